@@ -1,0 +1,1 @@
+"""See linear models. Only `linviz.core.__all__` and the command line are public."""

@@ -1,0 +1,30 @@
+"""One module a model. A module here that defines `MODEL` is in the catalog; there is no list to extend."""
+
+import importlib
+import pkgutil
+from functools import cache, lru_cache
+
+from linviz.catalog.model import Model
+from linviz.catalog.parameters import Settings
+from linviz.core.notices import Refusal
+
+
+@cache
+def models() -> dict[str, Model]:
+    modules = [importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
+    found: list[Model] = [vars(module)["MODEL"] for module in modules if "MODEL" in vars(module)]
+    return {model.name: model for model in sorted(found, key=lambda model: model.order)}
+
+
+def model_named(name: str) -> Model:
+    if name not in models():
+        raise Refusal(f"There is no model called {name!r}. The models are {', '.join(models())}.")
+    return models()[name]
+
+
+@lru_cache(maxsize=256)
+def resolve(settings: Settings) -> Settings:
+    """Every setting that has an effect on this model, checked and with defaults filled in, and no other."""
+    parameters = model_named(settings.model).parameters
+    checked = Settings(model=settings.model).updated({each.name: each.check(settings[each]) for each in parameters})
+    return checked.without(*(each.name for each in parameters if not each.applies(checked)))

@@ -1,0 +1,97 @@
+"""A setting is declared once. Its control, flag, scene field and check all follow from the declaration."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Generic, Literal, Self, TypeAlias, TypeVar, cast
+
+import msgspec
+
+from linviz.core.notices import Refusal
+
+Value: TypeAlias = bool | int | float | str | None
+Kind: TypeAlias = Literal["switch", "choice", "integer", "linear", "log", "class"]
+T = TypeVar("T", bound=Value, covariant=True)
+
+
+@dataclass(frozen=True)
+class Parameter(Generic[T]):
+    name: str
+    """The flag without its dashes, and the key in a scene."""
+    label: str
+    kind: Kind
+    default: T
+    """None stands for a value that is worked out from the data."""
+    help: str
+    low: float = 0.0
+    high: float = math.inf
+    above_low: bool = False
+    """Whether `low` itself is excluded."""
+    slider: tuple[float, float] | None = None
+    """The useful range, where it is narrower than the legal one."""
+    choices: tuple[tuple[str, str], ...] = ()
+    """Pairs of value and title."""
+    symbol: str = ""
+    applies: Callable[["Values"], bool] = field(default=lambda values: True, compare=False)
+    """Whether the setting has any effect, given the others."""
+
+    @property
+    def short(self) -> str:
+        return self.symbol or self.label.lower()
+
+    def check(self, value: Value) -> Value:
+        """The value in this setting's own type, or a refusal that says what is allowed."""
+        if value is None and self.default is None:
+            return None
+        if self.kind == "switch":
+            if not isinstance(value, bool):
+                raise Refusal(f"{self.name} must be on or off, not {value!r}.")
+            return value
+        if self.kind == "class":
+            return str(value)
+        if self.kind == "choice":
+            allowed = [choice for choice, _ in self.choices]
+            if value not in allowed:
+                raise Refusal(f"{self.name} must be one of {', '.join(allowed)}, not {value!r}.")
+            return value
+        return self._check_number(value)
+
+    def _check_number(self, value: Value) -> float:
+        whole = self.kind == "integer"
+        try:
+            number = float(str(value))
+        except ValueError:
+            number = math.nan
+        inside = math.isfinite(number) and self.low <= number <= self.high
+        if not inside or (self.above_low and number == self.low) or (whole and not number.is_integer()):
+            lower = f"above {self.low:g}" if self.above_low else f"of at least {self.low:g}"
+            upper = f" and at most {self.high:g}" if math.isfinite(self.high) else ""
+            raise Refusal(f"{self.name} must be a {'whole ' * whole}number {lower}{upper}, not {value}.")
+        return int(number) if whole else number
+
+
+class Values(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A small hashable mapping from settings to values. What is not in it has its default."""
+
+    pairs: tuple[tuple[str, Value], ...] = ()
+
+    def __getitem__(self, parameter: Parameter[T]) -> T:
+        for name, value in self.pairs:
+            if name == parameter.name:
+                return cast(T, value)
+        return parameter.default
+
+    def set(self, parameter: Parameter[Value], value: Value) -> Self:
+        return self.updated({parameter.name: value})
+
+    def updated(self, changes: dict[str, Value]) -> Self:
+        return msgspec.structs.replace(self, pairs=tuple(sorted((dict(self.pairs) | changes).items())))
+
+    def without(self, *names: str) -> Self:
+        return msgspec.structs.replace(self, pairs=tuple(pair for pair in self.pairs if pair[0] not in names))
+
+
+class Settings(Values, frozen=True, kw_only=True):
+    """A model's name with the values of its hyperparameters and feature settings."""
+
+    model: str

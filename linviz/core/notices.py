@@ -1,0 +1,14 @@
+"""The two ways to tell the user about their input: beside an answer, or instead of one."""
+
+from typing import NamedTuple
+
+
+class Notice(NamedTuple):
+    """Something that the user should know about an answer. The code is stable; the message is a sentence."""
+
+    code: str
+    message: str
+
+
+class Refusal(ValueError):
+    """There is no answer for this input. The message names the cause and, where there is one, the remedy."""

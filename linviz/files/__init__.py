@@ -1,0 +1,1 @@
+"""Tables and scenes in; scenes, tables and scripts out."""

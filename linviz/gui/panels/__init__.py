@@ -1,0 +1,1 @@
+"""The side panels: they show the scene and emit edits."""

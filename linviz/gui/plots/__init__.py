@@ -1,0 +1,1 @@
+"""Draws the views' marks, and turns gestures on them into edits."""

@@ -1,0 +1,159 @@
+"""Immutable tables. A column is known by its digest, so that undo, the caches and the worker can share it."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from linviz.core.arrays import Indices, Mask, Vector
+from linviz.core.notices import Refusal
+
+ColumnKind: TypeAlias = Literal["number", "text", "date"]
+TRAIN, VALIDATION, TEST = 0, 1, 2
+SET_NAMES = ("train", "validation", "test")
+EPOCH = datetime(1970, 1, 1)
+
+
+def in_label_order(labels: Iterable[str]) -> list[str]:
+    """Sort labels: numerically if all are numbers."""
+    ordered = sorted(labels)
+    try:
+        return sorted(ordered, key=float)
+    except ValueError:
+        return ordered
+
+
+def date_text(days: float) -> str:
+    """A date cell in ISO spelling, with the time only if it has one."""
+    try:
+        moment = EPOCH + timedelta(seconds=round(days * 86400))
+    except OverflowError:
+        return f"day {days:g}"
+    return moment.isoformat(" ").removesuffix(" 00:00:00")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    values: Vector
+    """Numbers; days since 1970 for dates; indices into `levels` for text. A missing cell is NaN; none is infinite."""
+    kind: ColumnKind = "number"
+    levels: tuple[str, ...] = ()
+    """Edits only ever append to these, so a class keeps its color when another comes or goes."""
+    is_index: bool = False
+    """Whether these are the row names that R and pandas write, which no model uses unless asked to."""
+
+    def __post_init__(self) -> None:
+        values = np.ascontiguousarray(self.values, dtype=np.float64)
+        values.flags.writeable = False
+        object.__setattr__(self, "values", values)
+
+    @staticmethod
+    def of_text(name: str, cells: Sequence[str]) -> "Column":
+        """A text column. Empty cells are missing."""
+        levels = in_label_order(set(cells) - {""})
+        codes = {level: float(code) for code, level in enumerate(levels)} | {"": np.nan}
+        return Column(name, np.array([codes[cell] for cell in cells]), "text", tuple(levels))
+
+    @cached_property
+    def digest(self) -> str:
+        digest = hashlib.sha256(json.dumps([self.name, self.kind, self.levels, self.is_index]).encode())
+        digest.update(self.values.data)
+        return digest.hexdigest()[:24]
+
+    @cached_property
+    def is_empty(self) -> bool:
+        return len(self.values) > 0 and bool(np.isnan(self.values).all())
+
+    def text(self, value: float) -> str:
+        """One of this column's values as the user would write it."""
+        if np.isnan(value):
+            return ""
+        if self.kind == "text":
+            return self.levels[int(value)]
+        return date_text(value) if self.kind == "date" else repr(float(value) + 0.0).removesuffix(".0")
+
+    def holding(self, values: Vector) -> "Column":
+        return replace(self, values=values)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: tuple[Column, ...]
+    ids: Column
+    """A whole number per row, ascending, that the row keeps while others come and go."""
+    sets: Column
+    """TRAIN, VALIDATION or TEST for each row."""
+
+    @staticmethod
+    def of(columns: Iterable[Column]) -> "Table":
+        """A table whose rows all train. The columns' names must differ."""
+        columns = tuple(columns)
+        count = len(columns[0].values)
+        return Table(columns, Column("id", np.arange(count, dtype=float)), Column("set", np.zeros(count)))
+
+    @cached_property
+    def digest(self) -> str:
+        digests = "".join(column.digest for column in (*self.columns, self.ids, self.sets))
+        return hashlib.sha256(digests.encode()).hexdigest()[:24]
+
+    @cached_property
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Table) and self.digest == other.digest
+
+    def __len__(self) -> int:
+        return len(self.ids.values)
+
+    def __getitem__(self, name: str) -> Column:
+        if name not in self.by_name:
+            names = ", ".join(list(self.by_name)[:20]) + (", …" if len(self.columns) > 20 else "")
+            raise Refusal(f"There is no column called “{name}”. The columns are {names}.")
+        return self.by_name[name]
+
+    def rows_with(self, ids: Iterable[int]) -> Mask:
+        return np.isin(self.ids.values, np.fromiter(ids, dtype=float))
+
+    def take(self, rows: Mask | Indices) -> "Table":
+        def taken(column: Column) -> Column:
+            return column.holding(column.values[rows])
+
+        return Table(tuple(map(taken, self.columns)), taken(self.ids), taken(self.sets))
+
+    def with_column(self, new: Column) -> "Table":
+        return replace(self, columns=tuple(new if column.name == new.name else column for column in self.columns))
+
+    def with_cells(self, rows: Mask, cells: Mapping[str, Vector | float]) -> "Table":
+        table = self
+        for name, new in cells.items():
+            values = self[name].values.copy()
+            values[rows] = new
+            table = table.with_column(self[name].holding(values))
+        return table
+
+    def with_sets(self, sets: Vector) -> "Table":
+        return replace(self, sets=self.sets.holding(sets))
+
+    def with_rows(self, cells: Mapping[str, Vector], row_set: int) -> "Table":
+        """Append rows. Columns that `cells` leaves out get missing cells."""
+        count = len(next(iter(cells.values())))
+
+        def longer(column: Column, more: Vector) -> Column:
+            return column.holding(np.concatenate([column.values, more]))
+
+        first_id = self.ids.values[-1] + 1 if len(self) else 0.0
+        return Table(
+            tuple(longer(column, cells.get(column.name, np.full(count, np.nan))) for column in self.columns),
+            longer(self.ids, first_id + np.arange(count, dtype=float)),
+            longer(self.sets, np.full(count, float(row_set))),
+        )

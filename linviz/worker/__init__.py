@@ -1,0 +1,1 @@
+"""Runs slow analyses in a second process."""
