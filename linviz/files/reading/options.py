@@ -1,0 +1,47 @@
+"""What the user can say about how to read a table, and what comes back."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from linviz.core.notices import Notice
+from linviz.scene.table import ColumnKind, Table
+
+DecimalMark: TypeAlias = Literal[".", ","]
+DateOrder: TypeAlias = Literal["day-first", "month-first"]
+NO_HEADER = 0
+SPACES = " "
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """None means "detect" or, in a `Reading`, that the file gave no occasion to choose."""
+
+    delimiter: str | None = None
+    """One character. `SPACES` stands for any run of spaces and tabs."""
+    decimal: DecimalMark | None = None
+    header_row: int | None = None
+    """The line that holds the column names, counted from 1, or `NO_HEADER`."""
+    encoding: str | None = None
+    sheet: str | None = None
+    date_order: DateOrder | None = None
+    missing: tuple[str, ...] = ()
+    """Codes for a missing cell besides the usual ones, such as "-200"."""
+    kinds: tuple[tuple[str, ColumnKind], ...] = ()
+    """Pairs of a column's name and its kind."""
+
+
+DETECT = ReadOptions()
+
+
+@dataclass(frozen=True)
+class Reading:
+    table: Table
+    notices: tuple[Notice, ...]
+    detected: ReadOptions
+    """The options that were used. Reading with them gives the same table."""
+    sheets: tuple[str, ...]
+    """The sheets of a workbook; empty for text."""
+    first_lines: tuple[str, ...]
+    """The start of the file as it is written; the cells of a workbook are joined by tabs."""
+    needs_review: bool
+    """Whether something was guessed or set aside that the user should confirm."""
