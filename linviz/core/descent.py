@@ -1,0 +1,87 @@
+"""Gradient descent and minibatch SGD, for any objective that is a sum over rows."""
+
+from collections.abc import Callable, Iterator
+from itertools import repeat
+
+import numpy as np
+
+from linviz.core.arrays import Array, Indices
+from linviz.core.pacing import checkpoint
+from linviz.core.steps import Status, Step
+
+MAX_STEPS = 3000
+GRADIENT_TOLERANCE = 1e-7
+BLOW_UP = 1e8
+"""How many times its starting value the objective may reach before the run is given up."""
+
+
+def descend(
+    objective: Callable[[Array], float],
+    gradient: Callable[[Array, Indices | None], Array],
+    start: Array,
+    *,
+    rows: int,
+    curvature: float,
+    step_size: float | None = None,
+    batch_size: int | None = None,
+    seed: int = 0,
+    smooth: bool = True,
+) -> Iterator[Step]:
+    """Minimize `objective` by steps w ← w − η·gradient(w, batch).
+
+    `gradient(w, None)` is the full gradient, and `gradient(w, batch)` its unbiased estimate from those rows.
+    `curvature` bounds the Hessian's norm and sets the default η. On a smooth objective, full steps keep one size.
+    With minibatches or kinks the gradient does not vanish at the minimum, so η falls in a straight line to 0.
+    """
+    noisy = batch_size is not None and batch_size < rows
+    if step_size is None:
+        # A few rows scaled up to stand for all can curve more sharply than the whole, the more so the more columns.
+        sharpening = 1 + min(rows, len(start)) / batch_size if batch_size and noisy else 1
+        step_size = 1 / (curvature * sharpening) if curvature > 0 else 1.0
+    steady = smooth and not noisy
+    batches = _batches(rows, batch_size, seed) if batch_size else repeat(None)
+    origin = np.zeros_like(start)
+    flat = GRADIENT_TOLERANCE * np.abs(gradient(origin, None)).max(initial=0.0)
+    step = Step(start, objective(start))
+    ceiling = BLOW_UP * max(step.objective, objective(origin))
+    history = [step.objective]
+    status: Status | None = None
+    for count, batch in zip(range(MAX_STEPS), batches, strict=False):
+        checkpoint(rows * start.size)
+        with np.errstate(over="ignore", invalid="ignore"):
+            slope = gradient(step.weights, batch)
+            weights = step.weights - step_size * (1 if steady else 1 - count / MAX_STEPS) * slope
+            value = objective(weights)
+        if not noisy and np.abs(slope).max(initial=0.0) <= flat:
+            status = "converged"
+            break
+        if not (np.isfinite(value) and np.isfinite(weights).all()):
+            status = "diverged"
+            break
+        yield step
+        step = Step(weights, value, batch=batch)
+        history.append(value)
+        if value > ceiling:
+            status = "diverged"
+            break
+    yield Step(step.weights, step.objective, status or _verdict(history, steady), step.batch)
+
+
+def _batches(rows: int, size: int, seed: int) -> Iterator[Indices]:
+    """Pass after pass over the shuffled rows. A short last batch would be noisier than the rest, and is left out."""
+    random = np.random.default_rng(seed)
+    size = min(size, rows)
+    while True:
+        yield from random.permutation(rows)[: rows - rows % size].reshape(-1, size)
+
+
+def _verdict(history: list[float], steady: bool) -> Status:
+    """Judge a run that used all its steps by what its second half still gained."""
+    first, final = history[0], history[-1]
+    if final > 1.05 * first:
+        return "diverged"
+    late_gain = min(history[: len(history) // 2]) - final
+    tolerance = (1e-6 if steady else 1e-2) * final + 1e-9 * first
+    # A tiny step size gains little in either half, which is crawling and not settling.
+    settled = late_gain <= min(tolerance, 0.1 * max(first - final, 0.0))
+    return "converged" if settled and final <= min(history) + 2 * tolerance else "not-converged"
