@@ -1,0 +1,40 @@
+"""Softmax regression."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from linviz.catalog.common import DESCENT, FEATURES, LAMBDA, PENALTY, solvers
+from linviz.catalog.linear_classifier import LikelihoodClassifier, penalty_of, shared_space
+from linviz.catalog.model import Problem
+from linviz.catalog.parameters import Settings
+from linviz.core.arrays import Matrix
+from linviz.core.softmax import softmax_steps
+from linviz.core.steps import Step
+
+
+class Softmax(LikelihoodClassifier):
+    name = "softmax"
+    title = "Softmax"
+    order = 11
+    summary = "Gives each class a score, turns the scores into probabilities, and makes the true classes likely."
+    parameters = (LAMBDA, PENALTY, solvers("newton", "gd", "sgd"), *DESCENT, *FEATURES)
+    knob = LAMBDA
+
+    def formula(self, settings: Settings, classes: int) -> str:
+        norm = r"\|W\|_1" if settings[PENALTY] == "l1" else r"\|W\|^2"
+        return r"\sum_i -\log \frac{e^{s_{y_i}}}{\sum_j e^{s_j}} + \lambda " + norm
+
+    def coding(self, problem: Problem, settings: Settings) -> Matrix:
+        return np.eye(len(problem.classes))
+
+    def exact_steps(self, problem: Problem, settings: Settings, start: Matrix) -> Iterator[Step]:
+        penalty = penalty_of(problem, settings)
+        return softmax_steps(problem.design, problem.labels, penalty, start, shared_space(problem, penalty))
+
+    def equivalent(self, problem: Problem, settings: Settings) -> str:
+        # For two classes scikit-learn fits one vector, the difference of ours, whose squared norm is twice theirs.
+        return self.scikit_learn_call(problem, settings, squared_factor=1 if len(problem.classes) == 2 else 2)
+
+
+MODEL = Softmax()

@@ -1,0 +1,62 @@
+"""The loss of softmax and logistic regression, Σ −log P(yᵢ | xᵢ), with its derivatives."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.core.arrays import Array, Indices, Matrix
+from linviz.core.class_scores import indicators
+
+
+def softmax(scores: Array) -> Array:
+    """Probabilities proportional to exp(score), along the last axis."""
+    powers = np.exp(scores - np.max(scores, axis=-1, keepdims=True))
+    probabilities: Array = powers / powers.sum(axis=-1, keepdims=True)
+    return probabilities
+
+
+class Evaluation(NamedTuple):
+    loss: float
+    probabilities: Matrix
+    """One row per class: sums over a few classes are far quicker down the columns than along short rows."""
+
+
+class CrossEntropy:
+    """The loss of the scores X @ W @ coding, where `coding` has a row per weight vector and a column per class."""
+
+    def __init__(self, design: Matrix, labels: Indices, coding: Matrix) -> None:
+        self.design, self.labels, self.coding = design, labels, coding
+        self.truth = indicators(labels, coding.shape[1])
+        self.shape = (design.shape[1], len(coding))
+
+    def scores(self, weights: Matrix) -> Matrix:
+        """One row per class."""
+        return (weights @ self.coding).T @ self.design.T
+
+    def evaluate(self, weights: Matrix) -> Evaluation:
+        scores = self.scores(weights)
+        scores -= scores.max(axis=0)
+        powers = np.exp(scores)
+        totals = powers.sum(axis=0)
+        return Evaluation(float(np.log(totals).sum() - np.vdot(scores, self.truth)), powers / totals)
+
+    def gradient(self, probabilities: Matrix) -> Matrix:
+        return (self.coding @ ((probabilities - self.truth) @ self.design)).T
+
+    def batch_gradient(self, weights: Matrix, batch: Indices | None) -> Matrix:
+        """The gradient, or its unbiased estimate from some rows."""
+        part = self if batch is None else CrossEntropy(self.design[batch], self.labels[batch], self.coding)
+        return part.gradient(part.evaluate(weights).probabilities) * (len(self.labels) / len(part.labels))
+
+    def curvatures(self, probabilities: Matrix) -> Array:
+        """Each row's Hessian in its scores, shaped (vectors, vectors, rows): the covariance of its class's code."""
+        # Deviations first: E[cc] − E[c]E[c] would lose every digit on a row whose class is nearly certain.
+        deviations = self.coding[:, :, None] - (self.coding @ probabilities)[:, None]
+        covariances: Array = np.einsum("akn,bkn->abn", deviations * probabilities, deviations)
+        return covariances
+
+    def hessian_times(self, probabilities: Matrix, direction: Matrix) -> Matrix:
+        changes = self.scores(direction)
+        changes -= np.einsum("kn,kn->n", probabilities, changes)
+        changes *= probabilities
+        return (self.coding @ (changes @ self.design)).T

@@ -1,0 +1,140 @@
+"""Newton's method for the cross-entropy, with a squared penalty, an l1 penalty or none."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from linviz.core.arrays import Matrix
+from linviz.core.class_scores import Penalty, block_gram
+from linviz.core.cross_entropy import CrossEntropy
+from linviz.core.pacing import checkpoint
+from linviz.core.sparse_quadratic import minimize_sparse_quadratic
+from linviz.core.steps import Status, Step
+
+MAX_STEPS = 200
+TOLERANCE = 1e-11
+"""The share of the objective that a further step may still promise at the end."""
+SEPARATED_LOSS = 1e-3
+"""Below log 2, every row is on its own side. Going on to this loss lets the boundary settle between the classes."""
+DIRECT_UNKNOWNS = 120
+"""Beyond this many, conjugate gradients are quicker than forming the Hessian."""
+MAX_DIRECT_UNKNOWNS = 2500
+DAMPING = 1e-13
+
+
+def newton_steps(loss: CrossEntropy, penalty: Penalty, start: Matrix) -> Iterator[Step]:
+    """Minimize loss + penalty: move to the minimum of the loss's quadratic model, halving a move that gains too little.
+
+    Without a penalty the design must have full rank, and the run ends as `separable` if there is no finite minimum.
+    """
+    weights, label = start, ""
+    value, probabilities = loss.evaluate(weights)
+    value += penalty(weights)
+    guessing = len(loss.labels) * np.log(len(loss.truth))
+    if value > 2 * guessing:
+        # So far out the loss is nearly flat or straight, and has no curvature for Newton to go by.
+        yield Step(weights, value)
+        weights, label = weights * (guessing / value), "shrink"
+        value, probabilities = loss.evaluate(weights)
+        value += penalty(weights)
+    status: Status = "running"
+    for _ in range(MAX_STEPS):
+        if penalty.lam == 0 and value < SEPARATED_LOSS:
+            status = "separable"
+            break
+        gradient = loss.gradient(probabilities)
+        if penalty.l1:
+            move = _sparse_move(loss, penalty, weights, probabilities, gradient)
+            promise = penalty(weights) - penalty(weights + move) - float(np.vdot(gradient, move))
+        else:
+            gradient += penalty.gradient(weights)
+            move = _smooth_move(loss, penalty, probabilities, gradient, value)
+            promise = -float(np.vdot(gradient, move))
+        rounding = 1e-15 * (value + len(loss.labels))
+        if promise <= TOLERANCE * value + rounding:
+            status = "converged" if penalty.lam > 0 else _unpenalized_status(loss, move)
+        for halvings in range(60):
+            moved = weights + move * 0.5**halvings
+            new_value, new_probabilities = loss.evaluate(moved)
+            new_value += penalty(moved)
+            if new_value <= value - 0.1 * promise * 0.5**halvings + 10 * rounding:
+                break
+        else:
+            break
+        yield Step(weights, value, label=label)
+        weights, value, probabilities, label = moved, new_value, new_probabilities, ""
+        if status != "running":
+            break
+    yield Step(weights, value, "not-converged" if status == "running" else status)
+
+
+def _unpenalized_status(loss: CrossEntropy, move: Matrix) -> Status:
+    """Why there is nothing left to gain.
+
+    At a minimum the move vanishes. Where classes can be separated, even just some, the move stays large: it widens
+    some rows' margins and narrows none, and so could be repeated for ever.
+    """
+    changes = loss.scores(move)
+    widening = (changes * loss.truth).sum(axis=0) - changes
+    if np.abs(widening).max() < 1e-2:
+        return "converged"
+    return "separable" if widening.min() >= -1e-7 * widening.max() else "running"
+
+
+def _smooth_move(loss: CrossEntropy, penalty: Penalty, probabilities: Matrix, gradient: Matrix, value: float) -> Matrix:
+    ridge = 2 * penalty.strengths(len(gradient))
+    # Without a penalty the Hessian can be nearly singular, and telling separation takes an exact move.
+    if gradient.size > (DIRECT_UNKNOWNS if penalty.lam > 0 else MAX_DIRECT_UNKNOWNS):
+        return _conjugate_gradients(loss, ridge, probabilities, gradient, value)
+    checkpoint(gradient.size**2 * (len(loss.labels) + gradient.size))
+    hessian = block_gram(loss.design, loss.curvatures(probabilities))
+    diagonal = hessian.reshape(-1)[:: len(hessian) + 1].reshape(gradient.T.shape)
+    diagonal += ridge.T + DAMPING * diagonal + 1e-150
+    scales = diagonal.ravel() ** -0.5
+    move = scales * np.linalg.solve(hessian * scales * scales[:, None], scales * gradient.T.ravel())
+    return -move.reshape(gradient.T.shape).T
+
+
+def _conjugate_gradients(
+    loss: CrossEntropy, ridge: Matrix, probabilities: Matrix, gradient: Matrix, value: float
+) -> Matrix:
+    """Newton's move from products with the Hessian alone: roughly while far from the minimum, finely near it."""
+    spreads = (probabilities * (1 - probabilities)).sum(axis=0) / gradient.shape[1]
+    diagonal = np.einsum("n,nj,nj->j", spreads, loss.design, loss.design)[:, None] + ridge + 1e-150
+    move, residual = np.zeros_like(gradient), -gradient
+    direction = residual / diagonal
+    size = np.vdot(residual, direction)
+    enough = size * np.clip(np.sqrt(size / max(value, 1e-150)), 1e-4, 0.05)
+    for _ in range(500):
+        checkpoint(len(loss.labels) * gradient.size)
+        bent = loss.hessian_times(probabilities, direction) + ridge * direction
+        curvature = np.vdot(direction, bent)
+        if size <= enough or curvature <= 0:
+            break
+        move += size / curvature * direction
+        residual -= size / curvature * bent
+        scaled = residual / diagonal
+        size, previous = np.vdot(residual, scaled), size
+        direction = scaled + size / previous * direction
+    return move
+
+
+def _sparse_move(
+    loss: CrossEntropy, penalty: Penalty, weights: Matrix, probabilities: Matrix, gradient: Matrix
+) -> Matrix:
+    """The move to the exact minimum of quadratic model + l1, over the columns in use and those most eager to enter."""
+    strengths = penalty.strengths(len(weights))
+    in_use = weights.any(axis=1) | (strengths[:, 0] == 0)
+    eagerness = np.where(in_use, np.inf, (np.abs(gradient) - strengths).max(axis=1))
+    columns = np.argsort(-eagerness, kind="stable")[: min(2 * in_use.sum() + 10, (eagerness > 0).sum())]
+    vectors = weights.shape[1]
+    checkpoint((len(columns) * vectors) ** 2 * len(loss.labels))
+    best = minimize_sparse_quadratic(
+        block_gram(loss.design[:, columns], loss.curvatures(probabilities)),
+        gradient[columns].T.ravel(),
+        np.tile(strengths[columns, 0], vectors),
+        weights[columns].T.ravel(),
+    )
+    move = np.zeros_like(weights)
+    move[columns] = best.reshape(vectors, len(columns)).T - weights[columns]
+    return move

@@ -1,0 +1,54 @@
+"""A turned copy of the design in which a classifier's solver is well conditioned and has few unknowns."""
+
+import numpy as np
+
+from linviz.core.arrays import Matrix
+from linviz.core.pacing import checkpoint
+
+
+class RowSpace:
+    """The design along its principal axes, centered if the intercept is free.
+
+    Turning changes neither the scores nor a squared penalty. Directions that no row sees are left out, so there are
+    no more columns than rows, and the weights that come back are the smallest that give their scores.
+    """
+
+    def __init__(self, design: Matrix, free_intercept: bool) -> None:
+        checkpoint(8 * design.size * min(design.shape))
+        self.free = int(free_intercept)
+        features = design[:, self.free :]
+        self._means = column_means(features) if free_intercept else np.zeros(features.shape[1])
+        centered = features - self._means
+        sizes = np.sqrt(np.einsum("ij,ij->j", centered, centered))
+        # With the largest columns first, the factorization keeps the digits of the small ones.
+        order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+        axes = np.zeros((len(sizes), min(len(design), len(order))))
+        axes[order] = _principal_axes(centered[:, order])
+        turned = axes.T @ centered.T
+        # A direction is unseen if its columns cancel to rounding error, however small they are beside others.
+        rounding = 1e-13 * ((sizes + np.abs(self._means) * len(design) ** 0.5 / 100) @ np.abs(axes))
+        seen = np.sqrt(np.einsum("ij,ij->i", turned, turned)) > rounding
+        self._axes = axes[:, seen]
+        self.design: Matrix = np.vstack([design[:, : self.free].T, turned[seen]]).T
+
+    def reduce(self, weights: Matrix) -> Matrix:
+        """Weights for the turned design that give the same scores."""
+        slopes = weights[self.free :]
+        return np.vstack([weights[: self.free] + self._means @ slopes, self._axes.T @ slopes])
+
+    def restore(self, weights: Matrix) -> Matrix:
+        """Weights for the original design that give the same scores."""
+        slopes = self._axes @ weights[self.free :]
+        return np.concatenate([weights[: self.free] - self._means @ slopes, slopes])
+
+
+def column_means(columns: Matrix) -> Matrix:
+    """Means that are exact for a constant column, so that centering leaves it all zeros."""
+    means: Matrix = columns[0] + (columns - columns[0]).mean(axis=0)
+    return means
+
+
+def _principal_axes(columns: Matrix) -> Matrix:
+    if len(columns) > columns.shape[1]:
+        columns = np.linalg.qr(columns, mode="r")
+    return np.linalg.svd(columns.T, full_matrices=False)[0]

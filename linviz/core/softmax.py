@@ -1,0 +1,95 @@
+"""Softmax regression: one weight vector a class."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from linviz.core.arrays import Indices, Matrix
+from linviz.core.class_scores import Penalty, contrasts
+from linviz.core.cross_entropy import CrossEntropy
+from linviz.core.newton import newton_steps
+from linviz.core.notices import Refusal
+from linviz.core.row_space import RowSpace, column_means
+from linviz.core.steps import Step, last
+
+MAX_SPARSE_UNKNOWNS = 4000
+MAX_CURVATURES = 100_000_000
+"""Newton holds a classes × classes matrix for every row."""
+
+
+def fit_softmax(
+    design: Matrix, labels: Indices, lam: float, *, free_intercept: bool = False, l1: bool = False
+) -> Matrix:
+    """Minimize Σ −log softmax(xᵢᵀW)[yᵢ] + λ‖W‖², or with λ‖W‖₁; one column of W per class.
+
+    Labels count from 0. With `free_intercept`, the first column of the design is ones and is not penalized.
+    """
+    start = np.zeros((design.shape[1], labels.max() + 1))
+    return last(softmax_steps(design, labels, Penalty(lam, free_intercept, l1), start)).weights
+
+
+def softmax_steps(
+    design: Matrix, labels: Indices, penalty: Penalty, start: Matrix, space: RowSpace | None = None
+) -> Iterator[Step]:
+    """Newton's steps from `start`. Pass the design's `space` to share it between fits."""
+    classes = start.shape[1]
+    if penalty.l1 and penalty.lam > 0:
+        for step in coded_steps(design, labels, np.eye(classes), penalty, start):
+            yield step if step.status == "running" else replace(step, weights=_balanced(step.weights, penalty))
+        return
+    coding = contrasts(classes)
+    steps = coded_steps(design, labels, coding, penalty, start @ coding.T, space)
+    if start.sum(axis=1).any():
+        yield Step(start, CrossEntropy(design, labels, np.eye(classes)).evaluate(start).loss + penalty(start))
+    for step in steps:
+        yield Step(step.weights @ coding, step.objective, step.status, label=step.label)
+
+
+def coded_steps(
+    design: Matrix, labels: Indices, coding: Matrix, penalty: Penalty, start: Matrix, space: RowSpace | None = None
+) -> Iterator[Step]:
+    """Newton's steps for the scores X @ W @ coding, taken in whichever coordinates the penalty allows."""
+    classes = coding.shape[1]
+    if len(design) * classes**2 > MAX_CURVATURES:
+        raise Refusal(
+            f"{classes} classes are too many for {len(design):,} rows: rows × classes² may be at most "
+            f"{MAX_CURVATURES:,}. If the target is a quantity, use a regression model."
+        )
+    if penalty.l1 and penalty.lam > 0:
+        yield from _sparse_steps(design, labels, coding, penalty, start)
+        return
+    space = space or RowSpace(design, penalty.free_intercept)
+    loss = CrossEntropy(space.design, labels, coding)
+    for step in newton_steps(loss, Penalty(penalty.lam, penalty.free_intercept), space.reduce(start)):
+        yield Step(space.restore(step.weights), step.objective, step.status, label=step.label)
+
+
+def _sparse_steps(design: Matrix, labels: Indices, coding: Matrix, penalty: Penalty, start: Matrix) -> Iterator[Step]:
+    """An l1 penalty forbids turning the design, but a free intercept still allows centering it."""
+    if min(design.shape) * len(coding) > MAX_SPARSE_UNKNOWNS:
+        raise Refusal(
+            f"The l1 penalty can hold {MAX_SPARSE_UNKNOWNS:,} nonzero weights, and this fit could have "
+            f"{min(design.shape) * len(coding):,}. Use the squared penalty, or fewer terms."
+        )
+    means = np.zeros(design.shape[1])
+    if penalty.free_intercept:
+        means[1:] = column_means(design[:, 1:])
+    start = start.copy()
+    start[:1] += means @ start
+    for step in newton_steps(CrossEntropy(design - means, labels, coding), penalty, start):
+        weights = step.weights.copy()
+        weights[:1] -= means @ weights
+        yield replace(step, weights=weights)
+
+
+def _balanced(weights: Matrix, penalty: Penalty) -> Matrix:
+    """Shifting a row of W changes no probability, and with an even number of classes l1 allows a range of shifts.
+
+    The middle of that range favors no class.
+    """
+    shifts = np.median(weights, axis=1, keepdims=True)
+    if penalty.free_intercept:
+        shifts[0] = weights[0].mean()
+    balanced: Matrix = weights - shifts
+    return balanced

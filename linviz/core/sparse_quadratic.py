@@ -1,0 +1,44 @@
+"""The exact minimum of a quadratic plus a weighted l1 norm, by an active-set method."""
+
+import numpy as np
+
+from linviz.core.arrays import Matrix, Vector
+from linviz.core.pacing import checkpoint
+
+DAMPING = 1e-11
+"""Gives duplicate columns a little curvature, so that every system below has a solution."""
+
+
+def minimize_sparse_quadratic(hessian: Matrix, gradient: Vector, strengths: Vector, start: Vector) -> Vector:
+    """Minimize gᵀd + ½dᵀHd + Σ λⱼ|wⱼ| over w = start + d. Zeros are exact.
+
+    With the signs of the nonzero entries held, the objective is a quadratic. Walk to its minimum, dropping any entry
+    that reaches zero on the way; once there, admit the zero entry whose slope most exceeds its λ.
+    """
+    scales = (hessian.diagonal() + 1e-150) ** -0.5
+    hessian = hessian * scales * scales[:, None] + DAMPING * np.eye(len(start))
+    slopes, strengths, point = gradient * scales, strengths * scales, start / scales
+    free = strengths == 0
+    signs = np.sign(point)
+    for _ in range(10 * len(start)):
+        active = np.flatnonzero(free | (signs != 0))
+        checkpoint(len(active) ** 3)
+        rows = hessian[active]
+        move = -np.linalg.solve(rows[:, active], (slopes + strengths * signs)[active])
+        crossing = np.flatnonzero(~free[active] & (signs[active] * (point[active] + move) < 0))
+        reach = -point[active[crossing]] / move[crossing]
+        move *= reach.min(initial=1.0)
+        point[active] += move
+        slopes += move @ rows
+        if len(crossing):
+            leaving = active[crossing[reach.argmin()]]
+            point[leaving] = signs[leaving] = 0.0
+            continue
+        excess = np.abs(slopes) - strengths * (1 + 1e-9)
+        excess[active] = 0.0
+        entering = excess.argmax()
+        if excess[entering] <= 0:
+            break
+        signs[entering] = -np.sign(slopes[entering])
+    solution: Vector = point * scales
+    return solution
