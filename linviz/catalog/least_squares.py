@@ -1,0 +1,39 @@
+"""Ordinary least squares."""
+
+import math
+
+from linviz.catalog.common import DEGREE, DESCENT, FEATURES, solvers
+from linviz.catalog.model import Problem, Uncertainty
+from linviz.catalog.parameters import Settings
+from linviz.catalog.regression import SQUARED_LOSS, QuadraticRegression, spectrum
+from linviz.core.arrays import Array
+
+
+class LeastSquares(QuadraticRegression):
+    name = "least-squares"
+    title = "Least squares"
+    order = 1
+    summary = "Finds the fit with the smallest sum of squared vertical distances to the points."
+    parameters = (solvers("newton", "gd", "sgd"), *DESCENT, *FEATURES)
+    knob = DEGREE
+
+    def strength(self, settings: Settings) -> float:
+        return 0.0
+
+    def formula(self, settings: Settings, classes: int) -> str:
+        return SQUARED_LOSS
+
+    def equivalent(self, problem: Problem, settings: Settings) -> str:
+        return f"LinearRegression({'' if problem.free_intercept else 'fit_intercept=False'})"
+
+    def has_inference(self, settings: Settings) -> bool:
+        return True
+
+    def uncertainty(self, problem: Problem, settings: Settings, weights: Array) -> Uncertainty:
+        factored = spectrum(problem)
+        freedom = len(problem.target) - factored.rank
+        sigma = math.sqrt(2 * self.loss(problem, settings, weights) / freedom) if freedom else None
+        return Uncertainty(factored.covariance_root()[:, None, :], sigma, freedom, factored.null_space())
+
+
+MODEL = LeastSquares()
