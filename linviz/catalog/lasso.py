@@ -6,6 +6,7 @@ from linviz.catalog.common import FEATURES, LAMBDA
 from linviz.catalog.model import Knots, Problem
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.catalog.regression import (
+    LASSO_END,
     SQUARED_LOSS,
     ExactRegression,
     homotopy,
@@ -23,7 +24,9 @@ class Lasso(ExactRegression):
     summary = "Least squares that pays for the size of each coefficient, which sets some to exactly zero."
     parameters = (LAMBDA, *FEATURES)
     knob = LAMBDA
-    solution_shown = "the end of the lasso path, which has the least sum of absolute coefficients"
+
+    def solution_shown(self, settings: Settings) -> str:
+        return LASSO_END
 
     def formula(self, settings: Settings, classes: int) -> str:
         return SQUARED_LOSS + r" + \lambda\|\beta\|_1"

@@ -18,6 +18,7 @@ from linviz.core.ridge import Spectrum
 from linviz.core.steps import Status, Step
 
 SQUARED_LOSS = r"\frac{1}{2}\|y - X\beta\|^2"
+LASSO_END = "the end of the lasso path, which has the least sum of absolute coefficients"
 
 
 def spectrum(problem: Problem) -> Spectrum:
@@ -61,8 +62,10 @@ class LinearRegression(Model):
     """A model that predicts Xβ, and is unpenalized at λ = 0."""
 
     task: ClassVar[Task] = "regression"
-    solution_shown: ClassVar[str] = "the one of least norm"
-    """Which of many equally good unpenalized fits it gives."""
+
+    def solution_shown(self, settings: Settings) -> str:
+        """Which of many equally good unpenalized fits it gives."""
+        return "the one of least norm"
 
     def strength(self, settings: Settings) -> float:
         return settings[LAMBDA]
@@ -81,10 +84,9 @@ class LinearRegression(Model):
         parameters = problem.design.shape[1]
         if self.strength(settings) > 0 or spectrum(problem).rank == parameters:
             return []
-        shown = self.solution_shown if settings[SOLVER] not in DESCENT_SOLVERS else "the one that the descent reached"
         message = (
             f"The design has rank {spectrum(problem).rank} but {parameters} parameters, "
-            f"so many solutions fit equally well. Shown is {shown}."
+            f"so many solutions fit equally well. Shown is {self.solution_shown(settings)}."
         )
         return [Notice("rank-deficient", message)]
 
@@ -119,6 +121,10 @@ class QuadraticRegression(ExactRegression):
 
     def facts(self, problem: Problem, settings: Settings, weights: Array) -> dict[str, float]:
         return {"rank": spectrum(problem).rank} if self.strength(settings) == 0 else {}
+
+    def solution_shown(self, settings: Settings) -> str:
+        descends = settings[SOLVER] in DESCENT_SOLVERS
+        return "the one that the descent reached" if descends else super().solution_shown(settings)
 
     def is_iterative(self, settings: Settings) -> bool:
         return settings[SOLVER] != "auto"

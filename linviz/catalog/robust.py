@@ -1,0 +1,148 @@
+"""Robust regression."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from linviz.catalog.common import FEATURES, LAMBDA, OPTIONAL_LAMBDA, solvers
+from linviz.catalog.model import Problem
+from linviz.catalog.parameters import Parameter, Settings, Value
+from linviz.catalog.regression import LinearRegression, residuals, spectrum, squared_penalty
+from linviz.core.arrays import Array, Vector
+from linviz.core.potentials import POTENTIALS, Potential
+from linviz.core.robust import irls
+from linviz.core.steps import Step, last
+from linviz.core.trimmed_squares import least_trimmed_squares, residual_scale
+
+POTENTIAL: Parameter[str] = Parameter(
+    "potential",
+    "Potential ρ",
+    "choice",
+    "huber",
+    "What a residual costs. The first four are convex; the others can ignore a wild point, but have local minima.",
+    choices=tuple((name, kind.title) for name, kind in POTENTIALS.items()),
+    symbol="ρ",
+)
+DELTA: Parameter[float | None] = Parameter(
+    "delta",
+    "Scale δ",
+    "log",
+    None,
+    "Residuals much larger than δ, in the target's units, count as outliers. By default it is estimated from the data.",
+    low=1e-100,
+    high=1e100,
+    symbol="δ",
+)
+KAPPA: Parameter[float] = Parameter(
+    "kappa",
+    "Power κ",
+    "linear",
+    1.0,
+    "How fast the cost of a large residual grows: like its size at 1, like its square at 2.",
+    low=1.0,
+    high=2.0,
+    symbol="κ",
+    applies=lambda values: values[POTENTIAL] == "charbonnier",
+)
+START: Parameter[str] = Parameter(
+    "start",
+    "Start from",
+    "choice",
+    "auto",
+    "The first fit of IRLS. Auto is least squares for a convex potential, and the trimmed fit for the others.",
+    choices=(("auto", "Auto"), ("trimmed", "Least trimmed squares"), ("least-squares", "Least squares")),
+)
+
+
+def trimmed_fit(problem: Problem) -> Vector:
+    return problem.remember(
+        least_trimmed_squares,
+        lambda: least_trimmed_squares(problem.design, problem.target, free_intercept=problem.free_intercept),
+    )
+
+
+def default_delta(problem: Problem) -> float:
+    return problem.remember(
+        residual_scale, lambda: max(DELTA.low, residual_scale(problem.target, residuals(problem, trimmed_fit(problem))))
+    )
+
+
+class Robust(LinearRegression):
+    name = "robust"
+    title = "Robust regression"
+    order = 6
+    summary = "Refits again and again, giving less weight to points far from the fit, so outliers pull on it less."
+    parameters = (POTENTIAL, DELTA, KAPPA, OPTIONAL_LAMBDA, START, solvers("irls"), *FEATURES)
+    knob = DELTA
+
+    def solution_shown(self, settings: Settings) -> str:
+        return "the one that IRLS reached from its start"
+
+    def potential(self, problem: Problem, settings: Settings) -> Potential:
+        return POTENTIALS[settings[POTENTIAL]](settings[DELTA] or default_delta(problem), settings[KAPPA])
+
+    def strength(self, settings: Settings) -> float:
+        return settings[OPTIONAL_LAMBDA]
+
+    def formula(self, settings: Settings, classes: int) -> str:
+        penalty = r" + \frac{\lambda}{2}\|\beta\|^2" if self.strength(settings) else ""
+        objective = r"\sum_i \rho(y_i - x_i^T\beta)" + penalty
+        return rf"\begin{{array}}{{l}} {objective} \\ \rho(x) = {POTENTIALS[settings[POTENTIAL]].latex} \end{{array}}"
+
+    def complete(self, problem: Problem, settings: Settings) -> Settings:
+        return settings.set(DELTA, self.potential(problem, settings).delta)
+
+    def steps(self, problem: Problem, settings: Settings) -> Iterator[Step]:
+        potential = self.potential(problem, settings)
+        if problem.start is not None:
+            start = problem.start
+        elif settings[START] == "trimmed" or (settings[START] == "auto" and not potential.convex):
+            start = trimmed_fit(problem)
+        else:
+            start = spectrum(problem).weights(0.0)
+        lam = self.strength(settings)
+        return irls(problem.design, problem.target, lam, potential, start, free_intercept=problem.free_intercept)
+
+    def path(self, problem: Problem, settings: Settings, lambdas: Vector) -> Array:
+        convex = POTENTIALS[settings[POTENTIAL]].convex
+        path = np.zeros((len(lambdas), problem.design.shape[1]))
+        start = None
+        for index in np.argsort(-lambdas):
+            lam = float(lambdas[index])
+            # Only a unique optimum is the same from every start.
+            warmed = replace(problem, start=start if convex and lam > 0 else None)
+            path[index] = start = last(self.steps(warmed, settings.set(LAMBDA, lam))).weights
+        return path
+
+    def loss(self, problem: Problem, settings: Settings, weights: Array) -> float:
+        return float(self.potential(problem, settings).value(residuals(problem, weights)).sum())
+
+    def penalty(self, problem: Problem, settings: Settings, weights: Array) -> float:
+        return squared_penalty(problem, self.strength(settings), weights)
+
+    def row_weights(self, problem: Problem, settings: Settings, weights: Array) -> Vector:
+        return self.potential(problem, settings).relative_weight(residuals(problem, weights))
+
+    def is_iterative(self, settings: Settings) -> bool:
+        return True
+
+    def slider_range(self, problem: Problem, settings: Settings, parameter: Parameter[Value]) -> tuple[float, float]:
+        if parameter.name == DELTA.name:
+            # Well above the largest least-squares residual, every potential is a square.
+            largest = float(np.abs(residuals(problem, spectrum(problem).weights(0.0))).max())
+            delta = default_delta(problem)
+            return delta / 30, float(np.clip(10 * largest, 30 * delta, 1e8 * delta))
+        if parameter.name == LAMBDA.name:
+            # For small residuals this is ridge with the loss multiplied by ω(0).
+            peak = self.potential(problem, settings).peak_weight
+            low, high = spectrum(problem).lambda_range()
+            top = min(peak * high, LAMBDA.high)
+            return top * max(low / high / 100, 1e-10), top
+        return super().slider_range(problem, settings, parameter)
+
+    def penalty_power(self, settings: Settings) -> float:
+        return 2.0
+
+
+MODEL = Robust()
