@@ -1,26 +1,16 @@
-"""Read tables as people save them."""
+"""Read tables as people save them. Any bytes give a `Reading` or a `Refusal`."""
 
-import csv
-from pathlib import Path
+from linviz.files.reading.options import DELIMITERS, NO_HEADER, Reading, ReadOptions
+from linviz.files.reading.reader import preview_table, read_table, read_text
+from linviz.files.reading.typed import parse_cell
 
-import numpy as np
-
-from linviz.files.reading.options import DETECT, Reading, ReadOptions
-from linviz.scene.table import Column, Table
-
-__all__ = ["ReadOptions", "Reading", "read_table", "read_text"]
-
-
-def read_table(path: Path, options: ReadOptions = DETECT) -> Reading:
-    return read_text(path.read_text(encoding="utf-8"), options)
-
-
-def read_text(text: str, options: ReadOptions = DETECT) -> Reading:
-    names, *rows = csv.reader(text.splitlines())
-    columns = []
-    for name, cells in zip(names, zip(*rows, strict=True), strict=True):
-        try:
-            columns.append(Column(name, np.array(["nan" if cell in ("", "NA") else cell for cell in cells], float)))
-        except ValueError:
-            columns.append(Column.of_text(name, cells))
-    return Reading(Table.of(columns), (), options, (), (), False)
+__all__ = [
+    "DELIMITERS",
+    "NO_HEADER",
+    "ReadOptions",
+    "Reading",
+    "parse_cell",
+    "preview_table",
+    "read_table",
+    "read_text",
+]

@@ -10,6 +10,10 @@ DecimalMark: TypeAlias = Literal[".", ","]
 DateOrder: TypeAlias = Literal["day-first", "month-first"]
 NO_HEADER = 0
 SPACES = " "
+"""The delimiter that stands for any run of spaces and tabs."""
+WIDE_SPACES = "  "
+"""The delimiter for aligned text whose cells hold single spaces: two spaces or more, or a tab."""
+DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "spaces": SPACES, "wide-spaces": WIDE_SPACES}
 
 
 @dataclass(frozen=True)
@@ -17,10 +21,12 @@ class ReadOptions:
     """None means "detect" or, in a `Reading`, that the file gave no occasion to choose."""
 
     delimiter: str | None = None
-    """One character. `SPACES` stands for any run of spaces and tabs."""
+    """One character, or `WIDE_SPACES`."""
     decimal: DecimalMark | None = None
     header_row: int | None = None
     """The line that holds the column names, counted from 1, or `NO_HEADER`."""
+    last_row: int | None = None
+    """The last line of data, whatever it looks like. Detecting it leaves out totals and notes."""
     encoding: str | None = None
     sheet: str | None = None
     date_order: DateOrder | None = None
@@ -38,7 +44,7 @@ class Reading:
     table: Table
     notices: tuple[Notice, ...]
     detected: ReadOptions
-    """The options that were used. Reading with them gives the same table."""
+    """The options that were used. `missing` and `kinds` are as given; the table's columns have their kinds."""
     sheets: tuple[str, ...]
     """The sheets of a workbook; empty for text."""
     first_lines: tuple[str, ...]

@@ -1,0 +1,193 @@
+"""Read the rows of data a chunk at a time, so that a large file is never all in memory as strings."""
+
+import csv
+import math
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from itertools import count
+
+import numpy as np
+from numpy.typing import NDArray
+
+from linviz.core.arrays import Indices, Matrix
+from linviz.core.notices import Refusal
+from linviz.core.pacing import checkpoint
+from linviz.files.reading.cells import Cells
+from linviz.files.reading.findings import Findings, amount, first_of
+from linviz.files.reading.header import Top
+from linviz.files.reading.options import SPACES, WIDE_SPACES
+from linviz.files.reading.records import Cursor, is_comment
+from linviz.files.reading.sampling import Plan
+
+CHUNK_CHARACTERS = 500_000
+# What `float` would accept but should not becomes "!", so that it gets a closer look.
+FOR_FLOAT = {".": str.maketrans("_", "!"), ",": str.maketrans(",._", ".!!")}
+IRREGULAR_ROWS = {
+    "comments-skipped": ("Skipped {rows} starting with # {where}.", False),
+    "header-repeated": ("Skipped {rows} repeating the header {where}.", False),
+    "short-rows": ("Found {rows} with too few cells {where}; the last cells count as missing.", True),
+    "ragged-rows-skipped": (
+        "Skipped {rows} whose cells do not line up with the columns {where}. "
+        "Check --delimiter, or put quotes around cells that contain it.",
+        True,
+    ),
+    "rows-joined": ("Found {rows} where a quoted cell takes in the lines below {where}. Is a quote astray?", True),
+}
+
+
+@dataclass
+class Tally:
+    line: int
+    text: str
+    count: int = 0
+
+
+class Body:
+    """The cells between two cursors."""
+
+    def __init__(self, start: Cursor, end: Cursor, delimiter: str, top: Top, plan: Plan) -> None:
+        self._start, self._end, self._cursor = start.position, end.position, replace(start)
+        self._delimiter, self._width, self._mark = delimiter, len(top.names), plan.mark or "."
+        self._needed_width = top.profile.reach
+        self._headers = [_comparable(record.cells) for record in (top.header, *top.units) if record]
+        self._plain_columns = plan.plain_columns
+        self._other_columns = sorted(set(range(self._width)) - set(plan.plain_columns))
+        capacity = end.line - start.line
+        self._count = 0
+        self._lines = np.empty(capacity, np.intp)
+        self._plain = np.empty((len(self._plain_columns), capacity))
+        self._codes = np.empty((len(self._other_columns), capacity), np.int32)
+        self._spellings = [defaultdict[str, int](count().__next__) for _ in range(self._width)]
+        self._exceptions: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        """For each plain column, the row and code of each cell that is not plain after all."""
+        self._irregular: dict[str, Tally] = {}
+
+    def read(self) -> list[Cells]:
+        cursor = self._cursor
+        while cursor.position < self._end:
+            checkpoint(done=(cursor.position - self._start) / (self._end - self._start))
+            stop = cursor.text.find("\n", cursor.position + CHUNK_CHARACTERS, self._end) + 1 or self._end
+            if self._other_columns or not self._take_numbers(stop):
+                self._take_rows(stop)
+        lines, every_row = self._lines[: self._count], np.arange(self._count)
+
+        columns = {}
+        for column, plain in zip(self._plain_columns, self._plain, strict=True):
+            rows, codes = np.array(self._exceptions[column], np.intp).reshape(-1, 2).T
+            columns[column] = Cells(lines, plain[: self._count], rows, codes.astype(np.int32), self._stripped(column))
+        for column, codes in zip(self._other_columns, self._codes, strict=True):
+            columns[column] = Cells(lines, None, every_row, codes[: self._count], self._stripped(column))
+        return [columns[column] for column in range(self._width)]
+
+    def report(self, findings: Findings) -> None:
+        for code, tally in self._irregular.items():
+            sentence, review = IRREGULAR_ROWS[code]
+            where = first_of(tally.count, tally.line, tally.text)
+            findings.add(code, sentence.format(rows=amount(tally.count, "row"), where=where), review=review)
+
+    def _stripped(self, column: int) -> list[str]:
+        return [spelling.strip() for spelling in self._spellings[column]]
+
+    def _take_numbers(self, stop: int) -> bool:
+        """Take a chunk in one call, if each of its lines is a full row of plain numbers."""
+        cursor = self._cursor
+        chunk = cursor.text[cursor.position : stop].removesuffix("\n")
+        if chunk.isspace() or not chunk or (self._mark == "," and self._delimiter in ".,"):
+            return False
+        lines = (chunk.translate(FOR_FLOAT[","]) if self._mark == "," else chunk).split("\n")
+        delimiter = None if self._delimiter == SPACES else self._delimiter
+        try:
+            numbers = np.loadtxt(lines, delimiter=delimiter, comments=None, quotechar='"', ndmin=2)
+        except (ValueError, TypeError):
+            return False
+        if numbers.shape != (len(lines), self._width) or np.isinf(numbers).any():
+            return False
+        self._append(np.arange(cursor.line, cursor.line + len(lines)), numbers)
+        cursor.position, cursor.line = stop, cursor.line + len(lines)
+        return True
+
+    def _take_rows(self, stop: int) -> None:
+        lines, grid = self._split(stop)
+        for column, codes in zip(self._other_columns, self._codes, strict=True):
+            codes[self._count : self._count + len(lines)] = list(
+                map(self._spellings[column].__getitem__, grid[:, column])
+            )
+        cells = grid[:, self._plain_columns]
+        numbers = self._floats(cells.ravel().tolist()).reshape(cells.shape)
+        for row, place in np.argwhere(~np.isfinite(numbers)).tolist():
+            numbers[row, place] = math.nan
+            if cell := cells[row, place]:
+                column = self._plain_columns[place]
+                self._exceptions[column].append((self._count + row, self._spellings[column][cell]))
+        self._append(lines, numbers)
+
+    def _append(self, lines: Indices, numbers: Matrix) -> None:
+        rows = slice(self._count, self._count + len(lines))
+        self._lines[rows], self._plain[:, rows] = lines, numbers.T
+        self._count += len(lines)
+
+    def _floats(self, cells: list[str]) -> Matrix:
+        """NaN for each cell that is not a plain number."""
+        remaining = iter("\0".join(cells).translate(FOR_FLOAT[self._mark]).split("\0"))
+        numbers: list[float] = []
+        while len(numbers) < len(cells):
+            try:
+                # Runs at C speed, keeps what it has converted, and goes on after the cell that failed.
+                numbers.extend(map(float, remaining))
+            except ValueError:
+                numbers.append(math.nan)
+        return np.array(numbers)
+
+    def _split(self, stop: int) -> tuple[Indices, NDArray[np.object_]]:
+        """The rows up to `stop` or just past it: their lines and their cells."""
+        cursor, width = self._cursor, self._width
+        suspect_starts = {"", *(header[0] for header in self._headers if header)}
+        lines: list[int] = []
+        flat: list[str] = []
+        start = cursor.position
+        for line, cells in cursor.rows(self._delimiter, self._end):
+            if cursor.line > line + 1 or (cursor.position == self._end and cells and cells[-1].endswith("\n")):
+                self._check_quotes(line, cells, cursor.text[start : cursor.position])
+            is_regular = len(cells) == width and "#" not in cells[0] and cells[0].strip().lower() not in suspect_starts
+            if is_regular or self._keeps(line, cells):
+                lines.append(line)
+                flat += cells if is_regular else (cells + [""] * width)[:width]
+            start = cursor.position
+            if start >= stop:
+                break
+        return np.array(lines, np.intp), np.array(flat, object).reshape(-1, width)
+
+    def _keeps(self, line: int, cells: list[str]) -> bool:
+        """Whether a row that is out of the ordinary is data."""
+        if not "".join(cells).strip():
+            return False
+        is_aligned = self._delimiter in (SPACES, WIDE_SPACES)
+        if is_comment(cells, self._width):
+            code = "comments-skipped"
+        elif _comparable(cells) in self._headers:
+            code = "header-repeated"
+        elif "".join(cells[self._width :]).strip() or (is_aligned and len(cells) < self._width):
+            # Between spaces there is no telling which cell of a short row is the missing one.
+            code = "ragged-rows-skipped"
+        elif len(cells) < self._needed_width:
+            code = "short-rows"
+        else:
+            return True
+        self._note(code, line, self._delimiter.join(cells))
+        return code == "short-rows"
+
+    def _check_quotes(self, line: int, cells: list[str], text: str) -> None:
+        """A stray quote would make one cell of the rows below it."""
+        try:
+            list(csv.reader(text.splitlines(True), delimiter=self._delimiter[0], skipinitialspace=True, strict=True))
+        except csv.Error:
+            raise Refusal(f"A quote is not closed where it should be {first_of(1, line, text)}.") from None
+        if any("\n" in cell and cell.count(self._delimiter) >= self._width - 1 for cell in cells):
+            self._note("rows-joined", line, text)
+
+    def _note(self, code: str, line: int, text: str) -> None:
+        self._irregular.setdefault(code, Tally(line, text)).count += 1
+
+
+def _comparable(cells: list[str]) -> list[str]:
+    return "\0".join(cell.strip().lower() for cell in cells).rstrip("\0").split("\0")

@@ -1,0 +1,44 @@
+"""Collect what the user should be told about how a table was read."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from linviz.core.notices import Notice
+
+MOST_PER_CODE = 10
+
+
+@dataclass
+class Findings:
+    needs_review: bool = False
+    _notices: list[Notice] = field(default_factory=list)
+    _counts: Counter[str] = field(default_factory=Counter)
+
+    def add(self, code: str, message: str, *, review: bool = False) -> None:
+        self.needs_review |= review
+        self._counts[code] += 1
+        if self._counts[code] <= MOST_PER_CODE:
+            self._notices.append(Notice(code, message))
+
+    def notices(self) -> tuple[Notice, ...]:
+        """A wide table can have the same fault in thousands of columns, so only the first few are spelled out."""
+        rest = [
+            Notice(code, f"Likewise ({code}) for {amount(count - MOST_PER_CODE, 'more column')}.")
+            for code, count in self._counts.items()
+            if count > MOST_PER_CODE
+        ]
+        return (*self._notices, *rest)
+
+
+def amount(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def quoted(text: str) -> str:
+    text = " ".join(text[:200].split())
+    return f"“{text}”" if len(text) <= 60 else f"“{text[:59]}…”"
+
+
+def first_of(count: int, line: int, text: str) -> str:
+    """Where to look, as the end of a sentence that has given the count."""
+    return f"({'first ' if count > 1 else ''}on line {line}: {quoted(text)})"

@@ -1,0 +1,92 @@
+"""Find where the data ends, above any totals and notes."""
+
+import re
+
+import numpy as np
+
+from linviz.core.arrays import Indices
+from linviz.files.reading.findings import Findings, amount, first_of
+from linviz.files.reading.profile import Profile, is_word
+from linviz.files.reading.records import Cursor, Record, at_line, is_comment, record_of
+from linviz.scene.table import Column
+
+TOTAL = re.compile(r"((grand|sub)[- ]?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt|insgesamt):?", re.IGNORECASE)
+SUMMARY = re.compile(r"(mean|average|avg|median|mittelwert|moyenne|min|max|count|std|stdev|sd):?", re.IGNORECASE)
+LONGEST_FOOTER = 40
+
+
+def find_end(body: Cursor, delimiter: str, profile: Profile, last_row: int | None, findings: Findings) -> Cursor:
+    """A cursor at the line after the last row of data."""
+    text = body.text
+    if last_row is not None:
+        return at_line(text, last_row + 1)
+    tail = _tail(body, delimiter)
+    footer: list[Record] = []
+    # The earliest of these lines is never taken, so the first row of data stays.
+    while len(tail) > 1 and _is_footer(tail[-1][1], tail[-2][1], body, tail[-1][0], profile):
+        footer.insert(0, tail.pop()[1])
+    last_position, last = tail[-1] if tail else (len(text), Record(body.line, [], ""))
+    if footer:
+        findings.add(
+            "footer-skipped",
+            f"Skipped {amount(len(footer), 'line')} of totals or notes below the table "
+            f"{first_of(len(footer), footer[0].line, footer[0].text)}. To keep more, use --last-row {footer[-1].line}.",
+            review=any(profile.values(record) for record in footer),
+        )
+    return Cursor(text, text.find("\n", last_position) + 1 or len(text), last.line + 1)
+
+
+def report_totals(columns: list[Column], lines: Indices, findings: Findings) -> None:
+    """Point out rows that were kept although they may be totals."""
+    for column in columns[:2]:
+        codes = [code for code, level in enumerate(column.levels) if TOTAL.fullmatch(level)]
+        if len(rows := np.flatnonzero(np.isin(column.values, codes))):
+            where = first_of(len(rows), lines[rows[0]], column.text(column.values[rows[0]]))
+            findings.add("totals-kept", f"Kept {amount(len(rows), 'row')} that may be totals {where}.", review=True)
+            return
+    numbers = [column.values for column in columns[:50] if column.kind == "number" and not column.is_index]
+    numbers = [values for values in numbers if values[-1] != 0 and not np.isnan(values[-1])]
+    with np.errstate(all="ignore"):
+        sums = sum(bool(np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-4, atol=0)) for values in numbers)
+    if len(lines) > 4 and 2 * sums > len(numbers):
+        findings.add(
+            "totals-kept",
+            f"The last row, on line {lines[-1]}, is the sum of those above it. "
+            f"To leave it out, use --last-row {lines[-2]}.",
+            review=True,
+        )
+
+
+def _tail(body: Cursor, delimiter: str) -> list[tuple[int, Record]]:
+    """The last lines that are not blank, each with its position."""
+    text, end = body.text, len(body.text)
+    line = body.line + text.count("\n", body.position)
+    tail: list[tuple[int, Record]] = []
+    while end > body.position and len(tail) < LONGEST_FOOTER and (len(tail) < 3 or len(text) - end < 100_000):
+        start = text.rfind("\n", 0, end) + 1
+        if text[start:end].count('"') % 2:
+            # Part of a cell that spans lines, which cannot be judged alone.
+            return [(start, Record(line, [], "")), *tail]
+        if (record := record_of(line, text[start:end], delimiter)).cells:
+            tail.insert(0, (start, record))
+        end, line = start - 1, line - 1
+    return tail
+
+
+def _is_footer(record: Record, before: Record, body: Cursor, position: int, profile: Profile) -> bool:
+    label = record.filled[0]
+    if is_comment(record.cells, profile.width) or label.startswith("```"):
+        return True
+    if not profile.value_columns:
+        return False
+    is_apart = record.line > before.line + 1
+    if TOTAL.fullmatch(label) or SUMMARY.fullmatch(label):
+        # "Average" may as well be one of a column's labels.
+        return bool(TOTAL.fullmatch(label)) or body.text.find(label, body.position, position) < 0
+    if profile.values(record):
+        return len(record.cells) != profile.width and profile.words(record) > profile.values(record)
+    is_alone = len(record.filled) == 1 < profile.width
+    is_sentence = ":" in label or len(label.split()) > 3
+    is_note = is_alone and (is_sentence or (label == record.cells[0] and 0 in profile.value_columns))
+    has_words = any(map(is_word, record.filled))
+    return has_words and (is_apart or is_note or len(record.cells) != profile.width)

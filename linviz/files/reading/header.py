@@ -1,0 +1,218 @@
+"""Find the column names among the titles, comments and rows of units at the top of a table."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from itertools import pairwise, takewhile
+
+from linviz.core.notices import Refusal
+from linviz.files.reading.findings import Findings, amount, first_of, quoted
+from linviz.files.reading.numbers import UNIT
+from linviz.files.reading.options import NO_HEADER, SPACES, WIDE_SPACES
+from linviz.files.reading.profile import Profile, is_value, reach
+from linviz.files.reading.records import DELIMITER_LINE, Cursor, Record, at_line, is_comment, record_of
+
+RECORDS_JUDGED = 120
+CELLS_JUDGED = 200_000
+COMMENT_SIGN = re.compile(r"^#+\s*(?=[^\s,;|])(?!of\b)")
+YEAR = re.compile(r"(1[89]|20)\d\d")
+RULE = re.compile(r":?[-=]{3,}:?")
+
+
+@dataclass(frozen=True)
+class Top:
+    profile: Profile
+    header: Record | None
+    names: list[str]
+    """One for each column; empty where the header has none."""
+    units: list[Record]
+    first_data_line: int
+
+
+def find_top(text: str, delimiter: str, header_row: int | None, findings: Findings) -> Top:
+    records = _first_records(at_line(text, header_row or 1), delimiter)
+    if header_row and (not records or records[0].line != header_row):
+        raise Refusal(f"Line {header_row} is empty or past the end, so it cannot be the header. See --header-row.")
+    if DELIMITER_LINE.match(text) and not header_row:
+        records = [record for record in records if record.line > 1]
+    if not records:
+        raise Refusal("The file is empty: it has no data.")
+    below = records[1:] if header_row else records
+    profile = Profile.of([record for record in below if not record.text.startswith("#")] or below or records)
+    rows = [record for record in below if not is_comment(record.cells, profile.width)]
+
+    if header_row is None:
+        header = _header_among(rows, profile, delimiter) or _commented_header(records, rows, profile, delimiter)
+    else:
+        header = None if header_row == NO_HEADER else _uncommented(records[0], delimiter)
+    if header:
+        rows = [row for row in rows if row.line > header.line]
+    elif header_row is None:
+        rows = rows[next((index for index, row in enumerate(rows) if _may_be_data(row, profile)), 0) :]
+    units = list(takewhile(lambda row: _is_second_header(row, profile), rows)) if header else []
+    rows = rows[len(units) :]
+    if not rows:
+        raise Refusal(
+            "The file has no rows of data" + (f" below its header, {quoted(header.text)}." if header else ".")
+        )
+
+    if header_row is None:
+        _report_choice(header, rows[0], profile, findings)
+        above = [record for record in records if record.line < (header or rows[0]).line]
+        _report_title(above, header, profile, findings)
+    if units:
+        findings.add(
+            "units-skipped",
+            f"Skipped {amount(len(units), 'row')} of units or further names below the header "
+            f"{first_of(len(units), units[0].line, units[0].text)}. If the names are there, use --header-row.",
+            review=not _looks_like_units(units[0]),
+        )
+    names = _names(header, rows, profile, findings) if header else [""] * profile.width
+    last_above = units[-1] if units else header
+    first_data_line = last_above.line + last_above.text.count("\n") + 1 if last_above else rows[0].line
+    return Top(profile, header, names, units, first_data_line)
+
+
+def _first_records(cursor: Cursor, delimiter: str) -> list[Record]:
+    records: list[Record] = []
+    rows = cells = 0
+    for record in cursor.records(delimiter):
+        records.append(record)
+        rows += not record.text.startswith("# ")
+        cells += len(record.cells)
+        if rows >= RECORDS_JUDGED or (cells >= CELLS_JUDGED and rows >= 5):
+            break
+    return records
+
+
+def _header_among(rows: list[Record], profile: Profile, delimiter: str) -> Record | None:
+    def is_wide_enough(row: Record) -> bool:
+        if delimiter in (SPACES, WIDE_SPACES) and len(row.cells) > profile.width:
+            return False
+        if len(row.cells) < profile.reach:
+            return len(row.cells) == profile.reach - 1 > 1
+        return 2 * len(row.filled) >= profile.filled
+
+    if not profile.value_columns:
+        return next((row for row in rows if is_wide_enough(row) and 2 * len(row.filled) > profile.filled), None)
+    above = list(takewhile(lambda row: not profile.is_typical(row), rows))
+    best = None
+    for row in above:
+        if is_wide_enough(row) and profile.words(row) and (best is None or _is_better(row, best, profile, delimiter)):
+            best = row
+    rest = rows[len(above) :]
+    if (best is None or len(best.filled) == 1) and len(rest) > 1 and _is_numbered_header(rest[0], rest[1:], profile):
+        return rest[0]
+    return best
+
+
+def _is_better(later: Record, earlier: Record, profile: Profile, delimiter: str) -> bool:
+    def merit(row: Record) -> int:
+        names = {cell for cell in row.cells[: profile.width] if cell and not is_value(cell)}
+        omits_index = len(row.filled) > 1 and (not row.cells[0] or len(row.cells) < profile.reach)
+        return len(names) + omits_index - (reach(row) > profile.width)
+
+    if _looks_like_units(later) and later.line == earlier.line + 1 and len(earlier.filled) > 1:
+        return False
+    if merit(later) != merit(earlier):
+        return merit(later) > merit(earlier)
+    if profile.values(later):
+        return len(later.filled) > len(earlier.filled)
+    is_prose = delimiter == SPACES or (", " in earlier.text and ", " not in later.text)
+    return is_prose or later.line > earlier.line + 1
+
+
+def _is_numbered_header(row: Record, rest: list[Record], profile: Profile) -> bool:
+    """Years above values that are not years, or the 0, 1, 2 that pandas gives to columns without names."""
+    cells = [cell for cell in profile.value_cells(row) if cell]
+    below = [cell for other in rest for cell in profile.value_cells(other)]
+    if all(map(YEAR.fullmatch, cells)) and all(left < right for left, right in pairwise(cells)):
+        return len(cells) > 1 and 2 * sum(bool(YEAR.fullmatch(cell)) for cell in below) < len(rest)
+    is_count = row.filled == [str(number) for number in range(len(row.filled))]
+    return is_count and (not row.cells[0] or (len(cells) > 2 and not any(map(str.isdigit, below))))
+
+
+def _commented_header(records: list[Record], rows: list[Record], profile: Profile, delimiter: str) -> Record | None:
+    """The last comment above the data, if it has a name for each column, as numpy.savetxt writes it."""
+    above = [record for record in records if not rows or record.line < rows[0].line]
+    if not above:
+        return None
+    header = _uncommented(above[-1], delimiter)
+    return header if len(header.cells) == profile.width and profile.words(header) else None
+
+
+def _uncommented(record: Record, delimiter: str) -> Record:
+    if not record.text.startswith("#"):
+        return record
+    return record_of(record.line, COMMENT_SIGN.sub("", record.text), delimiter)
+
+
+def _may_be_data(row: Record, profile: Profile) -> bool:
+    return profile.is_typical(row) or (len(row.cells) == profile.width and not profile.words(row))
+
+
+def _looks_like_units(row: Record) -> bool:
+    def is_unit(cell: str) -> bool:
+        bracketed = cell[0] + cell[-1] in ("()", "[]")
+        return bracketed or cell == "-" or bool(UNIT.fullmatch(unicodedata.normalize("NFKC", cell)) or RULE.match(cell))
+
+    return 2 * sum(map(is_unit, row.filled)) >= len(row.filled)
+
+
+def _is_second_header(row: Record, profile: Profile) -> bool:
+    if all(map(RULE.fullmatch, row.filled)):
+        return True
+    words = profile.words(row)
+    if not words or profile.values(row):
+        return False
+    return _looks_like_units(row) or words >= max(2, len(profile.value_columns) - 1)
+
+
+def _names(header: Record, rows: list[Record], profile: Profile, findings: Findings) -> list[str]:
+    names = header.cells
+    if len(names) < profile.reach:
+        firsts = [row.cells[0] for row in rows]
+        has_row_names = len(names) == profile.reach - 1 and len(set(firsts)) == len(firsts)
+        is_sure = has_row_names and (firsts[:3] == ["1", "2", "3"] and header.text.startswith('"'))
+        findings.add(
+            "short-header",
+            f"The header on line {header.line} has {amount(len(names), 'name')} for {profile.reach} columns. "
+            + (
+                "The first column was taken for row names, as R writes them."
+                if has_row_names
+                else "The last have none."
+            )
+            + " If that is wrong, check --delimiter and --header-row.",
+            review=not is_sure,
+        )
+        if has_row_names:
+            names = ["", *names]
+    return names + [""] * (profile.width - len(names))
+
+
+def _report_choice(header: Record | None, first_row: Record, profile: Profile, findings: Findings) -> None:
+    if header is None:
+        findings.add(
+            "no-header",
+            f"Found no header, so line {first_row.line} ({quoted(first_row.text)}) is data and the columns are "
+            f"numbered. If it holds the names, use --header-row {first_row.line}.",
+            review=not all(map(is_value, first_row.filled)),
+        )
+    elif profile.values(header) >= max(profile.words(header), 1) and 2 * profile.values(header) >= len(header.filled):
+        findings.add(
+            "numeric-header",
+            f"Line {header.line} ({quoted(header.text)}) was taken for the header although it holds numbers. "
+            "If it is data, use --header-row none.",
+            review=True,
+        )
+
+
+def _report_title(above: list[Record], header: Record | None, profile: Profile, findings: Findings) -> None:
+    if above:
+        prose = [record for record in above if not record.text.startswith("#")]
+        findings.add(
+            "title-skipped",
+            f"Skipped {amount(len(above), 'line')} above the table {first_of(len(above), above[0].line, above[0].text)}"
+            ". If the table starts elsewhere, use --header-row.",
+            review=any(header is None or len(record.filled) >= max(profile.filled - 1, 2) for record in prose),
+        )

@@ -1,0 +1,23 @@
+"""The largest table that is read. Each check comes before the memory is taken."""
+
+from linviz.core.notices import Refusal
+
+MAX_BYTES = 500_000_000
+MAX_CELLS = 50_000_000
+MAX_SHEET_CELLS = 20_000_000
+"""Lower, because a workbook's cells are all unpacked at once."""
+MAX_COLUMNS = 50_000
+
+
+def check_size(size: int, what: str) -> None:
+    if size > MAX_BYTES:
+        raise Refusal(f"{what} is too large: {size / 1e6:,.0f} MB, and the limit is {MAX_BYTES / 1e6:,.0f} MB.")
+
+
+def check_shape(rows: int, columns: int, max_cells: int = MAX_CELLS) -> None:
+    if columns > MAX_COLUMNS:
+        raise Refusal(f"The table has too many columns: {columns:,}, and the limit is {MAX_COLUMNS:,}.")
+    if rows * columns > max_cells:
+        raise Refusal(
+            f"The table has too many cells: {rows:,} rows of {columns:,} columns, and the limit is {max_cells:,} cells."
+        )

@@ -1,0 +1,143 @@
+"""The steps from a file, or from pasted text, to a table."""
+
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from linviz.core.notices import Refusal
+from linviz.core.pacing import checkpoint
+from linviz.files.reading.body import Body
+from linviz.files.reading.cells import Cells
+from linviz.files.reading.columns import Judge
+from linviz.files.reading.findings import Findings, quoted
+from linviz.files.reading.footer import find_end, report_totals
+from linviz.files.reading.header import Top, find_top
+from linviz.files.reading.limits import check_shape, check_size
+from linviz.files.reading.names import as_index, is_unnamed, unique_names
+from linviz.files.reading.numbers import is_missing
+from linviz.files.reading.options import DETECT, NO_HEADER, WIDE_SPACES, Reading, ReadOptions
+from linviz.files.reading.records import Cursor, at_line, find_delimiter
+from linviz.files.reading.sampling import Plan, plan_columns
+from linviz.files.reading.source import WORK_PER_BYTE, decoded, file_bytes, is_workbook
+from linviz.files.reading.workbook import read_sheet
+from linviz.scene.table import Column, Table
+
+PREVIEW_BYTES = 2_000_000
+PREVIEW_ROWS = 500
+LINES_SHOWN = 50
+
+
+def read_table(path: Path, options: ReadOptions = DETECT) -> Reading:
+    """Read delimited text or a workbook. Which it is depends on the content, not on the name."""
+    return _read_file(path, options, head_only=False)
+
+
+def preview_table(path: Path, options: ReadOptions = DETECT) -> Reading:
+    """Read only the first few hundred rows. The rest of the file may bring further notices."""
+    return _read_file(path, options, head_only=True)
+
+
+def read_text(text: str, options: ReadOptions = DETECT) -> Reading:
+    """Read text, such as cells pasted from a spreadsheet."""
+    check_size(len(text), "The text")
+    checkpoint(work=len(text) * WORK_PER_BYTE)
+    return _read(_tidied(text), options, Findings())
+
+
+def _read_file(path: Path, options: ReadOptions, head_only: bool) -> Reading:
+    findings = Findings()
+    most_rows = PREVIEW_ROWS + (options.header_row or 0) if head_only else None
+    content = file_bytes(path, PREVIEW_BYTES if head_only else None)
+    if is_workbook(content):
+        sheet = read_sheet(content, options.sheet, findings, most_rows)
+        reading = _read(_tidied(sheet.text), replace(options, delimiter="\t", sheet=sheet.name), findings)
+        return replace(reading, detected=replace(reading.detected, delimiter=None), sheets=sheet.all_names)
+    text, encoding = decoded(content, options.encoding)
+    del content  # The bytes are as large as the text.
+    text = _tidied(text)
+    if most_rows and (end := at_line(text, most_rows + 1).position) < len(text):
+        # The cut must not fall inside a quoted cell that spans lines.
+        while text.count('"', 0, end) % 2 and (quote := text.find('"', end)) >= 0:
+            end = text.find("\n", quote) + 1 or len(text)
+        text = text[:end]
+    return _read(text, replace(options, encoding=encoding), findings)
+
+
+def _tidied(text: str) -> str:
+    """One kind of line break, and none of the invisible marks that exports and joined files leave."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    for mark in "\0\x1a\ufeff\u200b":
+        if mark in text:
+            text = text.replace(mark, "")
+    return text
+
+
+def _read(text: str, options: ReadOptions, findings: Findings) -> Reading:
+    if not text or text.isspace():
+        raise Refusal("The file is empty: it has no data.")
+    delimiter = options.delimiter or find_delimiter(text)
+    if delimiter != WIDE_SPACES and (len(delimiter) != 1 or delimiter in '"\r\n'):
+        raise Refusal(f"“{delimiter}” cannot be the delimiter: it must be one character, and not a quote.")
+    top = find_top(text, delimiter, options.header_row, findings)
+    start = at_line(text, top.first_data_line)
+    end = find_end(start, delimiter, top.profile, options.last_row, findings)
+    if end.line <= start.line:
+        raise Refusal(f"There are no rows of data between lines {start.line} and {end.line - 1}. See --last-row.")
+    check_shape(end.line - start.line, len(top.names))
+
+    names = unique_names(top.names, findings)
+    if unknown := [name for name, _ in options.kinds if name not in names]:
+        raise Refusal(f"There is no column called {quoted(unknown[0])}. The columns are {', '.join(names[:20])}.")
+    declared = {names.index(name) for name, kind in options.kinds if kind != "number"}
+    plan = plan_columns(start, end, delimiter, len(names), options.decimal)
+    cells = _read_cells(start, end, delimiter, top, plan.without(declared), findings)
+    judge = Judge(options, plan.mark, delimiter == ";", findings)
+    columns = _columns(top, names, cells, judge)
+    if options.last_row is None:
+        report_totals(columns, cells[0].lines, findings)
+
+    detected = replace(
+        options,
+        delimiter=delimiter,
+        decimal=plan.mark or next(iter(judge.marks), None),
+        header_row=top.header.line if top.header else NO_HEADER,
+        last_row=end.line - 1,
+        date_order=options.date_order or next(iter(judge.date_orders), None),
+    )
+    first_lines = tuple(line[:1000].rstrip("\n") for line in islice(Cursor(text).lines(len(text)), LINES_SHOWN))
+    return Reading(Table.of(columns), findings.notices(), detected, (), first_lines, findings.needs_review)
+
+
+def _read_cells(start: Cursor, end: Cursor, delimiter: str, top: Top, plan: Plan, findings: Findings) -> list[Cells]:
+    body = Body(start, end, delimiter, top, plan)
+    cells = body.read()
+    misjudged = {
+        column
+        for column in plan.plain_columns
+        if cells[column].spellings
+        and cells[column].count([not is_missing(cell) for cell in cells[column].spellings])
+        > cells[column].plain_count()
+    }
+    if misjudged:
+        # The sample misled. These columns may be text, and then their numbers are needed as they were spelled.
+        del body, cells
+        return _read_cells(start, end, delimiter, top, plan.without(misjudged), findings)
+    body.report(findings)
+    if not len(cells[0].lines):
+        raise Refusal(" ".join(["The file has no rows of data.", *(notice.message for notice in findings.notices())]))
+    return cells
+
+
+def _columns(top: Top, names: list[str], all_cells: list[Cells], judge: Judge) -> list[Column]:
+    kinds = dict(judge.options.kinds)
+    columns: list[Column] = []
+    for written, name, cells in zip(top.names, names, all_cells, strict=True):
+        column = judge.column(name, cells, kinds.get(name))
+        if not is_unnamed(written):
+            columns.append(column)
+        elif not column.is_empty:
+            columns.append(as_index(column) if top.header and all(other.is_index for other in columns) else column)
+    if not columns:
+        raise Refusal("The file has no data: every cell is empty or missing.")
+    return columns

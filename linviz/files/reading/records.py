@@ -1,0 +1,132 @@
+"""Split text into records of cells, and find the delimiter that does so."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from linviz.core.notices import Refusal
+from linviz.files.reading.numbers import parse_number
+from linviz.files.reading.options import SPACES, WIDE_SPACES
+
+WIDE_GAP = re.compile(r"\s{2,}|\t")
+QUOTED = re.compile(r'"[^"]*"')
+SEPARATING_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
+DELIMITER_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+
+
+class Record(NamedTuple):
+    line: int
+    cells: list[str]
+    text: str
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+@dataclass
+class Cursor:
+    """A place in the text, at the start of a line."""
+
+    text: str
+    position: int = 0
+    line: int = 1
+
+    def lines(self, end: int) -> Iterator[str]:
+        """Move on to `end`, giving each line with its line break."""
+        while self.position < end:
+            start, self.position = self.position, self.text.find("\n", self.position, end) + 1 or end
+            self.line += 1
+            yield self.text[start : self.position]
+
+    def move_to(self, position: int) -> None:
+        self.line += self.text.count("\n", self.position, position)
+        self.position = position
+
+    def rows(self, delimiter: str, end: int) -> Iterator[tuple[int, list[str]]]:
+        """Move on to `end`, giving each record's first line number and its unstripped cells."""
+        line = self.line
+        try:
+            for cells in _split(self.lines(end), delimiter):
+                yield line, cells
+                line = self.line
+        except csv.Error:
+            raise Refusal(f"Line {line} has a quote that is never closed, or a cell of enormous length.") from None
+
+    def records(self, delimiter: str) -> Iterator[Record]:
+        """The records from here on that are not blank."""
+        start = self.position
+        for line, cells in self.rows(delimiter, len(self.text)):
+            record = Record(line, [cell.strip() for cell in cells], self.text[start : self.position].strip())
+            start = self.position
+            if any(record.cells):
+                yield record
+
+
+def at_line(text: str, line: int) -> Cursor:
+    """A cursor at the start of this line, or at the end of a text that is shorter."""
+    cursor = Cursor(text)
+    for _ in islice(cursor.lines(len(text)), min(line - 1, len(text))):
+        pass
+    return cursor
+
+
+def record_of(line: int, text: str, delimiter: str) -> Record:
+    """One line on its own."""
+    return next(Cursor(text, 0, line).records(delimiter), Record(line, [], ""))
+
+
+def is_comment(cells: list[str], width: int) -> bool:
+    """A row of the right width that starts with #N/A or #1 is data."""
+    first = cells[0].lstrip()
+    return first.startswith("#") and (len(cells) != width or first.startswith(("# ", "##")) or first == "#")
+
+
+def find_delimiter(text: str) -> str:
+    if declared := DELIMITER_LINE.match(text):
+        return declared[1]
+    filled = (line[:2000].rstrip("\n") for line in Cursor(text).lines(len(text)) if line.strip())
+    start = list(islice(filled, 1000))
+    lines = ([line for line in start if not line.startswith("# ")] or start)[:100]
+    bare = [QUOTED.sub("q", line) for line in lines]
+    # The later lines get a vote of their own, since the title of a short table can outnumber its rows.
+    parts = (bare, bare[len(bare) // 2 :])
+    candidates = [mark for mark in "\t;|," if any(2 * sum(mark in line for line in part) > len(part) for part in parts)]
+    with_commas = [line for line in parts[1] if "," in line]
+    if "," in candidates and 2 * sum(not SEPARATING_COMMA.search(line) for line in with_commas) > len(with_commas):
+        # Commas that stand only between digits are part of the numbers, if anything else can split the lines.
+        spaced = all(len(line.split()) > 1 and all(map(parse_number, line.split())) for line in with_commas)
+        if len(candidates) > 1 or spaced:
+            candidates.remove(",")
+    if len(candidates) > 1:
+        import clevercsv
+
+        dialect = clevercsv.Detector().detect("\n".join(lines[:40]), delimiters=candidates)
+        if dialect and dialect.delimiter in candidates:
+            return str(dialect.delimiter)
+    return candidates[0] if candidates else _spacing(bare) or next((mark for mark in ";,|" if mark in bare[0]), "\t")
+
+
+def _spacing(lines: list[str]) -> str | None:
+    """Which run of spaces splits the most lines alike, if any does. Otherwise the text is a single column."""
+
+    def agreement(delimiter: str) -> int:
+        width, count = Counter(map(len, _split(iter(lines), delimiter))).most_common(1)[0]
+        return count if width > 1 else 0
+
+    lines = [line.replace('"', "") for line in lines]
+    best = max((SPACES, WIDE_SPACES), key=agreement)
+    has_numbers = any(parse_number(word) for line in lines for word in line.split()[:20])
+    return best if agreement(best) and (has_numbers or best == WIDE_SPACES) else None
+
+
+def _split(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:
+    if delimiter == WIDE_SPACES:
+        return (WIDE_GAP.split(line.strip()) for line in lines)
+    if delimiter == SPACES:
+        lines = (" ".join(line.split()) + "\n" for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)

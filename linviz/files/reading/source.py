@@ -1,0 +1,67 @@
+"""From a path to bytes, and from bytes to text."""
+
+import codecs
+import re
+from pathlib import Path
+
+from linviz.core.notices import Refusal
+from linviz.core.pacing import checkpoint
+from linviz.files.reading.limits import MAX_BYTES, check_size
+
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+WORK_PER_BYTE = 50
+
+
+def file_bytes(path: Path, head: int | None = None) -> bytes:
+    """The file's content or, of text, only the whole lines within its first `head` bytes."""
+    try:
+        if path.is_dir():
+            raise Refusal(f"“{path}” is a folder, not a file.")
+        size = path.stat().st_size
+        check_size(size, f"“{path.name}”")
+        with path.open("rb") as file:
+            if head and size > head and not is_workbook(file.peek()):
+                return _whole_lines(file.read(head))
+            checkpoint(work=size * WORK_PER_BYTE)
+            # A pipe has no size to check beforehand.
+            content = file.read(size or MAX_BYTES + 1)
+    except FileNotFoundError:
+        raise Refusal(f"The file “{path}” does not exist.") from None
+    except PermissionError:
+        raise Refusal(f"There is no permission to read “{path}”, or another program has locked it.") from None
+    except OSError as error:
+        raise Refusal(f"“{path}” cannot be read: {error.strerror}.") from None
+    check_size(len(content), f"“{path.name}”")
+    return content
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith(WORKBOOK_SIGNATURES)
+
+
+def decoded(content: bytes, encoding: str | None) -> tuple[str, str]:
+    """The text, and the name of its encoding."""
+    if encoding:
+        try:
+            text = content.decode(encoding)
+        except LookupError:
+            raise Refusal(f"There is no encoding called “{encoding}”. Try utf-8, utf-16 or cp1252.") from None
+        except ValueError:
+            raise Refusal(f"The file is not {encoding} text. Choose another --encoding.") from None
+    else:
+        from charset_normalizer import from_bytes
+
+        match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        if match is None:
+            raise Refusal("The file is binary, or text in an encoding that must be named with --encoding.")
+        text, encoding = str(match), match.encoding.replace("_", "-")
+    start = text[:4096]
+    if len(CONTROL_CHARACTER.findall(start)) > len(start) / 12:
+        raise Refusal("The file holds binary data, not a table. If it is text, name its --encoding.")
+    return text, encoding
+
+
+def _whole_lines(content: bytes) -> bytes:
+    line_end = max(content.rfind(b"\n"), content.rfind(b"\r")) + 1 or len(content)
+    return content[: line_end + line_end % 2] if content.startswith(codecs.BOM_UTF16_LE) else content[:line_end]

@@ -1,0 +1,31 @@
+"""Read a value that the user types."""
+
+import math
+
+from linviz.core.notices import Refusal
+from linviz.files.reading.dates import iso_days
+from linviz.files.reading.findings import quoted
+from linviz.files.reading.labels import clean_label
+from linviz.files.reading.numbers import is_missing, parse_number
+from linviz.scene.table import Column
+
+
+def parse_cell(column: Column, text: str) -> float:
+    """The value that `column` would hold for this text; NaN for a missing one. A label must be one of its levels."""
+    text = clean_label(text)
+    if column.kind == "text":
+        if text and text not in column.levels:
+            raise Refusal(f"{quoted(text)} is not one of the labels of {quoted(column.name)}.")
+        return float(column.levels.index(text)) if text else math.nan
+    if is_missing(text):
+        return math.nan
+    if column.kind == "date":
+        if (days := iso_days(text)) is None:
+            raise Refusal(f"{quoted(text)} is not a date. Write it as 2024-01-31 or 2024-01-31 14:30.")
+        return days
+    number = parse_number(text)
+    if number is None or not math.isfinite(number.value):
+        raise Refusal(f"{quoted(text)} is not a finite number.")
+    if number.other_value is not None and "," in text:
+        raise Refusal(f"{quoted(text)} is ambiguous. Write it as {number.value:g} or {number.other_value:g}.")
+    return number.value
