@@ -1,0 +1,93 @@
+"""k nearest neighbors, for classes and for numbers.
+
+Rows tied at the k-th distance share the remaining places equally: if three are tied for two places, each counts
+for ⅔. The weights still add up to k, and the order of the rows cannot matter.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from linviz.core.arrays import Array, Indices, Matrix, Vector
+from linviz.core.distinct import distinct_rows
+from linviz.core.neighbor_search import TIE, candidate_blocks, distances
+
+TIE_BREAK = 1e-12
+"""What the winner of a tied vote gets on top of its share."""
+
+
+class Neighbors:
+    """Training rows that answer a query with the mean target of the k nearest, or with their vote if given `classes`.
+
+    A tied vote goes to the tied class with the nearest member, and only then to the first class.
+    """
+
+    def __init__(self, design: Matrix, target: Vector | Indices, classes: int = 0) -> None:
+        # Rows at one place are searched as one point, or a table of few distinct values would be all ties.
+        self.points, places = distinct_rows(design)
+        self.votes = classes > 0
+        if self.votes:
+            cells = np.bincount(places * classes + target.astype(np.intp), minlength=len(self.points) * classes)
+            sums = cells.reshape(-1, classes).T
+        else:
+            sums = np.bincount(places, weights=target)[None]
+        self._counts = np.bincount(places)
+        self._totals = np.vstack([self._counts, sums]).astype(float)
+
+    def predict(self, queries: Matrix, k: int, metric: str = "euclidean") -> Array:
+        """For each query its mean, or a row of vote shares whose arg max is the winner. k is capped at the rows."""
+        outputs: Array = self.sweep(queries, [k], metric)[0]
+        return outputs
+
+    def sweep(self, queries: Matrix, ks: Sequence[int], metric: str = "euclidean") -> Array:
+        """The predictions for each k, from one search."""
+        ks = [min(k, int(self._counts.sum())) for k in ks]
+        means = np.empty((len(ks), len(self._totals) - 1, len(queries)))
+        for asking, candidates in candidate_blocks(self.points, queries, max(ks), metric):
+            apart = distances(self.points[candidates], queries.take(asking, axis=0), metric)
+            totals = self._totals[:, candidates]
+            ranked = np.repeat(apart, np.minimum(self._counts[candidates], max(ks)), axis=0).T.copy()
+            ranked.sort()
+            for index, k in enumerate(ks):
+                block = _means_within(apart, totals, ranked[:, k - 1], k)
+                if self.votes:
+                    _break_ties(block, apart, totals[1:])
+                means[index][:, asking] = block
+        return means.transpose(0, 2, 1) if self.votes else means[:, 0]
+
+
+def vote_shares(scores: Matrix) -> Matrix:
+    """The scores of a vote without the trace that settles ties."""
+    leading = scores >= scores.max(axis=-1, keepdims=True) - 2 * TIE_BREAK
+    return np.where(leading, np.where(leading, scores, 1.0).min(axis=-1, keepdims=True), scores)
+
+
+def voters(design: Matrix, query: Vector, k: int, metric: str = "euclidean") -> tuple[Indices, float]:
+    """The rows that have a say at one query, nearest first, and the k-th distance. Ties can make them more than k."""
+    apart = distances(design, query[None], metric)[:, 0]
+    place = min(k, len(apart)) - 1
+    radius = float(np.partition(apart, place)[place])
+    rows = np.flatnonzero(apart <= radius * (1 + TIE))
+    return rows[np.argsort(apart[rows], kind="stable")], radius
+
+
+def _means_within(apart: Matrix, totals: Matrix, radii: Vector, k: int) -> Matrix:
+    """The first row of `totals` counts the rows at each point; the others add up their targets."""
+    reached = totals @ (apart <= radii * (1 + TIE)).astype(float)
+    crowded = np.flatnonzero(reached[0] > k)
+    if len(crowded):
+        inside = totals @ (apart[:, crowded] < radii[crowded] * (1 - TIE)).astype(float)
+        on_edge = reached[:, crowded] - inside
+        reached[:, crowded] = inside + on_edge * (k - inside[0]) / on_edge[0]
+    return reached[1:] / k
+
+
+def _break_ties(shares: Matrix, apart: Matrix, members: Matrix) -> None:
+    leading = shares >= shares.max(axis=0) - TIE_BREAK / 2
+    tied = np.flatnonzero(leading.sum(axis=0) > 1)
+    if len(tied):
+        leading, apart = leading[:, tied], apart[:, tied]
+        contending = np.where(members.T @ leading > 0, apart, np.inf)
+        nearest = contending <= contending.min(axis=0) * (1 + TIE)
+        winners = (leading & (members @ nearest > 0)).argmax(axis=0)
+        shares[winners, tied] += TIE_BREAK
