@@ -73,8 +73,8 @@ class Body:
 
         columns = {}
         for column, plain in zip(self._plain_columns, self._plain, strict=True):
-            rows, codes = np.array(self._exceptions[column], np.intp).reshape(-1, 2).T
-            columns[column] = Cells(lines, plain[: self._count], rows, codes.astype(np.int32), self._stripped(column))
+            rows, odd = np.array(self._exceptions[column], np.intp).reshape(-1, 2).T
+            columns[column] = Cells(lines, plain[: self._count], rows, odd.astype(np.int32), self._stripped(column))
         for column, codes in zip(self._other_columns, self._codes, strict=True):
             columns[column] = Cells(lines, None, every_row, codes[: self._count], self._stripped(column))
         return [columns[column] for column in range(self._width)]
@@ -89,21 +89,23 @@ class Body:
         return [spelling.strip() for spelling in self._spellings[column]]
 
     def _take_numbers(self, stop: int) -> bool:
-        """Take a chunk in one call, if each of its lines is a full row of plain numbers."""
+        """Take a chunk in one call, if each of its lines is a full row of plain numbers, empty cells and NA."""
         cursor = self._cursor
-        chunk = cursor.text[cursor.position : stop].removesuffix("\n")
-        if chunk.isspace() or not chunk or (self._mark == "," and self._delimiter in ".,"):
+        chunk = cursor.text[cursor.position : stop].replace("\r", "").removesuffix("\n")
+        if self._mark == ",":
+            chunk = chunk.translate(FOR_FLOAT[","])
+        if not chunk.strip() or self._delimiter in (".", self._mark):
             return False
-        lines = (chunk.translate(FOR_FLOAT[","]) if self._mark == "," else chunk).split("\n")
-        delimiter = None if self._delimiter == SPACES else self._delimiter
-        try:
-            numbers = np.loadtxt(lines, delimiter=delimiter, comments=None, quotechar='"', ndmin=2)
-        except (ValueError, TypeError):
+        numbers = _loaded(chunk, self._delimiter)
+        if numbers is None:
+            numbers = _loaded(_with_nans(chunk, self._delimiter), self._delimiter)
+        rows = chunk.count("\n") + 1
+        if numbers is None or numbers.shape != (rows, self._width):
             return False
-        if numbers.shape != (len(lines), self._width) or np.isinf(numbers).any():
+        if np.isinf(numbers).any() or np.isnan(numbers).all(axis=1).any():
             return False
-        self._append(np.arange(cursor.line, cursor.line + len(lines)), numbers)
-        cursor.position, cursor.line = stop, cursor.line + len(lines)
+        self._append(np.arange(cursor.line, cursor.line + rows), numbers)
+        cursor.position, cursor.line = stop, cursor.line + rows
         return True
 
     def _take_rows(self, stop: int) -> None:
@@ -187,6 +189,24 @@ class Body:
 
     def _note(self, code: str, line: int, text: str) -> None:
         self._irregular.setdefault(code, Tally(line, text)).count += 1
+
+
+def _loaded(chunk: str, delimiter: str) -> Matrix | None:
+    separator = None if delimiter == SPACES else delimiter
+    try:
+        return np.loadtxt(chunk.split("\n"), delimiter=separator, comments=None, quotechar='"', ndmin=2)
+    except (ValueError, TypeError):
+        return None
+
+
+def _with_nans(chunk: str, delimiter: str) -> str:
+    """Spell the commonest missing cells so that `loadtxt` takes them."""
+    chunk = f"\n{chunk}\n".replace("NA", "nan")
+    if delimiter not in (SPACES, WIDE_SPACES):
+        # Twice between delimiters, since neighboring empty cells share one.
+        for left, right in (("\n", delimiter), (delimiter, "\n"), (delimiter, delimiter), (delimiter, delimiter)):
+            chunk = chunk.replace(left + right, f"{left}nan{right}")
+    return chunk[1:-1]
 
 
 def _comparable(cells: list[str]) -> list[str]:

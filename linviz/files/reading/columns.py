@@ -1,6 +1,7 @@
 """Decide whether a column holds numbers, dates or text, and say what was in doubt."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -19,6 +20,7 @@ from linviz.files.reading.options import DateOrder, DecimalMark, ReadOptions
 from linviz.scene.table import Column, ColumnKind
 
 Parsed = TypeVar("Parsed")
+DATE_NAME = re.compile(r"(?<![a-z])(date|datum|fecha)(?![a-z])", re.IGNORECASE)
 
 
 @dataclass
@@ -76,6 +78,11 @@ class Judge:
         column = cells.values([math.nan if math.isinf(value) else value for value in values])
         if self._missing_numbers:
             column[np.isin(column, self._missing_numbers)] = np.nan
+        if DATE_NAME.search(name) and np.isfinite(column).any() and not np.any((column < 20_000) | (column > 60_000)):
+            self.findings.add(
+                "serial-dates",
+                f"{quoted(name)} was read as numbers. If they are a spreadsheet's dates, use --kind {name}=date.",
+            )
         return Column(name, column)
 
     def _in_one_unit(self, name: str, cells: Cells, numbers: list[Number | None]) -> list[Number | None]:

@@ -11,7 +11,8 @@ from linviz.files.reading.records import Cursor, Record, at_line, is_comment, re
 from linviz.scene.table import Column
 
 TOTAL = re.compile(r"((grand|sub)[- ]?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt|insgesamt):?", re.IGNORECASE)
-SUMMARY = re.compile(r"(mean|average|avg|median|mittelwert|moyenne|min|max|count|std|stdev|sd):?", re.IGNORECASE)
+AVERAGE = re.compile(r"(mean|average|avg|median|mittelwert|moyenne):?", re.IGNORECASE)
+STATISTIC = re.compile(r"(min|minimum|max|maximum|count|std|stdev|sd|variance):?", re.IGNORECASE)
 LONGEST_FOOTER = 40
 
 
@@ -80,9 +81,12 @@ def _is_footer(record: Record, before: Record, body: Cursor, position: int, prof
     if not profile.value_columns:
         return False
     is_apart = record.line > before.line + 1
-    if TOTAL.fullmatch(label) or SUMMARY.fullmatch(label):
-        # "Average" may as well be one of a column's labels.
-        return bool(TOTAL.fullmatch(label)) or body.text.find(label, body.position, position) < 0
+    if TOTAL.fullmatch(label):
+        return True
+    # "Max" may as well be a person, and "Average" one of a column's labels.
+    follows_summary = any(kind.fullmatch(cell) for kind in (TOTAL, AVERAGE, STATISTIC) for cell in before.filled[:1])
+    if AVERAGE.fullmatch(label) or (STATISTIC.fullmatch(label) and (is_apart or follows_summary)):
+        return body.text.find(label, body.position, position) < 0
     if profile.values(record):
         return len(record.cells) != profile.width and profile.words(record) > profile.values(record)
     is_alone = len(record.filled) == 1 < profile.width

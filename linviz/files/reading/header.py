@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from linviz.core.notices import Refusal
 from linviz.files.reading.findings import Findings, amount, first_of, quoted
@@ -95,12 +95,12 @@ def _header_among(rows: list[Record], profile: Profile, delimiter: str) -> Recor
 
     if not profile.value_columns:
         return next((row for row in rows if is_wide_enough(row) and 2 * len(row.filled) > profile.filled), None)
-    above = list(takewhile(lambda row: not profile.is_typical(row), rows))
     best = None
-    for row in above:
+    # Only a full row ends the search, since details such as "Samples,40" can look like a sparse one.
+    for row in takewhile(lambda row: not profile.is_typical(row) or len(row.filled) < profile.filled, rows):
         if is_wide_enough(row) and profile.words(row) and (best is None or _is_better(row, best, profile, delimiter)):
             best = row
-    rest = rows[len(above) :]
+    rest = list(dropwhile(lambda row: not profile.is_typical(row), rows))
     if (best is None or len(best.filled) == 1) and len(rest) > 1 and _is_numbered_header(rest[0], rest[1:], profile):
         return rest[0]
     return best

@@ -14,7 +14,7 @@ MOST_LABELS_COMPARED = 1000
 
 
 def clean_label(text: str) -> str:
-    return unicodedata.normalize("NFC", text).strip()
+    return unicodedata.normalize("NFC", text).replace("\r", "").strip()
 
 
 def text_column(name: str, cells: Cells, missing: tuple[str, ...], is_declared: bool, findings: Findings) -> Column:

@@ -34,7 +34,8 @@ def read_table(path: Path, options: ReadOptions = DETECT) -> Reading:
 
 def preview_table(path: Path, options: ReadOptions = DETECT) -> Reading:
     """Read only the first few hundred rows. The rest of the file may bring further notices."""
-    return _read_file(path, options, head_only=True)
+    reading = _read_file(path, options, head_only=True)
+    return replace(reading, detected=replace(reading.detected, last_row=options.last_row))
 
 
 def read_text(text: str, options: ReadOptions = DETECT) -> Reading:
@@ -64,8 +65,9 @@ def _read_file(path: Path, options: ReadOptions, head_only: bool) -> Reading:
 
 
 def _tidied(text: str) -> str:
-    """One kind of line break, and none of the invisible marks that exports and joined files leave."""
-    if "\r" in text:
+    """A line feed ends every line, and the invisible marks that exports and joined files leave are gone."""
+    # Windows line ends stay, since a copy of a large text would double the memory.
+    if "\r" in text and text.count("\r") > text.count("\r\n"):
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     for mark in "\0\x1a\ufeff\u200b":
         if mark in text:
@@ -105,7 +107,7 @@ def _read(text: str, options: ReadOptions, findings: Findings) -> Reading:
         last_row=end.line - 1,
         date_order=options.date_order or next(iter(judge.date_orders), None),
     )
-    first_lines = tuple(line[:1000].rstrip("\n") for line in islice(Cursor(text).lines(len(text)), LINES_SHOWN))
+    first_lines = tuple(line[:1000].rstrip("\r\n") for line in islice(Cursor(text).lines(len(text)), LINES_SHOWN))
     return Reading(Table.of(columns), findings.notices(), detected, (), first_lines, findings.needs_review)
 
 

@@ -14,8 +14,10 @@ from linviz.files.reading.options import SPACES, WIDE_SPACES
 
 WIDE_GAP = re.compile(r"\s{2,}|\t")
 QUOTED = re.compile(r'"[^"]*"')
+QUOTED_CELL = "\0"
+"""Stands for a quoted cell, whose content says nothing about the delimiter."""
 SEPARATING_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
-DELIMITER_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+DELIMITER_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)
 
 
 class Record(NamedTuple):
@@ -89,10 +91,10 @@ def is_comment(cells: list[str], width: int) -> bool:
 def find_delimiter(text: str) -> str:
     if declared := DELIMITER_LINE.match(text):
         return declared[1]
-    filled = (line[:2000].rstrip("\n") for line in Cursor(text).lines(len(text)) if line.strip())
+    filled = (line[:2000].rstrip("\r\n") for line in Cursor(text).lines(len(text)) if line.strip())
     start = list(islice(filled, 1000))
     lines = ([line for line in start if not line.startswith("# ")] or start)[:100]
-    bare = [QUOTED.sub("q", line) for line in lines]
+    bare = [QUOTED.sub(QUOTED_CELL, line) for line in lines]
     # The later lines get a vote of their own, since the title of a short table can outnumber its rows.
     parts = (bare, bare[len(bare) // 2 :])
     candidates = [mark for mark in "\t;|," if any(2 * sum(mark in line for line in part) > len(part) for part in parts)]
@@ -120,8 +122,8 @@ def _spacing(lines: list[str]) -> str | None:
 
     lines = [line.replace('"', "") for line in lines]
     best = max((SPACES, WIDE_SPACES), key=agreement)
-    has_numbers = any(parse_number(word) for line in lines for word in line.split()[:20])
-    return best if agreement(best) and (has_numbers or best == WIDE_SPACES) else None
+    has_cells = any(word == QUOTED_CELL or parse_number(word) for line in lines for word in line.split()[:20])
+    return best if agreement(best) and (has_cells or best == WIDE_SPACES) else None
 
 
 def _split(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:

@@ -1,6 +1,7 @@
 """From a path to bytes, and from bytes to text."""
 
 import codecs
+import math
 import re
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from linviz.files.reading.limits import MAX_BYTES, check_size
 
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+DOCUMENT_START = re.compile(r"""\s*(\{\s*"|\[\s*[\[{]|<\?xml|<!doctype|<html|%PDF-|\{\\rtf)""", re.IGNORECASE)
 WORK_PER_BYTE = 50
 
 
@@ -52,13 +54,17 @@ def decoded(content: bytes, encoding: str | None) -> tuple[str, str]:
     else:
         from charset_normalizer import from_bytes
 
-        match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        # The library ranks by likeness to prose, which a table has little of: it would read a UTF-8 “−” as “âˆ’”.
+        matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
+        match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
         if match is None:
             raise Refusal("The file is binary, or text in an encoding that must be named with --encoding.")
         text, encoding = str(match), match.encoding.replace("_", "-")
     start = text[:4096]
     if len(CONTROL_CHARACTER.findall(start)) > len(start) / 12:
         raise Refusal("The file holds binary data, not a table. If it is text, name its --encoding.")
+    if DOCUMENT_START.match(start):
+        raise Refusal("The file holds JSON, markup or a document, not a table. Save it as CSV or xlsx.")
     return text, encoding
 
 
