@@ -147,7 +147,8 @@ class QuadraticRegression(ExactRegression):
         def gradient(weights: Vector, batch: Indices | None) -> Vector:
             chosen = slice(None) if batch is None else batch
             design, target = problem.design[chosen], problem.target[chosen]
-            return rows / len(target) * ((design @ weights - target) @ design) + shrinkage * weights
+            slope: Vector = rows / len(target) * ((design @ weights - target) @ design) + shrinkage * weights
+            return slope
 
         # The Hessian includes the column of ones, which the fit's own spectrum sets aside.
         whole = problem.remember("uncentered spectrum", lambda: Spectrum(problem.design, problem.target))

@@ -1,7 +1,6 @@
 """Robust regression."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -9,10 +8,11 @@ from linviz.catalog.common import FEATURES, LAMBDA, OPTIONAL_LAMBDA, solvers
 from linviz.catalog.model import Problem
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.catalog.regression import LinearRegression, residuals, spectrum, squared_penalty
-from linviz.core.arrays import Array, Vector
+from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.potentials import POTENTIALS, Potential
 from linviz.core.robust import irls
-from linviz.core.steps import Step, last
+from linviz.core.robust_sweep import robust_fits
+from linviz.core.steps import Step
 from linviz.core.trimmed_squares import least_trimmed_squares, residual_scale
 
 POTENTIAL: Parameter[str] = Parameter(
@@ -62,6 +62,12 @@ def trimmed_fit(problem: Problem) -> Vector:
     )
 
 
+def chosen_start(problem: Problem, settings: Settings) -> Vector:
+    if settings[START] == "trimmed" or (settings[START] == "auto" and not POTENTIALS[settings[POTENTIAL]].convex):
+        return trimmed_fit(problem)
+    return spectrum(problem).weights(0.0)
+
+
 def default_delta(problem: Problem) -> float:
     return problem.remember(
         residual_scale, lambda: max(DELTA.low, residual_scale(problem.target, residuals(problem, trimmed_fit(problem))))
@@ -94,26 +100,28 @@ class Robust(LinearRegression):
         return settings.set(DELTA, self.potential(problem, settings).delta)
 
     def steps(self, problem: Problem, settings: Settings) -> Iterator[Step]:
-        potential = self.potential(problem, settings)
-        if problem.start is not None:
-            start = problem.start
-        elif settings[START] == "trimmed" or (settings[START] == "auto" and not potential.convex):
-            start = trimmed_fit(problem)
-        else:
-            start = spectrum(problem).weights(0.0)
-        lam = self.strength(settings)
+        start = chosen_start(problem, settings) if problem.start is None else problem.start
+        lam, potential = self.strength(settings), self.potential(problem, settings)
         return irls(problem.design, problem.target, lam, potential, start, free_intercept=problem.free_intercept)
 
     def path(self, problem: Problem, settings: Settings, lambdas: Vector) -> Array:
-        convex = POTENTIALS[settings[POTENTIAL]].convex
-        path = np.zeros((len(lambdas), problem.design.shape[1]))
-        start = None
-        for index in np.argsort(-lambdas):
-            lam = float(lambdas[index])
-            # Only a unique optimum is the same from every start.
-            warmed = replace(problem, start=start if convex and lam > 0 else None)
-            path[index] = start = last(self.steps(warmed, settings.set(LAMBDA, lam))).weights
+        potential = self.potential(problem, settings)
+        path = self._fits(problem, settings, [(float(lam), potential) for lam in lambdas])
+        if not lambdas.all():
+            # Without a penalty the solution may not be unique, and the path must end on the one that the fit shows.
+            path[lambdas == 0] = super().path(problem, settings, np.zeros(1))
         return path
+
+    def sweep(
+        self, problem: Problem, settings: Settings, parameter: Parameter[Value], values: Sequence[float], design: Matrix
+    ) -> Array:
+        if parameter.name != DELTA.name:
+            return super().sweep(problem, settings, parameter, values, design)
+        fits = [(self.strength(settings), self.potential(problem, settings.set(DELTA, delta))) for delta in values]
+        return self._fits(problem, settings, fits) @ design.T
+
+    def _fits(self, problem: Problem, settings: Settings, fits: list[tuple[float, Potential]]) -> Matrix:
+        return robust_fits(problem.design, problem.target, spectrum(problem), fits, chosen_start(problem, settings))
 
     def loss(self, problem: Problem, settings: Settings, weights: Array) -> float:
         return float(self.potential(problem, settings).value(residuals(problem, weights)).sum())

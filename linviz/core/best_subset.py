@@ -49,7 +49,8 @@ class Subsets:
 
     def path(self, lambdas: Vector) -> Matrix:
         """One row of weights per λ. On a knot, the larger subset is kept."""
-        return self._weights[(lambdas[:, None] <= self.knots[:-1] * (1 + TIE)).sum(axis=1)]
+        passed: Indices = (lambdas[:, None] <= self.knots[:-1] * (1 + TIE)).sum(axis=1)
+        return self._weights[passed]
 
     def events(self) -> tuple[tuple[float, int, str], ...]:
         """λ, the design column, and whether it `enters` or `leaves` there."""
@@ -65,9 +66,9 @@ def _forward_selection(columns: Matrix, target: Vector) -> tuple[Vector, Mask]:
     """The loss and the members for each size up to the rank, adding each time the column that helps most."""
 
     def gains(remaining: Matrix, lengths: Vector, residual: Array) -> Vector:
-        gain: Vector = np.abs(residual @ remaining) / lengths
         # Of columns that are equally good, such as duplicates, rounding must not pick the later one.
-        return gain * (1 - TIE * np.arange(len(gain)) / len(gain))
+        gain: Vector = np.abs(residual @ remaining) / lengths * np.linspace(1, 1 - TIE, len(lengths))
+        return gain
 
     pivots = eliminate(columns, target, gains).pivots
     triangle = _square_triangle(columns[:, pivots], target)

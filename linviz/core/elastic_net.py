@@ -37,6 +37,8 @@ class Face:
         # Along directions that the data does not see, only the two penalties pull against each other.
         self._unseen = signs[active] - self._pull @ self._right
         self._unseen[(np.abs(self._unseen) <= RANK_TOLERANCE) | (len(self._singular) == len(active))] = 0.0
+        # Its entries on very long columns are tiny but matter, and only a second projection gets their digits.
+        self._unseen -= (self._right @ self._unseen) @ self._right
 
     def minima(self, lambdas: Vector, l1_ratio: float) -> Matrix:
         """Solve (XᵀX + λ(1 − α)I)β = Xᵀy − λα signs on the active columns."""

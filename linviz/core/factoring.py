@@ -76,6 +76,10 @@ def singular_directions(design: Matrix, target: Array) -> Directions:
     norms = column_norms(design)
     if norms.max() > SIMILAR_SCALES * norms.min():
         return _graded_directions(design, target, norms)
+    return _plain_directions(design, target)
+
+
+def _plain_directions(design: Matrix, target: Array) -> Directions:
     # LAPACK is quicker on the tall one of a matrix and its transpose, and a reduced design is never very tall.
     right, singular, left = np.linalg.svd(design.T, full_matrices=False)
     rank = np.count_nonzero(singular > RANK_TOLERANCE * singular[0])
@@ -83,10 +87,35 @@ def singular_directions(design: Matrix, target: Array) -> Directions:
 
 
 def _graded_directions(design: Matrix, target: Array, norms: Vector) -> Directions:
-    """Longest columns first, then Jacobi rotations, which keep the digits of small singular values."""
+    """Reduce to a triangle whose rows fall in size, where Jacobi rotations keep the digits of the small ones."""
+    from scipy.linalg import solve_triangular
     from scipy.linalg.lapack import dgejsv
 
-    _, factor, coordinates = eliminate(design / norms, target, lambda _, lengths, __: lengths * norms)
+    # The rank is judged with all columns of one length.
+    coordinates, singular, right = _plain_directions(design / norms, target)
+    pivots, factor, coordinates = eliminate(singular[:, None] * right, coordinates, lambda _, left, __: left * norms)
+    order = np.append(pivots, np.delete(np.arange(len(norms)), pivots))
+    span, triangle = np.linalg.qr((factor * norms).T[order])
     # The options ask for accuracy under any scaling of rows and columns, with nothing small flushed or perturbed.
-    singular, right, left, scaling, _, _ = dgejsv((factor * norms).T, joba=2, jobr=0, jobp=0)
-    return Directions(left.T @ coordinates, singular * (scaling[0] / scaling[1]), right.T)
+    singular, turn, left, scaling, _, _ = dgejsv(triangle, joba=2, jobr=0, jobp=0)
+    singular *= scaling[0] / scaling[1]
+    # A weak direction has tiny entries on the long columns. Rotations lose them, and substitution does not.
+    substituted = solve_triangular(triangle, left * singular, trans="T", check_finite=False)
+    turn = np.where(singular < np.abs(triangle.diagonal())[:, None], substituted, turn)
+    return Directions(left.T @ coordinates, singular, (span @ turn)[np.argsort(order)].T)
+
+
+def dependencies(design: Matrix, rank: int, limit: int) -> Matrix:
+    """At most `limit` independent rows v with Xv = 0. Each writes one column in terms of independent ones."""
+    # Any rank + k columns have k dependencies among them, so wide data needs only its first few.
+    columns = design[:, : rank + limit]
+    norms, count = column_norms(columns), columns.shape[1]
+    pivots, factor, _ = eliminate(columns / norms, np.zeros(len(design)), lambda _, lengths, __: lengths)
+    pivots, factor = pivots[:rank], factor[:rank]
+    dependent = np.delete(np.arange(count), pivots)[: count - rank]
+    found = np.zeros((len(dependent), design.shape[1]))
+    found[np.arange(len(dependent)), dependent] = 1.0
+    found[:, pivots] = -np.linalg.solve(factor[:, pivots], factor[:, dependent]).T
+    found[np.abs(found) <= RANK_TOLERANCE] = 0.0
+    found[:, :count] /= norms
+    return found

@@ -91,7 +91,8 @@ class Huber(Potential):
 
     def _value(self, u: Array) -> Array:
         inside = np.minimum(u, 1.0)
-        return (self.delta * inside) * (self.delta * (2 * u - inside))
+        value: Array = (self.delta * inside) * (self.delta * (2 * u - inside))
+        return value
 
     def _relative_weight(self, u: Array) -> Array:
         return 1 / np.maximum(u, 1.0)
@@ -164,7 +165,8 @@ class Tukey(Potential):
 
     def _value(self, u: Array) -> Array:
         inside = np.minimum(u**2 / 6, 1.0)
-        return inside * (3 - inside * (3 - inside))
+        value: Array = inside * (3 - inside * (3 - inside))
+        return value
 
     def _relative_weight(self, u: Array) -> Array:
         return np.maximum(1 - u**2 / 6, 0.0) ** 2
@@ -181,7 +183,8 @@ class Tanh(Potential):
 
     def _relative_weight(self, u: Array) -> Array:
         decay = np.exp(-(u**2))
-        return 4 * decay / (1 + decay) ** 2
+        weight: Array = 4 * decay / (1 + decay) ** 2
+        return weight
 
 
 class Cauchy(Potential):

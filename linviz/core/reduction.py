@@ -71,4 +71,4 @@ def _triangle(table: Matrix) -> Matrix:
             checkpoint()
             blocks.append(np.linalg.qr(table[first : first + size], mode="r"))
         table = np.vstack(blocks)
-    return np.linalg.qr(table, mode="r")
+    return np.asarray(np.linalg.qr(table, mode="r"))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from linviz.core.arrays import Array, Matrix, Vector
-from linviz.core.factoring import column_norms, singular_directions
+from linviz.core.factoring import column_norms, dependencies, singular_directions
 from linviz.core.reduction import Reduction
 
 NULL_SPACE_LIMIT = 50
@@ -74,17 +74,17 @@ class Spectrum:
 
     def null_space(self) -> Matrix:
         """Independent columns of length 1 that the design maps to zero; at most `NULL_SPACE_LIMIT` of them."""
-        reduced, rank = self._reduced, len(self.singular)
-        # Any rank + k columns have k dependencies among them, so wide data needs only its first few.
-        used = min(len(reduced.columns), rank + NULL_SPACE_LIMIT)
-        dependencies = np.zeros((used - rank, len(reduced.columns)))
-        dependencies[:, :used] = np.linalg.qr(self._right[:, :used].T, mode="complete")[0][:, rank:].T
+        reduced = self._reduced
+        if self.rank == reduced.width:
+            return np.zeros((reduced.width, 0))
+        combined = self._moves(dependencies(reduced.design, len(self.singular), NULL_SPACE_LIMIT))
         idle = np.setdiff1d(np.arange(reduced.free_intercept, reduced.width), reduced.columns)[:NULL_SPACE_LIMIT]
         alone = np.zeros((reduced.width, len(idle)))
         alone[idle, np.arange(len(idle))] = 1.0
         alone[:1] -= reduced.means[idle]
-        basis = np.column_stack([self._moves(dependencies), alone])[:, :NULL_SPACE_LIMIT]
-        return basis / column_norms(basis)
+        basis = np.column_stack([combined, alone])[:, :NULL_SPACE_LIMIT]
+        basis /= column_norms(basis)
+        return basis
 
     def _moves(self, slopes: Matrix) -> Matrix:
         """For each row of changes to the reduced slopes, a column of changes to the weights that keeps the mean fit."""

@@ -42,7 +42,7 @@ def robust(
     start = least_squares(design, target, free_intercept=free_intercept) if kind.convex else trimmed
     final = last(irls(design, target, lam, rho, start, free_intercept=free_intercept))
     if final.status != "converged":
-        raise Refusal(f"IRLS did not converge in {MOST_STEPS} steps. A larger δ converges sooner.")
+        raise Refusal("IRLS did not converge. A larger δ converges sooner.")
     return final.weights
 
 
@@ -64,12 +64,14 @@ def irls(
     status: Status = "not-converged"
     for _ in range(MOST_STEPS):
         yield Step(weights, objective)
-        weights = _minimize_majorant(design, target, lam, potential, weights, residuals, free_intercept)
-        previous, residuals = residuals, target - design @ weights
-        # Near the minimum, the fall is smaller than the rounding of the sum, and would show as a rise half the time.
-        objective = min(objective, objective_at(weights, residuals))
-        sizes = np.abs(residuals)
-        noise = ROUNDING * (sizes + typical_entries @ np.abs(weights))
+        proposal = _minimize_majorant(design, target, lam, potential, weights, residuals, free_intercept)
+        previous, residuals = residuals, target - design @ proposal
+        value, sizes = objective_at(proposal, residuals), np.abs(residuals)
+        noise = ROUNDING * (sizes + typical_entries @ np.abs(proposal))
+        # Near the minimum, the fall is lost in rounding and would show as a rise. A real rise means a failed solve.
+        if value > objective and value > objective_at(weights, np.abs(previous) + noise) * (1 + TOLERANCE):
+            break
+        weights, objective = proposal, min(objective, value)
         if (np.abs(residuals - previous) <= TOLERANCE * min(potential.delta, sizes.max()) + noise).all():
             status = "converged"
             break

@@ -34,14 +34,14 @@ def least_trimmed_squares(design: Matrix, target: Vector, *, free_intercept: boo
     root = whole.covariance_root() * np.sqrt(len(target) / count)
     sample = np.linspace(0, len(target) - 1, count).round().astype(np.intp)
     level = float(np.median(target)) if free_intercept else 0.0
-    weights = root @ _search(design[sample] @ root, target[sample] - level)
+    weights: Vector = root @ _search(design[sample] @ root, target[sample] - level)
     weights[0] += level
 
     lowest = np.inf
     for _ in range(50 if count == len(target) else 3):
         errors = np.abs(target - design @ weights)
         closest = np.argpartition(errors, kept - 1)[:kept]
-        loss = errors[closest] @ errors[closest]
+        loss = float(errors[closest] @ errors[closest])
         if loss >= lowest * (1 - 1e-9):
             break
         lowest, weights = loss, Spectrum(design[closest], target[closest], free_intercept).weights(0.0)
@@ -97,4 +97,4 @@ def _fit_each(basis: Matrix, target: Vector, subsets: Indices) -> Matrix:
     chosen = basis.take(subsets, axis=0)
     grams = chosen.mT @ chosen
     grams += (1e-14 * np.trace(grams, axis1=1, axis2=2) + 1e-30)[:, None, None] * np.eye(rank)
-    return np.linalg.solve(grams, chosen.mT @ target[subsets][:, :, None])[:, :, 0]
+    return np.asarray(np.linalg.solve(grams, chosen.mT @ target[subsets][:, :, None])[:, :, 0], dtype=float)

@@ -1,0 +1,146 @@
+"""Ridge, the lasso and best subset beside their peers."""
+
+import warnings
+from collections.abc import Iterator
+from itertools import combinations, islice
+
+import numpy as np
+from sklearn.datasets import load_diabetes
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LassoCV, LassoLarsCV, RidgeCV
+from threadpoolctl import threadpool_limits
+
+from benchmarks.timing import Row, best_ms
+from linviz.catalog import model_named, resolve
+from linviz.catalog.common import LAMBDA
+from linviz.catalog.model import Problem
+from linviz.catalog.parameters import Settings
+from linviz.core.arrays import Indices, Matrix, Vector
+
+FOLDS = 10
+GRID = 100
+
+
+def rows() -> Iterator[Row]:
+    tall = {"diabetes": _diabetes(), "degree 12": _polynomial()}
+    with threadpool_limits(1), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        for name, data in tall.items():
+            yield _ridge_row(name, *data)
+        for name, data in (tall | {"100 × 5,000": _sparse_truth(100, 5000)}).items():
+            yield _lasso_row(name, *data)
+        yield _best_subset_row(*_sparse_truth(100, 20))
+
+
+def _standardized(features: Matrix) -> Matrix:
+    return np.asarray((features - features.mean(axis=0)) / features.std(axis=0))
+
+
+def _diabetes() -> tuple[Matrix, Vector]:
+    features, target = load_diabetes(return_X_y=True)
+    return _standardized(features), target
+
+
+def _polynomial() -> tuple[Matrix, Vector]:
+    random = np.random.default_rng(0)
+    x = _standardized(random.uniform(size=(30, 1)))
+    return _standardized(x ** np.arange(1, 13)), np.sin(2 * x[:, 0]) + 0.3 * random.normal(size=30)
+
+
+def _sparse_truth(count: int, terms: int) -> tuple[Matrix, Vector]:
+    random = np.random.default_rng(0)
+    features = _standardized(random.normal(size=(count, terms)))
+    return features, features[:, :5] @ np.linspace(3, 1, 5) + random.normal(size=count)
+
+
+def _problem(features: Matrix, target: Vector) -> Problem:
+    return Problem(np.column_stack([np.ones(len(target)), features]), target, free_intercept=True)
+
+
+def _folds(count: int) -> list[tuple[Indices, Indices]]:
+    fold = np.arange(count) % FOLDS
+    return [(np.flatnonzero(fold != each), np.flatnonzero(fold == each)) for each in range(FOLDS)]
+
+
+def _grid(name: str, features: Matrix, target: Vector) -> Vector:
+    """The whole range of λ that the window offers."""
+    low, high = model_named(name).slider_range(_problem(features, target), resolve(Settings(model=name)), LAMBDA)
+    return np.geomspace(high, low, GRID)
+
+
+def _cross_validate(name: str, features: Matrix, target: Vector, lambdas: Vector) -> tuple[Vector, Matrix]:
+    """The pooled squared error at each λ, and the path on all rows."""
+    model, settings, whole = model_named(name), resolve(Settings(model=name)), _problem(features, target)
+    errors = np.zeros(len(lambdas))
+    for train, held_out in _folds(len(target)):
+        fold = Problem(whole.design[train], target[train], free_intercept=True)
+        predictions = model.sweep(fold, settings, LAMBDA, lambdas.tolist(), whole.design[held_out])
+        errors += ((predictions - target[held_out]) ** 2).sum(axis=1)
+    return errors / len(target), model.path(whole, settings, lambdas)
+
+
+def _ridge_row(name: str, features: Matrix, target: Vector) -> Row:
+    lambdas = _grid("ridge", features, target)
+    # Given folds, RidgeCV refits for every λ and is hundreds of times slower. Leave-one-out is its fast way.
+    peer = RidgeCV(alphas=lambdas).fit(features, target)
+    ours = _cross_validate("ridge", features, target, lambdas)[1][np.abs(lambdas - peer.alpha_).argmin(), 1:]
+    return Row(
+        f"Ridge, {GRID} λ with {FOLDS} folds: {name}",
+        "RidgeCV, leave-one-out",
+        best_ms(lambda: _cross_validate("ridge", features, target, lambdas)),
+        best_ms(lambda: peer.fit(features, target)),
+        2.0,
+        f"weights agree to {np.abs(ours - peer.coef_).max() / np.abs(ours).max():.0e}",
+    )
+
+
+def _lasso_residual(features: Matrix, target: Vector, lam: float, slopes: Vector) -> float:
+    """The largest violation of the optimality conditions, as a share of λ. The features are centered."""
+    correlations = (target - target.mean() - features @ slopes) @ features / lam
+    return float(np.where(slopes != 0, np.abs(correlations - np.sign(slopes)), np.abs(correlations) - 1).max(initial=0))
+
+
+def _lasso_row(name: str, features: Matrix, target: Vector) -> Row:
+    lambdas, folds = _grid("lasso", features, target), _folds(len(target))
+    path = _cross_validate("lasso", features, target, lambdas)[1]
+    worst = max(_lasso_residual(features, target, lam, weights[1:]) for lam, weights in zip(lambdas, path, strict=True))
+    # The peers keep their default tolerances, at which they are quicker and less accurate than at ours.
+    peers = [LassoLarsCV(cv=folds), LassoCV(alphas=lambdas / len(target), cv=folds)]
+    times = [best_ms(lambda peer=peer: peer.fit(features, target)) for peer in peers]
+    return Row(
+        f"Lasso path with {FOLDS} folds: {name}",
+        type(peers[np.argmin(times)]).__name__,
+        best_ms(lambda: _cross_validate("lasso", features, target, lambdas)),
+        min(times),
+        2.0,
+        f"optimality residual {worst:.0e} λ",
+    )
+
+
+def _exhaustive_losses(features: Matrix, target: Vector) -> Vector:
+    """The least loss of each size, by solving the normal equations of every subset. The features are centered."""
+    centered = target - target.mean()
+    gram, moments = features.T @ features, centered @ features
+    explained = np.zeros(len(gram) + 1)
+    for size in range(1, len(explained)):
+        subsets = combinations(range(len(gram)), size)
+        while len(batch := np.array(list(islice(subsets, 4096)))):
+            weights = np.linalg.solve(gram[batch[:, :, None], batch[:, None, :]], moments[batch][:, :, None])
+            explained[size] = max(explained[size], (weights[:, :, 0] * moments[batch]).sum(axis=1).max())
+    return np.asarray(centered @ centered - explained) / 2
+
+
+def _best_subset_row(features: Matrix, target: Vector) -> Row:
+    model, settings = model_named("best-subset"), resolve(Settings(model="best-subset"))
+    lambdas, whole = _grid("best-subset", features, target), _problem(features, target)
+    losses, path = _exhaustive_losses(features, target), model.path(whole, settings, lambdas)
+    best = (losses + lambdas[:, None] * np.arange(len(losses))).min(axis=1)
+    ours = ((target - path @ whole.design.T) ** 2).sum(axis=1) / 2 + lambdas * np.count_nonzero(path[:, 1:], axis=1)
+    return Row(
+        f"Best subset of {features.shape[1]} terms, {GRID} λ",
+        "batched exhaustive solves",
+        best_ms(lambda: model.sweep(_problem(features, target), settings, LAMBDA, lambdas.tolist(), whole.design)),
+        best_ms(lambda: _exhaustive_losses(features, target)),
+        20.0,
+        f"objectives agree to {np.abs(ours / best - 1).max():.0e}",
+    )

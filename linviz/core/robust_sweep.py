@@ -1,0 +1,68 @@
+"""Many robust fits to the same rows at once, for paths and error curves."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from linviz.core.arrays import Matrix, Vector
+from linviz.core.pacing import checkpoint
+from linviz.core.potentials import Potential
+from linviz.core.ridge import Spectrum
+from linviz.core.robust import MOST_STEPS, ROUNDING
+
+TOLERANCE = 1e-9
+BATCH_ENTRIES = 2_000_000
+"""Bounds the memory: fits in a batch, times rows, times rank."""
+DAMPING = 1e-13
+"""Keeps a step defined when too few rows have any weight. It does not move the point that the steps lead to."""
+
+
+def robust_fits(
+    design: Matrix, target: Vector, spectrum: Spectrum, fits: Sequence[tuple[float, Potential]], start: Vector
+) -> Matrix:
+    """One row of weights for each pair of λ and potential. The potentials may differ in δ only.
+
+    These are the steps of `irls` from the same start, taken side by side. In coordinates where the design is
+    orthonormal and the penalty diagonal, the normal equations are well enough conditioned to be solved in batches.
+    """
+    if spectrum.rank == 0 or not fits:
+        return np.zeros((len(fits), len(start)))
+    checkpoint(design.size * spectrum.rank)
+    root = spectrum.covariance_root()
+    basis, fitted = design @ root, design @ start
+    origin = fitted @ basis
+    shrinkage = np.zeros((len(fits), spectrum.rank))
+    strengths = np.sqrt([[lam / potential.peak_weight] for lam, potential in fits])
+    shrinkage[:, spectrum.rank - len(spectrum.singular) :] = np.minimum(strengths / spectrum.singular, 1e100) ** 2
+    deltas = np.array([[potential.delta] for _, potential in fits])
+    shape = replace(fits[0][1], delta=1.0)
+    size = max(1, BATCH_ENTRIES // basis.size)
+    batches = [slice(first, first + size) for first in range(0, len(fits), size)]
+    solutions = [_converge(basis, target, shape, deltas[batch], shrinkage[batch], origin) for batch in batches]
+    return np.vstack(solutions) @ root.T
+
+
+def _converge(
+    basis: Matrix, target: Vector, shape: Potential, deltas: Matrix, shrinkage: Matrix, origin: Vector
+) -> Matrix:
+    solutions = np.tile(origin, (len(deltas), 1))
+    running = np.arange(len(deltas))
+    diagonal = np.arange(basis.shape[1])
+    for _ in range(MOST_STEPS):
+        checkpoint(len(running) * basis.size * (len(diagonal) + 10))
+        current = solutions[running]
+        residuals = target - current @ basis.T
+        row_weights = shape.relative_weight(residuals / deltas[running])
+        hessians = (basis.T * row_weights[:, None, :]) @ basis
+        curvatures = hessians[:, diagonal, diagonal]
+        hessians[:, diagonal, diagonal] += shrinkage[running] + DAMPING * curvatures + 1e-200
+        slopes = (row_weights * residuals) @ basis - shrinkage[running] * current
+        moves = np.linalg.solve(hessians, slopes[:, :, None])[:, :, 0]
+        solutions[running] += moves
+        scales = np.minimum(deltas[running, 0], np.abs(residuals).max(axis=1))
+        limits = TOLERANCE * scales + ROUNDING * np.abs(current).max(axis=1)
+        running = running[np.abs(moves).max(axis=1) > limits]
+        if not len(running):
+            break
+    return solutions
