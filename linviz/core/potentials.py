@@ -107,7 +107,8 @@ class LogCosh(Potential):
     def _value(self, u: Array) -> Array:
         # Past 20 it is a straight line of slope 1 to the last digit.
         curved = np.minimum(u, 20.0)
-        return np.log1p(2 * np.sinh(curved / 2) ** 2) + (u - curved)
+        value: Array = np.log1p(2 * np.sinh(curved / 2) ** 2) + (u - curved)
+        return value
 
     def _relative_weight(self, u: Array) -> Array:
         positive = np.maximum(u, 1e-100)
