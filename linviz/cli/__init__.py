@@ -1,1 +1,32 @@
 """The command line."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+THREAD_VARIABLES = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # With several BLAS threads, a 2 ms SVD beside a busy worker takes hundreds. This must precede numpy's import;
+    # the worker inherits it, and so does the BLAS that SciPy loads later.
+    for name in THREAD_VARIABLES:
+        os.environ.setdefault(name, "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+
+    from linviz.cli.commands import run
+    from linviz.core.notices import Refusal
+
+    try:
+        return run(sys.argv[1:] if arguments is None else list(arguments))
+    except Refusal as refusal:
+        print(f"linviz: {refusal}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130

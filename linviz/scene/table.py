@@ -121,6 +121,14 @@ class Table:
             raise Refusal(f"There is no column called “{name}”. The columns are {names}.")
         return self.by_name[name]
 
+    def spelled(self, typed: str) -> str:
+        """The name of the column that the user means, whatever letter case they typed it in."""
+        if typed not in self.by_name:
+            alike = [name for name in self.by_name if name.casefold() == typed.strip().casefold()]
+            if len(alike) == 1:
+                return alike[0]
+        return self[typed].name
+
     def rows_with(self, ids: Iterable[int]) -> Mask:
         return np.isin(self.ids.values, np.fromiter(ids, dtype=float))
 
@@ -144,14 +152,14 @@ class Table:
     def with_sets(self, sets: Vector) -> "Table":
         return replace(self, sets=self.sets.holding(sets))
 
-    def with_rows(self, cells: Mapping[str, Vector], row_set: int) -> "Table":
-        """Append rows. Columns that `cells` leaves out get missing cells."""
+    def with_rows(self, cells: Mapping[str, Vector], row_set: int, first_id: float = 0) -> "Table":
+        """Append rows, with new ids from `first_id` at the least. Columns that `cells` leaves out get missing cells."""
         count = len(next(iter(cells.values())))
 
         def longer(column: Column, more: Vector) -> Column:
             return column.holding(np.concatenate([column.values, more]))
 
-        first_id = self.ids.values[-1] + 1 if len(self) else 0.0
+        first_id = max(first_id, self.ids.values.max(initial=-1) + 1)
         return Table(
             tuple(longer(column, cells.get(column.name, np.full(count, np.nan))) for column in self.columns),
             longer(self.ids, first_id + np.arange(count, dtype=float)),

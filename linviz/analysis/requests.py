@@ -1,0 +1,58 @@
+"""The small frozen requests that analyses take in place of a whole scene."""
+
+from msgspec.structs import replace
+
+from linviz.catalog import model_named, resolve
+from linviz.catalog.common import BASIS, DEGREE, INTERCEPT, STANDARDIZE
+from linviz.catalog.model import Model, Task
+from linviz.catalog.parameters import Parameter, Settings, Value
+from linviz.core.features import Expansion
+from linviz.scene.scene import Columns, Part, Pin, Placed, Scene
+from linviz.scene.table import Table
+
+
+class Sample(Part, frozen=True):
+    """Which cells a task reads."""
+
+    table: Table
+    columns: Columns
+    task: Task
+
+
+class FitRequest(Part, frozen=True):
+    table: Table
+    columns: Columns
+    settings: Settings
+    start: Placed = ()
+
+    @staticmethod
+    def of(scene: Scene, pin: Pin | None = None) -> "FitRequest":
+        pin = pin or Pin(scene.data.table, scene.settings, scene.start)
+        columns = replace(scene.columns, label=None) if scene.columns.label else scene.columns
+        return FitRequest(pin.table, columns, resolve(pin.settings), pin.start)
+
+    @property
+    def model(self) -> Model:
+        return model_named(self.settings.model)
+
+    @property
+    def sample(self) -> Sample:
+        return Sample(self.table, self.columns, self.model.task)
+
+    def setting(self, parameter: Parameter[Value], value: Value) -> "FitRequest":
+        return replace(self, settings=resolve(self.settings.set(parameter, value)))
+
+    def across(self, parameter: Parameter[Value]) -> "FitRequest":
+        """The request for an analysis over all values of one setting, so that turning it recomputes nothing."""
+        return replace(self, settings=resolve(self.settings.without(parameter.name)))
+
+
+def expansion_of(settings: Settings) -> Expansion:
+    """From resolved settings. A model without an intercept setting works on the inputs as they are, or scaled."""
+    held = dict(settings.pairs)
+    intercept = settings[INTERCEPT] if INTERCEPT.name in held else None
+    return Expansion(settings[BASIS], settings[DEGREE], bool(held.get(STANDARDIZE.name)), intercept)
+
+
+def parameter_of(model: Model, name: str) -> Parameter[Value] | None:
+    return next((parameter for parameter in model.parameters if parameter.name == name), None)

@@ -1,0 +1,165 @@
+"""From a table to numbers: the rows that a model can use, with text turned into 0/1 columns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from linviz.analysis.jobs import analysis
+from linviz.analysis.requests import Sample
+from linviz.core.arrays import Indices, Mask, Matrix, Vector
+from linviz.core.features import Expansion
+from linviz.core.notices import Notice, Refusal
+from linviz.core.pacing import checkpoint
+from linviz.scene.points import transformed
+from linviz.scene.scene import Columns
+from linviz.scene.table import TRAIN, Column, Table, in_label_order
+
+MAX_CLASSES = 100
+MAX_LEVELS = 1000
+LARGEST_VALUE = 1e100
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    """How feature columns become input columns."""
+
+    columns: Columns
+    levels: Mapping[str, tuple[str, ...]]
+    """For each text feature, the levels of the training rows. The first gets no column."""
+    names: tuple[str, ...]
+    is_plain: tuple[bool, ...]
+    """Which inputs are 0/1 columns of a text feature."""
+
+    def inputs(self, table: Table) -> Matrix:
+        """One row per row of the table; NaN where a cell is missing or outside its transform's domain."""
+        encoded = np.empty((len(table), len(self.names)), order="F")
+        index = 0
+        for name in self.columns.features:
+            for values in self._encode(table[name]):
+                encoded[:, index] = values
+                index += 1
+        return encoded
+
+    def _encode(self, column: Column) -> list[Vector]:
+        if column.name not in self.levels:
+            if column.kind == "text":
+                raise Refusal(f"“{column.name}” must hold numbers, as it does in the data that was fitted.")
+            return [transformed(self.columns, column.name, column.values)]
+        codes = {column.text(value): value for value in np.unique(column.values)}
+        missing = 0 * column.values
+        return [missing + (column.values == codes.get(level, np.inf)) for level in self.levels[column.name][1:]]
+
+    def unseen_levels(self, table: Table) -> list[Notice]:
+        notices = []
+        for name, levels in self.levels.items():
+            if unseen := in_label_order({table[name].text(v) for v in np.unique(table[name].values)} - {"", *levels}):
+                message = f"No training row has “{unseen[0]}” in “{name}”, so it is treated like the first level."
+                notices.append(Notice("unseen-level", message))
+        return notices
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    encoding: Encoding
+    inputs: Matrix
+    target: Vector
+    """For classification, an index into `labels`."""
+    ids: Vector
+    sets: Vector
+    labels: tuple[str, ...]
+    skipped: int
+    notices: tuple[Notice, ...]
+
+    def of_set(self, row_set: int) -> Indices:
+        return np.flatnonzero(self.sets == row_set)
+
+
+def plotted_name(columns: Columns, name: str) -> str:
+    transform = dict(columns.transforms).get(name)
+    return f"{transform}({name})" if transform else name
+
+
+@analysis
+def usable_rows(sample: Sample) -> Rows:
+    table, columns = sample.table, sample.columns
+    checkpoint(len(columns.features) * (4.0 * len(table) + 8000))
+    _check_columns(sample)
+    missing = {name: np.isnan(table[name].values) for name in _used(columns)}
+    outside = {
+        name: np.isnan(transformed(columns, name, table[name].values)) & ~missing[name]
+        for name, _ in columns.transforms
+        if name in missing
+    }
+    usable = np.ones(len(table), dtype=bool)
+    for faulty in (*missing.values(), *outside.values()):
+        usable &= ~faulty
+    kept: slice | Mask = slice(None) if usable.all() else usable
+    encoding = _encoding(table, columns, usable & (table.sets.values == TRAIN))
+    Expansion().check(len(table), encoding.is_plain)
+    inputs = encoding.inputs(table)[kept]
+    target, labels = _target(sample, kept) if columns.target else (np.zeros(len(inputs)), ())
+    if max(max(numbers.max(initial=0), -numbers.min(initial=0)) for numbers in (inputs, target)) > LARGEST_VALUE:
+        raise Refusal(f"The data holds a number beyond {LARGEST_VALUE:g}, which is too large to compute with.")
+    skipped = len(table) - len(inputs)
+    notices = [_skipped_notice(skipped, missing, outside, columns)] if skipped else []
+    notices += encoding.unseen_levels(table)
+    return Rows(encoding, inputs, target, table.ids.values[kept], table.sets.values[kept], labels, skipped, (*notices,))
+
+
+def _used(columns: Columns) -> tuple[str, ...]:
+    return (*columns.features, columns.target) if columns.target else columns.features
+
+
+def _check_columns(sample: Sample) -> None:
+    table, columns = sample.table, sample.columns
+    if columns.target in columns.features:
+        raise Refusal(f"“{columns.target}” is the target, so it cannot also be a feature.")
+    if len(set(columns.features)) < len(columns.features):
+        raise Refusal("A feature is listed twice.")
+    if sample.task == "regression" and columns.target and table[columns.target].kind == "text":
+        raise Refusal(f"Regression needs a numeric target, but “{columns.target}” holds text. Choose a classifier.")
+    for name, transform in columns.transforms:
+        if table[name].kind != "number":
+            raise Refusal(f"The {transform} transform needs numbers, but “{name}” is a {table[name].kind} column.")
+
+
+def _encoding(table: Table, columns: Columns, training: Mask) -> Encoding:
+    levels: dict[str, tuple[str, ...]] = {}
+    inputs: list[tuple[str, bool]] = []
+    for name in columns.features:
+        column = table[name]
+        if column.kind != "text":
+            inputs.append((plotted_name(columns, name), False))
+            continue
+        present = np.unique(column.values[training])
+        if len(present) > MAX_LEVELS:
+            raise Refusal(f"The text feature “{name}” has {len(present):,} levels; the limit is {MAX_LEVELS:,}.")
+        levels[name] = tuple(in_label_order(map(column.text, present)))
+        inputs += [(f"{name}={level}", True) for level in levels[name][1:]]
+    return Encoding(columns, levels, tuple(name for name, _ in inputs), tuple(plain for _, plain in inputs))
+
+
+def _target(sample: Sample, kept: slice | Mask) -> tuple[Vector, tuple[str, ...]]:
+    column = sample.table[str(sample.columns.target)]
+    if sample.task == "regression":
+        return transformed(sample.columns, column.name, column.values)[kept], ()
+    checkpoint(30.0 * len(column.values))
+    values, inverse = np.unique(column.values[kept], return_inverse=True)
+    if len(values) > MAX_CLASSES:
+        raise Refusal(
+            f"“{column.name}” has {len(values):,} different labels; the limit is {MAX_CLASSES} classes. "
+            "Choose another target."
+        )
+    texts = [column.text(value) for value in values]
+    labels = in_label_order(texts)
+    return np.array([labels.index(text) for text in texts], dtype=float)[inverse], tuple(labels)
+
+
+def _skipped_notice(count: int, missing: dict[str, Mask], outside: dict[str, Mask], columns: Columns) -> Notice:
+    causes = [f"{rows.sum():,} with no “{name}”" for name, rows in missing.items() if rows.any()]
+    causes += [
+        f"{r.sum():,} where {plotted_name(columns, name)} is undefined" for name, r in outside.items() if r.any()
+    ]
+    listed = "; ".join(causes[:4]) + ("; …" if len(causes) > 4 else "")
+    return Notice("rows-skipped", f"{count:,} {'row is' if count == 1 else 'rows are'} skipped: {listed}.")

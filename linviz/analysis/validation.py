@@ -1,0 +1,162 @@
+"""Error against a hyperparameter, on validation rows or by cross-validation. Test rows play no part."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.fit import training_for
+from linviz.analysis.jobs import analysis
+from linviz.analysis.requests import FitRequest, expansion_of, parameter_of
+from linviz.analysis.rows import Rows, usable_rows
+from linviz.analysis.training import OneClass, Solution, Training, winners
+from linviz.catalog.common import DEGREE, LAMBDA
+from linviz.catalog.model import Model
+from linviz.catalog.parameters import Parameter, Settings, Value
+from linviz.core.arrays import Array, Indices, Matrix, Vector
+from linviz.core.notices import Notice, Refusal
+from linviz.core.pacing import checkpoint, counted
+from linviz.scene.scene import Part
+from linviz.scene.table import TRAIN, VALIDATION
+
+MAX_LEAVE_ONE_OUT = 2000
+DEFAULT_FOLDS = 10
+SWEPT_CELLS = 4_000_000  # predictions held at once
+
+
+class Folds(Part, frozen=True):
+    count: int | None = None
+    """None: the validation rows if there are any, else ten folds. 0: leave one out."""
+    seed: int = 0
+
+
+class ErrorCurve(NamedTuple):
+    """Errors are mean squared errors, or error rates."""
+
+    values: Vector
+    train: Vector
+    validation: Vector
+    standard_error: Vector
+    best: int
+    one_standard_error: int
+    """The simplest model within one standard error of the best."""
+    method: str
+    notices: tuple[Notice, ...]
+
+
+def tunable(model: Model) -> list[Parameter[Value]]:
+    """The settings that validation can choose, the main knob first."""
+    if model.task not in ("regression", "classification"):
+        return []
+    names = dict.fromkeys([model.knob.name if model.knob else "", LAMBDA.name, DEGREE.name])
+    found = [parameter_of(model, name) for name in names]
+    return [parameter for parameter in found if parameter and parameter.kind in ("log", "integer")]
+
+
+def simplicity(parameter: Parameter[Value]) -> int:
+    """+1 if larger values give simpler models, −1 if smaller ones do."""
+    return -1 if parameter.name == DEGREE.name else 1
+
+
+def held_out_sets(rows: Rows, folds: Folds) -> tuple[list[Indices], str]:
+    """The rows that each round holds out, and the method's name."""
+    if folds.count is None and len(rows.of_set(VALIDATION)):
+        return [rows.of_set(VALIDATION)], "validation"
+    train = rows.of_set(TRAIN)
+    if len(train) < 2:
+        raise Refusal("Cross-validation needs at least two training rows.")
+    if folds.count == 0 and len(train) > MAX_LEAVE_ONE_OUT:
+        raise Refusal(f"Leave-one-out refits once per row, so it is limited to {MAX_LEAVE_ONE_OUT:,} rows. Use folds.")
+    count = min(DEFAULT_FOLDS if folds.count is None else folds.count or len(train), len(train), MAX_LEAVE_ONE_OUT)
+    checkpoint(100.0 * len(train))
+    # A key per id, so that dragging a point deals the same folds. Dealing class by class stratifies them.
+    keys = np.sin((rows.ids[train] + 1) * 12.9898 + folds.seed * 78.233) * 43758.5453 % 1
+    dealt = train[np.lexsort((keys, rows.target[train])) if rows.labels else np.argsort(keys)]
+    return [dealt[fold::count] for fold in range(count)], "leave-one-out" if count == len(train) else f"{count}-fold"
+
+
+def predictions_along(
+    rows: Rows,
+    seen: tuple[Matrix, Vector],
+    settings: Settings,
+    parameter: Parameter[Value],
+    values: Sequence[float],
+    inputs: Matrix,
+    trained: Training | None = None,
+) -> Matrix:
+    """Fit the `seen` inputs and targets at each value of a setting; one row of predictions at `inputs` per value."""
+    try:
+        if parameter.name == DEGREE.name:
+            each = (settings.set(DEGREE, int(value)) for value in values)
+            return np.array([Training.on(rows, *seen, expansion_of(one)).solve(one).predict(inputs) for one in each])
+        trained = trained or Training.on(rows, *seen, expansion_of(settings))
+    except OneClass:
+        return np.full((len(values), len(inputs)), seen[1][0])
+    checkpoint(len(values) * len(inputs) * (trained.problem.design.shape[1] + 3.0))
+    outputs = trained.sweep(settings, parameter, values, inputs)
+    return winners(outputs, trained.label_indices) if rows.labels else outputs
+
+
+def row_losses(rows: Rows, predicted: Array, actual: Vector) -> Array:
+    return (predicted != actual).astype(float) if rows.labels else (predicted - actual) ** 2
+
+
+@analysis
+def error_curve(request: FitRequest, over: str, values: tuple[float, ...], folds: Folds) -> ErrorCurve:
+    parameter = parameter_of(request.model, over)
+    if parameter not in tunable(request.model) or parameter is None:
+        choices = " or ".join(one.name for one in tunable(request.model))
+        hint = f"Tune it over {choices}." if choices else "It has nothing that validation can choose."
+        raise Refusal(f"{request.model.title} cannot be tuned over {over}. {hint}")
+    rows, trained = usable_rows(request.sample), training_for(request)
+    train = rows.of_set(TRAIN)
+    held_out, method = held_out_sets(rows, folds)
+
+    def moments(seen: Indices, scored: list[Indices], trained: Training | None = None) -> list[Matrix]:
+        """For each set of scored rows: the mean loss and the mean squared loss at each value."""
+        at, data = np.concatenate(scored), (rows.inputs[seen], rows.target[seen])
+        ends, at_once = np.cumsum([len(part) for part in scored])[:-1], max(1, SWEPT_CELLS // len(at))
+        blocks = []
+        for first in range(0, len(values), at_once):
+            some = values[first : first + at_once]
+            predicted = predictions_along(rows, data, request.settings, parameter, some, rows.inputs[at], trained)
+            parts = np.split(row_losses(rows, predicted, rows.target[at]), ends, axis=1)
+            blocks.append([[part.mean(axis=1), (part**2).mean(axis=1)] for part in parts])
+        return list(np.concatenate(blocks, axis=-1))
+
+    sizes = np.array([len(part) for part in held_out])
+    if method == "validation":
+        (train_error, _), (error, squares) = moments(train, [train, *held_out], trained)
+        spread = np.sqrt(np.maximum(squares - error**2, 0) / max(sizes[0] - 1, 1))
+    else:
+        train_error = moments(train, [train], trained)[0][0]
+        by_fold = np.array([moments(train[~np.isin(train, part)], [part])[0][0] for part in counted(held_out)])
+        error = sizes @ by_fold / sizes.sum()
+        spread = np.sqrt(sizes @ (by_fold - error) ** 2 / sizes.sum() / (len(sizes) - 1))
+
+    def simplest_within(bound: float) -> int:
+        # Exact fits differ by rounding alone, and that is a tie.
+        good = np.flatnonzero(error <= bound * (1 + 1e-10) + 1e-24 * np.mean(rows.target[train] ** 2))
+        return int(good[np.argmax(simplicity(parameter) * np.array(values)[good])])
+
+    if not np.isfinite(error).any():
+        raise Refusal("The held-out error overflows at every value.")
+    best = simplest_within(error[np.isfinite(error)].min())
+    fewest = len(train) - (sizes.max() if method != "validation" else 0)
+    notices = list(rows.notices)
+    if over == "k" and max(values) > fewest:
+        notices.append(Notice("k-capped", f"A fit sees only {fewest:,} rows, so any larger k counts as {fewest:,}."))
+    choice = simplest_within(error[best] + np.nan_to_num(spread[best]))
+    return ErrorCurve(np.array(values), train_error, error, spread, best, choice, method, tuple(notices))
+
+
+@analysis
+def fit_without(request: FitRequest, ids: tuple[float, ...]) -> Solution:
+    """The fit to the training rows less these: a fold's, or that without one point."""
+    rows = usable_rows(request.sample)
+    seen = (rows.sets == TRAIN) & ~np.isin(rows.ids, ids)
+    if not seen.any():
+        raise Refusal("No training row is left.")
+    checkpoint(5.0 * rows.inputs.size)
+    trained = Training.on(rows, rows.inputs[seen], rows.target[seen], expansion_of(request.settings))
+    return trained.solve(request.settings, request.start)

@@ -1,0 +1,177 @@
+"""What `fit`, `path` and `tune` answer, as the objects that `--json` prints."""
+
+import math
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from linviz.analysis.equation import basis_definitions, data_terms, design_terms
+from linviz.analysis.fit import Score, fit, training_for
+from linviz.analysis.inference import inference, leverage
+from linviz.analysis.path import coefficients_along, knots, require_path
+from linviz.analysis.prediction import predict_table
+from linviz.analysis.ranges import sweep_values
+from linviz.analysis.requests import FitRequest
+from linviz.analysis.rows import usable_rows
+from linviz.analysis.unlabeled import centers, components
+from linviz.analysis.validation import Folds, error_curve, tunable
+from linviz.catalog.common import LAMBDA
+from linviz.catalog.parameters import Parameter, Value
+from linviz.core.notices import Notice, Refusal
+from linviz.scene.scene import Scene
+from linviz.scene.table import Table
+
+Answer: TypeAlias = dict[str, Any]
+
+
+def strict(value: Any) -> Any:
+    """Plain Python values, with None for whatever is not a finite number."""
+    if isinstance(value, np.ndarray) and value.dtype == float and np.isfinite(value).all():
+        return value.tolist()
+    if isinstance(value, np.ndarray | np.generic):
+        return strict(value.tolist())
+    if isinstance(value, Notice):
+        return value._asdict()
+    if isinstance(value, dict):
+        return {key: strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [strict(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def fit_answer(scene: Scene, to_predict: Table | None) -> Answer:
+    request = FitRequest.of(scene)
+    result, model = fit(request), request.model
+    solution = result.solution
+    answer: Answer = {
+        "model": model.name,
+        "settings": dict(solution.settings.pairs),
+        "target": scene.columns.target,
+        "rows": result.counts,
+        "terms": data_terms(solution.features, result.encoding.names),
+        "objective": None if result.loss is None else result.loss + result.penalty,
+        "metrics": {name: _metrics(score, scene) for name, score in result.scores.items()},
+        "notices": list(result.notices),
+        **result.facts,
+    }
+    if result.classes:
+        answer["classes"] = result.classes
+    if model.is_linear:
+        coefficients = solution.coefficients
+        answer |= {"intercept": coefficients[0], "coefficients": coefficients[1:].T}
+        answer |= {"vectors": result.vector_names} if result.classes else {}
+        answer |= {"loss": result.loss, "penalty": result.penalty, "scikit_learn": result.equivalent or None}
+        answer["definitions"] = basis_definitions(solution.features, result.encoding.names, 15)
+    if model.is_iterative(solution.settings):
+        answer["trace"] = result.trace
+    if model.has_inference(solution.settings):
+        _add_inference(answer, request)
+    if scene.task == "clustering":
+        answer["centers"] = sorted(centers(solution).tolist())
+    if scene.task == "projection":
+        found = components(request)
+        answer |= {"components": found.directions, "variance_ratio": found.ratios[: len(found.directions)]}
+    if to_predict is not None:
+        _add_predictions(answer, request, to_predict)
+    return answer
+
+
+def _metrics(score: Score, scene: Scene) -> Answer:
+    if scene.task == "classification":
+        return {"error_rate": score.error, "errors": round(score.error * score.rows), "accuracy": 1 - score.error}
+    return {"mse": score.error, "rmse": math.sqrt(score.error), "r2": score.r2}
+
+
+def _add_inference(answer: Answer, request: FitRequest) -> None:
+    try:
+        found = inference(request)
+    except Refusal as refusal:
+        answer["inference"] = None
+        answer["notices"].append(Notice("no-inference", str(refusal)))
+        return
+    is_regression = request.model.task == "regression"
+    tables = {
+        "standard_errors": found.standard_errors,
+        "t" if is_regression else "z": found.statistics,
+        "p": found.p_values,
+        "lower": found.estimates - found.half_widths,
+        "upper": found.estimates + found.half_widths,
+    }
+    answer["inference"] = {key: table[:, 0] if is_regression else table.T for key, table in tables.items()}
+    answer["inference"] |= {"terms": found.terms, "undefined": found.reason or None}
+    if is_regression:
+        answer["inference"] |= {"sigma": found.sigma, "sigma_interval": found.sigma_interval}
+        answer["inference"] |= {"degrees_of_freedom": found.freedom, "leverage": leverage(request)}
+
+
+def _add_predictions(answer: Answer, request: FitRequest, table: Table) -> None:
+    predicted = predict_table(request, table)
+
+    def where_answered(values: Iterable[object]) -> list[object]:
+        return [value if known else None for value, known in zip(values, predicted.answered, strict=True)]
+
+    values = [predicted.labels[int(index)] for index in predicted.values] if predicted.labels else predicted.values
+    answer["predictions"] = where_answered(values)
+    if predicted.probabilities is not None:
+        answer["probabilities"] = where_answered(predicted.probabilities)
+    answer["notices"] += predicted.notices
+
+
+def path_answer(scene: Scene, given: list[str] | None) -> Answer:
+    request = FitRequest.of(scene)
+    require_path(request)
+    parameter = next(one for one in request.model.parameters if one.name == LAMBDA.name)
+    request = request.across(parameter)
+    trained, rows, bends = training_for(request), usable_rows(request.sample), knots(request)
+    if given is not None:
+        lambdas = _numbers(parameter, given)
+    else:
+        lambdas = tuple(bends.lambdas.tolist()) if bends else sweep_values(scene, parameter)[::-1]
+    along = coefficients_along(request, lambdas)
+    terms = data_terms(trained.features, rows.encoding.names)
+    answer: Answer = {
+        "model": request.model.name,
+        "terms": terms,
+        "lambdas": lambdas,
+        "intercepts": along[:, 0],
+        "coefficients": np.moveaxis(along[:, 1:], 1, -1),
+        "notices": list(fit(request.setting(parameter, min(lambdas))).notices),
+    }
+    if trained.problem.classes:
+        vectors = request.model.vector_names(trained.problem, request.settings)
+        answer |= {"classes": trained.problem.classes, "vectors": vectors}
+    if bends:
+        # What enters is a column of the design: for a standardized polynomial, a power of z.
+        columns = design_terms(trained.features, rows.encoding.names)
+        answer["events"] = [{"lambda": lam, "term": columns[at], "event": event} for lam, at, event in bends.events]
+    return answer
+
+
+def tune_answer(scene: Scene, over: str | None, given: list[str] | None, folds: Folds) -> Answer:
+    request = FitRequest.of(scene)
+    choices = tunable(request.model)
+    parameter = next((one for one in choices if over in (None, one.name)), None)
+    if parameter is None:
+        hint = f"Tune it over {' or '.join(one.name for one in choices)}." if choices else "It has no such setting."
+        raise Refusal(f"{request.model.title} cannot be tuned over {over or 'anything'}. {hint}")
+    values = sweep_values(scene, parameter) if given is None else _numbers(parameter, given)
+    curve = error_curve(request.across(parameter), parameter.name, values, folds)
+    return {
+        "model": request.model.name,
+        "over": parameter.name,
+        "method": curve.method,
+        "error": "error rate" if scene.task == "classification" else "mean squared error",
+        "values": values,
+        "train_error": curve.train,
+        "validation_error": curve.validation,
+        "standard_error": curve.standard_error,
+        "best": values[curve.best],
+        "one_standard_error": values[curve.one_standard_error],
+        "notices": list(curve.notices),
+    }
+
+
+def _numbers(parameter: Parameter[Value], texts: list[str]) -> tuple[float, ...]:
+    checked = (parameter.check(text) for text in texts)
+    return tuple(value for value in checked if isinstance(value, int | float))

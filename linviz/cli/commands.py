@@ -1,0 +1,149 @@
+"""The commands and their arguments. Only the window and `render` import Qt."""
+
+import argparse
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple, NoReturn
+
+from linviz.analysis.validation import Folds
+from linviz.catalog.common import SEED
+from linviz.cli import answers, reports
+from linviz.cli.answers import Answer
+from linviz.cli.options import add_model_flags, load
+from linviz.cli.pictures import add_render_flags, add_window_flags, open_window, render
+from linviz.cli.reading import add_reading_flags, read_options, table_json, table_text
+from linviz.core.notices import Refusal
+from linviz.files.library import bundled_lesson, examples, lesson_files
+from linviz.files.reading import read_table
+from linviz.files.scenes import save_lesson
+
+SOURCE_HELP = "a data file, a scene (.linviz), or the name of a bundled lesson or example"
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise Refusal(f"{message}. See `{self.prog} --help`.")
+
+
+class Command(NamedTuple):
+    summary: str
+    run: Callable[[argparse.Namespace], None]
+    flags: tuple[Callable[[argparse.ArgumentParser], object], ...]
+
+
+def _print(arguments: argparse.Namespace, answer: Answer, report: Callable[[Answer], Iterable[str]]) -> None:
+    answer = answers.strict(answer)
+    print(json.dumps(answer, allow_nan=False) if arguments.json else "\n".join(report(answer)))
+
+
+def _listed(text: str | None) -> list[str] | None:
+    return None if text is None else text.split(",")
+
+
+def _fit(arguments: argparse.Namespace) -> None:
+    loaded = load(arguments)
+    rows = None
+    if arguments.predict:
+        # The spelling of cells carries over to the second file; its layout is its own.
+        options = replace(read_options(arguments), header_row=None, last_row=None, sheet=None, delimiter=None, kinds=())
+        rows = read_table(Path(arguments.predict), options)
+    answer = answers.fit_answer(loaded.scene, rows.table if rows else None)
+    answer["notices"] = [*loaded.notices, *answer["notices"], *(rows.notices if rows else ())]
+    if arguments.save:
+        save_lesson(loaded.opened.lesson, Path(arguments.save))
+    _print(arguments, answer, lambda plain: reports.fit_report(plain, loaded.scene))
+
+
+def _path(arguments: argparse.Namespace) -> None:
+    loaded = load(arguments)
+    answer = answers.path_answer(loaded.scene, _listed(arguments.lambdas))
+    _print(arguments, answer | {"notices": [*loaded.notices, *answer["notices"]]}, reports.path_report)
+
+
+def _tune(arguments: argparse.Namespace) -> None:
+    loaded, folds = load(arguments), arguments.folds
+    if folds not in (None, "loo") and not (folds.isdecimal() and len(folds) < 10 and int(folds) >= 2):
+        raise Refusal(f"--folds takes a whole number of at least 2, or loo, not “{folds}”.")
+    count = None if folds is None else 0 if folds == "loo" else int(folds)
+    seed = loaded.scene.data.split.seed if arguments.seed is None else int(str(SEED.check(arguments.seed)))
+    answer = answers.tune_answer(loaded.scene, arguments.over, _listed(arguments.values), Folds(count, seed))
+    _print(arguments, answer | {"notices": [*loaded.notices, *answer["notices"]]}, reports.tune_report)
+
+
+def _table(arguments: argparse.Namespace) -> None:
+    reading = read_table(Path(arguments.file), read_options(arguments))
+    _print(arguments, table_json(reading), lambda _: [table_text(reading)])
+
+
+def _lessons(arguments: argparse.Namespace) -> None:
+    answer = {
+        "lessons": [{"name": name, "title": bundled_lesson(name).title} for name in lesson_files()],
+        "examples": [{"name": name, "title": example.title} for name, example in examples().items()],
+    }
+    _print(arguments, answer, reports.lessons_report)
+
+
+def _flag(name: str, metavar: str, help: str) -> Callable[[argparse.ArgumentParser], object]:
+    return lambda parser: parser.add_argument(name, metavar=metavar, help=help)
+
+
+def _json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+SCENE_FLAGS = (_flag("source", "SOURCE", SOURCE_HELP), add_model_flags, add_reading_flags)
+COMMANDS = {
+    "fit": Command(
+        "fit and report",
+        _fit,
+        (
+            _flag("--predict", "FILE", "rows to predict, with the feature columns by name"),
+            _flag("--save", "SCENE", "save the scene"),
+            _json,
+            *SCENE_FLAGS,
+        ),
+    ),
+    "path": Command(
+        "the coefficients as λ changes",
+        _path,
+        (_flag("--lambdas", "A,B,…", "default: the knots, or a descending grid"), _json, *SCENE_FLAGS),
+    ),
+    "tune": Command(
+        "the held-out error against a setting",
+        _tune,
+        (
+            _flag("--over", "lambda|degree|k|delta", "default: the model's main knob"),
+            _flag("--values", "A,B,…", "default: a range that suits the data"),
+            _flag("--folds", "N|loo", "default: the validation rows if there are any, else 10 folds"),
+            _json,
+            *SCENE_FLAGS,
+        ),
+    ),
+    "table": Command("how a file is read", _table, (_flag("file", "FILE", "a data file"), _json, add_reading_flags)),
+    "render": Command("the plots as a figure", render, (add_render_flags, *SCENE_FLAGS)),
+    "lessons": Command("the bundled lessons and examples", _lessons, (_json,)),
+}
+
+
+def run(words: list[str]) -> int:
+    if words and words[0] in COMMANDS:
+        command = COMMANDS[words[0]]
+        parser = Parser(prog=f"linviz {words[0]}", description=f"{command.summary}.", allow_abbrev=False)
+        for add in command.flags:
+            add(parser)
+        command.run(parser.parse_args(words[1:]))
+        return 0
+    listing = "\n".join(f"  linviz {name:8} {command.summary}" for name, command in COMMANDS.items())
+    parser = Parser(
+        prog="linviz",
+        usage="linviz [SOURCE] [options]\n       linviz COMMAND … (each has its own --help)",
+        description=f"See linear models. Without a command, the window opens.\n\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("source", metavar="SOURCE", nargs="?", help=SOURCE_HELP)
+    for add in (add_window_flags, add_model_flags, add_reading_flags):
+        add(parser)
+    return open_window(parser.parse_args(words))

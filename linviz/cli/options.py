@@ -1,0 +1,135 @@
+"""The model options that every command takes, and how they override a scene."""
+
+import argparse
+import csv
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from linviz.catalog import model_named, models, resolve
+from linviz.catalog.common import SEED
+from linviz.catalog.parameters import Parameter, Value
+from linviz.cli.reading import read_options
+from linviz.core.notices import Notice, Refusal
+from linviz.files.opening import Opened, open_source
+from linviz.scene import edits, sources
+from linviz.scene.scene import TEST_SHARE, VALIDATION_SHARE, Lesson, LessonStep, Scene, Split
+from linviz.scene.table import Table
+
+
+class Loaded(NamedTuple):
+    opened: Opened
+    """With the options applied to every step."""
+    index: int
+    notices: tuple[Notice, ...]
+
+    @property
+    def scene(self) -> Scene:
+        return self.opened.lesson.steps[self.index].scene
+
+
+def all_parameters() -> dict[str, Parameter[Value]]:
+    found: dict[str, Parameter[Value]] = {SEED.name: SEED}
+    for model in models().values():
+        found |= {parameter.name: parameter for parameter in model.parameters if parameter.name not in found}
+    return found
+
+
+def add_model_flags(parser: argparse.ArgumentParser) -> None:
+    data = parser.add_argument_group("data")
+    data.add_argument("--target", metavar="COLUMN", help="default: the last column")
+    data.add_argument("--features", metavar="A,B,…", help="default: the other numeric columns")
+    data.add_argument("--transform", metavar="COLUMN=log|sqrt", action="append", help="can be repeated")
+    data.add_argument("--label", metavar="COLUMN", help="a column that names the points")
+    data.add_argument("--split-column", metavar="COLUMN", help="says train, validation or test; or TRUE or FALSE")
+    for share in (VALIDATION_SHARE, TEST_SHARE):
+        data.add_argument(f"--{share.name}", metavar="SHARE", help=share.help)
+    data.add_argument("--step", metavar="N", help="the step of a lesson, from 1")
+    group = parser.add_argument_group("model")
+    group.add_argument("--model", metavar="NAME", help=", ".join(models()))
+    for name, parameter in all_parameters().items():
+        if parameter.kind == "switch":
+            group.add_argument(f"--{name}", dest=name, action=argparse.BooleanOptionalAction, help=parameter.help)
+            continue
+        offered = (one for model in models().values() for one in model.parameters if one.name == name)
+        choices = "|".join(dict.fromkeys(choice for one in offered for choice, _ in one.choices))
+        placeholder = choices or {"integer": "N", "class": "CLASS"}.get(parameter.kind, "X")
+        group.add_argument(f"--{name}", dest=name, metavar=placeholder, help=parameter.help.replace("%", "%%"))
+
+
+def load(arguments: argparse.Namespace) -> Loaded:
+    if arguments.source is None:
+        opened = Opened(Lesson((LessonStep(sources.opening_scene()),)))
+    else:
+        opened = open_source(arguments.source, read_options(arguments))
+    steps = opened.lesson.steps
+    chosen = Parameter("step", "Step", "integer", 1, "", 1, len(steps)).check(arguments.step or 1)
+    is_table = opened.reading is not None
+    steps = tuple(replace(step, scene=_overridden(step.scene, arguments, is_table)) for step in steps)
+    index = int(str(chosen)) - 1
+    notices = (*(opened.reading.notices if opened.reading else ()), *_unused(steps[index].scene, arguments))
+    return Loaded(opened._replace(lesson=replace(opened.lesson, steps=steps)), index, notices)
+
+
+def _overridden(scene: Scene, arguments: argparse.Namespace, is_table: bool) -> Scene:
+    table = scene.data.table
+    split = _split(scene, arguments)
+    target = None if arguments.target is None else table.spelled(arguments.target)
+    model = None if arguments.model is None else model_named(arguments.model.lower())
+    if is_table:
+        scene = sources.scene_of(sources.with_split(scene.data, split), target, model.name if model else None)
+    elif model:
+        scene = edits.choose_model(sources.switch_task(scene, model.task), model.name)
+    elif target not in (None, scene.columns.target):
+        scene = sources.switch_task(scene, sources.task_for(table[str(target)]))
+    if target and target != scene.columns.target and sources.is_supervised(scene.task):
+        scene = edits.set_target(scene, target)
+    elif target:  # nothing is predicted, but a column named as the target is no feature
+        scene = edits.set_features(scene, tuple(name for name in scene.columns.features if name != target))
+    if split != scene.data.split or (split.column and split.column == scene.columns.target):
+        scene = sources.set_split(scene, split)
+    return _with_settings(_with_columns(scene, arguments), arguments)
+
+
+def _split(scene: Scene, arguments: argparse.Namespace) -> Split:
+    split = scene.data.split
+    if arguments.split_column is not None:
+        split = Split(column=scene.data.table.spelled(arguments.split_column))
+    given = [one for one in (VALIDATION_SHARE, TEST_SHARE, SEED) if vars(arguments)[one.name] is not None]
+    changed = replace(split, **{one.name: one.check(vars(arguments)[one.name]) for one in given})
+    return changed if changed.validation or changed.test else replace(changed, seed=split.seed)
+
+
+def _with_columns(scene: Scene, arguments: argparse.Namespace) -> Scene:
+    table = scene.data.table
+    if arguments.features is not None:
+        scene = edits.set_features(scene, _column_names(table, arguments.features))
+    if arguments.label is not None:
+        scene = replace(scene, columns=replace(scene.columns, label=table.spelled(arguments.label)))
+    for text in arguments.transform or ():
+        for pair in [text] if text.rpartition("=")[0] in table.by_name else text.split(","):
+            name, _, transform = pair.rpartition("=")
+            if not name or transform not in ("log", "sqrt", "none"):
+                raise Refusal(f"--transform takes COLUMN=log or COLUMN=sqrt, not “{pair}”.")
+            scene = edits.set_transform(scene, table.spelled(name), None if transform == "none" else transform)
+    return scene
+
+
+def _column_names(table: Table, text: str) -> tuple[str, ...]:
+    """Names that hold commas are quoted as in a CSV."""
+    listed = [text] if text in table.by_name else next(csv.reader([text.replace("\n", " ")], skipinitialspace=True))
+    return tuple(map(table.spelled, listed))
+
+
+def _with_settings(scene: Scene, arguments: argparse.Namespace) -> Scene:
+    parameters = model_named(scene.settings.model).parameters
+    given = {
+        one.name: one.check(vars(arguments)[one.name]) for one in parameters if vars(arguments)[one.name] is not None
+    }
+    return replace(scene, settings=scene.settings.updated(given))
+
+
+def _unused(scene: Scene, arguments: argparse.Namespace) -> list[Notice]:
+    used = {name for name, _ in resolve(scene.settings).pairs} | {SEED.name}
+    unused = [name for name in all_parameters() if name not in used and vars(arguments)[name] is not None]
+    return [Notice("unused-option", f"--{name} has no effect on this {scene.settings.model} fit.") for name in unused]

@@ -1,0 +1,126 @@
+"""The answers as text for a person to read."""
+
+from collections.abc import Iterator, Sequence
+
+from linviz.analysis.equation import equation
+from linviz.analysis.numbers import number, percent
+from linviz.analysis.requests import FitRequest
+from linviz.cli.answers import Answer
+from linviz.scene.scene import Scene
+
+DIGITS = 6
+MOST_PATH_TERMS = 12
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:
+    lines = [list(header), *([_cell(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    aligned = ([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])] for first, *rest in lines)
+    return ["", *("  ".join(cells).rstrip() for cells in aligned)]
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_cell, value))
+    return number(value, DIGITS) if value is None or isinstance(value, float) else str(value)
+
+
+def _notes(answer: Answer) -> list[str]:
+    return [""] * bool(answer["notices"]) + [f"Note: {notice['message']}" for notice in answer["notices"]]
+
+
+def fit_report(answer: Answer, scene: Scene) -> Iterator[str]:
+    request = FitRequest.of(scene)
+    yield request.model.title + (f" for {answer['target']}" if answer["target"] else "")
+    yield ", ".join(f"{name} {_cell(value)}" for name, value in answer["settings"].items() if value is not None)
+    yield "Rows: " + ", ".join(f"{count:,} {name}" for name, count in answer["rows"].items() if count)
+    if request.model.is_linear:
+        shown = equation(request)
+        yield from ["", *(line.replace("\xa0", " ") for line in shown.lines(20)), *shown.definitions[:20]]
+        yield from _coefficients(answer)
+    for key, name in (("centers", "center"), ("components", "component")):
+        if key in answer:
+            names = [f"{name} {index + 1}" for index in range(len(answer[key]))]
+            rows = list(zip(answer["terms"], *answer[key], strict=True))
+            rows += [("variance ratio", *answer["variance_ratio"])] if "variance_ratio" in answer else []
+            yield from _table(["", *names], rows)
+    yield from _summary(answer)
+    if metrics := answer["metrics"]:
+        if "classes" in answer:
+            errors = [(name, one["errors"], percent(one["error_rate"])) for name, one in metrics.items()]
+            yield from _table(["", "errors", "error rate"], errors)
+        else:
+            yield from _table(["", "MSE", "RMSE", "R²"], [(name, *one.values()) for name, one in metrics.items()])
+    if "predictions" in answer:
+        classes = answer["classes"] if "probabilities" in answer else []
+        chances = answer.get("probabilities") or [[]] * len(answer["predictions"])
+        pairs = enumerate(zip(answer["predictions"], chances, strict=True), start=1)
+        predicted = [
+            (row, "none" if v is None else v, *([""] * len(classes) if p is None else p)) for row, (v, p) in pairs
+        ]
+        yield from _table(["row", "prediction", *(f"P({name})" for name in classes)], predicted)
+    yield from _notes(answer)
+
+
+def _coefficients(answer: Answer) -> Iterator[str]:
+    found = answer.get("inference")
+    vectors = answer.get("vectors")
+    intercepts, slopes = answer["intercept"], answer["coefficients"]
+    estimates = [[a, *b] for a, b in zip(intercepts, slopes, strict=True)] if vectors else [[intercepts, *slopes]]
+    if not found:
+        rows = list(zip(["intercept", *answer["terms"]], *estimates, strict=True))
+        yield from _table(["term", *(vectors or ["coefficient"])], rows)
+        return
+    keys = ["standard_errors", "z" if vectors else "t", "p", "lower", "upper"]
+    for index, name in enumerate(vectors or ["coefficient"]):
+        columns = [found[key][index] if vectors else found[key] for key in keys]
+        rows = list(zip(found["terms"], estimates[index][-len(found["terms"]) :], *columns, strict=False))
+        yield from _table(["term", name, "std. error", keys[1], "p", "95% from", "to"], rows)
+    yield from [found["undefined"]] if found["undefined"] else []
+
+
+def _summary(answer: Answer) -> Iterator[str]:
+    yield ""
+    if answer["objective"] is not None:
+        parts = f" (loss {_cell(answer['loss'])} + penalty {_cell(answer['penalty'])})" if answer.get("penalty") else ""
+        yield f"Objective: {_cell(answer['objective'])}{parts}"
+    if "trace" in answer:
+        yield f"Steps: {len(answer['trace']) - 1}"
+    for key in ("rank", "effective_degrees_of_freedom"):
+        yield from [f"{key.replace('_', ' ').capitalize()}: {_cell(answer[key])}"] if key in answer else []
+    if interval := (answer.get("inference") or {}).get("sigma_interval"):
+        yield f"σ̂: {_cell(answer['inference']['sigma'])} (95% from {_cell(interval[0])} to {_cell(interval[1])})"
+    if answer.get("scikit_learn"):
+        yield f"In scikit-learn: {answer['scikit_learn']}"
+
+
+def path_report(answer: Answer) -> Iterator[str]:
+    yield f"The {answer['model']} path, in the data's own units"
+    terms = answer["terms"][:MOST_PATH_TERMS]
+    for index, name in enumerate(answer.get("vectors") or [""]):
+        along = zip(answer["lambdas"], answer["intercepts"], answer["coefficients"], strict=True)
+        rows = [(lam, a[index], *b[index]) if name else (lam, a, *b) for lam, a, b in along]
+        yield from ["", f"Class {name}"] if name else []
+        yield from _table(["λ", "intercept", *terms], [row[: 2 + len(terms)] for row in rows])
+    if len(terms) < len(answer["terms"]):
+        yield f"These are the first {len(terms)} of {len(answer['terms']):,} terms; --json gives all."
+    if answer.get("events"):
+        yield from _table(["λ", "term", ""], [tuple(event.values()) for event in answer["events"]])
+    yield from _notes(answer)
+
+
+def tune_report(answer: Answer) -> Iterator[str]:
+    yield f"The {answer['error']} of {answer['model']} against {answer['over']}"
+    marks = {answer["one_standard_error"]: "simplest within one standard error", answer["best"]: "best"}
+    keys = ("values", "train_error", "validation_error", "standard_error")
+    rows = [(*row, marks.get(row[0], "")) for row in zip(*(answer[key] for key in keys), strict=True)]
+    yield from _table([answer["over"], "train", answer["method"], "std. error", ""], rows)
+    yield from _notes(answer)
+
+
+def lessons_report(answer: Answer) -> Iterator[str]:
+    for kind, entries in answer.items():
+        yield f"{kind.capitalize()}:"
+        width = max((len(entry["name"]) for entry in entries), default=0)
+        yield from (f"  {entry['name']:{width}}  {entry['title']}" for entry in entries)
+    yield "Open one with: linviz NAME"

@@ -1,0 +1,150 @@
+"""From input columns to a design matrix, and from its weights back to coefficients in the data's own units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from linviz.core.arrays import Array, Matrix, Vector
+from linviz.core.bases import FAMILIES, AdditiveBasis
+from linviz.core.monomials import Monomials, monomial_count
+from linviz.core.notices import Refusal
+from linviz.core.pacing import checkpoint
+
+MAX_POLYNOMIAL_DEGREE = 20
+MAX_TERMS = 25_000
+MAX_DESIGN_CELLS = 50_000_000
+LARGEST_CELL = 1e120  # its square, summed over any number of rows, must stay finite
+
+
+@dataclass(frozen=True)
+class Expansion:
+    basis: str = "polynomial"
+    degree: int = 1
+    standardize: bool = True
+    intercept: str | None = "free"
+    """free, penalized or none; None for a model that has no such notion."""
+
+    @property
+    def has_ones(self) -> bool:
+        return self.intercept in ("free", "penalized")
+
+    def term_count(self, is_plain: tuple[bool, ...]) -> int:
+        plain = sum(is_plain)
+        if self.basis == "polynomial":
+            return monomial_count(len(is_plain) - plain, plain, self.degree)
+        return (len(is_plain) - plain) * self.degree + (plain if self.degree else 0)
+
+    def check(self, rows: int, is_plain: tuple[bool, ...]) -> None:
+        """Refuse a design that is too large, before anything is allocated."""
+        if self.basis == "polynomial" and self.degree > MAX_POLYNOMIAL_DEGREE:
+            raise Refusal(f"A polynomial's degree is limited to {MAX_POLYNOMIAL_DEGREE}. Other bases go up to 200.")
+        terms = self.term_count(is_plain)
+        what = f"Degree {self.degree} on {len(is_plain):,} features makes {terms:,} terms"
+        if terms > MAX_TERMS:
+            raise Refusal(f"{what}; the limit is {MAX_TERMS:,}. Lower the degree or choose fewer features.")
+        if terms * rows > MAX_DESIGN_CELLS:
+            raise Refusal(f"{what} for {rows:,} rows; the limit is {MAX_DESIGN_CELLS:,} cells. Lower the degree.")
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """(column − shift)/scale. An infinite scale turns a column that carries no information into zeros."""
+
+    shift: Vector
+    scale: Vector
+
+    @staticmethod
+    def none(columns: int) -> "Scaling":
+        return Scaling(np.zeros(columns), np.ones(columns))
+
+    @staticmethod
+    def of(columns: Matrix, *, standardize: bool, centered: bool, drop_constant: bool) -> "Scaling":
+        low, high = columns.min(axis=0), columns.max(axis=0)
+        size = np.maximum(np.abs(low), np.abs(high))
+        # Powers of a z-score that should be constant, such as (±1)², differ by a few roundings.
+        constant = high - low <= 16 * np.finfo(float).eps * size
+        shift, scale = np.zeros(len(low)), np.ones(len(low))
+        if standardize:
+            shift = np.where(constant, low, columns.mean(axis=0)) if centered else shift
+            scale = np.where(constant, size, columns.std(axis=0))
+            scale[scale == 0] = 1
+        return Scaling(shift, np.where(constant & drop_constant, np.inf, scale))
+
+    def __call__(self, columns: Matrix) -> Matrix:
+        return (columns - self.shift) / self.scale
+
+    def undo(self, scaled: Matrix) -> Matrix:
+        return scaled * np.where(np.isinf(self.scale), 0, self.scale) + self.shift
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Everything that is learned from the training rows before a model sees them."""
+
+    expansion: Expansion
+    input_scaling: Scaling
+    basis: Monomials | AdditiveBasis
+    term_scaling: Scaling
+
+    @staticmethod
+    def learn(inputs: Matrix, is_plain: tuple[bool, ...], expansion: Expansion) -> tuple["Features", Matrix]:
+        """The features of these training rows, and their design. Plain inputs are scaled but never expanded."""
+        expansion.check(len(inputs), is_plain)
+        checkpoint(25.0 * len(inputs) * (expansion.term_count(is_plain) + 1))
+        centered = expansion.intercept != "none"
+        input_scaling = Scaling.none(len(is_plain))
+        basis: Monomials | AdditiveBasis
+        if expansion.basis == "polynomial":
+            basis = Monomials(is_plain, expansion.degree)
+            if expansion.standardize and expansion.degree > 1:
+                input_scaling = Scaling.of(inputs, standardize=True, centered=centered, drop_constant=False)
+        else:
+            family = FAMILIES[expansion.basis]
+            families = (
+                None if p else family.over(x, expansion.degree) for x, p in zip(inputs.T, is_plain, strict=True)
+            )
+            basis = AdditiveBasis(tuple(families), expansion.degree)
+        with np.errstate(over="ignore", invalid="ignore"):
+            terms = basis.expand(input_scaling(inputs))
+        if not np.abs(terms).max(initial=0) < LARGEST_CELL:
+            raise Refusal("These powers of the raw columns are too large to compute with. Turn on Standardize.")
+        drop_constant = expansion.intercept == "free" or (expansion.standardize and centered)
+        scaling = Scaling.of(terms, standardize=expansion.standardize, centered=centered, drop_constant=drop_constant)
+        features = Features(expansion, input_scaling, basis, scaling)
+        return features, features.design_of_terms(terms)
+
+    def terms(self, inputs: Matrix) -> Matrix:
+        """The basis functions before their own scaling: for a standardized polynomial, plain powers of z."""
+        return self.basis.expand(self.input_scaling(inputs))
+
+    def design(self, inputs: Matrix) -> Matrix:
+        return self.design_of_terms(self.terms(inputs))
+
+    def design_of_terms(self, terms: Matrix) -> Matrix:
+        ones = int(self.expansion.has_ones)
+        design = np.empty((len(terms), ones + terms.shape[1]), order="F")
+        design[:, :ones] = 1
+        np.subtract(terms, self.term_scaling.shift, out=design[:, ones:])
+        design[:, ones:] /= self.term_scaling.scale
+        return design
+
+    def term_coefficients(self, weights: Array) -> Array:
+        """The intercept (0 if there is none), then the coefficients of `terms`. Further axes are kept."""
+        ones = int(self.expansion.has_ones)
+        slopes = (weights[ones:].T / self.term_scaling.scale).T
+        intercept = weights[:ones].sum(axis=0) - np.tensordot(self.term_scaling.shift, slopes, axes=1)
+        return np.concatenate([intercept[None], slopes]) + 0.0
+
+    def weights_of(self, term_coefficients: Array) -> Array:
+        """The inverse of `term_coefficients`, for a fit that gives dropped columns no weight."""
+        slopes = term_coefficients[1:]
+        scale = np.where(np.isinf(self.term_scaling.scale), 0, self.term_scaling.scale)
+        intercept = term_coefficients[0] + np.tensordot(self.term_scaling.shift, slopes, axes=1)
+        return np.concatenate([intercept[None], (slopes.T * scale).T])[int(not self.expansion.has_ones) :]
+
+    def coefficients(self, weights: Array) -> Array:
+        """The intercept, then the coefficients in the data's own units."""
+        coefficients = self.term_coefficients(weights)
+        if isinstance(self.basis, Monomials):
+            return self.basis.unscale(coefficients, self.input_scaling.shift, self.input_scaling.scale) + 0.0
+        return coefficients

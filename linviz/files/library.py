@@ -1,0 +1,58 @@
+"""The bundled examples and lessons."""
+
+import tomllib
+from functools import cache
+from importlib import resources
+from importlib.resources.abc import Traversable
+
+import msgspec
+from msgspec.structs import replace
+
+from linviz.catalog.model import Task
+from linviz.files.reading import read_text
+from linviz.files.scenes import SUFFIX, decode
+from linviz.scene.scene import Dataset, Lesson, Scene, Split
+from linviz.scene.sources import FIRST_MODEL, scene_of, with_split
+
+
+class Example(msgspec.Struct, frozen=True):
+    name: str
+    title: str
+    task: Task
+    target: str
+    about: str
+    credit: str
+    features: tuple[str, ...] = ()
+    label: str | None = None
+    split: str | None = None
+    image: tuple[int, int] | None = None
+
+
+def asset(*parts: str) -> Traversable:
+    return resources.files("linviz.assets").joinpath(*parts)
+
+
+@cache
+def examples() -> dict[str, Example]:
+    listed = tomllib.loads(asset("examples", "examples.toml").read_text("utf-8"))["example"]
+    return {example.name: example for example in msgspec.convert(listed, list[Example])}
+
+
+def example_scene(name: str) -> Scene:
+    example = examples()[name]
+    table = read_text(asset("examples", f"{name}.csv").read_text("utf-8")).table
+    data = Dataset(example.title, table, credit=example.credit, image=example.image)
+    scene = scene_of(with_split(data, Split(column=example.split)), example.target, FIRST_MODEL[example.task])
+    features = example.features or scene.columns.features
+    return replace(scene, columns=replace(scene.columns, features=features, label=example.label))
+
+
+@cache
+def lesson_files() -> dict[str, Traversable]:
+    """By name, in order. A file is called by its number and its name, as in `04-overfitting.linviz`."""
+    files = sorted((file for file in asset("lessons").iterdir() if file.name.endswith(SUFFIX)), key=lambda f: f.name)
+    return {file.name.removesuffix(SUFFIX).partition("-")[2]: file for file in files}
+
+
+def bundled_lesson(name: str) -> Lesson:
+    return decode(lesson_files()[name].read_bytes(), name)

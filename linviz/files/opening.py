@@ -1,0 +1,47 @@
+"""Opens whatever the user names: a data file, a scene, or a bundled lesson or example."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from linviz.core.notices import Refusal
+from linviz.files.library import bundled_lesson, example_scene, examples, lesson_files
+from linviz.files.reading import Reading, ReadOptions, read_table
+from linviz.files.reading.options import DETECT
+from linviz.files.scenes import SUFFIX, load_lesson
+from linviz.scene.scene import Dataset, Lesson, LessonStep
+from linviz.scene.sources import scene_of
+
+
+class Opened(NamedTuple):
+    lesson: Lesson
+    path: Path | None = None
+    """Where it came from, unless it is bundled."""
+    reading: Reading | None = None
+    """How it was read, if it is a data file."""
+
+
+def is_scene_file(path: Path) -> bool:
+    return path.suffix.lower() == SUFFIX
+
+
+def opened_table(reading: Reading, title: str, path: Path | None = None) -> Opened:
+    return Opened(Lesson((LessonStep(scene_of(Dataset(title, reading.table))),)), path, reading)
+
+
+def open_source(source: str, options: ReadOptions = DETECT) -> Opened:
+    """A file of that name wins over a bundled one."""
+    path = Path(source)
+    try:
+        is_file, exists = path.is_file(), path.exists()
+    except (OSError, ValueError):
+        is_file = exists = False
+    if not is_file and source in examples():
+        return Opened(Lesson((LessonStep(example_scene(source)),)))
+    if not is_file and source in lesson_files():
+        return Opened(bundled_lesson(source))
+    if not exists:
+        hint = "" if path.suffix else " `linviz lessons` lists the bundled lessons and examples."
+        raise Refusal(f"There is no file called {source}.{hint}")
+    if is_scene_file(path):
+        return Opened(load_lesson(path), path)
+    return opened_table(read_table(path, options), path.name, path)

@@ -1,0 +1,120 @@
+"""The `.linviz` format: versioned JSON that holds each column once, the tables made of them, and a list of steps."""
+
+import base64
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from linviz.core.notices import Refusal
+from linviz.files.atomic import write_atomically
+from linviz.scene.checks import check_lesson
+from linviz.scene.scene import Lesson
+from linviz.scene.table import Column, ColumnKind, Table
+
+SUFFIX = ".linviz"
+VERSION = 1
+MAX_BYTES = 2_000_000_000
+READABLE_ROWS = 2000  # longer columns are saved as base64, which is fifty times as fast
+
+
+class Header(msgspec.Struct):
+    format: str = ""
+    version: int = 0
+
+
+class SavedColumn(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
+    name: str
+    values: list[float | None] | str
+    """Numbers with null for a missing cell, or little-endian doubles in base64."""
+    kind: ColumnKind = "number"
+    levels: tuple[str, ...] = ()
+    is_index: bool = False
+
+
+class SavedTable(msgspec.Struct, forbid_unknown_fields=True):
+    """Keys into the file's columns."""
+
+    columns: list[str]
+    ids: str
+    sets: str
+
+
+class SavedFile(msgspec.Struct, forbid_unknown_fields=True):
+    format: str
+    version: int
+    lesson: msgspec.Raw
+    """In it, a table is its index in `tables`."""
+    tables: list[SavedTable]
+    columns: dict[str, SavedColumn]
+
+
+def saved_column(column: Column) -> SavedColumn:
+    values: list[float | None] | str
+    if len(column.values) <= READABLE_ROWS:
+        values = column.values.tolist()  # NaN is written as null
+    else:
+        values = base64.b64encode(column.values.astype("<f8", copy=False).data).decode()
+    return SavedColumn(column.name, values, column.kind, column.levels, column.is_index)
+
+
+def loaded_column(saved: SavedColumn) -> Column:
+    if isinstance(saved.values, str):
+        values = np.frombuffer(base64.b64decode(saved.values, validate=True), dtype="<f8")
+    else:
+        values = np.array(saved.values, dtype=float)
+    return Column(saved.name, values, saved.kind, saved.levels, saved.is_index)
+
+
+def encode(lesson: Lesson, keep_elsewhere: Callable[[Column], None] | None = None) -> bytes:
+    """With `keep_elsewhere`, columns are handed to it and only their digests are written."""
+    tables: dict[Table, int] = {}
+    body = msgspec.json.encode(lesson, enc_hook=lambda table: tables.setdefault(table, len(tables)))
+    columns = {column.digest: column for table in tables for column in (*table.columns, table.ids, table.sets)}
+    if keep_elsewhere:
+        while columns:
+            keep_elsewhere(columns.popitem()[1])
+    saved_tables = [SavedTable([c.digest for c in t.columns], t.ids.digest, t.sets.digest) for t in tables]
+    saved_columns = {digest: saved_column(column) for digest, column in columns.items()}
+    return msgspec.json.encode(SavedFile("linviz", VERSION, msgspec.Raw(body), saved_tables, saved_columns)) + b"\n"
+
+
+def decode(content: bytes, name: str, kept_elsewhere: Callable[[str], Column] | None = None) -> Lesson:
+    try:
+        header = msgspec.json.decode(content, type=Header)
+    except (ValueError, RecursionError, msgspec.MsgspecError):
+        cause = "is damaged: it is cut short or garbled" if b'"linviz"' in content[:80] else "is not a linviz scene"
+        raise Refusal(f"{name} {cause}.") from None
+    if header.format != "linviz":
+        raise Refusal(f"{name} is not a linviz scene.")
+    if header.version > VERSION:
+        raise Refusal(f"{name} was saved by a newer linviz (format {header.version}). Update linviz to open it.")
+    try:
+        saved = msgspec.json.decode(content, type=SavedFile)
+        columns = {key: loaded_column(column) for key, column in saved.columns.items()}
+        column = kept_elsewhere or columns.__getitem__
+        tables = [Table(tuple(map(column, t.columns)), column(t.ids), column(t.sets)) for t in saved.tables]
+
+        def table_at(_: type, index: Any) -> Table:
+            return tables[int(index)]
+
+        lesson = msgspec.json.decode(saved.lesson, type=Lesson, dec_hook=table_at)
+        check_lesson(lesson)
+    except (ValueError, LookupError, RecursionError, msgspec.MsgspecError) as error:
+        raise Refusal(f"{name} is damaged: {str(error).rstrip('.')}.") from None
+    return lesson
+
+
+def save_lesson(lesson: Lesson, path: Path) -> None:
+    write_atomically(path, encode(lesson))
+
+
+def load_lesson(path: Path) -> Lesson:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise Refusal(f"{path.name} is larger than the {MAX_BYTES // 10**9} GB that a scene may have.")
+        return decode(path.read_bytes(), path.name)
+    except OSError as error:
+        raise Refusal(f"Cannot open {path}: {error.strerror}.") from None

@@ -1,0 +1,62 @@
+"""What a lesson from a file must satisfy beyond its types, so that the rest of the program can trust it."""
+
+import numpy as np
+
+from linviz.catalog import resolve
+from linviz.core.notices import Refusal
+from linviz.scene.generators import generator_named
+from linviz.scene.history import tables_of
+from linviz.scene.scene import NOISE, SIZE, TEST_SHARE, VALIDATION_SHARE, Lesson, Scene
+from linviz.scene.sources import is_supervised
+from linviz.scene.table import TEST, TRAIN, VALIDATION, Table
+
+
+def check_lesson(lesson: Lesson) -> None:
+    _require(bool(lesson.steps), "it has no steps")
+    for table in {table for step in lesson.steps for table in tables_of(step.scene)}:
+        _check_table(table)
+    for step in lesson.steps:
+        for scene in (step.scene, *step.scene.parked):
+            _check_scene(scene)
+
+
+def _require(holds: bool | np.bool_, fault: str) -> None:
+    if not holds:
+        raise Refusal(fault)
+
+
+def _check_table(table: Table) -> None:
+    _require(0 < len(table.by_name) == len(table.columns), "a table's columns are missing or share a name")
+    _require(np.isfinite(table.ids.values).all() and (np.diff(table.ids.values) > 0).all(), "row ids are out of order")
+    _require(np.isin(table.sets.values, (TRAIN, VALIDATION, TEST)).all(), "a row belongs to no set")
+    for column in (*table.columns, table.sets):
+        _require(len(column.values) == len(table), f"column “{column.name}” has another length than its table")
+        _require(not np.isinf(column.values).any(), f"column “{column.name}” holds an infinite number")
+        if column.kind == "text":
+            codes = column.values[~np.isnan(column.values)]
+            _require(np.isin(codes, np.arange(len(column.levels))).all(), f"column “{column.name}” lacks a label")
+
+
+def _check_scene(scene: Scene) -> None:
+    columns, display = scene.columns, scene.display
+    for settings in (scene.settings, *(pin.settings for pin in display.pins)):
+        resolve(settings)
+    _require((columns.target is not None) == is_supervised(scene.task), "its target does not suit its model")
+    named = {columns.target, columns.label, *columns.features}
+    for table in (scene.data.table, scene.data.unedited, *(pin.table for pin in display.pins)):
+        _require(named - {None} <= table.by_name.keys(), "it names a column that its table lacks")
+    _require(1 <= len(display.views) <= 3, "it must show one to three views")
+    if display.limits:
+        left, right, bottom, top = display.limits
+        _require(left < right and bottom < top, "its plot limits are out of order")
+    _require(len({len(point) for point in scene.start}) <= 1, "its placed points differ in length")
+    for data in filter(None, (scene.data, scene.drawn)):
+        VALIDATION_SHARE.check(data.split.validation)
+        TEST_SHARE.check(data.split.test)
+        _require(data.split.seed >= 0 and min(data.image or (1,)) > 0, "a seed or a picture size is negative")
+        if data.recipe:
+            generator = generator_named(data.recipe.generator)
+            SIZE.check(data.recipe.size)
+            NOISE.check(data.recipe.noise)
+            _require(data.recipe.seed >= 0, "its seed is negative")
+            _require({*generator.features, generator.target} <= data.table.by_name.keys(), "its recipe is not its own")

@@ -1,0 +1,91 @@
+"""Edits of the model, the columns and the display. Each takes a scene and returns a new one."""
+
+from msgspec.structs import replace
+
+from linviz.catalog import model_named
+from linviz.catalog.common import BASIS, DEGREE, INTERCEPT, STANDARDIZE
+from linviz.catalog.parameters import Parameter, Value
+from linviz.core.features import MAX_POLYNOMIAL_DEGREE
+from linviz.core.notices import Refusal
+from linviz.scene.scene import Columns, Pin, Scene, Transform
+from linviz.scene.sources import default_features
+
+MAX_PINS = 3
+
+
+def choose_model(scene: Scene, name: str) -> Scene:
+    """Settings carry over where they mean the same in the new model."""
+    before = {parameter.name: parameter for parameter in model_named(scene.settings.model).parameters}
+    settings = replace(scene.settings, model=name)
+    for parameter in model_named(name).parameters:
+        try:
+            parameter.check(settings[parameter])
+        except Refusal:
+            settings = settings.without(parameter.name)
+        if before.get(parameter.name, parameter).default != parameter.default:
+            settings = settings.without(parameter.name)
+    return replace(scene, settings=settings, start=())
+
+
+def set_value(scene: Scene, parameter: Parameter[Value], value: Value) -> Scene:
+    settings = scene.settings.set(parameter, parameter.check(value))
+    if settings[BASIS] == "polynomial" and settings[DEGREE] > MAX_POLYNOMIAL_DEGREE:
+        if parameter.name == DEGREE.name:
+            raise Refusal(f"A polynomial's degree is limited to {MAX_POLYNOMIAL_DEGREE}. Other bases go up to 200.")
+        settings = settings.set(DEGREE, MAX_POLYNOMIAL_DEGREE)
+    return replace(scene, settings=settings)
+
+
+def is_textbook(scene: Scene) -> bool:
+    return scene.settings[INTERCEPT] == "penalized" and not scene.settings[STANDARDIZE]
+
+
+def set_textbook(scene: Scene, textbook: bool) -> Scene:
+    """Raw columns with a penalized intercept, or back to the defaults."""
+    if textbook:
+        return replace(scene, settings=scene.settings.set(INTERCEPT, "penalized").set(STANDARDIZE, False))
+    return replace(scene, settings=scene.settings.without(INTERCEPT.name, STANDARDIZE.name))
+
+
+def set_columns(scene: Scene, columns: Columns) -> Scene:
+    """Pins, limits and placed points are in the old columns' units, so they go."""
+    if columns == scene.columns:
+        return scene
+    return replace(scene, columns=columns, display=replace(scene.display, pins=(), limits=None), start=())
+
+
+def set_target(scene: Scene, target: str) -> Scene:
+    old = scene.columns
+    untouched = old.features == default_features(scene.data, old.target)
+    kept = () if untouched else tuple(name for name in old.features if name != target)
+    return set_columns(scene, replace(old, target=target, features=kept or default_features(scene.data, target)))
+
+
+def set_features(scene: Scene, features: tuple[str, ...]) -> Scene:
+    return set_columns(scene, replace(scene.columns, features=features))
+
+
+def set_transform(scene: Scene, column: str, transform: Transform | None) -> Scene:
+    others = tuple(pair for pair in scene.columns.transforms if pair[0] != column)
+    return set_columns(
+        scene, replace(scene.columns, transforms=(*others, (column, transform)) if transform else others)
+    )
+
+
+def set_display(scene: Scene, **changes: object) -> Scene:
+    return replace(scene, display=replace(scene.display, **changes))
+
+
+def set_option(scene: Scene, parameter: Parameter[Value], value: Value) -> Scene:
+    return set_display(scene, options=scene.display.options.set(parameter, parameter.check(value)))
+
+
+def pin_fit(scene: Scene) -> Scene:
+    """Keep the current fit as a ghost. The oldest pin makes room."""
+    pin = Pin(scene.data.table, scene.settings, scene.start)
+    others = tuple(other for other in scene.display.pins if other != pin)
+    return set_display(scene, pins=(*others, pin)[-MAX_PINS:])
+
+
+def toggle_test(scene: Scene) -> Scene:
+    return set_display(scene, test_revealed=not scene.display.test_revealed, limits=None)

@@ -1,0 +1,102 @@
+"""Edits of the rows. Coordinates arrive as plotted, so a column's transform is undone on the way in."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace as replace_field
+
+import numpy as np
+from msgspec.structs import replace
+
+from linviz.core.arrays import Vector
+from linviz.core.notices import Refusal
+from linviz.scene.scene import Columns, Scene
+from linviz.scene.table import Column, Table
+
+MAX_DRAWN_CLASSES = 12
+
+
+def transformed(columns: Columns, name: str, values: Vector) -> Vector:
+    """A column as the model and the plots see it. Cells outside the transform's domain become missing."""
+    match dict(columns.transforms).get(name):
+        case "log":
+            return np.log(np.where(values > 0, values, np.nan))
+        case "sqrt":
+            return np.sqrt(np.where(values >= 0, values, np.nan))
+    return values
+
+
+def untransformed(columns: Columns, name: str, values: Vector) -> Vector:
+    match dict(columns.transforms).get(name):
+        case "log":
+            return np.exp(np.clip(values, -200, 200))
+        case "sqrt":
+            return np.maximum(values, 0) ** 2
+    return values
+
+
+def edit_table(scene: Scene, table: Table) -> Scene:
+    unedited = scene.data.unedited
+    return replace(scene, data=replace(scene.data, table=table, original=None if table == unedited else unedited))
+
+
+def revert(scene: Scene) -> Scene:
+    return edit_table(scene, scene.data.unedited)
+
+
+def class_slots(unedited: Column, column: Column) -> list[str]:
+    """Every label that has a color, in the order of the colors. Labels keep their place as rows come and go."""
+    if column.kind == "text":
+        return list(column.levels)
+    first, now = (np.unique(one.values[~np.isnan(one.values)]) for one in (unedited, column))
+    return [column.text(value) for value in (*first, *np.setdiff1d(now, first))]
+
+
+def add_points(scene: Scene, plotted: Mapping[str, Vector], row_set: int, label: str | None = None) -> Scene:
+    table = scene.data.table
+    cells = {name: untransformed(scene.columns, name, values) for name, values in plotted.items()}
+    if label is not None and scene.columns.target:
+        table, code = with_label(table, scene.columns.target, label)
+        cells[scene.columns.target] = np.full(len(next(iter(cells.values()))), code)
+    return edit_table(scene, table.with_rows(cells, row_set, first_id=len(scene.data.unedited)))
+
+
+def move_points(scene: Scene, ids: Iterable[int], shifts: Mapping[str, float]) -> Scene:
+    table, columns = scene.data.table, scene.columns
+    rows = table.rows_with(ids)
+    cells = {
+        name: untransformed(columns, name, transformed(columns, name, table[name].values[rows]) + shift)
+        for name, shift in shifts.items()
+    }
+    return edit_table(scene, table.with_cells(rows, cells))
+
+
+def remove_points(scene: Scene, ids: Iterable[int]) -> Scene:
+    return edit_table(scene, scene.data.table.take(~scene.data.table.rows_with(ids)))
+
+
+def clear_points(scene: Scene) -> Scene:
+    return edit_table(scene, scene.data.table.take(np.arange(0)))
+
+
+def relabel_points(scene: Scene, ids: Iterable[int], label: str) -> Scene:
+    if scene.task != "classification" or scene.columns.target is None:
+        return scene
+    table, code = with_label(scene.data.table, scene.columns.target, label)
+    return edit_table(scene, table.with_cells(table.rows_with(ids), {scene.columns.target: code}))
+
+
+def move_to_set(scene: Scene, ids: Iterable[int], row_set: int) -> Scene:
+    table = scene.data.table
+    return edit_table(scene, table.with_sets(np.where(table.rows_with(ids), row_set, table.sets.values)))
+
+
+def with_label(table: Table, name: str, label: str) -> tuple[Table, float]:
+    """The value that stands for a label in a column, and the table with that label among the column's levels."""
+    column = table[name]
+    if column.kind != "text":
+        try:
+            return table, float(label)
+        except ValueError:
+            raise Refusal(f"“{name}” holds numbers, so “{label}” cannot be one of its classes.") from None
+    if label not in column.levels:
+        column = replace_field(column, levels=(*column.levels, label))
+    return table.with_column(column), float(column.levels.index(label))

@@ -1,0 +1,130 @@
+"""Everything that the user has set up. Hover, selection and playback are not part of it."""
+
+from typing import Literal, TypeAlias
+
+import msgspec
+
+from linviz.catalog import model_named
+from linviz.catalog.model import Task
+from linviz.catalog.parameters import Parameter, Settings, Values
+from linviz.scene.generators import Limits
+from linviz.scene.table import Table
+
+Transform: TypeAlias = Literal["log", "sqrt"]
+Placed: TypeAlias = tuple[tuple[float, ...], ...]
+TASKS: tuple[Task, ...] = ("regression", "classification", "clustering", "projection")
+
+SIZE: Parameter[int] = Parameter("points", "Points", "integer", 30, "How many points the generator draws.", 1, 200_000)
+NOISE: Parameter[float] = Parameter(
+    "noise", "Noise", "linear", 0.25, "The standard deviation of the noise around the truth.", 0, 100, slider=(0, 1.5)
+)
+VALIDATION_SHARE: Parameter[float] = Parameter(
+    "validation", "Validation share", "linear", 0.0, "The share of rows held out to choose hyperparameters.", 0, 1
+)
+TEST_SHARE: Parameter[float] = Parameter(
+    "test", "Test share", "linear", 0.0, "The share of rows held out, unseen, for the final score.", 0, 1
+)
+
+
+class Part(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, cache_hash=True):
+    """Immutable, hashable and saved as it stands."""
+
+
+class Recipe(Part, frozen=True):
+    generator: str
+    size: int
+    noise: float
+    seed: int
+
+
+class Split(Part, frozen=True):
+    """How the rows were last dealt into sets: by a column, or else by seeded shares."""
+
+    validation: float = 0.0
+    test: float = 0.0
+    seed: int = 0
+    column: str | None = None
+
+
+class Dataset(Part, frozen=True):
+    title: str
+    table: Table
+    original: Table | None = None
+    """The table before the user's edits, if there are any."""
+    recipe: Recipe | None = None
+    """Generated data keeps its recipe. Data without one was opened."""
+    split: Split = Split()
+    credit: str = ""
+    image: tuple[int, int] | None = None
+    """Height and width, where each row is a picture."""
+
+    @property
+    def unedited(self) -> Table:
+        return self.table if self.original is None else self.original
+
+
+class Columns(Part, frozen=True):
+    target: str | None
+    features: tuple[str, ...]
+    transforms: tuple[tuple[str, Transform], ...] = ()
+    label: str | None = None
+    """A column that names the points."""
+
+
+class Pin(Part, frozen=True):
+    """A fit kept for comparison, with the rows that it was fitted to."""
+
+    table: Table
+    settings: Settings
+    start: Placed = ()
+
+
+class Display(Part, frozen=True):
+    views: tuple[str, ...] = ("data", "path", "error")
+    """The large view first."""
+    options: Values = Values()
+    pins: tuple[Pin, ...] = ()
+    test_revealed: bool = False
+    limits: Limits | None = None
+    """Where the data plot looks, if not at the points."""
+
+
+class Scene(Part, frozen=True):
+    data: Dataset
+    columns: Columns
+    settings: Settings
+    display: Display = Display()
+    start: Placed = ()
+    """Points placed by hand for the solver to start from: cluster centers, or two points on a line or boundary."""
+    drawn: Dataset | None = None
+    """This task's own points, set aside while a table is open."""
+    parked: tuple["Scene", ...] = ()
+    """The other tasks, as the user left them."""
+
+    @property
+    def task(self) -> Task:
+        return model_named(self.settings.model).task
+
+
+class Action(Part, frozen=True):
+    """What Page Down plays before it moves on. A sweep turns `knob` to `to`."""
+
+    kind: Literal["reveal", "solve", "sweep", "resample", "best"]
+    knob: str = ""
+    to: float = 0.0
+
+
+class LessonStep(Part, frozen=True):
+    scene: Scene
+    title: str = ""
+    caption: str = ""
+    knobs: tuple[str, ...] | None = None
+    """The settings shown while presenting; None for the model's main knob."""
+    action: Action | None = None
+
+
+class Lesson(Part, frozen=True):
+    """What a file holds. A plain scene is a lesson of one step."""
+
+    steps: tuple[LessonStep, ...]
+    title: str = ""

@@ -1,0 +1,51 @@
+"""Deals rows into training, validation and test sets."""
+
+import numpy as np
+
+from linviz.core.arrays import Vector
+from linviz.core.notices import Refusal
+from linviz.scene.scene import TEST_SHARE, VALIDATION_SHARE, Split
+from linviz.scene.table import TEST, TRAIN, VALIDATION, Column, Table
+
+SPELLINGS = (
+    dict.fromkeys(["train", "training", "true", "t", "1"], TRAIN)
+    | dict.fromkeys(["validation", "valid", "val"], VALIDATION)
+    | dict.fromkeys(["test", "testing", "false", "f", "0"], TEST)
+)
+GOLDEN = (np.sqrt(5) - 1) / 2
+
+
+def dealt(table: Table, split: Split, *, generated: bool) -> Table:
+    VALIDATION_SHARE.check(split.validation)
+    TEST_SHARE.check(split.test)
+    if split.validation + split.test >= 1:
+        raise Refusal("The validation and test shares must add up to less than 1, so that some rows train.")
+    sets = np.zeros(len(table)) if split.column is None else _read(table[split.column])
+    if split.validation or split.test:
+        rows = np.flatnonzero(sets == TRAIN)
+        # Generated rows are in random order already. An even sequence keeps their sets as the sample grows.
+        keys = table.ids.values * GOLDEN % 1 if generated else np.random.default_rng(split.seed).random(len(table))
+        rows = rows[np.argsort(keys[rows])]
+        sets[rows[: round(split.test * len(rows))]] = TEST
+        held_out = min(round((split.test + split.validation) * len(rows)), len(rows) - 1)
+        sets[rows[round(split.test * len(rows)) : held_out]] = VALIDATION
+    return table.with_sets(sets)
+
+
+def names_sets(column: Column) -> bool:
+    """Whether a column could be the split column."""
+    if column.kind == "text":
+        return all(level.lower() in SPELLINGS for level in column.levels)
+    return bool(np.isin(column.values[:1000], (0, 1)).all())
+
+
+def _read(column: Column) -> Vector:
+    values, inverse = np.unique(column.values, return_inverse=True)
+    for value in values:
+        if column.text(value).lower() not in SPELLINGS:
+            cell = f"“{column.text(value)}”" if column.text(value) else "an empty cell"
+            raise Refusal(
+                f"The split column “{column.name}” holds {cell}. "
+                "Each row must say train, validation or test; or TRUE or 1 for train and FALSE or 0 for test."
+            )
+    return np.array([SPELLINGS[column.text(value).lower()] for value in values], dtype=float)[inverse]
