@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linviz.analysis.jobs import analysis
+from linviz.analysis.jobs import Job, analysis
 from linviz.analysis.requests import FitRequest, Sample, expansion_of
 from linviz.analysis.rows import Encoding, Rows, usable_rows
 from linviz.analysis.training import Solution, Training, training, winners
@@ -95,10 +95,15 @@ def fit(request: FitRequest) -> Fit:
     )
 
 
+def solution_of(request: FitRequest) -> Solution:
+    return fit(request).solution
+
+
 @analysis
-def predictions(request: FitRequest) -> Vector:
-    """For every usable row, as `Solution.predict` gives them."""
-    return fit(request).solution.predict(usable_rows(request.sample).inputs)
+def predictions(source: Job, sample: Sample) -> Vector:
+    """For every usable row, from the solution that `source` yields."""
+    solution: Solution = source.result()
+    return solution.predict(usable_rows(sample).inputs)
 
 
 @analysis

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
-from typing import NamedTuple, ParamSpec, TypeAlias, TypeVar, cast
+from typing import Any, NamedTuple, ParamSpec, TypeAlias, TypeVar, cast
 
 import numpy as np
 
@@ -27,6 +27,10 @@ class Outcome(NamedTuple):
 class Job(NamedTuple):
     analysis: Callable[..., object]
     arguments: tuple[Hashable, ...]
+
+    def result(self) -> Any:
+        """A job is itself a request: it lets one analysis name another as its input."""
+        return self.analysis(*self.arguments)
 
     def compute(self) -> Outcome:
         try:

@@ -11,19 +11,29 @@ from linviz.analysis.requests import FitRequest
 from linviz.analysis.rows import usable_rows
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.model import Knots
-from linviz.core.arrays import Array, Vector
+from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
 
+MOST_CURVES = 150
 
-class Path(NamedTuple):
+
+class Curves(NamedTuple):
+    """The penalized weights on the design, the largest first."""
+
     lambdas: Vector
-    weights: Array
-    """On the design, shaped (λ, columns, weight vectors)."""
-    columns: tuple[str, ...]
+    values: Matrix
+    """A row per λ and a column per curve."""
+    names: tuple[str, ...]
+    columns: Indices
+    vectors: Indices
+    """Each curve's design column and weight vector."""
     vector_names: tuple[str, ...]
-    free_intercept: bool
-    knots: Knots | None
+    first_column: int
+    """The first design column that is penalized."""
+    total: int
+    """How many curves there are, drawn or not."""
+    knots: Vector
 
 
 def require_path(request: FitRequest) -> None:
@@ -44,23 +54,27 @@ def weights_along(request: FitRequest, lambdas: tuple[float, ...]) -> Array:
 
 
 @analysis
-def drawn_path(request: FitRequest, grid: tuple[float, ...]) -> Path:
+def path_curves(request: FitRequest, grid: tuple[float, ...]) -> Curves:
     """At the ascending grid and at every knot within it; a jump gets a point on either side."""
     require_path(request)
     trained, bends = training_for(request), knots(request)
     lambdas = np.array(grid)
-    if bends:
-        inside = bends.lambdas[(bends.lambdas > grid[0]) & (bends.lambdas < grid[-1])]
+    inside = bends.lambdas[(bends.lambdas > grid[0]) & (bends.lambdas < grid[-1])] if bends else lambdas[:0]
+    if bends and len(inside) <= 2 * MOST_CURVES:
         lambdas = np.union1d(lambdas, np.outer(inside, [1 - 1e-9, 1 + 1e-9]) if bends.jumps else inside)
-    weights = weights_along(request, tuple(lambdas.tolist()))
-    return Path(
-        lambdas,
-        weights if weights.ndim == 3 else weights[:, :, None],
-        tuple(design_terms(trained.features, usable_rows(request.sample).encoding.names)),
-        request.model.vector_names(trained.problem, request.settings),
-        trained.problem.free_intercept,
-        bends,
+    first = int(trained.problem.free_intercept)
+    weights = weights_along(request, tuple(lambdas.tolist()))[:, first:]
+    classes = request.model.vector_names(trained.problem, request.settings) if weights.ndim == 3 else ()
+    values = weights.reshape(len(lambdas), -1)
+    sizes = np.abs(values)
+    # Rank by the share of each λ's total, so that the wild end of the path does not decide alone.
+    largest = np.argsort(-(sizes / (sizes.sum(axis=1, keepdims=True) + 1e-300)).sum(axis=0))[:MOST_CURVES]
+    columns, vectors = np.divmod(largest, max(len(classes), 1))
+    terms = design_terms(trained.features, usable_rows(request.sample).encoding.names)[first:]
+    names = tuple(
+        terms[c] + (f" ({classes[v]})" if len(classes) > 1 else "") for c, v in zip(columns, vectors, strict=True)
     )
+    return Curves(lambdas, values[:, largest], names, columns + first, vectors, classes, first, values.shape[1], inside)
 
 
 @analysis

@@ -1,6 +1,7 @@
 """The range over which each setting is worth turning."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from linviz.analysis.fit import training_for
 from linviz.analysis.jobs import analysis
 from linviz.analysis.requests import FitRequest, expansion_of, parameter_of
 from linviz.analysis.rows import usable_rows
-from linviz.catalog.common import BASIS, DEGREE, LAMBDA
+from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.features import MAX_DESIGN_CELLS, MAX_POLYNOMIAL_DEGREE, Expansion
 from linviz.core.notices import Refusal
@@ -66,14 +67,19 @@ def sweep_values(scene: Scene, parameter: Parameter[Value]) -> tuple[float, ...]
     """Where a curve against this setting is computed."""
     request = FitRequest.of(scene)
     low, high = knob_range(scene, parameter)
-    if parameter.kind != "integer":
-        is_cheap = scene.task == "regression" and not request.model.is_iterative(request.settings)
-        count = 81 if is_cheap and parameter.name == LAMBDA.name else 33
-        return tuple((np.geomspace if parameter.kind == "log" else np.linspace)(low, high, count).tolist())
     if parameter.name == DEGREE.name:
         high = max(_curve_degree(request.across(parameter)), scene.settings[DEGREE])
-    dense = np.arange(low, min(high, 30) + 1)
-    return tuple(np.union1d(dense, np.geomspace(min(high, 30), high, 16).round()).astype(int).tolist())
+    is_cheap = scene.task == "regression" and not request.model.is_iterative(request.settings)
+    return _grid(parameter.kind, low, high, 81 if is_cheap else 33)
+
+
+@lru_cache(maxsize=32)
+def _grid(kind: str, low: float, high: float, count: int) -> tuple[float, ...]:
+    if kind == "integer":
+        dense = np.arange(low, min(high, 30) + 1)
+        return tuple(np.union1d(dense, np.geomspace(min(high, 30), high, 16).round()).astype(int).tolist())
+    # Three digits, so that a value taken from a curve is the very one that the panel shows.
+    return tuple(float(f"{value:.3g}") for value in (np.geomspace if kind == "log" else np.linspace)(low, high, count))
 
 
 @analysis

@@ -8,15 +8,17 @@ import numpy as np
 
 from linviz.analysis.fit import training_for
 from linviz.analysis.jobs import analysis
+from linviz.analysis.regions import boundaries, scores_over
 from linviz.analysis.requests import FitRequest, Sample, expansion_of, parameter_of
 from linviz.analysis.rows import Rows, usable_rows
+from linviz.analysis.slices import Slice, grid_over, inputs_on, joined
 from linviz.analysis.training import OneClass, Solution, Training
 from linviz.analysis.validation import predictions_along, row_losses
 from linviz.core.arrays import Matrix, Vector
 from linviz.core.features import Expansion
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint, counted
-from linviz.scene.generators import Curve, Mixture, generator_named
+from linviz.scene.generators import Curve, Limits, Mixture, generator_named
 from linviz.scene.scene import Recipe, Scene
 from linviz.scene.sources import default_columns
 from linviz.scene.table import TRAIN, VALIDATION
@@ -175,3 +177,33 @@ def _errors(rows: Rows, request: FitRequest, *seen_and_scored: tuple[Matrix, Vec
     except OneClass:
         return [float(np.mean(target != seen[1][0])) for _, target in seen_and_scored]
     return [float(row_losses(rows, solution.predict(inputs), target).mean()) for inputs, target in seen_and_scored]
+
+
+@analysis
+def other_curves(
+    request: FitRequest, recipe: Recipe | None, fresh_x: bool, at: Slice, left: float, right: float
+) -> tuple[Vector, Matrix]:
+    """One column of predictions per sample."""
+    x = np.linspace(left, right, 160)
+    inputs = inputs_on(at, x)
+    return x, np.column_stack([solution.outputs(inputs) for solution in other_fits(request, recipe, fresh_x)])
+
+
+@analysis
+def other_boundaries(
+    request: FitRequest, recipe: Recipe | None, at: Slice, limits: Limits, aspect: float
+) -> tuple[Matrix, Matrix, int]:
+    """The boundaries of all samples, that of their majority vote, and how many samples there are."""
+    solutions = other_fits(request, recipe, True)
+    x, y = grid_over(limits, aspect, 2500)
+    classes = np.arange(len(usable_rows(request.sample).labels))
+
+    def votes(across: Vector, up: Vector) -> Matrix:
+        inputs = inputs_on(at, across, up)
+        return np.sum([solution.predict(inputs)[:, None] == classes for solution in solutions], axis=0, dtype=float)
+
+    lines = []
+    for solution in counted(solutions):
+        scores = scores_over(solution, at)
+        lines.append(boundaries(scores, x, y, scores(x.ravel(), y.ravel()), is_smooth=solution.model.is_linear))
+    return joined(lines), boundaries(votes, x, y, votes(x.ravel(), y.ravel()), is_smooth=False), len(solutions)

@@ -7,7 +7,7 @@ import numpy as np
 
 from linviz.analysis.fit import training_for
 from linviz.analysis.jobs import analysis
-from linviz.analysis.requests import FitRequest, expansion_of, parameter_of
+from linviz.analysis.requests import FitRequest, Sample, expansion_of, parameter_of
 from linviz.analysis.rows import Rows, usable_rows
 from linviz.analysis.training import OneClass, Solution, Training, winners
 from linviz.catalog.common import DEGREE, LAMBDA
@@ -160,3 +160,10 @@ def fit_without(request: FitRequest, ids: tuple[float, ...]) -> Solution:
     checkpoint(5.0 * rows.inputs.size)
     trained = Training.on(rows, rows.inputs[seen], rows.target[seen], expansion_of(request.settings))
     return trained.solve(request.settings, request.start)
+
+
+@analysis
+def fold_ids(sample: Sample, folds: Folds, index: int) -> tuple[float, ...]:
+    rows = usable_rows(sample)
+    held_out = held_out_sets(rows, folds)[0]
+    return tuple(rows.ids[held_out[index]].tolist()) if index < len(held_out) else ()

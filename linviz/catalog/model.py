@@ -102,6 +102,8 @@ class Model(ABC):
     is_linear: ClassVar[bool] = True
     """Whether its weights are coefficients of the design's columns."""
     gives_probabilities: ClassVar[bool] = False
+    reweights_rows: ClassVar[bool] = False
+    """Whether its `row_weights` are part of the fit's picture."""
 
     @abstractmethod
     def formula(self, settings: Settings, classes: int) -> str:

@@ -81,6 +81,7 @@ class Robust(LinearRegression):
     summary = "Refits again and again, giving less weight to points far from the fit, so outliers pull on it less."
     parameters = (POTENTIAL, DELTA, KAPPA, OPTIONAL_LAMBDA, START, solvers("irls"), *FEATURES)
     knob = DELTA
+    reweights_rows = True
 
     def solution_shown(self, settings: Settings) -> str:
         return "the one that IRLS reached from its start"

@@ -1,0 +1,28 @@
+"""How much each row and each basis function contributes to a fit."""
+
+import numpy as np
+
+from linviz.analysis.fit import training_for
+from linviz.analysis.jobs import Job, analysis
+from linviz.analysis.requests import FitRequest
+from linviz.analysis.slices import Slice, curve_x, inputs_on
+from linviz.analysis.training import Solution
+from linviz.core.arrays import Matrix, Vector
+
+
+@analysis
+def row_weights(source: Job, request: FitRequest) -> Vector:
+    """From 0 to 1 for each training row, at the solution that `source` yields."""
+    solution: Solution = source.result()
+    problem = training_for(request).posed(request.settings, request.start)[1]
+    weights = request.model.row_weights(problem, solution.settings, solution.step.weights)
+    return np.ones(len(problem.target)) if weights is None else weights
+
+
+@analysis
+def weighted_terms(source: Job, at: Slice, left: float, right: float) -> tuple[Vector, Matrix]:
+    """The intercept and each term times its coefficient, along x. The columns add up to the curve."""
+    solution: Solution = source.result()
+    x = curve_x(at, left, right)
+    terms = np.column_stack([np.ones(len(x)), solution.features.terms(inputs_on(at, x))])
+    return x, terms * solution.features.term_coefficients(solution.weights)

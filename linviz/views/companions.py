@@ -1,0 +1,76 @@
+"""The other fits that a picture of the data can show beside the current one."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from linviz.analysis.fit import solution_of
+from linviz.analysis.jobs import Job
+from linviz.analysis.requests import FitRequest
+from linviz.analysis.resampling import known_truth
+from linviz.analysis.validation import fit_without
+from linviz.catalog.parameters import Parameter, Value
+from linviz.scene.scene import Scene
+from linviz.scene.table import TRAIN
+from linviz.views.captions import describe
+from linviz.views.error import previewed, shown_fold
+from linviz.views.marks import Line, Numbers
+from linviz.views.rows import FEW
+from linviz.views.view import Context, option
+
+TRUTH: Parameter[bool] = Parameter(
+    "truth",
+    "The truth",
+    "switch",
+    True,
+    "The generator's own curve, or the Bayes boundary: the best that any model can do.",
+)
+PINS: Parameter[bool] = Parameter("pins", "Pinned fits", "switch", True, "The fits that you kept for comparison.")
+OTHER_SAMPLES: Parameter[bool] = Parameter(
+    "samples",
+    "Fits to other samples",
+    "switch",
+    False,
+    "The same model on 30 fresh draws, or bootstraps of a table. Their spread is its variance; their mean shows its bias.",
+)
+FRESH_X: Parameter[bool] = Parameter(
+    "fresh-x", "Redraw x as well", "switch", False, "Otherwise only the noise is drawn again, at the same x."
+)
+PULL: Parameter[bool] = Parameter(
+    "pull", "One point's pull", "switch", True, "Hovering over a training point shows the fit without it."
+)
+
+
+class Companion(NamedTuple):
+    source: Job
+    color: str
+    label: str
+    dashed: bool = False
+
+    def line(self, x: Numbers, y: Numbers) -> Line:
+        return Line(x, y, 2.0, self.dashed, color=self.color, label=self.label)
+
+
+def companion_options(scene: Scene) -> list[Parameter[Value]]:
+    is_known = known_truth(scene) is not None
+    can_keep_x = is_known and scene.task == "regression" and option(scene, OTHER_SAMPLES)
+    shown = [(TRUTH, is_known), (PINS, bool(scene.display.pins)), (OTHER_SAMPLES, True), (FRESH_X, can_keep_x)]
+    return [parameter for parameter, applies in (*shown, (PULL, True)) if applies]
+
+
+def pinned(context: Context) -> Iterator[Companion]:
+    scene = context.scene
+    for index, pin in enumerate(scene.display.pins if option(scene, PINS) else ()):
+        source = Job(solution_of, (FitRequest.of(scene, pin),))
+        yield Companion(source, f"pin{index}", f"pinned: {describe(pin.settings, scene.settings)}")
+
+
+def passing(context: Context) -> Iterator[Companion]:
+    """The fit of the fold on show, that under the pointer on the error curve, and that without the hovered point."""
+    request, hover, table = context.request, context.hover, context.scene.data.table
+    if fold := shown_fold(context):
+        yield Companion(Job(fit_without, (request, fold)), "validation", "this fold's fit")
+    if preview := previewed(context):
+        yield Companion(Job(solution_of, (preview,)), "accent", describe(preview.settings, request.settings), True)
+    if hover and hover.row is not None and option(context.scene, PULL) and len(table) <= FEW:
+        if (table.sets.values[table.rows_with([hover.row])] == TRAIN).any():
+            yield Companion(Job(fit_without, (request, (hover.row,))), "accent", "without this point", True)

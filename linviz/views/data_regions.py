@@ -1,0 +1,80 @@
+"""A classifier's regions over two features."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from linviz.analysis.jobs import Job
+from linviz.analysis.numbers import count_of
+from linviz.analysis.regions import bayes_boundary, boundary, regions
+from linviz.analysis.resampling import known_truth, other_boundaries
+from linviz.analysis.slices import placement
+from linviz.core.arrays import Indices, Matrix
+from linviz.views import companions
+from linviz.views.captions import describe
+from linviz.views.companions import OTHER_SAMPLES, TRUTH, Companion
+from linviz.views.data_curve import placer
+from linviz.views.framing import axis_options, data_frame, picture_of, slice_of
+from linviz.views.marks import Line, Mark, Shade
+from linviz.views.rows import fit_notes, row_layers, row_options, slots_of
+from linviz.views.view import Context, Frame, Layer, View, option
+
+
+def boundary_of(context: Context, source: Job) -> Matrix:
+    return boundary(source, slice_of(context), context.viewport.limits, context.viewport.aspect)
+
+
+def region_marks(context: Context, slots: Indices, label: str = "") -> Iterator[Mark]:
+    """`slots` gives each label or cluster its color."""
+    found = regions(context.source, slice_of(context), context.viewport.limits, context.viewport.aspect)
+    # A vote has no gradient to fade along, so even a narrow win gets some color.
+    strength = found.lead if context.model.is_linear else 0.3 + 0.7 * found.lead
+    yield Shade(np.append(slots, -1)[found.winner], strength, context.viewport.limits)
+    yield Line(*found.boundaries.T, color="ink", label=label)
+
+
+def _frame(context: Context) -> Frame:
+    title = f"{context.scene.columns.target}: {describe(context.scene.settings)}"
+    return data_frame(context, placement(slice_of(context)), title)
+
+
+def _other_samples(context: Context) -> Iterator[Mark]:
+    if option(context.scene, OTHER_SAMPLES):
+        recipe, viewport = known_truth(context.scene), context.viewport
+        each, mean, count = other_boundaries(
+            context.request, recipe, slice_of(context), viewport.limits, viewport.aspect
+        )
+        name = count_of(count, "other sample" if recipe else "bootstrap")
+        yield Line(*each.T, width=1.0, color="other", alpha=0.35, label=name)
+        yield Line(*mean.T, width=2.5, color="other", label="their majority")
+
+
+def _truth(context: Context) -> Iterator[Mark]:
+    if option(context.scene, TRUTH) and (recipe := known_truth(context.scene)):
+        line = bayes_boundary(recipe, context.viewport.limits, context.viewport.aspect)
+        yield Line(*line.T, width=1.5, dashed=True, color="truth", label="Bayes boundary")
+
+
+def _lines(context: Context, others: Iterable[Companion]) -> Iterator[Mark]:
+    return (other.line(*boundary_of(context, other.source).T) for other in others)
+
+
+VIEWS = (
+    View(
+        "data",
+        "Data and fit",
+        "Each spot is tinted by the class that the model predicts there, more strongly where it is surer.",
+        lambda scene: scene.task == "classification" and picture_of(scene) == "regions",
+        _frame,
+        (
+            Layer(lambda context: region_marks(context, np.array(list(slots_of(context).values()), dtype=np.intp))),
+            Layer(_other_samples),
+            Layer(_truth, still=True),
+            Layer(lambda context: _lines(context, companions.pinned(context))),
+            Layer(lambda context: _lines(context, companions.passing(context)), fleeting=True),
+            *row_layers(placer),
+            Layer(fit_notes),
+        ),
+        lambda scene: [*axis_options(scene), *companions.companion_options(scene), *row_options(scene)],
+    ),
+)

@@ -1,0 +1,233 @@
+"""Training and held-out error against a hyperparameter."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from linviz.analysis.fit import fit
+from linviz.analysis.numbers import number
+from linviz.analysis.ranges import interpolating_degree, sweep_values
+from linviz.analysis.requests import FitRequest
+from linviz.analysis.resampling import irreducible_error, known_truth
+from linviz.analysis.validation import ErrorCurve, Folds, error_curve, fold_ids, simplicity, tunable
+from linviz.catalog.common import DEGREE
+from linviz.catalog.parameters import Parameter, Value
+from linviz.core.arrays import Array
+from linviz.scene.edits import set_value
+from linviz.scene.scene import Scene
+from linviz.scene.table import VALIDATION
+from linviz.views.axes import Axis
+from linviz.views.captions import error_name, error_text
+from linviz.views.knobs import knob_axis, knob_line, knob_value
+from linviz.views.marks import Area, Handle, Line, Mark, Note, Points, Rule, Text
+from linviz.views.view import Context, Frame, Layer, View, model_of, option, subject_of
+
+METHOD: Parameter[str] = Parameter(
+    "method",
+    "Judge by",
+    "choice",
+    "auto",
+    "The validation rows if there are any; or cross-validation, where each part of the training rows is held out in turn.",
+    choices=(("auto", "Validation rows"), ("5", "5 folds"), ("10", "10 folds"), ("loo", "Leave one out")),
+)
+FOLD: Parameter[int] = Parameter(
+    "fold",
+    "Show fold",
+    "integer",
+    0,
+    "Marks one fold's held-out points and draws the fit without them. 0 shows none.",
+    0,
+    2000,
+)
+SIDES = {"delta": ("ignores more points", "outliers pull")}
+"""What the complex and the simple end mean, where that is not overfitting and underfitting."""
+
+
+def _over(scene: Scene) -> Parameter[str]:
+    choices = tuple((one.name, one.label) for one in tunable(model_of(scene)))
+    return Parameter("over", "Against", "choice", choices[0][0], "The setting on the horizontal axis.", choices=choices)
+
+
+def swept(scene: Scene) -> Parameter[Value]:
+    return next(one for one in tunable(model_of(scene)) if one.name == option(scene, _over(scene)))
+
+
+def _has_validation(scene: Scene) -> bool:
+    return bool((scene.data.table.sets.values == VALIDATION).any())
+
+
+def folds_of(scene: Scene) -> Folds:
+    return Folds({"auto": None, "5": 5, "10": 10, "loo": 0}[option(scene, METHOD)], scene.data.split.seed)
+
+
+def _cross_validates(scene: Scene) -> bool:
+    return option(scene, METHOD) != "auto" or not _has_validation(scene)
+
+
+def curve_for(scene: Scene, request: FitRequest, parameter: Parameter[Value]) -> ErrorCurve:
+    return error_curve(request.across(parameter), parameter.name, sweep_values(scene, parameter), folds_of(scene))
+
+
+def best_value(scene: Scene, parameter: Parameter[Value]) -> float:
+    curve = curve_for(scene, FitRequest.of(scene), parameter)
+    return float(curve.values[curve.best])
+
+
+def _curve(context: Context) -> ErrorCurve:
+    return curve_for(context.scene, context.request, swept(context.scene))
+
+
+def _is_shown(scene: Scene) -> bool:
+    return "error" in scene.display.views and bool(tunable(model_of(scene)))
+
+
+def shown_fold(context: Context) -> tuple[float, ...]:
+    """The ids of the rows that the fold on show holds out."""
+    scene = context.scene
+    if option(scene, FOLD) and _is_shown(scene) and _cross_validates(scene):
+        return fold_ids(context.request.sample, folds_of(scene), option(scene, FOLD) - 1)
+    return ()
+
+
+def _hovered_index(context: Context, curve: ErrorCurve) -> int | None:
+    hover = context.hover_in("error")
+    scale = np.log if swept(context.scene).kind == "log" else np.asarray
+    return int(np.abs(scale(curve.values) - scale(hover.x)).argmin()) if hover else None
+
+
+def previewed(context: Context) -> FitRequest | None:
+    """The fit at the value under the pointer."""
+    if not context.hover_in("error") or not _is_shown(context.scene):
+        return None
+    curve = _curve(context)
+    return context.request.setting(swept(context.scene), float(curve.values[_hovered_index(context, curve)]))
+
+
+def plotted(scene: Scene, errors: Array | float) -> Array:
+    """RMSE is in the target's units; a rate is shown in percent."""
+    return np.sqrt(np.maximum(errors, 0)) if scene.task == "regression" else 100 * np.asarray(errors)
+
+
+def error_axis(scene: Scene, train: Array, held_out: Array, logarithmic: bool = False) -> Axis:
+    """Tall enough for the training error and the valley; a wild end leaves the frame."""
+    train, held_out = (plotted(scene, errors[np.isfinite(errors)]) for errors in (train, held_out))
+    valley, peak = float(held_out.min(initial=1e100)), float(held_out.max(initial=0))
+    if scene.task == "classification":
+        return Axis("error rate, %", 0, min(1.25 * max(peak, train.max(initial=0), 8), 118))
+    top = max(float(train.max(initial=0)), min(peak, 4 * valley)) or 1.0
+    if logarithmic and peak > 0:
+        return Axis("RMSE (log)", max(valley, top * 1e-4) / 8, 4 * min(max(peak, top), top * 1e6), "log")
+    return Axis(error_name(scene.task), 0, 1.3 * top)
+
+
+def noise_floor(scene: Scene) -> Iterator[Mark]:
+    if recipe := known_truth(scene):
+        level, name = (
+            float(plotted(scene, irreducible_error(recipe))),
+            ("Bayes error", "noise")[scene.task == "regression"],
+        )
+        yield Rule(y=level, dashed=True, color="truth")
+        yield Text(1, level, name, (1, 0), (-3, 0), in_frame=(True, False), color="truth")
+
+
+def side_names(parameter: Parameter[Value]) -> Iterator[Mark]:
+    left, right = SIDES.get(parameter.name, ("overfits", "underfits"))[:: simplicity(parameter)]
+    yield Text(0, 1, f"← {left}", (0, 0), (5, 1), in_frame=(True, True), color="muted")
+    yield Text(1, 1, f"{right} →", (1, 0), (-5, 1), in_frame=(True, True), color="muted")
+
+
+def _interpolation(context: Context, curve: ErrorCurve) -> int | None:
+    """The degree at which terms equal points, if the curve reaches it."""
+    if swept(context.scene).name != DEGREE.name or context.scene.task != "regression":
+        return None
+    degree = interpolating_degree(context.request.across(DEGREE))
+    return degree if degree is not None and degree <= curve.values[-1] else None
+
+
+def _frame(context: Context) -> Frame:
+    scene, parameter, curve = context.scene, swept(context.scene), _curve(context)
+    x = knob_axis(parameter, curve.values[0], curve.values[-1])
+    y = error_axis(scene, curve.train, curve.validation, logarithmic=_interpolation(context, curve) is not None)
+    settings = context.request.settings.without(parameter.name)
+    key = subject_of(scene), scene.data.recipe, scene.data.split, settings, x, y.scale, folds_of(scene)
+    return Frame(f"Error against {parameter.short}", x, y, key)
+
+
+def _curves(context: Context) -> Iterator[Mark]:
+    scene, parameter, curve = context.scene, swept(context.scene), _curve(context)
+    x, train, held_out = curve.values, plotted(scene, curve.train), plotted(scene, curve.validation)
+    band = (plotted(scene, curve.validation + sign * curve.standard_error) for sign in (-1, 1))
+    yield Area(*Area.band(x, *band), color="validation", alpha=0.14)
+    yield Line(x, train, color="train")
+    yield Line(x, held_out, color="validation")
+    if (degree := _interpolation(context, curve)) is not None:
+        yield Rule(x=degree, dashed=True, color="muted")
+        yield Text(degree, 1, "terms = points", (0, 0), (4, 1), in_frame=(False, True), color="muted")
+        yield Text(0, 1, "← underfits", (0, 0), (5, 1), in_frame=(True, True), color="muted")
+    else:
+        yield from side_names(parameter)
+    # Label each curve on the overfitting side of the valley, where the two are apart.
+    visible = np.flatnonzero(context.viewport.y.share(held_out) < 0.8)
+    at = int(visible[len(visible) * (2 - simplicity(parameter)) // 4]) if len(visible) else curve.best
+    yield Text(x[at], held_out[at], curve.method, (0.5, 1), (0, -8), True, color="validation")
+    yield Text(x[at], max(train[at], context.viewport.y.low), "train", (0.5, 0), (0, 2), True, color="train")
+    yield from (Note(notice.message) for notice in curve.notices if notice.code == "k-capped")
+
+
+def _choices(context: Context) -> Iterator[Mark]:
+    scene, parameter, curve = context.scene, swept(context.scene), _curve(context)
+
+    def choice(index: int) -> Handle:
+        value, error = float(curve.values[index]), float(plotted(scene, curve.validation[index]))
+        return Handle(value, error, lambda scene, _: set_value(scene, parameter, value), color="validation")
+
+    if curve.one_standard_error != curve.best:
+        yield replace(choice(curve.one_standard_error), size=9, label="1 SE")
+    yield replace(choice(curve.best), symbol="star", size=17, fill="solid", label="best")
+    if scene.display.test_revealed and (score := fit(context.request).scores.get("test")):
+        at = max(knob_value(context, parameter), context.viewport.x.low)
+        yield Points([at], [float(plotted(scene, score.error))], "d", 11, "dotted", color="test", label="test")
+
+
+def _hovered(context: Context) -> Iterator[Mark]:
+    if not context.hover_in("error"):
+        return
+    scene, curve = context.scene, _curve(context)
+    index = _hovered_index(context, curve)
+    value, error = float(curve.values[index]), float(curve.validation[index])
+    yield Rule(x=value, dashed=True, color="accent")
+    text = f"{swept(scene).short} = {number(value)}: {error_text(scene.task, error)}"
+    yield Text(value, 1, text, (0.5, 0), (0, 18), in_frame=(False, True), boxed=True)
+
+
+def over_options(scene: Scene) -> list[Parameter[Value]]:
+    return [_over(scene)] if len(_over(scene).choices) > 1 else []
+
+
+def _options(scene: Scene) -> list[Parameter[Value]]:
+    method = METHOD
+    if not _has_validation(scene):
+        method = replace(METHOD, choices=(("auto", "10 folds"), METHOD.choices[1], METHOD.choices[3]))
+    count = folds_of(scene).count
+    fold = replace(FOLD, slider=(0, min(len(scene.data.table), FOLD.high) if count == 0 else count or 10))
+    return [*over_options(scene), method, *([fold] if _cross_validates(scene) else [])]
+
+
+VIEWS = (
+    View(
+        "error",
+        "Error curve",
+        "Training error keeps falling as the model gets more freedom; error on held-out rows turns up once it fits noise.",
+        lambda scene: bool(tunable(model_of(scene))),
+        _frame,
+        (
+            Layer(_curves, still=True),
+            Layer(lambda context: noise_floor(context.scene)),
+            Layer(lambda context: knob_line(context, swept(context.scene))),
+            Layer(_choices),
+            Layer(_hovered, fleeting=True),
+        ),
+        _options,
+    ),
+)

@@ -1,0 +1,91 @@
+"""Bias and variance against a hyperparameter, and error against the number of training rows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from linviz.analysis.fit import fit
+from linviz.analysis.ranges import sweep_values
+from linviz.analysis.resampling import BiasVariance, bias_variance, known_truth, learning_curve
+from linviz.analysis.validation import simplicity, tunable
+from linviz.scene.sources import is_supervised
+from linviz.views.axes import Axis
+from linviz.views.companions import FRESH_X
+from linviz.views.error import error_axis, noise_floor, over_options, plotted, side_names, swept
+from linviz.views.knobs import knob_axis, knob_line
+from linviz.views.marks import Line, Mark, Rule, Text
+from linviz.views.view import Context, Frame, Layer, View, model_of, option, subject_of
+
+
+def _parts(context: Context) -> BiasVariance:
+    scene, parameter, recipe = context.scene, swept(context.scene), known_truth(context.scene)
+    assert recipe is not None
+    values = sweep_values(scene, parameter)
+    values = values[::2] if len(values) > 50 else values
+    return bias_variance(context.request.across(parameter), parameter.name, values, recipe, option(scene, FRESH_X))
+
+
+def _parts_frame(context: Context) -> Frame:
+    scene, parameter, parts = context.scene, swept(context.scene), _parts(context)
+    total = parts.bias_squared + parts.variance + parts.noise
+    top = 1.3 * max(total[-1 if simplicity(parameter) > 0 else 0], min(total.max(), 3 * total.min()))
+    x = knob_axis(parameter, parts.values[0], parts.values[-1])
+    key = subject_of(scene), scene.data.recipe, context.request.settings.without(parameter.name), x
+    return Frame("Bias and variance", x, Axis("mean squared error", 0, top or 1.0), key)
+
+
+def _parts_curves(context: Context) -> Iterator[Mark]:
+    parts, y = _parts(context), context.viewport.y
+    yield Rule(y=parts.noise, dashed=True, color="truth")
+    yield from side_names(swept(context.scene))
+    total = parts.bias_squared + parts.variance + parts.noise
+    curves = (
+        ("bias²", parts.bias_squared, "series0"),
+        ("variance", parts.variance, "other"),
+        ("sum", total, "validation"),
+    )
+    for name, values, color in curves:
+        yield Line(parts.values, values, 2.5 if name == "sum" else 2.0, color=color)
+        at = int(np.nanargmin(values if name == "sum" else np.abs(y.share(values) - 0.4)))
+        anchor, offset = ((0.5, 1), (0, -4)) if name == "sum" else ((0, 0), (5, 0))
+        yield Text(parts.values[at], values[at], name, anchor, offset, True, color=color)
+    yield Text(1, parts.noise, "noise", (1, 1), (-3, 0), in_frame=(True, False), color="truth")
+
+
+def _learning_frame(context: Context) -> Frame:
+    scene, curve = context.scene, learning_curve(context.request, known_truth(context.scene))
+    x = Axis("training rows", 0.9 * curve.sizes[0], 1.1 * curve.sizes[-1], "log")
+    key = subject_of(scene), scene.data.recipe, context.model.name, x
+    return Frame("Learning curve", x, error_axis(scene, curve.train, curve.held_out), key)
+
+
+def _learning_curves(context: Context) -> Iterator[Mark]:
+    scene, recipe = context.scene, known_truth(context.scene)
+    curve, now = learning_curve(context.request, recipe), fit(context.request).counts["train"]
+    yield Rule(x=now, color="fit")
+    yield Text(now, 1, "now", (0, 0), (4, 1), in_frame=(False, True), color="fit")
+    yield Line(curve.sizes, plotted(scene, curve.train), color="train", label="train")
+    name = "fresh rows" if recipe else "held out"
+    yield Line(curve.sizes, plotted(scene, curve.held_out), color="validation", label=name)
+    yield Text(1, 1, "medians", (1, 0), (-4, 1), in_frame=(True, True), color="muted")
+
+
+VIEWS = (
+    View(
+        "bias-variance",
+        "Bias and variance",
+        "Error on new data is bias² + variance + noise: a freer model trades the first for the second.",
+        lambda scene: scene.task == "regression" and bool(known_truth(scene)) and bool(tunable(model_of(scene))),
+        _parts_frame,
+        (Layer(_parts_curves, still=True), Layer(lambda context: knob_line(context, swept(context.scene)))),
+        lambda scene: [*over_options(scene), FRESH_X],
+    ),
+    View(
+        "learning-curve",
+        "Learning curve",
+        "More training rows close the gap between training and held-out error, but cannot cure a model that is too simple.",
+        lambda scene: is_supervised(scene.task),
+        _learning_frame,
+        (Layer(_learning_curves), Layer(lambda context: noise_floor(context.scene))),
+    ),
+)

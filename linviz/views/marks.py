@@ -1,0 +1,178 @@
+"""What a view is made of. Positions are in the axes' units; sizes are in pixels at normal scale."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from linviz.core.arrays import Array, Indices, Matrix, Vector
+from linviz.scene.generators import Limits
+from linviz.scene.scene import Scene
+
+Color: TypeAlias = str | int
+"""A meaning that the theme has a color for, such as "fit", "validation" or "series3"; or a class's slot."""
+Numbers: TypeAlias = Vector | Sequence[float]
+CLASS_SYMBOLS = ("o", "s", "t1", "d", "t", "p", "star", "h", "+", "t3", "t2", "x")
+
+
+class Grip(NamedTuple):
+    """Where the pointer is, and how far it has come since the press."""
+
+    x: float
+    y: float
+    dx: float = 0.0
+    dy: float = 0.0
+
+
+Drag: TypeAlias = Callable[[Scene, Grip], Scene]
+"""Gets the scene as it was at the press."""
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    _: KW_ONLY
+    color: Color = "ink"
+    alpha: float = 1.0
+    label: str = ""
+    """An entry in the legend."""
+
+
+@dataclass(frozen=True, eq=False)
+class Line(Mark):
+    """NaN breaks it."""
+
+    x: Numbers
+    y: Numbers
+    width: float = 2.0
+    dashed: bool = False
+
+    @staticmethod
+    def between(x0: Numbers, y0: Numbers, x1: Numbers, y1: Numbers) -> tuple[Vector, Vector]:
+        """The x and y of many separate segments."""
+        gap = np.full(len(x0), np.nan)
+        return np.column_stack([x0, x1, gap]).ravel(), np.column_stack([y0, y1, gap]).ravel()
+
+
+@dataclass(frozen=True, eq=False)
+class Points(Mark):
+    x: Numbers
+    y: Numbers
+    symbol: str = "o"
+    size: float | Vector = 9.0
+    fill: Literal["solid", "paper", "dotted", "none"] = "solid"
+    ids: Vector | None = None
+    """The rows that they stand for. These can be hovered, selected and erased, and get an arrow when out of sight."""
+
+
+@dataclass(frozen=True, eq=False)
+class Area(Mark):
+    """Polygons, which NaN separates."""
+
+    x: Numbers
+    y: Numbers
+
+    @staticmethod
+    def band(x: Vector, low: Vector, high: Vector) -> tuple[Vector, Vector]:
+        return np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]])
+
+
+@dataclass(frozen=True, eq=False)
+class Shade(Mark):
+    """A grid tinted by class slot (−1: not at all). Its first row is the lowest; its corners lie on the limits."""
+
+    slots: Indices
+    strength: Matrix
+    limits: Limits
+
+
+@dataclass(frozen=True, eq=False)
+class Heat(Mark):
+    """A grid of values as colors, its first row the lowest. A third axis holds red, green and blue."""
+
+    values: Array
+    limits: Limits
+    low: float
+    high: float
+    palette: Literal["diverging", "sequential", "gray"] = "sequential"
+    smooth: bool = False
+    """Whether values are samples whose outermost lie on the limits, rather than cells that fill them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Text(Mark):
+    x: float
+    y: float
+    text: str
+    anchor: tuple[float, float] = (0.5, 0.5)
+    """The point of the text's box, from its left and its top, that sits at the position."""
+    offset: tuple[float, float] = (0.0, 0.0)
+    """Right and down."""
+    bold: bool = False
+    size: float = 1.0
+    in_frame: tuple[bool, bool] = (False, False)
+    """Whether x, and whether y, is a share of the plot rather than a value."""
+    tidy: bool = True
+    """Whether it has a halo, stays inside the plot, and gives way to earlier text."""
+    boxed: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Arrow(Mark):
+    start: tuple[float, float]
+    end: tuple[float, float]
+    width: float = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Rule(Mark):
+    """A line right across the plot. One that can be dragged stays at the edge when its value is beyond it."""
+
+    x: float | None = None
+    y: float | None = None
+    width: float = 1.0
+    dashed: bool = False
+    drag: Drag | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Handle(Mark):
+    x: float
+    y: float
+    drag: Drag
+    symbol: str = "o"
+    size: float = 15.0
+    fill: Literal["solid", "paper"] = "paper"
+
+
+@dataclass(frozen=True, eq=False)
+class Backdrop(Mark):
+    """Takes the presses and drags that hit nothing else. It draws nothing."""
+
+    drag: Drag
+
+
+@dataclass(frozen=True, eq=False)
+class Note(Mark):
+    """A sentence in the plot: at its foot or, if there is nothing else to see, in its middle."""
+
+    text: str
+    central: bool = False
+
+
+def look_alike(first: Sequence[Mark], second: Sequence[Mark]) -> bool:
+    """Whether two lists of marks draw the same picture."""
+    if len(first) != len(second):
+        return False
+    for one, other in zip(first, second, strict=True):
+        if type(one) is not type(other):
+            return False
+        for a, b in zip(vars(one).values(), vars(other).values(), strict=True):
+            if a is b or (callable(a) and callable(b)):
+                continue
+            if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
+                if np.shape(a) != np.shape(b) or np.asarray(a).tobytes() != np.asarray(b).tobytes():
+                    return False
+            elif a != b:
+                return False
+    return True

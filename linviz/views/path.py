@@ -1,0 +1,121 @@
+"""The coefficient path."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from linviz.analysis.fit import fit
+from linviz.analysis.numbers import number
+from linviz.analysis.path import Curves, path_curves
+from linviz.analysis.ranges import sweep_values
+from linviz.analysis.requests import parameter_of
+from linviz.catalog.common import LAMBDA, STANDARDIZE
+from linviz.catalog.parameters import Parameter, Value
+from linviz.views.axes import Axis
+from linviz.views.data_curve import many_lines
+from linviz.views.knobs import knob_axis, knob_line
+from linviz.views.marks import Color, Line, Mark, Points, Rule, Text
+from linviz.views.rows import slots_of
+from linviz.views.view import Context, Frame, Layer, View, model_of, subject_of
+
+MOST_COLORED = 12
+MOST_KNOTS = 60
+WIDE_RANGE = 12
+"""Where the largest coefficient is this many times a typical one, the axis turns logarithmic away from 0."""
+
+
+def _lambda(context: Context) -> Parameter[Value]:
+    return parameter_of(context.model, LAMBDA.name) or LAMBDA
+
+
+def _curves(context: Context) -> Curves:
+    return path_curves(context.request.across(LAMBDA), sweep_values(context.scene, _lambda(context)))
+
+
+def _colors(context: Context, curves: Curves) -> list[Color]:
+    if len(curves.vector_names) > 1:
+        slots = slots_of(context)
+        return [slots[curves.vector_names[vector]] for vector in curves.vectors]
+    # A short list of terms keeps its colors as the points move; a long one colors its leaders.
+    ranks = curves.columns - curves.columns.min(initial=1) if curves.total <= MOST_COLORED else range(len(curves.names))
+    return [f"series{rank}" if rank < MOST_COLORED else "faint" for rank in ranks]
+
+
+def _frame(context: Context) -> Frame:
+    curves, settings = _curves(context), context.request.settings
+    y = Axis.around("standardized coefficient" if settings[STANDARDIZE] else "coefficient", np.append(curves.values, 0))
+    sizes = np.abs(curves.values).max(axis=1, initial=0)
+    typical = np.quantile(sizes[sizes > 0], 0.3) if sizes.any() else 1.0
+    if sizes.max() > WIDE_RANGE * typical:
+        threshold = 10.0 ** round(math.log10(typical))
+        low, high = min(curves.values.min(), -threshold), max(curves.values.max(), threshold)
+        y = replace(y, low=1.8 * low, high=1.8 * high, scale="symlog", threshold=threshold)
+    x = knob_axis(LAMBDA, curves.lambdas[0], curves.lambdas[-1])
+    data = context.scene.data
+    return Frame("Coefficient path", x, y, (subject_of(context.scene), data.recipe, settings.without(LAMBDA.name), x))
+
+
+def _paths(context: Context) -> Iterator[Mark]:
+    curves = _curves(context)
+    if len(curves.knots) <= MOST_KNOTS:
+        yield from (Rule(x=knot, color="faint", alpha=0.45) for knot in curves.knots)
+    # Where a coefficient is exactly 0 its curve is not drawn, so the zero line shows through.
+    is_zero = np.pad(curves.values == 0, ((1, 1), (0, 0)), mode="edge")
+    values = np.where(is_zero[:-2] & is_zero[1:-1] & is_zero[2:], np.nan, curves.values)
+    colors = _colors(context, curves)
+    yield Rule(y=0, color="muted")
+    for color in reversed(dict.fromkeys(colors)):
+        own = values[:, [one == color for one in colors]]
+        yield Line(*many_lines(curves.lambdas, own), 1.6 if len(colors) <= MOST_COLORED else 1.0, color=color)
+    if curves.total > len(colors):
+        text = f"the {len(colors)} largest of {curves.total:,}"
+        yield Text(1, 0, text, (1, 1), (-4, -2), in_frame=(True, True), color="muted")
+
+
+def _current(context: Context) -> Iterator[Mark]:
+    """The fit's own coefficients on the λ line, the largest with their names."""
+    curves, weights, viewport = _curves(context), fit(context.request).solution.weights, context.viewport
+    weights = weights.reshape(len(weights), -1)
+    values, colors = weights[curves.columns, curves.vectors], _colors(context, curves)
+    at = min(max(context.request.settings[LAMBDA], viewport.x.low), viewport.x.high)
+    leaders = [index for index in np.argsort(-np.abs(values))[:MOST_COLORED] if values[index]]
+    yield from (Points([at], [values[index]], size=7, color=colors[index]) for index in leaders)
+    side = 1 if viewport.x.share(at) < 0.8 else -1
+    if zeros := int(np.count_nonzero(weights[curves.first_column :] == 0)):
+        yield Points([at], [0], size=8, fill="paper", color="muted")
+        yield Text(at, 0, f"{zeros:,} at zero", (0.5 + side / 2, 0), (-7 * side, 2), color="muted")
+    for index in leaders[: int(viewport.height / 24)]:
+        color = "muted" if colors[index] == "faint" else colors[index]
+        yield Text(at, values[index], curves.names[index], (0.5 - side / 2, 0.7), (7 * side, 0), True, color=color)
+
+
+def _hovered(context: Context) -> Iterator[Mark]:
+    hover, viewport = context.hover_in("path"), context.viewport
+    if not hover or not (curves := _curves(context)).names:
+        return
+    values = np.array([np.interp(hover.x, curves.lambdas, column) for column in curves.values.T])
+    distances = np.abs(viewport.y.share(values) - viewport.y.share(hover.y)) * viewport.height
+    if distances[nearest := int(distances.argmin())] < 14:
+        color = _colors(context, curves)[nearest]
+        yield Line(curves.lambdas, curves.values[:, nearest], 3.5, color="ink" if color == "faint" else color)
+        text = f"{curves.names[nearest]}: {number(values[nearest])} at λ = {number(hover.x, 2)}"
+        yield Text(hover.x, values[nearest], text, (0.5, 1), (0, -10), boxed=True)
+
+
+VIEWS = (
+    View(
+        "path",
+        "Coefficient path",
+        "As λ grows, a squared penalty shrinks every coefficient smoothly, while the lasso sets them to zero one by one.",
+        lambda scene: model_of(scene).has_path,
+        _frame,
+        (
+            Layer(_paths, still=True),
+            Layer(lambda context: knob_line(context, _lambda(context))),
+            Layer(_current),
+            Layer(_hovered, fleeting=True),
+        ),
+    ),
+)

@@ -1,0 +1,146 @@
+"""The rows as points: the layers that every picture of the data shares."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from linviz.analysis.fit import fit, predictions
+from linviz.analysis.inference import leverage
+from linviz.analysis.jobs import Job
+from linviz.analysis.slices import Group, Placement, groups, label_slots
+from linviz.analysis.weights import row_weights
+from linviz.catalog.parameters import Parameter, Value
+from linviz.core.arrays import Mask, Vector
+from linviz.core.notices import Refusal
+from linviz.scene.scene import Scene
+from linviz.scene.table import SET_NAMES, TEST, TRAIN
+from linviz.views.error import shown_fold
+from linviz.views.marks import CLASS_SYMBOLS, Mark, Note, Points, Text
+from linviz.views.view import Context, Layer, model_of, option
+
+Placer: TypeAlias = Callable[[Context], Job]
+"""Names the analysis that says where each row goes."""
+FEW = 3000
+"""Up to this many rows, each can have marks of its own, such as a residual or a ring."""
+MOST_NAMES = 40
+SET_SYMBOLS = ("o", "t1", "d")
+SET_FILLS: tuple[Literal["solid", "paper", "dotted"], ...] = ("solid", "paper", "dotted")
+LEVERAGE: Parameter[bool] = Parameter(
+    "leverage", "Leverage as size", "switch", False, "Larger points pull the fit toward themselves more strongly."
+)
+MISTAKES: Parameter[bool] = Parameter(
+    "mistakes", "Ring the mistakes", "switch", True, "A ring marks each point that the classifier gets wrong."
+)
+
+
+def row_options(scene: Scene) -> list[Parameter[Value]]:
+    if scene.task == "classification":
+        return [MISTAKES]
+    return [LEVERAGE] if scene.task == "regression" and model_of(scene).has_inference(scene.settings) else []
+
+
+def slots_of(context: Context) -> dict[str, int]:
+    """Each label's color and shape, in the order of the label indices."""
+    return label_slots(context.request.sample, context.scene.data.unedited)
+
+
+def in_sight(scene: Scene, sets: Vector) -> Mask:
+    return np.asarray((sets != TEST) | scene.display.test_revealed)
+
+
+def class_symbol(slot: int) -> str:
+    return CLASS_SYMBOLS[slot % len(CLASS_SYMBOLS)]
+
+
+def styled(context: Context, group: Group, count: int) -> Points:
+    """A group of rows as they look in every view."""
+    size, fill = float(np.clip(10 - 2.2 * np.log10(max(count / 150, 1)), 5, 10)), SET_FILLS[group.row_set]
+    if context.scene.task != "classification":
+        name = SET_NAMES[group.row_set]
+        return Points(group.x, group.y, SET_SYMBOLS[group.row_set], size, fill, group.ids, color=name)
+    label, slot = list(slots_of(context).items())[group.label]
+    legend = label if group.row_set == TRAIN else ""
+    return Points(group.x, group.y, class_symbol(slot), size, fill, group.ids, color=slot, label=legend)
+
+
+def row_points(context: Context, placer: Placer) -> Iterator[Mark]:
+    scene = context.scene
+    for group in groups(placer(context), scene.task == "classification"):
+        if group.row_set == TEST and not scene.display.test_revealed:
+            continue
+        points = styled(context, group, len(scene.data.table))
+        yield _resized(context, points) if group.row_set == TRAIN and scene.task == "regression" else points
+    if scene.task != "clustering":
+        for row_set in np.unique(scene.data.table.sets.values[:FEW]).astype(int):
+            if row_set != TRAIN and (row_set != TEST or scene.display.test_revealed):
+                is_class = scene.task == "classification"
+                symbol, color = ("o", "muted") if is_class else (SET_SYMBOLS[row_set], SET_NAMES[row_set])
+                yield Points([], [], symbol, fill=SET_FILLS[row_set], color=color, label=SET_NAMES[row_set])
+
+
+def _resized(context: Context, points: Points) -> Points:
+    """By leverage if asked for, or by the weight that a robust fit gives each row."""
+    if len(points.x) > FEW:
+        return points
+    try:
+        if LEVERAGE in row_options(context.scene) and option(context.scene, LEVERAGE):
+            return replace(points, size=4 + 20 * np.sqrt(leverage(context.request).clip(0, 1)), label="size: leverage")
+        if context.model.reweights_rows:
+            size = 4 + 8 * np.sqrt(row_weights(context.source, context.request))
+            return replace(points, size=size, label="size: weight")
+    except Refusal:
+        pass  # the fit's own layer says why
+    return points
+
+
+def _mistakes(context: Context, placed: Placement) -> Iterator[Mark]:
+    if context.scene.task == "classification" and option(context.scene, MISTAKES) and len(placed.x) <= FEW:
+        wrong = predictions(context.source, context.request.sample) != placed.target
+        wrong &= in_sight(context.scene, placed.sets)
+        if wrong.any():
+            yield Points(placed.x[wrong], placed.y[wrong], size=19, fill="none", alpha=0.8, label="wrong")
+
+
+def _names(context: Context, placed: Placement) -> Iterator[Mark]:
+    scene = context.scene
+    if scene.columns.label and len(placed.x) <= MOST_NAMES:
+        table, column = scene.data.table, scene.data.table[scene.columns.label]
+        names = column.values[np.searchsorted(table.ids.values, placed.ids)]
+        for row in np.flatnonzero(in_sight(scene, placed.sets)):
+            yield Text(placed.x[row], placed.y[row], column.text(names[row]), (0, 1), (6, -3), color="muted")
+
+
+def _emphasis(context: Context, placed: Placement) -> Iterator[Mark]:
+    """Rings for the selection, the fold on show, and the point under the pointer in any view."""
+    if context.selection:
+        chosen = np.isin(placed.ids, list(context.selection)) & in_sight(context.scene, placed.sets)
+        yield Points(placed.x[chosen], placed.y[chosen], size=17, color="accent", alpha=0.35)
+    if fold := shown_fold(context):
+        held = np.isin(placed.ids, fold)
+        yield Points(placed.x[held], placed.y[held], "s", 19, "none", color="validation", label="held out")
+    if context.hover and context.hover.row is not None:
+        at = placed.ids == context.hover.row
+        yield Points(placed.x[at], placed.y[at], size=18, fill="none", color="accent")
+        if at.any() and context.scene.columns.label and len(placed.x) > MOST_NAMES:
+            table, column = context.scene.data.table, context.scene.data.table[context.scene.columns.label]
+            name = column.text(column.values[table.rows_with([context.hover.row])][0])
+            yield Text(placed.x[at][0], placed.y[at][0], name, (0, 1), (10, -8), boxed=True)
+
+
+def fit_notes(context: Context) -> Iterator[Mark]:
+    """What is unusual about the fit, or why there is none."""
+    try:
+        yield from (Note(notice.message) for notice in fit(context.request).notices if notice.code != "rows-skipped")
+    except Refusal as refusal:
+        yield Note(str(refusal), central=not len(context.scene.data.table))
+
+
+def row_layers(placer: Placer, points: Callable[[Context, Placer], Iterator[Mark]] = row_points) -> list[Layer]:
+    return [
+        Layer(lambda context: _emphasis(context, placer(context).result()), fleeting=True),
+        Layer(lambda context: points(context, placer), still=True),
+        Layer(lambda context: _mistakes(context, placer(context).result())),
+        Layer(lambda context: _names(context, placer(context).result())),
+    ]

@@ -1,0 +1,141 @@
+"""A view is a frame and layers of marks, each a plain function of what the user is looking at."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar, cast
+
+import numpy as np
+
+from linviz.analysis.fit import solution_of
+from linviz.analysis.jobs import Job
+from linviz.analysis.requests import FitRequest
+from linviz.catalog import model_named
+from linviz.catalog.model import Model
+from linviz.catalog.parameters import Parameter, Value
+from linviz.core.notices import Refusal
+from linviz.scene.generators import Limits
+from linviz.scene.scene import Scene
+from linviz.views.axes import Axis
+from linviz.views.marks import Mark, Note
+
+T = TypeVar("T", bound=Value)
+
+
+class Hover(NamedTuple):
+    view: str
+    x: float
+    y: float
+    row: int | None = None
+    """The id of the point under the pointer."""
+
+
+class Viewport(NamedTuple):
+    """The axes with the ranges that are on screen, and the plot's size in pixels at normal scale."""
+
+    x: Axis = Axis()
+    y: Axis = Axis()
+    width: float = 600.0
+    height: float = 400.0
+
+    @property
+    def limits(self) -> Limits:
+        return self.x.low, self.x.high, self.y.low, self.y.high
+
+    @property
+    def aspect(self) -> float:
+        return round(self.width / self.height, 1) or 0.1
+
+
+class Context(NamedTuple):
+    scene: Scene
+    request: FitRequest
+    hover: Hover | None = None
+    selection: frozenset[int] = frozenset()
+    step: int | None = None
+    """Where the solver's player stands; None shows the finished fit."""
+    viewport: Viewport = Viewport()
+
+    @staticmethod
+    def of(scene: Scene) -> "Context":
+        return Context(scene, FitRequest.of(scene))
+
+    @property
+    def model(self) -> Model:
+        return self.request.model
+
+    @property
+    def source(self) -> Job:
+        """Yields the solution on display."""
+        return Job(solution_of, (self.request,))
+
+    def hover_in(self, view: str) -> Hover | None:
+        return self.hover if self.hover and self.hover.view == view else None
+
+
+class Plane(NamedTuple):
+    """The columns whose cells a drag along each axis changes."""
+
+    x: str
+    y: str | None
+    can_add: bool
+    """Whether a position, with the class or value to draw, is a whole row."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    title: str
+    x: Axis = field(default_factory=Axis.hidden)
+    y: Axis = field(default_factory=Axis.hidden)
+    key: Hashable = None
+    """While it stays the same the ranges hold still. With None they follow the frame, except during a drag."""
+    equal: bool = False
+    """Whether both axes have one scale."""
+    plane: Plane | None = None
+
+
+class Layer(NamedTuple):
+    draw: Callable[[Context], Iterable[Mark]]
+    still: bool = False
+    """Whether it is worth keeping as a bitmap, because turning the knob or hovering leaves it alone."""
+    fleeting: bool = False
+    """Whether it follows the pointer, so that nothing is better than something stale."""
+
+    def marks(self, context: Context) -> list[Mark]:
+        marks: list[Mark] = []
+        try:
+            with np.errstate(all="ignore"):
+                marks.extend(self.draw(context))
+        except Refusal as refusal:
+            marks += [] if self.fleeting else [Note(str(refusal))]
+        return marks
+
+
+@dataclass(frozen=True)
+class View:
+    name: str
+    title: str
+    help: str
+    """What it teaches, in a sentence."""
+    suits: Callable[[Scene], bool]
+    frame: Callable[[Context], Frame]
+    layers: Sequence[Layer]
+    """From back to front."""
+    options: Callable[[Scene], Sequence[Parameter[Value]]] = lambda scene: ()
+
+
+def model_of(scene: Scene) -> Model:
+    return model_named(scene.settings.model)
+
+
+def option(scene: Scene, parameter: Parameter[T]) -> T:
+    """A view's option. A stored value that no longer suits, such as a column of another table, gives the default."""
+    try:
+        return cast(T, parameter.check(scene.display.options[parameter]))
+    except Refusal:
+        return parameter.default
+
+
+def subject_of(scene: Scene) -> Hashable:
+    """What is being looked at. It stays the same through edits and new samples."""
+    data = scene.data
+    return data.recipe.generator if data.recipe else (data.title, len(data.unedited)), scene.columns, scene.task

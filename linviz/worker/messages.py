@@ -1,0 +1,74 @@
+"""What crosses between the window and the worker. A column crosses once, and is known by its digest from then on."""
+
+import io
+import pickle
+from collections import OrderedDict
+from typing import Any, NamedTuple
+
+from linviz.analysis.jobs import Job, Outcome
+from linviz.scene.table import Column
+
+SPARE_COLUMN_BYTES = 8_000_000
+
+
+class Progress(NamedTuple):
+    ticket: int
+    done: float
+
+
+class Finished(NamedTuple):
+    ticket: int
+    outcome: Outcome
+    seconds: float
+    failure: str = ""
+    """The traceback of an unexpected exception."""
+
+
+class Packer:
+    """The window's side. It also decides which columns the worker forgets, so the two always agree."""
+
+    def __init__(self) -> None:
+        self._sent: OrderedDict[str, int] = OrderedDict()
+        self._bytes = 0
+
+    def pack(self, wanted: dict[int, Job]) -> bytes:
+        used: dict[str, Column] = {}
+
+        class Pickler(pickle.Pickler):
+            def persistent_id(self, value: Any) -> str | None:
+                return used.setdefault(value.digest, value).digest if type(value) is Column else None
+
+        jobs = io.BytesIO()
+        Pickler(jobs, pickle.HIGHEST_PROTOCOL).dump(wanted)
+        new = {digest: column for digest, column in used.items() if digest not in self._sent}
+        for digest, column in used.items():
+            self._sent[digest] = column.values.nbytes + 1000
+            self._sent.move_to_end(digest)
+        self._bytes += sum(self._sent[digest] for digest in new)
+        allowed, forgotten = SPARE_COLUMN_BYTES + sum(self._sent[digest] for digest in used), []
+        while used and self._bytes > allowed:
+            digest, size = self._sent.popitem(last=False)
+            forgotten.append(digest)
+            self._bytes -= size
+        return pickle.dumps((new, forgotten, jobs.getvalue()), pickle.HIGHEST_PROTOCOL)
+
+
+class Unpacker:
+    """The worker's side."""
+
+    def __init__(self) -> None:
+        self._columns: dict[str, Column] = {}
+
+    def unpack(self, message: bytes) -> dict[int, Job]:
+        new, forgotten, jobs = pickle.loads(message)
+        columns = self._columns
+        columns.update(new)
+        for digest in forgotten:
+            del columns[digest]
+
+        class Unpickler(pickle.Unpickler):
+            def persistent_load(self, digest: str) -> Column:
+                return columns[digest]
+
+        wanted: dict[int, Job] = Unpickler(io.BytesIO(jobs)).load()
+        return wanted

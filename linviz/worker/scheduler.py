@@ -1,0 +1,67 @@
+"""Decides, as the window draws, which analyses run on the spot and which wait for the worker."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import perf_counter
+
+from linviz.analysis.jobs import Job, Outcome, scheduled_by
+from linviz.core.pacing import paced
+
+
+class Pending(Exception):
+    """The result is not there yet; the worker has been asked for it."""
+
+
+class _TooSlow(Exception):
+    """Unwinds an analysis that has outrun its time."""
+
+
+class Scheduler:
+    """An analysis gets a few milliseconds. One that needs more, or did last time, goes to the worker."""
+
+    def __init__(self) -> None:
+        self.wanted: list[Job] = []
+        """In order of urgency."""
+        self._durations: dict[Callable[..., object], float] = {}
+        self._patience = 0.0
+        self._deadline = 0.0
+        self._is_running = False
+
+    def start_frame(self) -> None:
+        self.wanted = []
+
+    @contextmanager
+    def allowing(self, seconds: float) -> Iterator[None]:
+        """Within this, analyses share that much time, and raise `Pending` rather than take more."""
+        self._patience, self._deadline = seconds, perf_counter() + seconds
+        with scheduled_by(self._run), paced(None):
+            yield
+
+    def took(self, job: Job, seconds: float) -> None:
+        self._durations[job.analysis] = seconds
+
+    def _run(self, job: Job) -> Outcome:
+        if self._is_running:
+            if self._was_slow(job):
+                raise _TooSlow
+            return job.compute()
+        if job not in self.wanted and not self._was_slow(job):
+            began, self._is_running = perf_counter(), True
+            try:
+                with paced(self._pace):
+                    return job.compute()
+            except _TooSlow:
+                if perf_counter() - began > self._patience / 2:
+                    self.took(job, 1.0)
+            finally:
+                self._is_running = False
+        if job not in self.wanted:
+            self.wanted.append(job)
+        raise Pending
+
+    def _was_slow(self, job: Job) -> bool:
+        return self._durations.get(job.analysis, 0) > 0.7 * self._patience
+
+    def _pace(self, work: float, done: float | None) -> None:
+        if perf_counter() + work * 1e-9 > self._deadline:
+            raise _TooSlow

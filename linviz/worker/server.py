@@ -1,0 +1,100 @@
+"""The worker process: it computes the most urgent wanted job, and looks for news at every checkpoint."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import traceback
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from time import perf_counter
+from typing import cast
+
+from linviz.analysis.jobs import CACHE, Job, Outcome
+from linviz.core.pacing import paced
+from linviz.worker.messages import Finished, Progress, Unpacker
+
+LOOK_EVERY = 0.002
+REPORT_EVERY = 0.2
+NICENESS = 5
+
+
+class _Unwanted(BaseException):
+    """Unwinds a job that the window no longer wants."""
+
+
+class Server:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._unpacker = Unpacker()
+        self._wanted: dict[int, Job] = {}
+        self._running: list[int] = []
+        self._finished: set[int] = set()
+        self._looked = self._reported = self._lent = 0.0
+
+    def serve(self) -> None:
+        while True:
+            self._receive(wait=not self._wanted)
+            if self._wanted:
+                self._run(next(iter(self._wanted)))
+
+    def _receive(self, *, wait: bool) -> None:
+        while self._connection.poll(None if wait else 0):
+            wanted = self._unpacker.unpack(self._connection.recv_bytes())
+            # The window may have asked again before an answer reached it.
+            self._finished &= wanted.keys()
+            self._wanted = {ticket: job for ticket, job in wanted.items() if ticket not in self._finished}
+            wait = False
+
+    def _run(self, ticket: int) -> None:
+        job, failure = self._wanted[ticket], ""
+        began, lent_before = perf_counter(), self._lent
+        self._running.append(ticket)
+        try:
+            with paced(self._pace):
+                outcome = cast(Outcome | None, CACHE.get(job)) or job.compute()
+        except _Unwanted:
+            return
+        except MemoryError:
+            outcome = Outcome(refusal="There is not enough memory for this. Use fewer rows or terms.")
+        except Exception:
+            outcome, failure = Outcome(refusal="This could not be computed."), traceback.format_exc()
+        finally:
+            self._running.pop()
+            seconds = perf_counter() - began - (self._lent - lent_before)
+            self._lent += seconds
+        self._wanted.pop(ticket, None)
+        self._finished.add(ticket)
+        self._connection.send(Finished(ticket, outcome, seconds, failure))
+
+    def _pace(self, work: float, done: float | None) -> None:
+        ticket, now = self._running[-1], perf_counter()
+        if done is not None and now - self._reported > REPORT_EVERY:
+            self._reported = now
+            self._connection.send(Progress(ticket, done))
+        if now - self._looked < LOOK_EVERY:
+            return
+        self._looked = now
+        self._receive(wait=False)
+        # A more urgent job, such as the displayed fit, runs right here, so a long one loses nothing by giving way.
+        while ticket in self._wanted and (first := next(iter(self._wanted))) not in self._running:
+            self._run(first)
+            self._receive(wait=False)
+        if ticket not in self._wanted:
+            raise _Unwanted
+
+
+def serve(connection: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the window's to handle
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    with suppress(EOFError, OSError):
+        Server(connection).serve()
+
+
+def _exit_with_parent() -> None:
+    """A daemon process would outlive a parent that is killed outright."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)
