@@ -1,4 +1,4 @@
-"""`@analysis` makes a pure function cached and movable: its arguments are its cache key and its message to the worker."""
+"""`@analysis` makes a pure function cached and movable: its arguments are its cache key and the worker's message."""
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
@@ -58,7 +58,7 @@ def scheduled_by(scheduler: Scheduler) -> Iterator[None]:
 
 
 def analysis(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """For a module-level function whose positional arguments are small, frozen and hashable, and whose result pickles."""
+    """For a module-level function with small, frozen, hashable, positional arguments and a result that pickles."""
 
     @wraps(function)
     def cached(*arguments: Hashable) -> object:

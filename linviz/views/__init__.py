@@ -1,12 +1,14 @@
-"""Pictures without Qt. A module here that defines `VIEWS` is registered; there is no list to extend."""
+"""Pictures without Qt. A module here that defines `VIEWS` or `OVERLAYS` is registered; there is no list to extend."""
 
 import importlib
 import pkgutil
+from dataclasses import replace
 from functools import cache
 
+from linviz.catalog.parameters import Parameter, Value
 from linviz.core.notices import Refusal
 from linviz.scene.scene import Scene
-from linviz.views.view import View
+from linviz.views.view import Layer, Overlay, View
 
 FIRST = ("data", "path", "error", "coefficients", "confusion", "elbow", "variance", "solver")
 """These lead the menus, and stand in for a chosen view that does not suit the model."""
@@ -17,7 +19,21 @@ def all_views() -> tuple[View, ...]:
     """Views may share a name if no scene suits more than one of them."""
     modules = [importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
     found: list[View] = [view for module in modules for view in vars(module).get("VIEWS", ())]
+    overlays: list[Overlay] = [overlay for module in modules for overlay in vars(module).get("OVERLAYS", ())]
+    found = [_with_overlays(view, overlays) if view.name == "data" else view for view in found]
     return tuple(sorted(found, key=lambda view: (FIRST.index(view.name) if view.name in FIRST else 99, view.title)))
+
+
+def _with_overlays(view: View, overlays: list[Overlay]) -> View:
+    def layer(overlay: Overlay) -> Layer:
+        return overlay.layer._replace(draw=lambda at: overlay.layer.draw(at) if overlay.suits(at.scene) else ())
+
+    def options(scene: Scene) -> list[Parameter[Value]]:
+        more = [one for overlay in overlays if overlay.suits(scene) for one in overlay.options(scene)]
+        return list(dict.fromkeys([*view.options(scene), *more]))
+
+    behind, in_front = ([layer(overlay) for overlay in overlays if overlay.behind is side] for side in (True, False))
+    return replace(view, layers=(*view.layers[:1], *behind, *view.layers[1:], *in_front), options=options)
 
 
 def suited_views(scene: Scene) -> dict[str, View]:

@@ -30,7 +30,7 @@ OTHER_SAMPLES: Parameter[bool] = Parameter(
     "Fits to other samples",
     "switch",
     False,
-    "The same model on 30 fresh draws, or bootstraps of a table. Their spread is its variance; their mean shows its bias.",
+    "The same model on 30 fresh draws, or bootstraps of a table. Their spread is variance; their mean shows bias.",
 )
 FRESH_X: Parameter[bool] = Parameter(
     "fresh-x", "Redraw x as well", "switch", False, "Otherwise only the noise is drawn again, at the same x."

@@ -28,7 +28,7 @@ METHOD: Parameter[str] = Parameter(
     "Judge by",
     "choice",
     "auto",
-    "The validation rows if there are any; or cross-validation, where each part of the training rows is held out in turn.",
+    "The validation rows if there are any; or cross-validation, which holds out each part of the training rows in turn.",
     choices=(("auto", "Validation rows"), ("5", "5 folds"), ("10", "10 folds"), ("loo", "Leave one out")),
 )
 FOLD: Parameter[int] = Parameter(
@@ -218,7 +218,7 @@ VIEWS = (
     View(
         "error",
         "Error curve",
-        "Training error keeps falling as the model gets more freedom; error on held-out rows turns up once it fits noise.",
+        "Training error keeps falling as the model gets more freedom; held-out error turns up once it fits noise.",
         lambda scene: bool(tunable(model_of(scene))),
         _frame,
         (

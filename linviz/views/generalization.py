@@ -83,7 +83,7 @@ VIEWS = (
     View(
         "learning-curve",
         "Learning curve",
-        "More training rows close the gap between training and held-out error, but cannot cure a model that is too simple.",
+        "More training rows close the gap between training and held-out error, but cannot cure too simple a model.",
         lambda scene: is_supervised(scene.task),
         _learning_frame,
         (Layer(_learning_curves), Layer(lambda context: noise_floor(context.scene))),

@@ -160,6 +160,25 @@ class Note(Mark):
     central: bool = False
 
 
+class Block(NamedTuple):
+    """A table or a matrix of text, under a title. Cells are aligned to the right; names to the left."""
+
+    title: str
+    rows: Sequence[Sequence[str]]
+    brackets: bool = False
+    has_names: bool = False
+    """Whether the first row and the first column name the others."""
+    color: Color = "ink"
+    lit_row: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet(Mark):
+    """Blocks that fill the plot like words on a page, in the largest type that fits."""
+
+    blocks: Sequence[Block]
+
+
 def look_alike(first: Sequence[Mark], second: Sequence[Mark]) -> bool:
     """Whether two lists of marks draw the same picture."""
     if len(first) != len(second):

@@ -108,7 +108,7 @@ VIEWS = (
     View(
         "path",
         "Coefficient path",
-        "As λ grows, a squared penalty shrinks every coefficient smoothly, while the lasso sets them to zero one by one.",
+        "As λ grows, a squared penalty shrinks every coefficient smoothly; the lasso sets them to zero one by one.",
         lambda scene: model_of(scene).has_path,
         _frame,
         (

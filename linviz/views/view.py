@@ -123,6 +123,17 @@ class View:
     options: Callable[[Scene], Sequence[Parameter[Value]]] = lambda scene: ()
 
 
+@dataclass(frozen=True)
+class Overlay:
+    """A layer that joins the picture of the data wherever it suits the scene."""
+
+    suits: Callable[[Scene], bool]
+    layer: Layer
+    options: Callable[[Scene], Sequence[Parameter[Value]]] = lambda scene: ()
+    behind: bool = False
+    """Whether it lies just above the backmost layer, rather than in front of all."""
+
+
 def model_of(scene: Scene) -> Model:
     return model_named(scene.settings.model)
 
