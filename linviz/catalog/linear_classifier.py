@@ -9,10 +9,12 @@ import numpy as np
 from linviz.catalog.common import BATCH_SIZE, DESCENT_SOLVERS, LAMBDA, PENALTY, SEED, SOLVER, STEP_SIZE
 from linviz.catalog.model import Model, Problem
 from linviz.catalog.parameters import Parameter, Settings, Value
+from linviz.catalog.regression import rank_notices
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.class_scores import Penalty, squared_norm
 from linviz.core.cross_entropy import CrossEntropy, softmax
 from linviz.core.descent import descend
+from linviz.core.notices import Notice
 from linviz.core.pacing import checkpoint
 from linviz.core.row_space import RowSpace
 from linviz.core.steps import Step, last
@@ -146,6 +148,12 @@ class LikelihoodClassifier(LinearClassifier):
 
     def loss(self, problem: Problem, settings: Settings, weights: Array) -> float:
         return self.cross_entropy(problem, settings).evaluate(weights).loss
+
+    def notices(self, problem: Problem, settings: Settings, final: Step) -> list[Notice]:
+        if settings[LAMBDA] > 0 or final.status == "separable":
+            return []
+        shown = "the one that the descent reached" if settings[SOLVER] in DESCENT_SOLVERS else "the one of least norm"
+        return rank_notices(problem, row_space(problem).design.shape[1], shown)
 
     def probabilities(self, scores: Matrix) -> Matrix:
         return softmax(scores)

@@ -58,6 +58,13 @@ def intercept_argument(problem: Problem) -> str:
     return "" if problem.free_intercept else ", fit_intercept=False"
 
 
+def rank_notices(problem: Problem, rank: int, shown: str) -> list[Notice]:
+    """For an unpenalized fit. `shown` says which of many solutions it gives."""
+    parameters = problem.design.shape[1]
+    message = f"The design has rank {rank} but {parameters} parameters, so many solutions fit equally well."
+    return [Notice("rank-deficient", f"{message} Shown is {shown}.")] if rank < parameters else []
+
+
 class LinearRegression(Model):
     """A model that predicts Xβ, and is unpenalized at λ = 0."""
 
@@ -81,14 +88,9 @@ class LinearRegression(Model):
         return float(errors @ errors) / 2
 
     def notices(self, problem: Problem, settings: Settings, final: Step) -> list[Notice]:
-        parameters = problem.design.shape[1]
-        if self.strength(settings) > 0 or spectrum(problem).rank == parameters:
+        if self.strength(settings) > 0:
             return []
-        message = (
-            f"The design has rank {spectrum(problem).rank} but {parameters} parameters, "
-            f"so many solutions fit equally well. Shown is {self.solution_shown(settings)}."
-        )
-        return [Notice("rank-deficient", message)]
+        return rank_notices(problem, spectrum(problem).rank, self.solution_shown(settings))
 
     def sweep(
         self, problem: Problem, settings: Settings, parameter: Parameter[Value], values: Sequence[float], design: Matrix

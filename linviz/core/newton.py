@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linviz.core.arrays import Matrix
+from linviz.core.arrays import Matrix, Vector
 from linviz.core.class_scores import Penalty, block_gram
 from linviz.core.cross_entropy import CrossEntropy
 from linviz.core.pacing import checkpoint
@@ -89,10 +89,17 @@ def _smooth_move(loss: CrossEntropy, penalty: Penalty, probabilities: Matrix, gr
     checkpoint(gradient.size**2 * (len(loss.labels) + gradient.size))
     hessian = block_gram(loss.design, loss.curvatures(probabilities))
     diagonal = hessian.reshape(-1)[:: len(hessian) + 1].reshape(gradient.T.shape)
-    diagonal += ridge.T + DAMPING * diagonal + 1e-150
-    scales = diagonal.ravel() ** -0.5
-    move = scales * np.linalg.solve(hessian * scales * scales[:, None], scales * gradient.T.ravel())
-    return -move.reshape(gradient.T.shape).T
+    diagonal += ridge.T
+    return -solve_scaled(hessian, gradient.T.ravel()).reshape(gradient.T.shape).T
+
+
+def solve_scaled(hessian: Matrix, gradient: Vector) -> Vector:
+    """H⁻¹g, whatever the scales of the unknowns. A little damping gives a singular H an answer too."""
+    scales = (hessian.diagonal() + 1e-150) ** -0.5
+    scaled = hessian * scales * scales[:, None]
+    scaled.flat[:: len(scaled) + 1] = 1 + DAMPING
+    move: Vector = scales * np.linalg.solve(scaled, scales * gradient)
+    return move
 
 
 def _conjugate_gradients(

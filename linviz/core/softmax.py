@@ -1,7 +1,8 @@
 """Softmax regression: one weight vector a class."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from linviz.core.steps import Step, last
 MAX_SPARSE_UNKNOWNS = 4000
 MAX_CURVATURES = 100_000_000
 """Newton holds a classes × classes matrix for every row."""
+
+Solver: TypeAlias = Callable[[CrossEntropy, Penalty, Matrix], Iterator[Step]]
 
 
 def fit_softmax(
@@ -47,25 +50,36 @@ def softmax_steps(
 
 
 def coded_steps(
-    design: Matrix, labels: Indices, coding: Matrix, penalty: Penalty, start: Matrix, space: RowSpace | None = None
+    design: Matrix,
+    labels: Indices,
+    coding: Matrix,
+    penalty: Penalty,
+    start: Matrix,
+    space: RowSpace | None = None,
+    solver: Solver = newton_steps,
 ) -> Iterator[Step]:
-    """Newton's steps for the scores X @ W @ coding, taken in whichever coordinates the penalty allows."""
-    classes = coding.shape[1]
-    if len(design) * classes**2 > MAX_CURVATURES:
-        raise Refusal(
-            f"{classes} classes are too many for {len(design):,} rows: rows × classes² may be at most "
-            f"{MAX_CURVATURES:,}. If the target is a quantity, use a regression model."
-        )
+    """A solver's steps for the scores X @ W @ coding, taken in whichever coordinates the penalty allows."""
+    check_class_count(len(design), coding.shape[1])
     if penalty.l1 and penalty.lam > 0:
-        yield from _sparse_steps(design, labels, coding, penalty, start)
+        yield from _sparse_steps(design, labels, coding, penalty, start, solver)
         return
     space = space or RowSpace(design, penalty.free_intercept)
     loss = CrossEntropy(space.design, labels, coding)
-    for step in newton_steps(loss, Penalty(penalty.lam, penalty.free_intercept), space.reduce(start)):
+    for step in solver(loss, Penalty(penalty.lam, penalty.free_intercept), space.reduce(start)):
         yield Step(space.restore(step.weights), step.objective, step.status, label=step.label)
 
 
-def _sparse_steps(design: Matrix, labels: Indices, coding: Matrix, penalty: Penalty, start: Matrix) -> Iterator[Step]:
+def check_class_count(rows: int, classes: int) -> None:
+    if rows * classes**2 > MAX_CURVATURES:
+        raise Refusal(
+            f"{classes} classes are too many for {rows:,} rows: rows × classes² may be at most "
+            f"{MAX_CURVATURES:,}. If the target is a quantity, use a regression model."
+        )
+
+
+def _sparse_steps(
+    design: Matrix, labels: Indices, coding: Matrix, penalty: Penalty, start: Matrix, solver: Solver
+) -> Iterator[Step]:
     """An l1 penalty forbids turning the design, but a free intercept still allows centering it."""
     if min(design.shape) * len(coding) > MAX_SPARSE_UNKNOWNS:
         raise Refusal(
@@ -77,7 +91,7 @@ def _sparse_steps(design: Matrix, labels: Indices, coding: Matrix, penalty: Pena
         means[1:] = column_means(design[:, 1:])
     start = start.copy()
     start[:1] += means @ start
-    for step in newton_steps(CrossEntropy(design - means, labels, coding), penalty, start):
+    for step in solver(CrossEntropy(design - means, labels, coding), penalty, start):
         weights = step.weights.copy()
         weights[:1] -= means @ weights
         yield replace(step, weights=weights)

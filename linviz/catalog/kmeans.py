@@ -1,0 +1,65 @@
+"""k-means clustering."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from linviz.catalog.common import OPTIONAL_STANDARDIZE, SEED
+from linviz.catalog.model import Model, Predictor, Problem
+from linviz.catalog.parameters import Parameter, Settings
+from linviz.core.arrays import Array
+from linviz.core.kmeans import RESTARTS, assign, best_start, closeness, lloyd_steps
+from linviz.core.notices import Notice
+from linviz.core.steps import Step
+
+CLUSTERS: Parameter[int] = Parameter(
+    "k",
+    "Clusters k",
+    "integer",
+    3,
+    "How many centers there are. More always fit better, so look for where the gain levels off.",
+    low=1,
+    high=1000,
+    slider=(1, 12),
+    symbol="k",
+)
+
+
+class KMeans(Model):
+    name = "kmeans"
+    title = "k-means"
+    task = "clustering"
+    order = 21
+    summary = "Places k centers so that the points are as close as they can be to their nearest center."
+    parameters = (CLUSTERS, SEED, OPTIONAL_STANDARDIZE)
+    knob = CLUSTERS
+    is_linear = False
+
+    def formula(self, settings: Settings, classes: int) -> str:
+        return r"\sum_i \|x_i - c(i)\|^2"
+
+    def is_iterative(self, settings: Settings) -> bool:
+        return True
+
+    def steps(self, problem: Problem, settings: Settings) -> Iterator[Step]:
+        if problem.start is not None:
+            return lloyd_steps(problem.design, problem.start)
+        k, seed = settings[CLUSTERS], settings[SEED]
+        start = problem.remember(("k-means start", k, seed), lambda: best_start(problem.design, k, seed))
+        return lloyd_steps(problem.design, start)
+
+    def predictor(self, problem: Problem, settings: Settings, weights: Array) -> Predictor:
+        return partial(closeness, weights)
+
+    def loss(self, problem: Problem, settings: Settings, weights: Array) -> float:
+        return assign(problem.design, weights)[1]
+
+    def notices(self, problem: Problem, settings: Settings, final: Step) -> list[Notice]:
+        k, used = settings[CLUSTERS], len(final.weights)
+        message = f"k = {k} is more than the number of distinct training points, so k = {used} is used."
+        return [Notice("k-capped", message)] if used < k and problem.start is None else []
+
+    def equivalent(self, problem: Problem, settings: Settings) -> str:
+        return f"KMeans(n_clusters={settings[CLUSTERS]}, n_init={RESTARTS})"
+
+
+MODEL = KMeans()

@@ -1,0 +1,74 @@
+"""Principal component analysis."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from linviz.catalog.common import OPTIONAL_STANDARDIZE
+from linviz.catalog.model import Model, Predictor, Problem
+from linviz.catalog.parameters import Parameter, Settings, Value
+from linviz.core.arrays import Array, Matrix, Vector
+from linviz.core.notices import Notice
+from linviz.core.pacing import checkpoint
+from linviz.core.pca import principal_components, project
+from linviz.core.row_space import column_means
+from linviz.core.steps import Step
+
+COMPONENTS: Parameter[int] = Parameter(
+    "k",
+    "Components k",
+    "integer",
+    2,
+    "How many directions are kept. More keep more of the variance.",
+    low=1,
+    slider=(1, 100),
+    symbol="k",
+)
+
+
+def decomposition(problem: Problem) -> tuple[Matrix, Vector]:
+    """Every component, kept or not, and the variance along each."""
+    return problem.remember("components", lambda: principal_components(problem.design))
+
+
+class PrincipalComponents(Model):
+    name = "pca"
+    title = "Principal components"
+    task = "projection"
+    order = 31
+    summary = "Finds the k perpendicular directions along which the points spread most, and keeps only those."
+    parameters = (COMPONENTS, OPTIONAL_STANDARDIZE)
+    knob = COMPONENTS
+    is_linear = False
+
+    def formula(self, settings: Settings, classes: int) -> str:
+        return r"\sum_i \|(x_i - \bar{x}) - V^\top V (x_i - \bar{x})\|^2"
+
+    def steps(self, problem: Problem, settings: Settings) -> Iterator[Step]:
+        (components, variances), k = decomposition(problem), settings[COMPONENTS]
+        yield Step(components[:k], len(problem.design) * float(variances[k:].sum()), "converged")
+
+    def predictor(self, problem: Problem, settings: Settings, weights: Array) -> Predictor:
+        return partial(project, column_means(problem.design), weights)
+
+    def loss(self, problem: Problem, settings: Settings, weights: Array) -> float:
+        checkpoint(problem.design.size * (4 + len(weights)))
+        centered = problem.design - column_means(problem.design)
+        return float(np.square(centered - centered @ weights.T @ weights).sum())
+
+    def notices(self, problem: Problem, settings: Settings, final: Step) -> list[Notice]:
+        k, used = settings[COMPONENTS], len(final.weights)
+        limit = "features" if used == problem.design.shape[1] else "training rows"
+        message = f"k = {k} is more than the number of {limit}, so k = {used} is used."
+        return [Notice("k-capped", message)] if used < k else []
+
+    def slider_range(self, problem: Problem, settings: Settings, parameter: Parameter[Value]) -> tuple[float, float]:
+        low, high = super().slider_range(problem, settings, parameter)
+        return (low, min(high, max(2, min(problem.design.shape)))) if parameter == COMPONENTS else (low, high)
+
+    def equivalent(self, problem: Problem, settings: Settings) -> str:
+        return f"PCA(n_components={min(settings[COMPONENTS], *problem.design.shape)})"
+
+
+MODEL = PrincipalComponents()

@@ -1,0 +1,89 @@
+"""Logistic regression: K − 1 vectors of log-odds against a reference class."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from linviz.core.arrays import Array, Indices, Matrix
+from linviz.core.class_scores import Penalty, block_gram
+from linviz.core.cross_entropy import CrossEntropy
+from linviz.core.newton import MAX_DIRECT_UNKNOWNS, solve_scaled
+from linviz.core.notices import Refusal
+from linviz.core.pacing import checkpoint
+from linviz.core.row_space import RowSpace
+from linviz.core.softmax import coded_steps
+from linviz.core.sparse_quadratic import minimize_sparse_quadratic
+from linviz.core.steps import Step, last
+
+MAX_BOUND_STEPS = 3000
+BOUND_TOLERANCE = 1e-13
+"""The share of the objective that the last step may gain. The bound closes in slowly, so it must be tiny."""
+
+
+def fit_logistic(
+    design: Matrix, labels: Indices, lam: float = 0.0, *, free_intercept: bool = False, l1: bool = False
+) -> Matrix:
+    """Minimize Σ −log P(yᵢ | xᵢ) + λ‖β‖², or with λ‖β‖₁; one column of log-odds for each class but the reference.
+
+    Labels count from 0. The reference is the first of two classes, and the last of more. With `free_intercept`, the
+    first column of the design is ones and is not penalized.
+    """
+    classes = int(labels.max()) + 1
+    coding, start = reference_coding(classes, usual_reference(classes)), np.zeros((design.shape[1], classes - 1))
+    return last(coded_steps(design, labels, coding, Penalty(lam, free_intercept, l1), start)).weights
+
+
+def usual_reference(classes: int) -> int:
+    return 0 if classes == 2 else classes - 1
+
+
+def reference_coding(classes: int, reference: int) -> Matrix:
+    """Each weight vector is the score of one class, and the reference scores 0."""
+    return np.delete(np.eye(classes), reference, axis=0)
+
+
+def bound_curvature(y: Array) -> Array:
+    """ω(y) = (σ(y) − ½)/y, and ¼ at 0: the curvature of the parabola above log(1 + eˣ) that touches it at ±y."""
+    size = np.maximum(np.abs(y), 1e-10)
+    return np.tanh(size / 2) / (2 * size)
+
+
+def bound_steps(loss: CrossEntropy, penalty: Penalty, start: Matrix) -> Iterator[Step]:
+    """IRLS for two classes: move to the minimum of the sum of each row's parabola, so the objective never rises."""
+    if len(start) > MAX_DIRECT_UNKNOWNS:
+        raise Refusal(f"IRLS is limited to {MAX_DIRECT_UNKNOWNS:,} weights. Choose Newton, or fewer terms.")
+    design, strengths = loss.design, penalty.strengths(len(start))[:, 0]
+    weights, previous = start, np.inf
+    for count in range(MAX_BOUND_STEPS + 1):
+        checkpoint(len(start) ** 2 * (len(design) + len(start)))
+        value, probabilities = loss.evaluate(weights)
+        value += penalty(weights)
+        settled = previous - value <= BOUND_TOLERANCE * value or not len(start)
+        if settled or count == MAX_BOUND_STEPS:
+            yield Step(weights, value, "converged" if settled else "not-converged")
+            return
+        yield Step(weights, value)
+        previous, slopes = value, loss.gradient(probabilities)[:, 0]
+        hessian = (design.T * bound_curvature(design @ weights[:, 0])) @ design
+        if penalty.l1:
+            weights = minimize_sparse_quadratic(hessian, slopes, strengths, weights[:, 0])[:, None]
+        else:
+            move = solve_scaled(hessian + np.diag(2 * strengths), slopes + 2 * strengths * weights[:, 0])
+            weights = weights - move[:, None]
+
+
+def covariance_root(space: RowSpace, labels: Indices, coding: Matrix, weights: Matrix) -> Array:
+    """L, shaped (columns, vectors, rank), such that LLᵀ is the inverse of the loss's Hessian at these weights."""
+    loss = CrossEntropy(space.design, labels, coding)
+    columns, vectors = loss.shape
+    unknowns = columns * vectors
+    if unknowns > MAX_DIRECT_UNKNOWNS:
+        raise Refusal(f"Standard errors are limited to {MAX_DIRECT_UNKNOWNS:,} weights. Choose fewer terms.")
+    checkpoint(unknowns**2 * (len(labels) + 10 * unknowns))
+    hessian = block_gram(space.design, loss.curvatures(loss.evaluate(space.reduce(weights)).probabilities))
+    scales = (hessian.diagonal() + 1e-150) ** -0.5
+    curvatures, axes = np.linalg.eigh(hessian * scales * scales[:, None])
+    if curvatures.min(initial=1.0) <= 1e-13:
+        raise Refusal("No standard errors: at these weights the likelihood is flat in some direction.")
+    root = (scales[:, None] * axes / np.sqrt(curvatures)).reshape(vectors, columns, unknowns)
+    return np.stack([space.restore(part) for part in root], axis=1)

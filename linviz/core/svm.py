@@ -1,0 +1,146 @@
+"""The multiclass hinge loss of Weston and Watkins, minimized by a primal-dual interior-point method."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from linviz.core.arrays import Array, Indices, Mask, Matrix
+from linviz.core.class_scores import Penalty, block_gram, contrasts, indicators
+from linviz.core.newton import solve_scaled
+from linviz.core.notices import Refusal
+from linviz.core.pacing import checkpoint
+from linviz.core.row_space import RowSpace
+from linviz.core.softmax import check_class_count
+from linviz.core.steps import Step, last
+
+MAX_STEPS = 200
+MAX_UNKNOWNS = 4000
+TOLERANCE = 1e-8
+"""The duality gap at the end, as a share of the objective."""
+ON_MARGIN = 1e-4
+"""The share of the margin by which a row may clear it and still count as sitting on it."""
+
+
+def fit_svm(
+    design: Matrix, labels: Indices, lam: float, *, free_intercept: bool = False, margin: float = 1.0
+) -> Matrix:
+    """Minimize Σᵢ Σ_{j≠yᵢ} max(0, sⱼ − s_yᵢ + m) + λ‖W‖² for λ > 0, where s = xᵢᵀW; one column of W per class.
+
+    Labels count from 0. With `free_intercept`, the first column of the design is ones and is not penalized.
+    """
+    return last(svm_steps(RowSpace(design, free_intercept), labels, int(labels.max()) + 1, lam, margin)).weights
+
+
+class Hinge:
+    """The loss of the scores X @ W, with one column of W per class."""
+
+    def __init__(self, design: Matrix, labels: Indices, classes: int, margin: float) -> None:
+        self.design, self.labels, self.margin = design, labels, margin
+        self.truth = indicators(labels, classes)
+
+    def shortfalls(self, weights: Matrix) -> Matrix:
+        """sⱼ − s_yᵢ + m, with a row per class, and −∞ for each row's own class."""
+        scores = weights.T @ self.design.T
+        return np.where(self.truth, -np.inf, scores - (scores * self.truth).sum(axis=0) + self.margin)
+
+    def loss(self, weights: Matrix) -> float:
+        return float(np.maximum(self.shortfalls(weights), 0).sum())
+
+    def batch_gradient(self, weights: Matrix, batch: Indices | None) -> Matrix:
+        """A subgradient, or its unbiased estimate from some rows."""
+        part = self if batch is None else Hinge(self.design[batch], self.labels[batch], len(self.truth), self.margin)
+        paying = part.shortfalls(weights) > 0
+        slopes: Matrix = (paying - part.truth * paying.sum(axis=0)) @ part.design
+        return slopes.T * (len(self.labels) / len(part.labels))
+
+    def supporting(self, weights: Matrix) -> Mask:
+        """The rows that pay or sit on the margin. The others could be removed without changing the optimum."""
+        return np.asarray(self.shortfalls(weights).max(axis=0) >= -ON_MARGIN * self.margin)
+
+
+def svm_steps(space: RowSpace, labels: Indices, classes: int, lam: float, margin: float) -> Iterator[Step]:
+    """The interior-point steps from W = 0. They near the optimum from inside, so the objective may rise on the way."""
+    check_class_count(len(labels), classes)
+    unknowns = space.design.shape[1] * (classes - 1)
+    if unknowns > MAX_UNKNOWNS:
+        raise Refusal(
+            f"The exact SVM solver is limited to {MAX_UNKNOWNS:,} free weights, and this fit has {unknowns:,}. "
+            "Choose gradient descent, or fewer terms."
+        )
+    # Scaling the weights by m leaves the same problem with a margin of 1.
+    point = _InteriorPoint(space.design, labels, classes, Penalty(lam * margin, bool(space.free)))
+    for count in range(MAX_STEPS + 1):
+        objective, gap = point.measure()
+        weights = margin * space.restore(point.weights @ contrasts(classes))
+        solved = gap <= TOLERANCE * objective
+        if solved or count == MAX_STEPS:
+            yield Step(weights, margin * objective, "converged" if solved else "not-converged")
+            return
+        yield Step(weights, margin * objective)
+        checkpoint(unknowns**2 * (len(labels) + unknowns) + 100 * point.duals.size)
+        point.advance()
+
+
+class _InteriorPoint:
+    """Minimize Σξ + λ‖V‖² where ξ ≥ 0 and t = lead + ξ − 1 ≥ 0, for the lead of each row's class over each rival.
+
+    The multipliers of t and ξ are α and 1 − α. At the optimum tα = ξ(1 − α) = 0 and the penalty's gradient balances
+    the pull of the α's. Each step is Newton's for those equations, with the products eased toward 0 together.
+    """
+
+    def __init__(self, design: Matrix, labels: Indices, classes: int, penalty: Penalty) -> None:
+        self.design, self.penalty = design, penalty
+        coding = contrasts(classes)
+        rivals = (labels + np.arange(1, classes)[:, None]) % classes
+        self.differences: Array = np.ascontiguousarray(coding[:, None, labels] - coding[:, rivals])
+        """What each weight vector's score adds to each lead, shaped (vectors, rivals, rows)."""
+        self.weights = np.zeros((design.shape[1], classes - 1))
+        self.ridge = np.diag(np.tile(2 * penalty.strengths(design.shape[1])[:, 0], classes - 1))
+        self.slacks: Array = np.stack([np.ones(rivals.shape), np.full(rivals.shape, 2.0)])
+        """t and ξ."""
+        self.duals: Array = np.full(self.slacks.shape, 0.5)
+        """α and 1 − α, each kept for itself so that neither is lost to rounding beside 1."""
+
+    def leads(self, weights: Matrix) -> Matrix:
+        leads: Matrix = np.einsum("an,ajn->jn", weights.T @ self.design.T, self.differences)
+        return leads
+
+    def pull(self, multipliers: Matrix) -> Matrix:
+        """The transpose of `leads`."""
+        pull: Matrix = np.einsum("jn,ajn->an", multipliers, self.differences) @ self.design
+        return pull.T
+
+    def imbalance(self) -> Matrix:
+        return self.pull(self.duals[0]) - self.penalty.gradient(self.weights)
+
+    def measure(self) -> tuple[float, float]:
+        """The objective, and how far above the minimum it may still be."""
+        objective = float(np.maximum(1 - self.leads(self.weights), 0).sum()) + self.penalty(self.weights)
+        return objective, float(np.vdot(self.slacks, self.duals) + abs(np.vdot(self.imbalance(), self.weights)))
+
+    def advance(self) -> None:
+        """Mehrotra's step: see how far a move straight at the optimum gets, then aim accordingly."""
+        slacks, duals, imbalance = self.slacks, self.duals, self.imbalance()
+        ratios = slacks / duals
+        stiffness = 1 / (ratios[0] + ratios[1])
+        curvatures = np.einsum("ajn,bjn->abn", self.differences * stiffness, self.differences)
+        hessian = block_gram(self.design, curvatures) + self.ridge
+
+        def move_toward(changes: Array) -> tuple[Matrix, Array, Array, float]:
+            """The moves for slack changes of `changes` at fixed duals, and the share of them that stays inside."""
+            force = stiffness * (changes[0] - changes[1])
+            move = solve_scaled(hessian, (imbalance + self.pull(force)).T.ravel()).reshape(self.weights.T.shape).T
+            shift = force - stiffness * self.leads(move)
+            dual_move = np.array([shift, -shift])
+            slack_move = changes - ratios * dual_move
+            return move, slack_move, dual_move, -1 / min((slack_move / slacks).min(), (dual_move / duals).min(), -0.5)
+
+        gap = np.vdot(slacks, duals)
+        _, slack_move, dual_move, room = move_toward(-slacks)
+        reach = min(room, 1.0)
+        remaining = np.vdot(slacks + reach * slack_move, duals + reach * dual_move) / gap
+        product = remaining**3 * gap / slacks.size
+        move, slack_move, dual_move, room = move_toward((product - slack_move * dual_move) / duals - slacks)
+        reach = min(0.99 * room, 1.0)
+        self.weights = self.weights + reach * move
+        self.slacks, self.duals = slacks + reach * slack_move, duals + reach * dual_move
