@@ -34,9 +34,9 @@ def predict_table(request: FitRequest, table: Table) -> Predictions:
     for column in features:
         if (column.kind == "date") != (request.table[column.name].kind == "date") and not column.is_empty:
             raise Refusal(f"“{column.name}” holds dates in only one of the two tables.")
-    table = replace(table, columns=tuple(features))
+    table = Table(tuple(features), table.ids, table.sets)
     inputs = result.encoding.inputs(table)
-    answered = ~np.isnan(inputs).any(axis=1)
+    answered: Mask = np.asarray(~np.isnan(inputs).any(axis=1))
     notices = result.encoding.unseen_levels(table)
     if not answered.all():
         message = f"{(~answered).sum():,} of the rows to predict lack a feature, so they get no prediction."

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Final, Literal, TypeAlias
 
 import numpy as np
 
@@ -82,13 +82,15 @@ class Column:
         return replace(self, values=values)
 
 
-@dataclass(frozen=True, eq=False)
 class Table:
-    columns: tuple[Column, ...]
-    ids: Column
-    """A whole number per row, ascending, that the row keeps while others come and go."""
-    sets: Column
-    """TRAIN, VALIDATION or TEST for each row."""
+    """Not a dataclass, because msgspec would then write it out wherever a scene refers to it, rather than once."""
+
+    def __init__(self, columns: tuple[Column, ...], ids: Column, sets: Column) -> None:
+        self.columns: Final = columns
+        self.ids: Final = ids
+        """A whole number per row, ascending, that the row keeps while others come and go."""
+        self.sets: Final = sets
+        """TRAIN, VALIDATION or TEST for each row."""
 
     @staticmethod
     def of(columns: Iterable[Column]) -> "Table":
@@ -139,7 +141,7 @@ class Table:
         return Table(tuple(map(taken, self.columns)), taken(self.ids), taken(self.sets))
 
     def with_column(self, new: Column) -> "Table":
-        return replace(self, columns=tuple(new if column.name == new.name else column for column in self.columns))
+        return Table(tuple(new if old.name == new.name else old for old in self.columns), self.ids, self.sets)
 
     def with_cells(self, rows: Mask, cells: Mapping[str, Vector | float]) -> "Table":
         table = self
@@ -150,7 +152,7 @@ class Table:
         return table
 
     def with_sets(self, sets: Vector) -> "Table":
-        return replace(self, sets=self.sets.holding(sets))
+        return Table(self.columns, self.ids, self.sets.holding(sets))
 
     def with_rows(self, cells: Mapping[str, Vector], row_set: int, first_id: float = 0) -> "Table":
         """Append rows, with new ids from `first_id` at the least. Columns that `cells` leaves out get missing cells."""
