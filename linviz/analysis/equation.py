@@ -74,8 +74,13 @@ def basis_definitions(features: Features, inputs: tuple[str, ...], digits: int =
 
 @analysis
 def equation(request: FitRequest) -> Equation:
+    return equation_in(request, fit(request).encoding.names)
+
+
+def equation_in(request: FitRequest, names: tuple[str, ...]) -> Equation:
+    """With these names for the inputs."""
     result, inputs = fit(request), training_for(request).inputs
-    solution, names = result.solution, result.encoding.names
+    solution = result.solution
     features, inputs = solution.features, inputs[:: math.ceil(len(inputs) / PROBED_ROWS)]
     sides = _sides(result)
     is_curved = isinstance(features.basis, Monomials) and features.expansion.degree > 1

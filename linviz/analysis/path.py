@@ -7,13 +7,16 @@ import numpy as np
 from linviz.analysis.equation import design_terms
 from linviz.analysis.fit import training_for
 from linviz.analysis.jobs import analysis
+from linviz.analysis.ranges import sweep_values
 from linviz.analysis.requests import FitRequest
 from linviz.analysis.rows import usable_rows
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.model import Knots
+from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
+from linviz.scene.scene import Scene
 
 MOST_CURVES = 150
 
@@ -39,6 +42,24 @@ class Curves(NamedTuple):
 def require_path(request: FitRequest) -> None:
     if not request.model.has_path:
         raise Refusal(f"{request.model.title} has no penalty λ, so it has no path. Choose ridge or the lasso.")
+
+
+def lambda_of(request: FitRequest) -> Parameter[Value]:
+    """The model's own λ, whose range and default may differ from the common one's."""
+    require_path(request)
+    return next(parameter for parameter in request.model.parameters if parameter.name == LAMBDA.name)
+
+
+def path_request(scene: Scene) -> FitRequest:
+    request = FitRequest.of(scene)
+    return request.across(lambda_of(request))
+
+
+def path_lambdas(scene: Scene) -> tuple[float, ...]:
+    """Descending: the knots of an exact path, or else a grid that suits the data."""
+    request = path_request(scene)
+    bends = knots(request)
+    return tuple(bends.lambdas.tolist()) if bends else sweep_values(scene, lambda_of(request))[::-1]
 
 
 @analysis

@@ -9,14 +9,13 @@ import numpy as np
 from linviz.analysis.equation import basis_definitions, data_terms, design_terms
 from linviz.analysis.fit import Score, fit, training_for
 from linviz.analysis.inference import inference, leverage
-from linviz.analysis.path import coefficients_along, knots, require_path
+from linviz.analysis.path import coefficients_along, knots, lambda_of, path_lambdas, path_request
 from linviz.analysis.prediction import predict_table
 from linviz.analysis.ranges import sweep_values
 from linviz.analysis.requests import FitRequest
 from linviz.analysis.rows import usable_rows
 from linviz.analysis.unlabeled import centers, components
 from linviz.analysis.validation import Folds, error_curve, tunable
-from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.notices import Notice, Refusal
 from linviz.scene.scene import Scene
@@ -119,15 +118,10 @@ def _add_predictions(answer: Answer, request: FitRequest, table: Table) -> None:
 
 
 def path_answer(scene: Scene, given: list[str] | None) -> Answer:
-    request = FitRequest.of(scene)
-    require_path(request)
-    parameter = next(one for one in request.model.parameters if one.name == LAMBDA.name)
-    request = request.across(parameter)
+    request = path_request(scene)
+    parameter = lambda_of(request)
     trained, rows, bends = training_for(request), usable_rows(request.sample), knots(request)
-    if given is not None:
-        lambdas = _numbers(parameter, given)
-    else:
-        lambdas = tuple(bends.lambdas.tolist()) if bends else sweep_values(scene, parameter)[::-1]
+    lambdas = path_lambdas(scene) if given is None else _numbers(parameter, given)
     along = coefficients_along(request, lambdas)
     terms = data_terms(trained.features, rows.encoding.names)
     answer: Answer = {

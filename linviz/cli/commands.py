@@ -15,9 +15,11 @@ from linviz.cli.options import add_model_flags, load
 from linviz.cli.pictures import add_render_flags, add_window_flags, open_window, render
 from linviz.cli.reading import add_reading_flags, read_options, table_json, table_text
 from linviz.core.notices import Refusal
+from linviz.files.latex import equation_latex
 from linviz.files.library import bundled_lesson, examples, lesson_files
 from linviz.files.reading import read_table
 from linviz.files.scenes import save_lesson
+from linviz.files.sheets import coefficients_csv, path_csv, predictions_csv, save_sheet
 
 SOURCE_HELP = "a data file, a scene (.linviz), or the name of a bundled lesson or example"
 
@@ -51,14 +53,26 @@ def _fit(arguments: argparse.Namespace) -> None:
         rows = read_table(Path(arguments.predict), options)
     answer = answers.fit_answer(loaded.scene, rows.table if rows else None)
     answer["notices"] = [*loaded.notices, *answer["notices"], *(rows.notices if rows else ())]
+    if arguments.latex:
+        answer["latex"] = equation_latex(loaded.scene)
+    if arguments.export_coefficients:
+        save_sheet(coefficients_csv(loaded.scene), Path(arguments.export_coefficients))
+    if arguments.export_predictions:
+        save_sheet(predictions_csv(loaded.scene, rows.table if rows else None), Path(arguments.export_predictions))
     if arguments.save:
         save_lesson(loaded.opened.lesson, Path(arguments.save))
-    _print(arguments, answer, lambda plain: reports.fit_report(plain, loaded.scene))
+    _print(
+        arguments,
+        answer,
+        lambda plain: [plain["latex"]] if arguments.latex else reports.fit_report(plain, loaded.scene),
+    )
 
 
 def _path(arguments: argparse.Namespace) -> None:
     loaded = load(arguments)
     answer = answers.path_answer(loaded.scene, _listed(arguments.lambdas))
+    if arguments.export:
+        save_sheet(path_csv(loaded.scene, answer["lambdas"]), Path(arguments.export))
     _print(arguments, answer | {"notices": [*loaded.notices, *answer["notices"]]}, reports.path_report)
 
 
@@ -89,10 +103,11 @@ def _flag(name: str, metavar: str, help: str) -> Callable[[argparse.ArgumentPars
     return lambda parser: parser.add_argument(name, metavar=metavar, help=help)
 
 
-def _json(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
+def _switch(name: str, help: str) -> Callable[[argparse.ArgumentParser], object]:
+    return lambda parser: parser.add_argument(name, action="store_true", help=help)
 
 
+_json = _switch("--json", "print one JSON object")
 SCENE_FLAGS = (_flag("source", "SOURCE", SOURCE_HELP), add_model_flags, add_reading_flags)
 COMMANDS = {
     "fit": Command(
@@ -101,6 +116,9 @@ COMMANDS = {
         (
             _flag("--predict", "FILE", "rows to predict, with the feature columns by name"),
             _flag("--save", "SCENE", "save the scene"),
+            _flag("--export-predictions", "FILE", "write the data, or the rows of --predict, with predictions as CSV"),
+            _flag("--export-coefficients", "FILE", "write the coefficients as CSV"),
+            _switch("--latex", "print the equation as LaTeX in place of the report"),
             _json,
             *SCENE_FLAGS,
         ),
@@ -108,7 +126,12 @@ COMMANDS = {
     "path": Command(
         "the coefficients as λ changes",
         _path,
-        (_flag("--lambdas", "A,B,…", "default: the knots, or a descending grid"), _json, *SCENE_FLAGS),
+        (
+            _flag("--lambdas", "A,B,…", "default: the knots, or a descending grid"),
+            _flag("--export", "FILE", "write the path as CSV"),
+            _json,
+            *SCENE_FLAGS,
+        ),
     ),
     "tune": Command(
         "the held-out error against a setting",

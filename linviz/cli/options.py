@@ -2,7 +2,7 @@
 
 import argparse
 import csv
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
@@ -17,7 +17,8 @@ from linviz.scene.scene import TEST_SHARE, VALIDATION_SHARE, Lesson, LessonStep,
 from linviz.scene.table import Table
 
 
-class Loaded(NamedTuple):
+@dataclass(frozen=True)
+class Loaded:
     opened: Opened
     """With the options applied to every step."""
     index: int

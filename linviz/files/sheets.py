@@ -1,0 +1,122 @@
+"""Results as CSV, and rows as text for the clipboard."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from linviz.analysis.equation import data_terms
+from linviz.analysis.fit import fit, training_for
+from linviz.analysis.path import coefficients_along, path_lambdas, path_request
+from linviz.analysis.prediction import predict_table
+from linviz.analysis.requests import FitRequest
+from linviz.analysis.rows import plotted_name, usable_rows
+from linviz.core.arrays import Vector
+from linviz.core.notices import Refusal
+from linviz.files.atomic import write_atomically
+from linviz.scene.scene import Scene
+from linviz.scene.table import SET_NAMES, Column, Table
+
+FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
+SIGNED_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+ROWS_AT_ONCE = 10_000  # a cell takes eight times the memory as a Python string
+
+
+def predictions_csv(scene: Scene, other: Table | None = None) -> str:
+    """Every row of the data, or of `other`, with what the fit says about it."""
+    table = scene.data.table if other is None else other
+    added = [Column("set", table.sets.values, "text", SET_NAMES)] if other is None else []
+    added += _predicted_columns(FitRequest.of(scene), table)
+    names = [_unused_name(column.name, table) for column in added]
+    return _sheet([*table.by_name, *names], [*table.columns, *added])
+
+
+def coefficients_csv(scene: Scene) -> str:
+    """A row per term, in the data's own units. A classifier has a column per weight vector."""
+    request = FitRequest.of(scene)
+    if not request.model.is_linear:
+        raise Refusal(f"{request.model.title} has no coefficients. Choose a linear model.")
+    result = fit(request)
+    terms = ("intercept", *data_terms(result.solution.features, result.encoding.names))
+    vectors = result.solution.coefficients.reshape(len(terms), -1).T
+    columns = [_labels("term", terms, np.arange(len(terms)))]
+    columns += map(Column, result.vector_names or ("coefficient",), vectors)
+    return _sheet([column.name for column in columns], columns)
+
+
+def path_csv(scene: Scene, lambdas: tuple[float, ...] | None = None) -> str:
+    """A row per λ, in the data's own units. A classifier has a row per λ and weight vector."""
+    request, lambdas = path_request(scene), lambdas or path_lambdas(scene)
+    trained = training_for(request)
+    terms = ("intercept", *data_terms(trained.features, usable_rows(request.sample).encoding.names))
+    along = coefficients_along(request, lambdas).reshape(len(lambdas), len(terms), -1)
+    columns = [Column("lambda", np.repeat(lambdas, along.shape[2]))]
+    if vectors := request.model.vector_names(trained.problem, request.settings):
+        columns.append(_labels("class", vectors, np.tile(np.arange(len(vectors)), len(lambdas))))
+    columns += map(Column, terms, along.swapaxes(0, 1).reshape(len(terms), -1))
+    return _sheet([column.name for column in columns], columns)
+
+
+def rows_as_text(table: Table, ids: Iterable[int]) -> str:
+    """Tab-separated under a header, as a spreadsheet pastes it."""
+    return _sheet(list(table.by_name), table.take(table.rows_with(ids)).columns, "\t")
+
+
+def save_sheet(text: str, path: Path) -> None:
+    # Excel takes a file for UTF-8 only if it has the mark, and plain ASCII spares other readers that mark.
+    write_atomically(path, text.encode("ascii" if text.isascii() else "utf-8-sig"))
+
+
+def _predicted_columns(request: FitRequest, table: Table) -> list[Column]:
+    predicted = predict_table(request, table)
+
+    def answered(values: Vector) -> Vector:
+        return np.where(predicted.answered, values, np.nan)
+
+    if request.model.task == "projection":
+        return [Column(f"component {index}", answered(along)) for index, along in enumerate(predicted.values.T, 1)]
+    if request.model.task == "clustering":
+        return [_labels("cluster", predicted.labels, answered(predicted.values))]
+    target = str(request.columns.target)
+    if request.model.task == "regression":
+        return [Column(f"predicted {plotted_name(request.columns, target)}", answered(predicted.values))]
+    columns = [_labels(f"predicted {target}", predicted.labels, answered(predicted.values))]
+    if predicted.probabilities is not None:
+        chances = zip(fit(request).classes, predicted.probabilities.T, strict=True)
+        columns += [Column(f"P({name})", answered(chance)) for name, chance in chances]
+    return columns
+
+
+def _labels(name: str, levels: tuple[str, ...], indices: Iterable[float]) -> Column:
+    return Column(name, np.asarray(indices, dtype=float), "text", levels)
+
+
+def _unused_name(name: str, table: Table) -> str:
+    candidates = (name, *(f"{name} ({number})" for number in range(2, len(table.columns) + 2)))
+    return next(candidate for candidate in candidates if candidate not in table.by_name)
+
+
+def _as_text(text: str) -> str:
+    """An apostrophe keeps a spreadsheet from running it as a formula."""
+    return f"'{text}" if FORMULA.match(text) and not SIGNED_NUMBER.fullmatch(text) else text
+
+
+def _cells(column: Column, values: Vector) -> list[str]:
+    if column.kind == "number":
+        return [repr(value).removesuffix(".0") if value == value else "" for value in (values + 0.0).tolist()]
+    distinct, inverse = np.unique(values, return_inverse=True)
+    texts = [_as_text(column.text(value)) for value in distinct]
+    return [texts[index] for index in inverse.tolist()]
+
+
+def _sheet(header: Sequence[str], columns: Sequence[Column], delimiter: str = ",") -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter)
+    writer.writerow(map(_as_text, header))
+    for first in range(0, len(columns[0].values), ROWS_AT_ONCE):
+        cells = (_cells(column, column.values[first : first + ROWS_AT_ONCE]) for column in columns)
+        writer.writerows(zip(*cells, strict=True))
+    return text.getvalue()
