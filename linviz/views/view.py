@@ -8,6 +8,7 @@ import numpy as np
 
 from linviz.analysis.fit import solution_of
 from linviz.analysis.jobs import Job
+from linviz.analysis.playback import solution_at
 from linviz.analysis.requests import FitRequest
 from linviz.catalog import model_named
 from linviz.catalog.model import Model
@@ -66,6 +67,8 @@ class Context(NamedTuple):
     @property
     def source(self) -> Job:
         """Yields the solution on display."""
+        if self.step is not None:
+            return Job(solution_at, (self.request, self.step))
         return Job(solution_of, (self.request,))
 
     def hover_in(self, view: str) -> Hover | None:
