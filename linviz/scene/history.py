@@ -1,24 +1,40 @@
-"""Undo and redo over immutable lessons, which share their columns within a byte budget."""
+"""Undo and redo over immutable scenes, which share their columns within a byte budget."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from linviz.scene.scene import Lesson, Scene
+from msgspec.structs import replace
+
+from linviz.scene.scene import Lesson, LessonStep, Scene
 from linviz.scene.table import Table
 
 MAX_STEPS = 500
 MAX_BYTES = 200_000_000
 
 
-class Work(NamedTuple):
-    """All that undo brings back: the lesson, and which of its steps is shown."""
+@dataclass(frozen=True)
+class Work:
+    """All that undo brings back. In a lesson, the scene is a working copy of the step at `index`."""
 
-    lesson: Lesson
+    scene: Scene
+    lesson: Lesson | None = None
     index: int = 0
 
+    @staticmethod
+    def of(lesson: Lesson, index: int = 0) -> "Work":
+        scene = lesson.steps[index].scene
+        return Work(scene) if lesson == Lesson((LessonStep(scene),)) else Work(scene, lesson, index)
+
     @property
-    def scene(self) -> Scene:
-        return self.lesson.steps[self.index].scene
+    def step(self) -> LessonStep:
+        """The step as it now looks."""
+        return replace(self.lesson.steps[self.index], scene=self.scene) if self.lesson else LessonStep(self.scene)
+
+    @property
+    def as_saved(self) -> Lesson:
+        """What is on screen is what is saved."""
+        lesson = self.lesson or Lesson(())
+        return replace(lesson, steps=(*lesson.steps[: self.index], self.step, *lesson.steps[self.index + 1 :]))
 
 
 def tables_of(scene: Scene) -> Iterator[Table]:
