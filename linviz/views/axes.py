@@ -63,6 +63,10 @@ class Axis:
         low, high = self.straighten((self.low, self.high))
         return np.asarray((self.straighten(values) - low) / (high - low))
 
+    def at_share(self, share: float) -> float:
+        low, high = self.straighten((self.low, self.high))
+        return float(self.value_of(low + share * (high - low)))
+
     def spanning(self, low: float, high: float) -> "Axis":
         """From straightened coordinates."""
         return replace(self, low=self.value_of(low), high=self.value_of(high))

@@ -1,0 +1,163 @@
+"""The plots as a PNG, SVG or PDF."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRect, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QFontMetricsF, QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QApplication
+
+from linviz.core.notices import Refusal
+from linviz.files.atomic import write_atomically
+from linviz.gui.plots.easel import Easel, elided
+from linviz.gui.plots.plot import Plot
+from linviz.gui.theme import plot_font, theme_named
+from linviz.scene.scene import LessonStep
+from linviz.views import shown_views, view_named
+from linviz.views.view import Context
+
+FORMATS = (".png", ".svg", ".pdf")
+SMALLEST_SIDE = 100
+MOST_PIXELS = 100_000_000
+LARGEST_SIDE = 20_000
+NATURAL_SIZE = (1000, 680)
+"""A larger figure is the same picture enlarged, so that text and lines keep their proportion."""
+
+
+class Figure(NamedTuple):
+    width: int = 1200
+    height: int = 800
+    scale: float = 1.0
+    """Pixels per unit of size in a PNG."""
+    view: str | None = None
+    theme: str = "light"
+
+
+class Page(NamedTuple):
+    context: Context
+    plots: Sequence[Plot]
+    title: str = ""
+    caption: str = ""
+
+    @staticmethod
+    def of(step: LessonStep, view: str | None = None) -> "Page":
+        if view:
+            return Page(Context.of(step.scene), [Plot(view_named(step.scene, view))])
+        return Page(Context.of(step.scene), [Plot(one) for one in shown_views(step.scene)], step.title, step.caption)
+
+
+def render_without_window(steps: Sequence[LessonStep], figure: Figure, path: Path) -> None:
+    if QApplication.instance() is None:
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        QApplication([])
+    save_figure([Page.of(step, figure.view) for step in steps], figure, path)
+
+
+def save_figure(pages: Sequence[Page], figure: Figure, path: Path) -> None:
+    """Only a PDF holds more than the first page."""
+    suffix, buffer = path.suffix.lower(), QBuffer()
+    if suffix not in FORMATS:
+        raise Refusal(f"A figure's name must end in {', '.join(FORMATS)}, not “{path.name}”.")
+    _check(figure)
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    if suffix == ".png":
+        figure_image(pages[0], figure).save(buffer, "PNG")  # type: ignore[call-overload]
+    elif suffix == ".svg":
+        _write_svg(pages[0], figure, buffer)
+    else:
+        _write_pdf(pages, figure, buffer)
+    write_atomically(path, bytes(buffer.data().data()))
+
+
+def figure_image(page: Page, figure: Figure) -> QImage:
+    _check(figure)
+    image = QImage(round(figure.width * figure.scale), round(figure.height * figure.scale), QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        painter.scale(image.width() / figure.width, image.height() / figure.height)
+        _paint_page(painter, page, figure)
+    return image
+
+
+def _check(figure: Figure) -> None:
+    theme_named(figure.theme)
+    sides = figure.width, figure.height
+    if min(sides) < SMALLEST_SIDE:
+        raise Refusal(f"A figure must be at least {SMALLEST_SIDE} pixels on each side.")
+    if max(sides) * max(figure.scale, 1) > LARGEST_SIDE or sides[0] * sides[1] * figure.scale**2 > MOST_PIXELS:
+        raise Refusal(f"A figure is limited to {LARGEST_SIDE:,} pixels a side and {MOST_PIXELS:,} in all.")
+
+
+def _write_svg(page: Page, figure: Figure, buffer: QBuffer) -> None:
+    generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+    generator.setOutputDevice(buffer)
+    generator.setResolution(96)
+    generator.setSize(QSize(figure.width, figure.height))
+    generator.setViewBox(QRect(0, 0, figure.width, figure.height))
+    generator.setTitle("linviz")
+    with QPainter(generator) as painter:
+        _paint_page(painter, page, figure)
+
+
+def _write_pdf(pages: Sequence[Page], figure: Figure, buffer: QBuffer) -> None:
+    writer = QPdfWriter(buffer)
+    writer.setCreator("linviz")
+    writer.setResolution(96)
+    points = QSizeF(0.75 * figure.width, 0.75 * figure.height)
+    writer.setPageSize(QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
+    writer.setPageMargins(QMarginsF())
+    with QPainter(writer) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        for index, page in enumerate(pages):
+            if index:
+                writer.newPage()
+            painter.save()
+            _paint_page(painter, page, figure)
+            painter.restore()
+
+
+def _paint_page(painter: QPainter, page: Page, figure: Figure) -> None:
+    easel = Easel(painter, theme_named(figure.theme))
+    shrink = 0.8 if len(page.plots) == 1 else 1.0
+    zoom = max(1.0, min(figure.width / NATURAL_SIZE[0], figure.height / NATURAL_SIZE[1]) / shrink)
+    painter.fillRect(QRectF(0, 0, figure.width, figure.height), easel.theme.color("paper"))
+    painter.scale(zoom, zoom)
+    room = QRectF(0, 0, figure.width / zoom, figure.height / zoom)
+    room.setTop(_paint_heading(easel, page, room.width()))
+    for plot, box in zip(page.plots, _boxes(room, len(page.plots)), strict=True):
+        plot.refresh(page.context, box.width(), box.height())
+        painter.save()
+        painter.translate(box.topLeft())
+        plot.paint(easel)
+        painter.restore()
+
+
+def _paint_heading(easel: Easel, page: Page, width: float) -> float:
+    """Returns its height."""
+    top = 0.0
+    if page.title:
+        easel.write(QPointF(14, 12), elided(page.title, width - 28, 1.9, True), "ink", 1.9, bold=True)
+        top = 48.0
+    if page.caption:
+        room, font = QRectF(14, top + 4, width - 28, 150), plot_font(1.3)
+        easel.painter.setFont(font)
+        easel.painter.setPen(easel.theme.color("ink"))
+        easel.painter.drawText(room, Qt.TextFlag.TextWordWrap, page.caption)
+        top += min(QFontMetricsF(font).boundingRect(room, Qt.TextFlag.TextWordWrap, page.caption).height(), 150) + 12
+    return top
+
+
+def _boxes(room: QRectF, count: int) -> list[QRectF]:
+    """The first view is the large one. The others go beside it in a wide room, and otherwise under it."""
+    x, y, width, height, small = room.x(), room.y(), room.width(), room.height(), count - 1
+    if not small:
+        return [room]
+    if width > 1.6 * height or small == 1:
+        large = round(0.62 * width)
+        beside = (QRectF(x + large, y + at * height / small, width - large, height / small) for at in range(small))
+        return [QRectF(x, y, large, height), *beside]
+    large = round(0.58 * height)
+    under = (QRectF(x + at * width / small, y + large, width / small, height - large) for at in range(small))
+    return [QRectF(x, y, width, large), *under]

@@ -1,0 +1,118 @@
+"""The colors of each theme, by what they mean."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from string import Template
+
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
+
+from linviz.core.notices import Refusal
+from linviz.files.library import asset
+from linviz.views.marks import Color
+
+TEXT_PIXELS = 13
+
+
+@dataclass(frozen=True, eq=False)
+class Theme:
+    name: str
+    title: str
+    colors: dict[str, str]
+    classes: tuple[str, ...]
+    """Okabe and Ito's colors first."""
+    tint: float
+    """How opaque a region is where its class is certain."""
+
+    def color(self, meaning: Color, alpha: float = 1.0) -> QColor:
+        if isinstance(meaning, str) and meaning.startswith("series"):
+            # The sixth class color is that of the fit, whose line crosses the series.
+            series = (*self.classes[:5], *self.classes[6:], self.colors["accent"])
+            name = series[int(meaning.removeprefix("series")) % len(series)]
+        else:
+            name = self.colors[meaning] if isinstance(meaning, str) else self.classes[meaning % len(self.classes)]
+        color = QColor(name)
+        color.setAlphaF(min(max(alpha, 0.0), 1.0))
+        return color
+
+    def text_color(self, meaning: Color, alpha: float = 1.0) -> QColor:
+        """A color that suits a marker can be too pale for letters."""
+        color = self.color(meaning, alpha)
+        is_pale = color.lightnessF() > 0.4 and 0.3 * color.redF() + 0.6 * color.greenF() + 0.1 * color.blueF() > 0.55
+        return color.darker(135) if is_pale and meaning != "paper" and not self.is_dark else color
+
+    @property
+    def is_dark(self) -> bool:
+        return QColor(self.colors["paper"]).lightnessF() < 0.5
+
+    def style_sheet(self, scale: float = 1.0) -> str:
+        sizes = {f"px{size}": f"{round(size * scale)}px" for size in range(1, 25)}
+        icons = {name: str(asset(f"{name}.svg")).replace("\\", "/") for name in ("check", "down")}
+        return Template(asset("style.qss").read_text("utf-8")).substitute(self.colors | sizes | icons)
+
+    def palette(self) -> QPalette:
+        role, palette = QPalette.ColorRole, QPalette(self.color("paper"), self.color("window"))
+        roles = {
+            "ink": (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
+            "paper": (role.Base, role.ToolTipBase),
+            "window": (role.AlternateBase,),
+            "primary": (role.Highlight, role.Link),
+            "on_primary": (role.HighlightedText,),
+            "muted": (role.PlaceholderText,),
+        }
+        for meaning, its_roles in roles.items():
+            for one in its_roles:
+                palette.setColor(one, self.color(meaning))
+        for one in roles["ink"]:
+            palette.setColor(QPalette.ColorGroup.Disabled, one, self.color("faint"))
+        return palette
+
+
+_COLORS = {
+    # light, dark, high contrast
+    "paper": ("#ffffff", "#1c2027", "#ffffff"),
+    "window": ("#f2f4f6", "#12151a", "#ffffff"),
+    "border": ("#d9dee5", "#363d49", "#000000"),
+    "grid": ("#edf0f3", "#272c35", "#dddddd"),
+    "faint": ("#b9c0cb", "#566070", "#777777"),
+    "muted": ("#5a6578", "#a3adbd", "#1c1c1c"),
+    "ink": ("#1a1d23", "#eef1f5", "#000000"),
+    "primary": ("#0072b2", "#56b4e9", "#00407a"),
+    "on_primary": ("#ffffff", "#0b1015", "#ffffff"),
+    "fit": ("#d55e00", "#ff8c42", "#c43c00"),
+    "train": ("#1a1d23", "#eef1f5", "#000000"),
+    "validation": ("#0072b2", "#56b4e9", "#0047ab"),
+    "test": ("#008a64", "#34d1a0", "#006644"),
+    "truth": ("#778191", "#98a2b3", "#444444"),
+    "other": ("#d99400", "#f0c04a", "#946300"),
+    "accent": ("#c2188b", "#ff7ac8", "#a8006e"),
+    "pin0": ("#9468d0", "#bb9af7", "#6a2cc0"),
+    "pin1": ("#1b9aa0", "#5fd7dc", "#00707a"),
+    "pin2": ("#8c6a4b", "#d1a980", "#6b4218"),
+}
+_CLASSES = (
+    "#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #b5a800 #6b6b6b #7b4fb6 #8c564b #17a2a8 #6f8f1c",
+    "#4aa8e8 #f0b030 #2fc79a #e296c2 #a5dcfa #ff8c42 #f0e442 #b0b0b0 #ad8ae6 #c49286 #4fd6dc #a5c94a",
+    "#0050a0 #b87400 #007050 #a83a80 #2f8fd0 #c43c00 #7d7400 #333333 #5a22a8 #6b3428 #007a80 #4a6b00",
+)
+THEMES = {
+    name: Theme(name, title, {key: row[at] for key, row in _COLORS.items()}, tuple(_CLASSES[at].split()), tint)
+    for at, (name, title, tint) in enumerate(
+        (("light", "Light", 0.34), ("dark", "Dark", 0.36), ("contrast", "High contrast", 0.3))
+    )
+}
+
+
+def theme_named(name: str) -> Theme:
+    if name not in THEMES:
+        raise Refusal(f"There is no theme called {name}. The themes are {', '.join(THEMES)}.")
+    return THEMES[name]
+
+
+@lru_cache(maxsize=64)
+def plot_font(size: float = 1.0, bold: bool = False) -> QFont:
+    """Unhinted, so that text keeps its proportions at any scale."""
+    font = QFont(QGuiApplication.font().family())
+    font.setPixelSize(max(round(TEXT_PIXELS * size), 1))
+    font.setBold(bold)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return font
