@@ -8,12 +8,15 @@ import numpy as np
 from linviz.analysis.fit import Fit, fit, training_for
 from linviz.analysis.jobs import analysis
 from linviz.analysis.numbers import number
-from linviz.analysis.requests import FitRequest
+from linviz.analysis.requests import FitRequest, Sample
+from linviz.analysis.rows import usable_rows
+from linviz.analysis.training import training
 from linviz.core.arrays import Matrix
 from linviz.core.bases import AdditiveBasis
-from linviz.core.features import Features, Scaling
+from linviz.core.features import Expansion, Features, Scaling
 from linviz.core.monomials import Monomials
 from linviz.core.orthogonal import OrthogonalPolynomials
+from linviz.core.pacing import checkpoint
 
 TOLERANCE = 2e-3  # of the fit's own spread over the training rows
 PROBED_ROWS = 200
@@ -60,6 +63,13 @@ def design_terms(features: Features, inputs: tuple[str, ...]) -> list[str]:
     in_z = isinstance(features.basis, Monomials) and features.expansion.standardize and features.expansion.degree > 1
     names = features.basis.names(_variables("z", inputs, features)) if in_z else data_terms(features, inputs)
     return ["intercept"] * features.expansion.has_ones + names
+
+
+@analysis
+def design_names(sample: Sample, expansion: Expansion) -> tuple[str, ...]:
+    features = training(sample, expansion).features
+    checkpoint(2000.0 * len(features.term_scaling.scale))
+    return tuple(design_terms(features, usable_rows(sample).encoding.names))
 
 
 def basis_definitions(features: Features, inputs: tuple[str, ...], digits: int = 6) -> list[str]:

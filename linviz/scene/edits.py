@@ -33,7 +33,9 @@ def set_value(scene: Scene, parameter: Parameter[Value], value: Value) -> Scene:
         if parameter.name == DEGREE.name:
             raise Refusal(f"A polynomial's degree is limited to {MAX_POLYNOMIAL_DEGREE}. Other bases go up to 200.")
         settings = settings.set(DEGREE, MAX_POLYNOMIAL_DEGREE)
-    return replace(scene, settings=settings)
+    # Centers placed by hand would overrule a new count or seed.
+    restarts = scene.task == "clustering" and parameter.kind == "integer" and value != scene.settings[parameter]
+    return replace(scene, settings=settings, start=() if restarts else scene.start)
 
 
 def is_textbook(scene: Scene) -> bool:

@@ -104,6 +104,8 @@ def round_step(least: float) -> float:
 def _even(axis: Axis, most: int) -> list[Tick]:
     step = max(round_step((axis.high - axis.low) / most), axis.scale == "integer")
     values = step * np.arange(math.ceil(axis.low / step), math.floor(axis.high / step) + 1.0)
+    if len(values) < 2 and most < 5:  # one label alone gives no scale
+        return _even(axis, most + 1)
     # Timestamps differ only in their last digits, so a label takes as many as it needs.
     digits = 1 + int(math.log10(max(abs(axis.low), abs(axis.high), step)) - math.floor(math.log10(step)))
     if 1e-4 <= step < 1e5 or (digits > 4 and 1e-9 < step < 1e13):

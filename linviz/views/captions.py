@@ -9,11 +9,15 @@ from linviz.catalog.model import Task
 from linviz.catalog.parameters import Settings
 
 
+def _in_a_sentence(title: str) -> str:
+    return title if title.isupper() else title[0].lower() + title[1:]
+
+
 def describe(settings: Settings, beside: Settings | None = None) -> str:
     """The model and its knob, and whatever else sets it apart from the fit `beside` it."""
     model, settings = model_named(settings.model), resolve(settings)
     held, other = dict(settings.pairs), resolve(beside or settings)
-    parts = [] if beside and beside.model == model.name else [model.title[0].lower() + model.title[1:]]
+    parts = [] if beside and beside.model == model.name else [_in_a_sentence(model.title)]
     for parameter in model.parameters:
         value = held.get(parameter.name)
         is_knob = model.knob is not None and parameter.name == model.knob.name
@@ -27,7 +31,7 @@ def describe(settings: Settings, beside: Settings | None = None) -> str:
         else:
             equals = " = " if parameter.symbol or parameter == LAMBDA else " "
             parts.append(f"{parameter.short}{equals}{number(value)}")
-    return ", ".join(parts) or model.title.lower()
+    return ", ".join(parts) or _in_a_sentence(model.title)
 
 
 def error_name(task: Task) -> str:
@@ -37,3 +41,7 @@ def error_name(task: Task) -> str:
 def error_text(task: Task, error: float) -> str:
     """From a mean squared error or an error rate."""
     return percent(error) if task == "classification" else number(math.sqrt(error))
+
+
+def shortened(name: str, letters: int) -> str:
+    return name if len(name) <= letters else name[: max(letters - 1, 1)] + "…"

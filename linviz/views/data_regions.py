@@ -45,14 +45,14 @@ def _other_samples(context: Context) -> Iterator[Mark]:
             context.request, recipe, slice_of(context), viewport.limits, viewport.aspect
         )
         name = count_of(count, "other sample" if recipe else "bootstrap")
-        yield Line(*each.T, width=1.0, color="other", alpha=0.35, label=name)
-        yield Line(*mean.T, width=2.5, color="other", label="their majority")
+        yield Line(each[:, 0], each[:, 1], 1.0, color="other", alpha=0.35, label=name)
+        yield Line(mean[:, 0], mean[:, 1], 2.5, color="other", label="their majority")
 
 
 def _truth(context: Context) -> Iterator[Mark]:
     if option(context.scene, TRUTH) and (recipe := known_truth(context.scene)):
         line = bayes_boundary(recipe, context.viewport.limits, context.viewport.aspect)
-        yield Line(*line.T, width=1.5, dashed=True, color="truth", label="Bayes boundary")
+        yield Line(line[:, 0], line[:, 1], 1.5, True, color="truth", label="Bayes boundary")
 
 
 def _lines(context: Context, others: Iterable[Companion]) -> Iterator[Mark]:

@@ -8,17 +8,18 @@ import numpy as np
 
 from linviz.analysis.rows import plotted_name
 from linviz.analysis.slices import Placement, Slice, input_names
+from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
 from linviz.scene.generators import generator_named
 from linviz.scene.scene import Columns, Scene
-from linviz.scene.sources import default_columns
+from linviz.scene.sources import default_columns, is_supervised
 from linviz.scene.table import Table
 from linviz.views.axes import Axis
 from linviz.views.rows import in_sight
 from linviz.views.view import Context, Frame, Plane, model_of, option, subject_of
 
-Picture: TypeAlias = Literal["curve", "surface", "agreement", "regions", "scores", "none"]
+Picture: TypeAlias = Literal["curve", "surface", "agreement", "regions", "scores", "components", "none"]
 PICTURE: Parameter[str] = Parameter(
     "picture",
     "Picture",
@@ -31,6 +32,22 @@ PICTURE: Parameter[str] = Parameter(
         ("curve", "Along one feature"),
         ("surface", "Over two features"),
     ),
+)
+WIDE_PICTURE: Parameter[str] = Parameter(
+    "wide-picture",
+    "Picture",
+    "choice",
+    "components",
+    "No flat picture keeps more of the spread of many features than that of their first two principal components.",
+    choices=(("components", "First two components"), ("features", "Two of the features")),
+)
+
+ARROWS: Parameter[bool] = Parameter(
+    "arrows",
+    "Weight arrows",
+    "switch",
+    False,
+    "Each weight vector points the way its score rises, at right angles to the dashed line where that score is 0.",
 )
 
 
@@ -52,14 +69,26 @@ def _axis_options(names: tuple[str, ...]) -> tuple[Parameter[str], Parameter[str
     )
 
 
+def _is_wide_and_unlabeled(scene: Scene) -> bool:
+    return not is_supervised(scene.task) and len(scene.columns.features) > 2
+
+
 def picture_of(scene: Scene) -> Picture:
     count, all_count = len(numeric_features(scene)), len(scene.columns.features)
+    if _is_wide_and_unlabeled(scene) and option(scene, WIDE_PICTURE) == "components":
+        return "components"
     if scene.task != "regression":
         return "regions" if count > 1 else "scores" if count else "none"
     chosen = option(scene, PICTURE) if all_count > 1 else "auto"
     if count and (chosen == "curve" or all_count == 1):
         return "curve"
     return "surface" if count > 1 and (chosen == "surface" or (chosen == "auto" and all_count == 2)) else "agreement"
+
+
+def can_show_arrows(scene: Scene) -> bool:
+    """Whether each score is a plane over the two features on show."""
+    is_flat = (scene.settings[BASIS], scene.settings[DEGREE]) == ("polynomial", 1)
+    return scene.task == "classification" and model_of(scene).is_linear and is_flat and picture_of(scene) == "regions"
 
 
 def axis_columns(scene: Scene) -> tuple[str, str | None]:
@@ -75,6 +104,7 @@ def axis_options(scene: Scene) -> list[Parameter[Value]]:
     options: list[Parameter[Value]] = (
         [PICTURE] if scene.task == "regression" and len(scene.columns.features) > 1 else []
     )
+    options += [WIDE_PICTURE] if _is_wide_and_unlabeled(scene) else []
     axes = {"curve": 1, "surface": 2, "regions": 2}.get(picture, 0)
     return options + (list(_axis_options(names)[:axes]) if len(names) > axes > 0 else [])
 
@@ -115,6 +145,7 @@ def data_frame(context: Context, placed: Placement, title: str, also_y: Vector |
     equal = bool(up) and (
         bool(usual) or not (model_of(scene).is_linear or dict(context.request.settings.pairs).get("standardize"))
     )
+    equal = equal or (can_show_arrows(scene) and option(scene, ARROWS))
     plane = Plane(across, vertical if up or scene.task == "regression" else None, can_add=not others)
     key = subject_of(scene), across, up, scene.display.test_revealed, limits, equal
     return Frame(title, x_axis, y_axis, key, equal, plane)

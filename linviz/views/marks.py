@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.scene.generators import Limits
@@ -75,6 +76,13 @@ class Area(Mark):
     @staticmethod
     def band(x: Vector, low: Vector, high: Vector) -> tuple[Vector, Vector]:
         return np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]])
+
+    @staticmethod
+    def boxes(left: ArrayLike, right: ArrayLike, low: ArrayLike, high: ArrayLike) -> tuple[Vector, Vector]:
+        """The x and y of many separate rectangles."""
+        left, right, low, high, gap = np.broadcast_arrays(left, right, low, high, np.nan)
+        x, y = np.column_stack([left, right, right, left, gap]), np.column_stack([low, low, high, high, gap])
+        return x.ravel(), y.ravel()
 
 
 @dataclass(frozen=True, eq=False)

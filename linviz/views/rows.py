@@ -54,9 +54,15 @@ def class_symbol(slot: int) -> str:
     return CLASS_SYMBOLS[slot % len(CLASS_SYMBOLS)]
 
 
+def point_size(context: Context, count: int) -> float:
+    """Smaller where they would crowd: with many rows, or in a small plot."""
+    crowding = count / 150 * max(240_000 / (context.viewport.width * context.viewport.height), 1) ** 2
+    return round(float(np.clip(10 - 2.2 * np.log10(max(crowding, 1)), 5, 10)), 1)
+
+
 def styled(context: Context, group: Group, count: int) -> Points:
     """A group of rows as they look in every view."""
-    size, fill = float(np.clip(10 - 2.2 * np.log10(max(count / 150, 1)), 5, 10)), SET_FILLS[group.row_set]
+    size, fill = point_size(context, count), SET_FILLS[group.row_set]
     if context.scene.task != "classification":
         name = SET_NAMES[group.row_set]
         return Points(group.x, group.y, SET_SYMBOLS[group.row_set], size, fill, group.ids, color=name)
@@ -100,7 +106,8 @@ def _mistakes(context: Context, placed: Placement) -> Iterator[Mark]:
         wrong = predictions(context.source, context.request.sample) != placed.target
         wrong &= in_sight(context.scene, placed.sets)
         if wrong.any():
-            yield Points(placed.x[wrong], placed.y[wrong], size=19, fill="none", alpha=0.8, label="wrong")
+            size = 1.9 * point_size(context, len(placed.x))
+            yield Points(placed.x[wrong], placed.y[wrong], size=size, fill="none", alpha=0.8, label="wrong")
 
 
 def _names(context: Context, placed: Placement) -> Iterator[Mark]:

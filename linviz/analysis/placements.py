@@ -1,0 +1,66 @@
+"""Where the rows go in the pictures whose axes are not simply two columns."""
+
+import numpy as np
+
+from linviz.analysis.fit import predictions
+from linviz.analysis.jobs import Job, analysis
+from linviz.analysis.requests import Sample
+from linviz.analysis.rows import usable_rows
+from linviz.analysis.slices import Placement, Slice, placement
+from linviz.core.arrays import Vector
+from linviz.core.pacing import checkpoint
+from linviz.scene.table import Table
+
+GOLDEN_RATIO = (1 + 5**0.5) / 2
+
+
+@analysis
+def against_actual(source: Job, sample: Sample) -> Placement:
+    """The target across, and up the prediction of the solution that `source` yields."""
+    rows = usable_rows(sample)
+    return Placement(rows.target, predictions(source, sample), rows.target, rows.ids, rows.sets)
+
+
+@analysis
+def against_fitted(source: Job, sample: Sample) -> Placement:
+    """The prediction across, and the residual up."""
+    rows, fitted = usable_rows(sample), predictions(source, sample)
+    return Placement(fitted, rows.target - fitted, rows.target, rows.ids, rows.sets)
+
+
+def scatter(ids: Vector) -> Vector:
+    """From −1 to 1, evenly spread and fixed for each row, so that rows with one x do not hide each other."""
+    return np.asarray(2 * ((0.5 + ids * GOLDEN_RATIO) % 1) - 1)
+
+
+@analysis
+def in_lanes(at: Slice, heights: tuple[float, ...], reach: float) -> Placement:
+    """Along one input, each row within `reach` of the height of its class."""
+    placed = placement(at)
+    checkpoint(30.0 * len(placed.x))
+    return placed._replace(y=np.array(heights)[placed.target.astype(np.intp)] + reach * scatter(placed.ids))
+
+
+@analysis
+def by_answer(placer: Job, source: Job, sample: Sample) -> Placement:
+    """The placement that `placer` yields, with the solution's answer for each row as its target."""
+    placed: Placement = placer.result()
+    return placed._replace(target=predictions(source, sample))
+
+
+@analysis
+def column_labels(table: Table, name: str) -> dict[float, str]:
+    """A column's labels, by the values that stand for them, ascending."""
+    column = table[name]
+    checkpoint(100.0 * len(column.values))
+    values = range(len(column.levels)) if column.kind == "text" else np.unique(column.values[~np.isnan(column.values)])
+    return {float(value): column.text(value) for value in values}
+
+
+@analysis
+def by_column(placer: Job, table: Table, name: str) -> Placement:
+    """With each row's index among a column's labels as its target. Missing cells come after the last label."""
+    placed: Placement = placer.result()
+    checkpoint(100.0 * len(placed.x))
+    cells = table[name].values[np.searchsorted(table.ids.values, placed.ids)]
+    return placed._replace(target=np.searchsorted(list(column_labels(table, name)), cells).astype(float))

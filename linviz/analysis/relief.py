@@ -1,0 +1,43 @@
+"""A regression over two inputs as a relief map: bands of like prediction, and the contours between them."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import contourpy
+import numpy as np
+
+from linviz.analysis.jobs import Job, analysis
+from linviz.analysis.slices import Placement, Slice, contour_lines, joined, placement, surface
+from linviz.core.arrays import Matrix
+from linviz.core.pacing import checkpoint
+from linviz.scene.generators import Limits
+
+
+class Relief(NamedTuple):
+    """Points of polygons and polylines, which rows of NaN separate."""
+
+    bands: list[Matrix]
+    """Below the first level, between each two, and above the last."""
+    contours: list[Matrix]
+
+
+@analysis
+def relief(source: Job, at: Slice, limits: Limits, aspect: float, levels: tuple[float, ...]) -> Relief:
+    x, y, heights = surface(source, at, limits, aspect)
+    checkpoint(30.0 * heights.size * len(levels))
+    # Rounding must not break a flat fit that lies exactly on a level into islands.
+    heights = np.nan_to_num(heights).clip(-1e150, 1e150) + 1e-9 * (levels[-1] - levels[0])
+    filler = contourpy.contour_generator(x, y, heights, fill_type="OuterOffset")
+    bands = []
+    for low, high in pairwise((-1e200, *levels, 1e200)):
+        polygons = zip(*filler.filled(low, high), strict=True)
+        bands.append(joined([ring for points, starts in polygons for ring in np.split(points, starts[1:-1])]))
+    return Relief(bands, [contour_lines(x, y, heights, level) for level in levels])
+
+
+@analysis
+def by_band(at: Slice, levels: tuple[float, ...]) -> Placement:
+    """With the index of the band that each row's target lies in as its target."""
+    placed = placement(at)
+    checkpoint(30.0 * len(placed.x))
+    return placed._replace(target=np.searchsorted(levels, placed.target, side="right").astype(float))

@@ -1,0 +1,123 @@
+"""A regression over two features as a color map. The points take their targets' colors from the same key."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from linviz.analysis.jobs import Job
+from linviz.analysis.relief import by_band, relief
+from linviz.analysis.rows import plotted_name
+from linviz.analysis.slices import groups, placement
+from linviz.scene.table import TEST
+from linviz.views.axes import Axis, Tick, round_step, ticks_of
+from linviz.views.captions import describe, shortened
+from linviz.views.data_curve import placer
+from linviz.views.framing import axis_options, data_frame, picture_of, slice_of
+from linviz.views.marks import Area, Color, Line, Mark, Points, Text
+from linviz.views.rows import FEW, SET_SYMBOLS, Placer, fit_notes, in_sight, point_size, row_layers, row_points
+from linviz.views.view import Context, Frame, Layer, View
+
+MOST_BANDS = 14
+DEEPEST = 0.7
+KEY_WIDTH = 12
+
+
+def _levels(context: Context) -> tuple[Tick, ...]:
+    """Round numbers over the targets. They do not depend on the fit, so a color keeps its meaning."""
+    placed = placement(slice_of(context))
+    axis = Axis.around("", placed.target[in_sight(context.scene, placed.sets)], 0)
+    step = round_step((axis.high - axis.low) / MOST_BANDS)
+    return ticks_of(axis, math.ceil((axis.high - axis.low) / step))
+
+
+def _values(levels: tuple[Tick, ...]) -> tuple[float, ...]:
+    return tuple(float(value) for value, _ in levels)
+
+
+def _tints(levels: tuple[Tick, ...]) -> list[tuple[Color, float]]:
+    """Each band's color and opacity: from blue, through the paper, to the color of the fit."""
+    return [("series0" if at < 0 else "fit", DEEPEST * abs(at)) for at in np.linspace(-1, 1, len(levels) + 1)]
+
+
+def _target_name(context: Context) -> str:
+    return plotted_name(context.scene.columns, str(context.scene.columns.target))
+
+
+def _frame(context: Context) -> Frame:
+    title = f"{_target_name(context)}: {describe(context.scene.settings)}"
+    frame = data_frame(context, placement(slice_of(context)), title)
+    room_for_key = 0 if context.scene.display.limits else 0.14 * (frame.x.high - frame.x.low)
+    assert frame.plane is not None
+    # A click gives two features but no target, so it cannot make a row.
+    plane = frame.plane._replace(can_add=False)
+    return replace(frame, x=replace(frame.x, high=frame.x.high + room_for_key), plane=plane)
+
+
+def _map(context: Context) -> Iterator[Mark]:
+    levels, viewport = _levels(context), context.viewport
+    found = relief(context.source, slice_of(context), viewport.limits, viewport.aspect, _values(levels))
+    for band, (color, alpha) in zip(found.bands, _tints(levels), strict=True):
+        yield Area(*band.T, color=color, alpha=alpha)
+    x, y = np.concatenate(found.contours).T
+    yield Line(x, y, 1.0, color="muted", alpha=0.7)
+    for contour, (_, text) in list(zip(found.contours, levels, strict=True))[:: 1 + (viewport.height < 260)]:
+        across, up = viewport.x.share(contour[:, 0]), viewport.y.share(contour[:, 1])
+        # Near the top or bottom, where there are few points to hide, and clear of the key.
+        cost = np.where((across > 0.04) & (across < 1 - 90 / viewport.width), np.abs(np.abs(up - 0.52) - 0.44), np.nan)
+        if not np.isnan(cost).all():
+            x, y = contour[np.nanargmin(cost)]
+            yield Text(x, y, text, size=0.85)
+
+
+def _points(context: Context, placed_by: Placer) -> Iterator[Mark]:
+    levels, count = _levels(context), len(context.scene.data.table)
+    tints, size = _tints(levels), 1.3 * point_size(context, count)
+    outlines = [mark for mark in row_points(context, placed_by) if isinstance(mark, Points)]
+    if count <= FEW:
+        yield from (Points(one.x, one.y, one.symbol, size, color="paper") for one in outlines)
+    for group in groups(Job(by_band, (slice_of(context), _values(levels))), True):
+        if group.row_set != TEST or context.scene.display.test_revealed:
+            color, alpha = tints[group.label]
+            ids = None if count <= FEW else group.ids
+            yield Points(group.x, group.y, SET_SYMBOLS[group.row_set], size, "solid", ids, color=color, alpha=alpha)
+    if count <= FEW:
+        for one in outlines:
+            yield replace(one, size=size, fill="none", alpha=0.7, label="" if len(one.x) else one.label)
+
+
+def _key(context: Context) -> Iterator[Mark]:
+    levels, viewport, name = _levels(context), context.viewport, shortened(_target_name(context), 11)
+    width = max(KEY_WIDTH + 14 + 6.5 * max(len(text) for _, text in levels), 6.5 * len(name) + 8)
+    height = min(viewport.height - 30, 20 * (len(levels) + 1))
+    bottom = (viewport.height - height - 18) / 2
+
+    def x(from_right: float) -> float:
+        return viewport.x.at_share(1 - from_right / viewport.width)
+
+    def y(from_bottom: float) -> float:
+        return viewport.y.at_share(from_bottom / viewport.height)
+
+    edges = [y(pixels) for pixels in np.linspace(bottom, bottom + height, len(levels) + 2)]
+    left, right = x(width - 5), x(width - 5 - KEY_WIDTH)
+    yield Area(*Area.boxes(x(width), x(-2), y(-2), y(viewport.height + 2)), color="paper")
+    for (color, alpha), low, high in zip(_tints(levels), edges, edges[1:], strict=False):
+        yield Area(*Area.boxes(left, right, low, high), color=color, alpha=alpha)
+    stride = math.ceil(13 * (len(levels) + 1) / max(height, 1))
+    for (_, text), edge in list(zip(levels, edges[1:], strict=False))[::stride]:
+        yield Text(right, edge, text, (0, 0.5), (4, 0), size=0.85, tidy=False)
+    yield Text(left, edges[-1], name, (0, 1), (0, -2), size=0.85, tidy=False, color="muted")
+
+
+VIEWS = (
+    View(
+        "data",
+        "Data and fit",
+        "The background is colored by the prediction and each point by its target: one that stands out is a miss.",
+        lambda scene: picture_of(scene) == "surface",
+        _frame,
+        (Layer(_map), *row_layers(placer, _points), Layer(_key), Layer(fit_notes)),
+        axis_options,
+    ),
+)

@@ -1,0 +1,114 @@
+"""What a classifier's answer hangs on: a margin, a threshold, or the very points that it has seen."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from linviz.analysis.fit import predictions
+from linviz.analysis.margins import margin_lines
+from linviz.analysis.numbers import count_of, number
+from linviz.analysis.regions import boundary
+from linviz.analysis.requests import parameter_of
+from linviz.analysis.slices import Placement, inputs_on, placement
+from linviz.analysis.training import Solution
+from linviz.analysis.weights import row_weights
+from linviz.catalog.ls_classifier import THRESHOLD
+from linviz.catalog.parameters import Parameter, Value
+from linviz.catalog.svm import MARGIN
+from linviz.core.arrays import Matrix
+from linviz.scene.edits import set_value
+from linviz.scene.scene import Scene
+from linviz.scene.table import TRAIN
+from linviz.views.framing import picture_of, slice_of
+from linviz.views.marks import Grip, Handle, Line, Mark, Note, Points, Text
+from linviz.views.rows import FEW, in_sight, point_size, slots_of
+from linviz.views.view import Context, Layer, Overlay, model_of, option
+
+MARGINS: Parameter[bool] = Parameter(
+    "margins",
+    "Margins",
+    "switch",
+    True,
+    "A point beyond its class's margin line costs nothing. "
+    "Only the support vectors, on it or short of it, shape the boundary.",
+)
+
+
+def margin_of(context: Context) -> float | None:
+    return context.request.settings[MARGIN] if parameter_of(context.model, MARGIN.name) else None
+
+
+def threshold_of(context: Context) -> float | None:
+    """None unless the model has a threshold and two classes to put it between."""
+    if parameter_of(context.model, THRESHOLD.name) and len(context.source.result().label_indices) == 2:
+        return context.request.settings[THRESHOLD]
+    return None
+
+
+def set_threshold(scene: Scene, score: float) -> Scene:
+    return set_value(scene, THRESHOLD, round(float(np.clip(score, THRESHOLD.low, THRESHOLD.high)), 2))
+
+
+def decision_options(scene: Scene) -> list[Parameter[Value]]:
+    return [MARGINS] if parameter_of(model_of(scene), MARGIN.name) else []
+
+
+def decision_marks(context: Context, placed: Placement) -> Iterator[Mark]:
+    """Halos, to lie behind the points."""
+    size = 2.1 * point_size(context, len(placed.x))
+    if margin_of(context) and option(context.scene, MARGINS) and len(placed.x) <= FEW:
+        paying = np.flatnonzero(placed.sets == TRAIN)[row_weights(context.source, context.request) > 0]
+        label = count_of(len(paying), "support vector")
+        yield Points(placed.x[paying], placed.y[paying], size=size, color="muted", alpha=0.35, label=label)
+    if not context.model.answers_everywhere:
+        answers = predictions(context.source, context.request.sample)
+        for index, slot in enumerate(slots_of(context).values() if len(placed.x) <= FEW else ()):
+            known = (answers == index) & in_sight(context.scene, placed.sets)
+            yield Points(placed.x[known], placed.y[known], size=size, color=slot, alpha=0.3)
+        yield Note("No answer except exactly at a training point.")
+
+
+def _spot_on(context: Context, line: Matrix, across: float, up: float) -> tuple[float, float] | None:
+    """The point of a line that is nearest to these shares of the plot."""
+    apart = np.hypot(context.viewport.x.share(line[:, 0]) - across, context.viewport.y.share(line[:, 1]) - up)
+    if np.isnan(apart).all():
+        return None
+    x, y = line[np.nanargmin(apart)]
+    return x, y
+
+
+def _margins(context: Context) -> Iterator[Mark]:
+    if (margin := margin_of(context)) and option(context.scene, MARGINS):
+        slots, viewport = list(slots_of(context).values()), context.viewport
+        lines = margin_lines(context.source, slice_of(context), viewport.limits, viewport.aspect, margin)
+        for index, line in lines.items():
+            yield Line(line[:, 0], line[:, 1], 1.5, True, color=slots[index])
+        if lines and (at := _spot_on(context, np.concatenate(list(lines.values())), 0.8, 0.1)):
+            yield Text(*at, "margin", (0, 0.5), (6, 0), color="muted")
+
+
+def _threshold_handle(context: Context) -> Iterator[Mark]:
+    """Dragging it makes the score under the pointer the threshold, so the boundary follows the pointer."""
+    if (threshold := threshold_of(context)) is None:
+        return
+    solution: Solution = context.source.result()
+    at, viewport = slice_of(context), context.viewport
+
+    def drag(scene: Scene, grip: Grip) -> Scene:
+        return set_threshold(scene, solution.outputs(inputs_on(at, np.array([grip.x]), np.array([grip.y])))[0, 1])
+
+    # The points crowd the middle, so the handle keeps to one side.
+    if spot := _spot_on(context, boundary(context.source, at, viewport.limits, viewport.aspect), 0.4, 0.75):
+        yield Handle(*spot, drag)
+        yield Text(*spot, f"t = {number(threshold)}", (0, 0.5), (12, 0), True)
+
+
+def _has_regions(scene: Scene) -> bool:
+    return scene.task == "classification" and picture_of(scene) == "regions"
+
+
+OVERLAYS = (
+    Overlay(_has_regions, Layer(_margins), decision_options, behind=True),
+    Overlay(_has_regions, Layer(lambda context: decision_marks(context, placement(slice_of(context)))), behind=True),
+    Overlay(_has_regions, Layer(_threshold_handle)),
+)
