@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from linviz.core.arrays import Indices, Matrix, Vector
+from linviz.core.arrays import Indices, Matrix
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def contrasts(classes: int) -> Matrix:
 
 def indicators(labels: Indices, classes: int) -> Matrix:
     """One row per class and one column per label, with a 1 where they agree."""
-    return (np.arange(classes)[:, None] == labels).astype(float)
+    return np.asarray(np.arange(classes)[:, None] == labels, dtype=float)
 
 
 def block_gram(design: Matrix, curvatures: Matrix) -> Matrix:
@@ -61,5 +61,4 @@ def block_gram(design: Matrix, curvatures: Matrix) -> Matrix:
 def squared_norm(design: Matrix) -> float:
     """The largest eigenvalue of XᵀX, from the smaller of the two Gram matrices."""
     tall = design if len(design) >= design.shape[1] else design.T
-    eigenvalues: Vector = np.linalg.eigvalsh(tall.T @ tall)
-    return float(eigenvalues.max(initial=0.0))
+    return float(np.linalg.eigvalsh(tall.T @ tall).max(initial=0.0))

@@ -14,14 +14,6 @@ RESTART_ROWS = 5000
 """The restarts of a larger table compete on a sample of this many rows."""
 
 
-def fit_kmeans(points: Matrix, k: int, *, seed: int = 0) -> Matrix:
-    """Minimize Σ‖xᵢ − c(i)‖² by Lloyd's steps from the best of ten k-means++ starts; one row per center.
-
-    There are fewer than k centers if there are fewer than k distinct points.
-    """
-    return last(lloyd_steps(points, best_start(points, k, seed))).weights
-
-
 def closeness(centers: Matrix, points: Matrix) -> Matrix:
     """Minus the squared distances, with a row per point and a column per center."""
     checkpoint(3 * points.size * len(centers))

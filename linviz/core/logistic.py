@@ -11,26 +11,12 @@ from linviz.core.newton import MAX_DIRECT_UNKNOWNS, solve_scaled
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
 from linviz.core.row_space import RowSpace
-from linviz.core.softmax import coded_steps
 from linviz.core.sparse_quadratic import minimize_sparse_quadratic
-from linviz.core.steps import Step, last
+from linviz.core.steps import Step
 
 MAX_BOUND_STEPS = 3000
 BOUND_TOLERANCE = 1e-13
 """The share of the objective that the last step may gain. The bound closes in slowly, so it must be tiny."""
-
-
-def fit_logistic(
-    design: Matrix, labels: Indices, lam: float = 0.0, *, free_intercept: bool = False, l1: bool = False
-) -> Matrix:
-    """Minimize Σ −log P(yᵢ | xᵢ) + λ‖β‖², or with λ‖β‖₁; one column of log-odds for each class but the reference.
-
-    Labels count from 0. The reference is the first of two classes, and the last of more. With `free_intercept`, the
-    first column of the design is ones and is not penalized.
-    """
-    classes = int(labels.max()) + 1
-    coding, start = reference_coding(classes, usual_reference(classes)), np.zeros((design.shape[1], classes - 1))
-    return last(coded_steps(design, labels, coding, Penalty(lam, free_intercept, l1), start)).weights
 
 
 def usual_reference(classes: int) -> int:
@@ -45,7 +31,8 @@ def reference_coding(classes: int, reference: int) -> Matrix:
 def bound_curvature(y: Array) -> Array:
     """ω(y) = (σ(y) − ½)/y, and ¼ at 0: the curvature of the parabola above log(1 + eˣ) that touches it at ±y."""
     size = np.maximum(np.abs(y), 1e-10)
-    return np.tanh(size / 2) / (2 * size)
+    curvatures: Array = np.tanh(size / 2) / (2 * size)
+    return curvatures
 
 
 def bound_steps(loss: CrossEntropy, penalty: Penalty, start: Matrix) -> Iterator[Step]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linviz.core.arrays import Array, Indices, Matrix
+from linviz.core.arrays import Array, Indices, Mask, Matrix, Vector
 from linviz.core.pacing import checkpoint
 
 POWERS = {"euclidean": 2.0, "manhattan": 1.0, "chebyshev": np.inf}
@@ -46,35 +46,53 @@ def candidate_blocks(points: Matrix, queries: Matrix, k: int, metric: str) -> It
 
 def _lengths(offsets: Array, metric: str) -> Array:
     """Norms along the first axis. The offsets are overwritten."""
-    lengths: Array
     if metric == "euclidean":
         lengths = np.sqrt(np.square(offsets, out=offsets).sum(axis=0))
     elif metric == "manhattan":
         lengths = np.abs(offsets, out=offsets).sum(axis=0)
     else:
         lengths = np.abs(offsets, out=offsets).max(axis=0, initial=0.0)
-    return lengths
+    return np.asarray(lengths)
 
 
 def _tiles(points: Matrix, queries: Matrix, k: int, metric: str) -> Iterator[tuple[Indices, Indices]]:
-    """Halve the queries' bounding box again and again, dropping the points that k others beat all over the box."""
+    """Cut the queries' bounding box again and again, dropping the points that k others beat all over the box."""
     point_columns, query_columns = np.ascontiguousarray(points.T), np.ascontiguousarray(queries.T)
     pending = [(np.arange(len(queries)), np.arange(len(points)))] if len(queries) else []
     while pending:
         asking, candidates = pending.pop()
         checkpoint(20 * (len(asking) + len(candidates)))
-        inside, near = query_columns.take(asking, axis=1), point_columns.take(candidates, axis=1)
+        inside = query_columns.take(asking, axis=1)
         low, high = inside.min(axis=1, keepdims=True), inside.max(axis=1, keepdims=True)
-        below, above = low - near, near - high
-        at_least = _lengths(np.maximum(np.maximum(below, above), 0), metric)
-        at_most = _lengths(np.minimum(below, above), metric)
-        candidates = candidates[at_least <= np.partition(at_most, k - 1)[k - 1] * (1 + 2 * TIE)]
-        widest = (high - low).argmax()
-        lower = inside[widest] < (low[widest] + high[widest]) / 2
-        if len(asking) * (len(candidates) - k) <= TILE_PAIRS or not lower.any():
+        candidates = candidates[_within_reach(point_columns.take(candidates, axis=1), low, high, k, metric)]
+        pairs, widths = len(asking) * (len(candidates) - k), high - low
+        if pairs <= TILE_PAIRS or not widths.any():
             yield asking, candidates
-        else:
-            pending += [(asking[lower], candidates), (asking[~lower], candidates)]
+            continue
+        parts = [asking]
+        # Far from done, cut twice at once: the boxes in between would drop little for their cost.
+        for axis in np.argsort(-widths[:, 0])[: 2 if pairs > 4 * TILE_PAIRS else 1]:
+            parts = [half for part in parts for half in _halves(part, query_columns[axis], low[axis], widths[axis])]
+        pending += [(part, candidates) for part in parts if len(part)]
+
+
+def _halves(asking: Indices, values: Vector, low: Vector, width: Vector) -> tuple[Indices, Indices]:
+    lower = values.take(asking) - low <= width / 2
+    return asking.compress(lower), asking.compress(~lower)
+
+
+def _within_reach(columns: Matrix, low: Matrix, high: Matrix, k: int, metric: str) -> Mask:
+    """False for points that are among the k nearest nowhere in the box. Points and corners are columns."""
+    below, above = low - columns, columns - high
+    at_most = _lengths(np.minimum(below, above), metric)
+    best = at_most.argpartition(k - 1)[:k]
+    if metric != "euclidean" or k * len(at_most) > TILE_PAIRS:
+        at_least = _lengths(np.maximum(np.maximum(below, above), 0), metric)
+        return np.asarray(at_least <= at_most[best[-1]] * (1 + 2 * TIE))
+    # The difference of two squared distances is linear in the query, so it is least at a corner: a sharper test.
+    below, above = below**2, above**2
+    least = np.minimum(below[:, None] - below[:, best, None], above[:, None] - above[:, best, None]).sum(axis=0)
+    return np.asarray(least.min(axis=0) <= 4 * TIE * at_most**2)
 
 
 def _tree_groups(points: Matrix, queries: Matrix, k: int, metric: str) -> Iterator[tuple[Indices, Indices]]:

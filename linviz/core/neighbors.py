@@ -71,6 +71,13 @@ def voters(design: Matrix, query: Vector, k: int, metric: str = "euclidean") -> 
     return rows[np.argsort(apart[rows], kind="stable")], radius
 
 
+def votes_of(voting: Matrix, query: Vector, k: int, metric: str = "euclidean") -> Vector:
+    """How much each of a query's `voters` counts: 1, or its share of the last places."""
+    apart, k = distances(voting, query[None], metric)[:, 0], min(k, len(voting))
+    inside = apart < np.sort(apart)[k - 1] * (1 - TIE)
+    return np.where(inside, 1.0, (k - inside.sum()) / (~inside).sum())
+
+
 def _means_within(apart: Matrix, totals: Matrix, radii: Vector, k: int) -> Matrix:
     """The first row of `totals` counts the rows at each point; the others add up their targets."""
     reached = totals @ (apart <= radii * (1 + TIE)).astype(float)
@@ -79,7 +86,8 @@ def _means_within(apart: Matrix, totals: Matrix, radii: Vector, k: int) -> Matri
         inside = totals @ (apart[:, crowded] < radii[crowded] * (1 - TIE)).astype(float)
         on_edge = reached[:, crowded] - inside
         reached[:, crowded] = inside + on_edge * (k - inside[0]) / on_edge[0]
-    return reached[1:] / k
+    means: Matrix = reached[1:] / k
+    return means
 
 
 def _break_ties(shares: Matrix, apart: Matrix, members: Matrix) -> None:

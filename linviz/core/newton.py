@@ -1,6 +1,6 @@
 """Newton's method for the cross-entropy, with a squared penalty, an l1 penalty or none."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -19,6 +19,7 @@ SEPARATED_LOSS = 1e-3
 DIRECT_UNKNOWNS = 120
 """Beyond this many, conjugate gradients are quicker than forming the Hessian."""
 MAX_DIRECT_UNKNOWNS = 2500
+PRECONDITIONED_COLUMNS = 300
 DAMPING = 1e-13
 
 
@@ -107,11 +108,14 @@ def _conjugate_gradients(
 ) -> Matrix:
     """Newton's move from products with the Hessian alone: roughly while far from the minimum, finely near it."""
     spreads = (probabilities * (1 - probabilities)).sum(axis=0) / gradient.shape[1]
-    diagonal = np.einsum("n,nj,nj->j", spreads, loss.design, loss.design)[:, None] + ridge + 1e-150
+    precondition = _preconditioner(loss.design, spreads, ridge)
     move, residual = np.zeros_like(gradient), -gradient
-    direction = residual / diagonal
+    direction = precondition(residual)
     size = np.vdot(residual, direction)
     enough = size * np.clip(np.sqrt(size / max(value, 1e-150)), 1e-4, 0.05)
+    if ridge.any():
+        # What is far below the tolerance need not be found. Without a penalty it must, to tell separation.
+        enough = max(enough, 1e-2 * TOLERANCE * value)
     for _ in range(500):
         checkpoint(len(loss.labels) * gradient.size)
         bent = loss.hessian_times(probabilities, direction) + ridge * direction
@@ -120,10 +124,22 @@ def _conjugate_gradients(
             break
         move += size / curvature * direction
         residual -= size / curvature * bent
-        scaled = residual / diagonal
+        scaled = precondition(residual)
         size, previous = np.vdot(residual, scaled), size
         direction = scaled + size / previous * direction
     return move
+
+
+def _preconditioner(design: Matrix, spreads: Vector, ridge: Matrix) -> Callable[[Matrix], Matrix]:
+    """Roughly H⁻¹: as if each row curved alike for every class, and for many columns as if they were uncorrelated."""
+    scales = (np.einsum("n,nj,nj->j", spreads, design, design)[:, None] + ridge + 1e-150) ** -0.5
+    if len(scales) > PRECONDITIONED_COLUMNS:
+        return lambda residual: scales**2 * residual
+    weighted = design * np.sqrt(spreads)[:, None]
+    correlations = weighted.T @ weighted * scales * scales.T
+    np.fill_diagonal(correlations, 1 + 1e-8)
+    inverse = np.linalg.inv(correlations) * scales * scales.T
+    return lambda residual: inverse @ residual
 
 
 def _sparse_move(

@@ -15,7 +15,7 @@ def principal_components(points: Matrix) -> tuple[Matrix, Vector]:
     checkpoint(6 * points.size * min(points.shape))
     centered = points - column_means(points)
     if len(centered) > centered.shape[1]:
-        centered = np.linalg.qr(centered, mode="r")
+        centered = np.asarray(np.linalg.qr(centered, mode="r"))
     _, singular, components = np.linalg.svd(centered, full_matrices=False)
     sizes = np.abs(components)
     # Two standardized columns always tie, and rounding must not flip their component: the first of them decides.

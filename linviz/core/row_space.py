@@ -50,5 +50,5 @@ def column_means(columns: Matrix) -> Matrix:
 
 def _principal_axes(columns: Matrix) -> Matrix:
     if len(columns) > columns.shape[1]:
-        columns = np.linalg.qr(columns, mode="r")
+        columns = np.asarray(np.linalg.qr(columns, mode="r"))
     return np.linalg.svd(columns.T, full_matrices=False)[0]

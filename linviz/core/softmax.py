@@ -12,24 +12,13 @@ from linviz.core.cross_entropy import CrossEntropy
 from linviz.core.newton import newton_steps
 from linviz.core.notices import Refusal
 from linviz.core.row_space import RowSpace, column_means
-from linviz.core.steps import Step, last
+from linviz.core.steps import Step
 
 MAX_SPARSE_UNKNOWNS = 4000
 MAX_CURVATURES = 100_000_000
 """Newton holds a classes × classes matrix for every row."""
 
 Solver: TypeAlias = Callable[[CrossEntropy, Penalty, Matrix], Iterator[Step]]
-
-
-def fit_softmax(
-    design: Matrix, labels: Indices, lam: float, *, free_intercept: bool = False, l1: bool = False
-) -> Matrix:
-    """Minimize Σ −log softmax(xᵢᵀW)[yᵢ] + λ‖W‖², or with λ‖W‖₁; one column of W per class.
-
-    Labels count from 0. With `free_intercept`, the first column of the design is ones and is not penalized.
-    """
-    start = np.zeros((design.shape[1], labels.max() + 1))
-    return last(softmax_steps(design, labels, Penalty(lam, free_intercept, l1), start)).weights
 
 
 def softmax_steps(

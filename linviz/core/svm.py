@@ -11,24 +11,20 @@ from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
 from linviz.core.row_space import RowSpace
 from linviz.core.softmax import check_class_count
-from linviz.core.steps import Step, last
+from linviz.core.steps import Step
 
 MAX_STEPS = 200
 MAX_UNKNOWNS = 4000
 TOLERANCE = 1e-8
-"""The duality gap at the end, as a share of the objective."""
+"""The duality gap that the solver aims for, as a share of the objective."""
+ACCEPTABLE = 1e-6
+"""The gap that still counts as converged where rounding stops the progress."""
+CLEARANCE = 1e-9
+"""Leads aim this far past the margin, or a rounding error in one would outweigh a tiny penalty."""
+SOFTNESS = 1e-7
+"""Rows on the margin grow stiffer without end. This caps them before they drown the penalty's curvature."""
 ON_MARGIN = 1e-4
 """The share of the margin by which a row may clear it and still count as sitting on it."""
-
-
-def fit_svm(
-    design: Matrix, labels: Indices, lam: float, *, free_intercept: bool = False, margin: float = 1.0
-) -> Matrix:
-    """Minimize Σᵢ Σ_{j≠yᵢ} max(0, sⱼ − s_yᵢ + m) + λ‖W‖² for λ > 0, where s = xᵢᵀW; one column of W per class.
-
-    Labels count from 0. With `free_intercept`, the first column of the design is ones and is not penalized.
-    """
-    return last(svm_steps(RowSpace(design, free_intercept), labels, int(labels.max()) + 1, lam, margin)).weights
 
 
 class Hinge:
@@ -72,9 +68,9 @@ def svm_steps(space: RowSpace, labels: Indices, classes: int, lam: float, margin
     for count in range(MAX_STEPS + 1):
         objective, gap = point.measure()
         weights = margin * space.restore(point.weights @ contrasts(classes))
-        solved = gap <= TOLERANCE * objective
-        if solved or count == MAX_STEPS:
-            yield Step(weights, margin * objective, "converged" if solved else "not-converged")
+        stalled = np.vdot(point.slacks, point.duals) < 1e-20 * objective
+        if gap <= TOLERANCE * objective or stalled or count == MAX_STEPS:
+            yield Step(weights, margin * objective, "converged" if gap <= ACCEPTABLE * objective else "not-converged")
             return
         yield Step(weights, margin * objective)
         checkpoint(unknowns**2 * (len(labels) + unknowns) + 100 * point.duals.size)
@@ -115,20 +111,25 @@ class _InteriorPoint:
 
     def measure(self) -> tuple[float, float]:
         """The objective, and how far above the minimum it may still be."""
-        objective = float(np.maximum(1 - self.leads(self.weights), 0).sum()) + self.penalty(self.weights)
-        return objective, float(np.vdot(self.slacks, self.duals) + abs(np.vdot(self.imbalance(), self.weights)))
+        shortfalls = 1 - self.leads(self.weights)
+        loss = float(np.maximum(shortfalls, 0).sum())
+        gap = loss - np.vdot(self.duals[0], shortfalls)
+        # At zero weights the second term sees no imbalance, but then the products are still large.
+        gap = max(gap, np.vdot(self.slacks, self.duals)) + np.abs(self.imbalance() * self.weights).sum()
+        return loss + self.penalty(self.weights), float(gap)
 
     def advance(self) -> None:
         """Mehrotra's step: see how far a move straight at the optimum gets, then aim accordingly."""
         slacks, duals, imbalance = self.slacks, self.duals, self.imbalance()
         ratios = slacks / duals
-        stiffness = 1 / (ratios[0] + ratios[1])
+        stiffness = 1 / (ratios[0] + ratios[1] + SOFTNESS / duals[0].sum())
+        excess = self.leads(self.weights) + slacks[1] - slacks[0] - (1 + CLEARANCE)
         curvatures = np.einsum("ajn,bjn->abn", self.differences * stiffness, self.differences)
         hessian = block_gram(self.design, curvatures) + self.ridge
 
         def move_toward(changes: Array) -> tuple[Matrix, Array, Array, float]:
             """The moves for slack changes of `changes` at fixed duals, and the share of them that stays inside."""
-            force = stiffness * (changes[0] - changes[1])
+            force = stiffness * (changes[0] - changes[1] - excess)
             move = solve_scaled(hessian, (imbalance + self.pull(force)).T.ravel()).reshape(self.weights.T.shape).T
             shift = force - stiffness * self.leads(move)
             dual_move = np.array([shift, -shift])

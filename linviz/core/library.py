@@ -1,0 +1,171 @@
+"""The public functions: each checks what it is given and runs one of the app's own solvers.
+
+`x` has a row per point, or is one feature as a flat list. It is used as it is, neither scaled nor expanded. Bad input
+raises a ValueError, and a solver that finds no optimum warns.
+"""
+
+import math
+import warnings
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from linviz.core.arrays import Array, Indices, Matrix, Vector
+from linviz.core.best_subset import best_subset
+from linviz.core.class_scores import Penalty
+from linviz.core.elastic_net import elastic_net
+from linviz.core.kmeans import best_start, lloyd_steps
+from linviz.core.lasso import lasso
+from linviz.core.logistic import reference_coding, usual_reference
+from linviz.core.notices import Refusal
+from linviz.core.pca import principal_components
+from linviz.core.ridge import least_squares, ridge
+from linviz.core.robust import robust
+from linviz.core.row_space import RowSpace
+from linviz.core.softmax import coded_steps, softmax_steps
+from linviz.core.steps import Step, last
+from linviz.core.svm import svm_steps
+
+LARGEST = 1e100
+
+
+def fit_least_squares(x: ArrayLike, y: ArrayLike, *, intercept: bool = True) -> Vector:
+    """Minimize ½‖y − Xβ‖². Of several solutions, return the one of least norm.
+
+    With `intercept`, the first weight is an intercept, which does not count in that norm.
+    """
+    return least_squares(*_with_target(x, y, intercept), free_intercept=intercept)
+
+
+def fit_ridge(x: ArrayLike, y: ArrayLike, lam: float, *, intercept: bool = True) -> Vector:
+    """Minimize ½‖y − Xβ‖² + (λ/2)‖β‖². With `intercept`, the first weight is an unpenalized intercept."""
+    return ridge(*_with_target(x, y, intercept), _within("lam", lam), free_intercept=intercept)
+
+
+def fit_lasso(x: ArrayLike, y: ArrayLike, lam: float, *, intercept: bool = True) -> Vector:
+    """Minimize ½‖y − Xβ‖² + λ‖β‖₁, exactly. With `intercept`, the first weight is an unpenalized intercept."""
+    return lasso(*_with_target(x, y, intercept), _within("lam", lam), free_intercept=intercept)
+
+
+def fit_elastic_net(x: ArrayLike, y: ArrayLike, lam: float, l1_ratio: float, *, intercept: bool = True) -> Vector:
+    """Minimize ½‖y − Xβ‖² + λ(α‖β‖₁ + (1 − α)/2 ‖β‖²), where α is `l1_ratio`.
+
+    With `intercept`, the first weight is an unpenalized intercept.
+    """
+    lam, l1_ratio = _within("lam", lam), _within("l1_ratio", l1_ratio, high=1)
+    return elastic_net(*_with_target(x, y, intercept), lam, l1_ratio, free_intercept=intercept)
+
+
+def fit_best_subset(x: ArrayLike, y: ArrayLike, lam: float, *, intercept: bool = True) -> Vector:
+    """Minimize ½‖y − Xβ‖² + λ‖β‖₀: exactly for up to 22 features, and by forward selection beyond.
+
+    With `intercept`, the first weight is an unpenalized intercept.
+    """
+    return best_subset(*_with_target(x, y, intercept), _within("lam", lam), free_intercept=intercept)
+
+
+def fit_robust(
+    x: ArrayLike, y: ArrayLike, *, potential: str = "huber", delta: float | None = None, intercept: bool = True
+) -> Vector:
+    """Minimize Σ ρ(yᵢ − xᵢᵀβ) by IRLS, where ρ is the named potential with scale δ.
+
+    δ defaults to the residual scale of a least-trimmed-squares fit. With `intercept`, the first weight is an intercept.
+    """
+    delta = None if delta is None else _within("delta", delta, low=1 / LARGEST)
+    return robust(*_with_target(x, y, intercept), potential=potential, delta=delta, free_intercept=intercept)
+
+
+def fit_logistic(x: ArrayLike, y: ArrayLike, lam: float = 0.0, *, l1: bool = False, intercept: bool = True) -> Matrix:
+    """Minimize Σ −log P(yᵢ | xᵢ) + λ‖β‖², or with λ‖β‖₁; a column of log-odds for each class but the reference.
+
+    Classes are in sorted order. The reference is the first of two, and the last of more.
+    With `intercept`, the first row holds unpenalized intercepts.
+    """
+    design, labels, classes = _with_labels(x, y, intercept)
+    coding, start = reference_coding(classes, usual_reference(classes)), np.zeros((design.shape[1], classes - 1))
+    return _solved(coded_steps(design, labels, coding, Penalty(_within("lam", lam), intercept, l1), start))
+
+
+def fit_softmax(x: ArrayLike, y: ArrayLike, lam: float, *, l1: bool = False, intercept: bool = True) -> Matrix:
+    """Minimize Σ −log softmax(xᵢᵀW)[yᵢ] + λ‖W‖², or with λ‖W‖₁; a column for each class, in sorted order.
+
+    With `intercept`, the first row holds unpenalized intercepts.
+    """
+    design, labels, classes = _with_labels(x, y, intercept)
+    start = np.zeros((design.shape[1], classes))
+    return _solved(softmax_steps(design, labels, Penalty(_within("lam", lam), intercept, l1), start))
+
+
+def fit_svm(x: ArrayLike, y: ArrayLike, lam: float, *, margin: float = 1.0, intercept: bool = True) -> Matrix:
+    """Minimize Σᵢ Σ_{j≠yᵢ} max(0, sⱼ − s_yᵢ + m) + λ‖W‖², where s = xᵢᵀW; a column for each class, in sorted order.
+
+    With `intercept`, the first row holds unpenalized intercepts.
+    """
+    design, labels, classes = _with_labels(x, y, intercept)
+    lam, margin = _within("lam", lam, low=1 / LARGEST), _within("margin", margin, low=1e-6, high=1e6)
+    return _solved(svm_steps(RowSpace(design, intercept), labels, classes, lam, margin))
+
+
+def fit_kmeans(x: ArrayLike, k: int, *, seed: int = 0) -> Matrix:
+    """Minimize Σ‖xᵢ − c(i)‖² by Lloyd's steps from the best of ten k-means++ starts; a row for each center.
+
+    There are fewer than k centers if there are fewer than k distinct points.
+    """
+    points = _points(x)
+    return _solved(lloyd_steps(points, best_start(points, int(_within("k", k, low=1)), seed)))
+
+
+def fit_pca(x: ArrayLike) -> tuple[Matrix, Vector]:
+    """The principal components, a row each with its largest entry positive, and the variance (÷ n) along each."""
+    return principal_components(_points(x))
+
+
+def _within(name: str, value: float, low: float = 0.0, high: float = LARGEST) -> float:
+    if not low <= value <= high:
+        raise Refusal(f"{name} must be between {low:g} and {high:g}, not {value}.")
+    return float(value)
+
+
+def _numbers(name: str, values: ArrayLike) -> Array:
+    numbers = np.asarray(values, dtype=float)
+    if not (np.abs(numbers) <= LARGEST).all():
+        raise Refusal(f"{name} holds a missing value, or a number beyond {LARGEST:g}.")
+    return numbers
+
+
+def _points(x: ArrayLike) -> Matrix:
+    points = _numbers("x", x)
+    if points.ndim not in (1, 2) or not points.size:
+        raise Refusal(f"x must have a row per point and a column per feature, but its shape is {points.shape}.")
+    return points.reshape(len(points), -1)
+
+
+def _design(x: ArrayLike, y: ArrayLike, intercept: bool) -> Matrix:
+    points = _points(x)
+    if np.shape(y) != (len(points),):
+        raise Refusal(f"y must have one entry for each of the {len(points)} rows of x, but its shape is {np.shape(y)}.")
+    return np.column_stack([np.ones(len(points)), points]) if intercept else points
+
+
+def _with_target(x: ArrayLike, y: ArrayLike, intercept: bool) -> tuple[Matrix, Vector]:
+    return _design(x, y, intercept), _numbers("y", y)
+
+
+def _with_labels(x: ArrayLike, y: ArrayLike, intercept: bool) -> tuple[Matrix, Indices, int]:
+    design = _design(x, y, intercept)
+    if any(label is None or (isinstance(label, float) and math.isnan(label)) for label in np.asarray(y, dtype=object)):
+        raise Refusal("y holds a missing value.")
+    classes, labels = np.unique(np.asarray(y), return_inverse=True)
+    if len(classes) < 2:
+        raise Refusal("y must hold at least two classes.")
+    return design, labels, len(classes)
+
+
+def _solved(steps: Iterable[Step]) -> Array:
+    final = last(steps)
+    if final.status == "separable":
+        warnings.warn("The classes are separable, so only a λ above 0 has a finite optimum.", stacklevel=3)
+    elif final.status != "converged":
+        warnings.warn("The solver stopped before it converged.", stacklevel=3)
+    return final.weights
