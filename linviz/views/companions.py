@@ -13,6 +13,7 @@ from linviz.scene.scene import Scene
 from linviz.scene.table import TRAIN
 from linviz.views.captions import describe
 from linviz.views.error import previewed, shown_fold
+from linviz.views.hat_matrix import shows_hat_row
 from linviz.views.marks import Line, Numbers
 from linviz.views.rows import FEW
 from linviz.views.view import Context, option
@@ -71,6 +72,8 @@ def passing(context: Context) -> Iterator[Companion]:
         yield Companion(Job(fit_without, (request, fold)), "validation", "this fold's fit")
     if preview := previewed(context):
         yield Companion(Job(solution_of, (preview,)), "accent", describe(preview.settings, request.settings), True)
-    if hover and hover.row is not None and option(context.scene, PULL) and len(table) <= FEW:
+    # One probe at a time: a row of the hat matrix takes this one's place.
+    shows_pull = option(context.scene, PULL) and not shows_hat_row(context.scene)
+    if hover and hover.row is not None and shows_pull and len(table) <= FEW:
         if (table.sets.values[table.rows_with([hover.row])] == TRAIN).any():
             yield Companion(Job(fit_without, (request, (hover.row,))), "accent", "without this point", True)

@@ -1,0 +1,51 @@
+"""Which input the pointer asks about, for every view that answers."""
+
+import numpy as np
+
+from linviz.analysis.numbers import number
+from linviz.analysis.probe import Probe, Spot, probe, resting_inputs, resting_row
+from linviz.analysis.slices import input_names
+from linviz.scene.scene import Scene
+from linviz.views.framing import picture_of, slice_of
+from linviz.views.view import Context
+
+
+def plots_inputs(scene: Scene) -> bool:
+    """Whether a position in the data plot stands for an input."""
+    return picture_of(scene) in ("curve", "surface", "regions", "scores")
+
+
+def spot_of(context: Context) -> Spot:
+    """The pointer's position or row. Without either, a resting place, so that a still figure has something to show."""
+    hover, sample = context.hover, context.request.sample
+    at = slice_of(context) if plots_inputs(context.scene) else None
+    shows_all = at is not None and len(input_names(sample)) == 1 + (at.y is not None)
+    if hover and hover.row is not None and not (shows_all and hover.view == "data"):
+        return Spot(hover.row)
+    if at is not None and hover and hover.view == "data":
+        return Spot(None, at, hover.x, 0.0 if at.y is None else hover.y)
+    if at is None or not shows_all:
+        return Spot(resting_row(sample))
+    inputs = resting_inputs(sample)
+    return Spot(None, at, float(inputs[at.x]), 0.0 if at.y is None else float(inputs[at.y]))
+
+
+def probed(context: Context) -> Probe:
+    return probe(context.source, context.request, spot_of(context))
+
+
+def row_name(scene: Scene, row: float) -> str:
+    table, label = scene.data.table, scene.columns.label
+    cells = table[label].values[table.ids.values == row] if label else np.empty(0)
+    return (table[label].text(cells[0]) if label and len(cells) else "") or f"row {int(row) + 1:,}"
+
+
+def spot_name(context: Context) -> str:
+    scene, spot = context.scene, spot_of(context)
+    if spot.at is None:
+        return row_name(scene, spot.row or 0)
+    if spot.at.y is not None:
+        return f"({number(spot.x)}, {number(spot.y)})"
+    name = input_names(context.request.sample)[spot.at.x]
+    is_date = name in scene.data.table.by_name and scene.data.table[name].kind == "date"
+    return f"{name} = {scene.data.table[name].text(round(spot.x)) if is_date else number(spot.x, 4)}"
