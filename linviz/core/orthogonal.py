@@ -1,5 +1,6 @@
 """Polynomials that are orthogonal on the training rows: the same span as the monomials, perfectly conditioned."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,21 +43,20 @@ class OrthogonalPolynomials:
         # Without an intercept the first column is left at zero, so that nothing is projected on it.
         columns, recurrence, in_monomials = np.zeros((size, len(z))), np.eye(size), np.zeros((size, size))
         columns[0] = in_monomials[0, 0] = has_ones
-        for index, factors in enumerate(monomials.factors, start=1):
-            parent, variable = monomials.position[factors[:-1]], factors[-1]
+        for index, parent, variable, earlier in _building_order(monomials):
             column = columns[parent] * (z[:, variable] - means[variable]) if parent else z[:, variable].copy()
             before = np.linalg.norm(column)
             for _ in range(2):
-                projections = columns[:index] @ column / len(z)
-                column -= projections @ columns[:index]
-                recurrence[index, :index] += projections
+                projections = columns[earlier] @ column / len(z)
+                column -= projections @ columns[earlier]
+                recurrence[index, earlier] += projections
             if np.linalg.norm(column) <= DEPENDENT * before:
                 return None
             recurrence[index, index] = np.linalg.norm(column) / np.sqrt(len(z))
             columns[index] = column / recurrence[index, index]
             product = _times_input(monomials, in_monomials[:, parent], variable, means[variable]) if parent else None
             polynomial = np.eye(1, size, index)[0] if product is None else product
-            polynomial = polynomial - in_monomials[:, :index] @ recurrence[index, :index]
+            polynomial = polynomial - in_monomials[:, earlier] @ recurrence[index, earlier]
             in_monomials[:, index] = polynomial / recurrence[index, index]
         return OrthogonalPolynomials(monomials, scaling, means, has_ones, recurrence, in_monomials[:, not has_ones :])
 
@@ -64,10 +64,10 @@ class OrthogonalPolynomials:
         z = self.scaling(inputs)
         columns = np.zeros((len(self.recurrence), len(z)))
         columns[0] = self.has_ones
-        for index, factors in enumerate(self.monomials.factors, start=1):
-            parent, variable = self.monomials.position[factors[:-1]], factors[-1]
+        for index, parent, variable, earlier in _building_order(self.monomials):
             column = columns[parent] * (z[:, variable] - self.means[variable]) if parent else z[:, variable]
-            columns[index] = (column - self.recurrence[index, :index] @ columns[:index]) / self.recurrence[index, index]
+            projected = self.recurrence[index, earlier] @ columns[earlier]
+            columns[index] = (column - projected) / self.recurrence[index, index]
         return columns[not self.has_ones :].T
 
     def z_coefficients(self, weights: Array) -> Array:
@@ -82,6 +82,16 @@ class OrthogonalPolynomials:
         """The same fit as weights on the design that the user chose."""
         standardize = features.expansion.standardize
         return features.weights_of(self.z_coefficients(weights) if standardize else self.coefficients(weights))
+
+
+def _building_order(monomials: Monomials) -> Iterator[tuple[int, int, int, slice]]:
+    """Each column, the column and the input that it is the product of, and a slice that covers those built before it.
+
+    Plain inputs come last. A polynomial with a share of one, times an input, would leave the span of the monomials.
+    """
+    for index, factors in sorted(enumerate(monomials.factors, start=1), key=lambda t: monomials.is_plain[t[1][0]]):
+        earlier = slice(None) if any(monomials.is_plain) else slice(index)  # columns not yet built are zeros
+        yield index, monomials.position[factors[:-1]], factors[-1], earlier
 
 
 def _times_input(monomials: Monomials, polynomial: Vector, variable: int, mean: float) -> Vector:
