@@ -19,6 +19,7 @@ from linviz.files.latex import equation_latex
 from linviz.files.library import bundled_lesson, examples, lesson_files
 from linviz.files.reading import read_table
 from linviz.files.scenes import save_lesson
+from linviz.files.script import script_for
 from linviz.files.sheets import coefficients_csv, path_csv, predictions_csv, save_sheet
 
 SOURCE_HELP = "a data file, a scene (.linviz), or the name of a bundled lesson or example"
@@ -91,6 +92,10 @@ def _table(arguments: argparse.Namespace) -> None:
     _print(arguments, table_json(reading), lambda _: [table_text(reading)])
 
 
+def _code(arguments: argparse.Namespace) -> None:
+    print(script_for(load(arguments).scene), end="")
+
+
 def _lessons(arguments: argparse.Namespace) -> None:
     answer = {
         "lessons": [{"name": name, "title": bundled_lesson(name).title} for name in lesson_files()],
@@ -146,6 +151,7 @@ COMMANDS = {
     ),
     "table": Command("how a file is read", _table, (_flag("file", "FILE", "a data file"), _json, add_reading_flags)),
     "render": Command("the plots as a figure", render, (add_render_flags, *SCENE_FLAGS)),
+    "code": Command("a standalone Python script that repeats the fit", _code, SCENE_FLAGS),
     "lessons": Command("the bundled lessons and examples", _lessons, (_json,)),
 }
 

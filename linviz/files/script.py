@@ -1,0 +1,204 @@
+"""A standalone Python script that repeats the fit with other libraries."""
+
+import base64
+import io
+import re
+import sys
+import textwrap
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from linviz.analysis.equation import basis_definitions, data_terms
+from linviz.analysis.fit import Fit, fit, training_for
+from linviz.analysis.requests import FitRequest
+from linviz.analysis.rows import Rows, usable_rows
+from linviz.analysis.training import Training, training
+from linviz.catalog.common import DESCENT_SOLVERS, SOLVER
+from linviz.catalog.scripting import WIDTH, block, listed
+from linviz.core.notices import Refusal
+from linviz.core.orthogonal import OrthogonalPolynomials
+from linviz.files.script_design import coefficients_code, design_code
+from linviz.scene.scene import Scene
+from linviz.scene.table import SET_NAMES, TRAIN
+
+READABLE_CELLS = 3000
+SPELLED_FEATURES = 12
+IMPORT = re.compile(r"^(?:import|from) (\w+).*\n", re.MULTILINE)
+PACKAGES = {"sklearn": "scikit-learn"}
+
+PRINTED_COEFFICIENTS = """\
+for term, row in zip(["intercept", *terms], [intercept, *coefficients]):
+    print(f"{term:24}", *(f"{value:17.10g}" for value in np.atleast_1d(row)))"""
+PRINTED_ERRORS = """\
+for name in dict.fromkeys(sorted(sets, key=["train", "validation", "test"].index)):
+    print(f"{{name}} {error}: {{losses[sets == name].mean():.10g}}")"""
+DESCENT_NOTE = "linviz shows where its descent stopped. This script finds the minimum that the descent was heading for."
+
+
+def script_for(scene: Scene) -> str:
+    request = FitRequest.of(scene)
+    result, rows, trained = fit(request), usable_rows(request.sample), _training(request)
+    if not trained.problem.design.shape[1]:
+        raise Refusal("This fit has no terms and no intercept, so a script would have nothing to repeat.")
+    sections = {
+        "The data": _data(request, rows),
+        "The design matrix": block(
+            _inputs(request, rows),
+            design_code(trained.features, trained.inputs, rows.encoding.is_plain),
+            _target(request, result),
+        ),
+        "The fit": request.model.script(trained.problem, result.solution.settings),
+        "The result": _report(request, result, trained),
+    }
+    body = "import numpy as np\n" + "".join(f"\n# --- {title} ---\n{code}\n" for title, code in sections.items())
+    return _heading(request, result, body) + re.sub(r"\n{4,}", "\n\n\n", IMPORT.sub("", body))
+
+
+def _training(request: FitRequest) -> Training:
+    """The design that the script builds, with the point where linviz's solver started on it."""
+    solution, trained = fit(request).solution, training_for(request)
+    start = None
+    if request.model.is_iterative(solution.settings):
+        posed = trained.posed(request.settings, request.start)[1]
+        start = next(request.model.steps(posed, solution.settings)).weights
+    if isinstance(solution.basis, OrthogonalPolynomials):
+        # This fit is the same in any basis, and raw powers would cost the script its digits.
+        trained = training(request.sample, replace(solution.features.expansion, standardize=True))
+        start = None if start is None else solution.basis.as_weights_of(trained.features, start)
+    return replace(trained, problem=replace(trained.problem, start=start))
+
+
+def _heading(request: FitRequest, result: Fit, body: str) -> str:
+    imports = {found[0]: found[1] for found in IMPORT.finditer(body)}
+    ordered = sorted(imports, key=lambda line: (line.startswith("from"), line))
+    standard = [line for line in ordered if imports[line] in sys.stdlib_module_names]
+    others = [line for line in ordered if line not in standard]
+    packages = " ".join(dict.fromkeys(PACKAGES.get(imports[line], imports[line]) for line in others))
+    settings = ", ".join(f"{name} {value}" for name, value in result.solution.settings.pairs if value is not None)
+    notes = [f"Settings: {settings}."] if settings else []
+    notes += [DESCENT_NOTE] if request.settings[SOLVER] in DESCENT_SOLVERS else []
+    notes += [f"Note: {notice.message}" for notice in result.notices]
+    summary = f'"""{request.model.title}, as fitted in linviz.\n\nTo run it: pip install {packages}\n"""\n'
+    parts = [summary, "".join(f"{_comment(note)}\n" for note in notes), "".join(standard), "".join(others)]
+    return block(*parts)
+
+
+def _comment(text: str) -> str:
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    return textwrap.fill(printable, WIDTH, initial_indent="# ", subsequent_indent="# ")
+
+
+def _data(request: FitRequest, rows: Rows) -> str:
+    """The usable rows of the columns in use."""
+    table, target = request.table, request.columns.target
+    usable = np.isin(table.ids.values, rows.ids)
+    data: dict[str, NDArray[np.generic]] = {}
+    for name in (*request.columns.features, *([target] if target else [])):
+        column, values = table[name], table[name].values[usable]
+        if column.kind == "text" or (name == target and rows.labels):
+            distinct, inverse = np.unique(values, return_inverse=True)
+            data[name] = np.array([column.text(value) for value in distinct])[inverse]
+        else:
+            data[name] = values
+    sets = np.array(SET_NAMES)[rows.sets.astype(int)]
+    has_dates = any(table[name].kind == "date" for name in data)
+    lines = ["# Dates are days since 1970-01-01." * has_dates]
+    if len(sets) * len(data) > READABLE_CELLS:
+        lines.append(_packed(data, sets))
+    else:
+        columns = (listed(_cells(values), f"    {name!r}: np.array(", "),") for name, values in data.items())
+        lines += ["data = {", *columns, "}"]
+        all_train = (rows.sets == TRAIN).all()
+        lines.append(
+            f'sets = np.full({len(sets)}, "train")' if all_train else listed(sets.tolist(), "sets = np.array(", ")")
+        )
+    return block(*lines, 'train = sets == "train"')
+
+
+def _cells(values: NDArray[np.generic]) -> list[object]:
+    cells: list[object] = values.tolist()
+    return cells
+
+
+def _packed(data: dict[str, NDArray[np.generic]], sets: NDArray[np.generic]) -> str:
+    archive = io.BytesIO()
+    np.savez_compressed(archive, sets, np.array(list(data)), *data.values())
+    return block(
+        "import base64",
+        "import io",
+        f"# {len(sets):,} rows of {len(data):,} columns, as a compressed NumPy archive.",
+        f'packed = "{base64.b64encode(archive.getvalue()).decode()}"',
+        "sets, names, *values = np.load(io.BytesIO(base64.b64decode(packed))).values()",
+        "data = dict(zip(names.tolist(), values))",
+    )
+
+
+def _column(request: FitRequest, name: str) -> str:
+    transform = dict(request.columns.transforms).get(name)
+    return f"np.{transform}(data[{name!r}])" if transform else f"data[{name!r}]"
+
+
+def _inputs(request: FitRequest, rows: Rows) -> str:
+    features, levels = request.columns.features, rows.encoding.levels
+    if not rows.encoding.names:
+        return ""
+    if len(features) > SPELLED_FEATURES and rows.encoding.names == features:
+        names = (
+            f"[name for name in data if name != {request.columns.target!r}]" if request.columns.target else "[*data]"
+        )
+        return block(f"features = {names}", "inputs = np.column_stack([data[name] for name in features])")
+    lines = []
+    for name in features:
+        if name in levels:
+            lines += [f"    1.0 * (data[{name!r}] == {level!r})," for level in levels[name][1:]]
+        else:
+            lines.append(f"    {_column(request, name)},")
+    return block("inputs = np.column_stack([", *lines, "])")
+
+
+def _target(request: FitRequest, result: Fit) -> str:
+    name = request.columns.target
+    if name is None:
+        return "X = design[train]"
+    target = f"target = {_column(request, name)}"
+    if result.classes:
+        target = block(
+            listed(result.classes, "classes = "),
+            "numbers = {label: number for number, label in enumerate(classes)}",
+            f"target = np.array([numbers.get(label, len(classes)) for label in data[{name!r}]])",
+        )
+    return block(target, "X, y = design[train], target[train]")
+
+
+def _report(request: FitRequest, result: Fit, trained: Training) -> str:
+    model, names = request.model, result.encoding.names
+    terms = tuple(data_terms(trained.features, names))
+    is_listed = len(terms) > SPELLED_FEATURES and terms == request.columns.features
+    lines = ["terms = features" if is_listed else listed(terms, "terms = ")]
+    if model.is_linear:
+        lines += map(_comment, basis_definitions(trained.features, names, 10)[:SPELLED_FEATURES])
+        heads = listed(result.vector_names, 'print(" " * 24, *(f"{name:>17}" for name in ', "))")
+        lines += [coefficients_code(trained.features), heads * bool(result.classes), PRINTED_COEFFICIENTS]
+    if model.task == "regression":
+        lines = [*lines, "predicted = design @ weights"] if model.is_linear else []
+        lines += ["losses = (predicted - target) ** 2", PRINTED_ERRORS.format(error="mean squared error")]
+    elif model.task == "classification":
+        lines = lines if model.is_linear else []
+        lines += ["losses = predicted != target", PRINTED_ERRORS.format(error="error rate")]
+    elif model.task == "clustering":
+        unscaled = "weights * np.where(np.isinf(sd), 0, sd) + mean"
+        lines.append(f"centers = {unscaled if trained.features.expansion.standardize else 'weights'}")
+        lines.append(_printed_rows("np.transpose(sorted(centers.tolist()))", "centers"))
+    else:
+        lines += [_printed_rows("weights.T", "components"), 'print("variance ratio", *variance_ratio.round(10))']
+    return block(*lines)
+
+
+def _printed_rows(rows: str, what: str) -> str:
+    return block(
+        f'print("The {what}, one a column:")',
+        f"for term, row in zip(terms, {rows}):",
+        '    print(f"{term:24}", *(f"{value:17.10g}" for value in row))',
+    )
