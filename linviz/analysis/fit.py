@@ -152,4 +152,5 @@ def _data_notices(request: FitRequest, problem: Problem) -> Iterator[Notice]:
     if not request.columns.features:
         yield Notice("no-features", "No features are chosen, so every row gets the same answer.")
     elif len(inputs) > 1 and (inputs[0] == inputs[-1]).all() and not np.ptp(inputs, axis=0).any():
-        yield Notice("constant-features", "All training rows have the same inputs, so they say nothing about a slope.")
+        so = "they say nothing about a slope" if request.model.task == "regression" else "nothing tells them apart"
+        yield Notice("constant-features", f"All training rows have the same inputs, so {so}.")

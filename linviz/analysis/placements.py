@@ -11,8 +11,6 @@ from linviz.core.arrays import Vector
 from linviz.core.pacing import checkpoint
 from linviz.scene.table import Table
 
-GOLDEN_RATIO = (1 + 5**0.5) / 2
-
 
 @analysis
 def against_actual(source: Job, sample: Sample) -> Placement:
@@ -28,9 +26,19 @@ def against_fitted(source: Job, sample: Sample) -> Placement:
     return Placement(fitted, rows.target - fitted, rows.target, rows.ids, rows.sets)
 
 
+@analysis
+def thinned(at: Slice, most: int) -> Placement:
+    """Of more than `most` rows, a seeded sample."""
+    placed = placement(at)
+    if len(placed.x) <= most:
+        return placed
+    chosen = np.sort(np.random.default_rng(0).choice(len(placed.x), most, replace=False))
+    return Placement(*(values[chosen] for values in placed))
+
+
 def scatter(ids: Vector) -> Vector:
     """From −1 to 1, evenly spread and fixed for each row, so that rows with one x do not hide each other."""
-    return np.asarray(2 * ((0.5 + ids * GOLDEN_RATIO) % 1) - 1)
+    return np.asarray(2 * ((0.5 + ids * np.sqrt(2)) % 1) - 1)
 
 
 @analysis

@@ -7,7 +7,7 @@ import contourpy
 import numpy as np
 
 from linviz.analysis.jobs import Job, analysis
-from linviz.analysis.slices import Placement, Slice, contour_lines, joined, placement, surface
+from linviz.analysis.slices import Placement, Slice, contour_lines, joined, surface
 from linviz.core.arrays import Matrix
 from linviz.core.pacing import checkpoint
 from linviz.scene.generators import Limits
@@ -36,8 +36,7 @@ def relief(source: Job, at: Slice, limits: Limits, aspect: float, levels: tuple[
 
 
 @analysis
-def by_band(at: Slice, levels: tuple[float, ...]) -> Placement:
+def by_band(placer: Job, levels: tuple[float, ...]) -> Placement:
     """With the index of the band that each row's target lies in as its target."""
-    placed = placement(at)
-    checkpoint(30.0 * len(placed.x))
+    placed: Placement = placer.result()
     return placed._replace(target=np.searchsorted(levels, placed.target, side="right").astype(float))

@@ -8,6 +8,8 @@ from linviz.catalog.common import BASIS, DEGREE, LAMBDA
 from linviz.catalog.model import Task
 from linviz.catalog.parameters import Settings
 
+NO_TERMS = "The model has no terms besides its intercept. Choose a feature, or raise the degree."
+
 
 def _in_a_sentence(title: str) -> str:
     return title if title.isupper() else title[0].lower() + title[1:]

@@ -15,7 +15,7 @@ from linviz.core.arrays import Indices, Vector
 from linviz.core.notices import Refusal
 from linviz.scene.sources import is_supervised
 from linviz.views.axes import Axis
-from linviz.views.captions import shortened
+from linviz.views.captions import NO_TERMS, shortened
 from linviz.views.marks import Area, Color, Line, Mark, Points, Rule, Text
 from linviz.views.rows import slots_of
 from linviz.views.view import Context, Frame, Layer, View, model_of
@@ -47,7 +47,7 @@ def _bars(context: Context) -> Bars:
     first = int(solution.features.expansion.intercept == "free")
     terms = design_names(context.request.sample, solution.features.expansion)[first:]
     if not terms:
-        raise Refusal("The model has no terms besides its intercept. Choose a feature, or raise the degree.")
+        raise Refusal(NO_TERMS)
     weights = solution.weights[first:].reshape(len(terms), -1).T
     if not np.abs(weights).max() < 1e150:
         raise Refusal("The coefficients have grown beyond what can be drawn. Lower the step size.")

@@ -76,7 +76,7 @@ def _centers(context: Context) -> Iterator[Mark]:
     if placed.shape == now.shape:
         from_x, from_y = lens.show(placed).T
         from_y += PLACED_HEIGHT * (picture_of(context.scene) == "scores")
-        yield Line(*Line.between(from_x, from_y, x, y), 1.5, True, label="from where it was placed")
+        yield Line(*Line.between(from_x, from_y, x, y), 1.5, True, label="from your start")
         for index in range(len(now)):
             drag = _placing(context, placed, index)
             yield Handle(from_x[index], from_y[index], drag, class_symbol(index), 16, color=index)

@@ -22,7 +22,7 @@ from linviz.views.data_curve import curve_of
 from linviz.views.decisions import decision_marks, decision_options, margin_of, set_threshold, threshold_of
 from linviz.views.framing import axis_options, data_frame, picture_of, slice_of
 from linviz.views.marks import Area, Color, Line, Mark, Rule, Text
-from linviz.views.rows import fit_notes, row_layers, row_options, slots_of
+from linviz.views.rows import Placer, fit_notes, row_layers, row_options, row_points, slots_of
 from linviz.views.view import Context, Frame, Layer, View
 
 MOST_NAMED_LANES = 12
@@ -43,7 +43,7 @@ def _layout(context: Context) -> Layout:
     names = [shortened(name, 12) for name in slots_of(context)]
     if not model.answers_everywhere:
         rows = tuple((-float(index), name) for index, name in enumerate(names))
-        axis = Axis("", -max(len(names), 1) + 0.4, 0.6, ticks=rows[:: len(rows) // MOST_NAMED_LANES + 1])
+        axis = Axis("", -max(len(names), 1) + 0.1, 0.6, ticks=rows[:: len(rows) // MOST_NAMED_LANES + 1])
         return Layout(axis, tuple(height for height, _ in rows), 0.2, 0)
     label = "probability" if model.gives_probabilities else "score"
     marked = [-2 * margin, 0, 2 * margin] if margin else [0, 0.5, 1]
@@ -52,8 +52,9 @@ def _layout(context: Context) -> Layout:
     ticks: list[Tick] = [(value, number(value)) for value in marked]
     if len(names) == 2 and not margin:
         # The classes are the 0 and the 1 that the curve is fitted to.
-        ticks = [(0, f"{names[0]}: 0"), ticks[1], (1, f"{names[1]}: 1")]
-        return Layout(Axis(label, -max(room, 0.25), 1.05 + room, ticks=tuple(ticks)), (0.0, 1.0), 0.0, -np.inf)
+        if names != ["0", "1"]:
+            ticks = [(0, f"{names[0]}: 0"), ticks[1], (1, f"{names[1]}: 1")]
+        return Layout(Axis(label, -max(room, 0.25), 1 + max(room, 0.25), ticks=tuple(ticks)), (0.0, 1.0), 0.0, -np.inf)
     floor, pitch = marked[0] - room, (span + 2 * room) * min(0.14, 1 / max(len(names), 1))
     lanes = tuple(floor - pitch * (index + 0.6) for index in range(len(names)))
     ticks += list(zip(lanes, names, strict=True))[:: len(names) // MOST_NAMED_LANES + 1]
@@ -115,6 +116,11 @@ def _curves(context: Context) -> Iterator[Mark]:
         yield Line(x, np.where(height >= layout.floor, height, np.nan), 2.5, color=color, label=label)
 
 
+def _points(context: Context, placer: Placer) -> Iterator[Mark]:
+    """The axis names the classes, so the legend need not."""
+    return (replace(mark, label="") if isinstance(mark.color, int) else mark for mark in row_points(context, placer))
+
+
 def _threshold(context: Context) -> Iterator[Mark]:
     if (threshold := threshold_of(context)) is not None:
         yield Rule(y=threshold, width=2.0, dashed=True, drag=lambda scene, grip: set_threshold(scene, grip.y))
@@ -137,7 +143,7 @@ VIEWS = (
             Layer(_pins),
             Layer(lambda context: decision_marks(context, _placer(context).result())),
             Layer(_curves),
-            *row_layers(_placer),
+            *row_layers(_placer, _points),
             Layer(_threshold),
             Layer(fit_notes),
         ),

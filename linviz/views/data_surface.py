@@ -7,26 +7,32 @@ from dataclasses import replace
 import numpy as np
 
 from linviz.analysis.jobs import Job
+from linviz.analysis.placements import thinned
 from linviz.analysis.relief import by_band, relief
 from linviz.analysis.rows import plotted_name
-from linviz.analysis.slices import groups, placement
+from linviz.analysis.slices import Group, Placement, groups, placement
 from linviz.scene.table import TEST
 from linviz.views.axes import Axis, Tick, round_step, ticks_of
 from linviz.views.captions import describe, shortened
-from linviz.views.data_curve import placer
 from linviz.views.framing import axis_options, data_frame, picture_of, slice_of
-from linviz.views.marks import Area, Color, Line, Mark, Points, Text
-from linviz.views.rows import FEW, SET_SYMBOLS, Placer, fit_notes, in_sight, point_size, row_layers, row_points
+from linviz.views.marks import Area, Color, Line, Mark, Note, Points, Text
+from linviz.views.rows import SET_SYMBOLS, Placer, fit_notes, in_sight, point_size, row_layers, styled
 from linviz.views.view import Context, Frame, Layer, View
 
 MOST_BANDS = 14
 DEEPEST = 0.7
 KEY_WIDTH = 12
+MOST_POINTS = 1500
+"""More would hide the map that they are to be compared with."""
+
+
+def _placer(context: Context) -> Job:
+    return Job(thinned, (slice_of(context), MOST_POINTS))
 
 
 def _levels(context: Context) -> tuple[Tick, ...]:
     """Round numbers over the targets. They do not depend on the fit, so a color keeps its meaning."""
-    placed = placement(slice_of(context))
+    placed: Placement = _placer(context).result()
     axis = Axis.around("", placed.target[in_sight(context.scene, placed.sets)], 0)
     step = round_step((axis.high - axis.low) / MOST_BANDS)
     return ticks_of(axis, math.ceil((axis.high - axis.low) / step))
@@ -49,9 +55,8 @@ def _frame(context: Context) -> Frame:
     title = f"{_target_name(context)}: {describe(context.scene.settings)}"
     frame = data_frame(context, placement(slice_of(context)), title)
     room_for_key = 0 if context.scene.display.limits else 0.14 * (frame.x.high - frame.x.low)
-    assert frame.plane is not None
     # A click gives two features but no target, so it cannot make a row.
-    plane = frame.plane._replace(can_add=False)
+    plane = frame.plane._replace(can_add=False) if frame.plane else None
     return replace(frame, x=replace(frame.x, high=frame.x.high + room_for_key), plane=plane)
 
 
@@ -71,20 +76,25 @@ def _map(context: Context) -> Iterator[Mark]:
             yield Text(x, y, text, size=0.85)
 
 
-def _points(context: Context, placed_by: Placer) -> Iterator[Mark]:
-    levels, count = _levels(context), len(context.scene.data.table)
+def _points(context: Context, placer: Placer) -> Iterator[Mark]:
+    """A blank disc, the target's tint on it, and the outline of the row's set around it."""
+    levels, count, total = _levels(context), len(placer(context).result().x), len(placement(slice_of(context)).x)
     tints, size = _tints(levels), 1.3 * point_size(context, count)
-    outlines = [mark for mark in row_points(context, placed_by) if isinstance(mark, Points)]
-    if count <= FEW:
-        yield from (Points(one.x, one.y, one.symbol, size, color="paper") for one in outlines)
-    for group in groups(Job(by_band, (slice_of(context), _values(levels))), True):
-        if group.row_set != TEST or context.scene.display.test_revealed:
-            color, alpha = tints[group.label]
-            ids = None if count <= FEW else group.ids
-            yield Points(group.x, group.y, SET_SYMBOLS[group.row_set], size, "solid", ids, color=color, alpha=alpha)
-    if count <= FEW:
-        for one in outlines:
-            yield replace(one, size=size, fill="none", alpha=0.7, label="" if len(one.x) else one.label)
+
+    def shown(placed_by: Job, by_label: bool) -> list[Group]:
+        return [
+            one for one in groups(placed_by, by_label) if one.row_set != TEST or context.scene.display.test_revealed
+        ]
+
+    outlines = [replace(styled(context, group, count), size=size) for group in shown(placer(context), False)]
+    yield from (Points(one.x, one.y, one.symbol, size, color="paper") for one in outlines)
+    for group in shown(Job(by_band, (placer(context), _values(levels))), True):
+        color, alpha = tints[group.label]
+        yield Points(group.x, group.y, SET_SYMBOLS[group.row_set], size, color=color, alpha=alpha)
+    for one in outlines:
+        yield replace(one, fill="none", alpha=0.7, label=str(one.color) * (len(outlines) > 1))
+    if count < total:
+        yield Note(f"A sample of the {total:,} rows is drawn.")
 
 
 def _key(context: Context) -> Iterator[Mark]:
@@ -117,7 +127,7 @@ VIEWS = (
         "The background is colored by the prediction and each point by its target: one that stands out is a miss.",
         lambda scene: picture_of(scene) == "surface",
         _frame,
-        (Layer(_map), *row_layers(placer, _points), Layer(_key), Layer(fit_notes)),
+        (Layer(_map), *row_layers(_placer, _points), Layer(_key), Layer(fit_notes)),
         axis_options,
     ),
 )

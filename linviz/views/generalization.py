@@ -40,7 +40,7 @@ def _parts_curves(context: Context) -> Iterator[Mark]:
     yield from side_names(swept(context.scene))
     total = parts.bias_squared + parts.variance + parts.noise
     curves = (
-        ("bias²", parts.bias_squared, "series0"),
+        ("bias²", parts.bias_squared, "series3"),
         ("variance", parts.variance, "other"),
         ("sum", total, "validation"),
     )
@@ -54,7 +54,8 @@ def _parts_curves(context: Context) -> Iterator[Mark]:
 
 def _learning_frame(context: Context) -> Frame:
     scene, curve = context.scene, learning_curve(context.request, known_truth(context.scene))
-    x = Axis("training rows", 0.9 * curve.sizes[0], 1.1 * curve.sizes[-1], "log")
+    low, high = 0.9 * curve.sizes[0], 1.1 * max(curve.sizes[-1], fit(context.request).counts["train"])
+    x = Axis("training rows", low, high, "log" if high > 8 * low else "integer")
     key = subject_of(scene), scene.data.recipe, context.model.name, x
     return Frame("Learning curve", x, error_axis(scene, curve.train, curve.held_out), key)
 

@@ -1,6 +1,7 @@
 """The coefficient table: standard errors, tests and intervals."""
 
 import math
+import textwrap
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,7 +10,7 @@ from linviz.analysis.fit import fit
 from linviz.analysis.inference import Inference, inference, uncertainty
 from linviz.analysis.numbers import number
 from linviz.views.captions import shortened
-from linviz.views.marks import Block, Mark, Note, Sheet
+from linviz.views.marks import Block, Mark, Sheet
 from linviz.views.view import Context, Frame, Layer, View, model_of
 
 LINE_HEIGHT = 16
@@ -63,15 +64,21 @@ def _summary(context: Context, found: Inference) -> Block:
     if found.sigma_interval:
         low, high = map(number, found.sigma_interval)
         lines.insert(0, f"σ ≈ {number(found.sigma)}, 95% χ² interval {low} to {high}")
+    lines += textwrap.wrap(found.reason, int(np.clip(context.viewport.width / 6.5, 45, 60)))
     return Block("", [(line,) for line in lines], color="muted")
+
+
+def _frame(context: Context) -> Frame:
+    uncertainty(context.request)  # a refusal from here takes the whole plot
+    classes = fit(context.request).vector_names
+    return Frame(f"Coefficients{f' for {classes[0]}' if len(classes) == 1 else ''} in the data's units")
 
 
 def _sheet(context: Context) -> Iterator[Mark]:
     found = inference(context.request)
-    most = max(int(context.viewport.height / LINE_HEIGHT) - 5 - 2 * bool(found.reason), 4)
-    yield Sheet([_coefficients(context, found, most), _summary(context, found)])
-    if found.reason:
-        yield Note(found.reason)
+    summary = _summary(context, found)
+    most = max(int(context.viewport.height / LINE_HEIGHT) - 3 - len(summary.rows), 4)
+    yield Sheet([_coefficients(context, found, most), summary])
 
 
 VIEWS = (
@@ -80,7 +87,7 @@ VIEWS = (
         "Coefficient table",
         "A standard error says how much an estimate would vary between samples; p, how easily 0 could have given it.",
         lambda scene: model_of(scene).has_inference(scene.settings),
-        lambda context: Frame("Coefficients in the data's units"),
+        _frame,
         (Layer(_sheet),),
     ),
 )

@@ -14,7 +14,8 @@ from linviz.views.view import Context
 
 def knob_axis(parameter: Parameter[Value], low: float, high: float) -> Axis:
     if parameter.kind == "log":
-        return Axis(parameter.short, low, high, "log")
+        beyond = (high / low) ** 0.02  # a marker at either end stays whole
+        return Axis(parameter.short, low / beyond, high * beyond, "log")
     room = 0.02 * (high - low) or 0.5
     return Axis(parameter.short, low - room, high + room, "integer" if parameter.kind == "integer" else "linear")
 

@@ -13,7 +13,9 @@ from linviz.analysis.ranges import sweep_values
 from linviz.analysis.requests import parameter_of
 from linviz.catalog.common import LAMBDA, STANDARDIZE
 from linviz.catalog.parameters import Parameter, Value
+from linviz.core.notices import Refusal
 from linviz.views.axes import Axis
+from linviz.views.captions import NO_TERMS
 from linviz.views.data_curve import many_lines
 from linviz.views.knobs import knob_axis, knob_line
 from linviz.views.marks import Color, Line, Mark, Points, Rule, Text
@@ -45,6 +47,8 @@ def _colors(context: Context, curves: Curves) -> list[Color]:
 
 def _frame(context: Context) -> Frame:
     curves, settings = _curves(context), context.request.settings
+    if not curves.names:
+        raise Refusal(NO_TERMS)
     y = Axis.around("standardized coefficient" if settings[STANDARDIZE] else "coefficient", np.append(curves.values, 0))
     sizes = np.abs(curves.values).max(axis=1, initial=0)
     typical = np.quantile(sizes[sizes > 0], 0.3) if sizes.any() else 1.0

@@ -9,6 +9,7 @@ import numpy as np
 from linviz.analysis.fit import fit, predictions
 from linviz.analysis.inference import leverage
 from linviz.analysis.jobs import Job
+from linviz.analysis.playback import batch_ids
 from linviz.analysis.slices import Group, Placement, groups, label_slots
 from linviz.analysis.weights import row_weights
 from linviz.catalog.parameters import Parameter, Value
@@ -107,7 +108,8 @@ def _mistakes(context: Context, placed: Placement) -> Iterator[Mark]:
         wrong &= in_sight(context.scene, placed.sets)
         if wrong.any():
             size = 1.9 * point_size(context, len(placed.x))
-            yield Points(placed.x[wrong], placed.y[wrong], size=size, fill="none", alpha=0.8, label="wrong")
+            alpha = float(np.clip(80 / wrong.sum(), 0.15, 0.8))  # hundreds of dark rings would hide the points
+            yield Points(placed.x[wrong], placed.y[wrong], size=size, fill="none", alpha=alpha, label="wrong")
 
 
 def _names(context: Context, placed: Placement) -> Iterator[Mark]:
@@ -120,13 +122,16 @@ def _names(context: Context, placed: Placement) -> Iterator[Mark]:
 
 
 def _emphasis(context: Context, placed: Placement) -> Iterator[Mark]:
-    """Rings for the selection, the fold on show, and the point under the pointer in any view."""
+    """Rings for the selection, the fold or minibatch on show, and the point under the pointer in any view."""
     if context.selection:
         chosen = np.isin(placed.ids, list(context.selection)) & in_sight(context.scene, placed.sets)
         yield Points(placed.x[chosen], placed.y[chosen], size=17, color="accent", alpha=0.35)
     if fold := shown_fold(context):
         held = np.isin(placed.ids, fold)
         yield Points(placed.x[held], placed.y[held], "s", 19, "none", color="validation", label="held out")
+    if context.step is not None and len(batch := batch_ids(context.request, context.step)):
+        lit = np.isin(placed.ids, batch)
+        yield Points(placed.x[lit], placed.y[lit], size=22, color="fit", alpha=0.4, label="batch")
     if context.hover and context.hover.row is not None:
         at = placed.ids == context.hover.row
         yield Points(placed.x[at], placed.y[at], size=18, fill="none", color="accent")

@@ -1,0 +1,97 @@
+"""Every view with every model, on ordinary and degenerate data."""
+
+import re
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from linviz.catalog import models
+from linviz.catalog.parameters import Settings
+from linviz.core.notices import Refusal
+from linviz.scene.points import clear_points
+from linviz.scene.scene import Columns, Dataset, Scene
+from linviz.scene.sources import FIRST_GENERATOR, is_supervised, regenerate
+from linviz.scene.table import TEST
+from linviz.views import all_views, suited_views
+from linviz.views.marks import Note, Sheet, Text
+from linviz.views.view import Hover
+from tests.scenes import table_of
+from tests.views.drawn import draw, scene_from
+
+RANDOM = np.random.default_rng(0)
+TABLES = {
+    "one point": ({"u": [1.0], "v": [2.0]}, [1]),
+    "one class or a constant target": ({"u": [1.0, 2, 4]}, [1, 1, 1]),
+    "equal x": ({"u": [2.0] * 4}, [0, 1, 0, 1]),
+    "equal rows": ({"u": [2.0] * 4, "v": [0.0] * 4}, [0, 1, 2, 1]),
+    "more terms than points": ({f"x{index}": RANDOM.normal(size=4) for index in range(14)}, [0, 1, 1, 0]),
+    "text only": ({"color": ["red", "blue", "red", "blue"]}, [0, 1, 1, 1]),
+    "no features": ({}, [0, 1, 1]),
+}
+
+
+def scene_called(name, model):
+    if name not in TABLES:
+        scene = regenerate(scene_from(FIRST_GENERATOR[model.task], model.name), size=15)
+        return clear_points(scene) if name == "no points" else scene
+    features, target = TABLES[name]
+    columns = Columns("y" if is_supervised(model.task) else None, tuple(features))
+    return Scene(Dataset(name, table_of(features | {"y": target})), columns, Settings(model=model.name))
+
+
+def words_of(drawn):
+    axes = drawn.frame.x, drawn.frame.y
+    blocks = [block for sheet in drawn.all(Sheet) for block in sheet.blocks]
+    return [
+        drawn.frame.title,
+        *(axis.label for axis in axes),
+        *(text for axis in axes for _, text in axis.ticks or ()),
+        *(mark.label for mark in drawn.marks),
+        *(mark.text for mark in drawn.all(Text | Note)),
+        *(cell for block in blocks for row in ((block.title,), *block.rows) for cell in row),
+    ]
+
+
+@pytest.mark.parametrize("name", ["generated", "no points", *TABLES])
+@pytest.mark.parametrize("model", models().values(), ids=models())
+def test_every_view_draws_or_refuses(model, name):
+    scene = scene_called(name, model)
+    assert sum(view.name == "data" and view.suits(scene) for view in all_views()) == 1
+    for view in suited_views(scene).values():
+        assert all(parameter.help for parameter in view.options(scene))
+        if (
+            view.name in ("bias-variance", "learning-curve")
+            and name != "no points"
+            and model.is_iterative(scene.settings)
+        ):
+            continue  # hundreds of fits; the closed forms go through the same drawing
+        try:
+            drawn = draw(scene, view.name, (300, 200), hover=Hover(view.name, 0.5, 0.5))
+        except Refusal:
+            assert name != "generated" or view.name != "data"
+            continue
+        assert drawn.marks, view.name
+        assert not re.search(r"\b(nan|inf)\b", " ".join(words_of(drawn)), re.IGNORECASE), view.name
+        assert np.isfinite([drawn.frame.x.low, drawn.frame.x.high, drawn.frame.y.low, drawn.frame.y.high]).all()
+
+
+@pytest.mark.parametrize(
+    ("source", "model", "features"),
+    [
+        ("sine", "ridge", None),
+        ("surface", "ridge", None),
+        ("sparse", "ridge", None),
+        ("blobs", "svm", None),
+        ("blobs", "memorize", ["x1"]),
+        ("blobs", "kmeans", None),
+        ("sparse", "pca", None),
+    ],
+)
+def test_test_rows_stay_hidden_until_revealed(source, model, features):
+    scene = scene_from(source, model, features)
+    table = scene.data.table
+    table = table.with_sets(TEST * (table.ids.values < 5))
+    scene = replace(scene, data=replace(scene.data, table=table))
+    assert set(draw(scene).rows) == set(range(5, len(table)))
+    assert set(draw(replace(scene, display=replace(scene.display, test_revealed=True))).rows) == set(range(len(table)))

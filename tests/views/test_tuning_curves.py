@@ -1,0 +1,70 @@
+"""The path, the error curve, bias and variance, and the learning curve."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from linviz.catalog.common import LAMBDA
+from linviz.scene.points import move_to_set
+from linviz.scene.table import VALIDATION
+from linviz.views.marks import Grip, Handle, Line, Points, Rule
+from tests.scenes import scene_with
+from tests.views.drawn import draw, scene_from, vertices
+
+SLOPE = {"x": [-1.0, 1, 2], "y": [-2.0, 2, 2]}
+"""On the first two rows, ridge's slope is 4/(2 + λ) and the lasso's (2 − λ/2)₊."""
+
+
+def two_training_rows(model, **settings):
+    return move_to_set(scene_with(SLOPE, model, **settings), [2], VALIDATION)
+
+
+@pytest.mark.parametrize(
+    ("model", "slope"), [("ridge", lambda lam: 4 / (2 + lam)), ("lasso", lambda lam: np.maximum(2 - lam / 2, 0))]
+)
+def test_the_path_is_the_closed_form(model, slope):
+    drawn = draw(two_training_rows(model, lam=1.0), "path")
+    lambdas, slopes = vertices(drawn.one(Line)).T
+    assert_allclose(slopes, slope(lambdas), atol=1e-12)
+    assert_allclose(vertices(drawn.one(Points)), [(1, slope(1))])
+
+
+@pytest.mark.parametrize("view", ["path", "error", "bias-variance"])
+def test_dragging_the_line_sets_lambda_and_reaches_zero(view):
+    scene = scene_from("line", "ridge")
+    drawn = draw(scene, view)
+    drag = drawn.one(Rule, color="fit").drag
+    assert drag(scene, Grip(2.3456, 0)).settings[LAMBDA] == 2.35
+    assert drag(scene, Grip(drawn.frame.x.low, 0)).settings[LAMBDA] == 0
+
+
+def test_the_error_curves_are_rmse_and_the_star_sets_the_best_lambda():
+    scene = two_training_rows("ridge")
+    drawn = draw(scene, "error")
+    lambdas, train = vertices(drawn.one(Line, color="train")).T
+    assert_allclose(train, 2 - 4 / (2 + lambdas))
+    assert_allclose(drawn.one(Line, color="validation").y, np.abs(2 - 8 / (2 + lambdas)), atol=1e-12)
+    assert drawn.one(Handle, label="best").drag(scene, Grip(0, 0)).settings[LAMBDA] == pytest.approx(2, rel=0.15)
+
+
+def test_bias_variance_and_noise_add_up_and_trade_places():
+    drawn = draw(scene_from("line", "ridge"), "bias-variance")
+    bias, variance, total = (line.y for line in drawn.all(Line))
+    noise = drawn.one(Rule, color="truth").y
+    assert noise == pytest.approx(0.25**2)
+    assert_allclose(bias + variance + noise, total)
+    assert bias[0] < variance[0]
+    assert bias[-1] == pytest.approx(1 / 3, rel=0.3)  # a flat fit misses 2x − 1 by about its variance
+
+
+def test_both_learning_curves_approach_the_noise():
+    drawn = draw(scene_from("line", "least-squares"), "learning-curve")
+    train, fresh = drawn.one(Line, label="train").y, drawn.one(Line, label="fresh rows").y
+    assert train[0] == pytest.approx(0, abs=1e-9)
+    assert fresh[0] > 0.3
+    assert_allclose([train[-1], fresh[-1]], 0.25, rtol=0.1)
+
+
+def test_the_learning_curve_of_a_table_reaches_its_own_size():
+    drawn = draw(scene_from("weather", "least-squares"), "learning-curve")
+    assert drawn.frame.x.low < drawn.one(Rule).x == 5 < drawn.frame.x.high
