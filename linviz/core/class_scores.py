@@ -29,6 +29,14 @@ class Penalty:
     def gradient(self, weights: Matrix) -> Matrix:
         return self.strengths(len(weights)) * (np.sign(weights) if self.l1 else 2 * weights)
 
+    def total_gradient(self, weights: Matrix, loss_gradient: Matrix) -> Matrix:
+        """Of loss + penalty. At a kink of l1 it is the gentlest slope, so a zero that should stay does not jitter."""
+        total = loss_gradient + self.gradient(weights)
+        if self.l1:
+            strengths = self.strengths(len(weights))
+            total -= (weights == 0) * np.clip(loss_gradient, -strengths, strengths)
+        return total
+
 
 @cache
 def contrasts(classes: int) -> Matrix:

@@ -28,16 +28,6 @@ def lasso(design: Matrix, target: Vector, lam: float, *, free_intercept: bool = 
     return weights
 
 
-def lasso_path(design: Matrix, target: Vector, *, free_intercept: bool = False) -> tuple[Vector, Matrix]:
-    """Minimize ½‖y − Xβ‖² + λ‖β‖₁ for every λ: the knots, descending to 0, and a row of weights for each.
-
-    Between knots the weights are linear in λ. With `free_intercept`, the first column holds ones and is not penalized.
-    """
-    homotopy = Homotopy(design, target, free_intercept)
-    knots = homotopy.knots()
-    return knots, homotopy.path(knots)
-
-
 class Knot(NamedTuple):
     """The solution at one λ. On the `active` columns, the weights are `sizes` times `signed_prices`."""
 

@@ -10,7 +10,7 @@ from sklearn.linear_model import lars_path
 
 from linviz.core.best_subset import EXACT_LIMIT, Subsets, best_subset
 from linviz.core.elastic_net import ActiveSet, elastic_net
-from linviz.core.lasso import Homotopy, lasso, lasso_path
+from linviz.core.lasso import Homotopy, lasso
 from linviz.core.pacing import paced
 
 KINDS = ["tall", "wide", "duplicates", "ties", "monomials"]
@@ -54,7 +54,9 @@ def test_the_diabetes_path_drops_a_term_and_takes_it_back():
     features, target = load_diabetes(return_X_y=True)
     alphas, _, coefficients = lars_path(features, target - target.mean(), method="lasso")
     design = np.column_stack([np.ones(len(target)), features])
-    knots, path = lasso_path(design, target, free_intercept=True)
+    homotopy = Homotopy(design, target, True)
+    knots = homotopy.knots()
+    path = homotopy.path(knots)
     assert_allclose(knots, alphas * len(target), atol=1e-8)
     assert_allclose(path[:, 1:], coefficients.T, atol=1e-6)
     events = Homotopy(design, target, True).events()
@@ -74,7 +76,7 @@ def test_an_interrupted_path_can_be_resumed():
     homotopy, allowed = Homotopy(design, target, True), iter(range(4))
     with paced(lambda work, done: next(allowed)), pytest.raises(StopIteration):
         homotopy.knots()
-    assert_allclose(homotopy.knots(), lasso_path(design, target, free_intercept=True)[0])
+    assert_allclose(homotopy.knots(), Homotopy(design, target, True).knots())
 
 
 def test_orthonormal_columns_are_thresholded():
