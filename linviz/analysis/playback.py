@@ -4,13 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from linviz.analysis.fit import training_for
 from linviz.analysis.jobs import analysis
 from linviz.analysis.numbers import number
 from linviz.analysis.requests import FitRequest
+from linviz.analysis.rows import usable_rows
 from linviz.analysis.training import Solution
+from linviz.core.arrays import Vector
 from linviz.core.pacing import checkpoint
 from linviz.core.steps import Step
+from linviz.scene.table import TRAIN
 
 MOST_STEPS = 400
 FEWEST_STEPS = 8
@@ -74,3 +79,11 @@ def step_caption(request: FitRequest, step: int) -> str:
     name = state.label or ("start" if index == 0 and len(run.steps) > 1 else "")
     parts = [f"step {count:,}" if count != index else "", name, f"objective {number(state.objective, 5)}"]
     return ", ".join(filter(None, parts))
+
+
+@analysis
+def batch_ids(request: FitRequest, step: int) -> Vector:
+    """The rows whose gradient led to one of the player's steps; none unless the solver takes minibatches."""
+    run, rows = recording(request), usable_rows(request.sample)
+    batch = run.steps[run.clamped(step)].batch
+    return np.zeros(0) if batch is None else rows.ids[rows.of_set(TRAIN)[batch]]

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from linviz.catalog import model_named, resolve
-from linviz.catalog.common import BASIS, DEGREE, INTERCEPT, STANDARDIZE
+from linviz.catalog.common import BASIS, DEGREE, DESCENT_SOLVERS, INTERCEPT, SOLVER, STANDARDIZE
 from linviz.catalog.model import Model, Task
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.core.features import Expansion
@@ -29,7 +29,10 @@ class FitRequest(Part, frozen=True):
     def of(scene: Scene, pin: Pin | None = None) -> "FitRequest":
         pin = pin or Pin(scene.data.table, scene.settings, scene.start)
         columns = replace(scene.columns, label=None) if scene.columns.label else scene.columns
-        return FitRequest(pin.table, columns, resolve(pin.settings), pin.start)
+        settings = resolve(pin.settings)
+        # Moving a start that the solver ignores must recompute nothing.
+        start = pin.start if pin.start and model_named(settings.model).takes_start(settings) else ()
+        return FitRequest(pin.table, columns, settings, start)
 
     @property
     def model(self) -> Model:
@@ -38,6 +41,11 @@ class FitRequest(Part, frozen=True):
     @property
     def sample(self) -> Sample:
         return Sample(self.table, self.columns, self.model.task)
+
+    @property
+    def exact(self) -> "FitRequest":
+        """The same problem for a solver that reaches the minimum, which descent may not."""
+        return self.setting(SOLVER, SOLVER.default) if self.settings[SOLVER] in DESCENT_SOLVERS else self
 
     def setting(self, parameter: Parameter[Value], value: Value) -> "FitRequest":
         return replace(self, settings=resolve(self.settings.set(parameter, value)))

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from linviz.analysis.jobs import analysis
+from linviz.analysis.placing import line_weights
 from linviz.analysis.requests import Sample
 from linviz.analysis.rows import Rows, usable_rows
 from linviz.catalog import model_named
@@ -97,17 +98,19 @@ class Training:
     def posed(self, settings: Settings, start: Placed = ()) -> tuple[Features | OrthogonalPolynomials, Problem]:
         """An unpenalized fit is the same in any basis, so it gets the best one. Descent depends on the basis."""
         if start:
-            return self.features, replace(self.problem, start=self.weights_through(np.array(start), settings))
+            basis, problem = self.posed(settings)
+            return basis, replace(problem, start=self.weights_through(np.array(start), settings))
         is_free_of_basis = settings[OPTIONAL_LAMBDA] == 0 and settings[SOLVER] not in DESCENT_SOLVERS
         if model_named(settings.model).is_linear and is_free_of_basis and self._conditioned:
             return self._conditioned
         return self.features, self.problem
 
     def weights_through(self, placed: Matrix, settings: Settings) -> Array | None:
-        """The weights that hand-placed points stand for: cluster centers."""
-        if model_named(settings.model).task == "clustering" and placed.shape[1] == self.inputs.shape[1]:
+        """The weights that hand-placed points stand for: cluster centers, or a line or boundary through two."""
+        model = model_named(settings.model)
+        if model.task == "clustering" and placed.shape[-1] == self.inputs.shape[1]:
             return self.features.design(placed)
-        return None
+        return line_weights(model, self.posed(settings)[1], settings, self.inputs, placed) if model.is_linear else None
 
     def solve(self, settings: Settings, start: Placed = (), watch: Callable[[Iterator[Step]], Step] = last) -> Solution:
         """`watch` runs the solver's steps and returns the one to keep."""

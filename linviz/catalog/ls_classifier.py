@@ -8,8 +8,10 @@ from linviz.catalog.common import FEATURES, OPTIONAL_LAMBDA
 from linviz.catalog.model import LinearScores, Model, Predictor, Problem
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.catalog.regression import intercept_argument, rank_notices, squared_penalty
+from linviz.catalog.scripting import block, ridge_estimator
 from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.class_scores import indicators
+from linviz.core.margin_losses import MarginLoss, squared_loss
 from linviz.core.notices import Notice
 from linviz.core.pacing import checkpoint
 from linviz.core.ridge import Spectrum
@@ -72,6 +74,13 @@ class LeastSquaresClassifier(Model):
         checkpoint(len(problem.design) * weights.size)
         return float(np.square(_targets(problem) - problem.design @ weights).sum()) / 2
 
+    def margin_loss(self, settings: Settings) -> MarginLoss:
+        # Margins are on the scale of ±1 targets, which doubles each residual of the 0/1 indicators.
+        return MarginLoss("squared", squared_loss, 1 / 8)
+
+    def margins(self, problem: Problem, settings: Settings, weights: Array) -> Matrix:
+        return (2 * _targets(problem) - 1) * (2 * problem.design @ weights - 1)
+
     def penalty(self, problem: Problem, settings: Settings, weights: Array) -> float:
         return sum(squared_penalty(problem, settings[OPTIONAL_LAMBDA], vector) for vector in weights.T)
 
@@ -94,6 +103,13 @@ class LeastSquaresClassifier(Model):
         if two_classes and not (problem.free_intercept and settings[THRESHOLD] == THRESHOLD.default):
             return ""
         return f"RidgeClassifier(alpha={settings[OPTIONAL_LAMBDA]:.6g}{intercept_argument(problem)})"
+
+    def script(self, problem: Problem, settings: Settings) -> str:
+        fit = ridge_estimator(problem, settings[OPTIONAL_LAMBDA], "indicators")
+        if len(problem.classes) > 2:
+            return block("indicators = np.eye(len(classes))[y]", fit, "predicted = (design @ weights).argmax(axis=1)")
+        predicted = f"predicted = (design @ weights > {settings[THRESHOLD]!r}).astype(int)"
+        return block("indicators = 1.0 * (y == 1)", fit, predicted)
 
 
 MODEL = LeastSquaresClassifier()

@@ -38,6 +38,11 @@ class Potential(ABC):
         """ω(x)"""
         return self.peak_weight * self.relative_weight(residuals)
 
+    def majorant(self, residuals: Array, touching: Array) -> Array:
+        """ρ(r) + ρ′(r)(x − r) + ½ω(r)(x − r)²: the parabola that lies above ρ and touches it at ±r."""
+        away = residuals - touching
+        return self.value(touching) + self.derivative(touching) * away + self.weight(touching) * away**2 / 2
+
     def relative_weight(self, residuals: Array) -> Array:
         """ω(x)/ω(0), from 0 to 1."""
         return self._relative_weight(self._in_deltas(residuals))
@@ -57,6 +62,21 @@ class Potential(ABC):
     @abstractmethod
     def _relative_weight(self, u: Array) -> Array:
         """ω/ω(0) at u = |x|/δ."""
+
+
+class Square(Potential):
+    """The loss of least squares, which is not robust: every row has the same weight."""
+
+    name = "square"
+    title = "Square"
+    latex = r"x^2/2\delta^2"
+    convex = True
+
+    def _value(self, u: Array) -> Array:
+        return u**2 / 2
+
+    def _relative_weight(self, u: Array) -> Array:
+        return np.ones_like(u)
 
 
 class Fair(Potential):

@@ -7,7 +7,7 @@ from linviz.catalog.common import BASIS, DEGREE, INTERCEPT, STANDARDIZE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.features import MAX_POLYNOMIAL_DEGREE
 from linviz.core.notices import Refusal
-from linviz.scene.scene import Columns, Pin, Scene, Transform
+from linviz.scene.scene import BY_HAND, Columns, Pin, Scene, Transform
 from linviz.scene.sources import default_features
 
 MAX_PINS = 3
@@ -79,6 +79,8 @@ def set_display(scene: Scene, **changes: object) -> Scene:
 
 
 def set_option(scene: Scene, parameter: Parameter[Value], value: Value) -> Scene:
+    if parameter == BY_HAND and not value:
+        scene = replace(scene, start=())  # a solver must not start from a line that is out of sight
     return set_display(scene, options=scene.display.options.set(parameter, parameter.check(value)))
 
 

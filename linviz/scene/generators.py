@@ -25,11 +25,15 @@ class Generator:
     tasks: tuple[Task, ...]
     size: int
     noise: float
+    seed: int = 0
+    """Of the sample that it opens with."""
     max_size: int = 200_000
     features: tuple[str, ...] = ("x1", "x2")
     target: str
     limits: Limits
     """Where the plot looks, whatever the sample."""
+    is_designed: bool = False
+    """Whether its columns have a property that holding out rows or standardizing would spoil."""
 
     def draw(self, size: int, noise: float, seed: int) -> tuple[Matrix, Vector]:
         raise NotImplementedError
@@ -119,9 +123,16 @@ def _correlated(random: Random, size: int) -> Matrix:
     return random.standard_normal((size, 2)) @ np.array([[1, 0.95], [0, np.sqrt(1 - 0.95**2)]])
 
 
+def _orthonormal(random: Random, size: int) -> Matrix:
+    """Every 40 rows are 8 columns that are centered, perpendicular and of length 1."""
+    blocks = random.standard_normal((size // 40 + 1, 40, 8))
+    return np.concatenate([np.linalg.qr(block - block.mean(axis=0))[0] for block in blocks])[:size]
+
+
 _ALL = (
     Curve(
         name="sine",
+        seed=128,
         title="Noisy sine",
         size=38,
         noise=0.25,
@@ -185,6 +196,17 @@ _ALL = (
         limits=(-3, 3, -3, 3),
         inputs=lambda random, size: random.standard_normal((size, 200)),
         truth=lambda x: x[:, :4] @ np.array([3, -2, 1.5, 1]),
+    ),
+    Curve(
+        name="orthonormal",
+        title="Orthonormal features",
+        size=40,
+        noise=0.25,
+        features=tuple(f"x{index}" for index in range(1, 9)),
+        limits=(-0.5, 0.5, -0.5, 0.5),
+        is_designed=True,
+        inputs=_orthonormal,
+        truth=lambda x: x @ np.array([4, -3.2, 2.5, -1.9, 1.2, -0.7, 0.3, 0]),
     ),
     Mixture(
         name="blobs",

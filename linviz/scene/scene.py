@@ -24,6 +24,16 @@ VALIDATION_SHARE: Parameter[float] = Parameter(
 TEST_SHARE: Parameter[float] = Parameter(
     "test", "Test share", "linear", 0.0, "The share of rows held out, unseen, for the final score.", 0, 1
 )
+BY_HAND: Parameter[bool] = Parameter(
+    "by-hand",
+    "Fit it yourself",
+    "switch",
+    False,
+    "Drag a line by its two handles and see its loss against the optimum. A solver with steps starts from there.",
+)
+HIDE_OPTIMUM: Parameter[bool] = Parameter(
+    "hide-optimum", "Hide the optimum", "switch", False, "Show your line instead of the fit, until you play."
+)
 
 
 class Part(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, cache_hash=True):

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from linviz.catalog import model_named
-from linviz.catalog.common import DEGREE, LAMBDA
+from linviz.catalog.common import DEGREE, LAMBDA, STANDARDIZE
 from linviz.catalog.model import Task
 from linviz.catalog.parameters import Settings
 from linviz.core.notices import Refusal
@@ -14,7 +14,6 @@ from linviz.scene.splits import dealt
 from linviz.scene.table import Column
 
 OPENING_SPLIT = Split(validation=0.32, test=0.32)
-OPENING_SEED = 0
 FIRST_GENERATOR: dict[Task, str] = {
     "regression": "sine",
     "classification": "blobs",
@@ -43,7 +42,7 @@ def generated(recipe: Recipe, split: Split) -> Dataset:
 
 def first_recipe(name: str) -> Recipe:
     generator = generator_named(name)
-    return Recipe(name, generator.size, generator.noise, OPENING_SEED)
+    return Recipe(name, generator.size, generator.noise, generator.seed)
 
 
 def opening_scene(task: Task = "regression") -> Scene:
@@ -118,16 +117,20 @@ def back_to_drawn(scene: Scene) -> Scene:
 
 
 def choose_generator(scene: Scene, name: str) -> Scene:
-    split = scene.data.split if scene.data.recipe else opening_scene(scene.task).data.split
-    data = generated(first_recipe(name), split)
+    recipe, is_designed = scene.data.recipe, generator_named(name).is_designed
+    was_designed = recipe is not None and generator_named(recipe.generator).is_designed
+    split = scene.data.split if recipe and not was_designed else opening_scene(scene.task).data.split
+    data = generated(first_recipe(name), Split() if is_designed else split)
     columns = default_columns(data, scene.task)
     # A degree that suits one feature is far too high for many.
     more_features = len(columns.features) > len(scene.columns.features)
     settings = scene.settings.without(DEGREE.name) if more_features else scene.settings
+    if is_designed or was_designed:
+        settings = settings.set(STANDARDIZE, False) if is_designed else settings.without(STANDARDIZE.name)
     return replace(_with_data(scene, data, columns), settings=settings, drawn=None)
 
 
-def regenerate(scene: Scene, **changes: float) -> Scene:
+def regenerate(scene: Scene, **changes: object) -> Scene:
     """Draw the generator's points again with another size, noise or seed."""
     if scene.data.recipe is None:
         return scene

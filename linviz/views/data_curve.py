@@ -124,7 +124,7 @@ def _fit(context: Context) -> Iterator[Mark]:
             yield Line(
                 *Line.between(placed.x[at], placed.y[at], placed.x[at], predicted[at]), 1, color=color, alpha=0.6
             )
-    label = describe(fit(context.request).solution.settings)
+    label = "by hand" if context.shows_attempt else describe(fit(context.request).solution.settings)
     yield Line(*curve_of(context, context.source), 3.0, color="fit", label=label)
 
 

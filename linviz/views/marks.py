@@ -49,6 +49,11 @@ class Line(Mark):
     dashed: bool = False
 
     @staticmethod
+    def through(points: Matrix) -> tuple[Vector, Vector]:
+        """The x and y of rows of points."""
+        return points[:, 0], points[:, 1]
+
+    @staticmethod
     def between(x0: Numbers, y0: Numbers, x1: Numbers, y1: Numbers) -> tuple[Vector, Vector]:
         """The x and y of many separate segments."""
         gap = np.full(len(x0), np.nan)

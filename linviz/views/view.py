@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
+from linviz.analysis.by_hand import attempt_of
 from linviz.analysis.fit import solution_of
 from linviz.analysis.jobs import Job
 from linviz.analysis.playback import solution_at
@@ -15,7 +16,7 @@ from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.notices import Refusal
 from linviz.scene.generators import Limits
-from linviz.scene.scene import Scene
+from linviz.scene.scene import BY_HAND, HIDE_OPTIMUM, Scene
 from linviz.views.axes import Axis
 from linviz.views.marks import Mark, Note
 
@@ -65,10 +66,18 @@ class Context(NamedTuple):
         return self.request.model
 
     @property
+    def shows_attempt(self) -> bool:
+        """Whether the line placed by hand stands in for the fit, so as not to give it away."""
+        is_hidden = self.step is None and option(self.scene, BY_HAND) and option(self.scene, HIDE_OPTIMUM)
+        return is_hidden and can_be_placed(self.scene)
+
+    @property
     def source(self) -> Job:
         """Yields the solution on display."""
         if self.step is not None:
             return Job(solution_at, (self.request, self.step))
+        if self.shows_attempt:
+            return Job(attempt_of, (self.request, self.scene.start))
         return Job(solution_of, (self.request,))
 
     def hover_in(self, view: str) -> Hover | None:
@@ -139,6 +148,13 @@ class Overlay:
 
 def model_of(scene: Scene) -> Model:
     return model_named(scene.settings.model)
+
+
+def can_be_placed(scene: Scene) -> bool:
+    """Whether the fit is a line or a boundary in the plane of the data plot."""
+    features, table = scene.columns.features, scene.data.table
+    is_plane = len(features) == {"regression": 1, "classification": 2}.get(scene.task)
+    return is_plane and model_of(scene).is_linear and all(table[name].kind != "text" for name in features)
 
 
 def option(scene: Scene, parameter: Parameter[T]) -> T:

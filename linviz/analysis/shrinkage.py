@@ -1,0 +1,65 @@
+"""What a penalty does to each least-squares coefficient."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.equation import design_terms
+from linviz.analysis.fit import fit, training_for
+from linviz.analysis.jobs import analysis
+from linviz.analysis.requests import FitRequest
+from linviz.analysis.slices import input_names
+from linviz.catalog.regression import spectrum
+from linviz.core.arrays import Vector
+from linviz.core.notices import Refusal
+from linviz.core.pacing import checkpoint
+
+TOLERANCE = 1e-6
+
+
+class Unshrunk(NamedTuple):
+    """The penalized terms. Their columns are judged after a free intercept has taken their means."""
+
+    names: tuple[str, ...]
+    weights: Vector
+    """Those of least squares."""
+    squared_length: float
+    """The columns' average. Where it is c for all and they are perpendicular, λ acts like λ/c on orthonormal ones."""
+    is_perpendicular: bool
+    is_even: bool
+    """Whether all the columns have one length."""
+
+
+@analysis
+def unshrunk(request: FitRequest) -> Unshrunk:
+    trained = training_for(request)
+    problem, first = trained.problem, int(trained.problem.free_intercept)
+    checkpoint(4.0 * problem.design.size)
+    columns = problem.design[:, first:]
+    columns = columns - columns.mean(axis=0) if first else columns
+    squares = np.square(columns).sum(axis=0)
+    if not squares.any():
+        raise Refusal("There is no coefficient to shrink: no term varies over the training rows.")
+    is_perpendicular = spectrum(problem).rank == problem.design.shape[1]
+    if is_perpendicular:
+        checkpoint(columns.size * len(squares))
+        cosines = columns.T @ columns / np.sqrt(np.outer(squares, squares))
+        is_perpendicular = bool(np.abs(cosines - np.eye(len(squares))).max() < TOLERANCE)
+    names = tuple(design_terms(trained.features, input_names(request.sample))[first:])
+    is_even = bool(np.ptp(squares) < TOLERANCE * squares.max())
+    return Unshrunk(names, spectrum(problem).weights(0.0)[first:], float(squares.mean()), is_perpendicular, is_even)
+
+
+@analysis
+def penalty_prices(request: FitRequest) -> tuple[float, float]:
+    """The a and b of a penalty that charges a|β| + bβ² for each weight, read off the model's own penalty."""
+    solution, problem = fit(request).solution, training_for(request).problem
+    probe = np.zeros_like(solution.weights)
+    probe.flat[-1] = 1.0
+    one, two = (request.model.penalty(problem, solution.settings, size * probe) for size in (1, 2))
+    return max(2 * one - two / 2, 0.0), max(two / 2 - one, 0.0)
+
+
+def shrunk(values: Vector, absolute: float, squared: float) -> Vector:
+    """The β that minimizes ½(β − value)² + a|β| + bβ²: a soft threshold, then ridge's scaling."""
+    return np.asarray(np.sign(values) * np.maximum(np.abs(values) - absolute, 0) / (1 + 2 * squared))

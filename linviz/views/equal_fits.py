@@ -1,0 +1,94 @@
+"""The equally good solutions of a rank-deficient regression: a line to slide along, and what sliding changes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from linviz.analysis.fit import fit, predictions, solution_of
+from linviz.analysis.jobs import Job
+from linviz.analysis.placements import against_actual
+from linviz.analysis.slices import contour_lines, joined, surface
+from linviz.analysis.weight_plane import idle_move, slid_solution
+from linviz.catalog.parameters import Parameter
+from linviz.core.notices import Refusal
+from linviz.scene.edits import set_option
+from linviz.scene.scene import Scene
+from linviz.scene.table import TRAIN
+from linviz.views.data_curve import curve_of
+from linviz.views.framing import picture_of, slice_of
+from linviz.views.marks import Grip, Handle, Line, Mark, Note, Points
+from linviz.views.rows import in_sight
+from linviz.views.view import Context, Layer, Overlay, model_of, option
+from linviz.views.weight_choice import chosen_pair
+
+SLIDE: Parameter[float] = Parameter(
+    "slide",
+    "Slide along the solutions",
+    "linear",
+    0.0,
+    "Moves to another solution that fits the training rows exactly as well. At 0 it is the model's own.",
+    low=-1e6,
+    high=1e6,
+    slider=(-2, 2),
+)
+SNAP = 0.03
+"""This close to the model's own solution, the handle returns to it."""
+LABEL, COLOR = "equally good", "series2"
+
+
+def solution_line(context: Context) -> Iterator[Mark]:
+    """For the plane of two weights."""
+    request, pair = context.request.exact, chosen_pair(context)
+    if (move := idle_move(request, pair)) is None:
+        return
+    center, along = pair.of(fit(request).solution.weights), pair.of(move)
+    corners = np.reshape(context.viewport.limits, (2, 2)).T
+    far = np.linalg.norm(np.abs(corners - center).max(axis=0)) / np.linalg.norm(along)
+
+    def drag(scene: Scene, grip: Grip) -> Scene:
+        slide = float(np.clip((np.array([grip.x, grip.y]) - center) @ along / (along @ along), SLIDE.low, SLIDE.high))
+        return set_option(scene, SLIDE, 0.0 if abs(slide) < SNAP else round(slide, 3))
+
+    yield Line(*Line.through(np.array([center - far * along, center + far * along])), 2.5, color=COLOR, label=LABEL)
+    x, y = center + option(context.scene, SLIDE) * along
+    yield Handle(x, y, drag, size=19, color=COLOR)
+    if np.linalg.norm(along) < 0.999 * np.linalg.norm(move):
+        yield Note("Other coefficients move along the line too, and keep the loss the same.")
+
+
+def _slid(context: Context) -> Iterator[Mark]:
+    try:
+        request, pair = context.request.exact, chosen_pair(context)
+        if idle_move(request, pair) is None:
+            return
+    except Refusal:
+        return  # the fit's own layer says why
+    source, picture = Job(slid_solution, (request, pair, option(context.scene, SLIDE))), picture_of(context.scene)
+    if picture == "curve":
+        yield Line(*curve_of(context, source), 2.5, color=COLOR, label=LABEL)
+    elif picture == "surface":
+        x, y, values = surface(source, slice_of(context), context.viewport.limits, context.viewport.aspect)
+        lines = joined(
+            [contour_lines(x, y, values, level) for level in np.linspace(values.min(), values.max(), 9)[1:-1]]
+        )
+        yield Line(*lines.T, color=COLOR, label=LABEL)
+    else:
+        yield from _moved_predictions(context, source)
+
+
+def _moved_predictions(context: Context, source: Job) -> Iterator[Mark]:
+    placed = against_actual(source, context.request.sample)
+    before = predictions(Job(solution_of, (context.request.exact,)), context.request.sample)
+    held_out = (placed.sets != TRAIN) & in_sight(context.scene, placed.sets)
+    x, y = placed.x[held_out], placed.y[held_out]
+    yield Line(*Line.between(x, before[held_out], x, y), 1.0, color=COLOR)
+    yield Points(x, y, color=COLOR, label=LABEL)
+    if not held_out.any():
+        yield Note("Sliding moves no training prediction. Hold out some rows, or reveal them, to see what it changes.")
+
+
+def is_slid(scene: Scene) -> bool:
+    return scene.task == "regression" and model_of(scene).is_linear and option(scene, SLIDE) != 0
+
+
+OVERLAYS = (Overlay(is_slid, Layer(_slid)),)

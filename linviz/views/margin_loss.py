@@ -1,0 +1,108 @@
+"""The classification losses against the margin, with the training rows on the model's own."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from linviz.analysis.row_losses import standings
+from linviz.catalog.parameters import Parameter, Value
+from linviz.core.margin_losses import hinge_loss, logistic_bound, logistic_loss, squared_loss
+from linviz.scene.edits import set_option
+from linviz.scene.scene import Scene
+from linviz.views.axes import Axis
+from linviz.views.marks import Grip, Handle, Line, Mark, Points, Text
+from linviz.views.residual_loss import settled_standings, standing_marks
+from linviz.views.rows import class_symbol, slots_of
+from linviz.views.view import Context, Frame, Layer, View, model_of, option, subject_of
+
+BOUND: Parameter[bool] = Parameter(
+    "bound", "Logistic bound", "switch", True, "The parabola above the logistic loss that a step of IRLS minimizes."
+)
+BOUND_AT: Parameter[float] = Parameter(
+    "bound-at",
+    "Bound at margin",
+    "linear",
+    3.0,
+    "Where the parabola touches the logistic loss. It touches at the opposite margin too.",
+    low=-1e6,
+    high=1e6,
+    slider=(-6, 6),
+)
+LOSSES = {
+    "hinge": (hinge_loss, "series2"),
+    "logistic": (logistic_loss, "series0"),
+    "squared": (squared_loss, "series3"),
+}
+FARTHEST = 8.0
+"""Margins beyond it are left out of sight, since every loss but the square is straight there."""
+
+
+def _has_bound(scene: Scene) -> bool:
+    return model_of(scene).gives_probabilities
+
+
+def _options(scene: Scene) -> list[Parameter[Value]]:
+    if not _has_bound(scene):
+        return []
+    return [BOUND, BOUND_AT] if option(scene, BOUND) else [BOUND]
+
+
+def _frame(context: Context) -> Frame:
+    scene, margins = context.scene, settled_standings(context).values
+    loss = context.model.margin_loss(context.request.settings)
+    unit = max(float(loss.curve(np.zeros(1))[0]), 1.0)
+    low = float(np.clip(1.1 * margins.min(), -FARTHEST * unit, -3.3 * unit))
+    high = float(np.clip(1.1 * margins.max(), 4 * unit, FARTHEST * unit))
+    top = max(4 * unit, 1.1 * float(loss.curve(margins.clip(low, high)).max()))
+    y = Axis("loss" if loss.factor == 1 else f"loss × {1 / loss.factor:g}", -0.15 * top, top)
+    key = subject_of(scene), scene.data.recipe, context.model.name, unit
+    return Frame("Loss against the margin", Axis("margin", low, high), y, key)
+
+
+def _curves(context: Context) -> Iterator[Mark]:
+    axis, own = context.viewport.x, context.model.margin_loss(context.request.settings)
+    # A hinge bends where the margin equals its height at 0.
+    x = np.union1d(np.linspace(axis.low, axis.high, 161), (1.0, *own.curve(np.zeros(1))))
+    yield Line([min(axis.low, 0), 0, 0, max(axis.high, 0)], [1, 1, 0, 0], 1.5, color="muted", label="0–1")
+    for name, (curve, color) in LOSSES.items():
+        if name != own.name:
+            yield Line(x, curve(x), 1.5, color=color, label=name)
+    yield Line(x, own.curve(x), 3.0, color="fit", label=own.name)
+    yield Text(0, 0, "← wrong", (1, 1), (-5, 0), in_frame=(False, True), color="muted")
+    yield Text(0, 0, "right →", (0, 1), (5, 0), in_frame=(False, True), color="muted")
+
+
+def _margins(context: Context) -> Iterator[Mark]:
+    shown = standings(context.source, context.request)
+    costs = context.model.margin_loss(context.request.settings).curve(shown.values)
+    size = 8 if len(costs) <= 200 else 5
+    for label, slot in enumerate(slots_of(context).values()):
+        at = shown.labels == label
+        yield Points(shown.values[at], costs[at], class_symbol(slot), size, ids=shown.ids[at], color=slot)
+    yield from standing_marks(context, shown)
+
+
+def _move_bound(scene: Scene, grip: Grip) -> Scene:
+    return set_option(scene, BOUND_AT, round(float(np.clip(grip.x, BOUND_AT.low, BOUND_AT.high)), 2))
+
+
+def _bound(context: Context) -> Iterator[Mark]:
+    if _has_bound(context.scene) and option(context.scene, BOUND):
+        axis = context.viewport.x
+        touch = float(np.clip(option(context.scene, BOUND_AT), axis.low, axis.high))
+        x = np.union1d(np.linspace(axis.low, axis.high, 121), (touch, -touch))
+        yield Line(x, logistic_bound(x, touch), 2.0, True, color="accent", label="bound")
+        yield Handle(touch, float(logistic_loss(np.array(touch))), _move_bound, color="accent")
+
+
+VIEWS = (
+    View(
+        "loss-shape",
+        "Loss shape",
+        "Each loss is a convex stand-in for counting mistakes; only the square also punishes being right by a lot.",
+        lambda scene: scene.task == "classification" and model_of(scene).is_linear,
+        _frame,
+        (Layer(_curves), Layer(_margins), Layer(_bound)),
+        _options,
+    ),
+)

@@ -1,0 +1,54 @@
+"""The options that choose two weights."""
+
+from functools import lru_cache
+
+from linviz.analysis.equation import design_terms
+from linviz.analysis.requests import FitRequest, Sample, expansion_of
+from linviz.analysis.rows import usable_rows
+from linviz.analysis.weight_plane import Pair, Wish, weight_pair
+from linviz.catalog.parameters import Parameter, Value
+from linviz.core.features import Expansion, Features
+from linviz.core.notices import Refusal
+from linviz.scene.scene import Scene
+from linviz.views.view import Context, option
+
+OPEN = "auto"
+MOST_CHOICES = 300
+NAMING_ROWS = 50
+"""Terms are named alike whichever rows their features are learned from, so a few will do."""
+WEIGHT_CLASS: Parameter[str | None] = Parameter(
+    "weight-class", "Weights of class", "class", None, "The class whose weight vector the two coefficients belong to."
+)
+
+
+@lru_cache(maxsize=4)
+def _term_options(sample: Sample, expansion: Expansion) -> tuple[Parameter[str], Parameter[str]]:
+    try:
+        rows = usable_rows(sample)
+        inputs, encoding = rows.inputs[:NAMING_ROWS], rows.encoding
+        features = Features.learn(inputs, encoding.is_plain, expansion)[0] if len(inputs) else None
+        names = design_terms(features, encoding.names) if features else []
+    except Refusal:
+        names = []
+    choices = ((OPEN, "Auto"), *((str(index), name) for index, name in enumerate(names[:MOST_CHOICES])))
+    return (
+        Parameter("weight-x", "Across", "choice", OPEN, "The coefficient on the horizontal axis.", choices=choices),
+        Parameter("weight-y", "Up", "choice", OPEN, "The coefficient on the vertical axis.", choices=choices),
+    )
+
+
+def term_options(scene: Scene) -> tuple[Parameter[str], Parameter[str]]:
+    """From the unedited table, so that dragging a point does not rebuild them."""
+    request = FitRequest.of(scene)
+    table = scene.data.unedited if len(scene.data.unedited) else scene.data.table
+    return _term_options(Sample(table, request.columns, scene.task), expansion_of(request.settings))
+
+
+def pair_options(scene: Scene) -> list[Parameter[Value]]:
+    return [*term_options(scene), *[WEIGHT_CLASS] * (scene.task == "classification")]
+
+
+def chosen_pair(context: Context) -> Pair:
+    scene = context.scene
+    across, up = (None if (value := option(scene, one)) == OPEN else int(value) for one in term_options(scene))
+    return weight_pair(context.request.exact, Wish(across, up, option(scene, WEIGHT_CLASS)))
