@@ -95,7 +95,7 @@ def _neighbors(context: Context, page: Page, box: Box, ballot: Ballot) -> Iterat
     entries += entries[-1:] * (len(votes) - len(entries))  # these are only counted
     titles = (f"the mean of the {round(votes.sum())} nearest", "the mean of")
     panel = _signed(titles, ballot.targets, [*map(number, ballot.targets[:MOST_BARS])], 0)
-    box = box._replace(height=min(box.height, 25 * MOST_BARS))
+    box = box._replace(height=min(box.height, 25 * MOST_BARS))  # so that no more than those with names fit
     yield from bar_marks(page, box, entries, [panel], -np.arange(len(votes), dtype=float))
 
 

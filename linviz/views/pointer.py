@@ -19,12 +19,12 @@ def spot_of(context: Context) -> Spot:
     """The pointer's position or row. Without either, a resting place, so that a still figure has something to show."""
     hover, sample = context.hover, context.request.sample
     at = slice_of(context) if plots_inputs(context.scene) else None
-    shows_all = at is not None and len(input_names(sample)) == 1 + (at.y is not None)
-    if hover and hover.row is not None and not (shows_all and hover.view == "data"):
+    if hover and hover.row is not None:
         return Spot(hover.row)
     if at is not None and hover and hover.view == "data":
         return Spot(None, at, hover.x, 0.0 if at.y is None else hover.y)
-    if at is None or not shows_all:
+    # With features that are not on an axis, only a real row is a likely input.
+    if at is None or len(input_names(sample)) > 1 + (at.y is not None):
         return Spot(resting_row(sample))
     inputs = resting_inputs(sample)
     return Spot(None, at, float(inputs[at.x]), 0.0 if at.y is None else float(inputs[at.y]))

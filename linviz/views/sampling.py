@@ -50,7 +50,7 @@ def _sampling(context: Context) -> Sampling:
 
 
 def _frame(context: Context) -> Frame:
-    around = "the truth" if known_truth(context.scene) else "the fit (the truth is unknown)"
+    around = "the truth" if known_truth(context.scene) else "the fit (truth unknown)"
     return Frame(f"{len(_sampling(context).variances):,} samples around {around}")
 
 

@@ -51,10 +51,10 @@ def _cells(values: Array, rows: Picks, columns: Picks = (0,), floor: Array | flo
 def _room(context: Context) -> tuple[int, int]:
     """The most rows, and the most terms, that can be read at this size."""
     side = np.sqrt(context.viewport.width * context.viewport.height)
-    return int(np.clip(side / 55, 5, 14)), int(np.clip(min(side / 90, context.viewport.width / 65), 3, 8))
+    return int(np.clip(side / 55, 5, 14)), int(np.clip(min(side / 78, context.viewport.width / 65), 3, 8))
 
 
-def _normal_blocks(context: Context, terms: Picks, solved: list[Block]) -> Iterator[Block]:
+def _normal_blocks(context: Context, terms: Picks, beta: Block) -> Iterator[Block]:
     found, target = normal_equations(context.request), training_for(context.request).problem.target
     lengths, is_penalized = np.sqrt(found.matrix.diagonal()), found.penalties.any()
     if is_penalized and len(found.penalties) <= _room(context)[1]:
@@ -63,7 +63,7 @@ def _normal_blocks(context: Context, terms: Picks, solved: list[Block]) -> Itera
     yield Block("XᵀX + λI" if is_penalized else "XᵀX", matrix, True)
     floor = ROUNDING * np.linalg.norm(target) * lengths[:, None]
     yield Block("Xᵀy", _cells(found.right_side, terms, floor=floor), True)
-    yield from solved
+    yield beta
     color = "ink" if found.rank == len(lengths) else "accent"
     yield Block("eigenvalues", _cells(found.eigenvalues, terms), color=color)
     yield Block("rank", [[f"{found.rank} of {len(lengths)}"]], color=color)
@@ -76,7 +76,7 @@ def _regression(context: Context) -> Iterator[Mark]:
     if not problem.design.shape[1]:
         raise Refusal("X has no columns. Choose a feature, or give the model an intercept.")
     train = rows.of_set(TRAIN)
-    under_pointer = np.flatnonzero(rows.ids[train] == hover.row) if hover and hover.row is not None else []
+    under_pointer = np.flatnonzero(rows.ids[train] == (-1 if hover is None or hover.row is None else hover.row))
     hovered = int(under_pointer[0]) if len(under_pointer) else None
     most_rows, most_terms = _room(context)
     shown, terms = _picks(len(train), most_rows, hovered), _picks(problem.design.shape[1], most_terms)
@@ -90,12 +90,12 @@ def _regression(context: Context) -> Iterator[Mark]:
     ]
     # A weight is rounding if its whole column moves the fit by no more than that.
     floor = ROUNDING * np.abs(fitted).max() / np.abs(problem.design[:1000]).max(axis=0)[:, None]
-    solved = [Block("β", _cells(weights, terms, floor=np.nan_to_num(floor, posinf=0)), True, color="fit")]
-    if not context.model.has_hat_matrix or context.viewport.width > 500:
+    beta = Block("β", _cells(weights, terms, floor=np.nan_to_num(floor, posinf=0)), True, color="fit")
+    if not context.model.has_hat_matrix or context.viewport.width > 650:
         names = design_names(request.sample, solution.features.expansion)
-        named = [["⋮" if term is None else shortened(names[term], 14)] for term in terms]
-        solved.append(Block("of", named, color="muted"))
-    yield Sheet([*blocks, *(_normal_blocks(context, terms, solved) if context.model.has_hat_matrix else solved)])
+        labels = ["" if term is None else shortened(names[term], 14) for term in terms]
+        beta = beta._replace(rows=[[label, *row] for label, row in zip(labels, beta.rows, strict=True)], brackets=False)
+    yield Sheet([*blocks, *(_normal_blocks(context, terms, beta) if context.model.has_hat_matrix else [beta])])
 
 
 def _regression_frame(context: Context) -> Frame:
