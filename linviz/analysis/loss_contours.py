@@ -21,7 +21,7 @@ from linviz.scene.generators import Limits
 Losses: TypeAlias = Callable[[Matrix], Vector]
 """From rows of changes to the two weights, to the loss after each."""
 LEVELS = 8
-MOST_SCORES = 4000
+MOST_SCORES = 2000
 """Beyond this many rows times weight vectors, the contours' shape comes from a sample of the rows."""
 CELLS_AT_ONCE = 120_000
 

@@ -52,7 +52,7 @@ class FitRequest(Part, frozen=True):
 
     def across(self, parameter: Parameter[Value]) -> "FitRequest":
         """The request for an analysis over all values of one setting, so that turning it recomputes nothing."""
-        return replace(self, settings=resolve(self.settings.without(parameter.name)))
+        return replace(self, settings=resolve(self.settings.without(parameter.name)), start=())
 
 
 def expansion_of(settings: Settings) -> Expansion:

@@ -14,7 +14,7 @@ from linviz.core.pacing import checkpoint
 from linviz.core.potentials import Potential
 from linviz.scene.table import TRAIN
 
-MOST_STANDINGS = 2000
+MOST_STANDINGS = 600
 
 
 class Standings(NamedTuple):

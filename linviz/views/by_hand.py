@@ -96,10 +96,10 @@ def _score(context: Context) -> Iterator[Mark]:
     if solution is None:
         return
     own, least = solution.step.objective, optimum.step.objective
-    name = "loss + penalty" if request.settings[OPTIONAL_LAMBDA] else "loss"
-    goal = "no optimum: it can near 0" if optimum.step.status == "separable" else f"optimum {number(least, 4)}"
-    text = f"your {name} {number(own, 4)}  ·  {goal}"
-    yield Text(0, 1, text, (0, 0), (8, 24), True, in_frame=(True, True), boxed=True, color="accent")
+    name = "objective" if request.settings[OPTIONAL_LAMBDA] else "loss"
+    goal = "no optimum: 0 is the limit" if optimum.step.status == "separable" else f"optimum {number(least, 4)}"
+    yield Text(0, 1, f"your {name} {number(own, 4)}", (0, 0), (8, 24), True, in_frame=(True, True), color="accent")
+    yield Text(0, 1, goal, (0, 0), (8, 44), True, in_frame=(True, True), color="fit")
     if request.start and not context.shows_attempt:
         ended = fit(request).solution.step
         if ended.status == "converged" and request == request.exact and ended.objective > least * (1 + CLOSE) + 1e-9:

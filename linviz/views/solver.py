@@ -31,6 +31,7 @@ EXCESS: Parameter[bool] = Parameter(
     "The objective less its minimum, on a log scale: a straight line gains digits steadily, and Newton doubles them.",
 )
 COLORS = {"auto": "series0", "newton": "series0", "irls": "series1", "gd": "series2", "sgd": "series3"}
+SHORT_NAMES = {"gd": "Descent", "sgd": "SGD"}
 MOST_DOTS = 60
 """A longer run gets no dots, and a step axis that turns logarithmic."""
 SMALLEST_EXCESS = 1e-14
@@ -52,7 +53,7 @@ class Run(NamedTuple):
 
 def _solvers(scene: Scene) -> dict[str, str]:
     parameter = parameter_of(model_of(scene), SOLVER.name)
-    return dict(parameter.choices) if parameter else {}
+    return {name: SHORT_NAMES.get(name, title) for name, title in parameter.choices} if parameter else {}
 
 
 def _has_rivals(scene: Scene) -> bool:
@@ -164,7 +165,7 @@ def _verdicts(context: Context) -> Iterator[Mark]:
         if run.status == "diverged" and run.request.settings[SOLVER] in DESCENT_SOLVERS:
             size = run.request.settings[STEP_SIZE]
             named = f"step size {number(size)}" if size else "the default step size"
-            yield Note(f"{run.name} diverges at {named}: each step overshoots. Lower it.")
+            yield Note(f"{run.name} diverges at {named}.")
 
 
 def _player(context: Context) -> Iterator[Mark]:

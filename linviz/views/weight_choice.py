@@ -10,15 +10,13 @@ from linviz.catalog.parameters import Parameter, Value
 from linviz.core.features import Expansion, Features
 from linviz.core.notices import Refusal
 from linviz.scene.scene import Scene
+from linviz.views.controls import class_labels
 from linviz.views.view import Context, option
 
 OPEN = "auto"
 MOST_CHOICES = 300
 NAMING_ROWS = 50
 """Terms are named alike whichever rows their features are learned from, so a few will do."""
-WEIGHT_CLASS: Parameter[str | None] = Parameter(
-    "weight-class", "Weights of class", "class", None, "The class whose weight vector the two coefficients belong to."
-)
 
 
 @lru_cache(maxsize=4)
@@ -37,18 +35,25 @@ def _term_options(sample: Sample, expansion: Expansion) -> tuple[Parameter[str],
     )
 
 
-def term_options(scene: Scene) -> tuple[Parameter[str], Parameter[str]]:
+def _term_options_of(scene: Scene) -> tuple[Parameter[str], Parameter[str]]:
     """From the unedited table, so that dragging a point does not rebuild them."""
     request = FitRequest.of(scene)
     table = scene.data.unedited if len(scene.data.unedited) else scene.data.table
     return _term_options(Sample(table, request.columns, scene.task), expansion_of(request.settings))
 
 
+def _class_option(labels: list[str]) -> Parameter[str]:
+    choices = (("", "Auto"), *((label, label) for label in labels))
+    return Parameter("weight-class", "Of class", "class", "", "Whose weights these two are.", choices=choices)
+
+
 def pair_options(scene: Scene) -> list[Parameter[Value]]:
-    return [*term_options(scene), *[WEIGHT_CLASS] * (scene.task == "classification")]
+    """With two classes there is one weight vector, or two that mirror each other."""
+    labels = class_labels(scene) if scene.task == "classification" else []
+    return [*_term_options_of(scene), *[_class_option(labels)] * (len(labels) > 2)]
 
 
 def chosen_pair(context: Context) -> Pair:
     scene = context.scene
-    across, up = (None if (value := option(scene, one)) == OPEN else int(value) for one in term_options(scene))
-    return weight_pair(context.request.exact, Wish(across, up, option(scene, WEIGHT_CLASS)))
+    across, up = (None if (value := option(scene, one)) == OPEN else int(value) for one in _term_options_of(scene))
+    return weight_pair(context.request.exact, Wish(across, up, option(scene, _class_option([]))))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,11 +24,11 @@ from linviz.views.marks import Area, Line, Mark, Note, Points, Rule, Text
 from linviz.views.view import Context, Frame, Layer, View, model_of, option, subject_of
 from linviz.views.weight_choice import chosen_pair, pair_options
 
-POWER: Parameter[float | None] = Parameter(
+POWER: Parameter[float] = Parameter(
     "q",
     "Ball shape q",
     "linear",
-    None,
+    1.0,
     "Another ball Σ|β|^q that touches the same contour. From q = 1 down, its corners tend to touch first, at a zero.",
     high=4.0,
     symbol="q",
@@ -79,7 +80,6 @@ def _frame(context: Context) -> Frame:
     room = 0.17 * float((high - low).max()) or 1.0
     x, y = (Axis(f"β of {name}", low[at] - room, high[at] + room) for at, name in enumerate(pair.names))
     title = "Standardized weights" if request.settings[STANDARDIZE] else "Weights"
-    title += f" ({pair.others:,} more held at the solution)" if pair.others > 1 else ""
     settings = request.exact.across(LAMBDA).settings
     key = subject_of(scene), scene.data.recipe, scene.data.split, settings, pair, zoom, _is_penalized(context)
     return Frame(title, x, y, key, equal=True)
@@ -94,6 +94,8 @@ def _loss(context: Context) -> Iterator[Mark]:
     )
     if _is_penalized(context):
         yield Line(*Line.through(contours.through_solution), 2.0, label="loss")
+    if (others := chosen_pair(context).others) > 1:
+        yield Text(0, 0, f"{others:,} others held at the fit", (0, 1), (6, -3), in_frame=(True, True), color="muted")
     if contours.rows_sampled:
         yield Note(f"The contours are estimated from {contours.rows_sampled:,} of the rows.")
 
@@ -108,8 +110,8 @@ def _outline(context: Context, through: Vector, power: float | None) -> Matrix:
     if power is None:
         return mixed_ball(through, *penalty_prices(context.request.exact))
     if power < SMALLEST_POWER and np.count_nonzero(through) == 1:
-        return far * np.array([(0, 0), (1, 0), (-1, 0), (0, 0), (0, 1), (0, -1), (0, 0)], dtype=float)
-    return np.clip(power_ball(through, power), -far, far)
+        return np.array([(0, 0), (far, 0), (-far, 0), (0, 0), (0, far), (0, -far), (0, 0)])
+    return np.asarray(power_ball(through, power).clip(-far, far))
 
 
 def _ball(context: Context) -> Iterator[Mark]:
@@ -129,7 +131,8 @@ def _ball(context: Context) -> Iterator[Mark]:
 
 def _other_ball(context: Context) -> Iterator[Mark]:
     power, own = option(context.scene, POWER), context.model.penalty_power(context.request.settings)
-    if power is None or not _is_penalized(context) or power == own or not all(chosen_pair(context).penalized):
+    is_other = POWER.name in dict(context.scene.display.options.pairs) and power != own
+    if not (is_other and _is_penalized(context) and all(chosen_pair(context).penalized)):
         return
     contour, center = _contours(context).through_solution, _center(context)
     if center.any():
@@ -170,7 +173,9 @@ def _solution(context: Context) -> Iterator[Mark]:
 
 
 def _options(scene: Scene) -> list[Parameter[Value]]:
-    return [*pair_options(scene), *[POWER] * model_of(scene).has_path, *[SLIDE] * is_slid(scene)]
+    own = model_of(scene).penalty_power(scene.settings)
+    power = POWER if own is None else replace(POWER, default=own)
+    return [*pair_options(scene), *[power] * model_of(scene).has_path, *[SLIDE] * is_slid(scene)]
 
 
 VIEWS = (
