@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +18,7 @@ from linviz.cli.reading import add_reading_flags, read_options, table_json, tabl
 from linviz.core.notices import Refusal
 from linviz.files.latex import equation_latex
 from linviz.files.library import bundled_lesson, examples, lesson_files
+from linviz.files.opening import is_scene_file
 from linviz.files.reading import read_table
 from linviz.files.scenes import save_lesson
 from linviz.files.script import script_for
@@ -45,8 +47,17 @@ def _listed(text: str | None) -> list[str] | None:
     return None if text is None else text.split(",")
 
 
+def _check_outputs(outputs: Iterable[str | None], *inputs: str | None) -> None:
+    for output in filter(None, outputs):
+        if any(os.path.realpath(output) == os.path.realpath(read) for read in filter(None, inputs)):
+            raise Refusal(f"{output} is the file being read, and would be lost. Choose another name.")
+
+
 def _fit(arguments: argparse.Namespace) -> None:
     loaded = load(arguments)
+    saves_over_data = None if is_scene_file(Path(arguments.source)) else arguments.save
+    outputs = (arguments.export_predictions, arguments.export_coefficients, saves_over_data)
+    _check_outputs(outputs, arguments.source, arguments.predict)
     rows = None
     if arguments.predict:
         # The spelling of cells carries over to the second file; its layout is its own.
@@ -71,6 +82,7 @@ def _fit(arguments: argparse.Namespace) -> None:
 
 def _path(arguments: argparse.Namespace) -> None:
     loaded = load(arguments)
+    _check_outputs([arguments.export], arguments.source)
     answer = answers.path_answer(loaded.scene, _listed(arguments.lambdas))
     if arguments.export:
         save_sheet(path_csv(loaded.scene, answer["lambdas"]), Path(arguments.export))

@@ -4,6 +4,7 @@ Each window has a folder of its own and holds a lock beside it. The system frees
 so a folder whose lock can be taken is abandoned.
 """
 
+import os
 import shutil
 import threading
 import uuid
@@ -29,7 +30,7 @@ NAME = "The autosaved work"
 
 class Record(msgspec.Struct):
     saved_at: datetime
-    path: str | None
+    path: bytes | None
     homes: dict[str, str]
     """For each column's digest, the file in the folder that holds it."""
     scene: msgspec.Raw
@@ -52,7 +53,7 @@ class Autosave:
             try:
                 self._claim_folder()
                 homes = self._store(columns)
-                record = Record(datetime.now().astimezone(), str(path.absolute()) if path else None, homes, scene)
+                record = Record(datetime.now().astimezone(), bytes(path.absolute()) if path else None, homes, scene)
                 write_atomically(self._folder / RECORD, msgspec.json.encode(record))
                 self._homes = homes
                 for name in {file.name for file in self._folder.iterdir()} - {RECORD, *homes.values()}:
@@ -102,7 +103,7 @@ class Abandoned:
     @property
     def path(self) -> Path | None:
         """Where the user last saved it, if anywhere."""
-        return None if self.record.path is None else Path(self.record.path)
+        return None if self.record.path is None else Path(os.fsdecode(self.record.path))
 
     def load(self) -> Lesson:
         @cache

@@ -25,6 +25,7 @@ def is_scene_file(path: Path) -> bool:
 
 
 def opened_table(reading: Reading, title: str, path: Path | None = None) -> Opened:
+    title = title.encode(errors="replace").decode()  # a file's name need not be valid text, and a scene must be
     return Opened(Lesson((LessonStep(scene_of(Dataset(title, reading.table))),)), path, reading)
 
 

@@ -107,14 +107,20 @@ def decode(content: bytes, name: str, kept_elsewhere: Callable[[str], Column] | 
     return lesson
 
 
+def _check_size(size: int, path: Path) -> None:
+    if size > MAX_BYTES:
+        raise Refusal(f"{path.name} is larger than the {MAX_BYTES // 10**9} GB that a scene may have.")
+
+
 def save_lesson(lesson: Lesson, path: Path) -> None:
-    write_atomically(path, encode(lesson))
+    content = encode(lesson)
+    _check_size(len(content), path)
+    write_atomically(path, content)
 
 
 def load_lesson(path: Path) -> Lesson:
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise Refusal(f"{path.name} is larger than the {MAX_BYTES // 10**9} GB that a scene may have.")
+        _check_size(path.stat().st_size, path)
         return decode(path.read_bytes(), path.name)
     except OSError as error:
         raise Refusal(f"Cannot open {path}: {error.strerror}.") from None

@@ -1,6 +1,7 @@
 """Edits of the rows. Coordinates arrive as plotted, so a column's transform is undone on the way in."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace as replace_field
 
 import numpy as np
@@ -93,10 +94,10 @@ def with_label(table: Table, name: str, label: str) -> tuple[Table, float]:
     """The value that stands for a label in a column, and the table with that label among the column's levels."""
     column = table[name]
     if column.kind != "text":
-        try:
-            return table, float(label)
-        except ValueError:
-            raise Refusal(f"“{name}” holds numbers, so “{label}” cannot be one of its classes.") from None
+        with suppress(ValueError):
+            if np.isfinite(float(label)):
+                return table, float(label)
+        raise Refusal(f"“{name}” holds numbers, so “{label}” cannot be one of its classes.")
     if label not in column.levels:
         column = replace_field(column, levels=(*column.levels, label))
     return table.with_column(column), float(column.levels.index(label))

@@ -26,9 +26,9 @@ def dealt(table: Table, split: Split, *, generated: bool) -> Table:
         # Generated rows are in random order already. An even sequence keeps their sets as the sample grows.
         keys = table.ids.values * GOLDEN % 1 if generated else np.random.default_rng(split.seed).random(len(table))
         rows = rows[np.argsort(keys[rows])]
-        sets[rows[: round(split.test * len(rows))]] = TEST
-        held_out = min(round((split.test + split.validation) * len(rows)), len(rows) - 1)
-        sets[rows[round(split.test * len(rows)) : held_out]] = VALIDATION
+        held_out = rows[: min(round((split.test + split.validation) * len(rows)), len(rows) - 1)]
+        sets[held_out] = VALIDATION
+        sets[held_out[: round(split.test * len(rows))]] = TEST
     return table.with_sets(sets)
 
 
