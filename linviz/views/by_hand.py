@@ -83,6 +83,12 @@ def _handles(context: Context) -> Iterator[Mark]:
         yield Handle(x, y, _moving(placed, index, order), color="accent")
 
 
+def _rises(context: Context) -> bool:
+    placed = placement(slice_of(context))
+    x, y = (values[:MOST_RESIDUALS][placed.sets[:MOST_RESIDUALS] == TRAIN] for values in (placed.x, placed.y))
+    return not len(x) or bool((x - x.mean()) @ y >= 0)
+
+
 def _score(context: Context) -> Iterator[Mark]:
     scene, request = context.scene, context.request
     if not _is_on(scene):
@@ -98,8 +104,11 @@ def _score(context: Context) -> Iterator[Mark]:
     own, least = solution.step.objective, optimum.step.objective
     name = "objective" if request.settings[OPTIONAL_LAMBDA] else "loss"
     goal = "no optimum: 0 is the limit" if optimum.step.status == "separable" else f"optimum {number(least, 4)}"
-    yield Text(0, 1, f"your {name} {number(own, 4)}", (0, 0), (8, 24), True, in_frame=(True, True), color="accent")
-    yield Text(0, 1, goal, (0, 0), (8, 44), True, in_frame=(True, True), color="fit")
+    # In the upper corner that the points leave free.
+    side = 0 if scene.task != "regression" or _rises(context) else 1
+    for down, text, color in ((26, f"your {name} {number(own, 4)}", "accent"), (48, goal, "fit")):
+        offset = 10 - 20 * side, down
+        yield Text(side, 1, text, (side, 0), offset, True, in_frame=(True, True), tidy=False, boxed=True, color=color)
     if request.start and not context.shows_attempt:
         ended = fit(request).solution.step
         if ended.status == "converged" and request == request.exact and ended.objective > least * (1 + CLOSE) + 1e-9:
@@ -126,9 +135,8 @@ def _squares(context: Context) -> Iterator[Mark]:
         raise Refusal(f"Squares are drawn for up to {MOST_RESIDUALS} training points.")
     left, right, bottom, top = viewport.limits
     x_per_y = (right - left) / viewport.width * viewport.height / (top - bottom)
-    # Each square leans away from the fit, so that the line does not cut through it.
-    rises = 1 if predicted[x.argmax()] >= predicted[x.argmin()] else -1
-    far = x + rises * (predicted - y) * x_per_y
+    # Each square leans away from the trend, so that a good line does not cut through it.
+    far = x + (1 if _rises(context) else -1) * (predicted - y) * x_per_y
     color = "accent" if is_own and not context.shows_attempt else "fit"
     yield Area(
         *Area.boxes(np.minimum(x, far), np.maximum(x, far), *np.sort([y, predicted], 0)), color=color, alpha=0.16

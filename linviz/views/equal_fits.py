@@ -53,7 +53,7 @@ def solution_line(context: Context) -> Iterator[Mark]:
     x, y = center + option(context.scene, SLIDE) * along
     yield Handle(x, y, drag, size=19, color=COLOR)
     if np.linalg.norm(along) < 0.999 * np.linalg.norm(move):
-        yield Note("Other coefficients move along the line too, and keep the loss the same.")
+        yield Note("Along the line, other weights move too.")
 
 
 def _slid(context: Context) -> Iterator[Mark]:
@@ -81,10 +81,11 @@ def _moved_predictions(context: Context, source: Job) -> Iterator[Mark]:
     before = predictions(Job(solution_of, (context.request.exact,)), context.request.sample)
     held_out = (placed.sets != TRAIN) & in_sight(context.scene, placed.sets)
     x, y = placed.x[held_out], placed.y[held_out]
-    yield Line(*Line.between(x, before[held_out], x, y), 1.0, color=COLOR)
-    yield Points(x, y, color=COLOR, label=LABEL)
-    if not held_out.any():
-        yield Note("Sliding moves no training prediction. Hold out some rows, or reveal them, to see what it changes.")
+    if held_out.any():
+        yield Line(*Line.between(x, before[held_out], x, y), 1.0, color=COLOR)
+        yield Points(x, y, color=COLOR, label=LABEL)
+    else:
+        yield Note("Only held-out predictions slide; none is in sight.")
 
 
 def is_slid(scene: Scene) -> bool:

@@ -95,7 +95,7 @@ def _loss(context: Context) -> Iterator[Mark]:
     if _is_penalized(context):
         yield Line(*Line.through(contours.through_solution), 2.0, label="loss")
     if (others := chosen_pair(context).others) > 1:
-        yield Text(0, 0, f"{others:,} others held at the fit", (0, 1), (6, -3), in_frame=(True, True), color="muted")
+        yield Text(0, 1, f"{others:,} others held fixed", (0, 0), (6, 3), in_frame=(True, True), color="muted")
     if contours.rows_sampled:
         yield Note(f"The contours are estimated from {contours.rows_sampled:,} of the rows.")
 
