@@ -115,6 +115,8 @@ class ExactRegression(LinearRegression):
 class QuadraticRegression(ExactRegression):
     """Least squares and ridge: a closed form, which Newton's method and gradient descent can be watched to reach."""
 
+    has_hat_matrix = True
+
     def path(self, problem: Problem, settings: Settings, lambdas: Vector) -> Array:
         return spectrum(problem).path(lambdas)
 
