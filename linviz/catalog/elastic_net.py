@@ -15,6 +15,7 @@ from linviz.catalog.regression import (
     spectrum,
     squared_penalty,
 )
+from linviz.catalog.scripting import sparse_regression
 from linviz.core.arrays import Array, Vector
 from linviz.core.elastic_net import ActiveSet
 from linviz.core.ridge import WIDEST_RANGE
@@ -75,6 +76,10 @@ class ElasticNet(ExactRegression):
 
     def penalty_power(self, settings: Settings) -> float | None:
         return {0.0: 2.0, 1.0: 1.0}.get(settings[L1_RATIO])
+
+    def script(self, problem: Problem, settings: Settings) -> str:
+        full_rank = spectrum(problem).rank == problem.design.shape[1]
+        return sparse_regression(problem, settings[LAMBDA], settings[L1_RATIO], full_rank=full_rank)
 
 
 MODEL = ElasticNet()

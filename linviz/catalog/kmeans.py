@@ -6,6 +6,7 @@ from functools import partial
 from linviz.catalog.common import OPTIONAL_STANDARDIZE, SEED
 from linviz.catalog.model import Model, Predictor, Problem
 from linviz.catalog.parameters import Parameter, Settings
+from linviz.catalog.scripting import block, listed
 from linviz.core.arrays import Array
 from linviz.core.kmeans import RESTARTS, assign, best_start, closeness, lloyd_steps
 from linviz.core.notices import Notice
@@ -60,6 +61,17 @@ class KMeans(Model):
 
     def equivalent(self, problem: Problem, settings: Settings) -> str:
         return f"KMeans(n_clusters={settings[CLUSTERS]}, n_init={RESTARTS})"
+
+    def script(self, problem: Problem, settings: Settings) -> str:
+        return block(
+            "from sklearn.cluster import KMeans",
+            "# k-means has local minima, so the start matters. Here are the centers that linviz started from.",
+            "start = np.array([",
+            *(listed(center.tolist(), "    ", ",") for center in next(self.steps(problem, settings)).weights),
+            "])",
+            "model = KMeans(n_clusters=len(start), init=start, n_init=1, tol=0).fit(X)",
+            "weights, predicted = model.cluster_centers_, model.predict(design)",
+        )
 
 
 MODEL = KMeans()

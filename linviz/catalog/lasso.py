@@ -13,7 +13,9 @@ from linviz.catalog.regression import (
     intercept_argument,
     penalized,
     range_around,
+    spectrum,
 )
+from linviz.catalog.scripting import sparse_regression
 from linviz.core.arrays import Array, Vector
 
 
@@ -50,6 +52,10 @@ class Lasso(ExactRegression):
 
     def penalty_power(self, settings: Settings) -> float:
         return 1.0
+
+    def script(self, problem: Problem, settings: Settings) -> str:
+        full_rank = spectrum(problem).rank == problem.design.shape[1]
+        return sparse_regression(problem, settings[LAMBDA], 1.0, full_rank=full_rank)
 
 
 MODEL = Lasso()

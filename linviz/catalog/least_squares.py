@@ -6,6 +6,7 @@ from linviz.catalog.common import DEGREE, DESCENT, FEATURES, solvers
 from linviz.catalog.model import Problem, Uncertainty
 from linviz.catalog.parameters import Settings
 from linviz.catalog.regression import SQUARED_LOSS, QuadraticRegression, spectrum
+from linviz.catalog.scripting import ridge_estimator
 from linviz.core.arrays import Array
 
 
@@ -34,6 +35,9 @@ class LeastSquares(QuadraticRegression):
         freedom = len(problem.target) - factored.rank
         sigma = math.sqrt(2 * self.loss(problem, settings, weights) / freedom) if freedom else None
         return Uncertainty(factored.covariance_root()[:, None, :], sigma, freedom, factored.null_space())
+
+    def script(self, problem: Problem, settings: Settings) -> str:
+        return ridge_estimator(problem, 0.0)
 
 
 MODEL = LeastSquares()

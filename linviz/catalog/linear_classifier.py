@@ -9,11 +9,13 @@ import numpy as np
 from linviz.catalog.common import BATCH_SIZE, DESCENT_SOLVERS, LAMBDA, PENALTY, SEED, SOLVER, STEP_SIZE
 from linviz.catalog.model import Model, Problem
 from linviz.catalog.parameters import Parameter, Settings, Value
-from linviz.catalog.regression import rank_notices
+from linviz.catalog.regression import rank_notices, spectrum
+from linviz.catalog.scripting import NOT_UNIQUE, block, effective_lambda, estimator, minimized, paying
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.class_scores import Penalty, squared_norm
 from linviz.core.cross_entropy import CrossEntropy, softmax
 from linviz.core.descent import descend
+from linviz.core.margin_losses import MarginLoss, log_odds, logistic_loss
 from linviz.core.notices import Notice
 from linviz.core.pacing import checkpoint
 from linviz.core.row_space import RowSpace
@@ -96,7 +98,7 @@ class LinearClassifier(Model):
         norm = problem.remember("squared norm", lambda: squared_norm(problem.design))
         return descend(
             lambda weights: loss(weights) + penalty(weights),
-            lambda weights, batch: gradient(weights, batch) + penalty.gradient(weights),
+            lambda weights, batch: penalty.total_gradient(weights, gradient(weights, batch)),
             start,
             rows=len(problem.design),
             curvature=sharpness * norm + 2 * penalty.lam,
@@ -155,6 +157,12 @@ class LikelihoodClassifier(LinearClassifier):
         shown = "the one that the descent reached" if settings[SOLVER] in DESCENT_SOLVERS else "the one of least norm"
         return rank_notices(problem, row_space(problem).design.shape[1], shown)
 
+    def margin_loss(self, settings: Settings) -> MarginLoss:
+        return MarginLoss("logistic", logistic_loss)
+
+    def margins(self, problem: Problem, settings: Settings, weights: Array) -> Matrix:
+        return log_odds(problem.design @ weights @ self.coding(problem, settings), problem.labels)
+
     def probabilities(self, scores: Matrix) -> Matrix:
         return softmax(scores)
 
@@ -179,3 +187,30 @@ class LikelihoodClassifier(LinearClassifier):
         if not problem.free_intercept:
             arguments.append("fit_intercept=False")
         return f"LogisticRegression({', '.join(arguments)})"
+
+    def scores_script(self, problem: Problem, settings: Settings, squared_factor: float, held: str = "") -> str:
+        """A script whose `weights` have a column per class, right up to a shift that all classes share.
+
+        `held` is a constraint on the cvxpy variable `w`, for a penalty that depends on it.
+        """
+        lam, is_l1 = effective_lambda(problem, settings[LAMBDA]), settings[PENALTY] == "l1"
+        if lam and (is_l1 or not self.equivalent(problem, settings)):
+            why = "scikit-learn's l1 solver stops short" if is_l1 else "scikit-learn has no equivalent"
+            norm = f"cp.sum(cp.abs({paying(problem)}))" if is_l1 else f"cp.sum_squares({paying(problem)})"
+            return block(
+                f"# With cvxpy, since {why}.",
+                NOT_UNIQUE * (is_l1 and spectrum(problem).rank < problem.design.shape[1]),
+                "w, truth = cp.Variable((X.shape[1], len(classes))), np.eye(len(classes))[y]",
+                "loss = cp.sum(cp.log_sum_exp(X @ w, axis=1)) - cp.sum(cp.multiply(X @ w, truth))",
+                minimized(f"loss + {lam!r} * {norm}", held),
+            )
+        strength = f"1 / ({squared_factor:g} * {lam!r})" if lam else "np.inf"
+        # Conjugate gradients cope with many unknowns, and with a singular Hessian.
+        unknowns = problem.design.shape[1] * len(problem.classes)
+        is_direct = unknowns < 1000 and (lam or spectrum(problem).rank == problem.design.shape[1])
+        solver = "newton-cholesky" if is_direct else "newton-cg"
+        both = "weights = np.column_stack([np.zeros(len(weights)), weights])  # of two classes, it scores the second"
+        return block(
+            estimator(problem, f'LogisticRegression(C={strength}, solver="{solver}", tol=1e-10, max_iter=1000)'),
+            both * (len(problem.classes) == 2),
+        )

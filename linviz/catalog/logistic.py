@@ -7,6 +7,7 @@ from linviz.catalog.linear_classifier import LikelihoodClassifier, penalty_of, r
 from linviz.catalog.model import LinearScores, Predictor, Problem, Uncertainty
 from linviz.catalog.parameters import Parameter, Settings
 from linviz.catalog.regression import spectrum
+from linviz.catalog.scripting import block
 from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.logistic import bound_curvature, bound_steps, covariance_root, reference_coding, usual_reference
 from linviz.core.notices import Notice, Refusal
@@ -93,6 +94,14 @@ class Logistic(LikelihoodClassifier):
         # With more classes scikit-learn penalizes K vectors, which is softmax and another problem.
         has_one = len(problem.classes) == 2 or settings[OPTIONAL_LAMBDA] == 0
         return self.scikit_learn_call(problem, settings, squared_factor=2) if has_one else ""
+
+    def script(self, problem: Problem, settings: Settings) -> str:
+        return block(
+            f"reference = {reference_index(problem, settings)}  # the class that the log-odds are measured against",
+            self.scores_script(problem, settings, 2, "w[:, reference] == 0"),
+            "predicted = (design @ weights).argmax(axis=1)",
+            "weights = np.delete(weights - weights[:, [reference]], reference, axis=1)",
+        )
 
 
 MODEL = Logistic()

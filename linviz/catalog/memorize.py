@@ -11,6 +11,13 @@ from linviz.core.arrays import Array
 from linviz.core.memorize import recall
 from linviz.core.steps import Step
 
+SCRIPT = """\
+memory = {}
+for row, label in zip(X, y):
+    memory.setdefault(tuple(row), []).append(label)
+# -1 stands for no answer.
+predicted = np.array([np.bincount(memory[tuple(row)]).argmax() if tuple(row) in memory else -1 for row in design])"""
+
 
 class Memorize(Model):
     name = "memorize"
@@ -20,6 +27,7 @@ class Memorize(Model):
     summary = "Looks the point up among the training points: right on those, and without an answer anywhere else."
     parameters = ()
     is_linear = False
+    answers_everywhere = False
 
     def formula(self, settings: Settings, classes: int) -> str:
         return r"\hat{y}(x) = y_i \quad \text{if } x = x_i"
@@ -29,6 +37,9 @@ class Memorize(Model):
 
     def predictor(self, problem: Problem, settings: Settings, weights: Array) -> Predictor:
         return partial(recall, problem.design, problem.labels, len(problem.classes))
+
+    def script(self, problem: Problem, settings: Settings) -> str:
+        return SCRIPT
 
 
 MODEL = Memorize()

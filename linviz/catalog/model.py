@@ -10,7 +10,9 @@ import numpy as np
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.core.arrays import Array, Indices, Matrix, Vector
-from linviz.core.notices import Notice
+from linviz.core.margin_losses import MarginLoss
+from linviz.core.notices import Notice, Refusal
+from linviz.core.potentials import Potential, Square
 from linviz.core.steps import Step, last
 
 Task: TypeAlias = Literal["regression", "classification", "clustering", "projection"]
@@ -86,6 +88,17 @@ class Uncertainty(NamedTuple):
     """Columns along which the weights can move without changing the training fit."""
 
 
+class Voters(NamedTuple):
+    """The training rows that have a say at one query, nearest first."""
+
+    rows: Indices
+    votes: Vector
+    """1 each, or less for rows that are tied for the last places."""
+    radius: float
+    power: float
+    """The p of the norm that distance is measured in."""
+
+
 class Model(ABC):
     """One entry of the catalog. The settings that its methods receive are checked and hold every default."""
 
@@ -102,8 +115,13 @@ class Model(ABC):
     is_linear: ClassVar[bool] = True
     """Whether its weights are coefficients of the design's columns."""
     gives_probabilities: ClassVar[bool] = False
+    answers_everywhere: ClassVar[bool] = True
+    """Whether it has an answer away from its training rows."""
     reweights_rows: ClassVar[bool] = False
     """Whether its `row_weights` are part of the fit's picture."""
+    has_hat_matrix: ClassVar[bool] = False
+    """Whether it is a regression that solves (XᵀX + λI)β = Xᵀy, so that its fitted values are linear in y."""
+    asks_neighbors: ClassVar[bool] = False
 
     @abstractmethod
     def formula(self, settings: Settings, classes: int) -> str:
@@ -139,9 +157,34 @@ class Model(ABC):
         """The same fit in scikit-learn's terms, if it has one."""
         return ""
 
+    def script(self, problem: Problem, settings: Settings) -> str:
+        """Python that repeats the fit without linviz. Imports at the margin are moved to the top of the script.
+
+        It finds `np`, `classes`, the `design` of all rows, and `X` and `y` for the training rows. It defines `weights`
+        and, unless it is a linear regression, `predicted` for all rows or a projection's `variance_ratio`.
+        `problem.start` is where an iterative solver started.
+        """
+        raise Refusal(f"{self.title} has no script.")
+
     def is_iterative(self, settings: Settings) -> bool:
         """Whether there are steps to watch."""
         return False
+
+    def takes_start(self, settings: Settings) -> bool:
+        """Whether its solver sets out from `Problem.start`."""
+        return self.is_iterative(settings)
+
+    def potential(self, problem: Problem, settings: Settings) -> Potential:
+        """What a residual costs a linear regression."""
+        return Square()
+
+    def margin_loss(self, settings: Settings) -> MarginLoss:
+        """What a margin costs a linear classifier."""
+        raise NotImplementedError
+
+    def margins(self, problem: Problem, settings: Settings, weights: Array) -> Matrix:
+        """A linear classifier's margins: for each training row, one for each term of its loss."""
+        raise NotImplementedError
 
     def slider_range(self, problem: Problem, settings: Settings, parameter: Parameter[Value]) -> tuple[float, float]:
         """The range of a setting over which the fit to these rows visibly changes."""
@@ -172,6 +215,10 @@ class Model(ABC):
 
     def probabilities(self, scores: Matrix) -> Matrix:
         """Each class's probability, for a model that `gives_probabilities`."""
+        raise NotImplementedError
+
+    def voters(self, problem: Problem, settings: Settings, query: Vector) -> Voters:
+        """At one design row, for a model that `asks_neighbors`."""
         raise NotImplementedError
 
     def vector_names(self, problem: Problem, settings: Settings) -> tuple[str, ...]:

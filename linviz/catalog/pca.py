@@ -8,6 +8,7 @@ import numpy as np
 from linviz.catalog.common import OPTIONAL_STANDARDIZE
 from linviz.catalog.model import Model, Predictor, Problem
 from linviz.catalog.parameters import Parameter, Settings, Value
+from linviz.catalog.scripting import block
 from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.notices import Notice
 from linviz.core.pacing import checkpoint
@@ -69,6 +70,16 @@ class PrincipalComponents(Model):
 
     def equivalent(self, problem: Problem, settings: Settings) -> str:
         return f"PCA(n_components={min(settings[COMPONENTS], *problem.design.shape)})"
+
+    def script(self, problem: Problem, settings: Settings) -> str:
+        return block(
+            "from sklearn.decomposition import PCA",
+            f'model = PCA(n_components={min(settings[COMPONENTS], *problem.design.shape)}, svd_solver="full").fit(X)',
+            "weights, variance_ratio = model.components_, model.explained_variance_ratio_",
+            "# Each component's largest entry is positive; of two that tie, the first.",
+            "for component in weights:",
+            "    component *= np.sign(component[np.argmax(np.abs(component) >= np.abs(component).max() - 1e-9)])",
+        )
 
 
 MODEL = PrincipalComponents()

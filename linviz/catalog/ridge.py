@@ -4,6 +4,7 @@ from linviz.catalog.common import DESCENT, FEATURES, LAMBDA, solvers
 from linviz.catalog.model import Problem
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.catalog.regression import SQUARED_LOSS, QuadraticRegression, intercept_argument, spectrum
+from linviz.catalog.scripting import ridge_estimator
 from linviz.core.arrays import Array
 
 
@@ -32,6 +33,9 @@ class Ridge(QuadraticRegression):
 
     def penalty_power(self, settings: Settings) -> float:
         return 2.0
+
+    def script(self, problem: Problem, settings: Settings) -> str:
+        return ridge_estimator(problem, settings[LAMBDA])
 
 
 MODEL = Ridge()

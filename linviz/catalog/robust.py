@@ -8,9 +8,10 @@ from linviz.catalog.common import FEATURES, LAMBDA, OPTIONAL_LAMBDA, solvers
 from linviz.catalog.model import Problem
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.catalog.regression import LinearRegression, residuals, spectrum, squared_penalty
+from linviz.catalog.scripting import block, listed, ridge_estimator
 from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.potentials import POTENTIALS, Potential
-from linviz.core.robust import irls
+from linviz.core.robust import MOST_STEPS, irls
 from linviz.core.robust_sweep import robust_fits
 from linviz.core.steps import Step
 from linviz.core.trimmed_squares import least_trimmed_squares, residual_scale
@@ -53,6 +54,18 @@ START: Parameter[str] = Parameter(
     "The first fit of IRLS. Auto is least squares for a convex potential, and the trimmed fit for the others.",
     choices=(("auto", "Auto"), ("trimmed", "Least trimmed squares"), ("least-squares", "Least squares")),
 )
+SCRIPTED_WEIGHTS = {
+    "fair": "1 / (delta * (1 + u))",
+    "huber": "2 * np.minimum(1, 1 / u)",
+    "log-cosh": "np.tanh(u) / (u * delta**2)",
+    "charbonnier": "kappa / delta**2 * (1 + u**2) ** (kappa / 2 - 1)",
+    "welsch": "np.exp(-(u**2) / 2) / delta**2",
+    "geman-mcclure": "4 / (delta * (2 + u**2)) ** 2",
+    "tukey": "np.maximum(1 - u**2 / 6, 0) ** 2 / delta**2",
+    "tanh": "(1 - np.tanh(u**2 / 2) ** 2) / delta**2",
+    "cauchy": "2 / (delta**2 * (1 + u**2))",
+}
+"""Each potential's ω as Python, in u = |r|/δ."""
 
 
 def trimmed_fit(problem: Problem) -> Vector:
@@ -152,6 +165,29 @@ class Robust(LinearRegression):
 
     def penalty_power(self, settings: Settings) -> float:
         return 2.0
+
+    def script(self, problem: Problem, settings: Settings) -> str:
+        potential = self.potential(problem, settings)
+        start = "weights = np.linalg.lstsq(X, y)[0]"
+        if not potential.convex and problem.start is not None:
+            why = "# This potential has local minima, so the start matters. Here is the one that linviz took."
+            start = block(why, listed(problem.start.tolist(), "weights = np.array(", ")"))
+        imports, *refit = ridge_estimator(problem, self.strength(settings), "y, sample_weight=omega").splitlines()
+        return block(
+            imports,
+            f"delta, kappa = {potential.delta!r}, {potential.kappa!r}"
+            if KAPPA.applies(settings)
+            else f"delta = {potential.delta!r}",
+            start,
+            "# Iteratively reweighted least squares: each row counts with ω(r) = ρ′(r)/r.",
+            f"for _ in range({MOST_STEPS}):",
+            "    fitted = X @ weights",
+            "    u = np.maximum(np.abs(y - fitted) / delta, 1e-100)",
+            f"    omega = {SCRIPTED_WEIGHTS[potential.name]}",
+            *(f"    {line}" for line in refit),
+            "    if np.abs(X @ weights - fitted).max() <= 1e-10 * min(delta, np.abs(y - fitted).max()):",
+            "        break",
+        )
 
 
 MODEL = Robust()

@@ -8,6 +8,7 @@ from linviz.catalog.common import DESCENT, FEATURES, LAMBDA, PENALTY, solvers
 from linviz.catalog.linear_classifier import LikelihoodClassifier, penalty_of, shared_space
 from linviz.catalog.model import Problem
 from linviz.catalog.parameters import Settings
+from linviz.catalog.scripting import block, paying
 from linviz.core.arrays import Matrix
 from linviz.core.softmax import softmax_steps
 from linviz.core.steps import Step
@@ -35,6 +36,20 @@ class Softmax(LikelihoodClassifier):
     def equivalent(self, problem: Problem, settings: Settings) -> str:
         # For two classes scikit-learn fits one vector, the difference of ours, whose squared norm is twice theirs.
         return self.scikit_learn_call(problem, settings, squared_factor=1 if len(problem.classes) == 2 else 2)
+
+    def script(self, problem: Problem, settings: Settings) -> str:
+        held = "cp.sum(w[0]) == 0" if problem.free_intercept else ""
+        centered = "weights = weights - weights.mean(axis=1, keepdims=True)"
+        if settings[PENALTY] == "l1" and settings[LAMBDA] > 0:
+            weights = paying(problem, "weights")
+            centered = f"{weights} -= np.median({weights}, axis=1, keepdims=True)"
+            centered += "\nweights[0] -= weights[0].mean()" * problem.free_intercept
+        return block(
+            self.scores_script(problem, settings, 1 if len(problem.classes) == 2 else 2, held),
+            "# A shift that all classes share changes no probability. This one favors no class.",
+            centered,
+            "predicted = (design @ weights).argmax(axis=1)",
+        )
 
 
 MODEL = Softmax()

@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
-from linviz.catalog.common import DESCENT, FEATURES, LAMBDA, solvers
+import numpy as np
+
+from linviz.catalog.common import DESCENT, DESCENT_SOLVERS, FEATURES, LAMBDA, SOLVER, solvers
 from linviz.catalog.linear_classifier import LinearClassifier, column_energy, row_space
 from linviz.catalog.model import Problem
 from linviz.catalog.parameters import Parameter, Settings, Value
+from linviz.catalog.scripting import block, effective_lambda, is_tame, minimized, paying
 from linviz.core.arrays import Array, Matrix, Vector
+from linviz.core.margin_losses import MarginLoss, hinge_loss, leads
 from linviz.core.steps import Step
 from linviz.core.svm import Hinge, svm_steps
 
@@ -53,6 +58,15 @@ class SupportVectorMachine(LinearClassifier):
     def loss(self, problem: Problem, settings: Settings, weights: Array) -> float:
         return hinge(problem, settings).loss(weights)
 
+    def takes_start(self, settings: Settings) -> bool:
+        return settings[SOLVER] in DESCENT_SOLVERS
+
+    def margin_loss(self, settings: Settings) -> MarginLoss:
+        return MarginLoss("hinge", partial(hinge_loss, wanted=settings[MARGIN]))
+
+    def margins(self, problem: Problem, settings: Settings, weights: Array) -> Matrix:
+        return leads(problem.design @ weights, problem.labels)
+
     def row_weights(self, problem: Problem, settings: Settings, weights: Array) -> Vector:
         """1 for the rows that pay or sit on the margin, and 0 for the rest."""
         return hinge(problem, settings).supporting(weights).astype(float)
@@ -67,6 +81,30 @@ class SupportVectorMachine(LinearClassifier):
         if len(problem.classes) > 2 or not problem.free_intercept:
             return ""
         return f'SVC(kernel="linear", C={1 / (settings[LAMBDA] * settings[MARGIN]):.6g})'
+
+    def script(self, problem: Problem, settings: Settings) -> str:
+        lam, margin = effective_lambda(problem, settings[LAMBDA]), settings[MARGIN]
+        # libsvm crawls where C times the size of the kernel is large.
+        is_quick = lam * margin > 1e-3 * float(np.square(problem.design).mean()) and is_tame(problem)
+        if self.equivalent(problem, settings) and is_quick:
+            fit = block(
+                "from sklearn.svm import SVC",
+                "# SVC fits the difference of the two classes' weight vectors, for a margin of 1.",
+                f'model = SVC(kernel="linear", C=1 / ({lam!r} * {margin!r}), tol=1e-5).fit(X[:, 1:], y)',
+                f"weights = np.outer(np.append(model.intercept_, model.coef_), [-0.5, 0.5]) * {margin!r}",
+            )
+        else:
+            fit = block(
+                "# The Weston–Watkins loss: every other class's score must stay a margin below the true class's.",
+                "w, truth = cp.Variable((X.shape[1], len(classes))), np.eye(len(classes))[y]",
+                "true_scores = cp.sum(cp.multiply(X @ w, truth), axis=1, keepdims=True)",
+                f"loss = cp.sum(cp.pos(X @ w - true_scores + {margin!r} * (1 - truth)))",
+                minimized(
+                    f"loss + {lam!r} * cp.sum_squares({paying(problem)})" if lam else "loss", "cp.sum(w, axis=1) == 0"
+                ),
+            )
+        flat = "# The loss can be flat in the intercepts, and then solvers may differ in them." * problem.free_intercept
+        return block(fit, flat, "predicted = (design @ weights).argmax(axis=1)")
 
 
 MODEL = SupportVectorMachine()
