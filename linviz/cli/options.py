@@ -69,6 +69,8 @@ def load(arguments: argparse.Namespace) -> Loaded:
     steps = tuple(replace(step, scene=_overridden(step.scene, arguments, is_table)) for step in steps)
     index = int(str(chosen)) - 1
     notices = (*(opened.reading.notices if opened.reading else ()), *_unused(steps[index].scene, arguments))
+    if is_table and arguments.target is None:
+        notices += _empty_last_column(steps[index].scene)
     return Loaded(opened._replace(lesson=replace(opened.lesson, steps=steps)), index, notices)
 
 
@@ -128,6 +130,12 @@ def _with_settings(scene: Scene, arguments: argparse.Namespace) -> Scene:
         one.name: one.check(vars(arguments)[one.name]) for one in parameters if vars(arguments)[one.name] is not None
     }
     return replace(scene, settings=scene.settings.updated(given))
+
+
+def _empty_last_column(scene: Scene) -> tuple[Notice, ...]:
+    last, target = scene.data.table.columns[-1], scene.columns.target
+    message = f"The last column, “{last.name}”, is empty, so “{target}” is the target."
+    return (Notice("empty-target", message),) if target and last.is_empty else ()
 
 
 def _unused(scene: Scene, arguments: argparse.Namespace) -> list[Notice]:

@@ -1,0 +1,125 @@
+import csv
+import io
+
+import numpy as np
+import pytest
+
+from linviz.catalog import models
+from linviz.core.notices import Refusal
+from linviz.files.reading import read_table, read_text
+from linviz.files.sheets import coefficients_csv, path_csv, predictions_csv, rows_as_text, save_sheet
+from linviz.scene.edits import choose_model, set_transform
+from linviz.scene.points import move_to_set
+from linviz.scene.sources import opening_scene
+from linviz.scene.table import TEST, Column, Table
+from tests.scenes import configured, noisy_cells, scene_with, table_of
+
+LINE = scene_with({"x": [0, 1, 2, np.nan], "y": [1, -1, -3, 5]})
+
+
+def cells(text, delimiter=","):
+    return list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
+
+
+def test_every_row_is_there_with_its_set_and_prediction():
+    header, *rows = cells(predictions_csv(move_to_set(LINE, [2], TEST)))
+    assert header == ["x", "y", "set", "predicted y"]
+    assert [row[:3] for row in rows] == [
+        ["0", "1", "train"],
+        ["1", "-1", "train"],
+        ["2", "-3", "test"],
+        ["", "5", "train"],
+    ]
+    assert [float(row[3]) for row in rows[:3]] == pytest.approx([1, -1, -3])
+    assert rows[3][3] == ""
+
+
+def test_another_tables_rows():
+    header, row = cells(predictions_csv(LINE, table_of({"predicted y": ["old"], "X": [10]})))
+    assert header == ["predicted y", "X", "predicted y (2)"]
+    assert float(row[2]) == pytest.approx(-19)
+    with pytest.raises(Refusal, match="no column called “x”"):
+        predictions_csv(LINE, table_of({"u": [1]}))
+
+
+def test_a_transformed_target_is_named():
+    assert cells(predictions_csv(set_transform(scene_with(noisy_cells()), "y", "log")))[0][-1] == "predicted log(y)"
+
+
+@pytest.mark.parametrize("model", ["softmax", "logistic", "knn"])
+def test_probabilities_belong_to_the_classes_that_trained(model):
+    data = noisy_cells(3)
+    scene = move_to_set(scene_with(data, model), np.flatnonzero(data["y"] == "cat"), TEST)
+    header, *rows = cells(predictions_csv(scene))
+    assert header[-3:] == ["predicted y", "P(dog)", "P(eel)"]
+    for *_, predicted, dog, eel in rows:
+        assert float(dog) + float(eel) == pytest.approx(1)
+        assert predicted == ("dog" if float(dog) > 0.5 else "eel")
+
+
+def test_a_row_without_an_answer_has_an_empty_cell():
+    scene = scene_with({"x": [1, 2], "class": ["a", "b"]}, "memorize")
+    assert cells(predictions_csv(scene, table_of({"x": [2, 3]})))[1:] == [["2", "b"], ["3", ""]]
+
+
+@pytest.mark.parametrize("model", models().values(), ids=models())
+def test_each_model_gives_a_full_sheet_or_a_sentence(model):
+    scene = configured(choose_model(opening_scene(model.task), model.name), degree=2)
+    sheets = [(predictions_csv, True), (coefficients_csv, model.is_linear)]
+    for sheet, exists in [*sheets, (lambda scene: path_csv(scene, (2.0, 1.0)), model.has_path)]:
+        if exists:
+            assert len({len(row) for row in cells(sheet(scene))}) == 1
+        else:
+            with pytest.raises(Refusal, match=f"{model.title} has no"):
+                sheet(scene)
+
+
+def test_coefficients():
+    header, intercept, slope = cells(coefficients_csv(LINE))
+    assert (header, intercept[0], slope[0]) == (["term", "coefficient"], "intercept", "x")
+    assert (float(intercept[1]), float(slope[1])) == pytest.approx((1, -2))
+
+
+def test_the_lasso_path_runs_from_nothing_to_least_squares():
+    header, first, last = cells(path_csv(choose_model(LINE, "lasso")))
+    assert header == ["lambda", "intercept", "x"]
+    assert [*map(float, first[1:] + last)] == pytest.approx([-1, 0, 0, 1, -2])
+
+
+def test_a_classifiers_path_agrees_with_its_coefficients():
+    scene = scene_with(noisy_cells(3), "logistic", lam=0.5)
+    header, *rows = cells(path_csv(scene, (3.0, 0.5)))
+    assert header == ["lambda", "class", "intercept", "u", "v"]
+    assert [row[:2] for row in rows] == [["3", "cat"], ["3", "dog"], ["0.5", "cat"], ["0.5", "dog"]]
+    wanted = np.array(cells(coefficients_csv(scene)))[1:, 1:].astype(float).T
+    np.testing.assert_allclose(np.array(rows)[2:, 2:].astype(float), wanted, rtol=1e-6)
+
+
+@pytest.mark.parametrize("formula", ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", " =1", "-inf"])
+def test_a_formula_stays_text_and_a_negative_number_a_number(formula):
+    scene = scene_with({formula: [-1.5, -2e-9, 3], "class": [formula, "-1", "-1"]})
+    sheets = [predictions_csv(scene), coefficients_csv(scene), path_csv(scene, (1.0,))]
+    for rows in [*map(cells, sheets), cells(rows_as_text(scene.data.table, [0, 1]), "\t")]:
+        flat = [cell for row in rows for cell in row]
+        assert formula not in flat
+        assert f"'{formula}" in flat
+    assert [row[:2] for row in cells(sheets[0])[1:3]] == [["-1.5", f"'{formula}"], ["-2e-09", "-1"]]
+
+
+def test_copied_rows_paste_back():
+    table = Table.of(
+        [*table_of({"name": ["a", 'b "c"', "d,e"], "x": [1, 0.1, -3]}).columns, Column("day", [0, 1, 2.5], "date")]
+    )
+    pasted = read_text(rows_as_text(table, [1, 2])).table
+    assert [[column.text(value) for value in column.values] for column in pasted.columns] == [
+        ['b "c"', "d,e"],
+        ["0.1", "-3"],
+        ["1970-01-02", "1970-01-03 12:00:00"],
+    ]
+
+
+def test_a_saved_sheet_reads_back_to_the_last_digit(tmp_path):
+    scene = scene_with({"größe": np.random.default_rng(0).random(25_000), "y": np.arange(25_000)})
+    save_sheet(predictions_csv(scene), tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    assert read_table(tmp_path / "out.csv").table["größe"].digest == scene.data.table["größe"].digest
