@@ -56,3 +56,8 @@ def lesson_files() -> dict[str, Traversable]:
 
 def bundled_lesson(name: str) -> Lesson:
     return decode(lesson_files()[name].read_bytes(), name)
+
+
+def courses() -> dict[str, list[str]]:
+    """Each course's lessons, in the order of teaching."""
+    return msgspec.convert(tomllib.loads(asset("lessons", "courses.toml").read_text("utf-8")), dict[str, list[str]])

@@ -18,6 +18,7 @@ from linviz.gui.theme import plot_font, theme_named
 from linviz.scene.scene import LessonStep
 from linviz.views import shown_views, view_named
 from linviz.views.view import Context
+from linviz.worker.scheduler import Pending
 
 FORMATS = (".png", ".svg", ".pdf")
 SMALLEST_SIDE = 100
@@ -128,10 +129,14 @@ def _paint_page(painter: QPainter, page: Page, figure: Figure) -> None:
     room.setTop(_paint_heading(easel, page, room.width()))
     for plot, box in zip(page.plots, _boxes(room, len(page.plots)), strict=True):
         plot.refresh(page.context, box.width(), box.height())
+        if plot.is_waiting:
+            continue
         painter.save()
         painter.translate(box.topLeft())
         plot.paint(easel)
         painter.restore()
+    if any(plot.is_waiting for plot in page.plots):
+        raise Pending  # in the window, which tries again once the worker has answered
 
 
 def _paint_heading(easel: Easel, page: Page, width: float) -> float:

@@ -67,6 +67,10 @@ class Axis:
         low, high = self.straighten((self.low, self.high))
         return float(self.value_of(low + share * (high - low)))
 
+    def between(self, start: float, end: float) -> "Axis":
+        """From one share of it to another."""
+        return replace(self, low=self.at_share(start), high=self.at_share(end))
+
     def spanning(self, low: float, high: float) -> "Axis":
         """From straightened coordinates."""
         return replace(self, low=self.value_of(low), high=self.value_of(high))

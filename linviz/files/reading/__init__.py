@@ -2,7 +2,7 @@
 
 from linviz.files.reading.options import DELIMITERS, NO_HEADER, Reading, ReadOptions
 from linviz.files.reading.reader import preview_table, read_table, read_text
-from linviz.files.reading.typed import parse_cell
+from linviz.files.reading.typed import parse_cell, parse_typed_number
 
 __all__ = [
     "DELIMITERS",
@@ -10,6 +10,7 @@ __all__ = [
     "ReadOptions",
     "Reading",
     "parse_cell",
+    "parse_typed_number",
     "preview_table",
     "read_table",
     "read_text",

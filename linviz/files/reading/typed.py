@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from linviz.core.notices import Refusal
 from linviz.files.reading.dates import iso_days
 from linviz.files.reading.findings import quoted
@@ -29,3 +31,10 @@ def parse_cell(column: Column, text: str) -> float:
     if number.other_value is not None and "," in text:
         raise Refusal(f"{quoted(text)} is ambiguous. Write it as {number.value:g} or {number.other_value:g}.")
     return number.value
+
+
+def parse_typed_number(text: str) -> float:
+    value = parse_cell(Column("", np.empty(0)), text)
+    if math.isnan(value):
+        raise Refusal(f"{quoted(text)} is not a number." if text else "Type a number.")
+    return value

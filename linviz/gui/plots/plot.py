@@ -54,6 +54,10 @@ class Plot:
         return any(drawn.is_stale for drawn in self.layers)
 
     @property
+    def can_move(self) -> bool:
+        return self.frame.x.is_drawn or self.frame.y.is_drawn
+
+    @property
     def title(self) -> str:
         return elided(self.frame.title, self.layout.width - 2 * MARGIN - 16, bold=True) + " ▾" * self._has_menu
 
@@ -61,8 +65,14 @@ class Plot:
     def title_end(self) -> float:
         return MARGIN + text_width(self.title, bold=True)
 
+    @property
+    def ranges(self) -> tuple[Axis, Axis]:
+        """The axes as shown, or as they are about to be."""
+        return self._ranges if self._ranges and self.is_moved else (self.layout.viewport.x, self.layout.viewport.y)
+
     def look_at(self, x: Axis, y: Axis) -> None:
-        self._ranges, self.is_moved = (x, y), True
+        if (x, y) == (_sound(x), _sound(y)):
+            self._ranges, self.is_moved = (x, y), True
 
     def refit(self) -> None:
         self._ranges, self.is_moved = None, False
@@ -167,7 +177,7 @@ class Plot:
 def _sound(axis: Axis) -> Axis:
     """Degenerate data may give a range that cannot be divided into pixels."""
     low, high = axis.straighten((axis.low, axis.high))
-    if np.isfinite(high - low) and abs(high - low) > 1e-14 * abs(high) + 1e-200:
+    if 1e-14 * abs(high) + 1e-200 < abs(high - low) < 1e200:
         return axis
-    middle = float(low) if abs(low) < 1e300 else 0.0
+    middle = float(low) if abs(low) < 1e199 else 0.0
     return axis.spanning(middle - max(abs(middle) / 10, 1), middle + max(abs(middle) / 10, 1))

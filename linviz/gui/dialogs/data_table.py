@@ -1,0 +1,152 @@
+"""The rows as an editable table, whose selection is the plot's."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+)
+from PySide6.QtWidgets import QAbstractItemView, QDockWidget, QTableView
+
+from linviz.core.notices import Refusal
+from linviz.files.reading import parse_cell
+from linviz.gui.session import Session
+from linviz.gui.widgets import button, column, holder, label, row
+from linviz.scene.points import edit_table, move_to_set, remove_points, with_label
+from linviz.scene.scene import Scene
+from linviz.scene.splits import SPELLINGS
+from linviz.scene.table import SET_NAMES, TEST
+from linviz.views.view import Context
+
+MOST_RANGES = 2000
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+
+
+class Rows(QAbstractTableModel):
+    """The first column is each row's set."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.scene, self._session = session.scene, session
+
+    def show_scene(self, scene: Scene) -> bool:
+        """Whether the rows were replaced, which loses the selection."""
+        old, new = self.scene.data.table, scene.data.table
+        if old.ids.digest != new.ids.digest or old.by_name.keys() != new.by_name.keys():
+            self.beginResetModel()
+            self.scene = scene
+            self.endResetModel()
+            return True
+        is_same = old == new and scene.display.test_revealed == self.scene.display.test_revealed
+        self.scene = scene
+        if len(new) and not is_same:
+            self.dataChanged.emit(self.index(0, 0), self.index(len(new) - 1, len(new.columns)))
+        return False
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.scene.data.table)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(self.scene.data.table.columns) + 1
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
+        if role != Role.DisplayRole:
+            return None
+        if orientation == Qt.Orientation.Vertical:
+            return str(section + 1)
+        return self.scene.data.table.columns[section - 1].name if section else "set"
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        shown = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        return shown if self._is_hidden(index) else shown | Qt.ItemFlag.ItemIsEditable
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
+        table = self.scene.data.table
+        if role not in (Role.DisplayRole, Role.EditRole):
+            return None
+        if not index.column():
+            return SET_NAMES[int(table.sets.values[index.row()])]
+        cells = table.columns[index.column() - 1]
+        value = cells.values[index.row()]
+        is_long = role == Role.DisplayRole and cells.kind == "number" and len(cells.text(value)) > 14
+        return "hidden" if self._is_hidden(index) else f"{value:.6g}" if is_long else cells.text(value)
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        text, row_id = str(value).strip(), int(self.scene.data.table.ids.values[index.row()])
+
+        def edit(scene: Scene) -> Scene:
+            table = scene.data.table
+            if not index.column():
+                if text.lower() not in SPELLINGS:
+                    raise Refusal("A row's set is train, validation or test.")
+                return move_to_set(scene, [row_id], SPELLINGS[text.lower()])
+            name = table.columns[index.column() - 1].name
+            if table[name].kind == "text" and text:
+                table, cell = with_label(table, name, text)
+            else:
+                cell = parse_cell(table[name], text)
+            return edit_table(scene, table.with_cells(table.rows_with([row_id]), {name: cell}))
+
+        self._session.edit(edit)
+        return True
+
+    def _is_hidden(self, index: Index) -> bool:
+        is_test = self.scene.data.table.sets.values[index.row()] == TEST
+        return bool(index.column() and is_test and not self.scene.display.test_revealed)
+
+
+class DataTable(QDockWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__("Data table")
+        self._session, self.rows = session, Rows(session)
+        self._selected: frozenset[int] = frozenset()
+        self._is_following = False
+        self.view = QTableView(accessibleName="Data table", tabKeyNavigation=False)
+        self.view.setModel(self.rows)
+        self.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.view.verticalHeader().setDefaultSectionSize(22)
+        self.view.selectionModel().selectionChanged.connect(self._select)
+        self.count = label(role="muted")
+        self.add, self.remove = button("Add a row", self._add), button("Delete the selected rows", self._remove)
+        box = column(self.view, row(self.add, self.remove, None, self.count))
+        box.setContentsMargins(8, 0, 8, 6)
+        self.setWidget(holder(box))
+        self.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
+
+    def refresh(self, context: Context) -> None:
+        table = context.scene.data.table
+        self._is_following = True
+        if self.rows.show_scene(context.scene) or context.selection != self._selected:
+            self._selected, selection = context.selection, QItemSelection()
+            edges = np.flatnonzero(np.diff(table.rows_with(context.selection), prepend=False, append=False))
+            for first, end in edges.reshape(-1, 2)[:MOST_RANGES].tolist():
+                selection.select(self.rows.index(first, 0), self.rows.index(end - 1, len(table.columns)))
+            self.view.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+            if len(edges):
+                self.view.scrollTo(self.rows.index(int(edges[0]), 0))
+        self._is_following = False
+        self.remove.setEnabled(bool(context.selection))
+        self.count.setText(f"{len(table):,} rows, {len(context.selection):,} selected. Edits never touch the file.")
+
+    def _select(self) -> None:
+        if not self._is_following:
+            ids, selection = self.rows.scene.data.table.ids.values, self.view.selectionModel().selection()
+            spans = (ids[selection.at(at).top() : selection.at(at).bottom() + 1] for at in range(selection.count()))
+            self._selected = frozenset(row_id for span in spans for row_id in span.astype(int).tolist())
+            self._session.set_focus(selection=self._selected)
+
+    def _add(self) -> None:
+        data = self._session.scene.data
+        empty = {data.table.columns[0].name: np.array([np.nan])}
+        table = data.table.with_rows(empty, self._session.focus.row_set, first_id=len(data.unedited))
+        self._session.edit(lambda scene: edit_table(scene, table))
+        self._session.set_focus(selection=frozenset([int(table.ids.values[-1])]))
+
+    def _remove(self) -> None:
+        self._session.edit(lambda scene: remove_points(scene, self._session.focus.selection))

@@ -1,0 +1,56 @@
+"""The bundled courses and examples, as thumbnails."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QTabWidget, QWidget
+
+from linviz.files.library import asset, bundled_lesson, courses, examples, lesson_files
+from linviz.gui.widgets import column, tip
+
+THUMBNAIL = QSize(208, 130)
+
+
+class Gallery(QDialog):
+    def __init__(
+        self, parent: QWidget, open_lesson: Callable[[str], None], open_example: Callable[[str], None]
+    ) -> None:
+        super().__init__(parent, windowTitle="Lessons and examples")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.tabs = QTabWidget()
+        numbers, lessons = list(lesson_files()), {name: bundled_lesson(name) for name in lesson_files()}
+        for title, names in courses().items():
+            entries = [(n, f"{numbers.index(n) + 1}. {lessons[n].title}", lessons[n].steps[0].caption) for n in names]
+            self._add(title, "lesson", entries, open_lesson)
+        entries = [(one.name, one.title, f"{one.about} {one.credit}") for one in examples().values()]
+        self._add("Example data", "example", entries, open_example)
+        box = column(self.tabs)
+        box.setContentsMargins(10, 10, 10, 10)
+        self.setLayout(box)
+        self.resize(4 * (THUMBNAIL.width() + 20) + 56, 3 * (THUMBNAIL.height() + 56) + 70)
+        self.tabs.currentWidget().setFocus()
+
+    def _add(self, title: str, kind: str, entries: list[tuple[str, str, str]], open_one: Callable[[str], None]) -> None:
+        shelf = QListWidget(accessibleName=title, iconSize=THUMBNAIL, wordWrap=True, gridSize=THUMBNAIL + QSize(20, 56))
+        shelf.setViewMode(QListWidget.ViewMode.IconMode)
+        shelf.setMovement(QListWidget.Movement.Static)
+        shelf.setResizeMode(QListWidget.ResizeMode.Adjust)
+        shelf.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        for name, text, about in entries:
+            picture = QPixmap()
+            picture.loadFromData(asset("thumbnails", f"{kind}-{name}.png").read_bytes())
+            item = QListWidgetItem(QIcon(picture), text, shelf)
+            item.setToolTip(tip(about))
+            item.setSizeHint(THUMBNAIL + QSize(14, 50))
+            item.setData(Qt.ItemDataRole.UserRole, name)
+        for signal in (shelf.itemClicked, shelf.itemActivated):
+            signal.connect(partial(self._open, open_one))
+        self.tabs.addTab(shelf, title)
+
+    def _open(self, open_one: Callable[[str], None], item: QListWidgetItem) -> None:
+        if self.isVisible():  # one click can count as both a click and an activation
+            name = item.data(Qt.ItemDataRole.UserRole)
+            self.accept()
+            open_one(name)

@@ -1,0 +1,112 @@
+"""Shows how a file was read, and lets the user say otherwise."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QDialog,
+    QGridLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from linviz.core.notices import Refusal
+from linviz.files.reading import DELIMITERS, NO_HEADER, Reading, ReadOptions
+from linviz.gui.widgets import Choice, button, column, heading, label, row, set_shown
+
+ROWS_SHOWN, COLUMNS_SHOWN = 40, 60
+KINDS = (("number", "number"), ("text", "text"), ("date", "date"))
+ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "mac-roman", "shift-jis", "gb18030", "euc-kr")
+CHOICES: dict[str, tuple[str, list[tuple[Any, str]]]] = {
+    "delimiter": ("Delimiter", [(mark, name.replace("-", " ")) for name, mark in DELIMITERS.items()]),
+    "decimal": ("Decimal mark", [(".", "point: 1,200.5"), (",", "comma: 1.200,5")]),
+    "header_row": ("Column names", [(NO_HEADER, "none"), *((line, f"line {line}") for line in range(1, 51))]),
+    "encoding": ("Encoding", [(name, name) for name in ENCODINGS]),
+    "date_order": ("Dates", [("day-first", "day first"), ("month-first", "month first")]),
+    "sheet": ("Sheet", []),
+}
+
+
+class ImportPreview(QDialog):
+    def __init__(
+        self, parent: QWidget, name: str, read: Callable[[ReadOptions], Reading], options: ReadOptions
+    ) -> None:
+        super().__init__(parent, windowTitle=f"Import {name}")
+        self.options, self._read = options, read
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.choices = {key: Choice(title) for key, (title, _) in CHOICES.items()}
+        self.missing = QLineEdit(" ".join(options.missing), placeholderText="such as -200", accessibleName="Missing")
+        self.last_row = QLineEdit(placeholderText="detect", accessibleName="Last line")
+        fields = [(CHOICES[key][0], choice) for key, choice in self.choices.items()]
+        grid = QGridLayout()
+        for at, (title, field) in enumerate([*fields, ("Also missing", self.missing), ("Last line", self.last_row)]):
+            grid.addLayout(column(label(title), field, spacing=2), *divmod(at, 4))
+            grid.setColumnStretch(at % 4, 1)
+        for key, choice in self.choices.items():
+            choice.picked.connect(lambda value, key=key: self._change(**{key: value}))
+        self.missing.textChanged.connect(lambda text: self._change(missing=tuple(text.split())))
+        self.last_row.textChanged.connect(
+            lambda text: self._change(last_row=int(text[:9]) if text.isdecimal() else None)
+        )
+        self.lines = QPlainTextEdit(readOnly=True, accessibleName="The file as written", maximumHeight=110)
+        self.lines.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.lines.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self.table = QTableWidget(accessibleName="The table as read", tabKeyNavigation=False)
+        self.table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.table.verticalHeader().hide()
+        self.notices = QPlainTextEdit(readOnly=True, accessibleName="Notices", maximumHeight=90)
+        self.accept_button = button("Import", self.accept, role="main")
+        self.accept_button.setDefault(True)
+        buttons = row(None, button("Cancel", self.reject), self.accept_button)
+        box = column(heading("As written"), self.lines, grid, heading("As read"), self.table, self.notices, buttons)
+        box.setContentsMargins(14, 8, 14, 14)
+        self.setLayout(box)
+        self.resize(820, 640)
+        self._change()
+
+    def _change(self, **changes: Any) -> None:
+        # Another layout gives other columns, so their kinds start afresh.
+        stale = {"kinds": ()} if changes.keys() & {"delimiter", "header_row", "sheet", "encoding"} else {}
+        self.options = replace(self.options, **changes | stale)
+        reading: Reading | None = None
+        try:
+            reading = self._read(self.options)
+            self.lines.setPlainText("\n".join(f"{at:>3}  {line}" for at, line in enumerate(reading.first_lines, 1)))
+            messages = [notice.message for notice in reading.notices]
+        except Refusal as refusal:
+            messages = [str(refusal)]
+        self.notices.setPlainText("\n".join(messages))
+        set_shown(self.notices, messages)
+        self.accept_button.setEnabled(reading is not None)
+        for key, choice in self.choices.items():
+            offered = [(name, name) for name in reading.sheets] if key == "sheet" and reading else CHOICES[key][1]
+            found = getattr(reading.detected, key) if reading and getattr(self.options, key) is None else None
+            detect = "detect" if found is None else f"detected: {dict(offered).get(found, found)}"
+            choice.offer([(None, detect), *offered], getattr(self.options, key))
+            choice.setEnabled(bool(offered) or getattr(self.options, key) is not None)
+        self._fill(reading)
+
+    def _fill(self, reading: Reading | None) -> None:
+        columns = reading.table.columns[:COLUMNS_SHOWN] if reading else ()
+        self.table.clear()
+        self.table.setColumnCount(len(columns))
+        self.table.setRowCount(1 + min(len(reading.table), ROWS_SHOWN) if reading else 0)
+        self.table.setHorizontalHeaderLabels([one.name for one in columns])
+        for at, one in enumerate(columns):
+            kind = Choice(f"Kind of {one.name}")
+            kind.offer(KINDS, one.kind)
+            kind.picked.connect(lambda picked, name=one.name: self._declare(name, picked))
+            self.table.setCellWidget(0, at, kind)
+            for line, value in enumerate(one.values[:ROWS_SHOWN], 1):
+                self.table.setItem(line, at, QTableWidgetItem(one.text(value)))
+        self.table.resizeColumnsToContents()
+
+    def _declare(self, name: str, kind: Any) -> None:
+        self._change(kinds=tuple((dict(self.options.kinds) | {name: kind}).items()))

@@ -1,0 +1,122 @@
+"""Takes results out: figures, tables, scripts and the equation."""
+
+from collections.abc import Callable, Hashable
+from pathlib import Path
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from linviz.core.notices import Refusal
+from linviz.files.atomic import write_atomically
+from linviz.files.latex import equation_latex
+from linviz.files.reading import Reading, read_table
+from linviz.files.script import script_for
+from linviz.files.sheets import coefficients_csv, path_csv, predictions_csv, rows_as_text, save_sheet
+from linviz.gui.dialogs.figure_options import FigureOptions
+from linviz.gui.documents import Documents
+from linviz.gui.engine import Engine
+from linviz.gui.figures import Figure, Page, figure_image, save_figure
+from linviz.gui.importing import TABLE_FILTER
+from linviz.gui.preferences import Preferences
+from linviz.gui.session import Session
+from linviz.gui.stage import Stage
+from linviz.worker.errands import text_from
+
+SLIDE = Figure(1280, 720)
+
+
+class Exporter:
+    def __init__(
+        self, window: QWidget, session: Session, engine: Engine, stage: Stage, documents: Documents, places: Preferences
+    ) -> None:
+        self._window, self._session, self._engine, self._stage = window, session, engine, stage
+        self._documents, self._places = documents, places
+        self._figure = Figure(scale=2.0)
+
+    def figure(self) -> None:
+        dialog = FigureOptions(self._window, [canvas.plot.frame.title for canvas in self._stage.canvases], self._figure)
+        if dialog.exec() and (path := self._ask(f"figure{dialog.suffix}")):
+            figure, page = dialog.figure, self._page(dialog.place)
+            self._figure = figure
+            self._write(path, lambda: save_figure([page], figure, path))
+        dialog.deleteLater()
+
+    def slides(self) -> None:
+        if path := self._ask("lesson.pdf"):
+            pages = [Page.of(step) for step in self._session.work.as_saved.steps]
+            self._write(path, lambda: save_figure(pages, SLIDE, path))
+
+    def copy_figure(self, place: int | None = None) -> None:
+        page, shown = self._page(place), self._stage if place is None else self._stage.canvases[place]
+        figure = Figure(shown.width(), shown.height(), 2.0, theme=self._session.theme.name)
+
+        def copy() -> None:
+            QGuiApplication.clipboard().setImage(figure_image(page, figure))
+            self._session.said.emit("The picture is on the clipboard.")
+
+        self._engine.when_ready(copy)
+
+    def copy(self) -> None:
+        """The selected rows or, if there are none, the plot in hand."""
+        if selection := self._session.focus.selection:
+            QGuiApplication.clipboard().setText(rows_as_text(self._session.scene.data.table, selection))
+            self._session.said.emit("The selected rows are on the clipboard.")
+        else:
+            self.copy_figure(self._stage.canvases.index(self._stage.in_hand))
+
+    def copy_latex(self) -> None:
+        def copy() -> None:
+            QGuiApplication.clipboard().setText(equation_latex(self._session.scene))
+            self._session.said.emit("The equation is on the clipboard, as LaTeX.")
+
+        self._engine.when_ready(copy)
+
+    def predictions(self) -> None:
+        self._text("predictions.csv", predictions_csv)
+
+    def predictions_for_file(self) -> None:
+        def take(reading: Reading) -> None:
+            self._text("predictions.csv", predictions_csv, reading.table)
+            if reading.notices:
+                self._documents.complain("\n".join(notice.message for notice in reading.notices))
+
+        if path := self._places.ask_what_to_open(self._window, "Rows to predict for", TABLE_FILTER):
+            self._documents.loader.load(path.name, lambda: read_table(path), take, self._documents.complain)
+
+    def coefficients(self) -> None:
+        self._text("coefficients.csv", coefficients_csv)
+
+    def path(self) -> None:
+        self._text("path.csv", path_csv)
+
+    def script(self) -> None:
+        self._text("repeat_fit.py", script_for)
+
+    def _page(self, place: int | None) -> Page:
+        canvases = self._stage.canvases if place is None else [self._stage.canvases[place]]
+        return Page(self._session.context._replace(hover=None), [canvas.plot.copy() for canvas in canvases])
+
+    def _ask(self, name: str) -> Path | None:
+        suffix = Path(name).suffix
+        return self._places.ask_where_to_save(self._window, "Export", name, f"{suffix[1:].upper()} files (*{suffix})")
+
+    def _text(self, name: str, make: Callable[..., str], *more: Hashable) -> None:
+        scene = self._session.scene
+
+        def write(path: Path) -> None:
+            text = text_from(make, scene, *more)
+            save_sheet(text, path) if name.endswith(".csv") else write_atomically(path, text.encode())
+
+        if path := self._ask(name):
+            self._write(path, lambda: write(path))
+
+    def _write(self, path: Path, write: Callable[[], None]) -> None:
+        def task() -> None:
+            try:
+                write()
+                self._session.said.emit(f"Saved {path.name}.")
+            except Refusal as refusal:
+                self._documents.complain(str(refusal))
+
+        self._session.said.emit(f"Writing {path.name}…")
+        self._engine.when_ready(task)

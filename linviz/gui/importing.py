@@ -1,0 +1,93 @@
+"""Brings tables in: from the Open dialog, a drop or the clipboard."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtWidgets import QWidget
+
+from linviz.core.notices import Notice
+from linviz.files.opening import is_scene_file
+from linviz.files.reading import Reading, ReadOptions, preview_table, read_table, read_text
+from linviz.files.scenes import SUFFIX
+from linviz.gui.dialogs.import_preview import ImportPreview
+from linviz.gui.documents import Documents
+from linviz.gui.messages import Banners
+from linviz.gui.preferences import Preferences
+from linviz.scene.scene import Dataset
+from linviz.scene.sources import scene_of
+
+TABLE_PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods"
+TABLE_FILTER = f"Tables ({TABLE_PATTERNS});;All files (*)"
+OPEN_FILTER = f"Tables, scenes and lessons ({TABLE_PATTERNS} *{SUFFIX});;All files (*)"
+NOTICES_SHOWN = 3
+Reader = Callable[[ReadOptions], Reading]
+
+
+class Importer:
+    def __init__(self, window: QWidget, documents: Documents, banners: Banners, preferences: Preferences) -> None:
+        self._window, self._documents, self._banners, self._preferences = window, documents, banners, preferences
+
+    def ask(self, *, with_preview: bool = False) -> None:
+        if path := self._preferences.ask_what_to_open(
+            self._window, "Open", TABLE_FILTER if with_preview else OPEN_FILTER
+        ):
+            self._preview(path, ReadOptions()) if with_preview else self.open(path)
+
+    def open(self, path: Path) -> None:
+        if is_scene_file(path):
+            self._documents.open_scene(path)
+        else:
+            self._read(path, ReadOptions(), is_reviewed=False)
+
+    def take(self, dropped: QMimeData) -> None:
+        """Files, or cells copied from a spreadsheet."""
+        if files := [url.toLocalFile() for url in dropped.urls() if url.isLocalFile()]:
+            self.open(Path(files[0]))
+        elif dropped.text().strip():
+            self._read(dropped.text(), ReadOptions(), is_reviewed=False)
+        else:
+            self._documents.complain("There is no table to paste. Copy some cells in a spreadsheet first.")
+
+    def report(self, source: Path | str | None, notices: Sequence[Notice], options: ReadOptions | None) -> None:
+        """All that was set aside or guessed stays in sight until the user closes it."""
+        more = [f"… and {len(notices) - NOTICES_SHOWN} more."] * (len(notices) > NOTICES_SHOWN)
+        text = "\n".join([*(notice.message for notice in notices[:NOTICES_SHOWN]), *more])
+        if notices:
+            review = [("Review…", partial(self._preview, source, options))] if source and options else []
+            self._banners.post("file", text, review)
+
+    def _read(self, source: Path | str, options: ReadOptions, *, is_reviewed: bool) -> None:
+        """`source` is a file, or the text itself."""
+
+        def take(reading: Reading) -> None:
+            if reading.needs_review and not is_reviewed:
+                return self._preview(source, options)
+            self._documents.show_table(scene_of(Dataset(_name(source), reading.table)))
+            self.report(source, reading.notices, options)
+            if isinstance(source, Path):
+                self._preferences.remember_file(source)
+
+        def refused(text: str) -> None:
+            offers = [("Reading options…", partial(self._preview, source, options))]
+            self._banners.post("file", text, offers if isinstance(source, str) or source.is_file() else [])
+
+        read = partial(read_table, source) if isinstance(source, Path) else partial(read_text, source)
+        self._documents.loader.load(_name(source), lambda: _digested(read(options)), take, refused)
+
+    def _preview(self, source: Path | str, options: ReadOptions) -> None:
+        read: Reader = partial(preview_table, source) if isinstance(source, Path) else partial(read_text, source)
+        dialog = ImportPreview(self._window, _name(source), read, options)
+        dialog.accepted.connect(lambda: self._read(source, dialog.options, is_reviewed=True))
+        dialog.open()
+
+
+def _name(source: Path | str) -> str:
+    return source.name if isinstance(source, Path) else "Pasted table"
+
+
+def _digested(reading: Reading) -> Reading:
+    """Hashing a large table takes long enough to be felt, so it is done before the window gets it."""
+    hash(reading.table)
+    return reading

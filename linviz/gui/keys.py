@@ -1,0 +1,71 @@
+"""Keys that work on any layout and wherever the focus is, a free-text field aside."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QComboBox,
+    QLineEdit,
+    QTableView,
+    QWidget,
+)
+
+from linviz.gui.plots.canvas import Canvas
+from linviz.gui.presenter import Veil
+from linviz.gui.widgets import NumberField
+
+NUMBER_KEYS = "0123456789.,+-eE%"
+NUMBER_STARTS = "0123456789.,-"
+ARROWS = {Qt.Key.Key_Down: "[-", Qt.Key.Key_Up: "]+"}
+"""What each stands for in a plot, alone and with Shift."""
+COMMAND_KEYS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
+ALT_GR = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+
+
+class Keys(QObject):
+    """Watches the native window, which sees every key first. A shortcut for `[` never fires on a German keyboard."""
+
+    def __init__(self, window: QWidget, typed: dict[str, Callable[[], object]], veil: Veil) -> None:
+        super().__init__(window)
+        self._window, self._typed, self._veil = window, typed, veil
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QMouseEvent):
+            self._veil.follow(event.position().toPoint())
+        if not isinstance(event, QKeyEvent) or event.type() == QEvent.Type.KeyRelease:
+            return False
+        text, focus = self._text_of(event), self._window.focusWidget()
+        if not text or QApplication.activePopupWidget() or (text not in self._typed and not _takes(focus, text)):
+            return False
+        if event.type() == QEvent.Type.ShortcutOverride:
+            event.accept()  # it arrives again as a key press, rather than as a shortcut
+            return True
+        if _takes(focus, text):
+            return False
+        self._typed[text]()
+        return True
+
+    def _text_of(self, event: QKeyEvent) -> str:
+        text, is_shifted = event.text(), bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        held = event.modifiers() & COMMAND_KEYS
+        if not held and event.key() in ARROWS and isinstance(self._window.focusWidget(), Canvas):
+            return ARROWS[Qt.Key(event.key())][is_shifted]
+        # AltGr and the Mac's Option key type brackets, and look like command keys.
+        types_a_sign = held in (ALT_GR, Qt.KeyboardModifier.AltModifier) and not text.isalnum()
+        if len(text) != 1 or not text.isprintable() or (held and not types_a_sign):
+            return ""
+        return text.upper() if is_shifted and text.upper() in self._typed else text.lower()
+
+
+def _takes(focus: QWidget | None, text: str) -> bool:
+    if isinstance(focus, NumberField):
+        return text in (NUMBER_KEYS if focus.isModified() or not focus.hasSelectedText() else NUMBER_STARTS)
+    if isinstance(focus, QTableView):
+        return text in NUMBER_STARTS  # these begin to edit a cell
+    if isinstance(focus, QAbstractButton | QComboBox | QAbstractItemView):
+        return text == " "
+    return isinstance(focus, QLineEdit)

@@ -1,0 +1,109 @@
+"""Ways to tell the user something without stopping them."""
+
+import logging
+import traceback
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QFrame, QLabel, QWidget
+
+from linviz.gui.widgets import button, column, label, row
+
+MOST_BANNERS = 3
+Offer = tuple[str, Callable[[], object]]
+
+
+class Toast(QLabel):
+    """A sentence that floats over the plots for as long as it takes to read."""
+
+    def __init__(self, over: QWidget) -> None:
+        super().__init__(
+            over, wordWrap=True, textFormat=Qt.TextFormat.PlainText, alignment=Qt.AlignmentFlag.AlignCenter
+        )
+        self._over = over
+        self._clock = QTimer(self, singleShot=True)
+        self._clock.timeout.connect(self.hide)
+        self.setProperty("role", "toast")
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.hide()
+
+    def say(self, text: str) -> None:
+        self.setText(text)
+        self.ensurePolished()
+        width = min(
+            self.fontMetrics().horizontalAdvance(text) + 4 * self.fontMetrics().height(), self._over.width() - 60
+        )
+        self.setGeometry((self._over.width() - width) // 2, 44, width, self.heightForWidth(width))
+        self.raise_()
+        self.show()
+        self._clock.start(2500 + 50 * len(text))
+
+
+class Banner(QFrame):
+    """Stays until it is answered or closed."""
+
+    def __init__(self, topic: str, text: str, offers: Sequence[Offer], on_close: Callable[[], object] | None) -> None:
+        super().__init__(objectName="banner")
+        self.topic, self.text = topic, label(text, wraps=True)
+        self.buttons = {name: button(name, run) for name, run in offers}
+        close = button("✕", on_close, "Close", "flat")
+        close.setAccessibleName("Close")
+        for one in (*self.buttons.values(), close):
+            one.clicked.connect(self.dismiss)
+        box = row(self.text, *self.buttons.values(), close)
+        box.setContentsMargins(12, 5, 6, 5)
+        box.setStretch(0, 1)
+        self.setLayout(box)
+
+    def dismiss(self) -> None:
+        self.hide()
+        self.deleteLater()
+
+
+class Banners(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._box = column(spacing=4)
+        self.setLayout(self._box)
+
+    @property
+    def shown(self) -> list[Banner]:
+        return [banner for banner in self.findChildren(Banner) if not banner.isHidden()]
+
+    def post(
+        self, topic: str, text: str, offers: Sequence[Offer] = (), on_close: Callable[[], object] | None = None
+    ) -> Banner:
+        """It replaces an earlier one on the same topic."""
+        self.withdraw(topic)
+        for old in self.shown[: -MOST_BANNERS + 1]:
+            old.dismiss()
+        banner = Banner(topic, text, offers, on_close)
+        self._box.addWidget(banner)
+        banner.show()
+        return banner
+
+    def withdraw(self, topic: str) -> None:
+        for banner in self.shown:
+            if banner.topic == topic:
+                banner.dismiss()
+
+
+class Faults(QObject):
+    """Turns a logged error, from any thread, into a signal with one line and the details."""
+
+    happened = Signal(str, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._handler = logging.Handler(logging.ERROR)
+        self._handler.emit = self._emit  # type: ignore[method-assign]
+        logging.getLogger("linviz").addHandler(self._handler)
+
+    def stop(self) -> None:
+        logging.getLogger("linviz").removeHandler(self._handler)
+
+    def _emit(self, record: logging.LogRecord) -> None:
+        details = record.getMessage() + "".join(
+            ["\n", *traceback.format_exception(*record.exc_info)] if record.exc_info else []
+        )
+        self.happened.emit(details.strip().splitlines()[-1][:200], details)

@@ -1,0 +1,52 @@
+"""Which class the tools draw."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
+
+from linviz.gui.panels.icons import marker_icon
+from linviz.gui.session import Session
+from linviz.gui.widgets import button, caption, column, heading, set_shown
+from linviz.scene.points import MAX_DRAWN_CLASSES, relabel_points
+from linviz.scene.scene import Scene
+from linviz.views.controls import class_labels, drawn_label
+from linviz.views.rows import class_symbol
+
+
+def choose_class(session: Session, slot: int) -> None:
+    """It is also given to the selected points. A slot beyond the last class stands for one new class."""
+    if session.scene.task == "classification":
+        slot, selection = min(slot, len(class_labels(session.scene))), session.focus.selection
+        session.set_focus(class_slot=slot)
+        session.edit(
+            lambda scene: relabel_points(scene, selection, str(drawn_label(scene, slot))) if selection else scene
+        )
+        session.touch()
+
+
+class ClassSection(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._grid = session, QGridLayout()
+        self._shown: object = None
+        self.buttons: list[QPushButton] = []
+        for slot in range(MAX_DRAWN_CLASSES):
+            help = "Draw this class, or give it to the selected points." + f" Key: {slot + 1}" * (slot < 9)
+            self.buttons.append(button("", partial(choose_class, session, slot), help, "chip"))
+            self.buttons[-1].setCheckable(True)
+            self.buttons[-1].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._grid.setSpacing(1)
+        self.setLayout(column(heading("Class to draw"), self._grid, spacing=4))
+
+    def show_scene(self, scene: Scene) -> None:
+        labels, theme = class_labels(scene, MAX_DRAWN_CLASSES), self._session.theme
+        for slot, one in enumerate(self.buttons):
+            one.setChecked(slot == min(self._session.focus.class_slot, len(labels)))
+        if self._shown == (labels, theme):
+            return
+        self._shown, across = (labels, theme), 3 if all(len(text) <= 3 for text in labels) else 2
+        for slot, one in enumerate(self.buttons):
+            self._grid.addWidget(one, *divmod(slot, across))
+            one.setText(caption(labels[slot]) if slot < len(labels) else "new")
+            one.setIcon(marker_icon(theme, class_symbol(slot), "solid", slot))
+            set_shown(one, slot <= len(labels))

@@ -1,0 +1,124 @@
+"""An opened table's target, features, transforms and point names."""
+
+from typing import Any
+
+from msgspec.structs import replace
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import QLineEdit, QListView, QWidget
+
+from linviz.gui.session import Session
+from linviz.gui.widgets import Choice, button, column, holder, label, row, set_shown, tip
+from linviz.scene.edits import set_features, set_target, set_transform
+from linviz.scene.scene import Scene
+
+ROWS_SHOWN = 7
+TRANSFORMS = ((None, "as is"), ("log", "log"), ("sqrt", "sqrt"))
+Index = QModelIndex | QPersistentModelIndex
+
+
+class FeatureList(QAbstractListModel):
+    """The columns that match the search, ticked if they are features."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.names: list[str] = []
+        self._chosen: frozenset[str] = frozenset()
+        self._session = session
+
+    def show_names(self, names: list[str], chosen: frozenset[str]) -> None:
+        self._chosen = chosen
+        if names != self.names:
+            self.beginResetModel()
+            self.names = names
+            self.endResetModel()
+        elif names:
+            self.dataChanged.emit(self.index(0), self.index(len(names) - 1))
+
+    def choose(self, names: list[str], chosen: bool) -> None:
+        def edit(scene: Scene) -> Scene:
+            kept = set(scene.columns.features).union(names) if chosen else set(scene.columns.features).difference(names)
+            return set_features(scene, tuple(name for name in scene.data.table.by_name if name in kept))
+
+        self._session.edit(edit)
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.names)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsUserCheckable
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
+        name = self.names[index.row()]
+        if role == Qt.ItemDataRole.CheckStateRole:
+            return Qt.CheckState.Checked if name in self._chosen else Qt.CheckState.Unchecked
+        return {Qt.ItemDataRole.DisplayRole: name, Qt.ItemDataRole.ToolTipRole: tip(name)}.get(Qt.ItemDataRole(role))
+
+    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
+        self.choose([self.names[index.row()]], Qt.CheckState(value) == Qt.CheckState.Checked)
+        return True
+
+
+class ColumnSection(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self.features = session, FeatureList(session)
+        self._shown: object = None
+        self.target = Choice("Target", "The column to predict.")
+        self.target.picked.connect(lambda name: session.edit(lambda scene: set_target(scene, name)))
+        self.search = QLineEdit(placeholderText="Search", accessibleName="Search the features", clearButtonEnabled=True)
+        self.search.textChanged.connect(lambda: self.show_scene(session.scene))
+        self.list = QListView(uniformItemSizes=True, accessibleName="Features")
+        self.list.setModel(self.features)
+        self.list.setLayoutMode(QListView.LayoutMode.Batched)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.count = label()
+        every = button("all", lambda: self.features.choose(self.features.names, True), "Use all those listed.", "link")
+        none = button("none", lambda: self.features.choose(self.features.names, False), "Use none of them.", "link")
+        self.transformed = Choice("Column to transform", "The column that the transform beside it acts on.")
+        self.transformed.picked.connect(self._show_transform)
+        self.transform = Choice("Transform", "Fit the logarithm or the square root of this column.")
+        self.transform.picked.connect(self._transform)
+        self.transform.setFixedWidth(66)
+        self.names = Choice("Point names", "A text column that names the points.")
+        self.names.picked.connect(self._name_points)
+        self._target_row = holder(row(label("Target"), self.target))
+        self._transform_row = holder(column(label("Transform"), row(self.transformed, self.transform), spacing=3))
+        self._names_row = holder(row(label("Names"), self.names))
+        self._in_hand: str | None = None
+        rows = (row(self.count, None, every, none), self.search, self.list, self._transform_row, self._names_row)
+        self.setLayout(column(self._target_row, *rows))
+
+    def show_scene(self, scene: Scene) -> None:
+        table, columns, wanted = scene.data.unedited, scene.columns, self.search.text().casefold()
+        if self._shown == (table, columns, wanted, scene.data.split.column):
+            return
+        self._shown = table, columns, wanted, scene.data.split.column
+        usable = [one for one in table.columns if not one.is_empty and one.name != scene.data.split.column]
+        self.target.offer([(one.name, one.name) for one in usable], columns.target)
+        offered = [one.name for one in usable if one.name != columns.target]
+        is_long = len(offered) > ROWS_SHOWN
+        matching = [name for name in offered if wanted in name.casefold() or not is_long]
+        self.features.show_names(matching, frozenset(columns.features))
+        self.count.setText(f"Features: {len(columns.features):,}")
+        self.list.setFixedHeight(4 + max(self.list.sizeHintForRow(0), 17) * min(max(len(offered), 1), ROWS_SHOWN))
+        texts = [(one.name, one.name) for one in usable if one.kind == "text"]
+        self.names.offer([(None, "None"), *texts], columns.label)
+        self._show_transform(self._in_hand)
+        set_shown(self._target_row, columns.target)
+        set_shown(self.search, is_long)
+        set_shown(self._names_row, texts)
+
+    def _show_transform(self, name: str | None) -> None:
+        table, columns = self._session.scene.data.table, self._session.scene.columns
+        used = [one for one in (columns.target, *columns.features[:1000]) if one and table[one].kind == "number"]
+        used = used[1:] if self._session.scene.task == "classification" and columns.target in used else used
+        self._in_hand = name if name in used else next(iter(used), None)
+        self.transformed.offer([(one, one) for one in used], self._in_hand)
+        self.transform.offer(TRANSFORMS, dict(columns.transforms).get(self._in_hand or ""))
+        set_shown(self._transform_row, used)
+
+    def _transform(self, transform: Any) -> None:
+        self._session.edit(lambda scene: set_transform(scene, str(self._in_hand), transform))
+
+    def _name_points(self, name: str | None) -> None:
+        self._session.edit(lambda scene: replace(scene, columns=replace(scene.columns, label=name)))

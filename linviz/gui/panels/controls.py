@@ -1,0 +1,162 @@
+"""A widget for any setting, made from its declaration."""
+
+import math
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QWidget
+
+from linviz.analysis.numbers import typed_number
+from linviz.catalog.parameters import Value
+from linviz.core.notices import Refusal
+from linviz.files.reading import parse_typed_number
+from linviz.gui.session import Session
+from linviz.gui.widgets import Choice, NumberField, Slider, caption, column, label, row, tip
+from linviz.views.controls import Control
+from linviz.views.knobs import reaches_zero, snapped
+from linviz.views.view import Context
+from linviz.worker.scheduler import Pending
+
+NOTCHES = 200
+ZERO_NOTCHES = 6
+"""A log slider that reaches 0 has it this far below its low end."""
+
+
+class ControlWidget(QWidget):
+    def __init__(self, session: Session, control: Control) -> None:
+        super().__init__(toolTip=tip(control.parameter.help), objectName=control.parameter.name)
+        self.session, self.control = session, control
+
+    def set(self, value: Value) -> None:
+        self.session.edit(lambda scene: self.control.apply(scene, value))
+        self.session.touch()  # a refused value must give way to the real one
+
+    def refresh(self, context: Context) -> None:
+        raise NotImplementedError
+
+
+class Switch(ControlWidget):
+    def __init__(self, session: Session, control: Control) -> None:
+        super().__init__(session, control)
+        self.box = QCheckBox(caption(control.parameter.label))
+        self.box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.box.clicked.connect(self.set)
+        self.setLayout(row(self.box))
+
+    def refresh(self, context: Context) -> None:
+        self.box.setChecked(bool(self.control.value))
+
+
+class Picker(ControlWidget):
+    def __init__(self, session: Session, control: Control, is_narrow: bool) -> None:
+        super().__init__(session, control)
+        self.choice, name = Choice(control.parameter.label), label(control.parameter.label)
+        self.choice.picked.connect(self.set)
+        is_long = len(name.text()) + max((len(title) for _, title in control.parameter.choices[:30]), default=0) > 17
+        self.setLayout(
+            column(name, self.choice, spacing=3) if is_narrow and is_long else row(name, self.choice, spacing=10)
+        )
+
+    def refresh(self, context: Context) -> None:
+        parameter = self.control.parameter
+        choices = ((None, "Default"), *parameter.choices) if parameter.default is None else parameter.choices
+        self.choice.offer(choices, self.control.value)
+
+
+class Number(ControlWidget):
+    """A slider over the range that suits the data, and a field that takes any legal value."""
+
+    def __init__(self, session: Session, control: Control) -> None:
+        super().__init__(session, control)
+        name = control.parameter.label
+        self.slider, self.field, self._span = Slider(name), NumberField(name), (0.0, 1.0)
+        self.slider.sliderPressed.connect(session.begin_gesture)
+        self.slider.sliderReleased.connect(session.end_gesture)
+        self.slider.valueChanged.connect(self._slide)
+        self.slider.setSingleStep(1 if control.parameter.kind == "integer" else 4)
+        self.slider.setEnabled(False)
+        self.field.entered.connect(self._type)
+        self.setLayout(column(row(label(name), self.field), self.slider, spacing=0))
+
+    def refresh(self, context: Context) -> None:
+        control, is_automatic = self.control, self.control.value is None
+        self.field.show_text("auto" if is_automatic else typed_number(control.number(context)))
+        if not self.slider.isSliderDown():
+            self._span = control.span(context.scene)
+        self.slider.setEnabled(True)
+        try:
+            value = control.number(context)
+        except (Refusal, ValueError):  # there is no fit, or it does not work this setting out
+            return
+        if is_automatic:
+            self.field.show_text(f"auto {typed_number(float(f'{value:.3g}'))}")
+        self.slider.show_position(*self._notches(value))
+
+    def _notches(self, value: float) -> tuple[int, int, int]:
+        """The first, the last, and the value's."""
+        (low, high), parameter = self._span, self.control.parameter
+        if parameter.kind == "integer":
+            return int(low), int(min(high, 1e9)), int(min(value, 1e9))
+        first = -ZERO_NOTCHES * reaches_zero(parameter)
+        if parameter.kind == "log":
+            share = math.log(value / low) / (math.log(high / low) or 1) if value > 0 else -1
+        else:
+            share = (value - low) / (high - low or 1)
+        return first, NOTCHES, round(NOTCHES * min(max(share, -1), 1))
+
+    def _slide(self, notch: int) -> None:
+        (low, high), parameter, share = self._span, self.control.parameter, notch / NOTCHES
+        if parameter.kind == "integer":
+            return self.set(notch)
+        if notch < 0 and self.control.value == 0 and not self.slider.isSliderDown():
+            share = 0  # an arrow key steps over the gap
+        value = low * (high / low) ** share if parameter.kind == "log" else round(low + (high - low) * share, 6)
+        self.set(snapped(parameter, value, low, high))
+
+    def _type(self, text: str) -> None:
+        try:
+            is_automatic = self.control.parameter.default is None and (not text or text.lower().startswith("auto"))
+            self.set(None if is_automatic else parse_typed_number(text))
+        except Refusal as refusal:
+            self.session.said.emit(str(refusal))
+            self.session.touch()
+
+
+class ControlList(QWidget):
+    """Keeps the widgets of the settings that stay, so that a slider survives its own drag."""
+
+    def __init__(self, session: Session, *, is_narrow: bool = False, in_a_row: bool = False) -> None:
+        super().__init__()
+        self.widgets: dict[tuple[str, str, str], ControlWidget] = {}
+        self._session, self._is_narrow = session, is_narrow
+        self._box: QBoxLayout = row(spacing=28) if in_a_row else column(spacing=7)
+        self.setLayout(self._box)
+
+    def show_controls(self, controls: Sequence[Control], context: Context) -> None:
+        wanted = {(one.parameter.name, one.parameter.kind, one.parameter.label): one for one in controls}
+        if list(wanted) != list(self.widgets):
+            self._rebuild(wanted)
+        for key, widget in self.widgets.items():
+            widget.control = wanted[key]
+            try:
+                widget.refresh(context)
+            except Pending:
+                continue  # the others need not wait
+
+    def _rebuild(self, wanted: dict[tuple[str, str, str], Control]) -> None:
+        for key, widget in self.widgets.items():
+            self._box.removeWidget(widget)
+            if key not in wanted:
+                widget.hide()
+                widget.deleteLater()
+        self.widgets = {key: self.widgets.get(key) or self._made_for(control) for key, control in wanted.items()}
+        for widget in self.widgets.values():
+            self._box.addWidget(widget)
+        self._session.rearranged.emit()
+
+    def _made_for(self, control: Control) -> ControlWidget:
+        if control.parameter.kind == "switch":
+            return Switch(self._session, control)
+        if control.parameter.kind in ("choice", "class"):
+            return Picker(self._session, control, self._is_narrow)
+        return Number(self._session, control)

@@ -1,0 +1,85 @@
+"""The left panel: where the data comes from, how it is split, and what the views show."""
+
+from collections.abc import Callable
+
+from linviz.files.library import examples
+from linviz.gui.panels.card import Card
+from linviz.gui.panels.classes import ClassSection
+from linviz.gui.panels.columns import ColumnSection
+from linviz.gui.panels.controls import ControlList
+from linviz.gui.panels.split import SplitSection
+from linviz.gui.session import Session
+from linviz.gui.widgets import Choice, button, column, heading, holder, label, row, set_shown, tip
+from linviz.scene.generators import GENERATORS
+from linviz.scene.points import clear_points, revert
+from linviz.scene.sources import back_to_drawn, choose_generator, is_supervised, new_sample
+from linviz.views import shown_views
+from linviz.views.controls import option_controls, recipe_controls
+from linviz.views.view import Context
+
+
+class DataPanel(Card):
+    def __init__(self, session: Session, open_example: Callable[[str], None], show_table: Callable[[], None]) -> None:
+        super().__init__()
+        self._session, self._open_example = session, open_example
+        self.source = Choice("Data", "Generated points, whose truth is known, or a bundled table.")
+        self.source.picked.connect(self._choose)
+        self.recipe = ControlList(session)
+        self.new_sample = button("New sample", lambda: session.edit(new_sample), "Draw other points. Key: R")
+        self.clear = button("Clear", lambda: session.edit(clear_points), "Remove all points, to draw your own.")
+        self.table = button("Show table", show_table, "See and edit the rows. The file itself is never changed.")
+        self.revert = button("Revert", lambda: session.edit(revert), "Back to the data as it was.", "link")
+        self.edited = holder(row(label("Edited", "strong"), None, self.revert))
+        self.columns, self.classes, self.split = ColumnSection(session), ClassSection(session), SplitSection(session)
+        self.options = [(heading(""), ControlList(session, is_narrow=True)) for _ in range(3)]
+        top = (heading("Data"), self.source, self.recipe, row(self.new_sample, self.clear, self.table), self.edited)
+        options = (widget for pair in self.options for widget in pair)
+        self.fill(column(*top, self.columns, self.classes, self.split, *options, None, spacing=7))
+
+    def refresh(self, context: Context) -> None:
+        scene, data = context.scene, context.scene.data
+        self._offer_sources(context)
+        self.recipe.show_controls(recipe_controls(scene), context)
+        for widget in (self.recipe, self.new_sample, self.clear):
+            set_shown(widget, data.recipe)
+        set_shown(self.table, not data.recipe)
+        set_shown(self.edited, data.original is not None)
+        sections = (
+            (self.columns, not data.recipe),
+            (self.classes, scene.task == "classification"),
+            (self.split, is_supervised(scene.task)),
+        )
+        for section, applies in sections:
+            if applies:
+                section.show_scene(scene)
+            set_shown(section, applies)
+        views, seen = shown_views(scene), set()
+        for index, (title, widgets) in enumerate(self.options):
+            offered = option_controls(scene, views[index]) if index < len(views) else []
+            controls = [control for control in offered if control.parameter.name not in seen]
+            seen |= {control.parameter.name for control in controls}
+            if controls:
+                title.setText("SHOW" if views[index].name == "data" else views[index].title.upper())
+            widgets.show_controls(controls, context)
+            set_shown(title, controls)
+            set_shown(widgets, controls)
+
+    def _offer_sources(self, context: Context) -> None:
+        scene, data = context.scene, context.scene.data
+        own = [] if data.recipe else [("open:", data.title), ("drawn:", "Back to the drawn points"), ("", "")]
+        generators = [(f"generator:{one.name}", one.title) for one in GENERATORS.values() if scene.task in one.tasks]
+        tables = [(f"example:{one.name}", one.title) for one in examples().values()]
+        current = f"generator:{data.recipe.generator}" if data.recipe else "open:"
+        self.source.offer([*own, *generators, ("", ""), *tables], current)
+        if not data.recipe:
+            self.source.setToolTip(tip(f"{data.title}: {len(data.table):,} rows. {data.credit}"))
+
+    def _choose(self, choice: str) -> None:
+        kind, _, name = choice.partition(":")
+        if kind == "generator":
+            self._session.edit(lambda scene: choose_generator(scene, name))
+        elif kind == "drawn":
+            self._session.edit(back_to_drawn)
+        elif kind == "example":
+            self._open_example(name)
+        self._session.touch()

@@ -1,0 +1,97 @@
+"""The errors on each set, beside those of the pinned fits."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from linviz.analysis.fit import Score, fit, scores_on
+from linviz.analysis.numbers import number
+from linviz.analysis.requests import FitRequest
+from linviz.core.notices import Refusal
+from linviz.gui.plots.easel import Easel, elided
+from linviz.gui.plots.layout import text_width
+from linviz.gui.session import Session
+from linviz.gui.widgets import button, set_shown, tip
+from linviz.scene.edits import toggle_test
+from linviz.scene.table import SET_NAMES, TEST
+from linviz.views.captions import error_name, error_text
+from linviz.views.view import Context
+
+ROW = 22
+PADDING = 11
+
+
+class Figures(NamedTuple):
+    """One column of the table."""
+
+    title: str
+    color: str
+    cells: dict[str, str]
+
+
+def error_columns(context: Context) -> Iterator[Figures]:
+    scene, task = context.scene, context.scene.task
+
+    def shown(scores: dict[str, Score]) -> dict[str, Score]:
+        return {name: score for name, score in scores.items() if name != "test" or scene.display.test_revealed}
+
+    scores = shown(fit(context.request).scores)
+    yield Figures(error_name(task), "", {name: error_text(task, score.error) for name, score in scores.items()})
+    for index, pin in enumerate(scene.display.pins):
+        pinned = shown(scores_on(FitRequest.of(scene, pin), context.request.sample))
+        yield Figures("pinned", f"pin{index}", {name: error_text(task, one.error) for name, one in pinned.items()})
+    if not scene.display.pins and task == "regression":
+        yield Figures("R²", "muted", {name: number(score.r2, 2) for name, score in scores.items()})
+    elif not scene.display.pins:
+        yield Figures("wrong", "muted", {n: f"{round(s.error * s.rows):,}/{s.rows:,}" for n, s in scores.items()})
+
+
+class ErrorTable(QWidget):
+    """Painted rather than laid out, because it changes with every frame."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(accessibleName="Errors")
+        self.columns: list[Figures] = []
+        self._session = session
+        self.reveal = button("reveal", lambda: session.edit(toggle_test), "Show or hide the test rows. Key: T", "link")
+        self.reveal.setParent(self)
+        self.reveal.move(PADDING + 36, 3 * ROW + 8)
+        self.setFixedHeight(4 * ROW + 12)
+        self.setToolTip(tip("Training error says how well the fit remembers; the other two, how well it predicts."))
+
+    def refresh(self, context: Context) -> None:
+        self.reveal.setText("hide" if context.scene.display.test_revealed else "reveal")
+        set_shown(self.reveal, (context.scene.data.table.sets.values == TEST).any())
+        columns: list[Figures] = []
+        with suppress(Refusal):  # the plot says why
+            columns.extend(error_columns(context))
+        if columns != self.columns:
+            self.columns = columns
+            self.setAccessibleDescription("; ".join(f"{k} {v}" for one in columns[:1] for k, v in one.cells.items()))
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            easel = Easel(painter, self._session.theme)
+            easel.line(QPointF(0, 0.5), QPointF(self.width(), 0.5), easel.theme.color("border"))
+            painter.setOpacity(1.0 if self.isEnabled() else 0.35)
+            easel.write(QPointF(PADDING, 10), "ERROR", "muted", 0.85, bold=True)
+            for index, name in enumerate(SET_NAMES, 1):
+                easel.write(QPointF(PADDING, 8 + ROW * index), name, name)
+            left = PADDING + (68 if len(self.columns) > 2 else 72)
+            width, size = (
+                (self.width() - left - PADDING) / max(len(self.columns), 2),
+                1 - 0.15 * (len(self.columns) > 3),
+            )
+            for at, one in enumerate(self.columns, 1):
+                cells = [(one.title, one.color or "muted", 0.85, False)]
+                cells += [(one.cells.get(name, "–"), one.color or name, size, not one.color) for name in SET_NAMES]
+                for index, (text, color, scale, bold) in enumerate(cells):
+                    scale *= max(min(1, (width - 3) / text_width(text, scale, bold)), 0.7)
+                    text = elided(text, width + 4, scale, bold)
+                    corner = QPointF(left + at * width - text_width(text, scale, bold), 21 - 13 * scale + ROW * index)
+                    easel.write(corner, text, color, scale, bold)

@@ -1,0 +1,58 @@
+"""The typeset objective."""
+
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QPainter, QPaintEvent, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from linviz.analysis.typeset import typeset
+from linviz.gui.plots.easel import blank_pixmap
+from linviz.gui.session import Session
+from linviz.views.controls import class_labels
+from linviz.views.view import Context
+
+
+class Formula(QWidget):
+    def __init__(self, session: Session, height: int = 46) -> None:
+        super().__init__(accessibleName="Objective")
+        self.latex, self.svg = "", b""
+        self._session = session
+        self._drawn: tuple[object, QPixmap] | None = None
+        self.setFixedHeight(height)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    def sizeHint(self) -> QSize:
+        return QSize(5 * self.height(), self.height())
+
+    def refresh(self, context: Context) -> None:
+        classes = len(class_labels(context.scene)) if context.scene.task == "classification" else 0
+        latex = context.model.formula(context.request.settings, classes)
+        if latex != self.latex:
+            self.latex, self.svg = latex, b""
+            self.update()
+        if not self.svg:
+            self.svg = typeset(latex)
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        key = self.svg, self.size(), self._session.theme, self.devicePixelRatioF()
+        if self.svg:
+            if self._drawn is None or self._drawn[0] != key:
+                self._drawn = key, self._pixmap()
+            with QPainter(self) as painter:
+                painter.drawPixmap(0, 0, self._drawn[1])
+
+    def _pixmap(self) -> QPixmap:
+        renderer, ratio = QSvgRenderer(self.svg), self.devicePixelRatioF()
+        size = renderer.viewBoxF().size()
+        size *= min(self.height() / 48, self.width() / size.width(), self.height() / size.height())
+        box = QRectF(
+            (self.width() - size.width()) / 2, (self.height() - size.height()) / 2, size.width(), size.height()
+        )
+        pixmap = blank_pixmap(self.width(), self.height(), ratio)
+        pixmap.setDevicePixelRatio(ratio)
+        with QPainter(pixmap) as painter:
+            renderer.render(painter, box)
+            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+            painter.fillRect(self.rect(), self._session.theme.color("ink"))
+        return pixmap

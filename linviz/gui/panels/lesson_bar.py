@@ -1,0 +1,52 @@
+"""A lesson step's title and caption, above the plots."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
+
+from linviz.gui.lecture import Lecture
+from linviz.gui.session import Session
+from linviz.gui.widgets import button, column, holder, label, row, set_shown
+from linviz.views.actions import ACTION_TITLES
+from linviz.views.view import Context
+
+
+class LessonBar(QFrame):
+    def __init__(self, session: Session, lecture: Lecture, edit: Callable[[], None]) -> None:
+        super().__init__()
+        self._session, self._lecture = session, lecture
+        self.title, self.caption, self.count = (
+            label(role="title", wraps=True),
+            label(role="caption", wraps=True),
+            label(),
+        )
+        self.back = button("‹", lecture.back, "The step before. Key: Page Up")
+        self.back.setAccessibleName("Previous step")
+        self.forward = button("", lecture.forward, "Key: Page Down", "main")
+        self.restore = button("Restore", lecture.restore, "Undo all scribbling on this step. Key: Home", "link")
+        self._buttons = holder(
+            row(self.restore, button("Edit", edit, "Edit the lesson.", "link"), self.back, self.forward)
+        )
+        top = row(self.title, self.count, self._buttons, spacing=10)
+        top.setStretch(0, 1)
+        for widget in (self.count, self._buttons):
+            top.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
+        box = column(top, self.caption, spacing=2)
+        box.setContentsMargins(14, 6, 10, 4)
+        self.setLayout(box)
+
+    def refresh(self, context: Context) -> None:
+        work, action, is_slide = self._session.work, self._lecture.action_ahead, self._session.focus.is_presenting
+        set_shown(self, work.lesson)
+        if work.lesson:
+            self.title.setText(work.step.title)
+            self.caption.setText(work.step.caption)
+            self.count.setText("▶  " * bool(action and is_slide) + f"{work.index + 1} / {len(work.lesson.steps)}")
+            self.count.setMinimumHeight(self.title.fontMetrics().height())
+            self.forward.setText(f"▶ {ACTION_TITLES[action.kind]}" if action else "Next ›")
+            self.forward.setEnabled(bool(action) or work.index + 1 < len(work.lesson.steps))
+            self.back.setEnabled(work.index > 0)
+            set_shown(self.restore, work.scene != work.lesson.steps[work.index].scene)
+            set_shown(self.caption, work.step.caption)
+            set_shown(self._buttons, not is_slide)

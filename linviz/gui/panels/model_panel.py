@@ -1,0 +1,94 @@
+"""The right panel: the model, its settings, and the numbers of its fit."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QCheckBox
+
+from linviz.analysis.validation import tunable
+from linviz.catalog import models
+from linviz.catalog.common import FEATURES, INTERCEPT
+from linviz.gui.engine import Engine, Part
+from linviz.gui.panels.card import Card
+from linviz.gui.panels.controls import ControlList
+from linviz.gui.panels.errors import ErrorTable
+from linviz.gui.panels.readouts import Readouts
+from linviz.gui.session import Session
+from linviz.gui.widgets import Choice, button, column, heading, label, row, set_shown, tip
+from linviz.scene.edits import choose_model, is_textbook, pin_fit, set_display, set_textbook
+from linviz.scene.sources import is_supervised
+from linviz.views.actions import take_best
+from linviz.views.controls import model_controls
+from linviz.views.error import swept
+from linviz.views.view import Context
+
+DIM_AFTER_MS = 150
+
+
+class ModelPanel(Card):
+    def __init__(self, session: Session, engine: Engine) -> None:
+        super().__init__()
+        self.model, self.summary = Choice("Model"), label(role="muted", wraps=True)
+        self.model.picked.connect(lambda name: session.edit(lambda scene: choose_model(scene, name)))
+        self.knob, self.settings, self.features = (ControlList(session) for _ in range(3))
+        self.best = button("", lambda: engine.when_ready(lambda: session.edit(take_best)))
+        self.best.setToolTip(tip("Take the value with the lowest held-out error. The test rows have no say."))
+        self.pin = button("Pin fit", lambda: session.edit(pin_fit), "Keep this fit as a ghost, to compare. Key: P")
+        self.unpin = button("✕", lambda: session.edit(lambda scene: set_display(scene, pins=())), "Remove the pins.")
+        self.unpin.setAccessibleName("Remove the pins")
+        self.unpin.setFixedWidth(32)
+        self.textbook = QCheckBox(
+            "Textbook form", toolTip=tip("Raw columns and a penalized intercept, as in lectures.")
+        )
+        self.textbook.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.textbook.clicked.connect(lambda on: session.edit(lambda scene: set_textbook(scene, on)))
+        self.readouts, self.errors, self._features_title = Readouts(session), ErrorTable(session), heading("Features")
+        self._dim = QTimer(self, singleShot=True, interval=DIM_AFTER_MS)
+        self._dim.timeout.connect(lambda: self._show_current(False))
+        top = (
+            heading("Model"),
+            self.model,
+            self.summary,
+            self.knob,
+            row(self.best, self.pin, self.unpin),
+            self.settings,
+        )
+        features = (self._features_title, self.features, self.textbook)
+        self.fill(column(*top, *features, self.readouts, None, spacing=7), foot=self.errors)
+
+    @property
+    def parts(self) -> list[Part]:
+        return [Part(self._refresh_controls), Part(self._refresh_numbers), Part(self.readouts.formula.refresh)]
+
+    def _refresh_controls(self, context: Context) -> None:
+        scene, model = context.scene, context.model
+        self.model.offer([(one.name, one.title) for one in models().values() if one.task == model.task], model.name)
+        self.summary.setText(model.summary)
+        controls, feature_names = model_controls(scene), [one.name for one in FEATURES]
+        knob = [one for one in controls if model.knob and one.parameter.name == model.knob.name]
+        features = [one for one in controls if one.parameter.name in feature_names]
+        others = [one for one in controls if one not in knob and one not in features]
+        for widgets, own in ((self.knob, knob), (self.settings, others), (self.features, features)):
+            widgets.show_controls(own, context)
+            set_shown(widgets, own)
+        set_shown(self._features_title, features)
+        set_shown(self.textbook, any(one.parameter.name == INTERCEPT.name for one in features))
+        self.textbook.setChecked(is_textbook(scene))
+        if tunable(model):
+            self.best.setText(f"★ Best {swept(scene).short}")
+        set_shown(self.best, tunable(model))
+        set_shown(self.unpin, scene.display.pins)
+        for widget in (self.pin, self.errors):
+            set_shown(widget, is_supervised(scene.task))
+
+    def _refresh_numbers(self, context: Context) -> None:
+        """Numbers that wait for the worker fade, so that they never pass for current ones."""
+        if not self._dim.isActive():
+            self._dim.start()
+        if is_supervised(context.scene.task):
+            self.errors.refresh(context)
+        self.readouts.refresh(context)
+        self._dim.stop()
+        self._show_current(True)
+
+    def _show_current(self, is_current: bool) -> None:
+        for widget in (self.errors, self.readouts.objective, self.readouts.equation, self.readouts.prediction):
+            widget.setEnabled(is_current)

@@ -1,0 +1,105 @@
+"""The objective with its value, the fitted equation, and the prediction for typed inputs."""
+
+import re
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
+
+from linviz.analysis.equation import equation
+from linviz.analysis.fit import fit
+from linviz.analysis.numbers import number
+from linviz.analysis.prediction import predict_table
+from linviz.analysis.rows import plotted_name
+from linviz.core.notices import Refusal
+from linviz.files.reading import parse_cell
+from linviz.gui.panels.formula import Formula
+from linviz.gui.session import Session
+from linviz.gui.widgets import column, heading, label, set_shown, tip
+from linviz.scene.sources import is_supervised
+from linviz.scene.table import Table
+from linviz.views.view import Context
+
+MOST_TERMS = 12
+MOST_LINES = 4
+
+
+class Readouts(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.formula, self.objective = Formula(session), label(role="muted", wraps=True)
+        self.objective.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        inset, inside = QFrame(objectName="inset"), column(self.formula, self.objective, spacing=0)
+        inside.setContentsMargins(6, 4, 6, 6)
+        inset.setLayout(inside)
+        self.fit_title, self.equation, self.facts = heading("Fit"), label(wraps=True), label(role="muted", wraps=True)
+        for text in (self.equation, self.facts):
+            text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.inputs, self.prediction = (
+            QLineEdit(accessibleName="Inputs to predict for"),
+            label(role="strong", wraps=True),
+        )
+        self.inputs.textChanged.connect(session.touch)
+        predict = (heading("Predict"), self.inputs, self.prediction)
+        self.setLayout(column(heading("Objective"), inset, self.fit_title, self.equation, self.facts, *predict))
+
+    def refresh(self, context: Context) -> None:
+        features = context.scene.columns.features
+        self.inputs.setPlaceholderText("Type " + "; ".join(features[:6]) + "; …" * (len(features) > 6))
+        self.inputs.setToolTip(tip("A value for each feature, separated by semicolons or spaces."))
+        try:
+            texts = self._objective(context), *self._equation(context), self._facts(context), self._prediction(context)
+        except Refusal as refusal:
+            texts = "", "Fit", str(refusal), "", ""
+        shown = (self.objective, self.fit_title, self.equation, self.facts, self.prediction)
+        for widget, text in zip(shown, texts, strict=True):
+            widget.setText(text.upper() if widget is self.fit_title else text)
+            set_shown(widget, text)
+
+    def _objective(self, context: Context) -> str:
+        result = fit(context.request)
+        if result.loss is None:
+            return ""
+        return f"loss {number(result.loss)}" + f" + penalty {number(result.penalty)}" * context.model.has_path
+
+    def _equation(self, context: Context) -> tuple[str, str]:
+        if not (context.model.is_linear and is_supervised(context.scene.task)):
+            return "", ""
+        written = equation(context.request)
+        total, lines = len(written.terms), written.lines(MOST_TERMS if len(written.sides) == 1 else MOST_TERMS // 2)
+        title = f"Fit · {written.terms_used:,} of {total:,} terms" if written.terms_used < total else "Fit"
+        return title, "\n".join([*_first(lines, "scores"), *_first(list(written.definitions), "definitions")])
+
+    def _facts(self, context: Context) -> str:
+        result = fit(context.request)
+        facts = [f"{name.replace('_', ' ')}: {number(value)}" for name, value in result.facts.items()]
+        skipped = [notice.message for notice in result.notices if notice.code == "rows-skipped"]
+        return "\n".join([*skipped, *facts, *([f"scikit-learn: {result.equivalent}"] if result.equivalent else [])])
+
+    def _prediction(self, context: Context) -> str:
+        text, scene = self.inputs.text().strip(), context.scene
+        if not text:
+            return ""
+        columns = [scene.data.table[name] for name in scene.columns.features]
+        cells = [text] if len(columns) == 1 else re.split(r"\s*;\s*" if ";" in text else r"[,\s]+", text)
+        if len(cells) != len(columns):
+            return f"Give {len(columns):,} values, not {len(cells):,}."
+        try:
+            typed = [one.holding(np.array([parse_cell(one, cell)])) for one, cell in zip(columns, cells, strict=True)]
+            answer = predict_table(context.request, Table.of(typed))
+        except Refusal as refusal:
+            return str(refusal)
+        if not answer.answered[0]:
+            return "The model has no answer there."
+        if answer.labels:
+            chance = "" if answer.probabilities is None else f", probability {answer.probabilities[0].max():.2f}"
+            return f"{scene.columns.target or 'cluster'} = {answer.labels[int(answer.values[0])]}{chance}"
+        name = plotted_name(scene.columns, scene.columns.target) if scene.columns.target else "coordinates"
+        return f"{name} = " + ", ".join(number(float(value), 4) for value in np.ravel(answer.values[0]))
+
+
+def _first(lines: list[str], noun: str) -> list[str]:
+    if len(lines) <= MOST_LINES:
+        return lines
+    return [*lines[: MOST_LINES - 1], f"and {len(lines) - MOST_LINES + 1:,} more {noun}"]

@@ -1,0 +1,66 @@
+"""Under the plots while presenting: the step's knobs, the errors and the objective."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from linviz.analysis.fit import fit
+from linviz.core.notices import Refusal
+from linviz.gui.engine import Part
+from linviz.gui.panels.controls import ControlList
+from linviz.gui.panels.formula import Formula
+from linviz.gui.session import Session
+from linviz.gui.widgets import label, row, set_shown
+from linviz.scene.table import SET_NAMES
+from linviz.views.captions import error_name, error_text
+from linviz.views.controls import all_controls, main_knob
+from linviz.views.view import Context
+
+MOST_BESIDE_FORMULA = 2
+
+
+class SlideFoot(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.knobs, self.formula, errors = ControlList(session, in_a_row=True), Formula(session), QGridLayout()
+        self.errors = {name: (label(), label(role="strong")) for name in SET_NAMES}
+        for at, pair in enumerate(self.errors.values()):
+            for line, one in enumerate(pair):
+                errors.addWidget(one, line, at, Qt.AlignmentFlag.AlignCenter)
+        errors.setVerticalSpacing(0)
+        errors.setHorizontalSpacing(18)
+        box = row(self.knobs, errors, self.formula, spacing=26)
+        box.setContentsMargins(22, 2, 18, 10)
+        box.setStretch(0, 5)
+        box.setStretch(2, 4)
+        self.setLayout(box)
+
+    @property
+    def parts(self) -> list[Part]:
+        return [Part(self._refresh_knobs), Part(self._refresh_errors), Part(self.formula.refresh)]
+
+    def _refresh_knobs(self, context: Context) -> None:
+        names, controls = self._session.work.step.knobs, all_controls(context.scene)
+        shown = [
+            controls[name] for name in ([main_knob(context.scene)] if names is None else names) if name in controls
+        ]
+        self.knobs.show_controls(shown, context)
+        set_shown(self.formula, len(shown) <= MOST_BESIDE_FORMULA)
+        for name, pair in self.errors.items():
+            for one in pair:
+                if one.styleSheet() != (style := f"color: {self._session.theme.colors[name]}"):
+                    one.setStyleSheet(style)
+
+    def _refresh_errors(self, context: Context) -> None:
+        scene = context.scene
+        try:
+            scores = fit(context.request).scores
+        except Refusal:
+            scores = {}
+        for name, (title, value) in self.errors.items():
+            score = scores.get(name) if name != "test" or scene.display.test_revealed else None
+            if score:
+                title.setText(f"{name} {error_name(scene.task).removesuffix(' rate')}" if name == "train" else name)
+                value.setText(error_text(scene.task, score.error))
+            set_shown(title, score)
+            set_shown(value, score)

@@ -1,0 +1,135 @@
+"""The training, validation and test sets: their shares, their sizes, and which one is drawn into."""
+
+import numpy as np
+from msgspec.structs import replace
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from linviz.analysis.numbers import percent
+from linviz.core.notices import Refusal
+from linviz.files.reading import parse_typed_number
+from linviz.gui.panels.icons import marker_icon
+from linviz.gui.plots.easel import Easel
+from linviz.gui.session import Session
+from linviz.gui.widgets import Choice, NumberField, button, column, heading, label, set_shown, tip
+from linviz.scene.points import move_to_set
+from linviz.scene.scene import Scene, Split
+from linviz.scene.sources import set_split
+from linviz.scene.splits import names_sets
+from linviz.scene.table import SET_NAMES, TEST, TRAIN, VALIDATION
+from linviz.views.rows import SET_FILLS, SET_SYMBOLS
+
+MOST_HELD_OUT = 0.95
+SET_HELP = (
+    "The model is fitted to these rows alone.",
+    "These rows choose λ, the degree or k.",
+    "These rows choose nothing, and stay hidden until you reveal them for the final score.",
+)
+
+
+def with_shares(scene: Scene, **shares: float) -> Scene:
+    return set_split(scene, replace(scene.data.split, **shares))
+
+
+class SplitBar(QWidget):
+    """Each of its two dividers can be dragged."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(toolTip=tip("Drag the dividers to hold out rows for validation and testing."))
+        self.shares = (1.0, 0.0, 0.0)
+        self._session, self._moves_first = session, True
+        self.setFixedHeight(14)
+        self.setCursor(Qt.CursorShape.SplitHCursor)
+        self.setAccessibleName("Shares of the sets")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            easel, left = Easel(painter, self._session.theme), 0.0
+            for name, share in zip(SET_NAMES, self.shares, strict=True):
+                if share:
+                    box = QRectF(left, 2, max(share * self.width() - 2, 1), 10)
+                    easel.plate(box, easel.theme.color(name), radius=2)
+                left += share * self.width()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        train, validation, _ = self.shares
+        self._moves_first = event.position().x() / self.width() <= train + validation / 2
+        self._session.begin_gesture()
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        split = self._session.scene.data.split
+        beyond = min(max(1 - event.position().x() / self.width(), 0), MOST_HELD_OUT)
+        test = min(split.test, beyond) if self._moves_first else beyond
+        held_out = beyond if self._moves_first else max(beyond, split.validation + split.test)
+        validation = round(held_out - round(test, 2), 2) + 0.0
+        self._session.edit(lambda scene: with_shares(scene, validation=max(validation, 0), test=round(test, 2)))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._session.end_gesture()
+
+
+class SplitSection(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.bar = SplitBar(session)
+        self.by_column = Choice("Split column", "A column that says train, validation or test; or TRUE and FALSE.")
+        self.by_column.picked.connect(lambda name: session.edit(lambda scene: set_split(scene, Split(column=name))))
+        self.buttons, self.counts, self.shares, grid = [], [], {}, QGridLayout()
+        for index, name in enumerate(SET_NAMES):
+            help = f"{SET_HELP[index]} Choose it to draw into this set, or to move the selection there."
+            self.buttons.append(button(name, lambda index=index: self._choose(index), help, "chip"))  # type: ignore[misc]
+            self.buttons[-1].setCheckable(True)
+            self.counts.append(label())
+            grid.addWidget(self.buttons[-1], index, 0)
+            grid.addWidget(self.counts[-1], index, 2, Qt.AlignmentFlag.AlignRight)
+            if index != TRAIN:
+                self.shares[name] = field = NumberField(f"{name} share")
+                field.setToolTip(tip(f"The share of rows dealt into the {name} set. Type a percentage."))
+                field.setFixedWidth(44)
+                field.entered.connect(lambda text, name=name: self._type_share(name, text))
+                grid.addWidget(field, index, 1)
+        grid.setSpacing(1)
+        grid.setColumnStretch(0, 1)
+        self._table_seen: object = None
+        self.setLayout(column(heading("Split"), self.by_column, self.bar, grid, spacing=4))
+
+    def show_scene(self, scene: Scene) -> None:
+        data, theme = scene.data, self._session.theme
+        counts = [int(np.count_nonzero(data.table.sets.values == index)) for index in (TRAIN, VALIDATION, TEST)]
+        shares = tuple(count / max(len(data.table), 1) for count in counts)
+        if shares != self.bar.shares:
+            self.bar.shares = shares  # type: ignore[assignment]
+            self.bar.update()
+        for index, name in enumerate(SET_NAMES):
+            self.counts[index].setText(f"{counts[index]:,}")
+            self.buttons[index].setChecked(index == self._session.focus.row_set)
+            if self._table_seen != (data.unedited, theme):
+                self.buttons[index].setIcon(marker_icon(theme, SET_SYMBOLS[index], SET_FILLS[index], name))
+        for name, field in self.shares.items():
+            field.show_text(percent(getattr(data.split, name)))
+        if self._table_seen != (data.unedited, theme):
+            self._table_seen = data.unedited, theme
+            columns = [] if data.recipe else [one.name for one in data.table.columns[-200:] if names_sets(one)]
+            self._column_choices = [(None, "By shares"), *((name, f"By “{name}”") for name in columns)]
+        self.by_column.offer(self._column_choices, data.split.column)
+        set_shown(self.by_column, len(self._column_choices) > 1)
+
+    def _choose(self, row_set: int) -> None:
+        if selection := self._session.focus.selection:
+            self._session.edit(lambda scene: move_to_set(scene, selection, row_set))
+        else:
+            self._session.set_focus(row_set=row_set)
+        self._session.touch()
+
+    def _type_share(self, name: str, text: str) -> None:
+        def edit(scene: Scene) -> Scene:
+            value = parse_typed_number(text.removesuffix("%") or "0")
+            if not 0 <= value < 100:
+                raise Refusal("A share must be a percentage from 0 to below 100.")
+            return with_shares(scene, **{name: value if value < 1 and "%" not in text else value / 100})
+
+        self._session.edit(edit)
+        self._session.touch()

@@ -1,0 +1,188 @@
+"""What a press in a plot begins. Handles win over points, and points over the background."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+
+from linviz.gui.plots import picking
+from linviz.gui.plots.plot import Plot
+from linviz.gui.session import Session
+from linviz.scene.points import add_points, move_points, remove_points
+from linviz.scene.table import TEST
+from linviz.views.controls import drawn_label
+from linviz.views.marks import Drag, Grip, Handle
+
+SLIP = 5.0
+"""A click may slip this many pixels before it is a drag."""
+TOOL_RADIUS = 16.0
+BRUSH_SPACING = 9.0
+Keys = Qt.KeyboardModifier
+
+
+@dataclass
+class Gesture:
+    session: Session
+    plot: Plot
+    start: QPointF
+    is_drag: bool = field(default=False, init=False)
+    box: QRectF | None = field(default=None, init=False)
+    """A selection box to draw."""
+
+    def __post_init__(self) -> None:
+        self.before, self.layout, self.last = self.session.scene, self.plot.layout, self.start
+
+    def press(self) -> None:
+        pass
+
+    def move(self, at: QPointF) -> None:
+        self.is_drag |= math.hypot((at - self.start).x(), (at - self.start).y()) > SLIP
+        if self.is_drag:
+            self.drag(at)
+            self.last = at
+
+    def drag(self, at: QPointF) -> None:
+        pass
+
+    def click(self) -> None:
+        pass
+
+    def shift_to(self, at: QPointF) -> tuple[float, float]:
+        (x0, y0), (x1, y1) = self.layout.values(self.start), self.layout.values(at)
+        return x1 - x0, y1 - y0
+
+    def add(self, positions: list[QPointF]) -> None:
+        plane, focus = self.plot.frame.plane, self.session.focus
+        if plane is None or not plane.can_add:
+            self.session.said.emit("A click here cannot give every feature a value. Add rows in the data table.")
+            return
+        x, y = np.array([self.layout.values(position) for position in positions]).T
+        cells = {plane.x: x} | ({plane.y: y} if plane.y else {})
+        self.session.edit(lambda scene: add_points(scene, cells, focus.row_set, drawn_label(scene, focus.class_slot)))
+        if focus.row_set == TEST and not self.session.scene.display.test_revealed:
+            self.session.said.emit("Added to the test rows, which stay hidden until you reveal them with T.")
+
+
+@dataclass
+class Pull(Gesture):
+    """Of a handle, a line or a backdrop."""
+
+    edit: Drag
+    offset: QPointF
+    acts_on_press: bool
+
+    def press(self) -> None:
+        self.is_drag = True
+        if self.acts_on_press:
+            self.drag(self.start)
+
+    def drag(self, at: QPointF) -> None:
+        grip = Grip(*self.layout.values(at + self.offset), *self.shift_to(at))
+        self.session.edit(lambda _: self.edit(self.before, grip))
+
+
+@dataclass
+class Pan(Gesture):
+    adds: bool = False
+
+    def drag(self, at: QPointF) -> None:
+        viewport, moved = self.layout.viewport, at - self.start
+        across, up = -moved.x() / viewport.width, moved.y() / viewport.height
+        self.plot.look_at(viewport.x.between(across, 1 + across), viewport.y.between(up, 1 + up))
+        self.session.changed.emit()
+
+    def click(self) -> None:
+        if self.adds:
+            self.add([self.start])
+
+
+@dataclass
+class Move(Gesture):
+    row: int
+    extends: bool
+
+    def drag(self, at: QPointF) -> None:
+        plane, selection = self.plot.frame.plane, self.session.focus.selection
+        if plane is None:
+            return
+        across, up = self.shift_to(at)
+        shifts = {plane.x: across} | ({plane.y: up} if plane.y else {})
+        self.session.edit(
+            lambda _: move_points(self.before, selection if self.row in selection else [self.row], shifts)
+        )
+
+    def click(self) -> None:
+        focus = self.session.focus
+        if focus.tool == "select":
+            self.session.set_focus(selection=focus.selection ^ {self.row} if self.extends else frozenset([self.row]))
+
+
+@dataclass
+class Box(Gesture):
+    kept: frozenset[int]
+
+    def drag(self, at: QPointF) -> None:
+        self.box = QRectF(self.start, at).normalized()
+        self.session.set_focus(selection=self.kept | picking.rows_in_box(self.plot, self.box))
+
+    def click(self) -> None:
+        self.session.set_focus(selection=self.kept)
+
+
+class Brush(Gesture):
+    def press(self) -> None:
+        self._spray([self.start])
+
+    def move(self, at: QPointF) -> None:
+        stroke = at - self.last
+        if count := int(math.hypot(stroke.x(), stroke.y()) / BRUSH_SPACING):
+            self._spray([self.last + stroke * ((index + 1) / count) for index in range(count)])
+            self.last = at
+
+    def _spray(self, centers: list[QPointF]) -> None:
+        random = np.random.default_rng(len(self.session.scene.data.table))
+        self.add([center + QPointF(*random.normal(0, TOOL_RADIUS / 2, 2)) for center in centers])
+
+
+@dataclass
+class Erase(Gesture):
+    def press(self) -> None:
+        self.move(self.start)
+
+    def move(self, at: QPointF) -> None:
+        if rows := picking.rows_along(self.plot, self.last, at, TOOL_RADIUS):
+            self.session.edit(lambda scene: remove_points(scene, rows))
+        self.last = at
+
+
+@dataclass
+class Remove(Gesture):
+    row: int
+
+    def press(self) -> None:
+        self.session.edit(lambda scene: remove_points(scene, [self.row]))
+
+
+def gesture_for(session: Session, plot: Plot, at: QPointF, button: Qt.MouseButton, keys: Keys) -> Gesture | None:
+    tool, extends, place = session.focus.tool, bool(keys & Keys.ShiftModifier), (session, plot, at)
+    row, is_data = picking.row_at(plot, at), picking.has_rows(plot)
+    if button == Qt.MouseButton.RightButton:
+        return None if row is None else Remove(*place, row)
+    if button == Qt.MouseButton.MiddleButton or keys & Keys.ControlModifier:
+        return Pan(*place)
+    if (handle := picking.handle_at(plot, at)) and handle.drag:
+        if isinstance(handle, Handle):
+            return Pull(*place, handle.drag, plot.layout.point(handle.x, handle.y) - at, acts_on_press=True)
+        return Pull(*place, handle.drag, QPointF(), acts_on_press=False)
+    if is_data and tool == "erase":
+        return Erase(*place)
+    if plot.frame.plane and tool == "brush":
+        return Brush(*place)
+    if row is not None:
+        return Move(*place, row, extends)
+    if backdrop := picking.backdrop_of(plot):
+        return Pull(*place, backdrop.drag, QPointF(), acts_on_press=True)
+    if is_data and tool == "select":
+        return Box(*place, session.focus.selection if extends else frozenset())
+    return Pan(*place, adds=tool == "add" and plot.view.name == "data") if plot.can_move else None

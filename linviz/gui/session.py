@@ -1,0 +1,151 @@
+"""The current scene with its undo, and what stays outside both: tool, selection, hover and playback."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeAlias
+
+from msgspec.structs import replace as replace_part
+from PySide6.QtCore import QObject, Signal
+
+from linviz.analysis.fit import fit
+from linviz.analysis.jobs import CACHE, Job, Outcome
+from linviz.analysis.requests import FitRequest
+from linviz.catalog import resolve
+from linviz.catalog.parameters import Value
+from linviz.core.notices import Refusal
+from linviz.gui.theme import Theme
+from linviz.scene.history import History, Work
+from linviz.scene.scene import Scene
+from linviz.scene.table import TRAIN
+from linviz.views.view import Context, Hover, subject_of
+
+Tool: TypeAlias = Literal["add", "brush", "select", "erase"]
+Edit: TypeAlias = Callable[[Scene], Scene]
+
+
+@dataclass(frozen=True)
+class Focus:
+    """How the user is working on the scene just now."""
+
+    tool: Tool = "add"
+    class_slot: int = 0
+    row_set: int = TRAIN
+    selection: frozenset[int] = frozenset()
+    step: int | None = None
+    is_playing: bool = False
+    is_presenting: bool = False
+
+
+class Session(QObject):
+    changed = Signal()
+    said = Signal(str)
+    """A sentence for the user, such as why an edit was refused."""
+    moved_on = Signal()
+    """Another step or file is on show, so the plots should find their ranges afresh."""
+    rearranged = Signal()
+    """Controls have come or gone."""
+
+    def __init__(self, work: Work, theme: Theme) -> None:
+        super().__init__()
+        self.history = History()
+        self.work = work
+        self.focus = Focus(tool=_first_tool(work.scene))
+        self.hover: Hover | None = None
+        self.theme = theme
+        self.touches = 0
+        self._gesture_from: Work | None = None
+        self._topic: object = None
+        self._held: dict[str, Value] = {}
+
+    @property
+    def scene(self) -> Scene:
+        return self.work.scene
+
+    @property
+    def is_in_gesture(self) -> bool:
+        return self._gesture_from is not None
+
+    @property
+    def context(self) -> Context:
+        request = FitRequest.of(self.scene)
+        if self._held:
+            request = replace_part(request, settings=resolve(request.settings.updated(self._held)))
+        return Context(self.scene, request, self.hover, self.focus.selection, self.focus.step)
+
+    def edit(self, edit: Edit) -> None:
+        try:
+            self.revise(replace(self.work, scene=edit(self.scene)))
+        except Refusal as refusal:
+            self.said.emit(str(refusal))
+
+    def revise(self, work: Work, topic: object = None) -> None:
+        """Successive revisions on one topic, such as the letters of a title, make one step of undo."""
+        if work != self.work:
+            if self._gesture_from is None and (topic is None or topic != self._topic):
+                self.history.record(self.work, work)
+            self._show(work)
+            self._topic = topic
+
+    def start_over(self, work: Work) -> None:
+        self._gesture_from, self._held, self.history = None, {}, History()
+        self.focus = Focus(tool=_first_tool(work.scene), is_presenting=self.focus.is_presenting)
+        self._show(work)
+        self.moved_on.emit()
+
+    def begin_gesture(self, *, moves_points: bool = False) -> None:
+        """Until it ends, all edits make one step of undo. While points move, a knob set by the data holds still."""
+        self.end_gesture()
+        self._gesture_from, request = self.work, self.context.request
+        knob, known = request.model.knob, CACHE.get(Job(fit, (request,)))
+        if moves_points and knob and request.settings[knob] is None and isinstance(known, Outcome) and known.result:
+            self._held = {knob.name: fit(request).solution.settings[knob]}
+
+    def end_gesture(self) -> None:
+        before, self._gesture_from, self._held = self._gesture_from, None, {}
+        if before is not None:
+            if before != self.work:
+                self.history.record(before, self.work)
+            self.touch()
+
+    def undo(self) -> None:
+        self.end_gesture()
+        self._show(self.history.undo(self.work))
+
+    def redo(self) -> None:
+        self.end_gesture()
+        self._show(self.history.redo(self.work))
+
+    def touch(self) -> None:
+        """Have the panels show the scene again, though it has not changed."""
+        self.touches += 1
+        self.changed.emit()
+
+    def set_focus(self, **changes: Any) -> None:
+        focus = replace(self.focus, **changes)
+        if focus != self.focus:
+            self.focus = focus
+            self.changed.emit()
+
+    def set_hover(self, hover: Hover | None) -> None:
+        if hover != self.hover:
+            self.hover = hover
+            self.changed.emit()
+
+    def _show(self, work: Work) -> None:
+        before, scene, self.work, self._topic = self.scene, work.scene, work, None
+        if subject_of(scene) != subject_of(before) or scene.data.recipe != before.data.recipe:
+            self.focus, self.hover = replace(self.focus, selection=frozenset()), None
+        if (scene.data.title, scene.data.recipe is None) != (before.data.title, before.data.recipe is None):
+            tool = self.focus.tool if scene.data.recipe and before.data.recipe else _first_tool(scene)
+            self.focus = replace(self.focus, tool=tool, class_slot=0, row_set=TRAIN)
+        if scene.settings.model != before.settings.model or subject_of(scene) != subject_of(before):
+            self.focus = replace(self.focus, step=None, is_playing=False)
+        if self.focus.selection and scene.data.table.ids is not before.data.table.ids:
+            ids = scene.data.table.ids.values[scene.data.table.rows_with(self.focus.selection)]
+            self.focus = replace(self.focus, selection=frozenset(ids.astype(int).tolist()))
+        self.changed.emit()
+
+
+def _first_tool(scene: Scene) -> Tool:
+    """In an opened table a stray click must invent no observation."""
+    return "add" if scene.data.recipe else "select"

@@ -1,0 +1,142 @@
+"""The large view and the small ones, each with its menu."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
+
+from linviz.gui.engine import LARGE_VIEW_SECONDS, SMALL_VIEW_SECONDS, Engine, Part
+from linviz.gui.player import Player
+from linviz.gui.plots.canvas import Canvas
+from linviz.gui.plots.plot import Plot
+from linviz.gui.session import Session
+from linviz.gui.widgets import set_shown, tip
+from linviz.scene.edits import set_display
+from linviz.scene.scene import Scene
+from linviz.views import shown_views, suited_views
+from linviz.views.view import Context
+
+PLACES = 3
+
+
+def with_view(scene: Scene, place: int, name: str | None) -> Scene:
+    """A view that is on show elsewhere swaps places. None closes the place."""
+    names = [view.name for view in shown_views(scene)]
+    if name is None:
+        del names[place]
+    elif place >= len(names):
+        names += [name] * (name not in names)
+    else:
+        if name in names:
+            names[names.index(name)] = names[place]
+        names[place] = name
+    return set_display(scene, views=tuple(names))
+
+
+class Stage(QWidget):
+    def __init__(self, session: Session, engine: Engine) -> None:
+        super().__init__()
+        self._session, self._engine = session, engine
+        self._all = [Canvas(session, engine, shown_views(session.scene)[0]) for _ in range(PLACES)]
+        self.player = Player(session, engine)
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._arranged = (0, False)
+        for place, canvas in enumerate(self._all):
+            canvas.menu_wanted.connect(partial(self._pop_up, place))
+        session.moved_on.connect(self._forget)
+        self._arrange(session.context)
+
+    @property
+    def canvases(self) -> list[Canvas]:
+        return self._all[: self._arranged[0]]
+
+    @property
+    def in_hand(self) -> Canvas:
+        """The plot under the pointer, or else that with the focus, or else the large one."""
+        under = (canvas for canvas in self.canvases if canvas.underMouse())
+        return next(under, next((canvas for canvas in self.canvases if canvas.hasFocus()), self._all[0]))
+
+    @property
+    def parts(self) -> list[Part]:
+        times = (LARGE_VIEW_SECONDS, SMALL_VIEW_SECONDS, SMALL_VIEW_SECONDS)
+        plots = [Part(partial(self._refresh, place), times[place], follows_pointer=True) for place in range(PLACES)]
+        return [Part(self._arrange), *plots, Part(self.player.refresh, LARGE_VIEW_SECONDS)]
+
+    def scene_as_shown(self) -> Scene:
+        """With the data plot's pan and zoom, which are otherwise no part of a scene."""
+        moved = (canvas.plot for canvas in self.canvases if canvas.plot.is_moved and canvas.plot.frame.plane)
+        plot = next(moved, None)
+        return set_display(self._session.scene, limits=plot.layout.viewport.limits) if plot else self._session.scene
+
+    def set_zoom(self, zoom: float) -> None:
+        for canvas in self._all:
+            canvas.zoom = zoom
+            canvas.update()
+
+    def refit(self) -> None:
+        for canvas in self._all:
+            canvas.plot.refit()
+        self._engine.redraw()
+
+    def fill_menu(self, menu: QMenu, place: int) -> None:
+        scene, names = self._session.scene, [view.name for view in shown_views(self._session.scene)]
+
+        def add(text: str, at: int, name: str | None) -> None:
+            menu.addAction(text, lambda: self._session.edit(lambda scene: with_view(scene, at, name)))
+
+        menu.clear()
+        menu.setToolTipsVisible(True)
+        for view in suited_views(scene).values():
+            add(view.title, place, view.name)
+            action = menu.actions()[-1]
+            action.setToolTip(tip(view.help))
+            action.setCheckable(True)
+            action.setChecked(names[place : place + 1] == [view.name])
+        menu.addSeparator()
+        if place < len(names):
+            menu.addAction("What does this show?", lambda: self._session.said.emit(self._all[place].plot.view.help))
+        if 0 < place < len(names):
+            add("Make this the large view", 0, names[place])
+            add("Close this view", place, None)
+        spare = next((name for name in suited_views(scene) if name not in names), None)
+        if place < len(names) < PLACES and spare:
+            add("Add another view", len(names), spare)
+
+    def _pop_up(self, place: int, at: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.fill_menu(menu, place)
+        menu.popup(at)
+
+    def _forget(self) -> None:
+        for canvas in self._all:
+            canvas.plot = Plot(canvas.plot.view, has_menu=True)
+            canvas.update()
+
+    def _refresh(self, place: int, context: Context) -> None:
+        if place < len(self.canvases):
+            self._all[place].refresh(context)
+
+    def _arrange(self, context: Context) -> None:
+        """The small views go under the large one or, on a slide, beside it."""
+        views, is_slide = shown_views(context.scene), self._session.focus.is_presenting
+        for canvas, view in zip(self._all, views, strict=False):
+            canvas.show_view(view)
+        if self._arranged == (len(views), is_slide):
+            return
+        self._arranged, grid, small = (len(views), is_slide), self._grid, len(views) - 1
+        for place, canvas in enumerate(self._all):
+            if is_slide:
+                cell = (0, 0, 2, 1) if place == 0 else (place - 1, 1, 3 - max(small, place), 1)
+            else:
+                cell = (0, 0, 1, 2) if place == 0 else (2, place - 1, 1, 3 - max(small, place))
+            grid.addWidget(canvas, *cell)
+            set_shown(canvas, place <= small)
+        grid.addWidget(self.player, 2 if is_slide else 1, 0, 1, 2)
+        grid.setSpacing(0 if is_slide else 8)
+        for index, stretch in enumerate((1, 1, 0) if is_slide else (61, 0, 39 * bool(small))):
+            grid.setRowStretch(index, stretch)
+        for index, stretch in enumerate((57, 43 * bool(small)) if is_slide else (1, 1)):
+            grid.setColumnStretch(index, stretch)
+        grid.activate()

@@ -1,0 +1,198 @@
+"""Small widgets in the app's style. Any text given to them stays text."""
+
+import html
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import Any, TypeVar
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QSlider,
+    QStyle,
+    QVBoxLayout,
+    QWidget,
+)
+
+Box = TypeVar("Box", bound=QBoxLayout)
+
+
+def tip(text: str) -> str:
+    """Tooltips are HTML, which also makes them wrap."""
+    return f"<p>{html.escape(text)}</p>" if text else ""
+
+
+def caption(text: str) -> str:
+    """For a button or a menu, where an ampersand would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def label(text: str = "", role: str = "", *, wraps: bool = False) -> QLabel:
+    """The style sheet gives each role its look."""
+    made = QLabel(wordWrap=wraps, textFormat=Qt.TextFormat.PlainText, text=text)
+    made.setProperty("role", role)
+    if wraps:  # one long word must not widen the panel
+        made.setMinimumWidth(1)
+    return made
+
+
+def heading(text: str) -> QLabel:
+    return label(text.upper(), "heading")
+
+
+def button(text: str, run: Callable[[], object] | None = None, help: str = "", role: str = "") -> QPushButton:
+    made = QPushButton(caption(text), toolTip=tip(help), autoDefault=False)
+    made.setProperty("role", role)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so that after a click, Space still plays the solver
+    if run:
+        made.clicked.connect(lambda: run())
+    return made
+
+
+def _filled(box: Box, items: Sequence[QWidget | QLayout | None], spacing: int) -> Box:
+    box.setContentsMargins(0, 0, 0, 0)
+    box.setSpacing(spacing)
+    for item in items:
+        if item is None:
+            box.addStretch()
+        elif isinstance(item, QWidget):
+            box.addWidget(item)
+        else:
+            box.addLayout(item)
+    return box
+
+
+def row(*items: QWidget | QLayout | None, spacing: int = 6) -> QHBoxLayout:
+    """None stands for a gap that stretches."""
+    return _filled(QHBoxLayout(), items, spacing)
+
+
+def column(*items: QWidget | QLayout | None, spacing: int = 6) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, spacing)
+
+
+def holder(layout: QLayout) -> QWidget:
+    made = QWidget()
+    made.setLayout(layout)
+    return made
+
+
+def set_shown(widget: QWidget, shown: object) -> None:
+    if widget.isHidden() == bool(shown):
+        widget.setVisible(bool(shown))
+
+
+class Choice(QComboBox):
+    """A drop-down list that reports only what the user picks."""
+
+    picked = Signal(object)
+
+    def __init__(self, name: str, help: str = "") -> None:
+        super().__init__(toolTip=tip(help), accessibleName=name, maxVisibleItems=24, minimumContentsLength=6)
+        self._choices: Sequence[tuple[Any, str]] = ()
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.activated.connect(lambda index: self.picked.emit(self._choices[index][0]))
+
+    def offer(self, choices: Sequence[tuple[Any, str]], current: object) -> None:
+        """Pairs of value and title. An empty title makes a separator."""
+        if choices != self._choices:
+            self._choices = choices
+            self.clear()
+            self.addItems([title for _, title in choices if title])
+            for index in (index for index, (_, title) in enumerate(choices) if not title):
+                self.insertSeparator(index)
+            widest = max((title for _, title in choices), key=len, default="")
+            self.view().setMinimumWidth(min(self.fontMetrics().horizontalAdvance(widest) + 40, 500))
+        self.setCurrentIndex(next((at for at, (value, title) in enumerate(choices) if value == current and title), -1))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # the wheel scrolls the panel
+
+
+class Slider(QSlider):
+    def __init__(self, name: str) -> None:
+        super().__init__(Qt.Orientation.Horizontal, accessibleName=name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """The handle comes to the pointer, wherever the press is."""
+        self.setSliderDown(True)
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            handle = self.height() - 2
+            at = round(event.position().x() - handle / 2)
+            self.setValue(QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), at, self.width() - handle))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def show_position(self, low: int, high: int, position: int) -> None:
+        """Without reporting it as the user's doing."""
+        if not self.isSliderDown():
+            self.blockSignals(True)
+            self.setRange(low, high)
+            self.setValue(position)
+            self.blockSignals(False)
+
+
+class NumberField(QLineEdit):
+    """Keys that cannot be part of a number remain commands while it has the focus."""
+
+    entered = Signal(str)
+
+    def __init__(self, name: str) -> None:
+        super().__init__(accessibleName=name, alignment=Qt.AlignmentFlag.AlignRight)
+        self.setProperty("role", "number")
+        self.editingFinished.connect(self._finish)
+        self.returnPressed.connect(self.selectAll)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.isModified() or self.hasSelectedText():
+            super().mousePressEvent(event)
+        else:
+            self.selectAll()
+
+    def show_text(self, text: str) -> None:
+        if text != self.text() and not (self.hasFocus() and self.isModified()):
+            self.setText(text)
+            if self.hasFocus():
+                self.selectAll()
+
+    def _finish(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            self.entered.emit(self.text().strip())
+
+
+def chain_tab_order(root: QWidget) -> None:
+    """Follow the layouts. Qt's own order is that of creation, which controls that come and go would scramble."""
+
+    def walk(item: QWidget | QLayout | None) -> Iterator[QWidget]:
+        if isinstance(item, QScrollArea):
+            yield from walk(item.widget())
+        elif isinstance(item, QWidget) and item.focusPolicy() & Qt.FocusPolicy.TabFocus:
+            yield item
+        elif isinstance(item, QWidget):
+            yield from walk(item.layout()) if item.layout() else item.findChildren(QPushButton)
+        elif item is not None:
+            for child in filter(None, map(item.itemAt, range(item.count()))):
+                yield from walk(child.widget() or child.layout())
+
+    for first, second in pairwise(walk(root)):
+        QWidget.setTabOrder(first, second)
