@@ -134,6 +134,13 @@ def test_descent_with_the_default_step_size_nears_the_optimum(name, solver):
     assert_allclose(final.objective, fit(name, sample(3), {"lambda": 1})[2].objective, rtol=5e-3)
 
 
+@pytest.mark.parametrize("lam", [3, 1e6])
+def test_descent_nears_an_l1_optimum_however_large_the_penalty(lam):
+    final = fit("logistic", sample(), {"lambda": lam, "penalty": "l1", "solver": "gd"})[2]
+    assert final.status != "diverged"
+    assert_allclose(final.objective, fit("logistic", sample(), {"lambda": lam, "penalty": "l1"})[2].objective, 1e-3)
+
+
 @pytest.mark.parametrize("name", ["softmax", "logistic", "svm"])
 def test_a_step_size_that_is_too_large_diverges(name):
     assert fit(name, sample(), {"lambda": 1, "solver": "gd", "step-size": 10})[2].status == "diverged"
