@@ -122,7 +122,8 @@ def scores_on(request: FitRequest, sample: Sample) -> dict[str, Score]:
 def _scores(solution: Solution, rows: Rows, problem: Problem) -> dict[str, Score]:
     outputs = solution.predictor(problem.design)  # the training design is at hand
     if rows.labels:
-        predicted, actual = winners(outputs, solution.label_indices), solution.label_indices[problem.labels] * 1.0
+        predicted = winners(outputs, solution.label_indices)
+        actual = solution.label_indices[problem.labels].astype(np.float64)
     else:
         predicted, actual = outputs, problem.target
     scores = {SET_NAMES[TRAIN]: _score(solution, predicted, actual)}

@@ -200,7 +200,8 @@ def other_boundaries(
 
     def votes(across: Vector, up: Vector) -> Matrix:
         inputs = inputs_on(at, across, up)
-        return np.sum([solution.predict(inputs)[:, None] == classes for solution in solutions], axis=0, dtype=float)
+        chosen = [solution.predict(inputs)[:, None] == classes for solution in solutions]
+        return np.asarray(np.sum(chosen, axis=0), dtype=float)
 
     lines = []
     for solution in counted(solutions):

@@ -120,7 +120,8 @@ def _with_far_cluster(random: Random, size: int) -> Matrix:
 
 
 def _correlated(random: Random, size: int) -> Matrix:
-    return random.standard_normal((size, 2)) @ np.array([[1, 0.95], [0, np.sqrt(1 - 0.95**2)]])
+    mixing: Matrix = np.array([[1, 0.95], [0, np.sqrt(1 - 0.95**2)]])
+    return np.asarray(random.standard_normal((size, 2)) @ mixing)
 
 
 def _orthonormal(random: Random, size: int) -> Matrix:
