@@ -119,6 +119,14 @@ def scores_on(request: FitRequest, sample: Sample) -> dict[str, Score]:
     return {name: _score(result.solution, predicted[at], rows.target[at]) for name, at in sets.items() if len(at)}
 
 
+@analysis
+def scores_of(source: Job, sample: Sample) -> dict[str, Score]:
+    """Of any solution, such as that at one step of the solver."""
+    rows, predicted = usable_rows(sample), predictions(source, sample)
+    sets = {name: rows.of_set(index) for index, name in enumerate(SET_NAMES)}
+    return {name: _score(source.result(), predicted[at], rows.target[at]) for name, at in sets.items() if len(at)}
+
+
 def _scores(solution: Solution, rows: Rows, problem: Problem) -> dict[str, Score]:
     outputs = solution.predictor(problem.design)  # the training design is at hand
     if rows.labels:

@@ -24,7 +24,7 @@ class Softmax(LikelihoodClassifier):
 
     def formula(self, settings: Settings, classes: int) -> str:
         norm = r"\|W\|_1" if settings[PENALTY] == "l1" else r"\|W\|^2"
-        return r"\sum_i -\log \frac{e^{s_{y_i}}}{\sum_j e^{s_j}} + \lambda " + norm
+        return r"\sum_i -\log P(y_i \mid x_i) + \lambda " + norm
 
     def coding(self, problem: Problem, settings: Settings) -> Matrix:
         return np.eye(len(problem.classes))

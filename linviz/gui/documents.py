@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -12,7 +13,7 @@ from linviz.files.autosave import Abandoned, Autosave, abandoned
 from linviz.files.library import bundled_lesson, example_scene
 from linviz.files.scenes import SUFFIX, load_lesson, save_lesson
 from linviz.gui.loading import Loader
-from linviz.gui.messages import Banners
+from linviz.gui.messages import Banners, Offer
 from linviz.gui.preferences import Preferences, data_folder
 from linviz.gui.session import Session
 from linviz.scene.history import Work
@@ -125,7 +126,7 @@ class Documents(QObject):
         for work in abandoned(data_folder() / "autosave")[:1]:
             name = f" ({work.path.name})" if work.path else ""
             text = f"linviz ended with unsaved work{name}, last kept on {work.saved_at:%Y-%m-%d at %H:%M}."
-            offers = [("Restore it", lambda work=work: self._recover(work)), ("Discard it", work.discard)]
+            offers: list[Offer] = [("Restore it", partial(self._recover, work)), ("Discard it", work.discard)]
             self._banners.post("recovery", text, offers)
 
     def _recover(self, work: Abandoned) -> None:

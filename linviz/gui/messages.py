@@ -43,7 +43,8 @@ class Banner(QFrame):
     """Stays until it is answered or closed."""
 
     def __init__(self, topic: str, text: str, offers: Sequence[Offer], on_close: Callable[[], object] | None) -> None:
-        super().__init__(objectName="banner")
+        super().__init__()
+        self.setObjectName("banner")
         self.topic, self.text = topic, label(text, wraps=True)
         self.buttons = {name: button(name, run) for name, run in offers}
         close = button("✕", on_close, "Close", "flat")
@@ -51,7 +52,7 @@ class Banner(QFrame):
         for one in (*self.buttons.values(), close):
             one.clicked.connect(self.dismiss)
         box = row(self.text, *self.buttons.values(), close)
-        box.setContentsMargins(12, 5, 6, 5)
+        box.setContentsMargins(12, 5, 6, 11)
         box.setStretch(0, 1)
         self.setLayout(box)
 
@@ -63,7 +64,7 @@ class Banner(QFrame):
 class Banners(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._box = column(spacing=4)
+        self._box = column(spacing=0)
         self.setLayout(self._box)
 
     @property

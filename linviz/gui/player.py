@@ -21,7 +21,8 @@ STEP_MS = (20, 700)
 
 class Player(QFrame):
     def __init__(self, session: Session, engine: Engine) -> None:
-        super().__init__(objectName="card")
+        super().__init__()
+        self.setObjectName("card")
         self._session, self._engine = session, engine
         self._clock = QTimer(self, singleShot=True)
         self._clock.timeout.connect(lambda: engine.when_ready(self._advance))

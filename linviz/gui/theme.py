@@ -46,6 +46,9 @@ class Theme:
 
     def style_sheet(self, scale: float = 1.0) -> str:
         sizes = {f"px{size}": f"{round(size * scale)}px" for size in range(1, 25)}
+        # A slider's handle is round only if its parts add up exactly.
+        radius, rim = round(2 * scale) + round(6 * scale), round(2 * scale)
+        sizes |= {"groove": f"{2 * rim}px", "radius": f"{radius}px", "handle": f"{2 * (radius - rim)}px"}
         icons = {name: str(asset(f"{name}.svg")).replace("\\", "/") for name in ("check", "down")}
         return Template(asset("style.qss").read_text("utf-8")).substitute(self.colors | sizes | icons)
 

@@ -50,7 +50,8 @@ def heading(text: str) -> QLabel:
 
 
 def button(text: str, run: Callable[[], object] | None = None, help: str = "", role: str = "") -> QPushButton:
-    made = QPushButton(caption(text), toolTip=tip(help), autoDefault=False)
+    made = QPushButton(caption(text), autoDefault=False)
+    made.setToolTip(tip(help))
     made.setProperty("role", role)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so that after a click, Space still plays the solver
     if run:
@@ -97,7 +98,9 @@ class Choice(QComboBox):
     picked = Signal(object)
 
     def __init__(self, name: str, help: str = "") -> None:
-        super().__init__(toolTip=tip(help), accessibleName=name, maxVisibleItems=24, minimumContentsLength=6)
+        super().__init__(maxVisibleItems=24, minimumContentsLength=6)
+        self.setToolTip(tip(help))
+        self.setAccessibleName(name)
         self._choices: Sequence[tuple[Any, str]] = ()
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -122,7 +125,8 @@ class Choice(QComboBox):
 
 class Slider(QSlider):
     def __init__(self, name: str) -> None:
-        super().__init__(Qt.Orientation.Horizontal, accessibleName=name)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -157,7 +161,8 @@ class NumberField(QLineEdit):
     entered = Signal(str)
 
     def __init__(self, name: str) -> None:
-        super().__init__(accessibleName=name, alignment=Qt.AlignmentFlag.AlignRight)
+        super().__init__(alignment=Qt.AlignmentFlag.AlignRight)
+        self.setAccessibleName(name)
         self.setProperty("role", "number")
         self.editingFinished.connect(self._finish)
         self.returnPressed.connect(self.selectAll)
@@ -180,7 +185,7 @@ class NumberField(QLineEdit):
             self.entered.emit(self.text().strip())
 
 
-def chain_tab_order(root: QWidget) -> None:
+def chain_tab_order(root: QWidget | None) -> None:
     """Follow the layouts. Qt's own order is that of creation, which controls that come and go would scramble."""
 
     def walk(item: QWidget | QLayout | None) -> Iterator[QWidget]:

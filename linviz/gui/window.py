@@ -43,7 +43,9 @@ ABOUT = "See linear models: click points or open a table, and watch fits, bounda
 
 class Window(QMainWindow):
     def __init__(self, work: Work) -> None:
-        super().__init__(acceptDrops=True, windowIcon=QIcon(str(asset("icon.svg"))))
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setWindowIcon(QIcon(str(asset("icon.svg"))))
         self.preferences = Preferences()
         self.session = session = Session(work, self.preferences.theme)
         self._apply_theme()
@@ -85,7 +87,7 @@ class Window(QMainWindow):
         QTimer.singleShot(50, self, self.session.touch)
 
     def _lay_out(self) -> None:
-        self.slide = holder(column(self.banners, self.lesson_bar, self.stage, self.slide_foot, spacing=4))
+        self.slide = holder(column(self.banners, self.lesson_bar, self.stage, self.slide_foot, spacing=0))
         self.slide.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.stage.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

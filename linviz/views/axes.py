@@ -50,7 +50,7 @@ class Axis:
         """To the coordinates in which the axis is linear. Zero lies far off the low end of a log axis."""
         numbers = np.asarray(values, dtype=float)
         if self.scale == "log":
-            return np.log10(np.maximum(numbers, 1e-300))
+            return np.asarray(np.log10(np.maximum(numbers, 1e-300)))
         return np.arcsinh(numbers / self.threshold) if self.scale == "symlog" else numbers
 
     def value_of(self, straight: float) -> float:

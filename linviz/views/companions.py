@@ -74,6 +74,6 @@ def passing(context: Context) -> Iterator[Companion]:
         yield Companion(Job(solution_of, (preview,)), "accent", describe(preview.settings, request.settings), True)
     # One probe at a time: a row of the hat matrix takes this one's place.
     shows_pull = option(context.scene, PULL) and not shows_hat_row(context.scene)
-    if hover and hover.row is not None and shows_pull and len(table) <= FEW:
-        if (table.sets.values[table.rows_with([hover.row])] == TRAIN).any():
-            yield Companion(Job(fit_without, (request, (hover.row,))), "accent", "without this point", True)
+    row = hover.row if hover and shows_pull and len(table) <= FEW else None
+    if row is not None and (table.sets.values[table.rows_with([row])] == TRAIN).any():
+        yield Companion(Job(fit_without, (request, (row,))), "accent", "without this point", True)

@@ -28,7 +28,7 @@ METHOD: Parameter[str] = Parameter(
     "Judge by",
     "choice",
     "auto",
-    "The validation rows if there are any; or cross-validation, which holds out each part of the training rows in turn.",
+    "The validation rows if there are any; or cross-validation, which holds out each fold in turn.",
     choices=(("auto", "Validation rows"), ("5", "5 folds"), ("10", "10 folds"), ("loo", "Leave one out")),
 )
 FOLD: Parameter[int] = Parameter(

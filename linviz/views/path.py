@@ -49,7 +49,7 @@ def _frame(context: Context) -> Frame:
     curves, settings = _curves(context), context.request.settings
     if not curves.names:
         raise Refusal(NO_TERMS)
-    y = Axis.around("standardized coefficient" if settings[STANDARDIZE] else "coefficient", np.append(curves.values, 0))
+    y = Axis.around("standardized β" if settings[STANDARDIZE] else "coefficient", np.append(curves.values, 0))
     sizes = np.abs(curves.values).max(axis=1, initial=0)
     typical = np.quantile(sizes[sizes > 0], 0.3) if sizes.any() else 1.0
     if sizes.max() > WIDE_RANGE * typical:

@@ -144,7 +144,8 @@ def _emphasis(context: Context, placed: Placement) -> Iterator[Mark]:
 def fit_notes(context: Context) -> Iterator[Mark]:
     """What is unusual about the fit, or why there is none."""
     try:
-        yield from (Note(notice.message) for notice in fit(context.request).notices if notice.code != "rows-skipped")
+        notices = fit(context.request).notices if context.step is None else ()
+        yield from (Note(notice.message) for notice in notices if notice.code != "rows-skipped")
     except Refusal as refusal:
         yield Note(str(refusal), central=not len(context.scene.data.table))
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar, cast
 import numpy as np
 
 from linviz.analysis.by_hand import attempt_of
-from linviz.analysis.fit import solution_of
+from linviz.analysis.fit import Score, fit, scores_of, solution_of
 from linviz.analysis.jobs import Job
 from linviz.analysis.playback import solution_at
 from linviz.analysis.requests import FitRequest
@@ -79,6 +79,19 @@ class Context(NamedTuple):
         if self.shows_attempt:
             return Job(attempt_of, (self.request, self.scene.start))
         return Job(solution_of, (self.request,))
+
+    @property
+    def shows_the_fit(self) -> bool:
+        """Rather than a step on the way to it, or a line placed by hand."""
+        return self.source.analysis is solution_of
+
+    @property
+    def scores(self) -> dict[str, Score]:
+        """Of the solution on display, for the sets that may be seen."""
+        if not self.request.columns.target:
+            return {}
+        scores = fit(self.request).scores if self.shows_the_fit else scores_of(self.source, self.request.sample)
+        return {name: score for name, score in scores.items() if name != "test" or self.scene.display.test_revealed}
 
     def hover_in(self, view: str) -> Hover | None:
         return self.hover if self.hover and self.hover.view == view else None

@@ -107,7 +107,9 @@ class DataTable(QDockWidget):
         self._session, self.rows = session, Rows(session)
         self._selected: frozenset[int] = frozenset()
         self._is_following = False
-        self.view = QTableView(accessibleName="Data table", tabKeyNavigation=False)
+        self.view = QTableView()
+        self.view.setAccessibleName("Data table")
+        self.view.setTabKeyNavigation(False)
         self.view.setModel(self.rows)
         self.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.view.verticalHeader().setDefaultSectionSize(22)

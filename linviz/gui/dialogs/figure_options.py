@@ -13,16 +13,19 @@ FORMATS = {"PNG picture": ".png", "PDF, vector": ".pdf", "SVG, vector": ".svg"}
 
 class FigureOptions(QDialog):
     def __init__(self, parent: QWidget, titles: Sequence[str], last: Figure) -> None:
-        super().__init__(parent, windowTitle="Export a figure")
+        super().__init__(parent)
+        self.setWindowTitle("Export a figure")
         self.views, self.format, self.theme = QComboBox(), QComboBox(), QComboBox()
         self.views.addItems(["All the views on show", *titles])
         self.format.addItems(list(FORMATS))
         self.theme.addItems([theme.title for theme in THEMES.values()])
         self.theme.setCurrentText(THEMES[last.theme].title)
         self.across, self.down = (
-            QSpinBox(minimum=SMALLEST_SIDE, maximum=LARGEST_SIDE, value=side, singleStep=50, accessibleName=name)
-            for side, name in ((last.width, "Width"), (last.height, "Height"))
+            QSpinBox(minimum=SMALLEST_SIDE, maximum=LARGEST_SIDE, value=side, singleStep=50)
+            for side in (last.width, last.height)
         )
+        self.across.setAccessibleName("Width")
+        self.down.setAccessibleName("Height")
         self.scale = QDoubleSpinBox(minimum=0.5, maximum=16, value=last.scale, decimals=1, suffix=" ×")
         self.format.currentIndexChanged.connect(lambda index: self.scale.setEnabled(index == 0))
         save = button("Save…", self.accept, role="main")

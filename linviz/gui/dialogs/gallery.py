@@ -17,7 +17,8 @@ class Gallery(QDialog):
     def __init__(
         self, parent: QWidget, open_lesson: Callable[[str], None], open_example: Callable[[str], None]
     ) -> None:
-        super().__init__(parent, windowTitle="Lessons and examples")
+        super().__init__(parent)
+        self.setWindowTitle("Lessons and examples")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.tabs = QTabWidget()
         numbers, lessons = list(lesson_files()), {name: bundled_lesson(name) for name in lesson_files()}
@@ -33,7 +34,11 @@ class Gallery(QDialog):
         self.tabs.currentWidget().setFocus()
 
     def _add(self, title: str, kind: str, entries: list[tuple[str, str, str]], open_one: Callable[[str], None]) -> None:
-        shelf = QListWidget(accessibleName=title, iconSize=THUMBNAIL, wordWrap=True, gridSize=THUMBNAIL + QSize(20, 56))
+        shelf = QListWidget()
+        shelf.setAccessibleName(title)
+        shelf.setIconSize(THUMBNAIL)
+        shelf.setWordWrap(True)
+        shelf.setGridSize(THUMBNAIL + QSize(20, 56))
         shelf.setViewMode(QListWidget.ViewMode.IconMode)
         shelf.setMovement(QListWidget.Movement.Static)
         shelf.setResizeMode(QListWidget.ResizeMode.Adjust)

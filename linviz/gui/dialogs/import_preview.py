@@ -38,12 +38,15 @@ class ImportPreview(QDialog):
     def __init__(
         self, parent: QWidget, name: str, read: Callable[[ReadOptions], Reading], options: ReadOptions
     ) -> None:
-        super().__init__(parent, windowTitle=f"Import {name}")
+        super().__init__(parent)
+        self.setWindowTitle(f"Import {name}")
         self.options, self._read = options, read
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.choices = {key: Choice(title) for key, (title, _) in CHOICES.items()}
-        self.missing = QLineEdit(" ".join(options.missing), placeholderText="such as -200", accessibleName="Missing")
-        self.last_row = QLineEdit(placeholderText="detect", accessibleName="Last line")
+        self.missing = QLineEdit(" ".join(options.missing), placeholderText="such as -200")
+        self.missing.setAccessibleName("Missing")
+        self.last_row = QLineEdit(placeholderText="detect")
+        self.last_row.setAccessibleName("Last line")
         fields = [(CHOICES[key][0], choice) for key, choice in self.choices.items()]
         grid = QGridLayout()
         for at, (title, field) in enumerate([*fields, ("Also missing", self.missing), ("Last line", self.last_row)]):
@@ -55,13 +58,19 @@ class ImportPreview(QDialog):
         self.last_row.textChanged.connect(
             lambda text: self._change(last_row=int(text[:9]) if text.isdecimal() else None)
         )
-        self.lines = QPlainTextEdit(readOnly=True, accessibleName="The file as written", maximumHeight=110)
+        self.lines = QPlainTextEdit(readOnly=True)
+        self.lines.setAccessibleName("The file as written")
+        self.lines.setMaximumHeight(110)
         self.lines.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self.lines.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-        self.table = QTableWidget(accessibleName="The table as read", tabKeyNavigation=False)
+        self.table = QTableWidget()
+        self.table.setAccessibleName("The table as read")
+        self.table.setTabKeyNavigation(False)
         self.table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.table.verticalHeader().hide()
-        self.notices = QPlainTextEdit(readOnly=True, accessibleName="Notices", maximumHeight=90)
+        self.notices = QPlainTextEdit(readOnly=True)
+        self.notices.setAccessibleName("Notices")
+        self.notices.setMaximumHeight(90)
         self.accept_button = button("Import", self.accept, role="main")
         self.accept_button.setDefault(True)
         buttons = row(None, button("Cancel", self.reject), self.accept_button)
@@ -73,7 +82,9 @@ class ImportPreview(QDialog):
 
     def _change(self, **changes: Any) -> None:
         # Another layout gives other columns, so their kinds start afresh.
-        stale = {"kinds": ()} if changes.keys() & {"delimiter", "header_row", "sheet", "encoding"} else {}
+        stale: dict[str, Any] = (
+            {"kinds": ()} if changes.keys() & {"delimiter", "header_row", "sheet", "encoding"} else {}
+        )
         self.options = replace(self.options, **changes | stale)
         reading: Reading | None = None
         try:

@@ -19,7 +19,8 @@ COLUMNS = (("Pointer", "File", "Export"), ("Edit", "Lessons"), ("Model", "View")
 
 class KeySheet(QDialog):
     def __init__(self, parent: QWidget, menus: dict[str, list[Entry]]) -> None:
-        super().__init__(parent, windowTitle="Keys and gestures")
+        super().__init__(parent)
+        self.setWindowTitle("Keys and gestures")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         groups = {"Pointer": list(GESTURES)}
         for title, entries in menus.items():

@@ -32,11 +32,14 @@ class LessonEditor(QDialog):
         as_shown: Callable[[], Scene],
         save: Callable[[], object],
     ) -> None:
-        super().__init__(parent, windowTitle="Lesson")
+        super().__init__(parent)
+        self.setWindowTitle("Lesson")
         self._session, self._is_showing = session, False
-        self.name = QLineEdit(placeholderText="The lesson's title", accessibleName="Lesson title")
+        self.name = QLineEdit(placeholderText="The lesson's title")
+        self.name.setAccessibleName("Lesson title")
         self.name.textEdited.connect(lambda text: self._revise(lambda work: name_lesson(work, text), "name"))
-        self.steps = QListWidget(accessibleName="Steps")
+        self.steps = QListWidget()
+        self.steps.setAccessibleName("Steps")
         self.steps.currentRowChanged.connect(lambda index: None if self._is_showing else lecture.go_to(index))
         self.add = button("Add this scene", lambda: self._revise(lambda work: add_step(work, as_shown())), role="main")
         self.update_step = button("Update the step", lambda: self._set(scene=as_shown()), "Store the scene on show.")
@@ -45,18 +48,20 @@ class LessonEditor(QDialog):
             for text, by in (("Up", -1), ("Down", 1))
         )
         self.delete = button("Delete", lambda: self._revise(delete_step))
-        self.title = QLineEdit(placeholderText="Title", accessibleName="Step title")
+        self.title = QLineEdit(placeholderText="Title")
+        self.title.setAccessibleName("Step title")
         self.title.textEdited.connect(lambda text: self._set(title=text))
-        self.caption = QPlainTextEdit(accessibleName="Caption", tabChangesFocus=True, maximumHeight=76)
+        self.caption = QPlainTextEdit(tabChangesFocus=True)
+        self.caption.setAccessibleName("Caption")
+        self.caption.setMaximumHeight(76)
         self.caption.setPlaceholderText("A line or two, such as a question to try")
         self.caption.textChanged.connect(lambda: self._set(caption=self.caption.toPlainText()))
-        self.knobs = QListWidget(accessibleName="Knobs on the slide", maximumHeight=120)
+        self.knobs = QListWidget()
+        self.knobs.setAccessibleName("Knobs on the slide")
+        self.knobs.setMaximumHeight(120)
         self.knobs.itemChanged.connect(self._tick)
-        self.action, self.swept, self.to = (
-            Choice("Action"),
-            Choice("Knob to sweep"),
-            QLineEdit(accessibleName="Sweep to"),
-        )
+        self.action, self.swept, self.to = Choice("Action"), Choice("Knob to sweep"), QLineEdit()
+        self.to.setAccessibleName("Sweep to")
         self.action.picked.connect(self._choose_action)
         self.swept.picked.connect(self._sweep_to_current)
         self.to.editingFinished.connect(self._type_end)

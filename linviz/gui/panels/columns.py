@@ -65,9 +65,11 @@ class ColumnSection(QWidget):
         self._shown: object = None
         self.target = Choice("Target", "The column to predict.")
         self.target.picked.connect(lambda name: session.edit(lambda scene: set_target(scene, name)))
-        self.search = QLineEdit(placeholderText="Search", accessibleName="Search the features", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search the features")
         self.search.textChanged.connect(lambda: self.show_scene(session.scene))
-        self.list = QListView(uniformItemSizes=True, accessibleName="Features")
+        self.list = QListView(uniformItemSizes=True)
+        self.list.setAccessibleName("Features")
         self.list.setModel(self.features)
         self.list.setLayoutMode(QListView.LayoutMode.Batched)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

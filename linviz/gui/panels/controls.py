@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QWidget
 
 from linviz.analysis.numbers import typed_number
-from linviz.catalog.parameters import Value
+from linviz.catalog.parameters import Kind, Value
 from linviz.core.notices import Refusal
 from linviz.files.reading import parse_typed_number
 from linviz.gui.session import Session
@@ -24,7 +24,9 @@ ZERO_NOTCHES = 6
 
 class ControlWidget(QWidget):
     def __init__(self, session: Session, control: Control) -> None:
-        super().__init__(toolTip=tip(control.parameter.help), objectName=control.parameter.name)
+        super().__init__()
+        self.setToolTip(tip(control.parameter.help))
+        self.setObjectName(control.parameter.name)
         self.session, self.control = session, control
 
     def set(self, value: Value) -> None:
@@ -48,13 +50,15 @@ class Switch(ControlWidget):
 
 
 class Picker(ControlWidget):
-    def __init__(self, session: Session, control: Control, is_narrow: bool) -> None:
+    def __init__(self, session: Session, control: Control, is_narrow: bool, in_a_row: bool) -> None:
         super().__init__(session, control)
         self.choice, name = Choice(control.parameter.label), label(control.parameter.label)
         self.choice.picked.connect(self.set)
         is_long = len(name.text()) + max((len(title) for _, title in control.parameter.choices[:30]), default=0) > 17
         self.setLayout(
-            column(name, self.choice, spacing=3) if is_narrow and is_long else row(name, self.choice, spacing=10)
+            column(name, self.choice, spacing=3)
+            if in_a_row or (is_narrow and is_long)
+            else row(name, self.choice, spacing=10)
         )
 
     def refresh(self, context: Context) -> None:
@@ -127,8 +131,8 @@ class ControlList(QWidget):
 
     def __init__(self, session: Session, *, is_narrow: bool = False, in_a_row: bool = False) -> None:
         super().__init__()
-        self.widgets: dict[tuple[str, str, str], ControlWidget] = {}
-        self._session, self._is_narrow = session, is_narrow
+        self.widgets: dict[tuple[str, Kind, str], ControlWidget] = {}
+        self._session, self._is_narrow, self._in_a_row = session, is_narrow, in_a_row
         self._box: QBoxLayout = row(spacing=28) if in_a_row else column(spacing=7)
         self.setLayout(self._box)
 
@@ -143,7 +147,7 @@ class ControlList(QWidget):
             except Pending:
                 continue  # the others need not wait
 
-    def _rebuild(self, wanted: dict[tuple[str, str, str], Control]) -> None:
+    def _rebuild(self, wanted: dict[tuple[str, Kind, str], Control]) -> None:
         for key, widget in self.widgets.items():
             self._box.removeWidget(widget)
             if key not in wanted:
@@ -151,12 +155,12 @@ class ControlList(QWidget):
                 widget.deleteLater()
         self.widgets = {key: self.widgets.get(key) or self._made_for(control) for key, control in wanted.items()}
         for widget in self.widgets.values():
-            self._box.addWidget(widget)
+            self._box.addWidget(widget, int(self._in_a_row))
         self._session.rearranged.emit()
 
     def _made_for(self, control: Control) -> ControlWidget:
         if control.parameter.kind == "switch":
             return Switch(self._session, control)
         if control.parameter.kind in ("choice", "class"):
-            return Picker(self._session, control, self._is_narrow)
+            return Picker(self._session, control, self._is_narrow, self._in_a_row)
         return Number(self._session, control)

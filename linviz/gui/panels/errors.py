@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from linviz.analysis.fit import Score, fit, scores_on
+from linviz.analysis.fit import scores_on
 from linviz.analysis.numbers import number
 from linviz.analysis.requests import FitRequest
 from linviz.core.notices import Refusal
@@ -34,16 +34,11 @@ class Figures(NamedTuple):
 
 
 def error_columns(context: Context) -> Iterator[Figures]:
-    scene, task = context.scene, context.scene.task
-
-    def shown(scores: dict[str, Score]) -> dict[str, Score]:
-        return {name: score for name, score in scores.items() if name != "test" or scene.display.test_revealed}
-
-    scores = shown(fit(context.request).scores)
+    scene, task, scores = context.scene, context.scene.task, context.scores
     yield Figures(error_name(task), "", {name: error_text(task, score.error) for name, score in scores.items()})
     for index, pin in enumerate(scene.display.pins):
-        pinned = shown(scores_on(FitRequest.of(scene, pin), context.request.sample))
-        yield Figures("pinned", f"pin{index}", {name: error_text(task, one.error) for name, one in pinned.items()})
+        pinned = scores_on(FitRequest.of(scene, pin), context.request.sample)
+        yield Figures("pinned", f"pin{index}", {n: error_text(task, pinned[n].error) for n in scores if n in pinned})
     if not scene.display.pins and task == "regression":
         yield Figures("R²", "muted", {name: number(score.r2, 2) for name, score in scores.items()})
     elif not scene.display.pins:
@@ -54,7 +49,8 @@ class ErrorTable(QWidget):
     """Painted rather than laid out, because it changes with every frame."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__(accessibleName="Errors")
+        super().__init__()
+        self.setAccessibleName("Errors")
         self.columns: list[Figures] = []
         self._session = session
         self.reveal = button("reveal", lambda: session.edit(toggle_test), "Show or hide the test rows. Key: T", "link")

@@ -33,7 +33,7 @@ class LessonBar(QFrame):
         for widget in (self.count, self._buttons):
             top.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
         box = column(top, self.caption, spacing=2)
-        box.setContentsMargins(14, 6, 10, 4)
+        box.setContentsMargins(16, 6, 14, 6)
         self.setLayout(box)
 
     def refresh(self, context: Context) -> None:

@@ -35,9 +35,8 @@ class ModelPanel(Card):
         self.unpin = button("✕", lambda: session.edit(lambda scene: set_display(scene, pins=())), "Remove the pins.")
         self.unpin.setAccessibleName("Remove the pins")
         self.unpin.setFixedWidth(32)
-        self.textbook = QCheckBox(
-            "Textbook form", toolTip=tip("Raw columns and a penalized intercept, as in lectures.")
-        )
+        self.textbook = QCheckBox("Textbook form")
+        self.textbook.setToolTip(tip("Raw columns and a penalized intercept, as in lectures."))
         self.textbook.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.textbook.clicked.connect(lambda on: session.edit(lambda scene: set_textbook(scene, on)))
         self.readouts, self.errors, self._features_title = Readouts(session), ErrorTable(session), heading("Features")

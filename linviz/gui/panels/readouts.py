@@ -15,7 +15,7 @@ from linviz.core.notices import Refusal
 from linviz.files.reading import parse_cell
 from linviz.gui.panels.formula import Formula
 from linviz.gui.session import Session
-from linviz.gui.widgets import column, heading, label, set_shown, tip
+from linviz.gui.widgets import column, heading, label, row, set_shown, tip
 from linviz.scene.sources import is_supervised
 from linviz.scene.table import Table
 from linviz.views.view import Context
@@ -29,20 +29,19 @@ class Readouts(QWidget):
         super().__init__()
         self.formula, self.objective = Formula(session), label(role="muted", wraps=True)
         self.objective.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        inset, inside = QFrame(objectName="inset"), column(self.formula, self.objective, spacing=0)
+        inset, inside = QFrame(), column(self.formula, self.objective, spacing=0)
+        inset.setObjectName("inset")
         inside.setContentsMargins(6, 4, 6, 6)
         inset.setLayout(inside)
         self.fit_title, self.equation, self.facts = heading("Fit"), label(wraps=True), label(role="muted", wraps=True)
         for text in (self.equation, self.facts):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.inputs, self.prediction = (
-            QLineEdit(accessibleName="Inputs to predict for"),
-            label(role="strong", wraps=True),
-        )
+        self.inputs, self.prediction = QLineEdit(), label(role="strong", wraps=True)
+        self.inputs.setAccessibleName("Inputs to predict for")
         self.inputs.textChanged.connect(session.touch)
-        predict = (heading("Predict"), self.inputs, self.prediction)
-        self.setLayout(column(heading("Objective"), inset, self.fit_title, self.equation, self.facts, *predict))
+        predict = row(label("Predict"), self.inputs, spacing=10), self.prediction
+        self.setLayout(column(heading("Objective"), inset, self.fit_title, self.equation, *predict, self.facts))
 
     def refresh(self, context: Context) -> None:
         features = context.scene.columns.features
@@ -50,6 +49,8 @@ class Readouts(QWidget):
         self.inputs.setToolTip(tip("A value for each feature, separated by semicolons or spaces."))
         try:
             texts = self._objective(context), *self._equation(context), self._facts(context), self._prediction(context)
+            if not context.shows_the_fit:
+                texts = "", "", "", "", ""
         except Refusal as refusal:
             texts = "", "Fit", str(refusal), "", ""
         shown = (self.objective, self.fit_title, self.equation, self.facts, self.prediction)

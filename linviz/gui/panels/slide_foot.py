@@ -3,7 +3,6 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from linviz.analysis.fit import fit
 from linviz.core.notices import Refusal
 from linviz.gui.engine import Part
 from linviz.gui.panels.controls import ControlList
@@ -54,11 +53,11 @@ class SlideFoot(QWidget):
     def _refresh_errors(self, context: Context) -> None:
         scene = context.scene
         try:
-            scores = fit(context.request).scores
+            scores = context.scores
         except Refusal:
             scores = {}
         for name, (title, value) in self.errors.items():
-            score = scores.get(name) if name != "test" or scene.display.test_revealed else None
+            score = scores.get(name)
             if score:
                 title.setText(f"{name} {error_name(scene.task).removesuffix(' rate')}" if name == "train" else name)
                 value.setText(error_text(scene.task, score.error))

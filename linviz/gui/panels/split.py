@@ -36,7 +36,8 @@ class SplitBar(QWidget):
     """Each of its two dividers can be dragged."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__(toolTip=tip("Drag the dividers to hold out rows for validation and testing."))
+        super().__init__()
+        self.setToolTip(tip("Drag the dividers to hold out rows for validation and testing."))
         self.shares = (1.0, 0.0, 0.0)
         self._session, self._moves_first = session, True
         self.setFixedHeight(14)

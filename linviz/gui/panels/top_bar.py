@@ -24,7 +24,8 @@ class TopBar(QFrame):
         gallery: Callable[[], None],
         present: Callable[[], None],
     ) -> None:
-        super().__init__(objectName="top-bar")
+        super().__init__()
+        self.setObjectName("top-bar")
         self._session = session
         self.tasks = {
             task: button(task.capitalize(), partial(session.edit, partial(switch_task, task=task)), help)

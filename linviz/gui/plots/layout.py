@@ -16,6 +16,7 @@ from linviz.views.view import Viewport
 
 HEADER = 32.0
 LINE = 17.0
+LEGEND_LINE = 19.0
 MARGIN = 12.0
 FAR = 30_000.0
 """Qt draws wrongly, and slowly, beyond about this many pixels."""
@@ -33,11 +34,13 @@ class Layout:
     width: float
     height: float
     left: float
+    top: float
     viewport: Viewport
 
     @staticmethod
-    def of(width: float, height: float, x: Axis, y: Axis, equal: bool) -> "Layout":
-        plot_height = max(height - HEADER - (LINE * (x.ticks != ()) + LINE * bool(x.label) + 9), 20)
+    def of(width: float, height: float, x: Axis, y: Axis, equal: bool, legend_lines: int = 0) -> "Layout":
+        top = HEADER + LEGEND_LINE * legend_lines
+        plot_height = max(height - top - (LINE * (x.ticks != ()) + LINE * bool(x.label) + 9), 20)
         widest = max((text_width(text) for _, text in _y_ticks(y, plot_height)), default=0)
         # In coarse steps, so that the plot does not twitch as the labels change.
         labels = min(max(12 * math.ceil(widest / 12), 24) + 6, 0.4 * width) if y.ticks != () else 0
@@ -46,23 +49,23 @@ class Layout:
         if equal:
             per_pixel = max((x.high - x.low) / plot_width, (y.high - y.low) / plot_height)
             x, y = _widened(x, per_pixel * plot_width), _widened(y, per_pixel * plot_height)
-        return Layout(width, height, left, Viewport(x, y, plot_width, plot_height))
+        return Layout(width, height, left, top, Viewport(x, y, plot_width, plot_height))
 
     @cached_property
     def rect(self) -> QRectF:
-        return QRectF(self.left, HEADER, self.viewport.width, self.viewport.height)
+        return QRectF(self.left, self.top, self.viewport.width, self.viewport.height)
 
     def x_pixels(self, values: ArrayLike) -> Array:
         return np.clip(self.left + self.viewport.width * self.viewport.x.share(values), -FAR, FAR)
 
     def y_pixels(self, values: ArrayLike) -> Array:
-        return np.clip(HEADER + self.viewport.height * (1 - self.viewport.y.share(values)), -FAR, FAR)
+        return np.clip(self.top + self.viewport.height * (1 - self.viewport.y.share(values)), -FAR, FAR)
 
     def point(self, x: float, y: float) -> QPointF:
         return QPointF(float(self.x_pixels(x)), float(self.y_pixels(y)))
 
     def shares(self, point: QPointF) -> tuple[float, float]:
-        return (point.x() - self.left) / self.viewport.width, 1 - (point.y() - HEADER) / self.viewport.height
+        return (point.x() - self.left) / self.viewport.width, 1 - (point.y() - self.top) / self.viewport.height
 
     def values(self, point: QPointF) -> tuple[float, float]:
         across, up = self.shares(point)

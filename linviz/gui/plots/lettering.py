@@ -1,19 +1,19 @@
-"""Paints a plot's words: labels, notes and the legend."""
+"""Paints a plot's words: labels and notes."""
 
 import math
 from collections.abc import Sequence
 
-import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF
 
 from linviz.gui.plots.easel import Easel, elided
-from linviz.gui.plots.layout import LINE, MARGIN, Layout, text_width
+from linviz.gui.plots.layout import LINE, Layout, text_width
 from linviz.gui.theme import plot_font
-from linviz.views.marks import Arrow, Handle, Line, Mark, Note, Points, Rule, Text
+from linviz.views.marks import Note, Text
 
 WRAPPED = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignCenter
-LONGEST_ENTRY = 300
+MOST_COVERED = 0.3
+"""Notes that would cover more of a plot than this are cut to their first sentences."""
 
 
 def paint_texts(easel: Easel, layout: Layout, texts: Sequence[Text], taken: list[QRectF]) -> None:
@@ -71,58 +71,13 @@ def paint_notes(easel: Easel, layout: Layout, notes: Sequence[Note]) -> None:
     if room.width() > 560:
         room.adjust((room.width() - 560) / 2 * bool(central), 0, -(room.width() - 560) / 2 * bool(central), 0)
     box = QFontMetricsF(plot_font()).boundingRect(room, WRAPPED, text)
+    if not central and box.height() > MOST_COVERED * room.height():
+        text = "\n".join(line.split(". ")[0].removesuffix(".") + "." for line in text.split("\n"))
+        box = QFontMetricsF(plot_font()).boundingRect(room, WRAPPED, text)
     if not central:
         box.moveBottom(room.bottom())
     theme = easel.theme
-    easel.plate(box.adjusted(-7, -4, 7, 4), theme.color("paper", 0.92), None if central else theme.color("border"))
+    easel.plate(box.adjusted(-7, -4, 7, 4), theme.color("paper", 0.86), None if central else theme.color("border"))
     easel.painter.setFont(plot_font())
     easel.painter.setPen(theme.color("muted" if central else "ink"))
     easel.painter.drawText(box.adjusted(-1, 0, 1, 0), WRAPPED, text)
-
-
-def legend_entries(marks: Sequence[Mark]) -> list[Mark]:
-    return list({mark.label: mark for mark in marks if mark.label}.values())
-
-
-def paint_legend(easel: Easel, layout: Layout, entries: Sequence[Mark], title_end: float) -> list[QRectF]:
-    """Beside the title; what does not fit there goes on in the plot's top right corner, whose rows are returned."""
-    rect, rows = layout.rect, [list[Mark]()]
-    right, longest = layout.width - MARGIN - 2, min(LONGEST_ENTRY, rect.width() - 50)
-    room = right - title_end - 10
-
-    def width_of(mark: Mark) -> float:
-        return _swatch_width(mark) + min(text_width(mark.label), longest) + 17
-
-    for entry in entries:
-        if width_of(entry) > room + 12:
-            rows.append([])
-            room = rect.width() - 8
-        rows[-1].append(entry)
-        room -= width_of(entry)
-    covered = []
-    for index, row in enumerate(rows[: 1 + int(rect.height() / LINE / 3)]):
-        width = sum(map(width_of, row)) - 12
-        at = QPointF(right - width - 4 * bool(index), rect.top() + (index - 1) * (LINE + 2) + 2 if index else 8)
-        if index:
-            covered.append(QRectF(at.x() - 4, at.y() - 1, width + 8, LINE + 2))
-            easel.plate(covered[-1], easel.theme.color("paper", 0.85), radius=2)
-        for entry in row:
-            _swatch(easel, entry, at + QPointF(0, LINE / 2))
-            easel.write(at + QPointF(_swatch_width(entry) + 5, 0), elided(entry.label, longest), "ink")
-            at += QPointF(width_of(entry), 0)
-    return covered
-
-
-def _swatch_width(mark: Mark) -> float:
-    return 20 if isinstance(mark, Line | Rule | Arrow) else 12
-
-
-def _swatch(easel: Easel, mark: Mark, at: QPointF) -> None:
-    color = easel.theme.color(mark.color, max(mark.alpha, 0.25))
-    if isinstance(mark, Line | Rule | Arrow):
-        easel.line(at, at + QPointF(20, 0), color, mark.width, not isinstance(mark, Arrow) and mark.dashed)
-    elif isinstance(mark, Points | Handle):
-        size = min(float(np.median(mark.size)), 12) if np.size(mark.size) else 9
-        easel.symbols(np.array([at.x() + 6]), np.array([at.y()]), mark.symbol, round(size), mark.fill, mark.color, 1)
-    else:
-        easel.plate(QRectF(at.x(), at.y() - 6, 12, 12), color, radius=2)

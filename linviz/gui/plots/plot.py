@@ -10,7 +10,8 @@ from PySide6.QtGui import QPixmap
 from linviz.core.notices import Refusal
 from linviz.gui.plots.easel import Easel, elided
 from linviz.gui.plots.layout import MARGIN, Layout, text_width
-from linviz.gui.plots.lettering import legend_entries, paint_legend, paint_notes, paint_texts
+from linviz.gui.plots.legend import legend_lines, paint_legend
+from linviz.gui.plots.lettering import paint_notes, paint_texts
 from linviz.gui.plots.scales import paint_axes
 from linviz.gui.plots.shapes import paint_shape
 from linviz.gui.plots.sheets import paint_sheet
@@ -42,6 +43,7 @@ class Plot:
         self.is_moved = False
         """Whether the user has panned or zoomed."""
         self._has_menu = has_menu
+        self._legend_lines = 0
         self._ranges: tuple[Axis, Axis] | None = None
         self._backgrounds: dict[Hashable, QPixmap] = {}
 
@@ -87,7 +89,20 @@ class Plot:
         """Whether it now looks different. A layer whose analysis is pending keeps its marks."""
         before = (self.layout, self.frame.title, self.refusal)
         has_frame = self._refresh_frame(context, hold_still)
-        self.layout = Layout.of(width, height, *(self._ranges or (self.frame.x, self.frame.y)), self.frame.equal)
+        if (width, height) != (self.layout.width, self.layout.height):
+            self._legend_lines = 0
+        changed = self._refresh_layers(context, width, height, has_frame)
+        # The legend's room only grows, so that the axes do not jump as an entry comes and goes.
+        lasting = (mark for drawn in self.layers if not drawn.layer.fleeting for mark in drawn.marks)
+        needed = len(legend_lines(lasting, width, height, self.title_end)) - 1
+        if needed > self._legend_lines and not hold_still:
+            self._legend_lines = needed
+            self._refresh_layers(context, width, height, has_frame)
+        return changed or before != (self.layout, self.frame.title, self.refusal)
+
+    def _refresh_layers(self, context: Context, width: float, height: float, has_frame: bool) -> bool:
+        x, y = self._ranges or (self.frame.x, self.frame.y)
+        self.layout = Layout.of(width, height, x, y, self.frame.equal, self._legend_lines)
         context, changed = context._replace(viewport=self.layout.viewport), False
         for drawn in self.layers:
             try:
@@ -100,7 +115,7 @@ class Plot:
                 changed = True
                 drawn.bitmaps.clear()
             drawn.marks = marks
-        return changed or before != (self.layout, self.frame.title, self.refusal)
+        return changed
 
     def _refresh_frame(self, context: Context, hold_still: bool) -> bool:
         try:
@@ -122,7 +137,7 @@ class Plot:
             # The key that the ranges belong to stays, so that they catch up once the drag ends.
             frame = replace(frame, key=self.frame.key)
         else:
-            self._ranges, self.is_moved = (_sound(frame.x), _sound(frame.y)), False
+            self._ranges, self.is_moved, self._legend_lines = (_sound(frame.x), _sound(frame.y)), False, 0
         self.frame = frame
         return True
 
@@ -137,7 +152,8 @@ class Plot:
                 self._paint_layer(easel, drawn)
         painter.restore()
         marks = list(self.marks)
-        covered = paint_legend(easel, layout, legend_entries(marks), self.title_end)
+        in_order = (mark for drawn in sorted(self.layers, key=lambda one: one.layer.fleeting) for mark in drawn.marks)
+        covered = paint_legend(easel, layout, legend_lines(in_order, layout.width, layout.height, self.title_end))
         painter.setOpacity(DIMMED if dim_stale and self.is_waiting else 1.0)
         paint_texts(easel, layout, [mark for mark in marks if isinstance(mark, Text)], covered)
         painter.setOpacity(1.0)

@@ -87,12 +87,17 @@ def _points(easel: Easel, layout: Layout, points: Points) -> None:
 
 def _edge_arrows(easel: Easel, rect: QRectF, x: Vector, y: Vector, points: Points) -> None:
     edge_x, edge_y = x.clip(rect.left() + 2, rect.right() - 2), y.clip(rect.top() + 2, rect.bottom() - 2)
-    color = easel.theme.color(points.color, 0.8)
-    for tip_x, tip_y, angle in zip(edge_x, edge_y, np.arctan2(y - edge_y, x - edge_x), strict=True):
-        tip, along = QPointF(tip_x, tip_y), QPointF(math.cos(angle), math.sin(angle))
-        across = QPointF(-along.y(), along.x())
-        easel.line(tip, tip - along * 11, color, 1.4)
-        easel.painter.drawPolyline([tip - along * 5 + across * 4, tip, tip - along * 5 - across * 4])
+    angles = 45 * np.round(np.degrees(np.arctan2(y - edge_y, x - edge_x)) / 45)
+    for angle in np.unique(angles).tolist():
+
+        def draw(painter: QPainter, angle: float = angle) -> None:
+            painter.rotate(angle)
+            painter.setPen(pen(easel.theme.color(points.color, 0.8), 1.4))
+            painter.drawLine(QPointF(), QPointF(-11, 0))
+            painter.drawPolyline([QPointF(-5, 4), QPointF(), QPointF(-5, -4)])
+
+        at = angles == angle
+        easel.stamp(("edge", angle, points.color), QRectF(-13, -13, 26, 26), draw, edge_x[at], edge_y[at])
 
 
 def _image(easel: Easel, layout: Layout, image: QImage, limits: Limits, *, smooth: bool) -> None:

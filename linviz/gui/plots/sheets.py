@@ -12,7 +12,7 @@ from linviz.views.marks import Block, Sheet
 ROW = LINE + 2
 GAP = 20
 WIDEST_CELL = 420
-SCALES = [1.3 * 0.95**step for step in range(30)]
+SCALES = [0.95**step for step in range(-10, 25)]
 
 
 def paint_sheet(easel: Easel, rect: QRectF, sheet: Sheet) -> None:
