@@ -23,6 +23,7 @@ CURVE_TERMS = 260
 OUTGROWN = 8
 
 
+@lru_cache(maxsize=4)
 def knob_range(scene: Scene, parameter: Parameter[Value]) -> tuple[float, float]:
     """It holds still while points are edited, because it comes from the unedited table; and it holds the value."""
     request = FitRequest.of(scene).across(parameter)
@@ -63,6 +64,7 @@ def highest_degree(request: FitRequest, most_terms: int) -> int:
     return next(fitting, 1)
 
 
+@lru_cache(maxsize=2)
 def sweep_values(scene: Scene, parameter: Parameter[Value]) -> tuple[float, ...]:
     """Where a curve against this setting is computed."""
     request = FitRequest.of(scene)

@@ -1,5 +1,7 @@
 """The small frozen requests that analyses take in place of a whole scene."""
 
+from functools import lru_cache
+
 from msgspec.structs import replace
 
 from linviz.catalog import model_named, resolve
@@ -52,7 +54,12 @@ class FitRequest(Part, frozen=True):
 
     def across(self, parameter: Parameter[Value]) -> "FitRequest":
         """The request for an analysis over all values of one setting, so that turning it recomputes nothing."""
-        return replace(self, settings=resolve(self.settings.without(parameter.name)), start=())
+        return replace(self, settings=_without(self.settings, parameter.name), start=())
+
+
+@lru_cache(maxsize=16)
+def _without(settings: Settings, name: str) -> Settings:
+    return resolve(settings.without(name))
 
 
 def expansion_of(settings: Settings) -> Expansion:

@@ -33,6 +33,7 @@ class Player(QFrame):
             one.setAccessibleName(name)
         self.slider, self.caption = Slider("Solver step"), label()
         self.slider.valueChanged.connect(lambda step: self._go_to(step, self.slider.maximum() + 1, play=False))
+        self.slider.sliderReleased.connect(session.touch)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         box = row(label("Solver", "strong"), self.play, self.back, self.on, self.slider, self.caption, spacing=6)
         box.setContentsMargins(11, 3, 11, 3)
@@ -52,10 +53,10 @@ class Player(QFrame):
 
     def refresh(self, context: Context) -> None:
         focus, is_iterative = self._session.focus, context.model.is_iterative(context.request.settings)
-        has_view = any(view.name == "solver" for view in shown_views(context.scene))
-        set_shown(self, has_view or (is_iterative and not focus.is_presenting) or focus.step is not None)
+        is_watched = self.slider.isSliderDown() or any(view.name == "solver" for view in shown_views(context.scene))
+        set_shown(self, is_watched or (is_iterative and not focus.is_presenting) or focus.step is not None)
         self.play.setText("❚❚" if focus.is_playing else "▶")
-        if focus.step is None and not has_view:
+        if focus.step is None and not is_watched:
             # Recording every run, though nobody watches it, would double the cost of each fit.
             self.slider.setEnabled(False)
             self.slider.show_position(0, 1, 1)

@@ -81,6 +81,8 @@ class Session(QObject):
     def revise(self, work: Work, topic: object = None) -> None:
         """Successive revisions on one topic, such as the letters of a title, make one step of undo."""
         if work != self.work:
+            if work.index != self.work.index or subject_of(work.scene) != subject_of(self.scene):
+                self.end_gesture()  # what was being dragged is gone
             if self._gesture_from is None and (topic is None or topic != self._topic):
                 self.history.record(self.work, work)
             self._show(work)

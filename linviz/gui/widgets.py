@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, TypeVar
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -172,6 +172,14 @@ class NumberField(QLineEdit):
             super().mousePressEvent(event)
         else:
             self.selectAll()
+
+    def event(self, event: QEvent) -> bool:
+        """Unless something is half typed, undo, redo and Home are the window's."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and not self.isModified():
+            keys = QKeySequence.StandardKey
+            if event.matches(keys.Undo) or event.matches(keys.Redo) or event.key() == Qt.Key.Key_Home:
+                return False
+        return super().event(event)
 
     def show_text(self, text: str) -> None:
         if text != self.text() and not (self.hasFocus() and self.isModified()):

@@ -186,7 +186,7 @@ def _carried_columns(scene: Scene, task: Task) -> Columns:
         return 2 <= len(np.unique(column.values[:5000])) <= FEW_LABELS
 
     # Labels make the likeliest classes; otherwise the target tends to stand last.
-    candidates = sorted(data.table.columns[::-1], key=lambda c: (c.name != columns.target, c.kind != "text"))
+    candidates = sorted(data.table.columns, key=lambda c: (c.name == columns.target, c.kind == "text"))[::-1]
     target = next((column.name for column in candidates if suits(column)), columns.target or default_target(data))
     features = tuple(name for name in columns.features if name != target) or default_features(data, target)
     transforms = tuple(pair for pair in columns.transforms if pair[0] in features)

@@ -51,7 +51,8 @@ def view_named(scene: Scene, name: str) -> View:
 
 def shown_views(scene: Scene) -> list[View]:
     """The large view, then the small ones."""
-    suited = suited_views(scene)
-    chosen = [suited.pop(name, None) for name in scene.display.views]
-    spare = iter(suited.values())
+    names = scene.display.views
+    named = {view.name: view for view in all_views() if view.name in names and view.suits(scene)}
+    chosen = [named.pop(name, None) for name in names]
+    spare = (view for view in all_views() if view.name not in names and view.suits(scene))
     return [view for view in (view or next(spare, None) for view in chosen) if view]

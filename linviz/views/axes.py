@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -58,13 +58,25 @@ class Axis:
             return float(10 ** min(max(straight, -250), 250))
         return self.threshold * math.sinh(min(max(straight, -300), 300)) if self.scale == "symlog" else straight
 
+    @cached_property
+    def _ends(self) -> tuple[float, float]:
+        low, high = self.straighten((self.low, self.high))
+        return float(low), float(high)
+
     def share(self, values: ArrayLike) -> Array:
         """0 at the low end and 1 at the high end."""
-        low, high = self.straighten((self.low, self.high))
+        low, high = self._ends
         return np.asarray((self.straighten(values) - low) / (high - low))
 
+    def share_of(self, value: float) -> float:
+        """For one value, where numpy would take ten times as long."""
+        low, high = self._ends
+        if self.scale == "log":
+            value = math.log10(max(value, 1e-300))
+        return ((math.asinh(value / self.threshold) if self.scale == "symlog" else value) - low) / (high - low)
+
     def at_share(self, share: float) -> float:
-        low, high = self.straighten((self.low, self.high))
+        low, high = self._ends
         return float(self.value_of(low + share * (high - low)))
 
     def between(self, start: float, end: float) -> "Axis":

@@ -1,7 +1,7 @@
 """What the user can set in a scene, each with its value and the edit that changes it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
@@ -59,11 +59,17 @@ def recipe_controls(scene: Scene) -> list[Control]:
 
 def all_controls(scene: Scene) -> dict[str, Control]:
     """By name. A lesson's step names its knobs from these."""
-    options = (control for view in shown_views(scene) for control in option_controls(scene, view))
     found: dict[str, Control] = {}
-    for control in (*model_controls(scene), *recipe_controls(scene), *options):
+    for control in _each_control(scene):
         found.setdefault(control.parameter.name, control)
     return found
+
+
+def _each_control(scene: Scene) -> Iterator[Control]:
+    yield from model_controls(scene)
+    yield from recipe_controls(scene)
+    for view in shown_views(scene):
+        yield from option_controls(scene, view)
 
 
 def main_knob(scene: Scene) -> str:
@@ -72,9 +78,10 @@ def main_knob(scene: Scene) -> str:
 
 
 def control_named(scene: Scene, name: str) -> Control:
-    if name not in (controls := all_controls(scene)):
-        raise Refusal(f"{model_of(scene).title} has no {name} to set.")
-    return controls[name]
+    for control in _each_control(scene):
+        if control.parameter.name == name:
+            return control
+    raise Refusal(f"{model_of(scene).title} has no {name} to set.")
 
 
 def turned(scene: Scene, name: str, direction: int) -> Scene:

@@ -51,7 +51,8 @@ def _frame(context: Context) -> Frame:
         raise Refusal(NO_TERMS)
     y = Axis.around("standardized β" if settings[STANDARDIZE] else "coefficient", np.append(curves.values, 0))
     sizes = np.abs(curves.values).max(axis=1, initial=0)
-    typical = np.quantile(sizes[sizes > 0], 0.3) if sizes.any() else 1.0
+    nonzero = np.sort(sizes[sizes > 0])
+    typical = nonzero[int(0.3 * len(nonzero))] if len(nonzero) else 1.0
     if sizes.max() > WIDE_RANGE * typical:
         threshold = 10.0 ** round(math.log10(typical))
         low, high = min(curves.values.min(), -threshold), max(curves.values.max(), threshold)
@@ -66,7 +67,7 @@ def _paths(context: Context) -> Iterator[Mark]:
     if len(curves.knots) <= MOST_KNOTS:
         yield from (Rule(x=knot, color="faint", alpha=0.45) for knot in curves.knots)
     # Where a coefficient is exactly 0 its curve is not drawn, so the zero line shows through.
-    is_zero = np.pad(curves.values == 0, ((1, 1), (0, 0)), mode="edge")
+    is_zero = np.concatenate([curves.values[:1], curves.values, curves.values[-1:]]) == 0
     values = np.where(is_zero[:-2] & is_zero[1:-1] & is_zero[2:], np.nan, curves.values)
     colors = _colors(context, curves)
     yield Rule(y=0, color="muted")
@@ -86,7 +87,7 @@ def _current(context: Context) -> Iterator[Mark]:
     at = min(max(context.request.settings[LAMBDA], viewport.x.low), viewport.x.high)
     leaders = [index for index in np.argsort(-np.abs(values))[:MOST_COLORED] if values[index]]
     yield from (Points([at], [values[index]], size=7, color=colors[index]) for index in leaders)
-    side = 1 if viewport.x.share(at) < 0.8 else -1
+    side = 1 if viewport.x.share_of(at) < 0.8 else -1
     if zeros := int(np.count_nonzero(weights[curves.first_column :] == 0)):
         yield Points([at], [0], size=8, fill="paper", color="muted")
         yield Text(at, 0, f"{zeros:,} at zero", (0.5 + side / 2, 0), (-7 * side, 2), color="muted")

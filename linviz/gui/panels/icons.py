@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 
-import numpy as np
 from PySide6.QtGui import QIcon, QPainter
 
 from linviz.gui.plots.easel import Easel, blank_pixmap
@@ -14,8 +13,8 @@ SIDE, DENSITY = 16, 3
 
 @lru_cache(maxsize=128)
 def marker_icon(theme: Theme, symbol: str, fill: str, color: Color) -> QIcon:
-    pixmap, middle = blank_pixmap(SIDE, SIDE, DENSITY), np.array([SIDE / 2])
+    pixmap = blank_pixmap(SIDE, SIDE, DENSITY)
     with QPainter(pixmap) as painter:
         painter.scale(DENSITY, DENSITY)
-        Easel(painter, theme).symbols(middle, middle, symbol, 10.5, fill, color, 1.0)
+        Easel(painter, theme).symbols([(SIDE / 2, SIDE / 2)], symbol, 10.5, fill, color, 1.0)
     return QIcon(pixmap)

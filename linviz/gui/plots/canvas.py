@@ -98,12 +98,22 @@ class Canvas(QWidget):
             easel.painter.drawEllipse(self._tool_at, TOOL_RADIUS, TOOL_RADIUS)
 
     def _paint_border(self, painter: QPainter) -> None:
-        """The corners are rounded by painting over them."""
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        """Straight sides cost next to nothing; only the corners, rounded by painting over them, are smoothed."""
         by_keyboard = self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
-        for color, width, inset, radius in (("window", 4, -2, 8), ("primary" if by_keyboard else "border", 1, 0.5, 6)):
-            painter.setPen(pen(self._session.theme.color(color), width))
-            painter.drawRoundedRect(QRectF(self.rect()).adjusted(inset, inset, -inset, -inset), radius, radius)
+        theme, color = self._session.theme, "primary" if by_keyboard else "border"
+        painter.setPen(pen(theme.color(color)))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.drawRect(QRectF(self.rect()).adjusted(0, 0, -1, -1))
+        easel, far_x, far_y = Easel(painter, theme, self.devicePixelRatioF()), self.width(), self.height()
+        for turn, place in enumerate(((0, 0), (far_x, 0), (far_x, far_y), (0, far_y))):
+
+            def corner(on: QPainter, turn: int = turn) -> None:
+                on.rotate(90 * turn)
+                on.setClipRect(0, 0, 7, 7)
+                on.fillRect(0, 0, 7, 7, theme.color("window"))
+                Easel(on, theme).plate(QRectF(0.5, 0.5, 20, 20), theme.color("paper"), theme.color(color), radius=6)
+
+            easel.stamp(("corner", turn, color), QRectF(-7, -7, 14, 14), corner, [place])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._engine.redraw()

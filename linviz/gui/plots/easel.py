@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeAlias
 
-import numpy as np
 from pyqtgraph.functions import arrayToQPath
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -16,6 +16,7 @@ from linviz.gui.plots.layout import LINE, text_width
 from linviz.gui.theme import Theme, plot_font
 from linviz.views.marks import Color
 
+Place: TypeAlias = tuple[float, float]
 MOST_STAMPS = 600
 GROWTH = {"s": 0.9, "t": 1.1, "t1": 1.1, "t2": 1.1, "t3": 1.1, "d": 1.3, "p": 1.12, "h": 1.08, "star": 1.3, "+": 1.2}
 """So that all shapes look equally large."""
@@ -71,7 +72,7 @@ class Easel:
             draw(Easel(painter, self.theme, density))
         return pixmap
 
-    def paste(self, pixmap: QPixmap, corners: Iterable[tuple[float, float]]) -> None:
+    def paste(self, pixmap: QPixmap, corners: Iterable[Place]) -> None:
         """On whole device pixels, where Qt copies rather than resamples."""
         painter, density = self.painter, self.density or 1.0
         transform, ratio = painter.worldTransform(), painter.device().devicePixelRatioF()
@@ -80,10 +81,10 @@ class Easel:
             painter.drawPixmap(round(x * density), round(y * density), pixmap)
         painter.setWorldTransform(transform)
 
-    def stamp(self, key: Hashable, box: QRectF, draw: Callable[[QPainter], None], x: Vector, y: Vector) -> None:
+    def stamp(self, key: Hashable, box: QRectF, draw: Callable[[QPainter], None], places: Iterable[Place]) -> None:
         """Repeat a small drawing, made around the origin within `box`, at each position."""
         if self.density is None:
-            for across, down in zip(x.tolist(), y.tolist(), strict=True):
+            for across, down in places:
                 self.painter.save()
                 self.painter.translate(across, down)
                 draw(self.painter)
@@ -94,9 +95,10 @@ class Easel:
             if len(_stamps) > MOST_STAMPS:
                 _stamps.clear()
             _stamps[key] = self.bitmap(box, lambda easel: draw(easel.painter))
-        self.paste(_stamps[key], zip((x + box.left()).tolist(), (y + box.top()).tolist(), strict=True))
+        left, top = box.left(), box.top()
+        self.paste(_stamps[key], ((x + left, y + top) for x, y in places))
 
-    def symbols(self, x: Vector, y: Vector, symbol: str, size: float, fill: str, color: Color, alpha: float) -> None:
+    def symbols(self, places: Iterable[Place], symbol: str, size: float, fill: str, color: Color, alpha: float) -> None:
         def draw(painter: QPainter) -> None:
             ink, paper = self.theme.color(color, alpha), self.theme.color("paper", alpha)
             if fill == "solid":
@@ -111,7 +113,7 @@ class Easel:
                 painter.fillPath(_shape("o", size / 3), ink)
 
         reach = math.ceil(0.7 * size + 2)
-        self.stamp((symbol, size, fill, color, alpha), QRectF(-reach, -reach, 2 * reach, 2 * reach), draw, x, y)
+        self.stamp((symbol, size, fill, color, alpha), QRectF(-reach, -reach, 2 * reach, 2 * reach), draw, places)
 
     def write(self, corner: QPointF, text: str, color: Color, size: float = 1.0, bold: bool = False) -> None:
         """One line, from its top left corner. Text is only ever drawn as plain text."""
@@ -128,7 +130,7 @@ class Easel:
             Easel(painter, self.theme).write(QPointF(), text, color, size, bold)
 
         box = QRectF(-3, -2, text_width(text, size, bold) + 6, LINE * size + 4)
-        self.stamp((text, color, size, bold), box, draw, np.array([corner.x()]), np.array([corner.y()]))
+        self.stamp((text, color, size, bold), box, draw, [(corner.x(), corner.y())])
 
     def plate(self, box: QRectF, fill: QColor, border: QColor | None = None, radius: float = 4) -> None:
         self.painter.setPen(pen(border) if border else QPen(Qt.PenStyle.NoPen))

@@ -8,14 +8,17 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 
 from linviz.gui.plots import picking
 from linviz.gui.plots.plot import Plot
-from linviz.gui.session import Session
+from linviz.gui.plots.shapes import CROWD
+from linviz.gui.session import Edit, Session
 from linviz.scene.points import add_points, move_points, remove_points
+from linviz.scene.scene import Scene
 from linviz.scene.table import TEST
 from linviz.views.controls import drawn_label
 from linviz.views.marks import Drag, Grip, Handle
 
 SLIP = 5.0
 """A click may slip this many pixels before it is a drag."""
+MARKER_RADIUS = 5.0
 TOOL_RADIUS = 16.0
 BRUSH_SPACING = 9.0
 Keys = Qt.KeyboardModifier
@@ -31,7 +34,8 @@ class Gesture:
     """A selection box to draw."""
 
     def __post_init__(self) -> None:
-        self.before, self.layout, self.last = self.session.scene, self.plot.layout, self.start
+        self.before = self.shown = self.session.scene
+        self.layout, self.last = self.plot.layout, self.start
 
     def press(self) -> None:
         pass
@@ -51,6 +55,13 @@ class Gesture:
     def shift_to(self, at: QPointF) -> tuple[float, float]:
         (x0, y0), (x1, y1) = self.layout.values(self.start), self.layout.values(at)
         return x1 - x0, y1 - y0
+
+    def edit_from_start(self, edit: Edit) -> None:
+        """If a key has changed the scene meanwhile, the drag starts afresh from there, so as not to take that back."""
+        if self.session.scene is not self.shown:
+            self.before, self.start = self.session.scene, self.last
+        self.session.edit(lambda _: edit(self.before))
+        self.shown = self.session.scene
 
     def add(self, positions: list[QPointF]) -> None:
         plane, focus = self.plot.frame.plane, self.session.focus
@@ -78,8 +89,8 @@ class Pull(Gesture):
             self.drag(self.start)
 
     def drag(self, at: QPointF) -> None:
-        grip = Grip(*self.layout.values(at + self.offset), *self.shift_to(at))
-        self.session.edit(lambda _: self.edit(self.before, grip))
+        place = self.layout.values(at + self.offset)
+        self.edit_from_start(lambda scene: self.edit(scene, Grip(*place, *self.shift_to(at))))
 
 
 @dataclass
@@ -101,20 +112,26 @@ class Pan(Gesture):
 class Move(Gesture):
     row: int
     extends: bool
+    adds: bool
+    """Whether a mere click adds a point, because it is only near one, or in a crowd."""
 
     def drag(self, at: QPointF) -> None:
         plane, selection = self.plot.frame.plane, self.session.focus.selection
         if plane is None:
             return
-        across, up = self.shift_to(at)
-        shifts = {plane.x: across} | ({plane.y: up} if plane.y else {})
-        self.session.edit(
-            lambda _: move_points(self.before, selection if self.row in selection else [self.row], shifts)
-        )
+
+        def moved(scene: Scene) -> Scene:
+            across, up = self.shift_to(at)
+            shifts = {plane.x: across} | ({plane.y: up} if plane.y else {})
+            return move_points(scene, selection if self.row in selection else [self.row], shifts)
+
+        self.edit_from_start(moved)
 
     def click(self) -> None:
         focus = self.session.focus
-        if focus.tool == "select":
+        if self.adds:
+            self.add([self.start])
+        elif focus.tool == "select":
             self.session.set_focus(selection=focus.selection ^ {self.row} if self.extends else frozenset([self.row]))
 
 
@@ -179,10 +196,12 @@ def gesture_for(session: Session, plot: Plot, at: QPointF, button: Qt.MouseButto
         return Erase(*place)
     if plot.frame.plane and tool == "brush":
         return Brush(*place)
+    adds = tool == "add" and plot.view.name == "data"
     if row is not None:
-        return Move(*place, row, extends)
+        is_missed = len(session.scene.data.table) > CROWD or not picking.rows_along(plot, at, at, MARKER_RADIUS)
+        return Move(*place, row, extends, adds and is_missed)
     if backdrop := picking.backdrop_of(plot):
         return Pull(*place, backdrop.drag, QPointF(), acts_on_press=True)
     if is_data and tool == "select":
         return Box(*place, session.focus.selection if extends else frozenset())
-    return Pan(*place, adds=tool == "add" and plot.view.name == "data") if plot.can_move else None
+    return Pan(*place, adds) if plot.can_move else None

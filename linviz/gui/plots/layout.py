@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFontMetricsF
@@ -38,6 +37,7 @@ class Layout:
     viewport: Viewport
 
     @staticmethod
+    @lru_cache(maxsize=16)
     def of(width: float, height: float, x: Axis, y: Axis, equal: bool, legend_lines: int = 0) -> "Layout":
         top = HEADER + LEGEND_LINE * legend_lines
         plot_height = max(height - top - (LINE * (x.ticks != ()) + LINE * bool(x.label) + 9), 20)
@@ -56,13 +56,19 @@ class Layout:
         return QRectF(self.left, self.top, self.viewport.width, self.viewport.height)
 
     def x_pixels(self, values: ArrayLike) -> Array:
-        return np.clip(self.left + self.viewport.width * self.viewport.x.share(values), -FAR, FAR)
+        return (self.left + self.viewport.width * self.viewport.x.share(values)).clip(-FAR, FAR)
 
     def y_pixels(self, values: ArrayLike) -> Array:
-        return np.clip(self.top + self.viewport.height * (1 - self.viewport.y.share(values)), -FAR, FAR)
+        return (self.top + self.viewport.height * (1 - self.viewport.y.share(values))).clip(-FAR, FAR)
+
+    def x_pixel(self, value: float) -> float:
+        return min(max(self.left + self.viewport.width * self.viewport.x.share_of(float(value)), -FAR), FAR)
+
+    def y_pixel(self, value: float) -> float:
+        return min(max(self.top + self.viewport.height * (1 - self.viewport.y.share_of(float(value))), -FAR), FAR)
 
     def point(self, x: float, y: float) -> QPointF:
-        return QPointF(float(self.x_pixels(x)), float(self.y_pixels(y)))
+        return QPointF(self.x_pixel(x), self.y_pixel(y))
 
     def shares(self, point: QPointF) -> tuple[float, float]:
         return (point.x() - self.left) / self.viewport.width, 1 - (point.y() - self.top) / self.viewport.height

@@ -63,7 +63,7 @@ def _swatch(easel: Easel, mark: Mark, at: QPointF) -> None:
         dashed = not isinstance(mark, Arrow) and mark.dashed
         easel.line(at, at + QPointF(20, 0), easel.theme.color(mark.color, alpha), mark.width, dashed)
     elif isinstance(mark, Points | Handle):
-        size = round(min(max(float(np.median(mark.size)), 8), 12)) if np.size(mark.size) else 9
-        easel.symbols(np.array([at.x() + 6]), np.array([at.y()]), mark.symbol, size, mark.fill, mark.color, alpha)
+        size = 9 if isinstance(mark.size, np.ndarray) else round(min(max(mark.size, 8), 12))
+        easel.symbols([(at.x() + 6, at.y())], mark.symbol, size, mark.fill, mark.color, alpha)
     else:
         easel.plate(QRectF(at.x(), at.y() - 6, 12, 12), easel.theme.color(mark.color, alpha), radius=2)

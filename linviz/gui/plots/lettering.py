@@ -35,8 +35,8 @@ def paint_texts(easel: Easel, layout: Layout, texts: Sequence[Text], taken: list
 
 def _box(layout: Layout, text: Text) -> QRectF | None:
     rect, lines = layout.rect, text.text.split("\n")
-    x = rect.left() + text.x * rect.width() if text.in_frame[0] else float(layout.x_pixels(text.x))
-    y = rect.bottom() - text.y * rect.height() if text.in_frame[1] else float(layout.y_pixels(text.y))
+    x = rect.left() + text.x * rect.width() if text.in_frame[0] else layout.x_pixel(text.x)
+    y = rect.bottom() - text.y * rect.height() if text.in_frame[1] else layout.y_pixel(text.y)
     if not math.isfinite(x + y) or not rect.adjusted(-2, -2, 2, 2).contains(x, y):
         return None
     width = min(max(text_width(line, text.size, text.bold) for line in lines), rect.width())

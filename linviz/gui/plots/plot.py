@@ -146,9 +146,9 @@ class Plot:
         self._through_bitmap(easel, self._backgrounds, self.title, self._paint_background)
         painter.save()
         painter.setClipRect(layout.rect.adjusted(0, 0, 1, 1).toAlignedRect())
-        for drawn in self.layers:
-            painter.setOpacity(DIMMED if dim_stale and drawn.is_stale else 1.0)
-            with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"):
+            for drawn in (drawn for drawn in self.layers if drawn.marks):
+                painter.setOpacity(DIMMED if dim_stale and drawn.is_stale else 1.0)
                 self._paint_layer(easel, drawn)
         painter.restore()
         marks = list(self.marks)
@@ -173,7 +173,7 @@ class Plot:
                 else:
                     paint_shape(on, self.layout, mark)
 
-        if drawn.layer.still and drawn.marks:
+        if drawn.layer.still:
             self._through_bitmap(easel, drawn.bitmaps, None, paint)
         else:
             paint(easel)

@@ -23,7 +23,7 @@ def _horizontal(easel: Easel, layout: Layout) -> None:
     rect, axis, faint = layout.rect, layout.viewport.x, easel.theme.color("faint")
     bottom, free_from = _crisp(rect.bottom()), 0.0
     for value, text in sorted(layout.x_ticks):
-        x = _crisp(float(layout.x_pixels(value)))
+        x = _crisp(layout.x_pixel(value))
         easel.line(QPointF(x, bottom), QPointF(x, bottom + (4 if text else 2)), faint)
         if text and axis.ticks is None:
             easel.line(QPointF(x, rect.top()), QPointF(x, bottom), easel.theme.color("grid"))
@@ -41,7 +41,7 @@ def _vertical(easel: Easel, layout: Layout) -> None:
     rect, axis, faint = layout.rect, layout.viewport.y, easel.theme.color("faint")
     left, free_below = _crisp(rect.left() - 1), math.inf
     for value, text in sorted(layout.y_ticks):
-        y = _crisp(float(layout.y_pixels(value)))
+        y = _crisp(layout.y_pixel(value))
         easel.line(QPointF(left - (4 if text else 2), y), QPointF(left, y), faint)
         if text and axis.ticks is None and y < rect.bottom() - 1:
             easel.line(QPointF(left, y), QPointF(rect.right(), y), easel.theme.color("grid"))

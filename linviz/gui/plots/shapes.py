@@ -1,13 +1,14 @@
 """Paints the marks that are not text."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPolygonF
 
 from linviz.core.arrays import Vector
-from linviz.gui.plots.easel import Easel, path_through, pen
+from linviz.gui.plots.easel import Easel, Place, path_through, pen
 from linviz.gui.plots.images import crowd_image, heat_image, shade_image
 from linviz.gui.plots.layout import Layout
 from linviz.scene.generators import Limits
@@ -16,6 +17,8 @@ from linviz.views.marks import Area, Arrow, Handle, Heat, Line, Mark, Points, Ru
 CROWD = 5000
 """More points than this are drawn as an image."""
 MOST_EDGE_ARROWS = 200
+UNSEEN = 0.08
+"""Of a pixel."""
 
 
 def paint_shape(easel: Easel, layout: Layout, mark: Mark) -> None:
@@ -23,11 +26,14 @@ def paint_shape(easel: Easel, layout: Layout, mark: Mark) -> None:
     match mark:
         case Line() if len(mark.x):
             x, y = _within_reach(layout.x_pixels(mark.x), layout.y_pixels(mark.y), layout.rect)
+            x, y = _thinned(x, y) if easel.density else (x, y)
             painter.strokePath(path_through(x, y), pen(color, mark.width, mark.dashed))
         case Area() if len(mark.x):
             path = path_through(layout.x_pixels(mark.x), layout.y_pixels(mark.y))
             path.setFillRule(Qt.FillRule.WindingFill)
             painter.fillPath(path, color)
+        case Points(size=int() | float() as size) if len(mark.x) == 1 and mark.ids is None:
+            _marker(easel, layout, mark, mark.x[0], mark.y[0], size)
         case Points() if len(mark.x):
             _points(easel, layout, mark)
         case Shade():
@@ -39,18 +45,16 @@ def paint_shape(easel: Easel, layout: Layout, mark: Mark) -> None:
         case Rule():
             easel.line(*rule_ends(layout, mark), color, mark.width, mark.dashed)
         case Handle():
-            x, y = layout.x_pixels([mark.x]), layout.y_pixels([mark.y])
-            if np.isfinite(x + y).all():
-                easel.symbols(x, y, mark.symbol, mark.size, mark.fill, mark.color, mark.alpha)
+            _marker(easel, layout, mark, mark.x, mark.y, mark.size)
 
 
 def rule_ends(layout: Layout, rule: Rule) -> tuple[QPointF, QPointF]:
     rect = layout.rect
     if rule.x is not None:
-        x = float(layout.x_pixels(rule.x))
+        x = layout.x_pixel(rule.x)
         x = min(max(x, rect.left() + 1), rect.right() - 1) if rule.drag else x
         return QPointF(x, rect.top()), QPointF(x, rect.bottom())
-    y = float(layout.y_pixels(rule.y or 0.0))
+    y = layout.y_pixel(rule.y or 0.0)
     y = min(max(y, rect.top() + 1), rect.bottom() - 1) if rule.drag else y
     return QPointF(rect.left(), y), QPointF(rect.right(), y)
 
@@ -64,6 +68,32 @@ def _within_reach(x: Vector, y: Vector, rect: QRectF) -> tuple[Vector, Vector]:
     return x, y
 
 
+def _thinned(x: Vector, y: Vector) -> tuple[Vector, Vector]:
+    """Twice, drop every other point where it lies on the chord between its neighbors."""
+    for _ in range(2 * (len(x) > 100)):
+        back_x, back_y, on_x, on_y = (
+            x[1:-1:2] - x[:-2:2],
+            y[1:-1:2] - y[:-2:2],
+            x[2::2] - x[1:-1:2],
+            y[2::2] - y[1:-1:2],
+        )
+        is_straight = np.abs(back_x * on_y - back_y * on_x) < UNSEEN * np.hypot(back_x + on_x, back_y + on_y)
+        kept = np.ones(len(x), dtype=bool)
+        kept[1:-1:2] = ~(is_straight & (back_x * on_x + back_y * on_y >= 0))
+        x, y = x[kept], y[kept]
+    return x, y
+
+
+def _marker(easel: Easel, layout: Layout, mark: Points | Handle, x: float, y: float, size: float) -> None:
+    place = layout.x_pixel(x), layout.y_pixel(y)
+    if math.isfinite(sum(place)):
+        easel.symbols([place], mark.symbol, round(size, 1), mark.fill, mark.color, mark.alpha)
+
+
+def _places(x: Vector, y: Vector) -> Iterator[Place]:
+    return zip(x.tolist(), y.tolist(), strict=True)
+
+
 def _points(easel: Easel, layout: Layout, points: Points) -> None:
     x, y, rect = layout.x_pixels(points.x), layout.y_pixels(points.y), layout.rect
     inside = (x >= rect.left()) & (x <= rect.right()) & (y >= rect.top()) & (y <= rect.bottom())
@@ -75,10 +105,10 @@ def _points(easel: Easel, layout: Layout, points: Points) -> None:
         sizes = np.round(2 * np.nan_to_num(points.size)) / 2
         for size in np.unique(sizes[inside])[::-1].tolist():
             at = inside & (sizes == size)
-            easel.symbols(x[at], y[at], points.symbol, size, points.fill, points.color, points.alpha)
+            easel.symbols(_places(x[at], y[at]), points.symbol, size, points.fill, points.color, points.alpha)
     else:
         size = round(points.size, 1)
-        easel.symbols(x[inside], y[inside], points.symbol, size, points.fill, points.color, points.alpha)
+        easel.symbols(_places(x[inside], y[inside]), points.symbol, size, points.fill, points.color, points.alpha)
     if points.ids is not None and not inside.all():
         outside = np.flatnonzero(~inside & np.isfinite(x + y))
         outside = outside[:: 1 + len(outside) // MOST_EDGE_ARROWS]
@@ -97,7 +127,7 @@ def _edge_arrows(easel: Easel, rect: QRectF, x: Vector, y: Vector, points: Point
             painter.drawPolyline([QPointF(-5, 4), QPointF(), QPointF(-5, -4)])
 
         at = angles == angle
-        easel.stamp(("edge", angle, points.color), QRectF(-13, -13, 26, 26), draw, edge_x[at], edge_y[at])
+        easel.stamp(("edge", angle, points.color), QRectF(-13, -13, 26, 26), draw, _places(edge_x[at], edge_y[at]))
 
 
 def _image(easel: Easel, layout: Layout, image: QImage, limits: Limits, *, smooth: bool) -> None:
