@@ -14,7 +14,7 @@ from linviz.views.view import Context
 from linviz.worker.client import Worker
 from linviz.worker.scheduler import Pending, Scheduler
 
-LARGE_VIEW_SECONDS = 0.03
+LARGE_VIEW_SECONDS = 0.055
 SMALL_VIEW_SECONDS = 0.012
 FIRST_FRAME_SECONDS = 0.08
 log = logging.getLogger("linviz")

@@ -61,7 +61,7 @@ class Stage(QWidget):
     def parts(self) -> list[Part]:
         times = (LARGE_VIEW_SECONDS, SMALL_VIEW_SECONDS, SMALL_VIEW_SECONDS)
         plots = [Part(partial(self._refresh, place), times[place], follows_pointer=True) for place in range(PLACES)]
-        return [Part(self._arrange), *plots, Part(self.player.refresh, LARGE_VIEW_SECONDS)]
+        return [Part(self._arrange), *plots, Part(self.player.refresh)]
 
     def scene_as_shown(self) -> Scene:
         """With the data plot's pan and zoom, which are otherwise no part of a scene."""
