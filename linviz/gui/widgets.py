@@ -64,7 +64,7 @@ def _filled(box: Box, items: Sequence[QWidget | QLayout | None], spacing: int) -
     box.setSpacing(spacing)
     for item in items:
         if item is None:
-            box.addStretch()
+            box.addStretch(1)
         elif isinstance(item, QWidget):
             box.addWidget(item)
         else:

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
 from linviz.gui.commands import Command, Entry, key_text
-from linviz.gui.widgets import column, heading, label, row
+from linviz.gui.widgets import button, column, heading, label, row
 
 GESTURES = (
     ("Click", "Add a point"),
@@ -27,7 +27,8 @@ class KeySheet(QDialog):
             commands = [entry for entry in entries if isinstance(entry, Command) and not entry.typed.isdigit()]
             pairs = [(key_text(one), one.text.replace("&", "").rstrip("…")) for one in commands]
             groups[title.replace("&", "")] = [(keys, text) for keys, text in pairs if keys]
-        box = row(*(column(self._grid(titles, groups), None) for titles in COLUMNS), spacing=20)
+        columns = row(*(column(self._grid(titles, groups), None) for titles in COLUMNS), spacing=20)
+        box = column(columns, row(None, button("Close", self.accept)))
         box.setContentsMargins(16, 6, 16, 16)
         self.setLayout(box)
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtWidgets import QLineEdit, QListView, QWidget
 
 from linviz.gui.session import Session
@@ -11,7 +11,7 @@ from linviz.gui.widgets import Choice, button, column, holder, label, row, set_s
 from linviz.scene.edits import set_features, set_target, set_transform
 from linviz.scene.scene import Scene
 
-ROWS_SHOWN = 7
+ROWS_SHOWN, ROW_PIXELS = 7, 20
 TRANSFORMS = ((None, "as is"), ("log", "log"), ("sqrt", "sqrt"))
 Index = QModelIndex | QPersistentModelIndex
 
@@ -49,6 +49,8 @@ class FeatureList(QAbstractListModel):
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
         name = self.names[index.row()]
+        if role == Qt.ItemDataRole.SizeHintRole:
+            return QSize(0, ROW_PIXELS)
         if role == Qt.ItemDataRole.CheckStateRole:
             return Qt.CheckState.Checked if name in self._chosen else Qt.CheckState.Unchecked
         return {Qt.ItemDataRole.DisplayRole: name, Qt.ItemDataRole.ToolTipRole: tip(name)}.get(Qt.ItemDataRole(role))
@@ -102,7 +104,7 @@ class ColumnSection(QWidget):
         matching = [name for name in offered if wanted in name.casefold() or not is_long]
         self.features.show_names(matching, frozenset(columns.features))
         self.count.setText(f"Features: {len(columns.features):,}")
-        self.list.setFixedHeight(4 + max(self.list.sizeHintForRow(0), 17) * min(max(len(offered), 1), ROWS_SHOWN))
+        self.list.setFixedHeight(4 + ROW_PIXELS * min(max(len(offered), 1), ROWS_SHOWN))
         texts = [(one.name, one.name) for one in usable if one.kind == "text"]
         self.names.offer([(None, "None"), *texts], columns.label)
         self._show_transform(self._in_hand)
