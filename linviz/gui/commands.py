@@ -171,11 +171,12 @@ def _export(window: "Window") -> list[Entry]:
 
 
 def _lessons(window: "Window") -> list[Entry]:
+    turn_page = window.presenter.turn_page
     return [
         Command("&Gallery of lessons and examples…", window.show_gallery, ("Ctrl+L",)),
         None,
-        Command("&Next step, or play this one's action", window.lecture.forward, ("PgDown",)),
-        Command("&Previous step", window.lecture.back, ("PgUp",)),
+        Command("&Next step, or play this one's action", partial(turn_page, window.lecture.forward), ("PgDown",)),
+        Command("&Previous step", partial(turn_page, window.lecture.back), ("PgUp",)),
         Command("&Restore this step", window.lecture.restore, ("Home",)),
         None,
         Command("&Add this scene as a step", window.add_step),

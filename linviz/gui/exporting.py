@@ -116,6 +116,7 @@ class Exporter:
                 write()
                 self._session.said.emit(f"Saved {path.name}.")
             except Refusal as refusal:
+                self._session.said.emit(f"{path.name} was not written.")
                 self._documents.complain(str(refusal))
 
         self._session.said.emit(f"Writing {path.name}…")

@@ -62,6 +62,8 @@ class Banner(QFrame):
 
 
 class Banners(QWidget):
+    posted = Signal(str)
+
     def __init__(self) -> None:
         super().__init__()
         self._box = column(spacing=0)
@@ -81,6 +83,7 @@ class Banners(QWidget):
         banner = Banner(topic, text, offers, on_close)
         self._box.addWidget(banner)
         banner.show()
+        self.posted.emit(text)
         return banner
 
     def withdraw(self, topic: str) -> None:

@@ -1,5 +1,7 @@
 """Full screen, large type, a spotlight and a blank screen."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QByteArray, QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QCursor, QPainter, QPainterPath, QPaintEvent, QScreen
 from PySide6.QtWidgets import QMainWindow, QWidget
@@ -85,6 +87,10 @@ class Presenter:
     def toggle_blank(self) -> None:
         if self._session.focus.is_presenting:
             self.veil.set(blank=not self.veil.is_blank, spot=self.veil.has_spot)
+
+    def turn_page(self, turn: Callable[[], None]) -> None:
+        """Behind a blank screen nobody would see it, so the first press only brings the slide back."""
+        self.toggle_blank() if self.veil.is_blank else turn()
 
     def toggle_spot(self) -> None:
         self.veil.set(blank=False, spot=not self.veil.has_spot)

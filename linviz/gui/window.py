@@ -69,6 +69,7 @@ class Window(QMainWindow):
         session.said.connect(self.toast.say)
         session.rearranged.connect(lambda: QTimer.singleShot(0, self, lambda: chain_tab_order(self.centralWidget())))
         self.faults.happened.connect(self._report_fault)
+        self.banners.posted.connect(self._repeat_on_slide)
 
     def start(self, *, present: bool = False) -> None:
         """Show the window, with its first picture complete."""
@@ -184,7 +185,10 @@ class Window(QMainWindow):
     def _report_fault(self, summary: str, details: str) -> None:
         text = f"Something went wrong inside linviz ({summary}). Your points are safe."
         self.banners.post("fault", text, [("Copy details", lambda: QGuiApplication.clipboard().setText(details))])
-        if self.session.focus.is_presenting:
+
+    def _repeat_on_slide(self, text: str) -> None:
+        """A slide shows no banners."""
+        if text and self.session.focus.is_presenting:
             self.toast.say(text)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

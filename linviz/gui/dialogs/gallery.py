@@ -44,8 +44,7 @@ class Gallery(QDialog):
         shelf.setResizeMode(QListWidget.ResizeMode.Adjust)
         shelf.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         for name, text, about in entries:
-            picture = QPixmap()
-            picture.loadFromData(asset("thumbnails", f"{kind}-{name}.png").read_bytes())
+            picture = QPixmap(str(asset("thumbnails", f"{kind}-{name}.png")))
             item = QListWidgetItem(QIcon(picture), text, shelf)
             item.setToolTip(tip(about))
             item.setSizeHint(THUMBNAIL + QSize(14, 50))

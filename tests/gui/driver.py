@@ -1,0 +1,250 @@
+"""Works the window as a user does, through its native window, and reads what it draws."""
+
+from contextlib import contextmanager
+from xml.etree import ElementTree
+
+import numpy as np
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeySequence, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QScrollArea, QWidget
+from shiboken6 import isValid
+
+from linviz.gui.widgets import Choice, NumberField, Slider
+from linviz.views.marks import Line, Note
+from tests.gui.attendant import Attendant
+from tests.views.drawn import Drawn
+from tests.waiting import wait_until
+
+Button, Modifier = Qt.MouseButton, Qt.KeyboardModifier
+PLAIN = Modifier.NoModifier
+
+
+def run_events():
+    QApplication.processEvents()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def name_of(widget):
+    return widget.accessibleName() or (widget.text() if isinstance(widget, QAbstractButton) else "")
+
+
+def pixels(image):
+    """Rows, columns, and red, green and blue."""
+    image = image.convertToFormat(QImage.Format.Format_RGBX8888)
+    return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[:, :, :3].astype(int)
+
+
+def svg_texts(path):
+    return {one.text for one in ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")}
+
+
+class Driver:
+    """Positions are in the window's pixels. Each action waits until the window has settled, unless it is hurried."""
+
+    def __init__(self, window):
+        self.window, self.session, self.attendant = window, window.session, Attendant()
+        self.is_hurried = False
+        window.start()
+        window.resize(1024, 768)
+        self.activate(window)
+        self.settle()
+
+    @property
+    def scene(self):
+        return self.session.scene
+
+    def wait_until(self, condition):
+        return wait_until(condition, run_events)
+
+    def settle(self):
+        for _ in range(2):  # the last frame may have added controls, whose layout calls for another
+            self.wait_until(lambda: self.window.engine.is_settled and not self.window.documents.loader.is_busy)
+
+    def _acted(self):
+        run_events() if self.is_hurried else self.settle()
+
+    def activate(self, top):
+        """Keys go to this window from now on. Offscreen, no window manager hands the focus back after a dialog."""
+        self._top = top
+        if QApplication.focusWindow() is not top.windowHandle():
+            top.activateWindow()
+            self.wait_until(lambda: QApplication.focusWindow() is top.windowHandle())
+
+    def canvas(self, view="data"):
+        (found,) = (canvas for canvas in self.window.stage.canvases if canvas.plot.view.name == view)
+        return found
+
+    @property
+    def views(self):
+        return [canvas.plot.view.name for canvas in self.window.stage.canvases if canvas.isVisible()]
+
+    def drawn(self, view="data"):
+        plot = self.canvas(view).plot
+        return Drawn(plot.frame, list(plot.marks))
+
+    @property
+    def rows(self):
+        return self.drawn().rows
+
+    @property
+    def curve(self):
+        """The heights of the fitted curve, at even steps across the plot."""
+        line = self.drawn().one(Line, color="fit", width=3.0)
+        return np.interp(np.linspace(*self.limits()[:2], 100), line.x, line.y)
+
+    def limits(self, view="data"):
+        return self.canvas(view).plot.layout.viewport.limits
+
+    def notes(self, view="data"):
+        return " ".join([self.canvas(view).plot.refusal, *(note.text for note in self.drawn(view).all(Note))]).strip()
+
+    @property
+    def banners(self):
+        return {banner.topic: banner for banner in self.window.banners.shown}
+
+    @property
+    def toast(self):
+        return self.window.toast.text()
+
+    def at(self, x, y, view="data"):
+        canvas = self.canvas(view)
+        return canvas.mapTo(self.window, (canvas.plot.layout.point(x, y) * canvas.zoom).toPoint())
+
+    def at_share(self, across, up, view="data"):
+        viewport = self.canvas(view).plot.layout.viewport
+        return self.at(viewport.x.at_share(across), viewport.y.at_share(up), view)
+
+    def at_row(self, row):
+        return self.at(*self.rows[row][:2])
+
+    def find(self, name, kind=QWidget, within=None):
+        """The one visible control with this accessible name or text."""
+        children = (within or self.window).findChildren(kind)
+        (found,) = (one for one in children if one.isVisible() and name_of(one) == name)
+        return found
+
+    def number(self, name):
+        return self.find(name, NumberField).text()
+
+    def slider(self, name):
+        return self.find(name, Slider)
+
+    def place_of(self, widget, across=0.5):
+        """Scrolls it into sight first."""
+        for scroller in self.window.findChildren(QScrollArea):
+            if scroller.isAncestorOf(widget):
+                scroller.ensureWidgetVisible(widget)
+        return widget.mapTo(widget.window(), QPoint(round(across * (widget.width() - 1)), widget.height() // 2))
+
+    def hover(self, at):
+        QTest.mouseMove(self.window.windowHandle(), at)
+        self._acted()
+
+    def click(self, at, button=Button.LeftButton, keys=PLAIN, top=None):
+        self.activate(top or self.window)
+        QTest.mouseClick(self._top.windowHandle(), button, keys, at)
+        self._acted()
+
+    @contextmanager
+    def holding(self, at, button=Button.LeftButton, keys=PLAIN):
+        """Yields a function that moves the pointer with the button down."""
+        self._pointer = at
+        self.activate(self.window)
+        QTest.mousePress(self.window.windowHandle(), button, keys, at)
+        self._acted()
+        yield self._drag_to
+        QTest.mouseRelease(self.window.windowHandle(), button, keys, self._pointer)
+        self._acted()
+
+    def _drag_to(self, at):
+        self._pointer = at
+        self.hover(at)
+
+    def drag(self, start, *stops, button=Button.LeftButton, keys=PLAIN):
+        with self.holding(start, button, keys) as move_to:
+            for stop in stops:
+                move_to(stop)
+
+    def wheel(self, at, notches):
+        place = QPointF(at), QPointF(self.window.mapToGlobal(at))
+        turn = QPoint(), QPoint(0, 120 * notches), Button.NoButton, PLAIN, Qt.ScrollPhase.NoScrollPhase, False
+        QApplication.sendEvent(self.window.windowHandle(), QWheelEvent(*place, *turn))
+        self._acted()
+
+    def push(self, control):
+        """A widget, or a button's name."""
+        widget = self.find(control, QAbstractButton) if isinstance(control, str) else control
+        # A check box takes clicks on its box and its words only.
+        self.click(self.place_of(widget, 8 / widget.width()), top=widget.window())
+
+    def slide(self, name, *shares):
+        self.drag(*(self.place_of(self.slider(name), share) for share in shares))
+
+    def enter(self, name, text):
+        field = self.find(name, NumberField)
+        self.push(field)
+        field.selectAll()
+        self.type(text)
+        self.press("Return")
+
+    def pick(self, control, title):
+        """From a drop-down list, or from the one of that name."""
+        choice = self.find(control, Choice) if isinstance(control, str) else control
+        assert choice.findText(title) >= 0, [choice.itemText(at) for at in range(choice.count())]
+        choice.showPopup()
+        choice.view().setCurrentIndex(choice.model().index(choice.findText(title), 0))
+        QTest.keyClick(choice.view(), Qt.Key.Key_Return)
+        self._acted()
+
+    def key(self, key, text="", keys=PLAIN):
+        """One key as a keyboard layout reports it."""
+        self.activate(self._top if isValid(self._top) and self._top.isVisible() else self.window)
+        QTest.sendKeyEvent(QTest.KeyAction.Click, self._top.windowHandle(), key, text, keys)
+        self._acted()
+
+    def type(self, text):
+        for sign in text:
+            self.key(Qt.Key(ord(sign.upper())), sign, Modifier.ShiftModifier if sign.isupper() else PLAIN)
+
+    def press(self, *names):
+        """Keys that type nothing, such as "Ctrl+Z"."""
+        for name in names:
+            combination = QKeySequence(name)[0]
+            self.key(combination.key(), "", combination.keyboardModifiers())
+
+    def entries(self, *path):
+        """A menu's actions, by their text as it is shown."""
+        menu = self.window.menus[path[0]] if len(path) == 1 else self.entries(*path[:-1])[path[-1]].menu()
+        menu.aboutToShow.emit()
+        shown = (action.text().partition("\t")[0].split("&&") for action in menu.actions())
+        texts = ("&".join(part.replace("&", "") for part in parts) for parts in shown)
+        return {text: action for text, action in zip(texts, menu.actions(), strict=True) if text}
+
+    def choose(self, *path):
+        """A menu entry, by the start of its text."""
+        next(action for text, action in self.entries(*path[:-1]).items() if text.startswith(path[-1])).trigger()
+        self._acted()
+
+    def will_answer(self, *replies):
+        self.attendant.replies += replies
+
+    def drop(self, path):
+        content = QMimeData()
+        content.setUrls([QUrl.fromLocalFile(path)])
+        for kind in (QDragEnterEvent, QDropEvent):
+            event = kind(QPointF(400, 300), Qt.DropAction.CopyAction, content, Button.LeftButton, PLAIN)
+            QApplication.sendEvent(self.window.windowHandle(), event)
+        self._acted()
+
+    def paste(self, text):
+        QApplication.clipboard().setText(text)
+        self.press("Ctrl+V")
+
+    def screen(self):
+        return pixels(self.window.grab().toImage())
+
+    def shows(self, meaning, near, reach=3):
+        """Whether one of the pixels around a position has this color of the theme."""
+        patch = self.screen()[near.y() - reach : near.y() + reach + 1, near.x() - reach : near.x() + reach + 1]
+        return bool((np.abs(patch - self.session.theme.color(meaning).getRgb()[:3]).max(axis=2) < 12).any())

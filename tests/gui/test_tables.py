@@ -1,0 +1,191 @@
+"""Bringing a table in, and editing it."""
+
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QApplication
+
+from linviz.core.pacing import checkpoint
+from linviz.files.library import examples
+from linviz.gui import importing
+from linviz.gui.dialogs.import_preview import ImportPreview
+from linviz.views.marks import Points
+from tests.gui.driver import Modifier
+from tests.waiting import wait_until
+
+LINE = "hours,score\n1,3\n2,5\n3,7\n4,9\n"
+LINE_POINTS = [(1, 3), (2, 5), (3, 7), (4, 9)]
+
+
+@pytest.fixture
+def file(tmp_path):
+    (tmp_path / "line.csv").write_text(LINE)
+    return tmp_path / "line.csv"
+
+
+def points(app):
+    return [place[:2] for _, place in sorted(app.rows.items())]
+
+
+def click_cell(app, row, column, **how):
+    view = app.window.table.view
+    app.click(view.viewport().mapTo(app.window, view.visualRect(view.model().index(row, column)).center()), **how)
+
+
+def test_an_opened_table_is_fitted_as_it_is_and_edits_can_be_reverted(app, file):
+    app.will_answer(file)
+    app.push("Open…")
+    assert points(app) == LINE_POINTS
+    assert app.curve == pytest.approx(1 + 2 * np.linspace(*app.limits()[:2], 100))
+    assert app.window.windowTitle() == "line.csv – linviz"
+    assert app.find("Select").isChecked()
+    app.click(app.at(1.5, 8))
+    assert points(app) == LINE_POINTS
+    assert not app.window.data_panel.edited.isVisible()
+    app.drag(app.at(2, 5), app.at(2, 8))
+    assert points(app)[1] == pytest.approx((2, 8), abs=0.05)
+    assert app.window.data_panel.edited.isVisible()
+    app.push("Revert")
+    assert points(app) == LINE_POINTS
+    assert not app.window.data_panel.edited.isVisible()
+    assert file.read_text() == LINE
+
+
+def test_a_dropped_table_follows_across_tasks_and_the_drawn_points_wait(app, file):
+    app.click(app.at_share(0.15, 0.1))
+    drawn = app.rows
+    app.drop(file)
+    app.push("Clustering")
+    assert app.find("Data").currentText() == "line.csv"
+    assert len(app.rows) == 4
+    app.push("Regression")
+    app.pick("Data", "Back to the drawn points")
+    assert app.rows == drawn
+    assert app.find("Add").isChecked()
+
+
+def test_cells_are_pasted_and_an_empty_clipboard_is_explained(app):
+    app.paste(" ")
+    assert "no table" in app.banners["file"].text.text()
+    app.paste(LINE.replace(",", "\t"))
+    assert points(app) == LINE_POINTS
+    assert not app.banners
+
+
+def test_a_second_paste_of_the_same_shape_is_brought_into_view(app):
+    app.paste(LINE)
+    app.paste("hours,score\n101,3\n102,5\n103,7\n104,9\n")
+    assert 90 < app.limits()[0] < 101
+
+
+def test_target_and_features_are_chosen(app):
+    app.pick("Data", examples()["penguins"].title)
+    app.pick("Target", "island")
+    assert app.drawn().frame.title.startswith("island")
+    app.push("none")
+    assert "feature" in app.notes()
+    features = app.window.data_panel.columns.list
+    for name in ("bill_length_mm", "body_mass_g"):
+        box = features.visualRect(features.model().index(features.model().names.index(name)))
+        app.place_of(features)
+        app.click(features.viewport().mapTo(app.window, QPoint(box.left() + 10, box.center().y())))
+    assert (app.drawn().frame.x.label, app.drawn().frame.y.label) == ("bill_length_mm", "body_mass_g")
+
+
+def test_the_preview_takes_overrides(app, tmp_path):
+    (tmp_path / "odd.csv").write_text("x;y\n1;1,200\n2;-200\n3;3,400\n4;4,100\n")
+    app.will_answer(tmp_path / "odd.csv")
+    app.choose("File", "Import a table")
+    preview = app.window.findChild(ImportPreview)
+    app.pick("Decimal mark", "point: 1,200.5")
+    assert preview.table.item(1, 1).text() == "1200"
+    app.pick("Decimal mark", "comma: 1.200,5")
+    app.push(preview.missing)
+    app.type("-200")
+    assert [preview.table.item(row, 1).text() for row in (1, 2)] == ["1.2", ""]
+    app.push("Import")
+    assert points(app) == [(1, 1.2), (3, 3.4), (4, 4.1)]
+
+
+def test_a_cell_that_was_set_aside_is_named_and_can_be_reviewed(app, tmp_path):
+    (tmp_path / "typo.csv").write_text("x,y\n" + "".join(f"{at},{at}\n" for at in range(30)) + "30,3o\n31,31\n")
+    app.drop(tmp_path / "typo.csv")
+    assert "3o" in app.window.findChild(ImportPreview).notices.toPlainText()
+    app.push("Import")
+    assert "3o" in app.banners["file"].text.text()
+    rows = app.rows
+    app.push("Review…")
+    app.pick("Kind of y", "text")
+    app.push("Cancel")
+    assert app.rows == rows
+
+
+def test_a_file_that_cannot_be_read_leaves_the_scene_alone(app, tmp_path):
+    scene = app.scene
+    (tmp_path / "empty.csv").touch()
+    for name in ("empty", "absent"):
+        app.drop(tmp_path / f"{name}.csv")
+        assert name in app.banners["file"].text.text()
+    assert app.scene is scene
+
+
+def test_a_slow_load_leaves_the_window_alive_and_can_be_cancelled(app, file, monkeypatch):
+    stopped = threading.Event()
+
+    def read_for_ever(*_):
+        try:
+            wait_until(lambda: checkpoint(done=0.25))
+        finally:
+            stopped.set()
+
+    monkeypatch.setattr(importing, "read_table", read_for_ever)
+    app.is_hurried = True
+    app.drop(file)
+    app.wait_until(lambda: "line.csv… 25%" in app.banners["loading"].text.text())
+    app.type("-")
+    app.wait_until(lambda: app.number("Degree") == "8")
+    app.push("Cancel")
+    app.wait_until(stopped.is_set)
+    app.settle()
+    assert (app.banners, app.scene.data.title) == ({}, app.find("Data").currentText())
+    assert app.scene.data.recipe
+
+
+def test_the_data_table_shares_the_selection_with_the_plot(app):
+    app.paste(LINE)
+    app.push("Show table")
+    click_cell(app, 0, 1)
+    click_cell(app, 2, 1, keys=Modifier.ControlModifier)
+    assert list(app.drawn().one(Points, color="accent", size=17).x) == [1, 3]
+    app.press("Ctrl+C")
+    assert QApplication.clipboard().text().split() == ["hours", "score", "1", "3", "3", "7"]
+    app.click(app.at(2, 5))
+    assert [index.row() for index in app.window.table.view.selectionModel().selectedRows()] == [1]
+    app.push("Delete the selected rows")
+    assert points(app) == [(1, 3), (3, 7), (4, 9)]
+    assert app.window.table.rows.rowCount() == 3
+
+
+def test_a_cell_is_edited_in_the_data_table(app):
+    app.paste(LINE)
+    app.press("Ctrl+T")
+    for text, expected in (("6.5", 6.5), ("1pad", 6.5)):
+        click_cell(app, 1, 2)
+        app.type(text)
+        app.press("Return")
+        assert points(app)[1] == (2, expected)
+    assert "1pad" in app.toast
+
+
+def test_the_data_table_hides_the_test_rows_until_they_are_revealed(app):
+    app.press("Ctrl+T")
+    rows = app.window.table.rows
+
+    def targets():
+        return [rows.index(at, 2).data() for at in range(rows.rowCount()) if rows.index(at, 0).data() == "test"]
+
+    assert set(targets()) == {"hidden"}
+    app.type("t")
+    assert "hidden" not in targets()
