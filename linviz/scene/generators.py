@@ -140,12 +140,21 @@ _ALL = (
         limits=(0, 1, -1.7, 1.7),
         truth=lambda x: np.sin(2 * np.pi * x[:, 0]),
     ),
-    Curve(name="line", title="Line", size=30, noise=0.25, limits=(0, 1, -1.7, 1.7), truth=lambda x: 2 * x[:, 0] - 1),
+    Curve(
+        name="line",
+        seed=1,
+        title="Line",
+        size=30,
+        noise=0.25,
+        limits=(0, 1, -1.7, 1.7),
+        truth=lambda x: 2 * x[:, 0] - 1,
+    ),
     Curve(
         name="step", title="Step", size=60, noise=0.15, limits=(0, 1, -1.7, 1.7), truth=lambda x: np.sign(x[:, 0] - 0.5)
     ),
     Curve(
         name="outliers",
+        seed=6,
         title="Line with outliers",
         size=40,
         noise=0.12,
@@ -217,7 +226,7 @@ _ALL = (
         noise=0.7,
         centers=_spots([(-1.5, -0.8)], [(1.5, -0.7)], [(0, 1.4)]),
     ),
-    Mixture(name="two-blobs", title="Two blobs", size=60, noise=0.8, centers=_spots([(-1, -0.6)], [(1, 0.6)])),
+    Mixture(name="two-blobs", seed=4, title="Two blobs", size=60, noise=0.8, centers=_spots([(-1, -0.6)], [(1, 0.6)])),
     Mixture(
         name="moons",
         title="Moons",

@@ -42,7 +42,7 @@ def acted(scene: Scene, action: Action, share: float = 1.0) -> Scene:
     """The scene when that share of the action has been played."""
     match action.kind:
         case "reveal":
-            return set_display(scene, test_revealed=True, limits=None)
+            return set_display(scene, test_revealed=True)  # the step's limits are its author's choice
         case "solve":
             return with_steps(scene)
         case "best":

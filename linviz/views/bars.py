@@ -34,7 +34,7 @@ class Panel(NamedTuple):
 
 def bar_marks(page: Page, box: Box, entries: Sequence[Entry], panels: Sequence[Panel], rank: Vector) -> Iterator[Mark]:
     """If not all the entries fit, those of highest `rank` are kept."""
-    is_stacked = len(panels) == 1 or box.width < max(0.75 * box.height, 250)
+    is_stacked = len(panels) == 1 or box.width < max(box.height, 250)
     height = box.height / (len(panels) if is_stacked else 1)
     room = (height / SMALLEST - HEADING) / ROW
     count = len(entries) if len(entries) <= room else max(int(room - 0.5), 1)

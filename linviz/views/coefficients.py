@@ -16,7 +16,9 @@ from linviz.core.notices import Refusal
 from linviz.scene.sources import is_supervised
 from linviz.views.axes import Axis
 from linviz.views.captions import NO_TERMS, shortened
+from linviz.views.equal_fits import SLIDE, has_slide, slid_source
 from linviz.views.marks import Area, Color, Line, Mark, Points, Rule, Text
+from linviz.views.page import CHARACTER
 from linviz.views.rows import slots_of
 from linviz.views.view import Context, Frame, Layer, View, model_of
 
@@ -43,7 +45,7 @@ class Bars(NamedTuple):
 
 
 def _bars(context: Context) -> Bars:
-    solution: Solution = context.source.result()
+    solution: Solution = (slid_source(context) or context.source).result()
     first = int(solution.features.expansion.intercept == "free")
     terms = design_names(context.request.sample, solution.features.expansion)[first:]
     if not terms:
@@ -63,6 +65,8 @@ def _frame(context: Context) -> Frame:
     reach = 1.6 ** math.ceil(math.log(np.abs(bars.values).max() or 1, 1.6))
     units = "standardized" if context.request.settings[STANDARDIZE] else "not standardized"
     title = f"Coefficients for {vectors[0]}" if len(vectors) == 1 else "Coefficients"
+    if slid_source(context):
+        title = "An equally good solution"
     if zeros := np.count_nonzero(bars.values == 0):
         title += f": {zeros:,} of {len(bars.values):,} at zero"
     end = bars.places[-1]
@@ -97,13 +101,15 @@ def _rows(context: Context, bars: Bars) -> Iterator[Mark]:
         yield Area(*Area.boxes(0, bars.values[own], y - 0.36, y + 0.36), color=color, label=name)
     yield Rule(x=0, color="muted")
     size = float(np.clip(viewport.height / (viewport.y.high - viewport.y.low) / 14, 0.7, 1))
-    letters = int(viewport.width / 2 / 7.3 / size) - 1
+    letters = int(viewport.width / 2 / CHARACTER / size) - 1
     for index, (value, place) in enumerate(zip(bars.values, bars.places, strict=True)):
         side, color = -1 if value < 0 else 1, "ink" if value else "muted"
         name = shortened(bars.term(index), letters)
         yield Text(0, -place, name, (0.5 + side / 2, 0.5), (-6 * side, 0), size=size, tidy=False, color=color)
-        anchor = 0.5 - side / 2, 0.5
-        yield Text(value, -place, number(value), anchor, (4 * side, 0), size=size, tidy=False, color="muted")
+        text, anchor = number(value), (0.5 - side / 2, 0.5)
+        spare = (0.5 - abs(float(viewport.x.share(value)) - 0.5)) * viewport.width
+        is_tight = spare < (len(text) + 1) * CHARACTER * size  # it must not lose its sign or its last digit
+        yield Text(value, -place, text, anchor, (4 * side, 0), size=size, tidy=is_tight, color="muted")
 
 
 def _skyline(context: Context, bars: Bars) -> Iterator[Mark]:
@@ -156,5 +162,6 @@ VIEWS = (
         lambda scene: is_supervised(scene.task) and model_of(scene).is_linear,
         _frame,
         (Layer(_marks), Layer(_hovered, fleeting=True)),
+        lambda scene: [SLIDE] * has_slide(scene),
     ),
 )

@@ -1,6 +1,7 @@
 """A regression on many features: its predictions against the targets."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -29,6 +30,8 @@ def _frame(context: Context) -> Frame:
     target = str(scene.columns.target)
     name, actual = plotted_name(scene.columns, target), rows.target[in_sight(scene, rows.sets)]
     x, y = Axis.around(f"actual {name}", actual), Axis.around("predicted", actual, 0.12)
+    if len(scene.columns.features) >= len(rows.of_set(TRAIN)):  # room for the note that many solutions fit
+        y = replace(y, low=y.low - 0.2 * (y.high - y.low))
     key = subject_of(scene), "agreement", scene.display.test_revealed
     title = f"{name}: {describe(scene.settings)}"
     return Frame(title, x, y, key, plane=Plane(target, None, can_add=False))

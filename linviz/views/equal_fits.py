@@ -56,14 +56,23 @@ def solution_line(context: Context) -> Iterator[Mark]:
         yield Note("Along the line, other weights move too.")
 
 
-def _slid(context: Context) -> Iterator[Mark]:
+def slid_source(context: Context) -> Job | None:
+    """Yields the other solution, if the user has slid to one."""
+    if not is_slid(context.scene):
+        return None
     try:
         request, pair = context.request.exact, chosen_pair(context)
         if idle_move(request, pair) is None:
-            return
+            return None
     except Refusal:
-        return  # the fit's own layer says why
-    source, picture = Job(slid_solution, (request, pair, option(context.scene, SLIDE))), picture_of(context.scene)
+        return None  # the fit's own layer says why
+    return Job(slid_solution, (request, pair, option(context.scene, SLIDE)))
+
+
+def _slid(context: Context) -> Iterator[Mark]:
+    if (source := slid_source(context)) is None:
+        return
+    picture = picture_of(context.scene)
     if picture == "curve":
         yield Line(*curve_of(context, source), 2.5, color=COLOR, label=LABEL)
     elif picture == "surface":
@@ -88,8 +97,13 @@ def _moved_predictions(context: Context, source: Job) -> Iterator[Mark]:
         yield Note("Only held-out predictions slide; none is in sight.")
 
 
+def has_slide(scene: Scene) -> bool:
+    """Once it has been moved, so that its slider can pass through 0."""
+    return scene.task == "regression" and model_of(scene).is_linear and SLIDE.name in dict(scene.display.options.pairs)
+
+
 def is_slid(scene: Scene) -> bool:
-    return scene.task == "regression" and model_of(scene).is_linear and option(scene, SLIDE) != 0
+    return has_slide(scene) and option(scene, SLIDE) != 0
 
 
 OVERLAYS = (Overlay(is_slid, Layer(_slid)),)

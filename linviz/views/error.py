@@ -11,7 +11,7 @@ from linviz.analysis.ranges import interpolating_degree, sweep_values
 from linviz.analysis.requests import FitRequest
 from linviz.analysis.resampling import irreducible_error, known_truth
 from linviz.analysis.validation import ErrorCurve, Folds, error_curve, fold_ids, simplicity, tunable
-from linviz.catalog.common import DEGREE
+from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Array
 from linviz.scene.edits import set_value
@@ -148,7 +148,9 @@ def _interpolation(context: Context, curve: ErrorCurve) -> int | None:
 def _frame(context: Context) -> Frame:
     scene, parameter, curve = context.scene, swept(context.scene), _curve(context)
     x = knob_axis(parameter, curve.values[0], curve.values[-1])
-    y = error_axis(scene, curve.train, curve.validation, logarithmic=_interpolation(context, curve) is not None)
+    # Plain powers seldom descend a second time, and a log scale would flatten their valley.
+    may_descend = _interpolation(context, curve) is not None and scene.settings[BASIS] != "polynomial"
+    y = error_axis(scene, curve.train, curve.validation, logarithmic=may_descend)
     settings = context.request.settings.without(parameter.name)
     key = subject_of(scene), scene.data.recipe, scene.data.split, settings, x, y.scale, folds_of(scene)
     return Frame(f"Error against {parameter.short}", x, y, key)

@@ -6,7 +6,7 @@ import numpy as np
 
 from linviz.analysis.fit import fit
 from linviz.analysis.ranges import sweep_values
-from linviz.analysis.resampling import BiasVariance, bias_variance, known_truth, learning_curve
+from linviz.analysis.resampling import BiasVariance, bias_variance, irreducible_error, known_truth, learning_curve
 from linviz.analysis.validation import simplicity, tunable
 from linviz.scene.sources import is_supervised
 from linviz.views.axes import Axis
@@ -46,8 +46,10 @@ def _parts_curves(context: Context) -> Iterator[Mark]:
     )
     for name, values, color in curves:
         yield Line(parts.values, values, 2.5 if name == "sum" else 2.0, color=color)
-        at = int(np.nanargmin(values if name == "sum" else np.abs(y.share(values) - 0.4)))
-        anchor, offset = ((0.5, 1), (0, -4)) if name == "sum" else ((0, 0), (5, 0))
+        at, anchor, offset = int(np.nanargmin(np.abs(y.share(values) - 0.4))), (0.0, 0.0), (5, 0)
+        if name == "sum":  # over the middle of its valley, clear of the steep sides
+            valley = np.flatnonzero(values <= 1.5 * np.nanmin(values))
+            at, anchor, offset = int(valley[len(valley) // 2]), (0.5, 1.0), (0, -6)
         yield Text(parts.values[at], values[at], name, anchor, offset, True, color=color)
     yield Text(1, parts.noise, "noise", (1, 1), (-3, 0), in_frame=(True, False), color="truth")
 
@@ -68,7 +70,15 @@ def _learning_curves(context: Context) -> Iterator[Mark]:
     yield Line(curve.sizes, plotted(scene, curve.train), color="train", label="train")
     name = "fresh rows" if recipe else "held out"
     yield Line(curve.sizes, plotted(scene, curve.held_out), color="validation", label=name)
-    yield Text(1, 1, "medians", (1, 0), (-4, 1), in_frame=(True, True), color="muted")
+    yield Text(0, 1, "medians", (0, 0), (4, 1), in_frame=(True, True), color="muted")
+    if recipe and scene.task == "classification" and context.model.asks_neighbors and _has_one_voter(context):
+        bound = 2 * float(plotted(scene, irreducible_error(recipe)))
+        yield Rule(y=bound, dashed=True, color="truth")
+        yield Text(1, bound, "2 × Bayes error", (1, 1), (-3, 0), in_frame=(True, False), color="truth")
+
+
+def _has_one_voter(context: Context) -> bool:
+    return context.model.knob is not None and context.request.settings[context.model.knob] == 1
 
 
 VIEWS = (

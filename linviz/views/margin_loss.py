@@ -28,6 +28,9 @@ BOUND_AT: Parameter[float] = Parameter(
     high=1e6,
     slider=(-6, 6),
 )
+OTHER_LOSSES: Parameter[bool] = Parameter(
+    "other-losses", "Other losses", "switch", True, "What the same margins would cost the other classifiers."
+)
 LOSSES = {
     "hinge": (hinge_loss, "series2"),
     "logistic": (logistic_loss, "series0"),
@@ -43,8 +46,8 @@ def _has_bound(scene: Scene) -> bool:
 
 def _options(scene: Scene) -> list[Parameter[Value]]:
     if not _has_bound(scene):
-        return []
-    return [BOUND, BOUND_AT] if option(scene, BOUND) else [BOUND]
+        return [OTHER_LOSSES]
+    return [OTHER_LOSSES, BOUND, *[BOUND_AT] * option(scene, BOUND)]
 
 
 def _frame(context: Context) -> Frame:
@@ -65,7 +68,7 @@ def _curves(context: Context) -> Iterator[Mark]:
     x = np.union1d(np.linspace(axis.low, axis.high, 161), (1.0, *own.curve(np.zeros(1))))
     yield Line([min(axis.low, 0), 0, 0, max(axis.high, 0)], [1, 1, 0, 0], 1.5, color="muted", label="0–1")
     for name, (curve, color) in LOSSES.items():
-        if name != own.name:
+        if name != own.name and option(context.scene, OTHER_LOSSES):
             yield Line(x, curve(x), 1.5, color=color, label=name)
     yield Line(x, own.curve(x), 3.0, color="fit", label=own.name)
     yield Text(0, 0, "← wrong", (1, 1), (-5, 0), in_frame=(False, True), color="muted")

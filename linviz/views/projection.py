@@ -63,7 +63,7 @@ def _space(context: Context) -> ColumnSpace:
 def _frame(context: Context) -> Frame:
     space = _space(context)
     title = f"y and the {'plane' if space.rank == 2 else 'line'} of the columns"
-    return Frame(title, Axis.hidden(-0.8, 0.8), Axis.hidden(-0.56, 0.56), key="projection", equal=True)
+    return Frame(title, Axis.hidden(-0.72, 0.72), Axis.hidden(-0.56, 0.56), key="projection", equal=True)
 
 
 def _span(camera: Camera, rank: int, low: Vector, high: Vector) -> Iterator[Mark]:

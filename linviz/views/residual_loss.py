@@ -17,6 +17,9 @@ from linviz.views.axes import Axis, ticks_of
 from linviz.views.marks import Area, Grip, Handle, Line, Mark, Points, Rule, Text
 from linviz.views.view import Context, Frame, Layer, View, model_of, option, subject_of
 
+MAJORANT: Parameter[bool] = Parameter(
+    "majorant", "Majorant", "switch", True, "The parabola above ρ that a step of IRLS minimizes."
+)
 TOUCH: Parameter[float] = Parameter(
     "majorant-at",
     "Majorant at r/δ",
@@ -89,7 +92,7 @@ def _curves(context: Context) -> Iterator[Mark]:
 
 
 def _majorant(context: Context) -> Iterator[Mark]:
-    if not context.model.reweights_rows:
+    if not (context.model.reweights_rows and option(context.scene, MAJORANT)):
         return
     potential, axis = potential_of(context.request), context.viewport.x
     touch = float(np.clip(option(context.scene, TOUCH) * potential.delta, axis.low, axis.high))
@@ -120,6 +123,6 @@ VIEWS = (
         lambda scene: scene.task == "regression" and model_of(scene).is_linear,
         _frame,
         (Layer(_curves), Layer(_residuals), Layer(_majorant)),
-        lambda scene: [TOUCH] if model_of(scene).reweights_rows else [],
+        lambda scene: [MAJORANT, *[TOUCH] * option(scene, MAJORANT)] if model_of(scene).reweights_rows else [],
     ),
 )

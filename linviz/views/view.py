@@ -181,4 +181,6 @@ def option(scene: Scene, parameter: Parameter[T]) -> T:
 def subject_of(scene: Scene) -> Hashable:
     """What is being looked at. It stays the same through edits and new samples."""
     data = scene.data
-    return data.recipe.generator if data.recipe else (data.title, len(data.unedited)), scene.columns, scene.task
+    # The first column tells two pasted tables apart. The table's own digest would change with the split.
+    source = data.recipe.generator if data.recipe else (data.title, data.unedited.columns[0].digest)
+    return source, scene.columns, scene.task

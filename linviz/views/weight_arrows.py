@@ -8,6 +8,7 @@ from linviz.analysis.fit import fit
 from linviz.analysis.numbers import number
 from linviz.analysis.slices import input_means, placement
 from linviz.analysis.training import Solution
+from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Matrix, Vector
 from linviz.scene.table import TRAIN
 from linviz.views.framing import ARROWS, can_show_arrows, slice_of
@@ -15,6 +16,9 @@ from linviz.views.marks import Arrow, Line, Mark, Text
 from linviz.views.rows import slots_of
 from linviz.views.view import Context, Layer, Overlay, option
 
+ZERO_LINES: Parameter[bool] = Parameter(
+    "zero-lines", "Lines of score 0", "switch", True, "Where each score is 0, at right angles to its arrow."
+)
 LONGEST = 0.36
 """Of the plot's shorter side."""
 MOST_NAMED = 6
@@ -49,14 +53,16 @@ def _arrows(context: Context) -> Iterator[Mark]:
     low, high = np.reshape(context.viewport.limits, (2, 2)).T
     scale, step = _scale(context, lengths.max(), (high - low).min()), _meeting_point(slopes[drawn], scores[drawn])
     yield Line([], [], 3.0, color="muted", label="weights" + f" × {number(scale)}" * (scale != 1))
-    yield Line([], [], 1.5, True, color="muted", label="score 0")
+    if has_lines := option(context.scene, ZERO_LINES):
+        yield Line([], [], 1.5, True, color="muted", label="score 0")
     for index in drawn:
         slope, color = slopes[index], slots_of(context).get(names[index], "ink")
         foot = means[axes] + step - slope * (scores[index] + slope @ step) / lengths[index] ** 2
         half = np.linalg.norm(high - low) + np.linalg.norm(foot - (low + high) / 2)
         along = np.array([-slope[1], slope[0]]) * half / lengths[index]
         x, y = np.transpose([foot - along, foot + along])
-        yield Line(x, y, 1.5, True, color=color)
+        if has_lines:
+            yield Line(x, y, 1.5, True, color=color)
         start = foot if ((low < foot) & (foot < high)).all() else means[axes]
         end = start + scale * slope
         yield Line(
@@ -69,4 +75,4 @@ def _arrows(context: Context) -> Iterator[Mark]:
             yield Text(end[0], end[1], f"w({names[index]})", anchor, (4 * right, -4 * up), True, color=color)
 
 
-OVERLAYS = (Overlay(can_show_arrows, Layer(_arrows), lambda scene: [ARROWS]),)
+OVERLAYS = (Overlay(can_show_arrows, Layer(_arrows), lambda scene: [ARROWS, *[ZERO_LINES] * option(scene, ARROWS)]),)

@@ -51,7 +51,7 @@ def _cells(values: Array, rows: Picks, columns: Picks = (0,), floor: Array | flo
 def _room(context: Context) -> tuple[int, int]:
     """The most rows, and the most terms, that can be read at this size."""
     side = np.sqrt(context.viewport.width * context.viewport.height)
-    return int(np.clip(side / 55, 5, 14)), int(np.clip(min(side / 78, context.viewport.width / 65), 3, 8))
+    return int(np.clip(side / 55, 5, 14)), int(np.clip(min(side / 70, context.viewport.width / 65), 3, 8))
 
 
 def _normal_blocks(context: Context, terms: Picks, beta: Block) -> Iterator[Block]:
@@ -93,7 +93,7 @@ def _regression(context: Context) -> Iterator[Mark]:
     beta = Block("β", _cells(weights, terms, floor=np.nan_to_num(floor, posinf=0)), True, color="fit")
     if not context.model.has_hat_matrix or context.viewport.width > 650:
         names = design_names(request.sample, solution.features.expansion)
-        labels = ["" if term is None else shortened(names[term], 14) for term in terms]
+        labels = ["" if term is None else shortened(names[term], 16) for term in terms]
         beta = beta._replace(rows=[[label, *row] for label, row in zip(labels, beta.rows, strict=True)], brackets=False)
     yield Sheet([*blocks, *(_normal_blocks(context, terms, beta) if context.model.has_hat_matrix else [beta])])
 
