@@ -120,7 +120,7 @@ class Window(QMainWindow):
         self._body.setContentsMargins(*((0, 0, 0, 0) if is_slide else (8, 8, 8, 5)))
         self.slide.setObjectName("presenting" if is_slide else "")
         self.slide.setStyleSheet(self.session.theme.style_sheet(zoom) if is_slide else "")
-        self.slide_foot.formula.setFixedHeight(round(42 * zoom))
+        self.slide_foot.formula.set_line_height(round(42 * zoom))
         self.stage.set_zoom(zoom)
 
     def set_theme(self, theme: Theme) -> None:

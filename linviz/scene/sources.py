@@ -13,7 +13,10 @@ from linviz.scene.scene import Columns, Dataset, Display, Recipe, Scene, Split
 from linviz.scene.splits import dealt
 from linviz.scene.table import Column
 
-OPENING_SPLIT = Split(validation=0.32, test=0.32)
+OPENING_SPLIT: dict[Task, Split] = {
+    "regression": Split(validation=0.32, test=0.32),  # so few rows train that the opening curve overfits
+    "classification": Split(validation=0.2, test=0.2),
+}
 FIRST_GENERATOR: dict[Task, str] = {
     "regression": "sine",
     "classification": "blobs",
@@ -46,7 +49,7 @@ def first_recipe(name: str) -> Recipe:
 
 
 def opening_scene(task: Task = "regression") -> Scene:
-    data = generated(first_recipe(FIRST_GENERATOR[task]), OPENING_SPLIT if is_supervised(task) else Split())
+    data = generated(first_recipe(FIRST_GENERATOR[task]), OPENING_SPLIT.get(task, Split()))
     settings = Settings(model=FIRST_MODEL[task])
     if task == "regression":
         settings = Settings(model="ridge").set(DEGREE, 9).set(LAMBDA, 1e-5)

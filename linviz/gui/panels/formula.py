@@ -11,6 +11,9 @@ from linviz.gui.session import Session
 from linviz.views.controls import class_labels
 from linviz.views.view import Context
 
+LINE_UNITS = 48
+"""The typeset height of one line with a sum in it."""
+
 
 class Formula(QWidget):
     def __init__(self, session: Session, height: int = 46) -> None:
@@ -18,11 +21,17 @@ class Formula(QWidget):
         self.latex, self.svg = "", b""
         self._session = session
         self._drawn: tuple[object, QPixmap] | None = None
-        self.setFixedHeight(height)
+        self.set_line_height(height)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
     def sizeHint(self) -> QSize:
-        return QSize(5 * self.height(), self.height())
+        return QSize(5 * self._line_height, self.height())
+
+    def set_line_height(self, height: int) -> None:
+        """A formula of several lines gets up to twice that."""
+        self._line_height = height
+        lines = QSvgRenderer(self.svg).viewBoxF().height() / LINE_UNITS if self.svg else 1
+        self.setFixedHeight(round(height * (min(lines, 2) if lines > 1.3 else 1)))
 
     def refresh(self, context: Context) -> None:
         classes = len(class_labels(context.scene)) if context.scene.task == "classification" else 0
@@ -32,6 +41,7 @@ class Formula(QWidget):
             self.update()
         if not self.svg:
             self.svg = typeset(latex)
+            self.set_line_height(self._line_height)
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -45,7 +55,7 @@ class Formula(QWidget):
     def _pixmap(self) -> QPixmap:
         renderer, ratio = QSvgRenderer(self.svg), self.devicePixelRatioF()
         size = renderer.viewBoxF().size()
-        size *= min(self.height() / 48, self.width() / size.width(), self.height() / size.height())
+        size *= min(self._line_height / LINE_UNITS, self.width() / size.width(), self.height() / size.height())
         box = QRectF(
             (self.width() - size.width()) / 2, (self.height() - size.height()) / 2, size.width(), size.height()
         )
