@@ -22,6 +22,8 @@ PLAIN = Modifier.NoModifier
 
 def run_events():
     QApplication.processEvents()
+    for _ in range(8):  # a new control reaches one enclosing layout at a time
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
