@@ -1,16 +1,13 @@
 """Softmax, the multiclass hinge and nearest neighbors beside their peers."""
 
-import warnings
 from collections.abc import Iterator
 from functools import partial
 
 import cvxpy
 import numpy as np
 from sklearn.datasets import load_digits
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
-from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import Row, best_ms
 from linviz.catalog import model_named, resolve
@@ -29,12 +26,10 @@ ACCURACY = 1e-8
 def rows() -> Iterator[Row]:
     points, labels = _blobs()
     digits, digit_labels = load_digits(return_X_y=True)
-    with threadpool_limits(1), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        yield _softmax_row("300 points, degree 3", _design(points, 3), labels, 2.0)
-        yield _softmax_row("digits", _design(digits, 1), digit_labels, 1.0)
-        yield _hinge_row(_design(points, 3), labels)
-        yield _neighbors_row(points, labels)
+    yield _softmax_row("300 points, degree 3", _design(points, 3), labels, 2.0)
+    yield _softmax_row("digits", _design(digits, 1), digit_labels, 1.0)
+    yield _hinge_row(_design(points, 3), labels)
+    yield _neighbors_row(points, labels)
 
 
 def _blobs() -> tuple[Matrix, Indices]:

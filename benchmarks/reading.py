@@ -1,4 +1,4 @@
-"""Time the reading of large tables against numpy.loadtxt, each in a process of its own: python benchmarks/reading.py"""
+"""Time the reading of large tables against numpy.loadtxt, each in a process of its own."""
 
 import resource
 import sys
@@ -47,24 +47,21 @@ def measure(read: Callable[[Path], object], path: Path) -> tuple[float, float]:
     return time.process_time() - start, peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def report(name: str, read: Callable[[Path], object], path: Path) -> None:
+def cost(read: Callable[[Path], object], path: Path) -> tuple[str, str]:
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         seconds, megabytes = pool.submit(measure, read, path).result()
-    print(f"{name:56} {seconds:6.2f} s {megabytes:6.0f} MB", flush=True)
+    return f"{seconds:.2f} s", f"{megabytes:.0f} MB"
 
 
-def main() -> None:
+def table() -> Iterator[tuple[str, ...]]:
+    yield "Table", "Processor time", "Peak memory"
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
         for name, vary in VARIANTS.items():
             write(path, ROWS, 10, vary)
             if name == "plain":
-                report(f"numpy.loadtxt, {path.stat().st_size / 1e6:.0f} MB", loadtxt, path)
-                report("preview", preview_table, path)
-            report(f"{ROWS:,} × 10, {name}", read_table, path)
+                yield f"{ROWS:,} × 10 ({path.stat().st_size / 1e6:.0f} MB) by `numpy.loadtxt`", *cost(loadtxt, path)
+                yield "Its head, for the preview", *cost(preview_table, path)
+            yield f"{ROWS:,} × 10, {name}", *cost(read_table, path)
         write(path, 200, 20_000, VARIANTS["plain"])
-        report("200 × 20,000", read_table, path)
-
-
-if __name__ == "__main__":
-    main()
+        yield "200 × 20,000", *cost(read_table, path)

@@ -1,14 +1,11 @@
 """Ridge, the lasso and best subset beside their peers."""
 
-import warnings
 from collections.abc import Iterator
 from itertools import combinations, islice
 
 import numpy as np
 from sklearn.datasets import load_diabetes
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LassoCV, LassoLarsCV, RidgeCV
-from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import Row, best_ms
 from linviz.catalog import model_named, resolve
@@ -23,13 +20,11 @@ GRID = 100
 
 def rows() -> Iterator[Row]:
     tall = {"diabetes": _diabetes(), "degree 12": _polynomial()}
-    with threadpool_limits(1), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        for name, data in tall.items():
-            yield _ridge_row(name, *data)
-        for name, data in (tall | {"100 × 5,000": _sparse_truth(100, 5000)}).items():
-            yield _lasso_row(name, *data)
-        yield _best_subset_row(*_sparse_truth(100, 20))
+    for name, data in tall.items():
+        yield _ridge_row(name, *data)
+    for name, data in (tall | {"100 × 5,000": _sparse_truth(100, 5000)}).items():
+        yield _lasso_row(name, *data)
+    yield _best_subset_row(*_sparse_truth(100, 20))
 
 
 def _standardized(features: Matrix) -> Matrix:

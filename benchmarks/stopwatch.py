@@ -1,0 +1,114 @@
+"""Runs inside a window's process, in place of its event loop, and times the answers to keys and clicks."""
+
+import json
+import random
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+QUIET_SECONDS = 0.25
+IDLE_SECONDS = 2.0
+GESTURES = 14
+
+
+class Stopwatch(QObject):
+    """A plot has answered once it has been painted with no result still to come."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        (self.window,) = (widget for widget in QApplication.topLevelWidgets() if widget.isVisible())
+        self.is_bare = not hasattr(self.window, "stage")
+        self.plots = [self.window.viewport()] if self.is_bare else self.window.stage.canvases
+        self.painted: set[QObject] = set()
+        self.longest_frame = 0.0
+        for plot in self.plots:
+            plot.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Paint:
+            self.painted.add(watched)
+        return False
+
+    def time(self, act: Callable[[], object]) -> tuple[float, float]:
+        """Seconds until the large plot has answered, and until all have."""
+        began = large = last = now = time.perf_counter()
+        while now < last + QUIET_SECONDS or not (self.is_bare or self.window.engine.is_settled):
+            self.painted.clear()
+            before = time.perf_counter()
+            act()
+            act, now = QApplication.processEvents, time.perf_counter()
+            self.longest_frame = max(self.longest_frame, now - before)
+            large = now if self.plots[0] in self.painted else large
+            last = now if self.painted else last
+            if now - before < 1e-4:
+                time.sleep(2e-4)
+        return large - began, last - began
+
+    def turn_knob(self) -> tuple[float, float]:
+        """Always onward, so that no fit comes from the cache."""
+        return self.time(partial(QTest.keyClick, self.window.windowHandle(), Qt.Key.Key_BracketRight))
+
+    def add_point(self, chance: random.Random) -> tuple[float, float]:
+        size, handle = self.window.size(), self.window.windowHandle()
+        at = QPoint(int(size.width() * chance.uniform(0.35, 0.6)), int(size.height() * chance.uniform(0.2, 0.42)))
+        self.time(partial(QTest.mouseMove, handle, at))
+        return self.time(partial(QTest.mouseClick, handle, Qt.MouseButton.LeftButton, pos=at))
+
+
+def _median_ms(times: list[tuple[float, float]]) -> list[float]:
+    """A click on a point adds none, and so paints nothing."""
+    return [1000 * statistics.median(each) for each in zip(*(pair for pair in times if pair[1] > 0), strict=True)]
+
+
+def _rest(seconds: float) -> None:
+    loop = QEventLoop()
+    QTimer.singleShot(round(1000 * seconds), loop.quit)
+    loop.exec()
+
+
+def _costs_at_rest() -> dict[str, float]:
+    import psutil  # here, so that it is no part of the start
+
+    window, children = psutil.Process(), psutil.Process().children()
+    _rest(IDLE_SECONDS)  # for the last autosave
+    before = sum(sum(process.cpu_times()[:2]) for process in (window, *children))
+    _rest(IDLE_SECONDS)
+    busy = sum(sum(process.cpu_times()[:2]) for process in (window, *children)) - before
+    # The processes share their libraries, which would otherwise count twice.
+    memory = window.memory_info().rss + sum(child.memory_full_info().uss for child in children)
+    return {"megabytes": memory / 1e6, "idle": busy / IDLE_SECONDS}
+
+
+def _measure(launched: float) -> int:
+    watch, chance = Stopwatch(), random.Random(0)
+    while not watch.painted:
+        QApplication.processEvents()
+    start = time.time() - launched
+    watch.time(partial(_rest, 1.5))
+    watch.longest_frame = 0.0
+    knob = _median_ms([watch.turn_knob() for _ in range(GESTURES)])
+    point = _median_ms([watch.add_point(chance) for _ in range(GESTURES)])
+    figures = {
+        "start": 1000 * start,
+        "knob": knob[1],
+        "point": point[0],
+        "all": point[1],
+        "frame": 1000 * watch.longest_frame,
+    }
+    print(json.dumps(figures | _costs_at_rest()))
+    if not watch.is_bare:
+        watch.window.shut_down()
+    return 0
+
+
+def run(main: Callable[[], object]) -> None:
+    """The last argument of the process is the time at which it was launched."""
+    launched = float(sys.argv.pop())
+    QApplication.exec = lambda *_: _measure(launched)
+    main()
