@@ -12,7 +12,7 @@ from linviz.scene.edits import set_display
 from linviz.scene.generators import GENERATORS
 from linviz.scene.sources import choose_generator, opening_scene, switch_task
 from linviz.views import view_named
-from linviz.views.marks import Points, Text
+from linviz.views.marks import Note, Points, Sheet, Text
 from linviz.views.view import Context, Frame, Viewport
 from tests.scenes import configured
 
@@ -51,6 +51,19 @@ def draw(scene, name="data", size=(600, 400), **context):
         frame = view.frame(context)
     context = context._replace(viewport=Viewport(frame.x, frame.y, *size))
     return Drawn(frame, [mark for layer in view.layers for mark in layer.marks(context)])
+
+
+def words_of(drawn):
+    axes = drawn.frame.x, drawn.frame.y
+    blocks = [block for sheet in drawn.all(Sheet) for block in sheet.blocks]
+    return [
+        drawn.frame.title,
+        *(axis.label for axis in axes),
+        *(text for axis in axes for _, text in axis.ticks or ()),
+        *(mark.label for mark in drawn.marks),
+        *(mark.text for mark in drawn.all(Text | Note)),
+        *(cell for block in blocks for row in ((block.title,), *block.rows) for cell in row),
+    ]
 
 
 def scene_from(source, model, features=None, **settings):

@@ -14,10 +14,9 @@ from linviz.scene.scene import Columns, Dataset, Scene
 from linviz.scene.sources import FIRST_GENERATOR, is_supervised, regenerate
 from linviz.scene.table import TEST
 from linviz.views import all_views, suited_views
-from linviz.views.marks import Note, Sheet, Text
 from linviz.views.view import Hover
 from tests.scenes import table_of
-from tests.views.drawn import draw, scene_from
+from tests.views.drawn import draw, scene_from, words_of
 
 RANDOM = np.random.default_rng(0)
 TABLES = {
@@ -38,19 +37,6 @@ def scene_called(name, model):
     features, target = TABLES[name]
     columns = Columns("y" if is_supervised(model.task) else None, tuple(features))
     return Scene(Dataset(name, table_of(features | {"y": target})), columns, Settings(model=model.name))
-
-
-def words_of(drawn):
-    axes = drawn.frame.x, drawn.frame.y
-    blocks = [block for sheet in drawn.all(Sheet) for block in sheet.blocks]
-    return [
-        drawn.frame.title,
-        *(axis.label for axis in axes),
-        *(text for axis in axes for _, text in axis.ticks or ()),
-        *(mark.label for mark in drawn.marks),
-        *(mark.text for mark in drawn.all(Text | Note)),
-        *(cell for block in blocks for row in ((block.title,), *block.rows) for cell in row),
-    ]
 
 
 @pytest.mark.parametrize("name", ["generated", "no points", *TABLES])

@@ -1,0 +1,125 @@
+"""Holds what a window shows against what it should show."""
+
+import re
+from dataclasses import fields
+from unittest.mock import patch
+
+import numpy as np
+from PySide6.QtCore import QRect
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QWidget
+
+from linviz.analysis.cache import Cache
+from linviz.analysis.jobs import CACHE
+from linviz.core.notices import Refusal
+from linviz.gui.panels.data_panel import DataPanel
+from linviz.gui.panels.errors import ErrorTable
+from linviz.gui.panels.formula import Formula
+from linviz.gui.panels.model_panel import ModelPanel
+from linviz.gui.panels.slide_foot import SlideFoot
+from linviz.gui.plots.plot import Plot
+from linviz.gui.widgets import NumberField
+from linviz.views import shown_views
+from linviz.views.view import Context
+from tests.gui.driver import name_of, pixels
+from tests.views.drawn import Drawn, words_of
+
+TOLERANCE = 1e-6
+NOT_A_NUMBER = re.compile(r"\b(nan|inf)\b", re.IGNORECASE)
+
+
+def check_words(window):
+    plots = [canvas.plot for canvas in window.stage.canvases]
+    words = [word for plot in plots for word in (plot.refusal, *words_of(Drawn(plot.frame, list(plot.marks))))]
+    words += [word for _, word in _readings(window)]
+    assert not [word for word in words if NOT_A_NUMBER.search(word)]
+    assert all(np.isfinite(plot.layout.viewport.limits).all() for plot in plots)
+
+
+def check_against_fresh_analysis(window):
+    """Computed on the spot with an empty cache. The window's own cache is put back, with whatever is wrong in it."""
+    session = window.session
+    context = Context.of(session.scene)
+    context = context._replace(hover=session.hover, selection=session.focus.selection, step=session.focus.step)
+    with patch.dict(vars(CACHE), vars(Cache())):
+        for canvas, view in zip(window.stage.canvases, shown_views(session.scene), strict=True):
+            _check_pixels(canvas, _checked_plot(canvas.plot, view, context))
+        _check_panels(window, context)
+
+
+def _checked_plot(shown, view, context):
+    """A new plot that looks where the shown one does."""
+    assert shown.view is view
+    assert not shown.is_waiting, view.name
+    fresh = Plot(view, has_menu=True)
+    try:
+        with np.errstate(all="ignore"):
+            fresh.frame = view.frame(context)
+    except Refusal as refusal:
+        fresh.refusal = str(refusal)
+    assert _captions(shown) == _captions(fresh)
+    fresh.layout, context = shown.layout, context._replace(viewport=shown.layout.viewport)
+    for old, new in zip(shown.layers, fresh.layers, strict=True):
+        new.marks = [] if fresh.refusal else new.layer.marks(context)
+        assert [type(mark) for mark in old.marks] == [type(mark) for mark in new.marks], view.name
+        for one, other in zip(old.marks, new.marks, strict=True):
+            for name in (field.name for field in fields(one)):
+                _check_same(getattr(one, name), getattr(other, name), f"{view.name}: {type(one).__name__}.{name}")
+    return fresh
+
+
+def _captions(plot):
+    axes = (plot.frame.x, plot.frame.y)
+    return plot.frame.title, plot.refusal, plot.frame.plane, [(axis.label, axis.scale) for axis in axes]
+
+
+def _check_same(shown, fresh, what):
+    is_numbers = isinstance(fresh, list | tuple) and all(isinstance(one, float) for one in fresh)
+    if is_numbers or isinstance(fresh, float | np.ndarray):
+        sizes = np.abs(np.asarray(fresh, float))
+        typical = np.median(sizes[np.isfinite(sizes)]) if np.isfinite(sizes).any() else 0.0
+        assert np.shape(shown) == np.shape(fresh), what
+        np.testing.assert_allclose(shown, fresh, TOLERANCE, TOLERANCE * typical, err_msg=what)
+    elif not callable(fresh):
+        assert shown == fresh, what
+
+
+def _check_pixels(canvas, fresh):
+    """The screen holds what was last painted, so this finds a stale bitmap and a repaint that was never asked for."""
+    window = canvas.window()
+    box = QRect(canvas.mapTo(window, canvas.rect().topLeft()), canvas.size()).adjusted(8, 8, -8, -8) & window.rect()
+    on_screen = window.screen().grabWindow(window.winId(), *box.getRect())
+    with patch.object(canvas, "plot", fresh):
+        repainted = window.grab(box)
+    differs = np.abs(pixels(on_screen.toImage()) - pixels(repainted.toImage())).max(axis=2) > 40
+    assert differs.sum() < 10, fresh.view.name
+
+
+def _check_panels(window, context):
+    session = window.session
+    if session.focus.is_presenting:
+        pairs = [(window.slide_foot, SlideFoot(session))]
+    else:
+        model, data = ModelPanel(session, window.engine), DataPanel(session, print, print)
+        model.readouts.inputs.blockSignals(True)
+        model.readouts.inputs.setText(window.model_panel.readouts.inputs.text())
+        pairs = [(window.model_panel, model), (window.data_panel, data)]
+    for shown, fresh in pairs:
+        fresh.deleteLater()
+        for refresh in [fresh.refresh] if isinstance(fresh, DataPanel) else [part.refresh for part in fresh.parts]:
+            refresh(context)
+        # Which column's transform is on show is no part of the scene.
+        old, new = ({one for one in _readings(panel) if "transform" not in one[0].lower()} for panel in (shown, fresh))
+        assert old == new
+
+
+def _readings(panel):
+    """The name and the text of all that can be read in it."""
+    for one in panel.findChildren(QWidget):
+        if isinstance(one, QLabel | NumberField) and one.isVisibleTo(panel):
+            yield name_of(one), one.text()
+        elif isinstance(one, QAbstractButton) and one.isCheckable() and one.isVisibleTo(panel):
+            yield name_of(one), str(one.isChecked())
+        elif isinstance(one, QComboBox) and one.isVisibleTo(panel):
+            yield name_of(one), one.currentText()
+        elif isinstance(one, ErrorTable | Formula) and one.isVisibleTo(panel):
+            yield name_of(one), one.latex if isinstance(one, Formula) else str(one.columns)

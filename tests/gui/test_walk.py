@@ -1,0 +1,129 @@
+"""A seeded random walk through the real window. `--walk 20000 -s` is the long one, and prints its progress.
+
+The seed fixes the choices, but not which results arrive between two actions, so a failure reports its last
+actions and leaves its scene in a file.
+"""
+
+import gc
+import logging
+import multiprocessing
+import sys
+from time import monotonic
+from typing import NamedTuple
+
+import psutil
+import pytest
+from PySide6.QtCore import QObject, qInstallMessageHandler
+from PySide6.QtWidgets import QApplication
+
+from linviz.catalog import models
+from linviz.files.scenes import save_lesson
+from linviz.gui import engine
+from linviz.gui.commands import TOOLS
+from linviz.views import all_views
+from linviz.worker.client import Worker
+from tests.gui.attendant import Answer
+from tests.gui.driver import run_events
+from tests.gui.inspection import check_against_fresh_analysis, check_words
+from tests.gui.walk import Walker
+
+SETTLE_EVERY = 15
+PATIENCE_SECONDS = 2
+"""Some analyses take minutes. The walk moves on from those, as a user would."""
+LONG = 10_000
+"""Actions enough to fill the caches and to come by every model and view."""
+SAMPLES = 20
+log = logging.getLogger("linviz")
+
+
+class Usage(NamedTuple):
+    window_megabytes: int
+    worker_megabytes: int
+    qt_objects: int
+    python_objects: int
+    threads: int
+
+
+ALLOWED_GROWTH = Usage(40, 40, 150, 30_000, 2)
+
+
+def usage(window):
+    gc.collect()
+    process, worker = psutil.Process(), window.engine.worker.process
+    sizes = process.memory_info().rss, psutil.Process(worker.pid).memory_info().rss if worker else 0
+    tops = (top for top in QApplication.topLevelWidgets() if top.parent() is None)
+    qt_objects = sum(1 + len(top.findChildren(QObject)) for top in tops)
+    return Usage(*(size // 10**6 for size in sizes), qt_objects, len(gc.get_objects()), process.num_threads())
+
+
+def compare_once_settled(walker, seconds):
+    """Whether it settled in that time."""
+    window, deadline = walker.window, monotonic() + seconds
+    window.stage.canvases[0].setFocus()  # enters what is half typed
+
+    def is_settled():
+        walker.finish_dialogs()
+        return window.engine.is_settled and not window.documents.loader.is_busy
+
+    for _ in range(3):  # a frame may add controls, whose layout calls for another, which is then painted
+        walker.app.wait_until(lambda: is_settled() or monotonic() > deadline)
+    if not is_settled():
+        return False
+    check_words(window)
+    check_against_fresh_analysis(window)
+    return True
+
+
+def log_qt_message(kind, context, message):
+    """Except those about being offscreen, and about a drag that leaves the window."""
+    if not message.startswith(("This plugin does not support", "Mouse event at")):
+        log.error("Qt says: %s", message)
+
+
+@pytest.fixture
+def walker(launch, request, tmp_path, monkeypatch):
+    monkeypatch.setattr(engine, "Worker", Worker)  # its own, to kill
+    monkeypatch.setattr(sys, "excepthook", lambda *error: log.error("Uncaught", exc_info=error))
+    walker = Walker(launch(), request.config.getoption("--walk-seed"), tmp_path / "files")
+    handler = qInstallMessageHandler(log_qt_message)
+    yield walker
+    qInstallMessageHandler(handler)
+    walker.window.engine.stop()
+    save_lesson(walker.app.session.work.as_saved, tmp_path / "last.linviz")
+    print(*walker.trail, walker.app.session.focus, f"The scene is in {tmp_path / 'last.linviz'}", sep="\n")
+
+
+@pytest.mark.no_qt_log
+@pytest.mark.qt_no_exception_capture
+def test_a_random_walk(walker, request, caplog):
+    count, app, others = request.config.getoption("--walk"), walker.app, multiprocessing.active_children()
+    began, compared, samples, seen = monotonic(), [], [], set()
+    others = [process for process in others if process is not app.window.engine.worker.process]
+    for done in range(1, count + 1):
+        walker.may_kill = done <= max(count, LONG) / 2  # only a worker that lives long can be seen to grow
+        walker.act()
+        if done % SETTLE_EVERY == 0:
+            compared.append(compare_once_settled(walker, PATIENCE_SECONDS))
+        check_words(app.window)
+        assert not [record for record in caplog.records if record.levelno >= logging.ERROR], f"at action {done}"
+        seen |= {app.scene.settings.model, app.session.focus.tool, *app.views}
+        if done % max(count // SAMPLES, 100) == 0:
+            samples.append(usage(app.window))
+            tally = f"{walker.kills} kills, {sum(compared)} of {len(compared)} compared"
+            print(f"{done} actions, {monotonic() - began:.0f} s, {tally}, {samples[-1]}", flush=True)
+
+    walker.leave_the_slide()
+    app.attendant.improvise = Answer.Discard
+    app.choose("File", "New")
+    assert compare_once_settled(walker, 120)
+    app.choose("File", "Quit")
+    run_events()
+    assert not app.window.isVisible()
+    assert set(multiprocessing.active_children()) <= set(others)
+
+    if count >= LONG:
+        assert seen >= {*models(), *(view.name for view in all_views()), *(tool for tool, *_ in TOOLS)}
+        # Each depends on the scene of the moment, so it is the floor that must not rise.
+        earlier, last = samples[SAMPLES // 2 : -SAMPLES // 4], samples[-SAMPLES // 4 :]
+        for at, name in enumerate(Usage._fields):
+            assert min(one[at] for one in last) <= min(one[at] for one in earlier) + ALLOWED_GROWTH[at], name
