@@ -1,8 +1,7 @@
 """A least-recently-used cache bounded in bytes. An array or table that several entries hold counts once."""
 
 from collections import Counter, OrderedDict
-from collections.abc import Hashable, Iterator
-from dataclasses import is_dataclass
+from collections.abc import Hashable
 
 import msgspec
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from linviz.scene.table import Table
 
 BASE_BYTES = 24_000_000
-LARGE_ENTRIES = 5
+LARGE_ENTRIES = 3
 """Room is added for this many of the largest entry, so that the stages of one large fit do not evict each other."""
 MAX_ENTRIES = 400
 SMALL_BYTES = 2000  # arrays below this are covered by MAX_ENTRIES
@@ -32,7 +31,7 @@ class Cache:
     def put(self, key: Hashable, value: object) -> None:
         if key in self._entries:
             return
-        blocks = dict(_blocks((key, value)))
+        blocks = _blocks((key, value))
         self._entries[key] = (value, blocks, sum(blocks.values()))
         self.bytes += sum(size for block, size in blocks.items() if not self._holders[block])
         self._holders.update(blocks.keys())
@@ -55,20 +54,22 @@ class Cache:
                 self.bytes -= size
 
 
-def _blocks(value: object) -> Iterator[tuple[int, int]]:
-    """The identity and size of each large thing that a value holds."""
-    if isinstance(value, np.ndarray):
-        if value.nbytes > SMALL_BYTES:
-            yield id(value), value.nbytes
-    elif isinstance(value, Table):
-        yield id(value), 8 * len(value) * (len(value.columns) + 2)
-    elif isinstance(value, tuple | list):
-        if len(value) > 64:  # long sequences are uniform: weigh the first item
-            yield id(value), len(value) * (200 + sum(size for _, size in _blocks(value[0])))
-        else:
-            for item in value:
-                yield from _blocks(item)
-    elif isinstance(value, msgspec.Struct):
-        yield from _blocks(getattr(value, "table", None))
-    elif is_dataclass(value):
-        yield from _blocks(list(vars(value).values()))
+def _blocks(value: object) -> dict[int, int]:
+    """The size of each large thing that a value holds, by its identity."""
+    sizes, pending = {}, [value]
+    for item in pending:
+        if isinstance(item, np.ndarray):
+            if item.nbytes > SMALL_BYTES:
+                sizes[id(item)] = item.nbytes
+        elif isinstance(item, (tuple, list)):
+            if len(item) > 64:  # long sequences are uniform: weigh the first item
+                sizes[id(item)] = len(item) * (200 + sum(_blocks(item[0]).values()))
+            else:
+                pending += item
+        elif isinstance(item, msgspec.Struct):
+            pending.append(getattr(item, "table", None))
+        elif isinstance(item, Table):
+            sizes[id(item)] = 8 * len(item) * (len(item.columns) + 2)
+        elif hasattr(item, "__dataclass_fields__"):
+            pending += vars(item).values()
+    return sizes

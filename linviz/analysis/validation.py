@@ -21,7 +21,7 @@ from linviz.scene.table import TRAIN, VALIDATION
 
 MAX_LEAVE_ONE_OUT = 2000
 DEFAULT_FOLDS = 10
-SWEPT_CELLS = 4_000_000  # predictions held at once
+SWEPT_CELLS = 1_000_000  # predictions held at once
 
 
 class Folds(Part, frozen=True):
@@ -116,11 +116,11 @@ def error_curve(request: FitRequest, over: str, values: tuple[float, ...], folds
         """For each set of scored rows: the mean loss and the mean squared loss at each value."""
         at, data = np.concatenate(scored), (rows.inputs[seen], rows.target[seen])
         ends, at_once = np.cumsum([len(part) for part in scored])[:-1], max(1, SWEPT_CELLS // len(at))
-        blocks = []
+        inputs, actual, blocks = rows.inputs[at], rows.target[at], []
         for first in range(0, len(values), at_once):
             some = values[first : first + at_once]
-            predicted = predictions_along(rows, data, request.settings, parameter, some, rows.inputs[at], trained)
-            parts = np.split(row_losses(rows, predicted, rows.target[at]), ends, axis=1)
+            predicted = predictions_along(rows, data, request.settings, parameter, some, inputs, trained)
+            parts = np.split(row_losses(rows, predicted, actual), ends, axis=1)
             blocks.append([[part.mean(axis=1), (part**2).mean(axis=1)] for part in parts])
         return list(np.concatenate(blocks, axis=-1))
 

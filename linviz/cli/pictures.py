@@ -1,6 +1,7 @@
 """The two commands that draw. They import Qt only once they run."""
 
 import argparse
+import gc
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,6 +28,7 @@ def add_window_flags(parser: argparse.ArgumentParser) -> None:
 
 def open_window(arguments: argparse.Namespace) -> int:
     loaded = load(arguments)
+    gc.disable()  # until the window is up: all that the start makes is there to stay
     with _loading_qt():
         from linviz.gui.application import run_window
     return run_window(loaded.opened, loaded.index, loaded.notices, present=arguments.present)

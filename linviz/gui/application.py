@@ -40,6 +40,7 @@ def run_window(opened: Opened, index: int, notices: Sequence[Notice], *, present
     window.importer.report(opened.path, notices, DETECT if opened.reading else None)
     window.start(present=present)
     gc.freeze()  # or a collection would walk through all of Qt in the middle of a drag
+    gc.enable()
     QTimer.singleShot(WARM_AFTER_MS, threading.Thread(target=_warm_up, daemon=True).start)
     return application.exec()
 

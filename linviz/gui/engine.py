@@ -17,6 +17,8 @@ from linviz.worker.scheduler import Pending, Scheduler
 LARGE_VIEW_SECONDS = 0.055
 SMALL_VIEW_SECONDS = 0.012
 FIRST_FRAME_SECONDS = 0.08
+LONE_FRAME_SECONDS = 0.022
+"""Outside a drag no next frame is waiting, so a little more is done on the spot rather than in a second frame."""
 log = logging.getLogger("linviz")
 
 
@@ -65,7 +67,7 @@ class Engine(QObject):
         self._frame.stop()
 
     def draw(self) -> None:
-        self._draw(0.0)
+        self._draw(0.0 if self._session.is_in_gesture else LONE_FRAME_SECONDS)
         self.worker.want(self._scheduler.wanted)
 
     def stop(self) -> None:

@@ -23,7 +23,9 @@ class Theme:
     tint: float
     """How opaque a region is where its class is certain."""
 
+    @lru_cache(maxsize=1024)  # noqa: B019 (the themes live for good)
     def color(self, meaning: Color, alpha: float = 1.0) -> QColor:
+        """Shared between callers, so not to be changed."""
         if isinstance(meaning, str) and meaning.startswith("series"):
             # The sixth class color is that of the fit, whose line crosses the series.
             series = (*self.classes[:5], *self.classes[6:], self.colors["accent"])
@@ -34,6 +36,7 @@ class Theme:
         color.setAlphaF(min(max(alpha, 0.0), 1.0))
         return color
 
+    @lru_cache(maxsize=256)  # noqa: B019
     def text_color(self, meaning: Color, alpha: float = 1.0) -> QColor:
         """A color that suits a marker can be too pale for letters."""
         color = self.color(meaning, alpha)

@@ -1,7 +1,5 @@
 """The main window: it only puts the parts together."""
 
-from importlib.metadata import version
-
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QSizePolicy
@@ -180,6 +178,8 @@ class Window(QMainWindow):
         KeySheet(self, self._menus).open()
 
     def show_about(self) -> None:
+        from importlib.metadata import version  # slow enough to be felt at the start
+
         QMessageBox.about(self, "About linviz", f"linviz {version('linviz')}\n\n{ABOUT}")
 
     def _report_fault(self, summary: str, details: str) -> None:

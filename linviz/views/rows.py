@@ -80,7 +80,7 @@ def row_points(context: Context, placer: Placer) -> Iterator[Mark]:
         points = styled(context, group, len(scene.data.table))
         yield _resized(context, points) if group.row_set == TRAIN and scene.task == "regression" else points
     if scene.task != "clustering":
-        for row_set in np.unique(scene.data.table.sets.values[:FEW]).astype(int):
+        for row_set in np.flatnonzero(np.bincount(scene.data.table.sets.values[:FEW].astype(int))):
             if row_set != TRAIN and (row_set != TEST or scene.display.test_revealed):
                 is_class = scene.task == "classification"
                 symbol, color = ("o", "muted") if is_class else (SET_SYMBOLS[row_set], SET_NAMES[row_set])

@@ -2,7 +2,7 @@
 
 from time import perf_counter
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
@@ -20,6 +20,7 @@ from linviz.views.view import Context, Hover, View
 DIM_AFTER = 0.15
 PROGRESS_AFTER = 0.5
 ZOOM_PER_NOTCH = 0.85
+CORNER = 7
 Cursor = Qt.CursorShape
 
 
@@ -51,9 +52,10 @@ class Canvas(QWidget):
         self.setAccessibleDescription(view.help)
 
     def refresh(self, context: Context) -> None:
+        layout = self.plot.layout
         holds = self._gesture is not None or (self._session.is_in_gesture and self.plot.frame.key is None)
         if self.plot.refresh(context, self.width() / self.zoom, self.height() / self.zoom, hold_still=holds):
-            self.update()
+            self.update(self._inside if self.plot.layout == layout else self.rect())
         if self.plot.is_waiting and self._waiting_since is None:
             self._waiting_since = perf_counter()
             self._ticker.start()
@@ -62,6 +64,11 @@ class Canvas(QWidget):
                 self.update()
             self._waiting_since = None
             self._ticker.stop()
+
+    @property
+    def _inside(self) -> QRect:
+        """All but the border and its corners."""
+        return self.rect().adjusted(2, CORNER, -2, -CORNER)
 
     @property
     def _seconds_waited(self) -> float:
@@ -82,7 +89,7 @@ class Canvas(QWidget):
             self.plot.paint(easel, dim_stale=waited > DIM_AFTER, notice=notice)
             self._paint_tool(easel)
             painter.restore()
-            if not self._session.focus.is_presenting:
+            if not (self._session.focus.is_presenting or self._inside.contains(event.rect())):
                 self._paint_border(painter)
 
     def _paint_tool(self, easel: Easel) -> None:
@@ -109,11 +116,11 @@ class Canvas(QWidget):
 
             def corner(on: QPainter, turn: int = turn) -> None:
                 on.rotate(90 * turn)
-                on.setClipRect(0, 0, 7, 7)
-                on.fillRect(0, 0, 7, 7, theme.color("window"))
+                on.setClipRect(0, 0, CORNER, CORNER)
+                on.fillRect(0, 0, CORNER, CORNER, theme.color("window"))
                 Easel(on, theme).plate(QRectF(0.5, 0.5, 20, 20), theme.color("paper"), theme.color(color), radius=6)
 
-            easel.stamp(("corner", turn, color), QRectF(-7, -7, 14, 14), corner, [place])
+            easel.stamp(("corner", turn, color), QRectF(-CORNER, -CORNER, 2 * CORNER, 2 * CORNER), corner, [place])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._engine.redraw()

@@ -143,7 +143,8 @@ class Plot:
 
     def paint(self, easel: Easel, *, dim_stale: bool = False, notice: str = "") -> None:
         layout, painter = self.layout, easel.painter
-        self._through_bitmap(easel, self._backgrounds, self.title, self._paint_background)
+        self._through_bitmap(easel, self._backgrounds, self._paint_background)
+        easel.write(QPointF(MARGIN, 8), self.title, "ink", bold=True)
         painter.save()
         painter.setClipRect(layout.rect.adjusted(0, 0, 1, 1).toAlignedRect())
         with np.errstate(all="ignore"):
@@ -162,7 +163,6 @@ class Plot:
 
     def _paint_background(self, easel: Easel) -> None:
         easel.painter.fillRect(QRectF(0, 0, self.layout.width + 1, self.layout.height + 1), easel.theme.color("paper"))
-        easel.write(QPointF(MARGIN, 8), self.title, "ink", bold=True)
         paint_axes(easel, self.layout)
 
     def _paint_layer(self, easel: Easel, drawn: Drawn) -> None:
@@ -174,16 +174,14 @@ class Plot:
                     paint_shape(on, self.layout, mark)
 
         if drawn.layer.still:
-            self._through_bitmap(easel, drawn.bitmaps, None, paint)
+            self._through_bitmap(easel, drawn.bitmaps, paint)
         else:
             paint(easel)
 
-    def _through_bitmap(
-        self, easel: Easel, kept: dict[Hashable, QPixmap], key: Hashable, paint: Callable[[Easel], None]
-    ) -> None:
+    def _through_bitmap(self, easel: Easel, kept: dict[Hashable, QPixmap], paint: Callable[[Easel], None]) -> None:
         if easel.density is None:
             return paint(easel)
-        key = (key, self.layout, easel.theme.name, easel.density)
+        key = (self.layout, easel.theme.name, easel.density)
         if key not in kept:
             kept.clear()
             kept[key] = easel.bitmap(QRectF(0, 0, self.layout.width, self.layout.height), paint)

@@ -149,8 +149,8 @@ def _image(easel: Easel, layout: Layout, image: QImage, limits: Limits, *, smoot
 
 
 def _arrow(easel: Easel, layout: Layout, arrow: Arrow) -> None:
-    start, end, color = layout.point(*arrow.start), layout.point(*arrow.end), easel.theme.text_color(arrow.color)
-    color.setAlphaF(arrow.alpha)
+    start, end = layout.point(*arrow.start), layout.point(*arrow.end)
+    color = easel.theme.text_color(arrow.color, arrow.alpha)
     length = math.hypot(end.x() - start.x(), end.y() - start.y())
     if not length > 0.5:
         return
