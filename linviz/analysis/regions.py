@@ -71,8 +71,7 @@ def boundaries(scores_at: Scores, x: Matrix, y: Matrix, scores: Matrix, *, is_sm
     winner = scores.argmax(axis=1).reshape(x.shape)
     if is_smooth:
         return joined([_tie(scores_at, x, y, scores, pair) for pair in _neighbors(winner, scores.shape[1])])
-    # Each boundary belongs to two classes, so the last class adds nothing.
-    return joined([_outline(scores_at, x, y, winner, index) for index in np.unique(winner)[:-1]])
+    return _outlines(scores_at, x, y, winner)
 
 
 def _lead(scores: Matrix) -> Vector:
@@ -104,11 +103,17 @@ def _tie(scores_at: Scores, x: Matrix, y: Matrix, scores: Matrix, pair: tuple[in
     return np.insert(np.where((ahead >= 0)[:, None], line, np.nan), cuts + 1, junctions, axis=0)
 
 
-def _outline(scores_at: Scores, x: Matrix, y: Matrix, winner: Indices, index: int) -> Matrix:
-    """Each point of the contour lies midway along a grid edge that has the class at one end only."""
+def _outlines(scores_at: Scores, x: Matrix, y: Matrix, winner: Indices) -> Matrix:
+    """Each point of a class's contour lies midway along a grid edge that has the class at one end only."""
     rows, columns = np.indices(x.shape).astype(float)
-    line = contour_lines(columns, rows, (winner == index).astype(float), 0.5)
+    # Each boundary belongs to two classes, so the last class adds nothing.
+    classes = np.unique(winner)[:-1]
+    if not len(classes):
+        return joined([])
+    contours = [contour_lines(columns, rows, (winner == one).astype(float), 0.5) for one in classes]
+    line = np.concatenate(contours)
     drawn = ~np.isnan(line[:, 0])
+    index = np.repeat(classes, [len(contour) for contour in contours])[drawn]
     first, second = np.floor(line[drawn] + 0.25), np.ceil(line[drawn] - 0.25)
     first_is_inside = (winner[first[:, 1].astype(int), first[:, 0].astype(int)] == index)[:, None]
     inside, outside = np.where(first_is_inside, first, second), np.where(first_is_inside, second, first)

@@ -42,6 +42,7 @@ class Neighbors:
     def sweep(self, queries: Matrix, ks: Sequence[int], metric: str = "euclidean") -> Array:
         """The predictions for each k, from one search."""
         ks = [min(k, int(self._counts.sum())) for k in ks]
+        queries = np.ascontiguousarray(queries)  # or each `take` would copy them all
         means = np.empty((len(ks), len(self._totals) - 1, len(queries)))
         for asking, candidates in candidate_blocks(self.points, queries, max(ks), metric):
             apart = distances(self.points[candidates], queries.take(asking, axis=0), metric)
