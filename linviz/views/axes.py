@@ -136,7 +136,7 @@ def _decade_text(exponent: int, plain: bool) -> str:
 
 def _decades(axis: Axis, most: int) -> list[Tick]:
     first, last = math.floor(math.log10(axis.low)), math.ceil(math.log10(axis.high))
-    span, plain = math.log10(axis.high / axis.low), first >= -3 and last <= 4
+    span, plain = math.log10(axis.high) - math.log10(axis.low), first >= -3 and last <= 4
     stride = math.ceil((span + 0.5) / most)
     ticks = [(10.0**e, _decade_text(e, plain) if e % stride == 0 else "") for e in range(first, last + 1)]
     if span <= 8:

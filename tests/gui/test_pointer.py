@@ -190,3 +190,9 @@ def test_each_task_keeps_its_points_and_its_model(app):
     assert (app.rows, app.find("Model").currentText()) == (drawn, "Lasso")
     app.press("Ctrl+2")
     assert app.rows == labeled
+
+
+def test_a_log_axis_survives_being_zoomed_all_the_way_out(app):
+    app.wheel(app.at_share(0.5, 0.5, "error"), -60)
+    assert app.limits("error")[:2] == (1e-250, 1e250)
+    assert app.canvas("error").plot.layout.x_ticks
