@@ -189,3 +189,10 @@ def test_the_data_table_hides_the_test_rows_until_they_are_revealed(app):
     assert set(targets()) == {"hidden"}
     app.type("t")
     assert "hidden" not in targets()
+
+
+def test_the_split_columns_on_offer_do_not_depend_on_when_cells_were_edited(app, launch):
+    app.paste("x,y\n0,3\n1,5\n0,7\n1,9\n")
+    app.drag(app.at(1, 5), app.at(0.5, 5))
+    offered = app.find("Split column").count()
+    assert launch(app.scene).find("Split column").count() == offered == 2

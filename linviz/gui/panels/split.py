@@ -113,7 +113,7 @@ class SplitSection(QWidget):
             field.show_text(percent(getattr(data.split, name)))
         if self._table_seen != (data.unedited, theme):
             self._table_seen = data.unedited, theme
-            columns = [] if data.recipe else [one.name for one in data.table.columns[-200:] if names_sets(one)]
+            columns = [] if data.recipe else [one.name for one in data.unedited.columns[-200:] if names_sets(one)]
             self._column_choices = [(None, "By shares"), *((name, f"By “{name}”") for name in columns)]
         self.by_column.offer(self._column_choices, data.split.column)
         set_shown(self.by_column, len(self._column_choices) > 1)
