@@ -114,9 +114,8 @@ def _write_pdf(pages: Sequence[Page], figure: Figure, buffer: QBuffer) -> None:
         for index, page in enumerate(pages):
             if index:
                 writer.newPage()
-            painter.save()
+            painter.resetTransform()
             _paint_page(painter, page, figure)
-            painter.restore()
 
 
 def _paint_page(painter: QPainter, page: Page, figure: Figure) -> None:
