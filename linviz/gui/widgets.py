@@ -203,9 +203,12 @@ def chain_tab_order(root: QWidget | None) -> None:
             yield item
         elif isinstance(item, QWidget):
             yield from walk(item.layout()) if item.layout() else item.findChildren(QPushButton)
-        elif item is not None:
-            for child in filter(None, map(item.itemAt, range(item.count()))):
-                yield from walk(child.widget() or child.layout())
+        elif item is not None and (owner := item.parentWidget()):
+            # Not itemAt: its wrappers outlive their items, and PySide returns them for whatever takes the address.
+            children = (one for one in (*owner.children(), *item.children()) if isinstance(one, QWidget | QLayout))
+            places = {item.indexOf(child): child for child in children}
+            for place in sorted(places.keys() - {-1}):
+                yield from walk(places[place])
 
     for first, second in pairwise(walk(root)):
         QWidget.setTabOrder(first, second)
