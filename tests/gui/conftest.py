@@ -12,6 +12,8 @@ from linviz.scene.sources import opening_scene
 from linviz.worker.client import Worker
 from tests.gui.driver import Driver
 
+pytest.register_assert_rewrite("tests.gui.inspection")
+
 
 class SharedWorker(Worker):
     """Starting a process takes a second, so one serves each test's window in turn."""

@@ -24,7 +24,8 @@ from tests.gui.driver import name_of, pixels
 from tests.views.drawn import Drawn, words_of
 
 TOLERANCE = 1e-6
-NOT_A_NUMBER = re.compile(r"\b(nan|inf)\b", re.IGNORECASE)
+NOT_A_NUMBER = re.compile(r"(?<!np\.)\b(nan|inf)\b", re.IGNORECASE)
+"""scikit-learn's `C=np.inf` is meant."""
 
 
 def check_words(window):

@@ -8,12 +8,13 @@ import gc
 import logging
 import multiprocessing
 import sys
+from concurrent.futures import Future
 from time import monotonic
 from typing import NamedTuple
 
 import psutil
 import pytest
-from PySide6.QtCore import QObject, qInstallMessageHandler
+from PySide6.QtCore import QEventLoop, QObject, QTimer, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from linviz.catalog import models
@@ -96,7 +97,27 @@ def walker(launch, request, tmp_path, monkeypatch):
 @pytest.mark.no_qt_log
 @pytest.mark.qt_no_exception_capture
 def test_a_random_walk(walker, request, caplog):
-    count, app, others = request.config.getoption("--walk"), walker.app, multiprocessing.active_children()
+    in_an_event_loop(lambda: walk(walker, request.config.getoption("--walk"), caplog))
+
+
+def in_an_event_loop(run):
+    """As in the app. Outside one, a dialog's own loop deletes closed widgets that are still handling a click."""
+    loop, outcome = QEventLoop(), Future()
+
+    def attempt():
+        try:
+            outcome.set_result(run())
+        except BaseException as failure:
+            outcome.set_exception(failure)
+        loop.quit()
+
+    QTimer.singleShot(0, attempt)
+    loop.exec()
+    outcome.result()
+
+
+def walk(walker, count, caplog):
+    app, others = walker.app, multiprocessing.active_children()
     began, compared, samples, seen = monotonic(), [], [], set()
     others = [process for process in others if process is not app.window.engine.worker.process]
     for done in range(1, count + 1):

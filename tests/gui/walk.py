@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QLineEdit,
+    QListView,
     QPlainTextEdit,
     QPushButton,
     QTabBar,
@@ -112,7 +113,7 @@ class Walker:
             app.click(at, top=top)
             app.press("Ctrl+A", "Backspace")
             self._type()
-        elif isinstance(control, QAbstractItemView):
+        elif isinstance(control, QListView | QTableView):
             self._use_a_list(control)
         else:
             app.click(at, top=top)
