@@ -40,6 +40,7 @@ class Engine(QObject):
         self._session, self._parts = session, parts
         self._scheduler = Scheduler()
         self._tasks: list[Callable[[], object]] = []
+        self._exports: list[Callable[[], object]] = []
         self._frame = QTimer(self, singleShot=True, interval=0)
         self._frame.timeout.connect(self.draw)
         self._is_stopped = False
@@ -50,7 +51,7 @@ class Engine(QObject):
 
     @property
     def is_settled(self) -> bool:
-        return not (self._frame.isActive() or self._scheduler.wanted or self._tasks)
+        return not (self._frame.isActive() or self._scheduler.wanted or self._tasks or self._exports)
 
     def redraw(self) -> None:
         if not self._is_stopped:
@@ -59,6 +60,11 @@ class Engine(QObject):
     def when_ready(self, task: Callable[[], object]) -> None:
         """Run a task that needs analyses. It starts afresh until they are all there, so it acts only at its end."""
         self._tasks.append(task)
+        self.redraw()
+
+    def export(self, task: Callable[[], object]) -> None:
+        """The same for a task that changes nothing here. It may take minutes, so commands and plots go first."""
+        self._exports.append(task)
         self.redraw()
 
     def draw_first(self) -> None:
@@ -77,8 +83,7 @@ class Engine(QObject):
 
     def _draw(self, least_seconds: float) -> None:
         self._scheduler.start_frame()
-        while self._tasks and self._attempt(self._tasks[0], LARGE_VIEW_SECONDS):
-            del self._tasks[0]
+        self._work_off(self._tasks)
         self._frame.stop()  # this frame shows what the tasks have changed
         session = self._session
         context, state = session.context, (session.work, session.focus, session.touches)
@@ -86,6 +91,11 @@ class Engine(QObject):
             if part.follows_pointer or state != self._completed:
                 self._attempt(partial(part.refresh, context), max(part.seconds, least_seconds))
         self._completed = None if self._scheduler.wanted else state
+        self._work_off(self._exports)
+
+    def _work_off(self, tasks: list[Callable[[], object]]) -> None:
+        while tasks and self._attempt(tasks[0], LARGE_VIEW_SECONDS):
+            del tasks[0]
 
     def _attempt(self, task: Callable[[], object], seconds: float) -> bool:
         """Whether it is over, for better or worse. One part's failure must not keep the others from drawing."""

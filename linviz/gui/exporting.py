@@ -54,7 +54,7 @@ class Exporter:
             QGuiApplication.clipboard().setImage(figure_image(page, figure))
             self._session.said.emit("The picture is on the clipboard.")
 
-        self._engine.when_ready(copy)
+        self._engine.export(copy)
 
     def copy(self) -> None:
         """The selected rows or, if there are none, the plot in hand."""
@@ -120,4 +120,4 @@ class Exporter:
                 self._documents.complain(str(refusal))
 
         self._session.said.emit(f"Writing {path.name}…")
-        self._engine.when_ready(task)
+        self._engine.export(task)

@@ -13,6 +13,7 @@ from linviz.catalog import models
 from linviz.cli import main
 from linviz.files.scenes import save_lesson
 from linviz.files.script import script_for
+from linviz.gui import exporting
 from linviz.gui.theme import THEMES
 from linviz.scene.history import Work
 from linviz.scene.sources import FIRST_GENERATOR, opening_scene
@@ -20,6 +21,7 @@ from linviz.views import all_views, suited_views
 from tests.gui.driver import pixels, svg_texts
 from tests.scenes import configured, lesson_of
 from tests.views.drawn import scene_from
+from tests.worker.errands import gated
 
 LESSON = lesson_of(*(configured(opening_scene(), degree=degree) for degree in (1, 3, 9)))
 
@@ -152,3 +154,16 @@ def test_render_names_what_it_refuses(options, cause, capsys):
     assert main(["render", "weather", *options.split()]) == 2
     assert cause in capsys.readouterr().err
     assert not list(Path().iterdir())
+
+
+def test_keys_and_plots_do_not_wait_for_a_slow_export(app, tmp_path, monkeypatch):
+    monkeypatch.setattr(exporting, "save_figure", lambda *_: gated(tmp_path))
+    degree, app.is_hurried = int(app.number("Degree")), True
+    app.will_answer(tmp_path / "lesson.pdf")
+    app.choose("Export", "Lesson as PDF")
+    app.type("+")
+    app.wait_until(lambda: app.number("Degree") == str(degree + 1))
+    assert app.toast == "Writing lesson.pdf…"
+    (tmp_path / "go").touch()
+    app.settle()
+    assert app.toast == "Saved lesson.pdf."
