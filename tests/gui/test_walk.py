@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import psutil
 import pytest
-from PySide6.QtCore import QEventLoop, QObject, QTimer, qInstallMessageHandler
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from linviz.catalog import models
@@ -64,9 +64,10 @@ def compare_once_settled(walker, seconds):
 
     def is_settled():
         walker.finish_dialogs()
+        QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
         return window.engine.is_settled and not window.documents.loader.is_busy
 
-    for _ in range(3):  # a frame may add controls, whose layout calls for another, which is then painted
+    for _ in range(3):  # a frame may add controls, whose layout calls for another
         walker.app.wait_until(lambda: is_settled() or monotonic() > deadline)
     if not is_settled():
         return False
@@ -121,7 +122,8 @@ def walk(walker, count, caplog):
     began, compared, samples, seen = monotonic(), [], [], set()
     others = [process for process in others if process is not app.window.engine.worker.process]
     for done in range(1, count + 1):
-        walker.may_kill = done <= max(count, LONG) / 2  # only a worker that lives long can be seen to grow
+        # Only a worker that lives long can be seen to grow, and a job that is cut short thrice is given up.
+        walker.may_kill = done <= max(count, LONG) / 2 and all(compared[-1:])
         walker.act()
         if done % SETTLE_EVERY == 0:
             compared.append(compare_once_settled(walker, PATIENCE_SECONDS))

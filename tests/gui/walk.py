@@ -251,4 +251,4 @@ def _is_offered(action):
 def _is_usable(control):
     """A button's menu is also in the menu bar."""
     has_menu = isinstance(control, QPushButton) and control.menu()
-    return control.isVisible() and control.isEnabled() and not has_menu
+    return control.isVisible() and control.isEnabled() and control.width() and not has_menu
