@@ -25,6 +25,7 @@ from linviz.views.marks import Area, Color, Line, Mark, Rule, Text
 from linviz.views.rows import Placer, fit_notes, row_layers, row_options, row_points, slots_of
 from linviz.views.view import Context, Frame, Layer, View
 
+MOST_NAMED_CURVES = 4
 MOST_NAMED_LANES = 12
 
 
@@ -112,7 +113,7 @@ def _curves(context: Context) -> Iterator[Mark]:
     for index, height in list(zip(solution.label_indices, heights.T, strict=True))[skipped:]:
         name, slot = slots[index]
         color: Color = "fit" if skipped else slot
-        label = f"{layout.axis.label} for {shortened(name, 12)}" if skipped else ""
+        label = f"{layout.axis.label} for {shortened(name, 12)}" if len(slots) <= MOST_NAMED_CURVES else ""
         yield Line(x, np.where(height >= layout.floor, height, np.nan), 2.5, color=color, label=label)
 
 

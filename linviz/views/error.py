@@ -173,6 +173,9 @@ def _curves(context: Context) -> Iterator[Mark]:
     visible = np.flatnonzero(context.viewport.y.share(held_out) < 0.8)
     at = int(visible[len(visible) * (2 - simplicity(parameter)) // 4]) if len(visible) else curve.best
     yield Text(x[at], held_out[at], curve.method, (0.5, 1), (0, -8), True, color="validation")
+    # On a log scale an exact fit's error is out of sight, so the name goes where the curve can still be seen.
+    in_sight = np.flatnonzero(train >= context.viewport.y.low)
+    at = int(in_sight[np.abs(in_sight - at).argmin()]) if len(in_sight) else at
     yield Text(x[at], max(train[at], context.viewport.y.low), "train", (0.5, 0), (0, 2), True, color="train")
     yield from (Note(notice.message) for notice in curve.notices if notice.code == "k-capped")
 

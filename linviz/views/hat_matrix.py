@@ -112,7 +112,7 @@ def _pulls(context: Context) -> Iterator[Mark]:
     yield Points([x[row]], [height], "s", 11, "paper")
     yield Text(x[row], height, f"ŷ = {number(found.fitted[row])}", (0.5, 1), (0, -24), boxed=True)
     for index in np.argsort(-np.abs(pulls))[: 8 if len(x) <= 8 else 3]:
-        text, color = f"× {number(round(pulls[index], 3), 2)}", PULL_COLORS[int(pulls[index] < 0)]
+        text, color = f"× {number(round(pulls[index], 2 if len(x) <= 8 else 3), 2)}", PULL_COLORS[int(pulls[index] < 0)]
         yield Text(x[index], y[index], text, (0.5, 0), (0, 7), color=color)
 
 

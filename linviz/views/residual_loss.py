@@ -81,8 +81,8 @@ def _curves(context: Context) -> Iterator[Mark]:
     yield Rule(y=0, color="muted")
     yield Rule(y=floor, color="muted")
     yield Area(*Area.band(x, np.full(len(x), floor), weights), color="series0", alpha=0.12)
-    yield Line(x, weights, 2.5, color="series0", label="ω")
-    yield Line(x, potential.value(x), 3.0, color="fit", label="ρ")
+    yield Line(x, weights, 2.5, color="series0", label="weight ω")
+    yield Line(x, potential.value(x), 3.0, color="fit", label="loss ρ")
     yield Text(
         0, peak, f"ω(0) = {number(potential.peak_weight)}", (0, 0.8), (4, -4), in_frame=(True, False), color="series0"
     )

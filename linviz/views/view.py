@@ -91,7 +91,11 @@ class Context(NamedTuple):
         if not self.request.columns.target:
             return {}
         scores = fit(self.request).scores if self.shows_the_fit else scores_of(self.source, self.request.sample)
-        return {name: score for name, score in scores.items() if name != "test" or self.scene.display.test_revealed}
+        return {
+            name: score._replace(error=0.0) if score.r2 == 1 else score  # all that an exact fit leaves is rounding
+            for name, score in scores.items()
+            if name != "test" or self.scene.display.test_revealed
+        }
 
     def hover_in(self, view: str) -> Hover | None:
         return self.hover if self.hover and self.hover.view == view else None

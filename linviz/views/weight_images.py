@@ -154,6 +154,14 @@ def _images(context: Context) -> Iterator[Mark]:
         yield from _tiles(page, part, section, shape, size)
 
 
+def _frame(context: Context) -> Frame:
+    scene = context.scene
+    only_mistakes = scene.task == "classification" and (
+        option(scene, SHOW) == "mistakes" or not context.model.is_linear
+    )
+    return Frame("Mistakes" if only_mistakes else "Weights as pictures")
+
+
 def _options(scene: Scene) -> list[Parameter[Value]]:
     has_both = scene.task == "classification" and model_of(scene).is_linear
     return [SHOW, WIDTH, CHANNELS] if has_both else [WIDTH, CHANNELS]
@@ -165,7 +173,7 @@ VIEWS = (
         "Weights as pictures",
         "With one weight per pixel, a weight vector is a picture too: a template that each image is matched against.",
         lambda scene: scene.task != "regression" and len(scene.columns.features) >= FEWEST_PIXELS,
-        lambda context: Frame("Weights as pictures"),
+        _frame,
         (Layer(_images),),
         _options,
     ),

@@ -126,7 +126,8 @@ def _ball(context: Context) -> Iterator[Mark]:
     else:
         outline = _outline(context, center, power)
         yield Area(*outline.T, color="series0", alpha=0.16)
-        yield Line(*Line.through(outline), 2.0, color="series0", label="penalty" if power is None else f"q = {power:g}")
+        label = "penalty" if power is None else f"penalty, q = {power:g}"
+        yield Line(*Line.through(outline), 2.0, color="series0", label=label)
 
 
 def _other_ball(context: Context) -> Iterator[Mark]:

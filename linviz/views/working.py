@@ -10,14 +10,18 @@ from linviz.analysis.normal_equations import normal_equations
 from linviz.analysis.numbers import number
 from linviz.analysis.rows import usable_rows
 from linviz.analysis.training import Solution
+from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Array
 from linviz.core.notices import Refusal
 from linviz.scene.table import TRAIN
 from linviz.views.captions import shortened
 from linviz.views.marks import Block, Mark, Sheet
 from linviz.views.pointer import probed, spot_name
-from linviz.views.view import Context, Frame, Layer, View, model_of
+from linviz.views.view import Context, Frame, Layer, View, model_of, option
 
+RANK_ONLY: Parameter[bool] = Parameter(
+    "rank-only", "Only the rank", "switch", False, "Just X, XᵀX + λI, its eigenvalues and its rank, in larger type."
+)
 DIGITS = 4
 ROUNDING = 1e-13
 """Entries below this share of the largest are what is left of an exact 0."""
@@ -57,13 +61,15 @@ def _room(context: Context) -> tuple[int, int]:
 def _normal_blocks(context: Context, terms: Picks, beta: Block) -> Iterator[Block]:
     found, target = normal_equations(context.request), training_for(context.request).problem.target
     lengths, is_penalized = np.sqrt(found.matrix.diagonal()), found.penalties.any()
-    if is_penalized and len(found.penalties) <= _room(context)[1]:
+    is_whole = not option(context.scene, RANK_ONLY)
+    if is_whole and is_penalized and len(found.penalties) <= _room(context)[1]:
         yield Block("λI", _cells(np.diag(found.penalties), terms, terms), True)
     matrix = _cells(found.matrix, terms, terms, ROUNDING * np.outer(lengths, lengths))
     yield Block("XᵀX + λI" if is_penalized else "XᵀX", matrix, True)
-    floor = ROUNDING * np.linalg.norm(target) * lengths[:, None]
-    yield Block("Xᵀy", _cells(found.right_side, terms, floor=floor), True)
-    yield beta
+    if is_whole:
+        floor = ROUNDING * np.linalg.norm(target) * lengths[:, None]
+        yield Block("Xᵀy", _cells(found.right_side, terms, floor=floor), True)
+        yield beta
     color = "ink" if found.rank == len(lengths) else "accent"
     yield Block("eigenvalues", _cells(found.eigenvalues, terms), color=color)
     yield Block("rank", [[f"{found.rank} of {len(lengths)}"]], color=color)
@@ -95,6 +101,8 @@ def _regression(context: Context) -> Iterator[Mark]:
         names = design_names(request.sample, solution.features.expansion)
         labels = ["" if term is None else shortened(names[term], 16) for term in terms]
         beta = beta._replace(rows=[[label, *row] for label, row in zip(labels, beta.rows, strict=True)], brackets=False)
+    if context.model.has_hat_matrix and option(context.scene, RANK_ONLY):
+        del blocks[1:]
     yield Sheet([*blocks, *(_normal_blocks(context, terms, beta) if context.model.has_hat_matrix else [beta])])
 
 
@@ -146,6 +154,7 @@ VIEWS = (
         lambda scene: scene.task == "regression" and model_of(scene).is_linear,
         _regression_frame,
         (Layer(_regression),),
+        lambda scene: [RANK_ONLY] * model_of(scene).has_hat_matrix,
     ),
     View(
         "working",

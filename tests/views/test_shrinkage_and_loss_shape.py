@@ -71,7 +71,7 @@ def test_the_majorant_touches_the_loss_and_never_lies_below_it(potential):
 
 
 def test_the_weights_are_drawn_between_their_floor_and_their_peak():
-    weights = draw(scene_from("outliers", "robust", delta=0.5), "loss-shape").one(Line, label="ω")
+    weights = draw(scene_from("outliers", "robust", delta=0.5), "loss-shape").one(Line, label="weight ω")
     peak, half, quarter = heights_on(weights, [0.0, 1.0, 2.0])
     assert peak < 0
     assert peak - half == pytest.approx(2 * (half - quarter))

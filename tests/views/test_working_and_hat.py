@@ -70,6 +70,11 @@ def test_wx_is_multiplied_out_at_the_cursor():
     np.testing.assert_allclose(numbers(blocks["Wx → virginica"]), weights @ x, rtol=6e-4)
 
 
+def test_the_working_can_keep_to_the_rank():
+    scene = with_options(scene_with({"x": X, "y": Y}, "ridge"), {"rank-only": True})
+    assert list(blocks_of(scene)) == ["X (scaled)", "XᵀX + λI", "eigenvalues", "rank"]
+
+
 def test_working_without_columns_says_so():
     scene = scene_with({"x": X, "y": Y}, degree=0, intercept="none")
     assert "no columns" in draw(scene, "working").one(Note).text
