@@ -1,0 +1,270 @@
+"""Classifying by least squares, neighbors, the hinge loss and softmax."""
+
+import numpy as np
+from scipy.special import expit, softmax
+
+from linviz.analysis.resampling import irreducible_error
+from linviz.scene.points import remove_points
+from linviz.views.marks import Arrow, Line, Points, Sheet
+from linviz.views.pointer import probed
+from tests.lessons.slides import Slide, claim, close, falls, least_squares, never_rises, slides, turns, with_ones
+
+
+def probabilities(slide, x):
+    return slide.request.model.probabilities(slide.outputs(x))
+
+
+def margins(slide):
+    """Of two classes: by how much each row's own score leads."""
+    return np.diff(slide.outputs(slide.x))[:, 0] * (2 * slide.y - 1)
+
+
+def arrows(slide):
+    return np.array([np.subtract(arrow.end, arrow.start) for arrow in slide.draw().all(Arrow)])
+
+
+def votes(slide, power):
+    """For each class, among the training rows nearest to the cross by that norm."""
+    found = probed(slide.context)
+    nearest = np.linalg.norm(slide.x - found.inputs, power, axis=1).argsort()[: slide.settings["k"]]
+    assert found.ballot.voters.power == power
+    assert set(found.ballot.voters.rows) == set(nearest)
+    counts = np.bincount(slide.y[nearest].astype(int))
+    assert f"predicts {slide.fit.classes[counts.argmax()]}" in slide.draw("cursor").texts
+    return counts
+
+
+def border_length(slide):
+    """In cells of a grid over the points."""
+    grid = np.stack(np.meshgrid(*np.linspace(slide.x.min(axis=0), slide.x.max(axis=0), 80).T), axis=-1)
+    answers = slide.predict(grid.reshape(-1, 2)).reshape(80, 80)
+    return np.count_nonzero(np.diff(answers, axis=0)) + np.count_nonzero(np.diff(answers, axis=1))
+
+
+@claim("least-squares-classes", 1)
+def zero_and_one(slide, _):
+    line, threshold = with_ones(slide.x) @ least_squares(with_ones(slide.x), slide.y), slide.settings["threshold"]
+    assert (slide.predict(slide.x) == (line > threshold)).all()
+    assert line.min() < 0 < 1 < line.max()
+    return (
+        f"Predict {slide.fit.classes[1]} wherever the line is above {threshold}. "
+        "The score is no probability: it runs below 0 and above 1."
+    )
+
+
+@claim("least-squares-classes", 2)
+def threshold(before, after):
+    assert after.settings["threshold"] > before.settings["threshold"]
+    assert close(before.weights, after.weights)
+    assert (after.residuals < 0).sum() < (before.residuals < 0).sum()
+    assert (after.residuals > 0).sum() > (before.residuals > 0).sum()
+    return "Raising t slides the boundary without turning it. Fewer As are taken for B, and more Bs are missed."
+
+
+@claim("least-squares-classes", 3)
+def masking(slide, _):
+    scores = with_ones(slide.x) @ least_squares(with_ones(slide.x), np.eye(3)[slide.y.astype(int)])
+    assert (slide.predict(slide.x) == scores.argmax(axis=1)).all()
+    assert set(slide.y[slide.residuals != 0]) == {1}
+    assert (np.diff(slide.y[slide.x.sum(axis=1).argsort()]) >= 0).all()  # two parallel lines would part them
+    return (
+        "Fit one 0-or-1 target for each class and take the highest score. "
+        f"These classes are well apart, yet {slide.wrong} of {len(slide.y)} points come out wrong."
+    )
+
+
+@claim("least-squares-classes", 4)
+def flat_line(before, after):
+    assert close(before.outputs(before.x)[:, 1], 1 / 3, 0.02)
+    assert np.mean(before.predict(before.x) == 1) < 0.05
+    assert after.settings["degree"] == 2
+    assert turns(after.outputs(np.sort(after.x, axis=0))[:, 1]) == 1
+    assert (after.predict(after.x[after.y == 1]) == 1).all()
+    return (
+        "B needs a score that rises and then falls. Its best line stays near 1/3, and A or C nearly always beats it. "
+        "Now add a square."
+    )
+
+
+@claim("least-squares-classes", 5)
+def unmasked(slide, _):
+    centers = np.array([slide.x[slide.y == label].mean(axis=0) for label in range(3)])
+    assert slide.outputs(centers)[:, 1].argmax() == 1
+    return (
+        f"With terms of degree {slide.settings['degree']}, B's score can peak in the middle, "
+        f"and {len(slide.y) - slide.wrong} of {len(slide.y)} points come out right. "
+        "What would five classes in a row need?"
+    )
+
+
+@claim("neighbors", 1)
+def memorize(before, after):
+    assert after.error("test") == 1
+    return (
+        f"Store every training point and look it up. The training error is {before.error():.0%}. "
+        f"How many of {after.fit.counts['test']} new points will it know?"
+    )
+
+
+@claim("neighbors", 2)
+def one_neighbor(slide, _):
+    assert slide.settings["k"] == 1
+    assert (slide.predict(np.random.default_rng(0).normal(0, 10, (100, 2))) >= 0).all()
+    assert slide.at(k=15).wrong > 0  # these are the strays
+    assert (slide.predict(slide.x + 0.005) == slide.y).all()
+    return (
+        f"Now there is an answer everywhere, and the training error is still {slide.error():.0%}. "
+        "But every stray point claims a patch of its own."
+    )
+
+
+@claim("neighbors", 3)
+def k_neighbors(before, after):
+    assert border_length(after) < 0.7 * border_length(before)
+    first, last = (f"{slide.error('validation'):.0%} at k = {slide.settings['k']}" for slide in (before, after))
+    return f"A vote smooths the patches away. The validation error falls from {first} to {last}."
+
+
+@claim("neighbors", 4)
+def euclidean(slide, _):
+    counts = votes(slide, 2)
+    return (
+        f"By Euclidean distance, the {counts.sum()} nearest points fill a circle. "
+        f"At the cross they vote {counts.max()} to {counts.min()} for {slide.fit.classes[counts.argmax()]}."
+    )
+
+
+@claim("neighbors", 5)
+def manhattan(slide, _):
+    assert close(probed(slide.context).inputs, probed(slides("neighbors", 4)[0].context).inputs)
+    return (
+        "By Manhattan distance they fill a diamond, "
+        f"and the same spot goes to {slide.fit.classes[votes(slide, 1).argmax()]}. "
+        "What shape does Chebyshev distance give?"
+    )
+
+
+@claim("neighbors", 6)
+def twice_bayes(slide, _):
+    bayes, curve = (
+        irreducible_error(slide.scene.data.recipe),
+        slide.draw("learning-curve").one(Line, label="fresh rows"),
+    )
+    errors = curve.y[curve.x >= 20] / 100
+    assert slide.settings["k"] == 1
+    assert bayes < errors.min() <= errors.max() < 2 * bayes
+    return (
+        f"No rule can beat the Bayes error, here {bayes:.0%}. "
+        "With plenty of data, one neighbor stays above it, but below twice as much."
+    )
+
+
+@claim("hinge", 1)
+def weight_vectors(slide, _):
+    scores, weights = with_ones(slide.x) @ slide.weights, slide.weights[1:].T
+    assert (slide.predict(slide.x) == scores.argmax(axis=1)).all()
+    assert close(np.arctan2(*arrows(slide).T), np.arctan2(*weights.T))
+    return (
+        "Each class scores a point by w · x + b, which rises along its arrow. The highest score wins. "
+        "Point anywhere to compare them."
+    )
+
+
+@claim("hinge", 2)
+def one_product(slide, _):
+    found, matrix = probed(slide.context), slide.weights.T
+    assert close(matrix @ [1, *found.inputs], found.outputs)
+    assert slide.draw("working").one(Sheet).blocks[1].rows[0] == ["1"]
+    return (
+        f"Stack the {len(matrix)} weight vectors as the rows of W, and append a 1 to x for the bias. "
+        f"One product gives all {len(found.outputs)} scores."
+    )
+
+
+@claim("hinge", 3)
+def hinge(slide, _):
+    leads, wanted = margins(slide), slide.settings["margin"]
+    assert close(slide.fit.loss, np.maximum(wanted - leads, 0).sum())
+    assert ((leads > 0) & (leads < 0.9 * wanted)).any()
+    return (
+        f"A point costs nothing once its own score leads by {wanted:g}. "
+        "Short of that, the cost grows in a straight line, even if the point is classed correctly."
+    )
+
+
+@claim("hinge", 4)
+def wider_margin(before, after):
+    counts = []
+    for slide in (before, after):
+        holds = margins(slide) < 1.001
+        assert len(slide.draw().one(Points, label=f"{holds.sum()} support vectors").x) == holds.sum()
+        assert close(Slide(remove_points(slide.scene, slide.rows.ids[~holds])).weights, slide.weights, 1e-4)
+        counts.append(holds.sum())
+    assert after.settings["lambda"] > before.settings["lambda"]
+    assert np.linalg.norm(after.weights[1:]) < np.linalg.norm(before.weights[1:]) / 2
+    assert counts[0] < counts[1]
+    return (
+        "Only the shaded support vectors hold the boundary. "
+        "A larger λ shortens the weights, so the margin widens and takes in more points."
+    )
+
+
+@claim("softmax", 1)
+def scores_to_probabilities(before, after):
+    spot = probed(before.context).inputs[None]
+    first, last = (probabilities(slide, spot) for slide in (before, after))
+    assert close(first, softmax(with_ones(spot) @ before.weights))
+    assert (np.hypot(*arrows(after).T) < np.hypot(*arrows(before).T) / 2).all()
+    assert abs(last - last.mean()).max() < abs(first - first.mean()).max() / 3
+    return (
+        "Take exp of each score and divide by the sum. "
+        f"Raise λ: the arrows shrink, and the probabilities move toward 1/{last.size}."
+    )
+
+
+@claim("softmax", 2)
+def logistic_curve(slide, _):
+    intercept, slope = slide.coefficients.ravel()
+    assert close(probabilities(slide, slide.x)[:, 1], expit(intercept + slope * slide.x[:, 0]))
+    boundary = np.array([[-intercept / slope]])
+    assert (slide.predict(boundary - 1e-6), slide.predict(boundary + 1e-6)) == (0, 1)
+    return (
+        "With two classes, one score is enough: the log-odds. "
+        f"The curve bends it into a probability, which is {probabilities(slide, boundary)[0, 1]:g} at the boundary."
+    )
+
+
+@claim("softmax", 3)
+def separable(before, after):
+    along = [before, after, after.at(lam=1e-6), after.at(lam=1e-7)]
+    assert falls([slide.fit.loss for slide in along])
+    assert falls([-np.linalg.norm(slide.weights) for slide in along])
+    assert after.at(lam=0.0).fit.solution.step.status == "separable"
+    assert probabilities(before, before.x).max() < 0.9 < 0.98 < probabilities(after, after.x).max(axis=1).min()
+    return (
+        "When a line splits the classes, larger weights always fit better. "
+        "As λ falls they grow without end, and all doubt disappears."
+    )
+
+
+@claim("softmax", 4)
+def bound_irls(slide, _):
+    bound = slide.draw("loss-shape").one(Line, label="bound")
+    assert close(np.polyval(np.polyfit(bound.x, bound.y, 2), bound.x), bound.y)
+    assert close((bound.y - np.logaddexp(0, -bound.x)).min(), 0)
+    assert slide.settings["solver"] == "irls"
+    assert never_rises(slide.fit.trace)
+    return (
+        "Give each point a parabola that lies above its loss and touches it. "
+        "Minimizing their sum is least squares, and never raises the objective."
+    )
+
+
+@claim("softmax", 5)
+def sgd(slide, _):
+    (size,) = {len(step.batch) for step in slide.steps if step.batch is not None}
+    assert np.diff(slide.fit.trace).max() > 0.5
+    assert close(slide.fit.trace[-1], slide.at(solver="irls").fit.trace[-1], 0.01)
+    return (
+        f"Each step looks at only {size} points. The steps are cheap and some go uphill, yet they end near the minimum."
+    )

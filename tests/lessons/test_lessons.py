@@ -1,0 +1,83 @@
+"""Every step of every bundled lesson: what its caption claims, and that it can be shown."""
+
+import numpy as np
+import pytest
+
+import tests.lessons.claims.classification
+import tests.lessons.claims.many_features
+import tests.lessons.claims.regression
+import tests.lessons.claims.statistics
+import tests.lessons.claims.unlabeled  # noqa: F401 (importing them registers the checks)
+from linviz.files.library import courses, lesson_files
+from linviz.scene.edits import is_textbook
+from linviz.views import shown_views
+from linviz.views.controls import all_controls
+from linviz.views.view import Viewport
+from tests.lessons.slides import CLAIMS, PLOT_SIZE, lesson, slides
+
+NUMBERS = {name: int(file.name[:2]) for name, file in lesson_files().items()}
+STEPS = [(name, number) for name in NUMBERS for number in range(1, len(lesson(name).steps) + 1)]
+WITH_DATA = [(name, number) for name, number in STEPS if "data" in lesson(name).steps[number - 1].scene.display.views]
+TWO_LINES = 160
+"""The characters of a caption that fit at 1024 by 768."""
+
+
+@pytest.mark.parametrize(("name", "number"), STEPS)
+def test_the_caption_is_true(name, number):
+    assert (name, number) in CLAIMS, "Add a check for this step to tests/lessons/claims."
+    caption = lesson(name).steps[number - 1].caption.replace("\N{NO-BREAK SPACE}", " ")
+    assert CLAIMS[name, number](*slides(name, number)) == caption
+
+
+def test_every_check_has_its_step():
+    assert set(CLAIMS) <= set(STEPS)
+
+
+@pytest.mark.parametrize(("name", "number"), STEPS)
+def test_the_step_shows_its_knobs_and_views(name, number):
+    step = lesson(name).steps[number - 1]
+    assert step.title
+    assert len(step.caption) <= TWO_LINES
+    if step.action and step.action.kind == "sweep":
+        assert step.action.knob in step.knobs
+    for slide in slides(name, number):
+        scene = slide.scene
+        assert set(step.knobs) <= set(all_controls(scene))
+        assert tuple(view.name for view in shown_views(scene)) == scene.display.views
+        for view in shown_views(scene):
+            frame = view.frame(slide.context)
+            context = slide.context._replace(viewport=Viewport(frame.x, frame.y, *PLOT_SIZE))
+            with np.errstate(all="ignore"):  # drawn directly, a layer raises its refusal instead of making it a note
+                assert [mark for layer in view.layers for mark in layer.draw(context)]
+
+
+@pytest.mark.parametrize(("name", "number"), WITH_DATA)
+def test_no_point_lies_beyond_the_limits(name, number):
+    for slide in slides(name, number):
+        drawn = slide.draw()
+        x, y, _ = zip(*drawn.rows.values(), strict=True)
+        assert drawn.frame.x.low <= min(x) <= max(x) <= drawn.frame.x.high
+        assert drawn.frame.y.low <= min(y) <= max(y) <= drawn.frame.y.high
+
+
+def test_there_are_sixteen_lessons_of_three_to_six_steps():
+    assert list(NUMBERS.values()) == list(range(1, 17))
+    assert all(lesson(name).title and 3 <= len(lesson(name).steps) <= 6 for name in NUMBERS)
+
+
+def test_the_two_courses():
+    assert {course: [NUMBERS[name] for name in names] for course, names in courses().items()} == {
+        "Introduction": [1, 2, 3, 4, 5, 10, 11, 12, 13, 14, 16],
+        "Statistical view": [8, 7, 6, 9, 13, 15],
+    }
+
+
+@pytest.mark.parametrize("name", ["too-many-features", "ridge"])
+def test_ridge_is_taught_in_its_textbook_form(name):
+    assert all(is_textbook(step.scene) for step in lesson(name).steps)
+
+
+def test_the_four_kinds_of_learning_share_one_table():
+    scenes = [step.scene for step in lesson("four-kinds").steps]
+    assert [scene.task for scene in scenes] == ["regression", "classification", "clustering", "projection"]
+    assert len({scene.data.table for scene in scenes}) == 1
