@@ -196,3 +196,10 @@ def test_the_split_columns_on_offer_do_not_depend_on_when_cells_were_edited(app,
     app.drag(app.at(1, 5), app.at(0.5, 5))
     offered = app.find("Split column").count()
     assert launch(app.scene).find("Split column").count() == offered == 2
+
+
+def test_a_target_of_classes_has_no_transform(app):
+    app.paste("x,y\n1,0\n2,1\n3,0\n4,1\n5,1\n")
+    for task, offered in (("Regression", 2), ("Classification", 1), ("Regression", 2)):
+        app.push(task)
+        assert app.find("Column to transform").count() == offered

@@ -94,9 +94,9 @@ class ColumnSection(QWidget):
 
     def show_scene(self, scene: Scene) -> None:
         table, columns, wanted = scene.data.unedited, scene.columns, self.search.text().casefold()
-        if self._shown == (table, columns, wanted, scene.data.split.column):
+        if self._shown == (table, columns, wanted, scene.data.split.column, scene.task):
             return
-        self._shown = table, columns, wanted, scene.data.split.column
+        self._shown = table, columns, wanted, scene.data.split.column, scene.task
         usable = [one for one in table.columns if not one.is_empty and one.name != scene.data.split.column]
         self.target.offer([(one.name, one.name) for one in usable], columns.target)
         offered = [one.name for one in usable if one.name != columns.target]
