@@ -170,3 +170,25 @@ def test_typed_values():
     for column, text in [(number, "two"), (number, "inf"), (number, "1,200"), (date, "3/4/2020"), (label, "cow")]:
         with pytest.raises(Refusal, match=text):
             parse_cell(column, text)
+
+
+def test_dotted_dates_put_the_day_first_unless_the_column_or_the_user_says_otherwise():
+    def first(*cells, **options):
+        column, notices, _ = read(cells, **options)
+        return column.text(column.values[0]), notices
+
+    assert first("03.04.2020") == ("2020-04-03", {})
+    assert first("03.04.2020", "03.25.2020") == ("2020-03-04", {})
+    assert first("03.04.2020", date_order="month-first") == ("2020-03-04", {})
+
+
+@pytest.mark.parametrize("time", ["25:00", "10:75", "10:00:99", "13:00 am"])
+def test_a_time_that_no_clock_shows_is_not_read(time):
+    column, notices, _ = read([f"2020-01-01 {time}", "2020-01-01 10:00"])
+    assert isnan(column.values[0])
+    assert time in notices["odd-cells"]
+
+
+def test_the_unit_of_most_cells_is_kept_however_often_they_repeat():
+    column, _, _ = read(["2 kg", "2 kg", "2 kg", "500 g", "250 g"])
+    np.testing.assert_array_equal(column.values, [2, 2, 2, nan, nan])

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from typing import TypeVar
 
 import numpy as np
@@ -87,7 +88,10 @@ class Judge:
 
     def _in_one_unit(self, name: str, cells: Cells, numbers: list[Number | None]) -> list[Number | None]:
         """Drop the numbers that have another unit than most: 500 g must not stand beside 2 kg as 500."""
-        units = Counter(number.unit for number in numbers if number and number.unit)
+        units = Counter[str]()
+        for number, count in zip(numbers, cells.counts().tolist(), strict=True):
+            if number and number.unit:
+                units[number.unit] += count
         if not units:
             return numbers
         unit = units.most_common(1)[0][0]
@@ -141,9 +145,10 @@ class Judge:
         if not any(depends):
             return "day-first"
         lead = sum((date.month_first is None) - (date.day_first is None) for date in dates if date)
-        is_day_first = lead > 0 if lead else self.is_european
+        is_dotted = all(date.is_dotted for date in compress(dates, depends) if date)  # dots go with the day first
+        is_day_first = lead > 0 if lead else is_dotted or self.is_european
         order: DateOrder = self.options.date_order or ("day-first" if is_day_first else "month-first")
-        if not lead and not self.options.date_order:
+        if not (lead or is_dotted or self.options.date_order):
             self.findings.add(
                 "ambiguous-date",
                 f"In {quoted(name)}, {amount(cells.count(depends), 'date')} can be read in two ways "

@@ -31,6 +31,7 @@ class Date(NamedTuple):
 
     day_first: float | None
     month_first: float | None
+    is_dotted: bool = False
 
 
 def parse_date(cell: str) -> Date | None:
@@ -41,16 +42,16 @@ def parse_date(cell: str) -> Date | None:
     time = 0.0
     if clock := TIME.search(cell):
         hour, minute, second, half = clock.groups("")
+        if int(hour) > (12 if half else 24) or int(minute) > 59 or float(second or 0) >= 61:
+            return None
         hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
         time, cell = (hours * 3600 + int(minute) * 60 + float(second or 0)) / 86400, cell[: clock.start()]
     if match := YEAR_LAST.fullmatch(cell):
         first, separator, middle, year = match.groups()
         if separator == "." and len(year) == 2 and len(first + middle) < 4:
             return None  # A version number, such as 1.2.10.
-        date = Date(_days(year, middle, first, time), _days(year, first, middle, time))
-        if separator == "." and date.day_first is not None:
-            return Date(date.day_first, date.day_first)  # Those who write dots put the day first.
-        return None if date == (None, None) else date
+        orders = _days(year, middle, first, time), _days(year, first, middle, time)
+        return None if orders == (None, None) else Date(*orders, is_dotted=separator == ".")
     for pattern in ONE_WAY:
         if match := pattern.fullmatch(cell):
             days = _days(match["year"], match["month"], match.groupdict().get("day", "1"), time)
