@@ -14,6 +14,8 @@ def write_atomically(path: Path, content: bytes) -> None:
     target = path.resolve()  # write through a link, not over it
     draft = target.parent / f".linviz-{uuid.uuid4().hex}.part"
     try:
+        if target.exists() and not target.is_file():
+            raise Refusal(f"Cannot write {path}: it is a folder, a pipe or a device, and not a file.")
         with draft.open("xb") as file:
             file.write(content)
             file.flush()

@@ -189,3 +189,11 @@ def test_a_scene_too_large_to_open_is_neither_read_nor_written(tmp_path, monkeyp
     with pytest.raises(Refusal, match="larger than"):
         save_lesson(lesson_of(opening_scene()), path)
     assert path.read_bytes() == GOOD
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_not_replaced_by_a_file(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(Refusal, match="not a file"):
+        save_lesson(lesson_of(opening_scene()), tmp_path / "pipe")
+    assert (tmp_path / "pipe").is_fifo()
