@@ -51,7 +51,8 @@ def lambda_of(request: FitRequest) -> Parameter[Value]:
 
 
 def path_request(scene: Scene) -> FitRequest:
-    request = FitRequest.of(scene)
+    """A path holds the optimum at each λ, whatever the solver on show."""
+    request = FitRequest.of(scene).exact
     return request.across(lambda_of(request))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from linviz.analysis.fit import fit
 from linviz.analysis.jobs import analysis
 from linviz.analysis.requests import FitRequest
-from linviz.analysis.rows import usable_rows
+from linviz.analysis.rows import check_magnitude, usable_rows
 from linviz.analysis.training import winners
 from linviz.core.arrays import Array, Mask, Matrix
 from linviz.core.notices import Notice, Refusal
@@ -41,7 +41,9 @@ def predict_table(request: FitRequest, table: Table) -> Predictions:
     if not answered.all():
         message = f"{(~answered).sum():,} of the rows to predict lack a feature, so they get no prediction."
         notices.append(Notice("rows-skipped", message))
-    outputs = result.solution.outputs(np.nan_to_num(inputs))
+    inputs = np.nan_to_num(inputs)
+    check_magnitude(inputs)
+    outputs = result.solution.outputs(inputs)
     if model.task in ("regression", "projection"):
         return Predictions(answered, outputs, (), None, tuple(notices))
     labels = usable_rows(request.sample).labels or tuple(str(index + 1) for index in range(outputs.shape[1]))

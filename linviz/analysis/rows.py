@@ -7,7 +7,7 @@ import numpy as np
 
 from linviz.analysis.jobs import analysis
 from linviz.analysis.requests import Sample
-from linviz.core.arrays import Indices, Mask, Matrix, Vector
+from linviz.core.arrays import Array, Indices, Mask, Matrix, Vector
 from linviz.core.features import Expansion
 from linviz.core.notices import Notice, Refusal
 from linviz.core.pacing import checkpoint
@@ -99,12 +99,16 @@ def usable_rows(sample: Sample) -> Rows:
     Expansion().check(len(table), encoding.is_plain)
     inputs = encoding.inputs(table)[kept]
     target, labels = _target(sample, kept) if columns.target else (np.zeros(len(inputs)), ())
-    if max(max(numbers.max(initial=0), -numbers.min(initial=0)) for numbers in (inputs, target)) > LARGEST_VALUE:
-        raise Refusal(f"The data holds a number beyond {LARGEST_VALUE:g}, which is too large to compute with.")
+    check_magnitude(inputs, target)
     skipped = len(table) - len(inputs)
     notices = [_skipped_notice(skipped, missing, outside, columns)] if skipped else []
     notices += encoding.unseen_levels(table)
     return Rows(encoding, inputs, target, table.ids.values[kept], table.sets.values[kept], labels, skipped, (*notices,))
+
+
+def check_magnitude(*arrays: Array) -> None:
+    if max(max(numbers.max(initial=0), -numbers.min(initial=0)) for numbers in arrays) > LARGEST_VALUE:
+        raise Refusal(f"The data holds a number beyond {LARGEST_VALUE:g}, which is too large to compute with.")
 
 
 def _used(columns: Columns) -> tuple[str, ...]:

@@ -127,7 +127,8 @@ class Training:
         completed = model.complete(self.problem, settings.set(parameter, values[0]))
         outputs = model.sweep(self.problem, completed, parameter, values, self.features.design(inputs))
         if parameter.name == LAMBDA.name and 0 in values:
-            outputs[np.array(values) == 0] = self.solve(settings.set(LAMBDA, 0.0)).outputs(inputs)
+            # Like the other values, it gets the optimum rather than the end of a descent.
+            outputs[np.array(values) == 0] = self.solve(settings.set(LAMBDA, 0.0).without(SOLVER.name)).outputs(inputs)
         return outputs
 
 

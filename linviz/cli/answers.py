@@ -67,7 +67,8 @@ def fit_answer(scene: Scene, to_predict: Table | None) -> Answer:
     if model.has_inference(solution.settings):
         _add_inference(answer, request)
     if scene.task == "clustering":
-        answer["centers"] = sorted(centers(solution).tolist())
+        placed = sorted((center, str(number)) for number, center in enumerate(centers(solution).tolist(), 1))
+        answer["centers"], answer["clusters"] = zip(*placed, strict=True)
     if scene.task == "projection":
         found = components(request)
         answer |= {"components": found.directions, "variance_ratio": found.ratios[: len(found.directions)]}

@@ -18,9 +18,9 @@ from linviz.cli.reading import add_reading_flags, read_options, table_json, tabl
 from linviz.core.notices import Refusal
 from linviz.files.latex import equation_latex
 from linviz.files.library import bundled_lesson, examples, lesson_files
-from linviz.files.opening import is_scene_file
+from linviz.files.opening import is_scene_file, read_rows_to_predict
 from linviz.files.reading import read_table
-from linviz.files.scenes import save_lesson
+from linviz.files.scenes import SUFFIX, save_lesson
 from linviz.files.script import script_for
 from linviz.files.sheets import coefficients_csv, path_csv, predictions_csv, save_sheet
 
@@ -55,14 +55,14 @@ def _check_outputs(outputs: Iterable[str | None], *inputs: str | None) -> None:
 
 def _fit(arguments: argparse.Namespace) -> None:
     loaded = load(arguments)
-    saves_over_data = None if is_scene_file(Path(arguments.source)) else arguments.save
-    outputs = (arguments.export_predictions, arguments.export_coefficients, saves_over_data)
-    _check_outputs(outputs, arguments.source, arguments.predict)
+    _check_outputs((arguments.export_predictions, arguments.export_coefficients), arguments.source, arguments.predict)
+    if arguments.save and not is_scene_file(Path(arguments.save)):
+        raise Refusal(f"A scene opens only if its name ends in {SUFFIX}. Choose another name for --save.")
     rows = None
     if arguments.predict:
         # The spelling of cells carries over to the second file; its layout is its own.
-        options = replace(read_options(arguments), header_row=None, last_row=None, sheet=None, delimiter=None, kinds=())
-        rows = read_table(Path(arguments.predict), options)
+        options = replace(read_options(arguments), header_row=None, last_row=None, sheet=None, delimiter=None)
+        rows = read_rows_to_predict(Path(arguments.predict), loaded.scene, options)
     answer = answers.fit_answer(loaded.scene, rows.table if rows else None)
     answer["notices"] = [*loaded.notices, *answer["notices"], *(rows.notices if rows else ())]
     if arguments.latex:

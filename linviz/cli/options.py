@@ -125,11 +125,10 @@ def _column_names(table: Table, text: str) -> tuple[str, ...]:
 
 
 def _with_settings(scene: Scene, arguments: argparse.Namespace) -> Scene:
-    parameters = model_named(scene.settings.model).parameters
-    given = {
-        one.name: one.check(vars(arguments)[one.name]) for one in parameters if vars(arguments)[one.name] is not None
-    }
-    return replace(scene, settings=scene.settings.updated(given))
+    for parameter in model_named(scene.settings.model).parameters:
+        if (given := vars(arguments)[parameter.name]) is not None:
+            scene = edits.set_value(scene, parameter, parameter.check(given))
+    return scene
 
 
 def _empty_last_column(scene: Scene) -> tuple[Notice, ...]:

@@ -40,7 +40,7 @@ def fit_report(answer: Answer, scene: Scene) -> Iterator[str]:
         yield from _coefficients(answer)
     for key, name in (("centers", "center"), ("components", "component")):
         if key in answer:
-            names = [f"{name} {index + 1}" for index in range(len(answer[key]))]
+            names = [f"{name} {label}" for label in answer.get("clusters", range(1, len(answer[key]) + 1))]
             rows = list(zip(answer["terms"], *answer[key], strict=True))
             rows += [("variance ratio", *answer["variance_ratio"])] if "variance_ratio" in answer else []
             yield from _table(["", *names], rows)

@@ -1,5 +1,6 @@
 """Opens whatever the user names: a data file, a scene, or a bundled lesson or example."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from linviz.files.library import bundled_lesson, example_scene, examples, lesson
 from linviz.files.reading import Reading, ReadOptions, read_table
 from linviz.files.reading.options import DETECT
 from linviz.files.scenes import SUFFIX, load_lesson
-from linviz.scene.scene import Dataset, Lesson, LessonStep
+from linviz.scene.scene import Dataset, Lesson, LessonStep, Scene
 from linviz.scene.sources import scene_of
 
 
@@ -27,6 +28,17 @@ def is_scene_file(path: Path) -> bool:
 def opened_table(reading: Reading, title: str, path: Path | None = None) -> Opened:
     title = title.encode(errors="replace").decode()  # a file's name need not be valid text, and a scene must be
     return Opened(Lesson((LessonStep(scene_of(Dataset(title, reading.table))),)), path, reading)
+
+
+def read_rows_to_predict(path: Path, scene: Scene, options: ReadOptions = DETECT) -> Reading:
+    """A text feature stays text, so that the label 01 is not read as 1. `options.kinds` may name absent columns."""
+    plain = read_table(path, replace(options, kinds=()))
+    declared, kinds = dict(options.kinds), []
+    for name in scene.columns.features:
+        kind, column = scene.data.table[name].kind, plain.table[plain.table.spelled(name)]
+        if kind != column.kind and (kind == "text" or name in declared):
+            kinds.append((column.name, kind))
+    return read_table(path, replace(options, kinds=tuple(kinds))) if kinds else plain
 
 
 def open_source(source: str, options: ReadOptions = DETECT) -> Opened:

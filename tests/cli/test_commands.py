@@ -6,9 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from linviz.catalog import models
 from linviz.cli import main
+from linviz.files.scenes import save_lesson
+from tests.scenes import lesson_of, scene_with
 
 FILES = {
     "weather.csv": "city,latitude,part,temperature\n"
@@ -230,3 +233,43 @@ for words in ("fit pets.csv", "path pets.csv", "tune pets.csv --folds 2", "table
 print(sorted({"PySide6", "pyqtgraph", "sklearn", "linviz.gui"} & sys.modules.keys()))
 """
     assert subprocess.check_output([sys.executable, "-c", program]).splitlines()[-1] == b"[]"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_predicted_cluster_names_its_center(answer, printed, seed):
+    Path("spots.csv").write_text("x\n0\n10\n20\n")
+    words = f"fit spots.csv --model kmeans --seed {seed} --predict spots.csv"
+    found = answer(words)
+    assert (found["centers"], found["clusters"]) == ([[0], [10], [20]], found["predictions"])
+    assert "  ".join(f"center {label}" for label in found["predictions"]) in printed(words)
+
+
+def test_rows_to_predict_have_the_kinds_of_the_fitted_columns(answer):
+    Path("old.csv").write_text("zip,day,y\n01,20240101,1\n02,20240102,12\n01,20240103,3\n")
+    Path("new.csv").write_text("ZIP,day\n02,20240201\n")
+    found = answer("fit old.csv --features zip,day --kind zip=text --kind day=date --kind y=number --predict new.csv")
+    assert found["predictions"] == pytest.approx([42])
+
+
+def test_a_number_too_large_to_predict_from_is_refused(capsys):
+    Path("new.csv").write_text("u,v\n1e300,1\n")
+    assert main(["fit", "pets.csv", "--model", "knn", "--predict", "new.csv"]) == 2
+    assert "too large" in capsys.readouterr().err
+
+
+def test_a_scene_is_saved_only_under_a_name_that_opens(capsys):
+    assert main(["fit", "pets.csv", "--save", "pets.json"]) == 2
+    assert ".linviz" in capsys.readouterr().err
+    assert not Path("pets.json").exists()
+
+
+def test_a_new_k_overrules_placed_centers(answer):
+    scene = replace(scene_with({"x": [0, 1, 5, 9]}, "kmeans"), start=((0.0,), (5.0,), (9.0,)))
+    save_lesson(lesson_of(scene), Path("placed.linviz"))
+    assert len(answer("fit placed.linviz --k 2")["centers"]) == 2
+
+
+@pytest.mark.parametrize(("words", "key"), [("path --lambdas", "coefficients"), ("tune --values", "train_error")])
+def test_a_sweep_holds_the_optimum_at_zero_whatever_the_solver(answer, words, key):
+    exact = f"{words} 0 {WEATHER} --model ridge --degree 3"
+    np.testing.assert_allclose(answer(f"{exact} --solver gd --step-size 1e-5")[key], answer(exact)[key])
