@@ -99,7 +99,7 @@ def _other_samples(context: Context) -> Iterator[Mark]:
         x, fits = other_curves(context.request, recipe, option(scene, FRESH_X), slice_of(context), axis.low, axis.high)
         name = count_of(fits.shape[1], "other sample" if recipe else "bootstrap")
         yield Line(*many_lines(x, fits), 1.0, color="other", alpha=0.35, label=name)
-        yield Line(x, fits.mean(axis=1), 2.5, color="series0", label="their mean")
+        yield Line(x, fits.mean(axis=1), 4.0, color="series3", label="their mean")
 
 
 def _truth(context: Context) -> Iterator[Mark]:

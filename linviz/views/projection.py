@@ -23,6 +23,9 @@ TURN: Parameter[float] = Parameter(
 TILT: Parameter[float] = Parameter(
     "tilt", "Tilt", "linear", 25.0, "Degrees above the plane. Dragging up or down changes it too.", -90, 90
 )
+ROW_AXES: Parameter[bool] = Parameter(
+    "row-axes", "Axes of the rows", "switch", True, "With three points, the direction of each one's own target."
+)
 DEGREES_PER_UNIT = 110.0
 COLUMN_LENGTH = 0.4
 """Lengths are in units of ‖y‖. Only a column's direction matters, so all are drawn alike."""
@@ -93,7 +96,7 @@ def _picture(context: Context) -> Iterator[Mark]:
     camera = Camera(context.scene, (low + high) / 2)
     yield Backdrop(_turned)
     yield from _span(camera, space.rank, low, high)
-    for row, direction in enumerate(space.row_axes, 1):
+    for row, direction in enumerate(space.row_axes if option(context.scene, ROW_AXES) else (), 1):
         (x0, x1), (y0, y1) = camera(np.zeros(3), 0.3 * direction)
         yield Line((x0, x1), (y0, y1), 1.0, color="muted", alpha=0.6)
         yield Text(x1, y1, f"y{'₁₂₃'[row - 1]}", (0.5, float(y1 > y0)), tidy=False, color="muted")
@@ -129,6 +132,6 @@ VIEWS = (
         lambda scene: scene.task == "regression" and model_of(scene).is_linear,
         _frame,
         (Layer(_picture),),
-        lambda scene: [TURN, TILT],
+        lambda scene: [TURN, TILT, ROW_AXES],
     ),
 )
