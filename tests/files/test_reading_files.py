@@ -189,3 +189,9 @@ def test_any_bytes_give_a_table_or_a_refusal(saved, content, options):
             assert column.name
             assert len(column.values) == len(table)
             assert not np.isinf(column.values).any()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_encoding_may_show_only_on_the_last_line(saved, encoding):
+    reading = read_table(saved(("city,y\n" + "Paris,1\n" * 40_000 + "Orléans,2\n").encode(encoding)))
+    assert (reading.table["city"].levels, reading.detected.encoding) == (("Orléans", "Paris"), encoding)

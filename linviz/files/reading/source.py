@@ -1,7 +1,6 @@
 """From a path to bytes, and from bytes to text."""
 
 import codecs
-import math
 import re
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from linviz.core.pacing import checkpoint
 from linviz.files.reading.limits import MAX_BYTES, check_size
 
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 DOCUMENT_START = re.compile(r"""\s*(\{\s*"|\[\s*[\[{]|<\?xml|<!doctype|<html|%PDF-|\{\\rtf)""", re.IGNORECASE)
 WORK_PER_BYTE = 50
 
@@ -44,28 +43,21 @@ def is_workbook(content: bytes) -> bool:
 
 def decoded(content: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and the name of its encoding."""
-    if encoding:
-        try:
-            text = content.decode(encoding)
-        except LookupError:
-            raise Refusal(f"There is no encoding called “{encoding}”. Try utf-8, utf-16 or cp1252.") from None
-        except ValueError:
-            raise Refusal(f"The file is not {encoding} text. Choose another --encoding.") from None
-    else:
-        from charset_normalizer import from_bytes
+    import chardet
 
-        # The library ranks by likeness to prose, which a table has little of: it would read a UTF-8 “−” as “âˆ’”.
-        matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
-        match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
-        if match is None:
-            raise Refusal("The file is binary, or text in an encoding that must be named with --encoding.")
-        text, encoding = str(match), match.encoding.replace("_", "-")
-    start = text[:4096]
-    if len(CONTROL_CHARACTER.findall(start)) > len(start) / 12:
+    # Among all encodings, the little prose of a table would often point to a wrong one.
+    encoding = encoding or chardet.detect(content, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"]
+    if encoding is None:
         raise Refusal("The file holds binary data, not a table. If it is text, name its --encoding.")
-    if DOCUMENT_START.match(start):
+    try:
+        text = content.decode(encoding)
+    except LookupError:
+        raise Refusal(f"There is no encoding called “{encoding}”. Try utf-8, utf-16 or cp1252.") from None
+    except ValueError:
+        raise Refusal(f"The file is not {encoding} text. Choose another --encoding.") from None
+    if DOCUMENT_START.match(text):
         raise Refusal("The file holds JSON, markup or a document, not a table. Save it as CSV or xlsx.")
-    return text, encoding
+    return text, codecs.lookup(encoding).name
 
 
 def _whole_lines(content: bytes) -> bytes:
