@@ -1,6 +1,7 @@
 """Takes results out: figures, tables, scripts and the equation."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
@@ -9,7 +10,8 @@ from PySide6.QtWidgets import QWidget
 from linviz.core.notices import Refusal
 from linviz.files.atomic import write_atomically
 from linviz.files.latex import equation_latex
-from linviz.files.reading import Reading, read_table
+from linviz.files.opening import read_rows_to_predict
+from linviz.files.reading import Reading
 from linviz.files.script import script_for
 from linviz.files.sheets import coefficients_csv, path_csv, predictions_csv, rows_as_text, save_sheet
 from linviz.gui.dialogs.figure_options import FigureOptions
@@ -81,13 +83,17 @@ class Exporter:
                 self._documents.complain("\n".join(notice.message for notice in reading.notices))
 
         if path := self._places.ask_what_to_open(self._window, "Rows to predict for", TABLE_FILTER):
-            self._documents.loader.load(path.name, lambda: read_table(path), take, self._documents.complain)
+            read = partial(read_rows_to_predict, path, self._session.scene)
+            self._documents.loader.load(path.name, read, take, self._documents.complain)
 
     def coefficients(self) -> None:
         self._text("coefficients.csv", coefficients_csv)
 
     def path(self) -> None:
-        self._text("path.csv", path_csv)
+        if self._session.context.model.has_path:
+            self._text("path.csv", path_csv)
+        else:
+            self._session.said.emit("Only a model with a penalty λ has a path.")
 
     def script(self) -> None:
         self._text("repeat_fit.py", script_for)
