@@ -40,11 +40,15 @@ def uncertainty(request: FitRequest) -> Uncertainty:
     solution = fit(request).solution
     problem = training_for(request).posed(request.settings, request.start)[1]
     checkpoint(2.0 * problem.design.size * min(problem.design.shape))
-    return request.model.uncertainty(problem, solution.settings, solution.step.weights)
+    found = request.model.uncertainty(problem, solution.settings, solution.step.weights)
+    if solution.step.status != "converged":
+        raise Refusal("No standard errors: they hold at the minimum, and the solver has not reached it.")
+    return found
 
 
 def leverage_at(request: FitRequest, inputs: Matrix) -> Vector:
     """xᵀ(XᵀX)⁻¹x for any inputs; at the training rows, the diagonal of the hat matrix."""
+    request = request.exact
     root = uncertainty(request).root[:, 0]
     checkpoint(2.0 * len(inputs) * root.size)
     return np.asarray(((fit(request).solution.basis.design(inputs) @ root) ** 2).sum(axis=1))

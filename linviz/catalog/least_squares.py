@@ -9,6 +9,9 @@ from linviz.catalog.regression import SQUARED_LOSS, QuadraticRegression, spectru
 from linviz.catalog.scripting import ridge_estimator
 from linviz.core.arrays import Array
 
+ROUNDING = 4e-15
+"""Residuals below this share of the target's length are those of an exact fit."""
+
 
 class LeastSquares(QuadraticRegression):
     name = "least-squares"
@@ -33,7 +36,10 @@ class LeastSquares(QuadraticRegression):
     def uncertainty(self, problem: Problem, settings: Settings, weights: Array) -> Uncertainty:
         factored = spectrum(problem)
         freedom = len(problem.target) - factored.rank
-        sigma = math.sqrt(2 * self.loss(problem, settings, weights) / freedom) if freedom else None
+        squares = 2 * self.loss(problem, settings, weights)
+        if squares <= ROUNDING**2 * (problem.target @ problem.target):
+            squares = 0.0
+        sigma = math.sqrt(squares / freedom) if freedom else None
         return Uncertainty(factored.covariance_root()[:, None, :], sigma, freedom, factored.null_space())
 
     def script(self, problem: Problem, settings: Settings) -> str:

@@ -70,3 +70,17 @@ def test_only_the_terms_that_can_stand_in_for_each_other_lose_their_errors():
     assert np.isnan(found.standard_errors[:, 0]).tolist() == [False, True, True, False]
     assert found.standard_errors[3] == pytest.approx(inference(request_for(cells)).standard_errors[2])
     assert "rank-deficient" in found.reason
+
+
+def test_the_rounding_of_an_exact_fit_is_not_tested_against():
+    x = 0.1 * np.arange(8)
+    found = inference(request_for({"x": x, "y": 2 * x + 1}, degree=2))
+    assert (found.sigma, np.isnan(found.p_values).all()) == (0, True)
+    assert "exact" in found.reason
+
+
+def test_a_descent_that_missed_the_minimum_has_leverage_but_no_standard_errors():
+    request = request_for(noisy_cells(), solver="gd", step_size=1.0)
+    with pytest.raises(Refusal, match="has not reached"):
+        inference(request)
+    np.testing.assert_allclose(leverage(request), leverage(request_for(noisy_cells())))
