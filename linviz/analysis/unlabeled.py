@@ -8,15 +8,14 @@ from linviz.analysis.fit import fit, training_for
 from linviz.analysis.jobs import analysis
 from linviz.analysis.requests import FitRequest
 from linviz.analysis.training import Solution
+from linviz.catalog.pca import decomposition
 from linviz.core.arrays import Matrix, Vector
-from linviz.core.pacing import checkpoint, counted
+from linviz.core.pacing import counted
 
 
 class Components(NamedTuple):
     directions: Matrix
     """One row per component, on the design."""
-    mean: Vector
-    """Of the design."""
     variances: Vector
     """Of every component, kept or not."""
 
@@ -38,20 +37,5 @@ def elbow(request: FitRequest, counts: tuple[int, ...]) -> Vector:
 
 
 @analysis
-def _variances(request: FitRequest) -> Vector:
-    design = training_for(request).problem.design
-    checkpoint(4.0 * design.size * min(design.shape))
-    return np.asarray(np.linalg.svd(design - design.mean(axis=0), compute_uv=False) ** 2 / len(design))
-
-
-@analysis
 def components(request: FitRequest) -> Components:
-    assert request.model.knob is not None
-    mean = training_for(request).problem.design.mean(axis=0)
-    return Components(fit(request).solution.weights, mean, _variances(request.across(request.model.knob)))
-
-
-def reconstruction(request: FitRequest, inputs: Matrix) -> Matrix:
-    """Where the kept components put each row."""
-    solution, found = fit(request).solution, components(request)
-    return solution.features.term_scaling.undo(solution.outputs(inputs) @ found.directions + found.mean)
+    return Components(fit(request).solution.weights, decomposition(training_for(request).problem)[1])

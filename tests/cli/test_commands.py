@@ -273,3 +273,8 @@ def test_a_new_k_overrules_placed_centers(answer):
 def test_a_sweep_holds_the_optimum_at_zero_whatever_the_solver(answer, words, key):
     exact = f"{words} 0 {WEATHER} --model ridge --degree 3"
     np.testing.assert_allclose(answer(f"{exact} --solver gd --step-size 1e-5")[key], answer(exact)[key])
+
+
+def test_equal_rows_have_no_variance_to_share(answer):
+    Path("equal.csv").write_text("a,b\n" + "0.1,0.7\n" * 3)
+    assert answer("fit equal.csv --model pca")["variance_ratio"] == [0, 0]
