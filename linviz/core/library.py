@@ -113,7 +113,7 @@ def fit_kmeans(x: ArrayLike, k: int, *, seed: int = 0) -> Matrix:
     There are fewer than k centers if there are fewer than k distinct points.
     """
     points = _points(x)
-    return _solved(lloyd_steps(points, best_start(points, int(_within("k", k, low=1)), seed)))
+    return _solved(lloyd_steps(points, best_start(points, _whole("k", k, low=1), _whole("seed", seed))))
 
 
 def fit_pca(x: ArrayLike) -> tuple[Matrix, Vector]:
@@ -122,9 +122,15 @@ def fit_pca(x: ArrayLike) -> tuple[Matrix, Vector]:
 
 
 def _within(name: str, value: float, low: float = 0.0, high: float = LARGEST) -> float:
-    if not low <= value <= high:
-        raise Refusal(f"{name} must be between {low:g} and {high:g}, not {value}.")
+    if not isinstance(value, int | float | np.number) or not low <= value <= high:
+        raise Refusal(f"{name} must be a number between {low:g} and {high:g}, not {value}.")
     return float(value)
+
+
+def _whole(name: str, value: int, low: int = 0) -> int:
+    if not _within(name, value, low).is_integer():
+        raise Refusal(f"{name} must be a whole number, not {value}.")
+    return int(value)
 
 
 def _numbers(name: str, values: ArrayLike) -> Array:

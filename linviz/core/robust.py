@@ -22,25 +22,23 @@ ROUNDING = 1e-14
 def robust(
     design: Matrix,
     target: Vector,
-    lam: float = 0.0,
     *,
     potential: str = "huber",
     delta: float | None = None,
-    kappa: float = 1.0,
     free_intercept: bool = False,
 ) -> Vector:
-    """Minimize Σ ρ(yᵢ − xᵢᵀβ) + (λ/2)‖β‖², where ρ is the named potential with scale δ.
+    """Minimize Σ ρ(yᵢ − xᵢᵀβ), where ρ is the named potential with scale δ.
 
     δ defaults to the residual scale of a least-trimmed-squares fit. A potential that is not convex starts from that
-    fit and ends in a local minimum. With `free_intercept`, the first column holds ones and is not penalized.
+    fit and ends in a local minimum. With `free_intercept`, the first column holds ones.
     """
     if potential not in POTENTIALS:
         raise Refusal(f"There is no potential called {potential!r}. The potentials are {', '.join(POTENTIALS)}.")
     kind = POTENTIALS[potential]
     trimmed = least_trimmed_squares(design, target, free_intercept=free_intercept)
-    rho = kind(residual_scale(target, target - design @ trimmed) if delta is None else delta, kappa)
+    rho = kind(residual_scale(target, target - design @ trimmed) if delta is None else delta)
     start = least_squares(design, target, free_intercept=free_intercept) if kind.convex else trimmed
-    final = last(irls(design, target, lam, rho, start, free_intercept=free_intercept))
+    final = last(irls(design, target, 0.0, rho, start, free_intercept=free_intercept))
     if final.status != "converged":
         raise Refusal("IRLS did not converge. A larger δ converges sooner.")
     return final.weights

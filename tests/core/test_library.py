@@ -77,6 +77,8 @@ def test_separable_classes_warn():
         (core.fit_softmax, ([1, 2], ["a", np.nan], 1), "missing"),
         (core.fit_svm, ([1, 2], [0, 1], 0), "lam must be"),
         (core.fit_kmeans, ([1, 2], 0), "k must be"),
+        (core.fit_kmeans, ([1, 2, 3], 2.7), "whole number"),
+        (core.fit_ridge, (LATITUDE, TEMPERATURE, None), "lam must be"),
         (core.fit_pca, ([],), "shape"),
     ],
 )
