@@ -5,15 +5,22 @@ from msgspec.structs import replace
 
 from linviz.scene.scene import Dataset, Lesson, LessonStep, Split
 from linviz.scene.sources import scene_of, with_split
-from linviz.scene.table import Column, Table
+from linviz.scene.table import Column, Table, in_label_order
 
 AWKWARD_NAMES = ("<b>x</b>", "=1+1", 'a"); import os', "two\nimport lines", "{0} \\ 100% $_^~&# '''")
+
+
+def text_column(name, cells):
+    """Empty cells are missing."""
+    levels = in_label_order(set(cells) - {""})
+    codes = {level: float(code) for code, level in enumerate(levels)} | {"": np.nan}
+    return Column(name, np.array([codes[cell] for cell in cells]), "text", tuple(levels))
 
 
 def table_of(cells):
     """From names and their cells: all numbers, or all text."""
     return Table.of(
-        Column.of_text(name, list(map(str, values)))
+        text_column(name, list(map(str, values)))
         if len(values) and isinstance(values[0], str)
         else Column(name, values)
         for name, values in cells.items()

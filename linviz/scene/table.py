@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -52,13 +52,6 @@ class Column:
         values = np.ascontiguousarray(self.values, dtype=np.float64)
         values.flags.writeable = False
         object.__setattr__(self, "values", values)
-
-    @staticmethod
-    def of_text(name: str, cells: Sequence[str]) -> "Column":
-        """A text column. Empty cells are missing."""
-        levels = in_label_order(set(cells) - {""})
-        codes = {level: float(code) for code, level in enumerate(levels)} | {"": np.nan}
-        return Column(name, np.array([codes[cell] for cell in cells]), "text", tuple(levels))
 
     @cached_property
     def digest(self) -> str:

@@ -16,6 +16,7 @@ from linviz.core.notices import Refusal
 from linviz.core.potentials import POTENTIALS
 from linviz.scene.scene import Columns, Dataset, Scene
 from linviz.scene.table import Column, Table
+from tests.scenes import text_column
 
 
 def variants():
@@ -45,7 +46,7 @@ def sample(seed):
 
 def request_for(settings, inputs, values, labels, names="abc"):
     columns = [Column(f"x{index}", column) for index, column in enumerate(inputs.T)]
-    targets = {"regression": Column("y", values), "classification": Column.of_text("y", [names[i] for i in labels])}
+    targets = {"regression": Column("y", values), "classification": text_column("y", [names[i] for i in labels])}
     target = targets.get(model_named(settings.model).task)
     table = Table.of([*columns, target] if target else columns)
     chosen = Columns(target and target.name, tuple(column.name for column in columns))

@@ -8,6 +8,7 @@ import pytest
 from linviz.core.notices import Refusal
 from linviz.files.reading import ReadOptions, parse_cell, read_text
 from linviz.scene.table import Column
+from tests.scenes import text_column
 
 
 def read(cells, delimiter="\t", **options):
@@ -162,7 +163,7 @@ def test_words_for_nothing_among_labels():
 
 def test_typed_values():
     number, date = Column("x", np.zeros(1)), Column("day", np.zeros(1), "date")
-    label = Column.of_text("pet", ["cat", "dog"])
+    label = text_column("pet", ["cat", "dog"])
     assert [parse_cell(number, text) for text in (" 1.200", "2,5", "−3e2")] == [1.2, 2.5, -300]
     assert parse_cell(date, "1970-01-02 12:00") == 1.5
     assert parse_cell(label, "dog ") == 1

@@ -18,7 +18,7 @@ from linviz.scene.generators import GENERATORS
 from linviz.scene.scene import TASKS, Action, Dataset, Lesson, LessonStep, Split
 from linviz.scene.sources import opening_scene
 from linviz.scene.table import Column, Table
-from tests.scenes import configured, lesson_of, noisy_cells, scene_with
+from tests.scenes import configured, lesson_of, noisy_cells, scene_with, text_column
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=80)
 NUMBERS = st.floats(allow_nan=False, allow_infinity=False)
@@ -37,7 +37,7 @@ def opened_scenes(draw):
     for name in draw(st.sets(WORDS, max_size=3)) - {"first"}:
         kind = draw(st.sampled_from(["number", "date", "text"]))
         if kind == "text":
-            columns.append(Column.of_text(name, cells(WORDS)))
+            columns.append(text_column(name, cells(WORDS)))
         else:
             columns.append(Column(name, cells(NUMBERS | st.just(np.nan)), kind, is_index=draw(st.booleans())))
     return sources.scene_of(Dataset(draw(WORDS), Table.of(columns), credit=draw(WORDS)))
