@@ -8,7 +8,7 @@ from linviz.analysis.equation import design_terms
 from linviz.analysis.fit import training_for
 from linviz.analysis.jobs import analysis
 from linviz.analysis.ranges import sweep_values
-from linviz.analysis.requests import FitRequest
+from linviz.analysis.requests import FitRequest, parameter_of
 from linviz.analysis.rows import usable_rows
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.model import Knots
@@ -39,15 +39,12 @@ class Curves(NamedTuple):
     knots: Vector
 
 
-def require_path(request: FitRequest) -> None:
-    if not request.model.has_path:
-        raise Refusal(f"{request.model.title} has no penalty λ, so it has no path. Choose ridge or the lasso.")
-
-
 def lambda_of(request: FitRequest) -> Parameter[Value]:
     """The model's own λ, whose range and default may differ from the common one's."""
-    require_path(request)
-    return next(parameter for parameter in request.model.parameters if parameter.name == LAMBDA.name)
+    parameter = parameter_of(request.model, LAMBDA.name)
+    if parameter is None or not request.model.has_path:
+        raise Refusal(f"{request.model.title} has no penalty λ, so it has no path. Choose ridge or the lasso.")
+    return parameter
 
 
 def path_request(scene: Scene) -> FitRequest:
@@ -78,7 +75,7 @@ def weights_along(request: FitRequest, lambdas: tuple[float, ...]) -> Array:
 @analysis
 def path_curves(request: FitRequest, grid: tuple[float, ...]) -> Curves:
     """At the ascending grid and at every knot within it; a jump gets a point on either side."""
-    require_path(request)
+    lambda_of(request)  # refuses a model without a path
     trained, bends = training_for(request), knots(request)
     lambdas = np.array(grid)
     inside = bends.lambdas[(bends.lambdas > grid[0]) & (bends.lambdas < grid[-1])] if bends else lambdas[:0]

@@ -53,6 +53,16 @@ def tunable(model: Model) -> list[Parameter[Value]]:
     return [parameter for parameter in found if parameter and parameter.kind in ("log", "integer")]
 
 
+def tuned(model: Model, over: str | None) -> Parameter[Value]:
+    """The tunable setting of this name, or without a name the first."""
+    choices = {parameter.name: parameter for parameter in tunable(model)}
+    for name, parameter in choices.items():
+        if over in (None, name):
+            return parameter
+    hint = f"Tune it over {' or '.join(choices)}." if choices else "It has nothing that validation can choose."
+    raise Refusal(f"{model.title} cannot be tuned over {over or 'anything'}. {hint}")
+
+
 def simplicity(parameter: Parameter[Value]) -> int:
     """+1 if larger values give simpler models, −1 if smaller ones do."""
     return -1 if parameter.name == DEGREE.name else 1
@@ -103,11 +113,7 @@ def row_losses(rows: Rows, predicted: Array, actual: Vector) -> Array:
 
 @analysis
 def error_curve(request: FitRequest, over: str, values: tuple[float, ...], folds: Folds) -> ErrorCurve:
-    parameter = parameter_of(request.model, over)
-    if parameter not in tunable(request.model) or parameter is None:
-        choices = " or ".join(one.name for one in tunable(request.model))
-        hint = f"Tune it over {choices}." if choices else "It has nothing that validation can choose."
-        raise Refusal(f"{request.model.title} cannot be tuned over {over}. {hint}")
+    parameter = tuned(request.model, over)
     rows, trained = usable_rows(request.sample), training_for(request)
     train = rows.of_set(TRAIN)
     held_out, method = held_out_sets(rows, folds)

@@ -39,7 +39,7 @@ class Problem:
     classes: tuple[str, ...] = ()
     """In order. There are at least two, and each has a row."""
     start: Array | None = None
-    """Weights that the solver starts from, where the user has placed them or a path warm-starts."""
+    """Weights that the solver starts from, where the user has placed them."""
     memo: dict[Hashable, object] = field(default_factory=dict)
 
     @property

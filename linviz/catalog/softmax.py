@@ -14,6 +14,11 @@ from linviz.core.softmax import softmax_steps
 from linviz.core.steps import Step
 
 
+def _squared_factor(problem: Problem) -> float:
+    """For two classes scikit-learn fits one vector, the difference of ours, whose squared norm is twice theirs."""
+    return 1 if len(problem.classes) == 2 else 2
+
+
 class Softmax(LikelihoodClassifier):
     name = "softmax"
     title = "Softmax"
@@ -34,8 +39,7 @@ class Softmax(LikelihoodClassifier):
         return softmax_steps(problem.design, problem.labels, penalty, start, shared_space(problem, penalty))
 
     def equivalent(self, problem: Problem, settings: Settings) -> str:
-        # For two classes scikit-learn fits one vector, the difference of ours, whose squared norm is twice theirs.
-        return self.scikit_learn_call(problem, settings, squared_factor=1 if len(problem.classes) == 2 else 2)
+        return self.scikit_learn_call(problem, settings, _squared_factor(problem))
 
     def script(self, problem: Problem, settings: Settings) -> str:
         held = "cp.sum(w[0]) == 0" if problem.free_intercept else ""
@@ -45,7 +49,7 @@ class Softmax(LikelihoodClassifier):
             centered = f"{weights} -= np.median({weights}, axis=1, keepdims=True)"
             centered += "\nweights[0] -= weights[0].mean()" * problem.free_intercept
         return block(
-            self.scores_script(problem, settings, 1 if len(problem.classes) == 2 else 2, held),
+            self.scores_script(problem, settings, _squared_factor(problem), held),
             "# A shift that all classes share changes no probability. This one favors no class.",
             centered,
             "predicted = (design @ weights).argmax(axis=1)",

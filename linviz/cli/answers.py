@@ -15,7 +15,7 @@ from linviz.analysis.ranges import sweep_values
 from linviz.analysis.requests import FitRequest
 from linviz.analysis.rows import usable_rows
 from linviz.analysis.unlabeled import centers, components
-from linviz.analysis.validation import Folds, error_curve, tunable
+from linviz.analysis.validation import Folds, error_curve, tuned
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.notices import Notice, Refusal
 from linviz.scene.scene import Scene
@@ -145,11 +145,7 @@ def path_answer(scene: Scene, given: list[str] | None) -> Answer:
 
 def tune_answer(scene: Scene, over: str | None, given: list[str] | None, folds: Folds) -> Answer:
     request = FitRequest.of(scene)
-    choices = tunable(request.model)
-    parameter = next((one for one in choices if over in (None, one.name)), None)
-    if parameter is None:
-        hint = f"Tune it over {' or '.join(one.name for one in choices)}." if choices else "It has no such setting."
-        raise Refusal(f"{request.model.title} cannot be tuned over {over or 'anything'}. {hint}")
+    parameter = tuned(request.model, over)
     values = sweep_values(scene, parameter) if given is None else _numbers(parameter, given)
     curve = error_curve(request.across(parameter), parameter.name, values, folds)
     return {

@@ -11,6 +11,7 @@ from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
 
 MAX_POLYNOMIAL_DEGREE = 20
+DEGREE_TOO_HIGH = f"A polynomial's degree is limited to {MAX_POLYNOMIAL_DEGREE}. Other bases go up to 200."
 MAX_TERMS = 25_000
 MAX_DESIGN_CELLS = 50_000_000
 LARGEST_CELL = 1e120  # its square, summed over any number of rows, must stay finite
@@ -37,7 +38,7 @@ class Expansion:
     def check(self, rows: int, is_plain: tuple[bool, ...]) -> None:
         """Refuse a design that is too large, before anything is allocated."""
         if self.basis == "polynomial" and self.degree > MAX_POLYNOMIAL_DEGREE:
-            raise Refusal(f"A polynomial's degree is limited to {MAX_POLYNOMIAL_DEGREE}. Other bases go up to 200.")
+            raise Refusal(DEGREE_TOO_HIGH)
         terms = self.term_count(is_plain)
         what = f"Degree {self.degree} on {len(is_plain):,} features makes {terms:,} terms"
         if terms > MAX_TERMS:

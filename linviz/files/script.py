@@ -108,18 +108,13 @@ def _data(request: FitRequest, rows: Rows) -> str:
     if len(sets) * len(data) > READABLE_CELLS:
         lines.append(_packed(data, sets))
     else:
-        columns = (listed(_cells(values), f"    {name!r}: np.array(", "),") for name, values in data.items())
+        columns = (listed(values.tolist(), f"    {name!r}: np.array(", "),") for name, values in data.items())
         lines += ["data = {", *columns, "}"]
         all_train = (rows.sets == TRAIN).all()
         lines.append(
             f'sets = np.full({len(sets)}, "train")' if all_train else listed(sets.tolist(), "sets = np.array(", ")")
         )
     return block(*lines, 'train = sets == "train"')
-
-
-def _cells(values: NDArray[np.generic]) -> list[object]:
-    cells: list[object] = values.tolist()
-    return cells
 
 
 def _packed(data: dict[str, NDArray[np.generic]], sets: NDArray[np.generic]) -> str:

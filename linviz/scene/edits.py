@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from linviz.catalog import model_named
 from linviz.catalog.common import BASIS, DEGREE, INTERCEPT, STANDARDIZE
 from linviz.catalog.parameters import Parameter, Value
-from linviz.core.features import MAX_POLYNOMIAL_DEGREE
+from linviz.core.features import DEGREE_TOO_HIGH, MAX_POLYNOMIAL_DEGREE
 from linviz.core.notices import Refusal
 from linviz.scene.scene import BY_HAND, Columns, Pin, Scene, Transform
 from linviz.scene.sources import default_features
@@ -31,7 +31,7 @@ def set_value(scene: Scene, parameter: Parameter[Value], value: Value) -> Scene:
     settings = scene.settings.set(parameter, parameter.check(value))
     if settings[BASIS] == "polynomial" and settings[DEGREE] > MAX_POLYNOMIAL_DEGREE:
         if parameter.name == DEGREE.name:
-            raise Refusal(f"A polynomial's degree is limited to {MAX_POLYNOMIAL_DEGREE}. Other bases go up to 200.")
+            raise Refusal(DEGREE_TOO_HIGH)
         settings = settings.set(DEGREE, MAX_POLYNOMIAL_DEGREE)
     # Centers placed by hand would overrule a new count or seed.
     restarts = scene.task == "clustering" and parameter.kind == "integer" and value != scene.settings[parameter]
