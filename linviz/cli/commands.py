@@ -14,7 +14,8 @@ from linviz.cli import answers, reports
 from linviz.cli.answers import Answer
 from linviz.cli.options import add_model_flags, load
 from linviz.cli.pictures import add_render_flags, add_window_flags, open_window, render
-from linviz.cli.reading import add_reading_flags, read_options, table_json, table_text
+from linviz.cli.reading import add_reading_flags, read_options
+from linviz.cli.table_report import table_json, table_text
 from linviz.core.notices import Refusal
 from linviz.files.latex import equation_latex
 from linviz.files.library import bundled_lesson, examples, lesson_files

@@ -1,23 +1,18 @@
-"""The flags that say how to read a table, and the report of how it was read."""
+"""The flags that say how to read a table."""
 
 import argparse
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import TypeVar
 
-import numpy as np
-
 from linviz.core.notices import Refusal
-from linviz.files.reading import DELIMITERS, NO_HEADER, Reading, ReadOptions
-from linviz.files.reading.findings import amount
+from linviz.files.reading import DELIMITERS, NO_HEADER, ReadOptions
 from linviz.files.reading.options import DateOrder, DecimalMark
-from linviz.scene.table import Column, ColumnKind
+from linviz.scene.table import ColumnKind
 
 Choice = TypeVar("Choice")
 DECIMALS: dict[str, DecimalMark] = {"point": ".", "comma": ",", ".": ".", ",": ","}
 DATE_ORDERS: dict[str, DateOrder] = {"day-first": "day-first", "month-first": "month-first"}
 KINDS: dict[str, ColumnKind] = {"number": "number", "text": "text", "date": "date"}
-MOST_COLUMNS_LISTED = 100
 
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
@@ -51,48 +46,6 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
     )
 
 
-def table_json(reading: Reading) -> dict[str, object]:
-    columns = reading.table.columns
-    return {
-        "rows": len(reading.table),
-        "columns": [column.name for column in columns],
-        "kinds": [column.kind for column in columns],
-        "missing": [_missing_count(column) for column in columns],
-        "index_columns": [column.name for column in columns if column.is_index],
-        "read_as": asdict(reading.detected) | {"kinds": dict(reading.detected.kinds)},
-        "sheets": list(reading.sheets),
-        "needs_review": reading.needs_review,
-        "notices": [notice._asdict() for notice in reading.notices],
-    }
-
-
-def table_text(reading: Reading) -> str:
-    table, used = reading.table, reading.detected
-    delimiter_names = {mark: name for name, mark in DELIMITERS.items()}
-    settings = {
-        "sheet": used.sheet if reading.sheets else None,
-        "encoding": used.encoding,
-        "delimiter": used.delimiter and delimiter_names.get(used.delimiter, used.delimiter),
-        "decimal": used.decimal and ("point" if used.decimal == "." else "comma"),
-        "header row": used.header_row or "none",
-        "last row": used.last_row,
-        "date order": used.date_order,
-    }
-    listed = table.columns[:MOST_COLUMNS_LISTED]
-    width = max(len(column.name) for column in listed)
-    lines = [
-        f"{amount(len(table), 'row')}, {amount(len(table.columns), 'column')}",
-        "; ".join(f"{name}: {value}" for name, value in settings.items() if value),
-        "",
-        *(f"  {column.name:{width}}  {column.kind:6}  {_summary(column)}" for column in listed),
-    ]
-    if unlisted := len(table.columns) - len(listed):
-        lines.append(f"  and {amount(unlisted, 'more column')}")
-    if reading.notices:
-        lines += ["", *(f"Note: {notice.message}" for notice in reading.notices)]
-    return "\n".join(lines)
-
-
 def _choice(flag: str, text: str, choices: Mapping[str, Choice]) -> Choice:
     if text.lower() not in choices:
         raise Refusal(f"{flag} takes {' or '.join(name for name in choices if len(name) > 1)}, not “{text}”.")
@@ -110,20 +63,3 @@ def _kind(text: str) -> tuple[str, ColumnKind]:
     if not name:
         raise Refusal(f"--kind takes COLUMN=KIND, such as zip=text, not “{text}”.")
     return name, _choice("--kind", kind, KINDS)
-
-
-def _missing_count(column: Column) -> int:
-    return int(np.isnan(column.values).sum())
-
-
-def _summary(column: Column) -> str:
-    if column.is_empty:
-        return "empty"
-    if column.kind == "text":
-        more = ", …" if len(column.levels) > 4 else ""
-        parts = [f"{amount(len(column.levels), 'label')}: {', '.join(column.levels[:4])}{more}"]
-    else:
-        parts = [f"{column.text(np.nanmin(column.values))} to {column.text(np.nanmax(column.values))}"]
-    if missing := _missing_count(column):
-        parts.append(f"{missing:,} missing")
-    return "; ".join([*parts, "row names"] if column.is_index else parts)

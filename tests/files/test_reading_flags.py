@@ -5,7 +5,8 @@ import json
 
 import pytest
 
-from linviz.cli.reading import add_reading_flags, read_options, table_json, table_text
+from linviz.cli.reading import add_reading_flags, read_options
+from linviz.cli.table_report import table_json, table_text
 from linviz.core.notices import Refusal
 from linviz.files.reading import NO_HEADER, ReadOptions, read_text
 

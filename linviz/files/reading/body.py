@@ -9,11 +9,12 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
+from linviz.analysis.numbers import count_of
 from linviz.core.arrays import Indices, Matrix
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
 from linviz.files.reading.cells import Cells
-from linviz.files.reading.findings import Findings, amount, first_of
+from linviz.files.reading.findings import Findings, first_of
 from linviz.files.reading.header import Top
 from linviz.files.reading.options import SPACES, WIDE_SPACES
 from linviz.files.reading.records import Cursor, is_comment
@@ -83,7 +84,7 @@ class Body:
         for code, tally in self._irregular.items():
             sentence, review = IRREGULAR_ROWS[code]
             where = first_of(tally.count, tally.line, tally.text)
-            findings.add(code, sentence.format(rows=amount(tally.count, "row"), where=where), review=review)
+            findings.add(code, sentence.format(rows=count_of(tally.count, "row"), where=where), review=review)
 
     def _stripped(self, column: int) -> list[str]:
         return [spelling.strip() for spelling in self._spellings[column]]

@@ -11,10 +11,11 @@ from typing import TypeVar
 
 import numpy as np
 
+from linviz.analysis.numbers import count_of
 from linviz.core.pacing import checkpoint
 from linviz.files.reading.cells import Cells
 from linviz.files.reading.dates import Date, number_as_date, parse_date
-from linviz.files.reading.findings import Findings, amount, quoted
+from linviz.files.reading.findings import Findings, quoted
 from linviz.files.reading.labels import text_column
 from linviz.files.reading.numbers import Number, is_missing, parse_number, proven_mark
 from linviz.files.reading.options import DateOrder, DecimalMark, ReadOptions
@@ -58,8 +59,9 @@ class Judge:
                 others = [here and not fits for here, fits in zip(present, chosen, strict=True)]
                 self.findings.add(
                     "read-as-text",
-                    f"{quoted(name)} has some {kind}s but was read as text, for {amount(cells.count(others), 'cell')} "
-                    f"of other kinds {cells.where(others)}. To make those missing, use --kind {name}={kind}.",
+                    f"{quoted(name)} has some {kind}s but was read as text, for "
+                    f"{count_of(cells.count(others), 'cell')} of other kinds {cells.where(others)}. "
+                    f"To make those missing, use --kind {name}={kind}.",
                     review=True,
                 )
         return text_column(name, cells, self.options.missing, False, self.findings)
@@ -74,7 +76,7 @@ class Judge:
         values = [number.under(mark) if number else math.nan for number in numbers]
         self._report_odd(name, cells, present, values, "number")
         if count := cells.count(infinite := list(map(math.isinf, values))):
-            message = f"In {quoted(name)}, {amount(count, 'infinite cell')} became missing {cells.where(infinite)}."
+            message = f"In {quoted(name)}, {count_of(count, 'infinite cell')} became missing {cells.where(infinite)}."
             self.findings.add("infinite-cells", message)
         column = cells.values([math.nan if math.isinf(value) else value for value in values])
         if self._missing_numbers:
@@ -98,7 +100,7 @@ class Judge:
         with_unit = [bool(number and number.unit == unit) for number in numbers]
         self.findings.add(
             "unit-dropped",
-            f"In {quoted(name)}, read {amount(cells.count(with_unit), 'number')} as written, without the "
+            f"In {quoted(name)}, read {count_of(cells.count(with_unit), 'number')} as written, without the "
             f"{quoted(unit)} {cells.where(with_unit)}.",
             review=bool(cells.plain_count()) or any(number and number.value and not number.unit for number in numbers),
         )
@@ -117,7 +119,7 @@ class Judge:
                 example = next(number for number in numbers if number and number.other_value is not None)
                 self.findings.add(
                     "ambiguous-number",
-                    f"In {quoted(name)}, {amount(cells.count(ambiguous), 'cell')} can be read in two ways "
+                    f"In {quoted(name)}, {count_of(cells.count(ambiguous), 'cell')} can be read in two ways "
                     f"{cells.where(ambiguous)}. That one was read as {example.under(mark):g}; "
                     f"for the other way, use --decimal {other}.",
                     review=True,
@@ -126,7 +128,7 @@ class Judge:
             self.findings.add(
                 "mixed-decimals",
                 f"In {quoted(name)}, the decimal mark is “{mark}”, but the other one was read in "
-                f"{amount(count, 'cell')} {cells.where(other_way)}. Check --decimal.",
+                f"{count_of(count, 'cell')} {cells.where(other_way)}. Check --decimal.",
                 review=True,
             )
         if any(ambiguous) or proven_mark(numbers):
@@ -151,7 +153,7 @@ class Judge:
         if not (lead or is_dotted or self.options.date_order):
             self.findings.add(
                 "ambiguous-date",
-                f"In {quoted(name)}, {amount(cells.count(depends), 'date')} can be read in two ways "
+                f"In {quoted(name)}, {count_of(cells.count(depends), 'date')} can be read in two ways "
                 f"{cells.where(depends)}. They were read {order}; for the other way, use --date-order "
                 f"{'month-first' if is_day_first else 'day-first'}.",
                 review=True,
@@ -164,7 +166,7 @@ class Judge:
         if count := cells.count(odd):
             self.findings.add(
                 "odd-cells",
-                f"In {quoted(name)}, {amount(count, 'cell')} could not be read as a {kind} and became missing "
+                f"In {quoted(name)}, {count_of(count, 'cell')} could not be read as a {kind} and became missing "
                 f"{cells.where(odd)}. To keep every cell as a label, use --kind {name}=text.",
                 review=True,
             )

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from linviz.analysis.numbers import count_of
 from linviz.core.notices import Notice
 
 MOST_PER_CODE = 10
@@ -23,15 +24,11 @@ class Findings:
     def notices(self) -> tuple[Notice, ...]:
         """A wide table can have the same fault in thousands of columns, so only the first few are spelled out."""
         rest = [
-            Notice(code, f"Likewise ({code}) for {amount(count - MOST_PER_CODE, 'more column')}.")
+            Notice(code, f"Likewise ({code}) for {count_of(count - MOST_PER_CODE, 'more column')}.")
             for code, count in self._counts.items()
             if count > MOST_PER_CODE
         ]
         return (*self._notices, *rest)
-
-
-def amount(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def quoted(text: str) -> str:

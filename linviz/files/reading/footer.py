@@ -4,8 +4,9 @@ import re
 
 import numpy as np
 
+from linviz.analysis.numbers import count_of
 from linviz.core.arrays import Indices
-from linviz.files.reading.findings import Findings, amount, first_of
+from linviz.files.reading.findings import Findings, first_of
 from linviz.files.reading.profile import Profile, is_word
 from linviz.files.reading.records import Cursor, Record, at_line, is_comment, record_of
 from linviz.scene.table import Column
@@ -30,7 +31,7 @@ def find_end(body: Cursor, delimiter: str, profile: Profile, last_row: int | Non
     if footer:
         findings.add(
             "footer-skipped",
-            f"Skipped {amount(len(footer), 'line')} of totals or notes below the table "
+            f"Skipped {count_of(len(footer), 'line')} of totals or notes below the table "
             f"{first_of(len(footer), footer[0].line, footer[0].text)}. To keep more, use --last-row {footer[-1].line}.",
             review=any(profile.values(record) for record in footer),
         )
@@ -43,7 +44,7 @@ def report_totals(columns: list[Column], lines: Indices, findings: Findings) -> 
         codes = [code for code, level in enumerate(column.levels) if TOTAL.fullmatch(level)]
         if len(rows := np.flatnonzero(np.isin(column.values, codes))):
             where = first_of(len(rows), lines[rows[0]], column.text(column.values[rows[0]]))
-            findings.add("totals-kept", f"Kept {amount(len(rows), 'row')} that may be totals {where}.", review=True)
+            findings.add("totals-kept", f"Kept {count_of(len(rows), 'row')} that may be totals {where}.", review=True)
             return
     numbers = [column.values for column in columns[:50] if column.kind == "number" and not column.is_index]
     numbers = [values for values in numbers if values[-1] != 0 and not np.isnan(values[-1])]

@@ -5,8 +5,9 @@ import unicodedata
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise, takewhile
 
+from linviz.analysis.numbers import count_of
 from linviz.core.notices import Refusal
-from linviz.files.reading.findings import Findings, amount, first_of, quoted
+from linviz.files.reading.findings import Findings, first_of, quoted
 from linviz.files.reading.numbers import UNIT
 from linviz.files.reading.options import NO_HEADER, SPACES, WIDE_SPACES
 from linviz.files.reading.profile import Profile, is_value, reach
@@ -63,7 +64,7 @@ def find_top(text: str, delimiter: str, header_row: int | None, findings: Findin
     if units:
         findings.add(
             "units-skipped",
-            f"Skipped {amount(len(units), 'row')} of units or further names below the header "
+            f"Skipped {count_of(len(units), 'row')} of units or further names below the header "
             f"{first_of(len(units), units[0].line, units[0].text)}. If the names are there, use --header-row.",
             review=not _looks_like_units(units[0]),
         )
@@ -176,7 +177,7 @@ def _names(header: Record, rows: list[Record], profile: Profile, findings: Findi
         is_sure = has_row_names and (firsts[:3] == ["1", "2", "3"] and header.text.startswith('"'))
         findings.add(
             "short-header",
-            f"The header on line {header.line} has {amount(len(names), 'name')} for {profile.reach} columns. "
+            f"The header on line {header.line} has {count_of(len(names), 'name')} for {profile.reach} columns. "
             + (
                 "The first column was taken for row names, as R writes them."
                 if has_row_names
@@ -212,7 +213,7 @@ def _report_title(above: list[Record], header: Record | None, profile: Profile, 
         prose = [record for record in above if not record.text.startswith("#")]
         findings.add(
             "title-skipped",
-            f"Skipped {amount(len(above), 'line')} above the table {first_of(len(above), above[0].line, above[0].text)}"
-            ". If the table starts elsewhere, use --header-row.",
+            f"Skipped {count_of(len(above), 'line')} above the table "
+            f"{first_of(len(above), above[0].line, above[0].text)}. If the table starts elsewhere, use --header-row.",
             review=any(header is None or len(record.filled) >= max(profile.filled - 1, 2) for record in prose),
         )

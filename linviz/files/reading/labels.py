@@ -4,8 +4,9 @@ import math
 import re
 import unicodedata
 
+from linviz.analysis.numbers import count_of
 from linviz.files.reading.cells import Cells
-from linviz.files.reading.findings import Findings, amount, quoted
+from linviz.files.reading.findings import Findings, quoted
 from linviz.scene.table import Column, in_label_order
 
 # Fewer than among numbers: "None", "unknown" and "-" are as often real answers.
@@ -37,13 +38,13 @@ def _without_missing(name: str, cells: Cells, labels: list[str], findings: Findi
     if count := cells.count(chosen := [label in absent for label in labels]):
         findings.add(
             "missing-labels",
-            f"In {quoted(name)}, took {amount(count, 'cell')} for missing {cells.where(chosen)}. "
+            f"In {quoted(name)}, took {count_of(count, 'cell')} for missing {cells.where(chosen)}. "
             f"If that is a label, use --kind {name}=text.",
         )
     if count := cells.count(chosen := [label in ("NA", "None") and label not in absent for label in labels]):
         findings.add(
             "doubtful-label",
-            f"In {quoted(name)}, took {amount(count, 'cell')} for a label {cells.where(chosen)}. "
+            f"In {quoted(name)}, took {count_of(count, 'cell')} for a label {cells.where(chosen)}. "
             f"If that means missing, use --missing {labels[chosen.index(True)]}.",
         )
     return ["" if label in absent else label for label in labels]
@@ -58,7 +59,7 @@ def _report_lookalikes(name: str, cells: Cells, labels: list[str], findings: Fin
     if count := cells.count(chosen):
         findings.add(
             "similar-labels",
-            f"In {quoted(name)}, found {amount(count, 'cell')} with a label that differs from another, such as "
+            f"In {quoted(name)}, found {count_of(count, 'cell')} with a label that differs from another, such as "
             f"{quoted(commonest[keys[chosen.index(True)]])}, only in letter case or form {cells.where(chosen)}. "
             "They count as different labels.",
         )

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from linviz.files.reading.findings import Findings, amount, quoted
+from linviz.analysis.numbers import count_of
+from linviz.files.reading.findings import Findings, quoted
 from linviz.files.reading.labels import clean_label
 from linviz.scene.table import Column
 
@@ -33,7 +34,7 @@ def unique_names(written: list[str], findings: Findings) -> list[str]:
     if renamed:
         findings.add(
             "duplicate-names",
-            f"Numbered {amount(len(renamed), 'column')} whose name was taken; the first is now {quoted(renamed[0])}.",
+            f"Numbered {count_of(len(renamed), 'column')} whose name was taken; the first is now {quoted(renamed[0])}.",
         )
     return names
 

@@ -45,10 +45,6 @@ class Cursor:
             self.line += 1
             yield self.text[start : self.position]
 
-    def move_to(self, position: int) -> None:
-        self.line += self.text.count("\n", self.position, position)
-        self.position = position
-
     def rows(self, delimiter: str, end: int) -> Iterator[tuple[int, list[str]]]:
         """Move on to `end`, giving each record's first line number and its unstripped cells."""
         line = self.line
