@@ -92,7 +92,7 @@ def _within_reach(columns: Matrix, low: Matrix, high: Matrix, k: int, metric: st
     # The difference of two squared distances is linear in the query, so it is least at a corner: a sharper test.
     below, above = below**2, above**2
     least = np.minimum(below[:, None] - below[:, best, None], above[:, None] - above[:, best, None]).sum(axis=0)
-    return np.asarray(least.min(axis=0) <= 4 * TIE * at_most**2)
+    return np.asarray(~(least.min(axis=0) > 4 * TIE * at_most**2))  # what has overflowed rules out nothing
 
 
 def _tree_groups(points: Matrix, queries: Matrix, k: int, metric: str) -> Iterator[tuple[Indices, Indices]]:

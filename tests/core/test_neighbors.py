@@ -67,3 +67,8 @@ def test_memory_answers_exact_matches_only():
     design = np.array([[0.0, 1], [2, 3], [2, 3], [2, 3]])
     scores = recall(design, np.array([1, 0, 1, 0]), 2, np.array([[-0.0, 1], [2, 3], [2, 3 + 1e-15]]))
     assert_allclose(scores, [[0, 1], [2 / 3, 1 / 3], [-np.inf, -np.inf]])
+
+
+def test_from_so_far_that_distances_overflow_all_rows_tie():
+    with np.errstate(all="ignore"):
+        assert Neighbors(np.arange(5.0)[:, None], np.arange(5.0)).predict(np.array([[1e200]]), 2) == [2]
