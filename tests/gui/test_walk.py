@@ -18,6 +18,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer, qInstallMessageH
 from PySide6.QtWidgets import QApplication
 
 from linviz.catalog import models
+from linviz.files.library import bundled_lesson, lesson_files
 from linviz.files.scenes import save_lesson
 from linviz.gui import engine
 from linviz.gui.commands import TOOLS
@@ -77,6 +78,20 @@ def compare_once_settled(walker, seconds):
     return True
 
 
+def everything(window):
+    """The names of what a long walk must come by."""
+    settings = (parameter for model in models().values() for parameter in model.parameters)
+    entries = (entry.text() for menu in window.menus.values() for entry in menu.actions())
+    lessons = (bundled_lesson(name).title for name in lesson_files())
+    names = (one.name for one in (*models().values(), *all_views(), *settings))
+    return {*names, *entries, *lessons, *(tool for tool, *_ in TOOLS)} - {"", "&Quit"}
+
+
+def in_use(app):
+    settings, lesson = app.scene.settings, app.session.work.lesson
+    return {settings.model, *dict(settings.pairs), *app.views, app.session.focus.tool, lesson and lesson.title}
+
+
 def log_qt_message(kind, context, message):
     """Except those about being offscreen, and about a drag that leaves the window."""
     if not message.startswith(("This plugin does not support", "Mouse event at")):
@@ -130,7 +145,7 @@ def walk(walker, count, caplog):
             compared.append(compare_once_settled(walker, PATIENCE_SECONDS))
         check_words(app.window)
         assert not [record for record in caplog.records if record.levelno >= logging.ERROR], f"at action {done}"
-        seen |= {app.scene.settings.model, app.session.focus.tool, *app.views}
+        seen |= in_use(app)
         if done % max(count // SAMPLES, 100) == 0:
             samples.append(usage(app.window))
             tally = f"{walker.kills} kills, {sum(compared)} of {len(compared)} compared"
@@ -146,7 +161,7 @@ def walk(walker, count, caplog):
     assert set(multiprocessing.active_children()) <= set(others)
 
     if count >= LONG:
-        assert seen >= {*models(), *(view.name for view in all_views()), *(tool for tool, *_ in TOOLS)}
+        assert not everything(app.window) - seen - {name for topic, name in walker.tried if topic == "menu"}
         # Each depends on the scene of the moment, so it is the floor that must not rise.
         earlier, last = samples[SAMPLES // 2 : -SAMPLES // 4], samples[-SAMPLES // 4 :]
         for at, name in enumerate(Usage._fields):

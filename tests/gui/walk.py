@@ -202,7 +202,6 @@ class Walker:
             x, y = mark.x[row := self.random.randrange(len(mark.x))], mark.y[row]
         at = layout.point(x, y) if layout.rect.contains(layout.point(x, y)) else layout.rect.center()
         self.trail[-1].append(f"{canvas.plot.view.name} at {x:.3g}, {y:.3g}")
-        self.tried["tool", self.app.session.focus.tool] += 1
         return canvas.mapTo(self.window, (at * canvas.zoom).toPoint())
 
     def click(self):
