@@ -40,6 +40,7 @@ def settled(window):
 def opened(work, size=(1440, 900)):
     window = Window(work)
     window.start()
+    window.showNormal()
     window.resize(*size)
     return settled(window)
 

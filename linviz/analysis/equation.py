@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from linviz.analysis.fit import Fit, fit, training_for
-from linviz.analysis.jobs import analysis
+from linviz.analysis.jobs import Job, analysis
 from linviz.analysis.numbers import number
 from linviz.analysis.requests import FitRequest, Sample
 from linviz.analysis.rows import usable_rows
-from linviz.analysis.training import training
-from linviz.core.arrays import Matrix
+from linviz.analysis.training import Solution, training
+from linviz.core.arrays import Matrix, Vector
 from linviz.core.bases import AdditiveBasis
 from linviz.core.features import Expansion, Features, Scaling
 from linviz.core.monomials import Monomials
@@ -30,21 +30,24 @@ class Equation(NamedTuple):
     """The intercept's row, then one per term; one column per weight vector."""
     digits: int
     definitions: tuple[str, ...]
+    spreads: Vector
+    """How far each term varies over the training rows."""
 
     @property
     def terms_used(self) -> int:
         return int(self.coefficients[1:].any(axis=1).sum())
 
     def lines(self, most_terms: int = 10**9) -> list[str]:
-        """Past `most_terms`, a line says how many are left out."""
+        """Past `most_terms`, a line keeps those that move it most, and says how many are left out."""
         lines = []
         for side, coefficients in zip(self.sides, self.coefficients.T, strict=True):
             used = np.flatnonzero(coefficients)
+            sizes = np.append(np.inf, np.abs(coefficients[1:]) * self.spreads)[used]
             # No-break spaces keep a sign, its number and its term on one line.
             parts = [
                 f"{'−' if coefficients[i] < 0 else '+'}\xa0{number(abs(coefficients[i]), self.digits)}"
                 + (f"\xa0{self.terms[i - 1]}" if i else "")
-                for i in used[: most_terms + 1]
+                for i in np.sort(used[np.argsort(-sizes, kind="stable")[: most_terms + 1]])
             ]
             if len(used) > len(parts):
                 parts.append(f"+\xa0{len(used) - len(parts):,}\xa0more\xa0terms")
@@ -83,35 +86,38 @@ def basis_definitions(features: Features, inputs: tuple[str, ...], digits: int =
 
 
 @analysis
-def equation(request: FitRequest) -> Equation:
-    return equation_in(request, fit(request).encoding.names)
+def equation(request: FitRequest, source: Job | None = None) -> Equation:
+    """Of the fit, or of the solution that `source` yields."""
+    return equation_in(request, fit(request).encoding.names, source)
 
 
-def equation_in(request: FitRequest, names: tuple[str, ...]) -> Equation:
+def equation_in(request: FitRequest, names: tuple[str, ...], source: Job | None = None) -> Equation:
     """With these names for the inputs."""
     result, inputs = fit(request), training_for(request).inputs
-    solution = result.solution
+    solution: Solution = source.result() if source else result.solution
     features, inputs = solution.features, inputs[:: math.ceil(len(inputs) / PROBED_ROWS)]
     sides = _sides(result)
     is_curved = isinstance(features.basis, Monomials) and features.expansion.degree > 1
     if not (is_curved and features.expansion.standardize):
         coefficients = solution.coefficients.reshape(-1, len(sides))
-        digits = _digits_needed(features.terms(inputs), coefficients)
+        digits = _digits_needed(terms := features.terms(inputs), coefficients)
         # Raw powers of years cancel beyond what doubles hold; the same fit in z does not.
         if digits < 13 or not isinstance(solution.basis, OrthogonalPolynomials):
             definitions = basis_definitions(features, names, digits + 2)
-            return Equation(sides, tuple(data_terms(features, names)), coefficients, digits, tuple(definitions))
+            written = tuple(data_terms(features, names))
+            return Equation(sides, written, coefficients, digits, tuple(definitions), np.ptp(terms, axis=0))
     scaling: Scaling
     if isinstance(solution.basis, OrthogonalPolynomials):
         scaling, coefficients = solution.basis.scaling, solution.basis.z_coefficients(solution.step.weights)
     else:
         scaling, coefficients = features.input_scaling, features.term_coefficients(solution.weights)
     coefficients = coefficients.reshape(-1, len(sides))
-    digits = _digits_needed(features.basis.expand(scaling(inputs)), coefficients)
+    digits = _digits_needed(terms := features.basis.expand(scaling(inputs)), coefficients)
     variables = _variables("z", names, features)
     scaled = zip(variables, names, scaling.shift, scaling.scale, strict=True)
     definitions = [_scaled(z, x, mean, sd, digits + 1) for z, x, mean, sd in scaled]
-    return Equation(sides, tuple(features.basis.names(variables)), coefficients, digits, tuple(definitions))
+    written = tuple(features.basis.names(variables))
+    return Equation(sides, written, coefficients, digits, tuple(definitions), np.ptp(terms, axis=0))
 
 
 def _is_additive(features: Features) -> bool:

@@ -149,6 +149,8 @@ def _score(solution: Solution, predicted: Vector, actual: Vector) -> Score:
     if solution.features.expansion.intercept != "none":
         actual = actual - actual.mean() if np.ptp(actual) else 0 * actual
     total = float(actual @ actual)
+    # What rounding leaves of an exact fit, or of one that explains nothing, is no result.
+    squares = 0.0 if squares < 1e-26 * total else total if abs(squares - total) < 1e-14 * total else squares
     return Score(len(actual), squares / len(actual), 1 - squares / total if total else None)
 
 

@@ -77,8 +77,7 @@ def step_caption(request: FitRequest, step: int) -> str:
     index = run.clamped(step)
     state, count = run.steps[index], run.numbers[index]
     name = state.label or ("start" if index == 0 and len(run.steps) > 1 else "")
-    parts = [f"step {count:,}" if count != index else "", name, f"objective {number(state.objective, 5)}"]
-    return ", ".join(filter(None, parts))
+    return f"{count:,} of {run.numbers[-1]:,}: {name}{', ' * bool(name)}objective {number(state.objective, 5)}"
 
 
 @analysis

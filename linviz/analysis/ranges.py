@@ -86,7 +86,10 @@ def _grid(kind: str, low: float, high: float, count: int) -> tuple[float, ...]:
 
 @analysis
 def _curve_degree(request: FitRequest) -> int:
-    return highest_degree(request, CURVE_TERMS if request.model.task == "regression" else CURVE_TERMS // 4)
+    highest = highest_degree(request, CURVE_TERMS if request.model.task == "regression" else CURVE_TERMS // 4)
+    if request.settings[BASIS] == "polynomial":  # far past interpolation, powers only squeeze the rest of the curve
+        return min(highest, max(2 * (interpolating_degree(request) or highest), 6))
+    return highest
 
 
 @analysis

@@ -60,7 +60,7 @@ class KMeans(Model):
         return [Notice("k-capped", message)] if used < k and problem.start is None else []
 
     def equivalent(self, problem: Problem, settings: Settings) -> str:
-        return f"KMeans(n_clusters={settings[CLUSTERS]}, n_init={RESTARTS})"
+        return f"KMeans(n_clusters={settings[CLUSTERS]}, n_init={RESTARTS})" if problem.start is None else ""
 
     def script(self, problem: Problem, settings: Settings) -> str:
         return block(

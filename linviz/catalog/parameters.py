@@ -32,6 +32,8 @@ class Parameter(Generic[T]):
     choices: tuple[tuple[str, str], ...] = ()
     """Pairs of value and title."""
     symbol: str = ""
+    zero: str = ""
+    """What a field shows in place of 0, where that is no quantity."""
     applies: Callable[["Values"], bool] = field(default=lambda values: True, compare=False)
     """Whether the setting has any effect, given the others."""
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from linviz.catalog.model import Task
 from linviz.files.reading import read_text
 from linviz.files.scenes import SUFFIX, decode
-from linviz.scene.scene import Dataset, Lesson, Scene, Split
+from linviz.scene.scene import Dataset, Display, Lesson, Scene, Split
 from linviz.scene.sources import FIRST_MODEL, scene_of, with_split
 
 
@@ -44,7 +44,8 @@ def example_scene(name: str) -> Scene:
     data = Dataset(example.title, table, credit=example.credit, image=example.image)
     scene = scene_of(with_split(data, Split(column=example.split)), example.target, FIRST_MODEL[example.task])
     features = example.features or scene.columns.features
-    return replace(scene, columns=replace(scene.columns, features=features, label=example.label))
+    display = Display(("weight-images", "confusion", "error")) if example.image else scene.display
+    return replace(scene, columns=replace(scene.columns, features=features, label=example.label), display=display)
 
 
 @cache

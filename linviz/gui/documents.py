@@ -17,8 +17,9 @@ from linviz.gui.messages import Banners, Offer
 from linviz.gui.preferences import Preferences, data_folder
 from linviz.gui.session import Session
 from linviz.scene.history import Work
+from linviz.scene.lessons import add_step, edit_step, go_to
 from linviz.scene.scene import Lesson, Scene
-from linviz.scene.sources import open_table, opening_scene
+from linviz.scene.sources import open_example, open_table, opening_scene
 
 AUTOSAVE_AFTER_MS = 700
 SCENE_FILTER = f"linviz scenes and lessons (*{SUFFIX})"
@@ -66,7 +67,7 @@ class Documents(QObject):
             self.show(bundled_lesson(name))
 
     def open_example(self, name: str) -> None:
-        self.show_table(example_scene(name))
+        self._show_data(open_example(self._session.scene, example_scene(name)))
 
     def open_scene(self, path: Path) -> None:
         def take(lesson: Lesson) -> None:
@@ -82,10 +83,16 @@ class Documents(QObject):
         self._session.start_over(Work.of(lesson))
 
     def show_table(self, opened: Scene) -> None:
+        self._show_data(open_table(self._session.scene, opened))
+
+    def _show_data(self, scene: Scene) -> None:
         """The drawn points stay, and undo leads back. The table is no longer the scene file's, so Save asks anew."""
+        data = self._session.scene.data
+        if not data.recipe and data.original is not None and not self.may_replace():
+            return
         work, was_modified = self._session.work, self.is_modified
         self._banners.withdraw("file")
-        self._session.revise(replace(work, scene=open_table(work.scene, opened)))
+        self._session.revise(replace(work, scene=scene))
         self._session.set_focus(tool="select")
         if work.lesson is None:
             self.path, self._saved = None, self._saved if was_modified else self._session.work.as_saved
@@ -111,7 +118,9 @@ class Documents(QObject):
         if not self.is_modified:
             return True
         answers = Answer.Save | Answer.Discard | Answer.Cancel
-        box = QMessageBox(QMessageBox.Icon.Question, "linviz", "Save your changes first?", answers, self._window)
+        text = f"Save your changes to {self.path.name} first?" if self.path else "Save your changes first?"
+        box = QMessageBox(QMessageBox.Icon.Question, "linviz", text, answers, self._window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         answer = box.exec()
         return self.save() if answer == Answer.Save else answer == Answer.Discard
@@ -140,8 +149,27 @@ class Documents(QObject):
 
         self.loader.load("the autosaved work", work.load, take, self.complain)
 
+    def _settled(self, work: Work) -> Work | None:
+        """The scene on screen may be a class's scribbles or the next step's table, so it replaces no step unasked."""
+        if work.lesson is None or work.as_saved == work.lesson:
+            return work
+        text = f"The scene on screen differs from step {work.index + 1}, “{work.step.title}”. What should be saved?"
+        box = QMessageBox(QMessageBox.Icon.Question, "linviz", text, Answer.Cancel, self._window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        choices = {
+            "Add it as a step": add_step(work, work.scene),
+            "Update the step": edit_step(work, scene=work.scene),
+            "The step as it was": go_to(work, work.index),
+        }
+        buttons = {box.addButton(title, QMessageBox.ButtonRole.ActionRole): one for title, one in choices.items()}
+        box.setDefaultButton(next(iter(buttons)))
+        box.exec()
+        box.deleteLater()
+        return next((one for button, one in buttons.items() if button is box.clickedButton()), None)
+
     def _save_to(self, path: Path) -> bool:
-        work = self._session.work
+        if (work := self._settled(self._session.work)) is None:
+            return False
         try:
             save_lesson(work.as_saved, path)
         except Refusal as refusal:

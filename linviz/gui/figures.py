@@ -120,7 +120,7 @@ def _write_pdf(pages: Sequence[Page], figure: Figure, buffer: QBuffer) -> None:
 
 def _paint_page(painter: QPainter, page: Page, figure: Figure) -> None:
     easel = Easel(painter, theme_named(figure.theme))
-    shrink = 0.8 if len(page.plots) == 1 else 1.0
+    shrink = 0.8 if len(page.plots) == 1 or page.title else 1.0
     zoom = max(1.0, min(figure.width / NATURAL_SIZE[0], figure.height / NATURAL_SIZE[1]) / shrink)
     painter.fillRect(QRectF(0, 0, figure.width, figure.height), easel.theme.color("paper"))
     painter.scale(zoom, zoom)

@@ -11,7 +11,7 @@ from linviz.core.notices import Notice
 from linviz.files.opening import is_scene_file
 from linviz.files.reading import Reading, ReadOptions, preview_table, read_table, read_text
 from linviz.files.scenes import SUFFIX
-from linviz.gui.dialogs.import_preview import ImportPreview
+from linviz.gui.dialogs.import_preview import ImportPreview, with_controls_named
 from linviz.gui.documents import Documents
 from linviz.gui.messages import Banners
 from linviz.gui.preferences import Preferences
@@ -39,38 +39,39 @@ class Importer:
         if is_scene_file(path):
             self._documents.open_scene(path)
         else:
-            self._read(path, ReadOptions(), is_reviewed=False)
+            self._read(path, ReadOptions())
 
     def take(self, dropped: QMimeData) -> None:
         """Files, or cells copied from a spreadsheet."""
         if files := [url.toLocalFile() for url in dropped.urls() if url.isLocalFile()]:
             self.open(Path(files[0]))
         elif dropped.text().strip():
-            self._read(dropped.text(), ReadOptions(), is_reviewed=False)
+            self._read(dropped.text(), ReadOptions())
         else:
             self._documents.complain("There is no table to paste. Copy some cells in a spreadsheet first.")
 
     def report(self, source: Path | str | None, notices: Sequence[Notice], options: ReadOptions | None) -> None:
         """All that was set aside or guessed stays in sight until the user closes it."""
         more = [f"… and {len(notices) - NOTICES_SHOWN} more."] * (len(notices) > NOTICES_SHOWN)
-        text = "\n".join([*(notice.message for notice in notices[:NOTICES_SHOWN]), *more])
+        text = "\n".join([*(with_controls_named(notice.message) for notice in notices[:NOTICES_SHOWN]), *more])
         if notices:
             review = [("Review…", partial(self._preview, source, options))] if source and options else []
             self._banners.post("file", text, review)
 
-    def _read(self, source: Path | str, options: ReadOptions, *, is_reviewed: bool) -> None:
-        """`source` is a file, or the text itself."""
+    def _read(self, source: Path | str, options: ReadOptions, seen: Sequence[str] | None = None) -> None:
+        """`source` is a file, or the text itself. `seen` is what the preview has said, if it has been shown."""
 
         def take(reading: Reading) -> None:
-            if reading.needs_review and not is_reviewed:
+            if reading.needs_review and seen is None:
                 return self._preview(source, options)
             self._documents.show_table(scene_of(Dataset(_name(source), reading.table)))
-            self.report(source, reading.notices, options)
+            self.report(source, [one for one in reading.notices if one.message not in (seen or ())], options)
             if isinstance(source, Path):
                 self._preferences.remember_file(source)
 
         def refused(text: str) -> None:
             offers = [("Reading options…", partial(self._preview, source, options))]
+            text = with_controls_named(text)
             self._banners.post("file", text, offers if isinstance(source, str) or source.is_file() else [])
 
         read = partial(read_table, source) if isinstance(source, Path) else partial(read_text, source)
@@ -79,7 +80,7 @@ class Importer:
     def _preview(self, source: Path | str, options: ReadOptions) -> None:
         read: Reader = partial(preview_table, source) if isinstance(source, Path) else partial(read_text, source)
         dialog = ImportPreview(self._window, _name(source), read, options)
-        dialog.accepted.connect(lambda: self._read(source, dialog.options, is_reviewed=True))
+        dialog.accepted.connect(lambda: self._read(source, dialog.options, dialog.messages))
         dialog.open()
 
 

@@ -1,5 +1,6 @@
 """Keys that work on any layout and wherever the focus is, a free-text field aside."""
 
+import sys
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, Qt
@@ -23,6 +24,11 @@ NUMBER_STARTS = "0123456789.,-"
 ARROWS = {Qt.Key.Key_Down: "[-", Qt.Key.Key_Up: "]+"}
 """What each stands for in a plot, alone and with Shift."""
 COMMAND_KEYS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
+LAST_LATIN = 0x24F
+US_ROWS = {16: "qwertyuiop[]", 30: "asdfghjkl", 44: "zxcvbnm,."}
+US_KEYS = {first + at: sign for first, signs in US_ROWS.items() for at, sign in enumerate(signs)}
+"""By scan code. On a layout with another alphabet, a key stands for the sign that a US keyboard has in its place."""
+FIRST_SCAN_CODE = 0 if sys.platform == "win32" else 8
 ALT_GR = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 
 
@@ -56,6 +62,8 @@ class Keys(QObject):
             return ARROWS[Qt.Key(event.key())][is_shifted]
         # AltGr and the Mac's Option key type brackets, and look like command keys.
         types_a_sign = held in (ALT_GR, Qt.KeyboardModifier.AltModifier) and not text.isalnum()
+        if text.isalpha() and ord(text[0]) > LAST_LATIN and not _takes(self._window.focusWidget(), text):
+            text = US_KEYS.get(event.nativeScanCode() - FIRST_SCAN_CODE, text)
         if len(text) != 1 or not text.isprintable() or (held and not types_a_sign):
             return ""
         return text.upper() if is_shifted and text.upper() in self._typed else text.lower()
@@ -65,7 +73,7 @@ def _takes(focus: QWidget | None, text: str) -> bool:
     if isinstance(focus, NumberField):
         return text in (NUMBER_KEYS if focus.isModified() or not focus.hasSelectedText() else NUMBER_STARTS)
     if isinstance(focus, QTableView):
-        return text in NUMBER_STARTS  # these begin to edit a cell
+        return text != " "  # typing begins to edit a cell
     if isinstance(focus, QAbstractButton | QComboBox | QAbstractItemView):
         return text == " "
     return isinstance(focus, QLineEdit)

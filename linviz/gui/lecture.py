@@ -24,6 +24,7 @@ class Lecture(QObject):
         self._clock = QTimer(self, singleShot=True)
         self._clock.timeout.connect(lambda: engine.when_ready(self._advance))
         session.moved_on.connect(self._reset)
+        self._reset()
 
     @property
     def action_ahead(self) -> Action | None:
@@ -96,3 +97,6 @@ class Lecture(QObject):
     def _reset(self) -> None:
         self._stop()
         self._is_played = False
+        action, request = self._session.work.step.action, self._session.context.request
+        if action and action.kind == "solve" and request.model.is_iterative(request.settings):
+            self._session.set_focus(step=0)  # the finished fit would give the result away

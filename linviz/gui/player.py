@@ -11,7 +11,7 @@ from linviz.gui.engine import Engine
 from linviz.gui.session import Session
 from linviz.gui.widgets import Slider, button, label, row, set_shown
 from linviz.views import shown_views
-from linviz.views.actions import with_steps
+from linviz.views.actions import from_the_hand, with_steps
 from linviz.views.view import Context
 
 RUN_MS = 7000
@@ -70,7 +70,7 @@ class Player(QFrame):
         step = last if focus.step is None else min(focus.step, last)
         self.slider.setEnabled(True)
         self.slider.show_position(0, last, step)
-        self.caption.setText(f"{step} of {last}: {step_caption(context.request, step)}")
+        self.caption.setText(step_caption(context.request, step))
         if focus.is_playing and not self._clock.isActive():
             self._clock.start(min(max(RUN_MS // max(last, 1), STEP_MS[0]), STEP_MS[1]))
 
@@ -80,6 +80,7 @@ class Player(QFrame):
             if steppable is not self._session.scene:
                 self._session.edit(lambda _: steppable)
                 self._session.said.emit("The exact solver takes one step, so the solver is now gradient descent.")
+            self._session.edit(from_the_hand)
             count = step_count(self._session.context.request)
             self._go_to(to(self._session.focus.step, count), count, play=play)
 

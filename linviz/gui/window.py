@@ -35,6 +35,7 @@ from linviz.views.rows import in_sight
 from linviz.views.view import Context
 
 USUAL_SIZE = (1440, 900)
+TITLE_BAR = 60
 HINTS = "Drag a point to move it, right-click to remove it.  ·  Drag the orange line.  ·  ? lists the keys."
 ABOUT = "See linear models: click points or open a table, and watch fits, boundaries and paths redraw."
 
@@ -75,6 +76,8 @@ class Window(QMainWindow):
             room = self.screen().availableGeometry()
             self.resize(min(USUAL_SIZE[0], room.width()), min(USUAL_SIZE[1], room.height()))
             self.move(room.center() - self.rect().center())
+            if room.height() < USUAL_SIZE[1] + TITLE_BAR:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
         self.engine.draw_first()
         self.presenter.start() if present else self.show()
         self.engine.draw_first()
@@ -95,8 +98,11 @@ class Window(QMainWindow):
         self.setMinimumSize(800, 560)
 
     def _parts(self) -> list[Part]:
-        parts = [Part(self._refresh), Part(self.lesson_bar.refresh), *self.stage.parts]
-        if self.session.focus.is_presenting:
+        is_slide = self.session.focus.is_presenting
+        # In order of urgency. The formula is quick, and must not wait behind a long error curve.
+        formula = self.slide_foot.formula if is_slide else self.model_panel.readouts.formula
+        parts = [Part(self._refresh), Part(self.lesson_bar.refresh), Part(formula.refresh), *self.stage.parts]
+        if is_slide:
             return parts + self.slide_foot.parts
         parts += [Part(self.top_bar.refresh), *self.model_panel.parts, Part(self.data_panel.refresh)]
         return parts + [Part(one.refresh) for one in (self.table, self.lesson_editor) if one and one.isVisible()]
@@ -118,8 +124,8 @@ class Window(QMainWindow):
         self._body.setContentsMargins(*((0, 0, 0, 0) if is_slide else (8, 8, 8, 5)))
         self.slide.setObjectName("presenting" if is_slide else "")
         self.slide.setStyleSheet(self.session.theme.style_sheet(zoom) if is_slide else "")
-        self.slide_foot.formula.set_line_height(round(42 * zoom))
-        self.stage.set_zoom(zoom)
+        for part in (self.lesson_bar, self.stage, self.slide_foot):
+            part.set_zoom(zoom)
 
     def set_theme(self, theme: Theme) -> None:
         self.session.theme = self.preferences.theme = theme
@@ -153,10 +159,15 @@ class Window(QMainWindow):
             self.table = DataTable(self.session)
             self.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.table)
             self.resizeDocks([self.table], [self.height() // 4], Qt.Orientation.Vertical)
+            self.table.visibilityChanged.connect(self._table_toggled)
             self.table.show()
         else:
             self.table.setVisible(not self.table.isVisible())
         self.session.touch()
+
+    def _table_toggled(self, is_visible: bool) -> None:
+        if not is_visible:
+            self.stage.canvases[0].setFocus()  # or it would fall to a button, which Space would then press
 
     def add_step(self) -> None:
         self.session.revise(add_step(self.session.work, self.stage.scene_as_shown()))
@@ -167,6 +178,10 @@ class Window(QMainWindow):
             self.lesson_editor = LessonEditor(
                 self, self.session, self.lecture, self.stage.scene_as_shown, self.documents.save
             )
+            # Beside the window if there is room, and otherwise over the left panel rather than the plots.
+            frame, width = self.frameGeometry(), self.lesson_editor.width()
+            has_room = frame.right() + width < self.screen().availableGeometry().right()
+            self.lesson_editor.move(frame.right() if has_room else frame.left(), frame.top() + TITLE_BAR)
         self.lesson_editor.show()
         self.lesson_editor.raise_()
         self.session.touch()

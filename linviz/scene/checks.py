@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linviz.catalog import resolve
+from linviz.catalog import model_named, resolve
 from linviz.core.notices import Refusal
 from linviz.scene.generators import generator_named
 from linviz.scene.history import tables_of
@@ -41,6 +41,8 @@ def _check_scene(scene: Scene) -> None:
     columns, display = scene.columns, scene.display
     for settings in (scene.settings, *(pin.settings for pin in display.pins)):
         resolve(settings)
+    drawn_model = model_named(resolve(scene.drawn_settings or scene.settings).model)
+    _require(drawn_model.task == scene.task, "its drawn points have another task's model")
     _require((columns.target is not None) == is_supervised(scene.task), "its target does not suit its model")
     named = {columns.target, columns.label, *columns.features}
     for table in (scene.data.table, scene.data.unedited, *(pin.table for pin in display.pins)):

@@ -108,6 +108,7 @@ class Scene(Part, frozen=True):
     """Points placed by hand for the solver to start from: cluster centers, or two points on a line or boundary."""
     drawn: Dataset | None = None
     """This task's own points, set aside while a table is open."""
+    drawn_settings: Settings | None = None
     parked: tuple["Scene", ...] = ()
     """The other tasks, as the user left them."""
 

@@ -7,6 +7,7 @@ from linviz.catalog import model_named
 from linviz.catalog.common import DEGREE, LAMBDA, STANDARDIZE
 from linviz.catalog.model import Task
 from linviz.catalog.parameters import Settings
+from linviz.catalog.pca import COMPONENTS
 from linviz.core.notices import Refusal
 from linviz.scene.generators import generator_named
 from linviz.scene.scene import Columns, Dataset, Display, Recipe, Scene, Split
@@ -21,7 +22,7 @@ FIRST_GENERATOR: dict[Task, str] = {
     "regression": "sine",
     "classification": "blobs",
     "clustering": "blobs",
-    "projection": "correlated",
+    "projection": "two-blobs",
 }
 FIRST_MODEL: dict[Task, str] = {
     "regression": "least-squares",
@@ -53,6 +54,8 @@ def opening_scene(task: Task = "regression") -> Scene:
     settings = Settings(model=FIRST_MODEL[task])
     if task == "regression":
         settings = Settings(model="ridge").set(DEGREE, 9).set(LAMBDA, 1e-5)
+    if task == "projection":
+        settings = settings.set(COMPONENTS, 1)  # two would keep all of the plane
     return Scene(data, default_columns(data, task), settings)
 
 
@@ -95,7 +98,18 @@ def scene_of(data: Dataset, target: str | None = None, model: str | None = None)
 def open_table(scene: Scene, opened: Scene) -> Scene:
     """Show a table in its own task. The drawn points of every task are kept."""
     home = _unparked(scene, opened.task)
-    return replace(opened, drawn=home.data if home.data.recipe else home.drawn, parked=home.parked)
+    home = _set_aside(home)
+    return replace(opened, drawn=home.drawn, drawn_settings=home.drawn_settings, parked=home.parked)
+
+
+def open_example(scene: Scene, example: Scene) -> Scene:
+    """It is picked to try the model in hand, so that stays wherever it suits the example."""
+    if scene.task != example.task and is_supervised(scene.task):
+        return open_table(scene, example)
+    columns = example.columns if is_supervised(scene.task) else replace(example.columns, target=None)
+    display = example.display if scene.task == example.task else Display()
+    settings = Settings(model=scene.settings.model)
+    return open_table(scene, replace(example, columns=columns, settings=settings, display=display))
 
 
 def switch_task(scene: Scene, task: Task) -> Scene:
@@ -107,16 +121,14 @@ def switch_task(scene: Scene, task: Task) -> Scene:
         return other if other.data.recipe else back_to_drawn(other)
     if other.data.title == scene.data.title and other.data.unedited.columns == scene.data.unedited.columns:
         return replace(other, data=scene.data)
-    return replace(
-        _with_data(other, scene.data, _carried_columns(scene, task)),
-        settings=other.settings.without(DEGREE.name),
-        drawn=other.data if other.data.recipe else other.drawn,
-    )
+    settings = other.settings.without(DEGREE.name, *[COMPONENTS.name] * (task == "projection"))
+    return replace(_with_data(_set_aside(other), scene.data, _carried_columns(scene, task)), settings=settings)
 
 
 def back_to_drawn(scene: Scene) -> Scene:
     data = scene.drawn or opening_scene(scene.task).data
-    return replace(_with_data(scene, data, default_columns(data, scene.task)), drawn=None)
+    scene = replace(scene, settings=scene.drawn_settings or scene.settings, drawn=None, drawn_settings=None)
+    return _with_data(scene, data, default_columns(data, scene.task))
 
 
 def choose_generator(scene: Scene, name: str) -> Scene:
@@ -128,9 +140,11 @@ def choose_generator(scene: Scene, name: str) -> Scene:
     # A degree that suits one feature is far too high for many.
     more_features = len(columns.features) > len(scene.columns.features)
     settings = scene.settings.without(DEGREE.name) if more_features else scene.settings
+    if columns != scene.columns:
+        settings = settings.without(LAMBDA.name)  # it was set for other data, on another scale
     if is_designed or was_designed:
         settings = settings.set(STANDARDIZE, False) if is_designed else settings.without(STANDARDIZE.name)
-    return replace(_with_data(scene, data, columns), settings=settings, drawn=None)
+    return replace(_with_data(scene, data, columns), settings=settings, drawn=None, drawn_settings=None)
 
 
 def regenerate(scene: Scene, **changes: object) -> Scene:
@@ -168,6 +182,11 @@ def _unparked(scene: Scene, task: Task) -> Scene:
     everything = {one.task: one for one in (*scene.parked, replace(scene, parked=()))}
     chosen = everything.pop(task, None) or opening_scene(task)
     return replace(chosen, parked=tuple(everything.values()))
+
+
+def _set_aside(scene: Scene) -> Scene:
+    """The drawn points wait, with their model, while a table is open."""
+    return replace(scene, drawn=scene.data, drawn_settings=scene.settings) if scene.data.recipe else scene
 
 
 def _with_data(scene: Scene, data: Dataset, columns: Columns) -> Scene:

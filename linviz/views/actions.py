@@ -1,14 +1,17 @@
 """What a lesson's action does to its scene."""
 
+from msgspec.structs import replace
+
+from linviz.analysis.by_hand import first_placement
 from linviz.analysis.validation import tunable
 from linviz.catalog.common import SOLVER
 from linviz.core.notices import Refusal
 from linviz.scene.edits import set_display, set_value
-from linviz.scene.scene import Action, Scene
+from linviz.scene.scene import BY_HAND, Action, Scene
 from linviz.scene.sources import new_sample
 from linviz.views.controls import control_named
 from linviz.views.error import best_value, swept
-from linviz.views.view import Context, model_of
+from linviz.views.view import Context, can_be_placed, model_of, option
 
 RESAMPLES = 8
 ACTION_TITLES = {
@@ -25,6 +28,13 @@ def take_best(scene: Scene) -> Scene:
     if not tunable(model_of(scene)):
         raise Refusal(f"{model_of(scene).title} has no setting to choose by held-out error.")
     return set_value(scene, swept(scene), best_value(scene, swept(scene)))
+
+
+def from_the_hand(scene: Scene) -> Scene:
+    """The line on show is where the solver starts, even if it has not been dragged yet."""
+    if option(scene, BY_HAND) and can_be_placed(scene) and not scene.start:
+        return replace(scene, start=first_placement(Context.of(scene).request))
+    return scene
 
 
 def with_steps(scene: Scene) -> Scene:

@@ -150,7 +150,7 @@ def _signed_decades(axis: Axis, most: int) -> list[Tick]:
     first, last = round(math.log10(axis.threshold)), math.ceil(math.log10(max(-axis.low, axis.high)))
     low, high = axis.straighten((axis.low, axis.high))
     stride = math.ceil((high - low) / math.log(10) / most)
-    crowds_zero = (high - low) / most > 1.4
+    crowds_zero = (high - low) / most > 1.75
     exponents = range(first + stride * crowds_zero, last + 1, stride)
     sizes = [(10.0**e, _decade_text(e, first >= -2 and last <= 4)) for e in exponents]
     return [(0.0, "0"), *sizes, *((-size, "−" + text) for size, text in sizes)]

@@ -35,6 +35,11 @@ class Panel(NamedTuple):
 def bar_marks(page: Page, box: Box, entries: Sequence[Entry], panels: Sequence[Panel], rank: Vector) -> Iterator[Mark]:
     """If not all the entries fit, those of highest `rank` are kept."""
     is_stacked = len(panels) == 1 or box.width < max(box.height, 250)
+    # Comparing a few entries matters more than the steps that lead to the last panel.
+    while (
+        is_stacked and len(panels) > 1 and box.height / len(panels) < SMALLEST * (HEADING + ROW * min(len(entries), 3))
+    ):
+        panels = [*panels[:-2], panels[-1]]
     height = box.height / (len(panels) if is_stacked else 1)
     room = (height / SMALLEST - HEADING) / ROW
     count = len(entries) if len(entries) <= room else max(int(room - 0.5), 1)

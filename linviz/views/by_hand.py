@@ -18,7 +18,7 @@ from linviz.scene.scene import BY_HAND, HIDE_OPTIMUM, Placed, Scene
 from linviz.scene.table import TRAIN
 from linviz.views.data_curve import MOST_RESIDUALS, curve_of
 from linviz.views.data_regions import boundary_of
-from linviz.views.framing import picture_of, slice_of
+from linviz.views.framing import is_flat, picture_of, slice_of
 from linviz.views.marks import Area, Drag, Grip, Handle, Line, Mark, Note, Text
 from linviz.views.view import Context, Layer, Overlay, can_be_placed, model_of, option
 
@@ -109,6 +109,8 @@ def _score(context: Context) -> Iterator[Mark]:
     for down, text, color in ((26, f"your {name} {number(own, 4)}", "accent"), (48, goal, "fit")):
         offset = 10 - 20 * side, down
         yield Text(side, 1, text, (side, 0), offset, True, in_frame=(True, True), tidy=False, boxed=True, color=color)
+    if not is_flat(scene) and context.step is None:
+        yield Note("Your line is straight, and the optimum need not be. To match it, use a polynomial of degree 1.")
     if request.start and not context.shows_attempt:
         ended = fit(request).solution.step
         if ended.status == "converged" and request == request.exact and ended.objective > least * (1 + CLOSE) + 1e-9:

@@ -45,8 +45,8 @@ def _other_samples(context: Context) -> Iterator[Mark]:
             context.request, recipe, slice_of(context), viewport.limits, viewport.aspect
         )
         name = count_of(count, "other sample" if recipe else "bootstrap")
-        yield Line(each[:, 0], each[:, 1], 1.0, color="other", alpha=0.35, label=name)
-        yield Line(mean[:, 0], mean[:, 1], 2.5, color="other", label="their majority")
+        yield Line(each[:, 0], each[:, 1], 1.0, color="ink", alpha=0.22, label=name)
+        yield Line(mean[:, 0], mean[:, 1], 2.5, color="accent", label="their majority")
 
 
 def _truth(context: Context) -> Iterator[Mark]:

@@ -20,7 +20,7 @@ from linviz.views.rows import SET_SYMBOLS, Placer, fit_notes, in_sight, point_si
 from linviz.views.view import Context, Frame, Layer, View
 
 MOST_BANDS = 14
-DEEPEST = 0.7
+DEEPEST = 0.9
 KEY_WIDTH = 12
 MOST_POINTS = 1500
 """More would hide the map that they are to be compared with."""
@@ -43,8 +43,8 @@ def _values(levels: tuple[Tick, ...]) -> tuple[float, ...]:
 
 
 def _tints(levels: tuple[Tick, ...]) -> list[tuple[Color, float]]:
-    """Each band's color and opacity: from blue, through the paper, to the color of the fit."""
-    return [("series0" if at < 0 else "fit", DEEPEST * abs(at)) for at in np.linspace(-1, 1, len(levels) + 1)]
+    """Each band's color and opacity: one ramp, which also reads in grayscale."""
+    return [("fit", float(alpha)) for alpha in np.linspace(0, DEEPEST, len(levels) + 1)]
 
 
 def _target_name(context: Context) -> str:

@@ -23,7 +23,7 @@ from linviz.views.weight_choice import chosen_pair
 
 SLIDE: Parameter[float] = Parameter(
     "slide",
-    "Slide along the solutions",
+    "Other solutions",
     "linear",
     0.0,
     "Moves to another solution that fits the training rows exactly as well. At 0 it is the model's own.",

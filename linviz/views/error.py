@@ -17,6 +17,7 @@ from linviz.core.arrays import Array
 from linviz.scene.edits import set_value
 from linviz.scene.scene import Scene
 from linviz.scene.table import VALIDATION
+from linviz.views import shown_views
 from linviz.views.axes import Axis
 from linviz.views.captions import error_name, error_text
 from linviz.views.knobs import knob_axis, knob_line, knob_value
@@ -36,9 +37,10 @@ FOLD: Parameter[int] = Parameter(
     "Show fold",
     "integer",
     0,
-    "Marks one fold's held-out points and draws the fit without them. 0 shows none.",
+    "Marks one fold's held-out points and draws the fit without them.",
     0,
     2000,
+    zero="none",
 )
 SIDES = {"delta": ("ignores more points", "outliers pull")}
 """What the complex and the simple end mean, where that is not overfitting and underfitting."""
@@ -79,7 +81,7 @@ def _curve(context: Context) -> ErrorCurve:
 
 
 def _is_shown(scene: Scene) -> bool:
-    return "error" in scene.display.views and bool(tunable(model_of(scene)))
+    return any(view.name == "error" for view in shown_views(scene))
 
 
 def shown_fold(context: Context) -> tuple[float, ...]:
@@ -114,7 +116,8 @@ def error_axis(scene: Scene, train: Array, held_out: Array, logarithmic: bool = 
     train, held_out = (plotted(scene, errors[np.isfinite(errors)]) for errors in (train, held_out))
     valley, peak = float(held_out.min(initial=1e100)), float(held_out.max(initial=0))
     if scene.task == "classification":
-        return Axis("error rate, %", 0, min(1.25 * max(peak, train.max(initial=0), 8), 118))
+        top = min(1.25 * max(peak, train.max(initial=0), 8), 118)
+        return Axis("error rate, %", -0.06 * top, top)  # room for a marker at 0
     top = max(float(train.max(initial=0)), min(peak, 4 * valley)) or 1.0
     if logarithmic and peak > 0:
         return Axis("RMSE (log)", max(valley, top * 1e-4) / 8, 4 * min(max(peak, top), top * 1e6), "log")
@@ -178,6 +181,8 @@ def _curves(context: Context) -> Iterator[Mark]:
     at = int(in_sight[np.abs(in_sight - at).argmin()]) if len(in_sight) else at
     yield Text(x[at], max(train[at], context.viewport.y.low), "train", (0.5, 0), (0, 2), True, color="train")
     yield from (Note(notice.message) for notice in curve.notices if notice.code == "k-capped")
+    if parameter.name in SIDES and curve.best >= len(x) / 2:
+        yield Note("Held-out outliers count too. So the squared error can favor a fit that outliers pull.")
 
 
 def _choices(context: Context) -> Iterator[Mark]:

@@ -20,6 +20,7 @@ from linviz.views.rows import in_sight
 from linviz.views.view import Context, Frame, Plane, model_of, option, subject_of
 
 Picture: TypeAlias = Literal["curve", "surface", "agreement", "regions", "scores", "components", "none"]
+PROBED_ROWS = 200
 PICTURE: Parameter[str] = Parameter(
     "picture",
     "Picture",
@@ -61,11 +62,16 @@ def numeric_features(scene: Scene) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=4)
-def _axis_options(names: tuple[str, ...]) -> tuple[Parameter[str], Parameter[str]]:
+def _axis_options(table: Table, columns: Columns) -> tuple[Parameter[str], Parameter[str]]:
+    """They start on the first two features; but an image's first pixels are blank, and then on the two most varied."""
+    names = first = _numeric(table, columns)
+    if len(names) > 2 and not all(np.ptp(table[name].values[:PROBED_ROWS]) for name in names[:2] if len(table)):
+        spreads = np.array([table[name].values[:PROBED_ROWS] for name in names]).std(axis=1)
+        first = tuple(names[index] for index in np.argsort(-spreads)[:2])
     choices = tuple((name, name) for name in names)
     return (
-        Parameter("x", "Across", "class", names[0], "The feature on the horizontal axis.", choices=choices),
-        Parameter("y", "Up", "class", names[:2][-1], "The feature on the vertical axis.", choices=choices),
+        Parameter("x", "Across", "class", first[0], "The feature on the horizontal axis.", choices=choices),
+        Parameter("y", "Up", "class", first[:2][-1], "The feature on the vertical axis.", choices=choices),
     )
 
 
@@ -85,15 +91,19 @@ def picture_of(scene: Scene) -> Picture:
     return "surface" if count > 1 and (chosen == "surface" or (chosen == "auto" and all_count == 2)) else "agreement"
 
 
+def is_flat(scene: Scene) -> bool:
+    return (scene.settings[BASIS], scene.settings[DEGREE]) == ("polynomial", 1)
+
+
 def can_show_arrows(scene: Scene) -> bool:
     """Whether each score is a plane over the two features on show."""
-    is_flat = (scene.settings[BASIS], scene.settings[DEGREE]) == ("polynomial", 1)
-    return scene.task == "classification" and model_of(scene).is_linear and is_flat and picture_of(scene) == "regions"
+    is_plane = scene.task == "classification" and model_of(scene).is_linear and is_flat(scene)
+    return is_plane and picture_of(scene) == "regions"
 
 
 def axis_columns(scene: Scene) -> tuple[str, str | None]:
-    names = numeric_features(scene)
-    across, up = (name if (name := option(scene, one)) in names else one.default for one in _axis_options(names))
+    names, options = numeric_features(scene), _axis_options(scene.data.unedited, scene.columns)
+    across, up = (name if (name := option(scene, one)) in names else one.default for one in options)
     if picture_of(scene) in ("curve", "scores"):
         return across, None
     return across, up if up != across else next(name for name in names if name != across)
@@ -106,7 +116,7 @@ def axis_options(scene: Scene) -> list[Parameter[Value]]:
     )
     options += [WIDE_PICTURE] if _is_wide_and_unlabeled(scene) else []
     axes = {"curve": 1, "surface": 2, "regions": 2}.get(picture, 0)
-    return options + (list(_axis_options(names)[:axes]) if len(names) > axes > 0 else [])
+    return options + (list(_axis_options(scene.data.unedited, scene.columns)[:axes]) if len(names) > axes > 0 else [])
 
 
 def slice_of(context: Context) -> Slice:

@@ -15,7 +15,7 @@ from linviz.catalog.common import LAMBDA, STANDARDIZE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.notices import Refusal
 from linviz.views.axes import Axis
-from linviz.views.captions import NO_TERMS
+from linviz.views.captions import NO_TERMS, shortened
 from linviz.views.data_curve import many_lines
 from linviz.views.knobs import knob_axis, knob_line
 from linviz.views.marks import Color, Line, Mark, Points, Rule, Text
@@ -24,6 +24,7 @@ from linviz.views.view import Context, Frame, Layer, View, model_of, subject_of
 
 MOST_COLORED = 12
 MOST_KNOTS = 60
+BOLD_CHARACTER = 8.0
 WIDE_RANGE = 12
 """Where the largest coefficient is this many times a typical one, the axis turns logarithmic away from 0."""
 
@@ -57,6 +58,7 @@ def _frame(context: Context) -> Frame:
         threshold = 10.0 ** round(math.log10(typical))
         low, high = min(curves.values.min(), -threshold), max(curves.values.max(), threshold)
         y = replace(y, low=1.8 * low, high=1.8 * high, scale="symlog", threshold=threshold)
+        y = replace(y, label=f"{'std. β' if settings[STANDARDIZE] else 'β'}, log scale")
     x = knob_axis(LAMBDA, curves.lambdas[0], curves.lambdas[-1])
     data = context.scene.data
     return Frame("Coefficient path", x, y, (subject_of(context.scene), data.recipe, settings.without(LAMBDA.name), x))
@@ -79,6 +81,14 @@ def _paths(context: Context) -> Iterator[Mark]:
         yield Text(1, 0, text, (1, 1), (-4, -2), in_frame=(True, True), color="muted")
 
 
+def _fitted(curves: Curves, index: int, letters: int) -> str:
+    """Where a curve's name is too long, its class goes first: the color tells that too."""
+    name = curves.names[index]
+    if len(name) > letters and len(curves.vector_names) > 1:
+        name = name.removesuffix(f" ({curves.vector_names[curves.vectors[index]]})")
+    return shortened(name, max(letters, 8))
+
+
 def _current(context: Context) -> Iterator[Mark]:
     """The fit's own coefficients on the λ line, the largest with their names."""
     curves, weights, viewport = _curves(context), fit(context.request).solution.weights, context.viewport
@@ -87,13 +97,16 @@ def _current(context: Context) -> Iterator[Mark]:
     at = min(max(context.request.settings[LAMBDA], viewport.x.low), viewport.x.high)
     leaders = [index for index in np.argsort(-np.abs(values))[:MOST_COLORED] if values[index]]
     yield from (Points([at], [values[index]], size=7, color=colors[index]) for index in leaders)
-    side = 1 if viewport.x.share_of(at) < 0.8 else -1
+    share = viewport.x.share_of(at)
+    side = 1 if (1 - share) * viewport.width > 90 or share < 0.5 else -1
+    letters = int(((1 - share if side > 0 else share) * viewport.width - 8) / BOLD_CHARACTER)
     if zeros := int(np.count_nonzero(weights[curves.first_column :] == 0)):
         yield Points([at], [0], size=8, fill="paper", color="muted")
         yield Text(at, 0, f"{zeros:,} at zero", (0.5 + side / 2, 0), (-7 * side, 2), color="muted")
     for index in leaders[: int(viewport.height / 24)]:
         color = "muted" if colors[index] == "faint" else colors[index]
-        yield Text(at, values[index], curves.names[index], (0.5 - side / 2, 0.7), (7 * side, 0), True, color=color)
+        name = _fitted(curves, int(index), letters)
+        yield Text(at, values[index], name, (0.5 - side / 2, 0.7), (7 * side, 0), True, color=color)
 
 
 def _hovered(context: Context) -> Iterator[Mark]:

@@ -25,7 +25,7 @@ Placer: TypeAlias = Callable[[Context], Job]
 """Names the analysis that says where each row goes."""
 FEW = 3000
 """Up to this many rows, each can have marks of its own, such as a residual or a ring."""
-MOST_NAMES = 40
+MOST_NAMES = 80
 SET_SYMBOLS = ("o", "t1", "d")
 SET_FILLS: tuple[Literal["solid", "paper", "dotted"], ...] = ("solid", "paper", "dotted")
 LEVERAGE: Parameter[bool] = Parameter(
@@ -125,7 +125,7 @@ def _emphasis(context: Context, placed: Placement) -> Iterator[Mark]:
     """Rings for the selection, the fold or minibatch on show, and the point under the pointer in any view."""
     if context.selection:
         chosen = np.isin(placed.ids, list(context.selection)) & in_sight(context.scene, placed.sets)
-        yield Points(placed.x[chosen], placed.y[chosen], size=17, color="accent", alpha=0.35)
+        yield Points(placed.x[chosen], placed.y[chosen], size=20, color="accent", alpha=0.45)
     if fold := shown_fold(context):
         held = np.isin(placed.ids, fold)
         yield Points(placed.x[held], placed.y[held], "s", 19, "none", color="validation", label="held out")

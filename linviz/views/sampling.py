@@ -51,7 +51,7 @@ def _sampling(context: Context) -> Sampling:
 
 def _frame(context: Context) -> Frame:
     around = "the truth" if known_truth(context.scene) else "the fit (truth unknown)"
-    return Frame(f"{len(_sampling(context).variances):,} samples around {around}")
+    return Frame(f"{len(_sampling(context).variances):,} samples of normal noise around {around}")
 
 
 def _histograms(found: Sampling, term: int) -> list[Histogram]:

@@ -22,10 +22,11 @@ WIDTH: Parameter[int] = Parameter(
     "Image width",
     "integer",
     0,
-    "Pixels in a row of the image; 0 guesses a square.",
+    "Pixels in a row of the image; auto guesses a square.",
     0,
     5000,
     slider=(0, 64),
+    zero="auto",
 )
 CHANNELS: Parameter[str] = Parameter(
     "image-channels",

@@ -13,12 +13,12 @@ from linviz.analysis.ranges import sweep_values
 from linviz.analysis.requests import parameter_of
 from linviz.analysis.shrinkage import penalty_prices
 from linviz.analysis.weight_plane import Trail, idle_move, track, trail
-from linviz.catalog.common import LAMBDA, OPTIONAL_LAMBDA, STANDARDIZE
+from linviz.catalog.common import LAMBDA, OPTIONAL_LAMBDA, SOLVER, STANDARDIZE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Matrix, Vector
 from linviz.core.balls import SMALLEST_POWER, cheapest, mixed_ball, power_ball
 from linviz.scene.scene import Scene
-from linviz.views.axes import Axis
+from linviz.views.axes import Axis, round_step
 from linviz.views.equal_fits import SLIDE, is_slid, solution_line
 from linviz.views.marks import Area, Line, Mark, Note, Points, Rule, Text
 from linviz.views.view import Context, Frame, Layer, View, model_of, option, subject_of
@@ -82,7 +82,16 @@ def _frame(context: Context) -> Frame:
     title = "Standardized weights" if request.settings[STANDARDIZE] else "Weights"
     settings = request.exact.across(LAMBDA).settings
     key = subject_of(scene), scene.data.recipe, scene.data.split, settings, pair, zoom, _is_penalized(context)
-    return Frame(title, x, y, key, equal=True)
+    return Frame(title, x, y, (key, request.settings[SOLVER], _start_reach(context, x, y)), equal=True)
+
+
+def _start_reach(context: Context, x: Axis, y: Axis) -> tuple[int, ...]:
+    """Changes when a start placed by hand has moved far enough to call for new ranges."""
+    if not context.request.start:
+        return ()
+    start = track(context.request, chosen_pair(context))[0]
+    step = round_step(max(x.high - x.low, y.high - y.low) / 12)
+    return tuple(round(value / step) for value in start)
 
 
 def _loss(context: Context) -> Iterator[Mark]:

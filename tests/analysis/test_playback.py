@@ -36,7 +36,7 @@ def test_the_last_step_is_the_fit(source, model, settings):
 def test_irls_plays_from_least_squares():
     robust, plain = (FitRequest.of(scene_from("outliers", model)) for model in ("robust", "least-squares"))
     assert solution_at(robust, 0).coefficients == pytest.approx(fit(plain).solution.coefficients)
-    assert step_caption(robust, 0).startswith("start, objective ")
+    assert step_caption(robust, 0).startswith(f"0 of {step_count(robust) - 1}: start, objective ")
 
 
 def test_a_long_run_keeps_its_first_steps_and_thins_the_rest():
@@ -44,7 +44,7 @@ def test_a_long_run_keeps_its_first_steps_and_thins_the_rest():
     numbers = recording(request).numbers
     assert len(numbers) <= playback.MOST_STEPS
     assert numbers[:200] == tuple(range(200))
-    assert step_caption(request, len(numbers) - 1).startswith("step 3,000, objective ")
+    assert step_caption(request, len(numbers) - 1).startswith("3,000 of 3,000: objective ")
 
 
 def test_a_wide_run_stays_within_its_bytes(monkeypatch):

@@ -48,6 +48,7 @@ class Driver:
         self.window, self.session, self.attendant = window, window.session, Attendant()
         self.is_hurried = False
         window.start()
+        window.showNormal()
         window.resize(1024, 768)
         self.activate(window)
         self.settle()

@@ -127,7 +127,7 @@ def test_a_box_selects_points_to_move_relabel_and_delete(launch):
     app.type("s")
     app.drag(corner, far)
     assert app.session.focus.selection == boxed
-    assert len(app.drawn().one(Points, color="accent", size=17).x) == len(boxed)
+    assert len(app.drawn().one(Points, color="accent", size=20).x) == len(boxed)
 
     grip = app.at_row(min(boxed))
     app.drag(grip, grip + QPoint(20, 0))

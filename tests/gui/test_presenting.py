@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QLabel, QLineEdit
 
+from linviz.catalog.common import DEGREE
 from linviz.files.scenes import load_lesson
 from linviz.gui import lecture, player
 from linviz.gui.theme import TEXT_PIXELS
@@ -151,6 +152,17 @@ def test_a_lesson_is_written_reordered_and_saved(app, tmp_path):
     first = LessonStep(opening_scene(), "Step 1 wiggles", "Why?", ("lambda", "degree"), Action("reveal"))
     second = LessonStep(configured(opening_scene(), degree=3), "Step 2", knobs=first.knobs)
     assert load_lesson(tmp_path / "mine.linviz") == Lesson((second, first), "Mine")
+
+
+@pytest.mark.parametrize(
+    ("answer", "degrees"), [("Add it as a step", [9, 8]), ("Update the step", [8]), ("The step as it was", [9])]
+)
+def test_saving_asks_before_a_step_is_replaced(app, tmp_path, answer, degrees):
+    app.choose("Lessons", "Add this scene")
+    app.type("-")
+    app.will_answer(tmp_path / "mine.linviz", lambda box: app.find(answer, within=box).click())
+    app.press("Ctrl+S")
+    assert [step.scene.settings[DEGREE] for step in load_lesson(tmp_path / "mine.linviz").steps] == degrees
 
 
 def test_a_step_keeps_where_the_plot_looked(app):

@@ -12,6 +12,7 @@ from linviz.files.library import examples
 from linviz.gui import importing
 from linviz.gui.dialogs.import_preview import ImportPreview
 from linviz.views.marks import Points
+from tests.gui.attendant import Answer
 from tests.gui.driver import Modifier
 from tests.waiting import wait_until
 
@@ -99,9 +100,9 @@ def test_the_preview_takes_overrides(app, tmp_path):
     app.will_answer(tmp_path / "odd.csv")
     app.choose("File", "Import a table")
     preview = app.window.findChild(ImportPreview)
-    app.pick("Decimal mark", "point: 1,200.5")
+    app.pick("Decimal mark", "point")
     assert preview.table.item(1, 1).text() == "1200"
-    app.pick("Decimal mark", "comma: 1.200,5")
+    app.pick("Decimal mark", "comma")
     app.push(preview.missing)
     app.type("-200")
     assert [preview.table.item(row, 1).text() for row in (1, 2)] == ["1.2", ""]
@@ -109,12 +110,21 @@ def test_the_preview_takes_overrides(app, tmp_path):
     assert points(app) == [(1, 1.2), (3, 3.4), (4, 4.1)]
 
 
-def test_a_cell_that_was_set_aside_is_named_and_can_be_reviewed(app, tmp_path):
+def test_a_cell_that_was_set_aside_is_named_in_the_preview(app, tmp_path):
     (tmp_path / "typo.csv").write_text("x,y\n" + "".join(f"{at},{at}\n" for at in range(30)) + "30,3o\n31,31\n")
     app.drop(tmp_path / "typo.csv")
     assert "3o" in app.window.findChild(ImportPreview).notices.toPlainText()
     app.push("Import")
+    assert "file" not in app.banners
+    assert "1 row is skipped" in app.window.data_panel.skipped.text()
+
+
+def test_what_lay_beyond_the_preview_is_said_in_a_banner_and_can_be_reviewed(app, tmp_path):
+    (tmp_path / "late.csv").write_text("x,y\n" + "".join(f"{at},{at}\n" for at in range(30_000)) + "30,3o\n31,31\n")
+    app.drop(tmp_path / "late.csv")
+    app.push("Import")
     assert "3o" in app.banners["file"].text.text()
+    assert "the kind “text” for “y”" in app.banners["file"].text.text()
     rows = app.rows
     app.push("Review…")
     app.pick("Kind of y", "text")
@@ -158,7 +168,7 @@ def test_the_data_table_shares_the_selection_with_the_plot(app):
     app.push("Show table")
     click_cell(app, 0, 1)
     click_cell(app, 2, 1, keys=Modifier.ControlModifier)
-    assert list(app.drawn().one(Points, color="accent", size=17).x) == [1, 3]
+    assert list(app.drawn().one(Points, color="accent", size=20).x) == [1, 3]
     app.press("Ctrl+C")
     assert QApplication.clipboard().text().split() == ["hours", "score", "1", "3", "3", "7"]
     app.click(app.at(2, 5))
@@ -177,6 +187,57 @@ def test_a_cell_is_edited_in_the_data_table(app):
         app.press("Return")
         assert points(app)[1] == (2, expected)
     assert "1pad" in app.toast
+
+
+def test_letters_typed_into_a_cell_are_no_commands(app):
+    app.paste("name,x,y\nann,1,3\nbob,2,5\n")
+    app.press("Ctrl+T")
+    click_cell(app, 1, 1)
+    app.type("peter")
+    app.press("Return")
+    assert app.window.table.rows.index(1, 1).data() == "peter"
+    assert not app.scene.display.pins
+
+
+def test_pasting_into_the_data_table_fills_cells_or_changes_nothing(app):
+    app.paste(LINE)
+    app.press("Ctrl+T")
+    click_cell(app, 3, 2)
+    app.press("Ctrl+C")
+    click_cell(app, 0, 2)
+    app.press("Ctrl+V")
+    assert points(app) == [(1, 9), *LINE_POINTS[1:]]
+    click_cell(app, 2, 1)
+    app.paste("5\t6\n7\t8\n")
+    assert points(app) == [(1, 9), (2, 5), (5, 6), (7, 8)]
+    for refused in ("0\n0\n0", "0\tnone of these"):
+        app.paste(refused)
+        assert points(app) == [(1, 9), (2, 5), (5, 6), (7, 8)]
+
+
+def test_edits_to_a_table_are_asked_about_before_another_replaces_it(app, file):
+    app.paste("x,y\n0,3\n1,5\n2,7\n")
+    app.drag(app.at(1, 5), app.at(0.5, 5))
+    scene = app.scene
+    app.will_answer(Answer.Cancel)
+    app.drop(file)
+    assert app.scene is scene
+
+
+def test_the_drawn_points_come_back_with_their_model(app, file):
+    curve = app.curve
+    app.drop(file)
+    app.pick("Data", "Back to the drawn points")
+    assert app.curve == pytest.approx(curve)
+
+
+def test_an_example_is_tried_with_the_model_in_hand(app):
+    app.pick("Model", "Lasso")
+    app.pick("Data", examples()["diabetes"].title)
+    assert app.find("Model").currentText() == "Lasso"
+    app.push("Projection")
+    app.pick("Data", examples()["iris"].title)
+    assert (app.scene.task, app.scene.data.title) == ("projection", examples()["iris"].title)
 
 
 def test_the_data_table_hides_the_test_rows_until_they_are_revealed(app):

@@ -87,7 +87,7 @@ def test_names_stay_text(app, tmp_path):
     features = app.window.data_panel.columns.features
     assert [shown_text(features.index(at).data(Qt.ItemDataRole.ToolTipRole)) for at in (0, 1)] == names[:2]
     assert app.find("Target").currentText() == names[2]
-    assert app.find("r&&d", QAbstractButton).shortcut().isEmpty()
+    assert app.find("r&d", QAbstractButton).shortcut().isEmpty()
     assert next(iter(app.entries("File", "Open recent"))).startswith("q&a.csv")
     assert shown_text(app.find("Data", QWidget).toolTip()).startswith("q&a.csv")
     save_figure([Page.of(LessonStep(app.scene))], Figure(), tmp_path / "figure.svg")

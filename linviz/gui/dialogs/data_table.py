@@ -1,18 +1,22 @@
 """The rows as an editable table, whose selection is the plot's."""
 
+import csv
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
+    QEvent,
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
     Qt,
 )
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QDockWidget, QTableView
 
+from linviz.analysis.numbers import count_of
 from linviz.core.notices import Refusal
 from linviz.files.reading import parse_cell
 from linviz.gui.session import Session
@@ -24,8 +28,26 @@ from linviz.scene.table import SET_NAMES, TEST
 from linviz.views.view import Context
 
 MOST_RANGES = 2000
+MOST_PASTED = 2000
+AS_NEW_TABLE = "To paste a new table, click a plot first."
+Keys = QKeySequence.StandardKey
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
+
+
+def with_typed_cell(scene: Scene, row_at: int, column_at: int, text: str) -> Scene:
+    table, text = scene.data.table, text.strip()
+    row_id = int(table.ids.values[row_at])
+    if not column_at:
+        if text.lower() not in SPELLINGS:
+            raise Refusal("A row's set is train, validation or test.")
+        return move_to_set(scene, [row_id], SPELLINGS[text.lower()])
+    name = table.columns[column_at - 1].name
+    if table[name].kind == "text" and text:
+        table, cell = with_label(table, name, text)
+    else:
+        cell = parse_cell(table[name], text)
+    return edit_table(scene, table.with_cells(table.rows_with([row_id]), {name: cell}))
 
 
 class Rows(QAbstractTableModel):
@@ -63,6 +85,8 @@ class Rows(QAbstractTableModel):
         return self.scene.data.table.columns[section - 1].name if section else "set"
 
     def flags(self, index: Index) -> Qt.ItemFlag:
+        if not index.isValid():
+            return Qt.ItemFlag.NoItemFlags
         shown = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
         return shown if self._is_hidden(index) else shown | Qt.ItemFlag.ItemIsEditable
 
@@ -78,27 +102,54 @@ class Rows(QAbstractTableModel):
         return "hidden" if self._is_hidden(index) else f"{value:.6g}" if is_long else cells.text(value)
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        text, row_id = str(value).strip(), int(self.scene.data.table.ids.values[index.row()])
+        self._session.edit(lambda scene: with_typed_cell(scene, index.row(), index.column(), str(value)))
+        return True
+
+    def paste(self, corner: Index, text: str) -> None:
+        """Cells from a spreadsheet, all or none of them."""
+        lines = list(csv.reader(text.splitlines(), delimiter="\t"))
 
         def edit(scene: Scene) -> Scene:
-            table = scene.data.table
-            if not index.column():
-                if text.lower() not in SPELLINGS:
-                    raise Refusal("A row's set is train, validation or test.")
-                return move_to_set(scene, [row_id], SPELLINGS[text.lower()])
-            name = table.columns[index.column() - 1].name
-            if table[name].kind == "text" and text:
-                table, cell = with_label(table, name, text)
-            else:
-                cell = parse_cell(table[name], text)
-            return edit_table(scene, table.with_cells(table.rows_with([row_id]), {name: cell}))
+            if sum(map(len, lines)) > MOST_PASTED:
+                raise Refusal(f"Up to {MOST_PASTED:,} cells can be pasted here. {AS_NEW_TABLE}")
+            for row_at, cells in enumerate(lines, corner.row()):
+                for column_at, cell in enumerate(cells, corner.column()):
+                    if not self.flags(self.index(row_at, column_at)) & Qt.ItemFlag.ItemIsEditable:
+                        raise Refusal(f"The cells would reach past the table, or into a hidden row. {AS_NEW_TABLE}")
+                    scene = with_typed_cell(scene, row_at, column_at, cell)
+            return scene
 
         self._session.edit(edit)
-        return True
 
     def _is_hidden(self, index: Index) -> bool:
         is_test = self.scene.data.table.sets.values[index.row()] == TEST
         return bool(index.column() and is_test and not self.scene.display.test_revealed)
+
+
+class Cells(QTableView):
+    """Takes the keys that mean something else in a spreadsheet than in the rest of the window."""
+
+    def __init__(self, session: Session, rows: Rows) -> None:
+        super().__init__()
+        self._session, self._rows = session, rows
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and self._wants(event):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(Keys.Paste):
+            self._rows.paste(self.currentIndex(), QGuiApplication.clipboard().text())
+        else:
+            super().keyPressEvent(event)
+
+    def _wants(self, event: QKeyEvent) -> bool:
+        """With one row selected, Copy takes the current cell."""
+        scrolls = event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown) and self._session.work.lesson is None
+        copies_a_cell = event.matches(Keys.Copy) and len(self._session.focus.selection) == 1
+        return scrolls or (self.currentIndex().isValid() and (event.matches(Keys.Paste) or copies_a_cell))
 
 
 class DataTable(QDockWidget):
@@ -107,7 +158,7 @@ class DataTable(QDockWidget):
         self._session, self.rows = session, Rows(session)
         self._selected: frozenset[int] = frozenset()
         self._is_following = False
-        self.view = QTableView()
+        self.view = Cells(session, self.rows)
         self.view.setAccessibleName("Data table")
         self.view.setTabKeyNavigation(False)
         self.view.setModel(self.rows)
@@ -131,10 +182,13 @@ class DataTable(QDockWidget):
                 selection.select(self.rows.index(first, 0), self.rows.index(end - 1, len(table.columns)))
             self.view.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
             if len(edges):
+                self.view.updateGeometries()  # a new row is not yet within the scroll bar's reach
                 self.view.scrollTo(self.rows.index(int(edges[0]), 0))
         self._is_following = False
         self.remove.setEnabled(bool(context.selection))
-        self.count.setText(f"{len(table):,} rows, {len(context.selection):,} selected. Edits never touch the file.")
+        self.count.setText(
+            f"{count_of(len(table), 'row')}, {len(context.selection):,} selected. The file is unchanged."
+        )
 
     def _select(self) -> None:
         if not self._is_following:

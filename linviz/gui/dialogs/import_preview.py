@@ -1,5 +1,6 @@
 """Shows how a file was read, and lets the user say otherwise."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -26,12 +27,27 @@ KINDS = (("number", "number"), ("text", "text"), ("date", "date"))
 ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "mac-roman", "shift-jis", "gb18030", "euc-kr")
 CHOICES: dict[str, tuple[str, list[tuple[Any, str]]]] = {
     "delimiter": ("Delimiter", [(mark, name.replace("-", " ")) for name, mark in DELIMITERS.items()]),
-    "decimal": ("Decimal mark", [(".", "point: 1,200.5"), (",", "comma: 1.200,5")]),
+    "decimal": ("Decimal mark", [(".", "point"), (",", "comma")]),
     "header_row": ("Column names", [(NO_HEADER, "none"), *((line, f"line {line}") for line in range(1, 51))]),
     "encoding": ("Encoding", [(name, name) for name in ENCODINGS]),
     "date_order": ("Dates", [("day-first", "day first"), ("month-first", "month first")]),
     "sheet": ("Sheet", []),
 }
+TITLES = {key: title for key, (title, _) in CHOICES.items()} | {"missing": "Also missing", "last_row": "Last line"}
+FLAG = re.compile(r"--(?:kind (.+?)=(number|text|date)|([a-z-]+)(?: (?!and )(\S+?))?)(?=[.,]?(?: |$))")
+
+
+def with_controls_named(message: str) -> str:
+    """The reader's advice names flags of the command line. In the window, the preview's controls do their work."""
+
+    def control(flag: re.Match[str]) -> str:
+        name, kind, option, value = flag.groups()
+        if kind:
+            return f"the kind “{kind}” for “{name}”"
+        title = TITLES.get(option.replace("-", "_"))
+        return f"“{title}{f': {value}' if value else ''}”" if title else flag[0]
+
+    return FLAG.sub(control, message)
 
 
 class ImportPreview(QDialog):
@@ -49,7 +65,9 @@ class ImportPreview(QDialog):
         self.last_row.setAccessibleName("Last line")
         fields = [(CHOICES[key][0], choice) for key, choice in self.choices.items()]
         grid = QGridLayout()
-        for at, (title, field) in enumerate([*fields, ("Also missing", self.missing), ("Last line", self.last_row)]):
+        for at, (title, field) in enumerate(
+            [*fields, (TITLES["missing"], self.missing), (TITLES["last_row"], self.last_row)]
+        ):
             grid.addLayout(column(label(title), field, spacing=2), *divmod(at, 4))
             grid.setColumnStretch(at % 4, 1)
         for key, choice in self.choices.items():
@@ -70,14 +88,13 @@ class ImportPreview(QDialog):
         self.table.verticalHeader().hide()
         self.notices = QPlainTextEdit(readOnly=True)
         self.notices.setAccessibleName("Notices")
-        self.notices.setMaximumHeight(90)
         self.accept_button = button("Import", self.accept, role="main")
         self.accept_button.setDefault(True)
         buttons = row(None, button("Cancel", self.reject), self.accept_button)
         box = column(heading("As written"), self.lines, grid, heading("As read"), self.table, self.notices, buttons)
         box.setContentsMargins(14, 8, 14, 14)
         self.setLayout(box)
-        self.resize(820, 640)
+        self.resize(860, 690)
         self._change()
 
     def _change(self, **changes: Any) -> None:
@@ -93,7 +110,9 @@ class ImportPreview(QDialog):
             messages = [notice.message for notice in reading.notices]
         except Refusal as refusal:
             messages = [str(refusal)]
-        self.notices.setPlainText("\n".join(messages))
+        self.messages = messages
+        self.notices.setPlainText("\n".join(map(with_controls_named, messages)))
+        self.notices.setFixedHeight(min(20 + 36 * len(messages), 180))
         set_shown(self.notices, messages)
         self.accept_button.setEnabled(reading is not None)
         for key, choice in self.choices.items():

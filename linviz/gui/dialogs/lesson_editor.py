@@ -63,7 +63,7 @@ class LessonEditor(QDialog):
         self.action, self.swept, self.to = Choice("Action"), Choice("Knob to sweep"), QLineEdit()
         self.to.setAccessibleName("Sweep to")
         self.action.picked.connect(self._choose_action)
-        self.swept.picked.connect(self._sweep_to_current)
+        self.swept.picked.connect(self._sweep_across)
         self.to.editingFinished.connect(self._type_end)
         self._sweep = holder(row(self.swept, label("to"), self.to))
         fields = (self.title, self.caption, heading("Knobs on the slide"), self.knobs, heading("Page Down first plays"))
@@ -120,13 +120,18 @@ class LessonEditor(QDialog):
 
     def _choose_action(self, kind: Any) -> None:
         if kind == "sweep":
-            self._sweep_to_current(main_knob(self._session.scene))
+            self._sweep_across(main_knob(self._session.scene))
         else:
             self._set(action=Action(kind) if kind else None)
 
-    def _sweep_to_current(self, name: str) -> None:
-        control = all_controls(self._session.scene).get(name)
-        self._set(action=Action("sweep", name, float(control.value or 1) if control else 1.0))
+    def _sweep_across(self, name: str) -> None:
+        """To the end of its slider that is farther away."""
+        scene, end = self._session.scene, 1.0
+        if control := all_controls(scene).get(name):
+            low, high = control.span(scene)
+            middle = (low * high) ** 0.5 if control.parameter.kind == "log" else (low + high) / 2
+            end = high if float(control.value or 0) < middle else low
+        self._set(action=Action("sweep", name, float(end)))
 
     def _type_end(self) -> None:
         action = self._session.work.step.action

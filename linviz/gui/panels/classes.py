@@ -5,12 +5,15 @@ from functools import partial
 from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
 
 from linviz.gui.panels.icons import marker_icon
+from linviz.gui.plots.easel import elided
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, caption, column, heading, set_shown
 from linviz.scene.points import MAX_DRAWN_CLASSES, relabel_points
 from linviz.scene.scene import Scene
 from linviz.views.controls import class_labels, drawn_label
 from linviz.views.rows import class_symbol
+
+NAME_PIXELS = 56
 
 
 def choose_class(session: Session, slot: int) -> None:
@@ -47,6 +50,7 @@ class ClassSection(QWidget):
         self._shown, across = (labels, theme), 3 if all(len(text) <= 3 for text in labels) else 2
         for slot, one in enumerate(self.buttons):
             self._grid.addWidget(one, *divmod(slot, across))
-            one.setText(caption(labels[slot]) if slot < len(labels) else "new")
+            one.setText(caption(elided(labels[slot], NAME_PIXELS)) if slot < len(labels) else "new")
+            one.setAccessibleName(labels[slot] if slot < len(labels) else "new")
             one.setIcon(marker_icon(theme, class_symbol(slot), "solid", slot))
             set_shown(one, slot <= len(labels))

@@ -83,7 +83,7 @@ class ColumnSection(QWidget):
         self.transform = Choice("Transform", "Fit the logarithm or the square root of this column.")
         self.transform.picked.connect(self._transform)
         self.transform.setFixedWidth(66)
-        self.names = Choice("Point names", "A text column that names the points.")
+        self.names = Choice("Point names", "A text column that names the points; where they are many, on hover.")
         self.names.picked.connect(self._name_points)
         self._target_row = holder(row(label("Target"), self.target))
         self._transform_row = holder(column(label("Transform"), row(self.transformed, self.transform), spacing=3))

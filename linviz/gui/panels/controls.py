@@ -80,11 +80,13 @@ class Number(ControlWidget):
         self.slider.setSingleStep(1 if control.parameter.kind == "integer" else 4)
         self.slider.setEnabled(False)
         self.field.entered.connect(self._type)
+        self.field.setMinimumWidth(56)
         self.setLayout(column(row(label(name), self.field), self.slider, spacing=0))
 
     def refresh(self, context: Context) -> None:
         control, is_automatic = self.control, self.control.value is None
-        self.field.show_text("auto" if is_automatic else typed_number(control.number(context)))
+        word = "auto" if is_automatic else control.parameter.zero * (control.value == 0)
+        self.field.show_text(word or typed_number(control.number(context)))
         if not self.slider.isSliderDown():
             self._span = control.span(context.scene)
         self.slider.setEnabled(True)

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from linviz.analysis.rows import usable_rows
+from linviz.core.notices import Refusal
 from linviz.files.library import examples
 from linviz.gui.panels.card import Card
 from linviz.gui.panels.classes import ClassSection
@@ -31,10 +33,11 @@ class DataPanel(Card):
         self.revert = button("Revert", lambda: session.edit(revert), "Back to the data as it was.", "link")
         self.edited = holder(row(label("Edited", "strong"), None, self.revert))
         self.columns, self.classes, self.split = ColumnSection(session), ClassSection(session), SplitSection(session)
+        self.skipped = label(role="muted", wraps=True)
         self.options = [(heading(""), ControlList(session, is_narrow=True)) for _ in range(3)]
         top = (heading("Data"), self.source, self.recipe, row(self.new_sample, self.clear, self.table), self.edited)
         options = (widget for pair in self.options for widget in pair)
-        self.fill(column(*top, self.columns, self.classes, self.split, *options, None, spacing=7))
+        self.fill(column(*top, self.skipped, self.columns, self.classes, self.split, *options, None, spacing=7))
 
     def refresh(self, context: Context) -> None:
         scene, data = context.scene, context.scene.data
@@ -63,6 +66,8 @@ class DataPanel(Card):
             widgets.show_controls(controls, context)
             set_shown(title, controls)
             set_shown(widgets, controls)
+        self.skipped.setText(_skipped_rows(context))
+        set_shown(self.skipped, self.skipped.text())
 
     def _offer_sources(self, context: Context) -> None:
         scene, data = context.scene, context.scene.data
@@ -83,3 +88,11 @@ class DataPanel(Card):
         elif kind == "example":
             self._open_example(name)
         self._session.touch()
+
+
+def _skipped_rows(context: Context) -> str:
+    try:
+        notices = usable_rows(context.request.sample).notices
+    except Refusal:
+        return ""  # the plot says why
+    return "".join(notice.message for notice in notices if notice.code == "rows-skipped")

@@ -32,9 +32,11 @@ class LessonBar(QFrame):
         top.setStretch(0, 1)
         for widget in (self.count, self._buttons):
             top.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
-        box = column(top, self.caption, spacing=2)
-        box.setContentsMargins(16, 6, 14, 6)
-        self.setLayout(box)
+        self._box = column(top, self.caption, spacing=2)
+        self.setLayout(self._box)
+
+    def set_zoom(self, zoom: float) -> None:
+        self._box.setContentsMargins(*(round(margin * zoom) for margin in (12, 5, 12, 4)))
 
     def refresh(self, context: Context) -> None:
         work, action, is_slide = self._session.work, self._lecture.action_ahead, self._session.focus.is_presenting

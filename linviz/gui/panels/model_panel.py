@@ -1,5 +1,6 @@
 """The right panel: the model, its settings, and the numbers of its fit."""
 
+from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox
 
@@ -35,6 +36,12 @@ class ModelPanel(Card):
         self.unpin = button("✕", lambda: session.edit(lambda scene: set_display(scene, pins=())), "Remove the pins.")
         self.unpin.setAccessibleName("Remove the pins")
         self.unpin.setFixedWidth(32)
+        self.unplace = button(
+            "Back to the automatic start",
+            lambda: session.edit(lambda scene: replace(scene, start=())),
+            "Forget where you have placed the line or the centers.",
+            "link",
+        )
         self.textbook = QCheckBox("Textbook form")
         self.textbook.setToolTip(tip("Raw columns and a penalized intercept, as in lectures."))
         self.textbook.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -49,13 +56,14 @@ class ModelPanel(Card):
             self.knob,
             row(self.best, self.pin, self.unpin),
             self.settings,
+            self.unplace,
         )
         features = (self._features_title, self.features, self.textbook)
         self.fill(column(*top, *features, self.readouts, None, spacing=7), foot=self.errors)
 
     @property
     def parts(self) -> list[Part]:
-        return [Part(self._refresh_controls), Part(self._refresh_numbers), Part(self.readouts.formula.refresh)]
+        return [Part(self._refresh_controls), Part(self._refresh_numbers)]
 
     def _refresh_controls(self, context: Context) -> None:
         scene, model = context.scene, context.model
@@ -63,7 +71,7 @@ class ModelPanel(Card):
         self.summary.setText(model.summary)
         controls, feature_names = model_controls(scene), [one.name for one in FEATURES]
         knob = [one for one in controls if model.knob and one.parameter.name == model.knob.name]
-        features = [one for one in controls if one.parameter.name in feature_names]
+        features = [one for one in controls if one.parameter.name in feature_names and one not in knob]
         others = [one for one in controls if one not in knob and one not in features]
         for widgets, own in ((self.knob, knob), (self.settings, others), (self.features, features)):
             widgets.show_controls(own, context)
@@ -74,6 +82,7 @@ class ModelPanel(Card):
         if tunable(model):
             self.best.setText(f"★ Best {swept(scene).short}")
         set_shown(self.best, tunable(model))
+        set_shown(self.unplace, scene.start)
         set_shown(self.unpin, scene.display.pins)
         for widget in (self.pin, self.errors):
             set_shown(widget, is_supervised(scene.task))
@@ -89,5 +98,6 @@ class ModelPanel(Card):
         self._show_current(True)
 
     def _show_current(self, is_current: bool) -> None:
-        for widget in (self.errors, self.readouts.objective, self.readouts.equation, self.readouts.prediction):
+        texts = self.readouts
+        for widget in (self.errors, texts.objective, texts.equation, texts.prediction, texts.facts):
             widget.setEnabled(is_current)

@@ -48,9 +48,8 @@ class Readouts(QWidget):
         self.inputs.setPlaceholderText("Type " + "; ".join(features[:6]) + "; …" * (len(features) > 6))
         self.inputs.setToolTip(tip("A value for each feature, separated by semicolons or spaces."))
         try:
-            texts = self._objective(context), *self._equation(context), self._facts(context), self._prediction(context)
-            if not context.shows_the_fit:
-                texts = "", "", "", "", ""
+            of_the_fit = (self._facts(context), self._prediction(context)) if context.shows_the_fit else ("", "")
+            texts = self._objective(context), *self._equation(context), *of_the_fit
         except Refusal as refusal:
             texts = "", "Fit", str(refusal), "", ""
         shown = (self.objective, self.fit_title, self.equation, self.facts, self.prediction)
@@ -62,21 +61,27 @@ class Readouts(QWidget):
         result = fit(context.request)
         if result.loss is None:
             return ""
-        return f"loss {number(result.loss)}" + f" + penalty {number(result.penalty)}" * context.model.has_path
+        if not context.shows_the_fit:
+            return f"now {number(context.source.result().step.objective)}"
+        is_exact = context.scene.task == "regression" and not result.scores["train"].error
+        loss = 0 if is_exact else result.loss
+        return f"loss {number(loss)}" + f" + penalty {number(result.penalty)}" * context.model.has_path
 
     def _equation(self, context: Context) -> tuple[str, str]:
         if not (context.model.is_linear and is_supervised(context.scene.task)):
             return "", ""
-        written = equation(context.request)
+        written = equation(context.request, context.source)
         total, lines = len(written.terms), written.lines(MOST_TERMS if len(written.sides) == 1 else MOST_TERMS // 2)
-        title = f"Fit · {written.terms_used:,} of {total:,} terms" if written.terms_used < total else "Fit"
+        title = "Fit" if context.shows_the_fit else "By hand" if context.shows_attempt else "At this step"
+        title += f" · {written.terms_used:,} of {total:,} terms" * (written.terms_used < total)
         return title, "\n".join([*_first(lines, "scores"), *_first(list(written.definitions), "definitions")])
 
     def _facts(self, context: Context) -> str:
         result = fit(context.request)
         facts = [f"{name.replace('_', ' ')}: {number(value)}" for name, value in result.facts.items()]
-        skipped = [notice.message for notice in result.notices if notice.code == "rows-skipped"]
-        return "\n".join([*skipped, *facts, *([f"scikit-learn: {result.equivalent}"] if result.equivalent else [])])
+        dates = [name for name in context.scene.columns.features if context.scene.data.table[name].kind == "date"]
+        facts += [f"{name}: days since 1970-01-01" for name in dates[:MOST_LINES]]
+        return "\n".join([*facts, *([f"scikit-learn: {result.equivalent}"] if result.equivalent else [])])
 
     def _prediction(self, context: Context) -> str:
         text, scene = self.inputs.text().strip(), context.scene

@@ -27,16 +27,21 @@ class SlideFoot(QWidget):
             for line, one in enumerate(pair):
                 errors.addWidget(one, line, at, Qt.AlignmentFlag.AlignCenter)
         errors.setVerticalSpacing(0)
-        errors.setHorizontalSpacing(18)
-        box = row(self.knobs, errors, self.formula, spacing=26)
-        box.setContentsMargins(22, 2, 18, 10)
-        box.setStretch(0, 5)
-        box.setStretch(2, 4)
-        self.setLayout(box)
+        self._grid, self._box = errors, row(self.knobs, errors, self.formula)
+        self._box.setAlignment(errors, Qt.AlignmentFlag.AlignVCenter)
+        self._box.setStretch(0, 5)
+        self._box.setStretch(2, 4)
+        self.setLayout(self._box)
+
+    def set_zoom(self, zoom: float) -> None:
+        self._grid.setHorizontalSpacing(round(13 * zoom))
+        self._box.setSpacing(round(24 * zoom))
+        self._box.setContentsMargins(*(round(margin * zoom) for margin in (16, 1, 13, 7)))
+        self.formula.set_line_height(round(42 * zoom))
 
     @property
     def parts(self) -> list[Part]:
-        return [Part(self._refresh_knobs), Part(self._refresh_errors), Part(self.formula.refresh)]
+        return [Part(self._refresh_knobs), Part(self._refresh_errors)]
 
     def _refresh_knobs(self, context: Context) -> None:
         names, controls = self._session.work.step.knobs, all_controls(context.scene)

@@ -85,7 +85,8 @@ class SplitSection(QWidget):
             self.buttons[-1].setCheckable(True)
             self.counts.append(label())
             grid.addWidget(self.buttons[-1], index, 0)
-            grid.addWidget(self.counts[-1], index, 2, Qt.AlignmentFlag.AlignRight)
+            cell = (1, 1, 2) if index == TRAIN else (2, 1, 1)  # the largest count has the room of a share too
+            grid.addWidget(self.counts[-1], index, *cell, Qt.AlignmentFlag.AlignRight)
             if index != TRAIN:
                 self.shares[name] = field = NumberField(f"{name} share")
                 field.setToolTip(tip(f"The share of rows dealt into the {name} set. Type a percentage."))
@@ -107,12 +108,15 @@ class SplitSection(QWidget):
         for index, name in enumerate(SET_NAMES):
             self.counts[index].setText(f"{counts[index]:,}")
             self.buttons[index].setChecked(index == self._session.focus.row_set)
-            if self._table_seen != (data.unedited, theme):
-                self.buttons[index].setIcon(marker_icon(theme, SET_SYMBOLS[index], SET_FILLS[index], name))
+            if self._table_seen != (data.unedited, scene.task, theme):
+                symbol = "o" if scene.task == "classification" else SET_SYMBOLS[index]  # there, shapes are classes
+                self.buttons[index].setIcon(marker_icon(theme, symbol, SET_FILLS[index], name))
         for name, field in self.shares.items():
-            field.show_text(percent(getattr(data.split, name)))
-        if self._table_seen != (data.unedited, theme):
-            self._table_seen = data.unedited, theme
+            is_as_dealt = data.split.column is None and data.table.sets.digest == data.unedited.sets.digest
+            actual = round(shares[SET_NAMES.index(name)], 2)
+            field.show_text(percent(getattr(data.split, name) if is_as_dealt else actual))
+        if self._table_seen != (data.unedited, scene.task, theme):
+            self._table_seen = data.unedited, scene.task, theme
             columns = [] if data.recipe else [one.name for one in data.unedited.columns[-200:] if names_sets(one)]
             self._column_choices = [(None, "By shares"), *((name, f"By “{name}”") for name in columns)]
         self.by_column.offer(self._column_choices, data.split.column)

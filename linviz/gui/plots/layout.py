@@ -41,7 +41,9 @@ class Layout:
     def of(width: float, height: float, x: Axis, y: Axis, equal: bool, legend_lines: int = 0) -> "Layout":
         top = HEADER + LEGEND_LINE * legend_lines
         plot_height = max(height - top - (LINE * (x.ticks != ()) + LINE * bool(x.label) + 9), 20)
-        widest = max((text_width(text) for _, text in _y_ticks(y, plot_height)), default=0)
+        # With one scale for both axes, y may yet be widened to about this.
+        tallest = _widened(y, max(y.high - y.low, (x.high - x.low) * plot_height / max(width - 70, 20))) if equal else y
+        widest = max((text_width(text) for _, text in _y_ticks(tallest, plot_height)), default=0)
         # In coarse steps, so that the plot does not twitch as the labels change.
         labels = min(max(12 * math.ceil(widest / 12), 24) + 6, 0.4 * width) if y.ticks != () else 0
         left = MARGIN - 4 * y.is_drawn + (LINE + 2) * bool(y.label) + labels

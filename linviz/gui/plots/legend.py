@@ -66,4 +66,4 @@ def _swatch(easel: Easel, mark: Mark, at: QPointF) -> None:
         size = 9 if isinstance(mark.size, np.ndarray) else round(min(max(mark.size, 8), 12))
         easel.symbols([(at.x() + 6, at.y())], mark.symbol, size, mark.fill, mark.color, alpha)
     else:
-        easel.plate(QRectF(at.x(), at.y() - 6, 12, 12), easel.theme.color(mark.color, alpha), radius=2)
+        easel.plate(QRectF(at.x(), at.y() - 6, 12, 12), easel.theme.color(mark.color, mark.alpha**0.8), radius=2)

@@ -53,7 +53,7 @@ def _box(layout: Layout, text: Text) -> QRectF | None:
 
 def _find_room(box: QRectF, rect: QRectF, taken: list[QRectF]) -> bool:
     """Move a little up or down if that clears the earlier text."""
-    for shift in (0, -5, 5, -10, 10):
+    for shift in (0, -5, 5, -10, 10, -15, 15):
         core = box.translated(0, shift).adjusted(-1, 2, 1, -2)
         if core.top() >= rect.top() and core.bottom() <= rect.bottom() and not any(map(core.intersects, taken)):
             box.translate(0, shift)

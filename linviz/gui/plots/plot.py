@@ -16,7 +16,7 @@ from linviz.gui.plots.scales import paint_axes
 from linviz.gui.plots.shapes import paint_shape
 from linviz.gui.plots.sheets import paint_sheet
 from linviz.views.axes import Axis
-from linviz.views.marks import Mark, Note, Sheet, Text, look_alike
+from linviz.views.marks import Handle, Mark, Note, Sheet, Text, look_alike
 from linviz.views.view import Context, Frame, Layer, View
 from linviz.worker.scheduler import Pending
 
@@ -155,6 +155,8 @@ class Plot:
         marks = list(self.marks)
         in_order = (mark for drawn in sorted(self.layers, key=lambda one: one.layer.fleeting) for mark in drawn.marks)
         covered = paint_legend(easel, layout, legend_lines(in_order, layout.width, layout.height, self.title_end))
+        handles = (layout.point(mark.x, mark.y) for mark in marks if isinstance(mark, Handle))
+        covered += [QRectF(at.x() - 7, at.y() - 7, 14, 14) for at in handles]
         painter.setOpacity(DIMMED if dim_stale and self.is_waiting else 1.0)
         paint_texts(easel, layout, [mark for mark in marks if isinstance(mark, Text)], covered)
         painter.setOpacity(1.0)
