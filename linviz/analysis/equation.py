@@ -80,9 +80,8 @@ def basis_definitions(features: Features, inputs: tuple[str, ...], digits: int =
         return []
     named = zip(features.basis.families, _variables("t", inputs, features), inputs, strict=True)
     families = [(family, t, x) for family, t, x in named if family]
-    return [_scaled(t, x, family.low, family.width, digits) for family, t, x in families] + list(
-        filter(None, dict.fromkeys(family.definition() for family, _, _ in families))
-    )
+    scaled = [_scaled(t, x, family.low, family.width, min(digits + family.crowding, 17)) for family, t, x in families]
+    return scaled + list(filter(None, dict.fromkeys(family.definition(t, digits) for family, t, _ in families)))
 
 
 @analysis
@@ -125,10 +124,11 @@ def _is_additive(features: Features) -> bool:
 
 
 def _variables(letter: str, inputs: tuple[str, ...], features: Features) -> list[str]:
+    scaled = [letter + "′" * (inputs[0] == letter)] if len(inputs) == 1 else [f"{letter}[{name}]" for name in inputs]
     if isinstance(features.basis, AdditiveBasis):
-        named = zip(inputs, features.basis.families, strict=True)
-        return [(letter if len(inputs) == 1 else f"{letter}[{name}]") if family else name for name, family in named]
-    return [letter + "′" * (inputs[0] == letter)] if len(inputs) == 1 else [f"{letter}[{name}]" for name in inputs]
+        named = zip(scaled, inputs, features.basis.families, strict=True)
+        return [variable if family else name for variable, name, family in named]
+    return scaled
 
 
 def _scaled(variable: str, name: str, shift: float, scale: float, digits: int) -> str:

@@ -27,13 +27,18 @@ class Family:
         shares = np.linspace(0, 1, max(size - 1, 2))
         return cls(size, low, width, np.quantile((distinct - low) / width, shares) if len(distinct) > 1 else shares)
 
+    @property
+    def crowding(self) -> int:
+        """How many digits of t go by before it tells where it lies among the functions."""
+        return 0
+
     def values(self, t: Vector) -> Matrix:
         raise NotImplementedError
 
     def name(self, index: int, t: str) -> str:
         raise NotImplementedError
 
-    def definition(self) -> str:
+    def definition(self, t: str, digits: int) -> str:
         """What a reader needs, besides t, to evaluate the functions by hand."""
         return ""
 
@@ -45,7 +50,7 @@ class Legendre(Family):
     def name(self, index: int, t: str) -> str:
         return f"P{str(index + 1).translate(SUBSCRIPTS)}(2{t}−1)"
 
-    def definition(self) -> str:
+    def definition(self, t: str, digits: int) -> str:
         return "Pₖ is the Legendre polynomial of degree k"
 
 
@@ -69,12 +74,16 @@ class Gaussian(Family):
     def name(self, index: int, t: str) -> str:
         return f"g{str(index + 1).translate(SUBSCRIPTS)}({t})"
 
-    def definition(self) -> str:
+    def definition(self, t: str, digits: int) -> str:
         return f"gₖ(t) = exp(−½({self.size}t − k + ½)²)"
 
 
 class Spline(Family):
     """B-splines sum to 1, so the first is left to the intercept. Fewer than three functions cannot be cubic."""
+
+    @property
+    def crowding(self) -> int:
+        return int(np.log10(self.knots[1:] / np.diff(self.knots).clip(1e-17)).max())
 
     def values(self, t: Vector) -> Matrix:
         order = min(self.size, 3)
@@ -93,9 +102,10 @@ class Spline(Family):
     def name(self, index: int, t: str) -> str:
         return f"B{str(index + 1).translate(SUBSCRIPTS)}({t})"
 
-    def definition(self) -> str:
-        knots = ", ".join(f"{knot:.4g}" for knot in self.knots)
-        return f"B₀, B₁, … are the clamped B-splines of degree {min(self.size, 3)} with knots {knots}"
+    def definition(self, t: str, digits: int) -> str:
+        digits = min(digits + self.crowding, 17)
+        knots = ", ".join(f"{knot:.{digits}g}" for knot in self.knots)
+        return f"B₀, B₁, … are the clamped B-splines of degree {min(self.size, 3)} in {t} with knots {knots}"
 
 
 FAMILIES: dict[str, type[Family]] = {"legendre": Legendre, "fourier": Fourier, "gaussian": Gaussian, "spline": Spline}

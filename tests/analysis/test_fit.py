@@ -3,6 +3,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from scipy.interpolate import BSpline
 
 from linviz.analysis.equation import equation
 from linviz.analysis.fit import fit
@@ -168,3 +169,19 @@ def test_limits_are_refused_before_allocating(cells, settings, message):
         assert tracemalloc.get_traced_memory()[1] < 2_000_000
     finally:
         tracemalloc.stop()
+
+
+def test_a_feature_called_t_is_not_defined_by_itself():
+    shown = equation(FitRequest.of(scene_with({"t": [1, 2, 3], "y": [1, 4, 2]}, basis="fourier")))
+    assert (shown.terms, shown.definitions) == (("sin(πt′)",), ("t′ = (t − 1) / 2",))
+
+
+def test_each_input_of_a_spline_has_knots_that_reproduce_its_terms():
+    cells = {"u": np.append(-1e5, np.arange(19.0)), "v": np.arange(20.0) ** 2 % 23, "y": np.sin(np.arange(20))}
+    request = FitRequest.of(scene_with(cells, basis="spline", degree=6))
+    terms = fit(request).solution.features.terms(np.column_stack([cells["u"], cells["v"]]))
+    for index, (name, line) in enumerate(zip("uv", equation(request).definitions[2:], strict=True)):
+        knots = np.array(line.partition(f"in t[{name}] with knots ")[2].split(", "), dtype=float)
+        t = (cells[name] - cells[name].min()) / np.ptp(cells[name])
+        splines = BSpline.design_matrix(t, np.pad(knots, 3, mode="edge"), 3).toarray()
+        np.testing.assert_allclose(splines[:, 1:], terms[:, index::2], atol=1e-3)
