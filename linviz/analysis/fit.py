@@ -115,16 +115,18 @@ def scores_on(request: FitRequest, sample: Sample) -> dict[str, Score]:
     if rows.labels:
         renumbered = [rows.labels.index(label) if label in rows.labels else -1 for label in own.labels]
         predicted = np.array([*renumbered, -1.0])[predicted.astype(int)]
-    sets = {name: rows.of_set(index) for index, name in enumerate(SET_NAMES)}
-    return {name: _score(result.solution, predicted[at], rows.target[at]) for name, at in sets.items() if len(at)}
+    return _scores_by_set(result.solution, rows, predicted)
 
 
 @analysis
 def scores_of(source: Job, sample: Sample) -> dict[str, Score]:
     """Of any solution, such as that at one step of the solver."""
-    rows, predicted = usable_rows(sample), predictions(source, sample)
+    return _scores_by_set(source.result(), usable_rows(sample), predictions(source, sample))
+
+
+def _scores_by_set(solution: Solution, rows: Rows, predicted: Vector) -> dict[str, Score]:
     sets = {name: rows.of_set(index) for index, name in enumerate(SET_NAMES)}
-    return {name: _score(source.result(), predicted[at], rows.target[at]) for name, at in sets.items() if len(at)}
+    return {name: _score(solution, predicted[at], rows.target[at]) for name, at in sets.items() if len(at)}
 
 
 def _scores(solution: Solution, rows: Rows, problem: Problem) -> dict[str, Score]:
