@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from linviz.catalog import model_named, resolve
+from linviz.catalog import model_named, models, resolve
+from linviz.catalog.parameters import Settings
 from linviz.core.notices import Refusal
 from linviz.scene.generators import generator_named
 from linviz.scene.history import tables_of
@@ -37,10 +38,18 @@ def _check_table(table: Table) -> None:
             _require(np.isin(codes, np.arange(len(column.levels))).all(), f"column “{column.name}” lacks a label")
 
 
+def _check_settings(settings: Settings) -> None:
+    """Those that the model does not use count too, since they carry over to the next model."""
+    resolve(settings)
+    for parameter in (parameter for model in models().values() for parameter in model.parameters):
+        if parameter.kind in ("integer", "linear", "log"):
+            _require(not isinstance(settings[parameter], str), f"{parameter.name} must be a number, not text")
+
+
 def _check_scene(scene: Scene) -> None:
     columns, display = scene.columns, scene.display
     for settings in (scene.settings, *(pin.settings for pin in display.pins)):
-        resolve(settings)
+        _check_settings(settings)
     drawn_model = model_named(resolve(scene.drawn_settings or scene.settings).model)
     _require(drawn_model.task == scene.task, "its drawn points have another task's model")
     _require((columns.target is not None) == is_supervised(scene.task), "its target does not suit its model")

@@ -125,13 +125,14 @@ GOOD = encode(lesson_of(edits.pin_fit(scene_with({"x": [1, 2], "class": ["a", "b
         (GOOD.replace(b'"version":1', b'"version":2,"more":0'), "newer linviz"),
         (GOOD.replace(b'"softmax"', b'"forest"'), "no model called"),
         (GOOD.replace(b'["lambda",2]', b'["lambda",-2]'), "lambda must be"),
+        (GOOD.replace(b'["lambda",2]', b'["degree","3"]'), "not text"),
         (GOOD.replace(b'"target":"class"', b'"target":"other"'), "names a column"),
         (GOOD.replace(b"[1.0,2.0]", b"[1.0]"), "another length"),
         (GOOD.replace(b"[1.0,2.0]", b'"not base64"'), "damaged"),
         (GOOD.replace(b'["a","b"]', b'["a"]'), "lacks a label"),
         (GOOD.replace(b'"table":0', b'"table":7'), "damaged"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_damaged_newer_and_foreign_files_get_a_message(content, message):
     with pytest.raises(Refusal, match=f"^talk.linviz.*{message}"):
