@@ -226,7 +226,15 @@ _ALL = (
         noise=0.7,
         centers=_spots([(-1.5, -0.8)], [(1.5, -0.7)], [(0, 1.4)]),
     ),
-    Mixture(name="two-blobs", seed=4, title="Two blobs", size=60, noise=0.8, centers=_spots([(-1, -0.6)], [(1, 0.6)])),
+    Mixture(
+        name="two-blobs",
+        seed=4,
+        title="Two blobs",
+        tasks=("classification", "clustering", "projection"),
+        size=60,
+        noise=0.8,
+        centers=_spots([(-1, -0.6)], [(1, 0.6)]),
+    ),
     Mixture(
         name="moons",
         title="Moons",

@@ -1,7 +1,8 @@
 """Keys on any layout and wherever the focus is, and a keyboard route to every control."""
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -18,6 +19,7 @@ from PySide6.QtWidgets import (
 from linviz.catalog.common import DEGREE, LAMBDA
 from linviz.files.library import example_scene
 from linviz.gui.dialogs.key_sheet import KeySheet
+from linviz.gui.keys import FIRST_SCAN_CODE
 from linviz.gui.plots.canvas import Canvas
 from linviz.gui.widgets import NumberField
 from linviz.scene.sources import opening_scene
@@ -41,6 +43,15 @@ def test_brackets_work_on_other_layouts(app):
     for (key, held), expected in zip(layouts, (2e-5, 5e-5, 1e-4, 2e-4), strict=True):
         app.key(key, "]", held)
         assert knobs(app) == (expected, 9)
+
+
+def test_another_alphabet_goes_by_the_place_of_the_key(app):
+    for letter, place in (("ъ", 27), ("з", 25)):  # where a US keyboard has ] and P
+        event = QKeyEvent(QEvent.Type.KeyPress, ord(letter.upper()), PLAIN, FIRST_SCAN_CODE + place, 0, 0, letter)
+        QApplication.sendEvent(app.window.windowHandle(), event)
+        app.settle()
+    assert knobs(app) == (2e-5, 9)
+    assert len(app.scene.display.pins) == 1
 
 
 def test_signs_and_digits_that_need_shift_and_letters_under_caps_lock(launch):

@@ -19,6 +19,8 @@ from linviz.views import shown_views
 from linviz.views.controls import option_controls, recipe_controls
 from linviz.views.view import Context
 
+LONGEST_NOTE = 60
+
 
 class DataPanel(Card):
     def __init__(self, session: Session, open_example: Callable[[str], None], show_table: Callable[[], None]) -> None:
@@ -66,7 +68,9 @@ class DataPanel(Card):
             widgets.show_controls(controls, context)
             set_shown(title, controls)
             set_shown(widgets, controls)
-        self.skipped.setText(_skipped_rows(context))
+        skipped = _skipped_rows(context)
+        self.skipped.setText(skipped if len(skipped) < LONGEST_NOTE else f"{skipped.partition(':')[0]}: hover for why.")
+        self.skipped.setToolTip(tip(skipped))
         set_shown(self.skipped, self.skipped.text())
 
     def _offer_sources(self, context: Context) -> None:
