@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from linviz.analysis.jobs import CACHE
+from linviz.analysis.jobs import CACHE, Job
 from linviz.core.notices import Refusal
 from linviz.gui.session import Session
 from linviz.views.view import Context
@@ -41,6 +41,7 @@ class Engine(QObject):
         self._scheduler = Scheduler()
         self._tasks: list[Callable[[], object]] = []
         self._exports: list[Callable[[], object]] = []
+        self._for_export: list[Job] = []
         self._frame = QTimer(self, singleShot=True, interval=0)
         self._frame.timeout.connect(self.draw)
         self._is_stopped = False
@@ -50,8 +51,13 @@ class Engine(QObject):
         self._woken.connect(self._collect, Qt.ConnectionType.QueuedConnection)
 
     @property
+    def is_drawn(self) -> bool:
+        """Whether all that is on screen is up to date."""
+        return self._completed is not None and not (self._frame.isActive() or self._tasks)
+
+    @property
     def is_settled(self) -> bool:
-        return not (self._frame.isActive() or self._scheduler.wanted or self._tasks or self._exports)
+        return self.is_drawn and not self._exports
 
     def redraw(self) -> None:
         if not self._is_stopped:
@@ -74,7 +80,13 @@ class Engine(QObject):
 
     def draw(self) -> None:
         self._draw(0.0 if self._session.is_in_gesture else LONE_FRAME_SECONDS)
-        self.worker.want(self._scheduler.wanted)
+        for_screen = self._scheduler.wanted
+        # Trying an export again paints it again, which is too much for every frame.
+        if not self._for_export or any(map(CACHE.get, self._for_export)):
+            self._scheduler.start_frame()
+            self._work_off(self._exports)
+            self._for_export = self._scheduler.wanted
+        self.worker.want(list(dict.fromkeys(for_screen + self._for_export)))
 
     def stop(self) -> None:
         self._is_stopped = True
@@ -91,7 +103,6 @@ class Engine(QObject):
             if part.follows_pointer or state != self._completed:
                 self._attempt(partial(part.refresh, context), max(part.seconds, least_seconds))
         self._completed = None if self._scheduler.wanted else state
-        self._work_off(self._exports)
 
     def _work_off(self, tasks: list[Callable[[], object]]) -> None:
         while tasks and self._attempt(tasks[0], LARGE_VIEW_SECONDS):

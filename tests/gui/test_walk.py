@@ -66,7 +66,7 @@ def compare_once_settled(walker, seconds):
     def is_settled():
         walker.finish_dialogs()
         QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
-        return window.engine.is_settled and not window.documents.loader.is_busy
+        return window.engine.is_drawn and not window.documents.loader.is_busy
 
     for _ in range(3):  # a frame may add controls, whose layout calls for another
         walker.app.wait_until(lambda: is_settled() or monotonic() > deadline)
@@ -135,14 +135,15 @@ def in_an_event_loop(run):
 
 def walk(walker, count, caplog):
     app, others = walker.app, multiprocessing.active_children()
-    began, compared, samples, seen = monotonic(), [], [], set()
+    began, compared, samples, seen, was_idle = monotonic(), [], [], set(), True
     others = [process for process in others if process is not app.window.engine.worker.process]
     for done in range(1, count + 1):
         # Only a worker that lives long can be seen to grow, and a job that is cut short thrice is given up.
-        walker.may_kill = done <= max(count, LONG) / 2 and all(compared[-1:])
+        walker.may_kill = done <= max(count, LONG) / 2 and was_idle
         walker.act()
         if done % SETTLE_EVERY == 0:
             compared.append(compare_once_settled(walker, PATIENCE_SECONDS))
+            was_idle = app.window.engine.is_settled
         check_words(app.window)
         assert not [record for record in caplog.records if record.levelno >= logging.ERROR], f"at action {done}"
         seen |= in_use(app)
