@@ -22,17 +22,26 @@ from linviz.gui.importing import TABLE_FILTER
 from linviz.gui.preferences import Preferences
 from linviz.gui.session import Session
 from linviz.gui.stage import Stage
+from linviz.views.rows import in_sight
 from linviz.worker.errands import text_from
 
 SLIDE = Figure(1280, 720)
+MOST_CELLS_AT_ONCE = 20_000
+"""More than these are written out by the worker."""
 
 
 class Exporter:
     def __init__(
-        self, window: QWidget, session: Session, engine: Engine, stage: Stage, documents: Documents, places: Preferences
+        self,
+        window: QWidget,
+        session: Session,
+        engine: Engine,
+        stage: Stage,
+        documents: Documents,
+        preferences: Preferences,
     ) -> None:
         self._window, self._session, self._engine, self._stage = window, session, engine, stage
-        self._documents, self._places = documents, places
+        self._documents, self._preferences = documents, preferences
         self._figure = Figure(scale=2.0)
 
     def figure(self) -> None:
@@ -60,11 +69,24 @@ class Exporter:
 
     def copy(self) -> None:
         """The selected rows or, if there are none, the plot in hand."""
-        if selection := self._session.focus.selection:
-            QGuiApplication.clipboard().setText(rows_as_text(self._session.scene.data.table, selection))
-            self._session.said.emit("The selected rows are on the clipboard.")
+        if self._session.focus.selection:
+            self._copy_rows()
         else:
             self.copy_figure(self._stage.canvases.index(self._stage.in_hand))
+
+    def _copy_rows(self) -> None:
+        scene, selection = self._session.scene, self._session.focus.selection
+        table = scene.data.table
+        rows = selection.difference(table.ids.values[~in_sight(scene, table.sets.values)].astype(int).tolist())
+        is_large = len(rows) * len(table.columns) > MOST_CELLS_AT_ONCE
+
+        def copy() -> None:
+            text = text_from(rows_as_text, table, rows) if is_large else rows_as_text(table, rows)
+            QGuiApplication.clipboard().setText(text)
+            hidden = ", but for the hidden test rows" * (len(rows) < len(selection))
+            self._session.said.emit(f"The selected rows are on the clipboard{hidden}.")
+
+        self._engine.export(copy) if is_large else copy()
 
     def copy_latex(self) -> None:
         def copy() -> None:
@@ -82,7 +104,7 @@ class Exporter:
             if reading.notices:
                 self._documents.complain("\n".join(notice.message for notice in reading.notices))
 
-        if path := self._places.ask_what_to_open(self._window, "Rows to predict for", TABLE_FILTER):
+        if path := self._preferences.ask_what_to_open(self._window, "Rows to predict for", TABLE_FILTER):
             read = partial(read_rows_to_predict, path, self._session.scene)
             self._documents.loader.load(path.name, read, take, self._documents.complain)
 
@@ -104,7 +126,9 @@ class Exporter:
 
     def _ask(self, name: str) -> Path | None:
         suffix = Path(name).suffix
-        return self._places.ask_where_to_save(self._window, "Export", name, f"{suffix[1:].upper()} files (*{suffix})")
+        return self._preferences.ask_where_to_save(
+            self._window, "Export", name, f"{suffix[1:].upper()} files (*{suffix})"
+        )
 
     def _text(self, name: str, make: Callable[..., str], *more: Hashable) -> None:
         scene = self._session.scene

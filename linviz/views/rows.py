@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -13,7 +14,7 @@ from linviz.analysis.playback import batch_ids
 from linviz.analysis.slices import Group, Placement, groups, label_slots
 from linviz.analysis.weights import row_weights
 from linviz.catalog.parameters import Parameter, Value
-from linviz.core.arrays import Mask, Vector
+from linviz.core.arrays import Indices, Mask, Vector
 from linviz.core.notices import Refusal
 from linviz.scene.scene import Scene
 from linviz.scene.table import SET_NAMES, TEST, TRAIN
@@ -121,10 +122,16 @@ def _names(context: Context, placed: Placement) -> Iterator[Mark]:
             yield Text(placed.x[row], placed.y[row], column.text(names[row]), (0, 1), (6, -3), color="muted")
 
 
+@lru_cache(maxsize=1)
+def _as_array(selection: frozenset[int]) -> Indices:
+    """Whole numbers, which numpy looks up without sorting them."""
+    return np.fromiter(selection, dtype=int)
+
+
 def _emphasis(context: Context, placed: Placement) -> Iterator[Mark]:
     """Rings for the selection, the fold or minibatch on show, and the point under the pointer in any view."""
     if context.selection:
-        chosen = np.isin(placed.ids, list(context.selection)) & in_sight(context.scene, placed.sets)
+        chosen = np.isin(placed.ids.astype(int), _as_array(context.selection)) & in_sight(context.scene, placed.sets)
         yield Points(placed.x[chosen], placed.y[chosen], size=20, color="accent", alpha=0.45)
     if fold := shown_fold(context):
         held = np.isin(placed.ids, fold)

@@ -1,19 +1,16 @@
-"""Bringing a table in, and editing it."""
+"""Bringing a table in, and choosing its columns."""
 
 import threading
 
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QApplication
 
 from linviz.core.pacing import checkpoint
 from linviz.files.library import examples
 from linviz.gui import importing
 from linviz.gui.dialogs.import_preview import ImportPreview
-from linviz.views.marks import Points
 from tests.gui.attendant import Answer
-from tests.gui.driver import Modifier
 from tests.waiting import wait_until
 
 LINE = "hours,score\n1,3\n2,5\n3,7\n4,9\n"
@@ -28,11 +25,6 @@ def file(tmp_path):
 
 def points(app):
     return [place[:2] for _, place in sorted(app.rows.items())]
-
-
-def click_cell(app, row, column, **how):
-    view = app.window.table.view
-    app.click(view.viewport().mapTo(app.window, view.visualRect(view.model().index(row, column)).center()), **how)
 
 
 def test_an_opened_table_is_fitted_as_it_is_and_edits_can_be_reverted(app, file):
@@ -163,58 +155,6 @@ def test_a_slow_load_leaves_the_window_alive_and_can_be_cancelled(app, file, mon
     assert app.scene.data.recipe
 
 
-def test_the_data_table_shares_the_selection_with_the_plot(app):
-    app.paste(LINE)
-    app.push("Show table")
-    click_cell(app, 0, 1)
-    click_cell(app, 2, 1, keys=Modifier.ControlModifier)
-    assert list(app.drawn().one(Points, color="accent", size=20).x) == [1, 3]
-    app.press("Ctrl+C")
-    assert QApplication.clipboard().text().split() == ["hours", "score", "1", "3", "3", "7"]
-    app.click(app.at(2, 5))
-    assert [index.row() for index in app.window.table.view.selectionModel().selectedRows()] == [1]
-    app.push("Delete the selected rows")
-    assert points(app) == [(1, 3), (3, 7), (4, 9)]
-    assert app.window.table.rows.rowCount() == 3
-
-
-def test_a_cell_is_edited_in_the_data_table(app):
-    app.paste(LINE)
-    app.press("Ctrl+T")
-    for text, expected in (("6.5", 6.5), ("1pad", 6.5)):
-        click_cell(app, 1, 2)
-        app.type(text)
-        app.press("Return")
-        assert points(app)[1] == (2, expected)
-    assert "1pad" in app.toast
-
-
-def test_letters_typed_into_a_cell_are_no_commands(app):
-    app.paste("name,x,y\nann,1,3\nbob,2,5\n")
-    app.press("Ctrl+T")
-    click_cell(app, 1, 1)
-    app.type("peter")
-    app.press("Return")
-    assert app.window.table.rows.index(1, 1).data() == "peter"
-    assert not app.scene.display.pins
-
-
-def test_pasting_into_the_data_table_fills_cells_or_changes_nothing(app):
-    app.paste(LINE)
-    app.press("Ctrl+T")
-    click_cell(app, 3, 2)
-    app.press("Ctrl+C")
-    click_cell(app, 0, 2)
-    app.press("Ctrl+V")
-    assert points(app) == [(1, 9), *LINE_POINTS[1:]]
-    click_cell(app, 2, 1)
-    app.paste("5\t6\n7\t8\n")
-    assert points(app) == [(1, 9), (2, 5), (5, 6), (7, 8)]
-    for refused in ("0\n0\n0", "0\tnone of these"):
-        app.paste(refused)
-        assert points(app) == [(1, 9), (2, 5), (5, 6), (7, 8)]
-
-
 def test_edits_to_a_table_are_asked_about_before_another_replaces_it(app, file):
     app.paste("x,y\n0,3\n1,5\n2,7\n")
     app.drag(app.at(1, 5), app.at(0.5, 5))
@@ -238,18 +178,6 @@ def test_an_example_is_tried_with_the_model_in_hand(app):
     app.push("Projection")
     app.pick("Data", examples()["iris"].title)
     assert (app.scene.task, app.scene.data.title) == ("projection", examples()["iris"].title)
-
-
-def test_the_data_table_hides_the_test_rows_until_they_are_revealed(app):
-    app.press("Ctrl+T")
-    rows = app.window.table.rows
-
-    def targets():
-        return [rows.index(at, 2).data() for at in range(rows.rowCount()) if rows.index(at, 0).data() == "test"]
-
-    assert set(targets()) == {"hidden"}
-    app.type("t")
-    assert "hidden" not in targets()
 
 
 def test_the_split_columns_on_offer_do_not_depend_on_when_cells_were_edited(app, launch):

@@ -1,6 +1,7 @@
 """The rows as an editable table, whose selection is the plot's."""
 
 import csv
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,45 +10,61 @@ from PySide6.QtCore import (
     QEvent,
     QItemSelection,
     QItemSelectionModel,
-    QModelIndex,
-    QPersistentModelIndex,
     Qt,
 )
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QDockWidget, QTableView
 
 from linviz.analysis.numbers import count_of
+from linviz.core.arrays import Mask
 from linviz.core.notices import Refusal
 from linviz.files.reading import parse_cell
 from linviz.gui.session import Session
-from linviz.gui.widgets import button, column, holder, label, row
-from linviz.scene.points import edit_table, move_to_set, remove_points, with_label
+from linviz.gui.widgets import Index, button, column, holder, label, row
+from linviz.scene.points import edit_table, remove_points, with_label
 from linviz.scene.scene import Scene
 from linviz.scene.splits import SPELLINGS
-from linviz.scene.table import SET_NAMES, TEST
+from linviz.scene.table import SET_NAMES, TEST, Table
 from linviz.views.view import Context
 
 MOST_RANGES = 2000
 MOST_PASTED = 2000
 AS_NEW_TABLE = "To paste a new table, click a plot first."
 Keys = QKeySequence.StandardKey
-Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 
 
-def with_typed_cell(scene: Scene, row_at: int, column_at: int, text: str) -> Scene:
-    table, text = scene.data.table, text.strip()
-    row_id = int(table.ids.values[row_at])
-    if not column_at:
-        if text.lower() not in SPELLINGS:
-            raise Refusal("A row's set is train, validation or test.")
-        return move_to_set(scene, [row_id], SPELLINGS[text.lower()])
-    name = table.columns[column_at - 1].name
-    if table[name].kind == "text" and text:
-        table, cell = with_label(table, name, text)
-    else:
-        cell = parse_cell(table[name], text)
-    return edit_table(scene, table.with_cells(table.rows_with([row_id]), {name: cell}))
+def with_typed_cells(scene: Scene, top: int, left: int, lines: Sequence[Sequence[str]]) -> Scene:
+    """A column at a time, since each change copies all of it."""
+    table = scene.data.table
+    for offset in range(max(map(len, lines), default=0)):
+        texts = {at: cells[offset].strip() for at, cells in enumerate(lines, top) if offset < len(cells)}
+        rows = np.zeros(len(table), dtype=bool)
+        rows[list(texts)] = True
+        if left + offset:
+            table = _with_values(table, table.columns[left + offset - 1].name, rows, texts.values())
+        else:
+            table = _with_sets(table, rows, texts.values())
+    return edit_table(scene, table)
+
+
+def _with_values(table: Table, name: str, rows: Mask, texts: Iterable[str]) -> Table:
+    values = []
+    for text in texts:
+        if table[name].kind == "text" and text:
+            table, value = with_label(table, name, text)
+        else:
+            value = parse_cell(table[name], text)
+        values.append(value)
+    return table.with_cells(rows, {name: np.array(values)})
+
+
+def _with_sets(table: Table, rows: Mask, texts: Collection[str]) -> Table:
+    if not all(text.lower() in SPELLINGS for text in texts):
+        raise Refusal("A row's set is train, validation or test.")
+    sets = table.sets.values.copy()
+    sets[rows] = [SPELLINGS[text.lower()] for text in texts]
+    return table.with_sets(sets)
 
 
 class Rows(QAbstractTableModel):
@@ -102,22 +119,24 @@ class Rows(QAbstractTableModel):
         return "hidden" if self._is_hidden(index) else f"{value:.6g}" if is_long else cells.text(value)
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        self._session.edit(lambda scene: with_typed_cell(scene, index.row(), index.column(), str(value)))
+        self._session.edit(lambda scene: with_typed_cells(scene, index.row(), index.column(), [[str(value)]]))
         return True
 
     def paste(self, corner: Index, text: str) -> None:
         """Cells from a spreadsheet, all or none of them."""
-        lines = list(csv.reader(text.splitlines(), delimiter="\t"))
 
         def edit(scene: Scene) -> Scene:
+            too_much = Refusal(f"Up to {MOST_PASTED:,} cells can be pasted here. {AS_NEW_TABLE}")
+            if len(text) > csv.field_size_limit():
+                raise too_much
+            lines = list(csv.reader(text.splitlines(), delimiter="\t"))
             if sum(map(len, lines)) > MOST_PASTED:
-                raise Refusal(f"Up to {MOST_PASTED:,} cells can be pasted here. {AS_NEW_TABLE}")
+                raise too_much
             for row_at, cells in enumerate(lines, corner.row()):
-                for column_at, cell in enumerate(cells, corner.column()):
+                for column_at in range(corner.column(), corner.column() + len(cells)):
                     if not self.flags(self.index(row_at, column_at)) & Qt.ItemFlag.ItemIsEditable:
                         raise Refusal(f"The cells would reach past the table, or into a hidden row. {AS_NEW_TABLE}")
-                    scene = with_typed_cell(scene, row_at, column_at, cell)
-            return scene
+            return with_typed_cells(scene, corner.row(), corner.column(), lines)
 
         self._session.edit(edit)
 
@@ -162,6 +181,8 @@ class DataTable(QDockWidget):
         self.view.setAccessibleName("Data table")
         self.view.setTabKeyNavigation(False)
         self.view.setModel(self.rows)
+        # Or else each heading would ask every selected row whether its column is selected.
+        self.view.horizontalHeader().setSelectionModel(QItemSelectionModel(self.rows, self))
         self.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.view.verticalHeader().setDefaultSectionSize(22)
         self.view.selectionModel().selectionChanged.connect(self._select)

@@ -3,17 +3,16 @@
 from typing import Any
 
 from msgspec.structs import replace
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QAbstractListModel, QSize, Qt
 from PySide6.QtWidgets import QLineEdit, QListView, QWidget
 
 from linviz.gui.session import Session
-from linviz.gui.widgets import Choice, button, column, holder, label, row, set_shown, tip
+from linviz.gui.widgets import Choice, Index, button, column, holder, label, row, set_shown, tip
 from linviz.scene.edits import set_features, set_target, set_transform
 from linviz.scene.scene import Scene
 
 ROWS_SHOWN, ROW_PIXELS = 7, 20
 TRANSFORMS = ((None, "as is"), ("log", "log"), ("sqrt", "sqrt"))
-Index = QModelIndex | QPersistentModelIndex
 
 
 class FeatureList(QAbstractListModel):
