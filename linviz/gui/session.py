@@ -137,6 +137,8 @@ class Session(QObject):
         before, scene, self.work, self._topic = self.scene, work.scene, work, None
         if subject_of(scene) != subject_of(before) or scene.data.recipe != before.data.recipe:
             self.focus, self.hover = replace(self.focus, selection=frozenset()), None
+        if scene.display.test_revealed != before.display.test_revealed:
+            self.hover = None  # it may be on a row that is now hidden
         if (scene.data.title, scene.data.recipe is None) != (before.data.title, before.data.recipe is None):
             tool = self.focus.tool if scene.data.recipe and before.data.recipe else _first_tool(scene)
             self.focus = replace(self.focus, tool=tool, class_slot=0, row_set=TRAIN)

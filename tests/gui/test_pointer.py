@@ -196,3 +196,11 @@ def test_a_log_axis_survives_being_zoomed_all_the_way_out(app):
     app.wheel(app.at_share(0.5, 0.5, "error"), -60)
     assert app.limits("error")[:2] == (1e-250, 1e250)
     assert app.canvas("error").plot.layout.x_ticks
+
+
+def test_a_test_row_under_the_pointer_leaves_no_trace_when_it_is_hidden(app):
+    app.type("t")
+    app.hover(app.at_row(next(row for row, (_, _, color) in app.rows.items() if color == "test")))
+    assert app.drawn().all(Points, color="accent", size=18)
+    app.type("t")
+    assert not app.drawn().all(Points, color="accent", size=18)
