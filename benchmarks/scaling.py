@@ -14,7 +14,7 @@ from linviz.catalog.model import Model
 from linviz.catalog.parameters import Settings
 from linviz.scene.scene import Scene, Split
 from linviz.scene.sources import is_supervised, opening_scene, regenerate, set_split
-from linviz.views.error import curve_for, swept
+from linviz.views.tuning import curve_for, swept
 
 SIZES = (300, 3_000, 30_000)
 

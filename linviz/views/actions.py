@@ -10,7 +10,7 @@ from linviz.scene.edits import set_display, set_value
 from linviz.scene.scene import BY_HAND, Action, Scene
 from linviz.scene.sources import new_sample
 from linviz.views.controls import control_named
-from linviz.views.error import best_value, swept
+from linviz.views.tuning import best_value, swept
 from linviz.views.view import Context, can_be_placed, model_of, option
 
 RESAMPLES = 8

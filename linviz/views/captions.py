@@ -45,5 +45,9 @@ def error_text(task: Task, error: float) -> str:
     return percent(error) if task == "classification" else number(math.sqrt(error))
 
 
+def two_decimals(value: float) -> str:
+    return f"{round(value, 2) + 0.0:.2f}".replace("-", "−") if abs(value) < 1000 else number(value)
+
+
 def shortened(name: str, letters: int) -> str:
     return name if len(name) <= letters else name[: max(letters - 1, 1)] + "…"

@@ -12,10 +12,11 @@ from linviz.catalog.parameters import Parameter, Value
 from linviz.scene.scene import Scene
 from linviz.scene.table import TRAIN
 from linviz.views.captions import describe
-from linviz.views.error import previewed, shown_fold
+from linviz.views.error import previewed
 from linviz.views.hat_matrix import shows_hat_row
 from linviz.views.marks import Line, Numbers
 from linviz.views.rows import FEW
+from linviz.views.tuning import shown_fold
 from linviz.views.view import Context, option
 
 TRUTH: Parameter[bool] = Parameter(

@@ -11,6 +11,7 @@ from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
 from linviz.scene.sources import is_supervised
 from linviz.views.bars import Entry, Panel, bar_marks
+from linviz.views.captions import two_decimals
 from linviz.views.marks import Mark
 from linviz.views.page import Box, Page, fitting
 from linviz.views.pointer import probed, row_name, spot_name
@@ -19,10 +20,6 @@ from linviz.views.view import Context, Frame, Layer, View
 
 LARGEST_EXPONENT = 20.0
 MOST_BARS = 40
-
-
-def _decimals(value: float) -> str:
-    return f"{round(value, 2) + 0.0:.2f}".replace("-", "−") if abs(value) < 1000 else number(value)
 
 
 def _signed(titles: tuple[str, ...], values: Vector, texts: list[str], least: float) -> Panel:
@@ -40,22 +37,24 @@ def _class_panels(context: Context, found: Probe) -> list[Panel]:
         k = round(found.ballot.voters.votes.sum())
         texts = [f"{number(round(k * share, 2))} of {k}" for share in shares]
         return [Panel((f"votes of the {k} nearest", "votes"), shares, texts, 0, 1)]
-    panel = _signed(("score s",), scores, [_decimals(score) for score in scores], 4 if model.gives_probabilities else 1)
+    panel = _signed(
+        ("score s",), scores, [two_decimals(score) for score in scores], 4 if model.gives_probabilities else 1
+    )
     if not model.gives_probabilities:
         return [panel]
     is_shifted = abs(scores.max()) > LARGEST_EXPONENT
     powers, shares = np.exp(scores - is_shifted * scores.max()), model.probabilities(scores[None])[0]
-    titles = ("exp(s − max s)", "exp(s−max)") if is_shifted else (f"exp(s), sum {_decimals(powers.sum())}", "exp(s)")
+    titles = ("exp(s − max s)", "exp(s−max)") if is_shifted else (f"exp(s), sum {two_decimals(powers.sum())}", "exp(s)")
     return [
         panel,
         Panel(
             titles,
             powers,
-            [_decimals(power) for power in powers],
+            [two_decimals(power) for power in powers],
             0,
             powers.sum() if is_shifted else max(powers.max(), 5),
         ),
-        Panel(("probability", "prob."), shares, [_decimals(share) for share in shares], 0, 1),
+        Panel(("probability", "prob."), shares, [two_decimals(share) for share in shares], 0, 1),
     ]
 
 

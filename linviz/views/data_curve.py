@@ -13,14 +13,14 @@ from linviz.analysis.rows import plotted_name
 from linviz.analysis.slices import Placement, curve, inputs_on, placement
 from linviz.analysis.weights import weighted_terms
 from linviz.catalog.parameters import Parameter, Value
-from linviz.core.arrays import Matrix, Vector
+from linviz.core.arrays import Vector
 from linviz.scene.generators import Curve, generator_named
 from linviz.scene.scene import Scene
-from linviz.scene.table import TRAIN
+from linviz.scene.table import TEST, TRAIN
 from linviz.views import companions
 from linviz.views.captions import describe
 from linviz.views.companions import FRESH_X, OTHER_SAMPLES, TRUTH, Companion
-from linviz.views.framing import axis_columns, axis_options, data_frame, picture_of, slice_of
+from linviz.views.framing import axis_columns, axis_options, data_frame, picture_of, slice_of, slice_placer
 from linviz.views.marks import Area, Line, Mark
 from linviz.views.rows import FEW, fit_notes, in_sight, row_layers, row_options
 from linviz.views.view import Context, Frame, Layer, View, model_of, option
@@ -40,18 +40,8 @@ PREDICTION: Parameter[bool] = Parameter(
 MOST_RESIDUALS = 500
 
 
-def placer(context: Context) -> Job:
-    return Job(placement, (slice_of(context),))
-
-
 def curve_of(context: Context, source: Job) -> tuple[Vector, Vector]:
     return curve(source, slice_of(context), context.viewport.x.low, context.viewport.x.high)
-
-
-def many_lines(x: Vector, columns: Matrix) -> tuple[Vector, Vector]:
-    """The x and y of one mark that draws a line per column."""
-    gap = np.full((1, columns.shape[1]), np.nan)
-    return np.tile(np.append(x, np.nan), columns.shape[1]), np.vstack([columns, gap]).T.ravel()
 
 
 def _options(scene: Scene) -> list[Parameter[Value]]:
@@ -87,9 +77,9 @@ def _bands(context: Context) -> Iterator[Mark]:
 def _terms(context: Context) -> Iterator[Mark]:
     if option(context.scene, TERMS) and context.model.is_linear:
         x, terms = weighted_terms(context.source, slice_of(context), context.viewport.x.low, context.viewport.x.high)
-        yield Line(*many_lines(x, terms[:, :1]), 1.0, color="muted", label="weighted terms")
+        yield Line(*Line.per_column(x, terms[:, :1]), 1.0, color="muted", label="weighted terms")
         for first in range(1, min(terms.shape[1], 9)):
-            yield Line(*many_lines(x[::2], terms[::2, first:201:8]), 1.0, color=f"series{first - 1}")
+            yield Line(*Line.per_column(x[::2], terms[::2, first:201:8]), 1.0, color=f"series{first - 1}")
 
 
 def _other_samples(context: Context) -> Iterator[Mark]:
@@ -98,7 +88,7 @@ def _other_samples(context: Context) -> Iterator[Mark]:
         recipe = known_truth(scene)
         x, fits = other_curves(context.request, recipe, option(scene, FRESH_X), slice_of(context), axis.low, axis.high)
         name = count_of(fits.shape[1], "other sample" if recipe else "bootstrap")
-        yield Line(*many_lines(x, fits), 1.0, color="other", alpha=0.35, label=name)
+        yield Line(*Line.per_column(x, fits), 1.0, color="other", alpha=0.35, label=name)
         yield Line(x, fits.mean(axis=1), 4.0, color="series3", label="their mean")
 
 
@@ -116,10 +106,10 @@ def _lines(context: Context, others: Iterable[Companion]) -> Iterator[Mark]:
 
 def _fit(context: Context) -> Iterator[Mark]:
     scene = context.scene
-    placed: Placement = placer(context).result()
+    placed: Placement = slice_placer(context).result()
     if option(scene, RESIDUALS) and len(placed.x) <= MOST_RESIDUALS and len(scene.columns.features) == 1:
         predicted = predictions(context.source, context.request.sample)
-        for row_set, color in ((TRAIN, "fit"), (2, "test")):
+        for row_set, color in ((TRAIN, "fit"), (TEST, "test")):
             at = (placed.sets == row_set) & in_sight(scene, placed.sets)
             yield Line(
                 *Line.between(placed.x[at], placed.y[at], placed.x[at], predicted[at]), 1, color=color, alpha=0.6
@@ -141,9 +131,9 @@ VIEWS = (
             Layer(_other_samples),
             Layer(_truth, still=True),
             Layer(lambda context: _lines(context, companions.pinned(context))),
-            *row_layers(placer)[:2],
+            *row_layers(slice_placer)[:2],
             Layer(_fit),
-            *row_layers(placer)[2:],
+            *row_layers(slice_placer)[2:],
             Layer(lambda context: _lines(context, companions.passing(context)), fleeting=True),
             Layer(fit_notes),
         ),

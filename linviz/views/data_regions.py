@@ -13,8 +13,7 @@ from linviz.core.arrays import Indices, Matrix
 from linviz.views import companions
 from linviz.views.captions import describe
 from linviz.views.companions import OTHER_SAMPLES, TRUTH, Companion
-from linviz.views.data_curve import placer
-from linviz.views.framing import axis_options, data_frame, picture_of, slice_of
+from linviz.views.framing import axis_options, data_frame, has_regions, slice_of, slice_placer
 from linviz.views.marks import Line, Mark, Shade
 from linviz.views.rows import fit_notes, row_layers, row_options, slots_of
 from linviz.views.view import Context, Frame, Layer, View, option
@@ -64,7 +63,7 @@ VIEWS = (
         "data",
         "Data and fit",
         "Each spot is tinted by the class that the model predicts there, more strongly where it is surer.",
-        lambda scene: scene.task == "classification" and picture_of(scene) == "regions",
+        has_regions,
         _frame,
         (
             Layer(lambda context: region_marks(context, np.array(list(slots_of(context).values()), dtype=np.intp))),
@@ -72,7 +71,7 @@ VIEWS = (
             Layer(_truth, still=True),
             Layer(lambda context: _lines(context, companions.pinned(context))),
             Layer(lambda context: _lines(context, companions.passing(context)), fleeting=True),
-            *row_layers(placer),
+            *row_layers(slice_placer),
             Layer(fit_notes),
         ),
         lambda scene: [*axis_options(scene), *companions.companion_options(scene), *row_options(scene)],

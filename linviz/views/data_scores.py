@@ -29,23 +29,23 @@ MOST_NAMED_CURVES = 4
 MOST_NAMED_LANES = 12
 
 
-class Layout(NamedTuple):
-    """It depends on the model and the classes but not on the fit, so that it holds still."""
+class Lanes(NamedTuple):
+    """They depend on the model and the classes but not on the fit, so that they hold still."""
 
     axis: Axis
-    lanes: tuple[float, ...]
+    heights: tuple[float, ...]
     reach: float
     floor: float
     """Curves end here, above the lanes."""
 
 
-def _layout(context: Context) -> Layout:
+def _lanes(context: Context) -> Lanes:
     model, margin = context.model, margin_of(context)
     names = [shortened(name, 12) for name in slots_of(context)]
     if not model.answers_everywhere:
         rows = tuple((-float(index), name) for index, name in enumerate(names))
         axis = Axis("", -max(len(names), 1) + 0.1, 0.6, ticks=rows[:: len(rows) // MOST_NAMED_LANES + 1])
-        return Layout(axis, tuple(height for height, _ in rows), 0.2, 0)
+        return Lanes(axis, tuple(height for height, _ in rows), 0.2, 0)
     label = "probability" if model.gives_probabilities else "score"
     marked = [-2 * margin, 0, 2 * margin] if margin else [0, 0.5, 1]
     span = marked[-1] - marked[0]
@@ -55,22 +55,22 @@ def _layout(context: Context) -> Layout:
         # The classes are the 0 and the 1 that the curve is fitted to.
         if names != ["0", "1"]:
             ticks = [(0, f"{names[0]}: 0"), ticks[1], (1, f"{names[1]}: 1")]
-        return Layout(Axis(label, -max(room, 0.25), 1 + max(room, 0.25), ticks=tuple(ticks)), (0.0, 1.0), 0.0, -np.inf)
+        return Lanes(Axis(label, -max(room, 0.25), 1 + max(room, 0.25), ticks=tuple(ticks)), (0.0, 1.0), 0.0, -np.inf)
     floor, pitch = marked[0] - room, (span + 2 * room) * min(0.14, 1 / max(len(names), 1))
     lanes = tuple(floor - pitch * (index + 0.6) for index in range(len(names)))
     ticks += list(zip(lanes, names, strict=True))[:: len(names) // MOST_NAMED_LANES + 1]
     axis = Axis(label, floor - pitch * (len(names) + 0.3), marked[-1] + room, ticks=tuple(ticks))
-    return Layout(axis, lanes, 0.2 * pitch, floor)
+    return Lanes(axis, lanes, 0.2 * pitch, floor)
 
 
 def _placer(context: Context) -> Job:
-    layout = _layout(context)
-    return Job(in_lanes, (slice_of(context), layout.lanes, layout.reach))
+    lanes = _lanes(context)
+    return Job(in_lanes, (slice_of(context), lanes.heights, lanes.reach))
 
 
 def _frame(context: Context) -> Frame:
     title = f"{context.scene.columns.target}: {describe(context.scene.settings)}"
-    frame, y = data_frame(context, placement(slice_of(context)), title), _layout(context).axis
+    frame, y = data_frame(context, placement(slice_of(context)), title), _lanes(context).axis
     return replace(frame, y=y, key=(frame.key, y))
 
 
@@ -104,17 +104,17 @@ def _curves(context: Context) -> Iterator[Mark]:
     if not context.model.answers_everywhere:
         return
     solution: Solution = context.source.result()
-    layout, slots, (x, scores) = _layout(context), list(slots_of(context).items()), curve_of(context, context.source)
+    lanes, slots, (x, scores) = _lanes(context), list(slots_of(context).items()), curve_of(context, context.source)
     heights = context.model.probabilities(scores) if context.model.gives_probabilities else scores
-    if np.isfinite(layout.floor):
-        yield Rule(y=layout.floor, color="muted")
+    if np.isfinite(lanes.floor):
+        yield Rule(y=lanes.floor, color="muted")
     # Where the two classes are 0 and 1, the first one's curve says nothing more.
-    skipped = int(len(slots) == 2 and not np.isfinite(layout.floor))
+    skipped = int(len(slots) == 2 and not np.isfinite(lanes.floor))
     for index, height in list(zip(solution.label_indices, heights.T, strict=True))[skipped:]:
         name, slot = slots[index]
         color: Color = "fit" if skipped else slot
-        label = f"{layout.axis.label} for {shortened(name, 12)}" if len(slots) <= MOST_NAMED_CURVES else ""
-        yield Line(x, np.where(height >= layout.floor, height, np.nan), 2.5, color=color, label=label)
+        label = f"{lanes.axis.label} for {shortened(name, 12)}" if len(slots) <= MOST_NAMED_CURVES else ""
+        yield Line(x, np.where(height >= lanes.floor, height, np.nan), 2.5, color=color, label=label)
 
 
 def _points(context: Context, placer: Placer) -> Iterator[Mark]:

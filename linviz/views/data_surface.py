@@ -10,13 +10,12 @@ from linviz.analysis.jobs import Job
 from linviz.analysis.placements import thinned
 from linviz.analysis.relief import by_band, relief
 from linviz.analysis.rows import plotted_name
-from linviz.analysis.slices import Group, Placement, groups, placement
-from linviz.scene.table import TEST
+from linviz.analysis.slices import Placement, placement
 from linviz.views.axes import Axis, Tick, round_step, ticks_of
 from linviz.views.captions import describe, shortened
 from linviz.views.framing import axis_options, data_frame, picture_of, slice_of
 from linviz.views.marks import Area, Color, Line, Mark, Note, Points, Text
-from linviz.views.rows import SET_SYMBOLS, Placer, fit_notes, in_sight, point_size, row_layers, styled
+from linviz.views.rows import SET_SYMBOLS, Placer, fit_notes, groups_in_sight, in_sight, point_size, row_layers, styled
 from linviz.views.view import Context, Frame, Layer, View
 
 MOST_BANDS = 14
@@ -81,14 +80,10 @@ def _points(context: Context, placer: Placer) -> Iterator[Mark]:
     levels, count, total = _levels(context), len(placer(context).result().x), len(placement(slice_of(context)).x)
     tints, size = _tints(levels), 1.3 * point_size(context, count)
 
-    def shown(placed_by: Job, by_label: bool) -> list[Group]:
-        return [
-            one for one in groups(placed_by, by_label) if one.row_set != TEST or context.scene.display.test_revealed
-        ]
-
-    outlines = [replace(styled(context, group, count), size=size) for group in shown(placer(context), False)]
+    by_set = groups_in_sight(context.scene, placer(context), by_label=False)
+    outlines = [replace(styled(context, group, count), size=size) for group in by_set]
     yield from (Points(one.x, one.y, one.symbol, size, color="paper") for one in outlines)
-    for group in shown(Job(by_band, (placer(context), _values(levels))), True):
+    for group in groups_in_sight(context.scene, Job(by_band, (placer(context), _values(levels))), by_label=True):
         color, alpha = tints[group.label]
         yield Points(group.x, group.y, SET_SYMBOLS[group.row_set], size, color=color, alpha=alpha)
     for one in outlines:

@@ -19,7 +19,7 @@ from linviz.core.arrays import Matrix
 from linviz.scene.edits import set_value
 from linviz.scene.scene import Scene
 from linviz.scene.table import TRAIN
-from linviz.views.framing import picture_of, slice_of
+from linviz.views.framing import has_regions, slice_of
 from linviz.views.marks import Grip, Handle, Line, Mark, Note, Points, Text
 from linviz.views.rows import FEW, in_sight, point_size, slots_of
 from linviz.views.view import Context, Layer, Overlay, model_of, option
@@ -103,12 +103,8 @@ def _threshold_handle(context: Context) -> Iterator[Mark]:
         yield Text(*spot, f"t = {number(threshold)}", (0, 0.5), (12, 0), True)
 
 
-def _has_regions(scene: Scene) -> bool:
-    return scene.task == "classification" and picture_of(scene) == "regions"
-
-
 OVERLAYS = (
-    Overlay(_has_regions, Layer(_margins), decision_options, behind=True),
-    Overlay(_has_regions, Layer(lambda context: decision_marks(context, placement(slice_of(context)))), behind=True),
-    Overlay(_has_regions, Layer(_threshold_handle)),
+    Overlay(has_regions, Layer(_margins), decision_options, behind=True),
+    Overlay(has_regions, Layer(lambda context: decision_marks(context, placement(slice_of(context)))), behind=True),
+    Overlay(has_regions, Layer(_threshold_handle)),
 )

@@ -7,89 +7,28 @@ import numpy as np
 
 from linviz.analysis.fit import fit
 from linviz.analysis.numbers import number
-from linviz.analysis.ranges import interpolating_degree, sweep_values
+from linviz.analysis.ranges import interpolating_degree
 from linviz.analysis.requests import FitRequest
 from linviz.analysis.resampling import irreducible_error, known_truth
-from linviz.analysis.validation import ErrorCurve, Folds, error_curve, fold_ids, simplicity, tunable
+from linviz.analysis.validation import ErrorCurve, simplicity, tunable
 from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Array
 from linviz.scene.edits import set_value
 from linviz.scene.scene import Scene
-from linviz.scene.table import VALIDATION
-from linviz.views import shown_views
 from linviz.views.axes import Axis
 from linviz.views.captions import error_name, error_text
 from linviz.views.knobs import knob_axis, knob_line, knob_value
 from linviz.views.marks import Area, Handle, Line, Mark, Note, Points, Rule, Text
-from linviz.views.view import Context, Frame, Layer, View, model_of, option, subject_of
+from linviz.views.tuning import curve_for, folds_of, shows_error_curve, swept, tuning_options
+from linviz.views.view import Context, Frame, Layer, View, model_of, subject_of
 
-METHOD: Parameter[str] = Parameter(
-    "method",
-    "Judge by",
-    "choice",
-    "auto",
-    "The validation rows if there are any; or cross-validation, which holds out each fold in turn.",
-    choices=(("auto", "Validation rows"), ("5", "5 folds"), ("10", "10 folds"), ("loo", "Leave one out")),
-)
-FOLD: Parameter[int] = Parameter(
-    "fold",
-    "Show fold",
-    "integer",
-    0,
-    "Marks one fold's held-out points and draws the fit without them.",
-    0,
-    2000,
-    zero="none",
-)
 SIDES = {"delta": ("ignores more points", "outliers pull")}
 """What the complex and the simple end mean, where that is not overfitting and underfitting."""
 
 
-def _over(scene: Scene) -> Parameter[str]:
-    choices = tuple((one.name, one.label) for one in tunable(model_of(scene)))
-    return Parameter("over", "Against", "choice", choices[0][0], "The setting on the horizontal axis.", choices=choices)
-
-
-def swept(scene: Scene) -> Parameter[Value]:
-    return next(one for one in tunable(model_of(scene)) if one.name == option(scene, _over(scene)))
-
-
-def _has_validation(scene: Scene) -> bool:
-    return bool((scene.data.table.sets.values == VALIDATION).any())
-
-
-def folds_of(scene: Scene) -> Folds:
-    return Folds({"auto": None, "5": 5, "10": 10, "loo": 0}[option(scene, METHOD)], scene.data.split.seed)
-
-
-def _cross_validates(scene: Scene) -> bool:
-    return option(scene, METHOD) != "auto" or not _has_validation(scene)
-
-
-def curve_for(scene: Scene, request: FitRequest, parameter: Parameter[Value]) -> ErrorCurve:
-    return error_curve(request.across(parameter), parameter.name, sweep_values(scene, parameter), folds_of(scene))
-
-
-def best_value(scene: Scene, parameter: Parameter[Value]) -> float:
-    curve = curve_for(scene, FitRequest.of(scene), parameter)
-    return float(curve.values[curve.best])
-
-
 def _curve(context: Context) -> ErrorCurve:
     return curve_for(context.scene, context.request, swept(context.scene))
-
-
-def _is_shown(scene: Scene) -> bool:
-    return any(view.name == "error" for view in shown_views(scene))
-
-
-def shown_fold(context: Context) -> tuple[float, ...]:
-    """The ids of the rows that the fold on show holds out."""
-    scene = context.scene
-    if option(scene, FOLD) and _is_shown(scene) and _cross_validates(scene):
-        return fold_ids(context.request.sample, folds_of(scene), option(scene, FOLD) - 1)
-    return ()
 
 
 def _hovered_index(context: Context, curve: ErrorCurve) -> int | None:
@@ -100,7 +39,7 @@ def _hovered_index(context: Context, curve: ErrorCurve) -> int | None:
 
 def previewed(context: Context) -> FitRequest | None:
     """The fit at the value under the pointer."""
-    if not context.hover_in("error") or not _is_shown(context.scene):
+    if not context.hover_in("error") or not shows_error_curve(context.scene):
         return None
     curve = _curve(context)
     return context.request.setting(swept(context.scene), float(curve.values[_hovered_index(context, curve)]))
@@ -211,19 +150,6 @@ def _hovered(context: Context) -> Iterator[Mark]:
     yield Text(value, 1, text, (0.5, 0), (0, 18), in_frame=(False, True), boxed=True)
 
 
-def over_options(scene: Scene) -> list[Parameter[Value]]:
-    return [_over(scene)] if len(_over(scene).choices) > 1 else []
-
-
-def _options(scene: Scene) -> list[Parameter[Value]]:
-    method = METHOD
-    if not _has_validation(scene):
-        method = replace(METHOD, choices=(("auto", "10 folds"), METHOD.choices[1], METHOD.choices[3]))
-    count = folds_of(scene).count
-    fold = replace(FOLD, slider=(0, min(len(scene.data.table), FOLD.high) if count == 0 else count or 10))
-    return [*over_options(scene), method, *([fold] if _cross_validates(scene) else [])]
-
-
 VIEWS = (
     View(
         "error",
@@ -238,6 +164,6 @@ VIEWS = (
             Layer(_choices),
             Layer(_hovered, fleeting=True),
         ),
-        _options,
+        tuning_options,
     ),
 )

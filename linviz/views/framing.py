@@ -6,8 +6,9 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from linviz.analysis.jobs import Job
 from linviz.analysis.rows import plotted_name
-from linviz.analysis.slices import Placement, Slice, input_names
+from linviz.analysis.slices import Placement, Slice, input_names, placement
 from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
@@ -95,10 +96,14 @@ def is_flat(scene: Scene) -> bool:
     return (scene.settings[BASIS], scene.settings[DEGREE]) == ("polynomial", 1)
 
 
+def has_regions(scene: Scene) -> bool:
+    """Whether it is a classifier, shown over two features."""
+    return scene.task == "classification" and picture_of(scene) == "regions"
+
+
 def can_show_arrows(scene: Scene) -> bool:
     """Whether each score is a plane over the two features on show."""
-    is_plane = scene.task == "classification" and model_of(scene).is_linear and is_flat(scene)
-    return is_plane and picture_of(scene) == "regions"
+    return model_of(scene).is_linear and is_flat(scene) and has_regions(scene)
 
 
 def axis_columns(scene: Scene) -> tuple[str, str | None]:
@@ -123,6 +128,10 @@ def slice_of(context: Context) -> Slice:
     sample, names = context.request.sample, input_names(context.request.sample)
     across, up = (name and names.index(plotted_name(sample.columns, name)) for name in axis_columns(context.scene))
     return Slice(sample, int(across or 0), None if up is None else int(up))
+
+
+def slice_placer(context: Context) -> Job:
+    return Job(placement, (slice_of(context),))
 
 
 def column_axis(scene: Scene, name: str, values: Vector, usual: tuple[float, ...] = ()) -> Axis:

@@ -11,9 +11,10 @@ from linviz.analysis.validation import simplicity, tunable
 from linviz.scene.sources import is_supervised
 from linviz.views.axes import Axis
 from linviz.views.companions import FRESH_X
-from linviz.views.error import error_axis, noise_floor, over_options, plotted, side_names, swept
+from linviz.views.error import error_axis, noise_floor, plotted, side_names
 from linviz.views.knobs import knob_axis, knob_line
 from linviz.views.marks import Line, Mark, Rule, Text
+from linviz.views.tuning import over_options, swept
 from linviz.views.view import Context, Frame, Layer, View, model_of, option, subject_of
 
 

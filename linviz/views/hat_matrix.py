@@ -11,6 +11,7 @@ from linviz.analysis.slices import input_names, placement
 from linviz.catalog.parameters import Parameter
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis, ticks_of
+from linviz.views.captions import two_decimals
 from linviz.views.framing import picture_of, slice_of
 from linviz.views.marks import Area, Heat, Line, Mark, Points, Text
 from linviz.views.view import Context, Frame, Layer, Overlay, View, model_of, option
@@ -76,9 +77,8 @@ def _image(context: Context) -> Iterator[Mark]:
     size = min(viewport.width / (right - left) / 48, viewport.height / (high - low) / 20, 1.6)
     if size >= 0.75 and count <= 12:
         for (row, column), value in np.ndenumerate(matrix):
-            text = f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
             color = "paper" if abs(value) > 0.65 * reach else "ink"
-            yield Text(column + 0.5, count - row - 0.5, text, size=size, tidy=False, color=color)
+            yield Text(column + 0.5, count - row - 0.5, two_decimals(value), size=size, tidy=False, color=color)
 
 
 def _lit_row(context: Context) -> Iterator[Mark]:

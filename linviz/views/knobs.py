@@ -4,12 +4,19 @@ from collections.abc import Iterator
 
 from linviz.analysis.fit import fit
 from linviz.analysis.ranges import knob_range
+from linviz.analysis.requests import parameter_of
+from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Parameter, Value
 from linviz.scene.edits import set_value
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
-from linviz.views.marks import Backdrop, Drag, Mark, Rule
+from linviz.views.marks import Backdrop, Grip, Mark, Rule
 from linviz.views.view import Context
+
+
+def lambda_of(context: Context) -> Parameter[Value]:
+    """As the model declares it, with its own range and default."""
+    return parameter_of(context.model, LAMBDA.name) or LAMBDA
 
 
 def knob_axis(parameter: Parameter[Value], low: float, high: float) -> Axis:
@@ -39,14 +46,11 @@ def snapped(parameter: Parameter[Value], value: float, low: float, high: float) 
     return round(value) if parameter.kind == "integer" else float(f"{value:.3g}")
 
 
-def turning(parameter: Parameter[Value], low: float, high: float) -> Drag:
-    def drag(scene: Scene, x: float) -> Scene:
-        return set_value(scene, parameter, snapped(parameter, x, low, high))
-
-    return lambda scene, grip: drag(scene, grip.x)
-
-
 def knob_line(context: Context, parameter: Parameter[Value]) -> Iterator[Mark]:
-    drag = turning(parameter, *knob_range(context.scene, parameter))
+    low, high = knob_range(context.scene, parameter)
+
+    def drag(scene: Scene, grip: Grip) -> Scene:
+        return set_value(scene, parameter, snapped(parameter, grip.x, low, high))
+
     yield Backdrop(drag)
     yield Rule(x=knob_value(context, parameter), width=2.0, drag=drag, color="fit")

@@ -54,6 +54,12 @@ class Line(Mark):
         return points[:, 0], points[:, 1]
 
     @staticmethod
+    def per_column(x: Vector, columns: Matrix) -> tuple[Vector, Vector]:
+        """The x and y of a separate curve for each column."""
+        gap = np.full((1, columns.shape[1]), np.nan)
+        return np.tile(np.append(x, np.nan), columns.shape[1]), np.vstack([columns, gap]).T.ravel()
+
+    @staticmethod
     def between(x0: Numbers, y0: Numbers, x1: Numbers, y1: Numbers) -> tuple[Vector, Vector]:
         """The x and y of many separate segments."""
         gap = np.full(len(x0), np.nan)
@@ -107,9 +113,7 @@ class Heat(Mark):
     limits: Limits
     low: float
     high: float
-    palette: Literal["diverging", "sequential", "gray"] = "sequential"
-    smooth: bool = False
-    """Whether values are samples whose outermost lie on the limits, rather than cells that fill them."""
+    palette: Literal["diverging", "gray"]
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from linviz.core.arrays import Vector
 from linviz.scene.generators import Limits
+from linviz.views.captions import shortened
 from linviz.views.marks import Area, Color, Text
 from linviz.views.view import Viewport
 
@@ -73,4 +74,4 @@ class Page(NamedTuple):
 def fitting(room: float, size: float, *wordings: str) -> str:
     """The first wording that fits so many pixels, or else the last, cut short."""
     most = max(int(room / (CHARACTER * size)), 2)
-    return next((wording for wording in wordings if len(wording) <= most), wordings[-1][: most - 1] + "…")
+    return next((wording for wording in wordings if len(wording) <= most), shortened(wordings[-1], most))

@@ -10,14 +10,11 @@ from linviz.analysis.fit import fit
 from linviz.analysis.numbers import number
 from linviz.analysis.path import Curves, path_curves
 from linviz.analysis.ranges import sweep_values
-from linviz.analysis.requests import parameter_of
 from linviz.catalog.common import LAMBDA, STANDARDIZE
-from linviz.catalog.parameters import Parameter, Value
 from linviz.core.notices import Refusal
 from linviz.views.axes import Axis
 from linviz.views.captions import NO_TERMS, shortened
-from linviz.views.data_curve import many_lines
-from linviz.views.knobs import knob_axis, knob_line
+from linviz.views.knobs import knob_axis, knob_line, lambda_of
 from linviz.views.marks import Color, Line, Mark, Points, Rule, Text
 from linviz.views.rows import slots_of
 from linviz.views.view import Context, Frame, Layer, View, model_of, subject_of
@@ -29,12 +26,8 @@ WIDE_RANGE = 12
 """Where the largest coefficient is this many times a typical one, the axis turns logarithmic away from 0."""
 
 
-def _lambda(context: Context) -> Parameter[Value]:
-    return parameter_of(context.model, LAMBDA.name) or LAMBDA
-
-
 def _curves(context: Context) -> Curves:
-    return path_curves(context.request.across(LAMBDA), sweep_values(context.scene, _lambda(context)))
+    return path_curves(context.request.across(LAMBDA), sweep_values(context.scene, lambda_of(context)))
 
 
 def _colors(context: Context, curves: Curves) -> list[Color]:
@@ -75,7 +68,7 @@ def _paths(context: Context) -> Iterator[Mark]:
     yield Rule(y=0, color="muted")
     for color in reversed(dict.fromkeys(colors)):
         own = values[:, [one == color for one in colors]]
-        yield Line(*many_lines(curves.lambdas, own), 1.6 if len(colors) <= MOST_COLORED else 1.0, color=color)
+        yield Line(*Line.per_column(curves.lambdas, own), 1.6 if len(colors) <= MOST_COLORED else 1.0, color=color)
     if curves.total > len(colors):
         text = f"the {len(colors)} largest of {curves.total:,}"
         yield Text(1, 0, text, (1, 1), (-4, -2), in_frame=(True, True), color="muted")
@@ -131,7 +124,7 @@ VIEWS = (
         _frame,
         (
             Layer(_paths, still=True),
-            Layer(lambda context: knob_line(context, _lambda(context))),
+            Layer(lambda context: knob_line(context, lambda_of(context))),
             Layer(_current),
             Layer(_hovered, fleeting=True),
         ),

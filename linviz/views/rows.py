@@ -18,14 +18,14 @@ from linviz.core.arrays import Indices, Mask, Vector
 from linviz.core.notices import Refusal
 from linviz.scene.scene import Scene
 from linviz.scene.table import SET_NAMES, TEST, TRAIN
-from linviz.views.error import shown_fold
 from linviz.views.marks import CLASS_SYMBOLS, Mark, Note, Points, Text
+from linviz.views.tuning import shown_fold
 from linviz.views.view import Context, Layer, model_of, option
 
 Placer: TypeAlias = Callable[[Context], Job]
 """Names the analysis that says where each row goes."""
 FEW = 3000
-"""Up to this many rows, each can have marks of its own, such as a residual or a ring."""
+"""Up to this many rows, each can have marks of its own, such as a ring or a size."""
 MOST_NAMES = 80
 SET_SYMBOLS = ("o", "t1", "d")
 SET_FILLS: tuple[Literal["solid", "paper", "dotted"], ...] = ("solid", "paper", "dotted")
@@ -52,6 +52,10 @@ def in_sight(scene: Scene, sets: Vector) -> Mask:
     return np.asarray((sets != TEST) | scene.display.test_revealed)
 
 
+def groups_in_sight(scene: Scene, placed_by: Job, *, by_label: bool) -> list[Group]:
+    return [one for one in groups(placed_by, by_label) if one.row_set != TEST or scene.display.test_revealed]
+
+
 def class_symbol(slot: int) -> str:
     return CLASS_SYMBOLS[slot % len(CLASS_SYMBOLS)]
 
@@ -74,18 +78,14 @@ def styled(context: Context, group: Group, count: int) -> Points:
 
 
 def row_points(context: Context, placer: Placer) -> Iterator[Mark]:
-    scene = context.scene
-    for group in groups(placer(context), scene.task == "classification"):
-        if group.row_set == TEST and not scene.display.test_revealed:
-            continue
+    scene, by_class = context.scene, context.scene.task == "classification"
+    shown = groups_in_sight(scene, placer(context), by_label=by_class)
+    for group in shown:
         points = styled(context, group, len(scene.data.table))
-        yield _resized(context, points) if group.row_set == TRAIN and scene.task == "regression" else points
-    if scene.task != "clustering":
-        for row_set in np.flatnonzero(np.bincount(scene.data.table.sets.values[:FEW].astype(int))):
-            if row_set != TRAIN and (row_set != TEST or scene.display.test_revealed):
-                is_class = scene.task == "classification"
-                symbol, color = ("o", "muted") if is_class else (SET_SYMBOLS[row_set], SET_NAMES[row_set])
-                yield Points([], [], symbol, fill=SET_FILLS[row_set], color=color, label=SET_NAMES[row_set])
+        yield _resized(context, points) if group.row_set == TRAIN and not by_class else points
+    for row_set in sorted({group.row_set for group in shown} - {TRAIN}):  # for the legend
+        symbol, color = ("o", "muted") if by_class else (SET_SYMBOLS[row_set], SET_NAMES[row_set])
+        yield Points([], [], symbol, fill=SET_FILLS[row_set], color=color, label=SET_NAMES[row_set])
 
 
 def _resized(context: Context, points: Points) -> Points:

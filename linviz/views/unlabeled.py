@@ -8,12 +8,12 @@ from linviz.analysis.lens import Lens, PrincipalAxes, column_lens, on_components
 from linviz.analysis.numbers import percent
 from linviz.analysis.placements import in_lanes
 from linviz.analysis.requests import expansion_of
-from linviz.analysis.slices import Placement, groups, placement
-from linviz.scene.table import TEST, TRAIN
+from linviz.analysis.slices import Placement
+from linviz.scene.table import TRAIN
 from linviz.views.axes import Axis
-from linviz.views.framing import data_frame, picture_of, slice_of
+from linviz.views.framing import data_frame, picture_of, slice_of, slice_placer
 from linviz.views.marks import Mark, Points
-from linviz.views.rows import SET_FILLS, class_symbol, in_sight, point_size
+from linviz.views.rows import SET_FILLS, class_symbol, groups_in_sight, in_sight, point_size
 from linviz.views.view import Context, Frame, subject_of
 
 STRIP = 0.3
@@ -34,7 +34,7 @@ def unlabeled_placer(context: Context) -> Job:
             return Job(on_components, (context.request.sample, expansion_of(context.request.settings)))
         case "scores":
             return Job(in_lanes, (slice_of(context), (0.0,), STRIP))
-    return Job(placement, (slice_of(context),))
+    return slice_placer(context)
 
 
 def unlabeled_frame(context: Context, title: str) -> Frame:
@@ -56,10 +56,9 @@ def unlabeled_frame(context: Context, title: str) -> Frame:
 def grouped_points(context: Context, placer: Job, names: Sequence[str]) -> Iterator[Mark]:
     """Colored and shaped by the placement's target, which is an index into `names`; plain where it is beyond them."""
     size = point_size(context, len(context.scene.data.table))
-    for group in groups(placer, True):
-        if group.row_set != TEST or context.scene.display.test_revealed:
-            points = Points(group.x, group.y, "o", size, SET_FILLS[group.row_set], group.ids, color="train")
-            if group.label < len(names):
-                name = names[group.label] if group.row_set == TRAIN else ""
-                points = replace(points, symbol=class_symbol(group.label), color=group.label, label=name)
-            yield points
+    for group in groups_in_sight(context.scene, placer, by_label=True):
+        points = Points(group.x, group.y, "o", size, SET_FILLS[group.row_set], group.ids, color="train")
+        if group.label < len(names):
+            name = names[group.label] if group.row_set == TRAIN else ""
+            points = replace(points, symbol=class_symbol(group.label), color=group.label, label=name)
+        yield points

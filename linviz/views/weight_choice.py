@@ -13,7 +13,7 @@ from linviz.scene.scene import Scene
 from linviz.views.controls import class_labels
 from linviz.views.view import Context, option
 
-OPEN = "auto"
+AUTO = "auto"
 MOST_CHOICES = 300
 NAMING_ROWS = 50
 """Terms are named alike whichever rows their features are learned from, so a few will do."""
@@ -28,10 +28,10 @@ def _term_options(sample: Sample, expansion: Expansion) -> tuple[Parameter[str],
         names = design_terms(features, encoding.names) if features else []
     except Refusal:
         names = []
-    choices = ((OPEN, "Auto"), *((str(index), name) for index, name in enumerate(names[:MOST_CHOICES])))
+    choices = ((AUTO, "Auto"), *((str(index), name) for index, name in enumerate(names[:MOST_CHOICES])))
     return (
-        Parameter("weight-x", "Across", "choice", OPEN, "The coefficient on the horizontal axis.", choices=choices),
-        Parameter("weight-y", "Up", "choice", OPEN, "The coefficient on the vertical axis.", choices=choices),
+        Parameter("weight-x", "Across", "choice", AUTO, "The coefficient on the horizontal axis.", choices=choices),
+        Parameter("weight-y", "Up", "choice", AUTO, "The coefficient on the vertical axis.", choices=choices),
     )
 
 
@@ -55,5 +55,5 @@ def pair_options(scene: Scene) -> list[Parameter[Value]]:
 
 def chosen_pair(context: Context) -> Pair:
     scene = context.scene
-    across, up = (None if (value := option(scene, one)) == OPEN else int(value) for one in _term_options_of(scene))
+    across, up = (None if (value := option(scene, one)) == AUTO else int(value) for one in _term_options_of(scene))
     return weight_pair(context.request.exact, Wish(across, up, option(scene, _class_option([]))))

@@ -10,7 +10,6 @@ from linviz.analysis.fit import fit
 from linviz.analysis.loss_contours import Contours, loss_contours
 from linviz.analysis.numbers import number
 from linviz.analysis.ranges import sweep_values
-from linviz.analysis.requests import parameter_of
 from linviz.analysis.shrinkage import penalty_prices
 from linviz.analysis.weight_plane import Trail, idle_move, track, trail
 from linviz.catalog.common import LAMBDA, OPTIONAL_LAMBDA, SOLVER, STANDARDIZE
@@ -18,8 +17,10 @@ from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Matrix, Vector
 from linviz.core.balls import SMALLEST_POWER, cheapest, mixed_ball, power_ball
 from linviz.scene.scene import Scene
+from linviz.scene.sources import is_supervised
 from linviz.views.axes import Axis, round_step
 from linviz.views.equal_fits import SLIDE, is_slid, solution_line
+from linviz.views.knobs import lambda_of
 from linviz.views.marks import Area, Line, Mark, Note, Points, Rule, Text
 from linviz.views.view import Context, Frame, Layer, View, model_of, option, subject_of
 from linviz.views.weight_choice import chosen_pair, pair_options
@@ -48,7 +49,7 @@ def _center(context: Context) -> Vector:
 
 
 def _trail(context: Context) -> Trail:
-    grid = sweep_values(context.scene, parameter_of(context.model, LAMBDA.name) or LAMBDA)
+    grid = sweep_values(context.scene, lambda_of(context))
     return trail(context.request.exact.across(LAMBDA), grid, chosen_pair(context))
 
 
@@ -193,7 +194,7 @@ VIEWS = (
         "weight-space",
         "Weight space",
         "The fit lies where a contour of the loss just touches the penalty's ball; a touch at a corner is a zero.",
-        lambda scene: model_of(scene).is_linear and scene.task in ("regression", "classification"),
+        lambda scene: model_of(scene).is_linear and is_supervised(scene.task),
         _frame,
         tuple(map(Layer, (_ball, _loss, _other_ball, _path, _track, solution_line, _solution))),
         _options,

@@ -10,7 +10,7 @@ from linviz.analysis.rows import usable_rows
 from linviz.files.library import bundled_lesson
 from linviz.scene.generators import generator_named
 from linviz.views.actions import acted
-from linviz.views.error import curve_for, swept
+from linviz.views.tuning import curve_for, swept
 from linviz.views.view import Context
 from tests.scenes import configured
 from tests.views.drawn import draw

@@ -5,7 +5,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from linviz.scene.edits import pin_fit
+from linviz.scene.points import move_to_set
 from linviz.scene.sources import regenerate
+from linviz.scene.table import VALIDATION
 from linviz.views.marks import Area, Line, Note, Points, Text
 from tests.scenes import configured, scene_with
 from tests.views.drawn import cells, draw, scene_from, vertices, with_options
@@ -47,6 +49,12 @@ def test_a_point_on_the_surface_has_the_tint_of_the_band_around_it():
         band, target = 1 + 2 * u - v, 1 + 2 * points.x - points.y
         assert band.min() < target[0] < band.max()
         assert np.ptp(band) < 3
+
+
+def test_the_legend_names_a_set_whose_rows_come_last_in_a_long_table():
+    scene = scene_with({"x": np.arange(4000.0), "y": np.arange(4000.0)}, "least-squares")
+    drawn = draw(move_to_set(scene, [3999], VALIDATION))
+    assert drawn.all(Points, label="validation")
 
 
 def test_a_crowded_surface_draws_a_sample_and_says_so():

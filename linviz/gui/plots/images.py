@@ -4,7 +4,6 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from pyqtgraph import colormap
 from PySide6.QtGui import QColor, QImage
 
 from linviz.core.arrays import Array, Vector
@@ -35,8 +34,6 @@ def shade_image(shade: Shade, theme: Theme) -> QImage:
 
 @cache
 def _palette(name: str) -> Array:
-    if name == "sequential":
-        return np.asarray(colormap.get("viridis").map(RAMP)[:, :3])  # type: ignore[no-untyped-call]
     stops = DIVERGING if name == "diverging" else np.array([(0, 0, 0), (255, 255, 255)])
     return np.column_stack([np.interp(RAMP, np.linspace(0, 1, len(stops)), channel) for channel in stops.T])
 

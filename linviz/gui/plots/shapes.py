@@ -39,7 +39,7 @@ def paint_shape(easel: Easel, layout: Layout, mark: Mark) -> None:
         case Shade():
             _image(easel, layout, shade_image(mark, easel.theme), mark.limits, smooth=True)
         case Heat() if np.size(mark.values):
-            _image(easel, layout, heat_image(mark), mark.limits, smooth=mark.smooth)
+            _image(easel, layout, heat_image(mark), mark.limits, smooth=False)
         case Arrow():
             _arrow(easel, layout, mark)
         case Rule():

@@ -1,0 +1,86 @@
+"""Which setting is tuned, which rows judge it, and the value that they choose."""
+
+from dataclasses import replace
+
+from linviz.analysis.ranges import sweep_values
+from linviz.analysis.requests import FitRequest
+from linviz.analysis.validation import ErrorCurve, Folds, error_curve, fold_ids, tunable
+from linviz.catalog.parameters import Parameter, Value
+from linviz.scene.scene import Scene
+from linviz.scene.table import VALIDATION
+from linviz.views import shown_views
+from linviz.views.view import Context, model_of, option
+
+METHOD: Parameter[str] = Parameter(
+    "method",
+    "Judge by",
+    "choice",
+    "auto",
+    "The validation rows if there are any; or cross-validation, which holds out each fold in turn.",
+    choices=(("auto", "Validation rows"), ("5", "5 folds"), ("10", "10 folds"), ("loo", "Leave one out")),
+)
+FOLD: Parameter[int] = Parameter(
+    "fold",
+    "Show fold",
+    "integer",
+    0,
+    "Marks one fold's held-out points and draws the fit without them.",
+    0,
+    2000,
+    zero="none",
+)
+
+
+def _over(scene: Scene) -> Parameter[str]:
+    choices = tuple((one.name, one.label) for one in tunable(model_of(scene)))
+    return Parameter("over", "Against", "choice", choices[0][0], "The setting on the horizontal axis.", choices=choices)
+
+
+def swept(scene: Scene) -> Parameter[Value]:
+    return next(one for one in tunable(model_of(scene)) if one.name == option(scene, _over(scene)))
+
+
+def _has_validation(scene: Scene) -> bool:
+    return bool((scene.data.table.sets.values == VALIDATION).any())
+
+
+def folds_of(scene: Scene) -> Folds:
+    return Folds({"auto": None, "5": 5, "10": 10, "loo": 0}[option(scene, METHOD)], scene.data.split.seed)
+
+
+def _cross_validates(scene: Scene) -> bool:
+    return option(scene, METHOD) != "auto" or not _has_validation(scene)
+
+
+def curve_for(scene: Scene, request: FitRequest, parameter: Parameter[Value]) -> ErrorCurve:
+    return error_curve(request.across(parameter), parameter.name, sweep_values(scene, parameter), folds_of(scene))
+
+
+def best_value(scene: Scene, parameter: Parameter[Value]) -> float:
+    curve = curve_for(scene, FitRequest.of(scene), parameter)
+    return float(curve.values[curve.best])
+
+
+def shows_error_curve(scene: Scene) -> bool:
+    return any(view.name == "error" for view in shown_views(scene))
+
+
+def shown_fold(context: Context) -> tuple[float, ...]:
+    """The ids of the rows that the fold on show holds out."""
+    scene = context.scene
+    if option(scene, FOLD) and shows_error_curve(scene) and _cross_validates(scene):
+        return fold_ids(context.request.sample, folds_of(scene), option(scene, FOLD) - 1)
+    return ()
+
+
+def over_options(scene: Scene) -> list[Parameter[Value]]:
+    return [_over(scene)] if len(_over(scene).choices) > 1 else []
+
+
+def tuning_options(scene: Scene) -> list[Parameter[Value]]:
+    method = METHOD
+    if not _has_validation(scene):
+        method = replace(METHOD, choices=(("auto", "10 folds"), METHOD.choices[1], METHOD.choices[3]))
+    count = folds_of(scene).count
+    fold = replace(FOLD, slider=(0, min(len(scene.data.table), FOLD.high) if count == 0 else count or 10))
+    return [*over_options(scene), method, *([fold] if _cross_validates(scene) else [])]
