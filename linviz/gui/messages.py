@@ -1,7 +1,6 @@
 """Ways to tell the user something without stopping them."""
 
 import logging
-import traceback
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -99,15 +98,18 @@ class Faults(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self._handler = logging.Handler(logging.ERROR)
-        self._handler.emit = self._emit  # type: ignore[method-assign]
+        self._handler = _Forwarder(self.happened.emit)
         logging.getLogger("linviz").addHandler(self._handler)
 
     def stop(self) -> None:
         logging.getLogger("linviz").removeHandler(self._handler)
 
-    def _emit(self, record: logging.LogRecord) -> None:
-        details = record.getMessage() + "".join(
-            ["\n", *traceback.format_exception(*record.exc_info)] if record.exc_info else []
-        )
-        self.happened.emit(details.strip().splitlines()[-1][:200], details)
+
+class _Forwarder(logging.Handler):
+    def __init__(self, report: Callable[[str, str], object]) -> None:
+        super().__init__(logging.ERROR)
+        self._report = report
+
+    def emit(self, record: logging.LogRecord) -> None:
+        details = self.format(record)
+        self._report(details.strip().splitlines()[-1][:200], details)

@@ -9,7 +9,6 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from queue import SimpleQueue
-from time import perf_counter
 
 from linviz.analysis.jobs import Job, Outcome
 from linviz.worker.messages import Finished, Packer, Progress
@@ -30,12 +29,6 @@ class Worker:
         self._wanted: dict[int, Job] = {}
         self._tickets = itertools.count()
         self._deaths: Counter[int] = Counter()
-        self._asked_at: dict[int, float] = {}
-
-    @property
-    def seconds_waited(self) -> float:
-        """For the job that has been wanted longest."""
-        return perf_counter() - min(self._asked_at.values()) if self._asked_at else 0.0
 
     def want(self, jobs: list[Job]) -> None:
         """Replace all that is wanted. What is running and no longer listed stops at its next checkpoint."""
@@ -43,7 +36,6 @@ class Worker:
             return
         tickets = {job: ticket for ticket, job in self._wanted.items()}
         self._wanted = {tickets[job] if job in tickets else next(self._tickets): job for job in jobs}
-        self._asked_at = {ticket: self._asked_at.get(ticket, perf_counter()) for ticket in self._wanted}
         self.progress = None
         self._send()
 
@@ -55,7 +47,6 @@ class Worker:
             if isinstance(message, Progress) and message.ticket in self._wanted:
                 self.progress = message.done
             elif isinstance(message, Finished) and message.ticket in self._wanted:
-                del self._asked_at[message.ticket]
                 finished.append((self._wanted.pop(message.ticket), message))
         return finished
 

@@ -61,7 +61,7 @@ class ImportPreview(QDialog):
         self.choices = {key: Choice(title) for key, (title, _) in CHOICES.items()}
         self.missing = QLineEdit(" ".join(options.missing), placeholderText="such as -200")
         self.missing.setAccessibleName("Missing")
-        self.last_row = QLineEdit(placeholderText="detect")
+        self.last_row = QLineEdit(str(options.last_row or ""), placeholderText="detect")
         self.last_row.setAccessibleName("Last line")
         fields = [(CHOICES[key][0], choice) for key, choice in self.choices.items()]
         grid = QGridLayout()

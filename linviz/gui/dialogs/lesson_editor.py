@@ -1,6 +1,7 @@
 """Writes a lesson, beside the window that shows its current step."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -43,10 +44,7 @@ class LessonEditor(QDialog):
         self.steps.currentRowChanged.connect(lambda index: None if self._is_showing else lecture.go_to(index))
         self.add = button("Add this scene", lambda: self._revise(lambda work: add_step(work, as_shown())), role="main")
         self.update_step = button("Update the step", lambda: self._set(scene=as_shown()), "Store the scene on show.")
-        self.up, self.down = (
-            button(text, lambda by=by: self._revise(lambda work: move_step(work, by)))  # type: ignore[misc]
-            for text, by in (("Up", -1), ("Down", 1))
-        )
+        self.up, self.down = (button(text, partial(self._move, by)) for text, by in (("Up", -1), ("Down", 1)))
         self.delete = button("Delete", lambda: self._revise(delete_step))
         self.title = QLineEdit(placeholderText="Title")
         self.title.setAccessibleName("Step title")
@@ -113,6 +111,9 @@ class LessonEditor(QDialog):
     def _set(self, **changes: object) -> None:
         typing = (self._session.work.index, *changes) if changes.keys() & {"title", "caption"} else None
         self._revise(lambda work: edit_step(work, **changes), typing)
+
+    def _move(self, by: int) -> None:
+        self._revise(lambda work: move_step(work, by))
 
     def _tick(self) -> None:
         items = (self.knobs.item(at) for at in range(self.knobs.count()))

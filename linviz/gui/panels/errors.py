@@ -12,6 +12,7 @@ from linviz.analysis.fit import scores_on
 from linviz.analysis.numbers import number
 from linviz.analysis.requests import FitRequest
 from linviz.core.notices import Refusal
+from linviz.gui.panels.card import PADDING
 from linviz.gui.plots.easel import Easel, elided
 from linviz.gui.plots.layout import text_width
 from linviz.gui.session import Session
@@ -22,27 +23,25 @@ from linviz.views.captions import error_name, error_text
 from linviz.views.view import Context
 
 ROW = 22
-PADDING = 11
 
 
-class Figures(NamedTuple):
-    """One column of the table."""
-
+class ErrorColumn(NamedTuple):
     title: str
     color: str
     cells: dict[str, str]
 
 
-def error_columns(context: Context) -> Iterator[Figures]:
+def error_columns(context: Context) -> Iterator[ErrorColumn]:
     scene, task, scores = context.scene, context.scene.task, context.scores
-    yield Figures(error_name(task), "", {name: error_text(task, score.error) for name, score in scores.items()})
+    yield ErrorColumn(error_name(task), "", {name: error_text(task, score.error) for name, score in scores.items()})
     for index, pin in enumerate(scene.display.pins):
         pinned = scores_on(FitRequest.of(scene, pin), context.request.sample)
-        yield Figures("pinned", f"pin{index}", {n: error_text(task, pinned[n].error) for n in scores if n in pinned})
+        cells = {name: error_text(task, pinned[name].error) for name in scores if name in pinned}
+        yield ErrorColumn("pinned", f"pin{index}", cells)
     if not scene.display.pins and task == "regression":
-        yield Figures("R²", "muted", {name: number(score.r2, 2) for name, score in scores.items()})
+        yield ErrorColumn("R²", "muted", {name: number(score.r2, 2) for name, score in scores.items()})
     elif not scene.display.pins:
-        yield Figures("wrong", "muted", {n: f"{round(s.error * s.rows):,}/{s.rows:,}" for n, s in scores.items()})
+        yield ErrorColumn("wrong", "muted", {n: f"{round(s.error * s.rows):,}/{s.rows:,}" for n, s in scores.items()})
 
 
 class ErrorTable(QWidget):
@@ -51,7 +50,7 @@ class ErrorTable(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setAccessibleName("Errors")
-        self.columns: list[Figures] = []
+        self.columns: list[ErrorColumn] = []
         self._session = session
         self.reveal = button("reveal", lambda: session.edit(toggle_test), "Show or hide the test rows. Key: T", "link")
         self.reveal.setParent(self)
@@ -62,7 +61,7 @@ class ErrorTable(QWidget):
     def refresh(self, context: Context) -> None:
         self.reveal.setText("hide" if context.scene.display.test_revealed else "reveal")
         set_shown(self.reveal, (context.scene.data.table.sets.values == TEST).any())
-        columns: list[Figures] = []
+        columns: list[ErrorColumn] = []
         with suppress(Refusal):  # the plot says why
             columns.extend(error_columns(context))
         if columns != self.columns:

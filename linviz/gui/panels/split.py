@@ -1,5 +1,7 @@
 """The training, validation and test sets: their shares, their sizes, and which one is drawn into."""
 
+from functools import partial
+
 import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import QRectF, Qt
@@ -38,7 +40,7 @@ class SplitBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setToolTip(tip("Drag the dividers to hold out rows for validation and testing."))
-        self.shares = (1.0, 0.0, 0.0)
+        self.shares: tuple[float, ...] = (1.0, 0.0, 0.0)
         self._session, self._moves_first = session, True
         self.setFixedHeight(14)
         self.setCursor(Qt.CursorShape.SplitHCursor)
@@ -81,7 +83,7 @@ class SplitSection(QWidget):
         self.buttons, self.counts, self.shares, grid = [], [], {}, QGridLayout()
         for index, name in enumerate(SET_NAMES):
             help = f"{SET_HELP[index]} Choose it to draw into this set, or to move the selection there."
-            self.buttons.append(button(name, lambda index=index: self._choose(index), help, "chip"))  # type: ignore[misc]
+            self.buttons.append(button(name, partial(self._choose, index), help, "chip"))
             self.buttons[-1].setCheckable(True)
             self.counts.append(label())
             grid.addWidget(self.buttons[-1], index, 0)
@@ -103,7 +105,7 @@ class SplitSection(QWidget):
         counts = [int(np.count_nonzero(data.table.sets.values == index)) for index in (TRAIN, VALIDATION, TEST)]
         shares = tuple(count / max(len(data.table), 1) for count in counts)
         if shares != self.bar.shares:
-            self.bar.shares = shares  # type: ignore[assignment]
+            self.bar.shares = shares
             self.bar.update()
         for index, name in enumerate(SET_NAMES):
             self.counts[index].setText(f"{counts[index]:,}")
