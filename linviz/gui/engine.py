@@ -17,6 +17,8 @@ from linviz.worker.scheduler import Pending, Scheduler
 LARGE_VIEW_SECONDS = 0.055
 SMALL_VIEW_SECONDS = 0.012
 FIRST_FRAME_SECONDS = 0.08
+DIM_AFTER_SECONDS = 0.15
+"""Whatever has waited this long for the worker fades."""
 LONE_FRAME_SECONDS = 0.022
 """Outside a drag no next frame is waiting, so a little more is done on the spot rather than in a second frame."""
 log = logging.getLogger("linviz")
@@ -48,6 +50,7 @@ class Engine(QObject):
         self._completed: object = None
         """The state, hover aside, for which every part has had all that it asked for."""
         session.changed.connect(self.redraw)
+        session.moved_on.connect(self._tasks.clear)  # they were meant for the scene that has gone
         self._woken.connect(self._collect, Qt.ConnectionType.QueuedConnection)
 
     @property

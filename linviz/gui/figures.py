@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRect, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QFontMetricsF, QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QFontMetricsF, QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
@@ -65,7 +65,7 @@ def save_figure(pages: Sequence[Page], figure: Figure, path: Path) -> None:
     _check(figure)
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     if suffix == ".png":
-        figure_image(pages[0], figure).save(buffer, "PNG")  # type: ignore[call-overload]
+        QImageWriter(buffer, b"png").write(figure_image(pages[0], figure))
     elif suffix == ".svg":
         _write_svg(pages[0], figure, buffer)
     else:
@@ -128,13 +128,13 @@ def _paint_page(painter: QPainter, page: Page, figure: Figure) -> None:
     room.setTop(_paint_heading(easel, page, room.width()))
     for plot, box in zip(page.plots, _boxes(room, len(page.plots)), strict=True):
         plot.refresh(page.context, box.width(), box.height())
-        if plot.is_waiting:
+        if not plot.is_complete:
             continue
         painter.save()
         painter.translate(box.topLeft())
         plot.paint(easel)
         painter.restore()
-    if any(plot.is_waiting for plot in page.plots):
+    if not all(plot.is_complete for plot in page.plots):
         raise Pending  # in the window, which tries again once the worker has answered
 
 

@@ -1,7 +1,7 @@
 """The right panel: the model, its settings, and the numbers of its fit."""
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
 from linviz.analysis.validation import tunable
@@ -11,6 +11,7 @@ from linviz.gui.engine import Engine, Part
 from linviz.gui.panels.card import Card
 from linviz.gui.panels.controls import ControlList
 from linviz.gui.panels.errors import ErrorTable
+from linviz.gui.panels.fading import Fader
 from linviz.gui.panels.readouts import Readouts
 from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, button, column, heading, label, row, set_shown, tip
@@ -18,10 +19,8 @@ from linviz.scene.edits import choose_model, is_textbook, pin_fit, set_display, 
 from linviz.scene.sources import is_supervised
 from linviz.views.actions import take_best
 from linviz.views.controls import model_controls
-from linviz.views.error import swept
+from linviz.views.tuning import swept
 from linviz.views.view import Context
-
-DIM_AFTER_MS = 150
 
 
 class ModelPanel(Card):
@@ -47,8 +46,8 @@ class ModelPanel(Card):
         self.textbook.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.textbook.clicked.connect(lambda on: session.edit(lambda scene: set_textbook(scene, on)))
         self.readouts, self.errors, self._features_title = Readouts(session), ErrorTable(session), heading("Features")
-        self._dim = QTimer(self, singleShot=True, interval=DIM_AFTER_MS)
-        self._dim.timeout.connect(lambda: self._show_current(False))
+        texts = self.readouts
+        self._fader = Fader(self, self.errors, texts.objective, texts.equation, texts.prediction, texts.facts)
         top = (
             heading("Model"),
             self.model,
@@ -88,16 +87,7 @@ class ModelPanel(Card):
             set_shown(widget, is_supervised(scene.task))
 
     def _refresh_numbers(self, context: Context) -> None:
-        """Numbers that wait for the worker fade, so that they never pass for current ones."""
-        if not self._dim.isActive():
-            self._dim.start()
-        if is_supervised(context.scene.task):
-            self.errors.refresh(context)
-        self.readouts.refresh(context)
-        self._dim.stop()
-        self._show_current(True)
-
-    def _show_current(self, is_current: bool) -> None:
-        texts = self.readouts
-        for widget in (self.errors, texts.objective, texts.equation, texts.prediction, texts.facts):
-            widget.setEnabled(is_current)
+        with self._fader.refreshing():
+            if is_supervised(context.scene.task):
+                self.errors.refresh(context)
+            self.readouts.refresh(context)

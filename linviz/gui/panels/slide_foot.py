@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from linviz.core.notices import Refusal
 from linviz.gui.engine import Part
 from linviz.gui.panels.controls import ControlList
+from linviz.gui.panels.fading import Fader
 from linviz.gui.panels.formula import Formula
 from linviz.gui.session import Session
 from linviz.gui.widgets import label, row, set_shown
@@ -27,6 +28,7 @@ class SlideFoot(QWidget):
             for line, one in enumerate(pair):
                 errors.addWidget(one, line, at, Qt.AlignmentFlag.AlignCenter)
         errors.setVerticalSpacing(0)
+        self._fader = Fader(self, *(value for _, value in self.errors.values()))
         self._grid, self._box = errors, row(self.knobs, errors, self.formula)
         self._box.setAlignment(errors, Qt.AlignmentFlag.AlignVCenter)
         self._box.setStretch(0, 5)
@@ -52,15 +54,16 @@ class SlideFoot(QWidget):
         set_shown(self.formula, len(shown) <= MOST_BESIDE_FORMULA)
         for name, pair in self.errors.items():
             for one in pair:
-                if one.styleSheet() != (style := f"color: {self._session.theme.colors[name]}"):
+                if one.styleSheet() != (style := f"QLabel:enabled {{ color: {self._session.theme.colors[name]} }}"):
                     one.setStyleSheet(style)
 
     def _refresh_errors(self, context: Context) -> None:
         scene = context.scene
-        try:
-            scores = context.scores
-        except Refusal:
-            scores = {}
+        with self._fader.refreshing():
+            try:
+                scores = context.scores
+            except Refusal:
+                scores = {}
         for name, (title, value) in self.errors.items():
             score = scores.get(name)
             if score:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt, QTimer, S
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from linviz.gui.engine import Engine
+from linviz.gui.engine import DIM_AFTER_SECONDS, Engine
 from linviz.gui.plots import picking
 from linviz.gui.plots.easel import Easel, pen
 from linviz.gui.plots.gestures import TOOL_RADIUS, Gesture, Pull, gesture_for
@@ -17,8 +17,7 @@ from linviz.gui.widgets import tip
 from linviz.views.marks import Rule
 from linviz.views.view import Context, Hover, View
 
-DIM_AFTER = 0.15
-PROGRESS_AFTER = 0.5
+PROGRESS_AFTER_SECONDS = 0.5
 ZOOM_PER_NOTCH = 0.85
 CORNER = 7
 Cursor = Qt.CursorShape
@@ -36,7 +35,7 @@ class Canvas(QWidget):
         self._gesture: Gesture | None = None
         self._tool_at: QPointF | None = None
         self._waiting_since: float | None = None
-        self._ticker = QTimer(self, interval=round(1000 * DIM_AFTER) + 10)
+        self._ticker = QTimer(self, interval=round(1000 * DIM_AFTER_SECONDS) + 10)
         self._ticker.timeout.connect(self.update)
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -60,7 +59,7 @@ class Canvas(QWidget):
             self._waiting_since = perf_counter()
             self._ticker.start()
         elif not self.plot.is_waiting and self._waiting_since is not None:
-            if self._seconds_waited > DIM_AFTER:
+            if self._seconds_waited > DIM_AFTER_SECONDS:
                 self.update()
             self._waiting_since = None
             self._ticker.stop()
@@ -76,7 +75,7 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         waited, done = self._seconds_waited, self._engine.worker.progress
-        notice = "" if waited < PROGRESS_AFTER else "Computing…" if done is None else f"Computing… {done:.0%}"
+        notice = "" if waited < PROGRESS_AFTER_SECONDS else "Computing…" if done is None else f"Computing… {done:.0%}"
         with QPainter(self) as painter:
             if (self.plot.layout.width, self.plot.layout.height) != (
                 self.width() / self.zoom,
@@ -86,7 +85,7 @@ class Canvas(QWidget):
             painter.save()
             painter.scale(self.zoom, self.zoom)
             easel = Easel(painter, self._session.theme, self.zoom * self.devicePixelRatioF())
-            self.plot.paint(easel, dim_stale=waited > DIM_AFTER, notice=notice)
+            self.plot.paint(easel, dim_stale=waited > DIM_AFTER_SECONDS, notice=notice)
             self._paint_tool(easel)
             painter.restore()
             if not (self._session.focus.is_presenting or self._inside.contains(event.rect())):

@@ -29,7 +29,8 @@ class Drawn:
 
     layer: Layer
     marks: list[Mark] = field(default_factory=list)
-    is_stale: bool = False
+    is_pending: bool = True
+    """Whether its analyses have yet to answer."""
     bitmaps: dict[Hashable, QPixmap] = field(default_factory=dict)
 
 
@@ -53,7 +54,12 @@ class Plot:
 
     @property
     def is_waiting(self) -> bool:
-        return any(drawn.is_stale for drawn in self.layers)
+        """Whether it shows stale marks. A fleeting layer shows none instead."""
+        return any(drawn.is_pending and not drawn.layer.fleeting for drawn in self.layers)
+
+    @property
+    def is_complete(self) -> bool:
+        return not any(drawn.is_pending for drawn in self.layers)
 
     @property
     def can_move(self) -> bool:
@@ -108,9 +114,9 @@ class Plot:
             try:
                 if not has_frame:
                     raise Pending
-                marks, drawn.is_stale = ([] if self.refusal else drawn.layer.marks(context)), False
+                marks, drawn.is_pending = ([] if self.refusal else drawn.layer.marks(context)), False
             except Pending:
-                marks, drawn.is_stale = ([], False) if drawn.layer.fleeting else (drawn.marks, True)
+                marks, drawn.is_pending = ([] if drawn.layer.fleeting else drawn.marks), True
             if not look_alike(marks, drawn.marks):
                 changed = True
                 drawn.bitmaps.clear()
@@ -149,7 +155,7 @@ class Plot:
         painter.setClipRect(layout.rect.adjusted(0, 0, 1, 1).toAlignedRect())
         with np.errstate(all="ignore"):
             for drawn in (drawn for drawn in self.layers if drawn.marks):
-                painter.setOpacity(DIMMED if dim_stale and drawn.is_stale else 1.0)
+                painter.setOpacity(DIMMED if dim_stale and drawn.is_pending else 1.0)
                 self._paint_layer(easel, drawn)
         painter.restore()
         marks = list(self.marks)
