@@ -20,6 +20,8 @@ from linviz.scene.table import TRAIN
 FALLBACK = (1e-4, 1e4)
 SLIDER_TERMS = 1000
 CURVE_TERMS = 260
+CURVE_CELLS = 1_500_000
+"""Rows times terms. Each degree of a curve is fitted anew in each fold, so with many rows it stops sooner."""
 OUTGROWN = 8
 
 
@@ -86,7 +88,8 @@ def _grid(kind: str, low: float, high: float, count: int) -> tuple[float, ...]:
 
 @analysis
 def _curve_degree(request: FitRequest) -> int:
-    highest = highest_degree(request, CURVE_TERMS if request.model.task == "regression" else CURVE_TERMS // 4)
+    most_terms = CURVE_TERMS if request.model.task == "regression" else CURVE_TERMS // 4
+    highest = highest_degree(request, min(most_terms, max(CURVE_CELLS // max(len(request.table), 1), 5)))
     if request.settings[BASIS] == "polynomial":  # far past interpolation, powers only squeeze the rest of the curve
         return min(highest, max(2 * (interpolating_degree(request) or highest), 6))
     return highest

@@ -146,3 +146,10 @@ def test_a_fold_that_trains_on_one_class_answers_with_it():
 def test_what_cannot_be_validated_is_refused(rows, over, message):
     with pytest.raises(Refusal, match=message):
         curve_of(scene_for("ridge", rows), over, [1], 0)
+
+
+def test_the_curve_against_degree_stops_sooner_with_many_rows_but_holds_the_chosen_degree():
+    many = configured(regenerate(opening_scene(), size=200_000), degree=2)
+    assert max(sweep_values(regenerate(many, size=100), DEGREE)) == 20
+    assert 2 < max(sweep_values(many, DEGREE)) < 10
+    assert max(sweep_values(configured(many, degree=12), DEGREE)) == 12
