@@ -84,7 +84,7 @@ class Engine(QObject):
     def draw(self) -> None:
         self._draw(0.0 if self._session.is_in_gesture else LONE_FRAME_SECONDS)
         for_screen = self._scheduler.wanted
-        # Trying an export again paints it again, which is too much for every frame.
+        # An export is tried again only on news from the worker, so that it does not slow every frame.
         if not self._for_export or any(map(CACHE.get, self._for_export)):
             self._scheduler.start_frame()
             self._work_off(self._exports)

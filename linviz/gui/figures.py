@@ -103,6 +103,8 @@ def _write_svg(page: Page, figure: Figure, buffer: QBuffer) -> None:
 
 
 def _write_pdf(pages: Sequence[Page], figure: Figure, buffer: QBuffer) -> None:
+    for page in pages:
+        _prepare(page, figure)
     writer = QPdfWriter(buffer)
     writer.setCreator("linviz")
     writer.setResolution(96)
@@ -118,39 +120,41 @@ def _write_pdf(pages: Sequence[Page], figure: Figure, buffer: QBuffer) -> None:
             _paint_page(painter, page, figure)
 
 
-def _paint_page(painter: QPainter, page: Page, figure: Figure) -> None:
-    easel = Easel(painter, theme_named(figure.theme))
+def _prepare(page: Page, figure: Figure) -> tuple[float, QRectF, list[QRectF]]:
+    """Gives the plots their marks, which they keep. Returns the zoom, and the boxes of the caption and the plots."""
     shrink = 0.8 if len(page.plots) == 1 or page.title else 1.0
     zoom = max(1.0, min(figure.width / NATURAL_SIZE[0], figure.height / NATURAL_SIZE[1]) / shrink)
+    room = QRectF(0, 0, figure.width / zoom, figure.height / zoom)
+    top = 48.0 if page.title else 0.0
+    caption = QRectF(14, top + 4, room.width() - 28, 150)
+    if page.caption:
+        needed = QFontMetricsF(plot_font(1.3)).boundingRect(caption, Qt.TextFlag.TextWordWrap, page.caption)
+        top += min(needed.height(), caption.height()) + 12
+    room.setTop(top)
+    boxes = _boxes(room, len(page.plots))
+    for plot, box in zip(page.plots, boxes, strict=True):
+        if not plot.is_complete:
+            plot.refresh(page.context, box.width(), box.height())
+    if not all(plot.is_complete for plot in page.plots):
+        raise Pending  # in the window, which tries again once the worker has answered
+    return zoom, caption, boxes
+
+
+def _paint_page(painter: QPainter, page: Page, figure: Figure) -> None:
+    easel, (zoom, caption, boxes) = Easel(painter, theme_named(figure.theme)), _prepare(page, figure)
     painter.fillRect(QRectF(0, 0, figure.width, figure.height), easel.theme.color("paper"))
     painter.scale(zoom, zoom)
-    room = QRectF(0, 0, figure.width / zoom, figure.height / zoom)
-    room.setTop(_paint_heading(easel, page, room.width()))
-    for plot, box in zip(page.plots, _boxes(room, len(page.plots)), strict=True):
-        plot.refresh(page.context, box.width(), box.height())
-        if not plot.is_complete:
-            continue
+    if page.title:
+        easel.write(QPointF(14, 12), elided(page.title, caption.width(), 1.9, True), "ink", 1.9, bold=True)
+    if page.caption:
+        painter.setFont(plot_font(1.3))
+        painter.setPen(easel.theme.color("ink"))
+        painter.drawText(caption, Qt.TextFlag.TextWordWrap, page.caption)
+    for plot, box in zip(page.plots, boxes, strict=True):
         painter.save()
         painter.translate(box.topLeft())
         plot.paint(easel)
         painter.restore()
-    if not all(plot.is_complete for plot in page.plots):
-        raise Pending  # in the window, which tries again once the worker has answered
-
-
-def _paint_heading(easel: Easel, page: Page, width: float) -> float:
-    """Returns its height."""
-    top = 0.0
-    if page.title:
-        easel.write(QPointF(14, 12), elided(page.title, width - 28, 1.9, True), "ink", 1.9, bold=True)
-        top = 48.0
-    if page.caption:
-        room, font = QRectF(14, top + 4, width - 28, 150), plot_font(1.3)
-        easel.painter.setFont(font)
-        easel.painter.setPen(easel.theme.color("ink"))
-        easel.painter.drawText(room, Qt.TextFlag.TextWordWrap, page.caption)
-        top += min(QFontMetricsF(font).boundingRect(room, Qt.TextFlag.TextWordWrap, page.caption).height(), 150) + 12
-    return top
 
 
 def _boxes(room: QRectF, count: int) -> list[QRectF]:

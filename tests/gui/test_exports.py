@@ -9,11 +9,12 @@ import pytest
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
+from linviz.analysis import cache
 from linviz.catalog import models
 from linviz.cli import main
 from linviz.files.scenes import save_lesson
 from linviz.files.script import script_for
-from linviz.gui import exporting
+from linviz.gui import engine, exporting
 from linviz.gui.theme import THEMES
 from linviz.scene.history import Work
 from linviz.scene.sources import FIRST_GENERATOR, opening_scene
@@ -167,3 +168,10 @@ def test_keys_and_plots_do_not_wait_for_a_slow_export(app, tmp_path, monkeypatch
     (tmp_path / "go").touch()
     app.settle()
     assert app.toast == "Saved lesson.pdf."
+
+
+def test_slides_are_finished_though_the_cache_cannot_hold_them_all(launch, monkeypatch):
+    app = launch(Work.of(lesson_of(*(configured(opening_scene(), degree=degree) for degree in range(1, 21)))))
+    monkeypatch.setattr(cache, "MAX_ENTRIES", 80)
+    monkeypatch.setattr(engine, "LARGE_VIEW_SECONDS", 0.001)
+    assert page_count(export(app, "Lesson as PDF", "slides.pdf")) == 20
