@@ -5,8 +5,8 @@ from dataclasses import fields
 from unittest.mock import patch
 
 import numpy as np
-from PySide6.QtCore import QRect
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QWidget
+from PySide6.QtCore import QEvent, QRect
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QWidget
 
 from linviz.analysis.cache import Cache
 from linviz.analysis.jobs import CACHE
@@ -90,7 +90,9 @@ def _check_pixels(canvas, fresh):
     box = QRect(canvas.mapTo(window, canvas.rect().topLeft()), canvas.size()).adjusted(8, 8, -8, -8) & window.rect()
     on_screen = window.screen().grabWindow(window.winId(), *box.getRect())
     with patch.object(canvas, "plot", fresh):
-        repainted = window.grab(box)
+        canvas.update()
+        QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
+    repainted = window.screen().grabWindow(window.winId(), *box.getRect())
     differs = np.abs(pixels(on_screen.toImage()) - pixels(repainted.toImage())).max(axis=2) > 40
     assert differs.sum() < 10, fresh.view.name
 
