@@ -2,7 +2,6 @@
 
 import argparse
 import csv
-from dataclasses import dataclass
 
 from msgspec.structs import replace
 
@@ -11,22 +10,10 @@ from linviz.catalog.common import SEED
 from linviz.catalog.parameters import Parameter, Value
 from linviz.cli.reading import read_options
 from linviz.core.notices import Notice, Refusal
-from linviz.files.opening import Opened, open_source
+from linviz.files.opening import Loaded, Opened, open_source
 from linviz.scene import edits, sources
 from linviz.scene.scene import TEST_SHARE, VALIDATION_SHARE, Lesson, LessonStep, Scene, Split
 from linviz.scene.table import Table
-
-
-@dataclass(frozen=True)
-class Loaded:
-    opened: Opened
-    """With the options applied to every step."""
-    index: int
-    notices: tuple[Notice, ...]
-
-    @property
-    def scene(self) -> Scene:
-        return self.opened.lesson.steps[self.index].scene
 
 
 def all_parameters() -> dict[str, Parameter[Value]]:

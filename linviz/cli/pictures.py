@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +11,10 @@ from pathlib import Path
 from linviz.catalog.parameters import Parameter
 from linviz.cli.options import load
 from linviz.core.notices import Refusal
+from linviz.files.opening import is_scene_file
 
+LARGE_BYTES = 10_000_000
+"""A larger table is read with the window already open, where it has progress and Cancel."""
 SCALE: Parameter[float] = Parameter("scale", "Scale", "linear", 1.0, "Pixels per unit of --size in a PNG.", 0.1, 16)
 
 
@@ -27,11 +31,13 @@ def add_window_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def open_window(arguments: argparse.Namespace) -> int:
-    loaded = load(arguments)
+    source = arguments.source or ""
+    is_large = os.path.isfile(source) and os.path.getsize(source) > LARGE_BYTES and not is_scene_file(Path(source))
+    loaded = None if is_large else load(arguments)
     gc.disable()  # until the window is up: all that the start makes is there to stay
     with _loading_qt():
         from linviz.gui.application import run_window
-    return run_window(loaded.opened, loaded.index, loaded.notices, present=arguments.present)
+    return run_window(loaded or (Path(source), lambda: load(arguments)), present=arguments.present)
 
 
 def add_render_flags(parser: argparse.ArgumentParser) -> None:

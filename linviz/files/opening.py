@@ -1,10 +1,10 @@
 """Opens whatever the user names: a data file, a scene, or a bundled lesson or example."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from linviz.core.notices import Refusal
+from linviz.core.notices import Notice, Refusal
 from linviz.files.library import bundled_lesson, example_scene, examples, lesson_files
 from linviz.files.reading import Reading, ReadOptions, read_table
 from linviz.files.reading.options import DETECT
@@ -19,6 +19,20 @@ class Opened(NamedTuple):
     """Where it came from, unless it is bundled."""
     reading: Reading | None = None
     """How it was read, if it is a data file."""
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """What the command line asks for."""
+
+    opened: Opened
+    """With the options applied to every step."""
+    index: int
+    notices: tuple[Notice, ...]
+
+    @property
+    def scene(self) -> Scene:
+        return self.opened.lesson.steps[self.index].scene
 
 
 def is_scene_file(path: Path) -> bool:

@@ -7,19 +7,19 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
+from pathlib import Path
 
 from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-from linviz.core.notices import Notice
-from linviz.files.opening import Opened
-from linviz.files.reading.options import DETECT
+from linviz.files.opening import Loaded
 from linviz.gui.preferences import data_folder
 from linviz.gui.window import Window
 from linviz.scene.history import Work
+from linviz.scene.sources import opening_scene
 
 WARM_AFTER_MS = 400
 NO_WINDOW = (
@@ -29,15 +29,18 @@ NO_WINDOW = (
 log = logging.getLogger("linviz")
 
 
-def run_window(opened: Opened, index: int, notices: Sequence[Notice], *, present: bool) -> int:
+def run_window(first: Loaded | tuple[Path, Callable[[], Loaded]], *, present: bool) -> int:
+    """`first` is what to show, or a table and the way to load it."""
     application = _application()
     _log_faults()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python never hears Ctrl+C while Qt waits
-    window = Window(Work.of(opened.lesson, index))
-    if opened.path:
-        window.preferences.remember_file(opened.path)
-        window.documents.path = None if opened.reading else opened.path
-    window.importer.report(opened.path, notices, DETECT if opened.reading else None)
+    if isinstance(first, Loaded):
+        window = Window(Work.of(first.opened.lesson, first.index))
+        window.documents.path = None if first.opened.reading else first.opened.path
+        window.importer.acknowledge(first)
+    else:
+        window = Window(Work(opening_scene()))
+        QTimer.singleShot(0, window, lambda: window.importer.load(*first))
     window.start(present=present)
     gc.freeze()  # or a collection would walk through all of Qt in the middle of a drag
     gc.enable()

@@ -8,7 +8,7 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QWidget
 
 from linviz.core.notices import Notice
-from linviz.files.opening import is_scene_file
+from linviz.files.opening import Loaded, is_scene_file
 from linviz.files.reading import Reading, ReadOptions, preview_table, read_table, read_text
 from linviz.files.scenes import SUFFIX
 from linviz.gui.dialogs.import_preview import ImportPreview, with_controls_named
@@ -50,7 +50,25 @@ class Importer:
         else:
             self._documents.complain("There is no table to paste. Copy some cells in a spreadsheet first.")
 
-    def report(self, source: Path | str | None, notices: Sequence[Notice], options: ReadOptions | None) -> None:
+    def load(self, path: Path, load: Callable[[], Loaded]) -> None:
+        """A table as the command line sets it up."""
+
+        def read() -> Loaded:
+            hash((loaded := load()).scene)  # as in `_digested`
+            return loaded
+
+        def take(loaded: Loaded) -> None:
+            self._documents.show_table(loaded.scene)
+            self.acknowledge(loaded)
+
+        self._documents.loader.load(path.name, read, take, self._documents.complain)
+
+    def acknowledge(self, loaded: Loaded) -> None:
+        if path := loaded.opened.path:
+            self._preferences.remember_file(path)
+        self._report(path, loaded.notices, ReadOptions() if loaded.opened.reading else None)
+
+    def _report(self, source: Path | str | None, notices: Sequence[Notice], options: ReadOptions | None) -> None:
         """All that was set aside or guessed stays in sight until the user closes it."""
         more = [f"… and {len(notices) - NOTICES_SHOWN} more."] * (len(notices) > NOTICES_SHOWN)
         text = "\n".join([*(with_controls_named(notice.message) for notice in notices[:NOTICES_SHOWN]), *more])
@@ -65,7 +83,7 @@ class Importer:
             if reading.needs_review and seen is None:
                 return self._preview(source, options)
             self._documents.show_table(scene_of(Dataset(_name(source), reading.table)))
-            self.report(source, [one for one in reading.notices if one.message not in (seen or ())], options)
+            self._report(source, [one for one in reading.notices if one.message not in (seen or ())], options)
             if isinstance(source, Path):
                 self._preferences.remember_file(source)
 

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 
+from linviz.core.notices import Notice
 from linviz.core.pacing import checkpoint
 from linviz.files.library import examples
+from linviz.files.opening import Loaded, open_source
 from linviz.gui import importing
 from linviz.gui.dialogs.import_preview import ImportPreview
 from tests.gui.attendant import Answer
@@ -131,6 +133,13 @@ def test_a_file_that_cannot_be_read_leaves_the_scene_alone(app, tmp_path):
         app.drop(tmp_path / f"{name}.csv")
         assert name in app.banners["file"].text.text()
     assert app.scene is scene
+
+
+def test_a_table_from_the_command_line_can_arrive_after_the_window(app, file):
+    app.window.importer.load(file, lambda: Loaded(open_source(str(file)), 0, (Notice("example", "Mind this."),)))
+    app.settle()
+    assert points(app) == LINE_POINTS
+    assert app.banners["file"].text.text() == "Mind this."
 
 
 def test_a_slow_load_leaves_the_window_alive_and_can_be_cancelled(app, file, monkeypatch):
