@@ -1,6 +1,7 @@
 """Error against a hyperparameter, on validation rows or by cross-validation. Test rows play no part."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -121,13 +122,16 @@ def error_curve(request: FitRequest, over: str, values: tuple[float, ...], folds
     def moments(seen: Indices, scored: list[Indices], trained: Training | None = None) -> list[Matrix]:
         """For each set of scored rows: the mean loss and the mean squared loss at each value."""
         at, data = np.concatenate(scored), (rows.inputs[seen], rows.target[seen])
-        ends, at_once = np.cumsum([len(part) for part in scored])[:-1], max(1, SWEPT_CELLS // len(at))
+        ends, at_once = np.cumsum([len(part) for part in scored])[:-1], max(4, SWEPT_CELLS // len(at))
+        if trained is None and at_once < len(values) and parameter.name != DEGREE.name:
+            with suppress(OneClass):  # once for all the blocks of values
+                trained = Training.on(rows, *data, expansion_of(request.settings))
         inputs, actual, blocks = rows.inputs[at], rows.target[at], []
         for first in range(0, len(values), at_once):
             some = values[first : first + at_once]
             predicted = predictions_along(rows, data, request.settings, parameter, some, inputs, trained)
             parts = np.split(row_losses(rows, predicted, actual), ends, axis=1)
-            blocks.append([[part.mean(axis=1), (part**2).mean(axis=1)] for part in parts])
+            blocks.append([[part.mean(axis=1), np.vecdot(part, part) / part.shape[1]] for part in parts])
         return list(np.concatenate(blocks, axis=-1))
 
     sizes = np.array([len(part) for part in held_out])

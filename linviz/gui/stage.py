@@ -57,11 +57,11 @@ class Stage(QWidget):
         under = (canvas for canvas in self.canvases if canvas.underMouse())
         return next(under, next((canvas for canvas in self.canvases if canvas.hasFocus()), self._all[0]))
 
-    @property
-    def parts(self) -> list[Part]:
+    def parts_around(self, panels: list[Part]) -> list[Part]:
+        """In order of urgency: the fit's numbers must not wait in the worker behind a small view's long curve."""
         times = (LARGE_VIEW_SECONDS, SMALL_VIEW_SECONDS, SMALL_VIEW_SECONDS)
         plots = [Part(partial(self._refresh, place), times[place], follows_pointer=True) for place in range(PLACES)]
-        return [Part(self._arrange), *plots, Part(self.player.refresh)]
+        return [Part(self._arrange), plots[0], *panels, Part(self.player.refresh), *plots[1:]]
 
     def scene_as_shown(self) -> Scene:
         """With the data plot's pan and zoom, which are otherwise no part of a scene."""

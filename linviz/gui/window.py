@@ -98,14 +98,12 @@ class Window(QMainWindow):
         self.setMinimumSize(800, 560)
 
     def _parts(self) -> list[Part]:
-        is_slide = self.session.focus.is_presenting
-        # In order of urgency. The formula is quick, and must not wait behind a long error curve.
-        formula = self.slide_foot.formula if is_slide else self.model_panel.readouts.formula
-        parts = [Part(self._refresh), Part(self.lesson_bar.refresh), Part(formula.refresh), *self.stage.parts]
-        if is_slide:
-            return parts + self.slide_foot.parts
-        parts += [Part(self.top_bar.refresh), *self.model_panel.parts, Part(self.data_panel.refresh)]
-        return parts + [Part(one.refresh) for one in (self.table, self.lesson_editor) if one and one.isVisible()]
+        if self.session.focus.is_presenting:
+            panels = self.slide_foot.parts
+        else:
+            panels = [Part(self.top_bar.refresh), *self.model_panel.parts, Part(self.data_panel.refresh)]
+            panels += [Part(one.refresh) for one in (self.table, self.lesson_editor) if one and one.isVisible()]
+        return [Part(self._refresh), Part(self.lesson_bar.refresh), *self.stage.parts_around(panels)]
 
     def _refresh(self, context: Context) -> None:
         focus, zoom = self.session.focus, self.presenter.zoom

@@ -108,7 +108,7 @@ def _check_panels(window, context):
         pairs = [(window.model_panel, model), (window.data_panel, data)]
     for shown, fresh in pairs:
         fresh.deleteLater()
-        for part in [fresh] if isinstance(fresh, DataPanel) else [*fresh.parts, *fresh.findChildren(Formula)]:
+        for part in [fresh] if isinstance(fresh, DataPanel) else fresh.parts:
             part.refresh(context)
         # Which column's transform is on show is no part of the scene.
         old, new = ({one for one in _readings(panel) if "transform" not in one[0].lower()} for panel in (shown, fresh))

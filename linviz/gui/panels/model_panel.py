@@ -62,7 +62,7 @@ class ModelPanel(Card):
 
     @property
     def parts(self) -> list[Part]:
-        return [Part(self._refresh_controls), Part(self._refresh_numbers)]
+        return [Part(self._refresh_controls), Part(self._refresh_numbers), Part(self.readouts.formula.refresh)]
 
     def _refresh_controls(self, context: Context) -> None:
         scene, model = context.scene, context.model

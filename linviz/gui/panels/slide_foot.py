@@ -43,7 +43,7 @@ class SlideFoot(QWidget):
 
     @property
     def parts(self) -> list[Part]:
-        return [Part(self._refresh_knobs), Part(self._refresh_errors)]
+        return [Part(self._refresh_knobs), Part(self._refresh_errors), Part(self.formula.refresh)]
 
     def _refresh_knobs(self, context: Context) -> None:
         names, controls = self._session.work.step.knobs, all_controls(context.scene)
