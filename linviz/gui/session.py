@@ -77,6 +77,7 @@ class Session(QObject):
             self.revise(replace(self.work, scene=edit(self.scene)))
         except Refusal as refusal:
             self.said.emit(str(refusal))
+            self.touch()  # the control that asked for it must show the scene again
 
     def revise(self, work: Work, topic: object = None) -> None:
         """Successive revisions on one topic, such as the letters of a title, make one step of undo."""

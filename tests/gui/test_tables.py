@@ -201,3 +201,10 @@ def test_a_target_of_classes_has_no_transform(app):
     for task, offered in (("Regression", 2), ("Classification", 1), ("Regression", 2)):
         app.push(task)
         assert app.find("Column to transform").count() == offered
+
+
+def test_a_refused_split_column_gives_way_to_the_real_one(app):
+    app.paste("x,y\n1,0\n2,1\n3,0\n4,1\n5,1\n")
+    app.pick("Split column", "By “y”")
+    assert "is the target" in app.toast
+    assert app.find("Split column").currentText() == "By shares"
