@@ -31,6 +31,14 @@ def name_of(widget):
     return widget.accessibleName() or (widget.text() if isinstance(widget, QAbstractButton) else "")
 
 
+def shown_in(widget):
+    """Its descendants that are not hidden. `findChildren` would keep a wrapper for each, long after it is gone."""
+    for child in widget.children():
+        if isinstance(child, QWidget) and child.isVisibleTo(widget):
+            yield child
+            yield from shown_in(child)
+
+
 def pixels(image):
     """Rows, columns, and red, green and blue."""
     image = image.convertToFormat(QImage.Format.Format_RGBX8888)

@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import numpy as np
 from PySide6.QtCore import QEvent, QRect
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel
 
 from linviz.analysis.cache import Cache
 from linviz.analysis.jobs import CACHE
@@ -20,7 +20,7 @@ from linviz.gui.plots.plot import Plot
 from linviz.gui.widgets import NumberField
 from linviz.views import shown_views
 from linviz.views.view import Context
-from tests.gui.driver import name_of, pixels
+from tests.gui.driver import name_of, pixels, shown_in
 from tests.views.drawn import Drawn, words_of
 
 TOLERANCE = 1e-6
@@ -117,12 +117,12 @@ def _check_panels(window, context):
 
 def _readings(panel):
     """The name and the text of all that can be read in it."""
-    for one in panel.findChildren(QWidget):
-        if isinstance(one, QLabel | NumberField) and one.isVisibleTo(panel):
+    for one in shown_in(panel):
+        if isinstance(one, QLabel | NumberField):
             yield name_of(one), one.text()
-        elif isinstance(one, QAbstractButton) and one.isCheckable() and one.isVisibleTo(panel):
+        elif isinstance(one, QAbstractButton) and one.isCheckable():
             yield name_of(one), str(one.isChecked())
-        elif isinstance(one, QComboBox) and one.isVisibleTo(panel):
+        elif isinstance(one, QComboBox):
             yield name_of(one), one.currentText()
-        elif isinstance(one, ErrorTable | Formula) and one.isVisibleTo(panel):
+        elif isinstance(one, ErrorTable | Formula):
             yield name_of(one), one.latex if isinstance(one, Formula) else str(one.columns)

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import psutil
 import pytest
-from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer, qInstallMessageHandler
+from PySide6.QtCore import QEvent, QEventLoop, QTimer, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from linviz.catalog import models
@@ -46,7 +46,11 @@ class Usage(NamedTuple):
     threads: int
 
 
-ALLOWED_GROWTH = Usage(40, 40, 150, 30_000, 2)
+ALLOWED_GROWTH = Usage(25, 25, 150, 5000, 2)
+
+
+def family_size(parent):
+    return 1 + sum(map(family_size, parent.children()))
 
 
 def usage(window):
@@ -54,7 +58,7 @@ def usage(window):
     process, worker = psutil.Process(), window.engine.worker.process
     sizes = process.memory_info().rss, psutil.Process(worker.pid).memory_info().rss if worker else 0
     tops = (top for top in QApplication.topLevelWidgets() if top.parent() is None)
-    qt_objects = sum(1 + len(top.findChildren(QObject)) for top in tops)
+    qt_objects = sum(map(family_size, tops))
     return Usage(*(size // 10**6 for size in sizes), qt_objects, len(gc.get_objects()), process.num_threads())
 
 

@@ -16,7 +16,6 @@ from PySide6.QtWidgets import (
     QPushButton,
     QTabBar,
     QTableView,
-    QWidget,
 )
 from shiboken6 import isValid
 
@@ -24,7 +23,7 @@ from linviz.gui.commands import Command, menus
 from linviz.gui.panels.split import SplitBar
 from linviz.gui.widgets import Slider
 from linviz.views.marks import Handle, Points, Rule
-from tests.gui.driver import PLAIN, Button, Modifier, name_of, run_events
+from tests.gui.driver import PLAIN, Button, Modifier, name_of, run_events, shown_in
 from tests.gui.walk_files import Files
 
 DECK = {
@@ -93,7 +92,7 @@ class Walker:
         self.app.press(*["Esc"] * (self.window.presenter.veil.isVisible() + self.app.session.focus.is_presenting))
 
     def use_a_control(self, within=None):
-        shown = (one for one in (within or self.window).findChildren(QWidget) if isinstance(one, CONTROLS))
+        shown = (one for one in shown_in(within or self.window) if isinstance(one, CONTROLS))
         named = {f"{type(one).__name__} {name_of(one)}": one for one in shown if _is_usable(one)}
         if named:
             self._use(self.choose("control", named))
@@ -250,4 +249,4 @@ def _is_offered(action):
 def _is_usable(control):
     """A button's menu is also in the menu bar."""
     has_menu = isinstance(control, QPushButton) and control.menu()
-    return control.isVisible() and control.isEnabled() and control.width() and not has_menu
+    return control.isEnabled() and control.width() and not has_menu
