@@ -102,7 +102,7 @@ class Window(QMainWindow):
             panels = self.slide_foot.parts
         else:
             panels = [Part(self.top_bar.refresh), *self.model_panel.parts, Part(self.data_panel.refresh)]
-            panels += [Part(one.refresh) for one in (self.table, self.lesson_editor) if one and one.isVisible()]
+        panels += [Part(one.refresh) for one in (self.table, self.lesson_editor) if one and one.isVisible()]
         return [Part(self._refresh), Part(self.lesson_bar.refresh), *self.stage.parts_around(panels)]
 
     def _refresh(self, context: Context) -> None:

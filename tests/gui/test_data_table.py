@@ -120,3 +120,9 @@ def test_a_long_paste_with_a_stray_quote_is_refused(app):
     app.paste('"' + "1\t2\n" * 100_000)
     assert "can be pasted here" in app.toast
     assert points(app) == LINE_POINTS
+
+
+def test_the_table_follows_the_scene_when_it_is_opened_on_a_slide(app):
+    app.press("F5", "Ctrl+T")
+    app.paste(LINE)
+    assert app.window.table.rows.rowCount() == 4
