@@ -12,6 +12,8 @@ from linviz.core.notices import Refusal
 Value: TypeAlias = bool | int | float | str | None
 Kind: TypeAlias = Literal["switch", "choice", "integer", "linear", "log", "class"]
 T = TypeVar("T", bound=Value, covariant=True)
+LARGEST_WHOLE = 1e15
+"""Beyond this, floats skip whole numbers, and soon numpy cannot hold them."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,8 @@ class Parameter(Generic[T]):
             number = float(str(value))
         except ValueError:
             number = math.nan
+        if whole and math.isfinite(number) and LARGEST_WHOLE < number <= self.high:
+            raise Refusal(f"{self.name} must be at most {LARGEST_WHOLE:g}, not {value}.")
         inside = math.isfinite(number) and self.low <= number <= self.high
         if not inside or (self.above_low and number == self.low) or (whole and not number.is_integer()):
             lower = f"above {self.low:g}" if self.above_low else f"of at least {self.low:g}"

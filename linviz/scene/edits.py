@@ -28,7 +28,9 @@ def choose_model(scene: Scene, name: str) -> Scene:
 
 
 def set_value(scene: Scene, parameter: Parameter[Value], value: Value) -> Scene:
-    settings = scene.settings.set(parameter, parameter.check(value))
+    # A line that is still on screen from the model before knows only that model's limits.
+    declared = (one for one in model_named(scene.settings.model).parameters if one.name == parameter.name)
+    settings = scene.settings.set(parameter, next(declared, parameter).check(value))
     if settings[BASIS] == "polynomial" and settings[DEGREE] > MAX_POLYNOMIAL_DEGREE:
         if parameter.name == DEGREE.name:
             raise Refusal(DEGREE_TOO_HIGH)

@@ -96,3 +96,14 @@ def test_a_generator_of_many_features_resets_the_degree():
 def test_a_table_without_held_out_rows_has_no_other_sample():
     with pytest.raises(Refusal, match="no other sample"):
         sources.new_sample(scene_with(noisy_cells()))
+
+
+def test_a_value_is_checked_against_the_model_that_gets_it():
+    with pytest.raises(Refusal, match="above 0"):
+        edits.set_value(edits.choose_model(opening_scene("classification"), "svm"), LAMBDA, 0.0)
+
+
+def test_a_whole_number_too_large_to_count_with_is_refused():
+    scene = edits.choose_model(opening_scene("classification"), "knn")
+    with pytest.raises(Refusal, match="at most"):
+        edits.set_value(scene, models()["knn"].knob, 1e300)
