@@ -7,6 +7,7 @@ from linviz.analysis.fit import solution_of
 from linviz.analysis.jobs import Job
 from linviz.analysis.requests import FitRequest
 from linviz.analysis.resampling import known_truth
+from linviz.analysis.slices import input_names
 from linviz.analysis.validation import fit_without
 from linviz.catalog.parameters import Parameter, Value
 from linviz.scene.scene import Scene
@@ -60,10 +61,12 @@ def companion_options(scene: Scene) -> list[Parameter[Value]]:
 
 
 def pinned(context: Context) -> Iterator[Companion]:
+    """Except those with other inputs, as when a text feature has since gained or lost a level."""
     scene = context.scene
     for index, pin in enumerate(scene.display.pins if option(scene, PINS) else ()):
-        source = Job(solution_of, (FitRequest.of(scene, pin),))
-        yield Companion(source, f"pin{index}", f"pinned: {describe(pin.settings, scene.settings)}")
+        request, label = FitRequest.of(scene, pin), f"pinned: {describe(pin.settings, scene.settings)}"
+        if input_names(request.sample) == input_names(context.request.sample):
+            yield Companion(Job(solution_of, (request,)), f"pin{index}", label)
 
 
 def passing(context: Context) -> Iterator[Companion]:

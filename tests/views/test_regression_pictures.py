@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from linviz.scene.edits import pin_fit
-from linviz.scene.points import move_to_set
+from linviz.scene.points import move_to_set, remove_points
 from linviz.scene.sources import regenerate
 from linviz.scene.table import VALIDATION
 from linviz.views.marks import Area, Line, Note, Points, Text
@@ -78,3 +78,10 @@ def test_agreement_keeps_a_pinned_fit_beside_the_current_one():
     scene = scene_from("stackloss", "ridge", lam=0.1)
     pinned = draw(configured(pin_fit(scene), lam=100.0)).one(Points, color="pin0")
     assert_allclose(pinned.y, draw(scene).one(Points, color="train").y)
+
+
+def test_a_pin_with_other_inputs_is_not_drawn():
+    table = {"x": [1.0, 2, 3, 4, 5], "color": list("aabbc"), "y": [1.0, 3, 2, 5, 4]}
+    scene = pin_fit(scene_with(table, features=["x", "color"]))
+    assert [mark for mark in draw(remove_points(scene, [0])).marks if mark.color == "pin0"]
+    assert not [mark for mark in draw(remove_points(scene, [4])).marks if mark.color == "pin0"]
