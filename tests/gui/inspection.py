@@ -99,6 +99,8 @@ def _check_pixels(canvas, fresh):
 
 def _check_panels(window, context):
     session = window.session
+    if window.table and window.table.isVisible():
+        assert window.table.rows.scene.data.table == session.scene.data.table
     if session.focus.is_presenting:
         pairs = [(window.slide_foot, SlideFoot(session))]
     else:

@@ -166,7 +166,8 @@ def walk(walker, count, caplog):
     assert set(multiprocessing.active_children()) <= set(others)
 
     if count >= LONG:
-        assert not everything(app.window) - seen - {name for topic, name in walker.tried if topic == "menu"}
+        missed = everything(app.window) - seen - {name for topic, name in walker.tried if topic == "menu"}
+        assert not missed
         # Each depends on the scene of the moment, so it is the floor that must not rise.
         earlier, last = samples[SAMPLES // 2 : -SAMPLES // 4], samples[-SAMPLES // 4 :]
         for at, name in enumerate(Usage._fields):

@@ -27,9 +27,9 @@ from tests.gui.driver import PLAIN, Button, Modifier, name_of, run_events, shown
 from tests.gui.walk_files import Files
 
 DECK = {
-    **{"use_a_control": 16, "use_a_menu": 6, "press_a_key": 7, "drag": 7, "click": 5, "hover": 3, "zoom": 1},
+    **{"use_a_control": 13, "use_a_menu": 6, "press_a_key": 7, "drag": 7, "click": 5, "hover": 3, "zoom": 1},
     **{"choose_a_view": 4, "choose_a_model": 3, "undo": 2, "turn_the_page": 2, "bring_data": 1, "resize": 1},
-    **{"open_the_gallery": 1, "kill_the_worker": 1},
+    **{"change_a_setting": 3, "open_the_gallery": 1, "kill_the_worker": 1},
 }
 """How often each kind of action comes up before the deck is shuffled again."""
 CONTROLS = (QAbstractButton, QComboBox, Slider, SplitBar, QLineEdit, QPlainTextEdit, QAbstractItemView, QTabBar)
@@ -162,6 +162,11 @@ class Walker:
         if self.maybe(0.3):
             self.app.push(self.choose("task", self.window.top_bar.tasks))
         self._use(self.window.model_panel.model)
+
+    def change_a_setting(self):
+        panel = self.window.model_panel
+        self.leave_the_slide()
+        self.use_a_control(self.random.choice([one for one in (panel.knob, panel.settings) if one.widgets] or [panel]))
 
     def open_the_gallery(self):
         self.app.activate(self.window)
