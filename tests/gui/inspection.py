@@ -24,6 +24,8 @@ from tests.gui.driver import name_of, pixels, shown_in
 from tests.views.drawn import Drawn, words_of
 
 TOLERANCE = 1e-6
+STRAY_PIXELS = 50
+"""Fewer than one marker has. Lines come out slightly differently where only a part was repainted."""
 NOT_A_NUMBER = re.compile(r"(?<!np\.)\b(nan|inf)\b", re.IGNORECASE)
 """scikit-learn's `C=np.inf` is meant."""
 
@@ -94,7 +96,7 @@ def _check_pixels(canvas, fresh):
         QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
     repainted = window.screen().grabWindow(window.winId(), *box.getRect())
     differs = np.abs(pixels(on_screen.toImage()) - pixels(repainted.toImage())).max(axis=2) > 40
-    assert differs.sum() < 10, fresh.view.name
+    assert differs.sum() < STRAY_PIXELS, fresh.view.name
 
 
 def _check_panels(window, context):

@@ -18,6 +18,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QTimer, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from linviz.catalog import models
+from linviz.catalog.parameters import Values
 from linviz.files.library import bundled_lesson, lesson_files
 from linviz.files.scenes import save_lesson
 from linviz.gui import engine
@@ -46,7 +47,8 @@ class Usage(NamedTuple):
     threads: int
 
 
-ALLOWED_GROWTH = Usage(25, 25, 150, 5000, 2)
+ALLOWED_GROWTH = Usage(25, 50, 150, 5000, 2)
+"""The worker is younger: its cache is still filling, and it imports parts of SciPy as they are needed."""
 
 
 def family_size(parent):
@@ -83,8 +85,8 @@ def compare_once_settled(walker, seconds):
 
 
 def everything(window):
-    """The names of what a long walk must come by."""
-    settings = (parameter for model in models().values() for parameter in model.parameters)
+    """The names of what a long walk must come by. A setting that only another one brings out is left to chance."""
+    settings = (one for model in models().values() for one in model.parameters if one.applies(Values()))
     entries = (entry.text() for menu in window.menus.values() for entry in menu.actions())
     lessons = (bundled_lesson(name).title for name in lesson_files())
     names = (one.name for one in (*models().values(), *all_views(), *settings))

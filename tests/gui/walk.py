@@ -166,7 +166,8 @@ class Walker:
     def change_a_setting(self):
         panel = self.window.model_panel
         self.leave_the_slide()
-        self.use_a_control(self.random.choice([one for one in (panel.knob, panel.settings) if one.widgets] or [panel]))
+        for _ in range(2):  # the first may bring out others
+            self.use_a_control(panel.settings if panel.settings.widgets else panel)
 
     def open_the_gallery(self):
         self.app.activate(self.window)
