@@ -128,7 +128,9 @@ def windows():
     lasso = choose_model(example_scene("diabetes"), "lasso")
     scenes = {
         "window": with_settings(set_display(lasso, views=("path", "data", "error")), **{"lambda": 1000.0}),
-        "classification": with_settings(set_display(moons, views=("data", "cursor", "error")), degree=3),
+        "classification": with_settings(
+            set_display(moons, views=("data", "cursor", "error")), degree=3, **{"lambda": 0.05}
+        ),
         "inside": with_settings(set_display(robust, views=("data", "loss-shape", "solver")), degree=1),
     }
     for name, scene in scenes.items():

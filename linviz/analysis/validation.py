@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +46,7 @@ class ErrorCurve(NamedTuple):
     notices: tuple[Notice, ...]
 
 
+@cache
 def tunable(model: Model) -> list[Parameter[Value]]:
     """The settings that validation can choose, the main knob first."""
     if model.task not in ("regression", "classification"):

@@ -3,7 +3,7 @@
 import importlib
 import pkgutil
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.notices import Refusal
@@ -49,6 +49,7 @@ def view_named(scene: Scene, name: str) -> View:
     return suited[name]
 
 
+@lru_cache(maxsize=2)
 def shown_views(scene: Scene) -> list[View]:
     """The large view, then the small ones."""
     names = scene.display.views

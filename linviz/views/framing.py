@@ -80,6 +80,7 @@ def _is_wide_and_unlabeled(scene: Scene) -> bool:
     return not is_supervised(scene.task) and len(scene.columns.features) > 2
 
 
+@lru_cache(maxsize=2)
 def picture_of(scene: Scene) -> Picture:
     count, all_count = len(numeric_features(scene)), len(scene.columns.features)
     if _is_wide_and_unlabeled(scene) and option(scene, WIDE_PICTURE) == "components":
@@ -106,6 +107,7 @@ def can_show_arrows(scene: Scene) -> bool:
     return model_of(scene).is_linear and is_flat(scene) and has_regions(scene)
 
 
+@lru_cache(maxsize=2)
 def axis_columns(scene: Scene) -> tuple[str, str | None]:
     names, options = numeric_features(scene), _axis_options(scene.data.unedited, scene.columns)
     across, up = (name if (name := option(scene, one)) in names else one.default for one in options)

@@ -1,6 +1,7 @@
 """Which setting is tuned, which rows judge it, and the value that they choose."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from linviz.analysis.ranges import sweep_values
 from linviz.analysis.requests import FitRequest
@@ -36,6 +37,7 @@ def _over(scene: Scene) -> Parameter[str]:
     return Parameter("over", "Against", "choice", choices[0][0], "The setting on the horizontal axis.", choices=choices)
 
 
+@lru_cache(maxsize=2)
 def swept(scene: Scene) -> Parameter[Value]:
     return next(one for one in tunable(model_of(scene)) if one.name == option(scene, _over(scene)))
 

@@ -9,7 +9,7 @@ from linviz.core.pacing import checkpoint
 from linviz.files.reading.limits import MAX_BYTES, check_size
 
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
 DOCUMENT_START = re.compile(r"""\s*(\{\s*"|\[\s*[\[{]|<\?xml|<!doctype|<html|%PDF-|\{\\rtf)""", re.IGNORECASE)
 WORK_PER_BYTE = 50
 

@@ -88,6 +88,7 @@ class ImportPreview(QDialog):
         self.table.verticalHeader().hide()
         self.notices = QPlainTextEdit(readOnly=True)
         self.notices.setAccessibleName("Notices")
+        self.notices.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.accept_button = button("Import", self.accept, role="main")
         self.accept_button.setDefault(True)
         buttons = row(None, button("Cancel", self.reject), self.accept_button)
