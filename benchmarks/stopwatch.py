@@ -85,30 +85,28 @@ def _costs_at_rest() -> dict[str, float]:
     return {"megabytes": memory / 1e6, "idle": busy / IDLE_SECONDS}
 
 
-def _measure(launched: float) -> int:
-    watch, chance = Stopwatch(), random.Random(0)
+def _measure(launched: float, *, start_only: bool) -> int:
+    watch = Stopwatch()
     while not watch.painted:
         QApplication.processEvents()
-    start = time.time() - launched
-    watch.time(partial(_rest, 1.5))
-    watch.longest_frame = 0.0
-    knob = _median_ms([watch.turn_knob() for _ in range(GESTURES)])
-    point = _median_ms([watch.add_point(chance) for _ in range(GESTURES)])
-    figures = {
-        "start": 1000 * start,
-        "knob": knob[1],
-        "point": point[0],
-        "all": point[1],
-        "frame": 1000 * watch.longest_frame,
-    }
-    print(json.dumps(figures | _costs_at_rest()))
+    start = {"start": 1000 * (time.time() - launched)}
+    print(json.dumps(start if start_only else start | _answers(watch) | _costs_at_rest()))
     if not watch.is_bare:
         watch.window.shut_down()
     return 0
 
 
+def _answers(watch: Stopwatch) -> dict[str, float]:
+    chance = random.Random(0)
+    watch.time(partial(_rest, 1.5))
+    watch.longest_frame = 0.0
+    knob = _median_ms([watch.turn_knob() for _ in range(GESTURES)])
+    point = _median_ms([watch.add_point(chance) for _ in range(GESTURES)])
+    return {"knob": knob[1], "point": point[0], "all": point[1], "frame": 1000 * watch.longest_frame}
+
+
 def run(main: Callable[[], object]) -> None:
-    """The last argument of the process is the time at which it was launched."""
-    launched = float(sys.argv.pop())
-    QApplication.exec = lambda *_: _measure(launched)
+    """The process's last two arguments are `start` or `all`, and the time at which it was launched."""
+    launched, extent = float(sys.argv.pop()), sys.argv.pop()
+    QApplication.exec = lambda *_: _measure(launched, start_only=extent == "start")
     main()

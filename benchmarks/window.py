@@ -18,6 +18,7 @@ from linviz.files.scenes import save_lesson
 from linviz.scene.scene import Lesson, LessonStep, Scene, Split
 from linviz.scene.sources import opening_scene, regenerate, set_split
 
+STARTS = 5
 LAUNCH = "from {module} import main; from benchmarks.stopwatch import run; run(main)"
 
 
@@ -49,6 +50,12 @@ def cases() -> list[Case]:
 
 
 def measure(module: str, *arguments: str) -> dict[str, float]:
+    """One start is too noisy to go by, so the fastest of several counts."""
+    starts = [_launch(module, *arguments, "start")["start"] for _ in range(STARTS)]
+    return _launch(module, *arguments, "all") | {"start": min(starts)}
+
+
+def _launch(module: str, *arguments: str) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as home:
         environment = os.environ | {"XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home}
         if sys.platform == "linux" and not (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")):

@@ -45,9 +45,13 @@ class Neighbors:
         queries = np.ascontiguousarray(queries)  # or each `take` would copy them all
         means = np.empty((len(ks), len(self._totals) - 1, len(queries)))
         for asking, candidates in candidate_blocks(self.points, queries, max(ks), metric):
+            totals, counts = self._totals[:, candidates], self._counts[candidates]
+            present = totals[1:].any(axis=1)
+            if self.votes and np.count_nonzero(present) == 1:  # whoever is nearest, the vote is unanimous
+                means[:, :, asking] = present[:, None]
+                continue
             apart = distances(self.points[candidates], queries.take(asking, axis=0), metric)
-            totals = self._totals[:, candidates]
-            ranked = np.repeat(apart, np.minimum(self._counts[candidates], max(ks)), axis=0).T.copy()
+            ranked = (apart if counts.max() == 1 else np.repeat(apart, np.minimum(counts, max(ks)), axis=0)).T.copy()
             ranked.sort()
             for index, k in enumerate(ks):
                 block = _means_within(apart, totals, ranked[:, k - 1], k)

@@ -72,6 +72,5 @@ def _log_faults() -> None:
 
 
 def _warm_up() -> None:
-    """These take long enough to be felt if the first fit that needs them has to import them."""
-    for name in ("scipy.linalg", "scipy.special"):
-        importlib.import_module(name)
+    """It takes long enough to be felt if the first fit that needs it has to import it."""
+    importlib.import_module("scipy.linalg")
