@@ -46,7 +46,7 @@ class Neighbors:
         means = np.empty((len(ks), len(self._totals) - 1, len(queries)))
         for asking, candidates in candidate_blocks(self.points, queries, max(ks), metric):
             totals, counts = self._totals[:, candidates], self._counts[candidates]
-            present = totals[1:].any(axis=1)
+            present = totals[1:].sum(axis=1) > 0
             if self.votes and np.count_nonzero(present) == 1:  # whoever is nearest, the vote is unanimous
                 means[:, :, asking] = present[:, None]
                 continue
