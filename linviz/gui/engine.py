@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -32,8 +33,14 @@ class Part(NamedTuple):
     follows_pointer: bool = False
 
 
+class _Export(NamedTuple):
+    task: Callable[[], object]
+    awaited: list[Job]
+
+
 class Engine(QObject):
     progressed = Signal()
+    exports_changed = Signal()
     _woken = Signal()
 
     def __init__(self, session: Session, parts: Callable[[], Iterable[Part]]) -> None:
@@ -42,8 +49,7 @@ class Engine(QObject):
         self._session, self._parts = session, parts
         self._scheduler = Scheduler()
         self._tasks: list[Callable[[], object]] = []
-        self._exports: list[Callable[[], object]] = []
-        self._for_export: list[Job] = []
+        self._exports: dict[Path | None, _Export] = {}
         self._frame = QTimer(self, singleShot=True, interval=0)
         self._frame.timeout.connect(self.draw)
         self._is_stopped = False
@@ -62,6 +68,10 @@ class Engine(QObject):
     def is_settled(self) -> bool:
         return self.is_drawn and not self._exports
 
+    @property
+    def export_destinations(self) -> list[Path | None]:
+        return list(self._exports)
+
     def redraw(self) -> None:
         if not self._is_stopped:
             self._frame.start()
@@ -71,9 +81,19 @@ class Engine(QObject):
         self._tasks.append(task)
         self.redraw()
 
-    def export(self, task: Callable[[], object]) -> None:
-        """The same for a task that changes nothing here. It may take minutes, so commands and plots go first."""
-        self._exports.append(task)
+    def export(self, destination: Path | None, task: Callable[[], object]) -> None:
+        """The same for a task that writes a file or, for None, the clipboard. It replaces one bound for that place.
+
+        It may take minutes, so commands, plots and later exports go first.
+        """
+        self._exports.pop(destination, None)
+        self._exports[destination] = _Export(task, [])
+        self.exports_changed.emit()
+        self.redraw()
+
+    def cancel_exports(self) -> None:
+        self._exports.clear()
+        self.exports_changed.emit()
         self.redraw()
 
     def draw_first(self) -> None:
@@ -84,12 +104,9 @@ class Engine(QObject):
     def draw(self) -> None:
         self._draw(0.0 if self._session.is_in_gesture else LONE_FRAME_SECONDS)
         for_screen = self._scheduler.wanted
-        # An export is tried again only on news from the worker, so that it does not slow every frame.
-        if not self._for_export or any(map(CACHE.get, self._for_export)):
-            self._scheduler.start_frame()
-            self._work_off(self._exports)
-            self._for_export = self._scheduler.wanted
-        self.worker.want(list(dict.fromkeys(for_screen + self._for_export)))
+        self._try_exports()
+        for_exports = [job for export in reversed(self._exports.values()) for job in export.awaited]
+        self.worker.want(list(dict.fromkeys(for_screen + for_exports)))
 
     def stop(self) -> None:
         self._is_stopped = True
@@ -98,7 +115,8 @@ class Engine(QObject):
 
     def _draw(self, least_seconds: float) -> None:
         self._scheduler.start_frame()
-        self._work_off(self._tasks)
+        while self._tasks and self._attempt(self._tasks[0], LARGE_VIEW_SECONDS):
+            del self._tasks[0]
         self._frame.stop()  # this frame shows what the tasks have changed
         session = self._session
         context, state = session.context, (session.work, session.focus, session.touches)
@@ -107,9 +125,16 @@ class Engine(QObject):
                 self._attempt(partial(part.refresh, context), max(part.seconds, least_seconds))
         self._completed = None if self._scheduler.wanted else state
 
-    def _work_off(self, tasks: list[Callable[[], object]]) -> None:
-        while tasks and self._attempt(tasks[0], LARGE_VIEW_SECONDS):
-            del tasks[0]
+    def _try_exports(self) -> None:
+        for destination, (task, awaited) in list(self._exports.items()):
+            # An export is tried again only on news from the worker, so that it does not slow every frame.
+            if not awaited or any(map(CACHE.get, awaited)):
+                self._scheduler.start_frame()
+                if self._attempt(task, LARGE_VIEW_SECONDS):
+                    del self._exports[destination]
+                    self.exports_changed.emit()
+                else:
+                    awaited[:] = self._scheduler.wanted
 
     def _attempt(self, task: Callable[[], object], seconds: float) -> bool:
         """Whether it is over, for better or worse. One part's failure must not keep the others from drawing."""

@@ -65,7 +65,7 @@ class Exporter:
             QGuiApplication.clipboard().setImage(figure_image(page, figure))
             self._session.said.emit("The picture is on the clipboard.")
 
-        self._engine.export(copy)
+        self._engine.export(None, copy)
 
     def copy(self) -> None:
         """The selected rows or, if there are none, the plot in hand."""
@@ -86,14 +86,16 @@ class Exporter:
             hidden = ", but for the hidden test rows" * (len(rows) < len(selection))
             self._session.said.emit(f"The selected rows are on the clipboard{hidden}.")
 
-        self._engine.export(copy) if is_large else copy()
+        self._engine.export(None, copy)
 
     def copy_latex(self) -> None:
+        scene = self._session.scene
+
         def copy() -> None:
-            QGuiApplication.clipboard().setText(equation_latex(self._session.scene))
+            QGuiApplication.clipboard().setText(equation_latex(scene))
             self._session.said.emit("The equation is on the clipboard, as LaTeX.")
 
-        self._engine.when_ready(copy)
+        self._engine.export(None, copy)
 
     def predictions(self) -> None:
         self._text("predictions.csv", predictions_csv)
@@ -150,4 +152,4 @@ class Exporter:
                 self._documents.complain(str(refusal))
 
         self._session.said.emit(f"Writing {path.name}…")
-        self._engine.export(task)
+        self._engine.export(path, task)

@@ -28,6 +28,7 @@ from linviz.gui.presenter import Presenter
 from linviz.gui.session import Session
 from linviz.gui.stage import Stage
 from linviz.gui.theme import Theme
+from linviz.gui.unfinished_exports import UnfinishedExports
 from linviz.gui.widgets import chain_tab_order, column, holder, label, row, set_shown
 from linviz.scene.history import Work
 from linviz.scene.lessons import add_step
@@ -53,6 +54,7 @@ class Window(QMainWindow):
         self.documents = Documents(self, session, self.banners, self.preferences)
         self.importer = Importer(self, self.documents, self.banners, self.preferences)
         self.exporter = Exporter(self, session, engine, self.stage, self.documents, self.preferences)
+        self._unfinished = UnfinishedExports(self, engine, self.banners)
         self.lecture, self.presenter = Lecture(session, engine, self.stage.player), Presenter(self, session)
         self._menus = menus(self)
         self.menus = build_menus(self, self._menus)
@@ -219,7 +221,7 @@ class Window(QMainWindow):
         self.importer.take(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        event.accept() if self.documents.may_close() else event.ignore()
+        event.accept() if self._unfinished.may_close() and self.documents.may_close() else event.ignore()
         if event.isAccepted():
             self.shut_down()
 

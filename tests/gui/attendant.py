@@ -1,7 +1,7 @@
 """Answers the dialogs that stop the window until they are answered."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QListView, QMessageBox
 
 from linviz.gui.dialogs.figure_options import FigureOptions
 
@@ -35,5 +35,7 @@ def answer(dialog, reply):
         dialog.button(reply).click()
     else:
         dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+        # Typing deselects the proposed file, if it exists, but only in a field that has the focus.
+        dialog.findChild(QListView, "listView").clearSelection()
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(reply))
         dialog.accept()

@@ -15,11 +15,14 @@ from linviz.cli import main
 from linviz.files.scenes import save_lesson
 from linviz.files.script import script_for
 from linviz.gui import engine, exporting
+from linviz.gui.figures import save_figure
 from linviz.gui.theme import THEMES
 from linviz.scene.history import Work
 from linviz.scene.sources import FIRST_GENERATOR, opening_scene
 from linviz.views import all_views, suited_views
-from tests.gui.driver import pixels, svg_texts
+from linviz.worker.errands import text_from
+from tests.gui.attendant import Answer
+from tests.gui.driver import pixels, run_events, svg_texts
 from tests.scenes import configured, lesson_of
 from tests.views.drawn import scene_from
 from tests.worker.errands import gated
@@ -157,11 +160,58 @@ def test_render_names_what_it_refuses(options, cause, capsys):
     assert not list(Path().iterdir())
 
 
-def test_keys_and_plots_do_not_wait_for_a_slow_export(app, tmp_path, monkeypatch):
-    monkeypatch.setattr(exporting, "save_figure", lambda *_: gated(tmp_path))
-    degree, app.is_hurried = int(app.number("Degree")), True
+@pytest.fixture
+def busy_app(app, tmp_path, monkeypatch):
+    """The worker is on lesson.pdf until a file called `go` appears."""
+    monkeypatch.setattr(exporting, "save_figure", lambda *_: text_from(gated, tmp_path))
+    app.is_hurried = True
     app.will_answer(tmp_path / "lesson.pdf")
     app.choose("Export", "Lesson as PDF")
+    app.wait_until((tmp_path / "started").exists)
+    return app
+
+
+def test_a_later_export_does_not_wait_for_a_slow_one(busy_app, tmp_path):
+    busy_app.will_answer(tmp_path / "coefficients.csv")
+    busy_app.choose("Export", "Coefficients")
+    busy_app.wait_until(lambda: busy_app.toast == "Saved coefficients.csv.")
+    assert not (tmp_path / "ended").exists()
+    (tmp_path / "go").touch()
+    busy_app.settle()
+    assert busy_app.toast == "Saved lesson.pdf."
+    assert (tmp_path / "started").read_text() == "x"  # it gave way, and lost nothing
+
+
+def test_a_later_export_to_the_same_file_replaces_a_slow_one(busy_app, tmp_path, monkeypatch):
+    monkeypatch.setattr(exporting, "save_figure", save_figure)
+    busy_app.will_answer(tmp_path / "lesson.pdf")
+    busy_app.choose("Export", "Lesson as PDF")
+    busy_app.settle()
+    busy_app.wait_until((tmp_path / "ended").exists)
+    assert page_count(tmp_path / "lesson.pdf") == 1
+
+
+def test_a_slow_export_is_announced_and_can_be_cancelled(busy_app, tmp_path):
+    busy_app.wait_until(lambda: "exports" in busy_app.banners)
+    run_events()
+    assert busy_app.banners["exports"].text.text() == "Still working on lesson.pdf."
+    busy_app.push(busy_app.banners["exports"].buttons["Cancel"])
+    busy_app.settle()
+    busy_app.wait_until((tmp_path / "ended").exists)
+    assert not busy_app.banners
+
+
+def test_quitting_asks_before_it_drops_an_export(busy_app):
+    busy_app.will_answer(Answer.Cancel)
+    busy_app.choose("File", "Quit")
+    assert busy_app.window.isVisible()
+    busy_app.will_answer(Answer.Discard)
+    busy_app.choose("File", "Quit")
+    assert not busy_app.window.isVisible()
+
+
+def test_keys_and_plots_do_not_wait_for_a_slow_export(busy_app, tmp_path):
+    app, degree = busy_app, int(busy_app.number("Degree"))
     app.type("+")
     app.wait_until(lambda: app.number("Degree") == str(degree + 1))
     assert app.toast == "Writing lesson.pdf…"

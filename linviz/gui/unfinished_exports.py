@@ -1,0 +1,39 @@
+"""Tells the user of exports that are taking long, and asks before any is dropped."""
+
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from linviz.gui.documents import Answer
+from linviz.gui.engine import Engine
+from linviz.gui.messages import Banners
+
+ANNOUNCE_AFTER_MS = 1000
+
+
+class UnfinishedExports(QObject):
+    def __init__(self, window: QWidget, engine: Engine, banners: Banners) -> None:
+        super().__init__(window)
+        self._window, self._engine, self._banners = window, engine, banners
+        self._clock = QTimer(self, singleShot=True, interval=ANNOUNCE_AFTER_MS)
+        self._clock.timeout.connect(self._announce)
+        engine.exports_changed.connect(self._start_over)
+
+    def may_close(self) -> bool:
+        if not self._engine.export_destinations:
+            return True
+        text, answers = f"{self._sentence()} Discard that and quit?", Answer.Discard | Answer.Cancel
+        box = QMessageBox(QMessageBox.Icon.Question, "linviz", text, answers, self._window)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        return box.exec() == Answer.Discard
+
+    def _start_over(self) -> None:
+        self._banners.withdraw("exports")
+        self._clock.start() if self._engine.export_destinations else self._clock.stop()
+
+    def _announce(self) -> None:
+        self._banners.post("exports", self._sentence(), [("Cancel", self._engine.cancel_exports)])
+
+    def _sentence(self) -> str:
+        names = (path.name if path else "a copy for the clipboard" for path in self._engine.export_destinations)
+        return f"Still working on {', '.join(names)}."
