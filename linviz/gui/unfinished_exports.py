@@ -23,6 +23,7 @@ class UnfinishedExports(QObject):
             return True
         text, answers = f"{self._sentence()} Discard that and quit?", Answer.Discard | Answer.Cancel
         box = QMessageBox(QMessageBox.Icon.Question, "linviz", text, answers, self._window)
+        box.setDefaultButton(Answer.Cancel)
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         return box.exec() == Answer.Discard
