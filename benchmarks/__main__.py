@@ -6,8 +6,7 @@ import os
 
 from linviz.cli import THREAD_VARIABLES
 
-# A child process inherits its parent's peak memory, so reading goes first, while this one is small.
-TABLES = ("reading", "window", "solvers", "scaling")
+TABLES = ("window", "solvers", "scaling", "reading")
 
 if __name__ == "__main__":
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # for the peers too
@@ -16,7 +15,7 @@ if __name__ == "__main__":
     names = parser.parse_args().tables or TABLES
     if not set(names) <= set(TABLES):
         parser.error(f"the tables are {', '.join(TABLES)}")
-    for name in sorted(names, key=TABLES.index):
+    for name in names:
         for index, row in enumerate(importlib.import_module(f"benchmarks.{name}").table()):
             print("|", " | ".join(row), "|", flush=True)
             if index == 0:

@@ -48,7 +48,8 @@ def measure(read: Callable[[Path], object], path: Path) -> tuple[float, float]:
 
 
 def cost(read: Callable[[Path], object], path: Path) -> tuple[str, str]:
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+    # A spawned child would inherit this process's peak memory; one from the fork server starts small.
+    with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
         seconds, megabytes = pool.submit(measure, read, path).result()
     return f"{seconds:.2f} s", f"{megabytes:.0f} MB"
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from linviz.core.notices import Refusal
@@ -13,7 +13,7 @@ from linviz.files.autosave import Abandoned, Autosave, abandoned
 from linviz.files.library import bundled_lesson, example_scene
 from linviz.files.scenes import SUFFIX, load_lesson, save_lesson
 from linviz.gui.loading import Loader
-from linviz.gui.messages import Banners, Offer
+from linviz.gui.messages import Answer, Banners, Offer, question
 from linviz.gui.preferences import Preferences, data_folder
 from linviz.gui.session import Session
 from linviz.scene.history import Work
@@ -23,7 +23,6 @@ from linviz.scene.sources import open_example, open_table, opening_scene
 
 AUTOSAVE_AFTER_MS = 700
 SCENE_FILTER = f"linviz scenes and lessons (*{SUFFIX})"
-Answer = QMessageBox.StandardButton
 
 
 class Documents(QObject):
@@ -117,12 +116,9 @@ class Documents(QObject):
     def may_close(self) -> bool:
         if not self.is_modified:
             return True
-        answers = Answer.Save | Answer.Discard | Answer.Cancel
         text = f"Save your changes to {self.path.name} first?" if self.path else "Save your changes first?"
-        box = QMessageBox(QMessageBox.Icon.Question, "linviz", text, answers, self._window)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        answer = box.exec()
+        with question(self._window, text, Answer.Save | Answer.Discard | Answer.Cancel) as box:
+            answer = box.exec()
         return self.save() if answer == Answer.Save else answer == Answer.Discard
 
     def close(self) -> None:
@@ -154,18 +150,16 @@ class Documents(QObject):
         if work.lesson is None or work.as_saved == work.lesson:
             return work
         text = f"The scene on screen differs from step {work.index + 1}, “{work.step.title}”. What should be saved?"
-        box = QMessageBox(QMessageBox.Icon.Question, "linviz", text, Answer.Cancel, self._window)
-        box.setTextFormat(Qt.TextFormat.PlainText)
         choices = {
             "Add it as a step": add_step(work, work.scene),
             "Update the step": edit_step(work, scene=work.scene),
             "The step as it was": go_to(work, work.index),
         }
-        buttons = {box.addButton(title, QMessageBox.ButtonRole.ActionRole): one for title, one in choices.items()}
-        box.setDefaultButton(next(iter(buttons)))
-        box.exec()
-        box.deleteLater()
-        return next((one for button, one in buttons.items() if button is box.clickedButton()), None)
+        with question(self._window, text, Answer.Cancel) as box:
+            buttons = {box.addButton(title, QMessageBox.ButtonRole.ActionRole): one for title, one in choices.items()}
+            box.setDefaultButton(next(iter(buttons)))
+            box.exec()
+            return next((one for button, one in buttons.items() if button is box.clickedButton()), None)
 
     def _save_to(self, path: Path) -> bool:
         if (work := self._settled(self._session.work)) is None:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from linviz.core.notices import Refusal
 from linviz.core.pacing import paced
-from linviz.gui.messages import Banner, Banners
+from linviz.gui.messages import Banners
 
 Result = TypeVar("Result")
 QUICK_SECONDS = 0.08
@@ -26,7 +26,6 @@ class Loader(QObject):
         self._banners, self._threads = banners, ThreadPoolExecutor(2)
         self._cancelled, self._done = Event(), 0.0
         self._running: tuple[str, Future[Any], Callable[[Any], None], Callable[[str], None]] | None = None
-        self._banner: Banner | None = None
         self._clock = QTimer(self, interval=LOOK_EVERY_MS)
         self._clock.timeout.connect(self._look)
 
@@ -65,9 +64,9 @@ class Loader(QObject):
             return
         name, future, take, refused = self._running
         if not future.done():
-            if self._banner is None or self._banner not in self._banners.shown:
-                self._banner = self._banners.post("loading", "", [("Cancel", self.cancel)], self.cancel)
-            self._banner.text.setText(f"Reading {name}… {self._done:.0%}")
+            banner = self._banners.about("loading")
+            banner = banner or self._banners.post("loading", "", [("Cancel", self.cancel)], self.cancel)
+            banner.text.setText(f"Reading {name}… {self._done:.0%}")
             return
         self.cancel()
         try:

@@ -1,15 +1,25 @@
-"""Ways to tell the user something without stopping them."""
+"""Ways to tell the user something, or to ask."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QLabel, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QMessageBox, QWidget
 
 from linviz.gui.widgets import button, column, label, row
 
 MOST_BANNERS = 3
 Offer = tuple[str, Callable[[], object]]
+Answer = QMessageBox.StandardButton
+
+
+@contextmanager
+def question(window: QWidget, text: str, answers: Answer) -> Iterator[QMessageBox]:
+    box = QMessageBox(QMessageBox.Icon.Question, "linviz", text, answers, window)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    yield box
+    box.deleteLater()
 
 
 class Toast(QLabel):
@@ -86,9 +96,11 @@ class Banners(QWidget):
         return banner
 
     def withdraw(self, topic: str) -> None:
-        for banner in self.shown:
-            if banner.topic == topic:
-                banner.dismiss()
+        if banner := self.about(topic):
+            banner.dismiss()
+
+    def about(self, topic: str) -> Banner | None:
+        return next((banner for banner in self.shown if banner.topic == topic), None)
 
 
 class Faults(QObject):

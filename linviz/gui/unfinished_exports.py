@@ -1,11 +1,10 @@
 """Tells the user of exports that are taking long, and asks before any is dropped."""
 
-from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QWidget
 
-from linviz.gui.documents import Answer
 from linviz.gui.engine import Engine
-from linviz.gui.messages import Banners
+from linviz.gui.messages import Answer, Banners, question
 
 ANNOUNCE_AFTER_MS = 1000
 
@@ -21,12 +20,10 @@ class UnfinishedExports(QObject):
     def may_close(self) -> bool:
         if not self._engine.export_destinations:
             return True
-        text, answers = f"{self._sentence()} Discard that and quit?", Answer.Discard | Answer.Cancel
-        box = QMessageBox(QMessageBox.Icon.Question, "linviz", text, answers, self._window)
-        box.setDefaultButton(Answer.Cancel)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        return box.exec() == Answer.Discard
+        text = f"{self._sentence()} Discard that and quit?"
+        with question(self._window, text, Answer.Discard | Answer.Cancel) as box:
+            box.setDefaultButton(Answer.Cancel)
+            return box.exec() == Answer.Discard
 
     def _start_over(self) -> None:
         self._banners.withdraw("exports")
