@@ -16,13 +16,14 @@ from linviz.analysis.requests import FitRequest
 from linviz.analysis.rows import plotted_name, usable_rows
 from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
+from linviz.core.pacing import counted
 from linviz.files.atomic import write_atomically
 from linviz.scene.scene import Scene
 from linviz.scene.table import SET_NAMES, Column, Table
 
 FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 SIGNED_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
-ROWS_AT_ONCE = 10_000  # a cell takes eight times the memory as a Python string
+CELLS_AT_ONCE = 100_000  # a cell takes eight times the memory as a Python string
 
 
 def predictions_csv(scene: Scene, other: Table | None = None) -> str:
@@ -116,7 +117,8 @@ def _sheet(header: Sequence[str], columns: Sequence[Column], delimiter: str = ",
     text = io.StringIO()
     writer = csv.writer(text, delimiter=delimiter)
     writer.writerow(map(_as_text, header))
-    for first in range(0, len(columns[0].values), ROWS_AT_ONCE):
-        cells = (_cells(column, column.values[first : first + ROWS_AT_ONCE]) for column in columns)
+    rows = max(CELLS_AT_ONCE // len(columns), 1)
+    for first in counted(range(0, len(columns[0].values), rows)):
+        cells = (_cells(column, column.values[first : first + rows]) for column in columns)
         writer.writerows(zip(*cells, strict=True))
     return text.getvalue()

@@ -93,6 +93,7 @@ class Engine(QObject):
 
     def cancel_exports(self) -> None:
         self._exports.clear()
+        self._session.said.emit("Cancelled. Nothing more is written.")
         self.exports_changed.emit()
         self.redraw()
 

@@ -15,7 +15,7 @@ class UnfinishedExports(QObject):
         self._window, self._engine, self._banners = window, engine, banners
         self._clock = QTimer(self, singleShot=True, interval=ANNOUNCE_AFTER_MS)
         self._clock.timeout.connect(self._announce)
-        engine.exports_changed.connect(self._start_over)
+        engine.exports_changed.connect(self._update)
 
     def may_close(self) -> bool:
         if not self._engine.export_destinations:
@@ -25,9 +25,14 @@ class UnfinishedExports(QObject):
             box.setDefaultButton(Answer.Cancel)
             return box.exec() == Answer.Discard
 
-    def _start_over(self) -> None:
-        self._banners.withdraw("exports")
-        self._clock.start() if self._engine.export_destinations else self._clock.stop()
+    def _update(self) -> None:
+        if not self._engine.export_destinations:
+            self._clock.stop()
+            self._banners.withdraw("exports")
+        elif banner := self._banners.about("exports"):
+            banner.text.setText(self._sentence())
+        else:
+            self._clock.start()
 
     def _announce(self) -> None:
         self._banners.post("exports", self._sentence(), [("Cancel", self._engine.cancel_exports)])

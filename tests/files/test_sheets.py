@@ -6,6 +6,8 @@ import pytest
 
 from linviz.catalog import models
 from linviz.core.notices import Refusal
+from linviz.core.pacing import paced
+from linviz.files import sheets
 from linviz.files.reading import read_table, read_text
 from linviz.files.sheets import coefficients_csv, path_csv, predictions_csv, rows_as_text, save_sheet
 from linviz.scene.edits import choose_model, set_transform
@@ -123,3 +125,14 @@ def test_a_saved_sheet_reads_back_to_the_last_digit(tmp_path):
     save_sheet(predictions_csv(scene), tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     assert read_table(tmp_path / "out.csv").table["größe"].digest == scene.data.table["größe"].digest
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(100, 2), (4, 50), (4, 70)])
+def test_a_long_or_wide_sheet_can_be_stopped_between_its_blocks(monkeypatch, rows, columns):
+    monkeypatch.setattr(sheets, "CELLS_AT_ONCE", 50)
+    numbers, shares = np.arange(rows * columns).reshape(rows, columns), []
+    table = Table.of(Column(f"x{at}", values) for at, values in enumerate(numbers.T))
+    with paced(lambda work, done: shares.append(done)):
+        text = rows_as_text(table, range(rows))
+    assert shares == [0, 0.25, 0.5, 0.75]
+    assert cells(text, "\t")[1:] == numbers.astype(str).tolist()

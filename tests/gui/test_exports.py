@@ -199,6 +199,16 @@ def test_a_slow_export_is_announced_and_can_be_cancelled(busy_app, tmp_path):
     busy_app.settle()
     busy_app.wait_until((tmp_path / "ended").exists)
     assert not busy_app.banners
+    assert busy_app.toast.startswith("Cancelled")
+
+
+def test_the_banner_of_a_slow_export_stays_while_a_quick_one_passes(busy_app):
+    busy_app.wait_until(lambda: "exports" in busy_app.banners)
+    banner = busy_app.banners["exports"]
+    busy_app.choose("Export", "Copy the equation")
+    busy_app.wait_until(lambda: "LaTeX" in busy_app.toast)
+    assert busy_app.banners["exports"] is banner
+    assert banner.text.text() == "Still working on lesson.pdf."
 
 
 def test_quitting_asks_before_it_drops_an_export(busy_app):
