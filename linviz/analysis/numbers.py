@@ -35,3 +35,7 @@ def typed_number(value: float) -> str:
     """As one would type it, in full."""
     mantissa, _, exponent = f"{value:.12g}".partition("e")
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa
+
+
+def first_few(clauses: list[str]) -> str:
+    return "; ".join(clauses[:3]) + f"; and {len(clauses) - 3:,} more" * (len(clauses) > 3)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linviz.analysis.jobs import analysis
+from linviz.analysis.numbers import first_few
 from linviz.analysis.requests import Sample
 from linviz.core.arrays import Array, Indices, Mask, Matrix, Vector
 from linviz.core.features import Expansion
@@ -101,7 +102,7 @@ def usable_rows(sample: Sample) -> Rows:
     target, labels = _target(sample, kept) if columns.target else (np.zeros(len(inputs)), ())
     check_magnitude(inputs, target)
     skipped = len(table) - len(inputs)
-    notices = [_skipped_notice(skipped, missing, outside, columns)] if skipped else []
+    notices = [_skipped_notice(sample, skipped, missing, outside)] if skipped else []
     notices += encoding.unseen_levels(table)
     return Rows(encoding, inputs, target, table.ids.values[kept], table.sets.values[kept], labels, skipped, (*notices,))
 
@@ -160,10 +161,18 @@ def _target(sample: Sample, kept: slice | Mask) -> tuple[Vector, tuple[str, ...]
     return np.array([labels.index(text) for text in texts], dtype=float)[inverse], tuple(labels)
 
 
-def _skipped_notice(count: int, missing: dict[str, Mask], outside: dict[str, Mask], columns: Columns) -> Notice:
-    causes = [f"{rows.sum():,} with no “{name}”" for name, rows in missing.items() if rows.any()]
+def _skipped_notice(sample: Sample, count: int, missing: dict[str, Mask], outside: dict[str, Mask]) -> Notice:
+    """Rows are numbered as in the data table, which holds after edits too. The reader gives the file's lines."""
+
+    def where(name: str, rows: Mask) -> str:
+        column, first = sample.table[name], rows.argmax()
+        cell = column.text(column.values[first])
+        return f"({'first ' * (int(rows.sum()) > 1)}in row {first + 1:,}{f': {cell}' if cell else ''})"
+
+    causes = [f"{rows.sum():,} with no “{name}” {where(name, rows)}" for name, rows in missing.items() if rows.any()]
     causes += [
-        f"{r.sum():,} where {plotted_name(columns, name)} is undefined" for name, r in outside.items() if r.any()
+        f"{rows.sum():,} where {plotted_name(sample.columns, name)} is undefined {where(name, rows)}"
+        for name, rows in outside.items()
+        if rows.any()
     ]
-    listed = "; ".join(causes[:4]) + ("; …" if len(causes) > 4 else "")
-    return Notice("rows-skipped", f"{count:,} {'row is' if count == 1 else 'rows are'} skipped: {listed}.")
+    return Notice("rows-skipped", f"{count:,} {'row is' if count == 1 else 'rows are'} skipped: {first_few(causes)}.")

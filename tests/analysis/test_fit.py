@@ -97,7 +97,8 @@ def test_each_set_is_scored_on_its_own_rows():
 def test_missing_cells_and_those_outside_a_transform_are_skipped_and_counted():
     scene = set_transform(scene_with({"x": [1, np.e, np.nan, -1, 0], "y": [1, 3, 0, 0, 0]}), "x", "log")
     assert fitted(scene).counts["skipped"] == 3
-    assert "1 with no “x”; 2 where log(x) is undefined" in fitted(scene).notices[0].message
+    message = fitted(scene).notices[0].message
+    assert "1 with no “x” (in row 3); 2 where log(x) is undefined (first in row 4: -1)" in message
     assert fitted(scene).solution.coefficients == pytest.approx([1, 2])
 
 

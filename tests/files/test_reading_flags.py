@@ -40,7 +40,7 @@ def test_json():
     assert (report["rows"], report["columns"]) == (2, ["day", "pet", "x", "none"])
     assert (report["kinds"], report["missing"]) == (["date", "text", "number", "number"], [0, 0, 1, 2])
     assert report["read_as"]["delimiter"] == ";"
-    assert [notice["code"] for notice in report["notices"]] == ["title-skipped"]
+    assert [notice["code"] for notice in report["notices"]] == ["title-skipped", "missing-cells"]
 
 
 def test_text():

@@ -161,7 +161,7 @@ def test_empty_cells_are_missing_but_empty_rows_are_not_rows():
 def test_a_short_row_is_filled_with_missing_cells():
     reading = read_text(CLEAN.replace("2.5,-50", "2.5"))
     np.testing.assert_array_equal(reading.table["y"].values, [30, np.nan, 70, 95])
-    assert codes(reading) == ["short-rows"]
+    assert codes(reading) == ["short-rows", "missing-cells"]
 
 
 def test_a_short_row_between_spaces_is_not_shifted():
@@ -170,9 +170,15 @@ def test_a_short_row_between_spaces_is_not_shifted():
     assert codes(reading) == ["ragged-rows-skipped"]
 
 
-@pytest.mark.parametrize("text", [CLEAN + ",11.75,145\n", CLEAN.replace("Lima", "Subtotal,7.25,50\nLima")])
-def test_possible_totals_are_pointed_out(text):
-    assert codes(read_text(text)) == ["totals-kept"]
+def test_possible_totals_are_pointed_out():
+    assert codes(read_text(CLEAN + ",11.75,145\n")) == ["totals-kept", "missing-cells"]
+    assert codes(read_text(CLEAN.replace("Lima", "Subtotal,7.25,50\nLima"))) == ["totals-kept"]
+
+
+def test_missing_cells_are_counted_and_found_by_their_line_in_the_file():
+    reading = read_text("x,y,unused\n1,2,\n\n3,NA,\n,5,\n6,,\n7,8,\n")
+    assert reading.notices == (("missing-cells", "Missing cells: 1 in “x” (on line 5); 2 in “y” (first on line 4)."),)
+    assert not reading.needs_review
 
 
 def test_average_can_be_a_label():

@@ -11,7 +11,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from linviz.analysis.numbers import count_of
+from linviz.analysis.numbers import count_of, first_few
+from linviz.core.arrays import Indices
 from linviz.core.pacing import checkpoint
 from linviz.files.reading.cells import Cells
 from linviz.files.reading.dates import Date, number_as_date, parse_date
@@ -170,6 +171,17 @@ class Judge:
                 f"{cells.where(odd)}. To keep every cell as a label, use --kind {name}=text.",
                 review=True,
             )
+
+
+def report_missing(columns: list[Column], lines: Indices, findings: Findings) -> None:
+    """A fit skips these rows, and by then the file's lines are forgotten."""
+    gaps = [
+        f"{len(rows):,} in {quoted(column.name)} ({'first ' * (len(rows) > 1)}on line {lines[rows[0]]})"
+        for column in columns
+        if not column.is_empty and len(rows := np.flatnonzero(np.isnan(column.values)))
+    ]
+    if gaps:
+        findings.add("missing-cells", f"Missing cells: {first_few(gaps)}.")
 
 
 def _parsed(cells: Cells, present: list[bool], parse: Callable[[str], Parsed | None]) -> list[Parsed | None]:

@@ -8,7 +8,7 @@ from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
 from linviz.files.reading.body import Body
 from linviz.files.reading.cells import Cells
-from linviz.files.reading.columns import Judge
+from linviz.files.reading.columns import Judge, report_missing
 from linviz.files.reading.findings import Findings, quoted
 from linviz.files.reading.footer import find_end, report_totals
 from linviz.files.reading.header import Top, find_top
@@ -98,6 +98,7 @@ def _read(text: str, options: ReadOptions, findings: Findings) -> Reading:
     columns = _columns(top, names, cells, judge)
     if options.last_row is None:
         report_totals(columns, cells[0].lines, findings)
+    report_missing(columns, cells[0].lines, findings)
 
     detected = replace(
         options,
