@@ -27,7 +27,7 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
     data = parser.add_argument_group("data")
     data.add_argument("--target", metavar="COLUMN", help="default: the last column")
     data.add_argument("--features", metavar="A,B,…", help="default: the other numeric columns")
-    data.add_argument("--transform", metavar="COLUMN=log|sqrt", action="append", help="can be repeated")
+    data.add_argument("--transform", metavar="COLUMN=log|sqrt", action="append", help="repeatable; none undoes one")
     data.add_argument("--label", metavar="COLUMN", help="a column that names the points")
     data.add_argument("--split-column", metavar="COLUMN", help="says train, validation or test; or TRUE or FALSE")
     for share in (VALIDATION_SHARE, TEST_SHARE):
@@ -39,10 +39,13 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
         if parameter.kind == "switch":
             group.add_argument(f"--{name}", dest=name, action=argparse.BooleanOptionalAction, help=parameter.help)
             continue
-        offered = (one for model in models().values() for one in model.parameters if one.name == name)
+        offered = [parameter, *(one for model in models().values() for one in model.parameters if one.name == name)]
         choices = "|".join(dict.fromkeys(choice for one in offered for choice, _ in one.choices))
         placeholder = choices or {"integer": "N", "class": "CLASS"}.get(parameter.kind, "X")
-        group.add_argument(f"--{name}", dest=name, metavar=placeholder, help=parameter.help.replace("%", "%%"))
+        meanings = {one.label: one.help for one in reversed(offered)}
+        labelled = " ".join(f"{label}: {text}" for label, text in reversed(meanings.items()))
+        help = labelled if len(meanings) > 1 else parameter.help
+        group.add_argument(f"--{name}", dest=name, metavar=placeholder, help=help.replace("%", "%%"))
 
 
 def load(arguments: argparse.Namespace) -> Loaded:
