@@ -72,6 +72,9 @@ def sweep_values(scene: Scene, parameter: Parameter[Value]) -> tuple[float, ...]
     request = FitRequest.of(scene)
     low, high = knob_range(scene, parameter)
     if parameter.name == DEGREE.name:
+        rows = usable_rows(request.sample)
+        # So that a refusal names the chosen degree, not the first on the way there that is too large.
+        expansion_of(request.settings).check(len(rows.of_set(TRAIN)), rows.encoding.is_plain)
         high = max(_curve_degree(request.across(parameter)), scene.settings[DEGREE])
     is_cheap = scene.task == "regression" and not request.model.is_iterative(request.settings)
     return _grid(parameter.kind, low, high, 81 if is_cheap else 33)

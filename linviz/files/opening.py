@@ -47,12 +47,13 @@ def opened_table(reading: Reading, title: str, path: Path | None = None) -> Open
 def read_rows_to_predict(path: Path, scene: Scene, options: ReadOptions = DETECT) -> Reading:
     """A text feature stays text, so that the label 01 is not read as 1. `options.kinds` may name absent columns."""
     plain = read_table(path, replace(options, kinds=()))
-    declared, kinds = dict(options.kinds), []
+    declared = dict(options.kinds)
+    kinds = {name: kind for name, kind in options.kinds if name in plain.table.by_name}
     for name in scene.columns.features:
         kind, column = scene.data.table[name].kind, plain.table[plain.table.spelled(name)]
         if kind != column.kind and (kind == "text" or name in declared):
-            kinds.append((column.name, kind))
-    return read_table(path, replace(options, kinds=tuple(kinds))) if kinds else plain
+            kinds[column.name] = kind
+    return read_table(path, replace(options, kinds=tuple(kinds.items()))) if kinds else plain
 
 
 def open_source(source: str, options: ReadOptions = DETECT) -> Opened:

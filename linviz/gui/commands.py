@@ -161,7 +161,10 @@ def _export(window: "Window") -> list[Entry]:
         Command("Lesson as PDF &slides…", exporter.slides),
         None,
         Command("&Data with predictions (CSV)…", exporter.predictions),
-        Command("Predictions for an&other file (CSV)…", exporter.predictions_for_file),
+        Command(
+            "Predictions for an&other file (CSV)…",
+            lambda: window.importer.ask_for_rows_to_predict(window.session.scene, exporter.predictions),
+        ),
         Command("&Coefficients (CSV)…", exporter.coefficients),
         Command("Coefficient &path (CSV)…", exporter.path),
         None,

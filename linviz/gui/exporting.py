@@ -1,7 +1,6 @@
 """Takes results out: figures, tables, scripts and the equation."""
 
 from collections.abc import Callable, Hashable
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
@@ -10,18 +9,16 @@ from PySide6.QtWidgets import QWidget
 from linviz.core.notices import Refusal
 from linviz.files.atomic import write_atomically
 from linviz.files.latex import equation_latex
-from linviz.files.opening import read_rows_to_predict
-from linviz.files.reading import Reading
 from linviz.files.script import script_for
 from linviz.files.sheets import coefficients_csv, path_csv, predictions_csv, rows_as_text, save_sheet
 from linviz.gui.dialogs.figure_options import FigureOptions
 from linviz.gui.documents import Documents
 from linviz.gui.engine import Engine
 from linviz.gui.figures import Figure, Page, figure_image, save_figure
-from linviz.gui.importing import TABLE_FILTER
 from linviz.gui.preferences import Preferences
 from linviz.gui.session import Session
 from linviz.gui.stage import Stage
+from linviz.scene.table import Table
 from linviz.views.rows import in_sight
 from linviz.worker.errands import text_from
 
@@ -97,18 +94,8 @@ class Exporter:
 
         self._engine.export(None, copy)
 
-    def predictions(self) -> None:
-        self._text("predictions.csv", predictions_csv)
-
-    def predictions_for_file(self) -> None:
-        def take(reading: Reading) -> None:
-            self._text("predictions.csv", predictions_csv, reading.table)
-            if reading.notices:
-                self._documents.complain("\n".join(notice.message for notice in reading.notices))
-
-        if path := self._preferences.ask_what_to_open(self._window, "Rows to predict for", TABLE_FILTER):
-            read = partial(read_rows_to_predict, path, self._session.scene)
-            self._documents.loader.load(path.name, read, take, self._documents.complain)
+    def predictions(self, other: Table | None = None) -> None:
+        self._text("predictions.csv", predictions_csv, other)
 
     def coefficients(self) -> None:
         self._text("coefficients.csv", coefficients_csv)

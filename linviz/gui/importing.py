@@ -3,26 +3,36 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QWidget
 
 from linviz.core.notices import Notice
-from linviz.files.opening import Loaded, is_scene_file
+from linviz.files.opening import Loaded, is_scene_file, read_rows_to_predict
 from linviz.files.reading import Reading, ReadOptions, preview_table, read_table, read_text
 from linviz.files.scenes import SUFFIX
 from linviz.gui.dialogs.import_preview import ImportPreview, with_controls_named
 from linviz.gui.documents import Documents
 from linviz.gui.messages import Banners
 from linviz.gui.preferences import Preferences
-from linviz.scene.scene import Dataset
+from linviz.scene.scene import Dataset, Scene
 from linviz.scene.sources import scene_of
+from linviz.scene.table import Table
 
 TABLE_PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods"
 TABLE_FILTER = f"Tables ({TABLE_PATTERNS});;All files (*)"
 OPEN_FILTER = f"Tables, scenes and lessons ({TABLE_PATTERNS} *{SUFFIX});;All files (*)"
 NOTICES_SHOWN = 3
-Reader = Callable[[ReadOptions], Reading]
+
+
+class Intake(NamedTuple):
+    """A table on its way in, and what it is for."""
+
+    source: Path | str
+    """A file, or the text itself."""
+    read: Callable[[ReadOptions], Reading]
+    use: Callable[[Table], None]
 
 
 class Importer:
@@ -33,20 +43,24 @@ class Importer:
         if path := self._preferences.ask_what_to_open(
             self._window, "Open", TABLE_FILTER if with_preview else OPEN_FILTER
         ):
-            self._preview(path, ReadOptions()) if with_preview else self.open(path)
+            self._preview(self._as_data(path), ReadOptions()) if with_preview else self.open(path)
+
+    def ask_for_rows_to_predict(self, scene: Scene, use: Callable[[Table], None]) -> None:
+        if path := self._preferences.ask_what_to_open(self._window, "Rows to predict for", TABLE_FILTER):
+            self._read(Intake(path, partial(read_rows_to_predict, path, scene), use), ReadOptions())
 
     def open(self, path: Path) -> None:
         if is_scene_file(path):
             self._documents.open_scene(path)
         else:
-            self._read(path, ReadOptions())
+            self._read(self._as_data(path), ReadOptions())
 
     def take(self, dropped: QMimeData) -> None:
         """Files, or cells copied from a spreadsheet."""
         if files := [url.toLocalFile() for url in dropped.urls() if url.isLocalFile()]:
             self.open(Path(files[0]))
         elif dropped.text().strip():
-            self._read(dropped.text(), ReadOptions())
+            self._read(self._as_data(dropped.text()), ReadOptions())
         else:
             self._documents.complain("There is no table to paste. Copy some cells in a spreadsheet first.")
 
@@ -66,39 +80,45 @@ class Importer:
     def acknowledge(self, loaded: Loaded) -> None:
         if path := loaded.opened.path:
             self._preferences.remember_file(path)
-        self._report(path, loaded.notices, ReadOptions() if loaded.opened.reading else None)
+        self._report(self._as_data(path) if path and loaded.opened.reading else None, ReadOptions(), loaded.notices)
 
-    def _report(self, source: Path | str | None, notices: Sequence[Notice], options: ReadOptions | None) -> None:
+    def _as_data(self, source: Path | str) -> Intake:
+        def use(table: Table) -> None:
+            self._documents.show_table(scene_of(Dataset(_name(source), table)))
+            if isinstance(source, Path):
+                self._preferences.remember_file(source)
+
+        read = partial(read_table, source) if isinstance(source, Path) else partial(read_text, source)
+        return Intake(source, read, use)
+
+    def _report(self, intake: Intake | None, options: ReadOptions, notices: Sequence[Notice]) -> None:
         """All that was set aside or guessed stays in sight until the user closes it."""
         more = [f"… and {len(notices) - NOTICES_SHOWN} more."] * (len(notices) > NOTICES_SHOWN)
         text = "\n".join([*(with_controls_named(notice.message) for notice in notices[:NOTICES_SHOWN]), *more])
         if notices:
-            review = [("Review…", partial(self._preview, source, options))] if source and options else []
-            self._banners.post("file", text, review)
+            self._banners.post("file", text, [("Review…", partial(self._preview, intake, options))] if intake else [])
 
-    def _read(self, source: Path | str, options: ReadOptions, seen: Sequence[str] | None = None) -> None:
-        """`source` is a file, or the text itself. `seen` is what the preview has said, if it has been shown."""
+    def _read(self, intake: Intake, options: ReadOptions, seen: Sequence[str] | None = None) -> None:
+        """`seen` is what the preview has said, if it has been shown."""
+        source = intake.source
 
         def take(reading: Reading) -> None:
             if reading.needs_review and seen is None:
-                return self._preview(source, options)
-            self._documents.show_table(scene_of(Dataset(_name(source), reading.table)))
-            self._report(source, [one for one in reading.notices if one.message not in (seen or ())], options)
-            if isinstance(source, Path):
-                self._preferences.remember_file(source)
+                return self._preview(intake, options)
+            intake.use(reading.table)
+            self._report(intake, options, [one for one in reading.notices if one.message not in (seen or ())])
 
         def refused(text: str) -> None:
-            offers = [("Reading options…", partial(self._preview, source, options))]
+            offers = [("Reading options…", partial(self._preview, intake, options))]
             text = with_controls_named(text)
             self._banners.post("file", text, offers if isinstance(source, str) or source.is_file() else [])
 
-        read = partial(read_table, source) if isinstance(source, Path) else partial(read_text, source)
-        self._documents.loader.load(_name(source), lambda: _digested(read(options)), take, refused)
+        self._documents.loader.load(_name(source), lambda: _digested(intake.read(options)), take, refused)
 
-    def _preview(self, source: Path | str, options: ReadOptions) -> None:
-        read: Reader = partial(preview_table, source) if isinstance(source, Path) else partial(read_text, source)
-        dialog = ImportPreview(self._window, _name(source), read, options)
-        dialog.accepted.connect(lambda: self._read(source, dialog.options, dialog.messages))
+    def _preview(self, intake: Intake, options: ReadOptions) -> None:
+        head = partial(preview_table, intake.source) if isinstance(intake.source, Path) else intake.read
+        dialog = ImportPreview(self._window, _name(intake.source), head, options)
+        dialog.accepted.connect(lambda: self._read(intake, dialog.options, dialog.messages))
         dialog.open()
 
 

@@ -153,3 +153,9 @@ def test_the_curve_against_degree_stops_sooner_with_many_rows_but_holds_the_chos
     assert max(sweep_values(regenerate(many, size=100), DEGREE)) == 20
     assert 2 < max(sweep_values(many, DEGREE)) < 10
     assert max(sweep_values(configured(many, degree=12), DEGREE)) == 12
+
+
+def test_a_degree_that_is_too_large_is_refused_by_its_own_number():
+    scene = scene_with({f"x{at}": np.arange(5.0) for at in range(65)}, degree=20)
+    with pytest.raises(Refusal, match="Degree 20 on 64 features"):
+        sweep_values(scene, DEGREE)

@@ -126,3 +126,14 @@ def test_the_table_follows_the_scene_when_it_is_opened_on_a_slide(app):
     app.press("F5", "Ctrl+T")
     app.paste(LINE)
     assert app.window.table.rows.rowCount() == 4
+
+
+def test_with_one_row_selected_the_key_copies_a_cell_and_the_menu_the_row(app):
+    app.paste(LINE)
+    app.push("Show table")
+    click_cell(app, 1, 2)
+    app.press("Ctrl+C")
+    assert QApplication.clipboard().text() == "5"
+    assert app.toast.startswith("The cell is on the clipboard")
+    app.choose("Edit", "Copy the selected")
+    assert QApplication.clipboard().text().split() == ["hours", "score", "2", "5"]

@@ -119,6 +119,22 @@ def test_tables_and_the_script(app):
     assert export(app, "Python script", "fit.py").read_text("utf-8") == script_for(app.scene)
 
 
+def test_a_second_table_that_is_in_doubt_gets_the_preview(app):
+    app.paste("x,y\n1,3\n2,5\n3,7\n")
+    rows = app.rows
+    Path("new.csv").write_text('code,x\n007,"1,200"\n008,"2,500"\n')
+    app.will_answer(Path("new.csv").absolute())
+    app.choose("Export", "Predictions for another")
+    app.pick("Decimal mark", "comma")
+    app.pick("Kind of code", "text")
+    app.will_answer(Path("other.csv").absolute())
+    app.push("Import")
+    _, *predicted = rows_of(Path("other.csv"))
+    assert [row[:2] for row in predicted] == [["007", "1.2"], ["008", "2.5"]]
+    assert [float(row[2]) for row in predicted] == pytest.approx([3.4, 6])
+    assert app.rows == rows
+
+
 def test_an_export_that_does_not_apply_says_why_and_writes_nothing(launch):
     app = launch(scene_from("sine", "knn-regression"))
     app.will_answer(Path("beta.csv").absolute())

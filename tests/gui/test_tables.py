@@ -89,6 +89,16 @@ def test_target_and_features_are_chosen(app):
     assert (app.drawn().frame.x.label, app.drawn().frame.y.label) == ("bill_length_mm", "body_mass_g")
 
 
+def test_a_search_does_not_hide_the_next_tables_features(app):
+    columns = app.window.data_panel.columns
+    app.pick("Data", examples()["diabetes"].title)
+    app.push(columns.search)
+    app.type("bmi")
+    assert columns.features.names == ["bmi"]
+    app.pick("Data", examples()["digits"].title)
+    assert (columns.count.text(), len(columns.features.names)) == ("64 features", 64)
+
+
 def test_the_preview_takes_overrides(app, tmp_path):
     (tmp_path / "odd.csv").write_text("x;y\n1;1,200\n2;-200\n3;3,400\n4;4,100\n")
     app.will_answer(tmp_path / "odd.csv")

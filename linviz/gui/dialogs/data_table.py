@@ -163,6 +163,8 @@ class Cells(QTableView):
             self._rows.paste(self.currentIndex(), QGuiApplication.clipboard().text())
         else:
             super().keyPressEvent(event)
+            if event.matches(Keys.Copy):
+                self._session.said.emit("The cell is on the clipboard. The Edit menu copies its whole row.")
 
     def _wants(self, event: QKeyEvent) -> bool:
         """With one row selected, Copy takes the current cell."""

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QAbstractListModel, QSize, Qt
 from PySide6.QtWidgets import QLineEdit, QListView, QWidget
 
+from linviz.analysis.numbers import count_of
 from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, Index, button, column, holder, label, row, set_shown, tip
 from linviz.scene.edits import set_features, set_target, set_transform
@@ -64,6 +65,7 @@ class ColumnSection(QWidget):
         super().__init__()
         self._session, self.features = session, FeatureList(session)
         self._shown: object = None
+        self._searched: object = None
         self.target = Choice("Target", "The column to predict.")
         self.target.picked.connect(lambda name: session.edit(lambda scene: set_target(scene, name)))
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
@@ -88,10 +90,13 @@ class ColumnSection(QWidget):
         self._transform_row = holder(column(label("Transform"), row(self.transformed, self.transform), spacing=3))
         self._names_row = holder(row(label("Names"), self.names))
         self._in_hand: str | None = None
-        rows = (row(self.count, None, every, none), self.search, self.list, self._transform_row, self._names_row)
-        self.setLayout(column(self._target_row, *rows))
+        rows = (self.search, self.list, self._transform_row, self._names_row)
+        self.setLayout(column(self._target_row, row(self.count, None, every, none, spacing=3), *rows))
 
     def show_scene(self, scene: Scene) -> None:
+        if self._searched != scene.data.unedited:
+            self._searched = scene.data.unedited
+            self.search.clear()
         table, columns, wanted = scene.data.unedited, scene.columns, self.search.text().casefold()
         if self._shown == (table, columns, wanted, scene.data.split.column, scene.task):
             return
@@ -102,7 +107,7 @@ class ColumnSection(QWidget):
         is_long = len(offered) > ROWS_SHOWN
         matching = [name for name in offered if wanted in name.casefold() or not is_long]
         self.features.show_names(matching, frozenset(columns.features))
-        self.count.setText(f"Features: {len(columns.features):,}")
+        self.count.setText(count_of(len(columns.features), "feature"))
         self.list.setFixedHeight(4 + ROW_PIXELS * min(max(len(offered), 1), ROWS_SHOWN))
         texts = [(one.name, one.name) for one in usable if one.kind == "text"]
         self.names.offer([(None, "None"), *texts], columns.label)

@@ -66,7 +66,7 @@ class Gesture:
     def add(self, positions: list[QPointF]) -> None:
         plane, focus = self.plot.frame.plane, self.session.focus
         if plane is None or not plane.can_add:
-            self.session.said.emit("A click here cannot give every column of the fit a value. Add rows in the data table.")
+            self.session.said.emit("A click here cannot give every column a value. Add rows in the data table.")
             return
         x, y = np.array([self.layout.values(position) for position in positions]).T
         cells = {plane.x: x} | ({plane.y: y} if plane.y else {})
