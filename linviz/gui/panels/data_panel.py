@@ -19,7 +19,7 @@ from linviz.views import shown_views
 from linviz.views.controls import option_controls, recipe_controls
 from linviz.views.view import Context
 
-LONGEST_NOTE = 60
+LONGEST_NOTE = 85
 
 
 class DataPanel(Card):
