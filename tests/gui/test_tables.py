@@ -89,14 +89,17 @@ def test_target_and_features_are_chosen(app):
     assert (app.drawn().frame.x.label, app.drawn().frame.y.label) == ("bill_length_mm", "body_mass_g")
 
 
-def test_a_search_does_not_hide_the_next_tables_features(app):
+def test_a_search_does_not_hide_the_next_tables_features(app, file):
+    file.write_text("a,b,c,d,e,f,g,h,y\n1,2,3,4,5,6,7,8,9\n2,1,4,3,6,5,8,7,1\n")
     columns = app.window.data_panel.columns
     app.pick("Data", examples()["diabetes"].title)
     app.push(columns.search)
     app.type("bmi")
     assert columns.features.names == ["bmi"]
-    app.pick("Data", examples()["digits"].title)
-    assert (columns.count.text(), len(columns.features.names)) == ("64 features", 64)
+    app.pick("Target", "age")  # the same table keeps its search
+    assert columns.features.names == ["bmi"]
+    app.drop(file)
+    assert (columns.count.text(), columns.features.names) == ("8 features", list("abcdefgh"))
 
 
 def test_the_preview_takes_overrides(app, tmp_path):

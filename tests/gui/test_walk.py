@@ -1,4 +1,4 @@
-"""A seeded random walk through the real window. `--walk 20000 -s` is the long one, and prints its progress.
+"""A seeded random walk through the real window. `--walk 20000 -n0 -s` is the long one, and prints its progress.
 
 The seed fixes the choices, but not which results arrive between two actions, so a failure reports its last
 actions and leaves its scene in a file.
