@@ -100,13 +100,16 @@ def find_delimiter(text: str) -> str:
         spaced = all(len(line.split()) > 1 and all(map(parse_number, line.split())) for line in with_commas)
         if len(candidates) > 1 or spaced:
             candidates.remove(",")
-    if len(candidates) > 1:
-        import clevercsv
+    if candidates:
+        return max(candidates, key=lambda mark: _merit(bare, mark))
+    return _spacing(bare) or next((mark for mark in ";,|" if mark in bare[0]), "\t")
 
-        dialect = clevercsv.Detector().detect("\n".join(lines[:40]), delimiters=candidates)
-        if dialect and dialect.delimiter in candidates:
-            return str(dialect.delimiter)
-    return candidates[0] if candidates else _spacing(bare) or next((mark for mark in ";,|" if mark in bare[0]), "\t")
+
+def _merit(lines: list[str], delimiter: str) -> tuple[int, int]:
+    """The right delimiter splits the most lines alike and, failing that, sets the most numbers free."""
+    rows = [line.split(delimiter) for line in lines]
+    alike = max(Counter(len(row) for row in rows if len(row) > 1).values())
+    return alike, sum(parse_number(cell.strip()) is not None for row in rows for cell in row)
 
 
 def _spacing(lines: list[str]) -> str | None:
