@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import shlex
 
 import pytest
 
@@ -9,6 +10,7 @@ from linviz.cli.reading import add_reading_flags, read_options
 from linviz.cli.table_report import table_json, table_text
 from linviz.core.notices import Refusal
 from linviz.files.reading import NO_HEADER, ReadOptions, read_text
+from linviz.gui.dialogs.import_preview import with_controls_named
 
 TEXT = "Title\nday;pet;x;none\n2020-01-01;cat;1,5;\n2020-01-03;dog;NA;\n"
 
@@ -47,3 +49,10 @@ def test_text():
     text = table_text(read_text(TEXT))
     for part in ("2 rows, 4 columns", "semicolon", "2020-01-01 to 2020-01-03", "cat, dog", "1 missing", "“Title”"):
         assert part in text
+
+
+@pytest.mark.parametrize("name", ["a b", "it's", "$HOME; rm", "plain"])
+def test_advice_can_be_pasted_into_a_shell(name):
+    message = read_text(f"{name}\ty\n1\t1\n2\t2\nodd\t3\n").notices[0].message
+    assert shlex.split(message[message.index("--kind") : -1]) == ["--kind", f"{name}=text"]
+    assert with_controls_named(message).endswith(f"use the kind “text” for “{name}”.")

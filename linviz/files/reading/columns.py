@@ -16,7 +16,7 @@ from linviz.core.arrays import Indices
 from linviz.core.pacing import checkpoint
 from linviz.files.reading.cells import Cells
 from linviz.files.reading.dates import Date, number_as_date, parse_date
-from linviz.files.reading.findings import Findings, quoted
+from linviz.files.reading.findings import Findings, kind_flag, quoted
 from linviz.files.reading.labels import text_column
 from linviz.files.reading.numbers import Number, is_missing, parse_number, proven_mark
 from linviz.files.reading.options import DateOrder, DecimalMark, ReadOptions
@@ -62,7 +62,7 @@ class Judge:
                     "read-as-text",
                     f"{quoted(name)} has some {kind}s but was read as text, for "
                     f"{count_of(cells.count(others), 'cell')} of other kinds {cells.where(others)}. "
-                    f"To make those missing, use --kind {name}={kind}.",
+                    f"To make those missing, use {kind_flag(name, kind)}.",
                     review=True,
                 )
         return text_column(name, cells, self.options.missing, False, self.findings)
@@ -85,7 +85,7 @@ class Judge:
         if DATE_NAME.search(name) and np.isfinite(column).any() and not np.any((column < 20_000) | (column > 60_000)):
             self.findings.add(
                 "serial-dates",
-                f"{quoted(name)} was read as numbers. If they are a spreadsheet's dates, use --kind {name}=date.",
+                f"{quoted(name)} holds numbers. If they are a spreadsheet's dates, use {kind_flag(name, 'date')}.",
             )
         return Column(name, column)
 
@@ -168,7 +168,7 @@ class Judge:
             self.findings.add(
                 "odd-cells",
                 f"In {quoted(name)}, {count_of(count, 'cell')} could not be read as a {kind} and became missing "
-                f"{cells.where(odd)}. To keep every cell as a label, use --kind {name}=text.",
+                f"{cells.where(odd)}. To keep every cell as a label, use {kind_flag(name, 'text')}.",
                 review=True,
             )
 

@@ -6,7 +6,7 @@ import unicodedata
 
 from linviz.analysis.numbers import count_of
 from linviz.files.reading.cells import Cells
-from linviz.files.reading.findings import Findings, quoted
+from linviz.files.reading.findings import Findings, kind_flag, quoted
 from linviz.scene.table import Column, in_label_order
 
 # Fewer than among numbers: "None", "unknown" and "-" are as often real answers.
@@ -39,7 +39,7 @@ def _without_missing(name: str, cells: Cells, labels: list[str], findings: Findi
         findings.add(
             "missing-labels",
             f"In {quoted(name)}, took {count_of(count, 'cell')} for missing {cells.where(chosen)}. "
-            f"If that is a label, use --kind {name}=text.",
+            f"If that is a label, use {kind_flag(name, 'text')}.",
         )
     if count := cells.count(chosen := [label in ("NA", "None") and label not in absent for label in labels]):
         findings.add(

@@ -20,11 +20,24 @@ from PySide6.QtWidgets import (
 
 from linviz.core.notices import Refusal
 from linviz.files.reading import DELIMITERS, NO_HEADER, Reading, ReadOptions
+from linviz.files.reading.findings import unquoted
 from linviz.gui.widgets import Choice, button, column, heading, label, row, set_shown
 
 ROWS_SHOWN, COLUMNS_SHOWN = 40, 60
 KINDS = (("number", "number"), ("text", "text"), ("date", "date"))
-ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "mac-roman", "shift-jis", "gb18030", "euc-kr")
+ENCODINGS = (
+    "utf-8",
+    "utf-16",
+    "cp1252",
+    "cp1250",
+    "cp1251",
+    "cp1253",
+    "mac-roman",
+    "shift-jis",
+    "gb18030",
+    "big5",
+    "euc-kr",
+)
 CHOICES: dict[str, tuple[str, list[tuple[Any, str]]]] = {
     "delimiter": ("Delimiter", [(mark, name.replace("-", " ")) for name, mark in DELIMITERS.items()]),
     "decimal": ("Decimal mark", [(".", "point"), (",", "comma")]),
@@ -34,15 +47,16 @@ CHOICES: dict[str, tuple[str, list[tuple[Any, str]]]] = {
     "sheet": ("Sheet", []),
 }
 TITLES = {key: title for key, (title, _) in CHOICES.items()} | {"missing": "Also missing", "last_row": "Last line"}
-FLAG = re.compile(r"--(?:kind (.+?)=(number|text|date)|([a-z-]+)(?: (?!and )(\S+?))?)(?=[.,]?(?: |$))")
+FLAG = re.compile(r"--(?:kind (.+?=(?:number|text|date)['\"]?)|([a-z-]+)(?: (?!and )(\S+?))?)(?=[.,]?(?: |$))")
 
 
 def with_controls_named(message: str) -> str:
     """The reader's advice names flags of the command line. In the window, the preview's controls do their work."""
 
     def control(flag: re.Match[str]) -> str:
-        name, kind, option, value = flag.groups()
-        if kind:
+        assignment, option, value = flag.groups()
+        if assignment:
+            name, _, kind = unquoted(assignment).rpartition("=")
             return f"the kind “{kind}” for “{name}”"
         title = TITLES.get(option.replace("-", "_"))
         return f"“{title}{f': {value}' if value else ''}”" if title else flag[0]
