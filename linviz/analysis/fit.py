@@ -157,6 +157,8 @@ def _score(solution: Solution, predicted: Vector, actual: Vector) -> Score:
 
 
 def _data_notices(request: FitRequest, problem: Problem) -> Iterator[Notice]:
+    if request.model.task == "regression" and request.through_origin:
+        yield Notice("uncentered-r2", "Without an intercept, R² is uncentered: measured from 0, not from the mean.")
     if request.model.task == "regression" and len(problem.target) == 1:
         yield Notice("constant-target", "One training point says nothing about a slope. Add a second.")
     elif request.model.task == "regression" and not np.ptp(problem.target):

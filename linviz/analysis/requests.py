@@ -19,6 +19,8 @@ class Sample(Part, frozen=True):
     table: Table
     columns: Columns
     task: Task
+    through_origin: bool = False
+    """Whether the model has no intercept to stand for the first level of a text feature."""
 
 
 class FitRequest(Part, frozen=True):
@@ -41,8 +43,12 @@ class FitRequest(Part, frozen=True):
         return model_named(self.settings.model)
 
     @property
+    def through_origin(self) -> bool:
+        return (INTERCEPT.name, "none") in self.settings.pairs
+
+    @property
     def sample(self) -> Sample:
-        return Sample(self.table, self.columns, self.model.task)
+        return Sample(self.table, self.columns, self.model.task, self.through_origin)
 
     @property
     def exact(self) -> "FitRequest":

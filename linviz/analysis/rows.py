@@ -27,7 +27,9 @@ class Encoding:
 
     columns: Columns
     levels: Mapping[str, tuple[str, ...]]
-    """For each text feature, the levels of the training rows. The first gets no column."""
+    """For each text feature, the levels of the training rows."""
+    coded_levels: Mapping[str, tuple[str, ...]]
+    """Those that get a 0/1 column: all but the first, or all where they take the place of the intercept."""
     names: tuple[str, ...]
     is_plain: tuple[bool, ...]
     """Which inputs are 0/1 columns of a text feature."""
@@ -49,13 +51,14 @@ class Encoding:
             return [transformed(self.columns, column.name, column.values)]
         codes = {column.text(value): value for value in np.unique(column.values)}
         missing = 0 * column.values
-        return [missing + (column.values == codes.get(level, np.inf)) for level in self.levels[column.name][1:]]
+        return [missing + (column.values == codes.get(level, np.inf)) for level in self.coded_levels[column.name]]
 
     def unseen_levels(self, table: Table) -> list[Notice]:
         notices = []
         for name, levels in self.levels.items():
             if unseen := in_label_order({table[name].text(v) for v in np.unique(table[name].values)} - {"", *levels}):
-                message = f"No training row has “{unseen[0]}” in “{name}”, so it is treated like the first level."
+                so = "adds nothing" if self.coded_levels[name] == levels else "is treated like the first level"
+                message = f"No training row has “{unseen[0]}” in “{name}”, so it {so}."
                 notices.append(Notice("unseen-level", message))
         return notices
 
@@ -96,7 +99,7 @@ def usable_rows(sample: Sample) -> Rows:
     for faulty in (*missing.values(), *outside.values()):
         usable &= ~faulty
     kept: slice | Mask = slice(None) if usable.all() else usable
-    encoding = _encoding(table, columns, usable & (table.sets.values == TRAIN))
+    encoding = _encoding(sample, usable & (table.sets.values == TRAIN))
     Expansion().check(len(table), encoding.is_plain)
     inputs = encoding.inputs(table)[kept]
     target, labels = _target(sample, kept) if columns.target else (np.zeros(len(inputs)), ())
@@ -129,8 +132,10 @@ def _check_columns(sample: Sample) -> None:
             raise Refusal(f"The {transform} transform needs numbers, but “{name}” is a {table[name].kind} column.")
 
 
-def _encoding(table: Table, columns: Columns, training: Mask) -> Encoding:
+def _encoding(sample: Sample, training: Mask) -> Encoding:
+    table, columns = sample.table, sample.columns
     levels: dict[str, tuple[str, ...]] = {}
+    coded: dict[str, tuple[str, ...]] = {}
     inputs: list[tuple[str, bool]] = []
     for name in columns.features:
         column = table[name]
@@ -141,8 +146,10 @@ def _encoding(table: Table, columns: Columns, training: Mask) -> Encoding:
         if len(present) > MAX_LEVELS:
             raise Refusal(f"The text feature “{name}” has {len(present):,} levels; the limit is {MAX_LEVELS:,}.")
         levels[name] = tuple(in_label_order(map(column.text, present)))
-        inputs += [(f"{name}={level}", True) for level in levels[name][1:]]
-    return Encoding(columns, levels, tuple(name for name, _ in inputs), tuple(plain for _, plain in inputs))
+        replaces_intercept = sample.through_origin and not coded
+        coded[name] = levels[name] if replaces_intercept else levels[name][1:]
+        inputs += [(f"{name}={level}", True) for level in coded[name]]
+    return Encoding(columns, levels, coded, tuple(name for name, _ in inputs), tuple(plain for _, plain in inputs))
 
 
 def _target(sample: Sample, kept: slice | Mask) -> tuple[Vector, tuple[str, ...]]:

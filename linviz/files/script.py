@@ -136,7 +136,7 @@ def _column(request: FitRequest, name: str) -> str:
 
 
 def _inputs(request: FitRequest, rows: Rows) -> str:
-    features, levels = request.columns.features, rows.encoding.levels
+    features, levels = request.columns.features, rows.encoding.coded_levels
     if not rows.encoding.names:
         return ""
     if len(features) > SPELLED_FEATURES and rows.encoding.names == features:
@@ -147,7 +147,7 @@ def _inputs(request: FitRequest, rows: Rows) -> str:
     lines = []
     for name in features:
         if name in levels:
-            lines += [f"    1.0 * (data[{name!r}] == {level!r})," for level in levels[name][1:]]
+            lines += [f"    1.0 * (data[{name!r}] == {level!r})," for level in levels[name]]
         else:
             lines.append(f"    {_column(request, name)},")
     return block("inputs = np.column_stack([", *lines, "])")

@@ -39,7 +39,8 @@ def _term_options_of(scene: Scene) -> tuple[Parameter[str], Parameter[str]]:
     """From the unedited table, so that dragging a point does not rebuild them."""
     request = FitRequest.of(scene)
     table = scene.data.unedited if len(scene.data.unedited) else scene.data.table
-    return _term_options(Sample(table, request.columns, scene.task), expansion_of(request.settings))
+    sample = Sample(table, request.columns, scene.task, request.through_origin)
+    return _term_options(sample, expansion_of(request.settings))
 
 
 def _class_option(labels: list[str]) -> Parameter[str]:

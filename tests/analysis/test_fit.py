@@ -72,12 +72,15 @@ def test_years_and_timestamps_are_ordinary_inputs(x, standardize):
 
 
 @pytest.mark.parametrize("intercept", ["free", "none"])
-def test_a_text_feature_drops_its_first_level_and_is_not_expanded(intercept):
+def test_a_text_feature_has_a_column_per_level_and_is_not_expanded(intercept):
     cells = noisy_cells()
     scene = scene_with(cells, features=["color", "u"], degree=3, standardize=False, intercept=intercept)
-    columns = [np.full(60, intercept == "free"), cells["color"] == "green", cells["color"] == "red"]
-    design = np.column_stack([*columns, *(cells["u"] ** power for power in (1, 2, 3))])
-    assert fitted(scene).encoding.names == ("color=green", "color=red", "u")
+    coded = ["blue", "green", "red"] if intercept == "none" else ["green", "red"]
+    columns = [cells["color"] == color for color in coded]
+    design = np.column_stack(
+        [np.full(60, intercept == "free"), *columns, *(cells["u"] ** power for power in (1, 2, 3))]
+    )
+    assert fitted(scene).encoding.names[-3:] == ("color=green", "color=red", "u")
     np.testing.assert_allclose(fitted(scene).solution.coefficients, np.linalg.lstsq(design, cells["y"])[0], atol=1e-9)
     np.testing.assert_allclose(
         predict_table(FitRequest.of(scene), scene.data.table).values, design @ fitted(scene).solution.coefficients
@@ -186,3 +189,12 @@ def test_each_input_of_a_spline_has_knots_that_reproduce_its_terms():
         t = (cells[name] - cells[name].min()) / np.ptp(cells[name])
         splines = BSpline.design_matrix(t, np.pad(knots, 3, mode="edge"), 3).toarray()
         np.testing.assert_allclose(splines[:, 1:], terms[:, index::2], atol=1e-3)
+
+
+def test_without_an_intercept_the_first_text_feature_keeps_all_its_levels():
+    cells = {"g": list("aabbcc"), "h": list("pqpqpq"), "y": [1, 2, 5, 6, 9, 10]}
+    scene = scene_with(cells, "least-squares", features=("g", "h"), intercept="none")
+    assert fitted(scene).encoding.names == ("g=a", "g=b", "g=c", "h=q")
+    assert fitted(scene).solution.coefficients[-4:] == pytest.approx([1, 5, 9, 1])
+    assert codes(scene) == {"uncentered-r2"}
+    assert not codes(scene_with(cells, "least-squares", features=("g", "h")))
