@@ -13,10 +13,10 @@ from linviz.core.features import Expansion
 from linviz.core.notices import Notice, Refusal
 from linviz.core.pacing import checkpoint
 from linviz.scene.points import transformed
+from linviz.scene.roles import MAX_CLASSES
 from linviz.scene.scene import Columns
 from linviz.scene.table import TRAIN, Column, Table, in_label_order
 
-MAX_CLASSES = 100
 MAX_LEVELS = 1000
 LARGEST_VALUE = 1e100
 

@@ -8,10 +8,12 @@ from msgspec.structs import replace
 from linviz.catalog import model_named, models, resolve
 from linviz.catalog.common import SEED
 from linviz.catalog.parameters import Parameter, Value
+from linviz.cli.carrying import carried_columns
 from linviz.cli.reading import read_options
 from linviz.core.notices import Notice, Refusal
 from linviz.files.opening import Loaded, Opened, open_source
 from linviz.scene import edits, sources
+from linviz.scene.defaults import default_target, default_task
 from linviz.scene.scene import TEST_SHARE, VALIDATION_SHARE, Lesson, LessonStep, Scene, Split
 from linviz.scene.table import Table
 
@@ -48,7 +50,8 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
         group.add_argument(f"--{name}", dest=name, metavar=placeholder, help=help.replace("%", "%%"))
 
 
-def load(arguments: argparse.Namespace) -> Loaded:
+def load(arguments: argparse.Namespace, *, for_window: bool = False) -> Loaded:
+    """The window opens a table as suggested. The other commands keep to their defaults."""
     if arguments.source is None:
         opened = Opened(Lesson((LessonStep(sources.opening_scene()),)))
     else:
@@ -56,25 +59,28 @@ def load(arguments: argparse.Namespace) -> Loaded:
     steps = opened.lesson.steps
     chosen = Parameter("step", "Step", "integer", 1, "", 1, len(steps)).check(arguments.step or 1)
     is_table = opened.reading is not None
-    steps = tuple(replace(step, scene=_overridden(step.scene, arguments, is_table)) for step in steps)
+    steps = tuple(replace(step, scene=_overridden(step.scene, arguments, is_table, for_window)) for step in steps)
     index = int(str(chosen)) - 1
     notices = (*(opened.reading.notices if opened.reading else ()), *_unused(steps[index].scene, arguments))
-    if is_table and arguments.target is None:
-        notices += _empty_last_column(steps[index].scene)
+    if is_table and arguments.target is None and not for_window:
+        notices += _last_column_passed_over(steps[index].scene)
     return Loaded(opened._replace(lesson=replace(opened.lesson, steps=steps)), index, notices)
 
 
-def _overridden(scene: Scene, arguments: argparse.Namespace, is_table: bool) -> Scene:
+def _overridden(scene: Scene, arguments: argparse.Namespace, is_table: bool, for_window: bool) -> Scene:
     table = scene.data.table
     split = _split(scene, arguments)
     target = None if arguments.target is None else table.spelled(arguments.target)
     model = None if arguments.model is None else model_named(arguments.model.lower())
     if is_table:
-        scene = sources.scene_of(sources.with_split(scene.data, split), target, model.name if model else None)
+        features = None if arguments.features is None else _column_names(table, arguments.features)
+        set_up = sources.suggested_scene if for_window else sources.scene_of
+        scene = set_up(sources.with_split(scene.data, split), target, model.name if model else None, features)
     elif model:
-        scene = edits.choose_model(sources.switch_task(scene, model.task), model.name)
+        columns_for = sources.suited_columns if for_window else carried_columns
+        scene = edits.choose_model(sources.switch_task(scene, model.task, columns_for), model.name)
     elif target not in (None, scene.columns.target):
-        scene = sources.switch_task(scene, sources.task_for(table[str(target)]))
+        scene = sources.switch_task(scene, default_task(table[str(target)]), carried_columns)
     if target and target != scene.columns.target and sources.is_supervised(scene.task):
         scene = edits.set_target(scene, target)
     elif target:  # nothing is predicted, but a column named as the target is no feature
@@ -121,8 +127,11 @@ def _with_settings(scene: Scene, arguments: argparse.Namespace) -> Scene:
     return scene
 
 
-def _empty_last_column(scene: Scene) -> tuple[Notice, ...]:
+def _last_column_passed_over(scene: Scene) -> tuple[Notice, ...]:
     last, target = scene.data.table.columns[-1], scene.columns.target
+    if target and target != (usual := default_target(scene.data)):
+        message = f"“{usual}” gives no fit as the target, so “{target}” is used. Choose another with --target."
+        return (Notice("suggested-target", message),)
     message = f"The last column, “{last.name}”, is empty, so “{target}” is the target."
     return (Notice("empty-target", message),) if target and last.is_empty else ()
 

@@ -6,6 +6,8 @@ import numpy as np
 
 from linviz.analysis.numbers import count_of
 from linviz.files.reading import DELIMITERS, Reading
+from linviz.scene.scene import Dataset
+from linviz.scene.suggestion import suggest
 from linviz.scene.table import Column
 
 MOST_COLUMNS_LISTED = 100
@@ -20,6 +22,7 @@ def table_json(reading: Reading) -> dict[str, object]:
         "missing": [_missing_count(column) for column in columns],
         "index_columns": [column.name for column in columns if column.is_index],
         "read_as": asdict(reading.detected) | {"kinds": dict(reading.detected.kinds)},
+        "suggested": _suggested(reading),
         "sheets": list(reading.sheets),
         "needs_review": reading.needs_review,
         "notices": [notice._asdict() for notice in reading.notices],
@@ -48,9 +51,17 @@ def table_text(reading: Reading) -> str:
     ]
     if unlisted := len(table.columns) - len(listed):
         lines.append(f"  and {count_of(unlisted, 'more column')}")
+    task, columns = suggest(Dataset("", table))
+    if task:
+        lines += ["", f"Suggested: {task} of “{columns.target}” on {count_of(len(columns.features), 'feature')}."]
     if reading.notices:
         lines += ["", *(f"Note: {notice.message}" for notice in reading.notices)]
     return "\n".join(lines)
+
+
+def _suggested(reading: Reading) -> dict[str, object]:
+    task, columns = suggest(Dataset("", reading.table))
+    return {"task": task, "target": columns.target, "features": list(columns.features), "label": columns.label}
 
 
 def _missing_count(column: Column) -> int:

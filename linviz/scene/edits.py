@@ -7,8 +7,8 @@ from linviz.catalog.common import BASIS, DEGREE, INTERCEPT, STANDARDIZE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.features import DEGREE_TOO_HIGH, MAX_POLYNOMIAL_DEGREE
 from linviz.core.notices import Refusal
+from linviz.scene.defaults import default_features
 from linviz.scene.scene import BY_HAND, Columns, Pin, Scene, Transform
-from linviz.scene.sources import default_features
 
 MAX_PINS = 3
 

@@ -1,6 +1,7 @@
 """Edits that change where the data comes from, or the task that it serves."""
 
-import numpy as np
+from collections.abc import Callable
+
 from msgspec.structs import replace
 
 from linviz.catalog import model_named
@@ -9,10 +10,18 @@ from linviz.catalog.model import Task
 from linviz.catalog.parameters import Settings
 from linviz.catalog.pca import COMPONENTS
 from linviz.core.notices import Refusal
+from linviz.scene.defaults import default_features, default_target, default_task, gives_no_fit
 from linviz.scene.generators import generator_named
 from linviz.scene.scene import Columns, Dataset, Display, Recipe, Scene, Split
 from linviz.scene.splits import dealt
-from linviz.scene.table import Column
+from linviz.scene.suggestion import (
+    numeric_features,
+    suggest,
+    suggested_features,
+    suggested_label,
+    suggested_target,
+    task_for,
+)
 
 OPENING_SPLIT: dict[Task, Split] = {
     "regression": Split(validation=0.32, test=0.32),  # so few rows train that the opening curve overfits
@@ -30,7 +39,6 @@ FIRST_MODEL: dict[Task, str] = {
     "clustering": "kmeans",
     "projection": "pca",
 }
-FEW_LABELS = 20
 
 
 def is_supervised(task: Task) -> bool:
@@ -59,24 +67,6 @@ def opening_scene(task: Task = "regression") -> Scene:
     return Scene(data, default_columns(data, task), settings)
 
 
-def default_target(data: Dataset) -> str:
-    usable = [column for column in data.table.columns if not column.is_empty and column.name != data.split.column]
-    if not usable:
-        raise Refusal("The table has no data: every column is empty.")
-    return usable[-1].name
-
-
-def default_features(data: Dataset, target: str | None) -> tuple[str, ...]:
-    """The other numeric columns; failing those, the dates."""
-    others = [
-        column
-        for column in data.table.columns
-        if column.name not in (target, data.split.column) and not column.is_index and not column.is_empty
-    ]
-    numbers = tuple(column.name for column in others if column.kind == "number")
-    return numbers or tuple(column.name for column in others if column.kind == "date")[:1]
-
-
 def default_columns(data: Dataset, task: Task, target: str | None = None) -> Columns:
     if data.recipe:
         generator = generator_named(data.recipe.generator)
@@ -85,14 +75,34 @@ def default_columns(data: Dataset, task: Task, target: str | None = None) -> Col
     return Columns(target, default_features(data, target))
 
 
-def task_for(target: Column) -> Task:
-    return "classification" if target.kind == "text" else "regression"
+def scene_of(
+    data: Dataset, target: str | None = None, model: str | None = None, features: tuple[str, ...] | None = None
+) -> Scene:
+    """A table as `linviz fit` reads it: by the defaults or, where those would be refused, as suggested."""
+    scene = _default_scene(data, target, model, features)
+    if gives_no_fit(data, scene.columns, scene.task):
+        return suggested_scene(data, target, model, features)
+    return scene
 
 
-def scene_of(data: Dataset, target: str | None = None, model: str | None = None) -> Scene:
-    """A table as `linviz fit` reads it."""
-    task = model_named(model).task if model else task_for(data.table[target or default_target(data)])
-    return Scene(data, default_columns(data, task, target), Settings(model=model or FIRST_MODEL[task]))
+def suggested_scene(
+    data: Dataset, target: str | None = None, model: str | None = None, features: tuple[str, ...] | None = None
+) -> Scene:
+    """A table as the window opens it. With nothing to suggest, the defaults lead to a refusal that says why."""
+    if model and not is_supervised(model_named(model).task):
+        columns = Columns(None, features or numeric_features(data), label=suggested_label(data))
+        return Scene(data, columns, Settings(model=model))
+    task, columns = suggest(data, target, model_named(model).task if model else None, features)
+    if task is None:
+        return _default_scene(data, target, model, features)
+    return Scene(data, columns, Settings(model=model or FIRST_MODEL[task]))
+
+
+def _default_scene(data: Dataset, target: str | None, model: str | None, features: tuple[str, ...] | None) -> Scene:
+    task = model_named(model).task if model else default_task(data.table[target or default_target(data)])
+    columns = default_columns(data, task, target)
+    columns = columns if features is None else replace(columns, features=features)
+    return Scene(data, columns, Settings(model=model or FIRST_MODEL[task]))
 
 
 def open_table(scene: Scene, opened: Scene) -> Scene:
@@ -103,17 +113,28 @@ def open_table(scene: Scene, opened: Scene) -> Scene:
 
 
 def open_example(scene: Scene, example: Scene) -> Scene:
-    """It is picked to try the model in hand, so that stays wherever it suits the example."""
-    if scene.task != example.task and is_supervised(scene.task):
-        return open_table(scene, example)
-    columns = example.columns if is_supervised(scene.task) else replace(example.columns, target=None)
-    display = example.display if scene.task == example.task else Display()
-    settings = Settings(model=scene.settings.model)
-    return open_table(scene, replace(example, columns=columns, settings=settings, display=display))
+    """Picked while clustering or projecting, it serves that task."""
+    if not is_supervised(scene.task):
+        settings, columns = Settings(model=FIRST_MODEL[scene.task]), suited_columns(example, scene.task)
+        example = replace(example, columns=columns, settings=settings, display=Display())
+    return open_table(scene, example)
 
 
-def switch_task(scene: Scene, task: Task) -> Scene:
-    """Each task keeps its own drawn points and model; an opened table comes along."""
+def suited_columns(scene: Scene, task: Task) -> Columns:
+    """The columns with which a table comes along to another task."""
+    data, old = scene.data, scene.columns
+    if is_supervised(task):
+        keeps_target = old.target and task == "regression" and data.table[old.target].kind == "number"
+        target = old.target if keeps_target else suggested_target(data, task)
+        return _predicting(scene, target or old.target or default_target(data), task)
+    if data.image:  # its label is no pixel
+        return replace(old, target=None)
+    wanted = {*numeric_features(data), *(name for name in old.features if data.table[name].kind == "number")}
+    return replace(old, target=None, features=tuple(name for name in data.table.by_name if name in wanted))
+
+
+def switch_task(scene: Scene, task: Task, columns_for: Callable[[Scene, Task], Columns] = suited_columns) -> Scene:
+    """Each task keeps its own drawn points and model. An opened table comes along, and starts on the plainest model."""
     if task == scene.task:
         return scene
     other = _unparked(scene, task)
@@ -121,8 +142,17 @@ def switch_task(scene: Scene, task: Task) -> Scene:
         return other if other.data.recipe else back_to_drawn(other)
     if other.data.title == scene.data.title and other.data.unedited.columns == scene.data.unedited.columns:
         return replace(other, data=scene.data)
-    settings = other.settings.without(DEGREE.name, *[COMPONENTS.name] * (task == "projection"))
-    return replace(_with_data(_set_aside(other), scene.data, _carried_columns(scene, task)), settings=settings)
+    moved = _with_data(_set_aside(other), scene.data, columns_for(scene, task))
+    return replace(moved, settings=Settings(model=FIRST_MODEL[task]))
+
+
+def choose_target(scene: Scene, target: str) -> Scene:
+    """The task follows the target."""
+    if target == scene.columns.target:
+        return scene
+    task = task_for(scene.data.unedited[target])
+    columns, moved = _predicting(scene, target, task), switch_task(scene, task)
+    return moved if columns == moved.columns else _with_data(moved, moved.data, columns)
 
 
 def back_to_drawn(scene: Scene) -> Scene:
@@ -194,22 +224,10 @@ def _with_data(scene: Scene, data: Dataset, columns: Columns) -> Scene:
     return replace(scene, data=data, columns=columns, display=display, start=())
 
 
-def _carried_columns(scene: Scene, task: Task) -> Columns:
-    """The same columns, as far as they suit the other task."""
-    data, columns = scene.data, scene.columns
-    if not is_supervised(task):
-        return replace(columns, target=None)
-
-    def suits(column: Column) -> bool:
-        if column.is_index or column.is_empty or column.name == data.split.column:
-            return False
-        if task == "regression":
-            return column.kind == "number"
-        return 2 <= len(np.unique(column.values[:5000])) <= FEW_LABELS
-
-    # Labels make the likeliest classes; otherwise the target tends to stand last.
-    candidates = sorted(data.table.columns, key=lambda c: (c.name == columns.target, c.kind == "text"))[::-1]
-    target = next((column.name for column in candidates if suits(column)), columns.target or default_target(data))
-    features = tuple(name for name in columns.features if name != target) or default_features(data, target)
-    transforms = tuple(pair for pair in columns.transforms if pair[0] in features)
-    return Columns(target, features, transforms, columns.label)
+def _predicting(scene: Scene, target: str, task: Task) -> Columns:
+    """Features that the user has picked stay. Those that were only suggested are suggested afresh."""
+    data, old = scene.data, scene.columns
+    were_picked = old.target is not None and old.features != suggested_features(data, old.target)
+    kept = tuple(name for name in old.features if name != target) if were_picked else ()
+    transforms = tuple(pair for pair in old.transforms if pair[0] != target or task == "regression")
+    return Columns(target, kept or suggested_features(data, target), transforms, old.label)

@@ -193,10 +193,10 @@ def test_the_drawn_points_come_back_with_their_model(app, file):
     assert app.curve == pytest.approx(curve)
 
 
-def test_an_example_is_tried_with_the_model_in_hand(app):
+def test_an_example_starts_on_the_plainest_model(app):
     app.pick("Model", "Lasso")
     app.pick("Data", examples()["diabetes"].title)
-    assert app.find("Model").currentText() == "Lasso"
+    assert app.find("Model").currentText() == "Least squares"
     app.push("Projection")
     app.pick("Data", examples()["iris"].title)
     assert (app.scene.task, app.scene.data.title) == ("projection", examples()["iris"].title)

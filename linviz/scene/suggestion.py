@@ -1,0 +1,144 @@
+"""The target, features and point names that a table opens with. No rule can know them; these are a fair first guess."""
+
+import math
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.catalog.model import Task
+from linviz.core.arrays import Mask
+from linviz.scene.roles import MAX_CLASSES, Role, level_counts, profile_of, role_of, sample_of, words_of
+from linviz.scene.scene import Columns, Dataset
+from linviz.scene.table import Column
+
+TARGET_NAMES = ("y", "target", "label", "class", "outcome")
+ENOUGH_ROWS = 0.5
+"""The share of rows that a suggestion must leave complete, since a row with a missing cell is skipped."""
+MOST_CODES, MOST_CODES_OF_A_NAMED_TARGET = 3, 12
+ROWS_PER_CODE = 5
+MOST_IMBALANCE = 5
+"""Counts and ratings thin out toward their ends. Codes of classes are about as frequent as each other."""
+SMALLEST_IMAGE = 64
+
+
+class Suggestion(NamedTuple):
+    task: Task | None
+    """None where no column can be predicted."""
+    columns: Columns
+
+
+def suggest(
+    data: Dataset, target: str | None = None, task: Task | None = None, features: tuple[str, ...] | None = None
+) -> Suggestion:
+    """Whatever is given stays, and the rest is chosen to go with it."""
+    label = suggested_label(data)
+    target = target or suggested_target(data, task, features or ())
+    if target is None:
+        return Suggestion(None, Columns(None, (), label=label))
+    columns = Columns(target, features or suggested_features(data, target), label=None if label == target else label)
+    return Suggestion(task or task_for(data.unedited[target]), columns)
+
+
+def task_for(target: Column) -> Task:
+    return "classification" if target.kind == "text" or _holds_class_codes(target) else "regression"
+
+
+def can_be_target(column: Column) -> bool:
+    """Whether choosing it would give a fit that means something."""
+    role = role_of(column)
+    if role in ("empty", "constant"):
+        return False
+    return column.kind != "text" or (len(column.levels) <= MAX_CLASSES and level_counts(column)[1].max() > 1)
+
+
+def suggested_target(data: Dataset, task: Task | None = None, taken: Collection[str] = ()) -> str | None:
+    """A column that is named like a target; failing that the last usable one, and a row counter last of all."""
+
+    def suits(column: Column) -> bool:
+        if task == "classification":
+            return column.kind == "text" or len(level_counts(column)[0]) <= MOST_CODES_OF_A_NAMED_TARGET
+        return task is None or column.kind != "text"
+
+    def having(*roles: Role) -> list[Column]:
+        return [column for column in _having(data, *roles) if column.name not in taken and suits(column)]
+
+    named = [one for one in having("number", "category", "groups", "counter") if words_of(one.name) in TARGET_NAMES]
+    # Beside an x and a label, y is a coordinate.
+    if len(named) > 1:
+        named = [column for column in named if words_of(column.name) != "y"] or named
+    usable = having("number", "category")
+    well_filled = [column for column in usable if profile_of(column).filled >= ENOUGH_ROWS]
+    classes = [column for column in well_filled if task_for(column) == task == "classification"]
+    candidates = named or classes or well_filled or usable or having("groups") or having("counter") or having("date")
+    return candidates[-1].name if candidates else None
+
+
+def suggested_features(data: Dataset, target: str) -> tuple[str, ...]:
+    """Numbers and text with few levels. With no number to plot along, a date serves; with nothing else, a counter."""
+
+    def having(*roles: Role) -> list[Column]:
+        return [column for column in _having(data, *roles) if column.name != target]
+
+    if pixels := _pixels(data, target):
+        return pixels
+    rows = ~np.isnan(sample_of(data.unedited[target]))
+    chosen = _leaving_enough(having("number", "category"), rows)
+    if all(column.kind == "text" for column in chosen):
+        chosen = _leaving_enough([*chosen, *having("date")[:1]], rows)
+    return _in_order(data, chosen or having("number", "category", "date")[:1] or having("counter")[:1])
+
+
+def numeric_features(data: Dataset) -> tuple[str, ...]:
+    """For the tasks without a target."""
+    numbers = _having(data, "number")
+    every_row = np.ones(len(sample_of(data.unedited.ids)), dtype=bool)
+    return _in_order(data, _leaving_enough(numbers, every_row) or numbers or _having(data, "date", "category"))
+
+
+def suggested_label(data: Dataset) -> str | None:
+    texts = (column for role in ("names", "identifier") for column in _having(data, role) if column.kind == "text")
+    return next((column.name for column in texts if profile_of(column).filled >= ENOUGH_ROWS), None)
+
+
+def _having(data: Dataset, *roles: str) -> list[Column]:
+    return [one for one in data.unedited.columns if one.name != data.split.column and role_of(one) in roles]
+
+
+def _in_order(data: Dataset, columns: Sequence[Column]) -> tuple[str, ...]:
+    names = {column.name for column in columns}
+    return tuple(name for name in data.unedited.by_name if name in names)
+
+
+def _leaving_enough(columns: Sequence[Column], rows: Mask) -> list[Column]:
+    """The fullest first, for as long as enough of the sampled `rows` stay complete."""
+    kept, needed = [], ENOUGH_ROWS * rows.sum()
+    for column in sorted(columns, key=lambda column: -profile_of(column).filled):
+        complete = rows if profile_of(column).filled == 1 else rows & ~np.isnan(sample_of(column))
+        if complete.sum() >= needed:
+            kept.append(column)
+            rows = complete
+    return kept
+
+
+def _pixels(data: Dataset, target: str) -> tuple[str, ...]:
+    """The columns of a square picture, if they look like one. Its blank corners stay, or it would lose its shape."""
+    cells = [one for one in _having(data, "number", "constant") if one.kind == "number" and one.name != target]
+    is_square = len(cells) >= SMALLEST_IMAGE and math.isqrt(len(cells)) ** 2 == len(cells)
+    return _in_order(data, cells) if is_square and all(profile_of(one).filled == 1 for one in cells) else ()
+
+
+def _holds_class_codes(column: Column) -> bool:
+    """Two whole numbers such as 0 and 1, or a few that count up from either."""
+    values, counts = level_counts(column)
+    if column.kind != "number" or len(values) < 2 or np.any(values % 1) or counts.sum() < 2 * len(values):
+        return False
+    words = words_of(column.name)
+    if words in ("class", "label"):
+        return len(values) <= MAX_CLASSES
+    if values.tolist() in ([0, 1], [1, 2], [-1, 1]):
+        return True
+    most = MOST_CODES_OF_A_NAMED_TARGET if words in TARGET_NAMES else MOST_CODES
+    counts_up = values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1
+    is_even = counts.min() >= max(ROWS_PER_CODE, counts.max() / MOST_IMBALANCE)
+    return bool(len(values) <= most and counts_up and is_even)
