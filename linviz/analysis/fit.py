@@ -22,11 +22,6 @@ STATUS_NOTICES: dict[Status, Notice] = {
     "diverged": Notice(
         "not-converged", "The solver diverged: each step overshoots further than the last. Lower the step size."
     ),
-    "separable": Notice(
-        "separable",
-        "The classes are separable, so at λ = 0 the weights would grow without end. "
-        "A separating boundary is shown; any λ above 0 gives a finite optimum.",
-    ),
 }
 
 

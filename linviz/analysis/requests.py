@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+import numpy as np
 from msgspec.structs import replace
 
 from linviz.catalog import model_named, resolve
@@ -31,12 +32,13 @@ class FitRequest(Part, frozen=True):
 
     @staticmethod
     def of(scene: Scene, pin: Pin | None = None) -> "FitRequest":
-        pin = pin or Pin(scene.data.table, scene.settings, scene.start)
+        table = _in_the_sets_of(scene.data.table, pin.table) if pin else scene.data.table
+        pin = pin or Pin(table, scene.settings, scene.start)
         columns = replace(scene.columns, label=None) if scene.columns.label else scene.columns
         settings = resolve(pin.settings)
         # Moving a start that the solver ignores must recompute nothing.
         start = pin.start if pin.start and model_named(settings.model).takes_start(settings) else ()
-        return FitRequest(pin.table, columns, settings, start)
+        return FitRequest(table, columns, settings, start)
 
     @property
     def model(self) -> Model:
@@ -61,6 +63,15 @@ class FitRequest(Part, frozen=True):
     def across(self, parameter: Parameter[Value]) -> "FitRequest":
         """The request for an analysis over all values of one setting, so that turning it recomputes nothing."""
         return replace(self, settings=_without(self.settings, parameter.name), start=())
+
+
+@lru_cache(maxsize=4)
+def _in_the_sets_of(now: Table, pinned: Table) -> Table:
+    """A pin's rows follow the current split, so that it is never scored on a row that it was fitted to."""
+    _, here, there = np.intersect1d(pinned.ids.values, now.ids.values, assume_unique=True, return_indices=True)
+    sets = pinned.sets.values.copy()
+    sets[here] = now.sets.values[there]
+    return pinned.with_sets(sets)
 
 
 @lru_cache(maxsize=16)

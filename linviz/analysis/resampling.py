@@ -13,7 +13,7 @@ from linviz.analysis.requests import FitRequest, Sample, expansion_of, parameter
 from linviz.analysis.rows import Rows, usable_rows
 from linviz.analysis.slices import Slice, grid_over, inputs_on, joined
 from linviz.analysis.training import OneClass, Solution, Training
-from linviz.analysis.validation import predictions_along, row_losses
+from linviz.analysis.validation import outputs_along, row_losses
 from linviz.core.arrays import Matrix, Vector
 from linviz.core.features import Expansion
 from linviz.core.notices import Refusal
@@ -131,7 +131,7 @@ def bias_variance(
     first, second, simulated = np.zeros((3, len(values), len(inputs)))
     for index, seen in enumerate(other_samples(rows, recipe, fresh_x, SIMULATIONS)):
         checkpoint(done=index / SIMULATIONS)
-        misses = predictions_along(rows, seen, request.settings, parameter, values, inputs) - mean
+        misses = outputs_along(rows, seen, request.settings, parameter, values, inputs).predictions - mean
         first += misses / SIMULATIONS
         second += misses**2 / SIMULATIONS
         simulated += (misses + mean - generator.targets_at(inputs, recipe.noise, 2 * FRESH_SEEDS + index)) ** 2

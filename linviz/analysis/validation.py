@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -23,7 +23,10 @@ from linviz.scene.table import TRAIN, VALIDATION
 
 MAX_LEAVE_ONE_OUT = 2000
 DEFAULT_FOLDS = 10
+CERTAIN_AND_WRONG = "A held-out row's own class gets probability 0, so the log loss is infinite"
 SWEPT_CELLS = 1_000_000  # predictions held at once
+Scoring: TypeAlias = Literal["error", "log-loss"]
+"""The error is the mean squared error, or the error rate."""
 
 
 class Folds(Part, frozen=True):
@@ -33,7 +36,7 @@ class Folds(Part, frozen=True):
 
 
 class ErrorCurve(NamedTuple):
-    """Errors are mean squared errors, or error rates."""
+    """Errors are mean squared errors, error rates or log losses."""
 
     values: Vector
     train: Vector
@@ -88,7 +91,24 @@ def held_out_sets(rows: Rows, folds: Folds) -> tuple[list[Indices], str]:
     return [dealt[fold::count] for fold in range(count)], "leave-one-out" if count == len(train) else f"{count}-fold"
 
 
-def predictions_along(
+class Swept(NamedTuple):
+    """A model's outputs at some rows, for each value of a setting."""
+
+    outputs: Array
+    label_indices: Indices
+    """Where each class that the fit saw stands among the labels of all rows. Empty for regression."""
+
+    @property
+    def predictions(self) -> Matrix:
+        return winners(self.outputs, self.label_indices) if len(self.label_indices) else self.outputs
+
+    def log_losses(self, model: Model, actual: Vector) -> Matrix:
+        """−log P(correct). A class that the fit never saw has probability 0."""
+        is_correct = actual[:, None] == self.label_indices
+        return np.asarray(-np.log((model.probabilities(self.outputs) * is_correct).sum(axis=-1)))
+
+
+def outputs_along(
     rows: Rows,
     seen: tuple[Matrix, Vector],
     settings: Settings,
@@ -96,18 +116,20 @@ def predictions_along(
     values: Sequence[float],
     inputs: Matrix,
     trained: Training | None = None,
-) -> Matrix:
-    """Fit the `seen` inputs and targets at each value of a setting; one row of predictions at `inputs` per value."""
+) -> Swept:
+    """Fit the `seen` inputs and targets at each value of a setting, and apply each fit to `inputs`."""
     try:
         if parameter.name == DEGREE.name:
-            each = (settings.set(DEGREE, int(value)) for value in values)
-            return np.array([Training.on(rows, *seen, expansion_of(one)).solve(one).predict(inputs) for one in each])
+            outputs = []
+            for one in (settings.set(DEGREE, int(value)) for value in values):
+                solution = Training.on(rows, *seen, expansion_of(one)).solve(one)
+                outputs.append(solution.outputs(inputs))
+            return Swept(np.array(outputs), solution.label_indices)
         trained = trained or Training.on(rows, *seen, expansion_of(settings))
     except OneClass:
-        return np.full((len(values), len(inputs)), seen[1][0])
+        return Swept(np.ones((len(values), len(inputs), 1)), seen[1][:1].astype(np.intp))
     checkpoint(len(values) * len(inputs) * (trained.problem.design.shape[1] + 3.0))
-    outputs = trained.sweep(settings, parameter, values, inputs)
-    return winners(outputs, trained.label_indices) if rows.labels else outputs
+    return Swept(trained.sweep(settings, parameter, values, inputs), trained.label_indices)
 
 
 def row_losses(rows: Rows, predicted: Array, actual: Vector) -> Array:
@@ -115,8 +137,12 @@ def row_losses(rows: Rows, predicted: Array, actual: Vector) -> Array:
 
 
 @analysis
-def error_curve(request: FitRequest, over: str, values: tuple[float, ...], folds: Folds) -> ErrorCurve:
+def error_curve(
+    request: FitRequest, over: str, values: tuple[float, ...], folds: Folds, scoring: Scoring = "error"
+) -> ErrorCurve:
     parameter = tuned(request.model, over)
+    if scoring == "log-loss" and not request.model.gives_probabilities:
+        raise Refusal(f"{request.model.title} gives no probabilities of classes, so it has no log loss.")
     rows, trained = usable_rows(request.sample), training_for(request)
     train = rows.of_set(TRAIN)
     held_out, method = held_out_sets(rows, folds)
@@ -131,8 +157,12 @@ def error_curve(request: FitRequest, over: str, values: tuple[float, ...], folds
         inputs, actual, blocks = rows.inputs[at], rows.target[at], []
         for first in range(0, len(values), at_once):
             some = values[first : first + at_once]
-            predicted = predictions_along(rows, data, request.settings, parameter, some, inputs, trained)
-            parts = np.split(row_losses(rows, predicted, actual), ends, axis=1)
+            swept = outputs_along(rows, data, request.settings, parameter, some, inputs, trained)
+            if scoring == "log-loss":
+                losses = swept.log_losses(request.model, actual)
+            else:
+                losses = row_losses(rows, swept.predictions, actual)
+            parts = np.split(losses, ends, axis=1)
             blocks.append([[part.mean(axis=1), np.vecdot(part, part) / part.shape[1]] for part in parts])
         return list(np.concatenate(blocks, axis=-1))
 
@@ -152,12 +182,15 @@ def error_curve(request: FitRequest, over: str, values: tuple[float, ...], folds
         return int(good[np.argmax(simplicity(parameter) * np.array(values)[good])])
 
     if not np.isfinite(error).any():
-        raise Refusal("The held-out error overflows at every value.")
+        why = f"{CERTAIN_AND_WRONG} at every value. Score by the error rate."
+        raise Refusal(why if scoring == "log-loss" else "The held-out error overflows at every value.")
     best = simplest_within(error[np.isfinite(error)].min())
     fewest = len(train) - (sizes.max() if method != "validation" else 0)
     notices = list(rows.notices)
     if over == "k" and max(values) > fewest:
         notices.append(Notice("k-capped", f"A fit sees only {fewest:,} rows, so any larger k counts as {fewest:,}."))
+    if scoring == "log-loss" and np.isinf(error).any():
+        notices.append(Notice("infinite-log-loss", f"{CERTAIN_AND_WRONG} at some values."))
     choice = simplest_within(error[best] + np.nan_to_num(spread[best]))
     return ErrorCurve(np.array(values), train_error, error, spread, best, choice, method, tuple(notices))
 

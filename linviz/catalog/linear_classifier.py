@@ -11,6 +11,7 @@ from linviz.catalog.model import Model, Problem
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.catalog.regression import rank_notices, spectrum
 from linviz.catalog.scripting import NOT_UNIQUE, block, effective_lambda, estimator, minimized, paying
+from linviz.catalog.separation import separation_notice
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.class_scores import Penalty, squared_norm
 from linviz.core.cross_entropy import CrossEntropy, softmax
@@ -131,10 +132,13 @@ class LikelihoodClassifier(LinearClassifier):
             in_doubt = settings[LAMBDA] == 0 and not can_tell and step.status in ("converged", "not-converged")
             yield replace(step, status="separable") if in_doubt and self.is_separable(problem, settings) else step
 
-    def is_separable(self, problem: Problem, settings: Settings) -> bool:
+    def unpenalized(self, problem: Problem, settings: Settings) -> Step:
         zeros = self.start(replace(problem, start=None), settings)
-        unpenalized = self.exact_steps(problem, settings.set(LAMBDA, 0.0), zeros)
-        return problem.remember("separable", lambda: last(unpenalized).status == "separable")
+        steps = self.exact_steps(problem, settings.set(LAMBDA, 0.0), zeros)
+        return problem.remember(("unpenalized", self.vector_names(problem, settings)), lambda: last(steps))
+
+    def is_separable(self, problem: Problem, settings: Settings) -> bool:
+        return self.unpenalized(problem, settings).status == "separable"
 
     def descent_steps(self, problem: Problem, settings: Settings, start: Matrix) -> Iterator[Step]:
         loss = self.cross_entropy(problem, settings)
@@ -152,8 +156,12 @@ class LikelihoodClassifier(LinearClassifier):
         return self.cross_entropy(problem, settings).evaluate(weights).loss
 
     def notices(self, problem: Problem, settings: Settings, final: Step) -> list[Notice]:
-        if settings[LAMBDA] > 0 or final.status == "separable":
+        if settings[LAMBDA] > 0:
             return []
+        if final.status == "separable":
+            is_newton = settings[SOLVER] in ("auto", "newton")
+            weights = (final if is_newton else self.unpenalized(problem, settings)).weights
+            return [separation_notice(problem, problem.design @ weights @ self.coding(problem, settings))]
         shown = "the one that the descent reached" if settings[SOLVER] in DESCENT_SOLVERS else "the one of least norm"
         return rank_notices(problem, row_space(problem).design.shape[1], shown)
 

@@ -86,7 +86,7 @@ class Logistic(LikelihoodClassifier):
 
     def uncertainty(self, problem: Problem, settings: Settings, weights: Array) -> Uncertainty:
         if self.is_separable(problem, settings):
-            raise Refusal("No standard errors: the classes are separable, so the weights have no finite estimate.")
+            raise Refusal("No standard errors: some classes are separable, so the weights have no finite estimate.")
         root = covariance_root(row_space(problem), problem.labels, self.coding(problem, settings), weights)
         return Uncertainty(root, 1.0, None, spectrum(problem).null_space())
 

@@ -15,7 +15,7 @@ from linviz.analysis.ranges import sweep_values
 from linviz.analysis.requests import FitRequest
 from linviz.analysis.rows import usable_rows
 from linviz.analysis.unlabeled import centers, components
-from linviz.analysis.validation import Folds, error_curve, tuned
+from linviz.analysis.validation import Folds, Scoring, error_curve, tuned
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.notices import Notice, Refusal
 from linviz.scene.scene import Scene
@@ -143,16 +143,17 @@ def path_answer(scene: Scene, given: list[str] | None) -> Answer:
     return answer
 
 
-def tune_answer(scene: Scene, over: str | None, given: list[str] | None, folds: Folds) -> Answer:
+def tune_answer(scene: Scene, over: str | None, given: list[str] | None, folds: Folds, scoring: Scoring) -> Answer:
     request = FitRequest.of(scene)
     parameter = tuned(request.model, over)
     values = sweep_values(scene, parameter) if given is None else _numbers(parameter, given)
-    curve = error_curve(request.across(parameter), parameter.name, values, folds)
+    curve = error_curve(request.across(parameter), parameter.name, values, folds, scoring)
+    error = "error rate" if scene.task == "classification" else "mean squared error"
     return {
         "model": request.model.name,
         "over": parameter.name,
         "method": curve.method,
-        "error": "error rate" if scene.task == "classification" else "mean squared error",
+        "error": "log loss" if scoring == "log-loss" else error,
         "values": values,
         "train_error": curve.train,
         "validation_error": curve.validation,

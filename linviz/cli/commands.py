@@ -6,9 +6,9 @@ import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn, get_args
 
-from linviz.analysis.validation import Folds
+from linviz.analysis.validation import Folds, Scoring
 from linviz.catalog.common import SEED
 from linviz.cli import answers, reports
 from linviz.cli.answers import Answer
@@ -24,6 +24,7 @@ from linviz.files.reading import read_table
 from linviz.files.scenes import SUFFIX, save_lesson
 from linviz.files.script import script_for
 from linviz.files.sheets import coefficients_csv, path_csv, predictions_csv, save_sheet
+from linviz.views.tuning import folds_of
 
 SOURCE_HELP = "a data file, a scene (.linviz), or the name of a bundled lesson or example"
 
@@ -95,8 +96,10 @@ def _tune(arguments: argparse.Namespace) -> None:
     if folds not in (None, "loo") and not (folds.isdecimal() and len(folds) < 10 and int(folds) >= 2):
         raise Refusal(f"--folds takes a whole number of at least 2, or loo, not “{folds}”.")
     count = None if folds is None else 0 if folds == "loo" else int(folds)
-    seed = loaded.scene.data.split.seed if arguments.seed is None else int(str(SEED.check(arguments.seed)))
-    answer = answers.tune_answer(loaded.scene, arguments.over, _listed(arguments.values), Folds(count, seed))
+    seed = folds_of(loaded.scene).seed if arguments.seed is None else int(str(SEED.check(arguments.seed)))
+    answer = answers.tune_answer(
+        loaded.scene, arguments.over, _listed(arguments.values), Folds(count, seed), arguments.score
+    )
     _print(arguments, answer | {"notices": [*loaded.notices, *answer["notices"]]}, reports.tune_report)
 
 
@@ -123,6 +126,11 @@ def _flag(name: str, metavar: str, help: str) -> Callable[[argparse.ArgumentPars
 
 def _switch(name: str, help: str) -> Callable[[argparse.ArgumentParser], object]:
     return lambda parser: parser.add_argument(name, action="store_true", help=help)
+
+
+def _add_score_flag(parser: argparse.ArgumentParser) -> None:
+    help = "default: the mean squared error, or the error rate"
+    parser.add_argument("--score", choices=get_args(Scoring), default="error", help=help)
 
 
 _json = _switch("--json", "print one JSON object")
@@ -158,6 +166,7 @@ COMMANDS = {
             _flag("--over", "lambda|degree|k|delta", "default: the model's main knob"),
             _flag("--values", "A,B,…", "default: a range that suits the data"),
             _flag("--folds", "N|loo", "default: the validation rows if there are any, else 10 folds"),
+            _add_score_flag,
             _json,
             *SCENE_FLAGS,
         ),

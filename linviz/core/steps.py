@@ -1,5 +1,6 @@
 """An iterative solver is a generator of steps: the fit is the last one, and the player shows them all."""
 
+import math
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -25,6 +26,11 @@ class Step:
     """The rows that a minibatch step looked at."""
     label: str = ""
     """What the step did, where steps differ in kind."""
+
+    @property
+    def infimum(self) -> float:
+        """Of a final step. A cross-entropy below log 2 has every row on its own side, so it can shrink to 0."""
+        return 0.0 if self.status == "separable" and self.objective < math.log(2) else self.objective
 
 
 def last(steps: Iterable[Step]) -> Step:

@@ -10,6 +10,7 @@ from linviz.gui.player import Player
 from linviz.gui.plots.canvas import Canvas
 from linviz.gui.plots.plot import Plot
 from linviz.gui.session import Session
+from linviz.gui.view_buttons import ViewButtons
 from linviz.gui.widgets import set_shown, tip
 from linviz.scene.edits import set_display
 from linviz.scene.scene import Scene
@@ -38,6 +39,7 @@ class Stage(QWidget):
         super().__init__()
         self._session, self._engine = session, engine
         self._all = [Canvas(session, engine, shown_views(session.scene)[0]) for _ in range(PLACES)]
+        self._buttons = [ViewButtons(canvas, session, engine) for canvas in self._all]
         self.player = Player(session, engine)
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -121,8 +123,9 @@ class Stage(QWidget):
     def _arrange(self, context: Context) -> None:
         """The small views go under the large one or, on a slide, beside it."""
         views, is_slide = shown_views(context.scene), self._session.focus.is_presenting
-        for canvas, view in zip(self._all, views, strict=False):
+        for canvas, buttons, view in zip(self._all, self._buttons, views, strict=False):
             canvas.show_view(view)
+            buttons.offer(() if is_slide else view.buttons(context.scene))
         if self._arranged == (len(views), is_slide):
             return
         self._arranged, grid, small = (len(views), is_slide), self._grid, len(views) - 1

@@ -101,9 +101,13 @@ def _score(context: Context) -> Iterator[Mark]:
         return
     if solution is None:
         return
-    own, least = solution.step.objective, optimum.step.objective
+    own, least = solution.step.objective, optimum.step.infimum
     name = "objective" if request.settings[OPTIONAL_LAMBDA] else "loss"
-    goal = "no optimum: 0 is the limit" if optimum.step.status == "separable" else f"optimum {number(least, 4)}"
+    goal = (
+        f"no optimum: {number(least, 4)} is the limit"
+        if optimum.step.status == "separable"
+        else f"optimum {number(least, 4)}"
+    )
     # In the upper corner that the points leave free.
     side = 0 if scene.task != "regression" or _rises(context) else 1
     for down, text, color in ((26, f"your {name} {number(own, 4)}", "accent"), (48, goal, "fit")):

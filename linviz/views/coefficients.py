@@ -25,6 +25,7 @@ from linviz.views.view import Context, Frame, Layer, View, model_of
 MOST_ROWS = 12
 MOST_NAMED = 24
 MOST_BARS = 300
+STANDARDIZED = "standardized: coefficient × its term's SD"
 
 
 class Bars(NamedTuple):
@@ -72,7 +73,11 @@ def _frame(context: Context) -> Frame:
     end = bars.places[-1]
     if bars.lie_flat:
         spare = max(4 - end, 0) / 2  # one or two bars would be slabs
-        return Frame(title, Axis(units, -1.4 * reach, 1.4 * reach), Axis.hidden(-end - 0.6 - spare, spare - 0.4))
+        return Frame(
+            title,
+            Axis(STANDARDIZED if units == "standardized" else units, -1.4 * reach, 1.4 * reach),
+            Axis.hidden(-end - 0.6 - spare, spare - 0.4),
+        )
     room = 0.5 + 0.02 * end
     x = Axis("term", 1 - room, end + room, "integer")
     if bars.classes:

@@ -93,9 +93,7 @@ def _runs(context: Context) -> list[Run]:
 
 
 def _minimum(context: Context) -> float:
-    """On separable classes the objective only tends to 0."""
-    final = fit(context.request.exact).solution.step
-    return 0.0 if final.status == "separable" else final.objective
+    return fit(context.request.exact).solution.step.infimum
 
 
 def _frame(context: Context) -> Frame:

@@ -5,12 +5,13 @@ from functools import lru_cache
 
 from linviz.analysis.ranges import sweep_values
 from linviz.analysis.requests import FitRequest
-from linviz.analysis.validation import ErrorCurve, Folds, error_curve, fold_ids, tunable
+from linviz.analysis.validation import ErrorCurve, Folds, Scoring, error_curve, fold_ids, tunable
 from linviz.catalog.parameters import Parameter, Value
+from linviz.scene.edits import set_option, set_value
 from linviz.scene.scene import Scene
 from linviz.scene.table import VALIDATION
 from linviz.views import shown_views
-from linviz.views.view import Context, model_of, option
+from linviz.views.view import Button, Context, model_of, option
 
 METHOD: Parameter[str] = Parameter(
     "method",
@@ -30,6 +31,15 @@ FOLD: Parameter[int] = Parameter(
     2000,
     zero="none",
 )
+SCORE: Parameter[str] = Parameter(
+    "score",
+    "Score",
+    "choice",
+    "error",
+    "The error rate jumps as single rows change sides. Log loss, the mean of −log P(correct), moves smoothly.",
+    choices=(("error", "Error rate"), ("log-loss", "Log loss")),
+)
+DEAL: Parameter[int] = Parameter("deal", "Deal", "integer", 0, "How often the folds were dealt again.", high=2**32)
 
 
 def _over(scene: Scene) -> Parameter[str]:
@@ -47,7 +57,12 @@ def _has_validation(scene: Scene) -> bool:
 
 
 def folds_of(scene: Scene) -> Folds:
-    return Folds({"auto": None, "5": 5, "10": 10, "loo": 0}[option(scene, METHOD)], scene.data.split.seed)
+    count = {"auto": None, "5": 5, "10": 10, "loo": 0}[option(scene, METHOD)]
+    return Folds(count, scene.data.split.seed + option(scene, DEAL))
+
+
+def scoring_of(scene: Scene) -> Scoring:
+    return "log-loss" if model_of(scene).gives_probabilities and option(scene, SCORE) == "log-loss" else "error"
 
 
 def _cross_validates(scene: Scene) -> bool:
@@ -55,12 +70,31 @@ def _cross_validates(scene: Scene) -> bool:
 
 
 def curve_for(scene: Scene, request: FitRequest, parameter: Parameter[Value]) -> ErrorCurve:
-    return error_curve(request.across(parameter), parameter.name, sweep_values(scene, parameter), folds_of(scene))
+    values = sweep_values(scene, parameter)
+    return error_curve(request.across(parameter), parameter.name, values, folds_of(scene), scoring_of(scene))
 
 
 def best_value(scene: Scene, parameter: Parameter[Value]) -> float:
     curve = curve_for(scene, FitRequest.of(scene), parameter)
     return float(curve.values[curve.best])
+
+
+def _take_simplest(scene: Scene) -> Scene:
+    curve = curve_for(scene, FitRequest.of(scene), swept(scene))
+    return set_value(scene, swept(scene), float(curve.values[curve.one_standard_error]))
+
+
+def _deal_again(scene: Scene) -> Scene:
+    return set_option(scene, DEAL, option(scene, DEAL) + 1)
+
+
+def tuning_buttons(scene: Scene) -> list[Button]:
+    why = "Take the simplest model whose held-out error is within one standard error of the best."
+    buttons = [Button("○ Take 1 SE", why, _take_simplest)]
+    if _cross_validates(scene) and folds_of(scene).count != 0:
+        why = "Deal the training rows into other folds. A choice that moves was partly luck."
+        buttons.append(Button("Deal again", why, _deal_again))
+    return buttons
 
 
 def shows_error_curve(scene: Scene) -> bool:
@@ -85,4 +119,5 @@ def tuning_options(scene: Scene) -> list[Parameter[Value]]:
         method = replace(METHOD, choices=(("auto", "10 folds"), METHOD.choices[1], METHOD.choices[3]))
     count = folds_of(scene).count
     fold = replace(FOLD, slider=(0, min(len(scene.data.table), FOLD.high) if count == 0 else count or 10))
-    return [*over_options(scene), method, *([fold] if _cross_validates(scene) else [])]
+    score = [SCORE] if model_of(scene).gives_probabilities else []
+    return [*over_options(scene), method, *score, *([fold] if _cross_validates(scene) else [])]

@@ -139,6 +139,14 @@ class Layer(NamedTuple):
         return marks
 
 
+class Button(NamedTuple):
+    """An edit that a view offers at its foot."""
+
+    title: str
+    help: str
+    edit: Callable[[Scene], Scene]
+
+
 @dataclass(frozen=True)
 class View:
     name: str
@@ -150,6 +158,8 @@ class View:
     layers: Sequence[Layer]
     """From back to front."""
     options: Callable[[Scene], Sequence[Parameter[Value]]] = lambda scene: ()
+    buttons: Callable[[Scene], Sequence[Button]] = lambda scene: ()
+    """At most two: one for each lower corner."""
 
 
 @dataclass(frozen=True)

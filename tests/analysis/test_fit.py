@@ -198,3 +198,20 @@ def test_without_an_intercept_the_first_text_feature_keeps_all_its_levels():
     assert fitted(scene).solution.coefficients[-4:] == pytest.approx([1, 5, 9, 1])
     assert codes(scene) == {"uncentered-r2"}
     assert not codes(scene_with(cells, "least-squares", features=("g", "h")))
+
+
+@pytest.mark.parametrize("solver", ["auto", "gd"])
+@pytest.mark.parametrize("model", ["logistic", "softmax"])
+@pytest.mark.parametrize(
+    ("x", "labels", "words"),
+    [
+        ([0, 1, 4, 5, 8, 9], "aabbcc", "The classes are separable"),
+        ([0, 1, 2, 3, 9, 10], "ababcc", "“c” is separable from the rest"),
+        ([0, 1, 2, 3, 9, 10, 11, 12], "ababcdcd", "(“a” from “c”, “a” from “d”, “b” from “c”, “b” from “d”)"),
+        ([-1, 0, 0, 1], "aabb", "Some rows are separable"),
+    ],
+)
+def test_the_notice_says_which_classes_separate(x, labels, words, model, solver):
+    scene = scene_with({"x": x, "y": list(labels)}, model, lam=0, solver=solver)
+    (notice,) = fit(FitRequest.of(scene)).notices
+    assert words in notice.message

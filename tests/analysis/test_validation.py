@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
 
 from linviz.analysis.fit import fit
 from linviz.analysis.ranges import interpolating_degree, sweep_values
@@ -159,3 +161,23 @@ def test_a_degree_that_is_too_large_is_refused_by_its_own_number():
     scene = scene_with({f"x{at}": np.arange(5.0) for at in range(65)}, degree=20)
     with pytest.raises(Refusal, match="Degree 20 on 64 features"):
         sweep_values(scene, DEGREE)
+
+
+@pytest.mark.parametrize("over", ["lambda", "degree"])
+def test_log_loss_is_pooled_over_the_folds(over):
+    scene = scene_for("softmax", features=["u", "v"], standardize=False, lam=2)
+    request = FitRequest.of(scene)
+    rows, chances = usable_rows(request.sample), np.zeros((60, 3))
+    for index in range(5):
+        held = np.isin(rows.ids, fold_ids(request.sample, Folds(5), index))
+        oracle = LogisticRegression(C=1 / 4, solver="newton-cholesky", tol=1e-12)
+        chances[held] = oracle.fit(rows.inputs[~held], rows.target[~held]).predict_proba(rows.inputs[held])
+    curve = error_curve(request, over, (2 if over == "lambda" else 1,), Folds(5), "log-loss")
+    assert curve.validation[0] == pytest.approx(log_loss(rows.target, chances))
+
+
+def test_a_certain_mistake_has_infinite_log_loss_and_an_svm_has_none():
+    curve = error_curve(FitRequest.of(scene_for("knn")), "k", (1, 40), Folds(5), "log-loss")
+    assert (curve.validation[0], curve.best, curve.notices[0].code) == (np.inf, 1, "infinite-log-loss")
+    with pytest.raises(Refusal, match="no probabilities"):
+        error_curve(FitRequest.of(scene_for("svm")), "lambda", (1.0,), Folds(5), "log-loss")

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint
 from linviz.catalog.common import LAMBDA
 from linviz.scene.table import TEST, TRAIN
 from linviz.views.marks import Handle, Line, Points, Rule
+from tests.scenes import noisy_cells, scene_with
 from tests.views.drawn import scene_from
 
 
@@ -178,3 +179,29 @@ def test_a_typed_input_gets_a_prediction(app):
     assert float(readouts.prediction.text().removeprefix("y = ").replace("−", "-")) == pytest.approx(
         np.interp(0.5, fit.x, fit.y), abs=0.01
     )
+
+
+def test_the_error_curve_frames_its_valley_and_offers_the_simplest_choice_and_another_deal(launch):
+    app = launch(scene_from("diabetes", "lasso"))
+    low, high = app.limits("error")[2:]
+    assert 45 < low < app.drawn("error").one(Handle, label="best").y < high < 70
+    simplest = app.drawn("error").one(Handle, label="1 SE").x
+    app.push("○ Take 1 SE")
+    assert app.scene.settings[LAMBDA] == simplest
+    before, table = app.drawn("error").one(Line, color="validation").y, app.scene.data.table
+    app.push("Deal again")
+    assert not np.allclose(app.drawn("error").one(Line, color="validation").y, before)
+    assert app.scene.data.table == table
+
+
+def test_a_classifier_can_be_judged_by_log_loss(launch):
+    app = launch(scene_with(noisy_cells(3), "softmax"))
+    app.pick("Score", "Log loss")
+    drawn = app.drawn("error")
+    assert drawn.frame.y.label == "log loss"
+    assert drawn.one(Line, color="train").y[-1] == pytest.approx(np.log(3), abs=0.05)
+
+
+def test_the_split_counts_leave_out_skipped_rows(launch):
+    app = launch(scene_with({"x": [1, 2, np.nan, 4, 5], "y": [1, 3, 2, np.nan, 4]}))
+    assert [count.text() for count in app.window.data_panel.split.counts] == ["3", "0", "0"]

@@ -11,6 +11,7 @@ from linviz.analysis.fit import fit
 from linviz.analysis.numbers import number
 from linviz.analysis.prediction import predict_table
 from linviz.analysis.rows import plotted_name
+from linviz.catalog.common import STANDARDIZE
 from linviz.core.notices import Refusal
 from linviz.files.reading import parse_cell
 from linviz.gui.panels.formula import Formula
@@ -18,6 +19,7 @@ from linviz.gui.session import Session
 from linviz.gui.widgets import column, heading, label, row, set_shown, tip
 from linviz.scene.sources import is_supervised
 from linviz.scene.table import Table
+from linviz.views import shown_views
 from linviz.views.view import Context
 
 MOST_TERMS = 12
@@ -41,7 +43,9 @@ class Readouts(QWidget):
         self.inputs.setAccessibleName("Inputs to predict for")
         self.inputs.textChanged.connect(session.touch)
         predict = row(label("Predict"), self.inputs, spacing=10), self.prediction
-        self.setLayout(column(heading("Objective"), inset, self.fit_title, self.equation, *predict, self.facts))
+        self.scaling = label("Bars and paths differ: they show each coefficient × its term's SD.", "muted", wraps=True)
+        written = self.fit_title, self.equation, self.scaling
+        self.setLayout(column(heading("Objective"), inset, *written, *predict, self.facts))
 
     def refresh(self, context: Context) -> None:
         features = context.scene.columns.features
@@ -56,6 +60,8 @@ class Readouts(QWidget):
         for widget, text in zip(shown, texts, strict=True):
             widget.setText(text.upper() if widget is self.fit_title else text)
             set_shown(widget, text)
+        shows_weights = any(view.name in ("coefficients", "path") for view in shown_views(context.scene))
+        set_shown(self.scaling, shows_weights and context.request.settings[STANDARDIZE] and self.objective.text())
 
     def _objective(self, context: Context) -> str:
         result = fit(context.request)

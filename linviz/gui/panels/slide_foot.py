@@ -67,7 +67,7 @@ class SlideFoot(QWidget):
         for name, (title, value) in self.errors.items():
             score = scores.get(name)
             if score:
-                title.setText(f"{name} {error_name(scene.task).removesuffix(' rate')}" if name == "train" else name)
+                title.setText(f"{name} {error_name(scene.task).removesuffix(' rate')}")
                 value.setText(error_text(scene.task, score.error))
             set_shown(title, score)
             set_shown(value, score)

@@ -1,5 +1,6 @@
 """The training, validation and test sets: their shares, their sizes, and which one is drawn into."""
 
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -9,6 +10,9 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from linviz.analysis.numbers import percent
+from linviz.analysis.requests import FitRequest
+from linviz.analysis.rows import usable_rows
+from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
 from linviz.files.reading import parse_typed_number
 from linviz.gui.panels.icons import marker_icon
@@ -21,6 +25,7 @@ from linviz.scene.sources import set_split
 from linviz.scene.splits import names_sets
 from linviz.scene.table import SET_NAMES, TEST, TRAIN, VALIDATION
 from linviz.views.rows import SET_FILLS, SET_SYMBOLS
+from linviz.worker.scheduler import Pending
 
 MOST_HELD_OUT = 0.95
 SET_HELP = (
@@ -32,6 +37,10 @@ SET_HELP = (
 
 def with_shares(scene: Scene, **shares: float) -> Scene:
     return set_split(scene, replace(scene.data.split, **shares))
+
+
+def _counts(sets: Vector) -> list[int]:
+    return [int(np.count_nonzero(sets == index)) for index in (TRAIN, VALIDATION, TEST)]
 
 
 class SplitBar(QWidget):
@@ -102,13 +111,11 @@ class SplitSection(QWidget):
 
     def show_scene(self, scene: Scene) -> None:
         data, theme = scene.data, self._session.theme
-        counts = [int(np.count_nonzero(data.table.sets.values == index)) for index in (TRAIN, VALIDATION, TEST)]
-        shares = tuple(count / max(len(data.table), 1) for count in counts)
+        shares = tuple(count / max(len(data.table), 1) for count in _counts(data.table.sets.values))
         if shares != self.bar.shares:
             self.bar.shares = shares
             self.bar.update()
         for index, name in enumerate(SET_NAMES):
-            self.counts[index].setText(f"{counts[index]:,}")
             self.buttons[index].setChecked(index == self._session.focus.row_set)
             if self._table_seen != (data.unedited, scene.task, theme):
                 symbol = "o" if scene.task == "classification" else SET_SYMBOLS[index]  # there, shapes are classes
@@ -123,6 +130,17 @@ class SplitSection(QWidget):
             self._column_choices = [(None, "By shares"), *((name, f"By “{name}”") for name in columns)]
         self.by_column.offer(self._column_choices, data.split.column)
         set_shown(self.by_column, len(self._column_choices) > 1)
+        with suppress(Pending):  # the rest of the panel need not wait
+            self._show_counts(scene)
+
+    def _show_counts(self, scene: Scene) -> None:
+        """Of the rows that the model can use, so without the skipped ones."""
+        try:
+            sets = usable_rows(FitRequest.of(scene).sample).sets
+        except Refusal:
+            sets = scene.data.table.sets.values
+        for widget, count in zip(self.counts, _counts(sets), strict=True):
+            widget.setText(f"{count:,}")
 
     def _choose(self, row_set: int) -> None:
         if selection := self._session.focus.selection:
