@@ -80,9 +80,12 @@ def scene_of(
 ) -> Scene:
     """A table as `linviz fit` reads it: by the defaults or, where those would be refused, as suggested."""
     scene = _default_scene(data, target, model, features)
-    if gives_no_fit(data, scene.columns, scene.task):
-        return suggested_scene(data, target, model, features)
-    return scene
+    if not gives_no_fit(data, scene.columns, scene.task):
+        return scene
+    other = suggested_scene(data, target, model, features)
+    # A classifier is not turned on a column of measurements unasked.
+    lacks_classes = other.task == "classification" and task_for(data.table[str(other.columns.target)]) != other.task
+    return scene if lacks_classes else other
 
 
 def suggested_scene(
