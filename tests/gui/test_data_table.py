@@ -1,10 +1,11 @@
 """The rows as cells to read, edit, copy and paste."""
 
 import pytest
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
 from linviz.gui import exporting
-from linviz.gui.dialogs.data_table import Rows
+from linviz.gui.dialogs.table_rows import Rows
 from linviz.scene.sources import opening_scene, regenerate
 from linviz.scene.table import TEST
 from linviz.views.marks import Points
@@ -137,3 +138,47 @@ def test_with_one_row_selected_the_key_copies_a_cell_and_the_menu_the_row(app):
     assert app.toast.startswith("The cell is on the clipboard")
     app.choose("Edit", "Copy the selected")
     assert QApplication.clipboard().text().split() == ["hours", "score", "2", "5"]
+
+
+def click_heading(app, section):
+    header = app.window.table.view.horizontalHeader()
+    at = QPoint(header.sectionViewportPosition(section) + 30, header.height() // 2)
+    app.click(header.viewport().mapTo(app.window, at))
+
+
+def cells_of(app, section):
+    rows = app.window.table.rows
+    return [rows.index(line, section).data() for line in range(rows.rowCount())]
+
+
+def test_rows_sort_by_residual_and_edits_reach_the_row_on_that_line(app):
+    app.paste("x,y\n0,1\n1,0\n2,5\n3,2\n")  # the line is 0.8 + 0.8 x
+    app.press("Ctrl+T")
+    assert (cells_of(app, 3), cells_of(app, 4)) == (["0.8", "1.6", "2.4", "3.2"], ["0.2", "−1.6", "2.6", "−1.2"])
+    click_heading(app, 4)
+    assert cells_of(app, 1) == ["1", "3", "0", "2"]
+    click_heading(app, 4)
+    assert cells_of(app, 1) == ["2", "0", "3", "1"]
+    click_cell(app, 0, 2)
+    assert list(app.drawn().one(Points, color="accent", size=20).x) == [2]
+    app.paste("7\n3")
+    assert points(app) == [(0, 3), (1, 0), (2, 7), (3, 2)]
+    click_heading(app, 4)
+    assert cells_of(app, 1) == ["0", "1", "2", "3"]
+    assert [index.row() for index in app.window.table.view.selectionModel().selectedRows()] == [2]
+
+
+def test_sorting_gives_no_hidden_row_away(app):
+    app.press("Ctrl+T")
+    click_heading(app, 2)
+    shown = [float(cell) for cell in cells_of(app, 2) if cell != "hidden"]
+    assert shown == sorted(shown)
+    assert set(cells_of(app, 2)[len(shown) :]) == set(cells_of(app, 4)[len(shown) :]) == {"hidden"}
+
+
+def test_a_classifier_says_which_rows_it_gets_right(app):
+    app.paste("x,pet\n0,cat\n1,cat\n1.5,dog\n2,cat\n8,dog\n9,dog\n10,dog\n2,cat\n")
+    app.press("Ctrl+T")
+    click_heading(app, 4)
+    assert [cells_of(app, section)[0] for section in (1, 2, 3)] == ["1.5", "dog", "cat"]
+    assert cells_of(app, 4) == ["no", *["yes"] * 7]

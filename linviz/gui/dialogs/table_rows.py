@@ -1,0 +1,202 @@
+"""The cells of the data table: the rows in the order asked for, with what the fit says about each."""
+
+import csv
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, Qt
+
+from linviz.analysis.numbers import number
+from linviz.analysis.requests import FitRequest
+from linviz.analysis.row_results import result_names
+from linviz.core.arrays import Indices, Mask, Vector
+from linviz.core.notices import Refusal
+from linviz.files.reading import parse_cell
+from linviz.gui.session import Session
+from linviz.gui.widgets import Index
+from linviz.scene.points import edit_table, with_label
+from linviz.scene.scene import Scene
+from linviz.scene.splits import SPELLINGS
+from linviz.scene.table import SET_NAMES, TEST, Column, Table, in_label_order
+from linviz.views.rows import in_sight
+
+MOST_PASTED = 2000
+AS_NEW_TABLE = "To paste a new table, click a plot first."
+RESULT_DIGITS = 5
+Role = Qt.ItemDataRole
+
+
+def with_typed_cells(scene: Scene, rows: Indices, left: int, lines: Sequence[Sequence[str]]) -> Scene:
+    """Each line goes to its own one of `rows`. A column at a time, since each change copies all of it."""
+    table = scene.data.table
+    for offset in range(max(map(len, lines), default=0)):
+        placed = sorted(zip(rows.tolist(), lines, strict=False))
+        texts = {at: cells[offset].strip() for at, cells in placed if offset < len(cells)}
+        changed = np.zeros(len(table), dtype=bool)
+        changed[list(texts)] = True
+        if left + offset:
+            table = _with_values(table, table.columns[left + offset - 1].name, changed, texts.values())
+        else:
+            table = _with_sets(table, changed, texts.values())
+    return edit_table(scene, table)
+
+
+def _with_values(table: Table, name: str, rows: Mask, texts: Iterable[str]) -> Table:
+    values = []
+    for text in texts:
+        if table[name].kind == "text" and text:
+            table, value = with_label(table, name, text)
+        else:
+            value = parse_cell(table[name], text)
+        values.append(value)
+    return table.with_cells(rows, {name: np.array(values)})
+
+
+def _with_sets(table: Table, rows: Mask, texts: Collection[str]) -> Table:
+    if not all(text.lower() in SPELLINGS for text in texts):
+        raise Refusal("A row's set is train, validation or test.")
+    sets = table.sets.values.copy()
+    sets[rows] = [SPELLINGS[text.lower()] for text in texts]
+    return table.with_sets(sets)
+
+
+def _sort_keys(cells: Column) -> Vector:
+    """Labels that were typed in later stand last among the levels, so those are ranked afresh."""
+    if cells.kind != "text":
+        return cells.values
+    ranks = {level: rank for rank, level in enumerate(in_label_order(map(str.casefold, cells.levels)))}
+    by_code = np.array([*(ranks[level.casefold()] for level in cells.levels), np.nan])
+    return by_code.take(np.nan_to_num(cells.values, nan=-1).astype(np.intp))
+
+
+class Rows(QAbstractTableModel):
+    """The first column is each row's set, and the last ones are the fit's results."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.scene, self._session = session.scene, session
+        self.order = np.arange(len(self.scene.data.table))
+        """The table's row on each line."""
+        self.result_names = result_names(FitRequest.of(self.scene))
+        self._results: tuple[Column, ...] = ()
+        self._sorted_by: object = None
+
+    @property
+    def first_result(self) -> int:
+        return len(self.scene.data.table.columns) + 1
+
+    def show_scene(self, scene: Scene) -> bool:
+        """Whether the rows were replaced, which loses the selection."""
+        old, new, names = self.scene.data.table, scene.data.table, result_names(FitRequest.of(scene))
+        if old.ids.digest != new.ids.digest or list(old.by_name) != list(new.by_name) or names != self.result_names:
+            self.beginResetModel()
+            self.scene, self.result_names, self._results = scene, names, ()
+            self.order, self._sorted_by = np.arange(len(new)), None
+            self.endResetModel()
+            return True
+        is_same = old == new and scene.display.test_revealed == self.scene.display.test_revealed
+        self.scene = scene
+        if not is_same:
+            self._announce()
+        return False
+
+    def show_results(self, results: tuple[Column, ...]) -> None:
+        if results != self._results:
+            self._results = results
+            self._announce()
+
+    def put_in_order(self, section: int, *, descending: bool) -> bool:
+        """Whether the lines moved. No section gives the table's own order. Empty and hidden cells always go last."""
+        table, cells = self.scene.data.table, self._column(section)
+        if cells is None and section >= self.first_result:
+            return False  # the fit is on its way
+        sorted_by = cells and (cells, descending, table.sets, self.scene.display.test_revealed)
+        if sorted_by == self._sorted_by:
+            return False
+        self._sorted_by, self.order = sorted_by, np.arange(len(table))
+        if cells:
+            # The place of a hidden row among the others would give its value away.
+            keys = np.where(in_sight(self.scene, table.sets.values) | (section == 0), _sort_keys(cells), np.nan)
+            self.order = np.argsort(-keys if descending else keys, kind="stable")
+        self._announce()
+        self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, max(len(table) - 1, 0))
+        return True
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.scene.data.table)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return self.first_result + len(self.result_names)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
+        if role != Role.DisplayRole:
+            return None
+        if orientation == Qt.Orientation.Vertical:
+            return str(self.order[section] + 1) if section < len(self.order) else None
+        if section >= self.first_result:
+            return self.result_names[section - self.first_result]
+        return self.scene.data.table.columns[section - 1].name if section else "set"
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        if not index.isValid():
+            return Qt.ItemFlag.NoItemFlags
+        shown = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        is_fixed = self._is_hidden(index) or index.column() >= self.first_result
+        return shown if is_fixed else shown | Qt.ItemFlag.ItemIsEditable
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
+        is_result = index.column() >= self.first_result
+        if role == Role.ForegroundRole and is_result:
+            return self._session.theme.text_color("fit")
+        if role not in (Role.DisplayRole, Role.EditRole) or (cells := self._column(index.column())) is None:
+            return None
+        value = cells.values[self.order[index.row()]]
+        if not index.column():
+            return SET_NAMES[int(value)]
+        if self._is_hidden(index):
+            return "hidden"
+        if cells.kind != "number" or np.isnan(value) or role == Role.EditRole:
+            return cells.text(value)
+        if is_result:
+            return number(value, RESULT_DIGITS)
+        return f"{value:.6g}" if len(cells.text(value)) > 14 else cells.text(value)
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        rows = self.order[index.row() : index.row() + 1]
+        self._session.edit(lambda scene: with_typed_cells(scene, rows, index.column(), [[str(value)]]))
+        return True
+
+    def paste(self, corner: Index, text: str) -> None:
+        """Cells from a spreadsheet, all or none of them."""
+
+        def edit(scene: Scene) -> Scene:
+            too_much = Refusal(f"Up to {MOST_PASTED:,} cells can be pasted here. {AS_NEW_TABLE}")
+            if len(text) > csv.field_size_limit():
+                raise too_much
+            lines = list(csv.reader(text.splitlines(), delimiter="\t"))
+            if sum(map(len, lines)) > MOST_PASTED:
+                raise too_much
+            for row_at, cells in enumerate(lines, corner.row()):
+                for column_at in range(corner.column(), corner.column() + len(cells)):
+                    if not self.flags(self.index(row_at, column_at)) & Qt.ItemFlag.ItemIsEditable:
+                        raise Refusal(f"The cells would reach past the table, or into a hidden row. {AS_NEW_TABLE}")
+            return with_typed_cells(scene, self.order[corner.row() :][: len(lines)], corner.column(), lines)
+
+        self._session.edit(edit)
+
+    def _column(self, section: int) -> Column | None:
+        table = self.scene.data.table
+        if section >= self.first_result:
+            return (
+                self._results[section - self.first_result] if section - self.first_result < len(self._results) else None
+            )
+        return None if section < 0 else table.columns[section - 1] if section else table.sets
+
+    def _is_hidden(self, index: Index) -> bool:
+        is_test = self.scene.data.table.sets.values[self.order[index.row()]] == TEST
+        return bool(index.column() and is_test and not self.scene.display.test_revealed)
+
+    def _announce(self) -> None:
+        if self.rowCount():
+            self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))
