@@ -11,7 +11,7 @@ from linviz.catalog.parameters import Parameter, Value
 from linviz.cli.carrying import carried_columns
 from linviz.cli.reading import read_options
 from linviz.core.notices import Notice, Refusal
-from linviz.files.opening import Loaded, Opened, open_source
+from linviz.files.opening import Loaded, Opened, is_scene_file, open_source
 from linviz.scene import edits, sources
 from linviz.scene.defaults import default_target, default_task
 from linviz.scene.scene import TEST_SHARE, VALIDATION_SHARE, Lesson, LessonStep, Scene, Split
@@ -56,6 +56,10 @@ def load(arguments: argparse.Namespace, *, for_window: bool = False) -> Loaded:
         opened = Opened(Lesson((LessonStep(sources.opening_scene()),)))
     else:
         opened = open_source(arguments.source, read_options(arguments))
+    if opened.path and is_scene_file(opened.path):
+        from linviz.views.checks import check_views  # the views take too long to import for every command
+
+        check_views(opened.lesson, opened.path.name)
     steps = opened.lesson.steps
     chosen = Parameter("step", "Step", "integer", 1, "", 1, len(steps)).check(arguments.step or 1)
     is_table = opened.reading is not None

@@ -1,6 +1,8 @@
 """The `.linviz` format: versioned JSON that holds each column once, the tables made of them, and a list of steps."""
 
 import base64
+import codecs
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,12 +12,12 @@ import numpy as np
 
 from linviz.core.notices import Refusal
 from linviz.files.atomic import write_atomically
+from linviz.files.migrations import VERSION, migrate
 from linviz.scene.checks import check_lesson
 from linviz.scene.scene import Lesson
 from linviz.scene.table import Column, ColumnKind, Table
 
 SUFFIX = ".linviz"
-VERSION = 1
 MAX_BYTES = 2_000_000_000
 READABLE_ROWS = 2000  # longer columns are saved as base64, which is fifty times as fast
 
@@ -82,6 +84,7 @@ def encode(lesson: Lesson, keep_elsewhere: Callable[[Column], None] | None = Non
 
 
 def decode(content: bytes, name: str, kept_elsewhere: Callable[[str], Column] | None = None) -> Lesson:
+    content = content.removeprefix(codecs.BOM_UTF8)  # as Notepad saves it
     try:
         header = msgspec.json.decode(content, type=Header)
     except (ValueError, RecursionError, msgspec.MsgspecError):
@@ -93,18 +96,46 @@ def decode(content: bytes, name: str, kept_elsewhere: Callable[[str], Column] | 
         raise Refusal(f"{name} was saved by a newer linviz (format {header.version}). Update linviz to open it.")
     try:
         saved = msgspec.json.decode(content, type=SavedFile)
-        columns = {key: loaded_column(column) for key, column in saved.columns.items()}
-        column = kept_elsewhere or columns.__getitem__
-        tables = [Table(tuple(map(column, t.columns)), column(t.ids), column(t.sets)) for t in saved.tables]
-
-        def table_at(_: type, index: Any) -> Table:
-            return tables[int(index)]
-
-        lesson = msgspec.json.decode(saved.lesson, type=Lesson, dec_hook=table_at)
+        lesson = _lesson_in(saved, _tables_in(saved, kept_elsewhere))
         check_lesson(lesson)
-    except (ValueError, LookupError, RecursionError, msgspec.MsgspecError) as error:
-        raise Refusal(f"{name} is damaged: {str(error).rstrip('.')}.") from None
+    except Refusal as fault:
+        raise Refusal(f"{name} is damaged: {str(fault).rstrip('.')}.") from None
+    except (ValueError, RecursionError, msgspec.MsgspecError) as error:
+        raise Refusal(f"{name} is damaged: {in_plain_words(error)}.") from None
     return lesson
+
+
+def _tables_in(saved: SavedFile, kept_elsewhere: Callable[[str], Column] | None) -> list[Table]:
+    columns = {key: loaded_column(column) for key, column in saved.columns.items()}
+    column = kept_elsewhere or columns.__getitem__
+    try:
+        return [Table(tuple(map(column, t.columns)), column(t.ids), column(t.sets)) for t in saved.tables]
+    except KeyError:
+        raise Refusal("a table refers to a column that is not in the file") from None
+
+
+def _lesson_in(saved: SavedFile, tables: list[Table]) -> Lesson:
+    def table_at(_: type, index: Any) -> Table:
+        if type(index) is not int or not 0 <= index < len(tables):
+            raise ValueError  # to which msgspec adds the place
+        return tables[index]
+
+    lesson = msgspec.json.decode(saved.lesson)
+    try:
+        migrate(lesson, saved.version)
+    except (LookupError, TypeError, AttributeError):
+        raise Refusal(f"it is not laid out as format {saved.version} is") from None
+    return msgspec.convert(lesson, Lesson, dec_hook=table_at)
+
+
+def in_plain_words(error: Exception) -> str:
+    """msgspec speaks of Python's types. Only the place and the field mean anything to the file's owner."""
+    fault, _, path = str(error).partition(" - at `$.")
+    place = path.removesuffix("`").replace("[...]", "")
+    if field := re.fullmatch("Object (missing required|contains unknown) field `(.*)`", fault):
+        verb = "lacks the field" if field[1] == "missing required" else "has an unknown field,"
+        return f"{place or 'it'} {verb} “{field[2]}”"
+    return f"{place or 'it'} holds a value that cannot be used"
 
 
 def _check_size(size: int, path: Path) -> None:

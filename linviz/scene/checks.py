@@ -5,6 +5,7 @@ import numpy as np
 from linviz.catalog import model_named, models, resolve
 from linviz.catalog.parameters import Settings
 from linviz.core.notices import Refusal
+from linviz.scene.edits import MAX_PINS
 from linviz.scene.generators import generator_named
 from linviz.scene.history import tables_of
 from linviz.scene.scene import NOISE, SIZE, TEST_SHARE, VALIDATION_SHARE, Lesson, Scene
@@ -50,6 +51,9 @@ def _check_scene(scene: Scene) -> None:
     columns, display = scene.columns, scene.display
     for settings in (scene.settings, *(pin.settings for pin in display.pins)):
         _check_settings(settings)
+    _require(len(display.pins) <= MAX_PINS, f"it has more than {MAX_PINS} pinned fits")
+    for pin in display.pins:
+        _require(model_named(pin.settings.model).task == scene.task, "a pinned fit has another task's model")
     drawn_model = model_named(resolve(scene.drawn_settings or scene.settings).model)
     _require(drawn_model.task == scene.task, "its drawn points have another task's model")
     _require((columns.target is not None) == is_supervised(scene.task), "its target does not suit its model")

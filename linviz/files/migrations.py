@@ -1,0 +1,42 @@
+"""Brings a lesson that an older release saved up to today's format.
+
+A step changes the decoded JSON in place, in which defaults are left out and a table is a number. It spells out the
+names of its own day rather than import them, so that it stays true as the code moves on.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
+
+Json: TypeAlias = dict[str, Any]
+
+
+def _scenes(lesson: Json) -> Iterator[Json]:
+    for step in lesson["steps"]:
+        yield step["scene"]
+        yield from step["scene"].get("parked", ())
+
+
+def _pins(scene: Json) -> list[Json]:
+    return list(scene.get("display", {}).get("pins", ()))
+
+
+def _from_version_1(lesson: Json) -> None:
+    for scene in _scenes(lesson):
+        _drop_dormant_thresholds(scene)
+
+
+def _drop_dormant_thresholds(scene: Json) -> None:
+    """Only the least-squares classifier had a threshold. The models chosen after it carried it along, unused."""
+    for settings in (scene["settings"], scene.get("drawn_settings"), *(pin["settings"] for pin in _pins(scene))):
+        if settings and settings["model"] != "ls-classifier":
+            settings["pairs"] = [pair for pair in settings.get("pairs", ()) if pair[0] != "threshold"]
+
+
+STEPS: dict[int, Callable[[Json], None]] = {1: _from_version_1}
+"""Each leads from its version to the next."""
+VERSION = max(STEPS) + 1
+
+
+def migrate(lesson: Json, version: int) -> None:
+    for older in range(version, VERSION):
+        STEPS[older](lesson)

@@ -1,0 +1,24 @@
+"""What each migration changes, on the files that the older release wrote."""
+
+import json
+
+import pytest
+
+from linviz.core.notices import Refusal
+from linviz.files.scenes import decode, load_lesson
+from tests.releases.interface import HERE
+
+VERSION_1 = HERE / "version-1"
+
+
+def test_a_threshold_of_version_1_stays_with_the_least_squares_classifier_alone():
+    scene = load_lesson(VERSION_1 / "logistic-threshold.linviz").steps[0].scene
+    held = {one.settings.model: dict(one.settings.pairs) for one in (scene, *scene.display.pins)}
+    assert held == {"logistic": {"lambda": 0.5}, "ls-classifier": {"threshold": 0.9}, "svm": {}}
+
+
+@pytest.mark.parametrize("lesson", [None, {}, {"steps": [1]}, {"steps": [{"scene": {"settings": 1}}]}])
+def test_a_damaged_file_of_version_1_gets_a_sentence(lesson):
+    saved = json.loads((VERSION_1 / "lesson.linviz").read_bytes()) | {"lesson": lesson}
+    with pytest.raises(Refusal, match="is damaged: it is not laid out as format 1 is"):
+        decode(json.dumps(saved).encode(), "talk.linviz")
