@@ -19,11 +19,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     from linviz.cli.commands import run
     from linviz.core.notices import Refusal
+    from linviz.core.text import displayed
 
     try:
         return run(sys.argv[1:] if arguments is None else list(arguments))
     except Refusal as refusal:
-        print(f"linviz: {refusal}", file=sys.stderr)
+        print(displayed(f"linviz: {refusal}"), file=sys.stderr)
         return 2
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +16,8 @@ from linviz.cli.pictures import add_render_flags, add_window_flags, open_window,
 from linviz.cli.reading import add_reading_flags, read_options
 from linviz.cli.table_report import table_json, table_text
 from linviz.core.notices import Refusal
+from linviz.core.text import displayed
+from linviz.files.atomic import check_not_a_source
 from linviz.files.latex import equation_latex
 from linviz.files.library import bundled_lesson, examples, lesson_files
 from linviz.files.opening import is_scene_file, read_rows_to_predict
@@ -42,7 +43,7 @@ class Command(NamedTuple):
 
 def _print(arguments: argparse.Namespace, answer: Answer, report: Callable[[Answer], Iterable[str]]) -> None:
     answer = answers.strict(answer)
-    print(json.dumps(answer, allow_nan=False) if arguments.json else "\n".join(report(answer)))
+    print(json.dumps(answer, allow_nan=False) if arguments.json else displayed("\n".join(report(answer))))
 
 
 def _listed(text: str | None) -> list[str] | None:
@@ -51,8 +52,7 @@ def _listed(text: str | None) -> list[str] | None:
 
 def _check_outputs(outputs: Iterable[str | None], *inputs: str | None) -> None:
     for output in filter(None, outputs):
-        if any(os.path.realpath(output) == os.path.realpath(read) for read in filter(None, inputs)):
-            raise Refusal(f"{output} is the file being read, and would be lost. Choose another name.")
+        check_not_a_source(output, inputs)
 
 
 def _fit(arguments: argparse.Namespace) -> None:
@@ -75,11 +75,10 @@ def _fit(arguments: argparse.Namespace) -> None:
         save_sheet(predictions_csv(loaded.scene, rows.table if rows else None), Path(arguments.export_predictions))
     if arguments.save:
         save_lesson(loaded.opened.lesson, Path(arguments.save))
-    _print(
-        arguments,
-        answer,
-        lambda plain: [plain["latex"]] if arguments.latex else reports.fit_report(plain, loaded.scene),
-    )
+    if arguments.latex and not arguments.json:
+        print(answer["latex"])
+    else:
+        _print(arguments, answer, lambda plain: reports.fit_report(plain, loaded.scene))
 
 
 def _path(arguments: argparse.Namespace) -> None:

@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import stat
 import uuid
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +18,8 @@ def write_atomically(path: Path, content: bytes) -> None:
     try:
         if target.exists() and not target.is_file():
             raise Refusal(f"Cannot write {path}: it is a folder, a pipe or a device, and not a file.")
+        if target.exists() and _is_protected(target):
+            raise Refusal(f"Cannot write {path}: it is write-protected.")
         with draft.open("xb") as file:
             file.write(content)
             file.flush()
@@ -27,3 +31,15 @@ def write_atomically(path: Path, content: bytes) -> None:
         with suppress(OSError):
             draft.unlink()
         raise Refusal(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _is_protected(file: Path) -> bool:
+    """A rename asks only the folder for permission. The mode counts even for the superuser, who may write anything."""
+    return not (os.access(file, os.W_OK) and file.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
+
+
+def check_not_a_source(output: str | Path, sources: Iterable[str | Path | None]) -> None:
+    """Files are compared, not names: a link leads to the same one, and on some disks so does another letter case."""
+    for source in filter(None, sources):
+        if os.path.exists(output) and os.path.exists(source) and os.path.samefile(output, source):
+            raise Refusal(f"{output} is the file being read, and would be lost. Choose another name.")

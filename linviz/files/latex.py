@@ -6,6 +6,7 @@ from linviz.analysis.equation import equation_in
 from linviz.analysis.fit import fit
 from linviz.analysis.requests import FitRequest
 from linviz.core.notices import Refusal
+from linviz.core.text import harmless
 from linviz.scene.scene import Scene
 
 TERMS_PER_LINE = 5
@@ -64,4 +65,4 @@ def _maths(line: str) -> str:
 
 
 def _text(word: str) -> str:
-    return r"\text{" + " ".join(word.split()).translate(TEXT_ESCAPES) + "}"
+    return r"\text{" + harmless(" ".join(word.split())).translate(TEXT_ESCAPES) + "}"

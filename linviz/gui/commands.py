@@ -163,7 +163,7 @@ def _export(window: "Window") -> list[Entry]:
         Command("&Data with predictions (CSV)…", exporter.predictions),
         Command(
             "Predictions for an&other file (CSV)…",
-            lambda: window.importer.ask_for_rows_to_predict(window.session.scene, exporter.predictions),
+            lambda: window.importer.ask_for_rows_to_predict(window.session.scene, exporter.predictions_for),
         ),
         Command("&Coefficients (CSV)…", exporter.coefficients),
         Command("Coefficient &path (CSV)…", exporter.path),

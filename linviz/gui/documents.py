@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from linviz.core.notices import Refusal
+from linviz.core.text import displayed
 from linviz.files.autosave import Abandoned, Autosave, abandoned
 from linviz.files.library import bundled_lesson, example_scene
 from linviz.files.scenes import SUFFIX, load_lesson, save_lesson
@@ -20,6 +21,7 @@ from linviz.scene.history import Work
 from linviz.scene.lessons import add_step, edit_step, go_to
 from linviz.scene.scene import Lesson, Scene
 from linviz.scene.sources import open_example, open_table, opening_scene
+from linviz.views.checks import check_views
 
 AUTOSAVE_AFTER_MS = 700
 SCENE_FILTER = f"linviz scenes and lessons (*{SUFFIX})"
@@ -31,6 +33,8 @@ class Documents(QObject):
     def __init__(self, window: QWidget, session: Session, banners: Banners, preferences: Preferences) -> None:
         super().__init__()
         self.path: Path | None = None
+        self.data_file: Path | None = None
+        """The table that was last opened, which no export may replace."""
         self.loader = Loader(banners)
         self._window, self._session, self._banners, self._preferences = window, session, banners, preferences
         self._saved: Lesson | None = session.work.as_saved
@@ -47,7 +51,7 @@ class Documents(QObject):
     def refresh(self) -> None:
         work = self._session.work
         name = self.path.name if self.path else (work.lesson and work.lesson.title) or work.scene.data.title
-        title = f"{name}{' •' * self.is_modified} – linviz"
+        title = displayed(f"{name} • – linviz" if self.is_modified else f"{name} – linviz")
         if title != self._window.windowTitle():
             self._window.setWindowTitle(title)
         # Not restarted, so that steady work is kept too.
@@ -74,27 +78,29 @@ class Documents(QObject):
                 self.show(lesson, path)
                 self._preferences.remember_file(path)
 
-        self.loader.load(path.name, lambda: load_lesson(path), take, self.complain)
+        self.loader.load(path.name, lambda: check_views(load_lesson(path), path.name), take, self.complain)
 
     def show(self, lesson: Lesson, path: Path | None = None) -> None:
         self.path, self._saved = path, lesson
         self._banners.withdraw("file")
         self._session.start_over(Work.of(lesson))
 
-    def show_table(self, opened: Scene) -> None:
-        self._show_data(open_table(self._session.scene, opened))
+    def show_table(self, opened: Scene) -> bool:
+        """False if the user would rather keep what is open."""
+        return self._show_data(open_table(self._session.scene, opened))
 
-    def _show_data(self, scene: Scene) -> None:
+    def _show_data(self, scene: Scene) -> bool:
         """The drawn points stay, and undo leads back. The table is no longer the scene file's, so Save asks anew."""
         data = self._session.scene.data
         if not data.recipe and data.original is not None and not self.may_replace():
-            return
+            return False
         work, was_modified = self._session.work, self.is_modified
         self._banners.withdraw("file")
         self._session.revise(replace(work, scene=scene))
         self._session.set_focus(tool="select")
         if work.lesson is None:
             self.path, self._saved = None, self._saved if was_modified else self._session.work.as_saved
+        return True
 
     def save(self) -> bool:
         return self._save_to(self.path) if self.path else self.save_as()

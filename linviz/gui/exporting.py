@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from linviz.core.notices import Refusal
-from linviz.files.atomic import write_atomically
+from linviz.files.atomic import check_not_a_source, write_atomically
 from linviz.files.latex import equation_latex
 from linviz.files.script import script_for
 from linviz.files.sheets import coefficients_csv, path_csv, predictions_csv, rows_as_text, save_sheet
@@ -94,8 +94,11 @@ class Exporter:
 
         self._engine.export(None, copy)
 
-    def predictions(self, other: Table | None = None) -> None:
-        self._text("predictions.csv", predictions_csv, other)
+    def predictions(self) -> None:
+        self._text("predictions.csv", predictions_csv)
+
+    def predictions_for(self, source: Path, rows: Table) -> bool:
+        return self._text("predictions.csv", predictions_csv, rows, source=source)
 
     def coefficients(self) -> None:
         self._text("coefficients.csv", coefficients_csv)
@@ -113,21 +116,28 @@ class Exporter:
         canvases = self._stage.canvases if place is None else [self._stage.canvases[place]]
         return Page(self._session.context._replace(hover=None), [canvas.plot.copy() for canvas in canvases])
 
-    def _ask(self, name: str) -> Path | None:
+    def _ask(self, name: str, source: Path | None = None) -> Path | None:
+        """`source` is a file that the export is made from, besides the data."""
         suffix = Path(name).suffix
-        return self._preferences.ask_where_to_save(
-            self._window, "Export", name, f"{suffix[1:].upper()} files (*{suffix})"
-        )
+        kinds = f"{suffix[1:].upper()} files (*{suffix})"
+        try:
+            if path := self._preferences.ask_where_to_save(self._window, "Export", name, kinds):
+                check_not_a_source(path, (source, self._documents.data_file, self._documents.path))
+        except Refusal as refusal:
+            self._documents.complain(str(refusal))
+            return None
+        return path
 
-    def _text(self, name: str, make: Callable[..., str], *more: Hashable) -> None:
+    def _text(self, name: str, make: Callable[..., str], *more: Hashable, source: Path | None = None) -> bool:
         scene = self._session.scene
 
         def write(path: Path) -> None:
             text = text_from(make, scene, *more)
             save_sheet(text, path) if name.endswith(".csv") else write_atomically(path, text.encode())
 
-        if path := self._ask(name):
+        if path := self._ask(name, source):
             self._write(path, lambda: write(path))
+        return path is not None
 
     def _write(self, path: Path, write: Callable[[], None]) -> None:
         def task() -> None:

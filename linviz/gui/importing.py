@@ -32,7 +32,8 @@ class Intake(NamedTuple):
     source: Path | str
     """A file, or the text itself."""
     read: Callable[[ReadOptions], Reading]
-    use: Callable[[Table], None]
+    use: Callable[[Table], bool]
+    """False if the user thought better of it."""
 
 
 class Importer:
@@ -45,9 +46,9 @@ class Importer:
         ):
             self._preview(self._as_data(path), ReadOptions()) if with_preview else self.open(path)
 
-    def ask_for_rows_to_predict(self, scene: Scene, use: Callable[[Table], None]) -> None:
+    def ask_for_rows_to_predict(self, scene: Scene, use: Callable[[Path, Table], bool]) -> None:
         if path := self._preferences.ask_what_to_open(self._window, "Rows to predict for", TABLE_FILTER):
-            self._read(Intake(path, partial(read_rows_to_predict, path, scene), use), ReadOptions())
+            self._read(Intake(path, partial(read_rows_to_predict, path, scene), partial(use, path)), ReadOptions())
 
     def open(self, path: Path) -> None:
         if is_scene_file(path):
@@ -72,24 +73,29 @@ class Importer:
             return loaded
 
         def take(loaded: Loaded) -> None:
-            self._documents.show_table(loaded.scene)
-            self.acknowledge(loaded)
+            if self._documents.show_table(loaded.scene):
+                self.acknowledge(loaded)
 
         self._documents.loader.load(path.name, read, take, self._documents.complain)
 
     def acknowledge(self, loaded: Loaded) -> None:
         if path := loaded.opened.path:
-            self._preferences.remember_file(path)
+            self._remember(path)
         self._report(self._as_data(path) if path and loaded.opened.reading else None, ReadOptions(), loaded.notices)
 
     def _as_data(self, source: Path | str) -> Intake:
-        def use(table: Table) -> None:
-            self._documents.show_table(scene_of(Dataset(_name(source), table)))
-            if isinstance(source, Path):
-                self._preferences.remember_file(source)
+        def use(table: Table) -> bool:
+            is_shown = self._documents.show_table(scene_of(Dataset(_name(source), table)))
+            if is_shown and isinstance(source, Path):
+                self._remember(source)
+            return is_shown
 
         read = partial(read_table, source) if isinstance(source, Path) else partial(read_text, source)
         return Intake(source, read, use)
+
+    def _remember(self, path: Path) -> None:
+        self._documents.data_file = path
+        self._preferences.remember_file(path)
 
     def _report(self, intake: Intake | None, options: ReadOptions, notices: Sequence[Notice]) -> None:
         """All that was set aside or guessed stays in sight until the user closes it."""
@@ -105,8 +111,8 @@ class Importer:
         def take(reading: Reading) -> None:
             if reading.needs_review and seen is None:
                 return self._preview(intake, options)
-            intake.use(reading.table)
-            self._report(intake, options, [one for one in reading.notices if one.message not in (seen or ())])
+            if intake.use(reading.table):
+                self._report(intake, options, [one for one in reading.notices if one.message not in (seen or ())])
 
         def refused(text: str) -> None:
             offers = [("Reading options…", partial(self._preview, intake, options))]

@@ -21,6 +21,7 @@ from linviz.gui.widgets import NumberField
 
 NUMBER_KEYS = "0123456789.,+-eE%"
 NUMBER_STARTS = "0123456789.,-"
+ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 ARROWS = {Qt.Key.Key_Down: "[-", Qt.Key.Key_Up: "]+"}
 """What each stands for in a plot, alone and with Shift."""
 COMMAND_KEYS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
@@ -35,9 +36,11 @@ ALT_GR = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 class Keys(QObject):
     """Watches the native window, which sees every key first. A shortcut for `[` never fires on a German keyboard."""
 
-    def __init__(self, window: QWidget, typed: dict[str, Callable[[], object]], veil: Veil) -> None:
+    def __init__(
+        self, window: QWidget, typed: dict[str, Callable[[], object]], veil: Veil, focus_plots: Callable[[], object]
+    ) -> None:
         super().__init__(window)
-        self._window, self._typed, self._veil = window, typed, veil
+        self._window, self._typed, self._veil, self._focus_plots = window, typed, veil, focus_plots
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QMouseEvent):
@@ -45,6 +48,9 @@ class Keys(QObject):
         if not isinstance(event, QKeyEvent) or event.type() == QEvent.Type.KeyRelease:
             return False
         text, focus = self._text_of(event), self._window.focusWidget()
+        if event.type() == QEvent.Type.KeyPress and event.key() in ENTER_KEYS and focus and _is_text_box(focus):
+            self._enter(focus, event)
+            return True
         if not text or QApplication.activePopupWidget() or (text not in self._typed and not _takes(focus, text)):
             return False
         if event.type() == QEvent.Type.ShortcutOverride:
@@ -54,6 +60,12 @@ class Keys(QObject):
             return False
         self._typed[text]()
         return True
+
+    def _enter(self, box: QWidget, event: QKeyEvent) -> None:
+        """The entry is finished, so the keys go back to the plots. The box would keep undo, export and the letters."""
+        QApplication.sendEvent(box, event)
+        if self._window.focusWidget() is box:
+            self._focus_plots()
 
     def _text_of(self, event: QKeyEvent) -> str:
         text, is_shifted = event.text(), bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
@@ -67,6 +79,12 @@ class Keys(QObject):
         if len(text) != 1 or not text.isprintable() or (held and not types_a_sign):
             return ""
         return text.upper() if is_shifted and text.upper() in self._typed else text.lower()
+
+
+def _is_text_box(widget: QWidget) -> bool:
+    """A table's cell editor is none: after Enter the user goes on in the table."""
+    holder = widget.parentWidget()
+    return isinstance(widget, QLineEdit) and not isinstance(holder and holder.parentWidget(), QAbstractItemView)
 
 
 def _takes(focus: QWidget | None, text: str) -> bool:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QLabel, QMessageBox, QWidget
+from PySide6.QtWidgets import QFrame, QMessageBox, QWidget
 
-from linviz.gui.widgets import button, column, label, row
+from linviz.core.text import displayed
+from linviz.gui.widgets import Label, button, column, label, row
 
 MOST_BANNERS = 3
 Offer = tuple[str, Callable[[], object]]
@@ -16,19 +17,18 @@ Answer = QMessageBox.StandardButton
 
 @contextmanager
 def question(window: QWidget, text: str, answers: Answer) -> Iterator[QMessageBox]:
-    box = QMessageBox(QMessageBox.Icon.Question, "linviz", text, answers, window)
+    box = QMessageBox(QMessageBox.Icon.Question, "linviz", displayed(text), answers, window)
     box.setTextFormat(Qt.TextFormat.PlainText)
     yield box
     box.deleteLater()
 
 
-class Toast(QLabel):
+class Toast(Label):
     """A sentence that floats over the plots for as long as it takes to read."""
 
     def __init__(self, over: QWidget) -> None:
-        super().__init__(
-            over, wordWrap=True, textFormat=Qt.TextFormat.PlainText, alignment=Qt.AlignmentFlag.AlignCenter
-        )
+        super().__init__(over, wraps=True)
+        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._over = over
         self._clock = QTimer(self, singleShot=True)
         self._clock.timeout.connect(self.hide)

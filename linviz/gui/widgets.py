@@ -23,6 +23,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from linviz.core.text import displayed, harmless
+
 Box = TypeVar("Box", bound=QBoxLayout)
 Index = QModelIndex | QPersistentModelIndex
 """What Qt hands to the model of a list or a table."""
@@ -30,17 +32,29 @@ Index = QModelIndex | QPersistentModelIndex
 
 def tip(text: str) -> str:
     """Tooltips are HTML, which also makes them wrap."""
-    return f"<p>{html.escape(text)}</p>" if text else ""
+    return f"<p>{html.escape(displayed(text))}</p>" if text else ""
 
 
 def caption(text: str) -> str:
     """For a button or a menu, where an ampersand would mark a shortcut."""
-    return text.replace("&", "&&")
+    return displayed(text).replace("&", "&&")
 
 
-def label(text: str = "", role: str = "", *, wraps: bool = False) -> QLabel:
+class Label(QLabel):
+    """A label of users' own prose, which `is_prose` marks, runs in the direction of its language."""
+
+    def __init__(self, parent: QWidget | None = None, *, wraps: bool = False, is_prose: bool = False) -> None:
+        super().__init__(parent, wordWrap=wraps, textFormat=Qt.TextFormat.PlainText)
+        self._prepare = harmless if is_prose else displayed
+
+    def setText(self, text: str) -> None:
+        super().setText(self._prepare(text))
+
+
+def label(text: str = "", role: str = "", *, wraps: bool = False, is_prose: bool = False) -> QLabel:
     """The style sheet gives each role its look."""
-    made = QLabel(wordWrap=wraps, textFormat=Qt.TextFormat.PlainText, text=text)
+    made = Label(wraps=wraps, is_prose=is_prose)
+    made.setText(text)
     made.setProperty("role", role)
     if wraps:  # one long word must not widen the panel
         made.setMinimumWidth(1)
@@ -114,7 +128,7 @@ class Choice(QComboBox):
         if choices != self._choices:
             self._choices = choices
             self.clear()
-            self.addItems([title for _, title in choices if title])
+            self.addItems([displayed(title) for _, title in choices if title])
             for index in (index for index, (_, title) in enumerate(choices) if not title):
                 self.insertSeparator(index)
             widest = max((title for _, title in choices), key=len, default="")
@@ -167,7 +181,6 @@ class NumberField(QLineEdit):
         self.setAccessibleName(name)
         self.setProperty("role", "number")
         self.editingFinished.connect(self._finish)
-        self.returnPressed.connect(self.selectAll)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.isModified() or self.hasSelectedText():

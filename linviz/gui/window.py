@@ -85,7 +85,8 @@ class Window(QMainWindow):
         self.engine.draw_first()
         commands = (entry for entries in self._menus.values() for entry in entries if isinstance(entry, Command))
         typed = {sign: command.run for command in commands for sign in command.typed}
-        self.windowHandle().installEventFilter(Keys(self, typed, self.presenter.veil))
+        keys = Keys(self, typed, self.presenter.veil, lambda: self.stage.canvases[0].setFocus())
+        self.windowHandle().installEventFilter(keys)
         self.stage.canvases[0].setFocus()
         self.documents.offer_recovery()
         QTimer.singleShot(50, self, self.session.touch)

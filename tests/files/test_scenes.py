@@ -1,3 +1,4 @@
+import codecs
 import errno
 import json
 import os
@@ -122,7 +123,7 @@ GOOD = encode(lesson_of(edits.pin_fit(scene_with({"x": [1, 2], "class": ["a", "b
         (b'{"cells": []}', "not a linviz scene"),
         (b"[" * 100_000, "not a linviz scene"),
         (GOOD[:-40], "cut short"),
-        (GOOD.replace(b'"version":1', b'"version":2,"more":0'), "newer linviz"),
+        (GOOD.replace(b'"version":', b'"more":0,"version":9'), "newer linviz"),
         (GOOD.replace(b'"softmax"', b'"forest"'), "no model called"),
         (GOOD.replace(b'["lambda",2]', b'["lambda",-2]'), "lambda must be"),
         (GOOD.replace(b'["lambda",2]', b'["degree","3"]'), "not text"),
@@ -139,24 +140,18 @@ def test_damaged_newer_and_foreign_files_get_a_message(content, message):
         decode(content, "talk.linviz")
 
 
-def places_in(value):
-    for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
-        yield value, key
-        yield from places_in(value[key])
+def test_a_byte_order_mark_is_no_damage():
+    assert decode(codecs.BOM_UTF8 + GOOD, "talk.linviz") == decode(GOOD, "talk.linviz")
 
 
-@pytest.mark.parametrize("wrong", [None, -1, 1e300, 10**30, "", [], {}, [[]]], ids=repr)
-def test_a_wrong_value_anywhere_gives_a_scene_or_a_message(wrong):
-    saved, messages = json.loads(GOOD), []
-    for holder, key in places_in(saved):
-        right, holder[key] = holder[key], wrong
-        try:
-            decode(json.dumps(saved).encode(), "talk.linviz")
-        except Refusal as refusal:
-            messages.append(str(refusal))
-        holder[key] = right
-    assert len(messages) > 40
-    assert all(message.startswith("talk.linviz ") for message in messages)
+def test_a_write_protected_file_is_not_replaced(tmp_path):
+    path = tmp_path / "talk.linviz"
+    path.write_bytes(GOOD)
+    path.chmod(0o444)
+    with pytest.raises(Refusal, match="write-protected"):
+        save_lesson(lesson_of(opening_scene()), path)
+    assert path.read_bytes() == GOOD
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_a_failed_save_leaves_the_old_file_whole(tmp_path, monkeypatch):

@@ -17,8 +17,8 @@ class LessonBar(QFrame):
         super().__init__()
         self._session, self._lecture = session, lecture
         self.title, self.caption, self.count = (
-            label(role="title", wraps=True),
-            label(role="caption", wraps=True),
+            label(role="title", wraps=True, is_prose=True),
+            label(role="caption", wraps=True, is_prose=True),
             label(),
         )
         self.back = button("‹", lecture.back, "The step before. Key: Page Up")

@@ -13,6 +13,7 @@ from linviz.analysis.prediction import predict_table
 from linviz.analysis.rows import plotted_name
 from linviz.catalog.common import STANDARDIZE
 from linviz.core.notices import Refusal
+from linviz.core.text import displayed
 from linviz.files.reading import parse_cell
 from linviz.gui.panels.formula import Formula
 from linviz.gui.session import Session
@@ -49,7 +50,7 @@ class Readouts(QWidget):
 
     def refresh(self, context: Context) -> None:
         features = context.scene.columns.features
-        self.inputs.setPlaceholderText("Type " + "; ".join(features[:6]) + "; …" * (len(features) > 6))
+        self.inputs.setPlaceholderText(displayed("Type " + "; ".join(features[:6]) + ("; …" if features[6:] else "")))
         self.inputs.setToolTip(tip("A value for each feature, separated by semicolons or spaces."))
         try:
             of_the_fit = (self._facts(context), self._prediction(context)) if context.shows_the_fit else ("", "")
