@@ -49,7 +49,7 @@ def can_be_target(column: Column) -> bool:
     role = role_of(column)
     if role in ("empty", "constant"):
         return False
-    return column.kind != "text" or (len(column.levels) <= MAX_CLASSES and level_counts(column)[1].max() > 1)
+    return column.kind != "text" or (len(column.levels) <= MAX_CLASSES and bool(level_counts(column)[1].max() > 1))
 
 
 def suggested_target(data: Dataset, task: Task | None = None, taken: Collection[str] = ()) -> str | None:
