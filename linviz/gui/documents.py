@@ -87,7 +87,10 @@ class Documents(QObject):
 
     def show_table(self, opened: Scene) -> bool:
         """False if the user would rather keep what is open."""
-        return self._show_data(open_table(self._session.scene, opened))
+        is_shown = self._show_data(open_table(self._session.scene, opened))
+        if is_shown:
+            self._session.set_focus(is_choosing_target=True)
+        return is_shown
 
     def _show_data(self, scene: Scene) -> bool:
         """The drawn points stay, and undo leads back. The table is no longer the scene file's, so Save asks anew."""

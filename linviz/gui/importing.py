@@ -17,7 +17,7 @@ from linviz.gui.documents import Documents
 from linviz.gui.messages import Banners
 from linviz.gui.preferences import Preferences
 from linviz.scene.scene import Dataset, Scene
-from linviz.scene.sources import scene_of
+from linviz.scene.sources import suggested_scene
 from linviz.scene.table import Table
 
 TABLE_PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods"
@@ -85,7 +85,7 @@ class Importer:
 
     def _as_data(self, source: Path | str) -> Intake:
         def use(table: Table) -> bool:
-            is_shown = self._documents.show_table(scene_of(Dataset(_name(source), table)))
+            is_shown = self._documents.show_table(suggested_scene(Dataset(_name(source), table)))
             if is_shown and isinstance(source, Path):
                 self._remember(source)
             return is_shown
@@ -109,7 +109,7 @@ class Importer:
         source = intake.source
 
         def take(reading: Reading) -> None:
-            if reading.needs_review and seen is None:
+            if _must_be_reviewed(reading) and seen is None:
                 return self._preview(intake, options)
             if intake.use(reading.table):
                 self._report(intake, options, [one for one in reading.notices if one.message not in (seen or ())])
@@ -130,6 +130,12 @@ class Importer:
 
 def _name(source: Path | str) -> str:
     return source.name if isinstance(source, Path) else "Pasted table"
+
+
+def _must_be_reviewed(reading: Reading) -> bool:
+    """Doubt about a value stops at the preview. Lines skipped above the table only get their banner."""
+    codes = {notice.code for notice in reading.notices} - {"missing-cells"}
+    return reading.needs_review and codes != {"title-skipped"}
 
 
 def _digested(reading: Reading) -> Reading:

@@ -34,6 +34,7 @@ class Focus:
     step: int | None = None
     is_playing: bool = False
     is_presenting: bool = False
+    is_choosing_target: bool = False
 
 
 class Session(QObject):

@@ -22,6 +22,7 @@ from linviz.gui.panels.data_panel import DataPanel
 from linviz.gui.panels.lesson_bar import LessonBar
 from linviz.gui.panels.model_panel import ModelPanel
 from linviz.gui.panels.slide_foot import SlideFoot
+from linviz.gui.panels.targets import TargetGallery
 from linviz.gui.panels.top_bar import TopBar
 from linviz.gui.preferences import Preferences
 from linviz.gui.presenter import Presenter
@@ -61,6 +62,7 @@ class Window(QMainWindow):
         self.top_bar = TopBar(session, self.menus["Export"], self.importer.ask, self.show_gallery, self.presenter.start)
         self.data_panel = DataPanel(session, self.documents.open_example, self.toggle_table)
         self.model_panel, self.slide_foot = ModelPanel(session, engine), SlideFoot(session)
+        self.targets = TargetGallery(session)
         self.lesson_bar = LessonBar(session, self.lecture, self.show_lesson_editor)
         self.hint, self.toast = label(role="muted"), Toast(self.stage)
         self.table: DataTable | None = None
@@ -96,7 +98,8 @@ class Window(QMainWindow):
         self.slide.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.stage.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._body = column(row(self.data_panel, self.slide, self.model_panel, spacing=8), self.hint, spacing=5)
+        middle = row(self.data_panel, self.slide, self.model_panel, spacing=8)
+        self._body = column(self.targets, middle, self.hint, spacing=6)
         self.setCentralWidget(holder(column(self.top_bar, self._body, spacing=0)))
         self.setMinimumSize(800, 560)
 
@@ -106,7 +109,8 @@ class Window(QMainWindow):
         else:
             panels = [Part(self.top_bar.refresh), *self.model_panel.parts, Part(self.data_panel.refresh)]
         panels += [Part(one.refresh) for one in (self.table, self.lesson_editor) if one and one.isVisible()]
-        return [Part(self._refresh), Part(self.lesson_bar.refresh), *self.stage.parts_around(panels)]
+        frame = [Part(self._refresh), Part(self.targets.refresh), Part(self.lesson_bar.refresh)]
+        return [*frame, *self.stage.parts_around(panels)]
 
     def _refresh(self, context: Context) -> None:
         focus, zoom = self.session.focus, self.presenter.zoom
@@ -164,6 +168,8 @@ class Window(QMainWindow):
             self.table.show()
         else:
             self.table.setVisible(not self.table.isVisible())
+        if self.table.isVisible():
+            self.session.set_focus(is_choosing_target=False)  # between the two, the plots would have no room
         self.session.touch()
 
     def _table_toggled(self, is_visible: bool) -> None:

@@ -77,7 +77,8 @@ def test_a_second_paste_of_the_same_shape_is_brought_into_view(app):
 
 def test_target_and_features_are_chosen(app):
     app.pick("Data", examples()["penguins"].title)
-    app.pick("Target", "island")
+    app.push("Target")
+    app.push("Predict island")
     assert app.drawn().frame.title.startswith("island")
     app.push("none")
     assert "feature" in app.notes()
@@ -96,7 +97,8 @@ def test_a_search_does_not_hide_the_next_tables_features(app, file):
     app.push(columns.search)
     app.type("bmi")
     assert columns.features.names == ["bmi"]
-    app.pick("Target", "age")  # the same table keeps its search
+    app.push("Target")
+    app.push("Predict age")  # the same table keeps its search
     assert columns.features.names == ["bmi"]
     app.drop(file)
     assert (columns.count.text(), columns.features.names) == ("8 features", list("abcdefgh"))

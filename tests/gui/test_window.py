@@ -23,7 +23,7 @@ DEGENERATE = {
     "equal x": ({"x": [1.0, 1, 1], "y": [1.0, 2, 3]}, {}, "same"),
     "constant target": ({"x": [1.0, 2, 3], "y": [5.0, 5, 5]}, {}, "every training target is the same"),
     "more terms than points": ({"x": [1.0, 2, 3], "y": [1.0, 4, 2]}, {"degree": 7}, "rank"),
-    "one class": ({"u": [1.0, 2], "v": [2.0, 1], "y": ["a", "a"]}, {}, "class"),
+    "one class": ({"u": [1.0, 2], "v": [2.0, 1], "y": ["a", "a"]}, {"model": "softmax"}, "class"),
     "separable": ({"u": [1.0, 2, 5, 6], "v": [2.0, 1, 6, 5], "y": list("aabb")}, {"lam": 0.0}, "separa"),
 }
 
@@ -79,14 +79,14 @@ def shown_text(text):
 
 def test_names_stay_text(app, tmp_path):
     names, classes, file = ["<b>x</b>", "a&b", "=1+1"], ["<i>c</i>", "r&d"], tmp_path / "q&a.csv"
-    file.write_text(",".join(names) + "".join(f"\n{at},{at * at % 7},{classes[at % 2]}" for at in range(8)))
+    file.write_text(",".join(names) + "".join(f"\n{2 * at},{at * at % 7},{classes[at % 2]}" for at in range(8)))
     app.drop(file)
     labels = [one for one in app.window.findChildren(QLabel) if "<" in one.text()]
     assert any(names[0] in one.text() for one in labels)
     assert {one.textFormat() for one in labels} == {Qt.TextFormat.PlainText}
     features = app.window.data_panel.columns.features
     assert [shown_text(features.index(at).data(Qt.ItemDataRole.ToolTipRole)) for at in (0, 1)] == names[:2]
-    assert app.find("Target").currentText() == names[2]
+    assert app.find("Target").text() == names[2]
     assert app.find("r&d", QAbstractButton).shortcut().isEmpty()
     assert next(iter(app.entries("File", "Open recent"))).startswith("q&a.csv")
     assert shown_text(app.find("Data", QWidget).toolTip()).startswith("q&a.csv")

@@ -4,12 +4,12 @@ from typing import Any
 
 from msgspec.structs import replace
 from PySide6.QtCore import QAbstractListModel, QSize, Qt
-from PySide6.QtWidgets import QLineEdit, QListView, QWidget
+from PySide6.QtWidgets import QLineEdit, QListView, QSizePolicy, QWidget
 
 from linviz.analysis.numbers import count_of
 from linviz.gui.session import Session
-from linviz.gui.widgets import Choice, Index, button, column, holder, label, row, set_shown, tip
-from linviz.scene.edits import set_features, set_target, set_transform
+from linviz.gui.widgets import Choice, Index, button, caption, column, holder, label, row, set_shown, tip
+from linviz.scene.edits import set_features, set_transform
 from linviz.scene.scene import Scene
 
 ROWS_SHOWN, ROW_PIXELS = 7, 20
@@ -66,8 +66,9 @@ class ColumnSection(QWidget):
         self._session, self.features = session, FeatureList(session)
         self._shown: object = None
         self._searched: object = None
-        self.target = Choice("Target", "The column to predict.")
-        self.target.picked.connect(lambda name: session.edit(lambda scene: set_target(scene, name)))
+        self.target = button("", self._toggle_gallery, "The column to predict. Click to see all the columns.", "opener")
+        self.target.setAccessibleName("Target")
+        self.target.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the features")
         self.search.textChanged.connect(lambda: self.show_scene(session.scene))
@@ -86,7 +87,9 @@ class ColumnSection(QWidget):
         self.transform.setFixedWidth(66)
         self.names = Choice("Point names", "A text column that names the points; where they are many, on hover.")
         self.names.picked.connect(self._name_points)
-        self._target_row = holder(row(label("Target"), self.target))
+        target_row = row(label("Target"), self.target)
+        target_row.setStretch(1, 1)
+        self._target_row = holder(target_row)
         self._transform_row = holder(column(label("Transform"), row(self.transformed, self.transform), spacing=3))
         self._names_row = holder(row(label("Names"), self.names))
         self._in_hand: str | None = None
@@ -102,7 +105,7 @@ class ColumnSection(QWidget):
             return
         self._shown = table, columns, wanted, scene.data.split.column, scene.task
         usable = [one for one in table.columns if not one.is_empty and one.name != scene.data.split.column]
-        self.target.offer([(one.name, one.name) for one in usable], columns.target)
+        self.target.setText(caption(columns.target or ""))
         offered = [one.name for one in usable if one.name != columns.target]
         is_long = len(offered) > ROWS_SHOWN
         matching = [name for name in offered if wanted in name.casefold() or not is_long]
@@ -115,6 +118,9 @@ class ColumnSection(QWidget):
         set_shown(self._target_row, columns.target)
         set_shown(self.search, is_long)
         set_shown(self._names_row, texts)
+
+    def _toggle_gallery(self) -> None:
+        self._session.set_focus(is_choosing_target=not self._session.focus.is_choosing_target)
 
     def _show_transform(self, name: str | None) -> None:
         table, columns = self._session.scene.data.table, self._session.scene.columns

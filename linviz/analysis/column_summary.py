@@ -1,0 +1,34 @@
+"""A column at a glance: its histogram and its missing cells."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.core.arrays import Mask, Vector
+from linviz.scene.roles import sample_of, sampled_rows
+from linviz.scene.table import Column
+
+MOST_BARS = 12
+
+
+class ColumnSummary(NamedTuple):
+    bars: Vector
+    """Counts: of each value where there are few, of the commonest labels, or else in bins of equal width."""
+    has_gaps: bool
+    """Whether each bar is one value, and so stands apart from the next."""
+    missing: int
+
+
+def column_summary(column: Column, in_sight: Mask) -> ColumnSummary:
+    """The bars leave out hidden rows, and come from a sample of a long column. Every missing cell is counted."""
+    cells = sample_of(column)[in_sight[sampled_rows(len(in_sight))]]
+    values, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
+    missing = int(np.count_nonzero(np.isnan(column.values)))
+    if column.kind == "text":
+        shown = counts if len(counts) <= MOST_BARS else np.sort(counts)[::-1][:MOST_BARS]
+        return ColumnSummary(shown.astype(float), True, missing)
+    if len(values) <= 2 or (len(values) <= MOST_BARS and np.all(np.diff(values) == 1)):
+        return ColumnSummary(counts.astype(float), True, missing)
+    halves = values / 2  # so that the range of the largest numbers cannot overflow
+    bins = np.minimum((halves - halves[0]) / np.ptp(halves) * MOST_BARS, MOST_BARS - 1).astype(int)
+    return ColumnSummary(np.bincount(bins, counts, MOST_BARS).astype(float), False, missing)
