@@ -1,5 +1,6 @@
 """The bundled examples and lessons."""
 
+import re
 import tomllib
 from functools import cache
 from importlib import resources
@@ -9,8 +10,8 @@ import msgspec
 from msgspec.structs import replace
 
 from linviz.catalog.model import Task
+from linviz.files.lesson_plans import Plan, lesson_from
 from linviz.files.reading import read_text
-from linviz.files.scenes import SUFFIX, decode
 from linviz.scene.scene import Dataset, Display, Lesson, Scene, Split
 from linviz.scene.sources import FIRST_MODEL, scene_of, with_split
 
@@ -50,13 +51,18 @@ def example_scene(name: str) -> Scene:
 
 @cache
 def lesson_files() -> dict[str, Traversable]:
-    """By name, in order. A file is called by its number and its name, as in `04-overfitting.linviz`."""
-    files = sorted((file for file in asset("lessons").iterdir() if file.name.endswith(SUFFIX)), key=lambda f: f.name)
-    return {file.name.removesuffix(SUFFIX).partition("-")[2]: file for file in files}
+    """By name, in order. A file is called by its number and its name, as in `04-overfitting.toml`."""
+    files = sorted(asset("lessons").iterdir(), key=lambda file: file.name)
+    return {named[1]: file for file in files if (named := re.fullmatch(r"\d+-(.+)\.toml", file.name))}
+
+
+def lesson_plan(name: str) -> Plan:
+    """Enough for a title or a caption, without making the data."""
+    return msgspec.toml.decode(lesson_files()[name].read_bytes(), type=Plan)
 
 
 def bundled_lesson(name: str) -> Lesson:
-    return decode(lesson_files()[name].read_bytes(), name)
+    return lesson_from(lesson_plan(name), example_scene)
 
 
 def courses() -> dict[str, list[str]]:

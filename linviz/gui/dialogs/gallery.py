@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QTabWidget, QWidget
 
-from linviz.files.library import asset, bundled_lesson, courses, examples, lesson_files
+from linviz.files.library import asset, courses, examples, lesson_files, lesson_plan
 from linviz.gui.widgets import column, tip
 
 THUMBNAIL = QSize(208, 130)
@@ -21,9 +21,9 @@ class Gallery(QDialog):
         self.setWindowTitle("Lessons and examples")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.tabs = QTabWidget()
-        numbers, lessons = list(lesson_files()), {name: bundled_lesson(name) for name in lesson_files()}
+        numbers, lessons = list(lesson_files()), {name: lesson_plan(name) for name in lesson_files()}
         for title, names in courses().items():
-            entries = [(n, f"{numbers.index(n) + 1}. {lessons[n].title}", lessons[n].steps[0].caption) for n in names]
+            entries = [(n, f"{numbers.index(n) + 1}. {lessons[n].title}", lessons[n].step[0]["caption"]) for n in names]
             self._add(title, "lesson", entries, open_lesson)
         entries = [(one.name, one.title, f"{one.about} {one.credit}") for one in examples().values()]
         self._add("Example data", "example", entries, open_example)

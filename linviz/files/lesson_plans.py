@@ -1,0 +1,120 @@
+"""Builds a bundled lesson from its plan: a short TOML file that names its data and says what differs in each step.
+
+docs/writing-lessons.md describes the keys. Most are the fields of a scene's parts, so a new field needs no code here.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+
+from linviz.catalog import model_named
+from linviz.core.notices import Refusal
+from linviz.files.reading import read_text
+from linviz.scene import points, sources
+from linviz.scene.checks import check_lesson
+from linviz.scene.scene import Columns, Dataset, Display, Lesson, LessonStep, Scene, Split
+from linviz.scene.table import TEST, Table
+
+Keys: TypeAlias = dict[str, Any]
+MERGED_KEYS = ("settings", "options")
+"""A step adds to these. Any other key of a step replaces the one that the steps share."""
+
+
+class DataPlan(msgspec.Struct, forbid_unknown_fields=True, rename="kebab"):
+    """An example, a generator or a table of its own. Rows are counted from 1."""
+
+    example: str | None = None
+    generator: str | None = None
+    csv: str = ""
+    title: str = ""
+    credit: str = ""
+    points: int | None = None
+    noise: float | None = None
+    seed: int | None = None
+    decimals: int | None = None
+    split: Split | None = None
+    rows: tuple[int, ...] = ()
+    test_rows: tuple[int, ...] = ()
+    erased_rows: tuple[int, ...] = ()
+
+
+class Plan(msgspec.Struct, forbid_unknown_fields=True, rename="kebab"):
+    title: str
+    data: dict[str, DataPlan]
+    step: list[Keys]
+    every_step: Keys = {}
+
+
+def lesson_from(plan: Plan, example_scene: Callable[[str], Scene]) -> Lesson:
+    starts = {name: _starting_scene(data, example_scene) for name, data in plan.data.items()}
+    steps = []
+    for number, own in enumerate(plan.step, 1):
+        keys = plan.every_step | own | {key: plan.every_step.get(key, {}) | own.get(key, {}) for key in MERGED_KEYS}
+        try:
+            steps.append(_step(keys, starts))
+        except (Refusal, msgspec.ValidationError) as fault:
+            raise Refusal(f"Step {number} of “{plan.title}”: {fault}") from None
+    lesson = Lesson(tuple(steps), plan.title)
+    check_lesson(lesson)
+    return lesson
+
+
+def _starting_scene(plan: DataPlan, example_scene: Callable[[str], Scene]) -> Scene:
+    """The data, with the columns that a step uses unless it names others."""
+    if plan.example:
+        scene = example_scene(plan.example)
+    elif plan.generator:
+        given = {"size": plan.points, "noise": plan.noise, "seed": plan.seed}
+        recipe = replace(sources.first_recipe(plan.generator), **{k: v for k, v in given.items() if v is not None})
+        scene = sources.scene_of(sources.generated(recipe, Split()))
+    else:
+        scene = sources.scene_of(Dataset("", read_text(plan.csv).table))
+    data = sources.with_split(scene.data, plan.split or scene.data.split)
+    data = replace(data, table=_adjusted(data.table, plan), title=plan.title or data.title)
+    scene = replace(scene, data=replace(data, credit=plan.credit or data.credit))
+    return points.remove_points(scene, (row - 1 for row in plan.erased_rows))
+
+
+def _adjusted(table: Table, plan: DataPlan) -> Table:
+    if plan.decimals is not None:
+        rounded = (column.holding(column.values.round(plan.decimals)) for column in table.columns)
+        table = Table(tuple(rounded), table.ids, table.sets)
+    table = table.with_sets(np.where(table.rows_with(row - 1 for row in plan.test_rows), TEST, table.sets.values))
+    return table.take(table.rows_with(row - 1 for row in plan.rows)) if plan.rows else table
+
+
+def _step(keys: Keys, starts: dict[str, Scene]) -> LessonStep:
+    keys = {key.replace("-", "_"): value for key, value in keys.items()}
+    if keys.get("data") not in starts:
+        raise Refusal(f"data must be one of {', '.join(starts)}.")
+    start = starts[keys.pop("data")]
+    settings = _take_settings(keys)
+    columns = msgspec.structs.asdict(start.columns) | _take(keys, Columns)
+    if not sources.is_supervised(model_named(settings["model"]).task):
+        columns["target"] = None
+    columns["features"] = [name for name in columns["features"] if name != columns["target"]]
+    keys["options"] = {"pairs": sorted(keys["options"].items())}
+    keys["pins"] = [_pin(dict(pin), start.data.table) for pin in keys.get("pins", ())]
+    scene = {"data": start.data, "columns": columns, "settings": settings, "display": _take(keys, Display)}
+    scene |= _take(keys, Scene)
+    return msgspec.convert(keys | {"scene": scene}, LessonStep)  # which refuses any key that is left over
+
+
+def _pin(keys: Keys, table: Table) -> Keys:
+    settings = _take_settings(keys)
+    return keys | {"settings": settings, "table": table}
+
+
+def _take_settings(keys: Keys) -> Keys:
+    model, values = model_named(keys.pop("model", "")), keys.pop("settings", {})
+    for name in values.keys() - {parameter.name for parameter in model.parameters}:
+        raise Refusal(f"{model.name} has no setting called {name}.")
+    return {"model": model.name, "pairs": sorted(values.items())}
+
+
+def _take(keys: Keys, part: type[msgspec.Struct]) -> Keys:
+    """Removes and returns the keys that are fields of this part."""
+    return {name: keys.pop(name) for name in part.__struct_fields__ if name in keys}
