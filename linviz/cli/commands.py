@@ -19,7 +19,7 @@ from linviz.core.notices import Refusal
 from linviz.core.text import displayed
 from linviz.files.atomic import check_not_a_source
 from linviz.files.latex import equation_latex
-from linviz.files.library import bundled_lesson, examples, lesson_files
+from linviz.files.library import examples, lesson_files, lesson_plan
 from linviz.files.opening import is_scene_file, read_rows_to_predict
 from linviz.files.reading import read_table
 from linviz.files.scenes import SUFFIX, save_lesson
@@ -113,7 +113,7 @@ def _code(arguments: argparse.Namespace) -> None:
 
 def _lessons(arguments: argparse.Namespace) -> None:
     answer = {
-        "lessons": [{"name": name, "title": bundled_lesson(name).title} for name in lesson_files()],
+        "lessons": [{"name": name, "title": lesson_plan(name).title} for name in lesson_files()],
         "examples": [{"name": name, "title": example.title} for name, example in examples().items()],
     }
     _print(arguments, answer, reports.lessons_report)
