@@ -62,6 +62,7 @@ def acted(scene: Scene, action: Action, share: float = 1.0) -> Scene:
                 scene = new_sample(scene)
             return scene
     control = control_named(scene, action.knob)
+    control.parameter.check(action.to)  # before the first frame, which a negative end would make complex
     start, value = control.number(Context.of(scene)), action.to
     if share < 1 and control.parameter.kind == "log":
         start, end = (one or control.span(scene)[0] for one in (start, action.to))

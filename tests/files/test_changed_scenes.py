@@ -14,6 +14,7 @@ from linviz.core.notices import Refusal
 from linviz.files.scenes import decode, encode
 from linviz.scene.table import Table
 from linviz.views import shown_views
+from linviz.views.actions import acted
 from linviz.views.checks import check_views
 from linviz.views.controls import all_controls
 from tests.releases import samples
@@ -108,6 +109,9 @@ def test_one_changed_field_gives_a_picture_or_a_sentence(name):
             for step in lesson.steps if lesson and lesson != valid else ():
                 for scene in (step.scene, *step.scene.parked):
                     show(scene)
+                if step.action:
+                    with suppress(Refusal):
+                        acted(step.scene, step.action, 0.5)
         except Exception as error:
             error.add_note(f"with {path} changed to {value!r}")
             raise
@@ -135,3 +139,10 @@ def test_the_sentence_names_the_fault(path, change, message):
     content = changed(saved, SCENE + path, change(dict(places_in(saved))[SCENE + path]))
     with pytest.raises(Refusal, match=message):
         check_views(decode(content, "talk.linviz"), "talk.linviz")
+
+
+def test_a_sweep_to_an_impossible_value_is_refused_when_it_is_played():
+    content = changed(spelled_out(LESSONS["lesson"]()), ("lesson", "steps", 0, "action", "to"), -1)
+    step = opened(content).steps[0]
+    with pytest.raises(Refusal, match="lambda must be a number of at least 0"):
+        acted(step.scene, step.action, 0.5)
