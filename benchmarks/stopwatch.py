@@ -24,7 +24,7 @@ class Stopwatch(QObject):
         super().__init__()
         (self.window,) = (widget for widget in QApplication.topLevelWidgets() if widget.isVisible())
         self.is_bare = not hasattr(self.window, "stage")
-        self.plots = [self.window.viewport()] if self.is_bare else self.window.stage.canvases
+        self.plots = [view.viewport() for view in ([self.window] if self.is_bare else self.window.stage.canvases)]
         self.painted: set[QObject] = set()
         self.longest_frame = 0.0
         for plot in self.plots:

@@ -109,13 +109,13 @@ def overfitting():
         return widget.mapTo(window, widget.rect().center())
 
     def on_error_plot(x, y):
-        return error.mapTo(window, error.plot.layout.point(x, y).toPoint())
+        return error.viewport().mapTo(window, error.plot.projection.point(x, y).toPoint())
 
     film.keep(1500)
     film.click(middle(panel.pin), 700)
-    line = next(mark for mark in error.plot.marks if isinstance(mark, Rule) and mark.drag)
+    line = next(mark for mark in error.content.marks if isinstance(mark, Rule) and mark.drag)
     film.drag(on_error_plot(line.x, 0.06), on_error_plot(1000, 0.06))
-    star = next(mark for mark in error.plot.marks if isinstance(mark, Handle) and mark.label == "best")
+    star = next(mark for mark in error.content.marks if isinstance(mark, Handle) and mark.label == "best")
     film.click(on_error_plot(star.x, star.y), 1300)
     film.click(middle(panel.errors.reveal), 3000)
     film.save("overfitting.gif")

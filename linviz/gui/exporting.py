@@ -42,7 +42,9 @@ class Exporter:
         self._figure = Figure(scale=2.0)
 
     def figure(self) -> None:
-        dialog = FigureOptions(self._window, [canvas.plot.frame.title for canvas in self._stage.canvases], self._figure)
+        dialog = FigureOptions(
+            self._window, [canvas.content.frame.title for canvas in self._stage.canvases], self._figure
+        )
         if dialog.exec() and (path := self._ask(f"figure{dialog.suffix}")):
             figure, page = dialog.figure, self._page(dialog.place)
             self._figure = figure
@@ -114,7 +116,7 @@ class Exporter:
 
     def _page(self, place: int | None) -> Page:
         canvases = self._stage.canvases if place is None else [self._stage.canvases[place]]
-        return Page(self._session.context._replace(hover=None), [canvas.plot.copy() for canvas in canvases])
+        return Page(self._session.context._replace(hover=None), [canvas.content.copy() for canvas in canvases])
 
     def _ask(self, name: str, source: Path | None = None) -> Path | None:
         """`source` is a file that the export is made from, besides the data."""

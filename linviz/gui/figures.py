@@ -6,15 +6,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRect, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QFontMetricsF, QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPdfWriter, QPicture
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
 from linviz.core.notices import Refusal
+from linviz.core.text import harmless
 from linviz.files.atomic import write_atomically
-from linviz.gui.plots.easel import Easel, elided
+from linviz.gui.fonts import elided, plot_font
+from linviz.gui.plots.canvas import PlotView
+from linviz.gui.plots.content import Content
 from linviz.gui.plots.plot import Plot
-from linviz.gui.theme import plot_font, theme_named
+from linviz.gui.plots.style import Style
+from linviz.gui.theme import theme_named
 from linviz.scene.scene import LessonStep
 from linviz.views import shown_views, view_named
 from linviz.views.view import Context
@@ -24,6 +28,7 @@ FORMATS = (".png", ".svg", ".pdf")
 SMALLEST_SIDE = 100
 MOST_PIXELS = 100_000_000
 LARGEST_SIDE = 20_000
+POINTS_PER_INCH = 72
 NATURAL_SIZE = (1000, 680)
 """A larger figure is the same picture enlarged, so that text and lines keep their proportion."""
 
@@ -39,15 +44,15 @@ class Figure(NamedTuple):
 
 class Page(NamedTuple):
     context: Context
-    plots: Sequence[Plot]
+    contents: Sequence[Content]
     title: str = ""
     caption: str = ""
 
     @staticmethod
     def of(step: LessonStep, view: str | None = None) -> "Page":
         if view:
-            return Page(Context.of(step.scene), [Plot(view_named(step.scene, view))])
-        return Page(Context.of(step.scene), [Plot(one) for one in shown_views(step.scene)], step.title, step.caption)
+            return Page(Context.of(step.scene), [Content(view_named(step.scene, view))])
+        return Page(Context.of(step.scene), [Content(one) for one in shown_views(step.scene)], step.title, step.caption)
 
 
 def render_without_window(steps: Sequence[LessonStep], figure: Figure, path: Path) -> None:
@@ -76,9 +81,8 @@ def save_figure(pages: Sequence[Page], figure: Figure, path: Path) -> None:
 def figure_image(page: Page, figure: Figure) -> QImage:
     _check(figure)
     image = QImage(round(figure.width * figure.scale), round(figure.height * figure.scale), QImage.Format.Format_RGB32)
-    with QPainter(image) as painter:
-        painter.scale(image.width() / figure.width, image.height() / figure.height)
-        _paint_page(painter, page, figure)
+    with _Sheet(figure, figure.scale) as sheet, QPainter(image) as painter:
+        sheet.paint_page(painter, page)
     return image
 
 
@@ -94,67 +98,89 @@ def _check(figure: Figure) -> None:
 def _write_svg(page: Page, figure: Figure, buffer: QBuffer) -> None:
     generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
     generator.setOutputDevice(buffer)
-    generator.setResolution(96)
+    generator.setResolution(_resolution())
     generator.setSize(QSize(figure.width, figure.height))
     generator.setViewBox(QRect(0, 0, figure.width, figure.height))
     generator.setTitle("linviz")
-    with QPainter(generator) as painter:
-        _paint_page(painter, page, figure)
+    with _Sheet(figure) as sheet, QPainter(generator) as painter:
+        sheet.paint_page(painter, page)
+    # pyqtgraph's pens keep their width at any zoom; the lines of a drawing should grow with it.
+    buffer.buffer().replace(b'vector-effect="non-scaling-stroke"', b'vector-effect="none"')
 
 
 def _write_pdf(pages: Sequence[Page], figure: Figure, buffer: QBuffer) -> None:
-    for page in pages:
-        _prepare(page, figure)
     writer = QPdfWriter(buffer)
     writer.setCreator("linviz")
-    writer.setResolution(96)
-    points = QSizeF(0.75 * figure.width, 0.75 * figure.height)
+    writer.setResolution(_resolution())
+    points = QSizeF(figure.width, figure.height) * POINTS_PER_INCH / _resolution()
     writer.setPageSize(QPageSize(points, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch))
     writer.setPageMargins(QMarginsF())
-    with QPainter(writer) as painter:
+    with _Sheet(figure) as sheet, QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         for index, page in enumerate(pages):
             if index:
                 writer.newPage()
-            painter.resetTransform()
-            _paint_page(painter, page, figure)
+            sheet.paint_page(painter, page)
 
 
-def _prepare(page: Page, figure: Figure) -> tuple[float, QRectF, list[QRectF]]:
-    """Gives the plots their marks, which they keep. Returns the zoom, and the boxes of the caption and the plots."""
-    shrink = 0.8 if len(page.plots) == 1 or page.title else 1.0
-    zoom = max(1.0, min(figure.width / NATURAL_SIZE[0], figure.height / NATURAL_SIZE[1]) / shrink)
-    room = QRectF(0, 0, figure.width / zoom, figure.height / zoom)
-    top = 48.0 if page.title else 0.0
-    caption = QRectF(14, top + 4, room.width() - 28, 150)
-    if page.caption:
-        needed = QFontMetricsF(plot_font(1.3)).boundingRect(caption, Qt.TextFlag.TextWordWrap, page.caption)
-        top += min(needed.height(), caption.height()) + 12
-    room.setTop(top)
-    boxes = _boxes(room, len(page.plots))
-    for plot, box in zip(page.plots, boxes, strict=True):
-        if not plot.is_complete:
-            plot.refresh(page.context, box.width(), box.height())
-    if not all(plot.is_complete for plot in page.plots):
-        raise Pending  # in the window, which tries again once the worker has answered
-    return zoom, caption, boxes
+def _resolution() -> int:
+    """pyqtgraph records its axes as pictures, which any other resolution would rescale."""
+    return QPicture().logicalDpiX()
 
 
-def _paint_page(painter: QPainter, page: Page, figure: Figure) -> None:
-    easel, (zoom, caption, boxes) = Easel(painter, theme_named(figure.theme)), _prepare(page, figure)
-    painter.fillRect(QRectF(0, 0, figure.width, figure.height), easel.theme.color("paper"))
-    painter.scale(zoom, zoom)
+class _Sheet(PlotView):
+    """A view that is never shown. It lays out one page after another, and paints them elsewhere."""
+
+    def __init__(self, figure: Figure, scale: float = 1.0) -> None:
+        super().__init__()
+        self._figure, self._scale, self._plots = figure, scale, list[Plot]()
+        self.resize(round(figure.width * scale), round(figure.height * scale))
+        self.setRange(QRectF(self.rect()), padding=0, disableAutoPixel=False)
+
+    def __enter__(self) -> "_Sheet":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.scene().clear()
+        self.deleteLater()
+
+    def paint_page(self, painter: QPainter, page: Page) -> None:
+        figure, whole = self._figure, QRectF(self.rect())
+        shrink = 0.8 if len(page.contents) == 1 or page.title else 1.0
+        zoom = self._scale * max(1.0, min(figure.width / NATURAL_SIZE[0], figure.height / NATURAL_SIZE[1]) / shrink)
+        style = Style(theme_named(figure.theme), zoom, is_figure=True)
+        painter.fillRect(whole, style.theme.color("paper"))
+        boxes = _boxes(whole.adjusted(0, _paint_heading(painter, page, style, whole.width()), 0, 0), len(page.contents))
+        self._plots += [self.add_plot() for _ in boxes[len(self._plots) :]]
+        for plot in self._plots:
+            plot.hide()
+        for plot, content, box in zip(self._plots, page.contents, boxes, strict=False):
+            plot.show()
+            plot.setGeometry(box.toRect())
+            plot.set_content(content, style)
+            if not content.is_complete:
+                plot.refresh(page.context, style)
+                plot.draw(style)
+        if not all(content.is_complete for content in page.contents):
+            raise Pending  # in the window, which tries again once the worker has answered
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.sceneObj.prepareForPaint()
+        self.scene().render(painter, whole, whole)
+
+
+def _paint_heading(painter: QPainter, page: Page, style: Style, width: float) -> float:
+    """Returns how far down it reaches."""
+    zoom = style.zoom
+    box = QRectF(14 * zoom, (48 if page.title else 0) * zoom, width - 28 * zoom, 150 * zoom)
+    painter.setPen(style.theme.color("ink"))
     if page.title:
-        easel.write(QPointF(14, 12), elided(page.title, caption.width(), 1.9, True), "ink", 1.9, bold=True)
-    if page.caption:
-        painter.setFont(plot_font(1.3))
-        painter.setPen(easel.theme.color("ink"))
-        painter.drawText(caption, Qt.TextFlag.TextWordWrap, page.caption)
-    for plot, box in zip(page.plots, boxes, strict=True):
-        painter.save()
-        painter.translate(box.topLeft())
-        plot.paint(easel)
-        painter.restore()
+        painter.setFont(plot_font(1.9 * zoom, bold=True))
+        painter.drawText(QPointF(14, 36) * zoom, elided(harmless(page.title), box.width(), 1.9 * zoom, bold=True))
+    if not page.caption:
+        return box.top()
+    painter.setFont(plot_font(1.3 * zoom))
+    written = painter.drawText(box.translated(0, 4 * zoom), Qt.TextFlag.TextWordWrap, harmless(page.caption))
+    return box.top() + min(written.height(), box.height()) + 12 * zoom
 
 
 def _boxes(room: QRectF, count: int) -> list[QRectF]:

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 from linviz.gui.engine import LARGE_VIEW_SECONDS, SMALL_VIEW_SECONDS, Engine, Part
 from linviz.gui.player import Player
 from linviz.gui.plots.canvas import Canvas
-from linviz.gui.plots.plot import Plot
 from linviz.gui.session import Session
 from linviz.gui.view_buttons import ViewButtons
 from linviz.gui.widgets import set_shown, tip
@@ -67,18 +66,19 @@ class Stage(QWidget):
 
     def scene_as_shown(self) -> Scene:
         """With the data plot's pan and zoom, which are otherwise no part of a scene."""
-        moved = (canvas.plot for canvas in self.canvases if canvas.plot.is_moved and canvas.plot.frame.plane)
+        moved = (canvas.plot for canvas in self.canvases if canvas.content.is_moved and canvas.content.frame.plane)
         plot = next(moved, None)
-        return set_display(self._session.scene, limits=plot.layout.viewport.limits) if plot else self._session.scene
+        return set_display(self._session.scene, limits=plot.viewport.limits) if plot else self._session.scene
 
     def set_zoom(self, zoom: float) -> None:
         for canvas in self._all:
             canvas.zoom = zoom
-            canvas.update()
+            canvas.setObjectName("" if self._session.focus.is_presenting else "plot")
+            canvas.style().polish(canvas)
 
     def refit(self) -> None:
         for canvas in self._all:
-            canvas.plot.refit()
+            canvas.content.refit()
         self._engine.redraw()
 
     def fill_menu(self, menu: QMenu, place: int) -> None:
@@ -97,7 +97,7 @@ class Stage(QWidget):
             action.setChecked(names[place : place + 1] == [view.name])
         menu.addSeparator()
         if place < len(names):
-            menu.addAction("What does this show?", lambda: self._session.said.emit(self._all[place].plot.view.help))
+            menu.addAction("What does this show?", lambda: self._session.said.emit(self._all[place].content.view.help))
         if 0 < place < len(names):
             add("Make this the large view", 0, names[place])
             add("Close this view", place, None)
@@ -113,8 +113,7 @@ class Stage(QWidget):
 
     def _forget(self) -> None:
         for canvas in self._all:
-            canvas.plot = Plot(canvas.plot.view, has_menu=True)
-            canvas.update()
+            canvas.show_view(canvas.content.view, afresh=True)
 
     def _refresh(self, place: int, context: Context) -> None:
         if place < len(self.canvases):

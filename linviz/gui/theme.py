@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from string import Template
 
-from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
+from PySide6.QtGui import QColor, QPalette
 
 from linviz.core.notices import Refusal
 from linviz.files.library import asset
+from linviz.gui.fonts import font_family
 from linviz.views.marks import Color
-
-TEXT_PIXELS = 13
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +52,9 @@ class Theme:
         radius, rim = round(2 * scale) + round(6 * scale), round(2 * scale)
         sizes |= {"groove": f"{2 * rim}px", "radius": f"{radius}px", "handle": f"{2 * (radius - rim)}px"}
         icons = {name: str(asset(f"{name}.svg")).replace("\\", "/") for name in ("check", "down")}
-        return Template(asset("style.qss").read_text("utf-8")).substitute(self.colors | sizes | icons)
+        return Template(asset("style.qss").read_text("utf-8")).substitute(
+            self.colors | sizes | icons, font=font_family()
+        )
 
     def palette(self) -> QPalette:
         role, palette = QPalette.ColorRole, QPalette(self.color("paper"), self.color("window"))
@@ -112,13 +113,3 @@ def theme_named(name: str) -> Theme:
     if name not in THEMES:
         raise Refusal(f"There is no theme called {name}. The themes are {', '.join(THEMES)}.")
     return THEMES[name]
-
-
-@lru_cache(maxsize=64)
-def plot_font(size: float = 1.0, bold: bool = False) -> QFont:
-    """Unhinted, so that text keeps its proportions at any scale."""
-    font = QFont(QGuiApplication.font().family())
-    font.setPixelSize(max(round(TEXT_PIXELS * size), 1))
-    font.setBold(bold)
-    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    return font

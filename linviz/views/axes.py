@@ -1,21 +1,21 @@
-"""Axes: their scales, their ranges and their ticks."""
+"""What a view says of an axis: its label, its range and its scale."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linviz.analysis.numbers import number, power_of_ten
+from linviz.analysis.numbers import number
 from linviz.core.arrays import Array
-from linviz.scene.table import EPOCH, date_text
+from linviz.scene.table import date_text
 
 Tick: TypeAlias = tuple[float, str]
-"""A tick without a label is a minor one."""
-SECONDS = (1, 5, 15, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, 12 * 3600, 86400, 2 * 86400, 7 * 86400, 14 * 86400)
+CALENDAR = (-700_000, 2_900_000)
+"""The days since 1970 that have a year of at most four digits."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,21 @@ class Axis:
     def is_drawn(self) -> bool:
         return self.ticks != () or bool(self.label)
 
+    @property
+    def is_dated(self) -> bool:
+        return self.scale == "date" and CALENDAR[0] < self.low < self.high < CALENDAR[1]
+
+    def named_like(self, other: "Axis") -> "Axis":
+        return replace(self, label=other.label, ticks=other.ticks)
+
+    def sound(self) -> "Axis":
+        """Degenerate data may give a range that cannot be divided into pixels."""
+        low, high = self.ends
+        if 1e-14 * abs(high) + 1e-200 < abs(high - low) < 1e200:
+            return self
+        middle = low if abs(low) < 1e199 else 0.0
+        return self.spanning(middle - max(abs(middle) / 10, 1), middle + max(abs(middle) / 10, 1))
+
     def straighten(self, values: ArrayLike) -> Array:
         """To the coordinates in which the axis is linear. Zero lies far off the low end of a log axis."""
         numbers = np.asarray(values, dtype=float)
@@ -59,33 +74,31 @@ class Axis:
         return self.threshold * math.sinh(min(max(straight, -300), 300)) if self.scale == "symlog" else straight
 
     @cached_property
-    def _ends(self) -> tuple[float, float]:
+    def ends(self) -> tuple[float, float]:
         low, high = self.straighten((self.low, self.high))
         return float(low), float(high)
 
     def share(self, values: ArrayLike) -> Array:
         """0 at the low end and 1 at the high end."""
-        low, high = self._ends
+        low, high = self.ends
         return np.asarray((self.straighten(values) - low) / (high - low))
 
-    def share_of(self, value: float) -> float:
-        """For one value, where numpy would take ten times as long."""
-        low, high = self._ends
-        if self.scale == "log":
-            value = math.log10(max(value, 1e-300))
-        return ((math.asinh(value / self.threshold) if self.scale == "symlog" else value) - low) / (high - low)
-
     def at_share(self, share: float) -> float:
-        low, high = self._ends
+        low, high = self.ends
         return float(self.value_of(low + share * (high - low)))
-
-    def between(self, start: float, end: float) -> "Axis":
-        """From one share of it to another."""
-        return replace(self, low=self.at_share(start), high=self.at_share(end))
 
     def spanning(self, low: float, high: float) -> "Axis":
         """From straightened coordinates."""
         return replace(self, low=self.value_of(low), high=self.value_of(high))
+
+    def signed_decades(self, low: float, high: float, most: float) -> list[float]:
+        """The ticks of a symlog axis between two values: 0, and powers of ten on both sides."""
+        first, last = round(math.log10(self.threshold)), math.ceil(math.log10(max(-low, high)))
+        per_tick = float(np.ptp(self.straighten((low, high)))) / max(most, 2)
+        stride = math.ceil(per_tick / math.log(10))
+        crowds_zero = per_tick > 1.75
+        sizes = [10.0**power for power in range(first + stride if crowds_zero else first, last + 1, stride)]
+        return [value for value in (0.0, *sizes, *(-size for size in sizes)) if low <= value <= high]
 
     def text(self, value: float) -> str:
         if self.scale == "date":
@@ -94,77 +107,23 @@ class Axis:
         return number(value, 3 + max(0, int(math.log10(abs(value) / spread + 1e-9))))
 
 
-@lru_cache(maxsize=64)
-def ticks_of(axis: Axis, most: int) -> tuple[Tick, ...]:
-    """At most about `most` of them have labels."""
-    most = max(most, 2)
-    if axis.ticks is not None:
-        ticks = list(axis.ticks)
-    elif axis.scale == "log" and axis.high > 8 * axis.low:
-        ticks = _decades(axis, most)
-    elif axis.scale == "symlog" and max(-axis.low, axis.high) > 8 * axis.threshold:
-        ticks = _signed_decades(axis, most)
-    elif axis.scale == "date" and axis.low > -700_000 and axis.high < 2_900_000:
-        ticks = _dates(axis, most)
-    else:
-        ticks = _even(axis, most)
-    low, high = sorted((axis.low, axis.high))
-    return tuple(tick for tick in ticks if low - 1e-9 * abs(low) <= tick[0] <= high + 1e-9 * abs(high))
-
-
 def round_step(least: float) -> float:
     decade = 10.0 ** math.floor(math.log10(least))
     return next(factor * decade for factor in (1, 2, 5, 10) if factor * decade >= least * (1 - 1e-9))
 
 
-def _even(axis: Axis, most: int) -> list[Tick]:
-    step = max(round_step((axis.high - axis.low) / most), axis.scale == "integer")
-    values = step * np.arange(math.ceil(axis.low / step), math.floor(axis.high / step) + 1.0)
-    if len(values) < 2 and most < 5:  # one label alone gives no scale
-        return _even(axis, most + 1)
-    # Timestamps differ only in their last digits, so a label takes as many as it needs.
-    digits = 1 + int(math.log10(max(abs(axis.low), abs(axis.high), step)) - math.floor(math.log10(step)))
-    if 1e-4 <= step < 1e5 or (digits > 4 and 1e-9 < step < 1e13):
-        decimals = max(0, -math.floor(math.log10(step) + 1e-9))
-        return [(value, f"{value + 0.0:.{decimals}f}".replace("-", "−")) for value in values]
-    return [(value, number(value, min(digits + 1, 17))) for value in values]
+def round_levels(low: float, high: float, most: int) -> tuple[Tick, ...]:
+    """Round numbers with their labels, for the contours of a map or a scale that a view draws itself."""
+    step = round_step((high - low) / max(most, 2))
+    values = (step * np.arange(math.ceil(low / step), math.floor(high / step) + 1.0)).tolist()
+    return tuple(zip(values, tick_texts(values, step), strict=True))
 
 
-def _decade_text(exponent: int, plain: bool) -> str:
-    return number(10.0**exponent) if plain else power_of_ten(exponent)
-
-
-def _decades(axis: Axis, most: int) -> list[Tick]:
-    first, last = math.floor(math.log10(axis.low)), math.ceil(math.log10(axis.high))
-    span, plain = math.log10(axis.high) - math.log10(axis.low), first >= -3 and last <= 4
-    stride = math.ceil((span + 0.5) / most)
-    ticks = [(10.0**e, _decade_text(e, plain) if e % stride == 0 else "") for e in range(first, last + 1)]
-    if span <= 8:
-        named = (2, 5) if 3 * span <= most else ()
-        between = [(factor, factor * 10.0**e) for e in range(first, last) for factor in range(2, 10)]
-        ticks += [(value, number(value) if factor in named else "") for factor, value in between]
-    return ticks
-
-
-def _signed_decades(axis: Axis, most: int) -> list[Tick]:
-    first, last = round(math.log10(axis.threshold)), math.ceil(math.log10(max(-axis.low, axis.high)))
-    low, high = axis.straighten((axis.low, axis.high))
-    stride = math.ceil((high - low) / math.log(10) / most)
-    crowds_zero = (high - low) / most > 1.75
-    exponents = range(first + stride * crowds_zero, last + 1, stride)
-    sizes = [(10.0**e, _decade_text(e, first >= -2 and last <= 4)) for e in exponents]
-    return [(0.0, "0"), *sizes, *((-size, "−" + text) for size, text in sizes)]
-
-
-def _dates(axis: Axis, most: int) -> list[Tick]:
-    days = (axis.high - axis.low) / max(0.7 * most, 2)
-    if days <= 14:
-        step = next(seconds for seconds in SECONDS if seconds >= days * 86400) / 86400
-        values = step * np.arange(math.ceil(axis.low / step), math.floor(axis.high / step) + 1.0)
-        moments = [(value, date_text(value)) for value in values]
-        return [(value, text[11:].removesuffix(":00") or text) for value, text in moments]
-    months = next((count for count in (1, 2, 3, 6) if count * 30.5 >= days), 12 * int(round_step(max(days / 365, 1))))
-    first, last = ((EPOCH + timedelta(value)).year for value in (axis.low, axis.high))
-    starts = (divmod(index, 12) for index in range(12 * first // months * months, 12 * last + 12, months))
-    dates = [datetime(year, month + 1, 1) for year, month in starts if year > 0]
-    return [((date - EPOCH).days, str(date.year) if months >= 12 else f"{date:%Y-%m}") for date in dates]
+def tick_texts(values: Sequence[float], step: float) -> list[str]:
+    """Timestamps differ only in their last digits, so a label takes as many as it needs."""
+    decade = math.floor(math.log10(step) + 1e-9)
+    digits = 1 + int(math.log10(max([step, *map(abs, values)])) - decade)
+    values = [round(value / step) * step + 0.0 for value in values]
+    if -4 <= decade < 5 or (digits > 4 and -9 < decade < 13):
+        return [f"{value:.{max(0, -decade)}f}".replace("-", "−") for value in values]
+    return [number(value, min(digits + 1, 17)) for value in values]

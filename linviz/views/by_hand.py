@@ -19,7 +19,7 @@ from linviz.scene.table import TRAIN
 from linviz.views.data_curve import MOST_RESIDUALS, curve_of
 from linviz.views.data_regions import boundary_of
 from linviz.views.framing import is_flat, picture_of, slice_of
-from linviz.views.marks import Area, Drag, Grip, Handle, Line, Mark, Note, Text
+from linviz.views.marks import Boxes, Drag, Grip, Handle, Line, Mark, Note, Text
 from linviz.views.view import Context, Layer, Overlay, can_be_placed, model_of, option
 
 SQUARES: Parameter[bool] = Parameter(
@@ -144,9 +144,7 @@ def _squares(context: Context) -> Iterator[Mark]:
     # Each square leans away from the trend, so that a good line does not cut through it.
     far = x + (1 if _rises(context) else -1) * (predicted - y) * x_per_y
     color = "accent" if is_own and not context.shows_attempt else "fit"
-    yield Area(
-        *Area.boxes(np.minimum(x, far), np.maximum(x, far), *np.sort([y, predicted], 0)), color=color, alpha=0.16
-    )
+    yield Boxes(x, far, y, predicted, color=color, alpha=0.16)
     gap = np.full(len(x), np.nan)
     outline = np.column_stack([x, far, far, x, x, gap]), np.column_stack([y, y, predicted, predicted, y, gap])
     yield Line(outline[0].ravel(), outline[1].ravel(), 1.0, color=color, alpha=0.55)

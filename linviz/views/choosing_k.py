@@ -14,7 +14,7 @@ from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
 from linviz.views.axes import Axis
 from linviz.views.knobs import knob_line
-from linviz.views.marks import Area, Line, Mark, Points, Text
+from linviz.views.marks import Boxes, Line, Mark, Points, Text
 from linviz.views.view import Context, Frame, Layer, View, subject_of
 
 MOST_DOTS = 30
@@ -75,8 +75,7 @@ def _variance_bars(context: Context) -> Iterator[Mark]:
     shares = shares[: max(int(context.viewport.x.high), kept)]
     counts, total = np.arange(1.0, len(shares) + 1), shares.cumsum()
     for part, color, label in ((slice(kept), "fit", "each"), (slice(kept, None), "muted", "")):
-        boxes = Area.boxes(counts[part] - 0.38, counts[part] + 0.38, 0, shares[part])
-        yield Area(*boxes, color=color, alpha=0.45, label=label)
+        yield Boxes(counts[part] - 0.38, counts[part] + 0.38, 0, shares[part], color=color, alpha=0.45, label=label)
     yield Line(counts, total, color="train", label="cumulative")
     if len(counts) <= MOST_DOTS:
         yield Points(counts, total, size=7, color="train")

@@ -17,7 +17,7 @@ from linviz.scene.sources import is_supervised
 from linviz.views.axes import Axis
 from linviz.views.captions import NO_TERMS, shortened
 from linviz.views.equal_fits import SLIDE, has_slide, slid_source
-from linviz.views.marks import Area, Color, Line, Mark, Points, Rule, Text
+from linviz.views.marks import Boxes, Color, Line, Mark, Points, Rule, Text
 from linviz.views.page import CHARACTER
 from linviz.views.rows import slots_of
 from linviz.views.view import Context, Frame, Layer, View, model_of
@@ -103,7 +103,7 @@ def _rows(context: Context, bars: Bars) -> Iterator[Mark]:
     viewport = context.viewport
     for own, color, name in _groups(context, bars):
         y = -bars.places[own]
-        yield Area(*Area.boxes(0, bars.values[own], y - 0.36, y + 0.36), color=color, label=name)
+        yield Boxes(0, bars.values[own], y - 0.36, y + 0.36, color=color, label=name)
     yield Rule(x=0, color="muted")
     size = float(np.clip(viewport.height / (viewport.y.high - viewport.y.low) / 14, 0.7, 1))
     letters = int(viewport.width / 2 / CHARACTER / size) - 1
@@ -123,7 +123,7 @@ def _skyline(context: Context, bars: Bars) -> Iterator[Mark]:
     for own, color, _ in _groups(context, bars):
         x, values = bars.places[own], bars.values[own]
         if len(bars.values) <= min(MOST_BARS, context.viewport.width / 3):
-            yield Area(*Area.boxes(x - 0.4, x + 0.4, 0, values), color=color)
+            yield Boxes(x - 0.4, x + 0.4, 0, values, color=color)
             continue
         # Terms that share a pixel share a stroke, from the lowest of them to the highest.
         starts = np.arange(0, len(values), stride)

@@ -13,7 +13,7 @@ from linviz.scene.scene import Scene
 from linviz.scene.table import SET_NAMES, TEST, TRAIN, VALIDATION
 from linviz.views.axes import Axis
 from linviz.views.captions import shortened
-from linviz.views.marks import Area, Line, Mark, Text
+from linviz.views.marks import Boxes, Line, Mark, Text
 from linviz.views.rows import slots_of
 from linviz.views.view import Context, Frame, Layer, View, option
 
@@ -59,14 +59,13 @@ def _frame(context: Context) -> Frame:
 def _cells(context: Context) -> Iterator[Mark]:
     counts, viewport = _counts(context), context.viewport
     rows, columns = counts.shape
-    yield Area(*Area.boxes(0, columns, 0, rows), color="paper")  # grid lines would run through the numbers
     tints = np.ceil(TINTS * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
     is_right = np.eye(rows, columns, dtype=bool)
     for color, chosen in ((_set_name(context.scene), is_right), ("fit", ~is_right)):
         for tint in np.unique(tints[chosen & (counts > 0)]):
             row, column = np.nonzero(chosen & (tints == tint))
-            boxes = Area.boxes(column, column + 1, rows - row - 1, rows - row)
-            yield Area(*boxes, color=color, alpha=0.08 + (0.25 if color == "train" else 0.4) * tint / TINTS)
+            sides = column, column + 1, rows - row - 1, rows - row
+            yield Boxes(*sides, color=color, alpha=0.08 + (0.25 if color == "train" else 0.4) * tint / TINTS)
     x, y = np.arange(columns + 1.0), np.arange(rows + 1.0)
     yield Line(*Line.between(x, 0 * x, x, 0 * x + rows), 1.0, color="faint")
     yield Line(*Line.between(0 * y, y, 0 * y + columns, y), 1.0, color="faint")

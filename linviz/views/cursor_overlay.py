@@ -10,7 +10,7 @@ from linviz.catalog.parameters import Parameter
 from linviz.scene.scene import Scene
 from linviz.scene.sources import is_supervised
 from linviz.views.framing import picture_of, slice_of
-from linviz.views.marks import Area, Line, Mark, Points, Rule, Text
+from linviz.views.marks import Area, Boxes, Line, Mark, Points, Rule, Text
 from linviz.views.pointer import plots_inputs, probed
 from linviz.views.view import Context, Layer, Overlay, model_of, option
 
@@ -52,7 +52,7 @@ def _voters(context: Context, ballot: Ballot, x: float, y: float) -> Iterator[Ma
     if at.y is not None:
         yield from _ball(ballot, x, y, at.x, at.y)
     elif np.isfinite(reach := ballot.reach[at.x]):
-        yield Area(*Area.boxes(x - reach, x + reach, viewport.y.low, viewport.y.high), alpha=0.07)
+        yield Boxes(x - reach, x + reach, viewport.y.low, viewport.y.high, alpha=0.07)
     if picture_of(context.scene) == "scores":
         return  # the rows' heights mean nothing there
     across = ballot.inputs[:MOST_VOTERS, at.x]

@@ -21,7 +21,7 @@ from linviz.views import companions
 from linviz.views.captions import describe
 from linviz.views.companions import FRESH_X, OTHER_SAMPLES, TRUTH, Companion
 from linviz.views.framing import axis_columns, axis_options, data_frame, picture_of, slice_of, slice_placer
-from linviz.views.marks import Area, Line, Mark
+from linviz.views.marks import Band, Line, Mark
 from linviz.views.rows import FEW, fit_notes, in_sight, row_layers, row_options
 from linviz.views.view import Context, Frame, Layer, View, model_of, option
 
@@ -71,7 +71,7 @@ def _bands(context: Context) -> Iterator[Mark]:
             wanted, widths, (0.22, 0.1), ("confidence", "prediction"), strict=True
         ):
             if is_wanted:
-                yield Area(*Area.band(x, y - width, y + width), color="fit", alpha=alpha, label=f"95% {name}")
+                yield Band(x, y - width, y + width, color="fit", alpha=alpha, label=f"95% {name}")
 
 
 def _terms(context: Context) -> Iterator[Mark]:

@@ -21,7 +21,7 @@ from linviz.views.companions import PINS
 from linviz.views.data_curve import curve_of
 from linviz.views.decisions import decision_marks, decision_options, margin_of, set_threshold, threshold_of
 from linviz.views.framing import axis_options, data_frame, picture_of, slice_of
-from linviz.views.marks import Area, Color, Line, Mark, Rule, Text
+from linviz.views.marks import Boxes, Color, Line, Mark, Rule, Text
 from linviz.views.rows import Placer, fit_notes, row_layers, row_options, row_points, slots_of
 from linviz.views.view import Context, Frame, Layer, View
 
@@ -89,9 +89,7 @@ def span_marks(context: Context, slots: Sequence[int]) -> Iterator[Mark]:
         found, y = _spans(context, context.source), context.viewport.y
         for winner in np.unique(found.winner[found.winner >= 0]):
             own = np.flatnonzero(found.winner == winner)
-            yield Area(
-                *Area.boxes(found.edges[own], found.edges[own + 1], y.low, y.high), color=slots[winner], alpha=0.12
-            )
+            yield Boxes(found.edges[own], found.edges[own + 1], y.low, y.high, color=slots[winner], alpha=0.12)
         yield _borders(context, found)
 
 

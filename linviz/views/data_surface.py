@@ -1,6 +1,5 @@
 """A regression over two features as a color map. The points take their targets' colors from the same key."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,16 +10,15 @@ from linviz.analysis.placements import thinned
 from linviz.analysis.relief import by_band, relief
 from linviz.analysis.rows import plotted_name
 from linviz.analysis.slices import Placement, placement
-from linviz.views.axes import Axis, Tick, round_step, ticks_of
-from linviz.views.captions import describe, shortened
+from linviz.views.axes import Axis, Tick, round_levels
+from linviz.views.captions import describe
 from linviz.views.framing import axis_options, data_frame, picture_of, slice_of
-from linviz.views.marks import Area, Color, Line, Mark, Note, Points, Text
+from linviz.views.marks import Area, Color, ColorBar, Line, Mark, Note, Points, Text
 from linviz.views.rows import SET_SYMBOLS, Placer, fit_notes, groups_in_sight, in_sight, point_size, row_layers, styled
 from linviz.views.view import Context, Frame, Layer, View
 
 MOST_BANDS = 14
 DEEPEST = 0.9
-KEY_WIDTH = 12
 MOST_POINTS = 1500
 """More would hide the map that they are to be compared with."""
 
@@ -33,8 +31,7 @@ def _levels(context: Context) -> tuple[Tick, ...]:
     """Round numbers over the targets. They do not depend on the fit, so a color keeps its meaning."""
     placed: Placement = _placer(context).result()
     axis = Axis.around("", placed.target[in_sight(context.scene, placed.sets)], 0)
-    step = round_step((axis.high - axis.low) / MOST_BANDS)
-    return ticks_of(axis, math.ceil((axis.high - axis.low) / step))
+    return round_levels(axis.low, axis.high, MOST_BANDS)
 
 
 def _values(levels: tuple[Tick, ...]) -> tuple[float, ...]:
@@ -53,10 +50,11 @@ def _target_name(context: Context) -> str:
 def _frame(context: Context) -> Frame:
     title = f"{_target_name(context)}: {describe(context.scene.settings)}"
     frame = data_frame(context, placement(slice_of(context)), title)
-    room_for_key = 0 if context.scene.display.limits else 0.14 * (frame.x.high - frame.x.low)
+    levels = _levels(context)
+    scale = Axis(_target_name(context), -1, len(levels), ticks=tuple(enumerate(text for _, text in levels)))
     # A click gives two features but no target, so it cannot make a row.
     plane = frame.plane._replace(can_add=False) if frame.plane else None
-    return replace(frame, x=replace(frame.x, high=frame.x.high + room_for_key), plane=plane)
+    return replace(frame, plane=plane, color_bar=ColorBar(scale, tuple(_tints(levels))))
 
 
 def _map(context: Context) -> Iterator[Mark]:
@@ -68,8 +66,8 @@ def _map(context: Context) -> Iterator[Mark]:
     yield Line(x, y, 1.0, color="muted", alpha=0.7)
     for contour, (_, text) in list(zip(found.contours, levels, strict=True))[:: 1 + (viewport.height < 260)]:
         across, up = viewport.x.share(contour[:, 0]), viewport.y.share(contour[:, 1])
-        # Near the top or bottom, where there are few points to hide, and clear of the key.
-        cost = np.where((across > 0.04) & (across < 1 - 90 / viewport.width), np.abs(np.abs(up - 0.52) - 0.44), np.nan)
+        # Near the top or bottom, where there are few points to hide.
+        cost = np.where((across > 0.04) & (across < 0.96), np.abs(np.abs(up - 0.52) - 0.44), np.nan)
         if not np.isnan(cost).all():
             x, y = contour[np.nanargmin(cost)]
             yield Text(x, y, text, size=0.85)
@@ -92,29 +90,6 @@ def _points(context: Context, placer: Placer) -> Iterator[Mark]:
         yield Note(f"A sample of the {total:,} rows is drawn.")
 
 
-def _key(context: Context) -> Iterator[Mark]:
-    levels, viewport, name = _levels(context), context.viewport, shortened(_target_name(context), 11)
-    width = max(KEY_WIDTH + 14 + 6.5 * max(len(text) for _, text in levels), 6.5 * len(name) + 8)
-    height = min(viewport.height - 30, 20 * (len(levels) + 1))
-    bottom = (viewport.height - height - 18) / 2
-
-    def x(from_right: float) -> float:
-        return viewport.x.at_share(1 - from_right / viewport.width)
-
-    def y(from_bottom: float) -> float:
-        return viewport.y.at_share(from_bottom / viewport.height)
-
-    edges = [y(pixels) for pixels in np.linspace(bottom, bottom + height, len(levels) + 2)]
-    left, right = x(width - 5), x(width - 5 - KEY_WIDTH)
-    yield Area(*Area.boxes(x(width), x(-2), y(-2), y(viewport.height + 2)), color="paper")
-    for (color, alpha), low, high in zip(_tints(levels), edges, edges[1:], strict=False):
-        yield Area(*Area.boxes(left, right, low, high), color=color, alpha=alpha)
-    stride = math.ceil(13 * (len(levels) + 1) / max(height, 1))
-    for (_, text), edge in list(zip(levels, edges[1:], strict=False))[::stride]:
-        yield Text(right, edge, text, (0, 0.5), (4, 0), size=0.85, tidy=False)
-    yield Text(left, edges[-1], name, (0, 1), (0, -2), size=0.85, tidy=False, color="muted")
-
-
 VIEWS = (
     View(
         "data",
@@ -122,7 +97,7 @@ VIEWS = (
         "The background is colored by the prediction and each point by its target: one that stands out is a miss.",
         lambda scene: picture_of(scene) == "surface",
         _frame,
-        (Layer(_map), *row_layers(_placer, _points), Layer(_key), Layer(fit_notes)),
+        (Layer(_map), *row_layers(_placer, _points), Layer(fit_notes)),
         axis_options,
     ),
 )

@@ -13,7 +13,7 @@ from linviz.catalog.neighbor_model import METRIC
 from linviz.core.notices import Refusal
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
-from linviz.views.marks import Area, Line, Mark, Rule, Text
+from linviz.views.marks import Band, Line, Mark, Rule, Text
 from linviz.views.view import Context, Frame, Layer, View, model_of, option
 
 POINT_SEED = replace(SEED, name="distance-seed", help="Fixes the random points, and the order of the table's features.")
@@ -41,7 +41,7 @@ def _frame(context: Context) -> Frame:
 
 def _band(found: Contrast, color: str, label: str) -> Iterator[Mark]:
     x = found.dimensions
-    yield Area(*Area.band(x, found.nearest, found.farthest), color=color, alpha=0.12)
+    yield Band(x, found.nearest, found.farthest, color=color, alpha=0.12)
     yield Line(np.r_[x, np.nan, x], np.r_[found.nearest, np.nan, found.farthest], 2.5, color=color, label=label)
 
 

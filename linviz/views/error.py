@@ -19,7 +19,7 @@ from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
 from linviz.views.captions import error_name, error_text
 from linviz.views.knobs import knob_axis, knob_line, knob_value
-from linviz.views.marks import Area, Handle, Line, Mark, Note, Points, Rule, Text
+from linviz.views.marks import Band, Handle, Line, Mark, Note, Points, Rule, Text
 from linviz.views.tuning import (
     curve_for,
     folds_of,
@@ -152,7 +152,7 @@ def _curves(context: Context) -> Iterator[Mark]:
     x, train, held_out = curve.values, _heights(scene, curve.train), _heights(scene, curve.validation)
     known = np.isfinite(curve.validation + curve.standard_error)
     band = (_heights(scene, curve.validation + sign * curve.standard_error)[known] for sign in (-1, 1))
-    yield Area(*Area.band(x[known], *band), color="validation", alpha=0.14)
+    yield Band(x[known], *band, color="validation", alpha=0.14)
     yield Line(x, train, color="train")
     yield Line(x, held_out, color="validation")
     if (degree := _interpolation(context, curve)) is not None:

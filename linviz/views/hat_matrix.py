@@ -10,10 +10,10 @@ from linviz.analysis.placements import against_actual
 from linviz.analysis.slices import input_names, placement
 from linviz.catalog.parameters import Parameter
 from linviz.scene.scene import Scene
-from linviz.views.axes import Axis, ticks_of
+from linviz.views.axes import Axis, round_levels
 from linviz.views.captions import two_decimals
 from linviz.views.framing import picture_of, slice_of
-from linviz.views.marks import Area, Heat, Line, Mark, Points, Text
+from linviz.views.marks import ColorBar, Heat, Line, Mark, Points, Text
 from linviz.views.view import Context, Frame, Layer, Overlay, View, model_of, option
 
 HAT_ROW: Parameter[bool] = Parameter(
@@ -23,8 +23,6 @@ HAT_ROW: Parameter[bool] = Parameter(
     False,
     "Hovering over a training point shows how much each target counts in its fitted value: a row of the hat matrix.",
 )
-KEY_ROOM = 0.24
-"""Beside the matrix, as a share of its side."""
 PULL_COLORS = ("fit", "series0")
 """Positive, then negative, as in the image."""
 
@@ -53,26 +51,28 @@ def _chosen_row(context: Context, found: Hat) -> int | None:
 def _frame(context: Context) -> Frame:
     found, names = hat(context.request), input_names(context.request.sample)
     count, order = len(found.ids), f", by {names[0]}" if len(names) == 1 else ""
-    numbered = [(value, text) for value, text in ticks_of(Axis("", 1, count + 0.1, "integer"), 6) if value <= count]
-    x = Axis(f"target j{order}", 0, count * (1 + KEY_ROOM), ticks=tuple((j - 0.5, text) for j, text in numbered))
+    numbered = [
+        (value, f"{value:.0f}") for value, _ in round_levels(1, count + 0.1, min(6, count - 1)) if value % 1 == 0
+    ]
+    x = Axis(f"target j{order}", 0, count, ticks=tuple((j - 0.5, text) for j, text in numbered))
     y = Axis("fitted value i", 0, count, ticks=tuple((count - i + 0.5, text) for i, text in numbered))
-    return Frame(f"ŷ = Hy, trace {number(np.trace(found.matrix))}", x, y)
+    reach = _reach(found)
+    top = f"≥{number(reach)}" if np.abs(found.matrix).max() > 1.05 * reach else number(reach)
+    scale = Axis("", -reach, reach, ticks=((-reach, number(-reach)), (0, "0"), (reach, top)))
+    return Frame(f"ŷ = Hy, trace {number(np.trace(found.matrix))}", x, y, color_bar=ColorBar(scale, "diverging"))
+
+
+def _reach(found: Hat) -> float:
+    """Of the colors. One point of high leverage would wash out all the rest."""
+    largest = np.abs(found.matrix).max(axis=1)
+    return float(f"{min(largest.max(), 2 * np.median(largest)) or 1.0:.2g}")
 
 
 def _image(context: Context) -> Iterator[Mark]:
     matrix, viewport = hat(context.request).matrix, context.viewport
-    count = len(matrix)
-    # One point of high leverage would wash out all the rest.
-    largest = np.abs(matrix).max(axis=1)
-    reach = float(f"{min(largest.max(), 2 * np.median(largest)) or 1.0:.2g}")
-    yield Area(*Area.boxes(*viewport.limits), color="paper")  # grid lines mean nothing here
+    count, reach = len(matrix), _reach(hat(context.request))
     yield Heat(matrix[::-1], (0, count, 0, count), -reach, reach, "diverging")
     yield Line((0, count, count, 0, 0), (0, 0, count, count, 0), 1.0, color="faint")
-    left, right, low, high = count * np.array([1.1, 1.14, 0.2, 0.8])
-    yield Heat(np.linspace(-reach, reach, 41)[:, None], (left, right, low, high), -reach, reach, "diverging")
-    top = "≥" * bool(largest.max() > 1.05 * reach) + number(reach)
-    yield Text((left + right) / 2, high, top, (0.5, 1), size=0.9, color="muted")
-    yield Text((left + right) / 2, low, number(-reach), (0.5, 0), size=0.9, color="muted")
     left, right, low, high = viewport.limits
     size = min(viewport.width / (right - left) / 48, viewport.height / (high - low) / 20, 1.6)
     if size >= 0.75 and count <= 12:

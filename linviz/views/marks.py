@@ -1,15 +1,16 @@
 """What a view is made of. Positions are in the axes' units; sizes are in pixels at normal scale."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linviz.core.arrays import Array, Indices, Matrix, Vector
+from linviz.core.arrays import Array, Indices, Mask, Matrix, Vector
 from linviz.scene.generators import Limits
 from linviz.scene.scene import Scene
+from linviz.views.axes import Axis
 
 Color: TypeAlias = str | int
 """A meaning that the theme has a color for, such as "fit", "validation" or "series3"; or a class's slot."""
@@ -76,6 +77,13 @@ class Points(Mark):
     ids: Vector | None = None
     """The rows that they stand for. These can be hovered, selected and erased, and get an arrow when out of sight."""
 
+    def among(self, chosen: Mask) -> "Points":
+        if chosen.all():
+            return self
+        size = self.size[chosen] if isinstance(self.size, np.ndarray) else self.size
+        ids = None if self.ids is None else self.ids[chosen]
+        return replace(self, x=np.asarray(self.x)[chosen], y=np.asarray(self.y)[chosen], size=size, ids=ids)
+
 
 @dataclass(frozen=True, eq=False)
 class Area(Mark):
@@ -84,16 +92,27 @@ class Area(Mark):
     x: Numbers
     y: Numbers
 
-    @staticmethod
-    def band(x: Vector, low: Vector, high: Vector) -> tuple[Vector, Vector]:
-        return np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]])
 
-    @staticmethod
-    def boxes(left: ArrayLike, right: ArrayLike, low: ArrayLike, high: ArrayLike) -> tuple[Vector, Vector]:
-        """The x and y of many separate rectangles."""
-        left, right, low, high, gap = np.broadcast_arrays(left, right, low, high, np.nan)
-        x, y = np.column_stack([left, right, right, left, gap]), np.column_stack([low, low, high, high, gap])
-        return x.ravel(), y.ravel()
+@dataclass(frozen=True, eq=False)
+class Band(Mark):
+    x: Vector
+    low: Vector
+    high: Vector
+
+
+@dataclass(frozen=True, eq=False)
+class Boxes(Mark):
+    """Bars, cells or squares. One number for a side serves them all."""
+
+    left: ArrayLike
+    right: ArrayLike
+    low: ArrayLike
+    high: ArrayLike
+
+    @property
+    def sides(self) -> Matrix:
+        """A row for each box."""
+        return np.column_stack(np.broadcast_arrays(self.left, self.right, self.low, self.high))
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +133,13 @@ class Heat(Mark):
     low: float
     high: float
     palette: Literal["diverging", "gray"]
+
+
+class ColorBar(NamedTuple):
+    """The key beside a map: a `Heat`'s palette, or equal steps that each have a color and an opacity."""
+
+    axis: Axis
+    palette: Literal["diverging", "gray"] | tuple[tuple[Color, float], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,19 +222,15 @@ class Sheet(Mark):
     blocks: Sequence[Block]
 
 
-def look_alike(first: Sequence[Mark], second: Sequence[Mark]) -> bool:
-    """Whether two lists of marks draw the same picture."""
-    if len(first) != len(second):
+def look_alike(one: Mark, other: Mark) -> bool:
+    if type(one) is not type(other):
         return False
-    for one, other in zip(first, second, strict=True):
-        if type(one) is not type(other):
-            return False
-        for a, b in zip(vars(one).values(), vars(other).values(), strict=True):
-            if a is b or (callable(a) and callable(b)):
-                continue
-            if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
-                if np.shape(a) != np.shape(b) or np.asarray(a).tobytes() != np.asarray(b).tobytes():
-                    return False
-            elif a != b:
+    for a, b in zip(vars(one).values(), vars(other).values(), strict=True):
+        if a is b or (callable(a) and callable(b)):
+            continue
+        if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
+            if np.shape(a) != np.shape(b) or np.asarray(a).tobytes() != np.asarray(b).tobytes():
                 return False
+        elif a != b:
+            return False
     return True

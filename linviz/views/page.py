@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from linviz.core.arrays import Vector
 from linviz.scene.generators import Limits
 from linviz.views.captions import shortened
-from linviz.views.marks import Area, Color, Text
+from linviz.views.marks import Boxes, Color, Text
 from linviz.views.view import Viewport
 
 CHARACTER = 7.3
@@ -60,8 +60,8 @@ class Page(NamedTuple):
         (left, right), (bottom, top) = self.at((box.left, box.right), (box.bottom, box.top))
         return left, right, bottom, top
 
-    def fill(self, box: Box, color: Color, alpha: float = 1.0) -> Area:
-        return Area(*Area.boxes(*self.limits(box)), color=color, alpha=alpha)
+    def fill(self, box: Box, color: Color, alpha: float = 1.0) -> Boxes:
+        return Boxes(*self.limits(box), color=color, alpha=alpha)
 
     def text(
         self, x: float, y: float, text: str, align: float, size: float, color: Color = "ink", bold: bool = False

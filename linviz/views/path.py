@@ -11,6 +11,7 @@ from linviz.analysis.numbers import number
 from linviz.analysis.path import Curves, path_curves
 from linviz.analysis.ranges import sweep_values
 from linviz.catalog.common import LAMBDA, STANDARDIZE
+from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
 from linviz.views.axes import Axis
 from linviz.views.captions import NO_TERMS, shortened
@@ -22,6 +23,9 @@ from linviz.views.view import Context, Frame, Layer, View, model_of, subject_of
 MOST_COLORED = 12
 MOST_KNOTS = 60
 BOLD_CHARACTER = 8.0
+LABEL_PITCH = 16
+LEADER = 16
+"""Pixels from the λ line to its labels."""
 WIDE_RANGE = 12
 """Where the largest coefficient is this many times a typical one, the axis turns logarithmic away from 0."""
 
@@ -59,8 +63,9 @@ def _frame(context: Context) -> Frame:
 
 def _paths(context: Context) -> Iterator[Mark]:
     curves = _curves(context)
-    if len(curves.knots) <= MOST_KNOTS:
-        yield from (Rule(x=knot, color="faint", alpha=0.45) for knot in curves.knots)
+    if 0 < len(curves.knots) <= MOST_KNOTS:
+        low, high = (np.full(len(curves.knots), end) for end in context.viewport.limits[2:])
+        yield Line(*Line.between(curves.knots, low, curves.knots, high), 1.0, color="faint", alpha=0.45)
     # Where a coefficient is exactly 0 its curve is not drawn, so the zero line shows through.
     is_zero = np.concatenate([curves.values[:1], curves.values, curves.values[-1:]]) == 0
     values = np.where(is_zero[:-2] & is_zero[1:-1] & is_zero[2:], np.nan, curves.values)
@@ -90,16 +95,28 @@ def _current(context: Context) -> Iterator[Mark]:
     at = min(max(context.request.settings[LAMBDA], viewport.x.low), viewport.x.high)
     leaders = [index for index in np.argsort(-np.abs(values))[:MOST_COLORED] if values[index]]
     yield from (Points([at], [values[index]], size=7, color=colors[index]) for index in leaders)
-    share = viewport.x.share_of(at)
+    share = float(viewport.x.share(at))
     side = 1 if (1 - share) * viewport.width > 90 or share < 0.5 else -1
-    letters = int(((1 - share if side > 0 else share) * viewport.width - 8) / BOLD_CHARACTER)
+    letters = int(((1 - share if side > 0 else share) * viewport.width - LEADER - 3) / BOLD_CHARACTER)
     if zeros := int(np.count_nonzero(weights[curves.first_column :] == 0)):
         yield Points([at], [0], size=8, fill="paper", color="muted")
         yield Text(at, 0, f"{zeros:,} at zero", (0.5 + side / 2, 0), (-7 * side, 2), color="muted")
-    for index in leaders[: int(viewport.height / 24)]:
-        color = "muted" if colors[index] == "faint" else colors[index]
-        name = _fitted(curves, int(index), letters)
-        yield Text(at, values[index], name, (0.5 - side / 2, 0.7), (7 * side, 0), True, color=color)
+    named = sorted(leaders[: int(viewport.height / LABEL_PITCH / 1.5)], key=lambda index: values[index])
+    heights = _spread(viewport.y.share(values[named]) * viewport.height, viewport.height)
+    x, ends = viewport.x.at_share(share + side * LEADER / viewport.width), []
+    for index, height in zip(named, heights, strict=True):
+        ends.append(viewport.y.at_share(height / viewport.height))
+        color, name = "muted" if colors[index] == "faint" else colors[index], _fitted(curves, int(index), letters)
+        yield Text(x, ends[-1], name, (0.5 - side / 2, 0.5), (2 * side, 0), True, color=color)
+    yield Line(*Line.between([at] * len(named), values[named], [x] * len(named), ends), 1.0, color="muted", alpha=0.7)
+
+
+def _spread(wanted: Vector, room: float) -> Vector:
+    """Ascending heights a label apart, near those wanted: midway between pushing them all up and all down."""
+    steps = LABEL_PITCH * np.arange(len(wanted))
+    bases = wanted - steps
+    middle = (np.maximum.accumulate(bases) + np.minimum.accumulate(bases[::-1])[::-1]) / 2
+    return np.asarray(middle.clip(LABEL_PITCH / 2, room - LABEL_PITCH * (len(wanted) - 0.5)) + steps)
 
 
 def _hovered(context: Context) -> Iterator[Mark]:

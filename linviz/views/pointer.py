@@ -1,13 +1,18 @@
 """Which input the pointer asks about, for every view that answers."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from linviz.analysis.numbers import number
 from linviz.analysis.probe import Probe, Spot, probe, resting_inputs, resting_row
 from linviz.analysis.slices import input_names
 from linviz.scene.scene import Scene
-from linviz.views.framing import picture_of, slice_of
+from linviz.views.framing import axis_columns, picture_of, slice_of
+from linviz.views.marks import Mark, Text
 from linviz.views.view import Context
+
+MOST_VALUES = 5
 
 
 def plots_inputs(scene: Scene) -> bool:
@@ -38,6 +43,23 @@ def row_name(scene: Scene, row: float) -> str:
     table, label = scene.data.table, scene.columns.label
     cells = table[label].values[table.ids.values == row] if label else np.empty(0)
     return (table[label].text(cells[0]) if label and len(cells) else "") or f"row {int(row) + 1:,}"
+
+
+def row_tip(view: str, context: Context) -> Iterator[Mark]:
+    """Names the row under the pointer, with its target and its first features, those on the axes before the others."""
+    hover, scene = context.hover_in(view), context.scene
+    if hover is None or hover.row is None or not len(at := scene.data.table.rows_with([hover.row])):
+        return
+    on_axes = axis_columns(scene) if plots_inputs(scene) else ()
+    names = [name for name in dict.fromkeys((scene.columns.target, *on_axes, *scene.columns.features)) if name]
+    lines = [row_name(scene, hover.row)]
+    for column in (scene.data.table[name] for name in names[:MOST_VALUES]):
+        cell = column.values[at][0]
+        lines.append(f"{column.name} = {number(cell, 5) if column.kind == 'number' else column.text(cell)}")
+    is_high = context.viewport.y.share(hover.y) > 0.6
+    is_right = context.viewport.x.share(hover.x) > 0.6
+    anchor, offset = (float(is_right), 0.0 if is_high else 1.0), (-16 if is_right else 16, 12 if is_high else -12)
+    yield Text(hover.x, hover.y, "\n".join(lines), anchor, offset, boxed=True)
 
 
 def spot_name(context: Context) -> str:

@@ -1,7 +1,6 @@
 """A regression's loss ρ above its weight ω, with the residuals on both and the parabola that IRLS minimizes."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -13,8 +12,8 @@ from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Vector
 from linviz.scene.edits import set_option
 from linviz.scene.scene import Scene
-from linviz.views.axes import Axis, ticks_of
-from linviz.views.marks import Area, Grip, Handle, Line, Mark, Points, Rule, Text
+from linviz.views.axes import Axis, round_levels
+from linviz.views.marks import Band, Grip, Handle, Line, Mark, Points, Rule, Text
 from linviz.views.view import Context, Frame, Layer, View, model_of, option, subject_of
 
 MAJORANT: Parameter[bool] = Parameter(
@@ -57,8 +56,7 @@ def _frame(context: Context) -> Frame:
         reach = float(np.clip(reach, REACH[0] * potential.delta, REACH[1] * potential.delta))
     reach = reach if reach > 1e-100 else 1.0
     top = float(potential.value(np.array(reach))) * (1.05 if potential.convex else 1.5)
-    y = Axis("ω below, ρ above", 0, top)
-    y = replace(y, low=-0.55 * top, ticks=ticks_of(y, 4))
+    y = Axis("ω below, ρ above", -0.55 * top, top, ticks=round_levels(0, top, 4))
     key = subject_of(scene), scene.data.recipe, context.request.settings
     return Frame(f"{potential.title} loss and weight", Axis("residual", -reach, reach), y, key)
 
@@ -80,7 +78,7 @@ def _curves(context: Context) -> Iterator[Mark]:
     weights = _weight_height(context, potential.relative_weight(x))
     yield Rule(y=0, color="muted")
     yield Rule(y=floor, color="muted")
-    yield Area(*Area.band(x, np.full(len(x), floor), weights), color="series0", alpha=0.12)
+    yield Band(x, np.full(len(x), floor), weights, color="series0", alpha=0.12)
     yield Line(x, weights, 2.5, color="series0", label="weight ω")
     yield Line(x, potential.value(x), 3.0, color="fit", label="loss ρ")
     yield Text(

@@ -27,6 +27,8 @@ Placer: TypeAlias = Callable[[Context], Job]
 FEW = 3000
 """Up to this many rows, each can have marks of its own, such as a ring or a size."""
 MOST_NAMES = 80
+UNCROWDED, USUAL_AREA = 80, 240_000
+"""So many points have room in a plot of so many pixels."""
 SET_SYMBOLS = ("o", "t1", "d")
 SET_FILLS: tuple[Literal["solid", "paper", "dotted"], ...] = ("solid", "paper", "dotted")
 LEVERAGE: Parameter[bool] = Parameter(
@@ -60,21 +62,32 @@ def class_symbol(slot: int) -> str:
     return CLASS_SYMBOLS[slot % len(CLASS_SYMBOLS)]
 
 
+def _crowding(context: Context, count: int) -> float:
+    """How many powers of ten too many the points are for a plot of this size."""
+    density = count / UNCROWDED * max(USUAL_AREA / (context.viewport.width * context.viewport.height), 1) ** 2
+    return float(np.log10(max(density, 1)))
+
+
 def point_size(context: Context, count: int) -> float:
-    """Smaller where they would crowd: with many rows, or in a small plot."""
-    crowding = count / 150 * max(240_000 / (context.viewport.width * context.viewport.height), 1) ** 2
-    return round(float(np.clip(10 - 2.2 * np.log10(max(crowding, 1)), 5, 10)), 1)
+    return round(max(10 - 3.2 * _crowding(context, count), 4), 1)
+
+
+def point_alpha(context: Context, count: int) -> float:
+    """A crowd is translucent, so that the fit and its band show through, and so does where the crowd is thickest."""
+    return round(max(1 - 0.55 * _crowding(context, count), 0.3), 2)
 
 
 def styled(context: Context, group: Group, count: int) -> Points:
     """A group of rows as they look in every view."""
-    size, fill = point_size(context, count), SET_FILLS[group.row_set]
+    size, alpha, fill = point_size(context, count), point_alpha(context, count), SET_FILLS[group.row_set]
     if context.scene.task != "classification":
         name = SET_NAMES[group.row_set]
-        return Points(group.x, group.y, SET_SYMBOLS[group.row_set], size, fill, group.ids, color=name)
+        return Points(group.x, group.y, SET_SYMBOLS[group.row_set], size, fill, group.ids, color=name, alpha=alpha)
     label, slot = list(slots_of(context).items())[group.label]
     legend = label if group.row_set == TRAIN else ""
-    return Points(group.x, group.y, class_symbol(slot), size, fill, group.ids, color=slot, label=legend)
+    return Points(
+        group.x, group.y, class_symbol(slot), size, fill, group.ids, color=slot, alpha=alpha**0.5, label=legend
+    )
 
 
 def row_points(context: Context, placer: Placer) -> Iterator[Mark]:
@@ -142,10 +155,6 @@ def _emphasis(context: Context, placed: Placement) -> Iterator[Mark]:
     if context.hover and context.hover.row is not None:
         at = placed.ids == context.hover.row
         yield Points(placed.x[at], placed.y[at], size=18, fill="none", color="accent")
-        if at.any() and context.scene.columns.label and len(placed.x) > MOST_NAMES:
-            table, column = context.scene.data.table, context.scene.data.table[context.scene.columns.label]
-            name = column.text(column.values[table.rows_with([context.hover.row])][0])
-            yield Text(placed.x[at][0], placed.y[at][0], name, (0, 1), (10, -8), boxed=True)
 
 
 def fit_notes(context: Context) -> Iterator[Mark]:

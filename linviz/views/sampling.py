@@ -14,8 +14,8 @@ from linviz.catalog import resolve
 from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Vector
 from linviz.scene.scene import Scene
-from linviz.views.axes import Axis, ticks_of
-from linviz.views.marks import Area, Line, Mark, Text
+from linviz.views.axes import Axis, round_levels
+from linviz.views.marks import Boxes, Line, Mark, Text
 from linviz.views.page import Box, Page, fitting
 from linviz.views.view import Context, Frame, Layer, View, model_of, option
 
@@ -102,11 +102,12 @@ def _plot(page: Page, whole: Box, histogram: Histogram) -> Iterator[Mark]:
     yield page.text(
         whole.left, whole.top + 8 * size, fitting(whole.width, 1.1 * size, *histogram.titles), 0, size, bold=True
     )
-    yield Area(*placed(*Area.boxes(edges[:-1], edges[1:], 0, heights)), color="other", alpha=0.4)
+    (starts, floor), (ends, tops) = placed(edges[:-1], np.zeros(bins)), placed(edges[1:], heights)
+    yield Boxes(starts, ends, floor, tops, color="other", alpha=0.4)
     yield Line(*placed(grid, curve), 2.0)
     yield Line(*placed(edges[[0, -1]], np.zeros(2)), 1.0, color="muted")
     digits = len(axis.text(axis.high))
-    for value, text in ticks_of(axis, int(box.width / (size * (9 * digits + 16)))):
+    for value, text in round_levels(axis.low, axis.high, int(box.width / (size * (9 * digits + 16)))):
         x = box.left + box.width * float(axis.share(value))
         yield page.fill(Box(x - 0.5, box.bottom, 1, 4), "muted")
         yield replace(page.text(x, box.bottom + 12 * size, text, 0.5, 0.9 * size, "muted"), tidy=True)

@@ -18,7 +18,7 @@ from linviz.core.notices import Refusal
 from linviz.scene.generators import Limits
 from linviz.scene.scene import BY_HAND, HIDE_OPTIMUM, Scene
 from linviz.views.axes import Axis
-from linviz.views.marks import Mark, Note
+from linviz.views.marks import ColorBar, Mark, Note
 
 T = TypeVar("T", bound=Value)
 
@@ -120,6 +120,7 @@ class Frame:
     equal: bool = False
     """Whether both axes have one scale."""
     plane: Plane | None = None
+    color_bar: ColorBar | None = None
 
 
 class Layer(NamedTuple):

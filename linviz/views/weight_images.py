@@ -13,7 +13,7 @@ from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Array, Vector
 from linviz.core.notices import Refusal
 from linviz.scene.scene import Scene
-from linviz.views.marks import Area, Heat, Line, Mark
+from linviz.views.marks import Heat, Line, Mark
 from linviz.views.page import CHARACTER, Box, Page, fitting
 from linviz.views.view import Context, Frame, Layer, View, model_of, option
 
@@ -137,7 +137,8 @@ def _tiles(page: Page, box: Box, section: Section, shape: Shape, size: float) ->
         text = fitting(pitch + 6, 0.9 * size, gallery.captions[index])
         yield page.text(tile.left + width / 2, tile.bottom + 8 * size, text, 0.5, 0.95 * size)
         outlines.append(page.limits(tile))
-    x, y = (np.reshape(side, (-1, 5))[:, [0, 1, 2, 3, 0, 4]].ravel() for side in Area.boxes(*np.transpose(outlines)))
+    corners = np.column_stack([outlines, np.full(count, np.nan)])  # left, right, bottom, top, and a gap
+    x, y = corners[:, [0, 1, 1, 0, 0, 4]].ravel(), corners[:, [2, 2, 3, 3, 2, 4]].ravel()
     yield Line(x, y, 1.0, color="faint")
 
 

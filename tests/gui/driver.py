@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeySequence, QWheelEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QKeySequence, QPainter, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QScrollArea, QWidget
 from shiboken6 import isValid
@@ -83,16 +83,16 @@ class Driver:
             self.wait_until(lambda: QApplication.focusWindow() is top.windowHandle())
 
     def canvas(self, view="data"):
-        (found,) = (canvas for canvas in self.window.stage.canvases if canvas.plot.view.name == view)
+        (found,) = (canvas for canvas in self.window.stage.canvases if canvas.content.view.name == view)
         return found
 
     @property
     def views(self):
-        return [canvas.plot.view.name for canvas in self.window.stage.canvases if canvas.isVisible()]
+        return [canvas.content.view.name for canvas in self.window.stage.canvases if canvas.isVisible()]
 
     def drawn(self, view="data"):
-        plot = self.canvas(view).plot
-        return Drawn(plot.frame, list(plot.marks))
+        content = self.canvas(view).content
+        return Drawn(content.frame, list(content.marks))
 
     @property
     def rows(self):
@@ -105,10 +105,26 @@ class Driver:
         return np.interp(np.linspace(*self.limits()[:2], 100), line.x, line.y)
 
     def limits(self, view="data"):
-        return self.canvas(view).plot.layout.viewport.limits
+        return self.canvas(view).plot.viewport.limits
+
+    def items(self, kind, view="data"):
+        """The pyqtgraph items of this class that are on show, from back to front."""
+        everything = self.canvas(view).scene().items(Qt.SortOrder.AscendingOrder)
+        return [item for item in everything if isinstance(item, kind) and item.isVisible()]
+
+    def tick_labels(self, view, side):
+        """Each label on an axis, with the value that lies at its middle."""
+        plot, image = self.canvas(view).plot, QImage(1, 1, QImage.Format.Format_RGB32)
+        axis = plot.getAxis(side)
+        with QPainter(image) as painter:
+            labels = axis.generateDrawSpecs(painter)[2]
+        middles = {text: axis.mapToParent(box.center()) for box, _, text in labels if text}
+        return {text: plot.projection.values(at)[side == "left"] for text, at in middles.items()}
 
     def notes(self, view="data"):
-        return " ".join([self.canvas(view).plot.refusal, *(note.text for note in self.drawn(view).all(Note))]).strip()
+        return " ".join(
+            [self.canvas(view).content.refusal, *(note.text for note in self.drawn(view).all(Note))]
+        ).strip()
 
     @property
     def banners(self):
@@ -120,10 +136,10 @@ class Driver:
 
     def at(self, x, y, view="data"):
         canvas = self.canvas(view)
-        return canvas.mapTo(self.window, (canvas.plot.layout.point(x, y) * canvas.zoom).toPoint())
+        return canvas.viewport().mapTo(self.window, canvas.plot.projection.point(x, y).toPoint())
 
     def at_share(self, across, up, view="data"):
-        viewport = self.canvas(view).plot.layout.viewport
+        viewport = self.canvas(view).plot.viewport
         return self.at(viewport.x.at_share(across), viewport.y.at_share(up), view)
 
     def at_row(self, row):

@@ -5,8 +5,8 @@ from dataclasses import fields
 from unittest.mock import patch
 
 import numpy as np
-from PySide6.QtCore import QEvent, QRect
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel
+from PySide6.QtCore import QRect
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel
 
 from linviz.analysis.cache import Cache
 from linviz.analysis.jobs import CACHE
@@ -16,7 +16,7 @@ from linviz.gui.panels.errors import ErrorTable
 from linviz.gui.panels.formula import Formula
 from linviz.gui.panels.model_panel import ModelPanel
 from linviz.gui.panels.slide_foot import SlideFoot
-from linviz.gui.plots.plot import Plot
+from linviz.gui.plots.content import Content
 from linviz.gui.widgets import NumberField
 from linviz.views import shown_views
 from linviz.views.view import Context
@@ -31,11 +31,11 @@ NOT_A_NUMBER = re.compile(r"(?<!np\.)\b(nan|inf)\b", re.IGNORECASE)
 
 
 def check_words(window):
-    plots = [canvas.plot for canvas in window.stage.canvases]
-    words = [word for plot in plots for word in (plot.refusal, *words_of(Drawn(plot.frame, list(plot.marks))))]
+    contents = [canvas.content for canvas in window.stage.canvases]
+    words = [word for one in contents for word in (one.refusal, *words_of(Drawn(one.frame, list(one.marks))))]
     words += [word for _, word in _readings(window)]
     assert not [word for word in words if NOT_A_NUMBER.search(word)]
-    assert all(np.isfinite(plot.layout.viewport.limits).all() for plot in plots)
+    assert all(np.isfinite(canvas.plot.viewport.limits).all() for canvas in window.stage.canvases)
 
 
 def check_against_fresh_analysis(window):
@@ -45,24 +45,26 @@ def check_against_fresh_analysis(window):
     context = context._replace(hover=session.hover, selection=session.focus.selection, step=session.focus.step)
     with patch.dict(vars(CACHE), vars(Cache())):
         for canvas, view in zip(window.stage.canvases, shown_views(session.scene), strict=True):
-            _check_pixels(canvas, _checked_plot(canvas.plot, view, context))
+            _check_pixels(
+                canvas, _checked_content(canvas.content, view, context._replace(viewport=canvas.plot.viewport))
+            )
         _check_panels(window, context)
 
 
-def _checked_plot(shown, view, context):
-    """A new plot that looks where the shown one does."""
+def _checked_content(shown, view, context):
+    """New content that looks where the shown one does."""
     assert shown.view is view
     assert not shown.is_waiting, view.name
-    fresh = Plot(view, has_menu=True)
+    fresh = Content(view)
     try:
         with np.errstate(all="ignore"):
             fresh.frame = view.frame(context)
     except Refusal as refusal:
         fresh.refusal = str(refusal)
     assert _captions(shown) == _captions(fresh)
-    fresh.layout, context = shown.layout, context._replace(viewport=shown.layout.viewport)
+    fresh.ranges, fresh.legend_lines = shown.ranges, shown.legend_lines
     for old, new in zip(shown.layers, fresh.layers, strict=True):
-        new.marks = [] if fresh.refusal else new.layer.marks(context)
+        new.marks, new.is_pending = [] if fresh.refusal else new.layer.marks(context), False
         assert [type(mark) for mark in old.marks] == [type(mark) for mark in new.marks], view.name
         for one, other in zip(old.marks, new.marks, strict=True):
             for name in (field.name for field in fields(one)):
@@ -87,14 +89,15 @@ def _check_same(shown, fresh, what):
 
 
 def _check_pixels(canvas, fresh):
-    """The screen holds what was last painted, so this finds a stale bitmap and a repaint that was never asked for."""
+    """The screen holds what was last painted, so this finds a stale item and a repaint that was never asked for."""
     window = canvas.window()
     box = QRect(canvas.mapTo(window, canvas.rect().topLeft()), canvas.size()).adjusted(8, 8, -8, -8) & window.rect()
     on_screen = window.screen().grabWindow(window.winId(), *box.getRect())
-    with patch.object(canvas, "plot", fresh):
-        canvas.update()
-        QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
+    shown, style = canvas.content, canvas.plot.projection.style
+    canvas.plot.set_content(fresh, style)  # with new items
+    canvas.viewport().repaint()
     repainted = window.screen().grabWindow(window.winId(), *box.getRect())
+    canvas.plot.set_content(shown, style)
     differs = np.abs(pixels(on_screen.toImage()) - pixels(repainted.toImage())).max(axis=2) > 40
     assert differs.sum() < STRAY_PIXELS, fresh.view.name
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLabel, QLineEdit
 from linviz.catalog.common import DEGREE
 from linviz.files.scenes import load_lesson
 from linviz.gui import lecture, player
-from linviz.gui.theme import TEXT_PIXELS
+from linviz.gui.fonts import TEXT_PIXELS
 from linviz.gui.widgets import NumberField, Slider
 from linviz.scene.history import Work
 from linviz.scene.scene import Action, Lesson, LessonStep

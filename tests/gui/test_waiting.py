@@ -5,7 +5,7 @@ import pytest
 from linviz.catalog.common import DEGREE
 from linviz.gui import commands
 from linviz.gui.figures import Figure, Page, figure_image
-from linviz.gui.plots.plot import Plot
+from linviz.gui.plots.content import Content
 from linviz.scene.edits import set_value
 from linviz.scene.history import Work
 from linviz.scene.sources import opening_scene
@@ -22,7 +22,7 @@ def pending(*_):
 def test_a_figure_waits_for_the_layers_that_the_screen_does_without(qapp):
     view = View("slow", "Slow", "", lambda _: True, lambda _: Frame("Slow"), [Layer(pending, fleeting=True)])
     with pytest.raises(Pending):
-        figure_image(Page(Context.of(opening_scene()), [Plot(view)]), Figure())
+        figure_image(Page(Context.of(opening_scene()), [Content(view)]), Figure())
 
 
 def test_the_errors_on_a_slide_fade_while_they_are_out_of_date(app, monkeypatch):

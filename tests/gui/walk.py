@@ -195,8 +195,8 @@ class Walker:
         """In a plot: mostly on a point, a handle or a line that can be dragged."""
         canvases = self.window.stage.canvases
         canvas = canvases[0] if self.maybe(0.4) else self.random.choice(canvases)
-        layout, marks = canvas.plot.layout, list(canvas.plot.marks)
-        x, y = (axis.at_share(self.random.random()) for axis in (layout.viewport.x, layout.viewport.y))
+        on, marks = canvas.plot.projection, list(canvas.content.marks)
+        x, y = (axis.at_share(self.random.random()) for axis in (on.x.axis, on.y.axis))
         points = [mark for mark in marks if isinstance(mark, Points) and len(mark.x)]
         handles = [mark for mark in marks if isinstance(mark, Handle | Rule) and mark.drag]
         if handles and self.maybe(0.4):
@@ -205,9 +205,9 @@ class Walker:
         elif points and self.maybe(0.5):
             mark = self.random.choice(points)
             x, y = mark.x[row := self.random.randrange(len(mark.x))], mark.y[row]
-        at = layout.point(x, y) if layout.rect.contains(layout.point(x, y)) else layout.rect.center()
-        self.trail[-1].append(f"{canvas.plot.view.name} at {x:.3g}, {y:.3g}")
-        return canvas.mapTo(self.window, (at * canvas.zoom).toPoint())
+        at = on.point(x, y) if on.is_near(on.point(x, y), 0) else on.rect.center()
+        self.trail[-1].append(f"{canvas.content.view.name} at {x:.3g}, {y:.3g}")
+        return canvas.viewport().mapTo(self.window, at.toPoint())
 
     def click(self):
         self.app.click(self._place(), *self.random.choice(PRESSES))

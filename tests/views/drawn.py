@@ -91,9 +91,3 @@ def cells(scene, *names, row_set=None):
 def vertices(mark):
     points = np.column_stack([mark.x, mark.y])
     return points[~np.isnan(points).any(axis=1)]
-
-
-def boxes(area):
-    """The left, right, low and high of each rectangle."""
-    x, y = np.reshape(area.x, (-1, 5)), np.reshape(area.y, (-1, 5))
-    return np.column_stack([x[:, 0], x[:, 1], y[:, 0], y[:, 2]])

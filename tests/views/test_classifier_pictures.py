@@ -6,9 +6,9 @@ from numpy.testing import assert_allclose
 
 from linviz.catalog.ls_classifier import THRESHOLD
 from linviz.scene.table import TRAIN
-from linviz.views.marks import Area, Grip, Handle, Line, Points, Rule, Shade, Sheet
+from linviz.views.marks import Boxes, Grip, Handle, Line, Points, Rule, Shade, Sheet
 from tests.scenes import scene_with
-from tests.views.drawn import boxes, cells, draw, scene_from, vertices
+from tests.views.drawn import cells, draw, scene_from, vertices
 
 LINE = {"x": [0.0, 1, 2, 3], "class": ["a", "a", "b", "b"]}
 """Least squares scores 0.4x − 0.1."""
@@ -64,7 +64,7 @@ def test_dragging_the_threshold_moves_the_border_of_the_tints():
     scene = scene_with(LINE, "ls-classifier")
     moved = draw(scene).one(Rule, y=0.5).drag(scene, Grip(0, 0.704))
     assert moved.settings[THRESHOLD] == 0.7
-    assert boxes(draw(moved).one(Area, color=1))[0, 0] == pytest.approx(2, abs=1e-3)
+    assert draw(moved).one(Boxes, color=1).sides[0, 0] == pytest.approx(2, abs=1e-3)
 
 
 def test_probabilities_add_up_to_1_above_a_lane_for_each_class():

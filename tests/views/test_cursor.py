@@ -6,10 +6,10 @@ from sklearn.linear_model import LogisticRegression
 
 from linviz.scene.edits import set_display
 from linviz.scene.table import TRAIN
-from linviz.views.marks import Area, Arrow, Line, Note, Rule
+from linviz.views.marks import Arrow, Boxes, Line, Note, Rule
 from linviz.views.view import Hover
 from tests.scenes import configured, scene_with
-from tests.views.drawn import boxes, cells, draw, scene_from, vertices, with_options
+from tests.views.drawn import cells, draw, scene_from, vertices, with_options
 
 BLOBS = scene_from("blobs", "softmax", lam=1.0, standardize=False)
 GRID = {"u": [1.0, 0, -2, 0, 5], "v": [0.0, 2, 0, -2, 5], "class": ["a", "b", "b", "a", "b"]}
@@ -24,8 +24,8 @@ def oracle():
 
 def bar_shares(drawn, color):
     """Of their tracks' length."""
-    left, right, _, _ = boxes(drawn.all(Area, color="faint")[0])[0]
-    return [np.ptp(boxes(bar)[0, :2]) / (right - left) for bar in drawn.all(Area, color=color)]
+    left, right, _, _ = drawn.all(Boxes, color="faint")[0].sides[0]
+    return [np.ptp(bar.sides[0, :2]) / (right - left) for bar in drawn.all(Boxes, color=color)]
 
 
 @pytest.mark.parametrize("size", [(220, 450), (300, 200), (900, 600)])

@@ -7,10 +7,10 @@ from numpy.testing import assert_allclose
 from linviz.scene.edits import toggle_test
 from linviz.scene.points import move_to_set
 from linviz.scene.table import TEST, VALIDATION
-from linviz.views.marks import Area, Line, Sheet, Text
+from linviz.views.marks import Boxes, Line, Sheet, Text
 from linviz.views.view import Hover
 from tests.scenes import configured, scene_with
-from tests.views.drawn import boxes, draw, scene_from, vertices, with_options
+from tests.views.drawn import draw, scene_from, vertices, with_options
 
 PLANE = {"u": [0.0, 4, 0, 4], "v": [0.0, 0, 6, 6], "y": [1.0, 9, -5, 3]}
 """y = 1 + 2u − v, where u and v have SDs of 2 and 3."""
@@ -22,7 +22,7 @@ PLANE = {"u": [0.0, 4, 0, 4], "v": [0.0, 0, 6, 6], "y": [1.0, 9, -5, 3]}
 )
 def test_bars_are_the_coefficients_in_the_units_that_the_axis_names(standardize, label, lengths):
     drawn = draw(scene_with(PLANE, "least-squares", standardize=standardize), "coefficients")
-    assert_allclose([boxes(bar)[0, 1] for bar in drawn.all(Area)], lengths)
+    assert_allclose([bar.sides[0, 1] for bar in drawn.all(Boxes)], lengths)
     assert drawn.frame.x.label == label
     assert drawn.texts[::2] == ["u", "v"]
 
@@ -34,7 +34,7 @@ def test_bars_follow_the_solver_from_zero():
 
 def test_a_classifier_has_a_group_of_bars_for_each_class():
     drawn = draw(scene_from("iris", "softmax"), "coefficients")
-    lengths = [boxes(drawn.one(Area, label=name))[:, 1] for name in ("setosa", "versicolor", "virginica")]
+    lengths = [drawn.one(Boxes, label=name).sides[:, 1] for name in ("setosa", "versicolor", "virginica")]
     assert (lengths[0] < 0).all()
     assert (lengths[2] > 0).all()
     assert_allclose(sum(lengths), 0, atol=1e-6)

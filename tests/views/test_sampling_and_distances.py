@@ -6,17 +6,17 @@ from scipy.spatial.distance import cdist
 
 from linviz.core.notices import Refusal
 from linviz.scene.sources import regenerate
-from linviz.views.marks import Area, Line, Note
+from linviz.views.marks import Boxes, Line, Note
 from tests.scenes import scene_with
-from tests.views.drawn import boxes, draw, scene_from, vertices, with_options
+from tests.views.drawn import draw, scene_from, vertices, with_options
 
 TABLE = {"x": [0.0, 1, 2, 4, 5], "y": [1.0, 4, 4, 9, 12]}
 
 
 def test_both_histograms_follow_their_densities():
     drawn = draw(with_options(scene_from("line", "least-squares"), {"draws": 5000}), "sampling")
-    for bars, curve in zip(drawn.all(Area, color="other"), drawn.all(Line, color="ink"), strict=True):
-        left, right, base, top = boxes(bars).T
+    for bars, curve in zip(drawn.all(Boxes, color="other"), drawn.all(Line, color="ink"), strict=True):
+        left, right, base, top = bars.sides.T
         density = np.interp((left + right) / 2, curve.x, curve.y)
         assert np.abs(top - density).sum() < 0.08 * (density - base).sum()
 

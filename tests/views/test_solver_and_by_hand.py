@@ -13,8 +13,8 @@ from linviz.catalog.common import LAMBDA
 from linviz.scene.edits import set_option
 from linviz.scene.scene import BY_HAND
 from linviz.scene.table import TRAIN
-from linviz.views.marks import Area, Grip, Handle, Line, Note, Points, Rule
-from tests.views.drawn import boxes, cells, draw, scene_from, vertices, with_options
+from linviz.views.marks import Boxes, Grip, Handle, Line, Note, Points, Rule
+from tests.views.drawn import cells, draw, scene_from, vertices, with_options
 
 
 def by_hand(source, model, start=(), options=None, **settings):
@@ -123,7 +123,7 @@ def test_three_classes_get_a_sentence():
 def test_squares_are_square_on_screen_and_add_up_to_the_loss():
     scene = with_options(scene_from("line", "least-squares"), {"squares": True})
     drawn, request = draw(scene, size=(700, 300)), FitRequest.of(scene)
-    left, right, low, high = boxes(drawn.one(Area)).T
+    left, right, low, high = drawn.one(Boxes).sides.T
     x, y = drawn.frame.x, drawn.frame.y
     assert len(left) == len(training_for(request).inputs)
     assert 700 * (x.share(right) - x.share(left)) == pytest.approx(300 * (y.share(high) - y.share(low)))

@@ -7,9 +7,9 @@ from numpy.testing import assert_allclose
 
 from linviz.catalog.kmeans import CLUSTERS
 from linviz.scene.edits import set_value
-from linviz.views.marks import Area, Arrow, Grip, Handle, Line, Points, Rule, Shade
+from linviz.views.marks import Arrow, Boxes, Grip, Handle, Line, Points, Rule, Shade
 from tests.scenes import configured, scene_with
-from tests.views.drawn import boxes, cells, draw, scene_from, vertices, with_options
+from tests.views.drawn import cells, draw, scene_from, vertices, with_options
 
 CORNERS = {"u": [0.0, 0, 10, 10], "v": [0.0, 2, 0, 2]}
 IRIS = ["sepal length", "sepal width", "petal length", "petal width"]
@@ -56,7 +56,7 @@ def test_a_move_shifts_the_centers_and_only_the_next_assignment_recolors():
     assert handles(moved, "solid") == handles(reassigned, "solid") == [(0, 0), (6, 0)]
     assert colors(assigned) == colors(moved) == [0, 1, 1, 1]
     assert colors(reassigned) == [0, 0, 0, 1]
-    assert boxes(reassigned.one(Area, color=1))[0, 0] == pytest.approx(3, abs=1e-3)
+    assert reassigned.one(Boxes, color=1).sides[0, 0] == pytest.approx(3, abs=1e-3)
 
 
 @pytest.mark.parametrize("picture", ["components", "features"])
@@ -96,6 +96,6 @@ def test_the_elbow_curve_is_the_objective_for_each_k():
 def test_variance_bars_add_up_to_the_curve():
     scene = scene_from("iris", "pca", IRIS)
     drawn = draw(scene, "variance")
-    assert_allclose(boxes(drawn.one(Area, color="fit"))[:, 3], [92.46, 5.31], atol=0.01)
+    assert_allclose(drawn.one(Boxes, color="fit").sides[:, 3], [92.46, 5.31], atol=0.01)
     assert_allclose(drawn.one(Line).y, [92.46, 97.77, 99.48, 100], atol=0.01)
     assert "100% kept" in draw(drawn.one(Rule).drag(scene, Grip(9, 0)), "variance").texts

@@ -10,7 +10,8 @@ GESTURES = (
     ("Click", "Add a point"),
     ("Drag", "Move a point, line or handle"),
     ("Right-click", "Remove a point"),
-    ("Ctrl+drag, wheel", "Pan, zoom"),
+    ("Right-drag, wheel or pinch", "Pan, zoom"),
+    ("Drag or wheel on an axis", "Zoom that axis"),
     ("1 … 9", "The class to draw"),
     ("Up, Down", "In a plot: knob; with Shift, degree"),
 )

@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
 
+from linviz.gui.fonts import elided
 from linviz.gui.panels.icons import marker_icon
-from linviz.gui.plots.easel import elided
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, caption, column, heading, set_shown
 from linviz.scene.points import MAX_DRAWN_CLASSES, relabel_points

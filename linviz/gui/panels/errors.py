@@ -12,9 +12,8 @@ from linviz.analysis.fit import scores_on
 from linviz.analysis.numbers import number
 from linviz.analysis.requests import FitRequest
 from linviz.core.notices import Refusal
+from linviz.gui.fonts import elided, plot_font, text_width
 from linviz.gui.panels.card import PADDING
-from linviz.gui.plots.easel import Easel, elided
-from linviz.gui.plots.layout import text_width
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, set_shown, tip
 from linviz.scene.edits import toggle_test
@@ -70,13 +69,17 @@ class ErrorTable(QWidget):
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        def write(x: float, line: int, text: str, color: str, size: float = 1.0, bold: bool = False) -> None:
+            painter.setFont(plot_font(size, bold))
+            painter.setPen(self._session.theme.text_color(color))
+            painter.drawText(QPointF(x, 21 + ROW * line), text)
+
         with QPainter(self) as painter:
-            easel = Easel(painter, self._session.theme)
-            easel.line(QPointF(0, 0.5), QPointF(self.width(), 0.5), easel.theme.color("border"))
+            painter.fillRect(0, 0, self.width(), 1, self._session.theme.color("border"))
             painter.setOpacity(1.0 if self.isEnabled() else 0.35)
-            easel.write(QPointF(PADDING, 10), "ERROR", "muted", 0.85, bold=True)
+            write(PADDING, 0, "ERROR", "muted", 0.85, bold=True)
             for index, name in enumerate(SET_NAMES, 1):
-                easel.write(QPointF(PADDING, 8 + ROW * index), name, name)
+                write(PADDING, index, name, name)
             left = PADDING + (68 if len(self.columns) > 2 else 72)
             width, size = (
                 (self.width() - left - PADDING) / max(len(self.columns), 2),
@@ -88,5 +91,4 @@ class ErrorTable(QWidget):
                 for index, (text, color, scale, bold) in enumerate(cells):
                     scale *= max(min(1, (width - 3) / text_width(text, scale, bold)), 0.7)
                     text = elided(text, width + 4, scale, bold)
-                    corner = QPointF(left + at * width - text_width(text, scale, bold), 21 - 13 * scale + ROW * index)
-                    easel.write(corner, text, color, scale, bold)
+                    write(left + at * width - text_width(text, scale, bold), index, text, color, scale, bold)

@@ -1,12 +1,11 @@
 """The typeset objective."""
 
-from PySide6.QtCore import QRectF, QSize
+from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linviz.analysis.typeset import typeset
-from linviz.gui.plots.easel import blank_pixmap
 from linviz.gui.session import Session
 from linviz.views.controls import class_labels
 from linviz.views.view import Context
@@ -59,7 +58,8 @@ class Formula(QWidget):
         box = QRectF(
             (self.width() - size.width()) / 2, (self.height() - size.height()) / 2, size.width(), size.height()
         )
-        pixmap = blank_pixmap(self.width(), self.height(), ratio)
+        pixmap = QPixmap(self.size() * ratio)
+        pixmap.fill(Qt.GlobalColor.transparent)
         pixmap.setDevicePixelRatio(ratio)
         with QPainter(pixmap) as painter:
             renderer.render(painter, box)

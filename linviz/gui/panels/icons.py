@@ -2,9 +2,10 @@
 
 from functools import lru_cache
 
-from PySide6.QtGui import QIcon, QPainter
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QIcon, QPainter, QPixmap
 
-from linviz.gui.plots.easel import Easel, blank_pixmap
+from linviz.gui.plots.style import Style
 from linviz.gui.theme import Theme
 from linviz.views.marks import Color
 
@@ -13,8 +14,9 @@ SIDE, DENSITY = 16, 3
 
 @lru_cache(maxsize=128)
 def marker_icon(theme: Theme, symbol: str, fill: str, color: Color) -> QIcon:
-    pixmap = blank_pixmap(SIDE, SIDE, DENSITY)
+    pixmap = QPixmap(SIDE * DENSITY, SIDE * DENSITY)
+    pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
-        painter.scale(DENSITY, DENSITY)
-        Easel(painter, theme).symbols([(SIDE / 2, SIDE / 2)], symbol, 10.5, fill, color, 1.0)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        Style(theme, DENSITY).marker(symbol, 10.5, fill, color).paint(painter, QRectF(pixmap.rect()).center())
     return QIcon(pixmap)

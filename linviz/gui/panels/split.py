@@ -16,7 +16,6 @@ from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
 from linviz.files.reading import parse_typed_number
 from linviz.gui.panels.icons import marker_icon
-from linviz.gui.plots.easel import Easel
 from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, NumberField, button, column, heading, label, set_shown, tip
 from linviz.scene.points import move_to_set
@@ -57,11 +56,14 @@ class SplitBar(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            easel, left = Easel(painter, self._session.theme), 0.0
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            left = 0.0
             for name, share in zip(SET_NAMES, self.shares, strict=True):
                 if share:
                     box = QRectF(left, 2, max(share * self.width() - 2, 1), 10)
-                    easel.plate(box, easel.theme.color(name), radius=2)
+                    painter.setBrush(self._session.theme.color(name))
+                    painter.drawRoundedRect(box, 2, 2)
                 left += share * self.width()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

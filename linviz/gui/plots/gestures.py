@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 
 from linviz.gui.plots import picking
+from linviz.gui.plots.items import CROWD
 from linviz.gui.plots.plot import Plot
-from linviz.gui.plots.shapes import CROWD
 from linviz.gui.session import Edit, Session
 from linviz.scene.points import add_points, move_points, remove_points
 from linviz.scene.scene import Scene
@@ -21,6 +21,7 @@ SLIP = 5.0
 MARKER_RADIUS = 5.0
 TOOL_RADIUS = 16.0
 BRUSH_SPACING = 9.0
+ZOOM_PER_PIXEL = 0.993
 Keys = Qt.KeyboardModifier
 
 
@@ -35,7 +36,7 @@ class Gesture:
 
     def __post_init__(self) -> None:
         self.before = self.shown = self.session.scene
-        self.layout, self.last = self.plot.layout, self.start
+        self.projection, self.last = self.plot.projection, self.start
 
     def press(self) -> None:
         pass
@@ -53,7 +54,7 @@ class Gesture:
         pass
 
     def shift_to(self, at: QPointF) -> tuple[float, float]:
-        (x0, y0), (x1, y1) = self.layout.values(self.start), self.layout.values(at)
+        (x0, y0), (x1, y1) = self.projection.values(self.start), self.projection.values(at)
         return x1 - x0, y1 - y0
 
     def edit_from_start(self, edit: Edit) -> None:
@@ -64,11 +65,11 @@ class Gesture:
         self.shown = self.session.scene
 
     def add(self, positions: list[QPointF]) -> None:
-        plane, focus = self.plot.frame.plane, self.session.focus
+        plane, focus = self.plot.content.frame.plane, self.session.focus
         if plane is None or not plane.can_add:
             self.session.said.emit("A click here cannot give every column a value. Add rows in the data table.")
             return
-        x, y = np.array([self.layout.values(position) for position in positions]).T
+        x, y = np.array([self.projection.values(position) for position in positions]).T
         cells = {plane.x: x} | ({plane.y: y} if plane.y else {})
         self.session.edit(lambda scene: add_points(scene, cells, focus.row_set, drawn_label(scene, focus.class_slot)))
         if focus.row_set == TEST and not self.session.scene.display.test_revealed:
@@ -89,23 +90,39 @@ class Pull(Gesture):
             self.drag(self.start)
 
     def drag(self, at: QPointF) -> None:
-        place = self.layout.values(at + self.offset)
+        place = self.projection.values(at + self.offset)
         self.edit_from_start(lambda scene: self.edit(scene, Grip(*place, *self.shift_to(at))))
 
 
 @dataclass
 class Pan(Gesture):
     adds: bool = False
+    removes: int | None = None
+    """What a mere click does: it adds a point, or removes this row."""
 
     def drag(self, at: QPointF) -> None:
-        viewport, moved = self.layout.viewport, at - self.start
-        across, up = -moved.x() / viewport.width, moved.y() / viewport.height
-        self.plot.look_at(viewport.x.between(across, 1 + across), viewport.y.between(up, 1 + up))
-        self.session.changed.emit()
+        if self.plot.content.can_move:
+            self.plot.pan(at - self.last)
+            self.session.changed.emit()
 
     def click(self) -> None:
         if self.adds:
             self.add([self.start])
+        elif (row := self.removes) is not None:
+            self.session.edit(lambda scene: remove_points(scene, [row]))
+
+
+@dataclass
+class Stretch(Gesture):
+    """Of one axis. A drag toward its high end zooms in."""
+
+    is_across: bool
+
+    def drag(self, at: QPointF) -> None:
+        moved = at - self.last
+        across, up = (moved.x(), 0.0) if self.is_across else (0.0, -moved.y())
+        self.plot.magnify(ZOOM_PER_PIXEL**across, ZOOM_PER_PIXEL**up, self.start)
+        self.session.changed.emit()
 
 
 @dataclass
@@ -116,7 +133,7 @@ class Move(Gesture):
     """Whether a mere click adds a point, because it is only near one, or in a crowd."""
 
     def drag(self, at: QPointF) -> None:
-        plane, selection = self.plot.frame.plane, self.session.focus.selection
+        plane, selection = self.plot.content.frame.plane, self.session.focus.selection
         if plane is None:
             return
 
@@ -159,7 +176,9 @@ class Brush(Gesture):
 
     def _spray(self, centers: list[QPointF]) -> None:
         random = np.random.default_rng(len(self.session.scene.data.table))
-        self.add([center + QPointF(*random.normal(0, TOOL_RADIUS / 2, 2)) for center in centers])
+        self.add(
+            [center + QPointF(*random.normal(0, self.projection.style.zoom * TOOL_RADIUS / 2, 2)) for center in centers]
+        )
 
 
 @dataclass
@@ -173,30 +192,24 @@ class Erase(Gesture):
         self.last = at
 
 
-@dataclass
-class Remove(Gesture):
-    row: int
-
-    def press(self) -> None:
-        self.session.edit(lambda scene: remove_points(scene, [self.row]))
-
-
 def gesture_for(session: Session, plot: Plot, at: QPointF, button: Qt.MouseButton, keys: Keys) -> Gesture | None:
     tool, extends, place = session.focus.tool, bool(keys & Keys.ShiftModifier), (session, plot, at)
     row, is_data = picking.row_at(plot, at), picking.has_rows(plot)
-    if button == Qt.MouseButton.RightButton:
-        return None if row is None else Remove(*place, row)
-    if button == Qt.MouseButton.MiddleButton or keys & Keys.ControlModifier:
-        return Pan(*place)
+    if not plot.projection.is_near(at, 4):
+        across, up = picking.axes_at(plot, at)
+        return Stretch(*place, across) if across or up else None
+    # macOS reports Control and a click as the right button. So that removes on a click only, and a drag pans.
+    if button != Qt.MouseButton.LeftButton or keys & Keys.ControlModifier:
+        return Pan(*place, removes=row if button == Qt.MouseButton.RightButton else None)
     if (handle := picking.handle_at(plot, at)) and handle.drag:
         if isinstance(handle, Handle):
-            return Pull(*place, handle.drag, plot.layout.point(handle.x, handle.y) - at, acts_on_press=True)
+            return Pull(*place, handle.drag, plot.projection.point(handle.x, handle.y) - at, acts_on_press=True)
         return Pull(*place, handle.drag, QPointF(), acts_on_press=False)
     if is_data and tool == "erase":
         return Erase(*place)
-    if plot.frame.plane and tool == "brush":
+    if plot.content.frame.plane and tool == "brush":
         return Brush(*place)
-    adds = tool == "add" and plot.view.name == "data"
+    adds = tool == "add" and plot.content.view.name == "data"
     if row is not None:
         is_missed = len(session.scene.data.table) > CROWD or not picking.rows_along(plot, at, at, MARKER_RADIUS)
         return Move(*place, row, extends, adds and is_missed)
@@ -204,4 +217,4 @@ def gesture_for(session: Session, plot: Plot, at: QPointF, button: Qt.MouseButto
         return Pull(*place, backdrop.drag, QPointF(), acts_on_press=True)
     if is_data and tool == "select":
         return Box(*place, session.focus.selection if extends else frozenset())
-    return Pan(*place, adds) if plot.can_move else None
+    return Pan(*place, adds)

@@ -1,62 +1,56 @@
-"""Grids and crowds of points as images."""
+"""Grids and crowds of points as arrays of colors, the lowest row first."""
 
-from functools import cache
+from typing import TypeAlias
 
 import numpy as np
+import pyqtgraph as pg
 from numpy.typing import NDArray
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtGui import QColor
 
-from linviz.core.arrays import Array, Vector
+from linviz.core.arrays import Vector
 from linviz.gui.theme import Theme
-from linviz.views.marks import Heat, Shade
+from linviz.views.marks import ColorBar, Heat, Shade
 
-RAMP = np.linspace(0, 1, 256)
-DIVERGING = np.array([(5, 70, 130), (110, 175, 220), (248, 248, 248), (240, 160, 100), (160, 55, 0)])
-
-
-def _image(rgba: NDArray[np.uint8]) -> QImage:
-    """From rows that run from the top."""
-    rgba = np.ascontiguousarray(rgba)
-    image = QImage(rgba.data, rgba.shape[1], rgba.shape[0], 4 * rgba.shape[1], QImage.Format.Format_RGBA8888)
-    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+Bytes: TypeAlias = NDArray[np.uint8]
+PALETTES = {
+    "diverging": pg.ColorMap(None, [(5, 70, 130), (110, 175, 220), (248, 248, 248), (240, 160, 100), (160, 55, 0)]),
+    "gray": pg.ColorMap(None, [(0, 0, 0), (255, 255, 255)]),
+}
 
 
-def _rgb(color: QColor) -> tuple[int, int, int]:
-    return color.red(), color.green(), color.blue()
+def color_map(bar: ColorBar, theme: Theme) -> pg.ColorMap:
+    if isinstance(bar.palette, str):
+        return PALETTES[bar.palette]
+    edges = np.repeat(np.linspace(0, 1, len(bar.palette) + 1), 2)[1:-1]
+    return pg.ColorMap(edges, [theme.color(*tint) for tint in bar.palette for _ in range(2)])
 
 
-def shade_image(shade: Shade, theme: Theme) -> QImage:
-    table = np.array([(*_rgb(theme.color(slot)), 0) for slot in range(len(theme.classes))], dtype=np.uint8)
-    rgba = table[shade.slots % len(table)]
+def shade_colors(shade: Shade, theme: Theme) -> Bytes:
+    table = np.array([theme.color(slot).getRgb() for slot in range(len(theme.classes))], dtype=np.uint8)
+    rgba: Bytes = table[shade.slots % len(table)]
     rgba[..., 3] = 255 * theme.tint * shade.alpha * np.nan_to_num(shade.strength).clip(0, 1) * (shade.slots >= 0)
-    return _image(rgba[::-1])
+    return rgba
 
 
-@cache
-def _palette(name: str) -> Array:
-    stops = DIVERGING if name == "diverging" else np.array([(0, 0, 0), (255, 255, 255)])
-    return np.column_stack([np.interp(RAMP, np.linspace(0, 1, len(stops)), channel) for channel in stops.T])
-
-
-def heat_image(heat: Heat) -> QImage:
+def heat_colors(heat: Heat) -> Bytes:
     values = np.asarray(heat.values, dtype=float)
-    levels = (255 * np.nan_to_num((values - heat.low) / (heat.high - heat.low or 1)).clip(0, 1)).astype(np.uint8)
-    rgba = np.empty((*values.shape[:2], 4), dtype=np.uint8)
-    rgba[..., :3] = levels if values.ndim == 3 else _palette(heat.palette)[levels]
-    rgba[..., 3] = 255 * heat.alpha * (1 if values.ndim == 3 else ~np.isnan(values))
-    return _image(rgba[::-1])
+    shares = np.nan_to_num((values - heat.low) / (heat.high - heat.low or 1)).clip(0, 1)
+    if values.ndim == 3:
+        return np.asarray(255 * shares, dtype=np.uint8)
+    rgba: Bytes = PALETTES[heat.palette].map(shares)
+    rgba[..., 3] = 255 * heat.alpha * ~np.isnan(values)
+    return rgba
 
 
-def crowd_image(x: Vector, y: Vector, width: int, height: int, color: QColor) -> QImage:
-    """Each point darkens the pixel that it falls in and its neighbors, so that density stays visible."""
-    inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
-    cells = y[inside].astype(np.intp) * width + x[inside].astype(np.intp)
+def crowd_counts(across: Vector, up: Vector, width: int, height: int, color: QColor) -> tuple[Bytes, Bytes]:
+    """Each point darkens the pixel that it falls in and its neighbors. Returns the counts, and a color for each."""
+    cells = (up * height).astype(np.intp).clip(0, height - 1) * width + (across * width).astype(np.intp).clip(
+        0, width - 1
+    )
     counts = np.bincount(cells, minlength=width * height).astype(np.uint16).reshape(height, width)
     counts[1:] += counts[:-1].copy()
     counts[:, 1:] += counts[:, :-1].copy()
-    each = np.clip(25_000 / max(len(cells), 1), 0.12, 0.7) * color.alphaF()
-    alphas = np.append(0, np.maximum(1 - (1 - each) ** np.arange(1, 64), 0.3 * color.alphaF()))
-    shades = np.ascontiguousarray(np.minimum(counts, 63), dtype=np.uint8)
-    image = QImage(shades.data, width, height, width, QImage.Format.Format_Indexed8)
-    image.setColorTable([QColor(*_rgb(color), round(255 * alpha)).rgba() for alpha in alphas])
-    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+    each = np.clip(25_000 / len(cells), 0.12, 0.7)
+    table = np.full((256, 4), color.getRgb(), dtype=np.uint8)
+    table[:, 3] = 255 * np.append(0, np.maximum(1 - (1 - each) ** np.arange(1, 256), 0.3))
+    return np.minimum(counts, 255).astype(np.uint8), table

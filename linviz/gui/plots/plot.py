@@ -1,205 +1,175 @@
-"""A view brought to the point where it can be painted. It needs no window."""
+"""A PlotItem that shows a view, alike in the window and in a figure."""
 
-from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, field, replace
+import math
+from typing import Any
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPixmap
 
-from linviz.core.notices import Refusal
-from linviz.gui.plots.easel import Easel, elided
-from linviz.gui.plots.layout import MARGIN, Layout, text_width
-from linviz.gui.plots.legend import legend_lines, paint_legend
-from linviz.gui.plots.lettering import paint_notes, paint_texts
-from linviz.gui.plots.scales import paint_axes
-from linviz.gui.plots.shapes import paint_shape
-from linviz.gui.plots.sheets import paint_sheet
-from linviz.views.axes import Axis
-from linviz.views.marks import Handle, Mark, Note, Sheet, Text, look_alike
-from linviz.views.view import Context, Frame, Layer, View
-from linviz.worker.scheduler import Pending
+from linviz.core.text import displayed
+from linviz.gui.fonts import elided, text_width
+from linviz.gui.plots.axes import DateAxis, NumberAxis, show_color_bar
+from linviz.gui.plots.content import Content
+from linviz.gui.plots.labels import Placed, Words, placed_notes, placed_texts
+from linviz.gui.plots.legend import LEGEND_LINE, LegendLine, legend_lines
+from linviz.gui.plots.pool import Pool
+from linviz.gui.plots.projection import Projection, Scale
+from linviz.gui.plots.style import LINE, Style
+from linviz.views.marks import Handle, Mark, Note, Text
+from linviz.views.view import Context, Viewport
 
+HEADER = 29
+MARGIN = 10
 DIMMED = 0.35
+SIDES = ("bottom", "left")
 
 
-@dataclass
-class Drawn:
-    """What a layer last gave."""
+class Plot(pg.PlotItem):
+    """It must be in a scene before it is given any content."""
 
-    layer: Layer
-    marks: list[Mark] = field(default_factory=list)
-    is_pending: bool = True
-    """Whether its analyses have yet to answer."""
-    bitmaps: dict[Hashable, QPixmap] = field(default_factory=dict)
+    layout: Any  # pyqtgraph puts the grid in place of Qt's method
+    content: Content
+    projection: Projection
 
-
-class Plot:
-    def __init__(self, view: View, *, has_menu: bool = False) -> None:
-        self.view = view
-        self.frame = Frame(view.title)
-        self.layout = Layout.of(300, 200, self.frame.x, self.frame.y, equal=False)
-        self.layers = [Drawn(layer) for layer in view.layers]
-        self.refusal = ""
-        self.is_moved = False
-        """Whether the user has panned or zoomed."""
-        self._has_menu = has_menu
-        self._legend_lines = 0
-        self._ranges: tuple[Axis, Axis] | None = None
-        self._backgrounds: dict[Hashable, QPixmap] = {}
+    def __init__(self, title_suffix: str = "") -> None:
+        super().__init__(enableMenu=False, axisItems={side: NumberAxis(side) for side in SIDES})
+        self.hideButtons()
+        self.vb.disableAutoRange()
+        self.title_box = QRectF()
+        self._title_suffix = title_suffix
+        self._layers: list[Pool] = []
+        self._texts, self._headings = Pool(self, 1, still=True), Pool(self, 3, still=True)
+        self._legend: list[LegendLine] = []
+        self._color_bar: pg.ColorBarItem | None = None
+        self._laid_out: object = None
 
     @property
-    def marks(self) -> Iterator[Mark]:
-        return (mark for drawn in self.layers for mark in drawn.marks)
+    def viewport(self) -> Viewport:
+        on, size = self.projection, self.projection.rect.size() / self.projection.style.zoom
+        return Viewport(on.x.axis, on.y.axis, size.width(), size.height())
 
-    @property
-    def is_waiting(self) -> bool:
-        """Whether it shows stale marks. A fleeting layer shows none instead."""
-        return any(drawn.is_pending and not drawn.layer.fleeting for drawn in self.layers)
+    def set_content(self, content: Content, style: Style) -> None:
+        for pool in self._layers:
+            self.scene().removeItem(pool)
+        layers = enumerate(content.layers)
+        self._layers = [Pool(self.vb.childGroup, depth, still=drawn.layer.still) for depth, drawn in layers]
+        self.content = content
+        self.draw(style)
 
-    @property
-    def is_complete(self) -> bool:
-        return not any(drawn.is_pending for drawn in self.layers)
+    def refresh(self, context: Context, style: Style, *, hold_still: bool = False) -> None:
+        """Ask the view for its frame and its marks. `draw` shows them."""
+        content = self.content
+        content.refresh_frame(context, hold_still)
+        self._lay_out(style)
+        content.refresh_layers(context._replace(viewport=self.viewport))
+        lasting = [mark for drawn in content.layers if not drawn.layer.fleeting for mark in drawn.marks]
+        if (needed := len(self._legend_lines(lasting)) - 1) > content.legend_lines and not hold_still:
+            content.legend_lines = needed
+            self._lay_out(style)
+            content.refresh_layers(context._replace(viewport=self.viewport))
 
-    @property
-    def can_move(self) -> bool:
-        return self.frame.x.is_drawn or self.frame.y.is_drawn
-
-    @property
-    def title(self) -> str:
-        return elided(self.frame.title, self.layout.width - 2 * MARGIN - 16, bold=True) + " ▾" * self._has_menu
-
-    @property
-    def title_end(self) -> float:
-        return MARGIN + text_width(self.title, bold=True)
-
-    @property
-    def ranges(self) -> tuple[Axis, Axis]:
-        """The axes as shown, or as they are about to be."""
-        return self._ranges if self._ranges and self.is_moved else (self.layout.viewport.x, self.layout.viewport.y)
-
-    def look_at(self, x: Axis, y: Axis) -> None:
-        if (x, y) == (_sound(x), _sound(y)):
-            self._ranges, self.is_moved = (x, y), True
-
-    def refit(self) -> None:
-        self._ranges, self.is_moved = None, False
-
-    def copy(self) -> "Plot":
-        """For a figure that looks where this plot does."""
-        other = Plot(self.view)
-        other.frame, other._ranges, other.is_moved = self.frame, self._ranges, self.is_moved
-        return other
-
-    def refresh(self, context: Context, width: float, height: float, *, hold_still: bool = False) -> bool:
-        """Whether it now looks different. A layer whose analysis is pending keeps its marks."""
-        before = (self.layout, self.frame.title, self.refusal)
-        has_frame = self._refresh_frame(context, hold_still)
-        if (width, height) != (self.layout.width, self.layout.height):
-            self._legend_lines = 0
-        changed = self._refresh_layers(context, width, height, has_frame)
-        # The legend's room only grows, so that the axes do not jump as an entry comes and goes.
-        lasting = (mark for drawn in self.layers if not drawn.layer.fleeting for mark in drawn.marks)
-        needed = len(legend_lines(lasting, width, height, self.title_end)) - 1
-        if needed > self._legend_lines and not hold_still:
-            self._legend_lines = needed
-            self._refresh_layers(context, width, height, has_frame)
-        return changed or before != (self.layout, self.frame.title, self.refusal)
-
-    def _refresh_layers(self, context: Context, width: float, height: float, has_frame: bool) -> bool:
-        x, y = self._ranges or (self.frame.x, self.frame.y)
-        self.layout = Layout.of(width, height, x, y, self.frame.equal, self._legend_lines)
-        context, changed = context._replace(viewport=self.layout.viewport), False
-        for drawn in self.layers:
-            try:
-                if not has_frame:
-                    raise Pending
-                marks, drawn.is_pending = ([] if self.refusal else drawn.layer.marks(context)), False
-            except Pending:
-                marks, drawn.is_pending = ([] if drawn.layer.fleeting else drawn.marks), True
-            if not look_alike(marks, drawn.marks):
-                changed = True
-                drawn.bitmaps.clear()
-            drawn.marks = marks
-        return changed
-
-    def _refresh_frame(self, context: Context, hold_still: bool) -> bool:
-        try:
-            with np.errstate(all="ignore"):
-                frame, self.refusal = self.view.frame(context), ""
-        except Refusal as refusal:
-            frame, self.refusal = Frame(self.view.title, key=refusal), str(refusal)
-        except Pending:
-            return False
-        keeps_ranges = frame.key == self.frame.key and (frame.key is not None or self.is_moved)
-        if self._ranges and (
-            keeps_ranges or (hold_still and not (self.refusal or isinstance(self.frame.key, Refusal)))
-        ):
-            x, y = self._ranges
-            self._ranges = (
-                replace(x, label=frame.x.label, ticks=frame.x.ticks),
-                replace(y, label=frame.y.label, ticks=frame.y.ticks),
-            )
-            # The key that the ranges belong to stays, so that they catch up once the drag ends.
-            frame = replace(frame, key=self.frame.key)
-        else:
-            self._ranges, self.is_moved, self._legend_lines = (_sound(frame.x), _sound(frame.y)), False, 0
-        self.frame = frame
-        return True
-
-    def paint(self, easel: Easel, *, dim_stale: bool = False, notice: str = "") -> None:
-        layout, painter = self.layout, easel.painter
-        self._through_bitmap(easel, self._backgrounds, self._paint_background)
-        easel.write(QPointF(MARGIN, 8), self.title, "ink", bold=True)
-        painter.save()
-        painter.setClipRect(layout.rect.adjusted(0, 0, 1, 1).toAlignedRect())
+    def draw(self, style: Style, *, dim_stale: bool = False, notice: str = "") -> None:
+        self._lay_out(style)
+        content, on, marks = self.content, self.projection, list(self.content.marks)
         with np.errstate(all="ignore"):
-            for drawn in (drawn for drawn in self.layers if drawn.marks):
-                painter.setOpacity(DIMMED if dim_stale and drawn.is_pending else 1.0)
-                self._paint_layer(easel, drawn)
-        painter.restore()
-        marks = list(self.marks)
-        in_order = (mark for drawn in sorted(self.layers, key=lambda one: one.layer.fleeting) for mark in drawn.marks)
-        covered = paint_legend(easel, layout, legend_lines(in_order, layout.width, layout.height, self.title_end))
-        handles = (layout.point(mark.x, mark.y) for mark in marks if isinstance(mark, Handle))
-        covered += [QRectF(at.x() - 7, at.y() - 7, 14, 14) for at in handles]
-        painter.setOpacity(DIMMED if dim_stale and self.is_waiting else 1.0)
-        paint_texts(easel, layout, [mark for mark in marks if isinstance(mark, Text)], covered)
-        painter.setOpacity(1.0)
-        notes = [mark for mark in marks if isinstance(mark, Note)]
-        paint_notes(easel, layout, [Note(text, central=True) for text in (notice, self.refusal) if text][:1] or notes)
+            for pool, drawn in zip(self._layers, content.layers, strict=True):
+                pool.show_marks(drawn.marks, on)
+                pool.setOpacity(DIMMED if dim_stale and drawn.is_pending else 1.0)
+        reach = QPointF(7, 7) * style.zoom
+        handles = [on.point(mark.x, mark.y) for mark in marks if isinstance(mark, Handle)]
+        taken = self._draw_legend() + [QRectF(at - reach, at + reach) for at in handles]
+        self._texts.show_marks(list(placed_texts([one for one in marks if isinstance(one, Text)], on, taken)), on)
+        self._texts.setOpacity(DIMMED if dim_stale and content.is_waiting else 1.0)
+        alone = notice or content.refusal
+        notes = [Note(alone, central=True)] if alone else [mark for mark in marks if isinstance(mark, Note)]
+        self._headings.show_marks([self._title, *placed_notes(notes, on)], on)
 
-    def _paint_background(self, easel: Easel) -> None:
-        easel.painter.fillRect(QRectF(0, 0, self.layout.width + 1, self.layout.height + 1), easel.theme.color("paper"))
-        paint_axes(easel, self.layout)
+    def pan(self, pixels: QPointF) -> None:
+        to = self.projection.transform
+        self.vb.setRange(self.vb.viewRect(), padding=0)  # with one scale, more is on show than was asked for
+        self.vb.translateBy((-pixels.x() / to.m11(), -pixels.y() / to.m22()))
+        self._keep_ranges()
 
-    def _paint_layer(self, easel: Easel, drawn: Drawn) -> None:
-        def paint(on: Easel) -> None:
-            for mark in drawn.marks:
-                if isinstance(mark, Sheet):
-                    paint_sheet(on, self.layout.rect, mark)
-                else:
-                    paint_shape(on, self.layout, mark)
+    def magnify(self, across: float, up: float, about: QPointF) -> None:
+        """Multiply the ranges. Axes that have one scale keep it."""
+        factors = (across * up if 1 in (across, up) else up,) * 2 if self.content.frame.equal else (across, up)
+        self.vb.setRange(self.vb.viewRect(), padding=0)
+        self.vb.scaleBy(factors, self.projection.transform.inverted()[0].map(about))
+        self._keep_ranges()
 
-        if drawn.layer.still:
-            self._through_bitmap(easel, drawn.bitmaps, paint)
-        else:
-            paint(easel)
+    def _keep_ranges(self) -> None:
+        (x, y), on, self._laid_out = self.vb.viewRange(), self.projection, None
+        self.content.look_at(on.x.showing(*x).axis, on.y.showing(*y).axis)
+        self._lay_out(on.style)
 
-    def _through_bitmap(self, easel: Easel, kept: dict[Hashable, QPixmap], paint: Callable[[Easel], None]) -> None:
-        if easel.density is None:
-            return paint(easel)
-        key = (self.layout, easel.theme.name, easel.density)
-        if key not in kept:
-            kept.clear()
-            kept[key] = easel.bitmap(QRectF(0, 0, self.layout.width, self.layout.height), paint)
-        easel.paste(kept[key], [(0, 0)])
+    def _lay_out(self, style: Style) -> None:
+        content, frame, zoom = self.content, self.content.frame, style.zoom
+        title = elided(displayed(frame.title), self.width() - (2 * MARGIN + 16) * zoom, zoom, True) + self._title_suffix
+        self.title_box = QRectF(MARGIN * zoom, 6 * zoom, text_width(title, zoom, True), LINE * zoom)
+        self._title = Placed(self.title_box.topLeft(), Words(title, self.title_box.width(), bold=True))
+        state = (content.ranges, frame.equal, frame.color_bar, content.legend_lines, self.size(), style)
+        if state == self._laid_out:
+            return
+        self._laid_out, (x, y) = state, map(Scale.of, content.ranges)
+        top = HEADER + LEGEND_LINE * content.legend_lines
+        self.layout.setContentsMargins(*(round(zoom * side) for side in (MARGIN - 3, top, MARGIN + 3, 5)))
+        self._show_color_bar(style)
+        self._look_at(x, y, style, frame.equal)
+        self._size_axes(zoom)
+        if frame.equal:
+            x, y = (scale.showing(*shown) for scale, shown in zip((x, y), self.vb.viewRange(), strict=True))
+        if style.is_figure:  # Qt writes six digits of each coordinate into an SVG, which is enough for pixels only
+            x, y = Scale.of(x.axis, self.vb.width()), Scale.of(y.axis, self.vb.height())
+            self._look_at(x, y, style, equal=False)
+        self.vb.updateMatrix()
+        self.projection = Projection(x, y, self.vb.geometry(), self.vb.childGroup.itemTransform(self)[0], style)
 
+    def _look_at(self, x: Scale, y: Scale, style: Style, equal: bool) -> None:
+        for side, scale, length in zip(SIDES, (x, y), (self.width() - 70, self.height() - 60), strict=True):
+            kind = DateAxis if scale.axis.is_dated else NumberAxis
+            if type(self.getAxis(side)) is not kind:
+                self.setAxisItems({side: kind(side)})
+            self.getAxis(side).show_scale(scale, style, length)
+        self.vb.setAspectLocked(equal, abs(x.unit / y.unit))
+        self.vb.setRange(xRange=x.range, yRange=y.range, padding=0)
 
-def _sound(axis: Axis) -> Axis:
-    """Degenerate data may give a range that cannot be divided into pixels."""
-    low, high = axis.straighten((axis.low, axis.high))
-    if 1e-14 * abs(high) + 1e-200 < abs(high - low) < 1e200:
-        return axis
-    middle = float(low) if abs(low) < 1e199 else 0.0
-    return axis.spanning(middle - max(abs(middle) / 10, 1), middle + max(abs(middle) / 10, 1))
+    def _size_axes(self, zoom: float) -> None:
+        (x, y), left = self.content.ranges, self.getAxis("left")
+        self.getAxis("bottom").setHeight(round(zoom * (4 + LINE * (x.ticks != ()) + LINE * bool(x.label))))
+        self.layout.activate()
+        # In coarse steps, so that the plot does not twitch as the labels change.
+        labels = 12 * max(math.ceil(left.widest_label(self.vb.height()) / zoom / 12), 2) + 6 if y.ticks != () else 0
+        left.setWidth(round(min(zoom * (labels + (LINE + 2) * bool(y.label)), 0.45 * self.width())))
+        self.layout.activate()
+
+    def _show_color_bar(self, style: Style) -> None:
+        bar = self.content.frame.color_bar
+        if self._color_bar and not bar:
+            self.layout.removeItem(self._color_bar)
+            self.scene().removeItem(self._color_bar)
+            self._color_bar = None
+        if bar and not self._color_bar:
+            self._color_bar = pg.ColorBarItem(interactive=False, colorMapMenu=False)
+            self.layout.addItem(self._color_bar, 2, 3)
+        if bar and self._color_bar:
+            show_color_bar(self._color_bar, bar, style, max(self.height() - 80 * style.zoom, 20))
+
+    def _legend_lines(self, marks: list[Mark]) -> list[list[Mark]]:
+        """They may take a fifth of the plot."""
+        zoom = self.projection.style.zoom
+        right = self.width() - MARGIN * zoom
+        most = 1 + max(1, int(self.height() / zoom / LEGEND_LINE / 5))
+        return legend_lines(marks, right, right - self.title_box.right(), zoom)[:most]
+
+    def _draw_legend(self) -> list[QRectF]:
+        """Returns its boxes. A passing entry may need a line that covers the plot."""
+        style, layers = self.projection.style, sorted(self.content.layers, key=lambda drawn: drawn.layer.fleeting)
+        lines = self._legend_lines([mark for drawn in layers for mark in drawn.marks])
+        while len(self._legend) < len(lines):
+            self._legend.append(LegendLine(self))
+        right = self.width() - (MARGIN + 2) * style.zoom
+        for index, line in enumerate(self._legend):
+            corner = QPointF(right, (5 + index * LEGEND_LINE) * style.zoom)
+            line.show_entries(lines[index] if index < len(lines) else [], style, right, corner)
+        return [line.geometry() for line in self._legend]

@@ -8,7 +8,7 @@ from linviz.analysis.normal_equations import hat
 from linviz.analysis.resampling import other_fits
 from linviz.analysis.sampling import sampling
 from linviz.scene.edits import choose_model
-from linviz.views.marks import Area, Line, Rule
+from linviz.views.marks import Band, Line, Rule
 from tests.lessons.slides import (
     GRID,
     Slide,
@@ -201,9 +201,8 @@ def leverage(slide, _):
 def confidence_band(before, after):
     assert abs(before.coefficients[1] - after.coefficients[1]) > 0.3
     for slide in (before, after):
-        band = slide.draw().one(Area, label="95% confidence")
-        low, high = np.split(band.y, 2)
-        assert close(band.x[np.argmin(high[::-1] - low)], slide.x.mean(), 0.01)
+        band = slide.draw().one(Band, label="95% confidence")
+        assert close(band.x[np.argmin(band.high - band.low)], slide.x.mean(), 0.01)
     return (
         "The estimate depends on the noise, so it is random too. "
         "The band says how far the line may be off; it is narrowest at the mean of x."

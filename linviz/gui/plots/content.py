@@ -1,0 +1,98 @@
+"""What a plot has to show: its view's frame and marks, and where it looks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from linviz.core.notices import Refusal
+from linviz.views.axes import Axis
+from linviz.views.marks import Mark
+from linviz.views.pointer import row_tip
+from linviz.views.view import Context, Frame, Layer, View
+from linviz.worker.scheduler import Pending
+
+
+@dataclass
+class Drawn:
+    """What a layer last gave."""
+
+    layer: Layer
+    marks: list[Mark] = field(default_factory=list)
+    is_pending: bool = True
+    """Whether its analyses have yet to answer."""
+
+
+class Content:
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.frame = Frame(view.title, key=object())
+        self.ranges = self.frame.x, self.frame.y
+        self.layers = [Drawn(layer) for layer in (*view.layers, Layer(partial(row_tip, view.name), fleeting=True))]
+        self.refusal = ""
+        self.is_moved = False
+        """Whether the user has panned or zoomed."""
+        self.legend_lines = 0
+        """Under the title's. They only grow, so that the axes do not jump as an entry comes and goes."""
+        self._has_frame = False
+
+    @property
+    def marks(self) -> Iterator[Mark]:
+        return (mark for drawn in self.layers for mark in drawn.marks)
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it shows stale marks. A fleeting layer shows none instead."""
+        return any(drawn.is_pending and not drawn.layer.fleeting for drawn in self.layers)
+
+    @property
+    def is_complete(self) -> bool:
+        return not any(drawn.is_pending for drawn in self.layers)
+
+    @property
+    def can_move(self) -> bool:
+        return self.frame.x.is_drawn or self.frame.y.is_drawn
+
+    def look_at(self, x: Axis, y: Axis) -> None:
+        if (x, y) == (x.sound(), y.sound()):
+            self.ranges, self.is_moved = (x, y), True
+
+    def refit(self) -> None:
+        self.frame = replace(self.frame, key=object())
+
+    def copy(self) -> "Content":
+        """For a figure that looks where this plot does."""
+        other = Content(self.view)
+        other.frame, other.ranges, other.is_moved = self.frame, self.ranges, self.is_moved
+        return other
+
+    def refresh_frame(self, context: Context, hold_still: bool) -> None:
+        had_axes, self._has_frame = self.can_move, True
+        try:
+            with np.errstate(all="ignore"):
+                frame, self.refusal = self.view.frame(context), ""
+        except Refusal as refusal:
+            frame, self.refusal = Frame(self.view.title, key=refusal), str(refusal)
+        except Pending:
+            self._has_frame = False
+            return
+        keeps_ranges = frame.key == self.frame.key and (frame.key is not None or self.is_moved)
+        if keeps_ranges or (hold_still and had_axes and not self.refusal):
+            x, y = self.ranges
+            self.ranges = x.named_like(frame.x), y.named_like(frame.y)
+            # The key that the ranges belong to stays, so that they catch up once the drag ends.
+            frame = replace(frame, key=self.frame.key)
+        else:
+            self.ranges, self.is_moved, self.legend_lines = (frame.x.sound(), frame.y.sound()), False, 0
+        self.frame = frame
+
+    def refresh_layers(self, context: Context) -> None:
+        """A layer whose analysis is pending keeps its marks."""
+        for drawn in self.layers:
+            try:
+                if not self._has_frame:
+                    raise Pending
+                drawn.marks, drawn.is_pending = ([] if self.refusal else drawn.layer.marks(context)), False
+            except Pending:
+                drawn.marks, drawn.is_pending = ([] if drawn.layer.fleeting else drawn.marks), True

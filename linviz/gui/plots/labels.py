@@ -1,0 +1,134 @@
+"""A plot's words as text items, placed in pixels so that they keep clear of each other."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter, QPainterPath, QTextOption
+
+from linviz.core.text import displayed
+from linviz.gui.fonts import elided, plot_font, text_width
+from linviz.gui.plots.projection import Projection
+from linviz.gui.plots.style import Style
+from linviz.views.marks import Mark, Note, Text
+
+ALIGNMENTS = (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight)
+LINE_HEIGHT = 15.5
+PADDING = 4
+WIDEST_NOTE = 560
+MOST_COVERED = 0.3
+"""Notes that would cover more of a plot than this are cut to their first sentences."""
+
+
+class Words(NamedTuple):
+    text: str
+    width: float
+    size: float = 1.0
+    bold: bool = False
+    align: float = 0.0
+    backing: Literal["", "halo", "plate", "box"] = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Placed(Mark):
+    corner: QPointF
+    words: Words
+
+
+class Label(pg.TextItem):
+    """Always plain text."""
+
+    _shown: tuple[Any, ...] = ()
+
+    def show_mark(self, mark: Placed, on: Projection) -> None:
+        words, style, document = mark.words, on.style, self.textItem.document()
+        margin = round(PADDING * style.zoom)
+        self.setPos(round(mark.corner.x()) - margin, round(mark.corner.y()) - margin)
+        if self._shown != (words, style, mark.color, mark.alpha):  # one that only moves keeps its bitmap
+            self._shown = (words, style, mark.color, mark.alpha)
+            self.prepareGeometryChange()
+            option = QTextOption(ALIGNMENTS[round(2 * words.align)] | Qt.AlignmentFlag.AlignAbsolute)
+            option.setTextDirection(Qt.LayoutDirection.LeftToRight)
+            document.setDefaultTextOption(option)
+            document.setDocumentMargin(margin)
+            self.textItem.setFont(plot_font(words.size * style.zoom, words.bold))
+            self.textItem.setTextWidth(words.width + 2 * margin + 1)
+            self.setText(words.text, style.theme.text_color(mark.color, mark.alpha))
+            self.update()
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        """What lies behind the letters."""
+        words, style = self._shown[:2]
+        if words.backing == "halo":
+            _paint_halo(painter, words, style)
+        elif words.backing:
+            painter.setPen(style.pen("faint", float(words.backing == "box")))
+            painter.setBrush(style.theme.color("paper", 0.92))
+            painter.drawRoundedRect(self.boundingRect().adjusted(0.5, 1.5, -0.5, -1.5), PADDING, PADDING)
+
+
+def _paint_halo(painter: QPainter, words: Words, style: Style) -> None:
+    size, margin, outline = words.size * style.zoom, round(PADDING * style.zoom), QPainterPath()
+    metrics = QFontMetricsF(plot_font(size, words.bold))
+    for index, line in enumerate(words.text.split("\n")):
+        left = margin + words.align * (words.width + 1 - text_width(line, size, words.bold))
+        outline.addText(left, margin + metrics.ascent() + index * metrics.height(), plot_font(size, words.bold), line)
+    pen = pg.mkPen(style.pen("paper", 0.85, 3.5))
+    pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+    painter.strokePath(outline, pen)
+
+
+def placed_texts(texts: Sequence[Text], on: Projection, taken: list[QRectF]) -> Iterator[Placed]:
+    """`taken` holds the places that tidy text must keep clear of."""
+    rect, zoom = on.rect, on.style.zoom
+    for text in sorted(texts, key=lambda text: text.boxed):
+        at, size = on.point(text.x, text.y), text.size * zoom
+        if text.in_frame[0]:
+            at.setX(rect.left() + text.x * rect.width())
+        if text.in_frame[1]:
+            at.setY(rect.bottom() - text.y * rect.height())
+        if not on.is_near(at, 2):
+            continue
+        lines = [elided(displayed(line), rect.width() - 12, size, text.bold) for line in text.text.split("\n")]
+        width, height = max(text_width(line, size, text.bold) for line in lines), LINE_HEIGHT * size * len(lines)
+        at += QPointF(*text.offset) * zoom - QPointF(text.anchor[0] * width, text.anchor[1] * height)
+        box = QRectF(at.x(), at.y(), width, height)
+        if text.tidy:
+            room = rect.adjusted(6, 3, -6, -3) if text.boxed else rect
+            box.moveLeft(max(min(box.left(), room.right() - width), room.left()))
+            box.moveTop(max(min(box.top(), room.bottom() - height), room.top()))
+        if text.boxed or not text.tidy or _find_room(box, rect, taken, zoom):
+            backing: Any = "box" if text.boxed else "halo" if text.tidy else ""
+            words = Words("\n".join(lines), width, text.size, text.bold, 0 if text.boxed else text.anchor[0], backing)
+            yield Placed(box.topLeft(), words, color=text.color, alpha=text.alpha)
+
+
+def _find_room(box: QRectF, rect: QRectF, taken: list[QRectF], zoom: float) -> bool:
+    """Move a little up or down if that clears the earlier text."""
+    for shift in (0, -5, 5, -10, 10, -15, 15):
+        core = box.translated(0, shift * zoom).adjusted(-1, zoom, 1, -zoom)
+        if core.top() >= rect.top() and core.bottom() <= rect.bottom() and not any(map(core.intersects, taken)):
+            box.translate(0, shift * zoom)
+            taken.append(core)
+            return True
+    return False
+
+
+def placed_notes(notes: Sequence[Note], on: Projection) -> Iterator[Placed]:
+    if not notes:
+        return
+    zoom, central = on.style.zoom, [note.text for note in notes if note.central]
+    lines = [displayed(text) for text in dict.fromkeys(central or (note.text for note in notes))]
+    room = on.rect.adjusted(12, 6, -12, -10 * zoom)
+    if central and (spare := room.width() - WIDEST_NOTE * zoom) > 0:
+        room.adjust(spare / 2, 0, -spare / 2, 0)
+    metrics, wrapped = QFontMetricsF(plot_font(zoom)), Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignCenter
+    if not central and metrics.boundingRect(room, wrapped, "\n".join(lines)).height() > MOST_COVERED * room.height():
+        lines = [line.split(". ")[0].removesuffix(".") + "." for line in lines]
+    box = metrics.boundingRect(room, wrapped, "\n".join(lines))
+    if not central:
+        box.moveBottom(room.bottom())
+    words = Words("\n".join(lines), box.width() + 1, align=0.5, backing="plate" if central else "box")
+    yield Placed(box.topLeft(), words, color="muted" if central else "ink")

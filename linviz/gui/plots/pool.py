@@ -1,0 +1,57 @@
+"""Keeps items in step with marks. Making an item costs more than updating one, and that more than leaving it alone."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtWidgets import QGraphicsItem
+
+from linviz.gui.plots.items import Kind, parts_of
+from linviz.gui.plots.projection import Projection
+from linviz.views.marks import Mark, look_alike
+
+SPARE = 8
+"""Hidden items of each kind that are kept for the next frame."""
+
+
+class Pool(pg.ItemGroup):
+    def __init__(self, parent: QGraphicsItem, depth: float, *, still: bool = False) -> None:
+        super().__init__(parent)  # type: ignore[no-untyped-call]
+        self.setZValue(depth)
+        self._still = still
+        self._items: dict[Kind, list[Any]] = defaultdict(list)
+        self._shown: dict[Kind, list[Mark]] = {}
+        self._marks: Sequence[Mark] = ()
+        self._on: Projection | None = None
+
+    def show_marks(self, marks: Sequence[Mark], on: Projection) -> None:
+        if on is self._on and len(marks) == len(self._marks) and all(map(look_alike, marks, self._marks)):
+            return
+        before, self._shown = self._shown if on is self._on else {}, defaultdict(list)
+        self._marks, self._on = marks, on
+        for depth, (kind, mark) in enumerate(part for whole in marks for part in parts_of(whole, on)):
+            index, items, old = len(self._shown[kind]), self._items[kind], before.get(kind, [])
+            self._shown[kind].append(mark)
+            if index == len(items):
+                items.append(self._new(kind, on))
+            if index >= len(old) or not look_alike(mark, old[index]):
+                kind.update(items[index], mark, on)
+                items[index].show()
+            items[index].setZValue(depth)
+        for kind, items in self._items.items():
+            used = len(self._shown[kind])
+            for item in items[used:]:
+                item.hide()
+            while len(items) > used + SPARE:
+                self.scene().removeItem(items.pop())
+
+    def _new(self, kind: Kind, on: Projection) -> Any:
+        item = kind.make()
+        item.setParentItem(self)
+        if not on.style.is_figure and self._still:
+            for part in (item, *item.childItems()):
+                part.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        if on.style.is_figure and isinstance(item, pg.ScatterPlotItem):
+            item.setExportMode(True)
+        return item
