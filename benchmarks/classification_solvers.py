@@ -11,8 +11,8 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks.timing import Row, best_ms
 from linviz.catalog import model_named, resolve
-from linviz.catalog.model import Problem
 from linviz.catalog.parameters import Settings
+from linviz.catalog.problem import Problem
 from linviz.core.arrays import Array, Indices, Matrix
 from linviz.core.features import Expansion, Features
 from linviz.core.steps import last
@@ -57,8 +57,7 @@ def _fit(name: str, design: Matrix, labels: Indices) -> Array:
 
 
 def _objective(name: str, design: Matrix, labels: Indices, weights: Matrix) -> float:
-    model, arguments = model_named(name), (_problem(design, labels), _settings(name), weights)
-    return (model.loss(*arguments) or 0.0) + model.penalty(*arguments)
+    return model_named(name).objective(_problem(design, labels), _settings(name), weights)
 
 
 def _softmax_row(name: str, design: Matrix, labels: Indices, target: float) -> Row:

@@ -10,8 +10,9 @@ from sklearn.linear_model import LassoCV, LassoLarsCV, RidgeCV
 from benchmarks.timing import Row, best_ms
 from linviz.catalog import model_named, resolve
 from linviz.catalog.common import LAMBDA
-from linviz.catalog.model import Problem
+from linviz.catalog.model import Model
 from linviz.catalog.parameters import Settings
+from linviz.catalog.problem import Problem
 from linviz.core.arrays import Indices, Matrix, Vector
 
 FOLDS = 10
@@ -63,6 +64,11 @@ def _grid(name: str, features: Matrix, target: Vector) -> Vector:
     return np.geomspace(high, low, GRID)
 
 
+def _path(model: Model, problem: Problem, settings: Settings, lambdas: Vector) -> Matrix:
+    assert model.path is not None
+    return model.path.weights(problem, settings, lambdas)
+
+
 def _cross_validate(name: str, features: Matrix, target: Vector, lambdas: Vector) -> tuple[Vector, Matrix]:
     """The pooled squared error at each λ, and the path on all rows."""
     model, settings, whole = model_named(name), resolve(Settings(model=name)), _problem(features, target)
@@ -71,7 +77,7 @@ def _cross_validate(name: str, features: Matrix, target: Vector, lambdas: Vector
         fold = Problem(whole.design[train], target[train], free_intercept=True)
         predictions = model.sweep(fold, settings, LAMBDA, lambdas.tolist(), whole.design[held_out])
         errors += ((predictions - target[held_out]) ** 2).sum(axis=1)
-    return errors / len(target), model.path(whole, settings, lambdas)
+    return errors / len(target), _path(model, whole, settings, lambdas)
 
 
 def _ridge_row(name: str, features: Matrix, target: Vector) -> Row:
@@ -128,7 +134,7 @@ def _exhaustive_losses(features: Matrix, target: Vector) -> Vector:
 def _best_subset_row(features: Matrix, target: Vector) -> Row:
     model, settings = model_named("best-subset"), resolve(Settings(model="best-subset"))
     lambdas, whole = _grid("best-subset", features, target), _problem(features, target)
-    losses, path = _exhaustive_losses(features, target), model.path(whole, settings, lambdas)
+    losses, path = _exhaustive_losses(features, target), _path(model, whole, settings, lambdas)
     best = (losses + lambdas[:, None] * np.arange(len(losses))).min(axis=1)
     ours = ((target - path @ whole.design.T) ** 2).sum(axis=1) / 2 + lambdas * np.count_nonzero(path[:, 1:], axis=1)
     return Row(

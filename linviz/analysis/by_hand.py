@@ -30,11 +30,11 @@ def placed_solution(request: FitRequest, placed: Placed) -> Solution | None:
     """None where two points cannot stand for this model's weights."""
     trained, model = training_for(request), request.model
     weights = trained.weights_through(np.array(placed or first_placement(request)), request.settings)
-    if weights is None or not model.is_linear:
+    if weights is None or not model.linear:
         return None
     basis, problem = trained.posed(request.settings)
     settings = model.complete(problem, request.settings)
-    step = Step(weights, (model.loss(problem, settings, weights) or 0.0) + model.penalty(problem, settings, weights))
+    step = Step(weights, model.objective(problem, settings, weights))
     predictor = model.predictor(problem, settings, weights)
     return Solution(settings, trained.features, basis, step, predictor, trained.label_indices)
 

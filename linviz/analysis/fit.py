@@ -10,7 +10,7 @@ from linviz.analysis.jobs import Job, analysis
 from linviz.analysis.requests import FitRequest, Sample, expansion_of
 from linviz.analysis.rows import Encoding, Rows, usable_rows
 from linviz.analysis.training import Solution, Training, training, winners
-from linviz.catalog.model import Problem
+from linviz.catalog.problem import Problem
 from linviz.core.arrays import Vector
 from linviz.core.notices import Notice
 from linviz.core.pacing import checkpoint
@@ -81,11 +81,11 @@ def fit(request: FitRequest) -> Fit:
         model.vector_names(problem, settings),
         counts | {"skipped": rows.skipped},
         _scores(solution, rows, problem) if request.columns.target else {},
-        model.loss(problem, settings, weights),
-        model.penalty(problem, settings, weights),
+        model.loss.value(problem, settings, weights) if model.loss else None,
+        model.penalty.value(problem, settings, weights) if model.penalty else 0.0,
         np.array(trace),
-        model.facts(problem, settings, weights),
-        model.equivalent(problem, settings),
+        model.facts(problem, settings) if model.facts else {},
+        model.equivalent(problem, settings) if model.equivalent else "",
         tuple(notices),
     )
 

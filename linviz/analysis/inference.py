@@ -9,7 +9,7 @@ from linviz.analysis.equation import data_terms
 from linviz.analysis.fit import fit, training_for
 from linviz.analysis.jobs import analysis
 from linviz.analysis.requests import FitRequest
-from linviz.catalog.model import Uncertainty
+from linviz.catalog.abilities.inference import Uncertainty
 from linviz.core.arrays import Matrix, Vector
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
@@ -40,7 +40,8 @@ def uncertainty(request: FitRequest) -> Uncertainty:
     solution = fit(request).solution
     problem = training_for(request).posed(request.settings, request.start)[1]
     checkpoint(2.0 * problem.design.size * min(problem.design.shape))
-    found = request.model.uncertainty(problem, solution.settings, solution.step.weights)
+    assert request.model.inference is not None
+    found = request.model.inference.uncertainty(problem, solution.settings, solution.step.weights)
     if solution.step.status != "converged":
         raise Refusal("No standard errors: they hold at the minimum, and the solver has not reached it.")
     return found

@@ -13,7 +13,8 @@ from linviz.analysis.requests import FitRequest
 from linviz.analysis.slices import joined
 from linviz.analysis.training import Solution
 from linviz.analysis.weight_plane import Pair
-from linviz.catalog.model import Problem
+from linviz.catalog.abilities.losses import SQUARED
+from linviz.catalog.problem import Problem
 from linviz.core.arrays import Indices, Matrix, Vector
 from linviz.core.pacing import checkpoint
 from linviz.scene.generators import Limits
@@ -36,7 +37,7 @@ class Contours(NamedTuple):
 def loss_contours(request: FitRequest, pair: Pair, limits: Limits) -> Contours:
     solution, problem = fit(request).solution, training_for(request).problem
     center, rows = pair.of(solution.weights), len(problem.target)
-    is_quadratic = request.model.task == "regression" and not request.model.reweights_rows
+    is_quadratic = request.model.loss is SQUARED
     vectors = solution.weights.size // len(solution.weights)
     used = min(rows, 3 if is_quadratic else max(MOST_SCORES // vectors, 100))
     side = int(np.clip(math.sqrt(CELLS_AT_ONCE / used / vectors), 48, 150))
@@ -79,14 +80,16 @@ def _summed(solution: Solution, problem: Problem, pair: Pair, rows: Indices | sl
     def losses(moves: Matrix) -> Vector:
         checkpoint(60.0 * len(moves) * scores.size)
         changes = moves @ columns.T
-        if model.task == "regression":
-            return np.asarray(model.potential(problem, settings).value(target - scores - changes).sum(axis=1))
+        if model.residual_loss:
+            return np.asarray(model.residual_loss.curve(settings)(target - scores - changes).sum(axis=1))
+        loss = model.margin_loss
+        assert loss is not None
         # All the moves at once, as one long problem whose design is the scores themselves.
         moved = np.tile(scores, (len(moves), 1))
         moved[:, pair.vector] += changes.ravel()
         stacked = Problem(moved, np.tile(target, len(moves)), classes=problem.classes)
-        loss, margins = model.margin_loss(settings), model.margins(stacked, settings, np.eye(scores.shape[1]))
-        return np.asarray(loss.factor * loss.curve(margins).reshape(len(moves), -1).sum(axis=1))
+        margins = loss.margins(stacked, settings, np.eye(scores.shape[1]))
+        return np.asarray(loss.factor * loss.curve(settings)(margins).reshape(len(moves), -1).sum(axis=1))
 
     return losses
 

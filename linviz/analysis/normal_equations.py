@@ -8,7 +8,6 @@ from linviz.analysis.fit import fit, training_for
 from linviz.analysis.jobs import analysis
 from linviz.analysis.requests import FitRequest
 from linviz.analysis.rows import usable_rows
-from linviz.catalog.common import OPTIONAL_LAMBDA
 from linviz.core.arrays import Matrix, Vector
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
@@ -38,6 +37,11 @@ class Hat(NamedTuple):
     fitted: Vector
 
 
+def _diagonal(request: FitRequest) -> float:
+    assert request.model.normal_equations is not None
+    return request.model.normal_equations(request.settings)
+
+
 @analysis
 def normal_equations(request: FitRequest) -> NormalEquations:
     problem = training_for(request).problem
@@ -45,7 +49,7 @@ def normal_equations(request: FitRequest) -> NormalEquations:
     if width > MOST_COLUMNS:
         raise Refusal(f"XᵀX is worked out for up to {MOST_COLUMNS} terms, and this fit has {width:,}.")
     checkpoint(6.0 * (len(design) + width) * width**2)
-    penalties = np.full(width, request.settings[OPTIONAL_LAMBDA])
+    penalties = np.full(width, _diagonal(request))
     penalties[: int(problem.free_intercept)] = 0.0
     # The small eigenvalues would drown in the rounding of XᵀX; the singular values of its root keep them.
     eigenvalues = np.linalg.svd(np.vstack([design, np.diag(np.sqrt(penalties))]), compute_uv=False) ** 2
@@ -69,5 +73,5 @@ def hat(request: FitRequest) -> Hat:
     order = np.argsort(trained.inputs[:, 0], kind="stable") if trained.inputs.shape[1] == 1 else np.arange(count)
     design = problem.design[order]
     checkpoint(count * (4.0 * design.size + 20 * count))
-    matrix = design @ Spectrum(design, np.eye(count), problem.free_intercept).weights(request.settings[OPTIONAL_LAMBDA])
+    matrix = design @ Spectrum(design, np.eye(count), problem.free_intercept).weights(_diagonal(request))
     return Hat(matrix, rows.ids[rows.sets == TRAIN][order], matrix @ problem.target[order])

@@ -10,8 +10,8 @@ from linviz.analysis.jobs import analysis
 from linviz.analysis.ranges import sweep_values
 from linviz.analysis.requests import FitRequest, parameter_of
 from linviz.analysis.rows import usable_rows
+from linviz.catalog.abilities.paths import Knots, Path
 from linviz.catalog.common import LAMBDA
-from linviz.catalog.model import Knots
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.notices import Refusal
@@ -39,12 +39,16 @@ class Curves(NamedTuple):
     knots: Vector
 
 
+def _path_of(request: FitRequest) -> Path:
+    if request.model.path is None:
+        raise Refusal(f"{request.model.title} has no penalty λ, so it has no path. Choose ridge or the lasso.")
+    return request.model.path
+
+
 def lambda_of(request: FitRequest) -> Parameter[Value]:
     """The model's own λ, whose range and default may differ from the common one's."""
-    parameter = parameter_of(request.model, LAMBDA.name)
-    if parameter is None or not request.model.has_path:
-        raise Refusal(f"{request.model.title} has no penalty λ, so it has no path. Choose ridge or the lasso.")
-    return parameter
+    _path_of(request)  # refuses a model without one
+    return parameter_of(request.model, LAMBDA.name) or LAMBDA
 
 
 def path_request(scene: Scene) -> FitRequest:
@@ -62,21 +66,21 @@ def path_lambdas(scene: Scene) -> tuple[float, ...]:
 
 @analysis
 def knots(request: FitRequest) -> Knots | None:
-    return request.model.knots(training_for(request).problem, request.settings)
+    find = _path_of(request).knots
+    return find(training_for(request).problem, request.settings) if find else None
 
 
 @analysis
 def weights_along(request: FitRequest, lambdas: tuple[float, ...]) -> Array:
     problem, model = training_for(request).problem, request.model
     checkpoint(10.0 * len(lambdas) * problem.design.shape[1])
-    return model.path(problem, model.complete(problem, request.settings), np.array(lambdas))
+    return _path_of(request).weights(problem, model.complete(problem, request.settings), np.array(lambdas))
 
 
 @analysis
 def path_curves(request: FitRequest, grid: tuple[float, ...]) -> Curves:
     """At the ascending grid and at every knot within it; a jump gets a point on either side."""
-    lambda_of(request)  # refuses a model without a path
-    trained, bends = training_for(request), knots(request)
+    bends, trained = knots(request), training_for(request)
     lambdas = np.array(grid)
     inside = bends.lambdas[(bends.lambdas > grid[0]) & (bends.lambdas < grid[-1])] if bends else lambdas[:0]
     if bends and len(inside) <= 2 * MOST_CURVES:
@@ -101,6 +105,6 @@ def coefficients_along(request: FitRequest, lambdas: tuple[float, ...]) -> Array
     """In the data's own units, the intercept first, stacked by λ."""
     trained = training_for(request)
     along = np.moveaxis(trained.features.coefficients(np.moveaxis(weights_along(request, lambdas), 0, -1)), -1, 0)
-    if 0 in lambdas and request.model.knots(trained.problem, request.settings) is None:
+    if 0 in lambdas and _path_of(request).knots is None:
         along[np.array(lambdas) == 0] = trained.solve(request.settings.set(LAMBDA, 0.0)).coefficients
     return along

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from linviz.catalog.model import Model, Problem
+from linviz.catalog.model import Model
 from linviz.catalog.parameters import Settings
+from linviz.catalog.problem import Problem
 from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.pacing import checkpoint
 from linviz.core.ridge import Spectrum
@@ -54,8 +55,7 @@ def _boundary_weights(model: Model, problem: Problem, settings: Settings, inputs
 
     def objective(steepness: float) -> float:
         checkpoint(30.0 * problem.design.size)
-        weights = weights_at(steepness)
-        return (model.loss(problem, settings, weights) or 0.0) + model.penalty(problem, settings, weights)
+        return model.objective(problem, settings, weights_at(steepness))
 
     return weights_at(_best_steepness(objective))
 

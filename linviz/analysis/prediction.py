@@ -48,5 +48,5 @@ def predict_table(request: FitRequest, table: Table) -> Predictions:
         return Predictions(answered, outputs, (), None, tuple(notices))
     labels = usable_rows(request.sample).labels or tuple(str(index + 1) for index in range(outputs.shape[1]))
     best = winners(outputs, result.solution.label_indices)
-    probabilities = model.probabilities(outputs) if model.gives_probabilities else None
+    probabilities = model.probabilities(outputs) if model.probabilities else None
     return Predictions(answered & (best >= 0), best, labels, probabilities, tuple(notices))

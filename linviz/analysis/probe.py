@@ -11,7 +11,7 @@ from linviz.analysis.requests import FitRequest, Sample
 from linviz.analysis.rows import usable_rows
 from linviz.analysis.slices import Slice, input_means, inputs_on
 from linviz.analysis.training import Solution
-from linviz.catalog.model import Voters
+from linviz.catalog.abilities.neighbors import Neighborhood, Voters
 from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
@@ -86,13 +86,13 @@ def probe(source: Job, request: FitRequest, spot: Spot) -> Probe:
     elif not len(inputs := rows.inputs[rows.ids == spot.row]):
         raise Refusal("This row is skipped, so the model has no answer for it.")
     outputs = solution.outputs(inputs)[0]
-    if request.model.is_linear and not np.isfinite(outputs).all():
+    if request.model.linear and not np.isfinite(outputs).all():
         raise Refusal("The fit is too large to compute with here.")
     return Probe(
         inputs[0],
         outputs,
-        _products(solution, request, inputs) if request.model.is_linear else None,
-        _ballot(request, inputs) if request.model.asks_neighbors else None,
+        _products(solution, request, inputs) if request.model.linear else None,
+        _ballot(request.model.neighbors, request, inputs) if request.model.neighbors else None,
     )
 
 
@@ -105,9 +105,9 @@ def _products(solution: Solution, request: FitRequest, inputs: Matrix) -> Produc
     return Products(names, terms[first:], coefficients.reshape(len(terms), -1)[first:])
 
 
-def _ballot(request: FitRequest, inputs: Matrix) -> Ballot:
+def _ballot(neighbors: Neighborhood, request: FitRequest, inputs: Matrix) -> Ballot:
     trained, rows = training_for(request), usable_rows(request.sample)
-    voters = request.model.voters(trained.problem, fit(request).solution.settings, trained.features.design(inputs)[0])
+    voters = neighbors.voters(trained.problem, fit(request).solution.settings, trained.features.design(inputs)[0])
     chosen = rows.of_set(TRAIN)[voters.rows]
     reach = voters.radius * trained.features.term_scaling.scale
     return Ballot(voters, rows.inputs[chosen], rows.target[chosen], rows.ids[chosen], reach)

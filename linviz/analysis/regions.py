@@ -34,10 +34,10 @@ def scores_over(solution: Solution, at: Slice) -> Scores:
 def regions(source: Job, at: Slice, limits: Limits, aspect: float) -> Regions:
     solution: Solution = source.result()
     model = solution.model
-    is_smooth = model.is_linear or model.task == "clustering"
+    is_smooth = bool(model.linear) or model.task == "clustering"
     x, y = grid_over(limits, aspect, GRID_POINTS if is_smooth else 2 * GRID_POINTS)
     scores = np.asfortranarray(scores_over(solution, at)(x.ravel(), y.ravel()))
-    if model.gives_probabilities:
+    if model.probabilities:
         lead = _lead(np.asfortranarray(model.probabilities(scores)))
     else:
         lead = np.nan_to_num(_lead(scores), posinf=0)

@@ -37,7 +37,8 @@ class FitRequest(Part, frozen=True):
         columns = replace(scene.columns, label=None) if scene.columns.label else scene.columns
         settings = resolve(pin.settings)
         # Moving a start that the solver ignores must recompute nothing.
-        start = pin.start if pin.start and model_named(settings.model).takes_start(settings) else ()
+        iteration = model_named(settings.model).iteration
+        start = pin.start if iteration and iteration.takes_start(settings) else ()
         return FitRequest(table, columns, settings, start)
 
     @property

@@ -206,5 +206,5 @@ def other_boundaries(
     lines = []
     for solution in counted(solutions):
         scores = scores_over(solution, at)
-        lines.append(boundaries(scores, x, y, scores(x.ravel(), y.ravel()), is_smooth=solution.model.is_linear))
+        lines.append(boundaries(scores, x, y, scores(x.ravel(), y.ravel()), is_smooth=bool(solution.model.linear)))
     return joined(lines), boundaries(votes, x, y, votes(x.ravel(), y.ravel()), is_smooth=False), len(solutions)

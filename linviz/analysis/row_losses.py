@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linviz.analysis.fit import fit, training_for
+from linviz.analysis.fit import training_for
 from linviz.analysis.jobs import Job, analysis
 from linviz.analysis.requests import FitRequest
 from linviz.analysis.rows import usable_rows
 from linviz.analysis.training import Solution
+from linviz.catalog.abilities.losses import residuals
 from linviz.core.arrays import Vector
 from linviz.core.pacing import checkpoint
-from linviz.core.potentials import Potential
 from linviz.scene.table import TRAIN
 
 MOST_STANDINGS = 600
@@ -32,15 +32,10 @@ def standings(source: Job, request: FitRequest) -> Standings:
     rows, problem = usable_rows(request.sample), training_for(request).posed(request.settings)[1]
     weights = solution.step.weights
     checkpoint(len(problem.target) * (weights.size + 100.0))
-    if request.model.task == "regression":
-        values = (problem.target - problem.design @ weights)[:, None]
+    if loss := request.model.margin_loss:
+        values = loss.margins(problem, solution.settings, weights)
     else:
-        values = request.model.margins(problem, solution.settings, weights)
+        values = residuals(problem, weights)[:, None]
     shown = np.linspace(0, values.size - 1, min(values.size, MOST_STANDINGS)).round().astype(np.intp)
     owners = rows.of_set(TRAIN)[shown // values.shape[1]]
     return Standings(values.ravel()[shown], rows.ids[owners], rows.target[owners], values.size)
-
-
-@analysis
-def potential_of(request: FitRequest) -> Potential:
-    return request.model.potential(training_for(request).problem, fit(request).solution.settings)

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from linviz.analysis.equation import design_terms
-from linviz.analysis.fit import fit, training_for
+from linviz.analysis.fit import training_for
 from linviz.analysis.jobs import analysis
 from linviz.analysis.requests import FitRequest
 from linviz.analysis.slices import input_names
+from linviz.catalog.common import LAMBDA
 from linviz.catalog.regression import spectrum
 from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
@@ -50,14 +51,12 @@ def unshrunk(request: FitRequest) -> Unshrunk:
     return Unshrunk(names, spectrum(problem).weights(0.0)[first:], float(squares.mean()), is_perpendicular, is_even)
 
 
-@analysis
 def penalty_prices(request: FitRequest) -> tuple[float, float]:
-    """The a and b of a penalty that charges a|β| + bβ² for each weight, read off the model's own penalty."""
-    solution, problem = fit(request).solution, training_for(request).problem
-    probe = np.zeros_like(solution.weights)
-    probe.flat[-1] = 1.0
-    one, two = (request.model.penalty(problem, solution.settings, size * probe) for size in (1, 2))
-    return max(2 * one - two / 2, 0.0), max(two / 2 - one, 0.0)
+    """The a and b of a penalty that charges a|β| + bβ² for each weight."""
+    lam, penalty = request.settings[LAMBDA], request.model.penalty
+    assert penalty is not None
+    _, absolute, squared = penalty.prices(request.settings)
+    return lam * absolute, lam * squared
 
 
 def shrunk(values: Vector, absolute: float, squared: float) -> Vector:

@@ -12,8 +12,9 @@ from linviz.analysis.requests import Sample
 from linviz.analysis.rows import Rows, usable_rows
 from linviz.catalog import model_named
 from linviz.catalog.common import DESCENT_SOLVERS, LAMBDA, OPTIONAL_LAMBDA, SOLVER
-from linviz.catalog.model import Model, Predictor, Problem
+from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Settings, Value
+from linviz.catalog.problem import Predictor, Problem
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.features import Expansion, Features
 from linviz.core.notices import Refusal
@@ -101,7 +102,7 @@ class Training:
             basis, problem = self.posed(settings)
             return basis, replace(problem, start=self.weights_through(np.array(start), settings))
         is_free_of_basis = settings[OPTIONAL_LAMBDA] == 0 and settings[SOLVER] not in DESCENT_SOLVERS
-        if model_named(settings.model).is_linear and is_free_of_basis and self._conditioned:
+        if model_named(settings.model).linear and is_free_of_basis and self._conditioned:
             return self._conditioned
         return self.features, self.problem
 
@@ -110,7 +111,7 @@ class Training:
         model = model_named(settings.model)
         if model.task == "clustering" and placed.shape[-1] == self.inputs.shape[1]:
             return self.features.design(placed)
-        return line_weights(model, self.posed(settings)[1], settings, self.inputs, placed) if model.is_linear else None
+        return line_weights(model, self.posed(settings)[1], settings, self.inputs, placed) if model.linear else None
 
     def solve(self, settings: Settings, start: Placed = (), watch: Callable[[Iterator[Step]], Step] = last) -> Solution:
         """`watch` runs the solver's steps and returns the one to keep."""

@@ -71,7 +71,7 @@ def tuned(model: Model, over: str | None) -> Parameter[Value]:
 
 def simplicity(parameter: Parameter[Value]) -> int:
     """+1 if larger values give simpler models, −1 if smaller ones do."""
-    return -1 if parameter.name == DEGREE.name else 1
+    return -1 if parameter.loosens else 1
 
 
 def held_out_sets(rows: Rows, folds: Folds) -> tuple[list[Indices], str]:
@@ -104,6 +104,7 @@ class Swept(NamedTuple):
 
     def log_losses(self, model: Model, actual: Vector) -> Matrix:
         """−log P(correct). A class that the fit never saw has probability 0."""
+        assert model.probabilities is not None
         is_correct = actual[:, None] == self.label_indices
         return np.asarray(-np.log((model.probabilities(self.outputs) * is_correct).sum(axis=-1)))
 
@@ -141,7 +142,7 @@ def error_curve(
     request: FitRequest, over: str, values: tuple[float, ...], folds: Folds, scoring: Scoring = "error"
 ) -> ErrorCurve:
     parameter = tuned(request.model, over)
-    if scoring == "log-loss" and not request.model.gives_probabilities:
+    if scoring == "log-loss" and not request.model.probabilities:
         raise Refusal(f"{request.model.title} gives no probabilities of classes, so it has no log loss.")
     rows, trained = usable_rows(request.sample), training_for(request)
     train = rows.of_set(TRAIN)
@@ -187,7 +188,7 @@ def error_curve(
     best = simplest_within(error[np.isfinite(error)].min())
     fewest = len(train) - (sizes.max() if method != "validation" else 0)
     notices = list(rows.notices)
-    if over == "k" and max(values) > fewest:
+    if request.model.neighbors and parameter == request.model.neighbors.size and max(values) > fewest:
         notices.append(Notice("k-capped", f"A fit sees only {fewest:,} rows, so any larger k counts as {fewest:,}."))
     if scoring == "log-loss" and np.isinf(error).any():
         notices.append(Notice("infinite-log-loss", f"{CERTAIN_AND_WRONG} at some values."))

@@ -14,7 +14,7 @@ from linviz.analysis.requests import FitRequest
 from linviz.analysis.slices import input_names
 from linviz.analysis.training import Solution
 from linviz.catalog.common import OPTIONAL_LAMBDA
-from linviz.catalog.regression import penalized, spectrum
+from linviz.catalog.regression import spectrum
 from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
@@ -55,7 +55,7 @@ class Trail(NamedTuple):
 def null_basis(request: FitRequest) -> Matrix:
     """Orthonormal columns along which an unpenalized regression's weights move without changing its training fit."""
     trained = training_for(request)
-    is_free = request.model.task == "regression" and request.model.is_linear and not request.settings[OPTIONAL_LAMBDA]
+    is_free = request.model.task == "regression" and request.model.linear and not request.settings[OPTIONAL_LAMBDA]
     # A better basis is only found for a design of full rank.
     if not is_free or trained.posed(request.exact.settings)[0] is not trained.features:
         return np.zeros((trained.problem.design.shape[1], 0))
@@ -113,7 +113,8 @@ def idle_move(request: FitRequest, pair: Pair) -> Vector | None:
     # Of all such moves, the one that lies most nearly in the plane.
     move = null @ np.linalg.svd(seen, full_matrices=False)[2][0]
     in_plane = pair.of(move)
-    length = float(np.linalg.norm(penalized(training_for(request).problem, fit(request).solution.weights))) or 1.0
+    first = int(training_for(request).problem.free_intercept)
+    length = float(np.linalg.norm(fit(request).solution.weights[first:])) or 1.0
     return np.asarray(move * np.sign(in_plane[np.abs(in_plane).round(9).argmax()]) * length / np.linalg.norm(in_plane))
 
 

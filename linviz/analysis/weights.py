@@ -12,11 +12,12 @@ from linviz.core.arrays import Matrix, Vector
 
 @analysis
 def row_weights(source: Job, request: FitRequest) -> Vector:
-    """From 0 to 1 for each training row, at the solution that `source` yields."""
+    """From 0 to 1 for each training row, at the solution that `source` yields. For a margin, 1 is a support vector."""
     solution: Solution = source.result()
     problem = training_for(request).posed(request.settings, request.start)[1]
-    weights = request.model.row_weights(problem, solution.settings, solution.step.weights)
-    return np.ones(len(problem.target)) if weights is None else weights
+    weigh = request.model.margin.support if request.model.margin else request.model.row_weights
+    assert weigh is not None
+    return np.asarray(weigh(problem, solution.settings, solution.step.weights), dtype=float)
 
 
 @analysis

@@ -1,12 +1,12 @@
 """Best-subset regression."""
 
-import numpy as np
-
+from linviz.catalog.abilities.losses import SQUARED
+from linviz.catalog.abilities.paths import Knots, Path, point_on
+from linviz.catalog.abilities.penalties import L0
 from linviz.catalog.common import FEATURES, LAMBDA
-from linviz.catalog.model import Knots, Problem
-from linviz.catalog.parameters import Parameter, Settings, Value
-from linviz.catalog.regression import SQUARED_LOSS, ExactRegression, penalized, range_around
-from linviz.core.arrays import Array, Vector
+from linviz.catalog.parameters import Settings
+from linviz.catalog.problem import Problem
+from linviz.catalog.regression import SQUARED_LOSS, linear_regression, range_around, rank_check
 from linviz.core.best_subset import EXACT_LIMIT, Subsets
 from linviz.core.notices import Notice
 from linviz.core.steps import Step
@@ -55,50 +55,36 @@ def subsets(problem: Problem) -> Subsets:
     return problem.remember(Subsets, lambda: Subsets(problem.design, problem.target, problem.free_intercept))
 
 
-class BestSubset(ExactRegression):
-    name = "best-subset"
-    title = "Best subset"
-    order = 5
-    summary = "Least squares that pays a fixed price for each term it uses, and does not shrink the ones it keeps."
-    parameters = (LAMBDA, *FEATURES)
-    knob = LAMBDA
-
-    def solution_shown(self, settings: Settings) -> str:
-        return "the one with the fewest terms that the search found"
-
-    def formula(self, settings: Settings, classes: int) -> str:
-        return SQUARED_LOSS + r" + \lambda\|\beta\|_0"
-
-    def path(self, problem: Problem, settings: Settings, lambdas: Vector) -> Array:
-        return subsets(problem).path(lambdas)
-
-    def knots(self, problem: Problem, settings: Settings) -> Knots:
-        return Knots(subsets(problem).knots, subsets(problem).events(), jumps=True)
-
-    def penalty(self, problem: Problem, settings: Settings, weights: Array) -> float:
-        return settings[LAMBDA] * int(np.count_nonzero(penalized(problem, weights)))
-
-    def notices(self, problem: Problem, settings: Settings, final: Step) -> list[Notice]:
-        notices = super().notices(problem, settings, final)
-        if not subsets(problem).is_exact:
-            message = (
-                f"More than {EXACT_LIMIT} terms have too many subsets to search exactly, so terms were added greedily, "
-                "the most helpful first. A better subset may exist."
-            )
-            notices.append(Notice("greedy", message))
-        return notices
-
-    def slider_range(self, problem: Problem, settings: Settings, parameter: Parameter[Value]) -> tuple[float, float]:
-        if parameter.name == LAMBDA.name:
-            return range_around(subsets(problem).knots, margin_below=3)
-        return super().slider_range(problem, settings, parameter)
-
-    def penalty_power(self, settings: Settings) -> float:
-        return 0.0
-
-    def script(self, problem: Problem, settings: Settings) -> str:
-        search = EXACT_SCRIPT if subsets(problem).is_exact else GREEDY_SCRIPT
-        return SCRIPT.format(lam=settings[LAMBDA], free=[0] * problem.free_intercept, search=search)
+def greedy_check(problem: Problem, settings: Settings, final: Step) -> list[Notice]:
+    message = (
+        f"More than {EXACT_LIMIT} terms have too many subsets to search exactly, so terms were added greedily, "
+        "the most helpful first. A better subset may exist."
+    )
+    return [] if subsets(problem).is_exact else [Notice("greedy", message)]
 
 
-MODEL = BestSubset()
+def script(problem: Problem, settings: Settings) -> str:
+    search = EXACT_SCRIPT if subsets(problem).is_exact else GREEDY_SCRIPT
+    return SCRIPT.format(lam=settings[LAMBDA], free=[0] * problem.free_intercept, search=search)
+
+
+PATH = Path(
+    lambda problem, _, lambdas: subsets(problem).path(lambdas),
+    span=lambda problem, _: range_around(subsets(problem).knots, margin_below=3),
+    knots=lambda problem, _: Knots(subsets(problem).knots, subsets(problem).events(), jumps=True),
+)
+MODEL = linear_regression(
+    name="best-subset",
+    title="Best subset",
+    order=5,
+    summary="Least squares that pays a fixed price for each term it uses, and does not shrink the ones it keeps.",
+    parameters=(LAMBDA, *FEATURES),
+    knob=LAMBDA,
+    formula=lambda settings, classes: SQUARED_LOSS + r" + \lambda\|\beta\|_0",
+    loss=SQUARED,
+    penalty=L0,
+    steps=point_on(PATH, SQUARED, L0),
+    path=PATH,
+    checks=(rank_check(lambda _: "the one with the fewest terms that the search found"), greedy_check),
+    script=script,
+)

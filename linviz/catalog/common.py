@@ -45,6 +45,7 @@ DEGREE: Parameter[int] = Parameter(
     "The highest power of a polynomial (up to 20), or the number of functions of another basis (up to 200). "
     "More lets the fit bend more.",
     high=200,
+    loosens=True,
 )
 STANDARDIZE: Parameter[bool] = Parameter(
     "standardize",

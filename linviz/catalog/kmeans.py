@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from functools import partial
 
+from linviz.catalog.abilities.iteration import ITERATIVE
+from linviz.catalog.abilities.losses import Loss
 from linviz.catalog.common import OPTIONAL_STANDARDIZE, SEED
-from linviz.catalog.model import Model, Predictor, Problem
+from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Settings
+from linviz.catalog.problem import Problem
 from linviz.catalog.scripting import block, listed
-from linviz.core.arrays import Array
 from linviz.core.kmeans import RESTARTS, assign, best_start, closeness, lloyd_steps
 from linviz.core.notices import Notice
 from linviz.core.steps import Step
@@ -25,53 +27,50 @@ CLUSTERS: Parameter[int] = Parameter(
 )
 
 
-class KMeans(Model):
-    name = "kmeans"
-    title = "k-means"
-    task = "clustering"
-    order = 21
-    summary = "Places k centers so that the points are as close as they can be to their nearest center."
-    parameters = (CLUSTERS, SEED, OPTIONAL_STANDARDIZE)
-    knob = CLUSTERS
-    is_linear = False
-
-    def formula(self, settings: Settings, classes: int) -> str:
-        return r"\sum_i \|x_i - c(i)\|^2"
-
-    def is_iterative(self, settings: Settings) -> bool:
-        return True
-
-    def steps(self, problem: Problem, settings: Settings) -> Iterator[Step]:
-        if problem.start is not None:
-            return lloyd_steps(problem.design, problem.start)
-        k, seed = settings[CLUSTERS], settings[SEED]
-        start = problem.remember(("k-means start", k, seed), lambda: best_start(problem.design, k, seed))
-        return lloyd_steps(problem.design, start)
-
-    def predictor(self, problem: Problem, settings: Settings, weights: Array) -> Predictor:
-        return partial(closeness, weights)
-
-    def loss(self, problem: Problem, settings: Settings, weights: Array) -> float:
-        return assign(problem.design, weights)[1]
-
-    def notices(self, problem: Problem, settings: Settings, final: Step) -> list[Notice]:
-        k, used = settings[CLUSTERS], len(final.weights)
-        message = f"k = {k} is more than the number of distinct training points, so k = {used} is used."
-        return [Notice("k-capped", message)] if used < k and problem.start is None else []
-
-    def equivalent(self, problem: Problem, settings: Settings) -> str:
-        return f"KMeans(n_clusters={settings[CLUSTERS]}, n_init={RESTARTS})" if problem.start is None else ""
-
-    def script(self, problem: Problem, settings: Settings) -> str:
-        return block(
-            "from sklearn.cluster import KMeans",
-            "# k-means has local minima, so the start matters. Here are the centers that linviz started from.",
-            "start = np.array([",
-            *(listed(center.tolist(), "    ", ",") for center in next(self.steps(problem, settings)).weights),
-            "])",
-            "model = KMeans(n_clusters=len(start), init=start, n_init=1, tol=0).fit(X)",
-            "weights, predicted = model.cluster_centers_, model.predict(design)",
-        )
+def steps(problem: Problem, settings: Settings) -> Iterator[Step]:
+    if problem.start is not None:
+        return lloyd_steps(problem.design, problem.start)
+    k, seed = settings[CLUSTERS], settings[SEED]
+    start = problem.remember(("k-means start", k, seed), lambda: best_start(problem.design, k, seed))
+    return lloyd_steps(problem.design, start)
 
 
-MODEL = KMeans()
+def cap_check(problem: Problem, settings: Settings, final: Step) -> list[Notice]:
+    k, used = settings[CLUSTERS], len(final.weights)
+    message = f"k = {k} is more than the number of distinct training points, so k = {used} is used."
+    return [Notice("k-capped", message)] if used < k and problem.start is None else []
+
+
+def equivalent(problem: Problem, settings: Settings) -> str:
+    return f"KMeans(n_clusters={settings[CLUSTERS]}, n_init={RESTARTS})" if problem.start is None else ""
+
+
+def script(problem: Problem, settings: Settings) -> str:
+    return block(
+        "from sklearn.cluster import KMeans",
+        "# k-means has local minima, so the start matters. Here are the centers that linviz started from.",
+        "start = np.array([",
+        *(listed(center.tolist(), "    ", ",") for center in next(steps(problem, settings)).weights),
+        "])",
+        "model = KMeans(n_clusters=len(start), init=start, n_init=1, tol=0).fit(X)",
+        "weights, predicted = model.cluster_centers_, model.predict(design)",
+    )
+
+
+MODEL = Model(
+    name="kmeans",
+    title="k-means",
+    task="clustering",
+    order=21,
+    summary="Places k centers so that the points are as close as they can be to their nearest center.",
+    parameters=(CLUSTERS, SEED, OPTIONAL_STANDARDIZE),
+    knob=CLUSTERS,
+    formula=lambda settings, classes: r"\sum_i \|x_i - c(i)\|^2",
+    loss=Loss(lambda problem, _, centers: assign(problem.design, centers)[1]),
+    predictor=lambda problem, settings, centers: partial(closeness, centers),
+    steps=steps,
+    iteration=ITERATIVE,
+    checks=(cap_check,),
+    equivalent=equivalent,
+    script=script,
+)

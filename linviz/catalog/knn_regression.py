@@ -1,18 +1,11 @@
 """k nearest neighbors for regression."""
 
-from linviz.catalog.neighbor_model import NeighborModel
-from linviz.catalog.parameters import Settings
+from linviz.catalog.neighbor_model import neighbor_model
 
-
-class NeighborMean(NeighborModel):
-    name = "knn-regression"
-    title = "Nearest neighbors"
-    task = "regression"
-    order = 7
-    summary = "Predicts the mean target of the k nearest training points."
-
-    def formula(self, settings: Settings, classes: int) -> str:
-        return r"\hat{y}(x) = \frac{1}{k} \sum_{i \in N_k(x)} y_i"
-
-
-MODEL = NeighborMean()
+MODEL = neighbor_model(
+    name="knn-regression",
+    task="regression",
+    order=7,
+    summary="Predicts the mean target of the k nearest training points.",
+    formula=lambda settings, classes: r"\hat{y}(x) = \frac{1}{k} \sum_{i \in N_k(x)} y_i",
+)

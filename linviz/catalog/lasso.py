@@ -1,61 +1,38 @@
 """The lasso."""
 
-import numpy as np
-
+from linviz.catalog.abilities.losses import SQUARED
+from linviz.catalog.abilities.paths import Knots, Path, point_on
+from linviz.catalog.abilities.penalties import L1
 from linviz.catalog.common import FEATURES, LAMBDA
-from linviz.catalog.model import Knots, Problem
-from linviz.catalog.parameters import Parameter, Settings, Value
-from linviz.catalog.regression import (
-    LASSO_END,
-    SQUARED_LOSS,
-    ExactRegression,
-    homotopy,
-    intercept_argument,
-    penalized,
-    range_around,
-    spectrum,
+from linviz.catalog.parameters import Settings
+from linviz.catalog.problem import Problem
+from linviz.catalog.regression import LASSO_END, SQUARED_LOSS, homotopy, linear_regression, range_around, rank_check
+from linviz.catalog.scripting import intercept_argument, sparse_regression
+
+PATH = Path(
+    lambda problem, _, lambdas: homotopy(problem).path(lambdas),
+    span=lambda problem, _: range_around(homotopy(problem).knots(), margin_below=30),
+    knots=lambda problem, _: Knots(homotopy(problem).knots(), homotopy(problem).events()),
 )
-from linviz.catalog.scripting import sparse_regression
-from linviz.core.arrays import Array, Vector
 
 
-class Lasso(ExactRegression):
-    name = "lasso"
-    title = "Lasso"
-    order = 3
-    summary = "Least squares that pays for the size of each coefficient, which sets some to exactly zero."
-    parameters = (LAMBDA, *FEATURES)
-    knob = LAMBDA
-
-    def solution_shown(self, settings: Settings) -> str:
-        return LASSO_END
-
-    def formula(self, settings: Settings, classes: int) -> str:
-        return SQUARED_LOSS + r" + \lambda\|\beta\|_1"
-
-    def path(self, problem: Problem, settings: Settings, lambdas: Vector) -> Array:
-        return homotopy(problem).path(lambdas)
-
-    def knots(self, problem: Problem, settings: Settings) -> Knots:
-        return Knots(homotopy(problem).knots(), homotopy(problem).events())
-
-    def penalty(self, problem: Problem, settings: Settings, weights: Array) -> float:
-        return settings[LAMBDA] * float(np.abs(penalized(problem, weights)).sum())
-
-    def equivalent(self, problem: Problem, settings: Settings) -> str:
-        return f"Lasso(alpha={settings[LAMBDA] / len(problem.target):.6g}{intercept_argument(problem)})"
-
-    def slider_range(self, problem: Problem, settings: Settings, parameter: Parameter[Value]) -> tuple[float, float]:
-        if parameter.name == LAMBDA.name:
-            return range_around(homotopy(problem).knots(), margin_below=30)
-        return super().slider_range(problem, settings, parameter)
-
-    def penalty_power(self, settings: Settings) -> float:
-        return 1.0
-
-    def script(self, problem: Problem, settings: Settings) -> str:
-        full_rank = spectrum(problem).rank == problem.design.shape[1]
-        return sparse_regression(problem, settings[LAMBDA], 1.0, full_rank=full_rank)
+def equivalent(problem: Problem, settings: Settings) -> str:
+    return f"Lasso(alpha={settings[LAMBDA] / len(problem.target):.6g}{intercept_argument(problem)})"
 
 
-MODEL = Lasso()
+MODEL = linear_regression(
+    name="lasso",
+    title="Lasso",
+    order=3,
+    summary="Least squares that pays for the size of each coefficient, which sets some to exactly zero.",
+    parameters=(LAMBDA, *FEATURES),
+    knob=LAMBDA,
+    formula=lambda settings, classes: SQUARED_LOSS + r" + \lambda\|\beta\|_1",
+    loss=SQUARED,
+    penalty=L1,
+    steps=point_on(PATH, SQUARED, L1),
+    path=PATH,
+    checks=(rank_check(lambda _: LASSO_END),),
+    equivalent=equivalent,
+    script=lambda problem, settings: sparse_regression(problem, settings[LAMBDA], 1.0),
+)

@@ -1,21 +1,22 @@
 """The least-squares classifier: ridge regression on 0/1 indicators of the classes."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
+from linviz.catalog.abilities.linear import Linear, LinearScores
+from linviz.catalog.abilities.losses import Loss, MarginLoss
+from linviz.catalog.abilities.paths import Path, point_on
+from linviz.catalog.abilities.penalties import HALF_SQUARED
 from linviz.catalog.common import FEATURES, OPTIONAL_LAMBDA
-from linviz.catalog.model import LinearScores, Model, Predictor, Problem
-from linviz.catalog.parameters import Parameter, Settings, Value
-from linviz.catalog.regression import intercept_argument, rank_notices, squared_penalty
-from linviz.catalog.scripting import block, ridge_estimator
-from linviz.core.arrays import Array, Matrix, Vector
+from linviz.catalog.model import Model
+from linviz.catalog.parameters import Parameter, Settings
+from linviz.catalog.problem import Predictor, Problem
+from linviz.catalog.regression import LEAST_NORM, rank_check
+from linviz.catalog.scripting import block, intercept_argument, ridge_estimator
+from linviz.core.arrays import Array, Matrix
 from linviz.core.class_scores import indicators
-from linviz.core.margin_losses import MarginLoss, squared_loss
-from linviz.core.notices import Notice
+from linviz.core.margin_losses import squared_loss
 from linviz.core.pacing import checkpoint
 from linviz.core.ridge import Spectrum
-from linviz.core.steps import Step
 
 THRESHOLD: Parameter[float] = Parameter(
     "threshold",
@@ -42,74 +43,61 @@ def _spectrum(problem: Problem) -> Spectrum:
     )
 
 
-class LeastSquaresClassifier(Model):
-    name = "ls-classifier"
-    title = "Least-squares classifier"
-    task = "classification"
-    order = 14
-    summary = "Fits 1 for a class and 0 for the others by least squares, and predicts the class that scores highest."
-    parameters = (OPTIONAL_LAMBDA, THRESHOLD, *FEATURES)
-    knob = OPTIONAL_LAMBDA
-
-    def formula(self, settings: Settings, classes: int) -> str:
-        return r"\frac{1}{2}\|Y - XW\|^2 + \frac{\lambda}{2}\|W\|^2"
-
-    def steps(self, problem: Problem, settings: Settings) -> Iterator[Step]:
-        weights = _spectrum(problem).weights(settings[OPTIONAL_LAMBDA])
-        objective = self.loss(problem, settings, weights) + self.penalty(problem, settings, weights)
-        yield Step(weights, objective, "converged")
-
-    def path(self, problem: Problem, settings: Settings, lambdas: Vector) -> Array:
-        return _spectrum(problem).path(lambdas)
-
-    def predictor(self, problem: Problem, settings: Settings, weights: Array) -> Predictor:
-        if len(problem.classes) > 2:
-            return LinearScores(weights)
-        return LinearScores(np.hstack([np.zeros_like(weights), weights]), np.array([settings[THRESHOLD], 0.0]))
-
-    def vector_names(self, problem: Problem, settings: Settings) -> tuple[str, ...]:
-        return problem.classes[1:] if len(problem.classes) == 2 else problem.classes
-
-    def loss(self, problem: Problem, settings: Settings, weights: Array) -> float:
-        checkpoint(len(problem.design) * weights.size)
-        return float(np.square(_targets(problem) - problem.design @ weights).sum()) / 2
-
-    def margin_loss(self, settings: Settings) -> MarginLoss:
-        # Margins are on the scale of ±1 targets, which doubles each residual of the 0/1 indicators.
-        return MarginLoss("squared", squared_loss, 1 / 8)
-
-    def margins(self, problem: Problem, settings: Settings, weights: Array) -> Matrix:
-        return (2 * _targets(problem) - 1) * (2 * problem.design @ weights - 1)
-
-    def penalty(self, problem: Problem, settings: Settings, weights: Array) -> float:
-        return sum(squared_penalty(problem, settings[OPTIONAL_LAMBDA], vector) for vector in weights.T)
-
-    def penalty_power(self, settings: Settings) -> float:
-        return 2.0
-
-    def notices(self, problem: Problem, settings: Settings, final: Step) -> list[Notice]:
-        if settings[OPTIONAL_LAMBDA] > 0:
-            return []
-        return rank_notices(problem, _spectrum(problem).rank, "the one of least norm")
-
-    def slider_range(self, problem: Problem, settings: Settings, parameter: Parameter[Value]) -> tuple[float, float]:
-        if parameter.name == OPTIONAL_LAMBDA.name:
-            return _spectrum(problem).lambda_range()
-        return super().slider_range(problem, settings, parameter)
-
-    def equivalent(self, problem: Problem, settings: Settings) -> str:
-        # It fits ±1 in place of 0/1, which gives the same classes only if an intercept can take up the shift.
-        two_classes = len(problem.classes) == 2
-        if two_classes and not (problem.free_intercept and settings[THRESHOLD] == THRESHOLD.default):
-            return ""
-        return f"RidgeClassifier(alpha={settings[OPTIONAL_LAMBDA]:.6g}{intercept_argument(problem)})"
-
-    def script(self, problem: Problem, settings: Settings) -> str:
-        fit = ridge_estimator(problem, settings[OPTIONAL_LAMBDA], "indicators")
-        if len(problem.classes) > 2:
-            return block("indicators = np.eye(len(classes))[y]", fit, "predicted = (design @ weights).argmax(axis=1)")
-        predicted = f"predicted = (design @ weights > {settings[THRESHOLD]!r}).astype(int)"
-        return block("indicators = 1.0 * (y == 1)", fit, predicted)
+def squared_error(problem: Problem, settings: Settings, weights: Array) -> float:
+    checkpoint(len(problem.design) * weights.size)
+    return float(np.square(_targets(problem) - problem.design @ weights).sum()) / 2
 
 
-MODEL = LeastSquaresClassifier()
+def margins(problem: Problem, settings: Settings, weights: Array) -> Matrix:
+    return (2 * _targets(problem) - 1) * (2 * problem.design @ weights - 1)
+
+
+def predictor(problem: Problem, settings: Settings, weights: Array) -> Predictor:
+    if len(problem.classes) > 2:
+        return LinearScores(weights)
+    return LinearScores(np.hstack([np.zeros_like(weights), weights]), np.array([settings[THRESHOLD], 0.0]))
+
+
+def equivalent(problem: Problem, settings: Settings) -> str:
+    # It fits ±1 in place of 0/1, which gives the same classes only if an intercept can take up the shift.
+    two_classes = len(problem.classes) == 2
+    if two_classes and not (problem.free_intercept and settings[THRESHOLD] == THRESHOLD.default):
+        return ""
+    return f"RidgeClassifier(alpha={settings[OPTIONAL_LAMBDA]:.6g}{intercept_argument(problem)})"
+
+
+def script(problem: Problem, settings: Settings) -> str:
+    fit = ridge_estimator(problem, settings[OPTIONAL_LAMBDA], "indicators")
+    if len(problem.classes) > 2:
+        return block("indicators = np.eye(len(classes))[y]", fit, "predicted = (design @ weights).argmax(axis=1)")
+    predicted = f"predicted = (design @ weights > {settings[THRESHOLD]!r}).astype(int)"
+    return block("indicators = 1.0 * (y == 1)", fit, predicted)
+
+
+# Margins are on the scale of ±1 targets, which doubles each residual of the 0/1 indicators.
+LOSS = Loss(squared_error, margin=MarginLoss("squared", lambda _: squared_loss, margins, factor=1 / 8))
+PATH = Path(
+    lambda problem, _, lambdas: _spectrum(problem).path(lambdas), lambda problem, _: _spectrum(problem).lambda_range()
+)
+MODEL = Model(
+    name="ls-classifier",
+    title="Least-squares classifier",
+    task="classification",
+    order=14,
+    summary="Fits 1 for a class and 0 for the others by least squares, and predicts the class that scores highest.",
+    parameters=(OPTIONAL_LAMBDA, THRESHOLD, *FEATURES),
+    knob=OPTIONAL_LAMBDA,
+    formula=lambda settings, classes: r"\frac{1}{2}\|Y - XW\|^2 + \frac{\lambda}{2}\|W\|^2",
+    loss=LOSS,
+    penalty=HALF_SQUARED,
+    linear=Linear(
+        lambda problem, _: problem.classes[1:] if len(problem.classes) == 2 else problem.classes, "threshold"
+    ),
+    predictor=predictor,
+    threshold=THRESHOLD,
+    steps=point_on(PATH, LOSS, HALF_SQUARED),
+    path=PATH,
+    checks=(rank_check(lambda _: LEAST_NORM, lambda problem: _spectrum(problem).rank),),
+    equivalent=equivalent,
+    script=script,
+)

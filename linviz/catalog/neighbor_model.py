@@ -1,19 +1,20 @@
 """What neighbors for classes and neighbors for numbers have in common."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
-
+from linviz.catalog.abilities.neighbors import Neighborhood, Voters
 from linviz.catalog.common import OPTIONAL_STANDARDIZE
-from linviz.catalog.model import Model, Predictor, Problem, Voters
-from linviz.catalog.parameters import Parameter, Settings, Value
+from linviz.catalog.model import Model
+from linviz.catalog.parameters import Parameter, Settings
+from linviz.catalog.problem import Predictor, Problem, no_weights
 from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.neighbor_search import POWERS
 from linviz.core.neighbors import Neighbors, voters, votes_of
 from linviz.core.notices import Notice
 from linviz.core.steps import Step
 
+MOST_ON_SLIDER = 100
 NEIGHBORS: Parameter[int] = Parameter(
     "k",
     "Neighbors k",
@@ -21,7 +22,7 @@ NEIGHBORS: Parameter[int] = Parameter(
     5,
     "How many of the nearest training points have a say. More gives a smoother answer.",
     low=1,
-    slider=(1, 100),
+    slider=(1, MOST_ON_SLIDER),
     symbol="k",
 )
 METRIC: Parameter[str] = Parameter(
@@ -52,47 +53,51 @@ VOTE_SCRIPT = """\
     predicted[row] = y[near][leading & (distances <= distances[leading].min() * (1 + 1e-10))].min()"""
 
 
-class NeighborModel(Model):
-    parameters = (NEIGHBORS, METRIC, OPTIONAL_STANDARDIZE)
-    knob = NEIGHBORS
-    is_linear = False
-    asks_neighbors = True
-
-    def steps(self, problem: Problem, settings: Settings) -> Iterator[Step]:
-        yield Step(np.empty(0), 0.0, "converged")
-
-    def predictor(self, problem: Problem, settings: Settings, weights: Array) -> Predictor:
-        return partial(_neighbors(problem).predict, k=settings[NEIGHBORS], metric=settings[METRIC])
-
-    def voters(self, problem: Problem, settings: Settings, query: Vector) -> Voters:
-        k, metric = settings[NEIGHBORS], settings[METRIC]
-        rows, radius = voters(problem.design, query, k, metric)
-        return Voters(rows, votes_of(problem.design[rows], query, k, metric), radius, POWERS[metric])
-
-    def sweep(
-        self, problem: Problem, settings: Settings, parameter: Parameter[Value], values: Sequence[float], design: Matrix
-    ) -> Array:
-        if parameter.name != NEIGHBORS.name:
-            return super().sweep(problem, settings, parameter, values, design)
-        return _neighbors(problem).sweep(design, [int(k) for k in values], settings[METRIC])
-
-    def notices(self, problem: Problem, settings: Settings, final: Step) -> list[Notice]:
-        k, rows = settings[NEIGHBORS], len(problem.design)
-        message = f"k = {k} is more than the number of training rows, so k = {rows} is used."
-        return [Notice("k-capped", message)] if k > rows else []
-
-    def slider_range(self, problem: Problem, settings: Settings, parameter: Parameter[Value]) -> tuple[float, float]:
-        low, high = super().slider_range(problem, settings, parameter)
-        return (low, min(high, max(2, len(problem.design)))) if parameter.name == NEIGHBORS.name else (low, high)
-
-    def equivalent(self, problem: Problem, settings: Settings) -> str:
-        estimator = "KNeighborsClassifier" if problem.classes else "KNeighborsRegressor"
-        return f'{estimator}(n_neighbors={min(settings[NEIGHBORS], len(problem.design))}, metric="{settings[METRIC]}")'
-
-    def script(self, problem: Problem, settings: Settings) -> str:
-        k, answer = min(settings[NEIGHBORS], len(problem.design)), VOTE_SCRIPT if problem.classes else MEAN_SCRIPT
-        return SCRIPT.format(call=self.equivalent(problem, settings), k=k, metric=settings[METRIC], answer=answer)
-
-
 def _neighbors(problem: Problem) -> Neighbors:
     return problem.remember("neighbors", lambda: Neighbors(problem.design, problem.target, len(problem.classes)))
+
+
+def predictor(problem: Problem, settings: Settings, weights: Array) -> Predictor:
+    return partial(_neighbors(problem).predict, k=settings[NEIGHBORS], metric=settings[METRIC])
+
+
+def voters_at(problem: Problem, settings: Settings, query: Vector) -> Voters:
+    k, metric = settings[NEIGHBORS], settings[METRIC]
+    rows, radius = voters(problem.design, query, k, metric)
+    return Voters(rows, votes_of(problem.design[rows], query, k, metric), radius, POWERS[metric])
+
+
+def sweep(problem: Problem, settings: Settings, values: Sequence[float], design: Matrix) -> Array:
+    return _neighbors(problem).sweep(design, [int(k) for k in values], settings[METRIC])
+
+
+def cap_check(problem: Problem, settings: Settings, final: Step) -> list[Notice]:
+    k, rows = settings[NEIGHBORS], len(problem.design)
+    message = f"k = {k} is more than the number of training rows, so k = {rows} is used."
+    return [Notice("k-capped", message)] if k > rows else []
+
+
+def equivalent(problem: Problem, settings: Settings) -> str:
+    estimator = "KNeighborsClassifier" if problem.classes else "KNeighborsRegressor"
+    return f'{estimator}(n_neighbors={min(settings[NEIGHBORS], len(problem.design))}, metric="{settings[METRIC]}")'
+
+
+def script(problem: Problem, settings: Settings) -> str:
+    k, answer = min(settings[NEIGHBORS], len(problem.design)), VOTE_SCRIPT if problem.classes else MEAN_SCRIPT
+    return SCRIPT.format(call=equivalent(problem, settings), k=k, metric=settings[METRIC], answer=answer)
+
+
+neighbor_model = partial(
+    Model,
+    title="Nearest neighbors",
+    parameters=(NEIGHBORS, METRIC, OPTIONAL_STANDARDIZE),
+    knob=NEIGHBORS,
+    steps=no_weights,
+    predictor=predictor,
+    neighbors=Neighborhood(NEIGHBORS, voters_at),
+    spans={NEIGHBORS.name: lambda problem, _: (1, max(2, min(MOST_ON_SLIDER, len(problem.design))))},
+    sweeps={NEIGHBORS.name: sweep},
+    checks=(cap_check,),
+    equivalent=equivalent,
+    script=script,
+)

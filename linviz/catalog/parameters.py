@@ -34,6 +34,8 @@ class Parameter(Generic[T]):
     choices: tuple[tuple[str, str], ...] = ()
     """Pairs of value and title."""
     symbol: str = ""
+    loosens: bool = False
+    """Whether larger values give a freer model, as a degree does, rather than a simpler one, as λ does."""
     zero: str = ""
     """What a field shows in place of 0, where that is no quantity."""
     applies: Callable[["Values"], bool] = field(default=lambda values: True, compare=False)

@@ -5,9 +5,11 @@ from functools import partial
 
 import numpy as np
 
+from linviz.catalog.abilities.losses import Loss
 from linviz.catalog.common import OPTIONAL_STANDARDIZE
-from linviz.catalog.model import Model, Predictor, Problem
-from linviz.catalog.parameters import Parameter, Settings, Value
+from linviz.catalog.model import Model
+from linviz.catalog.parameters import Parameter, Settings
+from linviz.catalog.problem import Problem
 from linviz.catalog.scripting import block
 from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.notices import Notice
@@ -16,6 +18,7 @@ from linviz.core.pca import principal_components, project
 from linviz.core.row_space import column_means
 from linviz.core.steps import Step
 
+MOST_ON_SLIDER = 100
 COMPONENTS: Parameter[int] = Parameter(
     "k",
     "Components k",
@@ -23,7 +26,7 @@ COMPONENTS: Parameter[int] = Parameter(
     2,
     "How many directions are kept. More keep more of the variance.",
     low=1,
-    slider=(1, 100),
+    slider=(1, MOST_ON_SLIDER),
     symbol="k",
 )
 
@@ -33,53 +36,49 @@ def decomposition(problem: Problem) -> tuple[Matrix, Vector]:
     return problem.remember("components", lambda: principal_components(problem.design))
 
 
-class PrincipalComponents(Model):
-    name = "pca"
-    title = "Principal components"
-    task = "projection"
-    order = 31
-    summary = "Finds the k perpendicular directions along which the points spread most, and keeps only those."
-    parameters = (COMPONENTS, OPTIONAL_STANDARDIZE)
-    knob = COMPONENTS
-    is_linear = False
-
-    def formula(self, settings: Settings, classes: int) -> str:
-        return r"\sum_i \|(x_i - \bar{x}) - V^\top V (x_i - \bar{x})\|^2"
-
-    def steps(self, problem: Problem, settings: Settings) -> Iterator[Step]:
-        (components, variances), k = decomposition(problem), settings[COMPONENTS]
-        yield Step(components[:k], len(problem.design) * float(variances[k:].sum()), "converged")
-
-    def predictor(self, problem: Problem, settings: Settings, weights: Array) -> Predictor:
-        return partial(project, column_means(problem.design), weights)
-
-    def loss(self, problem: Problem, settings: Settings, weights: Array) -> float:
-        checkpoint(problem.design.size * (4 + len(weights)))
-        centered = problem.design - column_means(problem.design)
-        return float(np.square(centered - centered @ weights.T @ weights).sum())
-
-    def notices(self, problem: Problem, settings: Settings, final: Step) -> list[Notice]:
-        k, used = settings[COMPONENTS], len(final.weights)
-        limit = "features" if used == problem.design.shape[1] else "training rows"
-        message = f"k = {k} is more than the number of {limit}, so k = {used} is used."
-        return [Notice("k-capped", message)] if used < k else []
-
-    def slider_range(self, problem: Problem, settings: Settings, parameter: Parameter[Value]) -> tuple[float, float]:
-        low, high = super().slider_range(problem, settings, parameter)
-        return (low, min(high, max(2, min(problem.design.shape)))) if parameter == COMPONENTS else (low, high)
-
-    def equivalent(self, problem: Problem, settings: Settings) -> str:
-        return f"PCA(n_components={min(settings[COMPONENTS], *problem.design.shape)})"
-
-    def script(self, problem: Problem, settings: Settings) -> str:
-        return block(
-            "from sklearn.decomposition import PCA",
-            f'model = PCA(n_components={min(settings[COMPONENTS], *problem.design.shape)}, svd_solver="full").fit(X)',
-            "weights, variance_ratio = model.components_, model.explained_variance_ratio_",
-            "# Each component's largest entry is positive; of two that tie, the first.",
-            "for component in weights:",
-            "    component *= np.sign(component[np.argmax(np.abs(component) >= np.abs(component).max() - 1e-9)])",
-        )
+def steps(problem: Problem, settings: Settings) -> Iterator[Step]:
+    (components, variances), k = decomposition(problem), settings[COMPONENTS]
+    yield Step(components[:k], len(problem.design) * float(variances[k:].sum()), "converged")
 
 
-MODEL = PrincipalComponents()
+def reconstruction_error(problem: Problem, settings: Settings, weights: Array) -> float:
+    checkpoint(problem.design.size * (4 + len(weights)))
+    centered = problem.design - column_means(problem.design)
+    return float(np.square(centered - centered @ weights.T @ weights).sum())
+
+
+def cap_check(problem: Problem, settings: Settings, final: Step) -> list[Notice]:
+    k, used = settings[COMPONENTS], len(final.weights)
+    limit = "features" if used == problem.design.shape[1] else "training rows"
+    message = f"k = {k} is more than the number of {limit}, so k = {used} is used."
+    return [Notice("k-capped", message)] if used < k else []
+
+
+def script(problem: Problem, settings: Settings) -> str:
+    return block(
+        "from sklearn.decomposition import PCA",
+        f'model = PCA(n_components={min(settings[COMPONENTS], *problem.design.shape)}, svd_solver="full").fit(X)',
+        "weights, variance_ratio = model.components_, model.explained_variance_ratio_",
+        "# Each component's largest entry is positive; of two that tie, the first.",
+        "for component in weights:",
+        "    component *= np.sign(component[np.argmax(np.abs(component) >= np.abs(component).max() - 1e-9)])",
+    )
+
+
+MODEL = Model(
+    name="pca",
+    title="Principal components",
+    task="projection",
+    order=31,
+    summary="Finds the k perpendicular directions along which the points spread most, and keeps only those.",
+    parameters=(COMPONENTS, OPTIONAL_STANDARDIZE),
+    knob=COMPONENTS,
+    formula=lambda settings, classes: r"\sum_i \|(x_i - \bar{x}) - V^\top V (x_i - \bar{x})\|^2",
+    loss=Loss(reconstruction_error),
+    predictor=lambda problem, _, components: partial(project, column_means(problem.design), components),
+    steps=steps,
+    spans={COMPONENTS.name: lambda problem, _: (1, max(2, min(MOST_ON_SLIDER, *problem.design.shape)))},
+    checks=(cap_check,),
+    equivalent=lambda problem, settings: f"PCA(n_components={min(settings[COMPONENTS], *problem.design.shape)})",
+    script=script,
+)

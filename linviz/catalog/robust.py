@@ -1,19 +1,24 @@
 """Robust regression."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from linviz.catalog.abilities.iteration import ITERATIVE
+from linviz.catalog.abilities.losses import on_residuals, residuals
+from linviz.catalog.abilities.paths import Path
+from linviz.catalog.abilities.penalties import HALF_SQUARED
 from linviz.catalog.common import FEATURES, LAMBDA, OPTIONAL_LAMBDA, solvers
-from linviz.catalog.model import Problem
-from linviz.catalog.parameters import Parameter, Settings, Value
-from linviz.catalog.regression import LinearRegression, residuals, spectrum, squared_penalty
+from linviz.catalog.parameters import Parameter, Settings
+from linviz.catalog.problem import Problem
+from linviz.catalog.regression import linear_regression, rank_check, spectrum
 from linviz.catalog.scripting import block, listed, ridge_estimator
 from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.potentials import POTENTIALS, Potential
 from linviz.core.robust import MOST_STEPS, irls
 from linviz.core.robust_sweep import robust_fits
-from linviz.core.steps import Step
+from linviz.core.steps import Step, last
 from linviz.core.trimmed_squares import least_trimmed_squares, residual_scale
 
 POTENTIAL: Parameter[str] = Parameter(
@@ -87,107 +92,97 @@ def default_delta(problem: Problem) -> float:
     )
 
 
-class Robust(LinearRegression):
-    name = "robust"
-    title = "Robust regression"
-    order = 6
-    summary = "Refits again and again, giving less weight to points far from the fit, so outliers pull on it less."
-    parameters = (POTENTIAL, DELTA, KAPPA, OPTIONAL_LAMBDA, START, solvers("irls"), *FEATURES)
-    knob = DELTA
-    reweights_rows = True
-
-    def solution_shown(self, settings: Settings) -> str:
-        return "the one that IRLS reached from its start"
-
-    def potential(self, problem: Problem, settings: Settings) -> Potential:
-        return POTENTIALS[settings[POTENTIAL]](settings[DELTA] or default_delta(problem), settings[KAPPA])
-
-    def strength(self, settings: Settings) -> float:
-        return settings[OPTIONAL_LAMBDA]
-
-    def formula(self, settings: Settings, classes: int) -> str:
-        penalty = r" + \frac{\lambda}{2}\|\beta\|^2" if self.strength(settings) else ""
-        objective = r"\sum_i \rho(y_i - x_i^T\beta)" + penalty
-        return rf"\begin{{array}}{{l}} {objective} \\ \rho(x) = {POTENTIALS[settings[POTENTIAL]].latex} \end{{array}}"
-
-    def complete(self, problem: Problem, settings: Settings) -> Settings:
-        return settings.set(DELTA, self.potential(problem, settings).delta)
-
-    def steps(self, problem: Problem, settings: Settings) -> Iterator[Step]:
-        start = chosen_start(problem, settings) if problem.start is None else problem.start
-        lam, potential = self.strength(settings), self.potential(problem, settings)
-        return irls(problem.design, problem.target, lam, potential, start, free_intercept=problem.free_intercept)
-
-    def path(self, problem: Problem, settings: Settings, lambdas: Vector) -> Array:
-        potential = self.potential(problem, settings)
-        path = self._fits(problem, settings, [(float(lam), potential) for lam in lambdas])
-        if not lambdas.all():
-            # Without a penalty the solution may not be unique, and the path must end on the one that the fit shows.
-            path[lambdas == 0] = super().path(problem, settings, np.zeros(1))
-        return path
-
-    def sweep(
-        self, problem: Problem, settings: Settings, parameter: Parameter[Value], values: Sequence[float], design: Matrix
-    ) -> Array:
-        if parameter.name != DELTA.name:
-            return super().sweep(problem, settings, parameter, values, design)
-        fits = [(self.strength(settings), self.potential(problem, settings.set(DELTA, delta))) for delta in values]
-        return self._fits(problem, settings, fits) @ design.T
-
-    def _fits(self, problem: Problem, settings: Settings, fits: list[tuple[float, Potential]]) -> Matrix:
-        return robust_fits(problem.design, problem.target, spectrum(problem), fits, chosen_start(problem, settings))
-
-    def loss(self, problem: Problem, settings: Settings, weights: Array) -> float:
-        return float(self.potential(problem, settings).value(residuals(problem, weights)).sum())
-
-    def penalty(self, problem: Problem, settings: Settings, weights: Array) -> float:
-        return squared_penalty(problem, self.strength(settings), weights)
-
-    def row_weights(self, problem: Problem, settings: Settings, weights: Array) -> Vector:
-        return self.potential(problem, settings).relative_weight(residuals(problem, weights))
-
-    def is_iterative(self, settings: Settings) -> bool:
-        return True
-
-    def slider_range(self, problem: Problem, settings: Settings, parameter: Parameter[Value]) -> tuple[float, float]:
-        if parameter.name == DELTA.name:
-            # Well above the largest least-squares residual, every potential is a square.
-            largest = float(np.abs(residuals(problem, spectrum(problem).weights(0.0))).max())
-            delta = default_delta(problem)
-            return delta / 30, float(np.clip(10 * largest, 30 * delta, 1e8 * delta))
-        if parameter.name == LAMBDA.name:
-            # For small residuals this is ridge with the loss multiplied by ω(0).
-            peak = self.potential(problem, settings).peak_weight
-            low, high = spectrum(problem).lambda_range()
-            top = min(peak * high, LAMBDA.high)
-            return top * max(low / high / 100, 1e-10), top
-        return super().slider_range(problem, settings, parameter)
-
-    def penalty_power(self, settings: Settings) -> float:
-        return 2.0
-
-    def script(self, problem: Problem, settings: Settings) -> str:
-        potential = self.potential(problem, settings)
-        start = "weights = np.linalg.lstsq(X, y)[0]"
-        if not potential.convex and problem.start is not None:
-            why = "# This potential has local minima, so the start matters. Here is the one that linviz took."
-            start = block(why, listed(problem.start.tolist(), "weights = np.array(", ")"))
-        imports, *refit = ridge_estimator(problem, self.strength(settings), "y, sample_weight=omega").splitlines()
-        return block(
-            imports,
-            f"delta, kappa = {potential.delta!r}, {potential.kappa!r}"
-            if KAPPA.applies(settings)
-            else f"delta = {potential.delta!r}",
-            start,
-            "# Iteratively reweighted least squares: each row counts with ω(r) = ρ′(r)/r.",
-            f"for _ in range({MOST_STEPS}):",
-            "    fitted = X @ weights",
-            "    u = np.maximum(np.abs(y - fitted) / delta, 1e-100)",
-            f"    omega = {SCRIPTED_WEIGHTS[potential.name]}",
-            *(f"    {line}" for line in refit),
-            "    if np.abs(X @ weights - fitted).max() <= 1e-10 * min(delta, np.abs(y - fitted).max()):",
-            "        break",
-        )
+def potential_of(settings: Settings) -> Potential:
+    delta = settings[DELTA]
+    assert delta is not None, "the settings are complete"
+    return POTENTIALS[settings[POTENTIAL]](delta, settings[KAPPA])
 
 
-MODEL = Robust()
+def formula(settings: Settings, classes: int) -> str:
+    penalty = r" + \frac{\lambda}{2}\|\beta\|^2" if settings[OPTIONAL_LAMBDA] else ""
+    objective = r"\sum_i \rho(y_i - x_i^T\beta)" + penalty
+    return rf"\begin{{array}}{{l}} {objective} \\ \rho(x) = {POTENTIALS[settings[POTENTIAL]].latex} \end{{array}}"
+
+
+def steps(problem: Problem, settings: Settings) -> Iterator[Step]:
+    start = chosen_start(problem, settings) if problem.start is None else problem.start
+    lam, potential = settings[OPTIONAL_LAMBDA], potential_of(settings)
+    return irls(problem.design, problem.target, lam, potential, start, free_intercept=problem.free_intercept)
+
+
+def _fits(problem: Problem, settings: Settings, fits: list[tuple[float, Potential]]) -> Matrix:
+    return robust_fits(problem.design, problem.target, spectrum(problem), fits, chosen_start(problem, settings))
+
+
+def path(problem: Problem, settings: Settings, lambdas: Vector) -> Array:
+    potential = potential_of(settings)
+    fits = _fits(problem, settings, [(float(lam), potential) for lam in lambdas])
+    if not lambdas.all():
+        # Without a penalty the solution may not be unique, and the path must end on the one that the fit shows.
+        fits[lambdas == 0] = last(steps(replace(problem, start=None), settings.set(LAMBDA, 0.0))).weights
+    return fits
+
+
+def delta_sweep(problem: Problem, settings: Settings, deltas: Sequence[float], design: Matrix) -> Array:
+    fits = [(settings[OPTIONAL_LAMBDA], potential_of(settings.set(DELTA, delta))) for delta in deltas]
+    return _fits(problem, settings, fits) @ design.T
+
+
+def delta_span(problem: Problem, settings: Settings) -> tuple[float, float]:
+    # Well above the largest least-squares residual, every potential is a square.
+    largest = float(np.abs(residuals(problem, spectrum(problem).weights(0.0))).max())
+    delta = default_delta(problem)
+    return delta / 30, float(np.clip(10 * largest, 30 * delta, 1e8 * delta))
+
+
+def lambda_span(problem: Problem, settings: Settings) -> tuple[float, float]:
+    # For small residuals this is ridge with the loss multiplied by ω(0).
+    low, high = spectrum(problem).lambda_range()
+    top = min(potential_of(settings).peak_weight * high, LAMBDA.high)
+    return top * max(low / high / 100, 1e-10), top
+
+
+def script(problem: Problem, settings: Settings) -> str:
+    potential = potential_of(settings)
+    start = "weights = np.linalg.lstsq(X, y)[0]"
+    if not potential.convex and problem.start is not None:
+        why = "# This potential has local minima, so the start matters. Here is the one that linviz took."
+        start = block(why, listed(problem.start.tolist(), "weights = np.array(", ")"))
+    imports, *refit = ridge_estimator(problem, settings[OPTIONAL_LAMBDA], "y, sample_weight=omega").splitlines()
+    return block(
+        imports,
+        f"delta, kappa = {potential.delta!r}, {potential.kappa!r}"
+        if KAPPA.applies(settings)
+        else f"delta = {potential.delta!r}",
+        start,
+        "# Iteratively reweighted least squares: each row counts with ω(r) = ρ′(r)/r.",
+        f"for _ in range({MOST_STEPS}):",
+        "    fitted = X @ weights",
+        "    u = np.maximum(np.abs(y - fitted) / delta, 1e-100)",
+        f"    omega = {SCRIPTED_WEIGHTS[potential.name]}",
+        *(f"    {line}" for line in refit),
+        "    if np.abs(X @ weights - fitted).max() <= 1e-10 * min(delta, np.abs(y - fitted).max()):",
+        "        break",
+    )
+
+
+MODEL = linear_regression(
+    name="robust",
+    title="Robust regression",
+    order=6,
+    summary="Refits again and again, giving less weight to points far from the fit, so outliers pull on it less.",
+    parameters=(POTENTIAL, DELTA, KAPPA, OPTIONAL_LAMBDA, START, solvers("irls"), *FEATURES),
+    knob=DELTA,
+    formula=formula,
+    loss=on_residuals(lambda settings: potential_of(settings).value, potential_of),
+    penalty=HALF_SQUARED,
+    steps=steps,
+    path=Path(path, lambda_span),
+    iteration=ITERATIVE,
+    row_weights=lambda problem, settings, weights: potential_of(settings).relative_weight(residuals(problem, weights)),
+    data_defaults={DELTA.name: default_delta},
+    spans={DELTA.name: delta_span},
+    sweeps={DELTA.name: delta_sweep},
+    checks=(rank_check(lambda _: "the one that IRLS reached from its start"),),
+    script=script,
+)

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from linviz.catalog.model import Problem
+from linviz.catalog.problem import Problem
+from linviz.catalog.regression import spectrum
 from linviz.core.factoring import RANK_TOLERANCE
 
 WIDTH = 110
@@ -50,6 +51,11 @@ def estimator(problem: Problem, call: str, fitted_to: str = "y") -> str:
     return block(imports, f"model = {call[:-1]}, fit_intercept=False).fit(X, {fitted_to})", "weights = model.coef_.T")
 
 
+def intercept_argument(problem: Problem) -> str:
+    """The end of a scikit-learn call: a penalized intercept is one more column there."""
+    return "" if problem.free_intercept else ", fit_intercept=False"
+
+
 def ridge_estimator(problem: Problem, lam: float, fitted_to: str = "y") -> str:
     lam = effective_lambda(problem, lam)
     call = f'Ridge(alpha={lam!r}, solver="svd")' if lam else f"LinearRegression(tol={RANK_TOLERANCE})"
@@ -71,9 +77,9 @@ def minimized(objective: str, constraints: str = "") -> str:
     )
 
 
-def sparse_regression(problem: Problem, lam: float, share: float, *, full_rank: bool) -> str:
+def sparse_regression(problem: Problem, lam: float, share: float) -> str:
     """The elastic net with this share of l1; at 1, the lasso."""
-    lam = effective_lambda(problem, lam)
+    lam, full_rank = effective_lambda(problem, lam), spectrum(problem).rank == problem.design.shape[1]
     variable, norm = "w = cp.Variable(X.shape[1])", f"cp.norm1({paying(problem)})"
     if not lam and share == 1 and not full_rank and effective_lambda(problem, 1):
         return block(

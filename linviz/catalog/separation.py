@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linviz.catalog.model import Problem
+from linviz.catalog.problem import Problem
 from linviz.core.arrays import Matrix
 from linviz.core.notices import Notice
 

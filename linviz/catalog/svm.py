@@ -6,13 +6,18 @@ from functools import partial
 
 import numpy as np
 
-from linviz.catalog.common import DESCENT, DESCENT_SOLVERS, FEATURES, LAMBDA, SOLVER, solvers
-from linviz.catalog.linear_classifier import LinearClassifier, column_energy, row_space
-from linviz.catalog.model import Problem
-from linviz.catalog.parameters import Parameter, Settings, Value
+from linviz.catalog.abilities.iteration import Iteration, descends
+from linviz.catalog.abilities.linear import LINEAR, Margin, linear_scores
+from linviz.catalog.abilities.losses import Loss, MarginLoss
+from linviz.catalog.abilities.paths import Path, warm_started
+from linviz.catalog.abilities.penalties import Penalty, Prices
+from linviz.catalog.common import DESCENT, FEATURES, LAMBDA, solvers
+from linviz.catalog.linear_classifier import descent, energy_range, row_space, start_of
+from linviz.catalog.model import Model
+from linviz.catalog.parameters import Parameter, Settings
+from linviz.catalog.problem import Problem
 from linviz.catalog.scripting import block, effective_lambda, is_tame, minimized, paying
-from linviz.core.arrays import Array, Matrix, Vector
-from linviz.core.margin_losses import MarginLoss, hinge_loss, leads
+from linviz.core.margin_losses import hinge_loss, leads
 from linviz.core.steps import Step
 from linviz.core.svm import Hinge, svm_steps
 
@@ -34,77 +39,77 @@ def hinge(problem: Problem, settings: Settings) -> Hinge:
     return Hinge(problem.design, problem.labels, len(problem.classes), settings[MARGIN])
 
 
-class SupportVectorMachine(LinearClassifier):
-    name = "svm"
-    title = "SVM"
-    order = 13
-    summary = "Asks the true class's score to beat every other by a margin, and pays for each shortfall."
-    parameters = (POSITIVE_LAMBDA, MARGIN, solvers("gd", "sgd"), *DESCENT, *FEATURES)
-    knob = POSITIVE_LAMBDA
-
-    def formula(self, settings: Settings, classes: int) -> str:
-        return r"\sum_i \sum_{j \neq y_i} \max(0, s_j - s_{y_i} + m) + \lambda \|W\|^2"
-
-    def exact_steps(self, problem: Problem, settings: Settings, start: Matrix) -> Iterator[Step]:
-        """Always from zeros: a nearby optimum lies on the edge, which is the worst start for an interior point."""
-        return svm_steps(row_space(problem), problem.labels, len(problem.classes), settings[LAMBDA], settings[MARGIN])
-
-    def descent_steps(self, problem: Problem, settings: Settings, start: Matrix) -> Iterator[Step]:
-        loss = hinge(problem, settings)
-        # A kink has no curvature to go by. This much makes a first step change the scores by about the margin.
-        sharpness = len(problem.classes) / settings[MARGIN]
-        return self.descend(problem, settings, start, loss.loss, loss.batch_gradient, sharpness=sharpness, smooth=False)
-
-    def loss(self, problem: Problem, settings: Settings, weights: Array) -> float:
-        return hinge(problem, settings).loss(weights)
-
-    def takes_start(self, settings: Settings) -> bool:
-        return settings[SOLVER] in DESCENT_SOLVERS
-
-    def margin_loss(self, settings: Settings) -> MarginLoss:
-        return MarginLoss("hinge", partial(hinge_loss, wanted=settings[MARGIN]))
-
-    def margins(self, problem: Problem, settings: Settings, weights: Array) -> Matrix:
-        return leads(problem.design @ weights, problem.labels)
-
-    def row_weights(self, problem: Problem, settings: Settings, weights: Array) -> Vector:
-        """1 for the rows that pay or sit on the margin, and 0 for the rest."""
-        return hinge(problem, settings).supporting(weights).astype(float)
-
-    def slider_range(self, problem: Problem, settings: Settings, parameter: Parameter[Value]) -> tuple[float, float]:
-        if parameter.name != LAMBDA.name:
-            return super().slider_range(problem, settings, parameter)
-        return 1e-6 * column_energy(problem), 10 * column_energy(problem)
-
-    def equivalent(self, problem: Problem, settings: Settings) -> str:
-        # For two classes SVC fits the difference of our vectors. For more it has no Weston–Watkins loss.
-        if len(problem.classes) > 2 or not problem.free_intercept:
-            return ""
-        return f'SVC(kernel="linear", C={1 / (settings[LAMBDA] * settings[MARGIN]):.6g})'
-
-    def script(self, problem: Problem, settings: Settings) -> str:
-        lam, margin = effective_lambda(problem, settings[LAMBDA]), settings[MARGIN]
-        # libsvm crawls where C times the size of the kernel is large.
-        is_quick = lam * margin > 1e-3 * float(np.square(problem.design).mean()) and is_tame(problem)
-        if self.equivalent(problem, settings) and is_quick:
-            fit = block(
-                "from sklearn.svm import SVC",
-                "# SVC fits the difference of the two classes' weight vectors, for a margin of 1.",
-                f'model = SVC(kernel="linear", C=1 / ({lam!r} * {margin!r}), tol=1e-5).fit(X[:, 1:], y)',
-                f"weights = np.outer(np.append(model.intercept_, model.coef_), [-0.5, 0.5]) * {margin!r}",
-            )
-        else:
-            fit = block(
-                "# The Weston–Watkins loss: every other class's score must stay a margin below the true class's.",
-                "w, truth = cp.Variable((X.shape[1], len(classes))), np.eye(len(classes))[y]",
-                "true_scores = cp.sum(cp.multiply(X @ w, truth), axis=1, keepdims=True)",
-                f"loss = cp.sum(cp.pos(X @ w - true_scores + {margin!r} * (1 - truth)))",
-                minimized(
-                    f"loss + {lam!r} * cp.sum_squares({paying(problem)})" if lam else "loss", "cp.sum(w, axis=1) == 0"
-                ),
-            )
-        flat = "# The loss can be flat in the intercepts, and then solvers may differ in them." * problem.free_intercept
-        return block(fit, flat, "predicted = (design @ weights).argmax(axis=1)")
+def interior_point(problem: Problem, settings: Settings) -> Iterator[Step]:
+    """Always from zeros: a nearby optimum lies on the edge, which is the worst start for an interior point."""
+    return svm_steps(row_space(problem), problem.labels, len(problem.classes), settings[LAMBDA], settings[MARGIN])
 
 
-MODEL = SupportVectorMachine()
+def steps(problem: Problem, settings: Settings) -> Iterator[Step]:
+    if not descends(settings):
+        return interior_point(problem, settings)
+    loss, start = hinge(problem, settings), start_of(problem, len(problem.classes))
+    # A kink has no curvature to go by. This much makes a first step change the scores by about the margin.
+    sharpness = len(problem.classes) / settings[MARGIN]
+    return descent(problem, settings, start, loss.loss, loss.batch_gradient, sharpness=sharpness, smooth=False)
+
+
+def equivalent(problem: Problem, settings: Settings) -> str:
+    # For two classes SVC fits the difference of our vectors. For more it has no Weston–Watkins loss.
+    if len(problem.classes) > 2 or not problem.free_intercept:
+        return ""
+    return f'SVC(kernel="linear", C={1 / (settings[LAMBDA] * settings[MARGIN]):.6g})'
+
+
+def script(problem: Problem, settings: Settings) -> str:
+    lam, margin = effective_lambda(problem, settings[LAMBDA]), settings[MARGIN]
+    # libsvm crawls where C times the size of the kernel is large.
+    is_quick = lam * margin > 1e-3 * float(np.square(problem.design).mean()) and is_tame(problem)
+    if equivalent(problem, settings) and is_quick:
+        fit = block(
+            "from sklearn.svm import SVC",
+            "# SVC fits the difference of the two classes' weight vectors, for a margin of 1.",
+            f'model = SVC(kernel="linear", C=1 / ({lam!r} * {margin!r}), tol=1e-5).fit(X[:, 1:], y)',
+            f"weights = np.outer(np.append(model.intercept_, model.coef_), [-0.5, 0.5]) * {margin!r}",
+        )
+    else:
+        fit = block(
+            "# The Weston–Watkins loss: every other class's score must stay a margin below the true class's.",
+            "w, truth = cp.Variable((X.shape[1], len(classes))), np.eye(len(classes))[y]",
+            "true_scores = cp.sum(cp.multiply(X @ w, truth), axis=1, keepdims=True)",
+            f"loss = cp.sum(cp.pos(X @ w - true_scores + {margin!r} * (1 - truth)))",
+            minimized(
+                f"loss + {lam!r} * cp.sum_squares({paying(problem)})" if lam else "loss", "cp.sum(w, axis=1) == 0"
+            ),
+        )
+    flat = "# The loss can be flat in the intercepts, and then solvers may differ in them." * problem.free_intercept
+    return block(fit, flat, "predicted = (design @ weights).argmax(axis=1)")
+
+
+HINGE = Loss(
+    lambda problem, settings, weights: hinge(problem, settings).loss(weights),
+    margin=MarginLoss(
+        "hinge",
+        lambda settings: partial(hinge_loss, wanted=settings[MARGIN]),
+        lambda problem, _, weights: leads(problem.design @ weights, problem.labels),
+    ),
+)
+MODEL = Model(
+    name="svm",
+    title="SVM",
+    task="classification",
+    order=13,
+    summary="Asks the true class's score to beat every other by a margin, and pays for each shortfall.",
+    parameters=(POSITIVE_LAMBDA, MARGIN, solvers("gd", "sgd"), *DESCENT, *FEATURES),
+    knob=POSITIVE_LAMBDA,
+    formula=lambda settings, classes: r"\sum_i \sum_{j \neq y_i} \max(0, s_j - s_{y_i} + m) + \lambda \|W\|^2",
+    loss=HINGE,
+    penalty=Penalty(lambda _: Prices(squared=1)),
+    linear=LINEAR,
+    predictor=linear_scores,
+    margin=Margin(MARGIN, lambda problem, settings, weights: hinge(problem, settings).supporting(weights)),
+    steps=steps,
+    path=Path(partial(warm_started, interior_point), energy_range),
+    iteration=Iteration(has_steps=lambda _: True, takes_start=descends),
+    equivalent=equivalent,
+    script=script,
+)

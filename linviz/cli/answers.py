@@ -56,7 +56,7 @@ def fit_answer(scene: Scene, to_predict: Table | None) -> Answer:
     }
     if result.classes:
         answer["classes"] = result.classes
-    if model.is_linear:
+    if model.linear:
         coefficients = solution.coefficients
         answer |= {"intercept": coefficients[0], "coefficients": coefficients[1:].T}
         answer |= {"vectors": result.vector_names} if result.classes else {}

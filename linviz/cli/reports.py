@@ -34,7 +34,7 @@ def fit_report(answer: Answer, scene: Scene) -> Iterator[str]:
     yield request.model.title + (f" for {answer['target']}" if answer["target"] else "")
     yield ", ".join(f"{name} {_cell(value)}" for name, value in answer["settings"].items() if value is not None)
     yield "Rows: " + ", ".join(f"{count:,} {name}" for name, count in answer["rows"].items() if count)
-    if request.model.is_linear:
+    if request.model.linear:
         shown = equation(request)
         yield from ["", *(line.replace("\xa0", " ") for line in shown.lines(20)), *shown.definitions[:20]]
         yield from _coefficients(answer)

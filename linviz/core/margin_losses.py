@@ -1,8 +1,5 @@
 """A classifier's loss as a function of the margin: by how much a row lies on the right side."""
 
-from collections.abc import Callable
-from typing import NamedTuple
-
 import numpy as np
 
 from linviz.core.arrays import Array, Indices, Matrix
@@ -26,14 +23,6 @@ def logistic_bound(margins: Array, touching: float) -> Array:
     at, away = np.array(touching), margins - touching
     slope = (np.tanh(at / 2) - 1) / 2
     return np.asarray(logistic_loss(at) + slope * away + bound_curvature(at) * away**2 / 2)
-
-
-class MarginLoss(NamedTuple):
-    """A model's loss is `factor` times the sum of `curve` over all its margins."""
-
-    name: str
-    curve: Callable[[Array], Array]
-    factor: float = 1.0
 
 
 def leads(scores: Matrix, labels: Indices) -> Matrix:

@@ -25,7 +25,7 @@ PLAIN_SCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻₀₁₂₃₄₅�
 def equation_latex(scene: Scene) -> str:
     """For math mode, with amsmath. The variables that it uses are defined on the lines below it."""
     request = FitRequest.of(scene)
-    if not request.model.is_linear:
+    if not request.model.linear:
         raise Refusal(f"{request.model.title} has no equation. Choose a linear model.")
     result = fit(request)
     # The user's words are kept out of the equation until the rest of it is LaTeX, so that none is taken for maths.

@@ -172,15 +172,15 @@ def _report(request: FitRequest, result: Fit, trained: Training) -> str:
     terms = tuple(data_terms(trained.features, names))
     is_listed = len(terms) > SPELLED_FEATURES and terms == request.columns.features
     lines = ["terms = features" if is_listed else listed(terms, "terms = ")]
-    if model.is_linear:
+    if model.linear:
         lines += map(_comment, basis_definitions(trained.features, names, 10)[:SPELLED_FEATURES])
         heads = listed(result.vector_names, 'print(" " * 24, *(f"{name:>17}" for name in ', "))")
         lines += [coefficients_code(trained.features), heads * bool(result.classes), PRINTED_COEFFICIENTS]
     if model.task == "regression":
-        lines = [*lines, "predicted = design @ weights"] if model.is_linear else []
+        lines = [*lines, "predicted = design @ weights"] if model.linear else []
         lines += ["losses = (predicted - target) ** 2", PRINTED_ERRORS.format(error="mean squared error")]
     elif model.task == "classification":
-        lines = lines if model.is_linear else []
+        lines = lines if model.linear else []
         lines += ["losses = predicted != target", PRINTED_ERRORS.format(error="error rate")]
     elif model.task == "clustering":
         unscaled = "weights * np.where(np.isinf(sd), 0, sd) + mean"

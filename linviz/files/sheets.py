@@ -38,7 +38,7 @@ def predictions_csv(scene: Scene, other: Table | None = None) -> str:
 def coefficients_csv(scene: Scene) -> str:
     """A row per term, in the data's own units. A classifier has a column per weight vector."""
     request = FitRequest.of(scene)
-    if not request.model.is_linear:
+    if not request.model.linear:
         raise Refusal(f"{request.model.title} has no coefficients. Choose a linear model.")
     result = fit(request)
     terms = ("intercept", *data_terms(result.solution.features, result.encoding.names))

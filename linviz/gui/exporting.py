@@ -106,7 +106,7 @@ class Exporter:
         self._text("coefficients.csv", coefficients_csv)
 
     def path(self) -> None:
-        if self._session.context.model.has_path:
+        if self._session.context.model.path:
             self._text("path.csv", path_csv)
         else:
             self._session.said.emit("Only a model with a penalty λ has a path.")

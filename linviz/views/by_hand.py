@@ -10,6 +10,7 @@ from linviz.analysis.fit import fit, predictions, solution_of
 from linviz.analysis.jobs import Job
 from linviz.analysis.numbers import number
 from linviz.analysis.slices import placement
+from linviz.catalog.abilities.losses import SQUARED
 from linviz.catalog.common import OPTIONAL_LAMBDA
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
@@ -123,7 +124,7 @@ def _score(context: Context) -> Iterator[Mark]:
 
 
 def _has_squares(scene: Scene) -> bool:
-    return can_be_placed(scene) and picture_of(scene) == "curve" and not model_of(scene).reweights_rows
+    return can_be_placed(scene) and picture_of(scene) == "curve" and model_of(scene).loss is SQUARED
 
 
 def _squares(context: Context) -> Iterator[Mark]:

@@ -164,7 +164,7 @@ VIEWS = (
         "coefficients",
         "Coefficients",
         "Each bar is the weight of one term. Standardized, the bars can be compared: each is the effect of one SD.",
-        lambda scene: is_supervised(scene.task) and model_of(scene).is_linear,
+        lambda scene: is_supervised(scene.task) and model_of(scene).linear,
         _frame,
         (Layer(_marks), Layer(_hovered, fleeting=True)),
         lambda scene: [SLIDE] * has_slide(scene),

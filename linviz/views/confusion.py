@@ -39,7 +39,7 @@ def _set_name(scene: Scene) -> str:
 def _counts(context: Context) -> Indices:
     """The column for no answer is there only for a model that may give none."""
     counts = confusion(context.source, context.request.sample, SET_NAMES.index(_set_name(context.scene)))
-    return counts[:, :-1] if context.model.answers_everywhere else counts
+    return counts if context.model.abstention else counts[:, :-1]
 
 
 def _names(context: Context) -> list[str]:

@@ -30,17 +30,15 @@ def _signed(titles: tuple[str, ...], values: Vector, texts: list[str], least: fl
 
 def _class_panels(context: Context, found: Probe) -> list[Panel]:
     scores, model = found.outputs, context.model
-    if not model.is_linear:
-        shares = model.probabilities(scores[None])[0] if model.gives_probabilities else 1.0 * (scores == scores.max())
+    if not model.linear:
+        shares = model.probabilities(scores[None])[0] if model.probabilities else 1.0 * (scores == scores.max())
         if found.ballot is None:
             return [Panel(("answer",), shares, ["yes" if share else "no" for share in shares], 0, 1)]
         k = round(found.ballot.voters.votes.sum())
         texts = [f"{number(round(k * share, 2))} of {k}" for share in shares]
         return [Panel((f"votes of the {k} nearest", "votes"), shares, texts, 0, 1)]
-    panel = _signed(
-        ("score s",), scores, [two_decimals(score) for score in scores], 4 if model.gives_probabilities else 1
-    )
-    if not model.gives_probabilities:
+    panel = _signed(("score s",), scores, [two_decimals(score) for score in scores], 4 if model.probabilities else 1)
+    if not model.probabilities:
         return [panel]
     is_shifted = abs(scores.max()) > LARGEST_EXPONENT
     powers, shares = np.exp(scores - is_shifted * scores.max()), model.probabilities(scores[None])[0]
@@ -62,9 +60,9 @@ def _classes(context: Context, page: Page, box: Box, found: Probe) -> Iterator[M
     slots, winner = slots_of(context), int(found.outputs.argmax())
     result = fit(context.request)
     # A class without weights of its own has a fixed score, which the others must beat.
-    fixed = " (ref.)" if context.model.gives_probabilities else " (threshold)"
+    fixed = f" ({context.model.linear.fixed_score})" if context.model.linear else ""
     entries = [
-        Entry(name + fixed * (name not in result.vector_names), slots[name], index == winner)
+        Entry(name if name in result.vector_names else name + fixed, slots[name], index == winner)
         for index, name in enumerate(result.classes)
     ]
     yield from bar_marks(page, box, entries, _class_panels(context, found), found.outputs)

@@ -22,14 +22,14 @@ ARM = 11.0
 
 
 def _follows_pointer(scene: Scene) -> bool:
-    return scene.task == "regression" or model_of(scene).asks_neighbors
+    return scene.task == "regression" or bool(model_of(scene).neighbors)
 
 
 def _is_wanted(context: Context) -> bool:
     scene, hover = context.scene, context.hover_in("data")
     views = scene.display.views
     is_explained = "cursor" in views or (
-        "working" in views and scene.task == "classification" and model_of(scene).is_linear
+        "working" in views and scene.task == "classification" and bool(model_of(scene).linear)
     )
     # A hovered point has a probe of its own: the fit without it.
     is_pointing = hover is not None and hover.row is None and _follows_pointer(scene) and option(scene, PROBE)

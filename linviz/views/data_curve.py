@@ -47,7 +47,7 @@ def curve_of(context: Context, source: Job) -> tuple[Vector, Vector]:
 def _options(scene: Scene) -> list[Parameter[Value]]:
     model = model_of(scene)
     options = [*axis_options(scene), RESIDUALS, *companions.companion_options(scene)]
-    options += [TERMS] if model.is_linear else []
+    options += [TERMS] if model.linear else []
     return options + ([CONFIDENCE, PREDICTION] if model.has_inference(scene.settings) else []) + row_options(scene)
 
 
@@ -75,7 +75,7 @@ def _bands(context: Context) -> Iterator[Mark]:
 
 
 def _terms(context: Context) -> Iterator[Mark]:
-    if option(context.scene, TERMS) and context.model.is_linear:
+    if option(context.scene, TERMS) and context.model.linear:
         x, terms = weighted_terms(context.source, slice_of(context), context.viewport.x.low, context.viewport.x.high)
         yield Line(*Line.per_column(x, terms[:, :1]), 1.0, color="muted", label="weighted terms")
         for first in range(1, min(terms.shape[1], 9)):

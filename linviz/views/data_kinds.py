@@ -23,7 +23,7 @@ def _answers(context: Context, kinds: Kinds) -> dict[str, list[str]]:
         return {"cluster": [str(index + 1) for index in kinds.answers]}
     labels = [*slots_of(context), "no answer"]
     columns = {"predicted": [labels[index] for index in kinds.answers]}
-    if context.model.gives_probabilities:
+    if context.model.probabilities:
         columns["probability"] = [percent(share) for share in context.model.probabilities(kinds.outputs).max(axis=1)]
     return columns
 

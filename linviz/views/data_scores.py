@@ -42,11 +42,11 @@ class Lanes(NamedTuple):
 def _lanes(context: Context) -> Lanes:
     model, margin = context.model, margin_of(context)
     names = [shortened(name, 12) for name in slots_of(context)]
-    if not model.answers_everywhere:
+    if model.abstention:
         rows = tuple((-float(index), name) for index, name in enumerate(names))
         axis = Axis("", -max(len(names), 1) + 0.1, 0.6, ticks=rows[:: len(rows) // MOST_NAMED_LANES + 1])
         return Lanes(axis, tuple(height for height, _ in rows), 0.2, 0)
-    label = "probability" if model.gives_probabilities else "score"
+    label = "probability" if model.probabilities else "score"
     marked = [-2 * margin, 0, 2 * margin] if margin else [0, 0.5, 1]
     span = marked[-1] - marked[0]
     room = span * (0.35 if label == "score" else 0.06)
@@ -85,7 +85,7 @@ def _borders(context: Context, found: Spans) -> Line:
 
 def span_marks(context: Context, slots: Sequence[int]) -> Iterator[Mark]:
     """`slots` gives each label or cluster its color."""
-    if context.model.answers_everywhere:
+    if not context.model.abstention:
         found, y = _spans(context, context.source), context.viewport.y
         for winner in np.unique(found.winner[found.winner >= 0]):
             own = np.flatnonzero(found.winner == winner)
@@ -99,11 +99,11 @@ def _pins(context: Context) -> Iterator[Mark]:
 
 
 def _curves(context: Context) -> Iterator[Mark]:
-    if not context.model.answers_everywhere:
+    if context.model.abstention:
         return
     solution: Solution = context.source.result()
     lanes, slots, (x, scores) = _lanes(context), list(slots_of(context).items()), curve_of(context, context.source)
-    heights = context.model.probabilities(scores) if context.model.gives_probabilities else scores
+    heights = context.model.probabilities(scores) if context.model.probabilities else scores
     if np.isfinite(lanes.floor):
         yield Rule(y=lanes.floor, color="muted")
     # Where the two classes are 0 and 1, the first one's curve says nothing more.

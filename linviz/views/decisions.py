@@ -8,13 +8,10 @@ from linviz.analysis.fit import predictions
 from linviz.analysis.margins import margin_lines
 from linviz.analysis.numbers import count_of, number
 from linviz.analysis.regions import boundary
-from linviz.analysis.requests import parameter_of
 from linviz.analysis.slices import Placement, inputs_on, placement
 from linviz.analysis.training import Solution
 from linviz.analysis.weights import row_weights
-from linviz.catalog.ls_classifier import THRESHOLD
 from linviz.catalog.parameters import Parameter, Value
-from linviz.catalog.svm import MARGIN
 from linviz.core.arrays import Matrix
 from linviz.scene.edits import set_value
 from linviz.scene.scene import Scene
@@ -35,22 +32,27 @@ MARGINS: Parameter[bool] = Parameter(
 
 
 def margin_of(context: Context) -> float | None:
-    return context.request.settings[MARGIN] if parameter_of(context.model, MARGIN.name) else None
+    return context.request.settings[context.model.margin.width] if context.model.margin else None
 
 
 def threshold_of(context: Context) -> float | None:
     """None unless the model has a threshold and two classes to put it between."""
-    if parameter_of(context.model, THRESHOLD.name) and len(context.source.result().label_indices) == 2:
-        return context.request.settings[THRESHOLD]
+    if context.model.threshold and len(context.source.result().label_indices) == 2:
+        return context.request.settings[context.model.threshold]
     return None
 
 
 def set_threshold(scene: Scene, score: float) -> Scene:
-    return set_value(scene, THRESHOLD, round(float(np.clip(score, THRESHOLD.low, THRESHOLD.high)), 2))
+    threshold = model_of(scene).threshold  # a handle may outlast its model by a frame
+    return (
+        set_value(scene, threshold, round(float(np.clip(score, threshold.low, threshold.high)), 2))
+        if threshold
+        else scene
+    )
 
 
 def decision_options(scene: Scene) -> list[Parameter[Value]]:
-    return [MARGINS] if parameter_of(model_of(scene), MARGIN.name) else []
+    return [MARGINS] if model_of(scene).margin else []
 
 
 def decision_marks(context: Context, placed: Placement) -> Iterator[Mark]:
@@ -60,12 +62,12 @@ def decision_marks(context: Context, placed: Placement) -> Iterator[Mark]:
         paying = np.flatnonzero(placed.sets == TRAIN)[row_weights(context.source, context.request) > 0]
         label = count_of(len(paying), "support vector")
         yield Points(placed.x[paying], placed.y[paying], size=size, color="muted", alpha=0.35, label=label)
-    if not context.model.answers_everywhere:
+    if context.model.abstention:
         answers = predictions(context.source, context.request.sample)
         for index, slot in enumerate(slots_of(context).values() if len(placed.x) <= FEW else ()):
             known = (answers == index) & in_sight(context.scene, placed.sets)
             yield Points(placed.x[known], placed.y[known], size=size, color=slot, alpha=0.3)
-        yield Note("No answer except exactly at a training point.")
+        yield Note(context.model.abstention)
 
 
 def _spot_on(context: Context, line: Matrix, across: float, up: float) -> tuple[float, float] | None:

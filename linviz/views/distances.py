@@ -76,7 +76,7 @@ VIEWS = (
         "distances",
         "Distances in high dimensions",
         "With many dimensions the nearest neighbor is almost as far away as the farthest, so flat pictures mislead.",
-        lambda scene: _has_many(scene) or not model_of(scene).is_linear,
+        lambda scene: _has_many(scene) or not model_of(scene).linear,
         _frame,
         (Layer(_uniform, still=True), Layer(_own, still=True), Layer(_readout, fleeting=True)),
         lambda scene: [POINT_SEED],

@@ -99,7 +99,8 @@ def _moved_predictions(context: Context, source: Job) -> Iterator[Mark]:
 
 def has_slide(scene: Scene) -> bool:
     """Once it has been moved, so that its slider can pass through 0."""
-    return scene.task == "regression" and model_of(scene).is_linear and SLIDE.name in dict(scene.display.options.pairs)
+    is_set = SLIDE.name in dict(scene.display.options.pairs)
+    return is_set and scene.task == "regression" and bool(model_of(scene).linear)
 
 
 def is_slid(scene: Scene) -> bool:

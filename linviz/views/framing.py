@@ -104,7 +104,7 @@ def has_regions(scene: Scene) -> bool:
 
 def can_show_arrows(scene: Scene) -> bool:
     """Whether each score is a plane over the two features on show."""
-    return model_of(scene).is_linear and is_flat(scene) and has_regions(scene)
+    return bool(model_of(scene).linear) and is_flat(scene) and has_regions(scene)
 
 
 @lru_cache(maxsize=2)
@@ -164,7 +164,7 @@ def data_frame(context: Context, placed: Placement, title: str, also_y: Vector |
         title += f" ({others:,} other features at their means)" if others > 1 else " (1 other feature at its mean)"
     # Distances and angles matter for neighbors, clusters and components, and look right where the units are alike.
     equal = bool(up) and (
-        bool(usual) or not (model_of(scene).is_linear or dict(context.request.settings.pairs).get("standardize"))
+        bool(usual) or not (model_of(scene).linear or dict(context.request.settings.pairs).get("standardize"))
     )
     equal = equal or (can_show_arrows(scene) and option(scene, ARROWS))
     plane = Plane(across, vertical if up or scene.task == "regression" else None, can_add=not others)

@@ -72,14 +72,11 @@ def _learning_curves(context: Context) -> Iterator[Mark]:
     name = "fresh rows" if recipe else "held out"
     yield Line(curve.sizes, plotted(scene, curve.held_out), color="validation", label=name)
     yield Text(0, 1, "medians", (0, 0), (4, 1), in_frame=(True, True), color="muted")
-    if recipe and scene.task == "classification" and context.model.asks_neighbors and _has_one_voter(context):
+    neighbors = context.model.neighbors
+    if recipe and scene.task == "classification" and neighbors and context.request.settings[neighbors.size] == 1:
         bound = 2 * float(plotted(scene, irreducible_error(recipe)))
         yield Rule(y=bound, dashed=True, color="truth")
         yield Text(1, bound, "2 × Bayes error", (1, 1), (-3, 0), in_frame=(True, False), color="truth")
-
-
-def _has_one_voter(context: Context) -> bool:
-    return context.model.knob is not None and context.request.settings[context.model.knob] == 1
 
 
 VIEWS = (

@@ -28,7 +28,8 @@ PULL_COLORS = ("fit", "series0")
 
 
 def shows_hat_row(scene: Scene) -> bool:
-    return model_of(scene).has_hat_matrix and ("hat-matrix" in scene.display.views or option(scene, HAT_ROW))
+    is_wanted = "hat-matrix" in scene.display.views or option(scene, HAT_ROW)
+    return is_wanted and bool(model_of(scene).normal_equations)
 
 
 def _cell(context: Context, count: int) -> tuple[int, int] | None:
@@ -121,11 +122,11 @@ VIEWS = (
         "hat-matrix",
         "Hat matrix",
         "Each fitted value is a weighted sum of all the targets: a row holds its weights, the diagonal the leverages.",
-        lambda scene: model_of(scene).has_hat_matrix,
+        lambda scene: model_of(scene).normal_equations,
         _frame,
         (Layer(_image), Layer(_lit_row, fleeting=True)),
     ),
 )
 OVERLAYS = (
-    Overlay(lambda scene: model_of(scene).has_hat_matrix, Layer(_pulls, fleeting=True), lambda scene: [HAT_ROW]),
+    Overlay(lambda scene: model_of(scene).normal_equations, Layer(_pulls, fleeting=True), lambda scene: [HAT_ROW]),
 )

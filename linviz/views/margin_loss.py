@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from linviz.analysis.row_losses import standings
+from linviz.catalog.abilities.losses import MarginLoss
 from linviz.catalog.parameters import Parameter, Value
-from linviz.core.margin_losses import hinge_loss, logistic_bound, logistic_loss, squared_loss
+from linviz.core.margin_losses import hinge_loss, logistic_loss, squared_loss
 from linviz.scene.edits import set_option
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
@@ -40,44 +41,48 @@ FARTHEST = 8.0
 """Margins beyond it are left out of sight, since every loss but the square is straight there."""
 
 
-def _has_bound(scene: Scene) -> bool:
-    return model_of(scene).gives_probabilities
+def _loss_of(scene: Scene) -> MarginLoss:
+    loss = model_of(scene).margin_loss
+    assert loss is not None
+    return loss
 
 
 def _options(scene: Scene) -> list[Parameter[Value]]:
-    if not _has_bound(scene):
+    if not _loss_of(scene).bound:
         return [OTHER_LOSSES]
     return [OTHER_LOSSES, BOUND, *[BOUND_AT] * option(scene, BOUND)]
 
 
 def _frame(context: Context) -> Frame:
     scene, margins = context.scene, settled_standings(context).values
-    loss = context.model.margin_loss(context.request.settings)
-    unit = max(float(loss.curve(np.zeros(1))[0]), 1.0)
+    loss = _loss_of(scene)
+    curve = loss.curve(context.request.settings)
+    unit = max(float(curve(np.zeros(1))[0]), 1.0)
     low = float(np.clip(1.1 * margins.min(), -FARTHEST * unit, -3.3 * unit))
     high = float(np.clip(1.1 * margins.max(), 4 * unit, FARTHEST * unit))
-    top = max(4 * unit, 1.1 * float(loss.curve(margins.clip(low, high)).max()))
+    top = max(4 * unit, 1.1 * float(curve(margins.clip(low, high)).max()))
     y = Axis("loss" if loss.factor == 1 else f"loss × {1 / loss.factor:g}", -0.15 * top, top)
     key = subject_of(scene), scene.data.recipe, context.model.name, unit
     return Frame("Loss against the margin", Axis("margin", low, high), y, key)
 
 
 def _curves(context: Context) -> Iterator[Mark]:
-    axis, own = context.viewport.x, context.model.margin_loss(context.request.settings)
+    axis, own = context.viewport.x, _loss_of(context.scene)
+    own_curve = own.curve(context.request.settings)
     # A hinge bends where the margin equals its height at 0.
-    x = np.union1d(np.linspace(axis.low, axis.high, 161), (1.0, *own.curve(np.zeros(1))))
+    x = np.union1d(np.linspace(axis.low, axis.high, 161), (1.0, *own_curve(np.zeros(1))))
     yield Line([min(axis.low, 0), 0, 0, max(axis.high, 0)], [1, 1, 0, 0], 1.5, color="muted", label="0–1")
     for name, (curve, color) in LOSSES.items():
         if name != own.name and option(context.scene, OTHER_LOSSES):
             yield Line(x, curve(x), 1.5, color=color, label=name)
-    yield Line(x, own.curve(x), 3.0, color="fit", label=own.name)
+    yield Line(x, own_curve(x), 3.0, color="fit", label=own.name)
     yield Text(0, 0, "← wrong", (1, 1), (-5, 0), in_frame=(False, True), color="muted")
     yield Text(0, 0, "right →", (0, 1), (5, 0), in_frame=(False, True), color="muted")
 
 
 def _margins(context: Context) -> Iterator[Mark]:
     shown = standings(context.source, context.request)
-    costs = context.model.margin_loss(context.request.settings).curve(shown.values)
+    costs = _loss_of(context.scene).curve(context.request.settings)(shown.values)
     size = 8 if len(costs) <= 200 else 5
     for label, slot in enumerate(slots_of(context).values()):
         at = shown.labels == label
@@ -90,12 +95,12 @@ def _move_bound(scene: Scene, grip: Grip) -> Scene:
 
 
 def _bound(context: Context) -> Iterator[Mark]:
-    if _has_bound(context.scene) and option(context.scene, BOUND):
+    if (bound := _loss_of(context.scene).bound) and option(context.scene, BOUND):
         axis = context.viewport.x
         touch = float(np.clip(option(context.scene, BOUND_AT), axis.low, axis.high))
         x = np.union1d(np.linspace(axis.low, axis.high, 121), (touch, -touch))
-        yield Line(x, logistic_bound(x, touch), 2.0, True, color="accent", label="bound")
-        yield Handle(touch, float(logistic_loss(np.array(touch))), _move_bound, color="accent")
+        yield Line(x, bound(x, touch), 2.0, True, color="accent", label="bound")
+        yield Handle(touch, float(bound(np.array(touch), touch)), _move_bound, color="accent")
 
 
 VIEWS = (
@@ -103,7 +108,7 @@ VIEWS = (
         "loss-shape",
         "Loss shape",
         "Each loss is a convex stand-in for counting mistakes; only the square also punishes being right by a lot.",
-        lambda scene: scene.task == "classification" and model_of(scene).is_linear,
+        lambda scene: model_of(scene).margin_loss,
         _frame,
         (Layer(_curves), Layer(_margins), Layer(_bound)),
         _options,

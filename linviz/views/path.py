@@ -137,7 +137,7 @@ VIEWS = (
         "path",
         "Coefficient path",
         "As λ grows, a squared penalty shrinks every coefficient smoothly; the lasso sets them to zero one by one.",
-        lambda scene: model_of(scene).has_path,
+        lambda scene: model_of(scene).path,
         _frame,
         (
             Layer(_paths, still=True),

@@ -129,7 +129,7 @@ VIEWS = (
         "Projection",
         "Every Xβ lies in the plane of the columns; least squares takes the one nearest y, so the residual is "
         "perpendicular.",
-        lambda scene: scene.task == "regression" and model_of(scene).is_linear,
+        lambda scene: scene.task == "regression" and model_of(scene).linear,
         _frame,
         (Layer(_picture),),
         lambda scene: [TURN, TILT, ROW_AXES],

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linviz.analysis.fit import solution_of
+from linviz.analysis.fit import fit, solution_of
 from linviz.analysis.jobs import Job
 from linviz.analysis.numbers import number
-from linviz.analysis.row_losses import Standings, potential_of, standings
+from linviz.analysis.row_losses import Standings, standings
+from linviz.catalog.abilities.losses import Curve
 from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Vector
+from linviz.core.potentials import Potential
 from linviz.scene.edits import set_option
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis, round_levels
@@ -49,21 +51,31 @@ def standing_marks(context: Context, shown: Standings) -> Iterator[Mark]:
         yield Text(0.5, 1, text, (0.5, 0), (0, 4), in_frame=(True, True), color="muted")
 
 
+def _shape(context: Context) -> tuple[Curve, Potential | None]:
+    """ρ and, if the loss has a weight ω, its potential."""
+    loss, settings = context.model.residual_loss, fit(context.request).solution.settings
+    assert loss is not None
+    return loss.curve(settings), loss.potential(settings) if loss.potential else None
+
+
 def _frame(context: Context) -> Frame:
-    scene, potential = context.scene, potential_of(context.request)
+    scene, (rho, potential) = context.scene, _shape(context)
     reach = 1.12 * float(np.abs(settled_standings(context).values).max())
-    if context.model.reweights_rows:
+    if potential and context.model.row_weights:
         reach = float(np.clip(reach, REACH[0] * potential.delta, REACH[1] * potential.delta))
     reach = reach if reach > 1e-100 else 1.0
-    top = float(potential.value(np.array(reach))) * (1.05 if potential.convex else 1.5)
-    y = Axis("ω below, ρ above", -0.55 * top, top, ticks=round_levels(0, top, 4))
+    x, top = Axis("residual", -reach, reach), float(rho(np.array(reach)))
     key = subject_of(scene), scene.data.recipe, context.request.settings
-    return Frame(f"{potential.title} loss and weight", Axis("residual", -reach, reach), y, key)
+    if potential is None:
+        return Frame("Loss", x, Axis.around("ρ", [0, top]), key)
+    top *= 1.05 if potential.convex else 1.5
+    y = Axis("ω below, ρ above", -0.55 * top, top, ticks=round_levels(0, top, 4))
+    return Frame(f"{potential.title} loss and weight", x, y, key)
 
 
-def _grid(context: Context, *also: float) -> Vector:
-    """Finer around 0, where a potential does its bending."""
-    axis, delta = context.viewport.x, potential_of(context.request).delta
+def _grid(context: Context, delta: float, *also: float) -> Vector:
+    """Finer within a few δ of 0, where a potential does its bending."""
+    axis = context.viewport.x
     x = np.concatenate([np.linspace(axis.low, axis.high, 161), delta * np.linspace(-4, 4, 81), also])
     return np.unique(x.clip(axis.low, axis.high))
 
@@ -73,28 +85,31 @@ def _weight_height(context: Context, relative: Vector) -> Vector:
 
 
 def _curves(context: Context) -> Iterator[Mark]:
-    potential, axis, x = potential_of(context.request), context.viewport.x, _grid(context)
+    (rho, potential), axis = _shape(context), context.viewport.x
+    x = _grid(context, potential.delta if potential else 0)
+    yield Rule(y=0, color="muted")
+    yield Line(x, rho(x), 3.0, color="fit", label="loss ρ")
+    if potential is None:
+        return
     floor, peak = _weight_height(context, np.array([0.0, 1.0]))
     weights = _weight_height(context, potential.relative_weight(x))
-    yield Rule(y=0, color="muted")
     yield Rule(y=floor, color="muted")
     yield Band(x, np.full(len(x), floor), weights, color="series0", alpha=0.12)
     yield Line(x, weights, 2.5, color="series0", label="weight ω")
-    yield Line(x, potential.value(x), 3.0, color="fit", label="loss ρ")
     yield Text(
         0, peak, f"ω(0) = {number(potential.peak_weight)}", (0, 0.8), (4, -4), in_frame=(True, False), color="series0"
     )
-    if context.model.reweights_rows and potential.delta < axis.high:
+    if context.model.row_weights and potential.delta < axis.high:
         yield from (Rule(x=side * potential.delta, dashed=True, color="faint") for side in (-1, 1))
         yield Text(potential.delta, 1, "δ", (0, 0), (3, 2), in_frame=(False, True), color="muted")
 
 
 def _majorant(context: Context) -> Iterator[Mark]:
-    if not (context.model.reweights_rows and option(context.scene, MAJORANT)):
+    potential, axis = _shape(context)[1], context.viewport.x
+    if not (potential and context.model.row_weights and option(context.scene, MAJORANT)):
         return
-    potential, axis = potential_of(context.request), context.viewport.x
     touch = float(np.clip(option(context.scene, TOUCH) * potential.delta, axis.low, axis.high))
-    x, at = _grid(context, touch, -touch), np.array([touch])
+    x, at = _grid(context, potential.delta, touch, -touch), np.array([touch])
 
     def drag(scene: Scene, grip: Grip) -> Scene:
         return set_option(scene, TOUCH, round(float(np.clip(grip.x / potential.delta, TOUCH.low, TOUCH.high)), 2))
@@ -105,11 +120,12 @@ def _majorant(context: Context) -> Iterator[Mark]:
 
 
 def _residuals(context: Context) -> Iterator[Mark]:
-    potential, shown = potential_of(context.request), standings(context.source, context.request)
+    (rho, potential), shown = _shape(context), standings(context.source, context.request)
     size = 7 if len(shown.values) <= 200 else 4
-    yield Points(shown.values, potential.value(shown.values), size=size, ids=shown.ids, color="train")
-    weights = _weight_height(context, potential.relative_weight(shown.values))
-    yield Points(shown.values, weights, size=size - 1, color="train")
+    yield Points(shown.values, rho(shown.values), size=size, ids=shown.ids, color="train")
+    if potential:
+        weights = _weight_height(context, potential.relative_weight(shown.values))
+        yield Points(shown.values, weights, size=size - 1, color="train")
     yield from standing_marks(context, shown)
 
 
@@ -118,9 +134,9 @@ VIEWS = (
         "loss-shape",
         "Loss shape",
         "ρ is what a residual costs and ω its row's weight: where ρ grows slower than a square, outliers lose weight.",
-        lambda scene: scene.task == "regression" and model_of(scene).is_linear,
+        lambda scene: model_of(scene).residual_loss,
         _frame,
         (Layer(_curves), Layer(_residuals), Layer(_majorant)),
-        lambda scene: [MAJORANT, *[TOUCH] * option(scene, MAJORANT)] if model_of(scene).reweights_rows else [],
+        lambda scene: [MAJORANT, *[TOUCH] * option(scene, MAJORANT)] if model_of(scene).row_weights else [],
     ),
 )

@@ -108,7 +108,7 @@ def _resized(context: Context, points: Points) -> Points:
     try:
         if LEVERAGE in row_options(context.scene) and option(context.scene, LEVERAGE):
             return replace(points, size=4 + 20 * np.sqrt(leverage(context.request).clip(0, 1)), label="size: leverage")
-        if context.model.reweights_rows:
+        if context.model.row_weights:
             size = 4 + 8 * np.sqrt(row_weights(context.source, context.request))
             return replace(points, size=size, label="size: weight")
     except Refusal:

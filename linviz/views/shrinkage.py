@@ -7,13 +7,14 @@ import numpy as np
 
 from linviz.analysis.numbers import number
 from linviz.analysis.shrinkage import Unshrunk, penalty_prices, shrunk, unshrunk
+from linviz.catalog.abilities.losses import SQUARED
 from linviz.catalog.common import LAMBDA
 from linviz.core.arrays import Vector
 from linviz.scene.edits import set_value
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
 from linviz.views.marks import Grip, Handle, Line, Mark, Note, Points, Rule, Text
-from linviz.views.view import Context, Frame, Layer, View, model_of, subject_of
+from linviz.views.view import Context, Frame, Layer, View, model_of, penalty_power, subject_of
 
 RULES = {2.0: ("ridge", "series0"), 1.0: ("soft", "series2"), 0.0: ("hard", "series3")}
 """By the power of the penalty that leads to each."""
@@ -48,7 +49,7 @@ def _mixed_rule(absolute: float, squared: float, reach: float) -> tuple[Vector, 
 
 def _curves(context: Context) -> Iterator[Mark]:
     length, settings, axis = _unshrunk(context).squared_length, context.request.settings, context.viewport.x
-    own, reach = context.model.penalty_power(settings), max(-axis.low, axis.high)
+    own, reach = penalty_power(context.scene), max(-axis.low, axis.high)
     yield Rule(x=0, color="faint")
     yield Line([-reach, reach], [-reach, reach], 1.0, True, color="muted")
     for power, (name, color) in RULES.items():
@@ -62,7 +63,7 @@ def _curves(context: Context) -> Iterator[Mark]:
 def _handle(context: Context) -> Iterator[Mark]:
     """At the threshold of the model's own curve or, where it has none, near its end."""
     length, settings, reach = _unshrunk(context).squared_length, context.request.settings, context.viewport.x.high
-    power, lam, far = context.model.penalty_power(settings), settings[LAMBDA] / length, 0.95 * reach
+    power, lam, far = penalty_power(context.scene), settings[LAMBDA] / length, 0.95 * reach
 
     def drag(scene: Scene, grip: Grip) -> Scene:
         threshold = max(grip.x, 0.0)
@@ -96,17 +97,12 @@ def _caveat(context: Context) -> Iterator[Mark]:
         yield Text(0, 1, f"curves at {scaled}", (0, 0), (6, 4), in_frame=(True, True), color="muted")
 
 
-def _suits(scene: Scene) -> bool:
-    model = model_of(scene)
-    return model.task == "regression" and model.has_path and not model.reweights_rows
-
-
 VIEWS = (
     View(
         "shrinkage",
         "Shrinkage",
         "Ridge scales each coefficient down, the lasso moves each toward zero by λ, and best subset keeps or drops it.",
-        _suits,
+        lambda scene: model_of(scene).loss is SQUARED and model_of(scene).penalty,
         _frame,
         (Layer(_curves), Layer(_handle, fleeting=True), Layer(_coefficients), Layer(_caveat)),
     ),

@@ -62,7 +62,7 @@ def folds_of(scene: Scene) -> Folds:
 
 
 def scoring_of(scene: Scene) -> Scoring:
-    return "log-loss" if model_of(scene).gives_probabilities and option(scene, SCORE) == "log-loss" else "error"
+    return "log-loss" if model_of(scene).probabilities and option(scene, SCORE) == "log-loss" else "error"
 
 
 def _cross_validates(scene: Scene) -> bool:
@@ -119,5 +119,5 @@ def tuning_options(scene: Scene) -> list[Parameter[Value]]:
         method = replace(METHOD, choices=(("auto", "10 folds"), METHOD.choices[1], METHOD.choices[3]))
     count = folds_of(scene).count
     fold = replace(FOLD, slider=(0, min(len(scene.data.table), FOLD.high) if count == 0 else count or 10))
-    score = [SCORE] if model_of(scene).gives_probabilities else []
+    score = [SCORE] if model_of(scene).probabilities else []
     return [*over_options(scene), method, *score, *([fold] if _cross_validates(scene) else [])]

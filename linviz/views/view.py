@@ -11,7 +11,7 @@ from linviz.analysis.fit import Score, fit, scores_of, solution_of
 from linviz.analysis.jobs import Job
 from linviz.analysis.playback import solution_at
 from linviz.analysis.requests import FitRequest
-from linviz.catalog import model_named
+from linviz.catalog import model_named, resolve
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.notices import Refusal
@@ -154,7 +154,8 @@ class View:
     title: str
     help: str
     """What it teaches, in a sentence."""
-    suits: Callable[[Scene], bool]
+    suits: Callable[[Scene], object]
+    """Whether it applies to a scene: often the ability that it needs, which a model has or lacks."""
     frame: Callable[[Context], Frame]
     layers: Sequence[Layer]
     """From back to front."""
@@ -167,7 +168,7 @@ class View:
 class Overlay:
     """A layer that joins the picture of the data wherever it suits the scene."""
 
-    suits: Callable[[Scene], bool]
+    suits: Callable[[Scene], object]
     layer: Layer
     options: Callable[[Scene], Sequence[Parameter[Value]]] = lambda scene: ()
     behind: bool = False
@@ -178,11 +179,21 @@ def model_of(scene: Scene) -> Model:
     return model_named(scene.settings.model)
 
 
+def penalty_power(scene: Scene) -> float | None:
+    """The q of the model's penalty, if it has one that is a multiple of Σ|β|^q."""
+    penalty = model_of(scene).penalty
+    return penalty.power(resolve(scene.settings)) if penalty else None
+
+
+def has_drawn_loss(scene: Scene) -> bool:
+    return bool(model_of(scene).residual_loss or model_of(scene).margin_loss)
+
+
 def can_be_placed(scene: Scene) -> bool:
     """Whether the fit is a line or a boundary in the plane of the data plot."""
     features, table = scene.columns.features, scene.data.table
     is_plane = len(features) == {"regression": 1, "classification": 2}.get(scene.task)
-    return is_plane and model_of(scene).is_linear and all(table[name].kind != "text" for name in features)
+    return is_plane and has_drawn_loss(scene) and all(table[name].kind != "text" for name in features)
 
 
 def option(scene: Scene, parameter: Parameter[T]) -> T:

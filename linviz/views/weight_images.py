@@ -93,7 +93,7 @@ def _sections(context: Context) -> Iterator[Section]:
     elif scene.task == "clustering":
         yield Section(("Cluster centers",), center_images(context.source, request.sample), False)
     else:
-        show = option(scene, SHOW) if context.model.is_linear else "mistakes"
+        show = option(scene, SHOW) if context.model.linear else "mistakes"
         if show != "mistakes":
             weights = templates(context.source, request)
             reach = f"±{number(weights.high, 2)}"
@@ -158,14 +158,12 @@ def _images(context: Context) -> Iterator[Mark]:
 
 def _frame(context: Context) -> Frame:
     scene = context.scene
-    only_mistakes = scene.task == "classification" and (
-        option(scene, SHOW) == "mistakes" or not context.model.is_linear
-    )
+    only_mistakes = scene.task == "classification" and (option(scene, SHOW) == "mistakes" or not context.model.linear)
     return Frame("Mistakes" if only_mistakes else "Weights as pictures")
 
 
 def _options(scene: Scene) -> list[Parameter[Value]]:
-    has_both = scene.task == "classification" and model_of(scene).is_linear
+    has_both = scene.task == "classification" and model_of(scene).linear
     return [SHOW, WIDTH, CHANNELS] if has_both else [WIDTH, CHANNELS]
 
 

@@ -17,12 +17,11 @@ from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Matrix, Vector
 from linviz.core.balls import SMALLEST_POWER, cheapest, mixed_ball, power_ball
 from linviz.scene.scene import Scene
-from linviz.scene.sources import is_supervised
 from linviz.views.axes import Axis, round_step
 from linviz.views.equal_fits import SLIDE, is_slid, solution_line
 from linviz.views.knobs import lambda_of
 from linviz.views.marks import Area, Line, Mark, Note, Points, Rule, Text
-from linviz.views.view import Context, Frame, Layer, View, model_of, option, subject_of
+from linviz.views.view import Context, Frame, Layer, View, has_drawn_loss, model_of, option, penalty_power, subject_of
 from linviz.views.weight_choice import chosen_pair, pair_options
 
 POWER: Parameter[float] = Parameter(
@@ -127,7 +126,7 @@ def _outline(context: Context, through: Vector, power: float | None) -> Matrix:
 def _ball(context: Context) -> Iterator[Mark]:
     if not _is_penalized(context):
         return
-    center, power = _center(context), context.model.penalty_power(context.request.settings)
+    center, power = _center(context), penalty_power(context.scene)
     paying = center[list(chosen_pair(context).penalized)]
     if not paying.any():
         yield Note("At this λ the penalty holds these coefficients at 0: the ball has shrunk to nothing.")
@@ -141,7 +140,7 @@ def _ball(context: Context) -> Iterator[Mark]:
 
 
 def _other_ball(context: Context) -> Iterator[Mark]:
-    power, own = option(context.scene, POWER), context.model.penalty_power(context.request.settings)
+    power, own = option(context.scene, POWER), penalty_power(context.scene)
     is_other = POWER.name in dict(context.scene.display.options.pairs) and power != own
     if not (is_other and _is_penalized(context) and all(chosen_pair(context).penalized)):
         return
@@ -184,9 +183,9 @@ def _solution(context: Context) -> Iterator[Mark]:
 
 
 def _options(scene: Scene) -> list[Parameter[Value]]:
-    own = model_of(scene).penalty_power(scene.settings)
+    own = penalty_power(scene)
     power = POWER if own is None else replace(POWER, default=own)
-    return [*pair_options(scene), *[power] * model_of(scene).has_path, *[SLIDE] * is_slid(scene)]
+    return [*pair_options(scene), *([power] if model_of(scene).penalty else []), *[SLIDE] * is_slid(scene)]
 
 
 VIEWS = (
@@ -194,7 +193,7 @@ VIEWS = (
         "weight-space",
         "Weight space",
         "The fit lies where a contour of the loss just touches the penalty's ball; a touch at a corner is a zero.",
-        lambda scene: model_of(scene).is_linear and is_supervised(scene.task),
+        has_drawn_loss,
         _frame,
         tuple(map(Layer, (_ball, _loss, _other_ball, _path, _track, solution_line, _solution))),
         _options,

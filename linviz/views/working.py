@@ -97,17 +97,17 @@ def _regression(context: Context) -> Iterator[Mark]:
     # A weight is rounding if its whole column moves the fit by no more than that.
     floor = ROUNDING * np.abs(fitted).max() / np.abs(problem.design[:1000]).max(axis=0)[:, None]
     beta = Block("β", _cells(weights, terms, floor=np.nan_to_num(floor, posinf=0)), True, color="fit")
-    if not context.model.has_hat_matrix or context.viewport.width > 650:
+    if not context.model.normal_equations or context.viewport.width > 650:
         names = design_names(request.sample, solution.features.expansion)
         labels = ["" if term is None else shortened(names[term], 16) for term in terms]
         beta = beta._replace(rows=[[label, *row] for label, row in zip(labels, beta.rows, strict=True)], brackets=False)
-    if context.model.has_hat_matrix and option(context.scene, RANK_ONLY):
+    if context.model.normal_equations and option(context.scene, RANK_ONLY):
         del blocks[1:]
-    yield Sheet([*blocks, *(_normal_blocks(context, terms, beta) if context.model.has_hat_matrix else [beta])])
+    yield Sheet([*blocks, *(_normal_blocks(context, terms, beta) if context.model.normal_equations else [beta])])
 
 
 def _regression_frame(context: Context) -> Frame:
-    if not context.model.has_hat_matrix:
+    if not context.model.normal_equations:
         return Frame("ŷ = Xβ")
     if not normal_equations(context.request).penalties.any():
         return Frame("XᵀX β = Xᵀy")
@@ -151,16 +151,16 @@ VIEWS = (
         "working",
         "Show the working",
         "The fit is matrix arithmetic that you can check by hand: move a point, and see which numbers follow.",
-        lambda scene: scene.task == "regression" and model_of(scene).is_linear,
+        lambda scene: scene.task == "regression" and model_of(scene).linear,
         _regression_frame,
         (Layer(_regression),),
-        lambda scene: [RANK_ONLY] * model_of(scene).has_hat_matrix,
+        lambda scene: [RANK_ONLY] if model_of(scene).normal_equations else [],
     ),
     View(
         "working",
         "Show the working",
         "Each class's score is its row of W times x, term by term and added up; the highest score wins.",
-        lambda scene: scene.task == "classification" and model_of(scene).is_linear,
+        lambda scene: scene.task == "classification" and model_of(scene).linear,
         lambda context: Frame(f"Wx at {spot_name(context)}"),
         (Layer(_classifier),),
     ),

@@ -121,7 +121,7 @@ def test_a_degenerate_state_gives_finite_numbers_or_a_sentence(model, x, y, sett
     result = fitted(scene)
     assert np.isfinite(result.solution.outputs(np.array(x, dtype=float)[:, None]).max(axis=-1)).all()
     assert np.isfinite([result.loss or 0, result.penalty, *(score.error for score in result.scores.values())]).all()
-    if model.is_linear:
+    if model.linear:
         assert not re.search("undefined|∞", " ".join(equation(FitRequest.of(scene)).lines()))
 
 

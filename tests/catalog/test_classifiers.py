@@ -8,8 +8,8 @@ from sklearn.svm import SVC
 
 from linviz.catalog import model_named, resolve
 from linviz.catalog.common import LAMBDA
-from linviz.catalog.model import Problem
 from linviz.catalog.parameters import Settings
+from linviz.catalog.problem import Problem
 from linviz.core.notices import Refusal
 from linviz.core.steps import last
 
@@ -113,7 +113,7 @@ def test_separable_classes_get_a_boundary_and_no_standard_errors(solver):
     assert final.status == "separable"
     assert_array_equal(problem.design @ final.weights[:, 0] > 0, problem.labels)
     with pytest.raises(Refusal, match="separable"):
-        model.uncertainty(problem, settings, final.weights)
+        model.inference.uncertainty(problem, settings, final.weights)
 
 
 @pytest.mark.parametrize("name", ["softmax", "logistic", "ls-classifier"])
@@ -150,7 +150,7 @@ def test_a_step_size_that_is_too_large_diverges(name):
 def test_the_slider_runs_from_almost_no_penalty_to_almost_no_slopes(name, penalty):
     problem = sample(3)
     model, settings, unpenalized = fit(name, problem, {"lambda": 1e-7, "penalty": penalty})
-    loose, tight = model.path(problem, settings, np.array(model.slider_range(problem, settings, LAMBDA)))
+    loose, tight = model.path.weights(problem, settings, np.array(model.slider_range(problem, settings, LAMBDA)))
     assert_allclose(loose[1:], unpenalized.weights[1:], atol=0.02)
     assert_allclose(tight[1:], 0, atol=0.08)
 
@@ -159,7 +159,7 @@ def test_the_svm_marks_the_rows_on_or_inside_the_margin():
     design = np.array([[1.0, -5], [1, -1], [1, 1], [1, 4]])
     problem = Problem(design, np.array([0.0, 0, 1, 1]), True, ("a", "b"))
     model, settings, final = fit("svm", problem, {"lambda": 0.01})
-    assert model.row_weights(problem, settings, final.weights).tolist() == [0, 1, 1, 0]
+    assert model.margin.support(problem, settings, final.weights).tolist() == [0, 1, 1, 0]
 
 
 def test_the_svm_refuses_a_penalty_of_zero():

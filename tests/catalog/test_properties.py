@@ -61,14 +61,14 @@ def probes(inputs):
     return np.vstack([inputs, inputs[::-1] + 0.3])
 
 
-@for_each(lambda model: model.is_linear or model.task == "clustering")
+@for_each(lambda model: model.linear or model.task == "clustering")
 @pytest.mark.parametrize("intercept", ["free", "penalized", "none"])
 def test_no_small_move_lowers_the_objective(settings, intercept):
     request = request_for(settings.updated({"lambda": 1.5, "degree": 2, "intercept": intercept}), *sample(0))
     model, solution, problem = request.model, fit(request).solution, training_for(request).problem
 
     def objective(weights):
-        return model.loss(problem, solution.settings, weights) + model.penalty(problem, solution.settings, weights)
+        return model.objective(problem, solution.settings, weights)
 
     weights, least = solution.weights, solution.step.objective
     assert solution.step.status == "converged"
@@ -78,11 +78,11 @@ def test_no_small_move_lowers_the_objective(settings, intercept):
     assert min(objective(weights + move) for move in moves) >= least * (1 - 1e-8)
 
 
-@for_each(lambda model: model.has_path)
+@for_each(lambda model: model.path)
 def test_the_path_passes_through_the_separate_fits(settings):
     request, lambdas = request_for(settings, *sample(1)), [0.3, 20.0, 2.0]
     problem = training_for(request).problem
-    path = request.model.path(problem, request.model.complete(problem, request.settings), np.array(lambdas))
+    path = request.model.path.weights(problem, request.model.complete(problem, request.settings), np.array(lambdas))
     assert_allclose(path, [fit(request.setting(LAMBDA, lam)).solution.weights for lam in lambdas], atol=1e-5)
 
 

@@ -8,8 +8,8 @@ from sklearn import linear_model
 
 from linviz.catalog import model_named, resolve
 from linviz.catalog.common import LAMBDA
-from linviz.catalog.model import Problem
 from linviz.catalog.parameters import Settings
+from linviz.catalog.problem import Problem
 from linviz.catalog.robust import DELTA
 from linviz.core.steps import last
 
@@ -41,7 +41,7 @@ def test_the_stated_scikit_learn_call_gives_the_same_fit(name, free_intercept):
 def test_inference_matches_statsmodels():
     problem = sample()
     model, settings, final = fit("least-squares", problem)
-    root, sigma, freedom, _ = model.uncertainty(problem, settings, final.weights)
+    root, sigma, freedom, _ = model.inference.uncertainty(problem, settings, final.weights)
     peer = sm.OLS(problem.target, problem.design).fit()
     assert freedom == peer.df_resid
     assert_allclose(sigma**2 * root[:, 0] @ root[:, 0].T, peer.cov_params())
@@ -50,8 +50,8 @@ def test_inference_matches_statsmodels():
 def test_sigma_is_undefined_for_an_interpolating_fit():
     problem = sample(rows=3)
     model, settings, final = fit("least-squares", problem)
-    assert model.uncertainty(problem, settings, final.weights).sigma is None
-    assert model.facts(problem, settings, final.weights) == {"rank": 3}
+    assert model.inference.uncertainty(problem, settings, final.weights).sigma is None
+    assert model.facts(problem, settings) == {"rank": 3}
 
 
 @pytest.mark.parametrize(("solver", "tolerance"), [("newton", 1e-12), ("gd", 1e-5), ("sgd", 0.1)])
@@ -75,7 +75,7 @@ def test_only_an_unpenalized_fit_is_called_rank_deficient(name):
 def test_the_slider_runs_from_almost_no_penalty_to_almost_no_slopes(name):
     problem = sample()
     model, settings, unpenalized = fit(name, problem, {"lambda": 0.0})
-    loose, tight = model.path(problem, settings, np.array(model.slider_range(problem, settings, LAMBDA)))
+    loose, tight = model.path.weights(problem, settings, np.array(model.slider_range(problem, settings, LAMBDA)))
     assert_allclose(loose, unpenalized.weights, atol=0.02)
     assert_allclose(tight[1:], 0, atol=0.05)
 
@@ -85,7 +85,7 @@ def test_the_slider_runs_from_almost_no_penalty_to_almost_no_slopes(name):
 def test_a_design_with_nothing_in_it_has_a_fit_and_a_path(name, design):
     problem = Problem(design, np.arange(1.0, 1 + len(design)))
     model, settings, final = fit(name, problem, {"lambda": 0.0})
-    path = model.path(problem, settings, np.array([0, *model.slider_range(problem, settings, LAMBDA)]))
+    path = model.path.weights(problem, settings, np.array([0, *model.slider_range(problem, settings, LAMBDA)]))
     assert np.isfinite(path).all()
     assert_allclose(design @ final.weights, design.any(axis=1) * problem.target)
 

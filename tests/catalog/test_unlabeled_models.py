@@ -4,8 +4,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.decomposition import PCA
 
 from linviz.catalog import model_named, resolve
-from linviz.catalog.model import Problem
 from linviz.catalog.parameters import Settings
+from linviz.catalog.problem import Problem
 
 POINTS = np.random.default_rng(0).normal(5, [3, 2, 1], size=(30, 3))
 

@@ -89,7 +89,7 @@ def test_every_model_has_its_reports(printed, answer, model):
     source = f"{WEATHER if model.task == 'regression' else 'pets.csv'} --model {model.name}"
     assert printed(f"fit {source} --predict new.csv").startswith(model.title)
     assert answer(f"fit {source} --predict new.csv")["model"] == model.name
-    if model.has_path:
+    if model.path:
         assert "intercept" in printed(f"path {source} --lambdas 2,1")
     if model.knob and model.task in ("regression", "classification"):
         assert "best" in printed(f"tune {source} --values 1,2 --folds 2")

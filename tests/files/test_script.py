@@ -35,7 +35,7 @@ def run(scene):
 def assert_repeats(scene, tolerance=1e-5):
     request, found = FitRequest.of(scene), run(scene)
     result = fit(request)
-    if request.model.is_linear:
+    if request.model.linear:
         wanted = result.solution.coefficients
         got = np.reshape([found["intercept"], *found["coefficients"]], wanted.shape)
         np.testing.assert_allclose(got, wanted, atol=tolerance * np.abs(wanted).max())

@@ -67,8 +67,8 @@ def test_a_row_without_an_answer_has_an_empty_cell():
 @pytest.mark.parametrize("model", models().values(), ids=models())
 def test_each_model_gives_a_full_sheet_or_a_sentence(model):
     scene = configured(choose_model(opening_scene(model.task), model.name), degree=2)
-    sheets = [(predictions_csv, True), (coefficients_csv, model.is_linear)]
-    for sheet, exists in [*sheets, (lambda scene: path_csv(scene, (2.0, 1.0)), model.has_path)]:
+    sheets = [(predictions_csv, True), (coefficients_csv, model.linear)]
+    for sheet, exists in [*sheets, (lambda scene: path_csv(scene, (2.0, 1.0)), model.path)]:
         if exists:
             assert len({len(row) for row in cells(sheet(scene))}) == 1
         else:

@@ -25,7 +25,7 @@ def costs(scene, points, part):
     for point in points:
         weights = solution.weights.copy()
         weights.reshape(len(weights), -1)[1:3, -1] = point
-        found.append(getattr(request.model, part)(training_for(request).problem, solution.settings, weights))
+        found.append(getattr(request.model, part).value(training_for(request).problem, solution.settings, weights))
     return np.array(found)
 
 

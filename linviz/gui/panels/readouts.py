@@ -72,10 +72,10 @@ class Readouts(QWidget):
             return f"now {number(context.source.result().step.objective)}"
         is_exact = context.scene.task == "regression" and not result.scores["train"].error
         loss = 0 if is_exact else result.loss
-        return f"loss {number(loss)}" + f" + penalty {number(result.penalty)}" * context.model.has_path
+        return f"loss {number(loss)}" + (f" + penalty {number(result.penalty)}" if context.model.penalty else "")
 
     def _equation(self, context: Context) -> tuple[str, str]:
-        if not (context.model.is_linear and is_supervised(context.scene.task)):
+        if not (context.model.linear and is_supervised(context.scene.task)):
             return "", ""
         written = equation(context.request, context.source)
         total, lines = len(written.terms), written.lines(MOST_TERMS if len(written.sides) == 1 else MOST_TERMS // 2)

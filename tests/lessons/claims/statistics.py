@@ -30,7 +30,7 @@ def other_curves(slide):
 
 
 def potential(slide):
-    return slide.request.model.potential(None, slide.fit.solution.settings)
+    return slide.request.model.residual_loss.potential(slide.fit.solution.settings)
 
 
 def strays(slide):

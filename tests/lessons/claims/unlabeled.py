@@ -29,7 +29,7 @@ def regression(slide, _):
 
 @claim("four-kinds", 2)
 def classification(slide, _):
-    assert slide.request.model.is_linear
+    assert slide.request.model.linear
     assert slide.settings["degree"] == 1
     assert set(slide.column("species")[slide.residuals != 0]) == {"versicolor", "virginica"}
     return (

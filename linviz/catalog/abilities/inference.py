@@ -1,0 +1,27 @@
+"""How far the weights would vary from sample to sample."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from linviz.catalog.parameters import Settings
+from linviz.catalog.problem import AtWeights
+from linviz.core.arrays import Array, Matrix
+
+
+class Uncertainty(NamedTuple):
+    """The sampling covariance of the weights, as a square root, so that it survives a change of basis."""
+
+    root: Array
+    """Shaped (columns, weight vectors, rank). Standard errors are σ times its norms along the last axis."""
+    sigma: float | None
+    """σ̂ for least squares, None if no residual degree of freedom is left, and 1 for a likelihood."""
+    freedom: int | None
+    """n − rank where t applies; None where the normal does."""
+    null_space: Matrix
+    """Columns along which the weights can move without changing the training fit."""
+
+
+class Inference(NamedTuple):
+    uncertainty: AtWeights[Uncertainty]
+    """It may refuse, with the reason."""
+    holds: Callable[[Settings], bool]

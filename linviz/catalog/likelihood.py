@@ -1,0 +1,133 @@
+"""What the classifiers that minimize the cross-entropy have in common."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from linviz.catalog.abilities.losses import Loss, MarginLoss
+from linviz.catalog.abilities.paths import Path, warm_started
+from linviz.catalog.common import LAMBDA, PENALTY, SOLVER
+from linviz.catalog.linear_classifier import descent, energy_range, row_space, start_of
+from linviz.catalog.parameters import Settings
+from linviz.catalog.problem import AtWeights, Check, OfProblem, Problem
+from linviz.catalog.regression import least_norm_unless_descended, rank_check, spectrum
+from linviz.catalog.scripting import NOT_UNIQUE, block, effective_lambda, estimator, minimized, paying
+from linviz.catalog.separation import separation_notice
+from linviz.core.arrays import Matrix
+from linviz.core.cross_entropy import CrossEntropy
+from linviz.core.margin_losses import log_odds, logistic_bound, logistic_loss
+from linviz.core.notices import Notice
+from linviz.core.steps import Step, last
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    """The loss, solvers and path that follow from a way of turning weight vectors into class scores."""
+
+    coding: OfProblem[Matrix]
+    """What each weight vector (row) adds to each class's score (column)."""
+    newton: AtWeights[Iterator[Step]]
+    irls: AtWeights[Iterator[Step]] | None = None
+    """Each of the two solvers sets out from the weights given."""
+
+    @property
+    def loss(self) -> Loss:
+        return Loss(
+            lambda problem, settings, weights: self._cross_entropy(problem, settings).evaluate(weights).loss,
+            margin=MarginLoss("logistic", lambda _: logistic_loss, self._log_odds, bound=logistic_bound),
+        )
+
+    @property
+    def path(self) -> Path:
+        return Path(partial(warm_started, self._newton_steps), self._lambda_span)
+
+    @property
+    def checks(self) -> tuple[Check, ...]:
+        return self._separation, rank_check(least_norm_unless_descended, lambda rows: row_space(rows).design.shape[1])
+
+    def steps(self, problem: Problem, settings: Settings) -> Iterator[Step]:
+        """Only Newton from zeros can tell whether the classes are separable, so any other run asks it at the end."""
+        solver = {"gd": self._descent, "sgd": self._descent, "irls": self.irls}.get(settings[SOLVER]) or self.newton
+        can_tell = settings[SOLVER] in ("auto", "newton") and problem.start is None
+        for step in solver(problem, settings, start_of(problem, len(self.coding(problem, settings)))):
+            in_doubt = settings[LAMBDA] == 0 and not can_tell and step.status in ("converged", "not-converged")
+            yield replace(step, status="separable") if in_doubt and self.is_separable(problem, settings) else step
+
+    def is_separable(self, problem: Problem, settings: Settings) -> bool:
+        return self._unpenalized(problem, settings).status == "separable"
+
+    def _cross_entropy(self, problem: Problem, settings: Settings) -> CrossEntropy:
+        return CrossEntropy(problem.design, problem.labels, self.coding(problem, settings))
+
+    def _log_odds(self, problem: Problem, settings: Settings, weights: Matrix) -> Matrix:
+        return log_odds(problem.design @ weights @ self.coding(problem, settings), problem.labels)
+
+    def _newton_steps(self, problem: Problem, settings: Settings) -> Iterator[Step]:
+        return self.newton(problem, settings, start_of(problem, len(self.coding(problem, settings))))
+
+    def _unpenalized(self, problem: Problem, settings: Settings) -> Step:
+        steps = partial(self._newton_steps, replace(problem, start=None), settings.set(LAMBDA, 0.0))
+        return problem.remember(("unpenalized", self.coding(problem, settings).tobytes()), lambda: last(steps()))
+
+    def _descent(self, problem: Problem, settings: Settings, start: Matrix) -> Iterator[Step]:
+        loss = self._cross_entropy(problem, settings)
+        descend = partial(descent, sharpness=0.25 if len(loss.coding) == 1 else 0.5, smooth=True)
+        return descend(problem, settings, start, lambda weights: loss.evaluate(weights).loss, loss.batch_gradient)
+
+    def _separation(self, problem: Problem, settings: Settings, final: Step) -> list[Notice]:
+        if final.status != "separable":
+            return []
+        newton = final if settings[SOLVER] in ("auto", "newton") else self._unpenalized(problem, settings)
+        return [separation_notice(problem, problem.design @ newton.weights @ self.coding(problem, settings))]
+
+    def _lambda_span(self, problem: Problem, settings: Settings) -> tuple[float, float]:
+        if settings[PENALTY] != "l1":
+            return energy_range(problem, settings)
+        # Every weight is 0 once λ exceeds the steepest slope of the loss at the fit that uses no feature.
+        loss = self._cross_entropy(problem, settings)
+        shares = loss.truth.mean(axis=1, keepdims=True)
+        guesses = shares if problem.free_intercept else np.full_like(shares, 1 / len(shares))
+        steepest = float(np.abs(loss.gradient(guesses)[int(problem.free_intercept) :]).max(initial=0.0)) or 1.0
+        return 1e-4 * steepest, 1.5 * steepest
+
+
+def scikit_learn_call(problem: Problem, settings: Settings, squared_factor: float) -> str:
+    """The call whose C is 1/λ for l1, and 1/(`squared_factor` × λ) for the squared penalty."""
+    lam, l1 = settings[LAMBDA], settings[PENALTY] == "l1"
+    arguments = ["C=np.inf" if lam == 0 else f"C={1 / (lam if l1 else squared_factor * lam):.6g}"]
+    if l1 and lam > 0:
+        arguments.append('l1_ratio=1, solver="saga"')
+    if not problem.free_intercept:
+        arguments.append("fit_intercept=False")
+    return f"LogisticRegression({', '.join(arguments)})"
+
+
+def scores_script(problem: Problem, settings: Settings, squared_factor: float | None, held: str = "") -> str:
+    """A script whose `weights` have a column per class, right up to a shift that all classes share.
+
+    `squared_factor` is None where scikit-learn has no equivalent. `held` is a constraint on the cvxpy variable `w`,
+    for a penalty that depends on it.
+    """
+    lam, is_l1 = effective_lambda(problem, settings[LAMBDA]), settings[PENALTY] == "l1"
+    if lam and (is_l1 or squared_factor is None):
+        why = "scikit-learn's l1 solver stops short" if is_l1 else "scikit-learn has no equivalent"
+        norm = f"cp.sum(cp.abs({paying(problem)}))" if is_l1 else f"cp.sum_squares({paying(problem)})"
+        return block(
+            f"# With cvxpy, since {why}.",
+            NOT_UNIQUE * (is_l1 and spectrum(problem).rank < problem.design.shape[1]),
+            "w, truth = cp.Variable((X.shape[1], len(classes))), np.eye(len(classes))[y]",
+            "loss = cp.sum(cp.log_sum_exp(X @ w, axis=1)) - cp.sum(cp.multiply(X @ w, truth))",
+            minimized(f"loss + {lam!r} * {norm}", held),
+        )
+    strength = f"1 / ({squared_factor:g} * {lam!r})" if lam else "np.inf"
+    # Conjugate gradients cope with many unknowns, and with a singular Hessian.
+    unknowns = problem.design.shape[1] * len(problem.classes)
+    is_direct = unknowns < 1000 and (lam or spectrum(problem).rank == problem.design.shape[1])
+    solver = "newton-cholesky" if is_direct else "newton-cg"
+    both = "weights = np.column_stack([np.zeros(len(weights)), weights])  # of two classes, it scores the second"
+    return block(
+        estimator(problem, f'LogisticRegression(C={strength}, solver="{solver}", tol=1e-10, max_iter=1000)'),
+        both * (len(problem.classes) == 2),
+    )
