@@ -4,11 +4,14 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QTextLayout
 
+from linviz.cli import main
 from linviz.files.scenes import save_lesson
 from linviz.gui.widgets import NumberField
 from linviz.scene.edits import set_display
+from linviz.scene.scene import Lesson, LessonStep
 from linviz.scene.sources import opening_scene
 from tests.gui.attendant import Answer
+from tests.gui.driver import svg_texts
 from tests.scenes import lesson_of, scene_with
 
 TABLE = "x,y\n1,2\n2,3\n3,5\n4,4\n"
@@ -78,3 +81,13 @@ def test_an_equation_with_right_to_left_names_reads_from_left_to_right(launch):
     parts = ("1", "2", names[0], "−", "3", names[1], "4", names[2])
     places = [line.cursorToX(text.index(part) + len(part) // 2)[0] for part in parts]
     assert places == sorted(places)
+
+
+@pytest.mark.parametrize(("model", "view"), [("lasso", "path"), ("ridge", "coefficients"), ("softmax", "data")])
+def test_control_characters_leave_an_svg_well_formed(qapp, tmp_path, model, view):
+    target = ["\x02no", "\x03yes"] * 2 if model == "softmax" else [1, 3, 2, 6]
+    scene = scene_with({"a\x1bb": [1, 2, 3, 5], "c\x00": [2, 1, 4, 3], "y\x07": target}, model)
+    source, figure = tmp_path / "talk.linviz", tmp_path / "figure.svg"
+    save_lesson(Lesson((LessonStep(scene, "Title\x08", "Caption\x0c"),)), source)
+    assert main(["render", str(source), "--view", view, "--out", str(figure)]) == 0
+    assert any("a\ufffdb" in text for text in svg_texts(figure) if text)
