@@ -25,7 +25,7 @@ from linviz.views.view import Context, Frame, Layer, View, model_of
 MOST_ROWS = 12
 MOST_NAMED = 24
 MOST_BARS = 300
-STANDARDIZED = "standardized: coefficient × its term's SD"
+STANDARDIZED = "coefficient × its term's SD"
 
 
 class Bars(NamedTuple):

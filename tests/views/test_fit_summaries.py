@@ -18,7 +18,7 @@ PLANE = {"u": [0.0, 4, 0, 4], "v": [0.0, 0, 6, 6], "y": [1.0, 9, -5, 3]}
 
 @pytest.mark.parametrize(
     ("standardize", "label", "lengths"),
-    [(True, "standardized: coefficient × its term's SD", [4, -3]), (False, "not standardized", [2, -1])],
+    [(True, "coefficient × its term's SD", [4, -3]), (False, "not standardized", [2, -1])],
 )
 def test_bars_are_the_coefficients_in_the_units_that_the_axis_names(standardize, label, lengths):
     drawn = draw(scene_with(PLANE, "least-squares", standardize=standardize), "coefficients")
