@@ -111,14 +111,16 @@ def test_shares_are_typed_or_dragged(app):
 
 
 def test_points_drawn_into_other_sets_change_no_fit(app):
-    curve, count = app.curve, len(app.rows)
+    before, count = app.drawn().one(Line, color="fit", width=3.0), len(app.rows)
     app.push("validation")
     app.click(app.at_share(0.15, 0.1))
     app.push("test")
     app.click(app.at_share(0.25, 0.1))
     assert "hidden" in app.toast
     assert (len(app.rows), app.scene.data.table.sets.values[-1]) == (count + 1, TEST)
-    assert app.curve == pytest.approx(curve)
+    # The line gains a vertex at each new point, so it is compared where it had vertices before.
+    after = app.drawn().one(Line, color="fit", width=3.0)
+    assert np.interp(before.x, after.x, after.y) == pytest.approx(before.y)
 
 
 def test_a_pin_keeps_its_curve_and_errors_across_models(app):
