@@ -15,7 +15,7 @@ class ColumnSummary(NamedTuple):
     bars: Vector
     """Counts: of each value where there are few, of the commonest labels, or else in bins of equal width."""
     has_gaps: bool
-    """Whether each bar is one value, and so stands apart from the next."""
+    """Whether the bars are a few separate values, and so stand apart."""
     missing: int
 
 
@@ -27,8 +27,12 @@ def column_summary(column: Column, in_sight: Mask) -> ColumnSummary:
     if column.kind == "text":
         shown = counts if len(counts) <= MOST_BARS else np.sort(counts)[::-1][:MOST_BARS]
         return ColumnSummary(shown.astype(float), True, missing)
-    if len(values) <= 2 or (len(values) <= MOST_BARS and np.all(np.diff(values) == 1)):
+    if len(values) <= 2:
         return ColumnSummary(counts.astype(float), True, missing)
+    if values[-1] < values[0] + 2 * MOST_BARS and not np.any(values % 1):
+        # Bins would hold now one whole number and now two, and show a comb that is not in the data.
+        bars = np.bincount((values - values[0]).astype(int), counts).astype(float)
+        return ColumnSummary(bars, len(bars) <= MOST_BARS, missing)
     halves = values / 2  # so that the range of the largest numbers cannot overflow
     bins = np.minimum((halves - halves[0]) / np.ptp(halves) * MOST_BARS, MOST_BARS - 1).astype(int)
     return ColumnSummary(np.bincount(bins, counts, MOST_BARS).astype(float), False, missing)

@@ -1,6 +1,5 @@
 """One column in the gallery of targets: its name, histogram, kind and missing count."""
 
-# mypy: disable-error-code="no-untyped-call"
 import numpy as np
 from pyqtgraph import BarGraphItem, GraphicsView, ViewBox
 from PySide6.QtCore import Qt

@@ -105,7 +105,9 @@ class ColumnSection(QWidget):
             return
         self._shown = table, columns, wanted, scene.data.split.column, scene.task
         usable = [one for one in table.columns if not one.is_empty and one.name != scene.data.split.column]
-        self.target.setText(caption(columns.target or ""))
+        if self.target.text() != (shown := caption(columns.target or "")):
+            self.target.setText(shown)
+            self._in_hand = None  # the new target is the likeliest to be transformed
         offered = [one.name for one in usable if one.name != columns.target]
         is_long = len(offered) > ROWS_SHOWN
         matching = [name for name in offered if wanted in name.casefold() or not is_long]
