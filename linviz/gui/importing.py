@@ -16,6 +16,7 @@ from linviz.gui.dialogs.import_preview import ImportPreview, with_controls_named
 from linviz.gui.documents import Documents
 from linviz.gui.messages import Banners
 from linviz.gui.preferences import Preferences
+from linviz.scene.roles import profile_of
 from linviz.scene.scene import Dataset, Scene
 from linviz.scene.sources import suggested_scene
 from linviz.scene.table import Table
@@ -139,6 +140,8 @@ def _must_be_reviewed(reading: Reading) -> bool:
 
 
 def _digested(reading: Reading) -> Reading:
-    """Hashing a large table takes long enough to be felt, so it is done before the window gets it."""
+    """Hashing a large table and judging its columns would be felt, so they are done before the window gets it."""
     hash(reading.table)
+    for column in reading.table.columns:
+        profile_of(column)
     return reading

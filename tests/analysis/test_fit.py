@@ -157,7 +157,11 @@ def test_more_terms_than_points_give_the_fit_of_least_norm():
     ("cells", "settings", "message"),
     [
         ({f"x{index}": np.arange(100) for index in range(65)}, {"degree": 20}, "Degree 20 on 64 features"),
-        ({"x": np.arange(5000), "y": [f"name {index}" for index in range(5000)]}, {}, "5,000 different labels"),
+        (
+            {"x": np.arange(5000), "y": [f"name {index}" for index in range(5000)]},
+            {"model": "softmax"},
+            "5,000 different labels",
+        ),
         ({"x": [f"name {index}" for index in range(5000)], "y": np.arange(5000)}, {"features": "x"}, "5,000 levels"),
         ({name: np.arange(5000) for name in "abcdey"}, {"degree": 15}, "50,000,000 cells"),
         ({"x": [1, 1e200], "y": [1, 2]}, {}, "too large"),

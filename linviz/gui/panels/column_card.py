@@ -30,7 +30,7 @@ LEAST_SLOTS = 4
 
 class Histogram(GraphicsView):
     def __init__(self) -> None:
-        super().__init__(background=None)
+        super().__init__(background=None)  # type: ignore[no-untyped-call]
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -38,7 +38,7 @@ class Histogram(GraphicsView):
         self.bars = BarGraphItem(x=[0], height=[0], width=1)
         self._box = ViewBox(enableMouse=False, enableMenu=False)
         self._box.addItem(self.bars)
-        self.setCentralItem(self._box)
+        self.setCentralItem(self._box)  # type: ignore[no-untyped-call]
 
     def show_summary(self, summary: ColumnSummary, theme: Theme, color: str) -> None:
         heights = summary.bars if len(summary.bars) else np.zeros(1)
