@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRect, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPdfWriter, QPicture
+from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPainterPath, QPdfWriter, QPicture, QTransform
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QGraphicsItem, QStyleOptionGraphicsItem
 
 from linviz.core.notices import Refusal
 from linviz.core.text import harmless
@@ -149,6 +149,7 @@ class _Sheet(PlotView):
         shrink = 0.8 if len(page.contents) == 1 or page.title else 1.0
         zoom = self._scale * max(1.0, min(figure.width / NATURAL_SIZE[0], figure.height / NATURAL_SIZE[1]) / shrink)
         style = Style(theme_named(figure.theme), zoom, is_figure=True)
+        painter.setFont(plot_font())
         painter.fillRect(whole, style.theme.color("paper"))
         boxes = _boxes(whole.adjusted(0, _paint_heading(painter, page, style, whole.width()), 0, 0), len(page.contents))
         self._plots += [self.add_plot() for _ in boxes[len(self._plots) :]]
@@ -165,7 +166,22 @@ class _Sheet(PlotView):
             raise Pending  # in the window, which tries again once the worker has answered
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.sceneObj.prepareForPaint()
-        self.scene().render(painter, whole, whole)
+        for item in self.scene().items(
+            whole, Qt.ItemSelectionMode.IntersectsItemBoundingRect, Qt.SortOrder.AscendingOrder
+        ):
+            self._paint_item(painter, item)
+
+    def _paint_item(self, painter: QPainter, item: QGraphicsItem) -> None:
+        """With a clip of its own. The scene's `render` relies on restoring clips, which Qt's SVG gets wrong."""
+        inside = (plot.vb.sceneBoundingRect() for plot in self._plots if plot.vb.isAncestorOf(item))
+        clip, option = QPainterPath(), QStyleOptionGraphicsItem()
+        clip.addRect(next(inside, QRectF(self.rect())))
+        option.exposedRect = item.boundingRect()
+        painter.save()
+        painter.setClipPath(clip)
+        painter.setTransform(QGraphicsItem.deviceTransform(item, QTransform()))
+        item.paint(painter, option, None)
+        painter.restore()
 
 
 def _paint_heading(painter: QPainter, page: Page, style: Style, width: float) -> float:

@@ -52,9 +52,7 @@ def _chosen_row(context: Context, found: Hat) -> int | None:
 def _frame(context: Context) -> Frame:
     found, names = hat(context.request), input_names(context.request.sample)
     count, order = len(found.ids), f", by {names[0]}" if len(names) == 1 else ""
-    numbered = [
-        (value, f"{value:.0f}") for value, _ in round_levels(1, count + 0.1, min(6, count - 1)) if value % 1 == 0
-    ]
+    numbered = [(value, f"{value:.0f}") for value, _ in round_levels(1, count + 0.1, 8) if value % 1 == 0]
     x = Axis(f"target j{order}", 0, count, ticks=tuple((j - 0.5, text) for j, text in numbered))
     y = Axis("fitted value i", 0, count, ticks=tuple((count - i + 0.5, text) for i, text in numbered))
     reach = _reach(found)

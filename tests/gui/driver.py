@@ -108,8 +108,8 @@ class Driver:
         return self.canvas(view).plot.viewport.limits
 
     def items(self, kind, view="data"):
-        """The pyqtgraph items of this class that are on show, from back to front."""
-        everything = self.canvas(view).scene().items(Qt.SortOrder.AscendingOrder)
+        """The pyqtgraph items of this class that are on show."""
+        everything = self.canvas(view).scene().items()
         return [item for item in everything if isinstance(item, kind) and item.isVisible()]
 
     def tick_labels(self, view, side):

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 
@@ -18,5 +19,6 @@ def marker_icon(theme: Theme, symbol: str, fill: str, color: Color) -> QIcon:
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        Style(theme, DENSITY).marker(symbol, 10.5, fill, color).paint(painter, QRectF(pixmap.rect()).center())
+        painter.translate(QRectF(pixmap.rect()).center())
+        drawSymbol(painter, *Style(theme, DENSITY).marker(symbol, 10.5, fill, color))
     return QIcon(pixmap)

@@ -80,8 +80,8 @@ class NumberAxis(pg.AxisItem):
         if spacing is not None and not (self.logMode and high - low > NARROW):
             return tick_texts(numbers, spacing)
         if self.logMode and spacing is None:  # between the decades
-            return [number(one) if f"{one:.0e}"[0] in "25" and high - low < 3 else "" for one in numbers]
-        if all(1e-3 <= abs(one) <= 1e4 for one in (round(one, 12) for one in numbers) if one):
+            return [number(one) if f"{one:.0e}"[0] in "25" and high - low < 3.5 else "" for one in numbers]
+        if all(1e-3 <= abs(one) <= 1e3 for one in (round(one, 12) for one in numbers) if one):
             return [number(one) for one in numbers]
         powers = [power_of_ten(round(math.log10(abs(one)))) if one else "0" for one in numbers]
         return [f"−{power}" if one < 0 else power for one, power in zip(numbers, powers, strict=True)]
@@ -131,6 +131,7 @@ def _dress(item: pg.AxisItem, style: Style, label: str) -> None:
 
 def show_color_bar(item: Any, bar: ColorBar, style: Style, length: float) -> None:
     axis, zoom = bar.axis, style.zoom
+    item.show()
     item.setColorMap(color_map(bar, style.theme))
     item.setLevels((axis.low, axis.high))
     for side in ("left", "top", "bottom"):

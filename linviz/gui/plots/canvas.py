@@ -102,7 +102,7 @@ class Canvas(PlotView):
         at = self.plot.projection.rect.center() if at is None else at
         across, up = picking.axes_at(self.plot, at)
         if factor != 1 and (across or up) and self._gesture is None:
-            self.plot.magnify(factor if across else 1, factor if up else 1, at)
+            self.plot.navigate(QPointF(), factor if across else 1, factor if up else 1, at)
             self._engine.redraw()
 
     def _draw(self) -> None:
@@ -130,15 +130,13 @@ class Canvas(PlotView):
         self.magnify(ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), event.position())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._gesture is not None:
-            return
-        if self._is_on_title(event.position()):
+        if self._gesture is None and self._is_on_title(event.position()):
             self.menu_wanted.emit(event.globalPosition().toPoint())
-        elif gesture := gesture_for(self._session, self.plot, event.position(), event.button(), event.modifiers()):
-            self._gesture = gesture
+        elif self._gesture is None:
+            self._gesture = gesture_for(self._session, self.plot, event.position(), event.button(), event.modifiers())
             self._session.set_hover(None)
-            self._session.begin_gesture(moves_points=not isinstance(gesture, Pull))
-            gesture.press()
+            self._session.begin_gesture(moves_points=not isinstance(self._gesture, Pull))
+            self._gesture.press()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
@@ -162,9 +160,6 @@ class Canvas(PlotView):
     def leaveEvent(self, event: QEvent) -> None:
         self._tool.setRect(QRectF())
         self._session.set_hover(None)
-
-    def keyPressEvent(self, event: QEvent) -> None:
-        event.ignore()
 
     def _end_gesture(self) -> None:
         if self._gesture:

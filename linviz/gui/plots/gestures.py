@@ -96,33 +96,26 @@ class Pull(Gesture):
 
 @dataclass
 class Pan(Gesture):
+    """Or, from an axis, a zoom of that axis: in, toward its high end."""
+
     adds: bool = False
     removes: int | None = None
     """What a mere click does: it adds a point, or removes this row."""
 
     def drag(self, at: QPointF) -> None:
-        if self.plot.content.can_move:
-            self.plot.pan(at - self.last)
-            self.session.changed.emit()
+        moved, (across, up) = at - self.last, picking.axes_at(self.plot, self.start)
+        if across and up:
+            self.plot.navigate(moved)
+        elif across or up:
+            factor = ZOOM_PER_PIXEL ** (moved.x() if across else -moved.y())
+            self.plot.navigate(QPointF(), factor if across else 1, factor if up else 1, self.start)
+        self.session.changed.emit()
 
     def click(self) -> None:
         if self.adds:
             self.add([self.start])
         elif (row := self.removes) is not None:
             self.session.edit(lambda scene: remove_points(scene, [row]))
-
-
-@dataclass
-class Stretch(Gesture):
-    """Of one axis. A drag toward its high end zooms in."""
-
-    is_across: bool
-
-    def drag(self, at: QPointF) -> None:
-        moved = at - self.last
-        across, up = (moved.x(), 0.0) if self.is_across else (0.0, -moved.y())
-        self.plot.magnify(ZOOM_PER_PIXEL**across, ZOOM_PER_PIXEL**up, self.start)
-        self.session.changed.emit()
 
 
 @dataclass
@@ -192,12 +185,11 @@ class Erase(Gesture):
         self.last = at
 
 
-def gesture_for(session: Session, plot: Plot, at: QPointF, button: Qt.MouseButton, keys: Keys) -> Gesture | None:
+def gesture_for(session: Session, plot: Plot, at: QPointF, button: Qt.MouseButton, keys: Keys) -> Gesture:
     tool, extends, place = session.focus.tool, bool(keys & Keys.ShiftModifier), (session, plot, at)
     row, is_data = picking.row_at(plot, at), picking.has_rows(plot)
     if not plot.projection.is_near(at, 4):
-        across, up = picking.axes_at(plot, at)
-        return Stretch(*place, across) if across or up else None
+        return Pan(*place)
     # macOS reports Control and a click as the right button. So that removes on a click only, and a drag pans.
     if button != Qt.MouseButton.LeftButton or keys & Keys.ControlModifier:
         return Pan(*place, removes=row if button == Qt.MouseButton.RightButton else None)

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen
 
 from linviz.core.arrays import Vector
 from linviz.gui.plots.images import Bytes, crowd_counts, heat_colors, shade_colors
@@ -43,14 +43,7 @@ def parts_of(mark: Mark, on: Projection) -> Iterator[tuple[Kind, Mark]]:
             inside = (across >= 0) & (across <= 1) & (up >= 0) & (up <= 1)
             yield KINDS[Points] if inside.sum() <= CROWD else CROWD_IMAGE, mark.among(inside)
             if mark.ids is not None and (outside := ~inside & np.isfinite(across + up)).any():
-                yield EDGE_ARROWS, mark.among(outside)
-        case Arrow():
-            length = QLineF(on.point(*mark.start), on.point(*mark.end)).length()
-            if length > 0.5:
-                shaft = 1 - 0.9 * min(_head_length(mark) * on.style.zoom / length, 1)
-                x, y = ((start, start + shaft * (end - start)) for start, end in zip(mark.start, mark.end, strict=True))
-                yield KINDS[Line], Line(x, y, mark.width, color=mark.color, alpha=mark.alpha)
-                yield KINDS[Arrow], mark
+                yield from ((KINDS[Points], arrows) for arrows in _edge_arrows(mark, across[outside], up[outside], on))
         case Line() | Area() | Band() if not np.isfinite(mark.x).any():
             pass
         case Handle() if not on.is_near(on.point(mark.x, mark.y), 20):
@@ -106,38 +99,25 @@ def _boxes(item: pg.BarGraphItem, boxes: Boxes, on: Projection) -> None:
     item.setOpts(x0=x0, x1=x1, y0=y0, y1=y1, pen=pg.mkPen(None), brush=on.style.theme.color(boxes.color, boxes.alpha))
 
 
-def _scatter(item: pg.ScatterPlotItem, x: Vector, y: Vector, markers: list[Marker], on: Projection) -> None:
-    """With one marker for all the points, or one for each."""
-    if on.style.is_figure:  # SVG has no pen that ignores a marker's scale
-        markers = [marker._replace(symbol=marker.outline, size=1) for marker in markers]
-    looks = markers[0] if len(markers) == 1 else map(list, zip(*markers, strict=True))
-    item.setData(x, y, **dict(zip(Marker._fields, looks, strict=False)))
-
-
 def _points(item: pg.ScatterPlotItem, points: Points, on: Projection) -> None:
     sizes = np.atleast_1d(np.round(2 * np.nan_to_num(points.size)) / 2).tolist()
     markers = [on.style.marker(points.symbol, size, points.fill, points.color, points.alpha) for size in sizes]
-    _scatter(item, *on.coordinates(points.x, points.y), markers, on)
+    if on.style.is_figure:  # SVG has no pen that ignores a marker's scale
+        markers = [marker._replace(symbol=marker.outline, size=1) for marker in markers]
+    looks = markers[0] if len(markers) == 1 else map(list, zip(*markers, strict=True))
+    item.setData(*on.coordinates(points.x, points.y), **dict(zip(Marker._fields, looks, strict=False)))
+    item.setExportMode(on.style.is_figure)
 
 
-@cache
-def _arrow_symbol(angle: int) -> QPainterPath:
-    path = QPainterPath()
-    for tail in ((-0.45, 0), (-0.2, 0.17), (-0.2, -0.17)):
-        path.moveTo(0, 0)
-        path.lineTo(*tail)
-    return QTransform().rotate(angle).map(path)
-
-
-def _edge_arrows(item: pg.ScatterPlotItem, points: Points, on: Projection) -> None:
-    stride, edge = 1 + len(points.x) // MOST_EDGE_ARROWS, on.rect.adjusted(2, 2, -2, -2)
-    x, y = on.pixels(points.x[::stride], points.y[::stride])
-    edge_x, edge_y = x.clip(edge.left(), edge.right()), y.clip(edge.top(), edge.bottom())
-    angles = 45 * np.round(np.degrees(np.arctan2(y - edge_y, x - edge_x)) / 45).astype(int)
-    plain = on.style.marker("o", 25, "none", points.color, 0.8)
-    to = on.transform
-    markers = [plain._replace(symbol=_arrow_symbol(angle)) for angle in angles.tolist()]
-    _scatter(item, (edge_x - to.dx()) / to.m11(), (edge_y - to.dy()) / to.m22(), markers, on)
+def _edge_arrows(points: Points, across: Vector, up: Vector, on: Projection) -> Iterator[Points]:
+    """For points that lie at these shares of the plot, out of sight. An arrow's tip is its position."""
+    stride, beside = 1 + len(across) // MOST_EDGE_ARROWS, (across < 0) | (across > 1)
+    sides = {"left": across < 0, "right": across > 1, "down": ~beside & (up < 0), "up": ~beside & (up > 1)}
+    for side, chosen in sides.items():
+        x = [on.x.axis.at_share(share) for share in across[chosen][::stride].clip(0, 1)]
+        y = [on.y.axis.at_share(share) for share in up[chosen][::stride].clip(0, 1)]
+        if x:
+            yield Points(x, y, f"arrow_{side}", 24, color=points.color, alpha=0.7)
 
 
 def _target(item: pg.TargetItem, mark: Handle | Points, on: Projection) -> None:
@@ -149,31 +129,20 @@ def _target(item: pg.TargetItem, mark: Handle | Points, on: Projection) -> None:
     item.setPos(on.position(mark.x, mark.y) if isinstance(mark, Handle) else on.position(mark.x[0], mark.y[0]))
 
 
-def rule_coordinate(rule: Rule, on: Projection) -> float:
-    scale, value, pixels = (
-        (on.y, rule.y or 0.0, on.rect.height()) if rule.x is None else (on.x, rule.x, on.rect.width())
-    )
-    (low, high), coordinate = scale.range, float(scale.coordinates(value, pixels))
-    pixel = (high - low) / pixels
-    return min(max(coordinate, low + pixel), high - pixel) if rule.drag else coordinate
-
-
 def _rule(item: pg.InfiniteLine, rule: Rule, on: Projection) -> None:
+    at = on.transform.inverted()[0].map(on.rule_point(rule))
     item.setAngle(0 if rule.x is None else 90)
     item.setPen(on.style.pen(rule.color, rule.alpha, rule.width, rule.dashed))
-    item.setValue(rule_coordinate(rule, on))
+    item.setValue(at.y() if rule.x is None else at.x())
     item.viewTransformChanged()  # its bounds follow neither its pen nor its angle
 
 
-def _head_length(arrow: Arrow) -> float:
-    return 6 + 2.4 * arrow.width
-
-
-def _arrow_head(item: pg.ArrowItem, arrow: Arrow, on: Projection) -> None:
-    back = on.point(*arrow.start) - on.point(*arrow.end)
-    length = min(_head_length(arrow) * on.style.zoom, math.hypot(back.x(), back.y()))
-    angle, color = math.degrees(math.atan2(back.y(), back.x())), on.style.theme.color(arrow.color, arrow.alpha)
-    item.setStyle(angle=angle, headLen=length, headWidth=0.42 * length, brush=color)
+def _arrow(item: pg.ArrowItem, arrow: Arrow, on: Projection) -> None:
+    back = QLineF(*(QPointF(*map(float, on.pixels(*end))) for end in (arrow.end, arrow.start)))
+    width, color = arrow.width * on.style.zoom, on.style.theme.color(arrow.color, arrow.alpha)
+    head = min(6 * on.style.zoom + 2.4 * width, back.length())
+    item.setStyle(angle=-back.angle(), headLen=head, headWidth=0.42 * head, brush=color)
+    item.setStyle(tailLen=back.length() - head, tailWidth=min(width, head))
     item.setPos(*map(float, on.coordinates(*arrow.end)))
 
 
@@ -209,7 +178,7 @@ def _crowd(item: pg.ImageItem, points: Points, on: Projection) -> None:
 
 
 _new_image = partial(pg.ImageItem, axisOrder="row-major")
-CROWD_IMAGE, EDGE_ARROWS = Kind(_new_image, _crowd), Kind(pg.ScatterPlotItem, _edge_arrows)
+CROWD_IMAGE = Kind(_new_image, _crowd)
 KINDS: dict[type[Mark], Kind] = {
     Line: Kind(pg.PlotCurveItem, _line),
     Points: Kind(pg.ScatterPlotItem, _points),
@@ -218,7 +187,7 @@ KINDS: dict[type[Mark], Kind] = {
     Boxes: Kind(lambda: pg.BarGraphItem(x0=[], x1=[], y0=[], y1=[]), _boxes),
     Shade: Kind(partial(SmoothImage, axisOrder="row-major"), _shade),
     Heat: Kind(_new_image, _heat),
-    Arrow: Kind(partial(pg.ArrowItem, pen=QPen(Qt.PenStyle.NoPen)), _arrow_head),
+    Arrow: Kind(partial(pg.ArrowItem, pen=QPen(Qt.PenStyle.NoPen)), _arrow),
     Rule: Kind(pg.InfiniteLine, _rule),
     Handle: Kind(partial(pg.TargetItem, size=1, movable=False), _target),
     Placed: Kind(Label, Label.show_mark),

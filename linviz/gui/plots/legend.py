@@ -1,99 +1,85 @@
-"""The legend: beside the title, and on further lines under it if need be."""
+"""pyqtgraph's legend, beside the title or under it."""
 
 import html
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QGraphicsGridLayout
 
 from linviz.core.text import displayed
 from linviz.gui.fonts import elided, plot_font, text_width
-from linviz.gui.plots.style import LINE, Style
+from linviz.gui.plots.style import Style
 from linviz.views.marks import Arrow, Handle, Line, Mark, Points, Rule
 
-LEGEND_LINE = 19.0
+LEGEND_LINE = 20
 LONGEST_ENTRY = 300
-GAP = 12
+SAMPLE = 37
+"""The width of a sample, with the gaps on both sides."""
 
 
-class Sample(pg.ItemSample):
-    """Of a mark rather than of an item, since an entry may have nothing in sight."""
+class Legend(pg.LegendItem):
+    """It is laid out at normal scale, and scaled as a whole."""
 
-    def __init__(self, mark: Mark, style: Style) -> None:
-        super().__init__(mark)  # type: ignore[no-untyped-call]
-        self._style = style
-        self.setFixedWidth(_sample_width(mark) * style.zoom)
-        self.setFixedHeight(LINE * style.zoom)
-
-    def boundingRect(self) -> QRectF:
-        return QRectF(self.rect())
-
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        mark, style, zoom, alpha = self.item, self._style, self._style.zoom, max(self.item.alpha, 0.45)
-        end = QPointF(self.width() - 5 * zoom, self.height() / 2)
-        if isinstance(mark, Line | Rule | Arrow):
-            painter.setPen(style.pen(mark.color, alpha, mark.width, not isinstance(mark, Arrow) and mark.dashed))
-            painter.drawLine(end - QPointF(20 * zoom, 0), end)
-        elif isinstance(mark, Points | Handle):
-            size = 9 if isinstance(mark.size, np.ndarray) else round(min(max(mark.size, 8), 12))
-            style.marker(mark.symbol, size, mark.fill, mark.color, alpha).paint(painter, end - QPointF(6 * zoom, 0))
-        else:
-            box = QRectF(end - QPointF(12, 6) * zoom, end + QPointF(0, 6) * zoom)
-            painter.fillRect(box, style.theme.color(mark.color, mark.alpha**0.8))
-
-
-class LegendLine(pg.LegendItem):
     layout: Any
+    _looks: object = None
 
-    def __init__(self, plot: pg.PlotItem) -> None:
-        super().__init__(horSpacing=0)  # type: ignore[no-untyped-call]
-        self.setParentItem(plot)
-        self.setZValue(2)
-        self.layout.setContentsMargins(0, 0, 0, 0)
-        self._looks: object = None
-
-    def show_entries(self, entries: Sequence[Mark], style: Style, width: float, top_right: QPointF) -> None:
-        looks = (
-            style,
-            [[vars(one).get(name) for name in ("color", "alpha", "symbol", "fill", "width")] for one in entries],
-        )
-        if looks != self._looks:
-            self._looks, self.columnCount = looks, max(len(entries), 1)
-            self.clear()
-            self.setBrush(style.theme.color("paper", 0.85))
-            self.opts |= {"labelTextColor": style.theme.color("ink"), "labelTextSize": "medium"}
-            for entry in entries:
-                self.addItem(Sample(entry, style), "")
-                self.items[-1][1].item.setFont(plot_font(style.zoom))
-                self.items[-1][1].item.document().setDocumentMargin(0)
-        for entry, (_, label) in zip(entries, self.items, strict=True):
-            if label.text != (text := html.escape(_text(entry, width, style.zoom))):  # pyqtgraph's labels are HTML
-                label.setText(text)
+    def show_marks(self, marks: Iterable[Mark], style: Style, right: float, title_end: float, most: int) -> int:
+        """Returns how many lines it takes under the title's, which is at most `most`."""
+        entries = {elided(displayed(one.label), min(LONGEST_ENTRY, right - 50)): one for one in marks if one.label}
+        widths = [SAMPLE + text_width(text) for text in entries]
+        beside, under = _columns(widths, right - title_end), _columns(widths, right) or 1
+        first = 0 if beside and math.ceil(len(widths) / beside) <= math.ceil(len(widths) / under) + 1 else 1
+        columns = under if first and entries else beside or 1
+        entries = dict(list(entries.items())[: columns * (most + 1 - first)])
+        looks = [_look(mark) for mark in entries.values()]
+        if (looks, columns, style) != self._looks:
+            self._looks, self.columnCount = (looks, columns, style), columns
+            self._rebuild(looks, style)
+        for text, (_, label) in zip(entries, self.items, strict=True):
+            if label.text != (text := html.escape(text) + "&nbsp;&nbsp;"):  # pyqtgraph's labels are HTML
+                label.setText(text, color=style.theme.color("ink"), size="medium")
         self.layout.activate()
         self.resize(self.layout.preferredSize())
-        self.setPos((top_right - QPointF(self.width(), 0)).toPoint())
+        self.setPos(round((right - self.width()) * style.zoom), round((3 + first * LEGEND_LINE) * style.zoom))
+        return first + math.ceil(len(entries) / columns) - 1
+
+    def _rebuild(self, looks: list[tuple[Any, ...]], style: Style) -> None:
+        self.clear()
+        self.setLayout(None)  # type: ignore[arg-type]  # a grid never forgets a column
+        self.layout = QGraphicsGridLayout(self)
+        self.layout.setContentsMargins(0, 0, 0, 0)
+        self.layout.setVerticalSpacing(0)
+        self.layout.setHorizontalSpacing(2)
+        self.setScale(style.zoom)
+        self.setBrush(style.theme.color("paper", 0.85))
+        for look in looks:
+            self.addItem(_sample(Style(style.theme), *look), "")
+            self.items[-1][1].item.setFont(plot_font())
+            self.items[-1][1].item.document().setDocumentMargin(2)
 
 
-def legend_lines(marks: Iterable[Mark], width: float, beside: float, zoom: float) -> list[list[Mark]]:
-    """The first line has the room `beside` the title. A legend that fits whole only under the title starts there."""
-    entries = list({mark.label: mark for mark in marks if mark.label}.values())
-    widths = [zoom * _sample_width(one) + text_width(_text(one, width, zoom), zoom) for one in entries]
-    lines, room = [list[Mark]()], 0 if beside < sum(widths) <= width else beside
-    for entry, needed in zip(entries, widths, strict=True):
-        if needed > room:
-            lines.append([])
-            room = width
-        lines[-1].append(entry)
-        room -= needed
-    return lines
+def _columns(widths: list[float], room: float) -> int:
+    """The most that fit, or 0."""
+    counts = range(1, len(widths) + 1)
+    return max((n for n in counts if sum(max(widths[at::n]) for at in range(n)) <= room), default=0)
 
 
-def _text(mark: Mark, width: float, zoom: float) -> str:
-    return elided(displayed(mark.label), min(LONGEST_ENTRY * zoom, width - 40 * zoom), zoom)
+def _look(mark: Mark) -> tuple[Any, ...]:
+    if isinstance(mark, Line | Rule | Arrow):
+        return "", mark.width, not isinstance(mark, Arrow) and mark.dashed, mark.color, max(mark.alpha, 0.3)
+    if isinstance(mark, Points | Handle):
+        return mark.symbol, float(np.clip(np.median(mark.size), 9, 12)), mark.fill, mark.color, max(mark.alpha, 0.5)
+    return "s", 14, "solid", mark.color, mark.alpha**0.8
 
 
-def _sample_width(mark: Mark) -> float:
-    return GAP + (25 if isinstance(mark, Line | Rule | Arrow) else 17)
+def _sample(style: Style, symbol: str, size: float, fill: Any, color: str, alpha: float) -> pg.GraphicsObject:
+    """An item for the legend to copy, since an entry may have nothing in sight."""
+    marker = style.marker(symbol or "o", size, fill, color, alpha)
+    pen = pg.mkPen(marker.pen if symbol else style.pen(color, alpha, size, dashed=fill))
+    pen.setCosmetic(False)
+    if not symbol:
+        return pg.PlotCurveItem(pen=pen, antialias=True)
+    return pg.ScatterPlotItem(symbol=marker.outline, size=1, pen=pen, brush=marker.brush, antialias=True)

@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from linviz.core.arrays import Mask, Vector
-from linviz.gui.plots.items import rule_coordinate
 from linviz.gui.plots.plot import Plot
 from linviz.views.marks import Backdrop, Handle, Points, Rule
 
@@ -30,7 +29,7 @@ def handle_at(plot: Plot, at: QPointF) -> Handle | Rule | None:
             return mark
     for mark in marks:
         if isinstance(mark, Rule) and mark.drag:
-            offset = on.transform.map(QPointF(1, 1) * rule_coordinate(mark, on)) - at
+            offset = on.rule_point(mark) - at
             if abs(offset.y() if mark.x is None else offset.x()) <= on.style.zoom * RULE_REACH:
                 return mark
     return None

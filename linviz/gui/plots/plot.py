@@ -12,11 +12,11 @@ from linviz.gui.fonts import elided, text_width
 from linviz.gui.plots.axes import DateAxis, NumberAxis, show_color_bar
 from linviz.gui.plots.content import Content
 from linviz.gui.plots.labels import Placed, Words, placed_notes, placed_texts
-from linviz.gui.plots.legend import LEGEND_LINE, LegendLine, legend_lines
+from linviz.gui.plots.legend import LEGEND_LINE, Legend
 from linviz.gui.plots.pool import Pool
 from linviz.gui.plots.projection import Projection, Scale
 from linviz.gui.plots.style import LINE, Style
-from linviz.views.marks import Handle, Mark, Note, Text
+from linviz.views.marks import Handle, Note, Text
 from linviz.views.view import Context, Viewport
 
 HEADER = 29
@@ -40,7 +40,9 @@ class Plot(pg.PlotItem):
         self._title_suffix = title_suffix
         self._layers: list[Pool] = []
         self._texts, self._headings = Pool(self, 1, still=True), Pool(self, 3, still=True)
-        self._legend: list[LegendLine] = []
+        self._legend = Legend()
+        self._legend.setParentItem(self)
+        self._legend.setZValue(2)
         self._color_bar: pg.ColorBarItem | None = None
         self._laid_out: object = None
 
@@ -63,8 +65,7 @@ class Plot(pg.PlotItem):
         content.refresh_frame(context, hold_still)
         self._lay_out(style)
         content.refresh_layers(context._replace(viewport=self.viewport))
-        lasting = [mark for drawn in content.layers if not drawn.layer.fleeting for mark in drawn.marks]
-        if (needed := len(self._legend_lines(lasting)) - 1) > content.legend_lines and not hold_still:
+        if not hold_still and (needed := self._show_legend(fleeting=False)) > content.legend_lines:
             content.legend_lines = needed
             self._lay_out(style)
             content.refresh_layers(context._replace(viewport=self.viewport))
@@ -78,28 +79,26 @@ class Plot(pg.PlotItem):
                 pool.setOpacity(DIMMED if dim_stale and drawn.is_pending else 1.0)
         reach = QPointF(7, 7) * style.zoom
         handles = [on.point(mark.x, mark.y) for mark in marks if isinstance(mark, Handle)]
-        taken = self._draw_legend() + [QRectF(at - reach, at + reach) for at in handles]
+        self._show_legend(fleeting=True)
+        taken = [
+            self.mapRectFromItem(self._legend, self._legend.rect()),
+            *(QRectF(at - reach, at + reach) for at in handles),
+        ]
         self._texts.show_marks(list(placed_texts([one for one in marks if isinstance(one, Text)], on, taken)), on)
         self._texts.setOpacity(DIMMED if dim_stale and content.is_waiting else 1.0)
         alone = notice or content.refusal
         notes = [Note(alone, central=True)] if alone else [mark for mark in marks if isinstance(mark, Note)]
         self._headings.show_marks([self._title, *placed_notes(notes, on)], on)
 
-    def pan(self, pixels: QPointF) -> None:
-        to = self.projection.transform
+    def navigate(self, shift: QPointF, across: float = 1, up: float = 1, about: QPointF | None = None) -> None:
+        """Pan by so many pixels, and multiply the ranges about a point. Axes that have one scale keep it."""
+        on, to_view = self.projection, self.projection.transform.inverted()[0]
+        if self.content.frame.equal:
+            across = up = across if across != 1 else up
         self.vb.setRange(self.vb.viewRect(), padding=0)  # with one scale, more is on show than was asked for
-        self.vb.translateBy((-pixels.x() / to.m11(), -pixels.y() / to.m22()))
-        self._keep_ranges()
-
-    def magnify(self, across: float, up: float, about: QPointF) -> None:
-        """Multiply the ranges. Axes that have one scale keep it."""
-        factors = (across * up if 1 in (across, up) else up,) * 2 if self.content.frame.equal else (across, up)
-        self.vb.setRange(self.vb.viewRect(), padding=0)
-        self.vb.scaleBy(factors, self.projection.transform.inverted()[0].map(about))
-        self._keep_ranges()
-
-    def _keep_ranges(self) -> None:
-        (x, y), on, self._laid_out = self.vb.viewRange(), self.projection, None
+        self.vb.translateBy(to_view.map(QPointF()) - to_view.map(shift))
+        self.vb.scaleBy((across, up), about and to_view.map(about))
+        (x, y), self._laid_out = self.vb.viewRange(), None
         self.content.look_at(on.x.showing(*x).axis, on.y.showing(*y).axis)
         self._lay_out(on.style)
 
@@ -145,31 +144,18 @@ class Plot(pg.PlotItem):
 
     def _show_color_bar(self, style: Style) -> None:
         bar = self.content.frame.color_bar
-        if self._color_bar and not bar:
+        if self._color_bar:
             self.layout.removeItem(self._color_bar)
-            self.scene().removeItem(self._color_bar)
-            self._color_bar = None
-        if bar and not self._color_bar:
-            self._color_bar = pg.ColorBarItem(interactive=False, colorMapMenu=False)
+            self._color_bar.hide()
+        if bar:  # it takes as long to make as a whole plot, so not before it is needed
+            self._color_bar = self._color_bar or pg.ColorBarItem(interactive=False, colorMapMenu=False)
             self.layout.addItem(self._color_bar, 2, 3)
-        if bar and self._color_bar:
             show_color_bar(self._color_bar, bar, style, max(self.height() - 80 * style.zoom, 20))
 
-    def _legend_lines(self, marks: list[Mark]) -> list[list[Mark]]:
-        """They may take a fifth of the plot."""
-        zoom = self.projection.style.zoom
-        right = self.width() - MARGIN * zoom
-        most = 1 + max(1, int(self.height() / zoom / LEGEND_LINE / 5))
-        return legend_lines(marks, right, right - self.title_box.right(), zoom)[:most]
-
-    def _draw_legend(self) -> list[QRectF]:
-        """Returns its boxes. A passing entry may need a line that covers the plot."""
+    def _show_legend(self, *, fleeting: bool) -> int:
+        """It may take a fifth of the plot. A passing entry comes last, and may need a line that covers the plot."""
         style, layers = self.projection.style, sorted(self.content.layers, key=lambda drawn: drawn.layer.fleeting)
-        lines = self._legend_lines([mark for drawn in layers for mark in drawn.marks])
-        while len(self._legend) < len(lines):
-            self._legend.append(LegendLine(self))
-        right = self.width() - (MARGIN + 2) * style.zoom
-        for index, line in enumerate(self._legend):
-            corner = QPointF(right, (5 + index * LEGEND_LINE) * style.zoom)
-            line.show_entries(lines[index] if index < len(lines) else [], style, right, corner)
-        return [line.geometry() for line in self._legend]
+        marks = (mark for drawn in layers if fleeting or not drawn.layer.fleeting for mark in drawn.marks)
+        size, title_end = self.size() / style.zoom, self.title_box.right() / style.zoom
+        most = max(1, int(size.height() / LEGEND_LINE / 5))
+        return self._legend.show_marks(marks, style, size.width() - 4, title_end, most)

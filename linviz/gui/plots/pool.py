@@ -52,6 +52,4 @@ class Pool(pg.ItemGroup):
         if not on.style.is_figure and self._still:
             for part in (item, *item.childItems()):
                 part.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-        if on.style.is_figure and isinstance(item, pg.ScatterPlotItem):
-            item.setExportMode(True)
         return item

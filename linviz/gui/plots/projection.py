@@ -11,6 +11,7 @@ from PySide6.QtGui import QTransform
 from linviz.core.arrays import Array
 from linviz.gui.plots.style import Style
 from linviz.views.axes import Axis
+from linviz.views.marks import Rule
 
 FAR = 30_000.0
 """Qt draws wrongly, and slowly, beyond about this many pixels."""
@@ -78,6 +79,12 @@ class Projection(NamedTuple):
     def values(self, point: QPointF) -> tuple[float, float]:
         at = self.transform.inverted()[0].map(point)
         return self.x.axis.value_of(self.x.straight(at.x())), self.y.axis.value_of(self.y.straight(at.y()))
+
+    def rule_point(self, rule: Rule) -> QPointF:
+        """A point on it. One that can be dragged stays in reach."""
+        x, y = map(float, self.pixels(rule.x or 0.0, rule.y or 0.0))
+        edge = self.rect.adjusted(1, 1, -1, -1) if rule.drag else QRectF(-FAR, -FAR, 2 * FAR, 2 * FAR)
+        return QPointF(min(max(x, edge.left()), edge.right()), min(max(y, edge.top()), edge.bottom()))
 
     def is_near(self, point: QPointF, reach: float) -> bool:
         """Whether it lies in the plot, or within so many pixels of it."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QBrush, QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtGui import QBrush, QPainterPath, QPen, QTransform
 
 from linviz.gui.theme import Theme
 from linviz.views.marks import Color
@@ -28,11 +28,6 @@ class Marker(NamedTuple):
     @property
     def outline(self) -> QPainterPath:
         return QTransform.fromScale(self.size, self.size).map(self.symbol)
-
-    def paint(self, painter: QPainter, center: QPointF) -> None:
-        painter.setPen(self.pen)
-        painter.setBrush(self.brush)
-        painter.drawPath(self.outline.translated(center))
 
 
 @dataclass(frozen=True)
