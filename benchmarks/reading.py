@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from datetime import datetime, timedelta
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -14,10 +15,12 @@ import numpy as np
 from linviz.files.reading import preview_table, read_table
 
 ROWS = 1_000_000
+START = datetime(2020, 1, 1)
 VARIANTS: dict[str, Callable[[int, str], str]] = {
     "plain": lambda row, line: line,
     "a missing cell in every 1,000th row": lambda row, line: line if row % 1000 else line[line.index(",") :],
     "a text column": lambda row, line: ("cat", "dog")[row % 2] + line[line.index(",") :],
+    "a column of timestamps": lambda row, line: f"{START + timedelta(seconds=61 * row)}{line[line.index(',') :]}",
     "semicolons and decimal commas": lambda row, line: line.replace(",", ";").replace(".", ","),
 }
 

@@ -29,6 +29,11 @@ def read(cells, delimiter="\t", **options):
         ["-1,25", "1\u00a0234\u202f567,5"],
         ["－１．２５", "1'234'567.5"],
         ["-$1.25", "$1,234,567.50"],
+        ["$(1.25)", "$ 1,234,567.50"],
+        ["($1.25)", "$    1,234,567.50"],
+        ["A$ (1.25)", "A$1,234,567.50"],
+        ["(1,25) €", "1.234.567,50 €"],
+        ["(1.25)%", "1234567.5%"],
         ["-1,25 €", "1.234.567,50 €"],
         ["-1.25%", "1234567.5 %"],
         ["-1.25 kg", "1234567.5kg"],
@@ -88,7 +93,8 @@ def test_an_ambiguous_number_is_named_and_can_be_settled(cell, delimiter, value,
 def test_another_column_settles_the_decimal_mark():
     reading = read_text("a;b\n1.200;0,5\n950;1,5\n")
     assert reading.table["a"].values.tolist() == [1200, 950]
-    assert not reading.notices
+    assert [notice.code for notice in reading.notices] == ["point-as-thousands"]
+    assert not read_text("a;b\n1.200;0,5\n950;1,5\n", ReadOptions(decimal=",")).notices
 
 
 def test_mixed_decimal_marks_are_named():
@@ -140,7 +146,7 @@ def test_numbers_can_be_declared_dates_or_text():
     assert read(["007", "1.50"], kinds=(("v", "text"),))[0].levels == ("1.50", "007")
 
 
-@pytest.mark.parametrize("cells", [["TRUE", "FALSE"], ["1st", "2nd"], ["m2", "N1"], ["18.00.00", "19.00.00"]])
+@pytest.mark.parametrize("cells", [["TRUE", "FALSE"], ["1st", "2nd"], ["m2", "N1"], ["1.10.12", "1.2.10"]])
 def test_labels_that_resemble_values(cells):
     assert set(read(cells)[0].levels) == set(cells)
 
@@ -193,3 +199,7 @@ def test_a_time_that_no_clock_shows_is_not_read(time):
 def test_the_unit_of_most_cells_is_kept_however_often_they_repeat():
     column, _, _ = read(["2 kg", "2 kg", "2 kg", "500 g", "250 g"])
     np.testing.assert_array_equal(column.values, [2, 2, 2, nan, nan])
+
+
+def test_the_accounting_format_shows_zero_as_a_dash():
+    assert read([" $ 5.00 ", " $ -   ", " $ (2.50)"])[0].values.tolist() == [5, 0, -2.5]

@@ -1,10 +1,12 @@
 """Encodings, workbooks, large files, limits and junk."""
 
+import errno
 import io
+import os
 import pickle
 import tomllib
 from contextlib import suppress
-from datetime import date
+from datetime import date, time, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +17,8 @@ from hypothesis import strategies as st
 
 from linviz.core.notices import Refusal
 from linviz.core.pacing import paced
-from linviz.files.reading import ReadOptions, body, preview_table, read_table, read_text, reader, sampling
-from linviz.files.reading.limits import MAX_BYTES, MAX_COLUMNS
+from linviz.files.reading import ReadOptions, body, cells, preview_table, read_table, read_text, reader, sampling
+from linviz.files.reading.limits import MAX_BYTES, MAX_COLUMNS, MAX_LINE
 
 EXAMPLES = Path(__file__).parents[2] / "assets" / "examples"
 GERMAN = "Stadt;Größe\nKöln;1,5\nMünchen;2,5\nDüsseldorf;3,5\n"
@@ -33,13 +35,15 @@ def saved(tmp_path_factory):
     return save
 
 
-def workbook(**sheets):
+def workbook(edit=None, **sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)
     for name, rows in sheets.items():
         sheet = book.create_sheet(name)
         for row in rows:
             sheet.append(row)
+    if edit:
+        edit(book)
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()
@@ -84,6 +88,48 @@ def test_a_workbook_reads_like_its_text(saved):
     assert pickle.loads(pickle.dumps(reading)) == reading
 
 
+def test_a_guessed_encoding_is_named(saved):
+    (notice,) = read_table(saved("город,y\nОмск,1\n".encode("cp1251"))).notices
+    assert notice.code == "encoding-guessed"
+    assert all(part in notice.message for part in ("cp1252", "line 1", "--encoding", "cp1251"))
+    assert not read_table(saved(GERMAN.encode())).notices
+    assert not read_table(saved(GERMAN.encode("cp1252")), ReadOptions(encoding="cp1252")).notices
+
+
+def test_durations_and_times_in_a_workbook_are_hours(saved):
+    rows = [["took", "at"], [timedelta(minutes=90), time(8, 15)], [timedelta(days=1, hours=2, seconds=36), time(20)]]
+    table = read_table(saved(workbook(data=rows))).table
+    assert (table["took"].values.tolist(), table["at"].values.tolist()) == ([1.5, 26.01], [8.25, 20])
+
+
+def test_a_hidden_sheet_is_read_only_on_request(saved):
+    def hide(book):
+        book["lookup"].sheet_state, book.active = "hidden", 1
+
+    path = saved(workbook(hide, lookup=[["a", "b"], [1, 2], [3, 4]], data=[["c", "d"], [5, 6], [7, 8]]))
+    assert (read_table(path).detected.sheet, read_table(path).needs_review) == ("data", False)
+    assert "a" in read_table(path, ReadOptions(sheet="lookup")).table.by_name
+
+
+def test_merged_cells(saved):
+    def merge(book):
+        for span in ("A1:A2", "B1:C1", "A3:A4", "A5:A6"):
+            book["data"].merge_cells(span)
+
+    rows = [["site", "size"], [None, "x", "y"], ["north", 1, 2], [None, 3, 4], ["south", 5, 6], [None, 7, 9]]
+    clean = read_text("site,x,y\nnorth,1,2\nnorth,3,4\nsouth,5,6\nsouth,7,9\n")
+    assert read_table(saved(workbook(merge, data=rows))).table == clean.table
+
+
+@pytest.mark.parametrize("stray", ["x", 7])
+@pytest.mark.parametrize("place", ["S1048576", "XFD1048576", "A1048576", "XFD5", "S30", "E4", "E900"])
+def test_a_stray_cell_is_set_aside(saved, place, stray):
+    rows = [["x", "y"], *([row, row * row] for row in range(20))]
+    reading = read_table(saved(workbook(lambda book: book["data"].__setitem__(place, stray), data=rows)))
+    assert reading.table == read_table(saved(workbook(data=rows))).table
+    assert len(reading.notices) == 1
+
+
 def test_a_choice_of_sheets(saved):
     path = saved(workbook(one=[["a", "b"], [1, 2], [3, 4]], two=[["c", "d"], [5, 6], [7, 8]]))
     assert read_table(path).needs_review
@@ -100,7 +146,8 @@ def test_a_choice_of_sheets(saved):
         (lambda: bytes(range(256)) * 4, "binary"),
         (lambda: workbook(data=[[1, 2]])[:-300], "damaged workbook"),
         (lambda: workbook(data=[]), "empty"),
-        (lambda: workbook(data=[[1], *[[]] * 9000, {"XFD": 1}]), "too many cells"),
+        (lambda: workbook(data=[[1], *[[]] * 9000, *[{"XFD": 1}] * 2]), "too many cells"),
+        (lambda: b"1," * MAX_LINE, "Line 1 is too long"),
         (lambda: b"1," * MAX_COLUMNS + b"1\n", "too many columns"),
         (lambda: (b"1," * 999 + b"1\n") * 2 + b"\n" * 60_000 + b"1," * 999 + b"1\n", "too many cells"),
     ],
@@ -122,10 +169,13 @@ def test_refused_paths(tmp_path, monkeypatch):
         read_table(path)
 
     def forbidden(*_):
-        raise PermissionError
+        raise PermissionError(errno.EACCES, "Permission denied")
 
     path.write_text(GERMAN, "utf-8")
     monkeypatch.setattr(Path, "open", forbidden)
+    with pytest.raises(Refusal, match="open in Excel"):
+        read_table(path)
+    monkeypatch.setattr(os, "access", lambda *_: False)
     with pytest.raises(Refusal, match="permission"):
         read_table(path)
 
@@ -146,6 +196,17 @@ def test_chunks_join_up_exactly_and_report_progress(monkeypatch, delimiter, mark
     shares = [share for share in shares if share is not None]
     assert len(shares) > 20
     assert shares == sorted(shares)
+
+
+def test_a_long_column_whose_spellings_stop_being_looked_up(monkeypatch):
+    text = "name,at,y\n" + "".join(
+        f'"n, {row % 300}",2020-01-01 {row // 60}:{row % 60:02},{row}\r\n' for row in range(900)
+    )
+    whole = read_text(text).table
+    monkeypatch.setattr(body, "CHUNK_CHARACTERS", 500)
+    monkeypatch.setattr(cells, "MOST_LOOKED_UP", 50)
+    assert read_text(text).table == whole
+    assert len(whole["name"].levels) == 300
 
 
 def test_a_misleading_sample_loses_nothing(monkeypatch):

@@ -74,6 +74,10 @@ def test_other_spellings_need_no_word(text):
         (HEADER + ",m,kg\n" + ROWS, "units-skipped", 2, False),
         (HEADER + ",W/m2,Deg C\n,Avg,Avg\n" + ROWS, "units-skipped", 2, False),
         (HEADER + "name,length,weight\n" + ROWS, "units-skipped", 2, True),
+        (HEADER + ",-,-\n" + ROWS, "units-skipped", 2, False),
+        (HEADER + ",[m],\n" + ROWS, "units-skipped", 2, False),
+        (CLEAN + ",11.75,145\n", "total-rows", 6, False),
+        (CLEAN.replace("Lima", "Subtotal,7.25,50\nLima"), "total-rows", 5, False),
         (CLEAN + "Total,11.75,145\n", "footer-skipped", 6, True),
         (CLEAN + "Mean,2.94,36.25\nSD,1,60\n", "footer-skipped", 6, True),
         (CLEAN + "\nSource: a survey, May\n", "footer-skipped", 7, False),
@@ -171,8 +175,8 @@ def test_a_short_row_between_spaces_is_not_shifted():
 
 
 def test_possible_totals_are_pointed_out():
-    assert codes(read_text(CLEAN + ",11.75,145\n")) == ["totals-kept", "missing-cells"]
-    assert codes(read_text(CLEAN.replace("Lima", "Subtotal,7.25,50\nLima"))) == ["totals-kept"]
+    assert codes(read_text(CLEAN + "World,11.75,145\n")) == ["totals-kept"]
+    assert codes(read_text(CLEAN.replace("Lima", "Total,8,51\nLima"))) == ["totals-kept"]
 
 
 def test_missing_cells_are_counted_and_found_by_their_line_in_the_file():

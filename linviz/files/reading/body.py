@@ -4,7 +4,6 @@ import csv
 import math
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +12,7 @@ from linviz.analysis.numbers import count_of
 from linviz.core.arrays import Indices, Matrix
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
-from linviz.files.reading.cells import Cells
+from linviz.files.reading.cells import Cells, Spellings
 from linviz.files.reading.findings import Findings, first_of
 from linviz.files.reading.header import Top
 from linviz.files.reading.options import SPACES, WIDE_SPACES
@@ -21,6 +20,9 @@ from linviz.files.reading.records import Cursor, is_comment
 from linviz.files.reading.sampling import Plan
 
 CHUNK_CHARACTERS = 500_000
+"""Large enough to hide the cost of each call, and small enough to stay in the processor's cache."""
+ROW_END = "\x1a"
+"""No cell holds this: the reader has removed it from the text."""
 # What `float` would accept but should not becomes "!", so that it gets a closer look.
 FOR_FLOAT = {".": str.maketrans("_", "!"), ",": str.maketrans(",._", ".!!")}
 IRREGULAR_ROWS = {
@@ -50,7 +52,9 @@ class Body:
         self._start, self._end, self._cursor = start.position, end.position, replace(start)
         self._delimiter, self._width, self._mark = delimiter, len(top.names), plan.mark or "."
         self._needed_width = top.profile.reach
-        self._headers = [_comparable(record.cells) for record in (top.header, *top.units) if record]
+        self._headers = [_comparable(record.cells) for record in (top.header, *top.subheaders) if record]
+        self._suspect_starts = {"", *(header[0] for header in self._headers)}
+        """How an empty row or a repeated header starts."""
         self._plain_columns = plan.plain_columns
         self._other_columns = sorted(set(range(self._width)) - set(plan.plain_columns))
         capacity = end.line - start.line
@@ -58,7 +62,7 @@ class Body:
         self._lines = np.empty(capacity, np.intp)
         self._plain = np.empty((len(self._plain_columns), capacity))
         self._codes = np.empty((len(self._other_columns), capacity), np.int32)
-        self._spellings = [defaultdict[str, int](count().__next__) for _ in range(self._width)]
+        self._spellings = [Spellings() for _ in range(self._width)]
         self._exceptions: dict[int, list[tuple[int, int]]] = defaultdict(list)
         """For each plain column, the row and code of each cell that is not plain after all."""
         self._irregular: dict[str, Tally] = {}
@@ -75,9 +79,11 @@ class Body:
         columns = {}
         for column, plain in zip(self._plain_columns, self._plain, strict=True):
             rows, odd = np.array(self._exceptions[column], np.intp).reshape(-1, 2).T
-            columns[column] = Cells(lines, plain[: self._count], rows, odd.astype(np.int32), self._stripped(column))
+            columns[column] = Cells(
+                lines, plain[: self._count], rows, odd.astype(np.int32), self._spellings[column].stripped()
+            )
         for column, codes in zip(self._other_columns, self._codes, strict=True):
-            columns[column] = Cells(lines, None, every_row, codes[: self._count], self._stripped(column))
+            columns[column] = Cells(lines, None, every_row, codes[: self._count], self._spellings[column].stripped())
         return [columns[column] for column in range(self._width)]
 
     def report(self, findings: Findings) -> None:
@@ -85,9 +91,6 @@ class Body:
             sentence, review = IRREGULAR_ROWS[code]
             where = first_of(tally.count, tally.line, tally.text)
             findings.add(code, sentence.format(rows=count_of(tally.count, "row"), where=where), review=review)
-
-    def _stripped(self, column: int) -> list[str]:
-        return [spelling.strip() for spelling in self._spellings[column]]
 
     def _take_numbers(self, stop: int) -> bool:
         """Take a chunk in one call, if each of its lines is a full row of plain numbers, empty cells and NA."""
@@ -110,18 +113,16 @@ class Body:
         return True
 
     def _take_rows(self, stop: int) -> None:
-        lines, grid = self._split(stop)
+        lines, grid = self._split_regular(stop) or self._split(stop)
         for column, codes in zip(self._other_columns, self._codes, strict=True):
-            codes[self._count : self._count + len(lines)] = list(
-                map(self._spellings[column].__getitem__, grid[:, column])
-            )
+            codes[self._count : self._count + len(lines)] = self._spellings[column].codes(grid[:, column].tolist())
         cells = grid[:, self._plain_columns]
         numbers = self._floats(cells.ravel().tolist()).reshape(cells.shape)
         for row, place in np.argwhere(~np.isfinite(numbers)).tolist():
             numbers[row, place] = math.nan
             if cell := cells[row, place]:
                 column = self._plain_columns[place]
-                self._exceptions[column].append((self._count + row, self._spellings[column][cell]))
+                self._exceptions[column].append((self._count + row, self._spellings[column].code(cell)))
         self._append(lines, numbers)
 
     def _append(self, lines: Indices, numbers: Matrix) -> None:
@@ -141,17 +142,40 @@ class Body:
                 numbers.append(math.nan)
         return np.array(numbers)
 
+    def _split_regular(self, stop: int) -> tuple[Indices, NDArray[np.object_]] | None:
+        """Split a chunk without a look at each row, if each of its lines is a full and ordinary row."""
+        cursor, width = self._cursor, self._width
+        if self._delimiter in (SPACES, WIDE_SPACES):
+            return None
+        chunk = cursor.text[cursor.position : stop].replace("\r", "").removesuffix("\n") + "\n"
+        rows = chunk.count("\n")
+        # As one long record with a cell for each line break, the chunk costs one list and not one for each row.
+        record = chunk.replace("\n", self._delimiter + ROW_END + self._delimiter)[:-1]
+        try:
+            flat = next(csv.reader([record], delimiter=self._delimiter, skipinitialspace=True, strict=True))
+        except csv.Error:
+            return None
+        if flat[width :: width + 1] != [ROW_END] * rows or len(flat) != rows * (width + 1):
+            return None
+        starts = "\0".join(flat[:: width + 1]).lower()
+        if "#" in starts or not self._suspect_starts.isdisjoint(map(str.strip, starts.split("\0"))):
+            return None
+        lines = np.arange(cursor.line, cursor.line + rows)
+        cursor.position, cursor.line = stop, cursor.line + rows
+        return lines, np.fromiter(flat, object, len(flat)).reshape(rows, width + 1)[:, :width]
+
     def _split(self, stop: int) -> tuple[Indices, NDArray[np.object_]]:
         """The rows up to `stop` or just past it: their lines and their cells."""
         cursor, width = self._cursor, self._width
-        suspect_starts = {"", *(header[0] for header in self._headers if header)}
         lines: list[int] = []
         flat: list[str] = []
         start = cursor.position
         for line, cells in cursor.rows(self._delimiter, self._end):
             if cursor.line > line + 1 or (cursor.position == self._end and cells and cells[-1].endswith("\n")):
                 self._check_quotes(line, cells, cursor.text[start : cursor.position])
-            is_regular = len(cells) == width and "#" not in cells[0] and cells[0].strip().lower() not in suspect_starts
+            is_regular = (
+                len(cells) == width and "#" not in cells[0] and cells[0].strip().lower() not in self._suspect_starts
+            )
             if is_regular or self._keeps(line, cells):
                 lines.append(line)
                 flat += cells if is_regular else (cells + [""] * width)[:width]

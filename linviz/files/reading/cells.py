@@ -1,12 +1,44 @@
 """A column between splitting and judging: the numbers that were plain, and each other spelling once."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress, count
 
 import numpy as np
 from numpy.typing import NDArray
 
-from linviz.core.arrays import Indices, Vector
+from linviz.core.arrays import Indices, Mask, Vector
 from linviz.files.reading.findings import first_of
+
+MOST_LOOKED_UP = 50_000
+"""If that many of a column's spellings have hardly repeated, the rest will not either: they are timestamps or names."""
+
+
+class Spellings:
+    """Numbers the spellings of a column as they come, so that one that repeats is judged only once."""
+
+    def __init__(self) -> None:
+        self._codes = defaultdict[str, int](count().__next__)
+        self._cells_seen = 0
+        self._unchecked: list[str] = []
+
+    def code(self, cell: str) -> int:
+        """For a column that never uses `codes`."""
+        return self._codes[cell]
+
+    def codes(self, cells: list[str]) -> Indices:
+        known = len(self._codes)
+        if known > MOST_LOOKED_UP and 2 * known > self._cells_seen:
+            first = known + len(self._unchecked)
+            self._unchecked += cells
+            return np.arange(first, first + len(cells))
+        self._cells_seen += len(cells)
+        return np.fromiter(map(self._codes.__getitem__, cells), np.intp, len(cells))
+
+    def stripped(self) -> list[str]:
+        return list(map(str.strip, [*self._codes, *self._unchecked]))
 
 
 @dataclass(frozen=True)
@@ -20,24 +52,45 @@ class Cells:
     codes: NDArray[np.int32]
     """For each of `rows`, its index into `spellings`."""
     spellings: list[str]
+    """In the order in which they first appear. In a long column one may be listed again."""
 
+    @cached_property
     def counts(self) -> Indices:
         return np.bincount(self.codes, minlength=len(self.spellings))
 
     def plain_count(self) -> int:
         return 0 if self.plain is None else int(np.isfinite(self.plain).sum())
 
-    def count(self, chosen: list[bool]) -> int:
+    def count(self, chosen: Sequence[bool] | Mask) -> int:
         """How many cells have one of the chosen spellings."""
-        return int(self.counts()[chosen].sum()) if any(chosen) else 0
+        return int(self.counts[np.asarray(chosen, bool)].sum())
 
-    def where(self, chosen: list[bool]) -> str:
+    def rows_with(self, chosen: Sequence[bool] | Mask) -> Indices:
+        is_chosen: Mask = np.asarray(chosen, bool)[self.codes]
+        return self.rows[is_chosen]
+
+    def where(self, chosen: Sequence[bool] | Mask) -> str:
         """The line and text of the first cell that has one of the chosen spellings."""
-        first = np.array(chosen)[self.codes].argmax()
-        return first_of(self.count(chosen), self.lines[self.rows[first]], self.spellings[self.codes[first]])
+        row = self.rows_with(chosen)[0]
+        return first_of(self.count(chosen), self.lines[row], self.spelling_at(row))
 
-    def values(self, by_spelling: list[float]) -> Vector:
+    def spelling_at(self, row: int) -> str:
+        """For one of `rows`."""
+        return self.spellings[int(self.codes[np.searchsorted(self.rows, row)])]
+
+    def values(self, by_spelling: Sequence[float] | Vector) -> Vector:
         """The whole column, given the value of each spelling. The plain numbers are completed in place."""
         values = np.full(len(self.lines), np.nan) if self.plain is None else self.plain
-        values[self.rows] = np.array(by_spelling)[self.codes]
+        values[self.rows] = np.asarray(by_spelling)[self.codes]
         return values
+
+    def take(self, kept: Mask) -> "Cells":
+        """These rows alone, as they were before `values` completed them."""
+        spelled = kept[self.rows]
+        rows, codes = (kept.cumsum() - 1)[self.rows[spelled]], self.codes[spelled]
+        plain = None if self.plain is None else self.plain[kept]
+        if plain is not None:
+            plain[rows] = np.nan
+        is_used = np.bincount(codes, minlength=len(self.spellings)) > 0
+        renumbered = (is_used.cumsum() - 1).astype(np.int32)
+        return Cells(self.lines[kept], plain, rows, renumbered[codes], list(compress(self.spellings, is_used)))

@@ -3,27 +3,33 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress
-from typing import TypeVar
 
 import numpy as np
 
 from linviz.analysis.numbers import count_of, first_few
-from linviz.core.arrays import Indices
+from linviz.core.arrays import Indices, Mask, Vector
 from linviz.core.pacing import checkpoint
 from linviz.files.reading.cells import Cells
-from linviz.files.reading.dates import Date, number_as_date, parse_date
-from linviz.files.reading.findings import Findings, kind_flag, quoted
+from linviz.files.reading.date_columns import date_column, date_order, time_column
+from linviz.files.reading.dates import Dates, numbers_as_days
+from linviz.files.reading.findings import Findings, kind_flag, on_line, quoted
 from linviz.files.reading.labels import text_column
+from linviz.files.reading.layouts import either, has
 from linviz.files.reading.numbers import Number, is_missing, parse_number, proven_mark
 from linviz.files.reading.options import DateOrder, DecimalMark, ReadOptions
+from linviz.files.reading.times import read_times
 from linviz.scene.table import Column, ColumnKind
 
-Parsed = TypeVar("Parsed")
 DATE_NAME = re.compile(r"(?<![a-z])(date|datum|fecha)(?![a-z])", re.IGNORECASE)
+LIKELY_SERIAL_NUMBERS = (20_000, 60_000)
+"""A spreadsheet's dates from 1954 to 2064."""
+SHARE_FOR_KIND = 1 / 2
+"""Of the cells that are not missing. The others become missing, with a notice."""
+SHARE_FOR_NOTICE = 1 / 5
+"""Labels with fewer numbers or dates among them than this were surely meant as labels."""
+CELLS_PER_CHECKPOINT = 20_000
 
 
 @dataclass
@@ -34,30 +40,40 @@ class Judge:
     file_mark: DecimalMark | None
     is_european: bool
     """Whether the delimiter is a semicolon, which goes with decimal commas and with the day before the month."""
-    findings: Findings
+    findings: Findings = field(default_factory=Findings)
     date_orders: list[DateOrder] = field(default_factory=list)
     marks: list[DecimalMark] = field(default_factory=list)
 
     def column(self, name: str, cells: Cells, declared: ColumnKind | None) -> Column:
         if declared == "text":
             return text_column(name, cells, self.options.missing, True, self.findings)
-        present = [not is_missing(cell) and cell not in self.options.missing for cell in cells.spellings]
-        numbers = _parsed(cells, present, parse_number)
-        is_number = [number is not None for number in numbers]
-        total, number_count = (cells.plain_count() + cells.count(chosen) for chosen in (present, is_number))
-        if declared == "number" or (not declared and 2 * number_count >= total):
+        if not cells.spellings and declared != "date":
+            return self._numbers(name, cells, np.zeros(0, bool), [])
+        # Dates and times go first: they are read in bulk, and spare their cells the slower questions.
+        spellings = cells.spellings
+        if self.options.missing:
+            spellings = ["" if cell in self.options.missing else cell for cell in spellings]
+        dates = Dates(spellings)
+        times = read_times(spellings) if dates.may_be_times else None
+        is_time = has(times.hours) if times else np.zeros(len(spellings), bool)
+        present, numbers = _present_and_numbers(spellings, ~dates.is_date & ~is_time)
+        is_number = np.fromiter(map(bool, numbers), bool, len(numbers))
+
+        total = cells.plain_count() + cells.count(present)
+        number_count = cells.plain_count() + cells.count(is_number)
+        date_count, time_count = cells.count(dates.is_date), cells.count(is_time)
+        if declared == "date":
+            return self._dates(name, cells, present, dates, numbers)
+        if times and time_count > max(date_count, number_count) and (declared or time_count >= SHARE_FOR_KIND * total):
+            self._report_odd(name, cells, present & ~is_time, "time")
+            return time_column(name, cells, times, self.findings)
+        if declared or number_count >= SHARE_FOR_KIND * total:
             return self._numbers(name, cells, present, numbers)
-        dates = _parsed(cells, present, parse_date)
-        if declared:
-            dates = [
-                number_as_date(number.value) if number else date for number, date in zip(numbers, dates, strict=True)
-            ]
-        is_date = [date is not None for date in dates]
-        if declared or 2 * cells.count(is_date) >= total:
-            return self._dates(name, cells, present, dates)
-        for kind, chosen in (("number", is_number), ("date", is_date)):
-            if 5 * cells.count(chosen) >= total:
-                others = [here and not fits for here, fits in zip(present, chosen, strict=True)]
+        if date_count >= SHARE_FOR_KIND * total:
+            return self._dates(name, cells, present, dates, [])
+        for kind, chosen in (("number", is_number | is_time), ("date", dates.is_date)):
+            if cells.count(chosen) >= SHARE_FOR_NOTICE * total:
+                others = present & ~chosen
                 self.findings.add(
                     "read-as-text",
                     f"{quoted(name)} has some {kind}s but was read as text, for "
@@ -71,18 +87,19 @@ class Judge:
     def _missing_numbers(self) -> list[float]:
         return [number.value for number in map(parse_number, self.options.missing) if number]
 
-    def _numbers(self, name: str, cells: Cells, present: list[bool], numbers: list[Number | None]) -> Column:
+    def _numbers(self, name: str, cells: Cells, present: Mask, numbers: list[Number | None]) -> Column:
         numbers = self._in_one_unit(name, cells, numbers)
         mark = self._mark(name, cells, numbers) if any(numbers) else "."
         values = [number.under(mark) if number else math.nan for number in numbers]
-        self._report_odd(name, cells, present, values, "number")
+        self._report_odd(name, cells, present & np.isnan(values), "number")
         if count := cells.count(infinite := list(map(math.isinf, values))):
             message = f"In {quoted(name)}, {count_of(count, 'infinite cell')} became missing {cells.where(infinite)}."
             self.findings.add("infinite-cells", message)
         column = cells.values([math.nan if math.isinf(value) else value for value in values])
         if self._missing_numbers:
             column[np.isin(column, self._missing_numbers)] = np.nan
-        if DATE_NAME.search(name) and np.isfinite(column).any() and not np.any((column < 20_000) | (column > 60_000)):
+        low, high = LIKELY_SERIAL_NUMBERS
+        if DATE_NAME.search(name) and np.isfinite(column).any() and not np.any((column < low) | (column > high)):
             self.findings.add(
                 "serial-dates",
                 f"{quoted(name)} holds numbers. If they are a spreadsheet's dates, use {kind_flag(name, 'date')}.",
@@ -92,7 +109,7 @@ class Judge:
     def _in_one_unit(self, name: str, cells: Cells, numbers: list[Number | None]) -> list[Number | None]:
         """Drop the numbers that have another unit than most: 500 g must not stand beside 2 kg as 500."""
         units = Counter[str]()
-        for number, count in zip(numbers, cells.counts().tolist(), strict=True):
+        for number, count in zip(numbers, cells.counts.tolist(), strict=True):
             if number and number.unit:
                 units[number.unit] += count
         if not units:
@@ -125,6 +142,8 @@ class Judge:
                     f"for the other way, use --decimal {other}.",
                     review=True,
                 )
+        elif mark == "," and not self.options.decimal:
+            self._report_thousands(name, cells, numbers)
         if count := cells.count(other_way := [bool(number and number.mark not in (None, mark)) for number in numbers]):
             self.findings.add(
                 "mixed-decimals",
@@ -136,34 +155,31 @@ class Judge:
             self.marks.append(mark)
         return mark
 
-    def _dates(self, name: str, cells: Cells, present: list[bool], dates: list[Date | None]) -> Column:
-        order = self._date_order(name, cells, dates)
-        days = [date and (date.day_first if order == "day-first" else date.month_first) for date in dates]
-        values = [day if isinstance(day, float) else math.nan for day in days]
-        self._report_odd(name, cells, present, values, "date")
-        return Column(name, cells.values(values), "date")
-
-    def _date_order(self, name: str, cells: Cells, dates: list[Date | None]) -> DateOrder:
-        depends = [bool(date and date.day_first != date.month_first) for date in dates]
-        if not any(depends):
-            return "day-first"
-        lead = sum((date.month_first is None) - (date.day_first is None) for date in dates if date)
-        is_dotted = all(date.is_dotted for date in compress(dates, depends) if date)  # dots go with the day first
-        is_day_first = lead > 0 if lead else is_dotted or self.is_european
-        order: DateOrder = self.options.date_order or ("day-first" if is_day_first else "month-first")
-        if not (lead or is_dotted or self.options.date_order):
+    def _report_thousands(self, name: str, cells: Cells, numbers: list[Number | None]) -> None:
+        """Other cells prove the decimal comma, but a reader who is used to points would not expect the result."""
+        dotted = [
+            bool(number and number.other_value is not None and "." in cell)
+            for number, cell in zip(numbers, cells.spellings, strict=True)
+        ]
+        if count := cells.count(dotted):
             self.findings.add(
-                "ambiguous-date",
-                f"In {quoted(name)}, {count_of(cells.count(depends), 'date')} can be read in two ways "
-                f"{cells.where(depends)}. They were read {order}; for the other way, use --date-order "
-                f"{'month-first' if is_day_first else 'day-first'}.",
-                review=True,
+                "point-as-thousands",
+                f"In {quoted(name)}, the point was read as a thousands separator in {count_of(count, 'cell')} "
+                f"{cells.where(dotted)}, since other numbers have decimal commas. For decimals, use --decimal point.",
             )
-        self.date_orders.append(order)
-        return order
 
-    def _report_odd(self, name: str, cells: Cells, present: list[bool], values: list[float], kind: ColumnKind) -> None:
-        odd = [here and math.isnan(value) for here, value in zip(present, values, strict=True)]
+    def _dates(self, name: str, cells: Cells, present: Mask, dates: Dates, numbers: list[Number | None]) -> Column:
+        """`numbers` are those that count as dates too, if any do."""
+        order = date_order(name, cells, dates, self.options.date_order, self.is_european, self.findings)
+        if order:
+            self.date_orders.append(order)
+        days: Vector = dates.days(order or "day-first")
+        if any(numbers):
+            days = either(days, numbers_as_days(np.array([number.value if number else np.nan for number in numbers])))
+        self._report_odd(name, cells, present & np.isnan(days), "date")
+        return date_column(name, cells, dates, days, self.findings)
+
+    def _report_odd(self, name: str, cells: Cells, odd: Mask, kind: str) -> None:
         if count := cells.count(odd):
             self.findings.add(
                 "odd-cells",
@@ -176,7 +192,7 @@ class Judge:
 def report_missing(columns: list[Column], lines: Indices, findings: Findings) -> None:
     """A fit skips these rows, and by then the file's lines are forgotten."""
     gaps = [
-        f"{len(rows):,} in {quoted(column.name)} ({'first ' * (len(rows) > 1)}on line {lines[rows[0]]})"
+        f"{len(rows):,} in {quoted(column.name)} ({on_line(len(rows), lines[rows[0]])})"
         for column in columns
         if not column.is_empty and len(rows := np.flatnonzero(np.isnan(column.values)))
     ]
@@ -184,10 +200,15 @@ def report_missing(columns: list[Column], lines: Indices, findings: Findings) ->
         findings.add("missing-cells", f"Missing cells: {first_few(gaps)}.")
 
 
-def _parsed(cells: Cells, present: list[bool], parse: Callable[[str], Parsed | None]) -> list[Parsed | None]:
-    parsed: list[Parsed | None] = []
-    for index, (cell, here) in enumerate(zip(cells.spellings, present, strict=True)):
-        if index % 20_000 == 0:
+def _present_and_numbers(spellings: list[str], unread: Mask) -> tuple[Mask, list[Number | None]]:
+    """Which spellings are not a missing cell, and those of the `unread` that are numbers."""
+    present = np.ones(len(spellings), bool)
+    numbers: list[Number | None] = [None] * len(spellings)
+    for step, index in enumerate(np.flatnonzero(unread).tolist()):
+        if step % CELLS_PER_CHECKPOINT == 0:
             checkpoint()
-        parsed.append(parse(cell) if here else None)
-    return parsed
+        if is_missing(spellings[index]):
+            present[index] = False
+        else:
+            numbers[index] = parse_number(spellings[index])
+    return present, numbers

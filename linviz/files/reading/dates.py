@@ -1,89 +1,172 @@
-"""The spellings of a date. Values are days since 1970."""
+"""The spellings of a date, and what a column of them leaves open. Values are days since 1970."""
 
 import re
-from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+from functools import cached_property
 
-from linviz.scene.table import EPOCH
+import numpy as np
 
-MONTH_NAMES = "january february march april may june july august september october november december".split()  # noqa: SIM905
-MONTHS = {name[:length]: month for month, name in enumerate(MONTH_NAMES, 1) for length in (3, 4, None)}
-ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:.*)?")
-TIME = re.compile(r"(?:,? +|T)(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?(?:([ap])m)?(?: ?UTC)?$", re.IGNORECASE)
-YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
-ONE_WAY = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        r"(?P<year>\d{4})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)",
-        r"(?P<year>[12]\d{3})[-/](?P<month>\d\d)",
-        r"(?P<month>\d\d?)/(?P<year>[12]\d{3})",
-        r"(?:[a-z]+,? )?(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- /]?(?P<month>[a-z]{3,9})[.,]?[- /]?(?P<year>\d{4}|\d\d)",
-        r"(?:[a-z]+,? )?(?P<month>[a-z]{3,9})\.?[- ](?P<day>\d\d?)(?:st|nd|rd|th)?,?[- ](?P<year>\d{4}|\d\d)",
-        r"(?P<month>[a-z]{3,9})\.?[- ](?P<year>\d{4})",
-    )
-]
+from linviz.core.arrays import Mask, Vector
+from linviz.files.reading.layouts import Grammar, either, has
+from linviz.files.reading.options import DateOrder
+from linviz.files.reading.times import CLOCK, CLOCK_WORDS, DAY, HOUR, MINUTE, clock_seconds
+
+MONTH_NAMES = (
+    "january february march april may june july august september october november december",
+    "januar februar märz april mai juni juli august september oktober november dezember",
+    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+)
+MONTHS = {
+    name[:length]: month
+    for language in MONTH_NAMES
+    for month, name in enumerate(language.split(), 1)
+    for length in (3, 4, None)
+    if name[:length] != "jui"  # juin or juillet
+} | {"mrz": 3}
+
+MONTH = rf"(?P<month>{'|'.join(MONTHS)})\.?"
+FULL_YEAR = r"(?P<year>\d{4})"
+YEAR = rf"(?:{FULL_YEAR}|'?(?P<short_year>\d\d))"
+DAY_OF_MONTH = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
+WEEKDAY = r"(?:[a-z]+,? )?"
+ZONE = r" ?(?:Z|UTC|GMT)?(?:(?P<zone_sign>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?"
+TIME = rf"(?:(?:,? +|T){CLOCK}{ZONE})?"
+# The parts: `first` and `middle` are the day and the month in either order. A `lone` number beside a month is a year
+# or a day. A `weak` spelling is as often something else, such as the mark 12/20 or the season 2011-12.
+DATES = Grammar(
+    [
+        re.compile(pattern, re.IGNORECASE)
+        for pattern in (
+            rf"{FULL_YEAR}([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?){TIME}",
+            rf"(?P<first>\d\d?)([-/]) ?(?P<middle>\d\d?)\2 ?{YEAR}{TIME}",
+            rf"(?P<first>\d\d?)(?P<dot>\.) ?(?P<middle>\d\d?)\. ?{FULL_YEAR}{TIME}",
+            # Two digits each, since 1.2.10 is the number of a version.
+            rf"(?P<first>\d\d)(?P<dot>\.)(?P<middle>\d\d)\.(?P<short_year>\d\d){TIME}",
+            rf"{FULL_YEAR}年(?P<month>\d\d?)月(?:(?P<day>\d\d?)日)?{TIME}",
+            rf"{WEEKDAY}{DAY_OF_MONTH}[- /]?{MONTH},?[- /]?{YEAR}{TIME}",
+            rf"{WEEKDAY}{MONTH}[- /]{DAY_OF_MONTH},?[- /]{YEAR}{TIME}",
+            rf"{FULL_YEAR}[- /]?{MONTH}(?:[- /](?P<day>\d\d?){TIME})?",
+            rf"{FULL_YEAR}(?P<weak>[-/])(?P<month>\d\d)",
+            rf"{FULL_YEAR}[- ]?M(?P<month>\d\d?)",
+            rf"(?P<month>\d\d?)(?P<weak>[-/]){FULL_YEAR}",
+            r"(?P<month>\d\d)(?P<weak>/)(?P<lone>\d\d)",
+            rf"{MONTH},?[- /]?{FULL_YEAR}",
+            rf"{MONTH}[- ]?['’](?P<short_year>\d\d)",
+            rf"{MONTH}[- /]?(?P<lone>\d\d)",
+            rf"{MONTH}[- /]{DAY_OF_MONTH}",
+            rf"(?P<lone>\d\d)(?P<number_first>[- /]){MONTH}",
+            rf"{DAY_OF_MONTH}[- /]{MONTH}",
+            rf"{FULL_YEAR}[- /]?Q(?P<quarter>\d)",
+            rf"Q(?P<quarter>\d)[- /]{YEAR}",
+        )
+    ],
+    MONTHS | CLOCK_WORDS,
+)
+FIRST_SHORT_YEAR = 1930
+"""As in a spreadsheet, 30 to 99 are in the 1900s and 00 to 29 in the 2000s, unless that tears a column apart."""
 SPREADSHEET_DAYS_TO_1970 = 25569
-DAY = timedelta(days=1)
+LAST_SERIAL_NUMBER = 1e6
+"""In the year 4637."""
 
 
-class Date(NamedTuple):
-    """A cell's value under each order of day and month; None where that order gives no date."""
+class Dates:
+    """The spellings of one column, taken apart."""
 
-    day_first: float | None
-    month_first: float | None
-    is_dotted: bool = False
+    def __init__(self, cells: list[str]) -> None:
+        self._parts = parts = DATES.parts(cells)
+        self._read: dict[DateOrder, Vector] = {}
+        self.is_any = bool(parts)
+        self.is_swappable = has(parts["first"])
+        self.is_dotted = has(parts["dot"])
+        self.is_lone = has(parts["lone"])
+
+    def days(self, order: DateOrder) -> Vector:
+        """The value of each spelling; NaN if it is no date in this order of day and month."""
+        if not self.is_any:
+            return np.full(len(self.is_lone), np.nan)
+        order = order if self.is_swappable.any() else "day-first"
+        if order not in self._read:
+            self._read[order] = self._days(order)
+        return self._read[order]
+
+    @cached_property
+    def is_date(self) -> Mask:
+        return has(self.days("day-first")) | has(self.days("month-first"))
+
+    @property
+    def may_be_times(self) -> bool:
+        """Whether it is worth looking for times instead: 10.11.12 is one too."""
+        return bool(2 * self.is_date.sum() <= len(self.is_date) or (self.is_dotted & has(self.short_years)).any())
+
+    @cached_property
+    def short_years(self) -> Vector:
+        """Each year that was written with two digits, in full."""
+        parts = self._parts
+        return _with_century(either(parts["short_year"], parts["lone"] if self.lone_is_year else np.nan))
+
+    @cached_property
+    def lacks_year(self) -> Mask:
+        return has(self._parts["month"]) & ~has(self._parts["year"]) & ~has(self.short_years)
+
+    @cached_property
+    def lone_is_year(self) -> bool:
+        """Whether Sep-22 is a month of 2022, and not the 22nd of September."""
+        parts = self._parts
+        number, month = parts["lone"][self.is_lone], parts["month"][self.is_lone]
+        if np.any(has(parts["day"]) & ~has(parts["year"]) & ~has(parts["short_year"])):
+            return False  # Sep-5 stands beside it.
+        if np.isnan(_calendar_days(2000, month, number)).any():
+            return True
+        # From row to row, the finer part changes more often.
+        number_changes, month_changes = np.count_nonzero(np.diff(number)), np.count_nonzero(np.diff(month))
+        if month_changes and month_changes != number_changes:
+            return bool(month_changes > number_changes)
+        return not has(parts["number_first"]).any()  # A spreadsheet writes Sep-22 for a month and 22-Sep for a day.
+
+    def _days(self, order: DateOrder) -> Vector:
+        parts = self._parts
+        day, month = (parts["first"], parts["middle"]) if order == "day-first" else (parts["middle"], parts["first"])
+        day = either(parts["day"], day, np.nan if self.lone_is_year else parts["lone"], 1)
+        month = either(parts["month"], month, 3 * parts["quarter"] - 2)
+        has_leap_day = np.any(self.lacks_year & (month == 2) & (day == 29))
+        year = either(parts["year"], self.short_years, 2000 if has_leap_day else 2001)
+        zone = either(parts["zone_sign"] * (parts["zone_hours"] * HOUR + either(parts["zone_minutes"], 0) * MINUTE), 0)
+        time = np.where(parts["hour"] > 24, np.nan, clock_seconds(parts))
+        days: Vector = (_calendar_days(year, month, day) * DAY + time - zone) / DAY
+
+        is_weak = has(parts["weak"])
+        is_wrong = np.isnan(days[is_weak]) | (year[is_weak] < 1000) | (year[is_weak] >= 3000)
+        are_seasons = is_weak.sum() > 1 and np.all(month[is_weak] == (year[is_weak] + 1) % 100)
+        if is_wrong.any() or are_seasons:
+            days[is_weak] = np.nan
+        return days
 
 
-def parse_date(cell: str) -> Date | None:
-    if not 6 <= len(cell) <= 50:
-        return None
-    if (days := iso_days(cell)) is not None:
-        return Date(days, days)
-    time = 0.0
-    if clock := TIME.search(cell):
-        hour, minute, second, half = clock.groups("")
-        if int(hour) > (12 if half else 24) or int(minute) > 59 or float(second or 0) >= 61:
-            return None
-        hours = int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)
-        time, cell = (hours * 3600 + int(minute) * 60 + float(second or 0)) / 86400, cell[: clock.start()]
-    if match := YEAR_LAST.fullmatch(cell):
-        first, separator, middle, year = match.groups()
-        if separator == "." and len(year) == 2 and len(first + middle) < 4:
-            return None  # A version number, such as 1.2.10.
-        orders = _days(year, middle, first, time), _days(year, first, middle, time)
-        return None if orders == (None, None) else Date(*orders, is_dotted=separator == ".")
-    for pattern in ONE_WAY:
-        if match := pattern.fullmatch(cell):
-            days = _days(match["year"], match["month"], match.groupdict().get("day", "1"), time)
-            return None if days is None else Date(days, days)
-    return None
+def numbers_as_days(numbers: Vector) -> Vector:
+    """Numbers that the user says are dates: 20240131, 202401, a year, or else a spreadsheet's serial number."""
+    days = np.where((numbers > 0) & (numbers < LAST_SERIAL_NUMBER), numbers - SPREADSHEET_DAYS_TO_1970, np.nan)
+    for digits, scale, first_day in ((4, 10_000, 101), (6, 100, 1), (8, 1, 0)):
+        chosen = (numbers >= 10 ** (digits - 1)) & (numbers < 10**digits) & (numbers == np.floor(numbers))
+        written = numbers[chosen] * scale + first_day
+        days[chosen] = _calendar_days(written // 10_000, written // 100 % 100, written % 100)
+    return days
 
 
-def iso_days(cell: str) -> float | None:
-    """A time with a zone is moved to UTC."""
-    if not ISO.fullmatch(cell):
-        return None
-    try:
-        moment = datetime.fromisoformat(cell)
-    except ValueError:
-        return None
-    return (moment - (EPOCH.replace(tzinfo=UTC) if moment.tzinfo else EPOCH)) / DAY
+def _with_century(short: Vector) -> Vector:
+    """Years stay together: 25 to 35 are eleven years, wherever the usual turn of the century falls."""
+    usual = FIRST_SHORT_YEAR + (short - FIRST_SHORT_YEAR) % 100
+    years = np.unique(usual[has(usual)])
+    if len(years) < 2:
+        return usual
+    widest = np.diff(years).argmax()
+    span_across = 100 - (years[widest + 1] - years[widest])
+    # Years of birth are spread widely, so it takes a much shorter span to overrule the usual reading.
+    return np.where(usual <= years[widest], usual + 100, usual) if 2 * span_across < np.ptp(years) else usual
 
 
-def number_as_date(number: float) -> Date | None:
-    """A number that the user says is a date: 20240131, a year, or else a spreadsheet's serial number."""
-    digits = f"{number:.0f}"
-    if number.is_integer() and len(digits) in (4, 8):
-        days = _days(digits[:4], digits[4:6] or "1", digits[6:] or "1", 0.0)
-    else:
-        days = number - SPREADSHEET_DAYS_TO_1970 if 0 < number < 1e6 else None
-    return None if days is None else Date(days, days)
-
-
-def _days(year: str, month: str, day: str, time: float) -> float | None:
-    century = 0 if len(year) > 2 else 2000 if int(year) < 69 else 1900
-    try:
-        moment = datetime(century + int(year), MONTHS.get(month.lower()) or int(month), int(day))
-    except ValueError:
-        return None
-    return (moment - EPOCH).days + time
+def _calendar_days(year: Vector | float, month: Vector, day: Vector) -> Vector:
+    """NaN where the calendar has no such day."""
+    months = either((year - 1970) * 12 + month - 1, 0).astype(np.int64).astype("datetime64[M]")
+    start, end = (first.astype("datetime64[D]").astype(np.int64) for first in (months, months + 1))
+    exists = (year >= 1) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= end - start)
+    return np.where(exists, start + day - 1, np.nan)

@@ -23,6 +23,12 @@ class Findings:
         if self._counts[code] <= MOST_PER_CODE:
             self._notices.append(Notice(code, message))
 
+    def extend(self, other: "Findings") -> None:
+        """The two must have no code in common."""
+        self.needs_review |= other.needs_review
+        self._notices += other._notices
+        self._counts += other._counts
+
     def notices(self) -> tuple[Notice, ...]:
         """A wide table can have the same fault in thousands of columns, so only the first few are spelled out."""
         rest = [
@@ -57,4 +63,8 @@ def unquoted(argument: str) -> str:
 
 def first_of(count: int, line: int, text: str) -> str:
     """Where to look, as the end of a sentence that has given the count."""
-    return f"({'first ' if count > 1 else ''}on line {line}: {quoted(text)})"
+    return f"({on_line(count, line)}: {quoted(text)})"
+
+
+def on_line(count: int, line: int) -> str:
+    return f"first on line {line}" if count > 1 else f"on line {line}"

@@ -2,19 +2,19 @@
 
 import re
 
-import numpy as np
-
 from linviz.analysis.numbers import count_of
-from linviz.core.arrays import Indices
 from linviz.files.reading.findings import Findings, first_of
 from linviz.files.reading.profile import Profile, is_word
 from linviz.files.reading.records import Cursor, Record, at_line, is_comment, record_of
-from linviz.scene.table import Column
+from linviz.files.reading.totals import AVERAGE_WORD, TOTAL_WORD
 
-TOTAL = re.compile(r"((grand|sub)[- ]?)?(totals?|totale|totaal|sum|summe|somme|suma|gesamt|insgesamt):?", re.IGNORECASE)
-AVERAGE = re.compile(r"(mean|average|avg|median|mittelwert|moyenne):?", re.IGNORECASE)
+TOTAL = re.compile(rf"{TOTAL_WORD}:?", re.IGNORECASE)
+AVERAGE = re.compile(rf"({AVERAGE_WORD}|median):?", re.IGNORECASE)
 STATISTIC = re.compile(r"(min|minimum|max|maximum|count|std|stdev|sd|variance):?", re.IGNORECASE)
 LONGEST_FOOTER = 40
+"""In lines."""
+MOST_CHARACTERS_JUDGED = 100_000
+"""A very wide table gets only its last three lines judged."""
 
 
 def find_end(body: Cursor, delimiter: str, profile: Profile, last_row: int | None, findings: Findings) -> Cursor:
@@ -38,44 +38,29 @@ def find_end(body: Cursor, delimiter: str, profile: Profile, last_row: int | Non
     return Cursor(text, text.find("\n", last_position) + 1 or len(text), last.line + 1)
 
 
-def report_totals(columns: list[Column], lines: Indices, findings: Findings) -> None:
-    """Point out rows that were kept although they may be totals."""
-    for column in columns[:2]:
-        codes = [code for code, level in enumerate(column.levels) if TOTAL.fullmatch(level)]
-        if len(rows := np.flatnonzero(np.isin(column.values, codes))):
-            where = first_of(len(rows), lines[rows[0]], column.text(column.values[rows[0]]))
-            findings.add("totals-kept", f"Kept {count_of(len(rows), 'row')} that may be totals {where}.", review=True)
-            return
-    numbers = [column.values for column in columns[:50] if column.kind == "number" and not column.is_index]
-    numbers = [values for values in numbers if values[-1] != 0 and not np.isnan(values[-1])]
-    with np.errstate(all="ignore"):
-        sums = sum(bool(np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-4, atol=0)) for values in numbers)
-    if len(lines) > 4 and 2 * sums > len(numbers):
-        findings.add(
-            "totals-kept",
-            f"The last row, on line {lines[-1]}, is the sum of those above it. "
-            f"To leave it out, use --last-row {lines[-2]}.",
-            review=True,
-        )
-
-
 def _tail(body: Cursor, delimiter: str) -> list[tuple[int, Record]]:
     """The last lines that are not blank, each with its position."""
     text, end = body.text, len(body.text)
     line = body.line + text.count("\n", body.position)
     tail: list[tuple[int, Record]] = []
-    while end > body.position and len(tail) < LONGEST_FOOTER and (len(tail) < 3 or len(text) - end < 100_000):
+    while (
+        end > body.position
+        and len(tail) < LONGEST_FOOTER
+        and (len(tail) < 3 or len(text) - end < MOST_CHARACTERS_JUDGED)
+    ):
         start = text.rfind("\n", 0, end) + 1
         if text[start:end].count('"') % 2:
             # Part of a cell that spans lines, which cannot be judged alone.
             return [(start, Record(line, [], "")), *tail]
-        if (record := record_of(line, text[start:end], delimiter)).cells:
+        is_blank = not text[start:end].strip(f"{delimiter}\r")  # A sheet may end in a million of these.
+        if not is_blank and (record := record_of(line, text[start:end], delimiter)).cells:
             tail.insert(0, (start, record))
         end, line = start - 1, line - 1
     return tail
 
 
 def _is_footer(record: Record, before: Record, body: Cursor, position: int, profile: Profile) -> bool:
+    """Whether the last line that is left is a comment, a summary or a note, and no row of data."""
     label = record.filled[0]
     if is_comment(record.cells, profile.width) or label.startswith("```"):
         return True

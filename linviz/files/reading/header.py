@@ -1,23 +1,23 @@
 """Find the column names among the titles, comments and rows of units at the top of a table."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise, takewhile
 
 from linviz.analysis.numbers import count_of
 from linviz.core.notices import Refusal
+from linviz.files.reading.comments import chosen_header, commented_header, uncommented
 from linviz.files.reading.findings import Findings, first_of, quoted
-from linviz.files.reading.numbers import UNIT
 from linviz.files.reading.options import NO_HEADER, SPACES, WIDE_SPACES
-from linviz.files.reading.profile import Profile, is_value, reach
-from linviz.files.reading.records import DELIMITER_LINE, Cursor, Record, at_line, is_comment, record_of
+from linviz.files.reading.profile import Profile, is_value, looks_like_units, reach
+from linviz.files.reading.records import DELIMITER_LINE, SURE_COMMENT, Cursor, Record, at_line, is_comment
+from linviz.files.reading.subheaders import is_lower_tier, joined_tiers, subheaders, survey_header
 
 RECORDS_JUDGED = 120
-CELLS_JUDGED = 200_000
-COMMENT_SIGN = re.compile(r"^#+\s*(?=[^\s,;|])(?!of\b)")
+"""Enough that the rows of data outnumber a long preamble."""
+CELLS_JUDGED, FEWEST_RECORDS_JUDGED = 200_000, 5
+"""A very wide table is judged by fewer rows, to be quick."""
 YEAR = re.compile(r"(1[89]|20)\d\d")
-RULE = re.compile(r":?[-=]{3,}:?")
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Top:
     header: Record | None
     names: list[str]
     """One for each column; empty where the header has none."""
-    units: list[Record]
+    subheaders: list[Record]
     first_data_line: int
 
 
@@ -43,14 +43,15 @@ def find_top(text: str, delimiter: str, header_row: int | None, findings: Findin
     rows = [record for record in below if not is_comment(record.cells, profile.width)]
 
     if header_row is None:
-        header = _header_among(rows, profile, delimiter) or _commented_header(records, rows, profile, delimiter)
+        header = _likeliest_header(records, rows, profile, delimiter, findings)
     else:
-        header = None if header_row == NO_HEADER else _uncommented(records[0], delimiter)
+        header = None if header_row == NO_HEADER else chosen_header(records[0], profile, delimiter)
     if header:
         rows = [row for row in rows if row.line > header.line]
     elif header_row is None:
         rows = rows[next((index for index, row in enumerate(rows) if _may_be_data(row, profile)), 0) :]
-    units = list(takewhile(lambda row: _is_second_header(row, profile), rows)) if header else []
+    lower_tier = rows.pop(0) if header and rows and is_lower_tier(header, rows[0], profile) else None
+    units = subheaders(header, rows, profile) if header else []
     rows = rows[len(units) :]
     if not rows:
         raise Refusal(
@@ -64,14 +65,34 @@ def find_top(text: str, delimiter: str, header_row: int | None, findings: Findin
     if units:
         findings.add(
             "units-skipped",
-            f"Skipped {count_of(len(units), 'row')} of units or further names below the header "
+            f"Skipped {count_of(len(units), 'row')} of units, questions or further names below the header "
             f"{first_of(len(units), units[0].line, units[0].text)}. If the names are there, use --header-row.",
-            review=not _looks_like_units(units[0]),
+            review=not looks_like_units(units[0]) and not survey_header([header or units[0], *units]),
         )
-    names = _names(header, rows, profile, findings) if header else [""] * profile.width
-    last_above = units[-1] if units else header
-    first_data_line = last_above.line + last_above.text.count("\n") + 1 if last_above else rows[0].line
-    return Top(profile, header, names, units, first_data_line)
+    if header is None:
+        return Top(profile, None, [""] * profile.width, [], rows[0].line)
+    named = header
+    if lower_tier:
+        findings.add("two-row-header", f"Took the names from lines {header.line} and {lower_tier.line} together.")
+        named, units = header._replace(cells=joined_tiers(header, lower_tier)), [lower_tier, *units]
+    return Top(profile, header, _names(named, rows, profile, findings), units, [header, *units][-1].next_line)
+
+
+def _likeliest_header(
+    records: list[Record], rows: list[Record], profile: Profile, delimiter: str, findings: Findings
+) -> Record | None:
+    header = survey_header(rows) or _header_among(rows, profile, delimiter)
+    if header is None:
+        above = [record for record in records if not rows or record.line < rows[0].line]
+        return commented_header(above, profile, delimiter, findings)
+    place = rows.index(header)
+    if place and is_lower_tier(rows[place - 1], header, profile):
+        return rows[place - 1]
+    # "#items,price" may start with a name. Between spaces or tabs, or among other comments, it does not.
+    is_commented = delimiter.isspace() or any(record.text.startswith("#") for record in records if record != header)
+    if is_commented and not any(cell.startswith("#") for cell in header.cells[1:]):
+        return uncommented(header, delimiter)
+    return header
 
 
 def _first_records(cursor: Cursor, delimiter: str) -> list[Record]:
@@ -79,14 +100,16 @@ def _first_records(cursor: Cursor, delimiter: str) -> list[Record]:
     rows = cells = 0
     for record in cursor.records(delimiter):
         records.append(record)
-        rows += not record.text.startswith("# ")
+        rows += not SURE_COMMENT.match(record.text)
         cells += len(record.cells)
-        if rows >= RECORDS_JUDGED or (cells >= CELLS_JUDGED and rows >= 5):
+        if rows >= RECORDS_JUDGED or (cells >= CELLS_JUDGED and rows >= FEWEST_RECORDS_JUDGED):
             break
     return records
 
 
 def _header_among(rows: list[Record], profile: Profile, delimiter: str) -> Record | None:
+    """Of the rows above the first full row of data, the best that has words where the data has numbers."""
+
     def is_wide_enough(row: Record) -> bool:
         if delimiter in (SPACES, WIDE_SPACES) and len(row.cells) > profile.width:
             return False
@@ -96,31 +119,40 @@ def _header_among(rows: list[Record], profile: Profile, delimiter: str) -> Recor
 
     if not profile.value_columns:
         return next((row for row in rows if is_wide_enough(row) and 2 * len(row.filled) > profile.filled), None)
-    best = None
+    best, is_apart, next_line = None, False, 0
     # Only a full row ends the search, since details such as "Samples,40" can look like a sparse one.
     for row in takewhile(lambda row: not profile.is_typical(row) or len(row.filled) < profile.filled, rows):
-        if is_wide_enough(row) and profile.words(row) and (best is None or _is_better(row, best, profile, delimiter)):
-            best = row
+        is_apart, next_line = is_apart or row.line > next_line, row.next_line
+        if not is_wide_enough(row) or not profile.words(row):
+            continue
+        if best is None or _is_better(row, best, is_apart, profile, delimiter):
+            best, is_apart = row, False
     rest = list(dropwhile(lambda row: not profile.is_typical(row), rows))
     if (best is None or len(best.filled) == 1) and len(rest) > 1 and _is_numbered_header(rest[0], rest[1:], profile):
         return rest[0]
     return best
 
 
-def _is_better(later: Record, earlier: Record, profile: Profile, delimiter: str) -> bool:
+def _is_better(later: Record, earlier: Record, is_apart: bool, profile: Profile, delimiter: str) -> bool:
+    """The row with more different names wins. In a tie the first does, unless it reads as a title or stands apart."""
+
     def merit(row: Record) -> int:
-        names = {cell for cell in row.cells[: profile.width] if cell and not is_value(cell)}
+        names = {
+            cell
+            for place, cell in enumerate(row.cells[: profile.width])
+            if cell and not profile.is_value_at(place, cell)
+        }
         omits_index = len(row.filled) > 1 and (not row.cells[0] or len(row.cells) < profile.reach)
         return len(names) + omits_index - (reach(row) > profile.width)
 
-    if _looks_like_units(later) and later.line == earlier.line + 1 and len(earlier.filled) > 1:
+    if looks_like_units(later) and later.line == earlier.next_line and len(earlier.filled) > 1:
         return False
     if merit(later) != merit(earlier):
         return merit(later) > merit(earlier)
     if profile.values(later):
         return len(later.filled) > len(earlier.filled)
     is_prose = delimiter == SPACES or (", " in earlier.text and ", " not in later.text)
-    return is_prose or later.line > earlier.line + 1
+    return is_prose or is_apart
 
 
 def _is_numbered_header(row: Record, rest: list[Record], profile: Profile) -> bool:
@@ -133,43 +165,12 @@ def _is_numbered_header(row: Record, rest: list[Record], profile: Profile) -> bo
     return is_count and (not row.cells[0] or (len(cells) > 2 and not any(map(str.isdigit, below))))
 
 
-def _commented_header(records: list[Record], rows: list[Record], profile: Profile, delimiter: str) -> Record | None:
-    """The last comment above the data, if it has a name for each column, as numpy.savetxt writes it."""
-    above = [record for record in records if not rows or record.line < rows[0].line]
-    if not above:
-        return None
-    header = _uncommented(above[-1], delimiter)
-    return header if len(header.cells) == profile.width and profile.words(header) else None
-
-
-def _uncommented(record: Record, delimiter: str) -> Record:
-    if not record.text.startswith("#"):
-        return record
-    return record_of(record.line, COMMENT_SIGN.sub("", record.text), delimiter)
-
-
 def _may_be_data(row: Record, profile: Profile) -> bool:
     return profile.is_typical(row) or (len(row.cells) == profile.width and not profile.words(row))
 
 
-def _looks_like_units(row: Record) -> bool:
-    def is_unit(cell: str) -> bool:
-        bracketed = cell[0] + cell[-1] in ("()", "[]")
-        return bracketed or cell == "-" or bool(UNIT.fullmatch(unicodedata.normalize("NFKC", cell)) or RULE.match(cell))
-
-    return 2 * sum(map(is_unit, row.filled)) >= len(row.filled)
-
-
-def _is_second_header(row: Record, profile: Profile) -> bool:
-    if all(map(RULE.fullmatch, row.filled)):
-        return True
-    words = profile.words(row)
-    if not words or profile.values(row):
-        return False
-    return _looks_like_units(row) or words >= max(2, len(profile.value_columns) - 1)
-
-
 def _names(header: Record, rows: list[Record], profile: Profile, findings: Findings) -> list[str]:
+    """A header that is one name short stands above row names, if the first cells all differ."""
     names = header.cells
     if len(names) < profile.reach:
         firsts = [row.cells[0] for row in rows]

@@ -12,6 +12,7 @@ from linviz.scene.table import Column, in_label_order
 # Fewer than among numbers: "None", "unknown" and "-" are as often real answers.
 MISSING_LABEL = re.compile(r"NA|NaN|nan|NULL|null|<NA>|[nN]/[aA]|#N/A|\?|\\N")
 MOST_LABELS_COMPARED = 1000
+"""More are names or free text, where two that look alike split no class."""
 
 
 def clean_label(text: str) -> str:
@@ -53,7 +54,7 @@ def _without_missing(name: str, cells: Cells, labels: list[str], findings: Findi
 def _report_lookalikes(name: str, cells: Cells, labels: list[str], findings: Findings) -> None:
     keys = [unicodedata.normalize("NFKC", label).casefold().rstrip(".") for label in labels]
     commonest: dict[str, str] = {}
-    for index in (-cells.counts()).argsort(kind="stable"):
+    for index in (-cells.counts).argsort(kind="stable"):
         commonest.setdefault(keys[index], labels[index])
     chosen = [bool(key) and commonest[key] != label for key, label in zip(keys, labels, strict=True)]
     if count := cells.count(chosen):

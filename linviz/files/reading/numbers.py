@@ -13,7 +13,9 @@ MISSING = re.compile(
     r"|#(n/a|na|nv|div/0!|value!|ref!|name\?|num!|null!|wert!|zahl!)",
     re.IGNORECASE,
 )
-CURRENCY = re.compile(r"[$€£¥₹₩₽]|R\$|US\$|USD|EUR|GBP|CHF|JPY|kr|zł")
+CURRENCY = re.compile(
+    r"[$€£¥₹₩₽₺₪₦₱฿元円]|(?:R|US|AU?|CA?|NZ|HK|S|MX|NT)\$|USD|EUR|GBP|CHF|JPY|CAD|AUD|NZD|CNY|INR|SEK|NOK|DKK|kr|zł|Kč|Rs"
+)
 UNIT = re.compile(
     CURRENCY.pattern + r"|[%‰°]|°\s?[CF]|[Dd]eg(\s?[CF])?|ppm|ppb|pct|rpm|mph|bar|psi|dB|mmHg"
     r"|([kcmμnhMG]?(m|g|s|[lL]|Hz|Pa|Wh?|V|N|J|mol|cal)|ft|in|mi|lbs?|oz|sec|min|h|hrs?|days?|years?|yrs?)[23]?(/\w+)?"
@@ -29,7 +31,12 @@ GROUPED = {
 }
 DECORATED = re.compile(r"([-+]?) ?([^\d\s.,+-]{0,3}) ?([-+]?)([.,]?\d(?:[\d.,'’ eE+-]*\d)?) ?(\D.{0,7}?)?? ?(-?)")
 INFINITE = re.compile(r"[-+−]?(inf|infinity|∞)", re.IGNORECASE)
+LOSS = re.compile(r"([^\d()]*)\((.*\d.*)\)([^\d()]*)")
+"""Accountants put a negative number in brackets, with its unit inside or outside them."""
+ACCOUNTING_ZERO = re.compile(rf"({CURRENCY.pattern}) *[-–—]|[-–—] *({CURRENCY.pattern})")
+"""A spreadsheet's accounting format shows 0 as a dash beside the currency."""
 LONGEST = 100
+"""No number is spelled with more characters, and the patterns need not search a paragraph."""
 
 
 class Number(NamedTuple):
@@ -57,8 +64,11 @@ def parse_number(cell: str) -> Number | None:
     if INFINITE.fullmatch(cell):
         return Number(float("inf"), None)
     cell = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-")
-    if cell.startswith("(") and cell.endswith(")"):
-        cell = "-" + cell[1:-1]
+    if zero := ACCOUNTING_ZERO.fullmatch(cell):
+        return Number(0.0, None, zero[1] or zero[2])
+    if loss := LOSS.fullmatch(cell):
+        cell = "-" + "".join(part.strip() for part in loss.groups())
+    cell = " ".join(cell.split())  # That format also pads the currency to the cell's edge.
     if not (match := DECORATED.fullmatch(cell)):
         return None
     outer_sign, prefix, inner_sign, digits, suffix, trailing_sign = match.groups("")

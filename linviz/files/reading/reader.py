@@ -1,30 +1,44 @@
 """The steps from a file, or from pasted text, to a table."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
+from linviz.core.arrays import Indices, Mask
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
 from linviz.files.reading.body import Body
 from linviz.files.reading.cells import Cells
 from linviz.files.reading.columns import Judge, report_missing
 from linviz.files.reading.findings import Findings, quoted
-from linviz.files.reading.footer import find_end, report_totals
+from linviz.files.reading.footer import find_end
 from linviz.files.reading.header import Top, find_top
-from linviz.files.reading.limits import check_shape, check_size
+from linviz.files.reading.limits import check_lines, check_shape, check_size
 from linviz.files.reading.names import as_index, is_unnamed, unique_names
 from linviz.files.reading.numbers import is_missing
 from linviz.files.reading.options import DETECT, NO_HEADER, WIDE_SPACES, Reading, ReadOptions
 from linviz.files.reading.records import Cursor, at_line, find_delimiter
 from linviz.files.reading.sampling import Plan, plan_columns
 from linviz.files.reading.source import WORK_PER_BYTE, decoded, file_bytes, is_workbook
+from linviz.files.reading.strays import without_strays
+from linviz.files.reading.totals import LABEL_COLUMNS, find_totals, report_kept, report_set_aside
 from linviz.files.reading.workbook import read_sheet
 from linviz.scene.table import Column, Table
 
 PREVIEW_BYTES = 2_000_000
 PREVIEW_ROWS = 500
-LINES_SHOWN = 50
+LINES_SHOWN, CHARACTERS_SHOWN = 50, 1000
+
+
+class Source(NamedTuple):
+    """What a column is made from."""
+
+    name: str
+    written_name: str
+    cells: Cells
 
 
 def read_table(path: Path, options: ReadOptions = DETECT) -> Reading:
@@ -53,7 +67,7 @@ def _read_file(path: Path, options: ReadOptions, head_only: bool) -> Reading:
         sheet = read_sheet(content, options.sheet, findings, most_rows)
         reading = _read(_tidied(sheet.text), replace(options, delimiter="\t", sheet=sheet.name), findings)
         return replace(reading, detected=replace(reading.detected, delimiter=None), sheets=sheet.all_names)
-    text, encoding = decoded(content, options.encoding)
+    text, encoding = decoded(content, options.encoding, findings)
     del content  # The bytes are as large as the text.
     text = _tidied(text)
     if most_rows and (end := at_line(text, most_rows + 1).position) < len(text):
@@ -78,6 +92,7 @@ def _tidied(text: str) -> str:
 def _read(text: str, options: ReadOptions, findings: Findings) -> Reading:
     if not text or text.isspace():
         raise Refusal("The file is empty: it has no data.")
+    check_lines(text)
     delimiter = options.delimiter or find_delimiter(text)
     if delimiter != WIDE_SPACES and (len(delimiter) != 1 or delimiter in '"\r\n'):
         raise Refusal(f"“{delimiter}” cannot be the delimiter: it must be one character, and not a quote.")
@@ -94,21 +109,21 @@ def _read(text: str, options: ReadOptions, findings: Findings) -> Reading:
     declared = {names.index(name) for name, kind in options.kinds if kind != "number"}
     plan = plan_columns(start, end, delimiter, len(names), options.decimal)
     cells = _read_cells(start, end, delimiter, top, plan.without(declared), findings)
-    judge = Judge(options, plan.mark, delimiter == ";", findings)
-    columns = _columns(top, names, cells, judge)
-    if options.last_row is None:
-        report_totals(columns, cells[0].lines, findings)
-    report_missing(columns, cells[0].lines, findings)
+    places, rows = without_strays(top.names, cells, findings)
+    sources = [Source(names[place], top.names[place], cells[place]) for place in places]
+    new_judge = partial(Judge, options, plan.mark, delimiter == ";")
+    columns, lines, judge = _without_totals(_taken(sources, rows), top.header is not None, new_judge, findings)
 
     detected = replace(
         options,
         delimiter=delimiter,
         decimal=plan.mark or next(iter(judge.marks), None),
         header_row=top.header.line if top.header else NO_HEADER,
-        last_row=end.line - 1,
+        last_row=int(cells[0].lines[cells[0].lines > lines[-1]].min(initial=end.line)) - 1,
         date_order=options.date_order or next(iter(judge.date_orders), None),
     )
-    first_lines = tuple(line[:1000].rstrip("\r\n") for line in islice(Cursor(text).lines(len(text)), LINES_SHOWN))
+    shown = islice(Cursor(text).lines(len(text)), LINES_SHOWN)
+    first_lines = tuple(line[:CHARACTERS_SHOWN].rstrip("\r\n") for line in shown)
     return Reading(Table.of(columns), findings.notices(), detected, (), first_lines, findings.needs_review)
 
 
@@ -132,15 +147,44 @@ def _read_cells(start: Cursor, end: Cursor, delimiter: str, top: Top, plan: Plan
     return cells
 
 
-def _columns(top: Top, names: list[str], all_cells: list[Cells], judge: Judge) -> list[Column]:
+def _without_totals(
+    sources: list[Source], has_header: bool, new_judge: Callable[[], Judge], findings: Findings
+) -> tuple[list[Column], Indices, Judge]:
+    """Only the numbers show which rows are totals. If any are, the columns are judged again without them."""
+    judge = new_judge()
+    columns = _columns(sources, has_header, judge)
+    totals = find_totals(_labels(sources, judge.options), columns)
+    if totals[-1] and totals.sum() == 1 and sources[0].cells.lines[-1] == judge.options.last_row:
+        totals[-1] = False  # The user asked for this very row.
+    if totals.any():
+        report_set_aside(_labels(sources, judge.options), columns, totals, findings)
+        sources, judge = _taken(sources, ~totals), new_judge()
+        columns = _columns(sources, has_header, judge)
+    findings.extend(judge.findings)
+    if judge.options.last_row is None:
+        report_kept(_labels(sources, judge.options), columns, sources[0].cells.lines, findings)
+    report_missing(columns, sources[0].cells.lines, findings)
+    return columns, sources[0].cells.lines, judge
+
+
+def _taken(sources: list[Source], rows: Mask) -> list[Source]:
+    return sources if rows.all() else [source._replace(cells=source.cells.take(rows)) for source in sources]
+
+
+def _labels(sources: list[Source], options: ReadOptions) -> dict[str, Cells]:
+    """The columns that may name a total. In one that is declared to be text, every word is a label."""
+    return {name: cells for name, _, cells in sources[:LABEL_COLUMNS] if (name, "text") not in options.kinds}
+
+
+def _columns(sources: list[Source], has_header: bool, judge: Judge) -> list[Column]:
     kinds = dict(judge.options.kinds)
     columns: list[Column] = []
-    for written, name, cells in zip(top.names, names, all_cells, strict=True):
+    for name, written_name, cells in sources:
         column = judge.column(name, cells, kinds.get(name))
-        if not is_unnamed(written):
+        if not is_unnamed(written_name):
             columns.append(column)
         elif not column.is_empty:
-            columns.append(as_index(column) if top.header and all(other.is_index for other in columns) else column)
+            columns.append(as_index(column) if has_header and all(other.is_index for other in columns) else column)
     if not columns:
         raise Refusal("The file has no data: every cell is empty or missing.")
     return columns

@@ -18,6 +18,12 @@ QUOTED_CELL = "\0"
 """Stands for a quoted cell, whose content says nothing about the delimiter."""
 SEPARATING_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
 DELIMITER_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\r?\n', re.IGNORECASE)
+SURE_COMMENT = re.compile(r"#(\s|$|[-=#*]{2})")
+"""Unlike #N/A and #1, this starts no row of data."""
+LINES_JUDGED, CHARACTERS_JUDGED = 100, 2000
+"""Enough lines to outvote a title, and enough of each to show its delimiter."""
+LONGEST_PREAMBLE = 1000
+"""Lines of comments that may stand before them."""
 
 
 class Record(NamedTuple):
@@ -28,6 +34,11 @@ class Record(NamedTuple):
     @property
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
+
+    @property
+    def next_line(self) -> int:
+        """The line below the record, whose quoted cells may span several."""
+        return self.line + self.text.count("\n") + 1
 
 
 @dataclass
@@ -85,11 +96,12 @@ def is_comment(cells: list[str], width: int) -> bool:
 
 
 def find_delimiter(text: str) -> str:
+    """A mark that most lines have outside quotes; failing that, runs of spaces."""
     if declared := DELIMITER_LINE.match(text):
         return declared[1]
-    filled = (line[:2000].rstrip("\r\n") for line in Cursor(text).lines(len(text)) if line.strip())
-    start = list(islice(filled, 1000))
-    lines = ([line for line in start if not line.startswith("# ")] or start)[:100]
+    filled = (line[:CHARACTERS_JUDGED].rstrip("\r\n") for line in Cursor(text).lines(len(text)) if line.strip())
+    start = list(islice(filled, LONGEST_PREAMBLE))
+    lines = ([line for line in start if not SURE_COMMENT.match(line)] or start)[:LINES_JUDGED]
     bare = [QUOTED.sub(QUOTED_CELL, line) for line in lines]
     # The later lines get a vote of their own, since the title of a short table can outnumber its rows.
     parts = (bare, bare[len(bare) // 2 :])

@@ -7,8 +7,10 @@ from linviz.files.reading.numbers import AMBIGUOUS, PLAIN, is_missing, parse_num
 from linviz.files.reading.options import DecimalMark
 from linviz.files.reading.records import Cursor, record_of
 
-MOST_LINES = 500
-MOST_CELLS = 60_000
+MOST_LINES, MOST_CELLS, FEWEST_LINES = 500, 60_000, 5
+"""The sample only has to be quick: a column that it misjudges is read again."""
+PLAIN_PER_ODD = 4
+"""With fewer plain numbers for each other spelling, it is quicker to judge each spelling once."""
 
 
 class Plan(NamedTuple):
@@ -21,7 +23,7 @@ class Plan(NamedTuple):
 
 
 def plan_columns(body: Cursor, end: Cursor, delimiter: str, width: int, decimal: DecimalMark | None) -> Plan:
-    count = max(min(MOST_LINES, MOST_CELLS // width), 5)
+    count = max(min(MOST_LINES, MOST_CELLS // width), FEWEST_LINES)
     rows = [record_of(0, line, delimiter).cells for line in _spread_lines(body, end, count)]
     columns = list(zip(*(row for row in rows if len(row) == width), strict=True))
     spellings = {cell for cells in columns[:1000] for cell in cells}
@@ -33,7 +35,7 @@ def plan_columns(body: Cursor, end: Cursor, delimiter: str, width: int, decimal:
         if mark is None and delimiter == ";" and any(map(AMBIGUOUS.fullmatch, cells)):
             return False
         others = [cell for cell in cells if not plain.fullmatch(cell)]
-        return len(cells) - len(others) > 4 * sum(not is_missing(cell) for cell in others)
+        return len(cells) - len(others) > PLAIN_PER_ODD * sum(not is_missing(cell) for cell in others)
 
     return Plan(mark, [index for index, cells in enumerate(columns) if is_plain(cells)])
 

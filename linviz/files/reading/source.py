@@ -1,16 +1,21 @@
 """From a path to bytes, and from bytes to text."""
 
 import codecs
+import errno
+import os
 import re
 from pathlib import Path
 
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
+from linviz.files.reading.findings import Findings, quoted
 from linviz.files.reading.limits import MAX_BYTES, check_size
 
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
 DOCUMENT_START = re.compile(r"""\s*(\{\s*"|\[\s*[\[{]|<\?xml|<!doctype|<html|%PDF-|\{\\rtf)""", re.IGNORECASE)
+NOT_ASCII = re.compile(r"[^\0-\x7f]")
+OTHER_ENCODINGS = "such as cp1250 (Central European), cp1251 (Cyrillic), gb18030 or big5 (Chinese), or shift-jis"
 WORK_PER_BYTE = 50
 
 
@@ -29,8 +34,13 @@ def file_bytes(path: Path, head: int | None = None) -> bytes:
             content = file.read(size or MAX_BYTES + 1)
     except FileNotFoundError:
         raise Refusal(f"The file “{path}” does not exist.") from None
-    except PermissionError:
-        raise Refusal(f"There is no permission to read “{path}”, or another program has locked it.") from None
+    except PermissionError as error:
+        # Windows reports a lock as it does a lack of permission, but then the file's permissions allow the read.
+        if error.errno == errno.EACCES and os.access(path, os.R_OK):
+            raise Refusal(
+                f"“{path}” is locked, most likely because it is open in Excel. Close it there, or save a copy."
+            ) from None
+        raise Refusal(f"There is no permission to read “{path}”.") from None
     except OSError as error:
         raise Refusal(f"“{path}” cannot be read: {error.strerror}.") from None
     check_size(len(content), f"“{path.name}”")
@@ -41,12 +51,12 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith(WORKBOOK_SIGNATURES)
 
 
-def decoded(content: bytes, encoding: str | None) -> tuple[str, str]:
+def decoded(content: bytes, chosen: str | None, findings: Findings) -> tuple[str, str]:
     """The text, and the name of its encoding."""
     import chardet
 
     # Among all encodings, the little prose of a table would often point to a wrong one.
-    encoding = encoding or chardet.detect(content, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"]
+    encoding = chosen or chardet.detect(content, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
         raise Refusal("The file holds binary data, not a table. If it is text, name its --encoding.")
     try:
@@ -54,10 +64,20 @@ def decoded(content: bytes, encoding: str | None) -> tuple[str, str]:
     except LookupError:
         raise Refusal(f"There is no encoding called “{encoding}”. Try utf-8, utf-16 or cp1252.") from None
     except ValueError:
-        raise Refusal(f"The file is not {encoding} text. Choose another --encoding.") from None
+        raise Refusal(f"The file is not {encoding} text. Choose another --encoding, {OTHER_ENCODINGS}.") from None
     if DOCUMENT_START.match(text):
         raise Refusal("The file holds JSON, markup or a document, not a table. Save it as CSV or xlsx.")
-    return text, codecs.lookup(encoding).name
+    encoding = codecs.lookup(encoding).name
+    if not chosen and not encoding.startswith(("ascii", "utf")) and (foreign := NOT_ASCII.search(text)):
+        line = text.count("\n", 0, foreign.start()) + 1
+        start = max(text.rfind("\n", 0, foreign.start()) + 1, foreign.start() - 20)
+        sample = text[start : start + 60].splitlines()[0]
+        findings.add(
+            "encoding-guessed",
+            f"Guessed that the text is Western European ({encoding}). If line {line} looks garbled ({quoted(sample)}), "
+            f"choose another --encoding, {OTHER_ENCODINGS}.",
+        )
+    return text, encoding
 
 
 def _whole_lines(content: bytes) -> bytes:

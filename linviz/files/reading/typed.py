@@ -1,15 +1,19 @@
 """Read a value that the user types."""
 
 import math
+import re
 
 import numpy as np
 
 from linviz.core.notices import Refusal
-from linviz.files.reading.dates import iso_days
+from linviz.files.reading.dates import Dates
 from linviz.files.reading.findings import quoted
 from linviz.files.reading.labels import clean_label
 from linviz.files.reading.numbers import is_missing, parse_number
 from linviz.scene.table import Column
+
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+"""One cell has no others to settle the order of its day and month."""
 
 
 def parse_cell(column: Column, text: str) -> float:
@@ -22,7 +26,8 @@ def parse_cell(column: Column, text: str) -> float:
     if is_missing(text):
         return math.nan
     if column.kind == "date":
-        if (days := iso_days(text)) is None:
+        days = float(Dates([text]).days("day-first")[0])
+        if math.isnan(days) or not ISO_DATE.match(text):
             raise Refusal(f"{quoted(text)} is not a date. Write it as 2024-01-31 or 2024-01-31 14:30.")
         return days
     number = parse_number(text)

@@ -2,22 +2,23 @@
 
 import csv
 import io
-import re
-import zipfile
+from datetime import timedelta
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from linviz.analysis.numbers import count_of, first_few
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
+from linviz.files.reading.extent import without_far_cells
 from linviz.files.reading.findings import Findings, quoted
-from linviz.files.reading.limits import MAX_SHEET_CELLS, check_shape, check_size
 from linviz.files.reading.numbers import AMBIGUOUS
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
-DIMENSION = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
-FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
+ROWS_JUDGED = 50
+"""Enough to get past a sheet's title to its numbers."""
+ROWS_PER_CHECKPOINT = 2000
 
 
 class Sheet(NamedTuple):
@@ -26,30 +27,40 @@ class Sheet(NamedTuple):
     all_names: tuple[str, ...]
 
 
+class Book(NamedTuple):
+    sheets: dict[str, "CalamineSheet"]
+    hidden: set[str]
+    strays: dict[str, list[str]]
+
+
 def read_sheet(content: bytes, name: str | None, findings: Findings, most_rows: int | None = None) -> Sheet:
-    sheets = _unpacked(content)
+    book = _unpacked(content)
     if name is None:
-        name = _likeliest(sheets, findings)
-    elif name not in sheets:
-        raise Refusal(f"There is no sheet called {quoted(name)}. The sheets are {', '.join(sheets)}.")
-    rows = sheets[name].to_python(skip_empty_area=False, nrows=most_rows)
+        name = _likeliest(book, findings)
+    elif name not in book.sheets:
+        raise Refusal(f"There is no sheet called {quoted(name)}. The sheets are {', '.join(book.sheets)}.")
+    if strays := book.strays.get(name):
+        message = f"Set aside {count_of(len(strays), 'cell')} far from the table: {first_few(strays)}."
+        findings.add("stray-cells", message)
+    rows = book.sheets[name].to_python(skip_empty_area=False, nrows=most_rows)
+    _fill_merged(rows, book.sheets[name])
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    for start in range(0, len(rows), 2000):
+    for start in range(0, len(rows), ROWS_PER_CHECKPOINT):
         checkpoint()
-        writer.writerows(map(_cell_text, row) for row in rows[start : start + 2000])
-    return Sheet(name, text.getvalue(), tuple(sheets))
+        writer.writerows(map(_cell_text, row) for row in rows[start : start + ROWS_PER_CHECKPOINT])
+    return Sheet(name, text.getvalue(), tuple(book.sheets))
 
 
-def _unpacked(content: bytes) -> dict[str, "CalamineSheet"]:
-    from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum
+def _unpacked(content: bytes) -> Book:
+    from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
     try:
-        if content.startswith(b"PK"):
-            _check_extent(content)
+        content, strays = without_far_cells(content) if content.startswith(b"PK") else (content, {})
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
-            names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-            return {name: book.get_sheet_by_name(name) for name in names}
+            listed = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            hidden = {sheet.name for sheet in listed if sheet.visible != SheetVisibleEnum.Visible}
+            return Book({sheet.name: book.get_sheet_by_name(sheet.name) for sheet in listed}, hidden, strays)
     except (Refusal, KeyboardInterrupt, SystemExit):
         raise
     except PasswordError:
@@ -58,44 +69,38 @@ def _unpacked(content: bytes) -> dict[str, "CalamineSheet"]:
         raise Refusal("The file is a damaged workbook, or an archive that is no workbook.") from error
 
 
-def _check_extent(content: bytes) -> None:
-    """Calamine allocates a sheet's whole rectangle, so one stray cell in a far corner would end the process."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        check_size(sum(member.file_size for member in archive.infolist()), "The unpacked workbook")
-        for member in archive.namelist():
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
-                xml = archive.read(member)
-                rows, columns = _extent(DIMENSION.findall(xml[:4096]))
-                # The stated extent is optional, and counts cells that are only formatted.
-                if not 0 < rows * columns <= MAX_SHEET_CELLS:
-                    check_shape(*_extent(FILLED_CELL.findall(xml)), MAX_SHEET_CELLS)
-
-
-def _extent(references: list[tuple[bytes, bytes]]) -> tuple[int, int]:
-    last_row = max((int(digits) for _, digits in references), default=0)
-    last_letters = max((letters.rjust(3) for letters, _ in references), default=b"").strip()
-    return last_row, sum(26**place * (letter - ord("A") + 1) for place, letter in enumerate(last_letters[::-1]))
-
-
-def _likeliest(sheets: dict[str, "CalamineSheet"], findings: Findings) -> str:
-    """The first sheet that is shaped like a table and holds numbers; failing that, the nearest to it."""
+def _likeliest(book: Book, findings: Findings) -> str:
+    """The first visible sheet that is shaped like a table and holds numbers; failing that, the nearest to it."""
 
     def merit(name: str) -> tuple[bool, bool]:
-        sheet = sheets[name]
-        cells = (cell for row in islice(sheet.iter_rows(), 50) for cell in row)
+        sheet = book.sheets[name]
+        cells = (cell for row in islice(sheet.iter_rows(), ROWS_JUDGED) for cell in row)
         return sheet.height > 2 and sheet.width > 1, sum(type(cell) in (int, float) for cell in cells) > 2
 
-    merits = {name: merit(name) for name, sheet in sheets.items() if sheet.height}
+    filled = [name for name, sheet in book.sheets.items() if sheet.height]
+    merits = {name: merit(name) for name in filled if name not in book.hidden}
+    if filled and not merits:
+        raise Refusal(f"Only hidden sheets hold anything: {', '.join(map(quoted, filled))}. Choose with --sheet.")
     if not merits:
         raise Refusal("The workbook is empty.")
     chosen = max(merits, key=merits.__getitem__)
-    if others := [name for name in merits if name != chosen]:
+    if others := [name for name in filled if name != chosen]:
+        named = [f"{quoted(name)} (hidden)" if name in book.hidden else quoted(name) for name in others]
         findings.add(
             "other-sheets",
-            f"Read the sheet {quoted(chosen)}, and not {', '.join(map(quoted, others))}. Choose with --sheet.",
-            review=any(merits[name] == merits[chosen] for name in others),
+            f"Read the sheet {quoted(chosen)}, and not {', '.join(named)}. Choose with --sheet.",
+            review=any(merits.get(name) == merits[chosen] for name in others),
         )
     return chosen
+
+
+def _fill_merged(rows: list[list[Any]], sheet: "CalamineSheet") -> None:
+    """A label merged down several rows belongs to each of them, but the file holds it only in the first."""
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        # What spans columns too is a title or a note.
+        if left == right and top < len(rows) and left < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                row[left] = rows[top][left]
 
 
 def _cell_text(cell: object) -> str:
@@ -105,4 +110,8 @@ def _cell_text(cell: object) -> str:
         text = repr(cell).removesuffix(".0")
         # The zero keeps a true 1.234 from being taken for a thousand beside text cells with decimal commas.
         return text + "0" if AMBIGUOUS.fullmatch(text) else text
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(abs(cell).total_seconds(), 60)
+        clock = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
+        return f"-{clock}" if cell < timedelta(0) else clock
     return " ".join(str(cell).splitlines())

@@ -1,0 +1,64 @@
+"""The spellings of a time of day and of a duration. Alone in a cell, either is read as a number of hours."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.core.arrays import Vector
+from linviz.files.reading.layouts import Grammar, Parts, either, has
+
+MINUTE, HOUR, DAY = 60, 3600, 86400
+SECONDS = r"(?P<second>\d\d(?:[.,]\d+)?)"
+HALF = r"(?:[ \xa0\u202f]?(?P<half>[ap])\.?m\.?)"
+CLOCK = rf"(?P<hour>\d\d?):(?P<minute>\d\d)(?::{SECONDS})?{HALF}?"
+CLOCK_WORDS = {"a": 0, "p": 12, "-": -1}
+TIMES = Grammar(
+    [
+        re.compile(pattern, re.IGNORECASE | re.ASCII)
+        for pattern in (
+            r"(?P<minute>\d\d?):(?P<second>\d\d[.,]\d+)",  # a stopwatch
+            rf"(?P<sign>-)?(?P<hour>\d+):(?P<minute>\d\d)(?::{SECONDS})?(?:{HALF}| ?h| Uhr)?",
+            rf"(?P<hour>\d\d?)(?:\.(?P<minute>\d\d))?{HALF}",
+            r"(?P<hour>\d\d?) ?h ?(?P<minute>\d\d)(?: ?m| ?min)?",
+            r"(?P<hour>\d\d)\.(?P<minute>\d\d)\.(?P<second>\d\d)",
+            rf"(?P<days>\d+) days?,? \+?(?P<hour>\d\d?):(?P<minute>\d\d):{SECONDS}",
+        )
+    ],
+    CLOCK_WORDS,
+)
+
+
+class Times(NamedTuple):
+    hours: Vector
+    """NaN for a cell that is no time."""
+    are_short_ones_minutes: bool
+    """Whether 59:30 was read as minutes and seconds."""
+
+
+def read_times(cells: list[str]) -> Times:
+    parts = TIMES.parts(cells)
+    if not parts:
+        return Times(np.full(len(cells), np.nan), False)
+    is_short = has(parts["hour"]) & ~has(parts["second"]) & ~has(parts["half"])
+    is_time = has(parts["hour"]) | has(parts["minute"])
+    seconds = clock_seconds(parts)
+    if np.any(is_short & np.isnan(seconds)):
+        is_time &= ~is_short  # Beside 1:80, 1:20 is a ratio too.
+    # Race results leave out the hour when there is none: 59:30 beside 1:02:10, or beside 58:12.5.
+    has_stopwatch = np.any(is_time & ~has(parts["hour"]))
+    is_past_the_clock = np.any(parts["hour"][is_short] > 24) and has(parts["second"]).any()
+    in_minutes = bool(is_short.any() and (has_stopwatch or is_past_the_clock))
+    if in_minutes:
+        seconds[is_short] /= MINUTE
+    seconds = either(parts["sign"], 1) * (either(parts["days"], 0) * DAY + seconds)
+    return Times(np.where(is_time, seconds / HOUR, np.nan), in_minutes)
+
+
+def clock_seconds(parts: Parts) -> Vector:
+    """The seconds since midnight: 0 for a cell without a time, and NaN for a time that no clock shows."""
+    hour, minute, second = (either(parts[name], 0) for name in ("hour", "minute", "second"))
+    has_half = has(parts["half"])
+    is_valid = (minute < 60) & (second < 61) & ~(has_half & (hour > 12))  # 60 is a leap second
+    hour = np.where(has_half, hour % 12 + parts["half"], hour)
+    return np.where(is_valid, hour * HOUR + minute * MINUTE + second, np.nan)

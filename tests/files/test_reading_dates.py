@@ -1,0 +1,94 @@
+"""Dates that leave something open, and times without a date."""
+
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+
+from linviz.scene.table import EPOCH
+from tests.files.test_reading_cells import read
+
+
+def shown(cells):
+    column, notices, _ = read(cells.split("|"))
+    assert column.kind == "date"
+    return " ".join(column.text(value) for value in column.values), notices
+
+
+@pytest.mark.parametrize(
+    "years", [(1965, 1968, 1969, 1972), (2025, 2029, 2030, 2035), (1998, 1999, 2000, 2001), (1935, 1988, 2002, 2015)]
+)
+@pytest.mark.parametrize("spelling", ["6/15/{:02}", "15-Jun-{:02}", "15.06.{:02}"])
+def test_two_digit_years_stay_together(years, spelling):
+    text, notices = shown("|".join(spelling.format(year % 100) for year in years))
+    assert text == " ".join(f"{year}-06-15" for year in years)
+    assert ("two-digit-years" in notices) == (years[0] != 1998)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "Oct-22|Jan-23|Apr-23",
+        "October 22|January 23|April 23",
+        "OCT22|JAN23|APR23",
+        "Oct '22|Jan '23|Apr '23",
+        "22-Oct|23-Jan|23-Apr",
+        "Okt-22|janv.-23|abr-23",
+        "10/22|01/23|04/23",
+        "10-2022|01-2023|04-2023",
+        "2022 Oct|2023-Jan|2023 April",
+        "2022M10|2023M01|2023M04",
+        "2022Q4|2023-Q1|Q2 2023",
+    ],
+)
+def test_months(cells):
+    assert shown(cells)[0] == "2022-10-01 2023-01-01 2023-04-01"
+
+
+@pytest.mark.parametrize("cells", ["30-Dec|31-Dec|1-Jan", "Dec-30|Dec-31|Jan-01", "Dec 30|Dec 31|Jan 1"])
+def test_days_without_a_year_run_on_into_the_next(cells):
+    text, notices = shown(cells)
+    assert text == "2001-12-30 2001-12-31 2002-01-01"
+    assert "year-assumed" in notices
+
+
+@pytest.mark.parametrize(
+    "cells", ["2010-11|2011-12", "2011-12|2012-13", "12/20|15/20|08/20", "1:20|1:40|1:80", "May|June", "2:1|0:3"]
+)
+def test_labels_that_resemble_dates_and_times(cells):
+    column, notices, _ = read(cells.split("|"))
+    assert (column.kind, notices) == ("text", {})
+
+
+@pytest.mark.parametrize(
+    ("cells", "hours"),
+    [
+        ("08:00|13:15|0:30", [8, 13.25, 0.5]),
+        ("8:00 AM|1:15\u202fPM|12:30 a.m.", [8, 13.25, 0.5]),
+        ("8am|1.15pm|00:30:00", [8, 13.25, 0.5]),
+        ("08.00.00|13.15.00|00.30.00", [8, 13.25, 0.5]),
+        ("8h00|13h15|0h30", [8, 13.25, 0.5]),
+        ("26:30:00|1 day, 2:30:00|-0:30:00", [26.5, 26.5, -0.5]),
+        ("45:00|1:15:00", [0.75, 1.25]),
+        ("0:36.0|1:12", [0.01, 0.02]),
+    ],
+)
+def test_times_are_hours(cells, hours):
+    column, notices, _ = read(cells.split("|"))
+    assert column.values.tolist() == pytest.approx(hours)
+    assert list(notices) == ["times-as-hours"]
+
+
+def test_times_that_pass_midnight_say_so():
+    assert "midnight, first on line 4" in read(["22:00", "23:00", "00:00", "01:00"])[1]["times-as-hours"]
+
+
+@pytest.mark.parametrize(
+    "spelling", ["%Y-%m-%dT%H:%M:%S.%fZ", "%m/%d/%Y %I:%M:%S.%f %p", "%a, %d %b %Y %H:%M:%S.%f GMT"]
+)
+def test_timestamps_agree_with_the_standard_library(spelling):
+    seconds = np.random.default_rng(0).uniform(-4e9, 4e9, 300)
+    moments = [EPOCH + timedelta(seconds=second) for second in seconds] + [datetime(2000, 2, 29)]
+    column, notices, _ = read([moment.strftime(spelling) for moment in moments])
+    np.testing.assert_allclose(column.values, [(moment - EPOCH) / timedelta(1) for moment in moments], rtol=1e-14)
+    assert not notices
