@@ -1,24 +1,45 @@
 """A least-recently-used cache bounded in bytes. An array or table that several entries hold counts once."""
 
 from collections import Counter, OrderedDict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from types import ModuleType
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
+from linviz.catalog.problem import Problem
 from linviz.scene.table import Table
 
 BASE_BYTES = 24_000_000
 LARGE_ENTRIES = 3
 """Room is added for this many of the largest entry, so that the stages of one large fit do not evict each other."""
 MAX_ENTRIES = 400
-SMALL_BYTES = 2000  # arrays below this are covered by MAX_ENTRIES
+"""This bounds the small objects, which are not weighed."""
+OBJECT_BYTES = 100
+"""About what Python spends on an array besides its numbers, or on a number or a name in a list."""
+COLUMN_BYTES = 5 * OBJECT_BYTES
+"""A column is several objects, which matters in a wide table."""
+
+
+class _Entry(NamedTuple):
+    value: object
+    blocks: dict[int, int]
+    """The size of each thing held, by its identity."""
+    size: int
+    grows: bool
+    """Whether it holds a `Problem`, whose memo fills as solvers use it."""
 
 
 class Cache:
     def __init__(self) -> None:
-        self._entries: OrderedDict[Hashable, tuple[object, dict[int, int], int]] = OrderedDict()
+        self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
         self._holders: Counter[int] = Counter()
+        self._sizes: dict[int, int] = {}
+        self._lent: set[Hashable] = set()
+        self._borrowers = 0
         self.bytes = 0
 
     def get(self, key: Hashable) -> object | None:
@@ -26,50 +47,91 @@ class Cache:
         if entry is None:
             return None
         self._entries.move_to_end(key)
-        return entry[0]
+        if entry.grows:
+            self._lent.add(key)
+        return entry.value
 
     def put(self, key: Hashable, value: object) -> None:
-        if key in self._entries:
-            return
-        blocks = _blocks((key, value))
-        self._entries[key] = (value, blocks, sum(blocks.values()))
-        self.bytes += sum(size for block, size in blocks.items() if not self._holders[block])
-        self._holders.update(blocks.keys())
-        while len(self._entries) > MAX_ENTRIES or (self.bytes > BASE_BYTES and self.bytes > self._budget()):
-            self._evict_oldest()
+        if key not in self._entries:
+            self._hold(key, value)
+            self._trim()
+
+    @contextmanager
+    def lending(self) -> Iterator[None]:
+        """Around a computation. When the outermost one ends, the entries that it may have grown are weighed again."""
+        self._borrowers += 1
+        try:
+            yield
+        finally:
+            self._borrowers -= 1
+            if not self._borrowers and self._lent:
+                # All are released first: a block that was freed may have passed its identity on to a new one.
+                for key in self._lent:
+                    self._release(self._entries[key])
+                for key in list(self._lent):
+                    self._hold(key, self._entries[key].value)
+                self._lent.clear()
+                self._trim()
 
     def clear(self) -> None:
         while self._entries:
             self._evict_oldest()
 
-    def _budget(self) -> int:
-        return BASE_BYTES + LARGE_ENTRIES * max(size for _, _, size in self._entries.values())
+    def _hold(self, key: Hashable, value: object) -> None:
+        entry = self._entries[key] = _weighed(key, value)
+        for block, size in entry.blocks.items():
+            if not self._holders[block]:
+                self._sizes[block] = size
+                self.bytes += size
+        self._holders.update(entry.blocks.keys())
+        if entry.grows:
+            self._lent.add(key)
 
-    def _evict_oldest(self) -> None:
-        _, (_, blocks, _) = self._entries.popitem(last=False)
-        for block, size in blocks.items():
+    def _release(self, entry: _Entry) -> None:
+        for block in entry.blocks:
             self._holders[block] -= 1
             if not self._holders[block]:
                 del self._holders[block]
-                self.bytes -= size
+                self.bytes -= self._sizes.pop(block)
+
+    def _trim(self) -> None:
+        while len(self._entries) > MAX_ENTRIES or (self.bytes > BASE_BYTES and self.bytes > self._budget()):
+            self._evict_oldest()
+
+    def _budget(self) -> int:
+        return BASE_BYTES + LARGE_ENTRIES * max(entry.size for entry in self._entries.values())
+
+    def _evict_oldest(self) -> None:
+        key, entry = self._entries.popitem(last=False)
+        self._lent.discard(key)
+        self._release(entry)
 
 
-def _blocks(value: object) -> dict[int, int]:
-    """The size of each large thing that a value holds, by its identity."""
-    sizes, pending = {}, [value]
+def _weighed(key: Hashable, value: object) -> _Entry:
+    """Follow every reference from the key and the value down to the arrays and tables."""
+    blocks: dict[int, int] = {}
+    seen, pending, grows = set(), [key, value], False
     for item in pending:
+        if id(item) in seen:
+            continue
+        seen.add(id(item))
         if isinstance(item, np.ndarray):
-            if item.nbytes > SMALL_BYTES:
-                sizes[id(item)] = item.nbytes
+            owner = item.base if isinstance(item.base, np.ndarray) else item  # a slice keeps the whole array alive
+            blocks[id(owner)] = OBJECT_BYTES + owner.nbytes
         elif isinstance(item, (tuple, list)):
-            if len(item) > 64:  # long sequences are uniform: weigh the first item
-                sizes[id(item)] = len(item) * (200 + sum(_blocks(item[0]).values()))
+            if item and type(item) in (tuple, list) and type(item[0]) is type(item[-1]) in (float, int, str):
+                blocks[id(item)] = OBJECT_BYTES * len(item)
             else:
                 pending += item
+        elif isinstance(item, dict):
+            pending += item.values()
+        elif isinstance(item, partial):
+            pending += [getattr(item.func, "__self__", None), *item.args]
         elif isinstance(item, msgspec.Struct):
             pending.append(getattr(item, "table", None))
         elif isinstance(item, Table):
-            sizes[id(item)] = 8 * len(item) * (len(item.columns) + 2)
-        elif hasattr(item, "__dataclass_fields__"):
+            blocks[id(item)] = (8 * len(item) + COLUMN_BYTES) * (len(item.columns) + 2)  # with the ids and the sets
+        elif hasattr(item, "__dict__") and not isinstance(item, (type, ModuleType)):
+            grows = grows or isinstance(item, Problem)
             pending += vars(item).values()
-    return sizes
+    return _Entry(value, blocks, sum(blocks.values()), grows)

@@ -35,7 +35,7 @@ class Job(NamedTuple):
     def compute(self) -> Outcome:
         try:
             # A wild fit may overflow far from the data. What is drawn or reported is checked for that.
-            with np.errstate(all="ignore"):
+            with np.errstate(all="ignore"), CACHE.lending():
                 outcome = Outcome(_functions[self.analysis](*self.arguments))
         except Refusal as refusal:
             outcome = Outcome(refusal=str(refusal))

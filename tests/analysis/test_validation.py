@@ -181,3 +181,21 @@ def test_a_certain_mistake_has_infinite_log_loss_and_an_svm_has_none():
     assert (curve.validation[0], curve.best, curve.notices[0].code) == (np.inf, 1, "infinite-log-loss")
     with pytest.raises(Refusal, match="no probabilities"):
         error_curve(FitRequest.of(scene_for("svm")), "lambda", (1.0,), Folds(5), "log-loss")
+
+
+def test_the_standard_error_on_validation_rows_is_that_of_a_mean_of_their_losses():
+    scene = configured(opening_scene(), lam=0.1)
+    request = FitRequest.of(scene)
+    rows = usable_rows(request.sample)
+    held = rows.of_set(VALIDATION)
+    losses = (fit(request).solution.predict(rows.inputs[held]) - rows.target[held]) ** 2
+    wanted = np.std(losses, ddof=1) / np.sqrt(len(losses))
+    assert curve_of(scene, "lambda", [0.1]).standard_error[0] == pytest.approx(wanted)
+
+
+def test_the_standard_error_over_unequal_folds_weighs_each_by_its_size():
+    scene = scene_for("ridge", rows=18, lam=0.1)
+    held_out = [fold_ids(FitRequest.of(scene).sample, Folds(4), index) for index in range(4)]
+    errors = [fit(FitRequest.of(points.move_to_set(scene, ids, TEST))).scores["test"].error for ids in held_out]
+    variance = np.cov(errors, aweights=[len(ids) for ids in held_out], ddof=0)
+    assert curve_of(scene, "lambda", [0.1], 4).standard_error[0] == pytest.approx(np.sqrt(variance / 3))

@@ -54,8 +54,9 @@ def test_every_view_draws_or_refuses(model, name):
             continue  # hundreds of fits; the closed forms go through the same drawing
         try:
             drawn = draw(scene, view.name, (300, 200), hover=Hover(view.name, 0.5, 0.5))
-        except Refusal:
-            assert name != "generated" or view.name != "data"
+        except Refusal as refusal:
+            is_separable = (model.name, view.name) == ("logistic", "inference") and "separable" in str(refusal)
+            assert name != "generated" or is_separable, f"{view.name} refuses healthy data"
             continue
         assert drawn.marks, view.name
         assert not re.search(r"\b(nan|inf)\b", " ".join(words_of(drawn)), re.IGNORECASE), view.name
