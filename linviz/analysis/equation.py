@@ -124,7 +124,9 @@ def _is_additive(features: Features) -> bool:
 
 
 def _variables(letter: str, inputs: tuple[str, ...], features: Features) -> list[str]:
-    scaled = [letter + "′" * (inputs[0] == letter)] if len(inputs) == 1 else [f"{letter}[{name}]" for name in inputs]
+    scaled = [f"{letter}[{name}]" for name in inputs]
+    if len(inputs) == 1:
+        scaled = [f"{letter}′" if inputs[0] == letter else letter]
     if isinstance(features.basis, AdditiveBasis):
         named = zip(scaled, inputs, features.basis.families, strict=True)
         return [variable if family else name for variable, name, family in named]

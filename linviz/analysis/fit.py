@@ -17,6 +17,10 @@ from linviz.core.pacing import checkpoint
 from linviz.core.steps import Status, Step
 from linviz.scene.table import SET_NAMES, TRAIN
 
+EXACT_FIT = 1e-26
+"""Of the total sum of squares. Residuals of 1e-13 of the target's spread are what rounding leaves of an exact fit."""
+NOTHING_EXPLAINED = 1e-14
+"""An R² this close to 0 is the rounding of two equal sums, and no result."""
 STATUS_NOTICES: dict[Status, Notice] = {
     "not-converged": Notice("not-converged", "The solver stopped before it converged: this is not yet the minimum."),
     "diverged": Notice(
@@ -146,8 +150,10 @@ def _score(solution: Solution, predicted: Vector, actual: Vector) -> Score:
     if solution.features.expansion.intercept != "none":
         actual = actual - actual.mean() if np.ptp(actual) else 0 * actual
     total = float(actual @ actual)
-    # What rounding leaves of an exact fit, or of one that explains nothing, is no result.
-    squares = 0.0 if squares < 1e-26 * total else total if abs(squares - total) < 1e-14 * total else squares
+    if squares < EXACT_FIT * total:
+        squares = 0.0
+    elif abs(squares - total) < NOTHING_EXPLAINED * total:
+        squares = total
     return Score(len(actual), squares / len(actual), 1 - squares / total if total else None)
 
 

@@ -15,6 +15,8 @@ from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
 
 LEVEL = 0.95
+UNMOVED = 1e-8
+"""A coefficient that the null space moves by less than this share of its usual movement moves by rounding alone."""
 NO_FREEDOM = "The fit has as many free parameters as training rows, so no residual is left to estimate σ from."
 
 
@@ -117,4 +119,4 @@ def _is_undetermined(request: FitRequest, spread: Uncertainty) -> Vector:
     moves = np.abs(solution.basis.coefficients(spread.null_space)).max(axis=1)
     usual = np.abs(solution.basis.coefficients(spread.root[:, 0])).max(axis=1, initial=0)
     dropped = np.concatenate([[False], np.isinf(solution.features.term_scaling.scale)])
-    return np.asarray((moves > 1e-8 * usual) | dropped)
+    return np.asarray((moves > UNMOVED * usual) | dropped)

@@ -38,4 +38,5 @@ def typed_number(value: float) -> str:
 
 
 def first_few(clauses: list[str]) -> str:
-    return "; ".join(clauses[:3]) + f"; and {len(clauses) - 3:,} more" * (len(clauses) > 3)
+    shown = "; ".join(clauses[:3])
+    return f"{shown}; and {len(clauses) - 3:,} more" if len(clauses) > 3 else shown

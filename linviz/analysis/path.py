@@ -19,6 +19,10 @@ from linviz.core.pacing import checkpoint
 from linviz.scene.scene import Scene
 
 MOST_CURVES = 150
+BESIDE_JUMP = 1e-9
+"""Of λ: far enough from a jump for rounding not to pick the side, and near enough to draw it upright."""
+NEVER_ZERO = 1e-300
+"""Added to a divisor, so that a λ at which all weights vanish gives shares of 0."""
 
 
 class Curves(NamedTuple):
@@ -84,14 +88,15 @@ def path_curves(request: FitRequest, grid: tuple[float, ...]) -> Curves:
     lambdas = np.array(grid)
     inside = bends.lambdas[(bends.lambdas > grid[0]) & (bends.lambdas < grid[-1])] if bends else lambdas[:0]
     if bends and len(inside) <= 2 * MOST_CURVES:
-        lambdas = np.union1d(lambdas, np.outer(inside, [1 - 1e-9, 1 + 1e-9]) if bends.jumps else inside)
+        lambdas = np.union1d(lambdas, np.outer(inside, [1 - BESIDE_JUMP, 1 + BESIDE_JUMP]) if bends.jumps else inside)
     first = int(trained.problem.free_intercept)
     weights = weights_along(request, tuple(lambdas.tolist()))[:, first:]
     classes = request.model.vector_names(trained.problem, request.settings) if weights.ndim == 3 else ()
     values = weights.reshape(len(lambdas), -1)
     sizes = np.abs(values)
     # Rank by the share of each λ's total, so that the wild end of the path does not decide alone.
-    largest = np.argsort(-(sizes / (sizes.sum(axis=1, keepdims=True) + 1e-300)).sum(axis=0))[:MOST_CURVES]
+    shares = sizes / (sizes.sum(axis=1, keepdims=True) + NEVER_ZERO)
+    largest = np.argsort(-shares.sum(axis=0))[:MOST_CURVES]
     columns, vectors = np.divmod(largest, max(len(classes), 1))
     terms = design_terms(trained.features, usable_rows(request.sample).encoding.names)[first:]
     names = tuple(

@@ -77,7 +77,8 @@ def step_caption(request: FitRequest, step: int) -> str:
     index = run.clamped(step)
     state, count = run.steps[index], run.numbers[index]
     name = state.label or ("start" if index == 0 and len(run.steps) > 1 else "")
-    return f"{count:,} of {run.numbers[-1]:,}: {name}{', ' * bool(name)}objective {number(state.objective, 5)}"
+    lead = f"{name}, " if name else ""
+    return f"{count:,} of {run.numbers[-1]:,}: {lead}objective {number(state.objective, 5)}"
 
 
 @analysis

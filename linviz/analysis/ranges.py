@@ -23,6 +23,8 @@ CURVE_TERMS = 260
 CURVE_CELLS = 1_500_000
 """Rows times terms. Each degree of a curve is fitted anew in each fold, so with many rows it stops sooner."""
 OUTGROWN = 8
+LOG_ROUNDING = 1e-9
+"""In decades. A power of ten that rounding has nudged must not widen a range by a whole decade."""
 
 
 @lru_cache(maxsize=4)
@@ -36,8 +38,8 @@ def knob_range(scene: Scene, parameter: Parameter[Value]) -> tuple[float, float]
     if isinstance(value, int | float) and (value > 0 or parameter.kind != "log"):
         low, high = min(low, value), max(high, value)
     if parameter.kind == "log":
-        return 10.0 ** math.floor(math.log10(low) + 1e-9), 10.0 ** math.ceil(math.log10(high) - 1e-9)
-    return low, max(high, low + (parameter.kind == "integer"))
+        return 10.0 ** math.floor(math.log10(low) + LOG_ROUNDING), 10.0 ** math.ceil(math.log10(high) - LOG_ROUNDING)
+    return low, max(high, low + 1 if parameter.kind == "integer" else low)
 
 
 @analysis

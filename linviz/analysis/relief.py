@@ -12,6 +12,13 @@ from linviz.core.arrays import Matrix
 from linviz.core.pacing import checkpoint
 from linviz.scene.generators import Limits
 
+HIGHEST = 1e150
+"""Wild heights are cut here, so that interpolating between them cannot overflow."""
+BEYOND = 1e200
+"""The outer edge of the first and last bands, which no height reaches."""
+LIFT = 1e-9
+"""Of the levels' range. Rounding must not break a flat fit that lies exactly on a level into islands."""
+
 
 class Relief(NamedTuple):
     """Points of polygons and polylines, which rows of NaN separate."""
@@ -25,11 +32,10 @@ class Relief(NamedTuple):
 def relief(source: Job, at: Slice, limits: Limits, aspect: float, levels: tuple[float, ...]) -> Relief:
     x, y, heights = surface(source, at, limits, aspect)
     checkpoint(30.0 * heights.size * len(levels))
-    # Rounding must not break a flat fit that lies exactly on a level into islands.
-    heights = np.nan_to_num(heights).clip(-1e150, 1e150) + 1e-9 * (levels[-1] - levels[0])
+    heights = np.nan_to_num(heights).clip(-HIGHEST, HIGHEST) + LIFT * (levels[-1] - levels[0])
     filler = contourpy.contour_generator(x, y, heights, fill_type="OuterOffset")
     bands = []
-    for low, high in pairwise((-1e200, *levels, 1e200)):
+    for low, high in pairwise((-BEYOND, *levels, BEYOND)):
         polygons = zip(*filler.filled(low, high), strict=True)
         bands.append(joined([ring for points, starts in polygons for ring in np.split(points, starts[1:-1])]))
     return Relief(bands, [contour_lines(x, y, heights, level) for level in levels])

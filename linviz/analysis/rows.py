@@ -19,6 +19,7 @@ from linviz.scene.table import TRAIN, Column, Table, in_label_order
 
 MAX_LEVELS = 1000
 LARGEST_VALUE = 1e100
+"""Sums of squares of such numbers are still far from overflow, at about 1e308."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,7 @@ class Encoding:
                 raise Refusal(f"“{column.name}” must hold numbers, as it does in the data that was fitted.")
             return [transformed(self.columns, column.name, column.values)]
         codes = {column.text(value): value for value in np.unique(column.values)}
-        missing = 0 * column.values
+        missing = 0 * column.values  # NaN where the cell is, else 0
         return [missing + (column.values == codes.get(level, np.inf)) for level in self.coded_levels[column.name]]
 
     def unseen_levels(self, table: Table) -> list[Notice]:
@@ -174,7 +175,8 @@ def _skipped_notice(sample: Sample, count: int, missing: dict[str, Mask], outsid
     def where(name: str, rows: Mask) -> str:
         column, first = sample.table[name], rows.argmax()
         cell = column.text(column.values[first])
-        return f"({'first ' * (int(rows.sum()) > 1)}in row {first + 1:,}{f': {cell}' if cell else ''})"
+        place = f"first in row {first + 1:,}" if rows.sum() > 1 else f"in row {first + 1:,}"
+        return f"({place}: {cell})" if cell else f"({place})"
 
     causes = [f"{rows.sum():,} with no “{name}” {where(name, rows)}" for name, rows in missing.items() if rows.any()]
     causes += [

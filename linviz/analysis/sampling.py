@@ -20,6 +20,8 @@ from linviz.scene.scene import Recipe
 MOST_CELLS = 20_000_000
 """Rows times draws."""
 FEWEST_DRAWS = 100
+NO_NOISE = 1e-12
+"""Of the largest fitted value. A σ below this is what rounding leaves of an exact fit."""
 BATCH_CELLS = 500_000
 
 
@@ -57,7 +59,7 @@ def sampling(request: FitRequest, recipe: Recipe | None, draws: int) -> Sampling
         generator = generator_named(recipe.generator)
         assert isinstance(generator, Curve)
         mean, sigma = generator.truth(inputs), recipe.noise
-    if sigma <= 1e-12 * np.abs(mean).max():
+    if sigma <= NO_NOISE * np.abs(mean).max():
         raise Refusal("There is no noise, so every sample would give the same estimates.")
     draws = min(draws, max(MOST_CELLS // len(inputs), FEWEST_DRAWS))
     coordinates, squares = _refits(span, mean, sigma, draws)

@@ -15,7 +15,8 @@ from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
 
-TOLERANCE = 1e-6
+INDISTINCT = 1e-6
+"""Cosines below this count as right angles, and relative differences in length as none: no plot could show them."""
 
 
 class Unshrunk(NamedTuple):
@@ -45,9 +46,9 @@ def unshrunk(request: FitRequest) -> Unshrunk:
     if is_perpendicular:
         checkpoint(columns.size * len(squares))
         cosines = columns.T @ columns / np.sqrt(np.outer(squares, squares))
-        is_perpendicular = bool(np.abs(cosines - np.eye(len(squares))).max() < TOLERANCE)
+        is_perpendicular = bool(np.abs(cosines - np.eye(len(squares))).max() < INDISTINCT)
     names = tuple(design_terms(trained.features, input_names(request.sample))[first:])
-    is_even = bool(np.ptp(squares) < TOLERANCE * squares.max())
+    is_even = bool(np.ptp(squares) < INDISTINCT * squares.max())
     return Unshrunk(names, spectrum(problem).weights(0.0)[first:], float(squares.mean()), is_perpendicular, is_even)
 
 

@@ -24,6 +24,10 @@ from linviz.scene.table import TRAIN, VALIDATION
 MAX_LEAVE_ONE_OUT = 2000
 DEFAULT_FOLDS = 10
 CERTAIN_AND_WRONG = "A held-out row's own class gets probability 0, so the log loss is infinite"
+TIED_ERRORS = 1e-10
+"""Errors that differ by less than this share differ by rounding, and the simpler model wins."""
+EXACT_ERROR = 1e-24
+"""Of the mean squared target. Exact fits leave errors below this, which tie however they compare."""
 SWEPT_CELLS = 1_000_000  # predictions held at once
 Scoring: TypeAlias = Literal["error", "log-loss"]
 """The error is the mean squared error, or the error rate."""
@@ -74,6 +78,15 @@ def simplicity(parameter: Parameter[Value]) -> int:
     return -1 if parameter.loosens else 1
 
 
+def _shuffling_keys(ids: Vector, seed: int) -> Vector:
+    """A number in [0, 1) that looks random but depends on the id and the seed alone, so a dragged point keeps its fold.
+
+    It is the sine hash of shader programs, with its customary constants: the fractional part of a greatly magnified
+    sine (Gonzalez Vivo and Lowe, The Book of Shaders, "Random"). Other constants would deal saved scenes other folds.
+    """
+    return np.sin((ids + 1) * 12.9898 + seed * 78.233) * 43758.5453 % 1
+
+
 def held_out_sets(rows: Rows, folds: Folds) -> tuple[list[Indices], str]:
     """The rows that each round holds out, and the method's name."""
     if folds.count is None and len(rows.of_set(VALIDATION)):
@@ -85,8 +98,8 @@ def held_out_sets(rows: Rows, folds: Folds) -> tuple[list[Indices], str]:
         raise Refusal(f"Leave-one-out refits once per row, so it is limited to {MAX_LEAVE_ONE_OUT:,} rows. Use folds.")
     count = min(DEFAULT_FOLDS if folds.count is None else folds.count or len(train), len(train), MAX_LEAVE_ONE_OUT)
     checkpoint(100.0 * len(train))
-    # A key per id, so that dragging a point deals the same folds. Dealing class by class stratifies them.
-    keys = np.sin((rows.ids[train] + 1) * 12.9898 + folds.seed * 78.233) * 43758.5453 % 1
+    keys = _shuffling_keys(rows.ids[train], folds.seed)
+    # Dealing class by class stratifies the folds.
     dealt = train[np.lexsort((keys, rows.target[train])) if rows.labels else np.argsort(keys)]
     return [dealt[fold::count] for fold in range(count)], "leave-one-out" if count == len(train) else f"{count}-fold"
 
@@ -141,6 +154,11 @@ def row_losses(rows: Rows, predicted: Array, actual: Vector) -> Array:
 def error_curve(
     request: FitRequest, over: str, values: tuple[float, ...], folds: Folds, scoring: Scoring = "error"
 ) -> ErrorCurve:
+    """Estimate the error on new rows at each value of a setting, and choose by the one-standard-error rule.
+
+    See Hastie, Tibshirani and Friedman, The Elements of Statistical Learning, §7.10. The standard error is that of a
+    mean: over the validation rows, or over the folds, each weighted by its size.
+    """
     parameter = tuned(request.model, over)
     if scoring == "log-loss" and not request.model.probabilities:
         raise Refusal(f"{request.model.title} gives no probabilities of classes, so it has no log loss.")
@@ -178,8 +196,7 @@ def error_curve(
         spread = np.sqrt(sizes @ (by_fold - error) ** 2 / sizes.sum() / (len(sizes) - 1))
 
     def simplest_within(bound: float) -> int:
-        # Exact fits differ by rounding alone, and that is a tie.
-        good = np.flatnonzero(error <= bound * (1 + 1e-10) + 1e-24 * np.mean(rows.target[train] ** 2))
+        good = np.flatnonzero(error <= bound * (1 + TIED_ERRORS) + EXACT_ERROR * np.mean(rows.target[train] ** 2))
         return int(good[np.argmax(simplicity(parameter) * np.array(values)[good])])
 
     if not np.isfinite(error).any():
