@@ -6,7 +6,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRect, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPainter, QPainterPath, QPdfWriter, QPicture, QTransform
+from PySide6.QtGui import (
+    QFontMetricsF,
+    QImage,
+    QImageWriter,
+    QPageSize,
+    QPainter,
+    QPainterPath,
+    QPdfWriter,
+    QPicture,
+    QTransform,
+)
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QGraphicsItem, QStyleOptionGraphicsItem
 
@@ -47,6 +57,10 @@ class Page(NamedTuple):
     contents: Sequence[Content]
     title: str = ""
     caption: str = ""
+
+    @property
+    def is_complete(self) -> bool:
+        return all(content.is_complete for content in self.contents)
 
     @staticmethod
     def of(step: LessonStep, view: str | None = None) -> "Page":
@@ -117,6 +131,10 @@ def _write_pdf(pages: Sequence[Page], figure: Figure, buffer: QBuffer) -> None:
     writer.setPageMargins(QMarginsF())
     with _Sheet(figure) as sheet, QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        # In the window this starts again whenever a page has to wait, so nothing is painted until all are ready.
+        for page in pages:
+            if not page.is_complete:
+                sheet.lay_out(page)
         for index, page in enumerate(pages):
             if index:
                 writer.newPage()
@@ -144,14 +162,14 @@ class _Sheet(PlotView):
         self.scene().clear()
         self.deleteLater()
 
-    def paint_page(self, painter: QPainter, page: Page) -> None:
-        figure, whole = self._figure, QRectF(self.rect())
+    def lay_out(self, page: Page) -> Style:
+        """Gives the page's contents their marks, which they keep."""
+        figure = self._figure
         shrink = 0.8 if len(page.contents) == 1 or page.title else 1.0
         zoom = self._scale * max(1.0, min(figure.width / NATURAL_SIZE[0], figure.height / NATURAL_SIZE[1]) / shrink)
-        style = Style(theme_named(figure.theme), zoom, is_figure=True)
-        painter.setFont(plot_font())
-        painter.fillRect(whole, style.theme.color("paper"))
-        boxes = _boxes(whole.adjusted(0, _paint_heading(painter, page, style, whole.width()), 0, 0), len(page.contents))
+        style, room = Style(theme_named(figure.theme), zoom, is_figure=True), QRectF(self.rect())
+        room.setTop(_caption_box(page, zoom, room.width()).bottom())
+        boxes = _boxes(room, len(page.contents))
         self._plots += [self.add_plot() for _ in boxes[len(self._plots) :]]
         for plot in self._plots:
             plot.hide()
@@ -162,8 +180,15 @@ class _Sheet(PlotView):
             if not content.is_complete:
                 plot.refresh(page.context, style)
                 plot.draw(style)
-        if not all(content.is_complete for content in page.contents):
+        if not page.is_complete:
             raise Pending  # in the window, which tries again once the worker has answered
+        return style
+
+    def paint_page(self, painter: QPainter, page: Page) -> None:
+        style, whole = self.lay_out(page), QRectF(self.rect())
+        painter.setFont(plot_font())
+        painter.fillRect(whole, style.theme.color("paper"))
+        _paint_heading(painter, page, style, whole.width())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.sceneObj.prepareForPaint()
         for item in self.scene().items(
@@ -184,19 +209,21 @@ class _Sheet(PlotView):
         painter.restore()
 
 
-def _paint_heading(painter: QPainter, page: Page, style: Style, width: float) -> float:
-    """Returns how far down it reaches."""
-    zoom = style.zoom
-    box = QRectF(14 * zoom, (48 if page.title else 0) * zoom, width - 28 * zoom, 150 * zoom)
+def _caption_box(page: Page, zoom: float, width: float) -> QRectF:
+    """Under the title, and with the gap above the plots."""
+    box = QRectF(14 * zoom, (52 if page.title else 4) * zoom, width - 28 * zoom, 150 * zoom)
+    needed = QFontMetricsF(plot_font(1.3 * zoom)).boundingRect(box, Qt.TextFlag.TextWordWrap, harmless(page.caption))
+    box.setHeight(min(needed.height(), box.height()) + 8 * zoom if page.caption else 0)
+    return box
+
+
+def _paint_heading(painter: QPainter, page: Page, style: Style, width: float) -> None:
+    zoom, box = style.zoom, _caption_box(page, style.zoom, width)
     painter.setPen(style.theme.color("ink"))
-    if page.title:
-        painter.setFont(plot_font(1.9 * zoom, bold=True))
-        painter.drawText(QPointF(14, 36) * zoom, elided(harmless(page.title), box.width(), 1.9 * zoom, bold=True))
-    if not page.caption:
-        return box.top()
+    painter.setFont(plot_font(1.9 * zoom, bold=True))
+    painter.drawText(QPointF(14, 36) * zoom, elided(harmless(page.title), box.width(), 1.9 * zoom, bold=True))
     painter.setFont(plot_font(1.3 * zoom))
-    written = painter.drawText(box.translated(0, 4 * zoom), Qt.TextFlag.TextWordWrap, harmless(page.caption))
-    return box.top() + min(written.height(), box.height()) + 12 * zoom
+    painter.drawText(box, Qt.TextFlag.TextWordWrap, harmless(page.caption))
 
 
 def _boxes(room: QRectF, count: int) -> list[QRectF]:
