@@ -6,7 +6,11 @@ from linviz.core.arrays import Matrix, Vector
 
 
 class ActiveColumns:
-    """A full QR factorization of the columns in use, updated as they come and go."""
+    """A full QR factorization of the columns in use, updated as they come and go.
+
+    Each update is by Householder reflections (Golub and Van Loan, Matrix Computations, "Updating Matrix
+    Factorizations").
+    """
 
     def __init__(self, rows: int) -> None:
         from scipy.linalg import lapack

@@ -8,6 +8,8 @@ import numpy as np
 from linviz.core.arrays import Matrix, Vector
 
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+MOST_DIGITS = 17
+"""A float holds no more, so knots that are closer than this cannot be told apart."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,9 +85,10 @@ class Spline(Family):
 
     @property
     def crowding(self) -> int:
-        return int(np.log10(self.knots[1:] / np.diff(self.knots).clip(1e-17)).max())
+        return int(np.log10(self.knots[1:] / np.diff(self.knots).clip(10.0**-MOST_DIGITS)).max())
 
     def values(self, t: Vector) -> Matrix:
+        """The Cox–de Boor recursion (de Boor, A Practical Guide to Splines), on the piece that each t lies in."""
         order = min(self.size, 3)
         knots = np.pad(self.knots, order, mode="edge")
         # The outer pieces continue beyond the range.
@@ -103,7 +106,7 @@ class Spline(Family):
         return f"B{str(index + 1).translate(SUBSCRIPTS)}({t})"
 
     def definition(self, t: str, digits: int) -> str:
-        digits = min(digits + self.crowding, 17)
+        digits = min(digits + self.crowding, MOST_DIGITS)
         knots = ", ".join(f"{knot:.{digits}g}" for knot in self.knots)
         return f"B₀, B₁, … are the clamped B-splines of degree {min(self.size, 3)} in {t} with knots {knots}"
 

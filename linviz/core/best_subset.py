@@ -6,19 +6,19 @@ from linviz.core.arrays import Array, Indices, Mask, Matrix, Vector
 from linviz.core.factoring import RANK_TOLERANCE, column_norms, eliminate
 from linviz.core.pacing import checkpoint
 from linviz.core.reduction import Reduction
+from linviz.core.tolerances import SAME_KNOT
 
 EXACT_LIMIT = 22
 """The most terms that are searched exactly. Each further one can double the time and the memory."""
-TIE = 1e-11
-"""Losses that differ by less than this share are equal."""
-ROUNDING = 1e-27
-"""A loss below this share of the empty model's is zero."""
+ZERO_LOSS = 1e-27
+"""A loss below this share of the empty model's is zero: it is the square of a rounding error."""
 
 
 def best_subset(design: Matrix, target: Vector, lam: float, *, free_intercept: bool = False) -> Vector:
     """Minimize ½‖y − Xβ‖² + λ‖β‖₀, where ‖β‖₀ counts the weights that are not zero.
 
-    Exact for up to 22 terms; beyond, the best of the subsets that forward selection meets.
+    Exact for up to 22 terms; beyond, the best of the subsets that forward selection meets. The search is branch
+    and bound, in the manner of Furnival and Wilson (1974), "Regressions by Leaps and Bounds".
     With `free_intercept`, the first column holds ones and is not counted.
     """
     weights: Vector = Subsets(design, target, free_intercept).path(np.array([lam]))[0]
@@ -49,7 +49,7 @@ class Subsets:
 
     def path(self, lambdas: Vector) -> Matrix:
         """One row of weights per λ. On a knot, the larger subset is kept."""
-        passed: Indices = (lambdas[:, None] <= self.knots[:-1] * (1 + TIE)).sum(axis=1)
+        passed: Indices = (lambdas[:, None] <= self.knots[:-1] * (1 + SAME_KNOT)).sum(axis=1)
         return self._weights[passed]
 
     def events(self) -> tuple[tuple[float, int, str], ...]:
@@ -67,7 +67,7 @@ def _forward_selection(columns: Matrix, target: Vector) -> tuple[Vector, Mask]:
 
     def gains(remaining: Matrix, lengths: Vector, residual: Array) -> Vector:
         # Of columns that are equally good, such as duplicates, rounding must not pick the later one.
-        gain: Vector = np.abs(residual @ remaining) / lengths * np.linspace(1, 1 - TIE, len(lengths))
+        gain: Vector = np.abs(residual @ remaining) / lengths * np.linspace(1, 1 - SAME_KNOT, len(lengths))
         return gain
 
     pivots = eliminate(columns, target, gains).pivots
@@ -87,15 +87,16 @@ def _search(columns: Matrix, target: Vector, losses: Vector, members: Mask) -> N
     # Deciding the most useful columns first lets the bound cut early.
     order = np.argsort(-members.sum(axis=0), kind="stable")
     branches = _square_triangle(columns[:, order], target)[:, :, None]
+    # Bit k of a branch's entry in `chosen` says whether it took the k-th column of `order`.
     chosen, sizes = np.zeros(1, dtype=np.intp), np.zeros(1, dtype=np.intp)
-    noise = ROUNDING * losses[0]
+    noise = ZERO_LOSS * losses[0]
     for level in range(len(order)):
         checkpoint(10 * branches.size)
         independent = np.abs(branches[0, 0]) > RANK_TOLERANCE
         taken = branches[1:, 1:, independent]
         taken_chosen, taken_sizes = chosen[independent] | 1 << level, sizes[independent] + 1
         taken_losses = (taken[:, -1] ** 2).sum(axis=0) / 2
-        better = taken_losses < losses[taken_sizes] * (1 - TIE) - noise
+        better = taken_losses < losses[taken_sizes] * (1 - SAME_KNOT) - noise
         for size in np.unique(taken_sizes[better]):
             best = np.where(taken_sizes == size, taken_losses, np.inf).argmin()
             losses[size] = taken_losses[best]
@@ -105,7 +106,7 @@ def _search(columns: Matrix, target: Vector, losses: Vector, members: Mask) -> N
         chosen, sizes = np.append(taken_chosen, chosen), np.append(taken_sizes, sizes)
         # A branch matters only if all its undecided columns, at the price of one, would get below the hull.
         hull = _lower_hull(losses)
-        to_beat = np.append(np.interp(np.arange(1, len(losses)), hull, losses[hull]) * (1 - TIE) - noise, 0.0)
+        to_beat = np.append(np.interp(np.arange(1, len(losses)), hull, losses[hull]) * (1 - SAME_KNOT) - noise, 0.0)
         promising = branches[-1, -1] ** 2 / 2 < to_beat[sizes]
         if not promising.any():
             return
@@ -122,20 +123,21 @@ def _square_triangle(columns: Matrix, target: Vector) -> Matrix:
 
 
 def _without_first_column(triangles: Array) -> Array:
-    """Delete the first column of each factor along the last axis, and rotate its rows back to a triangle."""
+    """Delete the first column of each factor along the last axis, and restore the triangle by Givens rotations."""
     rest = triangles[:, 1:].copy()
     for row in range(len(rest) - 1):
         upper, lower = rest[row, row:], rest[row + 1, row:]
         length = np.hypot(upper[0], lower[0])
-        idle = length == 0
-        cosine, sine = (upper[0] + idle) / (length + idle), lower[0] / (length + idle)
+        idle = length == 0  # nothing to clear, so no turn
+        length[idle] = 1.0
+        cosine, sine = np.where(idle, 1.0, upper[0] / length), lower[0] / length
         upper[:], lower[:] = cosine * upper + sine * lower, cosine * lower - sine * upper
         lower[0] = 0.0
     return rest[:-1]
 
 
 def _lower_hull(losses: Vector) -> Indices:
-    """The sizes at the corners of the falling part of the lower convex hull."""
+    """The sizes at the corners of the falling part of the lower convex hull, by Andrew's monotone chain."""
     values: list[float] = losses.tolist()
     corners = [0]
 
@@ -143,8 +145,8 @@ def _lower_hull(losses: Vector) -> Indices:
         return (values[start] - values[end]) / (end - start)
 
     for size, loss in enumerate(values):
-        if loss < values[corners[-1]] * (1 - TIE) - ROUNDING * values[0]:
-            while len(corners) > 1 and fall(corners[-2], corners[-1]) <= fall(corners[-1], size) * (1 + TIE):
+        if loss < values[corners[-1]] * (1 - SAME_KNOT) - ZERO_LOSS * values[0]:
+            while len(corners) > 1 and fall(corners[-2], corners[-1]) <= fall(corners[-1], size) * (1 + SAME_KNOT):
                 corners.pop()
             corners.append(size)
     return np.array(corners)

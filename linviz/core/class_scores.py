@@ -34,7 +34,7 @@ class Penalty:
         total = loss_gradient + self.gradient(weights)
         if self.l1:
             strengths = self.strengths(len(weights))
-            total -= (weights == 0) * np.clip(loss_gradient, -strengths, strengths)
+            total -= np.where(weights == 0, np.clip(loss_gradient, -strengths, strengths), 0.0)
         return total
 
 

@@ -35,7 +35,7 @@ class CrossEntropy:
 
     def evaluate(self, weights: Matrix) -> Evaluation:
         scores = self.scores(weights)
-        scores -= scores.max(axis=0)
+        scores -= scores.max(axis=0)  # the log-sum-exp shift: no power overflows, and no probability changes
         powers = np.exp(scores)
         totals = powers.sum(axis=0)
         return Evaluation(float(np.log(totals).sum() - np.vdot(scores, self.truth)), powers / totals)

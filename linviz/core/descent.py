@@ -11,8 +11,19 @@ from linviz.core.steps import Status, Step
 
 MAX_STEPS = 3000
 GRADIENT_TOLERANCE = 1e-7
+"""A gradient below this share of that at zero weights is flat: further steps would move nothing that is drawn."""
 BLOW_UP = 1e8
 """How many times its starting value the objective may reach before the run is given up."""
+WORSE_THAN_START = 1.05
+"""A run that ends this many times above its start diverged. Less may be the noise of minibatches."""
+SETTLED = 1e-6
+"""The share of the objective that the second half of a steady run may still gain."""
+SETTLED_IN_NOISE = 1e-2
+"""The same with minibatches or kinks, where the objective jitters to the end."""
+VANISHED = 1e-9
+"""Of the starting objective. A run toward a minimum of 0 keeps gaining large shares of what is left."""
+LATE_SHARE = 0.1
+"""The most of its whole gain that a settled run makes in its second half."""
 
 
 def descend(
@@ -32,6 +43,7 @@ def descend(
     `gradient(w, None)` is the full gradient, and `gradient(w, batch)` its unbiased estimate from those rows.
     `curvature` bounds the Hessian's norm and sets the default η. On a smooth objective, full steps keep one size.
     With minibatches or kinks the gradient does not vanish at the minimum, so η falls in a straight line to 0.
+    See Bottou, Curtis and Nocedal (2018), "Optimization Methods for Large-Scale Machine Learning".
     """
     noisy = batch_size is not None and batch_size < rows
     if step_size is None:
@@ -50,7 +62,8 @@ def descend(
         checkpoint(rows * start.size)
         with np.errstate(over="ignore", invalid="ignore"):
             slope = gradient(step.weights, batch)
-            weights = step.weights - step_size * (1 if steady else 1 - count / MAX_STEPS) * slope
+            decay = 1 if steady else 1 - count / MAX_STEPS
+            weights = step.weights - step_size * decay * slope
             value = objective(weights)
         if not noisy and np.abs(slope).max(initial=0.0) <= flat:
             status = "converged"
@@ -78,10 +91,10 @@ def _batches(rows: int, size: int, seed: int) -> Iterator[Indices]:
 def _verdict(history: list[float], steady: bool) -> Status:
     """Judge a run that used all its steps by what its second half still gained."""
     first, final = history[0], history[-1]
-    if final > 1.05 * first:
+    if final > WORSE_THAN_START * first:
         return "diverged"
     late_gain = min(history[: len(history) // 2]) - final
-    tolerance = (1e-6 if steady else 1e-2) * final + 1e-9 * first
+    tolerance = (SETTLED if steady else SETTLED_IN_NOISE) * final + VANISHED * first
     # A tiny step size gains little in either half, which is crawling and not settling.
-    settled = late_gain <= min(tolerance, 0.1 * max(first - final, 0.0))
+    settled = late_gain <= min(tolerance, LATE_SHARE * max(first - final, 0.0))
     return "converged" if settled and final <= min(history) + 2 * tolerance else "not-converged"

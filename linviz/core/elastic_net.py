@@ -8,20 +8,23 @@ from linviz.core.lasso import lasso
 from linviz.core.pacing import checkpoint
 from linviz.core.reduction import Reduction
 from linviz.core.ridge import ridge
+from linviz.core.tolerances import ROUNDING
 
 LOOKAHEAD = 16
 """How many further λ are tried at once with a pattern of signs that was right for the last."""
-ROUNDING = 1e-14
-"""A correlation below this share of the lengths of its column and the target is zero."""
 
 
 def elastic_net(design: Matrix, target: Vector, lam: float, l1_ratio: float, *, free_intercept: bool = False) -> Vector:
     """Minimize ½‖y − Xβ‖² + λ(α‖β‖₁ + (1 − α)/2 ‖β‖²), exactly, where α is `l1_ratio`.
 
+    The penalty is that of Zou and Hastie (2005). The active-set method is a form of feature-sign search: Lee, Battle,
+    Raina and Ng (2007), "Efficient Sparse Coding Algorithms".
+
     With `free_intercept`, the first column holds ones and is not penalized.
     """
     if l1_ratio in (0, 1):
-        return (lasso if l1_ratio else ridge)(design, target, lam, free_intercept=free_intercept)
+        solver = lasso if l1_ratio == 1 else ridge
+        return solver(design, target, lam, free_intercept=free_intercept)
     weights: Vector = ActiveSet(design, target, free_intercept).path(np.array([lam]), l1_ratio)[0]
     return weights
 
@@ -55,6 +58,7 @@ class ActiveSet:
     def __init__(self, design: Matrix, target: Vector, free_intercept: bool = False) -> None:
         self._reduced = reduced = Reduction(design, target, free_intercept)
         self._norms = column_norms(reduced.design)
+        # A correlation within the rounding of its column times the target is zero.
         self._noise = ROUNDING * np.linalg.norm(reduced.target) * self._norms
         self._slopes = np.zeros(len(self._norms))
         self._face = Face(reduced, np.sign(self._slopes))
@@ -68,6 +72,7 @@ class ActiveSet:
         while len(descending):
             self._solve(lambdas[descending[0]], l1_ratio)
             slopes[descending[0]] = self._slopes
+            # Keep these signs for the next λ, up to the first where the optimality conditions fail.
             ahead = descending[1 : 1 + LOOKAHEAD]
             guesses = self._face.minima(lambdas[ahead], l1_ratio)
             violations = np.abs(self._correlations(guesses)) > l1_ratio * lambdas[ahead, None] + self._noise

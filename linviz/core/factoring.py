@@ -41,6 +41,7 @@ def column_norms(matrix: Matrix) -> Vector:
 def eliminate(design: Matrix, target: Array, merit: Callable[[Matrix, Vector, Array], Vector]) -> Elimination:
     """Gram–Schmidt on columns of length 1, taking next the one of greatest merit until all the rest are dependent.
 
+    This is the modified form, with column pivoting (Golub and Van Loan, Matrix Computations, chapter 5).
     `merit` is given what is left of the columns, their lengths, and what is left of the target.
     """
     remaining, residual = design.copy(), target.copy()
@@ -87,7 +88,10 @@ def _plain_directions(design: Matrix, target: Array) -> Directions:
 
 
 def _graded_directions(design: Matrix, target: Array, norms: Vector) -> Directions:
-    """Reduce to a triangle whose rows fall in size, where Jacobi rotations keep the digits of the small ones."""
+    """Reduce to a triangle whose rows fall in size, where Jacobi rotations keep the digits of the small ones.
+
+    The SVD is LAPACK's `dgejsv`: Drmač and Veselić (2008), "New Fast and Accurate Jacobi SVD Algorithm".
+    """
     from scipy.linalg import solve_triangular
     from scipy.linalg.lapack import dgejsv
 

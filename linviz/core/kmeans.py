@@ -7,6 +7,7 @@ import numpy as np
 from linviz.core.arrays import Indices, Matrix, Vector
 from linviz.core.pacing import checkpoint
 from linviz.core.steps import Step, last
+from linviz.core.tolerances import SAME_LOSS
 
 RESTARTS = 10
 MAX_ROUNDS = 300
@@ -32,8 +33,9 @@ def assign(points: Matrix, centers: Matrix) -> tuple[Indices, float]:
 
 
 def lloyd_steps(points: Matrix, centers: Matrix) -> Iterator[Step]:
-    """Assign each point to its nearest center, move each center to its points' mean, and repeat until none changes.
+    """Minimize Σ‖xᵢ − its nearest center‖², locally, by Lloyd's algorithm (1982, "Least Squares Quantization in PCM").
 
+    Assign each point to its nearest center, move each center to its points' mean, and repeat until none changes.
     A `move` step still has the clusters of the step before it. A center without points stays where it is.
     """
     points = np.asfortranarray(points, dtype=float)  # sums over a few columns are far quicker this way round
@@ -42,7 +44,8 @@ def lloyd_steps(points: Matrix, centers: Matrix) -> Iterator[Step]:
         yield Step(centers, objective, label="assign")
         centers = _means(points, clusters, centers)
         yield Step(centers, float(_squared_lengths(points - centers[clusters]).sum()), label="move")
-        previous, (clusters, objective) = clusters, assign(points, centers)
+        previous = clusters
+        clusters, objective = assign(points, centers)
         if (clusters == previous).all():
             yield Step(centers, objective, "converged", label="assign")
             return
@@ -58,12 +61,14 @@ def best_start(points: Matrix, k: int, seed: int) -> Matrix:
     sample = points[random.choice(len(points), RESTART_ROWS, replace=False)] if len(points) > RESTART_ROWS else points
     starts = [_spread_centers(points, k, random) for _ in range(RESTARTS)]
     ends = np.array([last(lloyd_steps(sample, start)).objective for start in starts])
-    # Many starts reach the same clusters, and rounding must not choose among them.
-    return starts[int(np.argmax(ends <= ends.min() * (1 + 1e-9)))]
+    return starts[int(np.argmax(ends <= ends.min() * (1 + SAME_LOSS)))]
 
 
 def _spread_centers(points: Matrix, k: int, random: np.random.Generator) -> Matrix:
-    """k-means++: each next center is a point, drawn in proportion to its squared distance from the centers so far."""
+    """k-means++: each next center is a point, drawn in proportion to its squared distance from the centers so far.
+
+    See Arthur and Vassilvitskii (2007), "k-means++: The Advantages of Careful Seeding".
+    """
     chosen = [int(random.integers(len(points)))]
     least = _squared_lengths(points - points[chosen[0]])
     while len(chosen) < k and least.any():

@@ -10,17 +10,14 @@ from linviz.core.arrays import Indices, Matrix, Vector
 from linviz.core.factoring import RANK_TOLERANCE, column_norms
 from linviz.core.pacing import checkpoint
 from linviz.core.reduction import Reduction
+from linviz.core.tolerances import ROUNDING, SAME_KNOT
 
-TIE = 1e-11
-"""Events whose λ differ by less than this share happen at the same knot."""
-ROUNDING = 1e-14
-"""A part of the fit below this share of the target's length is zero."""
 NO_ROOM = 1e-300
 """Stands for a distance of zero in a division."""
 
 
 def lasso(design: Matrix, target: Vector, lam: float, *, free_intercept: bool = False) -> Vector:
-    """Minimize ½‖y − Xβ‖² + λ‖β‖₁, exactly.
+    """Minimize ½‖y − Xβ‖² + λ‖β‖₁, exactly, by the homotopy method (LARS with the lasso modification).
 
     With `free_intercept`, the first column holds ones and is not penalized.
     """
@@ -43,6 +40,9 @@ class Homotopy:
     From each knot the weights head straight for the least-squares fit on the active columns, which they would reach at
     λ = 0. The next knot is where a weight reaches zero, or another column's correlation with the residual reaches λ.
     Each goal is solved afresh, so earlier rounding shrinks along with λ.
+
+    This is the homotopy of Osborne, Presnell and Turlach (2000), and the lasso form of LARS: Efron, Hastie, Johnstone
+    and Tibshirani (2004), "Least Angle Regression".
     """
 
     def __init__(self, design: Matrix, target: Vector, free_intercept: bool = False) -> None:
@@ -62,7 +62,7 @@ class Homotopy:
         arrivals = np.abs(self._correlations) / self._prices
         self._record(float(arrivals.max(initial=0.0)))
         if self.largest_lambda:
-            first = int((arrivals >= self.largest_lambda * (1 - TIE)).argmax())
+            first = int((arrivals >= self.largest_lambda * (1 - SAME_KNOT)).argmax())
             self._change(first, self._correlations[first])
 
     @property
@@ -136,6 +136,7 @@ class Homotopy:
         # An event's urgency is how far past its limit a value would end, over the room that it still has.
         room = lam * self._prices - np.sign(final) * self._correlations
         urgencies = np.abs(final) / np.maximum(room, NO_ROOM)
+        # An active weight's limit is zero, where it leaves.
         negative = -ROUNDING * self._length
         for position, end in enumerate(goal.tolist()):
             if end < negative:
@@ -143,6 +144,7 @@ class Homotopy:
 
         column, urgency = self._next_event(urgencies, final, goal)
         if urgency < math.inf:
+            # Weights and correlations are linear in λ up to the event, so they are interpolated to it.
             ahead, behind = urgency / (1 + urgency), 1 / (1 + urgency)
             self._sizes[active] = ahead * sizes + behind * goal
             self._correlations = ahead * self._correlations + behind * final
@@ -152,11 +154,15 @@ class Homotopy:
 
     def _next_event(self, urgencies: Vector, final: Vector, goal: Vector) -> tuple[int, float]:
         """The column and its urgency: infinite for an event at this very knot, and 0 if none is left."""
-        while (urgency := urgencies.item(column := int(urgencies.argmax()))) * TIE > 1:
+        while True:
+            column = int(urgencies.argmax())
+            urgency = urgencies.item(column)
+            if urgency * SAME_KNOT <= 1:
+                return column, urgency
             # Toward a very distant goal, even the shortest stretch moves the weights and is no tie.
-            tied = urgencies * TIE > max(1.0, np.abs(goal).max(initial=0.0) / self._length)
+            tied = urgencies * SAME_KNOT > max(1.0, np.abs(goal).max(initial=0.0) / self._length)
             if not tied[column]:
-                break
+                return column, urgency
             # Taken one at a time, first column first, ties settle as they do under Murty's pivoting rule.
             column = int(tied.argmax())
             changed = self._signed_prices.copy()
@@ -165,9 +171,9 @@ class Homotopy:
                 return column, math.inf
             # Only rounding can lead back to an earlier active set.
             urgencies[column] = 0.0
-        return column, urgency
 
     def _change(self, column: int, correlation: float) -> None:
+        """An active column leaves. Any other enters, with the sign of its correlation."""
         self._visited_here.append(self._signed_prices.tobytes())
         if signed_price := self._signed_prices[column]:
             knot = self._knots[-1]

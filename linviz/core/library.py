@@ -28,6 +28,8 @@ from linviz.core.steps import Step, last
 from linviz.core.svm import svm_steps
 
 LARGEST = 1e100
+WIDEST_MARGIN = 1e6
+"""A margin only rescales the weights and λ, so nothing is lost by keeping it between this and its inverse."""
 
 
 def fit_least_squares(x: ArrayLike, y: ArrayLike, *, intercept: bool = True) -> Vector:
@@ -103,7 +105,10 @@ def fit_svm(x: ArrayLike, y: ArrayLike, lam: float, *, margin: float = 1.0, inte
     With `intercept`, the first row holds unpenalized intercepts.
     """
     design, labels, classes = _with_labels(x, y, intercept)
-    lam, margin = _within("lam", lam, low=1 / LARGEST), _within("margin", margin, low=1e-6, high=1e6)
+    lam, margin = (
+        _within("lam", lam, low=1 / LARGEST),
+        _within("margin", margin, low=1 / WIDEST_MARGIN, high=WIDEST_MARGIN),
+    )
     return _solved(svm_steps(RowSpace(design, intercept), labels, classes, lam, margin))
 
 

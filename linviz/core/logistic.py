@@ -13,10 +13,15 @@ from linviz.core.pacing import checkpoint
 from linviz.core.row_space import RowSpace
 from linviz.core.sparse_quadratic import minimize_sparse_quadratic
 from linviz.core.steps import Step
+from linviz.core.tolerances import NEVER_ZERO
 
 MAX_BOUND_STEPS = 3000
 BOUND_TOLERANCE = 1e-13
 """The share of the objective that the last step may gain. The bound closes in slowly, so it must be tiny."""
+NEAR_ZERO = 1e-10
+"""Below this, ω(y) is ¼ to the last digit, and y is raised to it to avoid 0/0."""
+FLAT = 1e-13
+"""An eigenvalue below this, of a Hessian scaled to a diagonal of ones, is rounding."""
 
 
 def usual_reference(classes: int) -> int:
@@ -30,13 +35,17 @@ def reference_coding(classes: int, reference: int) -> Matrix:
 
 def bound_curvature(y: Array) -> Array:
     """ω(y) = (σ(y) − ½)/y, and ¼ at 0: the curvature of the parabola above log(1 + eˣ) that touches it at ±y."""
-    size = np.maximum(np.abs(y), 1e-10)
+    size = np.maximum(np.abs(y), NEAR_ZERO)
     curvatures: Array = np.tanh(size / 2) / (2 * size)
     return curvatures
 
 
 def bound_steps(loss: CrossEntropy, penalty: Penalty, start: Matrix) -> Iterator[Step]:
-    """IRLS for two classes: move to the minimum of the sum of each row's parabola, so the objective never rises."""
+    """Minimize the logistic loss + penalty for two classes, by IRLS on a quadratic bound.
+
+    Each step moves to the minimum of the sum of each row's parabola, so the objective never rises. The bound is from
+    Jaakkola and Jordan (2000), "Bayesian Parameter Estimation via Variational Methods".
+    """
     if len(start) > MAX_DIRECT_UNKNOWNS:
         raise Refusal(f"IRLS is limited to {MAX_DIRECT_UNKNOWNS:,} weights. Choose Newton, or fewer terms.")
     design, strengths = loss.design, penalty.strengths(len(start))[:, 0]
@@ -68,9 +77,9 @@ def covariance_root(space: RowSpace, labels: Indices, coding: Matrix, weights: M
         raise Refusal(f"Standard errors are limited to {MAX_DIRECT_UNKNOWNS:,} weights. Choose fewer terms.")
     checkpoint(unknowns**2 * (len(labels) + 10 * unknowns))
     hessian = block_gram(space.design, loss.curvatures(loss.evaluate(space.reduce(weights)).probabilities))
-    scales = (hessian.diagonal() + 1e-150) ** -0.5
+    scales = (hessian.diagonal() + NEVER_ZERO) ** -0.5
     curvatures, axes = np.linalg.eigh(hessian * scales * scales[:, None])
-    if curvatures.min(initial=1.0) <= 1e-13:
+    if curvatures.min(initial=1.0) <= FLAT:
         raise Refusal("No standard errors: at these weights the likelihood is flat in some direction.")
     root = (scales[:, None] * axes / np.sqrt(curvatures)).reshape(vectors, columns, unknowns)
     return np.stack([space.restore(part) for part in root], axis=1)

@@ -56,7 +56,10 @@ def _lengths(offsets: Array, metric: str) -> Array:
 
 
 def _tiles(points: Matrix, queries: Matrix, k: int, metric: str) -> Iterator[tuple[Indices, Indices]]:
-    """Cut the queries' bounding box again and again, dropping the points that k others beat all over the box."""
+    """Cut the queries' bounding box again and again, dropping the points that k others beat all over the box.
+
+    It is the pruning of a k-d tree (Friedman, Bentley and Finkel, 1977), with the tree grown on the queries.
+    """
     point_columns, query_columns = np.ascontiguousarray(points.T), np.ascontiguousarray(queries.T)
     pending = [(np.arange(len(queries)), np.arange(len(points)))] if len(queries) else []
     while pending:

@@ -13,7 +13,7 @@ from linviz.core.distinct import distinct_rows
 from linviz.core.neighbor_search import TIE, candidate_blocks, distances
 
 TIE_BREAK = 1e-12
-"""What the winner of a tied vote gets on top of its share."""
+"""What the winner of a tied vote gets on top of its share: more than rounding, and far less than one vote."""
 
 
 class Neighbors:

@@ -10,6 +10,7 @@ from linviz.core.cross_entropy import CrossEntropy
 from linviz.core.pacing import checkpoint
 from linviz.core.sparse_quadratic import minimize_sparse_quadratic
 from linviz.core.steps import Status, Step
+from linviz.core.tolerances import DAMPING, NEVER_ZERO
 
 MAX_STEPS = 200
 TOLERANCE = 1e-11
@@ -20,12 +21,31 @@ DIRECT_UNKNOWNS = 120
 """Beyond this many, conjugate gradients are quicker than forming the Hessian."""
 MAX_DIRECT_UNKNOWNS = 2500
 PRECONDITIONED_COLUMNS = 300
-DAMPING = 1e-13
+LOSS_ROUNDING = 1e-15
+"""What rounding adds to the loss, for each row and each unit of its value."""
+SUFFICIENT_DECREASE = 0.1
+"""Armijo's constant: the share of its promise that a move must gain. Below ½, a full move passes near the minimum."""
+MAX_HALVINGS = 60
+"""By then a move is shorter than the last digit of a weight of its own size."""
+VANISHED_MOVE = 1e-2
+"""A last move that changes no margin by this much is at a minimum. Under separation it changes some by about 1."""
+NO_NARROWING = 1e-7
+"""A margin that narrows by less than this share of the greatest widening does so by the error of the solve."""
+FORCING_RANGE = (1e-4, 0.05)
+"""The share of the squared residual that conjugate gradients may leave: near the minimum, and far from it."""
+FAR_BELOW = 1e-2
+"""A gain below this share of the tolerance cannot change when the run stops."""
+MAX_CONJUGATE_STEPS = 500
+"""A move that is cut short still descends, and the next Newton step goes on from it."""
+PRECONDITIONER_DAMPING = 1e-8
+"""Keeps the correlations of duplicate columns invertible. A preconditioner need not be exact."""
 
 
 def newton_steps(loss: CrossEntropy, penalty: Penalty, start: Matrix) -> Iterator[Step]:
-    """Minimize loss + penalty: move to the minimum of the loss's quadratic model, halving a move that gains too little.
+    """Minimize loss + penalty by Newton's method with a backtracking line search.
 
+    Each step heads for the minimum of the loss's quadratic model, and is halved until it meets Armijo's condition
+    (Nocedal and Wright, Numerical Optimization, §3.1).
     Without a penalty the design must have full rank, and the run ends as `separable` if there is no finite minimum.
     """
     weights, label = start, ""
@@ -51,17 +71,20 @@ def newton_steps(loss: CrossEntropy, penalty: Penalty, start: Matrix) -> Iterato
             gradient += penalty.gradient(weights)
             move = _smooth_move(loss, penalty, probabilities, gradient, value)
             promise = -float(np.vdot(gradient, move))
-        rounding = 1e-15 * (value + len(loss.labels))
+        # With a smooth penalty, the promise is the squared Newton decrement.
+        rounding = LOSS_ROUNDING * (value + len(loss.labels))
         if promise <= TOLERANCE * value + rounding:
             status = "converged" if penalty.lam > 0 else _unpenalized_status(loss, move)
-        for halvings in range(60):
-            moved = weights + move * 0.5**halvings
+        for halvings in range(MAX_HALVINGS):
+            length = 0.5**halvings
+            moved = weights + move * length
             new_value, new_probabilities = loss.evaluate(moved)
             new_value += penalty(moved)
-            if new_value <= value - 0.1 * promise * 0.5**halvings + 10 * rounding:
+            # Armijo's condition, eased so that a gain lost in rounding does not fail the last step.
+            if new_value <= value - SUFFICIENT_DECREASE * promise * length + 10 * rounding:
                 break
         else:
-            break
+            break  # no length gains anything
         yield Step(weights, value, label=label)
         weights, value, probabilities, label = moved, new_value, new_probabilities, ""
         if status != "running":
@@ -73,13 +96,14 @@ def _unpenalized_status(loss: CrossEntropy, move: Matrix) -> Status:
     """Why there is nothing left to gain.
 
     At a minimum the move vanishes. Where classes can be separated, even just some, the move stays large: it widens
-    some rows' margins and narrows none, and so could be repeated for ever.
+    some rows' margins and narrows none, and so could be repeated for ever. These are the complete and
+    quasi-complete separation of Albert and Anderson (1984).
     """
     changes = loss.scores(move)
     widening = (changes * loss.truth).sum(axis=0) - changes
-    if np.abs(widening).max() < 1e-2:
+    if np.abs(widening).max() < VANISHED_MOVE:
         return "converged"
-    return "separable" if widening.min() >= -1e-7 * widening.max() else "running"
+    return "separable" if widening.min() >= -NO_NARROWING * widening.max() else "running"
 
 
 def _smooth_move(loss: CrossEntropy, penalty: Penalty, probabilities: Matrix, gradient: Matrix, value: float) -> Matrix:
@@ -89,6 +113,7 @@ def _smooth_move(loss: CrossEntropy, penalty: Penalty, probabilities: Matrix, gr
         return _conjugate_gradients(loss, ridge, probabilities, gradient, value)
     checkpoint(gradient.size**2 * (len(loss.labels) + gradient.size))
     hessian = block_gram(loss.design, loss.curvatures(probabilities))
+    # A view of the diagonal, so that the penalty's curvature is added in place.
     diagonal = hessian.reshape(-1)[:: len(hessian) + 1].reshape(gradient.T.shape)
     diagonal += ridge.T
     return -solve_scaled(hessian, gradient.T.ravel()).reshape(gradient.T.shape).T
@@ -96,7 +121,7 @@ def _smooth_move(loss: CrossEntropy, penalty: Penalty, probabilities: Matrix, gr
 
 def solve_scaled(hessian: Matrix, gradient: Vector) -> Vector:
     """H⁻¹g, whatever the scales of the unknowns. A little damping gives a singular H an answer too."""
-    scales = (hessian.diagonal() + 1e-150) ** -0.5
+    scales = (hessian.diagonal() + NEVER_ZERO) ** -0.5
     scaled = hessian * scales * scales[:, None]
     scaled.flat[:: len(scaled) + 1] = 1 + DAMPING
     move: Vector = scales * np.linalg.solve(scaled, scales * gradient)
@@ -106,17 +131,21 @@ def solve_scaled(hessian: Matrix, gradient: Vector) -> Vector:
 def _conjugate_gradients(
     loss: CrossEntropy, ridge: Matrix, probabilities: Matrix, gradient: Matrix, value: float
 ) -> Matrix:
-    """Newton's move from products with the Hessian alone: roughly while far from the minimum, finely near it."""
+    """Newton's move from products with the Hessian alone: roughly while far from the minimum, finely near it.
+
+    This is truncated Newton, by preconditioned conjugate gradients (Nocedal and Wright, Numerical Optimization, §7.1).
+    """
     spreads = (probabilities * (1 - probabilities)).sum(axis=0) / gradient.shape[1]
     precondition = _preconditioner(loss.design, spreads, ridge)
     move, residual = np.zeros_like(gradient), -gradient
     direction = precondition(residual)
     size = np.vdot(residual, direction)
-    enough = size * np.clip(np.sqrt(size / max(value, 1e-150)), 1e-4, 0.05)
+    forcing = np.clip(np.sqrt(size / max(value, NEVER_ZERO)), *FORCING_RANGE)
+    enough = size * forcing
     if ridge.any():
         # What is far below the tolerance need not be found. Without a penalty it must, to tell separation.
-        enough = max(enough, 1e-2 * TOLERANCE * value)
-    for _ in range(500):
+        enough = max(enough, FAR_BELOW * TOLERANCE * value)
+    for _ in range(MAX_CONJUGATE_STEPS):
         checkpoint(len(loss.labels) * gradient.size)
         bent = loss.hessian_times(probabilities, direction) + ridge * direction
         curvature = np.vdot(direction, bent)
@@ -132,12 +161,12 @@ def _conjugate_gradients(
 
 def _preconditioner(design: Matrix, spreads: Vector, ridge: Matrix) -> Callable[[Matrix], Matrix]:
     """Roughly H⁻¹: as if each row curved alike for every class, and for many columns as if they were uncorrelated."""
-    scales = (np.einsum("n,nj,nj->j", spreads, design, design)[:, None] + ridge + 1e-150) ** -0.5
+    scales = (np.einsum("n,nj,nj->j", spreads, design, design)[:, None] + ridge + NEVER_ZERO) ** -0.5
     if len(scales) > PRECONDITIONED_COLUMNS:
         return lambda residual: scales**2 * residual
     weighted = design * np.sqrt(spreads)[:, None]
     correlations = weighted.T @ weighted * scales * scales.T
-    np.fill_diagonal(correlations, 1 + 1e-8)
+    np.fill_diagonal(correlations, 1 + PRECONDITIONER_DAMPING)
     inverse = np.linalg.inv(correlations) * scales * scales.T
     return lambda residual: inverse @ residual
 
@@ -145,11 +174,16 @@ def _preconditioner(design: Matrix, spreads: Vector, ridge: Matrix) -> Callable[
 def _sparse_move(
     loss: CrossEntropy, penalty: Penalty, weights: Matrix, probabilities: Matrix, gradient: Matrix
 ) -> Matrix:
-    """The move to the exact minimum of quadratic model + l1, over the columns in use and those most eager to enter."""
+    """The move to the exact minimum of quadratic model + l1, over the columns in use and those most eager to enter.
+
+    This is proximal Newton on a working set: Lee, Sun and Saunders (2014), "Proximal Newton-Type Methods for Minimizing
+    Composite Functions".
+    """
     strengths = penalty.strengths(len(weights))
     in_use = weights.any(axis=1) | (strengths[:, 0] == 0)
     eagerness = np.where(in_use, np.inf, (np.abs(gradient) - strengths).max(axis=1))
-    columns = np.argsort(-eagerness, kind="stable")[: min(2 * in_use.sum() + 10, (eagerness > 0).sum())]
+    working = min(2 * in_use.sum() + 10, (eagerness > 0).sum())
+    columns = np.argsort(-eagerness, kind="stable")[:working]
     vectors = weights.shape[1]
     checkpoint((len(columns) * vectors) ** 2 * len(loss.labels))
     best = minimize_sparse_quadratic(

@@ -16,7 +16,10 @@ DEPENDENT = 1e-8  # less than this share of a new column is left: the SVD of the
 
 @dataclass(frozen=True, eq=False)
 class OrthogonalPolynomials:
-    """Each column is an earlier one times an input, less its projection on all earlier ones (Arnoldi's process)."""
+    """Each column is an earlier one times an input, less its projection on all earlier ones (Arnoldi's process).
+
+    See Brubeck, Nakatsukasa and Trefethen (2021), "Vandermonde with Arnoldi".
+    """
 
     monomials: Monomials
     scaling: Scaling
@@ -31,10 +34,12 @@ class OrthogonalPolynomials:
     def spanning(features: Features, inputs: Matrix) -> "OrthogonalPolynomials | None":
         """None where the design is rank-deficient, too wide, or needs no help."""
         monomials, has_ones = features.basis, features.expansion.has_ones
-        if not isinstance(monomials, Monomials) or (monomials.degree <= features.expansion.standardize):
+        harmless_degree = 1 if features.expansion.standardize else 0
+        if not isinstance(monomials, Monomials) or monomials.degree <= harmless_degree:
             return None
         size = len(monomials.factors) + 1
-        if size - (not has_ones) > min(len(inputs), MAX_COLUMNS):
+        first = 0 if has_ones else 1
+        if size - first > min(len(inputs), MAX_COLUMNS):
             return None
         checkpoint(6.0 * len(inputs) * size**2)
         scaling = Scaling.of(inputs, standardize=True, centered=has_ones, drop_constant=False)
@@ -46,7 +51,7 @@ class OrthogonalPolynomials:
         for index, parent, variable, earlier in _building_order(monomials):
             column = columns[parent] * (z[:, variable] - means[variable]) if parent else z[:, variable].copy()
             before = np.linalg.norm(column)
-            for _ in range(2):
+            for _ in range(2):  # Gram–Schmidt twice: the second pass removes what rounding left of the first
                 projections = columns[earlier] @ column / len(z)
                 column -= projections @ columns[earlier]
                 recurrence[index, earlier] += projections
@@ -54,11 +59,13 @@ class OrthogonalPolynomials:
                 return None
             recurrence[index, index] = np.linalg.norm(column) / np.sqrt(len(z))
             columns[index] = column / recurrence[index, index]
-            product = _times_input(monomials, in_monomials[:, parent], variable, means[variable]) if parent else None
-            polynomial = np.eye(1, size, index)[0] if product is None else product
+            # The same steps on the coefficients keep each column's formula.
+            polynomial = np.eye(1, size, index)[0]
+            if parent:
+                polynomial = _times_input(monomials, in_monomials[:, parent], variable, means[variable])
             polynomial = polynomial - in_monomials[:, earlier] @ recurrence[index, earlier]
             in_monomials[:, index] = polynomial / recurrence[index, index]
-        return OrthogonalPolynomials(monomials, scaling, means, has_ones, recurrence, in_monomials[:, not has_ones :])
+        return OrthogonalPolynomials(monomials, scaling, means, has_ones, recurrence, in_monomials[:, first:])
 
     def design(self, inputs: Matrix) -> Matrix:
         z = self.scaling(inputs)
@@ -68,7 +75,7 @@ class OrthogonalPolynomials:
             column = columns[parent] * (z[:, variable] - self.means[variable]) if parent else z[:, variable]
             projected = self.recurrence[index, earlier] @ columns[earlier]
             columns[index] = (column - projected) / self.recurrence[index, index]
-        return columns[not self.has_ones :].T
+        return columns.T if self.has_ones else columns[1:].T
 
     def z_coefficients(self, weights: Array) -> Array:
         """The intercept, then the coefficients of plain powers of the scaled inputs."""

@@ -10,6 +10,10 @@ from linviz.core.arrays import Array
 
 FARTHEST = 1e150
 """Residuals are capped at this many δ, so that their squares stay finite."""
+SERIES_BELOW = 1e-3
+"""Here u − log(1 + u) and four terms of its series are about equally accurate, to some twelve digits."""
+NEAR_ZERO = 1e-100
+"""Stands for 0 in tanh(u)/u, whose limit there is 1."""
 
 
 @dataclass(frozen=True)
@@ -91,9 +95,9 @@ class Fair(Potential):
 
     def _value(self, u: Array) -> Array:
         # Near zero the difference cancels, and its series does not.
-        small = np.minimum(u, 1e-3)
+        small = np.minimum(u, SERIES_BELOW)
         series = small**2 * (1 / 2 - small * (1 / 3 - small * (1 / 4 - small / 5)))
-        return self.delta * np.where(u < 1e-3, series, u - np.log1p(u))
+        return self.delta * np.where(u < SERIES_BELOW, series, u - np.log1p(u))
 
     def _relative_weight(self, u: Array) -> Array:
         return 1 / (1 + u)
@@ -131,7 +135,7 @@ class LogCosh(Potential):
         return value
 
     def _relative_weight(self, u: Array) -> Array:
-        positive = np.maximum(u, 1e-100)
+        positive = np.maximum(u, NEAR_ZERO)
         return np.tanh(positive) / positive
 
 

@@ -63,7 +63,7 @@ def _center(table: Matrix, row_weights: Vector | None) -> Vector:
 
 
 def _triangle(table: Matrix) -> Matrix:
-    """The R of table = QR."""
+    """The R of table = QR, by tall-and-skinny QR: the R of the blocks' stacked Rs is that of the whole."""
     size = max(BLOCK_ROWS, 8 * table.shape[1])
     if len(table) > size:
         blocks = []

@@ -10,6 +10,10 @@ NULL_SPACE_LIMIT = 50
 """The most null directions that are listed: wide data has thousands."""
 WIDEST_RANGE = 1e10
 """The largest ratio between the ends of a suggested range of λ."""
+ANY_RANGE = (1e-3, 1e3)
+"""Suggested where there is nothing to shrink, so that λ makes no difference."""
+SINGULAR_LIMITS = (1e-45, 1e45)
+"""A range of λ goes by the squares of singular values, and these keep it between 1e-100 and 1e100."""
 
 
 def least_squares(design: Matrix, target: Vector, *, free_intercept: bool = False) -> Vector:
@@ -21,8 +25,9 @@ def least_squares(design: Matrix, target: Vector, *, free_intercept: bool = Fals
 
 
 def ridge(design: Matrix, target: Vector, lam: float, *, free_intercept: bool = False) -> Vector:
-    """Minimize ½‖y − Xβ‖² + (λ/2)‖β‖².
+    """Minimize ½‖y − Xβ‖² + (λ/2)‖β‖², through the SVD of X.
 
+    See Hastie, Tibshirani and Friedman, The Elements of Statistical Learning, §3.4.1.
     With `free_intercept`, the first column holds ones and is not penalized.
     """
     return Spectrum(design, target, free_intercept).weights(lam)
@@ -54,13 +59,15 @@ class Spectrum:
 
     def degrees_of_freedom(self, lam: float) -> float:
         """Σ d²/(d² + λ), and one more for a free intercept."""
-        return float(self.singular @ self._gains(lam)) + self._reduced.free_intercept if lam else float(self.rank)
+        if lam == 0:
+            return float(self.rank)
+        return float(self.singular @ self._gains(lam)) + int(self._reduced.free_intercept)
 
     def lambda_range(self) -> tuple[float, float]:
         """From a λ that barely shrinks the weakest direction to one that leaves little of the strongest."""
         if not len(self.singular):
-            return 1e-3, 1e3
-        weakest, strongest = np.clip(self.singular[[-1, 0]], 1e-45, 1e45)
+            return ANY_RANGE
+        weakest, strongest = np.clip(self.singular[[-1, 0]], *SINGULAR_LIMITS)
         high = float(100 * strongest**2)
         return max(float(weakest**2 / 1000), high / WIDEST_RANGE), high
 

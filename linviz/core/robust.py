@@ -10,13 +10,12 @@ from linviz.core.notices import Refusal
 from linviz.core.potentials import POTENTIALS, Potential
 from linviz.core.ridge import Spectrum, least_squares
 from linviz.core.steps import Status, Step, last
+from linviz.core.tolerances import ROUNDING
 from linviz.core.trimmed_squares import least_trimmed_squares, residual_scale
 
 MOST_STEPS = 1000
 TOLERANCE = 1e-10
 """Converged is when no residual moves by more than this share of δ, or of the largest residual if that is smaller."""
-ROUNDING = 1e-14
-"""The share of a sum's terms that is lost in adding them up."""
 
 
 def robust(
@@ -36,7 +35,9 @@ def robust(
         raise Refusal(f"There is no potential called {potential!r}. The potentials are {', '.join(POTENTIALS)}.")
     kind = POTENTIALS[potential]
     trimmed = least_trimmed_squares(design, target, free_intercept=free_intercept)
-    rho = kind(residual_scale(target, target - design @ trimmed) if delta is None else delta)
+    if delta is None:
+        delta = residual_scale(target, target - design @ trimmed)
+    rho = kind(delta)
     start = least_squares(design, target, free_intercept=free_intercept) if kind.convex else trimmed
     final = last(irls(design, target, 0.0, rho, start, free_intercept=free_intercept))
     if final.status != "converged":
@@ -50,6 +51,7 @@ def irls(
     """Minimize Σ ρ(yᵢ − xᵢᵀβ) + (λ/2)‖β‖² by the steps β ← (XᵀWX + λI)⁻¹XᵀWy, with W = diag ω(rᵢ).
 
     Each step minimizes a quadratic that lies above the objective and touches it at β, so the objective never rises.
+    This is IRLS: Holland and Welsch (1977), "Robust Regression Using Iteratively Reweighted Least-Squares".
     """
 
     def objective_at(weights: Vector, residuals: Vector) -> float:

@@ -9,19 +9,23 @@ from linviz.core.arrays import Matrix, Vector
 from linviz.core.pacing import checkpoint
 from linviz.core.potentials import Potential
 from linviz.core.ridge import Spectrum
-from linviz.core.robust import MOST_STEPS, ROUNDING
+from linviz.core.robust import MOST_STEPS
+from linviz.core.tolerances import DAMPING, ROUNDING
 
 TOLERANCE = 1e-9
+"""Converged is when no coordinate moves by more than this share of δ, or of the largest residual if that is smaller."""
 BATCH_ENTRIES = 2_000_000
 """Bounds the memory: fits in a batch, times rows, times rank."""
-DAMPING = 1e-13
-"""Keeps a step defined when too few rows have any weight. It does not move the point that the steps lead to."""
+STRONGEST = 1e100
+"""A penalty this many times a singular value already zeroes its direction, and its square is still finite."""
+LEAST_CURVATURE = 1e-200
+"""Keeps a step defined when no row has any weight, so that damping in proportion adds nothing."""
 
 
 def robust_fits(
     design: Matrix, target: Vector, spectrum: Spectrum, fits: Sequence[tuple[float, Potential]], start: Vector
 ) -> Matrix:
-    """One row of weights for each pair of λ and potential. The potentials may differ in δ only.
+    """Minimize Σ ρ(rᵢ) + (λ/2)‖β‖² for each pair of λ and ρ; a row of weights each. The ρ may differ in δ only.
 
     These are the steps of `irls` from the same start, taken side by side. In coordinates where the design is
     orthonormal and the penalty diagonal, the normal equations are well enough conditioned to be solved in batches.
@@ -34,7 +38,7 @@ def robust_fits(
     origin = fitted @ basis
     shrinkage = np.zeros((len(fits), spectrum.rank))
     strengths = np.sqrt([[lam / potential.peak_weight] for lam, potential in fits])
-    shrinkage[:, spectrum.rank - len(spectrum.singular) :] = np.minimum(strengths / spectrum.singular, 1e100) ** 2
+    shrinkage[:, spectrum.rank - len(spectrum.singular) :] = np.minimum(strengths / spectrum.singular, STRONGEST) ** 2
     deltas = np.array([[potential.delta] for _, potential in fits])
     shape = replace(fits[0][1], delta=1.0)
     size = max(1, BATCH_ENTRIES // basis.size)
@@ -56,7 +60,7 @@ def _converge(
         row_weights = shape.relative_weight(residuals / deltas[running])
         hessians = (basis.T * row_weights[:, None, :]) @ basis
         curvatures = hessians[:, diagonal, diagonal]
-        hessians[:, diagonal, diagonal] += shrinkage[running] + DAMPING * curvatures + 1e-200
+        hessians[:, diagonal, diagonal] += shrinkage[running] + DAMPING * curvatures + LEAST_CURVATURE
         slopes = (row_weights * residuals) @ basis - shrinkage[running] * current
         moves = np.linalg.solve(hessians, slopes[:, :, None])[:, :, 0]
         solutions[running] += moves

@@ -5,6 +5,9 @@ import numpy as np
 from linviz.core.arrays import Matrix
 from linviz.core.pacing import checkpoint
 
+CANCELLED = 1e-13
+"""What is left of a combination of columns, as a share of their lengths, when it is zero but for rounding."""
+
 
 class RowSpace:
     """The design along its principal axes, centered if the intercept is free.
@@ -26,7 +29,9 @@ class RowSpace:
         axes[order] = _principal_axes(centered[:, order])
         turned = axes.T @ centered.T
         # A direction is unseen if its columns cancel to rounding error, however small they are beside others.
-        rounding = 1e-13 * ((sizes + np.abs(self._means) * len(design) ** 0.5 / 100) @ np.abs(axes))
+        # Centering a column far from 0 also leaves the rounding of its mean, about a hundredth of that share.
+        magnitudes = sizes + np.abs(self._means) * len(design) ** 0.5 / 100
+        rounding = CANCELLED * (magnitudes @ np.abs(axes))
         seen = np.sqrt(np.einsum("ij,ij->i", turned, turned)) > rounding
         self._axes = axes[:, seen]
         self.design: Matrix = np.vstack([design[:, : self.free].T, turned[seen]]).T

@@ -24,7 +24,10 @@ Solver: TypeAlias = Callable[[CrossEntropy, Penalty, Matrix], Iterator[Step]]
 def softmax_steps(
     design: Matrix, labels: Indices, penalty: Penalty, start: Matrix, space: RowSpace | None = None
 ) -> Iterator[Step]:
-    """Newton's steps from `start`. Pass the design's `space` to share it between fits."""
+    """Minimize Σ −log softmax(xᵢᵀW)[yᵢ] + penalty, by `newton_steps` from `start`.
+
+    Pass the design's `space` to share it between fits.
+    """
     classes = start.shape[1]
     if penalty.l1 and penalty.lam > 0:
         for step in coded_steps(design, labels, np.eye(classes), penalty, start):

@@ -4,19 +4,23 @@ import numpy as np
 
 from linviz.core.arrays import Matrix, Vector
 from linviz.core.pacing import checkpoint
+from linviz.core.tolerances import NEVER_ZERO
 
-DAMPING = 1e-11
+ADDED_CURVATURE = 1e-11
 """Gives duplicate columns a little curvature, so that every system below has a solution."""
+ENTRY_MARGIN = 1e-9
+"""A slope must exceed its λ by this share, or the copy of an active column would enter and leave by rounding."""
 
 
 def minimize_sparse_quadratic(hessian: Matrix, gradient: Vector, strengths: Vector, start: Vector) -> Vector:
     """Minimize gᵀd + ½dᵀHd + Σ λⱼ|wⱼ| over w = start + d. Zeros are exact.
 
     With the signs of the nonzero entries held, the objective is a quadratic. Walk to its minimum, dropping any entry
-    that reaches zero on the way; once there, admit the zero entry whose slope most exceeds its λ.
+    that reaches zero on the way; once there, admit the zero entry whose slope most exceeds its λ. This is feature-sign
+    search: Lee, Battle, Raina and Ng (2007), "Efficient Sparse Coding Algorithms".
     """
-    scales = (hessian.diagonal() + 1e-150) ** -0.5
-    hessian = hessian * scales * scales[:, None] + DAMPING * np.eye(len(start))
+    scales = (hessian.diagonal() + NEVER_ZERO) ** -0.5
+    hessian = hessian * scales * scales[:, None] + ADDED_CURVATURE * np.eye(len(start))
     slopes, strengths, point = gradient * scales, strengths * scales, start / scales
     free = strengths == 0
     signs = np.sign(point)
@@ -34,7 +38,7 @@ def minimize_sparse_quadratic(hessian: Matrix, gradient: Vector, strengths: Vect
             leaving = active[crossing[reach.argmin()]]
             point[leaving] = signs[leaving] = 0.0
             continue
-        excess = np.abs(slopes) - strengths * (1 + 1e-9)
+        excess = np.abs(slopes) - strengths * (1 + ENTRY_MARGIN)
         excess[active] = 0.0
         entering = excess.argmax()
         if excess[entering] <= 0:

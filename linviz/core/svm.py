@@ -25,6 +25,10 @@ SOFTNESS = 1e-7
 """Rows on the margin grow stiffer without end. This caps them before they drown the penalty's curvature."""
 ON_MARGIN = 1e-4
 """The share of the margin by which a row may clear it and still count as sitting on it."""
+STALLED = 1e-20
+"""Once the products of slacks and duals fall below this share of the objective, what is left of the gap is rounding."""
+TO_BOUNDARY = 0.99
+"""The share of the way to the nearest bound that a step may go, so that every slack and dual stays positive."""
 
 
 class Hinge:
@@ -55,7 +59,11 @@ class Hinge:
 
 
 def svm_steps(space: RowSpace, labels: Indices, classes: int, lam: float, margin: float) -> Iterator[Step]:
-    """The interior-point steps from W = 0. They near the optimum from inside, so the objective may rise on the way."""
+    """Minimize Σᵢ Σ_{j ≠ yᵢ} max(0, sⱼ − s_yᵢ + m) + λ‖W‖², where s = xᵢᵀW, by interior-point steps from W = 0.
+
+    The loss is from Weston and Watkins (1999), "Support Vector Machines for Multi-Class Pattern Recognition". The steps
+    near the optimum from inside, so the objective may rise on the way.
+    """
     check_class_count(len(labels), classes)
     unknowns = space.design.shape[1] * (classes - 1)
     if unknowns > MAX_UNKNOWNS:
@@ -68,7 +76,7 @@ def svm_steps(space: RowSpace, labels: Indices, classes: int, lam: float, margin
     for count in range(MAX_STEPS + 1):
         objective, gap = point.measure()
         weights = margin * space.restore(point.weights @ contrasts(classes))
-        stalled = np.vdot(point.slacks, point.duals) < 1e-20 * objective
+        stalled = np.vdot(point.slacks, point.duals) < STALLED * objective
         if gap <= TOLERANCE * objective or stalled or count == MAX_STEPS:
             yield Step(weights, margin * objective, "converged" if gap <= ACCEPTABLE * objective else "not-converged")
             return
@@ -119,8 +127,9 @@ class _InteriorPoint:
         return loss + self.penalty(self.weights), float(gap)
 
     def advance(self) -> None:
-        """Mehrotra's step: see how far a move straight at the optimum gets, then aim accordingly."""
+        """Mehrotra's predictor-corrector step (Nocedal and Wright, Numerical Optimization, §14.2 and §16.6)."""
         slacks, duals, imbalance = self.slacks, self.duals, self.imbalance()
+        # Eliminating slacks and duals leaves a system in the weights alone, where each lead acts as a spring.
         ratios = slacks / duals
         stiffness = 1 / (ratios[0] + ratios[1] + SOFTNESS / duals[0].sum())
         excess = self.leads(self.weights) + slacks[1] - slacks[0] - (1 + CLEARANCE)
@@ -134,14 +143,18 @@ class _InteriorPoint:
             shift = force - stiffness * self.leads(move)
             dual_move = np.array([shift, -shift])
             slack_move = changes - ratios * dual_move
-            return move, slack_move, dual_move, -1 / min((slack_move / slacks).min(), (dual_move / duals).min(), -0.5)
+            # The ratio test. Room for more than two whole moves is of no use.
+            steepest_fall = min((slack_move / slacks).min(), (dual_move / duals).min(), -0.5)
+            return move, slack_move, dual_move, -1 / steepest_fall
 
         gap = np.vdot(slacks, duals)
+        # Predictor: see how far a move straight at the optimum gets.
         _, slack_move, dual_move, room = move_toward(-slacks)
         reach = min(room, 1.0)
         remaining = np.vdot(slacks + reach * slack_move, duals + reach * dual_move) / gap
+        # Corrector: the less of the gap would remain, the lower the products may aim. The cube is Mehrotra's rule.
         product = remaining**3 * gap / slacks.size
         move, slack_move, dual_move, room = move_toward((product - slack_move * dual_move) / duals - slacks)
-        reach = min(0.99 * room, 1.0)
+        reach = min(TO_BOUNDARY * room, 1.0)
         self.weights = self.weights + reach * move
         self.slacks, self.duals = slacks + reach * slack_move, duals + reach * dual_move

@@ -5,6 +5,7 @@ import numpy as np
 from linviz.core.arrays import Indices, Matrix, Vector
 from linviz.core.pacing import checkpoint
 from linviz.core.ridge import Spectrum
+from linviz.core.tolerances import ROUNDING, SAME_LOSS
 
 SAMPLE_ROWS = 1000
 """Large data is searched on this many rows, and only the winner is refined on them all."""
@@ -14,13 +15,18 @@ SEARCH_WORK = 3e7
 FINALISTS = 10
 NORMAL_MAD = 1.4826
 """Turns the median absolute value of normal noise into its standard deviation."""
+EXACT_FIT = 1e-10
+"""A residual scale below this share of the target's spread is the error of the solve, and no noise."""
+LEAST_RIDGE = 1e-30
+"""Keeps solvable a subset whose rows are all zeros, where a ridge in proportion adds nothing."""
 
 
 def least_trimmed_squares(design: Matrix, target: Vector, *, free_intercept: bool = False) -> Vector:
     """Minimize the sum of the h smallest squared residuals, where h = ⌊(n + rank + 1)/2⌋.
 
-    The search follows Rousseeuw and Van Driessen: from many exact fits to a few rows, refit to the h closest rows,
-    which never makes things worse. It is repeatable, but not certain to find the global minimum.
+    The search is FAST-LTS: Rousseeuw and Van Driessen (2006), "Computing LTS Regression for Large Data Sets". From
+    many exact fits to a few rows, it takes concentration steps: a refit to the h closest rows, which never makes
+    things worse. It is repeatable, but not certain to find the global minimum.
     """
     order = _canonical_order(design, target)
     design, target = design[order], target[order]
@@ -42,7 +48,7 @@ def least_trimmed_squares(design: Matrix, target: Vector, *, free_intercept: boo
         errors = np.abs(target - design @ weights)
         closest = np.argpartition(errors, kept - 1)[:kept]
         loss = float(errors[closest] @ errors[closest])
-        if loss >= lowest * (1 - 1e-9):
+        if loss >= lowest * (1 - SAME_LOSS):
             break
         lowest, weights = loss, Spectrum(design[closest], target[closest], free_intercept).weights(0.0)
     return weights
@@ -52,8 +58,9 @@ def residual_scale(target: Vector, residuals: Vector) -> float:
     """1.4826 × the median |residual|. Where most rows are fitted exactly, a hundredth of the target's spread."""
     scale = NORMAL_MAD * float(np.median(np.abs(residuals)))
     deviations = np.abs(target - np.median(target))
-    spread = float(np.median(deviations[deviations > 0])) if deviations.any() else abs(float(target[0])) or 1.0
-    rounding = 1e-10 * spread + 1e-14 * float(np.median(np.abs(target)))
+    constant_size = abs(float(target[0])) or 1.0
+    spread = float(np.median(deviations[deviations > 0])) if deviations.any() else constant_size
+    rounding = EXACT_FIT * spread + ROUNDING * float(np.median(np.abs(target)))
     return scale if scale > rounding else spread / 100
 
 
@@ -80,13 +87,13 @@ def _search(basis: Matrix, target: Vector) -> Vector:
         squares = (target - weights @ basis.T) ** 2
         subsets = np.argpartition(squares, kept - 1)[:, :kept]
         losses = np.take_along_axis(squares, subsets, axis=1).sum(axis=1)
-        if step == 2:
+        if step == 2:  # two concentration steps already tell the good starts from the bad
             finalists = np.sort(np.argsort(losses)[:FINALISTS])
             subsets, losses = subsets[finalists], losses[finalists]
-        elif step > 2 and (losses >= previous * (1 - 1e-9)).all():
+        elif step > 2 and (losses >= previous * (1 - SAME_LOSS)).all():
             break
         previous, weights = losses, _fit_each(basis, target, subsets)
-    best: Vector = weights[(losses <= losses.min() * (1 + 1e-9)).argmax()]
+    best: Vector = weights[(losses <= losses.min() * (1 + SAME_LOSS)).argmax()]
     return best
 
 
@@ -96,5 +103,5 @@ def _fit_each(basis: Matrix, target: Vector, subsets: Indices) -> Matrix:
     checkpoint(subsets.size * rank * (rank + 10))
     chosen = basis.take(subsets, axis=0)
     grams = chosen.mT @ chosen
-    grams += (1e-14 * np.trace(grams, axis1=1, axis2=2) + 1e-30)[:, None, None] * np.eye(rank)
+    grams += (ROUNDING * np.trace(grams, axis1=1, axis2=2) + LEAST_RIDGE)[:, None, None] * np.eye(rank)
     return np.asarray(np.linalg.solve(grams, chosen.mT @ target[subsets][:, :, None])[:, :, 0], dtype=float)

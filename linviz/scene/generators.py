@@ -16,6 +16,8 @@ from linviz.scene.table import Column, Table
 CLASS_NAMES = tuple("ABCDEFGHIJKL")
 Limits: TypeAlias = tuple[float, float, float, float]
 """Left, right, bottom, top."""
+LEAST_NOISE = 1e-3
+"""Without noise there is no density. With this little, the Bayes rule is that of the nearest center."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,8 +100,8 @@ class Mixture(Generator):
         densities = []
         for centers in self.centers():
             checkpoint(15.0 * len(points) * len(centers))
-            exponents = (points @ centers.T - 0.5 * (centers**2).sum(axis=1)) / max(noise, 1e-3) ** 2
-            top = exponents.max(axis=1)
+            exponents = (points @ centers.T - 0.5 * (centers**2).sum(axis=1)) / max(noise, LEAST_NOISE) ** 2
+            top = exponents.max(axis=1)  # the log-sum-exp shift, against overflow
             densities.append(top + np.log(np.exp(exponents - top[:, None]).sum(axis=1)))
         return np.column_stack(densities)
 

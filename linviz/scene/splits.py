@@ -13,6 +13,7 @@ SPELLINGS = (
     | dict.fromkeys(["test", "testing", "false", "f", "0"], TEST)
 )
 GOLDEN = (np.sqrt(5) - 1) / 2
+"""The fractional parts of its multiples spread evenly however many are taken (Knuth's Fibonacci hashing)."""
 
 
 def dealt(table: Table, split: Split, *, generated: bool) -> Table:
@@ -26,7 +27,8 @@ def dealt(table: Table, split: Split, *, generated: bool) -> Table:
         # Generated rows are in random order already. An even sequence keeps their sets as the sample grows.
         keys = table.ids.values * GOLDEN % 1 if generated else np.random.default_rng(split.seed).random(len(table))
         rows = rows[np.argsort(keys[rows])]
-        held_out = rows[: min(round((split.test + split.validation) * len(rows)), len(rows) - 1)]
+        wanted = round((split.test + split.validation) * len(rows))
+        held_out = rows[: min(wanted, len(rows) - 1)]  # one row always trains
         sets[held_out] = VALIDATION
         sets[held_out[: round(split.test * len(rows))]] = TEST
     return table.with_sets(sets)
