@@ -15,6 +15,8 @@ DEGREE_TOO_HIGH = f"A polynomial's degree is limited to {MAX_POLYNOMIAL_DEGREE}.
 MAX_TERMS = 25_000
 MAX_DESIGN_CELLS = 50_000_000
 LARGEST_CELL = 1e120  # its square, summed over any number of rows, must stay finite
+CONSTANT_SPREAD = 16 * np.finfo(float).eps
+"""Of a column's size. Powers of a z-score that should be constant, such as (±1)², differ by a few roundings."""
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,7 @@ class Scaling:
     def of(columns: Matrix, *, standardize: bool, centered: bool, drop_constant: bool) -> "Scaling":
         low, high = columns.min(axis=0), columns.max(axis=0)
         size = np.maximum(np.abs(low), np.abs(high))
-        # Powers of a z-score that should be constant, such as (±1)², differ by a few roundings.
-        constant = high - low <= 16 * np.finfo(float).eps * size
+        constant = high - low <= CONSTANT_SPREAD * size
         shift, scale = np.zeros(len(low)), np.ones(len(low))
         if standardize:
             shift = np.where(constant, low, columns.mean(axis=0)) if centered else shift
@@ -141,7 +142,8 @@ class Features:
         slopes = term_coefficients[1:]
         scale = np.where(np.isinf(self.term_scaling.scale), 0, self.term_scaling.scale)
         intercept = term_coefficients[0] + np.tensordot(self.term_scaling.shift, slopes, axes=1)
-        return np.concatenate([intercept[None], (slopes.T * scale).T])[int(not self.expansion.has_ones) :]
+        weights = np.concatenate([intercept[None], (slopes.T * scale).T])
+        return weights if self.expansion.has_ones else weights[1:]
 
     def coefficients(self, weights: Array) -> Array:
         """The intercept, then the coefficients in the data's own units."""

@@ -40,7 +40,7 @@ class Monomials:
 
     def expand(self, inputs: Matrix) -> Matrix:
         if self.degree <= 1:
-            return inputs[:, : inputs.shape[1] * self.degree]
+            return inputs if self.degree == 1 else inputs[:, :0]
         terms = np.empty((len(self.factors), len(inputs)))
         terms[: inputs.shape[1]] = inputs.T
         for index in range(inputs.shape[1], len(terms)):
@@ -57,7 +57,10 @@ class Monomials:
         return ["·".join(power(inputs[i], n) for i, n in Counter(factors).items()) for factors in self.factors]
 
     def unscale(self, coefficients: Array, shift: Vector, scale: Vector) -> Array:
-        """From coefficients of monomials in (x − shift)/scale to those in x. The constant's comes first."""
+        """From coefficients of monomials in (x − shift)/scale to those in x. The constant's comes first.
+
+        One variable at a time, each of its powers is multiplied out by the binomial theorem.
+        """
         flat = coefficients.reshape(len(coefficients), -1)
         if self.degree == 1:
             slopes = flat[1:] / scale[:, None]

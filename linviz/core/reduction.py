@@ -21,8 +21,9 @@ class Reduction:
         checkpoint(rows * self.width * (8 + self.width if rows > self.width else 8))
         self.free_intercept = free_intercept
         self.rows = rows
-        table = np.column_stack([np.asarray(design, dtype=float)[:, int(free_intercept) :], target])
-        terms = self.width - free_intercept
+        first = 1 if free_intercept else 0
+        table = np.column_stack([np.asarray(design, dtype=float)[:, first:], target])
+        terms = self.width - first
         means = _center(table, row_weights) if free_intercept else np.zeros(table.shape[1])
         if row_weights is not None:
             table *= np.sqrt(row_weights)[:, None]
@@ -30,11 +31,11 @@ class Reduction:
             table = _triangle(table)
         useful = np.flatnonzero(table[:, :terms].any(axis=0))
         target_columns = terms if np.ndim(target) == 1 else slice(terms, None)
-        self.columns = useful + free_intercept
+        self.columns = useful + first
         """The original column behind each of the reduced design's."""
         self.design: Matrix = table[:, useful]
         self.target: Array = table[:, target_columns].copy()
-        self.means: Vector = np.concatenate([np.zeros(int(free_intercept)), means[:terms]])
+        self.means: Vector = np.concatenate([np.zeros(first), means[:terms]])
         """What was subtracted from each original column."""
         self.target_mean = means[target_columns]
 

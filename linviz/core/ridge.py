@@ -44,7 +44,7 @@ class Spectrum:
     ) -> None:
         self._reduced = Reduction(design, target, free_intercept, row_weights)
         self._coordinates, self.singular, self._right = singular_directions(self._reduced.design, self._reduced.target)
-        self.rank = len(self.singular) + free_intercept
+        self.rank = len(self.singular) + int(free_intercept)
 
     def weights(self, lam: float) -> Array:
         weights: Array = self.path(np.array([lam]))[0]
