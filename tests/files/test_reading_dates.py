@@ -45,6 +45,10 @@ def test_months(cells):
     assert shown(cells)[0] == "2022-10-01 2023-01-01 2023-04-01"
 
 
+def test_months_that_are_compared_across_years():
+    assert shown("Jan-22|Jan-23|Feb-22|Feb-23")[0] == "2022-01-01 2023-01-01 2022-02-01 2023-02-01"
+
+
 @pytest.mark.parametrize("cells", ["30-Dec|31-Dec|1-Jan", "Dec-30|Dec-31|Jan-01", "Dec 30|Dec 31|Jan 1"])
 def test_days_without_a_year_run_on_into_the_next(cells):
     text, notices = shown(cells)

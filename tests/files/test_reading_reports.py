@@ -41,12 +41,27 @@ def test_declaring_the_labels_keeps_every_row():
     [
         "Alien,1979,8.5\nHeat,1995,8.3\nTotal Recall,1990,7.5\nThe Sum of All Fears,2002,6.5\nUp,2009,8.3\n",
         "Poor,1,2\nGood,3,6\nAverage,2,4\nGood,4,9\nAverage,7,1\nPoor,1,1\nAverage,5,5\nGood,2,2\n",
+        "Poor,1,20\nAverage,2,30\nGood,3,40\n",
+        "Heat,8,2\nTotal Recall,8,2\nUp,7,1\n",
         "hdl,1,50\ntotal cholesterol,1,190\nhdl,2,45\ntotal cholesterol,2,210\n",
     ],
 )
 def test_labels_that_only_sound_like_totals(rows):
     reading = read_text("name,a,b\n" + rows)
     assert (len(reading.table), reading.notices) == (rows.count("\n"), ())
+
+
+def test_one_row_without_a_label_is_data_whatever_it_adds_up_to():
+    assert len(read_text("g,a,b\nx,1,2\ny,2,2\n,3,4\nx,5,1\n").table) == 4
+
+
+def test_a_group_of_one_and_a_subtotal_that_is_out_of_date():
+    assert len(read_text(f"{HEADER}West,1,9\nWest Total,1,9\n{SOUTH}").table) == 3
+    assert read_text(f"{HEADER}{NORTH}Subtotal,7,70\n{SOUTH}").table == REGIONS
+
+
+def test_a_column_may_be_called_by_the_comment_sign():
+    assert list(content(read_text("#\tname\tv\n1\ta\t2\n2\tb\t5\n"))) == ["#", "name", "v"]
 
 
 IDS = '"{""ImportId"":""startDate""}","{""ImportId"":""QID1""}","{""ImportId"":""QID2""}"\n'

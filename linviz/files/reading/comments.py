@@ -18,6 +18,7 @@ def commented_header(above: list[Record], profile: Profile, delimiter: str, find
     """The comment nearest to the data that has a name for each column, and is neither prose nor a row of units."""
     nearest = [record for record in reversed(above) if any(map(str.isalnum, record.text))][:COMMENTS_JUDGED]
     splits = [(separator, uncommented(record, separator)) for separator in _separators(delimiter) for record in nearest]
+    splits += [(delimiter, record) for record in nearest[:1] if record.cells[0] == "#" and delimiter != SPACES]
     fitting = [(mark, split) for mark, split in splits if len(split.cells) == profile.width and profile.words(split)]
 
     def is_usual(separator: str, split: Record) -> bool:
@@ -41,7 +42,9 @@ def chosen_header(record: Record, profile: Profile, delimiter: str) -> Record:
     if not record.text.startswith("#"):
         return record
     splits = [uncommented(record, separator) for separator in _separators(delimiter)]
-    return next((split for split in splits if len(split.cells) == profile.width), uncommented(record, delimiter))
+    return next(
+        (split for split in [*splits, record] if len(split.cells) == profile.width), uncommented(record, delimiter)
+    )
 
 
 def uncommented(record: Record, delimiter: str) -> Record:

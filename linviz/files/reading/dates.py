@@ -52,9 +52,9 @@ DATES = Grammar(
             r"(?P<month>\d\d)(?P<weak>/)(?P<lone>\d\d)",
             rf"{MONTH},?[- /]?{FULL_YEAR}",
             rf"{MONTH}[- ]?['’](?P<short_year>\d\d)",
-            rf"{MONTH}[- /]?(?P<lone>\d\d)",
+            rf"{MONTH}(?:[-/]?|(?P<like_a_day> ))(?P<lone>\d\d)",
             rf"{MONTH}[- /]{DAY_OF_MONTH}",
-            rf"(?P<lone>\d\d)(?P<number_first>[- /]){MONTH}",
+            rf"(?P<lone>\d\d)(?P<like_a_day>[- /]){MONTH}",
             rf"{DAY_OF_MONTH}[- /]{MONTH}",
             rf"{FULL_YEAR}[- /]?Q(?P<quarter>\d)",
             rf"Q(?P<quarter>\d)[- /]{YEAR}",
@@ -64,6 +64,8 @@ DATES = Grammar(
 )
 FIRST_SHORT_YEAR = 1930
 """As in a spreadsheet, 30 to 99 are in the 1900s and 00 to 29 in the 2000s, unless that tears a column apart."""
+SHORTEST_MONTH = 28
+"""Days that run from one month into the next get this far."""
 SPREADSHEET_DAYS_TO_1970 = 25569
 LAST_SERIAL_NUMBER = 1e6
 """In the year 4637."""
@@ -119,9 +121,12 @@ class Dates:
             return True
         # From row to row, the finer part changes more often.
         number_changes, month_changes = np.count_nonzero(np.diff(number)), np.count_nonzero(np.diff(month))
-        if month_changes and month_changes != number_changes:
-            return bool(month_changes > number_changes)
-        return not has(parts["number_first"]).any()  # A spreadsheet writes Sep-22 for a month and 22-Sep for a day.
+        if month_changes > number_changes:
+            return True
+        if 0 < month_changes < number_changes and number.max() >= SHORTEST_MONTH:
+            return False
+        # A spreadsheet writes Sep-22 for a month. 22-Sep and Sep 22 are how days are written.
+        return not has(parts["like_a_day"]).any()
 
     def _days(self, order: DateOrder) -> Vector:
         parts = self._parts

@@ -54,6 +54,10 @@ def joined_tiers(upper: Record, lower: Record) -> list[str]:
     return names
 
 
+def _questions(cells: list[str]) -> int:
+    return sum(cell.endswith("?") and is_word(cell) for cell in cells)
+
+
 def _holds_import_ids(row: Record) -> bool:
     return row.filled[0].startswith(IMPORT_ID)
 
@@ -73,6 +77,6 @@ def _is_subheader(row: Record, header: Record, profile: Profile) -> bool:
 def _holds_questions(row: Record, header: Record, profile: Profile) -> bool:
     """Most of a survey's answers may be words, so that its second row has few numbers to stand out from."""
     respells = any(cell != name == cell.replace(" ", "") for name, cell in zip(header.cells, row.cells, strict=False))
-    asks = bool(profile.words(row)) and any(cell.endswith("?") and is_word(cell) for cell in row.cells)
+    asks = _questions(profile.value_cells(row)) > 0 or (profile.words(row) > 0 and _questions(row.cells) > 1)
     answer_types = sum(bool(ANSWER_TYPE.fullmatch(cell)) for cell in row.cells)
     return respells or asks or (answer_types > 0 and not row.cells[0])

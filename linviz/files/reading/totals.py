@@ -22,6 +22,7 @@ NAMES_A_TOTAL = re.compile(rf"\b{TOTAL_WORD}\b|^all$", re.IGNORECASE)
 NAMES_AN_AVERAGE = re.compile(rf"\b{AVERAGE_WORD}\b", re.IGNORECASE)
 ENDS_IN_TOTAL = re.compile(rf"\b{TOTAL_WORD}\W*$", re.IGNORECASE)
 """Unlike “Total Recall”, “North Total” is worth a word even if it does not add up."""
+SURELY_A_TOTAL = re.compile(r"^((grand|sub|sous)[- ]?total|zwischensumme)s?:?$", re.IGNORECASE)
 ONLY_WORDS = str.maketrans("", "", string.digits + string.punctuation + " ")
 LABEL_COLUMNS = 5
 """A report has its labels on the left."""
@@ -37,24 +38,31 @@ FEWEST_SUMMED = 4
 
 def find_totals(labels: dict[str, Cells], columns: list[Column]) -> Mask:
     """Which rows are subtotals or averages of others. `labels` are the columns to search for their names."""
-    rows = len(columns[0].values)
-    totals, averages, unlabeled = np.zeros((3, rows), bool)
-    for cells in labels.values():
-        totals[_labeled(cells, NAMES_A_TOTAL)] = True
-        averages[_labeled(cells, NAMES_AN_AVERAGE)] = True
+    rows, worded = len(columns[0].values), list(filter(_has_telling_word, labels.values()))
+
+    def labeled(pattern: re.Pattern[str]) -> Mask:
+        found = np.zeros(rows, bool)
+        for cells in worded:
+            found[_labeled(cells, pattern)] = True
+        return found
+
+    totals = labeled(NAMES_A_TOTAL)
+    averages = labeled(NAMES_AN_AVERAGE) & ~totals
+    members, unlabeled = ~totals & ~averages, np.zeros(rows, bool)
     first_text = next((column for column in columns[:LABEL_COLUMNS] if column.kind == "text"), None)
     if first_text and first_text.name in labels and rows <= LONGEST_REPORT:
-        unlabeled = np.isnan(first_text.values) & ~totals & ~averages
-    if not (totals | averages | unlabeled).any() or not (numbers := _numbers(columns)):
+        unlabeled = np.isnan(first_text.values) & members
+    if not (totals | averages | unlabeled).any() or not members.any() or not (numbers := _numbers(columns)):
         return np.zeros(rows, bool)
 
-    table, named = np.column_stack(numbers), totals | averages
-    adds_up = _summarizes(table, unlabeled, ~named & ~unlabeled, by_mean=False)
-    aside = _by_majority(unlabeled, adds_up) & adds_up
-    members, averages = ~named & ~aside, averages & ~totals
-    aside |= _by_majority(totals, _summarizes(table, totals, members, by_mean=False))
-    aside |= _by_majority(averages, _summarizes(table, averages, members, by_mean=True))
-    return aside
+    table = np.column_stack(numbers)
+    adds_up = _summarizes(table, unlabeled, members & ~unlabeled)
+    # One row without a label is a missing cell and a coincidence, unless it ends the table.
+    aside = _by_majority(unlabeled, adds_up) & adds_up & (adds_up.sum() > 1 or adds_up[-1])
+    members &= ~aside
+    adds_up = _summarizes(table, totals, members) | _summarizes(table, labeled(ENDS_IN_TOTAL), members, fewest=1)
+    aside |= _by_majority(totals, adds_up) | labeled(SURELY_A_TOTAL)
+    return aside | _by_majority(averages, _summarizes(table, averages, members, by_mean=True))
 
 
 def report_set_aside(labels: dict[str, Cells], columns: list[Column], aside: Mask, findings: Findings) -> None:
@@ -73,7 +81,7 @@ def report_set_aside(labels: dict[str, Cells], columns: list[Column], aside: Mas
 
 def report_kept(labels: dict[str, Cells], columns: list[Column], lines: Indices, findings: Findings) -> None:
     """Point out rows that stay in the table although they may be totals."""
-    for cells in labels.values():
+    for cells in filter(_has_telling_word, labels.values()):
         if (rows := _labeled(cells, ENDS_IN_TOTAL)).size:
             where = first_of(len(rows), lines[rows[0]], cells.spelling_at(rows[0]))
             message = f"Kept {count_of(len(rows), 'row')} that may be totals, although the sums differ {where}."
@@ -95,11 +103,13 @@ def _numbers(columns: list[Column]) -> list[Vector]:
     return [column.values for column in columns if column.kind == "number" and not column.is_index][:NUMBER_COLUMNS]
 
 
-def _labeled(cells: Cells, pattern: re.Pattern[str]) -> Indices:
+def _has_telling_word(cells: Cells) -> bool:
+    """A quick look that spares a million timestamps the patterns."""
     everything = "".join(cells.spellings).translate(ONLY_WORDS).lower()
-    # Looking for the words first spares a million timestamps the pattern.
-    if not any(word in everything for word in (*TOTAL_WORDS, *AVERAGE_WORDS, "all")):
-        return np.empty(0, np.intp)
+    return any(word in everything for word in (*TOTAL_WORDS, *AVERAGE_WORDS, "all"))
+
+
+def _labeled(cells: Cells, pattern: re.Pattern[str]) -> Indices:
     return cells.rows_with([pattern.search(spelling) is not None for spelling in cells.spellings])
 
 
@@ -109,8 +119,8 @@ def _by_majority(suspects: Mask, proven: Mask) -> Mask:
     return suspects if lead > 0 else proven if lead == 0 else np.zeros_like(suspects)
 
 
-def _summarizes(table: Matrix, suspects: Mask, members: Mask, by_mean: bool) -> Mask:
-    """Which suspects are the sum, or the mean, of the members just above, just below, all above or everywhere."""
+def _summarizes(table: Matrix, suspects: Mask, members: Mask, by_mean: bool = False, fewest: int = 2) -> Mask:
+    """Which suspects are the sum, or the mean, of a run of at least the `fewest` members."""
     stated, known = table[suspects], ~np.isnan(table[members])
     sums, counts = (
         np.vstack([np.zeros(table.shape[1]), part.cumsum(axis=0)]) for part in (np.nan_to_num(table[members]), known)
@@ -123,15 +133,17 @@ def _summarizes(table: Matrix, suspects: Mask, members: Mask, by_mean: bool) -> 
     # A zero is the sum of too much to prove anything.
     is_telling = ~np.isnan(stated) & (stated != 0)
     proven = np.zeros(len(place), bool)
-    for start, stop in ((previous, place), (place, following), (first, place), (first, last)):
+    above, around = [(previous, place), (first, place)], [(place, following), (first, last)]
+    # The grade "Average" may well be the mean of the grades around it.
+    for start, stop in above if by_mean else above + around:
         with np.errstate(all="ignore"):
             run = sums[stop] - sums[start]
             is_sum = is_telling & np.isclose(run, stated, rtol=SUM_TOLERANCE, atol=0)
             is_mean = is_telling & np.isclose(run / (counts[stop] - counts[start]), stated, rtol=MEAN_TOLERANCE, atol=0)
-        # A total's row may average its prices and repeat its year, and a total of one row is a copy of it.
+        # A total's row may average its prices and repeat its year, so half of its numbers will do.
         agreeing = (is_mean if by_mean else is_sum | is_mean).sum(axis=1)
-        needed = is_telling.sum(axis=1) / np.where(stop - start > 1, 2, 1)
-        proven |= (is_mean if by_mean else is_sum).any(axis=1) & (agreeing >= needed)
+        needed = is_telling.sum(axis=1) / np.where((stop - start == 1) | by_mean, 1, 2)
+        proven |= (is_mean if by_mean else is_sum).any(axis=1) & (agreeing >= needed) & (stop - start >= fewest)
     everywhere = np.zeros_like(suspects)
     everywhere[suspects] = proven
     return everywhere
