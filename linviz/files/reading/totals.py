@@ -58,11 +58,12 @@ def find_totals(labels: dict[str, Cells], columns: list[Column]) -> Mask:
     table = np.column_stack(numbers)
     adds_up = _summarizes(table, unlabeled, members & ~unlabeled)
     # One row without a label is a missing cell and a coincidence, unless it ends the table.
-    aside = _by_majority(unlabeled, adds_up) & adds_up & (adds_up.sum() > 1 or adds_up[-1])
+    aside: Mask = _by_majority(unlabeled, adds_up) & adds_up & (adds_up.sum() > 1 or adds_up[-1])
     members &= ~aside
     adds_up = _summarizes(table, totals, members) | _summarizes(table, labeled(ENDS_IN_TOTAL), members, fewest=1)
     aside |= _by_majority(totals, adds_up) | labeled(SURELY_A_TOTAL)
-    return aside | _by_majority(averages, _summarizes(table, averages, members, by_mean=True))
+    aside |= _by_majority(averages, _summarizes(table, averages, members, by_mean=True))
+    return aside
 
 
 def report_set_aside(labels: dict[str, Cells], columns: list[Column], aside: Mask, findings: Findings) -> None:
