@@ -10,6 +10,9 @@ from pathlib import Path
 
 from linviz.core.notices import Refusal
 
+WINDOWS_LOCK_ERRORS = (5, 32)
+"""“Access is denied” and “sharing violation”: how a rename fails onto a file that another program holds open."""
+
 
 def write_atomically(path: Path, content: bytes) -> None:
     """A failure leaves what was at `path` as it was."""
@@ -30,6 +33,8 @@ def write_atomically(path: Path, content: bytes) -> None:
     except OSError as error:
         with suppress(OSError):
             draft.unlink()
+        if getattr(error, "winerror", None) in WINDOWS_LOCK_ERRORS:
+            raise Refusal(f"Cannot write {path}: it is locked, most likely because it is open in Excel.") from None
         raise Refusal(f"Cannot write {path}: {error.strerror}.") from None
 
 
