@@ -20,6 +20,7 @@ def all_views() -> tuple[View, ...]:
     modules = [importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
     found: list[View] = [view for module in modules for view in vars(module).get("VIEWS", ())]
     overlays: list[Overlay] = [overlay for module in modules for overlay in vars(module).get("OVERLAYS", ())]
+    overlays.sort(key=lambda overlay: overlay.order)
     found = [_with_overlays(view, overlays) if view.name == "data" else view for view in found]
     return tuple(sorted(found, key=lambda view: (FIRST.index(view.name) if view.name in FIRST else 99, view.title)))
 

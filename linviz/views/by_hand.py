@@ -152,7 +152,7 @@ def _squares(context: Context) -> Iterator[Mark]:
 
 
 OVERLAYS = (
-    Overlay(can_be_placed, Layer(_handles), _options),
-    Overlay(can_be_placed, Layer(_score)),
-    Overlay(_has_squares, Layer(_squares), lambda scene: [SQUARES], behind=True),
+    Overlay(10, can_be_placed, Layer(_handles), _options),
+    Overlay(20, can_be_placed, Layer(_score)),
+    Overlay(30, _has_squares, Layer(_squares), lambda scene: [SQUARES], behind=True),
 )

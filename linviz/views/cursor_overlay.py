@@ -88,6 +88,7 @@ def _cursor(context: Context) -> Iterator[Mark]:
 
 OVERLAYS = (
     Overlay(
+        40,
         lambda scene: is_supervised(scene.task) and plots_inputs(scene),
         Layer(_cursor, fleeting=True),
         lambda scene: [PROBE] if _follows_pointer(scene) else [],

@@ -106,7 +106,7 @@ def _threshold_handle(context: Context) -> Iterator[Mark]:
 
 
 OVERLAYS = (
-    Overlay(has_regions, Layer(_margins), decision_options, behind=True),
-    Overlay(has_regions, Layer(lambda context: decision_marks(context, placement(slice_of(context)))), behind=True),
-    Overlay(has_regions, Layer(_threshold_handle)),
+    Overlay(50, has_regions, Layer(_margins), decision_options, behind=True),
+    Overlay(60, has_regions, Layer(lambda context: decision_marks(context, placement(slice_of(context)))), behind=True),
+    Overlay(70, has_regions, Layer(_threshold_handle)),
 )

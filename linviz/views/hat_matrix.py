@@ -126,5 +126,5 @@ VIEWS = (
     ),
 )
 OVERLAYS = (
-    Overlay(lambda scene: model_of(scene).normal_equations, Layer(_pulls, fleeting=True), lambda scene: [HAT_ROW]),
+    Overlay(90, lambda scene: model_of(scene).normal_equations, Layer(_pulls, fleeting=True), lambda scene: [HAT_ROW]),
 )

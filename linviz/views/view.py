@@ -168,6 +168,8 @@ class View:
 class Overlay:
     """A layer that joins the picture of the data wherever it suits the scene."""
 
+    order: int
+    """Its place among the overlays: a higher one is drawn later, and its options are listed later."""
     suits: Callable[[Scene], object]
     layer: Layer
     options: Callable[[Scene], Sequence[Parameter[Value]]] = lambda scene: ()
