@@ -6,15 +6,15 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from linviz.analysis.fit import fit
-from linviz.analysis.jobs import CACHE
-from linviz.analysis.requests import FitRequest
+from linviz.analysis.fitting.fit import fit
 from linviz.catalog import models
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Settings
+from linviz.jobs.job import CACHE
+from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Scene, Split
 from linviz.scene.sources import is_supervised, opening_scene, regenerate, set_split
-from linviz.views.tuning import curve_for, swept
+from linviz.views.parts.tuning import curve_for, swept
 
 SIZES = (300, 3_000, 30_000)
 

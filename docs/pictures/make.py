@@ -149,7 +149,7 @@ def lecturing():
     window.show_gallery()
     save(gallery := front_dialog(window), "gallery")
     gallery.close()
-    window.presenter.start()
+    window.slide_show.start()
     window.showNormal()
     window.resize(1024, 768)
     save(settled(window), "presenting")

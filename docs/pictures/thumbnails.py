@@ -4,11 +4,11 @@ from pathlib import Path
 
 from PIL import Image, ImageQt
 
+from linviz.controls.actions import acted
 from linviz.files.library import bundled_lesson, example_scene, examples, lesson_files
 from linviz.gui.figures import Figure, Page, figure_image
 from linviz.scene.scene import LessonStep
-from linviz.views import shown_views
-from linviz.views.actions import acted
+from linviz.views.registry import shown_views
 
 FOLDER = Path(__file__).parents[2] / "assets" / "thumbnails"
 SIZE = (416, 260)

@@ -77,7 +77,7 @@ class Model:
     checks: tuple[Check, ...] = ()
     data_defaults: Mapping[str, Callable[[Problem], Value]] = field(default_factory=dict)
     """By name, the settings whose default is worked out from the rows."""
-    spans: Mapping[str, OfProblem[tuple[float, float]]] = field(default_factory=dict)
+    ranges: Mapping[str, OfProblem[tuple[float, float]]] = field(default_factory=dict)
     """By name, the settings other than λ whose useful range depends on the rows."""
     sweeps: Mapping[str, Sweep] = field(default_factory=dict)
     """By name, the settings other than λ whose values can be tried faster than by a fit for each."""
@@ -111,7 +111,7 @@ class Model:
         return settings.updated({name: self.data_defaults[name](problem) for name in unset})
 
     def slider_range(self, problem: Problem, settings: Settings, parameter: Parameter[Value]) -> tuple[float, float]:
-        span = self.path.span if self.path and parameter.name == LAMBDA.name else self.spans.get(parameter.name)
+        span = self.path.span if self.path and parameter.name == LAMBDA.name else self.ranges.get(parameter.name)
         return span(problem, settings) if span else parameter.slider or (parameter.low, parameter.high)
 
     def sweep(

@@ -77,7 +77,7 @@ MODEL = Model(
     loss=Loss(reconstruction_error),
     predictor=lambda problem, _, components: partial(project, column_means(problem.design), components),
     steps=steps,
-    spans={COMPONENTS.name: lambda problem, _: (1, max(2, min(MOST_ON_SLIDER, *problem.design.shape)))},
+    ranges={COMPONENTS.name: lambda problem, _: (1, max(2, min(MOST_ON_SLIDER, *problem.design.shape)))},
     checks=(cap_check,),
     equivalent=lambda problem, settings: f"PCA(n_components={min(settings[COMPONENTS], *problem.design.shape)})",
     script=script,

@@ -6,18 +6,18 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from linviz.analysis.equation import basis_definitions, data_terms, design_terms
-from linviz.analysis.fit import Score, fit, training_for
-from linviz.analysis.inference import inference, leverage
-from linviz.analysis.path import coefficients_along, knots, lambda_of, path_lambdas, path_request
-from linviz.analysis.prediction import predict_table
-from linviz.analysis.ranges import sweep_values
-from linviz.analysis.requests import FitRequest
-from linviz.analysis.rows import usable_rows
-from linviz.analysis.unlabeled import centers, components
-from linviz.analysis.validation import Folds, Scoring, error_curve, tuned
+from linviz.analysis.data.unlabeled import centers, components
+from linviz.analysis.evaluation.validation import Folds, Scoring, error_curve, tuned
+from linviz.analysis.fitting.fit import Score, fit, training_for
+from linviz.analysis.fitting.prediction import predict_table
+from linviz.analysis.fitting.ranges import sweep_values
+from linviz.analysis.fitting.rows import usable_rows
+from linviz.analysis.statistics.inference import inference, leverage
+from linviz.analysis.weights.equation import basis_definitions, data_terms, design_terms
+from linviz.analysis.weights.path import coefficients_along, knots, lambda_of, path_lambdas, path_request
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.notices import Notice, Refusal
+from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Scene
 from linviz.scene.table import Table
 

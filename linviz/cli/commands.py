@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, NoReturn, get_args
 
-from linviz.analysis.validation import Folds, Scoring
+from linviz.analysis.evaluation.validation import Folds, Scoring
 from linviz.catalog.common import SEED
 from linviz.cli import answers, reports
 from linviz.cli.answers import Answer
@@ -25,7 +25,7 @@ from linviz.files.reading import read_table
 from linviz.files.scenes import SUFFIX, save_lesson
 from linviz.files.script import script_for
 from linviz.files.sheets import coefficients_csv, path_csv, predictions_csv, save_sheet
-from linviz.views.tuning import folds_of
+from linviz.views.parts.tuning import folds_of
 
 SOURCE_HELP = "a data file, a scene (.linviz), or the name of a bundled lesson or example"
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from linviz.analysis.equation import equation
-from linviz.analysis.numbers import number, percent
-from linviz.analysis.requests import FitRequest
+from linviz.analysis.text.numbers import number, percent
+from linviz.analysis.weights.equation import equation
 from linviz.cli.answers import Answer
+from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Scene
 
 DIGITS = 6

@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from linviz.analysis.numbers import count_of
+from linviz.analysis.text.numbers import count_of
 from linviz.files.reading import DELIMITERS, Reading
 from linviz.scene.scene import Dataset
 from linviz.scene.suggestion import suggest

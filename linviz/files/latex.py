@@ -2,11 +2,11 @@
 
 import re
 
-from linviz.analysis.equation import equation_in
-from linviz.analysis.fit import fit
-from linviz.analysis.requests import FitRequest
+from linviz.analysis.fitting.fit import fit
+from linviz.analysis.weights.equation import equation_in
 from linviz.core.notices import Refusal
 from linviz.core.text import harmless
+from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Scene
 
 TERMS_PER_LINE = 5

@@ -10,16 +10,16 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from linviz.analysis.equation import basis_definitions, data_terms
-from linviz.analysis.fit import Fit, fit, training_for
-from linviz.analysis.requests import FitRequest
-from linviz.analysis.rows import Rows, usable_rows
-from linviz.analysis.training import Training, training
+from linviz.analysis.fitting.fit import Fit, fit, training_for
+from linviz.analysis.fitting.rows import Rows, usable_rows
+from linviz.analysis.fitting.training import Training, training
+from linviz.analysis.weights.equation import basis_definitions, data_terms
 from linviz.catalog.common import DESCENT_SOLVERS, SOLVER
 from linviz.catalog.scripting import WIDTH, block, listed
 from linviz.core.notices import Refusal
 from linviz.core.orthogonal import OrthogonalPolynomials
 from linviz.files.script_design import coefficients_code, design_code
+from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Scene
 from linviz.scene.table import SET_NAMES, TRAIN
 

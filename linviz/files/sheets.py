@@ -8,16 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-from linviz.analysis.equation import data_terms
-from linviz.analysis.fit import fit, training_for
-from linviz.analysis.path import coefficients_along, path_lambdas, path_request
-from linviz.analysis.prediction import predict_table
-from linviz.analysis.requests import FitRequest
-from linviz.analysis.rows import plotted_name, usable_rows
+from linviz.analysis.fitting.fit import fit, training_for
+from linviz.analysis.fitting.prediction import predict_table
+from linviz.analysis.fitting.rows import plotted_name, usable_rows
+from linviz.analysis.weights.equation import data_terms
+from linviz.analysis.weights.path import coefficients_along, path_lambdas, path_request
 from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
 from linviz.core.pacing import counted
 from linviz.files.atomic import write_atomically
+from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Scene
 from linviz.scene.table import SET_NAMES, Column, Table
 

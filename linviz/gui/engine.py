@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from linviz.analysis.jobs import CACHE, Job
 from linviz.core.notices import Refusal
 from linviz.gui.session import Session
+from linviz.jobs.job import CACHE, Job
 from linviz.views.view import Context
 from linviz.worker.client import Worker
 from linviz.worker.scheduler import Pending, Scheduler
@@ -25,7 +25,7 @@ LONE_FRAME_SECONDS = 0.022
 log = logging.getLogger("linviz")
 
 
-class Part(NamedTuple):
+class RefreshTask(NamedTuple):
     """Something that redraws itself from the context, and the time that its analyses may take."""
 
     refresh: Callable[[Context], None]
@@ -43,7 +43,7 @@ class Engine(QObject):
     exports_changed = Signal()
     _woken = Signal()
 
-    def __init__(self, session: Session, parts: Callable[[], Iterable[Part]]) -> None:
+    def __init__(self, session: Session, parts: Callable[[], Iterable[RefreshTask]]) -> None:
         super().__init__()
         self.worker = Worker(self._woken.emit)
         self._session, self._parts = session, parts

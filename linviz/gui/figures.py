@@ -30,7 +30,7 @@ from linviz.gui.plots.plot import Plot
 from linviz.gui.plots.style import Style
 from linviz.gui.theme import theme_named
 from linviz.scene.scene import LessonStep
-from linviz.views import shown_views, view_named
+from linviz.views.registry import shown_views, view_named
 from linviz.views.view import Context
 from linviz.worker.scheduler import Pending
 

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from linviz.gui.plots.canvas import Canvas
-from linviz.gui.presenter import Veil
+from linviz.gui.presenting.slide_show import Veil
 from linviz.gui.widgets import NumberField
 
 NUMBER_KEYS = "0123456789.,+-eE%"

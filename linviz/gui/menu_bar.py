@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMenu
@@ -10,12 +9,10 @@ from PySide6.QtWidgets import QMenu
 from linviz.gui.commands import Command, Entry, key_text
 from linviz.gui.theme import THEMES
 from linviz.gui.widgets import caption
-
-if TYPE_CHECKING:
-    from linviz.gui.window import Window
+from linviz.gui.workspace import Workspace
 
 
-def build_menus(window: "Window", entries: dict[str, list[Entry]]) -> dict[str, QMenu]:
+def build_menus(window: Workspace, entries: dict[str, list[Entry]]) -> dict[str, QMenu]:
     fillers: dict[str, Callable[[QMenu], None]] = {
         "Open &recent": partial(_recent, window),
         "&Large view": partial(window.stage.fill_menu, place=0),
@@ -39,7 +36,7 @@ def build_menus(window: "Window", entries: dict[str, list[Entry]]) -> dict[str, 
     return built
 
 
-def _action(window: "Window", command: Command) -> QAction:
+def _action(window: Workspace, command: Command) -> QAction:
     action = QAction(command.text + (f"\t{key_text(command)}" if command.typed else ""), window)
     action.setShortcuts([QKeySequence(key) for key in command.keys])
     action.triggered.connect(lambda: command.run())
@@ -47,7 +44,7 @@ def _action(window: "Window", command: Command) -> QAction:
     return action
 
 
-def _recent(window: "Window", menu: QMenu) -> None:
+def _recent(window: Workspace, menu: QMenu) -> None:
     menu.clear()
     for path in window.preferences.recent_files:
         menu.addAction(caption(f"{path.name}  ({path.parent})"), partial(window.importer.open, path))
@@ -55,7 +52,7 @@ def _recent(window: "Window", menu: QMenu) -> None:
         menu.addAction("None yet").setEnabled(False)
 
 
-def _themes(window: "Window", menu: QMenu) -> None:
+def _themes(window: Workspace, menu: QMenu) -> None:
     menu.clear()
     for theme in THEMES.values():
         menu.addAction(theme.title, partial(window.set_theme, theme))
@@ -63,8 +60,8 @@ def _themes(window: "Window", menu: QMenu) -> None:
         menu.actions()[-1].setChecked(theme is window.session.theme)
 
 
-def _screens(window: "Window", menu: QMenu) -> None:
+def _screens(window: Workspace, menu: QMenu) -> None:
     menu.clear()
     for number, screen in enumerate(QGuiApplication.screens(), 1):
         text = f"Display {number}: {screen.name()}, {screen.size().width()} × {screen.size().height()}"
-        menu.addAction(caption(text), partial(window.presenter.start, screen))
+        menu.addAction(caption(text), partial(window.slide_show.start, screen))

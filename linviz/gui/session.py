@@ -7,13 +7,13 @@ from typing import Any, Literal, TypeAlias
 from msgspec.structs import replace as replace_part
 from PySide6.QtCore import QObject, Signal
 
-from linviz.analysis.fit import fit
-from linviz.analysis.jobs import CACHE, Job, Outcome
-from linviz.analysis.requests import FitRequest
+from linviz.analysis.fitting.fit import fit
 from linviz.catalog import resolve
 from linviz.catalog.parameters import Value
 from linviz.core.notices import Refusal
 from linviz.gui.theme import Theme
+from linviz.jobs.job import CACHE, Job, Outcome
+from linviz.jobs.requests import FitRequest
 from linviz.scene.history import History, Work
 from linviz.scene.scene import Scene
 from linviz.scene.table import TRAIN

@@ -5,15 +5,15 @@ from functools import partial
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
-from linviz.gui.engine import LARGE_VIEW_SECONDS, SMALL_VIEW_SECONDS, Engine, Part
-from linviz.gui.player import Player
+from linviz.gui.engine import LARGE_VIEW_SECONDS, SMALL_VIEW_SECONDS, Engine, RefreshTask
 from linviz.gui.plots.canvas import Canvas
 from linviz.gui.session import Session
+from linviz.gui.solver_player import SolverPlayer
 from linviz.gui.view_buttons import ViewButtons
 from linviz.gui.widgets import set_shown, tip
 from linviz.scene.edits import set_display
 from linviz.scene.scene import Scene
-from linviz.views import shown_views, suited_views
+from linviz.views.registry import shown_views, suited_views
 from linviz.views.view import Context
 
 PLACES = 3
@@ -39,7 +39,7 @@ class Stage(QWidget):
         self._session, self._engine = session, engine
         self._all = [Canvas(session, engine, shown_views(session.scene)[0]) for _ in range(PLACES)]
         self._buttons = [ViewButtons(canvas, session, engine) for canvas in self._all]
-        self.player = Player(session, engine)
+        self.player = SolverPlayer(session, engine)
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._arranged = (0, False)
@@ -58,11 +58,13 @@ class Stage(QWidget):
         under = (canvas for canvas in self.canvases if canvas.underMouse())
         return next(under, next((canvas for canvas in self.canvases if canvas.hasFocus()), self._all[0]))
 
-    def parts_around(self, panels: list[Part]) -> list[Part]:
+    def parts_around(self, panels: list[RefreshTask]) -> list[RefreshTask]:
         """In order of urgency: the fit's numbers must not wait in the worker behind a small view's long curve."""
         times = (LARGE_VIEW_SECONDS, SMALL_VIEW_SECONDS, SMALL_VIEW_SECONDS)
-        plots = [Part(partial(self._refresh, place), times[place], follows_pointer=True) for place in range(PLACES)]
-        return [Part(self._arrange), plots[0], *panels, Part(self.player.refresh), *plots[1:]]
+        plots = [
+            RefreshTask(partial(self._refresh, place), times[place], follows_pointer=True) for place in range(PLACES)
+        ]
+        return [RefreshTask(self._arrange), plots[0], *panels, RefreshTask(self.player.refresh), *plots[1:]]
 
     def scene_as_shown(self) -> Scene:
         """With the data plot's pan and zoom, which are otherwise no part of a scene."""

@@ -101,3 +101,9 @@ def with_label(table: Table, name: str, label: str) -> tuple[Table, float]:
     if label not in column.levels:
         column = replace_field(column, levels=(*column.levels, label))
     return table.with_column(column), float(column.levels.index(label))
+
+
+def class_labels(scene: Scene, most: int = 100) -> list[str]:
+    """In the order of their colors."""
+    target = str(scene.columns.target)
+    return class_slots(scene.data.unedited[target], scene.data.table[target])[:most]

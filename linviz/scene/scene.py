@@ -36,18 +36,18 @@ HIDE_OPTIMUM: Parameter[bool] = Parameter(
 )
 
 
-class Part(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, cache_hash=True):
+class Frozen(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, cache_hash=True):
     """Immutable, hashable and saved as it stands."""
 
 
-class Recipe(Part, frozen=True):
+class Recipe(Frozen, frozen=True):
     generator: str
     size: int
     noise: float
     seed: int
 
 
-class Split(Part, frozen=True):
+class Split(Frozen, frozen=True):
     """How the rows were last dealt into sets: by a column, or else by seeded shares."""
 
     validation: float = 0.0
@@ -56,7 +56,7 @@ class Split(Part, frozen=True):
     column: str | None = None
 
 
-class Dataset(Part, frozen=True):
+class Dataset(Frozen, frozen=True):
     title: str
     table: Table
     original: Table | None = None
@@ -73,7 +73,7 @@ class Dataset(Part, frozen=True):
         return self.table if self.original is None else self.original
 
 
-class Columns(Part, frozen=True):
+class Columns(Frozen, frozen=True):
     target: str | None
     features: tuple[str, ...]
     transforms: tuple[tuple[str, Transform], ...] = ()
@@ -81,7 +81,7 @@ class Columns(Part, frozen=True):
     """A column that names the points."""
 
 
-class Pin(Part, frozen=True):
+class Pin(Frozen, frozen=True):
     """A fit kept for comparison, with the rows that it was fitted to."""
 
     table: Table
@@ -89,7 +89,7 @@ class Pin(Part, frozen=True):
     start: Placed = ()
 
 
-class Display(Part, frozen=True):
+class Display(Frozen, frozen=True):
     views: tuple[str, ...] = ("data", "path", "error")
     """The large view first."""
     options: Values = Values()
@@ -99,7 +99,7 @@ class Display(Part, frozen=True):
     """Where the data plot looks, if not at the points."""
 
 
-class Scene(Part, frozen=True):
+class Scene(Frozen, frozen=True):
     data: Dataset
     columns: Columns
     settings: Settings
@@ -117,7 +117,7 @@ class Scene(Part, frozen=True):
         return model_named(self.settings.model).task
 
 
-class Action(Part, frozen=True):
+class Action(Frozen, frozen=True):
     """What Page Down plays before it moves on. A sweep turns `knob` to `to`."""
 
     kind: Literal["reveal", "solve", "sweep", "resample", "best"]
@@ -125,7 +125,7 @@ class Action(Part, frozen=True):
     to: float = 0.0
 
 
-class LessonStep(Part, frozen=True):
+class LessonStep(Frozen, frozen=True):
     scene: Scene
     title: str = ""
     caption: str = ""
@@ -134,7 +134,7 @@ class LessonStep(Part, frozen=True):
     action: Action | None = None
 
 
-class Lesson(Part, frozen=True):
+class Lesson(Frozen, frozen=True):
     """What a file holds. A plain scene is a lesson of one step."""
 
     steps: tuple[LessonStep, ...]

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linviz.analysis.numbers import number
+from linviz.analysis.text.numbers import number
 from linviz.core.arrays import Array
 from linviz.scene.table import date_text
 

@@ -2,7 +2,7 @@
 
 from linviz.core.notices import Refusal
 from linviz.scene.scene import Lesson
-from linviz.views import all_views
+from linviz.views.registry import all_views
 
 
 def check_views(lesson: Lesson, file_name: str) -> Lesson:

@@ -6,15 +6,15 @@ from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
-from linviz.analysis.by_hand import attempt_of
-from linviz.analysis.fit import Score, fit, scores_of, solution_of
-from linviz.analysis.jobs import Job
-from linviz.analysis.playback import solution_at
-from linviz.analysis.requests import FitRequest
+from linviz.analysis.fitting.by_hand import attempt_of
+from linviz.analysis.fitting.fit import Score, fit, scores_of, solution_of
+from linviz.analysis.fitting.playback import solution_at
 from linviz.catalog import model_named, resolve
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.notices import Refusal
+from linviz.jobs.job import Job
+from linviz.jobs.requests import FitRequest
 from linviz.scene.generators import Limits
 from linviz.scene.scene import BY_HAND, HIDE_OPTIMUM, Scene
 from linviz.views.axes import Axis

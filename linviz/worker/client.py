@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from queue import SimpleQueue
 
-from linviz.analysis.jobs import Job, Outcome
+from linviz.jobs.job import Job, Outcome
 from linviz.worker.messages import Finished, Packer, Progress
 from linviz.worker.server import serve
 

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Callable, Hashable
 
-from linviz.analysis.jobs import analysis
 from linviz.core.pacing import checkpoint
+from linviz.jobs.job import analysis
 
 
 @analysis

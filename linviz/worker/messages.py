@@ -5,7 +5,7 @@ import pickle
 from collections import OrderedDict
 from typing import Any, NamedTuple
 
-from linviz.analysis.jobs import Job, Outcome
+from linviz.jobs.job import Job, Outcome
 from linviz.scene.table import Column
 
 SPARE_COLUMN_BYTES = 8_000_000

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import perf_counter
 
-from linviz.analysis.jobs import Job, Outcome, scheduled_by
 from linviz.core.pacing import paced
+from linviz.jobs.job import Job, Outcome, scheduled_by
 
 
 class Pending(Exception):

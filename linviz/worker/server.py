@@ -10,8 +10,8 @@ from multiprocessing.connection import Connection
 from time import perf_counter
 from typing import cast
 
-from linviz.analysis.jobs import CACHE, Job, Outcome
 from linviz.core.pacing import paced
+from linviz.jobs.job import CACHE, Job, Outcome
 from linviz.worker.messages import Finished, Progress, Unpacker
 
 LOOK_EVERY = 0.002

@@ -8,12 +8,12 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.linear_model import QuantileRegressor
 
-from linviz.analysis.fit import fit, training_for
-from linviz.analysis.requests import FitRequest, parameter_of
+from linviz.analysis.fitting.fit import fit, training_for
 from linviz.catalog import model_named, models
 from linviz.files.script import script_for
-from linviz.views import suited_views
+from linviz.jobs.requests import FitRequest, parameter_of
 from linviz.views.marks import Line, Points
+from linviz.views.registry import suited_views
 from tests.catalog.test_properties import for_each
 from tests.scenes import noisy_cells, scene_with
 from tests.views.drawn import cells, draw
@@ -41,7 +41,7 @@ def test_abilities_come_with_the_settings_that_they_read(model):
     assert bool(model.penalty) == bool(model.path) == bool(parameter_of(model, "lambda"))
     named = [model.knob, model.threshold, model.margin and model.margin.width, model.neighbors and model.neighbors.size]
     assert set(filter(None, named)) <= set(model.parameters)
-    assert {*model.data_defaults, *model.spans, *model.sweeps} <= {one.name for one in model.parameters}
+    assert {*model.data_defaults, *model.ranges, *model.sweeps} <= {one.name for one in model.parameters}
 
 
 @pytest.fixture

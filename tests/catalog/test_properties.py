@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from linviz.analysis.fit import fit, training_for
-from linviz.analysis.requests import FitRequest, parameter_of
+from linviz.analysis.fitting.fit import fit, training_for
 from linviz.catalog import model_named, models
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Settings
 from linviz.core.notices import Refusal
 from linviz.core.potentials import POTENTIALS
+from linviz.jobs.requests import FitRequest, parameter_of
 from linviz.scene.scene import Columns, Dataset, Scene
 from linviz.scene.table import Column, Table
 from tests.scenes import text_column

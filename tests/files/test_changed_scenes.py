@@ -10,13 +10,13 @@ import pytest
 
 from linviz.catalog import models
 from linviz.cli.answers import fit_answer
+from linviz.controls.actions import acted
+from linviz.controls.control import all_controls
 from linviz.core.notices import Refusal
 from linviz.files.scenes import decode, encode
 from linviz.scene.table import Table
-from linviz.views import shown_views
-from linviz.views.actions import acted
 from linviz.views.checks import check_views
-from linviz.views.controls import all_controls
+from linviz.views.registry import shown_views
 from tests.releases import samples
 from tests.scenes import lesson_of
 from tests.views.drawn import draw

@@ -6,14 +6,14 @@ import warnings
 import numpy as np
 import pytest
 
-from linviz.analysis.fit import fit
-from linviz.analysis.requests import FitRequest
-from linviz.analysis.rows import usable_rows
-from linviz.analysis.unlabeled import centers, components
+from linviz.analysis.data.unlabeled import centers, components
+from linviz.analysis.fitting.fit import fit
+from linviz.analysis.fitting.rows import usable_rows
 from linviz.catalog import models
 from linviz.core.notices import Refusal
 from linviz.core.potentials import POTENTIALS
 from linviz.files.script import script_for
+from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import set_transform
 from linviz.scene.scene import Split
 from linviz.scene.sources import opening_scene

@@ -8,17 +8,17 @@ import numpy as np
 from PySide6.QtCore import QRect
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel
 
-from linviz.analysis.cache import Cache
-from linviz.analysis.jobs import CACHE
 from linviz.core.notices import Refusal
 from linviz.gui.panels.data_panel import DataPanel
 from linviz.gui.panels.errors import ErrorTable
 from linviz.gui.panels.formula import Formula
 from linviz.gui.panels.model_panel import ModelPanel
-from linviz.gui.panels.slide_foot import SlideFoot
 from linviz.gui.plots.content import Content
+from linviz.gui.presenting.slide_foot import SlideFoot
 from linviz.gui.widgets import NumberField
-from linviz.views import shown_views
+from linviz.jobs.cache import Cache
+from linviz.jobs.job import CACHE
+from linviz.views.registry import shown_views
 from linviz.views.view import Context
 from tests.gui.driver import name_of, pixels, shown_in
 from tests.views.drawn import Drawn, words_of

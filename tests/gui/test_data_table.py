@@ -4,13 +4,13 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
-from linviz.gui import exporting
 from linviz.gui.dialogs.table_rows import Rows
+from linviz.gui.documents import exporting
 from linviz.scene.sources import opening_scene, regenerate
 from linviz.scene.table import TEST
 from linviz.views.marks import Points
+from tests.gui.documents.test_tables import LINE, LINE_POINTS, points
 from tests.gui.driver import Modifier
-from tests.gui.test_tables import LINE, LINE_POINTS, points
 
 
 def click_cell(app, row, column, **how):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 
-from linviz.gui import player
+from linviz.gui import solver_player as player
 from linviz.views.marks import Handle
 from tests.views.drawn import scene_from
 

@@ -3,7 +3,7 @@
 import pytest
 
 from linviz.catalog.common import DEGREE
-from linviz.gui import commands
+from linviz.gui import menus
 from linviz.gui.figures import Figure, Page, figure_image
 from linviz.gui.plots.content import Content
 from linviz.scene.edits import set_value
@@ -12,7 +12,7 @@ from linviz.scene.sources import opening_scene
 from linviz.views.view import Context, Frame, Layer, View
 from linviz.worker.scheduler import Pending
 from tests.scenes import configured, lesson_of
-from tests.worker.errands import gated
+from tests.worker.gated_jobs import gated
 
 
 def pending(*_):
@@ -39,7 +39,7 @@ def test_the_errors_on_a_slide_fade_while_they_are_out_of_date(app, monkeypatch)
 
 
 def test_a_command_that_still_waits_is_not_carried_over_to_the_next_step(launch, tmp_path, monkeypatch):
-    monkeypatch.setattr(commands, "take_best", lambda scene: gated(tmp_path) and set_value(scene, DEGREE, 7))
+    monkeypatch.setattr(menus, "take_best", lambda scene: gated(tmp_path) and set_value(scene, DEGREE, 7))
     app = launch(Work.of(lesson_of(*(configured(opening_scene(), degree=degree) for degree in (1, 3)))))
     app.is_hurried = True
     app.type("*")

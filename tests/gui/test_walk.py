@@ -23,7 +23,7 @@ from linviz.files.library import bundled_lesson, lesson_files
 from linviz.files.scenes import save_lesson
 from linviz.gui import engine
 from linviz.gui.commands import TOOLS
-from linviz.views import all_views
+from linviz.views.registry import all_views
 from linviz.worker.client import Worker
 from tests.gui.attendant import Answer
 from tests.gui.driver import run_events
@@ -78,7 +78,7 @@ def compare_once_settled(walker, seconds):
         walker.app.wait_until(lambda: is_settled() or monotonic() > deadline)
     if not is_settled():
         return False
-    assert window.lecture.is_running or not window.session.is_in_gesture
+    assert window.navigator.is_running or not window.session.is_in_gesture
     check_words(window)
     check_against_fresh_analysis(window)
     return True

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 from linviz.gui.figures import Figure, Page, save_figure
 from linviz.gui.theme import THEMES
 from linviz.scene.scene import LessonStep
-from linviz.views import data_curve
+from linviz.views.data import curve as data_curve
 from linviz.views.marks import Line
 from tests.gui.driver import svg_texts
 from tests.scenes import scene_with

@@ -19,7 +19,8 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
-from linviz.gui.commands import Command, menus
+from linviz.gui.commands import Command
+from linviz.gui.menus import menus
 from linviz.gui.panels.split import SplitBar
 from linviz.gui.widgets import Slider
 from linviz.views.marks import Handle, Points, Rule
@@ -89,7 +90,7 @@ class Walker:
 
     def leave_the_slide(self):
         self.app.activate(self.window)
-        self.app.press(*["Esc"] * (self.window.presenter.veil.isVisible() + self.app.session.focus.is_presenting))
+        self.app.press(*["Esc"] * (self.window.slide_show.veil.isVisible() + self.app.session.focus.is_presenting))
 
     def use_a_control(self, within=None):
         shown = (one for one in shown_in(within or self.window) if isinstance(one, CONTROLS))

@@ -4,13 +4,13 @@ from functools import cache
 
 import numpy as np
 
-from linviz.analysis.fit import fit, training_for
-from linviz.analysis.playback import recording
-from linviz.analysis.rows import usable_rows
+from linviz.analysis.fitting.fit import fit, training_for
+from linviz.analysis.fitting.playback import recording
+from linviz.analysis.fitting.rows import usable_rows
+from linviz.controls.actions import acted
 from linviz.files.library import bundled_lesson
 from linviz.scene.generators import generator_named
-from linviz.views.actions import acted
-from linviz.views.tuning import curve_for, swept
+from linviz.views.parts.tuning import curve_for, swept
 from linviz.views.view import Context
 from tests.scenes import configured
 from tests.views.drawn import draw

@@ -8,10 +8,10 @@ import tests.lessons.claims.many_features
 import tests.lessons.claims.regression
 import tests.lessons.claims.statistics
 import tests.lessons.claims.unlabeled  # noqa: F401 (importing them registers the checks)
+from linviz.controls.control import all_controls
 from linviz.files.library import courses, lesson_files
 from linviz.scene.edits import is_textbook
-from linviz.views import shown_views
-from linviz.views.controls import all_controls
+from linviz.views.registry import shown_views
 from linviz.views.view import Viewport
 from tests.lessons.slides import CLAIMS, PLOT_SIZE, lesson, slides
 

@@ -10,7 +10,7 @@ from linviz.core.notices import Refusal
 from linviz.files.lesson_plans import Plan, lesson_from
 from linviz.files.library import example_scene, lesson_files
 from linviz.files.scenes import decode, encode
-from linviz.views import suited_views
+from linviz.views.registry import suited_views
 from tests.lessons.slides import lesson
 
 GUIDE = Path(__file__).parents[2] / "docs" / "writing-lessons.md"

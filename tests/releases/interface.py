@@ -11,7 +11,7 @@ from pathlib import Path
 import linviz.core
 from linviz.catalog import models
 from linviz.cli import main
-from linviz.views import all_views
+from linviz.views.registry import all_views
 
 HERE = Path(__file__).parent
 TREES = shlex.quote(str(HERE / "trees.csv"))

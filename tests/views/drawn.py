@@ -11,8 +11,8 @@ from linviz.files.library import example_scene
 from linviz.scene.edits import set_display
 from linviz.scene.generators import GENERATORS
 from linviz.scene.sources import choose_generator, opening_scene, switch_task
-from linviz.views import view_named
 from linviz.views.marks import Note, Points, Sheet, Text
+from linviz.views.registry import view_named
 from linviz.views.view import Context, Frame, Viewport
 from tests.scenes import configured
 

@@ -13,7 +13,7 @@ from linviz.scene.points import clear_points
 from linviz.scene.scene import Columns, Dataset, Scene
 from linviz.scene.sources import FIRST_GENERATOR, is_supervised, regenerate
 from linviz.scene.table import TEST
-from linviz.views import all_views, suited_views
+from linviz.views.registry import all_views, suited_views
 from linviz.views.view import Hover
 from tests.scenes import table_of
 from tests.views.drawn import draw, scene_from, words_of

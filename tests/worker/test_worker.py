@@ -4,12 +4,12 @@ import sys
 import numpy as np
 import pytest
 
-from linviz.analysis.jobs import Job
+from linviz.jobs.job import Job
 from linviz.worker.client import Worker
 from linviz.worker.messages import SPARE_COLUMN_BYTES, Packer, Unpacker
 from tests.scenes import table_of
 from tests.waiting import PATIENCE_SECONDS, wait_until
-from tests.worker.errands import failing, fatal, gated, total
+from tests.worker.gated_jobs import failing, fatal, gated, total
 
 PARENT = """
 import sys

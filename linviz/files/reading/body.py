@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from linviz.analysis.numbers import count_of
+from linviz.analysis.text.numbers import count_of
 from linviz.core.arrays import Indices, Matrix
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint

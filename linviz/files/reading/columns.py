@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from linviz.analysis.numbers import count_of, first_few
+from linviz.analysis.text.numbers import count_of, first_few
 from linviz.core.arrays import Indices, Mask, Vector
 from linviz.core.pacing import checkpoint
 from linviz.files.reading.cells import Cells

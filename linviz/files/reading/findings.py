@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from dataclasses import dataclass, field
 
-from linviz.analysis.numbers import count_of
+from linviz.analysis.text.numbers import count_of
 from linviz.core.notices import Notice
 
 MOST_PER_CODE = 10

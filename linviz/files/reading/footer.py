@@ -2,7 +2,7 @@
 
 import re
 
-from linviz.analysis.numbers import count_of
+from linviz.analysis.text.numbers import count_of
 from linviz.files.reading.findings import Findings, first_of
 from linviz.files.reading.profile import Profile, is_word
 from linviz.files.reading.records import Cursor, Record, at_line, is_comment, record_of

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise, takewhile
 
-from linviz.analysis.numbers import count_of
+from linviz.analysis.text.numbers import count_of
 from linviz.core.notices import Refusal
 from linviz.files.reading.comments import chosen_header, commented_header, uncommented
 from linviz.files.reading.findings import Findings, first_of, quoted

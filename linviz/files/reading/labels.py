@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 
-from linviz.analysis.numbers import count_of
+from linviz.analysis.text.numbers import count_of
 from linviz.files.reading.cells import Cells
 from linviz.files.reading.findings import Findings, kind_flag, quoted
 from linviz.scene.table import Column, in_label_order

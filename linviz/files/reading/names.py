@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linviz.analysis.numbers import count_of
+from linviz.analysis.text.numbers import count_of
 from linviz.files.reading.findings import Findings, quoted
 from linviz.files.reading.labels import clean_label
 from linviz.scene.table import Column

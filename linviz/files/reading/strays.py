@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linviz.analysis.numbers import count_of
+from linviz.analysis.text.numbers import count_of
 from linviz.core.arrays import Mask
 from linviz.files.reading.cells import Cells
 from linviz.files.reading.findings import Findings, first_of

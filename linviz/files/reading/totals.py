@@ -5,7 +5,7 @@ import string
 
 import numpy as np
 
-from linviz.analysis.numbers import count_of
+from linviz.analysis.text.numbers import count_of
 from linviz.core.arrays import Indices, Mask, Matrix, Vector
 from linviz.files.reading.cells import Cells
 from linviz.files.reading.findings import Findings, first_of, kind_flag

@@ -6,7 +6,7 @@ from datetime import timedelta
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from linviz.analysis.numbers import count_of, first_few
+from linviz.analysis.text.numbers import count_of, first_few
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
 from linviz.files.reading.extent import without_far_cells

@@ -12,8 +12,8 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QDockWidget, QTableView
 
-from linviz.analysis.numbers import count_of
-from linviz.analysis.row_results import row_results
+from linviz.analysis.fitting.row_results import row_results
+from linviz.analysis.text.numbers import count_of
 from linviz.core.notices import Refusal
 from linviz.gui.dialogs.table_rows import Rows
 from linviz.gui.session import Session

@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
 
-from linviz.analysis.numbers import number
-from linviz.analysis.requests import FitRequest
-from linviz.analysis.row_results import result_names
+from linviz.analysis.fitting.row_results import result_names
+from linviz.analysis.text.numbers import number
 from linviz.core.arrays import Indices, Mask, Vector
 from linviz.core.notices import Refusal
 from linviz.files.reading import parse_cell
 from linviz.gui.session import Session
 from linviz.gui.widgets import Index
+from linviz.jobs.requests import FitRequest
 from linviz.scene.points import edit_table, with_label
 from linviz.scene.scene import Scene
 from linviz.scene.splits import SPELLINGS
 from linviz.scene.table import SET_NAMES, TEST, Column, Table, in_label_order
-from linviz.views.rows import in_sight
+from linviz.views.parts.rows import in_sight
 
 MOST_PASTED = 2000
 AS_NEW_TABLE = "To paste a new table, click a plot first."

@@ -4,14 +4,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
 
+from linviz.controls.control import drawn_label
 from linviz.gui.fonts import elided
 from linviz.gui.panels.icons import marker_icon
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, caption, column, heading, set_shown
-from linviz.scene.points import MAX_DRAWN_CLASSES, relabel_points
+from linviz.scene.points import MAX_DRAWN_CLASSES, class_labels, relabel_points
 from linviz.scene.scene import Scene
-from linviz.views.controls import class_labels, drawn_label
-from linviz.views.rows import class_symbol
+from linviz.views.parts.rows import class_symbol
 
 NAME_PIXELS = 56
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QSizePolicy
 
-from linviz.analysis.column_summary import ColumnSummary, column_summary
-from linviz.analysis.numbers import count_of
+from linviz.analysis.data.column_summary import ColumnSummary, column_summary
+from linviz.analysis.text.numbers import count_of
 from linviz.core.arrays import Mask
 from linviz.gui.theme import Theme
 from linviz.gui.widgets import column, label, row, tip

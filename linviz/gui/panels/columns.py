@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QAbstractListModel, QSize, Qt
 from PySide6.QtWidgets import QLineEdit, QListView, QSizePolicy, QWidget
 
-from linviz.analysis.numbers import count_of
+from linviz.analysis.text.numbers import count_of
 from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, Index, button, caption, column, holder, label, row, set_shown, tip
 from linviz.scene.edits import set_features, set_transform

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QWidget
 
-from linviz.analysis.numbers import typed_number
+from linviz.analysis.text.numbers import typed_number
 from linviz.catalog.parameters import Kind, Value
+from linviz.controls.control import Control
 from linviz.core.notices import Refusal
 from linviz.files.reading import parse_typed_number
 from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, NumberField, Slider, caption, column, label, row, tip
-from linviz.views.controls import Control
-from linviz.views.knobs import reaches_zero, snapped
+from linviz.views.parts.knobs import reaches_zero, snapped
 from linviz.views.view import Context
 from linviz.worker.scheduler import Pending
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from linviz.analysis.rows import usable_rows
+from linviz.analysis.fitting.rows import usable_rows
+from linviz.controls.control import option_controls, recipe_controls
 from linviz.core.notices import Refusal
 from linviz.files.library import examples
 from linviz.gui.panels.card import Card
@@ -15,8 +16,7 @@ from linviz.gui.widgets import Choice, button, column, heading, holder, label, r
 from linviz.scene.generators import GENERATORS
 from linviz.scene.points import clear_points, revert
 from linviz.scene.sources import back_to_drawn, choose_generator, is_supervised, new_sample
-from linviz.views import shown_views
-from linviz.views.controls import option_controls, recipe_controls
+from linviz.views.registry import shown_views
 from linviz.views.view import Context
 
 LONGEST_NOTE = 85

@@ -8,17 +8,17 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from linviz.analysis.fit import scores_on
-from linviz.analysis.numbers import number
-from linviz.analysis.requests import FitRequest
+from linviz.analysis.fitting.fit import scores_on
+from linviz.analysis.text.numbers import number
 from linviz.core.notices import Refusal
 from linviz.gui.fonts import elided, plot_font, text_width
 from linviz.gui.panels.card import PADDING
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, set_shown, tip
+from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import toggle_test
 from linviz.scene.table import SET_NAMES, TEST
-from linviz.views.captions import error_name, error_text
+from linviz.views.parts.captions import error_name, error_text
 from linviz.views.view import Context
 
 ROW = 22

@@ -5,9 +5,9 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from linviz.analysis.typeset import typeset
+from linviz.analysis.text.typeset import typeset
 from linviz.gui.session import Session
-from linviz.views.controls import class_labels
+from linviz.scene.points import class_labels
 from linviz.views.view import Context
 
 LINE_UNITS = 48

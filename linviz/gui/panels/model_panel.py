@@ -4,10 +4,12 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
-from linviz.analysis.validation import tunable
+from linviz.analysis.evaluation.validation import tunable
 from linviz.catalog import models
 from linviz.catalog.common import FEATURES, INTERCEPT
-from linviz.gui.engine import Engine, Part
+from linviz.controls.actions import take_best
+from linviz.controls.control import model_controls
+from linviz.gui.engine import Engine, RefreshTask
 from linviz.gui.panels.card import Card
 from linviz.gui.panels.controls import ControlList
 from linviz.gui.panels.errors import ErrorTable
@@ -17,9 +19,7 @@ from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, button, column, heading, label, row, set_shown, tip
 from linviz.scene.edits import choose_model, is_textbook, pin_fit, set_display, set_textbook
 from linviz.scene.sources import is_supervised
-from linviz.views.actions import take_best
-from linviz.views.controls import model_controls
-from linviz.views.tuning import swept
+from linviz.views.parts.tuning import swept
 from linviz.views.view import Context
 
 
@@ -61,8 +61,12 @@ class ModelPanel(Card):
         self.fill(column(*top, *features, self.readouts, None, spacing=7), foot=self.errors)
 
     @property
-    def parts(self) -> list[Part]:
-        return [Part(self._refresh_controls), Part(self._refresh_numbers), Part(self.readouts.formula.refresh)]
+    def parts(self) -> list[RefreshTask]:
+        return [
+            RefreshTask(self._refresh_controls),
+            RefreshTask(self._refresh_numbers),
+            RefreshTask(self.readouts.formula.refresh),
+        ]
 
     def _refresh_controls(self, context: Context) -> None:
         scene, model = context.scene, context.model

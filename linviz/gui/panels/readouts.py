@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
-from linviz.analysis.equation import equation
-from linviz.analysis.fit import fit
-from linviz.analysis.numbers import number
-from linviz.analysis.prediction import predict_table
-from linviz.analysis.rows import plotted_name
+from linviz.analysis.fitting.fit import fit
+from linviz.analysis.fitting.prediction import predict_table
+from linviz.analysis.fitting.rows import plotted_name
+from linviz.analysis.text.numbers import number
+from linviz.analysis.weights.equation import equation
 from linviz.catalog.common import STANDARDIZE
 from linviz.core.notices import Refusal
 from linviz.core.text import displayed
@@ -20,7 +20,7 @@ from linviz.gui.session import Session
 from linviz.gui.widgets import column, heading, label, row, set_shown, tip
 from linviz.scene.sources import is_supervised
 from linviz.scene.table import Table
-from linviz.views import shown_views
+from linviz.views.registry import shown_views
 from linviz.views.view import Context
 
 MOST_TERMS = 12

@@ -9,21 +9,21 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from linviz.analysis.numbers import percent
-from linviz.analysis.requests import FitRequest
-from linviz.analysis.rows import usable_rows
+from linviz.analysis.fitting.rows import usable_rows
+from linviz.analysis.text.numbers import percent
 from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
 from linviz.files.reading import parse_typed_number
 from linviz.gui.panels.icons import marker_icon
 from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, NumberField, button, column, heading, label, set_shown, tip
+from linviz.jobs.requests import FitRequest
 from linviz.scene.points import move_to_set
 from linviz.scene.scene import Scene, Split
 from linviz.scene.sources import set_split
 from linviz.scene.splits import names_sets
 from linviz.scene.table import SET_NAMES, TEST, TRAIN, VALIDATION
-from linviz.views.rows import SET_FILLS, SET_SYMBOLS
+from linviz.views.parts.rows import SET_FILLS, SET_SYMBOLS
 from linviz.worker.scheduler import Pending
 
 MOST_HELD_OUT = 0.95

@@ -9,7 +9,7 @@ from linviz.gui.panels.column_card import NARROWEST, WIDEST, ColumnCard
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, column, label, row, set_shown
 from linviz.scene.sources import choose_target
-from linviz.views.rows import in_sight
+from linviz.views.parts.rows import in_sight
 from linviz.views.view import Context
 
 MOST_ROWS = 2

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QFrame, QMenu
+from PySide6.QtWidgets import QFrame
 
 from linviz.gui.commands import TOOLS
 from linviz.gui.session import Session
@@ -19,7 +19,6 @@ class TopBar(QFrame):
     def __init__(
         self,
         session: Session,
-        export: QMenu,
         open: Callable[[], None],
         gallery: Callable[[], None],
         present: Callable[[], None],
@@ -43,7 +42,6 @@ class TopBar(QFrame):
             one.setAccessibleName(name)
             one.setStyleSheet("font-size: 18px")
         self.export = button("Export ▾", help="Figures, tables and scripts.")
-        self.export.setMenu(export)
         self.open = button("Open…", open, "A table (CSV, text or a workbook), a scene or a lesson. Dropping works too.")
         self.lessons = button("Lessons", gallery, "The gallery of lessons and examples.")
         self.present = button("▶ Present", present, "Full screen, for a projector. Key: F5")

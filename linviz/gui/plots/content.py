@@ -9,7 +9,7 @@ import numpy as np
 from linviz.core.notices import Refusal
 from linviz.views.axes import Axis
 from linviz.views.marks import Mark
-from linviz.views.pointer import row_tip
+from linviz.views.parts.query import row_tip
 from linviz.views.view import Context, Frame, Layer, View
 from linviz.worker.scheduler import Pending
 

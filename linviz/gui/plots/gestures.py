@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 
+from linviz.controls.control import drawn_label
 from linviz.gui.plots import picking
 from linviz.gui.plots.items import CROWD
 from linviz.gui.plots.plot import Plot
@@ -13,7 +14,6 @@ from linviz.gui.session import Edit, Session
 from linviz.scene.points import add_points, move_points, remove_points
 from linviz.scene.scene import Scene
 from linviz.scene.table import TEST
-from linviz.views.controls import drawn_label
 from linviz.views.marks import Drag, Grip, Handle
 
 SLIP = 5.0

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.special import expit, softmax
 
-from linviz.analysis.resampling import irreducible_error
+from linviz.analysis.statistics.resampling import irreducible_error
 from linviz.scene.points import remove_points
 from linviz.views.marks import Arrow, Line, Points, Sheet
-from linviz.views.pointer import probed
+from linviz.views.parts.query import answer_at_pointer
 from tests.lessons.slides import Slide, claim, close, falls, least_squares, never_rises, slides, turns, with_ones
 
 
@@ -25,7 +25,7 @@ def arrows(slide):
 
 def votes(slide, power):
     """For each class, among the training rows nearest to the cross by that norm."""
-    found = probed(slide.context)
+    found = answer_at_pointer(slide.context)
     nearest = np.linalg.norm(slide.x - found.inputs, power, axis=1).argsort()[: slide.settings["k"]]
     assert found.ballot.voters.power == power
     assert set(found.ballot.voters.rows) == set(nearest)
@@ -136,7 +136,7 @@ def euclidean(slide, _):
 
 @claim("neighbors", 5)
 def manhattan(slide, _):
-    assert close(probed(slide.context).inputs, probed(slides("neighbors", 4)[0].context).inputs)
+    assert close(answer_at_pointer(slide.context).inputs, answer_at_pointer(slides("neighbors", 4)[0].context).inputs)
     return (
         "By Manhattan distance they fill a diamond, "
         f"and the same spot goes to {slide.fit.classes[votes(slide, 1).argmax()]}. "
@@ -172,7 +172,7 @@ def weight_vectors(slide, _):
 
 @claim("hinge", 2)
 def one_product(slide, _):
-    found, matrix = probed(slide.context), slide.weights.T
+    found, matrix = answer_at_pointer(slide.context), slide.weights.T
     assert close(matrix @ [1, *found.inputs], found.outputs)
     assert slide.draw("working").one(Sheet).blocks[1].rows[0] == ["1"]
     return (
@@ -211,7 +211,7 @@ def wider_margin(before, after):
 
 @claim("softmax", 1)
 def scores_to_probabilities(before, after):
-    spot = probed(before.context).inputs[None]
+    spot = answer_at_pointer(before.context).inputs[None]
     first, last = (probabilities(slide, spot) for slide in (before, after))
     assert close(first, softmax(with_ones(spot) @ before.weights))
     assert (np.hypot(*arrows(after).T) < np.hypot(*arrows(before).T) / 2).all()

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from linviz.analysis.validation import fold_ids
+from linviz.analysis.evaluation.validation import fold_ids
 from linviz.scene.table import TRAIN, VALIDATION
-from linviz.views.equal_fits import slid_source
 from linviz.views.marks import Handle, Line, Points, Sheet
-from linviz.views.tuning import folds_of, shown_fold
+from linviz.views.parts.tuning import folds_of, shown_fold
+from linviz.views.weights.equal_fits import slid_source
 from tests.lessons.slides import GRID, claim, close, falls, has_valley, least_squares, slides, turns, with_ones
 
 

@@ -4,9 +4,9 @@ import numpy as np
 from msgspec.structs import replace
 from scipy import stats
 
-from linviz.analysis.normal_equations import hat
-from linviz.analysis.resampling import other_fits
-from linviz.analysis.sampling import sampling
+from linviz.analysis.mechanics.normal_equations import hat
+from linviz.analysis.statistics.resampling import other_fits
+from linviz.analysis.statistics.sampling import sampling
 from linviz.scene.edits import choose_model
 from linviz.views.marks import Band, Line, Rule
 from tests.lessons.slides import (

@@ -1,0 +1,1 @@
+"""The rows and the fit, as the picture of the data shows them."""

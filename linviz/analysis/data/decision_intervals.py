@@ -1,0 +1,35 @@
+"""Which class or cluster wins along one input."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.data.slices import Slice, curve, inputs_on
+from linviz.analysis.fitting.training import Solution
+from linviz.core.arrays import Indices, Vector
+from linviz.jobs.job import Job, analysis
+
+BISECTIONS = 6
+
+
+class DecisionIntervals(NamedTuple):
+    edges: Vector
+    """From the left end to the right."""
+    winner: Indices
+    """Between each two edges: a label or cluster index, or −1."""
+
+
+@analysis
+def decision_intervals(source: Job, at: Slice, left: float, right: float) -> DecisionIntervals:
+    solution: Solution = source.result()
+    x = curve(source, at, left, right)[0]
+    winner = solution.predict(inputs_on(at, x)).astype(np.intp)
+    changes = np.flatnonzero(np.diff(winner))
+    low, high = x[changes], x[changes + 1]
+    for _ in range(BISECTIONS if len(changes) else 0):
+        middle = (low + high) / 2
+        stays = solution.predict(inputs_on(at, middle)) == winner[changes]
+        low, high = np.where(stays, middle, low), np.where(stays, high, middle)
+    return DecisionIntervals(
+        np.concatenate([[left], (low + high) / 2, [right]]), np.append(winner[changes], winner[-1])
+    )

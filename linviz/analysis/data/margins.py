@@ -1,0 +1,25 @@
+"""Where a class leads every other by a given margin."""
+
+import numpy as np
+
+from linviz.analysis.data.regions import scores_over
+from linviz.analysis.data.slices import Slice, contour_lines, grid_over
+from linviz.analysis.fitting.training import Solution
+from linviz.core.arrays import Matrix
+from linviz.core.pacing import checkpoint
+from linviz.jobs.job import Job, analysis
+from linviz.scene.generators import Limits
+
+
+@analysis
+def margin_lines(source: Job, at: Slice, limits: Limits, aspect: float, margin: float) -> dict[int, Matrix]:
+    """Polylines by label index. A training row on the far side of its class's line costs nothing."""
+    solution: Solution = source.result()
+    x, y = grid_over(limits, aspect)
+    scores = np.asfortranarray(scores_over(solution, at)(x.ravel(), y.ravel()))
+    lines = {}
+    for index in np.unique(scores.argmax(axis=1)):
+        checkpoint(4.0 * scores.size)
+        lead = scores[:, index] - np.delete(scores, index, axis=1).max(axis=1)
+        lines[int(solution.label_indices[index])] = contour_lines(x, y, lead.reshape(x.shape), margin)
+    return lines

@@ -1,0 +1,74 @@
+"""Where the rows go in the pictures whose axes are not simply two columns."""
+
+import numpy as np
+
+from linviz.analysis.data.slices import RowPositions, Slice, row_positions
+from linviz.analysis.fitting.fit import predictions
+from linviz.analysis.fitting.rows import usable_rows
+from linviz.core.arrays import Vector
+from linviz.core.pacing import checkpoint
+from linviz.jobs.job import Job, analysis
+from linviz.jobs.requests import Sample
+from linviz.scene.table import Table
+
+
+@analysis
+def against_actual(source: Job, sample: Sample) -> RowPositions:
+    """The target across, and up the prediction of the solution that `source` yields."""
+    rows = usable_rows(sample)
+    return RowPositions(rows.target, predictions(source, sample), rows.target, rows.ids, rows.sets)
+
+
+@analysis
+def against_fitted(source: Job, sample: Sample) -> RowPositions:
+    """The prediction across, and the residual up."""
+    rows, fitted = usable_rows(sample), predictions(source, sample)
+    return RowPositions(fitted, rows.target - fitted, rows.target, rows.ids, rows.sets)
+
+
+@analysis
+def thinned(at: Slice, most: int) -> RowPositions:
+    """Of more than `most` rows, a seeded sample."""
+    placed = row_positions(at)
+    if len(placed.x) <= most:
+        return placed
+    chosen = np.sort(np.random.default_rng(0).choice(len(placed.x), most, replace=False))
+    return RowPositions(*(values[chosen] for values in placed))
+
+
+def scatter(ids: Vector) -> Vector:
+    """From −1 to 1, evenly spread and fixed for each row, so that rows with one x do not hide each other."""
+    return np.asarray(2 * ((0.5 + ids * np.sqrt(2)) % 1) - 1)
+
+
+@analysis
+def in_lanes(at: Slice, heights: tuple[float, ...], reach: float) -> RowPositions:
+    """Along one input, each row within `reach` of the height of its class."""
+    placed = row_positions(at)
+    checkpoint(30.0 * len(placed.x))
+    return placed._replace(y=np.array(heights)[placed.target.astype(np.intp)] + reach * scatter(placed.ids))
+
+
+@analysis
+def by_answer(placer: Job, source: Job, sample: Sample) -> RowPositions:
+    """The placement that `placer` yields, with the solution's answer for each row as its target."""
+    placed: RowPositions = placer.result()
+    return placed._replace(target=predictions(source, sample))
+
+
+@analysis
+def column_labels(table: Table, name: str) -> dict[float, str]:
+    """A column's labels, by the values that stand for them, ascending."""
+    column = table[name]
+    checkpoint(100.0 * len(column.values))
+    values = range(len(column.levels)) if column.kind == "text" else np.unique(column.values[~np.isnan(column.values)])
+    return {float(value): column.text(value) for value in values}
+
+
+@analysis
+def by_column(placer: Job, table: Table, name: str) -> RowPositions:
+    """With each row's index among a column's labels as its target. Missing cells come after the last label."""
+    placed: RowPositions = placer.result()
+    checkpoint(100.0 * len(placed.x))
+    cells = table[name].values[np.searchsorted(table.ids.values, placed.ids)]
+    return placed._replace(target=np.searchsorted(list(column_labels(table, name)), cells).astype(float))

@@ -1,0 +1,41 @@
+"""Clusters and components, in the data's own units."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.fitting.fit import fit, training_for
+from linviz.analysis.fitting.training import Solution
+from linviz.catalog.pca import decomposition
+from linviz.core.arrays import Matrix, Vector
+from linviz.core.pacing import counted
+from linviz.jobs.job import analysis
+from linviz.jobs.requests import FitRequest
+
+
+class Components(NamedTuple):
+    directions: Matrix
+    """One row per component, on the design."""
+    variances: Vector
+    """Of every component, kept or not."""
+
+    @property
+    def ratios(self) -> Vector:
+        return self.variances / (self.variances.sum() or 1)
+
+
+def centers(solution: Solution) -> Matrix:
+    return solution.features.term_scaling.undo(solution.weights)
+
+
+@analysis
+def elbow(request: FitRequest, counts: tuple[int, ...]) -> Vector:
+    """The objective for each number of clusters."""
+    trained, knob = training_for(request), request.model.knob
+    assert knob is not None
+    return np.array([trained.solve(request.settings.set(knob, count)).step.objective for count in counted(counts)])
+
+
+@analysis
+def components(request: FitRequest) -> Components:
+    return Components(fit(request).solution.weights, decomposition(training_for(request).problem)[1])

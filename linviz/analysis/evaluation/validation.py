@@ -1,0 +1,232 @@
+"""Error against a hyperparameter, on validation rows or by cross-validation. Test rows play no part."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from linviz.analysis.fitting.fit import training_for
+from linviz.analysis.fitting.rows import Rows, usable_rows
+from linviz.analysis.fitting.training import OneClass, Solution, Training, winners
+from linviz.catalog.common import DEGREE, LAMBDA
+from linviz.catalog.model import Model
+from linviz.catalog.parameters import Parameter, Settings, Value
+from linviz.core.arrays import Array, Indices, Matrix, Vector
+from linviz.core.notices import Notice, Refusal
+from linviz.core.pacing import checkpoint, counted
+from linviz.jobs.job import analysis
+from linviz.jobs.requests import FitRequest, Sample, expansion_of, parameter_of
+from linviz.scene.scene import Frozen
+from linviz.scene.table import TRAIN, VALIDATION
+
+MAX_LEAVE_ONE_OUT = 2000
+DEFAULT_FOLDS = 10
+CERTAIN_AND_WRONG = "A held-out row's own class gets probability 0, so the log loss is infinite"
+TIED_ERRORS = 1e-10
+"""Errors that differ by less than this share differ by rounding, and the simpler model wins."""
+EXACT_ERROR = 1e-24
+"""Of the mean squared target. Exact fits leave errors below this, which tie however they compare."""
+SWEPT_CELLS = 1_000_000  # predictions held at once
+Scoring: TypeAlias = Literal["error", "log-loss"]
+"""The error is the mean squared error, or the error rate."""
+
+
+class Folds(Frozen, frozen=True):
+    count: int | None = None
+    """None: the validation rows if there are any, else ten folds. 0: leave one out."""
+    seed: int = 0
+
+
+class ErrorCurve(NamedTuple):
+    """Errors are mean squared errors, error rates or log losses."""
+
+    values: Vector
+    train: Vector
+    validation: Vector
+    standard_error: Vector
+    best: int
+    one_standard_error: int
+    """The simplest model within one standard error of the best."""
+    method: str
+    notices: tuple[Notice, ...]
+
+
+@cache
+def tunable(model: Model) -> list[Parameter[Value]]:
+    """The settings that validation can choose, the main knob first."""
+    if model.task not in ("regression", "classification"):
+        return []
+    names = dict.fromkeys([model.knob.name if model.knob else "", LAMBDA.name, DEGREE.name])
+    found = [parameter_of(model, name) for name in names]
+    return [parameter for parameter in found if parameter and parameter.kind in ("log", "integer")]
+
+
+def tuned(model: Model, over: str | None) -> Parameter[Value]:
+    """The tunable setting of this name, or without a name the first."""
+    choices = {parameter.name: parameter for parameter in tunable(model)}
+    for name, parameter in choices.items():
+        if over in (None, name):
+            return parameter
+    hint = f"Tune it over {' or '.join(choices)}." if choices else "It has nothing that validation can choose."
+    raise Refusal(f"{model.title} cannot be tuned over {over or 'anything'}. {hint}")
+
+
+def simplicity(parameter: Parameter[Value]) -> int:
+    """+1 if larger values give simpler models, −1 if smaller ones do."""
+    return -1 if parameter.loosens else 1
+
+
+def _shuffling_keys(ids: Vector, seed: int) -> Vector:
+    """A number in [0, 1) that looks random but depends on the id and the seed alone, so a dragged point keeps its fold.
+
+    It is the sine hash of shader programs, with its customary constants: the fractional part of a greatly magnified
+    sine (Gonzalez Vivo and Lowe, The Book of Shaders, "Random"). Other constants would deal saved scenes other folds.
+    """
+    return np.sin((ids + 1) * 12.9898 + seed * 78.233) * 43758.5453 % 1
+
+
+def held_out_sets(rows: Rows, folds: Folds) -> tuple[list[Indices], str]:
+    """The rows that each round holds out, and the method's name."""
+    if folds.count is None and len(rows.of_set(VALIDATION)):
+        return [rows.of_set(VALIDATION)], "validation"
+    train = rows.of_set(TRAIN)
+    if len(train) < 2:
+        raise Refusal("Cross-validation needs at least two training rows.")
+    if folds.count == 0 and len(train) > MAX_LEAVE_ONE_OUT:
+        raise Refusal(f"Leave-one-out refits once per row, so it is limited to {MAX_LEAVE_ONE_OUT:,} rows. Use folds.")
+    count = min(DEFAULT_FOLDS if folds.count is None else folds.count or len(train), len(train), MAX_LEAVE_ONE_OUT)
+    checkpoint(100.0 * len(train))
+    keys = _shuffling_keys(rows.ids[train], folds.seed)
+    # Dealing class by class stratifies the folds.
+    dealt = train[np.lexsort((keys, rows.target[train])) if rows.labels else np.argsort(keys)]
+    return [dealt[fold::count] for fold in range(count)], "leave-one-out" if count == len(train) else f"{count}-fold"
+
+
+class Swept(NamedTuple):
+    """A model's outputs at some rows, for each value of a setting."""
+
+    outputs: Array
+    label_indices: Indices
+    """Where each class that the fit saw stands among the labels of all rows. Empty for regression."""
+
+    @property
+    def predictions(self) -> Matrix:
+        return winners(self.outputs, self.label_indices) if len(self.label_indices) else self.outputs
+
+    def log_losses(self, model: Model, actual: Vector) -> Matrix:
+        """−log P(correct). A class that the fit never saw has probability 0."""
+        assert model.probabilities is not None
+        is_correct = actual[:, None] == self.label_indices
+        return np.asarray(-np.log((model.probabilities(self.outputs) * is_correct).sum(axis=-1)))
+
+
+def outputs_along(
+    rows: Rows,
+    seen: tuple[Matrix, Vector],
+    settings: Settings,
+    parameter: Parameter[Value],
+    values: Sequence[float],
+    inputs: Matrix,
+    trained: Training | None = None,
+) -> Swept:
+    """Fit the `seen` inputs and targets at each value of a setting, and apply each fit to `inputs`."""
+    try:
+        if parameter.name == DEGREE.name:
+            outputs = []
+            for one in (settings.set(DEGREE, int(value)) for value in values):
+                solution = Training.on(rows, *seen, expansion_of(one)).solve(one)
+                outputs.append(solution.outputs(inputs))
+            return Swept(np.array(outputs), solution.label_indices)
+        trained = trained or Training.on(rows, *seen, expansion_of(settings))
+    except OneClass:
+        return Swept(np.ones((len(values), len(inputs), 1)), seen[1][:1].astype(np.intp))
+    checkpoint(len(values) * len(inputs) * (trained.problem.design.shape[1] + 3.0))
+    return Swept(trained.sweep(settings, parameter, values, inputs), trained.label_indices)
+
+
+def row_losses(rows: Rows, predicted: Array, actual: Vector) -> Array:
+    return (predicted != actual).astype(float) if rows.labels else (predicted - actual) ** 2
+
+
+@analysis
+def error_curve(
+    request: FitRequest, over: str, values: tuple[float, ...], folds: Folds, scoring: Scoring = "error"
+) -> ErrorCurve:
+    """Estimate the error on new rows at each value of a setting, and choose by the one-standard-error rule.
+
+    See Hastie, Tibshirani and Friedman, The Elements of Statistical Learning, §7.10. The standard error is that of a
+    mean: over the validation rows, or over the folds, each weighted by its size.
+    """
+    parameter = tuned(request.model, over)
+    if scoring == "log-loss" and not request.model.probabilities:
+        raise Refusal(f"{request.model.title} gives no probabilities of classes, so it has no log loss.")
+    rows, trained = usable_rows(request.sample), training_for(request)
+    train = rows.of_set(TRAIN)
+    held_out, method = held_out_sets(rows, folds)
+
+    def moments(seen: Indices, scored: list[Indices], trained: Training | None = None) -> list[Matrix]:
+        """For each set of scored rows: the mean loss and the mean squared loss at each value."""
+        at, data = np.concatenate(scored), (rows.inputs[seen], rows.target[seen])
+        ends, at_once = np.cumsum([len(part) for part in scored])[:-1], max(4, SWEPT_CELLS // len(at))
+        if trained is None and at_once < len(values) and parameter.name != DEGREE.name:
+            with suppress(OneClass):  # once for all the blocks of values
+                trained = Training.on(rows, *data, expansion_of(request.settings))
+        inputs, actual, blocks = rows.inputs[at], rows.target[at], []
+        for first in range(0, len(values), at_once):
+            some = values[first : first + at_once]
+            swept = outputs_along(rows, data, request.settings, parameter, some, inputs, trained)
+            if scoring == "log-loss":
+                losses = swept.log_losses(request.model, actual)
+            else:
+                losses = row_losses(rows, swept.predictions, actual)
+            parts = np.split(losses, ends, axis=1)
+            blocks.append([[part.mean(axis=1), np.vecdot(part, part) / part.shape[1]] for part in parts])
+        return list(np.concatenate(blocks, axis=-1))
+
+    sizes = np.array([len(part) for part in held_out])
+    if method == "validation":
+        (train_error, _), (error, squares) = moments(train, [train, *held_out], trained)
+        spread = np.sqrt(np.maximum(squares - error**2, 0) / max(sizes[0] - 1, 1))
+    else:
+        train_error = moments(train, [train], trained)[0][0]
+        by_fold = np.array([moments(train[~np.isin(train, part)], [part])[0][0] for part in counted(held_out)])
+        error = sizes @ by_fold / sizes.sum()
+        spread = np.sqrt(sizes @ (by_fold - error) ** 2 / sizes.sum() / (len(sizes) - 1))
+
+    def simplest_within(bound: float) -> int:
+        good = np.flatnonzero(error <= bound * (1 + TIED_ERRORS) + EXACT_ERROR * np.mean(rows.target[train] ** 2))
+        return int(good[np.argmax(simplicity(parameter) * np.array(values)[good])])
+
+    if not np.isfinite(error).any():
+        why = f"{CERTAIN_AND_WRONG} at every value. Score by the error rate."
+        raise Refusal(why if scoring == "log-loss" else "The held-out error overflows at every value.")
+    best = simplest_within(error[np.isfinite(error)].min())
+    fewest = len(train) - (sizes.max() if method != "validation" else 0)
+    notices = list(rows.notices)
+    if request.model.neighbors and parameter == request.model.neighbors.size and max(values) > fewest:
+        notices.append(Notice("k-capped", f"A fit sees only {fewest:,} rows, so any larger k counts as {fewest:,}."))
+    if scoring == "log-loss" and np.isinf(error).any():
+        notices.append(Notice("infinite-log-loss", f"{CERTAIN_AND_WRONG} at some values."))
+    choice = simplest_within(error[best] + np.nan_to_num(spread[best]))
+    return ErrorCurve(np.array(values), train_error, error, spread, best, choice, method, tuple(notices))
+
+
+@analysis
+def fit_without(request: FitRequest, ids: tuple[float, ...]) -> Solution:
+    """The fit to the training rows less these: a fold's, or that without one point."""
+    rows = usable_rows(request.sample)
+    seen = (rows.sets == TRAIN) & ~np.isin(rows.ids, ids)
+    if not seen.any():
+        raise Refusal("No training row is left.")
+    checkpoint(5.0 * rows.inputs.size)
+    trained = Training.on(rows, rows.inputs[seen], rows.target[seen], expansion_of(request.settings))
+    return trained.solve(request.settings, request.start)
+
+
+@analysis
+def fold_ids(sample: Sample, folds: Folds, index: int) -> tuple[float, ...]:
+    rows = usable_rows(sample)
+    held_out = held_out_sets(rows, folds)[0]
+    return tuple(rows.ids[held_out[index]].tolist()) if index < len(held_out) else ()

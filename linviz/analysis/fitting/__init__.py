@@ -1,0 +1,1 @@
+"""From a table to a fit, and from a fit to predictions."""

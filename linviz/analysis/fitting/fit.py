@@ -1,0 +1,172 @@
+"""The displayed fit, with its errors and all that there is to say about it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.fitting.rows import Encoding, Rows, usable_rows
+from linviz.analysis.fitting.training import Solution, Training, training, winners
+from linviz.catalog.problem import Problem
+from linviz.core.arrays import Vector
+from linviz.core.notices import Notice
+from linviz.core.pacing import checkpoint
+from linviz.core.steps import Status, Step
+from linviz.jobs.job import Job, analysis
+from linviz.jobs.requests import FitRequest, Sample, expansion_of
+from linviz.scene.table import SET_NAMES, TRAIN
+
+EXACT_FIT = 1e-26
+"""Of the total sum of squares. Residuals of 1e-13 of the target's spread are what rounding leaves of an exact fit."""
+NOTHING_EXPLAINED = 1e-14
+"""An R² this close to 0 is the rounding of two equal sums, and no result."""
+STATUS_NOTICES: dict[Status, Notice] = {
+    "not-converged": Notice("not-converged", "The solver stopped before it converged: this is not yet the minimum."),
+    "diverged": Notice(
+        "not-converged", "The solver diverged: each step overshoots further than the last. Lower the step size."
+    ),
+}
+
+
+class Score(NamedTuple):
+    """How a fit does on one set of rows."""
+
+    rows: int
+    error: float
+    """The mean squared error, or the error rate."""
+    r2: float | None = None
+    """None for classes, and where the target does not vary."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    solution: Solution
+    encoding: Encoding
+    classes: tuple[str, ...]
+    vector_names: tuple[str, ...]
+    counts: dict[str, int]
+    """The rows in each set, and those skipped."""
+    scores: dict[str, Score]
+    """For each set that has rows, if there is a target."""
+    loss: float | None
+    penalty: float
+    trace: Vector
+    facts: dict[str, float]
+    equivalent: str
+    notices: tuple[Notice, ...]
+
+
+def training_for(request: FitRequest) -> Training:
+    return training(request.sample, expansion_of(request.settings))
+
+
+@analysis
+def fit(request: FitRequest) -> Fit:
+    model, rows, trained = request.model, usable_rows(request.sample), training_for(request)
+    trace: list[float] = []
+
+    def record(steps: Iterator[Step]) -> Step:
+        for step in steps:
+            checkpoint()
+            trace.append(step.objective)
+        return step
+
+    solution = trained.solve(request.settings, request.start, record)
+    problem = trained.posed(request.settings, request.start)[1]
+    settings, weights = solution.settings, solution.step.weights
+    notices = [*rows.notices, *_data_notices(request, problem), *model.notices(problem, settings, solution.step)]
+    notices += [STATUS_NOTICES[solution.step.status]] if solution.step.status in STATUS_NOTICES else []
+    counts = {name: int(np.count_nonzero(rows.sets == index)) for index, name in enumerate(SET_NAMES)}
+    return Fit(
+        solution,
+        rows.encoding,
+        problem.classes,
+        model.vector_names(problem, settings),
+        counts | {"skipped": rows.skipped},
+        _scores(solution, rows, problem) if request.columns.target else {},
+        model.loss.value(problem, settings, weights) if model.loss else None,
+        model.penalty.value(problem, settings, weights) if model.penalty else 0.0,
+        np.array(trace),
+        model.facts(problem, settings) if model.facts else {},
+        model.equivalent(problem, settings) if model.equivalent else "",
+        tuple(notices),
+    )
+
+
+def solution_of(request: FitRequest) -> Solution:
+    return fit(request).solution
+
+
+@analysis
+def predictions(source: Job, sample: Sample) -> Vector:
+    """For every usable row, from the solution that `source` yields."""
+    solution: Solution = source.result()
+    return solution.predict(usable_rows(sample).inputs)
+
+
+@analysis
+def scores_on(request: FitRequest, sample: Sample) -> dict[str, Score]:
+    """How a fit does on other rows than its own, such as a pinned fit on the points as they are now."""
+    result, rows, own = fit(request), usable_rows(sample), usable_rows(request.sample)
+    inputs = result.encoding.inputs(sample.table)[np.isin(sample.table.ids.values, rows.ids)]
+    predicted = result.solution.predict(inputs)
+    if rows.labels:
+        renumbered = [rows.labels.index(label) if label in rows.labels else -1 for label in own.labels]
+        predicted = np.array([*renumbered, -1.0])[predicted.astype(int)]
+    return _scores_by_set(result.solution, rows, predicted)
+
+
+@analysis
+def scores_of(source: Job, sample: Sample) -> dict[str, Score]:
+    """Of any solution, such as that at one step of the solver."""
+    return _scores_by_set(source.result(), usable_rows(sample), predictions(source, sample))
+
+
+def _scores_by_set(solution: Solution, rows: Rows, predicted: Vector) -> dict[str, Score]:
+    sets = {name: rows.of_set(index) for index, name in enumerate(SET_NAMES)}
+    return {name: _score(solution, predicted[at], rows.target[at]) for name, at in sets.items() if len(at)}
+
+
+def _scores(solution: Solution, rows: Rows, problem: Problem) -> dict[str, Score]:
+    outputs = solution.predictor(problem.design)  # the training design is at hand
+    if rows.labels:
+        predicted = winners(outputs, solution.label_indices)
+        actual = solution.label_indices[problem.labels].astype(np.float64)
+    else:
+        predicted, actual = outputs, problem.target
+    scores = {SET_NAMES[TRAIN]: _score(solution, predicted, actual)}
+    for index, name in list(enumerate(SET_NAMES))[1:]:
+        if len(chosen := rows.of_set(index)):
+            scores[name] = _score(solution, solution.predict(rows.inputs[chosen]), rows.target[chosen])
+    return scores
+
+
+def _score(solution: Solution, predicted: Vector, actual: Vector) -> Score:
+    if solution.model.task == "classification":
+        return Score(len(actual), float(np.mean(predicted != actual)))
+    residuals = actual - predicted
+    squares = float(residuals @ residuals)
+    if solution.features.expansion.intercept != "none":
+        actual = actual - actual.mean() if np.ptp(actual) else 0 * actual
+    total = float(actual @ actual)
+    if squares < EXACT_FIT * total:
+        squares = 0.0
+    elif abs(squares - total) < NOTHING_EXPLAINED * total:
+        squares = total
+    return Score(len(actual), squares / len(actual), 1 - squares / total if total else None)
+
+
+def _data_notices(request: FitRequest, problem: Problem) -> Iterator[Notice]:
+    if request.model.task == "regression" and request.through_origin:
+        yield Notice("uncentered-r2", "Without an intercept, R² is uncentered: measured from 0, not from the mean.")
+    if request.model.task == "regression" and len(problem.target) == 1:
+        yield Notice("constant-target", "One training point says nothing about a slope. Add a second.")
+    elif request.model.task == "regression" and not np.ptp(problem.target):
+        yield Notice("constant-target", "Every training target is the same: nothing is left to explain, so no R².")
+    inputs = training_for(request).inputs
+    if not request.columns.features:
+        yield Notice("no-features", "No features are chosen, so every row gets the same answer.")
+    elif len(inputs) > 1 and (inputs[0] == inputs[-1]).all() and not np.ptp(inputs, axis=0).any():
+        so = "they say nothing about a slope" if request.model.task == "regression" else "nothing tells them apart"
+        yield Notice("constant-features", f"All training rows have the same inputs, so {so}.")

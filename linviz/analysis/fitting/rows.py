@@ -1,0 +1,187 @@
+"""From a table to numbers: the rows that a model can use, with text turned into 0/1 columns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from linviz.analysis.text.numbers import first_few
+from linviz.core.arrays import Array, Indices, Mask, Matrix, Vector
+from linviz.core.features import Expansion
+from linviz.core.notices import Notice, Refusal
+from linviz.core.pacing import checkpoint
+from linviz.jobs.job import analysis
+from linviz.jobs.requests import Sample
+from linviz.scene.points import transformed
+from linviz.scene.roles import MAX_CLASSES
+from linviz.scene.scene import Columns
+from linviz.scene.table import TRAIN, Column, Table, in_label_order
+
+MAX_LEVELS = 1000
+LARGEST_VALUE = 1e100
+"""Sums of squares of such numbers are still far from overflow, at about 1e308."""
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    """How feature columns become input columns."""
+
+    columns: Columns
+    levels: Mapping[str, tuple[str, ...]]
+    """For each text feature, the levels of the training rows."""
+    coded_levels: Mapping[str, tuple[str, ...]]
+    """Those that get a 0/1 column: all but the first, or all where they take the place of the intercept."""
+    names: tuple[str, ...]
+    is_plain: tuple[bool, ...]
+    """Which inputs are 0/1 columns of a text feature."""
+
+    def inputs(self, table: Table) -> Matrix:
+        """One row per row of the table; NaN where a cell is missing or outside its transform's domain."""
+        encoded = np.empty((len(table), len(self.names)), order="F")
+        index = 0
+        for name in self.columns.features:
+            for values in self._encode(table[name]):
+                encoded[:, index] = values
+                index += 1
+        return encoded
+
+    def _encode(self, column: Column) -> list[Vector]:
+        if column.name not in self.levels:
+            if column.kind == "text":
+                raise Refusal(f"“{column.name}” must hold numbers, as it does in the data that was fitted.")
+            return [transformed(self.columns, column.name, column.values)]
+        codes = {column.text(value): value for value in np.unique(column.values)}
+        missing = 0 * column.values  # NaN where the cell is, else 0
+        return [missing + (column.values == codes.get(level, np.inf)) for level in self.coded_levels[column.name]]
+
+    def unseen_levels(self, table: Table) -> list[Notice]:
+        notices = []
+        for name, levels in self.levels.items():
+            if unseen := in_label_order({table[name].text(v) for v in np.unique(table[name].values)} - {"", *levels}):
+                so = "adds nothing" if self.coded_levels[name] == levels else "is treated like the first level"
+                message = f"No training row has “{unseen[0]}” in “{name}”, so it {so}."
+                notices.append(Notice("unseen-level", message))
+        return notices
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    encoding: Encoding
+    inputs: Matrix
+    target: Vector
+    """For classification, an index into `labels`."""
+    ids: Vector
+    sets: Vector
+    labels: tuple[str, ...]
+    skipped: int
+    notices: tuple[Notice, ...]
+
+    def of_set(self, row_set: int) -> Indices:
+        return np.flatnonzero(self.sets == row_set)
+
+
+def plotted_name(columns: Columns, name: str) -> str:
+    transform = dict(columns.transforms).get(name)
+    return f"{transform}({name})" if transform else name
+
+
+@analysis
+def usable_rows(sample: Sample) -> Rows:
+    table, columns = sample.table, sample.columns
+    checkpoint(len(columns.features) * (4.0 * len(table) + 8000))
+    _check_columns(sample)
+    missing = {name: np.isnan(table[name].values) for name in _used(columns)}
+    outside = {
+        name: np.isnan(transformed(columns, name, table[name].values)) & ~missing[name]
+        for name, _ in columns.transforms
+        if name in missing
+    }
+    usable = np.ones(len(table), dtype=bool)
+    for faulty in (*missing.values(), *outside.values()):
+        usable &= ~faulty
+    kept: slice | Mask = slice(None) if usable.all() else usable
+    encoding = _encoding(sample, usable & (table.sets.values == TRAIN))
+    Expansion().check(len(table), encoding.is_plain)
+    inputs = encoding.inputs(table)[kept]
+    target, labels = _target(sample, kept) if columns.target else (np.zeros(len(inputs)), ())
+    check_magnitude(inputs, target)
+    skipped = len(table) - len(inputs)
+    notices = [_skipped_notice(sample, skipped, missing, outside)] if skipped else []
+    notices += encoding.unseen_levels(table)
+    return Rows(encoding, inputs, target, table.ids.values[kept], table.sets.values[kept], labels, skipped, (*notices,))
+
+
+def check_magnitude(*arrays: Array) -> None:
+    if max(max(numbers.max(initial=0), -numbers.min(initial=0)) for numbers in arrays) > LARGEST_VALUE:
+        raise Refusal(f"The data holds a number beyond {LARGEST_VALUE:g}, which is too large to compute with.")
+
+
+def _used(columns: Columns) -> tuple[str, ...]:
+    return (*columns.features, columns.target) if columns.target else columns.features
+
+
+def _check_columns(sample: Sample) -> None:
+    table, columns = sample.table, sample.columns
+    if columns.target in columns.features:
+        raise Refusal(f"“{columns.target}” is the target, so it cannot also be a feature.")
+    if len(set(columns.features)) < len(columns.features):
+        raise Refusal("A feature is listed twice.")
+    if sample.task == "regression" and columns.target and table[columns.target].kind == "text":
+        raise Refusal(f"Regression needs a numeric target, but “{columns.target}” holds text. Choose a classifier.")
+    for name, transform in columns.transforms:
+        if table[name].kind != "number":
+            raise Refusal(f"The {transform} transform needs numbers, but “{name}” is a {table[name].kind} column.")
+
+
+def _encoding(sample: Sample, training: Mask) -> Encoding:
+    table, columns = sample.table, sample.columns
+    levels: dict[str, tuple[str, ...]] = {}
+    coded: dict[str, tuple[str, ...]] = {}
+    inputs: list[tuple[str, bool]] = []
+    for name in columns.features:
+        column = table[name]
+        if column.kind != "text":
+            inputs.append((plotted_name(columns, name), False))
+            continue
+        present = np.unique(column.values[training])
+        if len(present) > MAX_LEVELS:
+            raise Refusal(f"The text feature “{name}” has {len(present):,} levels; the limit is {MAX_LEVELS:,}.")
+        levels[name] = tuple(in_label_order(map(column.text, present)))
+        replaces_intercept = sample.through_origin and not coded
+        coded[name] = levels[name] if replaces_intercept else levels[name][1:]
+        inputs += [(f"{name}={level}", True) for level in coded[name]]
+    return Encoding(columns, levels, coded, tuple(name for name, _ in inputs), tuple(plain for _, plain in inputs))
+
+
+def _target(sample: Sample, kept: slice | Mask) -> tuple[Vector, tuple[str, ...]]:
+    column = sample.table[str(sample.columns.target)]
+    if sample.task == "regression":
+        return transformed(sample.columns, column.name, column.values)[kept], ()
+    checkpoint(30.0 * len(column.values))
+    values, inverse = np.unique(column.values[kept], return_inverse=True)
+    if len(values) > MAX_CLASSES:
+        raise Refusal(
+            f"“{column.name}” has {len(values):,} different labels; the limit is {MAX_CLASSES} classes. "
+            "Choose another target."
+        )
+    texts = [column.text(value) for value in values]
+    labels = in_label_order(texts)
+    return np.array([labels.index(text) for text in texts], dtype=float)[inverse], tuple(labels)
+
+
+def _skipped_notice(sample: Sample, count: int, missing: dict[str, Mask], outside: dict[str, Mask]) -> Notice:
+    """Rows are numbered as in the data table, which holds after edits too. The reader gives the file's lines."""
+
+    def where(name: str, rows: Mask) -> str:
+        column, first = sample.table[name], rows.argmax()
+        cell = column.text(column.values[first])
+        place = f"first in row {first + 1:,}" if rows.sum() > 1 else f"in row {first + 1:,}"
+        return f"({place}: {cell})" if cell else f"({place})"
+
+    causes = [f"{rows.sum():,} with no “{name}” {where(name, rows)}" for name, rows in missing.items() if rows.any()]
+    causes += [
+        f"{rows.sum():,} where {plotted_name(sample.columns, name)} is undefined {where(name, rows)}"
+        for name, rows in outside.items()
+        if rows.any()
+    ]
+    return Notice("rows-skipped", f"{count:,} {'row is' if count == 1 else 'rows are'} skipped: {first_few(causes)}.")

@@ -1,0 +1,1 @@
+"""What other samples would have given: inference, resampling and sampling distributions."""

@@ -1,0 +1,122 @@
+"""Standard errors, tests, intervals and bands."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.fitting.fit import fit, training_for
+from linviz.analysis.weights.equation import data_terms
+from linviz.catalog.abilities.inference import Uncertainty
+from linviz.core.arrays import Matrix, Vector
+from linviz.core.notices import Refusal
+from linviz.core.pacing import checkpoint
+from linviz.jobs.job import analysis
+from linviz.jobs.requests import FitRequest
+
+LEVEL = 0.95
+UNMOVED = 1e-8
+"""A coefficient that the null space moves by less than this share of its usual movement moves by rounding alone."""
+NO_FREEDOM = "The fit has as many free parameters as training rows, so no residual is left to estimate σ from."
+
+
+class Inference(NamedTuple):
+    """Matrices have a row per term and a column per weight vector. What is undefined is NaN, with a `reason`."""
+
+    terms: tuple[str, ...]
+    estimates: Matrix
+    standard_errors: Matrix
+    statistics: Matrix
+    """t where `freedom` is a number, else z."""
+    p_values: Matrix
+    half_widths: Matrix
+    freedom: int | None
+    sigma: float | None
+    sigma_interval: tuple[float, float] | None
+    reason: str
+
+
+@analysis
+def uncertainty(request: FitRequest) -> Uncertainty:
+    """In the basis that the solver worked in."""
+    solution = fit(request).solution
+    problem = training_for(request).posed(request.settings, request.start)[1]
+    checkpoint(2.0 * problem.design.size * min(problem.design.shape))
+    assert request.model.inference is not None
+    found = request.model.inference.uncertainty(problem, solution.settings, solution.step.weights)
+    if solution.step.status != "converged":
+        raise Refusal("No standard errors: they hold at the minimum, and the solver has not reached it.")
+    return found
+
+
+def leverage_at(request: FitRequest, inputs: Matrix) -> Vector:
+    """xᵀ(XᵀX)⁻¹x for any inputs; at the training rows, the diagonal of the hat matrix."""
+    request = request.exact
+    root = uncertainty(request).root[:, 0]
+    checkpoint(2.0 * len(inputs) * root.size)
+    return np.asarray(((fit(request).solution.basis.design(inputs) @ root) ** 2).sum(axis=1))
+
+
+@analysis
+def leverage(request: FitRequest) -> Vector:
+    return leverage_at(request, training_for(request).inputs)
+
+
+@analysis
+def critical_value(freedom: int | None) -> float:
+    checkpoint(math.inf)  # importing SciPy would stall the window
+    from scipy import special
+
+    tail = (1 + LEVEL) / 2
+    return float(special.ndtri(tail) if freedom is None else special.stdtrit(freedom, tail))
+
+
+def band_half_widths(request: FitRequest, inputs: Matrix) -> tuple[Vector, Vector]:
+    """Of the confidence band for the mean, and of the prediction band for a new observation."""
+    spread = uncertainty(request)
+    if spread.sigma is None:
+        raise Refusal(f"No band: {NO_FREEDOM[0].lower()}{NO_FREEDOM[1:]}")
+    if spread.null_space.size:
+        raise Refusal("No band: the fit is rank-deficient, so the data does not pin down the curve between the points.")
+    unit, pull = critical_value(spread.freedom) * spread.sigma, leverage_at(request, inputs)
+    return unit * np.sqrt(pull), unit * np.sqrt(1 + pull)
+
+
+@analysis
+def inference(request: FitRequest) -> Inference:
+    checkpoint(math.inf)  # importing SciPy would stall the window
+    from scipy import special
+
+    result, spread = fit(request), uncertainty(request)
+    solution, freedom = result.solution, spread.freedom
+    first = int(not solution.features.expansion.has_ones)
+    terms = ("intercept", *data_terms(solution.features, result.encoding.names))[first:]
+    estimates = solution.coefficients.reshape(-1, spread.root.shape[1])[first:]
+    sigma = math.nan if spread.sigma is None else spread.sigma
+    errors = sigma * np.linalg.norm(solution.basis.coefficients(spread.root), axis=-1)[first:]
+    reason = NO_FREEDOM if spread.sigma is None else ""
+    if spread.null_space.size and not reason:
+        errors[_is_undetermined(request, spread)[first:]] = math.nan
+        reason = "The fit is rank-deficient: a coefficient that other terms can stand in for has no standard error."
+    statistics = estimates / np.where(errors > 0, errors, math.nan)
+    if not reason and not errors.all():
+        reason = "The fit is exact, so there is no noise to test against."
+    tails = special.ndtr(-abs(statistics)) if freedom is None else special.stdtr(freedom, -abs(statistics))
+    interval = None
+    if freedom and spread.sigma is not None:
+        low, high = sigma * np.sqrt(freedom / special.chdtri(freedom, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]))
+        interval = float(low), float(high)
+    half_widths = errors * (math.nan if spread.sigma is None else critical_value(freedom))
+    shown_sigma = None if freedom is None else spread.sigma
+    return Inference(
+        terms, estimates, errors, statistics, 2 * tails, half_widths, freedom, shown_sigma, interval, reason
+    )
+
+
+def _is_undetermined(request: FitRequest, spread: Uncertainty) -> Vector:
+    """Which coefficients change when the weights move without changing the training fit."""
+    solution = fit(request).solution
+    moves = np.abs(solution.basis.coefficients(spread.null_space)).max(axis=1)
+    usual = np.abs(solution.basis.coefficients(spread.root[:, 0])).max(axis=1, initial=0)
+    dropped = np.concatenate([[False], np.isinf(solution.features.term_scaling.scale)])
+    return np.asarray((moves > UNMOVED * usual) | dropped)

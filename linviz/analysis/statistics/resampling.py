@@ -1,0 +1,210 @@
+"""What would have happened with other samples: their fits, bias and variance, and the learning curve."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.data.regions import boundaries, scores_over
+from linviz.analysis.data.slices import Slice, grid_over, inputs_on, joined
+from linviz.analysis.evaluation.validation import outputs_along, row_losses
+from linviz.analysis.fitting.fit import training_for
+from linviz.analysis.fitting.rows import Rows, usable_rows
+from linviz.analysis.fitting.training import OneClass, Solution, Training
+from linviz.core.arrays import Matrix, Vector
+from linviz.core.features import Expansion
+from linviz.core.notices import Refusal
+from linviz.core.pacing import checkpoint, counted
+from linviz.jobs.job import analysis
+from linviz.jobs.requests import FitRequest, Sample, expansion_of, parameter_of
+from linviz.scene.generators import Curve, Limits, Mixture, generator_named
+from linviz.scene.scene import Recipe, Scene
+from linviz.scene.sources import default_columns
+from linviz.scene.table import TRAIN, VALIDATION
+
+OTHER_SAMPLES = 30
+SIMULATIONS = 100
+FRESH_SEEDS = 1_000_000  # far from the seeds that the user steps through
+MAX_RESAMPLED_CELLS = 400_000
+
+
+class BiasVariance(NamedTuple):
+    values: Vector
+    bias_squared: Vector
+    variance: Vector
+    noise: float
+    simulated: Vector
+    """The mean squared error on fresh noisy targets, which the three parts should add up to."""
+
+
+class LearningCurve(NamedTuple):
+    """Medians over the draws, since a few wild fits to small samples would swamp a mean."""
+
+    sizes: Vector
+    train: Vector
+    held_out: Vector
+
+
+def known_truth(scene: Scene) -> Recipe | None:
+    """The recipe, if the model is asked the very question that the generator answers."""
+    recipe = scene.data.recipe
+    if recipe is None or scene.columns != default_columns(scene.data, scene.task) or not scene.columns.target:
+        return None
+    # Once every generated point is gone, what is drawn has nothing to do with the generator.
+    survives = len(scene.data.table) and scene.data.table.ids.values[0] < len(scene.data.unedited)
+    return recipe if survives else None
+
+
+@analysis
+def irreducible_error(recipe: Recipe) -> float:
+    """The noise variance or the Bayes error, averaged over 20,000 draws of the inputs (2,000 if they are many)."""
+    generator = generator_named(recipe.generator)
+    inputs, _ = generator.draw(20_000 if len(generator.features) < 10 else 2000, recipe.noise, FRESH_SEEDS)
+    if isinstance(generator, Curve):
+        return float(generator.moments(inputs, recipe.noise)[1].mean())
+    assert isinstance(generator, Mixture)
+    logs = generator.log_densities(inputs, recipe.noise)
+    return float(1 - np.mean(1 / np.exp(logs - logs.max(axis=1, keepdims=True)).sum(axis=1)))
+
+
+def _fresh(rows: Rows, recipe: Recipe, size: int, index: int) -> tuple[Matrix, Vector]:
+    """A new draw, without the classes that the user has erased, and labelled like `rows`."""
+    generator = generator_named(recipe.generator)
+    inputs, target = generator.draw(size, recipe.noise, FRESH_SEEDS + index)
+    if not rows.labels:
+        return inputs, target
+    levels = generator.target_column(target).levels
+    target = np.array([rows.labels.index(name) if name in rows.labels else -1.0 for name in levels])[target.astype(int)]
+    return inputs[target >= 0], target[target >= 0]
+
+
+def other_samples(rows: Rows, recipe: Recipe | None, fresh_x: bool, count: int) -> Iterator[tuple[Matrix, Vector]]:
+    """Bootstraps without a recipe. Noise at the same x comes in opposite pairs, so that its mean is exactly 0."""
+    train = rows.of_set(TRAIN)
+    generator = generator_named(recipe.generator) if recipe else None
+    for index in range(count):
+        if recipe is None:
+            drawn = np.random.default_rng(index).choice(train, len(train))
+            yield rows.inputs[drawn], rows.target[drawn]
+        elif isinstance(generator, Curve) and not fresh_x:
+            noise = recipe.noise * (-1) ** index
+            yield rows.inputs[train], generator.targets_at(rows.inputs[train], noise, FRESH_SEEDS + index // 2)
+        else:
+            yield _fresh(rows, recipe, len(train), index)
+
+
+def _require_small(request: FitRequest) -> None:
+    if training_for(request).problem.design.size > MAX_RESAMPLED_CELLS:
+        raise Refusal(f"Refitting many samples is limited to {MAX_RESAMPLED_CELLS:,} cells (rows × terms).")
+
+
+@analysis
+def _other_trainings(sample: Sample, expansion: Expansion, recipe: Recipe | None, fresh_x: bool) -> list[Training]:
+    rows, trainings = usable_rows(sample), []
+    for inputs, target in other_samples(rows, recipe, fresh_x, OTHER_SAMPLES):
+        with suppress(OneClass):
+            trainings += [Training.on(rows, inputs, target, expansion)] if len(target) else []
+    return trainings
+
+
+@analysis
+def other_fits(request: FitRequest, recipe: Recipe | None, fresh_x: bool) -> list[Solution]:
+    _require_small(request)
+    trainings = _other_trainings(request.sample, expansion_of(request.settings), recipe, fresh_x)
+    if not trainings:
+        raise Refusal("The other samples hold too few classes to fit.")
+    return [trained.solve(request.settings) for trained in counted(trainings)]
+
+
+@analysis
+def bias_variance(
+    request: FitRequest, over: str, values: tuple[float, ...], recipe: Recipe, fresh_x: bool
+) -> BiasVariance:
+    _require_small(request)
+    rows, generator = usable_rows(request.sample), generator_named(recipe.generator)
+    parameter = parameter_of(request.model, over)
+    assert isinstance(generator, Curve)
+    assert parameter is not None
+    inputs = generator.draw(300, recipe.noise, FRESH_SEEDS - 1)[0]
+    mean, noise = generator.moments(inputs, recipe.noise)
+    first, second, simulated = np.zeros((3, len(values), len(inputs)))
+    for index, seen in enumerate(other_samples(rows, recipe, fresh_x, SIMULATIONS)):
+        checkpoint(done=index / SIMULATIONS)
+        misses = outputs_along(rows, seen, request.settings, parameter, values, inputs).predictions - mean
+        first += misses / SIMULATIONS
+        second += misses**2 / SIMULATIONS
+        simulated += (misses + mean - generator.targets_at(inputs, recipe.noise, 2 * FRESH_SEEDS + index)) ** 2
+    bias_squared = (first**2).mean(axis=1)
+    variance = np.maximum(second.mean(axis=1) - bias_squared, 0)
+    total = simulated.mean(axis=1) / SIMULATIONS
+    return BiasVariance(np.array(values), bias_squared, variance, float(noise.mean()), total)
+
+
+@analysis
+def learning_curve(request: FitRequest, recipe: Recipe | None) -> LearningCurve:
+    """On fresh draws where there is a recipe. Otherwise on parts of the training rows, scored on held-out ones."""
+    _require_small(request)
+    rows = usable_rows(request.sample)
+    train, validation = rows.of_set(TRAIN), rows.of_set(VALIDATION)
+    spare = 0 if len(validation) else max(1, len(train) // 5)
+    most = max(200, 2 * len(train)) if recipe else len(train) - spare
+    fewest = max(2, len(rows.labels))
+    if most <= fewest:
+        raise Refusal("A learning curve needs more training rows.")
+    sizes = np.unique(np.geomspace(fewest, most, 16).round().astype(int))
+    draws = 15 if most * rows.inputs.shape[1] < 10_000 else 5
+    errors = np.empty((draws, len(sizes), 2))
+    for draw in counted(range(draws)):
+        if recipe:
+            pool, scored = _fresh(rows, recipe, 4 * most, draw), _fresh(rows, recipe, 500, -1)
+        else:
+            order = np.random.default_rng(draw).permutation(train)
+            at = order[most:] if spare else validation
+            pool, scored = (rows.inputs[order], rows.target[order]), (rows.inputs[at], rows.target[at])
+        if len(pool[1]) < most:
+            raise Refusal("The generator draws none of the classes that are left.")
+        for column, size in enumerate(sizes):
+            errors[draw, column] = _errors(rows, request, (pool[0][:size], pool[1][:size]), scored)
+    medians = np.median(errors, axis=0)
+    return LearningCurve(sizes.astype(float), medians[:, 0], medians[:, 1])
+
+
+def _errors(rows: Rows, request: FitRequest, *seen_and_scored: tuple[Matrix, Vector]) -> list[float]:
+    seen = seen_and_scored[0]
+    try:
+        solution = Training.on(rows, *seen, expansion_of(request.settings)).solve(request.settings)
+    except OneClass:
+        return [float(np.mean(target != seen[1][0])) for _, target in seen_and_scored]
+    return [float(row_losses(rows, solution.predict(inputs), target).mean()) for inputs, target in seen_and_scored]
+
+
+@analysis
+def other_curves(
+    request: FitRequest, recipe: Recipe | None, fresh_x: bool, at: Slice, left: float, right: float
+) -> tuple[Vector, Matrix]:
+    """One column of predictions per sample."""
+    x = np.linspace(left, right, 160)
+    inputs = inputs_on(at, x)
+    return x, np.column_stack([solution.outputs(inputs) for solution in other_fits(request, recipe, fresh_x)])
+
+
+@analysis
+def other_boundaries(
+    request: FitRequest, recipe: Recipe | None, at: Slice, limits: Limits, aspect: float
+) -> tuple[Matrix, Matrix, int]:
+    """The boundaries of all samples, that of their majority vote, and how many samples there are."""
+    solutions = other_fits(request, recipe, True)
+    x, y = grid_over(limits, aspect, 2500)
+    classes = np.arange(len(usable_rows(request.sample).labels))
+
+    def votes(across: Vector, up: Vector) -> Matrix:
+        inputs = inputs_on(at, across, up)
+        chosen = [solution.predict(inputs)[:, None] == classes for solution in solutions]
+        return np.asarray(np.sum(chosen, axis=0), dtype=float)
+
+    lines = []
+    for solution in counted(solutions):
+        scores = scores_over(solution, at)
+        lines.append(boundaries(scores, x, y, scores(x.ravel(), y.ravel()), is_smooth=bool(solution.model.linear)))
+    return joined(lines), boundaries(votes, x, y, votes(x.ravel(), y.ravel()), is_smooth=False), len(solutions)

@@ -1,0 +1,1 @@
+"""The coefficients: their equation, path and plane."""

@@ -1,0 +1,83 @@
+"""Weights and rows of a table of pixels, ready to be folded into pictures."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.data.unlabeled import centers, components
+from linviz.analysis.fitting.fit import fit, predictions
+from linviz.analysis.fitting.rows import usable_rows
+from linviz.analysis.fitting.training import Solution
+from linviz.analysis.text.numbers import percent
+from linviz.core.arrays import Matrix
+from linviz.core.notices import Refusal
+from linviz.core.pacing import checkpoint
+from linviz.jobs.job import Job, analysis
+from linviz.jobs.requests import FitRequest, Sample
+from linviz.scene.table import TEST
+
+MOST_IMAGES = 60
+
+
+class Gallery(NamedTuple):
+    pixels: Matrix
+    """One row per image, one column per input."""
+    captions: tuple[str, ...]
+    low: float
+    high: float
+    total: int
+    """How many images there are, kept or not."""
+
+
+@analysis
+def _pixel_range(sample: Sample) -> tuple[float, float]:
+    rows = usable_rows(sample)
+    checkpoint(4.0 * rows.inputs.size)
+    seen = rows.inputs[rows.sets != TEST]
+    low, high = float(seen.min()), float(seen.max())
+    return low, high if high > low else low + 1
+
+
+def _signed(weights: Matrix, captions: list[str]) -> Gallery:
+    """All on one scale that has 0 in its middle."""
+    reach = float(np.abs(weights).max(initial=0))
+    if not np.isfinite(reach):
+        raise Refusal("The weights have grown too large to draw. Lower the step size.")
+    return Gallery(weights[:MOST_IMAGES], tuple(captions[:MOST_IMAGES]), -reach, reach, len(weights))
+
+
+@analysis
+def templates(source: Job, request: FitRequest) -> Gallery:
+    """Each weight vector of a classifier, as the penalty sees it."""
+    solution: Solution = source.result()
+    expansion = solution.features.expansion
+    if (expansion.basis, expansion.degree) != ("polynomial", 1):
+        raise Refusal("A template has one weight per pixel. Choose the polynomial basis at degree 1.")
+    names = fit(request).vector_names
+    return _signed(solution.weights.reshape(-1, len(names))[int(expansion.has_ones) :].T, list(names))
+
+
+@analysis
+def component_images(request: FitRequest) -> Gallery:
+    found = components(request)
+    shares = found.ratios[: len(found.directions)]
+    return _signed(found.directions, [f"{index}: {percent(share)}" for index, share in enumerate(shares, 1)])
+
+
+@analysis
+def center_images(source: Job, sample: Sample) -> Gallery:
+    pixels = centers(source.result())
+    captions = tuple(str(index + 1) for index in range(len(pixels)))
+    return Gallery(pixels[:MOST_IMAGES], captions[:MOST_IMAGES], *_pixel_range(sample), len(pixels))
+
+
+@analysis
+def misclassified(source: Job, sample: Sample, test_revealed: bool) -> tuple[Gallery, int]:
+    """Held-out rows first; and how many rows were looked at."""
+    rows, predicted = usable_rows(sample), predictions(source, sample)
+    seen = (rows.sets != TEST) | test_revealed
+    wrong = np.flatnonzero(seen & (predicted != rows.target))
+    kept = wrong[np.argsort(-rows.sets[wrong], kind="stable")][:MOST_IMAGES]
+    labels = (*rows.labels, "?")
+    captions = tuple(f"{labels[int(rows.target[row])]}→{labels[int(predicted[row])]}" for row in kept)
+    return Gallery(rows.inputs[kept], captions, *_pixel_range(sample), len(wrong)), int(seen.sum())

@@ -1,0 +1,105 @@
+"""The loss over two weights, with the others held at the solution."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+import contourpy
+import numpy as np
+
+from linviz.analysis.data.slices import joined
+from linviz.analysis.fitting.fit import fit, training_for
+from linviz.analysis.fitting.training import Solution
+from linviz.analysis.weights.weight_plane import Pair
+from linviz.catalog.abilities.losses import SQUARED
+from linviz.catalog.problem import Problem
+from linviz.core.arrays import Indices, Matrix, Vector
+from linviz.core.pacing import checkpoint
+from linviz.jobs.job import analysis
+from linviz.jobs.requests import FitRequest
+from linviz.scene.generators import Limits
+
+Losses: TypeAlias = Callable[[Matrix], Vector]
+"""From rows of changes to the two weights, to the loss after each."""
+LEVELS = 8
+MOST_SCORES = 2000
+"""Beyond this many rows times weight vectors, the contours' shape comes from a sample of the rows."""
+CELLS_AT_ONCE = 120_000
+
+
+class Contours(NamedTuple):
+    lines: Matrix
+    through_solution: Matrix
+    rows_sampled: int | None
+
+
+@analysis
+def loss_contours(request: FitRequest, pair: Pair, limits: Limits) -> Contours:
+    solution, problem = fit(request).solution, training_for(request).problem
+    center, rows = pair.of(solution.weights), len(problem.target)
+    is_quadratic = request.model.loss is SQUARED
+    vectors = solution.weights.size // len(solution.weights)
+    used = min(rows, 3 if is_quadratic else max(MOST_SCORES // vectors, 100))
+    side = int(np.clip(math.sqrt(CELLS_AT_ONCE / used / vectors), 48, 150))
+    # With the solution and the axes on the grid, a contour meets both exactly.
+    x = np.union1d(np.linspace(*limits[:2], side), [0.0, center[0]])
+    y = np.union1d(np.linspace(*limits[2:], side), [0.0, center[1]])
+    moves = np.column_stack([grid.ravel() for grid in np.meshgrid(x - center[0], y - center[1])])
+    is_sampled = used < rows and not is_quadratic
+    if is_sampled:
+        losses = _estimated(solution, problem, pair, used, (limits[1] - limits[0]) / side)
+    else:
+        losses = _quadratic(solution, problem, pair) if is_quadratic else _summed(solution, problem, pair)
+    parts = np.array_split(moves, math.ceil(len(moves) * used * vectors / CELLS_AT_ONCE))
+    values = np.concatenate([losses(part) for part in parts]).reshape(len(y), len(x))
+    level, lowest = float(values[y == center[1], x == center[0]][0]), float(values.min())
+    generator = contourpy.contour_generator(x, y, values, line_type="Separate")
+
+    def lines_at(*levels: float) -> Matrix:
+        return joined([np.asarray(line, dtype=float) for one in levels for line in generator.lines(one)])
+
+    # Levels that grow like squares make a bowl's contours evenly spaced.
+    rises = (np.quantile(values, 0.9) - lowest) * (np.arange(0.5, LEVELS) / LEVELS) ** 2
+    return Contours(lines_at(*(lowest + rises)), lines_at(level), used if is_sampled else None)
+
+
+def _quadratic(solution: Solution, problem: Problem, pair: Pair) -> Losses:
+    """Three rows with the same inner products stand for any number."""
+    checkpoint(problem.design.size + 50.0 * len(problem.target))
+    residuals = problem.target - problem.design @ solution.weights
+    reduced = np.asarray(np.linalg.qr(np.column_stack([problem.design[:, pair.columns], residuals]), mode="r"))
+    return lambda moves: np.asarray(np.square(reduced[:, 2:] - reduced[:, :2] @ moves.T).sum(axis=0) / 2)
+
+
+def _summed(solution: Solution, problem: Problem, pair: Pair, rows: Indices | slice = slice(None)) -> Losses:
+    model, settings = solution.model, solution.settings
+    design, target = problem.design[rows], problem.target[rows]
+    checkpoint(len(design) * solution.weights.size)
+    columns, scores = design[:, pair.columns], design @ solution.weights
+
+    def losses(moves: Matrix) -> Vector:
+        checkpoint(60.0 * len(moves) * scores.size)
+        changes = moves @ columns.T
+        if model.residual_loss:
+            return np.asarray(model.residual_loss.curve(settings)(target - scores - changes).sum(axis=1))
+        loss = model.margin_loss
+        assert loss is not None
+        # All the moves at once, as one long problem whose design is the scores themselves.
+        moved = np.tile(scores, (len(moves), 1))
+        moved[:, pair.vector] += changes.ravel()
+        stacked = Problem(moved, np.tile(target, len(moves)), classes=problem.classes)
+        margins = loss.margins(stacked, settings, np.eye(scores.shape[1]))
+        return np.asarray(loss.factor * loss.curve(settings)(margins).reshape(len(moves), -1).sum(axis=1))
+
+    return losses
+
+
+def _estimated(solution: Solution, problem: Problem, pair: Pair, used: int, nudge: float) -> Losses:
+    """From a sample of the rows, tilted to have the true slope at the solution, so that the ball still touches."""
+    rows = len(problem.target)
+    chosen = np.random.default_rng(0).choice(rows, used, replace=False)
+    sample, whole = _summed(solution, problem, pair, chosen), _summed(solution, problem, pair)
+    probes = nudge * np.vstack([np.eye(2), -np.eye(2)])
+    errors = whole(probes) - sample(probes) * rows / used
+    tilt = (errors[:2] - errors[2:]) / (2 * nudge)
+    return lambda moves: sample(moves) * rows / used + moves @ tilt

@@ -1,0 +1,115 @@
+"""The coefficients as λ changes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.fitting.fit import training_for
+from linviz.analysis.fitting.ranges import sweep_values
+from linviz.analysis.fitting.rows import usable_rows
+from linviz.analysis.weights.equation import design_terms
+from linviz.catalog.abilities.paths import Knots, Path
+from linviz.catalog.common import LAMBDA
+from linviz.catalog.parameters import Parameter, Value
+from linviz.core.arrays import Array, Indices, Matrix, Vector
+from linviz.core.notices import Refusal
+from linviz.core.pacing import checkpoint
+from linviz.jobs.job import analysis
+from linviz.jobs.requests import FitRequest, parameter_of
+from linviz.scene.scene import Scene
+
+MOST_CURVES = 150
+BESIDE_JUMP = 1e-9
+"""Of λ: far enough from a jump for rounding not to pick the side, and near enough to draw it upright."""
+NEVER_ZERO = 1e-300
+"""Added to a divisor, so that a λ at which all weights vanish gives shares of 0."""
+
+
+class Curves(NamedTuple):
+    """The penalized weights on the design, the largest first."""
+
+    lambdas: Vector
+    values: Matrix
+    """A row per λ and a column per curve."""
+    names: tuple[str, ...]
+    columns: Indices
+    vectors: Indices
+    """Each curve's design column and weight vector."""
+    vector_names: tuple[str, ...]
+    first_column: int
+    """The first design column that is penalized."""
+    total: int
+    """How many curves there are, drawn or not."""
+    knots: Vector
+
+
+def _path_of(request: FitRequest) -> Path:
+    if request.model.path is None:
+        raise Refusal(f"{request.model.title} has no penalty λ, so it has no path. Choose ridge or the lasso.")
+    return request.model.path
+
+
+def lambda_of(request: FitRequest) -> Parameter[Value]:
+    """The model's own λ, whose range and default may differ from the common one's."""
+    _path_of(request)  # refuses a model without one
+    return parameter_of(request.model, LAMBDA.name) or LAMBDA
+
+
+def path_request(scene: Scene) -> FitRequest:
+    """A path holds the optimum at each λ, whatever the solver on show."""
+    request = FitRequest.of(scene).exact
+    return request.across(lambda_of(request))
+
+
+def path_lambdas(scene: Scene) -> tuple[float, ...]:
+    """Descending: the knots of an exact path, or else a grid that suits the data."""
+    request = path_request(scene)
+    bends = knots(request)
+    return tuple(bends.lambdas.tolist()) if bends else sweep_values(scene, lambda_of(request))[::-1]
+
+
+@analysis
+def knots(request: FitRequest) -> Knots | None:
+    find = _path_of(request).knots
+    return find(training_for(request).problem, request.settings) if find else None
+
+
+@analysis
+def weights_along(request: FitRequest, lambdas: tuple[float, ...]) -> Array:
+    problem, model = training_for(request).problem, request.model
+    checkpoint(10.0 * len(lambdas) * problem.design.shape[1])
+    return _path_of(request).weights(problem, model.complete(problem, request.settings), np.array(lambdas))
+
+
+@analysis
+def path_curves(request: FitRequest, grid: tuple[float, ...]) -> Curves:
+    """At the ascending grid and at every knot within it; a jump gets a point on either side."""
+    bends, trained = knots(request), training_for(request)
+    lambdas = np.array(grid)
+    inside = bends.lambdas[(bends.lambdas > grid[0]) & (bends.lambdas < grid[-1])] if bends else lambdas[:0]
+    if bends and len(inside) <= 2 * MOST_CURVES:
+        lambdas = np.union1d(lambdas, np.outer(inside, [1 - BESIDE_JUMP, 1 + BESIDE_JUMP]) if bends.jumps else inside)
+    first = int(trained.problem.free_intercept)
+    weights = weights_along(request, tuple(lambdas.tolist()))[:, first:]
+    classes = request.model.vector_names(trained.problem, request.settings) if weights.ndim == 3 else ()
+    values = weights.reshape(len(lambdas), -1)
+    sizes = np.abs(values)
+    # Rank by the share of each λ's total, so that the wild end of the path does not decide alone.
+    shares = sizes / (sizes.sum(axis=1, keepdims=True) + NEVER_ZERO)
+    largest = np.argsort(-shares.sum(axis=0))[:MOST_CURVES]
+    columns, vectors = np.divmod(largest, max(len(classes), 1))
+    terms = design_terms(trained.features, usable_rows(request.sample).encoding.names)[first:]
+    names = tuple(
+        terms[c] + (f" ({classes[v]})" if len(classes) > 1 else "") for c, v in zip(columns, vectors, strict=True)
+    )
+    return Curves(lambdas, values[:, largest], names, columns + first, vectors, classes, first, values.shape[1], inside)
+
+
+@analysis
+def coefficients_along(request: FitRequest, lambdas: tuple[float, ...]) -> Array:
+    """In the data's own units, the intercept first, stacked by λ."""
+    trained = training_for(request)
+    along = np.moveaxis(trained.features.coefficients(np.moveaxis(weights_along(request, lambdas), 0, -1)), -1, 0)
+    if 0 in lambdas and _path_of(request).knots is None:
+        along[np.array(lambdas) == 0] = trained.solve(request.settings.set(LAMBDA, 0.0)).coefficients
+    return along

@@ -1,0 +1,129 @@
+"""Two weights as a plane: which two, the path and the solver's track in it, and moves that change nothing."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.data.slices import input_names
+from linviz.analysis.fitting.fit import fit, training_for
+from linviz.analysis.fitting.playback import recording
+from linviz.analysis.fitting.training import Solution
+from linviz.analysis.weights.equation import design_terms
+from linviz.analysis.weights.path import knots, path_curves, weights_along
+from linviz.catalog.common import OPTIONAL_LAMBDA
+from linviz.catalog.regression import spectrum
+from linviz.core.arrays import Array, Matrix, Vector
+from linviz.core.notices import Refusal
+from linviz.core.pacing import checkpoint
+from linviz.jobs.job import analysis
+from linviz.jobs.requests import FitRequest
+
+NEGLIGIBLE = 1e-6
+"""Of an entry in a direction of length 1."""
+
+
+class PairChoice(NamedTuple):
+    """The design columns and the class that the user chose; None leaves the choice open."""
+
+    across: int | None = None
+    up: int | None = None
+    label: str | None = None
+
+
+class Pair(NamedTuple):
+    columns: tuple[int, int]
+    vector: int
+    names: tuple[str, str]
+    penalized: tuple[bool, bool]
+    others: int
+    """How many weights are held at the solution."""
+
+    def of(self, weights: Array) -> Vector:
+        return np.asarray(weights.reshape(len(weights), -1)[self.columns, self.vector])
+
+
+class Trail(NamedTuple):
+    """The path in the plane, by ascending λ."""
+
+    lambdas: Vector
+    points: Matrix
+    jumps: bool
+
+
+@analysis
+def null_basis(request: FitRequest) -> Matrix:
+    """Orthonormal columns along which an unpenalized regression's weights move without changing its training fit."""
+    trained = training_for(request)
+    is_free = request.model.task == "regression" and request.model.linear and not request.settings[OPTIONAL_LAMBDA]
+    # A better basis is only found for a design of full rank.
+    if not is_free or trained.posed(request.exact.settings)[0] is not trained.features:
+        return np.zeros((trained.problem.design.shape[1], 0))
+    return np.asarray(np.linalg.qr(spectrum(trained.problem).null_space())[0])
+
+
+@analysis
+def weight_pair(request: FitRequest, pair_choice: PairChoice) -> Pair:
+    """Left open, the first two penalized weights, or two that a rank-deficient design lets trade off."""
+    trained, null = training_for(request), null_basis(request)
+    width, first = trained.problem.design.shape[1], int(trained.problem.free_intercept)
+    if width < 2:
+        raise Refusal("This model has fewer than two coefficients. Add a feature or raise the degree.")
+    usual = [first, first + 1] if width - first > 1 else [0, 1]
+    if null.size:
+        loose = first + int((np.abs(null[first:]).max(axis=1) > NEGLIGIBLE).argmax())
+        ties = np.abs(null @ null[loose]).round(9)
+        ties[loose] = -1
+        usual = sorted((loose, int(ties.argmax())))
+    wanted = [None if column is None or column >= width else column for column in (pair_choice.across, pair_choice.up)]
+    across = next(column for column in (wanted[0], *usual) if column is not None and column != wanted[1])
+    up = next(column for column in (wanted[1], *usual[::-1]) if column is not None and column != across)
+    classes = request.model.vector_names(trained.problem, request.settings)
+    vector = classes.index(pair_choice.label) if pair_choice.label in classes else max(len(classes) - 1, 0)
+    terms = design_terms(trained.features, input_names(request.sample))
+    whose = f" ({classes[vector]})" if len(classes) > 1 else ""
+    names, others = (terms[across] + whose, terms[up] + whose), width * max(len(classes), 1) - 2
+    return Pair((across, up), vector, names, (across >= first, up >= first), others)
+
+
+@analysis
+def trail(request: FitRequest, grid: tuple[float, ...], pair: Pair) -> Trail:
+    lambdas, bends = path_curves(request, grid).lambdas, knots(request)
+    points = [pair.of(weights) for weights in weights_along(request, tuple(lambdas.tolist()))]
+    if request.model.task == "regression":  # a classifier may have no finite optimum there
+        lambdas, points = np.append(0.0, lambdas), [pair.of(weights_along(request, (0.0,))[0]), *points]
+    return Trail(lambdas, np.array(points), bool(bends and bends.jumps))
+
+
+@analysis
+def track(request: FitRequest, pair: Pair) -> Matrix:
+    """A point for each of the player's steps."""
+    run = recording(request)
+    checkpoint(2e4 * len(run.steps))
+    return np.array([pair.of(replace(run.final, step=step).weights) for step in run.steps])
+
+
+@analysis
+def idle_move(request: FitRequest, pair: Pair) -> Vector | None:
+    """A change of all the weights that leaves the training fit alone. In the plane it is as long as the solution."""
+    null = null_basis(request)
+    seen = null[list(pair.columns)]
+    if np.abs(seen).max(initial=0.0) < NEGLIGIBLE:
+        return None
+    # Of all such moves, the one that lies most nearly in the plane.
+    move = null @ np.linalg.svd(seen, full_matrices=False)[2][0]
+    in_plane = pair.of(move)
+    first = int(training_for(request).problem.free_intercept)
+    length = float(np.linalg.norm(fit(request).solution.weights[first:])) or 1.0
+    return np.asarray(move * np.sign(in_plane[np.abs(in_plane).round(9).argmax()]) * length / np.linalg.norm(in_plane))
+
+
+@analysis
+def slid_solution(request: FitRequest, pair: Pair, slide: float) -> Solution:
+    """The fit, moved by a multiple of the `idle_move`."""
+    solution, move = fit(request).solution, idle_move(request, pair)
+    if move is None:
+        return solution
+    weights = solution.step.weights + slide * move
+    predictor = request.model.predictor(training_for(request).problem, solution.settings, weights)
+    return replace(solution, step=replace(solution.step, weights=weights), predictor=predictor)

@@ -1,0 +1,72 @@
+"""What a lesson's action does to its scene."""
+
+from msgspec.structs import replace
+
+from linviz.analysis.evaluation.validation import tunable
+from linviz.analysis.fitting.by_hand import first_placement
+from linviz.catalog.common import SOLVER
+from linviz.controls.control import control_named
+from linviz.core.notices import Refusal
+from linviz.scene.edits import set_display, set_value
+from linviz.scene.scene import BY_HAND, Action, Scene
+from linviz.scene.sources import new_sample
+from linviz.views.parts.tuning import best_value, swept
+from linviz.views.view import Context, can_be_placed, model_of, option
+
+RESAMPLES = 8
+ACTION_TITLES = {
+    "reveal": "Reveal the test rows",
+    "solve": "Run the solver",
+    "sweep": "Sweep the knob",
+    "resample": "Draw new samples",
+    "best": "Take the best value",
+}
+
+
+def take_best(scene: Scene) -> Scene:
+    """For the setting that the error curve is drawn against."""
+    if not tunable(model_of(scene)):
+        raise Refusal(f"{model_of(scene).title} has no setting to choose by held-out error.")
+    return set_value(scene, swept(scene), best_value(scene, swept(scene)))
+
+
+def from_the_hand(scene: Scene) -> Scene:
+    """The line on show is where the solver starts, even if it has not been dragged yet."""
+    if option(scene, BY_HAND) and can_be_placed(scene) and not scene.start:
+        return replace(scene, start=first_placement(Context.of(scene).request))
+    return scene
+
+
+def with_steps(scene: Scene) -> Scene:
+    """A closed form has nothing to watch, so gradient descent takes its place."""
+    model = model_of(scene)
+    if model.is_iterative(Context.of(scene).request.settings):
+        return scene
+    for parameter in model.parameters:
+        if parameter.name == SOLVER.name and "gd" in dict(parameter.choices):
+            return set_value(scene, parameter, "gd")
+    raise Refusal(f"{model.title} is solved in one go, so there are no steps to watch.")
+
+
+def acted(scene: Scene, action: Action, share: float = 1.0) -> Scene:
+    """The scene when that share of the action has been played."""
+    match action.kind:
+        case "reveal":
+            return set_display(scene, test_revealed=True)  # the step's limits are its author's choice
+        case "solve":
+            return with_steps(scene)
+        case "best":
+            return take_best(scene)
+        case "resample":
+            for _ in range(max(1, round(share * RESAMPLES))):
+                scene = new_sample(scene)
+            return scene
+    control = control_named(scene, action.knob)
+    control.parameter.check(action.to)  # before the first frame, which a negative end would make complex
+    start, value = control.number(Context.of(scene)), action.to
+    if share < 1 and control.parameter.kind == "log":
+        start, end = (one or control.span(scene)[0] for one in (start, action.to))
+        value = float(f"{start * (end / start) ** share:.3g}")
+    elif share < 1:
+        value = float(f"{start + (action.to - start) * share:.3g}")
+    return control.apply(scene, round(value) if control.parameter.kind == "integer" else value)

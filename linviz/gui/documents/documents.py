@@ -1,0 +1,199 @@
+"""New, open and save, and the work that was never saved."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from linviz.core.notices import Refusal
+from linviz.core.text import displayed
+from linviz.files.autosave import Abandoned, Autosave, abandoned
+from linviz.files.library import bundled_lesson, example_scene
+from linviz.files.scenes import SUFFIX, load_lesson, save_lesson
+from linviz.gui.documents.loading import Loader
+from linviz.gui.messages import Answer, Banners, Offer, question
+from linviz.gui.preferences import Preferences, data_folder
+from linviz.gui.session import Session
+from linviz.scene.history import Work
+from linviz.scene.lessons import add_step, edit_step, go_to
+from linviz.scene.scene import Lesson, Scene
+from linviz.scene.sources import open_example, open_table, opening_scene
+from linviz.views.checks import check_views
+
+AUTOSAVE_AFTER_MS = 700
+SCENE_FILTER = f"linviz scenes and lessons (*{SUFFIX})"
+
+
+class Documents(QObject):
+    _autosave_failed = Signal(str)
+
+    def __init__(self, window: QWidget, session: Session, banners: Banners, preferences: Preferences) -> None:
+        super().__init__()
+        self.path: Path | None = None
+        self.data_file: Path | None = None
+        """The table that was last opened, which no export may replace."""
+        self.loader = Loader(banners)
+        self._window, self._session, self._banners, self._preferences = window, session, banners, preferences
+        self._saved: Lesson | None = session.work.as_saved
+        self._autosaved: Lesson | None = None
+        self._autosave, self._writer = Autosave(data_folder() / "autosave"), ThreadPoolExecutor(1)
+        self._clock = QTimer(self, singleShot=True, interval=AUTOSAVE_AFTER_MS)
+        self._clock.timeout.connect(self._keep)
+        self._autosave_failed.connect(lambda text: banners.post("autosave", text))
+
+    @property
+    def is_modified(self) -> bool:
+        return self._session.work.as_saved != self._saved
+
+    def refresh(self) -> None:
+        work = self._session.work
+        name = self.path.name if self.path else (work.lesson and work.lesson.title) or work.scene.data.title
+        title = displayed(f"{name} • – linviz" if self.is_modified else f"{name} – linviz")
+        if title != self._window.windowTitle():
+            self._window.setWindowTitle(title)
+        # Not restarted, so that steady work is kept too.
+        if not self._clock.isActive() and (work.as_saved if self.is_modified else None) != self._autosaved:
+            self._clock.start()
+
+    def complain(self, text: str) -> None:
+        self._banners.post("file", text)
+
+    def new(self) -> None:
+        if self.may_replace():
+            self.show(Work(opening_scene(self._session.scene.task)).as_saved)
+
+    def open_lesson(self, name: str) -> None:
+        if self.may_replace():
+            self.show(bundled_lesson(name))
+
+    def open_example(self, name: str) -> None:
+        self._show_data(open_example(self._session.scene, example_scene(name)))
+
+    def open_scene(self, path: Path) -> None:
+        def take(lesson: Lesson) -> None:
+            if self.may_replace():
+                self.show(lesson, path)
+                self._preferences.remember_file(path)
+
+        self.loader.load(path.name, lambda: check_views(load_lesson(path), path.name), take, self.complain)
+
+    def show(self, lesson: Lesson, path: Path | None = None) -> None:
+        self.path, self._saved = path, lesson
+        self._banners.withdraw("file")
+        self._session.start_over(Work.of(lesson))
+
+    def show_table(self, opened: Scene) -> bool:
+        """False if the user would rather keep what is open."""
+        is_shown = self._show_data(open_table(self._session.scene, opened))
+        if is_shown:
+            self._session.set_focus(is_choosing_target=True)
+        return is_shown
+
+    def _show_data(self, scene: Scene) -> bool:
+        """The drawn points stay, and undo leads back. The table is no longer the scene file's, so Save asks anew."""
+        data = self._session.scene.data
+        if not data.recipe and data.original is not None and not self.may_replace():
+            return False
+        work, was_modified = self._session.work, self.is_modified
+        self._banners.withdraw("file")
+        self._session.revise(replace(work, scene=scene))
+        self._session.set_focus(tool="select")
+        if work.lesson is None:
+            self.path, self._saved = None, self._saved if was_modified else self._session.work.as_saved
+        return True
+
+    def save(self) -> bool:
+        return self._save_to(self.path) if self.path else self.save_as()
+
+    def save_as(self) -> bool:
+        name = self.path.stem if self.path else "lesson" if self._session.work.lesson else "scene"
+        path = self._preferences.ask_where_to_save(self._window, "Save", name + SUFFIX, SCENE_FILTER)
+        return path is not None and self._save_to(path)
+
+    def may_replace(self) -> bool:
+        """A turned knob alone is not worth a question."""
+        work = self._session.work
+        drawn = (data for one in (work.scene, *work.scene.parked) for data in (one.data, one.drawn) if data)
+        is_rewritten = work.lesson is not None and work.lesson != self._saved
+        is_own = self.path or is_rewritten or self._saved is None
+        is_scribble = work.lesson is not None and not is_own
+        return is_scribble or not (is_own or any(data.original is not None for data in drawn)) or self.may_close()
+
+    def may_close(self) -> bool:
+        if not self.is_modified:
+            return True
+        text = f"Save your changes to {self.path.name} first?" if self.path else "Save your changes first?"
+        with question(self._window, text, Answer.Save | Answer.Discard | Answer.Cancel) as box:
+            answer = box.exec()
+        return self.save() if answer == Answer.Save else answer == Answer.Discard
+
+    def close(self) -> None:
+        self.loader.cancel()
+        self._clock.stop()
+        self._writer.shutdown()
+        self._autosave.discard()
+
+    def offer_recovery(self) -> None:
+        for work in abandoned(data_folder() / "autosave")[:1]:
+            name = f" ({work.path.name})" if work.path else ""
+            text = f"linviz ended with unsaved work{name}, last kept on {work.saved_at:%Y-%m-%d at %H:%M}."
+            offers: list[Offer] = [("Restore it", partial(self._recover, work)), ("Discard it", work.discard)]
+            self._banners.post("recovery", text, offers)
+
+    def _recover(self, work: Abandoned) -> None:
+        def take(lesson: Lesson) -> None:
+            if self.may_replace():
+                self.show(lesson, work.path)
+                self._saved = None
+                self._autosave.save(lesson, work.path)
+                work.discard()
+            QTimer.singleShot(0, self, self.offer_recovery)
+
+        self.loader.load("the autosaved work", work.load, take, self.complain)
+
+    def _settled(self, work: Work) -> Work | None:
+        """The scene on screen may be a class's scribbles or the next step's table, so it replaces no step unasked."""
+        if work.lesson is None or work.as_saved == work.lesson:
+            return work
+        text = f"The scene on screen differs from step {work.index + 1}, “{work.step.title}”. What should be saved?"
+        choices = {
+            "Add it as a step": add_step(work, work.scene),
+            "Update the step": edit_step(work, scene=work.scene),
+            "The step as it was": go_to(work, work.index),
+        }
+        with question(self._window, text, Answer.Cancel) as box:
+            buttons = {box.addButton(title, QMessageBox.ButtonRole.ActionRole): one for title, one in choices.items()}
+            box.setDefaultButton(next(iter(buttons)))
+            box.exec()
+            return next((one for button, one in buttons.items() if button is box.clickedButton()), None)
+
+    def _save_to(self, path: Path) -> bool:
+        if (work := self._settled(self._session.work)) is None:
+            return False
+        try:
+            save_lesson(work.as_saved, path)
+        except Refusal as refusal:
+            self.complain(f"{refusal} Nothing was saved, and an older file there is unchanged.")
+            return False
+        self.path, self._saved = path, work.as_saved
+        self._session.revise(Work.of(work.as_saved, work.index))
+        self._preferences.remember_file(path)
+        self._banners.withdraw("file")
+        self._session.touch()
+        return True
+
+    def _keep(self) -> None:
+        lesson, path = self._session.work.as_saved if self.is_modified else None, self.path
+        self._autosaved = lesson
+
+        def write() -> None:
+            try:
+                if lesson is self._autosaved:  # else a newer one is waiting behind this
+                    self._autosave.discard() if lesson is None else self._autosave.save(lesson, path)
+            except Refusal as refusal:
+                self._autosave_failed.emit(str(refusal))
+
+        self._writer.submit(write)

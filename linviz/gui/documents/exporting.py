@@ -1,0 +1,154 @@
+"""Takes results out: figures, tables, scripts and the equation."""
+
+from collections.abc import Callable, Hashable
+from pathlib import Path
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+from linviz.core.notices import Refusal
+from linviz.files.atomic import check_not_a_source, write_atomically
+from linviz.files.latex import equation_latex
+from linviz.files.script import script_for
+from linviz.files.sheets import coefficients_csv, path_csv, predictions_csv, rows_as_text, save_sheet
+from linviz.gui.dialogs.figure_options import FigureOptions
+from linviz.gui.documents.documents import Documents
+from linviz.gui.engine import Engine
+from linviz.gui.figures import Figure, Page, figure_image, save_figure
+from linviz.gui.preferences import Preferences
+from linviz.gui.session import Session
+from linviz.gui.stage import Stage
+from linviz.scene.table import Table
+from linviz.views.parts.rows import in_sight
+from linviz.worker.errands import text_from
+
+SLIDE = Figure(1280, 720)
+MOST_CELLS_AT_ONCE = 20_000
+"""More than these are written out by the worker."""
+
+
+class Exporter:
+    def __init__(
+        self,
+        window: QWidget,
+        session: Session,
+        engine: Engine,
+        stage: Stage,
+        documents: Documents,
+        preferences: Preferences,
+    ) -> None:
+        self._window, self._session, self._engine, self._stage = window, session, engine, stage
+        self._documents, self._preferences = documents, preferences
+        self._figure = Figure(scale=2.0)
+
+    def figure(self) -> None:
+        dialog = FigureOptions(
+            self._window, [canvas.content.frame.title for canvas in self._stage.canvases], self._figure
+        )
+        if dialog.exec() and (path := self._ask(f"figure{dialog.suffix}")):
+            figure, page = dialog.figure, self._page(dialog.place)
+            self._figure = figure
+            self._write(path, lambda: save_figure([page], figure, path))
+        dialog.deleteLater()
+
+    def slides(self) -> None:
+        if path := self._ask("lesson.pdf"):
+            pages = [Page.of(step) for step in self._session.work.as_saved.steps]
+            self._write(path, lambda: save_figure(pages, SLIDE, path))
+
+    def copy_figure(self, place: int | None = None) -> None:
+        page, shown = self._page(place), self._stage if place is None else self._stage.canvases[place]
+        figure = Figure(shown.width(), shown.height(), 2.0, theme=self._session.theme.name)
+
+        def copy() -> None:
+            QGuiApplication.clipboard().setImage(figure_image(page, figure))
+            self._session.said.emit("The picture is on the clipboard.")
+
+        self._engine.export(None, copy)
+
+    def copy(self) -> None:
+        """The selected rows or, if there are none, the plot in hand."""
+        if self._session.focus.selection:
+            self._copy_rows()
+        else:
+            self.copy_figure(self._stage.canvases.index(self._stage.in_hand))
+
+    def _copy_rows(self) -> None:
+        scene, selection = self._session.scene, self._session.focus.selection
+        table = scene.data.table
+        rows = selection.difference(table.ids.values[~in_sight(scene, table.sets.values)].astype(int).tolist())
+        is_large = len(rows) * len(table.columns) > MOST_CELLS_AT_ONCE
+
+        def copy() -> None:
+            text = text_from(rows_as_text, table, rows) if is_large else rows_as_text(table, rows)
+            QGuiApplication.clipboard().setText(text)
+            hidden = ", but for the hidden test rows" * (len(rows) < len(selection))
+            self._session.said.emit(f"The selected rows are on the clipboard{hidden}.")
+
+        self._engine.export(None, copy)
+
+    def copy_latex(self) -> None:
+        scene = self._session.scene
+
+        def copy() -> None:
+            QGuiApplication.clipboard().setText(equation_latex(scene))
+            self._session.said.emit("The equation is on the clipboard, as LaTeX.")
+
+        self._engine.export(None, copy)
+
+    def predictions(self) -> None:
+        self._text("predictions.csv", predictions_csv)
+
+    def predictions_for(self, source: Path, rows: Table) -> bool:
+        return self._text("predictions.csv", predictions_csv, rows, source=source)
+
+    def coefficients(self) -> None:
+        self._text("coefficients.csv", coefficients_csv)
+
+    def path(self) -> None:
+        if self._session.context.model.path:
+            self._text("path.csv", path_csv)
+        else:
+            self._session.said.emit("Only a model with a penalty λ has a path.")
+
+    def script(self) -> None:
+        self._text("repeat_fit.py", script_for)
+
+    def _page(self, place: int | None) -> Page:
+        canvases = self._stage.canvases if place is None else [self._stage.canvases[place]]
+        return Page(self._session.context._replace(hover=None), [canvas.content.copy() for canvas in canvases])
+
+    def _ask(self, name: str, source: Path | None = None) -> Path | None:
+        """`source` is a file that the export is made from, besides the data."""
+        suffix = Path(name).suffix
+        kinds = f"{suffix[1:].upper()} files (*{suffix})"
+        try:
+            if path := self._preferences.ask_where_to_save(self._window, "Export", name, kinds):
+                check_not_a_source(path, (source, self._documents.data_file, self._documents.path))
+        except Refusal as refusal:
+            self._documents.complain(str(refusal))
+            return None
+        return path
+
+    def _text(self, name: str, make: Callable[..., str], *more: Hashable, source: Path | None = None) -> bool:
+        scene = self._session.scene
+
+        def write(path: Path) -> None:
+            text = text_from(make, scene, *more)
+            save_sheet(text, path) if name.endswith(".csv") else write_atomically(path, text.encode())
+
+        if path := self._ask(name, source):
+            self._write(path, lambda: write(path))
+        return path is not None
+
+    def _write(self, path: Path, write: Callable[[], None]) -> None:
+        def task() -> None:
+            try:
+                write()
+                self._session.said.emit(f"Saved {path.name}.")
+            except Refusal as refusal:
+                self._session.said.emit(f"{path.name} was not written.")
+                self._documents.complain(str(refusal))
+
+        self._session.said.emit(f"Writing {path.name}…")
+        self._engine.export(path, task)

@@ -1,0 +1,147 @@
+"""Brings tables in: from the Open dialog, a drop or the clipboard."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtWidgets import QWidget
+
+from linviz.core.notices import Notice
+from linviz.files.opening import Loaded, is_scene_file, read_rows_to_predict
+from linviz.files.reading import Reading, ReadOptions, preview_table, read_table, read_text
+from linviz.files.scenes import SUFFIX
+from linviz.gui.dialogs.import_preview import ImportPreview, with_controls_named
+from linviz.gui.documents.documents import Documents
+from linviz.gui.messages import Banners
+from linviz.gui.preferences import Preferences
+from linviz.scene.roles import profile_of
+from linviz.scene.scene import Dataset, Scene
+from linviz.scene.sources import suggested_scene
+from linviz.scene.table import Table
+
+TABLE_PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods"
+TABLE_FILTER = f"Tables ({TABLE_PATTERNS});;All files (*)"
+OPEN_FILTER = f"Tables, scenes and lessons ({TABLE_PATTERNS} *{SUFFIX});;All files (*)"
+NOTICES_SHOWN = 3
+
+
+class Intake(NamedTuple):
+    """A table on its way in, and what it is for."""
+
+    source: Path | str
+    """A file, or the text itself."""
+    read: Callable[[ReadOptions], Reading]
+    use: Callable[[Table], bool]
+    """False if the user thought better of it."""
+
+
+class Importer:
+    def __init__(self, window: QWidget, documents: Documents, banners: Banners, preferences: Preferences) -> None:
+        self._window, self._documents, self._banners, self._preferences = window, documents, banners, preferences
+
+    def ask(self, *, with_preview: bool = False) -> None:
+        if path := self._preferences.ask_what_to_open(
+            self._window, "Open", TABLE_FILTER if with_preview else OPEN_FILTER
+        ):
+            self._preview(self._as_data(path), ReadOptions()) if with_preview else self.open(path)
+
+    def ask_for_rows_to_predict(self, scene: Scene, use: Callable[[Path, Table], bool]) -> None:
+        if path := self._preferences.ask_what_to_open(self._window, "Rows to predict for", TABLE_FILTER):
+            self._read(Intake(path, partial(read_rows_to_predict, path, scene), partial(use, path)), ReadOptions())
+
+    def open(self, path: Path) -> None:
+        if is_scene_file(path):
+            self._documents.open_scene(path)
+        else:
+            self._read(self._as_data(path), ReadOptions())
+
+    def take(self, dropped: QMimeData) -> None:
+        """Files, or cells copied from a spreadsheet."""
+        if files := [url.toLocalFile() for url in dropped.urls() if url.isLocalFile()]:
+            self.open(Path(files[0]))
+        elif dropped.text().strip():
+            self._read(self._as_data(dropped.text()), ReadOptions())
+        else:
+            self._documents.complain("There is no table to paste. Copy some cells in a spreadsheet first.")
+
+    def load(self, path: Path, load: Callable[[], Loaded]) -> None:
+        """A table as the command line sets it up."""
+
+        def read() -> Loaded:
+            hash((loaded := load()).scene)  # as in `_digested`
+            return loaded
+
+        def take(loaded: Loaded) -> None:
+            if self._documents.show_table(loaded.scene):
+                self.acknowledge(loaded)
+
+        self._documents.loader.load(path.name, read, take, self._documents.complain)
+
+    def acknowledge(self, loaded: Loaded) -> None:
+        if path := loaded.opened.path:
+            self._remember(path)
+        self._report(self._as_data(path) if path and loaded.opened.reading else None, ReadOptions(), loaded.notices)
+
+    def _as_data(self, source: Path | str) -> Intake:
+        def use(table: Table) -> bool:
+            is_shown = self._documents.show_table(suggested_scene(Dataset(_name(source), table)))
+            if is_shown and isinstance(source, Path):
+                self._remember(source)
+            return is_shown
+
+        read = partial(read_table, source) if isinstance(source, Path) else partial(read_text, source)
+        return Intake(source, read, use)
+
+    def _remember(self, path: Path) -> None:
+        self._documents.data_file = path
+        self._preferences.remember_file(path)
+
+    def _report(self, intake: Intake | None, options: ReadOptions, notices: Sequence[Notice]) -> None:
+        """All that was set aside or guessed stays in sight until the user closes it."""
+        more = [f"… and {len(notices) - NOTICES_SHOWN} more."] * (len(notices) > NOTICES_SHOWN)
+        text = "\n".join([*(with_controls_named(notice.message) for notice in notices[:NOTICES_SHOWN]), *more])
+        if notices:
+            self._banners.post("file", text, [("Review…", partial(self._preview, intake, options))] if intake else [])
+
+    def _read(self, intake: Intake, options: ReadOptions, seen: Sequence[str] | None = None) -> None:
+        """`seen` is what the preview has said, if it has been shown."""
+        source = intake.source
+
+        def take(reading: Reading) -> None:
+            if _must_be_reviewed(reading) and seen is None:
+                return self._preview(intake, options)
+            if intake.use(reading.table):
+                self._report(intake, options, [one for one in reading.notices if one.message not in (seen or ())])
+
+        def refused(text: str) -> None:
+            offers = [("Reading options…", partial(self._preview, intake, options))]
+            text = with_controls_named(text)
+            self._banners.post("file", text, offers if isinstance(source, str) or source.is_file() else [])
+
+        self._documents.loader.load(_name(source), lambda: _digested(intake.read(options)), take, refused)
+
+    def _preview(self, intake: Intake, options: ReadOptions) -> None:
+        head = partial(preview_table, intake.source) if isinstance(intake.source, Path) else intake.read
+        dialog = ImportPreview(self._window, _name(intake.source), head, options)
+        dialog.accepted.connect(lambda: self._read(intake, dialog.options, dialog.messages))
+        dialog.open()
+
+
+def _name(source: Path | str) -> str:
+    return source.name if isinstance(source, Path) else "Pasted table"
+
+
+def _must_be_reviewed(reading: Reading) -> bool:
+    """Doubt about a value stops at the preview. Lines skipped above the table only get their banner."""
+    codes = {notice.code for notice in reading.notices} - {"missing-cells"}
+    return reading.needs_review and codes != {"title-skipped"}
+
+
+def _digested(reading: Reading) -> Reading:
+    """Hashing a large table and judging its columns would be felt, so they are done before the window gets it."""
+    hash(reading.table)
+    for column in reading.table.columns:
+        profile_of(column)
+    return reading

@@ -1,0 +1,164 @@
+"""Everything that the menus, the keys and the `?` sheet offer, each declared once."""
+
+from collections.abc import Callable
+from functools import partial
+
+from linviz.catalog.common import DEGREE
+from linviz.controls.actions import take_best
+from linviz.controls.control import main_knob, turned
+from linviz.gui.commands import TOOLS, Command, Entry, Standard
+from linviz.gui.dialogs.key_sheet import KeySheet
+from linviz.gui.panels.classes import choose_class
+from linviz.gui.session import Edit
+from linviz.gui.workspace import Workspace
+from linviz.scene.edits import pin_fit, set_display, toggle_test
+from linviz.scene.points import clear_points, remove_points, revert
+from linviz.scene.scene import TASKS
+from linviz.scene.sources import new_sample, switch_task
+
+
+def menus(window: Workspace) -> dict[str, list[Entry]]:
+    return {
+        "&File": _file(window),
+        "&Edit": _edit(window),
+        "&Model": _model(window),
+        "&View": _view(window),
+        "E&xport": _export(window),
+        "&Lessons": _lessons(window),
+        "&Help": [
+            Command("&Keys and gestures", lambda: KeySheet(window, menus(window)).open(), ("F1",), "?"),
+            Command("&About linviz", window.show_about),
+        ],
+    }
+
+
+def _edit_with(window: Workspace, edit: Edit) -> Callable[[], None]:
+    return lambda: window.engine.when_ready(lambda: window.session.edit(edit))
+
+
+def _file(window: Workspace) -> list[Entry]:
+    documents = window.documents
+    return [
+        Command("&New", documents.new, (Standard.New,)),
+        Command("&Open…", window.importer.ask, (Standard.Open,)),
+        Command("&Import a table with options…", lambda: window.importer.ask(with_preview=True)),
+        "Open &recent",
+        Command("&Examples and lessons…", window.show_gallery),
+        None,
+        Command("&Save", documents.save, (Standard.Save,)),
+        Command("Save &as…", documents.save_as, ("Ctrl+Shift+S",)),
+        None,
+        Command("&Quit", window.close, ("Ctrl+Q",)),
+    ]
+
+
+def _edit(window: Workspace) -> list[Entry]:
+    session = window.session
+    classes = [
+        Command(f"Draw class {key}", partial(choose_class, session, key - 1), typed=str(key)) for key in range(1, 10)
+    ]
+    return [
+        Command("&Undo", session.undo, (Standard.Undo,)),
+        Command("&Redo", session.redo, ("Ctrl+Shift+Z", "Ctrl+Y")),
+        None,
+        Command("&Copy the selected rows, or the plot", window.exporter.copy, (Standard.Copy,)),
+        Command("&Paste a table", window.paste, (Standard.Paste,)),
+        Command("Select &all points", window.select_all, (Standard.SelectAll,)),
+        Command(
+            "&Delete the selected points",
+            lambda: session.edit(lambda scene: remove_points(scene, session.focus.selection)),
+            ("Del", "Backspace"),
+        ),
+        Command("C&lear all points", lambda: session.edit(clear_points)),
+        Command("Re&vert the data", lambda: session.edit(revert)),
+        Command("Draw a &new sample", lambda: session.edit(new_sample), ("R",), "r"),
+        None,
+        *(
+            Command(f"{name} tool", partial(session.set_focus, tool=tool), (key,), key.lower())
+            for tool, name, key, _ in TOOLS
+        ),
+        None,
+        *classes,
+    ]
+
+
+def _model(window: Workspace) -> list[Entry]:
+    session, player, edit_with = window.session, window.stage.player, partial(_edit_with, window)
+    tasks = [
+        Command(task.capitalize(), partial(session.edit, partial(switch_task, task=task)), (f"Ctrl+{key}",))
+        for key, task in enumerate(TASKS, 1)
+    ]
+    return [
+        *tasks,
+        None,
+        Command("Main knob (λ, k or δ) up", edit_with(lambda scene: turned(scene, main_knob(scene), 1)), typed="]"),
+        Command("Main knob down", edit_with(lambda scene: turned(scene, main_knob(scene), -1)), typed="["),
+        Command("Degree up", edit_with(lambda scene: turned(scene, DEGREE.name, 1)), typed="+="),
+        Command("Degree down", edit_with(lambda scene: turned(scene, DEGREE.name, -1)), typed="-"),
+        Command("Take the &best value", edit_with(take_best), typed="*"),
+        None,
+        Command("&Pin the fit", lambda: session.edit(pin_fit), ("P",), "p"),
+        Command("Remove the pins", lambda: session.edit(partial(set_display, pins=())), ("Shift+P",), "P"),
+        Command("Reveal or hide the &test rows", lambda: session.edit(toggle_test), ("T",), "t"),
+        None,
+        Command("Play or pause the &solver", player.toggle, typed=" "),
+        Command("Step on", lambda: player.step(1), ("N",), "n"),
+        Command("Step back", lambda: player.step(-1), ("Shift+N",), "N"),
+    ]
+
+
+def _view(window: Workspace) -> list[Entry]:
+    stage, slide_show = window.stage, window.slide_show
+    return [
+        "&Large view",
+        "&Second view",
+        "T&hird view",
+        Command("&Data table", window.toggle_table, ("Ctrl+T",)),
+        None,
+        Command("&Fit the views to the data", stage.refit, ("F",), "f"),
+        Command("Zoom in", lambda: stage.in_hand.magnify(0.8), ("Z",), "z"),
+        Command("Zoom out", lambda: stage.in_hand.magnify(1.25), ("Shift+Z",), "Z"),
+        "&Theme",
+        None,
+        Command("&Present", slide_show.start, ("F5", "Shift+F5")),
+        "Present &on",
+        Command("Stop presenting; deselect", window.escape, ("Esc",)),
+        Command("Larger text on the slide", lambda: slide_show.resize_text(1), ("Ctrl++", "Ctrl+=")),
+        Command("Smaller text on the slide", lambda: slide_show.resize_text(-1), ("Ctrl+-",)),
+        Command("Spotlight", slide_show.toggle_spot, ("L",), "l"),
+        Command("Blank the slide", slide_show.toggle_blank, ("B",), "b."),
+    ]
+
+
+def _export(window: Workspace) -> list[Entry]:
+    exporter = window.exporter
+    return [
+        Command("&Figure as PNG, PDF or SVG…", exporter.figure, ("Ctrl+E",)),
+        Command("Copy &all views as a picture", exporter.copy_figure, ("Ctrl+Shift+C",)),
+        Command("Lesson as PDF &slides…", exporter.slides),
+        None,
+        Command("&Data with predictions (CSV)…", exporter.predictions),
+        Command(
+            "Predictions for an&other file (CSV)…",
+            lambda: window.importer.ask_for_rows_to_predict(window.session.scene, exporter.predictions_for),
+        ),
+        Command("&Coefficients (CSV)…", exporter.coefficients),
+        Command("Coefficient &path (CSV)…", exporter.path),
+        None,
+        Command("P&ython script that repeats the fit…", exporter.script),
+        Command("Copy the equation as &LaTeX", exporter.copy_latex),
+    ]
+
+
+def _lessons(window: Workspace) -> list[Entry]:
+    turn_page = window.slide_show.turn_page
+    return [
+        Command("&Gallery of lessons and examples…", window.show_gallery, ("Ctrl+L",)),
+        None,
+        Command("&Next step, or play this one's action", partial(turn_page, window.navigator.forward), ("PgDown",)),
+        Command("&Previous step", partial(turn_page, window.navigator.back), ("PgUp",)),
+        Command("&Restore this step", window.navigator.restore, ("Home",)),
+        None,
+        Command("&Add this scene as a step", window.add_step),
+        Command("&Edit the lesson…", window.show_lesson_editor),
+    ]

@@ -1,0 +1,54 @@
+"""A lesson step's title and caption, above the plots."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
+
+from linviz.controls.actions import ACTION_TITLES
+from linviz.gui.presenting.navigator import LessonNavigator
+from linviz.gui.session import Session
+from linviz.gui.widgets import button, column, holder, label, row, set_shown
+from linviz.views.view import Context
+
+
+class LessonBar(QFrame):
+    def __init__(self, session: Session, navigator: LessonNavigator, edit: Callable[[], None]) -> None:
+        super().__init__()
+        self._session, self._navigator = session, navigator
+        self.title, self.caption, self.count = (
+            label(role="title", wraps=True, is_prose=True),
+            label(role="caption", wraps=True, is_prose=True),
+            label(),
+        )
+        self.back = button("‹", navigator.back, "The step before. Key: Page Up")
+        self.back.setAccessibleName("Previous step")
+        self.forward = button("", navigator.forward, "Key: Page Down", "main")
+        self.restore = button("Restore", navigator.restore, "Undo all scribbling on this step. Key: Home", "link")
+        self._buttons = holder(
+            row(self.restore, button("Edit", edit, "Edit the lesson.", "link"), self.back, self.forward)
+        )
+        top = row(self.title, self.count, self._buttons, spacing=10)
+        top.setStretch(0, 1)
+        for widget in (self.count, self._buttons):
+            top.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
+        self._box = column(top, self.caption, spacing=2)
+        self.setLayout(self._box)
+
+    def set_zoom(self, zoom: float) -> None:
+        self._box.setContentsMargins(*(round(margin * zoom) for margin in (12, 5, 12, 4)))
+
+    def refresh(self, context: Context) -> None:
+        work, action, is_slide = self._session.work, self._navigator.action_ahead, self._session.focus.is_presenting
+        set_shown(self, work.lesson)
+        if work.lesson:
+            self.title.setText(work.step.title)
+            self.caption.setText(work.step.caption)
+            self.count.setText("▶  " * bool(action and is_slide) + f"{work.index + 1} / {len(work.lesson.steps)}")
+            self.count.setMinimumHeight(self.title.fontMetrics().height())
+            self.forward.setText(f"▶ {ACTION_TITLES[action.kind]}" if action else "Next ›")
+            self.forward.setEnabled(bool(action) or work.index + 1 < len(work.lesson.steps))
+            self.back.setEnabled(work.index > 0)
+            set_shown(self.restore, work.scene != work.lesson.steps[work.index].scene)
+            set_shown(self.caption, work.step.caption)
+            set_shown(self._buttons, not is_slide)

@@ -1,0 +1,102 @@
+"""Moves through a lesson. Page Down plays a step's action before it moves on, so a clicker alone runs the show."""
+
+from PySide6.QtCore import QObject, QTimer
+
+from linviz.controls.actions import RESAMPLES, acted
+from linviz.core.notices import Refusal
+from linviz.gui.engine import Engine
+from linviz.gui.session import Session
+from linviz.gui.solver_player import SolverPlayer
+from linviz.scene.lessons import go_to
+from linviz.scene.scene import Action, Scene
+
+FRAMES = {"sweep": (100, 40), "resample": (RESAMPLES, 550)}
+"""How many frames an action has, and the milliseconds between them. The others have one."""
+
+
+class LessonNavigator(QObject):
+    def __init__(self, session: Session, engine: Engine, player: SolverPlayer) -> None:
+        super().__init__()
+        self._session, self._engine, self._player = session, engine, player
+        self._is_played = False
+        self._running: tuple[Scene, Action] | None = None
+        self._frame, self._shown = 0, session.scene
+        self._clock = QTimer(self, singleShot=True)
+        self._clock.timeout.connect(lambda: engine.when_ready(self._advance))
+        session.moved_on.connect(self._reset)
+        self._reset()
+
+    @property
+    def action_ahead(self) -> Action | None:
+        return None if self._is_played else self._session.work.step.action
+
+    @property
+    def is_running(self) -> bool:
+        return self._running is not None
+
+    def forward(self) -> None:
+        """While an action plays, this skips to its end."""
+        session, work = self._session, self._session.work
+        if self._running:
+            self._frame = 10**6
+            self._clock.stop()
+            self._engine.when_ready(self._advance)
+        elif session.focus.is_playing:
+            session.set_focus(is_playing=False, step=None)
+        elif action := self.action_ahead:
+            self._play(action)
+        elif work.lesson and work.index + 1 < len(work.lesson.steps):
+            self.go_to(work.index + 1)
+        else:
+            session.said.emit("This is the last step." if work.lesson else "This scene is not part of a lesson.")
+
+    def back(self) -> None:
+        self.go_to(self._session.work.index - 1)
+
+    def restore(self) -> None:
+        self.go_to(self._session.work.index)
+
+    def go_to(self, index: int) -> None:
+        self._reset()
+        self._session.revise(go_to(self._session.work, index))
+        self._session.set_focus(step=None, is_playing=False, selection=frozenset())
+        self._session.moved_on.emit()
+        self._session.touch()
+
+    def _play(self, action: Action) -> None:
+        self._is_played = True
+        if action.kind == "solve":
+            self._session.set_focus(step=None)
+            self._player.toggle()
+        else:
+            self._session.begin_gesture()
+            self._running, self._frame, self._shown = (self._session.scene, action), 0, self._session.scene
+            self._engine.when_ready(self._advance)
+        self._session.touch()
+
+    def _advance(self) -> None:
+        if self._running is None or self._session.scene is not self._shown:  # the user has taken over
+            return self._stop()
+        scene, action = self._running
+        count, pause = FRAMES.get(action.kind, (1, 0))
+        try:
+            next_scene = acted(scene, action, min((self._frame + 1) / count, 1))
+        except Refusal:
+            self._stop()
+            raise
+        self._session.edit(lambda _: next_scene)
+        self._frame, self._shown = self._frame + 1, self._session.scene
+        self._clock.start(pause) if self._frame < count else self._stop()
+
+    def _stop(self) -> None:
+        if self._running:
+            self._running = None
+            self._clock.stop()
+            self._session.end_gesture()
+
+    def _reset(self) -> None:
+        self._stop()
+        self._is_played = False
+        action, request = self._session.work.step.action, self._session.context.request
+        if action and action.kind == "solve" and request.model.is_iterative(request.settings):
+            self._session.set_focus(step=0)  # the finished fit would give the result away

@@ -1,0 +1,228 @@
+"""The main window's panels and plots: it only puts the parts together. `Window` adds the menus and the keys."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QResizeEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QSizePolicy
+
+from linviz.files.library import asset
+from linviz.gui.commands import TOOLS
+from linviz.gui.dialogs.data_table import DataTable
+from linviz.gui.dialogs.gallery import Gallery
+from linviz.gui.documents.documents import Documents
+from linviz.gui.documents.exporting import Exporter
+from linviz.gui.documents.importing import Importer
+from linviz.gui.documents.unfinished_exports import UnfinishedExports
+from linviz.gui.engine import Engine, RefreshTask
+from linviz.gui.messages import Banners, Faults, Toast
+from linviz.gui.panels.data_panel import DataPanel
+from linviz.gui.panels.model_panel import ModelPanel
+from linviz.gui.panels.targets import TargetGallery
+from linviz.gui.panels.top_bar import TopBar
+from linviz.gui.preferences import Preferences
+from linviz.gui.presenting.lesson_bar import LessonBar
+from linviz.gui.presenting.lesson_editor import LessonEditor
+from linviz.gui.presenting.navigator import LessonNavigator
+from linviz.gui.presenting.slide_foot import SlideFoot
+from linviz.gui.presenting.slide_show import SlideShow
+from linviz.gui.session import Session
+from linviz.gui.stage import Stage
+from linviz.gui.theme import Theme
+from linviz.gui.widgets import chain_tab_order, column, holder, label, row, set_shown
+from linviz.scene.history import Work
+from linviz.scene.lessons import add_step
+from linviz.views.parts.rows import in_sight
+from linviz.views.view import Context
+
+USUAL_SIZE = (1440, 900)
+TITLE_BAR = 60
+HINTS = "Drag a point to move it, right-click to remove it.  ·  Drag the orange line.  ·  ? lists the keys."
+ABOUT = "See linear models: click points or open a table, and watch fits, boundaries and paths redraw."
+
+
+class Workspace(QMainWindow):
+    def __init__(self, work: Work) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.setWindowIcon(QIcon(str(asset("icon.svg"))))
+        self.preferences = Preferences()
+        self.session = session = Session(work, self.preferences.theme)
+        self._apply_theme()
+        self.engine = engine = Engine(session, self._parts)
+        self.banners, self.faults, self.stage = Banners(), Faults(), Stage(session, engine)
+        self.documents = Documents(self, session, self.banners, self.preferences)
+        self.importer = Importer(self, self.documents, self.banners, self.preferences)
+        self.exporter = Exporter(self, session, engine, self.stage, self.documents, self.preferences)
+        self._unfinished = UnfinishedExports(self, engine, self.banners)
+        self.navigator, self.slide_show = LessonNavigator(session, engine, self.stage.player), SlideShow(self, session)
+        self.top_bar = TopBar(session, self.importer.ask, self.show_gallery, self.slide_show.start)
+        self.data_panel = DataPanel(session, self.documents.open_example, self.toggle_table)
+        self.model_panel, self.slide_foot = ModelPanel(session, engine), SlideFoot(session)
+        self.targets = TargetGallery(session)
+        self.lesson_bar = LessonBar(session, self.navigator, self.show_lesson_editor)
+        self.hint, self.toast = label(role="muted"), Toast(self.stage)
+        self.table: DataTable | None = None
+        self.lesson_editor: LessonEditor | None = None
+        self._look: object = None
+        self._lay_out()
+        session.said.connect(self.toast.say)
+        session.rearranged.connect(lambda: QTimer.singleShot(0, self, lambda: chain_tab_order(self.centralWidget())))
+        self.faults.happened.connect(self._report_fault)
+        self.banners.posted.connect(self._repeat_on_slide)
+
+    def start(self, *, present: bool = False) -> None:
+        """Show the window, with its first picture complete."""
+        if not self.restoreGeometry(self.preferences.geometry):
+            room = self.screen().availableGeometry()
+            self.resize(min(USUAL_SIZE[0], room.width()), min(USUAL_SIZE[1], room.height()))
+            self.move(room.center() - self.rect().center())
+            if room.height() < USUAL_SIZE[1] + TITLE_BAR:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
+        self.engine.draw_first()
+        self.slide_show.start() if present else self.show()
+        self.engine.draw_first()
+        self.stage.canvases[0].setFocus()
+        self.documents.offer_recovery()
+        QTimer.singleShot(50, self, self.session.touch)
+
+    def _lay_out(self) -> None:
+        self.slide = holder(column(self.banners, self.lesson_bar, self.stage, self.slide_foot, spacing=0))
+        self.slide.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.stage.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        middle = row(self.data_panel, self.slide, self.model_panel, spacing=8)
+        self._body = column(self.targets, middle, self.hint, spacing=6)
+        self.setCentralWidget(holder(column(self.top_bar, self._body, spacing=0)))
+        self.setMinimumSize(800, 560)
+
+    def _parts(self) -> list[RefreshTask]:
+        if self.session.focus.is_presenting:
+            panels = self.slide_foot.parts
+        else:
+            panels = [RefreshTask(self.top_bar.refresh), *self.model_panel.parts, RefreshTask(self.data_panel.refresh)]
+        panels += [RefreshTask(one.refresh) for one in (self.table, self.lesson_editor) if one and one.isVisible()]
+        frame = [RefreshTask(self._refresh), RefreshTask(self.targets.refresh), RefreshTask(self.lesson_bar.refresh)]
+        return [*frame, *self.stage.parts_around(panels)]
+
+    def _refresh(self, context: Context) -> None:
+        focus, zoom = self.session.focus, self.slide_show.zoom
+        self.documents.refresh()
+        self.hint.setText(f"{next(help for tool, _, _, help in TOOLS if tool == focus.tool)}  ·  {HINTS}")
+        if self._look == (focus.is_presenting, zoom, self.session.theme):
+            return
+        self._look, is_slide = (focus.is_presenting, zoom, self.session.theme), focus.is_presenting
+        for widget in (self.menuBar(), self.top_bar, self.data_panel, self.model_panel, self.hint):
+            set_shown(widget, not is_slide)
+        for extra in (self.table, self.lesson_editor):
+            if extra and is_slide:
+                extra.hide()
+        set_shown(self.slide_foot, is_slide)
+        set_shown(self.banners, not is_slide)
+        self._body.setContentsMargins(*((0, 0, 0, 0) if is_slide else (8, 8, 8, 5)))
+        self.slide.setObjectName("presenting" if is_slide else "")
+        self.slide.setStyleSheet(self.session.theme.style_sheet(zoom) if is_slide else "")
+        for part in (self.lesson_bar, self.stage, self.slide_foot):
+            part.set_zoom(zoom)
+
+    def set_theme(self, theme: Theme) -> None:
+        self.session.theme = self.preferences.theme = theme
+        self._apply_theme()
+        self.session.touch()
+
+    def _apply_theme(self) -> None:
+        QApplication.setPalette(self.session.theme.palette())
+        self.setStyleSheet(self.session.theme.style_sheet())
+
+    def escape(self) -> None:
+        if self.slide_show.veil.isVisible():
+            self.slide_show.veil.set(blank=False, spot=False)
+        elif self.session.focus.is_presenting:
+            self.slide_show.stop()
+        else:
+            self.session.set_focus(selection=frozenset(), step=None, is_playing=False)
+        self.stage.canvases[0].setFocus()
+
+    def select_all(self) -> None:
+        table = self.session.scene.data.table
+        ids = table.ids.values[in_sight(self.session.scene, table.sets.values)]
+        self.session.set_focus(selection=frozenset(ids.astype(int).tolist()))
+
+    def paste(self) -> None:
+        if content := QGuiApplication.clipboard().mimeData():
+            self.importer.take(content)
+
+    def toggle_table(self) -> None:
+        if self.table is None:
+            self.table = DataTable(self.session)
+            self.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.table)
+            self.resizeDocks([self.table], [self.height() // 4], Qt.Orientation.Vertical)
+            self.table.visibilityChanged.connect(self._table_toggled)
+            self.table.show()
+        else:
+            self.table.setVisible(not self.table.isVisible())
+        if self.table.isVisible():
+            self.session.set_focus(is_choosing_target=False)  # between the two, the plots would have no room
+        self.session.touch()
+
+    def _table_toggled(self, is_visible: bool) -> None:
+        if not is_visible:
+            self.stage.canvases[0].setFocus()  # or it would fall to a button, which Space would then press
+
+    def add_step(self) -> None:
+        self.session.revise(add_step(self.session.work, self.stage.scene_as_shown()))
+        self.show_lesson_editor()
+
+    def show_lesson_editor(self) -> None:
+        if self.lesson_editor is None:
+            self.lesson_editor = LessonEditor(
+                self, self.session, self.navigator, self.stage.scene_as_shown, self.documents.save
+            )
+            # Beside the window if there is room, and otherwise over the left panel rather than the plots.
+            frame, width = self.frameGeometry(), self.lesson_editor.width()
+            has_room = frame.right() + width < self.screen().availableGeometry().right()
+            self.lesson_editor.move(frame.right() if has_room else frame.left(), frame.top() + TITLE_BAR)
+        self.lesson_editor.show()
+        self.lesson_editor.raise_()
+        self.session.touch()
+
+    def show_gallery(self) -> None:
+        Gallery(self, self.documents.open_lesson, self.documents.open_example).open()
+
+    def show_about(self) -> None:
+        from importlib.metadata import version  # slow enough to be felt at the start
+
+        QMessageBox.about(self, "About linviz", f"linviz {version('linviz')}\n\n{ABOUT}")
+
+    def _report_fault(self, summary: str, details: str) -> None:
+        text = f"Something went wrong inside linviz ({summary}). Your points are safe."
+        self.banners.post("fault", text, [("Copy details", lambda: QGuiApplication.clipboard().setText(details))])
+
+    def _repeat_on_slide(self, text: str) -> None:
+        """A slide shows no banners."""
+        if text and self.session.focus.is_presenting:
+            self.toast.say(text)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        spare = min(max(self.width() - 1024, 0), 600)
+        self.data_panel.setFixedWidth(196 + spare // 13)
+        self.model_panel.setFixedWidth(244 + spare // 8)
+        self.slide_show.veil.setGeometry(self.rect())
+        self.session.touch()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.mimeData().hasUrls() or event.mimeData().hasText():
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.importer.take(event.mimeData())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.accept() if self._unfinished.may_close() and self.documents.may_close() else event.ignore()
+        if event.isAccepted():
+            self.shut_down()
+
+    def shut_down(self) -> None:
+        is_slide = self.session.focus.is_presenting
+        self.preferences.geometry = self.slide_show.desk_geometry if is_slide else self.saveGeometry()
+        self.engine.stop()
+        self.documents.close()
+        self.faults.stop()

@@ -1,0 +1,1 @@
+"""How an analysis is asked for, cached and handed to the worker."""

@@ -1,0 +1,91 @@
+"""The small frozen requests that analyses take in place of a whole scene."""
+
+from functools import lru_cache
+
+import numpy as np
+from msgspec.structs import replace
+
+from linviz.catalog import model_named, resolve
+from linviz.catalog.common import BASIS, DEGREE, DESCENT_SOLVERS, INTERCEPT, SOLVER, STANDARDIZE
+from linviz.catalog.model import Model, Task
+from linviz.catalog.parameters import Parameter, Settings, Value
+from linviz.core.features import Expansion
+from linviz.scene.scene import Columns, Frozen, Pin, Placed, Scene
+from linviz.scene.table import Table
+
+
+class Sample(Frozen, frozen=True):
+    """Which cells a task reads."""
+
+    table: Table
+    columns: Columns
+    task: Task
+    through_origin: bool = False
+    """Whether the model has no intercept to stand for the first level of a text feature."""
+
+
+class FitRequest(Frozen, frozen=True):
+    table: Table
+    columns: Columns
+    settings: Settings
+    start: Placed = ()
+
+    @staticmethod
+    def of(scene: Scene, pin: Pin | None = None) -> "FitRequest":
+        table = _in_the_sets_of(scene.data.table, pin.table) if pin else scene.data.table
+        pin = pin or Pin(table, scene.settings, scene.start)
+        columns = replace(scene.columns, label=None) if scene.columns.label else scene.columns
+        settings = resolve(pin.settings)
+        # Moving a start that the solver ignores must recompute nothing.
+        iteration = model_named(settings.model).iteration
+        start = pin.start if iteration and iteration.takes_start(settings) else ()
+        return FitRequest(table, columns, settings, start)
+
+    @property
+    def model(self) -> Model:
+        return model_named(self.settings.model)
+
+    @property
+    def through_origin(self) -> bool:
+        return (INTERCEPT.name, "none") in self.settings.pairs
+
+    @property
+    def sample(self) -> Sample:
+        return Sample(self.table, self.columns, self.model.task, self.through_origin)
+
+    @property
+    def exact(self) -> "FitRequest":
+        """The same problem for a solver that reaches the minimum, which descent may not."""
+        return self.setting(SOLVER, SOLVER.default) if self.settings[SOLVER] in DESCENT_SOLVERS else self
+
+    def setting(self, parameter: Parameter[Value], value: Value) -> "FitRequest":
+        return replace(self, settings=resolve(self.settings.set(parameter, value)))
+
+    def across(self, parameter: Parameter[Value]) -> "FitRequest":
+        """The request for an analysis over all values of one setting, so that turning it recomputes nothing."""
+        return replace(self, settings=_without(self.settings, parameter.name), start=())
+
+
+@lru_cache(maxsize=4)
+def _in_the_sets_of(now: Table, pinned: Table) -> Table:
+    """A pin's rows follow the current split, so that it is never scored on a row that it was fitted to."""
+    _, here, there = np.intersect1d(pinned.ids.values, now.ids.values, assume_unique=True, return_indices=True)
+    sets = pinned.sets.values.copy()
+    sets[here] = now.sets.values[there]
+    return pinned.with_sets(sets)
+
+
+@lru_cache(maxsize=16)
+def _without(settings: Settings, name: str) -> Settings:
+    return resolve(settings.without(name))
+
+
+def expansion_of(settings: Settings) -> Expansion:
+    """From resolved settings. A model without an intercept setting works on the inputs as they are, or scaled."""
+    held = dict(settings.pairs)
+    intercept = settings[INTERCEPT] if INTERCEPT.name in held else None
+    return Expansion(settings[BASIS], settings[DEGREE], bool(held.get(STANDARDIZE.name)), intercept)
+
+
+def parameter_of(model: Model, name: str) -> Parameter[Value] | None:
+    return next((parameter for parameter in model.parameters if parameter.name == name), None)

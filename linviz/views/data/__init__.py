@@ -1,0 +1,1 @@
+"""The picture of the data, in one form for each kind of scene."""

@@ -1,0 +1,106 @@
+"""Clusters: their cells, their points, and centers to drag."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec.structs import replace
+
+from linviz.analysis.data.positions import by_answer
+from linviz.analysis.data.unlabeled import centers
+from linviz.analysis.fitting.training import Solution
+from linviz.core.arrays import Matrix
+from linviz.core.notices import Refusal
+from linviz.jobs.job import Job
+from linviz.scene.scene import Scene
+from linviz.views.data.regions import region_marks
+from linviz.views.data.scores import span_marks
+from linviz.views.data.unlabeled import embedding_of, grouped_points, unlabeled_frame, unlabeled_placer
+from linviz.views.marks import Drag, Grip, Handle, Line, Mark, Points
+from linviz.views.parts.captions import describe
+from linviz.views.parts.framing import axis_options, picture_of
+from linviz.views.parts.rows import class_symbol, fit_notes, row_layers
+from linviz.views.view import Context, Layer, View
+
+MOST_HANDLES = 30
+PLACED_HEIGHT = 0.6
+"""With one feature, the placed centers sit above the points, where they cannot hide the final ones."""
+
+
+def _assigning(context: Context) -> Context:
+    """A step that moves the centers leaves the points with the clusters of the step before."""
+    solution: Solution = context.source.result()
+    return context._replace(step=context.step - 1) if context.step and solution.step.label == "move" else context
+
+
+def _cells(context: Context) -> Iterator[Mark]:
+    """Only where every feature is in the picture: otherwise a point need not lie in the cell that it seems to."""
+    slots, count = range(len(centers(context.source.result()))), len(context.scene.columns.features)
+    match picture_of(context.scene), count:
+        case "regions", 2:
+            yield from region_marks(_assigning(context), np.array(slots))
+        case "scores", 1:
+            yield from span_marks(_assigning(context), slots)
+
+
+def _points(context: Context) -> Iterator[Mark]:
+    placer = unlabeled_placer(context)
+    try:
+        count = len(centers(context.source.result()))
+    except Refusal:
+        return grouped_points(context, placer, ())  # the notes say why there are no clusters
+    clustered = Job(by_answer, (placer, _assigning(context).source, context.request.sample))
+    return grouped_points(context, clustered, [""] * count)
+
+
+def _center_drag(context: Context, places: Matrix, index: int) -> Drag:
+    embedding = embedding_of(context)
+
+    def drag(scene: Scene, grip: Grip) -> Scene:
+        start = places.copy()
+        start[index] = embedding.moved(places[index], grip.x, grip.y)
+        return replace(scene, start=tuple(map(tuple, start.tolist())))
+
+    return drag
+
+
+def _centers(context: Context) -> Iterator[Mark]:
+    embedding, now, placed = embedding_of(context), centers(context.source.result()), np.array(context.scene.start)
+    x, y = embedding.show(now).T
+    if len(now) > MOST_HANDLES:
+        yield Points(x, y, "x", 11, label="center")
+        return
+    if (before := _assigning(context)) is not context:
+        old_x, old_y = embedding.show(centers(before.source.result())).T
+        yield Line(*Line.between(old_x, old_y, x, y), 2.5, color="fit", label="this move")
+        yield Points(old_x, old_y, size=7, color="fit")
+    if placed.shape == now.shape:
+        from_x, from_y = embedding.show(placed).T
+        from_y += PLACED_HEIGHT * (picture_of(context.scene) == "scores")
+        yield Line(*Line.between(from_x, from_y, x, y), 1.5, True, label="from your start")
+        for index in range(len(now)):
+            drag = _center_drag(context, placed, index)
+            yield Handle(from_x[index], from_y[index], drag, class_symbol(index), 16, color=index)
+    yield Points(x, y, size=25, fill="paper", label="center")
+    for index in range(len(now)):
+        yield Handle(
+            x[index], y[index], _center_drag(context, now, index), class_symbol(index), 17, "solid", color=index
+        )
+
+
+VIEWS = (
+    View(
+        "data",
+        "Data and fit",
+        "Each point belongs to its nearest center, and each center is the mean of its points. Drag one to start anew.",
+        lambda scene: scene.task == "clustering" and picture_of(scene) != "none",
+        lambda context: unlabeled_frame(context, describe(context.scene.settings)),
+        (
+            Layer(_cells),
+            # Here the points change color with the fit.
+            *(one._replace(still=False) for one in row_layers(unlabeled_placer, lambda context, _: _points(context))),
+            Layer(_centers),
+            Layer(fit_notes),
+        ),
+        axis_options,
+    ),
+)

@@ -1,0 +1,142 @@
+"""A regression along one feature."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from linviz.analysis.data.contributions import weighted_terms
+from linviz.analysis.data.slices import RowPositions, curve, inputs_on, row_positions
+from linviz.analysis.fitting.fit import fit, predictions
+from linviz.analysis.fitting.rows import plotted_name
+from linviz.analysis.statistics.inference import band_half_widths
+from linviz.analysis.statistics.resampling import known_truth, other_curves
+from linviz.analysis.text.numbers import count_of
+from linviz.catalog.parameters import Parameter, Value
+from linviz.core.arrays import Vector
+from linviz.jobs.job import Job
+from linviz.scene.generators import Curve, generator_named
+from linviz.scene.scene import Scene
+from linviz.scene.table import TEST, TRAIN
+from linviz.views.data import other_fits
+from linviz.views.data.other_fits import FRESH_X, OTHER_SAMPLES, TRUTH, OtherFit
+from linviz.views.marks import Band, Line, Mark
+from linviz.views.parts.captions import describe
+from linviz.views.parts.framing import axis_columns, axis_options, data_frame, picture_of, slice_of, slice_placer
+from linviz.views.parts.rows import FEW, fit_notes, in_sight, row_layers, row_options
+from linviz.views.view import Context, Frame, Layer, View, model_of, option
+
+RESIDUALS: Parameter[bool] = Parameter(
+    "residuals", "Residuals", "switch", True, "The vertical misses of the training points, which the loss adds up."
+)
+TERMS: Parameter[bool] = Parameter(
+    "terms", "Basis functions", "switch", False, "Each term times its coefficient. Together they add up to the curve."
+)
+CONFIDENCE: Parameter[bool] = Parameter(
+    "confidence", "Confidence band", "switch", False, "Where the true mean lies, with 95% confidence at each x."
+)
+PREDICTION: Parameter[bool] = Parameter(
+    "prediction", "Prediction band", "switch", False, "Where 95% of new observations fall at each x."
+)
+MOST_RESIDUALS = 500
+
+
+def curve_of(context: Context, source: Job) -> tuple[Vector, Vector]:
+    return curve(source, slice_of(context), context.viewport.x.low, context.viewport.x.high)
+
+
+def _options(scene: Scene) -> list[Parameter[Value]]:
+    model = model_of(scene)
+    options = [*axis_options(scene), RESIDUALS, *other_fits.other_fit_options(scene)]
+    options += [TERMS] if model.linear else []
+    return options + ([CONFIDENCE, PREDICTION] if model.has_inference(scene.settings) else []) + row_options(scene)
+
+
+def _frame(context: Context) -> Frame:
+    scene, placed = context.scene, row_positions(slice_of(context))
+    across, up = (plotted_name(scene.columns, name) for name in (axis_columns(scene)[0], str(scene.columns.target)))
+    reach = None
+    if scene.display.test_revealed and len(placed.x) <= FEW and (placed.sets == TRAIN).any():
+        # Show how far off the test predictions are, unless they are wild.
+        predicted = predictions(context.source, context.request.sample)
+        reach = predicted[np.abs(predicted - placed.y) < 2 * np.ptp(placed.y)]
+    return data_frame(context, placed, f"{up} against {across}", reach)
+
+
+def _bands(context: Context) -> Iterator[Mark]:
+    wanted = [option(context.scene, band) for band in (CONFIDENCE, PREDICTION)]
+    if any(wanted) and context.model.has_inference(context.request.settings):
+        x, y = curve_of(context, context.source)
+        widths = band_half_widths(context.request, inputs_on(slice_of(context), x))
+        for is_wanted, width, alpha, name in zip(
+            wanted, widths, (0.22, 0.1), ("confidence", "prediction"), strict=True
+        ):
+            if is_wanted:
+                yield Band(x, y - width, y + width, color="fit", alpha=alpha, label=f"95% {name}")
+
+
+def _terms(context: Context) -> Iterator[Mark]:
+    if option(context.scene, TERMS) and context.model.linear:
+        x, terms = weighted_terms(context.source, slice_of(context), context.viewport.x.low, context.viewport.x.high)
+        yield Line(*Line.per_column(x, terms[:, :1]), 1.0, color="muted", label="weighted terms")
+        for first in range(1, min(terms.shape[1], 9)):
+            yield Line(*Line.per_column(x[::2], terms[::2, first:201:8]), 1.0, color=f"series{first - 1}")
+
+
+def _other_samples(context: Context) -> Iterator[Mark]:
+    scene, axis = context.scene, context.viewport.x
+    if option(scene, OTHER_SAMPLES):
+        recipe = known_truth(scene)
+        x, fits = other_curves(context.request, recipe, option(scene, FRESH_X), slice_of(context), axis.low, axis.high)
+        name = count_of(fits.shape[1], "other sample" if recipe else "bootstrap")
+        yield Line(*Line.per_column(x, fits), 1.0, color="other", alpha=0.35, label=name)
+        yield Line(x, fits.mean(axis=1), 4.0, color="series3", label="their mean")
+
+
+def _truth(context: Context) -> Iterator[Mark]:
+    if option(context.scene, TRUTH) and (recipe := known_truth(context.scene)):
+        generator = generator_named(recipe.generator)
+        assert isinstance(generator, Curve)
+        x = np.linspace(context.viewport.x.low, context.viewport.x.high, 240)
+        yield Line(x, generator.truth(inputs_on(slice_of(context), x)), 1.5, True, color="truth", label="true curve")
+
+
+def _lines(context: Context, others: Iterable[OtherFit]) -> Iterator[Mark]:
+    return (other.line(*curve_of(context, other.source)) for other in others)
+
+
+def _fit(context: Context) -> Iterator[Mark]:
+    scene = context.scene
+    placed: RowPositions = slice_placer(context).result()
+    if option(scene, RESIDUALS) and len(placed.x) <= MOST_RESIDUALS and len(scene.columns.features) == 1:
+        predicted = predictions(context.source, context.request.sample)
+        for row_set, color in ((TRAIN, "fit"), (TEST, "test")):
+            at = (placed.sets == row_set) & in_sight(scene, placed.sets)
+            yield Line(
+                *Line.between(placed.x[at], placed.y[at], placed.x[at], predicted[at]), 1, color=color, alpha=0.6
+            )
+    label = "by hand" if context.shows_attempt else describe(fit(context.request).solution.settings)
+    yield Line(*curve_of(context, context.source), 3.0, color="fit", label=label)
+
+
+VIEWS = (
+    View(
+        "data",
+        "Data and fit",
+        "The curve is the model's prediction at every x; the loss adds up how far the training points lie from it.",
+        lambda scene: picture_of(scene) == "curve",
+        _frame,
+        (
+            Layer(_bands),
+            Layer(_terms),
+            Layer(_other_samples),
+            Layer(_truth, still=True),
+            Layer(lambda context: _lines(context, other_fits.pinned(context))),
+            *row_layers(slice_placer)[:2],
+            Layer(_fit),
+            *row_layers(slice_placer)[2:],
+            Layer(lambda context: _lines(context, other_fits.passing(context)), fleeting=True),
+            Layer(fit_notes),
+        ),
+        _options,
+    ),
+)

@@ -1,0 +1,114 @@
+"""What a classifier's answer hangs on: a margin, a threshold, or the very points that it has seen."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from linviz.analysis.data.contributions import row_weights
+from linviz.analysis.data.margins import margin_lines
+from linviz.analysis.data.regions import boundary
+from linviz.analysis.data.slices import RowPositions, inputs_on, row_positions
+from linviz.analysis.fitting.fit import predictions
+from linviz.analysis.fitting.training import Solution
+from linviz.analysis.text.numbers import count_of, number
+from linviz.catalog.parameters import Parameter, Value
+from linviz.core.arrays import Matrix
+from linviz.scene.edits import set_value
+from linviz.scene.scene import Scene
+from linviz.scene.table import TRAIN
+from linviz.views.marks import Grip, Handle, Line, Mark, Note, Points, Text
+from linviz.views.parts.framing import has_regions, slice_of
+from linviz.views.parts.rows import FEW, in_sight, point_size, slots_of
+from linviz.views.view import Context, Layer, Overlay, model_of, option
+
+MARGINS: Parameter[bool] = Parameter(
+    "margins",
+    "Margins",
+    "switch",
+    True,
+    "A point beyond its class's margin line costs nothing. "
+    "Only the support vectors, on it or short of it, shape the boundary.",
+)
+
+
+def margin_of(context: Context) -> float | None:
+    return context.request.settings[context.model.margin.width] if context.model.margin else None
+
+
+def threshold_of(context: Context) -> float | None:
+    """None unless the model has a threshold and two classes to put it between."""
+    if context.model.threshold and len(context.source.result().label_indices) == 2:
+        return context.request.settings[context.model.threshold]
+    return None
+
+
+def set_threshold(scene: Scene, score: float) -> Scene:
+    threshold = model_of(scene).threshold  # a handle may outlast its model by a frame
+    return (
+        set_value(scene, threshold, round(float(np.clip(score, threshold.low, threshold.high)), 2))
+        if threshold
+        else scene
+    )
+
+
+def decision_options(scene: Scene) -> list[Parameter[Value]]:
+    return [MARGINS] if model_of(scene).margin else []
+
+
+def decision_marks(context: Context, placed: RowPositions) -> Iterator[Mark]:
+    """Halos, to lie behind the points."""
+    size = 2.1 * point_size(context, len(placed.x))
+    if margin_of(context) and option(context.scene, MARGINS) and len(placed.x) <= FEW:
+        paying = np.flatnonzero(placed.sets == TRAIN)[row_weights(context.source, context.request) > 0]
+        label = count_of(len(paying), "support vector")
+        yield Points(placed.x[paying], placed.y[paying], size=size, color="muted", alpha=0.35, label=label)
+    if context.model.abstention:
+        answers = predictions(context.source, context.request.sample)
+        for index, slot in enumerate(slots_of(context).values() if len(placed.x) <= FEW else ()):
+            known = (answers == index) & in_sight(context.scene, placed.sets)
+            yield Points(placed.x[known], placed.y[known], size=size, color=slot, alpha=0.3)
+        yield Note(context.model.abstention)
+
+
+def _spot_on(context: Context, line: Matrix, across: float, up: float) -> tuple[float, float] | None:
+    """The point of a line that is nearest to these shares of the plot."""
+    apart = np.hypot(context.viewport.x.share(line[:, 0]) - across, context.viewport.y.share(line[:, 1]) - up)
+    if np.isnan(apart).all():
+        return None
+    x, y = line[np.nanargmin(apart)]
+    return x, y
+
+
+def _margins(context: Context) -> Iterator[Mark]:
+    if (margin := margin_of(context)) and option(context.scene, MARGINS):
+        slots, viewport = list(slots_of(context).values()), context.viewport
+        lines = margin_lines(context.source, slice_of(context), viewport.limits, viewport.aspect, margin)
+        for index, line in lines.items():
+            yield Line(line[:, 0], line[:, 1], 1.5, True, color=slots[index])
+        if lines and (at := _spot_on(context, np.concatenate(list(lines.values())), 0.8, 0.1)):
+            yield Text(*at, "margin", (0, 0.5), (6, 0), color="muted")
+
+
+def _threshold_handle(context: Context) -> Iterator[Mark]:
+    """Dragging it makes the score under the pointer the threshold, so the boundary follows the pointer."""
+    if (threshold := threshold_of(context)) is None:
+        return
+    solution: Solution = context.source.result()
+    at, viewport = slice_of(context), context.viewport
+
+    def drag(scene: Scene, grip: Grip) -> Scene:
+        return set_threshold(scene, solution.outputs(inputs_on(at, np.array([grip.x]), np.array([grip.y])))[0, 1])
+
+    # The points crowd the middle, so the handle keeps to one side.
+    if spot := _spot_on(context, boundary(context.source, at, viewport.limits, viewport.aspect), 0.4, 0.75):
+        yield Handle(*spot, drag)
+        yield Text(*spot, f"t = {number(threshold)}", (0, 0.5), (12, 0), True)
+
+
+OVERLAYS = (
+    Overlay(50, has_regions, Layer(_margins), decision_options, behind=True),
+    Overlay(
+        60, has_regions, Layer(lambda context: decision_marks(context, row_positions(slice_of(context)))), behind=True
+    ),
+    Overlay(70, has_regions, Layer(_threshold_handle)),
+)

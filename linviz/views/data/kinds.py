@@ -1,0 +1,56 @@
+"""With no numeric feature to plot along: the model's answer for each kind of row."""
+
+from collections.abc import Iterator
+
+from linviz.analysis.evaluation.counts import Kinds, kinds_of_row
+from linviz.analysis.text.numbers import number, percent
+from linviz.core.notices import Refusal
+from linviz.views.marks import Block, Mark, Sheet
+from linviz.views.parts.captions import describe
+from linviz.views.parts.framing import axis_options, picture_of
+from linviz.views.parts.rows import fit_notes, slots_of
+from linviz.views.view import Context, Frame, Layer, View
+
+MOST_COLUMNS = 4
+LINE_HEIGHT = 18
+
+
+def _answers(context: Context, kinds: Kinds) -> dict[str, list[str]]:
+    """Columns of text by their headings."""
+    if context.scene.task == "projection":
+        return {"PC1": [number(coordinate) for coordinate in kinds.outputs[:, 0]]}
+    if context.scene.task == "clustering":
+        return {"cluster": [str(index + 1) for index in kinds.answers]}
+    labels = [*slots_of(context), "no answer"]
+    columns = {"predicted": [labels[index] for index in kinds.answers]}
+    if context.model.probabilities:
+        columns["probability"] = [percent(share) for share in context.model.probabilities(kinds.outputs).max(axis=1)]
+    return columns
+
+
+def _sheet(context: Context) -> Iterator[Mark]:
+    try:
+        kinds = kinds_of_row(context.source, context.request.sample)
+    except Refusal:
+        return  # the notes say why
+    answers, names = _answers(context, kinds), context.scene.columns.features[:MOST_COLUMNS]
+    rows = [
+        (", ".join(cells[:MOST_COLUMNS]) or "any row", f"{count:,}", *answer)
+        for cells, count, *answer in zip(kinds.cells, kinds.counts, *answers.values(), strict=True)
+    ][: max(int(context.viewport.height / LINE_HEIGHT) - 3, 3)]
+    heading = ", ".join(names) + ", …" * (len(context.scene.columns.features) > len(names))
+    title = f"The {len(rows)} most frequent of {kinds.total:,} kinds of row" if len(rows) < kinds.total else ""
+    yield Sheet([Block(title, [(heading, "training rows", *answers), *rows], has_names=True)])
+
+
+VIEWS = (
+    View(
+        "data",
+        "Data and fit",
+        "With no numeric feature there is nothing to plot along, so this lists the answer for each kind of row.",
+        lambda scene: picture_of(scene) == "none",
+        lambda context: Frame(f"No numeric feature: {describe(context.scene.settings)}"),
+        (Layer(_sheet), Layer(fit_notes)),
+        axis_options,
+    ),
+)

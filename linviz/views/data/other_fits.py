@@ -1,0 +1,83 @@
+"""The other fits that a picture of the data can show beside the current one."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from linviz.analysis.data.slices import input_names
+from linviz.analysis.evaluation.validation import fit_without
+from linviz.analysis.fitting.fit import solution_of
+from linviz.analysis.statistics.resampling import known_truth
+from linviz.catalog.parameters import Parameter, Value
+from linviz.jobs.job import Job
+from linviz.jobs.requests import FitRequest
+from linviz.scene.scene import Scene
+from linviz.scene.table import TRAIN
+from linviz.views.evaluation.error import previewed
+from linviz.views.marks import Line, Numbers
+from linviz.views.mechanics.hat_matrix import shows_hat_row
+from linviz.views.parts.captions import describe
+from linviz.views.parts.rows import FEW
+from linviz.views.parts.tuning import shown_fold
+from linviz.views.view import Context, option
+
+TRUTH: Parameter[bool] = Parameter(
+    "truth",
+    "The truth",
+    "switch",
+    True,
+    "The generator's own curve, or the Bayes boundary: the best that any model can do.",
+)
+PINS: Parameter[bool] = Parameter("pins", "Pinned fits", "switch", True, "The fits that you kept for comparison.")
+OTHER_SAMPLES: Parameter[bool] = Parameter(
+    "samples",
+    "Fits to other samples",
+    "switch",
+    False,
+    "The same model on 30 fresh draws, or bootstraps of a table. Their spread is variance; their mean shows bias.",
+)
+FRESH_X: Parameter[bool] = Parameter(
+    "fresh-x", "Redraw x as well", "switch", False, "Otherwise only the noise is drawn again, at the same x."
+)
+PULL: Parameter[bool] = Parameter(
+    "pull", "One point's pull", "switch", True, "Hovering over a training point shows the fit without it."
+)
+
+
+class OtherFit(NamedTuple):
+    source: Job
+    color: str
+    label: str
+    dashed: bool = False
+
+    def line(self, x: Numbers, y: Numbers) -> Line:
+        return Line(x, y, 2.0, self.dashed, color=self.color, label=self.label)
+
+
+def other_fit_options(scene: Scene) -> list[Parameter[Value]]:
+    is_known = known_truth(scene) is not None
+    can_keep_x = is_known and scene.task == "regression" and option(scene, OTHER_SAMPLES)
+    shown = [(TRUTH, is_known), (PINS, bool(scene.display.pins)), (OTHER_SAMPLES, True), (FRESH_X, can_keep_x)]
+    return [parameter for parameter, applies in (*shown, (PULL, True)) if applies]
+
+
+def pinned(context: Context) -> Iterator[OtherFit]:
+    """Except those with other inputs, as when a text feature has since gained or lost a level."""
+    scene = context.scene
+    for index, pin in enumerate(scene.display.pins if option(scene, PINS) else ()):
+        request, label = FitRequest.of(scene, pin), f"pinned: {describe(pin.settings, scene.settings)}"
+        if input_names(request.sample) == input_names(context.request.sample):
+            yield OtherFit(Job(solution_of, (request,)), f"pin{index}", label)
+
+
+def passing(context: Context) -> Iterator[OtherFit]:
+    """The fit of the fold on show, that under the pointer on the error curve, and that without the hovered point."""
+    request, hover, table = context.request, context.hover, context.scene.data.table
+    if fold := shown_fold(context):
+        yield OtherFit(Job(fit_without, (request, fold)), "validation", "this fold's fit")
+    if preview := previewed(context):
+        yield OtherFit(Job(solution_of, (preview,)), "accent", describe(preview.settings, request.settings), True)
+    # One probe at a time: a row of the hat matrix takes this one's place.
+    shows_pull = option(context.scene, PULL) and not shows_hat_row(context.scene)
+    row = hover.row if hover and shows_pull and len(table) <= FEW else None
+    if row is not None and (table.sets.values[table.rows_with([row])] == TRAIN).any():
+        yield OtherFit(Job(fit_without, (request, (row,))), "accent", "without this point", True)

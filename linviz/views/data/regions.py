@@ -1,0 +1,79 @@
+"""A classifier's regions over two features."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from linviz.analysis.data.regions import bayes_boundary, boundary, regions
+from linviz.analysis.data.slices import row_positions
+from linviz.analysis.statistics.resampling import known_truth, other_boundaries
+from linviz.analysis.text.numbers import count_of
+from linviz.core.arrays import Indices, Matrix
+from linviz.jobs.job import Job
+from linviz.views.data import other_fits
+from linviz.views.data.other_fits import OTHER_SAMPLES, TRUTH, OtherFit
+from linviz.views.marks import Line, Mark, Shade
+from linviz.views.parts.captions import describe
+from linviz.views.parts.framing import axis_options, data_frame, has_regions, slice_of, slice_placer
+from linviz.views.parts.rows import fit_notes, row_layers, row_options, slots_of
+from linviz.views.view import Context, Frame, Layer, View, option
+
+
+def boundary_of(context: Context, source: Job) -> Matrix:
+    return boundary(source, slice_of(context), context.viewport.limits, context.viewport.aspect)
+
+
+def region_marks(context: Context, slots: Indices, label: str = "") -> Iterator[Mark]:
+    """`slots` gives each label or cluster its color."""
+    found = regions(context.source, slice_of(context), context.viewport.limits, context.viewport.aspect)
+    # A vote has no gradient to fade along, so even a narrow win gets some color.
+    strength = found.lead if context.model.linear else 0.3 + 0.7 * found.lead
+    yield Shade(np.append(slots, -1)[found.winner], strength, context.viewport.limits)
+    yield Line(*found.boundaries.T, color="ink", label=label)
+
+
+def _frame(context: Context) -> Frame:
+    title = f"{context.scene.columns.target}: {describe(context.scene.settings)}"
+    return data_frame(context, row_positions(slice_of(context)), title)
+
+
+def _other_samples(context: Context) -> Iterator[Mark]:
+    if option(context.scene, OTHER_SAMPLES):
+        recipe, viewport = known_truth(context.scene), context.viewport
+        each, mean, count = other_boundaries(
+            context.request, recipe, slice_of(context), viewport.limits, viewport.aspect
+        )
+        name = count_of(count, "other sample" if recipe else "bootstrap")
+        yield Line(each[:, 0], each[:, 1], 1.0, color="ink", alpha=0.22, label=name)
+        yield Line(mean[:, 0], mean[:, 1], 2.5, color="accent", label="their majority")
+
+
+def _truth(context: Context) -> Iterator[Mark]:
+    if option(context.scene, TRUTH) and (recipe := known_truth(context.scene)):
+        line = bayes_boundary(recipe, context.viewport.limits, context.viewport.aspect)
+        yield Line(line[:, 0], line[:, 1], 1.5, True, color="truth", label="Bayes boundary")
+
+
+def _lines(context: Context, others: Iterable[OtherFit]) -> Iterator[Mark]:
+    return (other.line(*boundary_of(context, other.source).T) for other in others)
+
+
+VIEWS = (
+    View(
+        "data",
+        "Data and fit",
+        "Each spot is tinted by the class that the model predicts there, more strongly where it is surer.",
+        has_regions,
+        _frame,
+        (
+            Layer(lambda context: region_marks(context, np.array(list(slots_of(context).values()), dtype=np.intp))),
+            Layer(_other_samples),
+            Layer(_truth, still=True),
+            Layer(lambda context: _lines(context, other_fits.pinned(context))),
+            Layer(lambda context: _lines(context, other_fits.passing(context)), fleeting=True),
+            *row_layers(slice_placer),
+            Layer(fit_notes),
+        ),
+        lambda scene: [*axis_options(scene), *other_fits.other_fit_options(scene), *row_options(scene)],
+    ),
+)

@@ -1,0 +1,101 @@
+"""Which classes a classifier takes for which."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from linviz.analysis.evaluation.counts import confusion
+from linviz.analysis.text.numbers import percent
+from linviz.catalog.parameters import Parameter
+from linviz.core.arrays import Indices
+from linviz.scene.scene import Scene
+from linviz.scene.table import SET_NAMES, TEST, TRAIN, VALIDATION
+from linviz.views.axes import Axis
+from linviz.views.marks import Boxes, Line, Mark, Text
+from linviz.views.parts.captions import shortened
+from linviz.views.parts.rows import slots_of
+from linviz.views.view import Context, Frame, Layer, View, option
+
+ROWS: Parameter[str] = Parameter(
+    "confusion-rows", "Count", "choice", "train", "Which rows are counted. Test rows are offered once revealed."
+)
+TINTS = 6
+
+
+def _rows_option(scene: Scene) -> Parameter[str]:
+    """The most telling set in sight is the default."""
+    held_out = (VALIDATION, TEST) if scene.display.test_revealed else (VALIDATION,)
+    names = [
+        SET_NAMES[one] for one in (TRAIN, *held_out) if one == TRAIN or (scene.data.table.sets.values == one).any()
+    ]
+    return replace(ROWS, default=names[-1], choices=tuple((name, f"{name.title()} rows") for name in names))
+
+
+def _set_name(scene: Scene) -> str:
+    return option(scene, _rows_option(scene))
+
+
+def _counts(context: Context) -> Indices:
+    """The column for no answer is there only for a model that may give none."""
+    counts = confusion(context.source, context.request.sample, SET_NAMES.index(_set_name(context.scene)))
+    return counts if context.model.abstention else counts[:, :-1]
+
+
+def _names(context: Context) -> list[str]:
+    return [*slots_of(context), "no answer"]
+
+
+def _frame(context: Context) -> Frame:
+    counts, names = _counts(context), _names(context)
+    rows, columns = counts.shape
+    stride = -(-columns // 12)
+    across = tuple((index + 0.5, shortened(names[index], max(45 // columns, 4))) for index in range(0, columns, stride))
+    up = tuple((rows - index - 0.5, shortened(names[index], 12)) for index in range(0, rows, stride))
+    title = f"Confusion, {_set_name(context.scene)}: {np.trace(counts):,} of {counts.sum():,} right"
+    return Frame(title, Axis("predicted", 0, columns, ticks=across), Axis("actual", 0, rows, ticks=up))
+
+
+def _cells(context: Context) -> Iterator[Mark]:
+    counts, viewport = _counts(context), context.viewport
+    rows, columns = counts.shape
+    tints = np.ceil(TINTS * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
+    is_right = np.eye(rows, columns, dtype=bool)
+    for color, chosen in ((_set_name(context.scene), is_right), ("fit", ~is_right)):
+        for tint in np.unique(tints[chosen & (counts > 0)]):
+            row, column = np.nonzero(chosen & (tints == tint))
+            sides = column, column + 1, rows - row - 1, rows - row
+            yield Boxes(*sides, color=color, alpha=0.08 + (0.25 if color == "train" else 0.4) * tint / TINTS)
+    x, y = np.arange(columns + 1.0), np.arange(rows + 1.0)
+    yield Line(*Line.between(x, 0 * x, x, 0 * x + rows), 1.0, color="faint")
+    yield Line(*Line.between(0 * y, y, 0 * y + columns, y), 1.0, color="faint")
+    size = min(viewport.height / rows / 15, viewport.width / columns / (8.5 * len(f"{counts.max():,}") + 2), 1.8)
+    if size >= 0.65:
+        for row, column in np.argwhere((counts > 0) | (rows <= 5)):
+            count = counts[row, column]
+            color = "ink" if count else "muted"
+            yield Text(column + 0.5, rows - row - 0.5, f"{count:,}", size=size, tidy=False, color=color)
+
+
+def _hovered(context: Context) -> Iterator[Mark]:
+    if not (hover := context.hover_in("confusion")):
+        return
+    counts, names = _counts(context), _names(context)
+    row, column = int(np.floor(len(counts) - hover.y)), int(np.floor(hover.x))
+    if 0 <= row < len(counts) and 0 <= column < counts.shape[1] and (total := counts[row].sum()):
+        count = counts[row, column]
+        text = f"{names[row]} → {names[column]}: {count:,} of {total:,} ({percent(count / total)})"
+        yield Text(hover.x, hover.y, text, (0.5, 1), (0, -10), boxed=True)
+
+
+VIEWS = (
+    View(
+        "confusion",
+        "Confusion matrix",
+        "Rows are the true classes and columns the predicted ones; everything off the diagonal is a mistake.",
+        lambda scene: scene.task == "classification",
+        _frame,
+        (Layer(_cells), Layer(_hovered, fleeting=True)),
+        lambda scene: [rows] if len((rows := _rows_option(scene)).choices) > 1 else [],
+    ),
+)

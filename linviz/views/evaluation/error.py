@@ -1,0 +1,223 @@
+"""Training and held-out error against a hyperparameter."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from linviz.analysis.evaluation.validation import ErrorCurve, simplicity, tunable
+from linviz.analysis.fitting.fit import fit
+from linviz.analysis.fitting.ranges import interpolating_degree
+from linviz.analysis.statistics.resampling import irreducible_error, known_truth
+from linviz.analysis.text.numbers import number
+from linviz.catalog.common import BASIS, DEGREE
+from linviz.catalog.parameters import Parameter, Value
+from linviz.core.arrays import Array
+from linviz.jobs.requests import FitRequest
+from linviz.scene.edits import set_value
+from linviz.scene.scene import Scene
+from linviz.views.axes import Axis
+from linviz.views.marks import Band, Handle, Line, Mark, Note, Points, Rule, Text
+from linviz.views.parts.captions import error_name, error_text
+from linviz.views.parts.knobs import knob_axis, knob_line, knob_value
+from linviz.views.parts.tuning import (
+    curve_for,
+    folds_of,
+    scoring_of,
+    shows_error_curve,
+    swept,
+    tuning_buttons,
+    tuning_options,
+)
+from linviz.views.view import Context, Frame, Layer, View, model_of, subject_of
+
+SIDES = {"delta": ("ignores more points", "outliers pull")}
+"""What the complex and the simple end mean, where that is not overfitting and underfitting."""
+FRAMED_STANDARD_ERRORS = 4
+"""A model that is this far above the best is out of the running, and may leave the frame."""
+
+
+def _curve(context: Context) -> ErrorCurve:
+    return curve_for(context.scene, context.request, swept(context.scene))
+
+
+def _hovered_index(context: Context, curve: ErrorCurve) -> int | None:
+    hover = context.hover_in("error")
+    scale = np.log if swept(context.scene).kind == "log" else np.asarray
+    return int(np.abs(scale(curve.values) - scale(hover.x)).argmin()) if hover else None
+
+
+def previewed(context: Context) -> FitRequest | None:
+    """The fit at the value under the pointer."""
+    if not context.hover_in("error") or not shows_error_curve(context.scene):
+        return None
+    curve = _curve(context)
+    return context.request.setting(swept(context.scene), float(curve.values[_hovered_index(context, curve)]))
+
+
+def plotted(scene: Scene, errors: Array | float) -> Array:
+    """RMSE is in the target's units; a rate is shown in percent."""
+    return np.sqrt(np.maximum(errors, 0)) if scene.task == "regression" else 100 * np.asarray(errors)
+
+
+def _heights(scene: Scene, errors: Array | float) -> Array:
+    """On the error curve. An infinite log loss leaves a gap."""
+    heights = np.asarray(errors) if scoring_of(scene) == "log-loss" else plotted(scene, errors)
+    return np.where(np.isfinite(heights), heights, np.nan)
+
+
+def _test_height(context: Context) -> list[float]:
+    """Nothing until the test rows are revealed."""
+    scene = context.scene
+    is_shown = scene.display.test_revealed and scoring_of(scene) == "error"
+    score = fit(context.request).scores.get("test") if is_shown else None
+    return [float(plotted(scene, score.error))] if score else []
+
+
+def _valley_axis(context: Context, curve: ErrorCurve) -> Axis:
+    """Frames what decides the choice: the valley with its band, and the training error under it."""
+    scene, spread = context.scene, np.nan_to_num(curve.standard_error[curve.best])
+    train, held_out = _heights(scene, curve.train), _heights(scene, curve.validation)
+    under, best, over, beaten = _heights(
+        scene, curve.validation[curve.best] + spread * np.array([-1, 0, 1, FRAMED_STANDARD_ERRORS])
+    )
+    reach = max(beaten - best, 2 * (best - train[curve.best])) or np.nanmax(held_out)
+    now = np.interp(knob_value(context, swept(scene)), curve.values, held_out)
+    levels = [under, over, train[curve.best], max(np.nanmin(train), best - reach)]
+    levels += [min(np.nanmax(held_out), best + reach)]
+    levels += [mark.y for mark in _floor(context) if isinstance(mark, Rule) and mark.y]
+    # The fit on show belongs in the frame too, unless it would flatten the valley.
+    levels += [height for height in (now, *_test_height(context)) if height < best + 3 * reach]
+    low, high = max(float(np.nanmin(levels)), 0.0), float(np.nanmax(levels))
+    span = high - low or high or 1.0
+    name = "RMSE" if scene.task == "regression" else "log loss" if scoring_of(scene) == "log-loss" else "error rate, %"
+    return Axis(name, low - 0.12 * span, high + 0.25 * span)  # with room for the labels
+
+
+def error_axis(scene: Scene, train: Array, held_out: Array, logarithmic: bool = False) -> Axis:
+    """Tall enough for the training error and the valley; a wild end leaves the frame."""
+    train, held_out = (plotted(scene, errors[np.isfinite(errors)]) for errors in (train, held_out))
+    valley, peak = float(held_out.min(initial=1e100)), float(held_out.max(initial=0))
+    if scene.task == "classification":
+        top = min(1.25 * max(peak, train.max(initial=0), 8), 118)
+        return Axis("error rate, %", -0.06 * top, top)  # room for a marker at 0
+    top = max(float(train.max(initial=0)), min(peak, 4 * valley)) or 1.0
+    if logarithmic and peak > 0:
+        return Axis("RMSE (log)", max(valley, top * 1e-4) / 8, 4 * min(max(peak, top), top * 1e6), "log")
+    return Axis(error_name(scene.task), 0, 1.3 * top)
+
+
+def noise_floor(scene: Scene) -> Iterator[Mark]:
+    if recipe := known_truth(scene):
+        level, name = (
+            float(plotted(scene, irreducible_error(recipe))),
+            ("Bayes error", "noise")[scene.task == "regression"],
+        )
+        yield Rule(y=level, dashed=True, color="truth")
+        yield Text(1, level, name, (1, 0), (-3, 0), in_frame=(True, False), color="truth")
+
+
+def _floor(context: Context) -> Iterator[Mark]:
+    if scoring_of(context.scene) == "error":
+        yield from noise_floor(context.scene)
+
+
+def side_names(parameter: Parameter[Value]) -> Iterator[Mark]:
+    left, right = SIDES.get(parameter.name, ("overfits", "underfits"))[:: simplicity(parameter)]
+    yield Text(0, 1, f"← {left}", (0, 0), (5, 1), in_frame=(True, True), color="muted")
+    yield Text(1, 1, f"{right} →", (1, 0), (-5, 1), in_frame=(True, True), color="muted")
+
+
+def _interpolation(context: Context, curve: ErrorCurve) -> int | None:
+    """The degree at which terms equal points, if the curve reaches it."""
+    if swept(context.scene).name != DEGREE.name or context.scene.task != "regression":
+        return None
+    degree = interpolating_degree(context.request.across(DEGREE))
+    return degree if degree is not None and degree <= curve.values[-1] else None
+
+
+def _frame(context: Context) -> Frame:
+    scene, parameter, curve = context.scene, swept(context.scene), _curve(context)
+    x = knob_axis(parameter, curve.values[0], curve.values[-1])
+    # Plain powers seldom descend a second time, and a log scale would flatten their valley.
+    may_descend = _interpolation(context, curve) is not None and scene.settings[BASIS] != "polynomial"
+    y = error_axis(scene, curve.train, curve.validation, True) if may_descend else _valley_axis(context, curve)
+    settings = context.request.settings.without(parameter.name)
+    key = subject_of(scene), scene.data.recipe, scene.data.split, settings, x, y.scale, y.label, folds_of(scene)
+    return Frame(f"Error against {parameter.short}", x, y, (key, scene.display.test_revealed))
+
+
+def _curves(context: Context) -> Iterator[Mark]:
+    scene, parameter, curve = context.scene, swept(context.scene), _curve(context)
+    x, train, held_out = curve.values, _heights(scene, curve.train), _heights(scene, curve.validation)
+    known = np.isfinite(curve.validation + curve.standard_error)
+    band = (_heights(scene, curve.validation + sign * curve.standard_error)[known] for sign in (-1, 1))
+    yield Band(x[known], *band, color="validation", alpha=0.14)
+    yield Line(x, train, color="train")
+    yield Line(x, held_out, color="validation")
+    if (degree := _interpolation(context, curve)) is not None:
+        yield Rule(x=degree, dashed=True, color="muted")
+        yield Text(degree, 1, "terms = points", (0, 0), (4, 1), in_frame=(False, True), color="muted")
+        yield Text(0, 1, "← underfits", (0, 0), (5, 1), in_frame=(True, True), color="muted")
+    else:
+        yield from side_names(parameter)
+    # Label each curve on the overfitting side of the valley, where the two are apart.
+    visible = np.flatnonzero(context.viewport.y.share(held_out) < 0.8)
+    at = int(visible[len(visible) * (2 - simplicity(parameter)) // 4]) if len(visible) else curve.best
+    yield Text(x[at], held_out[at], curve.method, (0.5, 1), (0, -8), True, color="validation")
+    # On a log scale an exact fit's error is out of sight, so the name goes where the curve can still be seen.
+    in_sight = np.flatnonzero(train >= context.viewport.y.low)
+    at = int(in_sight[np.abs(in_sight - at).argmin()]) if len(in_sight) else at
+    yield Text(x[at], max(train[at], context.viewport.y.low), "train", (0.5, 0), (0, 2), True, color="train")
+    yield from (Note(notice.message) for notice in curve.notices if notice.code in ("k-capped", "infinite-log-loss"))
+    if parameter.name in SIDES and curve.best >= len(x) / 2:
+        yield Note("Held-out outliers count too. So the squared error can favor a fit that outliers pull.")
+
+
+def _choices(context: Context) -> Iterator[Mark]:
+    scene, parameter, curve = context.scene, swept(context.scene), _curve(context)
+
+    def choice(index: int) -> Handle:
+        value, error = float(curve.values[index]), float(_heights(scene, curve.validation[index]))
+        return Handle(value, error, lambda scene, _: set_value(scene, parameter, value), color="validation")
+
+    if curve.one_standard_error != curve.best:
+        yield replace(choice(curve.one_standard_error), size=9, label="1 SE")
+    yield replace(choice(curve.best), symbol="star", size=17, fill="solid", label="best")
+    if heights := _test_height(context):
+        at = max(knob_value(context, parameter), context.viewport.x.low)
+        yield Points([at], heights, "d", 11, "dotted", color="test", label="test")
+
+
+def _hovered(context: Context) -> Iterator[Mark]:
+    if not context.hover_in("error"):
+        return
+    scene, curve = context.scene, _curve(context)
+    index = _hovered_index(context, curve)
+    value, error = float(curve.values[index]), float(curve.validation[index])
+    yield Rule(x=value, dashed=True, color="accent")
+    score = f"{error_name(scene.task)} {error_text(scene.task, error)}"
+    if scoring_of(scene) == "log-loss":
+        score = f"log loss {number(error) if np.isfinite(error) else 'infinite'}"
+    text = f"{swept(scene).short} = {number(value)}: {score}"
+    yield Text(value, 1, text, (0.5, 0), (0, 18), in_frame=(False, True), boxed=True)
+
+
+VIEWS = (
+    View(
+        "error",
+        "Error curve",
+        "Training error keeps falling as the model gets more freedom; held-out error turns up once it fits noise.",
+        lambda scene: bool(tunable(model_of(scene))),
+        _frame,
+        (
+            Layer(_curves, still=True),
+            Layer(_floor),
+            Layer(lambda context: knob_line(context, swept(context.scene))),
+            Layer(_choices),
+            Layer(_hovered, fleeting=True),
+        ),
+        tuning_options,
+        tuning_buttons,
+    ),
+)

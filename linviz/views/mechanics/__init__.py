@@ -1,0 +1,1 @@
+"""Pictures of how a model works: its loss, its solver, its sums."""

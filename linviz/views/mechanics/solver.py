@@ -1,0 +1,196 @@
+"""The objective against the solver's step."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from linviz.analysis.fitting.fit import fit
+from linviz.analysis.fitting.playback import recording
+from linviz.analysis.text.numbers import count_of, number
+from linviz.catalog.common import DESCENT_SOLVERS, SOLVER, STEP_SIZE
+from linviz.catalog.parameters import Parameter, Value
+from linviz.core.arrays import Vector
+from linviz.core.notices import Refusal
+from linviz.core.steps import Status
+from linviz.jobs.requests import FitRequest, parameter_of
+from linviz.scene.scene import Scene
+from linviz.views.axes import Axis
+from linviz.views.marks import Line, Mark, Note, Points, Rule, Text
+from linviz.views.view import Context, Frame, Layer, View, model_of, option
+
+COMPARE: Parameter[bool] = Parameter(
+    "compare-solvers", "Compare solvers", "switch", False, "Every solver of this model, from the same start."
+)
+EXCESS: Parameter[bool] = Parameter(
+    "excess",
+    "Distance to the minimum",
+    "switch",
+    False,
+    "The objective less its minimum, on a log scale: a straight line gains digits steadily, and Newton doubles them.",
+)
+COLORS = {"auto": "series0", "newton": "series0", "irls": "series1", "gd": "series2", "sgd": "series3"}
+SHORT_NAMES = {"gd": "Descent", "sgd": "SGD"}
+MOST_DOTS = 60
+"""A longer run gets no dots, and a step axis that turns logarithmic."""
+SMALLEST_EXCESS = 1e-14
+"""As a share of the objective. Below it there is only rounding."""
+ENDINGS: dict[Status, str] = {
+    "converged": "converged in",
+    "not-converged": "not converged after",
+    "separable": "separable, no minimum; stopped after",
+}
+
+
+class Run(NamedTuple):
+    name: str
+    request: FitRequest
+    color: str
+    heights: Vector
+    status: Status
+
+
+def _solvers(scene: Scene) -> dict[str, str]:
+    parameter = parameter_of(model_of(scene), SOLVER.name)
+    return {name: SHORT_NAMES.get(name, title) for name, title in parameter.choices} if parameter else {}
+
+
+def _has_rivals(scene: Scene) -> bool:
+    return len(_solvers(scene)) > 2
+
+
+def _runs(context: Context) -> list[Run]:
+    """The chosen solver first, unless it is a closed form; then those that it is compared with."""
+    scene, own, titles = context.scene, context.request, _solvers(context.scene)
+    requests = {titles.get(own.settings[SOLVER], ""): (own, "fit")}
+    if option(scene, COMPARE) and _has_rivals(scene):
+        for name, title in titles.items():
+            rival = FitRequest.of(replace(scene, settings=scene.settings.set(SOLVER, name)))
+            requests.setdefault(title, (rival, COLORS[name]))
+    runs: list[Run] = []
+    for name, (request, color) in requests.items():
+        try:
+            result = fit(request)
+        except Refusal:
+            if request is own:
+                raise
+            continue
+        if not request.model.is_iterative(request.settings):
+            continue
+        run = Run(name, request, color, result.trace, result.solution.step.status)
+        twin = next((index for index, other in enumerate(runs) if np.array_equal(other.heights, run.heights)), None)
+        if twin is None:
+            runs.append(run)
+        elif runs[twin].request.settings[SOLVER] == SOLVER.default:
+            # Auto stands for one of the named solvers.
+            runs[twin] = runs[twin]._replace(name=name)
+    if option(scene, EXCESS) and runs:
+        least = min(_minimum(context), *(run.heights.min() for run in runs))
+        floor = SMALLEST_EXCESS * (least or runs[0].heights[0] or 1.0)
+        return [run._replace(heights=np.maximum(run.heights - least, floor)) for run in runs]
+    return runs
+
+
+def _minimum(context: Context) -> float:
+    return fit(context.request.exact).solution.step.infimum
+
+
+def _frame(context: Context) -> Frame:
+    runs, title = _runs(context), "Objective by step"
+    if not runs:
+        return Frame(title)
+    steps = max(max(len(run.heights) for run in runs) - 1, 1)
+    x = Axis("step", -0.04 * steps, 1.04 * steps, "integer")
+    if steps > MOST_DOTS:
+        x = Axis("step", -0.25, 1.3 * steps, "symlog")
+    is_excess = option(context.scene, EXCESS)
+    heights = np.concatenate([run.heights for run in runs])
+    if not is_excess and _minimum(context):
+        heights = np.append(heights, _minimum(context))
+    low, high = float(heights.min()), float(heights.max())
+    if len(runs) > 1:
+        # One run that diverges must not flatten the others.
+        high = min(high, 100 * max(run.heights[0] for run in runs))
+    label = "above the minimum" if is_excess else "objective"
+    if low > 0 and (is_excess or high > 50 * low):
+        room = max((high / low) ** 0.08, 1.5)
+        return Frame(title, x, Axis(label, low / room, high * room, "log"))
+    return Frame(title, x, Axis.around(label, [low, high], 0.1))
+
+
+def _curves(context: Context) -> Iterator[Mark]:
+    runs = _runs(context)
+    if not runs:
+        hint = "Choose a solver to watch, or compare them all."
+        least = number(_minimum(context), 4)
+        yield Note(f"This fit has a closed form: one solve reaches the minimum, {least}. {hint}", central=True)
+        return
+    is_exact = not context.model.is_iterative(context.request.settings)
+    if not option(context.scene, EXCESS):
+        yield Rule(y=_minimum(context), dashed=True, color="fit" if is_exact else "muted")
+        if is_exact:
+            yield Line([], [], 1.0, True, color="fit", label="closed form")
+    for run in reversed(runs):
+        steps, is_own = np.arange(len(run.heights), dtype=float), run.request is context.request
+        label = run.name if len(runs) > 1 or not is_own else ""
+        yield Line(steps, run.heights, 2.5 if is_own else 1.6, color=run.color, label=label)
+        if len(steps) <= MOST_DOTS + 1:
+            yield Points(steps, run.heights, size=6, color=run.color)
+    yield from _half_steps(context, runs[0])
+
+
+def _half_steps(context: Context, run: Run) -> Iterator[Mark]:
+    """Where a solver takes turns at two kinds of step, they look different."""
+    if context.scene.task == "clustering" and len(run.heights) <= MOST_DOTS + 1:
+        labels = np.array([step.label for step in recording(run.request).steps[: len(run.heights)]])
+        for index, label in enumerate(filter(None, dict.fromkeys(labels.tolist()))):
+            at = np.flatnonzero(labels == label)
+            yield Points(
+                at.astype(float), run.heights[at], fill="paper" if index % 2 else "solid", color="fit", label=label
+            )
+
+
+def _verdicts(context: Context) -> Iterator[Mark]:
+    try:
+        runs = _runs(context)
+    except Refusal:
+        return  # the curves' layer says why
+    if len(runs) == 1 and runs[0].status != "diverged":
+        text = f"{ENDINGS[runs[0].status]} {count_of(len(runs[0].heights) - 1, 'step')}"
+        yield Text(1, 1, text, (1, 0), (-6, 4), in_frame=(True, True), color="muted")
+    for run in runs:
+        if run.status == "diverged" and run.request.settings[SOLVER] in DESCENT_SOLVERS:
+            size = run.request.settings[STEP_SIZE]
+            named = f"step size {number(size)}" if size else "the default step size"
+            yield Note(f"{run.name} diverges at {named}.")
+
+
+def _player(context: Context) -> Iterator[Mark]:
+    if context.step is None or not (runs := _runs(context)) or runs[0].request is not context.request:
+        return
+    played = recording(context.request)
+    index = played.clamped(context.step)
+    step, height = played.numbers[index], float(runs[0].heights[played.numbers[index]])
+    yield Rule(x=step, color="accent")
+    yield Points([step], [height], size=12, color="accent")
+    side = 1 if context.viewport.x.share(step) < 0.7 else -1
+    text = number(played.steps[index].objective, 4)
+    yield Text(step, height, text, (0.5 - side / 2, 1), (8 * side, -6), True, color="accent")
+
+
+def _options(scene: Scene) -> list[Parameter[Value]]:
+    return [COMPARE, EXCESS] if _has_rivals(scene) else [EXCESS]
+
+
+VIEWS = (
+    View(
+        "solver",
+        "Solver steps",
+        "A solver lowers the objective step by step: Newton needs a few costly steps, descent many cheap ones.",
+        lambda scene: bool(_solvers(scene)) or model_of(scene).is_iterative(scene.settings),
+        _frame,
+        (Layer(_curves, still=True), Layer(_verdicts), Layer(_player, fleeting=True)),
+        _options,
+    ),
+)

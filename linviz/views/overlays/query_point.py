@@ -1,0 +1,98 @@
+"""The cursor in the data plot: its cross, the prediction there, and the neighbors that have a say."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from linviz.analysis.mechanics.query import NeighborVote
+from linviz.analysis.text.numbers import number
+from linviz.catalog.parameters import Parameter
+from linviz.scene.scene import Scene
+from linviz.scene.sources import is_supervised
+from linviz.views.marks import Area, Boxes, Line, Mark, Points, Rule, Text
+from linviz.views.parts.framing import picture_of, slice_of
+from linviz.views.parts.query import answer_at_pointer, plots_inputs
+from linviz.views.view import Context, Layer, Overlay, model_of, option
+
+ANSWER_AT_POINTER: Parameter[bool] = Parameter(
+    "probe", "Answer at the pointer", "switch", True, "The prediction under the pointer, and the neighbors behind it."
+)
+MOST_VOTERS = 300
+ARM = 11.0
+
+
+def _follows_pointer(scene: Scene) -> bool:
+    return scene.task == "regression" or bool(model_of(scene).neighbors)
+
+
+def _is_wanted(context: Context) -> bool:
+    scene, hover = context.scene, context.hover_in("data")
+    views = scene.display.views
+    is_explained = "cursor" in views or (
+        "working" in views and scene.task == "classification" and bool(model_of(scene).linear)
+    )
+    # A hovered point has a probe of its own: the fit without it.
+    is_pointing = (
+        hover is not None and hover.row is None and _follows_pointer(scene) and option(scene, ANSWER_AT_POINTER)
+    )
+    return is_explained or is_pointing
+
+
+def _ball(vote: NeighborVote, x: float, y: float, across: int, up: int) -> Iterator[Mark]:
+    """The angles include the corners of the diamond and of the square."""
+    angles = np.linspace(0, 2 * np.pi, 97)
+    unit = np.array([np.cos(angles), np.sin(angles)])
+    unit /= np.linalg.norm(unit, vote.voters.power, axis=0)
+    outline = x + vote.reach[across] * unit[0], y + vote.reach[up] * unit[1]
+    if np.isfinite(outline).all():
+        yield Area(*outline, alpha=0.06)
+        yield Line(*outline, 1.5, True)
+
+
+def _voters(context: Context, vote: NeighborVote, x: float, y: float) -> Iterator[Mark]:
+    at, viewport = slice_of(context), context.viewport
+    if at.y is not None:
+        yield from _ball(vote, x, y, at.x, at.y)
+    elif np.isfinite(reach := vote.reach[at.x]):
+        yield Boxes(x - reach, x + reach, viewport.y.low, viewport.y.high, alpha=0.07)
+    if picture_of(context.scene) == "scores":
+        return  # the rows' heights mean nothing there
+    across = vote.inputs[:MOST_VOTERS, at.x]
+    up = (vote.targets if at.y is None else vote.inputs[:, at.y])[:MOST_VOTERS]
+    is_tied = vote.voters.votes[:MOST_VOTERS] < 1
+    for chosen, dashed in ((~is_tied, False), (is_tied, True)):
+        if count := int(chosen.sum()):
+            lines = Line.between(np.full(count, x), np.full(count, y), across[chosen], up[chosen])
+            yield Line(*lines, 1.2, dashed, alpha=0.75, label="tied: they share a vote" * dashed)
+
+
+def _cursor(context: Context) -> Iterator[Mark]:
+    if not _is_wanted(context):
+        return
+    found, at, viewport = answer_at_pointer(context), slice_of(context), context.viewport
+    picture, x = picture_of(context.scene), float(found.inputs[at.x])
+    y = float(found.outputs) if picture == "curve" else float(found.inputs[at.y or 0])
+    if found.vote:
+        yield from _voters(context, found.vote, x, y)
+    if at.y is None:
+        yield Rule(x=x, dashed=True, color="muted")
+    else:
+        wide = ARM * (viewport.x.high - viewport.x.low) / viewport.width
+        tall = ARM * (viewport.y.high - viewport.y.low) / viewport.height
+        cross = Line.between((x - wide, x), (y, y - tall), (x + wide, x), (y, y + tall))
+        yield Line(*cross, 5.0, color="paper", alpha=0.8)
+        yield Line(*cross, 2.0)
+    if picture == "curve":
+        yield Points([x], [y], size=11, color="fit")
+    if context.scene.task == "regression":
+        yield Text(x, y, f"ŷ = {number(float(found.outputs), 4)}", (0, 1), (10, -8), boxed=True)
+
+
+OVERLAYS = (
+    Overlay(
+        40,
+        lambda scene: is_supervised(scene.task) and plots_inputs(scene),
+        Layer(_cursor, fleeting=True),
+        lambda scene: [ANSWER_AT_POINTER] if _follows_pointer(scene) else [],
+    ),
+)

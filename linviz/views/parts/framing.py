@@ -1,0 +1,172 @@
+"""Which picture of the data suits a scene, which columns lie on its axes, and where it looks."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from linviz.analysis.data.slices import RowPositions, Slice, input_names, row_positions
+from linviz.analysis.fitting.rows import plotted_name
+from linviz.catalog.common import BASIS, DEGREE
+from linviz.catalog.parameters import Parameter, Value
+from linviz.core.arrays import Vector
+from linviz.jobs.job import Job
+from linviz.scene.generators import generator_named
+from linviz.scene.scene import Columns, Scene
+from linviz.scene.sources import default_columns, is_supervised
+from linviz.scene.table import Table
+from linviz.views.axes import Axis
+from linviz.views.parts.rows import in_sight
+from linviz.views.view import Context, Frame, Plane, model_of, option, subject_of
+
+Picture: TypeAlias = Literal["curve", "surface", "agreement", "regions", "scores", "components", "none"]
+PROBED_ROWS = 200
+PICTURE: Parameter[str] = Parameter(
+    "picture",
+    "Picture",
+    "choice",
+    "auto",
+    "With several features no one picture shows it all. Features that are not on an axis are held at their means.",
+    choices=(
+        ("auto", "Best suited"),
+        ("agreement", "Predicted against actual"),
+        ("curve", "Along one feature"),
+        ("surface", "Over two features"),
+    ),
+)
+WIDE_PICTURE: Parameter[str] = Parameter(
+    "wide-picture",
+    "Picture",
+    "choice",
+    "components",
+    "No flat picture keeps more of the spread of many features than that of their first two principal components.",
+    choices=(("components", "First two components"), ("features", "Two of the features")),
+)
+
+ARROWS: Parameter[bool] = Parameter(
+    "arrows",
+    "Weight arrows",
+    "switch",
+    False,
+    "Each weight vector points the way its score rises, at right angles to the dashed line where that score is 0.",
+)
+
+
+@lru_cache(maxsize=4)
+def _numeric(table: Table, columns: Columns) -> tuple[str, ...]:
+    return tuple(name for name in columns.features if name in table.by_name and table[name].kind != "text")
+
+
+def numeric_features(scene: Scene) -> tuple[str, ...]:
+    return _numeric(scene.data.unedited, scene.columns)
+
+
+@lru_cache(maxsize=4)
+def _axis_options(table: Table, columns: Columns) -> tuple[Parameter[str], Parameter[str]]:
+    """They start on the first two features; but an image's first pixels are blank, and then on the two most varied."""
+    names = first = _numeric(table, columns)
+    if len(names) > 2 and not all(np.ptp(table[name].values[:PROBED_ROWS]) for name in names[:2] if len(table)):
+        spreads = np.array([table[name].values[:PROBED_ROWS] for name in names]).std(axis=1)
+        first = tuple(names[index] for index in np.argsort(-spreads)[:2])
+    choices = tuple((name, name) for name in names)
+    return (
+        Parameter("x", "Across", "class", first[0], "The feature on the horizontal axis.", choices=choices),
+        Parameter("y", "Up", "class", first[:2][-1], "The feature on the vertical axis.", choices=choices),
+    )
+
+
+def _is_wide_and_unlabeled(scene: Scene) -> bool:
+    return not is_supervised(scene.task) and len(scene.columns.features) > 2
+
+
+@lru_cache(maxsize=2)
+def picture_of(scene: Scene) -> Picture:
+    count, all_count = len(numeric_features(scene)), len(scene.columns.features)
+    if _is_wide_and_unlabeled(scene) and option(scene, WIDE_PICTURE) == "components":
+        return "components"
+    if scene.task != "regression":
+        return "regions" if count > 1 else "scores" if count else "none"
+    chosen = option(scene, PICTURE) if all_count > 1 else "auto"
+    if count and (chosen == "curve" or all_count == 1):
+        return "curve"
+    return "surface" if count > 1 and (chosen == "surface" or (chosen == "auto" and all_count == 2)) else "agreement"
+
+
+def is_flat(scene: Scene) -> bool:
+    return (scene.settings[BASIS], scene.settings[DEGREE]) == ("polynomial", 1)
+
+
+def has_regions(scene: Scene) -> bool:
+    """Whether it is a classifier, shown over two features."""
+    return scene.task == "classification" and picture_of(scene) == "regions"
+
+
+def can_show_arrows(scene: Scene) -> bool:
+    """Whether each score is a plane over the two features on show."""
+    return bool(model_of(scene).linear) and is_flat(scene) and has_regions(scene)
+
+
+@lru_cache(maxsize=2)
+def axis_columns(scene: Scene) -> tuple[str, str | None]:
+    names, options = numeric_features(scene), _axis_options(scene.data.unedited, scene.columns)
+    across, up = (name if (name := option(scene, one)) in names else one.default for one in options)
+    if picture_of(scene) in ("curve", "scores"):
+        return across, None
+    return across, up if up != across else next(name for name in names if name != across)
+
+
+def axis_options(scene: Scene) -> list[Parameter[Value]]:
+    names, picture = numeric_features(scene), picture_of(scene)
+    options: list[Parameter[Value]] = (
+        [PICTURE] if scene.task == "regression" and len(scene.columns.features) > 1 else []
+    )
+    options += [WIDE_PICTURE] if _is_wide_and_unlabeled(scene) else []
+    axes = {"curve": 1, "surface": 2, "regions": 2}.get(picture, 0)
+    return options + (list(_axis_options(scene.data.unedited, scene.columns)[:axes]) if len(names) > axes > 0 else [])
+
+
+def slice_of(context: Context) -> Slice:
+    sample, names = context.request.sample, input_names(context.request.sample)
+    across, up = (name and names.index(plotted_name(sample.columns, name)) for name in axis_columns(context.scene))
+    return Slice(sample, int(across or 0), None if up is None else int(up))
+
+
+def slice_placer(context: Context) -> Job:
+    return Job(row_positions, (slice_of(context),))
+
+
+def column_axis(scene: Scene, name: str, values: Vector, usual: tuple[float, ...] = ()) -> Axis:
+    """Holds the values with a margin, and the usual range with a slight one."""
+    axis = Axis.around(plotted_name(scene.columns, name), values if len(values) else usual, 0.04 if usual else 0.08)
+    if usual:
+        slight = 0.02 * (usual[1] - usual[0])
+        axis = replace(axis, low=min(axis.low, usual[0] - slight), high=max(axis.high, usual[1] + slight))
+    return replace(axis, scale="date") if scene.data.table[name].kind == "date" else axis
+
+
+def data_frame(context: Context, placed: RowPositions, title: str, also_y: Vector | None = None) -> Frame:
+    """Around the rows in sight and, for generated data, the generator's usual range."""
+    scene, (across, up) = context.scene, axis_columns(context.scene)
+    vertical = up or scene.columns.target or across
+    recipe = scene.data.recipe
+    is_usual = recipe and scene.columns == default_columns(scene.data, scene.task)
+    is_usual = is_usual and len(scene.columns.features) == 1 + bool(up)
+    usual = generator_named(recipe.generator).limits if recipe and is_usual else ()
+    seen = in_sight(scene, placed.sets)
+    x, y = (placed.x, placed.y) if seen.all() else (placed.x[seen], placed.y[seen])
+    y = y if also_y is None else np.concatenate([y, also_y])
+    x_axis, y_axis = column_axis(scene, across, x, usual[:2]), column_axis(scene, vertical, y, usual[2:])
+    if limits := scene.display.limits:
+        x_axis, y_axis = replace(x_axis, low=limits[0], high=limits[1]), replace(y_axis, low=limits[2], high=limits[3])
+    others = len(scene.columns.features) - 1 - bool(up)
+    if others:
+        title += f" ({others:,} other features at their means)" if others > 1 else " (1 other feature at its mean)"
+    # Distances and angles matter for neighbors, clusters and components, and look right where the units are alike.
+    equal = bool(up) and (
+        bool(usual) or not (model_of(scene).linear or dict(context.request.settings.pairs).get("standardize"))
+    )
+    equal = equal or (can_show_arrows(scene) and option(scene, ARROWS))
+    plane = Plane(across, vertical if up or scene.task == "regression" else None, can_add=not others)
+    key = subject_of(scene), across, up, scene.display.test_revealed, limits, equal
+    return Frame(title, x_axis, y_axis, key, equal, plane)

@@ -1,0 +1,56 @@
+"""A hyperparameter as an axis with a line to drag: the same value as its slider."""
+
+from collections.abc import Iterator
+
+from linviz.analysis.fitting.fit import fit
+from linviz.analysis.fitting.ranges import knob_range
+from linviz.catalog.common import LAMBDA
+from linviz.catalog.parameters import Parameter, Value
+from linviz.jobs.requests import parameter_of
+from linviz.scene.edits import set_value
+from linviz.scene.scene import Scene
+from linviz.views.axes import Axis
+from linviz.views.marks import Backdrop, Grip, Mark, Rule
+from linviz.views.view import Context
+
+
+def lambda_of(context: Context) -> Parameter[Value]:
+    """As the model declares it, with its own range and default."""
+    return parameter_of(context.model, LAMBDA.name) or LAMBDA
+
+
+def knob_axis(parameter: Parameter[Value], low: float, high: float) -> Axis:
+    if parameter.kind == "log":
+        beyond = (high / low) ** 0.02  # a marker at either end stays whole
+        return Axis(parameter.short, low / beyond, high * beyond, "log")
+    room = 0.02 * (high - low) or 0.5
+    return Axis(parameter.short, low - room, high + room, "integer" if parameter.kind == "integer" else "linear")
+
+
+def knob_value(context: Context, parameter: Parameter[Value]) -> float:
+    """As set or, if it is left to the data, as the fit worked it out."""
+    value = context.request.settings[parameter]
+    return float(str(fit(context.request).solution.settings[parameter] if value is None else value))
+
+
+def reaches_zero(parameter: Parameter[Value]) -> bool:
+    """Whether a log scale has exactly 0 just beyond its low end."""
+    return parameter.kind == "log" and parameter.low == 0 and not parameter.above_low
+
+
+def snapped(parameter: Parameter[Value], value: float, low: float, high: float) -> float:
+    """A value from the pointer, within the range and no more precise than it is shown."""
+    if reaches_zero(parameter) and value < low:
+        return 0.0
+    value = min(max(value, low), high)
+    return round(value) if parameter.kind == "integer" else float(f"{value:.3g}")
+
+
+def knob_line(context: Context, parameter: Parameter[Value]) -> Iterator[Mark]:
+    low, high = knob_range(context.scene, parameter)
+
+    def drag(scene: Scene, grip: Grip) -> Scene:
+        return set_value(scene, parameter, snapped(parameter, grip.x, low, high))
+
+    yield Backdrop(drag)
+    yield Rule(x=knob_value(context, parameter), width=2.0, drag=drag, color="fit")

@@ -1,0 +1,175 @@
+"""The rows as points: the layers that every picture of the data shares."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from linviz.analysis.data.contributions import row_weights
+from linviz.analysis.data.slices import Group, RowPositions, groups, label_slots
+from linviz.analysis.fitting.fit import fit, predictions
+from linviz.analysis.fitting.playback import batch_ids
+from linviz.analysis.statistics.inference import leverage
+from linviz.catalog.parameters import Parameter, Value
+from linviz.core.arrays import Indices, Mask, Vector
+from linviz.core.notices import Refusal
+from linviz.jobs.job import Job
+from linviz.scene.scene import Scene
+from linviz.scene.table import SET_NAMES, TEST, TRAIN
+from linviz.views.marks import CLASS_SYMBOLS, Mark, Note, Points, Text
+from linviz.views.parts.tuning import shown_fold
+from linviz.views.view import Context, Layer, model_of, option
+
+Placer: TypeAlias = Callable[[Context], Job]
+"""Names the analysis that says where each row goes."""
+FEW = 3000
+"""Up to this many rows, each can have marks of its own, such as a ring or a size."""
+MOST_NAMES = 80
+UNCROWDED, USUAL_AREA = 80, 240_000
+"""So many points have room in a plot of so many pixels."""
+SET_SYMBOLS = ("o", "t1", "d")
+SET_FILLS: tuple[Literal["solid", "paper", "dotted"], ...] = ("solid", "paper", "dotted")
+LEVERAGE: Parameter[bool] = Parameter(
+    "leverage", "Leverage as size", "switch", False, "Larger points pull the fit toward themselves more strongly."
+)
+MISTAKES: Parameter[bool] = Parameter(
+    "mistakes", "Ring the mistakes", "switch", True, "A ring marks each point that the classifier gets wrong."
+)
+
+
+def row_options(scene: Scene) -> list[Parameter[Value]]:
+    if scene.task == "classification":
+        return [MISTAKES]
+    return [LEVERAGE] if scene.task == "regression" and model_of(scene).has_inference(scene.settings) else []
+
+
+def slots_of(context: Context) -> dict[str, int]:
+    """Each label's color and shape, in the order of the label indices."""
+    return label_slots(context.request.sample, context.scene.data.unedited)
+
+
+def in_sight(scene: Scene, sets: Vector) -> Mask:
+    return np.asarray((sets != TEST) | scene.display.test_revealed)
+
+
+def groups_in_sight(scene: Scene, placed_by: Job, *, by_label: bool) -> list[Group]:
+    return [one for one in groups(placed_by, by_label) if one.row_set != TEST or scene.display.test_revealed]
+
+
+def class_symbol(slot: int) -> str:
+    return CLASS_SYMBOLS[slot % len(CLASS_SYMBOLS)]
+
+
+def _crowding(context: Context, count: int) -> float:
+    """How many powers of ten too many the points are for a plot of this size."""
+    density = count / UNCROWDED * max(USUAL_AREA / (context.viewport.width * context.viewport.height), 1) ** 2
+    return float(np.log10(max(density, 1)))
+
+
+def point_size(context: Context, count: int) -> float:
+    return round(max(10 - 3.2 * _crowding(context, count), 4), 1)
+
+
+def point_alpha(context: Context, count: int) -> float:
+    """A crowd is translucent, so that the fit and its band show through, and so does where the crowd is thickest."""
+    return round(max(1 - 0.55 * _crowding(context, count), 0.3), 2)
+
+
+def styled(context: Context, group: Group, count: int) -> Points:
+    """A group of rows as they look in every view."""
+    size, alpha, fill = point_size(context, count), point_alpha(context, count), SET_FILLS[group.row_set]
+    if context.scene.task != "classification":
+        name = SET_NAMES[group.row_set]
+        return Points(group.x, group.y, SET_SYMBOLS[group.row_set], size, fill, group.ids, color=name, alpha=alpha)
+    label, slot = list(slots_of(context).items())[group.label]
+    legend = label if group.row_set == TRAIN else ""
+    return Points(
+        group.x, group.y, class_symbol(slot), size, fill, group.ids, color=slot, alpha=alpha**0.5, label=legend
+    )
+
+
+def row_points(context: Context, placer: Placer) -> Iterator[Mark]:
+    scene, by_class = context.scene, context.scene.task == "classification"
+    shown = groups_in_sight(scene, placer(context), by_label=by_class)
+    for group in shown:
+        points = styled(context, group, len(scene.data.table))
+        yield _resized(context, points) if group.row_set == TRAIN and not by_class else points
+    for row_set in sorted({group.row_set for group in shown} - {TRAIN}):  # for the legend
+        symbol, color = ("o", "muted") if by_class else (SET_SYMBOLS[row_set], SET_NAMES[row_set])
+        yield Points([], [], symbol, fill=SET_FILLS[row_set], color=color, label=SET_NAMES[row_set])
+
+
+def _resized(context: Context, points: Points) -> Points:
+    """By leverage if asked for, or by the weight that a robust fit gives each row."""
+    if len(points.x) > FEW:
+        return points
+    try:
+        if LEVERAGE in row_options(context.scene) and option(context.scene, LEVERAGE):
+            return replace(points, size=4 + 20 * np.sqrt(leverage(context.request).clip(0, 1)), label="size: leverage")
+        if context.model.row_weights:
+            size = 4 + 8 * np.sqrt(row_weights(context.source, context.request))
+            return replace(points, size=size, label="size: weight")
+    except Refusal:
+        pass  # the fit's own layer says why
+    return points
+
+
+def _mistakes(context: Context, placed: RowPositions) -> Iterator[Mark]:
+    if context.scene.task == "classification" and option(context.scene, MISTAKES) and len(placed.x) <= FEW:
+        wrong = predictions(context.source, context.request.sample) != placed.target
+        wrong &= in_sight(context.scene, placed.sets)
+        if wrong.any():
+            size = 1.9 * point_size(context, len(placed.x))
+            alpha = float(np.clip(80 / wrong.sum(), 0.15, 0.8))  # hundreds of dark rings would hide the points
+            yield Points(placed.x[wrong], placed.y[wrong], size=size, fill="none", alpha=alpha, label="wrong")
+
+
+def _names(context: Context, placed: RowPositions) -> Iterator[Mark]:
+    scene = context.scene
+    if scene.columns.label and len(placed.x) <= MOST_NAMES:
+        table, column = scene.data.table, scene.data.table[scene.columns.label]
+        names = column.values[np.searchsorted(table.ids.values, placed.ids)]
+        for row in np.flatnonzero(in_sight(scene, placed.sets)):
+            yield Text(placed.x[row], placed.y[row], column.text(names[row]), (0, 1), (6, -3), color="muted")
+
+
+@lru_cache(maxsize=1)
+def _as_array(selection: frozenset[int]) -> Indices:
+    """Whole numbers, which numpy looks up without sorting them."""
+    return np.fromiter(selection, dtype=int)
+
+
+def _emphasis(context: Context, placed: RowPositions) -> Iterator[Mark]:
+    """Rings for the selection, the fold or minibatch on show, and the point under the pointer in any view."""
+    if context.selection:
+        chosen = np.isin(placed.ids.astype(int), _as_array(context.selection)) & in_sight(context.scene, placed.sets)
+        yield Points(placed.x[chosen], placed.y[chosen], size=20, color="accent", alpha=0.45)
+    if fold := shown_fold(context):
+        held = np.isin(placed.ids, fold)
+        yield Points(placed.x[held], placed.y[held], "s", 19, "none", color="validation", label="held out")
+    if context.step is not None and len(batch := batch_ids(context.request, context.step)):
+        lit = np.isin(placed.ids, batch)
+        yield Points(placed.x[lit], placed.y[lit], size=22, color="fit", alpha=0.4, label="batch")
+    if context.hover and context.hover.row is not None:
+        at = placed.ids == context.hover.row
+        yield Points(placed.x[at], placed.y[at], size=18, fill="none", color="accent")
+
+
+def fit_notes(context: Context) -> Iterator[Mark]:
+    """What is unusual about the fit, or why there is none."""
+    try:
+        notices = fit(context.request).notices if context.step is None else ()
+        yield from (Note(notice.message) for notice in notices if notice.code != "rows-skipped")
+    except Refusal as refusal:
+        yield Note(str(refusal), central=not len(context.scene.data.table))
+
+
+def row_layers(placer: Placer, points: Callable[[Context, Placer], Iterator[Mark]] = row_points) -> list[Layer]:
+    return [
+        Layer(lambda context: _emphasis(context, placer(context).result()), fleeting=True),
+        Layer(lambda context: points(context, placer), still=True),
+        Layer(lambda context: _mistakes(context, placer(context).result())),
+        Layer(lambda context: _names(context, placer(context).result())),
+    ]

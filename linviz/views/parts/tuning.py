@@ -1,0 +1,123 @@
+"""Which setting is tuned, which rows judge it, and the value that they choose."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from linviz.analysis.evaluation.validation import ErrorCurve, Folds, Scoring, error_curve, fold_ids, tunable
+from linviz.analysis.fitting.ranges import sweep_values
+from linviz.catalog.parameters import Parameter, Value
+from linviz.jobs.requests import FitRequest
+from linviz.scene.edits import set_option, set_value
+from linviz.scene.scene import Scene
+from linviz.scene.table import VALIDATION
+from linviz.views.registry import shown_views
+from linviz.views.view import Button, Context, model_of, option
+
+METHOD: Parameter[str] = Parameter(
+    "method",
+    "Judge by",
+    "choice",
+    "auto",
+    "The validation rows if there are any; or cross-validation, which holds out each fold in turn.",
+    choices=(("auto", "Validation rows"), ("5", "5 folds"), ("10", "10 folds"), ("loo", "Leave one out")),
+)
+FOLD: Parameter[int] = Parameter(
+    "fold",
+    "Show fold",
+    "integer",
+    0,
+    "Marks one fold's held-out points and draws the fit without them.",
+    0,
+    2000,
+    zero="none",
+)
+SCORE: Parameter[str] = Parameter(
+    "score",
+    "Score",
+    "choice",
+    "error",
+    "The error rate jumps as single rows change sides. Log loss, the mean of −log P(correct), moves smoothly.",
+    choices=(("error", "Error rate"), ("log-loss", "Log loss")),
+)
+DEAL: Parameter[int] = Parameter("deal", "Deal", "integer", 0, "How often the folds were dealt again.", high=2**32)
+
+
+def _over(scene: Scene) -> Parameter[str]:
+    choices = tuple((one.name, one.label) for one in tunable(model_of(scene)))
+    return Parameter("over", "Against", "choice", choices[0][0], "The setting on the horizontal axis.", choices=choices)
+
+
+@lru_cache(maxsize=2)
+def swept(scene: Scene) -> Parameter[Value]:
+    return next(one for one in tunable(model_of(scene)) if one.name == option(scene, _over(scene)))
+
+
+def _has_validation(scene: Scene) -> bool:
+    return bool((scene.data.table.sets.values == VALIDATION).any())
+
+
+def folds_of(scene: Scene) -> Folds:
+    count = {"auto": None, "5": 5, "10": 10, "loo": 0}[option(scene, METHOD)]
+    return Folds(count, scene.data.split.seed + option(scene, DEAL))
+
+
+def scoring_of(scene: Scene) -> Scoring:
+    return "log-loss" if model_of(scene).probabilities and option(scene, SCORE) == "log-loss" else "error"
+
+
+def _cross_validates(scene: Scene) -> bool:
+    return option(scene, METHOD) != "auto" or not _has_validation(scene)
+
+
+def curve_for(scene: Scene, request: FitRequest, parameter: Parameter[Value]) -> ErrorCurve:
+    values = sweep_values(scene, parameter)
+    return error_curve(request.across(parameter), parameter.name, values, folds_of(scene), scoring_of(scene))
+
+
+def best_value(scene: Scene, parameter: Parameter[Value]) -> float:
+    curve = curve_for(scene, FitRequest.of(scene), parameter)
+    return float(curve.values[curve.best])
+
+
+def _take_simplest(scene: Scene) -> Scene:
+    curve = curve_for(scene, FitRequest.of(scene), swept(scene))
+    return set_value(scene, swept(scene), float(curve.values[curve.one_standard_error]))
+
+
+def _deal_again(scene: Scene) -> Scene:
+    return set_option(scene, DEAL, option(scene, DEAL) + 1)
+
+
+def tuning_buttons(scene: Scene) -> list[Button]:
+    why = "Take the simplest model whose held-out error is within one standard error of the best."
+    buttons = [Button("○ Take 1 SE", why, _take_simplest)]
+    if _cross_validates(scene) and folds_of(scene).count != 0:
+        why = "Deal the training rows into other folds. A choice that moves was partly luck."
+        buttons.append(Button("Deal again", why, _deal_again))
+    return buttons
+
+
+def shows_error_curve(scene: Scene) -> bool:
+    return any(view.name == "error" for view in shown_views(scene))
+
+
+def shown_fold(context: Context) -> tuple[float, ...]:
+    """The ids of the rows that the fold on show holds out."""
+    scene = context.scene
+    if option(scene, FOLD) and shows_error_curve(scene) and _cross_validates(scene):
+        return fold_ids(context.request.sample, folds_of(scene), option(scene, FOLD) - 1)
+    return ()
+
+
+def over_options(scene: Scene) -> list[Parameter[Value]]:
+    return [_over(scene)] if len(_over(scene).choices) > 1 else []
+
+
+def tuning_options(scene: Scene) -> list[Parameter[Value]]:
+    method = METHOD
+    if not _has_validation(scene):
+        method = replace(METHOD, choices=(("auto", "10 folds"), METHOD.choices[1], METHOD.choices[3]))
+    count = folds_of(scene).count
+    fold = replace(FOLD, slider=(0, min(len(scene.data.table), FOLD.high) if count == 0 else count or 10))
+    score = [SCORE] if model_of(scene).probabilities else []
+    return [*over_options(scene), method, *score, *([fold] if _cross_validates(scene) else [])]

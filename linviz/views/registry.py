@@ -1,0 +1,61 @@
+"""Finds the views. Any module under `views` that defines `VIEWS` or `OVERLAYS` counts; there is no list to extend."""
+
+import importlib
+import pkgutil
+from dataclasses import replace
+from functools import cache, lru_cache
+
+from linviz import views
+from linviz.catalog.parameters import Parameter, Value
+from linviz.core.notices import Refusal
+from linviz.scene.scene import Scene
+from linviz.views.view import Layer, Overlay, View
+
+FIRST = ("data", "path", "error", "coefficients", "confusion", "elbow", "variance", "solver")
+"""These lead the menus, and stand in for a chosen view that does not suit the model."""
+
+
+@cache
+def all_views() -> tuple[View, ...]:
+    """Views may share a name if no scene suits more than one of them."""
+    modules = [importlib.import_module(one.name) for one in pkgutil.walk_packages(views.__path__, "linviz.views.")]
+    found: list[View] = [view for module in modules for view in vars(module).get("VIEWS", ())]
+    overlays: list[Overlay] = [overlay for module in modules for overlay in vars(module).get("OVERLAYS", ())]
+    overlays.sort(key=lambda overlay: overlay.order)
+    found = [_with_overlays(view, overlays) if view.name == "data" else view for view in found]
+    return tuple(sorted(found, key=lambda view: (FIRST.index(view.name) if view.name in FIRST else 99, view.title)))
+
+
+def _with_overlays(view: View, overlays: list[Overlay]) -> View:
+    def layer(overlay: Overlay) -> Layer:
+        return overlay.layer._replace(draw=lambda at: overlay.layer.draw(at) if overlay.suits(at.scene) else ())
+
+    def options(scene: Scene) -> list[Parameter[Value]]:
+        more = [one for overlay in overlays if overlay.suits(scene) for one in overlay.options(scene)]
+        return list(dict.fromkeys([*view.options(scene), *more]))
+
+    behind, in_front = ([layer(overlay) for overlay in overlays if overlay.behind is side] for side in (True, False))
+    return replace(view, layers=(*view.layers[:1], *behind, *view.layers[1:], *in_front), options=options)
+
+
+def suited_views(scene: Scene) -> dict[str, View]:
+    return {view.name: view for view in all_views() if view.suits(scene)}
+
+
+def view_named(scene: Scene, name: str) -> View:
+    suited = suited_views(scene)
+    if name not in suited:
+        known = any(view.name == name for view in all_views())
+        fault = f"The {name} view does not apply to this model and data" if known else f"There is no view called {name}"
+        raise Refusal(f"{fault}. The views here are {', '.join(suited)}.")
+    return suited[name]
+
+
+@lru_cache(maxsize=2)
+def shown_views(scene: Scene) -> list[View]:
+    """The large view, then the small ones."""
+    names = scene.display.views
+    named = {view.name: view for view in all_views() if view.name in names and view.suits(scene)}
+    chosen = [named.pop(name, None) for name in names]
+    spare = (view for view in all_views() if view.name not in names and view.suits(scene))
+    return [view for view in (view or next(spare, None) for view in chosen) if view]

@@ -1,0 +1,1 @@
+"""Pictures of what other samples would have given."""

@@ -1,0 +1,148 @@
+"""Histograms of β̂ and σ̂² over fresh noise, under the densities that theory gives them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.statistics.resampling import known_truth
+from linviz.analysis.statistics.sampling import Sampling, normal_density, sampling, variance_density
+from linviz.analysis.text.numbers import number
+from linviz.catalog import resolve
+from linviz.catalog.parameters import Parameter
+from linviz.core.arrays import Vector
+from linviz.jobs.requests import expansion_of
+from linviz.scene.scene import Scene
+from linviz.views.axes import Axis, round_levels
+from linviz.views.marks import Boxes, Line, Mark, Text
+from linviz.views.parts.page import Box, Page, fitting
+from linviz.views.view import Context, Frame, Layer, View, model_of, option
+
+TERM: Parameter[int] = Parameter(
+    "sampled-term", "Coefficient", "integer", 1, "Which coefficient is followed, by its place; 0 is the first."
+)
+DRAWS: Parameter[int] = Parameter(
+    "draws", "Samples", "integer", 2000, "How many times the noise is drawn again and the model refitted.", 1, 5000
+)
+
+
+class Histogram(NamedTuple):
+    titles: tuple[str, ...]
+    values: Vector
+    low: float
+    high: float
+    density: Callable[[Vector], Vector]
+    density_name: str
+    true_value: float
+    true_name: str
+    own_value: float
+
+
+def _term_option(scene: Scene) -> Parameter[int]:
+    expansion = expansion_of(resolve(scene.settings))
+    count = expansion.term_count((False,) * len(scene.columns.features)) + expansion.has_ones
+    return replace(TERM, slider=(0, max(count - 1, 1)))
+
+
+def _sampling(context: Context) -> Sampling:
+    return sampling(context.request, known_truth(context.scene), option(context.scene, DRAWS))
+
+
+def _frame(context: Context) -> Frame:
+    around = "the truth" if known_truth(context.scene) else "the fit (truth unknown)"
+    return Frame(f"{len(_sampling(context).variances):,} samples of normal noise around {around}")
+
+
+def _histograms(found: Sampling, term: int) -> list[Histogram]:
+    mean, deviation, name = found.means[term], found.deviations[term], found.terms[term]
+    coefficient = Histogram(
+        (f"β̂ of {name}, standard error {number(deviation)}", f"β̂ of {name}"),
+        found.estimates[term],
+        mean - 4 * deviation,
+        mean + 4 * deviation,
+        lambda values: normal_density(values, mean, deviation),
+        "normal",
+        mean,
+        "expected",  # a model that is off has no true coefficients, but its estimates have a mean
+        found.own_estimates[term],
+    )
+    noise, spread = found.noise_variance, np.sqrt(2 / found.freedom)
+    is_misfit = found.misfit > 0.3 * spread * noise
+    variance = Histogram(
+        ("σ̂²: too high, since the model cannot follow the truth", "σ̂²: too high, as the model is off", "σ̂² (model off)")
+        if is_misfit
+        else ("σ̂², the estimated noise variance", "σ̂²"),
+        found.variances,
+        max(noise * (1 - 4 * spread), 0),
+        noise + found.misfit + 4.2 * spread * np.sqrt(noise * (noise + 2 * found.misfit)),
+        lambda values: variance_density(values, noise, found.freedom),
+        f"scaled χ²({found.freedom:,})",
+        noise,
+        "σ²",
+        found.own_variance,
+    )
+    return [coefficient, variance]
+
+
+def _plot(page: Page, whole: Box, histogram: Histogram) -> Iterator[Mark]:
+    size = float(np.clip(min(whole.width / 280, whole.height / 200), 0.9, 1.3))
+    box, axis = whole.inset(2, 34 * size, 2, 20 * size), Axis("", histogram.low, histogram.high)
+    bins = int(np.clip(np.sqrt(len(histogram.values)), 12, min(box.width / 5, 40)))
+    counts, edges = np.histogram(histogram.values, np.linspace(axis.low, axis.high, bins + 1))
+    heights = counts / (len(histogram.values) * np.diff(edges))
+    grid = np.linspace(axis.low, axis.high, 241)[1:]
+    curve = histogram.density(grid)
+    top = max(heights.max(), curve[5:].max())  # with one degree of freedom the density has no top
+
+    def placed(values: Vector, densities: Vector) -> tuple[Vector, Vector]:
+        shares = np.minimum(densities / top, 1)
+        return page.at(box.left + box.width * axis.share(values), box.bottom - box.height * shares)
+
+    yield page.text(
+        whole.left, whole.top + 8 * size, fitting(whole.width, 1.1 * size, *histogram.titles), 0, size, bold=True
+    )
+    (starts, floor), (ends, tops) = placed(edges[:-1], np.zeros(bins)), placed(edges[1:], heights)
+    yield Boxes(starts, ends, floor, tops, color="other", alpha=0.4)
+    yield Line(*placed(grid, curve), 2.0)
+    yield Line(*placed(edges[[0, -1]], np.zeros(2)), 1.0, color="muted")
+    digits = len(axis.text(axis.high))
+    for value, text in round_levels(axis.low, axis.high, int(box.width / (size * (9 * digits + 16)))):
+        x = box.left + box.width * float(axis.share(value))
+        yield page.fill(Box(x - 0.5, box.bottom, 1, 4), "muted")
+        yield replace(page.text(x, box.bottom + 12 * size, text, 0.5, 0.9 * size, "muted"), tidy=True)
+    marked = ((histogram.true_value, histogram.true_name, "truth"), (histogram.own_value, "this sample", "fit"))
+    for (value, name, color), (other, _, _) in zip(marked, marked[::-1], strict=True):
+        is_left = value < other or (value == other and color == "truth")
+        x = box.left + box.width * float(np.clip(axis.share(value), 0, 1))
+        if axis.low <= value <= axis.high:
+            yield Line(*page.at((x, x), (box.bottom, box.top - 14 * size)), 1.5, color == "truth", color=color)
+        else:
+            name = f"← {name}" if value < axis.low else f"{name} →"
+        label = page.text(x + (-4 if is_left else 4), box.top - 8 * size, name, is_left, 0.9 * size, color)
+        yield replace(label, tidy=True)
+    right, height = map(float, page.at(box.right, box.top + 0.3 * box.height))
+    yield Text(right, height, histogram.density_name, (1, 0.5), size=0.9 * size)
+
+
+def _plots(context: Context) -> Iterator[Mark]:
+    found, page = _sampling(context), Page(context.viewport)
+    term = min(option(context.scene, TERM), len(found.terms) - 1)
+    histograms = [one for one in _histograms(found, term) if one.high > one.low]
+    box = page.box
+    boxes = box.columns(2, 0.05 * box.width) if box.width > 1.3 * box.height else box.rows(2, 8)
+    for part, histogram in zip(boxes, histograms, strict=False):
+        yield from _plot(page, part, histogram)
+
+
+VIEWS = (
+    View(
+        "sampling",
+        "Sampling distribution",
+        "Other noise would have given other estimates: β̂ scatters normally by its standard error, and σ̂² like a χ².",
+        lambda scene: scene.task == "regression" and model_of(scene).has_inference(scene.settings),
+        _frame,
+        (Layer(_plots, still=True),),
+        lambda scene: [_term_option(scene), DRAWS],
+    ),
+)

@@ -1,0 +1,172 @@
+"""The coefficients as bars: named rows for a few, a skyline with its peaks named for many."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.fitting.fit import fit
+from linviz.analysis.fitting.training import Solution
+from linviz.analysis.text.numbers import number
+from linviz.analysis.weights.equation import design_names
+from linviz.catalog.common import STANDARDIZE
+from linviz.core.arrays import Indices, Vector
+from linviz.core.notices import Refusal
+from linviz.scene.sources import is_supervised
+from linviz.views.axes import Axis
+from linviz.views.marks import Boxes, Color, Line, Mark, Points, Rule, Text
+from linviz.views.parts.captions import NO_TERMS, shortened
+from linviz.views.parts.page import CHARACTER
+from linviz.views.parts.rows import slots_of
+from linviz.views.view import Context, Frame, Layer, View, model_of
+from linviz.views.weights.equal_fits import SLIDE, has_slide, slid_source
+
+MOST_ROWS = 12
+MOST_NAMED = 24
+MOST_BARS = 300
+STANDARDIZED = "coefficient × its term's SD"
+
+
+class Bars(NamedTuple):
+    """The weights on the design without a free intercept, one class after another."""
+
+    values: Vector
+    places: Vector
+    terms: tuple[str, ...]
+    classes: tuple[str, ...]
+    """Empty unless there are several weight vectors."""
+
+    @property
+    def lie_flat(self) -> bool:
+        return len(self.values) <= MOST_ROWS
+
+    def term(self, index: int) -> str:
+        return self.terms[index % len(self.terms)]
+
+
+def _bars(context: Context) -> Bars:
+    solution: Solution = (slid_source(context) or context.source).result()
+    first = int(solution.features.expansion.intercept == "free")
+    terms = design_names(context.request.sample, solution.features.expansion)[first:]
+    if not terms:
+        raise Refusal(NO_TERMS)
+    weights = solution.weights[first:].reshape(len(terms), -1).T
+    if not np.abs(weights).max() < 1e150:
+        raise Refusal("The coefficients have grown beyond what can be drawn. Lower the step size.")
+    gap = max(0.5, 0.06 * len(terms))
+    places = np.arange(1.0, len(terms) + 1) + (len(terms) + gap) * np.arange(len(weights))[:, None]
+    classes = fit(context.request).vector_names if len(weights) > 1 else ()
+    return Bars(weights.ravel(), places.ravel(), terms, classes)
+
+
+def _frame(context: Context) -> Frame:
+    bars, vectors = _bars(context), fit(context.request).vector_names
+    # Coarse steps keep the axis still through small changes, and never cut a bar off.
+    reach = 1.6 ** math.ceil(math.log(np.abs(bars.values).max() or 1, 1.6))
+    units = "standardized" if context.request.settings[STANDARDIZE] else "not standardized"
+    title = f"Coefficients for {vectors[0]}" if len(vectors) == 1 else "Coefficients"
+    if slid_source(context):
+        title = "An equally good solution"
+    if zeros := np.count_nonzero(bars.values == 0):
+        title += f": {zeros:,} of {len(bars.values):,} at zero"
+    end = bars.places[-1]
+    if bars.lie_flat:
+        spare = max(4 - end, 0) / 2  # one or two bars would be slabs
+        return Frame(
+            title,
+            Axis(STANDARDIZED if units == "standardized" else units, -1.4 * reach, 1.4 * reach),
+            Axis.hidden(-end - 0.6 - spare, spare - 0.4),
+        )
+    room = 0.5 + 0.02 * end
+    x = Axis("term", 1 - room, end + room, "integer")
+    if bars.classes:
+        middles = bars.places.reshape(len(bars.classes), -1).mean(axis=1)
+        ticks = tuple(zip(middles.tolist(), (shortened(name, 12) for name in bars.classes), strict=True))
+        x = Axis("terms, by class", x.low, x.high, ticks=ticks[:: math.ceil(len(ticks) / 12)])
+    return Frame(title, x, Axis(units, -1.2 * reach, 1.2 * reach))
+
+
+def _groups(context: Context, bars: Bars) -> Iterator[tuple[Indices, Color, str]]:
+    """The bars of each color, which is that of the class, or of the term on the path."""
+    indices = np.arange(len(bars.values))
+    if bars.classes:
+        for name, own in zip(bars.classes, indices.reshape(len(bars.classes), -1), strict=True):
+            yield own, slots_of(context)[name], name
+    elif bars.lie_flat:
+        yield from ((indices[index : index + 1], f"series{index}", "") for index in indices)
+    else:
+        yield indices, "fit", ""
+
+
+def _rows(context: Context, bars: Bars) -> Iterator[Mark]:
+    viewport = context.viewport
+    for own, color, name in _groups(context, bars):
+        y = -bars.places[own]
+        yield Boxes(0, bars.values[own], y - 0.36, y + 0.36, color=color, label=name)
+    yield Rule(x=0, color="muted")
+    size = float(np.clip(viewport.height / (viewport.y.high - viewport.y.low) / 14, 0.7, 1))
+    letters = int(viewport.width / 2 / CHARACTER / size) - 1
+    for index, (value, place) in enumerate(zip(bars.values, bars.places, strict=True)):
+        side, color = -1 if value < 0 else 1, "ink" if value else "muted"
+        name = shortened(bars.term(index), letters)
+        yield Text(0, -place, name, (0.5 + side / 2, 0.5), (-6 * side, 0), size=size, tidy=False, color=color)
+        text, anchor = number(value), (0.5 - side / 2, 0.5)
+        spare = (0.5 - abs(float(viewport.x.share(value)) - 0.5)) * viewport.width
+        is_tight = spare < (len(text) + 1) * CHARACTER * size  # it must not lose its sign or its last digit
+        yield Text(value, -place, text, anchor, (4 * side, 0), size=size, tidy=is_tight, color="muted")
+
+
+def _skyline(context: Context, bars: Bars) -> Iterator[Mark]:
+    yield Rule(y=0, color="muted")
+    stride = math.ceil(len(bars.values) / context.viewport.width)
+    for own, color, _ in _groups(context, bars):
+        x, values = bars.places[own], bars.values[own]
+        if len(bars.values) <= min(MOST_BARS, context.viewport.width / 3):
+            yield Boxes(x - 0.4, x + 0.4, 0, values, color=color)
+            continue
+        # Terms that share a pixel share a stroke, from the lowest of them to the highest.
+        starts = np.arange(0, len(values), stride)
+        low, high = np.minimum.reduceat(values, starts).clip(max=0), np.maximum.reduceat(values, starts).clip(min=0)
+        drawn = high > low
+        yield Line(*Line.between(x[starts][drawn], low[drawn], x[starts][drawn], high[drawn]), 1.0, color=color)
+    count = len(bars.values) if len(bars.values) <= MOST_NAMED else min(int(context.viewport.width / 70), 12)
+    peaks = np.argsort(-np.abs(bars.values))[:count]
+    peaks = peaks[bars.values[peaks] != 0]
+    if len(bars.values) > MOST_NAMED:
+        yield Points(bars.places[peaks], bars.values[peaks], size=5)
+    for index in peaks:
+        side = 1 if bars.values[index] > 0 else -1
+        name = shortened(bars.term(index), 18)
+        yield Text(bars.places[index], bars.values[index], name, (0.5, 0.5 + side / 2), (0, -3 * side))
+
+
+def _marks(context: Context) -> Iterator[Mark]:
+    bars = _bars(context)
+    return _rows(context, bars) if bars.lie_flat else _skyline(context, bars)
+
+
+def _hovered(context: Context) -> Iterator[Mark]:
+    if not (hover := context.hover_in("coefficients")) or (bars := _bars(context)).lie_flat:
+        return
+    viewport = context.viewport
+    across = (viewport.x.share(bars.places) - viewport.x.share(hover.x)) * viewport.width
+    up = (viewport.y.share(bars.values) - viewport.y.share(hover.y)) * viewport.height
+    index = int(np.hypot(across, 0.1 * up).argmin())
+    place, value = bars.places[index], bars.values[index]
+    owner = f" ({bars.classes[index // len(bars.terms)]})" if bars.classes else ""
+    yield Points([place], [value], size=9, color="accent")
+    yield Text(place, value, f"{bars.term(index)}{owner}: {number(value)}", (0.5, 1), (0, -10), boxed=True)
+
+
+VIEWS = (
+    View(
+        "coefficients",
+        "Coefficients",
+        "Each bar is the weight of one term. Standardized, the bars can be compared: each is the effect of one SD.",
+        lambda scene: is_supervised(scene.task) and model_of(scene).linear,
+        _frame,
+        (Layer(_marks), Layer(_hovered, fleeting=True)),
+        lambda scene: [SLIDE] * has_slide(scene),
+    ),
+)

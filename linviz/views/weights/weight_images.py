@@ -1,0 +1,180 @@
+"""For a table of pixels: the weights as pictures, and the pictures that a classifier gets wrong."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.data.slices import input_names
+from linviz.analysis.text.numbers import number
+from linviz.analysis.weights.images import Gallery, center_images, component_images, misclassified, templates
+from linviz.catalog.parameters import Parameter, Value
+from linviz.core.arrays import Array, Vector
+from linviz.core.notices import Refusal
+from linviz.scene.scene import Scene
+from linviz.views.marks import Heat, Line, Mark
+from linviz.views.parts.page import CHARACTER, Box, Page, fitting
+from linviz.views.view import Context, Frame, Layer, View, model_of, option
+
+WIDTH: Parameter[int] = Parameter(
+    "image-width",
+    "Image width",
+    "integer",
+    0,
+    "Pixels in a row of the image; auto guesses a square.",
+    0,
+    5000,
+    slider=(0, 64),
+    zero="auto",
+)
+CHANNELS: Parameter[str] = Parameter(
+    "image-channels",
+    "Pixels",
+    "choice",
+    "auto",
+    "How the columns hold the image, row by row from the top.",
+    choices=(("auto", "Guess"), ("gray", "Gray"), ("rgb", "RGB, pixel by pixel"), ("planes", "RGB, all the red first")),
+)
+SHOW: Parameter[str] = Parameter(
+    "images",
+    "Show",
+    "choice",
+    "both",
+    "The weights of each class, the images that are classified wrongly, or both.",
+    choices=(("both", "Both"), ("templates", "Templates"), ("mistakes", "Mistakes")),
+)
+FEWEST_PIXELS = 9
+SMALLEST_TILE = 40.0
+
+
+class Shape(NamedTuple):
+    height: int
+    width: int
+    channels: str
+
+    def fold(self, pixels: Vector) -> Array:
+        """With the bottom row first."""
+        count = self.height * self.width
+        if self.channels == "gray":
+            return pixels[:count].reshape(self.height, self.width)[::-1]
+        colors = pixels.reshape(3, count).T if self.channels == "planes" else pixels
+        return colors.reshape(self.height, self.width, 3)[::-1]
+
+
+class Section(NamedTuple):
+    titles: tuple[str, ...]
+    gallery: Gallery
+    is_signed: bool
+
+
+def _shape(scene: Scene, count: int) -> Shape:
+    width, channels, known = option(scene, WIDTH), option(scene, CHANNELS), scene.data.image
+    # For clusters and components, the column of labels may follow the pixels as one more feature.
+    if known and not width and channels in ("auto", "gray") and count - known[0] * known[1] in (0, 1):
+        return Shape(*known, "gray")
+    if channels == "auto":
+        channels = "rgb" if count == 3 * (width or math.isqrt(count // 3)) ** 2 else "gray"
+    pixels = count / (1 if channels == "gray" else 3)
+    across = width or math.isqrt(int(pixels))
+    if not across or pixels % across or (not width and across**2 != pixels):
+        kind = f"{'a gray' if channels == 'gray' else 'an RGB'} image"
+        raise Refusal(
+            f"{count:,} features do not make {kind} that is {f'{width} pixels wide' if width else 'square'}. "
+            "Use every pixel column as a feature, and set the image's width in this view's options."
+        )
+    return Shape(int(pixels // across), across, channels)
+
+
+def _sections(context: Context) -> Iterator[Section]:
+    scene, request = context.scene, context.request
+    if scene.task == "projection":
+        yield Section(("Components and their share of the variance", "Components"), component_images(request), True)
+    elif scene.task == "clustering":
+        yield Section(("Cluster centers",), center_images(context.source, request.sample), False)
+    else:
+        show = option(scene, SHOW) if context.model.linear else "mistakes"
+        if show != "mistakes":
+            weights = templates(context.source, request)
+            reach = f"±{number(weights.high, 2)}"
+            yield Section((f"Each class's weights, within {reach}", f"Weights, {reach}"), weights, True)
+        if show != "templates":
+            wrong, seen = misclassified(context.source, request.sample, scene.display.test_revealed)
+            share = f"{wrong.total:,} of {seen:,} wrong"
+            titles = (
+                (f"{share}: true → predicted", share) if wrong.total else (f"All {seen:,} in sight are right", share)
+            )
+            yield Section(titles, wrong, False)
+
+
+def _grid(box: Box, count: int, aspect: float, caption: float) -> tuple[int, float]:
+    """The number of columns that gives the widest tiles, and their width."""
+    columns = np.arange(1, count + 1)
+    widths = np.minimum(box.width / columns, (box.height / np.ceil(count / columns) - caption) * aspect)
+    return int(columns[widths.argmax()]), float(widths.max())
+
+
+def _tiles(page: Page, box: Box, section: Section, shape: Shape, size: float) -> Iterator[Mark]:
+    gallery, aspect, caption = section.gallery, shape.width / shape.height, 16 * size
+    below, count = box.inset(top=20 * size), len(gallery.pixels)
+    smallest = size * max(SMALLEST_TILE, min(CHARACTER * max(map(len, gallery.captions), default=0), 90))
+    smallest = min(smallest, (below.height - caption) * aspect)  # a low box still gets one full row
+    while count > 1 and _grid(below, count, aspect, caption)[1] < smallest:
+        count -= 1
+    titles = [f"{title} (first {count})" if count < gallery.total else title for title in section.titles]
+    yield page.text(box.left, box.top + 8 * size, fitting(box.width, size, *titles), 0, size, "muted")
+    if not count:
+        return
+    columns, pitch = _grid(below, count, aspect, caption)
+    pitch = max(min(pitch, 0.5 * max(box.width, box.height)), 8)
+    width, outlines = 0.9 * pitch, []
+    for index in range(count):
+        row, column = divmod(index, columns)
+        tile = Box(below.left + column * pitch, below.top + row * (pitch / aspect + caption), width, width / aspect)
+        low, high = (gallery.low, gallery.high) if gallery.high > gallery.low else (-1, 1)
+        image = shape.fold(gallery.pixels[index])
+        yield Heat(image, page.limits(tile), low, high, "diverging" if section.is_signed else "gray")
+        text = fitting(pitch + 6, 0.9 * size, gallery.captions[index])
+        yield page.text(tile.left + width / 2, tile.bottom + 8 * size, text, 0.5, 0.95 * size)
+        outlines.append(page.limits(tile))
+    corners = np.column_stack([outlines, np.full(count, np.nan)])  # left, right, bottom, top, and a gap
+    x, y = corners[:, [0, 1, 1, 0, 0, 4]].ravel(), corners[:, [2, 2, 3, 3, 2, 4]].ravel()
+    yield Line(x, y, 1.0, color="faint")
+
+
+def _images(context: Context) -> Iterator[Mark]:
+    shape, page = _shape(context.scene, len(input_names(context.request.sample))), Page(context.viewport)
+    sections, box = list(_sections(context)), page.box
+    size = float(np.clip(min(box.width / 420, box.height / 300), 0.9, 1.3))
+    boxes = [box]
+    if len(sections) == 2 and box.height < 200:
+        sections = sections[:1]  # too low for both to be read
+    elif len(sections) == 2:
+        # The templates keep their place and size as mistakes come and go.
+        boxes = [box.inset(bottom=0.37 * box.height), box.inset(top=0.64 * box.height)]
+    for part, section in zip(boxes, sections, strict=True):
+        yield from _tiles(page, part, section, shape, size)
+
+
+def _frame(context: Context) -> Frame:
+    scene = context.scene
+    only_mistakes = scene.task == "classification" and (option(scene, SHOW) == "mistakes" or not context.model.linear)
+    return Frame("Mistakes" if only_mistakes else "Weights as pictures")
+
+
+def _options(scene: Scene) -> list[Parameter[Value]]:
+    has_both = scene.task == "classification" and model_of(scene).linear
+    return [SHOW, WIDTH, CHANNELS] if has_both else [WIDTH, CHANNELS]
+
+
+VIEWS = (
+    View(
+        "weight-images",
+        "Weights as pictures",
+        "With one weight per pixel, a weight vector is a picture too: a template that each image is matched against.",
+        lambda scene: scene.task != "regression" and len(scene.columns.features) >= FEWEST_PIXELS,
+        _frame,
+        (Layer(_images),),
+        _options,
+    ),
+)

@@ -1,0 +1,144 @@
+"""Saving and opening, and never losing work."""
+
+import subprocess
+import sys
+
+import pytest
+
+from linviz.files.autosave import abandoned
+from linviz.files.scenes import load_lesson, save_lesson
+from linviz.gui.dialogs.gallery import Gallery
+from linviz.gui.documents import documents
+from linviz.gui.preferences import data_folder
+from linviz.scene.sources import opening_scene
+from tests.gui.attendant import Answer
+from tests.scenes import lesson_of
+
+CRASH = """
+import os, pathlib, sys
+from linviz.files.autosave import Autosave
+from linviz.files.scenes import load_lesson
+autosave = Autosave(pathlib.Path(sys.argv[1]))
+autosave.save(load_lesson(pathlib.Path(sys.argv[2])), None)
+os._exit(1)
+"""
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "mine.linviz"
+
+
+@pytest.fixture
+def edited(app):
+    app.click(app.at_share(0.15, 0.1))
+    return app
+
+
+def test_a_saved_scene_opens_as_it_was_and_is_listed_as_recent(edited, launch, file):
+    app, rows = edited, edited.rows
+    assert "•" in app.window.windowTitle()
+    app.will_answer(file.with_suffix(""))
+    app.press("Ctrl+S")
+    assert app.window.windowTitle() == "mine.linviz – linviz"
+    app.type("-")
+    app.press("Ctrl+S")
+    curve = app.curve
+
+    app = launch()
+    app.choose("File", "Open recent", "mine.linviz")
+    assert (app.rows, app.number("Degree")) == (rows, "8")
+    assert app.curve == pytest.approx(curve)
+    assert not app.find("Undo").isEnabled()
+
+
+def test_unsaved_points_are_asked_about(edited, file):
+    app, rows = edited, edited.rows
+    app.will_answer(Answer.Cancel)
+    app.press("Ctrl+N")
+    app.will_answer(Answer.Save, lambda dialog: dialog.reject())
+    app.press("Ctrl+Q")
+    assert app.rows == rows
+    assert app.window.isVisible()
+    scene = app.scene
+    app.will_answer(Answer.Save, file)
+    app.press("Ctrl+N")
+    assert load_lesson(file) == lesson_of(scene)
+    assert app.scene == opening_scene()
+
+
+def test_discarding_on_the_way_out_closes_the_window(edited):
+    edited.will_answer(Answer.Discard)
+    edited.press("Ctrl+Q")
+    assert not edited.window.isVisible()
+
+
+def test_a_turned_knob_is_not_worth_a_question(app):
+    app.type("-")
+    app.press("Ctrl+N")
+    assert app.number("Degree") == "9"
+
+
+def test_a_failed_save_says_so_and_keeps_the_file_and_the_window(edited, file, monkeypatch):
+    def full_disk(_):
+        raise OSError(28, "No space left on device")
+
+    app = edited
+    app.will_answer(file)
+    app.press("Ctrl+S")
+    saved = file.read_bytes()
+    app.type("-")
+    monkeypatch.setattr("os.fsync", full_disk)
+    app.will_answer(Answer.Save)
+    app.press("Ctrl+Q")
+    assert "No space left" in app.banners["file"].text.text()
+    assert app.window.isVisible()
+    assert "•" in app.window.windowTitle()
+    assert file.read_bytes() == saved
+
+
+def test_a_damaged_or_foreign_scene_leaves_the_current_one_alone(edited, file):
+    app, scene = edited, edited.scene
+    save_lesson(lesson_of(scene), file)
+    for content in (file.read_bytes()[:-20], b'{"format": "other"}', b"\xff\x00"):
+        file.write_bytes(content)
+        app.drop(file)
+        assert "mine.linviz" in app.banners["file"].text.text()
+        app.push(app.find("Close", within=app.banners["file"]))
+        assert not app.banners
+    assert app.scene is scene
+
+
+def test_unsaved_work_is_kept_on_disk_until_it_is_saved(launch, file, monkeypatch):
+    monkeypatch.setattr(documents, "AUTOSAVE_AFTER_MS", 0)
+    app, folder = launch(), data_folder() / "autosave"
+    app.click(app.at_share(0.15, 0.1))
+    app.wait_until(lambda: list(folder.glob("*/record.json")))
+    assert not abandoned(folder), "a second window must leave this one's work alone"
+    app.will_answer(file)
+    app.press("Ctrl+S")
+    app.wait_until(lambda: not list(folder.iterdir()))
+
+
+def test_work_is_offered_back_after_a_crash(edited, launch, file):
+    rows, folder = edited.rows, data_folder() / "autosave"
+    save_lesson(lesson_of(edited.scene), file)
+    subprocess.run([sys.executable, "-c", CRASH, folder, file], check=False)
+
+    app = launch()
+    assert "unsaved work" in app.banners["recovery"].text.text()
+    app = launch()  # an offer that was not answered stands
+    app.push("Restore it")
+    assert app.rows == rows
+    assert "•" in app.window.windowTitle()
+    assert not app.banners
+    assert not abandoned(folder)
+
+
+def test_a_bundled_lesson_opens_from_the_gallery(app):
+    app.push("Lessons")
+    shelf = app.window.findChild(Gallery).tabs.currentWidget()
+    title = shelf.item(1).text().partition(". ")[2]
+    app.click(shelf.viewport().mapTo(shelf.window(), shelf.visualItemRect(shelf.item(1)).center()), top=shelf.window())
+    assert app.window.windowTitle() == f"{title} – linviz"
+    assert app.window.lesson_bar.isVisible()
