@@ -4,7 +4,7 @@ from collections import Counter, OrderedDict
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from types import ModuleType
+from types import FunctionType, ModuleType, NoneType
 from typing import NamedTuple
 
 import msgspec
@@ -22,6 +22,8 @@ OBJECT_BYTES = 100
 """About what Python spends on an array besides its numbers, or on a number or a name in a list."""
 COLUMN_BYTES = 5 * OBJECT_BYTES
 """A column is several objects, which matters in a wide table."""
+WEIGHTLESS = frozenset({NoneType, bool, int, float, str, FunctionType, ModuleType})
+"""Too small to count, or alive whether cached or not."""
 
 
 class _Entry(NamedTuple):
@@ -112,7 +114,7 @@ def _weighed(key: Hashable, value: object) -> _Entry:
     blocks: dict[int, int] = {}
     seen, pending, grows = set(), [key, value], False
     for item in pending:
-        if id(item) in seen:
+        if type(item) in WEIGHTLESS or id(item) in seen:
             continue
         seen.add(id(item))
         if isinstance(item, np.ndarray):
@@ -131,7 +133,7 @@ def _weighed(key: Hashable, value: object) -> _Entry:
             pending.append(getattr(item, "table", None))
         elif isinstance(item, Table):
             blocks[id(item)] = (8 * len(item) + COLUMN_BYTES) * (len(item.columns) + 2)  # with the ids and the sets
-        elif hasattr(item, "__dict__") and not isinstance(item, (type, ModuleType)):
+        elif hasattr(item, "__dict__") and not isinstance(item, type):
             grows = grows or isinstance(item, Problem)
             pending += vars(item).values()
     return _Entry(value, blocks, sum(blocks.values()), grows)

@@ -13,6 +13,8 @@ from linviz.scene.scene import Columns, Scene
 from linviz.scene.table import Column, Table
 
 MAX_DRAWN_CLASSES = 12
+LARGEST_LOG = 200
+"""A point dragged far along a log axis stops here, at about 1e87, which a fit can still compute with."""
 
 
 def transformed(columns: Columns, name: str, values: Vector) -> Vector:
@@ -28,7 +30,7 @@ def transformed(columns: Columns, name: str, values: Vector) -> Vector:
 def untransformed(columns: Columns, name: str, values: Vector) -> Vector:
     match dict(columns.transforms).get(name):
         case "log":
-            return np.exp(np.clip(values, -200, 200))
+            return np.exp(np.clip(values, -LARGEST_LOG, LARGEST_LOG))
         case "sqrt":
             return np.maximum(values, 0) ** 2
     return values

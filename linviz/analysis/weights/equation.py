@@ -65,7 +65,7 @@ def design_terms(features: Features, inputs: tuple[str, ...]) -> list[str]:
     """The names of the design's columns, the column of ones included."""
     in_z = isinstance(features.basis, Monomials) and features.expansion.standardize and features.expansion.degree > 1
     names = features.basis.names(_variables("z", inputs, features)) if in_z else data_terms(features, inputs)
-    return ["intercept"] * features.expansion.has_ones + names
+    return ["intercept", *names] if features.expansion.has_ones else names
 
 
 @analysis
