@@ -74,7 +74,7 @@ def point_size(context: Context, count: int) -> float:
 
 def point_alpha(context: Context, count: int) -> float:
     """A crowd is translucent, so that the fit and its band show through, and so does where the crowd is thickest."""
-    return round(max(1 - 0.55 * _crowding(context, count), 0.3), 2)
+    return round(min(max(1.2 - 0.7 * _crowding(context, count), 0.3), 1), 2)
 
 
 def styled(context: Context, group: Group, count: int) -> Points:
