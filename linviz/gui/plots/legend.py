@@ -31,7 +31,7 @@ class Legend(pg.LegendItem):
         entries = {elided(displayed(one.label), min(LONGEST_ENTRY, right - 50)): one for one in marks if one.label}
         widths = [SAMPLE + text_width(text) for text in entries]
         beside, under = _columns(widths, right - title_end), _columns(widths, right) or 1
-        first = 0 if beside and math.ceil(len(widths) / beside) <= math.ceil(len(widths) / under) + 1 else 1
+        first = 0 if beside and math.ceil(len(widths) / beside) <= math.ceil(len(widths) / under) else 1
         columns = under if first and entries else beside or 1
         entries = dict(list(entries.items())[: columns * (most + 1 - first)])
         looks = [_look(mark) for mark in entries.values()]
