@@ -1,4 +1,4 @@
-"""The fitted equation as LaTeX."""
+"""The fitted equation, and any text, as LaTeX."""
 
 import re
 
@@ -19,6 +19,12 @@ SYMBOLS = str.maketrans(
     {"−": "-", "×": r" \times ", "·": r" \cdot ", "π": r"\pi ", "½": r"\frac{1}{2}", "′": "'", "…": r"\ldots"}
     | {"ŷ": r"\hat{y}", "\xa0": r"\,", "[": "_{", "]": "}"}
 )
+SYMBOLS_IN_TEXT = str.maketrans(
+    {"−": "$-$", "×": r"$\times$", "·": r"$\cdot$", "±": r"$\pm$", "≈": r"$\approx$", "∞": r"$\infty$", "–": "--"}
+    | {"σ": r"$\sigma$", "λ": r"$\lambda$", "χ": r"$\chi$", "δ": r"$\delta$", "π": r"$\pi$", "ŷ": r"$\hat{y}$"}
+    | {"β": r"$\beta$", "κ": r"$\kappa$", "≤": r"$\le$", "≥": r"$\ge$", "√": r"$\surd$"}
+)
+SCRIPTS = (("^", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"), ("_", "₀₁₂₃₄₅₆₇₈₉ₖ"))
 PLAIN_SCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻₀₁₂₃₄₅₆₇₈₉ₖ", "0123456789-0123456789k")
 
 
@@ -49,6 +55,14 @@ def equation_latex(scene: Scene) -> str:
     return re.sub(r"<(\d+)>", lambda found: _text(words[int(found[1])]), maths)
 
 
+def text_latex(text: str) -> str:
+    """For text mode. Only our own signs, which pdfLaTeX cannot read as they are, become maths."""
+    text = text.translate(TEXT_ESCAPES)
+    for mark, characters in SCRIPTS:
+        text = re.sub(f"[{characters}]+", "${}" + mark + r"{\g<0>}$", text)
+    return text.translate(PLAIN_SCRIPTS).translate(SYMBOLS_IN_TEXT)
+
+
 def _broken(line: str) -> list[str]:
     side, _, total = line.partition(" = ")
     terms = [re.sub("^([+−])\xa0", r"\1 ", term) for term in total.split(" ")]
@@ -59,7 +73,7 @@ def _broken(line: str) -> list[str]:
 def _maths(line: str) -> str:
     line = re.sub(r"(?: [A-Za-z][A-Za-z-]+(?= ))+ ", r"\\text{\g<0>}", line)
     line = re.sub(r"(sin|cos|exp)\(", r"\\\1(", line).replace("score(", r"\operatorname{score}(")
-    for mark, characters in (("^", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"), ("_", "₀₁₂₃₄₅₆₇₈₉ₖ")):
+    for mark, characters in SCRIPTS:
         line = re.sub(f"[{characters}]+", mark + r"{\g<0>}", line)
     return line.translate(PLAIN_SCRIPTS).translate(SYMBOLS)
 

@@ -100,7 +100,7 @@ def _unused_name(name: str, table: Table) -> str:
     return next(candidate for candidate in candidates if candidate not in table.by_name)
 
 
-def _as_text(text: str) -> str:
+def as_text(text: str) -> str:
     """An apostrophe keeps a spreadsheet from running it as a formula."""
     return f"'{text}" if FORMULA.match(text) and not SIGNED_NUMBER.fullmatch(text) else text
 
@@ -109,14 +109,14 @@ def _cells(column: Column, values: Vector) -> list[str]:
     if column.kind == "number":
         return [repr(value).removesuffix(".0") if value == value else "" for value in (values + 0.0).tolist()]
     distinct, inverse = np.unique(values, return_inverse=True)
-    texts = [_as_text(column.text(value)) for value in distinct]
+    texts = [as_text(column.text(value)) for value in distinct]
     return [texts[index] for index in inverse.tolist()]
 
 
 def _sheet(header: Sequence[str], columns: Sequence[Column], delimiter: str = ",") -> str:
     text = io.StringIO()
     writer = csv.writer(text, delimiter=delimiter)
-    writer.writerow(map(_as_text, header))
+    writer.writerow(map(as_text, header))
     rows = max(CELLS_AT_ONCE // len(columns), 1)
     for first in counted(range(0, len(columns[0].values), rows)):
         cells = (_cells(column, column.values[first : first + rows]) for column in columns)

@@ -2,9 +2,10 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
+from linviz.files.listings import TABLE_FORMATS
 from linviz.gui.engine import LARGE_VIEW_SECONDS, SMALL_VIEW_SECONDS, Engine, RefreshTask
 from linviz.gui.plots.canvas import Canvas
 from linviz.gui.session import Session
@@ -14,7 +15,7 @@ from linviz.gui.widgets import set_shown, tip
 from linviz.scene.edits import set_display
 from linviz.scene.scene import Scene
 from linviz.views.registry import shown_views, suited_views
-from linviz.views.view import Context
+from linviz.views.view import Context, View
 
 PLACES = 3
 
@@ -34,6 +35,10 @@ def with_view(scene: Scene, place: int, name: str | None) -> Scene:
 
 
 class Stage(QWidget):
+    table_copy_wanted = Signal(object, object)
+    table_file_wanted = Signal(object, object)
+    """Each gives the view and the format."""
+
     def __init__(self, session: Session, engine: Engine) -> None:
         super().__init__()
         self._session, self._engine = session, engine
@@ -90,6 +95,8 @@ class Stage(QWidget):
             menu.addAction(text, lambda: self._session.edit(lambda scene: with_view(scene, at, name)))
 
         menu.clear()
+        for submenu in menu.findChildren(QMenu):
+            submenu.deleteLater()
         menu.setToolTipsVisible(True)
         for view in suited_views(scene).values():
             add(view.title, place, view.name)
@@ -100,12 +107,22 @@ class Stage(QWidget):
         menu.addSeparator()
         if place < len(names):
             menu.addAction("What does this show?", lambda: self._session.said.emit(self._all[place].content.view.help))
+            self._offer_table(menu, shown_views(scene)[place])
         if 0 < place < len(names):
             add("Make this the large view", 0, names[place])
             add("Close this view", place, None)
         spare = next((name for name in suited_views(scene) if name not in names), None)
         if place < len(names) < PLACES and spare:
             add("Add another view", len(names), spare)
+
+    def _offer_table(self, menu: QMenu, view: View) -> None:
+        if view.listing is None:
+            return
+        for title, wanted in (("Copy the table", self.table_copy_wanted), ("Export the table", self.table_file_wanted)):
+            formats = QMenu(title, menu)
+            menu.addMenu(formats)
+            for kind in TABLE_FORMATS:
+                formats.addAction(kind.name, partial(wanted.emit, view, kind))
 
     def _pop_up(self, place: int, at: QPoint) -> None:
         menu = QMenu(self)

@@ -220,6 +220,8 @@ class Sheet(Mark):
     """Blocks that fill the plot like words on a page, in the largest type that fits."""
 
     blocks: Sequence[Block]
+    scrolls: bool = False
+    """Whether it keeps its type legible and scrolls instead, under the first block's names."""
 
 
 def look_alike(one: Mark, other: Mark) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from linviz.analysis.fitting.by_hand import attempt_of
 from linviz.analysis.fitting.fit import Score, fit, scores_of, solution_of
 from linviz.analysis.fitting.playback import solution_at
+from linviz.analysis.text.listing import Listing
 from linviz.catalog import model_named, resolve
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Value
@@ -162,6 +163,8 @@ class View:
     options: Callable[[Scene], Sequence[Parameter[Value]]] = lambda scene: ()
     buttons: Callable[[Scene], Sequence[Button]] = lambda scene: ()
     """At most two: one for each lower corner."""
+    listing: Callable[[Context], Listing] | None = None
+    """The whole table behind the picture, which the plot's menu copies and exports."""
 
 
 @dataclass(frozen=True)

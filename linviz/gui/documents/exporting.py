@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from linviz.core.notices import Refusal
 from linviz.files.atomic import check_not_a_source, write_atomically
 from linviz.files.latex import equation_latex
+from linviz.files.listings import TableFormat
 from linviz.files.script import script_for
 from linviz.files.sheets import coefficients_csv, path_csv, predictions_csv, rows_as_text, save_sheet
 from linviz.gui.dialogs.figure_options import FigureOptions
@@ -20,11 +21,19 @@ from linviz.gui.session import Session
 from linviz.gui.stage import Stage
 from linviz.scene.table import Table
 from linviz.views.parts.rows import in_sight
+from linviz.views.view import View
 from linviz.worker.errands import text_from
 
 SLIDE = Figure(1280, 720)
 MOST_CELLS_AT_ONCE = 20_000
 """More than these are written out by the worker."""
+
+
+def _save_text(text: str, path: Path, suffix: str) -> None:
+    if suffix == ".csv":
+        save_sheet(text, path)
+    else:
+        write_atomically(path, text.encode())
 
 
 class Exporter:
@@ -40,6 +49,8 @@ class Exporter:
         self._window, self._session, self._engine, self._stage = window, session, engine, stage
         self._documents, self._preferences = documents, preferences
         self._figure = Figure(scale=2.0)
+        stage.table_copy_wanted.connect(self.copy_table)
+        stage.table_file_wanted.connect(self.table)
 
     def figure(self) -> None:
         dialog = FigureOptions(
@@ -96,6 +107,25 @@ class Exporter:
 
         self._engine.export(None, copy)
 
+    def copy_table(self, view: View, kind: TableFormat) -> None:
+        text = self._table_text(view, kind)
+
+        def copy() -> None:
+            QGuiApplication.clipboard().setText(text())
+            self._session.said.emit(f"The table is on the clipboard, as {kind.name}.")
+
+        self._engine.export(None, copy)
+
+    def table(self, view: View, kind: TableFormat) -> None:
+        text = self._table_text(view, kind)
+        if path := self._ask(f"{view.name}{kind.suffix}"):
+            self._write(path, lambda: _save_text(text(), path, kind.suffix))
+
+    def _table_text(self, view: View, kind: TableFormat) -> Callable[[], str]:
+        context, listing = self._session.context, view.listing
+        assert listing is not None
+        return lambda: kind.write(listing(context))
+
     def predictions(self) -> None:
         self._text("predictions.csv", predictions_csv)
 
@@ -132,13 +162,8 @@ class Exporter:
 
     def _text(self, name: str, make: Callable[..., str], *more: Hashable, source: Path | None = None) -> bool:
         scene = self._session.scene
-
-        def write(path: Path) -> None:
-            text = text_from(make, scene, *more)
-            save_sheet(text, path) if name.endswith(".csv") else write_atomically(path, text.encode())
-
         if path := self._ask(name, source):
-            self._write(path, lambda: write(path))
+            self._write(path, lambda: _save_text(text_from(make, scene, *more), path, Path(name).suffix))
         return path is not None
 
     def _write(self, path: Path, write: Callable[[], None]) -> None:

@@ -24,6 +24,7 @@ from linviz.views.view import Context, Hover, View
 
 PROGRESS_AFTER_SECONDS = 0.5
 ZOOM_PER_NOTCH = 0.85
+PIXELS_PER_NOTCH = 52
 Cursor = Qt.CursorShape
 
 
@@ -127,6 +128,7 @@ class Canvas(PlotView):
         return True
 
     def wheelEvent(self, event: QWheelEvent) -> None:
+        self.plot.scroll_table(QPointF(event.angleDelta()) * PIXELS_PER_NOTCH / 120)
         self.magnify(ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), event.position())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -109,6 +109,8 @@ class Pan(Gesture):
         elif across or up:
             factor = ZOOM_PER_PIXEL ** (moved.x() if across else -moved.y())
             self.plot.navigate(QPointF(), factor if across else 1, factor if up else 1, self.start)
+        else:
+            self.plot.scroll_table(moved, self.start)
         self.session.changed.emit()
 
     def click(self) -> None:

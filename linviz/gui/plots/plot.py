@@ -16,6 +16,7 @@ from linviz.gui.plots.legend import LEGEND_LINE, Legend
 from linviz.gui.plots.pool import Pool
 from linviz.gui.plots.projection import Projection, Scale
 from linviz.gui.plots.style import LINE, Style
+from linviz.gui.plots.table import Table
 from linviz.views.marks import Handle, Note, Text
 from linviz.views.view import Context, Viewport
 
@@ -101,6 +102,11 @@ class Plot(pg.PlotItem):
         (x, y), self._laid_out = self.vb.viewRange(), None
         self.content.look_at(on.x.showing(*x).axis, on.y.showing(*y).axis)
         self._lay_out(on.style)
+
+    def scroll_table(self, shift: QPointF, held_at: QPointF | None = None) -> None:
+        for item in (item for pool in self._layers for item in pool.childItems()):
+            if isinstance(item, Table):
+                item.scroll_text(shift, held_at)
 
     def _lay_out(self, style: Style) -> None:
         content, frame, zoom = self.content, self.content.frame, style.zoom
