@@ -9,9 +9,10 @@ from linviz.controls.control import main_knob, turned
 from linviz.gui.commands import TOOLS, Command, Entry, Standard
 from linviz.gui.dialogs.key_sheet import KeySheet
 from linviz.gui.panels.classes import choose_class
-from linviz.gui.session import Edit
+from linviz.gui.session import Edit, Session
 from linviz.gui.workspace import Workspace
 from linviz.scene.edits import pin_fit, set_display, toggle_test
+from linviz.scene.exclusion import keep_only, take_all_back, toggle_rows
 from linviz.scene.points import clear_points, remove_points, revert
 from linviz.scene.scene import TASKS
 from linviz.scene.sources import new_sample, switch_task
@@ -69,6 +70,9 @@ def _edit(window: Workspace) -> list[Entry]:
             lambda: session.edit(lambda scene: remove_points(scene, session.focus.selection)),
             ("Del", "Backspace"),
         ),
+        Command("Leave the selected rows &out, or take them back", partial(_toggle_rows, session), ("X",), "x"),
+        Command("&Keep only the selected rows", lambda: session.edit(partial(keep_only, ids=session.focus.selection))),
+        Command("Take all rows &back", lambda: session.edit(take_all_back)),
         Command("C&lear all points", lambda: session.edit(clear_points)),
         Command("Re&vert the data", lambda: session.edit(revert)),
         Command("Draw a &new sample", lambda: session.edit(new_sample), ("R",), "r"),
@@ -80,6 +84,12 @@ def _edit(window: Workspace) -> list[Entry]:
         None,
         *classes,
     ]
+
+
+def _toggle_rows(session: Session) -> None:
+    """With no selection, the point under the pointer."""
+    row = session.hover and session.hover.row
+    session.edit(partial(toggle_rows, ids=session.focus.selection or ([] if row is None else [row])))
 
 
 def _model(window: Workspace) -> list[Entry]:

@@ -10,6 +10,7 @@ from linviz.catalog.common import BASIS, DEGREE, DESCENT_SOLVERS, INTERCEPT, SOL
 from linviz.catalog.model import Model, Task
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.core.features import Expansion
+from linviz.scene.exclusion import kept_table
 from linviz.scene.scene import Columns, Frozen, Pin, Placed, Scene
 from linviz.scene.table import Table
 
@@ -32,7 +33,7 @@ class FitRequest(Frozen, frozen=True):
 
     @staticmethod
     def of(scene: Scene, pin: Pin | None = None) -> "FitRequest":
-        table = _in_the_sets_of(scene.data.table, pin.table) if pin else scene.data.table
+        table = _in_the_sets_of(scene.data.table, pin.table) if pin else kept_table(scene.data)
         pin = pin or Pin(table, scene.settings, scene.start)
         columns = replace(scene.columns, label=None) if scene.columns.label else scene.columns
         settings = resolve(pin.settings)

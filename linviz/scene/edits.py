@@ -8,6 +8,7 @@ from linviz.catalog.parameters import Parameter, Value
 from linviz.core.features import DEGREE_TOO_HIGH, MAX_POLYNOMIAL_DEGREE
 from linviz.core.notices import Refusal
 from linviz.scene.defaults import default_features
+from linviz.scene.exclusion import kept_table
 from linviz.scene.scene import BY_HAND, Columns, Pin, Scene, Transform
 
 MAX_PINS = 3
@@ -88,7 +89,7 @@ def set_option(scene: Scene, parameter: Parameter[Value], value: Value) -> Scene
 
 def pin_fit(scene: Scene) -> Scene:
     """Keep the current fit as a ghost. The oldest pin makes room."""
-    pin = Pin(scene.data.table, scene.settings, scene.start)
+    pin = Pin(kept_table(scene.data), scene.settings, scene.start)
     others = tuple(other for other in scene.display.pins if other != pin)
     return set_display(scene, pins=(*others, pin)[-MAX_PINS:])
 

@@ -37,8 +37,10 @@ def untransformed(columns: Columns, name: str, values: Vector) -> Vector:
 
 
 def edit_table(scene: Scene, table: Table) -> Scene:
-    unedited = scene.data.unedited
-    return replace(scene, data=replace(scene.data, table=table, original=None if table == unedited else unedited))
+    data, unedited = scene.data, scene.data.unedited
+    if data.left_out and table.ids is not data.table.ids:  # or a new row could inherit a deleted one's exclusion
+        data = replace(data, left_out=tuple(table.ids.values[table.rows_with(data.left_out)].astype(int).tolist()))
+    return replace(scene, data=replace(data, table=table, original=None if table == unedited else unedited))
 
 
 def revert(scene: Scene) -> Scene:

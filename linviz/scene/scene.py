@@ -48,12 +48,14 @@ class Recipe(Frozen, frozen=True):
 
 
 class Split(Frozen, frozen=True):
-    """How the rows were last dealt into sets: by a column, or else by seeded shares."""
+    """How the rows were last dealt into sets: by a column and a rule, and the rest by seeded shares."""
 
     validation: float = 0.0
     test: float = 0.0
     seed: int = 0
     column: str | None = None
+    test_where: str = ""
+    """The rule that makes a row a test row."""
 
 
 class Dataset(Frozen, frozen=True):
@@ -67,6 +69,10 @@ class Dataset(Frozen, frozen=True):
     credit: str = ""
     image: tuple[int, int] | None = None
     """Height and width, where each row is a picture."""
+    where: str = ""
+    """The rule that a row must meet to be kept."""
+    left_out: tuple[int, ...] = ()
+    """The ids of the rows that were left out by hand."""
 
     @property
     def unedited(self) -> Table:

@@ -42,9 +42,10 @@ def scatter(ids: Vector) -> Vector:
 
 
 @analysis
-def in_lanes(at: Slice, heights: tuple[float, ...], reach: float) -> RowPositions:
-    """Along one input, each row within `reach` of the height of its class."""
+def in_lanes(at: Slice, lanes: tuple[tuple[str, float], ...], reach: float) -> RowPositions:
+    """Along one input, each row within `reach` of the height of its class, or of the unnamed lane."""
     placed = row_positions(at)
+    heights = [dict(lanes).get(label, np.nan) for label in usable_rows(at.sample).labels or ("",)]
     checkpoint(30.0 * len(placed.x))
     return placed._replace(y=np.array(heights)[placed.target.astype(np.intp)] + reach * scatter(placed.ids))
 

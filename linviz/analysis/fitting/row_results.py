@@ -8,7 +8,7 @@ from linviz.core.pacing import checkpoint
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 from linviz.scene.points import transformed
-from linviz.scene.table import Column
+from linviz.scene.table import Column, Table
 
 COMPONENTS_SHOWN = 2
 
@@ -26,9 +26,9 @@ def result_names(request: FitRequest) -> tuple[str, ...]:
 
 
 @analysis
-def row_results(request: FitRequest) -> tuple[Column, ...]:
+def row_results(request: FitRequest, table: Table) -> tuple[Column, ...]:
     """A residual is actual minus predicted, in the units that were fitted. A row without an answer has empty cells."""
-    table, task, names = request.table, request.model.task, result_names(request)
+    task, names = request.model.task, result_names(request)
     checkpoint(20.0 * len(table) * (len(request.columns.features) + 1))
     predicted = predict_table(request, table)
     values = np.where(predicted.answered, predicted.values.T, np.nan)

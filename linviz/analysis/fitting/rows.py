@@ -175,7 +175,7 @@ def _skipped_notice(sample: Sample, count: int, missing: dict[str, Mask], outsid
     def where(name: str, rows: Mask) -> str:
         column, first = sample.table[name], rows.argmax()
         cell = column.text(column.values[first])
-        place = f"first in row {first + 1:,}" if rows.sum() > 1 else f"in row {first + 1:,}"
+        place = f"{'first in' if rows.sum() > 1 else 'in'} row {sample.table.ids.values[first] + 1:,.0f}"
         return f"({place}: {cell})" if cell else f"({place})"
 
     causes = [f"{rows.sum():,} with no “{name}” {where(name, rows)}" for name, rows in missing.items() if rows.any()]

@@ -18,6 +18,7 @@ from linviz.core.notices import Refusal
 from linviz.gui.dialogs.table_rows import Rows
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, column, holder, label, row, tip
+from linviz.scene.exclusion import toggle_rows
 from linviz.scene.points import edit_table, remove_points
 from linviz.scene.table import Column
 from linviz.views.view import Context
@@ -78,7 +79,8 @@ class DataTable(QDockWidget):
         self.view.selectionModel().selectionChanged.connect(self._select)
         self.count = label(role="muted")
         self.add, self.remove = button("Add a row", self._add), button("Delete the selected rows", self._remove)
-        box = column(self.view, row(self.add, self.remove, None, self.count))
+        self.exclude = button("Leave out or take back", self._exclude, "The selected rows stay in the table.")
+        box = column(self.view, row(self.add, self.remove, self.exclude, None, self.count))
         box.setContentsMargins(8, 0, 8, 6)
         self.setWidget(holder(box))
         self.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
@@ -90,7 +92,7 @@ class DataTable(QDockWidget):
         results: tuple[Column, ...] = ()
         try:
             with suppress(Refusal):  # the plot says why there is no fit
-                results = row_results(context.request)
+                results = row_results(context.request, context.scene.data.table)
         finally:  # while the worker is busy, the rows show without results
             self.rows.show_results(results)
             is_descending = self._header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
@@ -125,7 +127,8 @@ class DataTable(QDockWidget):
             if len(edges) and is_new:
                 self.view.updateGeometries()  # a new row is not yet within the scroll bar's reach
                 self.view.scrollTo(self.rows.index(int(edges[0]), 0))
-        self.remove.setEnabled(bool(context.selection))
+        for widget in (self.remove, self.exclude):
+            widget.setEnabled(bool(context.selection))
         self.count.setText(
             f"{count_of(len(table), 'row')}, {len(context.selection):,} selected. The file is unchanged."
         )
@@ -144,6 +147,9 @@ class DataTable(QDockWidget):
         table = data.table.with_rows(empty, self._session.focus.row_set, first_id=len(data.unedited))
         self._session.edit(lambda scene: edit_table(scene, table))
         self._session.set_focus(selection=frozenset([int(table.ids.values[-1])]))
+
+    def _exclude(self) -> None:
+        self._session.edit(lambda scene: toggle_rows(scene, self._session.focus.selection))
 
     def _remove(self) -> None:
         self._session.edit(lambda scene: remove_points(scene, self._session.focus.selection))

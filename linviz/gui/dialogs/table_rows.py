@@ -15,10 +15,11 @@ from linviz.files.reading import parse_cell
 from linviz.gui.session import Session
 from linviz.gui.widgets import Index
 from linviz.jobs.requests import FitRequest
+from linviz.scene.exclusion import EXCLUDED, SET_LABELS, excluded_rows, set_column, set_left_out
 from linviz.scene.points import edit_table, with_label
 from linviz.scene.scene import Scene
 from linviz.scene.splits import SPELLINGS
-from linviz.scene.table import SET_NAMES, TEST, Column, Table, in_label_order
+from linviz.scene.table import TEST, Column, Table, in_label_order
 from linviz.views.parts.rows import in_sight
 
 MOST_PASTED = 2000
@@ -38,7 +39,8 @@ def with_typed_cells(scene: Scene, rows: Indices, left: int, lines: Sequence[Seq
         if left + offset:
             table = _with_values(table, table.columns[left + offset - 1].name, changed, texts.values())
         else:
-            table = _with_sets(table, changed, texts.values())
+            scene = _with_sets(edit_table(scene, table), changed, texts.values())
+            table = scene.data.table
     return edit_table(scene, table)
 
 
@@ -53,12 +55,14 @@ def _with_values(table: Table, name: str, rows: Mask, texts: Iterable[str]) -> T
     return table.with_cells(rows, {name: np.array(values)})
 
 
-def _with_sets(table: Table, rows: Mask, texts: Collection[str]) -> Table:
-    if not all(text.lower() in SPELLINGS for text in texts):
-        raise Refusal("A row's set is train, validation or test.")
-    sets = table.sets.values.copy()
-    sets[rows] = [SPELLINGS[text.lower()] for text in texts]
-    return table.with_sets(sets)
+def _with_sets(scene: Scene, rows: Mask, texts: Collection[str]) -> Scene:
+    spellings, table = SPELLINGS | {SET_LABELS[EXCLUDED]: EXCLUDED}, scene.data.table
+    if not all(text.lower() in spellings for text in texts):
+        raise Refusal("A row's set is train, validation, test or excluded.")
+    typed = table.sets.values.copy()
+    typed[rows] = [spellings[text.lower()] for text in texts]
+    scene = set_left_out(scene, np.where(rows, typed == EXCLUDED, table.rows_with(scene.data.left_out)))
+    return edit_table(scene, table.with_sets(np.where(typed == EXCLUDED, table.sets.values, typed)))
 
 
 def _sort_keys(cells: Column) -> Vector:
@@ -95,7 +99,7 @@ class Rows(QAbstractTableModel):
             self.order, self._sorted_by = np.arange(len(new)), None
             self.endResetModel()
             return True
-        is_same = old == new and scene.display.test_revealed == self.scene.display.test_revealed
+        is_same = scene.data == self.scene.data and scene.display.test_revealed == self.scene.display.test_revealed
         self.scene = scene
         if not is_same:
             self._announce()
@@ -133,7 +137,8 @@ class Rows(QAbstractTableModel):
         if role != Role.DisplayRole:
             return None
         if orientation == Qt.Orientation.Vertical:
-            return str(self.order[section] + 1) if section < len(self.order) else None
+            ids = self.scene.data.table.ids.values
+            return f"{ids[self.order[section]] + 1:.0f}" if section < len(self.order) else None
         if section >= self.first_result:
             return self.result_names[section - self.first_result]
         return self.scene.data.table.columns[section - 1].name if section else "set"
@@ -147,13 +152,15 @@ class Rows(QAbstractTableModel):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> object:
         is_result = index.column() >= self.first_result
+        if role == Role.ForegroundRole and excluded_rows(self.scene.data)[self.order[index.row()]]:
+            return self._session.theme.color("truth")
         if role == Role.ForegroundRole and is_result:
             return self._session.theme.text_color("fit")
         if role not in (Role.DisplayRole, Role.EditRole) or (cells := self._column(index.column())) is None:
             return None
         value = cells.values[self.order[index.row()]]
         if not index.column():
-            return SET_NAMES[int(value)]
+            return SET_LABELS[int(value)]
         if self._is_hidden(index):
             return "hidden"
         if cells.kind != "number" or np.isnan(value) or role == Role.EditRole:
@@ -191,7 +198,7 @@ class Rows(QAbstractTableModel):
             return (
                 self._results[section - self.first_result] if section - self.first_result < len(self._results) else None
             )
-        return None if section < 0 else table.columns[section - 1] if section else table.sets
+        return None if section < 0 else table.columns[section - 1] if section else set_column(self.scene.data)
 
     def _is_hidden(self, index: Index) -> bool:
         is_test = self.scene.data.table.sets.values[self.order[index.row()]] == TEST

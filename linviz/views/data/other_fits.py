@@ -71,7 +71,7 @@ def pinned(context: Context) -> Iterator[OtherFit]:
 
 def passing(context: Context) -> Iterator[OtherFit]:
     """The fit of the fold on show, that under the pointer on the error curve, and that without the hovered point."""
-    request, hover, table = context.request, context.hover, context.scene.data.table
+    request, hover, table = context.request, context.hover, context.request.table
     if fold := shown_fold(context):
         yield OtherFit(Job(fit_without, (request, fold)), "validation", "this fold's fit")
     if preview := previewed(context):

@@ -65,7 +65,7 @@ def _lanes(context: Context) -> Lanes:
 
 def _placer(context: Context) -> Job:
     lanes = _lanes(context)
-    return Job(in_lanes, (slice_of(context), lanes.heights, lanes.reach))
+    return Job(in_lanes, (slice_of(context), tuple(zip(slots_of(context), lanes.heights, strict=True)), lanes.reach))
 
 
 def _frame(context: Context) -> Frame:

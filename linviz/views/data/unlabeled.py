@@ -35,7 +35,7 @@ def unlabeled_placer(context: Context) -> Job:
         case "components":
             return Job(on_components, (context.request.sample, expansion_of(context.request.settings)))
         case "scores":
-            return Job(in_lanes, (slice_of(context), (0.0,), STRIP))
+            return Job(in_lanes, (slice_of(context), (("", 0.0),), STRIP))
     return slice_placer(context)
 
 

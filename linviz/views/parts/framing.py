@@ -17,7 +17,7 @@ from linviz.scene.scene import Columns, Scene
 from linviz.scene.sources import default_columns, is_supervised
 from linviz.scene.table import Table
 from linviz.views.axes import Axis
-from linviz.views.parts.rows import in_sight
+from linviz.views.parts.rows import excluded_in_sight, in_sight
 from linviz.views.view import Context, Frame, Plane, model_of, option, subject_of
 
 Picture: TypeAlias = Literal["curve", "surface", "agreement", "regions", "scores", "components", "none"]
@@ -155,6 +155,8 @@ def data_frame(context: Context, placed: RowPositions, title: str, also_y: Vecto
     usual = generator_named(recipe.generator).limits if recipe and is_usual else ()
     seen = in_sight(scene, placed.sets)
     x, y = (placed.x, placed.y) if seen.all() else (placed.x[seen], placed.y[seen])
+    if len((excluded := excluded_in_sight(context, slice_placer(context))).x):
+        x, y = np.append(x, excluded.x), np.append(y, excluded.y)
     y = y if also_y is None else np.concatenate([y, also_y])
     x_axis, y_axis = column_axis(scene, across, x, usual[:2]), column_axis(scene, vertical, y, usual[2:])
     if limits := scene.display.limits:

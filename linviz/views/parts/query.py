@@ -7,6 +7,7 @@ import numpy as np
 from linviz.analysis.data.slices import input_names
 from linviz.analysis.mechanics.query import Query, QueryAnswer, answer_query, resting_inputs, resting_row
 from linviz.analysis.text.numbers import number
+from linviz.scene.exclusion import excluded_rows
 from linviz.scene.scene import Scene
 from linviz.views.marks import Mark, Text
 from linviz.views.parts.framing import axis_columns, picture_of, slice_of
@@ -24,7 +25,7 @@ def query_of(context: Context) -> Query:
     """The pointer's position or row. Without either, a resting place, so that a still figure has something to show."""
     hover, sample = context.hover, context.request.sample
     at = slice_of(context) if plots_inputs(context.scene) else None
-    if hover and hover.row is not None:
+    if hover and hover.row is not None and sample.table.rows_with([hover.row]).any():
         return Query(hover.row)
     if at is not None and hover and hover.view == "data":
         return Query(None, at, hover.x, 0.0 if at.y is None else hover.y)
@@ -56,6 +57,8 @@ def row_tip(view: str, context: Context) -> Iterator[Mark]:
     for column in (scene.data.table[name] for name in names[:MOST_VALUES]):
         cell = column.values[at][0]
         lines.append(f"{column.name} = {number(cell, 5) if column.kind == 'number' else column.text(cell)}")
+    if excluded_rows(scene.data)[at].any():
+        lines[0] += " (excluded)"
     is_high = context.viewport.y.share(hover.y) > 0.6
     is_right = context.viewport.x.share(hover.x) > 0.6
     anchor, offset = (float(is_right), 0.0 if is_high else 1.0), (-16 if is_right else 16, 12 if is_high else -12)

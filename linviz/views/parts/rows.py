@@ -1,6 +1,7 @@
 """The rows as points: the layers that every picture of the data shares."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from typing import Literal, TypeAlias
@@ -8,6 +9,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from linviz.analysis.data.contributions import row_weights
+from linviz.analysis.data.excluded import excluded_positions
 from linviz.analysis.data.slices import Group, RowPositions, groups, label_slots
 from linviz.analysis.fitting.fit import fit, predictions
 from linviz.analysis.fitting.playback import batch_ids
@@ -27,6 +29,7 @@ Placer: TypeAlias = Callable[[Context], Job]
 FEW = 3000
 """Up to this many rows, each can have marks of its own, such as a ring or a size."""
 MOST_NAMES = 80
+EXCLUDED_ALPHA = 0.45
 UNCROWDED, USUAL_AREA = 80, 240_000
 """So many points have room in a plot of so many pixels."""
 SET_SYMBOLS = ("o", "t1", "d")
@@ -101,6 +104,24 @@ def row_points(context: Context, placer: Placer) -> Iterator[Mark]:
         yield Points([], [], symbol, fill=SET_FILLS[row_set], color=color, label=SET_NAMES[row_set])
 
 
+def excluded_in_sight(context: Context, placer: Job) -> RowPositions:
+    """Where the excluded rows lie among those that `placer` places."""
+    whole = context.scene.data.table
+    if len(context.request.table) < len(whole):
+        with suppress(Refusal):  # what made the user exclude them may also leave them without a place
+            placed = excluded_positions(placer, context.request.sample, whole)
+            seen = in_sight(context.scene, placed.sets)
+            return RowPositions(*(values[seen] for values in placed))
+    return RowPositions(*np.empty((len(RowPositions._fields), 0)))
+
+
+def _excluded(context: Context, placer: Job) -> Iterator[Mark]:
+    placed, count = excluded_in_sight(context, placer), len(context.scene.data.table)
+    if len(placed.x):
+        size, alpha = point_size(context, count), EXCLUDED_ALPHA * point_alpha(context, count)
+        yield Points(placed.x, placed.y, "x", size, ids=placed.ids, color="muted", alpha=alpha, label="excluded")
+
+
 def _resized(context: Context, points: Points) -> Points:
     """By leverage if asked for, or by the weight that a robust fit gives each row."""
     if len(points.x) > FEW:
@@ -167,9 +188,17 @@ def fit_notes(context: Context) -> Iterator[Mark]:
 
 
 def row_layers(placer: Placer, points: Callable[[Context, Placer], Iterator[Mark]] = row_points) -> list[Layer]:
+    def with_excluded(context: Context) -> RowPositions:
+        placed, excluded = placer(context).result(), excluded_in_sight(context, placer(context))
+        return RowPositions(*map(np.append, placed, excluded)) if len(excluded.x) else placed
+
+    def all_points(context: Context) -> Iterator[Mark]:
+        yield from _excluded(context, placer(context))
+        yield from points(context, placer)
+
     return [
-        Layer(lambda context: _emphasis(context, placer(context).result()), fleeting=True),
-        Layer(lambda context: points(context, placer), still=True),
+        Layer(lambda context: _emphasis(context, with_excluded(context)), fleeting=True),
+        Layer(all_points, still=True),
         Layer(lambda context: _mistakes(context, placer(context).result())),
-        Layer(lambda context: _names(context, placer(context).result())),
+        Layer(lambda context: _names(context, with_excluded(context))),
     ]

@@ -8,6 +8,7 @@ from linviz.analysis.fitting.ranges import sweep_values
 from linviz.catalog.parameters import Parameter, Value
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import set_option, set_value
+from linviz.scene.exclusion import kept_table
 from linviz.scene.scene import Scene
 from linviz.scene.table import VALIDATION
 from linviz.views.registry import shown_views
@@ -53,7 +54,7 @@ def swept(scene: Scene) -> Parameter[Value]:
 
 
 def _has_validation(scene: Scene) -> bool:
-    return bool((scene.data.table.sets.values == VALIDATION).any())
+    return bool((kept_table(scene.data).sets.values == VALIDATION).any())
 
 
 def folds_of(scene: Scene) -> Folds:
@@ -118,6 +119,6 @@ def tuning_options(scene: Scene) -> list[Parameter[Value]]:
     if not _has_validation(scene):
         method = replace(METHOD, choices=(("auto", "10 folds"), METHOD.choices[1], METHOD.choices[3]))
     count = folds_of(scene).count
-    fold = replace(FOLD, slider=(0, min(len(scene.data.table), FOLD.high) if count == 0 else count or 10))
+    fold = replace(FOLD, slider=(0, min(len(kept_table(scene.data)), FOLD.high) if count == 0 else count or 10))
     score = [SCORE] if model_of(scene).probabilities else []
     return [*over_options(scene), method, *score, *([fold] if _cross_validates(scene) else [])]

@@ -1,0 +1,78 @@
+"""Rows that stay in the table and in sight, but out of every fit and score."""
+
+from collections.abc import Collection
+from functools import lru_cache
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from msgspec.structs import replace
+
+from linviz.core.arrays import Mask
+from linviz.core.notices import Refusal
+from linviz.scene.scene import Dataset, Scene
+from linviz.scene.table import SET_NAMES, Column, Table
+
+EXCLUDED, SET_LABELS = len(SET_NAMES), (*SET_NAMES, "excluded")
+_kept_cells: WeakKeyDictionary[Column, tuple[bytes, Column]] = WeakKeyDictionary()
+
+
+def excluded_rows(data: Dataset) -> Mask:
+    return _excluded(data.table, data.left_out)
+
+
+@lru_cache(maxsize=2)
+def _excluded(table: Table, left_out: tuple[int, ...]) -> Mask:
+    return table.rows_with(left_out)
+
+
+def kept_table(data: Dataset) -> Table:
+    """All that a model gets to see."""
+    return _kept_table(data) if data.left_out else data.table
+
+
+@lru_cache(maxsize=2)
+def _kept_table(data: Dataset) -> Table:
+    table, kept = data.table, ~excluded_rows(data)
+    pattern = np.packbits(kept).tobytes()
+
+    def cut(column: Column) -> Column:
+        """A drag changes two columns. The others must not be copied and digested again for each frame."""
+        if column not in _kept_cells or _kept_cells[column][0] != pattern:
+            _kept_cells[column] = pattern, column.holding(column.values[kept])
+        return _kept_cells[column][1]
+
+    return table if kept.all() else Table(tuple(map(cut, table.columns)), cut(table.ids), cut(table.sets))
+
+
+@lru_cache(maxsize=1)
+def set_column(data: Dataset) -> Column:
+    """Each row's set, as the data table and the exports give it."""
+    return Column("set", np.where(excluded_rows(data), EXCLUDED, data.table.sets.values), "text", SET_LABELS)
+
+
+def set_left_out(scene: Scene, rows: Mask) -> Scene:
+    ids = scene.data.table.ids.values[rows].astype(int)
+    return replace(scene, data=replace(scene.data, left_out=tuple(ids.tolist())))
+
+
+def toggle_rows(scene: Scene, ids: Collection[int]) -> Scene:
+    """Leave these rows out or, if all of them are out already, take them back."""
+    data = scene.data
+    chosen, left_out = _chosen(data, ids), data.table.rows_with(data.left_out)
+    if not excluded_rows(data)[chosen].all():
+        return set_left_out(scene, left_out | chosen)
+    return set_left_out(scene, left_out & ~chosen)
+
+
+def keep_only(scene: Scene, ids: Collection[int]) -> Scene:
+    return set_left_out(scene, ~_chosen(scene.data, ids))
+
+
+def take_all_back(scene: Scene) -> Scene:
+    return replace(scene, data=replace(scene.data, left_out=()))
+
+
+def _chosen(data: Dataset, ids: Collection[int]) -> Mask:
+    if not ids:
+        raise Refusal("Select some rows first, or rest the pointer on one.")
+    return data.table.rows_with(ids)
