@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from linviz.analysis.fitting.fit import Fit, fit, training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.fitting.training import Training, training
+from linviz.analysis.text.numbers import first_few
 from linviz.analysis.weights.equation import basis_definitions, data_terms
 from linviz.catalog.common import DESCENT_SOLVERS, SOLVER
 from linviz.catalog.scripting import WIDTH, block, listed
@@ -20,7 +21,7 @@ from linviz.core.notices import Refusal
 from linviz.core.orthogonal import OrthogonalPolynomials
 from linviz.files.script_design import coefficients_code, design_code
 from linviz.jobs.requests import FitRequest
-from linviz.scene.scene import Scene
+from linviz.scene.scene import Dataset, Scene
 from linviz.scene.table import SET_NAMES, TRAIN
 
 READABLE_CELLS = 3000
@@ -53,7 +54,7 @@ def script_for(scene: Scene) -> str:
         "The result": _report(request, result, trained),
     }
     body = "import numpy as np\n" + "".join(f"\n# --- {title} ---\n{code}\n" for title, code in sections.items())
-    return _heading(request, result, body) + re.sub(r"\n{4,}", "\n\n\n", IMPORT.sub("", body))
+    return _heading(request, result, body, _row_notes(scene.data)) + re.sub(r"\n{4,}", "\n\n\n", IMPORT.sub("", body))
 
 
 def _training(request: FitRequest) -> Training:
@@ -70,7 +71,7 @@ def _training(request: FitRequest) -> Training:
     return replace(trained, problem=replace(trained.problem, start=start))
 
 
-def _heading(request: FitRequest, result: Fit, body: str) -> str:
+def _heading(request: FitRequest, result: Fit, body: str, row_notes: list[str]) -> str:
     imports = {found[0]: found[1] for found in IMPORT.finditer(body)}
     ordered = sorted(imports, key=lambda line: (line.startswith("from"), line))
     standard = [line for line in ordered if imports[line] in sys.stdlib_module_names]
@@ -78,11 +79,19 @@ def _heading(request: FitRequest, result: Fit, body: str) -> str:
     packages = " ".join(dict.fromkeys(PACKAGES.get(imports[line], imports[line]) for line in others))
     settings = ", ".join(f"{name} {value}" for name, value in result.solution.settings.pairs if value is not None)
     notes = [f"Settings: {settings}."] if settings else []
+    notes += row_notes
     notes += [DESCENT_NOTE] if request.settings[SOLVER] in DESCENT_SOLVERS else []
     notes += [f"Note: {notice.message}" for notice in result.notices]
     summary = f'"""{request.model.title}, as fitted in linviz.\n\nTo run it: pip install {packages}\n"""\n'
     parts = [summary, "".join(f"{_comment(note)}\n" for note in notes), "".join(standard), "".join(others)]
     return block(*parts)
+
+
+def _row_notes(data: Dataset) -> list[str]:
+    notes = [f"The data below holds only the rows where {data.where}."] if data.where else []
+    if data.left_out:
+        notes.append(f"Left out by hand: row {first_few([f'{row + 1}' for row in data.left_out])}.")
+    return notes + ([f"The test rows were chosen by {data.split.test_where}."] if data.split.test_where else [])
 
 
 def _comment(text: str) -> str:

@@ -18,8 +18,9 @@ from linviz.core.notices import Refusal
 from linviz.core.pacing import counted
 from linviz.files.atomic import write_atomically
 from linviz.jobs.requests import FitRequest
+from linviz.scene.exclusion import set_column
 from linviz.scene.scene import Scene
-from linviz.scene.table import SET_NAMES, Column, Table
+from linviz.scene.table import Column, Table
 
 FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 SIGNED_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
@@ -29,7 +30,7 @@ CELLS_AT_ONCE = 100_000  # a cell takes eight times the memory as a Python strin
 def predictions_csv(scene: Scene, other: Table | None = None) -> str:
     """Every row of the data, or of `other`, with what the fit says about it."""
     table = scene.data.table if other is None else other
-    added = [Column("set", table.sets.values, "text", SET_NAMES)] if other is None else []
+    added = [set_column(scene.data)] if other is None else []
     added += _predicted_columns(FitRequest.of(scene), table)
     names = [_unused_name(column.name, table) for column in added]
     return _sheet([*table.by_name, *names], [*table.columns, *added])

@@ -12,10 +12,10 @@ from linviz.gui.panels.classes import choose_class
 from linviz.gui.session import Edit, Session
 from linviz.gui.workspace import Workspace
 from linviz.scene.edits import pin_fit, set_display, toggle_test
-from linviz.scene.exclusion import keep_only, take_all_back, toggle_rows
+from linviz.scene.exclusion import keep_only, toggle_rows
 from linviz.scene.points import clear_points, remove_points, revert
 from linviz.scene.scene import TASKS
-from linviz.scene.sources import new_sample, switch_task
+from linviz.scene.sources import new_sample, switch_task, take_all_back
 
 
 def menus(window: Workspace) -> dict[str, list[Entry]]:

@@ -3,9 +3,10 @@
 import numpy as np
 
 from linviz.catalog import model_named, models, resolve
-from linviz.catalog.parameters import Settings
+from linviz.catalog.parameters import LARGEST_WHOLE, Settings
 from linviz.core.notices import Refusal
 from linviz.scene.edits import MAX_PINS
+from linviz.scene.formulas.expressions import rows_where
 from linviz.scene.generators import generator_named
 from linviz.scene.history import tables_of
 from linviz.scene.scene import NOISE, SIZE, TEST_SHARE, VALIDATION_SHARE, Lesson, Scene
@@ -69,6 +70,9 @@ def _check_scene(scene: Scene) -> None:
         VALIDATION_SHARE.check(data.split.validation)
         TEST_SHARE.check(data.split.test)
         _require(data.split.seed >= 0 and min(data.image or (1,)) > 0, "a seed or a picture size is negative")
+        _require(all(0 <= row < LARGEST_WHOLE for row in data.left_out), "it leaves out a row that cannot exist")
+        for rule in filter(None, (data.where, data.split.test_where)):
+            rows_where(rule, data.table)
         if data.recipe:
             generator = generator_named(data.recipe.generator)
             SIZE.check(data.recipe.size)

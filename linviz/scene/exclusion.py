@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from linviz.core.arrays import Mask
 from linviz.core.notices import Refusal
+from linviz.scene.formulas.expressions import rows_where
 from linviz.scene.scene import Dataset, Scene
 from linviz.scene.table import SET_NAMES, Column, Table
 
@@ -16,18 +17,18 @@ EXCLUDED, SET_LABELS = len(SET_NAMES), (*SET_NAMES, "excluded")
 _kept_cells: WeakKeyDictionary[Column, tuple[bytes, Column]] = WeakKeyDictionary()
 
 
-def excluded_rows(data: Dataset) -> Mask:
-    return _excluded(data.table, data.left_out)
+def ruled_in(table: Table, where: str) -> Mask:
+    return rows_where(where, table) if where else np.ones(len(table), dtype=bool)
 
 
 @lru_cache(maxsize=2)
-def _excluded(table: Table, left_out: tuple[int, ...]) -> Mask:
-    return table.rows_with(left_out)
+def excluded_rows(data: Dataset) -> Mask:
+    return data.table.rows_with(data.left_out) | ~ruled_in(data.table, data.where)
 
 
 def kept_table(data: Dataset) -> Table:
     """All that a model gets to see."""
-    return _kept_table(data) if data.left_out else data.table
+    return _kept_table(data) if data.where or data.left_out else data.table
 
 
 @lru_cache(maxsize=2)
@@ -52,7 +53,10 @@ def set_column(data: Dataset) -> Column:
 
 def set_left_out(scene: Scene, rows: Mask) -> Scene:
     ids = scene.data.table.ids.values[rows].astype(int)
-    return replace(scene, data=replace(scene.data, left_out=tuple(ids.tolist())))
+    data = replace(scene.data, left_out=tuple(ids.tolist()))
+    if rows.any() and excluded_rows(data).all():
+        raise Refusal("That would leave no row to fit.")
+    return replace(scene, data=data)
 
 
 def toggle_rows(scene: Scene, ids: Collection[int]) -> Scene:
@@ -61,15 +65,13 @@ def toggle_rows(scene: Scene, ids: Collection[int]) -> Scene:
     chosen, left_out = _chosen(data, ids), data.table.rows_with(data.left_out)
     if not excluded_rows(data)[chosen].all():
         return set_left_out(scene, left_out | chosen)
+    if not left_out[chosen].any():
+        raise Refusal(f"The rule {data.where} excludes these rows. Change it under Rows to take them back.")
     return set_left_out(scene, left_out & ~chosen)
 
 
 def keep_only(scene: Scene, ids: Collection[int]) -> Scene:
     return set_left_out(scene, ~_chosen(scene.data, ids))
-
-
-def take_all_back(scene: Scene) -> Scene:
-    return replace(scene, data=replace(scene.data, left_out=()))
 
 
 def _chosen(data: Dataset, ids: Collection[int]) -> Mask:

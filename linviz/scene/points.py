@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
+from linviz.scene.formulas.expressions import rows_where
 from linviz.scene.scene import Columns, Scene
 from linviz.scene.table import Column, Table
 
@@ -40,6 +41,8 @@ def edit_table(scene: Scene, table: Table) -> Scene:
     data, unedited = scene.data, scene.data.unedited
     if data.left_out and table.ids is not data.table.ids:  # or a new row could inherit a deleted one's exclusion
         data = replace(data, left_out=tuple(table.ids.values[table.rows_with(data.left_out)].astype(int).tolist()))
+    if data.where:
+        rows_where(data.where, table)  # refuses a cell that the rule cannot judge
     return replace(scene, data=replace(data, table=table, original=None if table == unedited else unedited))
 
 

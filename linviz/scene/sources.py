@@ -1,6 +1,7 @@
 """Edits that change where the data comes from, or the task that it serves."""
 
 from collections.abc import Callable
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -11,6 +12,8 @@ from linviz.catalog.parameters import Settings
 from linviz.catalog.pca import COMPONENTS
 from linviz.core.notices import Refusal
 from linviz.scene.defaults import default_features, default_target, default_task, gives_no_fit
+from linviz.scene.exclusion import excluded_rows, kept_table
+from linviz.scene.formulas.expressions import rows_where
 from linviz.scene.generators import generator_named
 from linviz.scene.scene import Columns, Dataset, Display, Recipe, Scene, Split
 from linviz.scene.splits import dealt
@@ -167,7 +170,9 @@ def back_to_drawn(scene: Scene) -> Scene:
 def choose_generator(scene: Scene, name: str) -> Scene:
     recipe, is_designed = scene.data.recipe, generator_named(name).is_designed
     was_designed = recipe is not None and generator_named(recipe.generator).is_designed
-    split = scene.data.split if recipe and not was_designed else opening_scene(scene.task).data.split
+    split = scene.data.split
+    if not recipe or was_designed or split.test_where:  # a rule names the old columns
+        split = opening_scene(scene.task).data.split
     data = generated(first_recipe(name), Split() if is_designed else split)
     columns = default_columns(data, scene.task)
     # A degree that suits one feature is far too high for many.
@@ -184,7 +189,8 @@ def regenerate(scene: Scene, **changes: object) -> Scene:
     """Draw the generator's points again with another size, noise or seed."""
     if scene.data.recipe is None:
         return scene
-    return replace(scene, data=generated(replace(scene.data.recipe, **changes), scene.data.split))
+    data = generated(replace(scene.data.recipe, **changes), scene.data.split)
+    return replace(scene, data=_with_where(data, scene.data.where))
 
 
 def new_sample(scene: Scene) -> Scene:
@@ -199,9 +205,9 @@ def new_sample(scene: Scene) -> Scene:
 
 
 def with_split(data: Dataset, split: Split) -> Dataset:
-    is_generated = data.recipe is not None
-    original = None if data.original is None else dealt(data.original, split, generated=is_generated)
-    return replace(data, table=dealt(data.table, split, generated=is_generated), original=original, split=split)
+    deal = partial(dealt, split=split, generated=data.recipe is not None, where=data.where)
+    original = None if data.original is None else deal(data.original)
+    return replace(data, table=deal(data.table), original=original, split=split)
 
 
 def set_split(scene: Scene, split: Split) -> Scene:
@@ -209,6 +215,37 @@ def set_split(scene: Scene, split: Split) -> Scene:
         raise Refusal(f"“{split.column}” is the target, so it cannot also be the split column.")
     features = tuple(name for name in scene.columns.features if name != split.column)
     return replace(scene, data=with_split(scene.data, split), columns=replace(scene.columns, features=features))
+
+
+def set_where(scene: Scene, rule: str) -> Scene:
+    """Keep the rows for which a rule holds; with no rule, all."""
+    data = _with_where(scene.data, rule.strip())
+    if data.where and excluded_rows(data).all():
+        raise Refusal(f"The rule {data.where} keeps none of the {len(data.table):,} rows.")
+    return replace(scene, data=data)
+
+
+def take_all_back(scene: Scene) -> Scene:
+    return replace(scene, data=_with_where(replace(scene.data, left_out=()), ""))
+
+
+def _with_where(data: Dataset, rule: str) -> Dataset:
+    if rule == data.where:
+        return data
+    data = replace(data, where=rule)
+    return with_split(data, data.split) if data.split.validation or data.split.test else data
+
+
+def set_test_where(scene: Scene, rule: str) -> Scene:
+    """Make the rows for which a rule holds the test rows, in place of a share."""
+    rule, split = rule.strip(), scene.data.split
+    if rule:
+        held_out = rows_where(rule, kept_table(scene.data))
+        if not held_out.any():
+            raise Refusal(f"The rule {rule} holds for none of the {len(held_out):,} rows, so there are no test rows.")
+        if held_out.all():
+            raise Refusal(f"The rule {rule} holds for all {len(held_out):,} rows, so none is left to train on.")
+    return set_split(scene, replace(split, test_where=rule, test=0.0 if rule else split.test))
 
 
 def _unparked(scene: Scene, task: Task) -> Scene:

@@ -4,6 +4,8 @@ import numpy as np
 
 from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
+from linviz.scene.exclusion import ruled_in
+from linviz.scene.formulas.expressions import rows_where
 from linviz.scene.scene import TEST_SHARE, VALIDATION_SHARE, Split
 from linviz.scene.table import TEST, TRAIN, VALIDATION, Column, Table
 
@@ -16,16 +18,22 @@ GOLDEN = (np.sqrt(5) - 1) / 2
 """The fractional parts of its multiples spread evenly however many are taken (Knuth's Fibonacci hashing)."""
 
 
-def dealt(table: Table, split: Split, *, generated: bool) -> Table:
+def dealt(table: Table, split: Split, *, generated: bool, where: str = "") -> Table:
+    """The shares are of the rows that `where` keeps, which are dealt as if the table had no others."""
     VALIDATION_SHARE.check(split.validation)
     TEST_SHARE.check(split.test)
     if split.validation + split.test >= 1:
         raise Refusal("The validation and test shares must add up to less than 1, so that some rows train.")
     sets = np.zeros(len(table)) if split.column is None else _read(table[split.column])
+    if split.test_where:
+        sets[rows_where(split.test_where, table)] = TEST
     if split.validation or split.test:
-        rows = np.flatnonzero(sets == TRAIN)
+        kept = ruled_in(table, where)
+        rows = np.flatnonzero(kept & (sets == TRAIN))
         # Generated rows are in random order already. An even sequence keeps their sets as the sample grows.
-        keys = table.ids.values * GOLDEN % 1 if generated else np.random.default_rng(split.seed).random(len(table))
+        keys = table.ids.values * GOLDEN % 1
+        if not generated:
+            keys[kept] = np.random.default_rng(split.seed).random(np.count_nonzero(kept))
         rows = rows[np.argsort(keys[rows])]
         wanted = round((split.test + split.validation) * len(rows))
         held_out = rows[: min(wanted, len(rows) - 1)]  # one row always trains

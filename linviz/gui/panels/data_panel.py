@@ -10,6 +10,7 @@ from linviz.gui.panels.card import Card
 from linviz.gui.panels.classes import ClassSection
 from linviz.gui.panels.columns import ColumnSection
 from linviz.gui.panels.controls import ControlList
+from linviz.gui.panels.row_rules import RowsButton
 from linviz.gui.panels.split import SplitSection
 from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, button, column, heading, holder, label, row, set_shown, tip
@@ -35,11 +36,14 @@ class DataPanel(Card):
         self.revert = button("Revert", lambda: session.edit(revert), "Back to the data as it was.", "link")
         self.edited = holder(row(label("Edited", "strong"), None, self.revert))
         self.columns, self.classes, self.split = ColumnSection(session), ClassSection(session), SplitSection(session)
+        self.rows = RowsButton(session)
         self.skipped = label(role="muted", wraps=True)
         self.options = [(heading(""), ControlList(session, is_narrow=True)) for _ in range(3)]
         top = (heading("Data"), self.source, self.recipe, row(self.new_sample, self.clear, self.table), self.edited)
         options = (widget for pair in self.options for widget in pair)
-        self.fill(column(*top, self.skipped, self.columns, self.classes, self.split, *options, None, spacing=7))
+        self.fill(
+            column(*top, self.skipped, self.columns, self.classes, self.split, self.rows, *options, None, spacing=7)
+        )
 
     def refresh(self, context: Context) -> None:
         scene, data = context.scene, context.scene.data
@@ -58,6 +62,7 @@ class DataPanel(Card):
             if applies:
                 section.show_scene(scene)
             set_shown(section, applies)
+        self.rows.show_scene(scene)
         views, seen = shown_views(scene), set()
         for index, (title, widgets) in enumerate(self.options):
             offered = option_controls(scene, views[index]) if index < len(views) else []

@@ -18,6 +18,7 @@ from linviz.gui.panels.icons import marker_icon
 from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, NumberField, button, column, heading, label, set_shown, tip
 from linviz.jobs.requests import FitRequest
+from linviz.scene.exclusion import kept_table
 from linviz.scene.points import move_to_set
 from linviz.scene.scene import Scene, Split
 from linviz.scene.sources import set_split
@@ -35,7 +36,9 @@ SET_HELP = (
 
 
 def with_shares(scene: Scene, **shares: float) -> Scene:
-    return set_split(scene, replace(scene.data.split, **shares))
+    """A test share takes the place of a rule for the test rows."""
+    split = replace(scene.data.split, **shares)
+    return set_split(scene, replace(split, test_where="") if split.test else split)
 
 
 def _counts(sets: Vector) -> list[int]:
@@ -113,7 +116,8 @@ class SplitSection(QWidget):
 
     def show_scene(self, scene: Scene) -> None:
         data, theme = scene.data, self._session.theme
-        shares = tuple(count / max(len(data.table), 1) for count in _counts(data.table.sets.values))
+        sets = kept_table(data).sets.values
+        shares = tuple(count / max(len(sets), 1) for count in _counts(sets))
         if shares != self.bar.shares:
             self.bar.shares = shares
             self.bar.update()
@@ -123,7 +127,8 @@ class SplitSection(QWidget):
                 symbol = "o" if scene.task == "classification" else SET_SYMBOLS[index]  # there, shapes are classes
                 self.buttons[index].setIcon(marker_icon(theme, symbol, SET_FILLS[index], name))
         for name, field in self.shares.items():
-            is_as_dealt = data.split.column is None and data.table.sets.digest == data.unedited.sets.digest
+            is_by_share = data.split.column is None and not (data.split.test_where and name == "test")
+            is_as_dealt = is_by_share and data.table.sets.digest == data.unedited.sets.digest
             actual = round(shares[SET_NAMES.index(name)], 2)
             field.show_text(percent(getattr(data.split, name) if is_as_dealt else actual))
         if self._table_seen != (data.unedited, scene.task, theme):
@@ -140,7 +145,7 @@ class SplitSection(QWidget):
         try:
             sets = usable_rows(FitRequest.of(scene).sample).sets
         except Refusal:
-            sets = scene.data.table.sets.values
+            sets = kept_table(scene.data).sets.values
         for widget, count in zip(self.counts, _counts(sets), strict=True):
             widget.setText(f"{count:,}")
 
