@@ -8,7 +8,7 @@ import numpy as np
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.weights.equation import data_terms
 from linviz.catalog.abilities.inference import Uncertainty
-from linviz.core.arrays import Matrix, Vector
+from linviz.core.arrays import Mask, Matrix, Vector
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
 from linviz.jobs.job import analysis
@@ -93,10 +93,9 @@ def inference(request: FitRequest) -> Inference:
     terms = ("intercept", *data_terms(solution.features, result.encoding.names))[first:]
     estimates = solution.coefficients.reshape(-1, spread.root.shape[1])[first:]
     sigma = math.nan if spread.sigma is None else spread.sigma
-    errors = sigma * np.linalg.norm(solution.basis.coefficients(spread.root), axis=-1)[first:]
+    errors = sigma * unit_errors(request)[first:]
     reason = NO_FREEDOM if spread.sigma is None else ""
     if spread.null_space.size and not reason:
-        errors[_is_undetermined(request, spread)[first:]] = math.nan
         reason = "The fit is rank-deficient: a coefficient that other terms can stand in for has no standard error."
     statistics = estimates / np.where(errors > 0, errors, math.nan)
     if not reason and not errors.all():
@@ -113,7 +112,17 @@ def inference(request: FitRequest) -> Inference:
     )
 
 
-def _is_undetermined(request: FitRequest, spread: Uncertainty) -> Vector:
+@analysis
+def unit_errors(request: FitRequest) -> Matrix:
+    """The standard errors at σ = 1, the intercept's first. NaN for a coefficient that the rows leave open."""
+    spread = uncertainty(request)
+    errors: Matrix = np.linalg.norm(fit(request).solution.basis.coefficients(spread.root), axis=-1)
+    if spread.null_space.size:
+        errors[_is_undetermined(request, spread)] = math.nan
+    return errors
+
+
+def _is_undetermined(request: FitRequest, spread: Uncertainty) -> Mask:
     """Which coefficients change when the weights move without changing the training fit."""
     solution = fit(request).solution
     moves = np.abs(solution.basis.coefficients(spread.null_space)).max(axis=1)

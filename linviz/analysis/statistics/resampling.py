@@ -94,7 +94,7 @@ def other_samples(rows: Rows, recipe: Recipe | None, fresh_x: bool, count: int) 
             yield _fresh(rows, recipe, len(train), index)
 
 
-def _require_small(request: FitRequest) -> None:
+def require_small(request: FitRequest) -> None:
     if training_for(request).problem.design.size > MAX_RESAMPLED_CELLS:
         raise Refusal(f"Refitting many samples is limited to {MAX_RESAMPLED_CELLS:,} cells (rows × terms).")
 
@@ -110,7 +110,7 @@ def _other_trainings(sample: Sample, expansion: Expansion, recipe: Recipe | None
 
 @analysis
 def other_fits(request: FitRequest, recipe: Recipe | None, fresh_x: bool) -> list[Solution]:
-    _require_small(request)
+    require_small(request)
     trainings = _other_trainings(request.sample, expansion_of(request.settings), recipe, fresh_x)
     if not trainings:
         raise Refusal("The other samples hold too few classes to fit.")
@@ -121,7 +121,7 @@ def other_fits(request: FitRequest, recipe: Recipe | None, fresh_x: bool) -> lis
 def bias_variance(
     request: FitRequest, over: str, values: tuple[float, ...], recipe: Recipe, fresh_x: bool
 ) -> BiasVariance:
-    _require_small(request)
+    require_small(request)
     rows, generator = usable_rows(request.sample), generator_named(recipe.generator)
     parameter = parameter_of(request.model, over)
     assert isinstance(generator, Curve)
@@ -144,7 +144,7 @@ def bias_variance(
 @analysis
 def learning_curve(request: FitRequest, recipe: Recipe | None) -> LearningCurve:
     """On fresh draws where there is a recipe. Otherwise on parts of the training rows, scored on held-out ones."""
-    _require_small(request)
+    require_small(request)
     rows = usable_rows(request.sample)
     train, validation = rows.of_set(TRAIN), rows.of_set(VALIDATION)
     spare = 0 if len(validation) else max(1, len(train) // 5)

@@ -6,11 +6,17 @@ import numpy as np
 
 from linviz.analysis.data.positions import against_fitted
 from linviz.analysis.data.slices import RowPositions
+from linviz.analysis.evaluation.residuals import residual_trend
+from linviz.core.arrays import Vector
 from linviz.jobs.job import Job
-from linviz.views.axes import Axis, round_step
-from linviz.views.marks import Mark, Rule
-from linviz.views.parts.rows import in_sight, row_layers
+from linviz.scene.table import TRAIN
+from linviz.views.marks import Line, Mark, Rule
+from linviz.views.parts.diagnostics import judged_rows, stepped_axis
+from linviz.views.parts.rows import excluded_in_sight, in_sight
 from linviz.views.view import Context, Frame, Layer, View, subject_of
+
+WILD = 10.0
+"""A held-out row that is missed by so many times the targets' range gets an arrow, rather than flatten the rest."""
 
 
 def _placer(context: Context) -> Job:
@@ -18,20 +24,33 @@ def _placer(context: Context) -> Job:
 
 
 def _frame(context: Context) -> Frame:
-    scene, placed = context.scene, _placer(context).result()
-    assert isinstance(placed, RowPositions)
+    scene, placer = context.scene, _placer(context)
+    kept: RowPositions = placer.result()
+    placed = RowPositions(*map(np.append, kept, excluded_in_sight(context, placer)))
     seen = in_sight(scene, placed.sets)
-    x = Axis.around("fitted value ŷ", placed.target[seen], 0.1)
-    span, sizes = x.high - x.low, np.abs(placed.y)
-    # The range moves in round steps, and a wild fit's misses leave the frame.
-    tame = sizes[seen & (sizes < 2 * span)]
-    reach = 1.08 * round_step(max(tame.max(initial=0), span / 1000))
-    key = subject_of(scene), scene.display.test_revealed, reach
-    return Frame("Residuals against fitted values", x, Axis("residual y − ŷ", -reach, reach), key)
+    span = float(np.ptp(placed.target[seen]) if seen.any() else 0) or 1.0
+    held = np.abs(placed.y) < WILD * span
+    held[: len(kept.y)] |= kept.sets == TRAIN
+    x = stepped_axis("fitted value ŷ", placed.x[seen & held])
+    # An exact fit leaves only rounding, which must not be blown up to fill the plot.
+    y = stepped_axis("residual y − ŷ", np.append(placed.y[seen & held], [-span / 1000, span / 1000]))
+    return Frame("Residuals against fitted values", x, y, (subject_of(scene), x, y))
+
+
+def _misses(context: Context, placed: RowPositions) -> Vector:
+    """None is worst where the plot shows them all at 0."""
+    sizes = np.abs(placed.y)
+    return np.where(sizes > (context.viewport.y.high - context.viewport.y.low) / 1000, sizes, 0.0)
 
 
 def _zero(context: Context) -> Iterator[Mark]:
     yield Rule(y=0.0, width=2.0, color="fit")
+
+
+def _trend(context: Context) -> Iterator[Mark]:
+    x, y = residual_trend(context.source, context.request.sample)
+    if len(x):
+        yield Line(x, y, 2.5, color="series2", label="trend")
 
 
 VIEWS = (
@@ -41,6 +60,6 @@ VIEWS = (
         "A good fit leaves an even, shapeless band around 0; a bend means a missing term, and a funnel uneven noise.",
         lambda scene: scene.task == "regression",
         _frame,
-        (Layer(_zero), *(layer._replace(still=False) for layer in row_layers(_placer))),
+        (Layer(_zero), *judged_rows(_placer, _misses), Layer(_trend)),
     ),
 )

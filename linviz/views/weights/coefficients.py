@@ -8,23 +8,27 @@ import numpy as np
 
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.training import Solution
+from linviz.analysis.statistics.bootstrap import BOOTSTRAPS, bootstrap
+from linviz.analysis.statistics.coefficient_table import coefficient_table
 from linviz.analysis.text.numbers import number
 from linviz.analysis.weights.equation import design_names
 from linviz.catalog.common import STANDARDIZE
-from linviz.core.arrays import Indices, Vector
+from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.notices import Refusal
 from linviz.scene.sources import is_supervised
 from linviz.views.axes import Axis
-from linviz.views.marks import Boxes, Color, Line, Mark, Points, Rule, Text
+from linviz.views.data.other_fits import OTHER_SAMPLES
+from linviz.views.marks import Boxes, Color, Line, Mark, Note, Points, Rule, Text
 from linviz.views.parts.captions import NO_TERMS, shortened
 from linviz.views.parts.page import CHARACTER
 from linviz.views.parts.rows import slots_of
-from linviz.views.view import Context, Frame, Layer, View, model_of
+from linviz.views.view import Context, Frame, Layer, View, model_of, option
 from linviz.views.weights.equal_fits import SLIDE, has_slide, slid_source
 
 MOST_ROWS = 12
 MOST_NAMED = 24
 MOST_BARS = 300
+MOST_DOTS = 60
 STANDARDIZED = "coefficient × its term's SD"
 
 
@@ -60,24 +64,50 @@ def _bars(context: Context) -> Bars:
     return Bars(weights.ravel(), places.ravel(), terms, classes)
 
 
+class Scatter(NamedTuple):
+    """How each bar varies over bootstraps."""
+
+    samples: Matrix
+    standard_error: Vector
+    low: Vector
+    high: Vector
+
+
+def _scatter(context: Context, bars: Bars) -> Scatter | None:
+    if not option(context.scene, OTHER_SAMPLES) or not context.shows_the_fit:
+        return None
+
+    def by_bar(weights: Array) -> Vector:
+        return np.asarray(weights[-len(bars.terms) :].T.ravel())
+
+    try:
+        found = bootstrap(context.request)
+    except Refusal:
+        return None  # the bars stand, and a note says why they stand alone
+    return Scatter(np.array([by_bar(one) for one in found.weights[:MOST_DOTS]]), *map(by_bar, found.of_weights))
+
+
 def _frame(context: Context) -> Frame:
     bars, vectors = _bars(context), fit(context.request).vector_names
+    scatter = _scatter(context, bars)
+    extremes = np.concatenate([bars.values, scatter.low, scatter.high]) if scatter else bars.values
     # Coarse steps keep the axis still through small changes, and never cut a bar off.
-    reach = 1.6 ** math.ceil(math.log(np.abs(bars.values).max() or 1, 1.6))
+    reach = 1.6 ** math.ceil(math.log(np.abs(extremes).max() or 1, 1.6))
     units = "standardized" if context.request.settings[STANDARDIZE] else "not standardized"
     title = f"Coefficients for {vectors[0]}" if len(vectors) == 1 else "Coefficients"
     if slid_source(context):
         title = "An equally good solution"
     if zeros := np.count_nonzero(bars.values == 0):
         title += f": {zeros:,} of {len(bars.values):,} at zero"
+    elif scatter and bars.lie_flat:
+        title += " ± SE"
     end = bars.places[-1]
     if bars.lie_flat:
         spare = max(4 - end, 0) / 2  # one or two bars would be slabs
-        return Frame(
-            title,
-            Axis(STANDARDIZED if units == "standardized" else units, -1.4 * reach, 1.4 * reach),
-            Axis.hidden(-end - 0.6 - spare, spare - 0.4),
-        )
+        x = Axis(STANDARDIZED if units == "standardized" else units, -1.4 * reach, 1.4 * reach)
+        # The whiskers cross 0, where the names otherwise stand.
+        names = tuple((-place, shortened(bars.term(index), 18)) for index, place in enumerate(bars.places.tolist()))
+        return Frame(title, x, Axis("", -end - 0.6 - spare, spare - 0.4, ticks=names if scatter else ()))
     room = 0.5 + 0.02 * end
     x = Axis("term", 1 - room, end + room, "integer")
     if bars.classes:
@@ -117,6 +147,21 @@ def _rows(context: Context, bars: Bars) -> Iterator[Mark]:
         yield Text(value, -place, text, anchor, (4 * side, 0), size=size, tidy=is_tight, color="muted")
 
 
+def _scattered_rows(context: Context, bars: Bars, scatter: Scatter) -> Iterator[Mark]:
+    viewport, y = context.viewport, -bars.places
+    for own, color, name in _groups(context, bars):
+        yield Boxes(0, bars.values[own], y[own] - 0.36, y[own] + 0.36, color=color, alpha=0.35, label=name)
+    yield Rule(x=0, color="muted")
+    heights = y + np.linspace(-0.3, 0.3, len(scatter.samples))[:, None]
+    yield Points(scatter.samples.ravel(), heights.ravel(), size=3, color="muted", alpha=0.6, label="bootstraps")
+    yield Line(*Line.between(scatter.low, y, scatter.high, y), 2.0, label="middle 95%")
+    size = float(np.clip(viewport.height / (viewport.y.high - viewport.y.low) / 14, 0.7, 1))
+    for value, error, low, high, height in zip(bars.values, *scatter[1:], y, strict=True):
+        text, side = f"{number(value)} ± {number(error, 2)}", 1 if low + high < 0 else -1  # on the roomier side
+        x = max(high, value, 0) if side > 0 else min(low, value, 0)
+        yield Text(x, height, text, (0.5 - side / 2, 0.5), (6 * side, 0), size=size, tidy=False)
+
+
 def _skyline(context: Context, bars: Bars) -> Iterator[Mark]:
     yield Rule(y=0, color="muted")
     stride = math.ceil(len(bars.values) / context.viewport.width)
@@ -143,7 +188,17 @@ def _skyline(context: Context, bars: Bars) -> Iterator[Mark]:
 
 def _marks(context: Context) -> Iterator[Mark]:
     bars = _bars(context)
-    return _rows(context, bars) if bars.lie_flat else _skyline(context, bars)
+    scatter = _scatter(context, bars)
+    if bars.lie_flat:
+        yield from _scattered_rows(context, bars, scatter) if scatter else _rows(context, bars)
+    else:
+        yield from _skyline(context, bars)
+        if scatter:
+            whiskers = Line.between(bars.places, scatter.low, bars.places, scatter.high)
+            yield Line(*whiskers, 1.0, label="middle 95% of bootstraps")
+    if option(context.scene, OTHER_SAMPLES) and context.shows_the_fit:
+        found = bootstrap(context.request)  # its refusal becomes the note
+        yield from [Note(f"From {found.description}.")] if len(found.weights) < BOOTSTRAPS else []
 
 
 def _hovered(context: Context) -> Iterator[Mark]:
@@ -156,7 +211,8 @@ def _hovered(context: Context) -> Iterator[Mark]:
     place, value = bars.places[index], bars.values[index]
     owner = f" ({bars.classes[index // len(bars.terms)]})" if bars.classes else ""
     yield Points([place], [value], size=9, color="accent")
-    yield Text(place, value, f"{bars.term(index)}{owner}: {number(value)}", (0.5, 1), (0, -10), boxed=True)
+    error = f" ± {number(scatter.standard_error[index], 2)}" if (scatter := _scatter(context, bars)) else ""
+    yield Text(place, value, f"{bars.term(index)}{owner}: {number(value)}{error}", (0.5, 1), (0, -10), boxed=True)
 
 
 VIEWS = (
@@ -167,6 +223,7 @@ VIEWS = (
         lambda scene: is_supervised(scene.task) and model_of(scene).linear,
         _frame,
         (Layer(_marks), Layer(_hovered, fleeting=True)),
-        lambda scene: [SLIDE] * has_slide(scene),
+        lambda scene: [OTHER_SAMPLES, *[SLIDE] * has_slide(scene)],
+        listing=lambda context: coefficient_table(context.request, option(context.scene, OTHER_SAMPLES)),
     ),
 )

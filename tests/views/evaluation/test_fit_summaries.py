@@ -55,9 +55,11 @@ def test_thousands_of_terms_keep_their_peak_and_name_it():
 def test_the_table_for_stack_loss_is_the_published_one():
     table, summary = draw(scene_from("stackloss", "least-squares"), "inference").one(Sheet).blocks
     assert table.rows[0][3] == "t"
-    assert table.rows[1] == ("intercept", "−39.92", "11.9", "−3.36", "0.0038", "−65 to −14.8")
-    assert table.rows[2][1:] == ("0.7156", "0.135", "5.31", "< 0.0001", "0.431 to 1")
+    assert table.rows[1] == ("intercept", "−39.92", "11.9", "−3.36", "0.0038", "−65 to −14.8", "–")
+    assert table.rows[2][1:] == ("0.7156", "0.135", "5.31", "< 0.0001", "0.431 to 1", "2.91")
     assert summary.rows == [
+        ("R² 0.9136, adjusted R² 0.8983",),
+        ("F(3, 17) = 59.9, p < 0.0001",),
         ("σ ≈ 3.24, 95% χ² interval 2.43 to 4.86",),
         ("rank 4 of 4, residual degrees of freedom 17",),
     ]
@@ -70,15 +72,16 @@ def test_logistic_regression_is_tested_with_z():
     assert table.rows[2][:3] == ("x", "2.197", "1.63")  # log 9 and √(2 + 2/3)
 
 
-def test_a_small_table_keeps_the_smallest_p_values():
-    table, _ = draw(scene_from("diabetes", "least-squares"), "inference", (300, 150)).one(Sheet).blocks
-    assert [row[0] for row in table.rows[1:]] == ["intercept", "bmi", "bp", "ltg"]
-    assert table.title == "4 of 11 coefficients, by smallest p"
+def test_a_small_table_keeps_every_coefficient_and_scrolls():
+    sheet = draw(scene_from("diabetes", "least-squares"), "inference", (300, 150)).one(Sheet)
+    assert sheet.scrolls
+    assert len(sheet.blocks[0].rows) == 12
+    assert sheet.blocks[0].rows[0] == ("", "estimate", "SE", "t", "p", "VIF")
 
 
 def test_what_is_undefined_comes_with_its_reason():
     table, summary = draw(scene_with({"x": [0.0, 1], "y": [1.0, 3]}, "least-squares"), "inference").one(Sheet).blocks
-    assert table.rows[2] == ("x", "2", "–", "–", "–", "–")
+    assert table.rows[2] == ("x", "2", "–", "–", "–", "–", "1")
     assert "no residual is left" in " ".join(line for (line,) in summary.rows)
 
 

@@ -1,0 +1,76 @@
+"""How the coefficients of any linear model vary over bootstraps of its training rows."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.fitting.fit import fit, training_for
+from linviz.analysis.statistics.inference import LEVEL
+from linviz.analysis.statistics.resampling import require_small
+from linviz.core.arrays import Array
+from linviz.core.notices import Refusal
+from linviz.core.pacing import checkpoint, counted
+from linviz.core.steps import last
+from linviz.jobs.job import analysis
+from linviz.jobs.requests import FitRequest
+
+BOOTSTRAPS = 200
+"""Enough for a standard error to within about 5%."""
+FEWEST = 20
+WITHOUT_ANSWER = frozenset({"rank-deficient", "separable"})
+"""The notices of a fit whose coefficients the rows do not determine."""
+
+
+class Spread(NamedTuple):
+    """Each is shaped like the values that it is of."""
+
+    standard_error: Array
+    low: Array
+    high: Array
+    """The ends of the middle 95%."""
+
+    @staticmethod
+    def of(samples: Array) -> "Spread":
+        low, high = np.quantile(samples, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0)
+        return Spread(samples.std(axis=0, ddof=1), low, high)
+
+
+class Bootstrap(NamedTuple):
+    weights: Array
+    """On the design, stacked along a new first axis."""
+    of_weights: Spread
+    of_coefficients: Spread
+    """In the data's own units, the intercept first."""
+
+    @property
+    def description(self) -> str:
+        if len(self.weights) == BOOTSTRAPS:
+            return f"{BOOTSTRAPS} bootstraps"
+        return f"{len(self.weights)} of {BOOTSTRAPS} bootstraps (the rest have no single fit)"
+
+
+@analysis
+def bootstrap(request: FitRequest) -> Bootstrap:
+    """Rows of the design are drawn, so scaling, knots and δ stay fixed and each coefficient keeps its meaning."""
+    require_small(request)
+    result, model = fit(request), request.model
+    solution, whole = result.solution, training_for(request).posed(request.settings)[1]
+    spoiling = WITHOUT_ANSWER - {notice.code for notice in result.notices}
+    checkpoint(BOOTSTRAPS * 2e5)  # even the smallest fit takes a fifth of a millisecond
+    solutions = []
+    for seed in counted(range(BOOTSTRAPS)):
+        drawn = np.random.default_rng(seed).choice(len(whole.target), len(whole.target))
+        problem = replace(whole, design=whole.design[drawn], target=whole.target[drawn], memo={})
+        if whole.classes and len(np.unique(problem.target)) < len(whole.classes):
+            continue
+        step = last(model.steps(problem, solution.settings))
+        if spoiling.isdisjoint(notice.code for notice in model.notices(problem, solution.settings, step)):
+            solutions.append(replace(solution, step=step))
+    if len(solutions) < FEWEST:
+        raise Refusal("Too few bootstraps of these rows determine every coefficient. Add points, or use fewer terms.")
+    weights, coefficients = (
+        np.array([one.weights for one in solutions]),
+        np.array([one.coefficients for one in solutions]),
+    )
+    return Bootstrap(weights, Spread.of(weights), Spread.of(coefficients))

@@ -1,0 +1,123 @@
+"""Every coefficient with all that is known of its uncertainty: what the table shows, and what is exported."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from linviz.analysis.fitting.fit import fit
+from linviz.analysis.statistics.bootstrap import bootstrap
+from linviz.analysis.statistics.inference import inference, uncertainty
+from linviz.analysis.statistics.whole_fit import variance_inflation, whole_fit
+from linviz.analysis.text.listing import Listing
+from linviz.analysis.text.numbers import number
+from linviz.analysis.weights.equation import data_terms
+from linviz.core.arrays import Array
+from linviz.core.notices import Refusal
+from linviz.core.pacing import checkpoint
+from linviz.jobs.job import analysis
+from linviz.jobs.requests import FitRequest
+
+SMALLEST_P = 1e-4
+FROM, TO = "95% from", "95% to"
+
+
+def p_text(p: float) -> str:
+    return f"< {SMALLEST_P:.4f}" if p < SMALLEST_P else "–" if math.isnan(p) else f"{p:.4f}"
+
+
+@analysis
+def coefficient_table(request: FitRequest, bootstrapped: bool) -> Listing:
+    """In the data's own units, by class and then by term."""
+    result = fit(request)
+    solution, classes = result.solution, result.vector_names
+    first = int(not solution.features.expansion.has_ones)
+    terms = ("intercept", *data_terms(solution.features, result.encoding.names))[first:]
+    columns: dict[str, Array] = {"estimate": solution.coefficients[first:]}
+    notes: list[str] = []
+    if request.model.has_inference(request.settings):
+        try:
+            columns |= _tests(request)
+            notes += _summary(request)
+        except Refusal as refusal:
+            notes.append(str(refusal))
+    if bootstrapped:
+        try:
+            found = bootstrap(request)
+            names = ("bootstrap SE", f"bootstrap {FROM}", f"bootstrap {TO}")
+            columns |= {name: values[first:] for name, values in zip(names, found.of_coefficients, strict=True)}
+            notes.append(f"From {found.description} of the training rows.")
+        except Refusal as refusal:
+            notes.append(str(refusal))
+    checkpoint(5000.0 * solution.coefficients.size)
+    labels = [f"{name}: {term}" for name in classes for term in terms] if len(classes) > 1 else terms
+    rows = list(zip(labels, *(values.T.ravel().tolist() for values in columns.values()), strict=True))
+    return Listing(("term", *columns), rows, notes)
+
+
+@analysis
+def readable_rows(request: FitRequest, bootstrapped: bool, with_intervals: bool) -> list[tuple[str, ...]]:
+    """The same table rounded for the eye, with its header. An interval takes one cell."""
+    listing = coefficient_table(request, bootstrapped)
+    checkpoint(8e4 * len(listing.rows))
+    numbers = np.array([row[1:] for row in listing.rows], dtype=float).reshape(-1, len(listing.header) - 1).T
+    columns = dict(zip(listing.header[1:], numbers.tolist(), strict=True))
+    shown = [["", *(str(row[0]) for row in listing.rows)]]
+    for name, values in columns.items():
+        if name.endswith(FROM) and with_intervals:
+            shown.append([name.replace("from", "interval"), *map(_interval, values, columns[name.replace(FROM, TO)])])
+        elif name == "p":
+            shown.append([name, *map(p_text, values)])
+        elif not name.endswith((FROM, TO)):
+            shown.append([name, *(_cell(value, 4 if name == "estimate" else 3) for value in values)])
+    return list(zip(*shown, strict=True))
+
+
+def _cell(value: float, digits: int) -> str:
+    return "–" if math.isnan(value) else number(value, digits)
+
+
+def _interval(low: float, high: float) -> str:
+    if not math.isfinite(high - low):
+        return "–"
+    # A narrow interval needs more digits for its ends to differ.
+    digits = 3 + int(np.clip(np.log10(abs(low + high) / (high - low)), 0, 9)) if low + high and high > low else 3
+    return f"{number(low, digits)} to {number(high, digits)}"
+
+
+def _tests(request: FitRequest) -> dict[str, Array]:
+    found = inference(request)
+    columns = {
+        "SE": found.standard_errors,
+        "z" if found.freedom is None else "t": found.statistics,
+        "p": found.p_values,
+        FROM: found.estimates - found.half_widths,
+        TO: found.estimates + found.half_widths,
+    }
+    if request.model.task == "regression":
+        columns["VIF"] = np.append([] if request.through_origin else [np.nan], variance_inflation(request))
+    return columns
+
+
+def _summary(request: FitRequest) -> Iterator[str]:
+    found = inference(request)
+    if request.model.task == "regression":
+        yield from _whole_fit(request)
+    if found.sigma_interval:
+        low, high = map(number, found.sigma_interval)
+        yield f"σ ≈ {number(found.sigma)}, 95% χ² interval {low} to {high}"
+    rank = f"rank {uncertainty(request).root.shape[-1]:,} of {found.estimates.size:,}"
+    yield rank if found.freedom is None else f"{rank}, residual degrees of freedom {found.freedom:,}"
+    if found.reason:
+        yield found.reason
+
+
+def _whole_fit(request: FitRequest) -> Iterator[str]:
+    whole = whole_fit(request)
+    yield f"R² {number(fit(request).scores['train'].r2, 4)}, adjusted R² {number(whole.adjusted_r2, 4)}"
+    if not whole.tested:
+        yield "No F test: there is no term besides the intercept."
+    elif math.isnan(whole.f):
+        yield "No F test: no residual is left."
+    else:
+        yield f"F({whole.tested:,}, {whole.freedom:,}) = {number(whole.f, 4)}, p {p_text(whole.f_p)}"

@@ -1,0 +1,68 @@
+"""A least-squares fit as a whole: adjusted R², the F test, AIC and BIC, and how its columns overlap."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.fitting.fit import fit, training_for
+from linviz.analysis.statistics.inference import uncertainty, unit_errors
+from linviz.core.arrays import Vector
+from linviz.core.pacing import checkpoint
+from linviz.jobs.job import analysis
+from linviz.jobs.requests import FitRequest
+
+
+class WholeFit(NamedTuple):
+    """What is undefined is NaN."""
+
+    adjusted_r2: float
+    f: float
+    f_p: float
+    aic: float
+    bic: float
+    squares: float
+    """The residual sum of squares."""
+    freedom: int
+    """Of the residuals: n − rank."""
+    tested: int
+    """The degrees of freedom that F tests: the rank without the intercept."""
+
+
+@analysis
+def whole_fit(request: FitRequest) -> WholeFit:
+    checkpoint(math.inf)  # importing SciPy would stall the window
+    from scipy import special
+
+    spread, score = uncertainty(request), fit(request).scores["train"]
+    rows, rank, ones = score.rows, spread.root.shape[-1], int(not request.through_origin)
+    freedom, tested, squares = rows - rank, rank - ones, (spread.sigma or 0.0) ** 2 * (rows - rank)
+    adjusted_r2 = f = f_p = deviance = math.nan
+    if freedom and score.r2 is not None:
+        adjusted_r2 = 1 - (1 - score.r2) * (rows - ones) / freedom
+    if squares:
+        deviance = rows * math.log(2 * math.pi * squares / rows) + rows
+    if squares and tested and score.r2 is not None:
+        target = training_for(request).problem.target
+        total = float(np.sum((target - ones * target.mean()) ** 2))
+        f = max(total - squares, 0.0) / tested / (squares / freedom)
+        f_p = float(special.fdtrc(tested, freedom, f))
+    estimated = rank + 1  # σ counts, as in R
+    aic, bic = deviance + 2 * estimated, deviance + math.log(rows) * estimated
+    return WholeFit(adjusted_r2, f, f_p, aic, bic, squares, freedom, tested)
+
+
+@analysis
+def variance_inflation(request: FitRequest) -> Vector:
+    """Each term's VIF, without the intercept. NaN for one that other terms can stand in for.
+
+    1/(1 − R²) of a column on the others is its sum of squares times its entry on the diagonal of (XᵀX)⁻¹.
+    """
+    trained = training_for(request)
+    checkpoint(30.0 * trained.problem.design.size)
+    with np.errstate(over="ignore", invalid="ignore"):
+        columns = trained.features.basis.expand(trained.inputs)
+        if not request.through_origin:
+            columns = columns - columns.mean(axis=0)
+        inflation = (np.linalg.norm(columns, axis=0) * unit_errors(request)[1:, 0]) ** 2
+    return np.where(np.isfinite(inflation), inflation, np.nan)

@@ -1,0 +1,72 @@
+"""What the plots that judge a regression share: axes that hold every point, and the names of the worst rows."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from linviz.analysis.data.slices import RowPositions
+from linviz.analysis.statistics.influence import influence
+from linviz.core.arrays import Vector
+from linviz.views.axes import Axis, round_step
+from linviz.views.marks import Mark, Note, Text
+from linviz.views.parts.captions import shortened
+from linviz.views.parts.query import row_name
+from linviz.views.parts.rows import Placer, in_sight, row_layers
+from linviz.views.view import Context, Layer
+
+NAMED = 3
+ALL_NAMED = 10
+"""Up to this many rows that have names of their own all show them."""
+FAR_OUT = 12.0
+"""Beyond a studentized residual of this size, a linear axis would flatten all the others."""
+
+
+def stepped_axis(label: str, values: Vector) -> Axis:
+    """Holds the values, and moves in round steps, so that it seldom moves during a drag."""
+    axis = Axis.around(label, values, 0.05)
+    step = round_step((axis.high - axis.low) / 16)
+    return replace(axis, low=step * math.floor(axis.low / step), high=step * math.ceil(axis.high / step))
+
+
+def score_axis(label: str, scores: Vector) -> Axis:
+    """For residuals in units of their SD."""
+    low, high = float(scores.min(initial=-2.5)), float(scores.max(initial=2.5))
+    if max(-low, high) <= FAR_OUT:
+        return stepped_axis(label, np.array([low, high]))
+    return Axis(label, -round_step(-1.5 * low), round_step(1.5 * high), "symlog")
+
+
+def _worst_names(context: Context, placed: RowPositions, badness: Vector) -> Iterator[Mark]:
+    scene, viewport = context.scene, context.viewport
+    seen = np.flatnonzero(in_sight(scene, placed.sets) & (badness > 0))
+    count = min(ALL_NAMED if scene.columns.label and len(seen) <= ALL_NAMED else NAMED, len(seen))
+    worst = seen[np.argpartition(-badness[seen], count - 1)[:count]] if count else seen
+    for row in sorted(worst, key=lambda row: -badness[row]):
+        is_right = bool(viewport.x.share(placed.x[row]) > 0.7)
+        name, offset = shortened(row_name(scene, placed.ids[row]), 24), (-8 if is_right else 8, 0)
+        yield Text(placed.x[row], placed.y[row], name, (float(is_right), 0.5), offset, size=0.92)
+
+
+def judged_rows(placer: Placer, badness: Callable[[Context, RowPositions], Vector]) -> list[Layer]:
+    """The rows, lit like those of every other plot, with the worst of them named."""
+
+    def names(context: Context) -> Iterator[Mark]:
+        placed: RowPositions = placer(context).result()
+        return _worst_names(context, placed, badness(context, placed))
+
+    emphasis, points, *_ = row_layers(placer)
+    return [emphasis, points._replace(still=False), Layer(names)]
+
+
+def undefined_notes(context: Context, placed: RowPositions) -> Iterator[Mark]:
+    """Says why a training row has no studentized residual."""
+    studentized = influence(context.request.exact).studentized
+    for rows, why in (
+        (np.isnan(studentized), "Leverage 1 at {}: the fit goes there whatever the target. It is drawn at 0."),
+        (np.isinf(studentized), "Without {} the fit is exact, so its studentized residual is infinite."),
+    ):
+        if len(ids := placed.ids[rows]):
+            more = f" and {len(ids) - 1:,} more" if len(ids) > 1 else ""
+            yield Note(why.format(row_name(context.scene, ids[0]) + more))

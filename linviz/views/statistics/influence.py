@@ -1,0 +1,72 @@
+"""Studentized residuals against leverage, with the contours of Cook's distance."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from linviz.analysis.data.slices import RowPositions
+from linviz.analysis.statistics.influence import against_leverage, cooks_contour, influence
+from linviz.analysis.text.numbers import number
+from linviz.core.arrays import Vector
+from linviz.jobs.job import Job
+from linviz.views.axes import round_step
+from linviz.views.marks import Line, Mark, Rule, Text
+from linviz.views.parts.diagnostics import judged_rows, score_axis, stepped_axis, undefined_notes
+from linviz.views.view import Context, Frame, Layer, View, model_of, subject_of
+
+USUAL_LIMITS = (0.5, 1.0)
+"""Of Cook's distance. A row beyond them changes the fit by much of its own uncertainty."""
+
+
+def _placed(context: Context) -> RowPositions:
+    return against_leverage(context.request.exact)
+
+
+def _frame(context: Context) -> Frame:
+    placed = _placed(context)
+    x = replace(stepped_axis("leverage", np.append(placed.x, 0.0)), low=0.0)
+    y = score_axis("studentized residual", placed.y)
+    return Frame("Influence of each row", x, y, (subject_of(context.scene), x, y))
+
+
+def _distances(context: Context, placed: RowPositions) -> Vector:
+    """A row of leverage 1 decides a coefficient alone, so it comes first."""
+    return np.nan_to_num(influence(context.request.exact).cooks_distance, nan=np.inf)
+
+
+def _contours(context: Context) -> Iterator[Mark]:
+    request, viewport = context.request.exact, context.viewport
+    yield Rule(y=0.0, color="muted")
+    levels, largest = list(USUAL_LIMITS), float(np.nan_to_num(influence(request).cooks_distance).max())
+    if 0 < largest < USUAL_LIMITS[0] / 2:  # the usual ones lie far off, so one more gives the scale
+        levels.insert(0, round_step(largest / 2.5))
+    x = np.linspace(0, min(max(viewport.x.high, 1e-9), 1.0), 241)[1:]
+    for level in levels:
+        height, is_usual = cooks_contour(request, level, x), level in USUAL_LIMITS
+        color, curves = "series2" if is_usual else "muted", np.column_stack([height, -height])
+        yield Line(*Line.per_column(x, curves), 1.5, True, color=color)
+        for y, below in zip(curves.T, (1, 0), strict=True):
+            if len(inside := np.flatnonzero(np.abs(viewport.y.share(y) - 0.5) < 0.46)):
+                at = inside[len(inside) // 4]
+                name = f"Cook's {number(level)}" if level == levels[0] and below else number(level)
+                yield Text(x[at], y[at], name, (0, below), (3, 0), size=0.9, color=color)
+
+
+_EMPHASIS, _POINTS, _NAMES = judged_rows(lambda context: Job(against_leverage, (context.request.exact,)), _distances)
+VIEWS = (
+    View(
+        "influence",
+        "Influence",
+        "A row moves the fit most where it is both badly missed and unusual in x. Point at one and press X to see.",
+        lambda scene: scene.task == "regression" and model_of(scene).has_inference(scene.settings),
+        _frame,
+        (
+            _EMPHASIS,
+            _POINTS,
+            _NAMES,
+            Layer(_contours),
+            Layer(lambda context: undefined_notes(context, _placed(context))),
+        ),
+    ),
+)

@@ -1,0 +1,131 @@
+"""Ridge as a Gaussian prior: prior, likelihood and posterior over two weights, and lines drawn from the posterior."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from linviz.analysis.statistics.posterior import DRAWS, Beliefs, beliefs, drawn_curves, drawn_weights, noise_level
+from linviz.analysis.text.numbers import number
+from linviz.catalog.common import LAMBDA, STANDARDIZE
+from linviz.catalog.parameters import Parameter, Value
+from linviz.scene.scene import Scene
+from linviz.views.axes import round_step
+from linviz.views.marks import Area, Line, Mark, Points, Rule, Text
+from linviz.views.parts.diagnostics import stepped_axis
+from linviz.views.parts.framing import picture_of, slice_of
+from linviz.views.view import Context, Frame, Layer, Overlay, View, model_of, option, subject_of
+from linviz.views.weights.weight_choice import chosen_pair, pair_options
+
+SIGMA: Parameter[float] = Parameter(
+    "sigma",
+    "Noise σ",
+    "linear",
+    0.0,
+    "The SD of the noise, in the target's units. At 0 it is estimated from the residuals.",
+    high=1e100,
+    symbol="σ",
+    zero="estimated",
+)
+LINES: Parameter[bool] = Parameter(
+    "posterior-lines",
+    "Lines from the posterior",
+    "switch",
+    False,
+    "Each is a fit that the prior and the points leave plausible. Add points, and they close in.",
+)
+SHARES = (0.95, 0.5)
+"""What the outer and the inner ellipse hold."""
+COLORS = ("series0", "series2", "fit")
+FARTHEST = 8.0
+"""Of the posterior's own reach. A prior or a likelihood that goes further runs off the plot."""
+
+
+def _is_gaussian(scene: Scene) -> bool:
+    """Whether it is squared loss with a squared penalty."""
+    model = model_of(scene)
+    return bool(model.normal_equations and model.penalty)
+
+
+def _sigma_option(scene: Scene) -> Parameter[float]:
+    target = scene.data.unedited[str(scene.columns.target)].values
+    known = target[np.isfinite(target)]
+    return replace(SIGMA, slider=(0.0, round_step(float(known.std() if len(known) else 0) or 1.0)))
+
+
+def _beliefs(context: Context) -> Beliefs:
+    return beliefs(context.request.exact, chosen_pair(context), option(context.scene, SIGMA))
+
+
+def _frame(context: Context) -> Frame:
+    request, pair, found = context.request.exact, chosen_pair(context), _beliefs(context)
+    sigma, center = noise_level(request, option(context.scene, SIGMA)), found.posterior.mean
+    own = found.posterior.outline(0.999, np.inf)
+    # A free intercept has no prior at 0 to show. Its axis goes by σ, which stays put while the posterior shrinks.
+    anchors = np.where(pair.penalized, 0.0, center + sigma / 2 * np.array([[-1], [1]]))
+    seen = np.vstack([own, anchors])
+    reach = np.ptp(seen, axis=0)
+    for other in (found.prior, found.likelihood):
+        outline = other.outline(SHARES[0], 1e3 * float(reach.max()))
+        fits = (np.abs(outline - center) < FARTHEST * reach).all(axis=0)
+        seen = np.vstack([seen, np.where(fits, outline, center)])
+    x, y = (stepped_axis(f"β of {name}", values) for name, values in zip(pair.names, seen.T, strict=True))
+    units = ", standardized" if request.settings[STANDARDIZE] else ""
+    return Frame(f"Posterior at σ = {number(sigma)}{units}", x, y, (subject_of(context.scene), x, y))
+
+
+def _ellipses(context: Context) -> Iterator[Mark]:
+    found, far = _beliefs(context), 10 * float(np.abs(context.viewport.limits).max())
+    yield Rule(x=0, color="faint")
+    yield Rule(y=0, color="faint")
+    for name, gaussian, color in zip(Beliefs._fields, found, COLORS, strict=True):
+        if np.isinf(gaussian.deviations).all():
+            yield Line([], [], 2.0, color=color, label=f"{name}: flat")
+            continue
+        for share, width, label in zip(SHARES, (2.0, 1.0), (name, ""), strict=True):
+            outline = gaussian.outline(share, far)
+            yield Area(*outline.T, color=color, alpha=0.1)
+            yield Line(*Line.through(outline), width, color=color, label=label)
+    if (others := chosen_pair(context).others) > 1 and context.request.settings[LAMBDA]:
+        yield Text(0, 1, f"{others:,} others averaged over", (0, 0), (6, 3), in_frame=(True, True), color="muted")
+
+
+def _draws(context: Context) -> Iterator[Mark]:
+    x, y = drawn_weights(context.request.exact, option(context.scene, SIGMA))[list(chosen_pair(context).columns)]
+    yield Points(x, y, size=4, color="fit", alpha=0.7)
+
+
+def _lines_option(scene: Scene) -> Parameter[bool]:
+    """On while the posterior is on show, unless the user says otherwise."""
+    return replace(LINES, default="posterior" in scene.display.views)
+
+
+def _line_options(scene: Scene) -> list[Parameter[Value]]:
+    needs_sigma = option(scene, _lines_option(scene)) and "posterior" not in scene.display.views
+    return [_lines_option(scene), *([_sigma_option(scene)] if needs_sigma else [])]
+
+
+def _lines(context: Context) -> Iterator[Mark]:
+    scene, axis = context.scene, context.viewport.x
+    if option(scene, _lines_option(scene)):
+        x, curves = drawn_curves(context.request.exact, option(scene, SIGMA), slice_of(context), axis.low, axis.high)
+        yield Line(*Line.per_column(x, curves), 1.0, color="fit", alpha=0.3, label=f"{DRAWS} from the posterior")
+
+
+VIEWS = (
+    View(
+        "posterior",
+        "Posterior",
+        "Ridge's penalty is a normal prior on the weights. Times the likelihood it gives the posterior, whose peak is "
+        "the fit. The ellipses hold 50% and 95%.",
+        _is_gaussian,
+        _frame,
+        (Layer(_ellipses), Layer(_draws)),
+        lambda scene: [_sigma_option(scene), *pair_options(scene)],
+    ),
+)
+OVERLAYS = (
+    Overlay(
+        110, lambda scene: _is_gaussian(scene) and picture_of(scene) == "curve", Layer(_lines), _line_options, True
+    ),
+)

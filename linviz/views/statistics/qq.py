@@ -1,0 +1,50 @@
+"""The normal quantile plot of the residuals."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from linviz.analysis.statistics.qq import against_normal, normal_band
+from linviz.jobs.job import Job
+from linviz.views.marks import Band, Line, Mark
+from linviz.views.parts.diagnostics import judged_rows, score_axis, stepped_axis, undefined_notes
+from linviz.views.view import Context, Frame, Layer, View, subject_of
+
+
+def _is_studentized(context: Context) -> bool:
+    return context.model.has_inference(context.request.settings)
+
+
+def _frame(context: Context) -> Frame:
+    placed = against_normal(context.request)
+    x = stepped_axis("normal quantile", placed.x)
+    y = score_axis("studentized residual" if _is_studentized(context) else "residual / SD", placed.y)
+    return Frame("Normal Q–Q plot", x, y, (subject_of(context.scene), x, y))
+
+
+def _normal(context: Context) -> Iterator[Mark]:
+    z, stray = normal_band(len(against_normal(context.request).x))
+    yield Band(z, z - stray, z + stray, color="fit", alpha=0.14, label="95% band")
+    across = np.linspace(context.viewport.x.low, context.viewport.x.high, 41)  # it bends on a symlog axis
+    yield Line(across, across, 2.0, color="fit", label="normal")
+
+
+def _notes(context: Context) -> Iterator[Mark]:
+    if _is_studentized(context):
+        yield from undefined_notes(context, against_normal(context.request))
+
+
+VIEWS = (
+    View(
+        "qq",
+        "Normal Q–Q",
+        "Normal noise puts the sorted residuals on the line; a bow means skew, and ends that leave it heavy tails.",
+        lambda scene: scene.task == "regression",
+        _frame,
+        (
+            Layer(_normal, still=True),
+            *judged_rows(lambda context: Job(against_normal, (context.request,)), lambda _, placed: np.abs(placed.y)),
+            Layer(_notes),
+        ),
+    ),
+)
