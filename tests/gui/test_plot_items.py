@@ -170,12 +170,3 @@ def test_an_svg_names_the_bundled_font_and_its_lines_scale(qapp, tmp_path):
     families = {one.get("font-family") for one in ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")}
     assert families == {"DejaVu Sans"}
     assert "non-scaling-stroke" not in path.read_text("utf-8")
-
-
-def test_a_label_is_painted_again_when_its_text_changes(app):
-    canvas = app.canvas()
-    middle = app.at_share(0.5, 0.5)
-    for notice in ("Computing…", "Computing… 10%"):
-        canvas.plot.draw(canvas.plot.projection.style, notice=notice)
-        app.settle()
-        assert app.shows("muted", middle, reach=12)

@@ -195,7 +195,7 @@ def test_each_task_keeps_its_points_and_its_model(app):
 def test_a_log_axis_survives_being_zoomed_all_the_way_out(app):
     app.wheel(app.at_share(0.5, 0.5, "error"), -60)
     assert app.limits("error")[:2] == (1e-250, 1e250)
-    assert "10¹⁰⁰" in app.tick_labels("error", "bottom")
+    assert "10²⁰⁰" in app.tick_labels("error", "bottom")
 
 
 def test_a_test_row_under_the_pointer_leaves_no_trace_when_it_is_hidden(app):

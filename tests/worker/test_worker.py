@@ -13,9 +13,9 @@ from tests.worker.gated_jobs import failing, fatal, gated, total
 
 PARENT = """
 import sys
-from linviz.analysis.jobs import Job
+from linviz.jobs.job import Job
 from linviz.worker.client import Worker
-from tests.worker.errands import stuck
+from tests.worker.gated_jobs import stuck
 Worker(lambda: None).want([Job(stuck, ())])
 sys.stdin.read()
 """

@@ -39,11 +39,11 @@ class Legend(pg.LegendItem):
             self._looks, self.columnCount = (looks, columns, style), columns
             self._rebuild(looks, style)
         for text, (_, label) in zip(entries, self.items, strict=True):
-            if label.text != (text := html.escape(text) + "&nbsp;&nbsp;"):  # pyqtgraph's labels are HTML
+            if label.text != (text := html.escape(text)):  # pyqtgraph's labels are HTML
                 label.setText(text, color=style.theme.color("ink"), size="medium")
         self.layout.activate()
         self.resize(self.layout.preferredSize())
-        self.setPos(round((right - self.width()) * style.zoom), round((3 + first * LEGEND_LINE) * style.zoom))
+        self.setPos(round((right - 6 - self.width()) * style.zoom), round((3 + first * LEGEND_LINE) * style.zoom))
         return first + math.ceil(len(entries) / columns) - 1
 
     def _rebuild(self, looks: list[tuple[Any, ...]], style: Style) -> None:
@@ -59,6 +59,8 @@ class Legend(pg.LegendItem):
             self.addItem(_sample(Style(style.theme), *look), "")
             self.items[-1][1].item.setFont(plot_font())
             self.items[-1][1].item.document().setDocumentMargin(2)
+        for column in range(1, self.layout.columnCount(), 2):  # after each label
+            self.layout.setColumnSpacing(column, 10)
 
 
 def _columns(widths: list[float], room: float) -> int:

@@ -67,7 +67,7 @@ def class_symbol(slot: int) -> str:
 
 def _crowding(context: Context, count: int) -> float:
     """How many powers of ten too many the points are for a plot of this size."""
-    density = count / UNCROWDED * max(USUAL_AREA / (context.viewport.width * context.viewport.height), 1) ** 2
+    density = count / UNCROWDED * max(USUAL_AREA / (context.viewport.width * context.viewport.height), 1)
     return float(np.log10(max(density, 1)))
 
 

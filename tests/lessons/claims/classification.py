@@ -27,8 +27,8 @@ def votes(slide, power):
     """For each class, among the training rows nearest to the cross by that norm."""
     found = answer_at_pointer(slide.context)
     nearest = np.linalg.norm(slide.x - found.inputs, power, axis=1).argsort()[: slide.settings["k"]]
-    assert found.ballot.voters.power == power
-    assert set(found.ballot.voters.rows) == set(nearest)
+    assert found.vote.voters.power == power
+    assert set(found.vote.voters.rows) == set(nearest)
     counts = np.bincount(slide.y[nearest].astype(int))
     assert f"predicts {slide.fit.classes[counts.argmax()]}" in slide.draw("cursor").texts
     return counts
