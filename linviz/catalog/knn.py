@@ -1,7 +1,15 @@
 """The k-nearest-neighbors classifier."""
 
-from linviz.catalog.neighbor_model import neighbor_model
-from linviz.core.neighbors import vote_shares
+from linviz.catalog.abilities.thresholds import THRESHOLD, Threshold
+from linviz.catalog.common import OPTIONAL_STANDARDIZE
+from linviz.catalog.neighbor_model import METRIC, NEIGHBORS, neighbor_model
+from linviz.core.neighbors import TIE_BREAK, vote_shares
+
+# The half tie-break keeps a share that equals the threshold from passing it by rounding, and still lets a tied vote go
+# to the nearest at 0.5.
+ON_VOTES = Threshold(
+    THRESHOLD, "probability", lambda scores: vote_shares(scores)[..., 1], lambda share: 2 * share - 1 + TIE_BREAK / 2
+)
 
 MODEL = neighbor_model(
     name="knn",
@@ -9,5 +17,7 @@ MODEL = neighbor_model(
     order=15,
     summary="Lets the k nearest training points vote.",
     formula=lambda settings, classes: r"\hat{y}(x) = \arg\max_c \sum_{i \in N_k(x)} [y_i = c]",
+    parameters=(NEIGHBORS, METRIC, THRESHOLD, OPTIONAL_STANDARDIZE),
     probabilities=vote_shares,
+    threshold=ON_VOTES,
 )

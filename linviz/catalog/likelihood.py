@@ -6,6 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from linviz.catalog.abilities.class_weights import (
+    class_weight_argument,
+    is_balanced,
+    loss_weights,
+    summed_script,
+)
 from linviz.catalog.abilities.losses import Loss, MarginLoss
 from linviz.catalog.abilities.paths import Path, warm_started
 from linviz.catalog.common import LAMBDA, PENALTY, SOLVER
@@ -59,7 +65,9 @@ class Likelihood:
         return self._unpenalized(problem, settings).status == "separable"
 
     def _cross_entropy(self, problem: Problem, settings: Settings) -> CrossEntropy:
-        return CrossEntropy(problem.design, problem.labels, self.coding(problem, settings))
+        return CrossEntropy(
+            problem.design, problem.labels, self.coding(problem, settings), loss_weights(problem, settings)
+        )
 
     def _log_odds(self, problem: Problem, settings: Settings, weights: Matrix) -> Matrix:
         return log_odds(problem.design @ weights @ self.coding(problem, settings), problem.labels)
@@ -69,7 +77,8 @@ class Likelihood:
 
     def _unpenalized(self, problem: Problem, settings: Settings) -> Step:
         steps = partial(self._newton_steps, replace(problem, start=None), settings.set(LAMBDA, 0.0))
-        return problem.remember(("unpenalized", self.coding(problem, settings).tobytes()), lambda: last(steps()))
+        key = "unpenalized", self.coding(problem, settings).tobytes(), is_balanced(settings)
+        return problem.remember(key, lambda: last(steps()))
 
     def _descent(self, problem: Problem, settings: Settings, start: Matrix) -> Iterator[Step]:
         loss = self._cross_entropy(problem, settings)
@@ -87,7 +96,7 @@ class Likelihood:
             return energy_range(problem, settings)
         # Every weight is 0 once λ exceeds the steepest slope of the loss at the fit that uses no feature.
         loss = self._cross_entropy(problem, settings)
-        shares = loss.truth.mean(axis=1, keepdims=True)
+        shares = np.average(loss.truth, axis=1, weights=loss.row_weights, keepdims=True)
         guesses = shares if problem.free_intercept else np.full_like(shares, 1 / len(shares))
         steepest = float(np.abs(loss.gradient(guesses)[int(problem.free_intercept) :]).max(initial=0.0)) or 1.0
         return 1e-4 * steepest, 1.5 * steepest
@@ -101,7 +110,7 @@ def scikit_learn_call(problem: Problem, settings: Settings, squared_factor: floa
         arguments.append('l1_ratio=1, solver="saga"')
     if not problem.free_intercept:
         arguments.append("fit_intercept=False")
-    return f"LogisticRegression({', '.join(arguments)})"
+    return f"LogisticRegression({', '.join(arguments)}{class_weight_argument(settings)})"
 
 
 def scores_script(problem: Problem, settings: Settings, squared_factor: float | None, held: str = "") -> str:
@@ -114,11 +123,12 @@ def scores_script(problem: Problem, settings: Settings, squared_factor: float | 
     if lam and (is_l1 or squared_factor is None):
         why = "scikit-learn's l1 solver stops short" if is_l1 else "scikit-learn has no equivalent"
         norm = f"cp.sum(cp.abs({paying(problem)}))" if is_l1 else f"cp.sum_squares({paying(problem)})"
+        losses = "cp.log_sum_exp(X @ w, axis=1) - cp.sum(cp.multiply(X @ w, truth), axis=1)"
         return block(
             f"# With cvxpy, since {why}.",
             NOT_UNIQUE * (is_l1 and spectrum(problem).rank < problem.design.shape[1]),
             "w, truth = cp.Variable((X.shape[1], len(classes))), np.eye(len(classes))[y]",
-            "loss = cp.sum(cp.log_sum_exp(X @ w, axis=1)) - cp.sum(cp.multiply(X @ w, truth))",
+            summed_script(settings, losses),
             minimized(f"loss + {lam!r} * {norm}", held),
         )
     strength = f"1 / ({squared_factor:g} * {lam!r})" if lam else "np.inf"
@@ -127,7 +137,8 @@ def scores_script(problem: Problem, settings: Settings, squared_factor: float | 
     is_direct = unknowns < 1000 and (lam or spectrum(problem).rank == problem.design.shape[1])
     solver = "newton-cholesky" if is_direct else "newton-cg"
     both = "weights = np.column_stack([np.zeros(len(weights)), weights])  # of two classes, it scores the second"
+    arguments = f'C={strength}, solver="{solver}", tol=1e-10, max_iter=1000{class_weight_argument(settings)}'
     return block(
-        estimator(problem, f'LogisticRegression(C={strength}, solver="{solver}", tol=1e-10, max_iter=1000)'),
+        estimator(problem, f"LogisticRegression({arguments})"),
         both * (len(problem.classes) == 2),
     )

@@ -4,6 +4,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from linviz.catalog.abilities.class_weights import (
+    is_balanced,
+    loss_weights,
+)
 from linviz.catalog.common import BATCH_SIZE, LAMBDA, PENALTY, SEED, SOLVER, STEP_SIZE
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Problem
@@ -54,7 +58,10 @@ def descent(
     """Descend on loss + penalty. `sharpness` bounds the curvature of one row's loss in its scores."""
     penalty = weight_costs(problem, settings)
     checkpoint(problem.design.size * min(problem.design.shape))
-    norm = problem.remember("squared norm", lambda: squared_norm(problem.design))
+    norm = problem.remember(
+        ("squared norm", is_balanced(settings)),
+        lambda: squared_norm(problem.design * np.sqrt(loss_weights(problem, settings))[:, None]),
+    )
     return descend(
         lambda weights: loss(weights) + penalty(weights),
         lambda weights, batch: penalty.total_gradient(weights, gradient(weights, batch)),

@@ -2,10 +2,17 @@
 
 from collections.abc import Iterator
 
+from linviz.catalog.abilities.class_weights import (
+    CLASS_WEIGHTS,
+    is_balanced,
+    loss_weights,
+    weighted_sum,
+)
 from linviz.catalog.abilities.inference import Inference, Uncertainty
 from linviz.catalog.abilities.iteration import ITERATIVE
 from linviz.catalog.abilities.linear import Linear, LinearScores
 from linviz.catalog.abilities.penalties import SQUARED_OR_L1
+from linviz.catalog.abilities.thresholds import ON_PROBABILITY, THRESHOLD
 from linviz.catalog.common import DESCENT, FEATURES, OPTIONAL_LAMBDA, PENALTY, solvers
 from linviz.catalog.likelihood import Likelihood, scikit_learn_call, scores_script
 from linviz.catalog.linear_classifier import row_space, shared_space, weight_costs
@@ -17,8 +24,9 @@ from linviz.catalog.scripting import block
 from linviz.core.arrays import Array, Matrix
 from linviz.core.cross_entropy import softmax
 from linviz.core.logistic import bound_steps, covariance_root, reference_coding, usual_reference
+from linviz.core.newton import newton_steps
 from linviz.core.notices import Notice, Refusal
-from linviz.core.softmax import coded_steps
+from linviz.core.softmax import Solver, coded_steps
 from linviz.core.steps import Step
 
 REFERENCE: Parameter[str | None] = Parameter(
@@ -37,8 +45,13 @@ def reference_index(problem: Problem, settings: Settings) -> int:
 
 
 def formula(settings: Settings, classes: int) -> str:
-    loss = r"\sum_i \log(1 + e^{-y_i \beta^\top x_i})" if classes == 2 else r"\sum_i -\log P(y_i \mid x_i)"
-    return loss + r" + \lambda " + (r"\|\beta\|_1" if settings[PENALTY] == "l1" else r"\|\beta\|^2")
+    loss = r"\log(1 + e^{-y_i \beta^\top x_i})" if classes == 2 else r"(-\log P(y_i \mid x_i))"
+    return (
+        weighted_sum(settings)
+        + loss
+        + r" + \lambda "
+        + (r"\|\beta\|_1" if settings[PENALTY] == "l1" else r"\|\beta\|^2")
+    )
 
 
 def coding(problem: Problem, settings: Settings) -> Matrix:
@@ -50,16 +63,16 @@ def vector_names(problem: Problem, settings: Settings) -> tuple[str, ...]:
     return problem.classes[:reference] + problem.classes[reference + 1 :]
 
 
-def newton(problem: Problem, settings: Settings, start: Matrix) -> Iterator[Step]:
+def solver_steps(problem: Problem, settings: Settings, start: Matrix, solver: Solver = newton_steps) -> Iterator[Step]:
     costs, codes = weight_costs(problem, settings), coding(problem, settings)
-    return coded_steps(problem.design, problem.labels, codes, costs, start, shared_space(problem, costs))
+    space, row_weights = shared_space(problem, costs), loss_weights(problem, settings)
+    return coded_steps(problem.design, problem.labels, codes, costs, start, space, solver, row_weights)
 
 
 def bound_irls(problem: Problem, settings: Settings, start: Matrix) -> Iterator[Step]:
     if len(problem.classes) > 2:
         raise Refusal(f"IRLS needs two classes, and there are {len(problem.classes)}. Choose Newton instead.")
-    costs, codes = weight_costs(problem, settings), coding(problem, settings)
-    return coded_steps(problem.design, problem.labels, codes, costs, start, shared_space(problem, costs), bound_steps)
+    return solver_steps(problem, settings, start, bound_steps)
 
 
 def reference_check(problem: Problem, settings: Settings, final: Step) -> list[Notice]:
@@ -71,7 +84,8 @@ def reference_check(problem: Problem, settings: Settings, final: Step) -> list[N
 def uncertainty(problem: Problem, settings: Settings, weights: Array) -> Uncertainty:
     if LIKELIHOOD.is_separable(problem, settings):
         raise Refusal("No standard errors: some classes are separable, so the weights have no finite estimate.")
-    root = covariance_root(row_space(problem), problem.labels, coding(problem, settings), weights)
+    row_weights = loss_weights(problem, settings) if is_balanced(settings) else None
+    root = covariance_root(row_space(problem), problem.labels, coding(problem, settings), weights, row_weights)
     return Uncertainty(root, 1.0, None, spectrum(problem).null_space())
 
 
@@ -85,19 +99,28 @@ def script(problem: Problem, settings: Settings) -> str:
     return block(
         f"reference = {reference_index(problem, settings)}  # the class that the log-odds are measured against",
         scores_script(problem, settings, 2 if equivalent(problem, settings) else None, "w[:, reference] == 0"),
-        "predicted = (design @ weights).argmax(axis=1)",
+        ON_PROBABILITY.script(problem, settings),
         "weights = np.delete(weights - weights[:, [reference]], reference, axis=1)",
     )
 
 
-LIKELIHOOD = Likelihood(coding, newton, bound_irls)
+LIKELIHOOD = Likelihood(coding, solver_steps, bound_irls)
 MODEL = Model(
     name="logistic",
     title="Logistic regression",
     task="classification",
     order=12,
     summary="Makes each class's log-odds against a reference class linear, and the true classes likely.",
-    parameters=(OPTIONAL_LAMBDA, PENALTY, REFERENCE, solvers("newton", "irls", "gd", "sgd"), *DESCENT, *FEATURES),
+    parameters=(
+        OPTIONAL_LAMBDA,
+        PENALTY,
+        THRESHOLD,
+        CLASS_WEIGHTS,
+        REFERENCE,
+        solvers("newton", "irls", "gd", "sgd"),
+        *DESCENT,
+        *FEATURES,
+    ),
     knob=OPTIONAL_LAMBDA,
     formula=formula,
     loss=LIKELIHOOD.loss,
@@ -105,6 +128,7 @@ MODEL = Model(
     linear=Linear(vector_names, fixed_score="ref."),
     predictor=lambda problem, settings, weights: LinearScores(weights @ coding(problem, settings)),
     probabilities=softmax,
+    threshold=ON_PROBABILITY,
     steps=LIKELIHOOD.steps,
     path=LIKELIHOOD.path,
     iteration=ITERATIVE,

@@ -13,6 +13,7 @@ from linviz.catalog.abilities.losses import Loss, MarginLoss, ResidualLoss
 from linviz.catalog.abilities.neighbors import Neighborhood
 from linviz.catalog.abilities.paths import Path
 from linviz.catalog.abilities.penalties import Penalty
+from linviz.catalog.abilities.thresholds import Threshold
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.catalog.problem import AtWeights, Check, OfProblem, Predictor, Problem, Solver, Sweep
@@ -60,8 +61,7 @@ class Model:
     inference: Inference | None = None
     neighbors: Neighborhood | None = None
     margin: Margin | None = None
-    threshold: Parameter[float] | None = None
-    """The setting that the second of two classes must score above."""
+    threshold: Threshold | None = None
     probabilities: Callable[[Array], Array] | None = None
     """From the predictor's scores, along their last axis."""
     row_weights: AtWeights[Vector] | None = None
@@ -104,6 +104,10 @@ class Model:
 
     def notices(self, problem: Problem, settings: Settings, final: Step) -> list[Notice]:
         return [notice for check in self.checks for notice in check(problem, settings, final)]
+
+    def needed_lead(self, settings: Settings, classes: int) -> float:
+        """By how much the second class's score must beat the first's. 0 unless there are two, and a threshold."""
+        return self.threshold.lead(settings[self.threshold.parameter]) if self.threshold and classes == 2 else 0.0
 
     def complete(self, problem: Problem, settings: Settings) -> Settings:
         """Fill in the defaults that depend on the data. `steps` and the rest get the result."""

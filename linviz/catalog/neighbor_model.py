@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from linviz.catalog.abilities.neighbors import Neighborhood, Voters
+from linviz.catalog.abilities.thresholds import THRESHOLD
 from linviz.catalog.common import OPTIONAL_STANDARDIZE
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Settings
@@ -46,6 +47,7 @@ for row, radius in enumerate(radii):
     shares = np.where(inside, 1, (k - inside.sum()) / (~inside).sum())
 {answer}"""
 MEAN_SCRIPT = "    predicted[row] = shares @ y[near] / k"
+THRESHOLD_SCRIPT = "    predicted[row] = shares @ y[near] / k > {threshold!r} + 1e-12"
 VOTE_SCRIPT = """\
     # A tied vote goes to the class with the nearest member, and only then to the first.
     votes = np.bincount(y[near], shares)
@@ -84,6 +86,8 @@ def equivalent(problem: Problem, settings: Settings) -> str:
 
 def script(problem: Problem, settings: Settings) -> str:
     k, answer = min(settings[NEIGHBORS], len(problem.design)), VOTE_SCRIPT if problem.classes else MEAN_SCRIPT
+    if len(problem.classes) == 2 and settings[THRESHOLD] != THRESHOLD.default:
+        answer = THRESHOLD_SCRIPT.format(threshold=settings[THRESHOLD])
     return SCRIPT.format(call=equivalent(problem, settings), k=k, metric=settings[METRIC], answer=answer)
 
 

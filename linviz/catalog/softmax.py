@@ -4,9 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from linviz.catalog.abilities.class_weights import (
+    CLASS_WEIGHTS,
+    loss_weights,
+    weighted_sum,
+)
 from linviz.catalog.abilities.iteration import ITERATIVE
 from linviz.catalog.abilities.linear import LINEAR, linear_scores
 from linviz.catalog.abilities.penalties import SQUARED_OR_L1
+from linviz.catalog.abilities.thresholds import ON_PROBABILITY, THRESHOLD
 from linviz.catalog.common import DESCENT, FEATURES, LAMBDA, PENALTY, solvers
 from linviz.catalog.likelihood import Likelihood, scikit_learn_call, scores_script
 from linviz.catalog.linear_classifier import shared_space, weight_costs
@@ -27,12 +33,14 @@ def _squared_factor(problem: Problem) -> float:
 
 def formula(settings: Settings, classes: int) -> str:
     norm = r"\|W\|_1" if settings[PENALTY] == "l1" else r"\|W\|^2"
-    return r"\sum_i -\log P(y_i \mid x_i) + \lambda " + norm
+    return weighted_sum(settings) + r"(-\log P(y_i \mid x_i)) + \lambda " + norm
 
 
 def newton(problem: Problem, settings: Settings, start: Matrix) -> Iterator[Step]:
     penalty = weight_costs(problem, settings)
-    return softmax_steps(problem.design, problem.labels, penalty, start, shared_space(problem, penalty))
+    return softmax_steps(
+        problem.design, problem.labels, penalty, start, shared_space(problem, penalty), loss_weights(problem, settings)
+    )
 
 
 def script(problem: Problem, settings: Settings) -> str:
@@ -46,7 +54,7 @@ def script(problem: Problem, settings: Settings) -> str:
         scores_script(problem, settings, _squared_factor(problem), held),
         "# A shift that all classes share changes no probability. This one favors no class.",
         centered,
-        "predicted = (design @ weights).argmax(axis=1)",
+        ON_PROBABILITY.script(problem, settings),
     )
 
 
@@ -57,7 +65,7 @@ MODEL = Model(
     task="classification",
     order=11,
     summary="Gives each class a score, turns the scores into probabilities, and makes the true classes likely.",
-    parameters=(LAMBDA, PENALTY, solvers("newton", "gd", "sgd"), *DESCENT, *FEATURES),
+    parameters=(LAMBDA, PENALTY, THRESHOLD, CLASS_WEIGHTS, solvers("newton", "gd", "sgd"), *DESCENT, *FEATURES),
     knob=LAMBDA,
     formula=formula,
     loss=LIKELIHOOD.loss,
@@ -65,6 +73,7 @@ MODEL = Model(
     linear=LINEAR,
     predictor=linear_scores,
     probabilities=softmax,
+    threshold=ON_PROBABILITY,
     steps=LIKELIHOOD.steps,
     path=LIKELIHOOD.path,
     iteration=ITERATIVE,

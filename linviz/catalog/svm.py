@@ -6,11 +6,19 @@ from functools import partial
 
 import numpy as np
 
+from linviz.catalog.abilities.class_weights import (
+    CLASS_WEIGHTS,
+    class_weight_argument,
+    loss_weights,
+    summed_script,
+    weighted_sum,
+)
 from linviz.catalog.abilities.iteration import Iteration, descends
 from linviz.catalog.abilities.linear import LINEAR, Margin, linear_scores
 from linviz.catalog.abilities.losses import Loss, MarginLoss
 from linviz.catalog.abilities.paths import Path, warm_started
 from linviz.catalog.abilities.penalties import Penalty, Prices
+from linviz.catalog.abilities.thresholds import SCORE_THRESHOLD, Threshold
 from linviz.catalog.common import DESCENT, FEATURES, LAMBDA, solvers
 from linviz.catalog.linear_classifier import descent, energy_range, row_space, start_of
 from linviz.catalog.model import Model
@@ -33,15 +41,31 @@ MARGIN: Parameter[float] = Parameter(
     slider=(0.1, 10.0),
     symbol="m",
 )
+LEAD = replace(
+    SCORE_THRESHOLD,
+    default=0.0,
+    help="With two classes, the second is predicted where its score beats the first's by more than this.",
+    slider=(-2.0, 2.0),
+)
+ON_LEAD = Threshold(LEAD, "score", lambda scores: scores[..., 1] - scores[..., 0], lead=lambda value: value)
 
 
 def hinge(problem: Problem, settings: Settings) -> Hinge:
-    return Hinge(problem.design, problem.labels, len(problem.classes), settings[MARGIN])
+    return Hinge(
+        problem.design, problem.labels, len(problem.classes), settings[MARGIN], loss_weights(problem, settings)
+    )
 
 
 def interior_point(problem: Problem, settings: Settings) -> Iterator[Step]:
     """Always from zeros: a nearby optimum lies on the edge, which is the worst start for an interior point."""
-    return svm_steps(row_space(problem), problem.labels, len(problem.classes), settings[LAMBDA], settings[MARGIN])
+    return svm_steps(
+        row_space(problem),
+        problem.labels,
+        len(problem.classes),
+        settings[LAMBDA],
+        settings[MARGIN],
+        loss_weights(problem, settings),
+    )
 
 
 def steps(problem: Problem, settings: Settings) -> Iterator[Step]:
@@ -57,7 +81,7 @@ def equivalent(problem: Problem, settings: Settings) -> str:
     # For two classes SVC fits the difference of our vectors. For more it has no Weston–Watkins loss.
     if len(problem.classes) > 2 or not problem.free_intercept:
         return ""
-    return f'SVC(kernel="linear", C={1 / (settings[LAMBDA] * settings[MARGIN]):.6g})'
+    return f'SVC(kernel="linear", C={1 / (settings[LAMBDA] * settings[MARGIN]):.6g}{class_weight_argument(settings)})'
 
 
 def script(problem: Problem, settings: Settings) -> str:
@@ -68,7 +92,8 @@ def script(problem: Problem, settings: Settings) -> str:
         fit = block(
             "from sklearn.svm import SVC",
             "# SVC fits the difference of the two classes' weight vectors, for a margin of 1.",
-            f'model = SVC(kernel="linear", C=1 / ({lam!r} * {margin!r}), tol=1e-5).fit(X[:, 1:], y)',
+            f'model = SVC(kernel="linear", C=1 / ({lam!r} * {margin!r}), tol=1e-5{class_weight_argument(settings)})',
+            "model.fit(X[:, 1:], y)",
             f"weights = np.outer(np.append(model.intercept_, model.coef_), [-0.5, 0.5]) * {margin!r}",
         )
     else:
@@ -76,13 +101,13 @@ def script(problem: Problem, settings: Settings) -> str:
             "# The Weston–Watkins loss: every other class's score must stay a margin below the true class's.",
             "w, truth = cp.Variable((X.shape[1], len(classes))), np.eye(len(classes))[y]",
             "true_scores = cp.sum(cp.multiply(X @ w, truth), axis=1, keepdims=True)",
-            f"loss = cp.sum(cp.pos(X @ w - true_scores + {margin!r} * (1 - truth)))",
+            summed_script(settings, f"cp.sum(cp.pos(X @ w - true_scores + {margin!r} * (1 - truth)), axis=1)"),
             minimized(
                 f"loss + {lam!r} * cp.sum_squares({paying(problem)})" if lam else "loss", "cp.sum(w, axis=1) == 0"
             ),
         )
     flat = "# The loss can be flat in the intercepts, and then solvers may differ in them." * problem.free_intercept
-    return block(fit, flat, "predicted = (design @ weights).argmax(axis=1)")
+    return block(fit, flat, ON_LEAD.script(problem, settings))
 
 
 HINGE = Loss(
@@ -99,14 +124,17 @@ MODEL = Model(
     task="classification",
     order=13,
     summary="Asks the true class's score to beat every other by a margin, and pays for each shortfall.",
-    parameters=(POSITIVE_LAMBDA, MARGIN, solvers("gd", "sgd"), *DESCENT, *FEATURES),
+    parameters=(POSITIVE_LAMBDA, MARGIN, LEAD, CLASS_WEIGHTS, solvers("gd", "sgd"), *DESCENT, *FEATURES),
     knob=POSITIVE_LAMBDA,
-    formula=lambda settings, classes: r"\sum_i \sum_{j \neq y_i} \max(0, s_j - s_{y_i} + m) + \lambda \|W\|^2",
+    formula=lambda settings, classes: (
+        weighted_sum(settings) + r"\sum_{j \neq y_i} \max(0, s_j - s_{y_i} + m) + \lambda \|W\|^2"
+    ),
     loss=HINGE,
     penalty=Penalty(lambda _: Prices(squared=1)),
     linear=LINEAR,
     predictor=linear_scores,
     margin=Margin(MARGIN, lambda problem, settings, weights: hinge(problem, settings).supporting(weights)),
+    threshold=ON_LEAD,
     steps=steps,
     path=Path(partial(warm_started, interior_point), energy_range),
     iteration=Iteration(has_steps=lambda _: True, takes_start=descends),

@@ -6,6 +6,9 @@ import csv
 from msgspec.structs import replace
 
 from linviz.catalog import model_named, models, resolve
+from linviz.catalog.abilities.class_weights import (
+    CLASS_WEIGHTS,
+)
 from linviz.catalog.common import SEED
 from linviz.catalog.parameters import Parameter, Value
 from linviz.cli.carrying import carried_columns
@@ -125,7 +128,11 @@ def _column_names(table: Table, text: str) -> tuple[str, ...]:
 
 
 def _with_settings(scene: Scene, arguments: argparse.Namespace) -> Scene:
-    for parameter in model_named(scene.settings.model).parameters:
+    model, weighting = model_named(scene.settings.model), vars(arguments)[CLASS_WEIGHTS.name]
+    if weighting and CLASS_WEIGHTS.check(weighting) != CLASS_WEIGHTS.default and CLASS_WEIGHTS not in model.parameters:
+        able = ", ".join(name for name, one in models().items() if CLASS_WEIGHTS in one.parameters)
+        raise Refusal(f"{model.name} has no loss over classes to weight. --class-weights is for {able}.")
+    for parameter in model.parameters:
         if (given := vars(arguments)[parameter.name]) is not None:
             scene = edits.set_value(scene, parameter, parameter.check(given))
     return scene

@@ -7,6 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from linviz.analysis.fitting.ranges import knob_range
+from linviz.catalog.abilities.thresholds import THRESHOLD
 from linviz.catalog.common import DEGREE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.notices import Refusal
@@ -45,6 +46,8 @@ class Control(NamedTuple):
 
 def model_controls(scene: Scene) -> list[Control]:
     parameters = [one for one in model_of(scene).parameters if one.applies(scene.settings)]
+    if model_of(scene).threshold and len(class_labels(scene)) > 2:
+        parameters = [one for one in parameters if one.name != THRESHOLD.name]
     return [Control(_with_classes(scene, one), scene.settings[one], set_value) for one in parameters]
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linviz.core.arrays import Array, Indices, Matrix
+from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.class_scores import indicators
 
 
@@ -22,11 +22,16 @@ class Evaluation(NamedTuple):
 
 
 class CrossEntropy:
-    """The loss of the scores X @ W @ coding, where `coding` has a row per weight vector and a column per class."""
+    """The loss of the scores X @ W @ coding, where `coding` has a row per weight vector and a column per class.
 
-    def __init__(self, design: Matrix, labels: Indices, coding: Matrix) -> None:
+    Each row's loss is multiplied by its entry of `row_weights`.
+    """
+
+    def __init__(self, design: Matrix, labels: Indices, coding: Matrix, row_weights: Vector | None = None) -> None:
         self.design, self.labels, self.coding = design, labels, coding
+        self.row_weights = np.ones(len(labels)) if row_weights is None else row_weights
         self.truth = indicators(labels, coding.shape[1])
+        self._weighted_truth = self.truth * self.row_weights
         self.shape = (design.shape[1], len(coding))
 
     def scores(self, weights: Matrix) -> Matrix:
@@ -38,25 +43,32 @@ class CrossEntropy:
         scores -= scores.max(axis=0)  # the log-sum-exp shift: no power overflows, and no probability changes
         powers = np.exp(scores)
         totals = powers.sum(axis=0)
-        return Evaluation(float(np.log(totals).sum() - np.vdot(scores, self.truth)), powers / totals)
+        loss = np.log(totals) @ self.row_weights - np.vdot(scores, self._weighted_truth)
+        return Evaluation(float(loss), powers / totals)
 
     def gradient(self, probabilities: Matrix) -> Matrix:
-        return (self.coding @ ((probabilities - self.truth) @ self.design)).T
+        return (self.coding @ (self.slopes(probabilities) @ self.design)).T
+
+    def slopes(self, probabilities: Matrix) -> Matrix:
+        """Of each row's loss in each class's score."""
+        return (probabilities - self.truth) * self.row_weights
 
     def batch_gradient(self, weights: Matrix, batch: Indices | None) -> Matrix:
         """The gradient, or its unbiased estimate from some rows."""
-        part = self if batch is None else CrossEntropy(self.design[batch], self.labels[batch], self.coding)
+        part = self
+        if batch is not None:
+            part = CrossEntropy(self.design[batch], self.labels[batch], self.coding, self.row_weights[batch])
         return part.gradient(part.evaluate(weights).probabilities) * (len(self.labels) / len(part.labels))
 
     def curvatures(self, probabilities: Matrix) -> Array:
         """Each row's Hessian in its scores, shaped (vectors, vectors, rows): the covariance of its class's code."""
         # Deviations first: E[cc] − E[c]E[c] would lose every digit on a row whose class is nearly certain.
         deviations = self.coding[:, :, None] - (self.coding @ probabilities)[:, None]
-        covariances: Array = np.einsum("akn,bkn->abn", deviations * probabilities, deviations)
+        covariances: Array = np.einsum("akn,bkn->abn", deviations * (probabilities * self.row_weights), deviations)
         return covariances
 
     def hessian_times(self, probabilities: Matrix, direction: Matrix) -> Matrix:
         changes = self.scores(direction)
         changes -= np.einsum("kn,kn->n", probabilities, changes)
-        changes *= probabilities
+        changes *= probabilities * self.row_weights
         return (self.coding @ (changes @ self.design)).T

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linviz.core.arrays import Array, Indices, Matrix
+from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.class_scores import Penalty, block_gram
 from linviz.core.cross_entropy import CrossEntropy
 from linviz.core.newton import MAX_DIRECT_UNKNOWNS, solve_scaled
@@ -60,7 +60,7 @@ def bound_steps(loss: CrossEntropy, penalty: Penalty, start: Matrix) -> Iterator
             return
         yield Step(weights, value)
         previous, slopes = value, loss.gradient(probabilities)[:, 0]
-        hessian = (design.T * bound_curvature(design @ weights[:, 0])) @ design
+        hessian = (design.T * (loss.row_weights * bound_curvature(design @ weights[:, 0]))) @ design
         if penalty.l1:
             weights = minimize_sparse_quadratic(hessian, slopes, strengths, weights[:, 0])[:, None]
         else:
@@ -68,18 +68,29 @@ def bound_steps(loss: CrossEntropy, penalty: Penalty, start: Matrix) -> Iterator
             weights = weights - move[:, None]
 
 
-def covariance_root(space: RowSpace, labels: Indices, coding: Matrix, weights: Matrix) -> Array:
-    """L, shaped (columns, vectors, rank), such that LLᵀ is the inverse of the loss's Hessian at these weights."""
-    loss = CrossEntropy(space.design, labels, coding)
+def covariance_root(
+    space: RowSpace, labels: Indices, coding: Matrix, weights: Matrix, row_weights: Vector | None = None
+) -> Array:
+    """L, shaped (columns, vectors, rank), such that LLᵀ is the inverse of the loss's Hessian H at these weights.
+
+    Weighting a row does not make it many rows. So with `row_weights`, LLᵀ is the sandwich H⁻¹(Σ gᵢgᵢᵀ)H⁻¹ of the rows'
+    gradients: White (1982), "Maximum Likelihood Estimation of Misspecified Models".
+    """
+    loss = CrossEntropy(space.design, labels, coding, row_weights)
     columns, vectors = loss.shape
     unknowns = columns * vectors
     if unknowns > MAX_DIRECT_UNKNOWNS:
         raise Refusal(f"Standard errors are limited to {MAX_DIRECT_UNKNOWNS:,} weights. Choose fewer terms.")
     checkpoint(unknowns**2 * (len(labels) + 10 * unknowns))
-    hessian = block_gram(space.design, loss.curvatures(loss.evaluate(space.reduce(weights)).probabilities))
+    probabilities = loss.evaluate(space.reduce(weights)).probabilities
+    hessian = block_gram(space.design, loss.curvatures(probabilities))
     scales = (hessian.diagonal() + NEVER_ZERO) ** -0.5
     curvatures, axes = np.linalg.eigh(hessian * scales * scales[:, None])
     if curvatures.min(initial=1.0) <= FLAT:
         raise Refusal("No standard errors: at these weights the likelihood is flat in some direction.")
-    root = (scales[:, None] * axes / np.sqrt(curvatures)).reshape(vectors, columns, unknowns)
-    return np.stack([space.restore(part) for part in root], axis=1)
+    root = scales[:, None] * axes / np.sqrt(curvatures)
+    if row_weights is not None:
+        slopes = coding @ loss.slopes(probabilities)
+        spreads, turn = np.linalg.eigh(root.T @ block_gram(space.design, slopes[:, None] * slopes) @ root)
+        root = root @ turn * np.sqrt(np.maximum(spreads, 0))
+    return np.stack([space.restore(part) for part in root.reshape(vectors, columns, unknowns)], axis=1)

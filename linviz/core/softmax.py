@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from linviz.core.arrays import Indices, Matrix
+from linviz.core.arrays import Indices, Matrix, Vector
 from linviz.core.class_scores import Penalty, contrasts
 from linviz.core.cross_entropy import CrossEntropy
 from linviz.core.newton import newton_steps
@@ -22,7 +22,12 @@ Solver: TypeAlias = Callable[[CrossEntropy, Penalty, Matrix], Iterator[Step]]
 
 
 def softmax_steps(
-    design: Matrix, labels: Indices, penalty: Penalty, start: Matrix, space: RowSpace | None = None
+    design: Matrix,
+    labels: Indices,
+    penalty: Penalty,
+    start: Matrix,
+    space: RowSpace | None = None,
+    row_weights: Vector | None = None,
 ) -> Iterator[Step]:
     """Minimize Σ −log softmax(xᵢᵀW)[yᵢ] + penalty, by `newton_steps` from `start`.
 
@@ -30,13 +35,15 @@ def softmax_steps(
     """
     classes = start.shape[1]
     if penalty.l1 and penalty.lam > 0:
-        for step in coded_steps(design, labels, np.eye(classes), penalty, start):
+        for step in coded_steps(design, labels, np.eye(classes), penalty, start, row_weights=row_weights):
             yield step if step.status == "running" else replace(step, weights=_balanced(step.weights, penalty))
         return
     coding = contrasts(classes)
-    steps = coded_steps(design, labels, coding, penalty, start @ coding.T, space)
+    steps = coded_steps(design, labels, coding, penalty, start @ coding.T, space, row_weights=row_weights)
     if start.sum(axis=1).any():
-        yield Step(start, CrossEntropy(design, labels, np.eye(classes)).evaluate(start).loss + penalty(start))
+        yield Step(
+            start, CrossEntropy(design, labels, np.eye(classes), row_weights).evaluate(start).loss + penalty(start)
+        )
     for step in steps:
         yield Step(step.weights @ coding, step.objective, step.status, label=step.label)
 
@@ -49,14 +56,15 @@ def coded_steps(
     start: Matrix,
     space: RowSpace | None = None,
     solver: Solver = newton_steps,
+    row_weights: Vector | None = None,
 ) -> Iterator[Step]:
     """A solver's steps for the scores X @ W @ coding, taken in whichever coordinates the penalty allows."""
     check_class_count(len(design), coding.shape[1])
     if penalty.l1 and penalty.lam > 0:
-        yield from _sparse_steps(design, labels, coding, penalty, start, solver)
+        yield from _sparse_steps(CrossEntropy(design, labels, coding, row_weights), penalty, start, solver)
         return
     space = space or RowSpace(design, penalty.free_intercept)
-    loss = CrossEntropy(space.design, labels, coding)
+    loss = CrossEntropy(space.design, labels, coding, row_weights)
     for step in solver(loss, Penalty(penalty.lam, penalty.free_intercept), space.reduce(start)):
         yield Step(space.restore(step.weights), step.objective, step.status, label=step.label)
 
@@ -69,10 +77,9 @@ def check_class_count(rows: int, classes: int) -> None:
         )
 
 
-def _sparse_steps(
-    design: Matrix, labels: Indices, coding: Matrix, penalty: Penalty, start: Matrix, solver: Solver
-) -> Iterator[Step]:
+def _sparse_steps(loss: CrossEntropy, penalty: Penalty, start: Matrix, solver: Solver) -> Iterator[Step]:
     """An l1 penalty forbids turning the design, but a free intercept still allows centering it."""
+    design, coding = loss.design, loss.coding
     if min(design.shape) * len(coding) > MAX_SPARSE_UNKNOWNS:
         raise Refusal(
             f"The l1 penalty can hold {MAX_SPARSE_UNKNOWNS:,} nonzero weights, and this fit could have "
@@ -83,7 +90,7 @@ def _sparse_steps(
         means[1:] = column_means(design[:, 1:])
     start = start.copy()
     start[:1] += means @ start
-    for step in solver(CrossEntropy(design - means, labels, coding), penalty, start):
+    for step in solver(CrossEntropy(design - means, loss.labels, coding, loss.row_weights), penalty, start):
         weights = step.weights.copy()
         weights[:1] -= means @ weights
         yield replace(step, weights=weights)

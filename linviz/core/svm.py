@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linviz.core.arrays import Array, Indices, Mask, Matrix
+from linviz.core.arrays import Array, Indices, Mask, Matrix, Vector
 from linviz.core.class_scores import Penalty, block_gram, contrasts, indicators
 from linviz.core.newton import solve_scaled
 from linviz.core.notices import Refusal
@@ -32,10 +32,13 @@ TO_BOUNDARY = 0.99
 
 
 class Hinge:
-    """The loss of the scores X @ W, with one column of W per class."""
+    """The loss of the scores X @ W, with one column of W per class. Each row's loss is multiplied by its weight."""
 
-    def __init__(self, design: Matrix, labels: Indices, classes: int, margin: float) -> None:
+    def __init__(
+        self, design: Matrix, labels: Indices, classes: int, margin: float, row_weights: Vector | None = None
+    ) -> None:
         self.design, self.labels, self.margin = design, labels, margin
+        self.row_weights = np.ones(len(labels)) if row_weights is None else row_weights
         self.truth = indicators(labels, classes)
 
     def shortfalls(self, weights: Matrix) -> Matrix:
@@ -44,12 +47,14 @@ class Hinge:
         return np.where(self.truth, -np.inf, scores - (scores * self.truth).sum(axis=0) + self.margin)
 
     def loss(self, weights: Matrix) -> float:
-        return float(np.maximum(self.shortfalls(weights), 0).sum())
+        return float(np.maximum(self.shortfalls(weights), 0).sum(axis=0) @ self.row_weights)
 
     def batch_gradient(self, weights: Matrix, batch: Indices | None) -> Matrix:
         """A subgradient, or its unbiased estimate from some rows."""
-        part = self if batch is None else Hinge(self.design[batch], self.labels[batch], len(self.truth), self.margin)
-        paying = part.shortfalls(weights) > 0
+        part = self
+        if batch is not None:
+            part = Hinge(self.design[batch], self.labels[batch], len(self.truth), self.margin, self.row_weights[batch])
+        paying = (part.shortfalls(weights) > 0) * part.row_weights
         slopes: Matrix = (paying - part.truth * paying.sum(axis=0)) @ part.design
         return slopes.T * (len(self.labels) / len(part.labels))
 
@@ -58,7 +63,9 @@ class Hinge:
         return np.asarray(self.shortfalls(weights).max(axis=0) >= -ON_MARGIN * self.margin)
 
 
-def svm_steps(space: RowSpace, labels: Indices, classes: int, lam: float, margin: float) -> Iterator[Step]:
+def svm_steps(
+    space: RowSpace, labels: Indices, classes: int, lam: float, margin: float, row_weights: Vector | None = None
+) -> Iterator[Step]:
     """Minimize Σᵢ Σ_{j ≠ yᵢ} max(0, sⱼ − s_yᵢ + m) + λ‖W‖², where s = xᵢᵀW, by interior-point steps from W = 0.
 
     The loss is from Weston and Watkins (1999), "Support Vector Machines for Multi-Class Pattern Recognition". The steps
@@ -72,7 +79,8 @@ def svm_steps(space: RowSpace, labels: Indices, classes: int, lam: float, margin
             "Choose gradient descent, or fewer terms."
         )
     # Scaling the weights by m leaves the same problem with a margin of 1.
-    point = _InteriorPoint(space.design, labels, classes, Penalty(lam * margin, bool(space.free)))
+    costs = np.ones(len(labels)) if row_weights is None else row_weights
+    point = _InteriorPoint(space.design, labels, classes, Penalty(lam * margin, bool(space.free)), costs)
     for count in range(MAX_STEPS + 1):
         objective, gap = point.measure()
         weights = margin * space.restore(point.weights @ contrasts(classes))
@@ -86,14 +94,15 @@ def svm_steps(space: RowSpace, labels: Indices, classes: int, lam: float, margin
 
 
 class _InteriorPoint:
-    """Minimize Σξ + λ‖V‖² where ξ ≥ 0 and t = lead + ξ − 1 ≥ 0, for the lead of each row's class over each rival.
+    """Minimize Σcξ + λ‖V‖² where ξ ≥ 0 and t = lead + ξ − 1 ≥ 0, for the lead of each row's class over each rival.
 
-    The multipliers of t and ξ are α and 1 − α. At the optimum tα = ξ(1 − α) = 0 and the penalty's gradient balances
-    the pull of the α's. Each step is Newton's for those equations, with the products eased toward 0 together.
+    c is the row's weight, and the multipliers of t and ξ are α and c − α. At the optimum tα = ξ(c − α) = 0 and the
+    penalty's gradient balances the pull of the α's. Each step is Newton's for those equations, with the products eased
+    toward 0 together.
     """
 
-    def __init__(self, design: Matrix, labels: Indices, classes: int, penalty: Penalty) -> None:
-        self.design, self.penalty = design, penalty
+    def __init__(self, design: Matrix, labels: Indices, classes: int, penalty: Penalty, costs: Vector) -> None:
+        self.design, self.penalty, self.costs = design, penalty, costs
         coding = contrasts(classes)
         rivals = (labels + np.arange(1, classes)[:, None]) % classes
         self.differences: Array = np.ascontiguousarray(coding[:, None, labels] - coding[:, rivals])
@@ -102,8 +111,8 @@ class _InteriorPoint:
         self.ridge = np.diag(np.tile(2 * penalty.strengths(design.shape[1])[:, 0], classes - 1))
         self.slacks: Array = np.stack([np.ones(rivals.shape), np.full(rivals.shape, 2.0)])
         """t and ξ."""
-        self.duals: Array = np.full(self.slacks.shape, 0.5)
-        """α and 1 − α, each kept for itself so that neither is lost to rounding beside 1."""
+        self.duals: Array = np.full(self.slacks.shape, 0.5) * costs
+        """α and c − α, each kept for itself so that neither is lost to rounding beside c."""
 
     def leads(self, weights: Matrix) -> Matrix:
         leads: Matrix = np.einsum("an,ajn->jn", weights.T @ self.design.T, self.differences)
@@ -120,7 +129,7 @@ class _InteriorPoint:
     def measure(self) -> tuple[float, float]:
         """The objective, and how far above the minimum it may still be."""
         shortfalls = 1 - self.leads(self.weights)
-        loss = float(np.maximum(shortfalls, 0).sum())
+        loss = float(np.maximum(shortfalls, 0).sum(axis=0) @ self.costs)
         gap = loss - np.vdot(self.duals[0], shortfalls)
         # At zero weights the second term sees no imbalance, but then the products are still large.
         gap = max(gap, np.vdot(self.slacks, self.duals)) + np.abs(self.imbalance() * self.weights).sum()

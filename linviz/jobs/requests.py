@@ -59,6 +59,12 @@ class FitRequest(Frozen, frozen=True):
         """The same problem for a solver that reaches the minimum, which descent may not."""
         return self.setting(SOLVER, SOLVER.default) if self.settings[SOLVER] in DESCENT_SOLVERS else self
 
+    @property
+    def at_any_threshold(self) -> "FitRequest":
+        """For an analysis of the weights or the scores, so that dragging the threshold recomputes nothing."""
+        threshold = self.model.threshold
+        return replace(self, settings=_without(self.settings, threshold.parameter.name)) if threshold else self
+
     def setting(self, parameter: Parameter[Value], value: Value) -> "FitRequest":
         return replace(self, settings=resolve(self.settings.set(parameter, value)))
 

@@ -3,8 +3,9 @@
 from msgspec.structs import replace
 
 from linviz.catalog import model_named
+from linviz.catalog.abilities.thresholds import THRESHOLD
 from linviz.catalog.common import BASIS, DEGREE, INTERCEPT, STANDARDIZE
-from linviz.catalog.parameters import Parameter, Value
+from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.core.features import DEGREE_TOO_HIGH, MAX_POLYNOMIAL_DEGREE
 from linviz.core.notices import Refusal
 from linviz.scene.defaults import default_features
@@ -17,7 +18,8 @@ MAX_PINS = 3
 def choose_model(scene: Scene, name: str) -> Scene:
     """Settings carry over where they mean the same in the new model."""
     before = {parameter.name: parameter for parameter in model_named(scene.settings.model).parameters}
-    settings = replace(scene.settings, model=name)
+    before.pop(THRESHOLD.name, None)
+    settings = _with_own_threshold(scene.settings, name)
     for parameter in model_named(name).parameters:
         try:
             parameter.check(settings[parameter])
@@ -26,6 +28,16 @@ def choose_model(scene: Scene, name: str) -> Scene:
         if before.get(parameter.name, parameter).default != parameter.default:
             settings = settings.without(parameter.name)
     return replace(scene, settings=settings, start=())
+
+
+def _with_own_threshold(settings: Settings, model: str) -> Settings:
+    """Each model keeps its own: while another is chosen, it waits as `threshold:MODEL`."""
+    held = dict(settings.pairs)
+    if THRESHOLD.name in held:
+        held[f"{THRESHOLD.name}:{settings.model}"] = held.pop(THRESHOLD.name)
+    if (waiting := f"{THRESHOLD.name}:{model}") in held:
+        held[THRESHOLD.name] = held.pop(waiting)
+    return Settings(model=model).updated(held)
 
 
 def set_value(scene: Scene, parameter: Parameter[Value], value: Value) -> Scene:

@@ -39,7 +39,12 @@ def test_the_drawn_loss_adds_up_to_the_loss_that_the_solver_minimized(settings, 
 @pytest.mark.parametrize("model", models().values(), ids=models())
 def test_abilities_come_with_the_settings_that_they_read(model):
     assert bool(model.penalty) == bool(model.path) == bool(parameter_of(model, "lambda"))
-    named = [model.knob, model.threshold, model.margin and model.margin.width, model.neighbors and model.neighbors.size]
+    named = [
+        model.knob,
+        model.threshold and model.threshold.parameter,
+        model.margin and model.margin.width,
+        model.neighbors and model.neighbors.size,
+    ]
     assert set(filter(None, named)) <= set(model.parameters)
     assert {*model.data_defaults, *model.ranges, *model.sweeps} <= {one.name for one in model.parameters}
 

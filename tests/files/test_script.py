@@ -104,6 +104,25 @@ def test_variants(model, classes, settings):
     assert_repeats(mixed_scene(model, classes, **settings), 1e-4)
 
 
+@pytest.mark.parametrize(
+    ("model", "classes", "settings"),
+    [
+        ("logistic", 2, {"threshold": 0.8, "reference": "dog"}),
+        ("logistic", 3, {"lam": 0.5}),
+        ("softmax", 2, {"threshold": 0.3, "penalty": "l1"}),
+        ("svm", 2, {"threshold": -0.6}),
+        ("svm", 3, {}),
+        ("ls-classifier", 3, {"lam": 2}),
+        ("knn", 2, {"threshold": 0.2}),
+    ],
+    ids=str,
+)
+def test_thresholds_and_balanced_classes(model, classes, settings):
+    cells = noisy_cells(4, rows=90)
+    cells["y"] = np.where(np.isin(cells["y"], ["dog", "fox"][: classes - 1]), cells["y"], "cat")
+    assert_repeats(scene_with(cells, model, features=MIXED, class_weights="balanced", **settings), 1e-4)
+
+
 @pytest.mark.parametrize("model", ["ridge", "lasso", "least-squares"])
 def test_nearly_dependent_powers(model):
     assert_repeats(configured(scene_with(noisy_cells(), model, features=["u"]), degree=12, lam=1e-3), 1e-4)

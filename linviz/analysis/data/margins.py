@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from linviz.analysis.data.regions import scores_over
-from linviz.analysis.data.slices import Slice, contour_lines, grid_over
+from linviz.analysis.data.slices import Slice, contour_lines, grid_over, inputs_on
 from linviz.analysis.fitting.training import Solution
 from linviz.core.arrays import Matrix
 from linviz.core.pacing import checkpoint
@@ -16,7 +15,7 @@ def margin_lines(source: Job, at: Slice, limits: Limits, aspect: float, margin: 
     """Polylines by label index. A training row on the far side of its class's line costs nothing."""
     solution: Solution = source.result()
     x, y = grid_over(limits, aspect)
-    scores = np.asfortranarray(scores_over(solution, at)(x.ravel(), y.ravel()))
+    scores = np.asfortranarray(solution.outputs(inputs_on(at, x.ravel(), y.ravel())))
     lines = {}
     for index in np.unique(scores.argmax(axis=1)):
         checkpoint(4.0 * scores.size)

@@ -27,7 +27,8 @@ class Regions(NamedTuple):
 
 
 def scores_over(solution: Solution, at: Slice) -> Scores:
-    return lambda x, y: solution.outputs(inputs_on(at, x, y))
+    """With the threshold counted in: the highest wins."""
+    return lambda x, y: solution.deciding(solution.outputs(inputs_on(at, x, y)))
 
 
 @analysis

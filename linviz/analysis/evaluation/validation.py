@@ -10,6 +10,8 @@ import numpy as np
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.fitting.training import OneClass, Solution, Training, winners
+from linviz.catalog import model_named
+from linviz.catalog.abilities.thresholds import handicapped
 from linviz.catalog.common import DEGREE, LAMBDA
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Settings, Value
@@ -110,10 +112,14 @@ class Swept(NamedTuple):
     outputs: Array
     label_indices: Indices
     """Where each class that the fit saw stands among the labels of all rows. Empty for regression."""
+    settings: Settings
 
     @property
     def predictions(self) -> Matrix:
-        return winners(self.outputs, self.label_indices) if len(self.label_indices) else self.outputs
+        if not len(self.label_indices):
+            return self.outputs
+        lead = model_named(self.settings.model).needed_lead(self.settings, len(self.label_indices))
+        return winners(handicapped(self.outputs, lead), self.label_indices)
 
     def log_losses(self, model: Model, actual: Vector) -> Matrix:
         """−log P(correct). A class that the fit never saw has probability 0."""
@@ -138,12 +144,12 @@ def outputs_along(
             for one in (settings.set(DEGREE, int(value)) for value in values):
                 solution = Training.on(rows, *seen, expansion_of(one)).solve(one)
                 outputs.append(solution.outputs(inputs))
-            return Swept(np.array(outputs), solution.label_indices)
+            return Swept(np.array(outputs), solution.label_indices, settings)
         trained = trained or Training.on(rows, *seen, expansion_of(settings))
     except OneClass:
-        return Swept(np.ones((len(values), len(inputs), 1)), seen[1][:1].astype(np.intp))
+        return Swept(np.ones((len(values), len(inputs), 1)), seen[1][:1].astype(np.intp), settings)
     checkpoint(len(values) * len(inputs) * (trained.problem.design.shape[1] + 3.0))
-    return Swept(trained.sweep(settings, parameter, values, inputs), trained.label_indices)
+    return Swept(trained.sweep(settings, parameter, values, inputs), trained.label_indices, settings)
 
 
 def row_losses(rows: Rows, predicted: Array, actual: Vector) -> Array:

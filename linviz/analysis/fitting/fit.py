@@ -1,13 +1,13 @@
 """The displayed fit, with its errors and all that there is to say about it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from linviz.analysis.fitting.rows import Encoding, Rows, usable_rows
-from linviz.analysis.fitting.training import Solution, Training, training, winners
+from linviz.analysis.fitting.training import Solution, Training, training
 from linviz.catalog.problem import Problem
 from linviz.core.arrays import Vector
 from linviz.core.notices import Notice
@@ -62,8 +62,8 @@ def training_for(request: FitRequest) -> Training:
 
 
 @analysis
-def fit(request: FitRequest) -> Fit:
-    model, rows, trained = request.model, usable_rows(request.sample), training_for(request)
+def _solver_run(request: FitRequest) -> tuple[Solution, Vector]:
+    """The solution, and the objective at each step."""
     trace: list[float] = []
 
     def record(steps: Iterator[Step]) -> Step:
@@ -72,8 +72,24 @@ def fit(request: FitRequest) -> Fit:
             trace.append(step.objective)
         return step
 
-    solution = trained.solve(request.settings, request.start, record)
-    problem = trained.posed(request.settings, request.start)[1]
+    return training_for(request).solve(request.settings, request.start, record), np.array(trace)
+
+
+def _at_threshold(solution: Solution, problem: Problem, request: FitRequest) -> Solution:
+    if not (threshold := request.model.threshold):
+        return solution
+    settings = solution.settings.set(threshold.parameter, request.settings[threshold.parameter])
+    return replace(
+        solution, settings=settings, predictor=request.model.predictor(problem, settings, solution.step.weights)
+    )
+
+
+@analysis
+def fit(request: FitRequest) -> Fit:
+    model, rows = request.model, usable_rows(request.sample)
+    solution, trace = _solver_run(request.at_any_threshold)
+    problem = training_for(request).posed(request.settings, request.start)[1]
+    solution = _at_threshold(solution, problem, request)
     settings, weights = solution.settings, solution.step.weights
     notices = [*rows.notices, *_data_notices(request, problem), *model.notices(problem, settings, solution.step)]
     notices += [STATUS_NOTICES[solution.step.status]] if solution.step.status in STATUS_NOTICES else []
@@ -87,7 +103,7 @@ def fit(request: FitRequest) -> Fit:
         _scores(solution, rows, problem) if request.columns.target else {},
         model.loss.value(problem, settings, weights) if model.loss else None,
         model.penalty.value(problem, settings, weights) if model.penalty else 0.0,
-        np.array(trace),
+        trace,
         model.facts(problem, settings) if model.facts else {},
         model.equivalent(problem, settings) if model.equivalent else "",
         tuple(notices),
@@ -131,7 +147,7 @@ def _scores_by_set(solution: Solution, rows: Rows, predicted: Vector) -> dict[st
 def _scores(solution: Solution, rows: Rows, problem: Problem) -> dict[str, Score]:
     outputs = solution.predictor(problem.design)  # the training design is at hand
     if rows.labels:
-        predicted = winners(outputs, solution.label_indices)
+        predicted = solution.answers(outputs)
         actual = solution.label_indices[problem.labels].astype(np.float64)
     else:
         predicted, actual = outputs, problem.target
@@ -164,6 +180,8 @@ def _data_notices(request: FitRequest, problem: Problem) -> Iterator[Notice]:
         yield Notice("constant-target", "One training point says nothing about a slope. Add a second.")
     elif request.model.task == "regression" and not np.ptp(problem.target):
         yield Notice("constant-target", "Every training target is the same: nothing is left to explain, so no R².")
+    if request.model.threshold and request.model.threshold.is_moved(request.settings) and len(problem.classes) > 2:
+        yield Notice("unused-option", "The threshold has no effect: of more than two classes, the highest score wins.")
     inputs = training_for(request).inputs
     if not request.columns.features:
         yield Notice("no-features", "No features are chosen, so every row gets the same answer.")

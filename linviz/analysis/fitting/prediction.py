@@ -7,7 +7,6 @@ import numpy as np
 
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.rows import check_magnitude, usable_rows
-from linviz.analysis.fitting.training import winners
 from linviz.core.arrays import Array, Mask, Matrix
 from linviz.core.notices import Notice, Refusal
 from linviz.jobs.job import analysis
@@ -47,6 +46,6 @@ def predict_table(request: FitRequest, table: Table) -> Predictions:
     if model.task in ("regression", "projection"):
         return Predictions(answered, outputs, (), None, tuple(notices))
     labels = usable_rows(request.sample).labels or tuple(str(index + 1) for index in range(outputs.shape[1]))
-    best = winners(outputs, result.solution.label_indices)
+    best = result.solution.answers(outputs)
     probabilities = model.probabilities(outputs) if model.probabilities else None
     return Predictions(answered & (best >= 0), best, labels, probabilities, tuple(notices))

@@ -9,6 +9,7 @@ import numpy as np
 from linviz.analysis.fitting.line_weights import line_weights
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.catalog import model_named
+from linviz.catalog.abilities.thresholds import handicapped
 from linviz.catalog.common import DESCENT_SOLVERS, LAMBDA, OPTIONAL_LAMBDA, SOLVER
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Settings, Value
@@ -59,10 +60,16 @@ class Solution:
         checkpoint(6.0 * len(inputs) * (len(self.features.term_scaling.scale) + 1))
         return self.predictor(self.basis.design(inputs))
 
-    def predict(self, inputs: Matrix) -> Vector:
+    def deciding(self, outputs: Array) -> Array:
+        """The scores with the threshold counted in, so that their first arg max is the answer."""
+        return handicapped(outputs, self.model.needed_lead(self.settings, len(self.label_indices)))
+
+    def answers(self, outputs: Array) -> Vector:
         """Values for regression; otherwise label or cluster indices, with −1 for no answer."""
-        outputs = self.outputs(inputs)
-        return outputs if self.model.task == "regression" else winners(outputs, self.label_indices)
+        return outputs if self.model.task == "regression" else winners(self.deciding(outputs), self.label_indices)
+
+    def predict(self, inputs: Matrix) -> Vector:
+        return self.answers(self.outputs(inputs))
 
 
 def winners(scores: Array, label_indices: Indices) -> Vector:

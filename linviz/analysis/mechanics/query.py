@@ -49,6 +49,8 @@ class QueryAnswer(NamedTuple):
     inputs: Vector
     outputs: Array
     """The prediction, or a score per class."""
+    winner: int
+    """For a classifier, the place of its answer among the scores."""
     products: Products | None
     vote: NeighborVote | None
 
@@ -91,6 +93,7 @@ def answer_query(source: Job, request: FitRequest, query: Query) -> QueryAnswer:
     return QueryAnswer(
         inputs[0],
         outputs,
+        int(np.argmax(solution.deciding(outputs))),
         _products(solution, request, inputs) if request.model.linear else None,
         _neighbor_vote(request.model.neighbors, request, inputs) if request.model.neighbors else None,
     )

@@ -57,7 +57,7 @@ def lambda_of(request: FitRequest) -> Parameter[Value]:
 
 def path_request(scene: Scene) -> FitRequest:
     """A path holds the optimum at each λ, whatever the solver on show."""
-    request = FitRequest.of(scene).exact
+    request = FitRequest.of(scene).exact.at_any_threshold
     return request.across(lambda_of(request))
 
 

@@ -106,8 +106,10 @@ class Readouts(QWidget):
         if not answer.answered[0]:
             return "The model has no answer there."
         if answer.labels:
-            chance = "" if answer.probabilities is None else f", probability {answer.probabilities[0].max():.2f}"
-            return f"{scene.columns.target or 'cluster'} = {answer.labels[int(answer.values[0])]}{chance}"
+            label, chance = answer.labels[int(answer.values[0])], ""
+            if answer.probabilities is not None:
+                chance = f", probability {answer.probabilities[0, fit(context.request).classes.index(label)]:.2f}"
+            return f"{scene.columns.target or 'cluster'} = {label}{chance}"
         name = plotted_name(scene.columns, scene.columns.target) if scene.columns.target else "coordinates"
         return f"{name} = " + ", ".join(number(float(value), 4) for value in np.ravel(answer.values[0]))
 

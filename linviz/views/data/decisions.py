@@ -38,17 +38,16 @@ def margin_of(context: Context) -> float | None:
 def threshold_of(context: Context) -> float | None:
     """None unless the model has a threshold and two classes to put it between."""
     if context.model.threshold and len(context.source.result().label_indices) == 2:
-        return context.request.settings[context.model.threshold]
+        return context.request.settings[context.model.threshold.parameter]
     return None
 
 
 def set_threshold(scene: Scene, score: float) -> Scene:
     threshold = model_of(scene).threshold  # a handle may outlast its model by a frame
-    return (
-        set_value(scene, threshold, round(float(np.clip(score, threshold.low, threshold.high)), 2))
-        if threshold
-        else scene
-    )
+    if not threshold:
+        return scene
+    parameter = threshold.parameter
+    return set_value(scene, parameter, round(float(np.clip(score, parameter.low, parameter.high)), 2))
 
 
 def decision_options(scene: Scene) -> list[Parameter[Value]]:
@@ -97,7 +96,9 @@ def _threshold_handle(context: Context) -> Iterator[Mark]:
     at, viewport = slice_of(context), context.viewport
 
     def drag(scene: Scene, grip: Grip) -> Scene:
-        return set_threshold(scene, solution.outputs(inputs_on(at, np.array([grip.x]), np.array([grip.y])))[0, 1])
+        assert solution.model.threshold
+        outputs = solution.outputs(inputs_on(at, np.array([grip.x]), np.array([grip.y])))
+        return set_threshold(scene, solution.model.threshold.measure(outputs)[0])
 
     # The points crowd the middle, so the handle keeps to one side.
     if spot := _spot_on(context, boundary(context.source, at, viewport.limits, viewport.aspect), 0.4, 0.75):

@@ -24,7 +24,8 @@ def _answers(context: Context, kinds: Kinds) -> dict[str, list[str]]:
     labels = [*slots_of(context), "no answer"]
     columns = {"predicted": [labels[index] for index in kinds.answers]}
     if context.model.probabilities:
-        columns["probability"] = [percent(share) for share in context.model.probabilities(kinds.outputs).max(axis=1)]
+        is_answer = kinds.answers[:, None] == context.source.result().label_indices
+        columns["probability"] = [percent(share) for share in context.model.probabilities(kinds.outputs)[is_answer]]
     return columns
 
 

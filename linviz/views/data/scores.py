@@ -121,7 +121,8 @@ def _points(context: Context, placer: Placer) -> Iterator[Mark]:
 
 
 def _threshold(context: Context) -> Iterator[Mark]:
-    if (threshold := threshold_of(context)) is not None:
+    """A margin's threshold is on the gap between two curves, which no level line can show."""
+    if not context.model.margin and (threshold := threshold_of(context)) is not None:
         yield Rule(y=threshold, width=2.0, dashed=True, drag=lambda scene, grip: set_threshold(scene, grip.y))
         yield Text(0, threshold, f"t = {number(threshold)}", (0, 1), (5, -3), True, in_frame=(True, False))
 

@@ -57,7 +57,7 @@ def _class_panels(context: Context, found: QueryAnswer) -> list[Panel]:
 
 
 def _classes(context: Context, page: Page, box: Box, found: QueryAnswer) -> Iterator[Mark]:
-    slots, winner = slots_of(context), int(found.outputs.argmax())
+    slots, winner = slots_of(context), found.winner
     result = fit(context.request)
     # A class without weights of its own has a fixed score, which the others must beat.
     fixed = f" ({context.model.linear.fixed_score})" if context.model.linear else ""
@@ -110,7 +110,7 @@ def _answer(context: Context) -> Iterator[Mark]:
     elif found.outputs.max() == -np.inf:
         raise Refusal("No training row is exactly here, so the model has no answer.")
     else:
-        winner = fit(context.request).classes[int(found.outputs.argmax())]
+        winner = fit(context.request).classes[found.winner]
         wordings = (f"predicts {winner}", winner)
         yield from _classes(context, page, below, found)
     yield page.text(box.left, box.top + 9 * size, fitting(box.width, 1.25 * size, *wordings), 0, 1.1 * size, bold=True)

@@ -121,7 +121,7 @@ def _classifier(context: Context) -> Iterator[Mark]:
     names, x, weights = found.products
     if not len(x):
         raise Refusal("W has no columns. Choose a feature, or give the model an intercept.")
-    scores, winner = x @ weights, result.classes[int(found.outputs.argmax())]
+    scores, winner = x @ weights, result.classes[found.winner]
     best = result.vector_names.index(winner) if winner in result.vector_names else None
     most_rows, most_terms = _room(context)
     products, vectors = (weights * x[:, None]).T, _picks(len(scores), most_rows, best)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from linviz.catalog.ls_classifier import THRESHOLD
+from linviz.catalog.abilities.thresholds import THRESHOLD
 from linviz.scene.table import TRAIN
 from linviz.views.marks import Boxes, Grip, Handle, Line, Points, Rule, Shade, Sheet
 from tests.scenes import scene_with

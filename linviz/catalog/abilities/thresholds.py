@@ -1,0 +1,73 @@
+"""Where a model draws the line between two classes. It moves the answers, and leaves the fit alone."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from linviz.catalog.parameters import Parameter, Settings
+from linviz.catalog.problem import Problem
+from linviz.core.arrays import Array
+from linviz.core.cross_entropy import softmax
+
+UNBEATABLE = 1e100
+"""Stands for the infinite log-odds of 0 and 1, so that scores stay finite."""
+THRESHOLD: Parameter[float] = Parameter(
+    "threshold",
+    "Threshold t",
+    "linear",
+    0.5,
+    "With two classes, the second is predicted where its probability is above this. "
+    "Lower it to find more of them, at the price of more false alarms.",
+    high=1.0,
+    symbol="t",
+)
+SCORE_THRESHOLD = replace(
+    THRESHOLD,
+    help="With two classes, the second is predicted where the score is above this. "
+    "More classes take the highest score.",
+    low=-1e6,
+    high=1e6,
+    slider=(0.0, 1.0),
+)
+
+
+class Threshold(NamedTuple):
+    """The second of two classes is the answer where `measure` exceeds the setting."""
+
+    parameter: Parameter[float]
+    quantity: Literal["probability", "score"]
+    measure: Callable[[Array], Array]
+    """From the predictor's two scores, along their last axis."""
+    lead: Callable[[float], float]
+    """By how much the second of those scores must beat the first, at a value of the setting."""
+
+    def is_moved(self, settings: Settings) -> bool:
+        return settings[self.parameter] != self.parameter.default
+
+    def script(self, problem: Problem, settings: Settings) -> str:
+        """Python that defines `predicted`, from `weights` with a column for each class."""
+        if len(problem.classes) > 2 or not self.is_moved(settings):
+            return "predicted = (design @ weights).argmax(axis=1)"
+        value = settings[self.parameter]
+        lines = ["lead = design @ (weights[:, 1] - weights[:, 0])"]
+        if self.quantity == "probability":
+            lines.append(f"# The second class's probability exceeds {value!r} where its log-odds exceed this.")
+        return "\n".join([*lines, f"predicted = (lead > {self.lead(value)!r}).astype(int)"])
+
+
+def _log_odds(probability: float) -> float:
+    if 0 < probability < 1:
+        return math.log(probability / (1 - probability))
+    return math.copysign(UNBEATABLE, probability - 0.5)
+
+
+def handicapped(scores: Array, lead: float) -> Array:
+    """Scores whose first arg max is the answer, when the second of two classes needs this lead."""
+    return scores + np.array([lead, 0.0]) if lead else scores
+
+
+ON_PROBABILITY = Threshold(THRESHOLD, "probability", lambda scores: softmax(scores)[..., 1], _log_odds)
+"""For a model whose probabilities are the softmax of its scores."""
