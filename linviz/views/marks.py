@@ -94,6 +94,18 @@ class Area(Mark):
 
 
 @dataclass(frozen=True, eq=False)
+class Facets(Mark):
+    """The quads of a surface, from back to front: a row of four corners each."""
+
+    x: Matrix
+    y: Matrix
+    light: Vector
+    """From 0, which is black, to 1."""
+    levels: Vector | None = None
+    """From 0 to 1 along a scale of colors, in place of the one color."""
+
+
+@dataclass(frozen=True, eq=False)
 class Band(Mark):
     x: Vector
     low: Vector

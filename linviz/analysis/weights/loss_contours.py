@@ -35,21 +35,13 @@ class Contours(NamedTuple):
 
 @analysis
 def loss_contours(request: FitRequest, pair: Pair, limits: Limits) -> Contours:
-    solution, problem = fit(request).solution, training_for(request).problem
-    center, rows = pair.of(solution.weights), len(problem.target)
-    is_quadratic = request.model.loss is SQUARED
-    vectors = solution.weights.size // len(solution.weights)
-    used = min(rows, 3 if is_quadratic else max(MOST_SCORES // vectors, 100))
+    center, (used, vectors) = pair.of(fit(request).solution.weights), _scores_used(request)
     side = int(np.clip(math.sqrt(CELLS_AT_ONCE / used / vectors), 48, 150))
     # With the solution and the axes on the grid, a contour meets both exactly.
     x = np.union1d(np.linspace(*limits[:2], side), [0.0, center[0]])
     y = np.union1d(np.linspace(*limits[2:], side), [0.0, center[1]])
     moves = np.column_stack([grid.ravel() for grid in np.meshgrid(x - center[0], y - center[1])])
-    is_sampled = used < rows and not is_quadratic
-    if is_sampled:
-        losses = _estimated(solution, problem, pair, used, (limits[1] - limits[0]) / side)
-    else:
-        losses = _quadratic(solution, problem, pair) if is_quadratic else _summed(solution, problem, pair)
+    losses, rows_sampled = losses_around(request, pair, (limits[1] - limits[0]) / side)
     parts = np.array_split(moves, math.ceil(len(moves) * used * vectors / CELLS_AT_ONCE))
     values = np.concatenate([losses(part) for part in parts]).reshape(len(y), len(x))
     level, lowest = float(values[y == center[1], x == center[0]][0]), float(values.min())
@@ -60,7 +52,24 @@ def loss_contours(request: FitRequest, pair: Pair, limits: Limits) -> Contours:
 
     # Levels that grow like squares make a bowl's contours evenly spaced.
     rises = (np.quantile(values, 0.9) - lowest) * (np.arange(0.5, LEVELS) / LEVELS) ** 2
-    return Contours(lines_at(*(lowest + rises)), lines_at(level), used if is_sampled else None)
+    return Contours(lines_at(*(lowest + rises)), lines_at(level), rows_sampled)
+
+
+def _scores_used(request: FitRequest) -> tuple[int, int]:
+    """The rows and the weight vectors that one value of the loss takes."""
+    weights, rows = fit(request).solution.weights, len(training_for(request).problem.target)
+    vectors = weights.size // len(weights)
+    return min(rows, 3 if request.model.loss is SQUARED else max(MOST_SCORES // vectors, 100)), vectors
+
+
+def losses_around(request: FitRequest, pair: Pair, nudge: float) -> tuple[Losses, int | None]:
+    """With the number of rows that it is estimated from, if not from all. `nudge` is a small change of a weight."""
+    solution, problem, used = fit(request).solution, training_for(request).problem, _scores_used(request)[0]
+    if request.model.loss is SQUARED:
+        return _quadratic(solution, problem, pair), None
+    if used < len(problem.target):
+        return _estimated(solution, problem, pair, used, nudge), used
+    return _summed(solution, problem, pair), None
 
 
 def _quadratic(solution: Solution, problem: Problem, pair: Pair) -> Losses:

@@ -204,7 +204,8 @@ def gesture_for(session: Session, plot: Plot, at: QPointF, button: Qt.MouseButto
     if plot.content.frame.plane and tool == "brush":
         return Brush(*place)
     adds = tool == "add" and plot.content.view.name == "data"
-    if row is not None:
+    # A point that cannot be moved leaves the drag to the backdrop, unless it is being selected.
+    if row is not None and (plot.content.frame.plane or tool == "select" or not picking.backdrop_of(plot)):
         is_missed = len(session.scene.data.table) > CROWD or not picking.rows_along(plot, at, at, MARKER_RADIUS)
         return Move(*place, row, extends, adds and is_missed)
     if backdrop := picking.backdrop_of(plot):

@@ -11,13 +11,14 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from linviz.core.arrays import Vector
+from linviz.gui.plots.facets import FacetsItem
 from linviz.gui.plots.images import Bytes, crowd_counts, heat_colors, shade_colors
 from linviz.gui.plots.labels import Label, Placed
 from linviz.gui.plots.projection import Projection
 from linviz.gui.plots.style import Marker
 from linviz.gui.plots.table import Table
 from linviz.scene.generators import Limits
-from linviz.views.marks import Area, Arrow, Band, Boxes, Handle, Heat, Line, Mark, Points, Rule, Shade, Sheet
+from linviz.views.marks import Area, Arrow, Band, Boxes, Facets, Handle, Heat, Line, Mark, Points, Rule, Shade, Sheet
 
 CROWD = 5000
 """More points than this are drawn as an image."""
@@ -185,6 +186,7 @@ KINDS: dict[type[Mark], Kind] = {
     Area: Kind(pg.PlotCurveItem, _area),
     Band: Kind(lambda: pg.FillBetweenItem(pg.PlotCurveItem(), pg.PlotCurveItem()), _band),
     Boxes: Kind(lambda: pg.BarGraphItem(x0=[], x1=[], y0=[], y1=[]), _boxes),
+    Facets: Kind(FacetsItem, FacetsItem.show_mark),
     Shade: Kind(partial(SmoothImage, axisOrder="row-major"), _shade),
     Heat: Kind(_new_image, _heat),
     Arrow: Kind(partial(pg.ArrowItem, pen=QPen(Qt.PenStyle.NoPen)), _arrow),

@@ -52,8 +52,12 @@ def _color_option(scene: Scene) -> Parameter[str]:
     return _coloring(scene.data.unedited, scene.columns, scene.data.split.column)
 
 
-def _points(context: Context) -> Iterator[Mark]:
-    placer, table = unlabeled_placer(context), context.scene.data.table
+def color_options(scene: Scene) -> list[Parameter[Value]]:
+    return [_color_option(scene)] if len(_color_option(scene).choices) > 1 else []
+
+
+def colored_points(context: Context, placer: Job) -> Iterator[Mark]:
+    table = context.scene.data.table
     if name := option(context.scene, _color_option(context.scene)):
         labels = list(column_labels(table, name).values())
         return grouped_points(context, Job(by_column, (placer, table, name)), labels)
@@ -95,9 +99,7 @@ def _arrows(context: Context) -> Iterator[Mark]:
 
 
 def _options(scene: Scene) -> list[Parameter[Value]]:
-    coloring = _color_option(scene)
-    shown = ((coloring, len(coloring.choices) > 1), (PROJECTIONS, picture_of(scene) == "regions"))
-    return [*axis_options(scene), *(parameter for parameter, applies in shown if applies)]
+    return [*axis_options(scene), *color_options(scene), *([PROJECTIONS] if picture_of(scene) == "regions" else [])]
 
 
 VIEWS = (
@@ -109,7 +111,7 @@ VIEWS = (
         lambda context: unlabeled_frame(context, context.model.title),
         (
             Layer(_projections),
-            *row_layers(unlabeled_placer, lambda context, _: _points(context)),
+            *row_layers(unlabeled_placer, lambda context, placer: colored_points(context, placer(context))),
             Layer(_arrows),
             Layer(fit_notes),
         ),

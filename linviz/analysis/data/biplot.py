@@ -1,0 +1,33 @@
+"""The columns' loadings on the first two principal components."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.data.slices import input_names
+from linviz.analysis.fitting.fit import training_for
+from linviz.analysis.weights.equation import design_terms
+from linviz.catalog.pca import decomposition
+from linviz.core.arrays import Matrix
+from linviz.core.notices import Refusal
+from linviz.jobs.job import analysis
+from linviz.jobs.requests import FitRequest
+
+
+class Loadings(NamedTuple):
+    """The longest first."""
+
+    names: tuple[str, ...]
+    arrows: Matrix
+    """A row for each column: its entries in the two components."""
+
+
+@analysis
+def loadings(request: FitRequest) -> Loadings:
+    trained = training_for(request)
+    components, variances = decomposition(trained.problem)
+    if len(variances) < 2 or not variances[0]:
+        raise Refusal("A biplot needs two components, and so at least two features and two different rows.")
+    arrows, names = components[:2].T, design_terms(trained.features, input_names(request.sample))
+    order = np.argsort(-np.linalg.norm(arrows, axis=1), kind="stable")
+    return Loadings(tuple(names[at] for at in order), arrows[order])

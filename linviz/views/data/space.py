@@ -1,0 +1,173 @@
+"""In three dimensions: a regression's surface over two features, or a classifier's planes among three."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from linviz.analysis.data.slices import Group, input_names, joined
+from linviz.analysis.data.space import Cloud, Space, cloud, fitted_mesh, separation, sticks
+from linviz.analysis.fitting.rows import plotted_name
+from linviz.catalog.parameters import Parameter, Value
+from linviz.core.arrays import Mask, Matrix
+from linviz.core.notices import Refusal
+from linviz.scene.scene import Scene
+from linviz.scene.sources import is_supervised
+from linviz.views.axes import Axis, round_step
+from linviz.views.marks import Area, Line, Mark, Note, Points
+from linviz.views.parts.box import Box, box_frame
+from linviz.views.parts.camera import Angles
+from linviz.views.parts.captions import describe
+from linviz.views.parts.framing import numeric_features
+from linviz.views.parts.rows import styled
+from linviz.views.view import Context, Frame, Layer, View, option
+
+ANGLES = Angles.named("surface-", -35.0, 22.0)
+STICKS: Parameter[bool] = Parameter(
+    "sticks", "Residual sticks", "switch", True, "Each runs upright from a point to the fit. Up to 500 rows have them."
+)
+MOST_STICKS = 500
+PLACES = (("x", "Across"), ("y", "Deep"), ("z", "Up"))
+
+
+def _feature_count(scene: Scene) -> int:
+    return 2 if scene.task == "regression" else 3
+
+
+def _axis_options(scene: Scene) -> list[Parameter[str]]:
+    names = numeric_features(scene)
+    choices = tuple((name, name) for name in names)
+    return [
+        Parameter(f"surface-{key}", label, "choice", name, "The feature on this axis of the box.", choices=choices)
+        for (key, label), name in zip(PLACES[: _feature_count(scene)], names, strict=False)
+    ]
+
+
+def _features(scene: Scene) -> list[str]:
+    """A feature that is chosen twice gives way to one that is not chosen."""
+    names, count = numeric_features(scene), _feature_count(scene)
+    if len(names) < count:
+        what = "A surface needs two" if count == 2 else "A separating plane needs three"
+        raise Refusal(f"{what} numeric features, and this fit has {len(names)}. Add one, or open a wider table.")
+    return list(dict.fromkeys([*(option(scene, one) for one in _axis_options(scene)), *names[:count]]))[:count]
+
+
+def _space(context: Context) -> Space:
+    scene, sample = context.scene, context.request.sample
+    inputs = tuple(input_names(sample).index(plotted_name(scene.columns, name)) for name in _features(scene))
+    return Space(sample, inputs, scene.display.test_revealed)
+
+
+def _frame(context: Context) -> Frame:
+    scene = context.scene
+    others = len(scene.columns.features) - len(_features(scene))
+    held = f" ({others:,} other features at their means)" if others > 1 else " (1 other feature at its mean)"
+    return box_frame(f"{scene.columns.target}: {describe(scene.settings)}{held if others else ''}")
+
+
+def _axis(scene: Scene, name: str, values: Matrix) -> Axis:
+    """Its ends move in round steps, so that the box seldom changes while the fit does."""
+    axis = Axis.around(plotted_name(scene.columns, name), values, 0.02)
+    step = round_step((axis.high - axis.low) / 20)
+    axis = replace(axis, low=float(step * np.floor(axis.low / step)), high=float(step * np.ceil(axis.high / step)))
+    return replace(axis, scale="date") if scene.data.table[name].kind == "date" else axis
+
+
+def _points(context: Context, box: Box, shown: Cloud, chosen: Mask, *, named: bool) -> Iterator[Mark]:
+    x, y = box.project(shown.points)
+    labels = shown.target if context.scene.task == "classification" else np.zeros(len(x))
+    for label in np.unique(labels):
+        for row_set in np.unique(shown.sets[labels == label]):
+            among = chosen & (labels == label) & (shown.sets == row_set)
+            points = styled(context, Group(int(row_set), int(label), x[among], y[among], shown.ids[among]), len(x))
+            yield points if named else replace(points, label="")
+
+
+def _emphasis(context: Context, box: Box, shown: Cloud) -> Iterator[Mark]:
+    if context.selection:
+        chosen = np.array([int(row) in context.selection for row in shown.ids], dtype=bool)
+        yield Points(*box.project(shown.points[chosen]), size=20, color="accent", alpha=0.45)
+    if context.hover and context.hover.row is not None:
+        yield Points(*box.project(shown.points[shown.ids == context.hover.row]), size=18, fill="none", color="accent")
+    if shown.total > len(shown.ids):
+        yield Note(f"{len(shown.ids):,} of the {shown.total:,} rows are drawn. The fit is not affected.")
+
+
+def _regression(context: Context) -> Iterator[Mark]:
+    scene, space = context.scene, _space(context)
+    ends = sticks(context.source, space)
+    shown = cloud(space)._replace(points=ends[:, 1])
+    floor = [_axis(scene, name, shown.points[:, at]) for at, name in enumerate(_features(scene))]
+    mesh = fitted_mesh(context.source, space, tuple((axis.low, axis.high) for axis in floor))
+    # The box makes room for the surface, but a wild one leaves it.
+    data = Axis.around("", shown.points[:, 2], 0.6)
+    heights = np.append(shown.points[:, 2], mesh[..., 2].clip(data.low, data.high))
+    box = Box(context, ANGLES, [*floor, _axis(scene, str(scene.columns.target), heights)])
+    mesh = np.where((mesh[..., 2:] >= box.low[2]) & (mesh[..., 2:] <= box.high[2]), mesh, np.nan)
+    ends = np.clip(ends, box.low, box.high)
+    # A point is in front if it is on the viewer's side of the surface, which is taken to be flat near it.
+    slopes = [np.nan_to_num(np.gradient(mesh[..., 2], axis=at) / np.gradient(mesh[..., at], axis=at)) for at in (0, 1)]
+    cells = ((shown.points - box.low) / (box.high - box.low) * (len(mesh) - 1))[:, :2].round().astype(np.intp)
+    facing = box.toward[2] - box.toward[:2] @ np.array(slopes)[:, cells[:, 0], cells[:, 1]]
+    in_front = (ends[:, 1, 2] - ends[:, 0, 2]) * facing >= 0
+
+    def rows(chosen: Mask) -> Iterator[Mark]:
+        if option(scene, STICKS) and len(ends) <= MOST_STICKS:
+            yield Line(*box.polylines(ends[chosen]), 1.0, color="muted", alpha=0.7)
+        yield from _points(context, box, shown, chosen, named=False)
+
+    yield from box.walls()
+    yield from rows(~in_front)
+    yield box.facets(mesh, "fit", alpha=0.3)
+    lines = np.concatenate([mesh[::2], mesh.swapaxes(0, 1)[::2]])
+    yield Line(*box.polylines(lines), 1.0, color="fit", alpha=0.4)
+    yield Line(*box.polylines(np.array([mesh[0], mesh[-1], mesh[:, 0], mesh[:, -1]])), 2.0, color="fit")
+    yield from rows(in_front)
+    yield from _emphasis(context, box, shown)
+
+
+def _classification(context: Context) -> Iterator[Mark]:
+    scene, space = context.scene, _space(context)
+    shown = cloud(space)
+    axes = [_axis(scene, name, shown.points[:, at]) for at, name in enumerate(_features(scene))]
+    box, found = Box(context, ANGLES, axes), separation(context.source, space, tuple((a.low, a.high) for a in axes))
+    in_front = np.ones(len(shown.ids), dtype=bool)
+    yield from box.walls()
+    if found is None:
+        yield Note(
+            "This boundary is not made of planes, so only the points are drawn. A linear model of degree 1 has one."
+        )
+    elif not found.polygons:
+        yield Note("One class wins in the whole box, so no boundary passes through it.")
+    else:
+        # Regions are convex, so a line of sight that ends in the region where it began has crossed no plane.
+        in_front = found.winners(shown.points) == found.winners(box.exits(shown.points))
+        yield from _points(context, box, shown, ~in_front, named=False)
+        outlines = [np.column_stack(box.project(np.vstack([polygon, polygon[0]]))) for polygon in found.polygons]
+        alpha = 0.3 if len(outlines) <= 3 else 0.1
+        yield from (Area(*Line.through(outline), color="muted", alpha=alpha) for outline in outlines)
+        yield Line(*Line.through(joined(outlines)), 1.5)
+    yield from _points(context, box, shown, in_front, named=True)
+    yield from _emphasis(context, box, shown)
+
+
+def _picture(context: Context) -> Iterator[Mark]:
+    return _regression(context) if context.scene.task == "regression" else _classification(context)
+
+
+def _options(scene: Scene) -> list[Parameter[Value]]:
+    axes = _axis_options(scene) if len(numeric_features(scene)) > _feature_count(scene) else []
+    return [*axes, *([STICKS] if scene.task == "regression" else []), *ANGLES]
+
+
+VIEWS = (
+    View(
+        "surface",
+        "Surface in 3D",
+        "With two features a linear fit is a plane, and with three so is a linear boundary. Drag to turn it.",
+        lambda scene: is_supervised(scene.task),
+        _frame,
+        (Layer(_picture),),
+        _options,
+    ),
+)
