@@ -47,7 +47,7 @@ def cloud(space: Space) -> Cloud:
     chosen = seen = np.flatnonzero((rows.sets != TEST) | space.test_revealed)
     if len(seen) > MOST_POINTS:
         chosen = np.sort(np.random.default_rng(0).choice(seen, MOST_POINTS, replace=False))
-    points = rows.inputs[np.ix_(chosen, space.inputs)]
+    points = rows.inputs[np.ix_(chosen, np.array(space.inputs))]
     if len(space.inputs) == 2:
         points = np.column_stack([points, rows.target[chosen]])
     return Cloud(chosen, points, rows.ids[chosen], rows.sets[chosen], rows.target[chosen], len(seen))

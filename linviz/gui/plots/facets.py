@@ -32,6 +32,7 @@ class FacetsItem(pg.GraphicsObject):
         corners = _grown(across + 1j * down) if self._is_opaque else across + 1j * down
         tint = np.array(on.style.theme.color(facets.color).getRgb())
         colors = (tint if facets.levels is None else HEIGHTS.map(facets.levels))[..., :3] * facets.light[:, None]
+        each = zip(corners.real.tolist(), corners.imag.tolist(), colors.astype(int).tolist(), strict=True)
         self.quads = [
             (QPolygonF(list(map(QPointF, x, y))), _brush(*color, facets.alpha))
             for x, y, color in zip(

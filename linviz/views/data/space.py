@@ -27,6 +27,8 @@ STICKS: Parameter[bool] = Parameter(
     "sticks", "Residual sticks", "switch", True, "Each runs upright from a point to the fit. Up to 500 rows have them."
 )
 MOST_STICKS = 500
+BEHIND = 0.55
+"""The opacity of a point that is seen through the surface."""
 PLACES = (("x", "Across"), ("y", "Deep"), ("z", "Up"))
 
 
@@ -73,14 +75,14 @@ def _axis(scene: Scene, name: str, values: Matrix) -> Axis:
     return replace(axis, scale="date") if scene.data.table[name].kind == "date" else axis
 
 
-def _points(context: Context, box: Box, shown: Cloud, chosen: Mask, *, named: bool) -> Iterator[Mark]:
+def _points(context: Context, box: Box, shown: Cloud, chosen: Mask, *, in_front: bool) -> Iterator[Mark]:
     x, y = box.project(shown.points)
     labels = shown.target if context.scene.task == "classification" else np.zeros(len(x))
     for label in np.unique(labels):
         for row_set in np.unique(shown.sets[labels == label]):
             among = chosen & (labels == label) & (shown.sets == row_set)
             points = styled(context, Group(int(row_set), int(label), x[among], y[among], shown.ids[among]), len(x))
-            yield points if named else replace(points, label="")
+            yield points if in_front else replace(points, label="", alpha=BEHIND * points.alpha)
 
 
 def _emphasis(context: Context, box: Box, shown: Cloud) -> Iterator[Mark]:
@@ -111,18 +113,19 @@ def _regression(context: Context) -> Iterator[Mark]:
     facing = box.toward[2] - box.toward[:2] @ np.array(slopes)[:, cells[:, 0], cells[:, 1]]
     in_front = (ends[:, 1, 2] - ends[:, 0, 2]) * facing >= 0
 
-    def rows(chosen: Mask) -> Iterator[Mark]:
+    def rows(*, near: bool) -> Iterator[Mark]:
+        chosen = in_front == near
         if option(scene, STICKS) and len(ends) <= MOST_STICKS:
             yield Line(*box.polylines(ends[chosen]), 1.0, color="muted", alpha=0.7)
-        yield from _points(context, box, shown, chosen, named=False)
+        yield from _points(context, box, shown, chosen, in_front=near)
 
     yield from box.walls()
-    yield from rows(~in_front)
+    yield from rows(near=False)
     yield box.facets(mesh, "fit", alpha=0.3)
     lines = np.concatenate([mesh[::2], mesh.swapaxes(0, 1)[::2]])
     yield Line(*box.polylines(lines), 1.0, color="fit", alpha=0.4)
     yield Line(*box.polylines(np.array([mesh[0], mesh[-1], mesh[:, 0], mesh[:, -1]])), 2.0, color="fit")
-    yield from rows(in_front)
+    yield from rows(near=True)
     yield from _emphasis(context, box, shown)
 
 
@@ -134,20 +137,18 @@ def _classification(context: Context) -> Iterator[Mark]:
     in_front = np.ones(len(shown.ids), dtype=bool)
     yield from box.walls()
     if found is None:
-        yield Note(
-            "This boundary is not made of planes, so only the points are drawn. A linear model of degree 1 has one."
-        )
+        yield Note("Only the points are drawn: the boundary is made of planes only for a linear model of degree 1.")
     elif not found.polygons:
         yield Note("One class wins in the whole box, so no boundary passes through it.")
     else:
         # Regions are convex, so a line of sight that ends in the region where it began has crossed no plane.
         in_front = found.winners(shown.points) == found.winners(box.exits(shown.points))
-        yield from _points(context, box, shown, ~in_front, named=False)
+        yield from _points(context, box, shown, ~in_front, in_front=False)
         outlines = [np.column_stack(box.project(np.vstack([polygon, polygon[0]]))) for polygon in found.polygons]
         alpha = 0.3 if len(outlines) <= 3 else 0.1
         yield from (Area(*Line.through(outline), color="muted", alpha=alpha) for outline in outlines)
         yield Line(*Line.through(joined(outlines)), 1.5)
-    yield from _points(context, box, shown, in_front, named=True)
+    yield from _points(context, box, shown, in_front, in_front=True)
     yield from _emphasis(context, box, shown)
 
 

@@ -15,6 +15,8 @@ from linviz.views.view import Context, Frame
 SIDES = np.array([1.0, 1.0, 0.72])
 LIGHT = np.array([-0.45, 0.55, 0.7])
 """From the viewer's upper left: across, up, and out of the screen."""
+TOP = 0.6
+"""How far up from its middle the box may reach in the plot."""
 PIXELS_PER_TICK = 42
 SMALL_PLOT = 300
 """Below so many pixels high, the type is smaller."""
@@ -23,7 +25,7 @@ EDGE_ON = 0.12
 
 
 def box_frame(title: str) -> Frame:
-    return Frame(title, Axis.hidden(-0.92, 0.92), Axis.hidden(-0.72, 0.64), key="box", equal=True)
+    return Frame(title, Axis.hidden(-0.92, 0.92), Axis.hidden(-0.74, TOP + 0.02), key="box", equal=True)
 
 
 class Box:
@@ -33,9 +35,12 @@ class Box:
         self._angles, self._axes, self._viewport = angles, axes, context.viewport
         self.low, self.high = np.array([(axis.low, axis.high) for axis in axes]).T
         self._camera = Camera(context.scene, angles)
+        # It is as large as fits at this tilt, whatever the turn, so that it does not pulse while it is turned.
+        upright = abs(self._camera.screen[1, 2])
+        self._sides = SIDES * min(2 * TOP / (upright * SIDES[2] + np.sqrt(2 * max(1 - upright**2, 0))), 1.0)
 
     def _scaled(self, points: Array) -> Array:
-        return np.asarray(((points - self.low) / (self.high - self.low) - 0.5) * SIDES)
+        return np.asarray(((points - self.low) / (self.high - self.low) - 0.5) * self._sides)
 
     def project(self, points: Array) -> tuple[Array, Array]:
         return self._camera.project(self._scaled(points))
@@ -69,7 +74,7 @@ class Box:
         lit = (normals @ light / np.maximum(np.linalg.norm(normals, axis=1), 1e-300)).clip(0, 1)
         x, y = camera.project(quads)
         if fill == "height":
-            return Facets(x, y, 0.62 + 0.38 * lit, quads[..., 2].mean(axis=1) / SIDES[2] + 0.5, alpha=alpha)
+            return Facets(x, y, 0.62 + 0.38 * lit, quads[..., 2].mean(axis=1) / self._sides[2] + 0.5, alpha=alpha)
         return Facets(x, y, 0.7 + 0.3 * lit, color=fill, alpha=alpha)
 
     def walls(self) -> Iterator[Mark]:
@@ -96,7 +101,7 @@ class Box:
         seen = float(np.linalg.norm(self._camera.screen[:, along]))
         if seen < EDGE_ON:
             return ()
-        pixels = seen * SIDES[along] * viewport.height / (viewport.y.high - viewport.y.low)
+        pixels = seen * self._sides[along] * viewport.height / (viewport.y.high - viewport.y.low)
         ticks = round_levels(axis.low, axis.high, int(np.clip(pixels / PIXELS_PER_TICK + 1, 3, 7)))
         return tuple((value, axis.text(value)) for value, _ in ticks) if axis.is_dated else ticks
 

@@ -15,7 +15,7 @@ from linviz.views.parts.camera import Angles
 from linviz.views.view import Context, Frame, Layer, View, has_drawn_loss
 from linviz.views.weights.weight_choice import chosen_pair, pair_options
 
-ANGLES = Angles.named("bowl-", -35.0, 32.0)
+ANGLES = Angles.named("bowl-", -35.0, 26.0)
 MOST_DOTS = 60
 
 
