@@ -33,12 +33,7 @@ class FacetsItem(pg.GraphicsObject):
         tint = np.array(on.style.theme.color(facets.color).getRgb())
         colors = (tint if facets.levels is None else HEIGHTS.map(facets.levels))[..., :3] * facets.light[:, None]
         each = zip(corners.real.tolist(), corners.imag.tolist(), colors.astype(int).tolist(), strict=True)
-        self.quads = [
-            (QPolygonF(list(map(QPointF, x, y))), _brush(*color, facets.alpha))
-            for x, y, color in zip(
-                corners.real.tolist(), corners.imag.tolist(), colors.astype(int).tolist(), strict=True
-            )
-        ]
+        self.quads = [(QPolygonF(list(map(QPointF, x, y))), _brush(*color, facets.alpha)) for x, y, color in each]
         self.prepareGeometryChange()
         self._room = QRectF(on.rect)
         self.setTransform(on.transform.inverted()[0])
