@@ -14,7 +14,7 @@ from tests.scenes import lesson_of, noisy_cells, scene_with
 @pytest.mark.parametrize("view", ["surface", "bowl"])
 def test_a_drag_turns_it_even_from_a_point_and_the_scene_keeps_the_angle(app, view):
     scene = set_display(scene_with(noisy_cells(), features="uv"), views=(view, "data", "error"))
-    app.session.start_over(Work(lesson_of(scene)))
+    app.session.start_over(Work.of(lesson_of(scene)))
     app.settle()
     before = app.drawn(view)
     start = app.at(*before.rows[0][:2], view) if before.rows else app.at_share(0.5, 0.5, view)

@@ -103,9 +103,12 @@ def separation(source: Job, space: Space, ranges: Ranges) -> Separation | None:
     middle, half = np.mean(ranges, axis=1), np.ptp(ranges, axis=1) / 2
     probes = np.vstack([np.zeros(3), np.eye(3), np.random.default_rng(0).uniform(-1, 1, (12, 3))])
     outputs = _outputs(solution, space, middle + half * probes)
-    scores, slopes = outputs[0], outputs[1:4] - outputs[0]
-    if not solution.model.linear or not np.abs(scores + probes @ slopes - outputs).max() <= BENT * np.ptp(outputs):
+    if not solution.model.linear:
         return None
+    slopes = outputs[1:4] - outputs[0]
+    if not np.abs(outputs[0] + probes @ slopes - outputs).max() <= BENT * np.ptp(outputs):
+        return None
+    scores = solution.deciding(outputs[0])
     checkpoint(2e4 * len(scores) ** 3)
     polygons = []
     for first, second in combinations(range(len(scores)), 2):

@@ -129,7 +129,10 @@ class Move(Gesture):
 
     def drag(self, at: QPointF) -> None:
         plane, selection = self.plot.content.frame.plane, self.session.focus.selection
-        if plane is None:
+        if plane is None:  # the point cannot be moved, so the drag goes to what lies behind it
+            if backdrop := picking.backdrop_of(self.plot):
+                place = self.projection.values(at)
+                self.edit_from_start(lambda scene: backdrop.drag(scene, Grip(*place, *self.shift_to(at))))
             return
 
         def moved(scene: Scene) -> Scene:
@@ -204,8 +207,7 @@ def gesture_for(session: Session, plot: Plot, at: QPointF, button: Qt.MouseButto
     if plot.content.frame.plane and tool == "brush":
         return Brush(*place)
     adds = tool == "add" and plot.content.view.name == "data"
-    # A point that cannot be moved leaves the drag to the backdrop, unless it is being selected.
-    if row is not None and (plot.content.frame.plane or tool == "select" or not picking.backdrop_of(plot)):
+    if row is not None:
         is_missed = len(session.scene.data.table) > CROWD or not picking.rows_along(plot, at, at, MARKER_RADIUS)
         return Move(*place, row, extends, adds and is_missed)
     if backdrop := picking.backdrop_of(plot):

@@ -10,7 +10,6 @@ from linviz.analysis.data.space import Cloud, Space, cloud, fitted_mesh, separat
 from linviz.analysis.fitting.rows import plotted_name
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Mask, Matrix
-from linviz.core.notices import Refusal
 from linviz.scene.scene import Scene
 from linviz.scene.sources import is_supervised
 from linviz.views.axes import Axis, round_step
@@ -48,9 +47,6 @@ def _axis_options(scene: Scene) -> list[Parameter[str]]:
 def _features(scene: Scene) -> list[str]:
     """A feature that is chosen twice gives way to one that is not chosen."""
     names, count = numeric_features(scene), _feature_count(scene)
-    if len(names) < count:
-        what = "A surface needs two" if count == 2 else "A separating plane needs three"
-        raise Refusal(f"{what} numeric features, and this fit has {len(names)}. Add one, or open a wider table.")
     return list(dict.fromkeys([*(option(scene, one) for one in _axis_options(scene)), *names[:count]]))[:count]
 
 
@@ -62,9 +58,9 @@ def _space(context: Context) -> Space:
 
 def _frame(context: Context) -> Frame:
     scene = context.scene
-    others = len(scene.columns.features) - len(_features(scene))
+    others = len(scene.columns.features) - _feature_count(scene)
     held = f" ({others:,} other features at their means)" if others > 1 else " (1 other feature at its mean)"
-    return box_frame(f"{scene.columns.target}: {describe(scene.settings)}{held if others else ''}")
+    return box_frame(f"{scene.columns.target}: {describe(scene.settings)}{held if others > 0 else ''}")
 
 
 def _axis(scene: Scene, name: str, values: Matrix) -> Axis:
@@ -153,7 +149,12 @@ def _classification(context: Context) -> Iterator[Mark]:
 
 
 def _picture(context: Context) -> Iterator[Mark]:
-    return _regression(context) if context.scene.task == "regression" else _classification(context)
+    scene, count = context.scene, len(numeric_features(context.scene))
+    if count < _feature_count(scene):
+        what = "A surface needs two" if scene.task == "regression" else "A separating plane needs three"
+        yield Note(f"{what} numeric features, and this fit has {count}. Tick more, or open a wider table.", True)
+    else:
+        yield from _regression(context) if scene.task == "regression" else _classification(context)
 
 
 def _options(scene: Scene) -> list[Parameter[Value]]:

@@ -9,7 +9,6 @@ from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.preprocessing import scale
 
 from linviz.analysis.data.space import Space, separation
-from linviz.core.notices import Refusal
 from linviz.views.marks import Area, Arrow, Facets, Line, Note, Points
 from linviz.views.view import Context
 from tests.scenes import configured, scene_with
@@ -63,6 +62,8 @@ def test_the_separating_plane_is_where_the_probability_is_one_half():
     corners = unprojected(scene, lambda drawn: drawn.one(Area), X)
     oracle = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(X, labels)
     assert_allclose(oracle.predict_proba(corners), 0.5, atol=1e-6)
+    moved = unprojected(configured(scene, threshold=0.3), lambda drawn: drawn.one(Area), X)
+    assert_allclose(oracle.predict_proba(moved)[:, 1], 0.3, atol=1e-6)
     assert "planes" in draw(configured(scene, degree=2), "surface").one(Note).text
 
 
@@ -77,8 +78,8 @@ def test_among_three_classes_a_plane_ends_where_another_class_wins():
 
 
 def test_too_few_features_get_a_sentence():
-    with pytest.raises(Refusal, match="needs two numeric features, and this fit has 1"):
-        draw(scene_with({"a": X[:, 0], "y": Y}), "surface")
+    note = draw(scene_with({"a": X[:, 0], "y": Y}), "surface").one(Note)
+    assert "needs two numeric features, and this fit has 1" in note.text
 
 
 def test_the_biplot_shows_the_scores_and_the_named_loadings():
