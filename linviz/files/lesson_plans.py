@@ -97,15 +97,15 @@ def _step(keys: Keys, starts: dict[str, Scene]) -> LessonStep:
         columns["target"] = None
     columns["features"] = [name for name in columns["features"] if name != columns["target"]]
     keys["options"] = {"pairs": sorted(keys["options"].items())}
-    keys["pins"] = [_pin(dict(pin), start.data.table) for pin in keys.get("pins", ())]
+    keys["pins"] = [_pin(dict(pin), at, start.data.table, columns) for at, pin in enumerate(keys.get("pins", ()))]
     scene = {"data": start.data, "columns": columns, "settings": settings, "display": _take(keys, Display)}
     scene |= _take(keys, Scene)
     return msgspec.convert(keys | {"scene": scene}, LessonStep)  # which refuses any key that is left over
 
 
-def _pin(keys: Keys, table: Table) -> Keys:
-    settings = _take_settings(keys)
-    return keys | {"settings": settings, "table": table}
+def _pin(keys: Keys, place: int, table: Table, step_columns: Keys) -> Keys:
+    settings, columns = _take_settings(keys), step_columns | _take(keys, Columns) | {"label": None}
+    return {"color": place} | keys | {"settings": settings, "columns": columns, "table": table}
 
 
 def _take_settings(keys: Keys) -> Keys:

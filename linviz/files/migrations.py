@@ -23,6 +23,13 @@ def _pins(scene: Json) -> list[Json]:
 def _from_version_1(lesson: Json) -> None:
     for scene in _scenes(lesson):
         _drop_dormant_thresholds(scene)
+        _give_pins_their_columns(scene)
+
+
+def _give_pins_their_columns(scene: Json) -> None:
+    """A pin had the columns of its scene, and the color of its place."""
+    for place, pin in enumerate(_pins(scene)):
+        pin.update(columns=scene["columns"] | {"label": None}, color=place)
 
 
 def _drop_dormant_thresholds(scene: Json) -> None:

@@ -26,10 +26,12 @@ from linviz.files.atomic import write_atomically
 from linviz.gui.fonts import elided, plot_font
 from linviz.gui.plots.canvas import PlotView
 from linviz.gui.plots.content import Content
+from linviz.gui.plots.panels import refresh_together, tiles
 from linviz.gui.plots.plot import Plot
 from linviz.gui.plots.style import Style
 from linviz.gui.theme import theme_named
 from linviz.scene.scene import LessonStep
+from linviz.views.multiples import panel_views
 from linviz.views.registry import shown_views, view_named
 from linviz.views.view import Context
 from linviz.worker.scheduler import Pending
@@ -64,9 +66,9 @@ class Page(NamedTuple):
 
     @staticmethod
     def of(step: LessonStep, view: str | None = None) -> "Page":
-        if view:
-            return Page(Context.of(step.scene), [Content(view_named(step.scene, view))])
-        return Page(Context.of(step.scene), [Content(one) for one in shown_views(step.scene)], step.title, step.caption)
+        large, *small = [view_named(step.scene, view)] if view else shown_views(step.scene)
+        contents = [*(Content(*panel) for panel in panel_views(step.scene, large)), *map(Content, small)]
+        return Page(Context.of(step.scene), contents, *(() if view else (step.title, step.caption)))
 
 
 def render_without_window(steps: Sequence[LessonStep], figure: Figure, path: Path) -> None:
@@ -169,7 +171,9 @@ class _Sheet(PlotView):
         zoom = self._scale * max(1.0, min(figure.width / NATURAL_SIZE[0], figure.height / NATURAL_SIZE[1]) / shrink)
         style, room = Style(theme_named(figure.theme), zoom, is_figure=True), QRectF(self.rect())
         room.setTop(_caption_box(page, zoom, room.width()).bottom())
-        boxes = _boxes(room, len(page.contents))
+        panels = sum(content.panel is not None for content in page.contents) or 1
+        large, *small = _boxes(room, 1 + len(page.contents) - panels)
+        boxes = [*tiles(large, panels), *small]
         self._plots += [self.add_plot() for _ in boxes[len(self._plots) :]]
         for plot in self._plots:
             plot.hide()
@@ -177,9 +181,11 @@ class _Sheet(PlotView):
             plot.show()
             plot.setGeometry(box.toRect())
             plot.set_content(content, style)
-            if not content.is_complete:
-                plot.refresh(page.context, style)
-                plot.draw(style)
+        for group in (self._plots[:panels], *([plot] for plot in self._plots[panels : len(boxes)])):
+            if not all(plot.content.is_complete for plot in group):
+                refresh_together(group, page.context, style)
+                for plot in group:
+                    plot.draw(style)
         if not page.is_complete:
             raise Pending  # in the window, which tries again once the worker has answered
         return style

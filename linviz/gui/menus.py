@@ -11,8 +11,9 @@ from linviz.gui.dialogs.key_sheet import KeySheet
 from linviz.gui.panels.classes import choose_class
 from linviz.gui.session import Edit, Session
 from linviz.gui.workspace import Workspace
-from linviz.scene.edits import pin_fit, set_display, toggle_test
+from linviz.scene.edits import set_display, toggle_test
 from linviz.scene.exclusion import keep_only, toggle_rows
+from linviz.scene.pins import pin_fit
 from linviz.scene.points import clear_points, remove_points, revert
 from linviz.scene.scene import TASKS
 from linviz.scene.sources import new_sample, switch_task, take_all_back

@@ -8,30 +8,18 @@ from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 from linviz.files.listings import TABLE_FORMATS
 from linviz.gui.engine import LARGE_VIEW_SECONDS, SMALL_VIEW_SECONDS, Engine, RefreshTask
 from linviz.gui.plots.canvas import Canvas
+from linviz.gui.repeat_menu import add_repeat_menu
 from linviz.gui.session import Session
 from linviz.gui.solver_player import SolverPlayer
 from linviz.gui.view_buttons import ViewButtons
 from linviz.gui.widgets import set_shown, tip
 from linviz.scene.edits import set_display
 from linviz.scene.scene import Scene
-from linviz.views.registry import shown_views, suited_views
+from linviz.views.multiples import panel_views
+from linviz.views.registry import shown_views, suited_views, with_view
 from linviz.views.view import Context, View
 
 PLACES = 3
-
-
-def with_view(scene: Scene, place: int, name: str | None) -> Scene:
-    """A view that is on show elsewhere swaps places. None closes the place."""
-    names = [view.name for view in shown_views(scene)]
-    if name is None:
-        del names[place]
-    elif place >= len(names):
-        names += [name] * (name not in names)
-    else:
-        if name in names:
-            names[names.index(name)] = names[place]
-        names[place] = name
-    return set_display(scene, views=tuple(names))
 
 
 class Stage(QWidget):
@@ -85,7 +73,8 @@ class Stage(QWidget):
 
     def refit(self) -> None:
         for canvas in self._all:
-            canvas.content.refit()
+            for plot in canvas.plots:
+                plot.content.refit()
         self._engine.redraw()
 
     def fill_menu(self, menu: QMenu, place: int) -> None:
@@ -106,6 +95,7 @@ class Stage(QWidget):
             action.setChecked(names[place : place + 1] == [view.name])
         menu.addSeparator()
         if place < len(names):
+            add_repeat_menu(menu, self._session, lambda scene: with_view(scene, 0, names[place]))
             menu.addAction("What does this show?", lambda: self._session.said.emit(self._all[place].content.view.help))
             self._offer_table(menu, shown_views(scene)[place])
         if 0 < place < len(names):
@@ -132,7 +122,7 @@ class Stage(QWidget):
 
     def _forget(self) -> None:
         for canvas in self._all:
-            canvas.show_view(canvas.content.view, afresh=True)
+            canvas.show_views(canvas.shown, afresh=True)
 
     def _refresh(self, place: int, context: Context) -> None:
         if place < len(self.canvases):
@@ -142,7 +132,7 @@ class Stage(QWidget):
         """The small views go under the large one or, on a slide, beside it."""
         views, is_slide = shown_views(context.scene), self._session.focus.is_presenting
         for canvas, buttons, view in zip(self._all, self._buttons, views, strict=False):
-            canvas.show_view(view)
+            canvas.show_views(panel_views(context.scene, view) if canvas is self._all[0] else [(view, None)])
             buttons.offer(() if is_slide else view.buttons(context.scene))
         if self._arranged == (len(views), is_slide):
             return

@@ -34,8 +34,8 @@ class FitRequest(Frozen, frozen=True):
     @staticmethod
     def of(scene: Scene, pin: Pin | None = None) -> "FitRequest":
         table = _in_the_sets_of(scene.data.table, pin.table) if pin else kept_table(scene.data)
-        pin = pin or Pin(table, scene.settings, scene.start)
-        columns = replace(scene.columns, label=None) if scene.columns.label else scene.columns
+        pin = pin or Pin(table, scene.columns, scene.settings, scene.start)
+        columns = replace(pin.columns, label=None) if pin.columns.label else pin.columns
         settings = resolve(pin.settings)
         # Moving a start that the solver ignores must recompute nothing.
         iteration = model_named(settings.model).iteration

@@ -5,11 +5,11 @@ import numpy as np
 from linviz.catalog import model_named, models, resolve
 from linviz.catalog.parameters import LARGEST_WHOLE, Settings
 from linviz.core.notices import Refusal
-from linviz.scene.edits import MAX_PINS
 from linviz.scene.formulas.expressions import rows_where
 from linviz.scene.generators import generator_named
 from linviz.scene.history import tables_of
-from linviz.scene.scene import NOISE, SIZE, TEST_SHARE, VALIDATION_SHARE, Lesson, Scene
+from linviz.scene.pins import LONGEST_NAME, MAX_PINS
+from linviz.scene.scene import NOISE, SIZE, TEST_SHARE, VALIDATION_SHARE, Columns, Lesson, Scene
 from linviz.scene.sources import is_supervised
 from linviz.scene.table import TEST, TRAIN, VALIDATION, Table
 
@@ -48,6 +48,11 @@ def _check_settings(settings: Settings) -> None:
             _require(not isinstance(settings[parameter], str), f"{parameter.name} must be a number, not text")
 
 
+def _check_columns(columns: Columns, table: Table) -> None:
+    named = {columns.target, columns.label, *columns.features}
+    _require(named - {None} <= table.by_name.keys(), "it names a column that its table lacks")
+
+
 def _check_scene(scene: Scene) -> None:
     columns, display = scene.columns, scene.display
     for settings in (scene.settings, *(pin.settings for pin in display.pins)):
@@ -55,12 +60,19 @@ def _check_scene(scene: Scene) -> None:
     _require(len(display.pins) <= MAX_PINS, f"it has more than {MAX_PINS} pinned fits")
     for pin in display.pins:
         _require(model_named(pin.settings.model).task == scene.task, "a pinned fit has another task's model")
+        _require(0 <= pin.color < MAX_PINS and len(pin.name) <= LONGEST_NAME, "a pinned fit's color or name is amiss")
+        _require((pin.columns.target is None) == (columns.target is None), "a pinned fit's target does not suit it")
+        for table in (scene.data.table, pin.table):
+            _check_columns(pin.columns, table)
+    if display.repeat:
+        _require(len(display.repeat.values) <= MAX_PINS, f"it repeats a view more than {MAX_PINS} times")
+        for name in display.repeat.values if display.repeat.over == "model" else ():
+            model_named(str(name))
     drawn_model = model_named(resolve(scene.drawn_settings or scene.settings).model)
     _require(drawn_model.task == scene.task, "its drawn points have another task's model")
     _require((columns.target is not None) == is_supervised(scene.task), "its target does not suit its model")
-    named = {columns.target, columns.label, *columns.features}
-    for table in (scene.data.table, scene.data.unedited, *(pin.table for pin in display.pins)):
-        _require(named - {None} <= table.by_name.keys(), "it names a column that its table lacks")
+    for table in (scene.data.table, scene.data.unedited):
+        _check_columns(columns, table)
     _require(1 <= len(display.views) <= 3, "it must show one to three views")
     if display.limits:
         left, right, bottom, top = display.limits

@@ -9,10 +9,7 @@ from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.core.features import DEGREE_TOO_HIGH, MAX_POLYNOMIAL_DEGREE
 from linviz.core.notices import Refusal
 from linviz.scene.defaults import default_features
-from linviz.scene.exclusion import kept_table
-from linviz.scene.scene import BY_HAND, Columns, Pin, Scene, Transform
-
-MAX_PINS = 3
+from linviz.scene.scene import BY_HAND, Columns, Scene, Transform
 
 
 def choose_model(scene: Scene, name: str) -> Scene:
@@ -65,10 +62,15 @@ def set_textbook(scene: Scene, textbook: bool) -> Scene:
 
 
 def set_columns(scene: Scene, columns: Columns) -> Scene:
-    """Pins, limits and placed points are in the old columns' units, so they go."""
+    """Limits and placed points are in the old columns' units, so they go, and so do models of another target."""
     if columns == scene.columns:
         return scene
-    return replace(scene, columns=columns, display=replace(scene.display, pins=(), limits=None), start=())
+    pins = tuple(pin for pin in scene.display.pins if _response(pin.columns) == _response(columns))
+    return replace(scene, columns=columns, display=replace(scene.display, pins=pins, limits=None), start=())
+
+
+def _response(columns: Columns) -> tuple[str | None, Transform | None]:
+    return columns.target, dict(columns.transforms).get(columns.target or "")
 
 
 def set_target(scene: Scene, target: str) -> Scene:
@@ -97,13 +99,6 @@ def set_option(scene: Scene, parameter: Parameter[Value], value: Value) -> Scene
     if parameter == BY_HAND and not value:
         scene = replace(scene, start=())  # a solver must not start from a line that is out of sight
     return set_display(scene, options=scene.display.options.set(parameter, parameter.check(value)))
-
-
-def pin_fit(scene: Scene) -> Scene:
-    """Keep the current fit as a ghost. The oldest pin makes room."""
-    pin = Pin(kept_table(scene.data), scene.settings, scene.start)
-    others = tuple(other for other in scene.display.pins if other != pin)
-    return set_display(scene, pins=(*others, pin)[-MAX_PINS:])
 
 
 def toggle_test(scene: Scene) -> Scene:

@@ -6,7 +6,7 @@ import msgspec
 
 from linviz.catalog import model_named
 from linviz.catalog.model import Task
-from linviz.catalog.parameters import Parameter, Settings, Values
+from linviz.catalog.parameters import Parameter, Settings, Value, Values
 from linviz.scene.generators import Limits
 from linviz.scene.table import Table
 
@@ -88,11 +88,24 @@ class Columns(Frozen, frozen=True):
 
 
 class Pin(Frozen, frozen=True):
-    """A fit kept for comparison, with the rows that it was fitted to."""
+    """A named model, kept for comparison."""
 
     table: Table
+    """The rows that it was pinned on, which its ghost stays fitted to. A comparison refits it on today's rows."""
+    columns: Columns
     settings: Settings
     start: Placed = ()
+    name: str = ""
+    """Empty for a name that says what tells it from the others."""
+    color: int = 0
+
+
+class Repeat(Frozen, frozen=True):
+    """Small multiples of the large view."""
+
+    over: str
+    """`pins` for the named models; else `model`, or the name of a setting, with its `values`."""
+    values: tuple[Value, ...] = ()
 
 
 class Display(Frozen, frozen=True):
@@ -103,6 +116,7 @@ class Display(Frozen, frozen=True):
     test_revealed: bool = False
     limits: Limits | None = None
     """Where the data plot looks, if not at the points."""
+    repeat: Repeat | None = None
 
 
 class Scene(Frozen, frozen=True):

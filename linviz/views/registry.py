@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 from linviz import views
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.notices import Refusal
+from linviz.scene.edits import set_display
 from linviz.scene.scene import Scene
 from linviz.views.view import Layer, Overlay, View
 
@@ -59,3 +60,17 @@ def shown_views(scene: Scene) -> list[View]:
     chosen = [named.pop(name, None) for name in names]
     spare = (view for view in all_views() if view.name not in names and view.suits(scene))
     return [view for view in (view or next(spare, None) for view in chosen) if view]
+
+
+def with_view(scene: Scene, place: int, name: str | None) -> Scene:
+    """A view that is on show elsewhere swaps places. None closes the place."""
+    names = [view.name for view in shown_views(scene)]
+    if name is None:
+        del names[place]
+    elif place >= len(names):
+        names += [name] * (name not in names)
+    else:
+        if name in names:
+            names[names.index(name)] = names[place]
+        names[place] = name
+    return set_display(scene, views=tuple(names))

@@ -16,6 +16,7 @@ from linviz.files import scenes
 from linviz.files.scenes import READABLE_ROWS, decode, encode, load_lesson, save_lesson
 from linviz.scene import edits, points, sources
 from linviz.scene.generators import GENERATORS
+from linviz.scene.pins import pin_fit
 from linviz.scene.scene import TASKS, Action, Dataset, Lesson, LessonStep, Split
 from linviz.scene.sources import opening_scene
 from linviz.scene.table import Column, Table
@@ -75,7 +76,7 @@ def any_edit(draw, scene):
         ),
         lambda: edits.set_transform(scene, draw(column), draw(st.sampled_from(["log", "sqrt"]))),
         lambda: edits.set_features(scene, tuple(draw(st.lists(column, max_size=2, unique=True)))),
-        lambda: edits.pin_fit(edits.toggle_test(scene)),
+        lambda: pin_fit(edits.toggle_test(scene)),
         lambda: points.remove_points(scene, draw(IDS)),
         lambda: points.move_points(scene, draw(IDS), {name: draw(st.floats(-1e6, 1e6)) for name in numeric}),
         lambda: points.clear_points(scene),
@@ -111,7 +112,7 @@ def test_steps_share_one_copy_of_their_table():
     assert first.scene.data.table is second.scene.data.table
 
 
-GOOD = encode(lesson_of(edits.pin_fit(scene_with({"x": [1, 2], "class": ["a", "b"]}, split=Split(0.5), lam=2))))
+GOOD = encode(lesson_of(pin_fit(scene_with({"x": [1, 2], "class": ["a", "b"]}, split=Split(0.5), lam=2))))
 
 
 @pytest.mark.parametrize(

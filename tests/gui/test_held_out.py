@@ -12,7 +12,9 @@ import pytest
 from linviz.cli import main
 from linviz.files.scenes import save_lesson
 from linviz.gui.panels.errors import error_columns
+from linviz.gui.panels.named_models import model_lines
 from linviz.scene import edits, points, sources
+from linviz.scene.pins import pin_fit
 from linviz.scene.scene import Split
 from linviz.views.marks import Line, Points
 from linviz.views.view import Context
@@ -26,9 +28,10 @@ def edited(scene, random):
     ids = random.choice(scene.data.table.ids.values, 3).tolist()
     place = {name: random.random(1) for name in scene.columns.features}
     split = Split(*random.choice([0.1, 0.2, 0.3], 2).tolist(), seed=int(random.integers(9)))
+    scene = edits.set_display(scene, pins=scene.display.pins[-2:])
     choices = (
-        lambda: edits.pin_fit(scene),
-        lambda: edits.pin_fit(sources.set_split(scene, Split())),
+        lambda: pin_fit(scene),
+        lambda: pin_fit(sources.set_split(scene, Split())),
         lambda: sources.set_split(scene, split),
         lambda: sources.new_sample(sources.set_split(scene, split)),
         lambda: sources.regenerate(scene, size=int(random.integers(25, 40))),
@@ -61,7 +64,10 @@ def test_the_table_of_errors_and_its_pins(start, seed):
         for column in error_columns(Context.of(scene)):
             cells = [column.cells[name] for name in HELD_OUT if name in column.cells and column.title != "wrong"]
             assert set(cells) <= {"100%"}
-            checked += len(cells) * (column.title == "pinned")
+        for line in model_lines(Context.of(scene)):
+            cells = [line.cells[name] for name in HELD_OUT if name in line.cells]
+            assert set(cells) <= {"100%"}
+            checked += len(cells) * bool(line.pin)
     assert checked > 20
 
 
@@ -94,6 +100,6 @@ def test_the_learning_curve():
 
 
 def test_a_pin_is_refitted_when_rows_are_held_out():
-    scene = sources.set_split(edits.pin_fit(scene_from("diabetes", "least-squares", degree=2)), Split(0.3))
-    current, pinned = error_columns(Context.of(scene))
+    scene = sources.set_split(pin_fit(scene_from("diabetes", "least-squares", degree=2)), Split(0.3))
+    (current, _), (pinned,) = error_columns(Context.of(scene)), model_lines(Context.of(scene))
     assert pinned.cells == current.cells

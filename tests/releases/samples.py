@@ -16,6 +16,7 @@ from linviz.files.autosave import Autosave
 from linviz.files.opening import open_source
 from linviz.files.scenes import READABLE_ROWS, VERSION, load_lesson, save_lesson
 from linviz.scene import edits, points, sources
+from linviz.scene.pins import pin_fit
 from linviz.scene.scene import Action, Lesson, LessonStep, Split
 from linviz.scene.table import TRAIN
 from tests.releases.interface import HERE, answer, describe
@@ -46,15 +47,15 @@ def drawn_points():
 def table_with_pins():
     scene = edits.set_transform(trees("height", "least-squares"), "age", "log")
     scene = sources.open_table(small("regression"), replace(scene, columns=replace(scene.columns, label="name")))
-    scene = points.remove_points(edits.pin_fit(scene), [0])
-    scene = edits.pin_fit(configured(edits.choose_model(scene, "ridge"), lam=2.0, degree=2))
+    scene = points.remove_points(pin_fit(scene), [0])
+    scene = pin_fit(configured(edits.choose_model(scene, "ridge"), lam=2.0, degree=2))
     return edits.toggle_test(configured(edits.choose_model(scene, "lasso"), lam=0.5))
 
 
 def threshold_left_behind():
     """The threshold was set for the least-squares classifier, which is pinned, and stays in the next models."""
-    scene = edits.pin_fit(trees("species", "ls-classifier", threshold=0.9))
-    scene = edits.pin_fit(edits.choose_model(scene, "svm"))
+    scene = pin_fit(trees("species", "ls-classifier", threshold=0.9))
+    scene = pin_fit(edits.choose_model(scene, "svm"))
     return configured(edits.choose_model(scene, "logistic"), lam=0.5)
 
 

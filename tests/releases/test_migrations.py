@@ -3,9 +3,11 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from linviz.core.notices import Refusal
 from linviz.files.scenes import decode, load_lesson
+from linviz.jobs.requests import FitRequest
 from tests.releases.interface import HERE
 
 VERSION_1 = HERE / "version-1"
@@ -22,3 +24,14 @@ def test_a_damaged_file_of_version_1_gets_a_sentence(lesson):
     saved = json.loads((VERSION_1 / "lesson.linviz").read_bytes()) | {"lesson": lesson}
     with pytest.raises(Refusal, match="is damaged: it is not laid out as format 1 is"):
         decode(json.dumps(saved).encode(), "talk.linviz")
+
+
+def test_a_pin_of_version_1_keeps_its_own_points_and_color_and_gets_its_scenes_columns():
+    scene = load_lesson(VERSION_1 / "table-with-pins.linviz").steps[0].scene
+    first, second = scene.display.pins
+    assert (len(first.table), len(second.table)) == (len(scene.data.table) + 1, len(scene.data.table))
+    assert (first.color, second.color) == (0, 1)
+    assert first.columns == second.columns == replace(scene.columns, label=None)
+    # The first was pinned before a row was erased, so it is the fit to the unedited table.
+    as_pinned = replace(scene, data=replace(scene.data, table=scene.data.unedited), settings=first.settings)
+    assert FitRequest.of(scene, first) == FitRequest.of(as_pinned)

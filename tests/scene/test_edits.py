@@ -5,6 +5,7 @@ from linviz.catalog.common import BASIS, DEGREE, LAMBDA
 from linviz.core.notices import Refusal
 from linviz.scene import edits, sources
 from linviz.scene.checks import check_lesson
+from linviz.scene.pins import pin_fit, remove_pin
 from linviz.scene.points import remove_points
 from linviz.scene.scene import TASKS
 from linviz.scene.sources import opening_scene
@@ -53,12 +54,16 @@ def test_a_new_target_is_no_feature():
     assert edits.set_target(edits.set_features(scene, ("color", "u")), "u").columns.features == ("color",)
 
 
-def test_the_oldest_pin_makes_room_and_none_is_kept_twice():
+def test_eight_models_are_pinned_once_each_and_keep_their_colors():
     scene = opening_scene()
-    for degree in (1, 2, 3, 3, 4):
-        scene = edits.pin_fit(configured(scene, degree=degree))
-    assert [pin.settings[DEGREE] for pin in scene.display.pins] == [2, 3, 4]
-    assert edits.set_transform(scene, "x", "log").display.pins == ()
+    for degree in (0, 1, 2, 3, 3, 4, 5, 6, 7):
+        scene = pin_fit(configured(scene, degree=degree))
+    with pytest.raises(Refusal, match="up to 8"):
+        pin_fit(configured(scene, degree=8))
+    scene = pin_fit(configured(remove_pin(scene, scene.display.pins[1]), degree=8))
+    assert {pin.settings[DEGREE]: pin.color for pin in scene.display.pins} == {0: 0, 8: 1} | {d: d for d in range(2, 8)}
+    assert edits.set_transform(scene, "x", "log").display.pins == scene.display.pins
+    assert edits.set_transform(scene, "y", "log").display.pins == ()
 
 
 def test_a_new_sample_hides_the_test_rows_again():

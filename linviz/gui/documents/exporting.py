@@ -146,7 +146,8 @@ class Exporter:
 
     def _page(self, place: int | None) -> Page:
         canvases = self._stage.canvases if place is None else [self._stage.canvases[place]]
-        return Page(self._session.context._replace(hover=None), [canvas.content.copy() for canvas in canvases])
+        contents = [plot.content.copy() for canvas in canvases for plot in canvas.plots]
+        return Page(self._session.context._replace(hover=None), contents)
 
     def _ask(self, name: str, source: Path | None = None) -> Path | None:
         """`source` is a file that the export is made from, besides the data."""

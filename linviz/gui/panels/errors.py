@@ -1,4 +1,4 @@
-"""The errors on each set, beside those of the pinned fits."""
+"""The errors on each set."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,14 +8,12 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from linviz.analysis.fitting.fit import scores_on
 from linviz.analysis.text.numbers import number
 from linviz.core.notices import Refusal
 from linviz.gui.fonts import elided, plot_font, text_width
 from linviz.gui.panels.card import PADDING
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, set_shown, tip
-from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import toggle_test
 from linviz.scene.table import SET_NAMES, TEST
 from linviz.views.parts.captions import error_name, error_text
@@ -31,15 +29,11 @@ class ErrorColumn(NamedTuple):
 
 
 def error_columns(context: Context) -> Iterator[ErrorColumn]:
-    scene, task, scores = context.scene, context.scene.task, context.scores
+    task, scores = context.scene.task, context.scores
     yield ErrorColumn(error_name(task), "", {name: error_text(task, score.error) for name, score in scores.items()})
-    for index, pin in enumerate(scene.display.pins):
-        pinned = scores_on(FitRequest.of(scene, pin), context.request.sample)
-        cells = {name: error_text(task, pinned[name].error) for name in scores if name in pinned}
-        yield ErrorColumn("pinned", f"pin{index}", cells)
-    if not scene.display.pins and task == "regression":
+    if task == "regression":
         yield ErrorColumn("R²", "muted", {name: number(score.r2, 2) for name, score in scores.items()})
-    elif not scene.display.pins:
+    else:
         yield ErrorColumn("wrong", "muted", {n: f"{round(s.error * s.rows):,}/{s.rows:,}" for n, s in scores.items()})
 
 
@@ -80,14 +74,11 @@ class ErrorTable(QWidget):
             write(PADDING, 0, "ERROR", "muted", 0.85, bold=True)
             for index, name in enumerate(SET_NAMES, 1):
                 write(PADDING, index, name, name)
-            left = PADDING + (68 if len(self.columns) > 2 else 72)
-            width, size = (
-                (self.width() - left - PADDING) / max(len(self.columns), 2),
-                1 - 0.15 * (len(self.columns) > 3),
-            )
+            left = PADDING + 72
+            width = (self.width() - left - PADDING) / 2
             for at, one in enumerate(self.columns, 1):
                 cells = [(one.title, one.color or "muted", 0.85, False)]
-                cells += [(one.cells.get(name, "–"), one.color or name, size, not one.color) for name in SET_NAMES]
+                cells += [(one.cells.get(name, "–"), one.color or name, 1.0, not one.color) for name in SET_NAMES]
                 for index, (text, color, scale, bold) in enumerate(cells):
                     scale *= max(min(1, (width - 3) / text_width(text, scale, bold)), 0.7)
                     text = elided(text, width + 4, scale, bold)

@@ -14,10 +14,12 @@ from linviz.gui.panels.card import Card
 from linviz.gui.panels.controls import ControlList
 from linviz.gui.panels.errors import ErrorTable
 from linviz.gui.panels.fading import Fader
+from linviz.gui.panels.named_models import NamedModels
 from linviz.gui.panels.readouts import Readouts
 from linviz.gui.session import Session
-from linviz.gui.widgets import Choice, button, column, heading, label, row, set_shown, tip
-from linviz.scene.edits import choose_model, is_textbook, pin_fit, set_display, set_textbook
+from linviz.gui.widgets import Choice, button, column, heading, holder, label, row, set_shown, tip
+from linviz.scene.edits import choose_model, is_textbook, set_display, set_textbook
+from linviz.scene.pins import pin_fit
 from linviz.scene.sources import is_supervised
 from linviz.views.parts.tuning import swept
 from linviz.views.view import Context
@@ -31,7 +33,7 @@ class ModelPanel(Card):
         self.knob, self.settings, self.features = (ControlList(session) for _ in range(3))
         self.best = button("", lambda: engine.when_ready(lambda: session.edit(take_best)))
         self.best.setToolTip(tip("Take the value with the lowest held-out error. The test rows have no say."))
-        self.pin = button("Pin fit", lambda: session.edit(pin_fit), "Keep this fit as a ghost, to compare. Key: P")
+        self.pin = button("Pin fit", lambda: session.edit(pin_fit), "Keep this model, to compare. Key: P")
         self.unpin = button("✕", lambda: session.edit(lambda scene: set_display(scene, pins=())), "Remove the pins.")
         self.unpin.setAccessibleName("Remove the pins")
         self.unpin.setFixedWidth(32)
@@ -46,8 +48,11 @@ class ModelPanel(Card):
         self.textbook.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.textbook.clicked.connect(lambda on: session.edit(lambda scene: set_textbook(scene, on)))
         self.readouts, self.errors, self._features_title = Readouts(session), ErrorTable(session), heading("Features")
+        self.named = NamedModels(session)
         texts = self.readouts
-        self._fader = Fader(self, self.errors, texts.objective, texts.equation, texts.prediction, texts.facts)
+        self._fader = Fader(
+            self, self.errors, self.named, texts.objective, texts.equation, texts.prediction, texts.facts
+        )
         top = (
             heading("Model"),
             self.model,
@@ -58,7 +63,10 @@ class ModelPanel(Card):
             self.unplace,
         )
         features = (self._features_title, self.features, self.textbook)
-        self.fill(column(*top, *features, self.readouts, None, spacing=7), foot=self.errors)
+        self.fill(
+            column(*top, *features, self.readouts, None, spacing=7),
+            foot=holder(column(self.errors, self.named, spacing=0)),
+        )
 
     @property
     def parts(self) -> list[RefreshTask]:
@@ -87,11 +95,12 @@ class ModelPanel(Card):
         set_shown(self.best, tunable(model))
         set_shown(self.unplace, scene.start)
         set_shown(self.unpin, scene.display.pins)
-        for widget in (self.pin, self.errors):
-            set_shown(widget, is_supervised(scene.task))
+        set_shown(self.pin, is_supervised(scene.task))
+        set_shown(self.errors, is_supervised(scene.task) and not scene.display.pins)
+        set_shown(self.named, is_supervised(scene.task) and scene.display.pins)
 
     def _refresh_numbers(self, context: Context) -> None:
         with self._fader.refreshing():
             if is_supervised(context.scene.task):
-                self.errors.refresh(context)
+                (self.named if context.scene.display.pins else self.errors).refresh(context)
             self.readouts.refresh(context)

@@ -1,9 +1,10 @@
-"""The card that shows one plot and takes the pointer's gestures.
+"""The card that shows one plot, or small multiples of it, and takes the pointer's gestures.
 
 pyqtgraph's own mouse handling loses a click that slips or lingers, and drops quick moves, so it is bypassed.
 """
 
 import sys
+from collections.abc import Sequence
 from time import perf_counter
 
 import pyqtgraph as pg
@@ -15,6 +16,7 @@ from linviz.gui.engine import DIM_AFTER_SECONDS, Engine
 from linviz.gui.plots import picking
 from linviz.gui.plots.content import Content
 from linviz.gui.plots.gestures import TOOL_RADIUS, Gesture, Pull, gesture_for
+from linviz.gui.plots.panels import refresh_together, tiles
 from linviz.gui.plots.plot import Plot
 from linviz.gui.plots.style import Style
 from linviz.gui.session import Session
@@ -56,9 +58,9 @@ class Canvas(PlotView):
         self._waiting_since: float | None = None
         self._ticker = QTimer(self, interval=round(1000 * DIM_AFTER_SECONDS) + 10)
         self._ticker.timeout.connect(self._draw)
-        self.plot = self.add_plot(" ▾")
-        self.plot.resize(300, 200)
-        self.plot.set_content(Content(view), self._style)
+        self.plot = self._new_plot(Content(view))
+        """The one that the pointer was last in."""
+        self.plots = [self.plot]
         self._tool, self._box = self.scene().addEllipse(QRectF()), self.scene().addRect(QRectF())
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         if sys.platform != "darwin":  # for touch screens; there it would repeat the touchpad's native gesture
@@ -75,22 +77,54 @@ class Canvas(PlotView):
     def _style(self) -> Style:
         return Style(self._session.theme, self.zoom)
 
-    def show_view(self, view: View, *, afresh: bool = False) -> None:
-        if afresh or view is not self.content.view:
+    @property
+    def shown(self) -> list[tuple[View, int | None]]:
+        return [(plot.content.view, plot.content.panel) for plot in self.plots]
+
+    def show_views(self, wanted: Sequence[tuple[View, int | None]], *, afresh: bool = False) -> None:
+        """A plot for each view and panel."""
+        if afresh or wanted != self.shown:
             self._end_gesture()
-            self.plot.set_content(Content(view), self._style)
-        self.setAccessibleName(view.title)
-        self.setAccessibleDescription(view.help)
+            contents = [Content(*one) for one in wanted]
+            while len(self.plots) > len(contents):
+                self.scene().removeItem(spare := self.plots.pop())
+                spare.deleteLater()
+            for plot, content in zip(self.plots, contents, strict=False):
+                plot.set_content(content, self._style)
+            self.plots += map(self._new_plot, contents[len(self.plots) :])
+            self.plot = self.plots[0]
+        self.setAccessibleName(self.content.view.title)
+        self.setAccessibleDescription(self.content.view.help)
+
+    def _new_plot(self, content: Content) -> Plot:
+        plot = self.add_plot(" ▾")
+        plot.resize(300, 200)
+        plot.setZValue(-1)  # under the tool and the selection box
+        plot.set_content(content, self._style)
+        return plot
+
+    def _local(self, at: QPointF) -> QPointF:
+        """In the plot at that place, which becomes the one in hand. A gesture stays with its own plot."""
+        if self._gesture is None:
+            self.plot = next((plot for plot in self.plots if plot.geometry().contains(at)), self.plot)
+            self._tool.setPos(self.plot.pos())
+            self._box.setPos(self.plot.pos())
+        return at - self.plot.pos()
+
+    def _move_together(self) -> None:
+        for plot in self.plots:
+            plot.content.follow(self.content)
 
     def refresh(self, context: Context) -> None:
-        if self.plot.size() != self.viewport().size().toSizeF():
-            self.plot.resize(self.viewport().size().toSizeF())
-            self.content.legend_lines = 0
+        for plot, tile in zip(self.plots, tiles(QRectF(self.viewport().rect()), len(self.plots)), strict=True):
+            if plot.geometry() != tile:
+                plot.setGeometry(tile)
+                plot.content.legend_lines = 0
         if self.backgroundBrush().color() != (paper := self._session.theme.color("paper")):
             self.setBackground(paper)
         holds = self._gesture is not None or (self._session.is_in_gesture and self.content.frame.key is None)
-        self.plot.refresh(context, self._style, hold_still=holds)
-        if not self.content.is_waiting:
+        refresh_together(self.plots, context, self._style, hold_still=holds)
+        if not any(plot.content.is_waiting for plot in self.plots):
             self._waiting_since = None
             self._ticker.stop()
         elif self._waiting_since is None:
@@ -100,21 +134,24 @@ class Canvas(PlotView):
 
     def magnify(self, factor: float, at: QPointF | None = None) -> None:
         """Multiply the range of the axis at that place, or both ranges inside the plot."""
-        at = self.plot.projection.rect.center() if at is None else at
+        at = self.plot.projection.rect.center() if at is None else self._local(at)
         across, up = picking.axes_at(self.plot, at)
         if factor != 1 and (across or up) and self._gesture is None:
             self.plot.navigate(QPointF(), factor if across else 1, factor if up else 1, at)
+            self._move_together()
             self._engine.redraw()
 
     def _draw(self) -> None:
         waited = 0.0 if self._waiting_since is None else perf_counter() - self._waiting_since
         done = self._engine.worker.progress
         notice = "" if waited < PROGRESS_AFTER_SECONDS else "Computing…" if done is None else f"Computing… {done:.0%}"
-        self.plot.draw(self._style, dim_stale=waited > DIM_AFTER_SECONDS, notice=notice)
+        for plot in self.plots:
+            own_notice = notice if plot.content.is_waiting else ""
+            plot.draw(self._style, dim_stale=waited > DIM_AFTER_SECONDS, notice=own_notice)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            is_on_title = self._is_on_title(QPointF(event.pos()))
+            is_on_title = self._is_on_title(self._local(QPointF(event.pos())))
             QToolTip.showText(event.globalPos(), tip(self.content.view.help) if is_on_title else "", self)
         elif isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
             self.magnify(1 / max(1 + event.value(), 0.5), event.position())
@@ -132,10 +169,11 @@ class Canvas(PlotView):
         self.magnify(ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120), event.position())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._gesture is None and self._is_on_title(event.position()):
+        at = self._local(event.position())
+        if self._gesture is None and self._is_on_title(at):
             self.menu_wanted.emit(event.globalPosition().toPoint())
         elif self._gesture is None:
-            self._gesture = gesture_for(self._session, self.plot, event.position(), event.button(), event.modifiers())
+            self._gesture = gesture_for(self._session, self.plot, at, event.button(), event.modifiers())
             self._session.set_hover(None)
             self._session.begin_gesture(moves_points=not isinstance(self._gesture, Pull))
             self._gesture.press()
@@ -144,11 +182,12 @@ class Canvas(PlotView):
         self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._show_tool(event.position())
+        self._show_tool(at := self._local(event.position()))
         if self._gesture is None:
-            self._hover(event.position())
+            self._hover(at)
         elif self._session.is_in_gesture:  # undo ends it early
-            self._gesture.move(event.position())
+            self._gesture.move(at)
+            self._move_together()
             self._box.setPen(self._style.pen("accent"))
             self._box.setBrush(self._session.theme.color("accent", 0.08))
             self._box.setRect(self._gesture.box or QRectF())

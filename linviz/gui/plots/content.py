@@ -9,6 +9,7 @@ import numpy as np
 from linviz.core.notices import Refusal
 from linviz.views.axes import Axis
 from linviz.views.marks import Mark
+from linviz.views.multiples import are_alike, panel_context, panel_frame, panels_of
 from linviz.views.parts.query import row_tip
 from linviz.views.view import Context, Frame, Layer, View
 from linviz.worker.scheduler import Pending
@@ -25,8 +26,10 @@ class Drawn:
 
 
 class Content:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, panel: int | None = None) -> None:
         self.view = view
+        self.panel = panel
+        """Its place among small multiples."""
         self.frame = Frame(view.title, key=object())
         self.ranges = self.frame.x, self.frame.y
         self.layers = [Drawn(layer) for layer in (*view.layers, Layer(partial(row_tip, view.name), fleeting=True))]
@@ -58,22 +61,31 @@ class Content:
         if (x, y) == (x.sound(), y.sound()):
             self.ranges, self.is_moved = (x, y), True
 
+    def follow(self, leader: "Content") -> None:
+        """Pan and zoom with another panel, along the axes that they share."""
+        pairs = zip(self.ranges, leader.ranges, strict=True)
+        if leader.is_moved:
+            self.look_at(*(theirs if are_alike(own, theirs) else own for own, theirs in pairs))
+
     def refit(self) -> None:
         self.frame = replace(self.frame, key=object())
 
     def copy(self) -> "Content":
         """For a figure that looks where this plot does."""
-        other = Content(self.view)
+        other = Content(self.view, self.panel)
         other.frame, other.ranges, other.is_moved = self.frame, self.ranges, self.is_moved
         return other
 
     def refresh_frame(self, context: Context, hold_still: bool) -> None:
         had_axes, self._has_frame = self.can_move, True
+        panel = self.panel
         try:
             with np.errstate(all="ignore"):
-                frame, self.refusal = self.view.frame(context), ""
+                frame = self.view.frame(context) if panel is None else panel_frame(context, self.view.name, panel)
+            self.refusal = ""
         except Refusal as refusal:
-            frame, self.refusal = Frame(self.view.title, key=refusal), str(refusal)
+            title = self.view.title if panel is None else panels_of(context.scene)[panel].name
+            frame, self.refusal = Frame(title, key=refusal), str(refusal)
         except Pending:
             self._has_frame = False
             return
@@ -89,6 +101,8 @@ class Content:
 
     def refresh_layers(self, context: Context) -> None:
         """A layer whose analysis is pending keeps its marks."""
+        if self.panel is not None:
+            context = panel_context(context, self.panel)
         for drawn in self.layers:
             try:
                 if not self._has_frame:

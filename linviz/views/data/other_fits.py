@@ -15,7 +15,7 @@ from linviz.scene.table import TRAIN
 from linviz.views.evaluation.error import previewed
 from linviz.views.marks import Line, Numbers
 from linviz.views.mechanics.hat_matrix import shows_hat_row
-from linviz.views.parts.captions import describe
+from linviz.views.parts.captions import describe, model_color, pin_names
 from linviz.views.parts.rows import FEW
 from linviz.views.parts.tuning import shown_fold
 from linviz.views.view import Context, option
@@ -61,12 +61,12 @@ def other_fit_options(scene: Scene) -> list[Parameter[Value]]:
 
 
 def pinned(context: Context) -> Iterator[OtherFit]:
-    """Except those with other inputs, as when a text feature has since gained or lost a level."""
+    """Except those with other inputs: other features, or a text feature that has since gained or lost a level."""
     scene = context.scene
-    for index, pin in enumerate(scene.display.pins if option(scene, PINS) else ()):
-        request, label = FitRequest.of(scene, pin), f"pinned: {describe(pin.settings, scene.settings)}"
+    for pin, name in zip(scene.display.pins if option(scene, PINS) else (), pin_names(scene), strict=False):
+        request = FitRequest.of(scene, pin)
         if input_names(request.sample) == input_names(context.request.sample):
-            yield OtherFit(Job(solution_of, (request,)), f"pin{index}", label)
+            yield OtherFit(Job(solution_of, (request,)), model_color(scene, pin), name)
 
 
 def passing(context: Context) -> Iterator[OtherFit]:

@@ -2,38 +2,45 @@
 
 import math
 
+from linviz.analysis.text.model_names import in_a_sentence, model_names, setting_text
 from linviz.analysis.text.numbers import number, percent
 from linviz.catalog import model_named, resolve
-from linviz.catalog.common import BASIS, DEGREE, LAMBDA
+from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.model import Task
 from linviz.catalog.parameters import Settings
+from linviz.jobs.requests import FitRequest
+from linviz.scene.pins import compared_models
+from linviz.scene.scene import Pin, Scene
 
 NO_TERMS = "The model has no terms besides its intercept. Choose a feature, or raise the degree."
-
-
-def _in_a_sentence(title: str) -> str:
-    return title if title.isupper() else title[0].lower() + title[1:]
 
 
 def describe(settings: Settings, beside: Settings | None = None) -> str:
     """The model and its knob, and whatever else sets it apart from the fit `beside` it."""
     model, settings = model_named(settings.model), resolve(settings)
     held, other = dict(settings.pairs), resolve(beside or settings)
-    parts = [] if beside and beside.model == model.name else [_in_a_sentence(model.title)]
+    parts = [] if beside and beside.model == model.name else [in_a_sentence(model.title)]
     for parameter in model.parameters:
         value = held.get(parameter.name)
         is_knob = model.knob is not None and parameter.name == model.knob.name
         is_shared = other.model == model.name or parameter in (BASIS, DEGREE)
         if value is None or not (is_knob or (is_shared and value != dict(other.pairs).get(parameter.name, value))):
             continue
-        if isinstance(value, bool):
-            parts.append(f"{parameter.short} {'on' if value else 'off'}")
-        elif isinstance(value, str):
-            parts.append(value)
-        else:
-            equals = " = " if parameter.symbol or parameter == LAMBDA else " "
-            parts.append(f"{parameter.short}{equals}{number(value)}")
-    return ", ".join(parts) or _in_a_sentence(model.title)
+        parts.append(setting_text(parameter, value))
+    return ", ".join(parts) or in_a_sentence(model.title)
+
+
+def model_color(scene: Scene, model: Pin) -> str:
+    return f"pin{model.color}" if model in scene.display.pins else "fit"
+
+
+def pin_names(scene: Scene) -> list[str]:
+    """For the fits as they were pinned, which may have been to other points than today's."""
+    names, now = model_names(compared_models(scene)), FitRequest.of(scene).table
+    return [
+        name if pin.name or pin.table.columns == now.columns else f"{name}, earlier points"
+        for pin, name in zip(scene.display.pins, names, strict=False)
+    ]
 
 
 def error_name(task: Task) -> str:

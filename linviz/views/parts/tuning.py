@@ -114,11 +114,14 @@ def over_options(scene: Scene) -> list[Parameter[Value]]:
     return [_over(scene)] if len(_over(scene).choices) > 1 else []
 
 
+def method_option(scene: Scene) -> Parameter[str]:
+    if _has_validation(scene):
+        return METHOD
+    return replace(METHOD, choices=(("auto", "10 folds"), METHOD.choices[1], METHOD.choices[3]))
+
+
 def tuning_options(scene: Scene) -> list[Parameter[Value]]:
-    method = METHOD
-    if not _has_validation(scene):
-        method = replace(METHOD, choices=(("auto", "10 folds"), METHOD.choices[1], METHOD.choices[3]))
     count = folds_of(scene).count
     fold = replace(FOLD, slider=(0, min(len(kept_table(scene.data)), FOLD.high) if count == 0 else count or 10))
     score = [SCORE] if model_of(scene).probabilities else []
-    return [*over_options(scene), method, *score, *([fold] if _cross_validates(scene) else [])]
+    return [*over_options(scene), method_option(scene), *score, *([fold] if _cross_validates(scene) else [])]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from linviz.scene.edits import pin_fit
+from linviz.scene.pins import pin_fit
 from linviz.scene.points import move_to_set, remove_points
 from linviz.scene.sources import regenerate
 from linviz.scene.table import VALIDATION

@@ -1,0 +1,206 @@
+"""Models side by side, each refitted on the rows that all of them can use, and judged on the same folds."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from linviz.analysis.evaluation.validation import TIED_ERRORS, Folds, held_out_sets, row_losses
+from linviz.analysis.fitting.fit import fit, training_for
+from linviz.analysis.fitting.rows import Rows, usable_rows
+from linviz.analysis.fitting.training import OneClass, Training
+from linviz.analysis.statistics.inference import uncertainty
+from linviz.analysis.statistics.whole_fit import whole_fit
+from linviz.analysis.text.listing import Listing
+from linviz.analysis.text.numbers import count_of
+from linviz.core.arrays import Indices, Vector
+from linviz.core.notices import Notice, Refusal
+from linviz.core.pacing import checkpoint, counted
+from linviz.jobs.job import analysis
+from linviz.jobs.requests import FitRequest, Sample, expansion_of
+from linviz.scene.table import TRAIN, Table
+
+OUTSIDE_SPAN = 1e-7
+"""A column lies in another design's span if less than this share of its length is left over, which is rounding."""
+
+
+class Compared(NamedTuple):
+    """One model's line. Errors are mean squared errors or error rates; None stands for what does not apply."""
+
+    name: str
+    terms_used: int | None
+    train_error: float
+    validation_error: float
+    standard_error: float
+    test_error: float | None
+    adjusted_r2: float | None
+    aic: float | None
+    bic: float | None
+    f: float | None
+    """With `f_p`, against the model before it."""
+    f_p: float | None
+
+
+class Comparison(NamedTuple):
+    models: list[Compared]
+    best: int
+    rows: dict[str, int]
+    method: str
+    error: str
+    notices: tuple[Notice, ...]
+
+    @property
+    def judged_by(self) -> str:
+        return "validation rows" if self.method == "validation" else f"{self.method} cross-validation"
+
+    def report(self) -> dict[str, Any]:
+        """What `linviz compare --json` prints."""
+        return self._asdict() | {"models": [one._asdict() for one in self.models]}
+
+    def listing(self, *, with_test: bool = True) -> Listing:
+        """Without the columns that apply to no model."""
+        titles = ("model", "terms", "train", "held out", "SE", "test", "adj. R²", "AIC", "BIC", "F", "p")
+        columns = dict(zip(titles, zip(*self.models, strict=True), strict=True))
+        kept = {title: cells for title, cells in columns.items() if any(cell is not None for cell in cells)}
+        if not with_test:
+            kept.pop("test", None)
+        notes = [f"Errors are {self.error}s, held out by {self.judged_by}; SE is their standard error."]
+        notes += ["F tests a model against the one before it, which it contains."] if "F" in kept else []
+        notes += [notice.message for notice in self.notices]
+        return Listing(list(kept), list(zip(*kept.values(), strict=True)), notes)
+
+
+def compare(names: Sequence[str], requests: Sequence[FitRequest], folds: Folds) -> Comparison:
+    for name, request in zip(names, requests, strict=True):
+        if request.columns.target is None:
+            raise Refusal(f"{request.model.title} has no target, so it has no error to compare.")
+        try:
+            usable_rows(request.sample)
+        except Refusal as refusal:
+            raise Refusal(f"{name}: {refusal}") from None
+    tables, notices = shared_rows(tuple(request.sample for request in requests))
+    refitted = [replace(request, table=table) for request, table in zip(requests, tables, strict=True)]
+    models = []
+    for name, request, before in zip(names, refitted, [None, *refitted], strict=False):
+        try:
+            models.append(_line(name, request, before, folds))
+        except Refusal as refusal:
+            raise Refusal(f"{name}: {refusal}") from None
+    errors = np.nan_to_num([one.validation_error for one in models], nan=np.inf)
+    tied = np.flatnonzero(errors <= errors.min() * (1 + TIED_ERRORS))
+    best = min(tied.tolist(), key=lambda index: models[index].terms_used or 0)
+    counts = fit(refitted[0]).counts
+    counts = counts | {"skipped": len(requests[0].table) - len(usable_rows(refitted[0].sample).ids)}
+    error = "error rate" if requests[0].model.task == "classification" else "mean squared error"
+    return Comparison(models, best, counts, held_out_error(refitted[0], folds).method, error, notices)
+
+
+@analysis
+def shared_rows(samples: tuple[Sample, ...]) -> tuple[list[Table], tuple[Notice, ...]]:
+    """Each sample's table, cut down to the rows that all can use."""
+    each = [usable_rows(sample) for sample in samples]
+    checkpoint(60.0 * sum(len(rows.ids) for rows in each))
+    ids = reduce(np.intersect1d, (rows.ids for rows in each))
+    if not len(ids) and any(len(rows.ids) for rows in each):
+        raise Refusal("No row can be used by all of these models.")
+    for sample, rows in zip(samples[1:], each[1:], strict=True):
+        if sample.task != samples[0].task or not np.array_equal(_targets(rows, ids), _targets(each[0], ids)):
+            raise Refusal("These models have different targets, so their errors cannot be compared.")
+        if not np.array_equal(rows.sets[np.isin(rows.ids, ids)], each[0].sets[np.isin(each[0].ids, ids)]):
+            raise Refusal("These models hold out different rows. Compared models share one split.")
+    lost = max(len(sample.table) for sample in samples) - len(ids)
+    message = f"All are fitted to the rows that every one of them can use, which leaves out {count_of(lost, 'row')}."
+    tables = [sample.table.take(np.isin(sample.table.ids.values, ids)) if lost else sample.table for sample in samples]
+    return tables, (Notice("rows-skipped", message),) if lost else ()
+
+
+def _targets(rows: Rows, ids: Vector) -> Vector:
+    target = rows.target[np.isin(rows.ids, ids)]
+    return np.array(rows.labels)[target.astype(int)] if rows.labels else target
+
+
+def _line(name: str, request: FitRequest, before: FitRequest | None, folds: Folds) -> Compared:
+    result, held_out = fit(request), held_out_error(request, folds)
+    terms, test = None, result.scores.get("test")
+    if request.model.linear:
+        slopes = result.solution.weights[int(result.solution.features.expansion.has_ones) :]
+        terms = int(np.count_nonzero(slopes.any(axis=1) if slopes.ndim > 1 else slopes))
+    errors = result.scores["train"].error, held_out.error, held_out.standard_error, test.error if test else None
+    adjusted_r2, aic, bic = _criteria(request)
+    f, f_p = (nested_f(before, request) if before else None) or (None, None)
+    return Compared(name, terms, *errors, adjusted_r2, aic, bic, f, f_p)
+
+
+class HeldOut(NamedTuple):
+    error: float
+    standard_error: float
+    method: str
+
+
+@analysis
+def held_out_error(request: FitRequest, folds: Folds) -> HeldOut:
+    """Pooled over rows, with the standard error that an error curve has: over the validation rows, or the folds."""
+    rows, solution = usable_rows(request.sample), fit(request).solution
+    parts, method = held_out_sets(rows, folds)
+    if method == "validation":
+        means = row_losses(rows, solution.predict(rows.inputs[parts[0]]), rows.target[parts[0]])
+        sizes = np.ones(len(means))
+    else:
+        means = np.array([_fold_losses(request, rows, part).mean() for part in counted(parts)])
+        sizes = np.array([float(len(part)) for part in parts])
+    error = float(np.average(means, weights=sizes))
+    variance = np.average((means - error) ** 2, weights=sizes) / max(len(means) - 1, 1)
+    return HeldOut(error, math.sqrt(variance), method)
+
+
+def _fold_losses(request: FitRequest, rows: Rows, held_out: Indices) -> Vector:
+    checkpoint(20.0 * rows.inputs.size + 100_000)
+    seen = np.setdiff1d(rows.of_set(TRAIN), held_out)
+    try:
+        trained = Training.on(rows, rows.inputs[seen], rows.target[seen], expansion_of(request.settings))
+        predicted = trained.solve(request.settings, request.start).predict(rows.inputs[held_out])
+    except OneClass:
+        predicted = np.full(len(held_out), rows.target[seen[0]])
+    return row_losses(rows, predicted, rows.target[held_out])
+
+
+def _has_likelihood(request: FitRequest) -> bool:
+    """Whether it is an unpenalized fit that has reached its maximum."""
+    with suppress(Refusal):
+        return request.model.has_inference(request.settings) and bool(uncertainty(request))
+    return False
+
+
+def _criteria(request: FitRequest) -> list[float | None]:
+    """Adjusted R², AIC and BIC."""
+    if not _has_likelihood(request):
+        return [None, None, None]
+    if request.model.task == "regression":
+        whole = whole_fit(request)
+        return [None if math.isnan(value) else value for value in (whole.adjusted_r2, whole.aic, whole.bic)]
+    result, estimated = fit(request), uncertainty(request).root.shape[-1]
+    deviance = 2 * (result.loss or 0.0)
+    return [None, deviance + 2 * estimated, deviance + math.log(result.counts["train"]) * estimated]
+
+
+@analysis
+def nested_f(smaller: FitRequest, larger: FitRequest) -> tuple[float, float] | None:
+    """F and its p-value, if both are least-squares fits and the larger one's columns span the smaller one's."""
+    more, fewer = (uncertainty(one).freedom if _has_likelihood(one) else None for one in (smaller, larger))
+    if not more or not fewer or more <= fewer:
+        return None
+    checkpoint(math.inf)  # importing SciPy would stall the window
+    from scipy import special
+
+    inner, outer = (training_for(one).posed(one.settings)[1].design for one in (smaller, larger))
+    outer = outer / np.where(lengths := np.linalg.norm(outer, axis=0), lengths, 1)
+    left_over = np.linalg.norm(inner - outer @ np.linalg.lstsq(outer, inner)[0], axis=0)
+    before, after = (fit(one).scores["train"].error for one in (smaller, larger))
+    if (left_over > OUTSIDE_SPAN * np.linalg.norm(inner, axis=0)).any() or not after:
+        return None
+    statistic = max(before - after, 0) / (more - fewer) / (after / fewer)
+    return statistic, float(special.fdtrc(more - fewer, fewer, statistic))

@@ -1,0 +1,79 @@
+"""Names for models that stand side by side: what tells each from the others."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+from linviz.analysis.fitting.rows import plotted_name
+from linviz.analysis.text.numbers import count_of, number
+from linviz.catalog import model_named, resolve
+from linviz.catalog.common import LAMBDA
+from linviz.catalog.parameters import Parameter, Value
+from linviz.scene.scene import Columns, Pin
+
+LONGEST_SUM = 26
+"""In characters. Beyond it, the terms that all the models have are left out of their names."""
+
+
+def in_a_sentence(title: str) -> str:
+    return title if title.isupper() else title[0].lower() + title[1:]
+
+
+def setting_text(parameter: Parameter[Value], value: Value) -> str:
+    if isinstance(value, bool):
+        return f"{parameter.short} {'on' if value else 'off'}"
+    if isinstance(value, str):
+        return value
+    equals = " = " if parameter.symbol or parameter == LAMBDA else " "
+    return f"{parameter.short}{equals}{'auto' if value is None else number(value)}"
+
+
+@lru_cache(maxsize=8)
+def model_names(models: tuple[Pin, ...]) -> list[str]:
+    """A name that the user gave stands. Namesakes are numbered."""
+    terms, names, seen = _terms_texts([one.columns for one in models]), [], Counter[str]()
+    has_kinds = len({one.settings.model for one in models}) > 1
+    for one, its_terms in zip(models, terms, strict=True):
+        title = in_a_sentence(model_named(one.settings.model).title)
+        parts = [title if has_kinds else "", its_terms, *_settings_texts(one, models)]
+        name = one.name or ", ".join(filter(None, parts)) or title
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return names
+
+
+def _settings_texts(one: Pin, models: Sequence[Pin]) -> list[str]:
+    """Those in which it differs from another model that has the setting."""
+    own, others = dict(resolve(one.settings).pairs), [dict(resolve(other.settings).pairs) for other in models]
+    return [
+        setting_text(parameter, own[parameter.name])
+        for parameter in model_named(one.settings.model).parameters
+        if parameter.name in own and len({other[parameter.name] for other in others if parameter.name in other}) > 1
+    ]
+
+
+def _terms_of(columns: Columns) -> list[str]:
+    return [plotted_name(columns, name) for name in columns.features]
+
+
+def _terms_texts(columns: Sequence[Columns]) -> list[str]:
+    lists = [_terms_of(one) for one in columns]
+    shared = set(lists[0]).intersection(*lists)
+    if all(set(terms) == shared for terms in lists):
+        return [""] * len(lists)
+    sums = [" + ".join(terms) or "intercept only" for terms in lists]
+    if max(map(len, sums)) <= LONGEST_SUM:
+        return sums
+    every = list(dict.fromkeys(term for terms in lists for term in terms))
+    return [_shortest_wording(terms, shared, every) for terms in lists]
+
+
+def _shortest_wording(terms: list[str], shared: set[str], every: list[str]) -> str:
+    """By what it adds to the terms that all share, or by what it lacks of those that any has."""
+    added, lacking = [term for term in terms if term not in shared], [term for term in every if term not in terms]
+    whole = " + ".join(terms) or "intercept only"
+    if shared and added:
+        whole = min(whole, " + ".join(["…", *added]), key=len)
+    if len(whole) <= LONGEST_SUM:
+        return whole
+    return min(whole, f"without {', '.join(lacking)}" if lacking else f"all {count_of(len(terms), 'term')}", key=len)

@@ -1,0 +1,189 @@
+"""The named models' errors as a dot plot, with the table of all that there is to compare."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.evaluation.comparison import Comparison, compare
+from linviz.analysis.text.listing import Cell, Listing
+from linviz.analysis.text.model_names import model_names
+from linviz.analysis.text.numbers import number, percent
+from linviz.jobs.requests import FitRequest
+from linviz.scene.pins import compared_models, current_model, is_same_model, make_current, pin_fit
+from linviz.scene.scene import Pin, Scene
+from linviz.scene.sources import is_supervised
+from linviz.views.axes import Axis, round_levels
+from linviz.views.marks import Backdrop, Grip, Line, Mark, Points
+from linviz.views.parts.captions import model_color
+from linviz.views.parts.page import CHARACTER, Box, Page, fitting
+from linviz.views.parts.tuning import folds_of, method_option
+from linviz.views.view import Button, Context, Frame, Layer, View
+
+ROW = 20.0
+FOOT = 18.0
+"""Room for the buttons."""
+SMALLEST, LARGEST = 0.8, 1.25
+"""The range of text sizes."""
+NARROWEST_DOTS = 100.0
+BY_WORTH = ("held out", "test", "terms", "AIC", "p", "BIC", "adj. R²", "F", "train", "SE")
+"""A narrow plot keeps the first of these columns."""
+ERRORS = ("train", "held out", "SE", "test")
+
+
+class Entry(NamedTuple):
+    model: Pin
+    name: str
+    color: str
+    is_current: bool
+
+
+def _comparison(context: Context) -> Comparison:
+    scene, models = context.scene, compared_models(context.scene)
+    requests = [FitRequest.of(make_current(scene, model)) for model in models]
+    return compare(model_names(models), requests, folds_of(scene))
+
+
+def _listing(context: Context) -> Listing:
+    return _comparison(context).listing(with_test=context.scene.display.test_revealed)
+
+
+def _frame(context: Context) -> Frame:
+    return Frame("Error rates" if context.scene.task == "classification" else "Mean squared errors")
+
+
+def _text(title: str, cell: Cell, is_rate: bool) -> str:
+    if cell is None or isinstance(cell, str):
+        return cell or "–"
+    if title in ERRORS:
+        return percent(cell) if is_rate else number(cell, 2 if title == "SE" else 4)
+    if title == "p":
+        return "<0.001" if cell < 0.001 else f"{cell:.3f}"
+    decimals = {"AIC": 1, "BIC": 1, "adj. R²": 3, "terms": 0}.get(title)
+    return number(cell) if decimals is None else f"{cell:.{decimals}f}".replace("-", "−")
+
+
+def _columns(context: Context, room: float) -> dict[str, list[str]]:
+    """As many of the table's columns as fit so many pixels, each under its title."""
+    listing, is_rate = _listing(context), context.scene.task == "classification"
+    columns = {
+        title: [title, *(_text(title, cell, is_rate) for cell in cells)]
+        for title, cells in zip(listing.header, zip(*listing.rows, strict=True), strict=True)
+    }
+    ranked = [title for title in BY_WORTH if title in columns]
+    kept = ranked[: max(1, int((np.cumsum([_width(columns[title]) for title in ranked]) <= room).sum()))]
+    return {title: cells for title, cells in columns.items() if title in kept}
+
+
+def _width(texts: Sequence[str]) -> float:
+    return (max(map(len, texts)) + 2) * CHARACTER
+
+
+def _middles(box: Box, count: int) -> list[float]:
+    """Of the line of titles, then of each model's."""
+    return [line.top + line.height / 2 for line in box.rows(count + 1, 0)]
+
+
+def _marks(context: Context) -> Iterator[Mark]:
+    """The table goes under the dots where there is height for both, and otherwise beside them."""
+    scene, page, found = context.scene, Page(context.viewport), _comparison(context)
+    entries = [
+        Entry(model, line.name, model_color(scene, model), is_same_model(model, current_model(scene)))
+        for model, line in zip(compared_models(scene), found.models, strict=True)
+    ]
+    room, lines = page.box.inset(bottom=FOOT - 4), len(entries) + 1
+    is_stacked = room.height >= (2 * lines + 3) * ROW * SMALLEST and room.width < 3 * room.height
+    needed = (2 * lines + 3 if is_stacked else lines) * ROW
+    size = float(np.clip(min(room.height / needed, room.width / 620), SMALLEST, LARGEST))
+    names = min((_width([entry.name for entry in entries]) + 2 * CHARACTER) * size, 0.32 * room.width)
+    columns = _columns(context, (room.width - names - (0 if is_stacked else NARROWEST_DOTS)) / size)
+    if is_stacked:
+        notes = [f"Held out by {found.judged_by}; ± one standard error.", *(one.message for one in found.notices)]
+        for index, note in enumerate(reversed(notes)):
+            y = room.bottom - (index + 0.4) * ROW * size * 0.85
+            yield page.text(room.left, y, fitting(room.width, 0.85 * size, note), 0, 0.85 * size, "muted")
+        pitch = min((room.height - (len(notes) + 0.6) * ROW * size) / (2 * lines), 1.5 * ROW * size)
+        dots = room._replace(height=lines * pitch)
+        table = dots._replace(top=dots.bottom + 0.5 * ROW * size)
+        boxes, dots = [dots, table], dots.inset(left=names, right=12)
+    else:
+        table = room._replace(height=min(room.height, 1.7 * lines * ROW * size))
+        boxes, dots = [table], table.inset(left=names, right=size * sum(map(_width, columns.values())) + 6)
+    for box in boxes:
+        yield from _names(page, box, entries, names, size, found.best)
+    yield from _dots(page, dots, entries, found, size)
+    yield from _table(page, table.inset(left=names) if is_stacked else table, columns, size, is_stacked)
+    yield Backdrop(partial(_choose, page, boxes, entries))
+
+
+def _names(page: Page, box: Box, entries: Sequence[Entry], width: float, size: float, best: int) -> Iterator[Mark]:
+    for index, (entry, line) in enumerate(zip(entries, box.rows(len(entries) + 1, 0)[1:], strict=True)):
+        y, indent = line.top + line.height / 2, 2 * CHARACTER * size
+        if entry.is_current:
+            yield page.fill(line, "fit", 0.1)
+        if index == best:
+            yield Points(*page.at([box.left + indent / 2], [y]), "star", 9 * size, color="accent", label="best")
+        yield page.text(box.left + indent, y, fitting(width - indent, size, entry.name), 0, size, entry.color)
+
+
+def _dots(page: Page, box: Box, entries: Sequence[Entry], found: Comparison, size: float) -> Iterator[Mark]:
+    """A wild model is left at the edge, so that it does not squeeze the others together."""
+    is_rate, (head, *middles) = found.error == "error rate", _middles(box, len(entries))
+    scale = 100 if is_rate else 1
+    train, error, spread = scale * np.array([one[2:5] for one in found.models], dtype=float).T
+    tame = error <= 10 * max(np.median(error), train.max())
+    axis = Axis.around("", [*train, *np.maximum(error - spread, 0)[tame], *(error + spread)[tame]])
+
+    def across(values: Sequence[float] | np.ndarray) -> np.ndarray:
+        return box.left + box.width * np.clip(axis.share(values), 0, 1)
+
+    for value, text in round_levels(max(axis.low, 0), axis.high, int(box.width / (55 * size))):
+        (x,) = across([value])
+        yield Line(*page.at([x, x], [2 * head - box.top, box.bottom]), 1.0, color="border")
+        yield page.text(x, head, f"{text}%" if is_rate else text, 0.5, 0.9 * size, "muted")
+    yield Points(*page.at(across(train), middles), size=8 * size, fill="paper", color="muted", label="train")
+    yield Points([], [], size=9, color="ink", label="held out")
+    for entry, y, middle, half, is_tame in zip(entries, middles, error, spread, tame, strict=True):
+        if is_tame:
+            yield Line(*page.at(across([middle - half, middle + half]), [y, y]), 2.0, color=entry.color)
+        yield Points(*page.at(across([middle]), [y]), "o" if is_tame else "t2", 10 * size, color=entry.color)
+
+
+def _table(page: Page, box: Box, columns: dict[str, list[str]], size: float, fills: bool) -> Iterator[Mark]:
+    widths = size * np.array([_width(texts) for texts in columns.values()])
+    widths *= box.width / widths.sum() if fills else 1
+    for texts, right in zip(columns.values(), box.right - 3 - widths.sum() + widths.cumsum(), strict=True):
+        for line, (text, y) in enumerate(zip(texts, _middles(box, len(texts) - 1), strict=True)):
+            yield page.text(right, y, text, 1, size, "ink" if line else "muted")
+
+
+def _choose(page: Page, boxes: Sequence[Box], entries: Sequence[Entry], scene: Scene, grip: Grip) -> Scene:
+    for box in boxes:
+        for entry, line in zip(entries, box.rows(len(entries) + 1, 0)[1:], strict=True):
+            _, _, bottom, top = page.limits(line)
+            if bottom <= grip.y <= top:
+                return make_current(scene, entry.model)
+    return scene
+
+
+def _buttons(scene: Scene) -> list[Button]:
+    if compared_models(scene) == scene.display.pins:
+        return []
+    return [Button("+ Pin the current model", "Keep it here, then change it to compare the two. Key: P", pin_fit)]
+
+
+VIEWS = (
+    View(
+        "comparison",
+        "Comparison of models",
+        "The pinned models and the current one, refitted on the same rows and folds. Hollow dots are training errors; "
+        "full ones are held-out errors, ± one standard error. Click a model to make it current.",
+        lambda scene: is_supervised(scene.task),
+        _frame,
+        (Layer(_marks),),
+        lambda scene: [method_option(scene)],
+        _buttons,
+        _listing,
+    ),
+)
