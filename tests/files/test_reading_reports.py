@@ -1,5 +1,6 @@
 """Tables made for people to read: subtotals, headers of several rows, and names in comments."""
 
+import numpy as np
 import pytest
 
 from linviz.files.reading import ReadOptions, read_text
@@ -120,3 +121,36 @@ def test_names_in_a_comment(comments, delimiter):
 @pytest.mark.parametrize("comment", ["# made by hand", "# source: weather station", "# run 4 again"])
 def test_prose_in_a_comment_names_nothing(comment):
     assert list(content(read_text(f"{comment}\n1,2,3\n4,5,7\n"))) == ["column 1", "column 2", "column 3"]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "North,11,84 a,2,21 b,4,26 c,5,37 South,17,116 d,11,75 e,6,41 f,0, West,3,9 g,3,9",
+        "Europe,28,200 North,11,84 a,6,47 b,5,37 South,17,116 c,11,75 d,6,41 "
+        "Asia,35,312 East,12,101 e,5,48 f,7,53 West,23,211 g,9,99 h,14,112",
+    ],
+)
+def test_subtotals_named_only_for_their_group(rows, step):
+    rows = rows.split()[::step]
+    reading = read_text(HEADER + "\n".join([*rows, "Grand Total,63,512"]))
+    assert content(reading)["region"] == [row[0] for row in rows if row[0].islower()]
+    assert "total-rows" in codes(reading)
+
+
+def test_small_counts_do_not_pass_for_subtotals():
+    random = np.random.default_rng(0)
+    for _ in range(100):
+        counts = random.integers(0, random.choice([2, 5, 30]), (random.integers(4, 12), 2))
+        text = HEADER + "".join(f"town {row},{staff},{sales}\n" for row, (staff, sales) in enumerate(counts))
+        assert len(read_text(text).table) == len(counts)
+
+
+def test_a_first_row_that_sums_the_others_is_pointed_out():
+    assert codes(read_text(f"{HEADER}Country,20,155\n{NORTH}{SOUTH}")) == ["totals-kept"]
+
+
+def test_names_merged_down_beside_a_heading_that_spans_columns():
+    reading = read_text("kind\tSize\t\ty\nkind\twidth\theight\ty\nA\t1\t2\t3\nB\t4\t5\t7\nA\t2\t2\t9\n")
+    assert list(content(reading)) == ["kind", "width", "height", "y"]

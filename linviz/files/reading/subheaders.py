@@ -34,7 +34,8 @@ def is_lower_tier(upper: Record, lower: Record, profile: Profile) -> bool:
     if profile.values(lower) or looks_like_units(lower) or upper.text.startswith("#"):
         return False
     pairs = list(zip_longest(upper.cells, lower.cells, fillvalue=""))[: profile.reach]
-    needs_upper = any(above and not below for above, below in pairs) or len(set(lower.filled)) < len(lower.filled)
+    has_lone_name = any(above and below in ("", above) for above, below in pairs)  # merged down, it is in both rows
+    needs_upper = has_lone_name or len(set(lower.filled)) < len(lower.filled)
     has_span = any(below and not above for above, below in pairs[1:])
     return needs_upper and has_span and all(map(any, pairs[1:])) and all(map(is_word, lower.filled))
 

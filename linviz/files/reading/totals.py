@@ -9,6 +9,7 @@ from linviz.analysis.text.numbers import count_of
 from linviz.core.arrays import Indices, Mask, Matrix, Vector
 from linviz.files.reading.cells import Cells
 from linviz.files.reading.findings import Findings, first_of, kind_flag
+from linviz.files.reading.outlines import SUM_TOLERANCE, outline_totals
 from linviz.scene.table import Column
 
 TOTAL_WORDS = (
@@ -30,14 +31,28 @@ NUMBER_COLUMNS = 50
 """Enough to tell a sum from a coincidence."""
 LONGEST_REPORT = 10_000
 """Only a table made for people to read leaves a subtotal's label empty."""
-SUM_TOLERANCE, MEAN_TOLERANCE = 2e-3, 1e-2
-"""Relative. The rows are rounded as they are shown, and so is an average, often to three digits."""
+MEAN_TOLERANCE = 1e-2
+"""Relative. An average is often rounded to three digits."""
 FEWEST_SUMMED = 4
 """With fewer rows above it, a last row equals their sum too easily by chance."""
 
 
 def find_totals(labels: dict[str, Cells], columns: list[Column]) -> Mask:
     """Which rows are subtotals or averages of others. `labels` are the columns to search for their names."""
+    aside = _named_totals(labels, columns)
+    if _row_names(labels, columns) and not aside.all() and (numbers := _numbers(columns)):
+        aside[~aside] = outline_totals([values[~aside] for values in numbers])
+    return aside
+
+
+def _row_names(labels: dict[str, Cells], columns: list[Column]) -> Column | None:
+    """The first column of text, if the table may be a report."""
+    first = next((column for column in columns[:LABEL_COLUMNS] if column.kind == "text"), None)
+    return first if first and first.name in labels and len(first.values) <= LONGEST_REPORT else None
+
+
+def _named_totals(labels: dict[str, Cells], columns: list[Column]) -> Mask:
+    """Those that a word, or the lack of a label, gives away."""
     rows, worded = len(columns[0].values), list(filter(_has_telling_word, labels.values()))
 
     def labeled(pattern: re.Pattern[str]) -> Mask:
@@ -49,9 +64,8 @@ def find_totals(labels: dict[str, Cells], columns: list[Column]) -> Mask:
     totals = labeled(NAMES_A_TOTAL)
     averages = labeled(NAMES_AN_AVERAGE) & ~totals
     members, unlabeled = ~totals & ~averages, np.zeros(rows, bool)
-    first_text = next((column for column in columns[:LABEL_COLUMNS] if column.kind == "text"), None)
-    if first_text and first_text.name in labels and rows <= LONGEST_REPORT:
-        unlabeled = np.isnan(first_text.values) & members
+    if names := _row_names(labels, columns):
+        unlabeled = np.isnan(names.values) & members
     if not (totals | averages | unlabeled).any() or not members.any() or not (numbers := _numbers(columns)):
         return np.zeros(rows, bool)
 
@@ -88,16 +102,24 @@ def report_kept(labels: dict[str, Cells], columns: list[Column], lines: Indices,
             message = f"Kept {count_of(len(rows), 'row')} that may be totals, although the sums differ {where}."
             findings.add("totals-kept", message, review=True)
             return
-    numbers = [values for values in _numbers(columns) if values[-1] != 0 and not np.isnan(values[-1])]
-    with np.errstate(all="ignore"):
-        sums = sum(bool(np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-4, atol=0)) for values in numbers)
-    if len(lines) > FEWEST_SUMMED and 2 * sums > len(numbers):
+    if len(lines) > FEWEST_SUMMED and _sums_the_rest(columns, -1):
         findings.add(
             "totals-kept",
             f"The last row, on line {lines[-1]}, is the sum of those above it. "
             f"To leave it out, use --last-row {lines[-2]}.",
             review=True,
         )
+    elif len(lines) > FEWEST_SUMMED and _row_names(labels, columns) and _sums_the_rest(columns, 0):
+        message = f"The first row, on line {lines[0]}, is the sum of those below it. If it is a total, delete it."
+        findings.add("totals-kept", message, review=True)
+
+
+def _sums_the_rest(columns: list[Column], row: int) -> bool:
+    """In most columns."""
+    numbers = [values for values in _numbers(columns) if values[row] != 0 and not np.isnan(values[row])]
+    with np.errstate(all="ignore"):
+        sums = sum(bool(np.isclose(np.nansum(np.delete(one, row)), one[row], rtol=1e-4, atol=0)) for one in numbers)
+    return 2 * sums > len(numbers)
 
 
 def _numbers(columns: list[Column]) -> list[Vector]:
