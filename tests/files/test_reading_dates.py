@@ -72,6 +72,9 @@ def test_labels_that_resemble_dates_and_times(cells):
         ("8am|1.15pm|00:30:00", [8, 13.25, 0.5]),
         ("08.00.00|13.15.00|00.30.00", [8, 13.25, 0.5]),
         ("8h00|13h15|0h30", [8, 13.25, 0.5]),
+        ("8h|13h 15m|30m", [8, 13.25, 0.5]),
+        ("2 hrs 6 mins|90 min|1d 2h|1m 12s", [2.1, 1.5, 26, 0.02]),
+        ("PT8H|PT13H15M|P1DT30M", [8, 13.25, 24.5]),
         ("26:30:00|1 day, 2:30:00|-0:30:00", [26.5, 26.5, -0.5]),
         ("45:00|1:15:00", [0.75, 1.25]),
         ("0:36.0|1:12", [0.01, 0.02]),
@@ -96,3 +99,19 @@ def test_timestamps_agree_with_the_standard_library(spelling):
     column, notices, _ = read([moment.strftime(spelling) for moment in moments])
     np.testing.assert_allclose(column.values, [(moment - EPOCH) / timedelta(1) for moment in moments], rtol=1e-14)
     assert not notices
+
+
+def test_one_unit_alone_is_no_duration():
+    assert read(["45m", "100m", "5m"])[0].values.tolist() == [45, 100, 5]
+
+
+def test_months_spelled_like_numbers():
+    text, notices = shown("11.2019|12.2019|01.2020|02.2020")
+    assert text == "2019-11-01 2019-12-01 2020-01-01 2020-02-01"
+    assert list(notices) == ["numbers-as-months"]
+
+
+@pytest.mark.parametrize("cells", ["1.2013|1.2014|1.2015", "1.2|2.2|3.2", "1.2013|2.1987|3.2004", "1.2022|2.2022|3.5"])
+def test_numbers_that_resemble_months(cells):
+    column, notices, _ = read(cells.split("|"))
+    assert (column.kind, notices) == ("number", {})

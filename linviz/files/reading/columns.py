@@ -13,7 +13,7 @@ from linviz.core.arrays import Indices, Mask, Vector
 from linviz.core.pacing import checkpoint
 from linviz.files.reading.cells import Cells
 from linviz.files.reading.date_columns import date_column, date_order, time_column
-from linviz.files.reading.dates import Dates, numbers_as_days
+from linviz.files.reading.dates import Dates, are_dotted_months, dotted_months, numbers_as_days
 from linviz.files.reading.findings import Findings, kind_flag, on_line, quoted
 from linviz.files.reading.labels import text_column
 from linviz.files.reading.layouts import either, has
@@ -48,7 +48,7 @@ class Judge:
         if declared == "text":
             return text_column(name, cells, self.options.missing, True, self.findings)
         if not cells.spellings and declared != "date":
-            return self._numbers(name, cells, np.zeros(0, bool), [])
+            return self._or_months(self._numbers(name, cells, np.zeros(0, bool), []), declared)
         # Dates and times go first: they are read in bulk, and spare their cells the slower questions.
         spellings = cells.spellings
         if self.options.missing:
@@ -68,7 +68,7 @@ class Judge:
             self._report_odd(name, cells, present & ~is_time, "time")
             return time_column(name, cells, times, self.findings)
         if declared or number_count >= SHARE_FOR_KIND * total:
-            return self._numbers(name, cells, present, numbers)
+            return self._or_months(self._numbers(name, cells, present, numbers), declared)
         if date_count >= SHARE_FOR_KIND * total:
             return self._dates(name, cells, present, dates, [])
         for kind, chosen in (("number", is_number | is_time), ("date", dates.is_date)):
@@ -82,6 +82,17 @@ class Judge:
                     review=True,
                 )
         return text_column(name, cells, self.options.missing, False, self.findings)
+
+    def _or_months(self, column: Column, declared: ColumnKind | None) -> Column:
+        """09.2022 is spelled like a number, so only the whole column shows that it is a month."""
+        if declared or not are_dotted_months(column.values):
+            return column
+        self.findings.add(
+            "numbers-as-months",
+            f"In {quoted(column.name)}, numbers such as {column.values[has(column.values)][0]:07.4f} were read as a "
+            f"month and a year. To keep them as numbers, use {kind_flag(column.name, 'number')}.",
+        )
+        return Column(column.name, dotted_months(column.values), "date")
 
     @cached_property
     def _missing_numbers(self) -> list[float]:

@@ -66,6 +66,7 @@ FIRST_SHORT_YEAR = 1930
 """As in a spreadsheet, 30 to 99 are in the 1900s and 00 to 29 in the 2000s, unless that tears a column apart."""
 SHORTEST_MONTH = 28
 """Days that run from one month into the next get this far."""
+FEWEST_MONTHS, LONGEST_QUARTER = 3, 92
 SPREADSHEET_DAYS_TO_1970 = 25569
 LAST_SERIAL_NUMBER = 1e6
 """In the year 4637."""
@@ -148,13 +149,33 @@ class Dates:
 
 
 def numbers_as_days(numbers: Vector) -> Vector:
-    """Numbers that the user says are dates: 20240131, 202401, a year, or else a spreadsheet's serial number."""
+    """Numbers that the user says are dates: 20240131, 202401, a year, 01.2024, or else a spreadsheet's serial."""
+    if not np.any(has(numbers) & np.isnan(months := dotted_months(numbers))):
+        return months
     days = np.where((numbers > 0) & (numbers < LAST_SERIAL_NUMBER), numbers - SPREADSHEET_DAYS_TO_1970, np.nan)
     for digits, scale, first_day in ((4, 10_000, 101), (6, 100, 1), (8, 1, 0)):
         chosen = (numbers >= 10 ** (digits - 1)) & (numbers < 10**digits) & (numbers == np.floor(numbers))
         written = numbers[chosen] * scale + first_day
         days[chosen] = _calendar_days(written // 10_000, written // 100 % 100, written % 100)
     return days
+
+
+def dotted_months(numbers: Vector) -> Vector:
+    """The days that numbers such as 09.2022 stand for; NaN for any other."""
+    with np.errstate(all="ignore"):
+        month, year = np.floor(numbers), np.round(numbers % 1 * 10_000, 6)
+        is_month = (month >= 1) & (month <= 12) & (year % 1 == 0) & (year >= 1900) & (year < 2100)
+    return _calendar_days(np.where(is_month, year, np.nan), np.where(is_month, month, np.nan), np.ones(len(numbers)))
+
+
+def are_dotted_months(numbers: Vector) -> bool:
+    """Whether they run as months or quarters do. 1.2013 and 1.2014 are rates; 1.2 and 2.2 have no year."""
+    if np.any(numbers < 1) or np.any(numbers >= 13):
+        return False
+    distinct = np.unique(numbers[has(numbers)])
+    if len(np.unique(np.floor(distinct))) < FEWEST_MONTHS or np.allclose(distinct, distinct.round(2)):
+        return False
+    return bool(np.median(np.diff(np.sort(dotted_months(distinct)))) <= LONGEST_QUARTER)
 
 
 def _with_century(short: Vector) -> Vector:

@@ -13,6 +13,13 @@ SECONDS = r"(?P<second>\d\d(?:[.,]\d+)?)"
 HALF = r"(?:[ \xa0\u202f]?(?P<half>[ap])\.?m\.?)"
 CLOCK = rf"(?P<hour>\d\d?):(?P<minute>\d\d)(?::{SECONDS})?{HALF}?"
 CLOCK_WORDS = {"a": 0, "p": 12, "-": -1}
+SPANS = (
+    ("in_days", "d|days?", DAY),
+    ("in_hours", "h|hrs?|hours?", HOUR),
+    ("in_minutes", "m|mins?|minutes?", MINUTE),
+    ("in_seconds", "s|secs?|seconds?", 1),
+)
+"""The parts of 1h 30m: a name, the spellings of the unit, and its seconds."""
 TIMES = Grammar(
     [
         re.compile(pattern, re.IGNORECASE | re.ASCII)
@@ -20,7 +27,9 @@ TIMES = Grammar(
             r"(?P<minute>\d\d?):(?P<second>\d\d[.,]\d+)",  # a stopwatch
             rf"(?P<sign>-)?(?P<hour>\d+):(?P<minute>\d\d)(?::{SECONDS})?(?:{HALF}| ?h| Uhr)?",
             rf"(?P<hour>\d\d?)(?:\.(?P<minute>\d\d))?{HALF}",
-            r"(?P<hour>\d\d?) ?h ?(?P<minute>\d\d)(?: ?m| ?min)?",
+            r"(?P<hour>\d\d?) ?h ?(?P<minute>\d\d)",
+            r"(?:PT?)?(?=\d)"
+            + "".join(rf"(?:(?P<{part}>\d+(?:\.\d+)?) ?(?:{unit}),? ?T?)?" for part, unit, _ in SPANS),
             r"(?P<hour>\d\d)\.(?P<minute>\d\d)\.(?P<second>\d\d)",
             rf"(?P<days>\d+) days?,? \+?(?P<hour>\d\d?):(?P<minute>\d\d):{SECONDS}",
         )
@@ -52,6 +61,12 @@ def read_times(cells: list[str]) -> Times:
     if in_minutes:
         seconds[is_short] /= MINUTE
     seconds = either(parts["sign"], 1) * (either(parts["days"], 0) * DAY + seconds)
+    spans = np.array([parts[part] * length for part, _, length in SPANS])
+    part_counts = has(spans).sum(axis=0)
+    # Without a 1h 30m or a 1h30 beside it, 45m is a number with a unit, and may well be in meters.
+    if part_counts.max() > 1 or is_time.any():
+        seconds += np.nansum(spans, axis=0)
+        is_time |= part_counts > 0
     return Times(np.where(is_time, seconds / HOUR, np.nan), in_minutes)
 
 
