@@ -33,7 +33,8 @@ def fit_report(answer: Answer, scene: Scene) -> Iterator[str]:
     request = FitRequest.of(scene)
     yield request.model.title + (f" for {answer['target']}" if answer["target"] else "")
     yield ", ".join(f"{name} {_cell(value)}" for name, value in answer["settings"].items() if value is not None)
-    yield "Rows: " + ", ".join(f"{count:,} {name}" for name, count in answer["rows"].items() if count)
+    counts = answer["rows"] | {"excluded": len(scene.data.table) - len(request.table)}
+    yield "Rows: " + ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
     if request.model.linear:
         shown = equation(request)
         yield from ["", *(line.replace("\xa0", " ") for line in shown.lines(20)), *shown.definitions[:20]]
