@@ -12,7 +12,10 @@ from linviz.analysis.fitting.fit import Score, fit, training_for
 from linviz.analysis.fitting.prediction import predict_table
 from linviz.analysis.fitting.ranges import sweep_values
 from linviz.analysis.fitting.rows import usable_rows
-from linviz.analysis.statistics.inference import inference, leverage
+from linviz.analysis.statistics.inference import inference
+from linviz.analysis.statistics.influence import influence
+from linviz.analysis.statistics.intervals import intervals_for
+from linviz.analysis.statistics.whole_fit import variance_inflation, whole_fit
 from linviz.analysis.weights.equation import basis_definitions, data_terms, design_terms
 from linviz.analysis.weights.path import coefficients_along, knots, lambda_of, path_lambdas, path_request
 from linviz.catalog.parameters import Parameter, Value
@@ -102,7 +105,22 @@ def _add_inference(answer: Answer, request: FitRequest) -> None:
     answer["inference"] |= {"terms": found.terms, "undefined": found.reason or None}
     if is_regression:
         answer["inference"] |= {"sigma": found.sigma, "sigma_interval": found.sigma_interval}
-        answer["inference"] |= {"degrees_of_freedom": found.freedom, "leverage": leverage(request)}
+        answer["inference"] |= {"degrees_of_freedom": found.freedom} | _diagnostics(request)
+
+
+def _diagnostics(request: FitRequest) -> Answer:
+    whole, rows = whole_fit(request), influence(request)
+    return {
+        "leverage": rows.leverage,
+        "studentized": rows.studentized,
+        "cooks_distance": rows.cooks_distance,
+        "vif": variance_inflation(request),
+        "adjusted_r2": whole.adjusted_r2,
+        "f": whole.f,
+        "f_p": whole.f_p,
+        "aic": whole.aic,
+        "bic": whole.bic,
+    }
 
 
 def _add_predictions(answer: Answer, request: FitRequest, table: Table) -> None:
@@ -116,6 +134,10 @@ def _add_predictions(answer: Answer, request: FitRequest, table: Table) -> None:
     if predicted.probabilities is not None:
         answer["probabilities"] = where_answered(predicted.probabilities)
     answer["notices"] += predicted.notices
+    if intervals := intervals_for(request, table):
+        for key, ends in (("confidence", intervals.confidence), ("prediction", intervals.prediction)):
+            answer[f"{key}_intervals"] = [None] * len(ends) if intervals.reason else where_answered(ends.tolist())
+        answer["notices"] += [Notice("no-intervals", intervals.reason)] if intervals.reason else []
 
 
 def path_answer(scene: Scene, given: list[str] | None) -> Answer:

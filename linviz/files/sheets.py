@@ -11,6 +11,8 @@ import numpy as np
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.prediction import predict_table
 from linviz.analysis.fitting.rows import plotted_name, usable_rows
+from linviz.analysis.statistics.coefficient_table import coefficient_table
+from linviz.analysis.statistics.intervals import intervals_for
 from linviz.analysis.weights.equation import data_terms
 from linviz.analysis.weights.path import coefficients_along, path_lambdas, path_request
 from linviz.core.arrays import Vector
@@ -37,7 +39,7 @@ def predictions_csv(scene: Scene, other: Table | None = None) -> str:
 
 
 def coefficients_csv(scene: Scene) -> str:
-    """A row per term, in the data's own units. A classifier has a column per weight vector."""
+    """A row per term, in the data's own units. A classifier has a column per weight vector, and so has each test."""
     request = FitRequest.of(scene)
     if not request.model.linear:
         raise Refusal(f"{request.model.title} has no coefficients. Choose a linear model.")
@@ -46,6 +48,12 @@ def coefficients_csv(scene: Scene) -> str:
     vectors = result.solution.coefficients.reshape(len(terms), -1).T
     columns = [_labels("term", terms, np.arange(len(terms)))]
     columns += map(Column, result.vector_names or ("coefficient",), vectors)
+    table = coefficient_table(request, False)
+    for at, name in list(enumerate(table.header))[2:]:
+        by_vector = np.array([row[at] for row in table.rows], dtype=float).reshape(len(vectors), -1)
+        absent = [np.nan] * (len(terms) - by_vector.shape[1])  # an intercept that was not fitted
+        names = [f"{name} ({vector})" for vector in result.vector_names] if len(vectors) > 1 else [name]
+        columns += [Column(one, np.append(absent, values)) for one, values in zip(names, by_vector, strict=True)]
     return _sheet([column.name for column in columns], columns)
 
 
@@ -84,12 +92,26 @@ def _predicted_columns(request: FitRequest, table: Table) -> list[Column]:
         return [_labels("cluster", predicted.labels, answered(predicted.values))]
     target = str(request.columns.target)
     if request.model.task == "regression":
-        return [Column(f"predicted {plotted_name(request.columns, target)}", answered(predicted.values))]
+        return [
+            Column(f"predicted {plotted_name(request.columns, target)}", answered(predicted.values)),
+            *_interval_columns(request, table),
+        ]
     columns = [_labels(f"predicted {target}", predicted.labels, answered(predicted.values))]
     if predicted.probabilities is not None:
         chances = zip(fit(request).classes, predicted.probabilities.T, strict=True)
         columns += [Column(f"P({name})", answered(chance)) for name, chance in chances]
     return columns
+
+
+def _interval_columns(request: FitRequest, table: Table) -> list[Column]:
+    intervals = intervals_for(request, table)
+    if intervals is None or intervals.reason:
+        return []
+    return [
+        Column(f"95% {kind} {end}", values)
+        for kind, ends in (("confidence", intervals.confidence), ("prediction", intervals.prediction))
+        for end, values in zip(("from", "to"), ends.T, strict=True)
+    ]
 
 
 def _labels(name: str, levels: tuple[str, ...], indices: Iterable[float]) -> Column:

@@ -38,14 +38,14 @@ def test_every_row_is_there_with_its_set_and_prediction():
 
 def test_another_tables_rows():
     header, row = cells(predictions_csv(LINE, table_of({"predicted y": ["old"], "X": [10]})))
-    assert header == ["predicted y", "X", "predicted y (2)"]
+    assert header[:3] == ["predicted y", "X", "predicted y (2)"]
     assert float(row[2]) == pytest.approx(-19)
     with pytest.raises(Refusal, match="no column called “x”"):
         predictions_csv(LINE, table_of({"u": [1]}))
 
 
 def test_a_transformed_target_is_named():
-    assert cells(predictions_csv(set_transform(scene_with(noisy_cells()), "y", "log")))[0][-1] == "predicted log(y)"
+    assert cells(predictions_csv(set_transform(scene_with(noisy_cells()), "y", "log")))[0][5] == "predicted log(y)"
 
 
 @pytest.mark.parametrize("model", ["softmax", "logistic", "knn"])
@@ -78,7 +78,8 @@ def test_each_model_gives_a_full_sheet_or_a_sentence(model):
 
 def test_coefficients():
     header, intercept, slope = cells(coefficients_csv(LINE))
-    assert (header, intercept[0], slope[0]) == (["term", "coefficient"], "intercept", "x")
+    assert header == ["term", "coefficient", "SE", "t", "p", "95% from", "95% to", "VIF"]
+    assert (intercept[0], slope[0]) == ("intercept", "x")
     assert (float(intercept[1]), float(slope[1])) == pytest.approx((1, -2))
 
 

@@ -23,6 +23,8 @@ class Predictions(NamedTuple):
     """The classes or the clusters."""
     probabilities: Matrix | None
     notices: tuple[Notice, ...]
+    inputs: Matrix
+    """As the model saw them, with 0 for what is missing."""
 
 
 @analysis
@@ -44,8 +46,8 @@ def predict_table(request: FitRequest, table: Table) -> Predictions:
     check_magnitude(inputs)
     outputs = result.solution.outputs(inputs)
     if model.task in ("regression", "projection"):
-        return Predictions(answered, outputs, (), None, tuple(notices))
+        return Predictions(answered, outputs, (), None, tuple(notices), inputs)
     labels = usable_rows(request.sample).labels or tuple(str(index + 1) for index in range(outputs.shape[1]))
     best = result.solution.answers(outputs)
     probabilities = model.probabilities(outputs) if model.probabilities else None
-    return Predictions(answered & (best >= 0), best, labels, probabilities, tuple(notices))
+    return Predictions(answered & (best >= 0), best, labels, probabilities, tuple(notices), inputs)

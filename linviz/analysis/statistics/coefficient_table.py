@@ -10,7 +10,7 @@ from linviz.analysis.statistics.bootstrap import bootstrap
 from linviz.analysis.statistics.inference import inference, uncertainty
 from linviz.analysis.statistics.whole_fit import variance_inflation, whole_fit
 from linviz.analysis.text.listing import Listing
-from linviz.analysis.text.numbers import number
+from linviz.analysis.text.numbers import interval, number
 from linviz.analysis.weights.equation import data_terms
 from linviz.core.arrays import Array
 from linviz.core.notices import Refusal
@@ -65,7 +65,7 @@ def readable_rows(request: FitRequest, bootstrapped: bool, with_intervals: bool)
     shown = [["", *(str(row[0]) for row in listing.rows)]]
     for name, values in columns.items():
         if name.endswith(FROM) and with_intervals:
-            shown.append([name.replace("from", "interval"), *map(_interval, values, columns[name.replace(FROM, TO)])])
+            shown.append([name.replace("from", "interval"), *map(interval, values, columns[name.replace(FROM, TO)])])
         elif name == "p":
             shown.append([name, *map(p_text, values)])
         elif not name.endswith((FROM, TO)):
@@ -75,14 +75,6 @@ def readable_rows(request: FitRequest, bootstrapped: bool, with_intervals: bool)
 
 def _cell(value: float, digits: int) -> str:
     return "–" if math.isnan(value) else number(value, digits)
-
-
-def _interval(low: float, high: float) -> str:
-    if not math.isfinite(high - low):
-        return "–"
-    # A narrow interval needs more digits for its ends to differ.
-    digits = 3 + int(np.clip(np.log10(abs(low + high) / (high - low)), 0, 9)) if low + high and high > low else 3
-    return f"{number(low, digits)} to {number(high, digits)}"
 
 
 def _tests(request: FitRequest) -> dict[str, Array]:

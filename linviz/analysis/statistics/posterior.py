@@ -1,6 +1,7 @@
 """Ridge read as Bayes' rule: the prior N(0, σ²/λ I) times the likelihood is the posterior N(β̂, σ²(XᵀX + λI)⁻¹)."""
 
 import math
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -36,12 +37,15 @@ class Gaussian(NamedTuple):
 
     def outline(self, share: float, far: float) -> Matrix:
         """The ellipse that holds this share of it. One that is flat in a direction is a band, cut off at `far`."""
-        reach = np.minimum(math.sqrt(-2 * math.log(1 - share)) * self.deviations, far)
-        angles = np.linspace(0, 2 * np.pi, 121)
-        circle = np.column_stack([np.cos(angles), np.sin(angles)])
         if np.isinf(self.deviations).any():
-            circle = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1), (1, 1)])
-        return np.asarray(self.mean + (circle * reach) @ self.directions)
+            radius, shape = (
+                NormalDist().inv_cdf((1 + share) / 2),
+                np.array([(1, 1), (-1, 1), (-1, -1), (1, -1), (1, 1)]),
+            )
+        else:
+            angles = np.linspace(0, 2 * np.pi, 121)
+            radius, shape = math.sqrt(-2 * math.log(1 - share)), np.column_stack([np.cos(angles), np.sin(angles)])
+        return np.asarray(self.mean + (shape * np.minimum(radius * self.deviations, far)) @ self.directions)
 
 
 class Beliefs(NamedTuple):

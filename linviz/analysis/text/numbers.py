@@ -19,6 +19,15 @@ def number(value: float | None, digits: int = 3) -> str:
     return f"{mantissa}×{power_of_ten(int(exponent))}".removeprefix("1×")
 
 
+def interval(low: float, high: float) -> str:
+    """A narrow one gets more digits, so that its ends differ."""
+    if not math.isfinite(high - low):
+        return "–"
+    narrowness = abs(low + high) / 2 / (high - low) if high > low else 0.0
+    digits = 3 + min(int(math.log10(max(2 * narrowness, 1))), 9)
+    return f"{number(low, digits)} to {number(high, digits)}"
+
+
 def power_of_ten(exponent: int) -> str:
     return "10" + str(exponent).translate(SUPERSCRIPTS)
 

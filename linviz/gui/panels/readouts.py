@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.prediction import predict_table
 from linviz.analysis.fitting.rows import plotted_name
-from linviz.analysis.text.numbers import number
+from linviz.analysis.statistics.intervals import Intervals, intervals_for
+from linviz.analysis.text.numbers import interval, number
 from linviz.analysis.weights.equation import equation
 from linviz.catalog.common import STANDARDIZE
 from linviz.core.notices import Refusal
@@ -100,7 +101,8 @@ class Readouts(QWidget):
             return f"Give {len(columns):,} values, not {len(cells):,}."
         try:
             typed = [one.holding(np.array([parse_cell(one, cell)])) for one, cell in zip(columns, cells, strict=True)]
-            answer = predict_table(context.request, Table.of(typed))
+            table = Table.of(typed)
+            answer, intervals = predict_table(context.request, table), intervals_for(context.request, table)
         except Refusal as refusal:
             return str(refusal)
         if not answer.answered[0]:
@@ -111,7 +113,15 @@ class Readouts(QWidget):
                 chance = f", probability {answer.probabilities[0, fit(context.request).classes.index(label)]:.2f}"
             return f"{scene.columns.target or 'cluster'} = {label}{chance}"
         name = plotted_name(scene.columns, scene.columns.target) if scene.columns.target else "coordinates"
-        return f"{name} = " + ", ".join(number(float(value), 4) for value in np.ravel(answer.values[0]))
+        lines = [f"{name} = " + ", ".join(number(float(value), 4) for value in np.ravel(answer.values[0]))]
+        return "\n".join([*lines, *(_interval_lines(intervals) if intervals else [])])
+
+
+def _interval_lines(intervals: Intervals) -> list[str]:
+    if intervals.reason:
+        return [intervals.reason]
+    kinds = ("confidence", intervals.confidence[0]), ("prediction", intervals.prediction[0])
+    return [f"95% {kind}: " + interval(*ends).replace(" ", "\xa0") for kind, ends in kinds]
 
 
 def _first(lines: list[str], noun: str) -> list[str]:

@@ -21,6 +21,8 @@ WIDEST_CELL = 420
 SCALES = [0.95**step for step in range(-10, 25)]
 LEGIBLE, BARELY_LEGIBLE = 0.91, 0.78
 """The scales at which a table starts to scroll down, and sideways."""
+WIDEST_KEPT = 160
+"""A column of names up to this wide stays in place while the others pass under it."""
 BAR, BAR_ROOM = 6, 10
 MEASURED = 40
 """A column is as wide as the widest of so many of its longest cells."""
@@ -74,10 +76,14 @@ class Table(pg.GraphicsObject):
         return self._room.adjusted(-2, 0, 2, 0)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
+        painter.save()
         if self._whole != self._room.size():
-            painter.setClipRect(self.boundingRect(), Qt.ClipOperation.IntersectClip)
+            hidden = self._whole - self._room.size()
+            shown = self._room.adjusted(-2, 0, -BAR_ROOM * (hidden.height() > 0), -BAR_ROOM * (hidden.width() > 0))
+            painter.setClipRect(shown, Qt.ClipOperation.IntersectClip)
         for (block, corner), widths in zip(self.blocks, self._widths, strict=True):
             _paint_block(painter, self._theme, block, widths, corner - self.scrolled, self._room.height())
+        painter.restore()
         self._paint_bars(painter)
 
     def _paint_bars(self, painter: QPainter) -> None:
@@ -141,6 +147,9 @@ def _paint_block(
             is_left = column == 0 and (block.has_names or len(widths) == 1) and not block.brackets
             write(QRectF(x + 6, top, width - 12, ROW), elided(cell, WIDEST_CELL), color, is_left)
             x += width
+        if block.has_names and body.left() < 0 and widths[0] < WIDEST_KEPT:
+            painter.fillRect(QRectF(-2, top, widths[0] + 2, ROW), theme.color("paper"))
+            write(QRectF(7, top, widths[0] - 12, ROW), cells[0], color)
 
     first, last = max(int(-body.top() // ROW), int(block.has_names)), int((bottom - body.top()) // ROW)
     for row in range(first, min(last + 1, len(block.rows))):

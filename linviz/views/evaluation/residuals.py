@@ -50,7 +50,7 @@ def _zero(context: Context) -> Iterator[Mark]:
 def _trend(context: Context) -> Iterator[Mark]:
     x, y = residual_trend(context.source, context.request.sample)
     if len(x):
-        yield Line(x, y, 2.5, color="series2", label="trend")
+        yield Line(x, y, 2.5, color="series7", label="trend")
 
 
 VIEWS = (

@@ -44,13 +44,11 @@ def _contours(context: Context) -> Iterator[Mark]:
     x = np.linspace(0, min(max(viewport.x.high, 1e-9), 1.0), 241)[1:]
     for level in levels:
         height, is_usual = cooks_contour(request, level, x), level in USUAL_LIMITS
-        color, curves = "series2" if is_usual else "muted", np.column_stack([height, -height])
+        color, curves = "series7" if is_usual else "muted", np.column_stack([height, -height])
         yield Line(*Line.per_column(x, curves), 1.5, True, color=color)
-        for y, below in zip(curves.T, (1, 0), strict=True):
-            if len(inside := np.flatnonzero(np.abs(viewport.y.share(y) - 0.5) < 0.46)):
-                at = inside[len(inside) // 4]
-                name = f"Cook's {number(level)}" if level == levels[0] and below else number(level)
-                yield Text(x[at], y[at], name, (0, below), (3, 0), size=0.9, color=color)
+        if len(inside := np.flatnonzero(np.abs(viewport.y.share(height) - 0.5) < 0.46)):
+            at, name = inside[len(inside) // 3], ("Cook's " if level == levels[0] else "") + number(level)
+            yield Text(x[at], height[at], name, (0, 1), (3, -1), size=0.9, color=color)
 
 
 _EMPHASIS, _POINTS, _NAMES = judged_rows(lambda context: Job(against_leverage, (context.request.exact,)), _distances)

@@ -29,14 +29,14 @@ SIGMA: Parameter[float] = Parameter(
 )
 LINES: Parameter[bool] = Parameter(
     "posterior-lines",
-    "Lines from the posterior",
+    "Posterior draws",
     "switch",
     False,
     "Each is a fit that the prior and the points leave plausible. Add points, and they close in.",
 )
 SHARES = (0.95, 0.5)
 """What the outer and the inner ellipse hold."""
-COLORS = ("series0", "series2", "fit")
+COLORS = ("series0", "ink", "fit")
 FARTHEST = 8.0
 """Of the posterior's own reach. A prior or a likelihood that goes further runs off the plot."""
 
@@ -70,8 +70,8 @@ def _frame(context: Context) -> Frame:
         fits = (np.abs(outline - center) < FARTHEST * reach).all(axis=0)
         seen = np.vstack([seen, np.where(fits, outline, center)])
     x, y = (stepped_axis(f"β of {name}", values) for name, values in zip(pair.names, seen.T, strict=True))
-    units = ", standardized" if request.settings[STANDARDIZE] else ""
-    return Frame(f"Posterior at σ = {number(sigma)}{units}", x, y, (subject_of(context.scene), x, y))
+    x = replace(x, label=f"{x.label} (standardized)") if request.settings[STANDARDIZE] else x
+    return Frame(f"Posterior at σ = {number(sigma)}", x, y, (subject_of(context.scene), x, y))
 
 
 def _ellipses(context: Context) -> Iterator[Mark]:
@@ -84,7 +84,7 @@ def _ellipses(context: Context) -> Iterator[Mark]:
             continue
         for share, width, label in zip(SHARES, (2.0, 1.0), (name, ""), strict=True):
             outline = gaussian.outline(share, far)
-            yield Area(*outline.T, color=color, alpha=0.1)
+            yield Area(*outline.T, color=color, alpha=0.04 if color == "ink" else 0.1)
             yield Line(*Line.through(outline), width, color=color, label=label)
     if (others := chosen_pair(context).others) > 1 and context.request.settings[LAMBDA]:
         yield Text(0, 1, f"{others:,} others averaged over", (0, 0), (6, 3), in_frame=(True, True), color="muted")

@@ -1,0 +1,48 @@
+"""95% intervals around predictions."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.fitting.prediction import predict_table
+from linviz.analysis.statistics.inference import NO_FREEDOM, band_half_widths, uncertainty
+from linviz.core.arrays import Matrix
+from linviz.core.notices import Refusal
+from linviz.jobs.job import analysis
+from linviz.jobs.requests import FitRequest
+from linviz.scene.table import Table
+
+
+class Intervals(NamedTuple):
+    """A low and a high end for each row. NaN where it has no prediction, and everywhere if there is a `reason`."""
+
+    confidence: Matrix
+    """For the mean at those inputs."""
+    prediction: Matrix
+    """For one new observation there."""
+    reason: str = ""
+
+
+@analysis
+def intervals_for(request: FitRequest, table: Table) -> Intervals | None:
+    """None for a model that has no such intervals."""
+    if request.model.task != "regression" or not request.model.has_inference(request.settings):
+        return None
+    predicted = predict_table(request, table)
+    try:
+        _require_one_noisy_fit(request)
+        half_widths = band_half_widths(request, predicted.inputs)
+    except Refusal as refusal:
+        undefined = np.full((len(table), 2), np.nan)
+        return Intervals(undefined, undefined, str(refusal))
+    middle = np.where(predicted.answered, predicted.values, np.nan)
+    confidence, prediction = (np.column_stack([middle - half, middle + half]) for half in half_widths)
+    return Intervals(confidence, prediction)
+
+
+def _require_one_noisy_fit(request: FitRequest) -> None:
+    spread = uncertainty(request)
+    if spread.sigma is None:
+        raise Refusal(f"No intervals. {NO_FREEDOM}")
+    if spread.null_space.size:
+        raise Refusal("No intervals. The fit is rank-deficient, so the data does not pin down every prediction.")
