@@ -11,6 +11,7 @@ from linviz.analysis.data.slices import joined
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.training import Solution
 from linviz.analysis.weights.weight_plane import Pair
+from linviz.catalog.abilities.class_weights import loss_weights
 from linviz.catalog.abilities.losses import SQUARED
 from linviz.catalog.problem import Problem
 from linviz.core.arrays import Indices, Matrix, Vector
@@ -98,7 +99,8 @@ def _summed(solution: Solution, problem: Problem, pair: Pair, rows: Indices | sl
         moved[:, pair.vector] += changes.ravel()
         stacked = Problem(moved, np.tile(target, len(moves)), classes=problem.classes)
         margins = loss.margins(stacked, settings, np.eye(scores.shape[1]))
-        return np.asarray(loss.factor * loss.curve(settings)(margins).reshape(len(moves), -1).sum(axis=1))
+        by_row = loss.curve(settings)(margins).reshape(len(moves), len(target), -1).sum(axis=2)
+        return np.asarray(loss.factor * by_row @ loss_weights(problem, settings)[rows])
 
     return losses
 

@@ -8,7 +8,8 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from linviz.analysis.text.numbers import number
+from linviz.analysis.evaluation.rates import baseline, log_loss
+from linviz.analysis.text.numbers import number, percent
 from linviz.core.notices import Refusal
 from linviz.gui.fonts import elided, plot_font, text_width
 from linviz.gui.panels.card import PADDING
@@ -17,9 +18,14 @@ from linviz.gui.widgets import button, set_shown, tip
 from linviz.scene.edits import toggle_test
 from linviz.scene.table import SET_NAMES, TEST
 from linviz.views.parts.captions import error_name, error_text
+from linviz.views.parts.counting import scoring_source
 from linviz.views.view import Context
 
 ROW = 22
+HELP = (
+    "Training error says how well the fit remembers; the other two, how well it predicts. "
+    "A classifier should beat guessing: always answering the training rows' commonest class."
+)
 
 
 class ErrorColumn(NamedTuple):
@@ -33,8 +39,12 @@ def error_columns(context: Context) -> Iterator[ErrorColumn]:
     yield ErrorColumn(error_name(task), "", {name: error_text(task, score.error) for name, score in scores.items()})
     if task == "regression":
         yield ErrorColumn("R²", "muted", {name: number(score.r2, 2) for name, score in scores.items()})
-    else:
-        yield ErrorColumn("wrong", "muted", {n: f"{round(s.error * s.rows):,}/{s.rows:,}" for n, s in scores.items()})
+        return
+    sample = context.request.sample
+    yield ErrorColumn("guessing", "muted", {name: percent(baseline(sample).errors[name]) for name in scores})
+    if context.model.probabilities:
+        losses = {name: log_loss(scoring_source(context), sample, SET_NAMES.index(name)) for name in scores}
+        yield ErrorColumn("log loss", "muted", {name: number(loss, 2) for name, loss in losses.items()})
 
 
 class ErrorTable(QWidget):
@@ -49,7 +59,7 @@ class ErrorTable(QWidget):
         self.reveal.setParent(self)
         self.reveal.move(PADDING + 36, 3 * ROW + 8)
         self.setFixedHeight(4 * ROW + 12)
-        self.setToolTip(tip("Training error says how well the fit remembers; the other two, how well it predicts."))
+        self.setToolTip(tip(HELP))
 
     def refresh(self, context: Context) -> None:
         self.reveal.setText("hide" if context.scene.display.test_revealed else "reveal")
@@ -74,8 +84,8 @@ class ErrorTable(QWidget):
             write(PADDING, 0, "ERROR", "muted", 0.85, bold=True)
             for index, name in enumerate(SET_NAMES, 1):
                 write(PADDING, index, name, name)
-            left = PADDING + 72
-            width = (self.width() - left - PADDING) / 2
+            left = PADDING + 68
+            width = (self.width() - left - PADDING) / max(len(self.columns), 2)
             for at, one in enumerate(self.columns, 1):
                 cells = [(one.title, one.color or "muted", 0.85, False)]
                 cells += [(one.cells.get(name, "–"), one.color or name, 1.0, not one.color) for name in SET_NAMES]

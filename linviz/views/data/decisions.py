@@ -13,10 +13,10 @@ from linviz.analysis.fitting.training import Solution
 from linviz.analysis.text.numbers import count_of, number
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Matrix
-from linviz.scene.edits import set_value
 from linviz.scene.scene import Scene
 from linviz.scene.table import TRAIN
 from linviz.views.marks import Grip, Handle, Line, Mark, Note, Points, Text
+from linviz.views.parts.counting import with_threshold
 from linviz.views.parts.framing import has_regions, slice_of
 from linviz.views.parts.rows import FEW, in_sight, point_size, slots_of
 from linviz.views.view import Context, Layer, Overlay, model_of, option
@@ -43,11 +43,7 @@ def threshold_of(context: Context) -> float | None:
 
 
 def set_threshold(scene: Scene, score: float) -> Scene:
-    threshold = model_of(scene).threshold  # a handle may outlast its model by a frame
-    if not threshold:
-        return scene
-    parameter = threshold.parameter
-    return set_value(scene, parameter, round(float(np.clip(score, parameter.low, parameter.high)), 2))
+    return with_threshold(scene, round(float(score), 2) + 0.0)
 
 
 def decision_options(scene: Scene) -> list[Parameter[Value]]:

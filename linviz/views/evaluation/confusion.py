@@ -1,44 +1,27 @@
 """Which classes a classifier takes for which."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from linviz.analysis.evaluation.counts import confusion
+from linviz.analysis.evaluation.rates import outcomes
 from linviz.analysis.text.numbers import percent
-from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Indices
-from linviz.scene.scene import Scene
-from linviz.scene.table import SET_NAMES, TEST, TRAIN, VALIDATION
+from linviz.scene.table import SET_NAMES
 from linviz.views.axes import Axis
 from linviz.views.marks import Boxes, Line, Mark, Text
 from linviz.views.parts.captions import shortened
+from linviz.views.parts.counting import counted_options, counted_set, rate_text
 from linviz.views.parts.rows import slots_of
-from linviz.views.view import Context, Frame, Layer, View, option
+from linviz.views.view import Context, Frame, Layer, View
 
-ROWS: Parameter[str] = Parameter(
-    "confusion-rows", "Count", "choice", "train", "Which rows are counted. Test rows are offered once revealed."
-)
 TINTS = 6
-
-
-def _rows_option(scene: Scene) -> Parameter[str]:
-    """The most telling set in sight is the default."""
-    held_out = (VALIDATION, TEST) if scene.display.test_revealed else (VALIDATION,)
-    names = [
-        SET_NAMES[one] for one in (TRAIN, *held_out) if one == TRAIN or (scene.data.table.sets.values == one).any()
-    ]
-    return replace(ROWS, default=names[-1], choices=tuple((name, f"{name.title()} rows") for name in names))
-
-
-def _set_name(scene: Scene) -> str:
-    return option(scene, _rows_option(scene))
 
 
 def _counts(context: Context) -> Indices:
     """The column for no answer is there only for a model that may give none."""
-    counts = confusion(context.source, context.request.sample, SET_NAMES.index(_set_name(context.scene)))
+    counts = confusion(context.source, context.request.sample, SET_NAMES.index(counted_set(context.scene)))
     return counts if context.model.abstention else counts[:, :-1]
 
 
@@ -52,7 +35,7 @@ def _frame(context: Context) -> Frame:
     stride = -(-columns // 12)
     across = tuple((index + 0.5, shortened(names[index], max(45 // columns, 4))) for index in range(0, columns, stride))
     up = tuple((rows - index - 0.5, shortened(names[index], 12)) for index in range(0, rows, stride))
-    title = f"Confusion, {_set_name(context.scene)}: {np.trace(counts):,} of {counts.sum():,} right"
+    title = f"Confusion, {counted_set(context.scene)}: {np.trace(counts):,} of {counts.sum():,} right"
     return Frame(title, Axis("predicted", 0, columns, ticks=across), Axis("actual", 0, rows, ticks=up))
 
 
@@ -61,7 +44,7 @@ def _cells(context: Context) -> Iterator[Mark]:
     rows, columns = counts.shape
     tints = np.ceil(TINTS * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
     is_right = np.eye(rows, columns, dtype=bool)
-    for color, chosen in ((_set_name(context.scene), is_right), ("fit", ~is_right)):
+    for color, chosen in ((counted_set(context.scene), is_right), ("fit", ~is_right)):
         for tint in np.unique(tints[chosen & (counts > 0)]):
             row, column = np.nonzero(chosen & (tints == tint))
             sides = column, column + 1, rows - row - 1, rows - row
@@ -70,11 +53,27 @@ def _cells(context: Context) -> Iterator[Mark]:
     yield Line(*Line.between(x, 0 * x, x, 0 * x + rows), 1.0, color="faint")
     yield Line(*Line.between(0 * y, y, 0 * y + columns, y), 1.0, color="faint")
     size = min(viewport.height / rows / 15, viewport.width / columns / (8.5 * len(f"{counts.max():,}") + 2), 1.8)
+    anchor = (0.5, 1.0) if rows == 2 else (0.5, 0.5)  # two classes have their rates below
     if size >= 0.65:
         for row, column in np.argwhere((counts > 0) | (rows <= 5)):
             count = counts[row, column]
             color = "ink" if count else "muted"
-            yield Text(column + 0.5, rows - row - 0.5, f"{count:,}", size=size, tidy=False, color=color)
+            yield Text(column + 0.5, rows - row - 0.5, f"{count:,}", anchor, size=size, tidy=False, color=color)
+
+
+def _rates(context: Context) -> Iterator[Mark]:
+    """Of two classes, under the counts that they come from."""
+    if len(_counts(context)) != 2:
+        return
+    counted = outcomes(context.source, context.request.sample, SET_NAMES.index(counted_set(context.scene)))
+    lines = [
+        (0.5, 1.5, 0, rate_text("specificity", counted.specificity)),
+        (1.5, 0.5, 0, rate_text("sensitivity", counted.sensitivity)),
+        (1.5, 0.5, 1, rate_text("precision", counted.precision)),
+    ]
+    size = float(np.clip(min(context.viewport.width / 280, context.viewport.height / 170), 0.7, 1.2))
+    for x, y, line, text in lines:
+        yield Text(x, y, text, (0.5, 0), (0, (1 + 15 * line) * size), size=0.9 * size, tidy=False)
 
 
 def _hovered(context: Context) -> Iterator[Mark]:
@@ -95,7 +94,7 @@ VIEWS = (
         "Rows are the true classes and columns the predicted ones; everything off the diagonal is a mistake.",
         lambda scene: scene.task == "classification",
         _frame,
-        (Layer(_cells), Layer(_hovered, fleeting=True)),
-        lambda scene: [rows] if len((rows := _rows_option(scene)).choices) > 1 else [],
+        (Layer(_cells), Layer(_rates), Layer(_hovered, fleeting=True)),
+        counted_options,
     ),
 )

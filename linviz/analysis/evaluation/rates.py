@@ -1,0 +1,129 @@
+"""What there is to say of a classifier besides its error rate. Of two classes, the second is positive."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.evaluation.counts import confusion
+from linviz.analysis.fitting.rows import usable_rows
+from linviz.analysis.fitting.training import Solution
+from linviz.core.arrays import Matrix
+from linviz.core.notices import Refusal
+from linviz.core.pacing import checkpoint
+from linviz.core.ranking import Ranking, rank
+from linviz.jobs.job import Job, analysis
+from linviz.jobs.requests import Sample
+from linviz.scene.table import SET_NAMES, TRAIN
+
+
+class Outcomes(NamedTuple):
+    """A rate is NaN where it has no rows to count."""
+
+    true_positives: int
+    positives: int
+    false_positives: int
+    true_negatives: int
+    negatives: int
+
+    @property
+    def sensitivity(self) -> float:
+        return _share(self.true_positives, self.positives)
+
+    @property
+    def specificity(self) -> float:
+        return _share(self.true_negatives, self.negatives)
+
+    @property
+    def precision(self) -> float:
+        return _share(self.true_positives, self.true_positives + self.false_positives)
+
+
+class Baseline(NamedTuple):
+    """Always answering the training rows' commonest class."""
+
+    label: str
+    errors: dict[str, float]
+    """For each set that has rows."""
+
+
+def _share(part: int, whole: int) -> float:
+    return part / whole if whole else math.nan
+
+
+@analysis
+def baseline(sample: Sample) -> Baseline:
+    rows = usable_rows(sample)
+    checkpoint(20.0 * len(rows.ids))
+    if not len(training := rows.of_set(TRAIN)):
+        raise Refusal("There are no rows to train on.")
+    commonest = int(np.bincount(rows.target[training].astype(np.intp)).argmax())
+    sets = {name: rows.target[rows.of_set(index)] for index, name in enumerate(SET_NAMES)}
+    errors = {name: float(np.mean(actual != commonest)) for name, actual in sets.items() if len(actual)}
+    return Baseline(rows.labels[commonest], errors)
+
+
+@analysis
+def _scores(source: Job, sample: Sample, row_set: int) -> Matrix:
+    solution: Solution = source.result()
+    rows = usable_rows(sample)
+    checkpoint(10.0 * rows.inputs.size)
+    return solution.outputs(rows.inputs[rows.of_set(row_set)])
+
+
+@analysis
+def log_loss(source: Job, sample: Sample, row_set: int) -> float:
+    """The mean of −log P(correct). It is infinite if some row's own class gets probability 0."""
+    solution: Solution = source.result()
+    assert solution.model.probabilities
+    rows, scores = usable_rows(sample), _scores(source, sample, row_set)
+    checkpoint(60.0 * scores.size)
+    is_correct = rows.target[rows.of_set(row_set), None] == solution.label_indices
+    return float(-np.log((solution.model.probabilities(scores) * is_correct).sum(axis=1)).mean()) + 0.0
+
+
+def two_labels(source: Job) -> tuple[int, int]:
+    """Where the negative and the positive class stand among the labels."""
+    labels = source.result().label_indices
+    if len(labels) != 2:
+        raise Refusal(f"A threshold lies between two classes, and there are {len(labels)}. See the confusion matrix.")
+    return int(labels[0]), int(labels[1])
+
+
+def outcomes(source: Job, sample: Sample, row_set: int) -> Outcomes:
+    (no, yes), counts = two_labels(source), confusion(source, sample, row_set).tolist()
+    return Outcomes(counts[yes][yes], sum(counts[yes]), counts[no][yes], counts[no][no], sum(counts[no]))
+
+
+@analysis
+def ranking(source: Job, sample: Sample, row_set: int) -> Ranking:
+    """By the probability or the score that the model's threshold applies to."""
+    (no, yes), threshold, rows = two_labels(source), source.result().model.threshold, usable_rows(sample)
+    actual = rows.target[rows.of_set(row_set)]
+    checkpoint(300.0 * len(actual))
+    if not (known := (actual == no) | (actual == yes)).any():
+        raise Refusal(f"No {SET_NAMES[row_set]} row belongs to either class. Count other rows.")
+    values = threshold.measure(_scores(source, sample, row_set))[known]
+    if not np.isfinite(values).all():
+        raise Refusal("The scores are too large to compute with.")
+    return rank(values, actual[known] == yes)
+
+
+def class_metrics(source: Job, sample: Sample, set_name: str) -> dict[str, object]:
+    """By the keys of the report."""
+    solution: Solution = source.result()
+    row_set = SET_NAMES.index(set_name)
+    found: dict[str, object] = {
+        "baseline_error": baseline(sample).errors[set_name],
+        "confusion": confusion(source, sample, row_set)[:, :-1],
+    }
+    if solution.model.probabilities:
+        found["log_loss"] = log_loss(source, sample, row_set)
+    if len(solution.label_indices) == 2:
+        counted = outcomes(source, sample, row_set)
+        found |= {name: getattr(counted, name) for name in ("sensitivity", "specificity", "precision")}
+        try:
+            found["auc"] = ranking(source, sample, row_set).auc if solution.model.threshold else None
+        except Refusal:
+            found["auc"] = None
+    return found

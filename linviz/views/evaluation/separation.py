@@ -1,0 +1,106 @@
+"""Two classes' histograms along the probability or score, with the threshold between them."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from linviz.analysis.evaluation.separation import Histograms, histograms
+from linviz.analysis.text.numbers import count_of, number
+from linviz.scene.scene import Scene
+from linviz.views.axes import Axis, round_step
+from linviz.views.marks import Backdrop, Boxes, Grip, Mark, Rule, Text
+from linviz.views.parts.counting import (
+    counted_options,
+    counted_set,
+    outcomes_now,
+    ranked,
+    scored_rows,
+    threshold_value,
+    two_classes,
+    with_threshold,
+)
+from linviz.views.view import Context, Frame, Layer, View, model_of
+
+ROWS_FOR_FINE_BINS = 1000
+LOWEST_BAR = 0.025
+"""Of the tallest: a lone row beside thousands must still be seen."""
+REACH = 1.45
+"""Of the tallest bar. The counts are written in the room beyond it."""
+
+
+def _histograms(context: Context) -> Histograms:
+    threshold, found = context.model.threshold, ranked(context)
+    assert threshold
+    is_fine = found.positives + found.negatives >= ROWS_FOR_FINE_BINS
+    if threshold.quantity == "probability":
+        return histograms(*scored_rows(context), 0.0, 1.0, 50 if is_fine else 20)
+    low, high = threshold.parameter.slider or (0.0, 1.0)
+    low, high = min(low, found.values[-1]), max(high, found.values[0])
+    width = round_step((high - low) / (70 if is_fine else 35))
+    first, last = math.floor(low / width), math.ceil(high / width)
+    return histograms(*scored_rows(context), first * width, last * width, last - first)
+
+
+def _frame(context: Context) -> Frame:
+    found, ((no, _), (yes, _)), model = _histograms(context), two_classes(context), context.model
+    assert model.threshold
+    quantity = model.threshold.quantity
+    label = f"score of {yes} − score of {no}" if model.margin else f"{quantity} of {yes}"
+    ticks = (-1.0, f"{found.negatives.max():,}"), (0.0, "0"), (1.0, f"{found.positives.max():,}")
+    title = f"Scores, {counted_set(context.scene)}: each class on its own scale"
+    return Frame(title, Axis.around(label, found.edges, 0.03), Axis("rows", -REACH, REACH, ticks=ticks))
+
+
+def _bars(context: Context) -> Iterator[Mark]:
+    """The positive class stands above the line and the negative hangs below. What is on the wrong side is paler."""
+    found, threshold = _histograms(context), threshold_value(context)
+    gap = 0.05 * (found.edges[1] - found.edges[0])
+    left, right = found.edges[:-1] + gap, found.edges[1:] - gap
+    cut = np.clip(threshold, left, right)
+    for (_, slot), counts, sign in zip(two_classes(context), (found.negatives, found.positives), (-1, 1), strict=True):
+        heights = sign * np.maximum(counts / max(counts.max(), 1), LOWEST_BAR)
+        for start, end, side in ((left, cut, -1), (cut, right, 1)):
+            shown = (counts > 0) & (start < end)
+            low, high = np.minimum(heights[shown], 0), np.maximum(heights[shown], 0)
+            yield Boxes(start[shown], end[shown], low, high, color=slot, alpha=0.9 if side == sign else 0.4)
+    yield Rule(y=0.0, color="muted")
+
+
+def _threshold(context: Context) -> Iterator[Mark]:
+    threshold, axis = threshold_value(context), context.viewport.x
+
+    def drag(scene: Scene, grip: Grip) -> Scene:
+        return with_threshold(scene, round(grip.x, 2) + 0.0)
+
+    yield Backdrop(drag)
+    yield Rule(x=threshold, width=2.5, dashed=True, drag=drag)
+    side = 1 if axis.share(threshold) < 0.75 else -1
+    at = float(np.clip(threshold, axis.low, axis.high))
+    yield Text(at, -0.55, f"t = {number(threshold)}", ((1 - side) / 2, 0.5), (7 * side, 0), bold=True)
+
+
+def _counts(context: Context) -> Iterator[Mark]:
+    """The four corners are the confusion matrix."""
+    counted, ((no, no_slot), (yes, yes_slot)) = outcomes_now(context), two_classes(context)
+    corners = (
+        (0, 1, f"{yes}: {counted.positives - counted.true_positives:,} missed", yes_slot),
+        (1, 1, f"{counted.true_positives:,} found", yes_slot),
+        (0, 0, f"{no}: {counted.true_negatives:,} right", no_slot),
+        (1, 0, count_of(counted.false_positives, "false alarm"), no_slot),
+    )
+    for x, y, text, slot in corners:
+        yield Text(x, y, text, (x, 1 - y), (6 - 12 * x, 4 * y - 2), bold=True, in_frame=(True, True), color=slot)
+
+
+VIEWS = (
+    View(
+        "scores",
+        "Scores and threshold",
+        "Rows to the right of the threshold are called positive. Drag it to trade misses for false alarms.",
+        lambda scene: model_of(scene).threshold,
+        _frame,
+        (Layer(_bars), Layer(_threshold), Layer(_counts)),
+        counted_options,
+    ),
+)
