@@ -102,6 +102,7 @@ def test_saving_and_the_exports_follow(capsys):
         (0, "ridge", ["u", "v"], "data"),
         (0, "ridge", FEATURES, "data"),
         (0, "least-squares", FEATURES, "residuals"),
+        (0, "ridge", FEATURES, "qq"),
         (3, "softmax", ["u"], "data"),
         (3, "softmax", ["u", "v"], "data"),
         (0, "kmeans", ["u", "v", "y"], "data"),
@@ -120,6 +121,14 @@ def test_an_excluded_row_lies_where_the_fit_without_it_puts_it():
     faint = draw(toggle_rows(scene_with(CELLS, features=["u"]), [7]), "residuals").one(Points, label="excluded")
     predicted = np.polyval(np.polyfit(np.delete(CELLS["u"], 7), np.delete(CELLS["y"], 7), 1), CELLS["u"][7])
     assert (*faint.x, *faint.y) == pytest.approx((predicted, CELLS["y"][7] - predicted))
+
+
+@pytest.mark.parametrize("view", ["influence", "qq"])
+def test_a_row_left_out_stays_where_it_was_in_the_diagnostics(view):
+    scene, row = scene_with(CELLS, features=FEATURES), int(CELLS["y"].argmax())
+    assert draw(toggle_rows(scene, [row]), view).rows[row][:2] == pytest.approx(
+        draw(scene, view).rows[row][:2], rel=1e-9
+    )
 
 
 def test_conditions_from_the_lists_are_spelled_as_rules():

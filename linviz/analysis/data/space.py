@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linviz.analysis.data.slices import input_means
+from linviz.analysis.data.slices import RowPositions, input_means
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution
 from linviz.core.arrays import Array, Indices, Matrix, Vector
@@ -57,6 +57,15 @@ def _outputs(solution: Solution, space: Space, places: Matrix) -> Array:
     inputs = np.tile(input_means(space.sample), (len(places), 1))
     inputs[:, space.inputs] = places
     return solution.outputs(inputs)
+
+
+@analysis
+def in_space(source: Job, sample: Sample, inputs: tuple[int, ...], test_revealed: bool) -> RowPositions:
+    """The points of the cloud, with the height as their target."""
+    space = Space(sample, inputs, test_revealed)
+    shown = cloud(space)
+    x, y, z = (sticks(source, space)[:, 1] if len(inputs) == 2 else shown.points).T
+    return RowPositions(x, y, z, shown.ids, shown.sets)
 
 
 @analysis

@@ -7,12 +7,12 @@ import numpy as np
 from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.rows import usable_rows
-from linviz.analysis.statistics.inference import NO_FREEDOM, leverage, uncertainty
+from linviz.analysis.statistics.inference import NO_FREEDOM, leverage, leverage_at, uncertainty
 from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
 from linviz.jobs.job import analysis
-from linviz.jobs.requests import FitRequest
+from linviz.jobs.requests import FitRequest, Sample
 from linviz.scene.table import TRAIN
 
 ROUNDING = 1e-12
@@ -83,3 +83,15 @@ def training_positions(request: FitRequest, x: Vector, y: Vector) -> RowPosition
 @analysis
 def against_leverage(request: FitRequest) -> RowPositions:
     return training_positions(request, influence(request).leverage, drawable_studentized(request))
+
+
+@analysis
+def if_taken_in(request: FitRequest, sample: Sample) -> RowPositions:
+    """The leverage and studentized residual that each row would have, were it added to the training rows alone.
+
+    With q = xᵀ(XᵀX)⁻¹x they are q/(1 + q) and its miss over σ̂√(1 + q), by the Sherman–Morrison formula.
+    """
+    rows, sigma = usable_rows(sample), uncertainty(request).sigma or np.nan
+    reach = leverage_at(request, rows.inputs)
+    misses = rows.target - fit(request).solution.outputs(rows.inputs)
+    return RowPositions(reach / (1 + reach), misses / (sigma * np.sqrt(1 + reach)), rows.target, rows.ids, rows.sets)

@@ -6,13 +6,14 @@ import numpy as np
 
 from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.fitting.fit import fit, training_for
+from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.statistics.inference import LEVEL
-from linviz.analysis.statistics.influence import drawable_studentized, training_positions
+from linviz.analysis.statistics.influence import drawable_studentized, if_taken_in, training_positions
 from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
 from linviz.jobs.job import analysis
-from linviz.jobs.requests import FitRequest
+from linviz.jobs.requests import FitRequest, Sample
 
 NORMAL = NormalDist()
 BAND_POINTS = 81
@@ -25,13 +26,17 @@ def normal_quantiles(count: int) -> Vector:
     return np.array([NORMAL.inv_cdf((rank + 0.5) / count) for rank in range(count)])
 
 
+def _residuals(request: FitRequest) -> Vector:
+    trained = training_for(request)
+    return np.asarray(trained.problem.target - fit(request).solution.outputs(trained.inputs))
+
+
 def _scaled_residuals(request: FitRequest) -> Vector:
     """Studentized for least squares. Other models have no leverage, so theirs are z-scores."""
     if request.model.has_inference(request.settings):
         return drawable_studentized(request.exact)
-    result, trained = fit(request), training_for(request)
-    residuals = trained.problem.target - result.solution.outputs(trained.inputs)
-    if not result.scores["train"].error or not 0 < residuals.std() < np.inf:
+    residuals = _residuals(request)
+    if not fit(request).scores["train"].error or not 0 < residuals.std() < np.inf:
         raise Refusal("The training residuals do not vary, so there is no shape to set against the normal.")
     return np.asarray((residuals - residuals.mean()) / residuals.std(ddof=1))
 
@@ -43,6 +48,20 @@ def against_normal(request: FitRequest) -> RowPositions:
     quantiles = np.empty(len(residuals))
     quantiles[np.argsort(residuals, kind="stable")] = normal_quantiles(len(residuals))
     return training_positions(request, quantiles, residuals)
+
+
+@analysis
+def beside_normal(request: FitRequest, sample: Sample) -> RowPositions:
+    """Where each row's residual would rank among those of the training rows."""
+    rows, own = usable_rows(sample), np.sort(against_normal(request).y)
+    if request.model.has_inference(request.settings):
+        scaled = if_taken_in(request.exact, sample).y
+    else:
+        residuals = _residuals(request)
+        scaled = (rows.target - fit(request).solution.outputs(rows.inputs) - residuals.mean()) / residuals.std(ddof=1)
+    checkpoint(150.0 * len(scaled))
+    quantiles = normal_quantiles(len(own) + 1)[np.searchsorted(own, scaled)]
+    return RowPositions(quantiles, scaled, rows.target, rows.ids, rows.sets)
 
 
 @analysis

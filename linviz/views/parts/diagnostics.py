@@ -49,14 +49,16 @@ def _worst_names(context: Context, placed: RowPositions, badness: Vector) -> Ite
         yield Text(placed.x[row], placed.y[row], name, (float(is_right), 0.5), offset, size=0.92)
 
 
-def judged_rows(placer: Placer, badness: Callable[[Context, RowPositions], Vector]) -> list[Layer]:
+def judged_rows(
+    placer: Placer, badness: Callable[[Context, RowPositions], Vector], outsiders: Placer | None = None
+) -> list[Layer]:
     """The rows, lit like those of every other plot, with the worst of them named."""
 
     def names(context: Context) -> Iterator[Mark]:
         placed: RowPositions = placer(context).result()
         return _worst_names(context, placed, badness(context, placed))
 
-    emphasis, points, *_ = row_layers(placer)
+    emphasis, points, *_ = row_layers(placer, outsiders=outsiders)
     return [emphasis, points._replace(still=False), Layer(names)]
 
 

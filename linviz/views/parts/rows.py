@@ -115,10 +115,10 @@ def excluded_in_sight(context: Context, placer: Job) -> RowPositions:
     return RowPositions(*np.empty((len(RowPositions._fields), 0)))
 
 
-def _excluded(context: Context, placer: Job) -> Iterator[Mark]:
-    placed, count = excluded_in_sight(context, placer), len(context.scene.data.table)
+def excluded_points(context: Context, placed: RowPositions) -> Iterator[Mark]:
+    count = len(context.scene.data.table)
     if len(placed.x):
-        size, alpha = point_size(context, count), EXCLUDED_ALPHA * point_alpha(context, count)
+        size, alpha = point_size(context, count), EXCLUDED_ALPHA * point_alpha(context, count) ** 0.5
         yield Points(placed.x, placed.y, "x", size, ids=placed.ids, color="muted", alpha=alpha, label="excluded")
 
 
@@ -187,13 +187,18 @@ def fit_notes(context: Context) -> Iterator[Mark]:
         yield Note(str(refusal), central=not len(context.scene.data.table))
 
 
-def row_layers(placer: Placer, points: Callable[[Context, Placer], Iterator[Mark]] = row_points) -> list[Layer]:
+def row_layers(
+    placer: Placer, points: Callable[[Context, Placer], Iterator[Mark]] = row_points, outsiders: Placer | None = None
+) -> list[Layer]:
+    """`outsiders` places the excluded rows, where `placer` has places for training rows alone."""
+    beside = outsiders or placer
+
     def with_excluded(context: Context) -> RowPositions:
-        placed, excluded = placer(context).result(), excluded_in_sight(context, placer(context))
+        placed, excluded = placer(context).result(), excluded_in_sight(context, beside(context))
         return RowPositions(*map(np.append, placed, excluded)) if len(excluded.x) else placed
 
     def all_points(context: Context) -> Iterator[Mark]:
-        yield from _excluded(context, placer(context))
+        yield from excluded_points(context, excluded_in_sight(context, beside(context)))
         yield from points(context, placer)
 
     return [

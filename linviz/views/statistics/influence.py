@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from linviz.analysis.data.slices import RowPositions
-from linviz.analysis.statistics.influence import against_leverage, cooks_contour, influence
+from linviz.analysis.statistics.influence import against_leverage, cooks_contour, if_taken_in, influence
 from linviz.analysis.text.numbers import number
 from linviz.core.arrays import Vector
 from linviz.jobs.job import Job
 from linviz.views.axes import round_step
 from linviz.views.marks import Line, Mark, Rule, Text
 from linviz.views.parts.diagnostics import judged_rows, score_axis, stepped_axis, undefined_notes
+from linviz.views.parts.rows import excluded_in_sight
 from linviz.views.view import Context, Frame, Layer, View, model_of, subject_of
 
 USUAL_LIMITS = (0.5, 1.0)
@@ -23,8 +24,12 @@ def _placed(context: Context) -> RowPositions:
     return against_leverage(context.request.exact)
 
 
+def _outsiders(context: Context) -> Job:
+    return Job(if_taken_in, (context.request.exact, context.request.sample))
+
+
 def _frame(context: Context) -> Frame:
-    placed = _placed(context)
+    placed = RowPositions(*map(np.append, _placed(context), excluded_in_sight(context, _outsiders(context))))
     x = replace(stepped_axis("leverage", np.append(placed.x, 0.0)), low=0.0)
     y = score_axis("studentized residual", placed.y)
     return Frame("Influence of each row", x, y, (subject_of(context.scene), x, y))
@@ -51,7 +56,9 @@ def _contours(context: Context) -> Iterator[Mark]:
             yield Text(x[at], height[at], name, (0, 1), (3, -1), size=0.9, color=color)
 
 
-_EMPHASIS, _POINTS, _NAMES = judged_rows(lambda context: Job(against_leverage, (context.request.exact,)), _distances)
+_EMPHASIS, _POINTS, _NAMES = judged_rows(
+    lambda context: Job(against_leverage, (context.request.exact,)), _distances, _outsiders
+)
 VIEWS = (
     View(
         "influence",

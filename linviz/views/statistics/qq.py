@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linviz.analysis.statistics.qq import against_normal, normal_band
+from linviz.analysis.data.slices import RowPositions
+from linviz.analysis.statistics.qq import against_normal, beside_normal, normal_band
 from linviz.jobs.job import Job
 from linviz.views.marks import Band, Line, Mark
 from linviz.views.parts.diagnostics import judged_rows, score_axis, stepped_axis, undefined_notes
+from linviz.views.parts.rows import excluded_in_sight
 from linviz.views.view import Context, Frame, Layer, View, subject_of
 
 
@@ -15,8 +17,13 @@ def _is_studentized(context: Context) -> bool:
     return context.model.has_inference(context.request.settings)
 
 
+def _outsiders(context: Context) -> Job:
+    return Job(beside_normal, (context.request, context.request.sample))
+
+
 def _frame(context: Context) -> Frame:
-    placed = against_normal(context.request)
+    excluded = excluded_in_sight(context, _outsiders(context))
+    placed = RowPositions(*map(np.append, against_normal(context.request), excluded))
     x = stepped_axis("normal quantile", placed.x)
     y = score_axis("studentized residual" if _is_studentized(context) else "residual / SD", placed.y)
     return Frame("Normal Q–Q plot", x, y, (subject_of(context.scene), x, y))
@@ -43,7 +50,9 @@ VIEWS = (
         _frame,
         (
             Layer(_normal, still=True),
-            *judged_rows(lambda context: Job(against_normal, (context.request,)), lambda _, placed: np.abs(placed.y)),
+            *judged_rows(
+                lambda context: Job(against_normal, (context.request,)), lambda _, placed: np.abs(placed.y), _outsiders
+            ),
             Layer(_notes),
         ),
     ),
