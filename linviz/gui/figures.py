@@ -26,7 +26,6 @@ from linviz.files.atomic import write_atomically
 from linviz.gui.fonts import elided, plot_font
 from linviz.gui.plots.canvas import PlotView
 from linviz.gui.plots.content import Content
-from linviz.gui.plots.panels import refresh_together, tiles
 from linviz.gui.plots.plot import Plot
 from linviz.gui.plots.style import Style
 from linviz.gui.theme import theme_named
@@ -173,19 +172,23 @@ class _Sheet(PlotView):
         room.setTop(_caption_box(page, zoom, room.width()).bottom())
         panels = sum(content.panel is not None for content in page.contents) or 1
         large, *small = _boxes(room, 1 + len(page.contents) - panels)
-        boxes = [*tiles(large, panels), *small]
-        self._plots += [self.add_plot() for _ in boxes[len(self._plots) :]]
+        self._plots += [self.add_plot() for _ in page.contents[len(self._plots) :]]
         for plot in self._plots:
             plot.hide()
-        for plot, content, box in zip(self._plots, page.contents, boxes, strict=False):
+        plots, is_complete = self._plots[: len(page.contents)], page.is_complete
+        for plot, content, box in zip(plots, page.contents, [large] * panels + small, strict=True):
             plot.show()
             plot.setGeometry(box.toRect())
             plot.set_content(content, style)
-        for group in (self._plots[:panels], *([plot] for plot in self._plots[panels : len(boxes)])):
-            if not all(plot.content.is_complete for plot in group):
-                refresh_together(group, page.context, style)
-                for plot in group:
-                    plot.draw(style)
+        self.heading.place(plots[:panels], QRectF(large.toRect()), zoom)
+        if not is_complete:
+            self.heading.refresh(plots[:panels], page.context, style)
+            for plot in plots[panels:]:
+                plot.refresh(page.context, style)
+        elif panels > 1:
+            self.heading.show_shared(plots[:panels], style)
+        for plot in plots:
+            plot.draw(style)
         if not page.is_complete:
             raise Pending  # in the window, which tries again once the worker has answered
         return style

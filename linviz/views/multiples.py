@@ -16,6 +16,8 @@ from linviz.views.axes import Axis
 from linviz.views.registry import suited_views
 from linviz.views.view import Context, Frame, View, model_of
 
+DOES_NOT_APPLY = "This view does not apply to this model."
+
 
 class Panel(NamedTuple):
     name: str
@@ -57,11 +59,25 @@ def panel_context(context: Context, index: int) -> Context:
     return context._replace(scene=scene, request=request, step=context.step if request == context.request else None)
 
 
-def panel_frame(context: Context, view_name: str, index: int) -> Frame:
-    frame = _shared_frames(context, view_name)[index]
-    if isinstance(frame, Refusal):
-        raise frame.with_traceback(None)
-    return frame
+def panel_frame(context: Context, view: View, index: int) -> Frame:
+    """With the ranges of all the panels, and a title that says what sets this one apart."""
+    own, frames = _own_frames(context, view.name)[index], _sound_frames(context, view)
+    if isinstance(own, Refusal):
+        raise own.with_traceback(None)
+    name, keys = panels_of(context.scene)[index].name, [frame.key for frame in frames]
+    says_more = own.title != shared_title(context, view) and name.lower() not in own.title.lower()
+    return replace(
+        own,
+        title=f"{name} · {own.title}" if says_more else name,
+        x=_widened(own.x, [frame.x for frame in frames]),
+        y=_widened(own.y, [frame.y for frame in frames]),
+        key=None if None in keys else (context.scene.display.repeat, *keys),
+    )
+
+
+def shared_title(context: Context, view: View) -> str:
+    titles = {frame.title for frame in _sound_frames(context, view)}
+    return titles.pop() if len(titles) == 1 else view.title
 
 
 def are_alike(one: Axis, other: Axis) -> bool:
@@ -70,28 +86,20 @@ def are_alike(one: Axis, other: Axis) -> bool:
     return one.is_drawn and (one.label, one.ticks) == (other.label, other.ticks) and len(set(is_log)) == 1
 
 
+def _sound_frames(context: Context, view: View) -> list[Frame]:
+    return [frame for frame in _own_frames(context, view.name) if isinstance(frame, Frame)]
+
+
 @lru_cache(maxsize=2)
-def _shared_frames(context: Context, view_name: str) -> list[Frame | Refusal]:
-    own = [_own_frame(context, view_name, index) for index in range(len(panels_of(context.scene)))]
-    frames = [frame for frame in own if isinstance(frame, Frame)]
-    keys = [frame.key for frame in frames]
-    key = None if None in keys else (context.scene.display.repeat, *keys)
-    across, up = [frame.x for frame in frames], [frame.y for frame in frames]
-    return [
-        replace(one, x=_widened(one.x, across), y=_widened(one.y, up), key=key) if isinstance(one, Frame) else one
-        for one in own
-    ]
-
-
-def _own_frame(context: Context, view_name: str, index: int) -> Frame | Refusal:
-    name, scene = panels_of(context.scene)[index]
-    try:
-        if not (view := suited_views(scene).get(view_name)):
-            raise Refusal("This view does not apply to this model.")
-        frame = view.frame(panel_context(context, index))
-    except Refusal as refusal:
-        return refusal
-    return replace(frame, title=name if name.lower() in frame.title.lower() else f"{name} · {frame.title}")
+def _own_frames(context: Context, view_name: str) -> list[Frame | Refusal]:
+    frames: list[Frame | Refusal] = []
+    for index, panel in enumerate(panels_of(context.scene)):
+        view = suited_views(panel.scene).get(view_name)
+        try:
+            frames.append(view.frame(panel_context(context, index)) if view else Refusal(DOES_NOT_APPLY))
+        except Refusal as refusal:
+            frames.append(refusal)
+    return frames
 
 
 def _widened(axis: Axis, others: Sequence[Axis]) -> Axis:

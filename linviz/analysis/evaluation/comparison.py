@@ -13,6 +13,7 @@ from linviz.analysis.evaluation.validation import TIED_ERRORS, Folds, held_out_s
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.fitting.training import OneClass, Training
+from linviz.analysis.statistics.deviance import deviances
 from linviz.analysis.statistics.inference import uncertainty
 from linviz.analysis.statistics.whole_fit import whole_fit
 from linviz.analysis.text.listing import Listing
@@ -182,9 +183,8 @@ def _criteria(request: FitRequest) -> list[float | None]:
     if request.model.task == "regression":
         whole = whole_fit(request)
         return [None if math.isnan(value) else value for value in (whole.adjusted_r2, whole.aic, whole.bic)]
-    result, estimated = fit(request), uncertainty(request).root.shape[-1]
-    deviance = 2 * (result.loss or 0.0)
-    return [None, deviance + 2 * estimated, deviance + math.log(result.counts["train"]) * estimated]
+    found, estimated = deviances(request), uncertainty(request).root.shape[-1]
+    return [None, found.aic, found.deviance + math.log(fit(request).counts["train"]) * estimated]
 
 
 @analysis

@@ -53,9 +53,7 @@ class Exporter:
         stage.table_file_wanted.connect(self.table)
 
     def figure(self) -> None:
-        dialog = FigureOptions(
-            self._window, [canvas.content.frame.title for canvas in self._stage.canvases], self._figure
-        )
+        dialog = FigureOptions(self._window, [canvas.content.heading for canvas in self._stage.canvases], self._figure)
         if dialog.exec() and (path := self._ask(f"figure{dialog.suffix}")):
             figure, page = dialog.figure, self._page(dialog.place)
             self._figure = figure

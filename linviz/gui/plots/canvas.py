@@ -16,7 +16,7 @@ from linviz.gui.engine import DIM_AFTER_SECONDS, Engine
 from linviz.gui.plots import picking
 from linviz.gui.plots.content import Content
 from linviz.gui.plots.gestures import TOOL_RADIUS, Gesture, Pull, gesture_for
-from linviz.gui.plots.panels import refresh_together, tiles
+from linviz.gui.plots.panels import Heading
 from linviz.gui.plots.plot import Plot
 from linviz.gui.plots.style import Style
 from linviz.gui.session import Session
@@ -38,6 +38,8 @@ class PlotView(pg.GraphicsView):
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)  # few items, and they all move
+        self.heading = Heading()
+        self.scene().addItem(self.heading)
 
     def add_plot(self, title_suffix: str = "") -> Plot:
         self.scene().addItem(plot := Plot(title_suffix))
@@ -116,14 +118,14 @@ class Canvas(PlotView):
             plot.content.follow(self.content)
 
     def refresh(self, context: Context) -> None:
-        for plot, tile in zip(self.plots, tiles(QRectF(self.viewport().rect()), len(self.plots)), strict=True):
-            if plot.geometry() != tile:
-                plot.setGeometry(tile)
-                plot.content.legend_lines = 0
+        size = self.plot.size()
+        self.heading.place(self.plots, QRectF(self.viewport().rect()), self.zoom)
+        for plot in self.plots if self.plot.size() != size else ():
+            plot.content.legend_lines = 0
         if self.backgroundBrush().color() != (paper := self._session.theme.color("paper")):
             self.setBackground(paper)
         holds = self._gesture is not None or (self._session.is_in_gesture and self.content.frame.key is None)
-        refresh_together(self.plots, context, self._style, hold_still=holds)
+        self.heading.refresh(self.plots, context, self._style, hold_still=holds)
         if not any(plot.content.is_waiting for plot in self.plots):
             self._waiting_since = None
             self._ticker.stop()

@@ -9,7 +9,7 @@ import numpy as np
 from linviz.core.notices import Refusal
 from linviz.views.axes import Axis
 from linviz.views.marks import Mark
-from linviz.views.multiples import are_alike, panel_context, panel_frame, panels_of
+from linviz.views.multiples import are_alike, panel_context, panel_frame, panels_of, shared_title
 from linviz.views.parts.query import row_tip
 from linviz.views.view import Context, Frame, Layer, View
 from linviz.worker.scheduler import Pending
@@ -30,6 +30,10 @@ class Content:
         self.view = view
         self.panel = panel
         """Its place among small multiples."""
+        self.heading = view.title
+        """The title of all the panels together; for a lone plot, its own."""
+        self.shared_labels: frozenset[str] = frozenset()
+        """The entries of its legend that stand above all the panels instead."""
         self.frame = Frame(view.title, key=object())
         self.ranges = self.frame.x, self.frame.y
         self.layers = [Drawn(layer) for layer in (*view.layers, Layer(partial(row_tip, view.name), fleeting=True))]
@@ -81,7 +85,8 @@ class Content:
         panel = self.panel
         try:
             with np.errstate(all="ignore"):
-                frame = self.view.frame(context) if panel is None else panel_frame(context, self.view.name, panel)
+                frame = self.view.frame(context) if panel is None else panel_frame(context, self.view, panel)
+            self.heading = frame.title if panel is None else shared_title(context, self.view)
             self.refusal = ""
         except Refusal as refusal:
             title = self.view.title if panel is None else panels_of(context.scene)[panel].name

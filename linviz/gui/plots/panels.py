@@ -2,14 +2,22 @@
 
 import math
 from collections.abc import Sequence
+from itertools import accumulate
 
-from PySide6.QtCore import QRectF
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF
 
-from linviz.gui.plots.plot import Plot
+from linviz.core.text import displayed
+from linviz.gui.fonts import elided, text_width
+from linviz.gui.plots.labels import Placed, Words
+from linviz.gui.plots.legend import SAMPLE, Legend
+from linviz.gui.plots.plot import MARGIN, Plot
+from linviz.gui.plots.pool import Pool
 from linviz.gui.plots.style import Style
 from linviz.views.view import Context
 
 PLEASING_ASPECT = 1.3
+HEADING = 22
 
 
 def tiles(room: QRectF, count: int) -> list[QRectF]:
@@ -25,12 +33,52 @@ def tiles(room: QRectF, count: int) -> list[QRectF]:
     return [QRectF(room.x() + column * width, room.y() + row * height, width, height) for row, column in cells]
 
 
-def refresh_together(plots: Sequence[Plot], context: Context, style: Style, *, hold_still: bool = False) -> None:
-    """All leave room for the longest legend, so that their axes line up."""
-    for plot in plots:
-        plot.refresh(context, style, hold_still=hold_still)
-    most = max(plot.content.legend_lines for plot in plots)
-    for plot in plots:
-        if plot.content.legend_lines < most and not plot.content.refusal:
+class Heading(pg.ItemGroup):
+    """The line above the panels, which says once what they have in common: a title, and entries of the legend."""
+
+    def __init__(self) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self._width = 0.0
+        self._title, self._legend = Pool(self, 0), Legend()
+        self._legend.setParentItem(self)
+
+    def place(self, plots: Sequence[Plot], room: QRectF, zoom: float) -> None:
+        """Shares the room between itself and the plots. A lone plot needs no heading."""
+        self.setVisible(len(plots) > 1)
+        self.setPos(room.topLeft())
+        self._width = room.width()
+        below = room.adjusted(0, round(HEADING * zoom) if len(plots) > 1 else 0, 0, 0)
+        for plot, tile in zip(plots, tiles(below, len(plots)), strict=True):
+            plot.setGeometry(tile)
+
+    def refresh(self, plots: Sequence[Plot], context: Context, style: Style, *, hold_still: bool = False) -> None:
+        """All the plots leave room for the longest legend, so that their axes line up."""
+        for plot in plots:
+            plot.refresh(context, style, hold_still=hold_still)
+        if len(plots) == 1:
+            return
+        shared = self.show_shared(plots, style)
+        for plot in (plot for plot in plots if plot.content.shared_labels != shared):
+            plot.content.shared_labels, plot.content.legend_lines = shared, 0
+            plot.refresh(context, style, hold_still=hold_still)
+        most = max(plot.content.legend_lines for plot in plots)
+        for plot in (plot for plot in plots if plot.content.legend_lines < most and not plot.content.refusal):
             plot.content.legend_lines = most
             plot.refresh(context, style, hold_still=hold_still)
+
+    def show_shared(self, plots: Sequence[Plot], style: Style) -> frozenset[str]:
+        """Returns the labels that it has taken over, which are as many as fit on its line."""
+        zoom, contents = style.zoom, [plot.content for plot in plots if not plot.content.refusal] or [plots[0].content]
+        title = elided(displayed(contents[0].heading), 0.6 * self._width, zoom)
+        words = Words(title, text_width(title, zoom))
+        self._title.show_marks([Placed(QPointF(MARGIN, 6) * zoom, words)], plots[0].projection)
+        first, *others = (
+            {mark.label: mark for drawn in content.layers if not drawn.layer.fleeting for mark in drawn.marks}
+            for content in contents
+        )
+        common = [mark for label, mark in first.items() if label and all(label in other for other in others)]
+        right, title_end = self._width / zoom - 4, MARGIN + text_width(title)
+        ends = accumulate(SAMPLE + text_width(displayed(mark.label)) for mark in common)
+        fitting = [mark for mark, end in zip(common, ends, strict=True) if title_end + end < right]
+        self._legend.show_marks(fitting, style, right, title_end, 1)
+        return frozenset(mark.label for mark in fitting)

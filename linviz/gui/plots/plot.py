@@ -162,6 +162,7 @@ class Plot(pg.PlotItem):
         """It may take a fifth of the plot. A passing entry comes last, and may need a line that covers the plot."""
         style, layers = self.projection.style, sorted(self.content.layers, key=lambda drawn: drawn.layer.fleeting)
         marks = (mark for drawn in layers if fleeting or not drawn.layer.fleeting for mark in drawn.marks)
+        own = (mark for mark in marks if mark.label not in self.content.shared_labels)
         size, title_end = self.size() / style.zoom, self.title_box.right() / style.zoom
         most = max(1, int(size.height() / LEGEND_LINE / 5))
-        return self._legend.show_marks(marks, style, size.width() - 4, title_end, most)
+        return self._legend.show_marks(own, style, size.width() - 4, title_end, most)

@@ -1,5 +1,6 @@
 """The named models' errors as a dot plot, with the table of all that there is to compare."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -9,9 +10,9 @@ import numpy as np
 from linviz.analysis.evaluation.comparison import Comparison, compare
 from linviz.analysis.text.listing import Cell, Listing
 from linviz.analysis.text.model_names import model_names
-from linviz.analysis.text.numbers import number, percent
+from linviz.analysis.text.numbers import number
 from linviz.jobs.requests import FitRequest
-from linviz.scene.pins import compared_models, current_model, is_same_model, make_current, pin_fit
+from linviz.scene.pins import MAX_PINS, compared_models, current_model, is_same_model, make_current, pin_fit
 from linviz.scene.scene import Pin, Scene
 from linviz.scene.sources import is_supervised
 from linviz.views.axes import Axis, round_levels
@@ -30,6 +31,8 @@ NARROWEST_DOTS = 100.0
 BY_WORTH = ("held out", "test", "terms", "AIC", "p", "BIC", "adj. R²", "F", "train", "SE")
 """A narrow plot keeps the first of these columns."""
 ERRORS = ("train", "held out", "SE", "test")
+DECIMALS = {"terms": 0, "adj. R²": 3, "AIC": 1, "BIC": 1, "F": 2, "p": 3}
+MOST_DECIMALS = 6
 
 
 class Entry(NamedTuple):
@@ -50,25 +53,32 @@ def _listing(context: Context) -> Listing:
 
 
 def _frame(context: Context) -> Frame:
-    return Frame("Error rates" if context.scene.task == "classification" else "Mean squared errors")
+    found = _comparison(context)
+    return Frame(f"{'Error rate' if found.error == 'error rate' else 'MSE'}, {found.method}")
 
 
-def _text(title: str, cell: Cell, is_rate: bool) -> str:
-    if cell is None or isinstance(cell, str):
-        return cell or "–"
-    if title in ERRORS:
-        return percent(cell) if is_rate else number(cell, 2 if title == "SE" else 4)
-    if title == "p":
-        return "<0.001" if cell < 0.001 else f"{cell:.3f}"
-    decimals = {"AIC": 1, "BIC": 1, "adj. R²": 3, "terms": 0}.get(title)
-    return number(cell) if decimals is None else f"{cell:.{decimals}f}".replace("-", "−")
+def _texts(title: str, cells: Sequence[Cell], error_decimals: int | None) -> list[str]:
+    """Errors share their decimals, so that they line up; without any they are rates."""
+
+    def text(cell: float) -> str:
+        if title in ERRORS and error_decimals is None:
+            return f"{100 * cell:.1f}%"
+        if title == "p" and cell < 0.001:
+            return "<0.001"
+        decimals = error_decimals if title in ERRORS else DECIMALS.get(title)
+        is_plain = decimals is not None and decimals <= MOST_DECIMALS and abs(cell) < 1e7
+        return f"{cell:.{decimals}f}".replace("-", "−") if is_plain else number(cell)
+
+    return [text(cell) if isinstance(cell, int | float) else cell or "–" for cell in cells]
 
 
 def _columns(context: Context, room: float) -> dict[str, list[str]]:
     """As many of the table's columns as fit so many pixels, each under its title."""
-    listing, is_rate = _listing(context), context.scene.task == "classification"
+    listing, found = _listing(context), _comparison(context)
+    lowest = found.models[found.best].validation_error
+    decimals = max(3 - math.floor(math.log10(lowest)), 0) if 0 < lowest < math.inf else 3
     columns = {
-        title: [title, *(_text(title, cell, is_rate) for cell in cells)]
+        title: [title, *_texts(title, cells, None if found.error == "error rate" else decimals)]
         for title, cells in zip(listing.header, zip(*listing.rows, strict=True), strict=True)
     }
     ranked = [title for title in BY_WORTH if title in columns]
@@ -99,7 +109,10 @@ def _marks(context: Context) -> Iterator[Mark]:
     names = min((_width([entry.name for entry in entries]) + 2 * CHARACTER) * size, 0.32 * room.width)
     columns = _columns(context, (room.width - names - (0 if is_stacked else NARROWEST_DOTS)) / size)
     if is_stacked:
-        notes = [f"Held out by {found.judged_by}; ± one standard error.", *(one.message for one in found.notices)]
+        notes = [
+            f"Held out by {found.judged_by}; bars are ± 1 SE.",
+            *(one.message for one in found.notices),
+        ]
         for index, note in enumerate(reversed(notes)):
             y = room.bottom - (index + 0.4) * ROW * size * 0.85
             yield page.text(room.left, y, fitting(room.width, 0.85 * size, note), 0, 0.85 * size, "muted")
@@ -168,7 +181,7 @@ def _choose(page: Page, boxes: Sequence[Box], entries: Sequence[Entry], scene: S
 
 
 def _buttons(scene: Scene) -> list[Button]:
-    if compared_models(scene) == scene.display.pins:
+    if compared_models(scene) == scene.display.pins or len(scene.display.pins) == MAX_PINS:
         return []
     return [Button("+ Pin the current model", "Keep it here, then change it to compare the two. Key: P", pin_fit)]
 
