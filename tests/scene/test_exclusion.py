@@ -1,5 +1,6 @@
 import csv
 import io
+from statistics import NormalDist
 
 import numpy as np
 import pytest
@@ -123,12 +124,17 @@ def test_an_excluded_row_lies_where_the_fit_without_it_puts_it():
     assert (*faint.x, *faint.y) == pytest.approx((predicted, CELLS["y"][7] - predicted))
 
 
-@pytest.mark.parametrize("view", ["influence", "qq"])
-def test_a_row_left_out_stays_where_it_was_in_the_diagnostics(view):
-    scene, row = scene_with(CELLS, features=FEATURES), int(CELLS["y"].argmax())
-    assert draw(toggle_rows(scene, [row]), view).rows[row][:2] == pytest.approx(
-        draw(scene, view).rows[row][:2], rel=1e-9
-    )
+def test_a_row_left_out_stays_where_it_was_in_the_influence_plot():
+    scene = scene_with(CELLS, features=FEATURES)
+    assert draw(toggle_rows(scene, [7]), "influence").rows[7][:2] == pytest.approx(draw(scene, "influence").rows[7][:2])
+
+
+def test_a_row_left_out_keeps_its_studentized_residual_and_ranks_among_the_others():
+    scene = scene_with(CELLS, features=FEATURES)
+    rows = draw(toggle_rows(scene, [7]), "qq").rows
+    x, y, _ = rows.pop(7)
+    assert y == pytest.approx(draw(scene, "qq").rows[7][1])
+    assert x == pytest.approx(NormalDist().inv_cdf((sum(other[1] < y for other in rows.values()) + 0.5) / 60))
 
 
 def test_conditions_from_the_lists_are_spelled_as_rules():
