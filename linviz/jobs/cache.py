@@ -1,6 +1,6 @@
-"""A least-recently-used cache bounded in bytes. An array or table that several entries hold counts once."""
+"""A least-recently-used cache bounded in bytes. A large array or a table that several entries hold counts once."""
 
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -22,6 +22,8 @@ OBJECT_BYTES = 100
 """About what Python spends on an array besides its numbers, or on a number or a name in a list."""
 COLUMN_BYTES = 5 * OBJECT_BYTES
 """A column is several objects, which matters in a wide table."""
+SMALL_BYTES = 4000
+"""A smaller array counts for every entry that holds it, which errs on the safe side and spares keeping track of it."""
 WEIGHTLESS = frozenset({NoneType, bool, int, float, str, FunctionType, ModuleType})
 """Too small to count, or alive whether cached or not."""
 
@@ -29,7 +31,8 @@ WEIGHTLESS = frozenset({NoneType, bool, int, float, str, FunctionType, ModuleTyp
 class _Entry(NamedTuple):
     value: object
     blocks: dict[int, int]
-    """The size of each thing held, by its identity."""
+    """The size of each thing that other entries may hold too, by its identity."""
+    small: int
     size: int
     grows: bool
     """Whether it holds a `Problem`, whose memo fills as solvers use it."""
@@ -38,8 +41,8 @@ class _Entry(NamedTuple):
 class Cache:
     def __init__(self) -> None:
         self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
-        self._holders: Counter[int] = Counter()
-        self._sizes: dict[int, int] = {}
+        self._held: dict[int, tuple[int, int]] = {}
+        """For each block, how many entries hold it, and its size."""
         self._lent: set[Hashable] = set()
         self._borrowers = 0
         self.bytes = 0
@@ -81,20 +84,22 @@ class Cache:
 
     def _hold(self, key: Hashable, value: object) -> None:
         entry = self._entries[key] = _weighed(key, value)
+        self.bytes += entry.small
         for block, size in entry.blocks.items():
-            if not self._holders[block]:
-                self._sizes[block] = size
-                self.bytes += size
-        self._holders.update(entry.blocks.keys())
+            holders, counted = self._held.get(block, (0, 0))
+            self._held[block] = holders + 1, size
+            self.bytes += size - counted
         if entry.grows:
             self._lent.add(key)
 
     def _release(self, entry: _Entry) -> None:
+        self.bytes -= entry.small
         for block in entry.blocks:
-            self._holders[block] -= 1
-            if not self._holders[block]:
-                del self._holders[block]
-                self.bytes -= self._sizes.pop(block)
+            holders, size = self._held.pop(block)
+            if holders > 1:
+                self._held[block] = holders - 1, size
+            else:
+                self.bytes -= size
 
     def _trim(self) -> None:
         while len(self._entries) > MAX_ENTRIES or (self.bytes > BASE_BYTES and self.bytes > self._budget()):
@@ -112,16 +117,22 @@ class Cache:
 def _weighed(key: Hashable, value: object) -> _Entry:
     """Follow every reference from the key and the value down to the arrays and tables."""
     blocks: dict[int, int] = {}
-    seen, pending, grows = set(), [key, value], False
+    seen, pending, small, grows = set(), [key, value], 0, False
     for item in pending:
-        if type(item) in WEIGHTLESS or id(item) in seen:
+        if (kind := type(item)) in WEIGHTLESS:
             continue
-        seen.add(id(item))
         if isinstance(item, np.ndarray):
             owner = item.base if isinstance(item.base, np.ndarray) else item  # a slice keeps the whole array alive
-            blocks[id(owner)] = OBJECT_BYTES + owner.nbytes
-        elif isinstance(item, (tuple, list)):
-            if item and type(item) in (tuple, list) and type(item[0]) is type(item[-1]) in (float, int, str):
+            if (size := OBJECT_BYTES + owner.nbytes) < SMALL_BYTES:
+                small += size
+            else:
+                blocks[id(owner)] = size
+            continue
+        if id(item) in seen:
+            continue
+        seen.add(id(item))
+        if isinstance(item, (tuple, list)):
+            if kind in (tuple, list) and item and type(item[0]) is type(item[-1]) in (float, int, str):
                 blocks[id(item)] = OBJECT_BYTES * len(item)
             else:
                 pending += item
@@ -129,11 +140,11 @@ def _weighed(key: Hashable, value: object) -> _Entry:
             pending += item.values()
         elif isinstance(item, partial):
             pending += [getattr(item.func, "__self__", None), *item.args]
-        elif isinstance(item, msgspec.Struct):
-            pending.append(getattr(item, "table", None))
         elif isinstance(item, Table):
             blocks[id(item)] = (8 * len(item) + COLUMN_BYTES) * (len(item.columns) + 2)  # with the ids and the sets
+        elif isinstance(item, msgspec.Struct):
+            pending.append(getattr(item, "table", None))
         elif hasattr(item, "__dict__") and not isinstance(item, type):
-            grows = grows or isinstance(item, Problem)
+            grows = grows or kind is Problem
             pending += vars(item).values()
-    return _Entry(value, blocks, sum(blocks.values()), grows)
+    return _Entry(value, blocks, small, small + sum(blocks.values()), grows)
