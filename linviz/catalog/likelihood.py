@@ -126,7 +126,7 @@ def scores_script(problem: Problem, settings: Settings, squared_factor: float | 
         losses = "cp.log_sum_exp(X @ w, axis=1) - cp.sum(cp.multiply(X @ w, truth), axis=1)"
         return block(
             f"# With cvxpy, since {why}.",
-            NOT_UNIQUE * (is_l1 and spectrum(problem).rank < problem.design.shape[1]),
+            NOT_UNIQUE if is_l1 and spectrum(problem).rank < problem.design.shape[1] else "",
             "w, truth = cp.Variable((X.shape[1], len(classes))), np.eye(len(classes))[y]",
             summed_script(settings, losses),
             minimized(f"loss + {lam!r} * {norm}", held),
@@ -138,7 +138,4 @@ def scores_script(problem: Problem, settings: Settings, squared_factor: float | 
     solver = "newton-cholesky" if is_direct else "newton-cg"
     both = "weights = np.column_stack([np.zeros(len(weights)), weights])  # of two classes, it scores the second"
     arguments = f'C={strength}, solver="{solver}", tol=1e-10, max_iter=1000{class_weight_argument(settings)}'
-    return block(
-        estimator(problem, f"LogisticRegression({arguments})"),
-        both * (len(problem.classes) == 2),
-    )
+    return block(estimator(problem, f"LogisticRegression({arguments})"), both if len(problem.classes) == 2 else "")

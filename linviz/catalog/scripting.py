@@ -90,7 +90,7 @@ def sparse_regression(problem: Problem, lam: float, share: float) -> str:
         )
     if not lam or not share:
         return ridge_estimator(problem, lam)
-    caveat = NOT_UNIQUE * (share == 1 and not full_rank)
+    caveat = NOT_UNIQUE if share == 1 and not full_rank else ""
     if is_tame(problem):
         name, ratio = ("Lasso", "") if share == 1 else ("ElasticNet", f"l1_ratio={share!r}, ")
         call = f"{name}(alpha={lam!r} / len(y), {ratio}tol=1e-12, max_iter=1_000_000)"

@@ -49,7 +49,8 @@ def script(problem: Problem, settings: Settings) -> str:
     if settings[PENALTY] == "l1" and settings[LAMBDA] > 0:
         weights = paying(problem, "weights")
         centered = f"{weights} -= np.median({weights}, axis=1, keepdims=True)"
-        centered += "\nweights[0] -= weights[0].mean()" * problem.free_intercept
+        if problem.free_intercept:
+            centered += "\nweights[0] -= weights[0].mean()"
     return block(
         scores_script(problem, settings, _squared_factor(problem), held),
         "# A shift that all classes share changes no probability. This one favors no class.",

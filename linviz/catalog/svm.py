@@ -106,8 +106,8 @@ def script(problem: Problem, settings: Settings) -> str:
                 f"loss + {lam!r} * cp.sum_squares({paying(problem)})" if lam else "loss", "cp.sum(w, axis=1) == 0"
             ),
         )
-    flat = "# The loss can be flat in the intercepts, and then solvers may differ in them." * problem.free_intercept
-    return block(fit, flat, ON_LEAD.script(problem, settings))
+    flat = "# The loss can be flat in the intercepts, and then solvers may differ in them."
+    return block(fit, flat if problem.free_intercept else "", ON_LEAD.script(problem, settings))
 
 
 HINGE = Loss(

@@ -146,8 +146,8 @@ class Stage(QWidget):
             set_shown(canvas, place <= small)
         grid.addWidget(self.player, 2 if is_slide else 1, 0, 1, 2)
         grid.setSpacing(0 if is_slide else 8)
-        for index, stretch in enumerate((1, 1, 0) if is_slide else (61, 0, 39 * bool(small))):
+        for index, stretch in enumerate((1, 1, 0) if is_slide else (61, 0, 39 if small else 0)):
             grid.setRowStretch(index, stretch)
-        for index, stretch in enumerate((57, 43 * bool(small)) if is_slide else (1, 1)):
+        for index, stretch in enumerate((57, 43 if small else 0) if is_slide else (1, 1)):
             grid.setColumnStretch(index, stretch)
         grid.activate()

@@ -7,6 +7,8 @@ from time import perf_counter
 from linviz.core.pacing import paced
 from linviz.jobs.job import Job, Outcome, scheduled_by
 
+SECONDS_PER_OPERATION = 1e-9
+
 
 class Pending(Exception):
     """The result is not there yet; the worker has been asked for it."""
@@ -63,5 +65,5 @@ class Scheduler:
         return self._durations.get(job.analysis, 0) > 0.7 * self._patience
 
     def _pace(self, work: float, done: float | None) -> None:
-        if perf_counter() + work * 1e-9 > self._deadline:
+        if perf_counter() + work * SECONDS_PER_OPERATION > self._deadline:
             raise _TooSlow

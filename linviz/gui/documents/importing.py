@@ -100,7 +100,7 @@ class Importer:
 
     def _report(self, intake: Intake | None, options: ReadOptions, notices: Sequence[Notice]) -> None:
         """All that was set aside or guessed stays in sight until the user closes it."""
-        more = [f"… and {len(notices) - NOTICES_SHOWN} more."] * (len(notices) > NOTICES_SHOWN)
+        more = [f"… and {len(notices) - NOTICES_SHOWN} more."] if len(notices) > NOTICES_SHOWN else []
         text = "\n".join([*(with_controls_named(notice.message) for notice in notices[:NOTICES_SHOWN]), *more])
         if notices:
             self._banners.post("file", text, [("Review…", partial(self._preview, intake, options))] if intake else [])

@@ -34,7 +34,7 @@ class ClassSection(QWidget):
         self._shown: object = None
         self.buttons: list[QPushButton] = []
         for slot in range(MAX_DRAWN_CLASSES):
-            help = "Draw this class, or give it to the selected points." + f" Key: {slot + 1}" * (slot < 9)
+            help = "Draw this class, or give it to the selected points." + (f" Key: {slot + 1}" if slot < 9 else "")
             self.buttons.append(button("", partial(choose_class, session, slot), help, "chip"))
             self.buttons[-1].setCheckable(True)
             self.buttons[-1].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

@@ -85,7 +85,7 @@ class Number(ControlWidget):
 
     def refresh(self, context: Context) -> None:
         control, is_automatic = self.control, self.control.value is None
-        word = "auto" if is_automatic else control.parameter.zero * (control.value == 0)
+        word = "auto" if is_automatic else control.parameter.zero if control.value == 0 else ""
         self.field.show_text(word or typed_number(control.number(context)))
         if not self.slider.isSliderDown():
             self._span = control.span(context.scene)

@@ -44,7 +44,7 @@ class LessonBar(QFrame):
         if work.lesson:
             self.title.setText(work.step.title)
             self.caption.setText(work.step.caption)
-            self.count.setText("▶  " * bool(action and is_slide) + f"{work.index + 1} / {len(work.lesson.steps)}")
+            self.count.setText(("▶  " if action and is_slide else "") + f"{work.index + 1} / {len(work.lesson.steps)}")
             self.count.setMinimumHeight(self.title.fontMetrics().height())
             self.forward.setText(f"▶ {ACTION_TITLES[action.kind]}" if action else "Next ›")
             self.forward.setEnabled(bool(action) or work.index + 1 < len(work.lesson.steps))

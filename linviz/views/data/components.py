@@ -20,6 +20,8 @@ from linviz.views.parts.framing import axis_options, picture_of, slice_of
 from linviz.views.parts.rows import fit_notes, in_sight, row_layers
 from linviz.views.view import Context, Layer, View, option
 
+NO_VARIANCE = 1e-12
+"""A component with a smaller share of the variance is rounding, and its direction means nothing."""
 PROJECTIONS: Parameter[bool] = Parameter(
     "projections",
     "Projections",
@@ -87,10 +89,10 @@ def _arrows(context: Context) -> Iterator[Mark]:
         return
     axes, embedding, kept = axes_of(context), embedding_of(context), len(context.source.result().weights)
     x, y = embedding.show(axes.embedding.origin)
-    for index in np.flatnonzero(axes.ratios > 1e-12):
+    for index in np.flatnonzero(axes.ratios > NO_VARIANCE):
         dx, dy = axes.deviations[index] * embedding.show(axes.embedding.backward[index])
         color = "accent" if index < kept else "muted"
-        name, share = f"PC{index + 1}", percent(axes.ratios[index]) + ", dropped" * bool(index >= kept)
+        name, share = f"PC{index + 1}", percent(axes.ratios[index]) + (", dropped" if index >= kept else "")
         text = f"{name}: SD {number(axes.deviations[index])}, {share}"
         anchor, offset = (float(dx < 0), float(dy >= 0)), (6 * np.sign(dx), -4 * np.sign(dy))
         yield Arrow((x, y), (x + dx, y + dy), color=color)

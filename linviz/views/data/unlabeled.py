@@ -50,7 +50,7 @@ def unlabeled_frame(context: Context, title: str) -> Frame:
         key = subject_of(scene), picture, expansion_of(context.request.settings), scene.data.recipe
         return Frame(f"{title} ({count:,} features)", x, y, key, equal=True)
     # Features that are not on an axis are not held at their means here: they are out of sight.
-    title += f" ({shown} of {count:,} features shown)" * (count > shown)
+    title += f" ({shown} of {count:,} features shown)" if count > shown else ""
     frame = replace(data_frame(context, placed, ""), title=title)
     return replace(frame, y=Axis.hidden(-1, 1)) if picture == "scores" else frame
 

@@ -53,7 +53,7 @@ def _current_objective(context: Context) -> Iterator[Mark]:
     solution: Solution = context.source.result()
     count, objective = len(solution.weights), solution.step.objective
     yield Points([count], [objective], size=12, color="fit")
-    text = number(objective) + " from your centers" * bool(context.scene.start)
+    text = number(objective) + (" from your centers" if context.scene.start else "")
     yield _beside(context, count, objective, text, above=True)
 
 

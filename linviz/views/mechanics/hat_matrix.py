@@ -87,7 +87,9 @@ def _lit_row(context: Context) -> Iterator[Mark]:
         top = count - row
         yield Line((0, count, count, 0, 0), (top - 1, top - 1, top, top, top - 1), 1.5 if count < 100 else 1.0)
     if cell := _cell(context, count):
-        text = f"H({cell[0] + 1}, {cell[1] + 1}) = {number(found.matrix[cell])}" + ": leverage" * (cell[0] == cell[1])
+        text = f"H({cell[0] + 1}, {cell[1] + 1}) = {number(found.matrix[cell])}" + (
+            ": leverage" if cell[0] == cell[1] else ""
+        )
         yield Text(cell[1] + 0.5, count - cell[0], text, (0.5, 1), (0, -6), boxed=True)
 
 

@@ -50,7 +50,7 @@ def _loss_of(scene: Scene) -> MarginLoss:
 def _options(scene: Scene) -> list[Parameter[Value]]:
     if not _loss_of(scene).bound:
         return [OTHER_LOSSES]
-    return [OTHER_LOSSES, BOUND, *[BOUND_AT] * option(scene, BOUND)]
+    return [OTHER_LOSSES, BOUND, BOUND_AT] if option(scene, BOUND) else [OTHER_LOSSES, BOUND]
 
 
 def _frame(context: Context) -> Frame:

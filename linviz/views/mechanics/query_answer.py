@@ -86,7 +86,7 @@ def _terms(page: Page, box: Box, products: Products) -> Iterator[Mark]:
 def _neighbors(context: Context, page: Page, box: Box, vote: NeighborVote) -> Iterator[Mark]:
     votes = vote.voters.votes
     entries = [
-        Entry(row_name(context.scene, row) + f" (× {number(vote, 2)})" * bool(vote < 1), "train")
+        Entry(row_name(context.scene, row) + (f" (× {number(vote, 2)})" if vote < 1 else ""), "train")
         for row, vote in zip(vote.ids[:MOST_BARS], votes, strict=False)
     ]
     entries += entries[-1:] * (len(votes) - len(entries))  # these are only counted

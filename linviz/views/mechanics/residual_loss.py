@@ -8,7 +8,7 @@ from linviz.analysis.fitting.fit import fit, solution_of
 from linviz.analysis.mechanics.row_losses import RowsOnLoss, rows_on_loss
 from linviz.analysis.text.numbers import number
 from linviz.catalog.abilities.losses import Curve
-from linviz.catalog.parameters import Parameter
+from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
 from linviz.core.potentials import Potential
 from linviz.jobs.job import Job
@@ -31,6 +31,8 @@ TOUCH: Parameter[float] = Parameter(
     high=1e6,
     slider=(-8, 8),
 )
+NO_RESIDUAL = 1e-100
+"""The losses of smaller residuals would underflow, and leave the axis no height."""
 REACH = (4.0, 25.0)
 """The least and the most δ that the axis shows on either side."""
 WEIGHT_BAND = (0.92, 0.3)
@@ -63,7 +65,7 @@ def _frame(context: Context) -> Frame:
     reach = 1.12 * float(np.abs(settled_rows_on_loss(context).values).max())
     if potential and context.model.row_weights:
         reach = float(np.clip(reach, REACH[0] * potential.delta, REACH[1] * potential.delta))
-    reach = reach if reach > 1e-100 else 1.0
+    reach = reach if reach > NO_RESIDUAL else 1.0
     x, top = Axis("residual", -reach, reach), float(rho(np.array(reach)))
     key = subject_of(scene), scene.data.recipe, context.request.settings
     if potential is None:
@@ -129,6 +131,12 @@ def _residuals(context: Context) -> Iterator[Mark]:
     yield from row_loss_marks(context, shown)
 
 
+def _options(scene: Scene) -> list[Parameter[Value]]:
+    if not model_of(scene).row_weights:
+        return []
+    return [MAJORANT, TOUCH] if option(scene, MAJORANT) else [MAJORANT]
+
+
 VIEWS = (
     View(
         "loss-shape",
@@ -137,6 +145,6 @@ VIEWS = (
         lambda scene: model_of(scene).residual_loss,
         _frame,
         (Layer(_curves), Layer(_residuals), Layer(_majorant)),
-        lambda scene: [MAJORANT, *[TOUCH] * option(scene, MAJORANT)] if model_of(scene).row_weights else [],
+        _options,
     ),
 )

@@ -112,7 +112,7 @@ def _regression_frame(context: Context) -> Frame:
     if not normal_equations(context.request).penalties.any():
         return Frame("XᵀX β = Xᵀy")
     is_free = training_for(context.request).problem.free_intercept
-    return Frame("(XᵀX + λI) β = Xᵀy" + ", with a 0 in I for the intercept" * is_free)
+    return Frame("(XᵀX + λI) β = Xᵀy" + (", with a 0 in I for the intercept" if is_free else ""))
 
 
 def _classifier(context: Context) -> Iterator[Mark]:

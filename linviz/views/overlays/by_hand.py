@@ -32,6 +32,8 @@ SQUARES: Parameter[bool] = Parameter(
 )
 CLOSE = 1e-3
 """Objectives within this share of each other count as the same."""
+EXACT_FIT = 1e-9
+"""So do objectives this close to 0, where a share means nothing."""
 
 
 def _is_on(scene: Scene) -> bool:
@@ -118,7 +120,11 @@ def _score(context: Context) -> Iterator[Mark]:
         yield Note("Your line is straight, and the optimum need not be. To match it, use a polynomial of degree 1.")
     if request.start and not context.shows_attempt:
         ended = fit(request).solution.step
-        if ended.status == "converged" and request == request.exact and ended.objective > least * (1 + CLOSE) + 1e-9:
+        if (
+            ended.status == "converged"
+            and request == request.exact
+            and ended.objective > least * (1 + CLOSE) + EXACT_FIT
+        ):
             yield Line(*_drawn(context, Job(solution_of, (best,))), 2.0, True, color="fit", label="optimum")
             yield Note(f"From your line the solver ends in a local minimum, at {number(ended.objective, 4)}.")
 

@@ -63,7 +63,7 @@ def _voters(context: Context, vote: NeighborVote, x: float, y: float) -> Iterato
     for chosen, dashed in ((~is_tied, False), (is_tied, True)):
         if count := int(chosen.sum()):
             lines = Line.between(np.full(count, x), np.full(count, y), across[chosen], up[chosen])
-            yield Line(*lines, 1.2, dashed, alpha=0.75, label="tied: they share a vote" * dashed)
+            yield Line(*lines, 1.2, dashed, alpha=0.75, label="tied: they share a vote" if dashed else "")
 
 
 def _cursor(context: Context) -> Iterator[Mark]:

@@ -52,7 +52,7 @@ def _arrows(context: Context) -> Iterator[Mark]:
         return
     low, high = np.reshape(context.viewport.limits, (2, 2)).T
     scale, step = _scale(context, lengths.max(), (high - low).min()), _meeting_point(slopes[drawn], scores[drawn])
-    yield Line([], [], 3.0, color="muted", label="weights" + f" × {number(scale)}" * (scale != 1))
+    yield Line([], [], 3.0, color="muted", label="weights" if scale == 1 else f"weights × {number(scale)}")
     if has_lines := option(context.scene, ZERO_LINES):
         yield Line([], [], 1.5, True, color="muted", label="score 0")
     for index in drawn:
@@ -76,5 +76,7 @@ def _arrows(context: Context) -> Iterator[Mark]:
 
 
 OVERLAYS = (
-    Overlay(100, can_show_arrows, Layer(_arrows), lambda scene: [ARROWS, *[ZERO_LINES] * option(scene, ARROWS)]),
+    Overlay(
+        100, can_show_arrows, Layer(_arrows), lambda scene: [ARROWS, ZERO_LINES] if option(scene, ARROWS) else [ARROWS]
+    ),
 )

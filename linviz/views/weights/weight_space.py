@@ -185,7 +185,7 @@ def _solution(context: Context) -> Iterator[Mark]:
 def _options(scene: Scene) -> list[Parameter[Value]]:
     own = penalty_power(scene)
     power = POWER if own is None else replace(POWER, default=own)
-    return [*pair_options(scene), *([power] if model_of(scene).penalty else []), *[SLIDE] * is_slid(scene)]
+    return [*pair_options(scene), *([power] if model_of(scene).penalty else []), *([SLIDE] if is_slid(scene) else [])]
 
 
 VIEWS = (
