@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from linviz.catalog.model import Task
 from linviz.scene.defaults import default_features, default_target
+from linviz.scene.formulas.columns import without_formula
 from linviz.scene.roles import FEW_LEVELS, SAMPLED_ROWS
 from linviz.scene.scene import Columns, Scene
 from linviz.scene.sources import is_supervised
@@ -13,7 +14,7 @@ from linviz.scene.table import Column
 
 def carried_columns(scene: Scene, task: Task) -> Columns:
     """A scene's own columns, as far as they suit another task."""
-    data, columns = scene.data, scene.columns
+    data, columns = scene.data, without_formula(scene.columns)
     if not is_supervised(task):
         return replace(columns, target=None)
 

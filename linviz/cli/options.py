@@ -12,6 +12,7 @@ from linviz.catalog.abilities.class_weights import (
 from linviz.catalog.common import SEED
 from linviz.catalog.parameters import Parameter, Value
 from linviz.cli.carrying import carried_columns
+from linviz.cli.formulas import with_given_formula, without_replaced_formula
 from linviz.cli.reading import read_options
 from linviz.core.notices import Notice, Refusal
 from linviz.files.opening import Loaded, Opened, is_scene_file, open_source
@@ -19,6 +20,7 @@ from linviz.scene import edits, sources
 from linviz.scene.defaults import default_target, default_task
 from linviz.scene.scene import TEST_SHARE, VALIDATION_SHARE, Lesson, LessonStep, Scene, Split
 from linviz.scene.table import Table
+from linviz.scene.terms import transform_column
 
 
 def all_parameters() -> dict[str, Parameter[Value]]:
@@ -32,9 +34,14 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
     data = parser.add_argument_group("data")
     data.add_argument("--target", metavar="COLUMN", help="default: the last column")
     data.add_argument("--features", metavar="A,B,…", help="default: the other numeric columns")
+    data.add_argument(
+        "--formula", metavar="TEXT", help="as in R: 'y ~ a*b + log(c) + poly(d, 3)'; in place of those two"
+    )
     data.add_argument("--transform", metavar="COLUMN=log|sqrt", action="append", help="repeatable; none undoes one")
     data.add_argument("--label", metavar="COLUMN", help="a column that names the points")
     data.add_argument("--split-column", metavar="COLUMN", help="says train, validation or test; or TRUE or FALSE")
+    data.add_argument("--where", metavar="RULE", help="keep only these rows, as in 'origin == \"US\" & year > 75'")
+    data.add_argument("--test-where", metavar="RULE", help="make these rows the test rows")
     for share in (VALIDATION_SHARE, TEST_SHARE):
         data.add_argument(f"--{share.name}", metavar="SHARE", help=share.help)
     data.add_argument("--step", metavar="N", help="the step of a lesson, from 1")
@@ -69,7 +76,7 @@ def load(arguments: argparse.Namespace, *, for_window: bool = False) -> Loaded:
     steps = tuple(replace(step, scene=_overridden(step.scene, arguments, is_table, for_window)) for step in steps)
     index = int(str(chosen)) - 1
     notices = (*(opened.reading.notices if opened.reading else ()), *_unused(steps[index].scene, arguments))
-    if is_table and arguments.target is None and not for_window:
+    if is_table and arguments.target is None and arguments.formula is None and not for_window:
         notices += _last_column_passed_over(steps[index].scene)
     return Loaded(opened._replace(lesson=replace(opened.lesson, steps=steps)), index, notices)
 
@@ -79,7 +86,11 @@ def _overridden(scene: Scene, arguments: argparse.Namespace, is_table: bool, for
     split = _split(scene, arguments)
     target = None if arguments.target is None else table.spelled(arguments.target)
     model = None if arguments.model is None else model_named(arguments.model.lower())
-    if is_table:
+    scene = without_replaced_formula(scene, arguments)
+    if arguments.formula is not None:
+        dealt = replace(scene, data=sources.with_split(scene.data, split)) if split != scene.data.split else scene
+        scene = with_given_formula(dealt, arguments, is_table=is_table)
+    elif is_table:
         features = None if arguments.features is None else _column_names(table, arguments.features)
         set_up = sources.suggested_scene if for_window else sources.scene_of
         scene = set_up(sources.with_split(scene.data, split), target, model.name if model else None, features)
@@ -94,6 +105,7 @@ def _overridden(scene: Scene, arguments: argparse.Namespace, is_table: bool, for
         scene = edits.set_features(scene, tuple(name for name in scene.columns.features if name != target))
     if split != scene.data.split or (split.column and split.column == scene.columns.target):
         scene = sources.set_split(scene, split)
+    scene = _with_row_rules(scene, arguments)
     return _with_settings(_with_columns(scene, arguments), arguments)
 
 
@@ -103,7 +115,17 @@ def _split(scene: Scene, arguments: argparse.Namespace) -> Split:
         split = Split(column=scene.data.table.spelled(arguments.split_column))
     given = [one for one in (VALIDATION_SHARE, TEST_SHARE, SEED) if vars(arguments)[one.name] is not None]
     changed = replace(split, **{one.name: one.check(vars(arguments)[one.name]) for one in given})
+    changed = replace(changed, test_where="") if arguments.test is not None and changed.test else changed
     return changed if changed.validation or changed.test else replace(changed, seed=split.seed)
+
+
+def _with_row_rules(scene: Scene, arguments: argparse.Namespace) -> Scene:
+    """An empty rule takes away the one that a scene holds."""
+    if arguments.test_where and arguments.test is not None and scene.data.split.test:
+        raise Refusal("--test-where and --test both choose the test rows. Give one of them.")
+    if arguments.where is not None:
+        scene = sources.set_where(scene, arguments.where)
+    return scene if arguments.test_where is None else sources.set_test_where(scene, arguments.test_where)
 
 
 def _with_columns(scene: Scene, arguments: argparse.Namespace) -> Scene:
@@ -117,7 +139,7 @@ def _with_columns(scene: Scene, arguments: argparse.Namespace) -> Scene:
             name, _, transform = pair.rpartition("=")
             if not name or transform not in ("log", "sqrt", "none"):
                 raise Refusal(f"--transform takes COLUMN=log or COLUMN=sqrt, not “{pair}”.")
-            scene = edits.set_transform(scene, table.spelled(name), None if transform == "none" else transform)
+            scene = transform_column(scene, table.spelled(name), None if transform == "none" else transform)
     return scene
 
 

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from linviz.analysis.evaluation.validation import tunable
+from linviz.analysis.evaluation.validation import tunable_with
 from linviz.analysis.fitting.by_hand import first_placement
 from linviz.catalog.common import SOLVER
 from linviz.controls.control import control_named
@@ -25,7 +25,7 @@ ACTION_TITLES = {
 
 def take_best(scene: Scene) -> Scene:
     """For the setting that the error curve is drawn against."""
-    if not tunable(model_of(scene)):
+    if not tunable_with(model_of(scene), scene.columns):
         raise Refusal(f"{model_of(scene).title} has no setting to choose by held-out error.")
     return set_value(scene, swept(scene), best_value(scene, swept(scene)))
 

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from linviz.analysis.fitting.ranges import knob_range
 from linviz.catalog.abilities.thresholds import THRESHOLD
-from linviz.catalog.common import DEGREE
+from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.notices import Refusal
 from linviz.scene.edits import set_option, set_value
+from linviz.scene.formulas.columns import target_column
 from linviz.scene.generators import CLASS_NAMES
 from linviz.scene.points import class_labels
 from linviz.scene.scene import NOISE, SIZE, Scene
@@ -46,6 +47,8 @@ class Control(NamedTuple):
 
 def model_controls(scene: Scene) -> list[Control]:
     parameters = [one for one in model_of(scene).parameters if one.applies(scene.settings)]
+    if scene.columns.terms is not None:  # a formula stands in their place
+        parameters = [one for one in parameters if one.name not in (BASIS.name, DEGREE.name)]
     if model_of(scene).threshold and len(class_labels(scene)) > 2:
         parameters = [one for one in parameters if one.name != THRESHOLD.name]
     return [Control(_with_classes(scene, one), scene.settings[one], set_value) for one in parameters]
@@ -84,6 +87,8 @@ def control_named(scene: Scene, name: str) -> Control:
     for control in _each_control(scene):
         if control.parameter.name == name:
             return control
+    if name == DEGREE.name and scene.columns.terms is not None:
+        raise Refusal("A formula has no one degree. Choose powers in a term's menu.")
     raise Refusal(f"{model_of(scene).title} has no {name} to set.")
 
 
@@ -120,5 +125,5 @@ def drawn_label(scene: Scene, slot: int) -> str | None:
     labels = class_labels(scene)
     if slot < len(labels):
         return labels[slot]
-    is_text = scene.data.table[str(scene.columns.target)].kind == "text"
+    is_text = target_column(scene.columns, scene.data.table).kind == "text"
     return next(name for name in (CLASS_NAMES if is_text else map(str, count())) if name not in labels)

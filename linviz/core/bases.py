@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linviz.core.arrays import Matrix, Vector
+from linviz.core.splines import b_splines
 
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 MOST_DIGITS = 17
@@ -88,19 +89,7 @@ class Spline(Family):
         return int(np.log10(self.knots[1:] / np.diff(self.knots).clip(10.0**-MOST_DIGITS)).max())
 
     def values(self, t: Vector) -> Matrix:
-        """The Cox–de Boor recursion (de Boor, A Practical Guide to Splines), on the piece that each t lies in."""
-        order = min(self.size, 3)
-        knots = np.pad(self.knots, order, mode="edge")
-        # The outer pieces continue beyond the range.
-        piece = np.clip(np.searchsorted(knots, t, side="right") - 1, order, self.size)
-        local = np.ones((len(t), 1))
-        for degree in range(1, order + 1):
-            first = piece[:, None] + np.arange(1 - degree, 1)
-            rising = local * (t[:, None] - knots[first]) / (knots[first + degree] - knots[first])
-            local = np.pad(local - rising, ((0, 0), (0, 1))) + np.pad(rising, ((0, 0), (1, 0)))
-        splines = np.zeros((len(t), self.size + 1))
-        np.put_along_axis(splines, piece[:, None] + np.arange(-order, 1), local, axis=1)
-        return splines[:, 1:]
+        return b_splines(t, self.knots, min(self.size, 3))[:, 1:]
 
     def name(self, index: int, t: str) -> str:
         return f"B{str(index + 1).translate(SUBSCRIPTS)}({t})"

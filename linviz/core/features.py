@@ -1,22 +1,26 @@
 """From input columns to a design matrix, and from its weights back to coefficients in the data's own units."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
-from linviz.core.arrays import Array, Matrix, Vector
+from linviz.core.arrays import Array, Matrix
 from linviz.core.bases import FAMILIES, AdditiveBasis
 from linviz.core.monomials import Monomials, monomial_count
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
+from linviz.core.scaling import Scaling
+from linviz.core.terms import Terms
 
 MAX_POLYNOMIAL_DEGREE = 20
 DEGREE_TOO_HIGH = f"A polynomial's degree is limited to {MAX_POLYNOMIAL_DEGREE}. Other bases go up to 200."
 MAX_TERMS = 25_000
 MAX_DESIGN_CELLS = 50_000_000
 LARGEST_CELL = 1e120  # its square, summed over any number of rows, must stay finite
-CONSTANT_SPREAD = 16 * np.finfo(float).eps
-"""Of a column's size. Powers of a z-score that should be constant, such as (±1)², differ by a few roundings."""
+
+
+Basis: TypeAlias = Monomials | AdditiveBasis | Terms
 
 
 @dataclass(frozen=True)
@@ -49,34 +53,13 @@ class Expansion:
             raise Refusal(f"{what} for {rows:,} rows; the limit is {MAX_DESIGN_CELLS:,} cells. Lower the degree.")
 
 
-@dataclass(frozen=True, eq=False)
-class Scaling:
-    """(column − shift)/scale. An infinite scale turns a column that carries no information into zeros."""
-
-    shift: Vector
-    scale: Vector
-
-    @staticmethod
-    def none(columns: int) -> "Scaling":
-        return Scaling(np.zeros(columns), np.ones(columns))
-
-    @staticmethod
-    def of(columns: Matrix, *, standardize: bool, centered: bool, drop_constant: bool) -> "Scaling":
-        low, high = columns.min(axis=0), columns.max(axis=0)
-        size = np.maximum(np.abs(low), np.abs(high))
-        constant = high - low <= CONSTANT_SPREAD * size
-        shift, scale = np.zeros(len(low)), np.ones(len(low))
-        if standardize:
-            shift = np.where(constant, low, columns.mean(axis=0)) if centered else shift
-            scale = np.where(constant, size, columns.std(axis=0))
-            scale[scale == 0] = 1
-        return Scaling(shift, np.where(constant & drop_constant, np.inf, scale))
-
-    def __call__(self, columns: Matrix) -> Matrix:
-        return (columns - self.shift) / self.scale
-
-    def undo(self, scaled: Matrix) -> Matrix:
-        return scaled * np.where(np.isinf(self.scale), 0, self.scale) + self.shift
+def check_terms(terms: Terms, rows: int) -> None:
+    """Refuse a formula that is too large, before any of its columns is built."""
+    count = sum(terms.widths)
+    if count > MAX_TERMS:
+        raise Refusal(f"This formula makes {count:,} terms; the limit is {MAX_TERMS:,}.")
+    if count * rows > MAX_DESIGN_CELLS:
+        raise Refusal(f"This formula makes {count:,} terms for {rows:,} rows; the limit is {MAX_DESIGN_CELLS:,} cells.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +68,7 @@ class Features:
 
     expansion: Expansion
     input_scaling: Scaling
-    basis: Monomials | AdditiveBasis
+    basis: Basis
     term_scaling: Scaling
 
     @staticmethod
@@ -95,7 +78,7 @@ class Features:
         checkpoint(25.0 * len(inputs) * (expansion.term_count(is_plain) + 1))
         centered = expansion.intercept != "none"
         input_scaling = Scaling.none(len(is_plain))
-        basis: Monomials | AdditiveBasis
+        basis: Basis
         if expansion.basis == "polynomial":
             basis = Monomials(is_plain, expansion.degree)
             if expansion.standardize and expansion.degree > 1:
@@ -106,8 +89,24 @@ class Features:
                 None if p else family.over(x, expansion.degree) for x, p in zip(inputs.T, is_plain, strict=True)
             )
             basis = AdditiveBasis(tuple(families), expansion.degree)
+        return Features.scaled(basis, input_scaling, inputs, expansion)
+
+    @staticmethod
+    def of_terms(inputs: Matrix, terms: Terms, expansion: Expansion) -> tuple["Features", Matrix]:
+        """The same for a formula, whose terms stand in place of the basis and the degree."""
+        checkpoint(25.0 * len(inputs) * (sum(terms.widths) + 1))
+        terms = terms.learned(inputs)
+        check_terms(terms, len(inputs))
+        terms = terms.standardized(inputs) if expansion.standardize else terms
+        return Features.scaled(terms, Scaling.none(inputs.shape[1]), inputs, expansion)
+
+    @staticmethod
+    def scaled(basis: Basis, input_scaling: Scaling, inputs: Matrix, expansion: Expansion) -> tuple["Features", Matrix]:
+        centered = expansion.intercept != "none"
         with np.errstate(over="ignore", invalid="ignore"):
             terms = basis.expand(input_scaling(inputs))
+        if isinstance(basis, Terms) and not np.abs(terms).max(initial=0) < LARGEST_CELL:
+            raise Refusal("Some of these terms are undefined, or too large to compute with.")
         if not np.abs(terms).max(initial=0) < LARGEST_CELL:
             raise Refusal("These powers of the raw columns are too large to compute with. Turn on Standardize.")
         drop_constant = expansion.intercept == "free" or (expansion.standardize and centered)
@@ -118,6 +117,10 @@ class Features:
     def terms(self, inputs: Matrix) -> Matrix:
         """The basis functions before their own scaling: for a standardized polynomial, plain powers of z."""
         return self.basis.expand(self.input_scaling(inputs))
+
+    def raw_terms(self, inputs: Matrix) -> Matrix:
+        """The columns that `coefficients` multiply."""
+        return (self.basis.unstandardized() if isinstance(self.basis, Terms) else self.basis).expand(inputs)
 
     def design(self, inputs: Matrix) -> Matrix:
         return self.design_of_terms(self.terms(inputs))
@@ -150,4 +153,4 @@ class Features:
         coefficients = self.term_coefficients(weights)
         if isinstance(self.basis, Monomials):
             return self.basis.unscale(coefficients, self.input_scaling.shift, self.input_scaling.scale) + 0.0
-        return coefficients
+        return self.basis.unscale(coefficients) + 0.0 if isinstance(self.basis, Terms) else coefficients

@@ -25,6 +25,10 @@ class Monomials:
     is_plain: tuple[bool, ...]
     degree: int
 
+    @property
+    def size(self) -> int:
+        return monomial_count(self.is_plain.count(False), self.is_plain.count(True), self.degree)
+
     @cached_property
     def factors(self) -> list[tuple[int, ...]]:
         """Each term as the inputs that it multiplies, in order."""

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from linviz.core.arrays import Array, Matrix, Vector
-from linviz.core.features import Features, Scaling
+from linviz.core.features import Features
 from linviz.core.monomials import Monomials
 from linviz.core.pacing import checkpoint
+from linviz.core.scaling import Scaling
 
 MAX_COLUMNS = 600  # the construction is column by column
 DEPENDENT = 1e-8  # less than this share of a new column is left: the SVD of the design must judge its rank

@@ -43,7 +43,7 @@ def equation_latex(scene: Scene) -> str:
         words.append(word)
         return f"<{len(words) - 1}>"
 
-    shown = equation_in(request, tuple(map(stand_in, result.encoding.names)))
+    shown = equation_in(request, stand_in)
     if result.classes:
         shown = shown._replace(sides=tuple(f"score({stand_in(name)})" for name in result.vector_names))
     lines = [part for line in shown.lines() for part in _broken(line)]

@@ -17,10 +17,15 @@ from linviz.analysis.text.numbers import first_few
 from linviz.analysis.weights.equation import basis_definitions, data_terms
 from linviz.catalog.common import DESCENT_SOLVERS, SOLVER
 from linviz.catalog.scripting import WIDTH, block, listed
+from linviz.core.features import Features
 from linviz.core.notices import Refusal
-from linviz.core.orthogonal import OrthogonalPolynomials
+from linviz.core.terms import Terms
 from linviz.files.script_design import coefficients_code, design_code
+from linviz.files.script_terms import expression_code, terms_code
 from linviz.jobs.requests import FitRequest
+from linviz.scene.formulas.columns import read_by_target, target_column
+from linviz.scene.formulas.expressions import levels_of
+from linviz.scene.formulas.factors import factor_from
 from linviz.scene.scene import Dataset, Scene
 from linviz.scene.table import SET_NAMES, TRAIN
 
@@ -46,7 +51,7 @@ def script_for(scene: Scene) -> str:
     sections = {
         "The data": _data(request, rows),
         "The design matrix": block(
-            _inputs(request, rows),
+            _inputs(request, rows, trained),
             design_code(trained.features, trained.inputs, rows.encoding.is_plain),
             _target(request, result),
         ),
@@ -64,7 +69,7 @@ def _training(request: FitRequest) -> Training:
     if request.model.is_iterative(solution.settings):
         posed = trained.posed(request.settings, request.start)[1]
         start = next(request.model.steps(posed, solution.settings)).weights
-    if isinstance(solution.basis, OrthogonalPolynomials):
+    if not isinstance(solution.basis, Features):
         # This fit is the same in any basis, and raw powers would cost the script its digits.
         trained = training(request.sample, replace(solution.features.expansion, standardize=True))
         start = None if start is None else solution.basis.as_weights_of(trained.features, start)
@@ -104,9 +109,9 @@ def _data(request: FitRequest, rows: Rows) -> str:
     table, target = request.table, request.columns.target
     usable = np.isin(table.ids.values, rows.ids)
     data: dict[str, NDArray[np.generic]] = {}
-    for name in (*request.columns.features, *([target] if target else [])):
+    for name in (*request.columns.features, *read_by_target(request.columns, table)):
         column, values = table[name], table[name].values[usable]
-        if column.kind == "text" or (name == target and rows.labels):
+        if column.kind == "text" or (name == target and rows.labels and not request.columns.response):
             distinct, inverse = np.unique(values, return_inverse=True)
             data[name] = np.array([column.text(value) for value in distinct])[inverse]
         else:
@@ -144,7 +149,10 @@ def _column(request: FitRequest, name: str) -> str:
     return f"np.{transform}(data[{name!r}])" if transform else f"data[{name!r}]"
 
 
-def _inputs(request: FitRequest, rows: Rows) -> str:
+def _inputs(request: FitRequest, rows: Rows, trained: Training) -> str:
+    if isinstance(terms := trained.features.basis, Terms):
+        seen = request.table.take(request.table.rows_with(rows.ids[rows.of_set(TRAIN)]))
+        return terms_code(terms, request.columns.terms or (), seen) if terms.products else ""
     features, levels = request.columns.features, rows.encoding.coded_levels
     if not rows.encoding.names:
         return ""
@@ -167,7 +175,18 @@ def _target(request: FitRequest, result: Fit) -> str:
     if name is None:
         return "X = design[train]"
     target = f"target = {_column(request, name)}"
-    if result.classes:
+    if request.columns.response:
+        derived = target_column(request.columns, request.table)
+        target = f"target = {expression_code(factor_from(request.columns.response).arguments[0], request.table)}"
+        if result.classes:
+            values = [levels_of(derived)[label] for label in result.classes]
+            target = block(
+                target,
+                listed(result.classes, "classes = "),
+                listed(values, "numbers = {value: number for number, value in enumerate(", ")}"),
+                "target = np.array([numbers.get(value, len(classes)) for value in target])",
+            )
+    elif result.classes:
         target = block(
             listed(result.classes, "classes = "),
             "numbers = {label: number for number, label in enumerate(classes)}",
@@ -179,7 +198,7 @@ def _target(request: FitRequest, result: Fit) -> str:
 def _report(request: FitRequest, result: Fit, trained: Training) -> str:
     model, names = request.model, result.encoding.names
     terms = tuple(data_terms(trained.features, names))
-    is_listed = len(terms) > SPELLED_FEATURES and terms == request.columns.features
+    is_listed = not request.columns.terms and len(terms) > SPELLED_FEATURES and terms == request.columns.features
     lines = ["terms = features" if is_listed else listed(terms, "terms = ")]
     if model.linear:
         lines += map(_comment, basis_definitions(trained.features, names, 10)[:SPELLED_FEATURES])

@@ -4,7 +4,10 @@ import numpy as np
 
 from linviz.catalog.scripting import block, listed
 from linviz.core.arrays import Matrix
-from linviz.core.features import Features, Scaling
+from linviz.core.features import Features
+from linviz.core.scaling import Scaling
+from linviz.core.terms import Terms
+from linviz.files.script_terms import plain_powers_code
 
 FAMILIES = {
     "legendre": "    return np.polynomial.legendre.legvander(2 * t - 1, size)[:, 1:]",
@@ -50,9 +53,10 @@ intercept, coefficients = in_x[()], np.array([in_x[factors] for factors in monom
 
 
 def design_code(features: Features, inputs: Matrix, is_plain: tuple[bool, ...]) -> str:
-    """`inputs` are those of the training rows."""
+    """`inputs` are those of the training rows. A formula's columns are built before this."""
     expansion, scaling = features.expansion, features.term_scaling
-    lines = [_columns(features, inputs, is_plain)]
+    is_built = isinstance(features.basis, Terms) and features.basis.products
+    lines = [] if is_built else [_columns(features, inputs, is_plain)]
     if expansion.standardize:
         lines += ["# Standardize by the training rows.", _scaling(features, scaling, features.terms(inputs), "columns")]
         lines.append("columns = (columns - mean) / sd")
@@ -72,6 +76,7 @@ def coefficients_code(features: Features) -> str:
         f"intercept, coefficients = {parts}",
         unscaled * expansion.standardize,
         MULTIPLIED_OUT * _has_powers_of_z(features),
+        plain_powers_code(features.basis) if isinstance(features.basis, Terms) else "",
     )
 
 

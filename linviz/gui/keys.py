@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
     QLineEdit,
+    QPlainTextEdit,
     QTableView,
     QWidget,
 )
@@ -94,4 +95,4 @@ def _takes(focus: QWidget | None, text: str) -> bool:
         return text != " "  # typing begins to edit a cell
     if isinstance(focus, QAbstractButton | QComboBox | QAbstractItemView):
         return text == " "
-    return isinstance(focus, QLineEdit)
+    return isinstance(focus, QLineEdit | QPlainTextEdit)

@@ -5,7 +5,11 @@ import numpy as np
 from linviz.catalog import model_named, models, resolve
 from linviz.catalog.parameters import LARGEST_WHOLE, Settings
 from linviz.core.notices import Refusal
+from linviz.scene.formulas.columns import factors_in, read_by_target, with_terms
 from linviz.scene.formulas.expressions import rows_where
+from linviz.scene.formulas.factors import factor_from
+from linviz.scene.formulas.formula import checked_factor
+from linviz.scene.formulas.syntax import parse
 from linviz.scene.generators import generator_named
 from linviz.scene.history import tables_of
 from linviz.scene.pins import LONGEST_NAME, MAX_PINS
@@ -51,6 +55,14 @@ def _check_settings(settings: Settings) -> None:
 def _check_columns(columns: Columns, table: Table) -> None:
     named = {columns.target, columns.label, *columns.features}
     _require(named - {None} <= table.by_name.keys(), "it names a column that its table lacks")
+    for text in {*factors_in(columns.terms), *filter(None, [columns.response])}:
+        _require(checked_factor(parse(text), table).text == text, f"“{text}” is not as linviz writes it")
+    if columns.terms is not None:
+        is_sound = all(0 < len(set(term)) == len(term) for term in columns.terms)
+        _require(is_sound and with_terms(columns, columns.terms, table) == columns, "its terms and features disagree")
+    if columns.response is not None:
+        is_sound = factor_from(columns.response).kind in ("value", "factor")
+        _require(is_sound and columns.target in read_by_target(columns, table), "its target is not its formula's")
 
 
 def _check_scene(scene: Scene) -> None:

@@ -9,6 +9,7 @@ from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.core.features import DEGREE_TOO_HIGH, MAX_POLYNOMIAL_DEGREE
 from linviz.core.notices import Refusal
 from linviz.scene.defaults import default_features
+from linviz.scene.formulas.columns import target_text, whatever_the_knots, without_formula
 from linviz.scene.scene import BY_HAND, Columns, Scene, Transform
 
 
@@ -65,23 +66,20 @@ def set_columns(scene: Scene, columns: Columns) -> Scene:
     """Limits and placed points are in the old columns' units, so they go, and so do models of another target."""
     if columns == scene.columns:
         return scene
-    pins = tuple(pin for pin in scene.display.pins if _response(pin.columns) == _response(columns))
-    return replace(scene, columns=columns, display=replace(scene.display, pins=pins, limits=None), start=())
-
-
-def _response(columns: Columns) -> tuple[str | None, Transform | None]:
-    return columns.target, dict(columns.transforms).get(columns.target or "")
+    pins = tuple(pin for pin in scene.display.pins if target_text(pin.columns) == target_text(columns))
+    limits = scene.display.limits if whatever_the_knots(columns) == whatever_the_knots(scene.columns) else None
+    return replace(scene, columns=columns, display=replace(scene.display, pins=pins, limits=limits), start=())
 
 
 def set_target(scene: Scene, target: str) -> Scene:
-    old = scene.columns
+    old = without_formula(scene.columns)
     untouched = old.features == default_features(scene.data, old.target)
     kept = () if untouched else tuple(name for name in old.features if name != target)
     return set_columns(scene, replace(old, target=target, features=kept or default_features(scene.data, target)))
 
 
 def set_features(scene: Scene, features: tuple[str, ...]) -> Scene:
-    return set_columns(scene, replace(scene.columns, features=features))
+    return set_columns(scene, replace(scene.columns, features=features, terms=None))
 
 
 def set_transform(scene: Scene, column: str, transform: Transform | None) -> Scene:

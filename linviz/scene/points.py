@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
+from linviz.scene.formulas.columns import check_target_is_stored, target_column
 from linviz.scene.formulas.expressions import rows_where
 from linviz.scene.scene import Columns, Scene
 from linviz.scene.table import Column, Table
@@ -59,6 +60,7 @@ def class_slots(unedited: Column, column: Column) -> list[str]:
 
 
 def add_points(scene: Scene, plotted: Mapping[str, Vector], row_set: int, label: str | None = None) -> Scene:
+    check_target_is_stored(scene.columns)
     table = scene.data.table
     cells = {name: untransformed(scene.columns, name, values) for name, values in plotted.items()}
     if label is not None and scene.columns.target:
@@ -88,6 +90,7 @@ def clear_points(scene: Scene) -> Scene:
 def relabel_points(scene: Scene, ids: Iterable[int], label: str) -> Scene:
     if scene.task != "classification" or scene.columns.target is None:
         return scene
+    check_target_is_stored(scene.columns)
     table, code = with_label(scene.data.table, scene.columns.target, label)
     return edit_table(scene, table.with_cells(table.rows_with(ids), {scene.columns.target: code}))
 
@@ -112,5 +115,5 @@ def with_label(table: Table, name: str, label: str) -> tuple[Table, float]:
 
 def class_labels(scene: Scene, most: int = 100) -> list[str]:
     """In the order of their colors."""
-    target = str(scene.columns.target)
-    return class_slots(scene.data.unedited[target], scene.data.table[target])[:most]
+    columns, data = scene.columns, scene.data
+    return class_slots(target_column(columns, data.unedited), target_column(columns, data.table))[:most]

@@ -61,6 +61,13 @@ def role_of(column: Column) -> Role:
     return profile_of(column).role
 
 
+def counts_for_something(column: Column) -> bool:
+    """Whether it only looks like a row counter, as 1, 2, 3, … under a name of its own does in a handful of rows."""
+    words = words_of(column.name)
+    is_named_so = IDENTIFIER.search(words) or NUMBERING.search(words)
+    return role_of(column) == "counter" and len(column.values) <= FEW_LEVELS and not is_named_so
+
+
 @lru_cache(maxsize=4)
 def sampled_rows(count: int) -> Indices:
     """All rows, or a seeded choice of them in order. An even stride could fall in step with a cycle in the data."""

@@ -11,6 +11,8 @@ from linviz.scene.generators import Limits
 from linviz.scene.table import Table
 
 Transform: TypeAlias = Literal["log", "sqrt"]
+Term: TypeAlias = tuple[str, ...]
+"""The factors that it multiplies, each as a formula spells it."""
 Placed: TypeAlias = tuple[tuple[float, ...], ...]
 TASKS: tuple[Task, ...] = ("regression", "classification", "clustering", "projection")
 
@@ -85,6 +87,10 @@ class Columns(Frozen, frozen=True):
     transforms: tuple[tuple[str, Transform], ...] = ()
     label: str | None = None
     """A column that names the points."""
+    terms: tuple[Term, ...] | None = None
+    """A formula's, in place of the basis and the degree. The features are then the columns that they read."""
+    response: str | None = None
+    """A target that is worked out, such as I(wage > 250). `target` is then a column that it reads."""
 
 
 class Pin(Frozen, frozen=True):

@@ -13,6 +13,7 @@ from linviz.catalog.pca import COMPONENTS
 from linviz.core.notices import Refusal
 from linviz.scene.defaults import default_features, default_target, default_task, gives_no_fit
 from linviz.scene.exclusion import excluded_rows, kept_table
+from linviz.scene.formulas.columns import retargeted, without_column, without_formula
 from linviz.scene.formulas.expressions import rows_where
 from linviz.scene.generators import generator_named
 from linviz.scene.scene import Columns, Dataset, Display, Recipe, Scene, Split
@@ -133,6 +134,7 @@ def suited_columns(scene: Scene, task: Task) -> Columns:
         keeps_target = old.target and task == "regression" and data.table[old.target].kind == "number"
         target = old.target if keeps_target else suggested_target(data, task)
         return _predicting(scene, target or old.target or default_target(data), task)
+    old = without_formula(old)
     if data.image:  # its label is no pixel
         return replace(old, target=None)
     wanted = {*numeric_features(data), *(name for name in old.features if data.table[name].kind == "number")}
@@ -154,7 +156,7 @@ def switch_task(scene: Scene, task: Task, columns_for: Callable[[Scene, Task], C
 
 def choose_target(scene: Scene, target: str) -> Scene:
     """The task follows the target."""
-    if target == scene.columns.target:
+    if target == scene.columns.target and not scene.columns.response:
         return scene
     task = task_for(scene.data.unedited[target])
     columns, moved = _predicting(scene, target, task), switch_task(scene, task)
@@ -213,8 +215,8 @@ def with_split(data: Dataset, split: Split) -> Dataset:
 def set_split(scene: Scene, split: Split) -> Scene:
     if split.column is not None and split.column == scene.columns.target:
         raise Refusal(f"“{split.column}” is the target, so it cannot also be the split column.")
-    features = tuple(name for name in scene.columns.features if name != split.column)
-    return replace(scene, data=with_split(scene.data, split), columns=replace(scene.columns, features=features))
+    columns = without_column(scene.columns, split.column, scene.data.table)
+    return replace(scene, data=with_split(scene.data, split), columns=columns)
 
 
 def set_where(scene: Scene, rule: str) -> Scene:
@@ -267,6 +269,8 @@ def _with_data(scene: Scene, data: Dataset, columns: Columns) -> Scene:
 def _predicting(scene: Scene, target: str, task: Task) -> Columns:
     """Features that the user has picked stay. Those that were only suggested are suggested afresh."""
     data, old = scene.data, scene.columns
+    if old.terms and (columns := retargeted(old, target, data.table)).terms:
+        return columns
     were_picked = old.target is not None and old.features != suggested_features(data, old.target)
     kept = tuple(name for name in old.features if name != target) if were_picked else ()
     transforms = tuple(pair for pair in old.transforms if pair[0] != target or task == "regression")

@@ -16,6 +16,7 @@ from linviz.catalog.parameters import Parameter, Value
 from linviz.core.notices import Refusal
 from linviz.jobs.job import Job
 from linviz.jobs.requests import FitRequest
+from linviz.scene.formulas.columns import categorized, whatever_the_knots
 from linviz.scene.generators import Limits
 from linviz.scene.scene import BY_HAND, HIDE_OPTIMUM, Scene
 from linviz.views.axes import Axis
@@ -165,6 +166,8 @@ class View:
     """At most two: one for each lower corner."""
     listing: Callable[[Context], Listing] | None = None
     """The whole table behind the picture, which the plot's menu copies and exports."""
+    click: Callable[[Context, float, float], Scene] | None = None
+    """The scene after a click at these values, where no handle or point takes it."""
 
 
 @dataclass(frozen=True)
@@ -198,6 +201,7 @@ def can_be_placed(scene: Scene) -> bool:
     """Whether the fit is a line or a boundary in the plane of the data plot."""
     features, table = scene.columns.features, scene.data.table
     is_plane = len(features) == {"regression": 1, "classification": 2}.get(scene.task)
+    is_plane = is_plane and not categorized(scene.columns)
     return is_plane and has_drawn_loss(scene) and all(table[name].kind != "text" for name in features)
 
 
@@ -214,4 +218,4 @@ def subject_of(scene: Scene) -> Hashable:
     data = scene.data
     # The first column tells two pasted tables apart. The table's own digest would change with the split.
     source = data.recipe.generator if data.recipe else (data.title, data.unedited.columns[0].digest)
-    return source, scene.columns, scene.task
+    return source, whatever_the_knots(scene.columns), scene.task

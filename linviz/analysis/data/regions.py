@@ -39,7 +39,7 @@ def regions(source: Job, at: Slice, limits: Limits, aspect: float) -> Regions:
     x, y = grid_over(limits, aspect, GRID_POINTS if is_smooth else 2 * GRID_POINTS)
     scores = np.asfortranarray(scores_over(solution, at)(x.ravel(), y.ravel()))
     if model.probabilities:
-        lead = _lead(np.asfortranarray(model.probabilities(scores)))
+        lead = np.nan_to_num(_lead(np.asfortranarray(model.probabilities(scores))))
     else:
         lead = np.nan_to_num(_lead(scores), posinf=0)
         lead = np.tanh(3 * lead / (np.median(lead) or 1))
@@ -67,7 +67,7 @@ def bayes_boundary(recipe: Recipe, limits: Limits, aspect: float) -> Matrix:
 
 def boundaries(scores_at: Scores, x: Matrix, y: Matrix, scores: Matrix, *, is_smooth: bool) -> Matrix:
     """`scores` are those on the grid. Smooth ones are interpolated; the jumps of a vote are found by bisection."""
-    if not np.isfinite(scores).all():
+    if not (np.isfinite(scores).any() if is_smooth else np.isfinite(scores).all()):
         return joined([])
     winner = scores.argmax(axis=1).reshape(x.shape)
     if is_smooth:

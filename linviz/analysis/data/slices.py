@@ -11,6 +11,7 @@ from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.pacing import checkpoint
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import Sample
+from linviz.scene.formulas.columns import target_column
 from linviz.scene.generators import Limits
 from linviz.scene.points import class_slots
 from linviz.scene.table import SET_NAMES, TRAIN, Table
@@ -62,8 +63,8 @@ def input_names(sample: Sample) -> tuple[str, ...]:
 @analysis
 def label_slots(sample: Sample, unedited: Table) -> dict[str, int]:
     """The color and shape of each label that the rows have, in the labels' order."""
-    target, labels = str(sample.columns.target), usable_rows(sample).labels
-    slots = class_slots(unedited[target], sample.table[target]) if labels else []
+    columns, labels = sample.columns, usable_rows(sample).labels
+    slots = class_slots(target_column(columns, unedited), target_column(columns, sample.table)) if labels else []
     return {label: slots.index(label) for label in labels}
 
 

@@ -20,7 +20,7 @@ from linviz.core.notices import Notice, Refusal
 from linviz.core.pacing import checkpoint, counted
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample, expansion_of, parameter_of
-from linviz.scene.scene import Frozen
+from linviz.scene.scene import Columns, Frozen
 from linviz.scene.table import TRAIN, VALIDATION
 
 MAX_LEAVE_ONE_OUT = 2000
@@ -63,6 +63,11 @@ def tunable(model: Model) -> list[Parameter[Value]]:
     names = dict.fromkeys([model.knob.name if model.knob else "", LAMBDA.name, DEGREE.name])
     found = [parameter_of(model, name) for name in names]
     return [parameter for parameter in found if parameter and parameter.kind in ("log", "integer")]
+
+
+def tunable_with(model: Model, columns: Columns) -> list[Parameter[Value]]:
+    """A formula has no degree."""
+    return [one for one in tunable(model) if columns.terms is None or one.name != DEGREE.name]
 
 
 def tuned(model: Model, over: str | None) -> Parameter[Value]:
@@ -166,6 +171,8 @@ def error_curve(
     mean: over the validation rows, or over the folds, each weighted by its size.
     """
     parameter = tuned(request.model, over)
+    if parameter not in tunable_with(request.model, request.columns):
+        raise Refusal("A formula has no degree to tune. Give --target and --features instead, or compare formulas.")
     if scoring == "log-loss" and not request.model.probabilities:
         raise Refusal(f"{request.model.title} gives no probabilities of classes, so it has no log loss.")
     rows, trained = usable_rows(request.sample), training_for(request)

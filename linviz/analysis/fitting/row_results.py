@@ -7,6 +7,7 @@ from linviz.analysis.fitting.rows import plotted_name
 from linviz.core.pacing import checkpoint
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
+from linviz.scene.formulas.columns import target_column
 from linviz.scene.points import transformed
 from linviz.scene.table import Column, Table
 
@@ -22,7 +23,7 @@ def result_names(request: FitRequest) -> tuple[str, ...]:
     target = str(request.columns.target)
     if request.model.task == "regression":
         return f"predicted {plotted_name(request.columns, target)}", "residual"
-    return f"predicted {target}", "correct"
+    return f"predicted {plotted_name(request.columns, target)}", "correct"
 
 
 @analysis
@@ -36,7 +37,7 @@ def row_results(request: FitRequest, table: Table) -> tuple[Column, ...]:
         return tuple(map(Column, names, values))
     if task == "clustering":
         return (Column(names[0], values, "text", predicted.labels),)
-    target = table[str(request.columns.target)]
+    target = target_column(request.columns, table)
     if task == "regression":
         residuals = transformed(request.columns, target.name, target.values) - values
         return Column(names[0], values, target.kind), Column(names[1], residuals)

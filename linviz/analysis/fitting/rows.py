@@ -1,23 +1,27 @@
 """From a table to numbers: the rows that a model can use, with text turned into 0/1 columns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from linviz.analysis.fitting.formula_terms import Source, bound_terms, check_levels
 from linviz.analysis.text.numbers import first_few
 from linviz.core.arrays import Array, Indices, Mask, Matrix, Vector
-from linviz.core.features import Expansion
+from linviz.core.features import Expansion, Features, check_terms
 from linviz.core.notices import Notice, Refusal
 from linviz.core.pacing import checkpoint
+from linviz.core.terms import Terms
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import Sample
+from linviz.scene.formulas.columns import categorized, factors_in, read_by_target, target_column, target_name
+from linviz.scene.formulas.expressions import numbers
+from linviz.scene.formulas.syntax import written
 from linviz.scene.points import transformed
 from linviz.scene.roles import MAX_CLASSES
-from linviz.scene.scene import Columns
+from linviz.scene.scene import Columns, Term
 from linviz.scene.table import TRAIN, Column, Table, in_label_order
 
-MAX_LEVELS = 1000
 LARGEST_VALUE = 1e100
 """Sums of squares of such numbers are still far from overflow, at about 1e308."""
 
@@ -30,19 +34,29 @@ class Encoding:
     levels: Mapping[str, tuple[str, ...]]
     """For each text feature, the levels of the training rows."""
     coded_levels: Mapping[str, tuple[str, ...]]
-    """Those that get a 0/1 column: all but the first, or all where they take the place of the intercept."""
+    """Those that get a 0/1 column: all but the first; or all, where there is no intercept or the terms will choose."""
     names: tuple[str, ...]
     is_plain: tuple[bool, ...]
     """Which inputs are 0/1 columns of a text feature."""
+    terms: Terms | None = None
+    """What a formula makes of the inputs."""
+
+    def features(self, inputs: Matrix, expansion: Expansion) -> tuple[Features, Matrix]:
+        """The features of these training rows, and their design."""
+        if self.terms:
+            return Features.of_terms(inputs, self.terms, expansion)
+        return Features.learn(inputs, self.is_plain, expansion)
 
     def inputs(self, table: Table) -> Matrix:
-        """One row per row of the table; NaN where a cell is missing or outside its transform's domain."""
+        """One row per row of the table; NaN where a cell is missing or outside the domain of a function."""
         encoded = np.empty((len(table), len(self.names)), order="F")
         index = 0
         for name in self.columns.features:
             for values in self._encode(table[name]):
                 encoded[:, index] = values
                 index += 1
+        for undefined in _undefined(self.columns.terms, table).values():
+            encoded[undefined] = np.nan
         return encoded
 
     def _encode(self, column: Column) -> list[Vector]:
@@ -59,6 +73,7 @@ class Encoding:
         for name, levels in self.levels.items():
             if unseen := in_label_order({table[name].text(v) for v in np.unique(table[name].values)} - {"", *levels}):
                 so = "adds nothing" if self.coded_levels[name] == levels else "is treated like the first level"
+                so = "gets no term of its own" if self.terms else so
                 message = f"No training row has “{unseen[0]}” in “{name}”, so it {so}."
                 notices.append(Notice("unseen-level", message))
         return notices
@@ -81,6 +96,8 @@ class Rows:
 
 
 def plotted_name(columns: Columns, name: str) -> str:
+    if name == columns.target:
+        return target_name(columns)
     transform = dict(columns.transforms).get(name)
     return f"{transform}({name})" if transform else name
 
@@ -90,18 +107,21 @@ def usable_rows(sample: Sample) -> Rows:
     table, columns = sample.table, sample.columns
     checkpoint(len(columns.features) * (4.0 * len(table) + 8000))
     _check_columns(sample)
-    missing = {name: np.isnan(table[name].values) for name in _used(columns)}
+    missing = {name: np.isnan(table[name].values) for name in (*columns.features, *read_by_target(columns, table))}
     outside = {
-        name: np.isnan(transformed(columns, name, table[name].values)) & ~missing[name]
+        plotted_name(columns, name): np.isnan(transformed(columns, name, table[name].values)) & ~missing[name]
         for name, _ in columns.transforms
         if name in missing
     }
+    outside |= _undefined((*(columns.terms or ()), (columns.response,) if columns.response else ()), table)
     usable = np.ones(len(table), dtype=bool)
     for faulty in (*missing.values(), *outside.values()):
         usable &= ~faulty
     kept: slice | Mask = slice(None) if usable.all() else usable
     encoding = _encoding(sample, usable & (table.sets.values == TRAIN))
     Expansion().check(len(table), encoding.is_plain)
+    if encoding.terms:
+        check_terms(encoding.terms, len(table))
     inputs = encoding.inputs(table)[kept]
     target, labels = _target(sample, kept) if columns.target else (np.zeros(len(inputs)), ())
     check_magnitude(inputs, target)
@@ -116,17 +136,27 @@ def check_magnitude(*arrays: Array) -> None:
         raise Refusal(f"The data holds a number beyond {LARGEST_VALUE:g}, which is too large to compute with.")
 
 
-def _used(columns: Columns) -> tuple[str, ...]:
-    return (*columns.features, columns.target) if columns.target else columns.features
+def _undefined(terms: tuple[Term, ...] | None, table: Table) -> dict[str, Mask]:
+    """For each calculation, the rows that have its cells and yet no result."""
+    found = {}
+    for factor in factors_in(terms).values():
+        if not factor.column:
+            cells = [table[name].values for name in factor.names if name in table.by_name]
+            for argument in factor.arguments:
+                checkpoint(10.0 * len(table) * len(cells))
+                undefined = np.isnan(numbers(argument, table))
+                found[written(argument)] = undefined & ~np.isnan(cells).any(axis=0)
+    return found
 
 
 def _check_columns(sample: Sample) -> None:
     table, columns = sample.table, sample.columns
-    if columns.target in columns.features:
+    if columns.target in columns.features and not columns.response:
         raise Refusal(f"“{columns.target}” is the target, so it cannot also be a feature.")
     if len(set(columns.features)) < len(columns.features):
         raise Refusal("A feature is listed twice.")
-    if sample.task == "regression" and columns.target and table[columns.target].kind == "text":
+    is_stored = columns.target and not columns.response
+    if sample.task == "regression" and is_stored and target_column(columns, table).kind == "text":
         raise Refusal(f"Regression needs a numeric target, but “{columns.target}” holds text. Choose a classifier.")
     for name, transform in columns.transforms:
         if table[name].kind != "number":
@@ -138,23 +168,28 @@ def _encoding(sample: Sample, training: Mask) -> Encoding:
     levels: dict[str, tuple[str, ...]] = {}
     coded: dict[str, tuple[str, ...]] = {}
     inputs: list[tuple[str, bool]] = []
+    firsts = {}
     for name in columns.features:
-        column = table[name]
-        if column.kind != "text":
+        column, firsts[name] = table[name], len(inputs)
+        if column.kind != "text" and name not in categorized(columns):
             inputs.append((plotted_name(columns, name), False))
             continue
         present = np.unique(column.values[training])
-        if len(present) > MAX_LEVELS:
-            raise Refusal(f"The text feature “{name}” has {len(present):,} levels; the limit is {MAX_LEVELS:,}.")
+        check_levels(name, len(present))
         levels[name] = tuple(in_label_order(map(column.text, present)))
         replaces_intercept = sample.through_origin and not coded
-        coded[name] = levels[name] if replaces_intercept else levels[name][1:]
+        coded[name] = levels[name] if replaces_intercept or columns.terms else levels[name][1:]
         inputs += [(f"{name}={level}", True) for level in coded[name]]
-    return Encoding(columns, levels, coded, tuple(name for name, _ in inputs), tuple(plain for _, plain in inputs))
+    encoding = Encoding(columns, levels, coded, tuple(name for name, _ in inputs), tuple(plain for _, plain in inputs))
+    if not columns.terms:
+        return encoding
+    sources = {name: Source(table[name].holding(np.empty(0)), at, levels.get(name)) for name, at in firsts.items()}
+    seen = table if training.all() else Table.of(table[name] for name in columns.features).take(training)
+    return replace(encoding, terms=bound_terms(columns.terms, sources, seen, not sample.through_origin))
 
 
 def _target(sample: Sample, kept: slice | Mask) -> tuple[Vector, tuple[str, ...]]:
-    column = sample.table[str(sample.columns.target)]
+    column = target_column(sample.columns, sample.table)
     if sample.task == "regression":
         return transformed(sample.columns, column.name, column.values)[kept], ()
     checkpoint(30.0 * len(column.values))
@@ -171,17 +206,16 @@ def _target(sample: Sample, kept: slice | Mask) -> tuple[Vector, tuple[str, ...]
 
 def _skipped_notice(sample: Sample, count: int, missing: dict[str, Mask], outside: dict[str, Mask]) -> Notice:
     """Rows are numbered as in the data table, which holds after edits too. The reader gives the file's lines."""
+    shown = {plotted_name(sample.columns, name): sample.table[name] for name, _ in sample.columns.transforms}
 
     def where(name: str, rows: Mask) -> str:
-        column, first = sample.table[name], rows.argmax()
-        cell = column.text(column.values[first])
+        column, first = shown.get(name), rows.argmax()
+        cell = column.text(column.values[first]) if column else ""
         place = f"{'first in' if rows.sum() > 1 else 'in'} row {sample.table.ids.values[first] + 1:,.0f}"
         return f"({place}: {cell})" if cell else f"({place})"
 
     causes = [f"{rows.sum():,} with no “{name}” {where(name, rows)}" for name, rows in missing.items() if rows.any()]
     causes += [
-        f"{rows.sum():,} where {plotted_name(sample.columns, name)} is undefined {where(name, rows)}"
-        for name, rows in outside.items()
-        if rows.any()
+        f"{rows.sum():,} where {name} is undefined {where(name, rows)}" for name, rows in outside.items() if rows.any()
     ]
     return Notice("rows-skipped", f"{count:,} {'row is' if count == 1 else 'rows are'} skipped: {first_few(causes)}.")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
@@ -18,12 +19,16 @@ from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.features import Expansion, Features
 from linviz.core.notices import Refusal
 from linviz.core.orthogonal import OrthogonalPolynomials
+from linviz.core.orthogonal_terms import OrthogonalTerms
 from linviz.core.pacing import checkpoint
 from linviz.core.steps import Step, last
+from linviz.core.terms import Terms
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import Sample
 from linviz.scene.scene import Placed
 from linviz.scene.table import TRAIN
+
+Conditioned: TypeAlias = OrthogonalPolynomials | OrthogonalTerms
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +38,7 @@ class Solution:
     settings: Settings
     """With the defaults that depend on the data filled in."""
     features: Features
-    basis: Features | OrthogonalPolynomials
+    basis: Features | Conditioned
     """What the solver worked in."""
     step: Step
     predictor: Predictor
@@ -47,7 +52,7 @@ class Solution:
     @property
     def weights(self) -> Array:
         """On the design that the user chose: what the penalty acts on."""
-        if isinstance(self.basis, OrthogonalPolynomials):
+        if not isinstance(self.basis, Features):
             return self.basis.as_weights_of(self.features, self.step.weights)
         return self.step.weights
 
@@ -58,7 +63,12 @@ class Solution:
 
     def outputs(self, inputs: Matrix) -> Array:
         checkpoint(6.0 * len(inputs) * (len(self.features.term_scaling.scale) + 1))
-        return self.predictor(self.basis.design(inputs))
+        design = self.basis.design(inputs)
+        if not isinstance(self.features.basis, Terms) or (defined := np.isfinite(design).all(axis=1)).all():
+            return self.predictor(design)
+        # A plot reaches beyond where a term such as log(x) is defined. There is no answer there.
+        outputs = self.predictor(np.where(np.expand_dims(defined, 1), design, 0))
+        return np.where(defined, outputs.T, np.nan if self.model.task in ("regression", "projection") else -np.inf).T
 
     def deciding(self, outputs: Array) -> Array:
         """The scores with the threshold counted in, so that their first arg max is the answer."""
@@ -92,18 +102,19 @@ class Training:
         classes = tuple(rows.labels[index] for index in label_indices)
         if len(classes) == 1:
             raise OneClass(f"The training rows hold only one class, “{classes[0]}”. Add points of a second class.")
-        features, design = Features.learn(inputs, rows.encoding.is_plain, expansion)
+        features, design = rows.encoding.features(inputs, expansion)
         target = np.searchsorted(label_indices, target).astype(float) if classes else target
         return Training(
             inputs, features, Problem(design, target, expansion.intercept == "free", classes), label_indices
         )
 
     @cached_property
-    def _conditioned(self) -> tuple[OrthogonalPolynomials, Problem] | None:
-        basis = OrthogonalPolynomials.spanning(self.features, self.inputs)
+    def _conditioned(self) -> tuple[Conditioned, Problem] | None:
+        kind = OrthogonalTerms if isinstance(self.features.basis, Terms) else OrthogonalPolynomials
+        basis = kind.spanning(self.features, self.inputs)
         return (basis, replace(self.problem, design=basis.design(self.inputs), memo={})) if basis else None
 
-    def posed(self, settings: Settings, start: Placed = ()) -> tuple[Features | OrthogonalPolynomials, Problem]:
+    def posed(self, settings: Settings, start: Placed = ()) -> tuple[Features | Conditioned, Problem]:
         """An unpenalized fit is the same in any basis, so it gets the best one. Descent depends on the basis."""
         if start:
             basis, problem = self.posed(settings)

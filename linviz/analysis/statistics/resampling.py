@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from linviz.analysis.data.regions import boundaries, scores_over
 from linviz.analysis.data.slices import Slice, grid_over, inputs_on, joined
@@ -18,6 +19,7 @@ from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint, counted
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample, expansion_of, parameter_of
+from linviz.scene.formulas.columns import categorized
 from linviz.scene.generators import Curve, Limits, Mixture, generator_named
 from linviz.scene.scene import Recipe, Scene
 from linviz.scene.sources import default_columns
@@ -49,7 +51,8 @@ class LearningCurve(NamedTuple):
 def known_truth(scene: Scene) -> Recipe | None:
     """The recipe, if the model is asked the very question that the generator answers."""
     recipe = scene.data.recipe
-    if recipe is None or scene.columns != default_columns(scene.data, scene.task) or not scene.columns.target:
+    columns = scene.columns if categorized(scene.columns) else replace(scene.columns, terms=None)
+    if recipe is None or columns != default_columns(scene.data, scene.task) or not columns.target:
         return None
     # Once every generated point is gone, what is drawn has nothing to do with the generator.
     survives = len(scene.data.table) and scene.data.table.ids.values[0] < len(scene.data.unedited)

@@ -9,6 +9,7 @@ from linviz.analysis.text.numbers import count_of, number
 from linviz.catalog import model_named, resolve
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Parameter, Value
+from linviz.scene.formulas.columns import term_title
 from linviz.scene.scene import Columns, Pin
 
 LONGEST_SUM = 26
@@ -53,6 +54,8 @@ def _settings_texts(one: Pin, models: Sequence[Pin]) -> list[str]:
 
 
 def _terms_of(columns: Columns) -> list[str]:
+    if columns.terms is not None:
+        return [term_title(term) for term in columns.terms]
     return [plotted_name(columns, name) for name in columns.features]
 
 

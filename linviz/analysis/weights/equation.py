@@ -1,6 +1,7 @@
 """The fitted equation, with enough digits that it can be evaluated by hand as shown."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +12,14 @@ from linviz.analysis.fitting.training import Solution, training
 from linviz.analysis.text.numbers import number
 from linviz.core.arrays import Matrix, Vector
 from linviz.core.bases import AdditiveBasis
-from linviz.core.features import Expansion, Features, Scaling
+from linviz.core.features import Expansion, Features
 from linviz.core.monomials import Monomials
 from linviz.core.orthogonal import OrthogonalPolynomials
+from linviz.core.orthogonal_terms import OrthogonalTerms
 from linviz.core.pacing import checkpoint
+from linviz.core.scaling import Scaling
+from linviz.core.terms import Terms
+from linviz.core.variables import Powers, Splines
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import FitRequest, Sample
 
@@ -63,6 +68,9 @@ def data_terms(features: Features, inputs: tuple[str, ...]) -> list[str]:
 
 def design_terms(features: Features, inputs: tuple[str, ...]) -> list[str]:
     """The names of the design's columns, the column of ones included."""
+    if isinstance(features.basis, Terms):
+        names = _in_z(features.basis).names()
+        return ["intercept", *names] if features.expansion.has_ones else names
     in_z = isinstance(features.basis, Monomials) and features.expansion.standardize and features.expansion.degree > 1
     names = features.basis.names(_variables("z", inputs, features)) if in_z else data_terms(features, inputs)
     return ["intercept", *names] if features.expansion.has_ones else names
@@ -76,6 +84,8 @@ def design_names(sample: Sample, expansion: Expansion) -> tuple[str, ...]:
 
 
 def basis_definitions(features: Features, inputs: tuple[str, ...], digits: int = 6) -> list[str]:
+    if isinstance(features.basis, Terms):
+        return _spline_definitions(features.basis, digits)
     if not isinstance(features.basis, AdditiveBasis) or not features.basis.size:
         return []
     named = zip(features.basis.families, _variables("t", inputs, features), inputs, strict=True)
@@ -87,15 +97,17 @@ def basis_definitions(features: Features, inputs: tuple[str, ...], digits: int =
 @analysis
 def equation(request: FitRequest, source: Job | None = None) -> Equation:
     """Of the fit, or of the solution that `source` yields."""
-    return equation_in(request, fit(request).encoding.names, source)
+    return equation_in(request, str, source)
 
 
-def equation_in(request: FitRequest, names: tuple[str, ...], source: Job | None = None) -> Equation:
-    """With these names for the inputs."""
+def equation_in(request: FitRequest, spell: Callable[[str], str], source: Job | None = None) -> Equation:
+    """With the user's words as `spell` gives them."""
     result, inputs = fit(request), training_for(request).inputs
     solution: Solution = source.result() if source else result.solution
     features, inputs = solution.features, inputs[:: math.ceil(len(inputs) / PROBED_ROWS)]
-    sides = _sides(result)
+    sides, names = _sides(result), tuple(map(spell, result.encoding.names))
+    if isinstance(features.basis, Terms):
+        return _formula_equation(solution, features.basis, inputs, sides, spell)
     is_curved = isinstance(features.basis, Monomials) and features.expansion.degree > 1
     if not (is_curved and features.expansion.standardize):
         coefficients = solution.coefficients.reshape(-1, len(sides))
@@ -117,6 +129,37 @@ def equation_in(request: FitRequest, names: tuple[str, ...], source: Job | None 
     definitions = [_scaled(z, x, mean, sd, digits + 1) for z, x, mean, sd in scaled]
     written = tuple(features.basis.names(variables))
     return Equation(sides, written, coefficients, digits, tuple(definitions), np.ptp(terms, axis=0))
+
+
+def _formula_equation(
+    solution: Solution, terms: Terms, inputs: Matrix, sides: tuple[str, ...], spell: Callable[[str], str]
+) -> Equation:
+    """Standardized powers stay powers of z."""
+    if isinstance(solution.basis, OrthogonalTerms) and solution.features.expansion.standardize:
+        coefficients = solution.basis.z_coefficients(solution.step.weights)
+    else:
+        coefficients = solution.features.term_coefficients(solution.weights)
+    coefficients = coefficients.reshape(-1, len(sides))
+    digits = _digits_needed(columns := terms.expand(inputs), coefficients)
+    terms = terms.relabeled(lambda variable, label: spell(label))
+    definitions = [
+        _scaled(z, x, mean, sd, digits + 1)
+        for powers, named in zip(terms.powers.values(), _in_z(terms).powers.values(), strict=True)
+        if powers.scaling
+        for z, x, mean, sd in zip(named.labels, powers.labels, powers.scaling.shift, powers.scaling.scale, strict=True)
+    ]
+    definitions += _spline_definitions(terms, digits + 2)
+    return Equation(
+        sides, tuple(_in_z(terms).names()), coefficients, digits, tuple(definitions), np.ptp(columns, axis=0)
+    )
+
+
+def _in_z(terms: Terms) -> Terms:
+    return terms.relabeled(lambda one, label: f"z[{label}]" if isinstance(one, Powers) and one.scaling else label)
+
+
+def _spline_definitions(terms: Terms, digits: int) -> list[str]:
+    return [variable.definition(digits) for variable in terms.variables if isinstance(variable, Splines)]
 
 
 def _is_additive(features: Features) -> bool:

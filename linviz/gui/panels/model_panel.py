@@ -4,7 +4,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
-from linviz.analysis.evaluation.validation import tunable
+from linviz.analysis.evaluation.validation import tunable_with
 from linviz.catalog import models
 from linviz.catalog.common import FEATURES, INTERCEPT
 from linviz.controls.actions import take_best
@@ -90,9 +90,9 @@ class ModelPanel(Card):
         set_shown(self._features_title, features)
         set_shown(self.textbook, any(one.parameter.name == INTERCEPT.name for one in features))
         self.textbook.setChecked(is_textbook(scene))
-        if tunable(model):
+        if tunable_with(model, scene.columns):
             self.best.setText(f"★ Best {swept(scene).short}")
-        set_shown(self.best, tunable(model))
+        set_shown(self.best, tunable_with(model, scene.columns))
         set_shown(self.unplace, scene.start)
         set_shown(self.unpin, scene.display.pins)
         set_shown(self.pin, is_supervised(scene.task))

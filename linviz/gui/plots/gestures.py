@@ -100,7 +100,8 @@ class Pan(Gesture):
 
     adds: bool = False
     removes: int | None = None
-    """What a mere click does: it adds a point, or removes this row."""
+    picks: bool = False
+    """What a mere click does: it adds a point, removes this row, or goes to the view."""
 
     def drag(self, at: QPointF) -> None:
         moved, (across, up) = at - self.last, picking.axes_at(self.plot, self.start)
@@ -118,6 +119,9 @@ class Pan(Gesture):
             self.add([self.start])
         elif (row := self.removes) is not None:
             self.session.edit(lambda scene: remove_points(scene, [row]))
+        elif self.picks and (click := self.plot.content.view.click):
+            context = self.session.context._replace(viewport=self.plot.viewport)
+            self.session.edit(lambda _: click(context, *self.projection.values(self.start)))
 
 
 @dataclass
@@ -214,4 +218,4 @@ def gesture_for(session: Session, plot: Plot, at: QPointF, button: Qt.MouseButto
         return Pull(*place, backdrop.drag, QPointF(), acts_on_press=True)
     if is_data and tool == "select":
         return Box(*place, session.focus.selection if extends else frozenset())
-    return Pan(*place, adds)
+    return Pan(*place, adds, picks=True)

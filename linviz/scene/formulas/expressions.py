@@ -22,7 +22,7 @@ from linviz.scene.formulas.syntax import (
     parse,
     written,
 )
-from linviz.scene.table import EPOCH, Column, Table
+from linviz.scene.table import EPOCH, Column, Table, in_label_order
 
 FUNCTIONS: dict[str, Callable[[Vector], Vector]] = {
     "log": np.log,
@@ -131,6 +131,12 @@ def evaluated(tree: Node, table: Table) -> Column:
     return Column(written(tree), values, "text", TRUTH) if is_condition(tree) else Column(written(tree), values)
 
 
+def levels_of(column: Column) -> dict[str, float]:
+    """The labels that occur in it, in order, with the values that stand for them."""
+    values = {column.text(value): float(value) for value in np.unique(column.values[~np.isnan(column.values)])}
+    return {label: values[label] for label in in_label_order(values)}
+
+
 def numbers(tree: Node, table: Table) -> Vector:
     """FALSE and TRUE count as 0 and 1."""
     with np.errstate(all="ignore"):
@@ -168,7 +174,7 @@ def _applied(operator: str, left: Vector, right: Vector) -> Vector:
 
 
 def _is_truth(column: Column) -> bool:
-    return column.kind == "text" and {level.upper() for level in column.levels} <= {*TRUTH}
+    return column.kind == "text" and {level.upper() for level in column.levels} <= {*TRUTH, ""}
 
 
 def _cells(name: Name, column: Column) -> Vector:
@@ -207,7 +213,7 @@ def _compared(left: Node, operator: str, right: Node, table: Table) -> Vector:
         ]
     else:
         sides = [
-            np.full(len(table), _read_like(side, other)) if isinstance(side, Text) and other else numbers(side, table)
+            np.full(len(table), read_like(side, other)) if isinstance(side, Text) and other else numbers(side, table)
             for side, other in zip((left, right), reversed(columns), strict=True)
         ]
         for column, other in zip(columns, (right, left), strict=True):
@@ -216,7 +222,7 @@ def _compared(left: Node, operator: str, right: Node, table: Table) -> Vector:
     return _applied(operator, *sides)
 
 
-def _read_like(text: Text, column: Column) -> float:
+def read_like(text: Text, column: Column) -> float:
     """Quoted text as a cell of a column of numbers or of dates."""
     try:
         if column.kind == "date":

@@ -15,7 +15,7 @@ from linviz.views.data import other_fits
 from linviz.views.data.curve import MOST_RESIDUALS, RESIDUALS
 from linviz.views.data.other_fits import PINS
 from linviz.views.marks import Line, Mark, Points
-from linviz.views.parts.captions import describe
+from linviz.views.parts.captions import describe_model
 from linviz.views.parts.framing import axis_options, picture_of
 from linviz.views.parts.rows import fit_notes, in_sight, row_layers, row_options
 from linviz.views.view import Context, Frame, Layer, Plane, View, option, subject_of
@@ -33,7 +33,7 @@ def _frame(context: Context) -> Frame:
     if len(scene.columns.features) >= len(rows.of_set(TRAIN)):  # room for the note that many solutions fit
         y = replace(y, low=y.low - 0.2 * (y.high - y.low))
     key = subject_of(scene), "agreement", scene.display.test_revealed
-    title = f"{name}: {describe(scene.settings)}"
+    title = f"{name}: {describe_model(scene)}"
     return Frame(title, x, y, key, plane=Plane(target, None, can_add=False))
 
 

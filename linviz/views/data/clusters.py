@@ -16,7 +16,7 @@ from linviz.views.data.regions import region_marks
 from linviz.views.data.scores import span_marks
 from linviz.views.data.unlabeled import embedding_of, grouped_points, unlabeled_frame, unlabeled_placer
 from linviz.views.marks import Drag, Grip, Handle, Line, Mark, Points
-from linviz.views.parts.captions import describe
+from linviz.views.parts.captions import describe_model
 from linviz.views.parts.framing import axis_options, picture_of
 from linviz.views.parts.rows import class_symbol, fit_notes, row_layers
 from linviz.views.view import Context, Layer, View
@@ -93,7 +93,7 @@ VIEWS = (
         "Data and fit",
         "Each point belongs to its nearest center, and each center is the mean of its points. Drag one to start anew.",
         lambda scene: scene.task == "clustering" and picture_of(scene) != "none",
-        lambda context: unlabeled_frame(context, describe(context.scene.settings)),
+        lambda context: unlabeled_frame(context, describe_model(context.scene)),
         (
             Layer(_cells),
             # Here the points change color with the fit.

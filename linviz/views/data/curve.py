@@ -114,7 +114,12 @@ def _fit(context: Context) -> Iterator[Mark]:
             yield Line(
                 *Line.between(placed.x[at], placed.y[at], placed.x[at], predicted[at]), 1, color=color, alpha=0.6
             )
-    label = "by hand" if context.shows_attempt else describe(fit(context.request).solution.settings)
+    has_formula = scene.columns.terms is not None
+    label = (
+        "by hand"
+        if context.shows_attempt
+        else describe(fit(context.request).solution.settings, has_formula=has_formula)
+    )
     yield Line(*curve_of(context, context.source), 3.0, color="fit", label=label)
 
 

@@ -6,7 +6,7 @@ from linviz.analysis.evaluation.counts import Kinds, kinds_of_row
 from linviz.analysis.text.numbers import number, percent
 from linviz.core.notices import Refusal
 from linviz.views.marks import Block, Mark, Sheet
-from linviz.views.parts.captions import describe
+from linviz.views.parts.captions import describe_model
 from linviz.views.parts.framing import axis_options, picture_of
 from linviz.views.parts.rows import fit_notes, slots_of
 from linviz.views.view import Context, Frame, Layer, View
@@ -50,7 +50,7 @@ VIEWS = (
         "Data and fit",
         "With no numeric feature there is nothing to plot along, so this lists the answer for each kind of row.",
         lambda scene: picture_of(scene) == "none",
-        lambda context: Frame(f"No numeric feature: {describe(context.scene.settings)}"),
+        lambda context: Frame(f"No numeric feature: {describe_model(context.scene)}"),
         (Layer(_sheet), Layer(fit_notes)),
         axis_options,
     ),

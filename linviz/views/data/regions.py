@@ -10,10 +10,11 @@ from linviz.analysis.statistics.resampling import known_truth, other_boundaries
 from linviz.analysis.text.numbers import count_of
 from linviz.core.arrays import Indices, Matrix
 from linviz.jobs.job import Job
+from linviz.scene.formulas.columns import target_name
 from linviz.views.data import other_fits
 from linviz.views.data.other_fits import OTHER_SAMPLES, TRUTH, OtherFit
 from linviz.views.marks import Line, Mark, Shade
-from linviz.views.parts.captions import describe
+from linviz.views.parts.captions import describe_model
 from linviz.views.parts.framing import axis_options, data_frame, has_regions, slice_of, slice_placer
 from linviz.views.parts.rows import fit_notes, row_layers, row_options, slots_of
 from linviz.views.view import Context, Frame, Layer, View, option
@@ -33,7 +34,7 @@ def region_marks(context: Context, slots: Indices, label: str = "") -> Iterator[
 
 
 def _frame(context: Context) -> Frame:
-    title = f"{context.scene.columns.target}: {describe(context.scene.settings)}"
+    title = f"{target_name(context.scene.columns)}: {describe_model(context.scene)}"
     return data_frame(context, row_positions(slice_of(context)), title)
 
 

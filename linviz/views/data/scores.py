@@ -13,6 +13,7 @@ from linviz.analysis.fitting.training import Solution
 from linviz.analysis.text.numbers import number
 from linviz.catalog.parameters import Parameter, Value
 from linviz.jobs.job import Job
+from linviz.scene.formulas.columns import target_name
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis, Tick
 from linviz.views.data import other_fits
@@ -20,7 +21,7 @@ from linviz.views.data.curve import curve_of
 from linviz.views.data.decisions import decision_marks, decision_options, margin_of, set_threshold, threshold_of
 from linviz.views.data.other_fits import PINS
 from linviz.views.marks import Boxes, Color, Line, Mark, Rule, Text
-from linviz.views.parts.captions import describe, shortened
+from linviz.views.parts.captions import describe_model, shortened
 from linviz.views.parts.framing import axis_options, data_frame, picture_of, slice_of
 from linviz.views.parts.rows import Placer, fit_notes, row_layers, row_options, row_points, slots_of
 from linviz.views.view import Context, Frame, Layer, View
@@ -69,7 +70,7 @@ def _placer(context: Context) -> Job:
 
 
 def _frame(context: Context) -> Frame:
-    title = f"{context.scene.columns.target}: {describe(context.scene.settings)}"
+    title = f"{target_name(context.scene.columns)}: {describe_model(context.scene)}"
     frame, y = data_frame(context, row_positions(slice_of(context)), title), _lanes(context).axis
     return replace(frame, y=y, key=(frame.key, y))
 

@@ -10,13 +10,14 @@ from linviz.analysis.data.space import Cloud, Space, cloud, fitted_mesh, separat
 from linviz.analysis.fitting.rows import plotted_name
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Mask, Matrix
+from linviz.scene.formulas.columns import target_name
 from linviz.scene.scene import Scene
 from linviz.scene.sources import is_supervised
 from linviz.views.axes import Axis, round_step
 from linviz.views.marks import Area, Line, Mark, Note, Points
 from linviz.views.parts.box import Box, box_frame
 from linviz.views.parts.camera import Angles
-from linviz.views.parts.captions import describe
+from linviz.views.parts.captions import describe_model
 from linviz.views.parts.framing import numeric_features
 from linviz.views.parts.rows import styled
 from linviz.views.view import Context, Frame, Layer, View, option
@@ -60,7 +61,7 @@ def _frame(context: Context) -> Frame:
     scene = context.scene
     others = len(scene.columns.features) - _feature_count(scene)
     held = f" ({others:,} other features at their means)" if others > 1 else " (1 other feature at its mean)"
-    return box_frame(f"{scene.columns.target}: {describe(scene.settings)}{held if others > 0 else ''}")
+    return box_frame(f"{target_name(scene.columns)}: {describe_model(scene)}{held if others > 0 else ''}")
 
 
 def _axis(scene: Scene, name: str, values: Matrix) -> Axis:

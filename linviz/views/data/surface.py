@@ -12,7 +12,7 @@ from linviz.analysis.fitting.rows import plotted_name
 from linviz.jobs.job import Job
 from linviz.views.axes import Axis, Tick, round_levels
 from linviz.views.marks import Area, Color, ColorBar, Line, Mark, Note, Points, Text
-from linviz.views.parts.captions import describe
+from linviz.views.parts.captions import describe_model
 from linviz.views.parts.framing import axis_options, data_frame, picture_of, slice_of
 from linviz.views.parts.rows import (
     SET_SYMBOLS,
@@ -57,7 +57,7 @@ def _target_name(context: Context) -> str:
 
 
 def _frame(context: Context) -> Frame:
-    title = f"{_target_name(context)}: {describe(context.scene.settings)}"
+    title = f"{_target_name(context)}: {describe_model(context.scene)}"
     frame = data_frame(context, row_positions(slice_of(context)), title)
     levels = _levels(context)
     scale = Axis(_target_name(context), -1, len(levels), ticks=tuple(enumerate(text for _, text in levels)))

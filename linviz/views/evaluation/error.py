@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linviz.analysis.evaluation.validation import ErrorCurve, simplicity, tunable
+from linviz.analysis.evaluation.validation import ErrorCurve, simplicity, tunable_with
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.ranges import interpolating_degree
 from linviz.analysis.statistics.resampling import irreducible_error, known_truth
@@ -208,7 +208,7 @@ VIEWS = (
         "error",
         "Error curve",
         "Training error keeps falling as the model gets more freedom; held-out error turns up once it fits noise.",
-        lambda scene: bool(tunable(model_of(scene))),
+        lambda scene: bool(tunable_with(model_of(scene), scene.columns)),
         _frame,
         (
             Layer(_curves, still=True),

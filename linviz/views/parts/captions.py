@@ -15,7 +15,7 @@ from linviz.scene.scene import Pin, Scene
 NO_TERMS = "The model has no terms besides its intercept. Choose a feature, or raise the degree."
 
 
-def describe(settings: Settings, beside: Settings | None = None) -> str:
+def describe(settings: Settings, beside: Settings | None = None, *, has_formula: bool = False) -> str:
     """The model and its knob, and whatever else sets it apart from the fit `beside` it."""
     model, settings = model_named(settings.model), resolve(settings)
     held, other = dict(settings.pairs), resolve(beside or settings)
@@ -24,10 +24,16 @@ def describe(settings: Settings, beside: Settings | None = None) -> str:
         value = held.get(parameter.name)
         is_knob = model.knob is not None and parameter.name == model.knob.name
         is_shared = other.model == model.name or parameter in (BASIS, DEGREE)
+        if has_formula and parameter in (BASIS, DEGREE):
+            continue
         if value is None or not (is_knob or (is_shared and value != dict(other.pairs).get(parameter.name, value))):
             continue
         parts.append(setting_text(parameter, value))
     return ", ".join(parts) or in_a_sentence(model.title)
+
+
+def describe_model(scene: Scene) -> str:
+    return describe(scene.settings, has_formula=scene.columns.terms is not None)
 
 
 def model_color(scene: Scene, model: Pin) -> str:

@@ -12,6 +12,8 @@ from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
 from linviz.jobs.job import Job
+from linviz.scene.formulas.columns import categorized
+from linviz.scene.formulas.syntax import quoted_name
 from linviz.scene.generators import generator_named
 from linviz.scene.scene import Columns, Scene
 from linviz.scene.sources import default_columns, is_supervised
@@ -55,7 +57,8 @@ ARROWS: Parameter[bool] = Parameter(
 
 @lru_cache(maxsize=4)
 def _numeric(table: Table, columns: Columns) -> tuple[str, ...]:
-    return tuple(name for name in columns.features if name in table.by_name and table[name].kind != "text")
+    numbers = (name for name in columns.features if name in table.by_name and table[name].kind != "text")
+    return tuple(name for name in numbers if name not in categorized(columns))
 
 
 def numeric_features(scene: Scene) -> tuple[str, ...]:
@@ -94,6 +97,8 @@ def picture_of(scene: Scene) -> Picture:
 
 
 def is_flat(scene: Scene) -> bool:
+    if scene.columns.terms is not None:
+        return scene.columns.terms == tuple((quoted_name(name),) for name in scene.columns.features)
     return (scene.settings[BASIS], scene.settings[DEGREE]) == ("polynomial", 1)
 
 
@@ -169,6 +174,8 @@ def data_frame(context: Context, placed: RowPositions, title: str, also_y: Vecto
         bool(usual) or not (model_of(scene).linear or dict(context.request.settings.pairs).get("standardize"))
     )
     equal = equal or (can_show_arrows(scene) and option(scene, ARROWS))
-    plane = Plane(across, vertical if up or scene.task == "regression" else None, can_add=not others)
+    is_stored = not scene.columns.response
+    is_free = up or (scene.task == "regression" and is_stored)
+    plane = Plane(across, vertical if is_free else None, can_add=is_stored and not others)
     key = subject_of(scene), across, up, scene.display.test_revealed, limits, equal
     return Frame(title, x_axis, y_axis, key, equal, plane)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from linviz.analysis.evaluation.validation import ErrorCurve, Folds, Scoring, error_curve, fold_ids, tunable
+from linviz.analysis.evaluation.validation import ErrorCurve, Folds, Scoring, error_curve, fold_ids, tunable_with
 from linviz.analysis.fitting.ranges import sweep_values
 from linviz.catalog.parameters import Parameter, Value
 from linviz.jobs.requests import FitRequest
@@ -44,13 +44,13 @@ DEAL: Parameter[int] = Parameter("deal", "Deal", "integer", 0, "How often the fo
 
 
 def _over(scene: Scene) -> Parameter[str]:
-    choices = tuple((one.name, one.label) for one in tunable(model_of(scene)))
+    choices = tuple((one.name, one.label) for one in tunable_with(model_of(scene), scene.columns))
     return Parameter("over", "Against", "choice", choices[0][0], "The setting on the horizontal axis.", choices=choices)
 
 
 @lru_cache(maxsize=2)
 def swept(scene: Scene) -> Parameter[Value]:
-    return next(one for one in tunable(model_of(scene)) if one.name == option(scene, _over(scene)))
+    return next(one for one in tunable_with(model_of(scene), scene.columns) if one.name == option(scene, _over(scene)))
 
 
 def _has_validation(scene: Scene) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linviz.analysis.evaluation.validation import simplicity, tunable
+from linviz.analysis.evaluation.validation import simplicity, tunable_with
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.ranges import sweep_values
 from linviz.analysis.statistics.resampling import (
@@ -90,7 +90,11 @@ VIEWS = (
         "bias-variance",
         "Bias and variance",
         "Error on new data is bias² + variance + noise: a freer model trades the first for the second.",
-        lambda scene: scene.task == "regression" and bool(known_truth(scene)) and bool(tunable(model_of(scene))),
+        lambda scene: (
+            scene.task == "regression"
+            and bool(known_truth(scene))
+            and bool(tunable_with(model_of(scene), scene.columns))
+        ),
         _parts_frame,
         (Layer(_parts_curves, still=True), Layer(lambda context: knob_line(context, swept(context.scene)))),
         lambda scene: [*over_options(scene), FRESH_X],

@@ -13,12 +13,14 @@ from linviz.analysis.weights.path import Curves, path_curves
 from linviz.catalog.common import LAMBDA, STANDARDIZE
 from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
+from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
 from linviz.views.marks import Color, Line, Mark, Points, Rule, Text
 from linviz.views.parts.captions import NO_TERMS, shortened
 from linviz.views.parts.knobs import knob_axis, knob_line, lambda_of
 from linviz.views.parts.rows import slots_of
 from linviz.views.view import Context, Frame, Layer, View, model_of, subject_of
+from linviz.views.weights.ticking import CLICK_REACH, without_term_of
 
 MOST_COLORED = 12
 MOST_KNOTS = 60
@@ -119,17 +121,32 @@ def _spread(wanted: Vector, room: float) -> Vector:
     return np.asarray(middle.clip(LABEL_PITCH / 2, room - LABEL_PITCH * (len(wanted) - 0.5)) + steps)
 
 
+def _nearest(context: Context, x: float, y: float) -> tuple[int, float, float]:
+    """The curve that passes nearest above or below a place, its value there, and how many pixels away that is."""
+    curves, viewport = _curves(context), context.viewport
+    values = np.array([np.interp(x, curves.lambdas, column) for column in curves.values.T])
+    distances = np.abs(viewport.y.share(values) - viewport.y.share(y)) * viewport.height
+    return int(distances.argmin()), float(values[distances.argmin()]), float(distances.min())
+
+
+def _clicked(context: Context, x: float, y: float) -> Scene:
+    """Where a coefficient is 0, its curve is not drawn."""
+    if not (curves := _curves(context)).names:
+        return context.scene
+    nearest, value, pixels = _nearest(context, x, y)
+    return without_term_of(context, int(curves.columns[nearest])) if value and pixels < CLICK_REACH else context.scene
+
+
 def _hovered(context: Context) -> Iterator[Mark]:
-    hover, viewport = context.hover_in("path"), context.viewport
+    hover = context.hover_in("path")
     if not hover or not (curves := _curves(context)).names:
         return
-    values = np.array([np.interp(hover.x, curves.lambdas, column) for column in curves.values.T])
-    distances = np.abs(viewport.y.share(values) - viewport.y.share(hover.y)) * viewport.height
-    if distances[nearest := int(distances.argmin())] < 14:
+    nearest, value, pixels = _nearest(context, hover.x, hover.y)
+    if pixels < 14:
         color = _colors(context, curves)[nearest]
         yield Line(curves.lambdas, curves.values[:, nearest], 3.5, color="ink" if color == "faint" else color)
-        text = f"{curves.names[nearest]}: {number(values[nearest])} at λ = {number(hover.x, 2)}"
-        yield Text(hover.x, values[nearest], text, (0.5, 1), (0, -10), boxed=True)
+        text = f"{curves.names[nearest]}: {number(value)} at λ = {number(hover.x, 2)}"
+        yield Text(hover.x, value, text, (0.5, 1), (0, -10), boxed=True)
 
 
 VIEWS = (
@@ -145,5 +162,6 @@ VIEWS = (
             Layer(_current),
             Layer(_hovered, fleeting=True),
         ),
+        click=_clicked,
     ),
 )

@@ -6,25 +6,27 @@ from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.weights.equation import design_terms
 from linviz.analysis.weights.weight_plane import Pair, PairChoice, weight_pair
 from linviz.catalog.parameters import Parameter, Value
-from linviz.core.features import Expansion, Features
+from linviz.core.features import Expansion
 from linviz.core.notices import Refusal
 from linviz.jobs.requests import FitRequest, Sample, expansion_of
 from linviz.scene.points import class_labels
 from linviz.scene.scene import Scene
+from linviz.scene.table import TRAIN
 from linviz.views.view import Context, option
 
 AUTO = "auto"
 MOST_CHOICES = 300
 NAMING_ROWS = 50
-"""Terms are named alike whichever rows their features are learned from, so a few will do."""
+"""Without a formula, terms are named alike whichever rows their features are learned from, so a few will do."""
 
 
 @lru_cache(maxsize=4)
 def _term_options(sample: Sample, expansion: Expansion) -> tuple[Parameter[str], Parameter[str]]:
     try:
         rows = usable_rows(sample)
-        inputs, encoding = rows.inputs[:NAMING_ROWS], rows.encoding
-        features = Features.learn(inputs, encoding.is_plain, expansion)[0] if len(inputs) else None
+        encoding = rows.encoding
+        inputs = rows.inputs[rows.of_set(TRAIN)] if encoding.terms else rows.inputs[:NAMING_ROWS]
+        features = encoding.features(inputs, expansion)[0] if len(inputs) else None
         names = design_terms(features, encoding.names) if features else []
     except Refusal:
         names = []

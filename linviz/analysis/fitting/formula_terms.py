@@ -1,0 +1,94 @@
+"""Ties a formula's factors to the inputs, so that its terms can be built for any rows: a fold's, or a plot's grid."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from linviz.core.arrays import Matrix, Vector
+from linviz.core.monomials import SUPERSCRIPTS
+from linviz.core.notices import Refusal
+from linviz.core.terms import Terms
+from linviz.core.variables import Levels, Powers, Splines, Variable
+from linviz.scene.formulas.columns import factors_in, without_shield
+from linviz.scene.formulas.expressions import evaluated, levels_of, numbers
+from linviz.scene.formulas.factors import Factor
+from linviz.scene.formulas.formula import is_categorical
+from linviz.scene.formulas.syntax import Chain, Name, Node, Number, Prefix, written
+from linviz.scene.scene import Term
+from linviz.scene.table import Column, Table
+
+MAX_LEVELS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """Where a column of the table lies among the inputs: as it is, or as a 0/1 column for each of `levels`."""
+
+    column: Column
+    """Without cells."""
+    first: int
+    levels: tuple[str, ...] | None = None
+
+    def __call__(self, inputs: Matrix) -> Matrix:
+        return inputs[:, self.first : self.first + (1 if self.levels is None else len(self.levels))]
+
+    def restored(self, inputs: Matrix) -> Column:
+        """Where the 0/1 columns hold shares, as in a plot, the commonest level stands in."""
+        if self.levels is None:
+            return self.column.holding(self(inputs)[:, 0])
+        shares = np.column_stack([self(inputs), 1 - self(inputs).sum(axis=1)])  # the last is any level unseen
+        return Column(self.column.name, shares.argmax(axis=1).astype(float), "text", (*self.levels, ""))
+
+
+@dataclass(frozen=True, eq=False)
+class Calculation:
+    """Expressions as columns; or, given the values that one takes, a 0/1 column for each."""
+
+    expressions: tuple[Node, ...]
+    sources: tuple[Source, ...]
+    values: Vector | None = None
+
+    def __call__(self, inputs: Matrix) -> Matrix:
+        table = Table.of(source.restored(inputs) for source in self.sources)
+        columns = np.column_stack([numbers(expression, table) for expression in self.expressions])
+        return columns if self.values is None else (columns == self.values) + 0 * columns
+
+
+def check_levels(name: str, count: int) -> None:
+    if count > MAX_LEVELS:
+        raise Refusal(f"The text feature “{name}” has {count:,} levels; the limit is {MAX_LEVELS:,}.")
+
+
+def bound_terms(terms: tuple[Term, ...], sources: Mapping[str, Source], training: Table, has_constant: bool) -> Terms:
+    factors = factors_in(terms)
+    places = {text: place for place, text in enumerate(factors)}
+    variables = tuple(_variable(factor, sources, training) for factor in factors.values())
+    return Terms(variables, tuple(tuple(places[text] for text in term) for term in terms), has_constant)
+
+
+def _variable(factor: Factor, sources: Mapping[str, Source], training: Table) -> Variable:
+    used = tuple(sources[name] for name in dict.fromkeys(factor.names) if name in sources)
+    read, labels = Calculation(factor.arguments, used), tuple(map(label_of, factor.arguments))
+    if factor.kind == "poly":
+        return Powers(read, labels, factor.degree)
+    if factor.is_spline:
+        return Splines(read, labels, factor.kind == "ns", factor.degree, factor.knots)
+    if not is_categorical(factor, training):
+        return Variable(used[0] if factor.column else read, labels)
+    if factor.column and used[0].levels is not None:
+        return Levels(used[0], tuple(f"{factor.column}={level}" for level in used[0].levels))
+    levels = levels_of(evaluated(factor.arguments[0], training))
+    check_levels(factor.text, len(levels))
+    names = tuple(labels[0] if level == "TRUE" else f"{labels[0]}={level}" for level in levels)
+    return Levels(replace(read, values=np.array(list(levels.values()))), names)
+
+
+def label_of(tree: Node) -> str:
+    """As it stands in an equation, where it may be multiplied."""
+    match tree := without_shield(tree):
+        case Name(name):
+            return name
+        case Chain(Name(name), (("^", Number(power)),)) if power.is_integer():
+            return name + str(int(power)).translate(SUPERSCRIPTS)
+    return f"({written(tree)})" if isinstance(tree, Chain | Prefix) else written(tree)

@@ -1,0 +1,51 @@
+"""--formula, which stands in place of --target, --features, --basis and --degree."""
+
+import argparse
+
+from msgspec.structs import replace
+
+from linviz.catalog import model_named
+from linviz.catalog.model import Task
+from linviz.core.notices import Refusal
+from linviz.scene import edits, sources
+from linviz.scene.defaults import default_task
+from linviz.scene.formulas.columns import target_column, target_text, without_formula
+from linviz.scene.formulas.formula import Formula
+from linviz.scene.scene import Scene
+from linviz.scene.terms import columns_for, formula_for, with_formula
+
+REPLACED = ("target", "features", "basis", "degree")
+
+
+def with_given_formula(scene: Scene, arguments: argparse.Namespace, *, is_table: bool) -> Scene:
+    if both := [name for name in REPLACED if vars(arguments)[name] is not None]:
+        raise Refusal(f"--formula stands in place of --{both[0]}. Give one or the other.")
+    formula = formula_for(arguments.formula, scene.data)
+    if not formula.has_intercept and arguments.intercept not in (None, "none"):
+        raise Refusal(f"The formula removes the intercept, but --intercept {arguments.intercept} asks for one.")
+    model = None if arguments.model is None else model_named(arguments.model.lower())
+    task = model.task if model else _task(formula, scene, is_table)
+    changed = with_formula(scene, arguments.formula, task)
+    if is_table:  # it was never in another task
+        changed = Scene(changed.data, changed.columns, replace(changed.settings, model=sources.FIRST_MODEL[task]))
+    return edits.choose_model(changed, model.name) if model else changed
+
+
+def _task(formula: Formula, scene: Scene, is_table: bool) -> Task:
+    columns = columns_for(formula, scene)
+    if formula.target is None or (not is_table and target_text(columns) == target_text(scene.columns)):
+        return scene.task
+    return (
+        "classification" if formula.target.kind == "factor" else default_task(target_column(columns, scene.data.table))
+    )
+
+
+def without_replaced_formula(scene: Scene, arguments: argparse.Namespace) -> Scene:
+    """Those four options replace a scene's formula in turn. Its left side stays, unless --target is among them."""
+    columns = scene.columns
+    if all(vars(arguments)[name] is None for name in REPLACED):
+        return scene
+    if arguments.target is None:
+        return edits.set_columns(scene, replace(columns, terms=None))
+    has_formula = columns.terms is not None or columns.response
+    return edits.set_columns(scene, replace(without_formula(columns), transforms=())) if has_formula else scene

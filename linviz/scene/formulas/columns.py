@@ -1,0 +1,140 @@
+"""A formula as a scene holds it: in `Columns`, whose target and features name the columns that it reads."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from linviz.core.notices import Refusal
+from linviz.scene.formulas.expressions import evaluated
+from linviz.scene.formulas.factors import Factor, factor_from
+from linviz.scene.formulas.syntax import Call, Name, Node, quoted_name, written
+from linviz.scene.scene import Columns, Term, Transform
+from linviz.scene.table import Column, Table
+
+
+def factors_in(terms: Iterable[Term] | None) -> dict[str, Factor]:
+    """By their text, in order of appearance."""
+    return {text: factor_from(text) for term in terms or () for text in term}
+
+
+def columns_in(terms: Iterable[Term], table: Table) -> tuple[str, ...]:
+    names = (name for factor in factors_in(terms).values() for name in factor.names)
+    return tuple(name for name in dict.fromkeys(names) if name in table.by_name)
+
+
+@lru_cache(maxsize=8)
+def categorized(columns: Columns) -> frozenset[str]:
+    """The columns that the terms read only as categories, whatever they hold."""
+    factors = factors_in(columns.terms).values()
+    otherwise = {name for one in factors if one.kind != "factor" or not one.column for name in one.names}
+    return frozenset(one.column for one in factors if one.kind == "factor" and one.column) - otherwise
+
+
+@lru_cache(maxsize=8)
+def whatever_the_knots(columns: Columns) -> Columns:
+    """The same throughout a knot's drag."""
+    if not columns.terms:
+        return columns
+    texts = {text: one._replace(knots=one.knot_count).text for text, one in factors_in(columns.terms).items()}
+    return replace(columns, terms=tuple(tuple(texts[text] for text in term) for term in columns.terms))
+
+
+def as_transformed(tree: Node) -> tuple[str, Transform | None] | None:
+    """The column and its transform, if the expression is no more than that."""
+    match tree:
+        case Name(name):
+            return name, None
+        case Call("log", (Name(name),)):
+            return name, "log"
+        case Call("sqrt", (Name(name),)):
+            return name, "sqrt"
+    return None
+
+
+def term_title(term: Term) -> str:
+    """As in the formula, but a column that stands alone needs no backticks."""
+    factor = factor_from(term[0])
+    return factor.column if len(term) == 1 and factor.kind == "value" and factor.column else ":".join(term)
+
+
+def transformed_text(columns: Columns, name: str) -> str:
+    transform = dict(columns.transforms).get(name)
+    return f"{transform}({quoted_name(name)})" if transform else quoted_name(name)
+
+
+def target_text(columns: Columns) -> str:
+    """The left side of the formula. Models predict the same thing if this is the same."""
+    return columns.response or (transformed_text(columns, columns.target) if columns.target else "")
+
+
+def target_name(columns: Columns) -> str:
+    """For axes and headings."""
+    if columns.response:
+        return written(without_shield(factor_from(columns.response).arguments[0]))
+    transform = dict(columns.transforms).get(columns.target or "")
+    return f"{transform}({columns.target})" if transform else str(columns.target)
+
+
+def without_shield(tree: Node) -> Node:
+    return tree.arguments[0] if isinstance(tree, Call) and tree.function == "I" else tree
+
+
+@lru_cache(maxsize=4)
+def _derived(response: str, table: Table) -> Column:
+    return evaluated(factor_from(response).arguments[0], table)
+
+
+def target_column(columns: Columns, table: Table) -> Column:
+    """Before any transform."""
+    return _derived(columns.response, table) if columns.response else table[str(columns.target)]
+
+
+def read_by_target(columns: Columns, table: Table) -> tuple[str, ...]:
+    return columns_in([(columns.response,)], table) if columns.response else tuple(filter(None, [columns.target]))
+
+
+def with_terms(columns: Columns, terms: Iterable[Term], table: Table) -> Columns:
+    """Main effects come first, then pairs, and so on. Terms spell out their own transforms."""
+    distinct: dict[frozenset[str], Term] = {}
+    for term in sorted(terms, key=len):
+        distinct.setdefault(frozenset(term), term)
+    kept = tuple(pair for pair in columns.transforms if pair[0] == columns.target)
+    ordered = tuple(distinct.values())
+    return replace(columns, features=columns_in(ordered, table), transforms=kept, terms=ordered)
+
+
+def with_target(columns: Columns, target: Factor | None, table: Table) -> Columns:
+    columns = replace(columns, transforms=tuple(pair for pair in columns.transforms if pair[0] in columns.features))
+    if target is None:
+        return replace(columns, target=None, response=None)
+    name, transform = as_transformed(target.arguments[0]) or ("", None)
+    if name:
+        transforms = (*columns.transforms, (name, transform)) if transform else columns.transforms
+        return replace(columns, target=name, response=None, transforms=transforms)
+    names = columns_in([(target.text,)], table)
+    return replace(columns, target=min(names, key=columns.features.__contains__), response=target.text)
+
+
+def without_column(columns: Columns, name: str | None, table: Table) -> Columns:
+    if name not in columns.features:
+        return columns
+    if columns.terms is None:
+        return replace(columns, features=tuple(one for one in columns.features if one != name))
+    return with_terms(columns, (term for term in columns.terms if name not in columns_in([term], table)), table)
+
+
+def without_formula(columns: Columns) -> Columns:
+    """The columns that it read stay, as plain features and target."""
+    features = tuple(name for name in columns.features if name != columns.target)
+    return replace(columns, features=features, terms=None, response=None)
+
+
+def retargeted(columns: Columns, target: str, table: Table) -> Columns:
+    """The terms stay, but for those that read the new target."""
+    return replace(without_column(columns, target, table), target=target, response=None, transforms=())
+
+
+def check_target_is_stored(columns: Columns) -> None:
+    if columns.response:
+        raise Refusal(f"The target is worked out as {target_name(columns)}. Change the cells in the data table.")
