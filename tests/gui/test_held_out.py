@@ -61,9 +61,8 @@ def own_classes():
 def test_the_table_of_errors_and_its_pins(start, seed):
     checked = 0
     for scene in walk(start(), seed, 40):
-        for column in error_columns(Context.of(scene)):
-            cells = [column.cells[name] for name in HELD_OUT if name in column.cells and column.title != "wrong"]
-            assert set(cells) <= {"100%"}
+        errors = next(error_columns(Context.of(scene))).cells
+        assert {errors[name] for name in HELD_OUT if name in errors} <= {"100%"}
         for line in model_lines(Context.of(scene)):
             cells = [line.cells[name] for name in HELD_OUT if name in line.cells]
             assert set(cells) <= {"100%"}

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from linviz.analysis.statistics.deviance import SANDWICH, deviances
+from linviz.catalog.abilities.class_weights import is_balanced
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.statistics.bootstrap import bootstrap
 from linviz.analysis.statistics.inference import inference, uncertainty
@@ -88,6 +90,8 @@ def _tests(request: FitRequest) -> dict[str, Array]:
     }
     if request.model.task == "regression":
         columns["VIF"] = np.append([] if request.through_origin else [np.nan], variance_inflation(request))
+    else:
+        columns["odds ratio"] = np.exp(found.estimates)
     return columns
 
 
@@ -95,6 +99,9 @@ def _summary(request: FitRequest) -> Iterator[str]:
     found = inference(request)
     if request.model.task == "regression":
         yield from _whole_fit(request)
+    else:
+        yield "deviance {}, null deviance {}, AIC {}".format(*(number(one, 5) for one in deviances(request)))
+        yield from [SANDWICH] if is_balanced(request.settings) else []
     if found.sigma_interval:
         low, high = map(number, found.sigma_interval)
         yield f"σ ≈ {number(found.sigma)}, 95% χ² interval {low} to {high}"
