@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linviz.analysis.statistics.deviance import SANDWICH, deviances
-from linviz.catalog.abilities.class_weights import is_balanced
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.statistics.bootstrap import bootstrap
+from linviz.analysis.statistics.deviance import SANDWICH, deviances
 from linviz.analysis.statistics.inference import inference, uncertainty
 from linviz.analysis.statistics.whole_fit import variance_inflation, whole_fit
 from linviz.analysis.text.listing import Listing
 from linviz.analysis.text.numbers import interval, number
 from linviz.analysis.weights.equation import data_terms
+from linviz.catalog.abilities.class_weights import is_balanced
 from linviz.core.arrays import Array
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint

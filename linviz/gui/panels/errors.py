@@ -90,6 +90,6 @@ class ErrorTable(QWidget):
                 cells = [(one.title, one.color or "muted", 0.85, False)]
                 cells += [(one.cells.get(name, "–"), one.color or name, 1.0, not one.color) for name in SET_NAMES]
                 for index, (text, color, scale, bold) in enumerate(cells):
-                    scale *= max(min(1, (width - 3) / text_width(text, scale, bold)), 0.7)
+                    scale *= max(min(1, (width - 7) / text_width(text, scale, bold)), 0.7)
                     text = elided(text, width + 4, scale, bold)
                     write(left + at * width - text_width(text, scale, bold), index, text, color, scale, bold)

@@ -71,7 +71,7 @@ def _rates(context: Context) -> Iterator[Mark]:
         (1.5, 0.5, 0, rate_text("sensitivity", counted.sensitivity)),
         (1.5, 0.5, 1, rate_text("precision", counted.precision)),
     ]
-    size = float(np.clip(min(context.viewport.width / 280, context.viewport.height / 170), 0.7, 1.2))
+    size = float(np.clip(min(context.viewport.width / 235, context.viewport.height / 170), 0.8, 1.2))
     for x, y, line, text in lines:
         yield Text(x, y, text, (0.5, 0), (0, (1 + 15 * line) * size), size=0.9 * size, tidy=False)
 

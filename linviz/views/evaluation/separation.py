@@ -23,8 +23,8 @@ from linviz.views.parts.counting import (
 from linviz.views.view import Context, Frame, Layer, View, model_of
 
 ROWS_FOR_FINE_BINS = 1000
-LOWEST_BAR = 0.025
-"""Of the tallest: a lone row beside thousands must still be seen."""
+TALLEST_LINEAR = 100
+"""Beside a bar of more rows than this a lone row would vanish, so heights go by square roots."""
 REACH = 1.45
 """Of the tallest bar. The counts are written in the room beyond it."""
 
@@ -42,14 +42,25 @@ def _histograms(context: Context) -> Histograms:
     return histograms(*scored_rows(context), first * width, last * width, last - first)
 
 
+def _power(found: Histograms) -> float:
+    return 0.5 if max(found.negatives.max(), found.positives.max()) > TALLEST_LINEAR else 1.0
+
+
+def _row_axis(found: Histograms) -> Axis:
+    power, ticks = _power(found), [(0.0, "0")]
+    for sign, tallest in ((-1, found.negatives.max()), (1, found.positives.max())):
+        counts = {tallest, tallest // 4} if power < 1 else {tallest}
+        ticks += [(sign * (count / tallest) ** power, f"{count:,}") for count in counts if count]
+    return Axis("rows" if power == 1 else "rows (√ scale)", -REACH, REACH, ticks=tuple(sorted(ticks)))
+
+
 def _frame(context: Context) -> Frame:
     found, ((no, _), (yes, _)), model = _histograms(context), two_classes(context), context.model
     assert model.threshold
     quantity = model.threshold.quantity
     label = f"score of {yes} − score of {no}" if model.margin else f"{quantity} of {yes}"
-    ticks = (-1.0, f"{found.negatives.max():,}"), (0.0, "0"), (1.0, f"{found.positives.max():,}")
-    title = f"Scores, {counted_set(context.scene)}: each class on its own scale"
-    return Frame(title, Axis.around(label, found.edges, 0.03), Axis("rows", -REACH, REACH, ticks=ticks))
+    title = f"Scores by class, {counted_set(context.scene)}"
+    return Frame(title, Axis.around(label, found.edges, 0.03), _row_axis(found))
 
 
 def _bars(context: Context) -> Iterator[Mark]:
@@ -59,7 +70,7 @@ def _bars(context: Context) -> Iterator[Mark]:
     left, right = found.edges[:-1] + gap, found.edges[1:] - gap
     cut = np.clip(threshold, left, right)
     for (_, slot), counts, sign in zip(two_classes(context), (found.negatives, found.positives), (-1, 1), strict=True):
-        heights = sign * np.maximum(counts / max(counts.max(), 1), LOWEST_BAR)
+        heights = sign * (counts / max(counts.max(), 1)) ** _power(found)
         for start, end, side in ((left, cut, -1), (cut, right, 1)):
             shown = (counts > 0) & (start < end)
             low, high = np.minimum(heights[shown], 0), np.maximum(heights[shown], 0)
@@ -97,7 +108,8 @@ VIEWS = (
     View(
         "scores",
         "Scores and threshold",
-        "Rows to the right of the threshold are called positive. Drag it to trade misses for false alarms.",
+        "Rows to the right of the threshold are called positive. Drag it to trade misses for false alarms. "
+        "Each class has its own scale, so that a rare one shows.",
         lambda scene: model_of(scene).threshold,
         _frame,
         (Layer(_bars), Layer(_threshold), Layer(_counts)),

@@ -87,7 +87,8 @@ def test_what_is_undefined_comes_with_its_reason():
 
 def counts_in(scene):
     """From the top left."""
-    return [int(text.text) for text in sorted(draw(scene, "confusion").all(Text), key=lambda text: (-text.y, text.x))]
+    texts = sorted(draw(scene, "confusion").all(Text), key=lambda text: (-text.y, text.x))
+    return [int(text.text) for text in texts if text.text.isdigit()]
 
 
 def test_confusion_counts_the_chosen_rows_and_the_test_rows_only_once_revealed():

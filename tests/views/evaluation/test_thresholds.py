@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from numpy.testing import assert_allclose
+from sklearn import metrics
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
+
+from linviz.analysis.statistics.coefficient_table import coefficient_table
+from linviz.analysis.statistics.deviance import deviances
+from linviz.catalog.abilities.thresholds import THRESHOLD
+from linviz.core.notices import Refusal
+from linviz.jobs.requests import FitRequest
+from linviz.scene.edits import toggle_test
+from linviz.scene.scene import Split
+from linviz.scene.table import TEST, TRAIN
+from linviz.views.marks import Boxes, Grip, Handle, Line, Rule
+from tests.scenes import noisy_cells, scene_with
+from tests.views.drawn import draw, vertices, with_options
+
+Y = (np.arange(200) % 8 == 0).astype(int)
+X = np.random.default_rng(2).normal(size=(200, 2)) + np.outer(Y, [1.5, 0.6])
+PEERS = {"logistic": LogisticRegression(C=np.inf, tol=1e-12), "knn": KNeighborsClassifier()}
+
+
+def rare(model="logistic", **settings):
+    return scene_with({"u": X[:, 0], "v": X[:, 1], "y": np.array(["no", "yes"])[Y]}, model, **settings)
+
+
+def chances(model="logistic"):
+    return PEERS[model].fit(X, Y).predict_proba(X)[:, 1]
+
+
+@pytest.mark.parametrize("model", PEERS)
+def test_the_roc_curve_and_its_area(model):
+    drawn = draw(rare(model), "roc")
+    wanted = np.column_stack(metrics.roc_curve(Y, chances(model), drop_intermediate=False)[:2])
+    assert_allclose(vertices(drawn.one(Line, color="fit")), wanted)
+    assert f"AUC {metrics.roc_auc_score(Y, chances(model)):.3f}" in drawn.frame.title
+
+
+def test_precision_against_recall():
+    drawn = draw(with_options(rare(), {"precision-recall": True}), "roc")
+    precision, recall, _ = metrics.precision_recall_curve(Y, chances())
+    wanted, shown = np.column_stack([recall, precision])[:-1], vertices(drawn.one(Line, color="fit"))
+    apart = np.abs(shown[:, None] - wanted).max(axis=2)
+    assert apart.min(axis=1).max() < 1e-12
+    assert apart.min(axis=0).max() < 1 / 400
+
+
+@pytest.mark.parametrize("model", ["logistic", "softmax", "svm", "ls-classifier", "knn"])
+def test_the_point_goes_where_it_is_dragged_and_the_confusion_matrix_follows(model):
+    scene = rare(model)
+    drawn = draw(scene, "roc")
+    curve = vertices(drawn.one(Line, color="fit"))
+    x, y = curve[len(curve) // 2]
+    moved = drawn.one(Handle).drag(scene, Grip(x - 1e-4, y + 1e-4))
+    handle = draw(moved, "roc").one(Handle)
+    assert (handle.x, handle.y) == pytest.approx((x, y))
+    counts = [175 * (1 - x), 175 * x, 25 * (1 - y), 25 * y]
+    assert draw(moved, "confusion").texts[:4] == [str(round(count)) for count in counts]
+
+
+def test_the_histograms_and_their_threshold():
+    scene = rare()
+    moved = draw(scene, "scores").one(Rule, dashed=True).drag(scene, Grip(0.2012, 0))
+    assert moved.settings[THRESHOLD] == 0.2
+    drawn = draw(moved, "scores")
+    for label in (0, 1):
+        counts = np.histogram(chances()[label == Y], np.linspace(0, 1, 21))[0]
+        bars = np.concatenate([mark.sides for mark in drawn.all(Boxes, color=label)])
+        assert_allclose(bars[:, 0] // 0.05, np.flatnonzero(counts))
+        heights = counts[counts > 0] / counts.max()
+        assert_allclose(
+            bars[:, 2] + bars[:, 3], (2 * label - 1) * heights ** (0.5 if "√" in drawn.frame.y.label else 1)
+        )
+    right, alarms, missed, found = metrics.confusion_matrix(Y, chances() > 0.2).ravel()
+    assert drawn.texts[1:] == [
+        f"yes: {missed} missed",
+        f"{found} found",
+        f"no: {right} right",
+        f"{alarms} false alarms",
+    ]
+
+
+def test_test_rows_count_only_once_revealed():
+    scene = with_options(rare(split=Split(0, 0.3)), {"confusion-rows": "test"})
+    for shown, row_set in ((scene, TRAIN), (toggle_test(scene), TEST)):
+        counts = [int(word) for text in draw(shown, "scores").texts[1:] for word in text.split() if word.isdigit()]
+        assert sum(counts) == (scene.data.table.sets.values == row_set).sum()
+
+
+@pytest.mark.parametrize("view", ["scores", "roc"])
+def test_three_classes_get_a_sentence(view):
+    with pytest.raises(Refusal, match="between two classes, and there are 3"):
+        draw(scene_with(noisy_cells(3), "softmax"), view)
+
+
+def test_deviance_and_odds_ratios():
+    request, peer = FitRequest.of(rare()), sm.GLM(Y, sm.add_constant(X), sm.families.Binomial()).fit()
+    assert_allclose(deviances(request), (peer.deviance, peer.null_deviance, peer.aic))
+    table = coefficient_table(request, False)
+    assert_allclose([row[table.header.index("odds ratio")] for row in table.rows], np.exp(peer.params))
