@@ -111,7 +111,41 @@ def test_months_spelled_like_numbers():
     assert list(notices) == ["numbers-as-months"]
 
 
-@pytest.mark.parametrize("cells", ["1.2013|1.2014|1.2015", "1.2|2.2|3.2", "1.2013|2.1987|3.2004", "1.2022|2.2022|3.5"])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "2000.01|2000.02|2000.03",
+        "2001.1|2002.1|2003.1",
+        "195000|201500|202301",
+        "1.2013|1.2014|1.2015",
+        "1.2|2.2|3.2",
+        "1.2013|2.1987|3.2004",
+        "1.2022|2.2022|3.5",
+    ],
+)
 def test_numbers_that_resemble_months(cells):
     column, notices, _ = read(cells.split("|"))
     assert (column.kind, notices) == ("number", {})
+
+
+@pytest.mark.parametrize("cells", ["1871.1|1871.11|1871.12|1872.01", "10.1871|11.1871|12.1871|1.1872"])
+def test_a_dotted_month_may_stand_on_either_side_of_its_year(cells):
+    assert shown(cells)[0] == "1871-10-01 1871-11-01 1871-12-01 1872-01-01"
+
+
+def test_quarters_as_companies_write_them():
+    assert shown("3Q22|4Q22|1Q23")[0] == "2022-07-01 2022-10-01 2023-01-01"
+
+
+@pytest.mark.parametrize("cells", ["24/03/01|24/03/02|24/03/03", "22-01-15|22-02-16|23-01-28"])
+def test_a_year_that_may_come_first_is_pointed_out(cells):
+    assert "the year may come first" in shown(cells)[1]["two-digit-years"]
+
+
+def test_days_that_come_first_raise_no_doubt():
+    assert not shown("24/03/21|25/03/21|02/04/21")[1]
+
+
+@pytest.mark.parametrize("cells", ["20221230|20221231|20230101", "202211|202212|202301"])
+def test_dates_without_separators_are_pointed_out(cells):
+    assert list(read(cells.split("|"))[1]) == ["packed-dates"]

@@ -154,3 +154,8 @@ def test_a_first_row_that_sums_the_others_is_pointed_out():
 def test_names_merged_down_beside_a_heading_that_spans_columns():
     reading = read_text("kind\tSize\t\ty\nkind\twidth\theight\ty\nA\t1\t2\t3\nB\t4\t5\t7\nA\t2\t2\t9\n")
     assert list(content(reading)) == ["kind", "width", "height", "y"]
+
+
+def test_subtotals_may_be_named_in_the_last_column():
+    rows = ["2,21,1,2,3,", "4,26,1,2,4,", "6,47,2,4,7,Subtotal", "11,75,1,1,1,", "6,41,2,2,2,"]
+    assert content(read_text("\n".join(["a,b,c,d,e,note", *rows])))["a"] == ["2", "4", "11", "6"]

@@ -13,7 +13,7 @@ from linviz.core.arrays import Indices, Mask, Vector
 from linviz.core.pacing import checkpoint
 from linviz.files.reading.cells import Cells
 from linviz.files.reading.date_columns import date_column, date_order, time_column
-from linviz.files.reading.dates import Dates, are_dotted_months, dotted_months, numbers_as_days
+from linviz.files.reading.dates import Dates, are_dotted_months, are_packed_dates, dotted_months, numbers_as_days
 from linviz.files.reading.findings import Findings, kind_flag, on_line, quoted
 from linviz.files.reading.labels import text_column
 from linviz.files.reading.layouts import either, has
@@ -89,8 +89,8 @@ class Judge:
             return column
         self.findings.add(
             "numbers-as-months",
-            f"In {quoted(column.name)}, numbers such as {column.values[has(column.values)][0]:07.4f} were read as a "
-            f"month and a year. To keep them as numbers, use {kind_flag(column.name, 'number')}.",
+            f"In {quoted(column.name)}, numbers such as {column.values[has(column.values)][0]:.6g} were read as a "
+            f"month of a year. To keep them as numbers, use {kind_flag(column.name, 'number')}.",
         )
         return Column(column.name, dotted_months(column.values), "date")
 
@@ -114,6 +114,13 @@ class Judge:
             self.findings.add(
                 "serial-dates",
                 f"{quoted(name)} holds numbers. If they are a spreadsheet's dates, use {kind_flag(name, 'date')}.",
+            )
+        elif are_packed_dates(column):
+            self.findings.add(
+                "packed-dates",
+                f"{quoted(name)} holds numbers such as {np.nanmin(column):.0f}. If they are dates, use "
+                f"{kind_flag(name, 'date')}, or the steps between them will be uneven.",
+                review=True,
             )
         return Column(name, column)
 

@@ -57,6 +57,13 @@ def date_column(name: str, cells: Cells, dates: Dates, days: Vector, findings: F
             f"{cells.where(lacks_year)}, {_consequence(values)}",
             review=True,
         )
+    elif dates.may_start_with_year(days):
+        findings.add(
+            "two-digit-years",
+            f"In {quoted(name)}, the year may come first {cells.where(has(days))}. It was read from the last two "
+            f"digits, {_consequence(values)}",
+            review=True,
+        )
     elif is_lone.any() or is_disputed.any():
         is_short = has(dates.short_years) & has(days)
         findings.add(

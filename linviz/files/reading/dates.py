@@ -58,6 +58,7 @@ DATES = Grammar(
             rf"{DAY_OF_MONTH}[- /]{MONTH}",
             rf"{FULL_YEAR}[- /]?Q(?P<quarter>\d)",
             rf"Q(?P<quarter>\d)[- /]{YEAR}",
+            rf"(?P<quarter>\d)Q[- ]?{YEAR}",
         )
     ],
     MONTHS | CLOCK_WORDS,
@@ -66,7 +67,8 @@ FIRST_SHORT_YEAR = 1930
 """As in a spreadsheet, 30 to 99 are in the 1900s and 00 to 29 in the 2000s, unless that tears a column apart."""
 SHORTEST_MONTH = 28
 """Days that run from one month into the next get this far."""
-FEWEST_MONTHS, LONGEST_QUARTER = 3, 92
+LIKELY_YEARS, FEWEST_DATES, LONGEST_QUARTER = (1800, 2100), 3, 92
+"""What it takes for numbers to be suspected of being dates."""
 SPREADSHEET_DAYS_TO_1970 = 25569
 LAST_SERIAL_NUMBER = 1e6
 """In the year 4637."""
@@ -106,6 +108,13 @@ class Dates:
         """Each year that was written with two digits, in full."""
         parts = self._parts
         return _with_century(either(parts["short_year"], parts["lone"] if self.lone_is_year else np.nan))
+
+    def may_start_with_year(self, days: Vector) -> bool:
+        """Whether they would lie much closer together than these `days` if 24/03/01 were 2024-03-01."""
+        year, month, day = (self._parts[name][has(days)] for name in ("first", "middle", "short_year"))
+        if not np.any(year > 1):  # the first of each month, or of each year
+            return False
+        return bool(2 * np.ptp(_calendar_days(2000 + year, month, day)) < np.ptp(days[has(days)]))
 
     @cached_property
     def lacks_year(self) -> Mask:
@@ -161,21 +170,35 @@ def numbers_as_days(numbers: Vector) -> Vector:
 
 
 def dotted_months(numbers: Vector) -> Vector:
-    """The days that numbers such as 09.2022 stand for; NaN for any other."""
+    """The days that numbers such as 09.2022 or 2022.09 stand for; NaN for any other."""
     with np.errstate(all="ignore"):
-        month, year = np.floor(numbers), np.round(numbers % 1 * 10_000, 6)
-        is_month = (month >= 1) & (month <= 12) & (year % 1 == 0) & (year >= 1900) & (year < 2100)
+        whole, is_year_first = np.floor(numbers), numbers > 13
+        decimals = np.round(numbers % 1 * np.where(is_year_first, 100, 10_000), 6)
+        year, month = np.where(is_year_first, (whole, decimals), (decimals, whole))
+        is_month = (decimals % 1 == 0) & (month >= 1) & (year >= LIKELY_YEARS[0]) & (year <= LIKELY_YEARS[1])
     return _calendar_days(np.where(is_month, year, np.nan), np.where(is_month, month, np.nan), np.ones(len(numbers)))
 
 
 def are_dotted_months(numbers: Vector) -> bool:
     """Whether they run as months or quarters do. 1.2013 and 1.2014 are rates; 1.2 and 2.2 have no year."""
-    if np.any(numbers < 1) or np.any(numbers >= 13):
+    known = numbers[has(numbers)]
+    if np.isnan(dotted_months(known[:1])).any():
         return False
-    distinct = np.unique(numbers[has(numbers)])
-    if len(np.unique(np.floor(distinct))) < FEWEST_MONTHS or np.allclose(distinct, distinct.round(2)):
+    distinct = np.unique(known)
+    if len(distinct) < FEWEST_DATES or np.ptp(np.floor(distinct)) == 0:
+        return False
+    if distinct[0] < 13 and np.allclose(distinct, distinct.round(2)):
         return False
     return bool(np.median(np.diff(np.sort(dotted_months(distinct)))) <= LONGEST_QUARTER)
+
+
+def are_packed_dates(numbers: Vector) -> bool:
+    """Whether all are like 20240131, or all like 202401. As numbers, they leap at the end of each year."""
+    low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+    if not any(LIKELY_YEARS[0] <= low / scale and high / scale <= LIKELY_YEARS[1] for scale in (100, 10_000)):
+        return False
+    distinct = np.unique(numbers[has(numbers)])
+    return len(distinct) >= FEWEST_DATES and not np.any(distinct % 1) and bool(has(numbers_as_days(distinct)).all())
 
 
 def _with_century(short: Vector) -> Vector:

@@ -173,7 +173,8 @@ def _taken(sources: list[Source], rows: Mask) -> list[Source]:
 
 def _labels(sources: list[Source], options: ReadOptions) -> dict[str, Cells]:
     """The columns that may name a total. In one that is declared to be text, every word is a label."""
-    return {name: cells for name, _, cells in sources[:LABEL_COLUMNS] if (name, "text") not in options.kinds}
+    outer = [*sources[:LABEL_COLUMNS], sources[-1]]
+    return {name: cells for name, _, cells in outer if (name, "text") not in options.kinds}
 
 
 def _columns(sources: list[Source], has_header: bool, judge: Judge) -> list[Column]:

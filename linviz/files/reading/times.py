@@ -20,6 +20,7 @@ SPANS = (
     ("in_seconds", "s|secs?|seconds?", 1),
 )
 """The parts of 1h 30m: a name, the spellings of the unit, and its seconds."""
+SPAN = "".join(rf"(?:(?P<{part}>\d+(?:\.\d+)?) ?(?:{unit}),? ?T?)?" for part, unit, _ in SPANS)
 TIMES = Grammar(
     [
         re.compile(pattern, re.IGNORECASE | re.ASCII)
@@ -28,8 +29,7 @@ TIMES = Grammar(
             rf"(?P<sign>-)?(?P<hour>\d+):(?P<minute>\d\d)(?::{SECONDS})?(?:{HALF}| ?h| Uhr)?",
             rf"(?P<hour>\d\d?)(?:\.(?P<minute>\d\d))?{HALF}",
             r"(?P<hour>\d\d?) ?h ?(?P<minute>\d\d)",
-            r"(?:PT?)?(?=\d)"
-            + "".join(rf"(?:(?P<{part}>\d+(?:\.\d+)?) ?(?:{unit}),? ?T?)?" for part, unit, _ in SPANS),
+            rf"(?:PT?)?(?=\d){SPAN}",
             r"(?P<hour>\d\d)\.(?P<minute>\d\d)\.(?P<second>\d\d)",
             rf"(?P<days>\d+) days?,? \+?(?P<hour>\d\d?):(?P<minute>\d\d):{SECONDS}",
         )
