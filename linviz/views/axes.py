@@ -124,6 +124,7 @@ def tick_texts(values: Sequence[float], step: float) -> list[str]:
     decade = math.floor(math.log10(step) + 1e-9)
     digits = 1 + int(math.log10(max([step, *map(abs, values)])) - decade)
     values = [round(value / step) * step + 0.0 for value in values]
-    if -4 <= decade < 5 or (digits > 4 and -9 < decade < 13):
+    has_plain_ones = decade == 5 and any(0 < abs(value) < 1e6 for value in values)  # 500000 must not stand beside 10⁶
+    if -4 <= decade < 5 or has_plain_ones or (digits > 4 and -9 < decade < 13):
         return [f"{value:.{max(0, -decade)}f}".replace("-", "−") for value in values]
     return [number(value, min(digits + 1, 17)) for value in values]

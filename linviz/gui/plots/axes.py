@@ -92,10 +92,12 @@ class NumberAxis(pg.AxisItem):
         return QRectF(super().boundingRect()).adjusted(-2 * across, -up, across, up)  # type: ignore[no-untyped-call]
 
     def drawPicture(self, p: QPainter, axisSpec: Any, tickSpecs: Any, textSpecs: Any) -> None:
-        """A label gives way to an earlier one that it would touch."""
+        """A label gives way to an earlier one that it would touch, and to the plot's edge, which would cut its sign."""
+        left, right = -self.x(), self.parentWidget().size().width() - self.x()
         kept: list[tuple[QRectF, Any, str]] = []
         for box, flags, text in textSpecs:
-            if text and not any(box.adjusted(-4, 0, 4, 0).intersects(other) for other, _, _ in kept):
+            is_whole = self.orientation != "bottom" or left <= box.left() <= box.right() <= right
+            if text and is_whole and not any(box.adjusted(-4, 0, 4, 0).intersects(other) for other, _, _ in kept):
                 kept.append((box, flags, text))
         super().drawPicture(p, axisSpec, tickSpecs, kept)  # type: ignore[no-untyped-call]
 

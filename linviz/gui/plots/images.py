@@ -16,6 +16,8 @@ PALETTES = {
     "diverging": pg.ColorMap(None, [(5, 70, 130), (110, 175, 220), (248, 248, 248), (240, 160, 100), (160, 55, 0)]),
     "gray": pg.ColorMap(None, [(0, 0, 0), (255, 255, 255)]),
 }
+CROWD_OPACITY = (0.3, 0.9)
+"""Of a pixel with one point, and of the fullest."""
 
 
 def color_map(bar: ColorBar, theme: Theme) -> pg.ColorMap:
@@ -50,7 +52,8 @@ def crowd_counts(across: Vector, up: Vector, width: int, height: int, color: QCo
     counts = np.bincount(cells, minlength=width * height).astype(np.uint16).reshape(height, width)
     counts[1:] += counts[:-1].copy()
     counts[:, 1:] += counts[:, :-1].copy()
-    each = np.clip(25_000 / len(cells), 0.12, 0.7)
+    # On a log scale, so that a lone point shows and the thick of the crowd is no flat blot.
+    density = np.log(np.arange(1, 256)) / np.log(np.clip(counts.max(), 2, 255))
     table = np.full((256, 4), color.getRgb(), dtype=np.uint8)
-    table[:, 3] = 255 * np.append(0, np.maximum(1 - (1 - each) ** np.arange(1, 256), 0.3))
+    table[:, 3] = 255 * np.append(0, np.interp(density, (0, 1), CROWD_OPACITY))
     return np.minimum(counts, 255).astype(np.uint8), table

@@ -140,11 +140,14 @@ def _rows(context: Context, bars: Bars) -> Iterator[Mark]:
     for index, (value, place) in enumerate(zip(bars.values, bars.places, strict=True)):
         side, color = -1 if value < 0 else 1, "ink" if value else "muted"
         name = shortened(bars.term(index), letters)
-        yield Text(0, -place, name, (0.5 + side / 2, 0.5), (-6 * side, 0), size=size, tidy=False, color=color)
         text, anchor = number(value), (0.5 - side / 2, 0.5)
         spare = (0.5 - abs(float(viewport.x.share(value)) - 0.5)) * viewport.width
         is_tight = spare < (len(text) + 1) * CHARACTER * size  # it must not lose its sign or its last digit
-        yield Text(value, -place, text, anchor, (4 * side, 0), size=size, tidy=is_tight, color="muted")
+        if is_tight and len(joined := f"{name}: {text}") <= letters:  # rather than lie on its bar
+            name = joined
+        else:
+            yield Text(value, -place, text, anchor, (4 * side, 0), size=size, tidy=is_tight, color="muted")
+        yield Text(0, -place, name, (0.5 + side / 2, 0.5), (-6 * side, 0), size=size, tidy=False, color=color)
 
 
 def _scattered_rows(context: Context, bars: Bars, scatter: Scatter) -> Iterator[Mark]:

@@ -1,0 +1,37 @@
+"""Crowds and labels that must stay readable."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor
+
+from linviz.gui.plots.images import crowd_counts
+from linviz.views.axes import tick_texts
+from tests.views.drawn import draw, scene_from
+
+
+def test_the_thick_of_a_crowd_shows_its_density():
+    places = np.repeat([0.1, 0.3, 0.5, 0.7], [1, 10, 50, 250])
+    counts, colors = crowd_counts(places, places, 100, 100, QColor("black"))
+    opacities = colors[counts[[10, 30, 50, 70], [10, 30, 50, 70]], 3] / 255
+    assert opacities[0] > 0.25
+    assert np.diff(opacities).min() > 0.1
+
+
+def test_an_axis_writes_its_numbers_in_one_way():
+    assert tick_texts([-1e6, -5e5, 0, 5e5], 5e5) == ["−1000000", "−500000", "0", "500000"]
+
+
+def test_a_value_without_room_beside_its_bar_joins_the_name():
+    scene = scene_from("diabetes", "least-squares", ["tc"])
+    assert sorted(draw(scene, "coefficients").texts) == ["16.3", "tc"]
+    assert draw(scene, "coefficients", size=(200, 200)).texts == ["tc: 16.3"]
+
+
+def test_no_tick_label_is_cut_by_the_edge_of_its_plot(app, monkeypatch):
+    plot, boxes = app.canvas().plot, []
+    axis = plot.getAxis("bottom")
+    monkeypatch.setattr(pg.AxisItem, "drawPicture", lambda self, p, line, ticks, texts: boxes.extend(texts))
+    labels = [(QRectF(left - axis.x(), 0, 40, 12), 0, str(left)) for left in (-5, 100, plot.width() - 30)]
+    axis.drawPicture(None, None, None, labels)
+    assert [text for _, _, text in boxes] == ["100"]
