@@ -99,7 +99,7 @@ def turned(scene: Scene, name: str, direction: int) -> Scene:
     if parameter.kind == "log":
         decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
         notches = [notch for e in decades for digit in "125" if low <= (notch := float(f"{digit}e{e}")) <= high]
-        notches += [0.0] * reaches_zero(parameter)
+        notches += [0.0] if reaches_zero(parameter) else []
     elif parameter.kind == "integer":
         notches = [notch for notch in (value - 1, value + 1) if low <= notch <= high]
     else:

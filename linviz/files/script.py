@@ -118,7 +118,7 @@ def _data(request: FitRequest, rows: Rows) -> str:
             data[name] = values
     sets = np.array(SET_NAMES)[rows.sets.astype(int)]
     has_dates = any(table[name].kind == "date" for name in data)
-    lines = ["# Dates are days since 1970-01-01." * has_dates]
+    lines = ["# Dates are days since 1970-01-01." if has_dates else ""]
     if len(sets) * len(data) > READABLE_CELLS:
         lines.append(_packed(data, sets))
     else:
@@ -203,7 +203,7 @@ def _report(request: FitRequest, result: Fit, trained: Training) -> str:
     if model.linear:
         lines += map(_comment, basis_definitions(trained.features, names, 10)[:SPELLED_FEATURES])
         heads = listed(result.vector_names, 'print(" " * 24, *(f"{name:>17}" for name in ', "))")
-        lines += [coefficients_code(trained.features), heads * bool(result.classes), PRINTED_COEFFICIENTS]
+        lines += [coefficients_code(trained.features), heads if result.classes else "", PRINTED_COEFFICIENTS]
     if model.task == "regression":
         lines = [*lines, "predicted = design @ weights"] if model.linear else []
         lines += ["losses = (predicted - target) ** 2", PRINTED_ERRORS.format(error="mean squared error")]

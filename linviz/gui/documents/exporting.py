@@ -91,7 +91,7 @@ class Exporter:
         def copy() -> None:
             text = text_from(rows_as_text, table, rows) if is_large else rows_as_text(table, rows)
             QGuiApplication.clipboard().setText(text)
-            hidden = ", but for the hidden test rows" * (len(rows) < len(selection))
+            hidden = ", but for the hidden test rows" if len(rows) < len(selection) else ""
             self._session.said.emit(f"The selected rows are on the clipboard{hidden}.")
 
         self._engine.export(None, copy)

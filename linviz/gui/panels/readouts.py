@@ -81,7 +81,7 @@ class Readouts(QWidget):
         written = equation(context.request, context.source)
         total, lines = len(written.terms), written.lines(MOST_TERMS if len(written.sides) == 1 else MOST_TERMS // 2)
         title = "Fit" if context.shows_the_fit else "By hand" if context.shows_attempt else "At this step"
-        title += f" · {written.terms_used:,} of {total:,} terms" * (written.terms_used < total)
+        title += f" · {written.terms_used:,} of {total:,} terms" if written.terms_used < total else ""
         return title, "\n".join([*_first(lines, "scores"), *_first(list(written.definitions), "definitions")])
 
     def _facts(self, context: Context) -> str:

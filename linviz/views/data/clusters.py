@@ -75,7 +75,7 @@ def _centers(context: Context) -> Iterator[Mark]:
         yield Points(old_x, old_y, size=7, color="fit")
     if placed.shape == now.shape:
         from_x, from_y = embedding.show(placed).T
-        from_y += PLACED_HEIGHT * (picture_of(context.scene) == "scores")
+        from_y += PLACED_HEIGHT if picture_of(context.scene) == "scores" else 0
         yield Line(*Line.between(from_x, from_y, x, y), 1.5, True, label="from your start")
         for index in range(len(now)):
             drag = _center_drag(context, placed, index)

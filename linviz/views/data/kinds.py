@@ -39,7 +39,7 @@ def _sheet(context: Context) -> Iterator[Mark]:
         (", ".join(cells[:MOST_COLUMNS]) or "any row", f"{count:,}", *answer)
         for cells, count, *answer in zip(kinds.cells, kinds.counts, *answers.values(), strict=True)
     ][: max(int(context.viewport.height / LINE_HEIGHT) - 3, 3)]
-    heading = ", ".join(names) + ", …" * (len(context.scene.columns.features) > len(names))
+    heading = ", ".join(names) + (", …" if len(context.scene.columns.features) > len(names) else "")
     title = f"The {len(rows)} most frequent of {kinds.total:,} kinds of row" if len(rows) < kinds.total else ""
     yield Sheet([Block(title, [(heading, "training rows", *answers), *rows], has_names=True)])
 

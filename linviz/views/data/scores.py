@@ -129,7 +129,12 @@ def _threshold(context: Context) -> Iterator[Mark]:
 
 
 def _options(scene: Scene) -> list[Parameter[Value]]:
-    return [*axis_options(scene), *decision_options(scene), *[PINS] * bool(scene.display.pins), *row_options(scene)]
+    return [
+        *axis_options(scene),
+        *decision_options(scene),
+        *([PINS] if scene.display.pins else []),
+        *row_options(scene),
+    ]
 
 
 VIEWS = (

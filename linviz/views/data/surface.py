@@ -94,7 +94,7 @@ def _points(context: Context, placer: Placer) -> Iterator[Mark]:
         color, alpha = tints[group.label]
         yield Points(group.x, group.y, SET_SYMBOLS[group.row_set], size, color=color, alpha=alpha)
     for one in outlines:
-        yield replace(one, fill="none", alpha=0.7, label=str(one.color) * (len(outlines) > 1))
+        yield replace(one, fill="none", alpha=0.7, label=str(one.color) if len(outlines) > 1 else "")
     if count < total:
         yield Note(f"A sample of the {total:,} rows is drawn.")
 

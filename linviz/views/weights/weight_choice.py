@@ -53,7 +53,7 @@ def _class_option(labels: list[str]) -> Parameter[str]:
 def pair_options(scene: Scene) -> list[Parameter[Value]]:
     """With two classes there is one weight vector, or two that mirror each other."""
     labels = class_labels(scene) if scene.task == "classification" else []
-    return [*_term_options_of(scene), *[_class_option(labels)] * (len(labels) > 2)]
+    return [*_term_options_of(scene), *([_class_option(labels)] if len(labels) > 2 else [])]
 
 
 def chosen_pair(context: Context) -> Pair:
