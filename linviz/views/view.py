@@ -218,4 +218,4 @@ def subject_of(scene: Scene) -> Hashable:
     data = scene.data
     # The first column tells two pasted tables apart. The table's own digest would change with the split.
     source = data.recipe.generator if data.recipe else (data.title, data.unedited.columns[0].digest)
-    return source, whatever_the_knots(scene.columns), scene.task
+    return source, data.where, whatever_the_knots(scene.columns), scene.task

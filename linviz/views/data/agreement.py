@@ -17,6 +17,7 @@ from linviz.views.data.other_fits import PINS
 from linviz.views.marks import Line, Mark, Points
 from linviz.views.parts.captions import describe_model
 from linviz.views.parts.framing import axis_options, picture_of
+from linviz.views.parts.groups import color_options
 from linviz.views.parts.rows import fit_notes, in_sight, row_layers, row_options
 from linviz.views.view import Context, Frame, Layer, Plane, View, option, subject_of
 
@@ -71,6 +72,12 @@ VIEWS = (
             Layer(_diagonal),
             Layer(fit_notes),
         ),
-        lambda scene: [*axis_options(scene), RESIDUALS, *[PINS] * bool(scene.display.pins), *row_options(scene)],
+        lambda scene: [
+            *axis_options(scene),
+            *color_options(scene),
+            RESIDUALS,
+            *[PINS] * bool(scene.display.pins),
+            *row_options(scene),
+        ],
     ),
 )

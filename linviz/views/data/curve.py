@@ -18,10 +18,12 @@ from linviz.scene.generators import Curve, generator_named
 from linviz.scene.scene import Scene
 from linviz.scene.table import TEST, TRAIN
 from linviz.views.data import other_fits
+from linviz.views.data.group_lines import group_bands, group_lines, joined_lines, line_buttons
 from linviz.views.data.other_fits import FRESH_X, OTHER_SAMPLES, TRUTH, OtherFit
 from linviz.views.marks import Band, Line, Mark
 from linviz.views.parts.captions import describe
 from linviz.views.parts.framing import axis_columns, axis_options, data_frame, picture_of, slice_of, slice_placer
+from linviz.views.parts.groups import color_options, coloring_column, grouping_feature
 from linviz.views.parts.rows import FEW, fit_notes, in_sight, row_layers, row_options
 from linviz.views.view import Context, Frame, Layer, View, model_of, option
 
@@ -38,6 +40,8 @@ PREDICTION: Parameter[bool] = Parameter(
     "prediction", "Prediction band", "switch", False, "Where 95% of new observations fall at each x."
 )
 MOST_RESIDUALS = 500
+MOST_COLORED_RESIDUALS = 100
+"""More lines than this would drown the colors of the groups."""
 
 
 def curve_of(context: Context, source: Job) -> tuple[Vector, Vector]:
@@ -46,7 +50,7 @@ def curve_of(context: Context, source: Job) -> tuple[Vector, Vector]:
 
 def _options(scene: Scene) -> list[Parameter[Value]]:
     model = model_of(scene)
-    options = [*axis_options(scene), RESIDUALS, *other_fits.other_fit_options(scene)]
+    options = [*axis_options(scene), *color_options(scene), RESIDUALS, *other_fits.other_fit_options(scene)]
     options += [TERMS] if model.linear else []
     return options + ([CONFIDENCE, PREDICTION] if model.has_inference(scene.settings) else []) + row_options(scene)
 
@@ -64,7 +68,12 @@ def _frame(context: Context) -> Frame:
 
 def _bands(context: Context) -> Iterator[Mark]:
     wanted = [option(context.scene, band) for band in (CONFIDENCE, PREDICTION)]
-    if any(wanted) and context.model.has_inference(context.request.settings):
+    if not (any(wanted) and context.model.has_inference(context.request.settings)):
+        return
+    if group := grouping_feature(context.scene):
+        for band in np.flatnonzero(wanted):
+            yield from group_bands(context, axis_columns(context.scene)[0], group, for_new_rows=bool(band))
+    else:
         x, y = curve_of(context, context.source)
         widths = band_half_widths(context.request, inputs_on(slice_of(context), x))
         for is_wanted, width, alpha, name in zip(
@@ -101,19 +110,27 @@ def _truth(context: Context) -> Iterator[Mark]:
 
 
 def _lines(context: Context, others: Iterable[OtherFit]) -> Iterator[Mark]:
+    if group := grouping_feature(context.scene):
+        across = axis_columns(context.scene)[0]
+        return (other.line(*joined_lines(context, other.source, across, group)) for other in others)
     return (other.line(*curve_of(context, other.source)) for other in others)
 
 
 def _fit(context: Context) -> Iterator[Mark]:
     scene = context.scene
     placed: RowPositions = slice_placer(context).result()
-    if option(scene, RESIDUALS) and len(placed.x) <= MOST_RESIDUALS and len(scene.columns.features) == 1:
+    group = grouping_feature(scene)
+    most = MOST_COLORED_RESIDUALS if coloring_column(scene) else MOST_RESIDUALS
+    if option(scene, RESIDUALS) and len(placed.x) <= most and len(scene.columns.features) == 1 + bool(group):
         predicted = predictions(context.source, context.request.sample)
-        for row_set, color in ((TRAIN, "fit"), (TEST, "test")):
+        for row_set, color in ((TRAIN, "muted" if group else "fit"), (TEST, "test")):
             at = (placed.sets == row_set) & in_sight(scene, placed.sets)
             yield Line(
                 *Line.between(placed.x[at], placed.y[at], placed.x[at], predicted[at]), 1, color=color, alpha=0.6
             )
+    if group:
+        yield from group_lines(context, axis_columns(scene)[0], group)
+        return
     has_formula = scene.columns.terms is not None
     label = (
         "by hand"
@@ -143,5 +160,6 @@ VIEWS = (
             Layer(fit_notes),
         ),
         _options,
+        lambda scene: line_buttons(scene, axis_columns(scene)[0]),
     ),
 )

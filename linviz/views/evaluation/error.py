@@ -144,7 +144,7 @@ def _frame(context: Context) -> Frame:
     y = error_axis(scene, curve.train, curve.validation, True) if may_descend else _valley_axis(context, curve)
     settings = context.request.settings.without(parameter.name)
     key = subject_of(scene), scene.data.recipe, scene.data.split, settings, x, y.scale, y.label, folds_of(scene)
-    return Frame(f"Error against {parameter.short}", x, y, (key, scene.display.test_revealed))
+    return Frame(f"Error against {parameter.short}", x, y, (key, scene.data.left_out, scene.display.test_revealed))
 
 
 def _curves(context: Context) -> Iterator[Mark]:

@@ -19,6 +19,7 @@ from linviz.scene.scene import Columns, Scene
 from linviz.scene.sources import default_columns, is_supervised
 from linviz.scene.table import Table
 from linviz.views.axes import Axis
+from linviz.views.parts.groups import grouping_feature
 from linviz.views.parts.rows import excluded_in_sight, in_sight
 from linviz.views.view import Context, Frame, Plane, model_of, option, subject_of
 
@@ -91,7 +92,8 @@ def picture_of(scene: Scene) -> Picture:
     if scene.task != "regression":
         return "regions" if count > 1 else "scores" if count else "none"
     chosen = option(scene, PICTURE) if all_count > 1 else "auto"
-    if count and (chosen == "curve" or all_count == 1):
+    is_grouped_curve = chosen == "auto" and all_count == 2 and grouping_feature(scene)
+    if count and (chosen == "curve" or all_count == 1 or is_grouped_curve):
         return "curve"
     return "surface" if count > 1 and (chosen == "surface" or (chosen == "auto" and all_count == 2)) else "agreement"
 
@@ -167,8 +169,8 @@ def data_frame(context: Context, placed: RowPositions, title: str, also_y: Vecto
     if limits := scene.display.limits:
         x_axis, y_axis = replace(x_axis, low=limits[0], high=limits[1]), replace(y_axis, low=limits[2], high=limits[3])
     others = len(scene.columns.features) - 1 - bool(up)
-    if others:
-        title += f" ({others:,} other features at their means)" if others > 1 else " (1 other feature at its mean)"
+    if held := others - bool(not up and grouping_feature(scene)):
+        title += f" ({held:,} other features at their means)" if held > 1 else " (1 other feature at its mean)"
     # Distances and angles matter for neighbors, clusters and components, and look right where the units are alike.
     equal = bool(up) and (
         bool(usual) or not (model_of(scene).linear or dict(context.request.settings.pairs).get("standardize"))

@@ -10,9 +10,11 @@ import numpy as np
 
 from linviz.analysis.data.contributions import row_weights
 from linviz.analysis.data.excluded import excluded_positions
+from linviz.analysis.data.positions import by_column
 from linviz.analysis.data.slices import Group, RowPositions, groups, label_slots
 from linviz.analysis.fitting.fit import fit, predictions
 from linviz.analysis.fitting.playback import batch_ids
+from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.statistics.inference import leverage
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Indices, Mask, Vector
@@ -21,6 +23,7 @@ from linviz.jobs.job import Job
 from linviz.scene.scene import Scene
 from linviz.scene.table import SET_NAMES, TEST, TRAIN
 from linviz.views.marks import CLASS_SYMBOLS, Mark, Note, Points, Text
+from linviz.views.parts.groups import coloring_column
 from linviz.views.parts.tuning import shown_fold
 from linviz.views.view import Context, Layer, model_of, option
 
@@ -93,14 +96,29 @@ def styled(context: Context, group: Group, count: int) -> Points:
     )
 
 
+def _colored(context: Context, placer: Job, name: str) -> Iterator[Points]:
+    """By the levels of a text column, with the fill of their set. A row without a level stays plain."""
+    scene, table = context.scene, context.scene.data.table
+    levels = table[name].levels
+    for group in groups_in_sight(scene, Job(by_column, (placer, table, name)), by_label=True):
+        points = styled(context, group, len(table))
+        if group.label < len(levels):
+            symbol, label = class_symbol(group.label), levels[group.label] if group.row_set == TRAIN else ""
+            points = replace(points, symbol=symbol, color=group.label, alpha=points.alpha**0.7, label=label)
+        yield points
+
+
 def row_points(context: Context, placer: Placer) -> Iterator[Mark]:
     scene, by_class = context.scene, context.scene.task == "classification"
-    shown = groups_in_sight(scene, placer(context), by_label=by_class)
-    for group in shown:
-        points = styled(context, group, len(scene.data.table))
-        yield _resized(context, points) if group.row_set == TRAIN and not by_class else points
+    shown, coloring = groups_in_sight(scene, placer(context), by_label=by_class), coloring_column(scene)
+    if coloring:
+        yield from (_resized(context, points) for points in _colored(context, placer(context), coloring))
+    else:
+        for group in shown:
+            points = styled(context, group, len(scene.data.table))
+            yield points if by_class else _resized(context, points)
     for row_set in sorted({group.row_set for group in shown} - {TRAIN}):  # for the legend
-        symbol, color = ("o", "muted") if by_class else (SET_SYMBOLS[row_set], SET_NAMES[row_set])
+        symbol, color = ("o", "muted") if by_class or coloring else (SET_SYMBOLS[row_set], SET_NAMES[row_set])
         yield Points([], [], symbol, fill=SET_FILLS[row_set], color=color, label=SET_NAMES[row_set])
 
 
@@ -123,15 +141,18 @@ def excluded_points(context: Context, placed: RowPositions) -> Iterator[Mark]:
 
 
 def _resized(context: Context, points: Points) -> Points:
-    """By leverage if asked for, or by the weight that a robust fit gives each row."""
-    if len(points.x) > FEW:
+    """Training rows, by leverage if asked for, or by the weight that a robust fit gives each."""
+    rows = usable_rows(context.request.sample)
+    if points.ids is None or points.fill != SET_FILLS[TRAIN] or len(train := rows.of_set(TRAIN)) > FEW:
         return points
+    own = np.searchsorted(rows.ids[train], points.ids)
     try:
         if LEVERAGE in row_options(context.scene) and option(context.scene, LEVERAGE):
-            return replace(points, size=4 + 20 * np.sqrt(leverage(context.request).clip(0, 1)), label="size: leverage")
+            size = 4 + 20 * np.sqrt(leverage(context.request).clip(0, 1))
+            return replace(points, size=size[own], label=points.label or "size: leverage")
         if context.model.row_weights:
             size = 4 + 8 * np.sqrt(row_weights(context.source, context.request))
-            return replace(points, size=size, label="size: weight")
+            return replace(points, size=size[own], label=points.label or "size: weight")
     except Refusal:
         pass  # the fit's own layer says why
     return points

@@ -1,0 +1,72 @@
+"""A line for each group of rows, and the buttons that choose between one line, parallel lines and own slopes."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from linviz.analysis.data.effects import traced_fit, traces
+from linviz.analysis.statistics.inference import band_half_widths
+from linviz.core.arrays import Vector
+from linviz.jobs.job import Job
+from linviz.scene.edits import set_option
+from linviz.scene.groups import Lines, lines_of, with_lines
+from linviz.scene.scene import Scene
+from linviz.views.marks import Band, Color, Line, Mark
+from linviz.views.parts.groups import color_option, coloring_column
+from linviz.views.view import Button, Context
+
+OFFERS: dict[Lines, tuple[str, str]] = {
+    "one": ("One line", "Take “{}” out of the model: one line for all rows."),
+    "parallel": ("Parallel lines", "Give each level of “{}” its own intercept."),
+    "own": ("Own slopes", "Give each level of “{}” its own intercept and slope."),
+}
+
+
+def _color(scene: Scene, group: str | None, level: str | None) -> Color:
+    return scene.data.table[group].levels.index(level) if group and level is not None else "fit"
+
+
+def group_lines(context: Context, name: str, group: str | None) -> Iterator[Mark]:
+    sample = context.request.sample
+    for trace, y in zip(traces(sample, name, group), traced_fit(context.source, sample, name, group), strict=True):
+        if group:  # a rim, or the line would be lost among the points of its color
+            yield Line(trace.x, y, 6.0, color="paper")
+        yield Line(trace.x, y, 3.0, color=_color(context.scene, group, trace.group))
+
+
+def joined_lines(context: Context, source: Job, name: str, group: str) -> tuple[Vector, Vector]:
+    """The x and y of all the groups' lines as one, for a fit that is drawn in a single color."""
+    sample = context.request.sample
+    x = np.concatenate([np.append(trace.x, np.nan) for trace in traces(sample, name, group)])
+    return x, np.concatenate([np.append(y, np.nan) for y in traced_fit(source, sample, name, group)])
+
+
+def group_bands(context: Context, name: str, group: str | None, *, for_new_rows: bool) -> Iterator[Mark]:
+    sample = context.request.sample
+    label, alpha = ("95% prediction", 0.1) if for_new_rows else ("95% confidence", 0.25)
+    for trace, y in zip(traces(sample, name, group), traced_fit(context.source, sample, name, group), strict=True):
+        width, color = (
+            band_half_widths(context.request, trace.inputs)[for_new_rows],
+            _color(context.scene, group, trace.group),
+        )
+        defined = np.isfinite(y + width)  # a logarithm may end before the line does
+        low, high = (y - width)[defined], (y + width)[defined]
+        yield Band(trace.x[defined], low, high, color=color, alpha=alpha, label="" if group else label)
+    if group:
+        yield Band(*np.empty((3, 0)), color="muted", alpha=alpha, label=label)
+
+
+def _choose(scene: Scene, name: str, group: str, lines: Lines) -> Scene:
+    return with_lines(set_option(scene, color_option(scene), group), name, group, lines)
+
+
+def line_buttons(scene: Scene, name: str) -> list[Button]:
+    """The two kinds of lines along the feature `name` that the model does not have now."""
+    if not (group := coloring_column(scene)):
+        return []
+    return [
+        Button(title, help.format(group), partial(_choose, name=name, group=group, lines=lines))
+        for lines, (title, help) in OFFERS.items()
+        if lines != lines_of(scene, name, group)
+    ]
