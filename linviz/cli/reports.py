@@ -59,7 +59,12 @@ def fit_report(answer: Answer, scene: Scene) -> Iterator[str]:
         predicted = [
             (row, "none" if v is None else v, *([""] * len(classes) if p is None else p)) for row, (v, p) in pairs
         ]
-        yield from _table(["row", "prediction", *(f"P({name})" for name in classes)], predicted)
+        header = ["row", "prediction", *(f"P({name})" for name in classes)]
+        if "confidence_intervals" in answer:
+            header += ["95% confidence interval", "95% prediction interval"]
+            ends = zip(predicted, answer["confidence_intervals"], answer["prediction_intervals"], strict=True)
+            predicted = [(*row, confidence, prediction) for row, confidence, prediction in ends]
+        yield from _table(header, predicted)
     yield from _notes(answer)
 
 
@@ -75,8 +80,12 @@ def _coefficients(answer: Answer) -> Iterator[str]:
     keys = ["standard_errors", "z" if vectors else "t", "p", "lower", "upper"]
     for index, name in enumerate(vectors or ["coefficient"]):
         columns = [found[key][index] if vectors else found[key] for key in keys]
+        header = ["term", name, "std. error", keys[1], "p", "95% from", "to"]
+        if "vif" in found:
+            header.append("VIF")
+            columns.append([""] * (len(found["terms"]) - len(found["vif"])) + found["vif"])
         rows = list(zip(found["terms"], estimates[index][-len(found["terms"]) :], *columns, strict=False))
-        yield from _table(["term", name, "std. error", keys[1], "p", "95% from", "to"], rows)
+        yield from _table(header, rows)
     yield from [found["undefined"]] if found["undefined"] else []
 
 
@@ -91,6 +100,10 @@ def _summary(answer: Answer) -> Iterator[str]:
         yield from [f"{key.replace('_', ' ').capitalize()}: {_cell(answer[key])}"] if key in answer else []
     if interval := (answer.get("inference") or {}).get("sigma_interval"):
         yield f"σ̂: {_cell(answer['inference']['sigma'])} (95% from {_cell(interval[0])} to {_cell(interval[1])})"
+    if "adjusted_r2" in (found := answer.get("inference") or {}):
+        yield f"Adjusted R²: {_cell(found['adjusted_r2'])}"
+        yield f"F: {_cell(found['f'])}, p: {_cell(found['f_p'])}"
+        yield f"AIC: {_cell(found['aic'])}, BIC: {_cell(found['bic'])}"
     if answer.get("scikit_learn"):
         yield f"In scikit-learn: {answer['scikit_learn']}"
 

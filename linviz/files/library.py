@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from linviz.catalog.model import Task
 from linviz.files.lesson_plans import Plan, lesson_from
 from linviz.files.reading import read_text
-from linviz.scene.scene import Dataset, Display, Lesson, Scene, Split
+from linviz.scene.scene import Dataset, Display, Lesson, Repeat, Scene, Split
 from linviz.scene.sources import FIRST_MODEL, scene_of, with_split
 
 
@@ -27,6 +27,8 @@ class Example(msgspec.Struct, frozen=True):
     label: str | None = None
     split: str | None = None
     image: tuple[int, int] | None = None
+    groups: str | None = None
+    """A column whose groups of rows open side by side."""
 
 
 def asset(*parts: str) -> Traversable:
@@ -46,6 +48,8 @@ def example_scene(name: str) -> Scene:
     scene = scene_of(with_split(data, Split(column=example.split)), example.target, FIRST_MODEL[example.task])
     features = example.features or scene.columns.features
     display = Display(("weight-images", "confusion", "error")) if example.image else scene.display
+    if example.groups:
+        display = Display(("data",), repeat=Repeat("groups", (example.groups,)))
     return replace(scene, columns=replace(scene.columns, features=features, label=example.label), display=display)
 
 

@@ -15,7 +15,7 @@ from linviz.controls.control import model_controls
 from linviz.gui.session import Edit, Session
 from linviz.gui.widgets import caption
 from linviz.scene.edits import set_display
-from linviz.scene.pins import set_repeat
+from linviz.scene.pins import grouping_columns, set_repeat
 from linviz.scene.scene import Scene
 from linviz.worker.scheduler import Pending, Scheduler
 
@@ -50,6 +50,8 @@ def add_repeat_menu(parent: QMenu, session: Session, enlarge: Edit) -> None:
     scene, menu = session.scene, QMenu("Side by side", parent)
     parent.addMenu(menu)
     menu.addAction("The pinned models", partial(repeat, "pins", ()))
+    for name in grouping_columns(scene)[:MOST_OFFERED]:
+        menu.addAction(caption(f"The rows of each {name}"), partial(repeat, "groups", (name,)))
     add_ticks("Models", "model", lambda: [(one.name, one.title) for one in models().values() if one.task == scene.task])
     for parameter in (control.parameter for control in model_controls(scene)):
         submenu = add_ticks(parameter.label, parameter.name, partial(_offered, scene, parameter))

@@ -67,8 +67,18 @@ def make_current(scene: Scene, pin: Pin) -> Scene:
     return replace(scene, settings=pin.settings, start=pin.start)
 
 
+def grouping_columns(scene: Scene) -> list[str]:
+    """Those with few enough labels for each to have a panel."""
+    columns = (one for one in scene.data.table.columns if one.name != scene.columns.target)
+    return [one.name for one in columns if one.kind == "text" and 1 < len(one.levels) <= MAX_PINS]
+
+
 def set_repeat(scene: Scene, over: str, values: Sequence[Value] = ()) -> Scene:
-    """Repeat the large view for the named models, for several models or for values of a setting."""
+    """Repeat the large view for named models, the groups of a column, several models or a setting's values."""
+    if over == "groups":
+        if len(values) != 1 or values[0] not in grouping_columns(scene):
+            raise Refusal(f"Groups come from one text column with 2 to {MAX_PINS} labels, other than the target.")
+        return set_display(scene, repeat=Repeat(over, tuple(values)))
     if over == "pins":
         if not scene.display.pins:
             raise Refusal("There are no pinned models yet. Pin this one, change it, and then put them side by side.")
@@ -81,7 +91,9 @@ def set_repeat(scene: Scene, over: str, values: Sequence[Value] = ()) -> Scene:
     elif over in settings:
         values = [set_value(scene, settings[over], value).settings[settings[over]] for value in values]
     else:
-        raise Refusal(f"{model.title} has no setting called {over}. Repeat over pins, model, {', '.join(settings)}.")
+        raise Refusal(
+            f"{model.title} has no setting called {over}. Repeat over pins, groups, model, {', '.join(settings)}."
+        )
     if len(values := tuple(dict.fromkeys(values))) > MAX_PINS:
         raise Refusal(f"A view is repeated for up to {MAX_PINS} values.")
     return set_display(scene, repeat=Repeat(over, values) if values else None)

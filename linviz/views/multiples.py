@@ -1,16 +1,18 @@
 """Small multiples: the panels that repeat a view, each with a scene of its own, and the axes that they share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
+
+from msgspec import structs
 
 from linviz.analysis.text.model_names import model_names, setting_text
 from linviz.catalog import model_named
 from linviz.core.notices import Refusal
 from linviz.jobs.requests import FitRequest, parameter_of
 from linviz.scene.edits import choose_model, set_display, set_value
-from linviz.scene.pins import compared_models, make_current
+from linviz.scene.pins import compared_models, grouping_columns, make_current
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
 from linviz.views.registry import suited_views
@@ -34,6 +36,8 @@ def panels_of(scene: Scene) -> list[Panel]:
         models = compared_models(scene) if scene.display.pins else ()
         names = model_names(compared_models(scene))
         return [Panel(name, make_current(alone, model)) for name, model in zip(names, models, strict=False)]
+    if repeat.over == "groups":
+        return [panel for name in grouping_columns(scene) if (name,) == repeat.values for panel in _groups(alone, name)]
     if repeat.over == "model":
         kinds = (model_named(str(name)) for name in repeat.values)
         return [Panel(kind.title, choose_model(alone, kind.name)) for kind in kinds if kind.task == scene.task]
@@ -45,6 +49,15 @@ def panels_of(scene: Scene) -> list[Panel]:
         except Refusal:  # the value was chosen for another model, or another basis
             continue
     return panels
+
+
+def _groups(scene: Scene, name: str) -> Iterator[Panel]:
+    """Each is fitted to its own rows. They keep their ids, so a drag or the key X reaches the whole table."""
+    data, column = scene.data, scene.data.table[name]
+    for code, label in enumerate(column.levels):
+        if (rows := column.values == code).any():
+            own = structs.replace(data, table=data.table.take(rows), original=data.unedited)
+            yield Panel(f"{name} {label}", structs.replace(scene, data=own))
 
 
 def panel_views(scene: Scene, view: View) -> list[tuple[View, int | None]]:
@@ -65,6 +78,8 @@ def panel_frame(context: Context, view: View, index: int) -> Frame:
     if isinstance(own, Refusal):
         raise own.with_traceback(None)
     name, keys = panels_of(context.scene)[index].name, [frame.key for frame in frames]
+    if own.plane and len(panels_of(context.scene)[index].scene.data.table) < len(context.scene.data.table):
+        own = replace(own, plane=own.plane._replace(can_add=False))  # a new point would be in no group
     says_more = own.title != shared_title(context, view) and name.lower() not in own.title.lower()
     return replace(
         own,
@@ -106,4 +121,5 @@ def _widened(axis: Axis, others: Sequence[Axis]) -> Axis:
     alike = [other for other in others if are_alike(axis, other)] or [axis]
     ends = [end for other in alike for end in (other.low, other.high)]
     low, high = sorted((min(ends), max(ends)), reverse=axis.low > axis.high)
-    return replace(alike[0], low=low, high=high)
+    # One that had to turn logarithmic to hold a far value would, if made linear, flatten all the panels.
+    return replace(max(alike, key=lambda one: one.scale == "symlog"), low=low, high=high)

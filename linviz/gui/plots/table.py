@@ -157,7 +157,7 @@ def _paint_block(
     names_top = min(max(body.top(), 0), body.bottom() - ROW)
     if block.has_names:
         if names_top > body.top():
-            painter.fillRect(QRectF(body.left(), names_top, body.width(), ROW), theme.color("paper"))
+            painter.fillRect(QRectF(body.left(), names_top - 2, body.width(), ROW + 2), theme.color("paper"))
         write_row(block.rows[0], names_top, "muted")
     if block.brackets:
         painter.setPen(QPen(theme.color("muted"), 1.2))

@@ -35,7 +35,7 @@ def score_axis(label: str, scores: Vector) -> Axis:
     low, high = float(scores.min(initial=-2.5)), float(scores.max(initial=2.5))
     if max(-low, high) <= FAR_OUT:
         return stepped_axis(label, np.array([low, high]))
-    return Axis(label, -round_step(-1.5 * low), round_step(1.5 * high), "symlog")
+    return Axis(label, -round_step(1.5 * max(-low, FAR_OUT)), round_step(1.5 * max(high, FAR_OUT)), "symlog")
 
 
 def _worst_names(context: Context, placed: RowPositions, badness: Vector) -> Iterator[Mark]:

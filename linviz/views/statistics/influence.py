@@ -37,13 +37,13 @@ def _frame(context: Context) -> Frame:
 
 def _distances(context: Context, placed: RowPositions) -> Vector:
     """A row of leverage 1 decides a coefficient alone, so it comes first."""
-    return np.nan_to_num(influence(context.request.exact).cooks_distance, nan=np.inf)
+    return np.nan_to_num(influence(context.request.exact).cooks_distance, nan=np.inf, posinf=np.inf)
 
 
 def _contours(context: Context) -> Iterator[Mark]:
     request, viewport = context.request.exact, context.viewport
     yield Rule(y=0.0, color="muted")
-    levels, largest = list(USUAL_LIMITS), float(np.nan_to_num(influence(request).cooks_distance).max())
+    levels, largest = list(USUAL_LIMITS), float(_distances(context, _placed(context)).max())
     if 0 < largest < USUAL_LIMITS[0] / 2:  # the usual ones lie far off, so one more gives the scale
         levels.insert(0, round_step(largest / 2.5))
     x = np.linspace(0, min(max(viewport.x.high, 1e-9), 1.0), 241)[1:]
