@@ -24,8 +24,8 @@ def test_the_worst_row_lights_up_everywhere_and_x_leaves_it_out(launch):
         ring = app.drawn(view).one(Points, color="accent")
         assert (ring.x[0], ring.y[0]) == app.drawn(view).rows[20][:2]
     app.type("x")
-    assert 20 not in app.drawn("qq").rows
-    assert app.drawn("residuals").rows[20][2] == "muted"
+
+    assert {app.drawn(view).rows[20][2] for view in app.views} == {"muted"}
     assert app.drawn("influence").texts[0] == "row 4"
 
 
@@ -38,7 +38,7 @@ def test_a_long_table_scrolls_and_goes_out_whole(launch, tmp_path):
     app.wheel(middle, -3)
     wheeled, after = table.scrolled.y(), pixels(app.canvas("inference").grab().toImage())
     assert wheeled > 100
-    assert (before[:45] == after[:45]).all()  # the header stays
+    assert (before[:45, :400] == after[:45, :400]).all()  # the header stays, beside the scroll bar
     assert (before[60:] != after[60:]).any()
     app.drag(middle, middle + QPoint(0, 60))
     assert table.scrolled.y() == pytest.approx(wheeled - 60 / table.sceneTransform().m11())
