@@ -110,7 +110,7 @@ class Repeat(Frozen, frozen=True):
     """Small multiples of the large view."""
 
     over: str
-    """`pins` for the named models; else `model`, or the name of a setting, with its `values`."""
+    """`pins` for the named models; else `groups` with a column, `model`, or a setting's name, with its `values`."""
     values: tuple[Value, ...] = ()
 
 

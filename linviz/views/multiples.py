@@ -120,6 +120,6 @@ def _own_frames(context: Context, view_name: str) -> list[Frame | Refusal]:
 def _widened(axis: Axis, others: Sequence[Axis]) -> Axis:
     alike = [other for other in others if are_alike(axis, other)] or [axis]
     ends = [end for other in alike for end in (other.low, other.high)]
-    low, high = sorted((min(ends), max(ends)), reverse=axis.low > axis.high)
+    low, high = sorted((min(ends), max(ends)), reverse=bool(axis.low > axis.high))
     # One that had to turn logarithmic to hold a far value would, if made linear, flatten all the panels.
     return replace(max(alike, key=lambda one: one.scale == "symlog"), low=low, high=high)

@@ -119,4 +119,5 @@ def _whole_fit(request: FitRequest) -> Iterator[str]:
     elif math.isnan(whole.f):
         yield "No F test: no residual is left."
     else:
-        yield f"F({whole.tested:,}, {whole.freedom:,}) = {number(whole.f, 4)}, p {p_text(whole.f_p)}"
+        equals = "" if whole.f_p < SMALLEST_P else "= "
+        yield f"F({whole.tested:,}, {whole.freedom:,}) = {number(whole.f, 4)}, p {equals}{p_text(whole.f_p)}"

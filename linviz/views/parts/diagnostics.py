@@ -10,16 +10,18 @@ from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.statistics.influence import influence
 from linviz.core.arrays import Vector
 from linviz.views.axes import Axis, round_step
-from linviz.views.marks import Mark, Note, Text
+from linviz.views.marks import Mark, Note, Points, Text
 from linviz.views.parts.captions import shortened
 from linviz.views.parts.query import row_name
-from linviz.views.parts.rows import Placer, in_sight, row_layers
+from linviz.views.parts.rows import FEW, Placer, in_sight, row_layers
 from linviz.views.view import Context, Layer
 
 NAMED = 3
 ALL_NAMED = 10
 """Up to this many rows that have names of their own all show them."""
-FAR_OUT = 12.0
+USUAL = 2.5
+"""Most studentized residuals are smaller, and an axis always reaches this far."""
+FAR_OUT = 50.0
 """Beyond a studentized residual of this size, a linear axis would flatten all the others."""
 
 
@@ -32,10 +34,11 @@ def stepped_axis(label: str, values: Vector) -> Axis:
 
 def score_axis(label: str, scores: Vector) -> Axis:
     """For residuals in units of their SD."""
-    low, high = float(scores.min(initial=-2.5)), float(scores.max(initial=2.5))
+    low, high = float(scores.min(initial=-USUAL)), float(scores.max(initial=USUAL))
     if max(-low, high) <= FAR_OUT:
         return stepped_axis(label, np.array([low, high]))
-    return Axis(label, -round_step(1.5 * max(-low, FAR_OUT)), round_step(1.5 * max(high, FAR_OUT)), "symlog")
+    low, high = (round_step(1.5 * max(end, 4 * USUAL)) for end in (-low, high))
+    return Axis(label, -low, high, "symlog", threshold=USUAL)
 
 
 def _worst_names(context: Context, placed: RowPositions, badness: Vector) -> Iterator[Mark]:
@@ -43,6 +46,8 @@ def _worst_names(context: Context, placed: RowPositions, badness: Vector) -> Ite
     seen = np.flatnonzero(in_sight(scene, placed.sets) & (badness > 0))
     count = min(ALL_NAMED if scene.columns.label and len(seen) <= ALL_NAMED else NAMED, len(seen))
     worst = seen[np.argpartition(-badness[seen], count - 1)[:count]] if count else seen
+    if len(seen) > FEW:  # in a crowd a single point is too faint to carry a name
+        yield Points(placed.x[worst], placed.y[worst], size=6)
     for row in sorted(worst, key=lambda row: -badness[row]):
         is_right = bool(viewport.x.share(placed.x[row]) > 0.7)
         name, offset = shortened(row_name(scene, placed.ids[row]), 24), (-8 if is_right else 8, 0)
