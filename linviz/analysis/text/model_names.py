@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
-from linviz.analysis.fitting.rows import plotted_name
 from linviz.analysis.text.numbers import count_of, number
 from linviz.catalog import model_named, resolve
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Parameter, Value
-from linviz.scene.formulas.columns import term_title
+from linviz.scene.formulas.columns import term_title, transformed_text
 from linviz.scene.scene import Columns, Pin
 
 LONGEST_SUM = 26
@@ -33,10 +32,11 @@ def setting_text(parameter: Parameter[Value], value: Value) -> str:
 def model_names(models: tuple[Pin, ...]) -> list[str]:
     """A name that the user gave stands. Namesakes are numbered."""
     terms, names, seen = _terms_texts([one.columns for one in models]), [], Counter[str]()
-    has_kinds = len({one.settings.model for one in models}) > 1
+    kinds = Counter(one.settings.model for one in models)
     for one, its_terms in zip(models, terms, strict=True):
         title = in_a_sentence(model_named(one.settings.model).title)
-        parts = [title if has_kinds else "", its_terms, *_settings_texts(one, models)]
+        goes_without_saying = kinds[one.settings.model] > max(len(models) / 2, 1) or len(kinds) == 1
+        parts = ["" if goes_without_saying else title, its_terms, *_settings_texts(one, models)]
         name = one.name or ", ".join(filter(None, parts)) or title
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
@@ -56,7 +56,7 @@ def _settings_texts(one: Pin, models: Sequence[Pin]) -> list[str]:
 def _terms_of(columns: Columns) -> list[str]:
     if columns.terms is not None:
         return [term_title(term) for term in columns.terms]
-    return [plotted_name(columns, name) for name in columns.features]
+    return [term_title((transformed_text(columns, name),)) for name in columns.features]
 
 
 def _terms_texts(columns: Sequence[Columns]) -> list[str]:
@@ -75,7 +75,7 @@ def _shortest_wording(terms: list[str], shared: set[str], every: list[str]) -> s
     """By what it adds to the terms that all share, or by what it lacks of those that any has."""
     added, lacking = [term for term in terms if term not in shared], [term for term in every if term not in terms]
     whole = " + ".join(terms) or "intercept only"
-    if shared and added:
+    if shared and added and len(whole) > LONGEST_SUM:
         whole = min(whole, " + ".join(["…", *added]), key=len)
     if len(whole) <= LONGEST_SUM:
         return whole

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linviz.analysis.evaluation.comparison import Comparison, compare
+from linviz.analysis.statistics.comparison import Comparison, compare
 from linviz.analysis.text.listing import Cell, Listing
 from linviz.analysis.text.model_names import model_names
 from linviz.analysis.text.numbers import number
@@ -106,7 +106,7 @@ def _marks(context: Context) -> Iterator[Mark]:
     is_stacked = room.height >= (2 * lines + 3) * ROW * SMALLEST and room.width < 3 * room.height
     needed = (2 * lines + 3 if is_stacked else lines) * ROW
     size = float(np.clip(min(room.height / needed, room.width / 620), SMALLEST, LARGEST))
-    names = min((_width([entry.name for entry in entries]) + 2 * CHARACTER) * size, 0.32 * room.width)
+    names = min((_width([entry.name for entry in entries]) + 2 * CHARACTER) * size, 0.38 * room.width)
     columns = _columns(context, (room.width - names - (0 if is_stacked else NARROWEST_DOTS)) / size)
     if is_stacked:
         notes = [
