@@ -27,4 +27,6 @@ def resolve(settings: Settings) -> Settings:
     """Every setting that has an effect on this model, checked and with defaults filled in, and no other."""
     parameters = model_named(settings.model).parameters
     checked = Settings(model=settings.model).updated({each.name: each.check(settings[each]) for each in parameters})
+    given = {name for name, value in checked.pairs if value is not None}
+    checked = checked.updated({each.name: 0.0 for each in parameters if each.yields_to in given})
     return checked.without(*(each.name for each in parameters if not each.applies(checked)))

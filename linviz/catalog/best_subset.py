@@ -1,19 +1,33 @@
 """Best-subset regression."""
 
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
 from linviz.catalog.abilities.losses import SQUARED
 from linviz.catalog.abilities.paths import Knots, Path, point_on
 from linviz.catalog.abilities.penalties import L0
 from linviz.catalog.common import FEATURES, LAMBDA
-from linviz.catalog.parameters import Settings
+from linviz.catalog.parameters import Parameter, Settings
 from linviz.catalog.problem import Problem
-from linviz.catalog.regression import SQUARED_LOSS, linear_regression, range_around, rank_check
-from linviz.core.best_subset import EXACT_LIMIT, Subsets
+from linviz.catalog.regression import SQUARED_LOSS, linear_regression, range_around, rank_check, spectrum
+from linviz.core.arrays import Matrix
+from linviz.core.best_subset import EXACT_LIMIT, BySize, Subsets, subsets_by_size
 from linviz.core.notices import Notice
 from linviz.core.steps import Step
 
+KEEP: Parameter[int | None] = Parameter(
+    "keep",
+    "Terms kept",
+    "integer",
+    None,
+    "The exact number of terms beside the intercept, in place of a price λ for each. Setting λ gives the choice back.",
+    symbol="terms",
+    loosens=True,
+)
 SCRIPT = '''\
 from scipy.linalg import lstsq
-lam, free = {lam!r}, {free}  # a free intercept costs nothing
+{setting}, free = {value!r}, {free}  # a free intercept costs nothing
 candidates = list(range(len(free), X.shape[1]))
 lengths = np.maximum(np.linalg.norm(X, axis=0), 1e-300)
 
@@ -50,9 +64,78 @@ while candidates and lam * len(chosen) < lowest and len(free + chosen) < len(y):
     if (objective := refit(chosen)[1] + lam * len(chosen)) < lowest:
         best, lowest = chosen, objective"""
 
+EXACT_SIZE_SCRIPT = '''\
+def search(chosen, undecided, best):
+    """Branch and bound. `best` is the lowest loss so far, with its columns."""
+    undecided = undecided if len(chosen) < keep else []
+    if len(chosen + undecided) < keep or (bound := refit(chosen + undecided)[1]) >= best[0] * (1 - 1e-11):
+        return best
+    if not undecided:
+        return bound, chosen
+    best = search([*chosen, undecided[0]], undecided[1:], best)
+    return search(chosen, undecided[1:], best)
+
+
+best = search([], candidates, (np.inf, []))[1]'''
+GREEDY_SIZE_SCRIPT = """\
+# Forward selection: add the column that helps most.
+best = []
+while len(best) < keep:
+    best.append(min(candidates, key=lambda j: refit([*best, j])[1]))
+    candidates.remove(best[-1])"""
+
 
 def subsets(problem: Problem) -> Subsets:
     return problem.remember(Subsets, lambda: Subsets(problem.design, problem.target, problem.free_intercept))
+
+
+def by_size(problem: Problem) -> BySize:
+    return problem.remember(BySize, lambda: subsets_by_size(problem.design, problem.target, problem.free_intercept))
+
+
+def has_size(settings: Settings) -> bool:
+    return settings[KEEP] is not None
+
+
+def is_exact(problem: Problem, settings: Settings) -> bool:
+    return (by_size(problem) if has_size(settings) else subsets(problem)).is_exact
+
+
+def size(problem: Problem, settings: Settings) -> int:
+    """The number of terms in the fit: those asked for, as far as there are any, or those that are worth λ."""
+    if (keep := settings[KEEP]) is not None:
+        return min(keep, len(by_size(problem).losses) - 1)
+    weights = subsets(problem).path(np.array([settings[LAMBDA]]))[0]
+    return int(np.count_nonzero(weights[int(problem.free_intercept) :]))
+
+
+def steps(problem: Problem, settings: Settings) -> Iterator[Step]:
+    if has_size(settings):
+        weights = by_size(problem).weights[size(problem, settings)]
+        yield Step(weights, SQUARED.value(problem, settings, weights), "converged")
+    else:
+        yield from point_on(PATH, SQUARED, L0)(problem, settings)
+
+
+def sweep(problem: Problem, settings: Settings, sizes: Sequence[float], design: Matrix) -> Matrix:
+    weights = by_size(problem).weights
+    return np.asarray(weights[np.minimum(sizes, len(weights) - 1).astype(np.intp)] @ design.T)
+
+
+def size_range(problem: Problem, settings: Settings) -> tuple[float, float]:
+    return 0, max(spectrum(problem).rank - problem.free_intercept, 1)
+
+
+def formula(settings: Settings, classes: int) -> str:
+    return SQUARED_LOSS + (r",\;\; \|\beta\|_0 = N" if has_size(settings) else r" + \lambda\|\beta\|_0")
+
+
+def size_check(problem: Problem, settings: Settings, final: Step) -> list[Notice]:
+    keep, kept = settings[KEEP], size(problem, settings)
+    if keep is None:
+        return rank_check(lambda _: "the one with the fewest terms that the search found")(problem, settings, final)
+    message = f"The number of independent terms is {kept:,}, so that many are kept rather than {keep:,}."
+    return [Notice("k-capped", message)] if kept < keep else []
 
 
 def greedy_check(problem: Problem, settings: Settings, final: Step) -> list[Notice]:
@@ -60,12 +143,16 @@ def greedy_check(problem: Problem, settings: Settings, final: Step) -> list[Noti
         f"More than {EXACT_LIMIT} terms have too many subsets to search exactly, so terms were added greedily, "
         "the most helpful first. A better subset may exist."
     )
-    return [] if subsets(problem).is_exact else [Notice("greedy", message)]
+    return [] if is_exact(problem, settings) else [Notice("greedy", message)]
 
 
 def script(problem: Problem, settings: Settings) -> str:
-    search = EXACT_SCRIPT if subsets(problem).is_exact else GREEDY_SCRIPT
-    return SCRIPT.format(lam=settings[LAMBDA], free=[0] * problem.free_intercept, search=search)
+    free = [0] if problem.free_intercept else []
+    if has_size(settings):
+        search = EXACT_SIZE_SCRIPT if is_exact(problem, settings) else GREEDY_SIZE_SCRIPT
+        return SCRIPT.format(setting="keep", value=size(problem, settings), free=free, search=search)
+    search = EXACT_SCRIPT if is_exact(problem, settings) else GREEDY_SCRIPT
+    return SCRIPT.format(setting="lam", value=settings[LAMBDA], free=free, search=search)
 
 
 PATH = Path(
@@ -78,13 +165,17 @@ MODEL = linear_regression(
     title="Best subset",
     order=5,
     summary="Least squares that pays a fixed price for each term it uses, and does not shrink the ones it keeps.",
-    parameters=(LAMBDA, *FEATURES),
+    parameters=(LAMBDA, KEEP, *FEATURES),
     knob=LAMBDA,
-    formula=lambda settings, classes: SQUARED_LOSS + r" + \lambda\|\beta\|_0",
+    formula=formula,
     loss=SQUARED,
     penalty=L0,
-    steps=point_on(PATH, SQUARED, L0),
+    is_constrained=has_size,
+    steps=steps,
     path=PATH,
-    checks=(rank_check(lambda _: "the one with the fewest terms that the search found"), greedy_check),
+    ranges={KEEP.name: size_range},
+    sweeps={KEEP.name: sweep},
+    facts=lambda problem, settings: {KEEP.name: size(problem, settings)},
+    checks=(size_check, greedy_check),
     script=script,
 )

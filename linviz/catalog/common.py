@@ -12,6 +12,7 @@ LAMBDA: Parameter[float] = Parameter(
     "How much large coefficients cost. More λ gives a simpler fit that follows the training points less.",
     high=1e100,
     symbol="λ",
+    yields_to="keep",
 )
 OPTIONAL_LAMBDA = replace(LAMBDA, default=0.0)
 PENALTY: Parameter[str] = Parameter(

@@ -55,6 +55,10 @@ class Model:
     # The abilities. Each is None, or empty, for a model that lacks it.
     loss: Loss | None = None
     penalty: Penalty | None = None
+    is_constrained: Callable[[Settings], bool] = lambda settings: False
+    """Whether only some weights are allowed, so that even without a penalty the fit depends on the basis."""
+    covariance: Literal["pooled", "separate"] | None = None
+    """Of a model that fits a Gaussian to each class."""
     path: Path | None = None
     linear: Linear | None = None
     iteration: Iteration | None = None
@@ -89,6 +93,11 @@ class Model:
     @property
     def margin_loss(self) -> MarginLoss | None:
         return self.loss.margin if self.loss else None
+
+    def knob_in(self, settings: Settings) -> Parameter[Value] | None:
+        """The main hyperparameter, or the setting that does its job."""
+        stand_ins = (one for one in self.parameters if self.knob and one.name == self.knob.yields_to)
+        return next((one for one in stand_ins if settings[one] is not None), self.knob)
 
     def is_iterative(self, settings: Settings) -> bool:
         return self.iteration is not None and self.iteration.has_steps(settings)

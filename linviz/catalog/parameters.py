@@ -38,6 +38,8 @@ class Parameter(Generic[T]):
     """Whether larger values give a freer model, as a degree does, rather than a simpler one, as λ does."""
     zero: str = ""
     """What a field shows in place of 0, where that is no quantity."""
+    yields_to: str = ""
+    """Another setting that does this one's job. While that is set this is 0, and setting this unsets that."""
     applies: Callable[["Values"], bool] = field(default=lambda values: True, compare=False)
     """Whether the setting has any effect, given the others."""
 
@@ -90,7 +92,8 @@ class Values(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forb
         return parameter.default
 
     def set(self, parameter: Parameter[Value], value: Value) -> Self:
-        return self.updated({parameter.name: value})
+        values = self.without(parameter.yields_to) if parameter.yields_to else self
+        return values.updated({parameter.name: value})
 
     def updated(self, changes: dict[str, Value]) -> Self:
         return msgspec.structs.replace(self, pairs=tuple(sorted((dict(self.pairs) | changes).items())))

@@ -1,5 +1,7 @@
 """Best-subset regression: branch and bound over all subsets of few terms, and forward selection among many."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from linviz.core.arrays import Array, Indices, Mask, Matrix, Vector
@@ -39,12 +41,7 @@ class Subsets:
         sizes = _lower_hull(losses)
         self.knots: Vector = np.append(-np.diff(losses[sizes]) / np.diff(sizes), 0.0)
         """Descending to 0. At each but the last, the next larger subset takes over."""
-        slopes = np.zeros((len(sizes), len(norms)))
-        for row, chosen in zip(slopes, members[sizes], strict=True):
-            checkpoint(len(columns) * int(chosen.sum()) ** 2)
-            q, r = np.linalg.qr(columns[:, chosen])
-            row[chosen] = np.linalg.solve(r, reduced.target @ q)
-        self._weights = reduced.restore(slopes / norms)
+        self._weights = reduced.restore(_refitted(columns, reduced.target, members[sizes]) / norms)
         self._members, self._columns = members[sizes], reduced.columns
 
     def path(self, lambdas: Vector) -> Matrix:
@@ -60,6 +57,38 @@ class Subsets:
             for event, changed in (("leaves", above & ~below), ("enters", below & ~above))
             for column in self._columns[changed]
         )
+
+
+class BySize(NamedTuple):
+    """Each array has an entry for each size, from 0 to the number of independent columns."""
+
+    weights: Matrix
+    members: Mask
+    losses: Vector
+    is_exact: bool
+
+
+def subsets_by_size(design: Matrix, target: Vector, free_intercept: bool = False) -> BySize:
+    """Minimize ½‖y − Xβ‖² over the subsets of each size, also of the sizes that no λ selects."""
+    reduced = Reduction(design, target, free_intercept)
+    norms = column_norms(reduced.design)
+    columns, is_exact = reduced.design / norms, len(norms) <= EXACT_LIMIT
+    losses, members = _forward_selection(columns, reduced.target)
+    if is_exact:
+        _search(columns, reduced.target, losses, members, every_size=True)
+    in_design = np.zeros((len(losses), reduced.width), dtype=bool)
+    in_design[:, reduced.columns] = members
+    return BySize(reduced.restore(_refitted(columns, reduced.target, members) / norms), in_design, losses, is_exact)
+
+
+def _refitted(columns: Matrix, target: Vector, members: Mask) -> Matrix:
+    """The least-squares slopes of each subset."""
+    slopes = np.zeros(members.shape)
+    for row, chosen in zip(slopes, members, strict=True):
+        checkpoint(len(columns) * int(chosen.sum()) ** 2)
+        q, r = np.linalg.qr(columns[:, chosen])
+        row[chosen] = np.linalg.solve(r, target @ q)
+    return slopes
 
 
 def _forward_selection(columns: Matrix, target: Vector) -> tuple[Vector, Mask]:
@@ -78,8 +107,8 @@ def _forward_selection(columns: Matrix, target: Vector) -> tuple[Vector, Mask]:
     return losses, members
 
 
-def _search(columns: Matrix, target: Vector, losses: Vector, members: Mask) -> None:
-    """Improve `losses` and `members` in place, until their lower hull is that of all subsets.
+def _search(columns: Matrix, target: Vector, losses: Vector, members: Mask, *, every_size: bool = False) -> None:
+    """Improve `losses` and `members` in place, until their lower hull, or `every_size`, is the best of all subsets.
 
     Columns are decided one at a time, for all open branches together. A branch is the triangular factor of what its
     chosen columns leave of the undecided ones and the target. Only rotations touch it, so conditioning is not squared.
@@ -104,9 +133,13 @@ def _search(columns: Matrix, target: Vector, losses: Vector, members: Mask) -> N
 
         branches = np.concatenate([taken, _without_first_column(branches)], axis=2)
         chosen, sizes = np.append(taken_chosen, chosen), np.append(taken_sizes, sizes)
-        # A branch matters only if all its undecided columns, at the price of one, would get below the hull.
-        hull = _lower_hull(losses)
-        to_beat = np.append(np.interp(np.arange(1, len(losses)), hull, losses[hull]) * (1 - SAME_KNOT) - noise, 0.0)
+        # A branch matters only if all its undecided columns, at the price of one, would beat the best so far.
+        if every_size:
+            records = np.maximum.accumulate(losses[:0:-1])[::-1]
+        else:
+            hull = _lower_hull(losses)
+            records = np.interp(np.arange(1, len(losses)), hull, losses[hull])
+        to_beat = np.append(records * (1 - SAME_KNOT) - noise, 0.0)
         promising = branches[-1, -1] ** 2 / 2 < to_beat[sizes]
         if not promising.any():
             return

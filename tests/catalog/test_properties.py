@@ -61,7 +61,9 @@ def probes(inputs):
     return np.vstack([inputs, inputs[::-1] + 0.3])
 
 
-@for_each(lambda model: model.linear or model.task == "clustering")
+@for_each(
+    lambda model: model.loss and model.task != "projection" and not model.is_constrained(Settings(model=model.name))
+)
 @pytest.mark.parametrize("intercept", ["free", "penalized", "none"])
 def test_no_small_move_lowers_the_objective(settings, intercept):
     request = request_for(settings.updated({"lambda": 1.5, "degree": 2, "intercept": intercept}), *sample(0))

@@ -56,6 +56,7 @@ def null_basis(request: FitRequest) -> Matrix:
     """Orthonormal columns along which an unpenalized regression's weights move without changing its training fit."""
     trained = training_for(request)
     is_free = request.model.task == "regression" and request.model.linear and not request.settings[OPTIONAL_LAMBDA]
+    is_free = is_free and not request.model.is_constrained(request.settings)
     # A better basis is only found for a design of full rank.
     if not is_free or trained.posed(request.exact.settings)[0] is not trained.features:
         return np.zeros((trained.problem.design.shape[1], 0))

@@ -30,7 +30,10 @@ def knob_axis(parameter: Parameter[Value], low: float, high: float) -> Axis:
 def knob_value(context: Context, parameter: Parameter[Value]) -> float:
     """As set or, if it is left to the data, as the fit worked it out."""
     value = context.request.settings[parameter]
-    return float(str(fit(context.request).solution.settings[parameter] if value is None else value))
+    if value is None:
+        result = fit(context.request)
+        value = result.facts.get(parameter.name, result.solution.settings[parameter])
+    return float(str(value))
 
 
 def reaches_zero(parameter: Parameter[Value]) -> bool:

@@ -1,0 +1,38 @@
+"""The best subset of each size, with the numbers that choose among the sizes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.data.slices import input_names
+from linviz.analysis.fitting.fit import training_for
+from linviz.analysis.weights.equation import design_terms
+from linviz.catalog.best_subset import by_size
+from linviz.core.arrays import Mask, Vector
+from linviz.core.best_subset import ZERO_LOSS
+from linviz.jobs.job import analysis
+from linviz.jobs.requests import FitRequest
+
+
+class SubsetTable(NamedTuple):
+    """Each array has an entry for each size, from 0."""
+
+    terms: tuple[str, ...]
+    members: Mask
+    """A column for each term."""
+    rss: Vector
+    bic: Vector
+    """NaN for an exact fit, whose likelihood has no bound."""
+    is_exact: bool
+
+
+@analysis
+def subset_table(request: FitRequest) -> SubsetTable:
+    trained = training_for(request)
+    found, rows, free = by_size(trained.problem), len(trained.problem.target), int(trained.problem.free_intercept)
+    terms = design_terms(trained.features, input_names(request.sample))[free:]
+    rss, coefficients = 2 * found.losses, free + np.arange(len(found.losses))
+    variance = np.where(rss > ZERO_LOSS * rss[0], rss / rows, np.nan)
+    # As R counts it: σ is a parameter too.
+    bic = rows * np.log(2 * np.pi * variance) + rows + np.log(rows) * (coefficients + 1)
+    return SubsetTable(tuple(terms), found.members[:, free:], rss, bic, found.is_exact)

@@ -1,0 +1,86 @@
+"""Principal components regression."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from linviz.catalog.abilities.losses import SQUARED
+from linviz.catalog.common import FEATURES
+from linviz.catalog.parameters import Parameter, Settings
+from linviz.catalog.problem import Problem
+from linviz.catalog.regression import SQUARED_LOSS, linear_regression
+from linviz.catalog.scripting import block
+from linviz.core.arrays import Matrix
+from linviz.core.notices import Notice
+from linviz.core.pcr import pcr_path
+from linviz.core.steps import Step
+
+COMPONENTS: Parameter[int] = Parameter(
+    "k",
+    "Components k",
+    "integer",
+    2,
+    "How many principal components the fit may use. With all of them it is least squares.",
+    symbol="k",
+    loosens=True,
+)
+
+
+def path(problem: Problem) -> Matrix:
+    return problem.remember(pcr_path, lambda: pcr_path(problem.design, problem.target, problem.free_intercept))
+
+
+def available(problem: Problem) -> int:
+    """The components along which the training rows vary."""
+    return len(path(problem)) - 1
+
+
+def steps(problem: Problem, settings: Settings) -> Iterator[Step]:
+    weights = path(problem)[min(settings[COMPONENTS], available(problem))]
+    yield Step(weights, SQUARED.value(problem, settings, weights), "converged")
+
+
+def sweep(problem: Problem, settings: Settings, counts: Sequence[float], design: Matrix) -> Matrix:
+    return np.asarray(path(problem)[np.minimum(counts, available(problem)).astype(np.intp)] @ design.T)
+
+
+def cap_check(problem: Problem, settings: Settings, final: Step) -> list[Notice]:
+    k, used = settings[COMPONENTS], available(problem)
+    message = f"k = {k} is more than the number of components, so k = {used} is used. That is least squares."
+    return [Notice("k-capped", message)] if used < k else []
+
+
+def script(problem: Problem, settings: Settings) -> str:
+    free = problem.free_intercept
+    return block(
+        f"k = {min(settings[COMPONENTS], available(problem))}",
+        "columns = X[:, 1:] - X[:, 1:].mean(axis=0)" if free else "columns = X",
+        "components = np.linalg.svd(columns, full_matrices=False)[2][:k].T",
+        "# Least squares on the components' scores, turned back into weights of the columns.",
+        "weights = components @ np.linalg.lstsq(columns @ components, y)[0]",
+        "weights = np.append(y.mean() - X[:, 1:].mean(axis=0) @ weights, weights)" if free else "",
+    )
+
+
+def equivalent(problem: Problem, settings: Settings) -> str:
+    k = min(settings[COMPONENTS], available(problem))
+    return f"make_pipeline(PCA({k}), LinearRegression())" if k and problem.free_intercept else ""
+
+
+MODEL = linear_regression(
+    name="pcr",
+    title="Principal components regression",
+    order=5,
+    summary="Least squares on only the k directions along which the columns vary most.",
+    parameters=(COMPONENTS, *FEATURES),
+    knob=COMPONENTS,
+    formula=lambda settings, classes: SQUARED_LOSS + r",\;\; \beta = V_k \theta",
+    loss=SQUARED,
+    is_constrained=lambda settings: True,
+    steps=steps,
+    ranges={COMPONENTS.name: lambda problem, _: (0, max(available(problem), 1))},
+    sweeps={COMPONENTS.name: sweep},
+    checks=(cap_check,),
+    equivalent=equivalent,
+    script=script,
+)

@@ -1,0 +1,36 @@
+"""Each class's Gaussian as an ellipse in the data plot."""
+
+from collections.abc import Iterator
+
+from linviz.analysis.data.ellipses import COVERAGE, class_ellipses
+from linviz.catalog.common import DEGREE
+from linviz.catalog.parameters import Parameter
+from linviz.scene.scene import Scene
+from linviz.views.marks import Line, Mark, Points
+from linviz.views.parts.framing import has_regions, is_flat, slice_of
+from linviz.views.parts.rows import slots_of
+from linviz.views.view import Context, Layer, Overlay, model_of, option
+
+ELLIPSES: Parameter[bool] = Parameter(
+    "ellipses", "Ellipses", "switch", True, f"Each holds {COVERAGE:.0%} of the Gaussian that is fitted to its class."
+)
+
+
+def _suits(scene: Scene) -> bool:
+    """After an expansion it is the terms that are Gaussian, and not the features on the axes."""
+    model = model_of(scene)
+    return bool(model.covariance) and has_regions(scene) and (is_flat(scene) or DEGREE not in model.parameters)
+
+
+def _ellipses(context: Context) -> Iterator[Mark]:
+    if not option(context.scene, ELLIPSES):
+        return
+    yield Line([], [], 2.0, color="muted", label=f"{COVERAGE:.0%} of a class")
+    for label, mean, outline in class_ellipses(slice_of(context), context.model.covariance == "pooled"):
+        color = slots_of(context)[label]
+        yield Line(*Line.through(outline), 4.5, color="paper", alpha=0.7)  # to stand out among the points
+        yield Line(*Line.through(outline), 2.2, color=color)
+        yield Points(mean[:1], mean[1:], "+", 17, "paper", color=color)
+
+
+OVERLAYS = (Overlay(50, _suits, Layer(_ellipses), lambda scene: [ELLIPSES]),)
