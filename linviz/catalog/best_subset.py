@@ -18,11 +18,11 @@ from linviz.core.steps import Step
 
 KEEP: Parameter[int | None] = Parameter(
     "keep",
-    "Terms kept",
+    "Terms kept N",
     "integer",
     None,
     "The exact number of terms beside the intercept, in place of a price λ for each. Setting λ gives the choice back.",
-    symbol="terms",
+    symbol="N",
     loosens=True,
 )
 SCRIPT = '''\

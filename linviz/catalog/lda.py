@@ -25,7 +25,7 @@ def steps(problem: Problem, settings: Settings) -> Iterator[Step]:
 
 MODEL = Model(
     name="lda",
-    title="Linear discriminant (LDA)",
+    title="Linear discriminant",
     task="classification",
     order=14,
     summary="Fits a Gaussian to each class, all of one shape, and picks the likeliest class. Boundaries are straight.",

@@ -69,7 +69,7 @@ def equivalent(problem: Problem, settings: Settings) -> str:
 
 MODEL = linear_regression(
     name="pcr",
-    title="Principal components regression",
+    title="Principal components (PCR)",
     order=5,
     summary="Least squares on only the k directions along which the columns vary most.",
     parameters=(COMPONENTS, *FEATURES),

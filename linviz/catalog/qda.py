@@ -26,7 +26,7 @@ def script(problem: Problem, settings: Settings) -> str:
 
 MODEL = Model(
     name="qda",
-    title="Quadratic discriminant (QDA)",
+    title="Quadratic discriminant",
     task="classification",
     order=14,
     summary="Fits a Gaussian of its own shape to each class, and picks the likeliest class. Boundaries can bend.",

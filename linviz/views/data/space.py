@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from linviz.analysis.data.slices import Group, input_names, joined
-from linviz.analysis.data.space import Cloud, Space, cloud, fitted_mesh, separation, sticks
+from linviz.analysis.data.space import BENT, Cloud, Space, cloud, fitted_mesh, separation, sticks
 from linviz.analysis.fitting.rows import plotted_name
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Mask, Matrix
@@ -29,6 +29,8 @@ STICKS: Parameter[bool] = Parameter(
 MOST_STICKS = 500
 BEHIND = 0.55
 """The opacity of a point that is seen through the surface."""
+ROOM_FOR_PLANE, ROOM_FOR_CURVES = 4.0, 0.6
+"""Above and below the points, in multiples of their range."""
 PLACES = (("x", "Across"), ("y", "Deep"), ("z", "Up"))
 
 
@@ -92,6 +94,12 @@ def _emphasis(context: Context, box: Box, shown: Cloud) -> Iterator[Mark]:
         yield Note(f"{len(shown.ids):,} of the {shown.total:,} rows are drawn. The fit is not affected.")
 
 
+def _is_plane(mesh: Matrix) -> bool:
+    heights = mesh[..., 2]
+    bends = (np.diff(np.diff(heights, axis=one), axis=other) for one, other in ((0, 0), (0, 1), (1, 1)))
+    return all(np.abs(bend).max() <= BENT * np.ptp(heights) for bend in bends)
+
+
 def _regression(context: Context) -> Iterator[Mark]:
     scene, space = context.scene, _space(context)
     ends = sticks(context.source, space)
@@ -99,7 +107,7 @@ def _regression(context: Context) -> Iterator[Mark]:
     floor = [_axis(scene, name, shown.points[:, at]) for at, name in enumerate(_features(scene))]
     mesh = fitted_mesh(context.source, space, tuple((axis.low, axis.high) for axis in floor))
     # The box makes room for the surface, but a wild one leaves it.
-    data = Axis.around("", shown.points[:, 2], 0.6)
+    data = Axis.around("", shown.points[:, 2], ROOM_FOR_PLANE if _is_plane(mesh) else ROOM_FOR_CURVES)
     heights = np.append(shown.points[:, 2], mesh[..., 2].clip(data.low, data.high))
     box = Box(context, ANGLES, [*floor, _axis(scene, str(scene.columns.target), heights)])
     mesh = np.where((mesh[..., 2:] >= box.low[2]) & (mesh[..., 2:] <= box.high[2]), mesh, np.nan)

@@ -23,9 +23,9 @@ from linviz.views.parts.tuning import folds_of, method_option
 from linviz.views.view import Context, Frame, Layer, View, model_of
 
 LARGEST_SIZE = 30
-NAMES_ROOM = 0.3
+NAMES_ROOM = 0.42
 """Left of size 0, as a share of the sizes' width."""
-LINE, LETTER = 15.0, 7.0
+LINE, LETTER = 15.0, 8.0
 """In pixels."""
 SMALLEST_TYPE = 0.72
 SCORES = 3
@@ -57,7 +57,7 @@ def _frame(context: Context) -> Frame:
     table = _table(context)
     count = len(table.rss)
     ticks = tuple((float(size), str(size)) for size in range(0, count, 1 if count <= 13 else 2 if count <= 21 else 5))
-    x = Axis("terms kept", -0.5 - NAMES_ROOM * count, count - 0.4, ticks=ticks)
+    x = Axis("terms kept N", -0.5 - NAMES_ROOM * count, count - 0.4, ticks=ticks)
     return Frame("Best subset of each size" if table.is_exact else "Greedy subset of each size", x, Axis.hidden())
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linviz.analysis.data.biplot import loadings
 from linviz.analysis.data.embedding import on_components
 from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.text.numbers import number, percent
+from linviz.analysis.weights.biplot import loadings
 from linviz.catalog.common import OPTIONAL_STANDARDIZE
 from linviz.jobs.job import Job
 from linviz.jobs.requests import expansion_of
@@ -43,7 +43,7 @@ def _frame(context: Context) -> Frame:
     x = Axis.around(f"PC1, {percent(ratios[0])} of the variance", np.append(placed.x[seen], tips[:, 0]))
     y = Axis.around(f"PC2, {percent(ratios[1])}", np.append(placed.y[seen], tips[:, 1]))
     key = subject_of(scene), expansion_of(context.request.settings), scene.data.recipe, stretch
-    return Frame("Rows and loadings on two components", x, y, key, equal=True)
+    return Frame("Rows and loadings", x, y, key, equal=True)
 
 
 def _origin(context: Context) -> Iterator[Mark]:
