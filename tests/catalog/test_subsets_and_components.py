@@ -11,10 +11,10 @@ from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from linviz.analysis.evaluation.subsets import subset_table
 from linviz.analysis.evaluation.validation import Folds, error_curve, held_out_sets
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.rows import usable_rows
+from linviz.analysis.weights.subsets import subset_table
 from linviz.catalog.best_subset import KEEP
 from linviz.catalog.common import LAMBDA
 from linviz.core.best_subset import subsets_by_size

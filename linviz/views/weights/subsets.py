@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linviz.analysis.evaluation.subsets import SubsetTable, subset_table
 from linviz.analysis.evaluation.validation import error_curve
 from linviz.analysis.text.numbers import number
+from linviz.analysis.weights.subsets import SubsetTable, subset_table
 from linviz.catalog.best_subset import KEEP
 from linviz.catalog.common import LAMBDA
 from linviz.core.arrays import Vector
