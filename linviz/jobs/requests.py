@@ -88,9 +88,10 @@ def _without(settings: Settings, name: str) -> Settings:
 
 
 def expansion_of(settings: Settings) -> Expansion:
-    """From resolved settings. A model without an intercept setting works on the inputs as they are, or scaled."""
+    """From resolved settings. A linear model without an intercept setting has a free one, and any other has none."""
     held = dict(settings.pairs)
-    intercept = settings[INTERCEPT] if INTERCEPT.name in held else None
+    has_intercept = INTERCEPT.name in held or model_named(settings.model).linear
+    intercept = settings[INTERCEPT] if has_intercept else None
     return Expansion(settings[BASIS], settings[DEGREE], bool(held.get(STANDARDIZE.name)), intercept)
 
 

@@ -35,7 +35,7 @@ def scores_over(solution: Solution, at: Slice) -> Scores:
 def regions(source: Job, at: Slice, limits: Limits, aspect: float) -> Regions:
     solution: Solution = source.result()
     model = solution.model
-    is_smooth = bool(model.linear) or model.task == "clustering"
+    is_smooth = bool(model.linear or model.covariance) or model.task == "clustering"
     x, y = grid_over(limits, aspect, GRID_POINTS if is_smooth else 2 * GRID_POINTS)
     scores = np.asfortranarray(scores_over(solution, at)(x.ravel(), y.ravel()))
     if model.probabilities:

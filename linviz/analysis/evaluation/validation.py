@@ -60,7 +60,8 @@ def tunable(model: Model) -> list[Parameter[Value]]:
     """The settings that validation can choose, the main knob first."""
     if model.task not in ("regression", "classification"):
         return []
-    names = dict.fromkeys([model.knob.name if model.knob else "", LAMBDA.name, DEGREE.name])
+    knobs = (model.knob.name, model.knob.yields_to) if model.knob else ()
+    names = dict.fromkeys([*knobs, LAMBDA.name, DEGREE.name])
     found = [parameter_of(model, name) for name in names]
     return [parameter for parameter in found if parameter and parameter.kind in ("log", "integer")]
 

@@ -120,7 +120,8 @@ class Training:
             basis, problem = self.posed(settings)
             return basis, replace(problem, start=self.weights_through(np.array(start), settings))
         is_free_of_basis = settings[OPTIONAL_LAMBDA] == 0 and settings[SOLVER] not in DESCENT_SOLVERS
-        if model_named(settings.model).linear and is_free_of_basis and self._conditioned:
+        model = model_named(settings.model)
+        if model.linear and is_free_of_basis and not model.is_constrained(settings) and self._conditioned:
             return self._conditioned
         return self.features, self.problem
 

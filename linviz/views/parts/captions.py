@@ -18,11 +18,11 @@ NO_TERMS = "The model has no terms besides its intercept. Choose a feature, or r
 def describe(settings: Settings, beside: Settings | None = None, *, has_formula: bool = False) -> str:
     """The model and its knob, and whatever else sets it apart from the fit `beside` it."""
     model, settings = model_named(settings.model), resolve(settings)
-    held, other = dict(settings.pairs), resolve(beside or settings)
+    held, other, knob = dict(settings.pairs), resolve(beside or settings), model.knob_in(settings)
     parts = [] if beside and beside.model == model.name else [in_a_sentence(model.title)]
     for parameter in model.parameters:
         value = held.get(parameter.name)
-        is_knob = model.knob is not None and parameter.name == model.knob.name
+        is_knob = knob is not None and parameter.name == knob.name
         is_shared = other.model == model.name or parameter in (BASIS, DEGREE)
         if has_formula and parameter in (BASIS, DEGREE):
             continue

@@ -45,7 +45,9 @@ DEAL: Parameter[int] = Parameter("deal", "Deal", "integer", 0, "How often the fo
 
 def _over(scene: Scene) -> Parameter[str]:
     choices = tuple((one.name, one.label) for one in tunable_with(model_of(scene), scene.columns))
-    return Parameter("over", "Against", "choice", choices[0][0], "The setting on the horizontal axis.", choices=choices)
+    knob = model_of(scene).knob_in(scene.settings)
+    usual = knob.name if knob and knob.name in dict(choices) else choices[0][0]
+    return Parameter("over", "Against", "choice", usual, "The setting on the horizontal axis.", choices=choices)
 
 
 @lru_cache(maxsize=2)
