@@ -30,7 +30,7 @@ def class_ellipses(at: Slice, pooled: bool) -> list[Ellipse]:
     present, labels = np.unique(rows.target[train], return_inverse=True)
     if not len(train):
         return []
-    points, ellipses = rows.inputs[np.ix_(train, [at.x, int(at.y or 0)])], []
+    points, ellipses = rows.inputs[np.ix_(train, np.array([at.x, int(at.y or 0)]))], []
     circle = RADIUS * np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
     for label, (mean, deviations) in zip(present, class_moments(points, labels, pooled), strict=True):
         root = np.asarray(np.linalg.qr(deviations, mode="r"))
