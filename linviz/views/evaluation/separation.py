@@ -25,6 +25,8 @@ from linviz.views.view import Context, Frame, Layer, View, model_of
 ROWS_FOR_FINE_BINS = 1000
 TALLEST_LINEAR = 100
 """Beside a bar of more rows than this a lone row would vanish, so heights go by square roots."""
+ROOM_FOR_NAMES = 330
+"""In a narrower plot the classes' colors must do."""
 REACH = 1.45
 """Of the tallest bar. The counts are written in the room beyond it."""
 
@@ -58,7 +60,7 @@ def _frame(context: Context) -> Frame:
     found, ((no, _), (yes, _)), model = _histograms(context), two_classes(context), context.model
     assert model.threshold
     quantity = model.threshold.quantity
-    label = f"score of {yes} − score of {no}" if model.margin else f"{quantity} of {yes}"
+    label = f"score: {yes} − {no}" if model.margin else f"{quantity} of {yes}"
     title = f"Scores by class, {counted_set(context.scene)}"
     return Frame(title, Axis.around(label, found.edges, 0.03), _row_axis(found))
 
@@ -94,10 +96,11 @@ def _threshold(context: Context) -> Iterator[Mark]:
 def _counts(context: Context) -> Iterator[Mark]:
     """The four corners are the confusion matrix."""
     counted, ((no, no_slot), (yes, yes_slot)) = outcomes_now(context), two_classes(context)
+    no, yes = (f"{name}: " if context.viewport.width >= ROOM_FOR_NAMES else "" for name in (no, yes))
     corners = (
-        (0, 1, f"{yes}: {counted.positives - counted.true_positives:,} missed", yes_slot),
+        (0, 1, f"{yes}{counted.positives - counted.true_positives:,} missed", yes_slot),
         (1, 1, f"{counted.true_positives:,} found", yes_slot),
-        (0, 0, f"{no}: {counted.true_negatives:,} right", no_slot),
+        (0, 0, f"{no}{counted.true_negatives:,} right", no_slot),
         (1, 0, count_of(counted.false_positives, "false alarm"), no_slot),
     )
     for x, y, text, slot in corners:

@@ -58,7 +58,12 @@ def ranked(context: Context) -> Ranking:
 def two_classes(context: Context) -> list[tuple[str, int]]:
     """The name and the color slot of the negative class, and of the positive."""
     slots = list(slots_of(context).items())
-    return [(shortened(slots[index][0], 14), slots[index][1]) for index in two_labels(scoring_source(context))]
+    pairs = [slots[index] for index in two_labels(scoring_source(context))]
+    # A bare number would read as one more count.
+    return [
+        (f"class {name}" if name[-1:].isdigit() and len(name) < 4 else shortened(name, 14), slot)
+        for name, slot in pairs
+    ]
 
 
 def threshold_value(context: Context) -> float:
