@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn, get_args
 
 from linviz.analysis.evaluation.validation import Folds, Scoring
+from linviz.analysis.statistics.comparison import compare
+from linviz.analysis.text.model_names import model_names
 from linviz.catalog.common import SEED
 from linviz.cli import answers, reports
 from linviz.cli.answers import Answer
+from linviz.cli.comparing import add_with_flag, glued, load_each
 from linviz.cli.options import add_model_flags, load
 from linviz.cli.pictures import add_render_flags, add_window_flags, open_window, render
 from linviz.cli.reading import add_reading_flags, read_options
@@ -20,11 +23,15 @@ from linviz.core.text import displayed
 from linviz.files.atomic import check_not_a_source
 from linviz.files.latex import equation_latex
 from linviz.files.library import examples, lesson_files, lesson_plan
+from linviz.files.listings import as_csv, as_latex, as_markdown
 from linviz.files.opening import is_scene_file, read_rows_to_predict
 from linviz.files.reading import read_table
 from linviz.files.scenes import SUFFIX, save_lesson
 from linviz.files.script import script_for
 from linviz.files.sheets import coefficients_csv, path_csv, predictions_csv, save_sheet
+from linviz.jobs.requests import FitRequest
+from linviz.scene.pins import compared_models, make_current
+from linviz.scene.scene import Scene
 from linviz.views.parts.tuning import folds_of
 
 SOURCE_HELP = "a data file, a scene (.linviz), or the name of a bundled lesson or example"
@@ -90,16 +97,39 @@ def _path(arguments: argparse.Namespace) -> None:
     _print(arguments, answer | {"notices": [*loaded.notices, *answer["notices"]]}, reports.path_report)
 
 
-def _tune(arguments: argparse.Namespace) -> None:
-    loaded, folds = load(arguments), arguments.folds
+def _folds(arguments: argparse.Namespace, scene: Scene) -> Folds:
+    folds = arguments.folds
     if folds not in (None, "loo") and not (folds.isdecimal() and len(folds) < 10 and int(folds) >= 2):
         raise Refusal(f"--folds takes a whole number of at least 2, or loo, not “{folds}”.")
     count = None if folds is None else 0 if folds == "loo" else int(folds)
-    seed = folds_of(loaded.scene).seed if arguments.seed is None else int(str(SEED.check(arguments.seed)))
+    seed = folds_of(scene).seed if arguments.seed is None else int(str(SEED.check(arguments.seed)))
+    return Folds(count, seed)
+
+
+def _tune(arguments: argparse.Namespace) -> None:
+    loaded = load(arguments)
     answer = answers.tune_answer(
-        loaded.scene, arguments.over, _listed(arguments.values), Folds(count, seed), arguments.score
+        loaded.scene, arguments.over, _listed(arguments.values), _folds(arguments, loaded.scene), arguments.score
     )
     _print(arguments, answer | {"notices": [*loaded.notices, *answer["notices"]]}, reports.tune_report)
+
+
+def _compare(arguments: argparse.Namespace) -> None:
+    if arguments.models:
+        models, loads = zip(*load_each(arguments), strict=True)
+        scenes = [loaded.scene for loaded in loads]
+    else:
+        loads = (load(arguments),)
+        models = compared_models(loads[0].scene)
+        scenes = [make_current(loads[0].scene, model) for model in models]
+    found = compare(model_names(models), [FitRequest.of(scene) for scene in scenes], _folds(arguments, scenes[0]))
+    # An option outside --with is of use if any of the models uses it.
+    notices = [notice for notice in loads[0].notices if all(notice in loaded.notices for loaded in loads)]
+    answer = found.report() | {"notices": [*notices, *found.notices]}
+    if arguments.format and not arguments.json:
+        print({"csv": as_csv, "markdown": as_markdown, "latex": as_latex}[arguments.format](found.listing()), end="")
+    else:
+        _print(arguments, answer, lambda plain: reports.compare_report(plain, found.listing()))
 
 
 def _table(arguments: argparse.Namespace) -> None:
@@ -132,6 +162,11 @@ def _add_score_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--score", choices=get_args(Scoring), default="error", help=help)
 
 
+def _add_format_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--format", choices=("csv", "markdown", "latex"), help="print the table alone, in this form")
+
+
+_folds_flag = _flag("--folds", "N|loo", "default: the validation rows if there are any, else 10 folds")
 _json = _switch("--json", "print one JSON object")
 SCENE_FLAGS = (_flag("source", "SOURCE", SOURCE_HELP), add_model_flags, add_reading_flags)
 COMMANDS = {
@@ -164,11 +199,16 @@ COMMANDS = {
         (
             _flag("--over", "lambda|degree|k|delta", "default: the model's main knob"),
             _flag("--values", "A,B,…", "default: a range that suits the data"),
-            _flag("--folds", "N|loo", "default: the validation rows if there are any, else 10 folds"),
+            _folds_flag,
             _add_score_flag,
             _json,
             *SCENE_FLAGS,
         ),
+    ),
+    "compare": Command(
+        "models side by side, on the same rows and folds",
+        _compare,
+        (add_with_flag, _folds_flag, _add_format_flag, _json, *SCENE_FLAGS),
     ),
     "table": Command("how a file is read", _table, (_flag("file", "FILE", "a data file"), _json, add_reading_flags)),
     "render": Command("the plots as a figure", render, (add_render_flags, *SCENE_FLAGS)),
@@ -178,6 +218,7 @@ COMMANDS = {
 
 
 def run(words: list[str]) -> int:
+    words = glued(words)
     if words and words[0] in COMMANDS:
         command = COMMANDS[words[0]]
         parser = Parser(prog=f"linviz {words[0]}", description=f"{command.summary}.", allow_abbrev=False)

@@ -60,8 +60,7 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
         group.add_argument(f"--{name}", dest=name, metavar=placeholder, help=help.replace("%", "%%"))
 
 
-def load(arguments: argparse.Namespace, *, for_window: bool = False) -> Loaded:
-    """The window opens a table as suggested. The other commands keep to their defaults."""
+def open_given(arguments: argparse.Namespace) -> Opened:
     if arguments.source is None:
         opened = Opened(Lesson((LessonStep(sources.opening_scene()),)))
     else:
@@ -70,6 +69,12 @@ def load(arguments: argparse.Namespace, *, for_window: bool = False) -> Loaded:
         from linviz.views.checks import check_views  # the views take too long to import for every command
 
         check_views(opened.lesson, opened.path.name)
+    return opened
+
+
+def load(arguments: argparse.Namespace, *, for_window: bool = False, opened: Opened | None = None) -> Loaded:
+    """The window opens a table as suggested. The other commands keep to their defaults."""
+    opened = opened or open_given(arguments)
     steps = opened.lesson.steps
     chosen = Parameter("step", "Step", "integer", 1, "", 1, len(steps)).check(arguments.step or 1)
     is_table = opened.reading is not None

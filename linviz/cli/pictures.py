@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from linviz.catalog.parameters import Parameter
-from linviz.cli.options import load
+from linviz.cli.comparing import add_repeat_flags, load_to_draw
 from linviz.core.notices import Refusal
 from linviz.files.opening import is_scene_file
 
@@ -28,16 +28,19 @@ def _loading_qt() -> Iterator[None]:
 
 def add_window_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--present", action="store_true", help="start presenting, full screen")
+    add_repeat_flags(parser)
 
 
 def open_window(arguments: argparse.Namespace) -> int:
     source = arguments.source or ""
     is_large = os.path.isfile(source) and os.path.getsize(source) > LARGE_BYTES and not is_scene_file(Path(source))
-    loaded = None if is_large else load(arguments, for_window=True)
+    loaded = None if is_large else load_to_draw(arguments, for_window=True)
     gc.disable()  # until the window is up: all that the start makes is there to stay
     with _loading_qt():
         from linviz.gui.application import run_window
-    return run_window(loaded or (Path(source), lambda: load(arguments, for_window=True)), present=arguments.present)
+    return run_window(
+        loaded or (Path(source), lambda: load_to_draw(arguments, for_window=True)), present=arguments.present
+    )
 
 
 def add_render_flags(parser: argparse.ArgumentParser) -> None:
@@ -46,13 +49,14 @@ def add_render_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--scale", metavar="X", default=SCALE.default, help=SCALE.help)
     parser.add_argument("--view", metavar="NAME", help="one view alone, such as data, path or error")
     parser.add_argument("--theme", metavar="light|dark|contrast", default="light")
+    add_repeat_flags(parser)
 
 
 def render(arguments: argparse.Namespace) -> None:
     size = re.fullmatch(r"(\d{1,6})[x×](\d{1,6})", arguments.size.lower())
     if not size:
         raise Refusal(f"--size takes WIDTHxHEIGHT, such as 1200x800, not “{arguments.size}”.")
-    loaded = load(arguments)
+    loaded = load_to_draw(arguments)
     with _loading_qt():
         from linviz.gui.figures import Figure, render_without_window
     figure = Figure(

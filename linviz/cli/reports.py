@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from linviz.analysis.text.listing import Listing
 from linviz.analysis.text.numbers import number, percent
 from linviz.analysis.weights.equation import equation
 from linviz.cli.answers import Answer
@@ -129,6 +130,18 @@ def tune_report(answer: Answer) -> Iterator[str]:
     keys = ("values", "train_error", "validation_error", "standard_error")
     rows = [(*row, marks.get(row[0], "")) for row in zip(*(answer[key] for key in keys), strict=True)]
     yield from _table([answer["over"], "train", answer["method"], "std. error", ""], rows)
+    yield from _notes(answer)
+
+
+def compare_report(answer: Answer, listing: Listing) -> Iterator[str]:
+    yield "Rows: " + ", ".join(f"{count:,} {name}" for name, count in answer["rows"].items() if count)
+    rows = [
+        (*("–" if cell is None else cell for cell in row), "best" if index == answer["best"] else "")
+        for index, row in enumerate(listing.rows)
+    ]
+    yield from _table([*listing.header, ""], rows)
+    noted = [notice["message"] for notice in answer["notices"]]
+    yield from ["", *(note for note in listing.notes if note not in noted)]
     yield from _notes(answer)
 
 

@@ -1,0 +1,81 @@
+"""Several models on one command line: `--with` names them, and `--repeat` draws them side by side."""
+
+import argparse
+import shlex
+from typing import NoReturn
+
+from msgspec.structs import replace
+
+from linviz.cli.formulas import REPLACED
+from linviz.cli.options import add_model_flags, load, open_given
+from linviz.core.notices import Refusal
+from linviz.files.opening import Loaded, Opened
+from linviz.scene.formulas.columns import target_text
+from linviz.scene.pins import current_model, set_pins, set_repeat
+from linviz.scene.scene import Pin
+
+
+class _OptionsParser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise Refusal(f"In --with: {message}.")
+
+
+def add_with_flag(parser: argparse.ArgumentParser) -> None:
+    help = "one model's options, on top of those outside; --name TEXT among them names it. Repeatable"
+    parser.add_argument("--with", dest="models", metavar='"OPTIONS"', action="append", default=[], help=help)
+
+
+def add_repeat_flags(parser: argparse.ArgumentParser) -> None:
+    add_with_flag(parser)
+    help = "repeat the large view side by side, as in degree=0,1,3,9 or model=ridge,lasso; pins takes those of --with"
+    parser.add_argument("--repeat", metavar="SETTING=A,B,…|pins", help=help)
+
+
+def glued(words: list[str]) -> list[str]:
+    """argparse would take the lone option in `--with --no-standardize` for one of the command's own."""
+    rest = iter(words)
+    return [f"--with={next(rest, '')}" if word == "--with" else word for word in rest]
+
+
+def load_each(arguments: argparse.Namespace) -> list[tuple[Pin, Loaded]]:
+    """The model of each `--with`, and all that was loaded for it. The source is read once."""
+    opened = open_given(arguments)
+    return [_load_one(text, arguments, opened) for text in arguments.models]
+
+
+def _load_one(text: str, outer: argparse.Namespace, opened: Opened) -> tuple[Pin, Loaded]:
+    parser = _OptionsParser(add_help=False, allow_abbrev=False)
+    add_model_flags(parser)
+    parser.add_argument("--name")
+    try:
+        inner = vars(parser.parse_args(shlex.split(text)))
+    except ValueError as fault:
+        raise Refusal(f"--with cannot be read: {fault}.") from None
+    own = {key: value for key, value in inner.items() if value is not None}
+    shared = vars(outer) | (dict.fromkeys(REPLACED) if "formula" in own else {})
+    if shared.get("formula") and own.keys() & REPLACED:
+        # As when a scene holds the formula: its target and columns stay unless others are named.
+        opened = load(outer, opened=opened).opened._replace(reading=None)
+        shared["formula"] = None
+    own["transform"] = [*(outer.transform or ()), *own.get("transform", ())] or None
+    loaded = load(argparse.Namespace(**shared | own), opened=opened)
+    return replace(current_model(loaded.scene), name=own.get("name", "")), loaded
+
+
+def load_to_draw(arguments: argparse.Namespace, *, for_window: bool = False) -> Loaded:
+    """The models of `--with` are pinned, and the last of them is current."""
+    each = load_each(arguments) if arguments.models else []
+    loaded = each[-1][1] if each else load(arguments, for_window=for_window)
+    scene = loaded.scene
+    if len({target_text(pin.columns) for pin, _ in each}) > 1:
+        raise Refusal("These models have different targets, so they cannot be compared.")
+    if each:
+        scene = set_pins(scene, [pin for pin, _ in each])
+    if arguments.repeat is not None:
+        over, _, values = arguments.repeat.partition("=")
+        if over != "pins" and not values:
+            raise Refusal(f"--repeat takes pins or SETTING=A,B,…, such as degree=0,1,3,9, not “{arguments.repeat}”.")
+        scene = set_repeat(scene, over, [{"on": True, "off": False}.get(text, text) for text in values.split(",")])
+    lesson, steps = loaded.opened.lesson, list(loaded.opened.lesson.steps)
+    steps[loaded.index] = replace(steps[loaded.index], scene=scene)
+    return Loaded(loaded.opened._replace(lesson=replace(lesson, steps=tuple(steps))), loaded.index, loaded.notices)

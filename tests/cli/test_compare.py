@@ -1,0 +1,83 @@
+"""`linviz compare`, against statsmodels and scikit-learn."""
+
+import json
+
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import LeaveOneOut, cross_val_score
+
+from linviz.cli import main
+
+
+@pytest.fixture
+def cars(tmp_path):
+    """The first row has no `b`."""
+    a, b, noise = np.random.default_rng(3).normal(size=(3, 40))
+    y = 20 + a + a**2 + b + noise
+    lines = [f"{a[row]},{b[row] if row else ''},{'up' if y[row] > 21 else 'down'},{y[row]}" for row in range(40)]
+    (tmp_path / "cars.csv").write_text("\n".join(["a,b,side,y", *lines]))
+    return str(tmp_path / "cars.csv"), a[1:], b[1:], y[1:]
+
+
+def compared(capsys, path, *models, flags=()):
+    assert main(["compare", path, "--json", *flags, *(word for one in models for word in ("--with", one))]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_least_squares_fits_share_their_rows_and_get_the_textbook_numbers(cars, capsys):
+    path, a, b, y = cars
+    options = "--features b", "--features a", "--features a --degree 2", "--features a,b --degree 2 --name full"
+    answer = compared(capsys, path, *options, flags=("--folds", "loo"))
+    designs = [np.column_stack(columns) for columns in ([b], [a], [a, a * a], [a, b, a * a, a * b, b * b])]
+    fits = [sm.OLS(y, sm.add_constant(design)).fit() for design in designs]
+    assert (answer["rows"]["train"], answer["rows"]["skipped"], answer["best"]) == (39, 1, 3)
+    assert [one["name"] for one in answer["models"]] == ["b, degree 1", "a, degree 1", "a, degree 2", "full"]
+    for found, design, fit in zip(answer["models"], designs, fits, strict=True):
+        losses = -cross_val_score(LinearRegression(), design, y, cv=LeaveOneOut(), scoring="neg_mean_squared_error")
+        expected = {
+            "terms_used": design.shape[1],
+            "train_error": fit.ssr / 39,
+            "validation_error": losses.mean(),
+            "standard_error": losses.std(ddof=1) / np.sqrt(39),
+            "adjusted_r2": fit.rsquared_adj,
+            "aic": fit.aic + 2,  # statsmodels does not count σ
+            "bic": fit.bic + np.log(39),
+        }
+        assert {key: found[key] for key in expected} == pytest.approx(expected)
+    tests = [pytest.approx(fits[at].compare_f_test(fits[at - 1])[:2]) for at in (2, 3)]
+    assert [(one["f"], one["f_p"]) for one in answer["models"]] == [(None, None), (None, None), *tests]
+
+
+def test_only_an_unpenalized_fit_has_an_aic(cars, capsys):
+    path, a, b, y = cars
+    answer = compared(capsys, path, "--model logistic", "--model knn", flags=("--target", "side", "--features", "a,b"))
+    expected = sm.Logit(y > 21, sm.add_constant(np.column_stack([a, b]))).fit(disp=0)
+    assert [one["aic"] for one in answer["models"]] == [pytest.approx(expected.aic), None]
+
+
+@pytest.mark.parametrize("flags", [(), ("--validation", "0.3")])
+def test_errors_are_those_of_tune_and_outer_options_reach_each_model(cars, capsys, flags):
+    flags = ("--lambda", "7", "--features", "a", *flags)
+    ridge, _ = compared(capsys, cars[0], "--model ridge", "--no-standardize", flags=flags)["models"]
+    main(["tune", cars[0], "--json", "--model", "ridge", "--values", "7", *flags])
+    tuned = json.loads(capsys.readouterr().out)
+    for key in ("train_error", "validation_error", "standard_error"):
+        assert [ridge[key]] == pytest.approx(tuned[key])
+
+
+@pytest.mark.parametrize(
+    ("second", "cause"),
+    [
+        ("--transform y=log", "different targets"),
+        ("--target side", "different targets"),
+        ("--validation 0.3", "different rows"),
+        ("--model pca", "no target"),
+        ("--folds 3", "In --with"),
+        ("--name 'open", "cannot be read"),
+    ],
+)
+def test_what_cannot_be_compared_is_refused(cars, capsys, second, cause):
+    assert main(["compare", cars[0], "--with", "--degree 2", "--with", second]) == 2
+    assert cause in capsys.readouterr().err
