@@ -6,6 +6,9 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor
 
 from linviz.gui.plots.images import crowd_counts
+from linviz.gui.plots.style import Style
+from linviz.gui.theme import THEMES
+from linviz.scene.sources import opening_scene
 from linviz.views.axes import tick_texts
 from tests.views.drawn import draw, scene_from
 
@@ -35,3 +38,12 @@ def test_no_tick_label_is_cut_by_the_edge_of_its_plot(app, monkeypatch):
     labels = [(QRectF(left - axis.x(), 0, 40, 12), 0, str(left)) for left in (-5, 100, plot.width() - 30)]
     axis.drawPicture(None, None, None, labels)
     assert [text for _, _, text in boxes] == ["100"]
+
+
+def test_the_ticks_of_equal_scales_follow_what_is_on_show(launch):
+    plot = launch(opening_scene("clustering")).canvas().plot
+    assert plot.content.frame.equal
+    for theme in THEMES.values():  # each lays the plot out again, with the range that the ViewBox already has
+        plot.draw(Style(theme, 1.0))
+        ranges = [plot.getAxis(side).range for side in ("bottom", "left")]
+        np.testing.assert_allclose(ranges, [(axis.low, axis.high) for axis in (plot.viewport.x, plot.viewport.y)])

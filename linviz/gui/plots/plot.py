@@ -138,6 +138,9 @@ class Plot(pg.PlotItem):
             self.getAxis(side).show_scale(scale, style, length)
         self.vb.setAspectLocked(equal, abs(x.unit / y.unit))
         self.vb.setRange(xRange=x.range, yRange=y.range, padding=0)
+        # With one scale, more is on show than was asked for, and the ViewBox tells its axes only of a change.
+        for side, shown in zip(SIDES, self.vb.viewRange(), strict=True):
+            self.getAxis(side).setRange(*shown)
 
     def _size_axes(self, zoom: float) -> None:
         (x, y), left = self.content.ranges, self.getAxis("left")
