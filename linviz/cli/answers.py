@@ -49,7 +49,7 @@ def fit_answer(scene: Scene, to_predict: Table | None) -> Answer:
     answer: Answer = {
         "model": model.name,
         "settings": dict(solution.settings.pairs),
-        "target": scene.columns.target,
+        "target": scene.columns.response or scene.columns.target,
         "rows": result.counts,
         "terms": data_terms(solution.features, result.encoding.names),
         "objective": None if result.loss is None else result.loss + result.penalty,

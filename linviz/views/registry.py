@@ -12,7 +12,7 @@ from linviz.scene.edits import set_display
 from linviz.scene.scene import Scene
 from linviz.views.view import Layer, Overlay, View
 
-FIRST = ("data", "path", "error", "coefficients", "confusion", "elbow", "variance", "solver")
+FIRST = ("data", "path", "error", "coefficients", "confusion", "elbow", "variance", "residuals", "solver")
 """These lead the menus, and stand in for a chosen view that does not suit the model."""
 
 

@@ -117,9 +117,7 @@ def _check_panels(window, context):
         fresh.deleteLater()
         for part in [fresh] if isinstance(fresh, DataPanel) else fresh.parts:
             part.refresh(context)
-        # Which column's transform is on show is no part of the scene.
-        old, new = ({one for one in _readings(panel) if "transform" not in one[0].lower()} for panel in (shown, fresh))
-        assert old == new
+        assert set(_readings(shown)) == set(_readings(fresh))
 
 
 def _readings(panel):

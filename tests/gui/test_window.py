@@ -84,7 +84,7 @@ def test_names_stay_text(app, tmp_path):
     labels = [one for one in app.window.findChildren(QLabel) if "<" in one.text()]
     assert any(names[0] in one.text() for one in labels)
     assert {one.textFormat() for one in labels} == {Qt.TextFormat.PlainText}
-    features = app.window.data_panel.columns.features
+    features = app.window.data_panel.columns.list.rows
     assert [shown_text(features.index(at).data(Qt.ItemDataRole.ToolTipRole)) for at in (0, 1)] == names[:2]
     assert app.find("Target").text() == names[2]
     assert app.find("r&d", QAbstractButton).shortcut().isEmpty()

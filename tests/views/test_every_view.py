@@ -13,9 +13,10 @@ from linviz.scene.points import clear_points
 from linviz.scene.scene import Columns, Dataset, Scene
 from linviz.scene.sources import FIRST_GENERATOR, is_supervised, regenerate
 from linviz.scene.table import TEST
+from linviz.scene.terms import with_formula
 from linviz.views.registry import all_views, suited_views
 from linviz.views.view import Hover
-from tests.scenes import table_of
+from tests.scenes import noisy_cells, scene_with, table_of
 from tests.views.drawn import draw, scene_from, words_of
 
 RANDOM = np.random.default_rng(0)
@@ -42,7 +43,29 @@ def scene_called(name, model):
 @pytest.mark.parametrize("name", ["generated", "no points", *TABLES])
 @pytest.mark.parametrize("model", models().values(), ids=models())
 def test_every_view_draws_or_refuses(model, name):
-    scene = scene_called(name, model)
+    _draw_every_view(scene_called(name, model), model, name)
+
+
+@pytest.mark.parametrize(
+    ("model", "formula"),
+    [
+        ("least-squares", "I(y / u) ~ log(u - 1) + bs(u, df=4)"),
+        ("lasso", "y ~ poly(u, 2)*sqrt(v - 0.5)"),
+        ("ridge", "y ~ factor(I(u > 2))*color"),
+        ("logistic", "I(y > 7.5) ~ log(u - 1) + ns(v, df=2)"),
+        ("svm", "I(y > 7.5) ~ log(u - 1)"),
+        ("knn", "color ~ log(u - 1):v"),
+        ("kmeans", "~ log(u - 1) + v"),
+        ("pca", "~ poly(u, 2) + v"),
+    ],
+)
+def test_every_view_takes_a_formula(model, formula):
+    scene = with_formula(scene_with(noisy_cells(rows=40), model), formula, models()[model].task)
+    _draw_every_view(scene, models()[model], formula)
+    assert len(draw(scene).rows) == 40
+
+
+def _draw_every_view(scene, model, name):
     assert sum(view.name == "data" and view.suits(scene) for view in all_views()) == 1
     for view in suited_views(scene).values():
         assert all(parameter.help for parameter in view.options(scene))

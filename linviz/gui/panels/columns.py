@@ -13,6 +13,9 @@ from linviz.scene.formulas.columns import target_name
 from linviz.scene.scene import Scene
 from linviz.scene.terms import terms_of
 
+SEARCHED_FROM = 2 * ROWS_SHOWN
+"""A shorter list is quicker to scroll through."""
+
 
 class ColumnSection(QWidget):
     def __init__(self, session: Session) -> None:
@@ -61,7 +64,7 @@ class ColumnSection(QWidget):
         has_forms = columns.target and table[columns.target].kind == "number"
         set_shown(self._target_row, columns.target)
         set_shown(self.form, has_forms and (scene.task == "regression" or columns.response))
-        set_shown(self.search, len(self.list.listed) > ROWS_SHOWN)
+        set_shown(self.search, wanted or len(self.list.listed) > SEARCHED_FROM)
         set_shown(self._names_row, texts)
 
     def _toggle_gallery(self) -> None:

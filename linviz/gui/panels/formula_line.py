@@ -1,10 +1,11 @@
 """The formula as text to edit. It mirrors the list of terms; while it has a mistake, the last good fit stays."""
 
+import math
 import re
 from dataclasses import replace
 
 from PySide6.QtCore import QStringListModel, Qt, QTimer
-from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QResizeEvent, QTextCharFormat, QTextCursor
+from PySide6.QtGui import QColor, QFocusEvent, QFontMetricsF, QKeyEvent, QResizeEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QCompleter, QPlainTextEdit, QTextEdit
 
 from linviz.core.notices import Refusal
@@ -16,8 +17,8 @@ from linviz.scene.scene import Scene
 from linviz.scene.terms import formula_text, simplified, with_formula
 
 PAUSE_MS = 450
-MOST_LINES = 4
-FRAME_PIXELS = 14
+MOST_LINES = 5
+MARGIN = 1
 HELP = (
     "As in R or statsmodels: a + b, a:b, a*b, . for all others, - a, - 1, log(a), I(a / b), poly(a, 3), bs(a, df=6), "
     "ns(a, df=4), factor(a), `odd name`."
@@ -37,7 +38,7 @@ class FormulaLine(QPlainTextEdit):
         self.setAccessibleName("Formula")
         self.setToolTip(tip(HELP))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.document().setDocumentMargin(1)
+        self.document().setDocumentMargin(MARGIN)
         self.explanation.hide()
         self._names = QStringListModel(self)
         self.completer = QCompleter(self._names, self)
@@ -67,7 +68,8 @@ class FormulaLine(QPlainTextEdit):
     def _fit_height(self) -> None:
         self.document().documentLayout().blockBoundingRect(self.document().firstBlock())  # lays the lines out
         lines = min(max(self.document().lineCount(), 1), MOST_LINES)
-        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + FRAME_PIXELS)
+        frame = self.contentsMargins().top() + self.contentsMargins().bottom() + 4 * MARGIN
+        self.setFixedHeight(lines * math.ceil(QFontMetricsF(self.font()).lineSpacing() + 0.5) + frame)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -19,6 +19,7 @@ from linviz.files.reading import parse_cell
 from linviz.gui.panels.formula import Formula
 from linviz.gui.session import Session
 from linviz.gui.widgets import column, heading, label, row, set_shown, tip
+from linviz.scene.formulas.columns import target_name
 from linviz.scene.sources import is_supervised
 from linviz.scene.table import Table
 from linviz.views.registry import shown_views
@@ -111,7 +112,7 @@ class Readouts(QWidget):
             label, chance = answer.labels[int(answer.values[0])], ""
             if answer.probabilities is not None:
                 chance = f", probability {answer.probabilities[0, fit(context.request).classes.index(label)]:.2f}"
-            return f"{scene.columns.target or 'cluster'} = {label}{chance}"
+            return f"{target_name(scene.columns) if scene.columns.target else 'cluster'} = {label}{chance}"
         name = plotted_name(scene.columns, scene.columns.target) if scene.columns.target else "coordinates"
         lines = [f"{name} = " + ", ".join(number(float(value), 4) for value in np.ravel(answer.values[0]))]
         return "\n".join([*lines, *(_interval_lines(intervals) if intervals else [])])

@@ -115,14 +115,14 @@ class TermList(QListView):
         self._ticked, self._unticked, self.listed = (), [], []
 
     def show_scene(self, scene: Scene, wanted: str) -> None:
-        """A long list shows only the terms that hold the `wanted` text."""
+        """It shows only the terms that hold the `wanted` text."""
         ticked, before = terms_of(scene), set(self._ticked)
         now = frozenset(ticked)
         gone = [term for term in self._ticked if term not in now] if now < before else []  # not just reshaped
         self._ticked, self._unticked = ticked, [term for term in (*self._unticked, *gone) if term not in now]
         known, self.listed = set(self.listed), listed_terms(scene, self._unticked)
-        is_long, scrolled = len(self.listed) > ROWS_SHOWN, self.verticalScrollBar().value()
-        shown = [term for term in self.listed if not (is_long and wanted) or wanted in term_title(term).casefold()]
+        scrolled = self.verticalScrollBar().value()
+        shown = [term for term in self.listed if not wanted or wanted in term_title(term).casefold()]
         self.rows.show_terms(shown, now)
         self.setFixedHeight(4 + ROW_PIXELS * min(max(len(self.listed), 1), ROWS_SHOWN))
         self.executeDelayedItemsLayout()

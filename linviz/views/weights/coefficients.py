@@ -15,6 +15,7 @@ from linviz.analysis.weights.equation import design_names
 from linviz.catalog.common import STANDARDIZE
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.notices import Refusal
+from linviz.scene.scene import Scene
 from linviz.scene.sources import is_supervised
 from linviz.views.axes import Axis
 from linviz.views.data.other_fits import OTHER_SAMPLES
@@ -24,6 +25,7 @@ from linviz.views.parts.page import CHARACTER
 from linviz.views.parts.rows import slots_of
 from linviz.views.view import Context, Frame, Layer, View, model_of, option
 from linviz.views.weights.equal_fits import SLIDE, has_slide, slid_source
+from linviz.views.weights.ticking import CLICK_REACH, without_term_of
 
 MOST_ROWS = 12
 MOST_NAMED = 24
@@ -218,6 +220,19 @@ def _hovered(context: Context) -> Iterator[Mark]:
     yield Text(place, value, f"{bars.term(index)}{owner}: {number(value)}{error}", (0.5, 1), (0, -10), boxed=True)
 
 
+def _clicked(context: Context, x: float, y: float) -> Scene:
+    """On a bar; or, where the bars lie flat, anywhere in its row."""
+    bars, viewport = _bars(context), context.viewport
+    distances = np.abs(bars.places - (-y if bars.lie_flat else x))
+    index = int(distances.argmin())
+    slack = CLICK_REACH * (viewport.y.high - viewport.y.low) / viewport.height
+    is_on_bar = bars.lie_flat or min(bars.values[index], 0) - slack <= y <= max(bars.values[index], 0) + slack
+    if distances[index] > 0.5 or not is_on_bar:
+        return context.scene
+    first = int(fit(context.request).solution.features.expansion.intercept == "free")
+    return without_term_of(context, first + index % len(bars.terms))
+
+
 VIEWS = (
     View(
         "coefficients",
@@ -227,6 +242,7 @@ VIEWS = (
         _frame,
         (Layer(_marks), Layer(_hovered, fleeting=True)),
         lambda scene: [OTHER_SAMPLES, *[SLIDE] * has_slide(scene)],
+        click=_clicked,
         listing=lambda context: coefficient_table(context.request, option(context.scene, OTHER_SAMPLES)),
     ),
 )

@@ -84,7 +84,7 @@ def test_target_and_features_are_chosen(app):
     assert "feature" in app.notes()
     features = app.window.data_panel.columns.list
     for name in ("bill_length_mm", "body_mass_g"):
-        box = features.visualRect(features.model().index(features.model().names.index(name)))
+        box = features.visualRect(features.model().index(features.model().terms.index((name,))))
         app.place_of(features)
         app.click(features.viewport().mapTo(app.window, QPoint(box.left() + 10, box.center().y())))
     assert (app.drawn().frame.x.label, app.drawn().frame.y.label) == ("bill_length_mm", "body_mass_g")
@@ -94,14 +94,13 @@ def test_a_search_does_not_hide_the_next_tables_features(app, file):
     file.write_text("a,b,c,d,e,f,g,h,y\n1,2,3,4,5,6,7,8,9\n2,1,4,3,6,5,8,7,1\n")
     columns = app.window.data_panel.columns
     app.pick("Data", examples()["diabetes"].title)
-    app.push(columns.search)
-    app.type("bmi")
-    assert columns.features.names == ["bmi"]
+    columns.search.setText("bmi")
+    assert columns.list.rows.terms == [("bmi",)]
     app.push("Target")
     app.push("Predict age")  # the same table keeps its search
-    assert columns.features.names == ["bmi"]
+    assert columns.list.rows.terms == [("bmi",)]
     app.drop(file)
-    assert (columns.count.text(), columns.features.names) == ("8 features", list("abcdefgh"))
+    assert (columns.count.text(), columns.list.rows.terms) == ("8 terms", [(name,) for name in "abcdefgh"])
 
 
 def test_the_preview_takes_overrides(app, tmp_path):
@@ -213,9 +212,9 @@ def test_the_split_columns_on_offer_do_not_depend_on_when_cells_were_edited(app,
 
 def test_a_target_of_classes_has_no_transform(app):
     app.paste("x,y\n1,0\n2,1\n3,0\n4,1\n5,1\n")
-    for task, offered in (("Regression", 2), ("Classification", 1), ("Regression", 2)):
+    for task, offered in (("Regression", True), ("Classification", False), ("Regression", True)):
         app.push(task)
-        assert app.find("Column to transform").count() == offered
+        assert app.window.data_panel.columns.form.isVisible() == offered
 
 
 def test_a_refused_split_column_gives_way_to_the_real_one(app):
