@@ -7,6 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from linviz.analysis.fitting.ranges import knob_range
+from linviz.catalog import resolve
 from linviz.catalog.abilities.thresholds import THRESHOLD
 from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.parameters import Parameter, Value
@@ -51,7 +52,7 @@ def model_controls(scene: Scene) -> list[Control]:
         parameters = [one for one in parameters if one.name not in (BASIS.name, DEGREE.name)]
     if model_of(scene).threshold and len(class_labels(scene)) > 2:
         parameters = [one for one in parameters if one.name != THRESHOLD.name]
-    return [Control(_with_classes(scene, one), scene.settings[one], set_value) for one in parameters]
+    return [Control(_with_classes(scene, one), resolve(scene.settings)[one], set_value) for one in parameters]
 
 
 def option_controls(scene: Scene, view: View) -> list[Control]:
@@ -80,7 +81,7 @@ def _each_control(scene: Scene) -> Iterator[Control]:
 
 def main_knob(scene: Scene) -> str:
     """A model without a knob of its own is made simpler or freer by its degree."""
-    return (model_of(scene).knob or DEGREE).name
+    return (model_of(scene).knob_in(scene.settings) or DEGREE).name
 
 
 def control_named(scene: Scene, name: str) -> Control:
