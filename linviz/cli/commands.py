@@ -197,7 +197,7 @@ COMMANDS = {
         "the held-out error against a setting",
         _tune,
         (
-            _flag("--over", "lambda|degree|k|delta", "default: the model's main knob"),
+            _flag("--over", "lambda|degree|k|delta|keep", "default: the model's main knob"),
             _flag("--values", "A,B,…", "default: a range that suits the data"),
             _folds_flag,
             _add_score_flag,
