@@ -46,6 +46,13 @@ def answer(printed):
     return lambda words: json.loads(printed(f"{words} --json"), parse_constant=pytest.fail)
 
 
+def test_the_text_report_gives_every_notice(printed, answer):
+    words = "fit weather.csv --features latitude --degree 7 --intercept none"
+    notices, report = answer(words)["notices"], printed(words)
+    assert len(notices) > 1
+    assert all(f"Note: {notice['message']}" in report for notice in notices)
+
+
 def test_fit(answer):
     found = answer(f"fit {WEATHER} --predict new.csv")
     assert found["rows"] == {"train": 5, "validation": 0, "test": 1, "skipped": 0}

@@ -141,6 +141,11 @@ def test_damaged_newer_and_foreign_files_get_a_message(content, message):
         decode(content, "talk.linviz")
 
 
+def test_the_very_next_format_is_refused():
+    with pytest.raises(Refusal, match="newer linviz"):
+        decode(json.dumps(json.loads(GOOD) | {"version": scenes.VERSION + 1}).encode(), "talk.linviz")
+
+
 def test_a_byte_order_mark_is_no_damage():
     assert decode(codecs.BOM_UTF8 + GOOD, "talk.linviz") == decode(GOOD, "talk.linviz")
 

@@ -24,6 +24,11 @@ def data_of(cells):
     return Dataset("test", read_text("\n".join(",".join(map(str, line)) for line in lines)).table)
 
 
+def test_beside_a_label_y_is_a_coordinate():
+    task, columns = suggest(data_of({"label": SOILS, "x": A, "y": B}))
+    assert (task, columns.target, columns.features) == ("classification", "label", ("x", "y"))
+
+
 @pytest.mark.parametrize(
     ("name", "cells", "label"),
     [

@@ -24,13 +24,13 @@ def boundary_of(context: Context, source: Job) -> Matrix:
     return boundary(source, slice_of(context), context.viewport.limits, context.viewport.aspect)
 
 
-def region_marks(context: Context, slots: Indices, label: str = "") -> Iterator[Mark]:
+def region_marks(context: Context, slots: Indices) -> Iterator[Mark]:
     """`slots` gives each label or cluster its color."""
     found = regions(context.source, slice_of(context), context.viewport.limits, context.viewport.aspect)
     # A vote has no gradient to fade along, so even a narrow win gets some color.
     strength = found.lead if context.model.linear else 0.3 + 0.7 * found.lead
     yield Shade(np.append(slots, -1)[found.winner], strength, context.viewport.limits)
-    yield Line(*found.boundaries.T, color="ink", label=label)
+    yield Line(*found.boundaries.T, color="ink")
 
 
 def _frame(context: Context) -> Frame:

@@ -22,6 +22,8 @@ ROW_AXES: Parameter[bool] = Parameter(
 )
 COLUMN_LENGTH = 0.4
 """Lengths are in units of ‖y‖. Only a column's direction matters, so all are drawn alike."""
+VISIBLE_GAP, EXACT_FIT, ROUNDING = 1e-4, 1e-9, 1e-12
+"""Below these, in turn, a gap cannot be seen, y has no right angle to mark, and a residual reads 0."""
 MARGIN = 0.12
 MOST_NAMED = 4
 
@@ -85,14 +87,14 @@ def _picture(context: Context) -> Iterator[Mark]:
 def _fit(camera: Camera, y: Vector, foot: Vector, fitted: Vector, length: float) -> Iterator[Mark]:
     """A penalty, or a solver on its way, leaves ŷ short of the foot of the perpendicular."""
     residual = y - fitted
-    if np.linalg.norm(fitted - foot) > 1e-4:
+    if np.linalg.norm(fitted - foot) > VISIBLE_GAP:
         yield Line(*camera(y, foot), width=1.2, dashed=True, color="muted", label="perpendicular")
-    if y[2] > 1e-9 and foot.any():
+    if y[2] > EXACT_FIT and foot.any():
         side = min(0.06, y[2] / 2)
         up, back = np.array([0, 0, side]), -side * foot / np.linalg.norm(foot)
         yield Line(*camera(foot + up, foot + up + back, foot + back), width=1.2, color="muted")
     size = float(np.linalg.norm(residual))
-    label = f"‖y − ŷ‖ = {number(length * size if size > 1e-12 else 0.0)}"
+    label = f"‖y − ŷ‖ = {number(length * size if size > ROUNDING else 0.0)}"
     yield Line(*camera(fitted, y), width=3.0, color="other", label=label)
     yield from _arrow(camera, fitted, "ŷ", "fit", 3.5)
 

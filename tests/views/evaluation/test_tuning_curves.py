@@ -5,8 +5,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from linviz.catalog.common import LAMBDA
+from linviz.scene.edits import set_display
 from linviz.scene.points import move_to_set
-from linviz.scene.table import VALIDATION
+from linviz.scene.table import TEST, VALIDATION
 from linviz.views.marks import Grip, Handle, Line, Points, Rule
 from tests.scenes import scene_with
 from tests.views.drawn import draw, scene_from, vertices
@@ -36,6 +37,13 @@ def test_dragging_the_line_sets_lambda_and_reaches_zero(view):
     drag = drawn.one(Rule, color="fit").drag
     assert drag(scene, Grip(2.3456, 0)).settings[LAMBDA] == 2.35
     assert drag(scene, Grip(drawn.frame.x.low, 0)).settings[LAMBDA] == 0
+
+
+def test_the_error_curve_marks_the_test_error_only_once_it_is_revealed():
+    scene = move_to_set(scene_with(SLOPE, "ridge", lam=2.0), [2], TEST)
+    assert not draw(scene, "error").all(Points, color="test")
+    revealed = draw(set_display(scene, test_revealed=True), "error")
+    assert_allclose(vertices(revealed.one(Points, color="test")), [(2, 0)], atol=1e-9)
 
 
 def test_the_error_curves_are_rmse_and_the_star_sets_the_best_lambda():
