@@ -52,6 +52,8 @@ def _options(scene: Scene) -> list[Parameter[Value]]:
     model = model_of(scene)
     options = [*axis_options(scene), *color_options(scene), RESIDUALS, *other_fits.other_fit_options(scene)]
     options += [TERMS] if model.linear else []
+    if grouping_feature(scene):  # these would follow an average of the groups, which is none of the lines
+        options = [one for one in options if one not in (TERMS, OTHER_SAMPLES)]
     return options + ([CONFIDENCE, PREDICTION] if model.has_inference(scene.settings) else []) + row_options(scene)
 
 
@@ -84,7 +86,7 @@ def _bands(context: Context) -> Iterator[Mark]:
 
 
 def _terms(context: Context) -> Iterator[Mark]:
-    if option(context.scene, TERMS) and context.model.linear:
+    if option(context.scene, TERMS) and context.model.linear and not grouping_feature(context.scene):
         x, terms = weighted_terms(context.source, slice_of(context), context.viewport.x.low, context.viewport.x.high)
         yield Line(*Line.per_column(x, terms[:, :1]), 1.0, color="muted", label="weighted terms")
         for first in range(1, min(terms.shape[1], 9)):
@@ -93,7 +95,7 @@ def _terms(context: Context) -> Iterator[Mark]:
 
 def _other_samples(context: Context) -> Iterator[Mark]:
     scene, axis = context.scene, context.viewport.x
-    if option(scene, OTHER_SAMPLES):
+    if option(scene, OTHER_SAMPLES) and not grouping_feature(scene):
         recipe = known_truth(scene)
         x, fits = other_curves(context.request, recipe, option(scene, FRESH_X), slice_of(context), axis.low, axis.high)
         name = count_of(fits.shape[1], "other sample" if recipe else "bootstrap")

@@ -7,12 +7,14 @@ import numpy as np
 
 from linviz.analysis.data.effects import traced_fit, traces
 from linviz.analysis.statistics.inference import band_half_widths
+from linviz.analysis.text.numbers import number
 from linviz.core.arrays import Vector
 from linviz.jobs.job import Job
 from linviz.scene.edits import set_option
 from linviz.scene.groups import Lines, lines_of, with_lines
 from linviz.scene.scene import Scene
-from linviz.views.marks import Band, Color, Line, Mark
+from linviz.views.marks import Band, Color, Line, Mark, Points, Text
+from linviz.views.parts.framing import slice_of
 from linviz.views.parts.groups import color_option, coloring_column
 from linviz.views.view import Button, Context
 
@@ -33,6 +35,17 @@ def group_lines(context: Context, name: str, group: str | None) -> Iterator[Mark
         if group:  # a rim, or the line would be lost among the points of its color
             yield Line(trace.x, y, 6.0, color="paper")
         yield Line(trace.x, y, 3.0, color=_color(context.scene, group, trace.group))
+
+
+def group_answers(context: Context, name: str, group: str, x: float) -> Iterator[Mark]:
+    """The prediction at x on each line that reaches there."""
+    for trace in traces(context.request.sample, name, group):
+        if trace.x[0] <= x <= trace.x[-1]:
+            inputs = trace.inputs[:1].copy()
+            inputs[0, slice_of(context).x] = x
+            (y,) = context.source.result().outputs(inputs)
+            yield Points([x], [y], size=11, color=_color(context.scene, group, trace.group))
+            yield Text(x, y, f"ŷ = {number(y, 4)}", (0, 1), (10, -8), boxed=True)
 
 
 def joined_lines(context: Context, source: Job, name: str, group: str) -> tuple[Vector, Vector]:

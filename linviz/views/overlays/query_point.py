@@ -9,8 +9,10 @@ from linviz.analysis.text.numbers import number
 from linviz.catalog.parameters import Parameter
 from linviz.scene.scene import Scene
 from linviz.scene.sources import is_supervised
+from linviz.views.data.group_lines import group_answers
 from linviz.views.marks import Area, Boxes, Line, Mark, Points, Rule, Text
-from linviz.views.parts.framing import picture_of, slice_of
+from linviz.views.parts.framing import axis_columns, picture_of, slice_of
+from linviz.views.parts.groups import grouping_feature
 from linviz.views.parts.query import answer_at_pointer, plots_inputs
 from linviz.views.view import Context, Layer, Overlay, model_of, option
 
@@ -72,6 +74,10 @@ def _cursor(context: Context) -> Iterator[Mark]:
     found, at, viewport = answer_at_pointer(context), slice_of(context), context.viewport
     picture, x = picture_of(context.scene), float(found.inputs[at.x])
     y = float(found.outputs) if picture == "curve" else float(found.inputs[at.y or 0])
+    if picture == "curve" and (group := grouping_feature(context.scene)):
+        yield Rule(x=x, dashed=True, color="muted")
+        yield from group_answers(context, axis_columns(context.scene)[0], group, x)
+        return
     if found.vote:
         yield from _voters(context, found.vote, x, y)
     if at.y is None:

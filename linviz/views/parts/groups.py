@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from linviz.catalog.parameters import Parameter, Value
+from linviz.scene.formulas.columns import categorized
 from linviz.scene.scene import Columns, Scene
 from linviz.scene.table import Table
 from linviz.views.marks import CLASS_SYMBOLS
@@ -17,7 +18,9 @@ def _color_option(table: Table, columns: Columns, split: str | None) -> Paramete
     texts = [one.name for one in table.columns if one.kind == "text" and 2 <= len(one.levels) <= MOST_GROUPS]
     names = [name for name in texts if name not in (columns.target, split)]
     in_model = [name for name in columns.features if name in names]
-    default = in_model[0] if len(in_model) == 1 and len(columns.features) == 2 else ""
+    numbers = {one.name for one in table.columns if one.kind != "text"} - categorized(columns)
+    is_pair = len(columns.features) == 2 and not numbers.isdisjoint(columns.features)
+    default = in_model[0] if in_model and is_pair else ""
     choices = (("", "Nothing"), *((name, name) for name in names))
     about = "Gives each group its color and shape. Buttons in the plot then give each its own line."
     return Parameter("group-by", "Color by", "choice", default, about, choices=choices)

@@ -10,6 +10,7 @@ from linviz.scene.sources import set_where
 from linviz.scene.terms import formula_text, with_formula
 from linviz.views.marks import Band, Boxes, Line, Points
 from linviz.views.registry import view_named
+from linviz.views.view import Hover
 from tests.scenes import noisy_cells, scene_with
 from tests.views.drawn import draw, with_options
 
@@ -77,6 +78,13 @@ def test_simpsons_paradox_in_the_penguins():
     assert slopes(own) == pytest.approx([0.179, 0.222, 0.205], abs=1e-3)
     assert formula_text(press(own, "Parallel lines")) == formula_text(parallel)
     assert formula_text(press(own, "One line")) == formula_text(scene)
+
+
+def test_the_pointer_reads_each_groups_line():
+    scene = with_formula(scene_with(noisy_cells(rows=90)), "y ~ u * color")
+    dots = draw(scene, hover=Hover("data", 2.5, 7.0)).all(Points, size=11)
+    expected = smf.ols("y ~ u * color", CELLS).fit().predict(pd.DataFrame({"u": 2.5, "color": LEVELS}))
+    assert [dot.y[0] for dot in dots] == pytest.approx(expected.tolist())
 
 
 def test_own_slopes_keep_the_degree_and_an_excluded_group_has_no_line():

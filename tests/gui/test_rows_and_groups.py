@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from linviz.gui.panels.row_rules import RowsPopup
-from linviz.views.marks import Points
+from linviz.views.marks import Line, Points
 from tests.scenes import noisy_cells, scene_with
 
 CELLS = noisy_cells(rows=30)
@@ -43,3 +43,11 @@ def test_a_rule_is_picked_or_typed_and_a_mistake_changes_nothing(launch):
         assert app.scene.data.where == rule
         assert popup.where.mistake.isVisible() == ("w" in more)
     popup.close()
+
+
+def test_a_color_and_a_click_give_each_group_its_line(launch):
+    app = launch(scene_with(CELLS, features=["u"]))
+    app.pick("Color by", "color")
+    for title, colors in (("Own slopes", [0, 1, 2]), ("One line", ["fit"])):
+        app.push(title)
+        assert [line.color for line in app.drawn().all(Line, width=3.0)] == colors

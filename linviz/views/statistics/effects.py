@@ -15,6 +15,7 @@ from linviz.scene.scene import Scene
 from linviz.views.axes import Axis, round_step
 from linviz.views.data.group_lines import group_bands, group_lines, line_buttons
 from linviz.views.marks import Boxes, Line, Mark
+from linviz.views.overlays.knots import knot_marks
 from linviz.views.parts.captions import shortened
 from linviz.views.parts.framing import column_axis, numeric_features
 from linviz.views.parts.groups import color_options, grouping_feature
@@ -60,11 +61,11 @@ def _frame(context: Context) -> Frame:
         ticks = tuple((float(place), shortened(level, 14)) for place, level in enumerate(levels))
         x = Axis(name, -0.6, len(levels) - 0.4, ticks=ticks[:: (len(ticks) - 1) // MOST_NAMED_LEVELS + 1 or 1])
     target = plotted_name(scene.columns, str(scene.columns.target))
-    y = Axis.around(f"adjusted {target}", np.append(placed.y[seen], excluded.y))
-    step = round_step((y.high - y.low) / 8)  # the range moves in round steps as the fit does
+    others = len(scene.columns.features) > 1 + bool(_group(scene))
+    y = Axis.around(f"adjusted {target}" if others else target, np.append(placed.y[seen], excluded.y))
+    step = round_step((y.high - y.low) / 16)  # the range moves in round steps as the fit does
     y = replace(y, low=step * np.floor(y.low / step), high=step * np.ceil(y.high / step))
     key = subject_of(scene), name, levels, scene.display.test_revealed, y.low, y.high
-    others = len(scene.columns.features) > 1 + bool(_group(scene))
     title = f"Effect of {plotted_name(scene.columns, name)}" + (", the others at their means" if others else "")
     return Frame(title, x, y, key)
 
@@ -105,7 +106,13 @@ VIEWS = (
         "so a bend that the line misses calls for another term.",
         lambda scene: scene.task == "regression" and len(scene.columns.features) > min(len(numeric_features(scene)), 1),
         _frame,
-        (*_ROWS[:2], Layer(_band), Layer(_fit), *_ROWS[2:]),
+        (
+            *_ROWS[:2],
+            Layer(_band),
+            Layer(_fit),
+            *_ROWS[2:],
+            Layer(lambda context: knot_marks(context, _feature(context.scene))),
+        ),
         _options,
         lambda scene: line_buttons(scene, _feature(scene)) if _is_number(scene) else (),
     ),
