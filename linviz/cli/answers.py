@@ -7,19 +7,23 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from linviz.analysis.data.unlabeled import centers, components
+from linviz.analysis.evaluation.rates import class_metrics
 from linviz.analysis.evaluation.validation import Folds, Scoring, error_curve, tuned
-from linviz.analysis.fitting.fit import Score, fit, training_for
+from linviz.analysis.fitting.fit import Score, fit, solution_of, training_for
 from linviz.analysis.fitting.prediction import predict_table
 from linviz.analysis.fitting.ranges import sweep_values
 from linviz.analysis.fitting.rows import usable_rows
+from linviz.analysis.statistics.deviance import SANDWICH, deviances
 from linviz.analysis.statistics.inference import inference
 from linviz.analysis.statistics.influence import influence
 from linviz.analysis.statistics.intervals import intervals_for
 from linviz.analysis.statistics.whole_fit import variance_inflation, whole_fit
 from linviz.analysis.weights.equation import basis_definitions, data_terms, design_terms
 from linviz.analysis.weights.path import coefficients_along, knots, lambda_of, path_lambdas, path_request
+from linviz.catalog.abilities.class_weights import is_balanced
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.notices import Notice, Refusal
+from linviz.jobs.job import Job
 from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Scene
 from linviz.scene.table import Table
@@ -58,7 +62,9 @@ def fit_answer(scene: Scene, to_predict: Table | None) -> Answer:
         **result.facts,
     }
     if result.classes:
-        answer["classes"] = result.classes
+        answer |= {"classes": result.classes, "labels": usable_rows(request.sample).labels}
+        for name, metrics in answer["metrics"].items():
+            metrics |= class_metrics(Job(solution_of, (request,)), request.sample, name)
     if model.linear:
         coefficients = solution.coefficients
         answer |= {"intercept": coefficients[0], "coefficients": coefficients[1:].T}
@@ -106,6 +112,10 @@ def _add_inference(answer: Answer, request: FitRequest) -> None:
     if is_regression:
         answer["inference"] |= {"sigma": found.sigma, "sigma_interval": found.sigma_interval}
         answer["inference"] |= {"degrees_of_freedom": found.freedom} | _diagnostics(request)
+    else:
+        with np.errstate(over="ignore"):
+            answer["inference"] |= {"odds_ratios": np.exp(found.estimates).T, **deviances(request)._asdict()}
+        answer["notices"] += [Notice("weighted-inference", SANDWICH)] if is_balanced(request.settings) else []
 
 
 def _diagnostics(request: FitRequest) -> Answer:

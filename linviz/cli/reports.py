@@ -1,6 +1,6 @@
 """The answers as text for a person to read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from linviz.analysis.text.listing import Listing
 from linviz.analysis.text.numbers import number, percent
@@ -11,6 +11,17 @@ from linviz.scene.scene import Scene
 
 DIGITS = 6
 MOST_PATH_TERMS = 12
+MOST_CONFUSED = 12
+"""A confusion matrix of more classes than this is left to the JSON."""
+CLASS_METRICS: dict[str, tuple[str, Callable[[float], str]]] = {
+    "error_rate": ("error rate", percent),
+    "baseline_error": ("guessing the commonest class", percent),
+    "sensitivity": ("sensitivity", percent),
+    "specificity": ("specificity", percent),
+    "precision": ("precision", percent),
+    "auc": ("AUC", number),
+    "log_loss": ("log loss", number),
+}
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:
@@ -49,8 +60,7 @@ def fit_report(answer: Answer, scene: Scene) -> Iterator[str]:
     yield from _summary(answer)
     if metrics := answer["metrics"]:
         if "classes" in answer:
-            errors = [(name, one["errors"], percent(one["error_rate"])) for name, one in metrics.items()]
-            yield from _table(["", "errors", "error rate"], errors)
+            yield from _class_metrics(answer)
         else:
             yield from _table(["", "MSE", "RMSE", "R²"], [(name, *one.values()) for name, one in metrics.items()])
     if "predictions" in answer:
@@ -69,6 +79,20 @@ def fit_report(answer: Answer, scene: Scene) -> Iterator[str]:
     yield from _notes(answer)
 
 
+def _class_metrics(answer: Answer) -> Iterator[str]:
+    metrics, labels = answer["metrics"], answer["labels"]
+    rows = [("errors", *(f"{one['errors']:,}" for one in metrics.values()))]
+    for key, (title, write) in CLASS_METRICS.items():
+        if key in metrics["train"]:
+            rows.append((title, *("undefined" if one[key] is None else write(one[key]) for one in metrics.values())))
+    yield from _table(["", *metrics], rows)
+    if len(answer["classes"]) == 2:
+        yield f"The positive class is {answer['classes'][1]}."
+    for name, one in metrics.items() if len(labels) <= MOST_CONFUSED else ():
+        counts = [(label, *row) for label, row in zip(labels, one["confusion"], strict=True)]
+        yield from _table([f"{name}: actual ↓, predicted →", *labels], counts)
+
+
 def _coefficients(answer: Answer) -> Iterator[str]:
     found = answer.get("inference")
     vectors = answer.get("vectors")
@@ -79,9 +103,10 @@ def _coefficients(answer: Answer) -> Iterator[str]:
         yield from _table(["term", *(vectors or ["coefficient"])], rows)
         return
     keys = ["standard_errors", "z" if vectors else "t", "p", "lower", "upper"]
+    keys, titles = ([*keys, "odds_ratios"], ["odds ratio"]) if vectors else (keys, [])
     for index, name in enumerate(vectors or ["coefficient"]):
         columns = [found[key][index] if vectors else found[key] for key in keys]
-        header = ["term", name, "std. error", keys[1], "p", "95% from", "to"]
+        header = ["term", name, "std. error", keys[1], "p", "95% from", "to", *titles]
         if "vif" in found:
             header.append("VIF")
             columns.append([""] * (len(found["terms"]) - len(found["vif"])) + found["vif"])
@@ -105,6 +130,8 @@ def _summary(answer: Answer) -> Iterator[str]:
         yield f"Adjusted R²: {_cell(found['adjusted_r2'])}"
         yield f"F: {_cell(found['f'])}, p: {_cell(found['f_p'])}"
         yield f"AIC: {_cell(found['aic'])}, BIC: {_cell(found['bic'])}"
+    if "deviance" in found:
+        yield f"Deviance: {_cell(found['deviance'])} (null {_cell(found['null_deviance'])}); AIC: {_cell(found['aic'])}"
     if answer.get("scikit_learn"):
         yield f"In scikit-learn: {answer['scikit_learn']}"
 

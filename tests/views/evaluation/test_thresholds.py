@@ -9,6 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from linviz.analysis.statistics.coefficient_table import coefficient_table
 from linviz.analysis.statistics.deviance import deviances
 from linviz.catalog.abilities.thresholds import THRESHOLD
+from linviz.cli.answers import fit_answer, strict
 from linviz.core.notices import Refusal
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import toggle_test
@@ -94,6 +95,21 @@ def test_test_rows_count_only_once_revealed():
 def test_three_classes_get_a_sentence(view):
     with pytest.raises(Refusal, match="between two classes, and there are 3"):
         draw(scene_with(noisy_cells(3), "softmax"), view)
+
+
+def test_the_reported_rates():
+    found, called = strict(fit_answer(rare(threshold=0.3), None))["metrics"]["train"], chances() > 0.3
+    assert found["confusion"] == metrics.confusion_matrix(Y, called).tolist()
+    wanted = {
+        "sensitivity": metrics.recall_score(Y, called),
+        "specificity": metrics.recall_score(Y, called, pos_label=0),
+        "precision": metrics.precision_score(Y, called),
+        "auc": metrics.roc_auc_score(Y, chances()),
+        "log_loss": metrics.log_loss(Y, chances()),
+        "baseline_error": 1 / 8,
+    }
+    assert {key: found[key] for key in wanted} == pytest.approx(wanted)
+    assert strict(fit_answer(rare(threshold=1), None))["metrics"]["train"]["precision"] is None
 
 
 def test_deviance_and_odds_ratios():
