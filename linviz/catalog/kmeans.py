@@ -8,7 +8,7 @@ from linviz.catalog.abilities.losses import Loss
 from linviz.catalog.common import OPTIONAL_STANDARDIZE, SEED
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Settings
-from linviz.catalog.problem import Problem
+from linviz.catalog.problem import Problem, capped_k
 from linviz.catalog.scripting import block, listed
 from linviz.core.kmeans import RESTARTS, assign, best_start, closeness, lloyd_steps
 from linviz.core.notices import Notice
@@ -36,9 +36,8 @@ def steps(problem: Problem, settings: Settings) -> Iterator[Step]:
 
 
 def cap_check(problem: Problem, settings: Settings, final: Step) -> list[Notice]:
-    k, used = settings[CLUSTERS], len(final.weights)
-    message = f"k = {k} is more than the number of distinct training points, so k = {used} is used."
-    return [Notice("k-capped", message)] if used < k and problem.start is None else []
+    limit = "distinct training points"
+    return capped_k(settings[CLUSTERS], len(final.weights), limit) if problem.start is None else []
 
 
 def equivalent(problem: Problem, settings: Settings) -> str:

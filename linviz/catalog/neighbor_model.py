@@ -8,12 +8,10 @@ from linviz.catalog.abilities.thresholds import THRESHOLD
 from linviz.catalog.common import OPTIONAL_STANDARDIZE
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Settings
-from linviz.catalog.problem import Predictor, Problem, no_weights
+from linviz.catalog.problem import Predictor, Problem, capped_k, no_weights
 from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.neighbor_search import POWERS
 from linviz.core.neighbors import Neighbors, voters, votes_of
-from linviz.core.notices import Notice
-from linviz.core.steps import Step
 
 MOST_ON_SLIDER = 100
 NEIGHBORS: Parameter[int] = Parameter(
@@ -73,12 +71,6 @@ def sweep(problem: Problem, settings: Settings, values: Sequence[float], design:
     return _neighbors(problem).sweep(design, [int(k) for k in values], settings[METRIC])
 
 
-def cap_check(problem: Problem, settings: Settings, final: Step) -> list[Notice]:
-    k, rows = settings[NEIGHBORS], len(problem.design)
-    message = f"k = {k} is more than the number of training rows, so k = {rows} is used."
-    return [Notice("k-capped", message)] if k > rows else []
-
-
 def equivalent(problem: Problem, settings: Settings) -> str:
     estimator = "KNeighborsClassifier" if problem.classes else "KNeighborsRegressor"
     return f'{estimator}(n_neighbors={min(settings[NEIGHBORS], len(problem.design))}, metric="{settings[METRIC]}")'
@@ -101,7 +93,7 @@ neighbor_model = partial(
     neighbors=Neighborhood(NEIGHBORS, voters_at),
     ranges={NEIGHBORS.name: lambda problem, _: (1, max(2, min(MOST_ON_SLIDER, len(problem.design))))},
     sweeps={NEIGHBORS.name: sweep},
-    checks=(cap_check,),
+    checks=(lambda problem, settings, _: capped_k(settings[NEIGHBORS], len(problem.design), "training rows"),),
     equivalent=equivalent,
     script=script,
 )

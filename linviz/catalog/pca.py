@@ -9,7 +9,7 @@ from linviz.catalog.abilities.losses import Loss
 from linviz.catalog.common import OPTIONAL_STANDARDIZE
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Settings
-from linviz.catalog.problem import Problem
+from linviz.catalog.problem import Problem, capped_k
 from linviz.catalog.scripting import block
 from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.notices import Notice
@@ -48,10 +48,8 @@ def reconstruction_error(problem: Problem, settings: Settings, weights: Array) -
 
 
 def cap_check(problem: Problem, settings: Settings, final: Step) -> list[Notice]:
-    k, used = settings[COMPONENTS], len(final.weights)
-    limit = "features" if used == problem.design.shape[1] else "training rows"
-    message = f"k = {k} is more than the number of {limit}, so k = {used} is used."
-    return [Notice("k-capped", message)] if used < k else []
+    limit = "features" if len(final.weights) == problem.design.shape[1] else "training rows"
+    return capped_k(settings[COMPONENTS], len(final.weights), limit)
 
 
 def script(problem: Problem, settings: Settings) -> str:

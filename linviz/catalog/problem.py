@@ -57,6 +57,12 @@ Sweep: TypeAlias = Callable[[Problem, Settings, Sequence[float], Matrix], Array]
 """The outputs at some design rows for each value of a setting, stacked along a new first axis."""
 
 
+def capped_k(k: int, used: int, limit: str) -> list[Notice]:
+    """Says so if there are too few of `limit` for the k that was asked for."""
+    message = f"k = {k} is more than the number of {limit}, so k = {used} is used."
+    return [Notice("k-capped", message)] if used < k else []
+
+
 def no_weights(problem: Problem, settings: Settings) -> Iterator[Step]:
     """The solver of a model that answers from the rows themselves."""
     yield Step(np.empty(0), 0.0, "converged")

@@ -68,7 +68,7 @@ def with_view(scene: Scene, place: int, name: str | None) -> Scene:
     if name is None:
         del names[place]
     elif place >= len(names):
-        names += [name] * (name not in names)
+        names += [] if name in names else [name]
     else:
         if name in names:
             names[names.index(name)] = names[place]

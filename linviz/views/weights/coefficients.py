@@ -131,13 +131,19 @@ def _groups(context: Context, bars: Bars) -> Iterator[tuple[Indices, Color, str]
         yield indices, "fit", ""
 
 
+def _text_size(context: Context) -> float:
+    """Smaller where a bar has less room than a line of text."""
+    viewport = context.viewport
+    return float(np.clip(viewport.height / (viewport.y.high - viewport.y.low) / 14, 0.7, 1))
+
+
 def _rows(context: Context, bars: Bars) -> Iterator[Mark]:
     viewport = context.viewport
     for own, color, name in _groups(context, bars):
         y = -bars.places[own]
         yield Boxes(0, bars.values[own], y - 0.36, y + 0.36, color=color, label=name)
     yield Rule(x=0, color="muted")
-    size = float(np.clip(viewport.height / (viewport.y.high - viewport.y.low) / 14, 0.7, 1))
+    size = _text_size(context)
     letters = int(viewport.width / 2 / CHARACTER / size) - 1
     for index, (value, place) in enumerate(zip(bars.values, bars.places, strict=True)):
         side, color = -1 if value < 0 else 1, "ink" if value else "muted"
@@ -153,14 +159,14 @@ def _rows(context: Context, bars: Bars) -> Iterator[Mark]:
 
 
 def _scattered_rows(context: Context, bars: Bars, scatter: Scatter) -> Iterator[Mark]:
-    viewport, y = context.viewport, -bars.places
+    y = -bars.places
     for own, color, name in _groups(context, bars):
         yield Boxes(0, bars.values[own], y[own] - 0.36, y[own] + 0.36, color=color, alpha=0.35, label=name)
     yield Rule(x=0, color="muted")
     heights = y + np.linspace(-0.3, 0.3, len(scatter.samples))[:, None]
     yield Points(scatter.samples.ravel(), heights.ravel(), size=3, color="muted", alpha=0.6, label="bootstraps")
     yield Line(*Line.between(scatter.low, y, scatter.high, y), 2.0, label="middle 95%")
-    size = float(np.clip(viewport.height / (viewport.y.high - viewport.y.low) / 14, 0.7, 1))
+    size = _text_size(context)
     for value, error, low, high, height in zip(bars.values, *scatter[1:], y, strict=True):
         text, side = f"{number(value)} ± {number(error, 2)}", 1 if low + high < 0 else -1  # on the roomier side
         x = max(high, value, 0) if side > 0 else min(low, value, 0)
