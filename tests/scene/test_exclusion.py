@@ -104,6 +104,8 @@ def test_saving_and_the_exports_follow(capsys):
         (0, "ridge", FEATURES, "data"),
         (0, "least-squares", FEATURES, "residuals"),
         (0, "ridge", FEATURES, "qq"),
+        (0, "ridge", FEATURES, "surface"),
+        (0, "ridge", ["u", "v"], "effects"),
         (3, "softmax", ["u"], "data"),
         (3, "softmax", ["u", "v"], "data"),
         (0, "kmeans", ["u", "v", "y"], "data"),

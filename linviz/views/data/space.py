@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from linviz.analysis.data.slices import Group, input_names, joined
-from linviz.analysis.data.space import BENT, Cloud, Space, cloud, fitted_mesh, separation, sticks
+from linviz.analysis.data.slices import Group, RowPositions, input_names, joined
+from linviz.analysis.data.space import BENT, Cloud, Space, cloud, fitted_mesh, in_space, separation, sticks
 from linviz.analysis.fitting.rows import plotted_name
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Mask, Matrix
+from linviz.jobs.job import Job
 from linviz.scene.formulas.columns import target_name
 from linviz.scene.scene import Scene
 from linviz.scene.sources import is_supervised
@@ -19,7 +20,7 @@ from linviz.views.parts.box import Box, box_frame
 from linviz.views.parts.camera import Angles
 from linviz.views.parts.captions import describe_model
 from linviz.views.parts.framing import numeric_features
-from linviz.views.parts.rows import styled
+from linviz.views.parts.rows import excluded_in_sight, excluded_points, styled
 from linviz.views.view import Context, Frame, Layer, View, option
 
 ANGLES = Angles.named("surface-", -35.0, 22.0)
@@ -84,6 +85,20 @@ def _points(context: Context, box: Box, shown: Cloud, chosen: Mask, *, in_front:
             yield points if in_front else replace(points, label="", alpha=BEHIND * points.alpha)
 
 
+def _excluded(context: Context) -> RowPositions:
+    return excluded_in_sight(context, Job(in_space, (context.source, *_space(context))))
+
+
+def _all_points(context: Context, shown: Cloud) -> Matrix:
+    return np.vstack([shown.points, np.column_stack(_excluded(context)[:3])])
+
+
+def _walls_and_excluded(context: Context, box: Box) -> Iterator[Mark]:
+    yield from box.walls()
+    x, y = box.project(np.column_stack(_excluded(context)[:3]))
+    yield from excluded_points(context, _excluded(context)._replace(x=x, y=y))
+
+
 def _emphasis(context: Context, box: Box, shown: Cloud) -> Iterator[Mark]:
     if context.selection:
         chosen = np.array([int(row) in context.selection for row in shown.ids], dtype=bool)
@@ -104,11 +119,12 @@ def _regression(context: Context) -> Iterator[Mark]:
     scene, space = context.scene, _space(context)
     ends = sticks(context.source, space)
     shown = cloud(space)._replace(points=ends[:, 1])
-    floor = [_axis(scene, name, shown.points[:, at]) for at, name in enumerate(_features(scene))]
+    held = _all_points(context, shown)
+    floor = [_axis(scene, name, held[:, at]) for at, name in enumerate(_features(scene))]
     mesh = fitted_mesh(context.source, space, tuple((axis.low, axis.high) for axis in floor))
     # The box makes room for the surface, but a wild one leaves it.
     data = Axis.around("", shown.points[:, 2], ROOM_FOR_PLANE if _is_plane(mesh) else ROOM_FOR_CURVES)
-    heights = np.append(shown.points[:, 2], mesh[..., 2].clip(data.low, data.high))
+    heights = np.append(held[:, 2], mesh[..., 2].clip(data.low, data.high))
     box = Box(context, ANGLES, [*floor, _axis(scene, str(scene.columns.target), heights)])
     mesh = np.where((mesh[..., 2:] >= box.low[2]) & (mesh[..., 2:] <= box.high[2]), mesh, np.nan)
     ends = np.clip(ends, box.low, box.high)
@@ -124,7 +140,7 @@ def _regression(context: Context) -> Iterator[Mark]:
             yield Line(*box.polylines(ends[chosen]), 1.0, color="muted", alpha=0.7)
         yield from _points(context, box, shown, chosen, in_front=near)
 
-    yield from box.walls()
+    yield from _walls_and_excluded(context, box)
     yield from rows(near=False)
     yield box.facets(mesh, "fit", alpha=0.3)
     lines = np.concatenate([mesh[::2], mesh.swapaxes(0, 1)[::2]])
@@ -137,10 +153,10 @@ def _regression(context: Context) -> Iterator[Mark]:
 def _classification(context: Context) -> Iterator[Mark]:
     scene, space = context.scene, _space(context)
     shown = cloud(space)
-    axes = [_axis(scene, name, shown.points[:, at]) for at, name in enumerate(_features(scene))]
+    axes = [_axis(scene, name, _all_points(context, shown)[:, at]) for at, name in enumerate(_features(scene))]
     box, found = Box(context, ANGLES, axes), separation(context.source, space, tuple((a.low, a.high) for a in axes))
     in_front = np.ones(len(shown.ids), dtype=bool)
-    yield from box.walls()
+    yield from _walls_and_excluded(context, box)
     if found is None:
         yield Note("Only the points are drawn: the boundary is made of planes only for a linear model of degree 1.")
     elif not found.polygons:
