@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn, get_args
 
 from linviz.analysis.evaluation.validation import Folds, Scoring
+from linviz.analysis.reports import answers
+from linviz.analysis.reports.answers import Answer
 from linviz.analysis.statistics.comparison import compare
 from linviz.analysis.text.model_names import model_names
 from linviz.catalog.common import SEED
-from linviz.cli import answers, reports
-from linviz.cli.answers import Answer
+from linviz.cli import reports
 from linviz.cli.comparing import add_with_flag, glued, load_each
 from linviz.cli.options import add_model_flags, load
 from linviz.cli.pictures import add_render_flags, add_window_flags, open_window, render

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from linviz.analysis.reports.answers import Answer
 from linviz.analysis.text.listing import Listing
 from linviz.analysis.text.numbers import number, percent
 from linviz.analysis.weights.equation import equation
-from linviz.cli.answers import Answer
 from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Scene
 

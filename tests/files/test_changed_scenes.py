@@ -8,8 +8,8 @@ from contextlib import suppress
 import msgspec
 import pytest
 
+from linviz.analysis.reports.answers import fit_answer
 from linviz.catalog import models
-from linviz.cli.answers import fit_answer
 from linviz.controls.actions import acted
 from linviz.controls.control import all_controls
 from linviz.core.notices import Refusal

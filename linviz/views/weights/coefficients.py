@@ -167,9 +167,9 @@ def _scattered_rows(context: Context, bars: Bars, scatter: Scatter) -> Iterator[
     yield Points(scatter.samples.ravel(), heights.ravel(), size=3, color="muted", alpha=0.6, label="bootstraps")
     yield Line(*Line.between(scatter.low, y, scatter.high, y), 2.0, label="middle 95%")
     size = _text_size(context)
-    for value, error, low, high, height in zip(bars.values, *scatter[1:], y, strict=True):
-        text, side = f"{number(value)} ± {number(error, 2)}", 1 if low + high < 0 else -1  # on the roomier side
-        x = max(high, value, 0) if side > 0 else min(low, value, 0)
+    for value, error, dots, height in zip(bars.values, scatter.standard_error, scatter.samples.T, y, strict=True):
+        text, side = f"{number(value)} ± {number(error, 2)}", 1 if dots.mean() < 0 else -1  # on the roomier side
+        x = side * max(np.max(side * dots), side * value, 0)
         yield Text(x, height, text, (0.5 - side / 2, 0.5), (6 * side, 0), size=size, tidy=False)
 
 

@@ -6,10 +6,10 @@ from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
+from linviz.analysis.reports.answers import fit_answer, strict
 from linviz.analysis.statistics.coefficient_table import coefficient_table
 from linviz.analysis.statistics.deviance import deviances
 from linviz.catalog.abilities.thresholds import THRESHOLD
-from linviz.cli.answers import fit_answer, strict
 from linviz.core.notices import Refusal
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import toggle_test

@@ -1,0 +1,1 @@
+"""Whole results as plain objects, for the command line and for Python."""
