@@ -81,3 +81,21 @@ def test_errors_are_those_of_tune_and_outer_options_reach_each_model(cars, capsy
 def test_what_cannot_be_compared_is_refused(cars, capsys, second, cause):
     assert main(["compare", cars[0], "--with", "--degree 2", "--with", second]) == 2
     assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("terms", ["poly(a, 9) + side * b", "ns(a, df=3)", "poly(a, 2):b", "a + I(a > 3.3)"])
+def test_leaving_one_out_equals_refitting_without_each_row(cars, capsys, terms):
+    """The elastic net at λ = 0 is the same fit, but takes no shortcut."""
+    flags = "--formula", f"y ~ {terms}", "--folds", "loo"
+    quick, refitted = compared(capsys, cars[0], "", "--model elastic-net --l1-ratio 0 --lambda 0", flags=flags)[
+        "models"
+    ]
+    assert refitted["aic"] is None
+    assert quick["validation_error"] == pytest.approx(refitted["validation_error"])
+
+
+def test_a_formula_and_the_options_that_it_stands_for_replace_each_other(cars, capsys):
+    outer_formula = compared(capsys, cars[0], "", "--degree 2", flags=("--formula", "a ~ log(y)"))
+    outer_options = compared(capsys, cars[0], "--formula 'a ~ log(y)'", flags=("--target", "b", "--degree", "3"))
+    assert [one["terms_used"] for one in outer_formula["models"]] == [1, 2]
+    assert outer_options["models"][0]["aic"] == pytest.approx(outer_formula["models"][0]["aic"])

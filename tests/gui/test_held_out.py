@@ -90,6 +90,7 @@ def test_the_plots_and_the_command_line(tmp_path, capsys):
             }
         for flags in ((), ("--folds", "3")):
             assert answer("tune", "--values", "1", *flags)["validation_error"] == [1]
+            assert {model["validation_error"] for model in answer("compare", *flags)["models"]} == {1}
 
 
 def test_the_learning_curve():

@@ -14,19 +14,23 @@ from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.fitting.training import OneClass, Training
 from linviz.analysis.statistics.deviance import deviances
-from linviz.analysis.statistics.inference import uncertainty
+from linviz.analysis.statistics.inference import leverage, uncertainty
 from linviz.analysis.statistics.whole_fit import whole_fit
 from linviz.analysis.text.listing import Listing
 from linviz.analysis.text.numbers import count_of
+from linviz.catalog.common import BASIS
 from linviz.core.arrays import Indices, Vector
 from linviz.core.notices import Notice, Refusal
 from linviz.core.pacing import checkpoint, counted
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample, expansion_of
+from linviz.scene.formulas.factors import factor_from
 from linviz.scene.table import TRAIN, Table
 
 OUTSIDE_SPAN = 1e-7
 """A column lies in another design's span if less than this share of its length is left over, which is rounding."""
+LEAST_SLACK = 1e-4
+"""Dividing by a smaller 1 − h would magnify the rounding of a residual too much."""
 
 
 class Compared(NamedTuple):
@@ -150,12 +154,38 @@ def held_out_error(request: FitRequest, folds: Folds) -> HeldOut:
     if method == "validation":
         means = row_losses(rows, solution.predict(rows.inputs[parts[0]]), rows.target[parts[0]])
         sizes = np.ones(len(means))
+    elif method == "leave-one-out" and _is_projection(request):
+        means = _left_out_losses(request, rows)
+        sizes = np.ones(len(means))
     else:
         means = np.array([_fold_losses(request, rows, part).mean() for part in counted(parts)])
         sizes = np.array([float(len(part)) for part in parts])
     error = float(np.average(means, weights=sizes))
     variance = np.average((means - error) ** 2, weights=sizes) / max(len(means) - 1, 1)
     return HeldOut(error, math.sqrt(variance), method)
+
+
+def _is_projection(request: FitRequest) -> bool:
+    """Whether it is least squares on columns whose span stays the same whichever row is left out.
+
+    Knots are placed by the rows. Powers are taken about the rows' mean, which only an intercept makes up for.
+    """
+    terms, settings = request.columns.terms or (), request.settings
+    kinds = {(factor_from(text).kind, len(term) > 1) for term in terms for text in term}
+    has_fixed_span = all(
+        kind in ("value", "factor") or (kind == "poly" and not in_product) for kind, in_product in kinds
+    )
+    is_least_squares = request.model.task == "regression" and request == request.exact and _has_likelihood(request)
+    return is_least_squares and has_fixed_span and settings[BASIS] == "polynomial" and not request.through_origin
+
+
+def _left_out_losses(request: FitRequest, rows: Rows) -> Vector:
+    """Allen's PRESS: a row's residual from the fit without it is e/(1 − h), so few rows need a fit of their own."""
+    train, slack = rows.of_set(TRAIN), 1 - leverage(request)
+    losses = ((rows.target[train] - fit(request).solution.predict(rows.inputs[train])) / slack) ** 2
+    for index in np.flatnonzero(slack < LEAST_SLACK):
+        losses[index] = _fold_losses(request, rows, train[[index]])[0]
+    return losses
 
 
 def _fold_losses(request: FitRequest, rows: Rows, held_out: Indices) -> Vector:
