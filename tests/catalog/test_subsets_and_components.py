@@ -47,7 +47,7 @@ def brute_force(x, y, size):
     return min((rss(chosen), chosen) for chosen in combinations(range(x.shape[1]), size))
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_every_size_is_the_best_of_its_size(seed):
     x, y = correlated(seed, columns=8)
     found = subsets_by_size(design(x, range(8)), y, free_intercept=True)

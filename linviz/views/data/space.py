@@ -126,13 +126,13 @@ def _regression(context: Context) -> Iterator[Mark]:
     data = Axis.around("", shown.points[:, 2], ROOM_FOR_PLANE if _is_plane(mesh) else ROOM_FOR_CURVES)
     heights = np.append(held[:, 2], mesh[..., 2].clip(data.low, data.high))
     box = Box(context, ANGLES, [*floor, _axis(scene, str(scene.columns.target), heights)])
-    mesh = np.where((mesh[..., 2:] >= box.low[2]) & (mesh[..., 2:] <= box.high[2]), mesh, np.nan)
     ends = np.clip(ends, box.low, box.high)
     # A point is in front if it is on the viewer's side of the surface, which is taken to be flat near it.
     slopes = [np.nan_to_num(np.gradient(mesh[..., 2], axis=at) / np.gradient(mesh[..., at], axis=at)) for at in (0, 1)]
     cells = ((shown.points - box.low) / (box.high - box.low) * (len(mesh) - 1))[:, :2].round().astype(np.intp)
     facing = box.toward[2] - box.toward[:2] @ np.array(slopes)[:, cells[:, 0], cells[:, 1]]
     in_front = (ends[:, 1, 2] - ends[:, 0, 2]) * facing >= 0
+    mesh = box.trimmed(mesh)
 
     def rows(*, near: bool) -> Iterator[Mark]:
         chosen = in_front == near

@@ -57,6 +57,20 @@ class Box:
             distances = np.where(toward == 0, np.inf, (np.where(toward > 0, self.high, self.low) - points) / toward)
         return np.asarray(points + distances.min(axis=1, keepdims=True).clip(min=0) * toward)
 
+    def trimmed(self, mesh: Array) -> Array:
+        """A grid without what lies above or below the box, which becomes NaN.
+
+        A point just outside slides along the grid to where the surface leaves the box, so that the cut is smooth.
+        """
+        levels = mesh[..., 2:].clip(self.low[2], self.high[2])
+        inside = np.where(levels == mesh[..., 2:], mesh, np.nan)
+        around, trimmed = np.pad(inside, ((1, 1), (1, 1), (0, 0)), constant_values=np.nan), inside
+        for row, column in ((0, 1), (2, 1), (1, 0), (1, 2), (0, 0), (0, 2), (2, 0), (2, 2)):
+            step = around[row : row + mesh.shape[0], column : column + mesh.shape[1]] - mesh
+            crossing = mesh + step * (levels - mesh[..., 2:]) / step[..., 2:]
+            trimmed = np.where(np.isnan(trimmed), crossing, trimmed)
+        return trimmed
+
     def polylines(self, lines: Array) -> tuple[Vector, Vector]:
         """The x and y of equally long lines, one along each entry of the first axis."""
         x, y = self.project(np.pad(lines, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan))

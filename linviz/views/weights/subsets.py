@@ -16,7 +16,7 @@ from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import set_value
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
-from linviz.views.marks import Backdrop, Boxes, Color, Grip, Line, Mark, Note, Points, Text
+from linviz.views.marks import Backdrop, Boxes, Color, Grip, Line, Mark, Points, Text
 from linviz.views.parts.captions import NO_TERMS, shortened
 from linviz.views.parts.knobs import knob_value
 from linviz.views.parts.tuning import folds_of, method_option
@@ -58,7 +58,8 @@ def _frame(context: Context) -> Frame:
     count = len(table.rss)
     ticks = tuple((float(size), str(size)) for size in range(0, count, 1 if count <= 13 else 2 if count <= 21 else 5))
     x = Axis("terms kept N", -0.5 - NAMES_ROOM * count, count - 0.4, ticks=ticks)
-    return Frame("Best subset of each size" if table.is_exact else "Greedy subset of each size", x, Axis.hidden())
+    limit = f" up to {LARGEST_SIZE}" if len(subset_table(_request(context)).rss) > count else ""
+    return Frame(f"{'Best' if table.is_exact else 'Greedy'} subset of each size{limit}", x, Axis.hidden())
 
 
 def _band_height(context: Context) -> float:
@@ -142,8 +143,6 @@ def _training_scores(context: Context) -> Iterator[Mark]:
     table = _table(context)
     yield from _band(context, 0, Band("RSS", table.rss, "train", chooses=False))
     yield from _band(context, 1, Band("BIC", table.bic, "series2"))
-    if len(subset_table(_request(context)).rss) > len(table.rss):
-        yield Note(f"Sizes beyond {LARGEST_SIZE} are not shown.")
 
 
 def _held_out_score(context: Context) -> Iterator[Mark]:
