@@ -98,8 +98,8 @@ def compare(names: Sequence[str], requests: Sequence[FitRequest], folds: Folds) 
     errors = np.nan_to_num([one.validation_error for one in models], nan=np.inf)
     tied = np.flatnonzero(errors <= errors.min() * (1 + TIED_ERRORS))
     best = min(tied.tolist(), key=lambda index: models[index].terms_used or 0)
-    counts = fit(refitted[0]).counts
-    counts = counts | {"skipped": len(requests[0].table) - len(usable_rows(refitted[0].sample).ids)}
+    kept_by_all = reduce(np.intersect1d, (table.ids.values for table in {request.table for request in requests}))
+    counts = fit(refitted[0]).counts | {"skipped": len(kept_by_all) - len(tables[0])}
     error = "error rate" if requests[0].model.task == "classification" else "mean squared error"
     return Comparison(models, best, counts, held_out_error(refitted[0], folds).method, error, notices)
 
