@@ -36,6 +36,10 @@ class Parameter(Generic[T]):
     symbol: str = ""
     loosens: bool = False
     """Whether larger values give a freer model, as a degree does, rather than a simpler one, as λ does."""
+    sides: tuple[str, str] = ("overfits", "underfits")
+    """What a fit does at the free end of the range, and at the simple end."""
+    caveat: str = ""
+    """What to bear in mind when validation chooses a value toward the simple end."""
     zero: str = ""
     """What a field shows in place of 0, where that is no quantity."""
     yields_to: str = ""
@@ -76,7 +80,7 @@ class Parameter(Generic[T]):
         if not inside or (self.above_low and number == self.low) or (whole and not number.is_integer()):
             lower = f"above {self.low:g}" if self.above_low else f"of at least {self.low:g}"
             upper = f" and at most {self.high:g}" if math.isfinite(self.high) else ""
-            raise Refusal(f"{self.name} must be a {'whole ' * whole}number {lower}{upper}, not {value}.")
+            raise Refusal(f"{self.name} must be a {'whole number' if whole else 'number'} {lower}{upper}, not {value}.")
         return int(number) if whole else number
 
 

@@ -39,6 +39,8 @@ DELTA: Parameter[float | None] = Parameter(
     low=1e-100,
     high=1e100,
     symbol="δ",
+    sides=("ignores more points", "outliers pull"),
+    caveat="Held-out outliers count too. So the squared error can favor a fit that outliers pull.",
 )
 KAPPA: Parameter[float] = Parameter(
     "kappa",

@@ -38,7 +38,8 @@ def _cell(value: object) -> str:
 
 
 def _notes(answer: Answer) -> list[str]:
-    return [""] * bool(answer["notices"]) + [f"Note: {notice['message']}" for notice in answer["notices"]]
+    notes = [f"Note: {notice['message']}" for notice in answer["notices"]]
+    return ["", *notes] if notes else []
 
 
 def fit_report(answer: Answer, scene: Scene) -> Iterator[str]:

@@ -13,6 +13,9 @@ from linviz.analysis.text.numbers import number
 from linviz.core.arrays import Array
 from linviz.scene.table import date_text
 
+SLACK = 1e-9
+"""Keeps a round number that rounding has moved a little from being taken for the next step or decade."""
+
 Tick: TypeAlias = tuple[float, str]
 CALENDAR = (-700_000, 2_900_000)
 """The days since 1970 that have a year of at most four digits."""
@@ -104,12 +107,12 @@ class Axis:
         if self.scale == "date":
             return date_text(value if self.high - self.low < 10 else round(value))
         spread = self.high - self.low if self.scale == "linear" else math.inf
-        return number(value, 3 + max(0, int(math.log10(abs(value) / spread + 1e-9))))
+        return number(value, 3 + max(0, int(math.log10(abs(value) / spread + SLACK))))
 
 
 def round_step(least: float) -> float:
     decade = 10.0 ** math.floor(math.log10(least))
-    return next(factor * decade for factor in (1, 2, 5, 10) if factor * decade >= least * (1 - 1e-9))
+    return next(factor * decade for factor in (1, 2, 5, 10) if factor * decade >= least * (1 - SLACK))
 
 
 def round_levels(low: float, high: float, most: int) -> tuple[Tick, ...]:
@@ -121,7 +124,7 @@ def round_levels(low: float, high: float, most: int) -> tuple[Tick, ...]:
 
 def tick_texts(values: Sequence[float], step: float) -> list[str]:
     """Timestamps differ only in their last digits, so a label takes as many as it needs."""
-    decade = math.floor(math.log10(step) + 1e-9)
+    decade = math.floor(math.log10(step) + SLACK)
     digits = 1 + int(math.log10(max([step, *map(abs, values)])) - decade)
     values = [round(value / step) * step + 0.0 for value in values]
     has_plain_ones = decade == 5 and any(0 < abs(value) < 1e6 for value in values)  # 500000 must not stand beside 10⁶

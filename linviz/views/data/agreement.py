@@ -76,7 +76,7 @@ VIEWS = (
             *axis_options(scene),
             *color_options(scene),
             RESIDUALS,
-            *[PINS] * bool(scene.display.pins),
+            *([PINS] if scene.display.pins else []),
             *row_options(scene),
         ],
     ),

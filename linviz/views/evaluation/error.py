@@ -31,8 +31,6 @@ from linviz.views.parts.tuning import (
 )
 from linviz.views.view import Context, Frame, Layer, View, model_of, subject_of
 
-SIDES = {"delta": ("ignores more points", "outliers pull")}
-"""What the complex and the simple end mean, where that is not overfitting and underfitting."""
 FRAMED_STANDARD_ERRORS = 4
 """A model that is this far above the best is out of the running, and may leave the frame."""
 
@@ -109,10 +107,8 @@ def error_axis(scene: Scene, train: Array, held_out: Array, logarithmic: bool = 
 
 def noise_floor(scene: Scene) -> Iterator[Mark]:
     if recipe := known_truth(scene):
-        level, name = (
-            float(plotted(scene, irreducible_error(recipe))),
-            ("Bayes error", "noise")[scene.task == "regression"],
-        )
+        level = float(plotted(scene, irreducible_error(recipe)))
+        name = "noise" if scene.task == "regression" else "Bayes error"
         yield Rule(y=level, dashed=True, color="truth")
         yield Text(1, level, name, (1, 0), (-3, 0), in_frame=(True, False), color="truth")
 
@@ -123,7 +119,7 @@ def _floor(context: Context) -> Iterator[Mark]:
 
 
 def side_names(parameter: Parameter[Value]) -> Iterator[Mark]:
-    left, right = SIDES.get(parameter.name, ("overfits", "underfits"))[:: simplicity(parameter)]
+    left, right = parameter.sides[:: simplicity(parameter)]
     yield Text(0, 1, f"← {left}", (0, 0), (5, 1), in_frame=(True, True), color="muted")
     yield Text(1, 1, f"{right} →", (1, 0), (-5, 1), in_frame=(True, True), color="muted")
 
@@ -170,8 +166,8 @@ def _curves(context: Context) -> Iterator[Mark]:
     at = int(in_sight[np.abs(in_sight - at).argmin()]) if len(in_sight) else at
     yield Text(x[at], max(train[at], context.viewport.y.low), "train", (0.5, 0), (0, 2), True, color="train")
     yield from (Note(notice.message) for notice in curve.notices if notice.code in ("k-capped", "infinite-log-loss"))
-    if parameter.name in SIDES and curve.best >= len(x) / 2:
-        yield Note("Held-out outliers count too. So the squared error can favor a fit that outliers pull.")
+    if parameter.caveat and curve.best >= len(x) / 2:
+        yield Note(parameter.caveat)
 
 
 def _choices(context: Context) -> Iterator[Mark]:

@@ -247,7 +247,7 @@ VIEWS = (
         lambda scene: is_supervised(scene.task) and model_of(scene).linear,
         _frame,
         (Layer(_marks), Layer(_hovered, fleeting=True)),
-        lambda scene: [OTHER_SAMPLES, *[SLIDE] * has_slide(scene)],
+        lambda scene: [OTHER_SAMPLES, SLIDE] if has_slide(scene) else [OTHER_SAMPLES],
         click=_clicked,
         listing=lambda context: coefficient_table(context.request, option(context.scene, OTHER_SAMPLES)),
     ),
