@@ -20,15 +20,15 @@ from linviz.core.row_space import RowSpace
 from linviz.core.steps import Step
 
 
-def weight_costs(problem: Problem, settings: Settings) -> class_scores.Penalty:
-    return class_scores.Penalty(settings[LAMBDA], problem.free_intercept, settings[PENALTY] == "l1")
+def weight_costs(problem: Problem, settings: Settings) -> class_scores.NormPenalty:
+    return class_scores.NormPenalty(settings[LAMBDA], problem.free_intercept, settings[PENALTY] == "l1")
 
 
 def row_space(problem: Problem) -> RowSpace:
     return problem.remember("row space", lambda: RowSpace(problem.design, problem.free_intercept))
 
 
-def shared_space(problem: Problem, penalty: class_scores.Penalty) -> RowSpace | None:
+def shared_space(problem: Problem, penalty: class_scores.NormPenalty) -> RowSpace | None:
     """The row space, unless the penalty has no use for it."""
     return None if penalty.l1 and penalty.lam > 0 else row_space(problem)
 

@@ -9,7 +9,7 @@ from linviz.core.arrays import Indices, Matrix
 
 
 @dataclass(frozen=True)
-class Penalty:
+class NormPenalty:
     """λ‖W‖², or λ‖W‖₁, over every row of W but a free intercept's."""
 
     lam: float

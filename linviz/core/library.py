@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.best_subset import best_subset
-from linviz.core.class_scores import Penalty
+from linviz.core.class_scores import NormPenalty
 from linviz.core.elastic_net import elastic_net
 from linviz.core.kmeans import best_start, lloyd_steps
 from linviz.core.lasso import lasso
@@ -86,7 +86,7 @@ def fit_logistic(x: ArrayLike, y: ArrayLike, lam: float = 0.0, *, l1: bool = Fal
     """
     design, labels, classes = _with_labels(x, y, intercept)
     coding, start = reference_coding(classes, usual_reference(classes)), np.zeros((design.shape[1], classes - 1))
-    return _solved(coded_steps(design, labels, coding, Penalty(_within("lam", lam), intercept, l1), start))
+    return _solved(coded_steps(design, labels, coding, NormPenalty(_within("lam", lam), intercept, l1), start))
 
 
 def fit_softmax(x: ArrayLike, y: ArrayLike, lam: float, *, l1: bool = False, intercept: bool = True) -> Matrix:
@@ -96,7 +96,7 @@ def fit_softmax(x: ArrayLike, y: ArrayLike, lam: float, *, l1: bool = False, int
     """
     design, labels, classes = _with_labels(x, y, intercept)
     start = np.zeros((design.shape[1], classes))
-    return _solved(softmax_steps(design, labels, Penalty(_within("lam", lam), intercept, l1), start))
+    return _solved(softmax_steps(design, labels, NormPenalty(_within("lam", lam), intercept, l1), start))
 
 
 def fit_svm(x: ArrayLike, y: ArrayLike, lam: float, *, margin: float = 1.0, intercept: bool = True) -> Matrix:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from linviz.core.arrays import Array, Indices, Matrix, Vector
-from linviz.core.class_scores import Penalty, block_gram
+from linviz.core.class_scores import NormPenalty, block_gram
 from linviz.core.cross_entropy import CrossEntropy
 from linviz.core.newton import MAX_DIRECT_UNKNOWNS, solve_scaled
 from linviz.core.notices import Refusal
@@ -40,7 +40,7 @@ def bound_curvature(y: Array) -> Array:
     return curvatures
 
 
-def bound_steps(loss: CrossEntropy, penalty: Penalty, start: Matrix) -> Iterator[Step]:
+def bound_steps(loss: CrossEntropy, penalty: NormPenalty, start: Matrix) -> Iterator[Step]:
     """Minimize the logistic loss + penalty for two classes, by IRLS on a quadratic bound.
 
     Each step moves to the minimum of the sum of each row's parabola, so the objective never rises. The bound is from

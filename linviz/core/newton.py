@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from linviz.core.arrays import Matrix, Vector
-from linviz.core.class_scores import Penalty, block_gram
+from linviz.core.class_scores import NormPenalty, block_gram
 from linviz.core.cross_entropy import CrossEntropy
 from linviz.core.pacing import checkpoint
 from linviz.core.sparse_quadratic import minimize_sparse_quadratic
@@ -41,7 +41,7 @@ PRECONDITIONER_DAMPING = 1e-8
 """Keeps the correlations of duplicate columns invertible. A preconditioner need not be exact."""
 
 
-def newton_steps(loss: CrossEntropy, penalty: Penalty, start: Matrix) -> Iterator[Step]:
+def newton_steps(loss: CrossEntropy, penalty: NormPenalty, start: Matrix) -> Iterator[Step]:
     """Minimize loss + penalty by Newton's method with a backtracking line search.
 
     Each step heads for the minimum of the loss's quadratic model, and is halved until it meets Armijo's condition
@@ -106,7 +106,9 @@ def _unpenalized_status(loss: CrossEntropy, move: Matrix) -> Status:
     return "separable" if widening.min() >= -NO_NARROWING * widening.max() else "running"
 
 
-def _smooth_move(loss: CrossEntropy, penalty: Penalty, probabilities: Matrix, gradient: Matrix, value: float) -> Matrix:
+def _smooth_move(
+    loss: CrossEntropy, penalty: NormPenalty, probabilities: Matrix, gradient: Matrix, value: float
+) -> Matrix:
     ridge = 2 * penalty.strengths(len(gradient))
     # Without a penalty the Hessian can be nearly singular, and telling separation takes an exact move.
     if gradient.size > (DIRECT_UNKNOWNS if penalty.lam > 0 else MAX_DIRECT_UNKNOWNS):
@@ -172,7 +174,7 @@ def _preconditioner(design: Matrix, spreads: Vector, ridge: Matrix) -> Callable[
 
 
 def _sparse_move(
-    loss: CrossEntropy, penalty: Penalty, weights: Matrix, probabilities: Matrix, gradient: Matrix
+    loss: CrossEntropy, penalty: NormPenalty, weights: Matrix, probabilities: Matrix, gradient: Matrix
 ) -> Matrix:
     """The move to the exact minimum of quadratic model + l1, over the columns in use and those most eager to enter.
 

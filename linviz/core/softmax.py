@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from linviz.core.arrays import Indices, Matrix, Vector
-from linviz.core.class_scores import Penalty, contrasts
+from linviz.core.class_scores import NormPenalty, contrasts
 from linviz.core.cross_entropy import CrossEntropy
 from linviz.core.newton import newton_steps
 from linviz.core.notices import Refusal
@@ -18,13 +18,13 @@ MAX_SPARSE_UNKNOWNS = 4000
 MAX_CURVATURES = 100_000_000
 """Newton holds a classes × classes matrix for every row."""
 
-Solver: TypeAlias = Callable[[CrossEntropy, Penalty, Matrix], Iterator[Step]]
+Solver: TypeAlias = Callable[[CrossEntropy, NormPenalty, Matrix], Iterator[Step]]
 
 
 def softmax_steps(
     design: Matrix,
     labels: Indices,
-    penalty: Penalty,
+    penalty: NormPenalty,
     start: Matrix,
     space: RowSpace | None = None,
     row_weights: Vector | None = None,
@@ -52,7 +52,7 @@ def coded_steps(
     design: Matrix,
     labels: Indices,
     coding: Matrix,
-    penalty: Penalty,
+    penalty: NormPenalty,
     start: Matrix,
     space: RowSpace | None = None,
     solver: Solver = newton_steps,
@@ -65,7 +65,7 @@ def coded_steps(
         return
     space = space or RowSpace(design, penalty.free_intercept)
     loss = CrossEntropy(space.design, labels, coding, row_weights)
-    for step in solver(loss, Penalty(penalty.lam, penalty.free_intercept), space.reduce(start)):
+    for step in solver(loss, NormPenalty(penalty.lam, penalty.free_intercept), space.reduce(start)):
         yield Step(space.restore(step.weights), step.objective, step.status, label=step.label)
 
 
@@ -77,7 +77,7 @@ def check_class_count(rows: int, classes: int) -> None:
         )
 
 
-def _sparse_steps(loss: CrossEntropy, penalty: Penalty, start: Matrix, solver: Solver) -> Iterator[Step]:
+def _sparse_steps(loss: CrossEntropy, penalty: NormPenalty, start: Matrix, solver: Solver) -> Iterator[Step]:
     """An l1 penalty forbids turning the design, but a free intercept still allows centering it."""
     design, coding = loss.design, loss.coding
     if min(design.shape) * len(coding) > MAX_SPARSE_UNKNOWNS:
@@ -96,7 +96,7 @@ def _sparse_steps(loss: CrossEntropy, penalty: Penalty, start: Matrix, solver: S
         yield replace(step, weights=weights)
 
 
-def _balanced(weights: Matrix, penalty: Penalty) -> Matrix:
+def _balanced(weights: Matrix, penalty: NormPenalty) -> Matrix:
     """Shifting a row of W changes no probability, and with an even number of classes l1 allows a range of shifts.
 
     The middle of that range favors no class.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from linviz.core.arrays import Array, Indices, Mask, Matrix, Vector
-from linviz.core.class_scores import Penalty, block_gram, contrasts, indicators
+from linviz.core.class_scores import NormPenalty, block_gram, contrasts, indicators
 from linviz.core.newton import solve_scaled
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
@@ -80,7 +80,7 @@ def svm_steps(
         )
     # Scaling the weights by m leaves the same problem with a margin of 1.
     costs = np.ones(len(labels)) if row_weights is None else row_weights
-    point = _InteriorPoint(space.design, labels, classes, Penalty(lam * margin, bool(space.free)), costs)
+    point = _InteriorPoint(space.design, labels, classes, NormPenalty(lam * margin, bool(space.free)), costs)
     for count in range(MAX_STEPS + 1):
         objective, gap = point.measure()
         weights = margin * space.restore(point.weights @ contrasts(classes))
@@ -101,7 +101,7 @@ class _InteriorPoint:
     toward 0 together.
     """
 
-    def __init__(self, design: Matrix, labels: Indices, classes: int, penalty: Penalty, costs: Vector) -> None:
+    def __init__(self, design: Matrix, labels: Indices, classes: int, penalty: NormPenalty, costs: Vector) -> None:
         self.design, self.penalty, self.costs = design, penalty, costs
         coding = contrasts(classes)
         rivals = (labels + np.arange(1, classes)[:, None]) % classes

@@ -8,7 +8,7 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from linviz.core import fit_logistic, fit_softmax
-from linviz.core.class_scores import Penalty
+from linviz.core.class_scores import NormPenalty
 from linviz.core.cross_entropy import CrossEntropy, softmax
 from linviz.core.logistic import bound_curvature, bound_steps, covariance_root, reference_coding
 from linviz.core.notices import Refusal
@@ -67,7 +67,7 @@ def test_weights_and_covariance_match_statsmodels(classes):
     x, labels = sample(120, 3, classes)
     design, coding = with_ones(x), reference_coding(classes, 0)
     peer = sm.MNLogit(labels, design).fit(disp=False)
-    weights = last(coded_steps(design, labels, coding, Penalty(0, True), np.zeros((4, classes - 1)))).weights
+    weights = last(coded_steps(design, labels, coding, NormPenalty(0, True), np.zeros((4, classes - 1)))).weights
     assert_allclose(weights, peer.params, atol=1e-8)
     assert_allclose(np.linalg.norm(covariance_root(RowSpace(design, True), labels, coding, weights), axis=-1), peer.bse)
 
@@ -84,13 +84,13 @@ def test_weights_and_covariance_match_statsmodels(classes):
 )
 def test_separation_is_told_from_overlap(x, labels, status):
     start = np.zeros((2, max(labels) + 1))
-    assert last(softmax_steps(with_ones(x), np.array(labels), Penalty(0, True), start)).status == status
+    assert last(softmax_steps(with_ones(x), np.array(labels), NormPenalty(0, True), start)).status == status
 
 
 def test_newton_comes_back_from_a_far_start():
     x, labels = sample()
     start = 1e4 * np.random.default_rng(1).normal(size=(4, 3))
-    steps = list(softmax_steps(with_ones(x), labels, Penalty(0.01, True), start))
+    steps = list(softmax_steps(with_ones(x), labels, NormPenalty(0.01, True), start))
     assert_allclose(steps[0].weights, start)
     assert_allclose(steps[-1].weights, fit_softmax(x, labels, 0.01), atol=1e-7)
 
@@ -104,7 +104,9 @@ def test_the_bound_lies_above_the_loss_and_touches_it_twice(y):
     assert bound_curvature(np.zeros(1)) == 0.25
 
 
-@pytest.mark.parametrize("penalty", [Penalty(0, True), Penalty(2, True), Penalty(2, True, l1=True)], ids=str)
+@pytest.mark.parametrize(
+    "penalty", [NormPenalty(0, True), NormPenalty(2, True), NormPenalty(2, True, l1=True)], ids=str
+)
 def test_bound_irls_reaches_newtons_answer(penalty):
     x, labels = sample(classes=2)
     steps = coded_steps(with_ones(x), labels, reference_coding(2, 0), penalty, np.zeros((4, 1)), solver=bound_steps)

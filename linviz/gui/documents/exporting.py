@@ -22,7 +22,7 @@ from linviz.gui.stage import Stage
 from linviz.scene.table import Table
 from linviz.views.parts.rows import in_sight
 from linviz.views.view import View
-from linviz.worker.errands import text_from
+from linviz.worker.long_texts import text_from
 
 SLIDE = Figure(1280, 720)
 MOST_CELLS_AT_ONCE = 20_000

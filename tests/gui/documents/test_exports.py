@@ -21,7 +21,7 @@ from linviz.jobs import cache
 from linviz.scene.history import Work
 from linviz.scene.sources import FIRST_GENERATOR, opening_scene
 from linviz.views.registry import all_views, suited_views
-from linviz.worker.errands import text_from
+from linviz.worker.long_texts import text_from
 from tests.gui.attendant import Answer
 from tests.gui.driver import pixels, run_events, svg_texts
 from tests.scenes import configured, lesson_of
