@@ -6,23 +6,22 @@ from functools import partial
 
 import numpy as np
 
-from linviz.catalog.abilities.class_weights import (
-    class_weight_argument,
-    is_balanced,
-    loss_weights,
-    summed_script,
-)
+from linviz.catalog.abilities.class_weights import class_weight_argument, is_balanced, loss_weights, summed_script
+from linviz.catalog.abilities.iteration import ITERATIVE
 from linviz.catalog.abilities.losses import Loss, MarginLoss
 from linviz.catalog.abilities.paths import Path, warm_started
+from linviz.catalog.abilities.penalties import SQUARED_OR_L1
+from linviz.catalog.abilities.thresholds import ON_PROBABILITY
 from linviz.catalog.common import LAMBDA, PENALTY, SOLVER
 from linviz.catalog.linear_classifier import descent, energy_range, row_space, start_of
+from linviz.catalog.model import Model
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import AtWeights, Check, OfProblem, Problem
 from linviz.catalog.regression import least_norm_unless_descended, rank_check, spectrum
 from linviz.catalog.scripting import NOT_UNIQUE, block, effective_lambda, estimator, minimized, paying
 from linviz.catalog.separation import separation_notice
 from linviz.core.arrays import Matrix
-from linviz.core.cross_entropy import CrossEntropy
+from linviz.core.cross_entropy import CrossEntropy, softmax
 from linviz.core.margin_losses import log_odds, logistic_bound, logistic_loss
 from linviz.core.notices import Notice
 from linviz.core.steps import Step, last
@@ -39,15 +38,22 @@ class Likelihood:
     """Each of the two solvers sets out from the weights given."""
 
     @property
-    def loss(self) -> Loss:
-        return Loss(
-            lambda problem, settings, weights: self._cross_entropy(problem, settings).evaluate(weights).loss,
-            margin=MarginLoss("logistic", lambda _: logistic_loss, self._log_odds, bound=logistic_bound),
+    def classifier(self) -> partial[Model]:
+        """Makes a model with the abilities that follow from the likelihood."""
+        return partial(
+            Model,
+            task="classification",
+            loss=Loss(
+                lambda problem, settings, weights: self._cross_entropy(problem, settings).evaluate(weights).loss,
+                margin=MarginLoss("logistic", lambda _: logistic_loss, self._log_odds, bound=logistic_bound),
+            ),
+            penalty=SQUARED_OR_L1,
+            probabilities=softmax,
+            threshold=ON_PROBABILITY,
+            steps=self.steps,
+            path=Path(partial(warm_started, self._newton_steps), self._lambda_span),
+            iteration=ITERATIVE,
         )
-
-    @property
-    def path(self) -> Path:
-        return Path(partial(warm_started, self._newton_steps), self._lambda_span)
 
     @property
     def checks(self) -> tuple[Check, ...]:

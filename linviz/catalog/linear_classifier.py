@@ -4,10 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from linviz.catalog.abilities.class_weights import (
-    is_balanced,
-    loss_weights,
-)
+from linviz.catalog.abilities.class_weights import is_balanced, loss_weights
 from linviz.catalog.common import BATCH_SIZE, LAMBDA, PENALTY, SEED, SOLVER, STEP_SIZE
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Problem

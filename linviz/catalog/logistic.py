@@ -2,27 +2,18 @@
 
 from collections.abc import Iterator
 
-from linviz.catalog.abilities.class_weights import (
-    CLASS_WEIGHTS,
-    is_balanced,
-    loss_weights,
-    weighted_sum,
-)
+from linviz.catalog.abilities.class_weights import CLASS_WEIGHTS, is_balanced, loss_weights, weighted_sum
 from linviz.catalog.abilities.inference import Inference, Uncertainty
-from linviz.catalog.abilities.iteration import ITERATIVE
 from linviz.catalog.abilities.linear import Linear, LinearScores
-from linviz.catalog.abilities.penalties import SQUARED_OR_L1
 from linviz.catalog.abilities.thresholds import ON_PROBABILITY, THRESHOLD
 from linviz.catalog.common import DESCENT, FEATURES, OPTIONAL_LAMBDA, PENALTY, solvers
 from linviz.catalog.likelihood import Likelihood, scikit_learn_call, scores_script
 from linviz.catalog.linear_classifier import row_space, shared_space, weight_costs
-from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Settings
 from linviz.catalog.problem import Problem
 from linviz.catalog.regression import spectrum
 from linviz.catalog.scripting import block
 from linviz.core.arrays import Array, Matrix
-from linviz.core.cross_entropy import softmax
 from linviz.core.logistic import bound_steps, covariance_root, reference_coding, usual_reference
 from linviz.core.newton import newton_steps
 from linviz.core.notices import Notice, Refusal
@@ -46,12 +37,8 @@ def reference_index(problem: Problem, settings: Settings) -> int:
 
 def formula(settings: Settings, classes: int) -> str:
     loss = r"\log(1 + e^{-y_i \beta^\top x_i})" if classes == 2 else r"(-\log P(y_i \mid x_i))"
-    return (
-        weighted_sum(settings)
-        + loss
-        + r" + \lambda "
-        + (r"\|\beta\|_1" if settings[PENALTY] == "l1" else r"\|\beta\|^2")
-    )
+    norm = r"\|\beta\|_1" if settings[PENALTY] == "l1" else r"\|\beta\|^2"
+    return weighted_sum(settings) + loss + r" + \lambda " + norm
 
 
 def coding(problem: Problem, settings: Settings) -> Matrix:
@@ -105,10 +92,9 @@ def script(problem: Problem, settings: Settings) -> str:
 
 
 LIKELIHOOD = Likelihood(coding, solver_steps, bound_irls)
-MODEL = Model(
+MODEL = LIKELIHOOD.classifier(
     name="logistic",
     title="Logistic regression",
-    task="classification",
     order=12,
     summary="Makes each class's log-odds against a reference class linear, and the true classes likely.",
     parameters=(
@@ -123,15 +109,8 @@ MODEL = Model(
     ),
     knob=OPTIONAL_LAMBDA,
     formula=formula,
-    loss=LIKELIHOOD.loss,
-    penalty=SQUARED_OR_L1,
     linear=Linear(vector_names, fixed_score="ref."),
     predictor=lambda problem, settings, weights: LinearScores(weights @ coding(problem, settings)),
-    probabilities=softmax,
-    threshold=ON_PROBABILITY,
-    steps=LIKELIHOOD.steps,
-    path=LIKELIHOOD.path,
-    iteration=ITERATIVE,
     inference=Inference(uncertainty, holds=lambda settings: settings[OPTIONAL_LAMBDA] == 0),
     data_defaults={REFERENCE.name: lambda problem: problem.classes[usual_reference(len(problem.classes))]},
     checks=(*LIKELIHOOD.checks, reference_check),

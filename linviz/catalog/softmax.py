@@ -4,24 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linviz.catalog.abilities.class_weights import (
-    CLASS_WEIGHTS,
-    loss_weights,
-    weighted_sum,
-)
-from linviz.catalog.abilities.iteration import ITERATIVE
+from linviz.catalog.abilities.class_weights import CLASS_WEIGHTS, loss_weights, weighted_sum
 from linviz.catalog.abilities.linear import LINEAR, linear_scores
-from linviz.catalog.abilities.penalties import SQUARED_OR_L1
 from linviz.catalog.abilities.thresholds import ON_PROBABILITY, THRESHOLD
 from linviz.catalog.common import DESCENT, FEATURES, LAMBDA, PENALTY, solvers
 from linviz.catalog.likelihood import Likelihood, scikit_learn_call, scores_script
 from linviz.catalog.linear_classifier import shared_space, weight_costs
-from linviz.catalog.model import Model
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Problem
 from linviz.catalog.scripting import block, paying
 from linviz.core.arrays import Matrix
-from linviz.core.cross_entropy import softmax
 from linviz.core.softmax import softmax_steps
 from linviz.core.steps import Step
 
@@ -60,24 +52,16 @@ def script(problem: Problem, settings: Settings) -> str:
 
 
 LIKELIHOOD = Likelihood(lambda problem, _: np.eye(len(problem.classes)), newton)
-MODEL = Model(
+MODEL = LIKELIHOOD.classifier(
     name="softmax",
     title="Softmax",
-    task="classification",
     order=11,
     summary="Gives each class a score, turns the scores into probabilities, and makes the true classes likely.",
     parameters=(LAMBDA, PENALTY, THRESHOLD, CLASS_WEIGHTS, solvers("newton", "gd", "sgd"), *DESCENT, *FEATURES),
     knob=LAMBDA,
     formula=formula,
-    loss=LIKELIHOOD.loss,
-    penalty=SQUARED_OR_L1,
     linear=LINEAR,
     predictor=linear_scores,
-    probabilities=softmax,
-    threshold=ON_PROBABILITY,
-    steps=LIKELIHOOD.steps,
-    path=LIKELIHOOD.path,
-    iteration=ITERATIVE,
     checks=LIKELIHOOD.checks,
     equivalent=lambda problem, settings: scikit_learn_call(problem, settings, _squared_factor(problem)),
     script=script,

@@ -213,6 +213,7 @@ def test_without_an_intercept_the_first_text_feature_keeps_all_its_levels():
         ([0, 1, 2, 3, 9, 10], "ababcc", "“c” is separable from the rest"),
         ([0, 1, 2, 3, 9, 10, 11, 12], "ababcdcd", "(“a” from “c”, “a” from “d”, “b” from “c”, “b” from “d”)"),
         ([-1, 0, 0, 1], "aabb", "Some rows are separable"),
+        ([0] * 201 + [1], "a" * 200 + "bb", "Some rows are separable"),  # every a is safe, but one b is among them
     ],
 )
 def test_the_notice_says_which_classes_separate(x, labels, words, model, solver):
