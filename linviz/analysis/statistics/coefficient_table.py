@@ -71,7 +71,7 @@ def readable_rows(request: FitRequest, bootstrapped: bool, with_intervals: bool)
         elif name == "p":
             shown.append([name, *map(p_text, values)])
         elif not name.endswith((FROM, TO)):
-            shown.append([name, *(_cell(value, 4 if name == "estimate" else 3) for value in values)])
+            shown.append([name, *(_cell(value, 4 if name in ("estimate", "odds ratio") else 3) for value in values)])
     return list(zip(*shown, strict=True))
 
 
