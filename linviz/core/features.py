@@ -97,7 +97,8 @@ class Features:
         checkpoint(25.0 * len(inputs) * (sum(terms.widths) + 1))
         terms = terms.learned(inputs)
         check_terms(terms, len(inputs))
-        terms = terms.standardized(inputs) if expansion.standardize else terms
+        # A model without an intercept reports centers and directions, which have no constant to take up a shift.
+        terms = terms.standardized(inputs) if expansion.standardize and expansion.intercept else terms
         return Features.scaled(terms, Scaling.none(inputs.shape[1]), inputs, expansion)
 
     @staticmethod

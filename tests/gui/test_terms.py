@@ -10,6 +10,7 @@ from linviz.views.marks import Handle, Line
 from tests.scenes import noisy_cells, scene_with
 
 SCENE = scene_with(noisy_cells(), features=["u"])
+pytestmark = pytest.mark.qt_log_ignore("This plugin does not support", extend=True)  # offscreen, of menus
 
 
 def click_term(app, title, across):
@@ -27,9 +28,11 @@ def pick_from_menu(app, title, *path):
     menu = QApplication.activePopupWidget()
     for text in path:
         action = next(one for one in menu.actions() if one.text() == text)
-        below = action.menu()
-        QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center())
-        menu = below
+        if action.menu():
+            menu.setActiveAction(action)  # a pointer that rests there opens it only after a delay
+            menu = action.menu()
+    QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center())
+    assert QApplication.activePopupWidget() is None
     app.settle()
 
 
@@ -56,25 +59,26 @@ def test_a_click_on_a_path_unticks_its_term(launch):
 def test_a_knot_is_dragged_in_one_step_of_undo(launch):
     app = launch(SCENE)
     pick_from_menu(app, "u", "Spline", "1 knot")
-    knot, before = app.drawn().one(Handle), app.curve()
+    knot, before = app.drawn().one(Handle), app.curve
     assert knot.x == np.median(SCENE.data.table["u"].values)
     app.drag(app.at(knot.x, knot.y), app.at(2, knot.y), app.at(1.5, knot.y))
     assert app.drawn().one(Handle).x == pytest.approx(1.5, abs=0.011)
-    assert not np.array_equal(app.curve(), before)
+    assert not np.array_equal(app.curve, before)
     app.press("Ctrl+Z")
     assert formula_text(app.scene) == "y ~ bs(u, df=4)"
 
 
 def test_a_mistake_is_underlined_and_the_last_good_fit_stays(launch):
     app = launch(SCENE)
-    line, before = app.window.data_panel.columns.formula, app.curve()
+    line, before = app.window.data_panel.columns.formula, app.curve
     app.click(app.place_of(line, 0.9))
     app.type("*colr")
     app.press("Return")
     assert [one.cursor.selectedText() for one in line.extraSelections()] == ["colr"]
     assert "Did you mean “color”" in line.explanation.text()
-    np.testing.assert_array_equal(app.curve(), before)
-    app.press("Backspace")
+    np.testing.assert_array_equal(app.curve, before)
+    QTest.keyClick(line, Qt.Key.Key_Backspace)
+    QTest.keyClick(line, "o")
     QTest.keyClick(line.completer.popup(), Qt.Key.Key_Return)
     app.press("Return")
     assert (line.toPlainText(), formula_text(app.scene)) == ("y ~ u*color", "y ~ u + color + u:color")

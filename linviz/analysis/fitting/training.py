@@ -128,8 +128,8 @@ class Training:
     def weights_through(self, placed: Matrix, settings: Settings) -> Array | None:
         """The weights that hand-placed points stand for: cluster centers, or a line or boundary through two."""
         model = model_named(settings.model)
-        if model.task == "clustering" and placed.shape[-1] == self.inputs.shape[1]:
-            return self.features.design(placed)
+        if model.task == "clustering" and placed.shape[-1] == self.problem.design.shape[1]:
+            return self.features.design_of_terms(placed)
         return line_weights(model, self.posed(settings)[1], settings, self.inputs, placed) if model.linear else None
 
     def solve(self, settings: Settings, start: Placed = (), watch: Callable[[Iterator[Step]], Step] = last) -> Solution:

@@ -88,6 +88,8 @@ def answer_query(source: Job, request: FitRequest, query: Query) -> QueryAnswer:
     elif not len(inputs := rows.inputs[rows.ids == query.row]):
         raise Refusal("This row is skipped, so the model has no answer for it.")
     outputs = solution.outputs(inputs)[0]
+    if np.isnan(solution.features.terms(inputs)).any():
+        raise Refusal("A term is undefined here, so the model has no answer.")
     if request.model.linear and not np.isfinite(outputs).all():
         raise Refusal("The fit is too large to compute with here.")
     return QueryAnswer(
@@ -113,4 +115,6 @@ def _neighbor_vote(neighbors: Neighborhood, request: FitRequest, inputs: Matrix)
     voters = neighbors.voters(trained.problem, fit(request).solution.settings, trained.features.design(inputs)[0])
     chosen = rows.of_set(TRAIN)[voters.rows]
     reach = voters.radius * trained.features.term_scaling.scale
+    if rows.encoding.terms and tuple(rows.encoding.terms.names()) != rows.encoding.names:
+        reach = np.full(inputs.shape[1], np.nan)  # a ball among a formula's columns is none among the inputs
     return NeighborVote(voters, rows.inputs[chosen], rows.target[chosen], rows.ids[chosen], reach)

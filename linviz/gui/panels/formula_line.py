@@ -149,7 +149,7 @@ class FormulaLine(QPlainTextEdit):
             popup.hide()
             return
         self._names.setStringList([quoted_name(name) for name in names])
-        below = self.cursorRect()
+        below = self.cursorRect().translated(0, self.viewport().y() + 2 * MARGIN)
         below.setLeft(0)
         below.setWidth(self.viewport().width())
         self.completer.complete(below)

@@ -1,12 +1,14 @@
 """What a press in a plot begins. Handles win over points, and points over the background."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 
 from linviz.controls.control import drawn_label
+from linviz.core.notices import Refusal
 from linviz.gui.plots import picking
 from linviz.gui.plots.items import CROWD
 from linviz.gui.plots.plot import Plot
@@ -100,8 +102,7 @@ class Pan(Gesture):
 
     adds: bool = False
     removes: int | None = None
-    picks: bool = False
-    """What a mere click does: it adds a point, removes this row, or goes to the view."""
+    """What a mere click does: it adds a point, or removes this row."""
 
     def drag(self, at: QPointF) -> None:
         moved, (across, up) = at - self.last, picking.axes_at(self.plot, self.start)
@@ -119,9 +120,6 @@ class Pan(Gesture):
             self.add([self.start])
         elif (row := self.removes) is not None:
             self.session.edit(lambda scene: remove_points(scene, [row]))
-        elif self.picks and (click := self.plot.content.view.click):
-            context = self.session.context._replace(viewport=self.plot.viewport)
-            self.session.edit(lambda _: click(context, *self.projection.values(self.start)))
 
 
 @dataclass
@@ -194,6 +192,30 @@ class Erase(Gesture):
         self.last = at
 
 
+@dataclass
+class Pick(Gesture):
+    """On something that the view lets a click act on. A drag from there does what it does from the background."""
+
+    picked: Scene
+    otherwise: Gesture
+
+    def drag(self, at: QPointF) -> None:
+        self.otherwise.move(at)
+
+    def click(self) -> None:
+        if self.session.scene is self.before:
+            self.session.edit(lambda _: self.picked)
+
+
+def _after_click(session: Session, plot: Plot, at: QPointF) -> Scene:
+    """Nothing is picked in a plot that still waits for its fit, or that shows another model than the current one."""
+    content, context = plot.content, session.context._replace(viewport=plot.viewport)
+    if content.view.click and content.panel is None and not (content.is_waiting or content.refusal):
+        with suppress(Refusal):
+            return content.view.click(context, *plot.projection.values(at))
+    return session.scene
+
+
 def gesture_for(session: Session, plot: Plot, at: QPointF, button: Qt.MouseButton, keys: Keys) -> Gesture:
     tool, extends, place = session.focus.tool, bool(keys & Keys.ShiftModifier), (session, plot, at)
     row, is_data = picking.row_at(plot, at), picking.has_rows(plot)
@@ -214,8 +236,11 @@ def gesture_for(session: Session, plot: Plot, at: QPointF, button: Qt.MouseButto
     if row is not None:
         is_missed = len(session.scene.data.table) > CROWD or not picking.rows_along(plot, at, at, MARKER_RADIUS)
         return Move(*place, row, extends, adds and is_missed)
-    if backdrop := picking.backdrop_of(plot):
+    backdrop = picking.backdrop_of(plot)
+    if (picked := _after_click(session, plot, at)) != session.scene:
+        return Pick(*place, picked, Pull(*place, backdrop.drag, QPointF(), False) if backdrop else Pan(*place))
+    if backdrop:
         return Pull(*place, backdrop.drag, QPointF(), acts_on_press=True)
     if is_data and tool == "select":
         return Box(*place, session.focus.selection if extends else frozenset())
-    return Pan(*place, adds, picks=True)
+    return Pan(*place, adds)

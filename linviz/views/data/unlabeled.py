@@ -6,7 +6,7 @@ from dataclasses import replace
 from linviz.analysis.data.embedding import Embedding, PrincipalAxes, column_embedding, on_components, principal_axes
 from linviz.analysis.data.positions import in_lanes
 from linviz.analysis.data.slices import RowPositions
-from linviz.analysis.text.numbers import percent
+from linviz.analysis.text.numbers import count_of, percent
 from linviz.jobs.job import Job
 from linviz.jobs.requests import expansion_of
 from linviz.scene.table import TRAIN
@@ -48,7 +48,7 @@ def unlabeled_frame(context: Context, title: str) -> Frame:
         x = Axis.around(f"PC1, {percent(ratios[0])} of the variance", placed.x[seen])
         y = Axis.around(f"PC2, {percent(ratios[1])}", placed.y[seen])
         key = subject_of(scene), picture, expansion_of(context.request.settings), scene.data.recipe
-        return Frame(f"{title} ({count:,} features)", x, y, key, equal=True)
+        return Frame(f"{title} ({count_of(count, 'feature')})", x, y, key, equal=True)
     # Features that are not on an axis are not held at their means here: they are out of sight.
     title += f" ({shown} of {count:,} features shown)" if count > shown else ""
     frame = replace(data_frame(context, placed, ""), title=title)

@@ -20,7 +20,11 @@ def _suits(scene: Scene) -> bool:
     """After an expansion it is the terms that are Gaussian, and not the features on the axes."""
     model = model_of(scene)
     cannot_expand = scene.columns.terms is None and DEGREE not in model.parameters
-    return bool(model.covariance) and has_regions(scene) and (is_flat(scene) or cannot_expand)
+    return (
+        bool(model.covariance)
+        and has_regions(scene)
+        and (is_flat(scene) or (cannot_expand and not scene.columns.terms))
+    )
 
 
 def _ellipses(context: Context) -> Iterator[Mark]:

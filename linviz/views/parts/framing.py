@@ -81,13 +81,15 @@ def _axis_options(table: Table, columns: Columns) -> tuple[Parameter[str], Param
 
 
 def _is_wide_and_unlabeled(scene: Scene) -> bool:
-    return not is_supervised(scene.task) and len(scene.columns.features) > 2
+    has_plain_columns = scene.columns.terms is None or is_flat(scene)
+    return not is_supervised(scene.task) and len(scene.columns.features) > 2 and has_plain_columns
 
 
 @lru_cache(maxsize=2)
 def picture_of(scene: Scene) -> Picture:
     count, all_count = len(numeric_features(scene)), len(scene.columns.features)
-    if _is_wide_and_unlabeled(scene) and option(scene, WIDE_PICTURE) == "components":
+    is_among_terms = not is_supervised(scene.task) and scene.columns.terms and not is_flat(scene)
+    if is_among_terms or (_is_wide_and_unlabeled(scene) and option(scene, WIDE_PICTURE) == "components"):
         return "components"
     if scene.task != "regression":
         return "regions" if count > 1 else "scores" if count else "none"
@@ -100,7 +102,7 @@ def picture_of(scene: Scene) -> Picture:
 
 def is_flat(scene: Scene) -> bool:
     if scene.columns.terms is not None:
-        return scene.columns.terms == tuple((quoted_name(name),) for name in scene.columns.features)
+        return scene.columns.terms == tuple((quoted_name(name),) for name in numeric_features(scene))
     return (scene.settings[BASIS], scene.settings[DEGREE]) == ("polynomial", 1)
 
 

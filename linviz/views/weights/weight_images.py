@@ -14,6 +14,7 @@ from linviz.core.arrays import Array, Vector
 from linviz.core.notices import Refusal
 from linviz.scene.scene import Scene
 from linviz.views.marks import Heat, Line, Mark
+from linviz.views.parts.framing import is_flat
 from linviz.views.parts.page import CHARACTER, Box, Page, fitting
 from linviz.views.view import Context, Frame, Layer, View, model_of, option
 
@@ -167,12 +168,17 @@ def _options(scene: Scene) -> list[Parameter[Value]]:
     return [SHOW, WIDTH, CHANNELS] if has_both else [WIDTH, CHANNELS]
 
 
+def _has_pixels(scene: Scene) -> bool:
+    has_plain_columns = scene.columns.terms is None or is_flat(scene)
+    return scene.task != "regression" and len(scene.columns.features) >= FEWEST_PIXELS and has_plain_columns
+
+
 VIEWS = (
     View(
         "weight-images",
         "Weights as pictures",
         "With one weight per pixel, a weight vector is a picture too: a template that each image is matched against.",
-        lambda scene: scene.task != "regression" and len(scene.columns.features) >= FEWEST_PIXELS,
+        _has_pixels,
         _frame,
         (Layer(_images),),
         _options,
