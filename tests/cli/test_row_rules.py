@@ -15,7 +15,7 @@ def test_rules_are_applied_saved_and_overridden(tmp_path, monkeypatch, capsys):
     ruled = fit("line.csv", "--where", 'kind == "a"', "--test-where", "x >= 4", "--save", "line.linviz")
     assert ruled["rows"] == {"train": 3, "validation": 0, "test": 1, "skipped": 0}
     assert (ruled["intercept"], *ruled["coefficients"], ruled["metrics"]["test"]["mse"]) == pytest.approx((1, 2, 1))
-    assert fit("line.linviz") == ruled
+    assert fit("line.linviz") == ruled | {"notices": []}  # that of the missing cell comes from reading the file
     everything = fit("line.linviz", "--where", "", "--test-where", "")
     assert everything["rows"] == {"train": 5, "validation": 0, "test": 0, "skipped": 1}
     assert main(["fit", "line.csv", "--test", "0.2", "--test-where", "x > 3"]) == 2
