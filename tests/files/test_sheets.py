@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import numpy as np
 import pytest
@@ -72,7 +73,7 @@ def test_each_model_gives_a_full_sheet_or_a_sentence(model):
         if exists:
             assert len({len(row) for row in cells(sheet(scene))}) == 1
         else:
-            with pytest.raises(Refusal, match=f"{model.title} has no"):
+            with pytest.raises(Refusal, match=re.escape(f"{model.title} has no")):
                 sheet(scene)
 
 
