@@ -4,8 +4,9 @@ import sys
 
 import pytest
 
+from linviz.scene.sources import opening_scene
 from linviz.views import statistics
-from linviz.views.registry import all_views
+from linviz.views.registry import all_views, shown_views, with_view
 
 MODULE = """
 from dataclasses import replace
@@ -16,6 +17,11 @@ from linviz.views.view import Layer, Overlay
 VIEWS = (replace(residuals.VIEWS[0], name="newcomer"),)
 OVERLAYS = (Overlay({order}, lambda scene: True, Layer(lambda context: (), still=True, fleeting=True)),)
 """
+
+
+def test_a_view_that_is_already_on_show_swaps_places():
+    first, second, third = (view.name for view in shown_views(opening_scene()))
+    assert with_view(opening_scene(), 0, third).display.views == (third, second, first)
 
 
 @pytest.mark.parametrize(("file", "order", "is_on_top"), [("aaa", 10_000, True), ("zzz", 0, False)])
