@@ -6,6 +6,7 @@ from itertools import count
 from msgspec.structs import replace
 
 from linviz.catalog import model_named, models, resolve
+from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.notices import Refusal
 from linviz.scene.edits import set_columns, set_display, set_value
@@ -73,6 +74,12 @@ def grouping_columns(scene: Scene) -> list[str]:
     return [one.name for one in columns if one.kind == "text" and 1 < len(one.levels) <= MAX_PINS]
 
 
+def with_panel_value(scene: Scene, parameter: Parameter[Value], value: Value) -> Scene:
+    if scene.columns.terms is not None and parameter in (BASIS, DEGREE):
+        raise Refusal(f"A formula has no {parameter.name} to vary. Pin each formula, and repeat the pinned models.")
+    return set_value(scene, parameter, value)
+
+
 def set_repeat(scene: Scene, over: str, values: Sequence[Value] = ()) -> Scene:
     """Repeat the large view for named models, the groups of a column, several models or a setting's values."""
     if over == "groups":
@@ -89,7 +96,7 @@ def set_repeat(scene: Scene, over: str, values: Sequence[Value] = ()) -> Scene:
         kinds = tuple((one.name, one.title) for one in models().values() if one.task == model.task)
         values = [Parameter(over, "Model", "choice", "", "", choices=kinds).check(value) for value in values]
     elif over in settings:
-        values = [set_value(scene, settings[over], value).settings[settings[over]] for value in values]
+        values = [with_panel_value(scene, settings[over], value).settings[settings[over]] for value in values]
     else:
         raise Refusal(
             f"{model.title} has no setting called {over}. Repeat over pins, groups, model, {', '.join(settings)}."

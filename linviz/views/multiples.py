@@ -11,8 +11,8 @@ from linviz.analysis.text.model_names import model_names, setting_text
 from linviz.catalog import model_named
 from linviz.core.notices import Refusal
 from linviz.jobs.requests import FitRequest, parameter_of
-from linviz.scene.edits import choose_model, set_display, set_value
-from linviz.scene.pins import compared_models, grouping_columns, make_current
+from linviz.scene.edits import choose_model, set_display
+from linviz.scene.pins import compared_models, grouping_columns, make_current, with_panel_value
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
 from linviz.views.registry import suited_views
@@ -45,8 +45,8 @@ def panels_of(scene: Scene) -> list[Panel]:
     for value in repeat.values if parameter else ():
         assert parameter is not None
         try:
-            panels.append(Panel(setting_text(parameter, value), set_value(alone, parameter, value)))
-        except Refusal:  # the value was chosen for another model, or another basis
+            panels.append(Panel(setting_text(parameter, value), with_panel_value(alone, parameter, value)))
+        except Refusal:  # the value was chosen for another model, another basis, or no formula
             continue
     return panels
 

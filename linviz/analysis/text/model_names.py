@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from linviz.analysis.text.numbers import count_of, number
 from linviz.catalog import model_named, resolve
-from linviz.catalog.common import LAMBDA
+from linviz.catalog.common import BASIS, DEGREE, LAMBDA
 from linviz.catalog.parameters import Parameter, Value
 from linviz.scene.formulas.columns import term_title, transformed_text
 from linviz.scene.scene import Columns, Pin
@@ -43,9 +43,17 @@ def model_names(models: tuple[Pin, ...]) -> list[str]:
     return names
 
 
+def _held(model: Pin) -> dict[str, Value]:
+    """A formula stands in place of the basis and the degree."""
+    replaced = () if model.columns.terms is None else (BASIS.name, DEGREE.name)
+    return dict(resolve(model.settings).without(*replaced).pairs)
+
+
 def _settings_texts(one: Pin, models: Sequence[Pin]) -> list[str]:
-    """Those in which it differs from another model that has the setting."""
-    own, others = dict(resolve(one.settings).pairs), [dict(resolve(other.settings).pairs) for other in models]
+    """Those in which it differs from another model that has the setting, or from the plain terms of a formula."""
+    own, others = _held(one), [_held(other) for other in models]
+    if any(other.columns.terms is not None for other in models):
+        others.append({BASIS.name: BASIS.default, DEGREE.name: DEGREE.default})
     return [
         setting_text(parameter, own[parameter.name])
         for parameter in model_named(one.settings.model).parameters
