@@ -156,7 +156,9 @@ def test_exports(printed):
     assert "\nSydney,-33,test,74,test,145.8" in Path("p.csv").read_text()
     assert "\nlatitude,-1.467" in Path("c.csv").read_text()
     printed(f"fit {WEATHER} --predict new.csv --export-predictions p.csv")
-    assert Path("p.csv").read_text().startswith("latitude,u,v,predicted temperature\n-33,1,2,145.8")
+    header, first, *_ = Path("p.csv").read_text().splitlines()
+    assert header.startswith("latitude,u,v,predicted temperature,95% confidence from,")
+    assert first.startswith("-33,1,2,145.8")
     printed(f"path {WEATHER} --model ridge --lambdas 3,1 --export path.csv")
     assert [line.split(",")[0] for line in Path("path.csv").read_text().split()] == ["lambda", "3", "1"]
 

@@ -24,7 +24,7 @@ def test_bars_are_the_coefficients_in_the_units_that_the_axis_names(standardize,
     drawn = draw(scene_with(PLANE, "least-squares", standardize=standardize), "coefficients")
     assert_allclose([bar.sides[0, 1] for bar in drawn.all(Boxes)], lengths)
     assert drawn.frame.x.label == label
-    assert drawn.texts[::2] == ["u", "v"]
+    assert [text.text for text in drawn.all(Text, x=0)] == ["u", "v"]
 
 
 def test_bars_follow_the_solver_from_zero():
