@@ -79,7 +79,8 @@ def _draw_every_view(scene, model, name):
             drawn = draw(scene, view.name, (300, 200), hover=Hover(view.name, 0.5, 0.5))
         except Refusal as refusal:
             is_separable = (model.name, view.name) == ("logistic", "inference") and "separable" in str(refusal)
-            assert name != "generated" or is_separable, f"{view.name} refuses healthy data"
+            needs_two = view.name in ("scores", "roc") and "there are 3" in str(refusal)
+            assert name != "generated" or is_separable or needs_two, f"{view.name} refuses healthy data"
             continue
         assert drawn.marks, view.name
         assert not re.search(r"\b(nan|inf)\b", " ".join(words_of(drawn)), re.IGNORECASE), view.name
