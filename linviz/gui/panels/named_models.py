@@ -17,7 +17,7 @@ from linviz.gui.panels.card import PADDING
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, set_shown, tip
 from linviz.jobs.requests import FitRequest
-from linviz.scene.edits import toggle_test
+from linviz.scene.edits import set_display, toggle_test
 from linviz.scene.pins import compared_models, current_model, is_same_model, make_current, remove_pin, rename_pin
 from linviz.scene.scene import Pin, Scene
 from linviz.scene.table import SET_NAMES, TEST
@@ -69,7 +69,9 @@ def model_lines(context: Context) -> Iterator[ModelLine]:
 
 
 def _with_comparison(scene: Scene) -> Scene:
-    return with_view(scene, 0, "data" if shown_views(scene)[0].name == "comparison" else "comparison")
+    if shown_views(scene)[0].name == "comparison":
+        return with_view(scene, 0, "data")
+    return with_view(set_display(scene, repeat=None), 0, "comparison")  # panels would part the models again
 
 
 class NamedModels(QWidget):
