@@ -28,7 +28,8 @@ class Bowl(NamedTuple):
     """Points are the two weights and the objective."""
 
     mesh: Array
-    """Rings around the solution, from the bottom to the rim."""
+    """Rings, from the bottom to the rim."""
+    solution: Vector
     track: Matrix
     rows_sampled: int | None
 
@@ -40,6 +41,10 @@ def bowl(request: FitRequest, pair: Pair) -> Bowl:
     landmarks = np.vstack([np.zeros(2), steps[:1]])
     distance = float(np.linalg.norm(landmarks - center, axis=1).max()) or 1.0
     objective, rows_sampled = _objective(request.exact, pair, center, distance)
+    solution = np.append(center, objective(center[None]))
+    if request.model.is_constrained(request.settings):  # then the fit may lie up the wall
+        landmarks, center = np.vstack([landmarks, center]), _vertex(objective, center, distance)
+        distance = float(np.linalg.norm(landmarks - center, axis=1).max()) or 1.0
     bottom = objective(center[None])[0]
     rise = objective(landmarks).max() - bottom
     if rise <= EVEN * abs(bottom):  # the solution is at 0 itself
@@ -64,7 +69,16 @@ def bowl(request: FitRequest, pair: Pair) -> Bowl:
         edge = rim(circle @ (axes.T * widths) @ axes)
     places = center + np.linspace(0, 1, RINGS + 1)[:, None, None] * edge
     mesh = np.dstack([places, [objective(ring) for ring in places]])
-    return Bowl(mesh, np.column_stack([steps, objective(steps) if len(steps) else []]), rows_sampled)
+    return Bowl(mesh, solution, np.column_stack([steps, objective(steps) if len(steps) else []]), rows_sampled)
+
+
+def _vertex(objective: Callable[[Matrix], Vector], start: Vector, step: float) -> Vector:
+    """The minimum of a quadratic, by one Newton step. Its derivatives are exactly its finite differences."""
+    moves = np.array([(0, 0), (1, 0), (0, 1), (-1, 0), (0, -1), (1, 1)])
+    here, right, up, left, down, both = objective(start + step * moves)
+    mixed = both - right - up + here
+    hessian = [[right - 2 * here + left, mixed], [mixed, up - 2 * here + down]]
+    return np.asarray(start - step * np.linalg.lstsq(hessian, [(right - left) / 2, (up - down) / 2], EVEN)[0])
 
 
 def _objective(

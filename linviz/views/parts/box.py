@@ -20,6 +20,8 @@ TOP = 0.6
 PIXELS_PER_TICK = 42
 SMALL_PLOT = 300
 """Below so many pixels high, the type is smaller."""
+NARROW_PLOT = 380
+"""Below so many pixels wide, the upright's name goes above it, for want of room beside it."""
 EDGE_ON = 0.12
 """An axis that is foreshortened below this share has no room for ticks."""
 
@@ -133,6 +135,10 @@ class Box:
         widest = max(len(text) for _, text in ticks)
         room = size * (12 + abs(right) * 7 * widest + abs(up) * 14)
         name = shortened(self._axes[along].label, 22)
-        yield Text(x[-1], y[-1], name, anchor, (room * right, -room * up), True, size)
+        if along == 2 and self._viewport.width < NARROW_PLOT:
+            top_x, top_y = self.project(np.append(edge[:2], self.high[2]))
+            yield Text(float(top_x), float(top_y), name, (0.8, 1), (0, -7), True, size)
+        else:
+            yield Text(x[-1], y[-1], name, anchor, (room * right, -room * up), True, size)
         for across, height, (_, text) in zip(x, y, ticks, strict=False):
             yield Text(across, height, text, anchor, (4 * right, -4 * up), size=0.9 * size, color="muted")

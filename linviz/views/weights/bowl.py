@@ -40,7 +40,7 @@ def _track(context: Context, box: Box, steps: Matrix) -> Iterator[Mark]:
 
 def _picture(context: Context) -> Iterator[Mark]:
     pair = chosen_pair(context)
-    mesh, steps, rows_sampled = bowl(context.request, pair)
+    mesh, solution, steps, rows_sampled = bowl(context.request, pair)
     floor = [Axis.around(f"β of {name}", mesh[..., at]) for at, name in enumerate(pair.names)]
     # One scale for both weights, so that a narrow valley looks narrow.
     half = max(axis.high - axis.low for axis in floor) / 2
@@ -50,7 +50,9 @@ def _picture(context: Context) -> Iterator[Mark]:
     yield box.facets(mesh, "height")
     if len(steps):
         yield from _track(context, box, steps)
-    yield Points(*box.project(mesh[0, :1]), size=11, color="fit", label="fit")
+    yield Points(*box.project(solution[None]), size=11, color="fit", label="fit")
+    if not np.allclose(solution[2], mesh[0, 0, 2]):
+        yield Note("This model allows only some weights, so its fit is not at the bottom.")
     if rows_sampled:
         yield Note(f"The bowl is estimated from {rows_sampled:,} of the rows.")
 

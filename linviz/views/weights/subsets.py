@@ -65,7 +65,7 @@ def _frame(context: Context) -> Frame:
 def _band_height(context: Context) -> float:
     """As a share of the plot. A small plot leaves the scores a line of text each."""
     height = context.viewport.height
-    return 0.16 if height > 22 * LINE else min(LINE / height, 0.16)
+    return 0.16 if height > 18 * LINE else min(LINE / height, 0.16)
 
 
 def _shown_size(context: Context) -> int:

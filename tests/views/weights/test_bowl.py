@@ -39,6 +39,12 @@ def test_a_descent_runs_down_the_likelihood_to_its_bottom():
     assert_allclose(found.mesh[0, 0, :2], oracle.fit(disp=0).params, atol=1e-6)
 
 
+def test_a_constrained_fit_lies_up_the_wall_of_the_least_squares_bowl():
+    found = bowl_of(Y, "pcr", k=1)
+    assert_allclose(found.mesh[0, 0, :2], sm.OLS(Y, X).fit().params)
+    assert found.mesh[0, 0, 2] < found.solution[2] < found.mesh[-1, :, 2].max()
+
+
 def test_quads_go_from_back_to_front_and_the_track_follows_the_player():
     scene = scene_with({"a": X[:, 0], "b": X[:, 1], "y": Y}, solver="gd")
     above, below = (draw(with_options(scene, {"bowl-tilt": tilt}), "bowl", step=3) for tilt in (90.0, -90.0))
