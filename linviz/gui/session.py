@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from linviz.analysis.fitting.fit import fit
 from linviz.catalog import resolve
 from linviz.catalog.parameters import Value
+from linviz.controls.slides import Slide, staged
 from linviz.core.notices import Refusal
 from linviz.gui.theme import Theme
 from linviz.jobs.job import CACHE, Job, Outcome
@@ -35,6 +36,8 @@ class Focus:
     is_playing: bool = False
     is_presenting: bool = False
     is_choosing_target: bool = False
+    clicked_on: Scene | None = None
+    """The scene as it was at the click that plays a lesson's step, or None before that."""
 
 
 class Session(QObject):
@@ -71,7 +74,12 @@ class Session(QObject):
         request = FitRequest.of(self.scene)
         if self._held:
             request = replace_part(request, settings=resolve(request.settings.updated(self._held)))
-        return Context(self.scene, request, self.hover, self.focus.selection, self.focus.step)
+        context = Context(self.scene, request, self.hover, self.focus.selection, self.focus.step)
+        return staged(self.work.step, context, self.focus.clicked_on)
+
+    @property
+    def slide(self) -> Slide:
+        return Slide(self.work.step, self.context)
 
     def edit(self, edit: Edit) -> None:
         try:
@@ -136,6 +144,8 @@ class Session(QObject):
             self.changed.emit()
 
     def _show(self, work: Work) -> None:
+        if work.index != self.work.index:
+            self.focus = replace(self.focus, clicked_on=None)
         before, scene, self.work, self._topic = self.scene, work.scene, work, None
         if subject_of(scene) != subject_of(before) or scene.data.recipe != before.data.recipe:
             self.focus, self.hover = replace(self.focus, selection=frozenset()), None

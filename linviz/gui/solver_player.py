@@ -70,7 +70,7 @@ class SolverPlayer(QFrame):
         step = last if focus.step is None else min(focus.step, last)
         self.slider.setEnabled(True)
         self.slider.show_position(0, last, step)
-        self.caption.setText(step_caption(context.request, step))
+        self.caption.setText("" if context.hides_numbers else step_caption(context.request, step))
         if focus.is_playing and not self._clock.isActive():
             self._clock.start(min(max(RUN_MS // max(last, 1), STEP_MS[0]), STEP_MS[1]))
 

@@ -13,8 +13,8 @@ from linviz.gui.session import Session
 from linviz.gui.solver_player import SolverPlayer
 from linviz.gui.view_buttons import ViewButtons
 from linviz.gui.widgets import set_shown, tip
-from linviz.scene.edits import set_display
-from linviz.scene.scene import Scene
+from linviz.scene.edits import set_display, unzoomed
+from linviz.scene.scene import Scene, Zoom
 from linviz.views.multiples import panel_views
 from linviz.views.registry import shown_views, suited_views, with_view
 from linviz.views.view import Context, View
@@ -60,10 +60,12 @@ class Stage(QWidget):
         return [RefreshTask(self._arrange), plots[0], *panels, RefreshTask(self.player.refresh), *plots[1:]]
 
     def scene_as_shown(self) -> Scene:
-        """With the data plot's pan and zoom, which are otherwise no part of a scene."""
-        moved = (canvas.plot for canvas in self.canvases if canvas.content.is_moved and canvas.content.frame.plane)
-        plot = next(moved, None)
-        return set_display(self._session.scene, limits=plot.viewport.limits) if plot else self._session.scene
+        """With each plot's pan and zoom, which join a scene only when it is stored."""
+        scene = self._session.scene
+        for plot in (canvas.plot for canvas in self.canvases if canvas.content.is_moved):
+            zoom = Zoom(plot.content.view.name, plot.viewport.limits, plot.viewport.labels)
+            scene = set_display(scene, zooms=(*(one for one in scene.display.zooms if one.view != zoom.view), zoom))
+        return scene
 
     def set_zoom(self, zoom: float) -> None:
         for canvas in self._all:
@@ -72,6 +74,7 @@ class Stage(QWidget):
             canvas.style().polish(canvas)
 
     def refit(self) -> None:
+        self._session.edit(unzoomed)
         for canvas in self._all:
             for plot in canvas.plots:
                 plot.content.refit()

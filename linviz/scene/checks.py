@@ -89,6 +89,9 @@ def _check_scene(scene: Scene) -> None:
     if display.limits:
         left, right, bottom, top = display.limits
         _require(left < right and bottom < top, "its plot limits are out of order")
+    for left, right, bottom, top in (zoom.limits for zoom in display.zooms):
+        _require(left != right and bottom != top, "a view is zoomed to nothing")
+    _require(all(one.text or one.to for one in display.annotations), "an annotation has neither text nor arrow")
     _require(len({len(point) for point in scene.start}) <= 1, "its placed points differ in length")
     for data in filter(None, (scene.data, scene.drawn)):
         VALIDATION_SHARE.check(data.split.validation)

@@ -67,8 +67,13 @@ def set_columns(scene: Scene, columns: Columns) -> Scene:
     if columns == scene.columns:
         return scene
     pins = tuple(pin for pin in scene.display.pins if target_text(pin.columns) == target_text(columns))
-    limits = scene.display.limits if whatever_the_knots(columns) == whatever_the_knots(scene.columns) else None
-    return replace(scene, columns=columns, display=replace(scene.display, pins=pins, limits=limits), start=())
+    if whatever_the_knots(columns) != whatever_the_knots(scene.columns):
+        scene = unzoomed(scene)
+    return replace(set_display(scene, pins=pins), columns=columns, start=())
+
+
+def unzoomed(scene: Scene) -> Scene:
+    return set_display(scene, limits=None, zooms=())
 
 
 def set_target(scene: Scene, target: str) -> Scene:

@@ -14,6 +14,9 @@ Transform: TypeAlias = Literal["log", "sqrt"]
 Term: TypeAlias = tuple[str, ...]
 """The factors that it multiplies, each as a formula spells it."""
 Placed: TypeAlias = tuple[tuple[float, ...], ...]
+Place: TypeAlias = tuple[float, float]
+Secret: TypeAlias = Literal["fit", "best", "numbers"]
+"""What a question can keep back until its answer."""
 TASKS: tuple[Task, ...] = ("regression", "classification", "clustering", "projection")
 
 SIZE: Parameter[int] = Parameter("points", "Points", "integer", 30, "How many points the generator draws.", 1, 200_000)
@@ -114,6 +117,30 @@ class Repeat(Frozen, frozen=True):
     values: tuple[Value, ...] = ()
 
 
+class Zoom(Frozen, frozen=True):
+    """Where a view looks."""
+
+    view: str
+    limits: Limits
+    axes: tuple[str, str] | None = None
+    """The labels of the axes that it was made on, if it is meant for those alone."""
+
+
+class Annotation(Frozen, frozen=True):
+    """A note at a place in the axes' units, an arrow from there, or both."""
+
+    at: Place
+    to: Place | None = None
+    text: str = ""
+    view: str = "data"
+    panel: int = 1
+    """Among small multiples."""
+    when: Literal["always", "before", "after"] = "always"
+    """With regard to the step's click."""
+    axes: tuple[str, str] | None = None
+    """As for a zoom."""
+
+
 class Display(Frozen, frozen=True):
     views: tuple[str, ...] = ("data", "path", "error")
     """The large view first."""
@@ -123,6 +150,8 @@ class Display(Frozen, frozen=True):
     limits: Limits | None = None
     """Where the data plot looks, if not at the points."""
     repeat: Repeat | None = None
+    zooms: tuple[Zoom, ...] = ()
+    annotations: tuple[Annotation, ...] = ()
 
 
 class Scene(Frozen, frozen=True):
@@ -158,6 +187,16 @@ class LessonStep(Frozen, frozen=True):
     knobs: tuple[str, ...] | None = None
     """The settings shown while presenting; None for the model's main knob."""
     action: Action | None = None
+    hide: tuple[Secret, ...] = ()
+    """Until the step's click, which also plays its action."""
+    answer: str = ""
+    """The caption from that click on."""
+    ghost: bool = True
+    """Whether the action leaves a ghost of its start."""
+    objective: bool = True
+    """Whether the slide's foot shows it."""
+    notes: str = ""
+    """For the speaker alone."""
 
 
 class Lesson(Frozen, frozen=True):

@@ -18,7 +18,7 @@ from linviz.jobs.job import Job
 from linviz.jobs.requests import FitRequest
 from linviz.scene.formulas.columns import categorized, whatever_the_knots
 from linviz.scene.generators import Limits
-from linviz.scene.scene import BY_HAND, HIDE_OPTIMUM, Scene
+from linviz.scene.scene import BY_HAND, HIDE_OPTIMUM, Scene, Secret
 from linviz.views.axes import Axis
 from linviz.views.marks import ColorBar, Mark, Note
 
@@ -46,6 +46,10 @@ class Viewport(NamedTuple):
         return self.x.low, self.x.high, self.y.low, self.y.high
 
     @property
+    def labels(self) -> tuple[str, str]:
+        return self.x.label, self.y.label
+
+    @property
     def aspect(self) -> float:
         return round(self.width / self.height, 1) or 0.1
 
@@ -58,6 +62,12 @@ class Context(NamedTuple):
     step: int | None = None
     """Where the solver's player stands; None shows the finished fit."""
     viewport: Viewport = Viewport()
+    hidden: frozenset[Secret] = frozenset()
+    """What a lesson's question keeps back just now."""
+    is_played: bool = False
+    """Whether the step's click has come."""
+    start: "Context | None" = None
+    """What the step's action began with, if that leaves a ghost."""
 
     @staticmethod
     def of(scene: Scene) -> "Context":
@@ -66,6 +76,11 @@ class Context(NamedTuple):
     @property
     def model(self) -> Model:
         return self.request.model
+
+    @property
+    def hides_numbers(self) -> bool:
+        """The numbers of a hidden fit would give it away."""
+        return not self.hidden.isdisjoint(("fit", "numbers"))
 
     @property
     def shows_attempt(self) -> bool:
@@ -131,6 +146,8 @@ class Layer(NamedTuple):
     """Whether it is worth keeping as a bitmap, because turning the knob or hovering leaves it alone."""
     fleeting: bool = False
     """Whether it follows the pointer, so that nothing is better than something stale."""
+    is_given: bool = False
+    """Whether it shows the rows themselves, which a question never hides."""
 
     def marks(self, context: Context) -> list[Mark]:
         marks: list[Mark] = []

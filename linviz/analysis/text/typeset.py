@@ -1,16 +1,37 @@
-"""Formulas as SVG."""
+"""Formulas as SVG, and where they stand in a text."""
 
 import math
+import re
+from collections.abc import Iterator
 
+from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
 from linviz.jobs.job import analysis
 
+SIZE = 20
+"""In pixels."""
+LONGEST_FORMULA = 1000
+FORMULA = re.compile(r"(?<!\\)\$(?=\S)((?:\\.|[^$\\])+?)(?<=\S)\$(?!\d)")
+"""No space just inside the dollar signs and no digit after them, so that prices such as $5 and $10 stay text."""
+
+
+def split_formulas(text: str) -> Iterator[tuple[str, bool]]:
+    """Each piece, and whether it is a formula. `\\$` is always a dollar sign."""
+    for index, piece in enumerate(FORMULA.split(text)):
+        if piece:
+            yield (piece, True) if index % 2 else (piece.replace("\\$", "$"), False)
+
 
 @analysis
-def typeset(latex: str) -> bytes:
-    """Black outlines at 20 px."""
+def typeset(latex: str, inline: bool = False) -> bytes:
+    """Black outlines, with the baseline at 0."""
+    if len(latex) > LONGEST_FORMULA:
+        raise Refusal(f"A formula has at most {LONGEST_FORMULA:,} characters.")
     checkpoint(math.inf)  # the import alone would stall the window
     import ziamath
 
     ziamath.config.svg2 = False  # Qt cannot draw SVG 2 symbols
-    return str(ziamath.Latex(latex, size=20).svg()).encode()
+    try:
+        return str(ziamath.Latex(latex, size=SIZE, inline=inline).svg()).encode()
+    except Exception:  # the parser's errors have no narrower class in common
+        raise Refusal(f"${latex}$ is not a formula that can be typeset.") from None

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from linviz.views.axes import Axis
 from linviz.views.marks import Mark
 from linviz.views.multiples import are_alike, panel_context, panel_frame, panels_of, shared_title
 from linviz.views.parts.query import row_tip
+from linviz.views.staging import check_not_kept_back, staged_frame, staged_layers
 from linviz.views.view import Context, Frame, Layer, View
 from linviz.worker.scheduler import Pending
 
@@ -36,7 +36,8 @@ class Content:
         """The entries of its legend that stand above all the panels instead."""
         self.frame = Frame(view.title, key=object())
         self.ranges = self.frame.x, self.frame.y
-        self.layers = [Drawn(layer) for layer in (*view.layers, Layer(partial(row_tip, view.name), fleeting=True))]
+        tip = Layer(lambda context: () if context.hides_numbers else row_tip(view.name, context), fleeting=True)
+        self.layers = [Drawn(layer) for layer in (*staged_layers(view, panel), tip)]
         self.refusal = ""
         self.is_moved = False
         """Whether the user has panned or zoomed."""
@@ -84,8 +85,10 @@ class Content:
         had_axes, self._has_frame = self.can_move, True
         panel = self.panel
         try:
+            check_not_kept_back(self.view, context)
             with np.errstate(all="ignore"):
                 frame = self.view.frame(context) if panel is None else panel_frame(context, self.view, panel)
+            frame = staged_frame(self.view, context, frame)
             self.heading = frame.title if panel is None else shared_title(context, self.view)
             self.refusal = ""
         except Refusal as refusal:

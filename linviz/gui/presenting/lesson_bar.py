@@ -6,7 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from linviz.controls.actions import ACTION_TITLES
+from linviz.gui.presenting.caption import Caption
 from linviz.gui.presenting.navigator import LessonNavigator
+from linviz.gui.prose import pieces_of
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, column, holder, label, row, set_shown
 from linviz.views.view import Context
@@ -16,11 +18,7 @@ class LessonBar(QFrame):
     def __init__(self, session: Session, navigator: LessonNavigator, edit: Callable[[], None]) -> None:
         super().__init__()
         self._session, self._navigator = session, navigator
-        self.title, self.caption, self.count = (
-            label(role="title", wraps=True, is_prose=True),
-            label(role="caption", wraps=True, is_prose=True),
-            label(),
-        )
+        self.title, self.caption, self.count = Caption("title"), Caption("caption"), label()
         self.back = button("‹", navigator.back, "The step before. Key: Page Up")
         self.back.setAccessibleName("Previous step")
         self.forward = button("", navigator.forward, "Key: Page Down", "main")
@@ -39,16 +37,27 @@ class LessonBar(QFrame):
         self._box.setContentsMargins(*(round(margin * zoom) for margin in (12, 5, 12, 4)))
 
     def refresh(self, context: Context) -> None:
-        work, action, is_slide = self._session.work, self._navigator.action_ahead, self._session.focus.is_presenting
+        work, has_click, is_slide = (
+            self._session.work,
+            self._navigator.has_click_ahead,
+            self._session.focus.is_presenting,
+        )
         set_shown(self, work.lesson)
         if work.lesson:
-            self.title.setText(work.step.title)
-            self.caption.setText(work.step.caption)
-            self.count.setText(("▶  " if action and is_slide else "") + f"{work.index + 1} / {len(work.lesson.steps)}")
+            step = work.step
+            self.title.show_text(step.title)
+            self.caption.show_text(self._session.slide.caption, step.caption, step.answer)
+            for following in work.lesson.steps[work.index + 1 : work.index + 2]:  # so that its formulas are ready
+                for text in (following.title, following.caption):
+                    pieces_of(text, waits=False)
+            click = ACTION_TITLES[step.action.kind] if step.action else "Show the answer"
+            self.count.setText(
+                ("▶  " if has_click and is_slide else "") + f"{work.index + 1} / {len(work.lesson.steps)}"
+            )
             self.count.setMinimumHeight(self.title.fontMetrics().height())
-            self.forward.setText(f"▶ {ACTION_TITLES[action.kind]}" if action else "Next ›")
-            self.forward.setEnabled(bool(action) or work.index + 1 < len(work.lesson.steps))
+            self.forward.setText(f"▶ {click}" if has_click else "Next ›")
+            self.forward.setEnabled(has_click or work.index + 1 < len(work.lesson.steps))
             self.back.setEnabled(work.index > 0)
             set_shown(self.restore, work.scene != work.lesson.steps[work.index].scene)
-            set_shown(self.caption, work.step.caption)
+            set_shown(self.caption, step.caption or step.answer)
             set_shown(self._buttons, not is_slide)

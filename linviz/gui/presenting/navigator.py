@@ -3,6 +3,7 @@
 from PySide6.QtCore import QObject, QTimer
 
 from linviz.controls.actions import RESAMPLES, acted
+from linviz.controls.slides import has_click, opening
 from linviz.core.notices import Refusal
 from linviz.gui.engine import Engine
 from linviz.gui.session import Session
@@ -18,7 +19,6 @@ class LessonNavigator(QObject):
     def __init__(self, session: Session, engine: Engine, player: SolverPlayer) -> None:
         super().__init__()
         self._session, self._engine, self._player = session, engine, player
-        self._is_played = False
         self._running: tuple[Scene, Action] | None = None
         self._frame, self._shown = 0, session.scene
         self._clock = QTimer(self, singleShot=True)
@@ -27,8 +27,8 @@ class LessonNavigator(QObject):
         self._reset()
 
     @property
-    def action_ahead(self) -> Action | None:
-        return None if self._is_played else self._session.work.step.action
+    def has_click_ahead(self) -> bool:
+        return self._session.focus.clicked_on is None and has_click(self._session.work.step)
 
     @property
     def is_running(self) -> bool:
@@ -43,8 +43,10 @@ class LessonNavigator(QObject):
             self._engine.when_ready(self._advance)
         elif session.focus.is_playing:
             session.set_focus(is_playing=False, step=None)
-        elif action := self.action_ahead:
-            self._play(action)
+        elif self.has_click_ahead:
+            session.set_focus(clicked_on=work.scene)
+            if work.step.action:
+                self._play(work.step.action)
         elif work.lesson and work.index + 1 < len(work.lesson.steps):
             self.go_to(work.index + 1)
         else:
@@ -64,7 +66,6 @@ class LessonNavigator(QObject):
         self._session.touch()
 
     def _play(self, action: Action) -> None:
-        self._is_played = True
         if action.kind == "solve":
             self._session.set_focus(step=None)
             self._player.toggle()
@@ -96,7 +97,5 @@ class LessonNavigator(QObject):
 
     def _reset(self) -> None:
         self._stop()
-        self._is_played = False
-        action, request = self._session.work.step.action, self._session.context.request
-        if action and action.kind == "solve" and request.model.is_iterative(request.settings):
-            self._session.set_focus(step=0)  # the finished fit would give the result away
+        work = self._session.work
+        self._session.set_focus(clicked_on=None, step=opening(work.step, work.scene).step)

@@ -3,8 +3,6 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from linviz.controls.control import all_controls, main_knob
-from linviz.core.notices import Refusal
 from linviz.gui.engine import RefreshTask
 from linviz.gui.panels.controls import ControlList
 from linviz.gui.panels.fading import Fader
@@ -12,10 +10,7 @@ from linviz.gui.panels.formula import Formula
 from linviz.gui.session import Session
 from linviz.gui.widgets import label, row, set_shown
 from linviz.scene.table import SET_NAMES
-from linviz.views.parts.captions import error_name, error_text
 from linviz.views.view import Context
-
-MOST_BESIDE_FORMULA = 2
 
 
 class SlideFoot(QWidget):
@@ -46,28 +41,18 @@ class SlideFoot(QWidget):
         return [RefreshTask(self._refresh_knobs), RefreshTask(self._refresh_errors), RefreshTask(self.formula.refresh)]
 
     def _refresh_knobs(self, context: Context) -> None:
-        names, controls = self._session.work.step.knobs, all_controls(context.scene)
-        shown = [
-            controls[name] for name in ([main_knob(context.scene)] if names is None else names) if name in controls
-        ]
-        self.knobs.show_controls(shown, context)
-        set_shown(self.formula, len(shown) <= MOST_BESIDE_FORMULA)
+        slide = self._session.slide
+        self.knobs.show_controls(slide.knobs, context)
+        set_shown(self.formula, slide.objective)
         for name, pair in self.errors.items():
             for one in pair:
                 if one.styleSheet() != (style := f"QLabel:enabled {{ color: {self._session.theme.colors[name]} }}"):
                     one.setStyleSheet(style)
 
     def _refresh_errors(self, context: Context) -> None:
-        scene = context.scene
         with self._fader.refreshing():
-            try:
-                scores = context.scores
-            except Refusal:
-                scores = {}
-        for name, (title, value) in self.errors.items():
-            score = scores.get(name)
-            if score:
-                title.setText(f"{name} {error_name(scene.task).removesuffix(' rate')}")
-                value.setText(error_text(scene.task, score.error))
-            set_shown(title, score)
-            set_shown(value, score)
+            errors = self._session.slide.errors
+        for name, pair in self.errors.items():
+            for one, text in zip(pair, errors.get(name, ("", "")), strict=True):
+                one.setText(text)
+                set_shown(one, text)

@@ -223,8 +223,8 @@ def row_layers(
         yield from points(context, placer)
 
     return [
-        Layer(lambda context: _emphasis(context, with_excluded(context)), fleeting=True),
-        Layer(all_points, still=True),
+        Layer(lambda context: _emphasis(context, with_excluded(context)), fleeting=True, is_given=True),
+        Layer(all_points, still=True, is_given=True),
         Layer(lambda context: _mistakes(context, placer(context).result())),
-        Layer(lambda context: _names(context, with_excluded(context))),
+        Layer(lambda context: _names(context, with_excluded(context)), is_given=True),
     ]

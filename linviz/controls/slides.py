@@ -1,0 +1,100 @@
+"""What a lesson's step looks like before its click and after it: in the window, the editor and on paper alike."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from linviz.controls.actions import acted, from_the_hand
+from linviz.controls.control import Control, all_controls, main_knob
+from linviz.core.notices import Refusal
+from linviz.scene.points import class_labels
+from linviz.scene.scene import LessonStep, Scene
+from linviz.views.parts.captions import error_name, error_text
+from linviz.views.staging import MASK
+from linviz.views.view import Context
+
+MOST_KNOBS_BESIDE_OBJECTIVE = 2
+
+
+class Slide(NamedTuple):
+    step: LessonStep
+    context: Context
+
+    @property
+    def caption(self) -> str:
+        return (self.context.is_played and self.step.answer) or self.step.caption
+
+    @property
+    def knobs(self) -> list[Control]:
+        scene, names = self.context.scene, self.step.knobs
+        controls = all_controls(scene)
+        return [controls[name] for name in ([main_knob(scene)] if names is None else names) if name in controls]
+
+    @property
+    def errors(self) -> dict[str, tuple[str, str]]:
+        """For each set that may be seen, a title and a number."""
+        task, is_secret = self.context.scene.task, self.context.hides_numbers
+        with suppress(Refusal):  # the plot says why
+            return {
+                name: (
+                    f"{name} {error_name(task).removesuffix(' rate')}",
+                    MASK if is_secret else error_text(task, score.error),
+                )
+                for name, score in self.context.scores.items()
+            }
+        return {}
+
+    @property
+    def objective(self) -> str:
+        """As LaTeX; empty where it is not shown."""
+        is_shown = self.step.objective and len(self.knobs) <= MOST_KNOBS_BESIDE_OBJECTIVE
+        return objective_of(self.context) if is_shown else ""
+
+
+def objective_of(context: Context) -> str:
+    classes = len(class_labels(context.scene)) if context.scene.task == "classification" else 0
+    return context.model.formula(context.request.settings, classes)
+
+
+def is_question(step: LessonStep) -> bool:
+    return bool(step.hide or step.answer)
+
+
+def has_click(step: LessonStep) -> bool:
+    """Whether the slide changes once before the next one comes."""
+    has_later_marks = any(one.when != "always" for one in step.scene.display.annotations)
+    return bool(step.action) or is_question(step) or has_later_marks
+
+
+def opening(step: LessonStep, scene: Scene) -> Context:
+    """A solver that is to be run waits at its start, since the finished fit would give the result away."""
+    context = Context.of(scene)
+    will_run = step.action and step.action.kind == "solve" and context.model.is_iterative(context.request.settings)
+    return context._replace(step=0 if will_run else None)
+
+
+def staged(step: LessonStep, context: Context, clicked_on: Scene | None) -> Context:
+    """`clicked_on` is the scene as it was at the step's click, or None while that is still to come."""
+    if clicked_on is None:
+        return context._replace(hidden=frozenset(step.hide))
+    has_ghost = step.ghost and step.action and "fit" not in step.hide
+    return context._replace(is_played=True, start=opening(step, clicked_on) if has_ghost else None)
+
+
+def before(step: LessonStep) -> Slide:
+    return Slide(step, staged(step, opening(step, step.scene), None))
+
+
+def after(step: LessonStep, share: float = 1.0) -> Slide:
+    """When that share of the action has been played."""
+    scene = acted(step.scene, step.action, share) if step.action else step.scene
+    if step.action and step.action.kind == "solve":
+        scene = from_the_hand(scene)
+    return Slide(step, staged(step, Context.of(scene), step.scene))
+
+
+def printed(step: LessonStep) -> Iterator[Slide]:
+    """The end state, which is what a caption speaks of; and before it the question, if there is one."""
+    if is_question(step):
+        yield before(step)
+    yield after(step)

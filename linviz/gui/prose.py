@@ -1,0 +1,93 @@
+"""A paragraph with formulas between dollar signs, laid out once for the window and for paper."""
+
+from functools import lru_cache
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextCharFormat, QTextLayout, QTextOption
+from PySide6.QtSvg import QSvgRenderer
+
+from linviz.analysis.text.typeset import SIZE, split_formulas, typeset
+from linviz.core.notices import Refusal
+from linviz.core.text import harmless
+from linviz.worker.scheduler import Pending
+
+STAND_IN = "x"
+"""An unseen letter, stretched to a formula's width, holds its place while Qt breaks the lines."""
+LINE_BREAK = "\u2028"
+FORMULA_GROWTH = 1.15
+"""The formulas' typeface has smaller letters than the text's."""
+Pieces = tuple[str | bytes, ...]
+"""Text, and formulas as SVG."""
+
+
+def pieces_of(text: str, *, waits: bool = True) -> Pieces:
+    """A formula that cannot be typeset stays as it was typed. One on its way is dots, unless this `waits`."""
+    pieces: list[str | bytes] = []
+    for piece, is_formula in split_formulas(harmless(text)):
+        try:
+            pieces.append(typeset(piece, True) if is_formula else piece)
+        except Refusal:
+            pieces.append(f"${piece}$")
+        except Pending:
+            if waits:
+                raise
+            pieces.append("…")
+    return tuple(pieces)
+
+
+@lru_cache(maxsize=64)
+def _renderer(svg: bytes, color: str = "black") -> QSvgRenderer:
+    return QSvgRenderer(svg.replace(b'"black"', f'"{color}"'.encode()))
+
+
+def formula_box(svg: bytes, scale: float = 1.0) -> QRectF:
+    """From the start of its baseline."""
+    box = _renderer(svg).viewBoxF()
+    return QRectF(0, scale * box.top(), scale * box.width(), scale * box.height())
+
+
+def paint_formula(painter: QPainter, svg: bytes, box: QRectF, color: QColor) -> None:
+    _renderer(svg, color.name()).render(painter, box)
+
+
+class Prose:
+    def __init__(self, pieces: Pieces, font: QFont, width: float) -> None:
+        text, formulas = "", dict[int, tuple[bytes, QRectF]]()
+        for piece in pieces:
+            if isinstance(piece, bytes):
+                scale = min(FORMULA_GROWTH * font.pixelSize() / SIZE, width / max(formula_box(piece).width(), 1))
+                formulas[len(text.encode("utf-16-le")) // 2] = piece, formula_box(piece, scale)  # as Qt counts
+            text += STAND_IN if isinstance(piece, bytes) else piece.replace("\n", LINE_BREAK)
+        self._layout = layout = QTextLayout(text, font)
+        option = QTextOption()
+        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        layout.setTextOption(option)
+        layout.setFormats([_gap(place, box.width(), font) for place, (_, box) in formulas.items()])
+        self._formulas: list[tuple[bytes, QRectF]] = []
+        self.height = 0.0
+        layout.beginLayout()
+        while text and (line := layout.createLine()).isValid():
+            line.setLineWidth(width)
+            own = {at: one for at, one in formulas.items() if 0 <= at - line.textStart() < line.textLength()}
+            baseline = self.height + max([line.ascent(), *(-box.top() for _, box in own.values())])
+            line.setPosition(QPointF(0, baseline - line.ascent()))
+            for at, (svg, box) in own.items():
+                left = min(line.cursorToX(edge)[0] for edge in (at, at + 1))  # type: ignore[index]
+                self._formulas.append((svg, box.translated(left, baseline)))
+            self.height = baseline + max([line.descent(), *(box.bottom() for _, box in own.values())])
+        layout.endLayout()
+
+    def paint(self, painter: QPainter, corner: QPointF, color: QColor) -> None:
+        painter.setPen(color)
+        self._layout.draw(painter, corner)
+        for svg, box in self._formulas:
+            paint_formula(painter, svg, box.translated(corner), color)
+
+
+def _gap(place: int, width: float, font: QFont) -> QTextLayout.FormatRange:
+    look, gap = QTextCharFormat(), QTextLayout.FormatRange()
+    look.setForeground(Qt.GlobalColor.transparent)
+    look.setFontLetterSpacingType(QFont.SpacingType.AbsoluteSpacing)
+    look.setFontLetterSpacing(width - QFontMetricsF(font).horizontalAdvance(STAND_IN))
+    gap.start, gap.length, gap.format = place, 1, look
+    return gap

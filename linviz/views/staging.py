@@ -1,0 +1,160 @@
+"""What a lesson does to any view: it keeps an answer back, leaves a ghost of the start, zooms and annotates."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from linviz.analysis.text.model_names import setting_text
+from linviz.core.notices import Refusal
+from linviz.scene.pins import current_model, is_same_model
+from linviz.scene.scene import Annotation, Zoom
+from linviz.views.marks import Arrow, Handle, Line, Mark, Note, Points, Rule, Sheet, Text, look_alike
+from linviz.views.multiples import are_alike
+from linviz.views.parts.framing import picture_of
+from linviz.views.view import Context, Frame, Layer, View, Viewport, subject_of
+
+KEPT_BACK = "This comes with the answer."
+MASK = "?"
+NUMBER = r"(?<![\w.^])[−+-]?\d[\d,]*(?:\.\d+)?(?:e[−+-]?\d+)?(?:\s?×\s?10)?[⁻⁰¹²³⁴-⁹]*(?!\d*-[a-z])"
+"""One that stands alone, unlike those of x1 and 10-fold."""
+BEST_LABELS = ("best", "1 SE")
+BOLD_LINE = 2.0
+"""Thinner lines, such as residuals and contours, leave no ghost."""
+NOTE_LETTERS = 26
+
+
+def staged_layers(view: View, panel: int | None = None) -> list[Layer]:
+    """The ghost lies just above the backmost layer, which may be a tint, and the annotations above all."""
+    back, *front = (layer._replace(draw=partial(_without_secrets, layer)) for layer in view.layers)
+    ghost = [Layer(partial(_ghost, view))] if panel is None else []
+    return [back, *ghost, *front, Layer(partial(_annotations, view.name, panel))]
+
+
+def check_not_kept_back(view: View, context: Context) -> None:
+    """Only the picture of the data has anything to show without the fit, unless the fit places its rows."""
+    if "fit" in context.hidden:
+        picture = picture_of(context.scene)
+        is_placed_by_fit = picture == "agreement" or (picture == "components" and context.scene.task == "projection")
+        if view.name != "data" or is_placed_by_fit:
+            raise Refusal(KEPT_BACK)
+
+
+def staged_frame(view: View, context: Context, frame: Frame) -> Frame:
+    if "numbers" in context.hidden and view.name != "data":
+        frame = replace(frame, title=_masked(context, frame.title))
+    for zoom in context.scene.display.zooms:
+        if is_meant_for(zoom, view.name, Viewport(frame.x, frame.y)):
+            left, right, bottom, top = zoom.limits
+            x, y = replace(frame.x, low=left, high=right), replace(frame.y, low=bottom, high=top)
+            return replace(frame, x=x, y=y, key=(frame.key, zoom))
+    return frame
+
+
+def is_meant_for(part: Zoom | Annotation, view_name: str, viewport: Viewport) -> bool:
+    """Its numbers mean nothing on other axes, so it waits until its own come back."""
+    return part.view == view_name and part.axes in (None, viewport.labels)
+
+
+def _without_secrets(layer: Layer, context: Context) -> Iterable[Mark]:
+    marks = layer.draw(context)
+    if "fit" in context.hidden:
+        marks = map(partial(_unfitted, context), marks) if layer.is_given else _of_other_fits(context, marks)
+    if "best" in context.hidden and not layer.is_given:
+        marks = (mark for mark in marks if not _is_best(mark))
+    if "numbers" in context.hidden and not layer.is_given:
+        marks = map(partial(_without_numbers, context), marks)
+    return marks
+
+
+def _unfitted(context: Context, mark: Mark) -> Mark:
+    """Rows without the color of their cluster, or the size of their weight."""
+    if isinstance(mark, Points) and context.scene.task == "clustering" and isinstance(mark.color, int):
+        return replace(mark, symbol="o", color="train", label="")
+    if isinstance(mark, Points) and context.model.row_weights and isinstance(mark.size, np.ndarray):
+        return replace(mark, size=Points.size, label="")
+    return mark
+
+
+def _of_other_fits(context: Context, marks: Iterable[Mark]) -> Iterator[Mark]:
+    current = current_model(context.scene)
+    colors = {f"pin{pin.color}" for pin in context.scene.display.pins if not is_same_model(pin, current)}
+    return (mark for mark in marks if mark.color in colors)
+
+
+def _is_best(mark: Mark) -> bool:
+    is_star = isinstance(mark, Points | Handle) and mark.symbol == "star" and not isinstance(mark.color, int)
+    return is_star or mark.label in BEST_LABELS
+
+
+def _without_numbers(context: Context, mark: Mark) -> Mark:
+    mask = partial(_masked, context)
+    if isinstance(mark, Text | Note):
+        return replace(mark, text=mask(mark.text))
+    if isinstance(mark, Sheet):
+        blocks = [block._replace(rows=[list(map(mask, row)) for row in block.rows]) for block in mark.blocks]
+        return replace(mark, blocks=blocks)
+    return mark
+
+
+def _masked(context: Context, text: str) -> str:
+    """A setting, such as λ = 0.1, belongs to the question and stays."""
+    settings = context.request.settings
+    kept = "|".join(re.escape(setting_text(one, settings[one])) for one in context.model.parameters) or "(?!)"
+    return re.sub(rf"({kept})(?![\d.])|{NUMBER}", lambda found: found[1] or MASK, text)
+
+
+def _ghost(view: View, context: Context) -> Iterator[Mark]:
+    """The bold lines and the handles that the action has moved, where they were."""
+    if context.start is None or subject_of(context.start.scene) != subject_of(context.scene):
+        return
+    viewport = context.viewport
+    before = context.start._replace(viewport=viewport)
+    with suppress(Refusal):  # then there was nothing to see at the start
+        frame = view.frame(before) if view.suits(before.scene) else Frame("")
+        if not (are_alike(frame.x, viewport.x) and are_alike(frame.y, viewport.y)):
+            return
+        for layer in (layer for layer in view.layers if not (layer.still or layer.fleeting or layer.is_given)):
+            if earlier := list(_ghosts_of(layer.draw(before))):
+                now = list(_ghosts_of(layer.draw(context._replace(hover=None))))
+                yield from (mark for mark in earlier if not any(look_alike(mark, other) for other in now))
+
+
+def _ghosts_of(marks: Iterable[Mark]) -> Iterator[Mark]:
+    for mark in marks:
+        ghost: Mark
+        if isinstance(mark, Line) and mark.width >= BOLD_LINE:
+            ghost = Line(mark.x, mark.y, mark.width)
+        elif isinstance(mark, Rule) and mark.width >= BOLD_LINE:
+            ghost = Rule(mark.x, mark.y, mark.width)
+        elif isinstance(mark, Handle) and mark.label not in BEST_LABELS:
+            ghost = Points([mark.x], [mark.y], mark.symbol, mark.size, "none")
+        else:
+            continue
+        yield replace(ghost, color=mark.color, alpha=0.3, label="at the start" if isinstance(mark, Line) else "")
+
+
+def annotations_in(context: Context, view_name: str, panel: int | None) -> Iterator[Annotation]:
+    """Those that are on show."""
+    for one in context.scene.display.annotations:
+        is_due = one.when in ("always", "after" if context.is_played else "before")
+        if is_due and one.panel == 1 + (panel or 0) and is_meant_for(one, view_name, context.viewport):
+            yield one
+
+
+def _annotations(view_name: str, panel: int | None, context: Context) -> Iterator[Mark]:
+    viewport = context.viewport
+    for one in annotations_in(context, view_name, panel):
+        anchor = (0.5, 0.5)
+        if one.to is not None:
+            yield Arrow(one.at, one.to, 2.5, color="accent")
+            across = viewport.width * float(np.diff(viewport.x.share((one.at[0], one.to[0])))[0])
+            up = viewport.height * float(np.diff(viewport.y.share((one.at[1], one.to[1])))[0])
+            # The words lie behind the arrow's tail.
+            anchor = (float(across > 0), 0.5) if abs(across) > 1.5 * abs(up) else (0.5, float(up < 0))
+        if one.text:
+            yield Text(*one.at, textwrap.fill(one.text, NOTE_LETTERS), anchor, bold=True, boxed=True, color="accent")
