@@ -8,11 +8,15 @@ import numpy as np
 
 from linviz.analysis.fitting.rows import Encoding, Rows, usable_rows
 from linviz.analysis.fitting.training import Solution, Training, training
+from linviz.analysis.text.numbers import count_of
 from linviz.catalog.problem import Problem
 from linviz.core.arrays import Vector
+from linviz.core.features import Features
 from linviz.core.notices import Notice
 from linviz.core.pacing import checkpoint
 from linviz.core.steps import Status, Step
+from linviz.core.terms import Terms
+from linviz.core.variables import Splines
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import FitRequest, Sample, expansion_of
 from linviz.scene.table import SET_NAMES, TRAIN
@@ -173,6 +177,15 @@ def _score(solution: Solution, predicted: Vector, actual: Vector) -> Score:
     return Score(len(actual), squares / len(actual), 1 - squares / total if total else None)
 
 
+def _lost_knots(features: Features) -> Iterator[Notice]:
+    for spline in features.basis.variables if isinstance(features.basis, Terms) else ():
+        if isinstance(spline, Splines) and spline.inner_count < (asked := replace(spline, knots=None).inner_count):
+            kept = f"The spline in {spline.labels[0]} keeps {spline.inner_count} of {count_of(asked, 'inner knot')}"
+            yield Notice(
+                "knots-dropped", f"{kept}: the others repeat one, or are not inside the training rows."
+            )
+
+
 def _data_notices(request: FitRequest, problem: Problem) -> Iterator[Notice]:
     if request.model.task == "regression" and request.through_origin:
         yield Notice("uncentered-r2", "Without an intercept, R² is uncentered: measured from 0, not from the mean.")
@@ -182,6 +195,7 @@ def _data_notices(request: FitRequest, problem: Problem) -> Iterator[Notice]:
         yield Notice("constant-target", "Every training target is the same: nothing is left to explain, so no R².")
     if request.model.threshold and request.model.threshold.is_moved(request.settings) and len(problem.classes) > 2:
         yield Notice("unused-option", "The threshold has no effect: of more than two classes, the highest score wins.")
+    yield from _lost_knots(training_for(request).features)
     inputs = training_for(request).inputs
     if not request.columns.features:
         yield Notice("no-features", "No features are chosen, so every row gets the same answer.")

@@ -128,6 +128,12 @@ def test_rows_outside_a_functions_domain_are_skipped_and_get_no_prediction():
     np.testing.assert_allclose(fitted(request)[kept], projected(columns, (CELLS["y"] / CELLS["v"])[kept]))
 
 
+def test_a_knot_outside_the_rows_is_dropped_with_a_notice():
+    request = request_for("y ~ bs(u, knots=c(2, 99))")
+    assert [notice.code for notice in fit(request).notices] == ["knots-dropped"]
+    np.testing.assert_allclose(fitted(request), fitted(request_for("y ~ bs(u, knots=2)")))
+
+
 def test_text_can_be_compared_inside_a_term():
     own = columns_of(request_for('y ~ I(u * (color == "red")) + color'))
     np.testing.assert_allclose(own[:, 0], CELLS["u"] * (CELLS["color"] == "red"))
