@@ -181,9 +181,7 @@ def _lost_knots(features: Features) -> Iterator[Notice]:
     for spline in features.basis.variables if isinstance(features.basis, Terms) else ():
         if isinstance(spline, Splines) and spline.inner_count < (asked := replace(spline, knots=None).inner_count):
             kept = f"The spline in {spline.labels[0]} keeps {spline.inner_count} of {count_of(asked, 'inner knot')}"
-            yield Notice(
-                "knots-dropped", f"{kept}: the others repeat one, or are not inside the training rows."
-            )
+            yield Notice("knots-dropped", f"{kept}: the others are tied, or outside the training rows.")
 
 
 def _data_notices(request: FitRequest, problem: Problem) -> Iterator[Notice]:
