@@ -12,6 +12,7 @@ from linviz.jobs.requests import FitRequest
 from linviz.scene.pins import compared_models
 from linviz.scene.scene import Pin, Scene
 
+SHORTEST_HEAD = 4
 NO_TERMS = "The model has no terms besides its intercept. Choose a feature, or raise the degree."
 
 
@@ -63,4 +64,9 @@ def two_decimals(value: float) -> str:
 
 
 def shortened(name: str, letters: int) -> str:
+    """The columns of one term differ by their level, so that is what stays."""
+    head, sign, level = name.rpartition("=")
+    if sign and len(name) > letters > 2 * SHORTEST_HEAD and not level.startswith(" "):
+        head = shortened(head, max(letters - len(level) - 1, SHORTEST_HEAD))
+        name = f"{head}={level}"
     return name if len(name) <= letters else name[: max(letters - 1, 1)] + "…"
