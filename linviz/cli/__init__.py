@@ -1,5 +1,6 @@
 """The command line."""
 
+import errno
 import io
 import os
 import sys
@@ -22,11 +23,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from linviz.core.text import displayed
 
     try:
-        return run(sys.argv[1:] if arguments is None else list(arguments))
+        try:
+            return run(sys.argv[1:] if arguments is None else list(arguments))
+        finally:
+            print(end="", flush=True)  # at the interpreter's exit, a closed pipe could not be caught
     except Refusal as refusal:
         print(displayed(f"linviz: {refusal}"), file=sys.stderr)
         return 2
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+    except OSError as error:
+        # The reader, such as `head`, has seen enough. Windows calls that an invalid argument.
+        if error.errno != errno.EPIPE and (sys.platform, error.errno) != ("win32", errno.EINVAL):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except KeyboardInterrupt:

@@ -3,25 +3,20 @@
 import argparse
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, NoReturn, get_args
 
-from linviz.analysis.evaluation.validation import Folds, Scoring
-from linviz.analysis.reports import answers
+from linviz.analysis.evaluation.validation import Scoring
+from linviz.analysis.reports import answers, readable
 from linviz.analysis.reports.answers import Answer
 from linviz.analysis.statistics.comparison import compare
 from linviz.analysis.text.model_names import model_names
-from linviz.catalog.common import SEED
-from linviz.cli import reports
 from linviz.cli.comparing import add_with_flag, glued, load_each
-from linviz.cli.options import add_model_flags, load
 from linviz.cli.pictures import add_render_flags, add_window_flags, open_window, render
-from linviz.cli.reading import add_reading_flags, read_options
 from linviz.cli.table_report import table_json, table_text
 from linviz.core.notices import Refusal
 from linviz.core.text import displayed
-from linviz.files.atomic import check_not_a_source
+from linviz.files.atomic import check_not_a_source, write_atomically
 from linviz.files.latex import equation_latex
 from linviz.files.library import examples, lesson_files, lesson_plan
 from linviz.files.listings import as_csv, as_latex, as_markdown
@@ -31,11 +26,12 @@ from linviz.files.scenes import SUFFIX, save_lesson
 from linviz.files.script import script_for
 from linviz.files.sheets import coefficients_csv, path_csv, predictions_csv, save_sheet
 from linviz.jobs.requests import FitRequest
+from linviz.options.folds import given_folds
+from linviz.options.model import add_model_flags, load
+from linviz.options.reading import add_reading_flags, options_to_predict, read_options
 from linviz.scene.pins import compared_models, make_current
-from linviz.scene.scene import Scene
-from linviz.views.parts.tuning import folds_of
 
-SOURCE_HELP = "a data file, a scene (.linviz), or the name of a bundled lesson or example"
+SOURCE_HELP = "a data file, a scene (.linviz), - for standard input, or the name of a bundled lesson or example"
 
 
 class Parser(argparse.ArgumentParser):
@@ -70,9 +66,7 @@ def _fit(arguments: argparse.Namespace) -> None:
         raise Refusal(f"A scene opens only if its name ends in {SUFFIX}. Choose another name for --save.")
     rows = None
     if arguments.predict:
-        # The spelling of cells carries over to the second file; its layout is its own.
-        options = replace(read_options(arguments), header_row=None, last_row=None, sheet=None, delimiter=None)
-        rows = read_rows_to_predict(Path(arguments.predict), loaded.scene, options)
+        rows = read_rows_to_predict(Path(arguments.predict), loaded.scene, options_to_predict(arguments))
     answer = answers.fit_answer(loaded.scene, rows.table if rows else None)
     answer["notices"] = [*loaded.notices, *answer["notices"], *(rows.notices if rows else ())]
     if arguments.latex:
@@ -86,7 +80,7 @@ def _fit(arguments: argparse.Namespace) -> None:
     if arguments.latex and not arguments.json:
         print(answer["latex"])
     else:
-        _print(arguments, answer, lambda plain: reports.fit_report(plain, loaded.scene))
+        _print(arguments, answer, lambda plain: readable.fit_report(plain, loaded.scene))
 
 
 def _path(arguments: argparse.Namespace) -> None:
@@ -95,24 +89,14 @@ def _path(arguments: argparse.Namespace) -> None:
     answer = answers.path_answer(loaded.scene, _listed(arguments.lambdas))
     if arguments.export:
         save_sheet(path_csv(loaded.scene, answer["lambdas"]), Path(arguments.export))
-    _print(arguments, answer | {"notices": [*loaded.notices, *answer["notices"]]}, reports.path_report)
-
-
-def _folds(arguments: argparse.Namespace, scene: Scene) -> Folds:
-    folds = arguments.folds
-    if folds not in (None, "loo") and not (folds.isdecimal() and len(folds) < 10 and int(folds) >= 2):
-        raise Refusal(f"--folds takes a whole number of at least 2, or loo, not “{folds}”.")
-    count = None if folds is None else 0 if folds == "loo" else int(folds)
-    seed = folds_of(scene).seed if arguments.seed is None else int(str(SEED.check(arguments.seed)))
-    return Folds(count, seed)
+    _print(arguments, answer | {"notices": [*loaded.notices, *answer["notices"]]}, readable.path_report)
 
 
 def _tune(arguments: argparse.Namespace) -> None:
     loaded = load(arguments)
-    answer = answers.tune_answer(
-        loaded.scene, arguments.over, _listed(arguments.values), _folds(arguments, loaded.scene), arguments.score
-    )
-    _print(arguments, answer | {"notices": [*loaded.notices, *answer["notices"]]}, reports.tune_report)
+    folds = given_folds(arguments.folds, arguments.seed, loaded.scene)
+    answer = answers.tune_answer(loaded.scene, arguments.over, _listed(arguments.values), folds, arguments.score)
+    _print(arguments, answer | {"notices": [*loaded.notices, *answer["notices"]]}, readable.tune_report)
 
 
 def _compare(arguments: argparse.Namespace) -> None:
@@ -123,14 +107,15 @@ def _compare(arguments: argparse.Namespace) -> None:
         loads = (load(arguments),)
         models = compared_models(loads[0].scene)
         scenes = [make_current(loads[0].scene, model) for model in models]
-    found = compare(model_names(models), [FitRequest.of(scene) for scene in scenes], _folds(arguments, scenes[0]))
+    folds = given_folds(arguments.folds, arguments.seed, scenes[0])
+    found = compare(model_names(models), [FitRequest.of(scene) for scene in scenes], folds)
     # An option outside --with is of use if any of the models uses it.
     notices = [notice for notice in loads[0].notices if all(notice in loaded.notices for loaded in loads)]
     answer = found.report() | {"notices": [*notices, *found.notices]}
     if arguments.format and not arguments.json:
         print({"csv": as_csv, "markdown": as_markdown, "latex": as_latex}[arguments.format](found.listing()), end="")
     else:
-        _print(arguments, answer, lambda plain: reports.compare_report(plain, found.listing()))
+        _print(arguments, answer, lambda plain: readable.compare_report(plain, found.listing()))
 
 
 def _table(arguments: argparse.Namespace) -> None:
@@ -139,7 +124,12 @@ def _table(arguments: argparse.Namespace) -> None:
 
 
 def _code(arguments: argparse.Namespace) -> None:
-    print(script_for(load(arguments).scene), end="")
+    _check_outputs([arguments.out], arguments.source)
+    script = script_for(load(arguments).scene)
+    if arguments.out:
+        write_atomically(Path(arguments.out), script.encode())
+    else:
+        print(script, end="")
 
 
 def _lessons(arguments: argparse.Namespace) -> None:
@@ -147,7 +137,7 @@ def _lessons(arguments: argparse.Namespace) -> None:
         "lessons": [{"name": name, "title": lesson_plan(name).title} for name in lesson_files()],
         "examples": [{"name": name, "title": example.title} for name, example in examples().items()],
     }
-    _print(arguments, answer, reports.lessons_report)
+    _print(arguments, answer, readable.lessons_report)
 
 
 def _flag(name: str, metavar: str, help: str) -> Callable[[argparse.ArgumentParser], object]:
@@ -211,9 +201,17 @@ COMMANDS = {
         _compare,
         (add_with_flag, _folds_flag, _add_format_flag, _json, *SCENE_FLAGS),
     ),
-    "table": Command("how a file is read", _table, (_flag("file", "FILE", "a data file"), _json, add_reading_flags)),
+    "table": Command(
+        "how a file is read",
+        _table,
+        (_flag("file", "FILE", "a data file, or - for standard input"), _json, add_reading_flags),
+    ),
     "render": Command("the plots as a figure", render, (add_render_flags, *SCENE_FLAGS)),
-    "code": Command("a standalone Python script that repeats the fit", _code, SCENE_FLAGS),
+    "code": Command(
+        "a standalone Python script that repeats the fit",
+        _code,
+        (_flag("--out", "FILE", "write it as UTF-8 in place of printing it"), *SCENE_FLAGS),
+    ),
     "lessons": Command("the bundled lessons and examples", _lessons, (_json,)),
 }
 

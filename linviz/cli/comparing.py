@@ -6,10 +6,10 @@ from typing import NoReturn
 
 from msgspec.structs import replace
 
-from linviz.cli.formulas import REPLACED
-from linviz.cli.options import add_model_flags, load, open_given
 from linviz.core.notices import Refusal
 from linviz.files.opening import Loaded, Opened
+from linviz.options.formulas import REPLACED
+from linviz.options.model import add_model_flags, load, open_given
 from linviz.scene.formulas.columns import target_text
 from linviz.scene.pins import current_model, set_pins, set_repeat
 from linviz.scene.scene import Pin

@@ -1,5 +1,6 @@
 """Opens whatever the user names: a data file, a scene, or a bundled lesson or example."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -8,15 +9,18 @@ from linviz.core.notices import Notice, Refusal
 from linviz.files.library import bundled_lesson, example_scene, examples, lesson_files
 from linviz.files.reading import Reading, ReadOptions, read_table
 from linviz.files.reading.options import DETECT
-from linviz.files.scenes import SUFFIX, load_lesson
+from linviz.files.reading.source import STANDARD_INPUT, file_bytes
+from linviz.files.scenes import SUFFIX, decode, load_lesson
 from linviz.scene.scene import Dataset, Lesson, LessonStep, Scene
 from linviz.scene.sources import scene_of
+
+SCENE_START = re.compile(rb'\s*\{\s*"format"\s*:\s*"linviz"')
 
 
 class Opened(NamedTuple):
     lesson: Lesson
     path: Path | None = None
-    """Where it came from, unless it is bundled."""
+    """Where it came from, unless it is bundled or piped."""
     reading: Reading | None = None
     """How it was read, if it is a data file."""
 
@@ -59,6 +63,10 @@ def read_rows_to_predict(path: Path, scene: Scene, options: ReadOptions = DETECT
 def open_source(source: str, options: ReadOptions = DETECT) -> Opened:
     """A file of that name wins over a bundled one."""
     path = Path(source)
+    if path == STANDARD_INPUT:
+        if SCENE_START.match(content := file_bytes(path)):
+            return Opened(decode(content, "Standard input"))
+        return opened_table(read_table(path, options), "Standard input")
     try:
         is_file, exists = path.is_file(), path.exists()
     except (OSError, ValueError):

@@ -43,6 +43,8 @@ def run_window(first: Loaded | tuple[Path, Callable[[], Loaded]], *, present: bo
         window = Window(Work(opening_scene()))
         QTimer.singleShot(0, window, lambda: window.importer.load(*first))
     window.start(present=present)
+    if os.environ.pop("LINVIZ_ANNOUNCE", None):  # `linviz.show` is waiting for this line
+        print("open", flush=True)
     gc.freeze()  # or a collection would walk through all of Qt in the middle of a drag
     gc.enable()
     QTimer.singleShot(WARM_AFTER_MS, threading.Thread(target=_warm_up, daemon=True).start)

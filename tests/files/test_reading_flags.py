@@ -6,11 +6,11 @@ import shlex
 
 import pytest
 
-from linviz.cli.reading import add_reading_flags, read_options
 from linviz.cli.table_report import table_json, table_text
 from linviz.core.notices import Refusal
 from linviz.files.reading import NO_HEADER, ReadOptions, read_text
 from linviz.gui.dialogs.import_preview import with_controls_named
+from linviz.options.reading import add_reading_flags, read_options
 
 TEXT = "Title\nday;pet;x;none\n2020-01-01;cat;1,5;\n2020-01-03;dog;NA;\n"
 

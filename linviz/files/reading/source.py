@@ -4,7 +4,10 @@ import codecs
 import errno
 import os
 import re
+import sys
+from functools import lru_cache
 from pathlib import Path
+from typing import BinaryIO
 
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
@@ -17,11 +20,16 @@ DOCUMENT_START = re.compile(r"""\s*(\{\s*"|\[\s*[\[{]|<\?xml|<!doctype|<html|%PD
 NOT_ASCII = re.compile(r"[^\0-\x7f]")
 OTHER_ENCODINGS = "such as cp1250 (Central European), cp1251 (Cyrillic), gb18030 or big5 (Chinese), or shift-jis"
 WORK_PER_BYTE = 50
+STANDARD_INPUT = Path("-")
 
 
 def file_bytes(path: Path, head: int | None = None) -> bytes:
     """The file's content or, of text, only the whole lines within its first `head` bytes."""
     try:
+        if path == STANDARD_INPUT:
+            if sys.stdin is None:
+                raise Refusal("There is no standard input to read.")
+            return _piped(sys.stdin.buffer)
         if path.is_dir():
             raise Refusal(f"“{path}” is a folder, not a file.")
         size = path.stat().st_size
@@ -44,6 +52,14 @@ def file_bytes(path: Path, head: int | None = None) -> bytes:
     except OSError as error:
         raise Refusal(f"“{path}” cannot be read: {error.strerror}.") from None
     check_size(len(content), f"“{path.name}”")
+    return content
+
+
+@lru_cache(maxsize=1)
+def _piped(stream: BinaryIO) -> bytes:
+    """Kept, because a table may be read twice and a pipe gives its bytes once."""
+    content = stream.read(MAX_BYTES + 1)
+    check_size(len(content), "Standard input")
     return content
 
 

@@ -1,4 +1,4 @@
-"""The model options that every command takes, and how they override a scene."""
+"""The model options that every command and `linviz.fit` take, and how they override a scene."""
 
 import argparse
 import csv
@@ -11,11 +11,11 @@ from linviz.catalog.abilities.class_weights import (
 )
 from linviz.catalog.common import SEED
 from linviz.catalog.parameters import Parameter, Value
-from linviz.cli.carrying import carried_columns
-from linviz.cli.formulas import with_given_formula, without_replaced_formula
-from linviz.cli.reading import read_options
 from linviz.core.notices import Notice, Refusal
-from linviz.files.opening import Loaded, Opened, is_scene_file, open_source
+from linviz.files.opening import Loaded, Opened, open_source
+from linviz.options.carrying import carried_columns
+from linviz.options.formulas import with_given_formula, without_replaced_formula
+from linviz.options.reading import read_options
 from linviz.scene import edits, sources
 from linviz.scene.defaults import default_target, default_task
 from linviz.scene.scene import TEST_SHARE, VALIDATION_SHARE, Lesson, LessonStep, Scene, Split
@@ -65,10 +65,10 @@ def open_given(arguments: argparse.Namespace) -> Opened:
         opened = Opened(Lesson((LessonStep(sources.opening_scene()),)))
     else:
         opened = open_source(arguments.source, read_options(arguments))
-    if opened.path and is_scene_file(opened.path):
+    if not opened.reading and (opened.path or arguments.source == "-"):
         from linviz.views.checks import check_views  # the views take too long to import for every command
 
-        check_views(opened.lesson, opened.path.name)
+        check_views(opened.lesson, opened.path.name if opened.path else "Standard input")
     return opened
 
 

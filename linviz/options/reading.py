@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TypeVar
 
 from linviz.core.notices import Refusal
@@ -44,6 +45,11 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
         missing=tuple(code.strip() for codes in arguments.missing or () for code in codes.split(",")),
         kinds=tuple(map(_kind, arguments.kind or ())),
     )
+
+
+def options_to_predict(arguments: argparse.Namespace) -> ReadOptions:
+    """The spelling of cells carries over to a file of rows to predict; its layout is its own."""
+    return replace(read_options(arguments), header_row=None, last_row=None, sheet=None, delimiter=None)
 
 
 def _choice(flag: str, text: str, choices: Mapping[str, Choice]) -> Choice:

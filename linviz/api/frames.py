@@ -1,0 +1,170 @@
+"""From a data frame, or a dict of arrays, to a table. A column's kind follows from its type, never from its text."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
+from decimal import Decimal
+from numbers import Real
+from typing import Any, NamedTuple
+
+import narwhals.stable.v2 as nw
+import numpy as np
+from narwhals.dependencies import is_into_series, is_pandas_like_dataframe
+from numpy.typing import NDArray
+
+from linviz.analysis.text.numbers import count_of
+from linviz.core.notices import Refusal
+from linviz.files.reading import Reading
+from linviz.files.reading.findings import Findings, quoted
+from linviz.files.reading.labels import clean_label
+from linviz.files.reading.limits import check_shape
+from linviz.files.reading.names import as_index, is_unnamed, unique_names
+from linviz.files.reading.numbers import parse_number
+from linviz.files.reading.options import DETECT
+from linviz.scene.table import EPOCH, Column, Table, in_label_order
+
+SAMPLED_LABELS = 100
+
+
+class Cells(NamedTuple):
+    values: NDArray[Any]
+    """Numbers with NaN, NumPy's dates or durations with NaT, or any objects with None."""
+    is_categorical: bool = False
+
+
+def label_of(value: object) -> str:
+    """A cell, or a column's name, as a file would spell it. A name with several levels is a tuple."""
+    if isinstance(value, tuple):
+        return " ".join(map(label_of, value)).strip()
+    return repr(float(value) + 0.0).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)
+
+
+def read_frame(frame: object, as_text: Collection[str] = ()) -> Reading:
+    """The columns named in `as_text` hold labels, even if those are numbers."""
+    findings, (index, own) = Findings(), _named_series(frame)
+    if not own:
+        raise Refusal("The table has no columns.")
+    lengths = {len(series) for _, series in own if _is_series(series)} or {1}
+    if len(lengths) > 1:
+        raise Refusal(f"The columns differ in length: from {min(lengths):,} to {max(lengths):,} rows.")
+    if not (rows := lengths.pop()):
+        raise Refusal("The table has no rows.")
+    check_shape(rows, len(own))
+    written = [label_of(name) for name, _ in own]
+    # The columns get their names first, so that an index never renames one.
+    names = unique_names([*written, *(name for name, _ in index)], findings)
+    labelled = {name.casefold() for name in as_text}
+    columns = []
+    for name, (_, series) in zip(names, [*own, *index], strict=True):
+        values, is_categorical = _cells(name, series if _is_series(series) else [series] * rows)
+        columns.append(_column(name, values, is_categorical or name.casefold() in labelled, findings))
+    if is_unnamed(written[0]):
+        columns[0] = as_index(columns[0])
+    row_names = [replace(column, is_index=True) for column in columns[len(own) :]]
+    return Reading(Table.of([*row_names, *columns[: len(own)]]), findings.notices(), DETECT, (), (), False)
+
+
+def values_by_label(frame: object, name: str) -> dict[str, object]:
+    """What each label of a column was before it became text."""
+    found = [series for own, series in _named_series(frame)[1] if clean_label(label_of(own)) == name]
+    values = _cells(name, found[0]).values.tolist() if found else []
+    return {clean_label(label_of(value)): value for value in values if value is not None}
+
+
+def _is_series(cells: object) -> bool:
+    return (isinstance(cells, Collection | range) and not isinstance(cells, str)) or is_into_series(cells)
+
+
+def _named_series(frame: Any) -> tuple[list[tuple[str, Any]], list[tuple[object, Any]]]:
+    """The levels of the index, and the columns."""
+    if is_pandas_like_dataframe(frame):
+        # One by one, since narwhals takes no frame whose names repeat. An index that only counts the rows is left out.
+        levels = [frame.index.get_level_values(level) for level in range(frame.index.nlevels)]
+        index = [
+            ("index" if level.name is None else label_of(level.name), level.to_series())
+            for level in levels
+            if (level.dtype.kind not in "iu" if level.name is None else level.name not in frame.columns)
+        ]
+        return index, list(frame.items())
+    if isinstance(frame, Mapping):
+        return [], list(frame.items())
+    wrapped = nw.from_native(frame, pass_through=True)
+    if isinstance(wrapped, nw.LazyFrame):
+        wrapped = wrapped.collect()
+    if not isinstance(wrapped, nw.DataFrame):
+        raise Refusal(
+            "A table is a pandas or polars frame, a dict from names to arrays, a file's path or an example's name, "
+            f"not {type(frame).__name__}."
+        )
+    return [], [(name, wrapped[name].to_native()) for name in wrapped.columns]
+
+
+def _cells(name: str, given: Any) -> Cells:
+    series = nw.from_native(given, series_only=True, pass_through=True)
+    if isinstance(series, nw.Series):
+        if series.dtype.is_numeric():
+            return Cells(series.cast(nw.Float64).to_numpy().astype(float))
+        cells = (None if absent else cell for cell, absent in zip(series.to_list(), series.is_null(), strict=True))
+        return Cells(np.fromiter(cells, object), series.dtype in (nw.Categorical, nw.Enum))
+    if getattr(given, "ndim", 1) != 1:
+        raise Refusal(f"{quoted(name)} has the shape {given.shape}, but a column holds one value a row.")
+    if type(given) is np.ndarray and given.dtype.kind in "iufMm":
+        return Cells(given)
+    cells = (None if _is_missing(cell) else cell for cell in given)
+    return Cells(np.fromiter(cells, object), str(getattr(given, "dtype", "")) == "category")
+
+
+def _is_missing(cell: Any) -> bool:
+    """NaN and NaT differ from themselves. pandas' NA and NumPy's masked cell give no answer to that."""
+    is_same = cell == cell
+    return cell is None or not isinstance(is_same, bool | np.bool_) or not is_same
+
+
+def _column(name: str, values: NDArray[Any], is_labels: bool, findings: Findings) -> Column:
+    if is_labels:
+        return _text_column(name, values)
+    if values.dtype == object:
+        present = [cell for cell in values if cell is not None]
+        types = set(map(type, present))
+        if bool not in types and all(issubclass(one, Real | Decimal) for one in types):
+            values = values.astype(float)
+        elif all(issubclass(one, date | np.datetime64) or hasattr(one, "to_timestamp") for one in types):
+            return Column(name, np.array([np.nan if cell is None else _days(cell) for cell in values]), "date")
+        elif all(issubclass(one, timedelta) for one in types):
+            values = values.astype("timedelta64[us]")
+        else:
+            return _checked_for_numbers(_text_column(name, values), findings)
+    if values.dtype.kind == "M":
+        return Column(name, (values - np.datetime64(EPOCH, "D")) / np.timedelta64(1, "D"), "date")
+    numbers = values / np.timedelta64(1, "D") if values.dtype.kind == "m" else values.astype(float)
+    if infinite := int(np.isinf(numbers).sum()):
+        findings.add("infinite-cells", f"In {quoted(name)}, took {count_of(infinite, 'infinite cell')} for missing.")
+    return Column(name, np.where(np.isinf(numbers), np.nan, numbers))
+
+
+def _days(moment: Any) -> float:
+    """Since 1970. A moment with a time zone counts in UTC, and a period by its start."""
+    if hasattr(moment, "to_timestamp"):
+        moment = moment.to_timestamp()
+    if isinstance(moment, datetime) and moment.tzinfo:
+        moment = moment.astimezone(UTC).replace(tzinfo=None)
+    return float((np.datetime64(moment, "us") - np.datetime64(EPOCH)) / np.timedelta64(1, "D"))
+
+
+def _text_column(name: str, values: NDArray[Any]) -> Column:
+    labels = ["" if _is_missing(cell) else clean_label(label_of(cell)) for cell in values]
+    levels = in_label_order(set(labels) - {""})
+    codes = {level: float(code) for code, level in enumerate(levels)} | {"": np.nan}
+    return Column(name, np.array([codes[label] for label in labels]), "text", tuple(levels))
+
+
+def _checked_for_numbers(column: Column, findings: Findings) -> Column:
+    """One “?” in a file makes pandas and polars read its whole column as text, and each number would get a term."""
+    sample = column.levels[:: len(column.levels) // SAMPLED_LABELS + 1]
+    if 2 * sum(parse_number(label) is not None for label in sample) > len(sample) > 2:
+        findings.add(
+            "numbers-as-text",
+            f"{quoted(column.name)} holds text, so each of its numbers counts as a label. "
+            "Convert it to numbers, or give linviz the file's path.",
+        )
+    return column

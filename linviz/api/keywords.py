@@ -1,0 +1,77 @@
+"""Keywords become the command line's flags, so that both mean the same and are checked alike."""
+
+import argparse
+import csv
+import difflib
+import io
+import os
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from linviz.api.frames import label_of, read_frame
+from linviz.core.notices import Refusal
+from linviz.files.opening import Loaded, opened_table
+from linviz.files.reading.options import DETECT
+from linviz.options.model import add_model_flags, all_parameters, load
+from linviz.options.reading import add_reading_flags, read_options
+
+ELSEWHERE = {"alpha": "lam", "C": "lam", "λ": "lam", "random_state": "seed", "subset": "where", "y": "target"}
+ELSEWHERE |= dict.fromkeys(("n_neighbors", "n_clusters", "n_components"), "k")
+"""What other libraries call an option, where the spelling gives no hint."""
+
+
+class Given(NamedTuple):
+    flags: list[str]
+    arguments: argparse.Namespace
+    loaded: Loaded
+
+
+def file_name(table: object) -> str | None:
+    return os.fsdecode(table) if isinstance(table, str | os.PathLike) else None
+
+
+def load_given(table: object, keywords: Mapping[str, object], *, for_window: bool = False) -> Given:
+    parser = argparse.ArgumentParser()
+    add_model_flags(parser)
+    add_reading_flags(parser)
+    known = ["lam" if name == "lambda" else name.replace("-", "_") for name in vars(parser.parse_args([]))]
+    if unknown := [name for name in keywords if name not in known]:
+        raise Refusal(f"There is no option called {unknown[0]}. {_hint(unknown[0], known)}")
+    flags = [flag for name, value in keywords.items() if value is not None for flag in _flags(name, value)]
+    arguments = parser.parse_args(flags, argparse.Namespace(source=file_name(table)))
+    if arguments.source is None and read_options(arguments) != DETECT:
+        raise Refusal("The options for reading a file do not apply to a table in memory. Change its columns instead.")
+    opened = opened_table(read_frame(table), "Table from Python") if arguments.source is None else None
+    return Given(flags, arguments, load(arguments, for_window=for_window, opened=opened))
+
+
+def texts(values: object) -> list[str]:
+    """Of one value or several, as they would be typed."""
+    is_several = isinstance(values, Iterable) and not isinstance(values, str)
+    return [label_of(value) for value in (cast(Iterable[object], values) if is_several else [values])]
+
+
+def _hint(name: str, known: list[str]) -> str:
+    close = [ELSEWHERE[name]] if name in ELSEWHERE else difflib.get_close_matches(name.lower(), known, n=1)
+    return f"Did you mean {close[0]}?" if close else f"The options are {', '.join(sorted(known))}."
+
+
+def _flags(keyword: str, value: object) -> list[str]:
+    name = "lambda" if keyword == "lam" else keyword.replace("_", "-")
+    if (parameter := all_parameters().get(name)) and parameter.kind == "switch":
+        if not isinstance(value, bool | np.bool_):
+            raise Refusal(f"{keyword} must be True or False, not {value!r}.")
+        return [f"--{name}" if value else f"--no-{name}"]
+    if name in ("transform", "kind") and isinstance(value, Mapping):
+        return [f"--{name}={label_of(column)}={how}" for column, how in value.items()]
+    if name in ("transform", "kind", "missing"):
+        return [f"--{name}={text}" for text in texts(value)]
+    if name == "features" and not isinstance(value, str):
+        line = io.StringIO()
+        csv.writer(line, lineterminator="").writerow(texts(value))
+        return [f"--features={line.getvalue()}"]
+    if isinstance(value, Iterable) and not isinstance(value, str | tuple):
+        raise Refusal(f"{keyword} takes one name or number, not a {type(value).__name__}.")
+    return [f"--{name}={label_of(value)}"]
