@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 
 Standard = QKeySequence.StandardKey
+Role = QAction.MenuRole
 TOOLS = (
     ("add", "Add", "A", "Click to add a point; drag the background to pan."),
     ("brush", "Brush", "D", "Drag to spray points."),
@@ -20,6 +21,8 @@ class Command(NamedTuple):
     keys: tuple[str | Standard, ...] = ()
     typed: str = ""
     """Characters that run it, however the keyboard produces them."""
+    role: Role = Role.NoRole
+    """Its place in the application menu of macOS. Left to itself, Qt would guess that from the text."""
 
 
 Entry: TypeAlias = Command | str | None

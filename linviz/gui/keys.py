@@ -30,6 +30,8 @@ LAST_LATIN = 0x24F
 US_ROWS = {16: "qwertyuiop[]", 30: "asdfghjkl", 44: "zxcvbnm,."}
 US_KEYS = {first + at: sign for first, signs in US_ROWS.items() for at, sign in enumerate(signs)}
 """By scan code. On a layout with another alphabet, a key stands for the sign that a US keyboard has in its place."""
+MAC_KEYS = dict(enumerate("asdfhgzxcv§bqweryt123465=97-80]ou[ip\rlj'k;\\,/nm."))
+"""The same by virtual key, since macOS gives no scan codes."""
 FIRST_SCAN_CODE = 0 if sys.platform == "win32" else 8
 ALT_GR = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 
@@ -76,10 +78,16 @@ class Keys(QObject):
         # AltGr and the Mac's Option key type brackets, and look like command keys.
         types_a_sign = held in (ALT_GR, Qt.KeyboardModifier.AltModifier) and not text.isalnum()
         if text.isalpha() and ord(text[0]) > LAST_LATIN and not _takes(self._window.focusWidget(), text):
-            text = US_KEYS.get(event.nativeScanCode() - FIRST_SCAN_CODE, text)
+            text = _us_sign(event) or text
         if len(text) != 1 or not text.isprintable() or (held and not types_a_sign):
             return ""
         return text.upper() if is_shifted and text.upper() in self._typed else text.lower()
+
+
+def _us_sign(event: QKeyEvent) -> str | None:
+    if sys.platform == "darwin":
+        return MAC_KEYS.get(event.nativeVirtualKey())
+    return US_KEYS.get(event.nativeScanCode() - FIRST_SCAN_CODE)
 
 
 def _is_text_box(widget: QWidget) -> bool:

@@ -39,6 +39,7 @@ def build_menus(window: Workspace, entries: dict[str, list[Entry]]) -> dict[str,
 def _action(window: Workspace, command: Command) -> QAction:
     action = QAction(command.text + (f"\t{key_text(command)}" if command.typed else ""), window)
     action.setShortcuts([QKeySequence(key) for key in command.keys])
+    action.setMenuRole(command.role)
     action.triggered.connect(lambda: command.run())
     window.addAction(action)  # so that its keys work while the menu bar is hidden
     return action

@@ -6,7 +6,7 @@ from functools import partial
 from linviz.catalog.common import DEGREE
 from linviz.controls.actions import take_best
 from linviz.controls.control import main_knob, turned
-from linviz.gui.commands import TOOLS, Command, Entry, Standard
+from linviz.gui.commands import TOOLS, Command, Entry, Role, Standard
 from linviz.gui.dialogs.key_sheet import KeySheet
 from linviz.gui.panels.classes import choose_class
 from linviz.gui.session import Edit, Session
@@ -29,7 +29,7 @@ def menus(window: Workspace) -> dict[str, list[Entry]]:
         "&Lessons": _lessons(window),
         "&Help": [
             Command("&Keys and gestures", lambda: KeySheet(window, menus(window)).open(), ("F1",), "?"),
-            Command("&About linviz", window.show_about),
+            Command("&About linviz", window.show_about, role=Role.AboutRole),
         ],
     }
 
@@ -50,7 +50,7 @@ def _file(window: Workspace) -> list[Entry]:
         Command("&Save", documents.save, (Standard.Save,)),
         Command("Save &as…", documents.save_as, ("Ctrl+Shift+S",)),
         None,
-        Command("&Quit", window.close, ("Ctrl+Q",)),
+        Command("&Quit", window.close, ("Ctrl+Q",), role=Role.QuitRole),
     ]
 
 

@@ -1,5 +1,7 @@
 """Keys on any layout and wherever the focus is, and a keyboard route to every control."""
 
+from types import SimpleNamespace
+
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
@@ -45,9 +47,11 @@ def test_brackets_work_on_other_layouts(app):
         assert knobs(app) == (expected, 9)
 
 
-def test_another_alphabet_goes_by_the_place_of_the_key(app):
-    for letter, place in (("ъ", 27), ("з", 25)):  # where a US keyboard has ] and P
-        event = QKeyEvent(QEvent.Type.KeyPress, ord(letter.upper()), PLAIN, FIRST_SCAN_CODE + place, 0, 0, letter)
+@pytest.mark.parametrize("system", ["linux", "darwin"])
+def test_another_alphabet_goes_by_the_place_of_the_key(app, monkeypatch, system):
+    monkeypatch.setattr("linviz.gui.keys.sys", SimpleNamespace(platform=system))
+    for letter, place, on_mac in (("ъ", 27, 30), ("з", 25, 35)):  # where a US keyboard has ] and P
+        event = QKeyEvent(QEvent.Type.KeyPress, ord(letter.upper()), PLAIN, FIRST_SCAN_CODE + place, on_mac, 0, letter)
         QApplication.sendEvent(app.window.windowHandle(), event)
         app.settle()
     assert knobs(app) == (2e-5, 9)
