@@ -53,7 +53,10 @@ def read_sheet(content: bytes, name: str | None, findings: Findings, most_rows: 
 
 
 def _unpacked(content: bytes) -> Book:
-    from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+    try:
+        from python_calamine import CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+    except ImportError:  # pyproject.toml leaves it out where it has no wheel
+        raise Refusal("Workbooks need the package python-calamine, which is missing. Save the sheet as CSV.") from None
 
     try:
         content, strays = without_far_cells(content) if content.startswith(b"PK") else (content, {})
