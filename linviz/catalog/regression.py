@@ -30,6 +30,11 @@ def spectrum(problem: Problem) -> Spectrum:
     return problem.remember(Spectrum, lambda: Spectrum(problem.design, problem.target, problem.free_intercept))
 
 
+def closed_form_lambda(model: Model, settings: Settings) -> float | None:
+    """The λ at which the fit is that of its `spectrum`: 0 for least squares. None for other models, and for descent."""
+    return model.normal_equations(settings) if model.normal_equations and not descends(settings) else None
+
+
 def homotopy(problem: Problem) -> Homotopy:
     return problem.remember(Homotopy, lambda: Homotopy(problem.design, problem.target, problem.free_intercept))
 

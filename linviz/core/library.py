@@ -20,7 +20,8 @@ from linviz.core.lasso import lasso
 from linviz.core.logistic import reference_coding, usual_reference
 from linviz.core.notices import Refusal
 from linviz.core.pca import principal_components
-from linviz.core.ridge import least_squares, ridge
+from linviz.core.refinement import exact_least_squares
+from linviz.core.ridge import ridge
 from linviz.core.robust import robust
 from linviz.core.row_space import RowSpace
 from linviz.core.softmax import coded_steps, softmax_steps
@@ -37,12 +38,14 @@ def fit_least_squares(x: ArrayLike, y: ArrayLike, *, intercept: bool = True) -> 
 
     With `intercept`, the first weight is an intercept, which does not count in that norm.
     """
-    return least_squares(*_with_target(x, y, intercept), free_intercept=intercept)
+    return exact_least_squares(*_with_target(x, y, intercept), free_intercept=intercept)
 
 
 def fit_ridge(x: ArrayLike, y: ArrayLike, lam: float, *, intercept: bool = True) -> Vector:
     """Minimize ½‖y − Xβ‖² + (λ/2)‖β‖². With `intercept`, the first weight is an unpenalized intercept."""
-    return ridge(*_with_target(x, y, intercept), _within("lam", lam), free_intercept=intercept)
+    if _within("lam", lam) == 0:
+        return fit_least_squares(x, y, intercept=intercept)
+    return ridge(*_with_target(x, y, intercept), float(lam), free_intercept=intercept)
 
 
 def fit_lasso(x: ArrayLike, y: ArrayLike, lam: float, *, intercept: bool = True) -> Vector:

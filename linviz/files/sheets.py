@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from linviz.analysis.fitting.coefficients import exact_coefficients
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.prediction import predict_table
 from linviz.analysis.fitting.rows import plotted_name, usable_rows
@@ -45,7 +46,7 @@ def coefficients_csv(scene: Scene) -> str:
         raise Refusal(f"{request.model.title} has no coefficients. Choose a linear model.")
     result = fit(request)
     terms = ("intercept", *data_terms(result.solution.features, result.encoding.names))
-    vectors = result.solution.coefficients.reshape(len(terms), -1).T
+    vectors = exact_coefficients(request).reshape(len(terms), -1).T
     columns = [_labels("term", terms, np.arange(len(terms)))]
     columns += map(Column, result.vector_names or ("coefficient",), vectors)
     table = coefficient_table(request, False)

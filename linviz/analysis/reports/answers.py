@@ -9,6 +9,7 @@ import numpy as np
 from linviz.analysis.data.unlabeled import centers, components
 from linviz.analysis.evaluation.rates import class_metrics
 from linviz.analysis.evaluation.validation import Folds, Scoring, error_curve, tuned
+from linviz.analysis.fitting.coefficients import exact_coefficients
 from linviz.analysis.fitting.fit import Score, fit, solution_of, training_for
 from linviz.analysis.fitting.prediction import predict_table
 from linviz.analysis.fitting.ranges import sweep_values
@@ -66,7 +67,7 @@ def fit_answer(scene: Scene, to_predict: Table | None) -> Answer:
         for name, metrics in answer["metrics"].items():
             metrics |= class_metrics(Job(solution_of, (request,)), request.sample, name)
     if model.linear:
-        coefficients = solution.coefficients
+        coefficients = exact_coefficients(request)
         answer |= {"intercept": coefficients[0], "coefficients": coefficients[1:].T}
         answer |= {"vectors": result.vector_names} if result.classes else {}
         answer |= {"loss": result.loss, "penalty": result.penalty, "scikit_learn": result.equivalent or None}

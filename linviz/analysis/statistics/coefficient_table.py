@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from linviz.analysis.fitting.coefficients import exact_coefficients
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.statistics.bootstrap import bootstrap
 from linviz.analysis.statistics.deviance import SANDWICH, deviances
@@ -35,7 +36,7 @@ def coefficient_table(request: FitRequest, bootstrapped: bool) -> Listing:
     solution, classes = result.solution, result.vector_names
     first = int(not solution.features.expansion.has_ones)
     terms = ("intercept", *data_terms(solution.features, result.encoding.names))[first:]
-    columns: dict[str, Array] = {"estimate": solution.coefficients[first:]}
+    columns: dict[str, Array] = {"estimate": exact_coefficients(request)[first:]}
     notes: list[str] = []
     if request.model.has_inference(request.settings):
         try:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linviz.analysis.fitting.coefficients import exact_coefficients
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.weights.equation import data_terms
 from linviz.catalog.abilities.inference import Uncertainty
@@ -91,7 +92,7 @@ def inference(request: FitRequest) -> Inference:
     solution, freedom = result.solution, spread.freedom
     first = int(not solution.features.expansion.has_ones)
     terms = ("intercept", *data_terms(solution.features, result.encoding.names))[first:]
-    estimates = solution.coefficients.reshape(-1, spread.root.shape[1])[first:]
+    estimates = exact_coefficients(request).reshape(-1, spread.root.shape[1])[first:]
     sigma = math.nan if spread.sigma is None else spread.sigma
     errors = sigma * unit_errors(request)[first:]
     reason = NO_FREEDOM if spread.sigma is None else ""

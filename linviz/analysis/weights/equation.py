@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linviz.analysis.fitting.coefficients import exact_coefficients
 from linviz.analysis.fitting.fit import Fit, fit, training_for
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution, training
@@ -24,6 +25,8 @@ from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import FitRequest, Sample
 
 TOLERANCE = 2e-3  # of the fit's own spread over the training rows
+SURE_DIGITS = 6
+"""An equation that shows more than these waits for the refined coefficients."""
 PROBED_ROWS = 200
 
 
@@ -112,6 +115,8 @@ def equation_in(request: FitRequest, spell: Callable[[str], str], source: Job | 
     if not (is_curved and features.expansion.standardize):
         coefficients = solution.coefficients.reshape(-1, len(sides))
         digits = _digits_needed(terms := features.terms(inputs), coefficients)
+        if digits > SURE_DIGITS and not source:
+            coefficients = exact_coefficients(request).reshape(coefficients.shape)
         # Raw powers of years cancel beyond what doubles hold; the same fit in z does not.
         if digits < 13 or not isinstance(solution.basis, OrthogonalPolynomials):
             definitions = basis_definitions(features, names, digits + 2)

@@ -1,0 +1,28 @@
+"""A linear fit's coefficients as they are reported. This is apart from the fit, so that a drag never waits for it."""
+
+from linviz.analysis.fitting.fit import fit, training_for
+from linviz.catalog.regression import closed_form_lambda, spectrum
+from linviz.core.arrays import Array
+from linviz.core.pacing import checkpoint
+from linviz.core.refinement import WORK_PER_CELL, raw_columns, refined
+from linviz.jobs.job import analysis
+from linviz.jobs.requests import FitRequest
+
+
+@analysis
+def exact_coefficients(request: FitRequest) -> Array:
+    """The intercept, then the coefficients in the data's own units: for least squares, to their last digits."""
+    solution, trained = fit(request).solution, training_for(request)
+    problem = trained.posed(request.settings)[1]
+    if closed_form_lambda(request.model, request.settings) != 0:
+        return solution.coefficients
+    factored = spectrum(problem)
+    # A column of zeros, such as a level that only held-out rows have, leaves the other coefficients unique.
+    if factored.rank < problem.design.any(axis=0).sum():
+        return solution.coefficients
+    checkpoint(problem.design.size * (2 * WORK_PER_CELL + factored.rank))
+    root = factored.covariance_root()
+    columns = raw_columns(trained.features, trained.inputs)
+    return refined(
+        columns, problem.target, solution.coefficients, problem.design @ root, solution.basis.coefficients(root)
+    )
