@@ -10,7 +10,7 @@ import msgspec
 from linviz.core.notices import Refusal
 
 Value: TypeAlias = bool | int | float | str | None
-Kind: TypeAlias = Literal["switch", "choice", "integer", "linear", "log", "class"]
+Kind: TypeAlias = Literal["switch", "choice", "integer", "linear", "log", "class", "text"]
 T = TypeVar("T", bound=Value, covariant=True)
 LARGEST_WHOLE = 1e15
 """Beyond this, floats skip whole numbers, and soon numpy cannot hold them."""
@@ -59,7 +59,7 @@ class Parameter(Generic[T]):
             if not isinstance(value, bool):
                 raise Refusal(f"{self.name} must be on or off, not {value!r}.")
             return value
-        if self.kind == "class":
+        if self.kind in ("class", "text"):
             return str(value)
         if self.kind == "choice":
             allowed = [choice for choice, _ in self.choices]

@@ -1,9 +1,10 @@
 """The buttons that a view offers, in the lower corners of its plot."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from linviz.gui.engine import Engine
@@ -12,12 +13,18 @@ from linviz.gui.widgets import button, set_shown, tip
 from linviz.views.view import Button
 
 SIDES = (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
+BEAT_MS = 1100
 
 
 class ViewButtons:
     def __init__(self, plot: QWidget, session: Session, engine: Engine) -> None:
         self._session, self._engine = session, engine
         self._offered: Sequence[Button] = ()
+        self._playing: Button | None = None
+        self._left = session.scene
+        """What the last beat made. Any other scene means that the user has taken over."""
+        self._clock = QTimer(plot, singleShot=True, interval=BEAT_MS)
+        self._clock.timeout.connect(lambda: engine.when_ready(self._beat))
         self._widgets = [button("", partial(self._press, index), role="link") for index in range(len(SIDES))]
         corners = QGridLayout(plot)
         corners.setContentsMargins(8, 0, 8, 2)
@@ -27,15 +34,37 @@ class ViewButtons:
             widget.hide()
 
     def offer(self, buttons: Sequence[Button]) -> None:
-        if buttons == self._offered:
-            return
-        self._offered = buttons
-        for widget, offered in zip(self._widgets, buttons, strict=False):
-            widget.setText(offered.title)
+        if buttons != self._offered:
+            self._offered = buttons
+            self._show()
+
+    def _show(self) -> None:
+        for widget, offered in zip(self._widgets, self._offered, strict=False):
+            widget.setText("❚❚ Pause" if offered is self._playing else offered.title)
             widget.setToolTip(tip(offered.help))
         for index, widget in enumerate(self._widgets):
-            set_shown(widget, index < len(buttons))
+            set_shown(widget, index < len(self._offered))
 
     def _press(self, index: int) -> None:
-        edit = self._offered[index].edit
-        self._engine.when_ready(lambda: self._session.edit(edit))
+        pressed = self._offered[index]
+        if pressed is self._playing:
+            self._play(None)
+        else:
+            self._engine.when_ready(lambda: self._apply(pressed))
+
+    def _apply(self, pressed: Button) -> None:
+        work, topic = self._session.work, pressed if pressed.plays_while else None
+        self._session.revise(replace(work, scene=pressed.edit(work.scene)), topic)
+        self._left = self._session.scene
+        self._play(pressed if pressed.plays_while and pressed.plays_while(self._left) else None)
+
+    def _beat(self) -> None:
+        if self._playing and self._session.scene is self._left:
+            self._apply(self._playing)
+        else:
+            self._play(None)
+
+    def _play(self, playing: Button | None) -> None:
+        self._playing = playing
+        self._clock.start() if playing else self._clock.stop()
+        self._show()

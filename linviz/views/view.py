@@ -1,7 +1,7 @@
 """A view is a frame and layers of marks, each a plain function of what the user is looking at."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
@@ -165,6 +165,22 @@ class Button(NamedTuple):
     title: str
     help: str
     edit: Callable[[Scene], Scene]
+    plays_while: Callable[[Scene], bool] | None = None
+    """Makes the edit repeat, a beat apart, while this holds."""
+
+
+class Variant(NamedTuple):
+    """Another picture of a view's subject, which one of its options switches to."""
+
+    switch: Parameter[bool]
+    frame: Callable[[Context], Frame]
+    layers: Sequence[Layer]
+    suits: Callable[[Scene], object] = lambda scene: True
+    options: Callable[[Scene], Sequence[Parameter[Value]]] = lambda scene: ()
+    """They take the place of the view's own while it is on."""
+
+    def is_on(self, scene: Scene) -> bool:
+        return option(scene, self.switch) and bool(self.suits(scene))
 
 
 @dataclass(frozen=True)
@@ -185,6 +201,25 @@ class View:
     """The whole table behind the picture, which the plot's menu copies and exports."""
     click: Callable[[Context, float, float], Scene] | None = None
     """The scene after a click at these values, where no handle or point takes it."""
+
+    def with_variant(self, variant: Variant) -> "View":
+        def only(layer: Layer, when_on: bool) -> Layer:
+            def draw(context: Context) -> Iterable[Mark]:
+                return layer.draw(context) if variant.is_on(context.scene) == when_on else ()
+
+            return layer._replace(draw=draw)
+
+        def frame(context: Context) -> Frame:
+            is_on = variant.is_on(context.scene)
+            found = variant.frame(context) if is_on else self.frame(context)
+            return found if found.key is None else replace(found, key=(found.key, is_on))
+
+        def options(scene: Scene) -> list[Parameter[Value]]:
+            switch = [variant.switch] if variant.suits(scene) else []
+            return [*switch, *(variant.options(scene) if variant.is_on(scene) else self.options(scene))]
+
+        layers = (*(only(layer, False) for layer in self.layers), *(only(layer, True) for layer in variant.layers))
+        return replace(self, frame=frame, layers=layers, options=options)
 
 
 @dataclass(frozen=True)

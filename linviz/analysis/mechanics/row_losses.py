@@ -9,6 +9,7 @@ from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution
 from linviz.catalog.abilities.losses import residuals
 from linviz.core.arrays import Vector
+from linviz.core.margin_losses import logistic_loss
 from linviz.core.pacing import checkpoint
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import FitRequest
@@ -39,3 +40,10 @@ def rows_on_loss(source: Job, request: FitRequest) -> RowsOnLoss:
     shown = np.linspace(0, values.size - 1, min(values.size, MOST_STANDINGS)).round().astype(np.intp)
     owners = rows.of_set(TRAIN)[shown // values.shape[1]]
     return RowsOnLoss(values.ravel()[shown], rows.ids[owners], rows.target[owners], values.size)
+
+
+def rows_on_log_loss(source: Job, request: FitRequest) -> tuple[RowsOnLoss, Vector]:
+    """P(correct) and −log P, for a model whose margin is the log odds of the true class."""
+    shown = rows_on_loss(source, request)
+    losses = logistic_loss(shown.values)
+    return shown._replace(values=np.exp(-losses)), losses

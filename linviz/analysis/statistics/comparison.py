@@ -9,21 +9,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from linviz.analysis.evaluation.folds import fold_losses
 from linviz.analysis.evaluation.validation import TIED_ERRORS, Folds, held_out_sets, row_losses
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
-from linviz.analysis.fitting.training import OneClass, Training
 from linviz.analysis.statistics.deviance import deviances
 from linviz.analysis.statistics.inference import leverage, uncertainty
 from linviz.analysis.statistics.whole_fit import whole_fit
 from linviz.analysis.text.listing import Listing
 from linviz.analysis.text.numbers import count_of
 from linviz.catalog.common import BASIS
-from linviz.core.arrays import Indices, Vector
+from linviz.core.arrays import Vector
 from linviz.core.notices import Notice, Refusal
 from linviz.core.pacing import checkpoint, counted
 from linviz.jobs.job import analysis
-from linviz.jobs.requests import FitRequest, Sample, expansion_of
+from linviz.jobs.requests import FitRequest, Sample
 from linviz.scene.formulas.factors import factor_from
 from linviz.scene.table import TRAIN, Table
 
@@ -158,7 +158,7 @@ def held_out_error(request: FitRequest, folds: Folds) -> HeldOut:
         means = _left_out_losses(request, rows)
         sizes = np.ones(len(means))
     else:
-        means = np.array([_fold_losses(request, rows, part).mean() for part in counted(parts)])
+        means = np.array([fold_losses(request, rows, part).mean() for part in counted(parts)])
         sizes = np.array([float(len(part)) for part in parts])
     error = float(np.average(means, weights=sizes))
     variance = np.average((means - error) ** 2, weights=sizes) / max(len(means) - 1, 1)
@@ -184,19 +184,8 @@ def _left_out_losses(request: FitRequest, rows: Rows) -> Vector:
     train, slack = rows.of_set(TRAIN), 1 - leverage(request)
     losses = ((rows.target[train] - fit(request).solution.predict(rows.inputs[train])) / slack) ** 2
     for index in np.flatnonzero(slack < LEAST_SLACK):
-        losses[index] = _fold_losses(request, rows, train[[index]])[0]
+        losses[index] = fold_losses(request, rows, train[[index]])[0]
     return losses
-
-
-def _fold_losses(request: FitRequest, rows: Rows, held_out: Indices) -> Vector:
-    checkpoint(20.0 * rows.inputs.size + 100_000)
-    seen = np.setdiff1d(rows.of_set(TRAIN), held_out)
-    try:
-        trained = Training.on(rows, rows.inputs[seen], rows.target[seen], expansion_of(request.settings))
-        predicted = trained.solve(request.settings, request.start).predict(rows.inputs[held_out])
-    except OneClass:
-        predicted = np.full(len(held_out), rows.target[seen[0]])
-    return row_losses(rows, predicted, rows.target[held_out])
 
 
 def _has_likelihood(request: FitRequest) -> bool:

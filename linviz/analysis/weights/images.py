@@ -5,18 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from linviz.analysis.data.unlabeled import centers, components
-from linviz.analysis.fitting.fit import fit, predictions
+from linviz.analysis.fitting.fit import fit, predictions, training_for
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution
 from linviz.analysis.text.numbers import percent
-from linviz.core.arrays import Matrix
+from linviz.core.arrays import Matrix, Vector
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import FitRequest, Sample
-from linviz.scene.table import TEST
+from linviz.scene.table import SET_NAMES, TEST, TRAIN
 
 MOST_IMAGES = 60
+MOST_NEIGHBORS = 10
 
 
 class Gallery(NamedTuple):
@@ -81,3 +82,35 @@ def misclassified(source: Job, sample: Sample, test_revealed: bool) -> tuple[Gal
     labels = (*rows.labels, "?")
     captions = tuple(f"{labels[int(rows.target[row])]}→{labels[int(predicted[row])]}" for row in kept)
     return Gallery(rows.inputs[kept], captions, *_pixel_range(sample), len(wrong)), int(seen.sum())
+
+
+class Lookup(NamedTuple):
+    gallery: Gallery
+    """The image, then the training images that vote on it, nearest first."""
+    agrees: tuple[bool, ...]
+    """Whether the answer is right, then whether each voter has the image's class."""
+
+
+@analysis
+def images_to_look_up(sample: Sample, test_revealed: bool) -> tuple[Vector, str]:
+    """The ids of the most telling set in sight, and its name."""
+    rows = usable_rows(sample)
+    chosen = rows.sets[(rows.sets != TEST) | test_revealed].max(initial=TRAIN)
+    return rows.ids[rows.sets == chosen], SET_NAMES[int(chosen)]
+
+
+@analysis
+def nearest_images(request: FitRequest, row_id: float) -> Lookup:
+    rows, trained, solution = usable_rows(request.sample), training_for(request), fit(request).solution
+    assert request.model.neighbors is not None
+    checkpoint(4.0 * rows.inputs.size)
+    row = int(np.flatnonzero(rows.ids == row_id)[0])
+    inputs, labels = rows.inputs[[row]], (*rows.labels, "?")
+    voters = request.model.neighbors.voters(trained.problem, solution.settings, trained.features.design(inputs)[0])
+    nearest, answer = rows.of_set(TRAIN)[voters.rows[:MOST_NEIGHBORS]], solution.predict(inputs)[0]
+    captions = (
+        f"{labels[int(rows.target[row])]}→{labels[int(answer)]}",
+        *(labels[int(one)] for one in rows.target[nearest]),
+    )
+    gallery = Gallery(rows.inputs[[row, *nearest]], captions, *_pixel_range(request.sample), 1 + len(voters.rows))
+    return Lookup(gallery, tuple((np.append(answer, rows.target[nearest]) == rows.target[row]).tolist()))

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QCheckBox, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QLineEdit, QWidget
 
 from linviz.analysis.text.numbers import typed_number
 from linviz.catalog.parameters import Kind, Value
@@ -17,6 +18,7 @@ from linviz.views.parts.knobs import reaches_zero, snapped
 from linviz.views.view import Context
 from linviz.worker.scheduler import Pending
 
+LONGEST_TEXT = 2000
 NOTCHES = 200
 ZERO_NOTCHES = 6
 """A log slider that reaches 0 has it this far below its low end."""
@@ -65,6 +67,28 @@ class Picker(ControlWidget):
         parameter = self.control.parameter
         choices = ((None, "Default"), *parameter.choices) if parameter.default is None else parameter.choices
         self.choice.offer(choices, self.control.value)
+
+
+class Typed(ControlWidget):
+    """Free text, which takes effect as it is typed."""
+
+    def __init__(self, session: Session, control: Control) -> None:
+        super().__init__(session, control)
+        self.field = QLineEdit(maxLength=LONGEST_TEXT)
+        self.field.setAccessibleName(control.parameter.label)
+        self.field.setMinimumWidth(min(6 * len(str(control.parameter.default)), 360))
+        self.field.textEdited.connect(self._type)
+        self.setLayout(column(label(control.parameter.label), self.field, spacing=3))
+
+    def refresh(self, context: Context) -> None:
+        text = str(self.control.value)
+        if text != self.field.text():
+            self.field.setText(text)
+            self.field.setCursorPosition(0)
+
+    def _type(self, text: str) -> None:
+        work = self.session.work
+        self.session.revise(replace(work, scene=self.control.apply(work.scene, text)), topic=self)
 
 
 class Number(ControlWidget):
@@ -165,4 +189,6 @@ class ControlList(QWidget):
             return Switch(self._session, control)
         if control.parameter.kind in ("choice", "class"):
             return Picker(self._session, control, self._is_narrow, self._in_a_row)
+        if control.parameter.kind == "text":
+            return Typed(self._session, control)
         return Number(self._session, control)

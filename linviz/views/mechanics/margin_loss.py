@@ -12,6 +12,7 @@ from linviz.scene.edits import set_option
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
 from linviz.views.marks import Grip, Handle, Line, Mark, Points, Text
+from linviz.views.mechanics.log_loss import LOG_LOSS
 from linviz.views.mechanics.residual_loss import row_loss_marks, settled_rows_on_loss
 from linviz.views.parts.rows import class_symbol, slots_of
 from linviz.views.view import Context, Frame, Layer, View, model_of, option, subject_of
@@ -112,5 +113,5 @@ VIEWS = (
         _frame,
         (Layer(_curves), Layer(_margins), Layer(_bound)),
         _options,
-    ),
+    ).with_variant(LOG_LOSS),
 )

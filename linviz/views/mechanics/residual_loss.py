@@ -16,6 +16,7 @@ from linviz.scene.edits import set_option
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis, round_levels
 from linviz.views.marks import Band, Grip, Handle, Line, Mark, Points, Rule, Text
+from linviz.views.mechanics.potentials import POTENTIALS_TOGETHER
 from linviz.views.view import Context, Frame, Layer, View, model_of, option, subject_of
 
 MAJORANT: Parameter[bool] = Parameter(
@@ -146,5 +147,5 @@ VIEWS = (
         _frame,
         (Layer(_curves), Layer(_residuals), Layer(_majorant)),
         _options,
-    ),
+    ).with_variant(POTENTIALS_TOGETHER),
 )

@@ -15,6 +15,7 @@ from linviz.core.arrays import Array
 from linviz.core.notices import Refusal
 from linviz.scene.table import TRAIN
 from linviz.views.marks import Block, Mark, Sheet
+from linviz.views.mechanics.own_numbers import OWN_NUMBERS
 from linviz.views.parts.captions import shortened
 from linviz.views.parts.query import answer_at_pointer, query_name
 from linviz.views.view import Context, Frame, Layer, View, model_of, option
@@ -163,5 +164,5 @@ VIEWS = (
         lambda scene: scene.task == "classification" and model_of(scene).linear,
         lambda context: Frame(f"Wx at {query_name(context)}"),
         (Layer(_classifier),),
-    ),
+    ).with_variant(OWN_NUMBERS),
 )

@@ -3,7 +3,15 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from linviz.analysis.evaluation.validation import ErrorCurve, Folds, Scoring, error_curve, fold_ids, tunable_with
+from linviz.analysis.evaluation.validation import (
+    DEFAULT_FOLDS,
+    ErrorCurve,
+    Folds,
+    Scoring,
+    error_curve,
+    fold_ids,
+    tunable_with,
+)
 from linviz.analysis.fitting.ranges import sweep_values
 from linviz.catalog.parameters import Parameter, Value
 from linviz.jobs.requests import FitRequest
@@ -22,6 +30,7 @@ METHOD: Parameter[str] = Parameter(
     "The validation rows if there are any; or cross-validation, which holds out each fold in turn.",
     choices=(("auto", "Validation rows"), ("5", "5 folds"), ("10", "10 folds"), ("loo", "Leave one out")),
 )
+FOLDS_ONLY = replace(METHOD, choices=(("auto", "10 folds"), METHOD.choices[1], METHOD.choices[3]))
 FOLD: Parameter[int] = Parameter(
     "fold",
     "Show fold",
@@ -64,6 +73,12 @@ def folds_of(scene: Scene) -> Folds:
     return Folds(count, scene.data.split.seed + option(scene, DEAL))
 
 
+def crossed_folds(scene: Scene) -> Folds:
+    """The folds, even where the validation rows would judge."""
+    folds = folds_of(scene)
+    return Folds(DEFAULT_FOLDS, folds.seed) if folds.count is None else folds
+
+
 def scoring_of(scene: Scene) -> Scoring:
     return "log-loss" if model_of(scene).probabilities and option(scene, SCORE) == "log-loss" else "error"
 
@@ -91,12 +106,16 @@ def _deal_again(scene: Scene) -> Scene:
     return set_option(scene, DEAL, option(scene, DEAL) + 1)
 
 
+DEAL_AGAIN = Button(
+    "Deal again", "Deal the training rows into other folds. A choice that moves was partly luck.", _deal_again
+)
+
+
 def tuning_buttons(scene: Scene) -> list[Button]:
     why = "Take the simplest model whose held-out error is within one standard error of the best."
     buttons = [Button("○ Take 1 SE", why, _take_simplest)]
     if _cross_validates(scene) and folds_of(scene).count != 0:
-        why = "Deal the training rows into other folds. A choice that moves was partly luck."
-        buttons.append(Button("Deal again", why, _deal_again))
+        buttons.append(DEAL_AGAIN)
     return buttons
 
 
@@ -107,8 +126,12 @@ def shows_error_curve(scene: Scene) -> bool:
 def shown_fold(context: Context) -> tuple[float, ...]:
     """The ids of the rows that the fold on show holds out."""
     scene = context.scene
-    if option(scene, FOLD) and shows_error_curve(scene) and _cross_validates(scene):
-        return fold_ids(context.request.sample, folds_of(scene), option(scene, FOLD) - 1)
+    if not option(scene, FOLD):
+        return ()
+    if any(view.name == "folds" for view in shown_views(scene)) or (
+        shows_error_curve(scene) and _cross_validates(scene)
+    ):
+        return fold_ids(context.request.sample, crossed_folds(scene), option(scene, FOLD) - 1)
     return ()
 
 
@@ -117,9 +140,7 @@ def over_options(scene: Scene) -> list[Parameter[Value]]:
 
 
 def method_option(scene: Scene) -> Parameter[str]:
-    if _has_validation(scene):
-        return METHOD
-    return replace(METHOD, choices=(("auto", "10 folds"), METHOD.choices[1], METHOD.choices[3]))
+    return METHOD if _has_validation(scene) else FOLDS_ONLY
 
 
 def tuning_options(scene: Scene) -> list[Parameter[Value]]:

@@ -15,15 +15,19 @@ from linviz.core.arrays import Vector
 from linviz.jobs.requests import expansion_of
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis, round_levels
-from linviz.views.marks import Boxes, Line, Mark, Text
+from linviz.views.marks import Boxes, Line, Mark, Points, Rule, Text
+from linviz.views.parts.captions import two_decimals
 from linviz.views.parts.page import Box, Page, fitting
-from linviz.views.view import Context, Frame, Layer, View, model_of, option
+from linviz.views.view import Context, Frame, Layer, Variant, View, model_of, option
 
 TERM: Parameter[int] = Parameter(
     "sampled-term", "Coefficient", "integer", 1, "Which coefficient is followed, by its place; 0 is the first."
 )
 DRAWS: Parameter[int] = Parameter(
     "draws", "Samples", "integer", 2000, "How many times the noise is drawn again and the model refitted.", 1, 5000
+)
+TOGETHER: Parameter[bool] = Parameter(
+    "joint", "β̂ against σ̂", "switch", False, "A dot for each sample. Under normal noise the two are independent."
 )
 
 
@@ -43,6 +47,14 @@ def _term_option(scene: Scene) -> Parameter[int]:
     expansion = expansion_of(resolve(scene.settings))
     count = expansion.term_count((False,) * len(scene.columns.features)) + expansion.has_ones
     return replace(TERM, slider=(0, max(count - 1, 1)))
+
+
+def _options(scene: Scene) -> list[Parameter[int]]:
+    return [_term_option(scene), DRAWS]
+
+
+def _term(context: Context) -> int:
+    return min(option(context.scene, TERM), len(_sampling(context).terms) - 1)
 
 
 def _sampling(context: Context) -> Sampling:
@@ -127,12 +139,35 @@ def _plot(page: Page, whole: Box, histogram: Histogram) -> Iterator[Mark]:
 
 def _plots(context: Context) -> Iterator[Mark]:
     found, page = _sampling(context), Page(context.viewport)
-    term = min(option(context.scene, TERM), len(found.terms) - 1)
-    histograms = [one for one in _histograms(found, term) if one.high > one.low]
+    histograms = [one for one in _histograms(found, _term(context)) if one.high > one.low]
     box = page.box
     boxes = box.columns(2, 0.05 * box.width) if box.width > 1.3 * box.height else box.rows(2, 8)
     for part, histogram in zip(boxes, histograms, strict=False):
         yield from _plot(page, part, histogram)
+
+
+def _joint_frame(context: Context) -> Frame:
+    found, term = _sampling(context), _term(context)
+    coefficient, variance = _histograms(found, term)
+    x = Axis.around(f"β̂ of {found.terms[term]}", [coefficient.low, coefficient.high, coefficient.own_value], 0.03)
+    y = Axis.around("σ̂", np.sqrt(np.append(found.variances, [variance.true_value, variance.own_value])), 0.12)
+    return replace(_frame(context), x=x, y=y)
+
+
+def _joint(context: Context) -> Iterator[Mark]:
+    found, term = _sampling(context), _term(context)
+    estimates, sigmas, sigma = found.estimates[term], np.sqrt(found.variances), float(np.sqrt(found.noise_variance))
+    yield Points(estimates, sigmas, size=4 if len(sigmas) > 300 else 7, color="other", alpha=0.55)
+    yield Rule(x=found.means[term], dashed=True, color="truth")
+    yield Rule(y=sigma, dashed=True, color="truth")
+    own = float(found.own_estimates[term]), float(np.sqrt(found.own_variance))
+    yield Points([own[0]], [own[1]], size=12, color="fit")
+    yield Text(*own, "this sample", (0, 1), (7, -4), True, color="fit")
+    if len(sigmas) > 2 and estimates.std():
+        correlation = two_decimals(np.corrcoef(estimates, sigmas)[0, 1])
+        yield Text(0, 1, f"correlation {correlation}", (0, 0), (5, 2), in_frame=(True, True))
+    yield Text(found.means[term], 0, "expected", (0, 1), (4, -2), in_frame=(False, True), color="truth")
+    yield Text(1, sigma, "σ", (1, 1), (-4, -1), in_frame=(True, False), color="truth")
 
 
 VIEWS = (
@@ -143,6 +178,6 @@ VIEWS = (
         lambda scene: scene.task == "regression" and model_of(scene).has_inference(scene.settings),
         _frame,
         (Layer(_plots, still=True),),
-        lambda scene: [_term_option(scene), DRAWS],
-    ),
+        _options,
+    ).with_variant(Variant(TOGETHER, _joint_frame, (Layer(_joint, still=True),), options=_options)),
 )

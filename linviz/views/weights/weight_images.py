@@ -1,6 +1,5 @@
 """For a table of pixels: the weights as pictures, and the pictures that a classifier gets wrong."""
 
-import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,33 +9,14 @@ from linviz.analysis.data.slices import input_names
 from linviz.analysis.text.numbers import number
 from linviz.analysis.weights.images import Gallery, center_images, component_images, misclassified, templates
 from linviz.catalog.parameters import Parameter, Value
-from linviz.core.arrays import Array, Vector
-from linviz.core.notices import Refusal
 from linviz.scene.scene import Scene
 from linviz.views.marks import Heat, Line, Mark
 from linviz.views.parts.framing import is_flat
 from linviz.views.parts.page import CHARACTER, Box, Page, fitting
 from linviz.views.view import Context, Frame, Layer, View, model_of, option
+from linviz.views.weights.image_shape import CHANNELS, WIDTH, Shape, image_shape
+from linviz.views.weights.nearest_images import NEAREST_IMAGES
 
-WIDTH: Parameter[int] = Parameter(
-    "image-width",
-    "Image width",
-    "integer",
-    0,
-    "Pixels in a row of the image; auto guesses a square.",
-    0,
-    5000,
-    slider=(0, 64),
-    zero="auto",
-)
-CHANNELS: Parameter[str] = Parameter(
-    "image-channels",
-    "Pixels",
-    "choice",
-    "auto",
-    "How the columns hold the image, row by row from the top.",
-    choices=(("auto", "Guess"), ("gray", "Gray"), ("rgb", "RGB, pixel by pixel"), ("planes", "RGB, all the red first")),
-)
 SHOW: Parameter[str] = Parameter(
     "images",
     "Show",
@@ -49,42 +29,10 @@ FEWEST_PIXELS = 9
 SMALLEST_TILE = 40.0
 
 
-class Shape(NamedTuple):
-    height: int
-    width: int
-    channels: str
-
-    def fold(self, pixels: Vector) -> Array:
-        """With the bottom row first."""
-        count = self.height * self.width
-        if self.channels == "gray":
-            return pixels[:count].reshape(self.height, self.width)[::-1]
-        colors = pixels.reshape(3, count).T if self.channels == "planes" else pixels
-        return colors.reshape(self.height, self.width, 3)[::-1]
-
-
 class Section(NamedTuple):
     titles: tuple[str, ...]
     gallery: Gallery
     is_signed: bool
-
-
-def _shape(scene: Scene, count: int) -> Shape:
-    width, channels, known = option(scene, WIDTH), option(scene, CHANNELS), scene.data.image
-    # For clusters and components, the column of labels may follow the pixels as one more feature.
-    if known and not width and channels in ("auto", "gray") and count - known[0] * known[1] in (0, 1):
-        return Shape(*known, "gray")
-    if channels == "auto":
-        channels = "rgb" if count == 3 * (width or math.isqrt(count // 3)) ** 2 else "gray"
-    pixels = count / (1 if channels == "gray" else 3)
-    across = width or math.isqrt(int(pixels))
-    if not across or pixels % across or (not width and across**2 != pixels):
-        kind = f"{'a gray' if channels == 'gray' else 'an RGB'} image"
-        raise Refusal(
-            f"{count:,} features do not make {kind} that is {f'{width} pixels wide' if width else 'square'}. "
-            "Use every pixel column as a feature, and set the image's width in this view's options."
-        )
-    return Shape(int(pixels // across), across, channels)
 
 
 def _sections(context: Context) -> Iterator[Section]:
@@ -144,7 +92,7 @@ def _tiles(page: Page, box: Box, section: Section, shape: Shape, size: float) ->
 
 
 def _images(context: Context) -> Iterator[Mark]:
-    shape, page = _shape(context.scene, len(input_names(context.request.sample))), Page(context.viewport)
+    shape, page = image_shape(context.scene, len(input_names(context.request.sample))), Page(context.viewport)
     sections, box = list(_sections(context)), page.box
     size = float(np.clip(min(box.width / 420, box.height / 300), 0.9, 1.3))
     boxes = [box]
@@ -182,5 +130,5 @@ VIEWS = (
         _frame,
         (Layer(_images),),
         _options,
-    ),
+    ).with_variant(NEAREST_IMAGES),
 )

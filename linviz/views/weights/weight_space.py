@@ -21,6 +21,7 @@ from linviz.views.axes import Axis, round_step
 from linviz.views.marks import Area, Line, Mark, Note, Points, Rule, Text
 from linviz.views.parts.knobs import lambda_of
 from linviz.views.view import Context, Frame, Layer, View, has_drawn_loss, model_of, option, penalty_power, subject_of
+from linviz.views.weights.ball_row import ROW_OF_BALLS
 from linviz.views.weights.equal_fits import SLIDE, is_slid, solution_line
 from linviz.views.weights.weight_choice import chosen_pair, pair_options
 
@@ -197,5 +198,5 @@ VIEWS = (
         _frame,
         tuple(map(Layer, (_ball, _loss, _other_ball, _path, _track, solution_line, _solution))),
         _options,
-    ),
+    ).with_variant(ROW_OF_BALLS),
 )
