@@ -108,6 +108,10 @@ class Likelihood:
         return 1e-4 * steepest, 1.5 * steepest
 
 
+NO_PENALTY = "1e300"
+"""As C in a script. scikit-learn 1.8 warns at infinity, and deprecates `penalty=None`."""
+
+
 def scikit_learn_call(problem: Problem, settings: Settings, squared_factor: float) -> str:
     """The call whose C is 1/λ for l1, and 1/(`squared_factor` × λ) for the squared penalty."""
     lam, l1 = settings[LAMBDA], settings[PENALTY] == "l1"
@@ -116,7 +120,9 @@ def scikit_learn_call(problem: Problem, settings: Settings, squared_factor: floa
         arguments.append('l1_ratio=1, solver="saga"')
     if not problem.free_intercept:
         arguments.append("fit_intercept=False")
-    return f"LogisticRegression({', '.join(arguments)}{class_weight_argument(settings)})"
+    call = f"LogisticRegression({', '.join(arguments)}{class_weight_argument(settings)})"
+    # No one call suits all versions: the older ones fit l2 without `penalty`, and the newer ones deprecate it.
+    return f'{call}  # before version 1.8, add penalty="elasticnet"' if l1 and lam > 0 else call
 
 
 def scores_script(problem: Problem, settings: Settings, squared_factor: float | None, held: str = "") -> str:
@@ -137,11 +143,12 @@ def scores_script(problem: Problem, settings: Settings, squared_factor: float | 
             summed_script(settings, losses),
             minimized(f"loss + {lam!r} * {norm}", held),
         )
-    strength = f"1 / ({squared_factor:g} * {lam!r})" if lam else "np.inf"
-    # Conjugate gradients cope with many unknowns, and with a singular Hessian.
+    strength = f"1 / ({squared_factor:g} * {lam!r})" if lam else NO_PENALTY
+    # Conjugate gradients cope with many unknowns, and with a singular Hessian. In scikit-learn 1.5,
+    # newton-cholesky fits each of several classes against the rest, which is another model.
     unknowns = problem.design.shape[1] * len(problem.classes)
     is_direct = unknowns < 1000 and (lam or spectrum(problem).rank == problem.design.shape[1])
-    solver = "newton-cholesky" if is_direct else "newton-cg"
+    solver = "newton-cholesky" if is_direct and len(problem.classes) == 2 else "newton-cg"
     both = "weights = np.column_stack([np.zeros(len(weights)), weights])  # of two classes, it scores the second"
     arguments = f'C={strength}, solver="{solver}", tol=1e-10, max_iter=1000{class_weight_argument(settings)}'
     return block(estimator(problem, f"LogisticRegression({arguments})"), both if len(problem.classes) == 2 else "")

@@ -80,7 +80,7 @@ def equivalent(problem: Problem, settings: Settings) -> str:
 
 def script(problem: Problem, settings: Settings) -> str:
     if is_balanced(settings):
-        fit = block(BALANCED_SCRIPT, ridge_estimator(problem, settings[OPTIONAL_LAMBDA], "indicators, row_weights"))
+        fit = block(BALANCED_SCRIPT, ridge_estimator(problem, settings[OPTIONAL_LAMBDA], "indicators", "row_weights"))
     else:
         fit = ridge_estimator(problem, settings[OPTIONAL_LAMBDA], "indicators")
     if len(problem.classes) > 2:

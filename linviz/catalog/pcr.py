@@ -57,7 +57,7 @@ def script(problem: Problem, settings: Settings) -> str:
         "columns = X[:, 1:] - X[:, 1:].mean(axis=0)" if free else "columns = X",
         "components = np.linalg.svd(columns, full_matrices=False)[2][:k].T",
         "# Least squares on the components' scores, turned back into weights of the columns.",
-        "weights = components @ np.linalg.lstsq(columns @ components, y)[0]",
+        "weights = components @ np.linalg.lstsq(columns @ components, y, rcond=None)[0]",
         "weights = np.append(y.mean() - X[:, 1:].mean(axis=0) @ weights, weights)" if free else "",
     )
 

@@ -146,13 +146,13 @@ def lambda_span(problem: Problem, settings: Settings) -> tuple[float, float]:
 
 def script(problem: Problem, settings: Settings) -> str:
     potential = potential_of(settings)
-    start = "weights = np.linalg.lstsq(X, y)[0]"
+    start = "weights = np.linalg.lstsq(X, y, rcond=None)[0]"
     if not potential.convex and problem.start is not None:
         why = "# This potential has local minima, so the start matters. Here is the one that linviz took."
         start = block(why, listed(problem.start.tolist(), "weights = np.array(", ")"))
-    imports, *refit = ridge_estimator(problem, settings[OPTIONAL_LAMBDA], "y, sample_weight=omega").splitlines()
+    heading, *refit = ridge_estimator(problem, settings[OPTIONAL_LAMBDA], "y", "omega").splitlines()
     return block(
-        imports,
+        heading,
         f"delta, kappa = {potential.delta!r}, {potential.kappa!r}"
         if KAPPA.applies(settings)
         else f"delta = {potential.delta!r}",

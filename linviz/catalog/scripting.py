@@ -12,6 +12,17 @@ from linviz.core.factoring import RANK_TOLERANCE
 WIDTH = 110
 TAME_CONDITION = 300.0
 NOT_UNIQUE = "# The columns are dependent, so under l1 another solver may give other weights with the same objective."
+SOLVE = """\
+import warnings
+# Aim for eleven digits. cvxpy would warn at ten, so the check is made here, and asks for eight.
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", "Solution may be inaccurate")
+    for tolerance in (1e-11, 1e-8):
+        problem.solve(solver=cp.CLARABEL, tol_gap_abs=tolerance, tol_gap_rel=tolerance, tol_feas=tolerance)
+        if problem.status == cp.OPTIMAL:
+            break
+    else:
+        warnings.warn("The solver stopped short of the minimum, so the weights may be inexact.")"""
 
 
 def block(*lines: str) -> str:
@@ -43,12 +54,14 @@ def is_tame(problem: Problem) -> bool:
 
 
 def estimator(problem: Problem, call: str, fitted_to: str = "y") -> str:
-    """Fit a scikit-learn linear model, given as a call with at least one argument, and read its `weights`."""
-    imports = f"from sklearn.linear_model import {call.partition('(')[0]}"
+    """Fit a scikit-learn linear model, given as a call, and read its `weights`."""
+    name, _, arguments = call[:-1].partition("(")
+    imports = f"from sklearn.linear_model import {name}"
     if problem.free_intercept and problem.design.shape[1] > 1:
         fit = f"model = {call}.fit(X[:, 1:], {fitted_to})"
         return block(imports, fit, "weights = np.insert(model.coef_.T, 0, model.intercept_, axis=0)")
-    return block(imports, f"model = {call[:-1]}, fit_intercept=False).fit(X, {fitted_to})", "weights = model.coef_.T")
+    arguments = f"{arguments}, fit_intercept=False".removeprefix(", ")
+    return block(imports, f"model = {name}({arguments}).fit(X, {fitted_to})", "weights = model.coef_.T")
 
 
 def intercept_argument(problem: Problem) -> str:
@@ -56,10 +69,29 @@ def intercept_argument(problem: Problem) -> str:
     return "" if problem.free_intercept else ", fit_intercept=False"
 
 
-def ridge_estimator(problem: Problem, lam: float, fitted_to: str = "y") -> str:
-    lam = effective_lambda(problem, lam)
-    call = f'Ridge(alpha={lam!r}, solver="svd")' if lam else f"LinearRegression(tol={RANK_TOLERANCE})"
-    return estimator(problem, call, fitted_to)
+def ridge_estimator(problem: Problem, lam: float, target: str = "y", row_weights: str = "") -> str:
+    """Penalized least squares. `target` and `row_weights` are names in the script."""
+    fitted_to = f"{target}, sample_weight={row_weights}" if row_weights else target
+    if lam := effective_lambda(problem, lam):
+        return estimator(problem, f'Ridge(alpha={lam!r}, solver="svd")', fitted_to)
+    if not row_weights and is_tame(problem) and spectrum(problem).rank == problem.design.shape[1]:
+        return estimator(problem, "LinearRegression()", fitted_to)
+    return _least_squares(problem, target, row_weights)
+
+
+def _least_squares(problem: Problem, target: str, row_weights: str) -> str:
+    """The shortest solution. Where LinearRegression takes columns for dependent differs between its versions."""
+    is_centered = problem.free_intercept and problem.design.shape[1] > 1
+    weighted = f", weights={row_weights}" if row_weights else ""
+    means = f"center, level = np.average(X[:, 1:], axis=0{weighted}), np.average({target}, axis=0{weighted})"
+    return block(
+        "# With NumPy, since the versions of scikit-learn differ on nearly dependent columns.",
+        means if is_centered else "",
+        f"A, b = X[:, 1:] - center, {target} - level" if is_centered else f"A, b = X, {target}",
+        f"A, b = (A.T * np.sqrt({row_weights})).T, (b.T * np.sqrt({row_weights})).T" if row_weights else "",
+        f"weights = np.linalg.lstsq(A, b, rcond={RANK_TOLERANCE})[0]",
+        "weights = np.insert(weights, 0, level - center @ weights, axis=0)" if is_centered else "",
+    )
 
 
 def paying(problem: Problem, name: str = "w") -> str:
@@ -72,7 +104,7 @@ def minimized(objective: str, constraints: str = "") -> str:
     return block(
         "import cvxpy as cp",
         f"problem = cp.Problem(cp.Minimize({objective}){constraints and f', [{constraints}]'})",
-        "problem.solve(solver=cp.CLARABEL, tol_gap_abs=1e-11, tol_gap_rel=1e-11, tol_feas=1e-11)",
+        SOLVE,
         "weights = w.value",
     )
 
@@ -84,7 +116,7 @@ def sparse_regression(problem: Problem, lam: float, share: float) -> str:
     if not lam and share == 1 and not full_rank and effective_lambda(problem, 1):
         return block(
             "# Of all least-squares fits, the lasso path ends at the one with the least sum of absolute weights.",
-            "fitted = X @ np.linalg.lstsq(X, y)[0]",
+            "fitted = X @ np.linalg.lstsq(X, y, rcond=None)[0]",
             variable,
             minimized(norm, "X @ w == fitted"),
         )

@@ -32,14 +32,26 @@ from linviz.scene.table import SET_NAMES, TRAIN
 READABLE_CELLS = 3000
 SPELLED_FEATURES = 12
 IMPORT = re.compile(r"^(?:import|from) (\w+).*\n", re.MULTILINE)
-PACKAGES = {"sklearn": "scikit-learn"}
+PACKAGES = {"sklearn": '"scikit-learn>=1.5"'}
 
+SAY = '''\
+import os
+import sys
+def say(*cells):
+    """print, which survives a console that lacks some of the signs, and a pipe that closes early."""
+    encoding = sys.stdout.encoding or "utf-8"
+    try:
+        print(" ".join(map(str, cells)).encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+'''
 PRINTED_COEFFICIENTS = """\
 for term, row in zip(["intercept", *terms], [intercept, *coefficients]):
-    print(f"{term:24}", *(f"{value:17.10g}" for value in np.atleast_1d(row)))"""
+    say(f"{term:24}", *(f"{value:17.10g}" for value in np.atleast_1d(row)))"""
 PRINTED_ERRORS = """\
 for name in dict.fromkeys(sorted(sets, key=["train", "validation", "test"].index)):
-    print(f"{{name}} {error}: {{losses[sets == name].mean():.10g}}")"""
+    say(f"{{name}} {error}: {{losses[sets == name].mean():.10g}}")"""
 DESCENT_NOTE = "linviz shows where its descent stopped. This script finds the minimum that the descent was heading for."
 
 
@@ -56,7 +68,7 @@ def script_for(scene: Scene) -> str:
             _target(request, result),
         ),
         "The fit": request.model.script(trained.problem, result.solution.settings),
-        "The result": _report(request, result, trained),
+        "The result": block(SAY, _report(request, result, trained)),
     }
     body = "import numpy as np\n" + "".join(f"\n# --- {title} ---\n{code}\n" for title, code in sections.items())
     return _heading(request, result, body, _row_notes(scene.data)) + re.sub(r"\n{4,}", "\n\n\n", IMPORT.sub("", body))
@@ -202,7 +214,7 @@ def _report(request: FitRequest, result: Fit, trained: Training) -> str:
     lines = ["terms = features" if is_listed else listed(terms, "terms = ")]
     if model.linear:
         lines += map(_comment, basis_definitions(trained.features, names, 10)[:SPELLED_FEATURES])
-        heads = listed(result.vector_names, 'print(" " * 24, *(f"{name:>17}" for name in ', "))")
+        heads = listed(result.vector_names, 'say(" " * 24, *(f"{name:>17}" for name in ', "))")
         lines += [coefficients_code(trained.features), heads if result.classes else "", PRINTED_COEFFICIENTS]
     if model.task == "regression":
         lines = [*lines, "predicted = design @ weights"] if model.linear else []
@@ -215,13 +227,13 @@ def _report(request: FitRequest, result: Fit, trained: Training) -> str:
         lines.append(f"centers = {unscaled if trained.features.expansion.standardize else 'weights'}")
         lines.append(_printed_rows("np.transpose(sorted(centers.tolist()))", "centers"))
     else:
-        lines += [_printed_rows("weights.T", "components"), 'print("variance ratio", *variance_ratio.round(10))']
+        lines += [_printed_rows("weights.T", "components"), 'say("variance ratio", *variance_ratio.round(10))']
     return block(*lines)
 
 
 def _printed_rows(rows: str, what: str) -> str:
     return block(
-        f'print("The {what}, one a column:")',
+        f'say("The {what}, one a column:")',
         f"for term, row in zip(terms, {rows}):",
-        '    print(f"{term:24}", *(f"{value:17.10g}" for value in row))',
+        '    say(f"{term:24}", *(f"{value:17.10g}" for value in row))',
     )

@@ -1,6 +1,12 @@
-"""Each script is run, and its numbers compared with the fit that it repeats."""
+"""Each script is run, and its numbers compared with the fit that it repeats. Any warning is a failure.
+
+`./run scripts` runs these under the oldest scikit-learn that the scripts support.
+"""
 
 import ast
+import os
+import subprocess
+import sys
 import warnings
 
 import numpy as np
@@ -16,7 +22,7 @@ from linviz.files.script import script_for
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import set_transform
 from linviz.scene.scene import Split
-from linviz.scene.sources import opening_scene
+from linviz.scene.sources import opening_scene, set_test_where, set_where
 from tests.scenes import AWKWARD_NAMES, configured, noisy_cells, scene_with
 
 MIXED = ("u", "color", "v")
@@ -27,7 +33,7 @@ def run(scene):
     assert "import linviz" not in script
     assert "from linviz" not in script
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Solution may be inaccurate")  # cvxpy is asked for more than it can promise
+        warnings.simplefilter("error")
         exec(script, found)
     return found
 
@@ -88,7 +94,11 @@ def test_every_design(basis, intercept, standardize):
         ("lasso", 0, {"lam": 0}),
         ("elastic-net", 0, {"l1_ratio": 0}),
         ("best-subset", 0, {"basis": "legendre", "degree": 12}),
+        ("best-subset", 0, {"keep": 2}),
         ("softmax", 2, {}),
+        ("softmax", 3, {"lam": 0}),
+        ("lda", 2, {"threshold": 0.3}),
+        ("qda", 2, {"threshold": 0.3}),
         ("softmax", 4, {"penalty": "l1"}),
         ("softmax", 3, {"degree": 0}),
         ("logistic", 2, {"lam": 0.5, "reference": "dog"}),
@@ -113,6 +123,7 @@ def test_variants(model, classes, settings):
         ("svm", 2, {"threshold": -0.6}),
         ("svm", 3, {}),
         ("ls-classifier", 3, {"lam": 2}),
+        ("ls-classifier", 3, {}),
         ("knn", 2, {"threshold": 0.2}),
     ],
     ids=str,
@@ -153,10 +164,26 @@ def test_skipped_rows_are_left_out():
     assert len(assert_repeats(set_transform(scene, "x", "log"))["y"]) == 3
 
 
+def test_row_rules():
+    scene = set_test_where(set_where(scene_with(noisy_cells()), "u < 3.5"), "v > 2.5")
+    u, v = noisy_cells()["u"], noisy_cells()["v"]
+    assert len(assert_repeats(scene)["y"]) == np.sum((u < 3.5) & (v <= 2.5))
+
+
+def test_it_survives_a_western_console_and_a_closed_pipe(tmp_path):
+    script = tmp_path / "fit.py"
+    script.write_text(script_for(scene_with({"λ": [1, 2, 3, 5], "y": [1, 3, 2, 4]}, "pcr")), encoding="utf-8")
+    how = {"env": os.environ | {"PYTHONIOENCODING": "cp1252"}, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    assert rb"\u03bb" in subprocess.run([sys.executable, script], check=True, **how).stdout
+    with subprocess.Popen([sys.executable, script], **how) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
 def test_large_data_is_packed():
     cells = {f"x{index}": column for index, column in enumerate(np.random.default_rng(0).random((20, 500)))}
     scene = scene_with(cells | {"y": noisy_cells(3, rows=500)["y"]})
-    assert len(script_for(scene).splitlines()) < 60
+    assert len(script_for(scene).splitlines()) < 70
     assert assert_repeats(scene)["terms"] == list(cells)
 
 
@@ -173,7 +200,7 @@ def test_the_users_text_stays_text(rows):
     assert list(found["data"]) == list(cells)
     assert found["classes"] == sorted(AWKWARD_NAMES)
     imported = {node.names[0].name for node in ast.walk(ast.parse(script_for(scene))) if isinstance(node, ast.Import)}
-    assert imported <= {"numpy", "cvxpy", "base64", "io"}
+    assert imported <= {"numpy", "cvxpy", "base64", "io", "os", "sys", "warnings"}
 
 
 def test_a_fit_with_nothing_in_it_is_refused():
