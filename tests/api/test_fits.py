@@ -1,0 +1,97 @@
+import io
+import json
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import linviz
+from linviz.catalog import models
+from linviz.cli import main
+from tests.scenes import noisy_cells
+
+
+@pytest.fixture
+def printed(tmp_path, capsys):
+    def run(cells, command, *words):
+        pd.DataFrame(cells).to_csv(tmp_path / "table.csv", index=False)
+        assert main([command, str(tmp_path / "table.csv"), *words]) == 0
+        return capsys.readouterr().out
+
+    return run
+
+
+@pytest.mark.parametrize("model", models())
+def test_every_model_reports_and_predicts_as_the_command_does(model, printed, tmp_path):
+    cells = noisy_cells(3 * (models()[model].task == "classification"))
+    fit = linviz.fit(cells, model=model, features=["u", "v"], test=0.2, seed=3)
+    words = f"--model {model} --features u,v --test 0.2 --seed 3".split()
+    wanted = json.loads(printed(cells, "fit", *words, "--json", "--predict", str(tmp_path / "table.csv")))
+    assert fit.report(cells) == wanted
+    assert fit.summary() + "\n" == printed(cells, "fit", *words)
+    if model == "kmeans":
+        wanted["predictions"] = list(map(int, wanted["predictions"]))
+    if model == "memorize":
+        with pytest.raises(linviz.Refusal, match="no coefficients"):
+            assert fit.coefficients
+    assert fit.predict(cells).tolist() == wanted["predictions"]
+
+
+def test_paths_and_curves_are_the_commands(printed):
+    cells = noisy_cells()
+    fit = linviz.fit(cells, model="ridge", standardize=False, transform={"u": "log"}, where="v > 1", seed=2)
+    words = ["--model=ridge", "--no-standardize", "--transform=u=log", "--where=v > 1", "--seed=2", "--json"]
+    assert fit.path(np.array([2, 0.5])) == json.loads(printed(cells, "path", "--lambdas=2,0.5", *words))
+    wanted = json.loads(printed(cells, "tune", "--over=degree", "--values=1,2", "--folds=4", *words))
+    assert fit.tune("degree", range(1, 3), folds=4) == wanted
+
+
+def test_coefficients_are_in_the_datas_units_and_outlast_changes():
+    x = np.array([1.0, 2, 4, 7])
+    fit = linviz.fit({"x": x, "y": 3 + 2 * x}, standardize=True)
+    x[:] = 0
+    assert (fit.intercept, fit.coefficients) == (pytest.approx(3), {"x": pytest.approx(2)})
+    assert fit.predict({"x": 10}) == pytest.approx([23])
+    flowers = linviz.fit("iris")
+    np.testing.assert_array_equal(np.transpose([*flowers.coefficients.values()]), flowers.report()["coefficients"])
+
+
+@pytest.mark.parametrize("labels", [["no", "yes"], [False, True], [2, 10], pd.Categorical([2, 10]), ["2", "10"]])
+def test_labels_keep_their_type_and_rows_their_order(labels):
+    frame = pd.DataFrame({"x": [0, 9, 1, 8], "y": pd.Series(labels).iloc[[0, 1, 0, 1]]})
+    fit = linviz.fit(frame, model="logistic", lam=0.1)
+    assert (fit.predict(frame) == frame.y).all()
+    with pytest.warns(UserWarning, match="lack a feature"):
+        assert fit.predict({"x": [9, None, 0]}).tolist() == [labels[1], None, labels[0]]
+
+
+def test_a_categorical_feature_is_matched_by_label():
+    fit = linviz.fit(pd.DataFrame({"g": pd.Categorical([4, 6, 4, 6]), "y": [1, 5, 3, 7]}), "y ~ g")
+    np.testing.assert_allclose(fit.predict({"g": [6.0, 4.0]}), [6, 2])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"alpha": 1}, "Did you mean lam"),
+        ({"lambda_": 1}, "Did you mean lam"),
+        ({"class_weight": "balanced"}, "Did you mean class_weights"),
+        ({"zzz": 1}, "The options are"),
+        ({"model": "ridge", "lam": -1}, "at least 0"),
+        ({"model": "ridge", "lam": [1, 2]}, "one name or number"),
+        ({"standardize": "no"}, "True or False"),
+        ({"delimiter": ";"}, "table in memory"),
+        ({"formula": "y ~ w"}, "“w”"),
+    ],
+)
+def test_bad_options_are_refused(options, message):
+    with pytest.raises(linviz.Refusal, match=message):
+        linviz.fit(noisy_cells(), **options)
+
+
+def test_a_name_stays_text_in_a_notebook_and_on_a_western_console(monkeypatch):
+    fit = linviz.fit({"<b>λ": [1, 2, 4], "y": [1, 3, 2]})
+    assert "&lt;b&gt;λ" in fit._repr_html_()
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding="cp1252"))
+    assert rb"<b>\u03bb" in fit.summary().encode("cp1252")

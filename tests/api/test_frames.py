@@ -1,0 +1,104 @@
+"""Every kind of table in memory gives the columns that its file would."""
+
+import io
+from datetime import UTC, date, datetime, timedelta, timezone
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import linviz
+from linviz.api.frames import read_frame
+from linviz.files.reading import read_text
+
+CSV = "n,g,flag,day,none\n1,b,True,2024-01-31,\n,,,,\n3,a,False,1969-12-01,\n"
+CELLS = {
+    "n": [1, None, 3],
+    "g": ["b", None, "a"],
+    "flag": [True, None, False],
+    "day": [date(2024, 1, 31), None, date(1969, 12, 1)],
+    "none": [None] * 3,
+}
+NULLABLE = {"n": "Int64", "g": "category", "flag": "boolean", "day": "datetime64[ns]", "none": "Float32"}
+FRAMES = {
+    "lists": lambda: CELLS,
+    "pandas": lambda: pd.DataFrame(CELLS),
+    "objects": lambda: pd.DataFrame(CELLS, dtype=object),
+    "nullable": lambda: pd.DataFrame(CELLS).astype(NULLABLE),
+    "series": lambda: dict(pd.DataFrame(CELLS).astype(NULLABLE).items()),
+    "extension arrays": lambda: {name: cells.array for name, cells in pd.DataFrame(CELLS).astype(NULLABLE).items()},
+    "arrays": lambda: {
+        name: cells.to_numpy() for name, cells in pd.read_csv(io.StringIO(CSV), parse_dates=[3]).items()
+    },
+    "polars": lambda: pl.DataFrame(CELLS),
+    "lazy": lambda: pl.LazyFrame(CELLS).cast({"g": pl.Categorical, "day": pl.Datetime, "none": pl.String}),
+}
+
+
+def described(table):
+    return {one.name: (one.kind, [one.text(value) for value in one.values]) for one in table.columns}
+
+
+@pytest.mark.parametrize("kind", FRAMES)
+def test_a_frame_is_read_as_its_file_is(kind):
+    wanted = described(read_text("id," + CSV.replace("\n", "\n7,")[:-2]).table)
+    del wanted["id"]
+    assert described(read_frame(FRAMES[kind]()).table) == wanted
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind", "texts"),
+    [
+        (pd.Series(pd.period_range("2020-01", periods=2, freq="M")), "date", ["2020-01-01", "2020-02-01"]),
+        ([datetime(2020, 1, 1, 2, tzinfo=timezone(timedelta(hours=2))), None], "date", ["2020-01-01", ""]),
+        (pl.Series([datetime(2020, 1, 1, 6, tzinfo=UTC), None]), "date", ["2020-01-01 06:00:00", ""]),
+        (pd.Series(pd.to_timedelta(["36h", None])), "number", ["1.5", ""]),
+        (pl.Series([Decimal("1.5"), None]), "number", ["1.5", ""]),
+        (np.ma.array([1, 2], mask=[False, True]), "number", ["1", ""]),
+        (np.array([1, np.inf]), "number", ["1", ""]),
+        (np.array([True, False]), "text", ["True", "False"]),
+        (pd.Series([4, None], dtype="category"), "text", ["4", ""]),
+        (pd.cut(pd.Series([1, 3]), [0, 2, 4]), "text", ["(0, 2]", "(2, 4]"]),
+        (["NA", 1], "text", ["NA", "1"]),
+    ],
+    ids=range(11),
+)
+def test_other_types(cells, kind, texts):
+    assert described(read_frame({"x": cells}).table) == {"x": (kind, texts)}
+
+
+def test_names_become_text_and_differ():
+    values = np.random.default_rng(0).random((9, 3))
+    assert list(linviz.fit(pd.DataFrame(values), target=0, features=[2, 1]).coefficients) == ["2", "1"]
+    assert list(linviz.fit(pd.DataFrame(values, columns=["a", "a", "y"])).coefficients) == ["a", "a (2)"]
+    levels = pd.MultiIndex.from_tuples([("a", "min"), ("a", "max"), ("y", "")])
+    assert list(linviz.fit(pd.DataFrame(values, columns=levels), target="y").coefficients) == ["a min", "a max"]
+
+
+def test_an_index_is_a_column_only_for_those_who_ask():
+    frame = pd.DataFrame({"year": [1, 2, 3, 5], "x": [3, 1, 4, 1], "y": [2, 4, 6, 10]}).set_index("year")
+    assert list(linviz.fit(frame).coefficients) == list(linviz.fit(frame, "y ~ .").coefficients) == ["x"]
+    np.testing.assert_allclose(linviz.fit(frame, "y ~ year").predict(frame[::-1]), [10, 6, 4, 2])
+    assert list(read_frame(frame.reset_index().sample(3)).table.by_name) == ["year", "x", "y"]
+    assert list(read_frame(frame.set_axis(list("abcd"))).table.by_name) == ["index", "x", "y"]
+
+
+def test_numbers_held_as_text_are_pointed_out():
+    assert [one.code for one in read_frame({"hp": ["130", "95", "88", "?"]}).notices] == ["numbers-as-text"]
+
+
+@pytest.mark.parametrize(
+    ("table", "cause"),
+    [
+        (np.ones((3, 2)), "not ndarray"),
+        ({"x": [1, 2], "y": [1, 2, 3]}, "differ in length"),
+        ({"x": np.ones((3, 2))}, "shape"),
+        (pd.DataFrame({"x": [], "y": []}), "no rows"),
+        ({}, "no columns"),
+    ],
+)
+def test_what_is_no_table_is_refused(table, cause):
+    with pytest.raises(linviz.Refusal, match=cause):
+        linviz.fit(table)

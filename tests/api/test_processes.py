@@ -1,0 +1,60 @@
+"""What happens in other processes: figures, the window, the example notebook."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import psutil
+import pytest
+from nbclient import NotebookClient
+
+import linviz
+
+NOTEBOOK = Path(__file__).parents[2] / "docs" / "notebook.ipynb"
+UNGUARDED = """\
+import os, sys, linviz, psutil
+assert "numpy" not in sys.modules
+linviz.show(linviz.fit({"x": [1, 2, 4], "y": [1, 3, 2]}))
+print(psutil.Process().children()[0].pid, "PySide6" in sys.modules)
+"""
+
+
+def test_the_example_notebook(tmp_path):
+    notebook = nbformat.read(NOTEBOOK, as_version=4)
+    NotebookClient(notebook, timeout=120, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    assert {"text/html", "image/png"} <= {kind for output in outputs for kind in output.get("data", ())}
+    assert not [output for output in outputs if output.get("name") == "stderr"]
+
+
+def test_a_figure_is_refused_with_the_commands_sentence(tmp_path):
+    fit = linviz.fit("stackloss")
+    with pytest.raises(linviz.Refusal, match="no view called pth"):
+        fit.figure("pth")
+    with pytest.raises(linviz.Refusal, match=r"^A figure's name must end in"):
+        fit.figure("data").save(tmp_path / "figure.doc")
+
+
+def test_the_window_outlives_a_script_without_a_guard_and_leaves_no_file(tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    (tmp_path / "script.py").write_text(UNGUARDED)
+    homes = {"TMPDIR": str(scratch), "XDG_DATA_HOME": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path)}
+    pid, has_qt = subprocess.check_output([sys.executable, tmp_path / "script.py"], env=os.environ | homes).split()
+    window = psutil.Process(int(pid))
+    try:
+        assert window.status() != psutil.STATUS_ZOMBIE
+        assert (has_qt, list(scratch.iterdir())) == (b"False", [])
+    finally:
+        for process in [*window.children(recursive=True), window]:
+            process.kill()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a display")
+def test_a_missing_display_is_reported(monkeypatch):
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
+    with pytest.raises(linviz.Refusal, match="no display"):
+        linviz.show("iris")
