@@ -8,13 +8,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from linviz.catalog.parameters import Parameter
 from linviz.cli.comparing import add_repeat_flags, load_to_draw
+from linviz.controls.actions import sweep_across, sweepable
+from linviz.controls.control import main_knob
+from linviz.controls.slides import after, before
 from linviz.core.notices import Refusal
 from linviz.files.opening import is_scene_file
+from linviz.files.reading import parse_typed_number
+from linviz.scene.scene import Action, LessonStep
 
 LARGE_BYTES = 10_000_000
 """A larger table is read with the window already open, where it has progress and Cancel."""
+MOMENTS = {"before": before, "after": after}
+PLAYS = {"solver": Action("solve"), "samples": Action("resample")}
 SCALE: Parameter[float] = Parameter("scale", "Scale", "linear", 1.0, "Pixels per unit of --size in a PNG.", 0.1, 16)
 
 
@@ -44,11 +53,15 @@ def open_window(arguments: argparse.Namespace) -> int:
 
 
 def add_render_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--out", metavar="FILE", required=True, help="a .png, .svg or .pdf file")
+    parser.add_argument("--out", metavar="FILE", required=True, help="a .png, .svg, .pdf or animated .gif file")
     parser.add_argument("--size", metavar="WxH", default="1200x800", help="in pixels (default 1200x800)")
     parser.add_argument("--scale", metavar="X", default=SCALE.default, help=SCALE.help)
     parser.add_argument("--view", metavar="NAME", help="one view alone, such as data, path or error")
     parser.add_argument("--theme", metavar="light|dark|contrast", default="light")
+    parser.add_argument("--title", metavar="TEXT", default="", help="above the figure; $…$ is a formula")
+    parser.add_argument("--moment", choices=("before", "after"), help="a lesson's slide before or after its click")
+    parser.add_argument("--handout", action="store_true", help="a lesson as a PDF to print, two slides to a page")
+    parser.add_argument("--play", metavar="WHAT", help="for a GIF: solver, samples, KNOB or KNOB=END")
     add_repeat_flags(parser)
 
 
@@ -57,11 +70,42 @@ def render(arguments: argparse.Namespace) -> None:
     if not size:
         raise Refusal(f"--size takes WIDTHxHEIGHT, such as 1200x800, not “{arguments.size}”.")
     loaded = load_to_draw(arguments)
+    path, lesson, view = Path(arguments.out), loaded.opened.lesson, arguments.view
+    suffix, step = path.suffix.lower(), lesson.steps[loaded.index]
+    if arguments.play and suffix != ".gif":
+        raise Refusal("--play makes an animation, whose name must end in .gif.")
+    if arguments.handout and suffix != ".pdf":
+        raise Refusal("A handout's name must end in .pdf.")
     with _loading_qt():
-        from linviz.gui.figures import Figure, render_without_window
-    figure = Figure(
-        int(size[1]), int(size[2]), float(str(SCALE.check(arguments.scale))), arguments.view, arguments.theme
-    )
-    steps = loaded.opened.lesson.steps
-    every_step = Path(arguments.out).suffix.lower() == ".pdf" and arguments.step is None
-    render_without_window(steps if every_step else steps[loaded.index : loaded.index + 1], figure, Path(arguments.out))
+        from linviz.gui.figures import save_figure, start_without_window
+        from linviz.gui.printing.film import Film
+        from linviz.gui.printing.handout import save_handout
+        from linviz.gui.printing.page import Figure, Page, lesson_pages
+    start_without_window()
+    scale = float(str(SCALE.check(arguments.scale)))
+    figure = Figure(int(size[1]), int(size[2]), scale, view, arguments.theme, arguments.title)
+    if suffix == ".gif":
+        film = Film(replace(step, action=_played(step, arguments.play)), figure)
+        while not film.add_frame():
+            pass
+        return film.save(path)
+    steps = lesson.steps if suffix == ".pdf" and arguments.step is None else (step,)
+    if arguments.moment:
+        pages = [Page.showing(MOMENTS[arguments.moment](one), view, has_foot=not view) for one in steps]
+    else:
+        pages = lesson_pages(steps, view)() if suffix == ".pdf" else [Page.of(step, view)]
+    if arguments.handout:
+        return save_handout(pages, arguments.title or lesson.title, path)
+    save_figure(pages, figure, path)
+
+
+def _played(step: LessonStep, play: str | None) -> Action:
+    """Without `--play`, the step's own action, or else a sweep of the main knob."""
+    if play is None and step.action:
+        return step.action
+    if play in PLAYS:
+        return PLAYS[play]
+    knob, _, end = (play or main_knob(step.scene)).partition("=")
+    if knob not in (knobs := dict(sweepable(step.scene))):
+        raise Refusal(f"--play takes {', '.join([*PLAYS, *knobs])} here, not “{knob}”.")
+    return Action("sweep", knob, parse_typed_number(end)) if end else sweep_across(step.scene, knob)

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from linviz.analysis.evaluation.validation import tunable_with
 from linviz.analysis.fitting.by_hand import first_placement
 from linviz.catalog.common import SOLVER
-from linviz.controls.control import control_named
+from linviz.controls.control import all_controls, control_named
 from linviz.core.notices import Refusal
 from linviz.scene.edits import set_display, set_value
 from linviz.scene.scene import BY_HAND, Action, Scene
@@ -46,6 +46,20 @@ def with_steps(scene: Scene) -> Scene:
         if parameter.name == SOLVER.name and "gd" in dict(parameter.choices):
             return set_value(scene, parameter, "gd")
     raise Refusal(f"{model.title} is solved in one go, so there are no steps to watch.")
+
+
+def sweep_across(scene: Scene, knob: str) -> Action:
+    """To the end of its slider that is farther away."""
+    control = control_named(scene, knob)
+    low, high = control.span(scene)
+    middle = (low * high) ** 0.5 if control.parameter.kind == "log" else (low + high) / 2
+    return Action("sweep", knob, float(high if float(control.value or 0) < middle else low))
+
+
+def sweepable(scene: Scene) -> list[tuple[str, str]]:
+    """The name and the label of each knob that is a number."""
+    parameters = (control.parameter for control in all_controls(scene).values())
+    return [(one.name, one.label) for one in parameters if one.kind in ("integer", "linear", "log")]
 
 
 def acted(scene: Scene, action: Action, share: float = 1.0) -> Scene:

@@ -4,7 +4,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from linviz.controls.actions import acted, from_the_hand
+from msgspec.structs import replace
+
+from linviz.analysis.fitting.playback import step_caption, step_count
+from linviz.analysis.text.numbers import number
+from linviz.controls.actions import RESAMPLES, acted, from_the_hand
 from linviz.controls.control import Control, all_controls, main_knob
 from linviz.core.notices import Refusal
 from linviz.scene.points import class_labels
@@ -14,6 +18,7 @@ from linviz.views.staging import MASK
 from linviz.views.view import Context
 
 MOST_KNOBS_BESIDE_OBJECTIVE = 2
+MOST_FRAMES = 36
 
 
 class Slide(NamedTuple):
@@ -29,6 +34,15 @@ class Slide(NamedTuple):
         scene, names = self.context.scene, self.step.knobs
         controls = all_controls(scene)
         return [controls[name] for name in ([main_knob(scene)] if names is None else names) if name in controls]
+
+    @property
+    def settings(self) -> list[tuple[str, str]]:
+        """For paper: each knob's name and value, and where the solver stands."""
+        context = self.context
+        found = [(knob.parameter.label, _value_text(knob)) for knob in self.knobs]
+        if context.step is not None and not context.hides_numbers:
+            found.append(("Solver", step_caption(context.request, context.step)))
+        return found
 
     @property
     def errors(self) -> dict[str, tuple[str, str]]:
@@ -49,6 +63,14 @@ class Slide(NamedTuple):
         """As LaTeX; empty where it is not shown."""
         is_shown = self.step.objective and len(self.knobs) <= MOST_KNOBS_BESIDE_OBJECTIVE
         return objective_of(self.context) if is_shown else ""
+
+
+def _value_text(knob: Control) -> str:
+    if isinstance(knob.value, bool):
+        return "on" if knob.value else "off"
+    if isinstance(knob.value, str):
+        return dict(knob.parameter.choices).get(knob.value, knob.value)
+    return "auto" if knob.value is None else number(knob.value)
 
 
 def objective_of(context: Context) -> str:
@@ -98,3 +120,20 @@ def printed(step: LessonStep) -> Iterator[Slide]:
     if is_question(step):
         yield before(step)
     yield after(step)
+
+
+def frames(step: LessonStep) -> list[Slide]:
+    """The action from its start to its end, with nothing hidden."""
+    step = replace(step, hide=())
+    if step.action is None or step.action.kind in ("reveal", "best"):
+        raise Refusal("An animation needs a knob to sweep, a solver to run or new samples to draw.")
+    if step.action.kind == "solve":
+        end = after(step)
+        last = step_count(end.context.request) - 1
+        # A solver moves most in its first steps, so those are all shown and the later ones thinned out.
+        shown = {round((last + 1) ** (at / MOST_FRAMES)) - 1 for at in range(MOST_FRAMES + 1)}
+        numbers = range(last + 1) if last <= MOST_FRAMES else sorted(shown)
+        return [Slide(step, end.context._replace(step=one)) for one in numbers]
+    count = RESAMPLES if step.action.kind == "resample" else MOST_FRAMES
+    slides = [before(step), *(after(step, at / count) for at in range(1, count + 1))]
+    return list({slide.context.scene: slide for slide in slides}.values())  # a whole number has fewer values

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from linviz.gui.plots.canvas import Canvas
-from linviz.gui.presenting.slide_show import Veil
+from linviz.gui.presenting.veil import Veil
 from linviz.gui.widgets import NumberField
 
 NUMBER_KEYS = "0123456789.,+-eE%"

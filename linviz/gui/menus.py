@@ -136,7 +136,8 @@ def _view(window: Workspace) -> list[Entry]:
         Command("Stop presenting; deselect", window.escape, ("Esc",)),
         Command("Larger text on the slide", lambda: slide_show.resize_text(1), ("Ctrl++", "Ctrl+=")),
         Command("Smaller text on the slide", lambda: slide_show.resize_text(-1), ("Ctrl+-",)),
-        Command("Spotlight", slide_show.toggle_spot, ("L",), "l"),
+        Command("Pen", slide_show.veil.toggle_pen, ("I",), "i"),
+        Command("Spotlight", slide_show.veil.toggle_spot, ("L",), "l"),
         Command("Blank the slide", slide_show.toggle_blank, ("B",), "b."),
     ]
 
@@ -147,6 +148,8 @@ def _export(window: Workspace) -> list[Entry]:
         Command("&Figure as PNG, PDF or SVG…", exporter.figure, ("Ctrl+E",)),
         Command("Copy &all views as a picture", exporter.copy_figure, ("Ctrl+Shift+C",)),
         Command("Lesson as PDF &slides…", exporter.slides),
+        Command("Lesson as a &handout…", exporter.handout),
+        Command("Animation as &GIF…", exporter.animation),
         None,
         Command("&Data with predictions (CSV)…", exporter.predictions),
         Command(
@@ -166,10 +169,13 @@ def _lessons(window: Workspace) -> list[Entry]:
     return [
         Command("&Gallery of lessons and examples…", window.show_gallery, ("Ctrl+L",)),
         None,
-        Command("&Next step, or play this one's action", partial(turn_page, window.navigator.forward), ("PgDown",)),
+        Command(
+            "&Next step, or this one's answer and action", partial(turn_page, window.navigator.forward), ("PgDown",)
+        ),
         Command("&Previous step", partial(turn_page, window.navigator.back), ("PgUp",)),
         Command("&Restore this step", window.navigator.restore, ("Home",)),
         None,
         Command("&Add this scene as a step", window.add_step),
         Command("&Edit the lesson…", window.show_lesson_editor),
+        Command("Add arrows and n&otes", window.annotator.toggle, ("M",), "m"),
     ]

@@ -37,7 +37,8 @@ def pieces_of(text: str, *, waits: bool = True) -> Pieces:
 
 @lru_cache(maxsize=64)
 def _renderer(svg: bytes, color: str = "black") -> QSvgRenderer:
-    return QSvgRenderer(svg.replace(b'"black"', f'"{color}"'.encode()))
+    """In a PDF, Qt outlines a shape that has no stroke of its own, which would make a formula bold."""
+    return QSvgRenderer(svg.replace(b'fill="black"', f'fill="{color}" stroke="{color}" stroke-width="0.01"'.encode()))
 
 
 def formula_box(svg: bytes, scale: float = 1.0) -> QRectF:

@@ -16,6 +16,7 @@ from linviz.gui.theme import Theme
 from linviz.jobs.job import CACHE, Job, Outcome
 from linviz.jobs.requests import FitRequest
 from linviz.scene.history import History, Work
+from linviz.scene.lessons import unplayed
 from linviz.scene.scene import Scene
 from linviz.scene.table import TRAIN
 from linviz.views.view import Context, Hover, subject_of
@@ -38,6 +39,10 @@ class Focus:
     is_choosing_target: bool = False
     clicked_on: Scene | None = None
     """The scene as it was at the click that plays a lesson's step, or None before that."""
+    played_to: Scene | None = None
+    """What the step's action has made of it so far."""
+    is_editing: bool = False
+    """Whether the lesson editor is open."""
 
 
 class Session(QObject):
@@ -81,6 +86,11 @@ class Session(QObject):
     def slide(self) -> Slide:
         return Slide(self.work.step, self.context)
 
+    def unplayed(self, scene: Scene) -> Scene:
+        """With the step's action still to come."""
+        start, end = self.focus.clicked_on, self.focus.played_to
+        return unplayed(scene, start, end) if start and end else scene
+
     def edit(self, edit: Edit) -> None:
         try:
             self.revise(replace(self.work, scene=edit(self.scene)))
@@ -100,7 +110,7 @@ class Session(QObject):
 
     def start_over(self, work: Work) -> None:
         self._gesture_from, self._held, self.history = None, {}, History()
-        self.focus = Focus(tool=_first_tool(work.scene), is_presenting=self.focus.is_presenting)
+        self.focus = Focus(_first_tool(work.scene), is_presenting=self.focus.is_presenting)
         self._show(work)
         self.moved_on.emit()
 
@@ -145,7 +155,7 @@ class Session(QObject):
 
     def _show(self, work: Work) -> None:
         if work.index != self.work.index:
-            self.focus = replace(self.focus, clicked_on=None)
+            self.focus = replace(self.focus, clicked_on=None, played_to=None)
         before, scene, self.work, self._topic = self.scene, work.scene, work, None
         if subject_of(scene) != subject_of(before) or scene.data.recipe != before.data.recipe:
             self.focus, self.hover = replace(self.focus, selection=frozenset()), None

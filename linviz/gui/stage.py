@@ -132,8 +132,9 @@ class Stage(QWidget):
             self._all[place].refresh(context)
 
     def _arrange(self, context: Context) -> None:
-        """The small views go under the large one or, on a slide, beside it."""
-        views, is_slide = shown_views(context.scene), self._session.focus.is_presenting
+        """The small views go under the large one or, on a slide and while one is written, beside it."""
+        focus = self._session.focus
+        views, is_slide = shown_views(context.scene), focus.is_presenting or focus.is_editing
         for canvas, buttons, view in zip(self._all, self._buttons, views, strict=False):
             canvas.show_views(panel_views(context.scene, view) if canvas is self._all[0] else [(view, None)])
             buttons.offer(() if is_slide else view.buttons(context.scene))

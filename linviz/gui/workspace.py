@@ -19,8 +19,9 @@ from linviz.gui.panels.model_panel import ModelPanel
 from linviz.gui.panels.targets import TargetGallery
 from linviz.gui.panels.top_bar import TopBar
 from linviz.gui.preferences import Preferences
+from linviz.gui.presenting.annotating import Annotator
 from linviz.gui.presenting.lesson_bar import LessonBar
-from linviz.gui.presenting.lesson_editor import LessonEditor
+from linviz.gui.presenting.lesson_editor import HEIGHT, LessonEditor
 from linviz.gui.presenting.navigator import LessonNavigator
 from linviz.gui.presenting.slide_foot import SlideFoot
 from linviz.gui.presenting.slide_show import SlideShow
@@ -29,7 +30,6 @@ from linviz.gui.stage import Stage
 from linviz.gui.theme import Theme
 from linviz.gui.widgets import chain_tab_order, column, holder, label, row, set_shown
 from linviz.scene.history import Work
-from linviz.scene.lessons import add_step
 from linviz.views.parts.rows import in_sight
 from linviz.views.view import Context
 
@@ -49,11 +49,12 @@ class Workspace(QMainWindow):
         self._apply_theme()
         self.engine = engine = Engine(session, self._parts)
         self.banners, self.faults, self.stage = Banners(), Faults(), Stage(session, engine)
-        self.documents = Documents(self, session, self.banners, self.preferences)
+        self.documents = Documents(self, session, self.banners, self.preferences, self.stage.scene_as_shown)
         self.importer = Importer(self, self.documents, self.banners, self.preferences)
         self.exporter = Exporter(self, session, engine, self.stage, self.documents, self.preferences)
         self._unfinished = UnfinishedExports(self, engine, self.banners)
-        self.navigator, self.slide_show = LessonNavigator(session, engine, self.stage.player), SlideShow(self, session)
+        self.navigator, self.annotator = LessonNavigator(session, engine, self.stage), Annotator(session, self.stage)
+        self.slide_show = SlideShow(self, session, self.navigator)
         self.top_bar = TopBar(session, self.importer.ask, self.show_gallery, self.slide_show.start)
         self.data_panel = DataPanel(session, self.documents.open_example, self.toggle_table)
         self.model_panel, self.slide_foot = ModelPanel(session, engine), SlideFoot(session)
@@ -106,15 +107,17 @@ class Workspace(QMainWindow):
     def _refresh(self, context: Context) -> None:
         focus, zoom = self.session.focus, self.slide_show.zoom
         self.documents.refresh()
+        self.slide_show.speaker.refresh()
+        if self.lesson_editor:
+            set_shown(self.lesson_editor, focus.is_editing and not focus.is_presenting)
         self.hint.setText(f"{next(help for tool, _, _, help in TOOLS if tool == focus.tool)}  ·  {HINTS}")
         if self._look == (focus.is_presenting, zoom, self.session.theme):
             return
         self._look, is_slide = (focus.is_presenting, zoom, self.session.theme), focus.is_presenting
         for widget in (self.menuBar(), self.top_bar, self.data_panel, self.model_panel, self.hint):
             set_shown(widget, not is_slide)
-        for extra in (self.table, self.lesson_editor):
-            if extra and is_slide:
-                extra.hide()
+        if self.table and is_slide:
+            self.table.hide()
         set_shown(self.slide_foot, is_slide)
         set_shown(self.banners, not is_slide)
         self._body.setContentsMargins(*((0, 0, 0, 0) if is_slide else (8, 8, 8, 5)))
@@ -134,7 +137,9 @@ class Workspace(QMainWindow):
 
     def escape(self) -> None:
         if self.slide_show.veil.isVisible():
-            self.slide_show.veil.set(blank=False, spot=False)
+            self.slide_show.veil.lift()
+        elif self.annotator.isVisible():
+            self.annotator.toggle()
         elif self.session.focus.is_presenting:
             self.slide_show.stop()
         else:
@@ -168,21 +173,16 @@ class Workspace(QMainWindow):
             self.stage.canvases[0].setFocus()  # or it would fall to a button, which Space would then press
 
     def add_step(self) -> None:
-        self.session.revise(add_step(self.session.work, self.stage.scene_as_shown()))
-        self.show_lesson_editor()
+        self.show_lesson_editor().add_step()
 
-    def show_lesson_editor(self) -> None:
+    def show_lesson_editor(self) -> LessonEditor:
         if self.lesson_editor is None:
-            self.lesson_editor = LessonEditor(
-                self, self.session, self.navigator, self.stage.scene_as_shown, self.documents.save
-            )
-            # Beside the window if there is room, and otherwise over the left panel rather than the plots.
-            frame, width = self.frameGeometry(), self.lesson_editor.width()
-            has_room = frame.right() + width < self.screen().availableGeometry().right()
-            self.lesson_editor.move(frame.right() if has_room else frame.left(), frame.top() + TITLE_BAR)
-        self.lesson_editor.show()
-        self.lesson_editor.raise_()
-        self.session.touch()
+            self.lesson_editor = LessonEditor(self.session, self.navigator, self.annotator, self.documents.save)
+            self.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.lesson_editor)
+            self.resizeDocks([self.lesson_editor], [max(HEIGHT, 3 * self.height() // 10)], Qt.Orientation.Vertical)
+        set_shown(self.lesson_editor, not self.session.focus.is_presenting)
+        self.session.set_focus(is_editing=True, is_choosing_target=False)
+        return self.lesson_editor
 
     def show_gallery(self) -> None:
         Gallery(self, self.documents.open_lesson, self.documents.open_example).open()

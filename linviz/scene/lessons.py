@@ -1,9 +1,12 @@
 """Moving through a lesson, and writing one."""
 
+from typing import Any, cast
+
 from msgspec.structs import replace
 
+from linviz.scene.edits import set_display
 from linviz.scene.history import Work
-from linviz.scene.scene import Lesson, LessonStep, Scene
+from linviz.scene.scene import Annotation, Lesson, LessonStep, Scene
 
 
 def go_to(work: Work, index: int) -> Work:
@@ -17,6 +20,8 @@ def go_to(work: Work, index: int) -> Work:
 def add_step(work: Work, scene: Scene) -> Work:
     """After the current one. A plain scene becomes a lesson of one step."""
     lesson, at = work.lesson or Lesson(()), work.index + 1 if work.lesson else 0
+    if work.lesson:  # they spoke of the step before
+        scene = set_display(scene, annotations=())
     step = LessonStep(scene, f"Step {len(lesson.steps) + 1}", knobs=work.step.knobs)
     return Work(scene, replace(lesson, steps=(*lesson.steps[:at], step, *lesson.steps[at:])), at)
 
@@ -28,6 +33,32 @@ def edit_step(work: Work, **changes: object) -> Work:
     steps[work.index] = replace(steps[work.index], **changes)
     scene = steps[work.index].scene if "scene" in changes else work.scene
     return Work(scene, replace(work.lesson, steps=tuple(steps)), work.index)
+
+
+def put_annotation(work: Work, old: Annotation, new: Annotation) -> Work:
+    """In place of the old one, in the step too. One with neither text nor arrow goes."""
+
+    def put(scene: Scene) -> Scene:
+        others = tuple(one for one in scene.display.annotations if one != old)
+        return set_display(scene, annotations=(*others, new) if new.text or new.to else others)
+
+    stored = edit_step(work, scene=put(work.lesson.steps[work.index].scene)) if work.lesson else work
+    return Work(put(work.scene), stored.lesson, work.index)
+
+
+def unplayed(scene: Scene, start: Scene, end: Scene) -> Scene:
+    """Takes back what an action changed from `start` to `end`, and keeps what the user has changed besides."""
+
+    def taken_back(now: Any, then: Any, played: Any, *fields: str) -> Any:
+        own = (name for name in fields if getattr(now, name) == getattr(played, name))
+        return replace(now, **{name: getattr(then, name) for name in own})
+
+    display = taken_back(scene.display, start.display, end.display, "options", "test_revealed")
+    return replace(cast(Scene, taken_back(scene, start, end, "data", "settings", "start")), display=display)
+
+
+def has_notes(lesson: Lesson) -> bool:
+    return any(step.notes for step in lesson.steps)
 
 
 def name_lesson(work: Work, title: str) -> Work:

@@ -146,6 +146,10 @@ def annotations_in(context: Context, view_name: str, panel: int | None) -> Itera
             yield one
 
 
+def note_text(annotation: Annotation) -> str:
+    return textwrap.fill(annotation.text, NOTE_LETTERS)
+
+
 def _annotations(view_name: str, panel: int | None, context: Context) -> Iterator[Mark]:
     viewport = context.viewport
     for one in annotations_in(context, view_name, panel):
@@ -157,4 +161,4 @@ def _annotations(view_name: str, panel: int | None, context: Context) -> Iterato
             # The words lie behind the arrow's tail.
             anchor = (float(across > 0), 0.5) if abs(across) > 1.5 * abs(up) else (0.5, float(up < 0))
         if one.text:
-            yield Text(*one.at, textwrap.fill(one.text, NOTE_LETTERS), anchor, bold=True, boxed=True, color="accent")
+            yield Text(*one.at, note_text(one), anchor, bold=True, boxed=True, color="accent")

@@ -4,8 +4,9 @@ import pytest
 
 from linviz.catalog.common import DEGREE
 from linviz.gui import menus
-from linviz.gui.figures import Figure, Page, figure_image
+from linviz.gui.figures import figure_image
 from linviz.gui.plots.content import Content
+from linviz.gui.printing.page import Figure, Page
 from linviz.scene.edits import set_value
 from linviz.scene.history import Work
 from linviz.scene.sources import opening_scene

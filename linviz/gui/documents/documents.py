@@ -1,12 +1,13 @@
 """New, open and save, and the work that was never saved."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from linviz.core.notices import Refusal
 from linviz.core.text import displayed
@@ -14,11 +15,11 @@ from linviz.files.autosave import Abandoned, Autosave, abandoned
 from linviz.files.library import bundled_lesson, example_scene
 from linviz.files.scenes import SUFFIX, load_lesson, save_lesson
 from linviz.gui.documents.loading import Loader
+from linviz.gui.documents.settling import settled
 from linviz.gui.messages import Answer, Banners, Offer, question
 from linviz.gui.preferences import Preferences, data_folder
 from linviz.gui.session import Session
 from linviz.scene.history import Work
-from linviz.scene.lessons import add_step, edit_step, go_to
 from linviz.scene.scene import Lesson, Scene
 from linviz.scene.sources import open_example, open_table, opening_scene
 from linviz.views.checks import check_views
@@ -30,13 +31,21 @@ SCENE_FILTER = f"linviz scenes and lessons (*{SUFFIX})"
 class Documents(QObject):
     _autosave_failed = Signal(str)
 
-    def __init__(self, window: QWidget, session: Session, banners: Banners, preferences: Preferences) -> None:
+    def __init__(
+        self,
+        window: QWidget,
+        session: Session,
+        banners: Banners,
+        preferences: Preferences,
+        as_shown: Callable[[], Scene],
+    ) -> None:
         super().__init__()
         self.path: Path | None = None
         self.data_file: Path | None = None
         """The table that was last opened, which no export may replace."""
         self.loader = Loader(banners)
         self._window, self._session, self._banners, self._preferences = window, session, banners, preferences
+        self._as_shown = as_shown
         self._saved: Lesson | None = session.work.as_saved
         self._autosaved: Lesson | None = None
         self._autosave, self._writer = Autosave(data_folder() / "autosave"), ThreadPoolExecutor(1)
@@ -154,24 +163,9 @@ class Documents(QObject):
 
         self.loader.load("the autosaved work", work.load, take, self.complain)
 
-    def _settled(self, work: Work) -> Work | None:
-        """The scene on screen may be a class's scribbles or the next step's table, so it replaces no step unasked."""
-        if work.lesson is None or work.as_saved == work.lesson:
-            return work
-        text = f"The scene on screen differs from step {work.index + 1}, “{work.step.title}”. What should be saved?"
-        choices = {
-            "Add it as a step": add_step(work, work.scene),
-            "Update the step": edit_step(work, scene=work.scene),
-            "The step as it was": go_to(work, work.index),
-        }
-        with question(self._window, text, Answer.Cancel) as box:
-            buttons = {box.addButton(title, QMessageBox.ButtonRole.ActionRole): one for title, one in choices.items()}
-            box.setDefaultButton(next(iter(buttons)))
-            box.exec()
-            return next((one for button, one in buttons.items() if button is box.clickedButton()), None)
-
     def _save_to(self, path: Path) -> bool:
-        if (work := self._settled(self._session.work)) is None:
+        scene = self._session.unplayed(self._as_shown())
+        if (work := settled(self._window, self._session.work, scene, "What should be saved?")) is None:
             return False
         try:
             save_lesson(work.as_saved, path)
@@ -180,6 +174,7 @@ class Documents(QObject):
             return False
         self.path, self._saved = path, work.as_saved
         self._session.revise(Work.of(work.as_saved, work.index))
+        self._session.set_focus(clicked_on=None, played_to=None)
         self._preferences.remember_file(path)
         self._banners.withdraw("file")
         self._session.touch()

@@ -3,9 +3,12 @@
 from collections.abc import Callable, Hashable
 from pathlib import Path
 
+from msgspec.structs import replace
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from linviz.controls.actions import sweep_across, sweepable
+from linviz.controls.control import main_knob
 from linviz.core.notices import Refusal
 from linviz.files.atomic import check_not_a_source, write_atomically
 from linviz.files.latex import equation_latex
@@ -15,14 +18,19 @@ from linviz.files.sheets import coefficients_csv, path_csv, predictions_csv, row
 from linviz.gui.dialogs.figure_options import FigureOptions
 from linviz.gui.documents.documents import Documents
 from linviz.gui.engine import Engine
-from linviz.gui.figures import Figure, Page, figure_image, save_figure
+from linviz.gui.figures import figure_image, save_figure
 from linviz.gui.preferences import Preferences
+from linviz.gui.printing.film import Film
+from linviz.gui.printing.handout import save_handout
+from linviz.gui.printing.page import Figure, Page, lesson_pages
 from linviz.gui.session import Session
 from linviz.gui.stage import Stage
+from linviz.scene.scene import Action, LessonStep
 from linviz.scene.table import Table
 from linviz.views.parts.rows import in_sight
 from linviz.views.view import View
 from linviz.worker.long_texts import text_from
+from linviz.worker.scheduler import Pending
 
 SLIDE = Figure(1280, 720)
 MOST_CELLS_AT_ONCE = 20_000
@@ -34,6 +42,13 @@ def _save_text(text: str, path: Path, suffix: str) -> None:
         save_sheet(text, path)
     else:
         write_atomically(path, text.encode())
+
+
+def _likely_action(step: LessonStep) -> Action:
+    if step.action and step.action.kind in ("sweep", "solve", "resample"):
+        return step.action
+    knob = main_knob(step.scene)
+    return sweep_across(step.scene, knob) if knob in dict(sweepable(step.scene)) else Action("solve")
 
 
 class Exporter:
@@ -48,7 +63,7 @@ class Exporter:
     ) -> None:
         self._window, self._session, self._engine, self._stage = window, session, engine, stage
         self._documents, self._preferences = documents, preferences
-        self._figure = Figure(scale=2.0)
+        self._figure, self._animation = Figure(scale=2.0), Figure(960, 600)
         stage.table_copy_wanted.connect(self.copy_table)
         stage.table_file_wanted.connect(self.table)
 
@@ -62,8 +77,39 @@ class Exporter:
 
     def slides(self) -> None:
         if path := self._ask("lesson.pdf"):
-            pages = [Page.of(step) for step in self._session.work.as_saved.steps]
-            self._write(path, lambda: save_figure(pages, SLIDE, path))
+            pages = lesson_pages(self._steps())
+            self._write(path, lambda: save_figure(pages(), SLIDE, path))
+
+    def handout(self) -> None:
+        if path := self._ask("handout.pdf"):
+            pages, title = lesson_pages(self._steps()), self._session.work.as_saved.title
+            self._write(path, lambda: save_handout(pages(), title, path))
+
+    def animation(self) -> None:
+        step, canvases = self._steps()[self._session.work.index], self._stage.canvases
+        titles, played = [canvas.content.heading for canvas in canvases], (step.scene, _likely_action(step))
+        dialog = FigureOptions(self._window, titles, self._animation, played)
+        if dialog.exec() and (path := self._ask("animation.gif")):
+            self._animation = dialog.figure
+            view = None if dialog.place is None else canvases[dialog.place].content.view.name
+            step = LessonStep(step.scene, action=dialog.action.chosen, ghost=step.ghost)
+            film = Film(step, dialog.figure._replace(view=view))
+
+            def write() -> None:
+                if not film.add_frame():
+                    self._engine.redraw()  # a frame at a time, so that the window stays alive
+                    raise Pending
+                film.save(path)
+
+            self._write(path, write)
+        dialog.deleteLater()
+
+    def _steps(self) -> list[LessonStep]:
+        """The one on show as it looks now, but with its action still to come."""
+        work = self._session.work
+        steps = list(work.as_saved.steps)
+        steps[work.index] = replace(work.step, scene=self._session.unplayed(self._stage.scene_as_shown()))
+        return steps
 
     def copy_figure(self, place: int | None = None) -> None:
         page, shown = self._page(place), self._stage if place is None else self._stage.canvases[place]

@@ -15,7 +15,7 @@ from linviz.views.view import Context
 
 
 class LessonBar(QFrame):
-    def __init__(self, session: Session, navigator: LessonNavigator, edit: Callable[[], None]) -> None:
+    def __init__(self, session: Session, navigator: LessonNavigator, edit: Callable[[], object]) -> None:
         super().__init__()
         self._session, self._navigator = session, navigator
         self.title, self.caption, self.count = Caption("title"), Caption("caption"), label()
@@ -23,9 +23,8 @@ class LessonBar(QFrame):
         self.back.setAccessibleName("Previous step")
         self.forward = button("", navigator.forward, "Key: Page Down", "main")
         self.restore = button("Restore", navigator.restore, "Undo all scribbling on this step. Key: Home", "link")
-        self._buttons = holder(
-            row(self.restore, button("Edit", edit, "Edit the lesson.", "link"), self.back, self.forward)
-        )
+        self._edit = button("Edit", edit, "Edit the lesson.", "link")
+        self._buttons = holder(row(self.restore, self._edit, self.back, self.forward))
         top = row(self.title, self.count, self._buttons, spacing=10)
         top.setStretch(0, 1)
         for widget in (self.count, self._buttons):
@@ -58,6 +57,7 @@ class LessonBar(QFrame):
             self.forward.setText(f"▶ {click}" if has_click else "Next ›")
             self.forward.setEnabled(has_click or work.index + 1 < len(work.lesson.steps))
             self.back.setEnabled(work.index > 0)
-            set_shown(self.restore, work.scene != work.lesson.steps[work.index].scene)
+            set_shown(self.restore, context.is_played or work.scene != work.lesson.steps[work.index].scene)
             set_shown(self.caption, step.caption or step.answer)
+            set_shown(self._edit, not self._session.focus.is_editing)
             set_shown(self._buttons, not is_slide)

@@ -1,13 +1,16 @@
 """Moves through a lesson. Page Down plays a step's action before it moves on, so a clicker alone runs the show."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, QTimer
 
-from linviz.controls.actions import RESAMPLES, acted
+from linviz.controls.actions import RESAMPLES, acted, from_the_hand
 from linviz.controls.slides import has_click, opening
 from linviz.core.notices import Refusal
+from linviz.gui.documents.settling import settled
 from linviz.gui.engine import Engine
 from linviz.gui.session import Session
-from linviz.gui.solver_player import SolverPlayer
+from linviz.gui.stage import Stage
 from linviz.scene.lessons import go_to
 from linviz.scene.scene import Action, Scene
 
@@ -16,9 +19,9 @@ FRAMES = {"sweep": (100, 40), "resample": (RESAMPLES, 550)}
 
 
 class LessonNavigator(QObject):
-    def __init__(self, session: Session, engine: Engine, player: SolverPlayer) -> None:
+    def __init__(self, session: Session, engine: Engine, stage: Stage) -> None:
         super().__init__()
-        self._session, self._engine, self._player = session, engine, player
+        self._session, self._engine, self._stage = session, engine, stage
         self._running: tuple[Scene, Action] | None = None
         self._frame, self._shown = 0, session.scene
         self._clock = QTimer(self, singleShot=True)
@@ -48,15 +51,46 @@ class LessonNavigator(QObject):
             if work.step.action:
                 self._play(work.step.action)
         elif work.lesson and work.index + 1 < len(work.lesson.steps):
-            self.go_to(work.index + 1)
+            self.turn_to(work.index + 1)
         else:
             session.said.emit("This is the last step." if work.lesson else "This scene is not part of a lesson.")
 
     def back(self) -> None:
-        self.go_to(self._session.work.index - 1)
+        self.turn_to(self._session.work.index - 1)
 
     def restore(self) -> None:
         self.go_to(self._session.work.index)
+
+    def rewind(self) -> None:
+        """To before the step's click, with whatever else the user has changed."""
+        self._stop()
+        self._session.edit(self._session.unplayed)
+        self._reset()
+
+    def scene_as_shown(self) -> Scene:
+        return self._stage.scene_as_shown()
+
+    def scene_to_store(self) -> Scene:
+        """With the plots' zooms, and with the step's action still to come."""
+        return self._session.unplayed(self.scene_as_shown())
+
+    def may_leave(self) -> bool:
+        """While a lesson is being written, no change to a step is dropped unasked."""
+        work = self._session.work
+        if not (self._session.focus.is_editing and work.lesson) or self._session.focus.is_presenting:
+            return True
+        self._stop()
+        if (kept := settled(self._stage, work, self.scene_to_store(), "What should be kept?")) is not None:
+            self._session.revise(kept)
+            self.restore()
+        self._session.touch()
+        return kept is not None
+
+    def turn_to(self, index: int) -> None:
+        left, count = self._session.work.index, len(self._session.work.as_saved.steps)
+        if self.may_leave():
+            added = len(self._session.work.as_saved.steps) - count
+            self.go_to(index + added if index > left else index)
 
     def go_to(self, index: int) -> None:
         self._reset()
@@ -68,12 +102,18 @@ class LessonNavigator(QObject):
     def _play(self, action: Action) -> None:
         if action.kind == "solve":
             self._session.set_focus(step=None)
-            self._player.toggle()
+            self._engine.when_ready(partial(self._ready_solver, action))
+            self._stage.player.toggle()
         else:
             self._session.begin_gesture()
             self._running, self._frame, self._shown = (self._session.scene, action), 0, self._session.scene
             self._engine.when_ready(self._advance)
         self._session.touch()
+
+    def _ready_solver(self, action: Action) -> None:
+        ready = from_the_hand(acted(self._session.scene, action))
+        self._session.edit(lambda _: ready)
+        self._session.set_focus(played_to=ready)
 
     def _advance(self) -> None:
         if self._running is None or self._session.scene is not self._shown:  # the user has taken over
@@ -86,6 +126,7 @@ class LessonNavigator(QObject):
             self._stop()
             raise
         self._session.edit(lambda _: next_scene)
+        self._session.set_focus(played_to=next_scene)
         self._frame, self._shown = self._frame + 1, self._session.scene
         self._clock.start(pause) if self._frame < count else self._stop()
 
@@ -98,4 +139,6 @@ class LessonNavigator(QObject):
     def _reset(self) -> None:
         self._stop()
         work = self._session.work
-        self._session.set_focus(clicked_on=None, step=opening(work.step, work.scene).step)
+        self._session.set_focus(
+            clicked_on=None, played_to=None, is_playing=False, step=opening(work.step, work.scene).step
+        )

@@ -160,7 +160,7 @@ def test_render_draws_every_view(view):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ("--out figure.gif", ".png, .svg, .pdf"),
+        ("--out figure.bmp", ".png, .svg, .pdf"),
         ("--out figure.png --view nothing", "no view called nothing"),
         ("--out figure.png --view confusion", "does not apply"),
         ("--out figure.png --size large", "WIDTHxHEIGHT"),

@@ -1,7 +1,7 @@
 """Presenting a lesson with a clicker, and writing one."""
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QLabel, QLineEdit
 
 from linviz.catalog.common import DEGREE
@@ -131,15 +131,14 @@ def test_a_file_that_cannot_be_read_is_reported_on_the_slide(slide, tmp_path):
 def test_a_lesson_is_written_reordered_and_saved(app, tmp_path):
     app.choose("Lessons", "Add this scene")
     editor = app.window.lesson_editor
-    for field, text in ((editor.name, "Mine"), (editor.title, " wiggles"), (editor.caption, "Why?")):
-        app.push(field)
+    for field, text in (("Lesson title", "Mine"), ("Step title", " wiggles"), ("Caption", "Why?")):
+        app.push(app.find(field))
         app.press("End")
         app.type(text)
     assert (title(app), app.window.lesson_bar.caption.text()) == ("Step 1 wiggles", "Why?")
-    (degree,) = editor.knobs.findItems("Degree", Qt.MatchFlag.MatchExactly)
-    editor.knobs.setCurrentItem(degree)
-    editor.knobs.setFocus()
-    app.type(" ")
+    knobs = editor.form.knobs.menu()
+    knobs.aboutToShow.emit()
+    next(action for action in knobs.actions() if action.text() == "Degree").trigger()
     app.pick("Action", "Reveal the test rows")
 
     app.enter("Degree", "3")
@@ -160,6 +159,7 @@ def test_a_lesson_is_written_reordered_and_saved(app, tmp_path):
 )
 def test_saving_asks_before_a_step_is_replaced(app, tmp_path, answer, degrees):
     app.choose("Lessons", "Add this scene")
+    app.canvas().setFocus()
     app.type("-")
     app.will_answer(tmp_path / "mine.linviz", lambda box: app.find(answer, within=box).click())
     app.press("Ctrl+S")

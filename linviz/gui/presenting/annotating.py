@@ -1,0 +1,142 @@
+"""Making arrows and notes with the mouse, in any plot."""
+
+import math
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
+
+from linviz.gui.plots.canvas import Canvas
+from linviz.gui.plots.gestures import SLIP
+from linviz.gui.plots.labels import Label
+from linviz.gui.plots.plot import Plot
+from linviz.gui.session import Session
+from linviz.gui.stage import Stage
+from linviz.gui.widgets import Choice, button, column, row, set_shown
+from linviz.scene.lessons import put_annotation
+from linviz.scene.scene import Annotation
+from linviz.views.staging import annotations_in, note_text
+
+HELP = "Drag toward a thing for an arrow, or click for a note. Drag one to move it, click to change it. Esc ends."
+REACH = 12
+WHEN = (("always", "Always"), ("before", "Until the click"), ("after", "From the click on"))
+
+
+class Held(NamedTuple):
+    canvas: Canvas
+    plot: Plot
+    press: QPointF
+    annotation: Annotation
+    """As it was at the press."""
+    end: Literal["at", "to"]
+    is_new: bool
+
+
+class Annotator(QWidget):
+    """Lies over the plots while it is on, and takes the pointer from them."""
+
+    def __init__(self, session: Session, stage: Stage) -> None:
+        super().__init__(stage)
+        self._session, self._stage = session, stage
+        self._held: Held | None = None
+        self._current: Annotation | None = None
+        self._has_moved = False
+        self.form = NoteForm(self)
+        self.form.text.textEdited.connect(lambda text: self._change(text=text))
+        self.form.when.picked.connect(lambda when: self._change(when=when))
+        self.form.delete.clicked.connect(self._delete)
+        self.setCursor(Qt.CursorShape.CrossCursor)
+        self.hide()
+        stage.installEventFilter(self)
+        session.moved_on.connect(self.hide)
+
+    def toggle(self) -> None:
+        self.setVisible(self.isHidden())
+        if self.isVisible():
+            self.setGeometry(self._stage.rect())
+            self.raise_()
+            self._session.set_hover(None)
+            self._session.said.emit(HELP)
+        self._session.touch()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self.setGeometry(self._stage.rect())
+        return False
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        for canvas in self._stage.canvases:
+            at = canvas.viewport().mapFromGlobal(event.globalPosition())
+            for plot in (plot for plot in canvas.plots if plot.projection.rect.contains(at - plot.pos())):
+                self._session.begin_gesture()
+                self._held, self._has_moved = self._take(canvas, plot, at - plot.pos()), False
+                self._current = self._held.annotation
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if held := self._held:
+            on = held.plot.projection
+            shift = held.canvas.viewport().mapFromGlobal(event.globalPosition()) - held.plot.pos() - held.press
+            self._has_moved |= math.hypot(shift.x(), shift.y()) > SLIP
+            if self._has_moved:
+                to = on.point(*(getattr(held.annotation, held.end) or held.annotation.at)) + shift
+                to.setX(min(max(to.x(), on.rect.left()), on.rect.right()))
+                to.setY(min(max(to.y(), on.rect.top()), on.rect.bottom()))
+                self._change(**{held.end: tuple(map(float, on.values(to)))})
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        held, self._held = self._held, None
+        self._session.end_gesture()
+        if held and self._current and event.button() == Qt.MouseButton.RightButton:
+            self._delete()
+        elif held and self._current and (held.is_new or not self._has_moved):
+            self.form.ask(self._current, event.globalPosition().toPoint(), self._session.work.lesson is not None)
+
+    def _take(self, canvas: Canvas, plot: Plot, at: QPointF) -> Held:
+        """The annotation at this place, or else a new one."""
+        content, on = plot.content, plot.projection
+        context = self._session.context._replace(viewport=plot.viewport)
+        words = [one.toPlainText() for one in canvas.scene().items(at + plot.pos()) if isinstance(one, Label)]
+        for one in annotations_in(context, content.view.name, content.panel):
+            if one.to and (on.point(*one.to) - at).manhattanLength() < 2 * REACH:
+                return Held(canvas, plot, at, one, "to", is_new=False)
+            if note_text(one) in words or (on.point(*one.at) - at).manhattanLength() < 2 * REACH:
+                return Held(canvas, plot, at, one, "at", is_new=False)
+        x, y = map(float, on.values(at))
+        new = Annotation((x, y), view=content.view.name, panel=1 + (content.panel or 0), axes=plot.viewport.labels)
+        return Held(canvas, plot, at, replace(new, when="after") if context.is_played else new, "to", is_new=True)
+
+    def _change(self, **changes: object) -> None:
+        if old := self._current:
+            self._current = replace(old, **changes)
+            self._session.revise(put_annotation(self._session.work, old, self._current), ("annotation", old.at))
+
+    def _delete(self) -> None:
+        self._change(text="", to=None)
+        self.form.close()
+
+
+class NoteForm(QFrame):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Popup)
+        self.setObjectName("popup")
+        self.setCursor(Qt.CursorShape.ArrowCursor)
+        self.text, self.when, self.delete = QLineEdit(maxLength=200), Choice("When it shows"), button("Delete")
+        self.text.setAccessibleName("Note")
+        self.text.setPlaceholderText("A few words")
+        self.text.returnPressed.connect(self.close)
+        box = column(self.text, row(self.when, self.delete, button("Done", self.close, role="main")))
+        box.setContentsMargins(8, 8, 8, 8)
+        self.setLayout(box)
+        self.setFixedWidth(300)
+
+    def ask(self, annotation: Annotation, near: QPoint, has_click: bool) -> None:
+        self.text.setText(annotation.text)
+        self.when.offer(WHEN, annotation.when)
+        set_shown(self.when, has_click)
+        self.adjustSize()
+        room = self.screen().availableGeometry().adjusted(0, 0, -self.width(), -self.height())
+        self.move(min(near.x() + 10, room.right()), min(near.y() + 30, room.bottom()))
+        self.show()
+        self.text.setFocus()

@@ -1,0 +1,99 @@
+"""The fields of one step of a lesson."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QPlainTextEdit
+
+from linviz.controls.actions import ACTION_TITLES
+from linviz.controls.control import all_controls
+from linviz.gui.presenting.action_field import ActionField
+from linviz.gui.session import Session
+from linviz.gui.widgets import button, caption, column, heading, holder, row, tip
+from linviz.scene.scene import Secret
+
+TEXTS = {
+    "caption": ("Caption", "Caption or question. $x^2$ is a formula"),
+    "answer": ("Answer", "Second caption, from the click on"),
+    "notes": ("Speaker notes", "Speaker notes, for a second screen"),
+}
+SECRETS: dict[Secret, tuple[str, str]] = {
+    "fit": ("Fit", "Only the rows and the pinned fits show until the click."),
+    "best": ("★ Best", "The star of the best value."),
+    "numbers": ("Numbers", "The errors, and the numbers in the plots."),
+}
+SWITCHES = {
+    "ghost": ("Ghost of the start", "What the action moves stays behind, faint."),
+    "objective": ("Objective", "The formula at the foot of the slide, if there are at most two knobs."),
+}
+
+
+class StepForm:
+    """Its two columns are `words` and `staging`. `change` takes the step's fields that have changed."""
+
+    def __init__(self, session: Session, change: Callable[..., None]) -> None:
+        self._session, self._change = session, change
+        self.title = QLineEdit(placeholderText="The step's title")
+        self.title.setAccessibleName("Step title")
+        self.title.textEdited.connect(lambda text: change(title=text))
+        self.texts = {field: self._text_box(field, *words) for field, words in TEXTS.items()}
+        self.secrets = {secret: _check_box(*words, self._tick_secrets) for secret, words in SECRETS.items()}
+        self.switches = {field: _check_box(*words, partial(self._switch, field)) for field, words in SWITCHES.items()}
+        self.action = ActionField((None, *ACTION_TITLES))
+        self.action.changed.connect(lambda action: change(action=action))
+        self.knobs, menu = button("Knobs ▾", help="Those that stay on the slide."), QMenu()
+        self.knobs.setMenu(menu)
+        self._menu = menu
+        menu.aboutToShow.connect(self._list_knobs)
+        self.words = holder(column(self.title, *self.texts.values(), spacing=4))
+        hidden = heading("Hidden until the click"), row(*self.secrets.values(), None)
+        played = heading("The click plays"), self.action, self.switches["ghost"]
+        self.staging = holder(column(*hidden, *played, None, row(self.knobs, self.switches["objective"]), spacing=4))
+
+    def refresh(self) -> None:
+        step = self._session.work.step
+        if self.title.text() != step.title:
+            self.title.setText(step.title)
+        for field, box in self.texts.items():
+            if box.toPlainText() != getattr(step, field):
+                box.blockSignals(True)
+                box.setPlainText(getattr(step, field))
+                box.blockSignals(False)
+        for secret, tick in self.secrets.items():
+            tick.setChecked(secret in step.hide)
+        for field, tick in self.switches.items():
+            tick.setChecked(getattr(step, field))
+        self.switches["ghost"].setEnabled(step.action is not None)
+        self.action.show_action(step.scene, step.action)
+
+    def _text_box(self, field: str, name: str, hint: str) -> QPlainTextEdit:
+        box = QPlainTextEdit(tabChangesFocus=True, placeholderText=hint)
+        box.setAccessibleName(name)
+        box.setToolTip(tip(hint))
+        box.setMinimumHeight(44)
+        box.document().setDocumentMargin(1)
+        box.textChanged.connect(lambda: self._change(**{field: box.toPlainText()}))
+        return box
+
+    def _tick_secrets(self) -> None:
+        self._change(hide=tuple(secret for secret, tick in self.secrets.items() if tick.isChecked()))
+
+    def _switch(self, field: str) -> None:
+        self._change(**{field: self.switches[field].isChecked()})
+
+    def _list_knobs(self) -> None:
+        slide = self._session.slide
+        shown, controls = {knob.parameter.name for knob in slide.knobs}, all_controls(slide.context.scene)
+        self._menu.clear()
+        for name, control in controls.items():
+            knobs = tuple(one for one in controls if one in shown ^ {name})
+            self._menu.addAction(caption(control.parameter.label), partial(self._change, knobs=knobs))
+            self._menu.actions()[-1].setCheckable(True)
+            self._menu.actions()[-1].setChecked(name in shown)
+
+
+def _check_box(text: str, help: str, run: Callable[[], None]) -> QCheckBox:
+    box = QCheckBox(text)
+    box.setToolTip(tip(help))
+    box.clicked.connect(lambda: run())
+    return box

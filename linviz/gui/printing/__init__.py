@@ -1,0 +1,1 @@
+"""Pages of plots away from the screen: figures, slides, handouts and the frames of an animation."""

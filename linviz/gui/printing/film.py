@@ -1,0 +1,82 @@
+"""A sweep, a solver's run or new samples as an animated GIF."""
+
+from io import BytesIO
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+from PySide6.QtGui import QImage
+
+from linviz.controls.slides import Slide, frames
+from linviz.core.notices import Refusal
+from linviz.files.atomic import write_atomically
+from linviz.gui.printing.page import Figure, Page
+from linviz.gui.printing.sheet import Sheet
+from linviz.scene.scene import LessonStep
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+RUN_MS = 4000
+FRAME_MS = (80, 700)
+"""A run takes about so long, within these bounds on one frame."""
+FIRST_MS, LAST_MS = 900, 2000
+MOST_PIXELS = 4_200_000
+"""Of a frame, since all of them are held in memory."""
+
+
+class Film:
+    def __init__(self, step: LessonStep, figure: Figure) -> None:
+        action = step.action
+        if action and action.kind == "sweep" and action.knob not in (step.knobs or ()):
+            step = replace(step, knobs=(*(step.knobs or ()), action.knob))
+        self._step, self._figure = replace(step, objective=False), figure
+        self._slides: list[Slide] = []
+        self._images: list[Image] = []
+        self._page: Page | None = None
+        """The last that was begun. In the window it may have to wait for its analyses."""
+        self._begun = -1
+        self._sheet: Sheet | None = None
+
+    def add_frame(self) -> bool:
+        """Whether the film is now complete. It is drawn from its end, where legends have come to need most room."""
+        self._figure.check()
+        if self._figure.width * self._figure.height * self._figure.scale**2 > MOST_PIXELS:
+            raise Refusal(f"An animation is limited to {MOST_PIXELS:,} pixels a frame, as in 2560 × 1600.")
+        self._slides = self._slides or frames(self._step)
+        if (done := len(self._images)) < len(self._slides):
+            if self._page is None or self._begun < done:
+                self._page, self._begun = self._following(self._slides[-1 - done]), done
+            self._sheet = self._sheet or Sheet(self._figure, self._figure.scale)
+            self._images.append(_with_palette(self._sheet.image(self._page)))
+        return len(self._images) == len(self._slides)
+
+    def save(self, path: Path) -> None:
+        first, *others = reversed(self._images)
+        each = min(max(RUN_MS // len(self._images), FRAME_MS[0]), FRAME_MS[1])
+        durations, content = [FIRST_MS, *[each] * (len(others) - 1), LAST_MS], BytesIO()
+        first.save(content, "GIF", save_all=True, append_images=others, duration=durations if others else each, loop=0)
+        write_atomically(path, content.getvalue())
+
+    def _following(self, slide: Slide) -> Page:
+        """Its plots take over the ranges of the frame before, and so hold still as they do on screen."""
+        page = Page.showing(slide, self._figure.view)
+        for content, earlier in zip(page.contents, self._page.contents if self._page else (), strict=False):
+            if (content.view, content.panel) == (earlier.view, earlier.panel):
+                content.frame, content.ranges = earlier.frame, earlier.ranges
+                content.legend_lines = earlier.legend_lines
+        return page
+
+
+def _with_palette(picture: QImage) -> "Image":
+    from PIL import Image
+
+    picture = picture.convertToFormat(QImage.Format.Format_RGB888)
+    size, pixels = (picture.width(), picture.height()), bytes(picture.constBits())
+    colors = Image.frombytes("RGB", size, pixels, "raw", "RGB", picture.bytesPerLine())
+    few = colors.quantize(method=Image.Quantize.FASTOCTREE)
+    # The paper's color has been averaged with its neighbors', and would flicker from frame to frame.
+    palette, paper = few.getpalette() or [], 3 * few.tobytes()[0]
+    palette[paper : paper + 3] = pixels[:3]
+    few.putpalette(palette)
+    return few

@@ -1,0 +1,93 @@
+"""What goes on a page, and how large it is."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from linviz.analysis.text.typeset import typeset
+from linviz.controls.slides import Slide, printed
+from linviz.core.notices import Refusal
+from linviz.gui.plots.content import Content
+from linviz.gui.prose import Pieces, pieces_of
+from linviz.gui.theme import theme_named
+from linviz.scene.scene import LessonStep
+from linviz.views.multiples import panel_views
+from linviz.views.registry import shown_views, view_named
+from linviz.views.view import Context
+
+SMALLEST_SIDE = 100
+MOST_PIXELS = 100_000_000
+LARGEST_SIDE = 20_000
+
+
+class Figure(NamedTuple):
+    width: int = 1200
+    height: int = 800
+    scale: float = 1.0
+    """Pixels per unit of size in a PNG or a GIF."""
+    view: str | None = None
+    theme: str = "light"
+    title: str = ""
+    """In place of a page's own."""
+
+    def check(self) -> None:
+        theme_named(self.theme)
+        sides = self.width, self.height
+        if min(sides) < SMALLEST_SIDE:
+            raise Refusal(f"A figure must be at least {SMALLEST_SIDE} pixels on each side.")
+        if max(sides) * max(self.scale, 1) > LARGEST_SIDE or sides[0] * sides[1] * self.scale**2 > MOST_PIXELS:
+            raise Refusal(f"A figure is limited to {LARGEST_SIDE:,} pixels a side and {MOST_PIXELS:,} in all.")
+
+
+class Foot(NamedTuple):
+    numbers: Sequence[tuple[str, str, str]]
+    """Each has a title, a value and a color."""
+    objective: bytes
+
+
+class Page(NamedTuple):
+    context: Context
+    contents: Sequence[Content]
+    title: Pieces = ()
+    caption: Pieces = ()
+    foot: Foot | None = None
+    """A page that has one is a slide, and is laid out as it is presented."""
+
+    @property
+    def is_complete(self) -> bool:
+        return all(content.is_complete for content in self.contents)
+
+    @staticmethod
+    def of(step: LessonStep, view: str | None = None) -> "Page":
+        """The scene as it is stored, with nothing hidden and nothing played."""
+        return Page.showing(Slide(step, Context.of(step.scene)), view, has_foot=False)
+
+    @staticmethod
+    def showing(slide: Slide, view: str | None = None, *, has_foot: bool = True) -> "Page":
+        """One view alone has no title and no caption."""
+        scene = slide.context.scene
+        large, *small = [view_named(scene, view)] if view else shown_views(scene)
+        contents = [*(Content(*panel) for panel in panel_views(scene, large)), *map(Content, small)]
+        words = ("", "") if view else (slide.step.title, slide.caption)
+        title, caption = map(pieces_of, words)
+        return Page(slide.context, contents, title, caption, _foot(slide) if has_foot else None)
+
+
+def _foot(slide: Slide) -> Foot:
+    errors = [(title, value, name) for name, (title, value) in slide.errors.items()]
+    numbers = [*((title, value, "ink") for title, value in slide.settings), *errors]
+    return Foot(numbers, typeset(slide.objective) if slide.objective else b"")
+
+
+def lesson_pages(steps: Sequence[LessonStep], view: str | None = None) -> Callable[[], list[Page]]:
+    """In the window, making them may have to wait and start again. Those that are made by then are kept."""
+    is_lesson = any(step != LessonStep(step.scene) for step in steps) or len(steps) > 1
+
+    @cache
+    def pages_at(index: int) -> list[Page]:
+        try:
+            return [Page.showing(one, view, has_foot=is_lesson and not view) for one in printed(steps[index])]
+        except Refusal as refusal:
+            raise Refusal(f"Step {index + 1}: {refusal}" if is_lesson else str(refusal)) from None
+
+    return lambda: [page for index in range(len(steps)) for page in pages_at(index)]

@@ -1,0 +1,160 @@
+"""Lays a page out, and paints it on anything."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QImage,
+    QPainter,
+    QPainterPath,
+    QTransform,
+)
+from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem
+
+from linviz.core.text import displayed
+from linviz.gui.fonts import plot_font, text_width
+from linviz.gui.plots.canvas import PlotView
+from linviz.gui.plots.plot import Plot
+from linviz.gui.plots.style import Style
+from linviz.gui.presenting.slide_layout import LARGE_SHARE, slide_zoom
+from linviz.gui.printing.page import Figure, Foot, Page
+from linviz.gui.prose import Prose, formula_box, paint_formula, pieces_of
+from linviz.gui.theme import theme_named
+from linviz.worker.scheduler import Pending
+
+NATURAL_SIZE = (1000, 680)
+"""A larger figure is the same picture enlarged, so that text and lines keep their proportion."""
+MARGIN, FOOT, GAP = 12, 48, 26
+TITLE_SIZE, CAPTION_SIZE = 19 / 13, 14 / 13
+"""As the style sheet has them on a slide."""
+MOST_FOR_WORDS = 0.5
+"""Of a page's height."""
+
+
+class Sheet(PlotView):
+    """A view that is never shown. A page takes all of it, or else the `box` that it is given."""
+
+    def __init__(self, figure: Figure, scale: float = 1.0) -> None:
+        super().__init__()
+        self._figure, self._scale, self._plots = figure, scale, list[Plot]()
+        self.resize(round(figure.width * scale), round(figure.height * scale))
+        self.setRange(QRectF(self.rect()), padding=0, disableAutoPixel=False)
+
+    def __enter__(self) -> "Sheet":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.scene().clear()
+        self.deleteLater()
+
+    def lay_out(self, page: Page, box: QRectF | None = None) -> Style:
+        """Gives the page's contents their marks, which they keep."""
+        room = QRectF(box or self.rect())
+        zoom = self._zoom(page, room)
+        style = Style(theme_named(self._figure.theme), zoom, is_figure=True)
+        words = sum(one.height + 3 * zoom for one in self._words(page, room, zoom) if one.height)
+        room.adjust(0, min(words + 4 * zoom, MOST_FOR_WORDS * room.height()), 0, -FOOT * zoom if page.foot else 0)
+        panels = sum(content.panel is not None for content in page.contents) or 1
+        large, *small = _boxes(room, 1 + len(page.contents) - panels, is_slide=page.foot is not None)
+        self._plots += [self.add_plot() for _ in page.contents[len(self._plots) :]]
+        for plot in self._plots:
+            plot.hide()
+        plots, is_complete = self._plots[: len(page.contents)], page.is_complete
+        for plot, content, tile in zip(plots, page.contents, [large] * panels + small, strict=True):
+            plot.show()
+            plot.setGeometry(tile.toRect())
+            plot.set_content(content, style)
+        self.heading.place(plots[:panels], QRectF(large.toRect()), zoom)
+        if not is_complete:
+            self.heading.refresh(plots[:panels], page.context, style)
+            for plot in plots[panels:]:
+                plot.refresh(page.context, style)
+        elif panels > 1:
+            self.heading.show_shared(plots[:panels], style)
+        for plot in plots:
+            plot.draw(style)
+        if not page.is_complete:
+            raise Pending  # in the window, which tries again once the worker has answered
+        return style
+
+    def paint_page(self, painter: QPainter, page: Page, box: QRectF | None = None) -> None:
+        style, whole = self.lay_out(page, box), QRectF(box or self.rect())
+        painter.setFont(plot_font())
+        painter.fillRect(whole, style.theme.color("paper"))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        corner = whole.topLeft() + QPointF(MARGIN, 5) * style.zoom
+        for words in self._words(page, whole, style.zoom):
+            words.paint(painter, corner, style.theme.color("ink"))
+            corner += QPointF(0, words.height + 2 * style.zoom)
+        if page.foot:
+            _paint_foot(painter, page.foot, whole, style)
+        self.sceneObj.prepareForPaint()
+        for item in self.scene().items(
+            whole, Qt.ItemSelectionMode.IntersectsItemBoundingRect, Qt.SortOrder.AscendingOrder
+        ):
+            self._paint_item(painter, item)
+
+    def image(self, page: Page) -> QImage:
+        image = QImage(self.size(), QImage.Format.Format_RGB32)
+        with QPainter(image) as painter:
+            self.paint_page(painter, page)
+        return image
+
+    def _zoom(self, page: Page, room: QRectF) -> float:
+        if page.foot:
+            return slide_zoom(room.width(), room.height())
+        figure = self._figure
+        shrink = 0.8 if len(page.contents) == 1 or page.title else 1.0
+        return self._scale * max(1.0, min(figure.width / NATURAL_SIZE[0], figure.height / NATURAL_SIZE[1]) / shrink)
+
+    def _words(self, page: Page, room: QRectF, zoom: float) -> tuple[Prose, Prose]:
+        title, width = pieces_of(self._figure.title) or page.title, room.width() - 2 * MARGIN * zoom
+        return (
+            Prose(title, plot_font(TITLE_SIZE * zoom, bold=True), width),
+            Prose(page.caption, plot_font(CAPTION_SIZE * zoom), width),
+        )
+
+    def _paint_item(self, painter: QPainter, item: QGraphicsItem) -> None:
+        """With a clip of its own. The scene's `render` relies on restoring clips, which Qt's SVG gets wrong."""
+        inside = (plot.vb.sceneBoundingRect() for plot in self._plots if plot.vb.isAncestorOf(item))
+        clip, option = QPainterPath(), QStyleOptionGraphicsItem()
+        clip.addRect(next(inside, QRectF(self.rect())))
+        option.exposedRect = item.boundingRect()
+        painter.save()
+        painter.setClipPath(clip)
+        painter.setTransform(QGraphicsItem.deviceTransform(item, QTransform()))
+        item.paint(painter, option, None)
+        painter.restore()
+
+
+def _paint_foot(painter: QPainter, foot: Foot, whole: QRectF, style: Style) -> None:
+    """The numbers from the left, smaller if they are many, and the objective in the room that they leave."""
+    zoom, top = style.zoom, whole.bottom() - FOOT * style.zoom
+    left, right = whole.left() + MARGIN * zoom, whole.right() - MARGIN * zoom
+    numbers = [(displayed(title), displayed(value), color) for title, value, color in foot.numbers]
+    widths = [max(text_width(title), text_width(value, bold=True)) + GAP for title, value, _ in numbers]
+    size = min(zoom, (right - left) * (0.7 if foot.objective else 1) / max(sum(widths), 1))
+    for (title, value, color), width in zip(numbers, widths, strict=True):
+        painter.setPen(style.theme.text_color(color))
+        for line, text in enumerate((title, value)):
+            painter.setFont(plot_font(size, bold=bool(line)))
+            painter.drawText(QPointF(left, top + (19 + 18 * line) * zoom), text)
+        left += width * size
+    if foot.objective:
+        natural = formula_box(foot.objective)
+        scale = min(0.85 * zoom, (right - left) / natural.width(), (FOOT - 6) * zoom / natural.height())
+        box = formula_box(foot.objective, scale)
+        box.moveCenter(QPointF(right - box.width() / 2, top + (FOOT / 2 - 2) * zoom))
+        paint_formula(painter, foot.objective, box, style.theme.color("ink"))
+
+
+def _boxes(room: QRectF, count: int, *, is_slide: bool) -> list[QRectF]:
+    """The first view is the large one. The others go beside it in a wide room, and otherwise under it."""
+    x, y, width, height, small = room.x(), room.y(), room.width(), room.height(), count - 1
+    if not small:
+        return [room]
+    if is_slide or width > 1.6 * height or small == 1:
+        large = round((LARGE_SHARE if is_slide else 0.62) * width)
+        beside = (QRectF(x + large, y + at * height / small, width - large, height / small) for at in range(small))
+        return [QRectF(x, y, large, height), *beside]
+    large = round(0.58 * height)
+    under = (QRectF(x + at * width / small, y + large, width / small, height - large) for at in range(small))
+    return [QRectF(x, y, width, large), *under]
