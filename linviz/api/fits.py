@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linviz.analysis.evaluation.validation import Scoring
+from linviz.analysis.fitting.coefficients import exact_coefficients
 from linviz.analysis.fitting.fit import fit as fitted
 from linviz.analysis.fitting.prediction import predict_table
 from linviz.analysis.reports import answers, readable
@@ -135,7 +136,7 @@ class Fit:
     def _weights(self) -> list[float | Array]:
         if not self._request.model.linear:
             raise Refusal(f"{self._request.model.name} has no coefficients. See summary() and report().")
-        return [row.item() if row.size == 1 else row for row in np.array(self._result.solution.coefficients)]
+        return [row.item() if row.size == 1 else row for row in np.array(exact_coefficients(self._request))]
 
     def _read(self, table: object) -> Reading:
         if name := file_name(table):

@@ -47,8 +47,7 @@ def read_frame(frame: object, as_text: Collection[str] = ()) -> Reading:
     lengths = {len(series) for _, series in own if _is_series(series)} or {1}
     if len(lengths) > 1:
         raise Refusal(f"The columns differ in length: from {min(lengths):,} to {max(lengths):,} rows.")
-    if not (rows := lengths.pop()):
-        raise Refusal("The table has no rows.")
+    rows = lengths.pop()
     check_shape(rows, len(own))
     written = [label_of(name) for name, _ in own]
     # The columns get their names first, so that an index never renames one.
@@ -60,7 +59,8 @@ def read_frame(frame: object, as_text: Collection[str] = ()) -> Reading:
         columns.append(_column(name, values, is_categorical or name.casefold() in labelled, findings))
     if is_unnamed(written[0]):
         columns[0] = as_index(columns[0])
-    row_names = [replace(column, is_index=True) for column in columns[len(own) :]]
+    # Beside a lone column, as in a time series, the index is all that there is to predict from.
+    row_names = [replace(column, is_index=len(own) > 1) for column in columns[len(own) :]]
     return Reading(Table.of([*row_names, *columns[: len(own)]]), findings.notices(), DETECT, (), (), False)
 
 
@@ -104,8 +104,11 @@ def _cells(name: str, given: Any) -> Cells:
     if isinstance(series, nw.Series):
         if series.dtype.is_numeric():
             return Cells(series.cast(nw.Float64).to_numpy().astype(float))
-        cells = (None if absent else cell for cell, absent in zip(series.to_list(), series.is_null(), strict=True))
-        return Cells(np.fromiter(cells, object), series.dtype in (nw.Categorical, nw.Enum))
+        if series.dtype in (nw.Date, nw.Datetime):
+            return Cells(series.dt.timestamp("us").cast(nw.Float64).to_numpy().astype("datetime64[us]"))
+        objects = np.fromiter(series.to_list(), object)
+        objects[series.is_null().to_numpy()] = None
+        return Cells(objects, series.dtype in (nw.Categorical, nw.Enum))
     if getattr(given, "ndim", 1) != 1:
         raise Refusal(f"{quoted(name)} has the shape {given.shape}, but a column holds one value a row.")
     if type(given) is np.ndarray and given.dtype.kind in "iufMm":
@@ -124,8 +127,7 @@ def _column(name: str, values: NDArray[Any], is_labels: bool, findings: Findings
     if is_labels:
         return _text_column(name, values)
     if values.dtype == object:
-        present = [cell for cell in values if cell is not None]
-        types = set(map(type, present))
+        types = set(map(type, values)) - {type(None)}
         if bool not in types and all(issubclass(one, Real | Decimal) for one in types):
             values = values.astype(float)
         elif all(issubclass(one, date | np.datetime64) or hasattr(one, "to_timestamp") for one in types):
@@ -152,10 +154,11 @@ def _days(moment: Any) -> float:
 
 
 def _text_column(name: str, values: NDArray[Any]) -> Column:
-    labels = ["" if _is_missing(cell) else clean_label(label_of(cell)) for cell in values]
-    levels = in_label_order(set(labels) - {""})
+    spellings = [cell if type(cell) is str else "" if _is_missing(cell) else label_of(cell) for cell in values]
+    labels = {spelling: clean_label(spelling) for spelling in set(spellings)}
+    levels = in_label_order(set(labels.values()) - {""})
     codes = {level: float(code) for code, level in enumerate(levels)} | {"": np.nan}
-    return Column(name, np.array([codes[label] for label in labels]), "text", tuple(levels))
+    return Column(name, np.array([codes[labels[spelling]] for spelling in spellings]), "text", tuple(levels))
 
 
 def _checked_for_numbers(column: Column, findings: Findings) -> Column:

@@ -33,6 +33,8 @@ def file_name(table: object) -> str | None:
 
 
 def load_given(table: object, keywords: Mapping[str, object], *, for_window: bool = False) -> Given:
+    if "data" in keywords or not isinstance(keywords["formula"], str | None):
+        raise Refusal('The table comes first and the formula second, as in linviz.fit(cars, "mpg ~ weight").')
     parser = argparse.ArgumentParser()
     add_model_flags(parser)
     add_reading_flags(parser)
@@ -44,6 +46,8 @@ def load_given(table: object, keywords: Mapping[str, object], *, for_window: boo
     if arguments.source is None and read_options(arguments) != DETECT:
         raise Refusal("The options for reading a file do not apply to a table in memory. Change its columns instead.")
     opened = opened_table(read_frame(table), "Table from Python") if arguments.source is None else None
+    if opened and not len(opened.lesson.steps[0].scene.data.table):
+        raise Refusal("The table has no rows.")
     return Given(flags, arguments, load(arguments, for_window=for_window, opened=opened))
 
 

@@ -36,6 +36,7 @@ def test_every_model_reports_and_predicts_as_the_command_does(model, printed, tm
         with pytest.raises(linviz.Refusal, match="no coefficients"):
             assert fit.coefficients
     assert fit.predict(cells).tolist() == wanted["predictions"]
+    assert len(fit.predict({"u": [], "v": []})) == 0
 
 
 def test_paths_and_curves_are_the_commands(printed):
@@ -77,6 +78,7 @@ def test_a_categorical_feature_is_matched_by_label():
         ({"alpha": 1}, "Did you mean lam"),
         ({"lambda_": 1}, "Did you mean lam"),
         ({"class_weight": "balanced"}, "Did you mean class_weights"),
+        ({"data": {}}, "table comes first"),
         ({"zzz": 1}, "The options are"),
         ({"model": "ridge", "lam": -1}, "at least 0"),
         ({"model": "ridge", "lam": [1, 2]}, "one name or number"),

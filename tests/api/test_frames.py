@@ -54,6 +54,7 @@ def test_a_frame_is_read_as_its_file_is(kind):
         (pd.Series(pd.period_range("2020-01", periods=2, freq="M")), "date", ["2020-01-01", "2020-02-01"]),
         ([datetime(2020, 1, 1, 2, tzinfo=timezone(timedelta(hours=2))), None], "date", ["2020-01-01", ""]),
         (pl.Series([datetime(2020, 1, 1, 6, tzinfo=UTC), None]), "date", ["2020-01-01 06:00:00", ""]),
+        (pd.Series(pd.to_datetime(["2020-01-01 02:00+02:00", None])), "date", ["2020-01-01", ""]),
         (pd.Series(pd.to_timedelta(["36h", None])), "number", ["1.5", ""]),
         (pl.Series([Decimal("1.5"), None]), "number", ["1.5", ""]),
         (np.ma.array([1, 2], mask=[False, True]), "number", ["1", ""]),
@@ -63,7 +64,7 @@ def test_a_frame_is_read_as_its_file_is(kind):
         (pd.cut(pd.Series([1, 3]), [0, 2, 4]), "text", ["(0, 2]", "(2, 4]"]),
         (["NA", 1], "text", ["NA", "1"]),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_other_types(cells, kind, texts):
     assert described(read_frame({"x": cells}).table) == {"x": (kind, texts)}
@@ -81,6 +82,7 @@ def test_an_index_is_a_column_only_for_those_who_ask():
     frame = pd.DataFrame({"year": [1, 2, 3, 5], "x": [3, 1, 4, 1], "y": [2, 4, 6, 10]}).set_index("year")
     assert list(linviz.fit(frame).coefficients) == list(linviz.fit(frame, "y ~ .").coefficients) == ["x"]
     np.testing.assert_allclose(linviz.fit(frame, "y ~ year").predict(frame[::-1]), [10, 6, 4, 2])
+    assert linviz.fit(frame[["y"]]).coefficients == {"year": pytest.approx(2)}
     assert list(read_frame(frame.reset_index().sample(3)).table.by_name) == ["year", "x", "y"]
     assert list(read_frame(frame.set_axis(list("abcd"))).table.by_name) == ["index", "x", "y"]
 
