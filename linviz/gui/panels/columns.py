@@ -40,9 +40,10 @@ class ColumnSection(QWidget):
         target_row = row(label("Target"), self.target, self.form, spacing=4)
         target_row.setStretch(1, 1)
         self._target_row = holder(target_row)
-        self._names_row = holder(row(label("Names"), self.names))
+        self.names_row = holder(row(label("Names"), self.names))
+        """The panel places it."""
         terms = (row(self.count, None, every, none, spacing=3), self.search, self.list)
-        self.setLayout(column(self._target_row, *terms, self.formula, self.formula.explanation, self._names_row))
+        self.setLayout(column(self._target_row, *terms, self.formula, self.formula.explanation))
 
     def show_scene(self, scene: Scene) -> None:
         table, columns = scene.data.unedited, scene.columns
@@ -65,7 +66,7 @@ class ColumnSection(QWidget):
         set_shown(self._target_row, columns.target)
         set_shown(self.form, has_forms and (scene.task == "regression" or columns.response))
         set_shown(self.search, wanted or len(self.list.listed) > SEARCHED_FROM)
-        set_shown(self._names_row, texts)
+        set_shown(self.names_row, texts)
 
     def _toggle_gallery(self) -> None:
         self._session.set_focus(is_choosing_target=not self._session.focus.is_choosing_target)

@@ -1,4 +1,4 @@
-"""The left panel: where the data comes from, how it is split, and what the views show."""
+"""The left panel: where the data comes from, and how it is split."""
 
 from collections.abc import Callable
 
@@ -12,6 +12,11 @@ from linviz.gui.panels.columns import ColumnSection
 from linviz.gui.panels.controls import ControlList
 from linviz.gui.panels.row_rules import RowsButton
 from linviz.gui.panels.split import SplitSection
+from linviz.analysis.text.numbers import count_of, number
+from linviz.gui.panels.fold import Fold
+from linviz.scene.exclusion import kept_table
+from linviz.scene.scene import Dataset, Scene
+from linviz.scene.table import SET_NAMES, TRAIN
 from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, button, column, heading, holder, label, row, set_shown, tip
 from linviz.scene.generators import GENERATORS
@@ -25,8 +30,8 @@ LONGEST_NOTE = 85
 
 class DataPanel(Card):
     def __init__(self, session: Session, open_example: Callable[[str], None], show_table: Callable[[], None]) -> None:
-        super().__init__()
-        self._session, self._open_example = session, open_example
+        super().__init__(session)
+        self._open_example = open_example
         self.source = Choice("Data", "Generated points, whose truth is known, or a bundled table.")
         self.source.picked.connect(self._choose)
         self.recipe = ControlList(session)
@@ -38,24 +43,25 @@ class DataPanel(Card):
         self.columns, self.classes, self.split = ColumnSection(session), ClassSection(session), SplitSection(session)
         self.rows = RowsButton(session)
         self.skipped = label(role="muted", wraps=True)
-        self.options = [(heading(""), ControlList(session, is_narrow=True)) for _ in range(3)]
-        top = (heading("Data"), self.source, self.recipe, row(self.new_sample, self.clear, self.table), self.edited)
-        options = (widget for pair in self.options for widget in pair)
-        self.fill(
-            column(*top, self.skipped, self.columns, self.classes, self.split, self.rows, *options, None, spacing=7)
-        )
+        self.about, self._sets = label(role="muted", wraps=True), holder(column(self.split.summary))
+        folded = column(self.recipe, self.columns.names_row, self.split, self.rows, spacing=7)
+        self.more = Fold(session, "More about the data", "The sample, its split, and which rows count.", folded)
+        top = heading("Data"), self.source, self.about, row(self.new_sample, self.clear, self.table), self.edited
+        sections = self.skipped, self.columns, self.classes, self._sets
+        self.fill(column(*top, *sections, self.more, spacing=6), spare=(self._sets, self.about))
 
     def refresh(self, context: Context) -> None:
-        scene, data = context.scene, context.scene.data
+        scene, data, focus = context.scene, context.scene.data, self._session.focus
         self._offer_sources(context)
         self.recipe.show_controls(recipe_controls(scene), context)
         for widget in (self.recipe, self.new_sample, self.clear):
             set_shown(widget, data.recipe)
         set_shown(self.table, not data.recipe)
         set_shown(self.edited, data.original is not None)
+        is_drawing = focus.selection or focus.tool in ("add", "brush")
         sections = (
             (self.columns, not data.recipe),
-            (self.classes, scene.task == "classification"),
+            (self.classes, scene.task == "classification" and (data.recipe or is_drawing)),
             (self.split, is_supervised(scene.task)),
         )
         for section, applies in sections:
@@ -63,16 +69,11 @@ class DataPanel(Card):
                 section.show_scene(scene)
             set_shown(section, applies)
         self.rows.show_scene(scene)
-        views, seen = shown_views(scene), set()
-        for index, (title, widgets) in enumerate(self.options):
-            offered = option_controls(scene, views[index]) if index < len(views) else []
-            controls = [control for control in offered if control.parameter.name not in seen]
-            seen |= {control.parameter.name for control in controls}
-            if controls:
-                title.setText("SHOW" if views[index].name == "data" else views[index].title.upper())
-            widgets.show_controls(controls, context)
-            set_shown(title, controls)
-            set_shown(widgets, controls)
+        if data.recipe:
+            self.columns.names_row.hide()
+        set_shown(self.split.summary, is_supervised(scene.task) and not self.more.is_open)
+        self.about.setText(_about(data))
+        self.more.show_changes(_changes(scene, focus.row_set))
         skipped = _skipped_rows(context)
         self.skipped.setText(skipped if len(skipped) < LONGEST_NOTE else f"{skipped.partition(':')[0]}: hover for why.")
         self.skipped.setToolTip(tip(skipped))
@@ -97,6 +98,23 @@ class DataPanel(Card):
         elif kind == "example":
             self._open_example(name)
         self._session.touch()
+
+
+def _about(data: Dataset) -> str:
+    if data.recipe:
+        return f"{count_of(len(data.table), 'point')}, noise {number(data.recipe.noise)}"
+    return f"{count_of(len(data.table), 'row')}, {count_of(len(data.table.columns), 'column')}"
+
+
+def _changes(scene: Scene, row_set: int) -> list[str]:
+    """What acts from under “More” and shows nowhere else in the panel."""
+    data, kept = scene.data, len(kept_table(scene.data))
+    notes = {
+        f"Rows: {kept:,} of {len(data.table):,}": kept < len(data.table),
+        "Test rows by a rule": data.split.test_where,
+        f"Drawing {SET_NAMES[row_set]} points": row_set != TRAIN and is_supervised(scene.task),
+    }
+    return [note for note, applies in notes.items() if applies]
 
 
 def _skipped_rows(context: Context) -> str:

@@ -21,7 +21,8 @@ from linviz.views.parts.captions import error_name, error_text
 from linviz.views.parts.counting import scoring_source
 from linviz.views.view import Context
 
-ROW = 22
+ROW = 20
+HIDDEN = "hidden until you press T"
 HELP = (
     "Training error says how well the fit remembers; the other two, how well it predicts. "
     "A classifier should beat guessing: always answering the training rows' commonest class."
@@ -55,20 +56,18 @@ class ErrorTable(QWidget):
         self.setAccessibleName("Errors")
         self.columns: list[ErrorColumn] = []
         self._session = session
-        self.reveal = button("reveal", lambda: session.edit(toggle_test), "Show or hide the test rows. Key: T", "link")
-        self.reveal.setParent(self)
-        self.reveal.move(PADDING + 36, 3 * ROW + 8)
-        self.setFixedHeight(4 * ROW + 12)
+        self._hides_test = False
+        self.setFixedHeight(4 * ROW + 8)
         self.setToolTip(tip(HELP))
 
     def refresh(self, context: Context) -> None:
-        self.reveal.setText("hide" if context.scene.display.test_revealed else "reveal")
-        set_shown(self.reveal, (context.scene.data.table.sets.values == TEST).any())
+        scene = context.scene
+        hides_test = not scene.display.test_revealed and bool((scene.data.table.sets.values == TEST).any())
         columns: list[ErrorColumn] = []
         with suppress(Refusal):  # the plot says why
             columns.extend(error_columns(context))
-        if columns != self.columns:
-            self.columns = columns
+        if (columns, hides_test) != (self.columns, self._hides_test):
+            self.columns, self._hides_test = columns, hides_test
             self.setAccessibleDescription("; ".join(f"{k} {v}" for one in columns[:1] for k, v in one.cells.items()))
             self.update()
 
@@ -76,7 +75,7 @@ class ErrorTable(QWidget):
         def write(x: float, line: int, text: str, color: str, size: float = 1.0, bold: bool = False) -> None:
             painter.setFont(plot_font(size, bold))
             painter.setPen(self._session.theme.text_color(color))
-            painter.drawText(QPointF(x, 21 + ROW * line), text)
+            painter.drawText(QPointF(x, 19 + ROW * line), text)
 
         with QPainter(self) as painter:
             painter.fillRect(0, 0, self.width(), 1, self._session.theme.color("border"))
@@ -84,11 +83,14 @@ class ErrorTable(QWidget):
             write(PADDING, 0, "ERROR", "muted", 0.85, bold=True)
             for index, name in enumerate(SET_NAMES, 1):
                 write(PADDING, index, name, name)
+            if self._hides_test:
+                write(self.width() - PADDING - text_width(HIDDEN, 0.92), 3, HIDDEN, "muted", 0.92)
+            names = SET_NAMES[:TEST] if self._hides_test else SET_NAMES
             left = PADDING + 68
             width = (self.width() - left - PADDING) / max(len(self.columns), 2)
             for at, one in enumerate(self.columns, 1):
                 cells = [(one.title, one.color or "muted", 0.85, False)]
-                cells += [(one.cells.get(name, "–"), one.color or name, 1.0, not one.color) for name in SET_NAMES]
+                cells += [(one.cells.get(name, "–"), one.color or name, 1.0, not one.color) for name in names]
                 for index, (text, color, scale, bold) in enumerate(cells):
                     scale *= max(min(1, (width - 7) / text_width(text, scale, bold)), 0.7)
                     text = elided(text, width + 4, scale, bold)

@@ -9,6 +9,8 @@ from linviz.catalog import models
 from linviz.catalog.common import FEATURES, INTERCEPT
 from linviz.controls.actions import take_best
 from linviz.controls.control import model_controls
+from linviz.controls.folding import changes, is_in_sight
+from linviz.gui.panels.fold import Fold
 from linviz.gui.engine import Engine, RefreshTask
 from linviz.gui.panels.card import Card
 from linviz.gui.panels.controls import ControlList
@@ -27,16 +29,12 @@ from linviz.views.view import Context
 
 class ModelPanel(Card):
     def __init__(self, session: Session, engine: Engine) -> None:
-        super().__init__()
+        super().__init__(session)
         self.model, self.summary = Choice("Model"), label(role="muted", wraps=True)
         self.model.picked.connect(lambda name: session.edit(lambda scene: choose_model(scene, name)))
-        self.knob, self.settings, self.features = (ControlList(session) for _ in range(3))
+        self.knob, self.in_sight, self.settings = (ControlList(session) for _ in range(3))
         self.best = button("", lambda: engine.when_ready(lambda: session.edit(take_best)))
         self.best.setToolTip(tip("Take the value with the lowest held-out error. The test rows have no say."))
-        self.pin = button("Pin fit", lambda: session.edit(pin_fit), "Keep this model, to compare. Key: P")
-        self.unpin = button("✕", lambda: session.edit(lambda scene: set_display(scene, pins=())), "Remove the pins.")
-        self.unpin.setAccessibleName("Remove the pins")
-        self.unpin.setFixedWidth(32)
         self.unplace = button(
             "Back to the automatic start",
             lambda: session.edit(lambda scene: replace(scene, start=())),
@@ -47,24 +45,19 @@ class ModelPanel(Card):
         self.textbook.setToolTip(tip("Raw columns and a penalized intercept, as in lectures."))
         self.textbook.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.textbook.clicked.connect(lambda on: session.edit(lambda scene: set_textbook(scene, on)))
-        self.readouts, self.errors, self._features_title = Readouts(session), ErrorTable(session), heading("Features")
+        self.readouts, self.errors = Readouts(session), ErrorTable(session)
         self.named = NamedModels(session)
         texts = self.readouts
         self._fader = Fader(
             self, self.errors, self.named, texts.objective, texts.equation, texts.prediction, texts.facts
         )
-        top = (
-            heading("Model"),
-            self.model,
-            self.summary,
-            self.knob,
-            row(self.best, self.pin, self.unpin),
-            self.settings,
-            self.unplace,
-        )
-        features = (self._features_title, self.features, self.textbook)
+        folded = column(self.settings, self.textbook, texts.predictor, texts.scaling, texts.facts, spacing=7)
+        self.more = Fold(session, "More about the model", "Further settings, and a prediction for typed inputs.", folded)
+        controls = self.knob, self.best, self.in_sight, self.unplace, self.more
         self.fill(
-            column(*top, *features, self.readouts, None, spacing=7),
+            column(heading("Model"), self.model, self.summary, *controls, texts.minimized, spacing=6),
+            spare=(texts.minimized, self.summary),
+            below=texts,
             foot=holder(column(self.errors, self.named, spacing=0)),
         )
 
@@ -80,22 +73,21 @@ class ModelPanel(Card):
         scene, model = context.scene, context.model
         self.model.offer([(one.name, one.title) for one in models().values() if one.task == model.task], model.name)
         self.summary.setText(model.summary)
-        controls, feature_names = model_controls(scene), [one.name for one in FEATURES]
+        self.model.setToolTip(tip(model.summary))
+        controls = model_controls(scene)
         knob = [one for one in controls if model.knob and one.parameter.name == model.knob.name]
-        features = [one for one in controls if one.parameter.name in feature_names and one not in knob]
-        others = [one for one in controls if one not in knob and one not in features]
-        for widgets, own in ((self.knob, knob), (self.settings, others), (self.features, features)):
+        in_sight = [one for one in controls if is_in_sight(scene, one) and one not in knob]
+        folded = [one for one in controls if not is_in_sight(scene, one)]
+        for widgets, own in ((self.knob, knob), (self.in_sight, in_sight), (self.settings, folded)):
             widgets.show_controls(own, context)
             set_shown(widgets, own)
-        set_shown(self._features_title, features)
-        set_shown(self.textbook, any(one.parameter.name == INTERCEPT.name for one in features))
+        self.more.show_changes(changes(folded))
+        set_shown(self.textbook, any(one.parameter.name == INTERCEPT.name for one in folded))
         self.textbook.setChecked(is_textbook(scene))
         if tunable_with(model, scene.columns):
             self.best.setText(f"★ Best {swept(scene).short}")
         set_shown(self.best, tunable_with(model, scene.columns))
         set_shown(self.unplace, scene.start)
-        set_shown(self.unpin, scene.display.pins)
-        set_shown(self.pin, is_supervised(scene.task))
         set_shown(self.errors, is_supervised(scene.task) and not scene.display.pins)
         set_shown(self.named, is_supervised(scene.task) and scene.display.pins)
 

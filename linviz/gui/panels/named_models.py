@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QPoint, QRectF, Qt
@@ -85,7 +86,9 @@ class NamedModels(QWidget):
         help = "The models refitted on the same rows and folds, as a dot plot and a table."
         self._compare = button("Compare", lambda: session.edit(_with_comparison), help, "link")
         self._reveal = button("", lambda: session.edit(toggle_test), "Show or hide the test rows. Key: T", "link")
-        for link in (self._compare, self._reveal):
+        self._unpin = button("✕", partial(session.edit, partial(set_display, pins=())), "Remove the pins.", "link")
+        self._unpin.setAccessibleName("Remove the pins")
+        for link in (self._compare, self._reveal, self._unpin):
             link.setParent(self)
 
     def refresh(self, context: Context) -> None:
@@ -98,7 +101,7 @@ class NamedModels(QWidget):
         self._compare.setText("Back to the data" if shown_views(scene)[0].name == "comparison" else "Compare")
         self._reveal.setText("hide test" if scene.display.test_revealed else "reveal test")
         set_shown(self._reveal, (scene.data.table.sets.values == TEST).any())
-        for link, left in ((self._compare, PADDING), (self._reveal, PADDING + 130)):
+        for link, left in ((self._compare, PADDING), (self._reveal, PADDING + 120), (self._unpin, self.width() - 24)):
             link.adjustSize()
             link.move(left, TOP + (len(lines) + 1) * ROW + 2)
 

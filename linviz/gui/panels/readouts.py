@@ -3,7 +3,7 @@
 import re
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from linviz.analysis.fitting.fit import fit
@@ -16,9 +16,10 @@ from linviz.catalog.common import STANDARDIZE
 from linviz.core.notices import Refusal
 from linviz.core.text import displayed
 from linviz.files.reading import parse_cell
+from linviz.gui.panels.card import PADDING
 from linviz.gui.panels.formula import Formula
 from linviz.gui.session import Session
-from linviz.gui.widgets import column, heading, label, row, set_shown, tip
+from linviz.gui.widgets import column, heading, holder, label, row, set_shown, tip
 from linviz.scene.formulas.columns import target_name
 from linviz.scene.sources import is_supervised
 from linviz.scene.table import Table
@@ -27,9 +28,13 @@ from linviz.views.view import Context
 
 MOST_TERMS = 12
 MOST_LINES = 4
+REST_OF_PANEL, LEAST_HEIGHT = 385, 64
+"""In pixels: what the controls and the errors usually take, and what the equation gets in any case."""
 
 
 class Readouts(QWidget):
+    """It shows the equation itself. The panel places `minimized`, `predictor`, `scaling` and `facts`."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.formula, self.objective = Formula(session), label(role="muted", wraps=True)
@@ -45,10 +50,12 @@ class Readouts(QWidget):
         self.inputs, self.prediction = QLineEdit(), label(role="strong", wraps=True)
         self.inputs.setAccessibleName("Inputs to predict for")
         self.inputs.textChanged.connect(session.touch)
-        predict = row(label("Predict"), self.inputs, spacing=10), self.prediction
+        self.predictor = holder(column(row(label("Predict"), self.inputs, spacing=10), self.prediction))
         self.scaling = label("Bars and paths differ: they show each coefficient × its term's SD.", "muted", wraps=True)
-        written = self.fit_title, self.equation, self.scaling
-        self.setLayout(column(heading("Objective"), inset, *written, *predict, self.facts))
+        self.minimized = holder(column(heading("Objective"), inset, spacing=4))
+        written = column(self.fit_title, self.equation, spacing=4)
+        written.setContentsMargins(PADDING, 0, PADDING, 6)
+        self.setLayout(written)
 
     def refresh(self, context: Context) -> None:
         features = context.scene.columns.features
@@ -80,10 +87,20 @@ class Readouts(QWidget):
         if not (context.model.linear and is_supervised(context.scene.task)):
             return "", ""
         written = equation(context.request, context.source)
-        total, lines = len(written.terms), written.lines(MOST_TERMS if len(written.sides) == 1 else MOST_TERMS // 2)
+        total = len(written.terms)
         title = "Fit" if context.shows_the_fit else "By hand" if context.shows_attempt else "At this step"
         title += f" · {written.terms_used:,} of {total:,} terms" if written.terms_used < total else ""
-        return title, "\n".join([*_first(lines, "scores"), *_first(list(written.definitions), "definitions")])
+        for most in range(MOST_TERMS if len(written.sides) == 1 else MOST_TERMS // 2, 0, -1):
+            text = "\n".join([*_first(written.lines(most), "scores"), *_first(list(written.definitions), "definitions")])
+            if self._has_room_for(text):
+                break
+        return title, text
+
+    def _has_room_for(self, text: str) -> bool:
+        """A long equation in a low window gives up terms, rather than push the controls out of sight."""
+        panel = (self.parentWidget() or self).size()
+        room = QRect(0, 0, panel.width() - 2 * PADDING - 2, max(panel.height() - REST_OF_PANEL, LEAST_HEIGHT))
+        return self.equation.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() <= room.height()
 
     def _facts(self, context: Context) -> str:
         result = fit(context.request)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QWidget
 from linviz.analysis.text.numbers import count_of
 from linviz.controls.rules import clause, comparisons_for, joined, values_for
 from linviz.core.notices import Refusal
+from linviz.gui.popup import Popup
 from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, button, column, heading, label, row, set_shown, tip
 from linviz.scene.exclusion import keep_only, kept_table, toggle_rows
@@ -110,10 +111,9 @@ class RuleEditor(QWidget):
         return True
 
 
-class RowsPopup(QFrame):
+class RowsPopup(Popup):
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, Qt.WindowType.Popup)
-        self.setObjectName("popup")
+        super().__init__(parent)
         self._session = session
         self.where = RuleEditor(session, "Keep rows where", 'age < 60 & sex == "F"', set_where)
         self.test_where = RuleEditor(session, "Test rows where", "year == 2005", set_test_where)
@@ -125,10 +125,8 @@ class RowsPopup(QFrame):
         self.take_back = button("Take all back", partial(session.edit, take_all_back), role="link")
         by_hand = column(self.selected, row(self.keep, self.toggle), spacing=4)
         box = column(self.where, by_hand, self.test_where, row(self.outcome, None, self.take_back), spacing=14)
-        box.setContentsMargins(12, 10, 12, 10)
-        box.setSizeConstraint(box.SizeConstraint.SetFixedSize)  # it grows and shrinks with a mistake's words
         self.where.setFixedWidth(POPUP_WIDTH)
-        self.setLayout(box)
+        self.fill(box)
 
     def show_scene(self, scene: Scene) -> None:
         data, selected = scene.data, len(self._session.focus.selection)
@@ -162,10 +160,6 @@ class RowsButton(QPushButton):
             self.popup.show_scene(scene)
 
     def _open(self) -> None:
-        """Upward if there is no room below, so that it stays on the screen."""
         self.popup = popup = self.popup or RowsPopup(self, self._session)
         popup.show_scene(self._session.scene)
-        popup.adjustSize()
-        corner, room = self.mapToGlobal(QPoint(0, self.height())), self.screen().availableGeometry()
-        popup.move(corner.x(), min(corner.y(), room.bottom() - popup.height() - 3 * self.height()))
-        popup.show()
+        popup.open_under(self)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QIcon, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from linviz.analysis.fitting.rows import usable_rows
@@ -14,9 +14,10 @@ from linviz.analysis.text.numbers import percent
 from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
 from linviz.files.reading import parse_typed_number
-from linviz.gui.panels.icons import marker_icon
+from linviz.gui.panels.icons import SIDE, marker_icon
+from linviz.gui.theme import Theme
 from linviz.gui.session import Session
-from linviz.gui.widgets import Choice, NumberField, button, column, heading, label, set_shown, tip
+from linviz.gui.widgets import Choice, NumberField, button, column, heading, holder, label, row, set_shown, tip
 from linviz.jobs.requests import FitRequest
 from linviz.scene.exclusion import kept_table
 from linviz.scene.points import move_to_set
@@ -43,6 +44,37 @@ def with_shares(scene: Scene, **shares: float) -> Scene:
 
 def _counts(sets: Vector) -> list[int]:
     return [int(np.count_nonzero(sets == index)) for index in (TRAIN, VALIDATION, TEST)]
+
+
+def _icon(theme: Theme, scene: Scene, row_set: int) -> QIcon:
+    symbol = "o" if scene.task == "classification" else SET_SYMBOLS[row_set]  # there, shapes are classes
+    return marker_icon(theme, symbol, SET_FILLS[row_set], SET_NAMES[row_set])
+
+
+class SplitSummary(QWidget):
+    """The sets' sizes, only to read. It stands in for the section while that is folded away."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._look: object = None
+        self._icons, self._counts = [label() for _ in SET_NAMES], [label() for _ in SET_NAMES]
+        self._lines = [
+            holder(row(icon, label(name), None, count))
+            for icon, name, count in zip(self._icons, SET_NAMES, self._counts, strict=True)
+        ]
+        for line, help in zip(self._lines, SET_HELP, strict=True):
+            line.setToolTip(tip(help))
+        self.setLayout(column(heading("Split"), *self._lines, spacing=4))
+
+    def show_counts(self, scene: Scene, counts: list[int]) -> None:
+        theme = self._session.theme
+        for row_set, count in enumerate(counts):
+            if self._look != (scene.task, theme):
+                self._icons[row_set].setPixmap(_icon(theme, scene, row_set).pixmap(SIDE))
+            self._counts[row_set].setText(f"{count:,}")
+            set_shown(self._lines[row_set], count or row_set == TRAIN)
+        self._look = scene.task, theme
 
 
 class SplitBar(QWidget):
@@ -110,6 +142,7 @@ class SplitSection(QWidget):
                 field.entered.connect(lambda text, name=name: self._type_share(name, text))
                 grid.addWidget(field, index, 1)
         grid.setSpacing(1)
+        self.summary = SplitSummary(session)
         grid.setColumnStretch(0, 1)
         self._table_seen: object = None
         self.setLayout(column(heading("Split"), self.by_column, self.bar, grid, spacing=4))
@@ -124,8 +157,7 @@ class SplitSection(QWidget):
         for index, name in enumerate(SET_NAMES):
             self.buttons[index].setChecked(index == self._session.focus.row_set)
             if self._table_seen != (data.unedited, scene.task, theme):
-                symbol = "o" if scene.task == "classification" else SET_SYMBOLS[index]  # there, shapes are classes
-                self.buttons[index].setIcon(marker_icon(theme, symbol, SET_FILLS[index], name))
+                self.buttons[index].setIcon(_icon(theme, scene, index))
         for name, field in self.shares.items():
             is_by_share = data.split.column is None and not (data.split.test_where and name == "test")
             is_as_dealt = is_by_share and data.table.sets.digest == data.unedited.sets.digest
@@ -146,6 +178,7 @@ class SplitSection(QWidget):
             sets = usable_rows(FitRequest.of(scene).sample).sets
         except Refusal:
             sets = kept_table(scene.data).sets.values
+        self.summary.show_counts(scene, _counts(sets))
         for widget, count in zip(self.counts, _counts(sets), strict=True):
             widget.setText(f"{count:,}")
 

@@ -26,11 +26,14 @@ class Legend(pg.LegendItem):
     layout: Any
     _looks: object = None
 
-    def show_marks(self, marks: Iterable[Mark], style: Style, right: float, title_end: float, most: int) -> int:
-        """Returns how many lines it takes under the title's, which is at most `most`."""
+    def show_marks(self, marks: Iterable[Mark], style: Style, right: float, title_end: float, most: int, reserved: float = 0, top: int = 0) -> int:
+        """Returns how many lines it takes under the title's, which is at most `most`.
+
+        The end of the title's line may be `reserved`. A title that wraps ends on line `top`.
+        """
         entries = {elided(displayed(one.label), min(LONGEST_ENTRY, right - 50)): one for one in marks if one.label}
         widths = [SAMPLE + text_width(text) for text in entries]
-        beside, under = _columns(widths, right - title_end), _columns(widths, right) or 1
+        beside, under = _columns(widths, right - reserved - title_end), _columns(widths, right) or 1
         first = 0 if beside and math.ceil(len(widths) / beside) <= math.ceil(len(widths) / under) else 1
         columns = under if first and entries else beside or 1
         entries = dict(list(entries.items())[: columns * (most + 1 - first)])
@@ -43,7 +46,8 @@ class Legend(pg.LegendItem):
                 label.setText(text, color=style.theme.color("ink"), size="medium")
         self.layout.activate()
         self.resize(self.layout.preferredSize())
-        self.setPos(round((right - 6 - self.width()) * style.zoom), round((3 + first * LEGEND_LINE) * style.zoom))
+        left = right - (0 if first else reserved) - 6 - self.width()
+        self.setPos(round(left * style.zoom), round((3 + (top + first) * LEGEND_LINE) * style.zoom))
         return first + math.ceil(len(entries) / columns) - 1
 
     def _rebuild(self, looks: list[tuple[Any, ...]], style: Style) -> None:

@@ -38,6 +38,8 @@ class Heading(pg.ItemGroup):
 
     def __init__(self) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
+        self.reserved = 0
+        """The width of the controls in the upper right corner."""
         self._width = 0.0
         self._title, self._legend = Pool(self, 0), Legend()
         self._legend.setParentItem(self)
@@ -46,10 +48,11 @@ class Heading(pg.ItemGroup):
         """Shares the room between itself and the plots. A lone plot needs no heading."""
         self.setVisible(len(plots) > 1)
         self.setPos(room.topLeft())
-        self._width = room.width()
+        self._width = room.width() - self.reserved
         below = room.adjusted(0, round(HEADING * zoom) if len(plots) > 1 else 0, 0, 0)
         for plot, tile in zip(plots, tiles(below, len(plots)), strict=True):
             plot.setGeometry(tile)
+            plot.reserved = self.reserved if len(plots) == 1 else 0
 
     def refresh(self, plots: Sequence[Plot], context: Context, style: Style, *, hold_still: bool = False) -> None:
         """All the plots leave room for the longest legend, so that their axes line up."""

@@ -1,0 +1,31 @@
+"""A small panel that opens at a button, and closes with Esc or a click elsewhere."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QFrame, QLayout, QWidget
+
+from linviz.gui.widgets import chain_tab_order
+
+
+class Popup(QFrame):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Popup)
+        self.setObjectName("popup")
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)  # the click that closes it adds no point
+
+    def fill(self, box: QLayout) -> None:
+        box.setContentsMargins(12, 10, 12, 10)
+        box.setSizeConstraint(box.SizeConstraint.SetFixedSize)  # it grows and shrinks with what it holds
+        self.setLayout(box)
+
+    def open_at(self, corner: QPoint) -> None:
+        """Shifted as far as it must be to stay on the screen."""
+        self.adjustSize()
+        room = (self.parentWidget() or self).screen().availableGeometry()
+        left, top = min(corner.x(), room.right() - self.width()), min(corner.y(), room.bottom() - self.height())
+        self.move(max(left, room.left()), max(top, room.top()))
+        chain_tab_order(self)
+        self.show()
+        self.focusNextChild()
+
+    def open_under(self, opener: QWidget) -> None:
+        self.open_at(opener.mapToGlobal(QPoint(0, opener.height())))
