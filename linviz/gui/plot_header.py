@@ -17,7 +17,7 @@ from linviz.scene.edits import set_option
 from linviz.scene.pins import pin_fit
 from linviz.scene.sources import is_supervised
 from linviz.views.parts.groups import color_option
-from linviz.views.view import Context, option
+from linviz.views.view import Context, View, option
 from linviz.worker.scheduler import Scheduler
 from linviz.gui.engine import SMALL_VIEW_SECONDS
 
@@ -54,8 +54,8 @@ class PlotHeader(QWidget):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         canvas.installEventFilter(self)
 
-    def refresh(self, context: Context) -> None:
-        scene, view = context.scene, self._canvas.content.view
+    def refresh(self, context: Context, view: View) -> None:
+        scene = context.scene
         controls, is_data = option_controls(scene, view), view.name == "data"
         # Simpson's paradox should take no more gestures than it must, so this one option is not folded away.
         coloring = [one for one in controls if self._is_large and one.parameter.name == color_option(scene).name]

@@ -1,4 +1,4 @@
-"""The large view and the small ones, each with its menu."""
+"""The large view and the small ones, each with its header and its menu."""
 
 from functools import partial
 
@@ -9,6 +9,11 @@ from linviz.files.listings import TABLE_FORMATS
 from linviz.gui.engine import LARGE_VIEW_SECONDS, SMALL_VIEW_SECONDS, Engine, RefreshTask
 from linviz.gui.plots.canvas import Canvas
 from linviz.gui.repeat_menu import add_repeat_menu
+from linviz.gui.explanation import Explanation
+from linviz.gui.plot_header import WHAT_IS_THIS, PlotHeader
+from linviz.gui.plots.plot import HEADER
+from linviz.gui.view_picker import ViewPicker
+from linviz.views.questions import by_question
 from linviz.gui.session import Session
 from linviz.gui.solver_player import SolverPlayer
 from linviz.gui.view_buttons import ViewButtons
@@ -26,18 +31,21 @@ class Stage(QWidget):
     table_copy_wanted = Signal(object, object)
     table_file_wanted = Signal(object, object)
     """Each gives the view and the format."""
+    manual_wanted = Signal(str)
 
     def __init__(self, session: Session, engine: Engine) -> None:
         super().__init__()
         self._session, self._engine = session, engine
         self._all = [Canvas(session, engine, shown_views(session.scene)[0]) for _ in range(PLACES)]
         self._buttons = [ViewButtons(canvas, session, engine) for canvas in self._all]
+        self.headers = [PlotHeader(canvas, session, is_large=canvas is self._all[0]) for canvas in self._all]
         self.player = SolverPlayer(session, engine)
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._arranged = (0, False)
         for place, canvas in enumerate(self._all):
-            canvas.menu_wanted.connect(partial(self._pop_up, place))
+            canvas.menu_wanted.connect(lambda _, place=place: self._pop_up(place))
+            self.headers[place].explanation_wanted.connect(partial(self._explain, place))
         session.moved_on.connect(self._forget)
         self._arrange(session.context)
 
@@ -80,26 +88,43 @@ class Stage(QWidget):
                 plot.content.refit()
         self._engine.redraw()
 
+    def pick_view(self) -> None:
+        """For the plot in hand."""
+        self._pop_up(self._all.index(self.in_hand))
+
+    def explain_view(self) -> None:
+        self._explain(self._all.index(self.in_hand))
+
     def fill_menu(self, menu: QMenu, place: int) -> None:
-        scene, names = self._session.scene, [view.name for view in shown_views(self._session.scene)]
-
-        def add(text: str, at: int, name: str | None) -> None:
-            menu.addAction(text, lambda: self._session.edit(lambda scene: with_view(scene, at, name)))
-
+        """What the plot's title offers, for the menu bar."""
+        scene = self._session.scene
         menu.clear()
         for submenu in menu.findChildren(QMenu):
             submenu.deleteLater()
-        menu.setToolTipsVisible(True)
-        for view in suited_views(scene).values():
-            add(view.title, place, view.name)
-            action = menu.actions()[-1]
-            action.setToolTip(tip(view.help))
-            action.setCheckable(True)
-            action.setChecked(names[place : place + 1] == [view.name])
+        for question, views in by_question(suited_views(scene).values()).items():
+            menu.addMenu(group := QMenu(question, menu))
+            group.setToolTipsVisible(True)
+            for view in views:
+                group.addAction(view.title, partial(self._show_view, place, view.name))
+                action = group.actions()[-1]
+                action.setToolTip(tip(view.help))
+                action.setCheckable(True)
+                action.setChecked(shown_views(scene)[place : place + 1] == [view])
         menu.addSeparator()
+        self._add_commands(menu, place)
+
+    def _show_view(self, place: int, name: str | None) -> None:
+        self._session.edit(lambda scene: with_view(scene, place, name))
+
+    def _add_commands(self, menu: QMenu, place: int) -> None:
+        scene, names = self._session.scene, [view.name for view in shown_views(self._session.scene)]
+
+        def add(text: str, at: int, name: str | None) -> None:
+            menu.addAction(text, partial(self._show_view, at, name))
+
         if place < len(names):
             add_repeat_menu(menu, self._session, lambda scene: with_view(scene, 0, names[place]))
-            menu.addAction("What does this show?", lambda: self._session.said.emit(self._all[place].content.view.help))
+            menu.addAction(WHAT_IS_THIS, partial(self._explain, place))
             self._offer_table(menu, shown_views(scene)[place])
         if 0 < place < len(names):
             add("Make this the large view", 0, names[place])
@@ -117,11 +142,20 @@ class Stage(QWidget):
             for kind in TABLE_FORMATS:
                 formats.addAction(kind.name, partial(wanted.emit, view, kind))
 
-    def _pop_up(self, place: int, at: QPoint) -> None:
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.fill_menu(menu, place)
-        menu.popup(at)
+    def _pop_up(self, place: int) -> None:
+        scene, canvas = self._session.scene, self._all[place]
+        current = shown_views(scene)[place].name
+        picker = ViewPicker(self.window(), suited_views(scene).values(), current, partial(self._show_view, place))
+        self._add_commands(commands := QMenu(picker), place)
+        picker.offer(commands)
+        picker.open_at(canvas.mapToGlobal(QPoint(0, HEADER)))
+
+    def _explain(self, place: int) -> None:
+        """Beside the plot if there is room, so as not to cover what it explains."""
+        view, canvas = shown_views(self._session.scene)[place], self._all[place]
+        popup = Explanation(self.window(), view, self.manual_wanted.emit)
+        left = canvas.width() if place < PLACES - 1 else -popup.sizeHint().width()
+        popup.open_at(canvas.mapToGlobal(QPoint(left, 0)))
 
     def _forget(self) -> None:
         for canvas in self._all:
@@ -138,6 +172,8 @@ class Stage(QWidget):
         for canvas, buttons, view in zip(self._all, self._buttons, views, strict=False):
             canvas.show_views(panel_views(context.scene, view) if canvas is self._all[0] else [(view, None)])
             buttons.offer(() if is_slide else view.buttons(context.scene))
+        for header, view in zip(self.headers, views, strict=False):
+            header.refresh(context, view)
         if self._arranged == (len(views), is_slide):
             return
         self._arranged, grid, small = (len(views), is_slide), self._grid, len(views) - 1

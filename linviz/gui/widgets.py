@@ -216,6 +216,7 @@ def chain_tab_order(root: QWidget | None) -> None:
             yield from walk(item.widget())
         elif isinstance(item, QWidget) and item.focusPolicy() & Qt.FocusPolicy.TabFocus:
             yield item
+            yield from (one for one in item.findChildren(QPushButton) if one.window() is item.window())  # on a plot
         elif isinstance(item, QWidget):
             yield from walk(item.layout()) if item.layout() else item.findChildren(QPushButton)
         elif item is not None and (owner := item.parentWidget()):

@@ -3,7 +3,7 @@
 from linviz.gui.commands import Command
 from linviz.gui.keys import Keys
 from linviz.gui.menu_bar import build_menus
-from linviz.gui.menus import menus
+from linviz.gui.menus import menus, show_search
 from linviz.gui.workspace import Workspace
 from linviz.scene.history import Work
 
@@ -14,6 +14,7 @@ class Window(Workspace):
         self._menus = menus(self)
         self.menus = build_menus(self, self._menus)
         self.top_bar.export.setMenu(self.menus["Export"])
+        self.top_bar.search.clicked.connect(lambda: show_search(self))
 
     def start(self, *, present: bool = False) -> None:
         super().start(present=present)

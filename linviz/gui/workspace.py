@@ -25,6 +25,8 @@ from linviz.gui.presenting.lesson_editor import HEIGHT, LessonEditor
 from linviz.gui.presenting.navigator import LessonNavigator
 from linviz.gui.presenting.slide_foot import SlideFoot
 from linviz.gui.presenting.slide_show import SlideShow
+from linviz.gui.dialogs.manual import Manual
+from linviz.gui.panels.hint_line import HintLine
 from linviz.gui.session import Session
 from linviz.gui.stage import Stage
 from linviz.gui.theme import Theme
@@ -35,7 +37,6 @@ from linviz.views.view import Context
 
 USUAL_SIZE = (1440, 900)
 TITLE_BAR = 60
-HINTS = "Drag a point to move it, right-click to remove it.  ·  Drag the orange line.  ·  ? lists the keys."
 ABOUT = "See linear models: click points or open a table, and watch fits, boundaries and paths redraw."
 
 
@@ -60,13 +61,15 @@ class Workspace(QMainWindow):
         self.model_panel, self.slide_foot = ModelPanel(session, engine), SlideFoot(session)
         self.targets = TargetGallery(session)
         self.lesson_bar = LessonBar(session, self.navigator, self.show_lesson_editor)
-        self.hint, self.toast = label(role="muted"), Toast(self.stage)
+        self.hint, self.toast = HintLine(), Toast(self.stage)
         self.table: DataTable | None = None
         self.lesson_editor: LessonEditor | None = None
+        self.manual: Manual | None = None
         self._look: object = None
         self._lay_out()
         session.said.connect(self.toast.say)
         session.rearranged.connect(lambda: QTimer.singleShot(0, self, lambda: chain_tab_order(self.centralWidget())))
+        self.stage.manual_wanted.connect(self.show_manual)
         self.faults.happened.connect(self._report_fault)
         self.banners.posted.connect(self._repeat_on_slide)
 
@@ -89,11 +92,10 @@ class Workspace(QMainWindow):
         self.slide = holder(column(self.banners, self.lesson_bar, self.stage, self.slide_foot, spacing=0))
         self.slide.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.stage.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
-        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         middle = row(self.data_panel, self.slide, self.model_panel, spacing=8)
         self._body = column(self.targets, middle, self.hint, spacing=6)
         self.setCentralWidget(holder(column(self.top_bar, self._body, spacing=0)))
-        self.setMinimumSize(800, 560)
+        self.setMinimumSize(800, 480)
 
     def _parts(self) -> list[RefreshTask]:
         if self.session.focus.is_presenting:
@@ -110,7 +112,7 @@ class Workspace(QMainWindow):
         self.slide_show.speaker.refresh()
         if self.lesson_editor:
             set_shown(self.lesson_editor, focus.is_editing and not focus.is_presenting)
-        self.hint.setText(f"{next(help for tool, _, _, help in TOOLS if tool == focus.tool)}  ·  {HINTS}")
+        self.hint.show_tool(focus.tool)
         if self._look == (focus.is_presenting, zoom, self.session.theme):
             return
         self._look, is_slide = (focus.is_presenting, zoom, self.session.theme), focus.is_presenting
@@ -186,6 +188,10 @@ class Workspace(QMainWindow):
 
     def show_gallery(self) -> None:
         Gallery(self, self.documents.open_lesson, self.documents.open_example).open()
+
+    def show_manual(self, link: str = "") -> None:
+        self.manual = self.manual or Manual(self)
+        self.manual.turn_to(link)
 
     def show_about(self) -> None:
         from importlib.metadata import version  # slow enough to be felt at the start

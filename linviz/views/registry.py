@@ -4,6 +4,7 @@ import importlib
 import pkgutil
 from dataclasses import replace
 from functools import cache, lru_cache
+from types import ModuleType
 
 from linviz import views
 from linviz.catalog.parameters import Parameter, Value
@@ -16,10 +17,14 @@ FIRST = ("data", "path", "error", "coefficients", "confusion", "elbow", "varianc
 """These lead the menus, and stand in for a chosen view that does not suit the model."""
 
 
+def view_modules() -> list[ModuleType]:
+    return [importlib.import_module(one.name) for one in pkgutil.walk_packages(views.__path__, "linviz.views.")]
+
+
 @cache
 def all_views() -> tuple[View, ...]:
     """Views may share a name if no scene suits more than one of them."""
-    modules = [importlib.import_module(one.name) for one in pkgutil.walk_packages(views.__path__, "linviz.views.")]
+    modules = view_modules()
     found: list[View] = [view for module in modules for view in vars(module).get("VIEWS", ())]
     overlays: list[Overlay] = [overlay for module in modules for overlay in vars(module).get("OVERLAYS", ())]
     overlays.sort(key=lambda overlay: overlay.order)

@@ -21,16 +21,20 @@ class Gallery(QDialog):
         self.setWindowTitle("Lessons and examples")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.tabs = QTabWidget()
-        numbers, lessons = list(lesson_files()), {name: lesson_plan(name) for name in lesson_files()}
+        lessons = {name: lesson_plan(name) for name in lesson_files()}
         for title, names in courses().items():
-            entries = [(n, f"{numbers.index(n) + 1}. {lessons[n].title}", lessons[n].step[0]["caption"]) for n in names]
+            entries = [
+                (name, f"{number}. {lessons[name].title}", lessons[name].step[0]["caption"])
+                for number, name in enumerate(names, 1)
+            ]
             self._add(title, "lesson", entries, open_lesson)
         entries = [(one.name, one.title, f"{one.about} {one.credit}") for one in examples().values()]
         self._add("Example data", "example", entries, open_example)
         box = column(self.tabs)
         box.setContentsMargins(10, 10, 10, 10)
         self.setLayout(box)
-        self.resize(4 * (THUMBNAIL.width() + 20) + 56, 3 * (THUMBNAIL.height() + 56) + 70)
+        size = QSize(4 * (THUMBNAIL.width() + 20) + 56, 3 * (THUMBNAIL.height() + 56) + 70)
+        self.resize(size.boundedTo(self.screen().availableSize()))
         self.tabs.currentWidget().setFocus()
 
     def _add(self, title: str, kind: str, entries: list[tuple[str, str, str]], open_one: Callable[[str], None]) -> None:

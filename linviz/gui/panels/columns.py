@@ -55,7 +55,7 @@ class ColumnSection(QWidget):
         if self._shown == (shown := (table, columns, scene.settings, wanted, scene.data.split.column)):
             return
         self._shown = shown
-        self.target.setText(caption(target_name(columns) if columns.target else ""))
+        self.target.setText(caption(columns.target or ""))
         self.list.show_scene(scene, wanted)
         self.formula.show_scene(scene)
         self.count.setText(count_of(len(terms_of(scene)), "term"))

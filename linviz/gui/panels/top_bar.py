@@ -3,16 +3,24 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QFrame
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from linviz.gui.commands import TOOLS
 from linviz.gui.session import Session
-from linviz.gui.widgets import button, row
-from linviz.scene.scene import TASKS
+from linviz.gui.widgets import button, row, set_shown
+from linviz.catalog.model import Task
 from linviz.scene.sources import switch_task
 from linviz.views.view import Context
 
-TASK_HELP = ("Predict a number.", "Predict a label.", "Find groups without labels.", "Find the directions that matter.")
+TASKS: dict[Task, tuple[str, str]] = {
+    "regression": ("Regression", "Predict a number."),
+    "classification": ("Classification", "Predict a label."),
+    "clustering": ("Clustering", "Find groups without labels."),
+    "projection": ("Reduction", "Reduce the dimension: find the directions that matter."),
+}
+"""Each one's title and help. On screen “Projection” is a view, so the last has another name than in scenes."""
+MARGIN, SPACING = 8, 4
 
 
 class TopBar(QFrame):
@@ -27,8 +35,8 @@ class TopBar(QFrame):
         self.setObjectName("top-bar")
         self._session = session
         self.tasks = {
-            task: button(task.capitalize(), partial(session.edit, partial(switch_task, task=task)), help)
-            for task, help in zip(TASKS, TASK_HELP, strict=True)
+            task: button(title, partial(session.edit, partial(switch_task, task=task)), help)
+            for task, (title, help) in TASKS.items()
         }
         self.tools = {
             tool: button(name, partial(session.set_focus, tool=tool), f"{help} Key: {key}")
@@ -45,13 +53,23 @@ class TopBar(QFrame):
         self.open = button("Open…", open, "A table (CSV, text or a workbook), a scene or a lesson. Dropping works too.")
         self.lessons = button("Lessons", gallery, "The gallery of lessons and examples.")
         self.present = button("▶ Present", present, "Full screen, for a projector. Key: F5")
-        tools, files = (
-            (*self.tools.values(), self.undo, self.redo),
-            (self.open, self.export, self.lessons, self.present),
-        )
-        box = row(*self.tasks.values(), None, *tools, None, None, *files, spacing=4)
-        box.setContentsMargins(8, 4, 8, 8)
+        self.search = button("Search…", help="Find any view, model, example, lesson or command. Key: Ctrl+K", role="search")
+        self.search.setAccessibleName("Search")
+        tools = *self.tools.values(), self.undo, self.redo
+        ways = self.search, self.open, self.export, self.lessons, self.present
+        self._buttons = *self.tasks.values(), *tools, *ways
+        box = row(*self.tasks.values(), None, *tools, None, *ways, spacing=SPACING)
+        box.setContentsMargins(MARGIN, 4, MARGIN, 8)
         self.setLayout(box)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """A narrow bar leaves out buttons that the menus also have, rather than squeeze their words."""
+        spare = [self.export, self.open, self.redo, self.undo, self.lessons]
+        needed = 3 * MARGIN + sum(one.sizeHint().width() + SPACING for one in self._buttons)
+        for one in spare:
+            set_shown(one, needed <= self.width())
+            needed -= one.sizeHint().width() + SPACING if one.isHidden() else 0
 
     def refresh(self, context: Context) -> None:
         for task, one in self.tasks.items():

@@ -98,6 +98,7 @@ def _options(scene: Scene) -> list[Parameter[Value]]:
 
 
 _ROWS = [layer._replace(still=False) for layer in row_layers(_placer)]
+LISTED_WITH = "data"
 VIEWS = (
     View(
         "effects",

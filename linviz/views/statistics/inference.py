@@ -49,6 +49,7 @@ def _sheet(context: Context) -> Iterator[Mark]:
     yield Sheet([Block("", rows, has_names=True), Block("", notes, color="muted")], scrolls=True)
 
 
+LISTED_WITH = "weights"
 VIEWS = (
     View(
         "inference",

@@ -113,6 +113,7 @@ def _lines(context: Context) -> Iterator[Mark]:
         yield Line(*Line.per_column(x, curves), 1.0, color="fit", alpha=0.3, label=f"{DRAWS} from the posterior")
 
 
+LISTED_WITH = "weights"
 VIEWS = (
     View(
         "posterior",

@@ -1,0 +1,1 @@
+"""The manual, which Help shows. Without this file an editable install cannot find it."""

@@ -1,0 +1,39 @@
+"""Edits that lead from any scene to a model or a view, for the search box."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from linviz.catalog import model_named, models
+from linviz.core.notices import Refusal
+from linviz.files.library import bundled_lesson, example_scene, examples, lesson_files
+from linviz.scene.edits import choose_model
+from linviz.scene.scene import Scene
+from linviz.scene.sources import open_example, switch_task
+from linviz.views.registry import suited_views, with_view
+
+
+def with_model(scene: Scene, name: str) -> Scene:
+    task = model_named(name).task
+    return choose_model(scene if task == scene.task else switch_task(scene, task), name)
+
+
+def with_large_view(scene: Scene, name: str) -> Scene:
+    """A view that does not suit the scene brings a model that it does suit or, failing that, an example."""
+    for candidate in _nearest_first(scene):
+        if name in suited_views(candidate):
+            return with_view(candidate, 0, name)
+    raise Refusal("That view does not apply to this data. The manual's page on views says what it needs.")
+
+
+def _nearest_first(scene: Scene) -> Iterator[Scene]:
+    yield from _with_each_model(scene)
+    if scene.data.recipe:  # a table of the user's own is never swapped for an example
+        for name in examples():
+            yield from _with_each_model(open_example(scene, example_scene(name)))
+
+
+def _with_each_model(scene: Scene) -> Iterator[Scene]:
+    yield scene
+    for model in sorted(models().values(), key=lambda model: model.task != scene.task):
+        with suppress(Refusal):
+            yield with_model(scene, model.name)

@@ -1,0 +1,36 @@
+"""The manual: the pages of `docs/`, which are installed with the program."""
+
+import re
+from functools import cache
+from importlib import resources
+from pathlib import Path
+
+READING_ORDER = ("students", "views", "lecturers", "models", "tables", "formulas", "comparing", "files", "command-line")
+"""Any other page follows these."""
+
+
+def manual_folder() -> Path:
+    return Path(str(resources.files("linviz.docs")))
+
+
+def page_text(name: str) -> str:
+    return (manual_folder() / name).read_text("utf-8")
+
+
+@cache
+def page_titles() -> dict[str, str]:
+    """By the file's name."""
+    places = {stem: place for place, stem in enumerate(READING_ORDER)}
+    files = sorted(manual_folder().glob("*.md"), key=lambda file: (places.get(file.stem, len(places)), file.name))
+    return {file.name: page_text(file.name).partition("\n")[0].removeprefix("# ") for file in files}
+
+
+def anchor_of(heading: str) -> str:
+    """What a link has after its #."""
+    return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
+
+
+def paragraph_on(view: str) -> str:
+    """The first in `views.md` that begins with the view's name, as Markdown and without that name's markup."""
+    found = re.search(rf"^\**`{re.escape(view)}`\** (.+?)(?:\n\n|\Z)", page_text("views.md"), re.MULTILINE | re.DOTALL)
+    return f"This view {found[1]}" if found else ""

@@ -1,0 +1,33 @@
+"""The question that each view answers, by which the menus group them."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from linviz.views.registry import view_modules
+from linviz.views.view import View
+
+QUESTIONS = {
+    "data": "Data",
+    "weights": "Weights",
+    "evaluation": "Is it good?",
+    "statistics": "Is it good?",
+    "mechanics": "Inside the solver",
+}
+"""By subject. A module whose views answer another subject's question names that subject in `LISTED_WITH`."""
+
+
+@cache
+def _question_by_view() -> dict[str, str]:
+    found = {}
+    for module in view_modules():
+        for view in vars(module).get("VIEWS", ()):
+            found[view.name] = QUESTIONS[vars(module).get("LISTED_WITH", module.__name__.split(".")[2])]
+    return found
+
+
+def by_question(views: Iterable[View]) -> dict[str, list[View]]:
+    """Without the questions that none of them answers."""
+    groups: dict[str, list[View]] = {question: [] for question in QUESTIONS.values()}
+    for view in views:
+        groups[_question_by_view()[view.name]].append(view)
+    return {question: own for question, own in groups.items() if own}
