@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from linviz.catalog import model_named, models
 from linviz.core.notices import Refusal
-from linviz.files.library import bundled_lesson, example_scene, examples, lesson_files
+from linviz.files.library import example_scene, examples
 from linviz.scene.edits import choose_model
 from linviz.scene.scene import Scene
 from linviz.scene.sources import open_example, switch_task

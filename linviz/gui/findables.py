@@ -9,7 +9,7 @@ from linviz.controls.reaching import with_large_view, with_model
 from linviz.files.library import examples, lesson_files, lesson_plan
 from linviz.files.manual import page_titles
 from linviz.gui.commands import Command, Entry, key_text
-from linviz.gui.dialogs.search import Findable
+from linviz.gui.dialogs.search import Findable, Search
 from linviz.gui.session import Session
 from linviz.gui.theme import THEMES
 from linviz.gui.workspace import Workspace
@@ -19,7 +19,11 @@ from linviz.scene.sources import choose_generator, switch_task
 from linviz.views.registry import all_views, suited_views
 
 
-def findables(window: Workspace, menus: dict[str, list[Entry]]) -> Iterator[Findable]:
+def show_search(window: Workspace, menus: dict[str, list[Entry]]) -> None:
+    Search(window, list(_findables(window, menus))).open()
+
+
+def _findables(window: Workspace, menus: dict[str, list[Entry]]) -> Iterator[Findable]:
     session, documents = window.session, window.documents
     suited = suited_views(session.scene)
     for name, view in ({view.name: view for view in all_views()} | suited).items():

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from linviz.controls.control import Control, option_controls
 from linviz.controls.folding import reveal_controls
+from linviz.gui.engine import SMALL_VIEW_SECONDS
 from linviz.gui.fonts import elided
 from linviz.gui.panels.controls import ControlList
 from linviz.gui.plots.canvas import Canvas
@@ -19,7 +20,6 @@ from linviz.scene.sources import is_supervised
 from linviz.views.parts.groups import color_option
 from linviz.views.view import Context, View, option
 from linviz.worker.scheduler import Scheduler
-from linviz.gui.engine import SMALL_VIEW_SECONDS
 
 WHAT_IS_THIS = "What am I looking at?"
 HEIGHT, INSET = 22, 5
@@ -79,7 +79,9 @@ class PlotHeader(QWidget):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         colors = color_option(scene)
         for name, title in colors.choices:
-            menu.addAction(caption(title), partial(self._session.edit, partial(set_option, parameter=colors, value=name)))
+            menu.addAction(
+                caption(title), partial(self._session.edit, partial(set_option, parameter=colors, value=name))
+            )
             menu.actions()[-1].setCheckable(True)
             menu.actions()[-1].setChecked(name == option(scene, colors))
         menu.popup(self.color_by.mapToGlobal(self.color_by.rect().bottomLeft()))

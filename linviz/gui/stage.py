@@ -2,25 +2,25 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
 from linviz.files.listings import TABLE_FORMATS
 from linviz.gui.engine import LARGE_VIEW_SECONDS, SMALL_VIEW_SECONDS, Engine, RefreshTask
-from linviz.gui.plots.canvas import Canvas
-from linviz.gui.repeat_menu import add_repeat_menu
 from linviz.gui.explanation import Explanation
 from linviz.gui.plot_header import WHAT_IS_THIS, PlotHeader
+from linviz.gui.plots.canvas import Canvas
 from linviz.gui.plots.plot import HEADER
-from linviz.gui.view_picker import ViewPicker
-from linviz.views.questions import by_question
+from linviz.gui.repeat_menu import add_repeat_menu
 from linviz.gui.session import Session
 from linviz.gui.solver_player import SolverPlayer
 from linviz.gui.view_buttons import ViewButtons
+from linviz.gui.view_picker import ViewPicker
 from linviz.gui.widgets import set_shown, tip
 from linviz.scene.edits import set_display, unzoomed
 from linviz.scene.scene import Scene, Zoom
 from linviz.views.multiples import panel_views
+from linviz.views.questions import by_question
 from linviz.views.registry import shown_views, suited_views, with_view
 from linviz.views.view import Context, View
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QAction, QIcon, QKeyEvent
-from PySide6.QtWidgets import QApplication, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from linviz.files.library import asset
 from linviz.gui.popup import Popup
@@ -81,7 +81,9 @@ class ViewPicker(Popup):
         if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() in SIDEWAYS):
             return False
         columns = list(self.tiles.values())
-        at, line = next((at, tiles.index(tile)) for at, tiles in enumerate(columns) for tile in tiles if tile is watched)
+        at, line = next(
+            (at, tiles.index(tile)) for at, tiles in enumerate(columns) for tile in tiles if tile is watched
+        )
         beside = columns[(at + SIDEWAYS[Qt.Key(event.key())]) % len(columns)]
         beside[min(line, len(beside) - 1)].setFocus()
         return True

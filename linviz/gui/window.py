@@ -1,9 +1,10 @@
 """The main window: a workspace, with the menus and keys that command it."""
 
 from linviz.gui.commands import Command
+from linviz.gui.findables import show_search
 from linviz.gui.keys import Keys
 from linviz.gui.menu_bar import build_menus
-from linviz.gui.menus import menus, show_search
+from linviz.gui.menus import menus
 from linviz.gui.workspace import Workspace
 from linviz.scene.history import Work
 
@@ -14,7 +15,7 @@ class Window(Workspace):
         self._menus = menus(self)
         self.menus = build_menus(self, self._menus)
         self.top_bar.export.setMenu(self.menus["Export"])
-        self.top_bar.search.clicked.connect(lambda: show_search(self))
+        self.top_bar.search.clicked.connect(lambda: show_search(self, self._menus))
 
     def start(self, *, present: bool = False) -> None:
         super().start(present=present)

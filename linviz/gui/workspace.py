@@ -5,9 +5,9 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QSizePolicy
 
 from linviz.files.library import asset
-from linviz.gui.commands import TOOLS
 from linviz.gui.dialogs.data_table import DataTable
 from linviz.gui.dialogs.gallery import Gallery
+from linviz.gui.dialogs.manual import Manual
 from linviz.gui.documents.documents import Documents
 from linviz.gui.documents.exporting import Exporter
 from linviz.gui.documents.importing import Importer
@@ -15,6 +15,7 @@ from linviz.gui.documents.unfinished_exports import UnfinishedExports
 from linviz.gui.engine import Engine, RefreshTask
 from linviz.gui.messages import Banners, Faults, Toast
 from linviz.gui.panels.data_panel import DataPanel
+from linviz.gui.panels.hint_line import HintLine
 from linviz.gui.panels.model_panel import ModelPanel
 from linviz.gui.panels.targets import TargetGallery
 from linviz.gui.panels.top_bar import TopBar
@@ -25,12 +26,10 @@ from linviz.gui.presenting.lesson_editor import HEIGHT, LessonEditor
 from linviz.gui.presenting.navigator import LessonNavigator
 from linviz.gui.presenting.slide_foot import SlideFoot
 from linviz.gui.presenting.slide_show import SlideShow
-from linviz.gui.dialogs.manual import Manual
-from linviz.gui.panels.hint_line import HintLine
 from linviz.gui.session import Session
 from linviz.gui.stage import Stage
 from linviz.gui.theme import Theme
-from linviz.gui.widgets import chain_tab_order, column, holder, label, row, set_shown
+from linviz.gui.widgets import chain_tab_order, column, holder, row, set_shown
 from linviz.scene.history import Work
 from linviz.views.parts.rows import in_sight
 from linviz.views.view import Context

@@ -78,6 +78,8 @@ class Driver:
     def activate(self, top):
         """Keys go to this window from now on. Offscreen, no window manager hands the focus back after a dialog."""
         self._top = top
+        if top is self.window:
+            self.close_options()
         if QApplication.focusWindow() is not top.windowHandle():
             top.activateWindow()
             self.wait_until(lambda: QApplication.focusWindow() is top.windowHandle())
@@ -146,10 +148,28 @@ class Driver:
         return self.at(*self.rows[row][:2])
 
     def find(self, name, kind=QWidget, within=None):
-        """The one visible control with this accessible name or text."""
-        children = (within or self.window).findChildren(kind)
-        (found,) = (one for one in children if one.isVisible() and name_of(one) == name)
+        """The one visible control with this accessible name or text. It looks under “More” and in plots' options too."""
+
+        def visible():
+            children = (within or self.window).findChildren(kind)
+            return [one for one in children if one.isVisible() and name_of(one) == name]
+
+        for fold in (self.window.model_panel.more, self.window.data_panel.more):
+            if not visible() and any(name_of(one) == name for one in fold.body.findChildren(kind)):
+                self.unfold(fold)
+        for header in self.window.stage.headers:
+            if not visible() and header.opener.isVisible():
+                self.push(header.opener)
+        (found,) = visible()
         return found
+
+    def unfold(self, fold):
+        if not fold.is_open and fold.isVisible():
+            self.push(fold.button)
+
+    def close_options(self):
+        for header in self.window.stage.headers:
+            header.options.close()
 
     def number(self, name):
         return self.find(name, NumberField).text()
@@ -158,13 +178,17 @@ class Driver:
         return self.find(name, Slider)
 
     def place_of(self, widget, across=0.5):
-        """Scrolls it into sight first."""
+        """Unfolds it and scrolls it into sight first."""
+        for fold in (self.window.model_panel.more, self.window.data_panel.more):
+            if fold.body.isAncestorOf(widget):
+                self.unfold(fold)
         for scroller in self.window.findChildren(QScrollArea):
             if scroller.isAncestorOf(widget):
                 scroller.ensureWidgetVisible(widget)
         return widget.mapTo(widget.window(), QPoint(round(across * (widget.width() - 1)), widget.height() // 2))
 
     def hover(self, at):
+        self.close_options()
         QTest.mouseMove(self.window.windowHandle(), at)
         self._acted()
 
@@ -174,22 +198,24 @@ class Driver:
         self._acted()
 
     @contextmanager
-    def holding(self, at, button=Button.LeftButton, keys=PLAIN):
+    def holding(self, at, button=Button.LeftButton, keys=PLAIN, top=None):
         """Yields a function that moves the pointer with the button down."""
-        self._pointer = at
-        self.activate(self.window)
-        QTest.mousePress(self.window.windowHandle(), button, keys, at)
+        top = top or self.window
+
+        def move_to(place):
+            nonlocal at
+            QTest.mouseMove(top.windowHandle(), at := place)
+            self._acted()
+
+        self.activate(top)
+        QTest.mousePress(top.windowHandle(), button, keys, at)
         self._acted()
-        yield self._drag_to
-        QTest.mouseRelease(self.window.windowHandle(), button, keys, self._pointer)
+        yield move_to
+        QTest.mouseRelease(top.windowHandle(), button, keys, at)
         self._acted()
 
-    def _drag_to(self, at):
-        self._pointer = at
-        self.hover(at)
-
-    def drag(self, start, *stops, button=Button.LeftButton, keys=PLAIN):
-        with self.holding(start, button, keys) as move_to:
+    def drag(self, start, *stops, button=Button.LeftButton, keys=PLAIN, top=None):
+        with self.holding(start, button, keys, top) as move_to:
             for stop in stops:
                 move_to(stop)
 
@@ -204,9 +230,13 @@ class Driver:
         widget = self.find(control, QAbstractButton) if isinstance(control, str) else control
         # A check box takes clicks on its box and its words only.
         self.click(self.place_of(widget, 8 / widget.width()), top=widget.window())
+        if isinstance(control, str):
+            self.close_options()
 
     def slide(self, name, *shares):
-        self.drag(*(self.place_of(self.slider(name), share) for share in shares))
+        slider = self.slider(name)
+        self.drag(*(self.place_of(slider, share) for share in shares), top=slider.window())
+        self.close_options()
 
     def enter(self, name, text):
         field = self.find(name, NumberField)
@@ -214,6 +244,7 @@ class Driver:
         field.selectAll()
         self.type(text)
         self.press("Return")
+        self.close_options()
 
     def pick(self, control, title):
         """From a drop-down list, or from the one of that name."""
@@ -222,7 +253,15 @@ class Driver:
         choice.showPopup()
         choice.view().setCurrentIndex(choice.model().index(choice.findText(title), 0))
         QTest.keyClick(choice.view(), Qt.Key.Key_Return)
+        self.close_options()
         self._acted()
+
+    def follow_menu(self, text):
+        """Takes an entry of the menu that is open."""
+        menu = QApplication.activePopupWidget()
+        menu.setActiveAction(next(action for action in menu.actions() if action.text() == text))
+        self.activate(menu)
+        self.press("Return")
 
     def key(self, key, text="", keys=PLAIN):
         """One key as a keyboard layout reports it."""

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QLineEdit,
     QListView,
+    QMenu,
     QPlainTextEdit,
     QPushButton,
     QTabBar,
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 from linviz.gui.commands import Command
+from linviz.gui.dialogs.search import Search
 from linviz.gui.menus import menus
 from linviz.gui.panels.split import SplitBar
 from linviz.gui.widgets import Slider
@@ -30,7 +32,7 @@ from tests.gui.walk_files import Files
 DECK = {
     **{"use_a_control": 13, "use_a_menu": 6, "press_a_key": 7, "drag": 7, "click": 5, "hover": 3, "zoom": 1},
     **{"choose_a_view": 4, "choose_a_model": 3, "undo": 2, "turn_the_page": 2, "bring_data": 1, "resize": 1},
-    **{"change_a_setting": 3, "open_the_gallery": 1, "kill_the_worker": 1},
+    **{"change_a_setting": 3, "change_an_option": 3, "search": 1, "open_the_gallery": 1, "kill_the_worker": 1},
 }
 """How often each kind of action comes up before the deck is shuffled again."""
 CONTROLS = (QAbstractButton, QComboBox, Slider, SplitBar, QLineEdit, QPlainTextEdit, QAbstractItemView, QTabBar)
@@ -58,6 +60,8 @@ class Walker:
         getattr(self, kind)()
         self.close_popups()
         self.finish_dialogs()
+        if self.window.manual:
+            self.window.manual.close()
 
     def choose(self, topic, named):
         """One of a dictionary's values: half the time, one that has been tried least."""
@@ -85,7 +89,7 @@ class Walker:
                     self.use_a_control(dialog)
             if QApplication.activeModalWidget() is dialog:
                 self.app.activate(dialog)
-                self.app.press("Return" if self.maybe(0.7) else "Esc")
+                self.app.press("Return" if self.maybe(0.7) and not isinstance(dialog, Search) else "Esc")
             self.close_popups()
 
     def leave_the_slide(self):
@@ -106,8 +110,9 @@ class Walker:
                 app.pick(control, self.one_of(name_of(control), titles))
         elif isinstance(control, QAbstractButton):
             app.push(control)
+            self._follow_menus()
         elif isinstance(control, Slider | SplitBar):
-            self._drag(at, [app.place_of(control, self.random.uniform(-0.1, 1.1)) for _ in range(2)])
+            self._drag(at, [app.place_of(control, self.random.uniform(-0.1, 1.1)) for _ in range(2)], PRESSES[0], top)
             app.press(*self.random.sample(["Left", "Right", "End"], self.maybe(0.3)))
         elif isinstance(control, QLineEdit | QPlainTextEdit):
             app.click(at, top=top)
@@ -144,7 +149,7 @@ class Walker:
         self._follow_menus(entry)
 
     def _follow_menus(self, entry=None):
-        while menu := QApplication.activePopupWidget():
+        while isinstance(menu := QApplication.activePopupWidget(), QMenu):
             offered = {one.text(): one for one in menu.actions() if _is_offered(one)}
             if not offered:
                 return
@@ -156,7 +161,24 @@ class Walker:
     def choose_a_view(self):
         canvas = self.random.choice(self.window.stage.canvases)
         self.app.click(canvas.mapTo(self.window, QPoint(30, 14)))
-        self._follow_menus()
+        if picker := QApplication.activePopupWidget():
+            self.app.push(self.choose("tile", {name_of(one): one for one in picker.findChildren(QPushButton)}))
+            self._follow_menus()
+
+    def change_an_option(self):
+        self.leave_the_slide()
+        if headers := [one for one in self.window.stage.headers if one.opener.isVisible()]:
+            self.app.push((header := self.random.choice(headers)).opener)
+            self.app.settle()
+            self.use_a_control(header.options)
+
+    def search(self):
+        self.app.activate(self.window)
+        self.app.press("Ctrl+K")
+        if box := QApplication.activeModalWidget():
+            self.app.activate(box)
+            self.app.type(self.one_of("query", ("view", "model", "example", "lesson", "turn")))
+            self.app.press(*["Down"] * self.random.randrange(12), "Return")
 
     def choose_a_model(self):
         self.leave_the_slide()
@@ -167,6 +189,7 @@ class Walker:
     def change_a_setting(self):
         panel = self.window.model_panel
         self.leave_the_slide()
+        self.app.unfold(panel.more)
         for _ in range(2):  # the first may bring out others
             self.use_a_control(panel.settings if panel.settings.widgets else panel)
 
@@ -222,10 +245,10 @@ class Walker:
     def drag(self):
         start, reach = self._place(), self.random.choice((20, 80, 400))
         stops = [start + QPoint(*(self.random.randint(-reach, reach) for _ in "xy")) for _ in range(2)]
-        self._drag(start, stops, *self.random.choice(PRESSES))
+        self._drag(start, stops, self.random.choice(PRESSES))
 
-    def _drag(self, start, stops, *press):
-        with self.app.holding(start, *press) as move_to:
+    def _drag(self, start, stops, press, top=None):
+        with self.app.holding(start, *press, top) as move_to:
             for stop in stops:
                 if self.maybe(0.08):
                     self.app.press(self.one_of("interruption", ("Ctrl+Z", "Ctrl+2", "Ctrl+1", "PgDown", "R", "Del")))

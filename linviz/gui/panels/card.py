@@ -28,8 +28,12 @@ class Card(QFrame):
         self._refit.timeout.connect(self._fit)
 
     def fill(
-        self, scrolled: QBoxLayout, *, spare: Sequence[QWidget] = (), below: QWidget | None = None,
-        foot: QWidget | None = None
+        self,
+        scrolled: QBoxLayout,
+        *,
+        spare: Sequence[QWidget] = (),
+        below: QWidget | None = None,
+        foot: QWidget | None = None,
     ) -> None:
         """`spare` are parts of `scrolled` that are shown, in this order, as far as there is room."""
         scrolled.setContentsMargins(PADDING, 4, PADDING, 6)

@@ -9,7 +9,6 @@ from linviz.gui.panels.formula_line import FormulaLine
 from linviz.gui.panels.term_list import ROWS_SHOWN, TermList, show_menu
 from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, button, caption, column, holder, label, row, set_shown
-from linviz.scene.formulas.columns import target_name
 from linviz.scene.scene import Scene
 from linviz.scene.terms import terms_of
 

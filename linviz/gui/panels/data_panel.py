@@ -3,26 +3,25 @@
 from collections.abc import Callable
 
 from linviz.analysis.fitting.rows import usable_rows
-from linviz.controls.control import option_controls, recipe_controls
+from linviz.analysis.text.numbers import count_of, number
+from linviz.controls.control import recipe_controls
 from linviz.core.notices import Refusal
 from linviz.files.library import examples
 from linviz.gui.panels.card import Card
 from linviz.gui.panels.classes import ClassSection
 from linviz.gui.panels.columns import ColumnSection
 from linviz.gui.panels.controls import ControlList
+from linviz.gui.panels.fold import Fold
 from linviz.gui.panels.row_rules import RowsButton
 from linviz.gui.panels.split import SplitSection
-from linviz.analysis.text.numbers import count_of, number
-from linviz.gui.panels.fold import Fold
-from linviz.scene.exclusion import kept_table
-from linviz.scene.scene import Dataset, Scene
-from linviz.scene.table import SET_NAMES, TRAIN
 from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, button, column, heading, holder, label, row, set_shown, tip
+from linviz.scene.exclusion import kept_table
 from linviz.scene.generators import GENERATORS
 from linviz.scene.points import clear_points, revert
+from linviz.scene.scene import Dataset, Scene
 from linviz.scene.sources import back_to_drawn, choose_generator, is_supervised, new_sample
-from linviz.views.registry import shown_views
+from linviz.scene.table import SET_NAMES, TRAIN
 from linviz.views.view import Context
 
 LONGEST_NOTE = 85

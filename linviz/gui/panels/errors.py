@@ -14,8 +14,7 @@ from linviz.core.notices import Refusal
 from linviz.gui.fonts import elided, plot_font, text_width
 from linviz.gui.panels.card import PADDING
 from linviz.gui.session import Session
-from linviz.gui.widgets import button, set_shown, tip
-from linviz.scene.edits import toggle_test
+from linviz.gui.widgets import tip
 from linviz.scene.table import SET_NAMES, TEST
 from linviz.views.parts.captions import error_name, error_text
 from linviz.views.parts.counting import scoring_source

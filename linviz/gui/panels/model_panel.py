@@ -6,22 +6,21 @@ from PySide6.QtWidgets import QCheckBox
 
 from linviz.analysis.evaluation.validation import tunable_with
 from linviz.catalog import models
-from linviz.catalog.common import FEATURES, INTERCEPT
+from linviz.catalog.common import INTERCEPT
 from linviz.controls.actions import take_best
 from linviz.controls.control import model_controls
 from linviz.controls.folding import changes, is_in_sight
-from linviz.gui.panels.fold import Fold
 from linviz.gui.engine import Engine, RefreshTask
 from linviz.gui.panels.card import Card
 from linviz.gui.panels.controls import ControlList
 from linviz.gui.panels.errors import ErrorTable
 from linviz.gui.panels.fading import Fader
+from linviz.gui.panels.fold import Fold
 from linviz.gui.panels.named_models import NamedModels
 from linviz.gui.panels.readouts import Readouts
 from linviz.gui.session import Session
-from linviz.gui.widgets import Choice, button, column, heading, holder, label, row, set_shown, tip
-from linviz.scene.edits import choose_model, is_textbook, set_display, set_textbook
-from linviz.scene.pins import pin_fit
+from linviz.gui.widgets import Choice, button, column, heading, holder, label, set_shown, tip
+from linviz.scene.edits import choose_model, is_textbook, set_textbook
 from linviz.scene.sources import is_supervised
 from linviz.views.parts.tuning import swept
 from linviz.views.view import Context
@@ -52,7 +51,9 @@ class ModelPanel(Card):
             self, self.errors, self.named, texts.objective, texts.equation, texts.prediction, texts.facts
         )
         folded = column(self.settings, self.textbook, texts.predictor, texts.scaling, texts.facts, spacing=7)
-        self.more = Fold(session, "More about the model", "Further settings, and a prediction for typed inputs.", folded)
+        self.more = Fold(
+            session, "More about the model", "Further settings, and a prediction for typed inputs.", folded
+        )
         controls = self.knob, self.best, self.in_sight, self.unplace, self.more
         self.fill(
             column(heading("Model"), self.model, self.summary, *controls, texts.minimized, spacing=6),

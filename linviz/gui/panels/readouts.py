@@ -91,7 +91,9 @@ class Readouts(QWidget):
         title = "Fit" if context.shows_the_fit else "By hand" if context.shows_attempt else "At this step"
         title += f" · {written.terms_used:,} of {total:,} terms" if written.terms_used < total else ""
         for most in range(MOST_TERMS if len(written.sides) == 1 else MOST_TERMS // 2, 0, -1):
-            text = "\n".join([*_first(written.lines(most), "scores"), *_first(list(written.definitions), "definitions")])
+            text = "\n".join(
+                [*_first(written.lines(most), "scores"), *_first(list(written.definitions), "definitions")]
+            )
             if self._has_room_for(text):
                 break
         return title, text

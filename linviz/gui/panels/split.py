@@ -15,8 +15,8 @@ from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
 from linviz.files.reading import parse_typed_number
 from linviz.gui.panels.icons import SIDE, marker_icon
-from linviz.gui.theme import Theme
 from linviz.gui.session import Session
+from linviz.gui.theme import Theme
 from linviz.gui.widgets import Choice, NumberField, button, column, heading, holder, label, row, set_shown, tip
 from linviz.jobs.requests import FitRequest
 from linviz.scene.exclusion import kept_table

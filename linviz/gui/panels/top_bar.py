@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
+from linviz.catalog.model import Task
 from linviz.gui.commands import TOOLS
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, row, set_shown
-from linviz.catalog.model import Task
 from linviz.scene.sources import switch_task
 from linviz.views.view import Context
 
@@ -53,7 +53,9 @@ class TopBar(QFrame):
         self.open = button("Open…", open, "A table (CSV, text or a workbook), a scene or a lesson. Dropping works too.")
         self.lessons = button("Lessons", gallery, "The gallery of lessons and examples.")
         self.present = button("▶ Present", present, "Full screen, for a projector. Key: F5")
-        self.search = button("Search…", help="Find any view, model, example, lesson or command. Key: Ctrl+K", role="search")
+        self.search = button(
+            "Search…", help="Find any view, model, example, lesson or command. Key: Ctrl+K", role="search"
+        )
         self.search.setAccessibleName("Search")
         tools = *self.tools.values(), self.undo, self.redo
         ways = self.search, self.open, self.export, self.lessons, self.present

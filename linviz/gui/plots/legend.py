@@ -26,7 +26,16 @@ class Legend(pg.LegendItem):
     layout: Any
     _looks: object = None
 
-    def show_marks(self, marks: Iterable[Mark], style: Style, right: float, title_end: float, most: int, reserved: float = 0, top: int = 0) -> int:
+    def show_marks(
+        self,
+        marks: Iterable[Mark],
+        style: Style,
+        right: float,
+        title_end: float,
+        most: int,
+        reserved: float = 0,
+        top: int = 0,
+    ) -> int:
         """Returns how many lines it takes under the title's, which is at most `most`.
 
         The end of the title's line may be `reserved`. A title that wraps ends on line `top`.

@@ -38,6 +38,8 @@ class Plot(pg.PlotItem):
         self.hideButtons()
         self.vb.disableAutoRange()
         self.title_box = QRectF()
+        self.reserved = 0.0
+        """The width of the controls that stand at the end of the title's line."""
         self._title_suffix = title_suffix
         self._layers: list[Pool] = []
         self._texts, self._headings = Pool(self, 1, still=True), Pool(self, 3, still=True)
@@ -89,7 +91,7 @@ class Plot(pg.PlotItem):
         self._texts.setOpacity(DIMMED if dim_stale and content.is_waiting else 1.0)
         alone = notice or content.refusal
         notes = [Note(alone, central=True)] if alone else [mark for mark in marks if isinstance(mark, Note)]
-        self._headings.show_marks([self._title, *placed_notes(notes, on)], on)
+        self._headings.show_marks([*self._title, *placed_notes(notes, on)], on)
 
     def navigate(self, shift: QPointF, across: float = 1, up: float = 1, about: QPointF | None = None) -> None:
         """Pan by so many pixels, and multiply the ranges about a point. Axes that have one scale keep it."""
@@ -108,16 +110,34 @@ class Plot(pg.PlotItem):
             if isinstance(item, Table):
                 item.scroll_text(shift, held_at)
 
+    def _place_title(self, zoom: float) -> None:
+        """Where controls leave it too little room, it goes on in a second line."""
+        room, words = self.width() - (2 * MARGIN + 16) * zoom, displayed(self.content.frame.title).split(" ")
+        fitting = len(words)
+        while (
+            self.reserved and fitting > 1 and text_width(" ".join(words[:fitting]), zoom, True) > room - self.reserved
+        ):
+            fitting -= 1
+        lines = [elided(" ".join(words[:fitting]), room - self.reserved, zoom, True)]
+        lines += [elided(" ".join(words[fitting:]), room, zoom, True)] if words[fitting:] else []
+        lines[-1] += self._title_suffix
+        widths = [text_width(line, zoom, True) for line in lines]
+        self._title = [
+            Placed(QPointF(MARGIN, 6 + index * LEGEND_LINE) * zoom, Words(line, widths[index], bold=True))
+            for index, line in enumerate(lines)
+        ]
+        self._title_end = MARGIN + widths[-1] / zoom
+        self.title_box = QRectF(MARGIN * zoom, 6 * zoom, max(widths), (LINE + LEGEND_LINE * (len(lines) - 1)) * zoom)
+
     def _lay_out(self, style: Style) -> None:
         content, frame, zoom = self.content, self.content.frame, style.zoom
-        title = elided(displayed(frame.title), self.width() - (2 * MARGIN + 16) * zoom, zoom, True) + self._title_suffix
-        self.title_box = QRectF(MARGIN * zoom, 6 * zoom, text_width(title, zoom, True), LINE * zoom)
-        self._title = Placed(self.title_box.topLeft(), Words(title, self.title_box.width(), bold=True))
-        state = (content.ranges, frame.equal, frame.color_bar, content.legend_lines, self.size(), style)
+        self._place_title(zoom)
+        lines = content.legend_lines + len(self._title) - 1
+        state = (content.ranges, frame.equal, frame.color_bar, lines, self.size(), style)
         if state == self._laid_out:
             return
         self._laid_out, (x, y) = state, map(Scale.of, content.ranges)
-        top = HEADER + LEGEND_LINE * content.legend_lines
+        top = HEADER + LEGEND_LINE * lines
         self.layout.setContentsMargins(*(round(zoom * side) for side in (MARGIN - 3, top, MARGIN + 3, 5)))
         self._show_color_bar(style)
         self._look_at(x, y, style, frame.equal)
@@ -166,6 +186,8 @@ class Plot(pg.PlotItem):
         style, layers = self.projection.style, sorted(self.content.layers, key=lambda drawn: drawn.layer.fleeting)
         marks = (mark for drawn in layers if fleeting or not drawn.layer.fleeting for mark in drawn.marks)
         own = (mark for mark in marks if mark.label not in self.content.shared_labels)
-        size, title_end = self.size() / style.zoom, self.title_box.right() / style.zoom
+        size, top = self.size() / style.zoom, len(self._title) - 1
         most = max(1, int(size.height() / LEGEND_LINE / 5))
-        return self._legend.show_marks(own, style, size.width() - 4, title_end, most)
+        return self._legend.show_marks(
+            own, style, size.width() - 4, self._title_end, most, 0 if top else self.reserved, top
+        )
