@@ -1,4 +1,4 @@
-"""The view menu's thumbnails. Each view is drawn on the first bundled scene that it suits, so a new one needs nothing."""
+"""The view menu's thumbnails. Each view is drawn on a bundled scene that it suits, so a new one needs no entry."""
 
 from contextlib import suppress
 from pathlib import Path

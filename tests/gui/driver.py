@@ -148,7 +148,7 @@ class Driver:
         return self.at(*self.rows[row][:2])
 
     def find(self, name, kind=QWidget, within=None):
-        """The one visible control with this accessible name or text. It looks under “More” and in plots' options too."""
+        """The one visible control with this accessible name or text. It opens “More” and the plots' options to look."""
 
         def visible():
             children = (within or self.window).findChildren(kind)

@@ -113,11 +113,21 @@ def _check_panels(window, context):
         model.readouts.inputs.blockSignals(True)
         model.readouts.inputs.setText(window.model_panel.readouts.inputs.text())
         pairs = [(window.model_panel, model), (window.data_panel, data)]
+        for shown, fresh in pairs:
+            _arrange_alike(shown, fresh)
     for shown, fresh in pairs:
         fresh.deleteLater()
         for part in [fresh] if isinstance(fresh, DataPanel) else fresh.parts:
             part.refresh(context)
         assert set(_readings(shown)) == set(_readings(fresh))
+
+
+def _arrange_alike(shown, fresh):
+    """What a panel shows also depends on its room, and on whether “More” is open."""
+    fresh.resize(shown.size())
+    fresh.more.button.setChecked(shown.more.is_open)
+    for one, other in zip(shown.spare, fresh.spare, strict=True):
+        other.setHidden(one.isHidden())
 
 
 def _readings(panel):

@@ -38,7 +38,7 @@ class Card(QFrame):
         """`spare` are parts of `scrolled` that are shown, in this order, as far as there is room."""
         scrolled.setContentsMargins(PADDING, 4, PADDING, 6)
         scrolled.addStretch(1)
-        self._inside, self._spare, self._spacing = holder(scrolled), spare, scrolled.spacing()
+        self._inside, self.spare, self._spacing = holder(scrolled), spare, scrolled.spacing()
         self._fixed = [part for part in (below, foot) if part]
         self._inside.setObjectName("scrolled")
         self._inside.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -55,6 +55,7 @@ class Card(QFrame):
         return False
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._session.touch()  # the equation is as long as the room allows
         self._refit.start()
 
     def _fit(self) -> None:
@@ -62,7 +63,7 @@ class Card(QFrame):
             return self._refit.start(200)
         self._refit.setInterval(0)
         room = self.contentsRect()
-        heights = {part: _height_of(part, room.width() - 2 * PADDING) + self._spacing for part in self._spare}
+        heights = {part: _height_of(part, room.width() - 2 * PADDING) + self._spacing for part in self.spare}
         needed = _height_of(self._inside, room.width()) - sum(heights[one] for one in heights if not one.isHidden())
         free = room.height() - sum(_height_of(part, room.width()) for part in self._fixed)
         for part, height in heights.items():

@@ -154,7 +154,7 @@ class SplitSection(QWidget):
         if shares != self.bar.shares:
             self.bar.shares = shares
             self.bar.update()
-        for index, name in enumerate(SET_NAMES):
+        for index in range(len(SET_NAMES)):
             self.buttons[index].setChecked(index == self._session.focus.row_set)
             if self._table_seen != (data.unedited, scene.task, theme):
                 self.buttons[index].setIcon(_icon(theme, scene, index))

@@ -91,7 +91,7 @@ class Plot(pg.PlotItem):
         self._texts.setOpacity(DIMMED if dim_stale and content.is_waiting else 1.0)
         alone = notice or content.refusal
         notes = [Note(alone, central=True)] if alone else [mark for mark in marks if isinstance(mark, Note)]
-        self._headings.show_marks([*self._title, *placed_notes(notes, on)], on)
+        self._headings.show_marks([*self.title_lines, *placed_notes(notes, on)], on)
 
     def navigate(self, shift: QPointF, across: float = 1, up: float = 1, about: QPointF | None = None) -> None:
         """Pan by so many pixels, and multiply the ranges about a point. Axes that have one scale keep it."""
@@ -122,7 +122,7 @@ class Plot(pg.PlotItem):
         lines += [elided(" ".join(words[fitting:]), room, zoom, True)] if words[fitting:] else []
         lines[-1] += self._title_suffix
         widths = [text_width(line, zoom, True) for line in lines]
-        self._title = [
+        self.title_lines = [
             Placed(QPointF(MARGIN, 6 + index * LEGEND_LINE) * zoom, Words(line, widths[index], bold=True))
             for index, line in enumerate(lines)
         ]
@@ -132,7 +132,7 @@ class Plot(pg.PlotItem):
     def _lay_out(self, style: Style) -> None:
         content, frame, zoom = self.content, self.content.frame, style.zoom
         self._place_title(zoom)
-        lines = content.legend_lines + len(self._title) - 1
+        lines = content.legend_lines + len(self.title_lines) - 1
         state = (content.ranges, frame.equal, frame.color_bar, lines, self.size(), style)
         if state == self._laid_out:
             return
@@ -186,7 +186,7 @@ class Plot(pg.PlotItem):
         style, layers = self.projection.style, sorted(self.content.layers, key=lambda drawn: drawn.layer.fleeting)
         marks = (mark for drawn in layers if fleeting or not drawn.layer.fleeting for mark in drawn.marks)
         own = (mark for mark in marks if mark.label not in self.content.shared_labels)
-        size, top = self.size() / style.zoom, len(self._title) - 1
+        size, top = self.size() / style.zoom, len(self.title_lines) - 1
         most = max(1, int(size.height() / LEGEND_LINE / 5))
         return self._legend.show_marks(
             own, style, size.width() - 4, self._title_end, most, 0 if top else self.reserved, top
