@@ -8,14 +8,15 @@ from linviz.controls.actions import take_best
 from linviz.controls.control import main_knob, turned
 from linviz.gui.commands import TOOLS, Command, Entry, Role, Standard
 from linviz.gui.dialogs.key_sheet import KeySheet
+from linviz.gui.findables import show_search
 from linviz.gui.panels.classes import choose_class
+from linviz.gui.panels.top_bar import TASKS
 from linviz.gui.session import Edit, Session
 from linviz.gui.workspace import Workspace
 from linviz.scene.edits import set_display, toggle_test
 from linviz.scene.exclusion import keep_only, toggle_rows
 from linviz.scene.pins import pin_fit
 from linviz.scene.points import clear_points, remove_points, revert
-from linviz.scene.scene import TASKS
 from linviz.scene.sources import new_sample, switch_task, take_all_back
 
 
@@ -28,6 +29,9 @@ def menus(window: Workspace) -> dict[str, list[Entry]]:
         "E&xport": _export(window),
         "&Lessons": _lessons(window),
         "&Help": [
+            Command("&Manual", window.show_manual, ("Shift+F1",)),
+            Command("&What am I looking at?", window.stage.explain_view, ("W",), "w"),
+            Command("&Search…", lambda: show_search(window, menus(window)), ("Ctrl+K",)),
             Command("&Keys and gestures", lambda: KeySheet(window, menus(window)).open(), ("F1",), "?"),
             Command("&About linviz", window.show_about, role=Role.AboutRole),
         ],
@@ -96,7 +100,7 @@ def _toggle_rows(session: Session) -> None:
 def _model(window: Workspace) -> list[Entry]:
     session, player, edit_with = window.session, window.stage.player, partial(_edit_with, window)
     tasks = [
-        Command(task.capitalize(), partial(session.edit, partial(switch_task, task=task)), (f"Ctrl+{key}",))
+        Command(TASKS[task][0], partial(session.edit, partial(switch_task, task=task)), (f"Ctrl+{key}",))
         for key, task in enumerate(TASKS, 1)
     ]
     return [
@@ -121,6 +125,7 @@ def _model(window: Workspace) -> list[Entry]:
 def _view(window: Workspace) -> list[Entry]:
     stage, slide_show = window.stage, window.slide_show
     return [
+        Command("Choose a &view…", stage.pick_view, ("V",), "v"),
         "&Large view",
         "&Second view",
         "T&hird view",

@@ -47,7 +47,8 @@ def test_a_rule_is_picked_or_typed_and_a_mistake_changes_nothing(launch):
 
 def test_a_color_and_a_click_give_each_group_its_line(launch):
     app = launch(scene_with(CELLS, features=["u"]))
-    app.pick("Color by", "color")
+    app.push("Color by")
+    app.follow_menu("color")
     for title, colors in (("Own slopes", [0, 1, 2]), ("One line", ["fit"])):
         app.push(title)
         assert [line.color for line in app.drawn().all(Line, width=3.0)] == colors

@@ -92,7 +92,7 @@ def test_from_an_overfitted_curve_to_the_best_lambda_and_its_test_error(app):
     assert float(after["train"]) > float(before["train"])
     assert "test" not in after
     assert not app.drawn().all(Points, color="test")
-    app.push("reveal")
+    app.push("Test rows")
     assert len(app.rows) == len(app.scene.data.table)
     assert app.drawn("error").one(Points, label="test").y[0] == pytest.approx(float(errors(app)["RMSE"]["test"]), 0.01)
 

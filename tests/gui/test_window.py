@@ -64,11 +64,7 @@ def test_an_exception_is_reported_and_the_points_survive(app, monkeypatch, caplo
 
 def test_a_views_menu_swaps_places_and_closes_them(app):
     app.click(app.canvas("error").mapTo(app.window, QPoint(30, 14)))
-    menu = QApplication.activePopupWidget()
-    (large,) = (action for action in menu.actions() if action.text() == "Make this the large view")
-    menu.setActiveAction(large)
-    app.activate(menu)
-    app.press("Return")
+    app.push("Make this the large view")
     assert app.views == ["error", "path", "data"]
     app.choose("View", "Second view", "Close this view")
     assert app.views == ["error", "data"]

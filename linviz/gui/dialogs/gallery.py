@@ -8,7 +8,7 @@ from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QTabWidget, QWidget
 
 from linviz.files.library import asset, courses, examples, lesson_files, lesson_plan
-from linviz.gui.widgets import column, tip
+from linviz.gui.widgets import button, column, row, tip
 
 THUMBNAIL = QSize(208, 130)
 
@@ -30,10 +30,10 @@ class Gallery(QDialog):
             self._add(title, "lesson", entries, open_lesson)
         entries = [(one.name, one.title, f"{one.about} {one.credit}") for one in examples().values()]
         self._add("Example data", "example", entries, open_example)
-        box = column(self.tabs)
+        box = column(self.tabs, row(None, button("Close", self.reject)))  # on macOS it has no title bar
         box.setContentsMargins(10, 10, 10, 10)
         self.setLayout(box)
-        size = QSize(4 * (THUMBNAIL.width() + 20) + 56, 3 * (THUMBNAIL.height() + 56) + 70)
+        size = QSize(4 * (THUMBNAIL.width() + 20) + 56, 3 * (THUMBNAIL.height() + 56) + 105)
         self.resize(size.boundedTo(self.screen().availableSize()))
         self.tabs.currentWidget().setFocus()
 

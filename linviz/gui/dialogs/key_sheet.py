@@ -15,7 +15,7 @@ GESTURES = (
     ("1 … 9", "The class to draw"),
     ("Up, Down", "In a plot: knob; with Shift, degree"),
 )
-COLUMNS = (("Pointer", "File", "Export"), ("Edit", "Lessons"), ("Model", "View"))
+COLUMNS = (("Pointer", "File", "Export", "Help"), ("Edit", "Lessons"), ("Model", "View"))
 
 
 class KeySheet(QDialog):

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QDialog, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from linviz.core.text import displayed
-from linviz.gui.widgets import column, label
+from linviz.gui.widgets import button, column, label, row
 
 SIZE, ROW = QSize(600, 420), QSize(0, 26)
 LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
@@ -59,7 +59,9 @@ class Search(QDialog):
         self.box.textChanged.connect(self._list)
         self.box.returnPressed.connect(self._run)
         self.box.installEventFilter(self)
-        self.list = QTreeWidget(columnCount=2, headerHidden=True, rootIsDecorated=False, uniformRowHeights=True)
+        self.list = QTreeWidget(columnCount=2)
+        self.list.setHeaderHidden(True)
+        self.list.setRootIsDecorated(False)
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.list.header().setStretchLastSection(False)
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
@@ -68,7 +70,9 @@ class Search(QDialog):
         self.about = label(role="muted", wraps=True)
         self.about.setMinimumHeight(46)
         self.about.setAlignment(Qt.AlignmentFlag.AlignTop)
-        box = column(self.box, self.list, self.about, spacing=8)
+        foot = row(self.about, button("Close", self.reject))
+        foot.setStretch(0, 1)
+        box = column(self.box, self.list, foot, spacing=8)
         box.setContentsMargins(10, 10, 10, 6)
         self.setLayout(box)
         self.resize(SIZE)
@@ -76,8 +80,8 @@ class Search(QDialog):
 
     @property
     def _current(self) -> Findable | None:
-        row = self.list.currentIndex().row()
-        return self.found[row] if 0 <= row < len(self.found) else None
+        index = self.list.currentIndex().row()
+        return self.found[index] if 0 <= index < len(self.found) else None
 
     def _list(self, query: str) -> None:
         self.list.clear()
