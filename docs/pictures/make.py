@@ -10,6 +10,7 @@ from PySide6.QtCore import QPoint, QStandardPaths, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 from thumbnails import make_thumbnails
+from view_thumbnails import make_view_thumbnails
 
 from linviz.files.library import bundled_lesson, example_scene
 from linviz.gui.window import Window
@@ -175,6 +176,7 @@ if __name__ == "__main__":
     application = QApplication([])
     application.setStyle("Fusion")
     make_thumbnails()
+    make_view_thumbnails()
     overfitting()
     windows()
     lecturing()

@@ -5,7 +5,17 @@ from functools import cache
 from importlib import resources
 from pathlib import Path
 
-READING_ORDER = ("students", "views", "lecturers", "models", "tables", "formulas", "comparing", "files", "command-line")
+READING_ORDER = (
+    "students",
+    "reading-plots",
+    "lecturers",
+    "views",
+    "models",
+    "tables",
+    "formulas",
+    "comparing",
+    "files",
+)
 """Any other page follows these."""
 
 
@@ -31,6 +41,7 @@ def anchor_of(heading: str) -> str:
 
 
 def paragraph_on(view: str) -> str:
-    """The first in `views.md` that begins with the view's name, as Markdown and without that name's markup."""
-    found = re.search(rf"^\**`{re.escape(view)}`\** (.+?)(?:\n\n|\Z)", page_text("views.md"), re.MULTILINE | re.DOTALL)
-    return f"This view {found[1]}" if found else ""
+    """What `reading-plots.md` says after the view's name, as Markdown."""
+    opening = f"**`{view}`**"
+    paragraphs = page_text("reading-plots.md").split("\n\n")
+    return next((f"This plot{one.removeprefix(opening)}" for one in paragraphs if one.startswith(opening)), "")

@@ -1,4 +1,4 @@
-"""The answer to “What am I looking at?”: a view's own sentence, and its paragraph from the manual."""
+"""The answer to “What am I looking at?”: a view's paragraph from the manual, or else its own sentence."""
 
 from collections.abc import Callable
 
@@ -10,7 +10,7 @@ from linviz.gui.popup import Popup
 from linviz.gui.widgets import button, column, label, row
 from linviz.views.view import View
 
-WIDTH = 380
+WIDTH = 300
 
 
 class Explanation(Popup):
@@ -18,16 +18,13 @@ class Explanation(Popup):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._open_manual = open_manual
-        self.lead = label(view.help, wraps=True)
-        self.paragraph = QLabel(paragraph_on(view.name), wordWrap=True, textFormat=Qt.TextFormat.MarkdownText)
-        self.paragraph.linkActivated.connect(self._read_on)
-        more = button("Open the manual", lambda: self._read_on(""), role="link")
-        texts = [text for text in (self.lead, self.paragraph) if text.text()]
-        self.fill(column(label(view.title, "strong"), *texts, row(more, None), spacing=8))
-        for text in texts:
-            text.ensurePolished()
-            text.setFixedSize(WIDTH, text.heightForWidth(WIDTH))
+        self.paragraph = QLabel(paragraph_on(view.name) or view.help, wordWrap=True)
+        self.paragraph.setTextFormat(Qt.TextFormat.MarkdownText)
+        more = button("Open the manual", self._read_on, "The methods and limits of each view.", "link")
+        self.fill(column(label(view.title, "strong"), self.paragraph, row(more, None), spacing=8))
+        self.paragraph.ensurePolished()
+        self.paragraph.setFixedSize(WIDTH, self.paragraph.heightForWidth(WIDTH))
 
-    def _read_on(self, link: str) -> None:
+    def _read_on(self) -> None:
         self.close()
-        self._open_manual(link if ".md" in link else f"views.md{link}")
+        self._open_manual("views.md")
