@@ -14,7 +14,7 @@ from view_thumbnails import make_view_thumbnails
 
 from linviz.files.library import bundled_lesson, example_scene
 from linviz.gui.window import Window
-from linviz.scene.edits import choose_model, set_display
+from linviz.scene.edits import choose_model, set_display, toggle_test
 from linviz.scene.history import Work
 from linviz.scene.sources import choose_generator, opening_scene
 from linviz.views.marks import Handle, Rule
@@ -104,7 +104,7 @@ class Film:
 def overfitting():
     """From the opening scene: pin the fit, drag λ, take the best value, reveal the test rows."""
     window = opened(Work(opening_scene()), (1180, 780))
-    film, panel, error = Film(window), window.model_panel, window.stage.canvases[2]
+    film, error = Film(window), window.stage.canvases[2]
 
     def middle(widget):
         return widget.mapTo(window, widget.rect().center())
@@ -113,12 +113,13 @@ def overfitting():
         return error.viewport().mapTo(window, error.plot.projection.point(x, y).toPoint())
 
     film.keep(1500)
-    film.click(middle(panel.pin), 700)
+    film.click(middle(window.stage.headers[0].pin), 700)
     line = next(mark for mark in error.content.marks if isinstance(mark, Rule) and mark.drag)
     film.drag(on_error_plot(line.x, 0.06), on_error_plot(1000, 0.06))
     star = next(mark for mark in error.content.marks if isinstance(mark, Handle) and mark.label == "best")
     film.click(on_error_plot(star.x, star.y), 1300)
-    film.click(middle(panel.errors.reveal), 3000)
+    window.session.edit(toggle_test)
+    film.keep(3000)
     film.save("overfitting.gif")
     close(window)
 

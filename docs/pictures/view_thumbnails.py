@@ -1,6 +1,5 @@
 """The view menu's thumbnails. Each view is drawn on a bundled scene that it suits, so a new one needs no entry."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from PIL import Image, ImageQt
@@ -8,13 +7,12 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from linviz.controls.reaching import with_large_view
-from linviz.core.notices import Refusal
 from linviz.files.library import bundled_lesson, example_scene, lesson_files
 from linviz.gui.plots.canvas import PlotView
 from linviz.gui.plots.content import Content
 from linviz.gui.plots.style import Style
 from linviz.gui.theme import THEMES
-from linviz.scene.sources import opening_scene
+from linviz.scene.sources import choose_generator, opening_scene
 from linviz.views.registry import all_views, view_named
 from linviz.views.view import Context
 
@@ -22,33 +20,39 @@ FOLDER = Path(__file__).parents[2] / "assets" / "thumbnails"
 PLOT_SIZE, SIZE = (340, 250), (216, 135)
 TELLING_EXAMPLE = {
     **dict.fromkeys(("coefficients", "subsets", "effects", "residuals", "qq", "influence", "inference"), "diabetes"),
-    **dict.fromkeys(("biplot", "variance", "confusion"), "iris"),
+    **dict.fromkeys(("biplot", "variance", "confusion", "surface"), "iris"),
     "weight-images": "digits",
 }
 
 
-def scene_for(name):
-    """A lesson that shows the view was made to show it well."""
+def scenes_for(name):
+    """The most telling first. A lesson that has the view was made to show it well."""
     if name in TELLING_EXAMPLE:
-        return with_large_view(example_scene(TELLING_EXAMPLE[name]), name)
-    if name in opening_scene().display.views:
-        return opening_scene()
-    for step in (step for lesson in lesson_files() for step in bundled_lesson(lesson).steps):
-        if name in step.scene.display.views:
-            with suppress(Refusal):
-                view_named(step.scene, name)
-                return step.scene
-    return with_large_view(opening_scene(), name)
+        yield example_scene(TELLING_EXAMPLE[name])
+    if name not in opening_scene().display.views:
+        steps = (step for lesson in lesson_files() for step in bundled_lesson(lesson).steps)
+        yield from (step.scene for step in steps if name in step.scene.display.views)
+    yield opening_scene()
+    yield choose_generator(opening_scene("classification"), "two-blobs")
+
+
+def drawn(name, sheet, style):
+    for scene in (with_large_view(scene, name) for scene in scenes_for(name)):
+        plot = sheet.add_plot()
+        plot.resize(*PLOT_SIZE)
+        plot.set_content(Content(view_named(scene, name)), style)
+        plot.refresh(Context.of(scene), style)
+        plot.draw(style)
+        if not plot.content.refusal:
+            return plot
+        plot.hide()
+    raise LookupError(f"No bundled scene shows the view {name}.")
 
 
 def save(name):
     """Only what lies inside the axes: their labels could not be read at this size."""
-    scene, sheet, style = scene_for(name), PlotView(), Style(THEMES["light"])
-    plot = sheet.add_plot()
-    plot.resize(*PLOT_SIZE)
-    plot.set_content(Content(view_named(scene, name)), style)
-    plot.refresh(Context.of(scene), style)
-    plot.draw(style)
+    sheet, style = PlotView(), Style(THEMES["light"])
+    plot = drawn(name, sheet, style)
     inside = plot.projection.rect
     image = QImage((inside.size() * 2).toSize(), QImage.Format.Format_RGB32)
     image.fill(style.theme.color("paper"))
