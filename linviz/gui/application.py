@@ -12,10 +12,12 @@ from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QMessageLogContext, Qt, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from linviz.files.opening import Loaded
+from linviz.gui.dock import DockApplication
+from linviz.gui.messages import Answer
 from linviz.gui.preferences import data_folder
 from linviz.gui.window import Window
 from linviz.scene.history import Work
@@ -45,20 +47,28 @@ def run_window(first: Loaded | tuple[Path, Callable[[], Loaded]], *, present: bo
     window.start(present=present)
     if os.environ.pop("LINVIZ_ANNOUNCE", None):  # `linviz.show` is waiting for this line
         print("open", flush=True)
+    application.open_drops_with(window.importer.open)
     gc.freeze()  # or a collection would walk through all of Qt in the middle of a drag
     gc.enable()
     QTimer.singleShot(WARM_AFTER_MS, threading.Thread(target=_warm_up, daemon=True).start)
     return application.exec()
 
 
-def _application() -> QApplication:
+def show_refusal(text: str) -> None:
+    """For a start that has no console to say it in."""
+    if QApplication.instance() is None:
+        _application()
+    QMessageBox(QMessageBox.Icon.Warning, "linviz", text, Answer.Ok, textFormat=Qt.TextFormat.PlainText).exec()
+
+
+def _application() -> DockApplication:
     def leave_with_a_sentence(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:
         if kind == QtMsgType.QtFatalMsg:  # Qt would abort next
             print(NO_WINDOW, file=sys.stderr, flush=True)
             os._exit(2)
 
     qInstallMessageHandler(leave_with_a_sentence)
-    application = QApplication(["linviz"])
+    application = DockApplication()
     qInstallMessageHandler(None)
     application.setStyle("Fusion")
     return application
