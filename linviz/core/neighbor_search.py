@@ -16,13 +16,19 @@ TILED_DIMENSIONS = 3
 TREE_DIMENSIONS = 16
 WORTH_SCIPY = 30_000_000
 """The work above which SciPy repays its import."""
+GROUP = 32
+"""So many queries share their candidates, where these are found for each query by itself."""
+POINTS_PER_ORTHANT = 200
+"""With fewer points than this times 2ᵈ, a k-d tree prunes too little to beat a matrix product."""
+UNDERFLOW = 1e-30
+"""More than single precision can lose of a squared distance by rounding small numbers to zero."""
 
 
 def distances(points: Matrix, queries: Matrix, metric: str) -> Matrix:
     """One row per point and one column per query. Each entry depends on its own pair alone."""
     work = points.size * len(queries)
     checkpoint(3 * work)
-    if points.shape[1] > TILED_DIMENSIONS and work > WORTH_SCIPY / 10:
+    if points.shape[1] > TILED_DIMENSIONS and work > WORTH_SCIPY / 20:
         from scipy.spatial.distance import cdist
 
         return cdist(points, queries, "minkowski", p=POWERS[metric])
@@ -32,10 +38,15 @@ def distances(points: Matrix, queries: Matrix, metric: str) -> Matrix:
 def candidate_blocks(points: Matrix, queries: Matrix, k: int, metric: str) -> Iterator[tuple[Indices, Indices]]:
     """Pairs of some queries and some points, among which are all that those queries' k-th distances reach."""
     k, dimensions = min(k, len(points)), points.shape[1]
+    suits_tree = dimensions <= TREE_DIMENSIONS and (
+        metric != "euclidean" or len(points) > POINTS_PER_ORTHANT * 2**dimensions
+    )
     if 0 < dimensions <= TILED_DIMENSIONS:
         groups = _tiles(points, queries, k, metric)
-    elif 0 < dimensions <= TREE_DIMENSIONS and len(points) > 2000 and points.size * len(queries) > WORTH_SCIPY:
+    elif dimensions and suits_tree and len(points) > 2000 and points.size * len(queries) > WORTH_SCIPY:
         groups = _tree_groups(points, queries, k, metric)
+    elif dimensions and metric == "euclidean" and len(points) > GROUP * k / 4:
+        groups = _screened_groups(points, queries, k)
     else:
         groups = iter([(np.arange(len(queries)), np.arange(len(points)))])
     for asking, candidates in groups:
@@ -103,8 +114,35 @@ def _tree_groups(points: Matrix, queries: Matrix, k: int, metric: str) -> Iterat
 
     checkpoint(200 * points.size)
     tree = KDTree(points)
-    for asking in np.array_split(np.arange(len(queries)), len(queries) // 32 + 1):
+    for asking in np.array_split(np.arange(len(queries)), len(queries) // GROUP + 1):
         checkpoint(points.size)
         reach = np.asarray(tree.query(queries[asking], [k], p=POWERS[metric])[0])[:, 0] * (1 + 2 * TIE)
         found = tree.query_ball_point(queries[asking], reach, p=POWERS[metric])
         yield asking, np.unique(np.concatenate(list(found)))
+
+
+def _screened_groups(points: Matrix, queries: Matrix, k: int) -> Iterator[tuple[Indices, Indices]]:
+    """Rule points out by ‖p‖² − 2p·q + ‖q‖², as one matrix product in single precision, allowing for its rounding.
+
+    That is at most `slack` × (‖p‖² + ‖q‖²). The distances of the points that remain are then computed in full.
+    """
+    checkpoint(10 * (points.size + queries.size))
+    center = points.mean(axis=0)
+    points, queries = points - center, queries - center
+    scale = np.abs(points).max() or 1.0
+    points, queries = points / scale, queries / scale
+    slack = (points.shape[1] + 8) * float(np.finfo(np.float32).eps)
+    right = np.vstack([-2 * points.T, (1 - slack) * np.vecdot(points, points)]).astype(np.float32, order="C")
+    left = np.column_stack([queries, np.ones(len(queries))]).astype(np.float32)
+    squares, lots = np.vecdot(queries, queries), min(len(points), max(8 * k, 512))
+    for first in range(0, len(queries), 4 * GROUP):
+        checkpoint(GROUP * right.size)
+        batch = np.arange(first, min(first + 4 * GROUP, len(queries)))
+        scores = left[batch] @ right
+        # The k-th best of the winners of many lots is a bound that is nearly as tight as the k-th best of all.
+        winners = scores[:, : len(points) // lots * lots].reshape(len(batch), -1, lots).min(axis=1)
+        kth = np.partition(winners, k - 1)[:, k - 1]
+        reach = (kth + (1 + 6 * slack) * squares[batch]) / (1 - 4 * slack) + UNDERFLOW
+        is_out = scores > (reach - (1 - slack) * squares[batch]).astype(np.float32)[:, None]
+        for group in (slice(start, start + GROUP) for start in range(0, len(batch), GROUP)):
+            yield batch[group], np.flatnonzero(~is_out[group].all(axis=0))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linviz.core.arrays import Array, Indices, Matrix, Vector
+from linviz.core.arrays import Array, Indices, Mask, Matrix, Vector
 from linviz.core.distinct import distinct_rows
 from linviz.core.neighbor_search import TIE, candidate_blocks, distances
 
@@ -53,11 +53,14 @@ class Neighbors:
             apart = distances(self.points[candidates], queries.take(asking, axis=0), metric)
             ranked = (apart if counts.max() == 1 else np.repeat(apart, np.minimum(counts, max(ks)), axis=0)).T.copy()
             ranked.sort()
-            for index, k in enumerate(ks):
-                block = _means_within(apart, totals, ranked[:, k - 1], k)
-                if self.votes:
-                    _break_ties(block, apart, totals[1:])
-                means[index][:, asking] = block
+            radii = ranked[:, np.array(ks) - 1]
+            if len(ks) > 1:
+                means[:, :, asking] = _means_along(apart, totals, radii, ks, self.votes)
+                continue
+            block = _means_within(apart, totals, radii[:, 0], ks[0])
+            if self.votes:
+                _break_ties(block, apart, totals[1:])
+            means[0][:, asking] = block
         return means.transpose(0, 2, 1) if self.votes else means[:, 0]
 
 
@@ -95,12 +98,43 @@ def _means_within(apart: Matrix, totals: Matrix, radii: Vector, k: int) -> Matri
     return means
 
 
+def _means_along(apart: Matrix, totals: Matrix, radii: Matrix, ks: Sequence[int], votes: bool) -> Array:
+    """The same for several k, each with a column of radii, from running totals over each query's nearest points."""
+    count = int((apart <= radii.max(axis=1) * (1 + TIE)).sum(axis=0).max())
+    nearest = np.argpartition(apart.T, count - 1)[:, :count]
+    queries = np.arange(len(nearest))[:, None]
+    nearest = nearest[queries, apart[nearest, queries].argsort()]
+    ordered = apart[nearest, queries]
+    running = np.zeros((len(totals), len(nearest), count + 1))
+    np.cumsum(totals[:, nearest], axis=2, out=running[:, :, 1:])
+    reached = running[:, :, np.minimum(ks, count)]
+    has_ties = (ordered[:, :-1] >= ordered[:, 1:] * (1 - 2 * TIE)).any(axis=1) | (running[0, :, -1] > count)
+    if len(tied := np.flatnonzero(has_ties)):
+        away, radius = ordered[tied, None], radii[tied, :, None]
+        inside = running[:, tied[:, None], (away < radius * (1 - TIE)).sum(axis=2)]
+        on_edge = running[:, tied[:, None], (away <= radius * (1 + TIE)).sum(axis=2)] - inside
+        reached[:, tied] = inside + on_edge * (ks - inside[0]) / on_edge[0]
+    means: Array = reached[1:] / ks
+    if votes:
+        first_members = (running[1:, :, 1:] > 0).argmax(axis=2)
+        means += TIE_BREAK * _tie_winners(means, ordered[queries.T, first_members][:, :, None])
+    return means.transpose(2, 0, 1)
+
+
 def _break_ties(shares: Matrix, apart: Matrix, members: Matrix) -> None:
-    leading = shares >= shares.max(axis=0) - TIE_BREAK / 2
-    tied = np.flatnonzero(leading.sum(axis=0) > 1)
+    tied = np.flatnonzero(_leading(shares).sum(axis=0) > 1)
     if len(tied):
-        leading, apart = leading[:, tied], apart[:, tied]
-        contending = np.where(members.T @ leading > 0, apart, np.inf)
-        nearest = contending <= contending.min(axis=0) * (1 + TIE)
-        winners = (leading & (members @ nearest > 0)).argmax(axis=0)
-        shares[winners, tied] += TIE_BREAK
+        apart = apart[:, tied]
+        closest = np.array([apart[has].min(axis=0, initial=np.inf) for has in members > 0])
+        shares[:, tied] += TIE_BREAK * _tie_winners(shares[:, tied], closest)
+
+
+def _leading(shares: Array) -> Mask:
+    return np.asarray(shares >= shares.max(axis=0) - TIE_BREAK / 2)
+
+
+def _tie_winners(shares: Array, closest: Array) -> Mask:
+    """Classes lie along the first axis, and `closest` is the distance of each one's nearest member."""
+    leading = _leading(shares)
+    nearest = leading & (closest <= np.where(leading, closest, np.inf).min(axis=0) * (1 + TIE))
+    return np.asarray(nearest & (nearest.cumsum(axis=0) == 1) & (leading.sum(axis=0) > 1))

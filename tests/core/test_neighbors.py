@@ -16,7 +16,7 @@ def vote(places, labels, k):
 
 
 @pytest.mark.parametrize("metric", POWERS)
-@pytest.mark.parametrize(("rows", "columns"), [(200, 1), (200, 2), (200, 3), (2100, 5), (50, 20)])
+@pytest.mark.parametrize(("rows", "columns"), [(200, 1), (200, 2), (200, 3), (3300, 4), (50, 20), (600, 20)])
 def test_every_kind_of_search_matches_scikit_learn(rows, columns, metric, monkeypatch):
     monkeypatch.setattr(neighbor_search, "TILE_PAIRS", 2000)
     monkeypatch.setattr(neighbor_search, "WORTH_SCIPY", 100_000)
@@ -42,6 +42,24 @@ def test_rows_tied_at_the_kth_distance_share_the_places_left(metric, k, monkeypa
     counts = inside + edge * (k - inside.sum(axis=1, keepdims=True)) / edge.sum(axis=1, keepdims=True)
     # Tenths are not exact in binary, and the ties must survive that.
     assert_allclose(Neighbors(points / 10, target).predict(queries / 10, k, metric), counts @ target / k, atol=1e-12)
+
+
+@pytest.mark.parametrize("classes", [0, 3])
+def test_a_sweep_breaks_and_shares_ties_as_each_k_does(classes):
+    random = np.random.default_rng(0)
+    points, queries = random.integers(9, size=(60, 2)) / 10, random.integers(18, size=(300, 2)) / 20
+    queries[::2] += random.normal(size=(150, 2))
+    neighbors, ks = Neighbors(points, random.integers(3, size=60), classes), [1, 2, 4, 9, 70]
+    assert_allclose(neighbors.sweep(queries, ks), [neighbors.predict(queries, k) for k in ks], rtol=0, atol=1e-14)
+
+
+@pytest.mark.parametrize("gap", [0, 1e3, 1e9, 1e60])
+def test_screening_in_single_precision_loses_no_neighbor_beside_a_far_cluster(gap):
+    random = np.random.default_rng(0)
+    points, queries, target = random.normal(size=(900, 20)), random.normal(size=(40, 20)), random.normal(size=900)
+    points[::9] += gap
+    nearest = cdist(queries, points).argsort()[:, :3]
+    assert_allclose(Neighbors(points, target).predict(queries, 3), target[nearest].mean(axis=1), atol=1e-14)
 
 
 def test_a_tied_vote_goes_to_the_tied_class_with_the_nearest_member():
