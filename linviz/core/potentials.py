@@ -51,6 +51,10 @@ class Potential(ABC):
         """ω(x)/ω(0), from 0 to 1."""
         return self._relative_weight(self._in_deltas(residuals))
 
+    def relative_curvature(self, residuals: Array) -> Array:
+        """ρ″(x)/ω(0), for a convex potential."""
+        return self._relative_curvature(self._in_deltas(residuals))
+
     @property
     def peak_weight(self) -> float:
         """ω(0)"""
@@ -66,6 +70,10 @@ class Potential(ABC):
     @abstractmethod
     def _relative_weight(self, u: Array) -> Array:
         """ω/ω(0) at u = |x|/δ."""
+
+    def _relative_curvature(self, u: Array) -> Array:
+        """ρ″/ω(0) at u = |x|/δ. The weight bounds it from above, so it can stand in."""
+        return self._relative_weight(u)
 
 
 class Square(Potential):
@@ -102,6 +110,9 @@ class Fair(Potential):
     def _relative_weight(self, u: Array) -> Array:
         return 1 / (1 + u)
 
+    def _relative_curvature(self, u: Array) -> Array:
+        return 1 / (1 + u) ** 2
+
 
 class Huber(Potential):
     name = "huber"
@@ -121,6 +132,9 @@ class Huber(Potential):
     def _relative_weight(self, u: Array) -> Array:
         return 1 / np.maximum(u, 1.0)
 
+    def _relative_curvature(self, u: Array) -> Array:
+        return np.where(u < 1, 1.0, 0.0)
+
 
 class LogCosh(Potential):
     name = "log-cosh"
@@ -138,6 +152,9 @@ class LogCosh(Potential):
         positive = np.maximum(u, NEAR_ZERO)
         return np.tanh(positive) / positive
 
+    def _relative_curvature(self, u: Array) -> Array:
+        return 1 - np.tanh(u) ** 2
+
 
 class Charbonnier(Potential):
     name = "charbonnier"
@@ -154,6 +171,9 @@ class Charbonnier(Potential):
 
     def _relative_weight(self, u: Array) -> Array:
         return np.power(1 + u**2, self.kappa / 2 - 1)
+
+    def _relative_curvature(self, u: Array) -> Array:
+        return self._relative_weight(u) * (1 + (self.kappa - 1) * u**2) / (1 + u**2)
 
 
 class Welsch(Potential):

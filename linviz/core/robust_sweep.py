@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from linviz.core.robust_newton import TOLERANCE, newton_minimum
 from linviz.core.arrays import Matrix, Vector
 from linviz.core.pacing import checkpoint
 from linviz.core.potentials import Potential
@@ -12,8 +13,8 @@ from linviz.core.ridge import Spectrum
 from linviz.core.robust import MOST_STEPS
 from linviz.core.tolerances import DAMPING, ROUNDING
 
-TOLERANCE = 1e-9
-"""Converged is when no coordinate moves by more than this share of δ, or of the largest residual if that is smaller."""
+WORTH_NEWTON = 10_000
+"""Rows times rank. Below this, many cheap steps side by side are quicker than few steps of one fit after another."""
 BATCH_ENTRIES = 2_000_000
 """Bounds the memory: fits in a batch, times rows, times rank."""
 STRONGEST = 1e100
@@ -29,6 +30,7 @@ def robust_fits(
 
     These are the steps of `irls` from the same start, taken side by side. In coordinates where the design is
     orthonormal and the penalty diagonal, the normal equations are well enough conditioned to be solved in batches.
+    A large convex problem takes Newton's steps to the same minimum instead.
     """
     if spectrum.rank == 0 or not fits:
         return np.zeros((len(fits), len(start)))
@@ -41,10 +43,18 @@ def robust_fits(
     shrinkage[:, spectrum.rank - len(spectrum.singular) :] = np.minimum(strengths / spectrum.singular, STRONGEST) ** 2
     deltas = np.array([[potential.delta] for _, potential in fits])
     shape = replace(fits[0][1], delta=1.0)
-    size = max(1, BATCH_ENTRIES // basis.size)
-    batches = [slice(first, first + size) for first in range(0, len(fits), size)]
-    solutions = [_converge(basis, target, shape, deltas[batch], shrinkage[batch], origin) for batch in batches]
-    return np.vstack(solutions) @ root.T
+    solutions = np.full(shrinkage.shape, np.nan)
+    if shape.convex and basis.size > WORTH_NEWTON:
+        previous = origin
+        # From the smoothest problem on, each starts at the minimum of the one before.
+        for index in np.lexsort((-strengths[:, 0], -deltas[:, 0])):
+            found = newton_minimum(basis, target, shape, deltas[index, 0], shrinkage[index], previous)
+            if found is not None:
+                solutions[index] = previous = found
+    unsolved, size = np.flatnonzero(np.isnan(solutions[:, 0])), max(1, BATCH_ENTRIES // basis.size)
+    for batch in (unsolved[first : first + size] for first in range(0, len(unsolved), size)):
+        solutions[batch] = _converge(basis, target, shape, deltas[batch], shrinkage[batch], origin)
+    return solutions @ root.T
 
 
 def _converge(
