@@ -6,7 +6,7 @@ import os
 
 from linviz.cli import THREAD_VARIABLES
 
-TABLES = ("window", "solvers", "scaling", "reading")
+TABLES = ("window", "regression_solvers", "classification_solvers", "neighbors", "tuning", "scaling", "reading")
 
 if __name__ == "__main__":
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # for the peers too

@@ -1,4 +1,4 @@
-"""Softmax, the multiclass hinge and nearest neighbors beside their peers."""
+"""Softmax and the multiclass hinge beside their peers."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -7,9 +7,8 @@ import cvxpy
 import numpy as np
 from sklearn.datasets import load_digits
 from sklearn.linear_model import LogisticRegression
-from sklearn.neighbors import KNeighborsClassifier
 
-from benchmarks.timing import Row, best_ms
+from benchmarks.timing import Row, best_ms, races
 from linviz.catalog import model_named, resolve
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Problem
@@ -18,9 +17,12 @@ from linviz.core.features import Expansion, Features
 from linviz.core.steps import last
 
 LAM = 1.0
-NEIGHBORS = 5
 ACCURACY = 1e-8
 """How close to the least objective, relatively, a softmax solver must come."""
+
+
+def table() -> Iterator[tuple[str, ...]]:
+    return races(rows())
 
 
 def rows() -> Iterator[Row]:
@@ -29,7 +31,6 @@ def rows() -> Iterator[Row]:
     yield _softmax_row("300 points, degree 3", _design(points, 3), labels, 2.0)
     yield _softmax_row("digits", _design(digits, 1), digit_labels, 1.0)
     yield _hinge_row(_design(points, 3), labels)
-    yield _neighbors_row(points, labels)
 
 
 def _blobs() -> tuple[Matrix, Indices]:
@@ -44,7 +45,7 @@ def _design(inputs: Matrix, degree: int) -> Matrix:
 
 
 def _settings(name: str) -> Settings:
-    return resolve(Settings(model=name).updated({"lambda": LAM, "k": NEIGHBORS}))
+    return resolve(Settings(model=name).updated({"lambda": LAM}))
 
 
 def _problem(design: Matrix, labels: Indices) -> Problem:
@@ -108,24 +109,4 @@ def _hinge_row(design: Matrix, labels: Indices) -> Row:
         best_ms(lambda: _hinge_by_cvxpy(design, labels)),
         5.0,
         f"objectives agree to {abs(ratio - 1):.0e}",
-    )
-
-
-def _neighbors_row(points: Matrix, labels: Indices) -> Row:
-    axes = np.linspace(points.min(axis=0), points.max(axis=0), 200).T
-    grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)
-
-    def ours() -> Matrix:
-        return model_named("knn").predictor(_problem(points, labels), _settings("knn"), np.empty(0))(grid)
-
-    def peer() -> Matrix:
-        return np.asarray(KNeighborsClassifier(NEIGHBORS).fit(points, labels).predict_proba(grid))
-
-    return Row(
-        f"{NEIGHBORS} neighbors among 300 points on a 200² grid",
-        "KNeighborsClassifier",
-        best_ms(ours),
-        best_ms(peer),
-        2.0,
-        f"vote shares agree to {np.abs(ours() - peer()).max():.0e}",
     )

@@ -1,13 +1,13 @@
 """Ridge, the lasso and best subset beside their peers."""
 
 from collections.abc import Iterator
-from itertools import combinations, islice
+from functools import partial
 
 import numpy as np
 from sklearn.datasets import load_diabetes
-from sklearn.linear_model import LassoCV, LassoLarsCV, RidgeCV
+from sklearn.linear_model import LassoCV, LassoLarsCV
 
-from benchmarks.timing import Row, best_ms
+from benchmarks.timing import Row, best_ms, races
 from linviz.catalog import model_named, resolve
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.model import Model
@@ -19,13 +19,19 @@ FOLDS = 10
 GRID = 100
 
 
+def table() -> Iterator[tuple[str, ...]]:
+    return races(rows())
+
+
 def rows() -> Iterator[Row]:
     tall = {"diabetes": _diabetes(), "degree 12": _polynomial()}
-    for name, data in tall.items():
+    for name, data in (tall | {"5,000 × 50": _sparse_truth(5000, 50)}).items():
         yield _ridge_row(name, *data)
     for name, data in (tall | {"100 × 5,000": _sparse_truth(100, 5000)}).items():
         yield _lasso_row(name, *data)
-    yield _best_subset_row(*_sparse_truth(100, 20))
+    yield _best_subset_row("5 clear terms", *_sparse_truth(100, 20))
+    yield _best_subset_row("correlation 0.95, all terms alike", *_correlated(100, 20))
+    yield _best_subset_row("pairs that help only together", *_masked_pairs(100, 20))
 
 
 def _standardized(features: Matrix) -> Matrix:
@@ -47,6 +53,20 @@ def _sparse_truth(count: int, terms: int) -> tuple[Matrix, Vector]:
     random = np.random.default_rng(0)
     features = _standardized(random.normal(size=(count, terms)))
     return features, features[:, :5] @ np.linspace(3, 1, 5) + random.normal(size=count)
+
+
+def _correlated(count: int, terms: int) -> tuple[Matrix, Vector]:
+    """Many subsets are nearly as good as the best, so bounds cut little."""
+    random = np.random.default_rng(0)
+    features = _standardized(19**0.5 * random.normal(size=(count, 1)) + random.normal(size=(count, terms)))
+    return features, features.sum(axis=1) + 0.1 * random.normal(size=count)
+
+
+def _masked_pairs(count: int, terms: int) -> tuple[Matrix, Vector]:
+    """The target adds up the differences of near twins, which forward selection does not see."""
+    random = np.random.default_rng(0)
+    twins = np.repeat(random.normal(size=(count, terms // 2)), 2, axis=1) + 0.05 * random.normal(size=(count, terms))
+    return _standardized(twins), twins @ (-1.0) ** np.arange(terms) + 0.02 * random.normal(size=count)
 
 
 def _problem(features: Matrix, target: Vector) -> Problem:
@@ -80,18 +100,32 @@ def _cross_validate(name: str, features: Matrix, target: Vector, lambdas: Vector
     return errors / len(target), _path(model, whole, settings, lambdas)
 
 
+def _ridge_by_svd(features: Matrix, target: Vector, lambdas: Vector) -> tuple[Vector, Matrix]:
+    """The same as `_cross_validate`, in plain numpy: no check of rank or scale, and no intercept in the path."""
+
+    def path(x: Matrix, y: Vector) -> tuple[Matrix, Vector]:
+        means, level = x.mean(axis=0), y.mean()
+        left, singular, right = np.linalg.svd(x - means, full_matrices=False)
+        slopes = (singular / (singular**2 + lambdas[:, None]) * ((y - level) @ left)) @ right
+        return slopes, level - slopes @ means
+
+    errors = np.zeros(len(lambdas))
+    for train, held_out in _folds(len(target)):
+        slopes, intercepts = path(features[train], target[train])
+        errors += ((slopes @ features[held_out].T + intercepts[:, None] - target[held_out]) ** 2).sum(axis=1)
+    return errors / len(target), path(features, target)[0]
+
+
 def _ridge_row(name: str, features: Matrix, target: Vector) -> Row:
     lambdas = _grid("ridge", features, target)
-    # Given folds, RidgeCV refits for every λ and is hundreds of times slower. Leave-one-out is its fast way.
-    peer = RidgeCV(alphas=lambdas).fit(features, target)
-    ours = _cross_validate("ridge", features, target, lambdas)[1][np.abs(lambdas - peer.alpha_).argmin(), 1:]
+    ours, peer = (partial(run, features, target, lambdas) for run in (partial(_cross_validate, "ridge"), _ridge_by_svd))
     return Row(
         f"Ridge, {GRID} λ with {FOLDS} folds: {name}",
-        "RidgeCV, leave-one-out",
-        best_ms(lambda: _cross_validate("ridge", features, target, lambdas)),
-        best_ms(lambda: peer.fit(features, target)),
-        2.0,
-        f"weights agree to {np.abs(ours - peer.coef_).max() / np.abs(ours).max():.0e}",
+        "a plain numpy SVD a fold",
+        best_ms(ours),
+        best_ms(peer),
+        1.0,
+        f"errors agree to {np.abs(ours()[0] / peer()[0] - 1).max():.0e}",
     )
 
 
@@ -119,29 +153,29 @@ def _lasso_row(name: str, features: Matrix, target: Vector) -> Row:
 
 
 def _exhaustive_losses(features: Matrix, target: Vector) -> Vector:
-    """The least loss of each size, by solving the normal equations of every subset. The features are centered."""
-    centered = target - target.mean()
-    gram, moments = features.T @ features, centered @ features
-    explained = np.zeros(len(gram) + 1)
-    for size in range(1, len(explained)):
-        subsets = combinations(range(len(gram)), size)
-        while len(batch := np.array(list(islice(subsets, 4096)))):
-            weights = np.linalg.solve(gram[batch[:, :, None], batch[:, None, :]], moments[batch][:, :, None])
-            explained[size] = max(explained[size], (weights[:, :, 0] * moments[batch]).sum(axis=1).max())
-    return np.asarray(centered @ centered - explained) / 2
+    """The least loss of each size, for centered features. Each term doubles the Schur complements of XᵀX."""
+    table = np.column_stack([features, target - target.mean()])
+    grams, sizes = (table.T @ table)[:, :, None], np.zeros(1, dtype=np.intp)
+    for _ in range(features.shape[1]):
+        without = grams[1:, 1:]
+        grams = np.concatenate([without, without - grams[1:, :1] * (grams[:1, 1:] / grams[0, 0])], axis=2)
+        sizes = np.append(sizes, sizes + 1)
+    losses = np.full(table.shape[1], np.inf)
+    np.minimum.at(losses, sizes, grams[0, 0] / 2)
+    return losses
 
 
-def _best_subset_row(features: Matrix, target: Vector) -> Row:
+def _best_subset_row(name: str, features: Matrix, target: Vector) -> Row:
     model, settings = model_named("best-subset"), resolve(Settings(model="best-subset"))
     lambdas, whole = _grid("best-subset", features, target), _problem(features, target)
     losses, path = _exhaustive_losses(features, target), _path(model, whole, settings, lambdas)
     best = (losses + lambdas[:, None] * np.arange(len(losses))).min(axis=1)
     ours = ((target - path @ whole.design.T) ** 2).sum(axis=1) / 2 + lambdas * np.count_nonzero(path[:, 1:], axis=1)
     return Row(
-        f"Best subset of {features.shape[1]} terms, {GRID} λ",
-        "batched exhaustive solves",
+        f"Best subset of {features.shape[1]} terms, {GRID} λ: {name}",
+        "all subsets by Schur complements",
         best_ms(lambda: model.sweep(_problem(features, target), settings, LAMBDA, lambdas.tolist(), whole.design)),
         best_ms(lambda: _exhaustive_losses(features, target)),
-        20.0,
+        1.0,
         f"objectives agree to {np.abs(ours / best - 1).max():.0e}",
     )

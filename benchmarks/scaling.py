@@ -1,48 +1,90 @@
-"""Time and memory of a fit and its validation curve at 1×, 10× and 100× the rows."""
+"""How each model's fit and error curve grow at ten times the rows and ten times the columns, beside what they must."""
 
 import time
 import tracemalloc
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
-from msgspec.structs import replace
-
+from benchmarks.tables import scene_for
+from linviz.analysis.evaluation.validation import Folds, error_curve, tunable
 from linviz.analysis.fitting.fit import fit
+from linviz.analysis.fitting.ranges import sweep_values
 from linviz.catalog import models
-from linviz.catalog.model import Model
-from linviz.catalog.parameters import Settings
+from linviz.catalog.common import DEGREE
 from linviz.jobs.job import CACHE
 from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Scene, Split
-from linviz.scene.sources import is_supervised, opening_scene, regenerate, set_split
-from linviz.views.parts.tuning import curve_for, swept
+from linviz.scene.sources import is_supervised, set_split
 
-SIZES = (300, 3_000, 30_000)
+ROWS, COLUMNS = 2000, 20
+ENOUGH_SECONDS = 0.3
+"""Quicker work is repeated, and its least time counts."""
 
 
-def _analyze(scene: Scene) -> None:
+class Cost(NamedTuple):
+    """For n rows and p columns, and what that makes of ten times either."""
+
+    formula: str
+    by_rows: int
+    by_columns: int
+
+
+FACTORING = Cost("np²", 10, 100)
+"""Of a QR factorization, an SVD or a Newton step: the cost of every model that is not listed."""
+COSTS = {
+    "knn": Cost("n²p", 100, 10),
+    "knn-regression": Cost("n²p", 100, 10),
+    "memorize": Cost("np log n", 13, 10),
+    "kmeans": Cost("np a step", 10, 10),
+}
+
+
+def _scene(model: str, rows: int, columns: int) -> Scene:
+    scene = scene_for(model, rows, columns)
+    return set_split(scene, Split(validation=0.3)) if is_supervised(scene.task) else scene
+
+
+def _seconds(scene: Scene) -> list[float]:
+    """For the fit, and then for the error curve if there is one."""
     CACHE.clear()
-    request = FitRequest.of(scene)
+    request, times = FitRequest.of(scene), [time.process_time()]
     fit(request)
-    if is_supervised(scene.task) and request.model.knob:
-        curve_for(scene, request, swept(scene))
+    times.append(time.process_time())
+    for knob in tunable(request.model)[:1]:
+        # The range of degrees shrinks as a table grows, which would hide the growth.
+        values = (0, 1) if knob.name == DEGREE.name else sweep_values(scene, knob)
+        error_curve(request.across(knob), knob.name, values, Folds())
+        times.append(time.process_time())
+    return [end - start for start, end in pairwise(times)]
 
 
-def _cost(model: Model, rows: int) -> str:
-    scene = regenerate(opening_scene(model.task), size=rows)
-    scene = set_split(scene, Split(validation=0.3)) if is_supervised(model.task) else scene
-    scene = replace(scene, settings=Settings(model=model.name).updated({"degree": 3}))
-    began = time.perf_counter()
-    _analyze(scene)
-    seconds = time.perf_counter() - began
-    tracemalloc.start()  # it slows the work, so the time comes from a run of its own
-    _analyze(scene)
+def _least_seconds(scene: Scene) -> list[float]:
+    runs = [_seconds(scene)]
+    while sum(map(sum, runs)) < ENOUGH_SECONDS:
+        runs.append(_seconds(scene))
+    return [min(part) for part in zip(*runs, strict=True)]
+
+
+def _peak_megabytes(scene: Scene) -> float:
+    tracemalloc.start()  # it slows the work, so it gets a run of its own
+    _seconds(scene)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return f"{1000 * seconds:,.0f} ms, {peak / 1e6:.1f} MB"
+    return peak / 1e6
+
+
+def row(model: str) -> tuple[str, ...]:
+    scenes = _scene(model, ROWS, COLUMNS), _scene(model, 10 * ROWS, COLUMNS), _scene(model, ROWS, 10 * COLUMNS)
+    _seconds(scenes[0])  # imports what the model needs
+    cost = COSTS.get(model, FACTORING)
+    parts = zip(*map(_least_seconds, scenes), strict=True)
+    times = [f"{1000 * base:,.0f} ms; {long / base:.0f}×, {wide / base:.0f}×" for base, long, wide in parts]
+    memory = f"{_peak_megabytes(scenes[0]):.0f}, {_peak_megabytes(scenes[1]):.0f} MB"
+    return model, f"{cost.formula}; {cost.by_rows}×, {cost.by_columns}×", *[*times, ""][:2], memory
 
 
 def table() -> Iterator[tuple[str, ...]]:
-    yield "Model", *(f"{rows:,} rows" for rows in SIZES)
-    for model in models().values():
-        _cost(model, SIZES[0])  # imports what the model needs
-        yield model.name, *(_cost(model, rows) for rows in SIZES)
+    growth = "10× rows, 10× columns"
+    yield "Model", f"Its method; {growth}", f"Fit; {growth}", f"Error curve; {growth}", "Memory at 1× and 10× rows"
+    yield from map(row, models())

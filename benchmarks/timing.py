@@ -1,8 +1,11 @@
 """One row of the benchmark table, and the clock that fills it."""
 
 import time
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
+
+from sklearn.exceptions import ConvergenceWarning
 
 
 class Row(NamedTuple):
@@ -16,10 +19,18 @@ class Row(NamedTuple):
 
 
 def best_ms(function: Callable[[], object], *, seconds: float = 1.0) -> float:
-    """The fastest of the runs that fit in `seconds`, and of at least two. Other load can only slow a run."""
+    """The least processor time of the runs that fit in `seconds`, and of at least two."""
     times: list[float] = []
     while len(times) < 2 or sum(times) < seconds:
-        began = time.perf_counter()
+        began = time.process_time()
         function()
-        times.append(time.perf_counter() - began)
+        times.append(time.process_time() - began)
     return 1000 * min(times)
+
+
+def races(rows: Iterable[Row]) -> Iterator[tuple[str, ...]]:
+    warnings.simplefilter("ignore", ConvergenceWarning)
+    yield "Work", "Peer", "linviz", "Peer's time", "Times faster", "Target", "Accuracy"
+    for row in rows:
+        times = (f"{ms:,.1f} ms" for ms in (row.ours_ms, row.peer_ms))
+        yield row.work, row.peer, *times, f"{row.peer_ms / row.ours_ms:.1f}×", f"{row.target:g}×", row.accuracy

@@ -13,6 +13,7 @@ from linviz.analysis.statistics.comparison import compare
 from linviz.analysis.text.model_names import model_names
 from linviz.cli.comparing import add_with_flag, glued, load_each
 from linviz.cli.pictures import add_render_flags, add_window_flags, open_window, render
+from linviz.cli.progress import progress_bar
 from linviz.cli.table_report import table_json, table_text
 from linviz.core.notices import Refusal
 from linviz.core.text import displayed
@@ -223,7 +224,9 @@ def run(words: list[str]) -> int:
         parser = Parser(prog=f"linviz {words[0]}", description=f"{command.summary}.", allow_abbrev=False)
         for add in command.flags:
             add(parser)
-        command.run(parser.parse_args(words[1:]))
+        arguments = parser.parse_args(words[1:])
+        with progress_bar(parser.prog):
+            command.run(arguments)
         return 0
     listing = "\n".join(f"  linviz {name:8} {command.summary}" for name, command in COMMANDS.items())
     parser = Parser(

@@ -69,9 +69,8 @@ def _orthogonal_blocks(z: Matrix, count: int, degree: int, has_ones: bool) -> tu
             break
         checkpoint(4.0 * len(z) * sum(sizes) * (end + sum(sizes)))
         parents, earlier = columns[:, end - sizes[-1] : end], columns[:, first:end]
-        block = (
-            z.copy() if power == 1 else np.hstack([parents[:, :size] * factors[:, [i]] for i, size in enumerate(sizes)])
-        )
+        products = [parents[:, :size] * factors[:, [index]] for index, size in enumerate(sizes)]
+        block = np.hstack(products) if power > 1 else z.copy()
         before = np.linalg.norm(block[:count], axis=0)
         block -= earlier @ (earlier[:count].T @ block[:count])
         triangle = np.linalg.qr(block[:count], mode="r")

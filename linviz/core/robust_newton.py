@@ -44,7 +44,9 @@ def newton_minimum(
         if np.abs(move).max() <= TOLERANCE * min(delta, np.abs(residuals).max()) + ROUNDING * np.abs(current).max():
             return current + move if factor.diagonal().min() ** 2 > floor / np.sqrt(FLAT) else None
         pull, stiffness = (shrinkage * move) @ current, (shrinkage * move) @ move
-        current = current + move * _length(shape, residuals / delta, basis @ move / delta, pull / delta**2, stiffness / delta**2)
+        current = current + move * _length(
+            shape, residuals / delta, basis @ move / delta, pull / delta**2, stiffness / delta**2
+        )
     return None
 
 

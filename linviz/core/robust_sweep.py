@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from linviz.core.robust_newton import TOLERANCE, newton_minimum
 from linviz.core.arrays import Matrix, Vector
 from linviz.core.pacing import checkpoint
 from linviz.core.potentials import Potential
 from linviz.core.ridge import Spectrum
 from linviz.core.robust import MOST_STEPS
+from linviz.core.robust_newton import TOLERANCE, newton_minimum
 from linviz.core.tolerances import DAMPING, ROUNDING
 
 WORTH_NEWTON = 10_000

@@ -11,6 +11,7 @@ from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Problem
 from linviz.catalog.robust import DELTA
+from linviz.core import robust_sweep
 from linviz.core.steps import last
 
 PENALIZED = ["ridge", "lasso", "elastic-net", "best-subset", "robust"]
@@ -104,6 +105,22 @@ def test_a_robust_sweep_matches_the_separate_fits(potential, parameter, values):
     model, settings, _ = fit("robust", problem, {"potential": potential})
     separate = [problem.design @ last(model.steps(problem, settings.set(parameter, each))).weights for each in values]
     assert_allclose(model.sweep(problem, settings, parameter, values, problem.design), separate, atol=1e-6)
+
+
+@pytest.mark.parametrize("potential", ["huber", "fair", "log-cosh", "charbonnier"])
+@pytest.mark.parametrize(("parameter", "values"), [(LAMBDA, [30.0, 0.1, 2.0]), (DELTA, [0.2, 20.0, 1.0])])
+def test_a_large_convex_sweep_needs_no_irls_to_reach_its_minima(potential, parameter, values, monkeypatch):
+    monkeypatch.setattr(robust_sweep, "WORTH_NEWTON", 0)
+    monkeypatch.delattr(robust_sweep, "_converge")
+    test_a_robust_sweep_matches_the_separate_fits(potential, parameter, values)
+
+
+def test_of_many_minima_a_large_sweep_ends_on_that_of_irls(monkeypatch):
+    monkeypatch.setattr(robust_sweep, "WORTH_NEWTON", 0)
+    problem = Problem(np.ones((4, 1)), np.array([0.0, 1, 9, 12]), True)
+    model, settings, final = fit("robust", problem, {"delta": 0.1})
+    swept = model.sweep(problem, settings, DELTA, [4.5, 0.1], problem.design)
+    assert_allclose(swept[1], problem.design @ final.weights)
 
 
 def test_the_start_decides_which_local_minimum_is_found():

@@ -1,0 +1,22 @@
+"""Generated tables of any size, as scenes."""
+
+import numpy as np
+
+from linviz.catalog import model_named
+from linviz.scene.scene import Dataset, Scene
+from linviz.scene.sources import is_supervised, scene_of
+from linviz.scene.table import Column, Table
+
+
+def scene_for(model: str, rows: int, columns: int) -> Scene:
+    """Normal features that all matter, and heavy-tailed noise. Classes are the thirds of that target."""
+    random = np.random.default_rng(0)
+    features = random.normal(size=(columns, rows))
+    target = 2 * random.normal(size=columns) @ features / np.sqrt(columns) + random.standard_t(3, size=rows)
+    cells = [Column(f"x{index}", values) for index, values in enumerate(features)]
+    task = model_named(model).task
+    if task == "classification":
+        cells.append(Column("y", (3 * target.argsort().argsort() // rows).astype(float), "text", ("a", "b", "c")))
+    elif is_supervised(task):
+        cells.append(Column("y", target))
+    return scene_of(Dataset("generated", Table.of(cells)), model=model)

@@ -1,0 +1,51 @@
+"""A progress bar on standard error, for a command that takes long. Only a terminal gets one."""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from time import monotonic
+
+from linviz.core.pacing import paced
+
+PATIENCE = 1.0
+"""Seconds. A command that is done sooner shows nothing."""
+REDRAW = 0.1
+WIDTH = 24
+
+
+class _Bar:
+    def __init__(self, label: str) -> None:
+        self._label, self._shown = label, ""
+        self._done: float | None = None
+        self._began = monotonic()
+        self._due = self._began + PATIENCE
+
+    def advance(self, work: float, done: float | None) -> None:
+        self._done = self._done if done is None else done
+        if (now := monotonic()) < self._due:
+            return
+        self._due = now + REDRAW
+        bar = "" if self._done is None else f" [{'#' * round(WIDTH * self._done):-<{WIDTH}}] {self._done:4.0%}"
+        self.show(f"{self._label}{bar} {now - self._began:.0f} s")
+
+    def show(self, line: str) -> None:
+        """In place of the line before."""
+        if line != self._shown:
+            print(line.ljust(len(self._shown)), end="\r", file=sys.stderr, flush=True)
+            self._shown = line
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[None]:
+    """What is printed within this waits until the bar is gone."""
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield
+        return
+    bar, printed = _Bar(label), io.StringIO()
+    try:
+        with paced(bar.advance), redirect_stdout(printed):
+            yield
+    finally:
+        bar.show("")
+        print(printed.getvalue(), end="")
