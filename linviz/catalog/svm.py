@@ -16,7 +16,7 @@ from linviz.catalog.abilities.class_weights import (
 from linviz.catalog.abilities.iteration import Iteration, descends
 from linviz.catalog.abilities.linear import LINEAR, Margin, linear_scores
 from linviz.catalog.abilities.losses import Loss, MarginLoss
-from linviz.catalog.abilities.paths import Path, warm_started
+from linviz.catalog.abilities.paths import Path
 from linviz.catalog.abilities.penalties import Penalty, Prices
 from linviz.catalog.abilities.thresholds import SCORE_THRESHOLD, Threshold
 from linviz.catalog.common import DESCENT, FEATURES, LAMBDA, solvers
@@ -25,9 +25,10 @@ from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Settings
 from linviz.catalog.problem import Problem
 from linviz.catalog.scripting import block, effective_lambda, is_tame, minimized, paying
+from linviz.core.arrays import Array, Vector
 from linviz.core.margin_losses import hinge_loss, leads
 from linviz.core.steps import Step
-from linviz.core.svm import Hinge, svm_steps
+from linviz.core.svm import Hinge, svm_path, svm_steps
 
 POSITIVE_LAMBDA = replace(LAMBDA, above_low=True)
 MARGIN: Parameter[float] = Parameter(
@@ -56,21 +57,15 @@ def hinge(problem: Problem, settings: Settings) -> Hinge:
     )
 
 
-def interior_point(problem: Problem, settings: Settings) -> Iterator[Step]:
-    """Always from zeros: a nearby optimum lies on the edge, which is the worst start for an interior point."""
-    return svm_steps(
-        row_space(problem),
-        problem.labels,
-        len(problem.classes),
-        settings[LAMBDA],
-        settings[MARGIN],
-        loss_weights(problem, settings),
-    )
+def path(problem: Problem, settings: Settings, lambdas: Vector) -> Array:
+    classes, row_weights = len(problem.classes), loss_weights(problem, settings)
+    return svm_path(row_space(problem), problem.labels, classes, lambdas, settings[MARGIN], row_weights)
 
 
 def steps(problem: Problem, settings: Settings) -> Iterator[Step]:
     if not descends(settings):
-        return interior_point(problem, settings)
+        classes, row_weights = len(problem.classes), loss_weights(problem, settings)
+        return svm_steps(row_space(problem), problem.labels, classes, settings[LAMBDA], settings[MARGIN], row_weights)
     loss, start = hinge(problem, settings), start_of(problem, len(problem.classes))
     # A kink has no curvature to go by. This much makes a first step change the scores by about the margin.
     sharpness = len(problem.classes) / settings[MARGIN]
@@ -136,7 +131,7 @@ MODEL = Model(
     margin=Margin(MARGIN, lambda problem, settings, weights: hinge(problem, settings).supporting(weights)),
     threshold=ON_LEAD,
     steps=steps,
-    path=Path(partial(warm_started, interior_point), energy_range),
+    path=Path(path, energy_range),
     iteration=Iteration(has_steps=lambda _: True, takes_start=descends),
     equivalent=equivalent,
     script=script,

@@ -1,11 +1,14 @@
 """What the linear classifiers share: how weight vectors turn into class scores, and what weights cost."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
-from linviz.core.arrays import Indices, Matrix
+from linviz.core.arrays import Array, Indices, Matrix
+
+FEW_PRODUCTS = 200_000
+"""Up to this many products of two cells of a row, all rows together, stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,51 @@ def block_gram(design: Matrix, curvatures: Matrix) -> Matrix:
         for b in range(a + 1):
             blocks[a, :, b] = blocks[b, :, a] = (design.T * curvatures[a, b]) @ design
     return blocks.reshape(vectors * columns, vectors * columns)
+
+
+class BlockGrams:
+    """`block_gram` for a stack of curvatures on one design."""
+
+    def __init__(self, design: Matrix, vectors: int) -> None:
+        self._design, self._vectors = design, vectors
+        self.pairs = _pairs(vectors)
+        """The two vectors of each distinct entry of a row's curvature."""
+
+    def __call__(self, curvatures: Array, ridge: Array) -> Array:
+        """From curvatures shaped (stack, pairs, rows). `ridge`, shaped (stack, 1, columns), joins the diagonals."""
+        count, (rows, columns) = len(curvatures), self._design.shape
+        if rows * columns**2 <= 2 * FEW_PRODUCTS:
+            sums = curvatures.reshape(-1, rows) @ self._products.T
+            grams = sums.reshape(count, -1).take(_places(self._vectors, columns), axis=1)
+        else:
+            grams = np.array([block_gram(self._design, one[_numbers(self._vectors)]) for one in curvatures])
+        diagonals = np.einsum("lii->li", grams)
+        diagonals += np.tile(ridge[:, 0], self._vectors)
+        return grams
+
+    @cached_property
+    def _products(self) -> Matrix:
+        first, second = _pairs(self._design.shape[1])
+        products: Matrix = self._design.T[first] * self._design.T[second]
+        return products
+
+
+@lru_cache(maxsize=8)
+def _pairs(count: int) -> tuple[Indices, Indices]:
+    return np.tril_indices(count)
+
+
+def _numbers(count: int) -> Indices:
+    """For each entry of a symmetric matrix, its place among `_pairs`."""
+    high, low = (bound.outer(np.arange(count), np.arange(count)) for bound in (np.maximum, np.minimum))
+    return np.asarray(high * (high + 1) // 2 + low)
+
+
+@lru_cache(maxsize=2)
+def _places(vectors: int, columns: int) -> Indices:
+    """For each entry of a block Gram matrix, its place among the pairs of vectors times the pairs of columns."""
+    places = _numbers(vectors)[:, None, :, None] * len(_pairs(columns)[0]) + _numbers(columns)[:, None]
+    return places.reshape(vectors * columns, vectors * columns)
 
 
 def squared_norm(design: Matrix) -> float:

@@ -7,10 +7,11 @@ import numpy as np
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.class_scores import NormPenalty, block_gram
 from linviz.core.cross_entropy import CrossEntropy
-from linviz.core.newton import MAX_DIRECT_UNKNOWNS, solve_scaled
+from linviz.core.newton import MAX_DIRECT_UNKNOWNS
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
 from linviz.core.row_space import RowSpace
+from linviz.core.scaled_system import solve_scaled
 from linviz.core.sparse_quadratic import minimize_sparse_quadratic
 from linviz.core.steps import Step
 from linviz.core.tolerances import NEVER_ZERO

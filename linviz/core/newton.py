@@ -8,9 +8,10 @@ from linviz.core.arrays import Matrix, Vector
 from linviz.core.class_scores import NormPenalty, block_gram
 from linviz.core.cross_entropy import CrossEntropy
 from linviz.core.pacing import checkpoint
+from linviz.core.scaled_system import solve_scaled
 from linviz.core.sparse_quadratic import minimize_sparse_quadratic
 from linviz.core.steps import Status, Step
-from linviz.core.tolerances import DAMPING, NEVER_ZERO
+from linviz.core.tolerances import NEVER_ZERO
 
 MAX_STEPS = 200
 TOLERANCE = 1e-11
@@ -119,15 +120,6 @@ def _smooth_move(
     diagonal = hessian.reshape(-1)[:: len(hessian) + 1].reshape(gradient.T.shape)
     diagonal += ridge.T
     return -solve_scaled(hessian, gradient.T.ravel()).reshape(gradient.T.shape).T
-
-
-def solve_scaled(hessian: Matrix, gradient: Vector) -> Vector:
-    """H⁻¹g, whatever the scales of the unknowns. A little damping gives a singular H an answer too."""
-    scales = (hessian.diagonal() + NEVER_ZERO) ** -0.5
-    scaled = hessian * scales * scales[:, None]
-    scaled.flat[:: len(scaled) + 1] = 1 + DAMPING
-    move: Vector = scales * np.linalg.solve(scaled, scales * gradient)
-    return move
 
 
 def _conjugate_gradients(
