@@ -62,6 +62,8 @@ class Context(NamedTuple):
     step: int | None = None
     """Where the solver's player stands; None shows the finished fit."""
     viewport: Viewport = Viewport()
+    rough: bool = False
+    """Asks a view that has a rough form for that. Only a plot on screen does, while it waits for the exact one."""
     hidden: frozenset[Secret] = frozenset()
     """What a lesson's question keeps back just now."""
     is_played: bool = False
@@ -201,6 +203,8 @@ class View:
     """The whole table behind the picture, which the plot's menu copies and exports."""
     click: Callable[[Context, float, float], Scene] | None = None
     """The scene after a click at these values, where no handle or point takes it."""
+    has_rough_form: bool = False
+    """Whether it heeds `Context.rough`. Its frame must then ask for the slow analysis."""
 
     def with_variant(self, variant: Variant) -> "View":
         def only(layer: Layer, when_on: bool) -> Layer:

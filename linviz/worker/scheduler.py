@@ -13,6 +13,9 @@ SECONDS_PER_OPERATION = 1e-9
 class Pending(Exception):
     """The result is not there yet; the worker has been asked for it."""
 
+    can_wait = False
+    """Set by a caller that makes do with a rough result meanwhile, so that the worker computes that first."""
+
 
 class _TooSlow(Exception):
     """Unwinds an analysis that has outrun its time."""
@@ -22,15 +25,19 @@ class Scheduler:
     """An analysis gets a few milliseconds. One that needs more, or did last time, goes to the worker."""
 
     def __init__(self) -> None:
-        self.wanted: list[Job] = []
-        """In order of urgency."""
+        self._asked: list[tuple[Job, Pending]] = []
         self._durations: dict[Callable[..., object], float] = {}
         self._patience = 0.0
         self._deadline = 0.0
         self._is_running = False
 
+    @property
+    def wanted(self) -> list[Job]:
+        """In order of urgency."""
+        return list(dict.fromkeys(job for job, _ in sorted(self._asked, key=lambda asked: asked[1].can_wait)))
+
     def start_frame(self) -> None:
-        self.wanted = []
+        self._asked = []
 
     @contextmanager
     def allowing(self, seconds: float) -> Iterator[None]:
@@ -57,9 +64,8 @@ class Scheduler:
                     self.took(job, 1.0)
             finally:
                 self._is_running = False
-        if job not in self.wanted:
-            self.wanted.append(job)
-        raise Pending
+        self._asked.append((job, Pending()))
+        raise self._asked[-1][1]
 
     def _was_slow(self, job: Job) -> bool:
         return self._durations.get(job.analysis, 0) > 0.7 * self._patience

@@ -25,6 +25,7 @@ from linviz.scene.table import TRAIN, VALIDATION
 
 MAX_LEAVE_ONE_OUT = 2000
 DEFAULT_FOLDS = 10
+ROUGH_FOLDS = 5
 CERTAIN_AND_WRONG = "A held-out row's own class gets probability 0, so the log loss is infinite"
 TIED_ERRORS = 1e-10
 """Errors that differ by less than this share differ by rounding, and the simpler model wins."""
@@ -39,6 +40,8 @@ class Folds(Frozen, frozen=True):
     count: int | None = None
     """None: the validation rows if there are any, else ten folds. 0: leave one out."""
     seed: int = 0
+    rough: bool = False
+    """For a first look: one round in place of all the folds."""
 
 
 class ErrorCurve(NamedTuple):
@@ -109,6 +112,8 @@ def held_out_sets(rows: Rows, folds: Folds) -> tuple[list[Indices], str]:
     keys = _shuffling_keys(rows.ids[train], folds.seed)
     # Dealing class by class stratifies the folds.
     dealt = train[np.lexsort((keys, rows.target[train])) if rows.labels else np.argsort(keys)]
+    if folds.rough:
+        return [dealt[::ROUGH_FOLDS]], "held out"
     return [dealt[fold::count] for fold in range(count)], "leave-one-out" if count == len(train) else f"{count}-fold"
 
 
@@ -200,8 +205,9 @@ def error_curve(
         return list(np.concatenate(blocks, axis=-1))
 
     sizes = np.array([len(part) for part in held_out])
-    if method == "validation":
-        (train_error, _), (error, squares) = moments(train, [train, *held_out], trained)
+    if len(held_out) == 1:
+        seen = train[~np.isin(train, held_out[0])]
+        (train_error, _), (error, squares) = moments(seen, [seen, *held_out], None if folds.rough else trained)
         spread = np.sqrt(np.maximum(squares - error**2, 0) / max(sizes[0] - 1, 1))
     else:
         train_error = moments(train, [train], trained)[0][0]

@@ -22,6 +22,7 @@ SLIDER_TERMS = 1000
 CURVE_TERMS = 260
 CURVE_CELLS = 1_500_000
 """Rows times terms. Each degree of a curve is fitted anew in each fold, so with many rows it stops sooner."""
+ROUGH_VALUES = 9
 OUTGROWN = 8
 LOG_ROUNDING = 1e-9
 """In decades. A power of ten that rounding has nudged must not widen a range by a whole decade."""
@@ -80,6 +81,13 @@ def sweep_values(scene: Scene, parameter: Parameter[Value]) -> tuple[float, ...]
         high = max(_curve_degree(request.across(parameter)), scene.settings[DEGREE])
     is_cheap = scene.task == "regression" and not request.model.is_iterative(request.settings)
     return _grid(parameter.kind, low, high, 81 if is_cheap else 33)
+
+
+def thinned(values: tuple[float, ...]) -> tuple[float, ...]:
+    """Where a rough curve is computed: at both ends, and at a few values between."""
+    return tuple(
+        values[index] for index in np.unique(np.linspace(0, len(values) - 1, ROUGH_VALUES).round().astype(int))
+    )
 
 
 @lru_cache(maxsize=32)

@@ -21,9 +21,11 @@ from linviz.gui.plots.plot import Plot
 from linviz.gui.plots.style import Style
 from linviz.gui.session import Session
 from linviz.gui.widgets import tip
-from linviz.views.marks import Rule
+from linviz.views.marks import Note, Rule
 from linviz.views.view import Context, Hover, View
 
+ROUGH_AFTER_SECONDS = 0.3
+"""A shorter wait is over before a rough curve could help."""
 PROGRESS_AFTER_SECONDS = 0.5
 ZOOM_PER_NOTCH = 0.85
 PIXELS_PER_NOTCH = 52
@@ -59,7 +61,7 @@ class Canvas(PlotView):
         self._gesture: Gesture | None = None
         self._waiting_since: float | None = None
         self._ticker = QTimer(self, interval=round(1000 * DIM_AFTER_SECONDS) + 10)
-        self._ticker.timeout.connect(self._draw)
+        self._ticker.timeout.connect(self._tick)
         self.plot = self._new_plot(Content(view))
         """The one that the pointer was last in."""
         self.plots = [self.plot]
@@ -125,8 +127,10 @@ class Canvas(PlotView):
         if self.backgroundBrush().color() != (paper := self._session.theme.color("paper")):
             self.setBackground(paper)
         holds = self._gesture is not None or (self._session.is_in_gesture and self.content.frame.key is None)
+        for plot in self.plots:
+            plot.content.is_overdue = self._waited > ROUGH_AFTER_SECONDS
         self.heading.refresh(self.plots, context, self._style, hold_still=holds)
-        if not any(plot.content.is_waiting for plot in self.plots):
+        if not any(plot.content.is_waiting or plot.content.is_rough for plot in self.plots):
             self._waiting_since = None
             self._ticker.stop()
         elif self._waiting_since is None:
@@ -143,13 +147,25 @@ class Canvas(PlotView):
             self._move_together()
             self._engine.redraw()
 
+    @property
+    def _waited(self) -> float:
+        return 0.0 if self._waiting_since is None else perf_counter() - self._waiting_since
+
+    def _tick(self) -> None:
+        if self._waited > ROUGH_AFTER_SECONDS and self.content.view.has_rough_form and not self.content.is_overdue:
+            self._engine.redraw()
+        self._draw()
+
     def _draw(self) -> None:
-        waited = 0.0 if self._waiting_since is None else perf_counter() - self._waiting_since
-        done = self._engine.worker.progress
-        notice = "" if waited < PROGRESS_AFTER_SECONDS else "Computing…" if done is None else f"Computing… {done:.0%}"
+        waited, done = self._waited, self._engine.worker.progress
+        share = "" if done is None else f" {done:.0%}"
         for plot in self.plots:
-            own_notice = notice if plot.content.is_waiting else ""
-            plot.draw(self._style, dim_stale=waited > DIM_AFTER_SECONDS, notice=own_notice)
+            notice = None
+            if plot.content.is_waiting and waited > PROGRESS_AFTER_SECONDS:
+                notice = Note(f"Computing…{share}", central=True)
+            elif plot.content.is_rough:
+                notice = Note(f"Rough, still being refined…{share}")
+            plot.draw(self._style, dim_stale=waited > DIM_AFTER_SECONDS, notice=notice)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:

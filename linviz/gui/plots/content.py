@@ -43,7 +43,11 @@ class Content:
         """Whether the user has panned or zoomed."""
         self.legend_lines = 0
         """Under the title's. They only grow, so that the axes do not jump as an entry comes and goes."""
+        self.is_overdue = False
+        """Whether it has waited long enough to make do with its view's rough form. A figure never has."""
+        self.is_rough = False
         self._has_frame = False
+        self._has_rough_ranges = False
 
     @property
     def marks(self) -> Iterator[Mark]:
@@ -56,7 +60,7 @@ class Content:
 
     @property
     def is_complete(self) -> bool:
-        return not any(drawn.is_pending for drawn in self.layers)
+        return not (self.is_rough or any(drawn.is_pending for drawn in self.layers))
 
     @property
     def can_move(self) -> bool:
@@ -79,6 +83,7 @@ class Content:
         """For a figure that looks where this plot does."""
         other = Content(self.view, self.panel)
         other.frame, other.ranges, other.is_moved = self.frame, self.ranges, self.is_moved
+        other._has_rough_ranges = self._has_rough_ranges
         return other
 
     def refresh_frame(self, context: Context, hold_still: bool) -> None:
@@ -86,17 +91,18 @@ class Content:
         panel = self.panel
         try:
             check_not_kept_back(self.view, context)
-            with np.errstate(all="ignore"):
-                frame = self.view.frame(context) if panel is None else panel_frame(context, self.view, panel)
+            frame, context = self._best_frame(context)
             frame = staged_frame(self.view, context, frame)
             self.heading = frame.title if panel is None else shared_title(context, self.view)
-            self.refusal = ""
+            self.refusal, self.is_rough = "", context.rough
         except Refusal as refusal:
             title = self.view.title if panel is None else panels_of(context.scene)[panel].name
-            frame, self.refusal = Frame(title, key=refusal), str(refusal)
+            frame, self.refusal, self.is_rough = Frame(title, key=refusal), str(refusal), False
         except Pending:
             self._has_frame = False
             return
+        if self._has_rough_ranges and not (self.is_rough or self.is_moved):
+            self.refit()
         keeps_ranges = frame.key == self.frame.key and (frame.key is not None or self.is_moved)
         if keeps_ranges or (hold_still and had_axes and not self.refusal):
             x, y = self.ranges
@@ -105,10 +111,30 @@ class Content:
             frame = replace(frame, key=self.frame.key)
         else:
             self.ranges, self.is_moved, self.legend_lines = (frame.x.sound(), frame.y.sound()), False, 0
+            self._has_rough_ranges = self.is_rough
         self.frame = frame
+
+    def _best_frame(self, context: Context) -> tuple[Frame, Context]:
+        """The exact frame or, while that is overdue, the rough one; and the context that it is of."""
+        try:
+            return self._frame_of(context), context
+        except Pending as pending:
+            if not (self.is_overdue and self.view.has_rough_form):
+                raise
+            pending.can_wait = True
+        rough = context._replace(rough=True)
+        try:
+            return self._frame_of(rough), rough
+        except Refusal:
+            raise Pending from None  # only the exact form may refuse
+
+    def _frame_of(self, context: Context) -> Frame:
+        with np.errstate(all="ignore"):
+            return self.view.frame(context) if self.panel is None else panel_frame(context, self.view, self.panel)
 
     def refresh_layers(self, context: Context) -> None:
         """A layer whose analysis is pending keeps its marks."""
+        context = context._replace(rough=self.is_rough)
         if self.panel is not None:
             context = panel_context(context, self.panel)
         for drawn in self.layers:

@@ -210,7 +210,7 @@ class Pick(Gesture):
 def _after_click(session: Session, plot: Plot, at: QPointF) -> Scene:
     """Nothing is picked in a plot that still waits for its fit, or that shows another model than the current one."""
     content, context = plot.content, session.context._replace(viewport=plot.viewport)
-    if content.view.click and content.panel is None and not (content.is_waiting or content.refusal):
+    if content.view.click and content.panel is None and not (content.is_waiting or content.is_rough or content.refusal):
         with suppress(Refusal):
             return content.view.click(context, *plot.projection.values(at))
     return session.scene

@@ -73,7 +73,7 @@ class Plot(pg.PlotItem):
             self._lay_out(style)
             content.refresh_layers(context._replace(viewport=self.viewport))
 
-    def draw(self, style: Style, *, dim_stale: bool = False, notice: str = "") -> None:
+    def draw(self, style: Style, *, dim_stale: bool = False, notice: Note | None = None) -> None:
         self._lay_out(style)
         content, on, marks = self.content, self.projection, list(self.content.marks)
         with np.errstate(all="ignore"):
@@ -89,8 +89,8 @@ class Plot(pg.PlotItem):
         ]
         self._texts.show_marks(list(placed_texts([one for one in marks if isinstance(one, Text)], on, taken)), on)
         self._texts.setOpacity(DIMMED if dim_stale and content.is_waiting else 1.0)
-        alone = notice or content.refusal
-        notes = [Note(alone, central=True)] if alone else [mark for mark in marks if isinstance(mark, Note)]
+        alone = notice or (Note(content.refusal, central=True) if content.refusal else None)
+        notes = [alone] if alone else [mark for mark in marks if isinstance(mark, Note)]
         self._headings.show_marks([*self.title_lines, *placed_notes(notes, on)], on)
 
     def navigate(self, shift: QPointF, across: float = 1, up: float = 1, about: QPointF | None = None) -> None:

@@ -36,7 +36,7 @@ FRAMED_STANDARD_ERRORS = 4
 
 
 def _curve(context: Context) -> ErrorCurve:
-    return curve_for(context.scene, context.request, swept(context.scene))
+    return curve_for(context.scene, context.request, swept(context.scene), rough=context.rough)
 
 
 def _hovered_index(context: Context, curve: ErrorCurve) -> int | None:
@@ -148,9 +148,10 @@ def _curves(context: Context) -> Iterator[Mark]:
     x, train, held_out = curve.values, _heights(scene, curve.train), _heights(scene, curve.validation)
     known = np.isfinite(curve.validation + curve.standard_error)
     band = (_heights(scene, curve.validation + sign * curve.standard_error)[known] for sign in (-1, 1))
-    yield Band(x[known], *band, color="validation", alpha=0.14)
-    yield Line(x, train, color="train")
-    yield Line(x, held_out, color="validation")
+    if not context.rough:
+        yield Band(x[known], *band, color="validation", alpha=0.14)
+    yield Line(x, train, dashed=context.rough, color="train")
+    yield Line(x, held_out, dashed=context.rough, color="validation")
     if (degree := _interpolation(context, curve)) is not None:
         yield Rule(x=degree, dashed=True, color="muted")
         yield Text(degree, 1, "terms = points", (0, 0), (4, 1), in_frame=(False, True), color="muted")
@@ -171,6 +172,8 @@ def _curves(context: Context) -> Iterator[Mark]:
 
 
 def _choices(context: Context) -> Iterator[Mark]:
+    if context.rough:
+        return
     scene, parameter, curve = context.scene, swept(context.scene), _curve(context)
 
     def choice(index: int) -> Handle:
@@ -186,7 +189,7 @@ def _choices(context: Context) -> Iterator[Mark]:
 
 
 def _hovered(context: Context) -> Iterator[Mark]:
-    if not context.hover_in("error"):
+    if not context.hover_in("error") or context.rough:
         return
     scene, curve = context.scene, _curve(context)
     index = _hovered_index(context, curve)
@@ -215,5 +218,6 @@ VIEWS = (
         ),
         tuning_options,
         tuning_buttons,
+        has_rough_form=True,
     ),
 )

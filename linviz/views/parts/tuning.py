@@ -12,7 +12,7 @@ from linviz.analysis.evaluation.validation import (
     fold_ids,
     tunable_with,
 )
-from linviz.analysis.fitting.ranges import sweep_values
+from linviz.analysis.fitting.ranges import sweep_values, thinned
 from linviz.catalog.parameters import Parameter, Value
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import set_option, set_value
@@ -87,9 +87,11 @@ def _cross_validates(scene: Scene) -> bool:
     return option(scene, METHOD) != "auto" or not _has_validation(scene)
 
 
-def curve_for(scene: Scene, request: FitRequest, parameter: Parameter[Value]) -> ErrorCurve:
-    values = sweep_values(scene, parameter)
-    return error_curve(request.across(parameter), parameter.name, values, folds_of(scene), scoring_of(scene))
+def curve_for(scene: Scene, request: FitRequest, parameter: Parameter[Value], *, rough: bool = False) -> ErrorCurve:
+    values, folds = sweep_values(scene, parameter), folds_of(scene)
+    if rough:
+        values, folds = thinned(values), Folds(folds.count, folds.seed, rough=True)
+    return error_curve(request.across(parameter), parameter.name, values, folds, scoring_of(scene))
 
 
 def best_value(scene: Scene, parameter: Parameter[Value]) -> float:

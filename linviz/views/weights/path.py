@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from linviz.analysis.fitting.fit import fit
-from linviz.analysis.fitting.ranges import sweep_values
+from linviz.analysis.fitting.ranges import sweep_values, thinned
 from linviz.analysis.text.numbers import number
 from linviz.analysis.weights.path import Curves, path_curves
 from linviz.catalog.common import LAMBDA, STANDARDIZE
@@ -33,7 +33,8 @@ WIDE_RANGE = 12
 
 
 def _curves(context: Context) -> Curves:
-    return path_curves(context.request.across(LAMBDA), sweep_values(context.scene, lambda_of(context)))
+    grid = sweep_values(context.scene, lambda_of(context))
+    return path_curves(context.request.across(LAMBDA), thinned(grid) if context.rough else grid)
 
 
 def _colors(context: Context, curves: Curves) -> list[Color]:
@@ -139,7 +140,7 @@ def _clicked(context: Context, x: float, y: float) -> Scene:
 
 def _hovered(context: Context) -> Iterator[Mark]:
     hover = context.hover_in("path")
-    if not hover or not (curves := _curves(context)).names:
+    if not hover or context.rough or not (curves := _curves(context)).names:
         return
     nearest, value, pixels = _nearest(context, hover.x, hover.y)
     if pixels < 14:
@@ -163,5 +164,6 @@ VIEWS = (
             Layer(_hovered, fleeting=True),
         ),
         click=_clicked,
+        has_rough_form=True,
     ),
 )
