@@ -32,7 +32,7 @@ def _loading_qt() -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        raise Refusal(f"Qt cannot be loaded ({error}). The README lists the system libraries that it needs.") from None
+        raise Refusal(f"Qt cannot be loaded ({error}). docs/installing.md lists the libraries it needs.") from None
 
 
 def add_window_flags(parser: argparse.ArgumentParser) -> None:

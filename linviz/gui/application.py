@@ -26,7 +26,7 @@ from linviz.scene.sources import opening_scene
 WARM_AFTER_MS = 400
 NO_WINDOW = (
     "linviz: cannot open a window: there is no display, or one of Qt's system libraries is missing "
-    "(the README lists them). `linviz fit` and `linviz render` need no display."
+    "(docs/installing.md lists them). `linviz fit` and `linviz render` need no display."
 )
 log = logging.getLogger("linviz")
 
