@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from linviz.analysis.evaluation.shortcuts import left_out_residuals, nested_lambda, nested_outputs
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.fitting.training import OneClass, Solution, Training, winners
@@ -149,6 +150,8 @@ def outputs_along(
     trained: Training | None = None,
 ) -> Swept:
     """Fit the `seen` inputs and targets at each value of a setting, and apply each fit to `inputs`."""
+    if parameter.name == DEGREE.name and nested_lambda(settings) is not None:
+        return Swept(nested_outputs(rows, seen, settings, list(map(int, values)), inputs), np.arange(0), settings)
     try:
         if parameter.name == DEGREE.name:
             outputs = []
@@ -211,7 +214,11 @@ def error_curve(
         spread = np.sqrt(np.maximum(squares - error**2, 0) / max(sizes[0] - 1, 1))
     else:
         train_error = moments(train, [train], trained)[0][0]
-        by_fold = np.array([moments(train[~np.isin(train, part)], [part])[0][0] for part in counted(held_out)])
+        if method == "leave-one-out" and parameter.name == DEGREE.name and nested_lambda(request.settings) == 0:
+            data = rows.inputs[train], rows.target[train]
+            by_fold = left_out_residuals(rows, data, request.settings, list(map(int, values))).T ** 2
+        else:
+            by_fold = np.array([moments(train[~np.isin(train, part)], [part])[0][0] for part in counted(held_out)])
         error = sizes @ by_fold / sizes.sum()
         spread = np.sqrt(sizes @ (by_fold - error) ** 2 / sizes.sum() / (len(sizes) - 1))
 
