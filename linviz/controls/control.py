@@ -6,6 +6,8 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
+import numpy as np
+
 from linviz.analysis.fitting.ranges import knob_range
 from linviz.catalog import resolve
 from linviz.catalog.abilities.thresholds import THRESHOLD
@@ -50,9 +52,15 @@ def model_controls(scene: Scene) -> list[Control]:
     parameters = [one for one in model_of(scene).parameters if one.applies(scene.settings)]
     if scene.columns.terms is not None:  # a formula stands in their place
         parameters = [one for one in parameters if one.name not in (BASIS.name, DEGREE.name)]
-    if model_of(scene).threshold and len(class_labels(scene)) > 2:
+    if model_of(scene).threshold and _count_classes(scene) > 2:
         parameters = [one for one in parameters if one.name != THRESHOLD.name]
     return [Control(_with_classes(scene, one), resolve(scene.settings)[one], set_value) for one in parameters]
+
+
+def _count_classes(scene: Scene) -> int:
+    """Those that have rows. Generated and drawn data keep spare labels for classes yet to be drawn."""
+    labels = target_column(scene.columns, scene.data.table).values
+    return len(np.unique(labels[~np.isnan(labels)]))
 
 
 def option_controls(scene: Scene, view: View) -> list[Control]:
