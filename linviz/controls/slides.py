@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from linviz.analysis.fitting.fit import median_misses
 from linviz.analysis.fitting.playback import step_caption, step_count
 from linviz.analysis.text.numbers import number
 from linviz.controls.actions import RESAMPLES, acted, from_the_hand
@@ -47,15 +48,11 @@ class Slide(NamedTuple):
     @property
     def errors(self) -> dict[str, tuple[str, str]]:
         """For each set that may be seen, a title and a number."""
-        task, is_secret = self.context.scene.task, self.context.hides_numbers
-        with suppress(Refusal):  # the plot says why
-            return {
-                name: (
-                    f"{name} {error_name(task).removesuffix(' rate')}",
-                    MASK if is_secret else error_text(task, score.error),
-                )
-                for name, score in self.context.scores.items()
-            }
+        if self.step.errors:
+            with suppress(Refusal):  # the plot says why
+                measure, texts = _error_texts(self.context)
+                is_secret = self.context.hides_numbers
+                return {name: (f"{name} {measure}", MASK if is_secret else text) for name, text in texts.items()}
         return {}
 
     @property
@@ -71,6 +68,16 @@ def _value_text(knob: Control) -> str:
     if isinstance(knob.value, str):
         return dict(knob.parameter.choices).get(knob.value, knob.value)
     return "auto" if knob.value is None else number(knob.value)
+
+
+def _error_texts(context: Context) -> tuple[str, dict[str, str]]:
+    """The better a robust fit ignores its outliers, the worse its RMSE, so it is judged by its median miss."""
+    task, scores = context.scene.task, context.scores
+    if task == "regression" and context.model.row_weights and scores:
+        medians = median_misses(context.source, context.request.sample)
+        return "median miss", {name: number(medians[name] if score.error else 0.0) for name, score in scores.items()}
+    texts = {name: error_text(task, score.error) for name, score in scores.items()}
+    return error_name(task).removesuffix(" rate"), texts
 
 
 def objective_of(context: Context) -> str:

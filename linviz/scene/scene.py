@@ -195,6 +195,8 @@ class LessonStep(Frozen, frozen=True):
     """Whether the action leaves a ghost of its start."""
     objective: bool = True
     """Whether the slide's foot shows it."""
+    errors: bool = True
+    """Whether the slide's foot shows them."""
     notes: str = ""
     """For the speaker alone."""
 

@@ -225,6 +225,8 @@ class Block(NamedTuple):
     """Whether the first row and the first column name the others."""
     color: Color = "ink"
     lit_row: int | None = None
+    is_given: bool = False
+    """Whether its numbers belong to a question, and so stay when the others are hidden."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -97,7 +97,8 @@ def _without_numbers(context: Context, mark: Mark) -> Mark:
         return replace(mark, text=mask(mark.text))
     if isinstance(mark, Sheet):
         blocks = [block._replace(rows=[list(map(mask, row)) for row in block.rows]) for block in mark.blocks]
-        return replace(mark, blocks=blocks)
+        pairs = zip(mark.blocks, blocks, strict=True)
+        return replace(mark, blocks=[block if block.is_given else masked for block, masked in pairs])
     return mark
 
 
@@ -127,7 +128,7 @@ def _ghost(view: View, context: Context) -> Iterator[Mark]:
 def _ghosts_of(marks: Iterable[Mark]) -> Iterator[Mark]:
     for mark in marks:
         ghost: Mark
-        if isinstance(mark, Line) and mark.width >= BOLD_LINE:
+        if isinstance(mark, Line) and mark.width >= BOLD_LINE and np.isfinite(mark.x).any():
             ghost = Line(mark.x, mark.y, mark.width)
         elif isinstance(mark, Rule) and mark.width >= BOLD_LINE:
             ghost = Rule(mark.x, mark.y, mark.width)

@@ -143,6 +143,16 @@ def scores_of(source: Job, sample: Sample) -> dict[str, Score]:
     return _scores_by_set(source.result(), usable_rows(sample), predictions(source, sample))
 
 
+@analysis
+def median_misses(source: Job, sample: Sample) -> dict[str, float]:
+    """For each set that has rows. Unlike the RMSE, this does not grow when a fit lets its outliers go."""
+    rows = usable_rows(sample)
+    checkpoint(30.0 * len(rows.ids))
+    misses = np.abs(rows.target - predictions(source, sample))
+    sets = {name: rows.of_set(index) for index, name in enumerate(SET_NAMES)}
+    return {name: float(np.median(misses[at])) for name, at in sets.items() if len(at)}
+
+
 def _scores_by_set(solution: Solution, rows: Rows, predicted: Vector) -> dict[str, Score]:
     sets = {name: rows.of_set(index) for index, name in enumerate(SET_NAMES)}
     return {name: _score(solution, predicted[at], rows.target[at]) for name, at in sets.items() if len(at)}

@@ -18,9 +18,12 @@ from linviz.scene.table import TRAIN
 from linviz.views.marks import Grip, Handle, Line, Mark, Note, Points, Text
 from linviz.views.parts.counting import with_threshold
 from linviz.views.parts.framing import has_regions, slice_of
-from linviz.views.parts.rows import FEW, in_sight, point_size, slots_of
+from linviz.views.parts.rows import FEW, NOTICES, in_sight, point_size, slots_of
 from linviz.views.view import Context, Layer, Overlay, model_of, option
 
+THRESHOLD_HANDLE: Parameter[bool] = Parameter(
+    "threshold-handle", "Threshold handle", "switch", True, "Between two classes, a handle that moves the boundary."
+)
 MARGINS: Parameter[bool] = Parameter(
     "margins",
     "Margins",
@@ -62,7 +65,8 @@ def decision_marks(context: Context, placed: RowPositions) -> Iterator[Mark]:
         for index, slot in enumerate(slots_of(context).values() if len(placed.x) <= FEW else ()):
             known = (answers == index) & in_sight(context.scene, placed.sets)
             yield Points(placed.x[known], placed.y[known], size=size, color=slot, alpha=0.3)
-        yield Note(context.model.abstention)
+        if option(context.scene, NOTICES):
+            yield Note(context.model.abstention)
 
 
 def _spot_on(context: Context, line: Matrix, across: float, up: float) -> tuple[float, float] | None:
@@ -84,9 +88,13 @@ def _margins(context: Context) -> Iterator[Mark]:
             yield Text(*at, "margin", (0, 0.5), (6, 0), color="muted")
 
 
+def _threshold_options(scene: Scene) -> list[Parameter[Value]]:
+    return [THRESHOLD_HANDLE] if model_of(scene).threshold else []
+
+
 def _threshold_handle(context: Context) -> Iterator[Mark]:
     """Dragging it makes the score under the pointer the threshold, so the boundary follows the pointer."""
-    if (threshold := threshold_of(context)) is None:
+    if not option(context.scene, THRESHOLD_HANDLE) or (threshold := threshold_of(context)) is None:
         return
     solution: Solution = context.source.result()
     at, viewport = slice_of(context), context.viewport
@@ -107,5 +115,5 @@ OVERLAYS = (
     Overlay(
         60, has_regions, Layer(lambda context: decision_marks(context, row_positions(slice_of(context)))), behind=True
     ),
-    Overlay(70, has_regions, Layer(_threshold_handle)),
+    Overlay(70, has_regions, Layer(_threshold_handle), _threshold_options),
 )

@@ -62,8 +62,8 @@ def _blocks(context: Context) -> list[Block]:
         [f"−log P({names[true]})", two_decimals(found.log_loss)],
     ]
     return [
-        Block("W", [[number(weight, 4) for weight in row] for row in weights], True, lit_row=true),
-        Block("x", [[number(value, 4)] for value in x], True),
+        Block("W", [[number(weight, 4) for weight in row] for row in weights], True, lit_row=true, is_given=True),
+        Block("x", [[number(value, 4)] for value in x], True, is_given=True),
         Block(
             f"the true class is {names[true]}",
             [["", *columns], *zip(names, *columns.values(), strict=True)],

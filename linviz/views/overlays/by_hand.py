@@ -118,7 +118,7 @@ def _score(context: Context) -> Iterator[Mark]:
         yield Text(side, 1, text, (side, 0), offset, True, in_frame=(True, True), tidy=False, boxed=True, color=color)
     if not is_flat(scene) and context.step is None:
         yield Note("Your line is straight, and the optimum need not be. To match it, use a polynomial of degree 1.")
-    if request.start and not context.shows_attempt:
+    if request.start and not context.shows_attempt and context.step != 0:  # at the start, this would give the end away
         ended = fit(request).solution.step
         if (
             ended.status == "converged"

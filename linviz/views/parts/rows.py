@@ -40,6 +40,9 @@ SET_FILLS: tuple[Literal["solid", "paper", "dotted"], ...] = ("solid", "paper", 
 LEVERAGE: Parameter[bool] = Parameter(
     "leverage", "Leverage as size", "switch", False, "Larger points pull the fit toward themselves more strongly."
 )
+NOTICES: Parameter[bool] = Parameter(
+    "notices", "Notices", "switch", True, "A box in the plot says what is unusual about the fit."
+)
 MISTAKES: Parameter[bool] = Parameter(
     "mistakes", "Ring the mistakes", "switch", True, "A ring marks each point that the classifier gets wrong."
 )
@@ -47,8 +50,9 @@ MISTAKES: Parameter[bool] = Parameter(
 
 def row_options(scene: Scene) -> list[Parameter[Value]]:
     if scene.task == "classification":
-        return [MISTAKES]
-    return [LEVERAGE] if scene.task == "regression" and model_of(scene).has_inference(scene.settings) else []
+        return [MISTAKES, NOTICES]
+    has_leverage = scene.task == "regression" and model_of(scene).has_inference(scene.settings)
+    return [LEVERAGE, NOTICES] if has_leverage else [NOTICES]
 
 
 def slots_of(context: Context) -> dict[str, int]:
@@ -203,7 +207,8 @@ def fit_notes(context: Context) -> Iterator[Mark]:
     """What is unusual about the fit, or why there is none."""
     try:
         notices = fit(context.request).notices if context.step is None else ()
-        yield from (Note(notice.message) for notice in notices if notice.code != "rows-skipped")
+        if option(context.scene, NOTICES):
+            yield from (Note(notice.message) for notice in notices if notice.code != "rows-skipped")
     except Refusal as refusal:
         yield Note(str(refusal), central=not len(context.scene.data.table))
 

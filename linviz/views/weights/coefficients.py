@@ -28,6 +28,7 @@ from linviz.views.weights.equal_fits import SLIDE, has_slide, slid_source
 from linviz.views.weights.ticking import CLICK_REACH, without_term_of
 
 MOST_ROWS = 12
+MOST_DOTTED = 60
 MOST_NAMED = 24
 MOST_BARS = 300
 MOST_DOTS = 60
@@ -190,7 +191,9 @@ def _skyline(context: Context, bars: Bars) -> Iterator[Mark]:
     peaks = np.argsort(-np.abs(bars.values))[:count]
     peaks = peaks[bars.values[peaks] != 0]
     if len(bars.values) > MOST_NAMED:
-        yield Points(bars.places[peaks], bars.values[peaks], size=5)
+        # In a sparse fit every weight gets a dot, since a tiny one could not be told from 0.
+        dotted = kept if len(kept := np.flatnonzero(bars.values)) <= min(MOST_DOTTED, len(bars.values) / 2) else peaks
+        yield Points(bars.places[dotted], bars.values[dotted], size=5)
     for index in peaks:
         side = 1 if bars.values[index] > 0 else -1
         name = shortened(bars.term(index), 18)
@@ -210,6 +213,13 @@ def _marks(context: Context) -> Iterator[Mark]:
     if option(context.scene, OTHER_SAMPLES) and context.shows_the_fit:
         found = bootstrap(context.request)  # its refusal becomes the note
         yield from [Note(f"From {found.description}.")] if len(found.weights) < BOOTSTRAPS else []
+
+
+def _length(context: Context) -> Iterator[Mark]:
+    """Among equally good solutions, this is what tells them apart."""
+    if has_slide(context.scene):
+        text = f"‖β‖ = {number(float(np.linalg.norm(_bars(context).values)))}"
+        yield Text(1, 1, text, (1, 0), (-6, 4), in_frame=(True, True), bold=True, boxed=True)
 
 
 def _hovered(context: Context) -> Iterator[Mark]:
@@ -246,7 +256,7 @@ VIEWS = (
         "Each bar is the weight of one term. Standardized, the bars can be compared: each is the effect of one SD.",
         lambda scene: is_supervised(scene.task) and model_of(scene).linear,
         _frame,
-        (Layer(_marks), Layer(_hovered, fleeting=True)),
+        (Layer(_marks), Layer(_length), Layer(_hovered, fleeting=True)),
         lambda scene: [OTHER_SAMPLES, SLIDE] if has_slide(scene) else [OTHER_SAMPLES],
         click=_clicked,
         listing=lambda context: coefficient_table(context.request, option(context.scene, OTHER_SAMPLES)),

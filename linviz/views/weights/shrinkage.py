@@ -9,16 +9,20 @@ from linviz.analysis.text.numbers import number
 from linviz.analysis.weights.shrinkage import Unshrunk, penalty_prices, shrunk, unshrunk
 from linviz.catalog.abilities.losses import SQUARED
 from linviz.catalog.common import LAMBDA
+from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Vector
 from linviz.scene.edits import set_value
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
 from linviz.views.marks import Grip, Handle, Line, Mark, Note, Points, Rule, Text
-from linviz.views.view import Context, Frame, Layer, View, model_of, penalty_power, subject_of
+from linviz.views.view import Context, Frame, Layer, View, model_of, option, penalty_power, subject_of
 
 RULES = {2.0: ("ridge", "series0"), 1.0: ("soft", "series2"), 0.0: ("hard", "series3")}
 """By the power of the penalty that leads to each."""
 MOST_NAMES = 12
+OTHER_RULES: Parameter[bool] = Parameter(
+    "other-rules", "Other penalties", "switch", True, "The curves of ridge, lasso and best subset, all at this λ."
+)
 
 
 def _unshrunk(context: Context) -> Unshrunk:
@@ -53,6 +57,8 @@ def _curves(context: Context) -> Iterator[Mark]:
     yield Rule(x=0, color="faint")
     yield Line([-reach, reach], [-reach, reach], 1.0, True, color="muted")
     for power, (name, color) in RULES.items():
+        if power != own and not option(context.scene, OTHER_RULES):
+            continue
         x, y = _rule(power, settings[LAMBDA] / length, reach)
         yield Line(x, y, 3.0 if power == own else 1.5, color="fit" if power == own else color, label=name)
     if own is None:
@@ -105,5 +111,6 @@ VIEWS = (
         lambda scene: model_of(scene).loss is SQUARED and model_of(scene).penalty,
         _frame,
         (Layer(_curves), Layer(_handle, fleeting=True), Layer(_coefficients), Layer(_caveat)),
+        lambda scene: [OTHER_RULES],
     ),
 )

@@ -46,7 +46,8 @@ def _sections(context: Context) -> Iterator[Section]:
         if show != "mistakes":
             weights = templates(context.source, request)
             reach = f"±{number(weights.high, 2)}"
-            yield Section((f"Each class's weights, within {reach}", f"Weights, {reach}"), weights, True)
+            titles = f"Orange raises a class's score, blue lowers it; within {reach}", f"Weights, {reach}"
+            yield Section(titles, weights, True)
         if show != "templates":
             wrong, seen = misclassified(context.source, request.sample, scene.display.test_revealed)
             share = f"{wrong.total:,} of {seen:,} wrong"
