@@ -10,6 +10,7 @@ from linviz.analysis.fitting.rows import usable_rows
 from linviz.controls.actions import acted
 from linviz.files.library import bundled_lesson
 from linviz.scene.generators import generator_named
+from linviz.views.multiples import panels_of
 from linviz.views.parts.tuning import curve_for, swept
 from linviz.views.view import Context
 from tests.scenes import configured
@@ -24,7 +25,7 @@ lesson = cache(bundled_lesson)
 
 def claim(name, number):
     """Registers a check. It gets the step before and after its action, asserts what the caption says in words, and
-    returns the whole caption with each number computed."""
+    returns the whole caption with each number computed; or the caption and the answer, where the step has one."""
 
     def register(check):
         assert CLAIMS.setdefault((name, number), check) is check
@@ -55,6 +56,15 @@ class Slide:
     def draw(self, name="data"):
         assert name in self.scene.display.views
         return draw(self.scene, name, PLOT_SIZE)
+
+    @property
+    def panels(self):
+        return [Slide(panel.scene) for panel in panels_of(self.scene)]
+
+    @property
+    def notes(self):
+        """The words of the step's annotations."""
+        return [one.text for one in self.scene.display.annotations]
 
     def error(self, row_set="train"):
         """The RMSE or the error rate, as shown under the plots."""

@@ -25,8 +25,9 @@ TWO_LINES = 160
 @pytest.mark.parametrize(("name", "number"), STEPS)
 def test_the_caption_is_true(name, number):
     assert (name, number) in CLAIMS, "Add a check for this step to tests/lessons/claims."
-    caption = lesson(name).steps[number - 1].caption.replace("\N{NO-BREAK SPACE}", " ")
-    assert CLAIMS[name, number](*slides(name, number)) == caption
+    step = lesson(name).steps[number - 1]
+    caption, answer = (text.replace("\N{NO-BREAK SPACE}", " ") for text in (step.caption, step.answer))
+    assert CLAIMS[name, number](*slides(name, number)) == ((caption, answer) if answer else caption)
 
 
 def test_every_check_has_its_step():
@@ -37,7 +38,7 @@ def test_every_check_has_its_step():
 def test_the_step_shows_its_knobs_and_views(name, number):
     step = lesson(name).steps[number - 1]
     assert step.title
-    assert len(step.caption) <= TWO_LINES
+    assert max(len(step.caption), len(step.answer)) <= TWO_LINES
     if step.action and step.action.kind == "sweep":
         assert step.action.knob in step.knobs
     for slide in slides(name, number):
@@ -60,9 +61,9 @@ def test_no_point_lies_beyond_the_limits(name, number):
         assert drawn.frame.y.low <= min(y) <= max(y) <= drawn.frame.y.high
 
 
-def test_there_are_sixteen_lessons_of_three_to_six_steps():
+def test_there_are_sixteen_lessons_of_three_to_seven_steps():
     assert list(NUMBERS.values()) == list(range(1, 17))
-    assert all(lesson(name).title and 3 <= len(lesson(name).steps) <= 6 for name in NUMBERS)
+    assert all(lesson(name).title and 3 <= len(lesson(name).steps) <= 7 for name in NUMBERS)
 
 
 def test_the_two_courses():

@@ -14,7 +14,7 @@ from linviz.views.registry import suited_views
 from tests.lessons.slides import lesson
 
 GUIDE = Path(__file__).parents[2] / "docs" / "writing-lessons.md"
-(EXAMPLE,) = re.findall(r"```toml\n(.*?)```", GUIDE.read_text("utf-8"), re.DOTALL)
+EXAMPLE, *_ = re.findall(r"```toml\n(.*?)```", GUIDE.read_text("utf-8"), re.DOTALL)
 
 
 def built(text):

@@ -7,7 +7,18 @@ from linviz.analysis.statistics.resampling import irreducible_error
 from linviz.scene.points import remove_points
 from linviz.views.marks import Arrow, Line, Points, Sheet
 from linviz.views.parts.query import answer_at_pointer
-from tests.lessons.slides import Slide, claim, close, falls, least_squares, never_rises, slides, turns, with_ones
+from tests.lessons.slides import (
+    Slide,
+    claim,
+    close,
+    falls,
+    has_valley,
+    least_squares,
+    never_rises,
+    slides,
+    turns,
+    with_ones,
+)
 
 
 def probabilities(slide, x):
@@ -56,9 +67,13 @@ def zero_and_one(slide, _):
 def threshold(before, after):
     assert after.settings["threshold"] > before.settings["threshold"]
     assert close(before.weights, after.weights)
-    assert (after.residuals < 0).sum() < (before.residuals < 0).sum()
-    assert (after.residuals > 0).sum() > (before.residuals > 0).sum()
-    return "Raising t slides the boundary without turning it. Fewer As are taken for B, and more Bs are missed."
+    assert (before.residuals > 0).sum() == (after.residuals < 0).sum() == 0
+    return (
+        f"At t = {before.settings['threshold']}, {(before.residuals < 0).sum()} As are taken for B, and no B is "
+        "missed. What will a higher threshold do?",
+        f"It slides the boundary without turning it. Now no A is taken for B, but {(after.residuals > 0).sum()} Bs "
+        "are missed.",
+    )
 
 
 @claim("least-squares-classes", 3)
@@ -81,8 +96,9 @@ def flat_line(before, after):
     assert turns(after.outputs(np.sort(after.x, axis=0))[:, 1]) == 1
     assert (after.predict(after.x[after.y == 1]) == 1).all()
     return (
-        "B needs a score that rises and then falls. Its best line stays near 1/3, and A or C nearly always beats it. "
-        "Now add a square."
+        "B needs a score that rises and then falls. Its best line stays near 1/3, and A or C nearly always beats "
+        "it. What if we add a square?",
+        "With x² among the terms, B's score peaks in the middle, and B wins a region of its own.",
     )
 
 
@@ -101,8 +117,9 @@ def unmasked(slide, _):
 def memorize(before, after):
     assert after.error("test") == 1
     return (
-        f"Store every training point and look it up. The training error is {before.error():.0%}. "
-        f"How many of {after.fit.counts['test']} new points will it know?"
+        f"Store every training point and look it up. The training error is {before.error():.0%}. How many of "
+        f"{after.fit.counts['test']} new points will it know?",
+        f"None: the test error is {after.error('test'):.0%}. A training error of 0% says nothing about new points.",
     )
 
 
@@ -119,13 +136,28 @@ def one_neighbor(slide, _):
 
 
 @claim("neighbors", 3)
-def k_neighbors(before, after):
-    assert border_length(after) < 0.7 * border_length(before)
-    first, last = (f"{slide.error('validation'):.0%} at k = {slide.settings['k']}" for slide in (before, after))
-    return f"A vote smooths the patches away. The validation error falls from {first} to {last}."
+def k_neighbors(slide, _):
+    one, _, several, most = slide.panels
+    assert border_length(most) < border_length(several) < 0.7 * border_length(one)
+    return (
+        f"A vote among {several.settings['k']} smooths the patches away. Among {most.settings['k']} of the "
+        f"{len(slide.y)} points, even far ones have a say, and the boundary loses its bends."
+    )
 
 
 @claim("neighbors", 4)
+def choose_k(before, after):
+    assert before.error() == 0
+    assert has_valley(before.curve.validation, 1.25)
+    first, last = (f"{slide.error('validation'):.0%} at k = {slide.settings['k']}" for slide in (before, after))
+    return (
+        "The training error is 0 at k = 1, since each point is its own nearest neighbor. Which k would the "
+        "validation points choose?",
+        f"Their error falls from {first} to {last}, and rises again as the vote grows too wide.",
+    )
+
+
+@claim("neighbors", 5)
 def euclidean(slide, _):
     counts = votes(slide, 2)
     return (
@@ -134,9 +166,9 @@ def euclidean(slide, _):
     )
 
 
-@claim("neighbors", 5)
+@claim("neighbors", 6)
 def manhattan(slide, _):
-    assert close(answer_at_pointer(slide.context).inputs, answer_at_pointer(slides("neighbors", 4)[0].context).inputs)
+    assert close(answer_at_pointer(slide.context).inputs, answer_at_pointer(slides("neighbors", 5)[0].context).inputs)
     return (
         "By Manhattan distance they fill a diamond, "
         f"and the same spot goes to {slide.fit.classes[votes(slide, 1).argmax()]}. "
@@ -144,7 +176,7 @@ def manhattan(slide, _):
     )
 
 
-@claim("neighbors", 6)
+@claim("neighbors", 7)
 def twice_bayes(slide, _):
     bayes, curve = (
         irreducible_error(slide.scene.data.recipe),
@@ -193,6 +225,19 @@ def hinge(slide, _):
 
 
 @claim("hinge", 4)
+def by_hand(slide, _):
+    weights, x, table, losses = slide.draw("working").one(Sheet).blocks
+    cat, dog, bird = np.char.replace(weights.rows, "−", "-").astype(float) @ np.ravel(x.rows).astype(float)
+    assert (table.title, losses.rows[0][1]) == ("the true class is dog", f"{bird - dog + 1:.2f}")
+    assert dog - cat > 1
+    return (
+        "x is a dog. Multiply out Wx. Which classes come within 1 of the dog's score, and what is the hinge loss?",
+        f"The scores are −{-cat:.1f}, {dog:.1f} and {bird:.1f}. The cat trails by more than 1 and costs nothing; "
+        f"the bird costs {bird - dog + 1:.1f}. Type a W that does better.",
+    )
+
+
+@claim("hinge", 5)
 def wider_margin(before, after):
     counts = []
     for slide in (before, after):
@@ -204,8 +249,9 @@ def wider_margin(before, after):
     assert np.linalg.norm(after.weights[1:]) < np.linalg.norm(before.weights[1:]) / 2
     assert counts[0] < counts[1]
     return (
-        "Only the shaded support vectors hold the boundary. "
-        "A larger λ shortens the weights, so the margin widens and takes in more points."
+        f"Only the {counts[0]} shaded support vectors hold this boundary. A larger λ shortens the weights. What "
+        "does that do to the margin?",
+        f"It widens, and takes in more points: now {counts[1]} support vectors share the work.",
     )
 
 
@@ -217,24 +263,40 @@ def scores_to_probabilities(before, after):
     assert (np.hypot(*arrows(after).T) < np.hypot(*arrows(before).T) / 2).all()
     assert abs(last - last.mean()).max() < abs(first - first.mean()).max() / 3
     return (
-        "Take exp of each score and divide by the sum. "
-        f"Raise λ: the arrows shrink, and the probabilities move toward 1/{last.size}."
+        f"Take exp of each score and divide by the sum. At the cross, C gets {first[0, 2]:.2f}. What will a larger "
+        "λ do to that?",
+        f"The weights shrink, and with them the scores. C is down to {last[0, 2]:.2f}, as all three probabilities "
+        f"move toward 1/{last.size}.",
     )
 
 
 @claim("softmax", 2)
+def log_loss(slide, _):
+    own = softmax(with_ones(slide.x) @ slide.weights, axis=1)[np.arange(len(slide.y)), slide.y.astype(int)]
+    x, y, _ = np.array(list(slide.draw("loss-shape").rows.values()), float).T
+    assert close(np.sort(x), np.sort(own))
+    assert close(y, -np.log(x))
+    assert own.min() < 0.4 < 0.95 < own.max()
+    return (
+        "Each dot is a training point. Sure and right costs almost nothing. The less probability the true class "
+        "gets, the steeper the price."
+    )
+
+
+@claim("softmax", 3)
 def logistic_curve(slide, _):
     intercept, slope = slide.coefficients.ravel()
     assert close(probabilities(slide, slide.x)[:, 1], expit(intercept + slope * slide.x[:, 0]))
     boundary = np.array([[-intercept / slope]])
     assert (slide.predict(boundary - 1e-6), slide.predict(boundary + 1e-6)) == (0, 1)
+    assert close(slide.scene.display.annotations[0].to[0], boundary, 0.1)
     return (
-        "With two classes, one score is enough: the log-odds. "
-        f"The curve bends it into a probability, which is {probabilities(slide, boundary)[0, 1]:g} at the boundary."
+        "With two classes, one score $s$ is enough. The curve $1/(1 + e^{-s})$ bends it into a probability, "
+        f"which is {probabilities(slide, boundary)[0, 1]:g} at the boundary, where $s = 0$."
     )
 
 
-@claim("softmax", 3)
+@claim("softmax", 4)
 def separable(before, after):
     along = [before, after, after.at(lam=1e-6), after.at(lam=1e-7)]
     assert falls([slide.fit.loss for slide in along])
@@ -242,12 +304,13 @@ def separable(before, after):
     assert after.at(lam=0.0).fit.solution.step.status == "separable"
     assert probabilities(before, before.x).max() < 0.9 < 0.98 < probabilities(after, after.x).max(axis=1).min()
     return (
-        "When a line splits the classes, larger weights always fit better. "
-        "As λ falls they grow without end, and all doubt disappears."
+        "A line splits these classes, and the pale band is where the model is in doubt. What happens as λ falls "
+        "toward 0?",
+        "Larger weights always fit better, so they grow without end, and all doubt disappears.",
     )
 
 
-@claim("softmax", 4)
+@claim("softmax", 5)
 def bound_irls(slide, _):
     bound = slide.draw("loss-shape").one(Line, label="bound")
     assert close(np.polyval(np.polyfit(bound.x, bound.y, 2), bound.x), bound.y)
@@ -260,11 +323,15 @@ def bound_irls(slide, _):
     )
 
 
-@claim("softmax", 5)
+@claim("softmax", 6)
 def sgd(slide, _):
     (size,) = {len(step.batch) for step in slide.steps if step.batch is not None}
     assert np.diff(slide.fit.trace).max() > 0.5
     assert close(slide.fit.trace[-1], slide.at(solver="irls").fit.trace[-1], 0.01)
+    assert np.mean(np.diff(slide.fit.trace) > 0) > 0.3
+    assert slide.fit.trace[1] < slide.fit.trace[3]  # where the arrow points
     return (
-        f"Each step looks at only {size} points. The steps are cheap and some go uphill, yet they end near the minimum."
+        f"Each step looks at only {size} points, which light up as it plays. Such steps are cheap, but {size} "
+        "points can mislead.",
+        "Many steps go uphill. But they get shorter, and end near the minimum.",
     )

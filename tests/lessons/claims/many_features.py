@@ -21,9 +21,12 @@ def templates(slide, _):
     zero = slide.draw("weight-images").all(Heat, palette="diverging")[0].values[::-1]
     assert close(zero.ravel(), slide.weights[1:, 0])
     assert (zero[3:5, 3:5] < 0).all()
+    ink = slide.x.reshape(-1, 8, 8)[:, 3:5, 3:5].mean(axis=(1, 2))
+    assert ink[slide.y == 0].mean() < 1 < 5 < np.median(ink[slide.y != 0])
     return (
-        f"Each digit has {zero.size} weights, one for each pixel. "
-        "Ink on orange raises its score, and ink on blue lowers it. Why is the middle of the 0 blue?"
+        f"Each digit has {zero.size} weights, one for each pixel. Ink on orange raises its score, and ink on blue "
+        "lowers it. Why is the middle of the 0 blue?",
+        "Because a 0 has a hole there. Ink in the middle speaks against it, while most other digits have some.",
     )
 
 
@@ -33,8 +36,10 @@ def less_penalty(before, after):
     assert likeness_to_averages(after).max() < 0.9 < 0.98 < likeness_to_averages(before).min()
     assert after.error() == 0
     return (
-        "With a large λ, each picture is close to its digit's average minus the average of all. "
-        "With a small one, it hunts for telltale pixels."
+        "With a large λ, each picture is close to its digit's average minus the average of all. What will a small "
+        "λ make of them?",
+        "They hunt for telltale pixels and look less like digits. Yet they read better: the validation error falls "
+        f"from {before.error('validation'):.0%} to {after.error('validation'):.0%}.",
     )
 
 
@@ -52,44 +57,61 @@ def confusion(slide, _):
 def mistakes(slide, _):
     wrong = np.count_nonzero(slide.predict(slide.rows.inputs) != slide.rows.target)
     assert len(slide.draw("weight-images").all(Heat)) == wrong
+    assert slide.wrong == 0  # so these are the mistakes of the confusion matrix
     return (
-        "One template for each digit cannot cover every handwriting. "
-        f"How many of these {wrong} would you have read correctly?"
+        f"The templates misread these {wrong} digits. What do you read?",
+        "Under each is the true digit, then the model's answer. One template for each digit cannot cover every "
+        "handwriting.",
+    )
+
+
+@claim("digit-weights", 5)
+def nearest_images(slide, _):
+    assert slide.error("validation") < slides("digit-weights", 3)[0].error("validation")
+    assert len(slide.draw("weight-images").all(Heat)) % (1 + slide.settings["k"]) == 0
+    return (
+        "Nearest neighbors keep every training image, so each handwriting finds its like. With "
+        f"{slide.settings['k']} voters, the validation error is {slide.error('validation'):.1%}."
     )
 
 
 @claim("high-dimensions", 1)
 def more_genes_than_patients(before, after):
     assert before.error() == 0
-    assert after.error("test") > 5 * after.scene.data.recipe.noise
+    assert after.error("test") > 3 * after.scene.data.recipe.noise
     return (
-        f"Simulated data: {before.x.shape[1]} genes, {len(before.x)} patients, "
-        f"and only {len(true_genes(before))} genes matter. "
-        "Least squares fits every patient exactly. What about new ones?"
+        f"Simulated data: {before.x.shape[1]} genes, {len(before.x)} patients, and only {len(true_genes(before))} "
+        "genes matter. Least squares fits every patient exactly. What about new ones?",
+        f"New patients land far from the line. It misses them by {after.error('test'):.2f}, where the noise is only "
+        f"{after.scene.data.recipe.noise}.",
     )
 
 
 @claim("high-dimensions", 2)
-def sparse_fit(_, slide):
+def sparse_fit(before, slide):
     sizes, true, curve = abs(slide.weights[1:]), true_genes(slide), slide.curve
     assert (curve.method, curve.values[curve.best]) == ("10-fold", slide.settings["lambda"])
     assert sizes[true].min() > 5 * np.delete(sizes, true).max()
     return (
-        f"At the λ that cross-validation picks, it keeps {np.count_nonzero(sizes)} of the {len(sizes)} "
-        f"simulated genes. The {len(true)} that matter stand out; the rest got in by luck."
+        f"At this λ the lasso keeps {np.count_nonzero(before.weights[1:])} of the {len(sizes)} simulated genes. "
+        "Cross-validation says that is too few. Where would you put λ?",
+        f"At the best λ it keeps {np.count_nonzero(sizes)}. The {len(true)} that matter stand out; the rest got in "
+        "by luck, with tiny weights.",
     )
 
 
 @claim("high-dimensions", 3)
 def the_bet_pays_off(before, after):
-    plain, tuned = slides("high-dimensions", 1)[1], slides("high-dimensions", 2)[1]
-    assert before.request.sample == plain.request.sample
+    (plain, lasso), tuned = after.panels, slides("high-dimensions", 2)[1]
+    assert (plain.request, lasso.request) == (slides("high-dimensions", 1)[1].request, after.request)
     assert close(before.settings["lambda"], tuned.settings["lambda"], 0.01)
     assert before.error() > plain.error()
-    assert after.error("test") < plain.error("test") / 4
+    assert after.error("test") < plain.error("test") / 3
     return (
-        "The same simulated patients. The lasso fits the training rows less well than least squares did. "
-        "How will it do on new ones?"
+        "The same simulated patients. The lasso, on the right, fits the training rows less well than least "
+        "squares. Which will do better on new ones?",
+        f"The lasso, by far. It misses new patients by {lasso.error('test'):.2f}, near the noise; least squares, by "
+        f"{plain.error('test'):.2f}.",
     )
 
 

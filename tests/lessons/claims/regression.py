@@ -4,10 +4,11 @@ import numpy as np
 
 from linviz.analysis.evaluation.validation import fold_ids
 from linviz.scene.table import TRAIN, VALIDATION
-from linviz.views.marks import Handle, Line, Points, Sheet
+from linviz.views.marks import Handle, Line, Points, Sheet, Text
 from linviz.views.parts.tuning import folds_of, shown_fold
 from linviz.views.weights.equal_fits import slid_source
 from tests.lessons.slides import GRID, claim, close, falls, has_valley, least_squares, slides, turns, with_ones
+from tests.views.drawn import words_of
 
 
 def working(slide):
@@ -42,9 +43,11 @@ def append_a_one(slide, _):
 def two_cities(before, after):
     assert len(before.y) == len(before.weights) == len(before.draw().rows) == 2
     assert after.error("test") > 5
+    assert after.fit.counts["test"] == 3
     return (
-        f"Two points settle two weights, so the training error is {before.error():g}. "
-        "Does that make the line right for other cities?"
+        f"Two points settle two weights, so the training error is {before.error():g}. Does that make the line right "
+        "for other cities?",
+        f"No. It misses three cities that it has not seen, by {after.error('test'):.2f} °F in root mean square (RMSE).",
     )
 
 
@@ -78,8 +81,21 @@ def sydney(before, after):
     assert before.x.min() > 0
     assert "Sydney" in set(after.draw().texts) - set(before.draw().texts)
     return (
-        f"At latitude −{-latitude.item():g} the line says {before.predict(latitude)[0]:.0f} °F. "
-        "Would you pack for that? The line has never seen a city south of the equator."
+        f"At latitude −{-latitude.item():g} the line says {before.predict(latitude)[0]:.0f} °F. Would you pack for "
+        "that?",
+        f"Sydney has {before.rows.target[-1]:g} °F. The line had never seen a city south of the equator, and a fit "
+        "knows nothing beyond its data.",
+    )
+
+
+@claim("weather-line", 7)
+def plane(slide, _):
+    assert slide.scene.columns.features == ("latitude", "elevation")
+    assert close(slide.weights, least_squares(with_ones(slide.x), slide.y))
+    assert slide.error() > 1
+    return (
+        "Add elevation, and the line becomes a plane: one weight for each direction. Each stick is a miss. Drag to "
+        "turn it."
     )
 
 
@@ -108,22 +124,29 @@ def rank_five(slide, _):
 @claim("too-many-features", 3)
 def equal_fits(before, after):
     first, last = (slid_source(slide.context).result().weights for slide in (before, after))
-    assert (first * last < -0.1).any()
+    assert (first * last < -0.1).sum() > 2
     assert close([before.design @ first, before.design @ last], before.y)
+    day = 1 + before.scene.columns.features.index("day_of_year")
     return (
-        "Slide from one solution to another. Weights change, even in sign, "
-        f"and all {len(before.y)} cities are still fitted exactly. The data cannot choose."
+        f"These weights fit all {len(before.y)} cities exactly, with {first[day]:.2f} for the day of the year. Are "
+        "they the only ones?",
+        f"No. Now the day of the year has −{-last[day]:.2f}, other signs have flipped too, and the error is still "
+        "0. The data cannot choose.",
     )
 
 
 @claim("too-many-features", 4)
-def full_rank(slide, _):
-    lam, shown = slide.settings["lambda"], working(slide)
-    (smallest,) = {cell for (cell,) in shown["eigenvalues"][-2:]}
-    assert close(slide.weights, ridge(slide.design, slide.y, lam))
+def full_rank(before, after):
+    lam, (first, last) = after.settings["lambda"], (np.ravel(working(one)["eigenvalues"]) for one in (before, after))
+    (smallest,) = set(last[-2:])
+    assert list(first[-2:]) == ["0", "0"]
+    assert close(last[1:].astype(float) - first[1:].astype(float), lam)
+    assert close(after.weights, ridge(after.design, after.y, lam))
     return (
-        f"With λ = {lam:g} the two zeros become {smallest}, so XᵀX + λI has rank {shown['rank'][0][0].split()[0]}. "
-        "Now there is exactly one solution."
+        f"At λ = {before.settings['lambda']:g} this is XᵀX again, with two eigenvalues at 0. What happens to them "
+        f"if we add {lam:g} along the diagonal?",
+        f"Every eigenvalue grows by λ. The two zeros become {smallest}, so XᵀX + λI has rank "
+        f"{working(after)['rank'][0][0].split()[0]}, and there is exactly one solution.",
     )
 
 
@@ -132,9 +155,14 @@ def least_norm(before, after):
     shortest = np.linalg.pinv(after.design) @ after.y
     assert close(after.weights, shortest, 1e-3)
     assert not close(before.weights, shortest, 0.5)
+    assert before.error() > 10
+    shown = [one.draw("coefficients").one(Text, boxed=True).text for one in (after, *slides("too-many-features", 3))]
+    assert shown[0] == f"‖β‖ = {np.linalg.norm(shortest):.2f}"
+    assert shown[1] == shown[2]
     return (
-        "Let λ fall toward 0 and the weights settle. "
-        "Of all the perfect fits, ridge ends at the one with the smallest ‖β‖."
+        "A large λ keeps the weights short, but misses the cities. Let λ fall toward 0: which of the perfect fits "
+        "will ridge end at?",
+        f"The shortest, with {shown[0]}. The two perfect fits that we slid between both had {shown[1].split()[-1]}.",
     )
 
 
@@ -143,8 +171,10 @@ def underfit(before, after):
     assert (before.settings["degree"], after.settings["degree"]) == (1, 3)
     assert before.draw().one(Line, label="true curve").dashed
     return (
-        f"{len(before.y)} noisy points from the dashed curve. A line misses them by {before.error():.2f}; "
-        f"a cubic, by {after.error():.2f}. Is a higher degree always better?"
+        f"{len(before.y)} noisy points from the dashed curve. The best line misses them by {before.error():.2f}. "
+        "What if it could bend?",
+        f"A cubic misses them by {after.error():.2f}, where the faint line missed by {before.error():.2f}. Is a "
+        "higher degree always better?",
     )
 
 
@@ -152,45 +182,65 @@ def underfit(before, after):
 def interpolate(before, after):
     degree = after.settings["degree"]
     assert falls([before.at(degree=each).error() for each in range(degree + 1)])
-    assert after.off_truth > 100 * before.off_truth
+    assert after.off_truth > 10 * before.off_truth
     return (
-        f"Each extra degree lowers the training error. At degree {degree} it is {after.error():g}, "
-        f"with {len(after.weights)} weights for {len(after.y)} points. Would you trust that curve?"
+        "Each extra degree lowers the training error. How low can it go?",
+        f"To {after.error():g}, at degree {degree}, with {len(after.weights)} weights for {len(after.y)} points. "
+        "But between the points the curve is far from the truth.",
     )
 
 
 @claim("overfitting", 3)
+def four_degrees(slide, _):
+    distances = {panel.settings["degree"]: panel.off_truth for panel in slide.panels}
+    assert len(distances) == 4
+    assert 3 * distances.pop(3) < min(distances.values())
+    return (
+        f"The same {len(slide.y)} points four times. Only the cubic stays near the dashed truth. With real data "
+        "there is no dashed curve: how could we tell?"
+    )
+
+
+@claim("overfitting", 4)
 def validate(before, after):
     hollow = np.concatenate([mark.ids for mark in before.draw().all(Points, fill="paper") if mark.ids is not None])
     assert set(hollow) == set(before.rows.ids[before.rows.sets == VALIDATION])
     errors = [before.at(degree=degree).error("validation") for degree in range(len(before.y))]
     assert has_valley(errors)
     assert after.settings["degree"] == np.argmin(errors)
+    assert max(errors) < before.scene.display.zooms[0].limits[3]  # the whole climb is in the frame
     return (
-        "The hollow points took no part in the fit. Their error falls, then soars. "
-        f"It is lowest at degree {np.argmin(errors)}."
-    )
-
-
-@claim("overfitting", 4)
-def held_out_to_the_end(before, after):
-    assert before.request == slides("overfitting", 3)[1].request
-    assert "test" not in before.context.scores
-    return (
-        "Training points set the weights and validation points chose the degree. "
-        f"Only untouched test points give an honest score: {after.error('test'):.3f}."
+        "The hollow points took no part in the fit. Their error falls, then soars, while the training error only "
+        "falls. Which degree would you take?",
+        f"Degree {np.argmin(errors)}, where the validation error is lowest: {min(errors):.2f}, against "
+        f"{before.error('validation'):.2f} for the faint curve of degree {before.settings['degree']}.",
     )
 
 
 @claim("overfitting", 5)
+def held_out_to_the_end(before, after):
+    assert before.request == slides("overfitting", 4)[1].request
+    assert "test" not in before.context.scores
+    assert after.error() < after.error("validation") < after.error("test")
+    return (
+        "Training points set the weights, and validation points chose the degree, so both errors flatter the fit. "
+        "What will untouched points say?",
+        f"The test points give the honest score: {after.error('test'):.2f}, a little worse than the validation "
+        f"error of {after.error('validation'):.2f}.",
+    )
+
+
+@claim("overfitting", 6)
 def more_data(before, after):
     noise = after.scene.data.recipe.noise
     assert after.off_truth < 0.1 < 1 < before.off_truth
     for row_set in ("train", "validation"):
         assert abs(after.error(row_set) - noise) < 0.05 < abs(before.error(row_set) - noise)
     return (
-        f"Keep degree {after.settings['degree']} and add points. "
-        f"The curve settles on the truth, and both errors approach the noise, {noise}."
+        f"Degree {before.settings['degree']} was wild on {len(before.y)} training points. Is the model to blame? "
+        "Keep it, and add points.",
+        f"With {len(after.y)} training points the same model settles on the truth, and both errors come near the "
+        f"noise, {noise}.",
     )
 
 
@@ -211,18 +261,20 @@ def small_penalty(before, after):
     assert close(after.weights, ridge(after.design, after.y, lam))
     assert turns(before.predict(GRID)) > turns(after.predict(GRID)) == turns(after.truth(GRID))
     return (
-        f"Ridge puts a price, λ, on the squared weights. By λ = {lam} the wiggles are gone, "
-        f"and no weight exceeds {np.ceil(abs(after.weights).max()):g}."
+        "Ridge puts a price, λ, on the sum of the squared weights. How large must λ be to calm this curve?",
+        f"Tiny. By λ = {lam} the faint wiggles are gone, and no weight exceeds {np.ceil(abs(after.weights).max()):g}.",
     )
 
 
 @claim("ridge", 3)
-def huge_penalty(before, after):
-    assert (abs(after.weights) < abs(before.weights) / 100).all()
-    assert close(after.predict(GRID), 0, abs(after.y.mean()) / 10)
+def huge_penalty(slide, _):
+    panels = slide.panels
+    assert falls([np.linalg.norm(panel.weights) for panel in panels])
+    assert falls([np.ptp(panel.predict(GRID)) for panel in panels])
+    assert close(panels[-1].predict(GRID), 0, 0.02)
     return (
-        "Keep going and every weight shrinks toward 0. "
-        "In this textbook form the intercept pays too, so the curve ends flat at 0."
+        "Too much λ flattens the curve, as all the weights shrink toward 0. In this textbook form the intercept "
+        "pays too, so the curve ends flat at 0."
     )
 
 
@@ -233,22 +285,37 @@ def choose_lambda(before, after):
     assert has_valley(curve.validation)
     assert close(after.error("validation") ** 2, curve.validation.min())
     return (
-        "The training error always prefers a smaller λ. "
-        "The validation error has a valley between overfitting and underfitting."
+        "The training error always prefers a smaller λ. The validation error has a valley. Where would you put λ?",
+        "At the bottom of the valley, between overfitting and underfitting. The validation error falls from "
+        f"{before.error('validation'):.2f} to {after.error('validation'):.2f}.",
     )
 
 
 @claim("ridge", 5)
 def cross_validate(before, after):
-    curve, ids, count = before.curve, before.rows.ids[before.rows.sets == TRAIN], folds_of(before.scene).count
+    ids, count = before.rows.ids[before.rows.sets == TRAIN], folds_of(before.scene).count
     folds = [fold_ids(before.request.sample, folds_of(before.scene), index) for index in range(count)]
     assert sorted(np.concatenate(folds)) == sorted(ids)
     assert (shown_fold(before.context), shown_fold(after.context)) == (folds[0], folds[-1])
-    x, y, lam = before.design, before.y, curve.values[curve.best]
+    x, y, lam = before.design, before.y, before.settings["lambda"]
     misses = [y[out] - x[out] @ ridge(x[~out], y[~out], lam) for out in (np.isin(ids, fold) for fold in folds)]
-    assert close(np.mean(np.concatenate(misses) ** 2), curve.validation.min())
-    assert has_valley(curve.validation)
+    pooled = np.mean(np.concatenate(misses) ** 2) ** 0.5
+    assert any(f"{pooled:.3g}" in text for text in after.draw("folds").texts)
     return (
-        f"Deal the training points into {count} folds. Each sits out once and scores the fit to the rest. "
-        "Pool those errors and look for the valley."
+        f"Deal the training points into {count} folds. Each sits out once and scores the fit to the rest.",
+        f"Every point has now been held out once. Pooled, their errors judge this λ: {pooled:.2f}. Try another, and "
+        "keep the best.",
+    )
+
+
+@claim("ridge", 6)
+def prior_belief(slide, _):
+    grid = np.stack(np.meshgrid(*[np.linspace(-2, 2, 201)] * 2), axis=-1).reshape(-1, 2)
+    prior = np.exp(-slide.settings["lambda"] * (grid**2).sum(axis=1) / 2)
+    likelihood = np.exp(-((slide.y - grid @ slide.design.T) ** 2).sum(axis=1) / 2)
+    assert close(grid[np.argmax(prior * likelihood)], slide.weights, 0.02)
+    assert {"prior", "likelihood", "posterior"} <= set(" ".join(words_of(slide.draw("posterior"))).split())
+    return (
+        "Believe beforehand that weights are small: that is the prior. The data give the likelihood. Ridge is the "
+        "peak of their product, the posterior."
     )

@@ -7,8 +7,7 @@ from scipy import stats
 from linviz.analysis.mechanics.normal_equations import hat
 from linviz.analysis.statistics.resampling import other_fits
 from linviz.analysis.statistics.sampling import sampling
-from linviz.scene.edits import choose_model
-from linviz.views.marks import Band, Line, Rule
+from linviz.views.marks import Band, Line, Points, Rule
 from tests.lessons.slides import (
     GRID,
     Slide,
@@ -21,7 +20,7 @@ from tests.lessons.slides import (
     slides,
     with_ones,
 )
-from tests.views.drawn import vertices
+from tests.views.drawn import vertices, words_of
 
 
 def other_curves(slide):
@@ -40,9 +39,12 @@ def strays(slide):
 @claim("lasso", 1)
 def lasso_path(before, after):
     assert before.weights[1:].all()
+    kept = np.array(after.scene.columns.features)[after.weights[1:] != 0]
     return (
-        f"{before.x.shape[1]} measurements of diabetes patients. As λ grows, weights reach exactly 0. "
-        f"Which {np.count_nonzero(after.weights[1:])} are left at λ = {after.settings['lambda']:,g}?"
+        f"{before.x.shape[1]} measurements of diabetes patients. As λ grows, one weight after another reaches "
+        "exactly 0. Follow the paths: which hold out longest?",
+        f"At λ = {after.settings['lambda']:,g} only {' and '.join(kept)} are left. The lasso has chosen {len(kept)} "
+        f"features and dropped {before.x.shape[1] - len(kept)}.",
     )
 
 
@@ -67,28 +69,42 @@ def diamond(before, after):
         assert close(abs(ball).sum(axis=1), abs(slide.weights[1:]).sum())
     assert before.request.sample == slides("lasso", 2)[0].request.sample
     assert (np.count_nonzero(before.weights[1:]), np.count_nonzero(after.weights[1:])) == (2, 1)
+    (dropped,) = np.array(after.scene.columns.features)[after.weights[1:] == 0]
     return (
-        "The same data with a diamond. As it shrinks, the touching point slides into a corner, "
-        "where one weight is exactly 0."
+        "The same data with a diamond. Both weights are still in use. Where will the touching point go as the "
+        "diamond shrinks?",
+        f"Into a corner, where the weight of {dropped} is exactly 0. A round ball has no corner to catch it.",
     )
 
 
 @claim("lasso", 4)
-def thresholds(before, after):
-    for slide in (before, after):
-        lam, plain = slide.settings["lambda"], least_squares(slide.design, slide.y)[1:]
-        ridge, subset = (Slide(choose_model(slide.scene, name)).at(lam=lam) for name in ("ridge", "best-subset"))
-        assert close(slide.x.T @ slide.x, np.eye(len(plain)))
-        assert close(ridge.weights[1:], plain / (1 + lam))
-        assert close(slide.weights[1:], np.sign(plain) * np.maximum(abs(plain) - lam, 0))
-        assert close(subset.weights[1:], plain * (plain**2 / 2 > lam))
+def row_of_balls(slide, _):
+    own = max(slide.draw("weight-space").all(Line), key=lambda line: line.width)
+    ball = vertices(own) - (vertices(own).max(axis=0) + vertices(own).min(axis=0)) / 2
+    assert close(abs(ball / ball.max(axis=0)).sum(axis=1), 1)  # the bold one is the diamond
+    return (
+        "Up to q = 1 the ball has corners on the axes, which give zeros. From q = 1 on it is convex, which makes "
+        "fitting easy. Only the lasso has both."
+    )
+
+
+@claim("lasso", 5)
+def thresholds(slide, _):
+    lam, plain = slide.settings["lambda"], least_squares(slide.design, slide.y)[1:]
+    ridge, lasso, subset = slide.panels
+    assert close(slide.x.T @ slide.x, np.eye(len(plain)))
+    assert close(ridge.weights[1:], plain / (1 + lam))
+    assert close(lasso.weights[1:], np.sign(plain) * np.maximum(abs(plain) - lam, 0))
+    assert close(subset.weights[1:], plain * (plain**2 / 2 > lam))
+    for panel, name in zip(slide.panels, ("ridge", "soft", "hard"), strict=True):
+        assert [line.label for line in panel.draw("shrinkage").all(Line) if line.label] == [name]
     return (
         "With orthonormal features, ridge divides a weight by 1 + λ. The lasso moves it λ toward 0 (soft threshold). "
         "Best subset keeps or drops it (hard)."
     )
 
 
-@claim("lasso", 5)
+@claim("lasso", 6)
 def best_subset(before, after):
     for slide in (before, after):
         kept = slide.weights != 0
@@ -141,10 +157,13 @@ def trade_off(before, after):
 def just_enough_terms(before, after):
     assert (after.settings["basis"], after.error()) == ("fourier", 0)
     assert after.fit.facts["rank"] == len(after.weights)
-    assert after.error("validation") > max(1000 * before.error("validation"), 0.9 * after.curve.validation.max() ** 0.5)
+    assert close(after.error("validation") ** 2, after.curve.validation.max())
+    assert before.off_truth < 0.25 < 1 < after.off_truth
     return (
-        f"Now with Fourier terms. {len(after.weights) - 1} of them and the intercept can meet all {len(after.y)} "
-        "points in only one way, and it is wild."
+        f"Now with Fourier terms, of which {before.settings['degree']} fit these {len(before.y)} points well. Add "
+        "more, until there are just enough to meet every point.",
+        f"{len(after.weights) - 1} terms and the intercept can meet all {len(after.y)} in only one way, however "
+        f"wild. The validation error peaks at {after.error('validation'):.2f}. What would still more terms do?",
     )
 
 
@@ -154,10 +173,13 @@ def second_descent(before, after):
     assert after.error() == 0
     assert close(after.weights[1:], np.linalg.pinv(centered, 1e-10) @ after.y)
     assert curve.validation.min() ** 0.5 < after.error("validation") < before.error("validation")
+    assert after.off_truth < before.off_truth / 2
     return (
-        f"With {len(after.weights) - 1} terms many curves meet every point, and we take the smallest weights. "
-        f"The validation error drops to {after.error('validation'):.2f}; "
-        f"{curve.values[curve.best]:g} terms still do better."
+        "With more terms than points, many curves meet every point. We take the one with the smallest weights. "
+        "Watch the wild swings.",
+        f"They calm down. With {len(after.weights) - 1} terms the validation error is down to "
+        f"{after.error('validation'):.2f}: a second descent. Here {curve.values[curve.best]:g} terms still do "
+        "better.",
     )
 
 
@@ -169,9 +191,12 @@ def shadow(before, after):
         residual = slide.draw("projection").one(Line, color="other")
         assert close(*residual.x)
         assert residual.y[0] < residual.y[1]
+    targets = ", ".join(f"{target:g}" for target in before.y)
     return (
-        "Three targets make one vector y. The predictions of all lines fill a plane. "
-        "Its nearest point ŷ is right below y: the residual is perpendicular."
+        f"The three targets on the right make one vector, y = ({targets}). The predictions of all possible lines "
+        "fill the plane, and ŷ is the nearest to y.",
+        "Seen from the side, ŷ lies right below y. The residual meets the plane at a right angle: least squares is "
+        "a projection.",
     )
 
 
@@ -189,6 +214,7 @@ def hat_matrix(slide, _):
 @claim("projection", 3)
 def leverage(slide, _):
     leverages, others = hat(slide.request).matrix.diagonal(), slide.x[:, 0] < slide.x.max()
+    assert slide.notes == [f"leverage {leverages[-1]:.2f}"]
     assert leverages[-1] > 3 * leverages[:-1].max()
     assert slide.coefficients[1] < least_squares(with_ones(slide.x[others]), slide.y[others])[1] - 1
     return (
@@ -203,9 +229,12 @@ def confidence_band(before, after):
     for slide in (before, after):
         band = slide.draw().one(Band, label="95% confidence")
         assert close(band.x[np.argmin(band.high - band.low)], slide.x.mean(), 0.01)
+        assert (abs(slide.truth(band.x[:, None]) - (band.low + band.high) / 2) < (band.high - band.low) / 2).all()
     return (
-        "The estimate depends on the noise, so it is random too. "
-        "The band says how far the line may be off; it is narrowest at the mean of x."
+        "The line depends on the noise, so it is random too. The band says how far off it may be. Will it hold the "
+        "dashed truth in other samples?",
+        "The line moves with each sample, and at any x the band holds the truth 95 times in 100. It is narrowest "
+        "at the mean of x.",
     )
 
 
@@ -219,6 +248,17 @@ def sampling_distribution(_, slide):
     return (
         f"Draw the noise again and again. The slopes pile up around the true {true:g}, "
         "in a bell with the variance that σ²(XᵀX)⁻¹ predicts."
+    )
+
+
+@claim("projection", 6)
+def independent(slide, _):
+    cloud = max(slide.draw("sampling").all(Points), key=lambda mark: len(mark.x))
+    assert len(cloud.x) == dict(slide.scene.display.options.pairs)["draws"]
+    assert abs(np.corrcoef(cloud.x, cloud.y)[0, 1]) < 0.07
+    return (
+        "Each dot is one sample's slope and its estimate of σ. The cloud has no tilt: the two are independent, "
+        "which is what a t test relies on."
     )
 
 
@@ -238,7 +278,14 @@ def huber(before, after):
     assert close(pulls, pulls[0])
     assert after.settings["delta"] < before.settings["delta"]
     assert after.off_truth < 0.1 < 0.5 < before.off_truth
-    return "Beyond δ, a residual pulls no harder as it grows. Lower δ, and the line returns to the bulk of the points."
+    assert close(before.weights, least_squares(before.design, before.y), 0.01)
+    first, last = (np.median(abs(slide.residuals)) for slide in (before, after))
+    return (
+        f"Beyond δ, a residual pulls no harder as it grows. At δ = {before.settings['delta']:g} this is still "
+        "almost least squares. Now lower δ.",
+        "The strays lose their weight, and the line returns to the bulk of the points. The median miss falls from "
+        f"{first:.2f} to {last:.2f}.",
+    )
 
 
 @claim("robust", 3)
@@ -250,25 +297,41 @@ def irls(slide, _):
     assert (np.diff(roots[np.argsort(abs(residuals))]) <= 0).all()
     assert close(second, least_squares(slide.design * roots[:, None], slide.y * roots))
     assert never_rises(slide.fit.trace)
+    assert slide.off_truth < 0.1
     return (
-        "Start from least squares. Give points with large residuals small weights, and fit again. "
-        "The objective never rises."
+        "Start from least squares. Give points with large residuals small weights, and fit again.",
+        "Round by round the line leaves its faint start and finds the bulk of the points. The objective never rises.",
     )
 
 
 @claim("robust", 4)
+def potentials(slide, _):
+    huber, tukey = (potential(slide.at(potential=name, delta=1.0)) for name in ("huber", "tukey"))
+    near, far = np.array([0.01]), np.array([3.0, 4.0, 5.0])
+    assert close(*(one.value(near) / one.weight(0 * near) for one in (huber, tukey)), 1e-8)
+    assert close(np.diff(huber.value(far)), 2)
+    assert close(np.diff(tukey.value(far)), 0)
+    assert all(name in " ".join(words_of(slide.draw("loss-shape"))) for name in ("Huber", "Tukey"))
+    return (
+        "All these potentials agree near 0. Far out, Huber's keeps rising in a straight line, while Tukey's goes "
+        "flat: one more step away costs nothing."
+    )
+
+
+@claim("robust", 5)
 def tukey(slide, _):
     (pin,) = slide.scene.display.pins
     pinned = Slide(replace(slide.scene, settings=pin.settings))
     assert (pinned.settings["potential"], slide.settings["potential"]) == ("huber", "tukey")
     assert slide.off_truth < 0.1 < 0.5 < pinned.off_truth
     return (
-        "Far outliers capture even Huber's convex fit. Tukey's potential goes flat, "
-        f"so they get a weight of exactly {potential(slide).weight(slide.residuals[strays(slide)]).max():g}."
+        "Outliers that lie far out in x capture even Huber's fit. What will a potential do that goes flat?",
+        "Tukey's gives the far points a weight of exactly "
+        f"{potential(slide).weight(slide.residuals[strays(slide)]).max():g}, and follows the rest.",
     )
 
 
-@claim("robust", 5)
+@claim("robust", 6)
 def local_minimum(slide, _):
     better = Slide(replace(slide.scene, start=((0.0, -0.5), (1.0, 0.5))))
     assert not potential(slide).convex
@@ -276,6 +339,6 @@ def local_minimum(slide, _):
     assert abs(slide.residuals[strays(slide)]).max() < 0.5
     assert better.fit.loss < 0.6 * slide.fit.loss
     return (
-        "With a non-convex potential the start matters. From this line, IRLS gets stuck at the outliers. "
-        "Drag the handles to find a better start."
+        "With a non-convex potential the start matters. Will IRLS find the bulk of the points from this line?",
+        "No: it gets stuck at the outliers, in a local minimum. Drag the handles to find a better start.",
     )

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from msgspec.structs import replace
 
-from linviz.views.marks import Line, Points
+from linviz.views.marks import Arrow, Line, Points
 from tests.lessons.slides import Slide, claim, close, falls, never_rises
 
 
@@ -22,8 +22,9 @@ def groups(first, second):
 def regression(slide, _):
     assert (slide.scene.columns.features, slide.scene.columns.target) == (("petal length",), "petal width")
     return (
-        f"{len(slide.y)} iris flowers. Given the length of a petal, how wide is it? "
-        f"The line adds {slide.coefficients[1]:.2f} cm of width for each centimeter of length."
+        f"{len(slide.y)} iris flowers. Given the length of a petal, how wide is it? Where would you draw a line?",
+        f"This line adds {slide.coefficients[1]:.2f} cm of width for each centimeter of length. Each thin stroke is "
+        "a miss.",
     )
 
 
@@ -33,8 +34,9 @@ def classification(slide, _):
     assert slide.settings["degree"] == 1
     assert set(slide.column("species")[slide.residuals != 0]) == {"versicolor", "virginica"}
     return (
-        "The same flowers, now with their species. "
-        f"Straight boundaries name all but {slide.wrong} of the {len(slide.y)}. Where do the mistakes lie?"
+        "The same flowers, now with their species. Can straight boundaries tell the three apart?",
+        f"They name all but {slide.wrong} of the {len(slide.y)}. The ringed mistakes lie where versicolor meets "
+        "virginica.",
     )
 
 
@@ -44,8 +46,10 @@ def clustering(slide, _):
     assert "species" not in slide.scene.columns.features
     assert shared.max(axis=0).sum() > 0.9 * shared.sum()
     return (
-        f"Hide the species and ask for {len(slide.weights)} groups. "
-        "The centers find their own way, and the groups come close to the species."
+        f"Hide the species and drop {len(slide.weights)} centers anywhere. Each flower takes the color of the "
+        "nearest. Now let the centers move.",
+        "Each center moves to the middle of its flowers, again and again. Without a single label, the groups come "
+        "close to the species.",
     )
 
 
@@ -81,8 +85,10 @@ def stuck(slide, _):
     assert slide.steps[-1].status == "converged"
     assert freed.fit.trace[-1] < slide.fit.trace[-1] / 2
     return (
-        "Two centers share one group while the third serves two, and no step can mend that. "
-        "Drag a center to set it free."
+        "Three groups and three centers, but two of the centers start beside the same group. Will k-means sort "
+        "that out?",
+        "No. Two centers share one group while the third serves two, and no step can mend that. Drag a center to "
+        "set it free.",
     )
 
 
@@ -93,7 +99,10 @@ def elbow(_, slide):
     bend = curve.x[np.argmax(gains < gains[0] / 10)]
     assert falls(curve.y)
     assert slide.settings["k"] == bend
-    return f"One more center always fits better. Look for the elbow, where the gain turns small: here at k = {bend:g}."
+    return (
+        "One more center always fits better, so the lowest point is no guide. Where would you stop?",
+        f"At the elbow, where the gain turns small: here at k = {bend:g}.",
+    )
 
 
 @claim("clusters", 4)
@@ -116,4 +125,16 @@ def iris_in_a_plane(slide, _):
     return (
         f"{places.shape[1]} components keep {variance_kept(slide):.0%} of the variance of {slide.x.shape[1]} "
         "iris measurements. PCA never saw the species, yet setosa stands apart."
+    )
+
+
+@claim("clusters", 6)
+def loadings(slide, _):
+    names, (first, second) = slide.scene.columns.features, abs(np.linalg.svd(slide.x - slide.x.mean(axis=0))[2][:2])
+    petals = np.char.startswith(names, "petal")
+    assert len(slide.draw("biplot").all(Arrow)) == len(names)
+    assert min(first[petals] @ first[petals], second[~petals] @ second[~petals]) > 0.85
+    return (
+        f"Each arrow is a measurement. {names[first.argmax()].capitalize()} lies along the first component, so that "
+        "is mostly petal size. The sepals make the second."
     )
