@@ -147,7 +147,10 @@ def with_settings(scene, **values):
 def lecturing():
     window = opened(Work.of(bundled_lesson("hinge")))
     window.show_lesson_editor()
-    save(settled(window).lesson_editor, "lesson-editor")
+    while window.lesson_editor.preview.slide is None:
+        settled(window)
+    save(settled(window), "lesson-editor")
+    window.lesson_editor.finish()
     window.show_gallery()
     save(gallery := front_dialog(window), "gallery")
     gallery.close()

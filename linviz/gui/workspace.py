@@ -101,7 +101,10 @@ class Workspace(QMainWindow):
             panels = self.slide_foot.parts
         else:
             panels = [RefreshTask(self.top_bar.refresh), *self.model_panel.parts, RefreshTask(self.data_panel.refresh)]
-        panels += [RefreshTask(one.refresh) for one in (self.table, self.lesson_editor) if one and one.isVisible()]
+        if self.table and self.table.isVisible():
+            panels.append(RefreshTask(self.table.refresh))
+        if self.lesson_editor and self.lesson_editor.isVisible():  # a plot's zoom is an edit to it
+            panels.append(RefreshTask(self.lesson_editor.refresh, follows_pointer=True))
         frame = [RefreshTask(self._refresh), RefreshTask(self.targets.refresh), RefreshTask(self.lesson_bar.refresh)]
         return [*frame, *self.stage.parts_around(panels)]
 

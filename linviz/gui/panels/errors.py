@@ -18,6 +18,7 @@ from linviz.gui.widgets import tip
 from linviz.scene.table import SET_NAMES, TEST
 from linviz.views.parts.captions import error_name, error_text
 from linviz.views.parts.counting import scoring_source
+from linviz.views.staging import MASK
 from linviz.views.view import Context
 
 ROW = 20
@@ -36,6 +37,9 @@ class ErrorColumn(NamedTuple):
 
 def error_columns(context: Context) -> Iterator[ErrorColumn]:
     task, scores = context.scene.task, context.scores
+    if context.hides_numbers:
+        yield ErrorColumn(error_name(task), "", dict.fromkeys(scores, MASK))
+        return
     yield ErrorColumn(error_name(task), "", {name: error_text(task, score.error) for name, score in scores.items()})
     if task == "regression":
         yield ErrorColumn("R²", "muted", {name: number(score.r2, 2) for name, score in scores.items()})

@@ -24,6 +24,7 @@ from linviz.scene.formulas.columns import target_name
 from linviz.scene.sources import is_supervised
 from linviz.scene.table import Table
 from linviz.views.registry import shown_views
+from linviz.views.staging import KEPT_BACK
 from linviz.views.view import Context
 
 MOST_TERMS = 12
@@ -62,6 +63,8 @@ class Readouts(QWidget):
         self.inputs.setPlaceholderText(displayed("Type " + "; ".join(features[:6]) + ("; …" if features[6:] else "")))
         self.inputs.setToolTip(tip("A value for each feature, separated by semicolons or spaces."))
         try:
+            if context.hides_numbers:
+                raise Refusal(KEPT_BACK)
             of_the_fit = (self._facts(context), self._prediction(context)) if context.shows_the_fit else ("", "")
             texts = self._objective(context), *self._equation(context), *of_the_fit
         except Refusal as refusal:

@@ -4,8 +4,8 @@ import math
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
-from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, Signal
+from PySide6.QtGui import QHideEvent, QMouseEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from linviz.gui.plots.canvas import Canvas
@@ -19,7 +19,7 @@ from linviz.scene.lessons import put_annotation
 from linviz.scene.scene import Annotation
 from linviz.views.staging import annotations_in, note_text
 
-HELP = "Drag toward a thing for an arrow, or click for a note. Drag one to move it, click to change it. Esc ends."
+HELP = "Drag toward a thing for an arrow, or click for a note. Drag an old one to move it, or click to change it."
 REACH = 12
 WHEN = (("always", "Always"), ("before", "Until the click"), ("after", "From the click on"))
 
@@ -47,6 +47,7 @@ class Annotator(QWidget):
         self.form.text.textEdited.connect(lambda text: self._change(text=text))
         self.form.when.picked.connect(lambda when: self._change(when=when))
         self.form.delete.clicked.connect(self._delete)
+        self.form.closed.connect(self._finish)
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.hide()
         stage.installEventFilter(self)
@@ -59,6 +60,11 @@ class Annotator(QWidget):
             self.raise_()
             self._session.set_hover(None)
             self._session.said.emit(HELP)
+        self._session.touch()
+
+    def _finish(self) -> None:
+        """The pointer goes back to the plots."""
+        self.hide()
         self._session.touch()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -118,6 +124,8 @@ class Annotator(QWidget):
 
 
 class NoteForm(QFrame):
+    closed = Signal()
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, Qt.WindowType.Popup)
         self.setObjectName("popup")
@@ -130,6 +138,9 @@ class NoteForm(QFrame):
         box.setContentsMargins(8, 8, 8, 8)
         self.setLayout(box)
         self.setFixedWidth(300)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.closed.emit()
 
     def ask(self, annotation: Annotation, near: QPoint, has_click: bool) -> None:
         self.text.setText(annotation.text)

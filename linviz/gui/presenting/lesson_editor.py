@@ -75,6 +75,7 @@ class LessonEditor(QDockWidget):
     def add_step(self) -> None:
         self._session.revise(add_step(self._session.work, self._navigator.scene_as_shown()))
         self._navigator.rewind()
+        self._annotator.hide()
 
     def refresh(self, context: Context) -> None:
         work, scene = self._session.work, self._navigator.scene_to_store()

@@ -1,8 +1,11 @@
 """What goes on a page, and how large it is."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
+
+import numpy as np
 
 from linviz.analysis.text.typeset import typeset
 from linviz.controls.slides import Slide, printed
@@ -68,9 +71,20 @@ class Page(NamedTuple):
         scene = slide.context.scene
         large, *small = [view_named(scene, view)] if view else shown_views(scene)
         contents = [*(Content(*panel) for panel in panel_views(scene, large)), *map(Content, small)]
+        if start := slide.context.start:
+            for content in (content for content in contents if content.panel is None):
+                _frame_as_at(start, content)
         words = ("", "") if view else (slide.step.title, slide.caption)
         title, caption = map(pieces_of, words)
         return Page(slide.context, contents, title, caption, _foot(slide) if has_foot else None)
+
+
+def _frame_as_at(start: Context, content: Content) -> None:
+    """On screen the axes hold still through an action, so they do on paper, and the ghost is in sight."""
+    if content.view.suits(start.scene):
+        with suppress(Refusal), np.errstate(all="ignore"):
+            content.view.frame(start)  # unlike the next line, this waits if it must
+            content.refresh_frame(start, hold_still=False)
 
 
 def _foot(slide: Slide) -> Foot:

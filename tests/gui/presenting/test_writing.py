@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from PIL import Image
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from linviz.catalog.common import DEGREE
@@ -49,7 +49,8 @@ def test_an_arrow_is_drawn_into_the_step_and_no_change_is_dropped_unasked(launch
     app.choose("Lessons", "Edit the lesson")
     app.type("m")
     app.drag(app.at(0.8, 1), app.at(0.3, 0))
-    QTest.keyClicks(app.window.annotator.form.text, "here\r")
+    QTest.keyClicks(app.window.annotator.form.text, "here")
+    QTest.keyClick(app.window.annotator.form.text, Qt.Key.Key_Return)
     app.settle()
     assert app.drawn().one(Arrow).end == pytest.approx((0.3, 0), abs=0.03)
     assert app.drawn().all(Text, text="here")
