@@ -31,13 +31,13 @@ class SolverPlayer(QFrame):
         self.on = button("▷", lambda: self.step(1), "One step on. Key: N", "flat")
         for one, name in ((self.play, "Play or pause"), (self.back, "Step back"), (self.on, "Step on")):
             one.setAccessibleName(name)
-        self.slider, self.caption = Slider("Solver step"), label()
+        self.slider, self.caption = Slider("Solver step"), label(wraps=True)
         self.slider.valueChanged.connect(lambda step: self._go_to(step, self.slider.maximum() + 1, play=False))
         self.slider.sliderReleased.connect(session.touch)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         box = row(label("Solver", "strong"), self.play, self.back, self.on, self.slider, self.caption, spacing=6)
         box.setContentsMargins(11, 3, 11, 3)
-        box.setStretchFactor(self.slider, 2)
+        box.setStretchFactor(self.slider, 1)
         box.setStretchFactor(self.caption, 3)
         self.setLayout(box)
 

@@ -164,6 +164,7 @@ class Stage(QWidget):
     def _refresh(self, place: int, context: Context) -> None:
         if place < len(self.canvases):
             self._all[place].refresh(context)
+            self._buttons[place].make_room()
 
     def _arrange(self, context: Context) -> None:
         """The small views go under the large one or, on a slide and while one is written, beside it."""

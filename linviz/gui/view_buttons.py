@@ -1,24 +1,28 @@
 """The buttons that a view offers, in the lower corners of its plot."""
 
+import operator
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout
 
 from linviz.gui.engine import Engine
+from linviz.gui.fonts import text_width
+from linviz.gui.plots.canvas import Canvas
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, set_shown, tip
 from linviz.views.view import Button
 
 SIDES = (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 BEAT_MS = 1100
+INSET, OWN_LINE = 8, 15
 
 
 class ViewButtons:
-    def __init__(self, plot: QWidget, session: Session, engine: Engine) -> None:
-        self._session, self._engine = session, engine
+    def __init__(self, plot: Canvas, session: Session, engine: Engine) -> None:
+        self._canvas, self._session, self._engine = plot, session, engine
         self._offered: Sequence[Button] = ()
         self._playing: Button | None = None
         self._left = session.scene
@@ -27,7 +31,7 @@ class ViewButtons:
         self._clock.timeout.connect(lambda: engine.when_ready(self._beat))
         self._widgets = [button("", partial(self._press, index), role="link") for index in range(len(SIDES))]
         corners = QGridLayout(plot)
-        corners.setContentsMargins(8, 0, 8, 2)
+        corners.setContentsMargins(INSET, 0, INSET, 2)
         for index, (widget, side) in enumerate(zip(self._widgets, SIDES, strict=True)):
             widget.setCursor(Qt.CursorShape.PointingHandCursor)
             corners.addWidget(widget, 0, index, side | Qt.AlignmentFlag.AlignBottom)
@@ -37,6 +41,18 @@ class ViewButtons:
         if buttons != self._offered:
             self._offered = buttons
             self._show()
+
+    def make_room(self) -> None:
+        """In a narrow plot they go under the axis's label rather than over it."""
+        plot = self._canvas.plot
+        half = text_width(plot.content.frame.x.label) / 2
+        middle = plot.projection.rect.center().x()
+        rooms = middle - half, plot.width() - middle - half
+        widths = [widget.sizeHint().width() + INSET for widget in self._widgets[: len(self._offered)]]
+        collides = half and len(self._canvas.plots) == 1 and any(map(operator.gt, widths, rooms))
+        if plot.foot != (foot := OWN_LINE if collides else 0):
+            plot.foot = foot
+            self._engine.redraw()
 
     def _show(self) -> None:
         for widget, offered in zip(self._widgets, self._offered, strict=False):

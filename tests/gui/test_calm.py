@@ -51,7 +51,7 @@ def clipped(app):
         if isinstance(one, QLabel) and one.wordWrap():
             fits = one.heightForWidth(one.width()) <= one.height()
         elif isinstance(one, QLabel):
-            fits = one.fontMetrics().horizontalAdvance(one.text()) <= one.width()
+            fits = one.fontMetrics().size(0, one.text()).width() <= one.width()
         elif isinstance(one, QAbstractButton):
             fits = one.sizeHint().width() <= one.width() and one.fontMetrics().height() <= one.height()
         elif isinstance(one, QComboBox):
@@ -64,6 +64,19 @@ def clipped(app):
         title = [placed.words.text for placed in canvas.plot.title_lines]
         if " ".join(title) != f"{canvas.content.frame.title} ▾" or text_width(title[0], bold=True) + 10 > header.x():
             yield canvas.content.frame.title
+        for side, axis in (("bottom", canvas.content.frame.x), ("left", canvas.content.frame.y)):
+            label = canvas.plot.getAxis(side).label
+            words = label.mapRectToScene(label.boundingRect().adjusted(4, 4, -4, -4)).toRect()
+            buttons = [one for one in shown_in(canvas) if isinstance(one, QAbstractButton) and one.parent() is canvas]
+            if (
+                axis.label
+                and axis.is_drawn
+                and (
+                    label.toPlainText().strip() != axis.label
+                    or any(one.geometry().intersects(words.adjusted(0, 0, 0, -2)) for one in buttons)
+                )
+            ):
+                yield axis.label
 
 
 def test_the_first_screen_has_at_most_twelve_controls(app):

@@ -10,7 +10,7 @@ from linviz.analysis.fitting.coefficients import exact_coefficients
 from linviz.analysis.fitting.fit import Fit, fit, training_for
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution, training
-from linviz.analysis.text.numbers import number
+from linviz.analysis.text.numbers import count_of, number
 from linviz.core.arrays import Matrix, Vector
 from linviz.core.bases import AdditiveBasis
 from linviz.core.features import Expansion, Features
@@ -58,7 +58,7 @@ class Equation(NamedTuple):
                 for i in np.sort(used[np.argsort(-sizes, kind="stable")[: most_terms + 1]])
             ]
             if len(used) > len(parts):
-                parts.append(f"+\xa0{len(used) - len(parts):,}\xa0more\xa0terms")
+                parts.append(f"+ {count_of(len(used) - len(parts), 'more term')}".replace(" ", "\xa0"))
             text = " ".join(parts).removeprefix("+\xa0") or "0"
             lines.append(f"{side} = {'−' + text[2:] if text.startswith('−') else text}")
         return lines

@@ -89,10 +89,10 @@ class Manual(QDialog):
         self.page.scroll_to(anchor)
 
     def _follow(self, url: QUrl) -> None:
-        if url.isRelative():
+        if url.isRelative() and url.path() in ("", *self._names):
             self.turn_to(url.toString())
         else:
-            QDesktopServices.openUrl(url)
+            QDesktopServices.openUrl(QUrl.fromLocalFile(f"{manual_folder()}/").resolved(url))
 
     def _find_next(self) -> None:
         if not self.page.find(self.finder.text(), QTextDocument.FindFlag(0)):

@@ -9,6 +9,7 @@ from linviz.gui.fonts import elided
 from linviz.gui.panels.icons import marker_icon
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, caption, column, heading, set_shown
+from linviz.scene.formulas.columns import target_column
 from linviz.scene.points import MAX_DRAWN_CLASSES, class_labels, relabel_points
 from linviz.scene.scene import Scene
 from linviz.views.parts.rows import class_symbol
@@ -27,6 +28,13 @@ def choose_class(session: Session, slot: int) -> None:
         session.touch()
 
 
+def _classes_in_use(scene: Scene) -> int:
+    """Drawn points have names ready for many more."""
+    if not scene.data.recipe:
+        return len(class_labels(scene, MAX_DRAWN_CLASSES))
+    return int(target_column(scene.columns, scene.data.table).values.max(initial=0)) + 1
+
+
 class ClassSection(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -43,14 +51,16 @@ class ClassSection(QWidget):
 
     def show_scene(self, scene: Scene) -> None:
         labels, theme = class_labels(scene, MAX_DRAWN_CLASSES), self._session.theme
+        chosen = min(self._session.focus.class_slot, len(labels))
+        last = max(_classes_in_use(scene), chosen)  # one more than are in use, to begin another with
         for slot, one in enumerate(self.buttons):
-            one.setChecked(slot == min(self._session.focus.class_slot, len(labels)))
-        if self._shown == (labels, theme):
+            one.setChecked(slot == chosen)
+        if self._shown == (labels, theme, last):
             return
-        self._shown, across = (labels, theme), 3 if all(len(text) <= 3 for text in labels) else 2
+        self._shown, across = (labels, theme, last), 3 if all(len(text) <= 3 for text in labels) else 2
         for slot, one in enumerate(self.buttons):
             self._grid.addWidget(one, *divmod(slot, across))
             one.setText(caption(elided(labels[slot], NAME_PIXELS)) if slot < len(labels) else "new")
             one.setAccessibleName(labels[slot] if slot < len(labels) else "new")
             one.setIcon(marker_icon(theme, class_symbol(slot), "solid", slot))
-            set_shown(one, slot <= len(labels))
+            set_shown(one, slot <= last)

@@ -5,13 +5,15 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from linviz.analysis.text.numbers import count_of
 from linviz.controls.term_menu import target_entries
+from linviz.gui.fonts import elided
 from linviz.gui.panels.formula_line import FormulaLine
 from linviz.gui.panels.term_list import ROWS_SHOWN, TermList, show_menu
 from linviz.gui.session import Session
-from linviz.gui.widgets import Choice, button, caption, column, holder, label, row, set_shown
+from linviz.gui.widgets import Choice, button, caption, column, heading, holder, label, row, set_shown
 from linviz.scene.scene import Scene
 from linviz.scene.terms import terms_of
 
+TARGET_PIXELS = 118
 SEARCHED_FROM = 2 * ROWS_SHOWN
 """A shorter list is quicker to scroll through."""
 
@@ -36,9 +38,9 @@ class ColumnSection(QWidget):
         none = button("none", lambda: rows.tick(rows.terms, False), "Use none of them.", "link")
         self.names = Choice("Point names", "A text column that names the points; where they are many, on hover.")
         self.names.picked.connect(self._name_points)
-        target_row = row(label("Target"), self.target, self.form, spacing=4)
-        target_row.setStretch(1, 1)
-        self._target_row = holder(target_row)
+        target_row = row(self.target, self.form, spacing=4)
+        target_row.setStretch(0, 1)
+        self._target_row = holder(column(heading("Target"), target_row, spacing=3))
         self.names_row = holder(row(label("Names"), self.names))
         """The panel places it."""
         terms = (row(self.count, None, every, none, spacing=3), self.search, self.list)
@@ -54,7 +56,7 @@ class ColumnSection(QWidget):
         if self._shown == (shown := (table, columns, scene.settings, wanted, scene.data.split.column)):
             return
         self._shown = shown
-        self.target.setText(caption(columns.target or ""))
+        self.target.setText(caption(elided(columns.target or "", TARGET_PIXELS, bold=True)))
         self.list.show_scene(scene, wanted)
         self.formula.show_scene(scene)
         self.count.setText(count_of(len(terms_of(scene)), "term"))

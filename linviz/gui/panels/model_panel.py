@@ -54,10 +54,11 @@ class ModelPanel(Card):
         self.more = Fold(
             session, "More about the model", "Further settings, and a prediction for typed inputs.", folded
         )
-        controls = self.knob, self.best, self.in_sight, self.unplace, self.more
+        best = holder(column(self.best))
+        controls = self.knob, best, self.in_sight, self.unplace, self.more
         self.fill(
             column(heading("Model"), self.model, self.summary, *controls, texts.minimized, spacing=6),
-            spare=(texts.minimized, self.summary),
+            spare=(best, texts.minimized, self.summary),
             below=texts,
             foot=holder(column(self.errors, self.named, spacing=0)),
         )

@@ -1,6 +1,7 @@
 """The objective with its value, the fitted equation, and the prediction for typed inputs."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 from PySide6.QtCore import QRect, Qt
@@ -29,7 +30,7 @@ from linviz.views.view import Context
 
 MOST_TERMS = 12
 MOST_LINES = 4
-REST_OF_PANEL, LEAST_HEIGHT = 385, 64
+REST_OF_PANEL, LEAST_HEIGHT = 350, 64
 """In pixels: what the controls and the errors usually take, and what the equation gets in any case."""
 
 
@@ -93,19 +94,22 @@ class Readouts(QWidget):
         total = len(written.terms)
         title = "Fit" if context.shows_the_fit else "By hand" if context.shows_attempt else "At this step"
         title += f" · {written.terms_used:,} of {total:,} terms" if written.terms_used < total else ""
-        for most in range(MOST_TERMS if len(written.sides) == 1 else MOST_TERMS // 2, 0, -1):
-            text = "\n".join(
-                [*_first(written.lines(most), "scores"), *_first(list(written.definitions), "definitions")]
-            )
-            if self._has_room_for(text):
-                break
-        return title, text
+        definitions, longest = (
+            _first(list(written.definitions), "definitions"),
+            MOST_TERMS // min(len(written.sides), 2),
+        )
+        shorter = ("\n".join([*_first(written.lines(most), "scores"), *definitions]) for most in range(longest, 0, -1))
+        return title, self._fitting(shorter)
 
-    def _has_room_for(self, text: str) -> bool:
-        """A long equation in a low window gives up terms, rather than push the controls out of sight."""
-        panel = (self.parentWidget() or self).size()
+    def _fitting(self, texts: Iterable[str]) -> str:
+        """The first that fits, or else the lowest. In a low window an equation gives up terms, not the controls."""
+        panel, heights = (self.parentWidget() or self).size(), {}
         room = QRect(0, 0, panel.width() - 2 * PADDING - 2, max(panel.height() - REST_OF_PANEL, LEAST_HEIGHT))
-        return self.equation.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() <= room.height()
+        for text in texts:
+            heights[text] = self.equation.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, text).height()
+            if heights[text] <= room.height():
+                return text
+        return min(heights, key=heights.__getitem__)
 
     def _facts(self, context: Context) -> str:
         result = fit(context.request)

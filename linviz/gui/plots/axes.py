@@ -24,6 +24,9 @@ NARROW = 0.9
 """Over fewer decades than this, a log axis has evenly spaced numbers."""
 WIDEST_LABEL = 44
 
+LABEL_SIZES = (1.0, 0.92, 0.85, 0.77)
+"""An axis's label shrinks this far before it is cut short."""
+
 
 class NumberAxis(pg.AxisItem):
     """Its range is in straightened values, whatever coordinates the ViewBox has."""
@@ -36,7 +39,10 @@ class NumberAxis(pg.AxisItem):
         self.logMode = axis.scale == "log"
         self.setGrid(255 if axis.ticks is None else False)
         self.setZValue(-200)  # the grid lies under the ViewBox
-        _dress(self, style, elided(displayed(axis.label), length, style.zoom))
+        label = displayed(axis.label)
+        sizes = [size * style.zoom for size in LABEL_SIZES]
+        size = next((size for size in sizes if text_width(label, size) <= length), sizes[-1])
+        _dress(self, style, elided(label, length, size), size)
         self.setTickDensity(1.4)
         self.setTickPen(style.pen("grid" if self.grid else "faint"))
         ticks = [(float(axis.straighten(value)), displayed(text)) for value, text in axis.ticks or ()]
@@ -121,13 +127,13 @@ class DateAxis(NumberAxis, pg.DateAxisItem):
         return [text[: 4 if days > 360 else 7 if days > 27 else 10] for text in texts]
 
 
-def _dress(item: pg.AxisItem, style: Style, label: str) -> None:
+def _dress(item: pg.AxisItem, style: Style, label: str, size: float | None = None) -> None:
     item.autoSIPrefix = False
     item.setStyle(tickFont=plot_font(style.zoom), tickLength=0, textFillLimits=[(0, math.inf)], tickAlpha=255)
     item.setStyle(tickTextOffset=round(5 * style.zoom), autoExpandTextSpace=False)
     item.setPen(style.pen("faint"))
     item.setTextPen(style.pen("muted"))
-    item.label.setFont(plot_font(style.zoom))
+    item.label.setFont(plot_font(size or style.zoom))
     item.setLabel(html.escape(label))  # pyqtgraph's labels are HTML
 
 

@@ -40,6 +40,8 @@ class Plot(pg.PlotItem):
         self.title_box = QRectF()
         self.reserved = 0.0
         """The width of the controls that stand at the end of the title's line."""
+        self.foot = 0
+        """The height kept free under the axis, for buttons that have no room beside its label."""
         self._title_suffix = title_suffix
         self._layers: list[Pool] = []
         self._texts, self._headings = Pool(self, 1, still=True), Pool(self, 3, still=True)
@@ -133,12 +135,12 @@ class Plot(pg.PlotItem):
         content, frame, zoom = self.content, self.content.frame, style.zoom
         self._place_title(zoom)
         lines = content.legend_lines + len(self.title_lines) - 1
-        state = (content.ranges, frame.equal, frame.color_bar, lines, self.size(), style)
+        state = (content.ranges, frame.equal, frame.color_bar, lines, self.foot, self.size(), style)
         if state == self._laid_out:
             return
         self._laid_out, (x, y) = state, map(Scale.of, content.ranges)
         top = HEADER + LEGEND_LINE * lines
-        self.layout.setContentsMargins(*(round(zoom * side) for side in (MARGIN - 3, top, MARGIN + 3, 5)))
+        self.layout.setContentsMargins(*(round(zoom * side) for side in (MARGIN - 3, top, MARGIN + 3, 5 + self.foot)))
         self._show_color_bar(style)
         self._look_at(x, y, style, frame.equal)
         self._size_axes(zoom)
