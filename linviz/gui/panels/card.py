@@ -31,11 +31,16 @@ class Card(QFrame):
         self,
         scrolled: QBoxLayout,
         *,
+        folded: QWidget,
         spare: Sequence[QWidget] = (),
         below: QWidget | None = None,
         foot: QWidget | None = None,
     ) -> None:
-        """`spare` are parts of `scrolled` that are shown, in this order, as far as there is room."""
+        """`spare` are parts of `scrolled` that are shown, in this order, as far as there is room.
+
+        They keep their places when `folded` is opened, so that nothing moves from under the pointer.
+        """
+        self._folded = folded
         scrolled.setContentsMargins(PADDING, 4, PADDING, 6)
         scrolled.addStretch(1)
         self._inside, self.spare, self._spacing = holder(scrolled), spare, scrolled.spacing()
@@ -66,6 +71,8 @@ class Card(QFrame):
         heights = {part: _height_of(part, room.width() - 2 * PADDING) + self._spacing for part in self.spare}
         needed = _height_of(self._inside, room.width()) - sum(heights[one] for one in heights if not one.isHidden())
         free = room.height() - sum(_height_of(part, room.width()) for part in self._fixed)
+        if not self._folded.isHidden():
+            free += _height_of(self._folded, room.width() - 2 * PADDING)
         for part, height in heights.items():
             set_shown(part, fits := needed + height <= free)
             needed += height if fits else 0

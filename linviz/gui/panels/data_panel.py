@@ -47,7 +47,7 @@ class DataPanel(Card):
         self.more = Fold(session, "More about the data", "The sample, its split, and which rows count.", folded)
         top = heading("Data"), self.source, self.about, row(self.new_sample, self.clear, self.table), self.edited
         sections = self.skipped, self.columns, self.classes, self._sets
-        self.fill(column(*top, *sections, self.more, spacing=6), spare=(self._sets, self.about))
+        self.fill(column(*top, *sections, self.more, spacing=6), folded=self.more.body, spare=(self._sets, self.about))
 
     def refresh(self, context: Context) -> None:
         scene, data, focus = context.scene, context.scene.data, self._session.focus

@@ -58,6 +58,7 @@ class ModelPanel(Card):
         controls = self.knob, best, self.in_sight, self.unplace, self.more
         self.fill(
             column(heading("Model"), self.model, self.summary, *controls, texts.minimized, spacing=6),
+            folded=self.more.body,
             spare=(best, texts.minimized, self.summary),
             below=texts,
             foot=holder(column(self.errors, self.named, spacing=0)),
