@@ -24,6 +24,10 @@ TELLING_STEP = {
     "hinge": 2,
     "softmax": 1,
     "high-dimensions": 3,
+    "irls": 1,
+    "interactions": 1,
+    "diagnostics": 2,
+    "thresholds": 2,
 }
 """The first step, for the lessons not listed."""
 

@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 import tests.lessons.claims.classification
+import tests.lessons.claims.interactions
+import tests.lessons.claims.judging
 import tests.lessons.claims.many_features
 import tests.lessons.claims.regression
+import tests.lessons.claims.solvers
 import tests.lessons.claims.statistics
 import tests.lessons.claims.unlabeled  # noqa: F401 (importing them registers the checks)
 from linviz.controls.control import all_controls
@@ -61,15 +64,15 @@ def test_no_point_lies_beyond_the_limits(name, number):
         assert drawn.frame.y.low <= min(y) <= max(y) <= drawn.frame.y.high
 
 
-def test_there_are_sixteen_lessons_of_three_to_seven_steps():
-    assert list(NUMBERS.values()) == list(range(1, 17))
+def test_there_are_twenty_two_lessons_of_three_to_seven_steps():
+    assert list(NUMBERS.values()) == list(range(1, 23))
     assert all(lesson(name).title and 3 <= len(lesson(name).steps) <= 7 for name in NUMBERS)
 
 
 def test_the_two_courses():
     assert {course: [NUMBERS[name] for name in names] for course, names in courses().items()} == {
-        "Introduction": [1, 2, 3, 4, 5, 10, 11, 12, 13, 14, 16],
-        "Statistical view": [8, 7, 6, 9, 13, 15],
+        "Introduction": [1, 2, 3, 4, 5, 19, 17, 10, 11, 12, 13, 22, 14, 16],
+        "Statistical view": [8, 20, 21, 7, 6, 9, 18, 13, 15],
     }
 
 

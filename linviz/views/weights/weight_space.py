@@ -37,6 +37,8 @@ POWER: Parameter[float] = Parameter(
 ZOOM = 3.0
 """A path that runs far beyond the solution is shown up to a power of this, so that the view seldom jumps."""
 MOST_DOTS = 60
+FARTHEST = 20.0
+"""Times the plot's reach. A plot pulls far points in, which would bend the strokes of a run that diverges."""
 
 
 def _is_penalized(context: Context) -> bool:
@@ -172,7 +174,9 @@ def _track(context: Context) -> Iterator[Mark]:
     if context.model.is_iterative(context.request.settings):
         points = track(context.request, chosen_pair(context))
         points = points if context.step is None else points[: context.step + 1]
-        yield Line(*Line.through(points), 1.5, color="accent", label="solver")
+        is_near = np.abs(points).max(axis=1, keepdims=True) < FARTHEST * np.abs(context.viewport.limits).max()
+        is_near[1:] |= is_near[:-1]  # the stroke that leaves still shows which way
+        yield Line(*Line.through(np.where(is_near, points, np.nan)), 1.5, color="accent", label="solver")
         yield Points(*Line.through(points[:MOST_DOTS]), size=5, color="accent")
         if context.step is not None:
             yield Points(*Line.through(points[-1:]), size=13, color="accent")
