@@ -8,7 +8,7 @@ import numpy as np
 
 from linviz.analysis.statistics.resampling import known_truth
 from linviz.analysis.statistics.sampling import Sampling, normal_density, sampling, variance_density
-from linviz.analysis.text.numbers import number
+from linviz.analysis.text.numbers import count_of, number
 from linviz.catalog import resolve
 from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Vector
@@ -149,9 +149,11 @@ def _plots(context: Context) -> Iterator[Mark]:
 def _joint_frame(context: Context) -> Frame:
     found, term = _sampling(context), _term(context)
     coefficient, variance = _histograms(found, term)
-    x = Axis.around(f"β̂ of {found.terms[term]}", [coefficient.low, coefficient.high, coefficient.own_value], 0.03)
-    y = Axis.around("σ̂", np.sqrt(np.append(found.variances, [variance.true_value, variance.own_value])), 0.12)
-    return replace(_frame(context), x=x, y=y)
+    x = Axis.around(
+        f"estimated β of {found.terms[term]}", [coefficient.low, coefficient.high, coefficient.own_value], 0.03
+    )
+    y = Axis.around("estimated σ", np.sqrt(np.append(found.variances, [variance.true_value, variance.own_value])), 0.12)
+    return Frame(f"β̂ against σ̂, {count_of(len(found.variances), 'sample')}", x, y)
 
 
 def _joint(context: Context) -> Iterator[Mark]:

@@ -87,7 +87,7 @@ def test_the_track_ends_where_the_player_stands():
 def test_the_options_choose_the_terms_and_the_class():
     scene = with_options(scene_from("blobs", "softmax"), {"weight-x": "2", "weight-y": "0", "weight-class": "B"})
     drawn = plane(scene)
-    assert dict(view_named(scene, "weight-space").options(scene)[0].choices)["2"] == "x2"
+    assert dict(view_named(scene, "weight-space").options(scene)[1].choices)["2"] == "x2"
     assert (drawn.frame.x.label, drawn.frame.y.label) == ("β of x2 (B)", "β of intercept (B)")
     solution = vertices(drawn.one(Points, color="fit", fill="solid"))[0]
     assert solution == pytest.approx(fit(FitRequest.of(scene)).solution.weights[[2, 0], 1])
