@@ -27,6 +27,10 @@ def view_icon(name: str) -> QIcon:
     return QIcon(str(picture if picture.is_file() else asset("icon.svg")))
 
 
+def _open_under(link: QWidget, menu: QMenu, _: bool = False) -> None:
+    menu.popup(link.mapToGlobal(link.rect().bottomLeft()))
+
+
 class ViewPicker(Popup):
     def __init__(self, parent: QWidget, views: Iterable[View], current: str, choose: Callable[[str], None]) -> None:
         super().__init__(parent)
@@ -50,7 +54,7 @@ class ViewPicker(Popup):
             link.setAutoDefault(True)  # so that Enter presses it
             if isinstance(submenu := action.menu(), QMenu):
                 link.setText(f"{action.text()} ▾")
-                link.setMenu(submenu)
+                link.clicked.connect(partial(_open_under, link, submenu))
                 submenu.triggered.connect(self.close)
             else:
                 link.clicked.connect(partial(self._run, action))

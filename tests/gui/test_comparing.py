@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QCheckBox, QInputDialog, QMenu
+from PySide6.QtWidgets import QApplication, QCheckBox, QInputDialog, QMenu
 
 from linviz.catalog.common import DEGREE
 from linviz.cli import main
@@ -63,12 +63,13 @@ def test_models_are_named_chosen_renamed_and_removed(app, monkeypatch):
 def test_four_degrees_stand_side_by_side_and_move_together(app):
     canvas = app.window.stage.canvases[0]
     app.click(canvas.viewport().mapTo(app.window, canvas.plot.title_box.center().toPoint()))
-    ticks = choose(choose(open_menu(app), "Side by side"), "Degree")
+    app.push("Side by side ▾")
+    ticks = choose(open_menu(app), "Degree")
     for box in ticks.findChildren(QCheckBox):
         if box.text() in ("0", "1", "3", "9"):
             QTest.mouseClick(box, Qt.MouseButton.LeftButton, pos=QPoint(6, box.height() // 2))
-    for menu in app.window.findChildren(QMenu):
-        menu.close()
+    while popup := QApplication.activePopupWidget():
+        popup.close()
     app.settle()
     assert [plot.content.frame.title for plot in canvas.plots] == [f"degree {d}" for d in (0, 1, 3, 9)]
     flat, straight, *_ = (

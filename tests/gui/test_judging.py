@@ -66,10 +66,10 @@ def test_anscombes_four_sets_have_one_line(launch):
 
 def test_a_typed_prediction_has_its_intervals(launch):
     app = launch(scene_with({"x": [-1, -1, 1, 1], "y": [0, 2, 4, 6]}))
-    app.push(field := app.find("Inputs to predict for", QLineEdit))
+    app.push(app.find("Inputs to predict for", QLineEdit))
     app.type("0")
     # σ̂ = √2 and t = 4.303 at two degrees of freedom; the leverage at the mean is ¼.
-    assert field.parent().prediction.text().replace("\xa0", " ").splitlines() == [
+    assert app.window.model_panel.readouts.prediction.text().replace("\xa0", " ").splitlines() == [
         "y = 3",
         "95% confidence: −0.0424 to 6.04",
         "95% prediction: −3.8 to 9.8",

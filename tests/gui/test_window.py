@@ -84,6 +84,7 @@ def test_names_stay_text(app, tmp_path):
     features = app.window.data_panel.columns.list.rows
     assert [shown_text(features.index(at).data(Qt.ItemDataRole.ToolTipRole)) for at in (0, 1)] == names[:2]
     assert app.find("Target").text() == names[2]
+    app.push("Add")  # a table shows its classes once there is something to draw or relabel
     assert app.find("r&d", QAbstractButton).shortcut().isEmpty()
     assert next(iter(app.entries("File", "Open recent"))).startswith("q&a.csv")
     assert shown_text(app.find("Data", QWidget).toolTip()).startswith("q&a.csv")

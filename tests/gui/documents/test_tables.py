@@ -198,7 +198,7 @@ def test_an_example_starts_on_the_plainest_model(app):
     app.pick("Model", "Lasso")
     app.pick("Data", examples()["diabetes"].title)
     assert app.find("Model").currentText() == "Least squares"
-    app.push("Projection")
+    app.push("Reduction")
     app.pick("Data", examples()["iris"].title)
     assert (app.scene.task, app.scene.data.title) == ("projection", examples()["iris"].title)
 
