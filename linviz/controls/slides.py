@@ -106,8 +106,11 @@ def staged(step: LessonStep, context: Context, clicked_on: Scene | None) -> Cont
     """`clicked_on` is the scene as it was at the step's click, or None while that is still to come."""
     if clicked_on is None:
         return context._replace(hidden=frozenset(step.hide))
-    has_ghost = step.ghost and step.action and "fit" not in step.hide
-    return context._replace(is_played=True, start=opening(step, clicked_on) if has_ghost else None)
+    if not (step.ghost and step.action) or "fit" in step.hide:
+        return context._replace(is_played=True)
+    # The click may have put a solver with steps in place of a closed form, and the start is that solver's.
+    start = context.scene if step.action.kind == "solve" else clicked_on
+    return context._replace(is_played=True, start=opening(step, start))
 
 
 def before(step: LessonStep) -> Slide:
