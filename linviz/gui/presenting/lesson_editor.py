@@ -89,6 +89,7 @@ class LessonEditor(QDockWidget):
         self.steps.blockSignals(False)
         if self.name.text() != work.as_saved.title:
             self.name.setText(work.as_saved.title)
+            self.name.setCursorPosition(0)
         self.form.refresh()
         for widget in (self.name, self.form.words, self.form.staging, self.up, self.down, self.delete):
             widget.setEnabled(bool(steps))
