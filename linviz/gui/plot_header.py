@@ -1,5 +1,6 @@
 """The controls beside a plot's title: its options, its explanation and, on the large plot, the pin."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
@@ -24,6 +25,7 @@ from linviz.worker.scheduler import Scheduler
 WHAT_IS_THIS = "What am I looking at?"
 HEIGHT, INSET = 22, 5
 OPTIONS_WIDTH = 215
+TYPING_WIDTH = 400
 LONGEST_NAME = 90
 
 
@@ -33,6 +35,14 @@ class Options(Popup):
         self.controls = ControlList(session, is_narrow=True)
         self.controls.setFixedWidth(OPTIONS_WIDTH)
         self.fill(column(self.controls))
+
+    def show_controls(self, controls: Sequence[Control], context: Context) -> None:
+        width = TYPING_WIDTH if any(one.parameter.kind == "text" for one in controls) else OPTIONS_WIDTH
+        has_grown = width > self.controls.width()
+        self.controls.setFixedWidth(width)
+        self.controls.show_controls(controls, context)
+        if has_grown and self.isVisible():
+            self.open_at(self.pos())  # back onto the screen
 
 
 class PlotHeader(QWidget):
@@ -72,7 +82,7 @@ class PlotHeader(QWidget):
         set_shown(self, not self._session.focus.is_presenting)
         self._place()
         if self.options.isVisible():
-            self.options.controls.show_controls(self._controls, context)
+            self.options.show_controls(self._controls, context)
 
     def _offer_colors(self) -> None:
         scene, menu = self._session.scene, QMenu(self)
@@ -88,7 +98,7 @@ class PlotHeader(QWidget):
 
     def _open_options(self) -> None:
         with Scheduler().allowing(SMALL_VIEW_SECONDS):  # a number that takes longer comes with a later frame
-            self.options.controls.show_controls(self._controls, self._session.context)
+            self.options.show_controls(self._controls, self._session.context)
         self.options.open_under(self.opener)
         self._session.touch()
 

@@ -76,7 +76,6 @@ class Typed(ControlWidget):
         super().__init__(session, control)
         self.field = QLineEdit(maxLength=LONGEST_TEXT)
         self.field.setAccessibleName(control.parameter.label)
-        self.field.setMinimumWidth(min(6 * len(str(control.parameter.default)), 360))
         self.field.textEdited.connect(self._type)
         self.setLayout(column(label(control.parameter.label), self.field, spacing=3))
 
