@@ -34,9 +34,10 @@ class Pool(pg.ItemGroup):
             index, items, old = len(self._shown[kind]), self._items[kind], before.get(kind, [])
             self._shown[kind].append(mark)
             if index == len(items):
-                items.append(self._new(kind, on))
+                items.append(self._new(kind))
             if index >= len(old) or not look_alike(mark, old[index]):
                 kind.update(items[index], mark, on)
+                self._renew_bitmap(items[index], on)
                 items[index].show()
             items[index].setZValue(depth)
         for kind, items in self._items.items():
@@ -46,10 +47,14 @@ class Pool(pg.ItemGroup):
             while len(items) > used + SPARE:
                 self.scene().removeItem(items.pop())
 
-    def _new(self, kind: Kind, on: Projection) -> Any:
+    def _new(self, kind: Kind) -> Any:
         item = kind.make()
         item.setParentItem(self)
+        return item
+
+    def _renew_bitmap(self, item: Any, on: Projection) -> None:
+        """When an item that reaches beyond the window changes, Qt scrolls its old bitmap instead of repainting it."""
         if not on.style.is_figure and self._still:
             for part in (item, *item.childItems()):
+                part.setCacheMode(QGraphicsItem.CacheMode.NoCache)
                 part.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-        return item

@@ -159,7 +159,8 @@ def _curves(context: Context) -> Iterator[Mark]:
     else:
         yield from side_names(parameter)
     # Label each curve on the overfitting side of the valley, where the two are apart.
-    visible = np.flatnonzero(context.viewport.y.share(held_out) < 0.8)
+    is_framed = np.abs(context.viewport.x.share(x) - 0.5) <= 0.5  # a zoom may leave part of the curve out
+    visible = np.flatnonzero(is_framed & (context.viewport.y.share(held_out) < 0.8))
     at = int(visible[len(visible) * (2 - simplicity(parameter)) // 4]) if len(visible) else curve.best
     yield Text(x[at], held_out[at], curve.method, (0.5, 1), (0, -8), True, color="validation")
     # On a log scale an exact fit's error is out of sight, so the name goes where the curve can still be seen.
