@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from linviz.analysis.fitting.fit import median_misses
 from linviz.analysis.fitting.playback import step_caption, step_count
 from linviz.analysis.text.numbers import number
 from linviz.controls.actions import RESAMPLES, acted, from_the_hand
@@ -15,6 +14,7 @@ from linviz.core.notices import Refusal
 from linviz.scene.points import class_labels
 from linviz.scene.scene import LessonStep, Scene
 from linviz.views.parts.captions import error_name, error_text
+from linviz.views.parts.misses import median_miss_texts
 from linviz.views.staging import MASK
 from linviz.views.view import Context
 
@@ -71,11 +71,9 @@ def _value_text(knob: Control) -> str:
 
 
 def _error_texts(context: Context) -> tuple[str, dict[str, str]]:
-    """The better a robust fit ignores its outliers, the worse its RMSE, so it is judged by its median miss."""
     task, scores = context.scene.task, context.scores
-    if task == "regression" and context.model.row_weights and scores:
-        medians = median_misses(context.source, context.request.sample)
-        return "median miss", {name: number(medians[name] if score.error else 0.0) for name, score in scores.items()}
+    if medians := median_miss_texts(context):
+        return "median miss", medians
     texts = {name: error_text(task, score.error) for name, score in scores.items()}
     return error_name(task).removesuffix(" rate"), texts
 

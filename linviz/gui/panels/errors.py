@@ -18,6 +18,7 @@ from linviz.gui.widgets import tip
 from linviz.scene.table import SET_NAMES, TEST
 from linviz.views.parts.captions import error_name, error_text
 from linviz.views.parts.counting import scoring_source
+from linviz.views.parts.misses import median_miss_texts
 from linviz.views.staging import MASK
 from linviz.views.view import Context
 
@@ -25,7 +26,8 @@ ROW = 20
 HIDDEN = "hidden until you press T"
 HELP = (
     "Training error says how well the fit remembers; the other two, how well it predicts. "
-    "A classifier should beat guessing: always answering the training rows' commonest class."
+    "A classifier should beat guessing: always answering the training rows' commonest class. "
+    "Judge a robust fit by its median miss, which outliers do not inflate."
 )
 
 
@@ -41,6 +43,8 @@ def error_columns(context: Context) -> Iterator[ErrorColumn]:
         yield ErrorColumn(error_name(task), "", dict.fromkeys(scores, MASK))
         return
     yield ErrorColumn(error_name(task), "", {name: error_text(task, score.error) for name, score in scores.items()})
+    if medians := median_miss_texts(context):
+        yield ErrorColumn("median", "", medians)
     if task == "regression":
         yield ErrorColumn("R²", "muted", {name: number(score.r2, 2) for name, score in scores.items()})
         return

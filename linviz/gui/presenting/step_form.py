@@ -25,6 +25,7 @@ SECRETS: dict[Secret, tuple[str, str]] = {
 SWITCHES = {
     "ghost": ("Ghost of the start", "What the action moves stays behind, faint."),
     "objective": ("Objective", "The formula at the foot of the slide, if there are at most two knobs."),
+    "errors": ("Errors", "The error on each set, at the foot of the slide."),
 }
 
 
@@ -48,7 +49,8 @@ class StepForm:
         self.words = holder(column(self.title, *self.texts.values(), spacing=4))
         hidden = heading("Hidden until the click"), row(*self.secrets.values(), None)
         played = heading("The click plays"), self.action, self.switches["ghost"]
-        self.staging = holder(column(*hidden, *played, None, row(self.knobs, self.switches["objective"]), spacing=4))
+        foot = row(self.knobs, self.switches["objective"], self.switches["errors"])
+        self.staging = holder(column(*hidden, *played, None, foot, spacing=4))
 
     def refresh(self) -> None:
         step = self._session.work.step
