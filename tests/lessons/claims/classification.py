@@ -149,6 +149,7 @@ def k_neighbors(slide, _):
 def choose_k(before, after):
     assert before.error() == 0
     assert has_valley(before.curve.validation, 1.25)
+    assert before.curve.validation.min() > irreducible_error(before.scene.data.recipe)  # as the last step says
     first, last = (f"{slide.error('validation'):.0%} at k = {slide.settings['k']}" for slide in (before, after))
     return (
         "The training error is 0 at k = 1, since each point is its own nearest neighbor. Which k would the "

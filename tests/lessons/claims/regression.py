@@ -128,9 +128,9 @@ def equal_fits(before, after):
     assert close([before.design @ first, before.design @ last], before.y)
     day = 1 + before.scene.columns.features.index("day_of_year")
     return (
-        f"These weights fit all {len(before.y)} cities exactly, with {first[day]:.2f} for the day of the year. Are "
-        "they the only ones?",
-        f"No. Now the day of the year has −{-last[day]:.2f}, other signs have flipped too, and the error is still "
+        f"These weights also fit all {len(before.y)} cities exactly, with {first[day]:.2f} for the day of the year. "
+        "Slide to another solution, and watch the error.",
+        f"Now the day of the year has −{-last[day]:.2f}, other signs have flipped too, and the error is still "
         "0. The data cannot choose.",
     )
 
