@@ -84,6 +84,12 @@ def subsets_by_size(design: Matrix, target: Vector, free_intercept: bool = False
 def _refitted(columns: Matrix, target: Vector, members: Mask) -> Matrix:
     """The least-squares slopes of each subset."""
     slopes = np.zeros(members.shape)
+    if (members[1:] >= members[:-1]).all():
+        # Each holds the one before, as in forward selection, so the corners of one triangle serve them all.
+        order = np.argsort(-members.sum(axis=0), kind="stable")[: members[-1].sum()]
+        triangle = _square_triangle(columns[:, order], target)[:-1]
+        slopes[:, order] = np.linalg.solve(triangle[:, :-1], np.where(members[:, order].T, triangle[:, -1:], 0.0)).T
+        return slopes + 0.0
     for row, chosen in zip(slopes, members, strict=True):
         checkpoint(len(columns) * int(chosen.sum()) ** 2)
         q, r = np.linalg.qr(columns[:, chosen])
