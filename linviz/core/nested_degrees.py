@@ -42,7 +42,7 @@ def unique_polynomial_fits(
     columns = np.hstack([plain, polynomials])[:, :count]
     size = columns.shape[1]
     checkpoint(2.0 * count * size**2)
-    triangle = np.linalg.qr(np.column_stack([columns[:count], target]), mode="r")
+    triangle = np.asarray(np.linalg.qr(np.column_stack([columns[:count], target]), mode="r"))
     is_new = np.abs(triangle.diagonal()[:size]) > DEPENDENT * np.linalg.norm(triangle[:, :size], axis=0)
     rank = int(np.append(is_new, False).argmin())
     ends = np.array([end for width in widths if (end := plain.shape[1] + width) <= rank], dtype=np.intp)
@@ -73,7 +73,7 @@ def _orthogonal_blocks(z: Matrix, count: int, degree: int, has_ones: bool) -> tu
         block = np.hstack(products) if power > 1 else z.copy()
         before = np.linalg.norm(block[:count], axis=0)
         block -= earlier @ (earlier[:count].T @ block[:count])
-        triangle = np.linalg.qr(block[:count], mode="r")
+        triangle = np.asarray(np.linalg.qr(block[:count], mode="r"))
         if (np.abs(triangle.diagonal()) <= DEPENDENT * before).any():
             break
         columns[:, end : end + sum(sizes)] = block @ np.linalg.inv(triangle)

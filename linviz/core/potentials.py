@@ -153,7 +153,7 @@ class LogCosh(Potential):
         return np.tanh(positive) / positive
 
     def _relative_curvature(self, u: Array) -> Array:
-        return 1 - np.tanh(u) ** 2
+        return 1 - np.square(np.tanh(u))
 
 
 class Charbonnier(Potential):

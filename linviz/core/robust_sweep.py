@@ -54,7 +54,7 @@ def robust_fits(
     unsolved, size = np.flatnonzero(np.isnan(solutions[:, 0])), max(1, BATCH_ENTRIES // basis.size)
     for batch in (unsolved[first : first + size] for first in range(0, len(unsolved), size)):
         solutions[batch] = _converge(basis, target, shape, deltas[batch], shrinkage[batch], origin)
-    return solutions @ root.T
+    return np.asarray(solutions @ root.T)
 
 
 def _converge(
