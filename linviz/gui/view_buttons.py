@@ -18,6 +18,8 @@ from linviz.views.view import Button
 SIDES = (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 BEAT_MS = 1100
 INSET, OWN_LINE = 8, 15
+LEFT_AXIS = 45
+"""Its usual width. The true one follows the plot's height, and so could move the buttons back and forth."""
 
 
 class ViewButtons:
@@ -46,7 +48,7 @@ class ViewButtons:
         """In a narrow plot they go under the axis's label rather than over it."""
         plot = self._canvas.plot
         half = text_width(plot.content.frame.x.label) / 2
-        middle = plot.projection.rect.center().x()
+        middle = (plot.width() + LEFT_AXIS) / 2
         rooms = middle - half, plot.width() - middle - half
         widths = [widget.sizeHint().width() + INSET for widget in self._widgets[: len(self._offered)]]
         collides = half and len(self._canvas.plots) == 1 and any(map(operator.gt, widths, rooms))

@@ -54,7 +54,7 @@ class NumberAxis(pg.AxisItem):
         if self.shown.axis.ticks is not None:
             texts = [text for _, text in self.shown.axis.ticks]
         else:
-            step, values = self.tickValues(self.range[0], self.range[1], length)[0]
+            step, values = self.tickValues(self.range[0], self.range[1], max(length, 1))[0]
             texts = self.tickStrings(values, 1, step)
         return max((text_width(text, self.zoom) for text in texts), default=0)
 
