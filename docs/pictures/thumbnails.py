@@ -6,7 +6,7 @@ from PIL import Image, ImageQt
 
 from linviz.controls.actions import acted
 from linviz.files.library import bundled_lesson, example_scene, examples, lesson_files
-from linviz.gui.figures import figure_image
+from linviz.gui.printing.figures import figure_image
 from linviz.gui.printing.page import Figure, Page
 from linviz.scene.scene import LessonStep
 from linviz.views.registry import shown_views

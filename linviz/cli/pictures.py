@@ -77,7 +77,7 @@ def render(arguments: argparse.Namespace) -> None:
     if arguments.handout and suffix != ".pdf":
         raise Refusal("A handout's name must end in .pdf.")
     with _loading_qt():
-        from linviz.gui.figures import save_figure, start_without_window
+        from linviz.gui.printing.figures import save_figure, start_without_window
         from linviz.gui.printing.film import Film
         from linviz.gui.printing.handout import save_handout
         from linviz.gui.printing.page import Figure, Page, lesson_pages

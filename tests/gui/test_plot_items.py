@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from linviz.core.monomials import SUPERSCRIPTS
 from linviz.files.library import example_scene
-from linviz.gui.figures import save_figure
+from linviz.gui.printing.figures import save_figure
 from linviz.gui.printing.page import Figure, Page
 from linviz.scene.edits import set_display
 from linviz.scene.scene import Dataset, LessonStep

@@ -6,7 +6,7 @@ from linviz.analysis.evaluation.validation import error_curve
 from linviz.analysis.fitting.ranges import ROUGH_VALUES
 from linviz.analysis.weights.path import path_curves
 from linviz.catalog.common import LAMBDA
-from linviz.gui.figures import Figure, Page, figure_image
+from linviz.gui.printing.figures import Figure, Page, figure_image
 from linviz.jobs.job import CACHE
 from linviz.scene.sources import opening_scene
 from linviz.views.marks import Handle, Line

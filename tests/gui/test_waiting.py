@@ -4,8 +4,8 @@ import pytest
 
 from linviz.catalog.common import DEGREE
 from linviz.gui import menus
-from linviz.gui.figures import figure_image
 from linviz.gui.plots.content import Content
+from linviz.gui.printing.figures import figure_image
 from linviz.gui.printing.page import Figure, Page
 from linviz.scene.edits import set_value
 from linviz.scene.history import Work

@@ -10,7 +10,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtGui import Qt, QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 
-from linviz.gui.figures import save_figure
+from linviz.gui.printing.figures import save_figure
 from linviz.gui.printing.page import Figure, Page
 from linviz.gui.theme import THEMES
 from linviz.scene.scene import LessonStep

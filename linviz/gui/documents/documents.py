@@ -15,9 +15,9 @@ from linviz.files.autosave import Abandoned, Autosave, abandoned
 from linviz.files.library import bundled_lesson, example_scene
 from linviz.files.scenes import SUFFIX, load_lesson, save_lesson
 from linviz.gui.documents.loading import Loader
-from linviz.gui.documents.settling import settled
 from linviz.gui.messages import Answer, Banners, Offer, question
 from linviz.gui.preferences import Preferences, data_folder
+from linviz.gui.presenting.settling import settled
 from linviz.gui.session import Session
 from linviz.scene.history import Work
 from linviz.scene.scene import Lesson, Scene

@@ -18,8 +18,8 @@ from linviz.files.sheets import coefficients_csv, path_csv, predictions_csv, row
 from linviz.gui.dialogs.figure_options import FigureOptions
 from linviz.gui.documents.documents import Documents
 from linviz.gui.engine import Engine
-from linviz.gui.figures import figure_image, save_figure
 from linviz.gui.preferences import Preferences
+from linviz.gui.printing.figures import figure_image, save_figure
 from linviz.gui.printing.film import Film
 from linviz.gui.printing.handout import save_handout
 from linviz.gui.printing.page import Figure, Page, lesson_pages

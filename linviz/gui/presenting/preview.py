@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linviz.controls.slides import Slide, after, before
 from linviz.core.notices import Refusal
-from linviz.gui.figures import figure_image
+from linviz.gui.printing.figures import figure_image
 from linviz.gui.printing.page import Figure, Page
 from linviz.gui.session import Session
 from linviz.scene.scene import LessonStep

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow
 
 from linviz.gui.presenting.navigator import LessonNavigator
 from linviz.gui.presenting.screens import screen_beside
-from linviz.gui.presenting.slide_layout import SMALLEST_ZOOM, slide_zoom
 from linviz.gui.presenting.speaker_view import SpeakerView
 from linviz.gui.presenting.veil import Veil
+from linviz.gui.printing.slide_layout import SMALLEST_ZOOM, slide_zoom
 from linviz.gui.session import Session
 from linviz.scene.lessons import has_notes
 

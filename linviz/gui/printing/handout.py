@@ -9,8 +9,8 @@ from PySide6.QtGui import QPainter, QPicture
 
 from linviz.core.text import harmless
 from linviz.files.atomic import write_atomically
-from linviz.gui.figures import pdf_writer
 from linviz.gui.fonts import TEXT_PIXELS, elided, plot_font
+from linviz.gui.printing.figures import pdf_writer
 from linviz.gui.printing.page import Figure, Page
 from linviz.gui.printing.sheet import Sheet
 from linviz.gui.theme import theme_named

@@ -14,8 +14,8 @@ from linviz.gui.fonts import plot_font, text_width
 from linviz.gui.plots.canvas import PlotView
 from linviz.gui.plots.plot import Plot
 from linviz.gui.plots.style import Style
-from linviz.gui.presenting.slide_layout import LARGE_SHARE, slide_zoom
 from linviz.gui.printing.page import Figure, Foot, Page
+from linviz.gui.printing.slide_layout import LARGE_SHARE, slide_zoom
 from linviz.gui.prose import Prose, formula_box, paint_formula, pieces_of
 from linviz.gui.theme import theme_named
 from linviz.worker.scheduler import Pending

@@ -15,7 +15,7 @@ from linviz.files.scenes import save_lesson
 from linviz.files.script import script_for
 from linviz.gui import engine
 from linviz.gui.documents import exporting
-from linviz.gui.figures import save_figure
+from linviz.gui.printing.figures import save_figure
 from linviz.gui.theme import THEMES
 from linviz.jobs import cache
 from linviz.scene.history import Work
