@@ -15,14 +15,14 @@ FOLDER = Path(__file__).parents[2] / "assets" / "thumbnails"
 SIZE = (416, 260)
 TELLING_STEP = {
     "four-kinds": 1,
-    "too-many-features": 4,
+    "too-many-features": 2,
     "overfitting": 1,
     "bias-variance": 1,
-    "robust": 1,
+    "robust": 4,
     "least-squares-classes": 2,
     "neighbors": 1,
-    "hinge": 2,
-    "softmax": 1,
+    "hinge": 4,
+    "softmax": 2,
     "high-dimensions": 3,
     "irls": 1,
     "interactions": 1,

@@ -15,53 +15,58 @@ from linviz.controls.control import all_controls
 from linviz.files.library import courses, lesson_files
 from linviz.scene.edits import is_textbook
 from linviz.views.registry import shown_views
+from linviz.views.staging import staged_frame
 from linviz.views.view import Viewport
 from tests.lessons.slides import CLAIMS, PLOT_SIZE, lesson, slides
+from tests.views.drawn import Drawn
 
 NUMBERS = {name: int(file.name[:2]) for name, file in lesson_files().items()}
 STEPS = [(name, number) for name in NUMBERS for number in range(1, len(lesson(name).steps) + 1)]
-WITH_DATA = [(name, number) for name, number in STEPS if "data" in lesson(name).steps[number - 1].scene.display.views]
 TWO_LINES = 160
 """The characters of a caption that fit at 1024 by 768."""
 
 
+def check_annotations(scene, view, frame):
+    if scene.display.repeat is None:  # small multiples widen their frames
+        for one in (one for one in scene.display.annotations if one.view == view.name):
+            x, y = np.transpose([one.at, one.to or one.at])
+            assert (abs(np.append(frame.x.share(x), frame.y.share(y)) - 0.5) <= 0.5).all(), one.text
+
+
+def check_views(slide):
+    scene = slide.scene
+    assert tuple(view.name for view in shown_views(scene)) == scene.display.views
+    for view in shown_views(scene):
+        frame = staged_frame(view, slide.context, view.frame(slide.context))
+        context = slide.context._replace(viewport=Viewport(frame.x, frame.y, *PLOT_SIZE))
+        with np.errstate(all="ignore"):  # drawn directly, a layer raises its refusal instead of making it a note
+            drawn = Drawn(frame, [mark for layer in view.layers for mark in layer.draw(context)])
+        assert drawn.marks
+        check_annotations(scene, view, frame)
+        if view.name == "data":
+            x, y, _ = zip(*drawn.rows.values(), strict=True)
+            assert frame.x.low <= min(x) <= max(x) <= frame.x.high
+            assert frame.y.low <= min(y) <= max(y) <= frame.y.high
+
+
 @pytest.mark.parametrize(("name", "number"), STEPS)
-def test_the_caption_is_true(name, number):
+def test_the_step_can_be_shown_and_its_caption_is_true(name, number):
+    """In one test, so that one process computes the step's fits, once."""
     assert (name, number) in CLAIMS, "Add a check for this step to tests/lessons/claims."
-    step = lesson(name).steps[number - 1]
+    step, (before, after) = lesson(name).steps[number - 1], slides(name, number)
     caption, answer = (text.replace("\N{NO-BREAK SPACE}", " ") for text in (step.caption, step.answer))
-    assert CLAIMS[name, number](*slides(name, number)) == ((caption, answer) if answer else caption)
+    assert CLAIMS[name, number](before, after) == ((caption, answer) if answer else caption)
+    assert step.title
+    assert max(len(caption), len(answer)) <= TWO_LINES
+    if step.action and step.action.kind == "sweep":
+        assert step.action.knob in step.knobs
+    for slide in (before,) if after.scene == before.scene else (before, after):
+        assert set(step.knobs) <= set(all_controls(slide.scene))
+        check_views(slide)
 
 
 def test_every_check_has_its_step():
     assert set(CLAIMS) <= set(STEPS)
-
-
-@pytest.mark.parametrize(("name", "number"), STEPS)
-def test_the_step_shows_its_knobs_and_views(name, number):
-    step = lesson(name).steps[number - 1]
-    assert step.title
-    assert max(len(step.caption), len(step.answer)) <= TWO_LINES
-    if step.action and step.action.kind == "sweep":
-        assert step.action.knob in step.knobs
-    for slide in slides(name, number):
-        scene = slide.scene
-        assert set(step.knobs) <= set(all_controls(scene))
-        assert tuple(view.name for view in shown_views(scene)) == scene.display.views
-        for view in shown_views(scene):
-            frame = view.frame(slide.context)
-            context = slide.context._replace(viewport=Viewport(frame.x, frame.y, *PLOT_SIZE))
-            with np.errstate(all="ignore"):  # drawn directly, a layer raises its refusal instead of making it a note
-                assert [mark for layer in view.layers for mark in layer.draw(context)]
-
-
-@pytest.mark.parametrize(("name", "number"), WITH_DATA)
-def test_no_point_lies_beyond_the_limits(name, number):
-    for slide in slides(name, number):
-        drawn = slide.draw()
-        x, y, _ = zip(*drawn.rows.values(), strict=True)
-        assert drawn.frame.x.low <= min(x) <= max(x) <= drawn.frame.x.high
-        assert drawn.frame.y.low <= min(y) <= max(y) <= drawn.frame.y.high
 
 
 def test_there_are_twenty_two_lessons_of_three_to_seven_steps():
