@@ -46,7 +46,7 @@ class OrthogonalTerms:
             values, alone = powers.read(inputs), Expansion(degree=powers.degree, intercept=intercept)
             own = Features.learn(values, powers.monomials.is_plain, alone)[0]
             if polynomials := OrthogonalPolynomials.spanning(own, values):
-                variables[index] = _OrthogonalPowers(powers.read, powers.labels, powers.degree, None, polynomials)
+                variables[index] = _OrthogonalPowers(powers.read, powers.labels, powers.degree, polynomials=polynomials)
         checkpoint(4.0 * len(inputs) * size**2)
         basis = replace(in_z, variables=tuple(variables))
         orthogonal, design = Features.scaled(

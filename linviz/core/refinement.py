@@ -57,7 +57,7 @@ def _factors(basis: Monomials | Terms, inputs: Matrix) -> Iterator[list[Vector]]
         return ([inputs[:, index] for index in factors] for factors in basis.factors)
     blocks = [
         list(_factors(powers.monomials, powers.read(inputs)))
-        if (powers := basis.powers.get(index))
+        if (powers := basis.powers.get(index)) and not powers.is_centered
         else [[column] for column in variable.columns(inputs).T]
         for index, variable in enumerate(basis.variables)
     ]

@@ -26,7 +26,7 @@ class PowerGroup(NamedTuple):
 
     places: list[int]
     margin: dict[int, float] | None
-    """That thing as a weighted sum of columns, if it is one."""
+    """That thing as a weighted sum of columns, if it is one. Centered powers leave nothing to it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +36,16 @@ class Terms:
     has_constant: bool
 
     def learned(self, inputs: Matrix) -> "Terms":
-        """With the levels and knots of these training rows."""
-        return replace(self, variables=tuple(variable.learned(inputs) for variable in self.variables))
+        """With the levels and knots of these training rows.
+
+        R's polynomials have mean 0. That changes the span only where a margin is missing, as in poly(a, 2):b alone.
+        """
+        terms = replace(self, variables=tuple(variable.learned(inputs) for variable in self.variables))
+        variables = list(terms.variables)
+        for index, powers in terms.powers.items():
+            if self.has_constant and not powers.is_raw and (powers.is_centered or not terms.has_margins(index)):
+                variables[index] = replace(powers, centered_on=powers.read(inputs))
+        return replace(terms, variables=tuple(variables))
 
     def standardized(self, inputs: Matrix) -> "Terms":
         """With powers of z-scores. These are centered only where the shift leaves the span of the columns alone."""
@@ -115,7 +123,8 @@ class Terms:
         for place, factors in enumerate(self.products, start=1):
             if variable in dict(factors):
                 places[tuple(factor for factor in factors if factor[0] != variable)].append(place)
-        return (PowerGroup(group, self._as_sum(rest)) for rest, group in places.items())
+        is_centered = self.powers[variable].is_centered
+        return (PowerGroup(group, {} if is_centered else self._as_sum(rest)) for rest, group in places.items())
 
     @cached_property
     def _places(self) -> dict[frozenset[tuple[int, int]], int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -65,6 +66,10 @@ class Powers(Variable):
     degree: int
     scaling: Scaling | None = None
     """With one, these are powers of z-scores."""
+    is_raw: bool = False
+    """Whether it is never to be centered, as with R's raw=TRUE."""
+    centered_on: Matrix | None = None
+    """Its values in the training rows. With them, each power has its mean over these taken off."""
 
     @property
     def monomials(self) -> Monomials:
@@ -75,11 +80,29 @@ class Powers(Variable):
         return self.monomials.size
 
     def columns(self, inputs: Matrix) -> Matrix:
-        values = self.read(inputs)
+        powers = self._of(self.read(inputs))
+        return powers - self.means if self.is_centered else powers
+
+    def _of(self, values: Matrix) -> Matrix:
         return self.monomials.expand(self.scaling(values) if self.scaling else values)
 
+    @property
+    def is_centered(self) -> bool:
+        return self.centered_on is not None
+
+    @cached_property
+    def means(self) -> Vector:
+        assert self.centered_on is not None
+        return np.asarray(self._of(self.centered_on).mean(axis=0))
+
     def names(self) -> list[str]:
-        return self.monomials.names(self.labels)
+        return [f"({name} − mean)" if self.is_centered else name for name in self.monomials.names(self.labels)]
+
+    def definition(self, digits: int) -> str:
+        """Of centered powers."""
+        means = zip(self.monomials.names(self.labels), self.means, strict=True)
+        rounding = 1e-12 if self.scaling else 0  # a z-score's mean is 0
+        return ", ".join(f"mean of {name} = {mean * (abs(mean) > rounding) + 0:.{digits}g}" for name, mean in means)
 
     def unscale(self, coefficients: Array) -> Array:
         """To coefficients of raw powers. The constant's comes first."""

@@ -131,12 +131,14 @@ def _variable_code(index: int, factor: Factor, variable: Variable, training: Tab
     if not isinstance(variable, Powers):
         return f"{name} = {first}"
     values_code = f"np.column_stack([{', '.join(expression_code(one, training) for one in factor.arguments)}])"
+    centering = [listed(variable.means.tolist(), f"{name} = {name} - ")] if variable.is_centered else []
     if variable.scaling is None:
-        return f"{name} = powers({values_code}, {variable.degree})"
+        return block(f"{name} = powers({values_code}, {variable.degree})", *centering)
     return block(
         listed(variable.scaling.shift.tolist(), f"mean{index} = "),
         listed(variable.scaling.scale.tolist(), f"sd{index} = "),
         f"{name} = powers(({values_code} - mean{index}) / sd{index}, {variable.degree})",
+        *centering,
     )
 
 

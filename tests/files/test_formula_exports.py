@@ -29,6 +29,7 @@ def test_every_model_takes_terms_and_its_script_repeats_them(model):
     [
         "log(y) ~ color + color:poly(u, 2) + ns(v, df=3)",
         "y ~ bs(u, df=5) + I(v > 2 | !color == 'red') + factor(I(u > 2) + (v > 1)) + I(-v^2 / pi) - 1",
+        "y ~ poly(u, 3):v",
         "y ~ 1",
     ],
 )

@@ -26,7 +26,7 @@ SCENE = scene_with({"id": np.arange(60.0), "name": [f"n{at}" for at in range(60)
         ("y ~ v:u + u + u:v", "y ~ u + v:u"),
         ("y ~ -1 + u + 1", "y ~ u"),
         ("np.log(y) ~ C(u) + bs(v, knots=[2, 1])", "log(y) ~ factor(u) + bs(v, knots=c(1, 2))"),
-        ("y / u ~ . + poly(v, degree=2, raw=TRUE)", "I(y / u) ~ v + color + poly(v, 2)"),
+        ("y / u ~ . + poly(v, degree=2, raw=TRUE)", "I(y / u) ~ v + color + poly(v, 2, raw=TRUE)"),
         ("y ~ 1", "y ~ 1"),
     ],
 )

@@ -71,7 +71,7 @@ def _variable(factor: Factor, sources: Mapping[str, Source], training: Table) ->
     used = tuple(sources[name] for name in dict.fromkeys(factor.names) if name in sources)
     read, labels = Calculation(factor.arguments, used), tuple(map(label_of, factor.arguments))
     if factor.kind == "poly":
-        return Powers(read, labels, factor.degree)
+        return Powers(read, labels, factor.degree, is_raw=factor.is_raw)
     if factor.is_spline:
         return Splines(read, labels, factor.kind == "ns", factor.degree, factor.knots)
     if not is_categorical(factor, training):

@@ -88,7 +88,7 @@ def design_names(sample: Sample, expansion: Expansion) -> tuple[str, ...]:
 
 def basis_definitions(features: Features, inputs: tuple[str, ...], digits: int = 6) -> list[str]:
     if isinstance(features.basis, Terms):
-        return _spline_definitions(features.basis, digits)
+        return _term_definitions(features.basis.unstandardized(), digits)
     if not isinstance(features.basis, AdditiveBasis) or not features.basis.size:
         return []
     named = zip(features.basis.families, _variables("t", inputs, features), inputs, strict=True)
@@ -153,7 +153,7 @@ def _formula_equation(
         if powers.scaling
         for z, x, mean, sd in zip(named.labels, powers.labels, powers.scaling.shift, powers.scaling.scale, strict=True)
     ]
-    definitions += _spline_definitions(terms, digits + 2)
+    definitions += _term_definitions(_in_z(terms), digits + 2)
     return Equation(
         sides, tuple(_in_z(terms).names()), coefficients, digits, tuple(definitions), np.ptp(columns, axis=0)
     )
@@ -163,8 +163,9 @@ def _in_z(terms: Terms) -> Terms:
     return terms.relabeled(lambda one, label: f"z[{label}]" if isinstance(one, Powers) and one.scaling else label)
 
 
-def _spline_definitions(terms: Terms, digits: int) -> list[str]:
-    return [variable.definition(digits) for variable in terms.variables if isinstance(variable, Splines)]
+def _term_definitions(terms: Terms, digits: int) -> list[str]:
+    splines = [one.definition(digits) for one in terms.variables if isinstance(one, Splines)]
+    return splines + [one.definition(digits) for one in terms.powers.values() if one.is_centered]
 
 
 def _is_additive(features: Features) -> bool:

@@ -25,6 +25,7 @@ class Factor(NamedTuple):
     degree: int = 1
     knots: int | tuple[float, ...] = 0
     """A spline's inner knots, or how many to place at equal quantiles."""
+    is_raw: bool = False
 
     @property
     def text(self) -> str:
@@ -34,6 +35,7 @@ class Factor(NamedTuple):
             return parts[0]
         if self.kind == "poly":
             parts.append(f"degree={self.degree}" if len(parts) > 1 else str(self.degree))
+            parts += ["raw=TRUE"] if self.is_raw else []
         elif self.is_spline and isinstance(self.knots, int):
             parts.append(f"df={self.knots + (self.degree if self.kind == 'bs' else 1)}")
         elif isinstance(self.knots, tuple):
@@ -98,11 +100,13 @@ def _whole(tree: Node, what: str, low: int, high: int) -> int:
 
 
 def _powers(call: Call) -> Factor:
-    """R's option `raw` makes no difference, since the coefficients are those of plain powers anyway."""
     values = sum(not isinstance(argument, Number) for argument in call.arguments)
     options = _options(call, values, ("degree",), "raw")
     degree = _whole(options.get("degree", Number(1)), "A polynomial's degree", 1, MAX_POLYNOMIAL_DEGREE)
-    return Factor("poly", call.arguments[:values], degree)
+    raw = written(options["raw"]) if "raw" in options else "FALSE"
+    if raw.upper() not in ("TRUE", "T", "1", "FALSE", "F", "0"):
+        raise Mistake(f"raw must be TRUE or FALSE, not {raw}.", options["raw"].span)
+    return Factor("poly", call.arguments[:values], degree, is_raw=raw.upper() in ("TRUE", "T", "1"))
 
 
 def _spline(call: Call) -> Factor:

@@ -91,6 +91,20 @@ def test_coefficients_of_powers_are_in_the_datas_units(right, standardize):
     np.testing.assert_allclose(fitted(request), columns @ wanted)
 
 
+@pytest.mark.parametrize("standardize", [True, False])
+@pytest.mark.parametrize("raw", [True, False])
+def test_powers_without_their_margin_are_centered_as_in_r(raw, standardize):
+    u, v, y = CELLS["u"], CELLS["v"], CELLS["y"]
+    powers = np.vander(u, 3, increasing=True)
+    poly = (powers if raw else np.linalg.qr(powers)[0])[:, 1:]
+    columns = np.column_stack([np.ones(60), poly * v[:, None]])
+    wanted = columns @ np.linalg.lstsq(columns, y)[0]
+    request = request_for(f"y ~ poly(u, 2, raw={raw}):v", standardize=standardize)
+    np.testing.assert_allclose(fitted(request), wanted)
+    np.testing.assert_allclose(predict_table(request, table_of({"u": u[:3], "v": v[:3]})).values, wanted[:3])
+    assert any(text.startswith("mean of") for text in equation(request).definitions) != raw
+
+
 def test_poly_makes_the_columns_that_the_degree_makes():
     by_degree = FitRequest.of(scene_with(CELLS, "lasso", features=["u"], degree=5))
     by_formula = request_for("y ~ poly(u, 5)", model="lasso")
