@@ -99,3 +99,10 @@ def test_a_formula_and_the_options_that_it_stands_for_replace_each_other(cars, c
     outer_options = compared(capsys, cars[0], "--formula 'a ~ log(y)'", flags=("--target", "b", "--degree", "3"))
     assert [one["terms_used"] for one in outer_formula["models"]] == [1, 2]
     assert outer_options["models"][0]["aic"] == pytest.approx(outer_formula["models"][0]["aic"])
+
+
+def test_rows_that_one_models_rule_drops_are_not_skipped(cars, capsys):
+    path, a, _, _ = cars
+    answer = compared(capsys, path, "--features a", "--features a --degree 2 --where 'a < 1'")
+    assert (answer["rows"]["train"], answer["rows"]["skipped"]) == ((a < 1).sum(), 0)
+    assert {"rows-shared", "rows-skipped"} & {one["code"] for one in answer["notices"]} == {"rows-shared"}

@@ -87,7 +87,7 @@ def compare(names: Sequence[str], requests: Sequence[FitRequest], folds: Folds) 
             usable_rows(request.sample)
         except Refusal as refusal:
             raise Refusal(f"{name}: {refusal}") from None
-    tables, notices = shared_rows(tuple(request.sample for request in requests))
+    tables = shared_rows(tuple(request.sample for request in requests))
     refitted = [replace(request, table=table) for request, table in zip(requests, tables, strict=True)]
     models = []
     for name, request, before in zip(names, refitted, [None, *refitted], strict=False):
@@ -99,13 +99,22 @@ def compare(names: Sequence[str], requests: Sequence[FitRequest], folds: Folds) 
     tied = np.flatnonzero(errors <= errors.min() * (1 + TIED_ERRORS))
     best = min(tied.tolist(), key=lambda index: models[index].terms_used or 0)
     kept_by_all = reduce(np.intersect1d, (table.ids.values for table in {request.table for request in requests}))
-    counts = fit(refitted[0]).counts | {"skipped": len(kept_by_all) - len(tables[0])}
+    skipped = len(kept_by_all) - len(tables[0])
+    counts = fit(refitted[0]).counts | {"skipped": skipped}
+    notices = _row_notices(max(len(request.table) for request in requests) - len(kept_by_all), skipped)
     error = "error rate" if requests[0].model.task == "classification" else "mean squared error"
     return Comparison(models, best, counts, held_out_error(refitted[0], folds).method, error, notices)
 
 
+def _row_notices(ruled_out: int, skipped: int) -> tuple[Notice, ...]:
+    """Rows that one model's rule drops are lost to all, but they are not skipped."""
+    losses = (("rows-shared", "keeps", ruled_out), ("rows-skipped", "can use", skipped))
+    message = "All are fitted to the rows that every one of them {}, which leaves out {}."
+    return tuple(Notice(code, message.format(verb, count_of(lost, "row"))) for code, verb, lost in losses if lost)
+
+
 @analysis
-def shared_rows(samples: tuple[Sample, ...]) -> tuple[list[Table], tuple[Notice, ...]]:
+def shared_rows(samples: tuple[Sample, ...]) -> list[Table]:
     """Each sample's table, cut down to the rows that all can use."""
     each = [usable_rows(sample) for sample in samples]
     checkpoint(60.0 * sum(len(rows.ids) for rows in each))
@@ -118,9 +127,7 @@ def shared_rows(samples: tuple[Sample, ...]) -> tuple[list[Table], tuple[Notice,
         if not np.array_equal(rows.sets[np.isin(rows.ids, ids)], each[0].sets[np.isin(each[0].ids, ids)]):
             raise Refusal("These models hold out different rows. Compared models share one split.")
     lost = max(len(sample.table) for sample in samples) - len(ids)
-    message = f"All are fitted to the rows that every one of them can use, which leaves out {count_of(lost, 'row')}."
-    tables = [sample.table.take(np.isin(sample.table.ids.values, ids)) if lost else sample.table for sample in samples]
-    return tables, (Notice("rows-skipped", message),) if lost else ()
+    return [sample.table.take(np.isin(sample.table.ids.values, ids)) if lost else sample.table for sample in samples]
 
 
 def _targets(rows: Rows, ids: Vector) -> Vector:
