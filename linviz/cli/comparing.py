@@ -1,6 +1,7 @@
 """Several models on one command line: `--with` names them, and `--repeat` draws them side by side."""
 
 import argparse
+import dataclasses
 import shlex
 from typing import NoReturn
 
@@ -78,4 +79,4 @@ def load_to_draw(arguments: argparse.Namespace, *, for_window: bool = False) -> 
         scene = set_repeat(scene, over, [{"on": True, "off": False}.get(text, text) for text in values.split(",")])
     lesson, steps = loaded.opened.lesson, list(loaded.opened.lesson.steps)
     steps[loaded.index] = replace(steps[loaded.index], scene=scene)
-    return Loaded(loaded.opened._replace(lesson=replace(lesson, steps=tuple(steps))), loaded.index, loaded.notices)
+    return dataclasses.replace(loaded, opened=loaded.opened._replace(lesson=replace(lesson, steps=tuple(steps))))

@@ -54,7 +54,12 @@ def listed_terms(scene: Scene, unticked: Iterable[Term]) -> list[Term]:
         offered = [last.get(column.name, (quoted_name(column.name),))] if is_offered else []
         listed += forms.get(column.name, offered)
     made = [term for term in unticked if not _shaped(term) and scene.columns.target not in columns_in([term], table)]
-    return listed + sorted([*forms.get(None, ()), *made], key=lambda term: (len(term), term))
+    places = {name: place for place, name in enumerate(table.by_name)}
+
+    def order(term: Term) -> tuple[int, list[int], Term]:
+        return len(term), [places[name] for name in columns_in([term], table)], term
+
+    return listed + sorted([*forms.get(None, ()), *made], key=order)
 
 
 def term_entries(scene: Scene, term: Term, listed: list[Term]) -> list[Entry]:

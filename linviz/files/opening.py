@@ -33,6 +33,7 @@ class Loaded:
     """With the options applied to every step."""
     index: int
     notices: tuple[Notice, ...]
+    is_target_guessed: bool = False
 
     @property
     def scene(self) -> Scene:

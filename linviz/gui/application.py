@@ -40,7 +40,7 @@ def run_window(first: Loaded | tuple[Path, Callable[[], Loaded]], *, present: bo
         window = Window(Work.of(first.opened.lesson, first.index))
         window.documents.path = None if first.opened.reading else first.opened.path
         window.importer.acknowledge(first)
-        window.session.set_focus(is_choosing_target=first.opened.reading is not None)
+        window.session.set_focus(is_choosing_target=first.is_target_guessed)
     else:
         window = Window(Work(opening_scene()))
         QTimer.singleShot(0, window, lambda: window.importer.load(*first))

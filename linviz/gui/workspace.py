@@ -106,7 +106,10 @@ class Workspace(QMainWindow):
         if self.lesson_editor and self.lesson_editor.isVisible():  # a plot's zoom is an edit to it
             panels.append(RefreshTask(self.lesson_editor.refresh, follows_pointer=True))
         frame = [RefreshTask(self._refresh), RefreshTask(self.targets.refresh), RefreshTask(self.lesson_bar.refresh)]
-        return [*frame, *self.stage.parts_around(panels)]
+        return [*frame, *self.stage.parts_around(panels), RefreshTask(self._refresh_hint)]
+
+    def _refresh_hint(self, context: Context) -> None:
+        self.hint.show_hints(self.session.focus.tool, self.stage.canvases[0].plot)
 
     def _refresh(self, context: Context) -> None:
         focus, zoom = self.session.focus, self.slide_show.zoom
@@ -114,7 +117,6 @@ class Workspace(QMainWindow):
         self.slide_show.speaker.refresh()
         if self.lesson_editor:
             set_shown(self.lesson_editor, focus.is_editing and not focus.is_presenting)
-        self.hint.show_tool(focus.tool)
         if self._look == (focus.is_presenting, zoom, self.session.theme):
             return
         self._look, is_slide = (focus.is_presenting, zoom, self.session.theme), focus.is_presenting

@@ -81,9 +81,10 @@ def load(arguments: argparse.Namespace, *, for_window: bool = False, opened: Ope
     steps = tuple(replace(step, scene=_overridden(step.scene, arguments, is_table, for_window)) for step in steps)
     index = int(str(chosen)) - 1
     notices = (*(opened.reading.notices if opened.reading else ()), *_unused(steps[index].scene, arguments))
-    if is_table and arguments.target is None and arguments.formula is None and not for_window:
+    is_guessed = is_table and arguments.target is None and arguments.formula is None
+    if is_guessed and not for_window:
         notices += _last_column_passed_over(steps[index].scene)
-    return Loaded(opened._replace(lesson=replace(opened.lesson, steps=steps)), index, notices)
+    return Loaded(opened._replace(lesson=replace(opened.lesson, steps=steps)), index, notices, is_guessed)
 
 
 def _overridden(scene: Scene, arguments: argparse.Namespace, is_table: bool, for_window: bool) -> Scene:

@@ -205,6 +205,8 @@ class Backdrop(Mark):
     """Takes the presses and drags that hit nothing else. It draws nothing."""
 
     drag: Drag
+    hint: str
+    """What it does, for the line under the plots."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,13 @@
 """The gallery of columns under "What do you want to predict?"."""
 
+from argparse import ArgumentParser
+
+import pytest
+
+from linviz.cli.comparing import add_repeat_flags, load_to_draw
 from linviz.gui.dialogs.import_preview import ImportPreview
+from linviz.options.model import add_model_flags
+from linviz.options.reading import add_reading_flags
 
 PETS = (
     "id,weight,age,pet,name\n1,4,2,cat,Ada\n2,20,3,dog,Bo\n3,5,,cat,Cy\n4,31,8,dog,Di\n5,3,1,cat,Ed\n6,25,2,dog,Flo\n"
@@ -21,7 +28,7 @@ def test_a_table_opens_on_a_fit_and_one_click_changes_target_and_task(app):
     assert list(shown["pet"].histogram.bars.opts["height"]) == [3, 3]
     assert not shown["name"].isEnabled()
     app.push("Predict weight")
-    assert app.drawn().frame.title.startswith("weight: least squares")
+    assert app.drawn().frame.title == "weight against age"
     assert app.scene.columns.features == ("age", "pet")
     app.press("Ctrl+Z")
     assert app.scene.task == "classification"
@@ -54,3 +61,16 @@ def test_lines_above_a_table_get_a_banner_and_no_dialog(app):
     assert app.window.findChild(ImportPreview) is None
     assert "Skipped" in app.banners["file"].text.text()
     assert app.drawn().frame.title.startswith("y")
+
+
+@pytest.mark.parametrize("flags", [[], ["--target", "weight"], ["--formula", "weight ~ age"]])
+def test_it_stays_shut_if_the_command_line_names_the_target(app, tmp_path, flags):
+    (path := tmp_path / "pets.csv").write_text(PETS)
+    parser = ArgumentParser()
+    parser.add_argument("source")
+    for add in (add_repeat_flags, add_model_flags, add_reading_flags):
+        add(parser)
+    app.window.importer.load(path, lambda: load_to_draw(parser.parse_args([str(path), *flags]), for_window=True))
+    app.wait_until(lambda: app.scene.data.title == "pets.csv")
+    app.settle()
+    assert bool(cards(app)) == (not flags)

@@ -83,3 +83,14 @@ def test_a_mistake_is_underlined_and_the_last_good_fit_stays(launch):
     app.press("Return")
     assert (line.toPlainText(), formula_text(app.scene)) == ("y ~ u*color", "y ~ u + color + u:color")
     assert line.explanation.isHidden()
+
+
+def test_the_note_on_skipped_rows_leaves_the_ticks_in_place(launch):
+    cells = noisy_cells()
+    cells["v"][0] = np.nan
+    app = launch(scene_with(cells, features=["u"]))
+    panel = app.window.data_panel
+    before = panel.columns.list.mapTo(app.window, QPoint())
+    tick(app, "v")
+    assert panel.skipped.isVisible()
+    assert panel.columns.list.mapTo(app.window, QPoint()) == before

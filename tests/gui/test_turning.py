@@ -16,6 +16,7 @@ def test_a_drag_turns_it_even_from_a_point_and_the_scene_keeps_the_angle(app, vi
     scene = set_display(scene_with(noisy_cells(), features="uv"), views=(view, "data", "error"))
     app.session.start_over(Work.of(lesson_of(scene)))
     app.settle()
+    assert app.window.hint.text().startswith("Drag to turn the picture.  ·  ?")
     before = app.drawn(view)
     start = app.at(*before.rows[0][:2], view) if before.rows else app.at_share(0.5, 0.5, view)
     app.drag(start, start + QPoint(60, 20))

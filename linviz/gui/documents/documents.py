@@ -94,11 +94,11 @@ class Documents(QObject):
         self._banners.withdraw("file")
         self._session.start_over(Work.of(lesson))
 
-    def show_table(self, opened: Scene) -> bool:
+    def show_table(self, opened: Scene, *, is_target_guessed: bool = True) -> bool:
         """False if the user would rather keep what is open."""
         is_shown = self._show_data(open_table(self._session.scene, opened))
         if is_shown:
-            self._session.set_focus(is_choosing_target=True)
+            self._session.set_focus(is_choosing_target=is_target_guessed)
         return is_shown
 
     def _show_data(self, scene: Scene) -> bool:

@@ -74,7 +74,7 @@ class Importer:
             return loaded
 
         def take(loaded: Loaded) -> None:
-            if self._documents.show_table(loaded.scene):
+            if self._documents.show_table(loaded.scene, is_target_guessed=loaded.is_target_guessed):
                 self.acknowledge(loaded)
 
         self._documents.loader.load(path.name, read, take, self._documents.complain)

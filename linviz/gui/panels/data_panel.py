@@ -46,7 +46,8 @@ class DataPanel(Card):
         folded = column(self.recipe, self.columns.names_row, self.split, self.rows, spacing=7)
         self.more = Fold(session, "More about the data", "The sample, its split, and which rows count.", folded)
         top = heading("Data"), self.source, self.about, row(self.new_sample, self.clear, self.table), self.edited
-        sections = self.skipped, self.columns, self.classes, self._sets
+        # The note comes and goes with a tick, so it stands below the ticks, which would otherwise move.
+        sections = self.columns, self.skipped, self.classes, self._sets
         self.fill(column(*top, *sections, self.more, spacing=6), folded=self.more.body, spare=(self._sets, self.about))
 
     def refresh(self, context: Context) -> None:

@@ -1,12 +1,27 @@
-"""The line under the panels, which says what the pointer can do."""
+"""The line under the panels, which says what the pointer can do in the large plot."""
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from linviz.gui.commands import TOOLS
+from linviz.gui.plots import picking
+from linviz.gui.plots.plot import Plot
 from linviz.gui.widgets import Label
 
-HINTS = ("Drag a point to move it, right-click to remove it.", "Drag the orange line.", "? lists the keys.")
+MOVING = "Drag a point to move it, right-click to remove it."
+LEAVING_OUT = "X leaves the selected points out of the fit."
+KEYS = "? lists the keys."
+
+
+def _hints(tool: str, plot: Plot) -> list[str]:
+    of_tool = next(help for name, _, _, help in TOOLS if name == tool)
+    if plot.content.frame.plane:
+        return [of_tool, MOVING, KEYS]
+    if backdrop := picking.backdrop_of(plot):
+        return [backdrop.hint, KEYS]
+    if picking.has_rows(plot) and tool == "select":
+        return ["Click a point, or drag a box around several.", LEAVING_OUT, KEYS]
+    return [of_tool, KEYS] if picking.has_rows(plot) and tool == "erase" else [KEYS]
 
 
 class HintLine(Label):
@@ -16,14 +31,19 @@ class HintLine(Label):
         super().__init__()
         self.setProperty("role", "muted")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._tool = "add"
+        self._hints = [KEYS]
 
-    def show_tool(self, tool: str) -> None:
-        self._tool, text = tool, next(help for name, _, _, help in TOOLS if name == tool)
-        for hint in HINTS:
+    def show_hints(self, tool: str, plot: Plot) -> None:
+        if (hints := _hints(tool, plot)) != self._hints:
+            self._hints = hints
+            self._fill()
+
+    def _fill(self) -> None:
+        text, *others = self._hints
+        for hint in others:
             if self.fontMetrics().horizontalAdvance(longer := f"{text}  ·  {hint}") < self.width():
                 text = longer
         self.setText(text)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.show_tool(self._tool)
+        self._fill()

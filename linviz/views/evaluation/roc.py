@@ -69,7 +69,7 @@ def _operating_point(context: Context) -> Iterator[Mark]:
     x, y = (counted.sensitivity, counted.precision) if as_precision else (1 - counted.specificity, counted.sensitivity)
     if np.isnan(y):  # nothing is called positive, so the handle waits level with the curve's start
         y = points[1, 1]
-    yield Backdrop(drag)
+    yield Backdrop(drag, "Drag along the curve to move the threshold.")
     yield Handle(x, y, drag)
     lines = [
         f"t = {number(threshold_value(context))}",

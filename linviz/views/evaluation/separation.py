@@ -86,7 +86,7 @@ def _threshold(context: Context) -> Iterator[Mark]:
     def drag(scene: Scene, grip: Grip) -> Scene:
         return with_threshold(scene, round(grip.x, 2) + 0.0)
 
-    yield Backdrop(drag)
+    yield Backdrop(drag, "Drag sideways to move the threshold.")
     yield Rule(x=threshold, width=2.5, dashed=True, drag=drag)
     side = 1 if axis.share(threshold) < 0.75 else -1
     at = float(np.clip(threshold, axis.low, axis.high))

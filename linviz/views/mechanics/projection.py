@@ -11,7 +11,7 @@ from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Vector
 from linviz.jobs.requests import expansion_of
 from linviz.views.axes import Axis
-from linviz.views.marks import Area, Arrow, Backdrop, Color, Line, Mark, Text
+from linviz.views.marks import Area, Arrow, Color, Line, Mark, Text
 from linviz.views.parts.camera import Angles, Camera
 from linviz.views.parts.captions import shortened
 from linviz.views.view import Context, Frame, Layer, View, model_of, option
@@ -70,7 +70,7 @@ def _picture(context: Context) -> Iterator[Mark]:
     held = np.vstack([np.zeros(3), y, columns])
     low, high = held.min(axis=0) - MARGIN, held.max(axis=0) + MARGIN
     camera = Camera(context.scene, ANGLES, (low + high) / 2)
-    yield Backdrop(ANGLES.dragged)
+    yield ANGLES.backdrop
     yield from _span(camera, space.rank, low, high)
     for row, direction in enumerate(space.row_axes if option(context.scene, ROW_AXES) else (), 1):
         (x0, x1), (y0, y1) = camera(np.zeros(3), 0.3 * direction)

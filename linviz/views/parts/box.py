@@ -7,7 +7,7 @@ import numpy as np
 
 from linviz.core.arrays import Array, Matrix, Vector
 from linviz.views.axes import Axis, Tick, round_levels
-from linviz.views.marks import Backdrop, Color, Facets, Line, Mark, Text
+from linviz.views.marks import Color, Facets, Line, Mark, Text
 from linviz.views.parts.camera import Angles, Camera
 from linviz.views.parts.captions import shortened
 from linviz.views.view import Context, Frame
@@ -95,7 +95,7 @@ class Box:
 
     def walls(self) -> Iterator[Mark]:
         """The three far walls as one curve of pairs, with the ticks and names of the axes, and the drag that turns."""
-        yield Backdrop(self._angles.dragged)
+        yield self._angles.backdrop
         is_high_near = self._camera.toward > 0
         near, far = np.where(is_high_near, self.high, self.low), np.where(is_high_near, self.low, self.high)
         ticks, lines = [self._ticks(along) for along in range(3)], []

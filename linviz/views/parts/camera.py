@@ -9,7 +9,7 @@ from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Array, Vector
 from linviz.scene.edits import set_option
 from linviz.scene.scene import Scene
-from linviz.views.marks import Grip
+from linviz.views.marks import Backdrop, Grip
 from linviz.views.view import option
 
 DEGREES_PER_UNIT = 110.0
@@ -28,7 +28,11 @@ class Angles(NamedTuple):
             Parameter(f"{prefix}tilt", "Tilt", "linear", tilt, above, -90, 90),
         )
 
-    def dragged(self, scene: Scene, grip: Grip) -> Scene:
+    @property
+    def backdrop(self) -> Backdrop:
+        return Backdrop(self._dragged, "Drag to turn the picture.")
+
+    def _dragged(self, scene: Scene, grip: Grip) -> Scene:
         if not (grip.dx or grip.dy):
             return scene
         turn = (option(scene, self.turn) + DEGREES_PER_UNIT * grip.dx + 180) % 360 - 180

@@ -55,5 +55,5 @@ def knob_line(context: Context, parameter: Parameter[Value]) -> Iterator[Mark]:
     def drag(scene: Scene, grip: Grip) -> Scene:
         return set_value(scene, parameter, snapped(parameter, grip.x, low, high))
 
-    yield Backdrop(drag)
+    yield Backdrop(drag, "Drag the orange line.")
     yield Rule(x=knob_value(context, parameter), width=2.0, drag=drag, color="fit")

@@ -127,7 +127,7 @@ def _marks(context: Context) -> Iterator[Mark]:
         yield from _names(page, box, entries, names, size, found.best)
     yield from _dots(page, dots, entries, found, size)
     yield from _table(page, table.inset(left=names) if is_stacked else table, columns, size, is_stacked)
-    yield Backdrop(partial(_choose, page, boxes, entries))
+    yield Backdrop(partial(_choose, page, boxes, entries), "Click a model to make it the current one.")
 
 
 def _names(page: Page, box: Box, entries: Sequence[Entry], width: float, size: float, best: int) -> Iterator[Mark]:

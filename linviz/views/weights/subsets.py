@@ -81,7 +81,7 @@ def _choice(context: Context) -> Iterator[Mark]:
     def take(scene: Scene, grip: Grip) -> Scene:
         return set_value(scene, KEEP, min(max(round(grip.x), 0), largest))
 
-    yield Backdrop(take)
+    yield Backdrop(take, "Click a size to fit its best subset.")
     yield Boxes(size - 0.5, size + 0.5, 0, 1, color="fit", alpha=0.16)
     if shown != size and context.hover_in("subsets"):
         yield Boxes(shown - 0.5, shown + 0.5, 0, 1, color="accent", alpha=0.12)
