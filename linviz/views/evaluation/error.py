@@ -83,6 +83,8 @@ def _valley_axis(context: Context, curve: ErrorCurve) -> Axis:
     now = np.interp(knob_value(context, swept(scene)), curve.values, held_out)
     levels = [under, over, train[curve.best], max(np.nanmin(train), best - reach)]
     levels += [min(np.nanmax(held_out), best + reach)]
+    # A valley may be narrow. Half the training curve stays in sight: unlike the held-out one, it is never wild.
+    levels += [max(best, np.nanmedian(train))]
     levels += [mark.y for mark in _floor(context) if isinstance(mark, Rule) and mark.y]
     # The fit on show belongs in the frame too, unless it would flatten the valley.
     levels += [height for height in (now, *_test_height(context)) if height < best + 3 * reach]

@@ -55,6 +55,17 @@ def test_the_error_curves_are_rmse_and_the_star_sets_the_best_lambda():
     assert drawn.one(Handle, label="best").drag(scene, Grip(0, 0)).settings[LAMBDA] == pytest.approx(2, rel=0.15)
 
 
+def test_a_narrow_valley_leaves_most_of_the_error_curve_in_its_frame():
+    random = np.random.default_rng(0)
+    columns = random.normal(size=300) + 0.3 * random.normal(size=(6, 300))
+    last_component = np.linalg.svd(columns / columns.std(axis=1, keepdims=True), full_matrices=False)[2][-1]
+    cells = {f"x{index}": column for index, column in enumerate(columns)}
+    drawn = draw(scene_with(cells | {"y": 100 * last_component + random.normal(size=300)}, "pcr"), "error")
+    held_out = drawn.one(Line, color="validation").y
+    assert held_out[-2] > 3 * held_out[-1]
+    assert ((drawn.frame.y.low < held_out) & (held_out < drawn.frame.y.high)).all()
+
+
 def test_bias_variance_and_noise_add_up_and_trade_places():
     drawn = draw(scene_from("line", "ridge"), "bias-variance")
     bias, variance, total = (line.y for line in drawn.all(Line))
