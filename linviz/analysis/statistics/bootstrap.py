@@ -7,7 +7,6 @@ import numpy as np
 
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.statistics.inference import LEVEL
-from linviz.analysis.statistics.resampling import require_small
 from linviz.core.arrays import Array
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint, counted
@@ -53,7 +52,6 @@ class Bootstrap(NamedTuple):
 @analysis
 def bootstrap(request: FitRequest) -> Bootstrap:
     """Rows of the design are drawn, so scaling, knots and δ stay fixed and each coefficient keeps its meaning."""
-    require_small(request)
     result, model = fit(request), request.model
     solution, whole = result.solution, training_for(request).posed(request.settings)[1]
     spoiling = WITHOUT_ANSWER - {notice.code for notice in result.notices}
@@ -61,6 +59,7 @@ def bootstrap(request: FitRequest) -> Bootstrap:
     solutions = []
     for seed in counted(range(BOOTSTRAPS)):
         drawn = np.random.default_rng(seed).choice(len(whole.target), len(whole.target))
+        drawn.sort()  # rows are read much faster in order
         problem = replace(whole, design=whole.design[drawn], target=whole.target[drawn], memo={})
         if whole.classes and len(np.unique(problem.target)) < len(whole.classes):
             continue

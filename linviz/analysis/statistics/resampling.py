@@ -28,7 +28,8 @@ from linviz.scene.table import TRAIN, VALIDATION
 OTHER_SAMPLES = 30
 SIMULATIONS = 100
 FRESH_SEEDS = 1_000_000  # far from the seeds that the user steps through
-MAX_RESAMPLED_CELLS = 400_000
+MAX_KEPT_CELLS = 400_000
+"""Rows times terms, in each of the samples that are held in memory together."""
 
 
 class BiasVariance(NamedTuple):
@@ -97,34 +98,48 @@ def other_samples(rows: Rows, recipe: Recipe | None, fresh_x: bool, count: int) 
             yield _fresh(rows, recipe, len(train), index)
 
 
-def require_small(request: FitRequest) -> None:
-    if training_for(request).problem.design.size > MAX_RESAMPLED_CELLS:
-        raise Refusal(f"Refitting many samples is limited to {MAX_RESAMPLED_CELLS:,} cells (rows × terms).")
+def _is_large(request: FitRequest) -> bool:
+    return training_for(request).problem.design.size > MAX_KEPT_CELLS
+
+
+def _require_affordable(request: FitRequest) -> None:
+    """A linear fit is a few weights. One of another kind may keep its rows, and search them for each answer."""
+    if not request.model.linear and _is_large(request):
+        raise Refusal(f"Beyond {MAX_KEPT_CELLS:,} cells (rows × terms), only a linear model is refitted many times.")
+
+
+def _trainings(sample: Sample, expansion: Expansion, recipe: Recipe | None, fresh_x: bool) -> Iterator[Training]:
+    rows = usable_rows(sample)
+    for inputs, target in other_samples(rows, recipe, fresh_x, OTHER_SAMPLES):
+        if len(target):
+            with suppress(OneClass):
+                yield Training.on(rows, inputs, target, expansion)
 
 
 @analysis
-def _other_trainings(sample: Sample, expansion: Expansion, recipe: Recipe | None, fresh_x: bool) -> list[Training]:
-    rows, trainings = usable_rows(sample), []
-    for inputs, target in other_samples(rows, recipe, fresh_x, OTHER_SAMPLES):
-        with suppress(OneClass):
-            trainings += [Training.on(rows, inputs, target, expansion)] if len(target) else []
-    return trainings
+def _kept_trainings(sample: Sample, expansion: Expansion, recipe: Recipe | None, fresh_x: bool) -> list[Training]:
+    """With their factorizations, so that a turn of the knob refits them at once."""
+    return list(_trainings(sample, expansion, recipe, fresh_x))
 
 
 @analysis
 def other_fits(request: FitRequest, recipe: Recipe | None, fresh_x: bool) -> list[Solution]:
-    require_small(request)
-    trainings = _other_trainings(request.sample, expansion_of(request.settings), recipe, fresh_x)
-    if not trainings:
+    _require_affordable(request)
+    trainings = _trainings if _is_large(request) else _kept_trainings
+    solutions: list[Solution] = []
+    for trained in trainings(request.sample, expansion_of(request.settings), recipe, fresh_x):
+        checkpoint(done=len(solutions) / OTHER_SAMPLES)
+        solutions.append(trained.solve(request.settings))
+    if not solutions:
         raise Refusal("The other samples hold too few classes to fit.")
-    return [trained.solve(request.settings) for trained in counted(trainings)]
+    return solutions
 
 
 @analysis
 def bias_variance(
     request: FitRequest, over: str, values: tuple[float, ...], recipe: Recipe, fresh_x: bool
 ) -> BiasVariance:
-    require_small(request)
+    _require_affordable(request)
     rows, generator = usable_rows(request.sample), generator_named(recipe.generator)
     parameter = parameter_of(request.model, over)
     assert isinstance(generator, Curve)
@@ -147,7 +162,7 @@ def bias_variance(
 @analysis
 def learning_curve(request: FitRequest, recipe: Recipe | None) -> LearningCurve:
     """On fresh draws where there is a recipe. Otherwise on parts of the training rows, scored on held-out ones."""
-    require_small(request)
+    _require_affordable(request)
     rows = usable_rows(request.sample)
     train, validation = rows.of_set(TRAIN), rows.of_set(VALIDATION)
     spare = 0 if len(validation) else max(1, len(train) // 5)

@@ -58,6 +58,17 @@ def test_fits_to_other_samples_differ_and_average_to_the_truth():
     assert lines.std(axis=0).min() > 0.05
 
 
+def test_a_large_table_has_other_fits_of_a_linear_model_only():
+    x = np.random.default_rng(0).normal(size=(5, 100_000))
+    cells = {"a": x[0], "b": x[1], "c": x[2], "d": x[3], "y": 2 * x[0] + x[4]}
+    fits = other_fits(FitRequest.of(scene_with(cells, "least-squares")), None, False)
+    slopes = np.array([one.coefficients[1] for one in fits])
+    assert (len(slopes), slopes.mean()) == (30, pytest.approx(2, abs=0.01))
+    assert slopes.std() == pytest.approx(100_000**-0.5, rel=0.4)
+    with pytest.raises(Refusal, match="only a linear model"):
+        other_fits(FitRequest.of(scene_with({**cells, "e": -x[0]}, "knn-regression")), None, False)
+
+
 def test_the_learning_curves_close_in_on_the_noise_from_both_sides():
     curve = learning_curve(FitRequest.of(LINE), LINE.data.recipe)
     assert curve.train[0] < 1e-20
