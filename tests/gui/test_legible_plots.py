@@ -5,11 +5,13 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor
 
+from linviz.gui.fonts import text_width
 from linviz.gui.plots.images import crowd_counts
 from linviz.gui.plots.style import Style
 from linviz.gui.theme import THEMES
 from linviz.scene.sources import opening_scene
 from linviz.views.axes import tick_texts
+from tests.scenes import scene_with
 from tests.views.drawn import draw, scene_from
 
 
@@ -29,6 +31,13 @@ def test_a_value_without_room_beside_its_bar_joins_the_name():
     scene = scene_from("diabetes", "least-squares", ["tc"])
     assert sorted(draw(scene, "coefficients").texts) == ["16.3", "tc"]
     assert draw(scene, "coefficients", size=(200, 200)).texts == ["tc: 16.3"]
+
+
+def test_a_long_name_beside_its_bar_stays_inside_the_plot(qapp):
+    cells = {"ShelveLoc": ["Bad", "Good", "Medium"] * 2, "y": np.arange(6.0)}
+    for width in range(200, 320, 10):
+        texts = draw(scene_with(cells, features=["ShelveLoc"]), "coefficients", size=(width, 200)).texts
+        assert max(map(text_width, texts)) <= width / 2
 
 
 def test_no_tick_label_is_cut_by_the_edge_of_its_plot(app, monkeypatch):

@@ -32,6 +32,9 @@ MOST_DOTTED = 60
 MOST_NAMED = 24
 MOST_BARS = 300
 MOST_DOTS = 60
+NAME_GAP = 6
+WIDE_LETTER = 1.6
+"""The width of a capital, an m, a w or a sign, in average letters."""
 STANDARDIZED = "coefficient × its term's SD"
 
 
@@ -138,6 +141,11 @@ def _text_size(context: Context) -> float:
     return float(np.clip(viewport.height / (viewport.y.high - viewport.y.low) / 14, 0.7, 1))
 
 
+def _breadth(text: str) -> float:
+    """In average letters."""
+    return sum(WIDE_LETTER if letter.isupper() or letter in "mw=…" else 1 for letter in text)
+
+
 def _rows(context: Context, bars: Bars) -> Iterator[Mark]:
     viewport = context.viewport
     for own, color, name in _groups(context, bars):
@@ -145,18 +153,19 @@ def _rows(context: Context, bars: Bars) -> Iterator[Mark]:
         yield Boxes(0, bars.values[own], y - 0.36, y + 0.36, color=color, label=name)
     yield Rule(x=0, color="muted")
     size = _text_size(context)
-    letters = int(viewport.width / 2 / CHARACTER / size) - 1
+    letters = (viewport.width / 2 - NAME_GAP) / CHARACTER / size
     for index, (value, place) in enumerate(zip(bars.values, bars.places, strict=True)):
         side, color = -1 if value < 0 else 1, "ink" if value else "muted"
-        name = shortened(bars.term(index), letters)
+        cuts = (shortened(bars.term(index), most) for most in range(int(letters), 1, -1))
+        name = next((cut for cut in cuts if _breadth(cut) <= letters), "…")
         text, anchor = number(value), (0.5 - side / 2, 0.5)
         spare = (0.5 - abs(float(viewport.x.share(value)) - 0.5)) * viewport.width
         is_tight = spare < (len(text) + 1) * CHARACTER * size  # it must not lose its sign or its last digit
-        if is_tight and len(joined := f"{name}: {text}") <= letters:  # rather than lie on its bar
+        if is_tight and _breadth(joined := f"{name}: {text}") <= letters:  # rather than lie on its bar
             name = joined
         else:
             yield Text(value, -place, text, anchor, (4 * side, 0), size=size, tidy=is_tight, color="muted")
-        yield Text(0, -place, name, (0.5 + side / 2, 0.5), (-6 * side, 0), size=size, tidy=False, color=color)
+        yield Text(0, -place, name, (0.5 + side / 2, 0.5), (-NAME_GAP * side, 0), size=size, tidy=False, color=color)
 
 
 def _scattered_rows(context: Context, bars: Bars, scatter: Scatter) -> Iterator[Mark]:
