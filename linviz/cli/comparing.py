@@ -49,9 +49,10 @@ def _load_one(text: str, outer: argparse.Namespace, opened: Opened) -> tuple[Pin
     add_model_flags(parser)
     parser.add_argument("--name")
     try:
-        inner = vars(parser.parse_args(shlex.split(text)))
+        words = shlex.split(text)
     except ValueError as fault:
         raise Refusal(f"--with cannot be read: {fault}.") from None
+    inner = vars(parser.parse_args(words))
     own = {key: value for key, value in inner.items() if value is not None}
     shared = vars(outer) | (dict.fromkeys(REPLACED) if "formula" in own else {})
     if shared.get("formula") and own.keys() & REPLACED:

@@ -106,3 +106,9 @@ def test_rows_that_one_models_rule_drops_are_not_skipped(cars, capsys):
     answer = compared(capsys, path, "--features a", "--features a --degree 2 --where 'a < 1'")
     assert (answer["rows"]["train"], answer["rows"]["skipped"]) == ((a < 1).sum(), 0)
     assert {"rows-shared", "rows-skipped"} & {one["code"] for one in answer["notices"]} == {"rows-shared"}
+
+
+def test_names_give_the_size_of_a_subset_and_no_default_switch(cars, capsys):
+    options = "--model best-subset --keep 1", "--model ridge --lambda 7", "--model knn-regression"
+    names = [one["name"] for one in compared(capsys, cars[0], *options)["models"]]
+    assert names == ["best subset, N = 1", "ridge, λ = 7", "nearest neighbors"]

@@ -8,7 +8,7 @@ import numpy as np
 
 from linviz.analysis.fitting.rows import Encoding, Rows, usable_rows
 from linviz.analysis.fitting.training import Solution, Training, training
-from linviz.analysis.text.numbers import count_of
+from linviz.analysis.text.numbers import count_of, first_few
 from linviz.catalog.problem import Problem
 from linviz.core.arrays import Vector
 from linviz.core.features import Features
@@ -19,6 +19,7 @@ from linviz.core.terms import Terms
 from linviz.core.variables import Splines
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import FitRequest, Sample, expansion_of
+from linviz.scene.formulas.columns import term_title
 from linviz.scene.table import SET_NAMES, TRAIN
 
 EXACT_FIT = 1e-26
@@ -194,6 +195,15 @@ def _lost_knots(features: Features) -> Iterator[Notice]:
             yield Notice("knots-dropped", f"{kept}: the others are tied, or outside the training rows.")
 
 
+def _empty_terms(request: FitRequest, features: Features) -> Iterator[Notice]:
+    """Most often a level is misspelled, as in I(color == "rde")."""
+    if isinstance(features.basis, Terms):
+        terms = zip(request.columns.terms or (), features.basis.widths, strict=True)
+        if empty := [term_title(term) for term, width in terms if not width]:
+            reason = "the training rows all fall in one category"
+            yield Notice("empty-term", f"No column comes of {first_few(empty)}: {reason}.")
+
+
 def _data_notices(request: FitRequest, problem: Problem) -> Iterator[Notice]:
     if request.model.task == "regression" and request.through_origin:
         yield Notice("uncentered-r2", "Without an intercept, R² is uncentered: measured from 0, not from the mean.")
@@ -204,6 +214,7 @@ def _data_notices(request: FitRequest, problem: Problem) -> Iterator[Notice]:
     if request.model.threshold and request.model.threshold.is_moved(request.settings) and len(problem.classes) > 2:
         yield Notice("unused-option", "The threshold has no effect: of more than two classes, the highest score wins.")
     yield from _lost_knots(training_for(request).features)
+    yield from _empty_terms(request, training_for(request).features)
     inputs = training_for(request).inputs
     if not request.columns.features:
         yield Notice("no-features", "No features are chosen, so every row gets the same answer.")

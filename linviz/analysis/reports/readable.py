@@ -6,8 +6,10 @@ from linviz.analysis.reports.answers import Answer
 from linviz.analysis.text.listing import Listing
 from linviz.analysis.text.numbers import number, percent
 from linviz.analysis.weights.equation import equation
+from linviz.catalog.common import BASIS, DEGREE
 from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Scene
+from linviz.scene.terms import formula_text
 
 DIGITS = 6
 MOST_PATH_TERMS = 12
@@ -45,7 +47,10 @@ def _notes(answer: Answer) -> list[str]:
 def fit_report(answer: Answer, scene: Scene) -> Iterator[str]:
     request = FitRequest.of(scene)
     yield request.model.title + (f" for {answer['target']}" if answer["target"] else "")
-    yield ", ".join(f"{name} {_cell(value)}" for name, value in answer["settings"].items() if value is not None)
+    replaced = () if scene.columns.terms is None else (BASIS.name, DEGREE.name)
+    settings = [(name, value) for name, value in answer["settings"].items() if name not in replaced]
+    yield from [formula_text(scene)] if replaced else []
+    yield ", ".join(f"{name} {_cell(value)}" for name, value in settings if value is not None)
     counts = answer["rows"] | {"excluded": len(scene.data.table) - len(request.table)}
     yield "Rows: " + ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
     if request.model.linear:

@@ -54,11 +54,17 @@ def _settings_texts(one: Pin, models: Sequence[Pin]) -> list[str]:
     own, others = _held(one), [_held(other) for other in models]
     if any(other.columns.terms is not None for other in models):
         others.append({BASIS.name: BASIS.default, DEGREE.name: DEGREE.default})
-    return [
-        setting_text(parameter, own[parameter.name])
-        for parameter in model_named(one.settings.model).parameters
-        if parameter.name in own and len({other[parameter.name] for other in others if parameter.name in other}) > 1
-    ]
+    parameters, shown = {each.name: each for each in model_named(one.settings.model).parameters}, []
+    for name, parameter in parameters.items():
+        differs = name in own and len({other[name] for other in others if name in other}) > 1
+        if differs and not (parameter.kind == "switch" and all(_is_default(other, name) for other in models)):
+            shown.append(parameter.yields_to if own.get(parameter.yields_to) is not None else name)
+    return [setting_text(parameters[name], own[name]) for name in dict.fromkeys(shown)]
+
+
+def _is_default(model: Pin, name: str) -> bool:
+    parameters = model_named(model.settings.model).parameters
+    return all(model.settings[each] == each.default for each in parameters if each.name == name)
 
 
 def _terms_of(columns: Columns) -> list[str]:

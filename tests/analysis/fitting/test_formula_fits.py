@@ -157,3 +157,9 @@ def test_too_many_cells_are_refused_before_a_column_is_built():
     cells = {name: np.linspace(0, 1, 6000) for name in "aby"}
     with pytest.raises(Refusal, match="10,000 terms for 6,000 rows"):
         fit(request_for("y ~ bs(a, df=100):bs(b, df=100)", cells))
+
+
+def test_a_term_that_makes_no_column_is_named():
+    (notice,) = fit(request_for("y ~ u + I(color == 'rde')")).notices
+    assert notice.code == "empty-term"
+    assert "rde" in notice.message
