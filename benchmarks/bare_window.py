@@ -2,14 +2,17 @@
 
 import numpy as np
 import pyqtgraph
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QApplication
+
+from benchmarks.stopwatch import WINDOW_SIZE
 
 X = np.linspace(0, 1, 400)
 
 
 class BareWindow(pyqtgraph.GraphicsLayoutWidget):
     def __init__(self) -> None:
-        super().__init__(size=(1280, 800))
+        super().__init__()
         self.random = np.random.default_rng(0)
         large, left, right = (self.addPlot(*cell) for cell in ((0, 0, 1, 2), (1, 0), (1, 1)))
         for plot in (large, left, right):
@@ -46,5 +49,6 @@ def main() -> None:
     pyqtgraph.setConfigOptions(antialias=True, background="w", foreground="k")
     application = QApplication([])
     window = BareWindow()
+    window.resize(window.screen().availableSize().boundedTo(QSize(*WINDOW_SIZE)))  # as linviz opens
     window.show()
     application.exec()

@@ -12,6 +12,8 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+WINDOW_SIZE = (1440, 900)
+"""Of both windows, whatever the screen."""
 QUIET_SECONDS = 0.25
 IDLE_SECONDS = 2.0
 GESTURES = 14
@@ -85,12 +87,18 @@ def _costs_at_rest() -> dict[str, float]:
     return {"megabytes": memory / 1e6, "idle": busy / IDLE_SECONDS}
 
 
-def _measure(launched: float, *, start_only: bool) -> int:
+def _measure(launched: float, extent: str) -> int:
     watch = Stopwatch()
     while not watch.painted:
         QApplication.processEvents()
-    start = {"start": 1000 * (time.time() - launched)}
-    print(json.dumps(start if start_only else start | _answers(watch) | _costs_at_rest()))
+    figures = {"start": 1000 * (time.time() - launched)}
+    if extent != "start":
+        watch.window.showNormal()
+        watch.window.resize(*WINDOW_SIZE)
+        watch.time(partial(_rest, 1.5))
+        watch.longest_frame = 0.0
+        figures |= (_saving(watch) if extent == "save" else _answers(watch)) | _costs_at_rest()
+    print(json.dumps(figures))
     if not watch.is_bare:
         watch.window.shut_down()
     return 0
@@ -98,15 +106,30 @@ def _measure(launched: float, *, start_only: bool) -> int:
 
 def _answers(watch: Stopwatch) -> dict[str, float]:
     chance = random.Random(0)
-    watch.time(partial(_rest, 1.5))
-    watch.longest_frame = 0.0
     knob = _median_ms([watch.turn_knob() for _ in range(GESTURES)])
     point = _median_ms([watch.add_point(chance) for _ in range(GESTURES)])
     return {"knob": knob[1], "point": point[0], "all": point[1], "frame": 1000 * watch.longest_frame}
 
 
+def _saving(watch: Stopwatch) -> dict[str, float]:
+    """The longest frame of an autosave and then a save, after an edit that leaves the plots as they are."""
+    from msgspec.structs import replace  # here, so that the bare window loads neither
+
+    from linviz.gui.preferences import data_folder
+
+    window, quiet = watch.window, QApplication.processEvents
+    window.session.edit(lambda scene: replace(scene, data=replace(scene.data, title="Edited")))
+    watch.time(quiet)
+    while not any(data_folder().glob("autosave/*/record.json")):
+        watch.time(quiet)
+    watch.time(window.documents.save)
+    while window.documents.is_modified:
+        watch.time(quiet)
+    return {"frame": 1000 * watch.longest_frame}
+
+
 def run(main: Callable[[], object]) -> None:
-    """The process's last two arguments are `start` or `all`, and the time at which it was launched."""
+    """The process's last two arguments are `start`, `all` or `save`, and the time at which it was launched."""
     launched, extent = float(sys.argv.pop()), sys.argv.pop()
-    QApplication.exec = lambda *_: _measure(launched, start_only=extent == "start")
+    QApplication.exec = lambda *_: _measure(launched, extent)
     main()

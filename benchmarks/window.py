@@ -7,16 +7,19 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
 from linviz.catalog import model_named
 from linviz.catalog.parameters import Settings
 from linviz.files.scenes import save_lesson
-from linviz.scene.scene import Lesson, LessonStep, Scene, Split
+from linviz.scene.scene import Dataset, Lesson, LessonStep, Scene, Split
 from linviz.scene.sources import opening_scene, regenerate, set_split
+from linviz.scene.table import Column, Table
 
 STARTS = 5
 LAUNCH = "from {module} import main; from benchmarks.stopwatch import run; run(main)"
@@ -36,17 +39,31 @@ def _scene(model: str, size: int, split: Split, **settings: float) -> Scene:
 
 
 def cases() -> list[Case]:
-    held_out, folds, small = Split(validation=0.3), Split(), {"lambda": 1e-4}
+    """With their targets, as multiples of the bare window's times."""
+    folds, small, mild = Split(), {"lambda": 1e-4}, {"lambda": 0.1}
     return [
-        Case("Ridge, degree 9, 30 points", _scene("ridge", 30, held_out, degree=9, **small), 1.5, 2),
-        Case("Lasso, degree 12, 30 points, 10 folds", _scene("lasso", 30, folds, degree=12, **small), 1.5, 3),
-        Case(
-            "Softmax, degree 3, 300 points, 10 folds", _scene("softmax", 300, folds, degree=3, **{"lambda": 0.1}), 2.5
-        ),
-        Case("SVM, degree 3, 300 points, 10 folds", _scene("svm", 300, folds, degree=3, **{"lambda": 0.1}), 2.5),
+        Case("Ridge, the opening scene", opening_scene(), 2, 2),
+        Case("Lasso, degree 12, 30 points, 10 folds", _scene("lasso", 30, folds, degree=12, **small), 3, 4),
+        Case("Softmax, degree 3, 300 points, 10 folds", _scene("softmax", 300, folds, degree=3, **mild), 3, 10),
+        Case("SVM, degree 3, 300 points, 10 folds", _scene("svm", 300, folds, degree=3, **mild), 3, 20),
         Case("Neighbors, 300 points, 10 folds", _scene("knn", 300, folds, k=1), 4),
-        Case("Ridge, degree 5, 200,000 points, 10 folds", _scene("ridge", 200_000, folds, degree=5), 3),
+        Case("Ridge, degree 5, 200,000 points, 10 folds", _scene("ridge", 200_000, folds, degree=5), 3, 15),
     ]
+
+
+def million_rows() -> Scene:
+    """Of ten columns, two of which are plotted."""
+    scene, chance = _scene("ridge", 30, Split(validation=0.3), degree=1), np.random.default_rng(0)
+    names = [*scene.data.table.by_name, *(f"other {index}" for index in range(10))][:10]
+    table = Table.of([Column(name, chance.random(1_000_000)) for name in names])
+    return replace(scene, data=Dataset("A million rows", table))
+
+
+@contextmanager
+def saved(scene: Scene) -> Iterator[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        save_lesson(Lesson((LessonStep(scene),)), path := Path(folder) / "scene.linviz")
+        yield str(path)
 
 
 def measure(module: str, *arguments: str) -> dict[str, float]:
@@ -73,11 +90,12 @@ def table() -> Iterator[tuple[str, ...]]:
     bare = measure("benchmarks.bare_window")
     yield "Bare pyqtgraph", *(f"{bare[key]:.0f} ms" for key in ("start", "knob", "point", "all")), *_costs(bare)
     for case in cases():
-        with tempfile.TemporaryDirectory() as folder:
-            save_lesson(Lesson((LessonStep(case.scene),)), path := Path(folder) / "scene.linviz")
-            ours = measure("linviz.cli", str(path))
-        targets = {"start": 1.5, "knob": case.knob_target, "point": None, "all": case.point_target}
+        with saved(case.scene) as path:
+            ours = measure("linviz.cli", path)
+        targets = {"start": 2, "knob": case.knob_target, "point": None, "all": case.point_target}
         yield case.name, *(_cell(ours[key], bare[key], target) for key, target in targets.items()), *_costs(ours)
+    with saved(million_rows()) as path:
+        yield "Autosaving and saving 1,000,000 × 10", "", "", "", "", *_costs(_launch("linviz.cli", path, "save"))
 
 
 def _costs(figures: dict[str, float]) -> tuple[str, ...]:

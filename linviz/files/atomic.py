@@ -14,7 +14,7 @@ WINDOWS_LOCK_ERRORS = (5, 32)
 """“Access is denied” and “sharing violation”: how a rename fails onto a file that another program holds open."""
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, *content: bytes) -> None:
     """A failure leaves what was at `path` as it was."""
     target = path.resolve()  # write through a link, not over it
     draft = target.parent / f".linviz-{uuid.uuid4().hex}.part"
@@ -24,7 +24,7 @@ def write_atomically(path: Path, content: bytes) -> None:
         if target.exists() and _is_protected(target):
             raise Refusal(f"Cannot write {path}: it is write-protected.")
         with draft.open("xb") as file:
-            file.write(content)
+            file.writelines(content)
             file.flush()
             os.fsync(file.fileno())
         if target.is_file():

@@ -19,7 +19,7 @@ from filelock import BaseFileLock, FileLock
 
 from linviz.core.notices import Refusal
 from linviz.files.atomic import write_atomically
-from linviz.files.scenes import READABLE_ROWS, SavedColumn, decode, encode, loaded_column, saved_column
+from linviz.files.scenes import READABLE_ROWS, SavedColumn, decode, encode, encoded_columns, loaded_column
 from linviz.scene.scene import Lesson
 from linviz.scene.table import Column
 
@@ -83,9 +83,8 @@ class Autosave:
         if short := [column for column in new if len(column.values) <= READABLE_ROWS]:
             batches[f"{uuid.uuid4().hex}.json"] = short
         for name, batch in batches.items():
-            saved = {column.digest: saved_column(column) for column in batch}
-            write_atomically(self._folder / name, msgspec.json.encode(saved))
-            homes |= dict.fromkeys(saved, name)
+            write_atomically(self._folder / name, *encoded_columns(batch))
+            homes |= {column.digest: name for column in batch}
         return homes
 
 

@@ -3,7 +3,7 @@
 import base64
 import codecs
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,7 @@ from linviz.scene.table import Column, ColumnKind, Table
 SUFFIX = ".linviz"
 MAX_BYTES = 2_000_000_000
 READABLE_ROWS = 2000  # longer columns are saved as base64, which is fifty times as fast
+PIECE_ROWS = 30_000  # a multiple of three, so that base64 pads only the last piece
 
 
 class Header(msgspec.Struct):
@@ -53,13 +54,19 @@ class SavedFile(msgspec.Struct, forbid_unknown_fields=True):
     columns: dict[str, SavedColumn]
 
 
-def saved_column(column: Column) -> SavedColumn:
-    values: list[float | None] | str
-    if len(column.values) <= READABLE_ROWS:
-        values = column.values.tolist()  # NaN is written as null
-    else:
-        values = base64.b64encode(column.values.astype("<f8", copy=False).data).decode()
-    return SavedColumn(column.name, values, column.kind, column.levels, column.is_index)
+def encoded_columns(columns: Iterable[Column]) -> Iterator[bytes]:
+    """A JSON object of `SavedColumn`s by digest, in small pieces: no other thread runs while one is being made."""
+    yield b"{"
+    for index, column in enumerate(columns):
+        is_long = len(column.values) > READABLE_ROWS
+        values = "" if is_long else column.values.tolist()  # NaN is written as null
+        saved = SavedColumn(column.name, values, column.kind, column.levels, column.is_index)
+        head, opening, tail = msgspec.json.encode(saved).partition(b',"values":"')
+        yield (b"," if index else b"") + msgspec.json.encode(column.digest) + b":" + head + opening
+        for start in range(0, len(column.values), PIECE_ROWS) if is_long else ():
+            yield base64.b64encode(column.values[start : start + PIECE_ROWS].astype("<f8").data)
+        yield tail
+    yield b"}"
 
 
 def loaded_column(saved: SavedColumn) -> Column:
@@ -72,6 +79,10 @@ def loaded_column(saved: SavedColumn) -> Column:
 
 def encode(lesson: Lesson, keep_elsewhere: Callable[[Column], None] | None = None) -> bytes:
     """With `keep_elsewhere`, columns are handed to it and only their digests are written."""
+    return b"".join(_pieces(lesson, keep_elsewhere))
+
+
+def _pieces(lesson: Lesson, keep_elsewhere: Callable[[Column], None] | None = None) -> list[bytes]:
     tables: dict[Table, int] = {}
     body = msgspec.json.encode(lesson, enc_hook=lambda table: tables.setdefault(table, len(tables)))
     columns = {column.digest: column for table in tables for column in (*table.columns, table.ids, table.sets)}
@@ -79,8 +90,8 @@ def encode(lesson: Lesson, keep_elsewhere: Callable[[Column], None] | None = Non
         while columns:
             keep_elsewhere(columns.popitem()[1])
     saved_tables = [SavedTable([c.digest for c in t.columns], t.ids.digest, t.sets.digest) for t in tables]
-    saved_columns = {digest: saved_column(column) for digest, column in columns.items()}
-    return msgspec.json.encode(SavedFile("linviz", VERSION, msgspec.Raw(body), saved_tables, saved_columns)) + b"\n"
+    without_columns = msgspec.json.encode(SavedFile("linviz", VERSION, msgspec.Raw(body), saved_tables, {}))
+    return [without_columns.removesuffix(b"{}}"), *encoded_columns(columns.values()), b"}\n"]
 
 
 def decode(content: bytes, name: str, kept_elsewhere: Callable[[str], Column] | None = None) -> Lesson:
@@ -144,9 +155,9 @@ def _check_size(size: int, path: Path) -> None:
 
 
 def save_lesson(lesson: Lesson, path: Path) -> None:
-    content = encode(lesson)
-    _check_size(len(content), path)
-    write_atomically(path, content)
+    pieces = _pieces(lesson)
+    _check_size(sum(map(len, pieces)), path)
+    write_atomically(path, *pieces)
 
 
 def load_lesson(path: Path) -> Lesson:

@@ -199,3 +199,9 @@ def test_a_pipe_is_not_replaced_by_a_file(tmp_path):
     with pytest.raises(Refusal, match="not a file"):
         save_lesson(lesson_of(opening_scene()), tmp_path / "pipe")
     assert (tmp_path / "pipe").is_fifo()
+
+
+def test_a_column_that_is_written_in_several_pieces_opens_whole():
+    values = np.random.default_rng(0).random(2 * scenes.PIECE_ROWS + 1)
+    lesson = lesson_of(sources.scene_of(Dataset("long", Table.of([Column('a,"values":"', values)]))))
+    assert decode(encode(lesson), "long") == lesson

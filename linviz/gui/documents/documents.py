@@ -1,36 +1,35 @@
 """New, open and save, and the work that was never saved."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
-from linviz.core.notices import Refusal
 from linviz.core.text import displayed
 from linviz.files.autosave import Abandoned, Autosave, abandoned
 from linviz.files.library import bundled_lesson, example_scene
 from linviz.files.scenes import SUFFIX, load_lesson, save_lesson
 from linviz.gui.documents.loading import Loader
+from linviz.gui.documents.writing import Done, Refused, Writer
 from linviz.gui.messages import Answer, Banners, Offer, question
 from linviz.gui.preferences import Preferences, data_folder
 from linviz.gui.presenting.settling import settled
 from linviz.gui.session import Session
-from linviz.scene.history import Work
+from linviz.scene.history import Work, tables_of
 from linviz.scene.scene import Lesson, Scene
 from linviz.scene.sources import open_example, open_table, opening_scene
 from linviz.views.checks import check_views
 
 AUTOSAVE_AFTER_MS = 700
+QUICK_CELLS = 200_000
+"""A scene with no more is written in a few milliseconds, so the window waits for it."""
 SCENE_FILTER = f"linviz scenes and lessons (*{SUFFIX})"
 
 
 class Documents(QObject):
-    _autosave_failed = Signal(str)
-
     def __init__(
         self,
         window: QWidget,
@@ -48,10 +47,11 @@ class Documents(QObject):
         self._as_shown = as_shown
         self._saved: Lesson | None = session.work.as_saved
         self._autosaved: Lesson | None = None
-        self._autosave, self._writer = Autosave(data_folder() / "autosave"), ThreadPoolExecutor(1)
+        self._saving: tuple[Lesson, Path] | None = None
+        """The latest save, until it has ended. Only then does the work count as saved."""
+        self._autosave, self._writer = Autosave(data_folder() / "autosave"), Writer()
         self._clock = QTimer(self, singleShot=True, interval=AUTOSAVE_AFTER_MS)
         self._clock.timeout.connect(self._keep)
-        self._autosave_failed.connect(lambda text: banners.post("autosave", text))
 
     @property
     def is_modified(self) -> bool:
@@ -90,6 +90,7 @@ class Documents(QObject):
         self.loader.load(path.name, lambda: check_views(load_lesson(path), path.name), take, self.complain)
 
     def show(self, lesson: Lesson, path: Path | None = None) -> None:
+        self._finish_saving()
         self.path, self._saved = path, lesson
         self._banners.withdraw("file")
         self._session.start_over(Work.of(lesson))
@@ -104,7 +105,7 @@ class Documents(QObject):
     def _show_data(self, scene: Scene) -> bool:
         """The drawn points stay, and undo leads back. The table is no longer the scene file's, so Save asks anew."""
         data = self._session.scene.data
-        if not data.recipe and data.original is not None and not self.may_replace():
+        if not self._finish_saving() or (not data.recipe and data.original is not None and not self.may_replace()):
             return False
         work, was_modified = self._session.work, self.is_modified
         self._banners.withdraw("file")
@@ -115,7 +116,9 @@ class Documents(QObject):
         return True
 
     def save(self) -> bool:
-        return self._save_to(self.path) if self.path else self.save_as()
+        """Whether it has begun."""
+        path = self._saving[1] if self._saving else self.path
+        return self._save_to(path) if path else self.save_as()
 
     def save_as(self) -> bool:
         name = self.path.stem if self.path else "lesson" if self._session.work.lesson else "scene"
@@ -124,6 +127,8 @@ class Documents(QObject):
 
     def may_replace(self) -> bool:
         """A turned knob alone is not worth a question."""
+        if not self._finish_saving():
+            return False
         work = self._session.work
         drawn = (data for one in (work.scene, *work.scene.parked) for data in (one.data, one.drawn) if data)
         is_rewritten = work.lesson is not None and work.lesson != self._saved
@@ -132,17 +137,21 @@ class Documents(QObject):
         return is_scribble or not (is_own or any(data.original is not None for data in drawn)) or self.may_close()
 
     def may_close(self) -> bool:
+        if not self._finish_saving():
+            return False
         if not self.is_modified:
             return True
         text = f"Save your changes to {self.path.name} first?" if self.path else "Save your changes first?"
         with question(self._window, text, Answer.Save | Answer.Discard | Answer.Cancel) as box:
             answer = box.exec()
-        return self.save() if answer == Answer.Save else answer == Answer.Discard
+        if answer == Answer.Save:
+            return self.save() and self._finish_saving() and not self.is_modified
+        return answer == Answer.Discard
 
     def close(self) -> None:
         self.loader.cancel()
         self._clock.stop()
-        self._writer.shutdown()
+        self._writer.close()
         self._autosave.discard()
 
     def offer_recovery(self) -> None:
@@ -153,13 +162,17 @@ class Documents(QObject):
             self._banners.post("recovery", text, offers)
 
     def _recover(self, work: Abandoned) -> None:
+        def adopt(lesson: Lesson) -> None:
+            self._autosave.save(lesson, work.path)
+            work.discard()
+
         def take(lesson: Lesson) -> None:
             if self.may_replace():
                 self.show(lesson, work.path)
                 self._saved = None
-                self._autosave.save(lesson, work.path)
-                work.discard()
-            QTimer.singleShot(0, self, self.offer_recovery)
+                self._write(lesson, partial(adopt, lesson), self.offer_recovery, self.complain)
+            else:
+                QTimer.singleShot(0, self, self.offer_recovery)
 
         self.loader.load("the autosaved work", work.load, take, self.complain)
 
@@ -167,28 +180,48 @@ class Documents(QObject):
         scene = self._session.unplayed(self._as_shown())
         if (work := settled(self._window, self._session.work, scene, "What should be saved?")) is None:
             return False
-        try:
-            save_lesson(work.as_saved, path)
-        except Refusal as refusal:
-            self.complain(f"{refusal} Nothing was saved, and an older file there is unchanged.")
-            return False
-        self.path, self._saved = path, work.as_saved
-        self._session.revise(Work.of(work.as_saved, work.index))
+        lesson = work.as_saved
+        saving = self._saving = lesson, path
+        self._session.revise(Work.of(lesson, work.index))
         self._session.set_focus(clicked_on=None, played_to=None)
-        self._preferences.remember_file(path)
-        self._banners.withdraw("file")
-        self._session.touch()
+
+        def end() -> None:
+            self._saving = None if self._saving is saving else self._saving
+            self.refresh()
+
+        def done() -> None:
+            self.path, self._saved = path, lesson
+            self._preferences.remember_file(path)
+            self._banners.withdraw("file")
+            end()
+
+        def refused(text: str) -> None:
+            self.complain(f"{text} Nothing was saved, and an older file there is unchanged.")
+            end()
+
+        self._write(lesson, partial(save_lesson, lesson, path), done, refused)
+        if self._saving:
+            self._session.said.emit(f"Saving {path.name}…")
         return True
+
+    def _write(self, lesson: Lesson, write: Callable[[], None], done: Done, refused: Refused) -> None:
+        self._writer.write(write, done, refused)
+        tables = {table for step in lesson.steps for table in tables_of(step.scene)}
+        self._writer.report(wait=sum(len(table) * len(table.columns) for table in tables) <= QUICK_CELLS)
+
+    def _finish_saving(self) -> bool:
+        """Before the work is replaced or closed. False if a save was under way and has failed."""
+        if (saving := self._saving) is None:
+            return True
+        self._writer.report(wait=True)
+        return (self._saved, self.path) == saving
 
     def _keep(self) -> None:
         lesson, path = self._session.work.as_saved if self.is_modified else None, self.path
         self._autosaved = lesson
 
         def write() -> None:
-            try:
-                if lesson is self._autosaved:  # else a newer one is waiting behind this
-                    self._autosave.discard() if lesson is None else self._autosave.save(lesson, path)
-            except Refusal as refusal:
-                self._autosave_failed.emit(str(refusal))
+            if lesson is self._autosaved:  # else a newer one is waiting behind this
+                self._autosave.discard() if lesson is None else self._autosave.save(lesson, path)
 
-        self._writer.submit(write)
+        self._writer.write(write, lambda: None, partial(self._banners.post, "autosave"))

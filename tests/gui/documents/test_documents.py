@@ -2,9 +2,12 @@
 
 import subprocess
 import sys
+import threading
+from types import SimpleNamespace
 
 import pytest
 
+from linviz.core.notices import Refusal
 from linviz.files.autosave import abandoned
 from linviz.files.scenes import load_lesson, save_lesson
 from linviz.gui.dialogs.gallery import Gallery
@@ -142,3 +145,71 @@ def test_a_bundled_lesson_opens_from_the_gallery(app):
     app.click(shelf.viewport().mapTo(shelf.window(), shelf.visualItemRect(shelf.item(1)).center()), top=shelf.window())
     assert app.window.windowTitle() == f"{title} – linviz"
     assert app.window.lesson_bar.isVisible()
+
+
+@pytest.fixture
+def slow_disk(monkeypatch):
+    """Every scene counts as large, and no save begins before `is_ready` is set."""
+
+    def save(lesson, path):
+        assert disk.is_ready.wait(20)
+        if disk.is_full:
+            raise Refusal("The disk is full.")
+        save_lesson(lesson, path)
+
+    disk = SimpleNamespace(is_ready=threading.Event(), is_full=False)
+    monkeypatch.setattr(documents, "QUICK_CELLS", 0)
+    monkeypatch.setattr(documents, "save_lesson", save)
+    return disk
+
+
+def test_an_edit_during_a_long_save_stays_unsaved(edited, file, slow_disk):
+    app, scene = edited, edited.scene
+    app.will_answer(file)
+    app.press("Ctrl+S")
+    assert app.toast == "Saving mine.linviz…"
+    app.type("-")
+    assert not file.exists()
+    slow_disk.is_ready.set()
+    app.wait_until(lambda: app.window.windowTitle() == "mine.linviz • – linviz")
+    assert load_lesson(file) == lesson_of(scene)
+    assert app.number("Degree") == "8"
+
+
+@pytest.mark.parametrize("leave", ["Ctrl+Q", "Ctrl+N"])
+@pytest.mark.parametrize("is_full", [False, True])
+def test_leaving_waits_for_the_last_of_two_long_saves(edited, file, slow_disk, leave, is_full):
+    app, slow_disk.is_full = edited, is_full
+    app.will_answer(file)
+    app.press("Ctrl+S")
+    app.type("-")
+    app.press("Ctrl+S")
+    scene = app.scene
+    threading.Timer(0.3, slow_disk.is_ready.set).start()
+    app.press(leave)
+    assert (app.window.isVisible() and app.scene == scene) == is_full
+    if is_full:
+        assert "Nothing was saved" in app.banners["file"].text.text()
+        assert "•" in app.window.windowTitle()
+    else:
+        assert load_lesson(file) == lesson_of(scene)
+
+
+def test_a_failed_autosave_is_reported_only_while_its_window_lives(launch, monkeypatch):
+    def fail(*_):
+        has_begun.set()
+        assert may_end.wait(20)
+        raise Refusal("Cannot autosave.")
+
+    has_begun, may_end = threading.Event(), threading.Event()
+    monkeypatch.setattr(documents, "AUTOSAVE_AFTER_MS", 0)
+    monkeypatch.setattr(documents.Autosave, "save", fail)
+    app = launch()
+    app.type("-")
+    app.wait_until(has_begun.is_set)
+    may_end.set()
+    app = launch()  # closes the first window before it has heard
+    assert not app.banners
+    app.type("-")
+    app.wait_until(lambda: app.banners)
+    assert app.banners["autosave"].text.text() == "Cannot autosave."
