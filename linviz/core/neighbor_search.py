@@ -18,6 +18,8 @@ WORTH_SCIPY = 30_000_000
 """The work above which SciPy repays its import."""
 GROUP = 32
 """So many queries share their candidates, where these are found for each query by itself."""
+LOTS = 512
+"""Screening deals the points into at least so many lots."""
 POINTS_PER_ORTHANT = 200
 """With fewer points than this times 2ᵈ, a k-d tree prunes too little to beat a matrix product."""
 UNDERFLOW = 1e-30
@@ -132,17 +134,27 @@ def _screened_groups(points: Matrix, queries: Matrix, k: int) -> Iterator[tuple[
     scale = np.abs(points).max() or 1.0
     points, queries = points / scale, queries / scale
     slack = (points.shape[1] + 8) * float(np.finfo(np.float32).eps)
-    right = np.vstack([-2 * points.T, (1 - slack) * np.vecdot(points, points)]).astype(np.float32, order="C")
+    # The points are dealt into lots of one size, which are filled up with points that are infinitely far away.
+    lots = min(len(points), max(8 * k, LOTS))
+    right = np.zeros((points.shape[1] + 1, len(points) + -len(points) % lots), np.float32)
+    right[-1] = np.inf
+    right[:, : len(points)] = np.vstack([-2 * points.T, (1 - slack) * np.vecdot(points, points)])
+    # Many small products, each with one point of every lot, are quicker than a large one.
+    layers = right.reshape(len(right), -1, lots).swapaxes(0, 1).copy()
     left = np.column_stack([queries, np.ones(len(queries))]).astype(np.float32)
-    squares, lots = np.vecdot(queries, queries), min(len(points), max(8 * k, 512))
-    for first in range(0, len(queries), 4 * GROUP):
-        checkpoint(GROUP * right.size)
-        batch = np.arange(first, min(first + 4 * GROUP, len(queries)))
-        scores = left[batch] @ right
-        # The k-th best of the winners of many lots is a bound that is nearly as tight as the k-th best of all.
-        winners = scores[:, : len(points) // lots * lots].reshape(len(batch), -1, lots).min(axis=1)
+    squares = np.vecdot(queries, queries)
+    for first in range(0, len(queries), GROUP):
+        checkpoint(GROUP * right.size // 4)
+        asking = np.arange(first, min(first + GROUP, len(queries)))
+        scores = left[asking] @ layers
+        # The k-th best of the lots' winners is a bound that is nearly as tight as the k-th best of all.
+        winners = scores.min(axis=0)
         kth = np.partition(winners, k - 1)[:, k - 1]
-        reach = (kth + (1 + 6 * slack) * squares[batch]) / (1 - 4 * slack) + UNDERFLOW
-        is_out = scores > (reach - (1 - slack) * squares[batch]).astype(np.float32)[:, None]
-        for group in (slice(start, start + GROUP) for start in range(0, len(batch), GROUP)):
-            yield batch[group], np.flatnonzero(~is_out[group].all(axis=0))
+        reach = (kth + (1 + 6 * slack) * squares[asking]) / (1 - 4 * slack) + UNDERFLOW
+        bound = (reach - (1 - slack) * squares[asking]).astype(np.float32)[:, None]
+        # Only a lot whose winner is within the bound needs a second look. What has overflowed rules out nothing.
+        query, lot = np.nonzero(~(winners > bound))
+        layer, hit = np.nonzero(~(scores[:, query, lot] > bound[query, 0]))
+        is_found = np.zeros((len(layers), lots), dtype=bool)
+        is_found[layer, lot[hit]] = True
+        yield asking, np.flatnonzero(is_found.ravel()[: len(points)])

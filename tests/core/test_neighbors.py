@@ -20,6 +20,7 @@ def vote(places, labels, k):
 def test_every_kind_of_search_matches_scikit_learn(rows, columns, metric, monkeypatch):
     monkeypatch.setattr(neighbor_search, "TILE_PAIRS", 2000)
     monkeypatch.setattr(neighbor_search, "WORTH_SCIPY", 100_000)
+    monkeypatch.setattr(neighbor_search, "LOTS", 64)
     random = np.random.default_rng(0)
     points, queries = random.normal(size=(rows, columns)), 2 * random.normal(size=(300, columns))
     labels, target = random.integers(3, size=rows), random.normal(size=rows)
