@@ -3,7 +3,6 @@
 import time
 import tracemalloc
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from benchmarks.tables import scene_for
@@ -12,7 +11,7 @@ from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.ranges import sweep_values
 from linviz.catalog import models
 from linviz.catalog.common import DEGREE
-from linviz.jobs.job import CACHE
+from linviz.jobs.job import CACHE, Job
 from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Scene, Split
 from linviz.scene.sources import is_supervised, set_split
@@ -33,6 +32,7 @@ class Cost(NamedTuple):
 FACTORING = Cost("np²", 10, 100)
 """Of a QR factorization, an SVD or a Newton step: the cost of every model that is not listed."""
 COSTS = {
+    "best-subset": Cost("np², forward beyond 22 terms", 10, 100),
     "knn": Cost("n²p", 100, 10),
     "knn-regression": Cost("n²p", 100, 10),
     "memorize": Cost("np log n", 13, 10),
@@ -47,16 +47,20 @@ def _scene(model: str, rows: int, columns: int) -> Scene:
 
 def _seconds(scene: Scene) -> list[float]:
     """For the fit, and then for the error curve if there is one."""
-    CACHE.clear()
-    request, times = FitRequest.of(scene), [time.process_time()]
-    fit(request)
-    times.append(time.process_time())
+    request = FitRequest.of(scene)
+    jobs = [Job(fit, (request,))]
     for knob in tunable(request.model)[:1]:
         # The range of degrees shrinks as a table grows, which would hide the growth.
         values = (0, 1) if knob.name == DEGREE.name else sweep_values(scene, knob)
-        error_curve(request.across(knob), knob.name, values, Folds())
-        times.append(time.process_time())
-    return [end - start for start, end in pairwise(times)]
+        jobs.append(Job(error_curve, (request.across(knob), knob.name, values, Folds())))
+    return list(map(_seconds_from_scratch, jobs))
+
+
+def _seconds_from_scratch(job: Job) -> float:
+    CACHE.clear()  # or the curve would reuse the fit's factorization
+    began = time.process_time()
+    job.result()
+    return time.process_time() - began
 
 
 def _least_seconds(scene: Scene) -> list[float]:
