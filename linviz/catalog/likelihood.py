@@ -9,7 +9,7 @@ import numpy as np
 from linviz.catalog.abilities.class_weights import class_weight_argument, is_balanced, loss_weights, summed_script
 from linviz.catalog.abilities.iteration import ITERATIVE
 from linviz.catalog.abilities.losses import Loss, MarginLoss
-from linviz.catalog.abilities.paths import Path, warm_started
+from linviz.catalog.abilities.paths import Path, remembered, warm_started
 from linviz.catalog.abilities.penalties import SQUARED_OR_L1
 from linviz.catalog.abilities.thresholds import ON_PROBABILITY
 from linviz.catalog.common import LAMBDA, PENALTY, SOLVER
@@ -20,10 +20,11 @@ from linviz.catalog.problem import AtWeights, Check, OfProblem, Problem
 from linviz.catalog.regression import least_norm_unless_descended, rank_check, spectrum
 from linviz.catalog.scripting import NOT_UNIQUE, block, effective_lambda, estimator, minimized, paying
 from linviz.catalog.separation import separation_notice
-from linviz.core.arrays import Matrix
+from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.cross_entropy import CrossEntropy, softmax
 from linviz.core.margin_losses import log_odds, logistic_bound, logistic_loss
 from linviz.core.notices import Notice
+from linviz.core.softmax import squared_penalty_path
 from linviz.core.steps import Step, last
 
 
@@ -51,7 +52,7 @@ class Likelihood:
             probabilities=softmax,
             threshold=ON_PROBABILITY,
             steps=self.steps,
-            path=Path(partial(warm_started, self._newton_steps), self._lambda_span),
+            path=Path(partial(remembered, self._path), self._lambda_span),
             iteration=ITERATIVE,
         )
 
@@ -80,6 +81,19 @@ class Likelihood:
 
     def _newton_steps(self, problem: Problem, settings: Settings) -> Iterator[Step]:
         return self.newton(problem, settings, start_of(problem, len(self.coding(problem, settings))))
+
+    def _path(self, problem: Problem, settings: Settings, lambdas: Vector) -> Array:
+        if settings[PENALTY] == "l1" or not lambdas.any():
+            return warm_started(self._newton_steps, problem, settings, lambdas)
+        coding, row_weights = self.coding(problem, settings), loss_weights(problem, settings)
+        fits = np.empty((len(lambdas), problem.design.shape[1], len(coding)))
+        penalized = lambdas > 0
+        fits[penalized] = squared_penalty_path(
+            row_space(problem), problem.labels, coding, lambdas[penalized], row_weights
+        )
+        if not penalized.all():
+            fits[~penalized] = self._unpenalized(problem, settings).weights
+        return fits
 
     def _unpenalized(self, problem: Problem, settings: Settings) -> Step:
         steps = partial(self._newton_steps, replace(problem, start=None), settings.set(LAMBDA, 0.0))

@@ -16,7 +16,7 @@ from linviz.catalog.abilities.class_weights import (
 from linviz.catalog.abilities.iteration import Iteration, descends
 from linviz.catalog.abilities.linear import LINEAR, Margin, linear_scores
 from linviz.catalog.abilities.losses import Loss, MarginLoss
-from linviz.catalog.abilities.paths import Path
+from linviz.catalog.abilities.paths import Path, remembered
 from linviz.catalog.abilities.penalties import Penalty, Prices
 from linviz.catalog.abilities.thresholds import SCORE_THRESHOLD, Threshold
 from linviz.catalog.common import DESCENT, FEATURES, LAMBDA, solvers
@@ -131,7 +131,7 @@ MODEL = Model(
     margin=Margin(MARGIN, lambda problem, settings, weights: hinge(problem, settings).supporting(weights)),
     threshold=ON_LEAD,
     steps=steps,
-    path=Path(path, energy_range),
+    path=Path(partial(remembered, path), energy_range),
     iteration=Iteration(has_steps=lambda _: True, takes_start=descends),
     equivalent=equivalent,
     script=script,

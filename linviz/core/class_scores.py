@@ -5,8 +5,10 @@ from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
-from linviz.core.arrays import Array, Indices, Matrix
+from linviz.core.arrays import Array, Indices, Matrix, Vector
+from linviz.core.pacing import checkpoint
 
+QR_CELLS = 2_000_000  # factored at once
 FEW_PRODUCTS = 200_000
 """Up to this many products of two cells of a row, all rows together, stay in the processor's cache."""
 
@@ -69,6 +71,20 @@ def block_gram(design: Matrix, curvatures: Matrix) -> Matrix:
     return blocks.reshape(vectors * columns, vectors * columns)
 
 
+def block_root(design: Matrix, roots: Array, ridge: Vector) -> Matrix:
+    """R such that RᵀR is `block_gram` of the curvatures SSᵀ, plus `ridge` on the diagonal.
+
+    The `roots` S are shaped (vectors, any, rows). QR is slower than the Gram matrix, but keeps twice the digits.
+    """
+    root, at_once = np.diag(np.sqrt(ridge)), max(1, QR_CELLS // (len(ridge) * roots.shape[1]))
+    for first in range(0, len(design), at_once):
+        some = slice(first, first + at_once)
+        rows = np.einsum("ajn,np->jnap", roots[..., some], design[some]).reshape(-1, len(root))
+        checkpoint(2 * rows.size * len(root))
+        root = np.asarray(np.linalg.qr(np.vstack([rows, root]), mode="r"))
+    return root
+
+
 class BlockGrams:
     """`block_gram` for a stack of curvatures on one design."""
 
@@ -80,13 +96,13 @@ class BlockGrams:
     def __call__(self, curvatures: Array, ridge: Array) -> Array:
         """From curvatures shaped (stack, pairs, rows). `ridge`, shaped (stack, 1, columns), joins the diagonals."""
         count, (rows, columns) = len(curvatures), self._design.shape
-        if rows * columns**2 <= 2 * FEW_PRODUCTS:
+        if count > 2 and rows * columns**2 <= 2 * FEW_PRODUCTS:
             sums = curvatures.reshape(-1, rows) @ self._products.T
             grams = sums.reshape(count, -1).take(_places(self._vectors, columns), axis=1)
         else:
             grams = np.array([block_gram(self._design, one[_numbers(self._vectors)]) for one in curvatures])
-        diagonals = np.einsum("lii->li", grams)
-        diagonals += np.tile(ridge[:, 0], self._vectors)
+        diagonals = np.einsum("laiai->lai", grams.reshape(count, self._vectors, columns, self._vectors, columns))
+        diagonals += ridge
         return grams
 
     @cached_property
@@ -101,6 +117,7 @@ def _pairs(count: int) -> tuple[Indices, Indices]:
     return np.tril_indices(count)
 
 
+@lru_cache(maxsize=8)
 def _numbers(count: int) -> Indices:
     """For each entry of a symmetric matrix, its place among `_pairs`."""
     high, low = (bound.outer(np.arange(count), np.arange(count)) for bound in (np.maximum, np.minimum))

@@ -32,6 +32,7 @@ class CrossEntropy:
         self.row_weights = np.ones(len(labels)) if row_weights is None else row_weights
         self.truth = indicators(labels, coding.shape[1])
         self._weighted_truth = self.truth * self.row_weights
+        self._weighted_rivals = self.row_weights - self._weighted_truth
         self.shape = (design.shape[1], len(coding))
 
     def scores(self, weights: Matrix) -> Matrix:
@@ -51,7 +52,10 @@ class CrossEntropy:
 
     def slopes(self, probabilities: Matrix) -> Matrix:
         """Of each row's loss in each class's score."""
-        return (probabilities - self.truth) * self.row_weights
+        # The own class's is minus the sum of the others': P − 1 would lose every digit where P is nearly 1.
+        slopes: Matrix = probabilities * self._weighted_rivals
+        slopes -= self.truth * slopes.sum(axis=0)
+        return slopes
 
     def batch_gradient(self, weights: Matrix, batch: Indices | None) -> Matrix:
         """The gradient, or its unbiased estimate from some rows."""
@@ -63,9 +67,15 @@ class CrossEntropy:
     def curvatures(self, probabilities: Matrix) -> Array:
         """Each row's Hessian in its scores, shaped (vectors, vectors, rows): the covariance of its class's code."""
         # Deviations first: E[cc] − E[c]E[c] would lose every digit on a row whose class is nearly certain.
-        deviations = self.coding[:, :, None] - (self.coding @ probabilities)[:, None]
-        covariances: Array = np.einsum("akn,bkn->abn", deviations * (probabilities * self.row_weights), deviations)
+        roots = self.curvature_roots(probabilities)
+        covariances: Array = np.einsum("akn,bkn->abn", roots, roots)
         return covariances
+
+    def curvature_roots(self, probabilities: Matrix) -> Array:
+        """For each row an S, shaped (vectors, classes, rows), whose SSᵀ is its curvature."""
+        deviations = self.coding[:, :, None] - (self.coding @ probabilities)[:, None]
+        roots: Array = deviations * np.sqrt(probabilities * self.row_weights)
+        return roots
 
     def hessian_times(self, probabilities: Matrix, direction: Matrix) -> Matrix:
         changes = self.scores(direction)

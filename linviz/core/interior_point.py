@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linviz.core.arrays import Array, Indices, Mask, Matrix, Vector
-from linviz.core.class_scores import BlockGrams, contrasts
+from linviz.core.class_scores import BlockGrams, block_root, contrasts
 from linviz.core.pacing import checkpoint
 from linviz.core.scaled_system import solve_scaled
 from linviz.core.tolerances import DAMPING
@@ -28,7 +28,6 @@ TO_BOUNDARY = 0.99
 """The share of the way to the nearest bound that a step may go, so that every slack and dual stays positive."""
 BLURRED = 1e-4
 """Where damping takes more than this share of a move's work, the Hessian has lost too many digits to go by."""
-QR_CELLS = 2_000_000  # factored at once
 SIGNS = np.array([1.0, -1.0])[:, None, None]
 """What α gains, c − α loses."""
 
@@ -46,32 +45,21 @@ class Leads:
         self._grams = BlockGrams(design, classes - 1)
 
     def __call__(self, weights: Array) -> Array:
-        scores = (weights.reshape(-1, weights.shape[-1]) @ self.design.T).reshape(*weights.shape[:-1], -1)
-        leads: Array = np.einsum("...an,ajn->...jn", scores, self.differences)
+        leads: Array = np.einsum("...an,ajn->...jn", weights @ self.design.T, self.differences)
         return leads
 
     def pull(self, multipliers: Array) -> Array:
         """The transposed map."""
-        forces = np.einsum("...jn,ajn->...an", multipliers, self.differences)
-        pull: Array = (forces.reshape(-1, len(self.design)) @ self.design).reshape(*forces.shape[:-1], -1)
+        pull: Array = np.einsum("...jn,ajn->...an", multipliers, self.differences) @ self.design
         return pull
 
     def hessians(self, stiffness: Array, ridge: Array) -> Array:
         """Of ½ Σ stiffness × lead² + ½ Σ ridge × weight², for each entry of the first axis."""
-        first, second = self._grams.pairs
-        products = self.differences[first] * self.differences[second]
-        return self._grams(np.einsum("ljn,pjn->lpn", stiffness, products), ridge)
-
-    def hessian_root(self, stiffness: Matrix, ridge: Matrix) -> Matrix:
-        """R with RᵀR one of the `hessians`, by QR. Slower, but it keeps curvatures that the Hessian rounds away."""
-        root = np.diag(np.sqrt(ridge).ravel())
-        springs, at_once = self.differences * np.sqrt(stiffness), max(1, QR_CELLS // (len(root) * len(stiffness)))
-        for first in range(0, len(self.design), at_once):
-            checkpoint(2 * QR_CELLS * len(root))
-            some = slice(first, first + at_once)
-            rows = np.einsum("ajn,np->jnap", springs[..., some], self.design[some]).reshape(-1, len(root))
-            root = np.asarray(np.linalg.qr(np.vstack([rows, root]), mode="r"))
-        return root
+        curvatures = [
+            np.einsum("ljn,bjn->lbn", stiffness * own, self.differences[: vector + 1])
+            for vector, own in enumerate(self.differences)
+        ]
+        return self._grams(np.concatenate(curvatures, axis=1), ridge)
 
 
 class Progress(NamedTuple):
@@ -110,6 +98,14 @@ class InteriorPoint:
         """t and ξ."""
         self._duals: Array = np.full(self._slacks.shape, 0.5) * costs
         """α and c − α, each kept for itself so that neither is lost to rounding beside c."""
+        self._measure()
+
+    def move_to(self, weights: Matrix, product: float) -> None:
+        """Start from a guess at the optimum, with the slacks and duals that make every product this, times c."""
+        self.weights[:] = weights
+        shortfalls = (1 - self._leads(self.weights))[:, None]
+        self._slacks = product + (np.hypot(shortfalls, 2 * product) - SIGNS * shortfalls) / 2
+        self._duals = product * self._costs / self._slacks
         self._measure()
 
     def keep(self, chosen: Mask) -> None:
@@ -188,7 +184,8 @@ class InteriorPoint:
         @cache
         def inverse_root(index: int) -> Matrix:
             ridge = self._ridge[index] + DAMPING**2 * diagonals[index].reshape(self.weights[0].shape)
-            return np.asarray(np.linalg.inv(self._leads.hessian_root(stiffness[index], ridge)))
+            springs = self._leads.differences * np.sqrt(stiffness[index])
+            return np.asarray(np.linalg.inv(block_root(self._leads.design, springs, ridge.ravel())))
 
         def solve(forces: Matrix) -> Matrix:
             moves = solve_scaled(hessians, forces)
@@ -199,10 +196,9 @@ class InteriorPoint:
         return solve
 
 
-def optima(leads: Leads, costs: Vector, lambdas: Vector, free: int) -> Array:
+def optima(point: InteriorPoint) -> Array:
     """The last weights for each λ. Each takes the steps that it would take alone."""
-    point = InteriorPoint(leads, costs, lambdas, free)
-    weights, running = point.weights.copy(), np.arange(len(lambdas))
+    weights, running = point.weights.copy(), np.arange(len(point.weights))
     for _ in range(MAX_STEPS):
         if (over := point.progress.is_over).all():
             break

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from linviz.core.arrays import Matrix, Vector
-from linviz.core.class_scores import NormPenalty, block_gram
+from linviz.core.class_scores import NormPenalty, block_gram, block_root
 from linviz.core.cross_entropy import CrossEntropy
 from linviz.core.pacing import checkpoint
 from linviz.core.scaled_system import solve_scaled
@@ -14,6 +14,10 @@ from linviz.core.steps import Status, Step
 from linviz.core.tolerances import NEVER_ZERO
 
 MAX_STEPS = 200
+USUAL_STEPS = 30
+"""A fit that takes more is held back by rounding. That of its scores is then allowed for, and l1 goes on by QR."""
+ROOT_DAMPING = 1e-22
+"""The share that is then added to the Hessian's diagonal, for the sake of duplicate columns."""
 TOLERANCE = 1e-11
 """The share of the objective that a further step may still promise at the end."""
 SEPARATED_LOSS = 1e-3
@@ -24,6 +28,8 @@ MAX_DIRECT_UNKNOWNS = 2500
 PRECONDITIONED_COLUMNS = 300
 LOSS_ROUNDING = 1e-15
 """What rounding adds to the loss, for each row and each unit of its value."""
+MOST_ROUNDING = 1e-7
+"""Of the objective. A fit that rounding holds up further from its minimum does not count as converged."""
 SUFFICIENT_DECREASE = 0.1
 """Armijo's constant: the share of its promise that a move must gain. Below ½, a full move passes near the minimum."""
 MAX_HALVINGS = 60
@@ -60,20 +66,22 @@ def newton_steps(loss: CrossEntropy, penalty: NormPenalty, start: Matrix) -> Ite
         value, probabilities = loss.evaluate(weights)
         value += penalty(weights)
     status: Status = "running"
-    for _ in range(MAX_STEPS):
+    for count in range(MAX_STEPS):
         if penalty.lam == 0 and value < SEPARATED_LOSS:
             status = "separable"
             break
-        gradient = loss.gradient(probabilities)
+        gradient, is_slow = loss.gradient(probabilities), count >= USUAL_STEPS
         if penalty.l1:
-            move = _sparse_move(loss, penalty, weights, probabilities, gradient)
+            move = _sparse_move(loss, penalty, weights, probabilities, gradient, is_slow=is_slow)
             promise = penalty(weights) - penalty(weights + move) - float(np.vdot(gradient, move))
         else:
             gradient += penalty.gradient(weights)
             move = _smooth_move(loss, penalty, probabilities, gradient, value)
             promise = -float(np.vdot(gradient, move))
         # With a smooth penalty, the promise is the squared Newton decrement.
-        rounding = LOSS_ROUNDING * (value + len(loss.labels))
+        rounding = float(loss_rounding(loss, value))
+        if is_slow and penalty.lam > 0:
+            rounding += min(_score_rounding(loss, weights, probabilities), MOST_ROUNDING * value)
         if promise <= TOLERANCE * value + rounding:
             status = "converged" if penalty.lam > 0 else _unpenalized_status(loss, move)
         for halvings in range(MAX_HALVINGS):
@@ -91,6 +99,16 @@ def newton_steps(loss: CrossEntropy, penalty: NormPenalty, start: Matrix) -> Ite
         if status != "running":
             break
     yield Step(weights, value, "not-converged" if status == "running" else status)
+
+
+def loss_rounding(loss: CrossEntropy, values: Vector | float) -> Vector | float:
+    return LOSS_ROUNDING * (values + len(loss.labels))
+
+
+def _score_rounding(loss: CrossEntropy, weights: Matrix, probabilities: Matrix) -> float:
+    """What the loss inherits from its scores, which matters where they are sums of huge terms that cancel."""
+    terms = np.abs(loss.design) @ np.abs(weights @ loss.coding)
+    return float(np.finfo(float).eps * np.linalg.norm(terms.T * loss.slopes(probabilities)))
 
 
 def _unpenalized_status(loss: CrossEntropy, move: Matrix) -> Status:
@@ -140,10 +158,12 @@ def _conjugate_gradients(
         # What is far below the tolerance need not be found. Without a penalty it must, to tell separation.
         enough = max(enough, FAR_BELOW * TOLERANCE * value)
     for _ in range(MAX_CONJUGATE_STEPS):
+        if size <= enough:
+            break
         checkpoint(len(loss.labels) * gradient.size)
         bent = loss.hessian_times(probabilities, direction) + ridge * direction
         curvature = np.vdot(direction, bent)
-        if size <= enough or curvature <= 0:
+        if curvature <= 0:
             break
         move += size / curvature * direction
         residual -= size / curvature * bent
@@ -166,7 +186,7 @@ def _preconditioner(design: Matrix, spreads: Vector, ridge: Matrix) -> Callable[
 
 
 def _sparse_move(
-    loss: CrossEntropy, penalty: NormPenalty, weights: Matrix, probabilities: Matrix, gradient: Matrix
+    loss: CrossEntropy, penalty: NormPenalty, weights: Matrix, probabilities: Matrix, gradient: Matrix, *, is_slow: bool
 ) -> Matrix:
     """The move to the exact minimum of quadratic model + l1, over the columns in use and those most eager to enter.
 
@@ -180,11 +200,16 @@ def _sparse_move(
     columns = np.argsort(-eagerness, kind="stable")[:working]
     vectors = weights.shape[1]
     checkpoint((len(columns) * vectors) ** 2 * len(loss.labels))
+    design, root = loss.design[:, columns], None
+    hessian = block_gram(design, loss.curvatures(probabilities))
+    if is_slow and len(columns):
+        root = block_root(design, loss.curvature_roots(probabilities), ROOT_DAMPING * hessian.diagonal() + NEVER_ZERO)
     best = minimize_sparse_quadratic(
-        block_gram(loss.design[:, columns], loss.curvatures(probabilities)),
+        hessian,
         gradient[columns].T.ravel(),
         np.tile(strengths[columns, 0], vectors),
         weights[columns].T.ravel(),
+        root,
     )
     move = np.zeros_like(weights)
     move[columns] = best.reshape(vectors, len(columns)).T - weights[columns]

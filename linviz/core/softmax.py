@@ -6,10 +6,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from linviz.core.arrays import Indices, Matrix, Vector
+from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.class_scores import NormPenalty, contrasts
 from linviz.core.cross_entropy import CrossEntropy
 from linviz.core.newton import newton_steps
+from linviz.core.newton_path import newton_path
 from linviz.core.notices import Refusal
 from linviz.core.row_space import RowSpace, column_means
 from linviz.core.steps import Step
@@ -67,6 +68,18 @@ def coded_steps(
     loss = CrossEntropy(space.design, labels, coding, row_weights)
     for step in solver(loss, NormPenalty(penalty.lam, penalty.free_intercept), space.reduce(start)):
         yield Step(space.restore(step.weights), step.objective, step.status, label=step.label)
+
+
+def squared_penalty_path(
+    space: RowSpace, labels: Indices, coding: Matrix, lambdas: Vector, row_weights: Vector | None = None
+) -> Array:
+    """The optimum for the scores X @ W @ coding at each λ > 0, stacked along a new first axis."""
+    vectors, classes = coding.shape
+    check_class_count(len(labels), classes)
+    needed = contrasts(classes) if vectors == classes else np.eye(vectors)
+    descending, places = np.unique(-lambdas, return_inverse=True)
+    loss = CrossEntropy(space.design, labels, needed @ coding, row_weights)
+    return np.array([space.restore(one) for one in newton_path(loss, -descending, bool(space.free))[places] @ needed])
 
 
 def check_class_count(rows: int, classes: int) -> None:

@@ -13,6 +13,7 @@ from linviz.core.row_space import RowSpace
 from linviz.core.softmax import check_class_count
 from linviz.core.steps import Step
 from linviz.core.svm_groups import optimum_near, suits_grouping
+from linviz.core.svm_intercepts import centered
 
 MAX_UNKNOWNS = 4000
 ACCEPTABLE = 1e-6
@@ -68,8 +69,11 @@ def svm_steps(
     point = InteriorPoint(leads, costs, np.array([lam * margin]), space.free)
     for count in range(MAX_STEPS + 1):
         objective, gap = float(point.progress.objective[0]), float(point.progress.gap[0])
-        weights = margin * space.restore(point.weights[0].T @ contrasts(classes))
-        if point.progress.is_over[0] or count == MAX_STEPS:
+        is_last, reached = point.progress.is_over[0] or count == MAX_STEPS, point.weights[0]
+        if is_last and space.free and suits_grouping(leads):
+            reached = centered(leads, costs, reached)
+        weights = margin * space.restore(reached.T @ contrasts(classes))
+        if is_last:
             yield Step(weights, margin * objective, "converged" if gap <= ACCEPTABLE * objective else "not-converged")
             return
         yield Step(weights, margin * objective)
@@ -88,17 +92,17 @@ def svm_path(
 
 
 def _side_by_side(leads: Leads, costs: Vector, lambdas: Vector, free: int) -> Array:
-    """Each from zeros: a nearby optimum lies on the edge, which is the worst start for an interior point."""
+    """Each from zeros, as a single fit is."""
     cells = leads.rivals.size + (leads.design.shape[1] * (leads.classes - 1)) ** 2
     batches = np.array_split(lambdas, min(math.ceil(len(lambdas) * cells / SIDE_BY_SIDE), len(lambdas)))
-    return np.concatenate([optima(leads, costs, batch, free) for batch in batches])
+    return np.concatenate([optima(InteriorPoint(leads, costs, batch, free)) for batch in batches])
 
 
 def _one_from_the_last(leads: Leads, costs: Vector, lambdas: Vector, free: int) -> Array:
     found = [np.zeros((leads.classes - 1, leads.design.shape[1]))]
     for lam in lambdas:
         found.append(optimum_near(leads, costs, lam, free, found[-1]))
-    return np.array(found[1:])
+    return np.array([centered(leads, costs, weights) if free else weights for weights in found[1:]])
 
 
 def _posed(space: RowSpace, labels: Indices, classes: int, row_weights: Vector | None) -> tuple[Leads, Vector]:

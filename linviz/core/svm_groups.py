@@ -8,7 +8,7 @@ they lose more, so an optimum of the grouped rows that splits no group is the op
 import numpy as np
 
 from linviz.core.arrays import Indices, Mask, Matrix, Vector
-from linviz.core.interior_point import Leads, optima
+from linviz.core.interior_point import TOLERANCE, InteriorPoint, Leads, optima
 from linviz.core.pacing import checkpoint
 from linviz.core.scaled_system import solve_scaled
 from linviz.core.tolerances import NEVER_ZERO
@@ -23,8 +23,12 @@ LENGTHS = 0.25 ** np.arange(12)
 """The shares of a Newton move that are tried."""
 CLOSE_GUESS = 0.3
 """A guess will do once a Newton move shifts the leads near the margin by less than this share of their distance."""
-PINNED = 1e-6
-"""A lead this close to the margin sits on it."""
+FIRST_PRODUCT = 0.2
+"""Of that distance. The barrier then rounds off the hinge's corner about as much as the guess did."""
+LEAST_PRODUCT = 1e-3
+"""What is wrong with the guess fades as fast as the products do, so they must have far to fall."""
+LEAST_WIDTH = 1e-6
+"""For where a whole class sits on the margin."""
 
 
 def suits_grouping(leads: Leads) -> bool:
@@ -33,21 +37,23 @@ def suits_grouping(leads: Leads) -> bool:
 
 def optimum_near(leads: Leads, costs: Vector, lam: float, free: int, guess: Matrix) -> Matrix:
     """Where the groups do not settle the matter, all the rows are solved for. So the guess changes only the time."""
-    shortfalls = 1 - leads(_improved(leads, costs, lam, free, guess))
-    paying, is_single = shortfalls > 0, np.asarray(_near(leads, shortfalls)[0].any(axis=0))
+    guess = _improved(leads, costs, lam, free, guess)
+    shortfalls = 1 - leads(guess)
+    near, width = _near(leads, shortfalls)
+    paying, is_single = shortfalls > 0, np.asarray(near.any(axis=0))
     kinds = leads.labels + leads.classes * (2 ** np.arange(len(paying)) @ paying)
     for _ in range(MAX_ROUNDS):
         if 2 * np.count_nonzero(is_single) > len(costs):
             break
-        weights: Matrix = optima(*_grouped(leads, costs, kinds, is_single), np.array([lam]), free)[0]
+        point = InteriorPoint(*_grouped(leads, costs, kinds, is_single), np.array([lam]), free)
+        point.move_to(guess, max(FIRST_PRODUCT * width, LEAST_PRODUCT))
+        weights: Matrix = optima(point)[0]
         shortfalls = 1 - leads(weights)
         strays = np.where(paying, shortfalls < 0, shortfalls > 0).any(axis=0) & ~is_single
-        if not strays.any():
-            if free and not _pins_intercepts(leads, shortfalls):
-                break  # many intercepts are as good, and a path must take those that a single fit takes
+        if not strays.any() and point.progress.gap[0] <= TOLERANCE * point.progress.objective[0]:
             return weights
         is_single |= strays
-    return np.asarray(optima(leads, costs, np.array([lam]), free)[0])
+    return np.asarray(optima(InteriorPoint(leads, costs, np.array([lam]), free))[0])
 
 
 def _near_count(leads: Leads) -> int:
@@ -58,7 +64,7 @@ def _near_count(leads: Leads) -> int:
 def _near(leads: Leads, shortfalls: Matrix) -> tuple[Mask, float]:
     """The leads nearest the margin, and how far from it they reach."""
     distances, count = np.abs(shortfalls), _near_count(leads)
-    width = float(np.partition(distances, count, axis=None)[count]) + PINNED
+    width = float(np.partition(distances, count, axis=None)[count]) + LEAST_WIDTH
     return distances <= width, width
 
 
@@ -104,11 +110,3 @@ def _grouped(leads: Leads, costs: Vector, kinds: Indices, is_single: Mask) -> tu
     design = np.hstack([leads.design[is_single].T, means]).T
     labels = np.append(leads.labels[is_single], used % leads.classes)
     return Leads(design, labels, leads.classes), np.append(costs[is_single], totals[used])
-
-
-def _pins_intercepts(leads: Leads, shortfalls: Matrix) -> bool:
-    """Whether rows on the margin link every class to every other, if only by way of a third."""
-    rivals, rows = np.nonzero(np.abs(shortfalls) < PINNED)
-    links = np.eye(leads.classes, dtype=bool)
-    links[leads.labels[rows], leads.rivals[rivals, rows]] = True
-    return bool(np.linalg.matrix_power(links | links.T, leads.classes).all())

@@ -45,6 +45,14 @@ def point_on(path: Path, loss: Loss, penalty: Penalty) -> Solver:
     return steps
 
 
+def remembered(
+    weights: Callable[[Problem, Settings, Vector], Array], problem: Problem, settings: Settings, lambdas: Vector
+) -> Array:
+    """A path that takes many fits is found once, for the picture of it and for the training error."""
+    key = "path", settings.without(LAMBDA.name), lambdas.tobytes()
+    return problem.remember(key, lambda: weights(problem, settings, lambdas)).copy()
+
+
 def warm_started(solver: Solver, problem: Problem, settings: Settings, lambdas: Vector) -> Array:
     """A path by refitting, each fit from that of the next larger λ."""
     fits: dict[float, Array] = {}
