@@ -209,6 +209,24 @@ def test_a_long_column_whose_spellings_stop_being_looked_up(monkeypatch):
     assert len(whole["name"].levels) == 300
 
 
+@pytest.mark.parametrize("delimiter", [",", "\t", "|"])
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2)])
+def test_numbers_beside_text_read_in_bulk_as_they_do_row_by_row(monkeypatch, delimiter, order):
+    monkeypatch.setattr(body, "CHUNK_CHARACTERS", 30)
+    random = np.random.default_rng(0)
+    rows = [["name", "a", "b"]] + [[f"n{row % 7}", str(row), repr(random.normal())] for row in range(600)]
+    odd = ["", " ", "NA", "nan", "inf", "1e999", "1_0", " 2 ", "٣", "0x1", "# note", '"n1"', " n2", "é", delimiter]
+    for index, cell in enumerate(3 * odd):
+        rows[10 + 12 * index][index // len(odd)] = cell
+    rows[580], rows[590] = rows[0], ["", "", ""]
+    text = "\r\n".join(delimiter.join(row[column] for column in order) for row in rows)
+    in_bulk = read_text(text)
+    monkeypatch.setattr(body.Body, "_take_mixed", lambda *_: False)
+    by_row = read_text(text)
+    assert [by_row.table[name].kind for name in ("name", "a")] == ["text", "number"]
+    assert (in_bulk.table, in_bulk.notices) == (by_row.table, by_row.notices)
+
+
 def test_a_misleading_sample_loses_nothing(monkeypatch):
     monkeypatch.setattr(sampling, "_spread_lines", lambda *_: ["0,007\n"])
     table = read_text("n,code\n0,007\n1,a\n2,b\n3,c\n").table

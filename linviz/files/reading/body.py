@@ -3,6 +3,7 @@
 import csv
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -57,6 +58,8 @@ class Body:
         """How an empty row or a repeated header starts."""
         self._plain_columns = plan.plain_columns
         self._other_columns = sorted(set(range(self._width)) - set(plan.plain_columns))
+        kinds = dict.fromkeys(range(self._width), "O") | dict.fromkeys(plan.plain_columns, "f8")
+        self._record = np.dtype([(str(column), kind) for column, kind in kinds.items()])
         capacity = end.line - start.line
         self._count = 0
         self._lines = np.empty(capacity, np.intp)
@@ -72,7 +75,7 @@ class Body:
         while cursor.position < self._end:
             checkpoint(done=(cursor.position - self._start) / (self._end - self._start))
             stop = cursor.text.find("\n", cursor.position + CHUNK_CHARACTERS, self._end) + 1 or self._end
-            if self._other_columns or not self._take_numbers(stop):
+            if not (self._take_mixed(stop) if self._other_columns else self._take_numbers(stop)):
                 self._take_rows(stop)
         lines, every_row = self._lines[: self._count], np.arange(self._count)
 
@@ -112,10 +115,39 @@ class Body:
         cursor.position, cursor.line = stop, cursor.line + rows
         return True
 
+    def _take_mixed(self, stop: int) -> bool:
+        """The same beside other columns, if no cell is quoted and each plain cell is a number with a decimal point."""
+        cursor = self._cursor
+        chunk = cursor.text[cursor.position : stop].replace("\r", "").removesuffix("\n")
+        if not self._plain_columns or '"' in chunk or self._mark != "." or self._delimiter in (SPACES, WIDE_SPACES):
+            return False
+        lines = chunk.split("\n")
+        if self._has_odd_start([line.partition(self._delimiter)[0] for line in lines]):
+            return False
+        try:
+            records = np.loadtxt(lines, self._record, delimiter=self._delimiter, comments=None, ndmin=1)
+        except ValueError:
+            return False
+        numbers = np.array([records[str(column)] for column in self._plain_columns]).T
+        if not np.isfinite(numbers).all():
+            return False
+        self._code(records[str(column)].tolist() for column in self._other_columns)
+        self._append(np.arange(cursor.line, cursor.line + len(lines)), numbers)
+        cursor.position, cursor.line = stop, cursor.line + len(lines)
+        return True
+
+    def _has_odd_start(self, first_cells: list[str]) -> bool:
+        """Whether one of these rows may be a comment, an empty row or a repeated header."""
+        starts = "\0".join(first_cells).lower()
+        return "#" in starts or not self._suspect_starts.isdisjoint(map(str.strip, starts.split("\0")))
+
+    def _code(self, other_columns: Iterable[list[str]]) -> None:
+        for column, codes, cells in zip(self._other_columns, self._codes, other_columns, strict=True):
+            codes[self._count : self._count + len(cells)] = self._spellings[column].codes(cells)
+
     def _take_rows(self, stop: int) -> None:
         lines, grid = self._split_regular(stop) or self._split(stop)
-        for column, codes in zip(self._other_columns, self._codes, strict=True):
-            codes[self._count : self._count + len(lines)] = self._spellings[column].codes(grid[:, column].tolist())
+        self._code(grid[:, column].tolist() for column in self._other_columns)
         cells = grid[:, self._plain_columns]
         numbers = self._floats(cells.ravel().tolist()).reshape(cells.shape)
         for row, place in np.argwhere(~np.isfinite(numbers)).tolist():
@@ -157,8 +189,7 @@ class Body:
             return None
         if flat[width :: width + 1] != [ROW_END] * rows or len(flat) != rows * (width + 1):
             return None
-        starts = "\0".join(flat[:: width + 1]).lower()
-        if "#" in starts or not self._suspect_starts.isdisjoint(map(str.strip, starts.split("\0"))):
+        if self._has_odd_start(flat[:: width + 1]):
             return None
         lines = np.arange(cursor.line, cursor.line + rows)
         cursor.position, cursor.line = stop, cursor.line + rows

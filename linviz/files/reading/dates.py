@@ -203,6 +203,8 @@ def are_packed_dates(numbers: Vector) -> bool:
 
 def _with_century(short: Vector) -> Vector:
     """Years stay together: 25 to 35 are eleven years, wherever the usual turn of the century falls."""
+    if not has(short).any():
+        return short
     usual = FIRST_SHORT_YEAR + (short - FIRST_SHORT_YEAR) % 100
     years = np.unique(usual[has(usual)])
     if len(years) < 2:

@@ -58,6 +58,7 @@ class Grammar:
                     parts[name][alike] = _number(characters[:, slice(*match.span(name))], text)
                 elif text:
                     parts[name][alike] = self.words.get(text.lower(), 1)
+        parts.default_factory = lambda: np.broadcast_to(np.nan, len(cells))  # a part that no cell has takes no memory
         return parts
 
 
