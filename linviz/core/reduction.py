@@ -28,7 +28,7 @@ class Reduction:
         if row_weights is not None:
             table *= np.sqrt(row_weights)[:, None]
         if rows > table.shape[1]:
-            table = _triangle(table)
+            table = triangle(table)
         useful = np.flatnonzero(table[:, :terms].any(axis=0))
         target_columns = terms if np.ndim(target) == 1 else slice(terms, None)
         self.columns = useful + first
@@ -63,7 +63,7 @@ def _center(table: Matrix, row_weights: Vector | None) -> Vector:
     return means
 
 
-def _triangle(table: Matrix) -> Matrix:
+def triangle(table: Matrix) -> Matrix:
     """The R of table = QR, by tall-and-skinny QR: the R of the blocks' stacked Rs is that of the whole."""
     size = max(BLOCK_ROWS, 8 * table.shape[1])
     if len(table) > size:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from linviz.analysis.evaluation.shortcuts import left_out_residuals, nested_lambda, nested_outputs
+from linviz.analysis.evaluation.shortcuts import left_out_residuals, nested_lambda, nested_outputs, ridge_fold_errors
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.fitting.training import OneClass, Solution, Training, winners
@@ -207,18 +207,27 @@ def error_curve(
             blocks.append([[part.mean(axis=1), np.vecdot(part, part) / part.shape[1]] for part in parts])
         return list(np.concatenate(blocks, axis=-1))
 
+    def fold_errors() -> tuple[Vector, Matrix]:
+        """The training error at each value, and each fold's."""
+        places = np.cumsum(rows.sets == TRAIN) - 1
+        if parameter.name == LAMBDA.name and (
+            quick := ridge_fold_errors(trained, request.settings, values, [places[part] for part in held_out])
+        ):
+            return quick
+        train_error = moments(train, [train], trained)[0][0]
+        if method == "leave-one-out" and parameter.name == DEGREE.name and nested_lambda(request.settings) == 0:
+            data = rows.inputs[train], rows.target[train]
+            return train_error, left_out_residuals(rows, data, request.settings, list(map(int, values))).T ** 2
+        by_fold = [moments(train[~np.isin(train, part)], [part])[0][0] for part in counted(held_out)]
+        return train_error, np.array(by_fold)
+
     sizes = np.array([len(part) for part in held_out])
     if len(held_out) == 1:
         seen = train[~np.isin(train, held_out[0])]
         (train_error, _), (error, squares) = moments(seen, [seen, *held_out], None if folds.rough else trained)
         spread = np.sqrt(np.maximum(squares - error**2, 0) / max(sizes[0] - 1, 1))
     else:
-        train_error = moments(train, [train], trained)[0][0]
-        if method == "leave-one-out" and parameter.name == DEGREE.name and nested_lambda(request.settings) == 0:
-            data = rows.inputs[train], rows.target[train]
-            by_fold = left_out_residuals(rows, data, request.settings, list(map(int, values))).T ** 2
-        else:
-            by_fold = np.array([moments(train[~np.isin(train, part)], [part])[0][0] for part in counted(held_out)])
+        train_error, by_fold = fold_errors()
         error = sizes @ by_fold / sizes.sum()
         spread = np.sqrt(sizes @ (by_fold - error) ** 2 / sizes.sum() / (len(sizes) - 1))
 

@@ -86,7 +86,8 @@ def _look(mark: Mark) -> tuple[Any, ...]:
     if isinstance(mark, Line | Rule | Arrow):
         return "", mark.width, not isinstance(mark, Arrow) and mark.dashed, mark.color, max(mark.alpha, 0.3)
     if isinstance(mark, Points | Handle):
-        return mark.symbol, float(np.clip(np.median(mark.size), 9, 12)), mark.fill, mark.color, max(mark.alpha, 0.5)
+        size = np.median(mark.size) if isinstance(mark.size, np.ndarray) else mark.size
+        return mark.symbol, min(max(float(size), 9), 12), mark.fill, mark.color, max(mark.alpha, 0.5)
     return "s", 14, "solid", mark.color, mark.alpha**0.8
 
 

@@ -1,14 +1,19 @@
-"""The shortcuts along the degree against a fit for each degree and each row."""
+"""The shortcuts against a fit for each degree, each row and each fold."""
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from linviz.analysis.evaluation.shortcuts import left_out_residuals, nested_outputs
+from linviz.analysis.evaluation.shortcuts import left_out_residuals, nested_outputs, ridge_fold_errors
+from linviz.analysis.evaluation.validation import Folds, error_curve, held_out_sets
+from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Training
-from linviz.catalog.common import DEGREE
+from linviz.catalog.common import DEGREE, LAMBDA
 from linviz.jobs.requests import FitRequest, expansion_of
+from linviz.scene.scene import Split
+from linviz.scene.sources import set_split
+from linviz.scene.table import TRAIN
 from tests.scenes import noisy_cells, scene_with
 
 CELLS = noisy_cells(rows=24)
@@ -50,3 +55,33 @@ def test_leaving_one_out(table):
     )
     found = left_out_residuals(rows, (rows.inputs, rows.target), settings, degrees)
     assert_allclose(rows.target - found, wanted, rtol=1e-8)
+
+
+@pytest.mark.parametrize(("degree", "has_lone_level"), [(1, False), (3, False), (2, True)])
+def test_ridge_on_the_folds_of_many_rows(degree, has_lone_level):
+    chance, count, lambdas = np.random.default_rng(0), 12_000, (1e-4, 30.0, 1e5)
+    u, v, levels = 1e6 + chance.lognormal(size=count), chance.normal(size=count), chance.choice(["a", "b"], count)
+    cells = {"u": u, "g": levels.tolist(), "v": v, "y": 1e3 + np.sin(u) + v**2 + chance.normal(size=count)}
+
+    def request_for(cells):
+        scene = scene_with(cells, features=["u", "g", "v"], model="ridge", degree=degree)
+        return FitRequest.of(set_split(scene, Split(test=0.2)))
+
+    train = usable_rows(request_for(cells).sample).of_set(TRAIN)
+    if has_lone_level:
+        cells["g"][train[0]] = "c"
+    request = request_for(cells)
+    rows, settings, folds = usable_rows(request.sample), request.settings, Folds(4)
+
+    def errors(seen, scored):
+        trained = Training.on(rows, rows.inputs[seen], rows.target[seen], expansion_of(settings))
+        outputs = [trained.solve(settings.set(LAMBDA, lam)).outputs(rows.inputs[scored]) for lam in lambdas]
+        return np.mean((np.array(outputs) - rows.target[scored]) ** 2, axis=1)
+
+    held_out = held_out_sets(rows, folds)[0]
+    by_fold = [errors(np.setdiff1d(train, part), part) for part in held_out]
+    curve = error_curve(request, LAMBDA.name, lambdas, folds)
+    assert_allclose(curve.train, errors(train, train), rtol=1e-9)
+    assert_allclose(curve.validation, np.average(by_fold, axis=0, weights=list(map(len, held_out))), rtol=1e-9)
+    places = [np.searchsorted(train, part) for part in held_out]
+    assert (ridge_fold_errors(training_for(request), settings, lambdas, places) is None) == has_lone_level
