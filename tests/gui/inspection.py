@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QRect
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel
 
-from linviz.core.notices import Refusal
+from linviz.controls.slides import staged
 from linviz.gui.panels.data_panel import DataPanel
 from linviz.gui.panels.errors import ErrorTable
 from linviz.gui.panels.formula import Formula
@@ -43,11 +43,12 @@ def check_against_fresh_analysis(window):
     session = window.session
     context = Context.of(session.scene)
     context = context._replace(hover=session.hover, selection=session.focus.selection, step=session.focus.step)
+    context = staged(session.work.step, context, session.focus.clicked_on)
     with patch.dict(vars(CACHE), vars(Cache())):
         for canvas, view in zip(window.stage.canvases, shown_views(session.scene), strict=True):
-            _check_pixels(
-                canvas, _checked_content(canvas.content, view, context._replace(viewport=canvas.plot.viewport))
-            )
+            for plot in canvas.plots:
+                fresh = _checked_content(plot.content, view, context._replace(viewport=plot.viewport))
+                _check_pixels(canvas, plot, fresh)
         _check_panels(window, context)
 
 
@@ -55,16 +56,12 @@ def _checked_content(shown, view, context):
     """New content that looks where the shown one does."""
     assert shown.view is view
     assert not shown.is_waiting, view.name
-    fresh = Content(view)
-    try:
-        with np.errstate(all="ignore"):
-            fresh.frame = view.frame(context)
-    except Refusal as refusal:
-        fresh.refusal = str(refusal)
+    fresh = Content(view, shown.panel)
+    fresh.refresh_frame(context, hold_still=False)
     assert _captions(shown) == _captions(fresh)
-    fresh.ranges, fresh.legend_lines = shown.ranges, shown.legend_lines
+    fresh.ranges, fresh.legend_lines, fresh.shared_labels = shown.ranges, shown.legend_lines, shown.shared_labels
+    fresh.refresh_layers(context)
     for old, new in zip(shown.layers, fresh.layers, strict=True):
-        new.marks, new.is_pending = [] if fresh.refusal else new.layer.marks(context), False
         assert [type(mark) for mark in old.marks] == [type(mark) for mark in new.marks], view.name
         for one, other in zip(old.marks, new.marks, strict=True):
             for name in (field.name for field in fields(one)):
@@ -88,16 +85,16 @@ def _check_same(shown, fresh, what):
         assert shown == fresh, what
 
 
-def _check_pixels(canvas, fresh):
+def _check_pixels(canvas, plot, fresh):
     """The screen holds what was last painted, so this finds a stale item and a repaint that was never asked for."""
     window = canvas.window()
     box = QRect(canvas.mapTo(window, canvas.rect().topLeft()), canvas.size()).adjusted(8, 8, -8, -8) & window.rect()
     on_screen = window.screen().grabWindow(window.winId(), *box.getRect())
-    shown, style = canvas.content, canvas.plot.projection.style
-    canvas.plot.set_content(fresh, style)  # with new items
+    shown, style = plot.content, plot.projection.style
+    plot.set_content(fresh, style)  # with new items
     canvas.viewport().repaint()
     repainted = window.screen().grabWindow(window.winId(), *box.getRect())
-    canvas.plot.set_content(shown, style)
+    plot.set_content(shown, style)
     differs = np.abs(pixels(on_screen.toImage()) - pixels(repainted.toImage())).max(axis=2) > 40
     assert differs.sum() < STRAY_PIXELS, fresh.view.name
 

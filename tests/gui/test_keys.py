@@ -125,9 +125,10 @@ def controls_in(top):
 def check_names_and_tab_route(app, top):
     controls, reached = controls_in(top), set()
     app.activate(top)
-    for _ in range(len(controls) + 5):
+    app.press("Tab")
+    while (focused := QApplication.focusWidget()) not in reached:
+        reached.add(focused)
         app.press("Tab")
-        reached.add(QApplication.focusWidget())
     assert [name_of(one) or one for one in controls - reached] == []
     assert [one for one in controls if not any(map(str.isalnum, name_of(one)))] == []
 

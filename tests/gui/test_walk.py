@@ -4,15 +4,12 @@ The seed fixes the choices, but not which results arrive between two actions, so
 actions and leaves its scene in a file.
 """
 
-import gc
 import logging
 import multiprocessing
 import sys
 from concurrent.futures import Future
 from time import monotonic
-from typing import NamedTuple
 
-import psutil
 import pytest
 from PySide6.QtCore import QEvent, QEventLoop, QTimer, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
@@ -28,40 +25,25 @@ from linviz.worker.client import Worker
 from tests.gui.attendant import Answer
 from tests.gui.driver import run_events
 from tests.gui.inspection import check_against_fresh_analysis, check_words
+from tests.gui.memory import usage
 from tests.gui.walk import Walker
 
 SETTLE_EVERY = 15
 PATIENCE_SECONDS = 2
 """Some analyses take minutes. The walk moves on from those, as a user would."""
-LONG = 10_000
-"""Actions enough to fill the caches and to come by every model and view."""
-SAMPLES = 20
+LONG = 20_000
+"""Actions enough to come by every model and view, and to go on for 10,000 after the caches have filled."""
+SAMPLE_EVERY = 250
+MOST_MEGABYTES = 400
+ALLOWED_GROWTH = {
+    "in_use_megabytes": 10,
+    "worker_megabytes": 50,
+    "qt_objects": 150,
+    "python_objects": 5000,
+    "threads": 2,
+}
+"""In 10,000 actions. The worker is younger, and imports parts of SciPy as it needs them."""
 log = logging.getLogger("linviz")
-
-
-class Usage(NamedTuple):
-    window_megabytes: int
-    worker_megabytes: int
-    qt_objects: int
-    python_objects: int
-    threads: int
-
-
-ALLOWED_GROWTH = Usage(25, 50, 150, 5000, 2)
-"""The worker is younger: its cache is still filling, and it imports parts of SciPy as they are needed."""
-
-
-def family_size(parent):
-    return 1 + sum(map(family_size, parent.children()))
-
-
-def usage(window):
-    gc.collect()
-    process, worker = psutil.Process(), window.engine.worker.process
-    sizes = process.memory_info().rss, psutil.Process(worker.pid).memory_info().rss if worker else 0
-    tops = (top for top in QApplication.topLevelWidgets() if top.parent() is None)
-    qt_objects = sum(map(family_size, tops))
-    return Usage(*(size // 10**6 for size in sizes), qt_objects, len(gc.get_objects()), process.num_threads())
 
 
 def compare_once_settled(walker, seconds):
@@ -145,7 +127,7 @@ def walk(walker, count, caplog):
     others = [process for process in others if process is not app.window.engine.worker.process]
     for done in range(1, count + 1):
         # Only a worker that lives long can be seen to grow, and a job that is cut short thrice is given up.
-        walker.may_kill = done <= max(count, LONG) / 2 and was_idle
+        walker.may_kill = done <= LONG / 4 and was_idle
         walker.act()
         if done % SETTLE_EVERY == 0:
             compared.append(compare_once_settled(walker, PATIENCE_SECONDS))
@@ -153,7 +135,7 @@ def walk(walker, count, caplog):
         check_words(app.window)
         assert not [record for record in caplog.records if record.levelno >= logging.ERROR], f"at action {done}"
         seen |= in_use(app)
-        if done % max(count // SAMPLES, 100) == 0:
+        if done % SAMPLE_EVERY == 0:
             samples.append(usage(app.window))
             tally = f"{walker.kills} kills, {sum(compared)} of {len(compared)} compared"
             print(f"{done} actions, {monotonic() - began:.0f} s, {tally}, {samples[-1]}", flush=True)
@@ -170,7 +152,9 @@ def walk(walker, count, caplog):
     if count >= LONG:
         missed = everything(app.window) - seen - {name for topic, name in walker.tried if topic == "menu"}
         assert not missed
-        # Each depends on the scene of the moment, so it is the floor that must not rise.
-        earlier, last = samples[SAMPLES // 2 : -SAMPLES // 4], samples[-SAMPLES // 4 :]
-        for at, name in enumerate(Usage._fields):
-            assert min(one[at] for one in last) <= min(one[at] for one in earlier) + ALLOWED_GROWTH[at], name
+        assert max(one.window_megabytes for one in samples) < MOST_MEGABYTES
+        # Each depends on the scene of the moment, so it is the floor of 2,500 actions that must not rise.
+        width, apart = 2_500 // SAMPLE_EVERY, 10_000 // SAMPLE_EVERY
+        for name, allowed in ALLOWED_GROWTH.items():
+            figures = [getattr(one, name) for one in samples]
+            assert min(figures[-width:]) < min(figures[-width - apart : -apart]) + allowed, name

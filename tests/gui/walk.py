@@ -23,8 +23,10 @@ from shiboken6 import isValid
 from linviz.gui.commands import Command
 from linviz.gui.dialogs.search import Search
 from linviz.gui.menus import menus
+from linviz.gui.panels.row_rules import RowsPopup
 from linviz.gui.panels.split import SplitBar
 from linviz.gui.widgets import Slider
+from linviz.scene.formulas.syntax import quoted_name
 from linviz.views.marks import Handle, Points, Rule
 from tests.gui.driver import PLAIN, Button, Modifier, name_of, run_events, shown_in
 from tests.gui.walk_files import Files
@@ -33,10 +35,13 @@ DECK = {
     **{"use_a_control": 13, "use_a_menu": 6, "press_a_key": 7, "drag": 7, "click": 5, "hover": 3, "zoom": 1},
     **{"choose_a_view": 4, "choose_a_model": 3, "undo": 2, "turn_the_page": 2, "bring_data": 1, "resize": 1},
     **{"change_a_setting": 3, "change_an_option": 3, "search": 1, "open_the_gallery": 1, "kill_the_worker": 1},
+    **{"write_a_formula": 2, "change_a_term": 2, "choose_rows": 1, "compare": 1},
 }
 """How often each kind of action comes up before the deck is shuffled again."""
 CONTROLS = (QAbstractButton, QComboBox, Slider, SplitBar, QLineEdit, QPlainTextEdit, QAbstractItemView, QTabBar)
 TEXTS = ("0", "1", "2", "3", "7", "12", "40", ".5", "0.01", "-1", "1e-9", "1e9", "1e300", "1,5", "1;2", "", "test", "a")
+FORMULAS = ("{a}", ".", "{a} * {b}", "{a} + log({b})", "poly({a}, 3) - 1", "bs({a}, df=5) + C({b})", "(.)^2", "{a} + (")
+RULES = ("{a} > 1", "{a} < 0.5 | {b} > 3", "{a} == {a}", "{b} !=", "")
 BUTTONS = (*[(Button.LeftButton, PLAIN)] * 7, (Button.RightButton, PLAIN), (Button.MiddleButton, PLAIN))
 PRESSES = (*BUTTONS, (Button.LeftButton, Modifier.ShiftModifier), (Button.LeftButton, Modifier.ControlModifier))
 
@@ -171,6 +176,52 @@ class Walker:
             self.app.push((header := self.random.choice(headers)).opener)
             self.app.settle()
             self.use_a_control(header.options)
+
+    def write_a_formula(self):
+        self.leave_the_slide()
+        line = self.window.data_panel.columns.formula
+        if line.isVisible():
+            self._fill_in(line, line.toPlainText().partition("~")[0] + "~ " + self._about_columns("formula", FORMULAS))
+
+    def change_a_term(self):
+        self.leave_the_slide()
+        terms = self.window.data_panel.columns.list
+        if terms.isVisible() and (count := terms.model().rowCount()):
+            terms.scrollTo(cell := terms.model().index(self.random.randrange(count), 0))
+            tick_or_menu = QPoint(self.random.choice((10, 60)), terms.visualRect(cell).center().y())
+            self.app.click(terms.viewport().mapTo(self.window, tick_or_menu))
+            self._follow_menus()
+
+    def choose_rows(self):
+        self.leave_the_slide()
+        self.app.unfold(self.window.data_panel.more)
+        opener = self.window.data_panel.rows
+        if opener.isVisible():
+            self.app.push(opener)
+        if isinstance(popup := QApplication.activePopupWidget(), RowsPopup):
+            editor = popup.test_where if popup.test_where.isVisible() and self.maybe(0.5) else popup.where
+            self._fill_in(editor.line, self._about_columns("rule", RULES))
+            self.use_a_control(popup)
+
+    def compare(self):
+        self.leave_the_slide()
+        self.app.type("p")
+        self.change_a_setting()
+        for one in shown_in(self.window.model_panel):
+            if name_of(one) == "Compare":
+                self.app.push(one)
+                break
+
+    def _about_columns(self, topic, patterns):
+        names = [quoted_name(column.name) for column in self.app.scene.data.table.columns]
+        return self.one_of(topic, patterns).format(a=self.random.choice(names), b=self.random.choice(names))
+
+    def _fill_in(self, box, text):
+        self.app.click(self.app.place_of(box), top=box.window())
+        box.selectAll()
+        QApplication.clipboard().setText(text)
+        box.paste()
+        self.app.press("Return")
 
     def search(self):
         self.app.activate(self.window)

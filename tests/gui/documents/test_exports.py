@@ -2,6 +2,7 @@
 
 import csv
 import re
+from itertools import starmap
 from pathlib import Path
 
 import numpy as np
@@ -147,9 +148,9 @@ def test_an_export_that_does_not_apply_says_why_and_writes_nothing(launch):
 
 @pytest.mark.parametrize("view", sorted({view.name for view in all_views()}))
 def test_render_draws_every_view(view):
-    scenes = (scene_from("digits", "ls-classifier"),) if view == "weight-images" else ()
-    scenes = scenes or (scene_from(FIRST_GENERATOR[one.task], name) for name, one in models().items())
-    scene = next(scene for scene in scenes if view in suited_views(scene))
+    sources = [(FIRST_GENERATOR[one.task], name) for name, one in models().items()]
+    sources += [("diabetes", "least-squares"), ("digits", "ls-classifier")]
+    scene = next(scene for scene in starmap(scene_from, sources) if view in suited_views(scene))
     save_lesson(lesson_of(scene), Path("scene.linviz"))
     assert main(["render", "scene.linviz", "--view", view, "--size", "500x320", "--out", "view.png"]) == 0
     image = QImage("view.png")

@@ -31,7 +31,7 @@ def points(app):
 
 def test_an_opened_table_is_fitted_as_it_is_and_edits_can_be_reverted(app, file):
     app.will_answer(file)
-    app.push("Open…")
+    app.choose("File", "Open")
     assert points(app) == LINE_POINTS
     assert app.curve == pytest.approx(1 + 2 * np.linspace(*app.limits()[:2], 100))
     assert app.window.windowTitle() == "line.csv – linviz"
