@@ -110,6 +110,7 @@ def _check_panels(window, context):
         model.readouts.inputs.blockSignals(True)
         model.readouts.inputs.setText(window.model_panel.readouts.inputs.text())
         pairs = [(window.model_panel, model), (window.data_panel, data)]
+        window.data_panel.columns.formula.explanation.hide()  # it is about what was typed, and not about the scene
         for shown, fresh in pairs:
             _arrange_alike(shown, fresh)
     for shown, fresh in pairs:

@@ -182,3 +182,12 @@ def test_a_classifier_says_which_rows_it_gets_right(app):
     click_heading(app, 4)
     assert [cells_of(app, section)[0] for section in (1, 2, 3)] == ["1.5", "dog", "cat"]
     assert cells_of(app, 4) == ["no", *["yes"] * 7]
+
+
+def test_a_row_without_a_class_can_be_added_to_drawn_points(app):
+    app.push("Classification")
+    app.press("Ctrl+T")
+    count = len(app.scene.data.table)
+    app.push("Add a row")
+    assert len(app.scene.data.table) == count + 1
+    assert app.find("A").isChecked()

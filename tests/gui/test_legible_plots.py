@@ -5,6 +5,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor
 
+from linviz.files.library import example_scene
 from linviz.gui.fonts import text_width
 from linviz.gui.plots.images import crowd_counts
 from linviz.gui.plots.style import Style
@@ -56,3 +57,12 @@ def test_the_ticks_of_equal_scales_follow_what_is_on_show(launch):
         plot.draw(Style(theme, 1.0))
         ranges = [plot.getAxis(side).range for side in ("bottom", "left")]
         np.testing.assert_allclose(ranges, [(axis.low, axis.high) for axis in (plot.viewport.x, plot.viewport.y)])
+
+
+def test_only_the_panel_that_has_the_hovered_row_names_it(launch):
+    app = launch(example_scene("anscombe"))
+    canvas = app.canvas()
+    plot = canvas.plots[0]
+    app.hover(canvas.viewport().mapTo(app.window, (plot.pos() + plot.projection.point(10, 8.04)).toPoint()))
+    tips = [[mark.text for mark in one.content.layers[-1].marks] for one in canvas.plots]
+    assert tips == [["row 1\ny = 8.04\nx = 10"], [], [], []]

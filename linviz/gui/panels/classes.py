@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
 
 from linviz.controls.control import drawn_label
@@ -32,7 +33,7 @@ def _classes_in_use(scene: Scene) -> int:
     """Drawn points have names ready for many more."""
     if not scene.data.recipe:
         return len(class_labels(scene, MAX_DRAWN_CLASSES))
-    return int(target_column(scene.columns, scene.data.table).values.max(initial=0)) + 1
+    return int(np.nanmax(target_column(scene.columns, scene.data.table).values, initial=0)) + 1
 
 
 class ClassSection(QWidget):

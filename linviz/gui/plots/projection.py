@@ -44,7 +44,7 @@ class Scale(NamedTuple):
     def coordinates(self, values: ArrayLike, pixels: float) -> Array:
         """Those far off a plot of so many pixels are drawn in."""
         low, high = self.range
-        reach = (high - low) * FAR / pixels
+        reach = (high - low) * FAR / max(pixels, 1)
         return np.clip((self.axis.straighten(values) - self.origin) / self.unit, high - reach, low + reach)
 
     def straight(self, coordinate: float) -> float:

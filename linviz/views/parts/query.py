@@ -49,7 +49,7 @@ def row_name(scene: Scene, row: float) -> str:
 def row_tip(view: str, context: Context) -> Iterator[Mark]:
     """Names the row under the pointer, with its target and its first features, those on the axes before the others."""
     hover, scene = context.hover_in(view), context.scene
-    if hover is None or hover.row is None or not len(at := scene.data.table.rows_with([hover.row])):
+    if hover is None or hover.row is None or not (at := scene.data.table.rows_with([hover.row])).any():
         return
     on_axes = axis_columns(scene) if plots_inputs(scene) else ()
     names = [name for name in dict.fromkeys((scene.columns.target, *on_axes, *scene.columns.features)) if name]
