@@ -44,7 +44,7 @@ class FigureOptions(QDialog):
         form.addRow("&Views", self.views)
         form.addRow("&Format", self.format)
         form.addRow("&Theme", self.theme)
-        form.addRow("Size", row(self.across, label("×"), self.down))
+        form.addRow("Size", row(self.across, label("×"), self.down, None))
         form.addRow("PNG &scale", self.scale)
         for unused in (self.format, self.scale) if played else (self.action,):
             form.setRowVisible(unused, False)

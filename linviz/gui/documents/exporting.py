@@ -75,13 +75,17 @@ class Exporter:
             self._write(path, lambda: save_figure([page], figure, path))
         dialog.deleteLater()
 
+    @property
+    def _lesson_name(self) -> str:
+        return self._documents.path.stem if self._documents.path else "lesson"
+
     def slides(self) -> None:
-        if path := self._ask("lesson.pdf"):
+        if path := self._ask(f"{self._lesson_name}.pdf"):
             pages = lesson_pages(self._steps())
             self._write(path, lambda: save_figure(pages(), SLIDE, path))
 
     def handout(self) -> None:
-        if path := self._ask("handout.pdf"):
+        if path := self._ask(f"{self._lesson_name}-handout.pdf"):
             pages, title = lesson_pages(self._steps()), self._session.work.as_saved.title
             self._write(path, lambda: save_handout(pages(), title, path))
 

@@ -64,7 +64,8 @@ def _line(item: pg.PlotCurveItem, line: Line, on: Projection) -> None:
     length = np.nansum(np.abs(np.diff(down.clip(on.rect.top(), on.rect.bottom()))))
     is_jagged = length > JAGGED * on.rect.width() and pen.widthF() > 1 and not (line.dashed or on.style.is_figure)
     item.setSegmentedLineMode("on" if is_jagged else "off")
-    is_blank = not np.isfinite(y).any()
+    # Qt writes a broken path into a PDF for a line without length, such as the residuals of an exact fit.
+    is_blank = not np.isfinite(y).any() or (on.style.is_figure and length + np.nansum(np.abs(np.diff(across))) < 0.01)
     item.setData(*(([], []) if is_blank else (x[kept], y[kept])), pen=pen, connect="finite", antialias=True)
 
 

@@ -175,7 +175,7 @@ class Plot(pg.PlotItem):
 
     def _show_color_bar(self, style: Style) -> None:
         bar = self.content.frame.color_bar
-        if self._color_bar:
+        if self._color_bar and self._color_bar.isVisibleTo(self):
             self.layout.removeItem(self._color_bar)
             self._color_bar.hide()
         if bar:  # it takes as long to make as a whole plot, so not before it is needed

@@ -48,7 +48,7 @@ class Preview(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, size = self._session.theme, PROJECTOR.scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
-        box = QRectF((self.width() - size.width()) // 2, 0, size.width() - 1, size.height() - 1)
+        box = QRectF((self.width() - size.width()) // 2, 0, size.width(), size.height())
         with QPainter(self) as painter:
             painter.fillRect(box, theme.color("paper"))
             if not self._image.isNull():
@@ -56,4 +56,4 @@ class Preview(QWidget):
                 painter.drawImage(box, self._image.scaled(sharp, mode=Qt.TransformationMode.SmoothTransformation))
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._fault)
             painter.setPen(theme.color("faint"))
-            painter.drawRect(box)
+            painter.drawRect(box.adjusted(0, 0, -1, -1))

@@ -55,6 +55,8 @@ class Page(NamedTuple):
     caption: Pieces = ()
     foot: Foot | None = None
     """A page that has one is a slide, and is laid out as it is presented."""
+    captions_in_turn: Sequence[Pieces] = ()
+    """A question and its answer. There is room for either, so that the plots hold still from page to page."""
 
     @property
     def is_complete(self) -> bool:
@@ -76,7 +78,8 @@ class Page(NamedTuple):
                 _frame_as_at(start, content)
         words = ("", "") if view else (slide.step.title, slide.caption)
         title, caption = map(pieces_of, words)
-        return Page(slide.context, contents, title, caption, _foot(slide) if has_foot else None)
+        in_turn = [pieces_of(text) for text in (slide.step.caption, slide.step.answer) if has_foot and not view]
+        return Page(slide.context, contents, title, caption, _foot(slide) if has_foot else None, in_turn)
 
 
 def _frame_as_at(start: Context, content: Content) -> None:

@@ -50,7 +50,10 @@ class Sheet(PlotView):
         room = QRectF(box or self.rect())
         zoom = self._zoom(page, room)
         style = Style(theme_named(self._figure.theme), zoom, is_figure=True)
-        words = sum(one.height + 3 * zoom for one in self._words(page, room, zoom) if one.height)
+        words = max(
+            sum(one.height + 3 * zoom for one in self._words(page._replace(caption=caption), room, zoom) if one.height)
+            for caption in (page.caption, *page.captions_in_turn)
+        )
         room.adjust(0, min(words + 4 * zoom, MOST_FOR_WORDS * room.height()), 0, -FOOT * zoom if page.foot else 0)
         panels = sum(content.panel is not None for content in page.contents) or 1
         large, *small = _boxes(room, 1 + len(page.contents) - panels, is_slide=page.foot is not None)
