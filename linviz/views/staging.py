@@ -92,11 +92,14 @@ def _is_best(mark: Mark) -> bool:
 
 
 def _without_numbers(context: Context, mark: Mark) -> Mark:
-    mask = partial(_masked, context)
+    def mask_cell(text: str) -> str:
+        """About as wide as it was, so that the tables stay in place when the answer comes."""
+        return _masked(context, text).rjust(len(text), "\N{FIGURE SPACE}")
+
     if isinstance(mark, Text | Note):
-        return replace(mark, text=mask(mark.text))
+        return replace(mark, text=_masked(context, mark.text))
     if isinstance(mark, Sheet):
-        blocks = [block._replace(rows=[list(map(mask, row)) for row in block.rows]) for block in mark.blocks]
+        blocks = [block._replace(rows=[list(map(mask_cell, row)) for row in block.rows]) for block in mark.blocks]
         pairs = zip(mark.blocks, blocks, strict=True)
         return replace(mark, blocks=[block if block.is_given else masked for block, masked in pairs])
     return mark

@@ -49,12 +49,14 @@ def test_the_worked_example():
         ["dog", "0.40", "–", "1.49", "0.40"],
         ["bird", "0.60", "1.20", "1.82", "0.49"],
     ]
-    assert losses.rows == [["hinge, margin 1", "1.20"], ["−log P(dog)", "0.91"]]
+    assert losses.title == "losses, at margin 1"
+    assert losses.rows == [["hinge", "1.20"], ["−log P(dog)", "0.91"]]
 
 
 def test_typed_numbers_take_the_margin_of_the_svm_and_do_not_overflow():
     drawn = typed("svm", {"margin": 2.0}, w="[1, 0]; [0, −1];", x="900 -1", **{"class": "class 2"})
-    assert drawn.one(Sheet).blocks[-1].rows == [["hinge, margin 2", "901.00"], ["−log P(class 2)", "899.00"]]
+    assert drawn.one(Sheet).blocks[-1].title == "losses, at margin 2"
+    assert drawn.one(Sheet).blocks[-1].rows == [["hinge", "901.00"], ["−log P(class 2)", "899.00"]]
     assert not re.search("nan|inf|∞|undefined", " ".join(words_of(drawn)))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from linviz.analysis.data.contributions import weighted_terms
-from linviz.analysis.data.slices import RowPositions, curve, inputs_on, row_positions
+from linviz.analysis.data.slices import RowPositions, curve, curve_x, input_names, inputs_on, row_positions
 from linviz.analysis.fitting.fit import fit, predictions
 from linviz.analysis.fitting.rows import plotted_name
 from linviz.analysis.statistics.inference import band_half_widths
@@ -118,6 +118,16 @@ def _lines(context: Context, others: Iterable[OtherFit]) -> Iterator[Mark]:
     return (other.line(*curve_of(context, other.source)) for other in others)
 
 
+def _pins(context: Context) -> Iterator[Mark]:
+    """Also those that read x alone, such as the one line for all groups."""
+    yield from _lines(context, other_fits.pinned(context))
+    if context.scene.display.pins and len(names := input_names(context.request.sample)) > 1:
+        at, axis = slice_of(context), context.viewport.x
+        for pin in other_fits.pinned(context, (names[at.x],)):
+            x = curve_x(at, axis.low, axis.high)
+            yield pin.line(x, pin.source.result().outputs(x[:, None]))
+
+
 def _fit(context: Context) -> Iterator[Mark]:
     scene = context.scene
     placed: RowPositions = slice_placer(context).result()
@@ -154,10 +164,11 @@ VIEWS = (
             Layer(_terms),
             Layer(_other_samples),
             Layer(_truth, still=True),
-            Layer(lambda context: _lines(context, other_fits.pinned(context))),
+            Layer(_pins),
             *row_layers(slice_placer)[:2],
             Layer(_fit),
             *row_layers(slice_placer)[2:],
+            Layer(lambda context: _lines(context, other_fits.of_fold(context))),
             Layer(lambda context: _lines(context, other_fits.passing(context)), fleeting=True),
             Layer(fit_notes),
         ),

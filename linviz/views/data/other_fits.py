@@ -60,20 +60,23 @@ def other_fit_options(scene: Scene) -> list[Parameter[Value]]:
     return [parameter for parameter, applies in (*shown, (PULL, True)) if applies]
 
 
-def pinned(context: Context) -> Iterator[OtherFit]:
-    """Except those with other inputs: other features, or a text feature that has since gained or lost a level."""
+def pinned(context: Context, inputs: tuple[str, ...] = ()) -> Iterator[OtherFit]:
+    """Those with just these inputs, by default the current fit's. A text feature has one for each level."""
     scene = context.scene
     for pin, name in zip(scene.display.pins if option(scene, PINS) else (), pin_names(scene), strict=False):
         request = FitRequest.of(scene, pin)
-        if input_names(request.sample) == input_names(context.request.sample):
+        if input_names(request.sample) == (inputs or input_names(context.request.sample)):
             yield OtherFit(Job(solution_of, (request,)), model_color(scene, pin), name)
 
 
-def passing(context: Context) -> Iterator[OtherFit]:
-    """The fit of the fold on show, that under the pointer on the error curve, and that without the hovered point."""
-    request, hover, table = context.request, context.hover, context.request.table
+def of_fold(context: Context) -> Iterator[OtherFit]:
     if fold := shown_fold(context):
-        yield OtherFit(Job(fit_without, (request, fold)), "validation", "this fold's fit")
+        yield OtherFit(Job(fit_without, (context.request, fold)), "validation", "this fold's fit")
+
+
+def passing(context: Context) -> Iterator[OtherFit]:
+    """The fit under the pointer on the error curve, and that without the hovered point."""
+    request, hover, table = context.request, context.hover, context.request.table
     if preview := previewed(context):
         yield OtherFit(Job(solution_of, (preview,)), "accent", describe(preview.settings, request.settings), True)
     # One probe at a time: a row of the hat matrix takes this one's place.

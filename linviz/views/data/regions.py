@@ -71,6 +71,7 @@ VIEWS = (
             Layer(_other_samples),
             Layer(_truth, still=True),
             Layer(lambda context: _lines(context, other_fits.pinned(context))),
+            Layer(lambda context: _lines(context, other_fits.of_fold(context))),
             Layer(lambda context: _lines(context, other_fits.passing(context)), fleeting=True),
             *row_layers(slice_placer),
             Layer(fit_notes),

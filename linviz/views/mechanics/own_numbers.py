@@ -58,7 +58,7 @@ def _blocks(context: Context) -> list[Block]:
         del columns["exp(s)"]
     names = [shortened(name, 10) for name in classes]
     losses = [
-        [f"hinge, margin {number(margin)}", two_decimals(found.hinges.sum())],
+        ["hinge", two_decimals(found.hinges.sum())],
         [f"−log P({names[true]})", two_decimals(found.log_loss)],
     ]
     return [
@@ -70,7 +70,7 @@ def _blocks(context: Context) -> list[Block]:
             has_names=True,
             lit_row=true + 1,
         ),
-        Block("the two losses", losses, color="fit"),
+        Block(f"losses, at margin {number(margin)}", losses, color="fit"),
     ]
 
 

@@ -61,7 +61,8 @@ def _curves(context: Context) -> Iterator[Mark]:
     yield Rule(y=0, color="muted")
     is_square = own.name == Square.name
     yield Line(x, _scaled(Square(), x), 3.5 if is_square else 1.8, color="fit" if is_square else "ink")
-    yield Text(0, 1, "Square", (0.5, 0), (0, 2), is_square, size, (False, True), color="fit" if is_square else "ink")
+    wall = float(np.sqrt(2 * 0.95 * TOP))  # the scaled square is x² / 2
+    yield Text(wall, 0.95 * TOP, "Square", (1, 0.5), (-6, 0), is_square, size, color="fit" if is_square else "ink")
     for one, end, level in zip(potentials, ends, levels, strict=True):
         is_own = one.name == own.name
         color = "fit" if is_own else "validation" if one.convex else "test"

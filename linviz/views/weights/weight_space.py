@@ -20,7 +20,18 @@ from linviz.scene.scene import Scene
 from linviz.views.axes import Axis, round_step
 from linviz.views.marks import Area, Line, Mark, Note, Points, Rule, Text
 from linviz.views.parts.knobs import lambda_of
-from linviz.views.view import Context, Frame, Layer, View, has_drawn_loss, model_of, option, penalty_power, subject_of
+from linviz.views.view import (
+    Context,
+    Frame,
+    Layer,
+    View,
+    Viewport,
+    has_drawn_loss,
+    model_of,
+    option,
+    penalty_power,
+    subject_of,
+)
 from linviz.views.weights.ball_row import ROW_OF_BALLS
 from linviz.views.weights.equal_fits import SLIDE, is_slid, solution_line
 from linviz.views.weights.weight_choice import chosen_pair, pair_options
@@ -37,7 +48,8 @@ POWER: Parameter[float] = Parameter(
 ZOOM = 3.0
 """A path that runs far beyond the solution is shown up to a power of this, so that the view seldom jumps."""
 MOST_DOTS = 60
-FARTHEST = 20.0
+DOT = 5
+FARTHEST = 2.0
 """Times the plot's reach. A plot pulls far points in, which would bend the strokes of a run that diverges."""
 
 
@@ -170,14 +182,21 @@ def _path(context: Context) -> Iterator[Mark]:
         yield Text(x, y, f"λ = {number(lambdas[0], 2)}", (0, 1), (6, -4), color="fit")
 
 
+def _set_apart(points: Matrix, viewport: Viewport) -> Matrix:
+    """Those that a long enough step leads to. The pale rims of crowded dots would wipe out the line."""
+    across, up = viewport.width * viewport.x.share(points[:, 0]), viewport.height * viewport.y.share(points[:, 1])
+    return points[np.append(True, np.hypot(np.diff(across), np.diff(up)) >= DOT)]
+
+
 def _track(context: Context) -> Iterator[Mark]:
     if context.model.is_iterative(context.request.settings):
         points = track(context.request, chosen_pair(context))
         points = points if context.step is None else points[: context.step + 1]
         is_near = np.abs(points).max(axis=1, keepdims=True) < FARTHEST * np.abs(context.viewport.limits).max()
-        is_near[1:] |= is_near[:-1]  # the stroke that leaves still shows which way
+        padded = np.pad(is_near, ((1, 1), (0, 0)))
+        is_near |= padded[:-2] | padded[2:]  # a stroke that leaves or arrives still shows which way
         yield Line(*Line.through(np.where(is_near, points, np.nan)), 1.5, color="accent", label="solver")
-        yield Points(*Line.through(points[:MOST_DOTS]), size=5, color="accent")
+        yield Points(*Line.through(_set_apart(points[:MOST_DOTS], context.viewport)), size=DOT, color="accent")
         if context.step is not None:
             yield Points(*Line.through(points[-1:]), size=13, color="accent")
 

@@ -305,8 +305,8 @@ def separable(before, after):
     assert after.at(lam=0.0).fit.solution.step.status == "separable"
     assert probabilities(before, before.x).max() < 0.9 < 0.98 < probabilities(after, after.x).max(axis=1).min()
     return (
-        "A line splits these classes, and the pale band is where the model is in doubt. What happens as λ falls "
-        "toward 0?",
+        "A line splits these classes, and the pale band is where the model is in doubt. Why do the weights never "
+        "level off as λ falls?",
         "Larger weights always fit better, so they grow without end, and all doubt disappears.",
     )
 

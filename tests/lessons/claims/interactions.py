@@ -38,12 +38,14 @@ def within(before, after):
     centered = [np.column_stack([x - x.mean(), y - y.mean()]) for x, y in groups(after).values()]
     slope = np.polyfit(*np.vstack(centered).T, 1)[0]
     assert close(drawn_slopes(after), [slope] * 3)
+    pooled = after.draw().one(Line, label="all birds")
+    assert close(np.polyfit(pooled.x, pooled.y, 1), np.polyfit(after.x[:, 0], after.y, 1))
     assert min(own_slopes(after)) > 0
     assert (groups(after)["Gentoo"][0].mean() > after.x[:, 0].mean()) & (groups(after)["Gentoo"][1].mean() < 16)
     return (
         "The same birds are three species. Give each its own intercept. Which way will the lines go now?",
         f"Up: within a species, 10 mm longer is {10 * slope:.1f} mm deeper. "
-        "The one line fell because Gentoos have long, shallow bills.",
+        "The line for all birds falls because Gentoos have long, shallow bills.",
     )
 
 

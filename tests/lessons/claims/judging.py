@@ -71,8 +71,8 @@ def testing(before, after):
     assert abs(estimate - test) < abs(after.error() - test) / 2
     assert after.settings["degree"] == slides("cross-validation", 3)[1].settings["degree"]
     return (
-        f"The folds chose the degree, so the last word goes to rows that took no part. "
-        f"Will they score nearer to {after.error():.3f} or to {estimate:.3f}?",
+        "The last word goes to rows that took no part. "
+        f"Will they score nearer to the training error, {after.error():.3f}, or to the folds' {estimate:.3f}?",
         f"They score {test:.3f}. The training error flattered the fit, and cross-validation came close.",
     )
 
@@ -118,14 +118,28 @@ def lever(before, after):
     )
 
 
+def influential_row(slide):
+    (row,) = np.flatnonzero(sm.OLS(slide.y, with_ones(slide.x)).fit().get_influence().cooks_distance[0] > 0.5)
+    return row
+
+
 @claim("diagnostics", 5)
 def influence(before, after):
-    design, water = with_ones(before.x), 1 + before.scene.columns.features.index("water temperature")
-    (row,) = np.flatnonzero(sm.OLS(before.y, design).fit().get_influence().cooks_distance[0] > 0.5)
-    without = least_squares(np.delete(design, row, axis=0), np.delete(before.y, row))
     return (
-        f"Cook's distance joins leverage and residual. Row {row + 1} has both: point at it and press X, and water "
-        f"temperature's weight falls from {before.coefficients[water]:.2f} to {without[water]:.2f}."
+        f"Cook's distance joins leverage and residual. Of {len(before.y)} days at a chemical plant, "
+        f"row {influential_row(before) + 1} has both. How much do the weights owe to that one day?"
+    )
+
+
+@claim("diagnostics", 6)
+def left_out(before, after):
+    whole = slides("diagnostics", 5)[0]
+    row, water = influential_row(whole), 1 + whole.scene.columns.features.index("water temperature")
+    without = least_squares(np.delete(with_ones(whole.x), row, axis=0), np.delete(whole.y, row))
+    assert close(after.coefficients, without)
+    return (
+        f"Water temperature's weight falls from {whole.coefficients[water]:.2f} to {without[water]:.2f}. "
+        "That is a reason to look into the row, not to delete it: report both fits."
     )
 
 
@@ -139,9 +153,9 @@ def accuracy(before, after):
     _, _, missed, found = counts(before)
     return (
         "From body mass and blood pressure, we predict whose diabetes will advance far (TRUE). "
-        f"We are right about {1 - before.error():.0%} of patients. Is that good?",
+        f"We get {1 - before.error():.0%} of patients right. Is that good?",
         f"Hardly: it misses {missed} of the {missed + found} who advance. "
-        f"Answering FALSE to everyone would be right about {1 - before.y.mean():.0%}.",
+        f"Answering FALSE to everyone would get {1 - before.y.mean():.0%} right.",
     )
 
 
@@ -184,8 +198,8 @@ def area(before, after):
 def precision(before, after):
     _, alarms, missed, found = counts(after)
     return (
-        f"Only {before.y.mean():.0%} of patients are TRUE. Lower the threshold until we find "
-        f"{found / (found + missed):.0%} of them. How many of our alarms will be right?",
-        f"Just {found} of {found + alarms}, a precision of {found / (found + alarms):.0%}. "
+        f"Only {before.y.mean():.0%} of patients are TRUE. Precision is the share of our alarms that are right. "
+        f"Read off the curve: what is it when we find {found / (found + missed):.0%} of the TRUE?",
+        f"Just {found} of {found + alarms} alarms are right: {found / (found + alarms):.0%}. "
         "The ROC curve does not show this, because it ignores how rare a class is.",
     )

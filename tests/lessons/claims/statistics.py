@@ -71,9 +71,9 @@ def diamond(before, after):
     assert (np.count_nonzero(before.weights[1:]), np.count_nonzero(after.weights[1:])) == (2, 1)
     (dropped,) = np.array(after.scene.columns.features)[after.weights[1:] == 0]
     return (
-        "The same data with a diamond. Both weights are still in use. Where will the touching point go as the "
-        "diamond shrinks?",
-        f"Into a corner, where the weight of {dropped} is exactly 0. A round ball has no corner to catch it.",
+        "The same data with a diamond. As it shrinks, the fit follows the orange path. Why does that path bend, "
+        "and then run along the axis?",
+        f"The fit is caught in a corner, where the weight of {dropped} is exactly 0. A round ball has no corners.",
     )
 
 
