@@ -27,10 +27,6 @@ def view_icon(name: str) -> QIcon:
     return QIcon(str(picture if picture.is_file() else asset("icon.svg")))
 
 
-def _open_under(link: QWidget, menu: QMenu, _: bool = False) -> None:
-    menu.popup(link.mapToGlobal(link.rect().bottomLeft()))
-
-
 class ViewPicker(Popup):
     def __init__(self, parent: QWidget, views: Iterable[View], current: str, choose: Callable[[str], None]) -> None:
         super().__init__(parent)
@@ -54,11 +50,16 @@ class ViewPicker(Popup):
             link.setAutoDefault(True)  # so that Enter presses it
             if isinstance(submenu := action.menu(), QMenu):
                 link.setText(f"{action.text()} ▾")
-                link.clicked.connect(partial(_open_under, link, submenu))
-                submenu.triggered.connect(self.close)
+                link.clicked.connect(partial(self._give_way_to, submenu, link))
             else:
                 link.clicked.connect(partial(self._run, action))
             self._foot.insertWidget(self._foot.count() - 1, link)
+
+    def _give_way_to(self, menu: QMenu, link: QWidget, _: bool = False) -> None:
+        """The thumbnails would cover the panels that follow the menu's ticks."""
+        self.hide()
+        menu.aboutToHide.connect(self.deleteLater)
+        menu.popup(link.mapToGlobal(link.rect().topLeft()))
 
     def _run(self, action: QAction, _: bool = False) -> None:
         self.close()

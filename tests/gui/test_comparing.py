@@ -10,6 +10,7 @@ from linviz.catalog.common import DEGREE
 from linviz.cli import main
 from linviz.files.scenes import decode, encode
 from linviz.gui.panels.named_models import ROW, TOP
+from linviz.gui.view_picker import ViewPicker
 from linviz.scene.pins import set_repeat
 from linviz.views.marks import Line, Text
 from tests.gui.driver import svg_texts
@@ -64,6 +65,7 @@ def test_four_degrees_stand_side_by_side_and_move_together(app):
     canvas = app.window.stage.canvases[0]
     app.click(canvas.viewport().mapTo(app.window, canvas.plot.title_box.center().toPoint()))
     app.push("Side by side ▾")
+    assert not app.window.findChild(ViewPicker).isVisible()  # it would cover the panels
     ticks = choose(open_menu(app), "Degree")
     for box in ticks.findChildren(QCheckBox):
         if box.text() in ("0", "1", "3", "9"):

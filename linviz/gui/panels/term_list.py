@@ -145,5 +145,6 @@ class TermList(QListView):
         if index.isValid() and (
             entries := term_entries(self._session.scene, self.rows.terms[index.row()], self.listed)
         ):
+            self.setCurrentIndex(index)
             corner = self.visualRect(index).bottomLeft() + QPoint(TICK_PIXELS, 1)
             show_menu(entries, self._session, self, self.viewport().mapToGlobal(corner))
