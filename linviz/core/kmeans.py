@@ -53,21 +53,15 @@ def lloyd_steps(points: Matrix, centers: Matrix) -> Iterator[Step]:
 
 
 def best_start(points: Matrix, k: int, seed: int) -> Matrix:
-    """The k-means++ start from which Lloyd's steps end lowest.
-
-    Its centers are in the order in which they end, left to right. So a cluster keeps its number, and its color, when
-    moving a point lets another restart win.
-    """
+    """The k-means++ start from which Lloyd's steps end lowest."""
     checkpoint(100 * points.size)
     random = np.random.default_rng(seed)
     # Sorted, so that the seed alone decides the draws, and not the order of the rows.
     points = np.asfortranarray(points[np.lexsort(points.T[::-1])], dtype=float)
     sample = points[random.choice(len(points), RESTART_ROWS, replace=False)] if len(points) > RESTART_ROWS else points
     starts = [_spread_centers(points, k, random) for _ in range(RESTARTS)]
-    ends = [last(lloyd_steps(sample, start)) for start in starts]
-    objectives = np.array([end.objective for end in ends])
-    best = int(np.argmax(objectives <= objectives.min() * (1 + SAME_LOSS)))
-    return starts[best][np.lexsort(ends[best].weights.T[::-1])]
+    ends = np.array([last(lloyd_steps(sample, start)).objective for start in starts])
+    return starts[int(np.argmax(ends <= ends.min() * (1 + SAME_LOSS)))]
 
 
 def _spread_centers(points: Matrix, k: int, random: np.random.Generator) -> Matrix:

@@ -34,14 +34,6 @@ def test_restarts_find_the_blobs(rows):
     assert_allclose(assign(points, fit_kmeans(points, 4))[1], peer.inertia_, rtol=1e-5)
 
 
-def test_a_cluster_keeps_its_number_while_a_point_is_dragged_across():
-    middles = np.array([(-6, 0), (0, 8), (6, 0)])
-    points = middles[np.arange(60) % 3] + np.random.default_rng(0).normal(size=(60, 2))
-    for x in np.linspace(-8, 8, 8):
-        points[0, 0] = x
-        assert_allclose(fit_kmeans(points, 3), middles, atol=1)
-
-
 def test_a_center_without_points_stays_where_it_was_placed():
     assert_array_equal(last(lloyd_steps(np.array([[0.0], [2.0]]), np.array([[0.0], [50.0]]))).weights, [[1], [50]])
 
