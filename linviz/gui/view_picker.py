@@ -59,7 +59,7 @@ class ViewPicker(Popup):
         """The thumbnails would cover the panels that follow the menu's ticks."""
         self.hide()
         menu.aboutToHide.connect(self.deleteLater)
-        menu.popup(link.mapToGlobal(link.rect().topLeft()))
+        menu.popup(link.mapToGlobal(link.rect().bottomLeft()))
 
     def _run(self, action: QAction, _: bool = False) -> None:
         self.close()
