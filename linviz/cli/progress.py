@@ -22,7 +22,8 @@ class _Bar:
         self._due = self._began + PATIENCE
 
     def advance(self, work: float, done: float | None) -> None:
-        self._done = self._done if done is None else done
+        if done is not None:
+            self._done = done if done < 1 else None  # a stage that is over says nothing of the next
         if (now := monotonic()) < self._due:
             return
         self._due = now + REDRAW

@@ -1,4 +1,5 @@
 import sys
+from itertools import pairwise
 
 import pytest
 
@@ -21,6 +22,7 @@ def test_only_a_long_command_on_a_terminal_shows_a_bar_and_wipes_it(
     if is_terminal and not patience:
         *bars, wiped, _ = printed.err.split("\r")
         assert "linviz tune [############------------]  50%" in bars[-1]
+        assert any("%" in bar and "%" not in after for bar, after in pairwise(bars))  # the reading is over
         assert wiped == " " * len(bars[-1].rstrip())
     else:
         assert printed.err == ""

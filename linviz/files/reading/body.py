@@ -77,6 +77,7 @@ class Body:
             stop = cursor.text.find("\n", cursor.position + CHUNK_CHARACTERS, self._end) + 1 or self._end
             if not (self._take_mixed(stop) if self._other_columns else self._take_numbers(stop)):
                 self._take_rows(stop)
+        checkpoint(done=1.0)
         lines, every_row = self._lines[: self._count], np.arange(self._count)
 
         columns = {}
