@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from linviz.analysis.data.positions import by_answer
 from linviz.analysis.data.unlabeled import centers
 from linviz.analysis.fitting.training import Solution
-from linviz.core.arrays import Matrix
+from linviz.core.arrays import Indices, Matrix
 from linviz.core.notices import Refusal
 from linviz.jobs.job import Job
 from linviz.scene.scene import Scene
@@ -32,24 +32,33 @@ def _assigning(context: Context) -> Context:
     return context._replace(step=context.step - 1) if context.step and solution.step.label == "move" else context
 
 
+def _color_order(context: Context) -> Indices:
+    """The cluster that has each color: as they were placed, or else from left to right.
+
+    Their own order is that of the restart that won, which can change whenever a point is moved.
+    """
+    final = centers(context._replace(step=None).source.result())
+    return np.arange(len(final)) if np.shape(context.scene.start) == final.shape else np.lexsort(final.T[::-1])
+
+
 def _cells(context: Context) -> Iterator[Mark]:
     """Only where every feature is in the picture: otherwise a point need not lie in the cell that it seems to."""
-    slots, count = range(len(centers(context.source.result()))), len(context.scene.columns.features)
+    slots, count = _color_order(context).argsort(), len(context.scene.columns.features)
     match picture_of(context.scene), count:
         case "regions", 2:
-            yield from region_marks(_assigning(context), np.array(slots))
+            yield from region_marks(_assigning(context), slots)
         case "scores", 1:
-            yield from span_marks(_assigning(context), slots)
+            yield from span_marks(_assigning(context), slots.tolist())
 
 
 def _points(context: Context) -> Iterator[Mark]:
     placer = unlabeled_placer(context)
     try:
-        count = len(centers(context.source.result()))
+        slots = _color_order(context).argsort().tolist()
     except Refusal:
         return grouped_points(context, placer, ())  # the notes say why there are no clusters
     clustered = Job(by_answer, (placer, _assigning(context).source, context.request.sample))
-    return grouped_points(context, clustered, [""] * count)
+    return grouped_points(context, clustered, [""] * len(slots), slots)
 
 
 def _center_drag(context: Context, places: Matrix, index: int) -> Drag:
@@ -64,13 +73,14 @@ def _center_drag(context: Context, places: Matrix, index: int) -> Drag:
 
 
 def _centers(context: Context) -> Iterator[Mark]:
-    embedding, now, placed = embedding_of(context), centers(context.source.result()), np.array(context.scene.start)
+    embedding, order, placed = embedding_of(context), _color_order(context), np.array(context.scene.start)
+    now = centers(context.source.result())[order]
     x, y = embedding.show(now).T
     if len(now) > MOST_HANDLES:
         yield Points(x, y, "x", 11, label="center")
         return
     if (before := _assigning(context)) is not context:
-        old_x, old_y = embedding.show(centers(before.source.result())).T
+        old_x, old_y = embedding.show(centers(before.source.result())[order]).T
         yield Line(*Line.between(old_x, old_y, x, y), 2.5, color="fit", label="this move")
         yield Points(old_x, old_y, size=7, color="fit")
     if placed.shape == now.shape:

@@ -55,12 +55,16 @@ def unlabeled_frame(context: Context, title: str) -> Frame:
     return replace(frame, y=Axis.hidden(-1, 1)) if picture == "scores" else frame
 
 
-def grouped_points(context: Context, placer: Job, names: Sequence[str]) -> Iterator[Mark]:
-    """Colored and shaped by the placement's target, which is an index into `names`; plain where it is beyond them."""
+def grouped_points(context: Context, placer: Job, names: Sequence[str], slots: Sequence[int] = ()) -> Iterator[Mark]:
+    """Colored and shaped by the placement's target, which is an index into `names`; plain where it is beyond them.
+
+    `slots` gives each its color and shape, if they are not to follow in order.
+    """
     size = point_size(context, len(context.scene.data.table))
     for group in groups_in_sight(context.scene, placer, by_label=True):
         points = Points(group.x, group.y, "o", size, SET_FILLS[group.row_set], group.ids, color="train")
         if group.label < len(names):
             name = names[group.label] if group.row_set == TRAIN else ""
-            points = replace(points, symbol=class_symbol(group.label), color=group.label, label=name)
+            slot = slots[group.label] if slots else group.label
+            points = replace(points, symbol=class_symbol(slot), color=slot, label=name)
         yield points

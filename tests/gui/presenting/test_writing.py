@@ -12,7 +12,9 @@ from PySide6.QtTest import QTest
 
 from linviz.catalog.common import DEGREE
 from linviz.cli import main
-from linviz.gui.printing.page import lesson_pages
+from linviz.gui.plots.plot import Plot
+from linviz.gui.printing.page import Figure, lesson_pages
+from linviz.gui.printing.sheet import Sheet
 from linviz.scene.history import Work
 from linviz.scene.scene import Action, Lesson, LessonStep
 from linviz.scene.sources import opening_scene
@@ -70,6 +72,15 @@ def test_paper_has_the_question_before_its_answer_and_the_end_of_each_action(qap
     assert (question.foot.numbers[1][:2], answer.foot.numbers[1][:2]) == (("train RMSE", "?"), ("train RMSE", "0.13"))
     assert (answer.caption, swept.foot.numbers[0][:2]) == (("So.",), ("Degree", "3"))
     assert swept.context.start.scene.settings[DEGREE] == 1
+
+
+def test_the_plots_hold_still_on_paper_when_the_answer_is_longer_than_its_question(qapp):
+    step, tops = LessonStep(opening_scene(), "Guess", "Why?", answer="Because. " * 25), []
+    for page in lesson_pages([step])():
+        with Sheet(Figure(1024, 768)) as sheet:
+            sheet.lay_out(page)
+            tops.append(min(item.y() for item in sheet.scene().items() if isinstance(item, Plot)))
+    assert tops[0] == tops[1]
 
 
 def test_a_sweep_is_a_frame_for_each_value(qapp, tmp_path):

@@ -31,6 +31,15 @@ def test_each_center_is_the_mean_of_the_points_of_its_color(standardize):
         assert_allclose(vertices(drawn.one(Points, color=center.color)).mean(axis=0), (center.x, center.y))
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_clusters_keep_their_colors_whichever_restart_wins_and_when_a_center_is_picked_up(seed):
+    scene = scene_with({"u": [0.0, 0, 10, 10, 20, 20], "v": [0.0, 2] * 3}, "kmeans", k=3, seed=seed)
+    drawn = draw(scene)
+    assert colors(drawn) == colors(draw(drawn.one(Handle, color=1).drag(scene, Grip(9, 1)))) == [0, 0, 1, 1, 2, 2]
+    strip = draw(scene_with({"u": [0.0, 1, 10, 11, 20, 21]}, "kmeans", k=3, seed=seed))
+    assert strip.one(Boxes, color=1).sides[0, 0] == pytest.approx(5.5, abs=1e-2)
+
+
 def test_a_dragged_center_starts_lloyd_from_all_the_centers():
     scene = scene_with(CORNERS, "kmeans", k=2)
     first, second = draw(scene).all(Handle)
