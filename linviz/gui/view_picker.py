@@ -29,6 +29,8 @@ def view_icon(name: str) -> QIcon:
 
 class ViewPicker(Popup):
     def __init__(self, parent: QWidget, views: Iterable[View], current: str, choose: Callable[[str], None]) -> None:
+        for hidden in parent.findChildren(ViewPicker):  # one that gave way had to outlive its menu's dialog
+            hidden.deleteLater()
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._choose, groups = choose, by_question(views)
@@ -58,7 +60,6 @@ class ViewPicker(Popup):
     def _give_way_to(self, menu: QMenu, link: QWidget, _: bool = False) -> None:
         """The thumbnails would cover the panels that follow the menu's ticks."""
         self.hide()
-        menu.aboutToHide.connect(self.deleteLater)
         menu.popup(link.mapToGlobal(link.rect().bottomLeft()))
 
     def _run(self, action: QAction, _: bool = False) -> None:

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QInputDialog, QMenu
+from shiboken6 import isValid
 
 from linviz.catalog.common import DEGREE
 from linviz.cli import main
@@ -101,3 +102,17 @@ def test_two_paths_render_as_one_figure(qapp, tmp_path):
     words = ["render", "diabetes", "--model", "ridge", "--view", "path", "--repeat", "model=ridge,lasso"]
     assert main([*words, "--out", str(tmp_path / "paths.svg")]) == 0
     assert {"Ridge", "Lasso"} <= {text.split(" ")[0] for text in svg_texts(tmp_path / "paths.svg")}
+
+
+def test_other_values_are_asked_for_in_a_dialog_that_stays(app, monkeypatch):
+    def answer(parent, *_):
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # as the dialog's own loop does
+        return "2, 14", isValid(parent)
+
+    monkeypatch.setattr(QInputDialog, "getText", answer)
+    canvas = app.window.stage.canvases[0]
+    app.click(canvas.viewport().mapTo(app.window, canvas.plot.title_box.center().toPoint()))
+    app.push("Side by side ▾")
+    choose(choose(open_menu(app), "Degree"), "Other values…")
+    app.settle()
+    assert [plot.content.frame.title for plot in canvas.plots] == ["degree 2", "degree 14"]
