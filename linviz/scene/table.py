@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Final, Literal, TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -73,6 +74,21 @@ class Column:
 
     def holding(self, values: Vector) -> "Column":
         return replace(self, values=values)
+
+    def extended(self, more: Vector) -> "Column":
+        """It grows into spare room where it can, so that undo keeps no copy of a long column for each new point."""
+        start, end = len(self.values), len(self.values) + len(more)
+        room = _rooms.pop(self, None)
+        if room is None or len(room) < end:
+            room = np.empty(end + end // 64)
+            room[:start] = self.values
+        room[start:end] = more
+        _rooms[longer := self.holding(room[:end])] = room
+        return longer
+
+
+_rooms: WeakKeyDictionary[Column, Vector] = WeakKeyDictionary()
+"""The array that a column's values are the start of, for as long as no other column has grown into the rest."""
 
 
 class Table:
@@ -150,13 +166,9 @@ class Table:
     def with_rows(self, cells: Mapping[str, Vector], row_set: int, first_id: float = 0) -> "Table":
         """Append rows, with new ids from `first_id` at the least. Columns that `cells` leaves out get missing cells."""
         count = len(next(iter(cells.values())))
-
-        def longer(column: Column, more: Vector) -> Column:
-            return column.holding(np.concatenate([column.values, more]))
-
         first_id = max(first_id, self.ids.values.max(initial=-1) + 1)
         return Table(
-            tuple(longer(column, cells.get(column.name, np.full(count, np.nan))) for column in self.columns),
-            longer(self.ids, first_id + np.arange(count, dtype=float)),
-            longer(self.sets, np.full(count, float(row_set))),
+            tuple(column.extended(cells.get(column.name, np.full(count, np.nan))) for column in self.columns),
+            self.ids.extended(first_id + np.arange(count, dtype=float)),
+            self.sets.extended(np.full(count, float(row_set))),
         )

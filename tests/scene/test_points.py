@@ -6,7 +6,7 @@ from linviz.scene import points
 from linviz.scene.edits import set_transform
 from linviz.scene.scene import Split
 from linviz.scene.sources import new_sample, opening_scene, regenerate, set_split
-from linviz.scene.table import TEST, TRAIN, VALIDATION
+from linviz.scene.table import TEST, TRAIN, VALIDATION, Column, Table
 from tests.scenes import noisy_cells, scene_with
 
 
@@ -124,3 +124,17 @@ def test_a_split_column(cells, sets):
 def test_a_split_column_with_another_word_is_refused(cell, message):
     with pytest.raises(Refusal, match=message):
         set_split(scene_with({"part": ["train", cell], "y": [1, 2]}), Split(column="part"))
+
+
+def test_added_rows_share_memory_and_leave_every_other_table_as_it_was():
+    def added(table, value):
+        return table.with_rows({"x": np.array([value])}, TRAIN)
+
+    first = added(Table.of([Column("x", np.zeros(640))]), 1.0)
+    second, after_undo = added(first, 2.0), added(first, 3.0)
+    assert np.shares_memory(first["x"].values, second["x"].values)
+    last = second
+    for value in range(4, 30):  # beyond the spare room
+        last = added(last, value)
+    ends = [table["x"].values[640:].tolist() for table in (first, second, after_undo, last)]
+    assert ends == [[1], [1, 2], [1, 3], [1, 2, *range(4, 30)]]

@@ -90,7 +90,7 @@ def ridge_fold_errors(
     if not (is_ridge and is_usual and width > 1 and rows > MANY_ROWS * max(width, len(folds))):
         return None
     table = np.column_stack([problem.design, problem.target - problem.target.mean()])
-    held = np.array([triangle(table[fold]) for fold in counted(folds)])
+    held = np.array([triangle(table.T.take(np.sort(fold), axis=1).T) for fold in counted(folds)])
     errors = []
     for index, scored in enumerate([np.vstack(list(held)), *held]):
         seen = triangle(np.vstack([own for fold, own in enumerate(held, start=1) if fold != index]))

@@ -90,6 +90,7 @@ def _area(item: pg.PlotCurveItem, area: Area, on: Projection) -> None:
 
 def _band(item: Any, band: Band, on: Projection) -> None:
     known = np.isfinite(band.low + band.high)
+    item.curves[0].blockSignals(True)  # or the fill would be built twice
     for curve, edge in zip(item.curves, (band.low, band.high), strict=True):
         curve.setData(*on.coordinates(band.x[known], edge[known]))
     item.setBrush(on.style.theme.color(band.color, band.alpha))

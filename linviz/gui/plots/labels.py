@@ -56,8 +56,7 @@ class Label(pg.TextItem):
             self.textItem.setFont(plot_font(words.size * style.zoom, words.bold))
             self.textItem.setTextWidth(words.width + 2 * margin + 1)
             self.setText(words.text, style.theme.text_color(mark.color, mark.alpha))
-            self.update()
-            self.textItem.update()  # or Qt may keep an empty bitmap of it
+            style.keep_as_bitmap(self)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         """What lies behind the letters."""

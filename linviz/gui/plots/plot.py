@@ -22,7 +22,6 @@ from linviz.views.view import Context, Viewport
 
 HEADER = 29
 MARGIN = 10
-DIMMED = 0.35
 SIDES = ("bottom", "left")
 
 
@@ -44,7 +43,7 @@ class Plot(pg.PlotItem):
         """The height kept free under the axis, for buttons that have no room beside its label."""
         self._title_suffix = title_suffix
         self._layers: list[Pool] = []
-        self._texts, self._headings = Pool(self, 1, still=True), Pool(self, 3, still=True)
+        self._texts, self._headings = Pool(self, 1), Pool(self, 3)
         self._legend = Legend()
         self._legend.setParentItem(self)
         self._legend.setZValue(2)
@@ -54,7 +53,8 @@ class Plot(pg.PlotItem):
     @property
     def viewport(self) -> Viewport:
         on, size = self.projection, self.projection.rect.size() / self.projection.style.zoom
-        return Viewport(on.x.axis, on.y.axis, size.width(), size.height())
+        # Its axes and labels can leave a small plot no room at all.
+        return Viewport(on.x.axis, on.y.axis, max(size.width(), 1), max(size.height(), 1))
 
     def set_content(self, content: Content, style: Style) -> None:
         for pool in self._layers:
@@ -81,7 +81,7 @@ class Plot(pg.PlotItem):
         with np.errstate(all="ignore"):
             for pool, drawn in zip(self._layers, content.layers, strict=True):
                 pool.show_marks(drawn.marks, on)
-                pool.setOpacity(DIMMED if dim_stale and drawn.is_pending else 1.0)
+                pool.dim(dim_stale and drawn.is_pending)
         reach = QPointF(7, 7) * style.zoom
         handles = [on.point(mark.x, mark.y) for mark in marks if isinstance(mark, Handle)]
         self._show_legend(fleeting=True)
@@ -89,8 +89,10 @@ class Plot(pg.PlotItem):
             self.mapRectFromItem(self._legend, self._legend.rect()),
             *(QRectF(at - reach, at + reach) for at in handles),
         ]
-        self._texts.show_marks(list(placed_texts([one for one in marks if isinstance(one, Text)], on, taken)), on)
-        self._texts.setOpacity(DIMMED if dim_stale and content.is_waiting else 1.0)
+        placed = placed_texts([one for one in marks if isinstance(one, Text)], on, taken)
+        # In a steady order, so that each text stays with its item. Boxes cover the others.
+        self._texts.show_marks(sorted(placed, key=lambda one: (one.words.backing == "box", one.words.text)), on)
+        self._texts.dim(dim_stale and content.is_waiting)
         alone = notice or (Note(content.refusal, central=True) if content.refusal else None)
         notes = [alone] if alone else [mark for mark in marks if isinstance(mark, Note)]
         self._headings.show_marks([*self.title_lines, *placed_notes(notes, on)], on)

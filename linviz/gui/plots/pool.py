@@ -11,6 +11,7 @@ from linviz.gui.plots.items import Kind, parts_of
 from linviz.gui.plots.projection import Projection
 from linviz.views.marks import Mark, look_alike
 
+DIMMED = 0.35
 SPARE = 8
 """Hidden items of each kind that are kept for the next frame."""
 
@@ -37,9 +38,11 @@ class Pool(pg.ItemGroup):
                 items.append(self._new(kind))
             if index >= len(old) or not look_alike(mark, old[index]):
                 kind.update(items[index], mark, on)
-                self._renew_bitmap(items[index], on)
+                if self._still:
+                    on.style.keep_as_bitmap(items[index])
                 items[index].show()
-            items[index].setZValue(depth)
+            if items[index].zValue() != depth:
+                items[index].setZValue(depth)
         for kind, items in self._items.items():
             used = len(self._shown[kind])
             for item in items[used:]:
@@ -47,14 +50,11 @@ class Pool(pg.ItemGroup):
             while len(items) > used + SPARE:
                 self.scene().removeItem(items.pop())
 
+    def dim(self, is_dimmed: bool) -> None:
+        if is_dimmed != (self.opacity() < 1):
+            self.setOpacity(DIMMED if is_dimmed else 1.0)
+
     def _new(self, kind: Kind) -> Any:
         item = kind.make()
         item.setParentItem(self)
         return item
-
-    def _renew_bitmap(self, item: Any, on: Projection) -> None:
-        """When an item that reaches beyond the window changes, Qt scrolls its old bitmap instead of repainting it."""
-        if not on.style.is_figure and self._still:
-            for part in (item, *item.childItems()):
-                part.setCacheMode(QGraphicsItem.CacheMode.NoCache)
-                part.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)

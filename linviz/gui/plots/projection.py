@@ -36,7 +36,8 @@ class Scale(NamedTuple):
 
     @property
     def range(self) -> tuple[float, float]:
-        return self.coordinate(self.axis.low), self.coordinate(self.axis.high)
+        low, high = self.axis.ends
+        return (low - self.origin) / self.unit, (high - self.origin) / self.unit
 
     def coordinate(self, value: float) -> float:
         return (float(self.axis.straighten(value)) - self.origin) / self.unit
@@ -45,7 +46,8 @@ class Scale(NamedTuple):
         """Those far off a plot of so many pixels are drawn in."""
         low, high = self.range
         reach = (high - low) * FAR / max(pixels, 1)
-        return np.clip((self.axis.straighten(values) - self.origin) / self.unit, high - reach, low + reach)
+        exact = (self.axis.straighten(values) - self.origin) / self.unit
+        return np.minimum(np.maximum(exact, high - reach), low + reach)
 
     def straight(self, coordinate: float) -> float:
         return self.origin + coordinate * self.unit

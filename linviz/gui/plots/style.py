@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QBrush, QPainterPath, QPen, QTransform
+from PySide6.QtWidgets import QGraphicsItem
 
 from linviz.gui.theme import Theme
 from linviz.views.marks import Color
@@ -39,6 +40,12 @@ class Style:
     """Of text, lines and markers."""
     is_figure: bool = False
     """A figure is drawn exactly, without the bitmaps that save time on screen."""
+
+    def keep_as_bitmap(self, item: QGraphicsItem) -> None:
+        """A new one: when an item that reaches beyond the window changes, Qt scrolls its old bitmap instead."""
+        for part in () if self.is_figure else (item, *item.childItems()):
+            part.setCacheMode(QGraphicsItem.CacheMode.NoCache)
+            part.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
 
     @lru_cache(maxsize=512)  # noqa: B019
     def pen(self, color: Color, alpha: float = 1.0, width: float = 1.0, dashed: bool = False) -> QPen:

@@ -185,7 +185,7 @@ def _path(context: Context) -> Iterator[Mark]:
 def _set_apart(points: Matrix, viewport: Viewport) -> Matrix:
     """Those that a long enough step leads to. The pale rims of crowded dots would wipe out the line."""
     across, up = viewport.width * viewport.x.share(points[:, 0]), viewport.height * viewport.y.share(points[:, 1])
-    return points[np.append(True, np.hypot(np.diff(across), np.diff(up)) >= DOT)]
+    return points.compress(np.append(True, np.hypot(np.diff(across), np.diff(up)) >= DOT), axis=0)
 
 
 def _track(context: Context) -> Iterator[Mark]:
