@@ -1,20 +1,32 @@
 """Softmax and the multiclass hinge beside their peers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
-import cvxpy
+import clarabel
 import numpy as np
+from scipy import sparse
 from sklearn.datasets import load_digits
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
+from sklearn.svm import LinearSVC
 
-from benchmarks.timing import Row, best_ms, races
+from benchmarks.timing import Row, best_ms, once_ms, races
+from linviz.analysis.evaluation.validation import ErrorCurve, Folds, held_out_sets
+from linviz.analysis.fitting.rows import usable_rows
 from linviz.catalog import model_named, resolve
+from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Problem
-from linviz.core.arrays import Array, Indices, Matrix
+from linviz.core.arrays import Array, Indices, Matrix, Vector
+from linviz.core.class_scores import contrasts
 from linviz.core.features import Expansion, Features
 from linviz.core.steps import last
+from linviz.jobs.job import CACHE
+from linviz.jobs.requests import FitRequest
+from linviz.scene.scene import Dataset
+from linviz.scene.sources import scene_of
+from linviz.scene.table import Column, Table
+from linviz.views.parts.tuning import curve_for
 
 LAM = 1.0
 ACCURACY = 1e-8
@@ -26,18 +38,22 @@ def table() -> Iterator[tuple[str, ...]]:
 
 
 def rows() -> Iterator[Row]:
-    points, labels = _blobs()
+    points, labels = _blobs(300)
     digits, digit_labels = load_digits(return_X_y=True)
     yield _softmax_row("300 points, degree 3", _design(points, 3), labels, 2.0)
     yield _softmax_row("digits", _design(digits, 1), digit_labels, 1.0)
     yield _hinge_row(_design(points, 3), labels)
+    points, labels = _blobs(30_000)
+    for lambdas in np.array([LAM]), np.geomspace(LAM, 1e6, 25):
+        yield _many_rows_row(_design(points, 3), labels, lambdas)
+    yield from _curve_rows(digits, digit_labels)
 
 
-def _blobs() -> tuple[Matrix, Indices]:
+def _blobs(count: int) -> tuple[Matrix, Indices]:
     """Three classes that overlap."""
-    labels = np.arange(300) % 3
+    labels = np.arange(count) % 3
     centers = np.array([[0.0, 0.0], [2.5, 0.5], [1.0, 2.5]])
-    return centers[labels] + np.random.default_rng(0).normal(size=(300, 2)), labels
+    return centers[labels] + np.random.default_rng(0).normal(size=(count, 2)), labels
 
 
 def _design(inputs: Matrix, degree: int) -> Matrix:
@@ -86,27 +102,84 @@ def _softmax_row(name: str, design: Matrix, labels: Indices, target: float) -> R
     )
 
 
-def _hinge_by_cvxpy(design: Matrix, labels: Indices) -> Matrix:
-    classes = labels.max() + 1
-    weights = cvxpy.Variable((design.shape[1], classes))
-    own = np.eye(classes)[labels]
-    shortfalls = [
-        cvxpy.sum(cvxpy.multiply(design @ weights, np.roll(own, shift, axis=1) - own), axis=1) + 1
-        for shift in range(1, classes)
-    ]
-    objective = cvxpy.sum(cvxpy.pos(cvxpy.hstack(shortfalls))) + LAM * cvxpy.sum_squares(weights[1:])
-    cvxpy.Problem(cvxpy.Minimize(objective)).solve(solver=cvxpy.CLARABEL)
-    return np.asarray(weights.value)
+def _hinge_program(design: Matrix, labels: Indices) -> Callable[[], Matrix]:
+    """A solve by Clarabel alone, of matrices that are built beforehand. The unknowns are linviz's, then the losses."""
+    coding = contrasts(classes := labels.max() + 1)
+    differences = [coding[:, labels] - coding[:, (labels + shift) % classes] for shift in range(1, classes)]
+    leads = np.einsum("jan,np->jnap", differences, design).reshape(len(labels) * (classes - 1), -1)
+    (count, unknowns), each = leads.shape, sparse.eye(len(leads))
+    ridge = np.tile(2 * LAM * (np.arange(design.shape[1]) > 0), classes - 1)
+    settings = clarabel.DefaultSettings()
+    settings.verbose = False
+    program = (
+        sparse.diags(np.append(ridge, np.zeros(count)), format="csc"),
+        np.append(np.zeros(unknowns), np.ones(count)),
+        sparse.bmat([[-leads, -each], [None, -each]], format="csc"),
+        np.append(-np.ones(count), np.zeros(count)),
+        [clarabel.NonnegativeConeT(2 * count)],
+        settings,
+    )
+    return lambda: np.reshape(clarabel.DefaultSolver(*program).solve().x[:unknowns], (classes - 1, -1)).T @ coding
 
 
 def _hinge_row(design: Matrix, labels: Indices) -> Row:
-    objective = partial(_objective, "svm", design, labels)
-    ratio = objective(_fit("svm", design, labels)) / objective(_hinge_by_cvxpy(design, labels))
+    objective, peer = partial(_objective, "svm", design, labels), _hinge_program(design, labels)
     return Row(
         "Multiclass hinge: 300 points, degree 3",
-        "cvxpy with Clarabel",
+        "Clarabel's solve",
         best_ms(lambda: _fit("svm", design, labels)),
-        best_ms(lambda: _hinge_by_cvxpy(design, labels)),
-        5.0,
-        f"objectives agree to {abs(ratio - 1):.0e}",
+        best_ms(peer),
+        1.0,
+        f"objectives agree to {abs(objective(_fit('svm', design, labels)) / objective(peer()) - 1):.0e}",
     )
+
+
+def _many_rows_row(design: Matrix, labels: Indices, lambdas: Vector) -> Row:
+    """The peer's loss counts only each row's strongest rival, and it stops at its own, looser tolerance."""
+    features, model = np.ascontiguousarray(design[:, 1:]), model_named("svm")
+    peers = [LinearSVC(C=1 / (2 * lam), multi_class="crammer_singer", random_state=0) for lam in lambdas]
+
+    def ours() -> Array:
+        if len(lambdas) == 1:
+            return _fit("svm", design, labels)
+        return model.path.weights(_problem(design, labels), _settings("svm"), lambdas)[0]
+
+    times = best_ms(ours), once_ms(lambda: [peer.fit(features, labels) for peer in peers])
+    alike = np.mean((design @ ours()).argmax(axis=1) == peers[0].predict(features))
+    which = f"λ = {LAM:g}" if len(lambdas) == 1 else f"{len(lambdas)} λ from {lambdas[0]:g} to {lambdas[-1]:,.0f}"
+    work = f"Multiclass hinge: {len(labels):,} points, degree 3, {which}"
+    return Row(work, "LinearSVC, Crammer–Singer", *times, 0.5, f"{alike:.1%} of answers agree")
+
+
+def _curve_rows(inputs: Matrix, labels: Indices) -> Iterator[Row]:
+    """The peer gets the same λ and folds, columns scaled beforehand, and its own, looser tolerance."""
+    columns = [Column(f"x{index}", values.copy()) for index, values in enumerate(inputs.T)]
+    target = Column("y", labels.astype(float), "text", tuple(map(str, range(labels.max() + 1))))
+    scene = scene_of(Dataset("digits", Table.of([*columns, target])), model="softmax")
+    request, features = FitRequest.of(scene), np.ascontiguousarray(_design(inputs, 1)[:, 1:])
+
+    def ours(*, rough: bool) -> ErrorCurve:
+        CACHE.clear()
+        return curve_for(scene, request, LAMBDA, rough=rough)
+
+    rough_ms, whole_ms = best_ms(partial(ours, rough=True)), once_ms(partial(ours, rough=False))
+    curve, held_out = curve_for(scene, request, LAMBDA), held_out_sets(usable_rows(request.sample), Folds())[0]
+    folds = [(np.setdiff1d(np.arange(len(labels)), part), part) for part in held_out]
+    peers = {
+        solver: LogisticRegressionCV(
+            Cs=1 / (2 * curve.values[::-1]),
+            cv=folds,
+            solver=solver,
+            l1_ratios=(0,),
+            scoring="accuracy",
+            use_legacy_attributes=False,
+        )
+        for solver in ("lbfgs", "newton-cg")
+    }
+    times = {solver: once_ms(partial(peer.fit, features, labels)) for solver, peer in peers.items()}
+    best = min(times, key=times.__getitem__)
+    errors = 1 - np.average(peers[best].scores_[:, 0, ::-1], axis=0, weights=[len(part) for part in held_out])
+    peer, apart = f"LogisticRegressionCV, {best}", np.abs(errors - curve.validation).max()
+    work = f"Softmax error curve: digits, {len(curve.values)} λ with 10 folds"
+    yield Row(work, peer, whole_ms, times[best], 1.0, f"error rates differ by up to {apart:.1%}")
+    yield Row("… its rough form", "a second, less the wait before it", rough_ms, 700.0, 1.0, "rough")

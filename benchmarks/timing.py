@@ -18,14 +18,19 @@ class Row(NamedTuple):
     accuracy: str
 
 
+def once_ms(function: Callable[[], object]) -> float:
+    """The processor time of one run, for work that takes seconds."""
+    began = time.process_time()
+    function()
+    return 1000 * (time.process_time() - began)
+
+
 def best_ms(function: Callable[[], object], *, seconds: float = 1.0) -> float:
     """The least processor time of the runs that fit in `seconds`, and of at least two."""
     times: list[float] = []
-    while len(times) < 2 or sum(times) < seconds:
-        began = time.process_time()
-        function()
-        times.append(time.process_time() - began)
-    return 1000 * min(times)
+    while len(times) < 2 or sum(times) < 1000 * seconds:
+        times.append(once_ms(function))
+    return min(times)
 
 
 def races(rows: Iterable[Row]) -> Iterator[tuple[str, ...]]:

@@ -11,6 +11,7 @@ from linviz.jobs.requests import FitRequest
 
 CURVES = (
     ("robust", 2000, 200, 10, 10.0),
+    ("svm", 20_000, 20, 10, 10.0),
     ("least-squares", 3000, 2, 10, 1.0),
     ("least-squares", 400, 1, 0, 1.0),
     ("least-squares", 400, 7, 0, 1.0),

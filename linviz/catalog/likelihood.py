@@ -27,6 +27,9 @@ from linviz.core.notices import Notice
 from linviz.core.softmax import squared_penalty_path
 from linviz.core.steps import Step, last
 
+FAINT = 1e-2
+"""Of the low end of λ's range. Below it the optimum is so flat that a fold's fit could keep a trace of its start."""
+
 
 @dataclass(frozen=True)
 class Likelihood:
@@ -87,9 +90,13 @@ class Likelihood:
             return warm_started(self._newton_steps, problem, settings, lambdas)
         coding, row_weights = self.coding(problem, settings), loss_weights(problem, settings)
         fits = np.empty((len(lambdas), problem.design.shape[1], len(coding)))
-        penalized = lambdas > 0
+        penalized, guesses = lambdas > 0, None
+        if problem.whole and lambdas[penalized].min() >= FAINT * energy_range(problem, settings)[0]:
+            whole, places = problem.whole
+            known = remembered(self._path, whole, settings, lambdas)[penalized]
+            guesses = row_space(problem).regress(whole.design[places]) @ known
         fits[penalized] = squared_penalty_path(
-            row_space(problem), problem.labels, coding, lambdas[penalized], row_weights
+            row_space(problem), problem.labels, coding, lambdas[penalized], row_weights, guesses
         )
         if not penalized.all():
             fits[~penalized] = self._unpenalized(problem, settings).weights

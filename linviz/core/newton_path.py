@@ -19,31 +19,36 @@ KNOWN_POINTS = 5
 """A start is extrapolated along the polynomial in log λ through this many optima."""
 
 
-def newton_path(loss: CrossEntropy, lambdas: Vector, free_intercept: bool) -> Array:
-    """For descending `lambdas`, stacked along a new first axis."""
+def newton_path(loss: CrossEntropy, lambdas: Vector, free_intercept: bool, guesses: Array | None) -> Array:
+    """For descending `lambdas`, stacked along a new first axis. `guesses` is a nearby problem's path, to start from."""
     is_small = loss.truth.size + math.prod(loss.shape) ** 2 <= FEW_CELLS
-    settled = _side_by_side(loss, lambdas, free_intercept) if is_small else {}
+    if guesses is None:
+        guesses = np.zeros((len(lambdas), *loss.shape))
+    settled = _side_by_side(loss, lambdas, free_intercept, guesses) if is_small else {}
     found: list[Matrix] = []
     for index, lam in enumerate(lambdas):
         if index in settled:
             found.append(settled[index])
             continue
         penalty = NormPenalty(lam, free_intercept)
-        starts = [found[-1], _extrapolated(found, np.log(lambdas[: index + 1]))] if found else [np.zeros(loss.shape)]
+        starts = [guesses[index]]
+        if found:
+            correction = _extrapolated(np.array(found) - guesses[:index], np.log(lambdas[: index + 1]))
+            starts = [found[-1], guesses[index] + correction]
         start = min(starts, key=lambda weights: loss.evaluate(weights).loss + penalty(weights))
         found.append(last(newton_steps(loss, penalty, start)).weights)
     return np.array(found)
 
 
-def _extrapolated(found: list[Matrix], places: Vector) -> Matrix:
+def _extrapolated(found: Array, places: Vector) -> Matrix:
     """To the last of the `places`, from the optima at those before it."""
-    known = np.array(found[-KNOWN_POINTS:])
+    known = found[-KNOWN_POINTS:]
     powers = np.vander(places[-len(known) - 1 : -1] - places[-1], increasing=True)
     return np.tensordot(np.linalg.pinv(powers)[0], known, 1)
 
 
-def _side_by_side(loss: CrossEntropy, lambdas: Vector, free_intercept: bool) -> dict[int, Matrix]:
-    """`newton_steps` from zeros at all λ at once, along a first axis. It gives those that converge soon, by index."""
+def _side_by_side(loss: CrossEntropy, lambdas: Vector, free_intercept: bool, starts: Array) -> dict[int, Matrix]:
+    """`newton_steps` at all λ at once, along a first axis. It gives those that converge soon, by index."""
     design, coding, (columns, vectors) = loss.design, loss.coding, loss.shape
     grams, settled, running = BlockGrams(design, vectors), {}, np.arange(len(lambdas))
     first, second = grams.pairs
@@ -62,7 +67,7 @@ def _side_by_side(loss: CrossEntropy, lambdas: Vector, free_intercept: bool) -> 
         powers /= totals[:, None]
         return values + (ridge * weights**2).sum(axis=(1, 2)) / 2, powers
 
-    weights = np.zeros((len(lambdas), vectors, columns))
+    weights = starts.mT
     values, probabilities = evaluate(weights, ridges)
     lengths = np.ones(len(lambdas))
     for _ in range(MAX_STEPS_TOGETHER):
@@ -72,7 +77,7 @@ def _side_by_side(loss: CrossEntropy, lambdas: Vector, free_intercept: bool) -> 
         hessians = grams(spreads @ (weighted[:, one] * probabilities[:, other]), ridge)
         moves = -solve_scaled(hessians, gradients.reshape(len(running), -1)).reshape(weights.shape)
         promises = -(gradients * moves).sum(axis=(1, 2))
-        is_last = promises <= TOLERANCE * values + loss_rounding(loss, values)
+        is_last = np.abs(promises) <= TOLERANCE * values + loss_rounding(loss, values)
         settled.update({int(running[at]): (weights[at] + moves[at]).T for at in np.flatnonzero(is_last)})
         if is_last.all():
             break

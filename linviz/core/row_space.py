@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linviz.core.arrays import Matrix
+from linviz.core.arrays import Array, Matrix
 from linviz.core.pacing import checkpoint
 
 CANCELLED = 1e-13
@@ -41,10 +41,15 @@ class RowSpace:
         slopes = weights[self.free :]
         return np.vstack([weights[: self.free] + self._means @ slopes, self._axes.T @ slopes])
 
-    def restore(self, weights: Matrix) -> Matrix:
-        """Weights for the original design that give the same scores."""
-        slopes = self._axes @ weights[self.free :]
-        return np.concatenate([weights[: self.free] - self._means @ slopes, slopes])
+    def regress(self, targets: Matrix) -> Matrix:
+        """Least-squares weights for the turned design, whose columns are orthogonal."""
+        weights: Matrix = self.design.T @ targets / np.vecdot(self.design.T, self.design.T)[:, None]
+        return weights
+
+    def restore(self, weights: Array) -> Array:
+        """Weights for the original design that give the same scores, for one matrix or a stack."""
+        slopes = self._axes @ weights[..., self.free :, :]
+        return np.concatenate([weights[..., : self.free, :] - self._means[None] @ slopes, slopes], axis=-2)
 
 
 def column_means(columns: Matrix) -> Matrix:

@@ -71,15 +71,24 @@ def coded_steps(
 
 
 def squared_penalty_path(
-    space: RowSpace, labels: Indices, coding: Matrix, lambdas: Vector, row_weights: Vector | None = None
+    space: RowSpace,
+    labels: Indices,
+    coding: Matrix,
+    lambdas: Vector,
+    row_weights: Vector | None = None,
+    guesses: Array | None = None,
 ) -> Array:
-    """The optimum for the scores X @ W @ coding at each λ > 0, stacked along a new first axis."""
+    """The optimum for the scores X @ W @ coding at each λ > 0, stacked along a new first axis.
+
+    `guesses` at them, as weights for the turned design, save time.
+    """
     vectors, classes = coding.shape
     check_class_count(len(labels), classes)
     needed = contrasts(classes) if vectors == classes else np.eye(vectors)
-    descending, places = np.unique(-lambdas, return_inverse=True)
+    descending, firsts, places = np.unique(-lambdas, return_index=True, return_inverse=True)
     loss = CrossEntropy(space.design, labels, needed @ coding, row_weights)
-    return np.array([space.restore(one) for one in newton_path(loss, -descending, bool(space.free))[places] @ needed])
+    found = newton_path(loss, -descending, bool(space.free), None if guesses is None else guesses[firsts] @ needed.T)
+    return space.restore(found[places] @ needed)
 
 
 def check_class_count(rows: int, classes: int) -> None:

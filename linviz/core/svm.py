@@ -88,7 +88,7 @@ def svm_path(
     descending, places = np.unique(-lambdas * margin, return_inverse=True)
     along = _one_from_the_last if suits_grouping(leads) else _side_by_side
     found = along(leads, costs, -descending, space.free)
-    return np.array([margin * space.restore(found[place].T @ contrasts(classes)) for place in places])
+    return margin * space.restore(found[places].mT @ contrasts(classes))
 
 
 def _side_by_side(leads: Leads, costs: Vector, lambdas: Vector, free: int) -> Array:

@@ -184,17 +184,18 @@ def error_curve(
         raise Refusal("A formula has no degree to tune. Give --target and --features instead, or compare formulas.")
     if scoring == "log-loss" and not request.model.probabilities:
         raise Refusal(f"{request.model.title} gives no probabilities of classes, so it has no log loss.")
-    rows, trained = usable_rows(request.sample), training_for(request)
-    train = rows.of_set(TRAIN)
+    rows, whole = usable_rows(request.sample), training_for(request)
+    train, places = rows.of_set(TRAIN), np.cumsum(rows.sets == TRAIN) - 1
     held_out, method = held_out_sets(rows, folds)
 
     def moments(seen: Indices, scored: list[Indices], trained: Training | None = None) -> list[Matrix]:
         """For each set of scored rows: the mean loss and the mean squared loss at each value."""
         at, data = np.concatenate(scored), (rows.inputs[seen], rows.target[seen])
         ends, at_once = np.cumsum([len(part) for part in scored])[:-1], max(4, SWEPT_CELLS // len(at))
-        if trained is None and at_once < len(values) and parameter.name != DEGREE.name:
+        if trained is None and parameter.name != DEGREE.name:
             with suppress(OneClass):  # once for all the blocks of values
                 trained = Training.on(rows, *data, expansion_of(request.settings))
+                trained = trained if folds.rough else trained.part_of(whole, places[seen])
         inputs, actual, blocks = rows.inputs[at], rows.target[at], []
         for first in range(0, len(values), at_once):
             some = values[first : first + at_once]
@@ -209,12 +210,11 @@ def error_curve(
 
     def fold_errors() -> tuple[Vector, Matrix]:
         """The training error at each value, and each fold's."""
-        places = np.cumsum(rows.sets == TRAIN) - 1
         if parameter.name == LAMBDA.name and (
-            quick := ridge_fold_errors(trained, request.settings, values, [places[part] for part in held_out])
+            quick := ridge_fold_errors(whole, request.settings, values, [places[part] for part in held_out])
         ):
             return quick
-        train_error = moments(train, [train], trained)[0][0]
+        train_error = moments(train, [train], whole)[0][0]
         if method == "leave-one-out" and parameter.name == DEGREE.name and nested_lambda(request.settings) == 0:
             data = rows.inputs[train], rows.target[train]
             return train_error, left_out_residuals(rows, data, request.settings, list(map(int, values))).T ** 2
@@ -224,7 +224,7 @@ def error_curve(
     sizes = np.array([len(part) for part in held_out])
     if len(held_out) == 1:
         seen = train[~np.isin(train, held_out[0])]
-        (train_error, _), (error, squares) = moments(seen, [seen, *held_out], None if folds.rough else trained)
+        (train_error, _), (error, squares) = moments(seen, [seen, *held_out], None if folds.rough else whole)
         spread = np.sqrt(np.maximum(squares - error**2, 0) / max(sizes[0] - 1, 1))
     else:
         train_error, by_fold = fold_errors()

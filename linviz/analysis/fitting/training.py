@@ -108,6 +108,12 @@ class Training:
             inputs, features, Problem(design, target, expansion.intercept == "free", classes), label_indices
         )
 
+    def part_of(self, whole: "Training", places: Indices) -> "Training":
+        """The same, but knowing that its rows are those of `whole` at these places."""
+        if self.problem.classes != whole.problem.classes:
+            return self
+        return replace(self, problem=replace(self.problem, whole=(whole.problem, places)))
+
     @cached_property
     def _conditioned(self) -> tuple[Conditioned, Problem] | None:
         kind = OrthogonalTerms if isinstance(self.features.basis, Terms) else OrthogonalPolynomials
