@@ -75,6 +75,7 @@ def measure(module: str, *arguments: str) -> dict[str, float]:
 def _launch(module: str, *arguments: str) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as home:
         environment = os.environ | {"XDG_CONFIG_HOME": home, "XDG_DATA_HOME": home}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program does not compile itself at each start
         if sys.platform == "linux" and not (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")):
             environment["QT_QPA_PLATFORM"] = "offscreen"
         command = [sys.executable, "-c", LAUNCH.format(module=module), *arguments, str(time.time())]

@@ -13,6 +13,7 @@ from linviz.gui.session import Session
 from linviz.jobs.job import CACHE, Job
 from linviz.views.view import Context
 from linviz.worker.client import Worker
+from linviz.worker.heap import REST_SECONDS, trim_heap
 from linviz.worker.scheduler import Pending, Scheduler
 
 LARGE_VIEW_SECONDS = 0.055
@@ -52,6 +53,8 @@ class Engine(QObject):
         self._exports: dict[Path | None, _Export] = {}
         self._frame = QTimer(self, singleShot=True, interval=0)
         self._frame.timeout.connect(self.draw)
+        self._rest = QTimer(self, singleShot=True, interval=round(1000 * REST_SECONDS))
+        self._rest.timeout.connect(trim_heap)
         self._is_stopped = False
         self._completed: object = None
         """The state, hover aside, for which every part has had all that it asked for."""
@@ -108,6 +111,7 @@ class Engine(QObject):
         self._try_exports()
         for_exports = [job for export in reversed(self._exports.values()) for job in export.awaited]
         self.worker.want(list(dict.fromkeys(for_screen + for_exports)))
+        self._rest.start()
 
     def stop(self) -> None:
         self._is_stopped = True

@@ -12,6 +12,7 @@ from typing import cast
 
 from linviz.core.pacing import paced
 from linviz.jobs.job import CACHE, Job, Outcome
+from linviz.worker.heap import REST_SECONDS, trim_heap
 from linviz.worker.messages import Finished, Progress, Unpacker
 
 LOOK_EVERY = 0.002
@@ -34,6 +35,8 @@ class Server:
 
     def serve(self) -> None:
         while True:
+            if not (self._wanted or self._connection.poll(REST_SECONDS)):
+                trim_heap()
             self._receive(wait=not self._wanted)
             if self._wanted:
                 self._run(next(iter(self._wanted)))
