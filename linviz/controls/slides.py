@@ -124,8 +124,8 @@ def after(step: LessonStep, share: float = 1.0) -> Slide:
 
 
 def printed(step: LessonStep) -> Iterator[Slide]:
-    """The end state, which is what a caption speaks of; and before it the question, if there is one."""
-    if is_question(step):
+    """The end state, which is what a caption speaks of; and before it the question, or notes that the click removes."""
+    if is_question(step) or any(one.when == "before" for one in step.scene.display.annotations):
         yield before(step)
     yield after(step)
 

@@ -11,6 +11,7 @@ from linviz.gui.explanation import Explanation
 from linviz.gui.plot_header import WHAT_IS_THIS, PlotHeader
 from linviz.gui.plots.canvas import Canvas
 from linviz.gui.plots.plot import HEADER
+from linviz.gui.printing.slide_layout import LARGE_SHARE
 from linviz.gui.repeat_menu import add_repeat_menu
 from linviz.gui.session import Session
 from linviz.gui.solver_player import SolverPlayer
@@ -44,7 +45,7 @@ class Stage(QWidget):
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._arranged = (0, False)
         for place, canvas in enumerate(self._all):
-            canvas.menu_wanted.connect(lambda _, place=place: self._pop_up(place))
+            canvas.menu_wanted.connect(partial(self._pop_up, place))
             self.headers[place].explanation_wanted.connect(partial(self._explain, place))
         session.moved_on.connect(self._forget)
         self._arrange(session.context)
@@ -189,6 +190,7 @@ class Stage(QWidget):
         grid.setSpacing(0 if is_slide else 8)
         for index, stretch in enumerate((1, 1, 0) if is_slide else (61, 0, 39 if small else 0)):
             grid.setRowStretch(index, stretch)
-        for index, stretch in enumerate((57, 43 if small else 0) if is_slide else (1, 1)):
+        large = round(100 * LARGE_SHARE)
+        for index, stretch in enumerate((large, 100 - large if small else 0) if is_slide else (1, 1)):
             grid.setColumnStretch(index, stretch)
         grid.activate()

@@ -25,7 +25,9 @@ def choose_model(scene: Scene, name: str) -> Scene:
             settings = settings.without(parameter.name)
         if before.get(parameter.name, parameter).default != parameter.default:
             settings = settings.without(parameter.name)
-    return replace(scene, settings=settings, start=())
+    # Only the picture of the data keeps its scale from one model to the next.
+    zooms = tuple(zoom for zoom in scene.display.zooms if zoom.view == "data" or name == scene.settings.model)
+    return replace(set_display(scene, zooms=zooms), settings=settings, start=())
 
 
 def _with_own_threshold(settings: Settings, model: str) -> Settings:

@@ -1,12 +1,15 @@
 """Moving through a lesson, and writing one."""
 
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 from msgspec.structs import replace
 
+from linviz.catalog.parameters import Values
 from linviz.scene.edits import set_display
 from linviz.scene.history import Work
 from linviz.scene.scene import Annotation, Lesson, LessonStep, Scene
+
+SomeValues = TypeVar("SomeValues", bound=Values)
 
 
 def go_to(work: Work, index: int) -> Work:
@@ -20,8 +23,9 @@ def go_to(work: Work, index: int) -> Work:
 def add_step(work: Work, scene: Scene) -> Work:
     """After the current one. A plain scene becomes a lesson of one step."""
     lesson, at = work.lesson or Lesson(()), work.index + 1 if work.lesson else 0
-    if work.lesson:  # they spoke of the step before
-        scene = set_display(scene, annotations=())
+    if work.lesson:
+        earlier = work.lesson.steps[work.index].scene.display.annotations  # they spoke of the step before
+        scene = set_display(scene, annotations=tuple(one for one in scene.display.annotations if one not in earlier))
     step = LessonStep(scene, f"Step {len(lesson.steps) + 1}", knobs=work.step.knobs)
     return Work(scene, replace(lesson, steps=(*lesson.steps[:at], step, *lesson.steps[at:])), at)
 
@@ -35,14 +39,14 @@ def edit_step(work: Work, **changes: object) -> Work:
     return Work(scene, replace(work.lesson, steps=tuple(steps)), work.index)
 
 
-def put_annotation(work: Work, old: Annotation, new: Annotation) -> Work:
-    """In place of the old one, in the step too. One with neither text nor arrow goes."""
+def put_annotation(work: Work, old: Annotation, new: Annotation, *, in_step_too: bool) -> Work:
+    """In place of the old one. One with neither text nor arrow goes."""
 
     def put(scene: Scene) -> Scene:
         others = tuple(one for one in scene.display.annotations if one != old)
         return set_display(scene, annotations=(*others, new) if new.text or new.to else others)
 
-    stored = edit_step(work, scene=put(work.lesson.steps[work.index].scene)) if work.lesson else work
+    stored = edit_step(work, scene=put(work.lesson.steps[work.index].scene)) if work.lesson and in_step_too else work
     return Work(put(work.scene), stored.lesson, work.index)
 
 
@@ -53,8 +57,18 @@ def unplayed(scene: Scene, start: Scene, end: Scene) -> Scene:
         own = (name for name in fields if getattr(now, name) == getattr(played, name))
         return replace(now, **{name: getattr(then, name) for name in own})
 
-    display = taken_back(scene.display, start.display, end.display, "options", "test_revealed")
-    return replace(cast(Scene, taken_back(scene, start, end, "data", "settings", "start")), display=display)
+    options = _values_taken_back(scene.display.options, start.display.options, end.display.options)
+    display = replace(taken_back(scene.display, start.display, end.display, "test_revealed"), options=options)
+    settings = _values_taken_back(scene.settings, start.settings, end.settings)
+    return replace(cast(Scene, taken_back(scene, start, end, "data", "start")), settings=settings, display=display)
+
+
+def _values_taken_back(now: SomeValues, then: SomeValues, played: SomeValues) -> SomeValues:
+    if now == played:
+        return then
+    current, before, after = (dict(values.pairs) for values in (now, then, played))
+    own = [name for name in before | after if current.get(name) == after.get(name)]
+    return now.without(*own).updated({name: before[name] for name in own if name in before})
 
 
 def has_notes(lesson: Lesson) -> bool:

@@ -121,7 +121,8 @@ def _check_panels(window, context):
 
 
 def _arrange_alike(shown, fresh):
-    """What a panel shows also depends on its room, and on whether “More” is open."""
+    """What a panel shows also depends on its room, its font, and whether “More” is open."""
+    fresh.ensurePolished()
     fresh.resize(shown.size())
     fresh.more.button.setChecked(shown.more.is_open)
     for one, other in zip(shown.spare, fresh.spare, strict=True):

@@ -14,7 +14,7 @@ CONTENTS_WIDTH, PICTURE_WIDTH = 215, 620
 HEADING_GAP, PARAGRAPH_GAP, CELL_PADDING = 18, 8, 5
 
 
-class Page(QTextBrowser):
+class ManualPage(QTextBrowser):
     def __init__(self) -> None:
         super().__init__(openLinks=False)
         self.setAccessibleName("Page")
@@ -62,7 +62,7 @@ class Manual(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Manual")
         self._names = list(page_titles())
-        self.contents, self.page = QListWidget(), Page()
+        self.contents, self.page = QListWidget(), ManualPage()
         self.contents.setAccessibleName("Pages")
         self.contents.setSpacing(3)
         self.contents.addItems(list(page_titles().values()))

@@ -19,6 +19,7 @@ from linviz.gui.preferences import Preferences, data_folder
 from linviz.gui.presenting.settling import settled
 from linviz.gui.session import Session
 from linviz.scene.history import Work, tables_of
+from linviz.scene.lessons import add_step
 from linviz.scene.scene import Lesson, Scene
 from linviz.scene.sources import open_example, open_table, opening_scene
 from linviz.views.checks import check_views
@@ -57,6 +58,22 @@ class Documents(QObject):
     def is_modified(self) -> bool:
         return self._session.work.as_saved != self._saved
 
+    @property
+    def _unsettled(self) -> Scene | None:
+        """The scene on screen, if the editor is open and has yet to be told what becomes of it."""
+        work = self._session.work
+        if not (work.lesson and self._session.focus.is_editing):
+            return None
+        scene = self._session.unplayed(self._as_shown())
+        return None if scene == work.lesson.steps[work.index].scene else scene
+
+    @property
+    def _unsaved(self) -> Lesson | None:
+        """What the autosave holds. An unsettled scene may be meant for the next step, so it replaces none."""
+        if scene := self._unsettled:
+            return add_step(self._session.work, scene).lesson
+        return self._session.work.as_saved if self.is_modified else None
+
     def refresh(self) -> None:
         work = self._session.work
         name = self.path.name if self.path else (work.lesson and work.lesson.title) or work.scene.data.title
@@ -64,7 +81,7 @@ class Documents(QObject):
         if title != self._window.windowTitle():
             self._window.setWindowTitle(title)
         # Not restarted, so that steady work is kept too.
-        if not self._clock.isActive() and (work.as_saved if self.is_modified else None) != self._autosaved:
+        if not self._clock.isActive() and self._unsaved != self._autosaved:
             self._clock.start()
 
     def complain(self, text: str) -> None:
@@ -132,14 +149,15 @@ class Documents(QObject):
         work = self._session.work
         drawn = (data for one in (work.scene, *work.scene.parked) for data in (one.data, one.drawn) if data)
         is_rewritten = work.lesson is not None and work.lesson != self._saved
-        is_own = self.path or is_rewritten or self._saved is None
+        is_annotated = work.lesson is None and work.scene.display.annotations
+        is_own = self.path or is_rewritten or is_annotated or self._unsettled or self._saved is None
         is_scribble = work.lesson is not None and not is_own
         return is_scribble or not (is_own or any(data.original is not None for data in drawn)) or self.may_close()
 
     def may_close(self) -> bool:
         if not self._finish_saving():
             return False
-        if not self.is_modified:
+        if not (self.is_modified or self._unsettled):
             return True
         text = f"Save your changes to {self.path.name} first?" if self.path else "Save your changes first?"
         with question(self._window, text, Answer.Save | Answer.Discard | Answer.Cancel) as box:
@@ -217,7 +235,7 @@ class Documents(QObject):
         return (self._saved, self.path) == saving
 
     def _keep(self) -> None:
-        lesson, path = self._session.work.as_saved if self.is_modified else None, self.path
+        lesson, path = self._unsaved, self.path
         self._autosaved = lesson
 
         def write() -> None:

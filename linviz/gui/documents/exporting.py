@@ -19,6 +19,7 @@ from linviz.gui.dialogs.figure_options import FigureOptions
 from linviz.gui.documents.documents import Documents
 from linviz.gui.engine import Engine
 from linviz.gui.preferences import Preferences
+from linviz.gui.presenting.navigator import LessonNavigator
 from linviz.gui.printing.figures import figure_image, save_figure
 from linviz.gui.printing.film import Film
 from linviz.gui.printing.handout import save_handout
@@ -60,9 +61,10 @@ class Exporter:
         stage: Stage,
         documents: Documents,
         preferences: Preferences,
+        navigator: LessonNavigator,
     ) -> None:
         self._window, self._session, self._engine, self._stage = window, session, engine, stage
-        self._documents, self._preferences = documents, preferences
+        self._documents, self._preferences, self._navigator = documents, preferences, navigator
         self._figure, self._animation = Figure(scale=2.0), Figure(960, 600)
         stage.table_copy_wanted.connect(self.copy_table)
         stage.table_file_wanted.connect(self.table)
@@ -80,12 +82,12 @@ class Exporter:
         return self._documents.path.stem if self._documents.path else "lesson"
 
     def slides(self) -> None:
-        if path := self._ask(f"{self._lesson_name}.pdf"):
+        if self._navigator.may_leave() and (path := self._ask(f"{self._lesson_name}.pdf")):
             pages = lesson_pages(self._steps())
             self._write(path, lambda: save_figure(pages(), SLIDE, path))
 
     def handout(self) -> None:
-        if path := self._ask(f"{self._lesson_name}-handout.pdf"):
+        if self._navigator.may_leave() and (path := self._ask(f"{self._lesson_name}-handout.pdf")):
             pages, title = lesson_pages(self._steps()), self._session.work.as_saved.title
             self._write(path, lambda: save_handout(pages(), title, path))
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from time import perf_counter
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QNativeGestureEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGestureEvent, QGraphicsScene, QPinchGesture, QToolTip
 
@@ -52,7 +52,7 @@ class PlotView(pg.GraphicsView):
 
 
 class Canvas(PlotView):
-    menu_wanted = Signal(QPoint)
+    menu_wanted = Signal()
 
     def __init__(self, session: Session, engine: Engine, view: View) -> None:
         super().__init__()
@@ -189,7 +189,7 @@ class Canvas(PlotView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         at = self._local(event.position())
         if self._gesture is None and self._is_on_title(at):
-            self.menu_wanted.emit(event.globalPosition().toPoint())
+            self.menu_wanted.emit()
         elif self._gesture is None:
             self._gesture = gesture_for(self._session, self.plot, at, event.button(), event.modifiers())
             self._session.set_hover(None)

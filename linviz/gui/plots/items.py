@@ -13,7 +13,7 @@ from PySide6.QtGui import QPainter, QPen
 from linviz.core.arrays import Vector
 from linviz.gui.plots.facets import FacetsItem
 from linviz.gui.plots.images import Bytes, crowd_counts, heat_colors, shade_colors
-from linviz.gui.plots.labels import Label, Placed
+from linviz.gui.plots.labels import Placed, PlotLabel
 from linviz.gui.plots.projection import Projection
 from linviz.gui.plots.style import Marker
 from linviz.gui.plots.table import Table
@@ -133,7 +133,7 @@ def _target(item: pg.TargetItem, mark: Handle | Points, on: Projection) -> None:
 
 
 def _rule(item: pg.InfiniteLine, rule: Rule, on: Projection) -> None:
-    at = on.transform.inverted()[0].map(on.rule_point(rule))
+    at = on.position_at(on.rule_point(rule))
     item.setAngle(0 if rule.x is None else 90)
     item.setPen(on.style.pen(rule.color, rule.alpha, rule.width, rule.dashed))
     item.setValue(at.y() if rule.x is None else at.x())
@@ -194,6 +194,6 @@ KINDS: dict[type[Mark], Kind] = {
     Arrow: Kind(partial(pg.ArrowItem, pen=QPen(Qt.PenStyle.NoPen)), _arrow),
     Rule: Kind(pg.InfiniteLine, _rule),
     Handle: Kind(partial(pg.TargetItem, size=1, movable=False), _target),
-    Placed: Kind(Label, Label.show_mark),
+    Placed: Kind(PlotLabel, PlotLabel.show_mark),
     Sheet: Kind(Table, Table.show_mark),
 }

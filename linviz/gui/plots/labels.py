@@ -37,7 +37,7 @@ class Placed(Mark):
     words: Words
 
 
-class Label(pg.TextItem):
+class PlotLabel(pg.TextItem):
     """Always plain text."""
 
     _shown: tuple[Any, ...] = ()

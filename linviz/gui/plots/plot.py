@@ -99,12 +99,12 @@ class Plot(pg.PlotItem):
 
     def navigate(self, shift: QPointF, across: float = 1, up: float = 1, about: QPointF | None = None) -> None:
         """Pan by so many pixels, and multiply the ranges about a point. Axes that have one scale keep it."""
-        on, to_view = self.projection, self.projection.transform.inverted()[0]
+        on = self.projection
         if self.content.frame.equal:
             across = up = across if across != 1 else up
         self.vb.setRange(self.vb.viewRect(), padding=0)  # with one scale, more is on show than was asked for
-        self.vb.translateBy(to_view.map(QPointF()) - to_view.map(shift))
-        self.vb.scaleBy((across, up), about and to_view.map(about))
+        self.vb.translateBy(on.position_at(QPointF()) - on.position_at(shift))
+        self.vb.scaleBy((across, up), about and on.position_at(about))
         (x, y), self._laid_out = self.vb.viewRange(), None
         self.content.look_at(on.x.showing(*x).axis, on.y.showing(*y).axis)
         self._lay_out(on.style)

@@ -78,8 +78,11 @@ class Projection(NamedTuple):
     def point(self, x: float, y: float) -> QPointF:
         return self.transform.map(self.position(x, y))
 
+    def position_at(self, point: QPointF) -> QPointF:
+        return self.transform.inverted()[0].map(point)
+
     def values(self, point: QPointF) -> tuple[float, float]:
-        at = self.transform.inverted()[0].map(point)
+        at = self.position_at(point)
         return self.x.axis.value_of(self.x.straight(at.x())), self.y.axis.value_of(self.y.straight(at.y()))
 
     def rule_point(self, rule: Rule) -> QPointF:

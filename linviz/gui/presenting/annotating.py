@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from linviz.gui.plots.canvas import Canvas
 from linviz.gui.plots.gestures import SLIP
-from linviz.gui.plots.labels import Label
+from linviz.gui.plots.labels import PlotLabel
 from linviz.gui.plots.plot import Plot
 from linviz.gui.session import Session
 from linviz.gui.stage import Stage
@@ -20,6 +20,7 @@ from linviz.scene.scene import Annotation
 from linviz.views.staging import annotations_in, note_text
 
 HELP = "Drag toward a thing for an arrow, or click for a note. Drag an old one to move it, or click to change it."
+NO_PICTURE = "This plot shows nothing to point at. If it comes with the answer, play the click first."
 REACH = 12
 WHEN = (("always", "Always"), ("before", "Until the click"), ("after", "From the click on"))
 
@@ -76,6 +77,8 @@ class Annotator(QWidget):
         for canvas in self._stage.canvases:
             at = canvas.viewport().mapFromGlobal(event.globalPosition())
             for plot in (plot for plot in canvas.plots if plot.projection.rect.contains(at - plot.pos())):
+                if plot.content.refusal:
+                    return self._session.said.emit(NO_PICTURE)
                 self._session.begin_gesture()
                 self._held, self._has_moved = self._take(canvas, plot, at - plot.pos()), False
                 self._current = self._held.annotation
@@ -103,7 +106,7 @@ class Annotator(QWidget):
         """The annotation at this place, or else a new one."""
         content, on = plot.content, plot.projection
         context = self._session.context._replace(viewport=plot.viewport)
-        words = [one.toPlainText() for one in canvas.scene().items(at + plot.pos()) if isinstance(one, Label)]
+        words = [one.toPlainText() for one in canvas.scene().items(at + plot.pos()) if isinstance(one, PlotLabel)]
         for one in annotations_in(context, content.view.name, content.panel):
             if one.to and (on.point(*one.to) - at).manhattanLength() < 2 * REACH:
                 return Held(canvas, plot, at, one, "to", is_new=False)
@@ -115,8 +118,11 @@ class Annotator(QWidget):
 
     def _change(self, **changes: object) -> None:
         if old := self._current:
-            self._current = replace(old, **changes)
-            self._session.revise(put_annotation(self._session.work, old, self._current), ("annotation", old.at))
+            session, work, self._current = self._session, self._session.work, replace(old, **changes)
+            # In the editor, a scene that differs from its step may be on its way to becoming the next one.
+            is_stored = work.lesson is not None and session.unplayed(work.scene) == work.lesson.steps[work.index].scene
+            work = put_annotation(work, old, self._current, in_step_too=is_stored or not session.focus.is_editing)
+            session.revise(work, ("annotation", old.at))
 
     def _delete(self) -> None:
         self._change(text="", to=None)

@@ -97,7 +97,8 @@ class LessonEditor(QDockWidget):
         self.played.setEnabled(has_click(work.step) or context.is_played)
         self.played.setChecked(context.is_played)
         self.arrows.setChecked(self._annotator.isVisible())
-        self.preview.show_step(replace(work.step, scene=scene, notes=""), context.is_played)
+        step = replace(work.step, scene=scene, notes="")
+        self.preview.show_step(step, context.is_played, must_wait=not self._navigator.is_drawn)
 
     def _revise(self, change: Callable[[Work], Work], topic: object = None) -> None:
         self._session.revise(change(self._session.work), topic)

@@ -37,6 +37,10 @@ class LessonNavigator(QObject):
     def is_running(self) -> bool:
         return self._running is not None
 
+    @property
+    def is_drawn(self) -> bool:
+        return all(plot.content.is_complete for canvas in self._stage.canvases for plot in canvas.plots)
+
     def forward(self) -> None:
         """While an action plays, this skips to its end."""
         session, work = self._session, self._session.work

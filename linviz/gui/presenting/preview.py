@@ -31,9 +31,10 @@ class Preview(QWidget):
         self.setMinimumSize(160, 120)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
-    def show_step(self, step: LessonStep, is_played: bool) -> None:
+    def show_step(self, step: LessonStep, is_played: bool, *, must_wait: bool) -> None:
+        """Each try lays out a whole page, so it waits for the window's plots, whose results it needs too."""
         moment: Callable[[LessonStep], Slide] = after if is_played else before
-        if (wanted := (step, moment, self._session.theme)) != self._wanted:
+        if (wanted := (step, moment, self._session.theme)) != self._wanted or must_wait:
             self._wanted = wanted
             self._pause.start()
         if wanted == self._drawn or self._pause.isActive() or self._session.is_in_gesture:

@@ -33,6 +33,8 @@ class Veil(QWidget):
         """The ink stays while the pointer goes back to the plots."""
         self.is_blank, self.has_pen = False, not self.has_pen
         self._show()
+        if self.has_pen and not self._session.focus.is_presenting:  # it takes every click, even one on a menu
+            self._session.said.emit("The pen is on. Esc puts it away.")
 
     def wipe(self) -> None:
         self._strokes.clear()

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QApplication
 from linviz.core.notices import Refusal
 from linviz.files.atomic import write_atomically
 from linviz.gui.printing.page import Figure, Page
-from linviz.gui.printing.sheet import Sheet
+from linviz.gui.printing.page_painter import PagePainter
 
 FORMATS = (".png", ".svg", ".pdf")
 POINTS_PER_INCH = 72
@@ -49,7 +49,7 @@ def save_figure(pages: Sequence[Page], figure: Figure, path: Path) -> None:
 
 def figure_image(page: Page, figure: Figure) -> QImage:
     figure.check()
-    with Sheet(figure, figure.scale) as sheet:
+    with PagePainter(figure, figure.scale) as sheet:
         return sheet.image(page)
 
 
@@ -60,7 +60,7 @@ def _write_svg(page: Page, figure: Figure, buffer: QBuffer) -> None:
     generator.setSize(QSize(figure.width, figure.height))
     generator.setViewBox(QRect(0, 0, figure.width, figure.height))
     generator.setTitle("linviz")
-    with Sheet(figure) as sheet, QPainter(generator) as painter:
+    with PagePainter(figure) as sheet, QPainter(generator) as painter:
         sheet.paint_page(painter, page)
     # pyqtgraph's pens keep their width at any zoom; the lines of a drawing should grow with it.
     buffer.buffer().replace(b'vector-effect="non-scaling-stroke"', b'vector-effect="none"')
@@ -68,7 +68,7 @@ def _write_svg(page: Page, figure: Figure, buffer: QBuffer) -> None:
 
 def _write_pdf(pages: Sequence[Page], figure: Figure, buffer: QBuffer) -> None:
     writer = pdf_writer(buffer, figure)
-    with Sheet(figure) as sheet, QPainter(writer) as painter:
+    with PagePainter(figure) as sheet, QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         # In the window this starts again whenever a page has to wait, so nothing is painted until all are ready.
         for page in pages:

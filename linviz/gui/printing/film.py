@@ -11,7 +11,7 @@ from linviz.controls.slides import Slide, frames
 from linviz.core.notices import Refusal
 from linviz.files.atomic import write_atomically
 from linviz.gui.printing.page import Figure, Page
-from linviz.gui.printing.sheet import Sheet
+from linviz.gui.printing.page_painter import PagePainter
 from linviz.scene.scene import LessonStep
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Film:
         self._page: Page | None = None
         """The last that was begun. In the window it may have to wait for its analyses."""
         self._begun = -1
-        self._sheet: Sheet | None = None
+        self._sheet: PagePainter | None = None
 
     def add_frame(self) -> bool:
         """Whether the film is now complete. It is drawn from its end, where legends have come to need most room."""
@@ -47,7 +47,7 @@ class Film:
         if (done := len(self._images)) < len(self._slides):
             if self._page is None or self._begun < done:
                 self._page, self._begun = self._following(self._slides[-1 - done]), done
-            self._sheet = self._sheet or Sheet(self._figure, self._figure.scale)
+            self._sheet = self._sheet or PagePainter(self._figure, self._figure.scale)
             self._images.append(_with_palette(self._sheet.image(self._page)))
         return len(self._images) == len(self._slides)
 

@@ -12,7 +12,7 @@ from linviz.files.atomic import write_atomically
 from linviz.gui.fonts import TEXT_PIXELS, elided, plot_font
 from linviz.gui.printing.figures import pdf_writer
 from linviz.gui.printing.page import Figure, Page
-from linviz.gui.printing.sheet import Sheet
+from linviz.gui.printing.page_painter import PagePainter
 from linviz.gui.theme import theme_named
 
 PER_PAGE = 2
@@ -29,7 +29,7 @@ def save_handout(pages: Sequence[Page], title: str, path: Path) -> None:
     head, size = QRectF(MARGIN * mm, 0, width, (TOP - 4) * mm), LETTERS * mm / TEXT_PIXELS
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = pdf_writer(buffer, paper)
-    with Sheet(paper) as sheet, QPainter(writer) as painter:
+    with PagePainter(paper) as sheet, QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         for page in (page for page in pages if not page.is_complete):  # as for slides, all are ready first
             sheet.lay_out(page, boxes[0])

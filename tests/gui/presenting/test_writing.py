@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 
+import msgspec
 import pytest
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt
@@ -12,11 +13,15 @@ from PySide6.QtTest import QTest
 
 from linviz.catalog.common import DEGREE
 from linviz.cli import main
+from linviz.files.autosave import Abandoned, Record
+from linviz.gui.documents import documents
 from linviz.gui.plots.plot import Plot
+from linviz.gui.preferences import data_folder
 from linviz.gui.printing.page import Figure, lesson_pages
-from linviz.gui.printing.sheet import Sheet
+from linviz.gui.printing.page_painter import PagePainter
+from linviz.scene.edits import set_display
 from linviz.scene.history import Work
-from linviz.scene.scene import Action, Lesson, LessonStep
+from linviz.scene.scene import Action, Annotation, Lesson, LessonStep
 from linviz.scene.sources import opening_scene
 from linviz.views.marks import Arrow, Line, Text
 from tests.scenes import configured
@@ -77,7 +82,7 @@ def test_paper_has_the_question_before_its_answer_and_the_end_of_each_action(qap
 def test_the_plots_hold_still_on_paper_when_the_answer_is_longer_than_its_question(qapp):
     step, tops = LessonStep(opening_scene(), "Guess", "Why?", answer="Because. " * 25), []
     for page in lesson_pages([step])():
-        with Sheet(Figure(1024, 768)) as sheet:
+        with PagePainter(Figure(1024, 768)) as sheet:
             sheet.lay_out(page)
             tops.append(min(item.y() for item in sheet.scene().items() if isinstance(item, Plot)))
     assert tops[0] == tops[1]
@@ -102,3 +107,80 @@ def test_notes_find_a_second_screen_but_not_a_mirror(tmp_path, left, expected):
     settings = os.environ | {"QT_QPA_PLATFORM": "offscreen:configfile=screens.json"}
     ran = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=settings, capture_output=True, text=True)
     assert ran.stdout.strip() == expected
+
+
+def draw_a_note(app, text, view="data"):
+    app.type("m")
+    app.drag(app.at_share(0.8, 0.8, view), app.at_share(0.4, 0.4, view))
+    QTest.keyClicks(app.window.annotator.form.text, text)
+    QTest.keyClick(app.window.annotator.form.text, Qt.Key.Key_Return)
+    app.settle()
+
+
+def editing(launch, index=1):
+    app = launch(Work.of(LESSON, index))
+    app.choose("Lessons", "Edit the lesson")
+    app.window.stage.canvases[0].setFocus()
+    return app
+
+
+@pytest.mark.parametrize("change", ["point", "zoom", "note on a plain scene"])
+def test_a_new_scene_drops_no_edit_unasked(launch, change):
+    if change == "point":
+        app = editing(launch)
+        app.click(app.at_share(0.2, 0.93))
+    elif change == "zoom":
+        app = editing(launch)
+        app.wheel(app.at_share(0.5, 0.5), 3)
+    else:
+        app = launch()
+        draw_a_note(app, "mine")
+    work, asked = app.session.work, []
+    app.will_answer(lambda box: (asked.append(box.text()), box.reject()))
+    app.choose("File", "New")
+    assert (asked, app.session.work) == (["Save your changes first?"], work)
+
+
+def test_the_autosave_keeps_the_step_beside_the_scene_that_is_being_set_up(launch, monkeypatch):
+    monkeypatch.setattr(documents, "AUTOSAVE_AFTER_MS", 0)
+    app = editing(launch)
+    app.type("+")
+    app.wait_until(lambda: list(data_folder().glob("autosave/*/record.json")))
+    (record,) = data_folder().glob("autosave/*/record.json")
+    kept = Abandoned(record.parent, msgspec.json.decode(record.read_bytes(), type=Record)).load()
+    assert [step.scene.settings[DEGREE] for step in kept.steps[1:]] == [1, 2]
+
+
+def test_a_step_that_was_tried_is_stored_with_its_action_still_to_come(launch):
+    app = editing(launch)
+    app.push("▶ Click")
+    app.press("PgDown")
+    app.window.stage.canvases[0].setFocus()
+    app.type("]")
+    turned = app.scene.settings
+    app.push("Update the step")
+    assert (turned[DEGREE], app.session.work.lesson.steps[1].scene.settings) == (3, turned.set(DEGREE, 1))
+
+
+def test_a_note_on_the_scene_for_the_next_step_goes_to_that_step(launch):
+    app = editing(launch)
+    draw_a_note(app, "first")
+    app.window.stage.canvases[0].setFocus()
+    app.type("+")
+    draw_a_note(app, "second", "error")
+    app.push("Add this scene")
+    notes = [[one.text for one in step.scene.display.annotations] for step in app.session.work.lesson.steps]
+    assert notes == [[], ["first"], ["second"]]
+
+
+def test_a_plot_that_waits_for_the_answer_takes_no_arrow(launch):
+    app = editing(launch, 0)
+    app.type("m")
+    app.drag(app.at_share(0.8, 0.8, "error"), app.at_share(0.4, 0.4, "error"))
+    assert not app.scene.display.annotations
+    assert "play the click first" in app.toast
+
+
+def test_a_note_that_the_click_removes_has_its_page(qapp):
+    scene = set_display(opening_scene(), annotations=(Annotation((0.5, 0), text="Look here", when="before"),))
+    assert [page.context.is_played for page in lesson_pages([LessonStep(scene)])()] == [False, True]

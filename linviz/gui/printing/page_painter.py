@@ -29,7 +29,7 @@ MOST_FOR_WORDS = 0.5
 """Of a page's height."""
 
 
-class Sheet(PlotView):
+class PagePainter(PlotView):
     """A view that is never shown. A page takes all of it, or else the `box` that it is given."""
 
     def __init__(self, figure: Figure, scale: float = 1.0) -> None:
@@ -38,7 +38,7 @@ class Sheet(PlotView):
         self.resize(round(figure.width * scale), round(figure.height * scale))
         self.setRange(QRectF(self.rect()), padding=0, disableAutoPixel=False)
 
-    def __enter__(self) -> "Sheet":
+    def __enter__(self) -> "PagePainter":
         return self
 
     def __exit__(self, *_: object) -> None:
