@@ -10,8 +10,9 @@ from sklearn.datasets import load_digits
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
 from sklearn.svm import LinearSVC
 
+from benchmarks.tables import blobs
 from benchmarks.timing import Row, best_ms, once_ms, races
-from linviz.analysis.evaluation.validation import ErrorCurve, Folds, held_out_sets
+from linviz.analysis.evaluation.validation import Folds, held_out_sets
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.catalog import model_named, resolve
 from linviz.catalog.common import LAMBDA
@@ -38,22 +39,15 @@ def table() -> Iterator[tuple[str, ...]]:
 
 
 def rows() -> Iterator[Row]:
-    points, labels = _blobs(300)
+    points, labels = blobs(300)
     digits, digit_labels = load_digits(return_X_y=True)
     yield _softmax_row("300 points, degree 3", _design(points, 3), labels, 2.0)
     yield _softmax_row("digits", _design(digits, 1), digit_labels, 1.0)
     yield _hinge_row(_design(points, 3), labels)
-    points, labels = _blobs(30_000)
+    points, labels = blobs(30_000)
     for lambdas in np.array([LAM]), np.geomspace(LAM, 1e6, 25):
         yield _many_rows_row(_design(points, 3), labels, lambdas)
     yield from _curve_rows(digits, digit_labels)
-
-
-def _blobs(count: int) -> tuple[Matrix, Indices]:
-    """Three classes that overlap."""
-    labels = np.arange(count) % 3
-    centers = np.array([[0.0, 0.0], [2.5, 0.5], [1.0, 2.5]])
-    return centers[labels] + np.random.default_rng(0).normal(size=(count, 2)), labels
 
 
 def _design(inputs: Matrix, degree: int) -> Matrix:
@@ -144,7 +138,7 @@ def _many_rows_row(design: Matrix, labels: Indices, lambdas: Vector) -> Row:
             return _fit("svm", design, labels)
         return model.path.weights(_problem(design, labels), _settings("svm"), lambdas)[0]
 
-    times = best_ms(ours), once_ms(lambda: [peer.fit(features, labels) for peer in peers])
+    times = best_ms(ours), best_ms(lambda: [peer.fit(features, labels) for peer in peers])
     alike = np.mean((design @ ours()).argmax(axis=1) == peers[0].predict(features))
     which = f"λ = {LAM:g}" if len(lambdas) == 1 else f"{len(lambdas)} λ from {lambdas[0]:g} to {lambdas[-1]:,.0f}"
     work = f"Multiclass hinge: {len(labels):,} points, degree 3, {which}"
@@ -158,11 +152,8 @@ def _curve_rows(inputs: Matrix, labels: Indices) -> Iterator[Row]:
     scene = scene_of(Dataset("digits", Table.of([*columns, target])), model="softmax")
     request, features = FitRequest.of(scene), np.ascontiguousarray(_design(inputs, 1)[:, 1:])
 
-    def ours(*, rough: bool) -> ErrorCurve:
-        CACHE.clear()
-        return curve_for(scene, request, LAMBDA, rough=rough)
-
-    rough_ms, whole_ms = best_ms(partial(ours, rough=True)), once_ms(partial(ours, rough=False))
+    CACHE.clear()
+    whole_ms = once_ms(lambda: curve_for(scene, request, LAMBDA))
     curve, held_out = curve_for(scene, request, LAMBDA), held_out_sets(usable_rows(request.sample), Folds())[0]
     folds = [(np.setdiff1d(np.arange(len(labels)), part), part) for part in held_out]
     peers = {
@@ -182,4 +173,3 @@ def _curve_rows(inputs: Matrix, labels: Indices) -> Iterator[Row]:
     peer, apart = f"LogisticRegressionCV, {best}", np.abs(errors - curve.validation).max()
     work = f"Softmax error curve: digits, {len(curve.values)} λ with 10 folds"
     yield Row(work, peer, whole_ms, times[best], 1.0, f"error rates differ by up to {apart:.1%}")
-    yield Row("… its rough form", "a second, less the wait before it", rough_ms, 700.0, 1.0, "rough")

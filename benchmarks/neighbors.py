@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 from sklearn.neighbors import KNeighborsClassifier
 
+from benchmarks.tables import blobs
 from benchmarks.timing import Row, best_ms, races
 from linviz.core.arrays import Indices, Matrix
 from linviz.core.neighbors import Neighbors
@@ -19,19 +20,12 @@ def table() -> Iterator[tuple[str, ...]]:
 
 
 def rows() -> Iterator[Row]:
-    points, labels = _blobs(300, 2)
+    points, labels = blobs(300, 2)
     axes = np.linspace(points.min(axis=0), points.max(axis=0), 200).T
     grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)
     yield _row("300 points, on a 200² grid", "SciPy's KDTree", _by_tree, 1.5, points, labels, grid)
-    points, labels = _blobs(20_000, 20)
+    points, labels = blobs(20_000, 20)
     yield _row("20,000 × 20, at every row", "KNeighborsClassifier", _by_scikit_learn, 1.0, points, labels, points)
-
-
-def _blobs(count: int, columns: int) -> tuple[Matrix, Indices]:
-    """Three classes that overlap."""
-    labels, points = np.arange(count) % CLASSES, np.random.default_rng(0).normal(size=(count, columns))
-    points[:, :2] += np.array([[0.0, 0.0], [2.5, 0.5], [1.0, 2.5]])[labels]
-    return points, labels
 
 
 def _by_tree(points: Matrix, labels: Indices, queries: Matrix) -> Matrix:

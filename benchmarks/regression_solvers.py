@@ -8,12 +8,21 @@ from sklearn.datasets import load_diabetes
 from sklearn.linear_model import LassoCV, LassoLarsCV
 
 from benchmarks.timing import Row, best_ms, races
+from linviz.analysis.evaluation.validation import Folds, error_curve, held_out_sets
+from linviz.analysis.fitting.fit import training_for
+from linviz.analysis.fitting.rows import usable_rows
 from linviz.catalog import model_named, resolve
-from linviz.catalog.common import LAMBDA
+from linviz.catalog.common import DEGREE, LAMBDA
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Problem
 from linviz.core.arrays import Indices, Matrix, Vector
+from linviz.jobs.job import CACHE
+from linviz.jobs.requests import FitRequest
+from linviz.scene.edits import set_value
+from linviz.scene.scene import Dataset
+from linviz.scene.sources import scene_of
+from linviz.scene.table import Column, Table
 
 FOLDS = 10
 GRID = 100
@@ -25,8 +34,9 @@ def table() -> Iterator[tuple[str, ...]]:
 
 def rows() -> Iterator[Row]:
     tall = {"diabetes": _diabetes(), "degree 12": _polynomial()}
-    for name, data in (tall | {"5,000 × 50": _sparse_truth(5000, 50)}).items():
-        yield _ridge_row(name, *data)
+    yield from _ridge_rows("diabetes", *tall["diabetes"])
+    yield from _ridge_rows("degree 12", tall["degree 12"][0][:, :1], tall["degree 12"][1], 12)
+    yield from _ridge_rows("5,000 × 50", *_sparse_truth(5000, 50))
     for name, data in (tall | {"100 × 5,000": _sparse_truth(100, 5000)}).items():
         yield _lasso_row(name, *data)
     yield _best_subset_row("5 clear terms", *_sparse_truth(100, 20))
@@ -100,33 +110,46 @@ def _cross_validate(name: str, features: Matrix, target: Vector, lambdas: Vector
     return errors / len(target), _path(model, whole, settings, lambdas)
 
 
-def _ridge_by_svd(features: Matrix, target: Vector, lambdas: Vector) -> tuple[Vector, Matrix]:
-    """The same as `_cross_validate`, in plain numpy: no check of rank or scale, and no intercept in the path."""
+def _ridge_in_numpy(
+    x: Matrix, degree: int, target: Vector, lambdas: Vector, folds: list[Indices], *, by_gram: bool
+) -> Vector:
+    """The pooled error at each λ, with no check of rank or scale. Like linviz, it also finds the training error."""
 
-    def path(x: Matrix, y: Vector) -> tuple[Matrix, Vector]:
-        means, level = x.mean(axis=0), y.mean()
-        left, singular, right = np.linalg.svd(x - means, full_matrices=False)
-        slopes = (singular / (singular**2 + lambdas[:, None]) * ((y - level) @ left)) @ right
-        return slopes, level - slopes @ means
+    def squares(seen: Indices, scored: Indices) -> Vector:
+        terms = x if degree == 1 else np.vander(((x - x[seen].mean()) / x[seen].std())[:, 0], degree + 1)[:, :-1]
+        own, y, level = terms[seen], target[seen], target[seen].mean()
+        means, deviations = own.mean(axis=0), own.std(axis=0)
+        own = (own - means) / deviations
+        if by_gram:
+            energies, axes = np.linalg.eigh(own.T @ own)
+            slopes = ((y - level) @ own @ axes / (energies + lambdas[:, None])) @ axes.T
+        else:
+            left, singular, right = np.linalg.svd(own, full_matrices=False)
+            slopes = (singular / (singular**2 + lambdas[:, None]) * ((y - level) @ left)) @ right
+        misses = slopes @ ((terms[scored] - means) / deviations).T + (level - target[scored])
+        return np.vecdot(misses, misses)
 
-    errors = np.zeros(len(lambdas))
-    for train, held_out in _folds(len(target)):
-        slopes, intercepts = path(features[train], target[train])
-        errors += ((slopes @ features[held_out].T + intercepts[:, None] - target[held_out]) ** 2).sum(axis=1)
-    return errors / len(target), path(features, target)[0]
+    rows = np.arange(len(target))
+    squares(rows, rows)
+    return sum(squares(np.delete(rows, fold), fold) for fold in folds) / len(target)
 
 
-def _ridge_row(name: str, features: Matrix, target: Vector) -> Row:
-    lambdas = _grid("ridge", features, target)
-    ours, peer = (partial(run, features, target, lambdas) for run in (partial(_cross_validate, "ridge"), _ridge_by_svd))
-    return Row(
-        f"Ridge, {GRID} λ with {FOLDS} folds: {name}",
-        "a plain numpy SVD a fold",
-        best_ms(ours),
-        best_ms(peer),
-        1.0,
-        f"errors agree to {np.abs(ours()[0] / peer()[0] - 1).max():.0e}",
-    )
+def _ridge_rows(name: str, inputs: Matrix, target: Vector, degree: int = 1) -> Iterator[Row]:
+    """From the table to the error curve, as the window computes it."""
+    columns = [Column(f"x{index}", values.copy()) for index, values in enumerate(inputs.T)]
+    scene = scene_of(Dataset(name, Table.of([*columns, Column("y", target)])), model="ridge")
+    request = FitRequest.of(set_value(scene, DEGREE, degree)).across(LAMBDA)
+    lambdas = _grid("ridge", training_for(request).problem.design[:, 1:], target)[::-1]
+    folds = held_out_sets(usable_rows(request.sample), Folds(FOLDS))[0]
+
+    def ours() -> Vector:
+        CACHE.clear()
+        return error_curve(request, LAMBDA.name, tuple(lambdas.tolist()), Folds(FOLDS)).validation
+
+    for method, by_gram in ("an SVD", False), ("XᵀX's eigenvectors", True):
+        peer = partial(_ridge_in_numpy, inputs, degree, target, lambdas, folds, by_gram=by_gram)
+        work, apart = f"Ridge, {GRID} λ with {FOLDS} folds: {name}", np.abs(ours() / peer() - 1).max()
+        yield Row(work, f"numpy, {method} a fold", best_ms(ours), best_ms(peer), 1.0, f"errors agree to {apart:.0e}")
 
 
 def _lasso_residual(features: Matrix, target: Vector, lam: float, slopes: Vector) -> float:

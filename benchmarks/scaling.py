@@ -32,7 +32,6 @@ class Cost(NamedTuple):
 FACTORING = Cost("np²", 10, 100)
 """Of a QR factorization, an SVD or a Newton step: the cost of every model that is not listed."""
 COSTS = {
-    "best-subset": Cost("np², forward beyond 22 terms", 10, 100),
     "knn": Cost("n²p", 100, 10),
     "knn-regression": Cost("n²p", 100, 10),
     "memorize": Cost("np log n", 13, 10),
@@ -79,7 +78,8 @@ def _peak_megabytes(scene: Scene) -> float:
 
 
 def row(model: str) -> tuple[str, ...]:
-    scenes = _scene(model, ROWS, COLUMNS), _scene(model, 10 * ROWS, COLUMNS), _scene(model, ROWS, 10 * COLUMNS)
+    columns = 24 if model == "best-subset" else COLUMNS  # so that both widths get the forward search
+    scenes = _scene(model, ROWS, columns), _scene(model, 10 * ROWS, columns), _scene(model, ROWS, 10 * columns)
     _seconds(scenes[0])  # imports what the model needs
     cost = COSTS.get(model, FACTORING)
     parts = zip(*map(_least_seconds, scenes), strict=True)

@@ -44,8 +44,9 @@ class Stopwatch(QObject):
             self.painted.clear()
             before = time.perf_counter()
             act()
-            act, now = QApplication.processEvents, time.perf_counter()
-            self.longest_frame = max(self.longest_frame, now - before)
+            # From the last turn's end, since another thread may hold the interpreter while this one sleeps.
+            act, earlier, now = QApplication.processEvents, now, time.perf_counter()
+            self.longest_frame = max(self.longest_frame, now - earlier)
             large = now if self.plots[0] in self.painted else large
             last = now if self.painted else last
             if now - before < 1e-4:
@@ -97,7 +98,7 @@ def _measure(launched: float, extent: str) -> int:
         watch.window.resize(*WINDOW_SIZE)
         watch.time(partial(_rest, 1.5))
         watch.longest_frame = 0.0
-        figures |= (_saving(watch) if extent == "save" else _answers(watch)) | _costs_at_rest()
+        figures |= {"save": _saving, "curve": _curve, "all": _answers}[extent](watch) | _costs_at_rest()
     print(json.dumps(figures))
     if not watch.is_bare:
         watch.window.shut_down()
@@ -128,8 +129,23 @@ def _saving(watch: Stopwatch) -> dict[str, float]:
     return {"frame": 1000 * watch.longest_frame}
 
 
+def _curve(watch: Stopwatch) -> dict[str, float]:
+    """From choosing softmax for the digits until its error curve is there in rough, and until every view is exact."""
+    from linviz.files.library import example_scene
+    from linviz.scene.edits import choose_model, set_display
+
+    window, scene = watch.window, choose_model(example_scene("digits"), "softmax")
+    window.session.edit(lambda _: set_display(scene, views=("data", "error")))
+    began, rough = time.perf_counter(), 0.0
+    while not (rough and window.engine.is_settled):
+        _rest(0.005)
+        curve = window.stage.canvases[1].content
+        rough = rough or ((curve.is_rough or curve.is_complete) and not curve.is_waiting and time.perf_counter())
+    return {"rough": 1000 * (rough - began), "all": 1000 * (time.perf_counter() - began)}
+
+
 def run(main: Callable[[], object]) -> None:
-    """The process's last two arguments are `start`, `all` or `save`, and the time at which it was launched."""
+    """The process's last two arguments are `start`, `all`, `save` or `curve`, and the time of its launch."""
     launched, extent = float(sys.argv.pop()), sys.argv.pop()
     QApplication.exec = lambda *_: _measure(launched, extent)
     main()

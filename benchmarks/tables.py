@@ -1,8 +1,9 @@
-"""Generated tables of any size, as scenes."""
+"""Generated tables of any size."""
 
 import numpy as np
 
 from linviz.catalog import model_named
+from linviz.core.arrays import Indices, Matrix
 from linviz.scene.scene import Dataset, Scene
 from linviz.scene.sources import is_supervised, scene_of
 from linviz.scene.table import Column, Table
@@ -20,3 +21,10 @@ def scene_for(model: str, rows: int, columns: int) -> Scene:
     elif is_supervised(task):
         cells.append(Column("y", target))
     return scene_of(Dataset("generated", Table.of(cells)), model=model)
+
+
+def blobs(count: int, columns: int = 2) -> tuple[Matrix, Indices]:
+    """Three classes that overlap."""
+    labels, points = np.arange(count) % 3, np.random.default_rng(0).normal(size=(count, columns))
+    points[:, :2] += np.array([[0.0, 0.0], [2.5, 0.5], [1.0, 2.5]])[labels]
+    return points, labels

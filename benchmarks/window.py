@@ -95,6 +95,10 @@ def table() -> Iterator[tuple[str, ...]]:
             ours = measure("linviz.cli", path)
         targets = {"start": 2, "knob": case.knob_target, "point": None, "all": case.point_target}
         yield case.name, *(_cell(ours[key], bare[key], target) for key, target in targets.items()), *_costs(ours)
+    with saved(opening_scene()) as path:
+        curve = _launch("linviz.cli", path, "curve")
+    rough, whole = f"rough: {curve['rough']:.0f} ms (≤ 1000)", f"{curve['all']:.0f} ms"
+    yield "Opening the digits, with softmax's error curve", "", "", rough, whole, "", *_costs(curve | {"frame": 0})[1:]
     with saved(million_rows()) as path:
         yield "Autosaving and saving 1,000,000 × 10", "", "", "", "", *_costs(_launch("linviz.cli", path, "save"))
 

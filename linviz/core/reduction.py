@@ -63,13 +63,16 @@ def _center(table: Matrix, row_weights: Vector | None) -> Vector:
     return means
 
 
-def triangle(table: Matrix) -> Matrix:
-    """The R of table = QR, by tall-and-skinny QR: the R of the blocks' stacked Rs is that of the whole."""
-    size = max(BLOCK_ROWS, 8 * table.shape[1])
-    if len(table) > size:
+def triangle(table: Array) -> Array:
+    """The R of table = QR, by tall-and-skinny QR: the R of the blocks' stacked Rs is that of the whole.
+
+    A stack of tables gives a stack of triangles.
+    """
+    rows, size = table.shape[-2], max(BLOCK_ROWS, 8 * table.shape[-1])
+    if rows > size:
         blocks = []
-        for first in range(0, len(table), size):
+        for first in range(0, rows, size):
             checkpoint()
-            blocks.append(np.linalg.qr(table[first : first + size], mode="r"))
-        table = np.vstack(blocks)
+            blocks.append(np.linalg.qr(table[..., first : first + size, :], mode="r"))
+        table = np.concatenate(blocks, axis=-2)
     return np.asarray(np.linalg.qr(table, mode="r"))

@@ -10,19 +10,21 @@ from linviz.catalog import model_named
 from linviz.catalog.common import BASIS, DEGREE, LAMBDA
 from linviz.catalog.parameters import Settings
 from linviz.catalog.regression import closed_form_lambda, spectrum
-from linviz.core.arrays import Indices, Matrix, Vector
+from linviz.core.arrays import Array, Indices, Matrix, Vector
+from linviz.core.factoring import RANK_TOLERANCE
 from linviz.core.features import Features
 from linviz.core.monomials import Monomials
 from linviz.core.nested_degrees import leading_fits, unique_polynomial_fits
-from linviz.core.pacing import counted
+from linviz.core.pacing import checkpoint, counted
 from linviz.core.reduction import triangle
-from linviz.core.ridge import Spectrum
 from linviz.jobs.requests import expansion_of
 
 LEAST_SLACK = 1e-4
 """Dividing by 1 − leverage magnifies rounding, so a row with less than this is refitted."""
-MANY_ROWS = 500
-"""For each term and each fold. With fewer, a fit for each fold is quick enough."""
+MOST_MAGNIFIED = 30.0
+"""Rounding grows by this much at most, from the design of all the rows to that of a fold."""
+MOST_STACKED_CELLS = 4_000_000
+"""Of all the folds' triangles, once for each round."""
 CLEAR_RANK = 1e-6
 """With singular values below this share of the largest, leverages are inexact and one row could change the rank."""
 
@@ -78,43 +80,63 @@ def left_out_residuals(rows: Rows, seen: tuple[Matrix, Vector], settings: Settin
 def ridge_fold_errors(
     trained: Training, settings: Settings, lambdas: Sequence[float], folds: Sequence[Indices]
 ) -> tuple[Vector, Matrix] | None:
-    """The training error at each λ, and each fold's, in one pass over many rows. None where that does not apply.
+    """The training error at each λ, and each fold's, in one pass over the rows. None where that does not apply.
 
     The R of a fold's QR has the same sums of squares as its rows, so it stands in for them in fitting and in scoring.
-    `folds` share out the training rows.
+    `folds` share out the training rows. The rounds lie along a first axis, after the fit to all the rows.
     """
-    features, problem = trained.features, trained.problem
-    basis, (rows, width) = features.basis, problem.design.shape
+    features, problem, sizes = trained.features, trained.problem, np.array([len(fold) for fold in folds])
+    rows, width = problem.design.shape
     is_ridge = min(lambdas) > 0 and nested_lambda(settings.set(LAMBDA, lambdas[0])) == lambdas[0]
-    is_usual = features.expansion.standardize and problem.free_intercept and isinstance(basis, Monomials)
-    if not (is_ridge and is_usual and width > 1 and rows > MANY_ROWS * max(width, len(folds))):
+    is_usual = features.expansion.standardize and problem.free_intercept and isinstance(features.basis, Monomials)
+    is_tall = 1 < width < rows - sizes.max() and (len(folds) * width) ** 2 <= MOST_STACKED_CELLS
+    if not (is_ridge and is_usual and is_tall):
         return None
-    table = np.column_stack([problem.design, problem.target - problem.target.mean()])
-    held = np.array([triangle(table.T.take(np.sort(fold), axis=1).T) for fold in counted(folds)])
-    errors = []
-    for index, scored in enumerate([np.vstack(list(held)), *held]):
-        seen = triangle(np.vstack([own for fold, own in enumerate(held, start=1) if fold != index]))
-        singular = np.linalg.svd(seen[:width, :width], compute_uv=False)
-        if not singular[-1] > CLEAR_RANK * singular[0]:
-            return None
-        change = _restandardizing(features, seen[:width, :width])
-        weights = Spectrum(seen[1:, :width] @ change, seen[1:, width]).path(np.array(lambdas)) @ change.T
-        weights[:, 0] += seen[0, width] / seen[0, 0]
-        misses = weights @ scored[:, :width].T - scored[:, width]
-        errors.append(np.vecdot(misses, misses) / (len(folds[index - 1]) if index else rows))
-    return errors[0], np.array(errors[1:])
+    checkpoint((rows + len(folds) ** 2 * min(width, sizes.max())) * width * (20.0 + width))
+    columns = np.vstack([problem.design.T, problem.target - problem.target.mean()])
+    dealt = np.zeros((len(folds), width + 1, sizes.max()))  # a row of zeros changes no sum
+    for own, fold in zip(dealt, folds, strict=True):
+        own[:, : len(fold)] = columns.take(np.sort(fold), axis=1)
+    held, is_seen = triangle(dealt.mT), 1 - np.eye(len(folds) + 1, len(folds), -1)
+    seen = triangle((is_seen[:, :, None, None] * held).reshape(len(is_seen), -1, width + 1))
+    with np.errstate(all="ignore"):  # a term may be constant in a fold
+        change, magnified = _restandardizing(features, seen[:, :width, :width])
+    if not magnified < MOST_MAGNIFIED:
+        return None
+    left, singular, right = np.linalg.svd(seen[:, 1:width, :width] @ change)
+    if not (singular[:, -1] ** 2 + min(lambdas) > (CLEAR_RANK * singular[:, 0]) ** 2).all():
+        return None
+    singular[singular <= RANK_TOLERANCE * singular[:, :1]] = 0  # as in a single fit
+    gains = singular[:, None] / (singular[:, None] ** 2 + np.array(lambdas)[:, None])
+    weights = (gains * (seen[:, None, 1:width, width] @ left)) @ (right @ change.mT)
+    weights[:, :, 0] += seen[:, :1, width] / seen[:, :1, 0]
+
+    def squares(fits: Array, scored: Array) -> Array:
+        misses = fits @ scored[..., :width].mT - scored[..., None, :, width]
+        return np.asarray(np.vecdot(misses, misses))
+
+    return squares(weights[0], seen[0]) / rows, squares(weights[1:], held) / sizes[:, None]
 
 
-def _restandardizing(features: Features, seen: Matrix) -> Matrix:
-    """From the design of all training rows to the terms that the rows with this triangle would standardize alone."""
+def _restandardizing(features: Features, seen: Array) -> tuple[Array, float]:
+    """For each triangle, the C for which design @ C holds the terms as its rows would standardize them alone.
 
-    def moments(columns: Matrix) -> tuple[Vector, Vector]:
+    Also a bound on the factor by which that magnifies rounding.
+    """
+
+    def moments(columns: Array) -> tuple[Matrix, Matrix]:
         """The first row of a triangle that opens with the ones holds the means, and the rest the deviations."""
-        return columns[0] / seen[0, 0], np.linalg.norm(columns[1:], axis=0) / abs(seen[0, 0])
+        return columns[:, 0] / seen[:, :1, 0], np.linalg.norm(columns[:, 1:], axis=1) / np.abs(seen[:, :1, 0])
 
-    basis, change = features.basis, np.eye(len(seen))
-    if isinstance(basis, Monomials) and basis.degree > 1:  # the powers are then those of another z
-        change[0, 1:], change[1:, 1:] = features.term_scaling.shift, np.diag(features.term_scaling.scale)
-        change = change @ basis.unscale(np.eye(len(seen)), *moments(seen @ change[:, 1 : 1 + len(basis.is_plain)]))
-    means, deviations = moments(seen @ change[:, 1:])
-    return np.asarray((change[:, 1:] - np.outer(change[:, 0], means)) / deviations)
+    basis, identity = features.basis, np.eye(seen.shape[1])
+    change = sizes = np.broadcast_to(identity, seen.shape)
+    if isinstance(basis, Monomials) and basis.degree > 1:
+        # Back to plain powers of z, whose first are the inputs, and on to the powers of these rows' own z.
+        to_powers = identity.copy()
+        to_powers[0, 1:], to_powers[1:, 1:] = features.term_scaling.shift, np.diag(features.term_scaling.scale)
+        shifts, scales = moments(seen @ to_powers[:, 1 : 1 + len(basis.is_plain)])
+        to_own = np.array([basis.unscale(identity, *own) for own in zip(shifts, scales, strict=True)])
+        change, sizes = to_powers @ to_own, np.abs(to_powers) @ np.abs(to_own)
+    means, deviations = moments(seen @ change[:, :, 1:])
+    standardized = (change[:, :, 1:] - change[:, :, :1] * means[:, None]) / deviations[:, None]
+    return standardized, float((sizes[:, :, 1:].sum(axis=1) / deviations).max())

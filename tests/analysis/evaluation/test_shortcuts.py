@@ -57,9 +57,12 @@ def test_leaving_one_out(table):
     assert_allclose(rows.target - found, wanted, rtol=1e-8)
 
 
-@pytest.mark.parametrize(("degree", "has_lone_level"), [(1, False), (3, False), (2, True)])
-def test_ridge_on_the_folds_of_many_rows(degree, has_lone_level):
-    chance, count, lambdas = np.random.default_rng(0), 12_000, (1e-4, 30.0, 1e5)
+@pytest.mark.parametrize(
+    ("count", "degree", "has_lone_level"),
+    [(30_000, 1, False), (12_000, 3, False), (12_000, 2, True), (23, 1, False), (61, 2, False)],
+)
+def test_ridge_on_all_folds_at_once(count, degree, has_lone_level):
+    chance, lambdas = np.random.default_rng(0), (1e-4, 30.0, 1e5)
     u, v, levels = 1e6 + chance.lognormal(size=count), chance.normal(size=count), chance.choice(["a", "b"], count)
     cells = {"u": u, "g": levels.tolist(), "v": v, "y": 1e3 + np.sin(u) + v**2 + chance.normal(size=count)}
 
