@@ -13,6 +13,7 @@ from linviz.files.reading.source import STANDARD_INPUT, file_bytes
 from linviz.files.scenes import SUFFIX, decode, load_lesson
 from linviz.scene.scene import Dataset, Lesson, LessonStep, Scene
 from linviz.scene.sources import scene_of
+from linviz.scene.table import Table
 
 SCENE_START = re.compile(rb'\s*\{\s*"format"\s*:\s*"linviz"')
 
@@ -44,9 +45,13 @@ def is_scene_file(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
 
 
+def titled(table: Table, file_name: str) -> Dataset:
+    """A file's name need not be valid text, and a scene must be."""
+    return Dataset(file_name.encode(errors="replace").decode(), table)
+
+
 def opened_table(reading: Reading, title: str, path: Path | None = None) -> Opened:
-    title = title.encode(errors="replace").decode()  # a file's name need not be valid text, and a scene must be
-    return Opened(Lesson((LessonStep(scene_of(Dataset(title, reading.table))),)), path, reading)
+    return Opened(Lesson((LessonStep(scene_of(titled(reading.table, title))),)), path, reading)
 
 
 def read_rows_to_predict(path: Path, scene: Scene, options: ReadOptions = DETECT) -> Reading:

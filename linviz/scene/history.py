@@ -1,8 +1,9 @@
 """Undo and redo over immutable scenes, which share their columns within a byte budget."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+import numpy as np
 from msgspec.structs import replace
 
 from linviz.scene.scene import Lesson, LessonStep, Scene
@@ -87,8 +88,12 @@ def _bytes_dropped(before: Scene, after: Scene) -> int:
     old, new = ({id(table): table for table in tables_of(scene)} for scene in (before, after))
     if old.keys() <= new.keys():
         return 0
-    old_columns, new_columns = (
-        {column for table in tables.values() for column in (*table.columns, table.ids, table.sets)}
-        for tables in (old, new)
-    )
-    return sum(column.values.nbytes for column in old_columns - new_columns)
+    old_arrays, new_arrays = (_arrays_of(tables.values()) for tables in (old, new))
+    return sum(size for array, size in old_arrays.items() if array not in new_arrays)
+
+
+def _arrays_of(tables: Iterable[Table]) -> dict[int, int]:
+    """The bytes of each, by its identity. A column that has grown in place shares its array with the shorter one."""
+    cells = (column.values for table in tables for column in (*table.columns, table.ids, table.sets))
+    owners = (values.base if isinstance(values.base, np.ndarray) else values for values in cells)
+    return {id(owner): owner.nbytes for owner in owners}

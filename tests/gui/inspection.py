@@ -122,6 +122,7 @@ def _check_panels(window, context):
 
 def _arrange_alike(shown, fresh):
     """What a panel shows also depends on its room, its font, and whether “More” is open."""
+    fresh.setStyleSheet(shown.window().styleSheet())
     fresh.ensurePolished()
     fresh.resize(shown.size())
     fresh.more.button.setChecked(shown.more.is_open)

@@ -2,7 +2,7 @@ import numpy as np
 
 from linviz.scene import history
 from linviz.scene.history import History, Work
-from linviz.scene.points import move_points
+from linviz.scene.points import add_points, move_points
 from tests.scenes import configured, scene_with
 
 ROWS = 1000
@@ -63,3 +63,9 @@ def test_the_last_step_can_be_undone_however_large(monkeypatch):
     monkeypatch.setattr(history, "MAX_BYTES", 1)
     past, states = recorded(drag, 3)
     assert undo_all(past, states[-1]) == [states[-2]]
+
+
+def test_a_column_that_grows_in_place_is_counted_once(monkeypatch):
+    monkeypatch.setattr(history, "MAX_BYTES", 9 * 8 * ROWS)
+    past, states = recorded(lambda scene, index: add_points(scene, {"x": np.ones(1), "y": np.ones(1)}, 0), 12)
+    assert len(undo_all(past, states[-1])) == 12

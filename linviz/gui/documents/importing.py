@@ -9,7 +9,7 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QWidget
 
 from linviz.core.notices import Notice
-from linviz.files.opening import Loaded, is_scene_file, read_rows_to_predict
+from linviz.files.opening import Loaded, is_scene_file, read_rows_to_predict, titled
 from linviz.files.reading import Reading, ReadOptions, preview_table, read_table, read_text
 from linviz.files.scenes import SUFFIX
 from linviz.gui.dialogs.import_preview import ImportPreview, with_controls_named
@@ -17,7 +17,7 @@ from linviz.gui.documents.documents import Documents
 from linviz.gui.messages import Banners
 from linviz.gui.preferences import Preferences
 from linviz.scene.roles import profile_of
-from linviz.scene.scene import Dataset, Scene
+from linviz.scene.scene import Scene
 from linviz.scene.sources import suggested_scene
 from linviz.scene.table import Table
 
@@ -86,7 +86,7 @@ class Importer:
 
     def _as_data(self, source: Path | str) -> Intake:
         def use(table: Table) -> bool:
-            is_shown = self._documents.show_table(suggested_scene(Dataset(_name(source), table)))
+            is_shown = self._documents.show_table(suggested_scene(titled(table, _name(source))))
             if is_shown and isinstance(source, Path):
                 self._remember(source)
             return is_shown

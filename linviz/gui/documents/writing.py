@@ -34,6 +34,9 @@ class Writer(QObject):
                 future.result()
             except Refusal as refusal:
                 refused(str(refusal))
+            except Exception:
+                refused("The file could not be written.")  # or the window would wait for this write for ever
+                raise
             else:
                 done()
 

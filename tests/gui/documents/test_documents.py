@@ -213,3 +213,19 @@ def test_a_failed_autosave_is_reported_only_while_its_window_lives(launch, monke
     app.type("-")
     app.wait_until(lambda: app.banners)
     assert app.banners["autosave"].text.text() == "Cannot autosave."
+
+
+@pytest.mark.qt_no_exception_capture
+def test_the_window_can_be_closed_after_a_save_has_crashed(launch, file, monkeypatch):
+    def fail(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(documents, "save_lesson", fail)
+    app = launch()
+    app.click(app.at_share(0.15, 0.1))
+    app.will_answer(file)
+    with pytest.raises(MemoryError):
+        app.window.documents.save()
+    assert "Nothing was saved" in app.banners["file"].text.text()
+    app.will_answer(Answer.Discard)
+    assert app.window.documents.may_close()
