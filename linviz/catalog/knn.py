@@ -1,5 +1,8 @@
 """The k-nearest-neighbors classifier."""
 
+import numpy as np
+
+from linviz.catalog.abilities.probabilities import Probabilities
 from linviz.catalog.abilities.thresholds import THRESHOLD, Threshold
 from linviz.catalog.common import OPTIONAL_STANDARDIZE
 from linviz.catalog.neighbor_model import METRIC, NEIGHBORS, neighbor_model
@@ -18,6 +21,6 @@ MODEL = neighbor_model(
     summary="Lets the k nearest training points vote.",
     formula=lambda settings, classes: r"\hat{y}(x) = \arg\max_c \sum_{i \in N_k(x)} [y_i = c]",
     parameters=(NEIGHBORS, METRIC, THRESHOLD, OPTIONAL_STANDARDIZE),
-    probabilities=vote_shares,
+    probabilities=Probabilities(vote_shares, lambda scores: np.log(vote_shares(scores))),
     threshold=ON_VOTES,
 )

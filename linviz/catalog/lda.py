@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from linviz.catalog.abilities.linear import LINEAR, linear_scores
+from linviz.catalog.abilities.probabilities import SOFTMAX
 from linviz.catalog.abilities.thresholds import ON_PROBABILITY, THRESHOLD
 from linviz.catalog.common import BASIS, DEGREE, STANDARDIZE
 from linviz.catalog.gaussian_classes import SCRIPT, gaussians, singular_check
@@ -10,7 +11,6 @@ from linviz.catalog.model import Model
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Problem
 from linviz.catalog.scripting import block
-from linviz.core.cross_entropy import softmax
 from linviz.core.steps import Step
 
 SCORES = """\
@@ -34,7 +34,7 @@ MODEL = Model(
     formula=lambda settings, classes: r"P(k \mid x) \propto \pi_k \, N(x;\, \mu_k, \Sigma)",
     linear=LINEAR,
     predictor=linear_scores,
-    probabilities=softmax,
+    probabilities=SOFTMAX,
     threshold=ON_PROBABILITY,
     covariance="pooled",
     steps=steps,

@@ -11,6 +11,7 @@ from linviz.catalog.abilities.iteration import ITERATIVE
 from linviz.catalog.abilities.losses import Loss, MarginLoss
 from linviz.catalog.abilities.paths import Path, remembered, warm_started
 from linviz.catalog.abilities.penalties import SQUARED_OR_L1
+from linviz.catalog.abilities.probabilities import SOFTMAX
 from linviz.catalog.abilities.thresholds import ON_PROBABILITY
 from linviz.catalog.common import LAMBDA, PENALTY, SOLVER
 from linviz.catalog.linear_classifier import descent, energy_range, row_space, start_of
@@ -21,7 +22,7 @@ from linviz.catalog.regression import least_norm_unless_descended, rank_check, s
 from linviz.catalog.scripting import NOT_UNIQUE, block, effective_lambda, estimator, minimized, paying
 from linviz.catalog.separation import separation_notice
 from linviz.core.arrays import Array, Matrix, Vector
-from linviz.core.cross_entropy import CrossEntropy, softmax
+from linviz.core.cross_entropy import CrossEntropy
 from linviz.core.margin_losses import log_odds, logistic_bound, logistic_loss
 from linviz.core.notices import Notice
 from linviz.core.softmax import squared_penalty_path
@@ -52,7 +53,7 @@ class Likelihood:
                 margin=MarginLoss("logistic", lambda _: logistic_loss, self._log_odds, bound=logistic_bound),
             ),
             penalty=SQUARED_OR_L1,
-            probabilities=softmax,
+            probabilities=SOFTMAX,
             threshold=ON_PROBABILITY,
             steps=self.steps,
             path=Path(partial(remembered, self._path), self._lambda_span),

@@ -13,6 +13,7 @@ from linviz.catalog.abilities.losses import Loss, MarginLoss, ResidualLoss
 from linviz.catalog.abilities.neighbors import Neighborhood
 from linviz.catalog.abilities.paths import Path
 from linviz.catalog.abilities.penalties import Penalty
+from linviz.catalog.abilities.probabilities import Probabilities
 from linviz.catalog.abilities.thresholds import Threshold
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Parameter, Settings, Value
@@ -23,6 +24,8 @@ from linviz.core.pacing import checkpoint
 from linviz.core.steps import Step, last
 
 Task: TypeAlias = Literal["regression", "classification", "clustering", "projection"]
+TIED_SCORES = 1e-9
+"""A solver leaves this much between scores that tie at the optimum, by a trace of where it started."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -66,8 +69,7 @@ class Model:
     neighbors: Neighborhood | None = None
     margin: Margin | None = None
     threshold: Threshold | None = None
-    probabilities: Callable[[Array], Array] | None = None
-    """From the predictor's scores, along their last axis."""
+    probabilities: Probabilities | None = None
     row_weights: AtWeights[Vector] | None = None
     """How much each training row counts in a fit that reweights them, from 0 to 1."""
     normal_equations: Callable[[Settings], float] | None = None
@@ -117,6 +119,12 @@ class Model:
     def needed_lead(self, settings: Settings, classes: int) -> float:
         """By how much the second class's score must beat the first's. 0 unless there are two, and a threshold."""
         return self.threshold.lead(settings[self.threshold.parameter]) if self.threshold and classes == 2 else 0.0
+
+    def deciding(self, settings: Settings, scores: Array, classes: int) -> Array:
+        """Scores whose first arg max is the answer: the threshold is counted in, and a tie goes to the first class."""
+        handicaps = -TIED_SCORES * np.arange(classes) if self.linear else np.zeros(classes)
+        handicaps[:1] += self.needed_lead(settings, classes)
+        return scores + handicaps if handicaps.any() else scores
 
     def complete(self, problem: Problem, settings: Settings) -> Settings:
         """Fill in the defaults that depend on the data. `steps` and the rest get the result."""

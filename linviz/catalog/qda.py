@@ -1,5 +1,6 @@
 """Quadratic discriminant analysis."""
 
+from linviz.catalog.abilities.probabilities import SOFTMAX
 from linviz.catalog.abilities.thresholds import ON_PROBABILITY, THRESHOLD
 from linviz.catalog.common import STANDARDIZE
 from linviz.catalog.gaussian_classes import SCRIPT, gaussians, singular_check
@@ -7,7 +8,6 @@ from linviz.catalog.model import Model
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Problem, no_weights
 from linviz.catalog.scripting import block
-from linviz.core.cross_entropy import softmax
 
 SCORES = """\
 scores = np.empty((len(design), len(classes)))
@@ -34,7 +34,7 @@ MODEL = Model(
     knob=None,
     formula=lambda settings, classes: r"P(k \mid x) \propto \pi_k \, N(x;\, \mu_k, \Sigma_k)",
     predictor=lambda problem, settings, weights: gaussians(problem, pooled=False),
-    probabilities=softmax,
+    probabilities=SOFTMAX,
     threshold=ON_PROBABILITY,
     covariance="separate",
     steps=no_weights,

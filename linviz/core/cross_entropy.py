@@ -15,6 +15,11 @@ def softmax(scores: Array) -> Array:
     return probabilities
 
 
+def log_softmax(scores: Array) -> Array:
+    behind = scores - np.max(scores, axis=-1, keepdims=True)
+    return np.asarray(behind - np.log(np.exp(behind).sum(axis=-1, keepdims=True)))
+
+
 class Evaluation(NamedTuple):
     loss: float
     probabilities: Matrix

@@ -1,4 +1,7 @@
-"""The cross-entropy's optimum at each λ > 0 of a squared penalty."""
+"""The cross-entropy's optimum at each λ > 0 of a squared penalty.
+
+It is predictor–corrector continuation: the earlier optima predict a start, and Newton's method corrects it.
+"""
 
 import math
 
@@ -41,7 +44,7 @@ def newton_path(loss: CrossEntropy, lambdas: Vector, free_intercept: bool, guess
 
 
 def _extrapolated(found: Array, places: Vector) -> Matrix:
-    """To the last of the `places`, from the optima at those before it."""
+    """Lagrange's polynomial through the optima at the earlier `places`, at the last of them."""
     known = found[-KNOWN_POINTS:]
     powers = np.vander(places[-len(known) - 1 : -1] - places[-1], increasing=True)
     return np.tensordot(np.linalg.pinv(powers)[0], known, 1)

@@ -22,7 +22,8 @@ def centered(leads: Leads, costs: Vector, optimum: Matrix) -> Matrix:
     rivals, rows = np.nonzero(np.abs(shortfalls) < PINNED)
     links = np.eye(leads.classes, dtype=bool)
     links[leads.labels[rows], leads.rivals[rivals, rows]] = True
-    # Classes that are tied, if only by way of a third, shift together. The first class and its like stay.
+    # Classes that are tied, if only by way of a third, shift together: the distinct rows of the links' transitive
+    # closure are these groups. The first class's group sorts last, and stays.
     shifting = np.unique(np.linalg.matrix_power(links | links.T, leads.classes), axis=0)[:-1].astype(float)
     if not len(shifting):
         return optimum

@@ -79,7 +79,7 @@ def log_loss(source: Job, sample: Sample, row_set: int) -> float:
     rows, scores = usable_rows(sample), _scores(source, sample, row_set)
     checkpoint(60.0 * scores.size)
     is_correct = rows.target[rows.of_set(row_set), None] == solution.label_indices
-    return float(-np.log((solution.model.probabilities(scores) * is_correct).sum(axis=1)).mean()) + 0.0
+    return float(solution.model.probabilities.log_losses(scores, is_correct).mean())
 
 
 def two_labels(source: Job) -> tuple[int, int]:

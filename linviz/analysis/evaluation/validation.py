@@ -12,7 +12,6 @@ from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.fitting.training import OneClass, Solution, Training, winners
 from linviz.catalog import model_named
-from linviz.catalog.abilities.thresholds import handicapped
 from linviz.catalog.common import DEGREE, LAMBDA
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Settings, Value
@@ -130,14 +129,12 @@ class Swept(NamedTuple):
     def predictions(self) -> Matrix:
         if not len(self.label_indices):
             return self.outputs
-        lead = model_named(self.settings.model).needed_lead(self.settings, len(self.label_indices))
-        return winners(handicapped(self.outputs, lead), self.label_indices)
+        model = model_named(self.settings.model)
+        return winners(model.deciding(self.settings, self.outputs, len(self.label_indices)), self.label_indices)
 
     def log_losses(self, model: Model, actual: Vector) -> Matrix:
-        """−log P(correct). A class that the fit never saw has probability 0."""
         assert model.probabilities is not None
-        is_correct = actual[:, None] == self.label_indices
-        return np.asarray(-np.log((model.probabilities(self.outputs) * is_correct).sum(axis=-1)))
+        return model.probabilities.log_losses(self.outputs, actual[:, None] == self.label_indices)
 
 
 def outputs_along(

@@ -10,7 +10,6 @@ import numpy as np
 from linviz.analysis.fitting.line_weights import line_weights
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.catalog import model_named
-from linviz.catalog.abilities.thresholds import handicapped
 from linviz.catalog.common import DESCENT_SOLVERS, LAMBDA, OPTIONAL_LAMBDA, SOLVER
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Settings, Value
@@ -71,8 +70,7 @@ class Solution:
         return np.where(defined, outputs.T, np.nan if self.model.task in ("regression", "projection") else -np.inf).T
 
     def deciding(self, outputs: Array) -> Array:
-        """The scores with the threshold counted in, so that their first arg max is the answer."""
-        return handicapped(outputs, self.model.needed_lead(self.settings, len(self.label_indices)))
+        return self.model.deciding(self.settings, outputs, len(self.label_indices))
 
     def answers(self, outputs: Array) -> Vector:
         """Values for regression; otherwise label or cluster indices, with −1 for no answer."""

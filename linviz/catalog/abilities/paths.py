@@ -1,6 +1,6 @@
 """The optimum at every λ."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,11 +8,15 @@ import numpy as np
 
 from linviz.catalog.abilities.losses import Loss
 from linviz.catalog.abilities.penalties import Penalty
+from linviz.catalog.abilities.thresholds import THRESHOLD
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import OfProblem, Problem, Solver
 from linviz.core.arrays import Array, Vector
 from linviz.core.steps import Step, last
+
+MOST_PATHS = 10
+"""That are remembered for one problem. A long table's error curve asks for its path in several pieces."""
 
 
 class Knots(NamedTuple):
@@ -49,8 +53,12 @@ def remembered(
     weights: Callable[[Problem, Settings, Vector], Array], problem: Problem, settings: Settings, lambdas: Vector
 ) -> Array:
     """A path that takes many fits is found once, for the picture of it and for the training error."""
-    key = "path", settings.without(LAMBDA.name), lambdas.tobytes()
-    return problem.remember(key, lambda: weights(problem, settings, lambdas)).copy()
+    known: dict[Hashable, Array] = problem.remember("paths", dict)
+    if (key := (settings.without(LAMBDA.name, THRESHOLD.name), lambdas.tobytes())) not in known:
+        known[key] = weights(problem, settings, lambdas)
+        if len(known) > MOST_PATHS:
+            del known[next(iter(known))]
+    return known[key].copy()
 
 
 def warm_started(solver: Solver, problem: Problem, settings: Settings, lambdas: Vector) -> Array:

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from linviz.catalog.parameters import Parameter, Settings
 from linviz.catalog.problem import Problem
 from linviz.core.arrays import Array
@@ -62,11 +60,6 @@ def _log_odds(probability: float) -> float:
     if 0 < probability < 1:
         return math.log(probability / (1 - probability))
     return math.copysign(UNBEATABLE, probability - 0.5)
-
-
-def handicapped(scores: Array, lead: float) -> Array:
-    """Scores whose first arg max is the answer, when the second of two classes needs this lead."""
-    return scores + np.array([lead, 0.0]) if lead else scores
 
 
 ON_PROBABILITY = Threshold(THRESHOLD, "probability", lambda scores: softmax(scores)[..., 1], _log_odds)

@@ -34,7 +34,7 @@ WIDE_RANGE = 12
 
 def _curves(context: Context) -> Curves:
     grid = sweep_values(context.scene, lambda_of(context))
-    return path_curves(context.request.across(LAMBDA), thinned(grid) if context.rough else grid)
+    return path_curves(context.request.at_any_threshold.across(LAMBDA), thinned(grid) if context.rough else grid)
 
 
 def _colors(context: Context, curves: Curves) -> list[Color]:

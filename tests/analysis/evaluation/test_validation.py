@@ -199,3 +199,22 @@ def test_the_standard_error_over_unequal_folds_weighs_each_by_its_size():
     errors = [fit(FitRequest.of(points.move_to_set(scene, ids, TEST))).scores["test"].error for ids in held_out]
     variance = np.cov(errors, aweights=[len(ids) for ids in held_out], ddof=0)
     assert curve_of(scene, "lambda", [0.1], 4).standard_error[0] == pytest.approx(np.sqrt(variance / 3))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_classes_that_tie_in_a_fold_are_answered_as_by_a_fit_of_its_own(seed):
+    cells = {"x": np.random.default_rng(seed).integers(0, 2, 60), "y": ["a", "b"] * 30}
+    scene, lambdas = scene_with(cells, "logistic"), (0.1, 1.0, 10.0)
+    rows, alone = usable_rows(FitRequest.of(scene).sample), []
+    for request in (FitRequest.of(configured(scene, lam=lam)) for lam in lambdas):
+        misses = 0
+        for ids in (fold_ids(request.sample, Folds(10), fold) for fold in range(10)):
+            misses += (fit_without(request, ids).predict(rows.inputs) != rows.target)[np.isin(rows.ids, ids)].sum()
+        alone.append(misses / 60)
+    assert curve_of(scene, "lambda", lambdas, 10).validation == pytest.approx(alone)
+
+
+def test_log_loss_is_finite_where_a_probability_underflows():
+    scores = np.array([[0.0, -2000.0], [1.0, 3.0]])
+    losses = models()["qda"].probabilities.log_losses(scores, np.array([[False, True], [False, False]]))
+    assert losses.tolist() == [2000.0, np.inf]

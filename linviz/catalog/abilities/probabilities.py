@@ -1,0 +1,28 @@
+"""A classifier's probabilities, from its predictor's scores."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from linviz.core.arrays import Array, Mask
+from linviz.core.cross_entropy import log_softmax, softmax
+
+
+@dataclass(frozen=True)
+class Probabilities:
+    """The classes lie along the last axis."""
+
+    of_scores: Callable[[Array], Array]
+    logarithms: Callable[[Array], Array]
+    """Also of the scores, since a probability can underflow where its logarithm is an ordinary number."""
+
+    def __call__(self, scores: Array) -> Array:
+        return self.of_scores(scores)
+
+    def log_losses(self, scores: Array, is_correct: Mask) -> Array:
+        """−log P(correct). It is infinite for a row whose class the fit never saw."""
+        return np.asarray(0.0 - np.where(is_correct, self.logarithms(scores), -np.inf).max(axis=-1))
+
+
+SOFTMAX = Probabilities(softmax, log_softmax)
