@@ -82,12 +82,27 @@ def terms_of(scene: Scene) -> tuple[Term, ...]:
     return tuple((text,) for text in texts.values())
 
 
+def _numeric_texts(scene: Scene) -> list[str]:
+    return [transformed_text(scene.columns, name) for name in _numeric(scene)]
+
+
+def _powers_of(texts: list[str], degree: int) -> str:
+    return Factor("poly", tuple(factor_from(text).arguments[0] for text in texts), degree).text
+
+
+def _written_terms(scene: Scene) -> list[str]:
+    """A basis that no formula can say stands under its own name, as in fourier(x, 5), so that the line is true."""
+    terms = [":".join(term) for term in terms_of(scene)]
+    if not is_expanded(scene):
+        return terms
+    numeric, degree = _numeric_texts(scene), _degree(scene)
+    if _is_polynomial(scene):
+        return [_powers_of(numeric, degree), *(one for one in terms if one not in numeric)]
+    return [f"{scene.settings[BASIS]}({one}, {degree})" if one in numeric else one for one in terms] if degree else []
+
+
 def formula_text(scene: Scene) -> str:
-    """Under another basis than the polynomial, it names just the features."""
-    columns, terms = scene.columns, [":".join(term) for term in terms_of(scene)]
-    if is_expanded(scene) and _is_polynomial(scene):
-        numeric = [transformed_text(columns, name) for name in _numeric(scene)]
-        terms = [f"poly({', '.join(numeric)}, degree={_degree(scene)})", *(one for one in terms if one not in numeric)]
+    columns, terms = scene.columns, _written_terms(scene)
     right = " + ".join(terms) or "1"
     if len(right) > MAX_CHARACTERS // 2:
         taken = read_by_target(columns, scene.data.table)
@@ -182,13 +197,24 @@ def tick_terms(scene: Scene, terms: Iterable[Term], ticked: bool) -> Scene:
 
 def _keeping_degree(scene: Scene, terms: list[Term]) -> Scene:
     changed = set_terms(scene, terms)
-    if is_expanded(scene) and changed.columns.terms is None and changed.settings[DEGREE] == 1:
+    if not is_expanded(scene):
+        return changed
+    if changed.columns.terms is None and changed.settings[DEGREE] == 1:
         return replace(changed, settings=scene.settings)
-    return changed
+    return set_terms(scene, _with_powers(scene, terms))
 
 
-def toggle_term(scene: Scene, term: Term) -> Scene:
-    return tick_terms(scene, [term], frozenset(term) not in map(frozenset, terms_of(scene)))
+def _with_powers(scene: Scene, terms: list[Term]) -> list[Term]:
+    """A formula has no degree, so the features that the edit leaves alone take theirs along in a poly."""
+    kept = [text for text in _numeric_texts(scene) if (text,) in terms]
+    if not kept:
+        return terms
+    if not _is_polynomial(scene):
+        raise Refusal("A formula cannot keep this basis and degree. Choose a polynomial of degree 1 or more first.")
+    if any(len(term) > 1 and text in term for term in terms for text in kept):
+        raise Refusal("The degree makes terms of all numeric features at once. Write this interaction in the formula.")
+    powers = (_powers_of(kept, _degree(scene)),)
+    return [powers if term[0] in kept else term for term in terms]
 
 
 def reshape(scene: Scene, old: str, new: Factor) -> Scene:

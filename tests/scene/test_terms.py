@@ -108,3 +108,22 @@ def test_a_new_form_reaches_every_term_and_a_new_target_leaves_them():
 def test_a_file_with_unsound_terms_is_refused(change):
     with pytest.raises(Refusal):
         check_lesson(lesson_of(replace(SCENE, columns=replace(SCENE.columns, **change))))
+
+
+def test_an_edit_that_needs_a_formula_keeps_the_powers_or_is_refused():
+    cubic = configured(tick_terms(SCENE, [("color",)], True), degree=3)
+    assert formula_text(reshape(cubic, "v", factor_from("factor(v)"))) == "y ~ poly(u, 3) + factor(v) + color"
+    assert formula_text(reshape(cubic, "v", factor_from("poly(v, 2)"))) == "y ~ poly(u, 3) + poly(v, 2) + color"
+    assert formula_text(tick_terms(cubic, [("I(u / v)",)], True)) == "y ~ poly(u, v, degree=3) + I(u / v) + color"
+    with pytest.raises(Refusal, match="Write this interaction in the formula"):
+        interact(cubic, ("u",), ("color",))
+    with pytest.raises(Refusal, match="cannot keep this basis"):
+        reshape(configured(cubic, basis="spline"), "v", factor_from("factor(v)"))
+
+
+def test_the_formula_says_what_the_basis_and_the_degree_fit():
+    assert formula_text(configured(SCENE, degree=0)) == "y ~ 1"
+    text = formula_text(configured(SCENE, basis="spline", degree=5))
+    assert text == "y ~ spline(u, 5) + spline(v, 5)"
+    with pytest.raises(Mistake, match="Basis setting"):
+        with_formula(SCENE, text)

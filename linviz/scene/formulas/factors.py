@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from linviz.core.bases import FAMILIES
 from linviz.core.features import MAX_POLYNOMIAL_DEGREE
 from linviz.scene.formulas.expressions import FUNCTIONS, names_in
 from linviz.scene.formulas.syntax import Call, Mistake, Name, Node, Number, Prefix, number_text, parse, written
@@ -73,6 +74,8 @@ def factor_of(tree: Node) -> Factor:
     if not isinstance(tree, Call):
         raise Mistake(f"“{written(tree)}” is no column. Put a calculation inside I(), as in I(x^2).", tree.span)
     function = SYNONYMS.get(tree.function, tree.function)
+    if function in FAMILIES:
+        raise Mistake(f"{function}() stands for the Basis setting. A formula has poly, bs and ns instead.", tree.span)
     if function not in USAGE:
         known = "I, log, sqrt, poly, bs, ns and factor"
         raise Mistake(f"There is no function called “{tree.function}”. A formula has {known}.", tree.span)
