@@ -112,3 +112,12 @@ def test_names_give_the_size_of_a_subset_and_no_default_switch(cars, capsys):
     options = "--model best-subset --keep 1", "--model ridge --lambda 7", "--model knn-regression"
     names = [one["name"] for one in compared(capsys, cars[0], *options)["models"]]
     assert names == ["best subset, N = 1", "ridge, λ = 7", "nearest neighbors"]
+
+
+def test_each_models_notices_are_passed_on_once(cars, capsys):
+    options = "--name plain", "--intercept none --name origin", "--intercept none --model pcr --k 9 --name all"
+    notices = {one["code"]: one["message"] for one in compared(capsys, cars[0], *options)["notices"]}
+    assert notices["uncentered-r2"].startswith("“origin”, “all”: Without an intercept")
+    assert notices["k-capped"].startswith("“all”: k = 9")
+    shared = [one["message"] for one in compared(capsys, cars[0], *options[1:])["notices"] if "R²" in one["message"]]
+    assert [message[:7] for message in shared] == ["Without"]

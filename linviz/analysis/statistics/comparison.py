@@ -102,6 +102,7 @@ def compare(names: Sequence[str], requests: Sequence[FitRequest], folds: Folds) 
     skipped = len(kept_by_all) - len(tables[0])
     counts = fit(refitted[0]).counts | {"skipped": skipped}
     notices = _row_notices(max(len(request.table) for request in requests) - len(kept_by_all), skipped)
+    notices += _own_notices(names, refitted)
     error = "error rate" if requests[0].model.task == "classification" else "mean squared error"
     return Comparison(models, best, counts, held_out_error(refitted[0], folds).method, error, notices)
 
@@ -111,6 +112,18 @@ def _row_notices(ruled_out: int, skipped: int) -> tuple[Notice, ...]:
     losses = (("rows-shared", "keeps", ruled_out), ("rows-skipped", "can use", skipped))
     message = "All are fitted to the rows that every one of them {}, which leaves out {}."
     return tuple(Notice(code, message.format(verb, count_of(lost, "row"))) for code, verb, lost in losses if lost)
+
+
+def _own_notices(names: Sequence[str], requests: Sequence[FitRequest]) -> tuple[Notice, ...]:
+    """Each once, under the names of the models that have it, unless all do."""
+    owners: dict[Notice, list[str]] = {}
+    for name, request in zip(names, requests, strict=True):
+        for notice in fit(request).notices:
+            owners.setdefault(notice, []).append(f"“{name}”")
+    return tuple(
+        notice if len(its) == len(names) else Notice(notice.code, f"{', '.join(its)}: {notice.message}")
+        for notice, its in owners.items()
+    )
 
 
 @analysis

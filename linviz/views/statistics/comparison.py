@@ -95,6 +95,12 @@ def _middles(box: Box, count: int) -> list[float]:
     return [line.top + line.height / 2 for line in box.rows(count + 1, 0)]
 
 
+def _notes(found: Comparison, height: float) -> list[str]:
+    """As many notices as a quarter of the height holds. The exported table has them all."""
+    notes, most = [one.message for one in found.notices], max(int(height / (4 * ROW)), 2)
+    return notes if len(notes) <= most else [*notes[: most - 1], f"… and {len(notes) - most + 1} more notes."]
+
+
 def _marks(context: Context) -> Iterator[Mark]:
     """The table goes under the dots where there is height for both, and otherwise beside them."""
     scene, page, found = context.scene, Page(context.viewport), _comparison(context)
@@ -103,25 +109,23 @@ def _marks(context: Context) -> Iterator[Mark]:
         for model, line in zip(compared_models(scene), found.models, strict=True)
     ]
     room, lines = page.box.inset(bottom=FOOT - 4), len(entries) + 1
-    is_stacked = room.height >= (2 * lines + 3) * ROW * SMALLEST and room.width < 3 * room.height
-    needed = (2 * lines + 3 if is_stacked else lines) * ROW
+    notes = _notes(found, room.height)
+    is_stacked = room.height >= (2 * lines + 3 + len(notes)) * ROW * SMALLEST and room.width < 3 * room.height
+    needed = ((2 * lines + 3 if is_stacked else lines) + len(notes)) * ROW
     size = float(np.clip(min(room.height / needed, room.width / 620), SMALLEST, LARGEST))
     names = min((_width([entry.name for entry in entries]) + 2 * CHARACTER) * size, 0.38 * room.width)
     columns = _columns(context, (room.width - names - (0 if is_stacked else NARROWEST_DOTS)) / size)
+    notes = [f"Held out by {found.judged_by}; bars are ± 1 SE.", *notes] if is_stacked else notes
+    for index, note in enumerate(reversed(notes)):
+        y = room.bottom - (index + 0.4) * ROW * size * 0.85
+        yield page.text(room.left, y, fitting(room.width, 0.85 * size, note), 0, 0.85 * size, "muted")
     if is_stacked:
-        notes = [
-            f"Held out by {found.judged_by}; bars are ± 1 SE.",
-            *(one.message for one in found.notices),
-        ]
-        for index, note in enumerate(reversed(notes)):
-            y = room.bottom - (index + 0.4) * ROW * size * 0.85
-            yield page.text(room.left, y, fitting(room.width, 0.85 * size, note), 0, 0.85 * size, "muted")
         pitch = min((room.height - (len(notes) + 0.6) * ROW * size) / (2 * lines), 1.5 * ROW * size)
         dots = room._replace(height=lines * pitch)
         table = dots._replace(top=dots.bottom + 0.5 * ROW * size)
         boxes, dots = [dots, table], dots.inset(left=names, right=12)
     else:
-        table = room._replace(height=min(room.height, 1.7 * lines * ROW * size))
+        table = room._replace(height=min(room.height - len(notes) * ROW * size, 1.7 * lines * ROW * size))
         boxes, dots = [table], table.inset(left=names, right=size * sum(map(_width, columns.values())) + 6)
     for box in boxes:
         yield from _names(page, box, entries, names, size, found.best)
