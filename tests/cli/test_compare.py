@@ -121,3 +121,9 @@ def test_each_models_notices_are_passed_on_once(cars, capsys):
     assert notices["k-capped"].startswith("“all”: k = 9")
     shared = [one["message"] for one in compared(capsys, cars[0], *options[1:])["notices"] if "R²" in one["message"]]
     assert [message[:7] for message in shared] == ["Without"]
+
+
+def test_a_class_weighted_fit_has_no_aic_or_bic(cars, capsys):
+    flags = "--formula", "side ~ a", "--model", "logistic"
+    plain, weighted = compared(capsys, cars[0], "", "--class-weights balanced", flags=flags)["models"]
+    assert (plain["aic"] > 0, weighted["aic"], weighted["bic"]) == (True, None, None)

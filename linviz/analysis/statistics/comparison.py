@@ -18,6 +18,7 @@ from linviz.analysis.statistics.inference import leverage, uncertainty
 from linviz.analysis.statistics.whole_fit import whole_fit
 from linviz.analysis.text.listing import Listing
 from linviz.analysis.text.numbers import count_of
+from linviz.catalog.abilities.class_weights import is_balanced
 from linviz.catalog.common import BASIS
 from linviz.core.arrays import Vector
 from linviz.core.notices import Notice, Refusal
@@ -216,8 +217,8 @@ def _has_likelihood(request: FitRequest) -> bool:
 
 
 def _criteria(request: FitRequest) -> list[float | None]:
-    """Adjusted R², AIC and BIC."""
-    if not _has_likelihood(request):
+    """Adjusted R², AIC and BIC. A class-weighted loss is no likelihood of the rows, so it has none to compare."""
+    if not _has_likelihood(request) or is_balanced(request.settings):
         return [None, None, None]
     if request.model.task == "regression":
         whole = whole_fit(request)
