@@ -34,7 +34,8 @@ def predictions_csv(scene: Scene, other: Table | None = None) -> str:
     """Every row of the data, or of `other`, with what the fit says about it."""
     table = scene.data.table if other is None else other
     added = [set_column(scene.data)] if other is None else []
-    added += _predicted_columns(FitRequest.of(scene), table)
+    request = FitRequest.of(scene)
+    added += [*_predicted_columns(request, table), *_note_column(request, table)]
     names = [_unused_name(column.name, table) for column in added]
     return _sheet([*table.by_name, *names], [*table.columns, *added])
 
@@ -113,6 +114,18 @@ def _interval_columns(request: FitRequest, table: Table) -> list[Column]:
         for kind, ends in (("confidence", intervals.confidence), ("prediction", intervals.prediction))
         for end, values in zip(("from", "to"), ends.T, strict=True)
     ]
+
+
+def _note_column(request: FitRequest, table: Table) -> list[Column]:
+    """A row whose level no training row has is answered as if it had another. A sheet has nowhere else to say so."""
+    notes: list[str] = []
+    indices = np.full(len(table), np.nan)
+    for name, levels in fit(request).encoding.levels.items():
+        column, known = table[table.spelled(name)], {"", *levels}
+        if unseen := [value for value in np.unique(column.values) if column.text(value) not in known]:
+            indices[np.isin(column.values, unseen)] = len(notes)
+            notes.append(f"Unreliable: no training row has this level of {name}.")
+    return [_labels("note", tuple(notes), indices)] if notes else []
 
 
 def _labels(name: str, levels: tuple[str, ...], indices: Iterable[float]) -> Column:

@@ -138,3 +138,13 @@ def test_a_long_or_wide_sheet_can_be_stopped_between_its_blocks(monkeypatch, row
         text = rows_as_text(table, range(rows))
     assert shares == [0, 0.25, 0.5, 0.75]
     assert cells(text, "\t")[1:] == numbers.astype(str).tolist()
+
+
+def test_a_row_whose_level_did_not_train_gets_a_note():
+    data = noisy_cells()
+    scene = move_to_set(scene_with(data, features=["u", "color"]), np.flatnonzero(data["color"] == "red"), TEST)
+    header, *rows = cells(predictions_csv(scene))
+    assert header[-1] == "note"
+    assert {(row[2], row[-1]) for row in rows if row[-1]} == {
+        ("red", "Unreliable: no training row has this level of color.")
+    }
