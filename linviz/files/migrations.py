@@ -22,7 +22,7 @@ def _pins(scene: Json) -> list[Json]:
 
 def _from_version_1(lesson: Json) -> None:
     for scene in _scenes(lesson):
-        _drop_dormant_thresholds(scene)
+        _set_dormant_thresholds_aside(scene)
         _give_pins_their_columns(scene)
 
 
@@ -32,11 +32,14 @@ def _give_pins_their_columns(scene: Json) -> None:
         pin.update(columns=scene["columns"] | {"label": None}, color=place)
 
 
-def _drop_dormant_thresholds(scene: Json) -> None:
+def _set_dormant_thresholds_aside(scene: Json) -> None:
     """Only the least-squares classifier had a threshold. The models chosen after it carried it along, unused."""
     for settings in (scene["settings"], scene.get("drawn_settings"), *(pin["settings"] for pin in _pins(scene))):
         if settings and settings["model"] != "ls-classifier":
-            settings["pairs"] = [pair for pair in settings.get("pairs", ()) if pair[0] != "threshold"]
+            settings["pairs"] = [
+                ["threshold:ls-classifier" if name == "threshold" else name, value]
+                for name, value in settings.get("pairs", ())
+            ]
 
 
 STEPS: dict[int, Callable[[Json], None]] = {1: _from_version_1}

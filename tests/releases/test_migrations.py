@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from linviz.core.notices import Refusal
 from linviz.files.scenes import decode, load_lesson
 from linviz.jobs.requests import FitRequest
+from linviz.scene.edits import choose_model
 from tests.releases.interface import HERE
 
 VERSION_1 = HERE / "version-1"
@@ -16,7 +17,10 @@ VERSION_1 = HERE / "version-1"
 def test_a_threshold_of_version_1_stays_with_the_least_squares_classifier_alone():
     scene = load_lesson(VERSION_1 / "logistic-threshold.linviz").steps[0].scene
     held = {one.settings.model: dict(one.settings.pairs) for one in (scene, *scene.display.pins)}
-    assert held == {"logistic": {"lambda": 0.5}, "ls-classifier": {"threshold": 0.9}, "svm": {}}
+    waiting = {"threshold:ls-classifier": 0.9}
+    assert held == {"logistic": {"lambda": 0.5} | waiting, "ls-classifier": {"threshold": 0.9}, "svm": waiting}
+    assert dict(FitRequest.of(scene).settings.pairs)["threshold"] == 0.5
+    assert dict(choose_model(scene, "ls-classifier").settings.pairs)["threshold"] == 0.9
 
 
 @pytest.mark.parametrize("lesson", [None, {}, {"steps": [1]}, {"steps": [{"scene": {"settings": 1}}]}])
