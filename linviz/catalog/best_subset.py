@@ -10,7 +10,7 @@ from linviz.catalog.abilities.penalties import L0
 from linviz.catalog.common import FEATURES, LAMBDA
 from linviz.catalog.parameters import Parameter, Settings
 from linviz.catalog.problem import Problem
-from linviz.catalog.regression import SQUARED_LOSS, linear_regression, range_around, rank_check, spectrum
+from linviz.catalog.regression import SQUARED_LOSS, has_ones, linear_regression, range_around, rank_check, spectrum
 from linviz.core.arrays import Matrix
 from linviz.core.best_subset import EXACT_LIMIT, BySize, Subsets, subsets_by_size
 from linviz.core.notices import Notice
@@ -27,7 +27,7 @@ KEEP: Parameter[int | None] = Parameter(
 )
 SCRIPT = '''\
 from scipy.linalg import lstsq
-{setting}, free = {value!r}, {free}  # a free intercept costs nothing
+{setting}, free = {value!r}, {free}  # a free column is always kept, at no cost
 candidates = list(range(len(free), X.shape[1]))
 lengths = np.maximum(np.linalg.norm(X, axis=0), 1e-300)
 
@@ -89,8 +89,9 @@ def subsets(problem: Problem) -> Subsets:
     return problem.remember(Subsets, lambda: Subsets(problem.design, problem.target, problem.free_intercept))
 
 
-def by_size(problem: Problem) -> BySize:
-    return problem.remember(BySize, lambda: subsets_by_size(problem.design, problem.target, problem.free_intercept))
+def by_size(problem: Problem, settings: Settings) -> BySize:
+    ones = has_ones(problem, settings)
+    return problem.remember((BySize, ones), lambda: subsets_by_size(problem.design, problem.target, ones))
 
 
 def has_size(settings: Settings) -> bool:
@@ -98,32 +99,32 @@ def has_size(settings: Settings) -> bool:
 
 
 def is_exact(problem: Problem, settings: Settings) -> bool:
-    return (by_size(problem) if has_size(settings) else subsets(problem)).is_exact
+    return (by_size(problem, settings) if has_size(settings) else subsets(problem)).is_exact
 
 
 def size(problem: Problem, settings: Settings) -> int:
     """The number of terms in the fit: those asked for, as far as there are any, or those that are worth λ."""
     if (keep := settings[KEEP]) is not None:
-        return min(keep, len(by_size(problem).losses) - 1)
+        return min(keep, len(by_size(problem, settings).losses) - 1)
     weights = subsets(problem).path(np.array([settings[LAMBDA]]))[0]
-    return int(np.count_nonzero(weights[int(problem.free_intercept) :]))
+    return int(np.count_nonzero(weights[int(has_ones(problem, settings)) :]))
 
 
 def steps(problem: Problem, settings: Settings) -> Iterator[Step]:
     if has_size(settings):
-        weights = by_size(problem).weights[size(problem, settings)]
+        weights = by_size(problem, settings).weights[size(problem, settings)]
         yield Step(weights, SQUARED.value(problem, settings, weights), "converged")
     else:
         yield from point_on(PATH, SQUARED, L0)(problem, settings)
 
 
 def sweep(problem: Problem, settings: Settings, sizes: Sequence[float], design: Matrix) -> Matrix:
-    weights = by_size(problem).weights
+    weights = by_size(problem, settings).weights
     return np.asarray(weights[np.minimum(sizes, len(weights) - 1).astype(np.intp)] @ design.T)
 
 
 def size_range(problem: Problem, settings: Settings) -> tuple[float, float]:
-    return 0, max(spectrum(problem).rank - problem.free_intercept, 1)
+    return 0, max(spectrum(problem).rank - has_ones(problem, settings), 1)
 
 
 def formula(settings: Settings, classes: int) -> str:
@@ -147,10 +148,11 @@ def greedy_check(problem: Problem, settings: Settings, final: Step) -> list[Noti
 
 
 def script(problem: Problem, settings: Settings) -> str:
-    free = [0] if problem.free_intercept else []
     if has_size(settings):
+        free = [0] if has_ones(problem, settings) else []
         search = EXACT_SIZE_SCRIPT if is_exact(problem, settings) else GREEDY_SIZE_SCRIPT
         return SCRIPT.format(setting="keep", value=size(problem, settings), free=free, search=search)
+    free = [0] if problem.free_intercept else []
     search = EXACT_SCRIPT if is_exact(problem, settings) else GREEDY_SCRIPT
     return SCRIPT.format(setting="lam", value=settings[LAMBDA], free=free, search=search)
 

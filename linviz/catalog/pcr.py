@@ -8,7 +8,7 @@ from linviz.catalog.abilities.losses import SQUARED
 from linviz.catalog.common import FEATURES
 from linviz.catalog.parameters import Parameter, Settings
 from linviz.catalog.problem import Problem
-from linviz.catalog.regression import SQUARED_LOSS, linear_regression
+from linviz.catalog.regression import SQUARED_LOSS, has_ones, linear_regression
 from linviz.catalog.scripting import block
 from linviz.core.arrays import Matrix
 from linviz.core.notices import Notice
@@ -26,34 +26,37 @@ COMPONENTS: Parameter[int] = Parameter(
 )
 
 
-def path(problem: Problem) -> Matrix:
-    return problem.remember(pcr_path, lambda: pcr_path(problem.design, problem.target, problem.free_intercept))
+def path(problem: Problem, settings: Settings) -> Matrix:
+    ones = has_ones(problem, settings)
+    return problem.remember((pcr_path, ones), lambda: pcr_path(problem.design, problem.target, ones))
 
 
-def available(problem: Problem) -> int:
+def available(problem: Problem, settings: Settings) -> int:
     """The components along which the training rows vary."""
-    return len(path(problem)) - 1
+    return len(path(problem, settings)) - 1
 
 
 def steps(problem: Problem, settings: Settings) -> Iterator[Step]:
-    weights = path(problem)[min(settings[COMPONENTS], available(problem))]
+    weights = path(problem, settings)[min(settings[COMPONENTS], available(problem, settings))]
     yield Step(weights, SQUARED.value(problem, settings, weights), "converged")
 
 
 def sweep(problem: Problem, settings: Settings, counts: Sequence[float], design: Matrix) -> Matrix:
-    return np.asarray(path(problem)[np.minimum(counts, available(problem)).astype(np.intp)] @ design.T)
+    return np.asarray(
+        path(problem, settings)[np.minimum(counts, available(problem, settings)).astype(np.intp)] @ design.T
+    )
 
 
 def cap_check(problem: Problem, settings: Settings, final: Step) -> list[Notice]:
-    k, used = settings[COMPONENTS], available(problem)
+    k, used = settings[COMPONENTS], available(problem, settings)
     message = f"k = {k} is more than the number of components, so k = {used} is used. That is least squares."
     return [Notice("k-capped", message)] if used < k else []
 
 
 def script(problem: Problem, settings: Settings) -> str:
-    free = problem.free_intercept
+    free = has_ones(problem, settings)
     return block(
-        f"k = {min(settings[COMPONENTS], available(problem))}",
+        f"k = {min(settings[COMPONENTS], available(problem, settings))}",
         "columns = X[:, 1:] - X[:, 1:].mean(axis=0)" if free else "columns = X",
         "components = np.linalg.svd(columns, full_matrices=False)[2][:k].T",
         "# Least squares on the components' scores, turned back into weights of the columns.",
@@ -63,8 +66,8 @@ def script(problem: Problem, settings: Settings) -> str:
 
 
 def equivalent(problem: Problem, settings: Settings) -> str:
-    k = min(settings[COMPONENTS], available(problem))
-    return f"make_pipeline(PCA({k}), LinearRegression())" if k and problem.free_intercept else ""
+    k = min(settings[COMPONENTS], available(problem, settings))
+    return f"make_pipeline(PCA({k}), LinearRegression())" if k and has_ones(problem, settings) else ""
 
 
 MODEL = linear_regression(
@@ -78,7 +81,7 @@ MODEL = linear_regression(
     loss=SQUARED,
     is_constrained=lambda settings: True,
     steps=steps,
-    ranges={COMPONENTS.name: lambda problem, _: (0, max(available(problem), 1))},
+    ranges={COMPONENTS.name: lambda problem, settings: (0, max(available(problem, settings), 1))},
     sweeps={COMPONENTS.name: sweep},
     checks=(cap_check,),
     equivalent=equivalent,

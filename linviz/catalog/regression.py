@@ -10,7 +10,7 @@ from linviz.catalog.abilities.linear import LINEAR, linear_scores
 from linviz.catalog.abilities.losses import SQUARED
 from linviz.catalog.abilities.paths import Path, point_on
 from linviz.catalog.abilities.penalties import HALF_SQUARED
-from linviz.catalog.common import BATCH_SIZE, LAMBDA, OPTIONAL_LAMBDA, SEED, SOLVER, STEP_SIZE
+from linviz.catalog.common import BATCH_SIZE, INTERCEPT, LAMBDA, OPTIONAL_LAMBDA, SEED, SOLVER, STEP_SIZE
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Check, Problem
@@ -24,6 +24,11 @@ from linviz.core.steps import Step
 SQUARED_LOSS = r"\frac{1}{2}\|y - X\beta\|^2"
 LASSO_END = "the end of the lasso path, which has the least sum of absolute coefficients"
 LEAST_NORM = "the one of least norm"
+
+
+def has_ones(problem: Problem, settings: Settings) -> bool:
+    """Whether the first column is the intercept's. A limit on terms or components spares it, free or penalized."""
+    return problem.free_intercept or settings[INTERCEPT] == "penalized"
 
 
 def spectrum(problem: Problem) -> Spectrum:

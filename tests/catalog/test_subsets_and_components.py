@@ -119,3 +119,14 @@ def test_the_script_repeats_a_greedy_search():
     scene = scene_of(*correlated(5, 40, 24), "best-subset", keep=3)
     assert [notice.code for notice in fit(FitRequest.of(scene)).notices] == ["greedy"]
     assert_repeats(scene)
+
+
+@pytest.mark.parametrize("standardize", [True, False])
+@pytest.mark.parametrize(("model", "settings"), [("best-subset", {"keep": 2}), ("pcr", {"k": 1})])
+def test_a_penalized_intercept_is_no_term_and_no_component(model, settings, standardize):
+    x, y = correlated(6)
+    free, penalized = (
+        fit(FitRequest.of(scene_of(x, y + 50, model, intercept=intercept, standardize=standardize, **settings)))
+        for intercept in ("free", "penalized")
+    )
+    assert_allclose(penalized.solution.coefficients, free.solution.coefficients)

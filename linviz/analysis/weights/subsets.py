@@ -29,7 +29,8 @@ class SubsetTable(NamedTuple):
 @analysis
 def subset_table(request: FitRequest) -> SubsetTable:
     trained = training_for(request)
-    found, rows, free = by_size(trained.problem), len(trained.problem.target), int(trained.problem.free_intercept)
+    found, rows = by_size(trained.problem, request.settings), len(trained.problem.target)
+    free = int(trained.features.expansion.has_ones)
     terms = design_terms(trained.features, input_names(request.sample))[free:]
     rss, coefficients = 2 * found.losses, free + np.arange(len(found.losses))
     variance = np.where(rss > ZERO_LOSS * rss[0], rss / rows, np.nan)
