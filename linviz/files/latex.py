@@ -23,6 +23,7 @@ SYMBOLS_IN_TEXT = str.maketrans(
     {"−": "$-$", "×": r"$\times$", "·": r"$\cdot$", "±": r"$\pm$", "≈": r"$\approx$", "∞": r"$\infty$", "–": "--"}
     | {"σ": r"$\sigma$", "λ": r"$\lambda$", "χ": r"$\chi$", "δ": r"$\delta$", "π": r"$\pi$", "ŷ": r"$\hat{y}$"}
     | {"β": r"$\beta$", "κ": r"$\kappa$", "≤": r"$\le$", "≥": r"$\ge$", "√": r"$\surd$"}
+    | {"α": r"$\alpha$", "ρ": r"$\rho$", "…": r"\ldots{}", "“": "``", "”": "''"}
 )
 SCRIPTS = (("^", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"), ("_", "₀₁₂₃₄₅₆₇₈₉ₖ"))
 PLAIN_SCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻₀₁₂₃₄₅₆₇₈₉ₖ", "0123456789-0123456789k")
@@ -79,4 +80,4 @@ def _maths(line: str) -> str:
 
 
 def _text(word: str) -> str:
-    return r"\text{" + harmless(" ".join(word.split())).translate(TEXT_ESCAPES) + "}"
+    return r"\text{" + text_latex(harmless(" ".join(word.split()))) + "}"

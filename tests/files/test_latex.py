@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+from linviz.catalog import models
 from linviz.core.notices import Refusal
-from linviz.files.latex import equation_latex
+from linviz.files.latex import equation_latex, text_latex
+from linviz.scene.terms import with_formula
 from tests.scenes import noisy_cells, scene_with
 
 X = np.arange(5.0)
@@ -34,7 +36,7 @@ def test_z_is_defined_below_the_equation():
         ("50% of $a_b & #1", r"50\% of \$a\_b \& \#1"),
         (r"}\input{x", r"\}\textbackslash{}input\{x"),
         ("<0>^~", r"\textless{}0\textgreater{}\textasciicircum{}\textasciitilde{}"),
-        ("sin(x) =\n\n[m²]", "sin(x) = [m²]"),
+        ("sin(x) =\n\n[m²]", "sin(x) = [m${}^{2}$]"),
     ],
 )
 def test_names_and_classes_stay_text(name, escaped):
@@ -54,3 +56,14 @@ def test_every_basis_is_plain_balanced_latex(basis):
 def test_a_model_without_an_equation_is_refused():
     with pytest.raises(Refusal, match="no equation"):
         equation_latex(scene_with(noisy_cells(), "knn-regression"))
+
+
+@pytest.mark.parametrize("standardize", [True, False])
+@pytest.mark.parametrize("terms", ["poly(u, 4) * color", "poly(u, 4):v", "bs(u, df=4) + ns(v, df=2)"])
+def test_the_terms_of_a_formula_are_plain_latex(terms, standardize):
+    assert equation_latex(with_formula(scene_with(noisy_cells(), standardize=standardize), f"y ~ {terms}")).isascii()
+
+
+def test_the_names_of_compared_models_are_plain_latex():
+    symbols = {parameter.short for model in models().values() for parameter in model.parameters}
+    assert text_latex(f"“… + x”: {' '.join(sorted(symbols))}").isascii()
