@@ -11,11 +11,17 @@ from linviz.analysis.text.listing import Cell, Listing
 from linviz.analysis.text.numbers import number
 from linviz.core.text import harmless
 from linviz.files.latex import text_latex
-from linviz.files.sheets import as_text
 
 DIGITS = 4
 """For a table that people read. CSV has every digit."""
+FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
+SIGNED_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|~&$#!]")
+
+
+def as_text(text: str) -> str:
+    """An apostrophe keeps a spreadsheet from running it as a formula."""
+    return f"'{text}" if FORMULA.match(text) and not SIGNED_NUMBER.fullmatch(text) else text
 
 
 def as_csv(listing: Listing) -> str:
@@ -24,8 +30,9 @@ def as_csv(listing: Listing) -> str:
             return as_text(value)
         return "" if value is None or math.isnan(value) else repr(float(value) + 0.0).removesuffix(".0")
 
-    text = io.StringIO()
-    csv.writer(text).writerows(map(cell, row) for row in (listing.header, *listing.rows))
+    text, overall = io.StringIO(), dict(listing.overall)
+    rows = [(*listing.header, *overall), *((*row, *overall.values()) for row in listing.rows)]
+    csv.writer(text).writerows(map(cell, row) for row in rows)
     return text.getvalue()
 
 

@@ -2,31 +2,29 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from linviz.analysis.fitting.coefficients import exact_coefficients
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.prediction import predict_table
 from linviz.analysis.fitting.rows import plotted_name, usable_rows
 from linviz.analysis.statistics.coefficient_table import coefficient_table
 from linviz.analysis.statistics.intervals import intervals_for
+from linviz.analysis.text.listing import Listing
 from linviz.analysis.weights.equation import data_terms
 from linviz.analysis.weights.path import coefficients_along, path_lambdas, path_request
 from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
 from linviz.core.pacing import counted
 from linviz.files.atomic import write_atomically
+from linviz.files.listings import as_csv, as_text
 from linviz.jobs.requests import FitRequest
 from linviz.scene.exclusion import set_column
 from linviz.scene.scene import Scene
 from linviz.scene.table import Column, Table
 
-FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
-SIGNED_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 CELLS_AT_ONCE = 100_000  # a cell takes eight times the memory as a Python string
 
 
@@ -41,22 +39,20 @@ def predictions_csv(scene: Scene, other: Table | None = None) -> str:
 
 
 def coefficients_csv(scene: Scene) -> str:
-    """A row per term, in the data's own units. A classifier has a column per weight vector, and so has each test."""
+    """The coefficient table with a row per term. A classifier has a column per weight vector, and so has each test."""
     request = FitRequest.of(scene)
     if not request.model.linear:
         raise Refusal(f"{request.model.title} has no coefficients. Choose a linear model.")
-    result = fit(request)
+    result, table = fit(request), coefficient_table(request, False)
     terms = ("intercept", *data_terms(result.solution.features, result.encoding.names))
-    vectors = exact_coefficients(request).reshape(len(terms), -1).T
-    columns = [_labels("term", terms, np.arange(len(terms)))]
-    columns += map(Column, result.vector_names or ("coefficient",), vectors)
-    table = coefficient_table(request, False)
-    for at, name in list(enumerate(table.header))[2:]:
-        by_vector = np.array([row[at] for row in table.rows], dtype=float).reshape(len(vectors), -1)
-        absent = [np.nan] * (len(terms) - by_vector.shape[1])  # an intercept that was not fitted
-        names = [f"{name} ({vector})" for vector in result.vector_names] if len(vectors) > 1 else [name]
-        columns += [Column(one, np.append(absent, values)) for one, values in zip(names, by_vector, strict=True)]
-    return _sheet([column.name for column in columns], columns)
+    vectors, tests = result.vector_names or ("coefficient",), table.header[2:]
+    if len(vectors) > 1:
+        tests = [f"{test} ({vector})" for test in tests for vector in vectors]
+    numbers = np.array([row[1:] for row in table.rows], dtype=float).T.reshape(len(vectors) + len(tests), -1).T.tolist()
+    if len(numbers) < len(terms):  # an intercept that was not fitted
+        numbers.insert(0, [0.0] * len(vectors) + [None] * len(tests))
+    rows = [(term, *cells) for term, cells in zip(terms, numbers, strict=True)]
+    return as_csv(Listing(("term", *vectors, *tests), rows, overall=table.overall))
 
 
 def path_csv(scene: Scene, lambdas: tuple[float, ...] | None = None) -> str:
@@ -135,11 +131,6 @@ def _labels(name: str, levels: tuple[str, ...], indices: Iterable[float]) -> Col
 def _unused_name(name: str, table: Table) -> str:
     candidates = (name, *(f"{name} ({number})" for number in range(2, len(table.columns) + 2)))
     return next(candidate for candidate in candidates if candidate not in table.by_name)
-
-
-def as_text(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running it as a formula."""
-    return f"'{text}" if FORMULA.match(text) and not SIGNED_NUMBER.fullmatch(text) else text
 
 
 def _cells(column: Column, values: Vector) -> list[str]:

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 
 from linviz.catalog import models
 from linviz.core.notices import Refusal
@@ -79,7 +80,7 @@ def test_each_model_gives_a_full_sheet_or_a_sentence(model):
 
 def test_coefficients():
     header, intercept, slope = cells(coefficients_csv(LINE))
-    assert header == ["term", "coefficient", "SE", "t", "p", "95% from", "95% to", "VIF"]
+    assert header[:8] == ["term", "coefficient", "SE", "t", "p", "95% from", "95% to", "VIF"]
     assert (intercept[0], slope[0]) == ("intercept", "x")
     assert (float(intercept[1]), float(slope[1])) == pytest.approx((1, -2))
 
@@ -148,3 +149,26 @@ def test_a_row_whose_level_did_not_train_gets_a_note():
     assert {(row[2], row[-1]) for row in rows if row[-1]} == {
         ("red", "Unreliable: no training row has this level of color.")
     }
+
+
+def test_the_numbers_of_the_whole_fit_are_further_columns():
+    data, classes = noisy_cells(), noisy_cells(2)
+    design = sm.add_constant(np.column_stack([data["u"], data["v"]]))
+    line, logit = sm.OLS(data["y"], design).fit(), sm.Logit(classes["y"] == "dog", design).fit(disp=0)
+    for scene, wanted in (
+        (scene_with(data), {"adjusted R2": line.rsquared_adj, "F": line.fvalue, "sigma": line.scale**0.5}),
+        (scene_with(classes, "logistic"), {"deviance": -2 * logit.llf, "AIC": logit.aic}),
+    ):
+        text = coefficients_csv(scene)
+        assert text.isascii()
+        for row in csv.DictReader(io.StringIO(text)):
+            assert {name: float(row[name]) for name in wanted} == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize("features", [["u"], []])
+def test_an_intercept_that_was_not_fitted_is_0_and_has_no_test(features):
+    assert cells(coefficients_csv(scene_with(noisy_cells(), features=features, intercept="none")))[1][:3] == [
+        "intercept",
+        "0",
+        "",
+    ]

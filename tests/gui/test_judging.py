@@ -48,7 +48,7 @@ def test_a_long_table_scrolls_and_goes_out_whole(launch, tmp_path):
     app.will_answer(Path(tmp_path / "table.csv"))
     app.choose("View", "Large view", "Export the table", "CSV")
     header, *rows = csv.reader((tmp_path / "table.csv").read_text().splitlines())
-    assert (header, len(rows)) == (["term", "estimate", "SE", "t", "p", "95% from", "95% to", "VIF"], 61)
+    assert (header[:9], len(rows)) == (["term", "estimate", "SE", "t", "p", "95% from", "95% to", "VIF", "R2"], 61)
 
 
 def test_anscombes_four_sets_have_one_line(launch):

@@ -11,7 +11,7 @@ from linviz.analysis.statistics.bootstrap import bootstrap
 from linviz.analysis.statistics.deviance import SANDWICH, deviances
 from linviz.analysis.statistics.inference import inference, uncertainty
 from linviz.analysis.statistics.whole_fit import variance_inflation, whole_fit
-from linviz.analysis.text.listing import Listing
+from linviz.analysis.text.listing import Cell, Listing
 from linviz.analysis.text.numbers import interval, number
 from linviz.analysis.weights.equation import data_terms
 from linviz.catalog.abilities.class_weights import is_balanced
@@ -38,10 +38,12 @@ def coefficient_table(request: FitRequest, bootstrapped: bool) -> Listing:
     terms = ("intercept", *data_terms(solution.features, result.encoding.names))[first:]
     columns: dict[str, Array] = {"estimate": exact_coefficients(request)[first:]}
     notes: list[str] = []
+    overall: dict[str, Cell] = {}
     if request.model.has_inference(request.settings):
         try:
             columns |= _tests(request)
             notes += _summary(request)
+            overall = _overall(request)
         except Refusal as refusal:
             notes.append(str(refusal))
     if bootstrapped:
@@ -55,7 +57,7 @@ def coefficient_table(request: FitRequest, bootstrapped: bool) -> Listing:
     checkpoint(5000.0 * solution.coefficients.size)
     labels = [f"{name}: {term}" for name in classes for term in terms] if len(classes) > 1 else terms
     rows = list(zip(labels, *(values.T.ravel().tolist() for values in columns.values()), strict=True))
-    return Listing(("term", *columns), rows, notes)
+    return Listing(("term", *columns), rows, notes, list(overall.items()))
 
 
 @analysis
@@ -94,6 +96,29 @@ def _tests(request: FitRequest) -> dict[str, Array]:
     else:
         columns["odds ratio"] = np.exp(found.estimates)
     return columns
+
+
+def _overall(request: FitRequest) -> dict[str, Cell]:
+    """The names are ASCII, so that they cost a CSV no byte-order mark."""
+    if request.model.task != "regression":
+        weighted = "weighted " if is_balanced(request.settings) else ""
+        names = (weighted + name for name in ("deviance", "null deviance", "AIC"))
+        return dict(zip(names, deviances(request), strict=True))
+    whole, found = whole_fit(request), inference(request)
+    low, high = found.sigma_interval or (None, None)
+    r2 = "uncentered R2" if request.through_origin else "R2"
+    return {
+        r2: fit(request).scores["train"].r2,
+        f"adjusted {r2}": whole.adjusted_r2,
+        "F": whole.f,
+        "p of F": whole.f_p,
+        "residual df": whole.freedom,
+        "sigma": found.sigma,
+        f"sigma {FROM}": low,
+        f"sigma {TO}": high,
+        "AIC": whole.aic,
+        "BIC": whole.bic,
+    }
 
 
 def _summary(request: FitRequest) -> Iterator[str]:

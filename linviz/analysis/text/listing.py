@@ -12,3 +12,5 @@ class Listing(NamedTuple):
     rows: Sequence[Sequence[Cell]]
     notes: Sequence[str] = ()
     """Sentences under the table. CSV leaves them out, so that it stays a rectangle that any program reads."""
+    overall: Sequence[tuple[str, Cell]] = ()
+    """The numbers in the notes, by name. CSV gives each a column, the same in every row."""
