@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from linviz.analysis.fitting.fit import fit, training_for
-from linviz.analysis.statistics.inference import LEVEL
+from linviz.analysis.statistics.inference import LEVEL, is_undetermined
+from linviz.catalog.regression import spectrum
 from linviz.core.arrays import Array
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint, counted
@@ -40,7 +41,7 @@ class Bootstrap(NamedTuple):
     """On the design, stacked along a new first axis."""
     of_weights: Spread
     of_coefficients: Spread
-    """In the data's own units, the intercept first."""
+    """In the data's own units, the intercept first. NaN for a coefficient that other terms can stand in for."""
 
     @property
     def description(self) -> str:
@@ -54,7 +55,8 @@ def bootstrap(request: FitRequest) -> Bootstrap:
     """Rows of the design are drawn, so scaling, knots and δ stay fixed and each coefficient keeps its meaning."""
     result, model = fit(request), request.model
     solution, whole = result.solution, training_for(request).posed(request.settings)[1]
-    spoiling = WITHOUT_ANSWER - {notice.code for notice in result.notices}
+    noticed = {notice.code for notice in result.notices}
+    spoiling = WITHOUT_ANSWER - noticed
     checkpoint(BOOTSTRAPS * 2e5)  # even the smallest fit takes a fifth of a millisecond
     solutions = []
     for seed in counted(range(BOOTSTRAPS)):
@@ -72,4 +74,7 @@ def bootstrap(request: FitRequest) -> Bootstrap:
         np.array([one.weights for one in solutions]),
         np.array([one.coefficients for one in solutions]),
     )
+    if "rank-deficient" in noticed and (null_space := spectrum(whole).null_space()).size:
+        # How these vary shows only the rule that picks one of many equally good fits.
+        coefficients[:, is_undetermined(solution, spectrum(whole).covariance_root(), null_space)] = np.nan
     return Bootstrap(weights, Spread.of(weights), Spread.of(coefficients))

@@ -7,6 +7,7 @@ import numpy as np
 
 from linviz.analysis.fitting.coefficients import exact_coefficients
 from linviz.analysis.fitting.fit import fit, training_for
+from linviz.analysis.fitting.training import Solution
 from linviz.analysis.weights.equation import data_terms
 from linviz.catalog.abilities.inference import Uncertainty
 from linviz.core.arrays import Mask, Matrix, Vector
@@ -119,14 +120,13 @@ def unit_errors(request: FitRequest) -> Matrix:
     spread = uncertainty(request)
     errors: Matrix = np.linalg.norm(fit(request).solution.basis.coefficients(spread.root), axis=-1)
     if spread.null_space.size:
-        errors[_is_undetermined(request, spread)] = math.nan
+        errors[is_undetermined(fit(request).solution, spread.root[:, 0], spread.null_space)] = math.nan
     return errors
 
 
-def _is_undetermined(request: FitRequest, spread: Uncertainty) -> Mask:
+def is_undetermined(solution: Solution, root: Matrix, null_space: Matrix) -> Mask:
     """Which coefficients change when the weights move without changing the training fit."""
-    solution = fit(request).solution
-    moves = np.abs(solution.basis.coefficients(spread.null_space)).max(axis=1)
-    usual = np.abs(solution.basis.coefficients(spread.root[:, 0])).max(axis=1, initial=0)
+    moves = np.abs(solution.basis.coefficients(null_space)).max(axis=1)
+    usual = np.abs(solution.basis.coefficients(root)).max(axis=1, initial=0)
     dropped = np.concatenate([[False], np.isinf(solution.features.term_scaling.scale)])
     return np.asarray((moves > UNMOVED * usual) | dropped)

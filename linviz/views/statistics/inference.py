@@ -28,7 +28,7 @@ def _suits(scene: Scene) -> bool:
 
 
 def _listing(context: Context) -> Listing:
-    return coefficient_table(context.request, option(context.scene, OTHER_SAMPLES))
+    return coefficient_table(context.request.at_any_threshold, option(context.scene, OTHER_SAMPLES))
 
 
 def _frame(context: Context) -> Frame:
@@ -41,7 +41,7 @@ def _frame(context: Context) -> Frame:
 def _sheet(context: Context) -> Iterator[Mark]:
     listing, width = _listing(context), context.viewport.width
     with_intervals = width >= ROOM_FOR_INTERVALS * (len(listing.header) - 1)
-    rows = readable_rows(context.request, option(context.scene, OTHER_SAMPLES), with_intervals)
+    rows = readable_rows(context.request.at_any_threshold, option(context.scene, OTHER_SAMPLES), with_intervals)
     if any(len(row[0]) > LONGEST_NAME for row in rows):
         rows = [(shortened(row[0], LONGEST_NAME), *row[1:]) for row in rows]
     letters = int(np.clip(width / 6.5, 45, 60))

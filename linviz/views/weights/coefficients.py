@@ -87,7 +87,7 @@ def _scatter(context: Context, bars: Bars) -> Scatter | None:
         return np.asarray(weights[-len(bars.terms) :].T.ravel())
 
     try:
-        found = bootstrap(context.request)
+        found = bootstrap(context.request.at_any_threshold)
     except Refusal:
         return None  # the bars stand, and a note says why they stand alone
     return Scatter(np.array([by_bar(one) for one in found.weights[:MOST_DOTS]]), *map(by_bar, found.of_weights))
@@ -220,7 +220,7 @@ def _marks(context: Context) -> Iterator[Mark]:
             whiskers = Line.between(bars.places, scatter.low, bars.places, scatter.high)
             yield Line(*whiskers, 1.0, label="middle 95% of bootstraps")
     if option(context.scene, OTHER_SAMPLES) and context.shows_the_fit:
-        found = bootstrap(context.request)  # its refusal becomes the note
+        found = bootstrap(context.request.at_any_threshold)  # its refusal becomes the note
         yield from [Note(f"From {found.description}.")] if len(found.weights) < BOOTSTRAPS else []
 
 
@@ -268,6 +268,8 @@ VIEWS = (
         (Layer(_marks), Layer(_length), Layer(_hovered, fleeting=True)),
         lambda scene: [OTHER_SAMPLES, SLIDE] if has_slide(scene) else [OTHER_SAMPLES],
         click=_clicked,
-        listing=lambda context: coefficient_table(context.request, option(context.scene, OTHER_SAMPLES)),
+        listing=lambda context: coefficient_table(
+            context.request.at_any_threshold, option(context.scene, OTHER_SAMPLES)
+        ),
     ),
 )

@@ -11,7 +11,7 @@ from linviz.scene.table import VALIDATION
 from linviz.views.marks import Line, Note, Points, Sheet
 from linviz.views.registry import view_named
 from linviz.views.view import Context, Hover
-from tests.scenes import noisy_cells, scene_with
+from tests.scenes import configured, noisy_cells, scene_with
 from tests.views.drawn import cells, draw, scene_from, vertices, with_options
 
 STACK = scene_from("stackloss", "least-squares")
@@ -125,3 +125,19 @@ def test_any_linear_model_has_a_bootstrap_table(model, classes):
     assert min(table["bootstrap SE"]) > 0
     assert np.all(np.less(table["bootstrap 95% from"], table["estimate"]))
     assert np.all(np.less(table["estimate"], table["bootstrap 95% to"]))
+
+
+@pytest.mark.parametrize(("model", "classes"), [("least-squares", 0), ("ls-classifier", 3)])
+def test_an_undetermined_coefficient_has_no_bootstrap_error(model, classes):
+    cells = noisy_cells(classes)
+    table = listing_of(with_options(scene_with({"twice": 2 * cells["u"], **cells}, model), {"samples": True}))
+    for name in ("bootstrap SE", "bootstrap 95% to"):
+        assert np.isnan(table[name]).tolist() == [False, True, True, False] * max(classes, 1)
+
+
+@pytest.mark.parametrize("view", ["inference", "coefficients"])
+def test_a_new_threshold_reruns_no_bootstrap(monkeypatch, view):
+    scene = with_options(scene_with(noisy_cells(2), "logistic"), {"samples": True})
+    draw(scene, view)
+    monkeypatch.delattr("linviz.analysis.statistics.bootstrap.last")
+    draw(configured(scene, threshold=0.3), view)
