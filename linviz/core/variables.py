@@ -120,7 +120,10 @@ class Splines(Variable):
     knots: Vector | None = None
 
     def learned(self, inputs: Matrix) -> "Splines":
-        """A knot that repeats another or lies outside the training rows would add nothing to the span, so it goes."""
+        """A knot outside the training rows would add nothing to the span, so it goes.
+
+        So does one that repeats another, which keeps the spline smooth. R keeps it, and has a larger span.
+        """
         values = self.read(inputs)[:, 0]
         low, high = values.min(), values.max()
         is_count = isinstance(self.inner, int)

@@ -25,7 +25,7 @@ def with_given_formula(scene: Scene, arguments: argparse.Namespace, *, is_table:
         raise Refusal(f"The formula removes the intercept, but --intercept {arguments.intercept} asks for one.")
     model = None if arguments.model is None else model_named(arguments.model.lower())
     task = model.task if model else _task(formula, scene, is_table)
-    changed = with_formula(scene, arguments.formula, task)
+    changed = with_formula(scene, arguments.formula, task, model)
     if is_table:  # it was never in another task
         changed = Scene(changed.data, changed.columns, replace(changed.settings, model=sources.FIRST_MODEL[task]))
     return edits.choose_model(changed, model.name) if model else changed

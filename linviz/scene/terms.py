@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from linviz.catalog import model_named
 from linviz.catalog.common import BASIS, DEGREE, INTERCEPT
-from linviz.catalog.model import Task
+from linviz.catalog.model import Model, Task
 from linviz.core.notices import Refusal
 from linviz.scene.edits import set_columns, set_transform
 from linviz.scene.formulas.columns import (
@@ -119,8 +119,8 @@ def columns_for(formula: Formula, scene: Scene) -> Columns:
     return with_target(columns, formula.target, table)
 
 
-def with_formula(scene: Scene, text: str, task: Task | None = None) -> Scene:
-    """Unless it is given, the task follows the target."""
+def with_formula(scene: Scene, text: str, task: Task | None = None, model: Model | None = None) -> Scene:
+    """Unless it is given, the task follows the target. `model` is one that is about to replace the scene's."""
     formula = formula_for(text, scene.data)
     columns = columns_for(formula, scene)
     task = task or _task_for(formula.target, columns, scene)
@@ -132,6 +132,9 @@ def with_formula(scene: Scene, text: str, task: Task | None = None) -> Scene:
         raise Mistake(f"These points are drawn for {scene.task}, which this target does not suit.", (0, text.find("~")))
     scene = _without_degree(set_columns(switch_task(scene, task, lambda scene, task: columns), columns))
     if not formula.has_intercept:
+        model = model or model_named(scene.settings.model)
+        if model.linear and all(parameter.name != INTERCEPT.name for parameter in model.parameters):
+            raise Refusal(f"{model.title} always has an intercept, so its formula cannot remove it.")
         return replace(scene, settings=scene.settings.set(INTERCEPT, "none"))
     was_without = scene.settings[INTERCEPT] == "none"
     return replace(scene, settings=scene.settings.without(INTERCEPT.name)) if was_without else scene

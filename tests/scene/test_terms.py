@@ -5,6 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from linviz.analysis.fitting.fit import fit
+from linviz.catalog import model_named
 from linviz.catalog.common import DEGREE
 from linviz.core.notices import Refusal
 from linviz.jobs.requests import FitRequest
@@ -42,6 +43,7 @@ def test_a_formula_is_expanded_as_in_r(text, expanded):
         ("y ~ u > 2", "u > 2", "inside I"),
         ("y ~ log(color)", "color", "holds text"),
         ("y ~ poly(u, 21)", "21", "1 to 20"),
+        ("y ~ poly(u, -1)", "-1", "1 to 20"),
         ("y ~ ns(u, dg=3)", "ns(u, dg=3)", "no option “dg”"),
         ("y ~ u + log(y)", "log(y)", "is the target"),
         ("~ u", "~", "Name the target"),
@@ -127,3 +129,10 @@ def test_the_formula_says_what_the_basis_and_the_degree_fit():
     assert text == "y ~ spline(u, 5) + spline(v, 5)"
     with pytest.raises(Mistake, match="Basis setting"):
         with_formula(SCENE, text)
+
+
+def test_a_model_that_always_has_an_intercept_refuses_to_lose_it():
+    scene = scene_with(noisy_cells(2), "lda")
+    with pytest.raises(Refusal, match="always has an intercept"):
+        with_formula(scene, "y ~ u - 1")
+    assert with_formula(scene, "y ~ u - 1", model=model_named("logistic")).columns.features == ("u",)

@@ -103,7 +103,7 @@ def _whole(tree: Node, what: str, low: int, high: int) -> int:
 
 
 def _powers(call: Call) -> Factor:
-    values = sum(not isinstance(argument, Number) for argument in call.arguments)
+    values = sum(bool(names_in(argument)) for argument in call.arguments)
     options = _options(call, values, ("degree",), "raw")
     degree = _whole(options.get("degree", Number(1)), "A polynomial's degree", 1, MAX_POLYNOMIAL_DEGREE)
     raw = written(options["raw"]) if "raw" in options else "FALSE"
