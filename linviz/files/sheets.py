@@ -9,7 +9,7 @@ import numpy as np
 
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.prediction import predict_table
-from linviz.analysis.fitting.rows import plotted_name, usable_rows
+from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.statistics.coefficient_table import coefficient_table
 from linviz.analysis.statistics.intervals import intervals_for
 from linviz.analysis.text.listing import Listing
@@ -22,6 +22,7 @@ from linviz.files.atomic import write_atomically
 from linviz.files.listings import as_csv, as_text
 from linviz.jobs.requests import FitRequest
 from linviz.scene.exclusion import set_column
+from linviz.scene.formulas.columns import target_name
 from linviz.scene.scene import Scene
 from linviz.scene.table import Column, Table
 
@@ -88,17 +89,16 @@ def _predicted_columns(request: FitRequest, table: Table) -> list[Column]:
         return [Column(f"component {index}", answered(along)) for index, along in enumerate(predicted.values.T, 1)]
     if request.model.task == "clustering":
         return [_labels("cluster", predicted.labels, answered(predicted.values))]
-    target = str(request.columns.target)
+    columns = request.columns
+    is_stored_class = request.model.task == "classification" and not columns.response  # which no transform touches
+    heading = f"predicted {columns.target if is_stored_class else target_name(columns)}"
     if request.model.task == "regression":
-        return [
-            Column(f"predicted {plotted_name(request.columns, target)}", answered(predicted.values)),
-            *_interval_columns(request, table),
-        ]
-    columns = [_labels(f"predicted {target}", predicted.labels, answered(predicted.values))]
+        return [Column(heading, answered(predicted.values)), *_interval_columns(request, table)]
+    added = [_labels(heading, predicted.labels, answered(predicted.values))]
     if predicted.probabilities is not None:
         chances = zip(fit(request).classes, predicted.probabilities.T, strict=True)
-        columns += [Column(f"P({name})", answered(chance)) for name, chance in chances]
-    return columns
+        added += [Column(f"P({name})", answered(chance)) for name, chance in chances]
+    return added
 
 
 def _interval_columns(request: FitRequest, table: Table) -> list[Column]:

@@ -16,6 +16,7 @@ from linviz.scene.edits import choose_model, set_transform
 from linviz.scene.points import move_to_set
 from linviz.scene.sources import opening_scene
 from linviz.scene.table import TEST, Column, Table
+from linviz.scene.terms import with_formula
 from tests.scenes import configured, noisy_cells, scene_with, table_of
 
 LINE = scene_with({"x": [0, 1, 2, np.nan], "y": [1, -1, -3, 5]})
@@ -48,6 +49,7 @@ def test_another_tables_rows():
 
 def test_a_transformed_target_is_named():
     assert cells(predictions_csv(set_transform(scene_with(noisy_cells()), "y", "log")))[0][5] == "predicted log(y)"
+    assert cells(predictions_csv(with_formula(scene_with(noisy_cells()), "I(y > 7) ~ u")))[0][5] == "predicted y > 7"
 
 
 @pytest.mark.parametrize("model", ["softmax", "logistic", "knn"])
