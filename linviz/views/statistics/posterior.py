@@ -10,6 +10,7 @@ from linviz.analysis.text.numbers import number
 from linviz.catalog.common import LAMBDA, STANDARDIZE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.scene.formulas.columns import target_column
+from linviz.scene.points import transformed
 from linviz.scene.scene import Scene
 from linviz.views.axes import round_step
 from linviz.views.marks import Area, Line, Mark, Points, Rule, Text
@@ -49,7 +50,8 @@ def _is_gaussian(scene: Scene) -> bool:
 
 
 def _sigma_option(scene: Scene) -> Parameter[float]:
-    target = target_column(scene.columns, scene.data.unedited).values
+    column = target_column(scene.columns, scene.data.unedited)
+    target = transformed(scene.columns, column.name, column.values)
     known = target[np.isfinite(target)]
     return replace(SIGMA, slider=(0.0, round_step(float(known.std() if len(known) else 0) or 1.0)))
 

@@ -6,8 +6,9 @@ import statsmodels.api as sm
 from scipy.stats import chi2
 
 from linviz.core.notices import Refusal
-from linviz.scene.edits import set_display
+from linviz.scene.edits import set_display, set_transform
 from linviz.views.marks import Line
+from linviz.views.registry import view_named
 from tests.scenes import noisy_cells, scene_with
 from tests.views.drawn import draw, vertices, with_options
 
@@ -51,3 +52,8 @@ def test_one_point_needs_a_given_sigma():
     assert draw(with_options(scene, {"sigma": 0.5}), "posterior").one(Line, label="likelihood")
     with pytest.raises(Refusal, match="Set σ"):
         draw(scene_with({"x": [1.0], "y": [2.0]}, "ridge"), "posterior")
+
+
+def test_the_noise_slider_is_in_the_units_of_a_transformed_target():
+    scene = set_transform(scene_with(CELLS | {"y": 1000 * CELLS["y"]}, "ridge"), "y", "log")
+    assert view_named(scene, "posterior").options(scene)[0].slider[1] < 1
