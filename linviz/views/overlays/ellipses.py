@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from linviz.analysis.data.ellipses import COVERAGE, class_ellipses
-from linviz.catalog.common import DEGREE
 from linviz.catalog.parameters import Parameter
+from linviz.scene.formulas.syntax import quoted_name
 from linviz.scene.scene import Scene
+from linviz.scene.terms import has_degree
 from linviz.views.marks import Line, Mark, Points
 from linviz.views.parts.framing import has_regions, is_flat, slice_of
 from linviz.views.parts.rows import slots_of
@@ -18,13 +19,11 @@ ELLIPSES: Parameter[bool] = Parameter(
 
 def _suits(scene: Scene) -> bool:
     """After an expansion it is the terms that are Gaussian, and not the features on the axes."""
-    model = model_of(scene)
-    cannot_expand = scene.columns.terms is None and DEGREE not in model.parameters
-    return (
-        bool(model.covariance)
-        and has_regions(scene)
-        and (is_flat(scene) or (cannot_expand and not scene.columns.terms))
-    )
+    if not (model_of(scene).covariance and has_regions(scene)):
+        return False
+    if scene.columns.terms is None:
+        return is_flat(scene) or not has_degree(scene)
+    return scene.columns.terms == tuple((quoted_name(name),) for name in scene.columns.features)
 
 
 def _ellipses(context: Context) -> Iterator[Mark]:

@@ -6,8 +6,9 @@ from numpy.testing import assert_allclose
 
 from linviz.catalog.abilities.thresholds import THRESHOLD
 from linviz.scene.table import TRAIN
+from linviz.scene.terms import with_formula
 from linviz.views.marks import Boxes, Grip, Handle, Line, Points, Rule, Shade, Sheet
-from tests.scenes import scene_with
+from tests.scenes import noisy_cells, scene_with
 from tests.views.drawn import cells, draw, scene_from, vertices
 
 LINE = {"x": [0.0, 1, 2, 3], "class": ["a", "a", "b", "b"]}
@@ -79,3 +80,10 @@ def test_text_features_give_a_table_of_answers():
     table = {"color": ["red"] * 4 + ["blue"] * 3, "class": ["a", "a", "a", "b", "a", "b", "b"]}
     (block,) = draw(scene_with(table, "logistic", features=["color"])).one(Sheet).blocks
     assert block.rows[1:] == [("red", "4", "a", "75%"), ("blue", "3", "b", "66.7%")]
+
+
+def test_a_formula_with_a_text_column_has_the_ellipses_of_its_features():
+    scene = scene_with(noisy_cells(2), "lda", features=["u", "v", "color"])
+    ticked, written = (draw(one).all(Line, width=2.2) for one in (scene, with_formula(scene, "y ~ u + v + color")))
+    assert len(ticked) >= 2
+    np.testing.assert_allclose(*(np.vstack([vertices(line) for line in lines]) for lines in (ticked, written)))
