@@ -127,3 +127,8 @@ def test_a_class_weighted_fit_has_no_aic_or_bic(cars, capsys):
     flags = "--formula", "side ~ a", "--model", "logistic"
     plain, weighted = compared(capsys, cars[0], "", "--class-weights balanced", flags=flags)["models"]
     assert (plain["aic"] > 0, weighted["aic"], weighted["bic"]) == (True, None, None)
+
+
+def test_names_say_that_it_is_the_intercept_that_differs(cars, capsys):
+    models = compared(capsys, cars[0], "--formula 'y ~ a - 1'", "--formula 'y ~ a + b'")["models"]
+    assert [one["name"] for one in models] == ["a, no intercept", "a + b, free intercept"]

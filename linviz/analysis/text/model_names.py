@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from linviz.analysis.text.numbers import count_of, number
 from linviz.catalog import model_named, resolve
-from linviz.catalog.common import BASIS, DEGREE, LAMBDA
+from linviz.catalog.abilities.class_weights import CLASS_WEIGHTS
+from linviz.catalog.common import BASIS, DEGREE, INTERCEPT, LAMBDA
 from linviz.catalog.parameters import Parameter, Value
 from linviz.scene.formulas.columns import term_title, transformed_text
 from linviz.scene.scene import Columns, Pin
@@ -22,6 +23,8 @@ def in_a_sentence(title: str) -> str:
 def setting_text(parameter: Parameter[Value], value: Value) -> str:
     if isinstance(value, bool):
         return f"{parameter.short} {'on' if value else 'off'}"
+    if parameter.name in (INTERCEPT.name, CLASS_WEIGHTS.name):  # their values say nothing alone
+        return f"{'no' if value == 'none' else value} {parameter.short}"
     if isinstance(value, str):
         return value
     equals = " = " if parameter.symbol or parameter == LAMBDA else " "
