@@ -10,6 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from linviz.analysis.evaluation.folds import fold_losses
+from linviz.analysis.evaluation.shortcuts import LEAST_SLACK
 from linviz.analysis.evaluation.validation import TIED_ERRORS, Folds, held_out_sets, row_losses
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
@@ -30,8 +31,6 @@ from linviz.scene.table import TRAIN, Table
 
 OUTSIDE_SPAN = 1e-7
 """A column lies in another design's span if less than this share of its length is left over, which is rounding."""
-LEAST_SLACK = 1e-4
-"""Dividing by a smaller 1 − h would magnify the rounding of a residual too much."""
 
 
 class Compared(NamedTuple):

@@ -77,9 +77,9 @@ def band_half_widths(request: FitRequest, inputs: Matrix) -> tuple[Vector, Vecto
     """Of the confidence band for the mean, and of the prediction band for a new observation."""
     spread = uncertainty(request)
     if spread.sigma is None:
-        raise Refusal(f"No band: {NO_FREEDOM[0].lower()}{NO_FREEDOM[1:]}")
+        raise Refusal(f"No intervals. {NO_FREEDOM}")
     if spread.null_space.size:
-        raise Refusal("No band: the fit is rank-deficient, so the data does not pin down the curve between the points.")
+        raise Refusal("No intervals. The fit is rank-deficient, so the data does not pin down every prediction.")
     unit, pull = critical_value(spread.freedom) * spread.sigma, leverage_at(request, inputs)
     return unit * np.sqrt(pull), unit * np.sqrt(1 + pull)
 

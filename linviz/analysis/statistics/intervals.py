@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linviz.analysis.fitting.prediction import predict_table
-from linviz.analysis.statistics.inference import NO_FREEDOM, band_half_widths, uncertainty
+from linviz.analysis.statistics.inference import band_half_widths
 from linviz.core.arrays import Matrix
 from linviz.core.notices import Refusal
 from linviz.jobs.job import analysis
@@ -30,7 +30,6 @@ def intervals_for(request: FitRequest, table: Table) -> Intervals | None:
         return None
     predicted = predict_table(request, table)
     try:
-        _require_one_noisy_fit(request)
         half_widths = band_half_widths(request, predicted.inputs)
     except Refusal as refusal:
         undefined = np.full((len(table), 2), np.nan)
@@ -38,11 +37,3 @@ def intervals_for(request: FitRequest, table: Table) -> Intervals | None:
     middle = np.where(predicted.answered, predicted.values, np.nan)
     confidence, prediction = (np.column_stack([middle - half, middle + half]) for half in half_widths)
     return Intervals(confidence, prediction)
-
-
-def _require_one_noisy_fit(request: FitRequest) -> None:
-    spread = uncertainty(request)
-    if spread.sigma is None:
-        raise Refusal(f"No intervals. {NO_FREEDOM}")
-    if spread.null_space.size:
-        raise Refusal("No intervals. The fit is rank-deficient, so the data does not pin down every prediction.")

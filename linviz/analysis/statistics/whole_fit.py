@@ -21,8 +21,6 @@ class WholeFit(NamedTuple):
     f_p: float
     aic: float
     bic: float
-    squares: float
-    """The residual sum of squares."""
     freedom: int
     """Of the residuals: n − rank."""
     tested: int
@@ -49,7 +47,7 @@ def whole_fit(request: FitRequest) -> WholeFit:
         f_p = float(special.fdtrc(tested, freedom, f))
     estimated = rank + 1  # σ counts, as in R
     aic, bic = deviance + 2 * estimated, deviance + math.log(rows) * estimated
-    return WholeFit(adjusted_r2, f, f_p, aic, bic, squares, freedom, tested)
+    return WholeFit(adjusted_r2, f, f_p, aic, bic, freedom, tested)
 
 
 @analysis

@@ -14,6 +14,7 @@ from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
+from linviz.core.tolerances import NEVER_ZERO
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, parameter_of
 from linviz.scene.scene import Scene
@@ -21,8 +22,6 @@ from linviz.scene.scene import Scene
 MOST_CURVES = 150
 BESIDE_JUMP = 1e-9
 """Of λ: far enough from a jump for rounding not to pick the side, and near enough to draw it upright."""
-NEVER_ZERO = 1e-300
-"""Added to a divisor, so that a λ at which all weights vanish gives shares of 0."""
 
 
 class Curves(NamedTuple):

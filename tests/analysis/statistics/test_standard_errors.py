@@ -60,7 +60,7 @@ def test_without_a_spare_row_sigma_is_undefined_with_the_reason():
     request = request_for({"x": [1, 2], "y": [1, 3]})
     assert inference(request).sigma is None
     assert "no residual is left" in inference(request).reason
-    with pytest.raises(Refusal, match="No band"):
+    with pytest.raises(Refusal, match="No intervals"):
         band_half_widths(request, np.ones((1, 1)))
 
 
