@@ -1,6 +1,6 @@
 """From a data frame, or a dict of arrays, to a table. A column's kind follows from its type, never from its text."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, KeysView, Mapping, Set
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
@@ -87,7 +87,7 @@ def _named_series(frame: Any) -> tuple[list[tuple[str, Any]], list[tuple[object,
         ]
         return index, list(frame.items())
     if isinstance(frame, Mapping):
-        return [], list(frame.items())
+        return [], [(name, _checked_column(label_of(name), cells)) for name, cells in frame.items()]
     wrapped = nw.from_native(frame, pass_through=True)
     if isinstance(wrapped, nw.LazyFrame):
         wrapped = wrapped.collect()
@@ -97,6 +97,24 @@ def _named_series(frame: Any) -> tuple[list[tuple[str, Any]], list[tuple[object,
             f"not {type(frame).__name__}."
         )
     return [], [(name, wrapped[name].to_native()) for name in wrapped.columns]
+
+
+def _checked_column(name: str, cells: Any) -> Any:
+    """A dict can hold anything, and much that is no column could be read as one."""
+    if isinstance(cells, np.ndarray) and not cells.ndim:
+        return cells[()]
+    if isinstance(cells, Mapping):
+        raise Refusal(f"{quoted(name)} is a dict, but a column is a list or an array. Give a list of its values.")
+    if isinstance(cells, Set) and not isinstance(cells, KeysView):
+        raise Refusal(f"{quoted(name)} is a set, which has no order of rows. Give a list or an array.")
+    if isinstance(cells, Iterator):
+        raise Refusal(f"{quoted(name)} is an iterator, which can be read only once. Make a list of it.")
+    if isinstance(cells, list | tuple) and any(
+        issubclass(one, Collection) and not issubclass(one, str | bytes | tuple | type(np.ma.masked))
+        for one in set(map(type, cells))
+    ):
+        raise Refusal(f"{quoted(name)} holds lists or the like, but a column holds one value a row.")
+    return cells
 
 
 def _cells(name: str, given: Any) -> Cells:

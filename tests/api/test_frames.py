@@ -63,8 +63,9 @@ def test_a_frame_is_read_as_its_file_is(kind):
         (pd.Series([4, None], dtype="category"), "text", ["4", ""]),
         (pd.cut(pd.Series([1, 3]), [0, 2, 4]), "text", ["(0, 2]", "(2, 4]"]),
         (["NA", 1], "text", ["NA", "1"]),
+        (np.array(2.5), "number", ["2.5"]),
+        ({3: 0, 1: 0}.keys(), "number", ["3", "1"]),
     ],
-    ids=range(12),
 )
 def test_other_types(cells, kind, texts):
     assert described(read_frame({"x": cells}).table) == {"x": (kind, texts)}
@@ -99,6 +100,11 @@ def test_numbers_held_as_text_are_pointed_out():
         ({"x": np.ones((3, 2))}, "shape"),
         (pd.DataFrame({"x": [], "y": []}), "no rows"),
         ({}, "no columns"),
+        (pd.DataFrame({"x": [1, 2], "y": [5, 3]}).to_dict(), "“x” is a dict"),
+        ({"x": {3, 1}, "y": [5, 3]}, "“x” is a set"),
+        ({"x": iter([3, 1]), "y": [5, 3]}, "“x” is an iterator"),
+        ({"x": [[3], [1]], "y": [5, 3]}, "“x” holds lists"),
+        ({"x": list(np.ones((2, 1))), "y": [5, 3]}, "“x” holds lists"),
     ],
 )
 def test_what_is_no_table_is_refused(table, cause):
