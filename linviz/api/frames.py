@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterator, KeysView, Mapping, Set
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
+from itertools import pairwise
 from numbers import Real
 from typing import Any, NamedTuple
 
 import narwhals.stable.v2 as nw
 import numpy as np
-from narwhals.dependencies import is_into_series, is_pandas_like_dataframe
+from narwhals.dependencies import is_into_series, is_pandas_like_dataframe, is_pandas_like_series
 from numpy.typing import NDArray
 
 from linviz.analysis.text.numbers import count_of
@@ -87,6 +88,7 @@ def _named_series(frame: Any) -> tuple[list[tuple[str, Any]], list[tuple[object,
         ]
         return index, list(frame.items())
     if isinstance(frame, Mapping):
+        _check_aligned(frame)
         return [], [(name, _checked_column(label_of(name), cells)) for name, cells in frame.items()]
     wrapped = nw.from_native(frame, pass_through=True)
     if isinstance(wrapped, nw.LazyFrame):
@@ -97,6 +99,17 @@ def _named_series(frame: Any) -> tuple[list[tuple[str, Any]], list[tuple[object,
             f"not {type(frame).__name__}."
         )
     return [], [(name, wrapped[name].to_native()) for name in wrapped.columns]
+
+
+def _check_aligned(columns: Mapping[object, Any]) -> None:
+    """pandas pairs the cells of Series by their index, and we by position. The two must agree."""
+    indexes = [(quoted(label_of(name)), cells.index) for name, cells in columns.items() if is_pandas_like_series(cells)]
+    for (name, index), (other, others_index) in pairwise(indexes):
+        if not index.equals(others_index):
+            raise Refusal(
+                f"{name} and {other} have different indexes. Put them in a DataFrame to pair their rows by index, "
+                "or give arrays to pair them by position."
+            )
 
 
 def _checked_column(name: str, cells: Any) -> Any:

@@ -100,6 +100,7 @@ def test_numbers_held_as_text_are_pointed_out():
         ({"x": np.ones((3, 2))}, "shape"),
         (pd.DataFrame({"x": [], "y": []}), "no rows"),
         ({}, "no columns"),
+        ({"x": pd.Series([2, 1]).sort_values(), "y": pd.Series([5, 3])}, "different indexes"),
         (pd.DataFrame({"x": [1, 2], "y": [5, 3]}).to_dict(), "“x” is a dict"),
         ({"x": {3, 1}, "y": [5, 3]}, "“x” is a set"),
         ({"x": iter([3, 1]), "y": [5, 3]}, "“x” is an iterator"),
