@@ -30,6 +30,8 @@ from linviz.options.folds import given_folds
 from linviz.options.reading import options_to_predict
 
 TRUTHS = {"false": False, "true": True}
+ROUTINE = {"rows-skipped", "missing-cells", "title-skipped", "units-skipped", "two-row-header", "uncentered-r2"}
+"""These notices cast no doubt on the numbers. Every other is a warning too, since a script may never print it."""
 
 
 def fit(table: object, formula: str | None = None, **options: object) -> "Fit":
@@ -40,12 +42,14 @@ def fit(table: object, formula: str | None = None, **options: object) -> "Fit":
 
         linviz.fit(cars, "mpg ~ poly(horsepower, 2) + origin", model="ridge", lam=0.5)
 
-    Bad input raises `Refusal`.
+    Bad input raises `Refusal`, and whatever makes the numbers doubtful gives a warning.
     """
     given = load_given(table, {"formula": formula, **options})
     scene = given.loaded.scene
     has_labels = scene.task == "classification" and file_name(table) is None and not scene.columns.response
-    return Fit(given, values_by_label(table, str(scene.columns.target)) if has_labels else {})
+    made = Fit(given, values_by_label(table, str(scene.columns.target)) if has_labels else {})
+    _warn(_doubts([*made._notices, *made._result.notices]))
+    return made
 
 
 class Fit:
@@ -74,8 +78,7 @@ class Fit:
         """
         reading = self._read(table)
         predicted = predict_table(self._request, reading.table)
-        for notice in predicted.notices:
-            warnings.warn(notice.message, stacklevel=2)
+        _warn([*_doubts(reading.notices), *predicted.notices])
         if not predicted.labels:
             numbers = np.array(predicted.values, dtype=float)
             numbers[~predicted.answered] = np.nan
@@ -154,6 +157,15 @@ class Fit:
         if target is None or (self._scene.data.table[target].kind == "number" and not self._scene.columns.response):
             return [_whole(float(label)) for label in labels]
         return list(labels)
+
+
+def _doubts(notices: Iterable[Notice]) -> list[Notice]:
+    return [notice for notice in notices if notice.code not in ROUTINE]
+
+
+def _warn(notices: Iterable[Notice]) -> None:
+    for notice in notices:
+        warnings.warn(displayed(notice.message), stacklevel=3)
 
 
 def _whole(value: object) -> object:

@@ -97,3 +97,31 @@ def test_a_name_stays_text_in_a_notebook_and_on_a_western_console(monkeypatch):
     assert "&lt;b&gt;λ" in fit._repr_html_()
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), encoding="cp1252"))
     assert rb"<b>\u03bb" in fit.summary().encode("cp1252")
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "message"),
+    [
+        ({"x": [1, 2, 3, 4], "y": list("aabb")}, {"model": "logistic"}, "without end"),
+        ({"x": [1, 2, 4], "twice": [2, 4, 8], "y": [1, 3, 2]}, {}, "Shown is"),
+        ({"x": [1, 2, 4], "y": [1, 3, 2]}, {"solver": "gd", "step_size": 50}, "diverged"),
+        ({"x": [1, 2, 4], "y": [1, 3, 2]}, {"lam": 100}, "no effect"),
+        ({"x": ["1", "2", "4", "?"], "y": [1, 3, 2, 5]}, {"formula": "y ~ x"}, "holds text"),
+    ],
+)
+def test_doubtful_numbers_come_with_a_warning_at_the_callers_line(cells, options, message):
+    with pytest.warns(UserWarning, match=message) as caught:
+        linviz.fit(cells, **options)
+    assert caught[0].filename == __file__
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_routine_notice_is_no_warning():
+    assert linviz.fit({"x": [1, 2, 4, None], "y": [1, 3, 2, 5]}, "y ~ x - 1").report()["notices"]
+
+
+def test_a_doubt_about_the_rows_to_predict_is_a_warning(tmp_path):
+    fit = linviz.fit({"day": pd.date_range("2020-01-01", periods=3), "y": [1, 3, 2]})
+    (file := tmp_path / "new.csv").write_text("day,n\n03/04/2020,1\n05/06/2020,2\n")
+    with pytest.warns(UserWarning, match="two ways"):
+        fit.predict(file)
