@@ -6,11 +6,13 @@ import difflib
 import io
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import NamedTuple, cast
 
 import numpy as np
 
 from linviz.api.frames import label_of, read_frame
+from linviz.api.surprises import booleans_left_out
 from linviz.core.notices import Refusal
 from linviz.files.opening import Loaded, opened_table
 from linviz.files.reading.options import DETECT
@@ -48,7 +50,11 @@ def load_given(table: object, keywords: Mapping[str, object], *, for_window: boo
     opened = opened_table(read_frame(table), "Table from Python") if arguments.source is None else None
     if opened and not len(opened.lesson.steps[0].scene.data.table):
         raise Refusal("The table has no rows.")
-    return Given(flags, arguments, load(arguments, for_window=for_window, opened=opened))
+    loaded = load(arguments, for_window=for_window, opened=opened)
+    notices = list(loaded.notices)
+    if opened and arguments.features is None and arguments.formula is None:
+        notices += booleans_left_out(loaded.scene)
+    return Given(flags, arguments, replace(loaded, notices=tuple(notices)))
 
 
 def texts(values: object) -> list[str]:

@@ -16,13 +16,17 @@ def default_target(data: Dataset) -> str:
     return usable[-1].name
 
 
-def default_features(data: Dataset, target: str | None) -> tuple[str, ...]:
-    """The other numeric columns; failing those, the dates."""
-    others = [
+def other_columns(data: Dataset, target: str | None) -> list[Column]:
+    return [
         column
         for column in data.table.columns
         if column.name not in (target, data.split.column) and not column.is_index and not column.is_empty
     ]
+
+
+def default_features(data: Dataset, target: str | None) -> tuple[str, ...]:
+    """The other numeric columns; failing those, the dates."""
+    others = other_columns(data, target)
     numbers = tuple(column.name for column in others if column.kind == "number")
     return numbers or tuple(column.name for column in others if column.kind == "date")[:1]
 

@@ -111,3 +111,12 @@ def test_numbers_held_as_text_are_pointed_out():
 def test_what_is_no_table_is_refused(table, cause):
     with pytest.raises(linviz.Refusal, match=cause):
         linviz.fit(table)
+
+
+@pytest.mark.filterwarnings("error")
+def test_booleans_that_the_default_features_leave_out_are_named():
+    frame = pd.get_dummies(pd.DataFrame({"x": [1, 2, 4, 3], "g": list("abab"), "y": [1, 3, 2, 7]}), drop_first=True)
+    with pytest.warns(UserWarning, match="booleans are left out: “g_b”"):
+        assert "“g_b”" in linviz.fit(frame, target="y").summary()
+    assert list(linviz.fit(frame, target="y", features=["x"]).coefficients) == ["x"]
+    assert list(linviz.fit(frame, "y ~ .").coefficients) == ["x", "g_b=True"]
