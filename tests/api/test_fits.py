@@ -125,3 +125,17 @@ def test_a_doubt_about_the_rows_to_predict_is_a_warning(tmp_path):
     (file := tmp_path / "new.csv").write_text("day,n\n03/04/2020,1\n05/06/2020,2\n")
     with pytest.warns(UserWarning, match="two ways"):
         fit.predict(file)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("formula", ["y ~ g", 'y ~ I(g == "TRUE")'])
+@pytest.mark.parametrize("cells", [[False, True, True], [0, 1, 1], ["false", "True", "TRUE"]])
+def test_truth_values_are_matched_however_they_are_spelled(formula, cells):
+    fit = linviz.fit({"g": ["FALSE", "TRUE"] * 2, "y": [1, 5, 3, 7]}, formula)
+    np.testing.assert_allclose(fit.predict({"g": cells}), [2, 6, 6])
+
+
+def test_the_rows_with_unseen_levels_are_counted():
+    fit = linviz.fit({"g": [False, True] * 2, "y": [1, 5, 3, 7]}, "y ~ g")
+    with pytest.warns(UserWarning, match="“no” in “g”.* 1 more such level, affects 3 rows"):
+        fit.predict({"g": ["no", "yes", "yes", "true"]})

@@ -11,7 +11,9 @@ from linviz.core.arrays import Array, Mask, Matrix
 from linviz.core.notices import Notice, Refusal
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
-from linviz.scene.table import Table
+from linviz.scene.table import Column, Table
+
+TRUTH_SPELLINGS = {"false": "false", "0": "false", "0.0": "false", "true": "true", "1": "true", "1.0": "true"}
 
 
 class Predictions(NamedTuple):
@@ -35,7 +37,7 @@ def predict_table(request: FitRequest, table: Table) -> Predictions:
     for column in features:
         if (column.kind == "date") != (request.table[column.name].kind == "date") and not column.is_empty:
             raise Refusal(f"“{column.name}” holds dates in only one of the two tables.")
-    table = Table(tuple(features), table.ids, table.sets)
+    table = Table(tuple(_respelled(column, request.table[column.name]) for column in features), table.ids, table.sets)
     inputs = result.encoding.inputs(table)
     answered: Mask = np.asarray(~np.isnan(inputs).any(axis=1))
     notices = result.encoding.unseen_levels(table)
@@ -51,3 +53,18 @@ def predict_table(request: FitRequest, table: Table) -> Predictions:
     best = result.solution.answers(outputs)
     probabilities = model.probabilities(outputs) if model.probabilities else None
     return Predictions(answered & (best >= 0), best, labels, probabilities, tuple(notices), inputs)
+
+
+def _respelled(column: Column, fitted: Column) -> Column:
+    """R writes TRUE, pandas True and a database 1. Where the fitted labels are truth values, any of those will do."""
+    own = {level.lower(): level for level in fitted.levels}
+    if not own or not own.keys() <= {"false", "true"}:
+        return column
+    values, inverse = np.unique(column.values, return_inverse=True)
+    labels = [
+        text if text in fitted.levels else own.get(TRUTH_SPELLINGS.get(text.lower(), ""), text)
+        for text in map(column.text, values)
+    ]
+    levels = tuple(sorted(set(labels) - {""}))
+    codes = {level: float(code) for code, level in enumerate(levels)} | {"": np.nan}
+    return Column(column.name, np.array([codes[label] for label in labels])[inverse], "text", levels)

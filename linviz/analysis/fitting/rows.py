@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from linviz.analysis.fitting.formula_terms import Source, bound_terms, check_levels
-from linviz.analysis.text.numbers import first_few
+from linviz.analysis.text.numbers import count_of, first_few
 from linviz.core.arrays import Array, Indices, Mask, Matrix, Vector
 from linviz.core.features import Expansion, Features, check_terms
 from linviz.core.notices import Notice, Refusal
@@ -71,10 +71,14 @@ class Encoding:
     def unseen_levels(self, table: Table) -> list[Notice]:
         notices = []
         for name, levels in self.levels.items():
-            if unseen := in_label_order({table[name].text(v) for v in np.unique(table[name].values)} - {"", *levels}):
+            values, counts = np.unique(table[name].values, return_counts=True)
+            rows = dict(zip(map(table[name].text, values), counts, strict=True))
+            if unseen := in_label_order(rows.keys() - {"", *levels}):
                 so = "adds nothing" if self.coded_levels[name] == levels else "is treated like the first level"
                 so = "gets no term of its own" if self.terms else so
-                message = f"No training row has “{unseen[0]}” in “{name}”, so it {so}."
+                others = f", with {count_of(len(unseen) - 1, 'more such level')}," if unseen[1:] else ""
+                count = count_of(sum(rows[level] for level in unseen), "row")
+                message = f"No training row has “{unseen[0]}” in “{name}”, so it {so}. That{others} affects {count}."
                 notices.append(Notice("unseen-level", message))
         return notices
 
