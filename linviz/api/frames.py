@@ -72,6 +72,17 @@ def values_by_label(frame: object, name: str) -> dict[str, object]:
     return {clean_label(label_of(value)): value for value in values if value is not None}
 
 
+def has_own_order(frame: object, name: str) -> bool:
+    """Whether a column is an ordered categorical, or a polars Enum, whose order is not that of the alphabet."""
+    index, columns = _named_series(frame)
+    for own, series in [*index, *columns]:
+        dtype: Any = getattr(series, "dtype", None)
+        if clean_label(label_of(own)) == name and (getattr(dtype, "ordered", False) or type(dtype).__name__ == "Enum"):
+            labels = [clean_label(label_of(category)) for category in dtype.categories]
+            return labels != sorted(labels)
+    return False
+
+
 def _is_series(cells: object) -> bool:
     return (isinstance(cells, Collection | range) and not isinstance(cells, str)) or is_into_series(cells)
 

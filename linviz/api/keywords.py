@@ -12,7 +12,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from linviz.api.frames import label_of, read_frame
-from linviz.api.surprises import booleans_left_out
+from linviz.api.surprises import booleans_left_out, orders_ignored
 from linviz.core.notices import Refusal
 from linviz.files.opening import Loaded, opened_table
 from linviz.files.reading.options import DETECT
@@ -51,7 +51,7 @@ def load_given(table: object, keywords: Mapping[str, object], *, for_window: boo
     if opened and not len(opened.lesson.steps[0].scene.data.table):
         raise Refusal("The table has no rows.")
     loaded = load(arguments, for_window=for_window, opened=opened)
-    notices = list(loaded.notices)
+    notices = [*loaded.notices, *(orders_ignored(table, loaded.scene) if opened else ())]
     if opened and arguments.features is None and arguments.formula is None:
         notices += booleans_left_out(loaded.scene)
     return Given(flags, arguments, replace(loaded, notices=tuple(notices)))

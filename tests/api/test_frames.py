@@ -120,3 +120,21 @@ def test_booleans_that_the_default_features_leave_out_are_named():
         assert "“g_b”" in linviz.fit(frame, target="y").summary()
     assert list(linviz.fit(frame, target="y", features=["x"]).coefficients) == ["x"]
     assert list(linviz.fit(frame, "y ~ .").coefficients) == ["x", "g_b=True"]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "ordered", [lambda cells, order: pd.Categorical(cells, order, True), lambda c, o: pl.Series(c, dtype=pl.Enum(o))]
+)
+def test_a_comparison_that_ignores_the_categories_order_is_pointed_out(ordered):
+    def table(*order):
+        return {"g": ordered(["bad", "medium", "good"] * 3, order), "x": range(9), "y": [1, 3, 2, 7, 4, 4, 9, 1, 0]}
+
+    graded = table("bad", "medium", "good")
+    for options in ({"where": 'x > 0 & G >= "medium"'}, {"test_where": '!("medium" > g)'}):
+        with pytest.warns(UserWarning, match="“g” is compared in alphabetical order"):
+            linviz.fit(graded, "y ~ x", **options)
+    with pytest.warns(UserWarning, match="alphabetical order"):
+        linviz.fit(graded, 'y ~ I(g < "good")')
+    linviz.fit(graded, "y ~ g", where='g != "bad" & x > 0')
+    linviz.fit(table("bad", "good", "medium"), "y ~ x", where='g >= "medium"')
