@@ -139,3 +139,8 @@ def test_the_rows_with_unseen_levels_are_counted():
     fit = linviz.fit({"g": [False, True] * 2, "y": [1, 5, 3, 7]}, "y ~ g")
     with pytest.warns(UserWarning, match="“no” in “g”.* 1 more such level, affects 3 rows"):
         fit.predict({"g": ["no", "yes", "yes", "true"]})
+
+
+def test_the_scikit_learn_call_says_whether_it_needs_standardized_columns():
+    assert "Ridge(alpha=1), on standardized columns" in linviz.fit("stackloss", model="ridge").summary()
+    assert "on standardized" not in linviz.fit("stackloss", model="ridge", standardize=False).summary()

@@ -6,7 +6,7 @@ from linviz.analysis.reports.answers import Answer
 from linviz.analysis.text.listing import Listing
 from linviz.analysis.text.numbers import number, percent
 from linviz.analysis.weights.equation import equation
-from linviz.catalog.common import BASIS, DEGREE
+from linviz.catalog.common import BASIS, DEGREE, STANDARDIZE
 from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Scene
 from linviz.scene.terms import formula_text
@@ -139,7 +139,8 @@ def _summary(answer: Answer) -> Iterator[str]:
     if "deviance" in found:
         yield f"Deviance: {_cell(found['deviance'])} (null {_cell(found['null_deviance'])}); AIC: {_cell(found['aic'])}"
     if answer.get("scikit_learn"):
-        yield f"In scikit-learn: {answer['scikit_learn']}"
+        scaling = ", on standardized columns" if answer["settings"].get(STANDARDIZE.name) else ""
+        yield f"In scikit-learn: {answer['scikit_learn']}{scaling}"
 
 
 def path_report(answer: Answer) -> Iterator[str]:
