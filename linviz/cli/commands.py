@@ -57,6 +57,8 @@ def _listed(text: str | None) -> list[str] | None:
 
 def _check_outputs(outputs: Iterable[str | None], *inputs: str | None) -> None:
     for output in filter(None, outputs):
+        if output == "-":
+            raise Refusal("An export goes to a file, and not to standard output. Give a name in place of -.")
         check_not_a_source(output, inputs)
 
 
@@ -125,10 +127,11 @@ def _table(arguments: argparse.Namespace) -> None:
 
 
 def _code(arguments: argparse.Namespace) -> None:
-    _check_outputs([arguments.out], arguments.source)
+    out = None if arguments.out == "-" else arguments.out
+    _check_outputs([out], arguments.source)
     script = script_for(load(arguments).scene)
-    if arguments.out:
-        write_atomically(Path(arguments.out), script.encode())
+    if out:
+        write_atomically(Path(out), script.encode())
     else:
         print(script, end="")
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+import sys
 import uuid
 from collections.abc import Iterable
 from contextlib import suppress
@@ -46,5 +47,14 @@ def _is_protected(file: Path) -> bool:
 def check_not_a_source(output: str | Path, sources: Iterable[str | Path | None]) -> None:
     """Files are compared, not names: a link leads to the same one, and on some disks so does another letter case."""
     for source in filter(None, sources):
-        if os.path.exists(output) and os.path.exists(source) and os.path.samefile(output, source):
+        if _is_same_file(output, source):
             raise Refusal(f"{output} is the file being read, and would be lost. Choose another name.")
+
+
+def _is_same_file(output: str | Path, source: str | Path) -> bool:
+    try:
+        # The shell may have opened a file as standard input.
+        read = os.fstat(sys.stdin.fileno()) if source == "-" and sys.stdin else os.stat(source)
+        return os.path.samestat(os.stat(output), read)
+    except (OSError, ValueError):
+        return False

@@ -51,3 +51,19 @@ def test_a_short_report_survives_a_western_console_and_a_closed_pipe():
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=environment) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_an_export_never_replaces_the_file_on_standard_input(monkeypatch, tmp_path):
+    (table := tmp_path / "table.csv").write_bytes(TABLE.encode())
+    with table.open() as redirected:
+        monkeypatch.setattr(sys, "stdin", redirected)
+        assert main(["fit", "-", "--export-coefficients", str(table)]) == 2
+        assert main(["fit", "-", "--export-coefficients", str(tmp_path / "other.csv")]) == 0
+    assert table.read_bytes() == TABLE.encode()
+
+
+def test_a_dash_names_no_file_to_write(printed, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    assert printed(b"", "code", "stackloss", "--out", "-") == printed(b"", "code", "stackloss")
+    assert main(["fit", "stackloss", "--export-coefficients", "-"]) == 2
+    assert not (tmp_path / "-").exists()
