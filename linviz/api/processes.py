@@ -16,10 +16,14 @@ from linviz.core.notices import Refusal
 OTHER_QT = ("QT_PLUGIN_PATH", "QT_QPA_PLATFORM_PLUGIN_PATH", "PYQTGRAPH_QT_LIB")
 """Packages that bring their own Qt, such as OpenCV, set these for it."""
 REFUSED = 2
+NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+"""Or Windows would open one for the process, where ours has none."""
 
 
 def run_to_end(words: Sequence[str], piped: bytes) -> None:
-    done = subprocess.run(_command(words), input=piped, capture_output=True, env=_environment())
+    done = subprocess.run(
+        _command(words), input=piped, capture_output=True, env=_environment(), creationflags=NO_CONSOLE
+    )
     if done.returncode:
         _fail(done.returncode, done.stderr)
 
@@ -37,7 +41,7 @@ def start_window(words: Sequence[str], piped: bytes) -> None:
             stderr=errors,
             env=_environment() | {"LINVIZ_ANNOUNCE": "1"},
             start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=NO_CONSOLE,
         )
         assert process.stdout
         with process.stdout:

@@ -35,6 +35,7 @@ IMPORT = re.compile(r"^(?:import|from) (\w+).*\n", re.MULTILINE)
 PACKAGES = {"sklearn": '"scikit-learn>=1.5"'}
 
 SAY = '''\
+import errno
 import os
 import sys
 def say(*cells):
@@ -42,7 +43,9 @@ def say(*cells):
     encoding = sys.stdout.encoding or "utf-8"
     try:
         print(" ".join(map(str, cells)).encode(encoding, "backslashreplace").decode(encoding), flush=True)
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # the latter is Windows' name for it
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 '''

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import nbformat
 import psutil
@@ -58,3 +59,11 @@ def test_a_missing_display_is_reported(monkeypatch):
     monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
     with pytest.raises(linviz.Refusal, match="no display"):
         linviz.show("iris")
+
+
+def test_drawing_opens_no_console_on_windows(monkeypatch):
+    run = Mock(return_value=Mock(returncode=0))
+    monkeypatch.setattr(subprocess, "run", run)
+    monkeypatch.setattr("linviz.api.processes.NO_CONSOLE", 8)
+    linviz.fit("stackloss").figure().save("figure.png")
+    assert run.call_args.kwargs["creationflags"] == 8

@@ -180,6 +180,13 @@ def test_it_survives_a_western_console_and_a_closed_pipe(tmp_path):
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
+@pytest.mark.parametrize(("fault", "status"), [("EINVAL", 0), ("ENOSPC", 1)])
+def test_it_survives_a_closed_pipe_as_windows_reports_it(fault, status):
+    failing = f"import errno\ndef print(*_, **__): raise OSError(errno.{fault}, '')\n"
+    script = failing + script_for(scene_with({"x": [1, 2, 3, 5], "y": [1, 3, 2, 4]}))
+    assert subprocess.run([sys.executable, "-"], input=script.encode(), capture_output=True).returncode == status
+
+
 def test_large_data_is_packed():
     cells = {f"x{index}": column for index, column in enumerate(np.random.default_rng(0).random((20, 500)))}
     scene = scene_with(cells | {"y": noisy_cells(3, rows=500)["y"]})
