@@ -5,7 +5,9 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from linviz.api.frames import label_of
 from linviz.api.processes import run_to_end
+from linviz.api.wording import refusing_in_keywords
 from linviz.core.notices import Refusal
 from linviz.files.scenes import encode
 from linviz.scene.scene import Lesson, LessonStep, Scene
@@ -22,10 +24,12 @@ class Figure:
 
         if view is not None:
             view_named(scene, view)
-        if not isinstance(size, tuple | list) or len(size) != 2:
-            raise Refusal(f"size takes a width and a height in pixels, such as (800, 500), not {size!r}.")
-        self._scene, self._view, self._size, self._theme = scene, view, size, theme
+        if not isinstance(size, tuple | list) or len(size) != 2 or not all(label_of(n).isdecimal() for n in size):
+            raise Refusal(f"size takes a width and a height in whole pixels, such as (800, 500), not {size!r}.")
+        self._scene, self._view, self._theme = scene, view, theme
+        self._size = [int(side) for side in size]
 
+    @refusing_in_keywords()
     def save(self, path: str | os.PathLike[str], *, scale: float = 1) -> None:
         """Write a .png, .svg or .pdf file. `scale` multiplies the pixels of a PNG."""
         flags = {

@@ -20,6 +20,7 @@ from linviz.analysis.weights.equation import data_terms
 from linviz.api.figures import Figure
 from linviz.api.frames import label_of, read_frame, values_by_label
 from linviz.api.keywords import Given, file_name, load_given, texts
+from linviz.api.wording import in_keywords, refusing_in_keywords
 from linviz.core.arrays import Array
 from linviz.core.notices import Notice, Refusal
 from linviz.core.text import displayed
@@ -94,10 +95,12 @@ class Fit:
         answer = answers.fit_answer(self._scene, reading.table if reading else None)
         return self._plain(answer, reading.notices if reading else ())
 
+    @refusing_in_keywords()
     def path(self, lambdas: Iterable[float] | None = None) -> Answer:
         """The coefficients as λ changes: what `linviz path --json` prints."""
         return self._plain(answers.path_answer(self._scene, _listed("lambdas", lambdas)))
 
+    @refusing_in_keywords()
     def tune(
         self,
         over: str | None = None,
@@ -130,7 +133,10 @@ class Fit:
         return f"<pre>{html.escape(self._text())}</pre>"
 
     def _text(self) -> str:
-        return displayed("\n".join(readable.fit_report(self.report(), self._scene)))
+        report = self.report()
+        for notice in report["notices"]:
+            notice["message"] = in_keywords(notice["message"])
+        return displayed("\n".join(readable.fit_report(report, self._scene)))
 
     def _plain(self, answer: Answer, later: Iterable[Notice] = ()) -> Answer:
         plain: Answer = answers.strict(answer | {"notices": [*self._notices, *answer["notices"], *later]})
@@ -141,6 +147,7 @@ class Fit:
             raise Refusal(f"{self._request.model.name} has no coefficients. See summary() and report().")
         return [row.item() if row.size == 1 else row for row in np.array(exact_coefficients(self._request))]
 
+    @refusing_in_keywords()
     def _read(self, table: object) -> Reading:
         if name := file_name(table):
             return read_rows_to_predict(Path(name), self._scene, options_to_predict(self._arguments))
@@ -165,7 +172,7 @@ def _doubts(notices: Iterable[Notice]) -> list[Notice]:
 
 def _warn(notices: Iterable[Notice]) -> None:
     for notice in notices:
-        warnings.warn(displayed(notice.message), stacklevel=3)
+        warnings.warn(displayed(in_keywords(notice.message)), stacklevel=3)
 
 
 def _whole(value: object) -> object:

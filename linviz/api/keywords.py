@@ -13,6 +13,7 @@ import numpy as np
 
 from linviz.api.frames import label_of, read_frame
 from linviz.api.surprises import booleans_left_out, orders_ignored
+from linviz.api.wording import keyword_for, refusing_in_keywords
 from linviz.core.notices import Refusal
 from linviz.files.opening import Loaded, opened_table
 from linviz.files.reading.options import DETECT
@@ -34,13 +35,14 @@ def file_name(table: object) -> str | None:
     return os.fsdecode(table) if isinstance(table, str | os.PathLike) else None
 
 
+@refusing_in_keywords()
 def load_given(table: object, keywords: Mapping[str, object], *, for_window: bool = False) -> Given:
     if "data" in keywords or not isinstance(keywords["formula"], str | None):
         raise Refusal('The table comes first and the formula second, as in linviz.fit(cars, "mpg ~ weight").')
     parser = argparse.ArgumentParser()
     add_model_flags(parser)
     add_reading_flags(parser)
-    known = ["lam" if name == "lambda" else name.replace("-", "_") for name in vars(parser.parse_args([]))]
+    known = [keyword_for(name) for name in vars(parser.parse_args([]))]
     if unknown := [name for name in keywords if name not in known]:
         raise Refusal(f"There is no option called {unknown[0]}. {_hint(unknown[0], known)}")
     flags = [flag for name, value in keywords.items() if value is not None for flag in _flags(name, value)]
