@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from linviz.api.frames import label_of
+from linviz.api.keywords import file_name
 from linviz.api.processes import run_to_end
 from linviz.api.wording import refusing_in_keywords
 from linviz.core.notices import Refusal
@@ -32,8 +33,10 @@ class Figure:
     @refusing_in_keywords()
     def save(self, path: str | os.PathLike[str], *, scale: float = 1) -> None:
         """Write a .png, .svg or .pdf file. `scale` multiplies the pixels of a PNG."""
+        if not (name := file_name(path)):
+            raise Refusal(f"A figure is saved under a file's name, such as fit.png, not {path!r}.")
         flags = {
-            "out": os.fspath(path),
+            "out": name,
             "size": "x".join(map(str, self._size)),
             "scale": scale,
             "view": self._view,

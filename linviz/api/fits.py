@@ -151,8 +151,7 @@ class Fit:
     def _read(self, table: object) -> Reading:
         if name := file_name(table):
             return read_rows_to_predict(Path(name), self._scene, options_to_predict(self._arguments))
-        fitted_to = self._scene.data.table
-        return read_frame(table, [name for name in self._scene.columns.features if fitted_to[name].kind == "text"])
+        return read_frame(table, [self._scene.data.table[name] for name in self._scene.columns.features])
 
     def _values_of(self, labels: tuple[str, ...]) -> list[Any]:
         """The labels in the target's own type, so that they can be compared with it."""

@@ -1,6 +1,6 @@
 """From a data frame, or a dict of arrays, to a table. A column's kind follows from its type, never from its text."""
 
-from collections.abc import Collection, Iterator, KeysView, Mapping, Set
+from collections.abc import Collection, Iterable, Iterator, KeysView, Mapping, Set
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
@@ -40,8 +40,8 @@ def label_of(value: object) -> str:
     return repr(float(value) + 0.0).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)
 
 
-def read_frame(frame: object, as_text: Collection[str] = ()) -> Reading:
-    """The columns named in `as_text` hold labels, even if those are numbers."""
+def read_frame(frame: object, features: Iterable[Column] = ()) -> Reading:
+    """Rows to predict follow the fitted `features`: a label stays one if it is a number, and a date may be text."""
     findings, (index, own) = Findings(), _named_series(frame)
     if not own:
         raise Refusal("The table has no columns.")
@@ -53,11 +53,13 @@ def read_frame(frame: object, as_text: Collection[str] = ()) -> Reading:
     written = [label_of(name) for name, _ in own]
     # The columns get their names first, so that an index never renames one.
     names = unique_names([*written, *(name for name, _ in index)], findings)
-    labelled = {name.casefold() for name in as_text}
+    kinds = {column.name.casefold(): column.kind for column in features}
     columns = []
     for name, (_, series) in zip(names, [*own, *index], strict=True):
         values, is_categorical = _cells(name, series if _is_series(series) else [series] * rows)
-        columns.append(_column(name, values, is_categorical or name.casefold() in labelled, findings))
+        kind = kinds.get(name.casefold())
+        column = _column(name, values, is_categorical or kind == "text", findings)
+        columns.append(_as_dates(column) if (kind, column.kind) == ("date", "text") else column)
     if is_unnamed(written[0]):
         columns[0] = as_index(columns[0])
     # Beside a lone column, as in a time series, the index is all that there is to predict from.
@@ -193,6 +195,16 @@ def _days(moment: Any) -> float:
     if isinstance(moment, datetime) and moment.tzinfo:
         moment = moment.astimezone(UTC).replace(tzinfo=None)
     return float((np.datetime64(moment, "us") - np.datetime64(EPOCH)) / np.timedelta64(1, "D"))
+
+
+def _as_dates(column: Column) -> Column:
+    days = []
+    for label in column.levels:
+        try:
+            days.append(_days(datetime.fromisoformat(label)))
+        except ValueError:
+            raise Refusal(f"{quoted(column.name)} takes dates such as 2024-01-31, not {quoted(label)}.") from None
+    return Column(column.name, np.array([*days, np.nan])[np.nan_to_num(column.values, nan=-1).astype(int)], "date")
 
 
 def _text_column(name: str, values: NDArray[Any]) -> Column:

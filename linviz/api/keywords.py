@@ -32,7 +32,7 @@ class Given(NamedTuple):
 
 
 def file_name(table: object) -> str | None:
-    return os.fsdecode(table) if isinstance(table, str | os.PathLike) else None
+    return os.path.expanduser(os.fsdecode(table)) if isinstance(table, str | os.PathLike) else None
 
 
 @refusing_in_keywords()

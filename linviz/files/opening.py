@@ -56,6 +56,8 @@ def opened_table(reading: Reading, title: str, path: Path | None = None) -> Open
 
 def read_rows_to_predict(path: Path, scene: Scene, options: ReadOptions = DETECT) -> Reading:
     """A text feature stays text, so that the label 01 is not read as 1. `options.kinds` may name absent columns."""
+    if str(path) in examples() and not path.is_file():
+        return Reading(example_scene(str(path)).data.table, (), DETECT, (), (), False)
     plain = read_table(path, replace(options, kinds=()))
     declared = dict(options.kinds)
     kinds = {name: kind for name, kind in options.kinds if name in plain.table.by_name}

@@ -144,3 +144,25 @@ def test_the_rows_with_unseen_levels_are_counted():
 def test_the_scikit_learn_call_says_whether_it_needs_standardized_columns():
     assert "Ridge(alpha=1), on standardized columns" in linviz.fit("stackloss", model="ridge").summary()
     assert "on standardized" not in linviz.fit("stackloss", model="ridge", standardize=False).summary()
+
+
+def test_a_path_may_start_at_home(monkeypatch, tmp_path):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    (tmp_path / "r.csv").write_text("x,y\n1,3\n2,5\n3,7\n")
+    np.testing.assert_allclose(linviz.fit("~/r.csv").predict("~/r.csv"), [3, 5, 7])
+
+
+def test_an_example_is_predicted_by_its_name():
+    predicted = linviz.fit("iris").predict("iris")
+    assert (len(predicted), predicted[0]) == (150, "setosa")
+
+
+def test_a_date_to_predict_may_be_iso_text():
+    fit = linviz.fit({"day": pd.date_range("2020-01-01", periods=3), "y": [1, 2, 3]})
+    with pytest.warns(UserWarning, match="lack a feature"):
+        np.testing.assert_allclose(
+            fit.predict({"day": ["2020-01-09T14:00+02:00", None, "2020-01-05"]}), [9.5, np.nan, 5]
+        )
+    with pytest.raises(linviz.Refusal, match="not “03/04/2020”"):
+        fit.predict({"day": "03/04/2020"})
