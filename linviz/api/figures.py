@@ -11,6 +11,7 @@ from linviz.api.processes import run_to_end
 from linviz.api.wording import refusing_in_keywords
 from linviz.core.notices import Refusal
 from linviz.files.scenes import encode
+from linviz.options.themes import THEME_NAMES
 from linviz.scene.scene import Lesson, LessonStep, Scene
 
 NOTEBOOK_SCALE = 2
@@ -23,8 +24,12 @@ class Figure:
     def __init__(self, scene: Scene, view: str | None, size: tuple[int, int], theme: str) -> None:
         from linviz.views.registry import view_named  # the views take too long to import for every fit
 
+        if not isinstance(view, str | None):
+            raise Refusal(f"view takes one name, not {view!r}. Make a figure for each view.")
         if view is not None:
             view_named(scene, view)
+        if theme not in THEME_NAMES:
+            raise Refusal(f"There is no theme called {theme}. The themes are {', '.join(THEME_NAMES)}.")
         if not isinstance(size, tuple | list) or len(size) != 2 or not all(label_of(n).isdecimal() for n in size):
             raise Refusal(f"size takes a width and a height in whole pixels, such as (800, 500), not {size!r}.")
         self._scene, self._view, self._theme = scene, view, theme

@@ -18,6 +18,7 @@ from linviz.controls.slides import after, before
 from linviz.core.notices import Refusal
 from linviz.files.opening import is_scene_file
 from linviz.files.reading import parse_typed_number
+from linviz.options.themes import THEME_NAMES
 from linviz.scene.scene import Action, LessonStep
 
 LARGE_BYTES = 10_000_000
@@ -57,7 +58,7 @@ def add_render_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--size", metavar="WxH", default="1200x800", help="in pixels (default 1200x800)")
     parser.add_argument("--scale", metavar="X", default=SCALE.default, help=SCALE.help)
     parser.add_argument("--view", metavar="NAME", help="one view alone, such as data, path or error")
-    parser.add_argument("--theme", metavar="light|dark|contrast", default="light")
+    parser.add_argument("--theme", metavar="|".join(THEME_NAMES), default="light")
     parser.add_argument("--title", metavar="TEXT", default="", help="above the figure; $…$ is a formula")
     parser.add_argument("--moment", choices=("before", "after"), help="a lesson's slide before or after its click")
     parser.add_argument("--handout", action="store_true", help="a lesson as a PDF to print, two slides to a page")

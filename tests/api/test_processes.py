@@ -1,5 +1,6 @@
 """What happens in other processes: figures, the window, the example notebook."""
 
+import io
 import os
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pytest
 from nbclient import NotebookClient
 
 import linviz
+from linviz.gui.theme import THEMES
 
 NOTEBOOK = Path(__file__).parents[2] / "docs" / "notebook.ipynb"
 UNGUARDED = """\
@@ -67,3 +69,16 @@ def test_drawing_opens_no_console_on_windows(monkeypatch):
     monkeypatch.setattr("linviz.api.processes.NO_CONSOLE", 8)
     linviz.fit("stackloss").figure().save("figure.png")
     assert run.call_args.kwargs["creationflags"] == 8
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda fit: fit.figure(["data", "path"]), "one name"),
+        (lambda fit: fit.figure(theme="nope"), f"The themes are {', '.join(THEMES)}[.]"),
+        (lambda fit: fit.figure().save(io.BytesIO()), "file's name"),
+    ],
+)
+def test_a_figure_is_refused_before_it_is_drawn(call, message):
+    with pytest.raises(linviz.Refusal, match=message):
+        call(linviz.fit("stackloss"))
