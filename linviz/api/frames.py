@@ -172,16 +172,18 @@ def _column(name: str, values: NDArray[Any], is_labels: bool, findings: Findings
         return _text_column(name, values)
     if values.dtype == object:
         types = set(map(type, values)) - {type(None)}
-        if bool not in types and all(issubclass(one, Real | Decimal) for one in types):
+        if types and all(issubclass(one, timedelta | np.timedelta64) for one in types):  # NumPy's pass for integers
+            values = np.array([np.timedelta64(cell) for cell in values])
+        elif bool not in types and all(issubclass(one, Real | Decimal) for one in types):
             values = values.astype(float)
         elif all(issubclass(one, date | np.datetime64) or hasattr(one, "to_timestamp") for one in types):
             return Column(name, np.array([np.nan if cell is None else _days(cell) for cell in values]), "date")
-        elif all(issubclass(one, timedelta) for one in types):
-            values = values.astype("timedelta64[us]")
         else:
             return _checked_for_numbers(_text_column(name, values), findings)
     if values.dtype.kind == "M":
         return Column(name, (values - np.datetime64(EPOCH, "D")) / np.timedelta64(1, "D"), "date")
+    if values.dtype.kind == "m" and np.datetime_data(values.dtype)[0] in ("M", "Y"):
+        raise Refusal(f"{quoted(name)} holds months or years, which are no fixed number of days. Give it as numbers.")
     numbers = values / np.timedelta64(1, "D") if values.dtype.kind == "m" else values.astype(float)
     if infinite := int(np.isinf(numbers).sum()):
         findings.add("infinite-cells", f"In {quoted(name)}, took {count_of(infinite, 'infinite cell')} for missing.")
