@@ -82,3 +82,7 @@ def test_drawing_opens_no_console_on_windows(monkeypatch):
 def test_a_figure_is_refused_before_it_is_drawn(call, message):
     with pytest.raises(linviz.Refusal, match=message):
         call(linviz.fit("stackloss"))
+
+
+def test_the_bare_solvers_come_with_the_package():
+    subprocess.run([sys.executable, "-c", "import linviz; linviz.core.fit_ridge"], check=True)
