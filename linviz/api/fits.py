@@ -53,6 +53,13 @@ def fit(table: object, formula: str | None = None, **options: object) -> "Fit":
     return made
 
 
+class Summary(str):
+    """Text that reads as a cell's last line just as it does in print."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
 class Fit:
     """A fitted model, made by `fit`. It holds a copy of its table, and displays in Jupyter."""
 
@@ -119,7 +126,7 @@ class Fit:
     def summary(self) -> str:
         """What `linviz fit` prints. A sign that standard output cannot encode is escaped, so that printing is safe."""
         encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-        return self._text().encode(encoding, "backslashreplace").decode(encoding)
+        return Summary(self._text().encode(encoding, "backslashreplace").decode(encoding))
 
     def figure(self, view: str | None = None, *, size: tuple[int, int] = (800, 520), theme: str = "light") -> Figure:
         """One view, such as "data", "path" or "error"; by default, those that the window would show."""

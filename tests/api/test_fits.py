@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from IPython.lib.pretty import pretty
 
 import linviz
 from linviz.catalog import models
@@ -166,3 +167,9 @@ def test_a_date_to_predict_may_be_iso_text():
         )
     with pytest.raises(linviz.Refusal, match="not “03/04/2020”"):
         fit.predict({"day": "03/04/2020"})
+
+
+def test_a_summary_is_a_str_that_displays_as_it_prints():
+    summary = linviz.fit("stackloss").summary()
+    assert isinstance(summary, str)
+    assert pretty(summary) == repr(summary) == summary
