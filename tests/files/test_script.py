@@ -207,7 +207,7 @@ def test_the_users_text_stays_text(rows):
     assert list(found["data"]) == list(cells)
     assert found["classes"] == sorted(AWKWARD_NAMES)
     imported = {node.names[0].name for node in ast.walk(ast.parse(script_for(scene))) if isinstance(node, ast.Import)}
-    assert imported <= {"numpy", "cvxpy", "base64", "io", "os", "sys", "warnings"}
+    assert imported <= {"numpy", "cvxpy", "base64", "errno", "io", "os", "sys", "warnings"}
 
 
 def test_a_fit_with_nothing_in_it_is_refused():
