@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from linviz.analysis.text.numbers import first_few
 from linviz.api.frames import has_own_order
 from linviz.core.notices import Notice
 from linviz.files.reading.findings import quoted
@@ -11,6 +10,8 @@ from linviz.scene.formulas.columns import factors_in
 from linviz.scene.formulas.expressions import resolved
 from linviz.scene.formulas.syntax import Call, Chain, Name, Node, Prefix, parse
 from linviz.scene.scene import Scene
+
+MOST_NAMED = 20
 
 
 def booleans_left_out(scene: Scene) -> Iterator[Notice]:
@@ -22,9 +23,10 @@ def booleans_left_out(scene: Scene) -> Iterator[Notice]:
         and column.name not in (*scene.columns.features, scene.columns.label)
     ]
     if left_out:
+        names = ", ".join(left_out[:MOST_NAMED]) + (" and more" if left_out[MOST_NAMED:] else "")
         yield Notice(
             "booleans-left-out",
-            f"Only numbers are features by default, so these booleans are left out: {first_few(left_out)}. "
+            f"Only numbers are features by default, so these booleans are left out: {names}. "
             "Name them in `features` or in a formula, or convert them to numbers.",
         )
 
