@@ -1,7 +1,7 @@
 """Answers the dialogs that stop the window until they are answered."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QListView, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLineEdit, QListView, QMessageBox
 
 from linviz.gui.dialogs.figure_options import FigureOptions
 
@@ -24,7 +24,7 @@ class Attendant(QTimer):
 
     def _look(self):
         dialog = QApplication.activeModalWidget()
-        if isinstance(dialog, QFileDialog | QMessageBox | FigureOptions):
+        if isinstance(dialog, QFileDialog | QInputDialog | QMessageBox | FigureOptions):
             answer(dialog, self.replies.pop(0) if self.replies else self.improvise)
 
 

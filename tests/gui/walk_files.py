@@ -1,6 +1,6 @@
 """The files that the random walk opens and writes, and its answers to the dialogs that ask about them."""
 
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMessageBox
 
 from tests.gui.attendant import answer
 
@@ -36,6 +36,9 @@ class Files:
             random.choice(dialog.buttons()).click()
         elif random.random() < 0.1:
             dialog.reject()
+        elif isinstance(dialog, QInputDialog):
+            dialog.setTextValue(random.choice(["1, 3, 9", "0.5 2", "", "<b>a name", "-1"]))
+            dialog.accept()
         elif not isinstance(dialog, QFileDialog):
             for choice in (dialog.views, dialog.format, dialog.theme):
                 choice.setCurrentIndex(random.randrange(choice.count()))

@@ -45,8 +45,8 @@ class PlotLabel(pg.TextItem):
     def show_mark(self, mark: Placed, on: Projection) -> None:
         words, style, document = mark.words, on.style, self.textItem.document()
         margin = round(PADDING * style.zoom)
-        self.setPos(round(mark.corner.x()) - margin, round(mark.corner.y()) - margin)
         if self._shown != (words, style, mark.color, mark.alpha):  # one that only moves keeps its bitmap
+            self.scene().update(self.sceneBoundingRect())  # Qt forgets the old room if anything is painted first
             self._shown = (words, style, mark.color, mark.alpha)
             self.prepareGeometryChange()
             option = QTextOption(ALIGNMENTS[round(2 * words.align)] | Qt.AlignmentFlag.AlignAbsolute)
@@ -57,6 +57,7 @@ class PlotLabel(pg.TextItem):
             self.textItem.setTextWidth(words.width + 2 * margin + 1)
             self.setText(words.text, style.theme.text_color(mark.color, mark.alpha))
             style.keep_as_bitmap(self)
+        self.setPos(round(mark.corner.x()) - margin, round(mark.corner.y()) - margin)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         """What lies behind the letters."""
