@@ -5,8 +5,8 @@ from dataclasses import fields
 from unittest.mock import patch
 
 import numpy as np
-from PySide6.QtCore import QRect
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel
+from PySide6.QtCore import QEvent, QPointF, QRect
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel
 
 from linviz.controls.slides import staged
 from linviz.gui.panels.data_panel import DataPanel
@@ -88,6 +88,9 @@ def _check_same(shown, fresh, what):
 def _check_pixels(canvas, plot, fresh):
     """The screen holds what was last painted, so this finds a stale item and a repaint that was never asked for."""
     window = canvas.window()
+    plot.scroll_table(QPointF(1e9, 1e9))  # to where a new table starts
+    QApplication.sendPostedEvents(canvas.scene(), QEvent.Type.MetaCall)  # the scene passes on what has changed
+    QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
     box = QRect(canvas.mapTo(window, canvas.rect().topLeft()), canvas.size()).adjusted(8, 8, -8, -8) & window.rect()
     on_screen = window.screen().grabWindow(window.winId(), *box.getRect())
     shown, style = plot.content, plot.projection.style

@@ -11,8 +11,7 @@ from concurrent.futures import Future
 from time import monotonic
 
 import pytest
-from PySide6.QtCore import QEvent, QEventLoop, QTimer, qInstallMessageHandler
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QEventLoop, QTimer, qInstallMessageHandler
 
 from linviz.catalog import models
 from linviz.catalog.parameters import Values
@@ -53,7 +52,6 @@ def compare_once_settled(walker, seconds):
 
     def is_settled():
         walker.finish_dialogs()
-        QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
         return window.engine.is_drawn and not window.documents.loader.is_busy
 
     for _ in range(3):  # a frame may add controls, whose layout calls for another

@@ -174,8 +174,9 @@ class Walker:
         self.leave_the_slide()
         if headers := [one for one in self.window.stage.headers if one.opener.isVisible()]:
             self.app.push((header := self.random.choice(headers)).opener)
-            self.app.settle()
-            self.use_a_control(header.options)
+            self.window.engine.draw()  # fills the options in, without waiting for a slow analysis
+            if header.options.isVisible():  # else the click went to the tool for arrows and notes
+                self.use_a_control(header.options)
 
     def write_a_formula(self):
         self.leave_the_slide()

@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from linviz.catalog import models
+from linviz.catalog.common import INTERCEPT
 from linviz.catalog.parameters import Settings
 from linviz.core.notices import Refusal
 from linviz.scene.points import clear_points
@@ -16,7 +17,7 @@ from linviz.scene.table import TEST
 from linviz.scene.terms import with_formula
 from linviz.views.registry import all_views, suited_views
 from linviz.views.view import Hover
-from tests.scenes import noisy_cells, scene_with, table_of
+from tests.scenes import configured, noisy_cells, scene_with, table_of
 from tests.views.drawn import draw, scene_from, words_of
 
 RANDOM = np.random.default_rng(0)
@@ -63,6 +64,13 @@ def test_every_view_takes_a_formula(model, formula):
     scene = with_formula(scene_with(noisy_cells(rows=40), model), formula, models()[model].task)
     _draw_every_view(scene, models()[model], formula)
     assert len(draw(scene).rows) == 40
+
+
+@pytest.mark.parametrize(
+    "model", [one for one in models().values() if INTERCEPT in one.parameters], ids=lambda one: one.name
+)
+def test_every_view_takes_a_model_without_any_weight(model):
+    _draw_every_view(configured(scene_called("generated", model), degree=0, intercept="none"), model, "no weights")
 
 
 def _draw_every_view(scene, model, name):

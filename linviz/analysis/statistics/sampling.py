@@ -52,6 +52,8 @@ def sampling(request: FitRequest, recipe: Recipe | None, draws: int) -> Sampling
         raise Refusal("The fit is rank-deficient, so the data does not pin its coefficients down. Use fewer terms.")
     solution, root = result.solution, spread.root[:, 0]
     problem = training_for(request).posed(request.settings, request.start)[1]
+    if not problem.design.shape[1]:
+        raise Refusal("The model has neither a term nor an intercept, so it has no coefficient to estimate.")
     checkpoint(2.0 * len(inputs) * root.size)
     span = problem.design @ root  # orthonormal columns
     mean, sigma = span @ (span.T @ problem.target), spread.sigma

@@ -11,6 +11,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QNativeGestureEvent, QPainter, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QGestureEvent, QGraphicsScene, QPinchGesture, QToolTip
+from shiboken6 import delete
 
 from linviz.gui.engine import DIM_AFTER_SECONDS, Engine
 from linviz.gui.plots import picking
@@ -91,8 +92,7 @@ class Canvas(PlotView):
             self._end_gesture()
             contents = [Content(*one) for one in wanted]
             while len(self.plots) > len(contents):
-                self.scene().removeItem(spare := self.plots.pop())
-                spare.deleteLater()
+                delete(self.plots.pop())  # left to the garbage collector, its layout would call half-freed items
             for plot, content in zip(self.plots, contents, strict=False):
                 plot.set_content(content, self._style)
             self.plots += map(self._new_plot, contents[len(self.plots) :])

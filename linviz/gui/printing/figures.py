@@ -49,8 +49,8 @@ def save_figure(pages: Sequence[Page], figure: Figure, path: Path) -> None:
 
 def figure_image(page: Page, figure: Figure) -> QImage:
     figure.check()
-    with PagePainter(figure, figure.scale) as sheet:
-        return sheet.image(page)
+    with PagePainter(figure, figure.scale) as page_painter:
+        return page_painter.image(page)
 
 
 def _write_svg(page: Page, figure: Figure, buffer: QBuffer) -> None:
@@ -60,24 +60,24 @@ def _write_svg(page: Page, figure: Figure, buffer: QBuffer) -> None:
     generator.setSize(QSize(figure.width, figure.height))
     generator.setViewBox(QRect(0, 0, figure.width, figure.height))
     generator.setTitle("linviz")
-    with PagePainter(figure) as sheet, QPainter(generator) as painter:
-        sheet.paint_page(painter, page)
+    with PagePainter(figure) as page_painter, QPainter(generator) as painter:
+        page_painter.paint_page(painter, page)
     # pyqtgraph's pens keep their width at any zoom; the lines of a drawing should grow with it.
     buffer.buffer().replace(b'vector-effect="non-scaling-stroke"', b'vector-effect="none"')
 
 
 def _write_pdf(pages: Sequence[Page], figure: Figure, buffer: QBuffer) -> None:
     writer = pdf_writer(buffer, figure)
-    with PagePainter(figure) as sheet, QPainter(writer) as painter:
+    with PagePainter(figure) as page_painter, QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         # In the window this starts again whenever a page has to wait, so nothing is painted until all are ready.
         for page in pages:
             if not page.is_complete:
-                sheet.lay_out(page)
+                page_painter.lay_out(page)
         for index, page in enumerate(pages):
             if index:
                 writer.newPage()
-            sheet.paint_page(painter, page)
+            page_painter.paint_page(painter, page)
 
 
 def pdf_writer(buffer: QBuffer, figure: Figure) -> QPdfWriter:

@@ -3,6 +3,7 @@
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import finalize
 
 from msgspec.structs import replace
 from PySide6.QtGui import QImage
@@ -36,7 +37,7 @@ class Film:
         self._page: Page | None = None
         """The last that was begun. In the window it may have to wait for its analyses."""
         self._begun = -1
-        self._sheet: PagePainter | None = None
+        self._painter: PagePainter | None = None
 
     def add_frame(self) -> bool:
         """Whether the film is now complete. It is drawn from its end, where legends have come to need most room."""
@@ -47,8 +48,10 @@ class Film:
         if (done := len(self._images)) < len(self._slides):
             if self._page is None or self._begun < done:
                 self._page, self._begun = self._following(self._slides[-1 - done]), done
-            self._sheet = self._sheet or PagePainter(self._figure, self._figure.scale)
-            self._images.append(_with_palette(self._sheet.image(self._page)))
+            if self._painter is None:
+                self._painter = PagePainter(self._figure, self._figure.scale)
+                finalize(self, self._painter.discard).atexit = False  # also for a film that is cancelled
+            self._images.append(_with_palette(self._painter.image(self._page)))
         return len(self._images) == len(self._slides)
 
     def save(self, path: Path) -> None:

@@ -29,10 +29,10 @@ def save_handout(pages: Sequence[Page], title: str, path: Path) -> None:
     head, size = QRectF(MARGIN * mm, 0, width, (TOP - 4) * mm), LETTERS * mm / TEXT_PIXELS
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = pdf_writer(buffer, paper)
-    with PagePainter(paper) as sheet, QPainter(writer) as painter:
+    with PagePainter(paper) as page_painter, QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         for page in (page for page in pages if not page.is_complete):  # as for slides, all are ready first
-            sheet.lay_out(page, boxes[0])
+            page_painter.lay_out(page, boxes[0])
         for index, page in enumerate(pages):
             number, place = divmod(index, PER_PAGE)
             if index and not place:
@@ -43,7 +43,7 @@ def save_handout(pages: Sequence[Page], title: str, path: Path) -> None:
                 painter.setFont(plot_font(size))
                 painter.drawText(head, Qt.AlignmentFlag.AlignBottom, elided(harmless(title), 0.85 * width, size))
                 painter.drawText(head, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight, count)
-            sheet.paint_page(painter, page, box := boxes[place])
+            page_painter.paint_page(painter, page, box := boxes[place])
             painter.setPen(theme.color("faint"))
             painter.drawRect(box)
             for down in (QPointF(0, LINE * mm * (line + 1)) for line in range(LINES)):

@@ -42,6 +42,9 @@ class PagePainter(PlotView):
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.discard()
+
+    def discard(self) -> None:
         self.scene().clear()
         self.deleteLater()
 

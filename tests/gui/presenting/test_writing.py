@@ -82,9 +82,9 @@ def test_paper_has_the_question_before_its_answer_and_the_end_of_each_action(qap
 def test_the_plots_hold_still_on_paper_when_the_answer_is_longer_than_its_question(qapp):
     step, tops = LessonStep(opening_scene(), "Guess", "Why?", answer="Because. " * 25), []
     for page in lesson_pages([step])():
-        with PagePainter(Figure(1024, 768)) as sheet:
-            sheet.lay_out(page)
-            tops.append(min(item.y() for item in sheet.scene().items() if isinstance(item, Plot)))
+        with PagePainter(Figure(1024, 768)) as page_painter:
+            page_painter.lay_out(page)
+            tops.append(min(item.y() for item in page_painter.scene().items() if isinstance(item, Plot)))
     assert tops[0] == tops[1]
 
 
