@@ -33,7 +33,7 @@ def distances(points: Matrix, queries: Matrix, metric: str) -> Matrix:
     if points.shape[1] > TILED_DIMENSIONS and work > WORTH_SCIPY / 20:
         from scipy.spatial.distance import cdist
 
-        return cdist(points, queries, "minkowski", p=POWERS[metric])
+        return np.asarray(cdist(points, queries, "minkowski", p=POWERS[metric]), dtype=np.float64)
     return _lengths(np.ascontiguousarray(points.T)[:, :, None] - np.ascontiguousarray(queries.T)[:, None], metric)
 
 
