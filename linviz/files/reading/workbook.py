@@ -63,7 +63,8 @@ def _unpacked(content: bytes) -> Book:
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             listed = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
             hidden = {sheet.name for sheet in listed if sheet.visible != SheetVisibleEnum.Visible}
-            return Book({sheet.name: book.get_sheet_by_name(sheet.name) for sheet in listed}, hidden, strays)
+            sheets = {sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=True) for sheet in listed}
+            return Book(sheets, hidden, strays)
     except (Refusal, KeyboardInterrupt, SystemExit):
         raise
     except PasswordError:
