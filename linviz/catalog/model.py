@@ -24,8 +24,9 @@ from linviz.core.pacing import checkpoint
 from linviz.core.steps import Step, last
 
 Task: TypeAlias = Literal["regression", "classification", "clustering", "projection"]
-TIED_SCORES = 1e-9
-"""A solver leaves this much between scores that tie at the optimum, by a trace of where it started."""
+SOLVER_TRACE = 1e-9
+"""An iterative solver leaves this much between scores that tie at the optimum, by where it started."""
+ROUNDING = 1e-13
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -120,9 +121,14 @@ class Model:
         """By how much the second class's score must beat the first's. 0 unless there are two, and a threshold."""
         return self.threshold.lead(settings[self.threshold.parameter]) if self.threshold and classes == 2 else 0.0
 
+    @property
+    def tied_scores(self) -> float:
+        """Two scores tie if they differ by no more."""
+        return (SOLVER_TRACE if self.iteration else ROUNDING) if self.linear else 0.0
+
     def deciding(self, settings: Settings, scores: Array, classes: int) -> Array:
         """Scores whose first arg max is the answer: the threshold is counted in, and a tie goes to the first class."""
-        handicaps = -TIED_SCORES * np.arange(classes) if self.linear else np.zeros(classes)
+        handicaps = -self.tied_scores * np.arange(classes)
         handicaps[:1] += self.needed_lead(settings, classes)
         return scores + handicaps if handicaps.any() else scores
 

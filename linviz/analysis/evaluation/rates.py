@@ -98,15 +98,17 @@ def outcomes(source: Job, sample: Sample, row_set: int) -> Outcomes:
 @analysis
 def ranking(source: Job, sample: Sample, row_set: int) -> Ranking:
     """By the probability or the score that the model's threshold applies to."""
-    (no, yes), threshold, rows = two_labels(source), source.result().model.threshold, usable_rows(sample)
+    (no, yes), model, rows = two_labels(source), source.result().model, usable_rows(sample)
     actual = rows.target[rows.of_set(row_set)]
     checkpoint(300.0 * len(actual))
     if not (known := (actual == no) | (actual == yes)).any():
         raise Refusal(f"No {SET_NAMES[row_set]} row belongs to either class. Count other rows.")
-    values = threshold.measure(_scores(source, sample, row_set))[known]
+    values = model.threshold.measure(_scores(source, sample, row_set))[known]
     if not np.isfinite(values).all():
         raise Refusal("The scores are too large to compute with.")
-    return rank(values, actual[known] == yes)
+    # Weights that are zero at the optimum rank nothing. Tiny probabilities, in contrast, stand for scores far apart.
+    noise = 2 * model.tied_scores if model.threshold.quantity == "score" else 0.0
+    return rank(values, actual[known] == yes, noise)
 
 
 def class_metrics(source: Job, sample: Sample, set_name: str) -> dict[str, object]:

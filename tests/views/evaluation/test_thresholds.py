@@ -49,9 +49,13 @@ def test_precision_against_recall():
     assert apart.min(axis=0).max() < 1 / 400
 
 
+def test_an_svm_that_gives_up_on_the_rare_class_ranks_nothing():
+    assert_allclose(vertices(draw(rare("svm"), "roc").one(Line, color="fit")), [[0, 0], [1, 1]])
+
+
 @pytest.mark.parametrize("model", ["logistic", "softmax", "svm", "ls-classifier", "knn"])
 def test_the_point_goes_where_it_is_dragged_and_the_confusion_matrix_follows(model):
-    scene = rare(model)
+    scene = rare(model, **({"class_weights": "balanced"} if model == "svm" else {}))
     drawn = draw(scene, "roc")
     curve = vertices(drawn.one(Line, color="fit"))
     x, y = curve[len(curve) // 2]
