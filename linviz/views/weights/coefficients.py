@@ -113,7 +113,7 @@ def _frame(context: Context) -> Frame:
         x = Axis(STANDARDIZED if units == "standardized" else units, -1.4 * reach, 1.4 * reach)
         # The whiskers cross 0, where the names otherwise stand.
         names = tuple((-place, shortened(bars.term(index), 18)) for index, place in enumerate(bars.places.tolist()))
-        return Frame(title, x, Axis("", -end - 0.6 - spare, spare - 0.4, ticks=names if scatter else ()))
+        return Frame(title, x, Axis("term", -end - 0.6 - spare, spare - 0.4, ticks=names if scatter else ()))
     room = 0.5 + 0.02 * end
     x = Axis("term", 1 - room, end + room, "integer")
     if bars.classes:
