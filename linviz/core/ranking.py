@@ -44,12 +44,11 @@ class Ranking(NamedTuple):
         return next((value for value in rounded if low < value < high), (low + high) / 2)
 
 
-def rank(values: Vector, is_positive: Mask, noise: float = 0.0) -> Ranking:
-    """Values tie if no gap between them is wider than `noise`."""
+def rank(values: Vector, is_positive: Mask) -> Ranking:
     order = np.argsort(-values)
     ordered = values[order]
     is_new = np.ones(len(values), dtype=bool)
-    is_new[1:] = ordered[:-1] - ordered[1:] > noise + TIE * np.abs(ordered[1:])
+    is_new[1:] = ordered[:-1] - ordered[1:] > TIE * np.abs(ordered[1:])
     above = np.append(np.flatnonzero(is_new), len(values))
     true_positives = np.append(0, np.cumsum(is_positive[order]))[above]
     return Ranking(ordered[is_new], true_positives, above - true_positives)

@@ -16,6 +16,9 @@ from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import Sample
 from linviz.scene.table import SET_NAMES, TRAIN
 
+FLAT_SCORES = 1e-6
+"""A hinge's weights can be zero at the optimum. What the solver leaves, up to this share, ranks nothing."""
+
 
 class Outcomes(NamedTuple):
     """A rate is NaN where it has no rows to count."""
@@ -106,9 +109,9 @@ def ranking(source: Job, sample: Sample, row_set: int) -> Ranking:
     values = model.threshold.measure(_scores(source, sample, row_set))[known]
     if not np.isfinite(values).all():
         raise Refusal("The scores are too large to compute with.")
-    # Weights that are zero at the optimum rank nothing. Tiny probabilities, in contrast, stand for scores far apart.
-    noise = 2 * model.tied_scores if model.threshold.quantity == "score" else 0.0
-    return rank(values, actual[known] == yes, noise)
+    if model.margin and np.ptp(values) <= FLAT_SCORES * np.abs(values).max():
+        values = np.full_like(values, values.max())
+    return rank(values, actual[known] == yes)
 
 
 def class_metrics(source: Job, sample: Sample, set_name: str) -> dict[str, object]:

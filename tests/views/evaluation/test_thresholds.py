@@ -53,6 +53,15 @@ def test_an_svm_that_gives_up_on_the_rare_class_ranks_nothing():
     assert_allclose(vertices(draw(rare("svm"), "roc").one(Line, color="fit")), [[0, 0], [1, 1]])
 
 
+def test_an_svm_whose_scores_are_all_small_ranks_as_its_larger_twin():
+    """The margin times c and λ over c give the same fit, times c."""
+    large, small = (
+        vertices(draw(rare("svm", class_weights="balanced", margin=c, lam=100 / c), "roc").one(Line, color="fit"))
+        for c in (1.0, 1e-6)
+    )
+    assert_allclose(small, large)
+
+
 @pytest.mark.parametrize("model", ["logistic", "softmax", "svm", "ls-classifier", "knn"])
 def test_the_point_goes_where_it_is_dragged_and_the_confusion_matrix_follows(model):
     scene = rare(model, **({"class_weights": "balanced"} if model == "svm" else {}))
