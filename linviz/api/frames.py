@@ -173,7 +173,7 @@ def _column(name: str, values: NDArray[Any], is_labels: bool, findings: Findings
     if values.dtype == object:
         types = set(map(type, values)) - {type(None)}
         if types and all(issubclass(one, timedelta | np.timedelta64) for one in types):  # NumPy's pass for integers
-            values = np.array([np.timedelta64(cell) for cell in values])
+            values = np.array([np.nan if cell is None else _in_days(name, cell) for cell in values])
         elif bool not in types and all(issubclass(one, Real | Decimal) for one in types):
             values = values.astype(float)
         elif all(issubclass(one, date | np.datetime64) or hasattr(one, "to_timestamp") for one in types):
@@ -182,12 +182,19 @@ def _column(name: str, values: NDArray[Any], is_labels: bool, findings: Findings
             return _checked_for_numbers(_text_column(name, values), findings)
     if values.dtype.kind == "M":
         return Column(name, (values - np.datetime64(EPOCH, "D")) / np.timedelta64(1, "D"), "date")
-    if values.dtype.kind == "m" and np.datetime_data(values.dtype)[0] in ("M", "Y"):
-        raise Refusal(f"{quoted(name)} holds months or years, which are no fixed number of days. Give it as numbers.")
-    numbers = values / np.timedelta64(1, "D") if values.dtype.kind == "m" else values.astype(float)
+    numbers = _in_days(name, values) if values.dtype.kind == "m" else values.astype(float)
     if infinite := int(np.isinf(numbers).sum()):
         findings.add("infinite-cells", f"In {quoted(name)}, took {count_of(infinite, 'infinite cell')} for missing.")
     return Column(name, np.where(np.isinf(numbers), np.nan, numbers))
+
+
+def _in_days(name: str, durations: Any) -> Any:
+    """Of one duration, or of an array in one unit. NumPy garbles a mixture of units."""
+    if isinstance(durations, timedelta):
+        return durations / timedelta(days=1)
+    if np.datetime_data(durations.dtype)[0] in ("M", "Y"):
+        raise Refusal(f"{quoted(name)} holds months or years, which are no fixed number of days. Give it as numbers.")
+    return durations / np.timedelta64(1, "s") / 86_400
 
 
 def _days(moment: Any) -> float:
