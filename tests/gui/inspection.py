@@ -1,7 +1,9 @@
 """Holds what a window shows against what it should show."""
 
 import re
+import tempfile
 from dataclasses import fields
+from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
@@ -99,7 +101,14 @@ def _check_pixels(canvas, plot, fresh):
     repainted = window.screen().grabWindow(window.winId(), *box.getRect())
     plot.set_content(shown, style)
     differs = np.abs(pixels(on_screen.toImage()) - pixels(repainted.toImage())).max(axis=2) > 40
-    assert differs.sum() < STRAY_PIXELS, fresh.view.name
+    assert differs.sum() < STRAY_PIXELS, f"{fresh.view.name}: see {_kept(on_screen=on_screen, repainted=repainted)}"
+
+
+def _kept(**pictures):
+    folder = Path(tempfile.mkdtemp())
+    for name, picture in pictures.items():
+        picture.save(str(folder / f"{name}.png"))
+    return folder
 
 
 def _check_panels(window, context):
