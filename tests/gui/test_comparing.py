@@ -13,6 +13,7 @@ from linviz.files.scenes import decode, encode
 from linviz.gui.panels.named_models import ROW, TOP
 from linviz.gui.view_picker import ViewPicker
 from linviz.scene.pins import set_repeat
+from linviz.scene.sources import opening_scene
 from linviz.views.marks import Line, Text
 from tests.gui.driver import svg_texts
 from tests.scenes import lesson_of
@@ -85,6 +86,19 @@ def test_four_degrees_stand_side_by_side_and_move_together(app):
     (after,) = {plot.viewport.limits for plot in canvas.plots}
     assert after[1] - after[0] < before[1] - before[0]
     assert decode(encode(lesson_of(app.scene)), "scene").steps[0].scene.display.repeat.values == (0, 1, 3, 9)
+
+
+def test_panels_that_are_gone_do_not_answer_a_resize(launch):
+    app = launch(set_repeat(opening_scene(), "degree", (1, 3, 9)))
+    canvas = app.window.stage.canvases[0]
+    app.settle()
+    lingering = list(canvas.plots)  # as until the garbage collector's next round
+    app.window.session.edit(lambda _: opening_scene())
+    app.settle()
+    app.window.resize(1000, 700)
+    app.settle()
+    assert [isValid(plot) for plot in lingering] == [True, False, False]
+    assert canvas.plot.geometry().toRect() == canvas.viewport().rect()
 
 
 def test_a_point_added_in_any_panel_lands_under_the_pointer(app):

@@ -92,6 +92,7 @@ class Canvas(PlotView):
             self._end_gesture()
             contents = [Content(*one) for one in wanted]
             while len(self.plots) > len(contents):
+                self.scene().removeItem(self.plots[-1])  # which takes its labels off this view's signals
                 delete(self.plots.pop())  # left to the garbage collector, its layout would call half-freed items
             for plot, content in zip(self.plots, contents, strict=False):
                 plot.set_content(content, self._style)
