@@ -1,5 +1,6 @@
 """Any view can be repeated, and the panels share the axes that measure the same thing."""
 
+import numpy as np
 import pytest
 
 from linviz.analysis.text.model_names import model_names
@@ -46,3 +47,24 @@ def test_a_formula_has_no_degree_to_repeat_or_to_be_named_for():
         set_repeat(spline, "degree", (1, 2))
     models = compared_models(choose_model(pin_fit(spline), "lasso"))
     assert model_names(models) == ["u, degree 3", "ns(u, df=3)", "lasso, ns(u, df=3)"]
+
+
+def named(*formulas):
+    scene = scene_with(
+        {name: np.arange(30.0) ** (1 + 0.1 * i) for i, name in enumerate(["horsepower", "weight", "year", "age", "y"])},
+        "ridge",
+    )
+    for formula in formulas:
+        scene = pin_fit(with_formula(scene, f"y ~ {formula}"))
+    return model_names(compared_models(scene))
+
+
+def test_a_model_is_not_said_to_lack_a_column_that_it_has_in_another_shape():
+    curved = "ns(horsepower, df=2) + weight + year"
+    assert named("horsepower", curved, f"{curved} + age") == ["horsepower", "without age", f"{curved} + age"]
+    assert named("bs(age, df=6)", "bs(age, knots=c(25, 40, 60))")[1] == "bs(age, knots=c(25, 40, 60))"
+
+
+def test_a_subset_of_a_fixed_size_is_named_for_it():
+    subset = pin_fit(configured(choose_model(scene_with(noisy_cells(rows=20), "ridge"), "best-subset"), keep=1))
+    assert model_names(compared_models(choose_model(subset, "least-squares")))[0] == "best subset, N = 1"

@@ -10,7 +10,8 @@ from linviz.catalog.abilities.class_weights import CLASS_WEIGHTS
 from linviz.catalog.common import BASIS, DEGREE, INTERCEPT, LAMBDA
 from linviz.catalog.parameters import Parameter, Value
 from linviz.scene.formulas.columns import term_title, transformed_text
-from linviz.scene.scene import Columns, Pin
+from linviz.scene.formulas.factors import factor_from
+from linviz.scene.scene import Columns, Pin, Term
 
 LONGEST_SUM = 26
 """In characters. Beyond it, the terms that all the models have are left out of their names."""
@@ -60,8 +61,10 @@ def _settings_texts(one: Pin, models: Sequence[Pin]) -> list[str]:
     parameters, shown = {each.name: each for each in model_named(one.settings.model).parameters}, []
     for name, parameter in parameters.items():
         differs = name in own and len({other[name] for other in others if name in other}) > 1
-        if differs and not (parameter.kind == "switch" and all(_is_default(other, name) for other in models)):
-            shown.append(parameter.yields_to if own.get(parameter.yields_to) is not None else name)
+        if own.get(parameter.yields_to) is not None:  # such as the size of a subset, which its terms would belie
+            shown.append(parameter.yields_to)
+        elif differs and not (parameter.kind == "switch" and all(_is_default(other, name) for other in models)):
+            shown.append(name)
     return [setting_text(parameters[name], own[name]) for name in dict.fromkeys(shown)]
 
 
@@ -70,10 +73,14 @@ def _is_default(model: Pin, name: str) -> bool:
     return all(model.settings[each] == each.default for each in parameters if each.name == name)
 
 
-def _terms_of(columns: Columns) -> list[str]:
+def _terms_of(columns: Columns) -> tuple[Term, ...]:
     if columns.terms is not None:
-        return [term_title(term) for term in columns.terms]
-    return [term_title((transformed_text(columns, name),)) for name in columns.features]
+        return columns.terms
+    return tuple((transformed_text(columns, name),) for name in columns.features)
+
+
+def _sum(terms: Sequence[Term]) -> str:
+    return " + ".join(map(term_title, terms)) or "intercept only"
 
 
 def _terms_texts(columns: Sequence[Columns]) -> list[str]:
@@ -81,19 +88,25 @@ def _terms_texts(columns: Sequence[Columns]) -> list[str]:
     shared = set(lists[0]).intersection(*lists)
     if all(set(terms) == shared for terms in lists):
         return [""] * len(lists)
-    sums = [" + ".join(terms) or "intercept only" for terms in lists]
+    sums = [_sum(terms) for terms in lists]
     if max(map(len, sums)) <= LONGEST_SUM:
         return sums
     every = list(dict.fromkeys(term for terms in lists for term in terms))
     return [_shortest_wording(terms, shared, every) for terms in lists]
 
 
-def _shortest_wording(terms: list[str], shared: set[str], every: list[str]) -> str:
+def _shortest_wording(terms: Sequence[Term], shared: set[Term], every: list[Term]) -> str:
     """By what it adds to the terms that all share, or by what it lacks of those that any has."""
-    added, lacking = [term for term in terms if term not in shared], [term for term in every if term not in terms]
-    whole = " + ".join(terms) or "intercept only"
+    added, whole = [term for term in terms if term not in shared], _sum(terms)
     if shared and added and len(whole) > LONGEST_SUM:
-        whole = min(whole, " + ".join(["…", *added]), key=len)
-    if len(whole) <= LONGEST_SUM:
+        whole = min(whole, f"… + {_sum(added)}", key=len)
+    # With poly(a, 2) a model is not “without a”.
+    own = set(map(_columns_of, terms))
+    lacking = [term_title(term) for term in every if _columns_of(term) not in own]
+    if len(whole) <= LONGEST_SUM or not (lacking or len(terms) == len(every)):
         return whole
     return min(whole, f"without {', '.join(lacking)}" if lacking else f"all {count_of(len(terms), 'term')}", key=len)
+
+
+def _columns_of(term: Term) -> frozenset[str]:
+    return frozenset(name for text in term for name in factor_from(text).names)
