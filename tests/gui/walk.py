@@ -25,6 +25,7 @@ from linviz.gui.dialogs.search import Search
 from linviz.gui.menus import menus
 from linviz.gui.panels.row_rules import RowsPopup
 from linviz.gui.panels.split import SplitBar
+from linviz.gui.view_picker import ViewPicker
 from linviz.gui.widgets import Slider
 from linviz.scene.formulas.syntax import quoted_name
 from linviz.views.marks import Handle, Points, Rule
@@ -166,7 +167,7 @@ class Walker:
     def choose_a_view(self):
         canvas = self.random.choice(self.window.stage.canvases)
         self.app.click(canvas.mapTo(self.window, QPoint(30, 14)))
-        if picker := QApplication.activePopupWidget():
+        if isinstance(picker := QApplication.activePopupWidget(), ViewPicker):  # else the tool for notes took it
             self.app.push(self.choose("tile", {name_of(one): one for one in picker.findChildren(QPushButton)}))
             self._follow_menus()
 
