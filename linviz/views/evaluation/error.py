@@ -76,6 +76,8 @@ def _valley_axis(context: Context, curve: ErrorCurve) -> Axis:
     """Frames what decides the choice: the valley with its band, and the training error under it."""
     scene, spread = context.scene, np.nan_to_num(curve.standard_error[curve.best])
     train, held_out = _heights(scene, curve.train), _heights(scene, curve.validation)
+    if scene.task == "classification" and scoring_of(scene) == "error":  # folds that all guess one class hardly differ
+        spread = max(spread, np.median(np.nan_to_num(curve.standard_error)))
     under, best, over, beaten = _heights(
         scene, curve.validation[curve.best] + spread * np.array([-1, 0, 1, FRAMED_STANDARD_ERRORS])
     )

@@ -113,8 +113,11 @@ def _marks(context: Context) -> Iterator[Mark]:
     is_stacked = room.height >= (2 * lines + 3 + len(notes)) * ROW * SMALLEST and room.width < 3 * room.height
     needed = ((2 * lines + 3 if is_stacked else lines) + len(notes)) * ROW
     size = float(np.clip(min(room.height / needed, room.width / 620), SMALLEST, LARGEST))
-    names = min((_width([entry.name for entry in entries]) + 2 * CHARACTER) * size, 0.38 * room.width)
-    columns = _columns(context, (room.width - names - (0 if is_stacked else NARROWEST_DOTS)) / size)
+    names, beside = _width([entry.name for entry in entries]) + 2 * CHARACTER, 0 if is_stacked else NARROWEST_DOTS
+    whole = names + sum(map(_width, _columns(context, math.inf).values()))
+    size = min(size, max((room.width - beside - 1) / whole, 1))  # large text is not worth a column
+    names = min(names * size, 0.38 * room.width)
+    columns = _columns(context, (room.width - names - beside) / size)
     notes = [f"Held out by {found.judged_by}; bars are ± 1 SE.", *notes] if is_stacked else notes
     for index, note in enumerate(reversed(notes)):
         y = room.bottom - (index + 0.4) * ROW * size * 0.85

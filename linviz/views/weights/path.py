@@ -15,7 +15,7 @@ from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
-from linviz.views.marks import Color, Line, Mark, Points, Rule, Text
+from linviz.views.marks import Color, Line, Mark, Note, Points, Rule, Text
 from linviz.views.parts.captions import NO_TERMS, shortened
 from linviz.views.parts.knobs import knob_axis, knob_line, lambda_of
 from linviz.views.parts.rows import slots_of
@@ -90,8 +90,24 @@ def _fitted(curves: Curves, index: int, letters: int) -> str:
     return shortened(name, max(letters, 8))
 
 
+def _is_off_the_path(context: Context) -> bool:
+    """Whether another setting, such as the size of a subset, has taken λ's place."""
+    return dict(context.request.settings.pairs).get(LAMBDA.yields_to) is not None
+
+
+def _lambda_line(context: Context) -> Iterator[Mark]:
+    marks = knob_line(context, lambda_of(context))
+    if _is_off_the_path(context):
+        yield from (mark for mark in marks if not isinstance(mark, Rule))
+        yield Note("λ does not choose this fit. Drag to let it.")
+    else:
+        yield from marks
+
+
 def _current(context: Context) -> Iterator[Mark]:
     """The fit's own coefficients on the λ line, the largest with their names."""
+    if _is_off_the_path(context):
+        return
     curves, weights, viewport = _curves(context), fit(context.request).solution.weights, context.viewport
     weights = weights.reshape(len(weights), -1)
     values, colors = weights[curves.columns, curves.vectors], _colors(context, curves)
@@ -159,7 +175,7 @@ VIEWS = (
         _frame,
         (
             Layer(_paths, still=True),
-            Layer(lambda context: knob_line(context, lambda_of(context))),
+            Layer(_lambda_line),
             Layer(_current),
             Layer(_hovered, fleeting=True),
         ),

@@ -8,8 +8,8 @@ from linviz.catalog.common import LAMBDA
 from linviz.scene.edits import set_display
 from linviz.scene.points import move_to_set
 from linviz.scene.table import TEST, VALIDATION
-from linviz.views.marks import Grip, Handle, Line, Points, Rule
-from tests.scenes import scene_with
+from linviz.views.marks import Grip, Handle, Line, Note, Points, Rule
+from tests.scenes import noisy_cells, scene_with
 from tests.views.drawn import draw, scene_from, vertices
 
 SLOPE = {"x": [-1.0, 1, 2], "y": [-2.0, 2, 2]}
@@ -87,3 +87,17 @@ def test_both_learning_curves_approach_the_noise():
 def test_the_learning_curve_of_a_table_reaches_its_own_size():
     drawn = draw(scene_from("weather", "least-squares"), "learning-curve")
     assert drawn.frame.x.low < drawn.one(Rule).x == 5 < drawn.frame.x.high
+
+
+def test_a_subset_of_a_fixed_size_is_not_marked_on_the_path():
+    drawn = draw(scene_with(noisy_cells(rows=20), "best-subset", keep=1), "path")
+    assert not drawn.all(Points) + drawn.all(Rule, color="fit")
+    assert "does not choose" in drawn.one(Note).text
+
+
+def test_the_error_curve_is_in_sight_where_guessing_wins():
+    random = np.random.default_rng(13)
+    cells = {"u": random.normal(size=600), "v": random.normal(size=600), "y": np.repeat(["no", "yes"], [287, 313])}
+    drawn = draw(scene_with(cells, "logistic"), "error")
+    heights = vertices(drawn.one(Line, color="validation"))[:, 1]
+    assert drawn.frame.y.low < heights.min() < heights[0] < drawn.frame.y.high
