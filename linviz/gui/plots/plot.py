@@ -141,6 +141,7 @@ class Plot(pg.PlotItem):
         if state == self._laid_out:
             return
         self._laid_out, (x, y) = state, map(Scale.of, content.ranges)
+        self.scene().update(self.sceneBoundingRect())  # an axis that moves can leave an overhanging label behind
         top = HEADER + LEGEND_LINE * lines
         self.layout.setContentsMargins(*(round(zoom * side) for side in (MARGIN - 3, top, MARGIN + 3, 5 + self.foot)))
         self._show_color_bar(style)
