@@ -7,7 +7,9 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRect
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, Qt
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel
 
 from linviz.controls.slides import staged
@@ -100,8 +102,20 @@ def _check_pixels(canvas, plot, fresh):
     canvas.viewport().repaint()
     repainted = window.screen().grabWindow(window.winId(), *box.getRect())
     plot.set_content(shown, style)
+    for picture in (on_screen, repainted):
+        _cover_dashes(picture, plot, canvas.viewport().mapTo(window, QPoint()) - box.topLeft())
     differs = np.abs(pixels(on_screen.toImage()) - pixels(repainted.toImage())).max(axis=2) > 40
     assert differs.sum() < STRAY_PIXELS, f"{fresh.view.name}: see {_kept(on_screen=on_screen, repainted=repainted)}"
+
+
+def _cover_dashes(picture, plot, origin):
+    """Where only a part of a dashed curve is repainted, Qt starts its dashes afresh."""
+    with QPainter(picture) as painter:
+        painter.translate(origin)
+        for item in plot.scene().items():
+            pen = item.opts["pen"] if isinstance(item, pg.PlotCurveItem) and item.isVisible() else None
+            if pen and pen.style() not in (Qt.PenStyle.SolidLine, Qt.PenStyle.NoPen):
+                painter.strokePath(item.mapToScene(item.getPath()), pg.mkPen("k", width=pen.widthF() + 2))
 
 
 def _kept(**pictures):
