@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QPlainTextEdit
 
 from linviz.controls.actions import ACTION_TITLES
@@ -73,6 +74,8 @@ class StepForm:
         box.setAccessibleName(name)
         box.setToolTip(tip(hint))
         box.setMinimumHeight(44)
+        # With two scroll bars that come as needed, Qt can show and hide them without end.
+        box.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         box.document().setDocumentMargin(1)
         box.textChanged.connect(lambda: self._change(**{field: box.toPlainText()}))
         return box
