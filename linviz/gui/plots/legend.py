@@ -48,6 +48,7 @@ class Legend(pg.LegendItem):
         entries = dict(list(entries.items())[: columns * (most + 1 - first)])
         looks = [_look(mark) for mark in entries.values()]
         if (looks, columns, style) != self._looks:
+            self.scene().update(self.sceneBoundingRect())  # Qt forgets the room of the entries that go
             self._looks, self.columnCount = (looks, columns, style), columns
             self._rebuild(looks, style)
         for text, (_, label) in zip(entries, self.items, strict=True):
