@@ -42,7 +42,7 @@ class ColumnSection(QWidget):
         target_row.setStretch(0, 1)
         self._target_row = holder(column(heading("Target"), target_row, spacing=3))
         self.names_row = holder(row(label("Names"), self.names))
-        """The panel places it."""
+        """The panel places it and shows it."""
         terms = (row(self.count, None, every, none, spacing=3), self.search, self.list)
         self.setLayout(column(self._target_row, *terms, self.formula, self.formula.explanation))
 
@@ -67,7 +67,6 @@ class ColumnSection(QWidget):
         set_shown(self._target_row, columns.target)
         set_shown(self.form, has_forms and (scene.task == "regression" or columns.response))
         set_shown(self.search, wanted or len(self.list.listed) > SEARCHED_FROM)
-        set_shown(self.names_row, texts)
 
     def _toggle_gallery(self) -> None:
         self._session.set_focus(is_choosing_target=not self._session.focus.is_choosing_target)

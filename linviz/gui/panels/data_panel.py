@@ -69,8 +69,7 @@ class DataPanel(Card):
                 section.show_scene(scene)
             set_shown(section, applies)
         self.rows.show_scene(scene)
-        if data.recipe:
-            self.columns.names_row.hide()
+        set_shown(self.columns.names_row, not data.recipe and self.columns.names.count() > 1)
         set_shown(self.split.summary, is_supervised(scene.task) and not self.more.is_open)
         self.about.setText(_about(data))
         self.more.show_changes(_changes(scene, focus.row_set))

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint
 
 from linviz.core.notices import Notice
 from linviz.core.pacing import checkpoint
-from linviz.files.library import examples
+from linviz.files.library import example_scene, examples
 from linviz.files.opening import Loaded, open_source
 from linviz.gui.dialogs.import_preview import ImportPreview
 from linviz.gui.documents import importing
@@ -222,3 +222,11 @@ def test_a_refused_split_column_gives_way_to_the_real_one(app):
     app.pick("Split column", "By “y”")
     assert "is the target" in app.toast
     assert app.find("Split column").currentText() == "By shares"
+
+
+def test_the_names_of_points_come_back_with_their_table(launch):
+    app = launch(example_scene("weather"))
+    app.unfold(app.window.data_panel.more)
+    app.pick(app.window.data_panel.source, "Noisy sine")
+    app.press("Ctrl+Z")
+    assert app.find("Point names").isVisible()
