@@ -10,9 +10,10 @@ from linviz.catalog import models
 from linviz.catalog.common import INTERCEPT
 from linviz.catalog.parameters import Settings
 from linviz.core.notices import Refusal
-from linviz.scene.points import clear_points
+from linviz.scene.pins import pin_fit
+from linviz.scene.points import clear_points, move_to_set
 from linviz.scene.scene import Columns, Dataset, Scene
-from linviz.scene.sources import FIRST_GENERATOR, is_supervised, regenerate
+from linviz.scene.sources import FIRST_GENERATOR, is_supervised, opening_scene, regenerate
 from linviz.scene.table import TEST
 from linviz.scene.terms import with_formula
 from linviz.views.registry import all_views, suited_views
@@ -114,3 +115,12 @@ def test_test_rows_stay_hidden_until_revealed(source, model, features):
     scene = replace(scene, data=replace(scene.data, table=table))
     assert set(draw(scene).rows) == set(range(5, len(table)))
     assert set(draw(replace(scene, display=replace(scene.display, test_revealed=True))).rows) == set(range(len(table)))
+
+
+@pytest.mark.parametrize("basis", ["polynomial", "spline"])
+@pytest.mark.parametrize("has_groups", [False, True])
+def test_every_view_survives_a_pin_and_no_training_rows(basis, has_groups):
+    scene = scene_with(noisy_cells(rows=12), "ridge", features=["u", "color"]) if has_groups else opening_scene()
+    scene = pin_fit(configured(scene, basis=basis))
+    held_out = move_to_set(scene, scene.data.table.ids.values.astype(int).tolist(), TEST)
+    _draw_every_view(held_out, models()["ridge"], "no training rows")

@@ -140,6 +140,7 @@ def bias_variance(
     request: FitRequest, over: str, values: tuple[float, ...], recipe: Recipe, fresh_x: bool
 ) -> BiasVariance:
     _require_affordable(request)
+    training_for(request)  # refuses where there are no rows
     rows, generator = usable_rows(request.sample), generator_named(recipe.generator)
     parameter = parameter_of(request.model, over)
     assert isinstance(generator, Curve)

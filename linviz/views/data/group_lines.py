@@ -51,8 +51,12 @@ def group_answers(context: Context, name: str, group: str, x: float) -> Iterator
 def joined_lines(context: Context, source: Job, name: str, group: str) -> tuple[Vector, Vector]:
     """The x and y of all the groups' lines as one, for a fit that is drawn in a single color."""
     sample = context.request.sample
-    x = np.concatenate([np.append(trace.x, np.nan) for trace in traces(sample, name, group)])
-    return x, np.concatenate([np.append(y, np.nan) for y in traced_fit(source, sample, name, group)])
+    return _joined([trace.x for trace in traces(sample, name, group)]), _joined(traced_fit(source, sample, name, group))
+
+
+def _joined(lines: list[Vector]) -> Vector:
+    """There are none where no group has a training row."""
+    return np.concatenate([np.empty(0), *(np.append(line, np.nan) for line in lines)])
 
 
 def group_bands(context: Context, name: str, group: str | None, *, for_new_rows: bool) -> Iterator[Mark]:
