@@ -64,11 +64,11 @@ class ViewButtons:
             set_shown(widget, index < len(self._offered))
 
     def _press(self, index: int) -> None:
-        pressed = self._offered[index]
+        pressed, view = self._offered[index], self._canvas.content.view
         if pressed is self._playing:
             self._play(None)
-        else:
-            self._engine.when_ready(lambda: self._apply(pressed))
+        else:  # while it waits for its numbers, the user may choose a model that has no such view
+            self._engine.when_ready(lambda: self._apply(pressed) if view.suits(self._session.scene) else None)
 
     def _apply(self, pressed: Button) -> None:
         work, topic = self._session.work, pressed if pressed.plays_while else None

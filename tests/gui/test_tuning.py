@@ -208,3 +208,10 @@ def test_a_classifier_can_be_judged_by_log_loss(launch):
 def test_the_split_counts_leave_out_skipped_rows(launch):
     app = launch(scene_with({"x": [1, 2, np.nan, 4, 5], "y": [1, 3, 2, np.nan, 4]}))
     assert [count.text() for count in app.window.data_panel.split.counts] == ["3", "0", "0"]
+
+
+def test_a_choice_that_still_waits_is_dropped_with_its_view(app):
+    app.find("○ Take 1 SE").click()
+    app.session.edit(lambda _: scene_from("iris", "qda"))
+    app.settle()
+    assert app.scene.settings == scene_from("iris", "qda").settings
