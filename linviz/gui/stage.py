@@ -163,7 +163,7 @@ class Stage(QWidget):
             canvas.show_views(canvas.shown, afresh=True)
 
     def _refresh(self, place: int, context: Context) -> None:
-        if place < len(self.canvases):
+        if place < len(self.canvases) and context.scene == self._views_for:  # a view cannot draw every scene
             self._all[place].refresh(context)
             self._buttons[place].make_room()
 
@@ -171,8 +171,10 @@ class Stage(QWidget):
         """The small views go under the large one or, on a slide and while one is written, beside it."""
         focus = self._session.focus
         views, is_slide = shown_views(context.scene), focus.is_presenting or focus.is_editing
-        for canvas, buttons, view in zip(self._all, self._buttons, views, strict=False):
+        self._views_for = context.scene
+        for canvas, view in zip(self._all, views, strict=False):
             canvas.show_views(panel_views(context.scene, view) if canvas is self._all[0] else [(view, None)])
+        for buttons, view in zip(self._buttons, views, strict=False):
             buttons.offer(() if is_slide else view.buttons(context.scene))
         for header, view in zip(self.headers, views, strict=False):
             header.refresh(context, view)
