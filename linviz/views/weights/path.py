@@ -92,7 +92,7 @@ def _fitted(curves: Curves, index: int, letters: int) -> str:
 
 def _is_off_the_path(context: Context) -> bool:
     """Whether another setting, such as the size of a subset, has taken λ's place."""
-    return dict(context.request.settings.pairs).get(LAMBDA.yields_to) is not None
+    return context.model.knob_in(context.request.settings) != context.model.knob
 
 
 def _lambda_line(context: Context) -> Iterator[Mark]:
