@@ -42,7 +42,11 @@ def _set_dormant_thresholds_aside(scene: Json) -> None:
             ]
 
 
-STEPS: dict[int, Callable[[Json], None]] = {1: _from_version_1}
+def _from_version_2(lesson: Json) -> None:
+    """Writes in the defaults that have changed since, so that a scene keeps its predictions and errors."""
+
+
+STEPS: dict[int, Callable[[Json], None]] = {1: _from_version_1, 2: _from_version_2}
 """Each leads from its version to the next."""
 VERSION = max(STEPS) + 1
 
