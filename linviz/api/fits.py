@@ -27,7 +27,7 @@ from linviz.core.text import displayed
 from linviz.files.opening import read_rows_to_predict
 from linviz.files.reading import Reading
 from linviz.jobs.requests import FitRequest
-from linviz.options.folds import given_folds
+from linviz.options.folds import given_folds, given_scoring
 from linviz.options.reading import options_to_predict
 
 TRUTHS = {"false": False, "true": True}
@@ -114,14 +114,15 @@ class Fit:
         values: Iterable[float] | None = None,
         *,
         folds: int | str | None = None,
-        score: Scoring = "error",
+        score: Scoring | None = None,
     ) -> Answer:
         """The held-out error against lambda, degree, k, delta or keep: what `linviz tune --json` prints."""
-        if score not in get_args(Scoring):
+        if score not in (None, *get_args(Scoring)):
             raise Refusal(f"score must be {' or '.join(get_args(Scoring))}, not {score!r}.")
         held_out = given_folds(None if folds is None else label_of(folds), self._arguments.seed, self._scene)
         over = "lambda" if over == "lam" else over
-        return self._plain(answers.tune_answer(self._scene, over, _listed("values", values), held_out, score))
+        scoring = given_scoring(score, [self._scene])
+        return self._plain(answers.tune_answer(self._scene, over, _listed("values", values), held_out, scoring))
 
     def summary(self) -> str:
         """What `linviz fit` prints. A sign that standard output cannot encode is escaped, so that printing is safe."""

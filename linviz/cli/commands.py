@@ -27,7 +27,7 @@ from linviz.files.scenes import SUFFIX, save_lesson
 from linviz.files.script import script_for
 from linviz.files.sheets import coefficients_csv, path_csv, predictions_csv, save_sheet
 from linviz.jobs.requests import FitRequest
-from linviz.options.folds import given_folds
+from linviz.options.folds import given_folds, given_scoring
 from linviz.options.model import add_model_flags, load
 from linviz.options.reading import add_reading_flags, options_to_predict, read_options
 from linviz.scene.pins import compared_models, make_current
@@ -98,7 +98,8 @@ def _path(arguments: argparse.Namespace) -> None:
 def _tune(arguments: argparse.Namespace) -> None:
     loaded = load(arguments)
     folds = given_folds(arguments.folds, arguments.seed, loaded.scene)
-    answer = answers.tune_answer(loaded.scene, arguments.over, _listed(arguments.values), folds, arguments.score)
+    scoring = given_scoring(arguments.score, [loaded.scene])
+    answer = answers.tune_answer(loaded.scene, arguments.over, _listed(arguments.values), folds, scoring)
     _print(arguments, answer | {"notices": [*loaded.notices, *answer["notices"]]}, readable.tune_report)
 
 
@@ -111,7 +112,8 @@ def _compare(arguments: argparse.Namespace) -> None:
         models = compared_models(loads[0].scene)
         scenes = [make_current(loads[0].scene, model) for model in models]
     folds = given_folds(arguments.folds, arguments.seed, scenes[0])
-    found = compare(model_names(models), [FitRequest.of(scene) for scene in scenes], folds)
+    scoring = given_scoring(arguments.score, scenes)
+    found = compare(model_names(models), [FitRequest.of(scene) for scene in scenes], folds, scoring)
     # An option outside --with is of use if any of the models uses it.
     notices = [notice for notice in loads[0].notices if all(notice in loaded.notices for loaded in loads)]
     answer = found.report() | {"notices": [*notices, *found.notices]}
@@ -153,8 +155,8 @@ def _switch(name: str, help: str) -> Callable[[argparse.ArgumentParser], object]
 
 
 def _add_score_flag(parser: argparse.ArgumentParser) -> None:
-    help = "default: the mean squared error, or the error rate"
-    parser.add_argument("--score", choices=get_args(Scoring), default="error", help=help)
+    help = "default: log loss for softmax, logistic, lda and qda; else the mean squared error or the error rate"
+    parser.add_argument("--score", choices=get_args(Scoring), help=help)
 
 
 def _add_format_flag(parser: argparse.ArgumentParser) -> None:
@@ -203,7 +205,7 @@ COMMANDS = {
     "compare": Command(
         "models side by side, on the same rows and folds",
         _compare,
-        (add_with_flag, _folds_flag, _add_format_flag, _json, *SCENE_FLAGS),
+        (add_with_flag, _folds_flag, _add_score_flag, _add_format_flag, _json, *SCENE_FLAGS),
     ),
     "table": Command(
         "how a file is read",

@@ -1,6 +1,9 @@
-"""--folds, which says what is held out to judge a model."""
+"""--folds and --score, which say what is held out to judge a model, and by what measure."""
 
-from linviz.analysis.evaluation.validation import Folds
+from collections.abc import Sequence
+
+from linviz.analysis.evaluation.validation import Folds, Scoring
+from linviz.catalog import model_named
 from linviz.catalog.common import SEED
 from linviz.core.notices import Refusal
 from linviz.scene.scene import Scene
@@ -13,3 +16,10 @@ def given_folds(folds: str | None, seed: str | None, scene: Scene) -> Folds:
         raise Refusal(f"--folds takes a whole number of at least 2, or loo, not “{folds}”.")
     count = None if folds is None else 0 if folds == "loo" else int(folds)
     return Folds(count, folds_of(scene).seed if seed is None else int(str(SEED.check(seed))))
+
+
+def given_scoring(score: Scoring | None, scenes: Sequence[Scene]) -> Scoring | None:
+    """Without the flag, the score that the scene holds, if any."""
+    from linviz.views.parts.tuning import asked_scoring
+
+    return score or asked_scoring(scenes[0], [model_named(scene.settings.model) for scene in scenes])

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linviz.analysis.evaluation.validation import Folds, held_out_sets, row_losses
+from linviz.analysis.evaluation.validation import Folds, Scoring, held_out_sets, row_losses
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
-from linviz.analysis.fitting.training import OneClass, Training
+from linviz.analysis.fitting.training import OneClass, Solution, Training
 from linviz.core.arrays import Indices, Vector
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint, counted
@@ -26,16 +26,24 @@ class Rounds(NamedTuple):
         return float(np.average(self.errors, weights=self.sizes))
 
 
-def fold_losses(request: FitRequest, rows: Rows, held_out: Indices) -> Vector:
+def losses_at(solution: Solution, rows: Rows, scored: Indices, scoring: Scoring) -> Vector:
+    """What each of these rows costs a fit."""
+    inputs, actual = rows.inputs[scored], rows.target[scored]
+    if scoring == "log-loss" and (probabilities := solution.model.probabilities):
+        return probabilities.log_losses(solution.outputs(inputs), actual[:, None] == solution.label_indices)
+    return row_losses(rows, solution.predict(inputs), actual)
+
+
+def fold_losses(request: FitRequest, rows: Rows, held_out: Indices, scoring: Scoring = "error") -> Vector:
     """What each of these rows costs the fit to the other training rows."""
     checkpoint(20.0 * rows.inputs.size + 100_000)
     seen = np.setdiff1d(rows.of_set(TRAIN), held_out)
     try:
         trained = Training.on(rows, rows.inputs[seen], rows.target[seen], expansion_of(request.settings))
-        predicted = trained.solve(request.settings, request.start).predict(rows.inputs[held_out])
+        return losses_at(trained.solve(request.settings, request.start), rows, held_out, scoring)
     except OneClass:
-        predicted = np.full(len(held_out), rows.target[seen[0]])
-    return row_losses(rows, predicted, rows.target[held_out])
+        is_wrong = rows.target[held_out] != rows.target[seen[0]]
+        return np.where(is_wrong, np.inf if scoring == "log-loss" else 1.0, 0.0)
 
 
 @analysis

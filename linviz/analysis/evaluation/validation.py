@@ -1,6 +1,6 @@
 """Error against a hyperparameter, on validation rows or by cross-validation. Test rows play no part."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Literal, NamedTuple, TypeAlias
@@ -13,7 +13,7 @@ from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.fitting.training import OneClass, Solution, Training, winners
 from linviz.catalog import model_named
 from linviz.catalog.common import DEGREE, LAMBDA
-from linviz.catalog.model import Model
+from linviz.catalog.model import Model, Task
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.notices import Notice, Refusal
@@ -55,6 +55,7 @@ class ErrorCurve(NamedTuple):
     one_standard_error: int
     """The simplest model within one standard error of the best."""
     method: str
+    scoring: Scoring
     notices: tuple[Notice, ...]
 
 
@@ -117,6 +118,42 @@ def held_out_sets(rows: Rows, folds: Folds) -> tuple[list[Indices], str]:
     return [dealt[fold::count] for fold in range(count)], "leave-one-out" if count == len(train) else f"{count}-fold"
 
 
+@analysis
+def holds_out_whole_class(sample: Sample, folds: Folds) -> bool:
+    """Whether some round scores a row of a class that its fit has never seen."""
+    rows = usable_rows(sample)
+    classes, size = rows.target.astype(np.intp), len(rows.labels)
+    in_training = np.bincount(classes[rows.of_set(TRAIN)], minlength=size)
+    for part in held_out_sets(rows, folds)[0]:
+        seen = in_training - np.bincount(classes[part[rows.sets[part] == TRAIN]], minlength=size)
+        if not seen[classes[part]].all():
+            return True
+    return False
+
+
+def usual_scoring(models: Iterable[Model]) -> Scoring:
+    """Log loss if all are fitted by likelihood. By the error rate, never predicting a rare class is hard to beat."""
+    return "log-loss" if all(one.probabilities and one.probabilities.from_likelihood for one in models) else "error"
+
+
+def chosen_scoring(
+    models: Sequence[Model], sample: Sample, folds: Folds, asked: Scoring | None
+) -> tuple[Scoring, tuple[Notice, ...]]:
+    """The score that was asked for, or else the usual one unless it would be infinite for every model."""
+    for model in models:
+        if asked == "log-loss" and not model.probabilities:
+            raise Refusal(f"{model.title} gives no probabilities of classes, so it has no log loss.")
+    scoring = asked or usual_scoring(models)
+    if not asked and scoring == "log-loss" and holds_out_whole_class(sample, Folds(folds.count, folds.seed)):
+        why = "Scored by the error rate: a class is held out whole, so the log loss is infinite."
+        return "error", (Notice("infinite-log-loss", why),)
+    return scoring, ()
+
+
+def scoring_name(task: Task, scoring: Scoring) -> str:
+    return "log loss" if scoring == "log-loss" else "mean squared error" if task == "regression" else "error rate"
+
+
 class Swept(NamedTuple):
     """A model's outputs at some rows, for each value of a setting."""
 
@@ -169,7 +206,7 @@ def row_losses(rows: Rows, predicted: Array, actual: Vector) -> Array:
 
 @analysis
 def error_curve(
-    request: FitRequest, over: str, values: tuple[float, ...], folds: Folds, scoring: Scoring = "error"
+    request: FitRequest, over: str, values: tuple[float, ...], folds: Folds, asked: Scoring | None = None
 ) -> ErrorCurve:
     """Estimate the error on new rows at each value of a setting, and choose by the one-standard-error rule.
 
@@ -179,9 +216,8 @@ def error_curve(
     parameter = tuned(request.model, over)
     if parameter not in tunable_with(request.model, request.columns):
         raise Refusal("A formula has no degree to tune. Give --target and --features instead, or compare formulas.")
-    if scoring == "log-loss" and not request.model.probabilities:
-        raise Refusal(f"{request.model.title} gives no probabilities of classes, so it has no log loss.")
     rows, whole = usable_rows(request.sample), training_for(request)
+    scoring, fallback = chosen_scoring([request.model], request.sample, folds, asked)
     train, places = rows.of_set(TRAIN), np.cumsum(rows.sets == TRAIN) - 1
     held_out, method = held_out_sets(rows, folds)
 
@@ -237,13 +273,13 @@ def error_curve(
         raise Refusal(why if scoring == "log-loss" else "The held-out error overflows at every value.")
     best = simplest_within(error[np.isfinite(error)].min())
     fewest = len(train) - (sizes.max() if method != "validation" else 0)
-    notices = list(rows.notices)
+    notices = [*rows.notices, *fallback]
     if request.model.neighbors and parameter == request.model.neighbors.size and max(values) > fewest:
         notices.append(Notice("k-capped", f"A fit sees only {fewest:,} rows, so any larger k counts as {fewest:,}."))
     if scoring == "log-loss" and np.isinf(error).any():
         notices.append(Notice("infinite-log-loss", f"{CERTAIN_AND_WRONG} at some values."))
     choice = simplest_within(error[best] + np.nan_to_num(spread[best]))
-    return ErrorCurve(np.array(values), train_error, error, spread, best, choice, method, tuple(notices))
+    return ErrorCurve(np.array(values), train_error, error, spread, best, choice, method, scoring, tuple(notices))
 
 
 @analysis

@@ -8,7 +8,7 @@ import numpy as np
 
 from linviz.analysis.data.unlabeled import centers, components
 from linviz.analysis.evaluation.rates import class_metrics
-from linviz.analysis.evaluation.validation import Folds, Scoring, error_curve, tuned
+from linviz.analysis.evaluation.validation import Folds, Scoring, error_curve, scoring_name, tuned
 from linviz.analysis.fitting.coefficients import exact_coefficients
 from linviz.analysis.fitting.fit import Score, fit, solution_of, training_for
 from linviz.analysis.fitting.prediction import predict_table
@@ -176,17 +176,18 @@ def path_answer(scene: Scene, given: list[str] | None) -> Answer:
     return answer
 
 
-def tune_answer(scene: Scene, over: str | None, given: list[str] | None, folds: Folds, scoring: Scoring) -> Answer:
+def tune_answer(
+    scene: Scene, over: str | None, given: list[str] | None, folds: Folds, scoring: Scoring | None
+) -> Answer:
     request = FitRequest.of(scene)
     parameter = tuned(request.model, over)
     values = sweep_values(scene, parameter) if given is None else _numbers(parameter, given)
     curve = error_curve(request.across(parameter), parameter.name, values, folds, scoring)
-    error = "error rate" if scene.task == "classification" else "mean squared error"
     return {
         "model": request.model.name,
         "over": parameter.name,
         "method": curve.method,
-        "error": "log loss" if scoring == "log-loss" else error,
+        "error": scoring_name(scene.task, curve.scoring),
         "values": values,
         "train_error": curve.train,
         "validation_error": curve.validation,

@@ -9,9 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from linviz.analysis.evaluation.folds import fold_losses
+from linviz.analysis.evaluation.folds import fold_losses, losses_at
 from linviz.analysis.evaluation.shortcuts import LEAST_SLACK
-from linviz.analysis.evaluation.validation import TIED_ERRORS, Folds, held_out_sets, row_losses
+from linviz.analysis.evaluation.validation import (
+    TIED_ERRORS,
+    Folds,
+    Scoring,
+    chosen_scoring,
+    held_out_sets,
+    scoring_name,
+)
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.statistics.deviance import deviances
@@ -27,14 +34,14 @@ from linviz.core.pacing import checkpoint, counted
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample
 from linviz.scene.formulas.factors import factor_from
-from linviz.scene.table import TRAIN, Table
+from linviz.scene.table import TEST, TRAIN, Table
 
 OUTSIDE_SPAN = 1e-7
 """A column lies in another design's span if less than this share of its length is left over, which is rounding."""
 
 
 class Compared(NamedTuple):
-    """One model's line. Errors are mean squared errors or error rates; None stands for what does not apply."""
+    """One model's line. Errors are mean squared errors, error rates or log losses; None does not apply."""
 
     name: str
     terms_used: int | None
@@ -73,13 +80,15 @@ class Comparison(NamedTuple):
         kept = {title: cells for title, cells in columns.items() if any(cell is not None for cell in cells)}
         if not with_test:
             kept.pop("test", None)
-        notes = [f"Errors are {self.error}s, held out by {self.judged_by}; SE is their standard error."]
+        notes = [f"The score is the {self.error}, held out by {self.judged_by}; SE is its standard error."]
         notes += ["F tests a model against the one before it, which it contains."] if "F" in kept else []
         notes += [notice.message for notice in self.notices]
         return Listing(list(kept), list(zip(*kept.values(), strict=True)), notes)
 
 
-def compare(names: Sequence[str], requests: Sequence[FitRequest], folds: Folds) -> Comparison:
+def compare(
+    names: Sequence[str], requests: Sequence[FitRequest], folds: Folds, asked: Scoring | None = None
+) -> Comparison:
     for name, request in zip(names, requests, strict=True):
         if request.columns.target is None:
             raise Refusal(f"{request.model.title} has no target, so it has no error to compare.")
@@ -89,10 +98,11 @@ def compare(names: Sequence[str], requests: Sequence[FitRequest], folds: Folds) 
             raise Refusal(f"{name}: {refusal}") from None
     tables = shared_rows(tuple(request.sample for request in requests))
     refitted = [replace(request, table=table) for request, table in zip(requests, tables, strict=True)]
+    scoring, fallback = chosen_scoring([one.model for one in refitted], refitted[0].sample, folds, asked)
     models = []
     for name, request, before in zip(names, refitted, [None, *refitted], strict=False):
         try:
-            models.append(_line(name, request, before, folds))
+            models.append(_line(name, request, before, folds, scoring))
         except Refusal as refusal:
             raise Refusal(f"{name}: {refusal}") from None
     errors = np.nan_to_num([one.validation_error for one in models], nan=np.inf)
@@ -102,9 +112,9 @@ def compare(names: Sequence[str], requests: Sequence[FitRequest], folds: Folds) 
     skipped = len(kept_by_all) - len(tables[0])
     counts = fit(refitted[0]).counts | {"skipped": skipped}
     notices = _row_notices(max(len(request.table) for request in requests) - len(kept_by_all), skipped)
-    notices += _own_notices(names, refitted)
-    error = "error rate" if requests[0].model.task == "classification" else "mean squared error"
-    return Comparison(models, best, counts, held_out_error(refitted[0], folds).method, error, notices)
+    notices += _own_notices(names, refitted) + fallback
+    method = held_out_error(refitted[0], folds, scoring).method
+    return Comparison(models, best, counts, method, scoring_name(requests[0].model.task, scoring), notices)
 
 
 def _row_notices(ruled_out: int, skipped: int) -> tuple[Notice, ...]:
@@ -148,13 +158,15 @@ def _targets(rows: Rows, ids: Vector) -> Vector:
     return np.array(rows.labels)[target.astype(int)] if rows.labels else target
 
 
-def _line(name: str, request: FitRequest, before: FitRequest | None, folds: Folds) -> Compared:
-    result, held_out = fit(request), held_out_error(request, folds)
-    terms, test = None, result.scores.get("test")
+def _line(name: str, request: FitRequest, before: FitRequest | None, folds: Folds, scoring: Scoring) -> Compared:
+    result, held_out = fit(request), held_out_error(request, folds, scoring)
+    train, test = (set_error(request, row_set, scoring) for row_set in (TRAIN, TEST))
+    assert train is not None
+    terms = None
     if request.model.linear:
         slopes = result.solution.weights[int(result.solution.features.expansion.has_ones) :]
         terms = int(np.count_nonzero(slopes.any(axis=1) if slopes.ndim > 1 else slopes))
-    errors = result.scores["train"].error, held_out.error, held_out.standard_error, test.error if test else None
+    errors = train, held_out.error, held_out.standard_error, test
     adjusted_r2, aic, bic = _criteria(request)
     f, f_p = (nested_f(before, request) if before else None) or (None, None)
     return Compared(name, terms, *errors, adjusted_r2, aic, bic, f, f_p)
@@ -167,18 +179,26 @@ class HeldOut(NamedTuple):
 
 
 @analysis
-def held_out_error(request: FitRequest, folds: Folds) -> HeldOut:
+def set_error(request: FitRequest, row_set: int, scoring: Scoring) -> float | None:
+    """The mean loss on a set's rows, if it has any."""
+    rows = usable_rows(request.sample)
+    scored = rows.of_set(row_set)
+    return float(losses_at(fit(request).solution, rows, scored, scoring).mean()) if len(scored) else None
+
+
+@analysis
+def held_out_error(request: FitRequest, folds: Folds, scoring: Scoring) -> HeldOut:
     """Pooled over rows, with the standard error that an error curve has: over the validation rows, or the folds."""
     rows, solution = usable_rows(request.sample), fit(request).solution
     parts, method = held_out_sets(rows, folds)
     if method == "validation":
-        means = row_losses(rows, solution.predict(rows.inputs[parts[0]]), rows.target[parts[0]])
+        means = losses_at(solution, rows, parts[0], scoring)
         sizes = np.ones(len(means))
     elif method == "leave-one-out" and _is_projection(request):
         means = _left_out_losses(request, rows)
         sizes = np.ones(len(means))
     else:
-        means = np.array([fold_losses(request, rows, part).mean() for part in counted(parts)])
+        means = np.array([fold_losses(request, rows, part, scoring).mean() for part in counted(parts)])
         sizes = np.array([float(len(part)) for part in parts])
     error = float(np.average(means, weights=sizes))
     variance = np.average((means - error) ** 2, weights=sizes) / max(len(means) - 1, 1)

@@ -16,6 +16,8 @@ class Probabilities:
     of_scores: Callable[[Array], Array]
     logarithms: Callable[[Array], Array]
     """Also of the scores, since a probability can underflow where its logarithm is an ordinary number."""
+    from_likelihood: bool = False
+    """Whether the model is fitted by likelihood, which makes log loss its usual score."""
 
     def __call__(self, scores: Array) -> Array:
         return self.of_scores(scores)
@@ -25,4 +27,4 @@ class Probabilities:
         return np.asarray(0.0 - np.where(is_correct, self.logarithms(scores), -np.inf).max(axis=-1))
 
 
-SOFTMAX = Probabilities(softmax, log_softmax)
+SOFTMAX = Probabilities(softmax, log_softmax, from_likelihood=True)

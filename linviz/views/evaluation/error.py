@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from linviz.analysis.evaluation.validation import ErrorCurve, simplicity, tunable_with
-from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.ranges import interpolating_degree
+from linviz.analysis.statistics.comparison import set_error
 from linviz.analysis.statistics.resampling import irreducible_error, known_truth
 from linviz.analysis.text.numbers import number
 from linviz.catalog.common import BASIS, DEGREE
@@ -16,6 +16,7 @@ from linviz.core.arrays import Array
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import set_value
 from linviz.scene.scene import Scene
+from linviz.scene.table import TEST
 from linviz.views.axes import Axis
 from linviz.views.marks import Band, Handle, Line, Mark, Note, Points, Rule, Text
 from linviz.views.parts.captions import error_name, error_text
@@ -23,7 +24,6 @@ from linviz.views.parts.knobs import knob_axis, knob_line, knob_value
 from linviz.views.parts.tuning import (
     curve_for,
     folds_of,
-    scoring_of,
     shows_error_curve,
     swept,
     tuning_buttons,
@@ -58,28 +58,26 @@ def plotted(scene: Scene, errors: Array | float) -> Array:
     return np.sqrt(np.maximum(errors, 0)) if scene.task == "regression" else 100 * np.asarray(errors)
 
 
-def _heights(scene: Scene, errors: Array | float) -> Array:
+def _heights(context: Context, errors: Array | float) -> Array:
     """On the error curve. An infinite log loss leaves a gap."""
-    heights = np.asarray(errors) if scoring_of(scene) == "log-loss" else plotted(scene, errors)
+    heights = np.asarray(errors) if _curve(context).scoring == "log-loss" else plotted(context.scene, errors)
     return np.where(np.isfinite(heights), heights, np.nan)
 
 
 def _test_height(context: Context) -> list[float]:
     """Nothing until the test rows are revealed."""
-    scene = context.scene
-    is_shown = scene.display.test_revealed and scoring_of(scene) == "error"
-    score = fit(context.request).scores.get("test") if is_shown else None
-    return [float(plotted(scene, score.error))] if score else []
+    error = set_error(context.request, TEST, _curve(context).scoring) if context.scene.display.test_revealed else None
+    return [] if error is None or not np.isfinite(error) else [float(_heights(context, error))]
 
 
 def _valley_axis(context: Context, curve: ErrorCurve) -> Axis:
     """Frames what decides the choice: the valley with its band, and the training error under it."""
     scene, spread = context.scene, np.nan_to_num(curve.standard_error[curve.best])
-    train, held_out = _heights(scene, curve.train), _heights(scene, curve.validation)
-    if scene.task == "classification" and scoring_of(scene) == "error":  # folds that all guess one class hardly differ
+    train, held_out = _heights(context, curve.train), _heights(context, curve.validation)
+    if scene.task == "classification" and curve.scoring == "error":  # folds that all guess one class hardly differ
         spread = max(spread, np.median(np.nan_to_num(curve.standard_error)))
     under, best, over, beaten = _heights(
-        scene, curve.validation[curve.best] + spread * np.array([-1, 0, 1, FRAMED_STANDARD_ERRORS])
+        context, curve.validation[curve.best] + spread * np.array([-1, 0, 1, FRAMED_STANDARD_ERRORS])
     )
     reach = max(beaten - best, 2 * (best - train[curve.best])) or np.nanmax(held_out)
     now = np.interp(knob_value(context, swept(scene)), curve.values, held_out)
@@ -92,7 +90,7 @@ def _valley_axis(context: Context, curve: ErrorCurve) -> Axis:
     levels += [height for height in (now, *_test_height(context)) if height < best + 3 * reach]
     low, high = max(float(np.nanmin(levels)), 0.0), float(np.nanmax(levels))
     span = high - low or high or 1.0
-    name = "RMSE" if scene.task == "regression" else "log loss" if scoring_of(scene) == "log-loss" else "error rate, %"
+    name = "RMSE" if scene.task == "regression" else "log loss" if curve.scoring == "log-loss" else "error rate, %"
     return Axis(name, low - 0.12 * span, high + 0.25 * span)  # with room for the labels
 
 
@@ -118,7 +116,7 @@ def noise_floor(scene: Scene) -> Iterator[Mark]:
 
 
 def _floor(context: Context) -> Iterator[Mark]:
-    if scoring_of(context.scene) == "error":
+    if _curve(context).scoring == "error":
         yield from noise_floor(context.scene)
 
 
@@ -148,10 +146,10 @@ def _frame(context: Context) -> Frame:
 
 
 def _curves(context: Context) -> Iterator[Mark]:
-    scene, parameter, curve = context.scene, swept(context.scene), _curve(context)
-    x, train, held_out = curve.values, _heights(scene, curve.train), _heights(scene, curve.validation)
+    parameter, curve = swept(context.scene), _curve(context)
+    x, train, held_out = curve.values, _heights(context, curve.train), _heights(context, curve.validation)
     known = np.isfinite(curve.validation + curve.standard_error)
-    band = (_heights(scene, curve.validation + sign * curve.standard_error)[known] for sign in (-1, 1))
+    band = (_heights(context, curve.validation + sign * curve.standard_error)[known] for sign in (-1, 1))
     if not context.rough:
         yield Band(x[known], *band, color="validation", alpha=0.14)
     yield Line(x, train, dashed=context.rough, color="train")
@@ -179,10 +177,10 @@ def _curves(context: Context) -> Iterator[Mark]:
 def _choices(context: Context) -> Iterator[Mark]:
     if context.rough:
         return
-    scene, parameter, curve = context.scene, swept(context.scene), _curve(context)
+    parameter, curve = swept(context.scene), _curve(context)
 
     def choice(index: int) -> Handle:
-        value, error = float(curve.values[index]), float(_heights(scene, curve.validation[index]))
+        value, error = float(curve.values[index]), float(_heights(context, curve.validation[index]))
         return Handle(value, error, lambda scene, _: set_value(scene, parameter, value), color="validation")
 
     if curve.one_standard_error != curve.best:
@@ -201,7 +199,7 @@ def _hovered(context: Context) -> Iterator[Mark]:
     value, error = float(curve.values[index]), float(curve.validation[index])
     yield Rule(x=value, dashed=True, color="accent")
     score = f"{error_name(scene.task)} {error_text(scene.task, error)}"
-    if scoring_of(scene) == "log-loss":
+    if curve.scoring == "log-loss":
         score = f"log loss {number(error) if np.isfinite(error) else 'infinite'}"
     text = f"{swept(scene).short} = {number(value)}: {score}"
     yield Text(value, 1, text, (0.5, 0), (0, 18), in_frame=(False, True), boxed=True)

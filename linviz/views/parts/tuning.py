@@ -1,5 +1,6 @@
 """Which setting is tuned, which rows judge it, and the value that they choose."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
@@ -11,8 +12,10 @@ from linviz.analysis.evaluation.validation import (
     error_curve,
     fold_ids,
     tunable_with,
+    usual_scoring,
 )
 from linviz.analysis.fitting.ranges import sweep_values, thinned
+from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Value
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import set_option, set_value
@@ -41,12 +44,12 @@ FOLD: Parameter[int] = Parameter(
     2000,
     zero="none",
 )
-SCORE: Parameter[str] = Parameter(
+SCORE: Parameter[Scoring | None] = Parameter(
     "score",
     "Score",
     "choice",
-    "error",
-    "The error rate jumps as single rows change sides. Log loss, the mean of −log P(correct), moves smoothly.",
+    None,
+    "Log loss, the mean of −log P(correct), moves smoothly and notices rare classes. The error rate counts mistakes.",
     choices=(("error", "Error rate"), ("log-loss", "Log loss")),
 )
 DEAL: Parameter[int] = Parameter("deal", "Deal", "integer", 0, "How often the folds were dealt again.", high=2**32)
@@ -79,8 +82,13 @@ def crossed_folds(scene: Scene) -> Folds:
     return Folds(DEFAULT_FOLDS, folds.seed) if folds.count is None else folds
 
 
-def scoring_of(scene: Scene) -> Scoring:
-    return "log-loss" if model_of(scene).probabilities and option(scene, SCORE) == "log-loss" else "error"
+def asked_scoring(scene: Scene, models: Sequence[Model]) -> Scoring | None:
+    """The score that the user chose, if all of these models have it."""
+    return option(scene, SCORE) if all(model.probabilities for model in models) else None
+
+
+def score_options(models: Sequence[Model]) -> list[Parameter[Value]]:
+    return [replace(SCORE, default=usual_scoring(models))] if all(model.probabilities for model in models) else []
 
 
 def _cross_validates(scene: Scene) -> bool:
@@ -91,7 +99,7 @@ def curve_for(scene: Scene, request: FitRequest, parameter: Parameter[Value], *,
     values, folds = sweep_values(scene, parameter), folds_of(scene)
     if rough:
         values, folds = thinned(values), Folds(folds.count, folds.seed, rough=True)
-    return error_curve(request.across(parameter), parameter.name, values, folds, scoring_of(scene))
+    return error_curve(request.across(parameter), parameter.name, values, folds, asked_scoring(scene, [request.model]))
 
 
 def best_value(scene: Scene, parameter: Parameter[Value]) -> float:
@@ -148,5 +156,5 @@ def method_option(scene: Scene) -> Parameter[str]:
 def tuning_options(scene: Scene) -> list[Parameter[Value]]:
     count = folds_of(scene).count
     fold = replace(FOLD, slider=(0, min(len(kept_table(scene.data)), FOLD.high) if count == 0 else count or 10))
-    score = [SCORE] if model_of(scene).probabilities else []
+    score = score_options([model_of(scene)])
     return [*over_options(scene), method_option(scene), *score, *([fold] if _cross_validates(scene) else [])]

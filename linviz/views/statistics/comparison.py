@@ -11,6 +11,8 @@ from linviz.analysis.statistics.comparison import Comparison, compare
 from linviz.analysis.text.listing import Cell, Listing
 from linviz.analysis.text.model_names import model_names
 from linviz.analysis.text.numbers import number
+from linviz.catalog import model_named
+from linviz.catalog.model import Model
 from linviz.jobs.requests import FitRequest
 from linviz.scene.pins import MAX_PINS, compared_models, current_model, is_same_model, make_current, pin_fit
 from linviz.scene.scene import Pin, Scene
@@ -19,7 +21,7 @@ from linviz.views.axes import Axis, round_levels
 from linviz.views.marks import Backdrop, Grip, Line, Mark, Points
 from linviz.views.parts.captions import model_color
 from linviz.views.parts.page import CHARACTER, Box, Page, fitting
-from linviz.views.parts.tuning import folds_of, method_option
+from linviz.views.parts.tuning import asked_scoring, folds_of, method_option, score_options
 from linviz.views.view import Button, Context, Frame, Layer, View
 
 ROW = 20.0
@@ -42,10 +44,14 @@ class Entry(NamedTuple):
     is_current: bool
 
 
+def _kinds(scene: Scene) -> list[Model]:
+    return [model_named(model.settings.model) for model in compared_models(scene)]
+
+
 def _comparison(context: Context) -> Comparison:
     scene, models = context.scene, compared_models(context.scene)
     requests = [FitRequest.of(make_current(scene, model)) for model in models]
-    return compare(model_names(models), requests, folds_of(scene))
+    return compare(model_names(models), requests, folds_of(scene), asked_scoring(scene, _kinds(scene)))
 
 
 def _listing(context: Context) -> Listing:
@@ -54,7 +60,7 @@ def _listing(context: Context) -> Listing:
 
 def _frame(context: Context) -> Frame:
     found = _comparison(context)
-    return Frame(f"{'Error rate' if found.error == 'error rate' else 'MSE'}, {found.method}")
+    return Frame(f"{'MSE' if found.error == 'mean squared error' else found.error.capitalize()}, {found.method}")
 
 
 def _texts(title: str, cells: Sequence[Cell], error_decimals: int | None) -> list[str]:
@@ -152,7 +158,7 @@ def _dots(page: Page, box: Box, entries: Sequence[Entry], found: Comparison, siz
     is_rate, (head, *middles) = found.error == "error rate", _middles(box, len(entries))
     scale = 100 if is_rate else 1
     train, error, spread = scale * np.array([one[2:5] for one in found.models], dtype=float).T
-    tame = error <= 10 * max(np.median(error), train.max())
+    tame = np.isfinite(error) & (error <= 10 * max(np.median(error), train.max()))
     axis = Axis.around("", [*train, *np.maximum(error - spread, 0)[tame], *(error + spread)[tame]])
 
     def across(values: Sequence[float] | np.ndarray) -> np.ndarray:
@@ -202,7 +208,7 @@ VIEWS = (
         lambda scene: is_supervised(scene.task),
         _frame,
         (Layer(_marks),),
-        lambda scene: [method_option(scene)],
+        lambda scene: [method_option(scene), *score_options(_kinds(scene))],
         _buttons,
         _listing,
     ),

@@ -25,7 +25,7 @@ def scene_for(model, rows=60, **settings):
 
 
 def curve_of(scene, over, values, folds=None):
-    return error_curve(FitRequest.of(scene), over, tuple(values), Folds(folds))
+    return error_curve(FitRequest.of(scene), over, tuple(values), Folds(folds), "error")
 
 
 def disturbed(scene, *sets):
