@@ -44,6 +44,15 @@ def _set_dormant_thresholds_aside(scene: Json) -> None:
 
 def _from_version_2(lesson: Json) -> None:
     """Writes in the defaults that have changed since, so that a scene keeps its predictions and errors."""
+    for scene in _scenes(lesson):
+        _keep_scoring_by_error_rate(scene)
+
+
+def _keep_scoring_by_error_rate(scene: Json) -> None:
+    """Models fitted by likelihood were tuned and compared by the error rate."""
+    if scene["settings"]["model"] in ("softmax", "logistic", "lda", "qda"):
+        options = scene.setdefault("display", {}).setdefault("options", {})
+        options["pairs"] = sorted(({"score": "error"} | dict(options.get("pairs", ()))).items())
 
 
 STEPS: dict[int, Callable[[Json], None]] = {1: _from_version_1, 2: _from_version_2}

@@ -93,7 +93,7 @@ def test_the_path_and_each_fold_balance_their_own_rows():
         losses += list(-np.log(chances[np.arange(len(held)), Y[held]]))
         wrong += list((chances[:, 1] > 0.7) != Y[held])
     assert_allclose(error_curve(request, "lambda", (3.0,), Folds(7), "log-loss").validation, np.mean(losses))
-    assert_allclose(error_curve(request, "lambda", (3.0,), Folds(7)).validation, np.mean(wrong))
+    assert_allclose(error_curve(request, "lambda", (3.0,), Folds(7), "error").validation, np.mean(wrong))
 
 
 def test_balanced_standard_errors_are_the_sandwich():

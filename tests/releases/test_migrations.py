@@ -9,6 +9,7 @@ from linviz.core.notices import Refusal
 from linviz.files.scenes import decode, load_lesson
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import choose_model
+from linviz.views.parts.tuning import curve_for, swept
 from tests.releases.interface import HERE
 
 VERSION_1 = HERE / "version-1"
@@ -39,3 +40,9 @@ def test_a_pin_of_version_1_keeps_its_own_points_and_color_and_gets_its_scenes_c
     # The first was pinned before a row was erased, so it is the fit to the unedited table.
     as_pinned = replace(scene, data=replace(scene.data, table=scene.data.unedited), settings=first.settings)
     assert FitRequest.of(scene, first) == FitRequest.of(as_pinned)
+
+
+@pytest.mark.parametrize("release", ["version-1", "version-2"])
+def test_a_logistic_scene_is_still_tuned_by_the_error_rate(release):
+    scene = load_lesson(HERE / release / "logistic-threshold.linviz").steps[0].scene
+    assert curve_for(scene, FitRequest.of(scene), swept(scene)).scoring == "error"

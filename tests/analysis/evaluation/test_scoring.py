@@ -34,10 +34,10 @@ def test_best_lambda_keeps_the_signal_of_a_rare_class():
     assert best_value(set_option(scene, SCORE, "error"), LAMBDA) == counted["best"]
 
 
-@pytest.mark.parametrize("model", ["logistic", "lda", "qda", "knn", "svm", "ls-classifier"])
+@pytest.mark.parametrize("model", ["logistic", "lda", "knn", "svm", "ls-classifier"])
 def test_only_models_fitted_by_likelihood_default_to_log_loss(model):
     found = linviz.fit(buyers(), target="buys", model=model).tune(values=[1], folds=2)
-    assert found["error"] == ("log loss" if model in ("logistic", "lda", "qda") else "error rate")
+    assert found["error"] == ("log loss" if model in ("logistic", "lda") else "error rate")
 
 
 def test_a_class_of_one_row_falls_back_on_the_error_rate():
@@ -49,14 +49,14 @@ def test_a_class_of_one_row_falls_back_on_the_error_rate():
 
 def test_a_comparison_uses_log_loss_only_if_every_model_does():
     cells = noisy_cells(3, 24)
-    softmax, lda, knn = (
+    softmax, qda, knn = (
         FitRequest.of(scene_with(cells, model, features=["u", "v"], standardize=False))
-        for model in ("softmax", "lda", "knn")
+        for model in ("softmax", "qda", "knn")
     )
     assert compare("ab", [softmax, knn], Folds(3)).error == "error rate"
-    assert compare("ab", [softmax, lda], Folds(3), "error").error == "error rate"
+    assert compare("ab", [softmax, qda], Folds(3), "error").error == "error rate"
 
-    found = compare("ab", [softmax, lda], Folds(0))
+    found = compare("ab", [softmax, qda], Folds(0))
     inputs = np.column_stack([softmax.table[name].values for name in "uv"])
     labels = softmax.table[softmax.columns.target].values
     oracle = LogisticRegression(C=1 / 2, solver="newton-cholesky", tol=1e-12)

@@ -5,10 +5,11 @@ import pytest
 from numpy.testing import assert_allclose
 
 from linviz.catalog.common import LAMBDA
-from linviz.scene.edits import set_display
+from linviz.scene.edits import set_display, set_option
 from linviz.scene.points import move_to_set
 from linviz.scene.table import TEST, VALIDATION
 from linviz.views.marks import Grip, Handle, Line, Note, Points, Rule
+from linviz.views.parts.tuning import SCORE
 from tests.scenes import noisy_cells, scene_with
 from tests.views.drawn import draw, scene_from, vertices
 
@@ -98,6 +99,6 @@ def test_a_subset_of_a_fixed_size_is_not_marked_on_the_path():
 def test_the_error_curve_is_in_sight_where_guessing_wins():
     random = np.random.default_rng(13)
     cells = {"u": random.normal(size=600), "v": random.normal(size=600), "y": np.repeat(["no", "yes"], [287, 313])}
-    drawn = draw(scene_with(cells, "logistic"), "error")
+    drawn = draw(set_option(scene_with(cells, "logistic"), SCORE, "error"), "error")
     heights = vertices(drawn.one(Line, color="validation"))[:, 1]
     assert drawn.frame.y.low < heights.min() < heights[0] < drawn.frame.y.high
