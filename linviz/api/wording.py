@@ -11,7 +11,7 @@ FLAG = re.compile(
     r"""“[^”]*” | (?:The\ columns\ are|The\ rule|called)\ .*  # the user's own text, with quotes and without
     | (?<!\S)--kind\ (?P<assignment>(?P<quote>['"]).*?=(?:number|text|date)(?P=quote)|\S+=(?:number|text|date))
     | (?<!\S)--(?P<name>[a-z][a-z0-9-]*)
-      (?:\ (?P<value>\d+|[Nn]one|NA|point|comma|day-first|month-first|free|penalized)\b)?""",
+      (?:\ (?P<value>\d+|[Nn]one|NA|point|comma|day-first|month-first|year-first|free|penalized)\b)?""",
     re.VERBOSE,
 )
 
@@ -40,4 +40,6 @@ def _reworded(match: re.Match[str]) -> str:
     if not match["name"]:
         return match[0]
     keyword, value = keyword_for(match["name"]), match["value"]
+    if keyword == "keep_codes":
+        return "`keep_codes=True`"
     return f"`{keyword}={value if value.isdecimal() else repr(value)}`" if value else f"`{keyword}`"

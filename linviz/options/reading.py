@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 from linviz.core.notices import Refusal
 from linviz.files.reading import DELIMITERS, NO_HEADER, ReadOptions
@@ -12,7 +12,7 @@ from linviz.scene.table import ColumnKind
 
 Choice = TypeVar("Choice")
 DECIMALS: dict[str, DecimalMark] = {"point": ".", "comma": ",", ".": ".", ",": ","}
-DATE_ORDERS: dict[str, DateOrder] = {"day-first": "day-first", "month-first": "month-first"}
+DATE_ORDERS: dict[str, DateOrder] = {order: order for order in get_args(DateOrder)}
 KINDS: dict[str, ColumnKind] = {"number": "number", "text": "text", "date": "date"}
 
 
@@ -24,10 +24,11 @@ def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--last-row", metavar="LINE", help="the last line of data")
     group.add_argument("--encoding", metavar="NAME", help="such as utf-8, cp1251 or shift-jis")
     group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
-    group.add_argument("--date-order", metavar="day-first|month-first", help="settles 03/04/2020")
+    group.add_argument("--date-order", metavar="|".join(DATE_ORDERS), help="settles 03/04/2020 and 24/03/01")
     group.add_argument(
         "--missing", metavar="A,B,…", action="append", help="more codes for a missing cell, such as -200"
     )
+    group.add_argument("--keep-codes", action="store_true", help="keep numbers such as -999 that look like such codes")
     group.add_argument("--kind", metavar="COLUMN=KIND", action="append", help="number, text or date; can be repeated")
 
 
@@ -44,6 +45,7 @@ def read_options(arguments: argparse.Namespace) -> ReadOptions:
         date_order=None if order is None else _choice("--date-order", order, DATE_ORDERS),
         missing=tuple(code.strip() for codes in arguments.missing or () for code in codes.split(",")),
         kinds=tuple(map(_kind, arguments.kind or ())),
+        keep_codes=arguments.keep_codes,
     )
 
 

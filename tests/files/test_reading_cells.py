@@ -152,9 +152,23 @@ def test_labels_that_resemble_values(cells):
 
 
 def test_labels_are_tidied_and_lookalikes_named():
-    column, notices, _ = read([" café", "cafe\u0301 ", "Café", "tea"])
-    assert column.levels == ("Café", "café", "tea")
-    assert "line 4: “Café”" in notices["similar-labels"]
+    column, notices, _ = read([" café", "cafe\u0301 ", "café.", "tea"])
+    assert column.levels == ("café", "café.", "tea")
+    assert "line 4: “café.”" in notices["similar-labels"]
+
+
+def test_labels_that_differ_in_case_take_their_commonest_spelling():
+    cells = ["Cat", "cat", "DOG", "cat", "dog", "", "ox", "OX", "OX"]
+    column, notices, _ = read(cells)
+    assert list(map(column.text, column.values)) == ["cat", "cat", "DOG", "cat", "DOG", "", "OX", "OX", "OX"]
+    assert "3 cells" in notices["labels-merged"]
+    assert "similar-labels" not in notices
+    assert len(read(cells, kinds=(("v", "text"),))[0].levels) == 6
+
+
+@pytest.mark.parametrize("cells", [["AA", "Aa", "aa", "Bb"], ["AaBb", "AABB", "aabb"], ["a100", "A100", "B200"]])
+def test_case_is_the_meaning_of_short_labels_and_of_genotypes(cells):
+    assert set(read(cells)[0].levels) == set(cells)
 
 
 def test_words_for_nothing_among_labels():

@@ -137,13 +137,53 @@ def test_quarters_as_companies_write_them():
     assert shown("3Q22|4Q22|1Q23")[0] == "2022-07-01 2022-10-01 2023-01-01"
 
 
-@pytest.mark.parametrize("cells", ["24/03/01|24/03/02|24/03/03", "22-01-15|22-02-16|23-01-28"])
-def test_a_year_that_may_come_first_is_pointed_out(cells):
-    assert "the year may come first" in shown(cells)[1]["two-digit-years"]
+@pytest.mark.parametrize(
+    ("cells", "last"),
+    [
+        ("24/03/15|24/03/22|24/03/29|24/04/05", "2024-04-05"),
+        ("24.04.05|24.03.29|24.03.22|24.03.15", "2024-03-15"),
+        ("12-03-28|12-03-29|12-03-30|12-04-02|12-04-03", "2012-04-03"),
+        ("23/11/30|23/12/31|24/01/31|24/02/29", "2024-02-29"),
+        ("98/05/17|99/12/31|00/01/09", "2000-01-09"),
+        ("01/11/2023|01/12/2023|01/01/2024|01/02/2024", "2024-02-01"),
+        ("11/01/2023|12/01/2023|01/01/2024|02/01/2024", "2024-02-01"),
+        ("01/10/22|01/01/23|01/04/23|01/10/22|01/01/23|01/04/23", "2023-04-01"),
+        ("01/02/2023 22:00|01/02/2023 23:00|02/02/2023 00:00", "2023-02-02"),
+        ("24/03/21|25/03/21|02/04/21", "2021-04-02"),
+    ],
+)
+def test_the_one_order_that_makes_a_series_wins(cells, last):
+    column, notices, _ = read(cells.split("|"))
+    assert column.text(column.values[-1]) == last
+    assert not notices
 
 
-def test_days_that_come_first_raise_no_doubt():
-    assert not shown("24/03/21|25/03/21|02/04/21")[1]
+@pytest.mark.parametrize(
+    ("cells", "advice"),
+    [
+        ("24/03/01|24/03/02|24/03/03", "--date-order year-first."),
+        ("22-01-15|22-02-16|23-01-28", "--date-order year-first."),
+        ("01/01/2023|01/02/2023|01/03/2023", "--date-order day-first."),
+        ("01/05/2020|06/06/2020|09/07/2020", "--date-order day-first."),
+    ],
+)
+def test_a_tie_between_orders_is_pointed_out(cells, advice):
+    _, notices, needs_review = read(cells.split("|"))
+    assert notices["ambiguous-date"].endswith(advice)
+    assert needs_review
+
+
+def test_the_user_can_put_the_year_first_where_it_has_two_digits():
+    column, notices, _ = read(["24/03/01", "24/03/02"], date_order="year-first")
+    assert (column.text(column.values[1]), notices) == ("2024-03-02", {})
+    column, _, _ = read(["24/03/2001"], date_order="year-first")
+    assert column.text(column.values[0]) == "2001-03-24"
+
+
+def test_one_impossible_day_does_not_prove_a_leading_year():
+    column, notices, _ = read(["14/02/21", "31/04/21", "20/06/21"])
+    assert list(map(column.text, column.values)) == ["2021-02-14", "", "2021-06-20"]
+    assert "odd-cells" in notices
 
 
 @pytest.mark.parametrize("cells", ["20221230|20221231|20230101", "202211|202212|202301"])

@@ -174,8 +174,49 @@ def test_a_short_row_between_spaces_is_not_shifted():
     assert codes(reading) == ["ragged-rows-skipped"]
 
 
+@pytest.mark.parametrize("header", ["", "mpg cyl weight name\n", "mpg  cyl  weight\tname\n"])
+def test_numbers_between_spaces_with_a_tab_before_a_quoted_name(header):
+    rows = '18.6   4   3809.\t"alpha coupe"\n27.9   ?   2365.\t"beta, van"\n9.5    8   2225.\t"gamma"\n'
+    assert list(content(read_text(header + rows)).values()) == [
+        ["18.6", "27.9", "9.5"],
+        ["4", "", "8"],
+        ["3809", "2365", "2225"],
+        ["alpha coupe", "beta, van", "gamma"],
+    ]
+
+
+@pytest.mark.parametrize("cell", ["1 234 567", "555 0100", "4 8 15"])
+def test_numbers_with_spaces_under_one_name_stay_one_cell(cell):
+    assert list(content(read_text(f"n\tv\n1\t{cell}\n2\t{cell}\n3\t{cell}\n"))) == ["n", "v"]
+
+
+SUMMED = "staff,sales,price\n26,329,1.5\n27,375,2\n25,404,2\n20,212,3\n"
+
+
+@pytest.mark.parametrize("last", ["98,1320,8.5", "98,1320,"])
+def test_a_last_row_of_sums_is_a_total_without_a_label(last):
+    reading = read_text(SUMMED + last)
+    assert content(reading)["staff"] == ["26", "27", "25", "20"]
+    assert codes(reading) == ["total-rows"]
+    assert "--last-row 6" in reading.notices[0].message
+    assert len(read_text(SUMMED + last, ReadOptions(last_row=6)).table) == 5
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SUMMED + "98,1320,2",
+        SUMMED + "98,,",
+        "a,b\n1,2\n0,0\n2,3\n4,1\n7,6",
+        "a,b\n" + "\n".join(f"{2**power},{3 * 2**power}" for power in range(20)),
+    ],
+)
+def test_a_last_row_that_sums_too_little_is_data(text):
+    assert len(read_text(text).table) == text.count("\n")
+
+
 def test_possible_totals_are_pointed_out():
-    assert codes(read_text(CLEAN + "World,11.75,145\n")) == ["totals-kept"]
+    assert codes(read_text(SUMMED + "98,1320,2")) == ["totals-kept"]
     assert codes(read_text(CLEAN.replace("Lima", "Total,8,51\nLima"))) == ["totals-kept"]
 
 

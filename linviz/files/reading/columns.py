@@ -195,7 +195,7 @@ class Judge:
         if any(numbers):
             days = either(days, numbers_as_days(np.array([number.value if number else np.nan for number in numbers])))
         self._report_odd(name, cells, present & np.isnan(days), "date")
-        return date_column(name, cells, dates, days, self.findings)
+        return date_column(name, cells, dates, order or "day-first", days, self.findings)
 
     def _report_odd(self, name: str, cells: Cells, odd: Mask, kind: str) -> None:
         if count := cells.count(odd):

@@ -5,7 +5,7 @@ import numpy as np
 from linviz.analysis.text.numbers import count_of
 from linviz.core.arrays import Mask, Vector
 from linviz.files.reading.cells import Cells
-from linviz.files.reading.dates import Dates
+from linviz.files.reading.dates import Dates, is_regular_series
 from linviz.files.reading.findings import Findings, kind_flag, quoted
 from linviz.files.reading.layouts import has
 from linviz.files.reading.options import DateOrder
@@ -14,6 +14,8 @@ from linviz.scene.table import Column, date_text
 
 UNDISPUTED_YEARS = (1969, 2029)
 """Within these, spreadsheets and the C library give a two-digit year the same century."""
+SHARE_OF_TYPOS = 1 / 10
+"""Up to this share of a column's dates, or a single one, may be mistyped: 31/04/21 does not prove a year 2031."""
 LONGEST_NIGHT = 12
 """A clock that goes back by more hours than this from one row to the next has passed midnight."""
 
@@ -21,33 +23,75 @@ LONGEST_NIGHT = 12
 def date_order(
     name: str, cells: Cells, dates: Dates, chosen: DateOrder | None, is_european: bool, findings: Findings
 ) -> DateOrder | None:
-    """The user's order, or that which makes more cells dates, or the custom. None if it makes no difference."""
-    day_first, month_first = dates.days("day-first"), dates.days("month-first")
-    depends: Mask = dates.is_date & (day_first != month_first)
-    if not depends.any():
+    """The user's order, or the one that the dates show, or the custom. None if it makes no difference."""
+    if not (dates.is_swappable & dates.is_date).any() and chosen != "year-first":
         return None
-    if chosen:
+    orders: list[DateOrder] = ["day-first", "month-first"]
+    if dates.may_start_with_year.any():
+        orders.append("year-first")
+    if not _differing(dates, orders).any():
+        return None
+    if chosen in orders:
         return chosen
-    if lead := int(has(day_first).sum() - has(month_first).sum()):
-        return "day-first" if lead > 0 else "month-first"
-    if dates.is_dotted[depends].all():
+    readable = _most_readable(dates, orders)
+    if not _differing(dates, readable).any():
+        return readable[0]
+    possible = _making_a_series(dates, readable) or _without_unlikely_years(dates, readable)
+    depends = _differing(dates, possible)
+    if not depends.any():
+        return possible[0]
+    is_dotted = dates.is_dotted[depends].all()
+    if is_dotted and "year-first" not in possible:
         return "day-first"
-    order: DateOrder = "day-first" if is_european else "month-first"
+    order: DateOrder = "month-first" if "month-first" in possible and not (is_european or is_dotted) else possible[0]
+    others = [f"--date-order {other}" for other in possible if other != order]
     findings.add(
         "ambiguous-date",
-        f"In {quoted(name)}, {count_of(cells.count(depends), 'date')} can be read in two ways "
-        f"{cells.where(depends)}. They were read {order}; for the other way, use --date-order "
-        f"{'month-first' if is_european else 'day-first'}.",
+        f"In {quoted(name)}, {count_of(cells.count(depends), 'date')} can be read in more than one way "
+        f"{cells.where(depends)}. They were read {order}; if that is wrong, use {' or '.join(others)}.",
         review=True,
     )
     return order
 
 
-def date_column(name: str, cells: Cells, dates: Dates, days: Vector, findings: Findings) -> Column:
+def _differing(dates: Dates, orders: list[DateOrder]) -> Mask:
+    """The spellings whose value depends on which of these orders is right."""
+    first, *others = map(dates.days, orders)
+    differs = np.zeros(len(first), bool)
+    for days in others:
+        differs |= (days != first) & (has(days) | has(first))
+    return differs
+
+
+def _most_readable(dates: Dates, orders: list[DateOrder]) -> list[DateOrder]:
+    """The orders that make the most spellings dates."""
+    counts = {order: int(has(dates.days(order)).sum()) for order in orders}
+    year_first, year_last = counts.get("year-first", 0), max(counts["day-first"], counts["month-first"])
+    if not year_last or year_first - year_last > max(1, SHARE_OF_TYPOS * year_first):
+        return [order for order in orders if counts[order] == year_first]
+    return [order for order in orders if counts[order] >= year_last]
+
+
+def _making_a_series(dates: Dates, orders: list[DateOrder]) -> list[DateOrder]:
+    """The orders in which the moments are a regular series or, failing that, their days are."""
+    known = {order: dates.days(order)[has(dates.days(order))] for order in orders}
+    by_moment = [order for order in orders if is_regular_series(known[order])]
+    return by_moment or [order for order in orders if is_regular_series(np.floor(known[order]))]
+
+
+def _without_unlikely_years(dates: Dates, orders: list[DateOrder]) -> list[DateOrder]:
+    """A leading year is rare. It stays in question only if it brings the dates much closer together."""
+    spans = {order: np.nanmax(dates.days(order)) - np.nanmin(dates.days(order)) for order in orders}
+    year_last: list[DateOrder] = [order for order in orders if order != "year-first"]
+    return orders if 2 * spans.get("year-first", np.inf) < min(spans[order] for order in year_last) else year_last
+
+
+def date_column(name: str, cells: Cells, dates: Dates, order: DateOrder, days: Vector, findings: Findings) -> Column:
     """`days` has the value of each spelling."""
     values = cells.values(days)
     is_lone, lacks_year = dates.is_lone & has(days), dates.lacks_year & has(days)
-    is_disputed = has(days) & ((dates.short_years < UNDISPUTED_YEARS[0]) | (dates.short_years > UNDISPUTED_YEARS[1]))
+    short_years = dates.short_years_in(order)
+    is_disputed = has(days) & ((short_years < UNDISPUTED_YEARS[0]) | (short_years > UNDISPUTED_YEARS[1]))
     if lacks_year.any():
         if np.array_equal(lacks_year, has(days)):
             values = _across_new_year(values)
@@ -57,15 +101,8 @@ def date_column(name: str, cells: Cells, dates: Dates, days: Vector, findings: F
             f"{cells.where(lacks_year)}, {_consequence(values)}",
             review=True,
         )
-    elif dates.may_start_with_year(days):
-        findings.add(
-            "two-digit-years",
-            f"In {quoted(name)}, the year may come first {cells.where(has(days))}. It was read from the last two "
-            f"digits, {_consequence(values)}",
-            review=True,
-        )
     elif is_lone.any() or is_disputed.any():
-        is_short = has(dates.short_years) & has(days)
+        is_short = has(short_years) & has(days)
         findings.add(
             "two-digit-years",
             f"In {quoted(name)}, read the year of {count_of(cells.count(is_short), 'date')} from two digits "

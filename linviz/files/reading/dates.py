@@ -31,17 +31,19 @@ DAY_OF_MONTH = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 WEEKDAY = r"(?:[a-z]+,? )?"
 ZONE = r" ?(?:Z|UTC|GMT)?(?:(?P<zone_sign>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?"
 TIME = rf"(?:(?:,? +|T){CLOCK}{ZONE})?"
-# The parts: `first` and `middle` are the day and the month in either order. A `lone` number beside a month is a year
-# or a day. A `weak` spelling is as often something else, such as the mark 12/20 or the season 2011-12.
+FIRST = r"(?=(?P<leading_year>\d\d))?(?P<first>\d\d?)"
+# The parts: `first` and `middle` are the day and the month in either order, unless `first` is a `leading_year`.
+# A `lone` number beside a month is a year or a day.
+# A `weak` spelling is as often something else, such as the mark 12/20 or the season 2011-12.
 DATES = Grammar(
     [
         re.compile(pattern, re.IGNORECASE)
         for pattern in (
             rf"{FULL_YEAR}([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?){TIME}",
-            rf"(?P<first>\d\d?)([-/]) ?(?P<middle>\d\d?)\2 ?{YEAR}{TIME}",
+            rf"{FIRST}(?P<mark>[-/]) ?(?P<middle>\d\d?)(?P=mark) ?{YEAR}{TIME}",
             rf"(?P<first>\d\d?)(?P<dot>\.) ?(?P<middle>\d\d?)\. ?{FULL_YEAR}{TIME}",
             # Two digits each, since 1.2.10 is the number of a version.
-            rf"(?P<first>\d\d)(?P<dot>\.)(?P<middle>\d\d)\.(?P<short_year>\d\d){TIME}",
+            rf"(?P<leading_year>(?P<first>\d\d))(?P<dot>\.)(?P<middle>\d\d)\.(?P<short_year>\d\d){TIME}",
             rf"{FULL_YEAR}年(?P<month>\d\d?)月(?:(?P<day>\d\d?)日)?{TIME}",
             rf"{WEEKDAY}{DAY_OF_MONTH}[- /]?{MONTH},?[- /]?{YEAR}{TIME}",
             rf"{WEEKDAY}{MONTH}[- /]{DAY_OF_MONTH},?[- /]{YEAR}{TIME}",
@@ -69,6 +71,10 @@ SHORTEST_MONTH = 28
 """Days that run from one month into the next get this far."""
 LIKELY_YEARS, FEWEST_DATES, LONGEST_QUARTER = (1800, 2100), 3, 92
 """What it takes for numbers to be suspected of being dates."""
+DRIFT_IN_MONTH = 3
+"""In days. A month's last day moves by this much, and so does its first working day."""
+LONGEST_GAP = 7
+"""In steps of a regular series. Working days skip a weekend and the holidays beside it."""
 SPREADSHEET_DAYS_TO_1970 = 25569
 LAST_SERIAL_NUMBER = 1e6
 """In the year 4637."""
@@ -84,9 +90,10 @@ class Dates:
         self.is_swappable = has(parts["first"])
         self.is_dotted = has(parts["dot"])
         self.is_lone = has(parts["lone"])
+        self.may_start_with_year = has(parts["leading_year"]) & has(parts["short_year"])
 
     def days(self, order: DateOrder) -> Vector:
-        """The value of each spelling; NaN if it is no date in this order of day and month."""
+        """The value of each spelling; NaN if it is no date in this order."""
         if not self.is_any:
             return np.full(len(self.is_lone), np.nan)
         order = order if self.is_swappable.any() else "day-first"
@@ -96,7 +103,11 @@ class Dates:
 
     @cached_property
     def is_date(self) -> Mask:
-        return has(self.days("day-first")) | has(self.days("month-first"))
+        is_date = has(self.days("day-first")) | has(self.days("month-first"))
+        # With dots, what only a leading year would make a date is a time, such as 00.10.15.
+        if (unread := self.may_start_with_year & ~is_date & ~self.is_dotted).any():
+            is_date |= unread & has(self.days("year-first"))
+        return is_date
 
     @property
     def may_be_times(self) -> bool:
@@ -105,16 +116,15 @@ class Dates:
 
     @cached_property
     def short_years(self) -> Vector:
-        """Each year that was written with two digits, in full."""
+        """Each year that was written with two digits, in full, if years come last."""
         parts = self._parts
         return _with_century(either(parts["short_year"], parts["lone"] if self.lone_is_year else np.nan))
 
-    def may_start_with_year(self, days: Vector) -> bool:
-        """Whether they would lie much closer together than these `days` if 24/03/01 were 2024-03-01."""
-        year, month, day = (self._parts[name][has(days)] for name in ("first", "middle", "short_year"))
-        if not np.any(year > 1):  # the first of each month, or of each year
-            return False
-        return bool(2 * np.ptp(_calendar_days(2000 + year, month, day)) < np.ptp(days[has(days)]))
+    def short_years_in(self, order: DateOrder) -> Vector:
+        if order != "year-first":
+            return self.short_years
+        leading = np.where(self.may_start_with_year, self._parts["first"], np.nan)
+        return either(_with_century(leading), self.short_years)
 
     @cached_property
     def lacks_year(self) -> Mask:
@@ -140,11 +150,14 @@ class Dates:
 
     def _days(self, order: DateOrder) -> Vector:
         parts = self._parts
-        day, month = (parts["first"], parts["middle"]) if order == "day-first" else (parts["middle"], parts["first"])
+        day, month = (parts["middle"], parts["first"]) if order == "month-first" else (parts["first"], parts["middle"])
+        if order == "year-first":
+            day = np.where(self.may_start_with_year, parts["short_year"], np.nan)
+            month = np.where(self.may_start_with_year, month, np.nan)
         day = either(parts["day"], day, np.nan if self.lone_is_year else parts["lone"], 1)
         month = either(parts["month"], month, 3 * parts["quarter"] - 2)
         has_leap_day = np.any(self.lacks_year & (month == 2) & (day == 29))
-        year = either(parts["year"], self.short_years, 2000 if has_leap_day else 2001)
+        year = either(parts["year"], self.short_years_in(order), 2000 if has_leap_day else 2001)
         zone = either(parts["zone_sign"] * (parts["zone_hours"] * HOUR + either(parts["zone_minutes"], 0) * MINUTE), 0)
         time = np.where(parts["hour"] > 24, np.nan, clock_seconds(parts))
         days: Vector = (_calendar_days(year, month, day) * DAY + time - zone) / DAY
@@ -201,6 +214,27 @@ def are_packed_dates(numbers: Vector) -> bool:
     return len(distinct) >= FEWEST_DATES and not np.any(distinct % 1) and bool(has(numbers_as_days(distinct)).all())
 
 
+def is_regular_series(days: Vector) -> bool:
+    """Whether they go up, or down, by a fixed time or number of months. A date may repeat, as it does in a panel."""
+    _, firsts = np.unique(days, return_index=True)
+    distinct = days[np.sort(firsts)]
+    if len(distinct) < FEWEST_DATES:
+        return False
+    if _has_even_steps(np.round(distinct * DAY)):
+        return True
+    dates = np.floor(distinct).astype(np.int64).astype("datetime64[D]")
+    months = dates.astype("datetime64[M]")
+    days_of_month = (dates - months).astype(np.int64)
+    return bool(np.ptp(days_of_month) <= DRIFT_IN_MONTH) and _has_even_steps(months.astype(np.int64).astype(float))
+
+
+def _has_even_steps(values: Vector) -> bool:
+    """Most steps are the shortest one, and the others are gaps such as a weekend."""
+    steps = np.diff(values) * np.sign(values[-1] - values[0])
+    shortest = steps.min()
+    return bool(shortest > 0 and 2 * np.sum(steps == shortest) > len(steps) and steps.max() <= LONGEST_GAP * shortest)
+
+
 def _with_century(short: Vector) -> Vector:
     """Years stay together: 25 to 35 are eleven years, wherever the usual turn of the century falls."""
     if not has(short).any():
@@ -217,7 +251,7 @@ def _with_century(short: Vector) -> Vector:
 
 def _calendar_days(year: Vector | float, month: Vector, day: Vector) -> Vector:
     """NaN where the calendar has no such day."""
-    months = either((year - 1970) * 12 + month - 1, 0).astype(np.int64).astype("datetime64[M]")
-    start, end = (first.astype("datetime64[D]").astype(np.int64) for first in (months, months + 1))
+    months = either((year - 1970) * 12 + month - 1, 0).astype(np.int64)
+    start, end = (one.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64) for one in (months, months + 1))
     exists = (year >= 1) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= end - start)
     return np.where(exists, start + day - 1, np.nan)

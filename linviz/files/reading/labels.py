@@ -3,6 +3,8 @@
 import math
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 
 from linviz.analysis.text.numbers import count_of
 from linviz.files.reading.cells import Cells
@@ -13,6 +15,8 @@ from linviz.scene.table import Column, in_label_order
 MISSING_LABEL = re.compile(r"NA|NaN|nan|NULL|null|<NA>|[nN]/[aA]|#N/A|\?|\\N")
 MOST_LABELS_COMPARED = 1000
 """More are names or free text, where two that look alike split no class."""
+LETTERS_IN_A_WORD = 3
+"""In shorter labels the case may be the meaning, as in the genotypes AA and Aa or the units mW and MW."""
 
 
 def clean_label(text: str) -> str:
@@ -24,11 +28,35 @@ def text_column(name: str, cells: Cells, missing: tuple[str, ...], is_declared: 
     labels = ["" if label in missing else label for label in map(clean_label, cells.spellings)]
     if not is_declared:
         labels = _without_missing(name, cells, labels, findings)
+        labels = in_one_case(name, labels, cells.counts.tolist(), findings)
     levels = in_label_order(set(labels) - {""})
     if len(levels) <= MOST_LABELS_COMPARED:
         _report_lookalikes(name, cells, labels, findings)
     codes = {level: float(code) for code, level in enumerate(levels)}
     return Column(name, cells.values([codes.get(label, math.nan) for label in labels]), "text", tuple(levels))
+
+
+def in_one_case(name: str, labels: list[str], counts: Iterable[int], findings: Findings) -> list[str]:
+    """Labels that differ only in letter case get their commonest spelling, or in a tie their first."""
+    distinct = set(labels) - {""}
+    if not 1 < len(set(map(str.lower, distinct))) < len(distinct):
+        return labels
+    if all(sum(map(str.isalpha, label)) < LETTERS_IN_A_WORD for label in distinct):
+        return labels
+    uses = Counter[str]()
+    for label, count in zip(labels, counts, strict=True):
+        uses[label] += count
+    commonest: dict[str, str] = {}
+    for label, _ in uses.most_common():
+        commonest.setdefault(label.lower(), label)
+    respelled = [label for label in uses if commonest[label.lower()] != label]
+    findings.add(
+        "labels-merged",
+        f"In {quoted(name)}, changed the letter case of {count_of(sum(uses[label] for label in respelled), 'cell')} to "
+        f"the commonest spelling, such as {quoted(respelled[0])} to {quoted(commonest[respelled[0].lower()])}. "
+        f"To keep them apart, use {kind_flag(name, 'text')}.",
+    )
+    return [commonest[label.lower()] for label in labels]
 
 
 def _without_missing(name: str, cells: Cells, labels: list[str], findings: Findings) -> list[str]:

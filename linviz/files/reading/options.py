@@ -7,7 +7,7 @@ from linviz.core.notices import Notice
 from linviz.scene.table import ColumnKind, Table
 
 DecimalMark: TypeAlias = Literal[".", ","]
-DateOrder: TypeAlias = Literal["day-first", "month-first"]
+DateOrder: TypeAlias = Literal["day-first", "month-first", "year-first"]
 NO_HEADER = 0
 SPACES = " "
 """The delimiter that stands for any run of spaces and tabs."""
@@ -34,6 +34,8 @@ class ReadOptions:
     """Codes for a missing cell besides the usual ones, such as "-200"."""
     kinds: tuple[tuple[str, ColumnKind], ...] = ()
     """Pairs of a column's name and its kind."""
+    keep_codes: bool = False
+    """Whether numbers that look like codes for a missing value, such as -999, stay numbers."""
 
 
 DETECT = ReadOptions()

@@ -7,6 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from linviz.core.arrays import Indices, Mask
 from linviz.core.notices import Refusal
 from linviz.core.pacing import checkpoint
@@ -17,6 +19,7 @@ from linviz.files.reading.findings import Findings, quoted
 from linviz.files.reading.footer import find_end
 from linviz.files.reading.header import Top, find_top
 from linviz.files.reading.limits import check_lines, check_shape, check_size
+from linviz.files.reading.missing_codes import without_missing_codes
 from linviz.files.reading.names import as_index, is_unnamed, unique_names
 from linviz.files.reading.numbers import is_missing
 from linviz.files.reading.options import DETECT, NO_HEADER, WIDE_SPACES, Reading, ReadOptions
@@ -24,7 +27,14 @@ from linviz.files.reading.records import Cursor, at_line, find_delimiter
 from linviz.files.reading.sampling import Plan, plan_columns
 from linviz.files.reading.source import WORK_PER_BYTE, decoded, file_bytes, is_workbook
 from linviz.files.reading.strays import without_strays
-from linviz.files.reading.totals import LABEL_COLUMNS, find_totals, report_kept, report_set_aside
+from linviz.files.reading.totals import (
+    LABEL_COLUMNS,
+    NAMES_A_TOTAL,
+    ends_in_sums,
+    find_totals,
+    report_kept,
+    report_set_aside,
+)
 from linviz.files.reading.workbook import read_sheet
 from linviz.scene.table import Column, Table
 
@@ -113,6 +123,9 @@ def _read(text: str, options: ReadOptions, findings: Findings) -> Reading:
     sources = [Source(names[place], top.names[place], cells[place]) for place in places]
     new_judge = partial(Judge, options, plan.mark, delimiter == ";")
     columns, lines, judge = _without_totals(_taken(sources, rows), top.header is not None, new_judge, findings)
+    report_missing(columns, lines, findings)
+    if not options.keep_codes:
+        columns = without_missing_codes(columns, findings)
 
     detected = replace(
         options,
@@ -160,11 +173,25 @@ def _without_totals(
         report_set_aside(_labels(sources, judge.options), columns, totals, findings)
         sources, judge = _taken(sources, ~totals), new_judge()
         columns = _columns(sources, has_header, judge)
+    lines = sources[0].cells.lines
+    if not totals[-1] and not _keeps_last_row(columns, lines, judge.options) and ends_in_sums(columns):
+        findings.add(
+            "total-rows",
+            f"Set aside the last row, on line {lines[-1]}, which is the sum of those above it. "
+            f"To keep it, use --last-row {lines[-1]}.",
+        )
+        sources, judge = _taken(sources, np.arange(len(lines)) < len(lines) - 1), new_judge()
+        columns = _columns(sources, has_header, judge)
     findings.extend(judge.findings)
     if judge.options.last_row is None:
         report_kept(_labels(sources, judge.options), columns, sources[0].cells.lines, findings)
-    report_missing(columns, sources[0].cells.lines, findings)
     return columns, sources[0].cells.lines, judge
+
+
+def _keeps_last_row(columns: list[Column], lines: Indices, options: ReadOptions) -> bool:
+    """Whether the user asked for it: by its line, or by declaring that the word “Total” in it is a label."""
+    declared = [column for column in columns if (column.name, "text") in options.kinds]
+    return lines[-1] == options.last_row or any(NAMES_A_TOTAL.search(one.text(one.values[-1])) for one in declared)
 
 
 def _taken(sources: list[Source], rows: Mask) -> list[Source]:

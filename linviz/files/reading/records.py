@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from linviz.core.notices import Refusal
-from linviz.files.reading.numbers import parse_number
+from linviz.files.reading.numbers import is_missing, parse_number
 from linviz.files.reading.options import SPACES, WIDE_SPACES
 
 WIDE_GAP = re.compile(r"\s{2,}|\t")
@@ -113,7 +113,8 @@ def find_delimiter(text: str) -> str:
         if len(candidates) > 1 or spaced:
             candidates.remove(",")
     if candidates:
-        return max(candidates, key=lambda mark: _merit(bare, mark))
+        best = max(candidates, key=lambda mark: _merit(bare, mark))
+        return (best == "\t" and _spacing_beside_tabs(bare)) or best
     return _spacing(bare) or next((mark for mark in ";,|" if mark in bare[0]), "\t")
 
 
@@ -124,17 +125,35 @@ def _merit(lines: list[str], delimiter: str) -> tuple[int, int]:
     return alike, sum(parse_number(cell.strip()) is not None for row in rows for cell in row)
 
 
+def _spacing_beside_tabs(lines: list[str]) -> str | None:
+    """The run of spaces that splits the lines, if tabs alone would leave several numbers in one cell."""
+
+    def holds_several_numbers(cell: str) -> bool:
+        words = cell.split()
+        # Two with a single space between them may be one value, such as a telephone number.
+        are_several = len(words) > 2 or (len(words) == 2 and (QUOTED_CELL in words or "  " in cell))
+        are_values = all(word == QUOTED_CELL or is_missing(word) or parse_number(word) for word in words)
+        return are_several and are_values and not parse_number(cell)
+
+    crowded = sum(any(holds_several_numbers(cell.strip()) for cell in line.split("\t")) for line in lines)
+    if 2 * crowded <= len(lines) or not (spacing := _spacing(lines)):
+        return None
+    # A header between tabs that has one name for those numbers says that they are one cell.
+    return spacing if _agreement(lines, spacing) >= _merit(lines, "\t")[0] else None
+
+
+def _agreement(lines: list[str], delimiter: str) -> int:
+    """How many lines are split alike."""
+    rows = _split((line.replace('"', "") for line in lines), delimiter)
+    width, count = Counter(map(len, rows)).most_common(1)[0]
+    return count if width > 1 else 0
+
+
 def _spacing(lines: list[str]) -> str | None:
     """Which run of spaces splits the most lines alike, if any does. Otherwise the text is a single column."""
-
-    def agreement(delimiter: str) -> int:
-        width, count = Counter(map(len, _split(iter(lines), delimiter))).most_common(1)[0]
-        return count if width > 1 else 0
-
-    lines = [line.replace('"', "") for line in lines]
-    best = max((SPACES, WIDE_SPACES), key=agreement)
+    best = max((SPACES, WIDE_SPACES), key=lambda spacing: _agreement(lines, spacing))
     has_cells = any(word == QUOTED_CELL or parse_number(word) for line in lines for word in line.split()[:20])
-    return best if agreement(best) and (has_cells or best == WIDE_SPACES) else None
+    return best if _agreement(lines, best) and (has_cells or best == WIDE_SPACES) else None
 
 
 def _split(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:

@@ -35,6 +35,9 @@ MEAN_TOLERANCE = 1e-2
 """Relative. An average is often rounded to three digits."""
 FEWEST_SUMMED = 4
 """With fewer rows above it, a last row equals their sum too easily by chance."""
+FEWEST_SUMMED_COLUMNS = 2
+ROUNDING_TOLERANCE = 1e-4
+"""Relative, for a sum that no label vouches for."""
 
 
 def find_totals(labels: dict[str, Cells], columns: list[Column]) -> Mask:
@@ -80,6 +83,24 @@ def _named_totals(labels: dict[str, Cells], columns: list[Column]) -> Mask:
     return aside
 
 
+def ends_in_sums(columns: list[Column]) -> bool:
+    """Whether the last row is the sum of the others in each number that it has, which makes it a total by any name."""
+    telling = 0
+    for column in columns:
+        if column.kind != "number" or column.is_index or len(column.values) <= FEWEST_SUMMED:
+            continue
+        above, last = column.values[:-1], column.values[-1]
+        if np.isnan(last):
+            continue
+        with np.errstate(all="ignore"):
+            miss = abs(np.nansum(above) - last)
+            # Whole numbers add up exactly. Each power of two is within 1 of the sum of those before it.
+            if not miss <= ROUNDING_TOLERANCE * abs(last) or (miss and not np.any(column.values % 1 > 0)):
+                return False
+        telling += int(np.count_nonzero(np.nan_to_num(above)) >= FEWEST_SUMMED)
+    return telling >= FEWEST_SUMMED_COLUMNS
+
+
 def report_set_aside(labels: dict[str, Cells], columns: list[Column], aside: Mask, findings: Findings) -> None:
     row = int(aside.argmax())
     spelled = {name: cells for name, cells in labels.items() if row in cells.rows}
@@ -105,7 +126,7 @@ def report_kept(labels: dict[str, Cells], columns: list[Column], lines: Indices,
     if len(lines) > FEWEST_SUMMED and _sums_the_rest(columns, -1):
         findings.add(
             "totals-kept",
-            f"The last row, on line {lines[-1]}, is the sum of those above it. "
+            f"The last row, on line {lines[-1]}, is in some columns the sum of those above it. "
             f"To leave it out, use --last-row {lines[-2]}.",
             review=True,
         )
@@ -118,7 +139,10 @@ def _sums_the_rest(columns: list[Column], row: int) -> bool:
     """In most columns."""
     numbers = [values for values in _numbers(columns) if values[row] != 0 and not np.isnan(values[row])]
     with np.errstate(all="ignore"):
-        sums = sum(bool(np.isclose(np.nansum(np.delete(one, row)), one[row], rtol=1e-4, atol=0)) for one in numbers)
+        sums = sum(
+            bool(np.isclose(np.nansum(np.delete(one, row)), one[row], rtol=ROUNDING_TOLERANCE, atol=0))
+            for one in numbers
+        )
     return 2 * sums > len(numbers)
 
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import (
     QAbstractItemView,
+    QCheckBox,
     QDialog,
     QGridLayout,
     QLineEdit,
@@ -43,10 +44,11 @@ CHOICES: dict[str, tuple[str, list[tuple[Any, str]]]] = {
     "decimal": ("Decimal mark", [(".", "point"), (",", "comma")]),
     "header_row": ("Column names", [(NO_HEADER, "none"), *((line, f"line {line}") for line in range(1, 51))]),
     "encoding": ("Encoding", [(name, name) for name in ENCODINGS]),
-    "date_order": ("Dates", [("day-first", "day first"), ("month-first", "month first")]),
+    "date_order": ("Dates", [("day-first", "day first"), ("month-first", "month first"), ("year-first", "year first")]),
     "sheet": ("Sheet", []),
 }
 TITLES = {key: title for key, (title, _) in CHOICES.items()} | {"missing": "Also missing", "last_row": "Last line"}
+TITLES["keep_codes"] = "Keep codes such as -999 as numbers"
 FLAG = re.compile(r"--(?:kind (.+?=(?:number|text|date)['\"]?)|([a-z-]+)(?: (?!and )(\S+?))?)(?=[.,]?(?: |$))")
 
 
@@ -84,6 +86,10 @@ class ImportPreview(QDialog):
         ):
             grid.addLayout(column(label(title), field, spacing=2), *divmod(at, 4))
             grid.setColumnStretch(at % 4, 1)
+        self.keep_codes = QCheckBox(TITLES["keep_codes"])
+        self.keep_codes.setChecked(options.keep_codes)
+        self.keep_codes.toggled.connect(lambda is_kept: self._change(keep_codes=is_kept))
+        grid.addWidget(self.keep_codes, grid.rowCount(), 0, 1, -1)
         for key, choice in self.choices.items():
             choice.picked.connect(lambda value, key=key: self._change(**{key: value}))
         self.missing.textChanged.connect(lambda text: self._change(missing=tuple(text.split())))
