@@ -15,7 +15,7 @@ from linviz.cli.comparing import add_with_flag, glued, load_each
 from linviz.cli.pictures import add_render_flags, add_window_flags, open_window, render
 from linviz.cli.progress import progress_bar
 from linviz.cli.table_report import table_json, table_text
-from linviz.core.notices import Refusal
+from linviz.core.notices import Notice, Refusal
 from linviz.core.text import displayed
 from linviz.files.atomic import check_not_a_source, write_atomically
 from linviz.files.latex import equation_latex
@@ -25,7 +25,7 @@ from linviz.files.opening import is_scene_file, read_rows_to_predict
 from linviz.files.reading import read_table
 from linviz.files.scenes import SUFFIX, save_lesson
 from linviz.files.script import script_for
-from linviz.files.sheets import coefficients_csv, path_csv, predictions_csv, save_sheet
+from linviz.files.sheets import blanks_text, coefficients_csv, path_csv, predictions_csv, save_sheet
 from linviz.jobs.requests import FitRequest
 from linviz.options.folds import given_folds, given_scoring
 from linviz.options.model import add_model_flags, load
@@ -78,6 +78,8 @@ def _fit(arguments: argparse.Namespace) -> None:
         save_sheet(coefficients_csv(loaded.scene), Path(arguments.export_coefficients))
     if arguments.export_predictions:
         save_sheet(predictions_csv(loaded.scene, rows.table if rows else None), Path(arguments.export_predictions))
+        if blanks := blanks_text(loaded.scene, rows.table if rows else None):
+            answer["notices"].append(Notice("blank-predictions", f"{arguments.export_predictions}: {blanks}"))
     if arguments.save:
         save_lesson(loaded.opened.lesson, Path(arguments.save))
     if arguments.latex and not arguments.json:

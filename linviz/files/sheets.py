@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from linviz.analysis.fitting.fit import fit, training_for
-from linviz.analysis.fitting.prediction import predict_table
+from linviz.analysis.fitting.prediction import Predictions, predict_own_rows, predict_table
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.statistics.coefficient_table import coefficient_table
 from linviz.analysis.statistics.intervals import intervals_for
 from linviz.analysis.text.listing import Listing
+from linviz.analysis.text.numbers import count_of
 from linviz.analysis.weights.equation import data_terms
 from linviz.analysis.weights.path import coefficients_along, path_lambdas, path_request
 from linviz.core.arrays import Vector
@@ -33,10 +34,18 @@ def predictions_csv(scene: Scene, other: Table | None = None) -> str:
     """Every row of the data, or of `other`, with what the fit says about it."""
     table = scene.data.table if other is None else other
     added = [set_column(scene.data)] if other is None else []
-    request = FitRequest.of(scene)
-    added += [*_predicted_columns(request, table), *_note_column(request, table)]
+    predicted = _predictions(scene, other)
+    added += _predicted_columns(FitRequest.of(scene), table, predicted)
+    added += [predicted.reasons] if predicted.reasons.levels else []
     names = [_unused_name(column.name, table) for column in added]
     return _sheet([*table.by_name, *names], [*table.columns, *added])
+
+
+def blanks_text(scene: Scene, other: Table | None = None) -> str:
+    """How many rows of `predictions_csv` have no prediction; nothing if all have one."""
+    answered = _predictions(scene, other).answered
+    blanks = f"{(~answered).sum():,} of {count_of(len(answered), 'row')}"
+    return "" if answered.all() else f"The prediction is blank in {blanks}; the note column says why."
 
 
 def coefficients_csv(scene: Scene) -> str:
@@ -79,9 +88,7 @@ def save_sheet(text: str, path: Path) -> None:
     write_atomically(path, text.encode("ascii" if text.isascii() else "utf-8-sig"))
 
 
-def _predicted_columns(request: FitRequest, table: Table) -> list[Column]:
-    predicted = predict_table(request, table)
-
+def _predicted_columns(request: FitRequest, table: Table, predicted: Predictions) -> list[Column]:
     def answered(values: Vector) -> Vector:
         return np.where(predicted.answered, values, np.nan)
 
@@ -112,16 +119,9 @@ def _interval_columns(request: FitRequest, table: Table) -> list[Column]:
     ]
 
 
-def _note_column(request: FitRequest, table: Table) -> list[Column]:
-    """A row whose level no training row has is answered as if it had another. A sheet has nowhere else to say so."""
-    notes: list[str] = []
-    indices = np.full(len(table), np.nan)
-    for name, levels in fit(request).encoding.levels.items():
-        column, known = table[table.spelled(name)], {"", *levels}
-        if unseen := [value for value in np.unique(column.values) if column.text(value) not in known]:
-            indices[np.isin(column.values, unseen)] = len(notes)
-            notes.append(f"Unreliable: no training row has this level of {name}.")
-    return [_labels("note", tuple(notes), indices)] if notes else []
+def _predictions(scene: Scene, other: Table | None) -> Predictions:
+    request = FitRequest.of(scene)
+    return predict_own_rows(request, scene.data.table) if other is None else predict_table(request, other)
 
 
 def _labels(name: str, levels: tuple[str, ...], indices: Iterable[float]) -> Column:

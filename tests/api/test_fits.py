@@ -64,7 +64,7 @@ def test_labels_keep_their_type_and_rows_their_order(labels):
     frame = pd.DataFrame({"x": [0, 9, 1, 8], "y": pd.Series(labels).iloc[[0, 1, 0, 1]]})
     fit = linviz.fit(frame, model="logistic", lam=0.1)
     assert (fit.predict(frame) == frame.y).all()
-    with pytest.warns(UserWarning, match="lack a feature"):
+    with pytest.warns(UserWarning, match="is missing"):
         assert fit.predict({"x": [9, None, 0]}).tolist() == [labels[1], None, labels[0]]
 
 
@@ -124,7 +124,7 @@ def test_a_routine_notice_is_no_warning():
 def test_a_doubt_about_the_rows_to_predict_is_a_warning(tmp_path):
     fit = linviz.fit({"day": pd.date_range("2020-01-01", periods=3), "y": [1, 3, 2]})
     (file := tmp_path / "new.csv").write_text("day,n\n03/04/2020,1\n05/06/2020,2\n")
-    with pytest.warns(UserWarning, match="two ways"):
+    with pytest.warns(UserWarning, match="more than one way"):
         fit.predict(file)
 
 
@@ -138,7 +138,7 @@ def test_truth_values_are_matched_however_they_are_spelled(formula, cells):
 
 def test_the_rows_with_unseen_levels_are_counted():
     fit = linviz.fit({"g": [False, True] * 2, "y": [1, 5, 3, 7]}, "y ~ g")
-    with pytest.warns(UserWarning, match="“no” in “g”.* 1 more such level, affects 3 rows"):
+    with pytest.warns(UserWarning, match="3 of 4 rows: no training row has “no” in “g”; .*“yes”"):
         fit.predict({"g": ["no", "yes", "yes", "true"]})
 
 
@@ -161,7 +161,7 @@ def test_an_example_is_predicted_by_its_name():
 
 def test_a_date_to_predict_may_be_iso_text():
     fit = linviz.fit({"day": pd.date_range("2020-01-01", periods=3), "y": [1, 2, 3]})
-    with pytest.warns(UserWarning, match="lack a feature"):
+    with pytest.warns(UserWarning, match="is missing"):
         np.testing.assert_allclose(
             fit.predict({"day": ["2020-01-09T14:00+02:00", None, "2020-01-05"]}), [9.5, np.nan, 5]
         )

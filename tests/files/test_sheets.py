@@ -65,7 +65,10 @@ def test_probabilities_belong_to_the_classes_that_trained(model):
 
 def test_a_row_without_an_answer_has_an_empty_cell():
     scene = scene_with({"x": [1, 2], "class": ["a", "b"]}, "memorize")
-    assert cells(predictions_csv(scene, table_of({"x": [2, 3]})))[1:] == [["2", "b"], ["3", ""]]
+    assert cells(predictions_csv(scene, table_of({"x": [2, 3]})))[1:] == [
+        ["2", "b", ""],
+        ["3", "", "The model has no answer for these inputs."],
+    ]
 
 
 @pytest.mark.parametrize("model", models().values(), ids=models())
@@ -143,14 +146,13 @@ def test_a_long_or_wide_sheet_can_be_stopped_between_its_blocks(monkeypatch, row
     assert cells(text, "\t")[1:] == numbers.astype(str).tolist()
 
 
-def test_a_row_whose_level_did_not_train_gets_a_note():
+def test_a_held_out_row_whose_level_did_not_train_keeps_its_scored_prediction_with_a_note():
     data = noisy_cells()
     scene = move_to_set(scene_with(data, features=["u", "color"]), np.flatnonzero(data["color"] == "red"), TEST)
     header, *rows = cells(predictions_csv(scene))
     assert header[-1] == "note"
-    assert {(row[2], row[-1]) for row in rows if row[-1]} == {
-        ("red", "Unreliable: no training row has this level of color.")
-    }
+    assert {(row[2], row[-1]) for row in rows if row[-1]} == {("red", "No training row has “red” in “color”.")}
+    assert all(row[header.index("predicted y")] for row in rows)
 
 
 def test_the_numbers_of_the_whole_fit_are_further_columns():

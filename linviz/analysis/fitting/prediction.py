@@ -1,12 +1,15 @@
 """Predictions for rows that are not in the fitted table."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from linviz.analysis.fitting.fit import fit
-from linviz.analysis.fitting.rows import check_magnitude, usable_rows
+from linviz.analysis.fitting.reasons import Reason, first_reasons, reason_column, reason_notices
+from linviz.analysis.fitting.rows import check_magnitude, undefined_rows, usable_rows
+from linviz.analysis.fitting.unseen_levels import unseen_levels
 from linviz.core.arrays import Array, Mask, Matrix
 from linviz.core.notices import Notice, Refusal
 from linviz.jobs.job import analysis
@@ -18,7 +21,8 @@ TRUTH_SPELLINGS = {"false": "false", "0": "false", "0.0": "false", "true": "true
 
 class Predictions(NamedTuple):
     answered: Mask
-    """False where a feature is missing or the model has no answer."""
+    reasons: Column
+    """For each row that is not answered, a sentence that says why."""
     values: Array
     """A number per row; an index into `labels`; or a row of coordinates for a projection."""
     labels: tuple[str, ...]
@@ -39,20 +43,38 @@ def predict_table(request: FitRequest, table: Table) -> Predictions:
             raise Refusal(f"“{column.name}” holds dates in only one of the two tables.")
     table = Table(tuple(_respelled(column, request.table[column.name]) for column in features), table.ids, table.sets)
     inputs = result.encoding.inputs(table)
-    answered: Mask = np.asarray(~np.isnan(inputs).any(axis=1))
-    notices = result.encoding.unseen_levels(table)
-    if not answered.all():
-        message = f"{(~answered).sum():,} of the rows to predict lack a feature, so they get no prediction."
-        notices.append(Notice("rows-skipped", message))
+    reasons = list(_lacking_inputs(request, table))
     inputs = np.nan_to_num(inputs)
     check_magnitude(inputs)
-    outputs = result.solution.outputs(inputs)
-    if model.task in ("regression", "projection"):
-        return Predictions(answered, outputs, (), None, tuple(notices), inputs)
-    labels = usable_rows(request.sample).labels or tuple(str(index + 1) for index in range(outputs.shape[1]))
-    best = result.solution.answers(outputs)
+    reasons += unseen_levels(request, table, inputs)
+    values = outputs = result.solution.outputs(inputs)
+    labels: tuple[str, ...] = ()
+    if model.task not in ("regression", "projection"):
+        labels = usable_rows(request.sample).labels or tuple(str(index + 1) for index in range(outputs.shape[1]))
+        values = result.solution.answers(outputs)
+        reasons.append(Reason("no-answer", "the model has no answer for these inputs", np.flatnonzero(values < 0)))
     probabilities = model.probabilities(outputs) if model.probabilities else None
-    return Predictions(answered & (best >= 0), best, labels, probabilities, tuple(notices), inputs)
+    reasons = first_reasons(reasons, len(table))
+    why, notices = reason_column(reasons, len(table)), reason_notices(reasons, len(table))
+    return Predictions(np.isnan(why.values), why, values, labels, probabilities, notices, inputs)
+
+
+def predict_own_rows(request: FitRequest, table: Table) -> Predictions:
+    """For the fit's own table. A held-out row is scored whatever its levels, so it keeps its answer."""
+    predicted = predict_table(request, table)
+    if predicted.answered.all():
+        return predicted
+    is_scored = np.isin(table.ids.values, usable_rows(request.sample).ids)
+    if predicted.labels:
+        is_scored &= predicted.values >= 0
+    return predicted._replace(answered=predicted.answered | is_scored)
+
+
+def _lacking_inputs(request: FitRequest, table: Table) -> Iterator[Reason]:
+    for column in table.columns:
+        yield Reason("rows-skipped", f"“{column.name}” is missing", np.flatnonzero(np.isnan(column.values)))
+    for name, rows in undefined_rows(request.columns, table).items():
+        yield Reason("rows-skipped", f"“{name}” is undefined", np.flatnonzero(rows))
 
 
 def _respelled(column: Column, fitted: Column) -> Column:

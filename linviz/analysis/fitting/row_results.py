@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linviz.analysis.fitting.prediction import predict_table
+from linviz.analysis.fitting.prediction import predict_own_rows
 from linviz.analysis.fitting.rows import plotted_name
 from linviz.core.pacing import checkpoint
 from linviz.jobs.job import analysis
@@ -31,7 +31,7 @@ def row_results(request: FitRequest, table: Table) -> tuple[Column, ...]:
     """A residual is actual minus predicted, in the units that were fitted. A row without an answer has empty cells."""
     task, names = request.model.task, result_names(request)
     checkpoint(20.0 * len(table) * (len(request.columns.features) + 1))
-    predicted = predict_table(request, table)
+    predicted = predict_own_rows(request, table)
     values = np.where(predicted.answered, predicted.values.T, np.nan)
     if task == "projection":
         return tuple(map(Column, names, values))

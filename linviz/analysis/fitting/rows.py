@@ -69,6 +69,7 @@ class Encoding:
         return [missing + (column.values == codes.get(level, np.inf)) for level in self.coded_levels[column.name]]
 
     def unseen_levels(self, table: Table) -> list[Notice]:
+        """Of held-out rows, which are scored all the same."""
         notices = []
         for name, levels in self.levels.items():
             values, counts = np.unique(table[name].values, return_counts=True)
@@ -112,12 +113,7 @@ def usable_rows(sample: Sample) -> Rows:
     checkpoint(len(columns.features) * (4.0 * len(table) + 8000))
     _check_columns(sample)
     missing = {name: np.isnan(table[name].values) for name in (*columns.features, *read_by_target(columns, table))}
-    outside = {
-        plotted_name(columns, name): np.isnan(transformed(columns, name, table[name].values)) & ~missing[name]
-        for name, _ in columns.transforms
-        if name in missing
-    }
-    outside |= _undefined((*(columns.terms or ()), (columns.response,) if columns.response else ()), table)
+    outside = undefined_rows(columns, table, with_target=True)
     usable = np.ones(len(table), dtype=bool)
     for faulty in (*missing.values(), *outside.values()):
         usable &= ~faulty
@@ -138,6 +134,19 @@ def usable_rows(sample: Sample) -> Rows:
 def check_magnitude(*arrays: Array) -> None:
     if max(max(numbers.max(initial=0), -numbers.min(initial=0)) for numbers in arrays) > LARGEST_VALUE:
         raise Refusal(f"The data holds a number beyond {LARGEST_VALUE:g}, which is too large to compute with.")
+
+
+def undefined_rows(columns: Columns, table: Table, *, with_target: bool = False) -> dict[str, Mask]:
+    """For each transform and calculation, the rows that have its cells and yet no result."""
+    read = (*columns.features, *(read_by_target(columns, table) if with_target else ()))
+    outside = {
+        plotted_name(columns, name): np.isnan(transformed(columns, name, table[name].values))
+        & ~np.isnan(table[name].values)
+        for name, _ in columns.transforms
+        if name in read
+    }
+    response = (columns.response,) if with_target and columns.response else ()
+    return outside | _undefined((*(columns.terms or ()), response), table)
 
 
 def _undefined(terms: tuple[Term, ...] | None, table: Table) -> dict[str, Mask]:

@@ -142,6 +142,7 @@ def _add_predictions(answer: Answer, request: FitRequest, table: Table) -> None:
 
     values = [predicted.labels[int(index)] for index in predicted.values] if predicted.labels else predicted.values
     answer["predictions"] = where_answered(values)
+    answer["reasons"] = [predicted.reasons.text(code) or None for code in predicted.reasons.values]
     if predicted.probabilities is not None:
         answer["probabilities"] = where_answered(predicted.probabilities)
     answer["notices"] += predicted.notices

@@ -82,6 +82,7 @@ def fit_report(answer: Answer, scene: Scene) -> Iterator[str]:
             ends = zip(predicted, answer["confidence_intervals"], answer["prediction_intervals"], strict=True)
             predicted = [(*row, confidence, prediction) for row, confidence, prediction in ends]
         yield from _table(header, predicted)
+        yield from (f"Row {row}: {reason}" for row, reason in enumerate(answer["reasons"], start=1) if reason)
     yield from _notes(answer)
 
 

@@ -81,7 +81,7 @@ class Comparison(NamedTuple):
         if not with_test:
             kept.pop("test", None)
         notes = [f"The score is the {self.error}, held out by {self.judged_by}; SE is its standard error."]
-        notes += ["F tests a model against the one before it, which it contains."] if "F" in kept else []
+        notes += ["F tests a model against the one before it, where either contains the other."] if "F" in kept else []
         notes += [notice.message for notice in self.notices]
         return Listing(list(kept), list(zip(*kept.values(), strict=True)), notes)
 
@@ -247,11 +247,13 @@ def _criteria(request: FitRequest) -> list[float | None]:
 
 
 @analysis
-def nested_f(smaller: FitRequest, larger: FitRequest) -> tuple[float, float] | None:
-    """F and its p-value, if both are least-squares fits and the larger one's columns span the smaller one's."""
-    more, fewer = (uncertainty(one).freedom if _has_likelihood(one) else None for one in (smaller, larger))
-    if not more or not fewer or more <= fewer:
+def nested_f(first: FitRequest, second: FitRequest) -> tuple[float, float] | None:
+    """F and its p-value, if both are least-squares fits and the columns of either span those of the other."""
+    more, fewer = (uncertainty(one).freedom if _has_likelihood(one) else None for one in (first, second))
+    if not more or not fewer or more == fewer:
         return None
+    smaller, larger = (first, second) if more > fewer else (second, first)
+    more, fewer = max(more, fewer), min(more, fewer)
     checkpoint(math.inf)  # importing SciPy would stall the window
     from scipy import special
 

@@ -14,7 +14,7 @@ from linviz.files.atomic import check_not_a_source, write_atomically
 from linviz.files.latex import equation_latex
 from linviz.files.listings import TableFormat
 from linviz.files.script import script_for
-from linviz.files.sheets import coefficients_csv, path_csv, predictions_csv, rows_as_text, save_sheet
+from linviz.files.sheets import blanks_text, coefficients_csv, path_csv, predictions_csv, rows_as_text, save_sheet
 from linviz.gui.dialogs.figure_options import FigureOptions
 from linviz.gui.documents.documents import Documents
 from linviz.gui.engine import Engine
@@ -177,10 +177,10 @@ class Exporter:
         return lambda: kind.write(listing(context))
 
     def predictions(self) -> None:
-        self._text("predictions.csv", predictions_csv)
+        self._text("predictions.csv", predictions_csv, remark=blanks_text)
 
     def predictions_for(self, source: Path, rows: Table) -> bool:
-        return self._text("predictions.csv", predictions_csv, rows, source=source)
+        return self._text("predictions.csv", predictions_csv, rows, source=source, remark=blanks_text)
 
     def coefficients(self) -> None:
         self._text("coefficients.csv", coefficients_csv)
@@ -211,17 +211,31 @@ class Exporter:
             return None
         return path
 
-    def _text(self, name: str, make: Callable[..., str], *more: Hashable, source: Path | None = None) -> bool:
+    def _text(
+        self,
+        name: str,
+        make: Callable[..., str],
+        *more: Hashable,
+        source: Path | None = None,
+        remark: Callable[..., str] | None = None,
+    ) -> bool:
+        """`remark` takes the same arguments as `make`, and says what the user should know of the file."""
         scene = self._session.scene
+
+        def write(path: Path) -> str:
+            said = text_from(remark, scene, *more) if remark else ""
+            _save_text(text_from(make, scene, *more), path, Path(name).suffix)
+            return said
+
         if path := self._ask(name, source):
-            self._write(path, lambda: _save_text(text_from(make, scene, *more), path, Path(name).suffix))
+            self._write(path, lambda: write(path))
         return path is not None
 
-    def _write(self, path: Path, write: Callable[[], None]) -> None:
+    def _write(self, path: Path, write: Callable[[], str | None]) -> None:
         def task() -> None:
             try:
-                write()
-                self._session.said.emit(f"Saved {path.name}.")
+                remark = write()
+                self._session.said.emit(f"Saved {path.name}. {remark}" if remark else f"Saved {path.name}.")
             except Refusal as refusal:
                 self._session.said.emit(f"{path.name} was not written.")
                 self._documents.complain(str(refusal))

@@ -133,7 +133,7 @@ class Readouts(QWidget):
         except Refusal as refusal:
             return str(refusal)
         if not answer.answered[0]:
-            return "The model has no answer there."
+            return displayed(f"No prediction. {answer.reasons.text(answer.reasons.values[0])}")
         if answer.labels:
             label, chance = answer.labels[int(answer.values[0])], ""
             if answer.probabilities is not None:
