@@ -8,9 +8,12 @@ import uuid
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeAlias
 
 from linviz.core.notices import Refusal
 
+Stamp: TypeAlias = tuple[int, int]
+"""A file's modification time and size."""
 WINDOWS_LOCK_ERRORS = (5, 32)
 """“Access is denied” and “sharing violation”: how a rename fails onto a file that another program holds open."""
 
@@ -39,6 +42,15 @@ def write_atomically(path: Path, *content: bytes) -> None:
         raise Refusal(f"Cannot write {path}: {error.strerror}.") from None
 
 
+def stamp_of(path: Path) -> Stamp | None:
+    """It changes whenever the file is written. None if there is no file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
 def _is_protected(file: Path) -> bool:
     """A rename asks only the folder for permission. The mode counts even for the superuser, who may write anything."""
     return not (os.access(file, os.W_OK) and file.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
@@ -47,11 +59,11 @@ def _is_protected(file: Path) -> bool:
 def check_not_a_source(output: str | Path, sources: Iterable[str | Path | None]) -> None:
     """Files are compared, not names: a link leads to the same one, and on some disks so does another letter case."""
     for source in filter(None, sources):
-        if _is_same_file(output, source):
+        if is_same_file(output, source):
             raise Refusal(f"{output} is the file being read, and would be lost. Choose another name.")
 
 
-def _is_same_file(output: str | Path, source: str | Path) -> bool:
+def is_same_file(output: str | Path, source: str | Path) -> bool:
     try:
         # The shell may have opened a file as standard input.
         read = os.fstat(sys.stdin.fileno()) if source == "-" and sys.stdin else os.stat(source)

@@ -18,7 +18,7 @@ import msgspec
 from filelock import BaseFileLock, FileLock
 
 from linviz.core.notices import Refusal
-from linviz.files.atomic import write_atomically
+from linviz.files.atomic import Stamp, write_atomically
 from linviz.files.scenes import READABLE_ROWS, SavedColumn, decode, encode, encoded_columns, loaded_column
 from linviz.scene.scene import Lesson
 from linviz.scene.table import Column
@@ -34,6 +34,8 @@ class Record(msgspec.Struct):
     homes: dict[str, str]
     """For each column's digest, the file in the folder that holds it."""
     scene: msgspec.Raw
+    stamp: Stamp | None = None
+    """That of the file at `path`, when the window last read or wrote it."""
 
 
 class Autosave:
@@ -45,7 +47,7 @@ class Autosave:
         self._busy = threading.Lock()
         self._homes: dict[str, str] = {}
 
-    def save(self, lesson: Lesson, path: Path | None) -> None:
+    def save(self, lesson: Lesson, path: Path | None, stamp: Stamp | None = None) -> None:
         """`path` is where the user last saved, if anywhere."""
         columns: list[Column] = []
         scene = msgspec.Raw(encode(lesson, columns.append))
@@ -53,7 +55,8 @@ class Autosave:
             try:
                 self._claim_folder()
                 homes = self._store(columns)
-                record = Record(datetime.now().astimezone(), bytes(path.absolute()) if path else None, homes, scene)
+                place = bytes(path.absolute()) if path else None
+                record = Record(datetime.now().astimezone(), place, homes, scene, stamp)
                 write_atomically(self._folder / RECORD, msgspec.json.encode(record))
                 self._homes = homes
                 for name in {file.name for file in self._folder.iterdir()} - {RECORD, *homes.values()}:

@@ -38,7 +38,8 @@ def run_window(first: Loaded | tuple[Path, Callable[[], Loaded]], *, present: bo
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python never hears Ctrl+C while Qt waits
     if isinstance(first, Loaded):
         window = Window(Work.of(first.opened.lesson, first.index))
-        window.documents.path = None if first.opened.reading else first.opened.path
+        if first.opened.path and not first.opened.reading:
+            window.documents.belong_to(first.opened.path)
         window.importer.acknowledge(first)
         window.session.set_focus(is_choosing_target=first.is_target_guessed)
     else:

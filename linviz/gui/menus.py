@@ -17,7 +17,7 @@ from linviz.scene.edits import set_display, toggle_test
 from linviz.scene.exclusion import keep_only, toggle_rows
 from linviz.scene.pins import pin_fit
 from linviz.scene.points import clear_points, remove_points, revert
-from linviz.scene.sources import new_sample, switch_task, take_all_back
+from linviz.scene.sources import new_sample, take_all_back
 
 
 def menus(window: Workspace) -> dict[str, list[Entry]]:
@@ -100,8 +100,7 @@ def _toggle_rows(session: Session) -> None:
 def _model(window: Workspace) -> list[Entry]:
     session, player, edit_with = window.session, window.stage.player, partial(_edit_with, window)
     tasks = [
-        Command(TASKS[task][0], partial(session.edit, partial(switch_task, task=task)), (f"Ctrl+{key}",))
-        for key, task in enumerate(TASKS, 1)
+        Command(TASKS[task][0], partial(session.visit, task), (f"Ctrl+{key}",)) for key, task in enumerate(TASKS, 1)
     ]
     return [
         *tasks,

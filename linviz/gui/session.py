@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from linviz.analysis.fitting.fit import fit
 from linviz.catalog import resolve
+from linviz.catalog.model import Task
 from linviz.catalog.parameters import Value
 from linviz.controls.slides import Slide, staged
 from linviz.core.notices import Refusal
@@ -17,7 +18,8 @@ from linviz.jobs.job import CACHE, Job, Outcome
 from linviz.jobs.requests import FitRequest
 from linviz.scene.history import History, Work
 from linviz.scene.lessons import unplayed
-from linviz.scene.scene import Scene
+from linviz.scene.scene import Lesson, Scene
+from linviz.scene.sources import switch_task
 from linviz.scene.table import TRAIN
 from linviz.views.view import Context, Hover, subject_of
 
@@ -53,6 +55,8 @@ class Session(QObject):
     """Another step or file is on show, so the plots should find their ranges afresh."""
     rearranged = Signal()
     """Controls have come or gone."""
+    visited = Signal(object, object)
+    """The user has switched tasks: `as_saved` before and after."""
 
     def __init__(self, work: Work, theme: Theme) -> None:
         super().__init__()
@@ -91,6 +95,16 @@ class Session(QObject):
         start, end = self.focus.clicked_on, self.focus.played_to
         return unplayed(scene, start, end) if start and end else scene
 
+    @property
+    def as_saved(self) -> Lesson:
+        """Playing a step's action changes nothing in it."""
+        return replace(self.work, scene=self.unplayed(self.scene)).as_saved
+
+    def visit(self, task: Task) -> None:
+        before = self.as_saved
+        self.edit(lambda scene: switch_task(scene, task))
+        self.visited.emit(before, self.as_saved)
+
     def edit(self, edit: Edit) -> None:
         try:
             self.revise(replace(self.work, scene=edit(self.scene)))
@@ -108,8 +122,12 @@ class Session(QObject):
             self._show(work)
             self._topic = topic
 
-    def start_over(self, work: Work) -> None:
-        self._gesture_from, self._held, self.history = None, {}, History()
+    def start_over(self, work: Work, *, can_be_undone: bool = False) -> None:
+        self.end_gesture()
+        if not can_be_undone:
+            self.history = History()
+        elif work != self.work:
+            self.history.record(self.work, work)
         self.focus = Focus(_first_tool(work.scene), is_presenting=self.focus.is_presenting)
         self._show(work)
         self.moved_on.emit()

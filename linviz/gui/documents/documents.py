@@ -1,4 +1,7 @@
-"""New, open and save, and the work that was never saved."""
+"""New, open and save, and the work that was never saved.
+
+One rule guards unsaved work: whatever replaces it asks first, or is a step of undo.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,25 +9,29 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
+from linviz.core.notices import Refusal
 from linviz.core.text import displayed
-from linviz.files.autosave import Abandoned, Autosave, abandoned
+from linviz.files.atomic import Stamp, check_not_a_source, is_same_file, stamp_of
+from linviz.files.autosave import Abandoned, abandoned
 from linviz.files.library import bundled_lesson, example_scene
+from linviz.files.opening import is_scene_file
 from linviz.files.scenes import SUFFIX, load_lesson, save_lesson
+from linviz.gui.documents.autosaving import Autosaver, Unsaved
 from linviz.gui.documents.loading import Loader
 from linviz.gui.documents.writing import Done, Refused, Writer
 from linviz.gui.messages import Answer, Banners, Offer, question
 from linviz.gui.preferences import Preferences, data_folder
 from linviz.gui.presenting.settling import settled
 from linviz.gui.session import Session
+from linviz.scene.changes import SavedState
 from linviz.scene.history import Work, tables_of
 from linviz.scene.lessons import add_step
 from linviz.scene.scene import Lesson, Scene
 from linviz.scene.sources import open_example, open_table, opening_scene
 from linviz.views.checks import check_views
 
-AUTOSAVE_AFTER_MS = 700
 QUICK_CELLS = 200_000
 """A scene with no more is written in a few milliseconds, so the window waits for it."""
 SCENE_FILTER = f"linviz scenes and lessons (*{SUFFIX})"
@@ -41,22 +48,23 @@ class Documents(QObject):
     ) -> None:
         super().__init__()
         self.path: Path | None = None
-        self.data_file: Path | None = None
-        """The table that was last opened, which no export may replace."""
+        self.data_files: set[Path] = set()
+        """The tables that were opened, which nothing may replace. Undo can bring back any of them."""
         self.loader = Loader(banners)
         self._window, self._session, self._banners, self._preferences = window, session, banners, preferences
         self._as_shown = as_shown
-        self._saved: Lesson | None = session.work.as_saved
-        self._autosaved: Lesson | None = None
+        self._saved = SavedState(session.as_saved)
+        self._stamp: Stamp | None = None
+        """That of the file at `path`, when this window last read or wrote it."""
         self._saving: tuple[Lesson, Path] | None = None
         """The latest save, until it has ended. Only then does the work count as saved."""
-        self._autosave, self._writer = Autosave(data_folder() / "autosave"), Writer()
-        self._clock = QTimer(self, singleShot=True, interval=AUTOSAVE_AFTER_MS)
-        self._clock.timeout.connect(self._keep)
+        self._writer = Writer()
+        self._autosaver = Autosaver(self._writer, banners, self._unsaved)
+        session.visited.connect(self._note_visit)
 
     @property
     def is_modified(self) -> bool:
-        return self._session.work.as_saved != self._saved
+        return self._saved.differs_from(self._session.as_saved)
 
     @property
     def _unsettled(self) -> Scene | None:
@@ -67,12 +75,14 @@ class Documents(QObject):
         scene = self._session.unplayed(self._as_shown())
         return None if scene == work.lesson.steps[work.index].scene else scene
 
-    @property
-    def _unsaved(self) -> Lesson | None:
+    def _unsaved(self) -> Unsaved | None:
         """What the autosave holds. An unsettled scene may be meant for the next step, so it replaces none."""
         if scene := self._unsettled:
-            return add_step(self._session.work, scene).lesson
-        return self._session.work.as_saved if self.is_modified else None
+            return Unsaved(add_step(self._session.work, scene).as_saved, self.path, self._stamp)
+        return Unsaved(self._session.as_saved, self.path, self._stamp) if self.is_modified else None
+
+    def _note_visit(self, before: Lesson, after: Lesson) -> None:
+        self._saved.note_visit(before, after)
 
     def refresh(self) -> None:
         work = self._session.work
@@ -80,37 +90,46 @@ class Documents(QObject):
         title = displayed(f"{name} • – linviz" if self.is_modified else f"{name} – linviz")
         if title != self._window.windowTitle():
             self._window.setWindowTitle(title)
-        # Not restarted, so that steady work is kept too.
-        if not self._clock.isActive() and self._unsaved != self._autosaved:
-            self._clock.start()
+        self._autosaver.refresh()
 
     def complain(self, text: str) -> None:
         self._banners.post("file", text)
 
     def new(self) -> None:
-        if self.may_replace():
-            self.show(Work(opening_scene(self._session.scene.task)).as_saved)
+        if self._may_replace_undoably():
+            self._show(Work(opening_scene(self._session.scene.task)).as_saved, can_be_undone=True)
 
     def open_lesson(self, name: str) -> None:
-        if self.may_replace():
-            self.show(bundled_lesson(name))
+        if self._may_replace_undoably():
+            self._show(bundled_lesson(name), can_be_undone=True)
 
     def open_example(self, name: str) -> None:
         self._show_data(open_example(self._session.scene, example_scene(name)))
 
     def open_scene(self, path: Path) -> None:
+        """Undo ends here, or Save could write the earlier work into this file."""
+        stamp = stamp_of(path)
+
         def take(lesson: Lesson) -> None:
-            if self.may_replace():
-                self.show(lesson, path)
-                self._preferences.remember_file(path)
+            if not self.may_close():
+                return
+            if stamp_of(path) != stamp:  # the answer was to save, into this very file
+                return self.open_scene(path)
+            self._show(lesson, path, stamp)
+            self._preferences.remember_file(path)
 
         self.loader.load(path.name, lambda: check_views(load_lesson(path), path.name), take, self.complain)
 
-    def show(self, lesson: Lesson, path: Path | None = None) -> None:
-        self._finish_saving()
-        self.path, self._saved = path, lesson
+    def belong_to(self, path: Path) -> None:
+        """The work that the window began with was read from this file."""
+        self.path, self._stamp = path, stamp_of(path)
+
+    def _show(
+        self, lesson: Lesson, path: Path | None = None, stamp: Stamp | None = None, *, can_be_undone: bool = False
+    ) -> None:
+        self.path, self._stamp, self._saved = path, stamp, SavedState(lesson)
         self._banners.withdraw("file")
-        self._session.start_over(Work.of(lesson))
+        self._session.start_over(Work.of(lesson), can_be_undone=can_be_undone)
 
     def show_table(self, opened: Scene, *, is_target_guessed: bool = True) -> bool:
         """False if the user would rather keep what is open."""
@@ -122,37 +141,67 @@ class Documents(QObject):
     def _show_data(self, scene: Scene) -> bool:
         """The drawn points stay, and undo leads back. The table is no longer the scene file's, so Save asks anew."""
         data = self._session.scene.data
-        if not self._finish_saving() or (not data.recipe and data.original is not None and not self.may_replace()):
+        has_edited_cells = not data.recipe and data.original is not None  # undo keeps only so many bytes
+        if not (self.may_close() if has_edited_cells else self._finish_saving()):
             return False
         work, was_modified = self._session.work, self.is_modified
         self._banners.withdraw("file")
         self._session.revise(replace(work, scene=scene))
         self._session.set_focus(tool="select")
         if work.lesson is None:
-            self.path, self._saved = None, self._saved if was_modified else self._session.work.as_saved
+            self.path, self._saved = None, self._saved if was_modified else SavedState(self._session.as_saved)
         return True
 
     def save(self) -> bool:
         """Whether it has begun."""
-        path = self._saving[1] if self._saving else self.path
-        return self._save_to(path) if path else self.save_as()
+        if self._saving:
+            return self._save_to(self._saving[1])
+        return self._save_unless_changed(self.path) if self.path else self.save_as()
 
     def save_as(self) -> bool:
         name = self.path.stem if self.path else "lesson" if self._session.work.lesson else "scene"
         path = self._preferences.ask_where_to_save(self._window, "Save", name + SUFFIX, SCENE_FILTER)
-        return path is not None and self._save_to(path)
+        if path is None:
+            return False
+        try:
+            path = self._scene_path(path)
+        except Refusal as refusal:
+            self.complain(f"{refusal} Nothing was saved.")
+            return False
+        is_own_file = self.path and not self._saving and is_same_file(path, self.path)
+        return self._save_unless_changed(path) if is_own_file else self._save_to(path)
 
-    def may_replace(self) -> bool:
-        """A turned knob alone is not worth a question."""
+    def _scene_path(self, chosen: Path) -> Path:
+        """A scene opens only under its suffix, and so it can replace no table, whether open or not."""
+        check_not_a_source(chosen, self.data_files)
+        if is_scene_file(chosen):
+            return chosen
+        if stamp_of(chosen):
+            raise Refusal(f"{chosen.name} is not a scene, and would be lost. Choose a name that ends in {SUFFIX}.")
+        path = chosen.with_name(chosen.name + SUFFIX)
+        if stamp_of(path):  # the dialog has not asked about this name
+            raise Refusal(f"{path.name} already exists. To replace it, choose it by its full name.")
+        return path
+
+    def _save_unless_changed(self, path: Path) -> bool:
+        """Asks first if something else has written to the window's file."""
+        if stamp_of(path) in (self._stamp, None):
+            return self._save_to(path)
+        text = f"{path.name} has been changed by another window or program. Overwriting it loses those changes."
+        with question(self._window, text, Answer.Cancel) as box:
+            keep_both = box.addButton("Save under another name…", QMessageBox.ButtonRole.AcceptRole)
+            overwrite = box.addButton("Overwrite", QMessageBox.ButtonRole.DestructiveRole)
+            box.setDefaultButton(keep_both)
+            box.exec()
+            answer = box.clickedButton()
+        return self._save_to(path) if answer is overwrite else answer is keep_both and self.save_as()
+
+    def _may_replace_undoably(self) -> bool:
+        """Undo is guard enough for a turned knob, unless it was turned in a file."""
         if not self._finish_saving():
             return False
-        work = self._session.work
-        drawn = (data for one in (work.scene, *work.scene.parked) for data in (one.data, one.drawn) if data)
-        is_rewritten = work.lesson is not None and work.lesson != self._saved
-        is_annotated = work.lesson is None and work.scene.display.annotations
-        is_own = self.path or is_rewritten or is_annotated or self._unsettled or self._saved is None
-        is_scribble = work.lesson is not None and not is_own
-        return is_scribble or not (is_own or any(data.original is not None for data in drawn)) or self.may_close()
+        is_worth_asking = self.path or self._unsettled or self._saved.lacks_effort_in(self._session.as_saved)
+        return not is_worth_asking or self.may_close()
 
     def may_close(self) -> bool:
         if not self._finish_saving():
@@ -168,9 +217,9 @@ class Documents(QObject):
 
     def close(self) -> None:
         self.loader.cancel()
-        self._clock.stop()
+        self._autosaver.stop()
         self._writer.close()
-        self._autosave.discard()
+        self._autosaver.autosave.discard()
 
     def offer_recovery(self) -> None:
         for work in abandoned(data_folder() / "autosave")[:1]:
@@ -181,13 +230,13 @@ class Documents(QObject):
 
     def _recover(self, work: Abandoned) -> None:
         def adopt(lesson: Lesson) -> None:
-            self._autosave.save(lesson, work.path)
+            self._autosaver.autosave.save(lesson, work.path, work.record.stamp)
             work.discard()
 
         def take(lesson: Lesson) -> None:
-            if self.may_replace():
-                self.show(lesson, work.path)
-                self._saved = None
+            if self.may_close():
+                self._show(lesson, work.path, work.record.stamp)
+                self._saved = SavedState(None)
                 self._write(lesson, partial(adopt, lesson), self.offer_recovery, self.complain)
             else:
                 QTimer.singleShot(0, self, self.offer_recovery)
@@ -199,6 +248,7 @@ class Documents(QObject):
         if (work := settled(self._window, self._session.work, scene, "What should be saved?")) is None:
             return False
         lesson = work.as_saved
+        written: list[Stamp | None] = []
         saving = self._saving = lesson, path
         self._session.revise(Work.of(lesson, work.index))
         self._session.set_focus(clicked_on=None, played_to=None)
@@ -207,8 +257,12 @@ class Documents(QObject):
             self._saving = None if self._saving is saving else self._saving
             self.refresh()
 
+        def write() -> None:
+            save_lesson(lesson, path)
+            written.append(stamp_of(path))
+
         def done() -> None:
-            self.path, self._saved = path, lesson
+            self.path, self._stamp, self._saved = path, written[0], SavedState(lesson)
             self._preferences.remember_file(path)
             self._banners.withdraw("file")
             end()
@@ -217,7 +271,7 @@ class Documents(QObject):
             self.complain(f"{text} Nothing was saved, and an older file there is unchanged.")
             end()
 
-        self._write(lesson, partial(save_lesson, lesson, path), done, refused)
+        self._write(lesson, write, done, refused)
         if self._saving:
             self._session.said.emit(f"Saving {path.name}…")
         return True
@@ -232,14 +286,5 @@ class Documents(QObject):
         if (saving := self._saving) is None:
             return True
         self._writer.report(wait=True)
-        return (self._saved, self.path) == saving
-
-    def _keep(self) -> None:
-        lesson, path = self._unsaved, self.path
-        self._autosaved = lesson
-
-        def write() -> None:
-            if lesson is self._autosaved:  # else a newer one is waiting behind this
-                self._autosave.discard() if lesson is None else self._autosave.save(lesson, path)
-
-        self._writer.write(write, lambda: None, partial(self._banners.post, "autosave"))
+        lesson, path = saving
+        return path == self.path and not self._saved.differs_from(lesson)

@@ -205,7 +205,7 @@ class Exporter:
         kinds = f"{suffix[1:].upper()} files (*{suffix})"
         try:
             if path := self._preferences.ask_where_to_save(self._window, "Export", name, kinds):
-                check_not_a_source(path, (source, self._documents.data_file, self._documents.path))
+                check_not_a_source(path, (source, *self._documents.data_files, self._documents.path))
         except Refusal as refusal:
             self._documents.complain(str(refusal))
             return None

@@ -81,7 +81,7 @@ class Importer:
 
     def acknowledge(self, loaded: Loaded) -> None:
         if path := loaded.opened.path:
-            self._remember(path)
+            self._remember(path) if loaded.opened.reading else self._preferences.remember_file(path)
         self._report(self._as_data(path) if path and loaded.opened.reading else None, ReadOptions(), loaded.notices)
 
     def _as_data(self, source: Path | str) -> Intake:
@@ -95,7 +95,7 @@ class Importer:
         return Intake(source, read, use)
 
     def _remember(self, path: Path) -> None:
-        self._documents.data_file = path
+        self._documents.data_files.add(path.absolute())
         self._preferences.remember_file(path)
 
     def _report(self, intake: Intake | None, options: ReadOptions, notices: Sequence[Notice]) -> None:

@@ -10,7 +10,6 @@ from linviz.catalog.model import Task
 from linviz.gui.commands import TOOLS
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, row, set_shown
-from linviz.scene.sources import switch_task
 from linviz.views.view import Context
 
 TASKS: dict[Task, tuple[str, str]] = {
@@ -34,10 +33,7 @@ class TopBar(QFrame):
         super().__init__()
         self.setObjectName("top-bar")
         self._session = session
-        self.tasks = {
-            task: button(title, partial(session.edit, partial(switch_task, task=task)), help)
-            for task, (title, help) in TASKS.items()
-        }
+        self.tasks = {task: button(title, partial(session.visit, task), help) for task, (title, help) in TASKS.items()}
         self.tools = {
             tool: button(name, partial(session.set_focus, tool=tool), f"{help} Key: {key}")
             for tool, name, key, help in TOOLS

@@ -11,11 +11,11 @@ from linviz.core.notices import Refusal
 from linviz.files.autosave import abandoned
 from linviz.files.scenes import load_lesson, save_lesson
 from linviz.gui.dialogs.gallery import Gallery
-from linviz.gui.documents import documents
+from linviz.gui.documents import autosaving, documents
 from linviz.gui.preferences import data_folder
 from linviz.scene.sources import opening_scene
 from tests.gui.attendant import Answer
-from tests.scenes import lesson_of
+from tests.scenes import lesson_of, scene_with
 
 CRASH = """
 import os, pathlib, sys
@@ -79,7 +79,119 @@ def test_discarding_on_the_way_out_closes_the_window(edited):
 def test_a_turned_knob_is_not_worth_a_question(app):
     app.type("-")
     app.press("Ctrl+N")
-    assert app.number("Degree") == "9"
+    assert app.number("Degree") != "8"
+    app.press("Ctrl+Z")
+    assert app.number("Degree") == "8"
+
+
+def table_scene():
+    return scene_with({"u": [1, 2, 3, 4, 5, 6], "y": [2, 3, 5, 4, 7, 9]})
+
+
+def write_a_formula(app):
+    line = app.window.data_panel.columns.formula
+    line.setFocus()
+    line.selectAll()
+    app.type("y ~ log(u)")
+    app.press("Return")
+    app.canvas().setFocus()
+
+
+def exclude_a_row(app):
+    app.click(app.at_row(2))
+    app.type("x")
+
+
+@pytest.mark.parametrize("change", [write_a_formula, exclude_a_row, lambda app: app.type("p")])
+def test_any_effort_is_asked_about_or_can_be_undone(launch, file, change):
+    app = launch(table_scene())
+    save_lesson(lesson_of(app.scene), file)
+    change(app)
+    app.press("Ctrl+3")
+    scene = app.scene
+    for ask in (lambda: app.press("Ctrl+N"), lambda: app.drop(file), lambda: app.press("Ctrl+Q")):
+        app.will_answer(Answer.Cancel)
+        ask()
+        assert (app.scene, app.attendant.replies) == (scene, [])
+    for replace in (lambda: app.paste("a,b\n1,2\n2,4\n3,5\n"), lambda: app.pick("Data", "Back to the drawn points")):
+        replace()
+        assert app.scene != scene
+        assert "•" in app.window.windowTitle()
+        app.press("Ctrl+Z")
+        assert app.scene == scene
+
+
+@pytest.mark.parametrize("start", [opening_scene, table_scene])
+def test_visiting_other_tasks_is_no_change(launch, start):
+    app = launch(start())
+    for key in "3421":
+        app.press(f"Ctrl+{key}")
+        assert "•" not in app.window.windowTitle()
+    app.push("Clustering")
+    app.press("Ctrl+Q")
+    assert not app.window.isVisible()
+
+
+def pressing(text):
+    return lambda box: next(one for one in box.buttons() if one.text().startswith(text)).click()
+
+
+def test_save_asks_before_it_overwrites_what_something_else_wrote(edited, file):
+    app, theirs, copy = edited, lesson_of(table_scene()), file.with_name("copy.linviz")
+    app.will_answer(file)
+    app.press("Ctrl+S")
+    save_lesson(theirs, file)
+    app.type("-")
+    app.will_answer(Answer.Save, Answer.Cancel)
+    app.press("Ctrl+Q")
+    assert app.window.isVisible()
+    app.will_answer(pressing("Save under another name"), copy)
+    app.press("Ctrl+S")
+    assert (load_lesson(file), load_lesson(copy)) == (theirs, lesson_of(app.scene))
+    save_lesson(theirs, copy)
+    app.will_answer(pressing("Overwrite"))
+    app.press("Ctrl+S", "Ctrl+S")
+    assert load_lesson(copy) == lesson_of(app.scene)
+
+
+def test_reopening_the_file_shows_what_was_saved_on_the_way(edited, file):
+    app = edited
+    app.will_answer(file)
+    app.press("Ctrl+S")
+    app.type("-")
+    app.will_answer(Answer.Save)
+    app.drop(file)
+    assert app.number("Degree") == "8"
+
+
+def test_save_as_replaces_no_table(app, tmp_path):
+    text, opened, other, link = "x,y\n1,2\n2,3\n3,5\n", *(tmp_path / name for name in ("a.csv", "b.csv", "a.linviz"))
+    opened.write_text(text)
+    other.write_text(text)
+    link.hardlink_to(opened)
+    app.drop(opened)
+    for path in (opened, other, link):
+        app.will_answer(path)
+        app.press("Ctrl+Shift+S")
+        assert "would be lost" in app.banners["file"].text.text()
+        assert path.read_text() == text
+    app.will_answer(tmp_path / "talk v1.2")
+    app.press("Ctrl+Shift+S")
+    assert load_lesson(tmp_path / "talk v1.2.linviz") == lesson_of(app.scene)
+
+
+def test_a_failing_autosave_warns_and_is_tried_until_it_works(launch, monkeypatch):
+    monkeypatch.setattr(autosaving, "AUTOSAVE_AFTER_MS", 0)
+    monkeypatch.setattr(autosaving, "RETRY_AFTER_MS", 20)
+    app, folder = launch(), data_folder() / "autosave"
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    folder.write_text("a file in the folder's place")
+    app.click(app.at_share(0.15, 0.1))
+    app.wait_until(lambda: app.banners)
+    assert "unsaved work is not protected" in app.banners["autosave"].text.text()
+    folder.unlink()
+    app.wait_until(lambda: not app.banners)
+    assert list(folder.glob("*/record.json"))
 
 
 def test_a_failed_save_says_so_and_keeps_the_file_and_the_window(edited, file, monkeypatch):
@@ -113,7 +225,7 @@ def test_a_damaged_or_foreign_scene_leaves_the_current_one_alone(edited, file):
 
 
 def test_unsaved_work_is_kept_on_disk_until_it_is_saved(launch, file, monkeypatch):
-    monkeypatch.setattr(documents, "AUTOSAVE_AFTER_MS", 0)
+    monkeypatch.setattr(autosaving, "AUTOSAVE_AFTER_MS", 0)
     app, folder = launch(), data_folder() / "autosave"
     app.click(app.at_share(0.15, 0.1))
     app.wait_until(lambda: list(folder.glob("*/record.json")))
@@ -202,8 +314,8 @@ def test_a_failed_autosave_is_reported_only_while_its_window_lives(launch, monke
         raise Refusal("Cannot autosave.")
 
     has_begun, may_end = threading.Event(), threading.Event()
-    monkeypatch.setattr(documents, "AUTOSAVE_AFTER_MS", 0)
-    monkeypatch.setattr(documents.Autosave, "save", fail)
+    monkeypatch.setattr(autosaving, "AUTOSAVE_AFTER_MS", 0)
+    monkeypatch.setattr(autosaving.Autosave, "save", fail)
     app = launch()
     app.type("-")
     app.wait_until(has_begun.is_set)
@@ -212,7 +324,7 @@ def test_a_failed_autosave_is_reported_only_while_its_window_lives(launch, monke
     assert not app.banners
     app.type("-")
     app.wait_until(lambda: app.banners)
-    assert app.banners["autosave"].text.text() == "Cannot autosave."
+    assert app.banners["autosave"].text.text().endswith("Cannot autosave.")
 
 
 @pytest.mark.qt_no_exception_capture

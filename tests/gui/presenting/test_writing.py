@@ -14,7 +14,7 @@ from PySide6.QtTest import QTest
 from linviz.catalog.common import DEGREE
 from linviz.cli import main
 from linviz.files.autosave import Abandoned, Record
-from linviz.gui.documents import documents
+from linviz.gui.documents import autosaving
 from linviz.gui.plots.plot import Plot
 from linviz.gui.preferences import data_folder
 from linviz.gui.printing.page import Figure, lesson_pages
@@ -142,7 +142,7 @@ def test_a_new_scene_drops_no_edit_unasked(launch, change):
 
 
 def test_the_autosave_keeps_the_step_beside_the_scene_that_is_being_set_up(launch, monkeypatch):
-    monkeypatch.setattr(documents, "AUTOSAVE_AFTER_MS", 0)
+    monkeypatch.setattr(autosaving, "AUTOSAVE_AFTER_MS", 0)
     app = editing(launch)
     app.type("+")
     app.wait_until(lambda: list(data_folder().glob("autosave/*/record.json")))
