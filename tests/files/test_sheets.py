@@ -28,7 +28,7 @@ def cells(text, delimiter=","):
 
 def test_every_row_is_there_with_its_set_and_prediction():
     header, *rows = cells(predictions_csv(move_to_set(LINE, [2], TEST)))
-    assert header == ["x", "y", "set", "predicted y"]
+    assert header == ["x", "y", "set", "predicted y", "note"]
     assert [row[:3] for row in rows] == [
         ["0", "1", "train"],
         ["1", "-1", "train"],
@@ -36,7 +36,7 @@ def test_every_row_is_there_with_its_set_and_prediction():
         ["", "5", "train"],
     ]
     assert [float(row[3]) for row in rows[:3]] == pytest.approx([1, -1, -3])
-    assert rows[3][3] == ""
+    assert rows[3][3:] == ["", "“x” is missing."]
 
 
 def test_another_tables_rows():
