@@ -1,8 +1,8 @@
 """From a data frame, or a dict of arrays, to a table. A column's kind follows from its type, never from its text."""
 
-from collections.abc import Collection, Iterable, Iterator, KeysView, Mapping, Set
+from collections.abc import Collection, Iterable, Iterator, KeysView, Mapping, Sequence, Set
 from dataclasses import replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import pairwise
 from numbers import Real
@@ -14,6 +14,7 @@ from narwhals.dependencies import is_into_series, is_pandas_like_dataframe, is_p
 from numpy.typing import NDArray
 
 from linviz.analysis.text.numbers import count_of
+from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
 from linviz.files.reading import Reading
 from linviz.files.reading.findings import Findings, quoted
@@ -22,9 +23,11 @@ from linviz.files.reading.limits import check_shape
 from linviz.files.reading.names import as_index, is_unnamed, unique_names
 from linviz.files.reading.numbers import parse_number
 from linviz.files.reading.options import DETECT
+from linviz.files.reading.times import HOUR
 from linviz.scene.table import EPOCH, Column, Table, in_label_order
 
 SAMPLED_LABELS = 100
+FLOAT32_DIGITS = (6, 7, 8, 9)
 
 
 class Cells(NamedTuple):
@@ -37,7 +40,9 @@ def label_of(value: object) -> str:
     """A cell, or a column's name, as a file would spell it. A name with several levels is a tuple."""
     if isinstance(value, tuple):
         return " ".join(map(label_of, value)).strip()
-    return repr(float(value) + 0.0).removesuffix(".0") if isinstance(value, float | np.floating) else str(value)
+    if isinstance(value, float | np.floating):
+        return repr(float(str(value)) + 0.0).removesuffix(".0")  # a float32 prints as the decimal that it stands for
+    return str(value)
 
 
 def read_frame(frame: object, features: Iterable[Column] = ()) -> Reading:
@@ -58,7 +63,10 @@ def read_frame(frame: object, features: Iterable[Column] = ()) -> Reading:
     for name, (_, series) in zip(names, [*own, *index], strict=True):
         values, is_categorical = _cells(name, series if _is_series(series) else [series] * rows)
         kind = kinds.get(name.casefold())
-        column = _column(name, values, is_categorical or kind == "text", findings)
+        if is_categorical or kind == "text":
+            column = _text_column(name, values, _own_order(series))
+        else:
+            column = _column(name, values, findings)
         columns.append(_as_dates(column) if (kind, column.kind) == ("date", "text") else column)
     if is_unnamed(written[0]):
         columns[0] = as_index(columns[0])
@@ -74,15 +82,17 @@ def values_by_label(frame: object, name: str) -> dict[str, object]:
     return {clean_label(label_of(value)): value for value in values if value is not None}
 
 
-def has_own_order(frame: object, name: str) -> bool:
-    """Whether a column is an ordered categorical, or a polars Enum, whose order is not that of the alphabet."""
-    index, columns = _named_series(frame)
-    for own, series in [*index, *columns]:
-        dtype: Any = getattr(series, "dtype", None)
-        if clean_label(label_of(own)) == name and (getattr(dtype, "ordered", False) or type(dtype).__name__ == "Enum"):
-            labels = [clean_label(label_of(category)) for category in dtype.categories]
-            return labels != sorted(labels)
-    return False
+def _own_order(series: Any) -> list[str]:
+    """The categories of a pandas categorical or a polars Enum, unless pandas has merely sorted them."""
+    dtype: Any = getattr(series, "dtype", None)
+    is_ordered = getattr(dtype, "ordered", False) or type(dtype).__name__ == "Enum"
+    if not is_ordered and str(dtype) != "category":
+        return []
+    labels = [clean_label(label_of(category)) for category in dtype.categories]
+    if is_ordered:
+        return labels
+    present = {clean_label(label_of(category)) for category in series.unique()}
+    return [] if labels == sorted(labels) else [label for label in labels if label in present]
 
 
 def _is_series(cells: object) -> bool:
@@ -147,7 +157,8 @@ def _cells(name: str, given: Any) -> Cells:
     series = nw.from_native(given, series_only=True, pass_through=True)
     if isinstance(series, nw.Series):
         if series.dtype.is_numeric():
-            return Cells(series.cast(nw.Float64).to_numpy().astype(float))
+            numbers = series.cast(nw.Float64).to_numpy().astype(float)
+            return Cells(numbers.astype(np.float32) if series.dtype == nw.Float32 else numbers)
         if series.dtype in (nw.Date, nw.Datetime):
             return Cells(series.dt.timestamp("us").cast(nw.Float64).to_numpy().astype("datetime64[us]"))
         objects = np.fromiter(series.to_list(), object)
@@ -167,13 +178,13 @@ def _is_missing(cell: Any) -> bool:
     return cell is None or not isinstance(is_same, bool | np.bool_) or not is_same
 
 
-def _column(name: str, values: NDArray[Any], is_labels: bool, findings: Findings) -> Column:
-    if is_labels:
-        return _text_column(name, values)
+def _column(name: str, values: NDArray[Any], findings: Findings) -> Column:
     if values.dtype == object:
         types = set(map(type, values)) - {type(None)}
-        if types and all(issubclass(one, timedelta | np.timedelta64) for one in types):  # NumPy's pass for integers
-            values = np.array([np.nan if cell is None else _in_days(name, cell) for cell in values])
+        if types and all(issubclass(one, time | timedelta | np.timedelta64) for one in types):
+            values = np.array([np.nan if cell is None else _in_hours(name, cell) for cell in values])
+        elif types == {np.float32}:
+            values = values.astype(np.float32)
         elif bool not in types and all(issubclass(one, Real | Decimal) for one in types):
             values = values.astype(float)
         elif all(issubclass(one, date | np.datetime64) or hasattr(one, "to_timestamp") for one in types):
@@ -182,19 +193,40 @@ def _column(name: str, values: NDArray[Any], is_labels: bool, findings: Findings
             return _checked_for_numbers(_text_column(name, values), findings)
     if values.dtype.kind == "M":
         return Column(name, (values - np.datetime64(EPOCH, "D")) / np.timedelta64(1, "D"), "date")
-    numbers = _in_days(name, values) if values.dtype.kind == "m" else values.astype(float)
+    numbers = _in_hours(name, values) if values.dtype.kind == "m" else _as_doubles(values)
     if infinite := int(np.isinf(numbers).sum()):
         findings.add("infinite-cells", f"In {quoted(name)}, took {count_of(infinite, 'infinite cell')} for missing.")
     return Column(name, np.where(np.isinf(numbers), np.nan, numbers))
 
 
-def _in_days(name: str, durations: Any) -> Any:
-    """Of one duration, or of an array in one unit. NumPy garbles a mixture of units."""
+def _as_doubles(values: NDArray[Any]) -> Vector:
+    """A float32 becomes the shortest decimal that rounds to it, so that its 0.2 equals a typed 0.2.
+
+    Going through text would do the same, several times as slowly.
+    """
+    doubles = values.astype(float)
+    if values.dtype != np.float32:
+        return doubles
+    left = np.flatnonzero(np.isfinite(doubles) & (doubles != 0))
+    for digits in FLOAT32_DIGITS:
+        places = digits - 1 - np.floor(np.log10(np.abs(doubles[left])))
+        up, down = 10.0 ** np.maximum(places, 0), 10.0 ** np.maximum(-places, 0)  # a tenth is not exact; ten is
+        decimals = np.round(doubles[left] * up / down) / up * down
+        with np.errstate(over="ignore"):
+            is_same = decimals.astype(np.float32) == values[left]
+        doubles[left[is_same]], left = decimals[is_same], left[~is_same]
+    return doubles
+
+
+def _in_hours(name: str, durations: Any) -> Any:
+    """As from a file. Of one duration or time of day, or of an array in one unit: NumPy garbles a mixture of units."""
+    if isinstance(durations, time):
+        durations = datetime.combine(EPOCH, durations, tzinfo=None) - EPOCH
     if isinstance(durations, timedelta):
-        return durations / timedelta(days=1)
+        return durations / timedelta(hours=1)
     if np.datetime_data(durations.dtype)[0] in ("M", "Y"):
-        raise Refusal(f"{quoted(name)} holds months or years, which are no fixed number of days. Give it as numbers.")
-    return durations / np.timedelta64(1, "s") / 86_400
+        raise Refusal(f"{quoted(name)} holds months or years, which are no fixed number of hours. Give it as numbers.")
+    return durations / np.timedelta64(1, "s") / HOUR
 
 
 def _days(moment: Any) -> float:
@@ -216,12 +248,13 @@ def _as_dates(column: Column) -> Column:
     return Column(column.name, np.array([*days, np.nan])[np.nan_to_num(column.values, nan=-1).astype(int)], "date")
 
 
-def _text_column(name: str, values: NDArray[Any]) -> Column:
+def _text_column(name: str, values: NDArray[Any], order: Sequence[str] = ()) -> Column:
     spellings = [cell if type(cell) is str else "" if _is_missing(cell) else label_of(cell) for cell in values]
     labels = {spelling: clean_label(spelling) for spelling in set(spellings)}
-    levels = in_label_order(set(labels.values()) - {""})
+    levels = list(dict.fromkeys(filter(None, order))) or in_label_order(set(labels.values()) - {""})
     codes = {level: float(code) for code, level in enumerate(levels)} | {"": np.nan}
-    return Column(name, np.array([codes[labels[spelling]] for spelling in spellings]), "text", tuple(levels))
+    cells = np.array([codes[labels[spelling]] for spelling in spellings])
+    return Column(name, cells, "text", tuple(levels), is_ordered=bool(order))
 
 
 def _checked_for_numbers(column: Column, findings: Findings) -> Column:

@@ -6,13 +6,11 @@ import difflib
 import io
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import NamedTuple, cast
 
 import numpy as np
 
 from linviz.api.frames import label_of, read_frame
-from linviz.api.surprises import booleans_left_out, orders_ignored
 from linviz.api.wording import keyword_for, refusing_in_keywords
 from linviz.core.notices import Refusal
 from linviz.files.opening import Loaded, opened_table
@@ -52,11 +50,7 @@ def load_given(table: object, keywords: Mapping[str, object], *, for_window: boo
     opened = opened_table(read_frame(table), "Table from Python") if arguments.source is None else None
     if opened and not len(opened.lesson.steps[0].scene.data.table):
         raise Refusal("The table has no rows.")
-    loaded = load(arguments, for_window=for_window, opened=opened)
-    notices = [*loaded.notices, *(orders_ignored(table, loaded.scene) if opened else ())]
-    if opened and arguments.features is None and arguments.formula is None:
-        notices += booleans_left_out(loaded.scene)
-    return Given(flags, arguments, replace(loaded, notices=tuple(notices)))
+    return Given(flags, arguments, load(arguments, for_window=for_window, opened=opened))
 
 
 def texts(values: object) -> list[str]:

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from linviz.scene.formulas.syntax import Chain, Text, number_text, parse, quoted_name, written
-from linviz.scene.table import Column, in_label_order
+from linviz.scene.table import Column
 from linviz.views.axes import round_step
 
 MOST_LEVELS = 1000
@@ -24,7 +24,7 @@ def comparisons_for(column: Column | None) -> list[tuple[str, str]]:
 def values_for(column: Column) -> list[tuple[str, str]]:
     """Pairs of a value as a rule spells it and its title."""
     if column.kind == "text":
-        return [(written(Text(level)), level) for level in in_label_order(column.levels)[:MOST_LEVELS]]
+        return [(written(Text(level)), level) for level in column.in_order(column.levels)[:MOST_LEVELS]]
     values = np.unique(column.values[~np.isnan(column.values)])
     if len(values) > MOST_VALUES:
         step = max(round_step(float(np.ptp(values)) / MOST_VALUES), float(column.kind == "date"))

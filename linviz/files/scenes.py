@@ -35,6 +35,7 @@ class SavedColumn(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True
     kind: ColumnKind = "number"
     levels: tuple[str, ...] = ()
     is_index: bool = False
+    is_ordered: bool = False
 
 
 class SavedTable(msgspec.Struct, forbid_unknown_fields=True):
@@ -60,7 +61,7 @@ def encoded_columns(columns: Iterable[Column]) -> Iterator[bytes]:
     for index, column in enumerate(columns):
         is_long = len(column.values) > READABLE_ROWS
         values = "" if is_long else column.values.tolist()  # NaN is written as null
-        saved = SavedColumn(column.name, values, column.kind, column.levels, column.is_index)
+        saved = SavedColumn(column.name, values, column.kind, column.levels, column.is_index, column.is_ordered)
         head, opening, tail = msgspec.json.encode(saved).partition(b',"values":"')
         yield (b"," if index else b"") + msgspec.json.encode(column.digest) + b":" + head + opening
         for start in range(0, len(column.values), PIECE_ROWS) if is_long else ():
@@ -74,7 +75,7 @@ def loaded_column(saved: SavedColumn) -> Column:
         values = np.frombuffer(base64.b64decode(saved.values, validate=True), dtype="<f8")
     else:
         values = np.array(saved.values, dtype=float)
-    return Column(saved.name, values, saved.kind, saved.levels, saved.is_index)
+    return Column(saved.name, values, saved.kind, saved.levels, saved.is_index, saved.is_ordered)
 
 
 def encode(lesson: Lesson, keep_elsewhere: Callable[[Column], None] | None = None) -> bytes:

@@ -4,7 +4,7 @@ from linviz.catalog.scripting import block, listed
 from linviz.core.terms import Terms
 from linviz.core.variables import Levels, Powers, Splines, Variable
 from linviz.scene.formulas.columns import factors_in
-from linviz.scene.formulas.expressions import CONSTANTS, evaluated, levels_of, read_like
+from linviz.scene.formulas.expressions import CONSTANTS, evaluated, levels_of, names_in, ranking_of, read_like
 from linviz.scene.formulas.factors import Factor
 from linviz.scene.formulas.syntax import COMPARISONS, Call, Chain, Name, Node, Number, Prefix, Text
 from linviz.scene.scene import Term
@@ -73,7 +73,10 @@ def expression_code(tree: Node, table: Table) -> str:
             case Prefix(operator, operand):
                 return f"({'1 - ' if operator == '!' else operator}{code(operand)})"
             case Chain(first, ((operator, second),)) if operator in COMPARISONS:
-                return f"(1.0 * ({compared(first, second)} {operator} {compared(second, first)}))"
+                sides = [compared(first, second), compared(second, first)]
+                if order := ranking_of(operator, (table[name] for name in names_in(tree) if name in table.by_name)):
+                    sides = [f"np.vectorize({list(order)!r}.index)({side})" for side in sides]
+                return f"(1.0 * ({sides[0]} {operator} {sides[1]}))"
             case Chain(first, rest) if rest[0][0] in ("&", "|"):
                 parts = f" {rest[0][0]} ".join(f"({code(part)} == 1)" for part in (first, *(p for _, p in rest)))
                 return f"(1.0 * ({parts}))"

@@ -48,6 +48,8 @@ class Column:
     """Edits only ever append to these, so a class keeps its color when another comes or goes."""
     is_index: bool = False
     """Whether these are the row names that R and pandas write, which no model uses unless asked to."""
+    is_ordered: bool = False
+    """Whether the levels stand in an order of their own, as a data frame's categories do."""
 
     def __post_init__(self) -> None:
         values = np.ascontiguousarray(self.values, dtype=np.float64)
@@ -56,7 +58,9 @@ class Column:
 
     @cached_property
     def digest(self) -> str:
-        digest = hashlib.sha256(json.dumps([self.name, self.kind, self.levels, self.is_index]).encode())
+        digest = hashlib.sha256(
+            json.dumps([self.name, self.kind, self.levels, self.is_index, self.is_ordered]).encode()
+        )
         digest.update(self.values.data)
         return digest.hexdigest()[:24]
 
@@ -71,6 +75,10 @@ class Column:
         if self.kind == "text":
             return self.levels[int(value)]
         return date_text(value) if self.kind == "date" else repr(float(value) + 0.0).removesuffix(".0")
+
+    def in_order(self, labels: Iterable[str]) -> list[str]:
+        """Some of this column's labels, sorted. The first is the reference level."""
+        return sorted(labels, key=self.levels.index) if self.is_ordered else in_label_order(labels)
 
     def holding(self, values: Vector) -> "Column":
         return replace(self, values=values)

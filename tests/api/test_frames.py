@@ -1,7 +1,7 @@
 """Every kind of table in memory gives the columns that its file would."""
 
 import io
-from datetime import UTC, date, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from decimal import Decimal
 
 import numpy as np
@@ -12,6 +12,9 @@ import pytest
 import linviz
 from linviz.api.frames import read_frame
 from linviz.files.reading import read_text
+from linviz.files.scenes import decode, encode
+from tests.files.test_script import assert_repeats
+from tests.scenes import lesson_of
 
 CSV = "n,g,flag,day,none\n1,b,True,2024-01-31,\n,,,,\n3,a,False,1969-12-01,\n"
 CELLS = {
@@ -55,7 +58,10 @@ def test_a_frame_is_read_as_its_file_is(kind):
         ([datetime(2020, 1, 1, 2, tzinfo=timezone(timedelta(hours=2))), None], "date", ["2020-01-01", ""]),
         (pl.Series([datetime(2020, 1, 1, 6, tzinfo=UTC), None]), "date", ["2020-01-01 06:00:00", ""]),
         (pd.Series(pd.to_datetime(["2020-01-01 02:00+02:00", None])), "date", ["2020-01-01", ""]),
-        (pd.Series(pd.to_timedelta(["36h", None])), "number", ["1.5", ""]),
+        (pd.Series(pd.to_timedelta(["90min", None])), "number", ["1.5", ""]),
+        (pl.Series([time(13, 15), None]), "number", ["13.25", ""]),
+        (pl.Series([0.2, None], dtype=pl.Float32), "number", ["0.2", ""]),
+        ([np.float32(0.2), None], "number", ["0.2", ""]),
         (pl.Series([Decimal("1.5"), None]), "number", ["1.5", ""]),
         (np.ma.array([1, 2], mask=[False, True]), "number", ["1", ""]),
         (np.array([1, np.inf]), "number", ["1", ""]),
@@ -63,8 +69,8 @@ def test_a_frame_is_read_as_its_file_is(kind):
         (pd.Series([4, None], dtype="category"), "text", ["4", ""]),
         (pd.cut(pd.Series([1, 3]), [0, 2, 4]), "text", ["(0, 2]", "(2, 4]"]),
         (["NA", 1], "text", ["NA", "1"]),
-        ([np.timedelta64(36, "h"), None], "number", ["1.5", ""]),
-        ([np.timedelta64(0, "ns"), timedelta(200_000), np.timedelta64(0, "ps")], "number", ["0", "200000", "0"]),
+        ([np.timedelta64(36, "h"), None], "number", ["36", ""]),
+        ([np.timedelta64(0, "ns"), timedelta(200_000), np.timedelta64(0, "ps")], "number", ["0", "4800000", "0"]),
         (np.array(2.5), "number", ["2.5"]),
         ({3: 0, 1: 0}.keys(), "number", ["3", "1"]),
     ],
@@ -117,28 +123,42 @@ def test_what_is_no_table_is_refused(table, cause):
         linviz.fit(table)
 
 
-@pytest.mark.filterwarnings("error")
-def test_booleans_that_the_default_features_leave_out_are_named():
-    frame = pd.get_dummies(pd.DataFrame({"x": [1, 2, 4, 3], "g": list("abab"), "y": [1, 3, 2, 7]}), drop_first=True)
-    with pytest.warns(UserWarning, match="booleans are left out: “g_b”"):
-        assert "“g_b”" in linviz.fit(frame, target="y").summary()
-    assert list(linviz.fit(frame, target="y", features=["x"]).coefficients) == ["x"]
-    assert list(linviz.fit(frame, "y ~ .").coefficients) == ["x", "g_b=True"]
+def test_a_float32_is_the_decimal_that_it_prints_as():
+    random = np.random.default_rng(0)
+    cells = np.float32([*random.normal(size=2000) * 10.0 ** random.integers(-9, 9, 2000), *np.arange(100) / 10])
+    np.testing.assert_array_equal(read_frame({"x": cells}).table["x"].values, cells.astype(str).astype(float))
+    doses = pd.DataFrame({"dose": [0.1, 0.2, 0.2, 0.3], "y": [1, 2, 4, 9]}, dtype="float32")
+    assert linviz.fit(doses, "y ~ 1", where="dose == 0.2").intercept == pytest.approx(3)
 
 
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(
+GRADES = ["low", "medium", "high"]
+each_ordered_type = pytest.mark.parametrize(
     "ordered", [lambda cells, order: pd.Categorical(cells, order, True), lambda c, o: pl.Series(c, dtype=pl.Enum(o))]
 )
-def test_a_comparison_that_ignores_the_categories_order_is_pointed_out(ordered):
-    def table(*order):
-        return {"g": ordered(["bad", "medium", "good"] * 3, order), "x": range(9), "y": [1, 3, 2, 7, 4, 4, 9, 1, 0]}
 
-    graded = table("bad", "medium", "good")
-    for options in ({"where": 'x > 0 & G >= "medium"'}, {"test_where": '!("medium" > g)'}):
-        with pytest.warns(UserWarning, match="“g” is compared in alphabetical order"):
-            linviz.fit(graded, "y ~ x", **options)
-    with pytest.warns(UserWarning, match="alphabetical order"):
-        linviz.fit(graded, 'y ~ I(g < "good")')
-    linviz.fit(graded, "y ~ g", where='g != "bad" & x > 0')
-    linviz.fit(table("bad", "good", "medium"), "y ~ x", where='g >= "medium"')
+
+@each_ordered_type
+def test_categories_keep_their_order_in_rules_and_baselines(ordered):
+    table = {"g": ordered(GRADES * 2, ["none", *GRADES]), "y": [1, 3, 10, 3, 5, 12]}
+    assert linviz.fit(table, "y ~ g").coefficients == pytest.approx({"g=medium": 2, "g=high": 9})
+    assert linviz.fit(table, "y ~ 1", where='g >= "medium"').intercept == pytest.approx(7.5)
+    assert linviz.fit(table, "y ~ 1", where='"none" < g').intercept == pytest.approx(34 / 6)
+    fit = linviz.fit(table, 'y ~ I(g > "medium")')
+    np.testing.assert_allclose(fit.predict({"g": GRADES}), [3, 3, 11])
+    assert_repeats(fit._scene)
+    assert decode(encode(lesson_of(fit._scene)), "saved") == lesson_of(fit._scene)
+    with pytest.raises(linviz.Refusal, match="“huge” has no place in the order none < low < medium < high"):
+        linviz.fit(table, "y ~ 1", where='g < "huge"')
+
+
+@each_ordered_type
+def test_the_later_category_is_the_positive_class(ordered):
+    table = {"x": range(6), "y": ordered(["low", "low", "high", "low", "high", "high"], ["low", "high"])}
+    fit = linviz.fit(table, model="logistic")
+    assert fit.report()["classes"] == ["low", "high"]
+    assert fit.coefficients["x"] > 0
+
+
+def test_categories_that_pandas_merely_sorted_are_in_a_files_order():
+    table = {"g": pd.Categorical(["10", "9"] * 2), "y": [1, 2, 3, 5]}
+    assert list(linviz.fit(table, "y ~ g").coefficients) == ["g=10"]

@@ -38,7 +38,9 @@ class Source:
         if self.levels is None:
             return self.column.holding(self(inputs)[:, 0])
         shares = np.column_stack([self(inputs), 1 - self(inputs).sum(axis=1)])  # the last is any level unseen
-        return Column(self.column.name, shares.argmax(axis=1).astype(float), "text", (*self.levels, ""))
+        labels = (*(self.column.levels if self.column.is_ordered else self.levels), "")
+        codes = np.array([labels.index(level) for level in (*self.levels, "")], dtype=float)
+        return Column(self.column.name, codes[shares.argmax(axis=1)], "text", labels, is_ordered=self.column.is_ordered)
 
 
 @dataclass(frozen=True, eq=False)

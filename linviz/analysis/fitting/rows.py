@@ -189,7 +189,7 @@ def _encoding(sample: Sample, training: Mask) -> Encoding:
             continue
         present = np.unique(column.values[training])
         check_levels(name, len(present))
-        levels[name] = tuple(in_label_order(map(column.text, present)))
+        levels[name] = tuple(column.in_order(map(column.text, present)))
         replaces_intercept = sample.through_origin and not coded
         coded[name] = levels[name] if replaces_intercept or columns.terms else levels[name][1:]
         inputs += [(f"{name}={level}", True) for level in coded[name]]
@@ -213,7 +213,7 @@ def _target(sample: Sample, kept: slice | Mask) -> tuple[Vector, tuple[str, ...]
             "Choose another target."
         )
     texts = [column.text(value) for value in values]
-    labels = in_label_order(texts)
+    labels = column.in_order(texts)
     return np.array([labels.index(text) for text in texts], dtype=float)[inverse], tuple(labels)
 
 

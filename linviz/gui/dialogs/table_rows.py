@@ -67,7 +67,7 @@ def _with_sets(scene: Scene, rows: Mask, texts: Collection[str]) -> Scene:
 
 def _sort_keys(cells: Column) -> Vector:
     """Labels that were typed in later stand last among the levels, so those are ranked afresh."""
-    if cells.kind != "text":
+    if cells.kind != "text" or cells.is_ordered:
         return cells.values
     ranks = {level: rank for rank, level in enumerate(in_label_order(map(str.casefold, cells.levels)))}
     by_code = np.array([*(ranks[level.casefold()] for level in cells.levels), np.nan])

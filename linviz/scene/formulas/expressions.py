@@ -1,7 +1,7 @@
 """What may stand inside I(...) or in a rule for rows: one value for each row of a table."""
 
 import difflib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -22,7 +22,7 @@ from linviz.scene.formulas.syntax import (
     parse,
     written,
 )
-from linviz.scene.table import EPOCH, Column, Table, in_label_order
+from linviz.scene.table import EPOCH, Column, Table
 
 FUNCTIONS: dict[str, Callable[[Vector], Vector]] = {
     "log": np.log,
@@ -51,6 +51,7 @@ OPERATORS: dict[str, np.ufunc] = {
 CONSTANTS = {"TRUE": 1.0, "True": 1.0, "FALSE": 0.0, "False": 0.0, "pi": np.pi, "np.pi": np.pi}
 """A column of the same name comes first."""
 TRUTH = ("FALSE", "TRUE")
+MOST_LEVELS_NAMED = 20
 
 
 def rows_where(rule: str, table: Table) -> Mask:
@@ -134,7 +135,7 @@ def evaluated(tree: Node, table: Table) -> Column:
 def levels_of(column: Column) -> dict[str, float]:
     """The labels that occur in it, in order, with the values that stand for them."""
     values = {column.text(value): float(value) for value in np.unique(column.values[~np.isnan(column.values)])}
-    return {label: values[label] for label in in_label_order(values)}
+    return {label: values[label] for label in column.in_order(values)}
 
 
 def numbers(tree: Node, table: Table) -> Vector:
@@ -202,9 +203,12 @@ def _compared(left: Node, operator: str, right: Node, table: Table) -> Vector:
     texts = [column for column in columns if column and column.kind == "text"]
     quotes = [side.value for side in (left, right) if isinstance(side, Text)]
     if len(texts) + len(quotes) == 2 and texts:
-        # Text is compared by its place in sorted order.
-        words = sorted({*quotes, *(level for column in texts for level in column.levels)})
-        place = {word: float(index) for index, word in enumerate(words)}
+        words = {*quotes, *(level for column in texts for level in column.levels)}
+        ranked = ranking_of(operator, texts)
+        if ranked and (unknown := words - {*ranked, ""}):
+            message = f"“{min(unknown)}” has no place in the order {' < '.join(ranked[:MOST_LEVELS_NAMED])}."
+            raise Mistake(message, right.span)
+        place = {word: float(index) for index, word in enumerate(("", *ranked) if ranked else sorted(words))}
         sides = [
             _by_level(column, np.array([place[level] for level in column.levels]))
             if column
@@ -220,6 +224,12 @@ def _compared(left: Node, operator: str, right: Node, table: Table) -> Vector:
             if column and column.kind == "date" and not names_in(other) and not isinstance(other, Text):
                 raise Mistake(f'“{column.name}” holds dates. Put a date in quotes, as in "2020-01-31".', other.span)
     return _applied(operator, *sides)
+
+
+def ranking_of(operator: str, columns: Iterable[Column]) -> tuple[str, ...]:
+    """The order by which a comparison ranks these columns' labels; empty for that of the alphabet."""
+    orders = (column.levels for column in columns if column.is_ordered and operator not in ("==", "!="))
+    return tuple(filter(None, next(orders, ())))
 
 
 def read_like(text: Text, column: Column) -> float:
