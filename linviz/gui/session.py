@@ -83,7 +83,9 @@ class Session(QObject):
         request = FitRequest.of(self.scene)
         if self._held:
             request = replace_part(request, settings=resolve(request.settings.updated(self._held)))
-        context = Context(self.scene, request, self.hover, self.focus.selection, self.focus.step)
+        context = Context(
+            self.scene, request, self.hover, self.focus.selection, self.focus.step, in_gesture=self.is_in_gesture
+        )
         return staged(self.work.step, context, self.focus.clicked_on)
 
     @property

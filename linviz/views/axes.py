@@ -54,7 +54,8 @@ class Axis:
         return self.scale == "date" and CALENDAR[0] < self.low < self.high < CALENDAR[1]
 
     def named_like(self, other: "Axis") -> "Axis":
-        return replace(self, label=other.label, ticks=other.ticks)
+        """A label may name its scale, so it does not pass to an axis of another."""
+        return replace(self, label=other.label, ticks=other.ticks) if self.scale == other.scale else self
 
     def sound(self) -> "Axis":
         """Degenerate data may give a range that cannot be divided into pixels."""

@@ -70,6 +70,8 @@ class Context(NamedTuple):
     """Whether the step's click has come."""
     start: "Context | None" = None
     """What the step's action began with, if that leaves a ghost."""
+    in_gesture: bool = False
+    """Whether something is being dragged, so that an estimate at hand is better than an exact number later."""
 
     @staticmethod
     def of(scene: Scene) -> "Context":

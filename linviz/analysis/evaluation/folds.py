@@ -1,6 +1,6 @@
 """Cross-validation of one model, round by round."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample, expansion_of
 from linviz.scene.table import TRAIN
 
+Losses: TypeAlias = dict[Scoring, Vector]
+"""What each of some rows costs a fit, by each score that the model has."""
+
 
 class Rounds(NamedTuple):
     sizes: Vector
@@ -26,24 +29,27 @@ class Rounds(NamedTuple):
         return float(np.average(self.errors, weights=self.sizes))
 
 
-def losses_at(solution: Solution, rows: Rows, scored: Indices, scoring: Scoring) -> Vector:
-    """What each of these rows costs a fit."""
-    inputs, actual = rows.inputs[scored], rows.target[scored]
-    if scoring == "log-loss" and (probabilities := solution.model.probabilities):
-        return probabilities.log_losses(solution.outputs(inputs), actual[:, None] == solution.label_indices)
-    return row_losses(rows, solution.predict(inputs), actual)
+def losses_at(solution: Solution, rows: Rows, scored: Indices) -> Losses:
+    outputs, actual = solution.outputs(rows.inputs[scored]), rows.target[scored]
+    losses: Losses = {"error": row_losses(rows, solution.answers(outputs), actual)}
+    if probabilities := solution.model.probabilities:
+        losses["log-loss"] = probabilities.log_losses(outputs, actual[:, None] == solution.label_indices)
+    return losses
 
 
-def fold_losses(request: FitRequest, rows: Rows, held_out: Indices, scoring: Scoring = "error") -> Vector:
+def fold_losses(request: FitRequest, rows: Rows, held_out: Indices) -> Losses:
     """What each of these rows costs the fit to the other training rows."""
     checkpoint(20.0 * rows.inputs.size + 100_000)
     seen = np.setdiff1d(rows.of_set(TRAIN), held_out)
     try:
         trained = Training.on(rows, rows.inputs[seen], rows.target[seen], expansion_of(request.settings))
-        return losses_at(trained.solve(request.settings, request.start), rows, held_out, scoring)
+        return losses_at(trained.solve(request.settings, request.start), rows, held_out)
     except OneClass:
         is_wrong = rows.target[held_out] != rows.target[seen[0]]
-        return np.where(is_wrong, np.inf if scoring == "log-loss" else 1.0, 0.0)
+        losses: Losses = {"error": is_wrong.astype(float)}
+        if request.model.probabilities:
+            losses["log-loss"] = np.where(is_wrong, np.inf, 0.0)
+        return losses
 
 
 @analysis
@@ -55,7 +61,8 @@ def fold_sizes(sample: Sample, folds: Folds) -> Vector:
 def rounds(request: FitRequest, folds: Folds) -> Rounds:
     training_for(request)  # data that cannot be fitted whole is refused in its own words
     rows = usable_rows(request.sample)
-    errors = np.array([fold_losses(request, rows, part).mean() for part in counted(held_out_sets(rows, folds)[0])])
+    parts = held_out_sets(rows, folds)[0]
+    errors = np.array([fold_losses(request, rows, part)["error"].mean() for part in counted(parts)])
     if not np.isfinite(errors).all():
         raise Refusal("The held-out error overflows in some round.")
     return Rounds(fold_sizes(request.sample, folds), errors)

@@ -2,38 +2,33 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
-from linviz.analysis.evaluation.folds import fold_losses, losses_at
-from linviz.analysis.evaluation.shortcuts import LEAST_SLACK
 from linviz.analysis.evaluation.validation import (
     TIED_ERRORS,
     Folds,
     Scoring,
     chosen_scoring,
-    held_out_sets,
     scoring_name,
 )
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.statistics.deviance import deviances
-from linviz.analysis.statistics.inference import leverage, uncertainty
+from linviz.analysis.statistics.held_out import held_out_error, set_error
+from linviz.analysis.statistics.inference import has_likelihood, uncertainty
 from linviz.analysis.statistics.whole_fit import whole_fit
 from linviz.analysis.text.listing import Listing
 from linviz.analysis.text.numbers import count_of
 from linviz.catalog.abilities.class_weights import is_balanced
-from linviz.catalog.common import BASIS
 from linviz.core.arrays import Vector
 from linviz.core.notices import Notice, Refusal
-from linviz.core.pacing import checkpoint, counted
+from linviz.core.pacing import checkpoint
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample
-from linviz.scene.formulas.factors import factor_from
 from linviz.scene.table import TEST, TRAIN, Table
 
 OUTSIDE_SPAN = 1e-7
@@ -172,72 +167,9 @@ def _line(name: str, request: FitRequest, before: FitRequest | None, folds: Fold
     return Compared(name, terms, *errors, adjusted_r2, aic, bic, f, f_p)
 
 
-class HeldOut(NamedTuple):
-    error: float
-    standard_error: float
-    method: str
-
-
-@analysis
-def set_error(request: FitRequest, row_set: int, scoring: Scoring) -> float | None:
-    """The mean loss on a set's rows, if it has any."""
-    rows = usable_rows(request.sample)
-    scored = rows.of_set(row_set)
-    return float(losses_at(fit(request).solution, rows, scored, scoring).mean()) if len(scored) else None
-
-
-@analysis
-def held_out_error(request: FitRequest, folds: Folds, scoring: Scoring) -> HeldOut:
-    """Pooled over rows, with the standard error that an error curve has: over the validation rows, or the folds."""
-    rows, solution = usable_rows(request.sample), fit(request).solution
-    parts, method = held_out_sets(rows, folds)
-    if method == "validation":
-        means = losses_at(solution, rows, parts[0], scoring)
-        sizes = np.ones(len(means))
-    elif method == "leave-one-out" and _is_projection(request):
-        means = _left_out_losses(request, rows)
-        sizes = np.ones(len(means))
-    else:
-        means = np.array([fold_losses(request, rows, part, scoring).mean() for part in counted(parts)])
-        sizes = np.array([float(len(part)) for part in parts])
-    error = float(np.average(means, weights=sizes))
-    variance = np.average((means - error) ** 2, weights=sizes) / max(len(means) - 1, 1)
-    return HeldOut(error, math.sqrt(variance), method)
-
-
-def _is_projection(request: FitRequest) -> bool:
-    """Whether it is least squares on columns whose span stays the same whichever row is left out.
-
-    Knots are placed by the rows. Powers are taken about the rows' mean, which only an intercept makes up for.
-    """
-    terms, settings = request.columns.terms or (), request.settings
-    kinds = {(factor_from(text).kind, len(term) > 1) for term in terms for text in term}
-    has_fixed_span = all(
-        kind in ("value", "factor") or (kind == "poly" and not in_product) for kind, in_product in kinds
-    )
-    is_least_squares = request.model.task == "regression" and request == request.exact and _has_likelihood(request)
-    return is_least_squares and has_fixed_span and settings[BASIS] == "polynomial" and not request.through_origin
-
-
-def _left_out_losses(request: FitRequest, rows: Rows) -> Vector:
-    """Allen's PRESS: a row's residual from the fit without it is e/(1 − h), so few rows need a fit of their own."""
-    train, slack = rows.of_set(TRAIN), 1 - leverage(request)
-    losses = ((rows.target[train] - fit(request).solution.predict(rows.inputs[train])) / slack) ** 2
-    for index in np.flatnonzero(slack < LEAST_SLACK):
-        losses[index] = fold_losses(request, rows, train[[index]])[0]
-    return losses
-
-
-def _has_likelihood(request: FitRequest) -> bool:
-    """Whether it is an unpenalized fit that has reached its maximum."""
-    with suppress(Refusal):
-        return request.model.has_inference(request.settings) and bool(uncertainty(request))
-    return False
-
-
 def _criteria(request: FitRequest) -> list[float | None]:
     """Adjusted R², AIC and BIC. A class-weighted loss is no likelihood of the rows, so it has none to compare."""
-    if not _has_likelihood(request) or is_balanced(request.settings):
+    if not has_likelihood(request) or is_balanced(request.settings):
         return [None, None, None]
     if request.model.task == "regression":
         whole = whole_fit(request)
@@ -249,7 +181,7 @@ def _criteria(request: FitRequest) -> list[float | None]:
 @analysis
 def nested_f(first: FitRequest, second: FitRequest) -> tuple[float, float] | None:
     """F and its p-value, if both are least-squares fits and the columns of either span those of the other."""
-    more, fewer = (uncertainty(one).freedom if _has_likelihood(one) else None for one in (first, second))
+    more, fewer = (uncertainty(one).freedom if has_likelihood(one) else None for one in (first, second))
     if not more or not fewer or more == fewer:
         return None
     smaller, larger = (first, second) if more > fewer else (second, first)

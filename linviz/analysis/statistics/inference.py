@@ -1,6 +1,7 @@
 """Standard errors, tests, intervals and bands."""
 
 import math
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -130,3 +131,10 @@ def is_undetermined(solution: Solution, root: Matrix, null_space: Matrix) -> Mas
     usual = np.abs(solution.basis.coefficients(root)).max(axis=1, initial=0)
     dropped = np.concatenate([[False], np.isinf(solution.features.term_scaling.scale)])
     return np.asarray((moves > UNMOVED * usual) | dropped)
+
+
+def has_likelihood(request: FitRequest) -> bool:
+    """Whether it is an unpenalized fit that has reached its maximum."""
+    with suppress(Refusal):
+        return request.model.has_inference(request.settings) and bool(uncertainty(request))
+    return False

@@ -7,7 +7,7 @@ import numpy as np
 
 from linviz.analysis.evaluation.validation import ErrorCurve, simplicity, tunable_with
 from linviz.analysis.fitting.ranges import interpolating_degree
-from linviz.analysis.statistics.comparison import set_error
+from linviz.analysis.statistics.held_out import set_error
 from linviz.analysis.statistics.resampling import irreducible_error, known_truth
 from linviz.analysis.text.numbers import number
 from linviz.catalog.common import BASIS, DEGREE

@@ -1,0 +1,130 @@
+"""One model's error on rows that it was not fitted to, and that of guessing on the same rows."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from linviz.analysis.evaluation.folds import Losses, fold_losses, losses_at
+from linviz.analysis.evaluation.shortcuts import LEAST_SLACK
+from linviz.analysis.evaluation.validation import EXACT_ERROR, Folds, Scoring, held_out_sets
+from linviz.analysis.fitting.fit import fit
+from linviz.analysis.fitting.rows import Rows, usable_rows
+from linviz.analysis.statistics.inference import has_likelihood, leverage
+from linviz.catalog.common import BASIS
+from linviz.core.arrays import Vector
+from linviz.core.pacing import checkpoint, counted
+from linviz.jobs.job import analysis
+from linviz.jobs.requests import FitRequest, Sample
+from linviz.scene.formulas.factors import factor_from
+from linviz.scene.table import TRAIN
+
+LAST_DIGITS = 1e-15
+"""The relative rounding of a target that lies far from 0."""
+
+
+class HeldOut(NamedTuple):
+    """Errors are mean squared errors, error rates or log losses."""
+
+    error: float
+    standard_error: float
+    median: float
+    """Of the rows' losses."""
+    method: str
+
+
+class Guessing(NamedTuple):
+    """Answering with the mean, the commonest class or the classes' shares, whatever the features say."""
+
+    errors: dict[Scoring, float]
+    """On the held-out rows."""
+    rows: int
+    method: str
+    variance: float
+    """Of those rows' targets, which R² is measured against."""
+
+
+@analysis
+def set_error(request: FitRequest, row_set: int, scoring: Scoring) -> float | None:
+    """The mean loss on a set's rows, if it has any."""
+    rows = usable_rows(request.sample)
+    scored = rows.of_set(row_set)
+    return _mean(rows, losses_at(fit(request).solution, rows, scored)[scoring]) if len(scored) else None
+
+
+@analysis
+def held_out_error(request: FitRequest, folds: Folds, scoring: Scoring) -> HeldOut:
+    """Pooled over rows, with the standard error that an error curve has: over the validation rows, or the folds."""
+    rows = usable_rows(request.sample)
+    losses, (parts, method) = _held_out_losses(request, folds)[scoring], held_out_sets(rows, folds)
+    sizes = np.array([len(part) for part in parts]) if len(parts) > 1 else np.ones(len(losses), dtype=int)
+    means = np.add.reduceat(losses, sizes.cumsum() - sizes) / sizes
+    variance = np.average((means - losses.mean()) ** 2, weights=sizes) / max(len(means) - 1, 1)
+    return HeldOut(_mean(rows, losses), math.sqrt(variance), float(np.median(losses)), method)
+
+
+@analysis
+def guessing(sample: Sample, folds: Folds) -> Guessing:
+    """The mean and the shares are those of the rows that each round fits.
+
+    The commonest class is that of all training rows. With even classes, each round's own would always be wrong.
+    """
+    rows = usable_rows(sample)
+    parts, method = held_out_sets(rows, folds)
+    checkpoint(30.0 * len(rows.ids))
+    train, actual = rows.target[rows.of_set(TRAIN)], rows.target[np.concatenate(parts)]
+    withheld = [rows.target[part[rows.sets[part] == TRAIN]] for part in parts]
+    errors: dict[Scoring, float]
+    if rows.labels:
+        counts, *less = (np.bincount(one.astype(np.intp), minlength=len(rows.labels)) for one in (train, *withheld))
+        shares = [(counts - one) / (counts - one).sum() for one in less]
+        chances = np.concatenate([own[rows.target[at].astype(np.intp)] for own, at in zip(shares, parts, strict=True)])
+        errors = {"error": float(np.mean(actual != counts.argmax())), "log-loss": float(-np.log(chances).mean())}
+    else:
+        total = train.sum()
+        means = [(total - one.sum()) / (len(train) - len(one)) for one in withheld]
+        errors = {"error": _mean(rows, (actual - np.repeat(means, [len(part) for part in parts])) ** 2)}
+    variance = np.mean(actual**2) if sample.through_origin else actual.var() if np.ptp(actual) else 0.0
+    return Guessing(errors, len(actual), method, float(variance))
+
+
+def _mean(rows: Rows, losses: Vector) -> float:
+    """All that an exact fit leaves is rounding, which counts as 0."""
+    mean = float(losses.mean())
+    return 0.0 if mean <= EXACT_ERROR * rows.target.var() + (LAST_DIGITS * rows.target.mean()) ** 2 else mean
+
+
+@analysis
+def _held_out_losses(request: FitRequest, folds: Folds) -> Losses:
+    """What each held-out row costs the fit that did not see it, round after round."""
+    rows, solution = usable_rows(request.sample), fit(request).solution
+    parts, method = held_out_sets(rows, folds)
+    if method == "validation":
+        return losses_at(solution, rows, parts[0])
+    if method == "leave-one-out" and _is_projection(request):
+        return {"error": _left_out_losses(request, rows)}
+    rounds = [fold_losses(request, rows, part) for part in counted(parts)]
+    return {scoring: np.concatenate([one[scoring] for one in rounds]) for scoring in rounds[0]}
+
+
+def _is_projection(request: FitRequest) -> bool:
+    """Whether it is least squares on columns whose span stays the same whichever row is left out.
+
+    Knots are placed by the rows. Powers are taken about the rows' mean, which only an intercept makes up for.
+    """
+    terms, settings = request.columns.terms or (), request.settings
+    kinds = {(factor_from(text).kind, len(term) > 1) for term in terms for text in term}
+    has_fixed_span = all(
+        kind in ("value", "factor") or (kind == "poly" and not in_product) for kind, in_product in kinds
+    )
+    is_least_squares = request.model.task == "regression" and request == request.exact and has_likelihood(request)
+    return is_least_squares and has_fixed_span and settings[BASIS] == "polynomial" and not request.through_origin
+
+
+def _left_out_losses(request: FitRequest, rows: Rows) -> Vector:
+    """Allen's PRESS: a row's residual from the fit without it is e/(1 − h), so few rows need a fit of their own."""
+    train, slack = rows.of_set(TRAIN), 1 - leverage(request)
+    losses = ((rows.target[train] - fit(request).solution.predict(rows.inputs[train])) / slack) ** 2
+    for index in np.flatnonzero(slack < LEAST_SLACK):
+        losses[index] = fold_losses(request, rows, train[[index]])["error"][0]
+    return losses
