@@ -10,11 +10,11 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from linviz.api.frame_rules import with_file_rules
 from linviz.api.frames import label_of, read_frame
 from linviz.api.wording import keyword_for, refusing_in_keywords
 from linviz.core.notices import Refusal
 from linviz.files.opening import Loaded, opened_table
-from linviz.files.reading.options import DETECT
 from linviz.options.model import add_model_flags, all_parameters, load
 from linviz.options.reading import add_reading_flags, read_options
 
@@ -45,11 +45,11 @@ def load_given(table: object, keywords: Mapping[str, object], *, for_window: boo
         raise Refusal(f"There is no option called {unknown[0]}. {_hint(unknown[0], known)}")
     flags = [flag for name, value in keywords.items() if value is not None for flag in _flags(name, value)]
     arguments = parser.parse_args(flags, argparse.Namespace(source=file_name(table)))
-    if arguments.source is None and read_options(arguments) != DETECT:
-        raise Refusal("The options for reading a file do not apply to a table in memory. Change its columns instead.")
-    opened = opened_table(read_frame(table), "Table from Python") if arguments.source is None else None
-    if opened and not len(opened.lesson.steps[0].scene.data.table):
-        raise Refusal("The table has no rows.")
+    opened = None
+    if arguments.source is None:
+        opened = opened_table(with_file_rules(read_frame(table), read_options(arguments)), "Table from Python")
+        if not len(opened.lesson.steps[0].scene.data.table):
+            raise Refusal("The table has no rows.")
     return Given(flags, arguments, load(arguments, for_window=for_window, opened=opened))
 
 
@@ -66,10 +66,12 @@ def _hint(name: str, known: list[str]) -> str:
 
 def _flags(keyword: str, value: object) -> list[str]:
     name = "lambda" if keyword == "lam" else keyword.replace("_", "-")
-    if (parameter := all_parameters().get(name)) and parameter.kind == "switch":
+    if name == "keep-codes" or ((parameter := all_parameters().get(name)) and parameter.kind == "switch"):
         if not isinstance(value, bool | np.bool_):
             raise Refusal(f"{keyword} must be True or False, not {value!r}.")
-        return [f"--{name}" if value else f"--no-{name}"]
+        if value:
+            return [f"--{name}"]
+        return [] if name == "keep-codes" else [f"--no-{name}"]
     if name in ("transform", "kind") and isinstance(value, Mapping):
         return [f"--{name}={label_of(column)}={how}" for column, how in value.items()]
     if name in ("transform", "kind", "missing"):

@@ -118,6 +118,17 @@ def test_the_preview_takes_overrides(app, tmp_path):
     assert points(app) == [(1, 1.2), (3, 3.4), (4, 4.1)]
 
 
+def test_codes_that_became_missing_can_be_kept_in_the_preview(app, tmp_path):
+    (tmp_path / "codes.csv").write_text("x,y\n1,3\n2,-999\n3,7\n4,9\n5,-999\n6,13\n7,15\n")
+    app.drop(tmp_path / "codes.csv")
+    assert points(app) == [(1, 3), (3, 7), (4, 9), (6, 13), (7, 15)]
+    assert "Keep codes" in app.banners["file"].text.text()
+    app.push("Review…")
+    app.push("Keep codes such as -999 as numbers")
+    app.push("Import")
+    assert (2, -999) in points(app)
+
+
 def test_a_cell_that_was_set_aside_is_named_in_the_preview(app, tmp_path):
     (tmp_path / "typo.csv").write_text("x,y\n" + "".join(f"{at},{at}\n" for at in range(30)) + "30,3o\n31,31\n")
     app.drop(tmp_path / "typo.csv")

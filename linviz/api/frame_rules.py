@@ -1,0 +1,67 @@
+"""The rules for a file's values hold for a frame's too, so that a CSV gives the same fit by its path and by pandas."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from linviz.core.notices import Refusal
+from linviz.files.reading import Reading, ReadOptions
+from linviz.files.reading.findings import Findings
+from linviz.files.reading.labels import in_one_case
+from linviz.files.reading.missing_codes import without_missing_codes
+from linviz.files.reading.totals import ends_in_sums
+from linviz.scene.table import Column, Table
+
+
+def with_file_rules(reading: Reading, options: ReadOptions) -> Reading:
+    """Without a last row of sums, with labels in one letter case and with codes missing, unless the options object."""
+    columns, findings = list(reading.table.columns), Findings()
+    as_text = tuple((column.name, column.kind) for column in columns if column.kind == "text")
+    overrides = tuple(kind for kind in options.kinds if kind in as_text)
+    if options != ReadOptions(last_row=options.last_row, kinds=overrides, keep_codes=options.keep_codes):
+        raise Refusal("The options for reading a file do not apply to a table in memory. Change its columns instead.")
+    rows = options.last_row or len(reading.table)
+    if options.last_row is None and ends_in_sums(columns):
+        findings.add(
+            "total-rows",
+            f"Set aside the last row, which is the sum of those above it. To keep it, use --last-row {rows}.",
+        )
+        rows -= 1
+    if rows < len(reading.table):
+        columns = [_first_rows(column, rows) for column in columns]
+    columns = [column if (column.name, "text") in overrides else _in_one_case(column, findings) for column in columns]
+    if not options.keep_codes:
+        columns = without_missing_codes(columns, findings)
+    return replace(reading, table=Table.of(columns), notices=(*reading.notices, *findings.notices()))
+
+
+def _first_rows(column: Column, rows: int) -> Column:
+    """A label that only the later rows had, such as “Total”, goes with them."""
+    shorter = column.holding(column.values[:rows])
+    if column.kind != "text":
+        return shorter
+    gone = set(np.setdiff1d(column.values[rows:], shorter.values).tolist())
+    return _relabeled(shorter, ["" if code in gone else label for code, label in enumerate(column.levels)])
+
+
+def _in_one_case(column: Column, findings: Findings) -> Column:
+    if column.kind != "text" or column.is_ordered:
+        return column
+    known = column.values[~np.isnan(column.values)].astype(np.intp)
+    codes, firsts, counts = np.unique(known, return_index=True, return_counts=True)
+    as_they_come = firsts.argsort()
+    labels = [column.levels[code] for code in codes[as_they_come]]
+    merged = in_one_case(column.name, labels, counts[as_they_come].tolist(), findings)
+    if merged == labels:
+        return column
+    respelled = dict(zip(labels, merged, strict=True))
+    return _relabeled(column, [respelled.get(level, level) for level in column.levels])
+
+
+def _relabeled(column: Column, labels: list[str]) -> Column:
+    """`labels` has, for each level, the level that it becomes, or nothing."""
+    kept = set(labels)
+    levels = tuple(level for level in column.levels if level in kept)
+    codes = {level: float(code) for code, level in enumerate(levels)}
+    new_codes = np.array([*(codes.get(label, np.nan) for label in labels), np.nan])
+    return replace(column, values=new_codes[np.nan_to_num(column.values, nan=-1).astype(np.intp)], levels=levels)

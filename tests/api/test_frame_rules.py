@@ -1,0 +1,37 @@
+"""A CSV gives the same fit by its path and as a frame."""
+
+import pandas as pd
+import polars as pl
+import pytest
+
+import linviz
+
+CODES = "x,y\n1,3\n-999,4\n3,7\n4,9\n-999,2\n6,13\n7,15\n"
+CASES = "x,pet,y\n1,Cat,2\n2,cat,4\n3,cat,6\n1,dog,7\n2,Dog,9\n4,dog,13\n"
+SUMS = "x,shop,y\n1,a,3\n2,a,5\n4,b,9\n5,b,11\n12,both,28\n"
+
+
+@pytest.mark.parametrize("read", [str, pd.read_csv, pl.read_csv])
+@pytest.mark.parametrize(
+    ("text", "formula", "wanted", "advice", "keeping"),
+    [
+        (CODES, "y ~ x", [2], "`keep_codes=True`", {"keep_codes": True}),
+        (CASES, "y ~ x + pet", [2, 5], "`kind={'pet': 'text'}`", {"kind": {"pet": "text"}}),
+        (SUMS, "y ~ x + shop", [2, 0], "`last_row=", {"last_row": 6}),
+    ],
+    ids=["codes", "letter case", "sums"],
+)
+@pytest.mark.filterwarnings("ignore:.*different labels")
+def test_the_rules_and_their_overrides(tmp_path, read, text, formula, wanted, advice, keeping):
+    (path := tmp_path / "table.csv").write_text(text)
+    with pytest.warns(UserWarning, match=advice):
+        fit = linviz.fit(read(path), formula, keep_codes=False)
+    assert list(fit.coefficients.values()) == pytest.approx(wanted, abs=1e-9)
+    kept = linviz.fit(read(path), formula, **keeping)
+    assert kept.report()["rows"]["train"] == text.count("\n") - 1
+    assert list(kept.coefficients.values()) != pytest.approx(wanted, abs=1e-9)
+
+
+def test_ordered_categories_keep_their_case():
+    grades = pd.Categorical(["low", "LOW", "top", "low"], ["low", "LOW", "top"], ordered=True)
+    assert len(linviz.fit({"g": pd.Series(grades), "y": [1.0, 2, 4, 1.5]}, "y ~ g").coefficients) == 2
