@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from linviz.analysis.evaluation.validation import tunable_with
 from linviz.analysis.fitting.by_hand import first_placement
 from linviz.catalog.common import SOLVER
-from linviz.controls.control import all_controls, control_named
+from linviz.controls.control import all_controls, control_named, model_controls
 from linviz.core.notices import Refusal
 from linviz.scene.edits import set_display, set_value
 from linviz.scene.scene import BY_HAND, Action, Scene
@@ -60,6 +60,18 @@ def sweepable(scene: Scene) -> list[tuple[str, str]]:
     """The name and the label of each knob that is a number."""
     parameters = (control.parameter for control in all_controls(scene).values())
     return [(one.name, one.label) for one in parameters if one.kind in ("integer", "linear", "log")]
+
+
+def scenes_between(before: Scene, after: Scene, count: int) -> list[Scene]:
+    """A sweep from one to just short of the other, if they differ in one knob. Otherwise none."""
+    old, new = ({one.parameter.name: one.value for one in model_controls(scene)} for scene in (before, after))
+    turned = [name for name, _ in sweepable(before) if old.get(name) != new.get(name)]
+    if len(turned) != 1 or replace(before, settings=after.settings, start=after.start) != after:
+        return []
+    end = new.get(turned[0])
+    if not isinstance(end, int | float):
+        return []
+    return [acted(before, Action("sweep", turned[0], end), frame / count) for frame in range(count)]
 
 
 def acted(scene: Scene, action: Action, share: float = 1.0) -> Scene:

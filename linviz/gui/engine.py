@@ -69,7 +69,7 @@ class Engine(QObject):
 
     @property
     def is_settled(self) -> bool:
-        return self.is_drawn and not self._exports
+        return self.is_drawn and not (self._exports or self._session.focus.jumped_from)
 
     @property
     def export_destinations(self) -> list[Path | None]:

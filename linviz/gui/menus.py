@@ -99,6 +99,7 @@ def _toggle_rows(session: Session) -> None:
 
 def _model(window: Workspace) -> list[Entry]:
     session, player, edit_with = window.session, window.stage.player, partial(_edit_with, window)
+    jump_to_best = partial(session.jump, take_best)
     tasks = [
         Command(TASKS[task][0], partial(session.visit, task), (f"Ctrl+{key}",)) for key, task in enumerate(TASKS, 1)
     ]
@@ -109,7 +110,7 @@ def _model(window: Workspace) -> list[Entry]:
         Command("Main knob down", edit_with(lambda scene: turned(scene, main_knob(scene), -1)), typed="["),
         Command("Degree up", edit_with(lambda scene: turned(scene, DEGREE.name, 1)), typed="+="),
         Command("Degree down", edit_with(lambda scene: turned(scene, DEGREE.name, -1)), typed="-"),
-        Command("Take the &best value", edit_with(take_best), typed="*"),
+        Command("Take the &best value", lambda: window.engine.when_ready(jump_to_best), typed="*"),
         None,
         Command("&Pin the fit", lambda: session.edit(pin_fit), ("P",), "p"),
         Command("Remove the pins", lambda: session.edit(partial(set_display, pins=())), ("Shift+P",), "P"),

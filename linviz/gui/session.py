@@ -45,6 +45,10 @@ class Focus:
     """What the step's action has made of it so far."""
     is_editing: bool = False
     """Whether the lesson editor is open."""
+    jumped_from: Scene | None = None
+    """The scene before a jump, for as long as its ghost shows."""
+    gliding: Scene | None = None
+    """What is drawn in place of the scene, on the way from there."""
 
 
 class Session(QObject):
@@ -55,6 +59,8 @@ class Session(QObject):
     """Another step or file is on show, so the plots should find their ranges afresh."""
     rearranged = Signal()
     """Controls have come or gone."""
+    jumped = Signal(object)
+    """A click has changed the scene in one leap, from this one."""
     visited = Signal(object, object)
     """The user has switched tasks: `as_saved` before and after."""
 
@@ -67,6 +73,7 @@ class Session(QObject):
         self.theme = theme
         self.touches = 0
         self._gesture_from: Work | None = None
+        self.is_moving_points = False
         self._topic: object = None
         self._held: dict[str, Value] = {}
 
@@ -76,17 +83,20 @@ class Session(QObject):
 
     @property
     def is_in_gesture(self) -> bool:
-        return self._gesture_from is not None
+        return self._gesture_from is not None or self.focus.gliding is not None
 
     @property
     def context(self) -> Context:
-        request = FitRequest.of(self.scene)
+        focus = self.focus
+        scene = focus.gliding or self.scene
+        request = FitRequest.of(scene)
         if self._held:
             request = replace_part(request, settings=resolve(request.settings.updated(self._held)))
-        context = Context(
-            self.scene, request, self.hover, self.focus.selection, self.focus.step, in_gesture=self.is_in_gesture
-        )
-        return staged(self.work.step, context, self.focus.clicked_on)
+        context = Context(scene, request, self.hover, focus.selection, focus.step, in_gesture=self.is_in_gesture)
+        context = staged(self.work.step, context, focus.clicked_on)
+        if focus.jumped_from and context.start is None and not context.hidden:
+            return context._replace(start=Context.of(focus.jumped_from))
+        return context
 
     @property
     def slide(self) -> Slide:
@@ -114,6 +124,13 @@ class Session(QObject):
             self.said.emit(str(refusal))
             self.touch()  # the control that asked for it must show the scene again
 
+    def jump(self, edit: Edit) -> None:
+        """An edit that the window glides to, so that the eye sees what changed."""
+        before = self.scene
+        self.edit(edit)
+        if self.scene is not before:
+            self.jumped.emit(before)
+
     def revise(self, work: Work, topic: object = None) -> None:
         """Successive revisions on one topic, such as the letters of a title, make one step of undo."""
         if work != self.work:
@@ -137,13 +154,13 @@ class Session(QObject):
     def begin_gesture(self, *, moves_points: bool = False) -> None:
         """Until it ends, all edits make one step of undo. While points move, a knob set by the data holds still."""
         self.end_gesture()
-        self._gesture_from, request = self.work, self.context.request
+        self._gesture_from, self.is_moving_points, request = self.work, moves_points, self.context.request
         knob, known = request.model.knob, CACHE.get(Job(fit, (request,)))
         if moves_points and knob and request.settings[knob] is None and isinstance(known, Outcome) and known.result:
             self._held = {knob.name: fit(request).solution.settings[knob]}
 
     def end_gesture(self) -> None:
-        before, self._gesture_from, self._held = self._gesture_from, None, {}
+        before, self._gesture_from, self._held, self.is_moving_points = self._gesture_from, None, {}, False
         if before is not None:
             if before != self.work:
                 self.history.record(before, self.work)
@@ -174,6 +191,8 @@ class Session(QObject):
             self.changed.emit()
 
     def _show(self, work: Work) -> None:
+        if self.focus.jumped_from:
+            self.focus = replace(self.focus, jumped_from=None, gliding=None)
         if work.index != self.work.index:
             self.focus = replace(self.focus, clicked_on=None, played_to=None)
         before, scene, self.work, self._topic = self.scene, work.scene, work, None

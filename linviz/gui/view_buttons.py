@@ -71,8 +71,10 @@ class ViewButtons:
             self._engine.when_ready(lambda: self._apply(pressed) if view.suits(self._session.scene) else None)
 
     def _apply(self, pressed: Button) -> None:
-        work, topic = self._session.work, pressed if pressed.plays_while else None
-        self._session.revise(replace(work, scene=pressed.edit(work.scene)), topic)
+        if pressed.plays_while:
+            self._session.revise(replace(self._session.work, scene=pressed.edit(self._session.scene)), topic=pressed)
+        else:
+            self._session.jump(pressed.edit)
         self._left = self._session.scene
         self._play(pressed if pressed.plays_while and pressed.plays_while(self._left) else None)
 

@@ -13,6 +13,7 @@ from linviz.gui.documents.exporting import Exporter
 from linviz.gui.documents.importing import Importer
 from linviz.gui.documents.unfinished_exports import UnfinishedExports
 from linviz.gui.engine import Engine, RefreshTask
+from linviz.gui.gliding import Glider
 from linviz.gui.messages import Banners, Faults, Toast
 from linviz.gui.panels.data_panel import DataPanel
 from linviz.gui.panels.hint_line import HintLine
@@ -48,6 +49,7 @@ class Workspace(QMainWindow):
         self.session = session = Session(work, self.preferences.theme)
         self._apply_theme()
         self.engine = engine = Engine(session, self._parts)
+        self._glider = Glider(session, self)
         self.banners, self.faults, self.stage = Banners(), Faults(), Stage(session, engine)
         self.documents = Documents(self, session, self.banners, self.preferences, self.stage.scene_as_shown)
         self.importer = Importer(self, self.documents, self.banners, self.preferences)
@@ -233,6 +235,7 @@ class Workspace(QMainWindow):
     def shut_down(self) -> None:
         is_slide = self.session.focus.is_presenting
         self.preferences.geometry = self.slide_show.desk_geometry if is_slide else self.saveGeometry()
+        self._glider.stop()
         self.engine.stop()
         self.documents.close()
         self.faults.stop()

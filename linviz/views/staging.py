@@ -113,22 +113,23 @@ def _masked(context: Context, text: str) -> str:
 
 
 def _ghost(view: View, context: Context) -> Iterator[Mark]:
-    """The bold lines and the handles that the action has moved, where they were."""
+    """The bold lines and the handles that a lesson's action or a jump has moved, where they were."""
     if context.start is None or subject_of(context.start.scene) != subject_of(context.scene):
         return
     viewport = context.viewport
     before = context.start._replace(viewport=viewport)
+    label = "at the start" if context.is_played else ""  # a jump's ghost is too brief for the legend
     with suppress(Refusal):  # then there was nothing to see at the start
         frame = view.frame(before) if view.suits(before.scene) else Frame("")
         if not (are_alike(frame.x, viewport.x) and are_alike(frame.y, viewport.y)):
             return
         for layer in (layer for layer in view.layers if not (layer.still or layer.fleeting or layer.is_given)):
-            if earlier := list(_ghosts_of(layer.draw(before))):
-                now = list(_ghosts_of(layer.draw(context._replace(hover=None))))
+            if earlier := list(_ghosts_of(layer.draw(before), label)):
+                now = list(_ghosts_of(layer.draw(context._replace(hover=None)), label))
                 yield from (mark for mark in earlier if not any(look_alike(mark, other) for other in now))
 
 
-def _ghosts_of(marks: Iterable[Mark]) -> Iterator[Mark]:
+def _ghosts_of(marks: Iterable[Mark], label: str) -> Iterator[Mark]:
     for mark in marks:
         ghost: Mark
         if isinstance(mark, Line) and mark.width >= BOLD_LINE and np.isfinite(mark.x).any():
@@ -139,7 +140,7 @@ def _ghosts_of(marks: Iterable[Mark]) -> Iterator[Mark]:
             ghost = Points([mark.x], [mark.y], mark.symbol, mark.size, "none")
         else:
             continue
-        yield replace(ghost, color=mark.color, alpha=0.3, label="at the start" if isinstance(mark, Line) else "")
+        yield replace(ghost, color=mark.color, alpha=0.3, label=label if isinstance(mark, Line) else "")
 
 
 def annotations_in(context: Context, view_name: str, panel: int | None) -> Iterator[Annotation]:

@@ -4,7 +4,7 @@ import multiprocessing
 import pytest
 from PySide6.QtCore import QEvent, QStandardPaths
 
-from linviz.gui import engine
+from linviz.gui import engine, gliding
 from linviz.gui.window import Window
 from linviz.scene.history import Work
 from linviz.scene.scene import Scene
@@ -44,6 +44,8 @@ def launch(qapp, worker, tmp_path, monkeypatch, caplog):
     """Opens a window on a scene or some work, in place of the last. A logged error fails the test."""
     monkeypatch.setattr(QStandardPaths, "writableLocation", lambda _: str(tmp_path / "data"))
     monkeypatch.setattr(engine, "Worker", worker.lent)
+    monkeypatch.setattr(gliding, "GLIDE_MS", 0)
+    monkeypatch.setattr(gliding, "GHOST_MS", 0)
     qapp.setStyle("Fusion")
     qapp.clipboard().clear()
     drivers = []

@@ -16,12 +16,14 @@ from shiboken6 import delete
 from linviz.gui.engine import DIM_AFTER_SECONDS, Engine
 from linviz.gui.plots import picking
 from linviz.gui.plots.content import Content
-from linviz.gui.plots.gestures import TOOL_RADIUS, Gesture, Pull, gesture_for
+from linviz.gui.plots.gestures import TOOL_RADIUS, Gesture, Jump, Pull, gesture_for
 from linviz.gui.plots.panels import Heading
 from linviz.gui.plots.plot import Plot
+from linviz.gui.plots.refitting import is_clipped, is_squeezed
 from linviz.gui.plots.style import Style
 from linviz.gui.session import Session
 from linviz.gui.widgets import tip
+from linviz.scene.scene import Scene
 from linviz.views.marks import Note, Rule
 from linviz.views.view import Context, Hover, View
 
@@ -61,6 +63,8 @@ class Canvas(PlotView):
         self._session, self._engine = session, engine
         self._gesture: Gesture | None = None
         self._waiting_since: float | None = None
+        self._framed: Scene | None = None
+        """The last scene for which the axes were checked."""
         self._ticker = QTimer(self, interval=round(1000 * DIM_AFTER_SECONDS) + 10)
         self._ticker.timeout.connect(self._tick)
         self.plot = self._new_plot(Content(view))
@@ -127,10 +131,15 @@ class Canvas(PlotView):
             plot.content.legend_lines = 0
         if self.backgroundBrush().color() != (paper := self._session.theme.color("paper")):
             self.setBackground(paper)
-        holds = self._gesture is not None or (self._session.is_in_gesture and self.content.frame.key is None)
+        holds = self._gesture is not None or self._session.is_moving_points
+        holds = holds or (self._session.is_in_gesture and self.content.frame.key is None)
         for plot in self.plots:
             plot.content.is_overdue = self._waited > ROUGH_AFTER_SECONDS
         self.heading.refresh(self.plots, context, self._style, hold_still=holds)
+        if self._needs_refit(context.scene):
+            for plot in self.plots:
+                plot.content.refit()
+            self.heading.refresh(self.plots, context, self._style)
         if not any(plot.content.is_waiting or plot.content.is_rough for plot in self.plots):
             self._waiting_since = None
             self._ticker.stop()
@@ -138,6 +147,21 @@ class Canvas(PlotView):
             self._waiting_since = perf_counter()
             self._ticker.start()
         self._draw()
+
+    def _needs_refit(self, scene: Scene) -> bool:
+        """Asked once for each scene, when the hand has let go. The data plot and a zoomed one stay as they are."""
+        is_busy = self._session.is_in_gesture or not all(plot.content.is_complete for plot in self.plots)
+        if is_busy or scene is self._framed:
+            return False
+        has_new_rows = self._framed is not None and scene.data.table is not self._framed.data.table
+        self._framed = scene
+        if self.content.view.name == "data" or any(plot.content.is_moved for plot in self.plots):
+            return False
+        return any(
+            is_clipped(plot.content.marks, plot.viewport, plot.content.frame)
+            or (has_new_rows and is_squeezed(plot.content.ranges, plot.content.frame))
+            for plot in self.plots
+        )
 
     def magnify(self, factor: float, at: QPointF | None = None) -> None:
         """Multiply the range of the axis at that place, or both ranges inside the plot."""
@@ -194,7 +218,7 @@ class Canvas(PlotView):
         elif self._gesture is None:
             self._gesture = gesture_for(self._session, self.plot, at, event.button(), event.modifiers())
             self._session.set_hover(None)
-            self._session.begin_gesture(moves_points=not isinstance(self._gesture, Pull))
+            self._session.begin_gesture(moves_points=not isinstance(self._gesture, Pull | Jump))
             self._gesture.press()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:

@@ -17,6 +17,7 @@ from linviz.scene.points import add_points, move_points, remove_points
 from linviz.scene.scene import Scene
 from linviz.scene.table import TEST
 from linviz.views.marks import Drag, Grip, Handle
+from linviz.views.staging import BEST_LABELS
 
 SLIP = 5.0
 """A click may slip this many pixels before it is a drag."""
@@ -94,6 +95,16 @@ class Pull(Gesture):
     def drag(self, at: QPointF) -> None:
         place = self.projection.values(at + self.offset)
         self.edit_from_start(lambda scene: self.edit(scene, Grip(*place, *self.shift_to(at))))
+
+
+@dataclass
+class Jump(Gesture):
+    """To the value that a handle marks, such as the best."""
+
+    handle: Handle
+
+    def press(self) -> None:
+        self.session.jump(lambda scene: self.handle.drag(scene, Grip(self.handle.x, self.handle.y)))
 
 
 @dataclass
@@ -204,7 +215,7 @@ class Pick(Gesture):
 
     def click(self) -> None:
         if self.session.scene is self.before:
-            self.session.edit(lambda _: self.picked)
+            self.session.jump(lambda _: self.picked)
 
 
 def _after_click(session: Session, plot: Plot, at: QPointF) -> Scene:
@@ -225,6 +236,8 @@ def gesture_for(session: Session, plot: Plot, at: QPointF, button: Qt.MouseButto
     if button != Qt.MouseButton.LeftButton or keys & Keys.ControlModifier:
         return Pan(*place, removes=row if button == Qt.MouseButton.RightButton else None)
     if (handle := picking.handle_at(plot, at)) and handle.drag:
+        if isinstance(handle, Handle) and handle.label in BEST_LABELS:
+            return Jump(*place, handle)
         if isinstance(handle, Handle):
             return Pull(*place, handle.drag, plot.projection.point(handle.x, handle.y) - at, acts_on_press=True)
         return Pull(*place, handle.drag, QPointF(), acts_on_press=False)
