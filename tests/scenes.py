@@ -1,5 +1,7 @@
 """Small scenes for tests to start from."""
 
+import dataclasses
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -15,6 +17,11 @@ def text_column(name, cells):
     levels = in_label_order(set(cells) - {""})
     codes = {level: float(code) for code, level in enumerate(levels)} | {"": np.nan}
     return Column(name, np.array([codes[cell] for cell in cells]), "text", tuple(levels))
+
+
+def contents(table):
+    """All but how its columns were spelled."""
+    return Table.of(dataclasses.replace(column, spelling=None) for column in table.columns)
 
 
 def table_of(cells):

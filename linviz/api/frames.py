@@ -18,6 +18,7 @@ from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
 from linviz.files.reading import Reading
 from linviz.files.reading.findings import Findings, quoted
+from linviz.files.reading.following import text_like, to_follow
 from linviz.files.reading.labels import clean_label
 from linviz.files.reading.limits import check_shape
 from linviz.files.reading.names import as_index, is_unnamed, unique_names
@@ -46,7 +47,7 @@ def label_of(value: object) -> str:
 
 
 def read_frame(frame: object, features: Iterable[Column] = ()) -> Reading:
-    """Rows to predict follow the fitted `features`: a label stays one if it is a number, and a date may be text."""
+    """Rows to predict follow the fitted `features`: a label stays one if it is a number, and text is read as theirs."""
     findings, (index, own) = Findings(), _named_series(frame)
     if not own:
         raise Refusal("The table has no columns.")
@@ -58,16 +59,16 @@ def read_frame(frame: object, features: Iterable[Column] = ()) -> Reading:
     written = [label_of(name) for name, _ in own]
     # The columns get their names first, so that an index never renames one.
     names = unique_names([*written, *(name for name, _ in index)], findings)
-    kinds = {column.name.casefold(): column.kind for column in features}
+    followed = to_follow(names, features)
     columns = []
     for name, (_, series) in zip(names, [*own, *index], strict=True):
         values, is_categorical = _cells(name, series if _is_series(series) else [series] * rows)
-        kind = kinds.get(name.casefold())
-        if is_categorical or kind == "text":
+        fitted = followed.get(name)
+        if is_categorical or (fitted and fitted.kind == "text"):
             column = _text_column(name, values, _own_order(series))
         else:
-            column = _column(name, values, findings)
-        columns.append(_as_dates(column) if (kind, column.kind) == ("date", "text") else column)
+            column = _column(name, values, Findings() if fitted else findings)
+        columns.append(text_like(fitted, column, findings) if fitted and column.kind == "text" else column)
     if is_unnamed(written[0]):
         columns[0] = as_index(columns[0])
     # Beside a lone column, as in a time series, the index is all that there is to predict from.
@@ -236,16 +237,6 @@ def _days(moment: Any) -> float:
     if isinstance(moment, datetime) and moment.tzinfo:
         moment = moment.astimezone(UTC).replace(tzinfo=None)
     return float((np.datetime64(moment, "us") - np.datetime64(EPOCH)) / np.timedelta64(1, "D"))
-
-
-def _as_dates(column: Column) -> Column:
-    days = []
-    for label in column.levels:
-        try:
-            days.append(_days(datetime.fromisoformat(label)))
-        except ValueError:
-            raise Refusal(f"{quoted(column.name)} takes dates such as 2024-01-31, not {quoted(label)}.") from None
-    return Column(column.name, np.array([*days, np.nan])[np.nan_to_num(column.values, nan=-1).astype(int)], "date")
 
 
 def _text_column(name: str, values: NDArray[Any], order: Sequence[str] = ()) -> Column:

@@ -1,7 +1,7 @@
 """Opens whatever the user names: a data file, a scene, or a bundled lesson or example."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from linviz.files.reading.source import STANDARD_INPUT, file_bytes
 from linviz.files.scenes import SUFFIX, decode, load_lesson
 from linviz.scene.scene import Dataset, Lesson, LessonStep, Scene
 from linviz.scene.sources import scene_of
-from linviz.scene.table import Table
+from linviz.scene.table import Column, Table
 
 SCENE_START = re.compile(rb'\s*\{\s*"format"\s*:\s*"linviz"')
 
@@ -54,18 +54,15 @@ def opened_table(reading: Reading, title: str, path: Path | None = None) -> Open
     return Opened(Lesson((LessonStep(scene_of(titled(reading.table, title))),)), path, reading)
 
 
+def feature_columns(scene: Scene) -> list[Column]:
+    return [scene.data.table[name] for name in scene.columns.features]
+
+
 def read_rows_to_predict(path: Path, scene: Scene, options: ReadOptions = DETECT) -> Reading:
-    """A text feature stays text, so that the label 01 is not read as 1. `options.kinds` may name absent columns."""
+    """The features are read in the training table's spelling. `options.kinds` may name absent columns."""
     if str(path) in examples() and not path.is_file():
         return Reading(example_scene(str(path)).data.table, (), DETECT, (), (), False)
-    plain = read_table(path, replace(options, kinds=()))
-    declared = dict(options.kinds)
-    kinds = {name: kind for name, kind in options.kinds if name in plain.table.by_name}
-    for name in scene.columns.features:
-        kind, column = scene.data.table[name].kind, plain.table[plain.table.spelled(name)]
-        if kind != column.kind and (kind == "text" or name in declared):
-            kinds[column.name] = kind
-    return read_table(path, replace(options, kinds=tuple(kinds.items()))) if kinds else plain
+    return read_table(path, options, feature_columns(scene))
 
 
 def open_source(source: str, options: ReadOptions = DETECT) -> Opened:

@@ -15,6 +15,7 @@ from linviz.files.atomic import write_atomically
 from linviz.files.migrations import VERSION, migrate
 from linviz.scene.checks import check_lesson
 from linviz.scene.scene import Lesson
+from linviz.scene.spelling import Spelling
 from linviz.scene.table import Column, ColumnKind, Table
 
 SUFFIX = ".linviz"
@@ -36,6 +37,7 @@ class SavedColumn(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True
     levels: tuple[str, ...] = ()
     is_index: bool = False
     is_ordered: bool = False
+    spelling: Spelling | None = None
 
 
 class SavedTable(msgspec.Struct, forbid_unknown_fields=True):
@@ -61,7 +63,9 @@ def encoded_columns(columns: Iterable[Column]) -> Iterator[bytes]:
     for index, column in enumerate(columns):
         is_long = len(column.values) > READABLE_ROWS
         values = "" if is_long else column.values.tolist()  # NaN is written as null
-        saved = SavedColumn(column.name, values, column.kind, column.levels, column.is_index, column.is_ordered)
+        saved = SavedColumn(
+            column.name, values, column.kind, column.levels, column.is_index, column.is_ordered, column.spelling
+        )
         head, opening, tail = msgspec.json.encode(saved).partition(b',"values":"')
         yield (b"," if index else b"") + msgspec.json.encode(column.digest) + b":" + head + opening
         for start in range(0, len(column.values), PIECE_ROWS) if is_long else ():
@@ -75,7 +79,7 @@ def loaded_column(saved: SavedColumn) -> Column:
         values = np.frombuffer(base64.b64decode(saved.values, validate=True), dtype="<f8")
     else:
         values = np.array(saved.values, dtype=float)
-    return Column(saved.name, values, saved.kind, saved.levels, saved.is_index, saved.is_ordered)
+    return Column(saved.name, values, saved.kind, saved.levels, saved.is_index, saved.is_ordered, saved.spelling)
 
 
 def encode(lesson: Lesson, keep_elsewhere: Callable[[Column], None] | None = None) -> bytes:

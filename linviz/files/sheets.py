@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ from linviz.files.listings import as_csv, as_text
 from linviz.jobs.requests import FitRequest
 from linviz.scene.exclusion import set_column
 from linviz.scene.formulas.columns import target_name
+from linviz.scene.own_cells import OwnCells, own_cells
 from linviz.scene.scene import Scene
 from linviz.scene.table import Column, Table
 
@@ -38,7 +40,8 @@ def predictions_csv(scene: Scene, other: Table | None = None) -> str:
     added += _predicted_columns(FitRequest.of(scene), table, predicted)
     added += [predicted.reasons] if predicted.reasons.levels else []
     names = [_unused_name(column.name, table) for column in added]
-    return _sheet([*table.by_name, *names], [*table.columns, *added])
+    own = [_file_cells(column, table.ids) for column in table.columns]
+    return _sheet([*table.by_name, *names], [*table.columns, *added], own)
 
 
 def blanks_text(scene: Scene, other: Table | None = None) -> str:
@@ -80,7 +83,10 @@ def path_csv(scene: Scene, lambdas: tuple[float, ...] | None = None) -> str:
 
 def rows_as_text(table: Table, ids: Iterable[int]) -> str:
     """Tab-separated under a header, as a spreadsheet pastes it."""
-    return _sheet(list(table.by_name), table.take(table.rows_with(ids)).columns, "\t")
+    table = table.take(table.rows_with(ids))
+    # Only keys keep their spelling: dates and times must paste back without the rest of their column.
+    own = [_file_cells(column, table.ids, only_keys=True) for column in table.columns]
+    return _sheet(list(table.by_name), table.columns, own, "\t")
 
 
 def save_sheet(text: str, path: Path) -> None:
@@ -141,12 +147,38 @@ def _cells(column: Column, values: Vector) -> list[str]:
     return [texts[index] for index in inverse.tolist()]
 
 
-def _sheet(header: Sequence[str], columns: Sequence[Column], delimiter: str = ",") -> str:
+def _file_cells(column: Column, ids: Column, *, only_keys: bool = False) -> OwnCells | None:
+    """The cells as the file had them. A row without one has the index -1, and its value is written."""
+    if not (column.spelling and column.spelling.cells) or (only_keys and column.kind != "number"):
+        return None
+    texts, codes = own_cells(column, ids)
+    has_value = ~np.isnan(column.values)
+    if only_keys or column.spelling.decimal == ",":  # A sheet has one decimal mark, or 1.300 would be misread.
+        is_key = np.array([*map(str.isdigit, texts), False])[codes]
+        codes[~is_key & (has_value | only_keys)] = -1
+    if column.kind == "number":  # An apostrophe would make text of -$5.
+        codes[np.array([*(as_text(text) != text for text in texts), False])[codes] & has_value] = -1
+    return texts, codes
+
+
+def _sheet(
+    header: Sequence[str], columns: Sequence[Column], own: Sequence[OwnCells | None] = (), delimiter: str = ","
+) -> str:
+    """`own` is for the first columns."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter=delimiter)
     writer.writerow(map(as_text, header))
-    rows = max(CELLS_AT_ONCE // len(columns), 1)
-    for first in counted(range(0, len(columns[0].values), rows)):
-        cells = (_cells(column, column.values[first : first + rows]) for column in columns)
+    count = max(CELLS_AT_ONCE // len(columns), 1)
+    for first in counted(range(0, len(columns[0].values), count)):
+        rows = slice(first, first + count)
+        cells = (_block(column, spelled, rows) for column, spelled in zip_longest(columns, own))
         writer.writerows(zip(*cells, strict=True))
     return text.getvalue()
+
+
+def _block(column: Column, own: OwnCells | None, rows: slice) -> list[str]:
+    if own is None:
+        return _cells(column, column.values[rows])
+    texts, codes = own[0], own[1][rows]
+    printed = iter(_cells(column, column.values[rows][codes < 0]))
+    return [next(printed) if code < 0 else as_text(texts[code]) for code in codes.tolist()]

@@ -11,6 +11,7 @@ from linviz.catalog.model import Model, Task
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.core.features import Expansion
 from linviz.scene.exclusion import kept_table
+from linviz.scene.formulas.columns import with_categories
 from linviz.scene.scene import Columns, Frozen, Pin, Placed, Scene
 from linviz.scene.table import Table
 
@@ -40,7 +41,7 @@ class FitRequest(Frozen, frozen=True):
         # Moving a start that the solver ignores must recompute nothing.
         iteration = model_named(settings.model).iteration
         start = pin.start if iteration and iteration.takes_start(settings) else ()
-        return FitRequest(table, columns, settings, start)
+        return FitRequest(with_categories(columns, table), columns, settings, start)
 
     @property
     def model(self) -> Model:

@@ -7,7 +7,7 @@ from typing import TypeVar, get_args
 
 from linviz.core.notices import Refusal
 from linviz.files.reading import DELIMITERS, NO_HEADER, ReadOptions
-from linviz.files.reading.options import DateOrder, DecimalMark
+from linviz.scene.spelling import DateOrder, DecimalMark
 from linviz.scene.table import ColumnKind
 
 Choice = TypeVar("Choice")

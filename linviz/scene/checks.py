@@ -39,6 +39,8 @@ def _check_table(table: Table) -> None:
     for column in (*table.columns, table.sets):
         _require(len(column.values) == len(table), f"column “{column.name}” has another length than its table")
         _require(not np.isinf(column.values).any(), f"column “{column.name}” holds an infinite number")
+        if column.spelling and column.spelling.cells:
+            column.spelling.cells.unpacked()  # for its ValueError
         if column.kind == "text":
             codes = column.values[~np.isnan(column.values)]
             _require(np.isin(codes, np.arange(len(column.levels))).all(), f"column “{column.name}” lacks a label")

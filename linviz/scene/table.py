@@ -13,6 +13,7 @@ import numpy as np
 
 from linviz.core.arrays import Indices, Mask, Vector
 from linviz.core.notices import Refusal
+from linviz.scene.spelling import Spelling
 
 ColumnKind: TypeAlias = Literal["number", "text", "date"]
 TRAIN, VALIDATION, TEST = 0, 1, 2
@@ -50,6 +51,8 @@ class Column:
     """Whether these are the row names that R and pandas write, which no model uses unless asked to."""
     is_ordered: bool = False
     """Whether the levels stand in an order of their own, as a data frame's categories do."""
+    spelling: Spelling | None = None
+    """None if it came from no file, or from a scene saved before format 3."""
 
     def __post_init__(self) -> None:
         values = np.ascontiguousarray(self.values, dtype=np.float64)
@@ -62,6 +65,7 @@ class Column:
             json.dumps([self.name, self.kind, self.levels, self.is_index, self.is_ordered]).encode()
         )
         digest.update(self.values.data)
+        digest.update(self.spelling.digest if self.spelling else b"")
         return digest.hexdigest()[:24]
 
     @cached_property

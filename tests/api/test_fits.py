@@ -124,8 +124,8 @@ def test_a_routine_notice_is_no_warning():
 def test_a_doubt_about_the_rows_to_predict_is_a_warning(tmp_path):
     fit = linviz.fit({"day": pd.date_range("2020-01-01", periods=3), "y": [1, 3, 2]})
     (file := tmp_path / "new.csv").write_text("day,n\n03/04/2020,1\n05/06/2020,2\n")
-    with pytest.warns(UserWarning, match="more than one way"):
-        fit.predict(file)
+    with pytest.warns(UserWarning, match="can be read in two ways|No prediction for 2 of 2"):
+        assert np.isnan(fit.predict(file)).all()
 
 
 @pytest.mark.filterwarnings("error")
@@ -165,8 +165,8 @@ def test_a_date_to_predict_may_be_iso_text():
         np.testing.assert_allclose(
             fit.predict({"day": ["2020-01-09T14:00+02:00", None, "2020-01-05"]}), [9.5, np.nan, 5]
         )
-    with pytest.raises(linviz.Refusal, match="not “03/04/2020”"):
-        fit.predict({"day": "03/04/2020"})
+    with pytest.warns(UserWarning, match="can be read in two ways|cannot be read as a date"):
+        assert np.isnan(fit.predict({"day": "03/04/2020"})).all()
 
 
 def test_a_summary_is_a_str_that_displays_as_it_prints():

@@ -19,6 +19,7 @@ from linviz.core.notices import Refusal
 from linviz.core.pacing import paced
 from linviz.files.reading import ReadOptions, body, cells, preview_table, read_table, read_text, reader, sampling
 from linviz.files.reading.limits import MAX_BYTES, MAX_COLUMNS, MAX_LINE
+from tests.scenes import contents
 
 EXAMPLES = Path(__file__).parents[2] / "assets" / "examples"
 GERMAN = "Stadt;Größe\nKöln;1,5\nMünchen;2,5\nDüsseldorf;3,5\n"
@@ -82,7 +83,7 @@ def test_a_workbook_reads_like_its_text(saved):
     path = saved(workbook(notes=[["Read me"]], data=[["Title"], [], [None, "day", "x", "first", "y"], *rows]))
     reading = read_table(path)
     text = "day,x,first,y\n2020-01-01,1.234,TRUE,1.5\n2020-01-02,2.468,FALSE,2.5\n2020-01-04,4.936,FALSE,4.5\n"
-    assert reading.table == read_text(text).table
+    assert contents(reading.table) == contents(read_text(text).table)
     assert (reading.sheets, reading.detected.sheet, reading.detected.header_row) == (("notes", "data"), "data", 3)
     assert not reading.needs_review
     assert pickle.loads(pickle.dumps(reading)) == reading

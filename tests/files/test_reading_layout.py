@@ -5,6 +5,7 @@ import pytest
 
 from linviz.core.notices import Refusal
 from linviz.files.reading import NO_HEADER, ReadOptions, read_text
+from tests.scenes import contents
 
 HEADER = "city,x,y\n"
 ROWS = "Oslo,1.5,30\nRome,2.5,-50\nNew York,3.25,70\nLima,4.5,95\n"
@@ -57,7 +58,7 @@ def test_a_plain_table():
 )
 def test_other_spellings_need_no_word(text):
     reading = read_text(text)
-    assert reading.table == read_text(CLEAN).table
+    assert contents(reading.table) == contents(read_text(CLEAN).table)
     assert not reading.notices
     assert not reading.needs_review
 

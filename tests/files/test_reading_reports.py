@@ -5,6 +5,7 @@ import pytest
 
 from linviz.files.reading import ReadOptions, read_text
 from tests.files.test_reading_layout import codes, content
+from tests.scenes import contents
 
 HEADER, NORTH, SOUTH = "region,staff,sales\n", "North,2,21\nNorth,3,26\nNorth,5,37\n", "South,4,30\nSouth,6,41\n"
 REGIONS = read_text(HEADER + NORTH + SOUTH).table
@@ -22,7 +23,8 @@ def test_subtotals_are_set_aside(label, layout):
 
 
 def test_averages_of_groups_are_set_aside():
-    assert read_text(f"{HEADER}{NORTH}North Average,3.33,28\n{SOUTH}South Average,5,35.5\n").table == REGIONS
+    table = read_text(f"{HEADER}{NORTH}North Average,3.33,28\n{SOUTH}South Average,5,35.5\n").table
+    assert contents(table) == contents(REGIONS)
 
 
 def test_a_subtotal_may_be_named_in_a_column_of_numbers():

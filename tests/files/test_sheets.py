@@ -132,7 +132,7 @@ def test_a_saved_sheet_reads_back_to_the_last_digit(tmp_path):
     scene = scene_with({"größe": np.random.default_rng(0).random(25_000), "y": np.arange(25_000)})
     save_sheet(predictions_csv(scene), tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbf")
-    assert read_table(tmp_path / "out.csv").table["größe"].digest == scene.data.table["größe"].digest
+    assert np.array_equal(read_table(tmp_path / "out.csv").table["größe"].values, scene.data.table["größe"].values)
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(100, 2), (4, 50), (4, 70)])

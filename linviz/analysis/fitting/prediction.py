@@ -1,6 +1,8 @@
 """Predictions for rows that are not in the fitted table."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,6 +16,8 @@ from linviz.core.arrays import Array, Mask, Matrix
 from linviz.core.notices import Notice, Refusal
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
+from linviz.scene.own_cells import as_labels, unread_rows
+from linviz.scene.spelling import Spelling
 from linviz.scene.table import Column, Table
 
 TRUTH_SPELLINGS = {"false": "false", "0": "false", "0.0": "false", "true": "true", "1": "true", "1.0": "true"}
@@ -41,6 +45,7 @@ def predict_table(request: FitRequest, table: Table) -> Predictions:
     for column in features:
         if (column.kind == "date") != (request.table[column.name].kind == "date") and not column.is_empty:
             raise Refusal(f"“{column.name}” holds dates in only one of the two tables.")
+    features = [_as_fitted_labels(column, table.ids, request.table[column.name]) for column in features]
     table = Table(tuple(_respelled(column, request.table[column.name]) for column in features), table.ids, table.sets)
     inputs = result.encoding.inputs(table)
     reasons = list(_lacking_inputs(request, table))
@@ -72,9 +77,39 @@ def predict_own_rows(request: FitRequest, table: Table) -> Predictions:
 
 def _lacking_inputs(request: FitRequest, table: Table) -> Iterator[Reason]:
     for column in table.columns:
+        if len(unread := np.flatnonzero(unread_rows(column, table.ids))):
+            yield Reason("unreadable-cell", f"“{column.name}” cannot be read as {_expected(column)}", unread)
         yield Reason("rows-skipped", f"“{column.name}” is missing", np.flatnonzero(np.isnan(column.values)))
     for name, rows in undefined_rows(request.columns, table).items():
         yield Reason("rows-skipped", f"“{name}” is undefined", np.flatnonzero(rows))
+
+
+def _expected(column: Column) -> str:
+    spelling = column.spelling or Spelling()
+    if column.kind == "date":
+        return f"a {spelling.date_order} date" if spelling.date_order else "a date"
+    return "a time" if spelling.time_format else f"a number in {spelling.unit}" if spelling.unit else "a number"
+
+
+def _as_fitted_labels(column: Column, ids: Column, fitted: Column) -> Column:
+    """Numbers, where the fit has labels. 501 will do for 00501 if no other label is that number."""
+    if (column.kind, fitted.kind) != ("number", "text"):
+        return column
+    alike: dict[float | None, list[str]] = defaultdict(list)
+    for level in fitted.levels:
+        alike[_short_number(level)].append(level)
+    sole: dict[float | None, str]
+    sole = {number: levels[0] for number, levels in alike.items() if number is not None and len(levels) == 1}
+    column = as_labels(column, ids)
+    return _relabeled(column, lambda label: sole.get(_short_number(label), label))
+
+
+def _short_number(label: str) -> float | None:
+    """None for a word, and for a key with more digits than a double keeps."""
+    with suppress(ValueError):
+        if abs(number := float(label)) < 2**53:
+            return number
+    return None
 
 
 def _respelled(column: Column, fitted: Column) -> Column:
@@ -82,11 +117,14 @@ def _respelled(column: Column, fitted: Column) -> Column:
     own = {level.lower(): level for level in fitted.levels}
     if not own or not own.keys() <= {"false", "true"}:
         return column
+    return _relabeled(
+        column, lambda text: text if text in fitted.levels else own.get(TRUTH_SPELLINGS.get(text.lower(), ""), text)
+    )
+
+
+def _relabeled(column: Column, new_label: Callable[[str], str]) -> Column:
     values, inverse = np.unique(column.values, return_inverse=True)
-    labels = [
-        text if text in fitted.levels else own.get(TRUTH_SPELLINGS.get(text.lower(), ""), text)
-        for text in map(column.text, values)
-    ]
+    labels = [new_label(column.text(value)) for value in values]
     levels = tuple(sorted(set(labels) - {""}))
     codes = {level: float(code) for code, level in enumerate(levels)} | {"": np.nan}
     return Column(column.name, np.array([codes[label] for label in labels])[inverse], "text", levels)

@@ -56,9 +56,10 @@ class Body:
         self._headers = [_comparable(record.cells) for record in (top.header, *top.subheaders) if record]
         self._suspect_starts = {"", *(header[0] for header in self._headers)}
         """How an empty row or a repeated header starts."""
-        self._plain_columns = plan.plain_columns
-        self._other_columns = sorted(set(range(self._width)) - set(plan.plain_columns))
-        kinds = dict.fromkeys(range(self._width), "O") | dict.fromkeys(plan.plain_columns, "f8")
+        self._spelled_columns = plan.spelled_columns
+        self._plain_columns = [column for column in plan.plain_columns if column not in plan.spelled_columns]
+        self._other_columns = sorted(set(range(self._width)) - set(self._plain_columns))
+        kinds = dict.fromkeys(range(self._width), "O") | dict.fromkeys(self._plain_columns, "f8")
         self._record = np.dtype([(str(column), kind) for column, kind in kinds.items()])
         capacity = end.line - start.line
         self._count = 0
@@ -88,7 +89,18 @@ class Body:
             )
         for column, codes in zip(self._other_columns, self._codes, strict=True):
             columns[column] = Cells(lines, None, every_row, codes[: self._count], self._spellings[column].stripped())
+        for column in self._spelled_columns:
+            columns[column] = self._as_plain(columns[column])
         return [columns[column] for column in range(self._width)]
+
+    def _as_plain(self, spelled: Cells) -> Cells:
+        """As if the numbers had been converted as they were read, but with their text."""
+        numbers = self._floats(spelled.spellings)
+        is_plain = np.isfinite(numbers)
+        is_odd = ~is_plain & np.fromiter(map(bool, spelled.spellings), bool, len(numbers))
+        odd = spelled.take(is_odd[spelled.codes])
+        plain = np.where(is_plain, numbers, np.nan)[spelled.codes]
+        return Cells(spelled.lines, plain, spelled.rows_with(is_odd), odd.codes, odd.spellings, spelled)
 
     def report(self, findings: Findings) -> None:
         for code, tally in self._irregular.items():

@@ -53,6 +53,8 @@ class Cells:
     """For each of `rows`, its index into `spellings`."""
     spellings: list[str]
     """In the order in which they first appear. In a long column one may be listed again."""
+    spelled: "Cells | None" = None
+    """The same column with the text of its plain numbers too, if that was kept."""
 
     @cached_property
     def counts(self) -> Indices:
@@ -93,4 +95,7 @@ class Cells:
             plain[rows] = np.nan
         is_used = np.bincount(codes, minlength=len(self.spellings)) > 0
         renumbered = (is_used.cumsum() - 1).astype(np.int32)
-        return Cells(self.lines[kept], plain, rows, renumbered[codes], list(compress(self.spellings, is_used)))
+        spellings = list(compress(self.spellings, is_used))
+        return Cells(
+            self.lines[kept], plain, rows, renumbered[codes], spellings, self.spelled and self.spelled.take(kept)
+        )

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,8 +18,9 @@ from linviz.files.reading.findings import Findings, kind_flag, on_line, quoted
 from linviz.files.reading.labels import text_column
 from linviz.files.reading.layouts import either, has
 from linviz.files.reading.numbers import Number, is_missing, parse_number, proven_mark
-from linviz.files.reading.options import DateOrder, DecimalMark, ReadOptions
+from linviz.files.reading.options import ReadOptions
 from linviz.files.reading.times import read_times
+from linviz.scene.spelling import DateOrder, DecimalMark, Spelling
 from linviz.scene.table import Column, ColumnKind
 
 DATE_NAME = re.compile(r"(?<![a-z])(date|datum|fecha)(?![a-z])", re.IGNORECASE)
@@ -44,6 +45,11 @@ class Judge:
     date_orders: list[DateOrder] = field(default_factory=list)
     marks: list[DecimalMark] = field(default_factory=list)
 
+    @property
+    def is_workbook(self) -> bool:
+        """A workbook's numbers have no spelling of their own: the reader writes them with a point."""
+        return self.options.sheet is not None
+
     def column(self, name: str, cells: Cells, declared: ColumnKind | None) -> Column:
         if declared == "text":
             return text_column(name, cells, self.options.missing, True, self.findings)
@@ -56,7 +62,7 @@ class Judge:
         dates = Dates(spellings)
         times = read_times(spellings) if dates.may_be_times else None
         is_time = has(times.hours) if times else np.zeros(len(spellings), bool)
-        present, numbers = _present_and_numbers(spellings, ~dates.is_date & ~is_time)
+        present, numbers = present_and_numbers(spellings, ~dates.is_date & ~is_time)
         is_number = np.fromiter(map(bool, numbers), bool, len(numbers))
 
         total = cells.plain_count() + cells.count(present)
@@ -92,7 +98,7 @@ class Judge:
             f"In {quoted(column.name)}, numbers such as {column.values[has(column.values)][0]:.6g} were read as a "
             f"month of a year. To keep them as numbers, use {kind_flag(column.name, 'number')}.",
         )
-        return Column(column.name, dotted_months(column.values), "date")
+        return Column(column.name, dotted_months(column.values), "date", spelling=Spelling(date_format="number"))
 
     @cached_property
     def _missing_numbers(self) -> list[float]:
@@ -100,7 +106,7 @@ class Judge:
 
     def _numbers(self, name: str, cells: Cells, present: Mask, numbers: list[Number | None]) -> Column:
         numbers = self._in_one_unit(name, cells, numbers)
-        mark = self._mark(name, cells, numbers) if any(numbers) else "."
+        mark = self.decimal_mark(name, cells, numbers) if any(numbers) else "."
         values = [number.under(mark) if number else math.nan for number in numbers]
         self._report_odd(name, cells, present & np.isnan(values), "number")
         if count := cells.count(infinite := list(map(math.isinf, values))):
@@ -122,7 +128,12 @@ class Judge:
                 f"{kind_flag(name, 'date')}, or the steps between them will be uneven.",
                 review=True,
             )
-        return Column(name, column)
+        if not any(number and (number.mark or number.other_value is not None) for number in numbers):
+            known = self.file_mark or ("." if np.any(column % 1 > 0) else None)
+        else:
+            known = mark
+        unit = next((number.unit for number in numbers if number and number.unit), "")
+        return Column(name, column, spelling=Spelling(None if self.is_workbook else known, unit))
 
     def _in_one_unit(self, name: str, cells: Cells, numbers: list[Number | None]) -> list[Number | None]:
         """Drop the numbers that have another unit than most: 500 g must not stand beside 2 kg as 500."""
@@ -142,7 +153,7 @@ class Judge:
         )
         return [number if number and number.unit in ("", unit) else None for number in numbers]
 
-    def _mark(self, name: str, cells: Cells, numbers: list[Number | None]) -> DecimalMark:
+    def decimal_mark(self, name: str, cells: Cells, numbers: list[Number | None]) -> DecimalMark:
         """The decimal mark that settles this column's ambiguous cells."""
         has_fractions = cells.plain is not None and bool((cells.plain % 1 > 0).any())
         plain_mark = (self.file_mark or ".") if has_fractions else None
@@ -195,7 +206,12 @@ class Judge:
         if any(numbers):
             days = either(days, numbers_as_days(np.array([number.value if number else np.nan for number in numbers])))
         self._report_odd(name, cells, present & np.isnan(days), "date")
-        return date_column(name, cells, dates, order or "day-first", days, self.findings)
+        column = date_column(name, cells, dates, order or "day-first", days, self.findings)
+        spelling = Spelling(
+            date_order=order or self.options.date_order,
+            date_format="number" if any(numbers) else dates.short_format,
+        )
+        return replace(column, spelling=spelling)
 
     def _report_odd(self, name: str, cells: Cells, odd: Mask, kind: str) -> None:
         if count := cells.count(odd):
@@ -218,7 +234,7 @@ def report_missing(columns: list[Column], lines: Indices, findings: Findings) ->
         findings.add("missing-cells", f"Missing cells: {first_few(gaps)}.")
 
 
-def _present_and_numbers(spellings: list[str], unread: Mask) -> tuple[Mask, list[Number | None]]:
+def present_and_numbers(spellings: list[str], unread: Mask) -> tuple[Mask, list[Number | None]]:
     """Which spellings are not a missing cell, and those of the `unread` that are numbers."""
     present = np.ones(len(spellings), bool)
     numbers: list[Number | None] = [None] * len(spellings)

@@ -8,8 +8,8 @@ from linviz.files.reading.cells import Cells
 from linviz.files.reading.dates import Dates, is_regular_series
 from linviz.files.reading.findings import Findings, kind_flag, quoted
 from linviz.files.reading.layouts import has
-from linviz.files.reading.options import DateOrder
 from linviz.files.reading.times import Times
+from linviz.scene.spelling import DateOrder, Spelling
 from linviz.scene.table import Column, date_text
 
 UNDISPUTED_YEARS = (1969, 2029)
@@ -117,14 +117,14 @@ def time_column(name: str, cells: Cells, times: Times, findings: Findings) -> Co
         f"In {quoted(name)}, read {count_of(cells.count(is_time), 'time')} as hours {cells.where(is_time)}. "
         f"That one is {times.hours[is_time][0]:.4g}."
     )
-    if times.are_short_ones_minutes:
+    if times.format == "m:ss":
         message += " Those of two parts were taken for minutes and seconds."
     steps = np.diff(values)
     midnights = np.flatnonzero(steps < -LONGEST_NIGHT)
     if len(midnights) and len(midnights) == np.count_nonzero(steps < 0) and np.nanmax(values) <= 24:
         message += f" They start again from 0 at midnight, first on line {cells.lines[midnights[0] + 1]}."
     findings.add("times-as-hours", f"{message} To keep them as labels, use {kind_flag(name, 'text')}.")
-    return Column(name, values)
+    return Column(name, values, spelling=Spelling(time_format=times.format))
 
 
 def _across_new_year(days: Vector) -> Vector:

@@ -7,8 +7,8 @@ import numpy as np
 
 from linviz.core.arrays import Mask, Vector
 from linviz.files.reading.layouts import Grammar, either, has
-from linviz.files.reading.options import DateOrder
 from linviz.files.reading.times import CLOCK, CLOCK_WORDS, DAY, HOUR, MINUTE, clock_seconds
+from linviz.scene.spelling import DateFormat, DateOrder
 
 MONTH_NAMES = (
     "january february march april may june july august september october november december",
@@ -147,6 +147,13 @@ class Dates:
             return False
         # A spreadsheet writes Sep-22 for a month. 22-Sep and Sep 22 are how days are written.
         return not has(parts["like_a_day"]).any()
+
+    @property
+    def short_format(self) -> DateFormat | None:
+        """What stands beside the month in the dates that have just two parts, if there are any."""
+        if np.any(self.lacks_year & self.is_date):
+            return "month-day"
+        return "month-year" if np.any(self.is_lone & self.is_date) else None
 
     def _days(self, order: DateOrder) -> Vector:
         parts = self._parts

@@ -36,12 +36,16 @@ def text_column(name: str, cells: Cells, missing: tuple[str, ...], is_declared: 
     return Column(name, cells.values([codes.get(label, math.nan) for label in labels]), "text", tuple(levels))
 
 
+def case_is_meaning(labels: Iterable[str]) -> bool:
+    return all(sum(map(str.isalpha, label)) < LETTERS_IN_A_WORD for label in labels)
+
+
 def in_one_case(name: str, labels: list[str], counts: Iterable[int], findings: Findings) -> list[str]:
     """Labels that differ only in letter case get their commonest spelling, or in a tie their first."""
     distinct = set(labels) - {""}
     if not 1 < len(set(map(str.lower, distinct))) < len(distinct):
         return labels
-    if all(sum(map(str.isalpha, label)) < LETTERS_IN_A_WORD for label in distinct):
+    if case_is_meaning(distinct):
         return labels
     uses = Counter[str]()
     for label, count in zip(labels, counts, strict=True):

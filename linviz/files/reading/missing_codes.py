@@ -1,6 +1,7 @@
 """Find the numbers, such as -999, that stand for a missing value."""
 
 import re
+from collections.abc import Collection
 from itertools import product, takewhile
 
 import numpy as np
@@ -9,6 +10,7 @@ from linviz.analysis.text.numbers import count_of, first_few
 from linviz.core.arrays import Vector
 from linviz.core.pacing import checkpoint
 from linviz.files.reading.findings import Findings, quoted
+from linviz.files.reading.remembering import with_missing
 from linviz.scene.table import Column
 
 RUN_OF_NINES = re.compile(r"-?9(9*\.)?9+")
@@ -20,9 +22,9 @@ SHARED_FROM = (-99, 999)
 """A code at or beyond these is seldom a measurement, so one column vouches for it in the others."""
 
 
-def without_missing_codes(columns: list[Column], findings: Findings) -> list[Column]:
-    """The same columns, with their codes as missing cells."""
-    suspects = {column.name: _distinct(column) for column in columns if _may_hold_codes(column)}
+def without_missing_codes(columns: list[Column], settled: Collection[str], findings: Findings) -> list[Column]:
+    """The same columns, with their codes as missing cells. The `settled` ones have the codes of another table."""
+    suspects = {one.name: _distinct(one) for one in columns if one.name not in settled and _may_hold_codes(one)}
     proven = {code for distinct, counts in suspects.values() for code in _far_codes(distinct, counts)}
     shared = [code for code in proven if code <= SHARED_FROM[0] or code >= SHARED_FROM[1]]
     cleaned, reports = [], []
@@ -31,7 +33,10 @@ def without_missing_codes(columns: list[Column], findings: Findings) -> list[Col
             is_code = np.isin(column.values, codes)
             spelled = " and ".join(map(column.text, codes))
             reports.append(f"{spelled} in {count_of(int(is_code.sum()), 'cell')} of {quoted(column.name)}")
-            column = column.holding(np.where(is_code, np.nan, column.values))
+            column = with_missing(column.holding(np.where(is_code, np.nan, column.values)), map(column.text, codes))
+        if shared and column.kind == "number":  # Rows to predict may have them in a column that has none here.
+            low, high = np.fmin.reduce(column.values), np.fmax.reduce(column.values)
+            column = with_missing(column, (column.text(code) for code in shared if not low <= code <= high))
         cleaned.append(column)
     if reports:
         findings.add(

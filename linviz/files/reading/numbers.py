@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from linviz.files.reading.options import DecimalMark
+from linviz.scene.spelling import DecimalMark
 
 MISSING = re.compile(
     r"|[-–—.?*_]+|[-+]?nan|n[./]?a\.?|nat|n[./]?d\.?|k\.a\.|<na>|\\n|null|nil|none|missing|unknown"

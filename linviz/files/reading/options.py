@@ -1,13 +1,11 @@
 """What the user can say about how to read a table, and what comes back."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
 
 from linviz.core.notices import Notice
+from linviz.scene.spelling import DateOrder, DecimalMark
 from linviz.scene.table import ColumnKind, Table
 
-DecimalMark: TypeAlias = Literal[".", ","]
-DateOrder: TypeAlias = Literal["day-first", "month-first", "year-first"]
 NO_HEADER = 0
 SPACES = " "
 """The delimiter that stands for any run of spaces and tabs."""

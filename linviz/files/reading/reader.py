@@ -1,6 +1,6 @@
 """The steps from a file, or from pasted text, to a table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -16,6 +16,7 @@ from linviz.files.reading.body import Body
 from linviz.files.reading.cells import Cells
 from linviz.files.reading.columns import Judge, report_missing
 from linviz.files.reading.findings import Findings, quoted
+from linviz.files.reading.following import column_like, needs_text, to_follow
 from linviz.files.reading.footer import find_end
 from linviz.files.reading.header import Top, find_top
 from linviz.files.reading.limits import check_lines, check_shape, check_size
@@ -24,6 +25,7 @@ from linviz.files.reading.names import as_index, is_unnamed, unique_names
 from linviz.files.reading.numbers import is_missing
 from linviz.files.reading.options import DETECT, NO_HEADER, WIDE_SPACES, Reading, ReadOptions
 from linviz.files.reading.records import Cursor, at_line, find_delimiter
+from linviz.files.reading.remembering import with_own_cells
 from linviz.files.reading.sampling import Plan, plan_columns
 from linviz.files.reading.source import WORK_PER_BYTE, decoded, file_bytes, is_workbook
 from linviz.files.reading.strays import without_strays
@@ -49,16 +51,21 @@ class Source(NamedTuple):
     name: str
     written_name: str
     cells: Cells
+    fitted: Column | None
+    """The column whose spelling it follows."""
 
 
-def read_table(path: Path, options: ReadOptions = DETECT) -> Reading:
-    """Read delimited text or a workbook. Which it is depends on the content, not on the name."""
-    return _read_file(path, options, head_only=False)
+def read_table(path: Path, options: ReadOptions = DETECT, fitted: Sequence[Column] = ()) -> Reading:
+    """Read delimited text or a workbook. Which it is depends on the content, not on the name.
+
+    For rows to predict, `fitted` has the features. The columns of those names are read in their spelling.
+    """
+    return _read_file(path, options, fitted, head_only=False)
 
 
-def preview_table(path: Path, options: ReadOptions = DETECT) -> Reading:
+def preview_table(path: Path, options: ReadOptions = DETECT, fitted: Sequence[Column] = ()) -> Reading:
     """Read only the first few hundred rows. The rest of the file may bring further notices."""
-    reading = _read_file(path, options, head_only=True)
+    reading = _read_file(path, options, fitted, head_only=True)
     return replace(reading, detected=replace(reading.detected, last_row=options.last_row))
 
 
@@ -66,16 +73,16 @@ def read_text(text: str, options: ReadOptions = DETECT) -> Reading:
     """Read text, such as cells pasted from a spreadsheet."""
     check_size(len(text), "The text")
     checkpoint(work=len(text) * WORK_PER_BYTE)
-    return _read(_tidied(text), options, Findings())
+    return _read(_tidied(text), options, (), Findings())
 
 
-def _read_file(path: Path, options: ReadOptions, head_only: bool) -> Reading:
+def _read_file(path: Path, options: ReadOptions, fitted: Sequence[Column], head_only: bool) -> Reading:
     findings = Findings()
     most_rows = PREVIEW_ROWS + (options.header_row or 0) if head_only else None
     content = file_bytes(path, PREVIEW_BYTES if head_only else None)
     if is_workbook(content):
         sheet = read_sheet(content, options.sheet, findings, most_rows)
-        reading = _read(_tidied(sheet.text), replace(options, delimiter="\t", sheet=sheet.name), findings)
+        reading = _read(_tidied(sheet.text), replace(options, delimiter="\t", sheet=sheet.name), fitted, findings)
         return replace(reading, detected=replace(reading.detected, delimiter=None), sheets=sheet.all_names)
     text, encoding = decoded(content, options.encoding, findings)
     del content  # The bytes are as large as the text.
@@ -85,7 +92,7 @@ def _read_file(path: Path, options: ReadOptions, head_only: bool) -> Reading:
         while text.count('"', 0, end) % 2 and (quote := text.find('"', end)) >= 0:
             end = text.find("\n", quote) + 1 or len(text)
         text = text[:end]
-    return _read(text, replace(options, encoding=encoding), findings)
+    return _read(text, replace(options, encoding=encoding), fitted, findings)
 
 
 def _tidied(text: str) -> str:
@@ -99,11 +106,11 @@ def _tidied(text: str) -> str:
     return text
 
 
-def _read(text: str, options: ReadOptions, findings: Findings) -> Reading:
+def _read(text: str, options: ReadOptions, fitted: Sequence[Column], findings: Findings) -> Reading:
     if not text or text.isspace():
         raise Refusal("The file is empty: it has no data.")
     check_lines(text)
-    delimiter = options.delimiter or find_delimiter(text)
+    delimiter = options.delimiter or ("\t" if _is_one_feature(text, fitted) else find_delimiter(text))
     if delimiter != WIDE_SPACES and (len(delimiter) != 1 or delimiter in '"\r\n'):
         raise Refusal(f"“{delimiter}” cannot be the delimiter: it must be one character, and not a quote.")
     top = find_top(text, delimiter, options.header_row, findings)
@@ -114,18 +121,22 @@ def _read(text: str, options: ReadOptions, findings: Findings) -> Reading:
     check_shape(end.line - start.line, len(top.names))
 
     names = unique_names(top.names, findings)
-    if unknown := [name for name, _ in options.kinds if name not in names]:
+    if not fitted and (unknown := [name for name, _ in options.kinds if name not in names]):
         raise Refusal(f"There is no column called {quoted(unknown[0])}. The columns are {', '.join(names[:20])}.")
-    declared = {names.index(name) for name, kind in options.kinds if kind != "number"}
+    declared = {names.index(name) for name, kind in options.kinds if kind != "number" and name in names}
     plan = plan_columns(start, end, delimiter, len(names), options.decimal)
+    followed = to_follow(names, fitted)
+    declared |= {names.index(name) for name, column in followed.items() if needs_text(column, plan.mark)}
     cells = _read_cells(start, end, delimiter, top, plan.without(declared), findings)
     places, rows = without_strays(top.names, cells, findings)
-    sources = [Source(names[place], top.names[place], cells[place]) for place in places]
+    sources = [Source(names[place], top.names[place], cells[place], followed.get(names[place])) for place in places]
     new_judge = partial(Judge, options, plan.mark, delimiter == ";")
-    columns, lines, judge = _without_totals(_taken(sources, rows), top.header is not None, new_judge, findings)
+    columns, sources, judge = _without_totals(_taken(sources, rows), top.header is not None, new_judge, findings)
+    lines, cells_of = sources[0].cells.lines, {source.name: source.cells for source in sources}
     report_missing(columns, lines, findings)
     if not options.keep_codes:
-        columns = without_missing_codes(columns, findings)
+        columns = without_missing_codes(columns, followed.keys(), findings)
+    columns = [with_own_cells(column, cells_of[column.name], options.missing) for column in columns]
 
     detected = replace(
         options,
@@ -138,6 +149,12 @@ def _read(text: str, options: ReadOptions, findings: Findings) -> Reading:
     shown = islice(Cursor(text).lines(len(text)), LINES_SHOWN)
     first_lines = tuple(line[:CHARACTERS_SHOWN].rstrip("\r\n") for line in shown)
     return Reading(Table.of(columns), findings.notices(), detected, (), first_lines, findings.needs_review)
+
+
+def _is_one_feature(text: str, fitted: Sequence[Column]) -> bool:
+    """Under a header that is just a feature's name, a comma or a space is part of a cell."""
+    header = text[: text.find("\n")].strip().casefold()
+    return any(column.name.casefold() == header for column in fitted)
 
 
 def _read_cells(start: Cursor, end: Cursor, delimiter: str, top: Top, plan: Plan, findings: Findings) -> list[Cells]:
@@ -162,7 +179,7 @@ def _read_cells(start: Cursor, end: Cursor, delimiter: str, top: Top, plan: Plan
 
 def _without_totals(
     sources: list[Source], has_header: bool, new_judge: Callable[[], Judge], findings: Findings
-) -> tuple[list[Column], Indices, Judge]:
+) -> tuple[list[Column], list[Source], Judge]:
     """Only the numbers show which rows are totals. If any are, the columns are judged again without them."""
     judge = new_judge()
     columns = _columns(sources, has_header, judge)
@@ -185,7 +202,7 @@ def _without_totals(
     findings.extend(judge.findings)
     if judge.options.last_row is None:
         report_kept(_labels(sources, judge.options), columns, sources[0].cells.lines, findings)
-    return columns, sources[0].cells.lines, judge
+    return columns, sources, judge
 
 
 def _keeps_last_row(columns: list[Column], lines: Indices, options: ReadOptions) -> bool:
@@ -201,14 +218,14 @@ def _taken(sources: list[Source], rows: Mask) -> list[Source]:
 def _labels(sources: list[Source], options: ReadOptions) -> dict[str, Cells]:
     """The columns that may name a total. In one that is declared to be text, every word is a label."""
     outer = [*sources[:LABEL_COLUMNS], sources[-1]]
-    return {name: cells for name, _, cells in outer if (name, "text") not in options.kinds}
+    return {name: cells for name, _, cells, _ in outer if (name, "text") not in options.kinds}
 
 
 def _columns(sources: list[Source], has_header: bool, judge: Judge) -> list[Column]:
     kinds = dict(judge.options.kinds)
     columns: list[Column] = []
-    for name, written_name, cells in sources:
-        column = judge.column(name, cells, kinds.get(name))
+    for name, written_name, cells, fitted in sources:
+        column = column_like(fitted, name, cells, judge) if fitted else judge.column(name, cells, kinds.get(name))
         if not is_unnamed(written_name):
             columns.append(column)
         elif not column.is_empty:

@@ -1,25 +1,32 @@
 """Judge from lines spread over the file which columns can be converted to numbers as they are read."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from linviz.files.reading.numbers import AMBIGUOUS, PLAIN, is_missing, parse_number, proven_mark
-from linviz.files.reading.options import DecimalMark
 from linviz.files.reading.records import Cursor, record_of
+from linviz.scene.spelling import DecimalMark
 
 MOST_LINES, MOST_CELLS, FEWEST_LINES = 500, 60_000, 5
 """The sample only has to be quick: a column that it misjudges is read again."""
 PLAIN_PER_ODD = 4
 """With fewer plain numbers for each other spelling, it is quicker to judge each spelling once."""
+MOST_CELLS_SPELLED, MOST_COLUMNS_SPELLED = 200_000, 200
+"""A larger table keeps the text of its plain numbers only where they may be keys, so there 2.50 becomes 2.5."""
+KEY = re.compile(r"0\d|\+|\d{16,}$")
 
 
 class Plan(NamedTuple):
     mark: DecimalMark | None
     """The decimal mark that the user chose or that the file proves."""
     plain_columns: list[int]
+    spelled_columns: frozenset[int] = frozenset()
+    """Columns of plain numbers whose text is needed too."""
 
     def without(self, columns: set[int]) -> "Plan":
-        return Plan(self.mark, [column for column in self.plain_columns if column not in columns])
+        plain = [column for column in self.plain_columns if column not in columns]
+        return Plan(self.mark, plain, self.spelled_columns - columns)
 
 
 def plan_columns(body: Cursor, end: Cursor, delimiter: str, width: int, decimal: DecimalMark | None) -> Plan:
@@ -37,7 +44,15 @@ def plan_columns(body: Cursor, end: Cursor, delimiter: str, width: int, decimal:
         others = [cell for cell in cells if not plain.fullmatch(cell)]
         return len(cells) - len(others) > PLAIN_PER_ODD * sum(not is_missing(cell) for cell in others)
 
-    return Plan(mark, [index for index, cells in enumerate(columns) if is_plain(cells)])
+    numeric = [index for index, cells in enumerate(columns) if is_plain(cells)]
+    is_small = (end.line - body.line) * width <= MOST_CELLS_SPELLED and width <= MOST_COLUMNS_SPELLED
+    return Plan(mark, numeric, frozenset(index for index in numeric if is_small or _may_be_keys(columns[index])))
+
+
+def _may_be_keys(cells: tuple[str, ...]) -> bool:
+    """Among codes of one length, such as postal codes, the sample may miss the few that start with 0."""
+    lengths = {len(cell) if cell.isdigit() else 0 for cell in cells if not is_missing(cell)}
+    return (len(lengths) == 1 and min(lengths) > 2) or any(map(KEY.match, cells))
 
 
 def _spread_lines(body: Cursor, end: Cursor, count: int) -> Iterator[str]:

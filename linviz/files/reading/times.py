@@ -7,6 +7,7 @@ import numpy as np
 
 from linviz.core.arrays import Vector
 from linviz.files.reading.layouts import Grammar, Parts, either, has
+from linviz.scene.spelling import TimeFormat
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 SECONDS = r"(?P<second>\d\d(?:[.,]\d+)?)"
@@ -41,33 +42,33 @@ TIMES = Grammar(
 class Times(NamedTuple):
     hours: Vector
     """NaN for a cell that is no time."""
-    are_short_ones_minutes: bool
-    """Whether 59:30 was read as minutes and seconds."""
+    format: TimeFormat
 
 
-def read_times(cells: list[str]) -> Times:
+def read_times(cells: list[str], known: TimeFormat | None = None) -> Times:
+    """With a `known` format, the cells are known to be times, and need not show it or what 59:30 is."""
     parts = TIMES.parts(cells)
     if not parts:
-        return Times(np.full(len(cells), np.nan), False)
+        return Times(np.full(len(cells), np.nan), "h:mm:ss")
     is_short = has(parts["hour"]) & ~has(parts["second"]) & ~has(parts["half"])
     is_time = has(parts["hour"]) | has(parts["minute"])
     seconds = clock_seconds(parts)
-    if np.any(is_short & np.isnan(seconds)):
+    if not known and np.any(is_short & np.isnan(seconds)):
         is_time &= ~is_short  # Beside 1:80, 1:20 is a ratio too.
     # Race results leave out the hour when there is none: 59:30 beside 1:02:10, or beside 58:12.5.
     has_stopwatch = np.any(is_time & ~has(parts["hour"]))
     is_past_the_clock = np.any(parts["hour"][is_short] > 24) and has(parts["second"]).any()
-    in_minutes = bool(is_short.any() and (has_stopwatch or is_past_the_clock))
-    if in_minutes:
+    found: TimeFormat = "m:ss" if has_stopwatch or is_past_the_clock else "h:mm"
+    if (known or found) == "m:ss":
         seconds[is_short] /= MINUTE
     seconds = either(parts["sign"], 1) * (either(parts["days"], 0) * DAY + seconds)
     spans = np.array([parts[part] * length for part, _, length in SPANS])
     part_counts = has(spans).sum(axis=0)
     # Without a 1h 30m or a 1h30 beside it, 45m is a number with a unit, and may well be in meters.
-    if part_counts.max() > 1 or is_time.any():
+    if known or part_counts.max() > 1 or is_time.any():
         seconds += np.nansum(spans, axis=0)
         is_time |= part_counts > 0
-    return Times(np.where(is_time, seconds / HOUR, np.nan), in_minutes)
+    return Times(np.where(is_time, seconds / HOUR, np.nan), known or (found if is_short.any() else "h:mm:ss"))
 
 
 def clock_seconds(parts: Parts) -> Vector:

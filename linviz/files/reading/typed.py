@@ -33,6 +33,9 @@ def parse_cell(column: Column, text: str) -> float:
     number = parse_number(text)
     if number is None or not math.isfinite(number.value):
         raise Refusal(f"{quoted(text)} is not a finite number.")
+    if number.unit and column.spelling and number.unit != column.spelling.unit:
+        own = f"is in {column.spelling.unit}" if column.spelling.unit else "has no unit"
+        raise Refusal(f"{quoted(text)} is in {number.unit}, but {quoted(column.name)} {own}.")
     if number.other_value is not None and "," in text:
         raise Refusal(f"{quoted(text)} is ambiguous. Write it as {number.value:g} or {number.other_value:g}.")
     return number.value

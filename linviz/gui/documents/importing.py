@@ -9,7 +9,7 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QWidget
 
 from linviz.core.notices import Notice
-from linviz.files.opening import Loaded, is_scene_file, read_rows_to_predict, titled
+from linviz.files.opening import Loaded, feature_columns, is_scene_file, read_rows_to_predict, titled
 from linviz.files.reading import Reading, ReadOptions, preview_table, read_table, read_text
 from linviz.files.scenes import SUFFIX
 from linviz.gui.dialogs.import_preview import ImportPreview, with_controls_named
@@ -19,7 +19,7 @@ from linviz.gui.preferences import Preferences
 from linviz.scene.roles import profile_of
 from linviz.scene.scene import Scene
 from linviz.scene.sources import suggested_scene
-from linviz.scene.table import Table
+from linviz.scene.table import Column, Table
 
 TABLE_PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods"
 TABLE_FILTER = f"Tables ({TABLE_PATTERNS});;All files (*)"
@@ -35,6 +35,8 @@ class Intake(NamedTuple):
     read: Callable[[ReadOptions], Reading]
     use: Callable[[Table], bool]
     """False if the user thought better of it."""
+    fitted: Sequence[Column] = ()
+    """For rows to predict, the features whose spelling they follow."""
 
 
 class Importer:
@@ -49,7 +51,8 @@ class Importer:
 
     def ask_for_rows_to_predict(self, scene: Scene, use: Callable[[Path, Table], bool]) -> None:
         if path := self._preferences.ask_what_to_open(self._window, "Rows to predict for", TABLE_FILTER):
-            self._read(Intake(path, partial(read_rows_to_predict, path, scene), partial(use, path)), ReadOptions())
+            read = partial(read_rows_to_predict, path, scene)
+            self._read(Intake(path, read, partial(use, path), feature_columns(scene)), ReadOptions())
 
     def open(self, path: Path) -> None:
         if is_scene_file(path):
@@ -123,8 +126,9 @@ class Importer:
         self._documents.loader.load(_name(source), lambda: _digested(intake.read(options)), take, refused)
 
     def _preview(self, intake: Intake, options: ReadOptions) -> None:
-        head = partial(preview_table, intake.source) if isinstance(intake.source, Path) else intake.read
-        dialog = ImportPreview(self._window, _name(intake.source), head, options)
+        source = intake.source
+        head = partial(preview_table, source, fitted=intake.fitted) if isinstance(source, Path) else intake.read
+        dialog = ImportPreview(self._window, _name(source), head, options)
         dialog.accepted.connect(lambda: self._read(intake, dialog.options, dialog.messages))
         dialog.open()
 

@@ -9,6 +9,7 @@ from linviz.core.notices import Refusal
 from linviz.scene.formulas.expressions import evaluated
 from linviz.scene.formulas.factors import Factor, factor_from
 from linviz.scene.formulas.syntax import Call, Name, Node, quoted_name, written
+from linviz.scene.own_cells import as_categories
 from linviz.scene.scene import Columns, Term, Transform
 from linviz.scene.table import Column, Table
 
@@ -29,6 +30,17 @@ def categorized(columns: Columns) -> frozenset[str]:
     factors = factors_in(columns.terms).values()
     otherwise = {name for one in factors if one.kind != "factor" or not one.column for name in one.names}
     return frozenset(one.column for one in factors if one.kind == "factor" and one.column) - otherwise
+
+
+def with_categories(columns: Columns, table: Table) -> Table:
+    """The table as the formula reads it: a column in factor() is text if numbers would merge or drop categories."""
+    names = categorized(columns)
+    if columns.response and (target := factor_from(columns.response)).kind == "factor" and target.column:
+        names |= {target.column} - set(columns.features)
+    for name in names:
+        if (column := as_categories(table[name], table.ids)) is not table[name]:
+            table = table.with_column(column)
+    return table
 
 
 @lru_cache(maxsize=8)
@@ -82,7 +94,9 @@ def without_shield(tree: Node) -> Node:
 
 @lru_cache(maxsize=4)
 def _derived(response: str, table: Table) -> Column:
-    return evaluated(factor_from(response).arguments[0], table)
+    target = factor_from(response)
+    column = evaluated(target.arguments[0], table)
+    return as_categories(column, table.ids) if target.kind == "factor" else column
 
 
 def target_column(columns: Columns, table: Table) -> Column:

@@ -1,0 +1,67 @@
+"""A column's cells as its file had them: 00501 for 501, and 4+ where a number is missing."""
+
+import re
+from functools import lru_cache
+from typing import TypeAlias
+
+import numpy as np
+
+from linviz.core.arrays import Indices, Mask
+from linviz.scene.table import Column, in_label_order
+
+ZERO_DECIMALS = re.compile(r"(?<=\d)[.]0+$")
+OwnCells: TypeAlias = tuple[list[str], Indices]
+"""The file's distinct cells, and each row's index into them: -1 for a plain number, and for an edited cell."""
+
+
+def own_cells(column: Column, ids: Column) -> OwnCells:
+    codes = np.full(len(column.values), -1)
+    if not (column.spelling and column.spelling.cells):
+        return [], codes
+    cells = column.spelling.cells.unpacked()
+    is_from_file = (ids.values >= 0) & (ids.values < len(cells.codes))
+    codes[is_from_file] = cells.codes[ids.values[is_from_file].astype(np.intp)]
+    as_read = cells.values[codes]
+    codes[(as_read != column.values) & ~(np.isnan(as_read) & np.isnan(column.values))] = -1
+    return cells.texts, codes
+
+
+def unread_rows(column: Column, ids: Column) -> Mask:
+    """The rows that have no value although the file had one."""
+    is_empty = np.isnan(column.values)
+    if not column.spelling or not is_empty.any():
+        return np.zeros(len(is_empty), bool)
+    texts, codes = own_cells(column, ids)
+    missing = {"", *column.spelling.missing}
+    is_filled: Mask = np.array([*(text not in missing for text in texts), False])[codes]
+    return is_empty & is_filled
+
+
+def as_labels(column: Column, ids: Column) -> Column:
+    """A column of numbers as text, with its own cells for labels. Only 2 and 2.0 count as one."""
+    texts, codes = own_cells(column, ids)
+    missing = column.spelling.missing if column.spelling else ()
+    labels = ["" if text in missing else ZERO_DECIMALS.sub("", text) for text in texts]
+    is_plain = codes < 0
+    numbers, inverse = np.unique(column.values[is_plain], return_inverse=True)
+    codes[is_plain] = len(labels) + inverse
+    labels += map(column.text, numbers)
+    levels = in_label_order({labels[code] for code in np.unique(codes)} - {""})
+    places = {level: float(place) for place, level in enumerate(levels)}
+    values = np.array([places.get(label, np.nan) for label in labels])[codes]
+    return Column(column.name, values, "text", tuple(levels))
+
+
+def as_categories(column: Column, ids: Column) -> Column:
+    """The column itself, unless its numbers would merge or drop some of its cells."""
+    is_spelled = column.kind == "number" and column.spelling and column.spelling.cells
+    return _categories(column, ids) if is_spelled else column
+
+
+@lru_cache(maxsize=16)
+def _categories(column: Column, ids: Column) -> Column:
+    labels = as_labels(column, ids)
+    numbers = np.unique(column.values[~np.isnan(column.values)])
+    # A double has too few digits for a long key, even one that merges with no other.
+    is_lossy = len(labels.levels) > len(numbers) or np.any(np.abs(numbers) >= 2**53)
+    return labels if is_lossy else column
