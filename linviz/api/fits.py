@@ -31,7 +31,15 @@ from linviz.options.folds import given_folds, given_scoring
 from linviz.options.reading import options_to_predict
 
 TRUTHS = {"false": False, "true": True}
-ROUTINE = {"rows-skipped", "missing-cells", "title-skipped", "units-skipped", "two-row-header", "uncentered-r2"}
+ROUTINE = {
+    "columns-passed-over",
+    "rows-skipped",
+    "missing-cells",
+    "title-skipped",
+    "units-skipped",
+    "two-row-header",
+    "uncentered-r2",
+}
 """These notices cast no doubt on the numbers. Every other is a warning too, since a script may never print it."""
 
 

@@ -34,7 +34,7 @@ def file_name(table: object) -> str | None:
 
 
 @refusing_in_keywords()
-def load_given(table: object, keywords: Mapping[str, object], *, for_window: bool = False) -> Given:
+def load_given(table: object, keywords: Mapping[str, object]) -> Given:
     if "data" in keywords or not isinstance(keywords["formula"], str | None):
         raise Refusal('The table comes first and the formula second, as in linviz.fit(cars, "mpg ~ weight").')
     parser = argparse.ArgumentParser()
@@ -50,7 +50,7 @@ def load_given(table: object, keywords: Mapping[str, object], *, for_window: boo
         opened = opened_table(with_file_rules(read_frame(table), read_options(arguments)), "Table from Python")
         if not len(opened.lesson.steps[0].scene.data.table):
             raise Refusal("The table has no rows.")
-    return Given(flags, arguments, load(arguments, for_window=for_window, opened=opened))
+    return Given(flags, arguments, load(arguments, opened=opened))
 
 
 def texts(values: object) -> list[str]:

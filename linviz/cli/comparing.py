@@ -64,10 +64,10 @@ def _load_one(text: str, outer: argparse.Namespace, opened: Opened) -> tuple[Pin
     return replace(current_model(loaded.scene), name=own.get("name", "")), loaded
 
 
-def load_to_draw(arguments: argparse.Namespace, *, for_window: bool = False) -> Loaded:
+def load_to_draw(arguments: argparse.Namespace) -> Loaded:
     """The models of `--with` are pinned, and the last of them is current."""
     each = load_each(arguments) if arguments.models else []
-    loaded = each[-1][1] if each else load(arguments, for_window=for_window)
+    loaded = each[-1][1] if each else load(arguments)
     scene = loaded.scene
     if len({target_text(pin.columns) for pin, _ in each}) > 1:
         raise Refusal("These models have different targets, so they cannot be compared.")

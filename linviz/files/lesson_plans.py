@@ -11,10 +11,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from linviz.catalog import model_named
+from linviz.catalog.parameters import Settings
 from linviz.core.notices import Refusal
 from linviz.files.reading import read_text
 from linviz.scene import points, sources
 from linviz.scene.checks import check_lesson
+from linviz.scene.generators import generator_named
 from linviz.scene.scene import Columns, Dataset, Display, Lesson, LessonStep, Scene, Split
 from linviz.scene.table import TEST, Table
 
@@ -69,7 +71,8 @@ def _starting_scene(plan: DataPlan, example_scene: Callable[[str], Scene]) -> Sc
     elif plan.generator:
         given = {"size": plan.points, "noise": plan.noise, "seed": plan.seed}
         recipe = replace(sources.first_recipe(plan.generator), **{k: v for k, v in given.items() if v is not None})
-        scene = sources.scene_of(sources.generated(recipe, Split()))
+        data, task = sources.generated(recipe, Split()), generator_named(plan.generator).tasks[0]
+        scene = Scene(data, sources.default_columns(data, task), Settings(model=sources.FIRST_MODEL[task]))
     else:
         scene = sources.scene_of(Dataset("", read_text(plan.csv).table))
     data = sources.with_split(scene.data, plan.split or scene.data.split)

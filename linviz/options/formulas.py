@@ -5,14 +5,11 @@ import argparse
 from msgspec.structs import replace
 
 from linviz.catalog import model_named
-from linviz.catalog.model import Task
 from linviz.core.notices import Refusal
 from linviz.scene import edits, sources
-from linviz.scene.defaults import default_task
-from linviz.scene.formulas.columns import target_column, target_text, without_formula
-from linviz.scene.formulas.formula import Formula
+from linviz.scene.formulas.columns import without_formula
 from linviz.scene.scene import Scene
-from linviz.scene.terms import columns_for, formula_for, with_formula
+from linviz.scene.terms import formula_for, task_of, with_formula
 
 REPLACED = ("target", "features", "basis", "degree")
 
@@ -24,20 +21,11 @@ def with_given_formula(scene: Scene, arguments: argparse.Namespace, *, is_table:
     if not formula.has_intercept and arguments.intercept not in (None, "none"):
         raise Refusal(f"The formula removes the intercept, but --intercept {arguments.intercept} asks for one.")
     model = None if arguments.model is None else model_named(arguments.model.lower())
-    task = model.task if model else _task(formula, scene, is_table)
+    task = model.task if model else task_of(formula, scene)
     changed = with_formula(scene, arguments.formula, task, model)
     if is_table:  # it was never in another task
         changed = Scene(changed.data, changed.columns, replace(changed.settings, model=sources.FIRST_MODEL[task]))
     return edits.choose_model(changed, model.name) if model else changed
-
-
-def _task(formula: Formula, scene: Scene, is_table: bool) -> Task:
-    columns = columns_for(formula, scene)
-    if formula.target is None or (not is_table and target_text(columns) == target_text(scene.columns)):
-        return scene.task
-    return (
-        "classification" if formula.target.kind == "factor" else default_task(target_column(columns, scene.data.table))
-    )
 
 
 def without_replaced_formula(scene: Scene, arguments: argparse.Namespace) -> Scene:

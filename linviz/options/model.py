@@ -5,6 +5,7 @@ import csv
 
 from msgspec.structs import replace
 
+from linviz.analysis.text.numbers import first_few
 from linviz.catalog import model_named, models, resolve
 from linviz.catalog.abilities.class_weights import (
     CLASS_WEIGHTS,
@@ -13,14 +14,15 @@ from linviz.catalog.common import SEED
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.notices import Notice, Refusal
 from linviz.files.opening import Loaded, Opened, open_source
-from linviz.options.carrying import carried_columns
 from linviz.options.formulas import with_given_formula, without_replaced_formula
 from linviz.options.reading import read_options
 from linviz.scene import edits, sources
-from linviz.scene.defaults import default_target, default_task
 from linviz.scene.scene import TEST_SHARE, VALIDATION_SHARE, Lesson, LessonStep, Scene, Split
+from linviz.scene.suggestion import passed_over, task_for
 from linviz.scene.table import Table
 from linviz.scene.terms import transform_column
+
+MOST_NAMED = 20
 
 
 def all_parameters() -> dict[str, Parameter[Value]]:
@@ -32,8 +34,8 @@ def all_parameters() -> dict[str, Parameter[Value]]:
 
 def add_model_flags(parser: argparse.ArgumentParser) -> None:
     data = parser.add_argument_group("data")
-    data.add_argument("--target", metavar="COLUMN", help="default: the last column")
-    data.add_argument("--features", metavar="A,B,…", help="default: the other numeric columns")
+    data.add_argument("--target", metavar="COLUMN", help="default: the suggested one, which `linviz table` names")
+    data.add_argument("--features", metavar="A,B,…", help="default: numbers, and text with few levels")
     data.add_argument(
         "--formula", metavar="TEXT", help="as in R: 'y ~ a*b + log(c) + poly(d, 3)'; in place of those two"
     )
@@ -72,22 +74,21 @@ def open_given(arguments: argparse.Namespace) -> Opened:
     return opened
 
 
-def load(arguments: argparse.Namespace, *, for_window: bool = False, opened: Opened | None = None) -> Loaded:
-    """The window opens a table as suggested. The other commands keep to their defaults."""
+def load(arguments: argparse.Namespace, *, opened: Opened | None = None) -> Loaded:
     opened = opened or open_given(arguments)
     steps = opened.lesson.steps
     chosen = Parameter("step", "Step", "integer", 1, "", 1, len(steps)).check(arguments.step or 1)
     is_table = opened.reading is not None
-    steps = tuple(replace(step, scene=_overridden(step.scene, arguments, is_table, for_window)) for step in steps)
+    steps = tuple(replace(step, scene=_overridden(step.scene, arguments, is_table)) for step in steps)
     index = int(str(chosen)) - 1
     notices = (*(opened.reading.notices if opened.reading else ()), *_unused(steps[index].scene, arguments))
     is_guessed = is_table and arguments.target is None and arguments.formula is None
-    if is_guessed and not for_window:
-        notices += _last_column_passed_over(steps[index].scene)
+    if is_table and arguments.features is None and arguments.formula is None:
+        notices += _passed_over(steps[index].scene)
     return Loaded(opened._replace(lesson=replace(opened.lesson, steps=steps)), index, notices, is_guessed)
 
 
-def _overridden(scene: Scene, arguments: argparse.Namespace, is_table: bool, for_window: bool) -> Scene:
+def _overridden(scene: Scene, arguments: argparse.Namespace, is_table: bool) -> Scene:
     table = scene.data.table
     split = _split(scene, arguments)
     target = None if arguments.target is None else table.spelled(arguments.target)
@@ -98,13 +99,11 @@ def _overridden(scene: Scene, arguments: argparse.Namespace, is_table: bool, for
         scene = with_given_formula(dealt, arguments, is_table=is_table)
     elif is_table:
         features = None if arguments.features is None else _column_names(table, arguments.features)
-        set_up = sources.suggested_scene if for_window else sources.scene_of
-        scene = set_up(sources.with_split(scene.data, split), target, model.name if model else None, features)
+        scene = sources.scene_of(sources.with_split(scene.data, split), target, model.name if model else None, features)
     elif model:
-        columns_for = sources.suited_columns if for_window else carried_columns
-        scene = edits.choose_model(sources.switch_task(scene, model.task, columns_for), model.name)
+        scene = edits.choose_model(sources.switch_task(scene, model.task), model.name)
     elif target not in (None, scene.columns.target):
-        scene = sources.switch_task(scene, default_task(table[str(target)]), carried_columns)
+        scene = sources.switch_task(scene, task_for(table[str(target)]))
     if target and target != scene.columns.target and sources.is_supervised(scene.task):
         scene = edits.set_target(scene, target)
     elif target:  # nothing is predicted, but a column named as the target is no feature
@@ -166,13 +165,11 @@ def _with_settings(scene: Scene, arguments: argparse.Namespace) -> Scene:
     return scene
 
 
-def _last_column_passed_over(scene: Scene) -> tuple[Notice, ...]:
-    last, target = scene.data.table.columns[-1], scene.columns.target
-    if target and target != (usual := default_target(scene.data)):
-        message = f"“{usual}” gives no fit as the target, so “{target}” is used. Choose another with --target."
-        return (Notice("suggested-target", message),)
-    message = f"The last column, “{last.name}”, is empty, so “{target}” is the target."
-    return (Notice("empty-target", message),) if target and last.is_empty else ()
+def _passed_over(scene: Scene) -> tuple[Notice, ...]:
+    reasons = passed_over(scene.data, scene.columns.target)
+    listed = first_few([f"“{name}” ({reason})" for name, reason in reasons.items()], MOST_NAMED)
+    message = f"Not taken as features: {listed}. To choose others, use --features."
+    return (Notice("columns-passed-over", message),) if reasons else ()
 
 
 def _unused(scene: Scene, arguments: argparse.Namespace) -> list[Notice]:

@@ -8,9 +8,9 @@ from linviz.catalog.common import BASIS, DEGREE, INTERCEPT, STANDARDIZE
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.core.features import DEGREE_TOO_HIGH, MAX_POLYNOMIAL_DEGREE
 from linviz.core.notices import Refusal
-from linviz.scene.defaults import default_features
 from linviz.scene.formulas.columns import target_text, whatever_the_knots, without_formula
 from linviz.scene.scene import BY_HAND, Columns, Scene, Transform
+from linviz.scene.suggestion import suggested_features
 
 
 def choose_model(scene: Scene, name: str) -> Scene:
@@ -80,9 +80,9 @@ def unzoomed(scene: Scene) -> Scene:
 
 def set_target(scene: Scene, target: str) -> Scene:
     old = without_formula(scene.columns)
-    untouched = old.features == default_features(scene.data, old.target)
+    untouched = old.features == suggested_features(scene.data, old.target)
     kept = () if untouched else tuple(name for name in old.features if name != target)
-    return set_columns(scene, replace(old, target=target, features=kept or default_features(scene.data, target)))
+    return set_columns(scene, replace(old, target=target, features=kept or suggested_features(scene.data, target)))
 
 
 def set_features(scene: Scene, features: tuple[str, ...]) -> Scene:

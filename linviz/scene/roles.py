@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from linviz.core.arrays import Indices, Vector
-from linviz.scene.splits import names_sets
-from linviz.scene.table import Column
+from linviz.scene.split_column import names_sets
+from linviz.scene.table import Column, words_of
 
 Role: TypeAlias = Literal[
     "number", "date", "category", "groups", "names", "free text", "identifier", "counter", "split", "constant", "empty"
@@ -37,7 +37,10 @@ NUMBERING = re.compile(
 )
 """These are identifiers only where no value repeats: "number" may as well be a count."""
 STEADY_QUANTITY = re.compile(r"\b(year|quarter|month|week|day|hour|minute|second|time|age|dose|distance)s?\b")
-SPLIT_NAME = re.compile(r"(is )?(train|training|test)( set)?|split")
+SPLIT_NAME = re.compile(r"(is |in )?(train|training|test|testing|holdout|held out|validation)( set)?|split")
+YEAR_NAME = re.compile(r"(?<!per )\b(year|yr)\b")
+RECENT_YEARS = (1800, 2100)
+"""Whole numbers that all lie in this range are years under any heading."""
 
 
 class Profile(NamedTuple):
@@ -68,6 +71,16 @@ def counts_for_something(column: Column) -> bool:
     return role_of(column) == "counter" and len(column.values) <= FEW_LEVELS and not is_named_so
 
 
+def holds_years(column: Column) -> bool:
+    values, words = level_counts(column)[0], words_of(column.name)
+    if column.kind != "number" or not len(values):
+        return False
+    if YEAR_NAME.search(words) and YEARS[0] <= values[0] and values[-1] <= YEARS[1]:
+        return True
+    are_recent = RECENT_YEARS[0] <= values[0] and values[-1] <= RECENT_YEARS[1]
+    return not np.any(values % 1) and bool(are_recent or YEAR_NAME.fullmatch(words.removeprefix("model ")))
+
+
 @lru_cache(maxsize=4)
 def sampled_rows(count: int) -> Indices:
     """All rows, or a seeded choice of them in order. An even stride could fall in step with a cycle in the data."""
@@ -87,11 +100,6 @@ def level_counts(column: Column) -> tuple[Vector, Indices]:
         if len(values) > 1:
             break
     return values, counts
-
-
-def words_of(name: str) -> str:
-    """In lower case with single spaces, so that PatientID and patient_id read the same."""
-    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
 
 
 def _role(column: Column) -> Role:

@@ -11,7 +11,6 @@ from linviz.catalog.model import Task
 from linviz.catalog.parameters import Settings
 from linviz.catalog.pca import COMPONENTS
 from linviz.core.notices import Refusal
-from linviz.scene.defaults import default_features, default_target, default_task, gives_no_fit
 from linviz.scene.exclusion import excluded_rows, kept_table
 from linviz.scene.formulas.columns import retargeted, without_column, without_formula
 from linviz.scene.formulas.expressions import rows_where
@@ -19,7 +18,7 @@ from linviz.scene.generators import generator_named
 from linviz.scene.scene import Columns, Dataset, Display, Recipe, Scene, Split
 from linviz.scene.splits import dealt
 from linviz.scene.suggestion import (
-    numeric_features,
+    last_column,
     suggest,
     suggested_features,
     suggested_label,
@@ -71,44 +70,24 @@ def opening_scene(task: Task = "regression") -> Scene:
     return Scene(data, default_columns(data, task), settings)
 
 
-def default_columns(data: Dataset, task: Task, target: str | None = None) -> Columns:
-    if data.recipe:
-        generator = generator_named(data.recipe.generator)
-        return Columns(generator.target if is_supervised(task) else None, generator.features)
-    target = (target or default_target(data)) if is_supervised(task) else None
-    return Columns(target, default_features(data, target))
+def default_columns(data: Dataset, task: Task) -> Columns:
+    """Of generated points."""
+    assert data.recipe is not None
+    generator = generator_named(data.recipe.generator)
+    return Columns(generator.target if is_supervised(task) else None, generator.features)
 
 
 def scene_of(
     data: Dataset, target: str | None = None, model: str | None = None, features: tuple[str, ...] | None = None
 ) -> Scene:
-    """A table as `linviz fit` reads it: by the defaults or, where those would be refused, as suggested."""
-    scene = _default_scene(data, target, model, features)
-    if not gives_no_fit(data, scene.columns, scene.task):
-        return scene
-    other = suggested_scene(data, target, model, features)
-    # A classifier is not turned on a column of measurements unasked.
-    lacks_classes = other.task == "classification" and task_for(data.table[str(other.columns.target)]) != other.task
-    return scene if lacks_classes else other
-
-
-def suggested_scene(
-    data: Dataset, target: str | None = None, model: str | None = None, features: tuple[str, ...] | None = None
-) -> Scene:
-    """A table as the window opens it. With nothing to suggest, the defaults lead to a refusal that says why."""
-    if model and not is_supervised(model_named(model).task):
-        columns = Columns(None, features or numeric_features(data), label=suggested_label(data))
-        return Scene(data, columns, Settings(model=model))
-    task, columns = suggest(data, target, model_named(model).task if model else None, features)
-    if task is None:
-        return _default_scene(data, target, model, features)
-    return Scene(data, columns, Settings(model=model or FIRST_MODEL[task]))
-
-
-def _default_scene(data: Dataset, target: str | None, model: str | None, features: tuple[str, ...] | None) -> Scene:
-    task = model_named(model).task if model else default_task(data.table[target or default_target(data)])
-    columns = default_columns(data, task, target)
-    columns = columns if features is None else replace(columns, features=features)
+    """A table as it opens in the window, the commands and the library."""
+    task = model_named(model).task if model else None
+    if task and not is_supervised(task):
+        columns = Columns(None, features or suggested_features(data, None), label=suggested_label(data))
+    else:
+        target = target or suggested_target(data, task, features or ()) or last_column(data)
+        task, columns = suggest(data, target, task, features)
+    assert task is not None
     return Scene(data, columns, Settings(model=model or FIRST_MODEL[task]))
 
 
@@ -133,11 +112,11 @@ def suited_columns(scene: Scene, task: Task) -> Columns:
     if is_supervised(task):
         keeps_target = old.target and task == "regression" and data.table[old.target].kind == "number"
         target = old.target if keeps_target else suggested_target(data, task)
-        return _predicting(scene, target or old.target or default_target(data), task)
+        return _predicting(scene, target or old.target or last_column(data), task)
     old = without_formula(old)
     if data.image:  # its label is no pixel
         return replace(old, target=None)
-    wanted = {*numeric_features(data), *(name for name in old.features if data.table[name].kind == "number")}
+    wanted = {*suggested_features(data, None), *(name for name in old.features if data.table[name].kind == "number")}
     return replace(old, target=None, features=tuple(name for name in data.table.by_name if name in wanted))
 
 

@@ -2,18 +2,13 @@
 
 import numpy as np
 
-from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
 from linviz.scene.exclusion import ruled_in
 from linviz.scene.formulas.expressions import rows_where
 from linviz.scene.scene import TEST_SHARE, VALIDATION_SHARE, Split
-from linviz.scene.table import TEST, TRAIN, VALIDATION, Column, Table
+from linviz.scene.split_column import read_sets
+from linviz.scene.table import TEST, TRAIN, VALIDATION, Table
 
-SPELLINGS = (
-    dict.fromkeys(["train", "training", "true", "t", "1"], TRAIN)
-    | dict.fromkeys(["validation", "valid", "val"], VALIDATION)
-    | dict.fromkeys(["test", "testing", "false", "f", "0"], TEST)
-)
 GOLDEN = (np.sqrt(5) - 1) / 2
 """The fractional parts of its multiples spread evenly however many are taken (Knuth's Fibonacci hashing)."""
 
@@ -24,7 +19,7 @@ def dealt(table: Table, split: Split, *, generated: bool, where: str = "") -> Ta
     TEST_SHARE.check(split.test)
     if split.validation + split.test >= 1:
         raise Refusal("The validation and test shares must add up to less than 1, so that some rows train.")
-    sets = np.zeros(len(table)) if split.column is None else _read(table[split.column])
+    sets = np.zeros(len(table)) if split.column is None else read_sets(table[split.column])
     if split.test_where:
         sets[rows_where(split.test_where, table)] = TEST
     if split.validation or split.test:
@@ -40,22 +35,3 @@ def dealt(table: Table, split: Split, *, generated: bool, where: str = "") -> Ta
         sets[held_out] = VALIDATION
         sets[held_out[: round(split.test * len(rows))]] = TEST
     return table.with_sets(sets)
-
-
-def names_sets(column: Column) -> bool:
-    """Whether a column could be the split column."""
-    if column.kind == "text":
-        return all(level.lower() in SPELLINGS for level in column.levels)
-    return bool(np.isin(column.values[:1000], (0, 1)).all())
-
-
-def _read(column: Column) -> Vector:
-    values, inverse = np.unique(column.values, return_inverse=True)
-    for value in values:
-        if column.text(value).lower() not in SPELLINGS:
-            cell = f"“{column.text(value)}”" if column.text(value) else "an empty cell"
-            raise Refusal(
-                f"The split column “{column.name}” holds {cell}. "
-                "Each row must say train, validation or test; or TRUE or 1 for train and FALSE or 0 for test."
-            )
-    return np.array([SPELLINGS[column.text(value).lower()] for value in values], dtype=float)[inverse]

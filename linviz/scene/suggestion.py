@@ -8,11 +8,13 @@ import numpy as np
 
 from linviz.catalog.model import Task
 from linviz.core.arrays import Mask
-from linviz.scene.roles import MAX_CLASSES, Role, level_counts, profile_of, role_of, sample_of, words_of
+from linviz.core.notices import Refusal
+from linviz.scene.roles import MAX_CLASSES, Role, holds_years, level_counts, profile_of, role_of, sample_of
 from linviz.scene.scene import Columns, Dataset
-from linviz.scene.table import Column
+from linviz.scene.table import Column, words_of
 
 TARGET_NAMES = ("y", "target", "label", "class", "outcome")
+NAMED_TARGET_ROLES: tuple[Role, ...] = ("number", "category", "groups", "counter")
 ENOUGH_ROWS = 0.5
 """The share of rows that a suggestion must leave complete, since a row with a missing cell is skipped."""
 MOST_CODES, MOST_CODES_OF_A_NAMED_TARGET = 3, 12
@@ -20,6 +22,20 @@ ROWS_PER_CODE = 5
 MOST_IMBALANCE = 5
 """Counts and ratings thin out toward their ends. Codes of classes are about as frequent as each other."""
 SMALLEST_IMAGE = 64
+REASONS: dict[Role, str] = {
+    "number": "too many missing cells",
+    "category": "too many missing cells",
+    "date": "dates",
+    "groups": "too many levels",
+    "names": "names",
+    "free text": "free text",
+    "identifier": "an identifier",
+    "counter": "a row number",
+    "split": "marks training and test rows",
+    "constant": "constant",
+    "empty": "empty",
+}
+"""Why a column in this role is no suggested feature."""
 
 
 class Suggestion(NamedTuple):
@@ -40,6 +56,14 @@ def suggest(
     return Suggestion(task or task_for(data.unedited[target]), columns)
 
 
+def last_column(data: Dataset) -> str:
+    """The target where none can be suggested. The fit then says what is wrong with it."""
+    filled = [one for one in data.unedited.columns if not one.is_empty and one.name != data.split.column]
+    if not filled:
+        raise Refusal("The table has no data: every column is empty.")
+    return filled[-1].name
+
+
 def task_for(target: Column) -> Task:
     return "classification" if target.kind == "text" or _holds_class_codes(target) else "regression"
 
@@ -53,7 +77,7 @@ def can_be_target(column: Column) -> bool:
 
 
 def suggested_target(data: Dataset, task: Task | None = None, taken: Collection[str] = ()) -> str | None:
-    """A column that is named like a target; failing that the last usable one, and a row counter last of all."""
+    """A column that is named like a target; failing that the last usable one; a year or a row counter last of all."""
 
     def suits(column: Column) -> bool:
         if task == "classification":
@@ -63,19 +87,23 @@ def suggested_target(data: Dataset, task: Task | None = None, taken: Collection[
     def having(*roles: Role) -> list[Column]:
         return [column for column in _having(data, *roles) if column.name not in taken and suits(column)]
 
-    named = [one for one in having("number", "category", "groups", "counter") if words_of(one.name) in TARGET_NAMES]
+    named = [one for one in having(*NAMED_TARGET_ROLES) if words_of(one.name) in TARGET_NAMES]
     # Beside an x and a label, y is a coordinate.
     if len(named) > 1:
         named = [column for column in named if words_of(column.name) != "y"] or named
-    usable = having("number", "category")
+    years = [column for column in having("number") if holds_years(column)]
+    usable = [column for column in having("number", "category") if column not in years]
     well_filled = [column for column in usable if profile_of(column).filled >= ENOUGH_ROWS]
     classes = [column for column in well_filled if task_for(column) == task == "classification"]
-    candidates = named or classes or well_filled or usable or having("groups") or having("counter") or having("date")
+    candidates = named or classes or well_filled or usable or having("groups")
+    candidates = candidates or years or having("counter") or having("date")
     return candidates[-1].name if candidates else None
 
 
-def suggested_features(data: Dataset, target: str) -> tuple[str, ...]:
+def suggested_features(data: Dataset, target: str | None) -> tuple[str, ...]:
     """Numbers and text with few levels. With no number to plot along, a date serves; with nothing else, a counter."""
+    if target is None:
+        return _numeric_features(data)
 
     def having(*roles: Role) -> list[Column]:
         return [column for column in _having(data, *roles) if column.name != target]
@@ -89,7 +117,14 @@ def suggested_features(data: Dataset, target: str) -> tuple[str, ...]:
     return _in_order(data, chosen or having("number", "category", "date")[:1] or having("counter")[:1])
 
 
-def numeric_features(data: Dataset) -> tuple[str, ...]:
+def passed_over(data: Dataset, target: str | None) -> dict[str, str]:
+    """The columns that are no suggested features, each with the reason."""
+    taken = {target, data.split.column, *suggested_features(data, target)}
+    reasons = REASONS if target else REASONS | {"category": "text"}
+    return {one.name: reasons[role_of(one)] for one in data.unedited.columns if one.name not in taken}
+
+
+def _numeric_features(data: Dataset) -> tuple[str, ...]:
     """For the tasks without a target."""
     numbers = _having(data, "number")
     every_row = np.ones(len(sample_of(data.unedited.ids)), dtype=bool)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -28,6 +29,11 @@ def in_label_order(labels: Iterable[str]) -> list[str]:
         return sorted(ordered, key=float)
     except ValueError:
         return ordered
+
+
+def words_of(name: str) -> str:
+    """In lower case with single spaces, so that PatientID and patient_id read the same."""
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
 
 
 def date_text(days: float) -> str:

@@ -140,6 +140,10 @@ def with_formula(scene: Scene, text: str, task: Task | None = None, model: Model
     return replace(scene, settings=scene.settings.without(INTERCEPT.name)) if was_without else scene
 
 
+def task_of(formula: Formula, scene: Scene) -> Task:
+    return _task_for(formula.target, columns_for(formula, scene), scene)
+
+
 def _task_for(target: Factor | None, columns: Columns, scene: Scene) -> Task:
     if target is None or not is_supervised(scene.task):
         return scene.task

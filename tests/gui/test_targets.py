@@ -70,7 +70,7 @@ def test_it_stays_shut_if_the_command_line_names_the_target(app, tmp_path, flags
     parser.add_argument("source")
     for add in (add_repeat_flags, add_model_flags, add_reading_flags):
         add(parser)
-    app.window.importer.load(path, lambda: load_to_draw(parser.parse_args([str(path), *flags]), for_window=True))
+    app.window.importer.load(path, lambda: load_to_draw(parser.parse_args([str(path), *flags])))
     app.wait_until(lambda: app.scene.data.title == "pets.csv")
     app.settle()
     assert bool(cards(app)) == (not flags)

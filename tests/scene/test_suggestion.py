@@ -115,7 +115,7 @@ def test_commands_keep_their_defaults_unless_those_give_no_fit():
 
 def test_the_task_follows_the_target_and_starts_plain():
     data = data_of({"id": COUNTER, "a": A, "b": B, "soil": SOILS})
-    scene = sources.open_table(sources.opening_scene(), sources.suggested_scene(data))
+    scene = sources.open_table(sources.opening_scene(), sources.scene_of(data))
     assert (scene.settings.model, scene.columns.features) == ("softmax", ("a", "b"))
     scene = sources.choose_target(scene, "a")
     assert (scene.settings.model, scene.columns.features) == ("least-squares", ("b", "soil"))

@@ -46,6 +46,6 @@ def typed_number(value: float) -> str:
     return f"{mantissa}e{int(exponent)}" if exponent else mantissa
 
 
-def first_few(clauses: list[str]) -> str:
-    shown = "; ".join(clauses[:3])
-    return f"{shown}; and {len(clauses) - 3:,} more" if len(clauses) > 3 else shown
+def first_few(clauses: list[str], most: int = 3) -> str:
+    shown = "; ".join(clauses[:most])
+    return f"{shown}; and {len(clauses) - most:,} more" if len(clauses) > most else shown

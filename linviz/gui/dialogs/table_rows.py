@@ -18,7 +18,7 @@ from linviz.jobs.requests import FitRequest
 from linviz.scene.exclusion import EXCLUDED, SET_LABELS, excluded_rows, set_column, set_left_out
 from linviz.scene.points import edit_table, with_label
 from linviz.scene.scene import Scene
-from linviz.scene.splits import SPELLINGS
+from linviz.scene.split_column import SETS
 from linviz.scene.table import TEST, Column, Table, in_label_order
 from linviz.views.parts.rows import in_sight
 
@@ -56,7 +56,7 @@ def _with_values(table: Table, name: str, rows: Mask, texts: Iterable[str]) -> T
 
 
 def _with_sets(scene: Scene, rows: Mask, texts: Collection[str]) -> Scene:
-    spellings, table = SPELLINGS | {SET_LABELS[EXCLUDED]: EXCLUDED}, scene.data.table
+    spellings, table = SETS | {SET_LABELS[EXCLUDED]: EXCLUDED}, scene.data.table
     if not all(text.lower() in spellings for text in texts):
         raise Refusal("A row's set is train, validation, test or excluded.")
     typed = table.sets.values.copy()

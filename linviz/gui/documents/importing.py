@@ -18,7 +18,7 @@ from linviz.gui.messages import Banners
 from linviz.gui.preferences import Preferences
 from linviz.scene.roles import profile_of
 from linviz.scene.scene import Scene
-from linviz.scene.sources import suggested_scene
+from linviz.scene.sources import scene_of
 from linviz.scene.table import Column, Table
 
 TABLE_PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods"
@@ -89,7 +89,7 @@ class Importer:
 
     def _as_data(self, source: Path | str) -> Intake:
         def use(table: Table) -> bool:
-            is_shown = self._documents.show_table(suggested_scene(titled(table, _name(source))))
+            is_shown = self._documents.show_table(scene_of(titled(table, _name(source))))
             if is_shown and isinstance(source, Path):
                 self._remember(source)
             return is_shown

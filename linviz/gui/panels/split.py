@@ -23,7 +23,7 @@ from linviz.scene.exclusion import kept_table
 from linviz.scene.points import move_to_set
 from linviz.scene.scene import Scene, Split
 from linviz.scene.sources import set_split
-from linviz.scene.splits import names_sets
+from linviz.scene.split_column import names_sets
 from linviz.scene.table import SET_NAMES, TEST, TRAIN, VALIDATION
 from linviz.views.parts.rows import SET_FILLS, SET_SYMBOLS
 from linviz.worker.scheduler import Pending
