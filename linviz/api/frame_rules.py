@@ -31,7 +31,7 @@ def with_file_rules(reading: Reading, options: ReadOptions) -> Reading:
         columns = [_first_rows(column, rows) for column in columns]
     columns = [column if (column.name, "text") in overrides else _in_one_case(column, findings) for column in columns]
     if not options.keep_codes:
-        columns = without_missing_codes(columns, findings)
+        columns = without_missing_codes(columns, (), findings)
     return replace(reading, table=Table.of(columns), notices=(*reading.notices, *findings.notices()))
 
 
