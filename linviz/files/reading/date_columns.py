@@ -24,7 +24,7 @@ def date_order(
     name: str, cells: Cells, dates: Dates, chosen: DateOrder | None, is_european: bool, findings: Findings
 ) -> DateOrder | None:
     """The user's order, or the one that the dates show, or the custom. None if it makes no difference."""
-    if not (dates.is_swappable & dates.is_date).any() and chosen != "year-first":
+    if not dates.has_several_orders:
         return None
     orders: list[DateOrder] = ["day-first", "month-first"]
     if dates.may_start_with_year.any():
@@ -40,6 +40,8 @@ def date_order(
     depends = _differing(dates, possible)
     if not depends.any():
         return possible[0]
+    if dates.is_month_fixed[depends].all():
+        return "day-first"  # 01-Mar-24 is how spreadsheets and databases write the first of March.
     is_dotted = dates.is_dotted[depends].all()
     if is_dotted and "year-first" not in possible:
         return "day-first"

@@ -41,10 +41,12 @@ DATES = Grammar(
         for pattern in (
             rf"{FULL_YEAR}([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?){TIME}",
             rf"{FIRST}(?P<mark>[-/]) ?(?P<middle>\d\d?)(?P=mark) ?{YEAR}{TIME}",
+            rf"(?P<leading_year>\d\d)/(?P<middle>\d\d?)/(?P<last_day>\d){TIME}",
             rf"(?P<first>\d\d?)(?P<dot>\.) ?(?P<middle>\d\d?)\. ?{FULL_YEAR}{TIME}",
             # Two digits each, since 1.2.10 is the number of a version.
             rf"(?P<leading_year>(?P<first>\d\d))(?P<dot>\.)(?P<middle>\d\d)\.(?P<short_year>\d\d){TIME}",
             rf"{FULL_YEAR}年(?P<month>\d\d?)月(?:(?P<day>\d\d?)日)?{TIME}",
+            rf"(?P<leading_year>(?P<day>\d\d))[-/]{MONTH}[-/](?P<short_year>\d\d){TIME}",
             rf"{WEEKDAY}{DAY_OF_MONTH}[- /]?{MONTH},?[- /]?{YEAR}{TIME}",
             rf"{WEEKDAY}{MONTH}[- /]{DAY_OF_MONTH},?[- /]{YEAR}{TIME}",
             rf"{FULL_YEAR}[- /]?{MONTH}(?:[- /](?P<day>\d\d?){TIME})?",
@@ -87,16 +89,17 @@ class Dates:
         self._parts = parts = DATES.parts(cells)
         self._read: dict[DateOrder, Vector] = {}
         self.is_any = bool(parts)
-        self.is_swappable = has(parts["first"])
         self.is_dotted = has(parts["dot"])
         self.is_lone = has(parts["lone"])
-        self.may_start_with_year = has(parts["leading_year"]) & has(parts["short_year"])
+        self.may_start_with_year = has(parts["leading_year"]) & ~has(parts["year"])
+        self.is_month_fixed = has(parts["month"])
+        self.has_several_orders = bool(np.any(has(parts["first"]) | self.may_start_with_year))
 
     def days(self, order: DateOrder) -> Vector:
         """The value of each spelling; NaN if it is no date in this order."""
         if not self.is_any:
             return np.full(len(self.is_lone), np.nan)
-        order = order if self.is_swappable.any() else "day-first"
+        order = order if self.has_several_orders else "day-first"
         if order not in self._read:
             self._read[order] = self._days(order)
         return self._read[order]
@@ -123,7 +126,7 @@ class Dates:
     def short_years_in(self, order: DateOrder) -> Vector:
         if order != "year-first":
             return self.short_years
-        leading = np.where(self.may_start_with_year, self._parts["first"], np.nan)
+        leading = np.where(self.may_start_with_year, self._parts["leading_year"], np.nan)
         return either(_with_century(leading), self.short_years)
 
     @cached_property
@@ -158,11 +161,11 @@ class Dates:
     def _days(self, order: DateOrder) -> Vector:
         parts = self._parts
         day, month = (parts["middle"], parts["first"]) if order == "month-first" else (parts["first"], parts["middle"])
-        if order == "year-first":
-            day = np.where(self.may_start_with_year, parts["short_year"], np.nan)
-            month = np.where(self.may_start_with_year, month, np.nan)
         day = either(parts["day"], day, np.nan if self.lone_is_year else parts["lone"], 1)
-        month = either(parts["month"], month, 3 * parts["quarter"] - 2)
+        if order == "year-first":
+            day = np.where(self.may_start_with_year, either(parts["short_year"], parts["last_day"]), day)
+        is_in_order = self.may_start_with_year if order == "year-first" else has(parts["first"])
+        month = either(parts["month"], np.where(is_in_order, month, np.nan), 3 * parts["quarter"] - 2)
         has_leap_day = np.any(self.lacks_year & (month == 2) & (day == 29))
         year = either(parts["year"], self.short_years_in(order), 2000 if has_leap_day else 2001)
         zone = either(parts["zone_sign"] * (parts["zone_hours"] * HOUR + either(parts["zone_minutes"], 0) * MINUTE), 0)
