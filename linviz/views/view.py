@@ -20,6 +20,7 @@ from linviz.scene.formulas.columns import categorized, whatever_the_knots
 from linviz.scene.generators import Limits
 from linviz.scene.scene import BY_HAND, HIDE_OPTIMUM, Scene, Secret
 from linviz.views.axes import Axis
+from linviz.views.axis_menu import AxisMenu
 from linviz.views.marks import ColorBar, Mark, Note
 
 T = TypeVar("T", bound=Value)
@@ -142,6 +143,9 @@ class Frame:
     """Whether both axes have one scale."""
     plane: Plane | None = None
     color_bar: ColorBar | None = None
+    x_menu: AxisMenu | None = field(default=None, compare=False)
+    y_menu: AxisMenu | None = field(default=None, compare=False)
+    """What a click on the axis's label offers."""
 
 
 class Layer(NamedTuple):

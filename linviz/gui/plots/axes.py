@@ -34,15 +34,16 @@ class NumberAxis(pg.AxisItem):
     shown = Scale(Axis())
     zoom = 1.0
 
-    def show_scale(self, scale: Scale, style: Style, length: float) -> None:
+    def show_scale(self, scale: Scale, style: Style, length: float, has_menu: bool = False) -> None:
         axis, self.shown, self.zoom = scale.axis, scale, style.zoom
         self.logMode = axis.scale == "log"
         self.setGrid(255 if axis.ticks is None else False)
         self.setZValue(-200)  # the grid lies under the ViewBox
-        label = displayed(axis.label)
+        label, arrow = displayed(axis.label), " ▾" if has_menu and not style.is_figure else ""
+        length -= text_width(arrow, style.zoom)
         sizes = [size * style.zoom for size in LABEL_SIZES]
         size = next((size for size in sizes if text_width(label, size) <= length), sizes[-1])
-        _dress(self, style, elided(label, length, size), size)
+        _dress(self, style, elided(label, length, size) + arrow, size)
         self.setTickDensity(1.4)
         self.setTickPen(style.pen("grid" if self.grid else "faint"))
         ticks = [(float(axis.straighten(value)), displayed(text)) for value, text in axis.ticks or ()]

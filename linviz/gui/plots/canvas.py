@@ -10,11 +10,12 @@ from time import perf_counter
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QNativeGestureEvent, QPainter, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QGestureEvent, QGraphicsScene, QPinchGesture, QToolTip
+from PySide6.QtWidgets import QGestureEvent, QGraphicsScene, QMenu, QPinchGesture, QToolTip
 from shiboken6 import delete
 
 from linviz.gui.engine import DIM_AFTER_SECONDS, Engine
 from linviz.gui.plots import picking
+from linviz.gui.plots.axis_menu import fill_axis_menu
 from linviz.gui.plots.content import Content
 from linviz.gui.plots.gestures import TOOL_RADIUS, Gesture, Jump, Pull, gesture_for
 from linviz.gui.plots.panels import Heading
@@ -215,6 +216,11 @@ class Canvas(PlotView):
         at = self._local(event.position())
         if self._gesture is None and self._is_on_title(at):
             self.menu_wanted.emit()
+        elif self._gesture is None and (choices := self.plot.menu_at(at)):
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            fill_axis_menu(menu, choices, self._session)
+            menu.popup(event.globalPosition().toPoint())
         elif self._gesture is None:
             self._gesture = gesture_for(self._session, self.plot, at, event.button(), event.modifiers())
             self._session.set_hover(None)
@@ -268,7 +274,9 @@ class Canvas(PlotView):
         row = picking.row_at(plot, at) if is_inside and not handle else None
         self._session.set_hover(Hover(self.content.view.name, *plot.projection.values(at), row) if is_inside else None)
         across, up = (handle.x is not None, handle.x is None) if isinstance(handle, Rule) else picking.axes_at(plot, at)
-        if across != up:
+        if plot.menu_at(at):
+            cursor = Cursor.PointingHandCursor
+        elif across != up:
             cursor = Cursor.SizeHorCursor if across else Cursor.SizeVerCursor
         elif handle or self._is_on_title(at):
             cursor = Cursor.PointingHandCursor

@@ -17,6 +17,7 @@ from linviz.gui.plots.pool import Pool
 from linviz.gui.plots.projection import Projection, Scale
 from linviz.gui.plots.style import LINE, Style
 from linviz.gui.plots.table import Table
+from linviz.views.axis_menu import AxisMenu
 from linviz.views.marks import Handle, Note, Text
 from linviz.views.view import Context, Viewport
 
@@ -55,6 +56,18 @@ class Plot(pg.PlotItem):
         on, size = self.projection, self.projection.rect.size() / self.projection.style.zoom
         # Its axes and labels can leave a small plot no room at all.
         return Viewport(on.x.axis, on.y.axis, max(size.width(), 1), max(size.height(), 1))
+
+    @property
+    def _menus(self) -> tuple[AxisMenu | None, AxisMenu | None]:
+        return self.content.frame.x_menu, self.content.frame.y_menu
+
+    def menu_at(self, at: QPointF) -> AxisMenu | None:
+        """That of the axis whose label is at this place."""
+        for side, menu in zip(SIDES, self._menus, strict=True):
+            label = self.getAxis(side).label
+            if menu and self.mapRectFromItem(label, label.boundingRect()).contains(at):
+                return menu
+        return None
 
     def set_content(self, content: Content, style: Style) -> None:
         for pool in self._layers:
@@ -137,7 +150,8 @@ class Plot(pg.PlotItem):
         content, frame, zoom = self.content, self.content.frame, style.zoom
         self._place_title(zoom)
         lines = content.legend_lines + len(self.title_lines) - 1
-        state = (content.ranges, frame.equal, frame.color_bar, lines, self.foot, self.size(), style)
+        menus = bool(frame.x_menu), bool(frame.y_menu)
+        state = (content.ranges, menus, frame.equal, frame.color_bar, lines, self.foot, self.size(), style)
         if state == self._laid_out:
             return
         self._laid_out, (x, y) = state, map(Scale.of, content.ranges)
@@ -156,11 +170,12 @@ class Plot(pg.PlotItem):
         self.projection = Projection(x, y, self.vb.geometry(), self.vb.childGroup.itemTransform(self)[0], style)
 
     def _look_at(self, x: Scale, y: Scale, style: Style, equal: bool) -> None:
-        for side, scale, length in zip(SIDES, (x, y), (self.width() - 70, self.height() - 60), strict=True):
+        lengths = self.width() - 70, self.height() - 60
+        for side, scale, length, menu in zip(SIDES, (x, y), lengths, self._menus, strict=True):
             kind = DateAxis if scale.axis.is_dated else NumberAxis
             if type(self.getAxis(side)) is not kind:
                 self.setAxisItems({side: kind(side)})
-            self.getAxis(side).show_scale(scale, style, length)
+            self.getAxis(side).show_scale(scale, style, length, has_menu=bool(menu))
         self.vb.setAspectLocked(equal, abs(x.unit / y.unit))
         self.vb.setRange(xRange=x.range, yRange=y.range, padding=0)
         # With one scale, more is on show than was asked for, and the ViewBox tells its axes only of a change.

@@ -1,0 +1,23 @@
+"""An axis's choices as a menu."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from linviz.gui.fonts import elided
+from linviz.gui.session import Session
+from linviz.gui.widgets import caption
+from linviz.views.axis_menu import AxisMenu
+
+LONGEST_TITLE = 360
+
+
+def fill_axis_menu(menu: QMenu, choices: AxisMenu, session: Session) -> None:
+    menu.setStyleSheet("QMenu { menu-scrollable: 1; }")  # a table may have hundreds of columns
+    for group in choices():
+        menu.addSeparator()
+        for choice in group:
+            action = menu.addAction(caption(elided(choice.title, LONGEST_TITLE)))
+            action.triggered.connect(partial(lambda edit, *_: session.edit(edit), choice.edit))
+            action.setCheckable(True)
+            action.setChecked(choice.is_current)
