@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from linviz.catalog import model_named, models
+from linviz.controls.control import option_controls
 from linviz.core.notices import Refusal
 from linviz.files.library import example_scene, examples
 from linviz.scene.edits import choose_model
@@ -17,11 +18,19 @@ def with_model(scene: Scene, name: str) -> Scene:
     return choose_model(scene if task == scene.task else switch_task(scene, task), name)
 
 
-def with_large_view(scene: Scene, name: str) -> Scene:
-    """A view that does not suit the scene brings a model that it does suit or, failing that, an example."""
+def with_large_view(scene: Scene, name: str, switch: str = "") -> Scene:
+    """A view that does not suit the scene brings a model that it does suit or, failing that, an example.
+
+    `switch` names an option that the view must have, and turns it on.
+    """
     for candidate in _nearest_first(scene):
-        if name in suited_views(candidate):
-            return with_view(candidate, 0, name)
+        if view := suited_views(candidate).get(name):
+            shown = with_view(candidate, 0, name)
+            if not switch:
+                return shown
+            for control in option_controls(shown, view):
+                if control.parameter.name == switch:
+                    return control.apply(shown, True)
     raise Refusal("That view does not apply to this data. The manual's page on views says what it needs.")
 
 

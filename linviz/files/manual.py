@@ -8,6 +8,7 @@ from pathlib import Path
 READING_ORDER = (
     "students",
     "reading-plots",
+    "glossary",
     "lecturers",
     "views",
     "models",

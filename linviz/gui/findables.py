@@ -1,11 +1,16 @@
 """All that the search box can find."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
+
+from PySide6.QtCore import QPoint
 
 from linviz.catalog import models
 from linviz.controls.control import all_controls
 from linviz.controls.reaching import with_large_view, with_model
+from linviz.core.notices import Refusal
+from linviz.files.glossary import Definition, glossary
 from linviz.files.library import examples, lesson_files, lesson_plan
 from linviz.files.manual import page_titles
 from linviz.gui.commands import Command, Entry, key_text
@@ -50,13 +55,28 @@ def _findables(window: Workspace, menus: dict[str, list[Entry]]) -> Iterator[Fin
         title = f"{control.parameter.label}: turn {'off' if control.value else 'on'}"
         switch = partial(session.edit, partial(control.apply, value=not control.value))
         yield Findable("Command", title, control.parameter.help, switch)
+    for word in glossary():
+        yield Findable("Word", word.title, word.paragraph, partial(_look_up, window, word), "", word.other_names)
     for name, title in page_titles().items():
         yield Findable("Manual", title, "A page of the manual.", partial(window.show_manual, name))
 
 
-def _show_view(session: Session, name: str) -> None:
+def _look_up(window: Workspace, word: Definition) -> None:
+    """Shows the thing itself where this data has it, and else what the word means."""
+    with suppress(Refusal):
+        if word.view and _can_show(window.session.scene, word):
+            return _show_view(window.session, word.view, word.switch)
+    window.word_help.explain(word, window.model_panel.mapToGlobal(QPoint()))
+
+
+def _can_show(scene: Scene, word: Definition) -> bool:
+    """Looking up a word does not change what the user's own table predicts."""
+    return with_large_view(scene, word.view, word.switch).task == scene.task or scene.data.recipe is not None
+
+
+def _show_view(session: Session, name: str, switch: str = "") -> None:
     before = session.scene
-    session.edit(partial(with_large_view, name=name))
+    session.edit(partial(with_large_view, name=name, switch=switch))
     scene = session.scene
     if (scene.settings.model, scene.data.title) != (before.settings.model, before.data.title):
         session.said.emit(f"For this view: {session.context.model.title} on {scene.data.title}. Undo goes back.")

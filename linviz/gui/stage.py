@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
 from linviz.files.listings import TABLE_FORMATS
+from linviz.files.manual import paragraph_on
 from linviz.gui.engine import LARGE_VIEW_SECONDS, SMALL_VIEW_SECONDS, Engine, RefreshTask
 from linviz.gui.explanation import Explanation
 from linviz.gui.plot_header import WHAT_IS_THIS, PlotHeader
@@ -154,7 +155,8 @@ class Stage(QWidget):
     def _explain(self, place: int) -> None:
         """Beside the plot if there is room, so as not to cover what it explains."""
         view, canvas = shown_views(self._session.scene)[place], self._all[place]
-        popup = Explanation(self.window(), view, self.manual_wanted.emit)
+        paragraph = paragraph_on(view.name) or view.help
+        popup = Explanation(self.window(), view.title, paragraph, partial(self.manual_wanted.emit, "views.md"))
         left = canvas.width() if place < PLACES - 1 else -popup.sizeHint().width()
         popup.open_at(canvas.mapToGlobal(QPoint(left, 0)))
 

@@ -31,6 +31,7 @@ from linviz.gui.session import Session
 from linviz.gui.stage import Stage
 from linviz.gui.theme import Theme
 from linviz.gui.widgets import chain_tab_order, column, holder, row, set_shown
+from linviz.gui.word_help import WordHelp
 from linviz.scene.history import Work
 from linviz.views.parts.rows import in_sight
 from linviz.views.view import Context
@@ -63,6 +64,7 @@ class Workspace(QMainWindow):
         self.targets = TargetGallery(session)
         self.lesson_bar = LessonBar(session, self.navigator, self.show_lesson_editor)
         self.hint, self.toast = HintLine(), Toast(self.stage)
+        self.word_help = WordHelp(self, session, self.show_manual)
         self.table: DataTable | None = None
         self.lesson_editor: LessonEditor | None = None
         self.manual: Manual | None = None

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication, QDialog, QHeaderView, QLineEdit, QTr
 from linviz.core.text import displayed
 from linviz.gui.widgets import button, column, label, row
 
-SIZE, ROW = QSize(600, 420), QSize(0, 26)
+SIZE, ROW = QSize(600, 450), QSize(0, 26)
 LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
-SPELLED_OUT = str.maketrans({"λ": "lambda", "β": "beta", "δ": "delta", "–": "", "-": ""})
+SPELLED_OUT = str.maketrans({"λ": "lambda", "β": "beta", "δ": "delta", "–": "", "-": "", "²": "2"})
 
 
 class Findable(NamedTuple):
@@ -22,6 +22,7 @@ class Findable(NamedTuple):
     run: Callable[[], object]
     name: str = ""
     """What the command line calls it."""
+    other_names: tuple[str, ...] = ()
 
 
 def _plain(text: str) -> str:
@@ -34,9 +35,11 @@ def matches(query: str, findables: Sequence[Findable]) -> list[Findable]:
 
     def rank(one: Findable) -> int | None:
         title, name = _plain(one.title), _plain(one.name)
-        named = f"{title} {name} {_plain(one.kind)}"
+        others = [_plain(other) for other in one.other_names]
+        named = " ".join([title, name, *others, _plain(one.kind)])
         tests = (
             wanted in ("", title, name),
+            wanted.replace(" ", "") in (other.replace(" ", "") for other in (title, *others)),
             title.startswith(wanted),
             all(word in named for word in wanted.split()),
             all(word in f"{named} {_plain(one.about)}" for word in wanted.split()),
@@ -54,7 +57,7 @@ class Search(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._findables = findables
         self.found: list[Findable] = []
-        self.box = QLineEdit(placeholderText="Find a view, model, example, lesson or command")
+        self.box = QLineEdit(placeholderText="Find a word, view, model, example, lesson or command")
         self.box.setAccessibleName("Search for")
         self.box.textChanged.connect(self._list)
         self.box.returnPressed.connect(self._run)
@@ -68,7 +71,7 @@ class Search(QDialog):
         self.list.itemClicked.connect(self._run)
         self.list.currentItemChanged.connect(self._describe)
         self.about = label(role="muted", wraps=True)
-        self.about.setMinimumHeight(46)
+        self.about.setMinimumHeight(76)
         self.about.setAlignment(Qt.AlignmentFlag.AlignTop)
         foot = row(self.about, button("Close", self.reject))
         foot.setStretch(0, 1)

@@ -11,6 +11,7 @@ from linviz.gui.widgets import Label
 MOVING = "Drag a point to move it, right-click to remove it."
 LEAVING_OUT = "X leaves the selected points out of the fit."
 KEYS = "? lists the keys."
+WORDS = "Click a word to see what it means."
 
 
 def _hints(tool: str, plot: Plot) -> list[str]:
@@ -34,7 +35,7 @@ class HintLine(Label):
         self._hints = [KEYS]
 
     def show_hints(self, tool: str, plot: Plot) -> None:
-        if (hints := _hints(tool, plot)) != self._hints:
+        if (hints := [*_hints(tool, plot), WORDS]) != self._hints:
             self._hints = hints
             self._fill()
 
