@@ -24,6 +24,7 @@ from linviz.files.reading.limits import check_shape
 from linviz.files.reading.names import as_index, is_unnamed, unique_names
 from linviz.files.reading.numbers import parse_number
 from linviz.files.reading.options import DETECT
+from linviz.files.reading.remembering import code_values
 from linviz.files.reading.times import HOUR
 from linviz.scene.table import EPOCH, Column, Table, in_label_order
 
@@ -68,6 +69,9 @@ def read_frame(frame: object, features: Iterable[Column] = ()) -> Reading:
             column = _text_column(name, values, _own_order(series))
         else:
             column = _column(name, values, Findings() if fitted else findings)
+        if fitted and fitted.spelling and column.kind == "number":
+            is_code = np.isin(column.values, code_values(fitted.spelling.missing, fitted.spelling))
+            column = column.holding(np.where(is_code, np.nan, column.values))
         columns.append(text_like(fitted, column, findings) if fitted and column.kind == "text" else column)
     if is_unnamed(written[0]):
         columns[0] = as_index(columns[0])

@@ -1,5 +1,8 @@
 """A CSV gives the same fit by its path and as a frame."""
 
+import io
+import math
+
 import pandas as pd
 import polars as pl
 import pytest
@@ -30,6 +33,13 @@ def test_the_rules_and_their_overrides(tmp_path, read, text, formula, wanted, ad
     kept = linviz.fit(read(path), formula, **keeping)
     assert kept.report()["rows"]["train"] == text.count("\n") - 1
     assert list(kept.coefficients.values()) != pytest.approx(wanted, abs=1e-9)
+
+
+@pytest.mark.filterwarnings("ignore:Took numbers far")
+def test_a_code_of_the_training_frame_gets_no_prediction():
+    fit = linviz.fit(pd.read_csv(io.StringIO(CODES)), "y ~ x")
+    with pytest.warns(UserWarning, match="No prediction"):
+        assert fit.predict({"x": [2, -999]}) == pytest.approx([5, math.nan], nan_ok=True)
 
 
 def test_ordered_categories_keep_their_case():
