@@ -55,7 +55,12 @@ STANDARDIZE: Parameter[bool] = Parameter(
     True,
     "Give every column mean 0 and SD 1 on the training rows, so that its units do not matter.",
 )
-OPTIONAL_STANDARDIZE = replace(STANDARDIZE, default=False)
+OPTIONAL_STANDARDIZE = replace(
+    STANDARDIZE,
+    default=False,
+    help=f"{STANDARDIZE.help} It starts on if one feature's SD is over ten times another's.",
+)
+"""For models whose distances should match the picture. `scene/standardizing.py` turns it on."""
 INTERCEPT: Parameter[str] = Parameter(
     "intercept",
     "Intercept",

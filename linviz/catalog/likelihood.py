@@ -135,16 +135,18 @@ NO_PENALTY = "1e300"
 
 
 def scikit_learn_call(problem: Problem, settings: Settings, squared_factor: float) -> str:
-    """The call whose C is 1/λ for l1, and 1/(`squared_factor` × λ) for the squared penalty."""
-    lam, l1 = settings[LAMBDA], settings[PENALTY] == "l1"
-    arguments = ["C=np.inf" if lam == 0 else f"C={1 / (lam if l1 else squared_factor * lam):.6g}"]
-    if l1 and lam > 0:
+    """The call whose alpha, or 1/C, is λ for l1 and `squared_factor` × λ for the squared penalty."""
+    l1 = settings[PENALTY] == "l1"
+    alpha = settings[LAMBDA] * (1 if l1 else squared_factor)
+    arguments = [f"C={1 / alpha:.6g}" if alpha else "C=np.inf"]
+    # No one call suits all versions: 1.8 deprecates `penalty`, without which older ones fit l2, and 1.10 deprecates C.
+    versions = [f"from version 1.10, alpha={alpha:.6g} in place of C"]
+    if l1 and alpha:
         arguments.append('l1_ratio=1, solver="saga"')
+        versions.append('before 1.8, add penalty="elasticnet"')
     if not problem.free_intercept:
         arguments.append("fit_intercept=False")
-    call = f"LogisticRegression({', '.join(arguments)}{class_weight_argument(settings)})"
-    # No one call suits all versions: the older ones fit l2 without `penalty`, and the newer ones deprecate it.
-    return f'{call}  # before version 1.8, add penalty="elasticnet"' if l1 and lam > 0 else call
+    return f"LogisticRegression({', '.join(arguments)}{class_weight_argument(settings)})  # {'; '.join(versions)}"
 
 
 def scores_script(problem: Problem, settings: Settings, squared_factor: float | None, held: str = "") -> str:
@@ -165,12 +167,20 @@ def scores_script(problem: Problem, settings: Settings, squared_factor: float | 
             summed_script(settings, losses),
             minimized(f"loss + {lam!r} * {norm}", held),
         )
-    strength = f"1 / ({squared_factor:g} * {lam!r})" if lam else NO_PENALTY
+    alpha = f"{squared_factor:g} * {lam!r}" if lam else "0.0"
+    inverse = f"1 / ({alpha})" if lam else NO_PENALTY
+    strength = block(
+        "# From version 1.10, scikit-learn takes the penalty as alpha. Before, it took its inverse, C.",
+        'has_alpha = "alpha" in LogisticRegression().get_params()',
+        f'strength = {{"alpha": {alpha}}} if has_alpha else {{"C": {inverse}}}',
+    )
     # Conjugate gradients cope with many unknowns, and with a singular Hessian. In scikit-learn 1.5,
     # newton-cholesky fits each of several classes against the rest, which is another model.
     unknowns = problem.design.shape[1] * len(problem.classes)
     is_direct = unknowns < 1000 and (lam or spectrum(problem).rank == problem.design.shape[1])
     solver = "newton-cholesky" if is_direct and len(problem.classes) == 2 else "newton-cg"
     both = "weights = np.column_stack([np.zeros(len(weights)), weights])  # of two classes, it scores the second"
-    arguments = f'C={strength}, solver="{solver}", tol=1e-10, max_iter=1000{class_weight_argument(settings)}'
-    return block(estimator(problem, f"LogisticRegression({arguments})"), both if len(problem.classes) == 2 else "")
+    arguments = f'**strength, solver="{solver}", tol=1e-10, max_iter=1000{class_weight_argument(settings)}'
+    return block(
+        strength, estimator(problem, f"LogisticRegression({arguments})"), both if len(problem.classes) == 2 else ""
+    )

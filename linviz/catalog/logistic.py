@@ -1,6 +1,6 @@
 """Logistic regression against a reference class."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from linviz.catalog.abilities.class_weights import CLASS_WEIGHTS, is_balanced, loss_weights, weighted_sum
 from linviz.catalog.abilities.inference import Inference, Uncertainty
@@ -25,8 +25,16 @@ REFERENCE: Parameter[str | None] = Parameter(
     "Reference class",
     "class",
     None,
-    "The class that the others' log-odds are measured against. By default the first of two, or the last of more.",
+    "The class that the others' log-odds are measured against. By default the first of two, or the last of more. "
+    "Of two classes, the other one is positive.",
 )
+
+
+def positive_index(settings: Settings, classes: Sequence[str]) -> int:
+    return 0 if settings[REFERENCE] == classes[1] else 1
+
+
+AGAINST_REFERENCE = ON_PROBABILITY._replace(positive=positive_index)
 
 
 def reference_index(problem: Problem, settings: Settings) -> int:
@@ -86,7 +94,7 @@ def script(problem: Problem, settings: Settings) -> str:
     return block(
         f"reference = {reference_index(problem, settings)}  # the class that the log-odds are measured against",
         scores_script(problem, settings, 2 if equivalent(problem, settings) else None, "w[:, reference] == 0"),
-        ON_PROBABILITY.script(problem, settings),
+        AGAINST_REFERENCE.script(problem, settings),
         "weights = np.delete(weights - weights[:, [reference]], reference, axis=1)",
     )
 
@@ -109,6 +117,7 @@ MODEL = LIKELIHOOD.classifier(
     ),
     knob=OPTIONAL_LAMBDA,
     formula=formula,
+    threshold=AGAINST_REFERENCE,
     linear=Linear(vector_names, fixed_score="ref."),
     predictor=lambda problem, settings, weights: LinearScores(weights @ coding(problem, settings)),
     inference=Inference(uncertainty, holds=lambda settings: settings[OPTIONAL_LAMBDA] == 0),

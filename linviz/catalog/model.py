@@ -117,18 +117,29 @@ class Model:
     def notices(self, problem: Problem, settings: Settings, final: Step) -> list[Notice]:
         return [notice for check in self.checks for notice in check(problem, settings, final)]
 
-    def needed_lead(self, settings: Settings, classes: int) -> float:
+    def positive(self, settings: Settings, classes: Sequence[str]) -> int:
+        """Which of two classes is the positive one."""
+        return self.threshold.positive(settings, classes) if self.threshold and len(classes) == 2 else 1
+
+    def needed_lead(self, settings: Settings, classes: Sequence[str]) -> float:
         """By how much the second class's score must beat the first's. 0 unless there are two, and a threshold."""
-        return self.threshold.lead(settings[self.threshold.parameter]) if self.threshold and classes == 2 else 0.0
+        if not self.threshold or len(classes) != 2:
+            return 0.0
+        lead = self.threshold.lead(settings[self.threshold.parameter])
+        return lead if self.positive(settings, classes) else -lead
 
     @property
     def tied_scores(self) -> float:
         """Two scores tie if they differ by no more."""
         return (SOLVER_TRACE if self.iteration else ROUNDING) if self.linear else 0.0
 
-    def deciding(self, settings: Settings, scores: Array, classes: int) -> Array:
-        """Scores whose first arg max is the answer: the threshold is counted in, and a tie goes to the first class."""
-        handicaps = -self.tied_scores * np.arange(classes)
+    def deciding(self, settings: Settings, scores: Array, classes: Sequence[str]) -> Array:
+        """Scores whose first arg max is the answer, with the threshold counted in.
+
+        A tie goes to the first class or, of two, to the negative one.
+        """
+        order = np.arange(len(classes))
+        handicaps = -self.tied_scores * (order if self.positive(settings, classes) else order[::-1])
         handicaps[:1] += self.needed_lead(settings, classes)
         return scores + handicaps if handicaps.any() else scores
 

@@ -20,6 +20,7 @@ from linviz.scene.generators import CLASS_NAMES
 from linviz.scene.points import class_labels
 from linviz.scene.scene import NOISE, SIZE, Scene
 from linviz.scene.sources import regenerate
+from linviz.scene.standardizing import settings_in_force
 from linviz.views.parts.knobs import knob_value, reaches_zero
 from linviz.views.registry import shown_views
 from linviz.views.view import Context, View, model_of, option
@@ -54,7 +55,8 @@ def model_controls(scene: Scene) -> list[Control]:
         parameters = [one for one in parameters if one.name not in (BASIS.name, DEGREE.name)]
     if model_of(scene).threshold and _count_classes(scene) > 2:
         parameters = [one for one in parameters if one.name != THRESHOLD.name]
-    return [Control(_with_classes(scene, one), resolve(scene.settings)[one], set_value) for one in parameters]
+    settings = resolve(settings_in_force(scene.settings, scene.data, scene.columns))
+    return [Control(_with_classes(scene, one), settings[one], set_value) for one in parameters]
 
 
 def _count_classes(scene: Scene) -> int:

@@ -15,7 +15,7 @@ class Ranking(NamedTuple):
     """Entry i of the counts is for a threshold that just the first i of the `values` exceed."""
 
     values: Vector
-    """Distinct and descending."""
+    """Descending, and distinct unless they are probabilities that have rounded alike."""
     true_positives: Indices
     false_positives: Indices
 
@@ -44,11 +44,13 @@ class Ranking(NamedTuple):
         return next((value for value in rounded if low < value < high), (low + high) / 2)
 
 
-def rank(values: Vector, is_positive: Mask) -> Ranking:
-    order = np.argsort(-values)
-    ordered = values[order]
+def rank(values: Vector, is_positive: Mask, log_odds: Vector | None = None) -> Ranking:
+    """Probabilities are ranked by their `log_odds`, which still differ where they have rounded to 0 or 1."""
+    keys, unit = (values, 0.0) if log_odds is None else (log_odds, 1.0)
+    order = np.argsort(-keys)
+    ordered = keys[order]
     is_new = np.ones(len(values), dtype=bool)
-    is_new[1:] = ordered[:-1] - ordered[1:] > TIE * np.abs(ordered[1:])
+    is_new[1:] = ordered[:-1] - ordered[1:] > TIE * (unit + np.abs(ordered[1:]))
     above = np.append(np.flatnonzero(is_new), len(values))
     true_positives = np.append(0, np.cumsum(is_positive[order]))[above]
-    return Ranking(ordered[is_new], true_positives, above - true_positives)
+    return Ranking(values[order[is_new]], true_positives, above - true_positives)

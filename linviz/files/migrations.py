@@ -4,8 +4,15 @@ A step changes the decoded JSON in place, in which defaults are left out and a t
 names of its own day rather than import them, so that it stays true as the code moves on.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
+
+import numpy as np
+
+from linviz.scene.exclusion import ruled_in
+from linviz.scene.formulas.columns import target_column
+from linviz.scene.scene import Columns
+from linviz.scene.table import TRAIN, Table, in_label_order
 
 Json: TypeAlias = dict[str, Any]
 
@@ -20,7 +27,7 @@ def _pins(scene: Json) -> list[Json]:
     return list(scene.get("display", {}).get("pins", ()))
 
 
-def _from_version_1(lesson: Json) -> None:
+def _from_version_1(lesson: Json, tables: Sequence[Table]) -> None:
     for scene in _scenes(lesson):
         _set_dormant_thresholds_aside(scene)
         _give_pins_their_columns(scene)
@@ -42,10 +49,14 @@ def _set_dormant_thresholds_aside(scene: Json) -> None:
             ]
 
 
-def _from_version_2(lesson: Json) -> None:
+def _from_version_2(lesson: Json, tables: Sequence[Table]) -> None:
     """Writes in the defaults that have changed since, so that a scene keeps its predictions and errors."""
+    for step in lesson["steps"]:
+        _keep_threshold_sweeps(step, tables)
     for scene in _scenes(lesson):
         _keep_scoring_by_error_rate(scene)
+        _keep_distances_unscaled(scene)
+        _keep_thresholds_in_place(scene, tables)
 
 
 def _keep_scoring_by_error_rate(scene: Json) -> None:
@@ -55,11 +66,54 @@ def _keep_scoring_by_error_rate(scene: Json) -> None:
         options["pairs"] = sorted(({"score": "error"} | dict(options.get("pairs", ()))).items())
 
 
-STEPS: dict[int, Callable[[Json], None]] = {1: _from_version_1, 2: _from_version_2}
+def _keep_distances_unscaled(scene: Json) -> None:
+    """Models that measure distances standardized only when asked to."""
+    for settings in (scene["settings"], scene.get("drawn_settings"), *(pin["settings"] for pin in _pins(scene))):
+        if settings and settings["model"] in ("knn", "knn-regression", "kmeans", "pca"):
+            settings["pairs"] = sorted(({"standardize": False} | dict(settings.get("pairs", ()))).items())
+
+
+def _keep_thresholds_in_place(scene: Json, tables: Sequence[Table]) -> None:
+    """The threshold was on the second class's probability even if that was the reference. Now it is on the other's."""
+    fits = [(scene["settings"], scene["data"], scene["columns"])]
+    fits += [(pin["settings"], pin, pin["columns"]) for pin in _pins(scene)]
+    if scene.get("drawn") and scene.get("drawn_settings"):
+        target = tables[scene["drawn"]["table"]].columns[-1].name
+        fits.append((scene["drawn_settings"], scene["drawn"], {"target": target}))
+    for settings, data, columns in fits:
+        held = dict(settings.get("pairs", ()))
+        name = "threshold" if settings["model"] == "logistic" else "threshold:logistic"
+        if name in held and _is_reference_second(held, tables[data["table"]], data, columns):
+            settings["pairs"] = sorted((held | {name: _complement(held[name])}).items())
+
+
+def _keep_threshold_sweeps(step: Json, tables: Sequence[Table]) -> None:
+    action, scene = step.get("action") or {}, step["scene"]
+    if action.get("knob") == "threshold" and scene["settings"]["model"] == "logistic":
+        held = dict(scene["settings"].get("pairs", ()))
+        if _is_reference_second(held, tables[scene["data"]["table"]], scene["data"], scene["columns"]):
+            action["to"] = _complement(action.get("to", 0.0))
+
+
+def _is_reference_second(held: Json, table: Table, data: Json, columns: Json) -> bool:
+    """Of two classes among the training rows."""
+    if held.get("reference") is None or columns["target"] is None:
+        return False
+    target = target_column(Columns(columns["target"], (), response=columns.get("response")), table)
+    trains = (table.sets.values == TRAIN) & ~table.rows_with(data.get("left_out", ())) & ~np.isnan(target.values)
+    trains &= ruled_in(table, data.get("where", ""))
+    return in_label_order(map(target.text, np.unique(target.values[trains])))[1:] == [held["reference"]]
+
+
+def _complement(probability: float) -> float:
+    return round(1 - probability, 15)
+
+
+STEPS: dict[int, Callable[[Json, Sequence[Table]], None]] = {1: _from_version_1, 2: _from_version_2}
 """Each leads from its version to the next."""
 VERSION = max(STEPS) + 1
 
 
-def migrate(lesson: Json, version: int) -> None:
+def migrate(lesson: Json, version: int, tables: Sequence[Table]) -> None:
     for older in range(version, VERSION):
-        STEPS[older](lesson)
+        STEPS[older](lesson, tables)

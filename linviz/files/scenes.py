@@ -138,7 +138,7 @@ def _lesson_in(saved: SavedFile, tables: list[Table]) -> Lesson:
 
     lesson = msgspec.json.decode(saved.lesson)
     try:
-        migrate(lesson, saved.version)
+        migrate(lesson, saved.version, tables)
     except (LookupError, TypeError, AttributeError):
         raise Refusal(f"it is not laid out as format {saved.version} is") from None
     return msgspec.convert(lesson, Lesson, dec_hook=table_at)

@@ -13,6 +13,7 @@ from linviz.core.features import Expansion
 from linviz.scene.exclusion import kept_table
 from linviz.scene.formulas.columns import with_categories
 from linviz.scene.scene import Columns, Frozen, Pin, Placed, Scene
+from linviz.scene.standardizing import settings_in_force
 from linviz.scene.table import Table
 
 
@@ -37,7 +38,7 @@ class FitRequest(Frozen, frozen=True):
         table = _in_the_sets_of(scene.data.table, pin.table) if pin else kept_table(scene.data)
         pin = pin or Pin(table, scene.columns, scene.settings, scene.start)
         columns = replace(pin.columns, label=None) if pin.columns.label else pin.columns
-        settings = resolve(pin.settings)
+        settings = resolve(settings_in_force(pin.settings, scene.data, pin.columns))
         # Moving a start that the solver ignores must recompute nothing.
         iteration = model_named(settings.model).iteration
         start = pin.start if iteration and iteration.takes_start(settings) else ()

@@ -12,6 +12,7 @@ from linviz.core.notices import Refusal
 from linviz.scene.edits import set_columns, set_display, set_value
 from linviz.scene.exclusion import kept_table
 from linviz.scene.scene import Pin, Repeat, Scene
+from linviz.scene.standardizing import settings_in_force
 
 MAX_PINS = 8
 """As many as can be told apart by color."""
@@ -21,7 +22,8 @@ TOO_MANY = f"A scene holds up to {MAX_PINS} named models."
 
 def current_model(scene: Scene) -> Pin:
     """As it would be pinned."""
-    return Pin(kept_table(scene.data), replace(scene.columns, label=None), scene.settings, scene.start)
+    settings = settings_in_force(scene.settings, scene.data, scene.columns)
+    return Pin(kept_table(scene.data), replace(scene.columns, label=None), settings, scene.start)
 
 
 def is_same_model(one: Pin, other: Pin) -> bool:

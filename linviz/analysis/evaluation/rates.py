@@ -1,4 +1,4 @@
-"""What there is to say of a classifier besides its error rate. Of two classes, the second is positive."""
+"""What there is to say of a classifier besides its error rate."""
 
 import math
 from typing import NamedTuple
@@ -87,10 +87,10 @@ def log_loss(source: Job, sample: Sample, row_set: int) -> float:
 
 def two_labels(source: Job) -> tuple[int, int]:
     """Where the negative and the positive class stand among the labels."""
-    labels = source.result().label_indices
+    labels, positive = source.result().label_indices, source.result().positive
     if len(labels) != 2:
         raise Refusal(f"A threshold lies between two classes, and there are {len(labels)}. See the confusion matrix.")
-    return int(labels[0]), int(labels[1])
+    return int(labels[1 - positive]), int(labels[positive])
 
 
 def outcomes(source: Job, sample: Sample, row_set: int) -> Outcomes:
@@ -100,18 +100,19 @@ def outcomes(source: Job, sample: Sample, row_set: int) -> Outcomes:
 
 @analysis
 def ranking(source: Job, sample: Sample, row_set: int) -> Ranking:
-    """By the probability or the score that the model's threshold applies to."""
+    """By score. Its values are those that the model's threshold applies to, which may be probabilities."""
     (no, yes), model, rows = two_labels(source), source.result().model, usable_rows(sample)
     actual = rows.target[rows.of_set(row_set)]
     checkpoint(300.0 * len(actual))
     if not (known := (actual == no) | (actual == yes)).any():
         raise Refusal(f"No {SET_NAMES[row_set]} row belongs to either class. Count other rows.")
-    values = model.threshold.measure(_scores(source, sample, row_set))[known]
+    scores = source.result().positive_last(_scores(source, sample, row_set)[known])
+    values = model.threshold.measure(scores)
     if not np.isfinite(values).all():
         raise Refusal("The scores are too large to compute with.")
     if model.margin and np.ptp(values) <= FLAT_SCORES * np.abs(values).max():
         values = np.full_like(values, values.max())
-    return rank(values, actual[known] == yes)
+    return rank(values, actual[known] == yes, model.threshold.log_odds and model.threshold.log_odds(scores))
 
 
 def class_metrics(source: Job, sample: Sample, set_name: str) -> dict[str, object]:

@@ -161,13 +161,14 @@ class Swept(NamedTuple):
     label_indices: Indices
     """Where each class that the fit saw stands among the labels of all rows. Empty for regression."""
     settings: Settings
+    labels: tuple[str, ...]
 
     @property
     def predictions(self) -> Matrix:
         if not len(self.label_indices):
             return self.outputs
-        model = model_named(self.settings.model)
-        return winners(model.deciding(self.settings, self.outputs, len(self.label_indices)), self.label_indices)
+        model, classes = model_named(self.settings.model), [self.labels[index] for index in self.label_indices]
+        return winners(model.deciding(self.settings, self.outputs, classes), self.label_indices)
 
     def log_losses(self, model: Model, actual: Vector) -> Matrix:
         assert model.probabilities is not None
@@ -185,19 +186,19 @@ def outputs_along(
 ) -> Swept:
     """Fit the `seen` inputs and targets at each value of a setting, and apply each fit to `inputs`."""
     if parameter.name == DEGREE.name and nested_lambda(settings) is not None:
-        return Swept(nested_outputs(rows, seen, settings, list(map(int, values)), inputs), np.arange(0), settings)
+        return Swept(nested_outputs(rows, seen, settings, list(map(int, values)), inputs), np.arange(0), settings, ())
     try:
         if parameter.name == DEGREE.name:
             outputs = []
             for one in (settings.set(DEGREE, int(value)) for value in values):
                 solution = Training.on(rows, *seen, expansion_of(one)).solve(one)
                 outputs.append(solution.outputs(inputs))
-            return Swept(np.array(outputs), solution.label_indices, settings)
+            return Swept(np.array(outputs), solution.label_indices, settings, rows.labels)
         trained = trained or Training.on(rows, *seen, expansion_of(settings))
     except OneClass:
-        return Swept(np.ones((len(values), len(inputs), 1)), seen[1][:1].astype(np.intp), settings)
+        return Swept(np.ones((len(values), len(inputs), 1)), seen[1][:1].astype(np.intp), settings, rows.labels)
     checkpoint(len(values) * len(inputs) * (trained.problem.design.shape[1] + 3.0))
-    return Swept(trained.sweep(settings, parameter, values, inputs), trained.label_indices, settings)
+    return Swept(trained.sweep(settings, parameter, values, inputs), trained.label_indices, settings, rows.labels)
 
 
 def row_losses(rows: Rows, predicted: Array, actual: Vector) -> Array:

@@ -11,7 +11,7 @@ from linviz.analysis.fitting.training import Solution, Training, training
 from linviz.analysis.text.numbers import count_of, first_few
 from linviz.catalog.problem import Problem
 from linviz.core.arrays import Vector
-from linviz.core.features import Features
+from linviz.core.features import Expansion, Features
 from linviz.core.notices import Notice
 from linviz.core.pacing import checkpoint
 from linviz.core.steps import Status, Step
@@ -26,6 +26,8 @@ EXACT_FIT = 1e-26
 """Of the total sum of squares. Residuals of 1e-13 of the target's spread are what rounding leaves of an exact fit."""
 NOTHING_EXPLAINED = 1e-14
 """An R² this close to 0 is the rounding of two equal sums, and no result."""
+EXACT_CONSTANT = 1e-9
+"""Columns whose best fit to a column of ones misses by less span a constant, but for rounding."""
 STATUS_NOTICES: dict[Status, Notice] = {
     "not-converged": Notice("not-converged", "The solver stopped before it converged: this is not yet the minimum."),
     "diverged": Notice(
@@ -64,6 +66,26 @@ class Fit:
 
 def training_for(request: FitRequest) -> Training:
     return training(request.sample, expansion_of(request.settings))
+
+
+def spans_constant(request: FitRequest) -> bool:
+    """Whether the columns can fit a constant: by an intercept or, as cell means do, by adding up to one."""
+    return not request.through_origin or _fits_ones(request.sample, expansion_of(request.settings))
+
+
+@analysis
+def _fits_ones(sample: Sample, expansion: Expansion) -> bool:
+    design = training(sample, expansion).problem.design
+    checkpoint(4.0 * design.size * min(design.shape))
+    design = design / np.where(largest := np.abs(design).max(axis=0), largest, 1)
+    ones = np.ones(len(design))
+    return bool(np.abs(design @ np.linalg.lstsq(design, ones)[0] - ones).max() < EXACT_CONSTANT)
+
+
+def _is_centered(solution: Solution, fitted: Sample) -> bool:
+    """Whether R² is measured from the mean."""
+    expansion = solution.features.expansion
+    return fitted.task != "regression" or expansion.intercept != "none" or _fits_ones(fitted, expansion)
 
 
 @analysis
@@ -105,7 +127,7 @@ def fit(request: FitRequest) -> Fit:
         problem.classes,
         model.vector_names(problem, settings),
         counts | {"skipped": rows.skipped},
-        _scores(solution, rows, problem) if request.columns.target else {},
+        _scores(solution, rows, problem, _is_centered(solution, request.sample)) if request.columns.target else {},
         model.loss.value(problem, settings, weights) if model.loss else None,
         model.penalty.value(problem, settings, weights) if model.penalty else 0.0,
         trace,
@@ -135,13 +157,13 @@ def scores_on(request: FitRequest, sample: Sample) -> dict[str, Score]:
     if rows.labels:
         renumbered = [rows.labels.index(label) if label in rows.labels else -1 for label in own.labels]
         predicted = np.array([*renumbered, -1.0])[predicted.astype(int)]
-    return _scores_by_set(result.solution, rows, predicted)
+    return _scores_by_set(rows, predicted, _is_centered(result.solution, request.sample))
 
 
 @analysis
 def scores_of(source: Job, sample: Sample) -> dict[str, Score]:
     """Of any solution, such as that at one step of the solver."""
-    return _scores_by_set(source.result(), usable_rows(sample), predictions(source, sample))
+    return _scores_by_set(usable_rows(sample), predictions(source, sample), _is_centered(source.result(), sample))
 
 
 @analysis
@@ -154,31 +176,31 @@ def median_misses(source: Job, sample: Sample) -> dict[str, float]:
     return {name: float(np.median(misses[at])) for name, at in sets.items() if len(at)}
 
 
-def _scores_by_set(solution: Solution, rows: Rows, predicted: Vector) -> dict[str, Score]:
+def _scores_by_set(rows: Rows, predicted: Vector, is_centered: bool) -> dict[str, Score]:
     sets = {name: rows.of_set(index) for index, name in enumerate(SET_NAMES)}
-    return {name: _score(solution, predicted[at], rows.target[at]) for name, at in sets.items() if len(at)}
+    return {name: _score(rows, predicted[at], rows.target[at], is_centered) for name, at in sets.items() if len(at)}
 
 
-def _scores(solution: Solution, rows: Rows, problem: Problem) -> dict[str, Score]:
+def _scores(solution: Solution, rows: Rows, problem: Problem, is_centered: bool) -> dict[str, Score]:
     outputs = solution.predictor(problem.design)  # the training design is at hand
     if rows.labels:
         predicted = solution.answers(outputs)
         actual = solution.label_indices[problem.labels].astype(np.float64)
     else:
         predicted, actual = outputs, problem.target
-    scores = {SET_NAMES[TRAIN]: _score(solution, predicted, actual)}
+    scores = {SET_NAMES[TRAIN]: _score(rows, predicted, actual, is_centered)}
     for index, name in list(enumerate(SET_NAMES))[1:]:
         if len(chosen := rows.of_set(index)):
-            scores[name] = _score(solution, solution.predict(rows.inputs[chosen]), rows.target[chosen])
+            scores[name] = _score(rows, solution.predict(rows.inputs[chosen]), rows.target[chosen], is_centered)
     return scores
 
 
-def _score(solution: Solution, predicted: Vector, actual: Vector) -> Score:
-    if solution.model.task == "classification":
+def _score(rows: Rows, predicted: Vector, actual: Vector, is_centered: bool) -> Score:
+    if rows.labels:
         return Score(len(actual), float(np.mean(predicted != actual)))
     residuals = actual - predicted
     squares = float(residuals @ residuals)
-    if solution.features.expansion.intercept != "none":
+    if is_centered:
         actual = actual - actual.mean() if np.ptp(actual) else 0 * actual
     total = float(actual @ actual)
     if squares < EXACT_FIT * total:
@@ -205,7 +227,7 @@ def _empty_terms(request: FitRequest, features: Features) -> Iterator[Notice]:
 
 
 def _data_notices(request: FitRequest, problem: Problem) -> Iterator[Notice]:
-    if request.model.task == "regression" and request.through_origin:
+    if request.model.task == "regression" and not spans_constant(request):
         yield Notice("uncentered-r2", "Without an intercept, R² is uncentered: measured from 0, not from the mean.")
     if request.model.task == "regression" and len(problem.target) == 1:
         yield Notice("constant-target", "One training point says nothing about a slope. Add a second.")

@@ -47,7 +47,7 @@ def _boundary_weights(model: Model, problem: Problem, settings: Settings, inputs
     vectors, imitations = len(model.vector_names(problem, settings)), _imitations(problem, inputs)
     # How the second class's lead follows from the weight vectors' scores is read off the model's own predictor.
     probed = model.predictor(problem, settings, np.eye(vectors))(np.eye(vectors + 1, vectors, -1))
-    lead = probed[:, 1] - probed[:, 0] - model.needed_lead(settings, 2)
+    lead = probed[:, 1] - probed[:, 0] - model.needed_lead(settings, problem.classes)
     gains = lead[1:] - lead[0]
 
     def weights_at(steepness: float) -> Matrix:

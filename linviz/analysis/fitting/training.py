@@ -43,6 +43,7 @@ class Solution:
     predictor: Predictor
     label_indices: Indices
     """Where each of the model's classes stands among the labels of all rows."""
+    classes: tuple[str, ...]
 
     @property
     def model(self) -> Model:
@@ -70,7 +71,16 @@ class Solution:
         return np.where(defined, outputs.T, np.nan if self.model.task in ("regression", "projection") else -np.inf).T
 
     def deciding(self, outputs: Array) -> Array:
-        return self.model.deciding(self.settings, outputs, len(self.label_indices))
+        return self.model.deciding(self.settings, outputs, self.classes)
+
+    @property
+    def positive(self) -> int:
+        """Which of two classes is the positive one."""
+        return self.model.positive(self.settings, self.classes)
+
+    def positive_last(self, outputs: Array) -> Array:
+        """Two classes' scores as a threshold takes them."""
+        return outputs if self.positive else outputs[..., ::-1]
 
     def answers(self, outputs: Array) -> Vector:
         """Values for regression; otherwise label or cluster indices, with −1 for no answer."""
@@ -143,7 +153,7 @@ class Training:
         settings = model.complete(problem, settings)
         step = watch(model.steps(problem, settings))
         predictor = model.predictor(problem, settings, step.weights)
-        return Solution(settings, self.features, basis, step, predictor, self.label_indices)
+        return Solution(settings, self.features, basis, step, predictor, self.label_indices, problem.classes)
 
     def sweep(self, settings: Settings, parameter: Parameter[Value], values: Sequence[float], inputs: Matrix) -> Array:
         """The outputs at `inputs` for each value of a setting that leaves the design alone."""

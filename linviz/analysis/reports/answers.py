@@ -64,6 +64,7 @@ def fit_answer(scene: Scene, to_predict: Table | None) -> Answer:
     }
     if result.classes:
         answer |= {"classes": result.classes, "labels": usable_rows(request.sample).labels}
+        answer |= {"positive": result.classes[solution.positive]} if len(result.classes) == 2 else {}
         for name, metrics in answer["metrics"].items():
             metrics |= class_metrics(Job(solution_of, (request,)), request.sample, name)
     if model.linear:

@@ -93,8 +93,8 @@ def _class_metrics(answer: Answer) -> Iterator[str]:
         if key in metrics["train"]:
             rows.append((title, *("undefined" if one[key] is None else write(one[key]) for one in metrics.values())))
     yield from _table(["", *metrics], rows)
-    if len(answer["classes"]) == 2:
-        yield f"The positive class is {answer['classes'][1]}."
+    if "positive" in answer:
+        yield f"The positive class is {answer['positive']}."
     for name, one in metrics.items() if len(labels) <= MOST_CONFUSED else ():
         counts = [(label, *row) for label, row in zip(labels, one["confusion"], strict=True)]
         yield from _table([f"{name}: actual ↓, predicted →", *labels], counts)
@@ -141,7 +141,8 @@ def _summary(answer: Answer) -> Iterator[str]:
         yield f"Deviance: {_cell(found['deviance'])} (null {_cell(found['null_deviance'])}); AIC: {_cell(found['aic'])}"
     if answer.get("scikit_learn"):
         scaling = ", on standardized columns" if answer["settings"].get(STANDARDIZE.name) else ""
-        yield f"In scikit-learn: {answer['scikit_learn']}{scaling}"
+        call, mark, versions = answer["scikit_learn"].partition("  # ")
+        yield f"In scikit-learn: {call}{scaling}{mark}{versions}"
 
 
 def path_report(answer: Answer) -> Iterator[str]:

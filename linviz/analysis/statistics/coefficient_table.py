@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from linviz.analysis.fitting.coefficients import exact_coefficients
-from linviz.analysis.fitting.fit import fit
+from linviz.analysis.fitting.fit import fit, spans_constant
 from linviz.analysis.statistics.bootstrap import bootstrap
 from linviz.analysis.statistics.deviance import SANDWICH, deviances
 from linviz.analysis.statistics.inference import inference, uncertainty
@@ -106,7 +106,7 @@ def _overall(request: FitRequest) -> dict[str, Cell]:
         return dict(zip(names, deviances(request), strict=True))
     whole, found = whole_fit(request), inference(request)
     low, high = found.sigma_interval or (None, None)
-    r2 = "uncentered R2" if request.through_origin else "R2"
+    r2 = "R2" if spans_constant(request) else "uncentered R2"
     return {
         r2: fit(request).scores["train"].r2,
         f"adjusted {r2}": whole.adjusted_r2,

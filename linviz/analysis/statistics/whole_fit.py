@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linviz.analysis.fitting.fit import fit, training_for
+from linviz.analysis.fitting.fit import fit, spans_constant, training_for
 from linviz.analysis.statistics.inference import uncertainty, unit_errors
 from linviz.core.arrays import Vector
 from linviz.core.pacing import checkpoint
@@ -24,7 +24,7 @@ class WholeFit(NamedTuple):
     freedom: int
     """Of the residuals: n − rank."""
     tested: int
-    """The degrees of freedom that F tests: the rank without the intercept."""
+    """The degrees of freedom that F tests: the rank, less 1 if the columns span a constant."""
 
 
 @analysis
@@ -33,7 +33,7 @@ def whole_fit(request: FitRequest) -> WholeFit:
     from scipy import special
 
     spread, score = uncertainty(request), fit(request).scores["train"]
-    rows, rank, ones = score.rows, spread.root.shape[-1], int(not request.through_origin)
+    rows, rank, ones = score.rows, spread.root.shape[-1], int(spans_constant(request))
     freedom, tested, squares = rows - rank, rank - ones, (spread.sigma or 0.0) ** 2 * (rows - rank)
     adjusted_r2 = f = f_p = deviance = math.nan
     if freedom and score.r2 is not None:

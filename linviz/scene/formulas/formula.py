@@ -112,7 +112,11 @@ class _Reader:
                 self.terms(operand, is_removed=not is_removed)
                 return []
             case Chain(first, (("^", exponent),)):
-                return self.power(self.terms(first), exponent, tree.span)
+                base = self.terms(first)
+                crossed = self.power(base, exponent, tree.span)
+                if len(base) == 1 and not isinstance(first, Dot) and written(exponent) != "1":
+                    raise _bare_power(self.texts, base[0], written(exponent), tree.span)
+                return crossed
             case Chain(first, rest) if rest[0][0] in ("+", "-"):
                 total = dict.fromkeys(self.terms(first, is_removed=is_removed))
                 for sign, part in rest:
@@ -162,6 +166,17 @@ class _Reader:
         if len(distinct := list(dict.fromkeys(terms))) > MAX_TERMS:
             raise _too_many(span)
         return distinct
+
+
+def _bare_power(texts: list[str], term: int, exponent: str, span: Span) -> Mistake:
+    """R crosses the term with itself, and so fits a line where a curve was meant."""
+    factors = [texts[index] for index in _set_bits(term)]
+    base = factors[0] if len(factors) == 1 else f"({' * '.join(factors)})"
+    return Mistake(
+        f"Among terms, ^ makes interactions, so {base}^{exponent} would be just {base}. "
+        f"For the power, write I({base}^{exponent}).",
+        span,
+    )
 
 
 def _too_many(span: Span) -> Mistake:

@@ -102,7 +102,7 @@ def _threshold_handle(context: Context) -> Iterator[Mark]:
     def drag(scene: Scene, grip: Grip) -> Scene:
         assert solution.model.threshold
         outputs = solution.outputs(inputs_on(at, np.array([grip.x]), np.array([grip.y])))
-        return set_threshold(scene, solution.model.threshold.measure(outputs)[0])
+        return set_threshold(scene, solution.model.threshold.measure(solution.positive_last(outputs))[0])
 
     # The points crowd the middle, so the handle keeps to one side.
     if spot := _spot_on(context, boundary(context.source, at, viewport.limits, viewport.aspect), 0.4, 0.75):

@@ -24,8 +24,12 @@ def _answers(context: Context, kinds: Kinds) -> dict[str, list[str]]:
     labels = [*slots_of(context), "no answer"]
     columns = {"predicted": [labels[index] for index in kinds.answers]}
     if context.model.probabilities:
-        is_answer = kinds.answers[:, None] == context.source.result().label_indices
-        columns["probability"] = [percent(share) for share in context.model.probabilities(kinds.outputs)[is_answer]]
+        solution, shares = context.source.result(), context.model.probabilities(kinds.outputs)
+        if len(solution.classes) == 2:
+            whose, shares = solution.classes[solution.positive], shares[:, solution.positive]
+        else:
+            whose, shares = "predicted class", shares[kinds.answers[:, None] == solution.label_indices]
+        columns[f"P({whose})"] = [percent(share) for share in shares]
     return columns
 
 

@@ -54,9 +54,11 @@ def _lanes(context: Context) -> Lanes:
     ticks: list[Tick] = [(value, number(value)) for value in marked]
     if len(names) == 2 and not margin:
         # The classes are the 0 and the 1 that the curve is fitted to.
-        if names != ["0", "1"]:
-            ticks = [(0, f"{names[0]}: 0"), ticks[1], (1, f"{names[1]}: 1")]
-        return Lanes(Axis(label, -max(room, 0.25), 1 + max(room, 0.25), ticks=tuple(ticks)), (0.0, 1.0), 0.0, -np.inf)
+        positive = model.positive(context.request.settings, list(slots_of(context)))
+        if (ends := [names[1 - positive], names[positive]]) != ["0", "1"]:
+            ticks = [(0, f"{ends[0]}: 0"), ticks[1], (1, f"{ends[1]}: 1")]
+        axis = Axis(label, -max(room, 0.25), 1 + max(room, 0.25), ticks=tuple(ticks))
+        return Lanes(axis, (1.0 - positive, float(positive)), 0.0, -np.inf)
     floor, pitch = marked[0] - room, (span + 2 * room) * min(0.14, 1 / max(len(names), 1))
     lanes = tuple(floor - pitch * (index + 0.6) for index in range(len(names)))
     ticks += list(zip(lanes, names, strict=True))[:: len(names) // MOST_NAMED_LANES + 1]
@@ -107,11 +109,12 @@ def _curves(context: Context) -> Iterator[Mark]:
     heights = context.model.probabilities(scores) if context.model.probabilities else scores
     if np.isfinite(lanes.floor):
         yield Rule(y=lanes.floor, color="muted")
-    # Where the two classes are 0 and 1, the first one's curve says nothing more.
-    skipped = int(len(slots) == 2 and not np.isfinite(lanes.floor))
-    for index, height in list(zip(solution.label_indices, heights.T, strict=True))[skipped:]:
+    # Where the two classes are 0 and 1, the negative one's curve says nothing more.
+    is_binary = len(slots) == 2 and not np.isfinite(lanes.floor)
+    curves = list(zip(solution.label_indices, heights.T, strict=True))
+    for index, height in [curves[solution.positive]] if is_binary else curves:
         name, slot = slots[index]
-        color: Color = "fit" if skipped else slot
+        color: Color = "fit" if is_binary else slot
         label = f"{lanes.axis.label} for {shortened(name, 12)}" if len(slots) <= MOST_NAMED_CURVES else ""
         yield Line(x, np.where(height >= lanes.floor, height, np.nan), 2.5, color=color, label=label)
 

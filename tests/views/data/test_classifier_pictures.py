@@ -79,7 +79,7 @@ def test_probabilities_add_up_to_1_above_a_lane_for_each_class():
 def test_text_features_give_a_table_of_answers():
     table = {"color": ["red"] * 4 + ["blue"] * 3, "class": ["a", "a", "a", "b", "a", "b", "b"]}
     (block,) = draw(scene_with(table, "logistic", features=["color"])).one(Sheet).blocks
-    assert block.rows[1:] == [("red", "4", "a", "75%"), ("blue", "3", "b", "66.7%")]
+    assert block.rows[1:] == [("red", "4", "a", "25%"), ("blue", "3", "b", "66.7%")]
 
 
 def test_a_formula_with_a_text_column_has_the_ellipses_of_its_features():

@@ -1,0 +1,40 @@
+"""Scenes of format 2 keep the answers that its defaults gave. The counts of errors are that release's own."""
+
+import json
+
+import pytest
+
+from linviz.analysis.fitting.fit import fit
+from linviz.files.scenes import decode, load_lesson
+from linviz.jobs.requests import FitRequest
+from linviz.scene.edits import choose_model
+from tests.releases.interface import HERE
+
+DISTANCES = HERE / "version-2" / "unscaled-distances.linviz"
+REFERENCE = HERE / "version-2" / "second-class-as-reference.linviz"
+
+
+def errors(scene):
+    """Of its own fit, and of each pin."""
+    scores = (fit(FitRequest.of(scene, pin)).scores["train"] for pin in (None, *scene.display.pins))
+    return [round(score.error * score.rows) for score in scores]
+
+
+def test_pins_and_parked_tasks_measure_distances_as_they_did():
+    scene = load_lesson(DISTANCES).steps[0].scene
+    assert errors(scene) == [3, 8, 1]
+    assert [fit(FitRequest.of(one)).solution.features.expansion.standardize for one in scene.parked] == [False, False]
+
+
+def test_a_threshold_stays_in_place_though_the_positive_class_changes():
+    logistic, softmax = (step.scene for step in load_lesson(REFERENCE).steps)
+    assert errors(logistic) == [2, 4, 2]
+    held = [dict(one.settings.pairs)["threshold"] for one in (logistic, *logistic.display.pins)]
+    assert held == [0.8, 0.1, 0.2]
+    assert choose_model(softmax, "logistic").settings == logistic.settings
+
+
+def test_a_sweep_of_that_threshold_ends_where_it_did():
+    saved = json.loads(REFERENCE.read_bytes())
+    saved["lesson"]["steps"][0]["action"] = {"kind": "sweep", "knob": "threshold", "to": 0.7}
+    assert decode(json.dumps(saved).encode(), "lesson").steps[0].action.to == pytest.approx(0.3)
