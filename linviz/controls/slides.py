@@ -31,6 +31,11 @@ class Slide(NamedTuple):
         return (self.context.is_played and self.step.answer) or self.step.caption
 
     @property
+    def is_open_question(self) -> bool:
+        """Whether the answer is still to come, which the verdict could give away."""
+        return is_question(self.step) and not self.context.is_played
+
+    @property
     def knobs(self) -> list[Control]:
         scene, names = self.context.scene, self.step.knobs
         controls = all_controls(scene)

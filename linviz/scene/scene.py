@@ -197,6 +197,8 @@ class LessonStep(Frozen, frozen=True):
     """Whether the slide's foot shows it."""
     errors: bool = True
     """Whether the slide's foot shows them."""
+    verdict: bool = True
+    """Whether the verdict shows, and on the slide the cross-validated error that it rests on."""
     notes: str = ""
     """For the speaker alone."""
 

@@ -5,8 +5,8 @@ import pytest
 
 from linviz.analysis.fitting.fit import fit
 from linviz.controls.control import all_controls
+from linviz.controls.errors import error_summary
 from linviz.controls.slides import after, before
-from linviz.gui.panels.errors import error_columns
 from linviz.scene.scene import Action, LessonStep
 from linviz.scene.table import TRAIN
 from tests.views.drawn import cells, scene_from
@@ -24,7 +24,7 @@ def test_a_robust_fit_is_judged_by_its_median_miss():
         misses = rows[:, 1] - fit(slide.context.request).solution.predict(rows[:, :1])
         title, text = slide.errors["train"]
         assert (title, float(text)) == ("train median miss", pytest.approx(np.median(abs(misses)), rel=0.005))
-        assert {column.title: column.cells["train"] for column in error_columns(slide.context)}["median"] == text
+        assert error_summary(slide.context).lines["train"].aside == text
         shown.append(float(text))
     assert shown[1] < shown[0]
     assert after(step).context.scores["train"].error > before(step).context.scores["train"].error

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel
 
 from linviz.controls.slides import staged
 from linviz.gui.panels.data_panel import DataPanel
-from linviz.gui.panels.errors import ErrorTable
+from linviz.gui.panels.errors import ErrorBars, VerdictLine
 from linviz.gui.panels.formula import Formula
 from linviz.gui.panels.model_panel import ModelPanel
 from linviz.gui.plots.content import Content
@@ -137,6 +137,7 @@ def _check_panels(window, context):
         model.readouts.inputs.setText(window.model_panel.readouts.inputs.text())
         pairs = [(window.model_panel, model), (window.data_panel, data)]
         window.data_panel.columns.formula.explanation.hide()  # it is about what was typed, and not about the scene
+        model.equation.is_open = window.model_panel.equation.is_open
         for shown, fresh in pairs:
             _arrange_alike(shown, fresh)
     for shown, fresh in pairs:
@@ -165,5 +166,7 @@ def _readings(panel):
             yield name_of(one), str(one.isChecked())
         elif isinstance(one, QComboBox):
             yield name_of(one), one.currentText()
-        elif isinstance(one, ErrorTable | Formula):
-            yield name_of(one), one.latex if isinstance(one, Formula) else str(one.columns)
+        elif isinstance(one, ErrorBars | VerdictLine):
+            yield name_of(one), str(one.summary if isinstance(one, ErrorBars) else one.verdict)
+        elif isinstance(one, Formula):
+            yield name_of(one), one.latex

@@ -83,9 +83,9 @@ def test_the_first_screen_has_at_most_twelve_controls(app):
     resized(app, LAPTOP)
     assert len(controls(app)) <= 12, controls(app)
     assert {"Standardize", "Penalty λ", "Degree", "New sample"} <= set(controls(app))
-    readouts = app.window.model_panel.readouts
-    assert readouts.minimized.isVisible()
-    assert "z⁹" in readouts.equation.text()
+    panel = app.window.model_panel
+    assert panel.readouts.minimized.isVisible()
+    assert "z⁹" in panel.equation.text.text()
 
 
 @pytest.mark.parametrize("start", [*TASKS, "diabetes"])
@@ -96,7 +96,7 @@ def test_nothing_is_clipped_or_needs_scrolling(launch, start):
         assert not list(clipped(app)), size
         assert not [panel for panel in panels(app) if panel.scroller.verticalScrollBar().maximum()], size
         panel = app.window.model_panel
-        always = [panel.readouts.equation, panel.errors] if app.scene.columns.target else []
+        always = [panel.verdict, panel.errors] if app.scene.columns.target else []
         for one in (app.find("Standardize"), app.find("Search"), *always):
             assert one.visibleRegion().boundingRect() == one.rect(), size
 

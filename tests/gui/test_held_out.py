@@ -10,9 +10,8 @@ import numpy as np
 import pytest
 
 from linviz.cli import main
+from linviz.controls.errors import error_summary, model_list
 from linviz.files.scenes import save_lesson
-from linviz.gui.panels.errors import error_columns
-from linviz.gui.panels.named_models import model_lines
 from linviz.scene import edits, points, sources
 from linviz.scene.pins import pin_fit
 from linviz.scene.scene import Split
@@ -61,10 +60,10 @@ def own_classes():
 def test_the_table_of_errors_and_its_pins(start, seed):
     checked = 0
     for scene in walk(start(), seed, 40):
-        errors = next(error_columns(Context.of(scene))).cells
-        assert {errors[name] for name in HELD_OUT if name in errors} <= {"100%"}
-        for line in model_lines(Context.of(scene)):
-            cells = [line.cells[name] for name in HELD_OUT if name in line.cells]
+        errors = error_summary(Context.of(scene)).lines
+        assert {errors[name].text for name in ("held out", "test") if name in errors} == {"100%"}
+        for line in model_list(Context.of(scene)).lines[:-1]:
+            cells = [line.cells[name] for name in ("held out", "test") if name in line.cells]
             assert set(cells) <= {"100%"}
             checked += len(cells) * bool(line.pin)
     assert checked > 20
@@ -101,5 +100,5 @@ def test_the_learning_curve():
 
 def test_a_pin_is_refitted_when_rows_are_held_out():
     scene = sources.set_split(pin_fit(scene_from("diabetes", "least-squares", degree=2)), Split(0.3))
-    (current, _), (pinned,) = error_columns(Context.of(scene)), model_lines(Context.of(scene))
-    assert pinned.cells == current.cells
+    current, (pinned, _) = error_summary(Context.of(scene)).lines, model_list(Context.of(scene)).lines
+    assert pinned.cells == {name: current[name].text for name in ("train", "held out")}

@@ -73,7 +73,7 @@ def test_an_equation_with_right_to_left_names_reads_from_left_to_right(launch):
     names = ("גיל", "دخل الأسرة", "שטח")
     a, b, c = np.random.default_rng(0).normal(size=(3, 9))
     app = launch(scene_with(dict(zip(names, (a, b, c), strict=True)) | {"y": 1 + 2 * a - 3 * b + 4 * c}))
-    text = app.window.model_panel.readouts.equation.text()
+    text = app.window.model_panel.equation.text.text()
     layout = QTextLayout(text)
     layout.beginLayout()
     line = layout.createLine()

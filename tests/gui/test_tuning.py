@@ -21,7 +21,7 @@ def on_knob_line(app, view):
 
 
 def errors(app):
-    return {column.title: column.cells for column in app.window.model_panel.errors.columns}
+    return {name: line.text for name, line in app.window.model_panel.errors.summary.lines.items() if name != "guessing"}
 
 
 def curves(app):
@@ -81,20 +81,20 @@ def test_the_lasso_shows_its_zeros(launch):
 
 
 def test_from_an_overfitted_curve_to_the_best_lambda_and_its_test_error(app):
-    before, best = errors(app)["RMSE"], app.drawn("error").one(Handle, label="best")
+    before, best = errors(app), app.drawn("error").one(Handle, label="best")
     app.click(app.at(best.x, best.y, "error"))
     assert lambdas_on_show(app) == {best.x}
     app.press("Ctrl+Z")
     app.push("★ Best λ")
     assert lambdas_on_show(app) == {best.x}
-    after = errors(app)["RMSE"]
-    assert float(after["validation"]) < float(before["validation"])
+    after = errors(app)
+    assert float(after["held out"]) < float(before["held out"])
     assert float(after["train"]) > float(before["train"])
     assert "test" not in after
     assert not app.drawn().all(Points, color="test")
     app.push("Test rows")
     assert len(app.rows) == len(app.scene.data.table)
-    assert app.drawn("error").one(Points, label="test").y[0] == pytest.approx(float(errors(app)["RMSE"]["test"]), 0.01)
+    assert app.drawn("error").one(Points, label="test").y[0] == pytest.approx(float(errors(app)["test"]), 0.01)
 
 
 def test_shares_are_typed_or_dragged(app):
@@ -124,12 +124,12 @@ def test_points_drawn_into_other_sets_change_no_fit(app):
 
 
 def test_a_pin_keeps_its_curve_and_errors_across_models(app):
-    fit, scores = app.drawn().one(Line, color="fit", width=3.0), errors(app)["RMSE"]
+    fit, scores = app.drawn().one(Line, color="fit", width=3.0), errors(app)
     app.type("p")
     app.pick("Model", "Lasso")
     app.enter("Penalty λ", "1")
     assert app.drawn().one(Line, color="pin0").y == pytest.approx(fit.y)
-    pinned, current = app.window.model_panel.named.lines
+    pinned, current, _ = app.window.model_panel.named.lines
     assert pinned.cells == scores != current.cells
     app.push("Remove the pins")
     assert not app.drawn().all(Line, color="pin0")

@@ -41,7 +41,7 @@ def test_an_empty_plot_says_what_to_do_and_shows_no_stale_fit(app):
     assert "click" in app.notes().lower()
     assert all(app.notes(view) for view in app.views)
     assert not app.drawn().all(Line, color="fit")
-    assert not app.window.model_panel.errors.columns
+    assert not app.window.model_panel.errors.summary.lines
     app.click(app.at(0.5, 0.5))
     assert app.curve == pytest.approx(0.5, abs=0.01)
 

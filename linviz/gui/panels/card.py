@@ -1,4 +1,4 @@
-"""A side panel. In a low window it first gives up what can be spared, and only then does its upper part scroll."""
+"""A side panel. In a low window it first gives up what can be spared, and only then does its middle scroll."""
 
 from collections.abc import Sequence
 
@@ -33,7 +33,7 @@ class Card(QFrame):
         *,
         folded: QWidget,
         spare: Sequence[QWidget] = (),
-        below: QWidget | None = None,
+        head: QWidget | None = None,
         foot: QWidget | None = None,
     ) -> None:
         """`spare` are parts of `scrolled` that are shown, in this order, as far as there is room.
@@ -44,12 +44,12 @@ class Card(QFrame):
         scrolled.setContentsMargins(PADDING, 4, PADDING, 6)
         scrolled.addStretch(1)
         self._inside, self.spare, self._spacing = holder(scrolled), spare, scrolled.spacing()
-        self._fixed = [part for part in (below, foot) if part]
+        self._fixed = [part for part in (head, foot) if part]
         self._inside.setObjectName("scrolled")
         self._inside.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.scroller.setWidget(self._inside)
-        box = column(self.scroller, *filter(None, [below]), None, *filter(None, [foot]), spacing=0)
-        box.setStretch(0, 1000)  # the gap gets only what the scroller does not need
+        box = column(*filter(None, [head]), self.scroller, None, *filter(None, [foot]), spacing=0)
+        box.setStretchFactor(self.scroller, 1000)  # the gap gets only what the scroller does not need
         self.setLayout(box)
         for part in (self._inside, *self._fixed):
             part.installEventFilter(self)
@@ -60,7 +60,7 @@ class Card(QFrame):
         return False
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._session.touch()  # the equation is as long as the room allows
+        self._session.touch()  # the folded equation is as long as the width allows
         self._refit.start()
 
     def _fit(self) -> None:

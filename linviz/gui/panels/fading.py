@@ -8,6 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from linviz.gui.engine import DIM_AFTER_SECONDS
 
+FADED = 0.35
+"""The opacity of a widget that paints itself, while it waits."""
+
 
 class Fader:
     def __init__(self, owner: QWidget, *widgets: QWidget) -> None:

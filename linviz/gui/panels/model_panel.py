@@ -1,4 +1,4 @@
-"""The right panel: the model, its settings, and the numbers of its fit."""
+"""The right panel: the model, how good it is, its settings, and the numbers of its fit."""
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
@@ -11,9 +11,10 @@ from linviz.controls.actions import take_best
 from linviz.controls.control import model_controls
 from linviz.controls.folding import changes, is_in_sight
 from linviz.gui.engine import Engine, RefreshTask
-from linviz.gui.panels.card import Card
+from linviz.gui.panels.card import PADDING, Card
 from linviz.gui.panels.controls import ControlList
-from linviz.gui.panels.errors import ErrorTable
+from linviz.gui.panels.equation import FoldedEquation
+from linviz.gui.panels.errors import ErrorBars, VerdictLine
 from linviz.gui.panels.fading import Fader
 from linviz.gui.panels.fold import Fold
 from linviz.gui.panels.named_models import NamedModels
@@ -21,9 +22,11 @@ from linviz.gui.panels.readouts import Readouts
 from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, button, column, heading, holder, label, set_shown, tip
 from linviz.scene.edits import choose_model, is_textbook, set_textbook
-from linviz.scene.sources import is_supervised
 from linviz.views.parts.tuning import swept
 from linviz.views.view import Context
+
+LOW_PANEL = 500
+"""In pixels. A lower one does without its heading."""
 
 
 class ModelPanel(Card):
@@ -44,24 +47,25 @@ class ModelPanel(Card):
         self.textbook.setToolTip(tip("Raw columns and a penalized intercept, as in lectures."))
         self.textbook.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.textbook.clicked.connect(lambda on: session.edit(lambda scene: set_textbook(scene, on)))
-        self.readouts, self.errors = Readouts(session), ErrorTable(session)
-        self.named = NamedModels(session)
+        self.verdict, self.errors, self.named = VerdictLine(session), ErrorBars(session), NamedModels(session)
+        self.readouts, self.equation = Readouts(session), FoldedEquation(session)
         texts = self.readouts
-        self._fader = Fader(
-            self, self.errors, self.named, texts.objective, texts.equation, texts.prediction, texts.facts
-        )
+        self._fader = Fader(self, texts.objective, self.equation.text, texts.prediction, texts.facts)
         folded = column(self.settings, self.textbook, texts.predictor, texts.scaling, texts.facts, spacing=7)
         self.more = Fold(
             session, "More about the model", "Further settings, and a prediction for typed inputs.", folded
         )
-        best = holder(column(self.best))
-        controls = self.knob, best, self.in_sight, self.unplace, self.more
+        self._title = heading("Model")
+        head = column(self._title, self.model, self.verdict, self.errors, spacing=5)
+        head.setContentsMargins(PADDING, 4, PADDING, 0)
+        # Whatever changes its size with the fit comes after the controls, so that it never moves them.
+        controls = self.knob, self.best, self.in_sight, self.unplace, self.more
         self.fill(
-            column(heading("Model"), self.model, self.summary, *controls, texts.minimized, spacing=6),
+            column(*controls, self.equation, texts.minimized, self.summary, spacing=6),
             folded=self.more.body,
-            spare=(best, texts.minimized, self.summary),
-            below=texts,
-            foot=holder(column(self.errors, self.named, spacing=0)),
+            spare=(texts.minimized, self.summary),
+            head=holder(head),
+            foot=holder(column(self.named)),
         )
 
     @property
@@ -69,12 +73,14 @@ class ModelPanel(Card):
         return [
             RefreshTask(self._refresh_controls),
             RefreshTask(self._refresh_numbers),
+            *(widget.part for widget in (self.errors, self.verdict, self.named)),
             RefreshTask(self.readouts.formula.refresh),
         ]
 
     def _refresh_controls(self, context: Context) -> None:
         scene, model = context.scene, context.model
         self.model.offer([(one.name, one.title) for one in models().values() if one.task == model.task], model.name)
+        set_shown(self._title, self.height() >= LOW_PANEL)
         self.summary.setText(model.summary)
         self.model.setToolTip(tip(model.summary))
         controls = model_controls(scene)
@@ -91,11 +97,10 @@ class ModelPanel(Card):
             self.best.setText(f"★ Best {swept(scene).short}")
         set_shown(self.best, tunable_with(model, scene.columns))
         set_shown(self.unplace, scene.start)
-        set_shown(self.errors, is_supervised(scene.task) and not scene.display.pins)
-        set_shown(self.named, is_supervised(scene.task) and scene.display.pins)
 
     def _refresh_numbers(self, context: Context) -> None:
         with self._fader.refreshing():
-            if is_supervised(context.scene.task):
-                (self.named if context.scene.display.pins else self.errors).refresh(context)
+            # With room for a scroll bar, so that the text is the same with one and without.
+            bar = self.scroller.verticalScrollBar().sizeHint().width()
+            self.equation.refresh(context, self.width() - 2 * (PADDING + 1) - bar)
             self.readouts.refresh(context)

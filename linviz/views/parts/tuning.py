@@ -9,6 +9,7 @@ from linviz.analysis.evaluation.validation import (
     ErrorCurve,
     Folds,
     Scoring,
+    chosen_scoring,
     error_curve,
     fold_ids,
     tunable_with,
@@ -87,6 +88,10 @@ def asked_scoring(scene: Scene, models: Sequence[Model]) -> Scoring | None:
     return option(scene, SCORE) if all(model.probabilities for model in models) else None
 
 
+def scoring_of(scene: Scene, request: FitRequest) -> Scoring:
+    return chosen_scoring([request.model], request.sample, folds_of(scene), asked_scoring(scene, [request.model]))[0]
+
+
 def score_options(models: Sequence[Model]) -> list[Parameter[Value]]:
     return [replace(SCORE, default=usual_scoring(models))] if all(model.probabilities for model in models) else []
 
@@ -99,6 +104,8 @@ def curve_for(scene: Scene, request: FitRequest, parameter: Parameter[Value], *,
     values, folds = sweep_values(scene, parameter), folds_of(scene)
     if rough:
         values, folds = thinned(values), Folds(folds.count, folds.seed, rough=True)
+    if scoring_of(scene, request) == "log-loss":
+        request = request.at_any_threshold  # which has no say in it
     return error_curve(request.across(parameter), parameter.name, values, folds, asked_scoring(scene, [request.model]))
 
 

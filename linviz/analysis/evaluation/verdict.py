@@ -1,0 +1,138 @@
+"""Whether a fit is about right, overfits, underfits or is no better than guessing, in one sentence.
+
+The rule is that of one standard error: a setting is about right unless the best on an error curve beats it by more.
+"""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from linviz.analysis.evaluation.validation import TIED_ERRORS, ErrorCurve, Folds, Scoring, error_curve, simplicity
+from linviz.analysis.text.model_names import setting_text
+from linviz.catalog.parameters import Parameter, Value
+from linviz.jobs.job import analysis
+from linviz.jobs.requests import FitRequest
+
+FEWEST_ROWS = 5
+"""With fewer held-out rows, their standard error is itself mostly luck."""
+WIDE_GAP = 0.1
+"""Of the error of guessing. A smaller gap between the training and the held-out error is not worth a warning."""
+
+
+class Verdict(NamedTuple):
+    headline: str
+    reason: str
+    """The rest of the sentence."""
+    tone: Literal["good", "bad", "neutral"] = "neutral"
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.headline}: {self.reason}."
+
+
+class Errors(NamedTuple):
+    """Of one fit, by one score. All but the first are on the same held-out rows."""
+
+    train: float
+    held_out: float
+    standard_error: float
+    guessing: float
+
+    @property
+    def beats_guessing(self) -> bool:
+        return _beats(self.held_out, self.standard_error, self.guessing)
+
+    @property
+    def has_wide_gap(self) -> bool:
+        least = self.held_out - self.standard_error
+        return least > 2 * self.train and least - self.train > WIDE_GAP * self.guessing
+
+
+class Best(NamedTuple):
+    """The lowest point of an error curve."""
+
+    value: float
+    error: float
+    standard_error: float
+
+    @staticmethod
+    def of(curve: ErrorCurve) -> "Best":
+        return Best(*(float(one[curve.best]) for one in (curve.values, curve.validation, curve.standard_error)))
+
+
+class Knob(NamedTuple):
+    parameter: Parameter[Value]
+    value: float
+    best: Best
+
+    @property
+    def is_too_flexible(self) -> bool:
+        return simplicity(self.parameter) * (self.best.value - self.value) > 0
+
+
+@analysis
+def best_on_curve(
+    request: FitRequest, over: str, values: tuple[float, ...], folds: Folds, asked: Scoring | None
+) -> Best:
+    """An analysis of its own, so that a slow curve that is not drawn does not send the drawn one to the worker."""
+    return Best.of(error_curve(request, over, values, folds, asked))
+
+
+def _beats(error: float, standard_error: float, other: float) -> bool:
+    return (error + standard_error) * (1 + TIED_ERRORS) < other
+
+
+def without_evidence(rows: int, guessing: float) -> Verdict | None:
+    """Why no verdict can be given on these held-out rows, if none can."""
+    if rows < FEWEST_ROWS:
+        return Verdict("Too few rows to judge", f"it takes {FEWEST_ROWS} held-out rows, not {rows}")
+    if not guessing:
+        return Verdict("Nothing to judge", "guessing is already right on every held-out row")
+    return None
+
+
+def verdict_against_guessing(errors: Errors) -> Verdict:
+    """For a model with nothing to tune. With no curve to compare it with, it is never called about right."""
+    if errors.beats_guessing and errors.has_wide_gap:
+        return Verdict("May overfit", "it beats guessing, but does far worse on held-out rows than on its own")
+    if errors.beats_guessing:
+        return Verdict("Beats guessing", "pin it to see whether another model does better")
+    if errors.train < errors.guessing / 2 and errors.held_out > 2 * errors.train:
+        return Verdict("Overfits", "it fits its own rows, but is no better than guessing on others", "bad")
+    return Verdict("No better than guessing", "held-out rows show no clear gain", "bad")
+
+
+def clear_fault(errors: Errors, knob: Knob) -> Verdict | None:
+    """What one curve holds against the setting, whatever the model's other knobs would do."""
+    best, is_of_use = knob.best, _beats(knob.best.error, knob.best.standard_error, errors.guessing)
+    if not _beats(best.error, best.standard_error, errors.held_out):
+        return None
+    if knob.value == best.value:  # only a start by hand or a step size sets the two apart
+        return Verdict("No verdict", "the solver has not reached the best fit")
+    better = f"{setting_text(knob.parameter, best.value)} predicts better"
+    if knob.is_too_flexible and not is_of_use:
+        return Verdict("Overfits", f"it follows the noise, and no {knob.parameter.short} clearly beats guessing", "bad")
+    if knob.is_too_flexible:
+        return Verdict("Overfits", f"it follows the training rows too closely; {better}", "bad")
+    return Verdict("Underfits", f"it is too simple for the data; {better}", "bad") if is_of_use else None
+
+
+def verdict_on_curves(errors: Errors, knobs: Sequence[Knob], untried: Sequence[Parameter[Value]] = ()) -> Verdict:
+    """The first knob's curve decides, but a setting is about right only if it is so on every knob's curve."""
+    first, *others = knobs
+    if fault := clear_fault(errors, first):
+        return fault
+    useful = [knob for knob in knobs if _beats(knob.best.error, knob.best.standard_error, errors.guessing)]
+    for knob in sorted((knob for knob in others if knob in useful), key=lambda knob: knob.best.error):
+        if fault := clear_fault(errors, knob):
+            better = f"{setting_text(knob.parameter, knob.best.value)} predicts better"
+            reason = f"{first.parameter.short} is about right, but {better}"
+            return fault._replace(reason=reason) if first in useful and fault.tone == "bad" else fault
+    tried = " or ".join(knob.parameter.short for knob in knobs)
+    held = f" at this {' and '.join(one.short for one in untried)}" if untried else ""
+    if not useful:
+        return Verdict("No better than guessing", f"no other {tried} clearly helps{held}", "bad")
+    if untried:
+        return Verdict(f"Near the best {tried}", f"no other does clearly better{held}")
+    if errors.has_wide_gap:
+        return Verdict(f"Near the best {tried}", "but it does far worse on held-out rows than on its own")
+    return Verdict("About right", f"no other {tried} predicts clearly better", "good")
