@@ -23,15 +23,15 @@ MOST_IMBALANCE = 5
 """Counts and ratings thin out toward their ends. Codes of classes are about as frequent as each other."""
 SMALLEST_IMAGE = 64
 REASONS: dict[Role, str] = {
-    "number": "too many missing cells",
-    "category": "too many missing cells",
+    "number": "too many gaps",
+    "category": "too many gaps",
     "date": "dates",
     "groups": "too many levels",
     "names": "names",
     "free text": "free text",
     "identifier": "an identifier",
     "counter": "a row number",
-    "split": "marks training and test rows",
+    "split": "a split column",
     "constant": "constant",
     "empty": "empty",
 }
@@ -114,7 +114,8 @@ def suggested_features(data: Dataset, target: str | None) -> tuple[str, ...]:
     chosen = _leaving_enough(having("number", "category"), rows)
     if all(column.kind == "text" for column in chosen):
         chosen = _leaving_enough([*chosen, *having("date")[:1]], rows)
-    return _in_order(data, chosen or having("number", "category", "date")[:1] or having("counter")[:1])
+    chosen = chosen or having("number", "category", "date")[:1] or having("counter")[:1]
+    return _in_order(data, chosen or _constant_numbers(data, target))
 
 
 def passed_over(data: Dataset, target: str | None) -> dict[str, str]:
@@ -128,7 +129,13 @@ def _numeric_features(data: Dataset) -> tuple[str, ...]:
     """For the tasks without a target."""
     numbers = _having(data, "number")
     every_row = np.ones(len(sample_of(data.unedited.ids)), dtype=bool)
-    return _in_order(data, _leaving_enough(numbers, every_row) or numbers or _having(data, "date", "category"))
+    chosen = _leaving_enough(numbers, every_row) or numbers or _having(data, "date", "category")
+    return _in_order(data, chosen or _constant_numbers(data, None))
+
+
+def _constant_numbers(data: Dataset, target: str | None) -> list[Column]:
+    """With nothing else to use, they let the fit say that it has nothing to go by."""
+    return [column for column in _having(data, "constant") if column.kind == "number" and column.name != target]
 
 
 def suggested_label(data: Dataset) -> str | None:

@@ -139,7 +139,7 @@ def test_code(printed, capsys):
 def test_a_saved_scene_gives_the_same_answer_and_options_override_it(answer):
     first = answer(f"fit {WEATHER} --model ridge --degree 2 --transform temperature=log --save talk.linviz")
     Path("weather.csv").unlink()
-    assert answer("fit talk.linviz") == first
+    assert answer("fit talk.linviz") == first | {"notices": []}
     other = answer("fit talk.linviz --lambda 5")
     assert other["settings"] == first["settings"] | {"lambda": 5}
 
@@ -170,14 +170,24 @@ def test_an_export_never_replaces_the_data(flag, capsys):
     assert Path("pets.csv").read_text() == FILES["pets.csv"]
 
 
-def test_a_target_that_stands_in_for_an_empty_column_is_pointed_out(answer):
-    Path("unlabeled.csv").write_text("u,v,pet\n1,2,\n2,5,\n3,4,\n")
-    assert [notice["code"] for notice in answer("fit unlabeled.csv")["notices"]] == ["empty-target"]
-    assert answer("fit unlabeled.csv --target v")["notices"] == []
+def test_a_table_is_fitted_on_the_suggested_columns_and_the_others_are_named(answer):
+    rows = [f"{row + 1},{row},{row > 4},,{2 * row - 30 * (row > 4)}" for row in range(10)]
+    Path("shifts.csv").write_text("\n".join(["id,hours,night,remark,score", *rows]))
+    found = answer("fit shifts.csv")
+    assert dict(zip(found["terms"], found["coefficients"], strict=True)) == pytest.approx(
+        {"hours": 2, "night=True": -30}
+    )
+    (notice,) = (one["message"] for one in found["notices"] if one["code"] == "columns-passed-over")
+    assert "“id” (a row number); “remark” (empty)" in notice
+
+
+def test_class_codes_are_classes(answer):
+    Path("sick.csv").write_text("age,sick\n30,0\n41,1\n52,0\n63,1\n74,1\n")
+    assert answer("fit sick.csv")["classes"] == answer("fit sick.csv --formula 'sick ~ age'")["classes"] == ["0", "1"]
 
 
 def test_an_option_without_effect_is_pointed_out(answer):
-    assert [notice["code"] for notice in answer(f"fit {WEATHER} --lambda 3")["notices"]] == ["unused-option"]
+    assert [notice["code"] for notice in answer("fit pets.csv --k 3")["notices"]] == ["unused-option"]
 
 
 @pytest.mark.parametrize(
@@ -190,9 +200,9 @@ def test_an_option_without_effect_is_pointed_out(answer):
         ("fit damaged.linviz", "damaged"),
         ("fit pets.csv --colour red", "--colour"),
         ("fit pets.csv --target age", "“age”"),
-        ("fit pets.csv --features u,pet", "is the target"),
+        ("fit pets.csv --target pet --features u,pet", "is the target"),
         ("fit pets.csv --model forest", "forest"),
-        ("fit pets.csv --model ridge", "holds text"),
+        ("fit pets.csv --target pet --model ridge", "holds text"),
         ("fit pets.csv --lambda nan", "lambda must"),
         ("fit pets.csv --model svm --lambda 0", "above 0"),
         ("fit pets.csv --degree 21", "limited to 20"),
@@ -210,7 +220,7 @@ def test_an_option_without_effect_is_pointed_out(answer):
         ("tune pets.csv --folds 1", "--folds"),
         ("tune pets.csv --model pca", "cannot be tuned"),
         ("table nowhere.csv", "nowhere.csv"),
-        ("code pets.csv --model lasso", "holds text"),
+        ("code pets.csv --target pet --model lasso", "holds text"),
         ("lessons more", "unrecognized"),
     ],
 )

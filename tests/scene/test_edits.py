@@ -50,7 +50,7 @@ def test_the_textbook_form_comes_and_goes():
 
 def test_a_new_target_is_no_feature():
     scene = scene_with(noisy_cells())
-    assert edits.set_target(scene, "u").columns.features == ("v", "y")
+    assert edits.set_target(scene, "u").columns.features == ("v", "color", "y")
     assert edits.set_target(edits.set_features(scene, ("color", "u")), "u").columns.features == ("color",)
 
 

@@ -7,9 +7,9 @@ from linviz.files.library import example_scene
 from linviz.files.reading import read_text
 from linviz.scene import edits, sources
 from linviz.scene.roles import role_of
-from linviz.scene.scene import Dataset
-from linviz.scene.suggestion import suggest
-from linviz.scene.table import Column, Table
+from linviz.scene.scene import Columns, Dataset, Split
+from linviz.scene.suggestion import passed_over, suggest
+from linviz.scene.table import TEST, TRAIN, VALIDATION, Column, Table
 
 ROWS = 60
 RANDOM = np.random.default_rng(1)
@@ -106,11 +106,38 @@ def test_blank_pixels_stay_in_a_picture():
     assert len(suggest(Dataset("test", Table.of([*pixels, Column("y", B)]))).columns.features) == 64
 
 
-def test_commands_keep_their_defaults_unless_those_give_no_fit():
-    assert sources.scene_of(data_of({"id": COUNTER, "a": A, "sick": [0, 1] * 30})).task == "regression"
-    assert sources.scene_of(data_of({"a": A, "b": B, "town": NAMES})).columns.target == "town"
-    assert sources.scene_of(data_of({"a": A, "b": B, "town": NAMES}), model="ridge").columns.target == "b"
-    assert sources.scene_of(data_of({"a": A, "b": B, "site": ["north"] * ROWS})).columns.target == "b"
+@pytest.mark.parametrize(
+    ("name", "cells"), [("built", RANDOM.integers(1900, 2020, ROWS)), ("model_year", RANDOM.integers(70, 83, ROWS))]
+)
+def test_a_year_is_the_target_only_if_nothing_else_can_be(name, cells):
+    assert suggest(data_of({"a": A, "b": B, name: cells})).columns == Columns("b", ("a", name))
+    assert suggest(data_of({"id": COUNTER, name: cells})).columns.target == name
+
+
+@pytest.mark.parametrize("name", ["years", "sales per year", "price"])
+def test_other_whole_numbers_are_no_years(name):
+    assert suggest(data_of({"a": A, name: RANDOM.integers(1500, 2200, ROWS)})).columns.target == name
+
+
+def test_each_column_that_is_passed_over_has_its_reason():
+    states = [f"S{at % 25}" for at in range(ROWS)]
+    gaps = [1.5, 2.5, *[""] * (ROWS - 2)]
+    data = data_of({"id": COUNTER, "state": states, "retest": gaps, "soil": SOILS, "a": A, "b": B})
+    assert passed_over(data, "b") == {"id": "a row number", "state": "too many levels", "retest": "too many gaps"}
+    assert passed_over(data, None)["soil"] == "text"
+
+
+@pytest.mark.parametrize(
+    ("name", "marked", "others"),
+    [
+        *((name, TEST, TRAIN) for name in ("is_test", "TestSet", "istest", "hold_out")),
+        *((name, TRAIN, TEST) for name in ("train", "train_test", "split", "latest")),
+        ("is_validation", VALIDATION, TRAIN),
+    ],
+)
+def test_true_marks_the_set_that_a_split_column_is_named_for(name, marked, others):
+    data = sources.with_split(data_of({"a": A, "b": B, name: ["TRUE", "FALSE", "FALSE"] * 20}), Split(column=name))
+    assert data.table.sets.values.tolist() == [marked, others, others] * 20
 
 
 def test_the_task_follows_the_target_and_starts_plain():

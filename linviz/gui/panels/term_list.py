@@ -13,10 +13,11 @@ from linviz.gui.session import Session
 from linviz.gui.widgets import Index, caption, tip
 from linviz.scene.formulas.columns import term_title
 from linviz.scene.scene import Scene, Term
+from linviz.scene.suggestion import passed_over
 from linviz.scene.terms import terms_of, tick_terms
 
 ROWS_SHOWN, ROW_PIXELS = 7, 20
-TICK_PIXELS, ARROW_PIXELS = 24, 16
+TICK_PIXELS, ARROW_PIXELS, REASON_PIXELS = 24, 16, 11
 
 
 def show_menu(entries: Iterable[Entry], session: Session, parent: QWidget, at: QPoint) -> None:
@@ -45,7 +46,12 @@ class TermRows(QAbstractListModel):
         super().__init__()
         self.terms: list[Term] = []
         self.ticked: frozenset[Term] = frozenset()
+        self.reasons: dict[str, str] = {}
+        """Why a column was not suggested."""
         self._session = session
+
+    def reason(self, row: int) -> str:
+        return "" if self.terms[row] in self.ticked else self.reasons.get(term_title(self.terms[row]), "")
 
     def show_terms(self, terms: list[Term], ticked: frozenset[Term]) -> None:
         self.ticked = ticked
@@ -76,7 +82,10 @@ class TermRows(QAbstractListModel):
             case Qt.ItemDataRole.DisplayRole:
                 return displayed(term_title(term))
             case Qt.ItemDataRole.ToolTipRole:
-                return tip(term_title(term))
+                reason = self.reason(index.row())
+                return tip(f"{term_title(term)}: left out ({reason})" if reason else term_title(term))
+            case Qt.ItemDataRole.AccessibleDescriptionRole:
+                return self.reason(index.row())
         return None
 
     def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
@@ -85,7 +94,7 @@ class TermRows(QAbstractListModel):
 
 
 class _WithArrow(QStyledItemDelegate):
-    """Marks each row as having a menu."""
+    """Marks each row as having a menu, and says why a column was left out."""
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         rest = QStyleOptionViewItem(option)
@@ -95,6 +104,14 @@ class _WithArrow(QStyledItemDelegate):
         painter.setPen(option.palette.text().color())
         painter.setOpacity(0.45)
         painter.drawText(option.rect.adjusted(rest.rect.width(), 0, 0, 0), Qt.AlignmentFlag.AlignCenter, "▾")
+        if reason := index.data(Qt.ItemDataRole.AccessibleDescriptionRole):
+            name_width = TICK_PIXELS + option.fontMetrics.horizontalAdvance(f"{index.data()}   ")
+            room, font = rest.rect.adjusted(name_width, 0, 0, 0), painter.font()
+            font.setPixelSize(REASON_PIXELS)
+            painter.setFont(font)
+            painter.setOpacity(0.65)
+            text = painter.fontMetrics().elidedText(reason, Qt.TextElideMode.ElideRight, room.width())
+            painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)
         painter.restore()
 
 
@@ -106,6 +123,7 @@ class TermList(QListView):
         self._ticked: tuple[Term, ...] = ()
         self._unticked: list[Term] = []
         """They keep their rows, so that they can be ticked again."""
+        self._reasons_for: object = None
         self.setAccessibleName("Terms")
         self.setModel(self.rows)
         self.setItemDelegate(_WithArrow(self))
@@ -123,6 +141,9 @@ class TermList(QListView):
         known, self.listed = set(self.listed), listed_terms(scene, self._unticked)
         scrolled = self.verticalScrollBar().value()
         shown = [term for term in self.listed if not wanted or wanted in term_title(term).casefold()]
+        if (scene.data.unedited, scene.columns.target) != self._reasons_for:
+            self._reasons_for = scene.data.unedited, scene.columns.target
+            self.rows.reasons = passed_over(scene.data, scene.columns.target)
         self.rows.show_terms(shown, now)
         self.setFixedHeight(4 + ROW_PIXELS * min(max(len(self.listed), 1), ROWS_SHOWN))
         self.executeDelayedItemsLayout()
