@@ -40,10 +40,16 @@ class Keys(QObject):
     """Watches the native window, which sees every key first. A shortcut for `[` never fires on a German keyboard."""
 
     def __init__(
-        self, window: QWidget, typed: dict[str, Callable[[], object]], veil: Veil, focus_plots: Callable[[], object]
+        self,
+        window: QWidget,
+        typed: dict[str, Callable[[], object]],
+        veil: Veil,
+        focus_plots: Callable[[], object],
+        take_point_key: Callable[[QKeyEvent], bool],
     ) -> None:
         super().__init__(window)
         self._window, self._typed, self._veil, self._focus_plots = window, typed, veil, focus_plots
+        self._take_point_key = take_point_key
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QMouseEvent):
@@ -53,6 +59,9 @@ class Keys(QObject):
         text, focus = self._text_of(event), self._window.focusWidget()
         if event.type() == QEvent.Type.KeyPress and event.key() in ENTER_KEYS and focus and _is_text_box(focus):
             self._enter(focus, event)
+            return True
+        is_in_plot = isinstance(focus, Canvas) and not QApplication.activePopupWidget()
+        if event.type() == QEvent.Type.KeyPress and is_in_plot and self._take_point_key(event):
             return True
         if not text or QApplication.activePopupWidget() or (text not in self._typed and not _takes(focus, text)):
             return False

@@ -1,10 +1,13 @@
 """The main window: a workspace, with the menus and keys that command it."""
 
+from PySide6.QtGui import QKeyEvent
+
 from linviz.gui.commands import Command
 from linviz.gui.findables import show_search
 from linviz.gui.keys import Keys
 from linviz.gui.menu_bar import build_menus
 from linviz.gui.menus import menus
+from linviz.gui.plots.point_keys import take_point_key
 from linviz.gui.workspace import Workspace
 from linviz.scene.history import Work
 
@@ -21,5 +24,8 @@ class Window(Workspace):
         super().start(present=present)
         commands = (entry for entries in self._menus.values() for entry in entries if isinstance(entry, Command))
         typed = {sign: command.run for command in commands for sign in command.typed}
-        keys = Keys(self, typed, self.slide_show.veil, lambda: self.stage.canvases[0].setFocus())
+        keys = Keys(self, typed, self.slide_show.veil, lambda: self.stage.canvases[0].setFocus(), self._take_point_key)
         self.windowHandle().installEventFilter(keys)
+
+    def _take_point_key(self, event: QKeyEvent) -> bool:
+        return any(take_point_key(self.session, canvas.plot, event) for canvas in self.stage.canvases)

@@ -12,6 +12,7 @@ from linviz.scene.formulas.formula import checked_factor
 from linviz.scene.formulas.syntax import parse
 from linviz.scene.generators import generator_named
 from linviz.scene.history import tables_of
+from linviz.scene.own_points import is_own
 from linviz.scene.pins import LONGEST_NAME, MAX_PINS
 from linviz.scene.scene import NOISE, SIZE, TEST_SHARE, VALIDATION_SHARE, Columns, Lesson, Scene
 from linviz.scene.sources import is_supervised
@@ -104,7 +105,8 @@ def _check_scene(scene: Scene) -> None:
             rows_where(rule, data.table)
         if data.recipe:
             generator = generator_named(data.recipe.generator)
-            SIZE.check(data.recipe.size)
+            if not is_own(data):
+                SIZE.check(data.recipe.size)
             NOISE.check(data.recipe.noise)
             _require(data.recipe.seed >= 0, "its seed is negative")
             _require({*generator.features, generator.target} <= data.table.by_name.keys(), "its recipe is not its own")

@@ -40,6 +40,10 @@ class Generator:
     def draw(self, size: int, noise: float, seed: int) -> tuple[Matrix, Vector]:
         raise NotImplementedError
 
+    def columns_in(self, task: Task) -> tuple[str | None, tuple[str, ...]]:
+        """The target and the features."""
+        return self.target if task in ("regression", "classification") else None, self.features
+
     def target_column(self, values: Vector) -> Column:
         return Column(self.target, values)
 
@@ -104,6 +108,19 @@ class Mixture(Generator):
             top = exponents.max(axis=1)  # the log-sum-exp shift, against overflow
             densities.append(top + np.log(np.exp(exponents - top[:, None]).sum(axis=1)))
         return np.column_stack(densities)
+
+
+class EmptyPlane(Generator):
+    """It draws nothing. The user's points have an x, a y and a class, so that they serve every task."""
+
+    def draw(self, size: int, noise: float, seed: int) -> tuple[Matrix, Vector]:
+        return np.empty((0, 2)), np.empty(0)
+
+    def columns_in(self, task: Task) -> tuple[str | None, tuple[str, ...]]:
+        return ("y", ("x",)) if task == "regression" else super().columns_in(task)
+
+    def target_column(self, values: Vector) -> Column:
+        return Column(self.target, values, "text", CLASS_NAMES)
 
 
 def _spots(*classes: list[tuple[float, float]]) -> Callable[[], list[Matrix]]:
@@ -275,9 +292,21 @@ _ALL = (
     ),
 )
 GENERATORS = {generator.name: generator for generator in _ALL}
+EMPTY_PLANE = EmptyPlane(
+    name="own",
+    title="My points",
+    tasks=("regression", "classification", "clustering", "projection"),
+    size=0,
+    noise=0.0,
+    features=("x", "y"),
+    target="class",
+    limits=(0, 10, 0, 10),
+)
 
 
 def generator_named(name: str) -> Generator:
+    if name == EMPTY_PLANE.name:
+        return EMPTY_PLANE
     if name not in GENERATORS:
         raise Refusal(f"There is no generator called {name!r}.")
     return GENERATORS[name]

@@ -14,7 +14,8 @@ from linviz.core.notices import Refusal
 from linviz.scene.exclusion import excluded_rows, kept_table
 from linviz.scene.formulas.columns import retargeted, without_column, without_formula
 from linviz.scene.formulas.expressions import rows_where
-from linviz.scene.generators import generator_named
+from linviz.scene.generators import EMPTY_PLANE, generator_named
+from linviz.scene.own_points import is_own, own_points, with_classes, with_own_points
 from linviz.scene.scene import Columns, Dataset, Display, Recipe, Scene, Split
 from linviz.scene.splits import dealt
 from linviz.scene.suggestion import (
@@ -73,8 +74,7 @@ def opening_scene(task: Task = "regression") -> Scene:
 def default_columns(data: Dataset, task: Task) -> Columns:
     """Of generated points."""
     assert data.recipe is not None
-    generator = generator_named(data.recipe.generator)
-    return Columns(generator.target if is_supervised(task) else None, generator.features)
+    return Columns(*generator_named(data.recipe.generator).columns_in(task))
 
 
 def scene_of(
@@ -121,12 +121,17 @@ def suited_columns(scene: Scene, task: Task) -> Columns:
 
 
 def switch_task(scene: Scene, task: Task, columns_for: Callable[[Scene, Task], Columns] = suited_columns) -> Scene:
-    """Each task keeps its own drawn points and model. An opened table comes along, and starts on the plainest model."""
+    """Each task keeps its generated points and its model.
+
+    An opened table or the user's own points come along, and start on the plainest model.
+    """
     if task == scene.task:
         return scene
     other = _unparked(scene, task)
     if scene.data.recipe:
-        return other if other.data.recipe else back_to_drawn(other)
+        other = other if other.data.recipe else back_to_drawn(other)
+        follows = is_own(scene.data) and not is_own(other.data)
+        return _on_own_points(other, with_classes(scene.data)) if follows else other
     if other.data.title == scene.data.title and other.data.unedited.columns == scene.data.unedited.columns:
         return replace(other, data=scene.data)
     moved = _with_data(_set_aside(other), scene.data, columns_for(scene, task))
@@ -144,15 +149,33 @@ def choose_target(scene: Scene, target: str) -> Scene:
 
 def back_to_drawn(scene: Scene) -> Scene:
     data = scene.drawn or opening_scene(scene.task).data
-    scene = replace(scene, settings=scene.drawn_settings or scene.settings, drawn=None, drawn_settings=None)
-    return _with_data(scene, data, default_columns(data, scene.task))
+    settings, scene = scene.drawn_settings or scene.settings, _with_own_points_aside(scene)
+    if is_own(data):
+        scene = replace(scene, drawn=None, drawn_settings=None)
+    return replace(_with_data(scene, data, default_columns(data, scene.task)), settings=settings)
+
+
+def draw_your_own(scene: Scene) -> Scene:
+    """An empty plane."""
+    return _on_own_points(scene, generated(first_recipe(EMPTY_PLANE.name), Split()))
+
+
+def _on_own_points(scene: Scene, points: Dataset) -> Scene:
+    """With the task's plainest model. Generated points that were edited are set aside."""
+    is_edited = scene.data.recipe and not is_own(scene.data) and scene.data.original is not None
+    drawn, drawn_settings = (scene.data, scene.settings) if is_edited else (None, None)
+    settings = (
+        Settings(model=FIRST_MODEL[scene.task]) if scene.task == "regression" else opening_scene(scene.task).settings
+    )
+    scene = _with_data(scene, points, default_columns(points, scene.task))
+    return replace(scene, settings=settings, drawn=drawn, drawn_settings=drawn_settings)
 
 
 def choose_generator(scene: Scene, name: str) -> Scene:
     recipe, is_designed = scene.data.recipe, generator_named(name).is_designed
     was_designed = recipe is not None and generator_named(recipe.generator).is_designed
     split = scene.data.split
-    if not recipe or was_designed or split.test_where:  # a rule names the old columns
+    if not recipe or is_own(scene.data) or was_designed or split.test_where:  # a rule names the old columns
         split = opening_scene(scene.task).data.split
     data = generated(first_recipe(name), Split() if is_designed else split)
     columns = default_columns(data, scene.task)
@@ -163,12 +186,12 @@ def choose_generator(scene: Scene, name: str) -> Scene:
         settings = settings.without(LAMBDA.name)  # it was set for other data, on another scale
     if is_designed or was_designed:
         settings = settings.set(STANDARDIZE, False) if is_designed else settings.without(STANDARDIZE.name)
-    return replace(_with_data(scene, data, columns), settings=settings, drawn=None, drawn_settings=None)
+    return replace(_with_data(_with_own_points_aside(scene), data, columns), settings=settings)
 
 
 def regenerate(scene: Scene, **changes: object) -> Scene:
     """Draw the generator's points again with another size, noise or seed."""
-    if scene.data.recipe is None:
+    if scene.data.recipe is None or is_own(scene.data):
         return scene
     data = generated(replace(scene.data.recipe, **changes), scene.data.split)
     return replace(scene, data=_with_where(data, scene.data.where))
@@ -176,6 +199,8 @@ def regenerate(scene: Scene, **changes: object) -> Scene:
 
 def new_sample(scene: Scene) -> Scene:
     """Fresh points from a generator; for a table, a fresh deal of its rows into the sets."""
+    if is_own(scene.data):
+        raise Refusal("Your own points have no other sample. Generated points, under Data, do.")
     hidden = replace(scene, display=replace(scene.display, test_revealed=False))
     if recipe := scene.data.recipe:
         return regenerate(hidden, seed=recipe.seed + 1)
@@ -231,13 +256,25 @@ def set_test_where(scene: Scene, rule: str) -> Scene:
 
 def _unparked(scene: Scene, task: Task) -> Scene:
     everything = {one.task: one for one in (*scene.parked, replace(scene, parked=()))}
+    if points := own_points(scene):
+        everything = {name: with_own_points(one, with_classes(points)) for name, one in everything.items()}
     chosen = everything.pop(task, None) or opening_scene(task)
     return replace(chosen, parked=tuple(everything.values()))
 
 
 def _set_aside(scene: Scene) -> Scene:
     """The drawn points wait, with their model, while a table is open."""
-    return replace(scene, drawn=scene.data, drawn_settings=scene.settings) if scene.data.recipe else scene
+    is_replaceable = scene.drawn and scene.data.original is None  # it can be generated again, unlike those that wait
+    if not scene.data.recipe or is_replaceable:
+        return scene
+    return replace(scene, drawn=scene.data, drawn_settings=scene.settings)
+
+
+def _with_own_points_aside(scene: Scene) -> Scene:
+    """They wait while generated points are on show. Nothing else does."""
+    if is_own(scene.data) and len(scene.data.table):
+        return replace(scene, drawn=scene.data, drawn_settings=scene.settings)
+    return scene if scene.drawn and is_own(scene.drawn) else replace(scene, drawn=None, drawn_settings=None)
 
 
 def _with_data(scene: Scene, data: Dataset, columns: Columns) -> Scene:

@@ -1,5 +1,7 @@
 """The `?` sheet."""
 
+import sys
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
@@ -13,9 +15,14 @@ GESTURES = (
     ("Right-drag, wheel or pinch", "Pan, zoom"),
     ("Drag or wheel on an axis", "Zoom that axis"),
     ("1 … 9", "The class to draw"),
-    ("Up, Down", "In a plot: knob; with Shift, degree"),
 )
-COLUMNS = (("Pointer", "File", "Export", "Help"), ("Edit", "Lessons"), ("Model", "View"))
+PLOT_KEYS = (
+    ("Up, Down", "Knob; with Shift, degree"),
+    ("Enter", "Add a point"),
+    ("Left, Right", "Select the next point"),
+    (f"{'⌘' if sys.platform == 'darwin' else 'Ctrl+'}arrow", "Move it; with Shift, farther"),
+)
+COLUMNS = (("Pointer", "File", "Export", "Help"), ("Edit", "In a plot", "Lessons"), ("Model", "View"))
 
 
 class KeySheet(QDialog):
@@ -23,7 +30,7 @@ class KeySheet(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Keys and gestures")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        groups = {"Pointer": list(GESTURES)}
+        groups = {"Pointer": list(GESTURES), "In a plot": list(PLOT_KEYS)}
         for title, entries in menus.items():
             commands = [entry for entry in entries if isinstance(entry, Command) and not entry.typed.isdigit()]
             pairs = [(key_text(one), one.text.replace("&", "").rstrip("…")) for one in commands]

@@ -29,7 +29,7 @@ from linviz.scene.changes import SavedState
 from linviz.scene.history import Work, tables_of
 from linviz.scene.lessons import add_step
 from linviz.scene.scene import Lesson, Scene
-from linviz.scene.sources import open_example, open_table, opening_scene
+from linviz.scene.sources import draw_your_own, open_example, open_table, opening_scene
 from linviz.views.checks import check_views
 
 QUICK_CELLS = 200_000
@@ -97,7 +97,7 @@ class Documents(QObject):
 
     def new(self) -> None:
         if self._may_replace_undoably():
-            self._show(Work(opening_scene(self._session.scene.task)).as_saved, can_be_undone=True)
+            self._show(Work(draw_your_own(opening_scene(self._session.scene.task))).as_saved, can_be_undone=True)
 
     def open_lesson(self, name: str) -> None:
         if self._may_replace_undoably():

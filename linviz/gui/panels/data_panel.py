@@ -18,9 +18,10 @@ from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, button, column, heading, holder, label, row, set_shown, tip
 from linviz.scene.exclusion import kept_table
 from linviz.scene.generators import GENERATORS
+from linviz.scene.own_points import is_own
 from linviz.scene.points import clear_points, revert
 from linviz.scene.scene import Dataset, Scene
-from linviz.scene.sources import back_to_drawn, choose_generator, is_supervised, new_sample
+from linviz.scene.sources import back_to_drawn, choose_generator, draw_your_own, is_supervised, new_sample
 from linviz.scene.table import SET_NAMES, TRAIN
 from linviz.views.view import Context
 
@@ -31,7 +32,7 @@ class DataPanel(Card):
     def __init__(self, session: Session, open_example: Callable[[str], None], show_table: Callable[[], None]) -> None:
         super().__init__(session)
         self._open_example = open_example
-        self.source = Choice("Data", "Generated points, whose truth is known, or a bundled table.")
+        self.source = Choice("Data", "Points of your own, generated points whose truth is known, or a bundled table.")
         self.source.picked.connect(self._choose)
         self.recipe = ControlList(session)
         self.new_sample = button("New sample", lambda: session.edit(new_sample), "Draw other points. Key: R")
@@ -54,10 +55,12 @@ class DataPanel(Card):
         scene, data, focus = context.scene, context.scene.data, self._session.focus
         self._offer_sources(context)
         self.recipe.show_controls(recipe_controls(scene), context)
-        for widget in (self.recipe, self.new_sample, self.clear):
-            set_shown(widget, data.recipe)
-        set_shown(self.table, not data.recipe)
-        set_shown(self.edited, data.original is not None)
+        is_generated = data.recipe and not is_own(data)
+        for widget in (self.recipe, self.new_sample):
+            set_shown(widget, is_generated)
+        set_shown(self.clear, data.recipe)
+        set_shown(self.table, not is_generated)
+        set_shown(self.edited, data.original is not None and not is_own(data))
         is_drawing = focus.selection or focus.tool in ("add", "brush")
         sections = (
             (self.columns, not data.recipe),
@@ -80,11 +83,14 @@ class DataPanel(Card):
 
     def _offer_sources(self, context: Context) -> None:
         scene, data = context.scene, context.scene.data
-        own = [] if data.recipe else [("open:", data.title), ("drawn:", "Back to the drawn points"), ("", "")]
+        is_generated = data.recipe and not is_own(data)
+        own = [("own:", "Draw your own"), *([] if is_generated else [("open:", data.title)])]
+        if scene.drawn or not data.recipe:
+            own.append(("drawn:", _way_back(scene)))
         generators = [(f"generator:{one.name}", one.title) for one in GENERATORS.values() if scene.task in one.tasks]
         tables = [(f"example:{one.name}", one.title) for one in examples().values()]
-        current = f"generator:{data.recipe.generator}" if data.recipe else "open:"
-        self.source.offer([*own, *generators, ("", ""), *tables], current)
+        current = f"generator:{data.recipe.generator}" if data.recipe and is_generated else "open:"
+        self.source.offer([*own, ("", ""), *generators, ("", ""), *tables], current)
         if not data.recipe:
             self.source.setToolTip(tip(f"{data.title}: {len(data.table):,} rows. {data.credit}"))
 
@@ -92,6 +98,9 @@ class DataPanel(Card):
         kind, _, name = choice.partition(":")
         if kind == "generator":
             self._session.edit(lambda scene: choose_generator(scene, name))
+        elif kind == "own":
+            self._session.edit(draw_your_own)
+            self._session.set_focus(tool="add")
         elif kind == "drawn":
             self._session.edit(back_to_drawn)
         elif kind == "example":
@@ -99,7 +108,17 @@ class DataPanel(Card):
         self._session.touch()
 
 
+def _way_back(scene: Scene) -> str:
+    if scene.drawn and is_own(scene.drawn):
+        return "Back to my points"
+    return (
+        f"Back to {scene.drawn.title}, as edited" if scene.drawn and scene.data.recipe else "Back to the drawn points"
+    )
+
+
 def _about(data: Dataset) -> str:
+    if is_own(data):
+        return count_of(len(data.table), "point") if len(data.table) else "Click the plot to add points."
     if data.recipe:
         return f"{count_of(len(data.table), 'point')}, noise {number(data.recipe.noise)}"
     return f"{count_of(len(data.table), 'row')}, {count_of(len(data.table.columns), 'column')}"

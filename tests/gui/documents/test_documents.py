@@ -67,7 +67,7 @@ def test_unsaved_points_are_asked_about(edited, file):
     app.will_answer(Answer.Save, file)
     app.press("Ctrl+N")
     assert load_lesson(file) == lesson_of(scene)
-    assert app.scene == opening_scene()
+    assert (app.scene.data.title, app.rows) == ("My points", {})
 
 
 def test_discarding_on_the_way_out_closes_the_window(edited):

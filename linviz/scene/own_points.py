@@ -1,0 +1,29 @@
+"""The points that the user draws on an empty plane. All tasks share them."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from linviz.scene.generators import EMPTY_PLANE
+from linviz.scene.scene import Dataset, Scene
+
+
+def is_own(data: Dataset) -> bool:
+    return data.recipe is not None and data.recipe.generator == EMPTY_PLANE.name
+
+
+def own_points(scene: Scene) -> Dataset | None:
+    """On show, or set aside."""
+    return next((data for data in (scene.data, scene.drawn) if data and is_own(data)), None)
+
+
+def with_own_points(scene: Scene, points: Dataset) -> Scene:
+    """In place of the earlier state of them that the scene may hold."""
+    if is_own(scene.data):
+        return replace(scene, data=points)
+    return replace(scene, drawn=points) if own_points(scene) else scene
+
+
+def with_classes(points: Dataset) -> Dataset:
+    """Those that were drawn in a task without classes join the first class."""
+    classes = points.table[EMPTY_PLANE.target]
+    return replace(points, table=points.table.with_column(classes.holding(np.nan_to_num(classes.values))))
