@@ -17,22 +17,24 @@ from linviz.analysis.text.numbers import count_of
 from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
 from linviz.files.reading import Reading
+from linviz.files.reading.cells import Cells
 from linviz.files.reading.findings import Findings, quoted
-from linviz.files.reading.following import text_like, to_follow
+from linviz.files.reading.following import frame_column_like, to_follow
 from linviz.files.reading.labels import clean_label
 from linviz.files.reading.limits import check_shape
 from linviz.files.reading.names import as_index, is_unnamed, unique_names
 from linviz.files.reading.numbers import parse_number
 from linviz.files.reading.options import DETECT
-from linviz.files.reading.remembering import code_values
+from linviz.files.reading.remembering import code_values, with_own_cells
 from linviz.files.reading.times import HOUR
+from linviz.scene.own_cells import LARGEST_EXACT
 from linviz.scene.table import EPOCH, Column, Table, in_label_order
 
 SAMPLED_LABELS = 100
 FLOAT32_DIGITS = (6, 7, 8, 9)
 
 
-class Cells(NamedTuple):
+class FrameCells(NamedTuple):
     values: NDArray[Any]
     """Numbers with NaN, NumPy's dates or durations with NaT, or any objects with None."""
     is_categorical: bool = False
@@ -65,14 +67,16 @@ def read_frame(frame: object, features: Iterable[Column] = ()) -> Reading:
     for name, (_, series) in zip(names, [*own, *index], strict=True):
         values, is_categorical = _cells(name, series if _is_series(series) else [series] * rows)
         fitted = followed.get(name)
-        if is_categorical or (fitted and fitted.kind == "text"):
+        if fitted.kind == "text" if fitted else is_categorical:
             column = _text_column(name, values, _own_order(series))
         else:
             column = _column(name, values, Findings() if fitted else findings)
+            if _has_long_keys(column, values):
+                column = with_own_cells(column, Cells.of_labels(_text_column(name, values)), ())
         if fitted and fitted.spelling and column.kind == "number":
             is_code = np.isin(column.values, code_values(fitted.spelling.missing, fitted.spelling))
             column = column.holding(np.where(is_code, np.nan, column.values))
-        columns.append(text_like(fitted, column, findings) if fitted and column.kind == "text" else column)
+        columns.append(frame_column_like(fitted, column, findings) if fitted else column)
     if is_unnamed(written[0]):
         columns[0] = as_index(columns[0])
     # Beside a lone column, as in a time series, the index is all that there is to predict from.
@@ -158,23 +162,24 @@ def _checked_column(name: str, cells: Any) -> Any:
     return cells
 
 
-def _cells(name: str, given: Any) -> Cells:
+def _cells(name: str, given: Any) -> FrameCells:
     series = nw.from_native(given, series_only=True, pass_through=True)
     if isinstance(series, nw.Series):
         if series.dtype.is_numeric():
             numbers = series.cast(nw.Float64).to_numpy().astype(float)
-            return Cells(numbers.astype(np.float32) if series.dtype == nw.Float32 else numbers)
+            if not (series.dtype.is_integer() and np.any(np.abs(numbers) >= LARGEST_EXACT)):
+                return FrameCells(numbers.astype(np.float32) if series.dtype == nw.Float32 else numbers)
         if series.dtype in (nw.Date, nw.Datetime):
-            return Cells(series.dt.timestamp("us").cast(nw.Float64).to_numpy().astype("datetime64[us]"))
+            return FrameCells(series.dt.timestamp("us").cast(nw.Float64).to_numpy().astype("datetime64[us]"))
         objects = np.fromiter(series.to_list(), object)
         objects[series.is_null().to_numpy()] = None
-        return Cells(objects, series.dtype in (nw.Categorical, nw.Enum))
+        return FrameCells(objects, series.dtype in (nw.Categorical, nw.Enum))
     if getattr(given, "ndim", 1) != 1:
         raise Refusal(f"{quoted(name)} has the shape {given.shape}, but a column holds one value a row.")
     if type(given) is np.ndarray and given.dtype.kind in "iufMm":
-        return Cells(given)
+        return FrameCells(given)
     cells = (None if _is_missing(cell) else cell for cell in given)
-    return Cells(np.fromiter(cells, object), str(getattr(given, "dtype", "")) == "category")
+    return FrameCells(np.fromiter(cells, object), str(getattr(given, "dtype", "")) == "category")
 
 
 def _is_missing(cell: Any) -> bool:
@@ -202,6 +207,13 @@ def _column(name: str, values: NDArray[Any], findings: Findings) -> Column:
     if infinite := int(np.isinf(numbers).sum()):
         findings.add("infinite-cells", f"In {quoted(name)}, took {count_of(infinite, 'infinite cell')} for missing.")
     return Column(name, np.where(np.isinf(numbers), np.nan, numbers))
+
+
+def _has_long_keys(column: Column, values: NDArray[Any]) -> bool:
+    """Whether there are integers with more digits than a double keeps, which factor() must tell apart."""
+    return (
+        column.kind == "number" and values.dtype.kind in "iuO" and bool(np.any(np.abs(column.values) >= LARGEST_EXACT))
+    )
 
 
 def _as_doubles(values: NDArray[Any]) -> Vector:

@@ -9,7 +9,10 @@ import numpy as np
 from linviz.core.arrays import Indices, Mask
 from linviz.scene.table import Column, in_label_order
 
-ZERO_DECIMALS = re.compile(r"(?<=\d)[.]0+$")
+LARGEST_EXACT = 2**53
+"""From here on, a double cannot hold every whole number."""
+KEY = re.compile(r"\+?\d+(\.\d*[1-9]\d*)?")
+"""Spellings that may differ in meaning although they are one number: 007 and 7, or the versions 1.1 and 1.10."""
 OwnCells: TypeAlias = tuple[list[str], Indices]
 """The file's distinct cells, and each row's index into them: -1 for a plain number, and for an edited cell."""
 
@@ -38,14 +41,21 @@ def unread_rows(column: Column, ids: Column) -> Mask:
 
 
 def as_labels(column: Column, ids: Column) -> Column:
-    """A column of numbers as text, with its own cells for labels. Only 2 and 2.0 count as one."""
+    """A column of numbers as text, with its own cells for labels. 2 and 2.0 count as one, as do 5mg and 5 mg."""
     texts, codes = own_cells(column, ids)
     missing = column.spelling.missing if column.spelling else ()
-    labels = ["" if text in missing else ZERO_DECIMALS.sub("", text) for text in texts]
     is_plain = codes < 0
+    as_read = np.full(len(texts), np.nan)
+    as_read[codes[~is_plain]] = column.values[~is_plain]
+    cells = list(zip(texts, as_read.tolist(), strict=True))
+    # Each number has one label besides its keys: its shortest spelling.
+    shortest = {value: text for text, value in sorted(cells, key=lambda cell: -len(cell[0])) if value == value}
+    labels = [
+        "" if text in missing else text if KEY.fullmatch(text) else shortest.get(value, text) for text, value in cells
+    ]
     numbers, inverse = np.unique(column.values[is_plain], return_inverse=True)
     codes[is_plain] = len(labels) + inverse
-    labels += map(column.text, numbers)
+    labels += [shortest.get(number) or column.text(number) for number in numbers.tolist()]
     levels = in_label_order({labels[code] for code in np.unique(codes)} - {""})
     places = {level: float(place) for place, level in enumerate(levels)}
     values = np.array([places.get(label, np.nan) for label in labels])[codes]
@@ -62,6 +72,5 @@ def as_categories(column: Column, ids: Column) -> Column:
 def _categories(column: Column, ids: Column) -> Column:
     labels = as_labels(column, ids)
     numbers = np.unique(column.values[~np.isnan(column.values)])
-    # A double has too few digits for a long key, even one that merges with no other.
-    is_lossy = len(labels.levels) > len(numbers) or np.any(np.abs(numbers) >= 2**53)
+    is_lossy = len(labels.levels) > len(numbers) or np.any(np.abs(numbers) >= LARGEST_EXACT)
     return labels if is_lossy else column

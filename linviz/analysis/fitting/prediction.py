@@ -16,7 +16,7 @@ from linviz.core.arrays import Array, Mask, Matrix
 from linviz.core.notices import Notice, Refusal
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
-from linviz.scene.own_cells import as_labels, unread_rows
+from linviz.scene.own_cells import LARGEST_EXACT, as_labels, unread_rows
 from linviz.scene.spelling import Spelling
 from linviz.scene.table import Column, Table
 
@@ -107,7 +107,7 @@ def _as_fitted_labels(column: Column, ids: Column, fitted: Column) -> Column:
 def _short_number(label: str) -> float | None:
     """None for a word, and for a key with more digits than a double keeps."""
     with suppress(ValueError):
-        if abs(number := float(label)) < 2**53:
+        if abs(number := float(label)) < LARGEST_EXACT:
             return number
     return None
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from linviz.core.arrays import Indices, Mask, Vector
 from linviz.files.reading.findings import first_of
+from linviz.scene.table import Column
 
 MOST_LOOKED_UP = 50_000
 """If that many of a column's spellings have hardly repeated, the rest will not either: they are timestamps or names."""
@@ -55,6 +56,13 @@ class Cells:
     """In the order in which they first appear. In a long column one may be listed again."""
     spelled: "Cells | None" = None
     """The same column with the text of its plain numbers too, if that was kept."""
+
+    @staticmethod
+    def of_labels(column: Column) -> "Cells":
+        """From a data frame's column of text. Its rows count as lines."""
+        rows, spellings = np.arange(len(column.values)), [*column.levels, ""]
+        codes = np.nan_to_num(column.values, nan=len(column.levels)).astype(np.int32)
+        return Cells(rows + 1, None, rows, codes, spellings)
 
     @cached_property
     def counts(self) -> Indices:

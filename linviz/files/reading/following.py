@@ -61,10 +61,13 @@ def column_like(fitted: Column, name: str, cells: Cells, judge: Judge) -> Column
     return Column(name, values, fitted.kind, spelling=spelling)
 
 
-def text_like(fitted: Column, column: Column, findings: Findings) -> Column:
-    """The same for a data frame's column of text."""
-    rows, texts = np.arange(len(column.values)), [*column.levels, ""]
-    cells = Cells(rows + 1, None, rows, np.nan_to_num(column.values, nan=len(texts) - 1).astype(np.int32), texts)
+def frame_column_like(fitted: Column, column: Column, findings: Findings) -> Column:
+    """The same for a data frame's column. Of one that is not text, only the codes for a missing cell are in doubt."""
+    if column.kind != "text":
+        codes = code_values(fitted.spelling.missing, fitted.spelling) if fitted.spelling else []
+        is_code = np.isin(column.values, codes) & (column.kind == "number")
+        return column.holding(np.where(is_code, np.nan, column.values))
+    cells = Cells.of_labels(column)
     return with_own_cells(column_like(fitted, column.name, cells, Judge(DETECT, None, False, findings)), cells, ())
 
 

@@ -123,7 +123,9 @@ def with_target(columns: Columns, target: Factor | None, table: Table) -> Column
     if target is None:
         return replace(columns, target=None, response=None)
     name, transform = as_transformed(target.arguments[0]) or ("", None)
-    if name:
+    # Around a column, factor() only chooses the task, unless its numbers would lose some of the classes.
+    column = table[target.column] if target.kind == "factor" and target.column else None
+    if name and (column is None or as_categories(column, table.ids) is column):
         transforms = (*columns.transforms, (name, transform)) if transform else columns.transforms
         return replace(columns, target=name, response=None, transforms=transforms)
     names = columns_in([(target.text,)], table)
