@@ -167,10 +167,11 @@ def _read_cells(start: Cursor, end: Cursor, delimiter: str, top: Top, plan: Plan
         and cells[column].count([not is_missing(cell) for cell in cells[column].spellings])
         > cells[column].plain_count()
     }
-    if misjudged:
-        # The sample misled. These columns may be text, and then their numbers are needed as they were spelled.
+    if (padded := plan.padded_columns(cells)) or misjudged:
+        # The sample misled. These columns may be text or keys, and then their numbers are needed as they were spelled.
         del body, cells
-        return _read_cells(start, end, delimiter, top, plan.without(misjudged), findings)
+        plan = plan._replace(spelled_columns=plan.spelled_columns | padded).without(misjudged)
+        return _read_cells(start, end, delimiter, top, plan, findings)
     body.report(findings)
     if not len(cells[0].lines):
         raise Refusal(" ".join(["The file has no rows of data.", *(notice.message for notice in findings.notices())]))

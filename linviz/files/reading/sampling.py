@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
+from linviz.files.reading.cells import Cells
 from linviz.files.reading.numbers import AMBIGUOUS, PLAIN, is_missing, parse_number, proven_mark
 from linviz.files.reading.records import Cursor, record_of
 from linviz.scene.spelling import DecimalMark
@@ -23,10 +26,22 @@ class Plan(NamedTuple):
     plain_columns: list[int]
     spelled_columns: frozenset[int] = frozenset()
     """Columns of plain numbers whose text is needed too."""
+    code_lengths: tuple[tuple[int, int], ...] = ()
+    """Columns whose sampled cells all have one number of digits, as postal codes do, each with that number."""
 
     def without(self, columns: set[int]) -> "Plan":
         plain = [column for column in self.plain_columns if column not in columns]
-        return Plan(self.mark, plain, self.spelled_columns - columns)
+        return self._replace(plain_columns=plain, spelled_columns=self.spelled_columns - columns)
+
+    def padded_columns(self, cells: list[Cells]) -> set[int]:
+        """Those with a code that is too short as a number. The sample has missed its leading zeros."""
+        return {
+            column
+            for column, length in self.code_lengths
+            if column not in self.spelled_columns
+            and (numbers := cells[column].plain) is not None
+            and np.any((numbers >= 0) & (numbers < 10 ** (length - 1)))
+        }
 
 
 def plan_columns(body: Cursor, end: Cursor, delimiter: str, width: int, decimal: DecimalMark | None) -> Plan:
@@ -46,13 +61,18 @@ def plan_columns(body: Cursor, end: Cursor, delimiter: str, width: int, decimal:
 
     numeric = [index for index, cells in enumerate(columns) if is_plain(cells)]
     is_small = (end.line - body.line) * width <= MOST_CELLS_SPELLED and width <= MOST_COLUMNS_SPELLED
-    return Plan(mark, numeric, frozenset(index for index in numeric if is_small or _may_be_keys(columns[index])))
+    spelled = frozenset(index for index in numeric if is_small or any(map(KEY.match, columns[index])))
+    return Plan(
+        mark, numeric, spelled, tuple((index, length) for index in numeric if (length := _code_length(columns[index])))
+    )
 
 
-def _may_be_keys(cells: tuple[str, ...]) -> bool:
-    """Among codes of one length, such as postal codes, the sample may miss the few that start with 0."""
-    lengths = {len(cell) if cell.isdigit() else 0 for cell in cells if not is_missing(cell)}
-    return (len(lengths) == 1 and min(lengths) > 2) or any(map(KEY.match, cells))
+def _code_length(cells: tuple[str, ...]) -> int:
+    """0 unless all are whole numbers with as many digits, three or more."""
+    if not (cells[0].isdigit() or is_missing(cells[0])):
+        return 0
+    lengths = {len(cell) if cell.isdigit() else 0 for cell in cells if cell.isdigit() or not is_missing(cell)}
+    return min(lengths) if len(lengths) == 1 and min(lengths) > 2 else 0
 
 
 def _spread_lines(body: Cursor, end: Cursor, count: int) -> Iterator[str]:
