@@ -19,6 +19,8 @@ class Theme:
     colors: dict[str, str]
     classes: tuple[str, ...]
     """Okabe and Ito's colors first."""
+    terms: tuple[str, ...]
+    """None is gray, or the orange of the fit."""
     tint: float
     """How opaque a region is where its class is certain."""
 
@@ -29,6 +31,8 @@ class Theme:
             # The sixth class color is that of the fit, whose line crosses the series.
             series = (*self.classes[:5], *self.classes[6:], self.colors["accent"])
             name = series[int(meaning.removeprefix("series")) % len(series)]
+        elif isinstance(meaning, str) and meaning.startswith("term"):
+            name = self.terms[int(meaning.removeprefix("term"))]
         else:
             name = self.colors[meaning] if isinstance(meaning, str) else self.classes[meaning % len(self.classes)]
         color = QColor(name)
@@ -106,8 +110,23 @@ _CLASSES = (
     "#4aa8e8 #f0b030 #2fc79a #e296c2 #a5dcfa #ff8c42 #f0e442 #b0b0b0 #ad8ae6 #c49286 #4fd6dc #a5c94a",
     "#0050a0 #b87400 #007050 #a83a80 #2f8fd0 #c43c00 #7d7400 #333333 #5a22a8 #6b3428 #007a80 #4a6b00",
 )
+_TERMS = (
+    "#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #7b4fb6 #8c564b #a3a300 #c2188b #17a2a8 "
+    "#1f2f86 #c81e32 #5cb82e #005a45 #a58be0 #7a1040 #f2807a #3d5afe #b8925a #55611a",
+    "#4aa8e8 #f0b030 #2fc79a #e296c2 #b5e4fc #ad8ae6 #c49286 #f0e442 #ff5cc0 #4fd6dc "
+    "#8794d8 #f5505f #8fe05a #3f9a68 #dccbff #c8628a #ffb8b0 #5f7dff #e6cfa0 #9fa83c",
+    "#0050a0 #b87400 #007050 #b0508a #2f8fd0 #5a22a8 #6b3428 #7d7400 #b0007a #007a80 "
+    "#101860 #b00020 #3a8f10 #003d2e #8466cc #600a30 #d0554f #2040f0 #8f6c38 #404d00",
+)
 THEMES = {
-    name: Theme(name, title, {key: row[at] for key, row in _COLORS.items()}, tuple(_CLASSES[at].split()), tint)
+    name: Theme(
+        name,
+        title,
+        {key: row[at] for key, row in _COLORS.items()},
+        tuple(_CLASSES[at].split()),
+        tuple(_TERMS[at].split()),
+        tint,
+    )
     for at, (name, title, tint) in enumerate(
         (("light", "Light", 0.34), ("dark", "Dark", 0.36), ("contrast", "High contrast", 0.3))
     )

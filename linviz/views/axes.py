@@ -31,6 +31,10 @@ class Axis:
     """A symlog axis is linear below about this size and logarithmic above it."""
     ticks: tuple[Tick, ...] | None = None
     """In place of the automatic ones. With none at all and no label, the axis is not drawn."""
+    quantity: str = ""
+    """What it measures, where the label says less or more than that. Panels share the range of a quantity."""
+    color: str = "muted"
+    """Of the label and the numbers."""
 
     @staticmethod
     def around(label: str, values: ArrayLike, margin: float = 0.06) -> "Axis":

@@ -13,7 +13,7 @@ from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
 
 Color: TypeAlias = str | int
-"""A meaning that the theme has a color for, such as "fit", "validation" or "series3"; or a class's slot."""
+"""A meaning that the theme has a color for, such as "fit", "series3" or "term0"; or a class's slot."""
 Numbers: TypeAlias = Vector | Sequence[float]
 CLASS_SYMBOLS = ("o", "s", "t1", "d", "t", "p", "star", "h", "+", "t3", "t2", "x")
 
@@ -170,6 +170,23 @@ class Text(Mark):
     tidy: bool = True
     """Whether it has a halo, stays inside the plot, and gives way to earlier text."""
     boxed: bool = False
+
+
+class Margin(NamedTuple):
+    """Room beside a plot for the names of its curves. The y axis takes the other side."""
+
+    side: Literal["left", "right"]
+    longest: tuple[str, ...]
+    """The names that set its width."""
+
+
+@dataclass(frozen=True, eq=False)
+class MarginLabel(Mark):
+    """A name in the frame's margin, joined to a height at the plot's edge. Where room is short, earlier ones stay."""
+
+    y: float
+    text: str
+    bold: bool = True
 
 
 @dataclass(frozen=True, eq=False)

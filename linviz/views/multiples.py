@@ -69,7 +69,8 @@ def panel_views(scene: Scene, view: View) -> list[tuple[View, int | None]]:
 def panel_context(context: Context, index: int) -> Context:
     scene = panels_of(context.scene)[index].scene
     request = FitRequest.of(scene)
-    return context._replace(scene=scene, request=request, step=context.step if request == context.request else None)
+    step = context.step if request == context.request else None
+    return context._replace(scene=scene, request=request, step=step, is_panel=True)
 
 
 def panel_frame(context: Context, view: View, index: int) -> Frame:
@@ -97,8 +98,8 @@ def shared_title(context: Context, view: View) -> str:
 
 def are_alike(one: Axis, other: Axis) -> bool:
     """Whether two axes measure the same thing, and so can have one range."""
-    is_log = (axis.scale == "log" for axis in (one, other))
-    return one.is_drawn and (one.label, one.ticks) == (other.label, other.ticks) and len(set(is_log)) == 1
+    first, second = ((axis.quantity or axis.label, axis.ticks, axis.scale == "log") for axis in (one, other))
+    return one.is_drawn and first == second
 
 
 def _sound_frames(context: Context, view: View) -> list[Frame]:

@@ -21,7 +21,7 @@ from linviz.scene.generators import Limits
 from linviz.scene.scene import BY_HAND, HIDE_OPTIMUM, Scene, Secret
 from linviz.views.axes import Axis
 from linviz.views.axis_menu import AxisMenu
-from linviz.views.marks import ColorBar, Mark, Note
+from linviz.views.marks import ColorBar, Margin, Mark, Note
 
 T = TypeVar("T", bound=Value)
 
@@ -73,6 +73,8 @@ class Context(NamedTuple):
     """What the step's action began with, if that leaves a ghost."""
     in_gesture: bool = False
     """Whether something is being dragged, so that an estimate at hand is better than an exact number later."""
+    is_panel: bool = False
+    """Whether the plot is one of several that stand side by side."""
 
     @staticmethod
     def of(scene: Scene) -> "Context":
@@ -143,6 +145,7 @@ class Frame:
     """Whether both axes have one scale."""
     plane: Plane | None = None
     color_bar: ColorBar | None = None
+    margin: Margin | None = None
     x_menu: AxisMenu | None = field(default=None, compare=False)
     y_menu: AxisMenu | None = field(default=None, compare=False)
     """What a click on the axis's label offers."""

@@ -43,7 +43,7 @@ class NumberAxis(pg.AxisItem):
         length -= text_width(arrow, style.zoom)
         sizes = [size * style.zoom for size in LABEL_SIZES]
         size = next((size for size in sizes if text_width(label, size) <= length), sizes[-1])
-        _dress(self, style, elided(label, length, size) + arrow, size)
+        _dress(self, style, elided(label, length, size) + arrow, size, axis.color)
         self.setTickDensity(1.4)
         self.setTickPen(style.pen("grid" if self.grid else "faint"))
         ticks = [(float(axis.straighten(value)), displayed(text)) for value, text in axis.ticks or ()]
@@ -128,12 +128,12 @@ class DateAxis(NumberAxis, pg.DateAxisItem):
         return [text[: 4 if days > 360 else 7 if days > 27 else 10] for text in texts]
 
 
-def _dress(item: pg.AxisItem, style: Style, label: str, size: float | None = None) -> None:
+def _dress(item: pg.AxisItem, style: Style, label: str, size: float | None = None, color: str = "muted") -> None:
     item.autoSIPrefix = False
     item.setStyle(tickFont=plot_font(style.zoom), tickLength=0, textFillLimits=[(0, math.inf)], tickAlpha=255)
     item.setStyle(tickTextOffset=round(5 * style.zoom), autoExpandTextSpace=False)
     item.setPen(style.pen("faint"))
-    item.setTextPen(style.pen("muted"))
+    item.setTextPen(style.theme.text_color(color))
     item.label.setFont(plot_font(size or style.zoom))
     item.setLabel(html.escape(label))  # pyqtgraph's labels are HTML
 

@@ -9,11 +9,13 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
+from PySide6.QtWidgets import QGraphicsLineItem
 
 from linviz.core.arrays import Vector
 from linviz.gui.plots.facets import FacetsItem
 from linviz.gui.plots.images import Bytes, crowd_counts, heat_colors, shade_colors
 from linviz.gui.plots.labels import Placed, PlotLabel
+from linviz.gui.plots.margin import Leader, show_leader
 from linviz.gui.plots.projection import Projection
 from linviz.gui.plots.style import Marker
 from linviz.gui.plots.table import Table
@@ -196,5 +198,6 @@ KINDS: dict[type[Mark], Kind] = {
     Rule: Kind(pg.InfiniteLine, _rule),
     Handle: Kind(partial(pg.TargetItem, size=1, movable=False), _target),
     Placed: Kind(PlotLabel, PlotLabel.show_mark),
+    Leader: Kind(QGraphicsLineItem, show_leader),
     Sheet: Kind(Table, Table.show_mark),
 }

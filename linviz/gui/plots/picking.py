@@ -41,7 +41,8 @@ def axes_at(plot: Plot, at: QPointF) -> tuple[bool, bool]:
     if rect.contains(at):
         return plot.content.can_move, plot.content.can_move
     is_under = at.y() > rect.bottom() and rect.left() <= at.x() <= rect.right()
-    is_beside = at.x() < rect.left() and rect.top() <= at.y() <= rect.bottom()
+    is_outside = at.x() < rect.left() if plot.y_side == "left" else at.x() > rect.right()
+    is_beside = is_outside and rect.top() <= at.y() <= rect.bottom()
     return is_under and frame.x.is_drawn, is_beside and frame.y.is_drawn
 
 

@@ -13,12 +13,13 @@ from linviz.gui.plots.axes import DateAxis, NumberAxis, show_color_bar
 from linviz.gui.plots.content import Content
 from linviz.gui.plots.labels import Placed, Words, placed_notes, placed_texts
 from linviz.gui.plots.legend import LEGEND_LINE, Legend
+from linviz.gui.plots.margin import margin_width, placed_in_margin
 from linviz.gui.plots.pool import Pool
 from linviz.gui.plots.projection import Projection, Scale
 from linviz.gui.plots.style import LINE, Style
 from linviz.gui.plots.table import Table
 from linviz.views.axis_menu import AxisMenu
-from linviz.views.marks import Handle, Note, Text
+from linviz.views.marks import Handle, MarginLabel, Note, Text, look_alike
 from linviz.views.view import Context, Viewport
 
 HEADER = 29
@@ -45,6 +46,8 @@ class Plot(pg.PlotItem):
         self._title_suffix = title_suffix
         self._layers: list[Pool] = []
         self._texts, self._headings = Pool(self, 1), Pool(self, 3)
+        self._margin, self._margin_width = Pool(self, 1), 0.0
+        self._in_margin: tuple[list[MarginLabel], Projection | None] = [], None
         self._legend = Legend()
         self._legend.setParentItem(self)
         self._legend.setZValue(2)
@@ -68,6 +71,11 @@ class Plot(pg.PlotItem):
             if menu and self.mapRectFromItem(label, label.boundingRect()).contains(at):
                 return menu
         return None
+
+    @property
+    def y_side(self) -> str:
+        margin = self.content.frame.margin
+        return "right" if margin and margin.side == "left" else "left"
 
     def set_content(self, content: Content, style: Style) -> None:
         for pool in self._layers:
@@ -106,6 +114,8 @@ class Plot(pg.PlotItem):
         # In a steady order, so that each text stays with its item. Boxes cover the others.
         self._texts.show_marks(sorted(placed, key=lambda one: (one.words.backing == "box", one.words.text)), on)
         self._texts.dim(dim_stale and content.is_waiting)
+        self._show_margin([mark for mark in marks if isinstance(mark, MarginLabel)])
+        self._margin.dim(dim_stale and content.is_waiting)
         alone = notice or (Note(content.refusal, central=True) if content.refusal else None)
         notes = [alone] if alone else [mark for mark in marks if isinstance(mark, Note)]
         self._headings.show_marks([*self.title_lines, *placed_notes(notes, on)], on)
@@ -126,6 +136,14 @@ class Plot(pg.PlotItem):
         for item in (item for pool in self._layers for item in pool.childItems()):
             if isinstance(item, Table):
                 item.scroll_text(shift, held_at)
+
+    def _show_margin(self, labels: list[MarginLabel]) -> None:
+        """Turning a knob seldom changes the names, and then they are not placed again."""
+        (shown, shown_on), on, margin = self._in_margin, self.projection, self.content.frame.margin
+        if on is not shown_on or len(labels) != len(shown) or not all(map(look_alike, labels, shown)):
+            self._in_margin = labels, on
+            placed = placed_in_margin(labels, margin.side, self._margin_width, on) if margin else ()
+            self._margin.show_marks(list(placed), on)
 
     def _place_title(self, zoom: float) -> None:
         """Where controls leave it too little room, it goes on in a second line."""
@@ -150,14 +168,18 @@ class Plot(pg.PlotItem):
         content, frame, zoom = self.content, self.content.frame, style.zoom
         self._place_title(zoom)
         lines = content.legend_lines + len(self.title_lines) - 1
-        menus = bool(frame.x_menu), bool(frame.y_menu)
-        state = (content.ranges, menus, frame.equal, frame.color_bar, lines, self.foot, self.size(), style)
+        extras = bool(frame.x_menu), bool(frame.y_menu), frame.color_bar, frame.margin
+        state = (content.ranges, extras, frame.equal, lines, self.foot, self.size(), style)
         if state == self._laid_out:
             return
         self._laid_out, (x, y) = state, map(Scale.of, content.ranges)
         self.scene().update(self.sceneBoundingRect())  # an axis that moves can leave an overhanging label behind
         top = HEADER + LEGEND_LINE * lines
-        self.layout.setContentsMargins(*(round(zoom * side) for side in (MARGIN - 3, top, MARGIN + 3, 5 + self.foot)))
+        self._margin_width = margin_width(frame.margin, self.width(), zoom) if frame.margin else 0.0
+        left, right, names = MARGIN - 3, MARGIN + 3, self._margin_width / zoom + 6
+        if frame.margin:
+            left, right = (left, names) if frame.margin.side == "right" else (names, left)
+        self.layout.setContentsMargins(*(round(zoom * side) for side in (left, top, right, 5 + self.foot)))
         self._show_color_bar(style)
         self._look_at(x, y, style, frame.equal)
         self._size_axes(zoom)
@@ -170,8 +192,9 @@ class Plot(pg.PlotItem):
         self.projection = Projection(x, y, self.vb.geometry(), self.vb.childGroup.itemTransform(self)[0], style)
 
     def _look_at(self, x: Scale, y: Scale, style: Style, equal: bool) -> None:
-        lengths = self.width() - 70, self.height() - 60
-        for side, scale, length, menu in zip(SIDES, (x, y), lengths, self._menus, strict=True):
+        sides, lengths = ("bottom", self.y_side), (self.width() - 70 - self._margin_width, self.height() - 60)
+        self.hideAxis("left" if self.y_side == "right" else "right")
+        for side, scale, length, menu in zip(sides, (x, y), lengths, self._menus, strict=True):
             kind = DateAxis if scale.axis.is_dated else NumberAxis
             if type(self.getAxis(side)) is not kind:
                 self.setAxisItems({side: kind(side)})
@@ -179,16 +202,16 @@ class Plot(pg.PlotItem):
         self.vb.setAspectLocked(equal, abs(x.unit / y.unit))
         self.vb.setRange(xRange=x.range, yRange=y.range, padding=0)
         # With one scale, more is on show than was asked for, and the ViewBox tells its axes only of a change.
-        for side, shown in zip(SIDES, self.vb.viewRange(), strict=True):
+        for side, shown in zip(sides, self.vb.viewRange(), strict=True):
             self.getAxis(side).setRange(*shown)
 
     def _size_axes(self, zoom: float) -> None:
-        (x, y), left = self.content.ranges, self.getAxis("left")
+        (x, y), upright = self.content.ranges, self.getAxis(self.y_side)
         self.getAxis("bottom").setHeight(round(zoom * (4 + LINE * (x.ticks != ()) + LINE * bool(x.label))))
         self.layout.activate()
         # In coarse steps, so that the plot does not twitch as the labels change.
-        labels = 12 * max(math.ceil(left.widest_label(self.vb.height()) / zoom / 12), 2) + 6 if y.ticks != () else 0
-        left.setWidth(round(min(zoom * (labels + (LINE + 2) * bool(y.label)), 0.45 * self.width())))
+        labels = 12 * max(math.ceil(upright.widest_label(self.vb.height()) / zoom / 12), 2) + 6 if y.ticks != () else 0
+        upright.setWidth(round(min(zoom * (labels + (LINE + 2) * bool(y.label)), 0.45 * self.width())))
         self.layout.activate()
 
     def _show_color_bar(self, style: Style) -> None:

@@ -1,0 +1,67 @@
+"""The names of curves, in a column beside the plot, each with a leader line to its curve."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF
+from PySide6.QtWidgets import QGraphicsLineItem
+
+from linviz.core.arrays import Vector
+from linviz.core.text import displayed
+from linviz.gui.fonts import elided, text_width
+from linviz.gui.plots.labels import LINE_HEIGHT, Placed, Words
+from linviz.gui.plots.projection import Projection
+from linviz.views.marks import Margin, MarginLabel, Mark
+
+LEADER = 18
+"""Pixels from the plot's edge to the names."""
+PITCH = 14.0
+SMALLEST_TYPE = 0.85
+WIDEST_SHARE = 0.3
+"""Of the whole plot."""
+
+
+@dataclass(frozen=True, eq=False)
+class Leader(Mark):
+    line: QLineF
+
+
+def show_leader(item: QGraphicsLineItem, leader: Leader, on: Projection) -> None:
+    item.setLine(leader.line)
+    item.setPen(on.style.pen(leader.color, 0.55))
+
+
+def margin_width(margin: Margin, plot_width: float, zoom: float) -> float:
+    widest = max(text_width(displayed(name), zoom, True) for name in margin.longest)
+    return min(widest + (LEADER + 2) * zoom, WIDEST_SHARE * plot_width)
+
+
+def placed_in_margin(labels: Sequence[MarginLabel], side: str, width: float, on: Projection) -> Iterator[Mark]:
+    """The type shrinks a little before any name is left out."""
+    rect, zoom = on.rect, on.style.zoom
+    ends = on.pixels(np.zeros(len(labels)), [label.y for label in labels])[1]
+    room = rect.height() + PITCH * zoom / 2  # the outermost names may overhang
+    kept = np.flatnonzero((ends >= rect.top()) & (ends <= rect.bottom()))[: int(room / (PITCH * SMALLEST_TYPE * zoom))]
+    if not len(kept):
+        return
+    size = min(1.0, round(room / (PITCH * zoom * len(kept)), 2))
+    kept = kept[np.argsort(ends[kept], kind="stable")]
+    heights = _spread(ends[kept], PITCH * size * zoom, rect.center().y() - room / 2, room)
+    edge, outward = (rect.right(), 1) if side == "right" else (rect.left(), -1)
+    # In a steady order, so that each name stays with its item.
+    for index, height in sorted(zip(kept, heights, strict=True), key=lambda pair: labels[pair[0]].text):
+        label = labels[index]
+        text = elided(displayed(label.text), width - LEADER * zoom, size * zoom, label.bold)
+        words = Words(text, text_width(text, size * zoom, label.bold), size, label.bold)
+        left = edge + LEADER * zoom if outward > 0 else edge - LEADER * zoom - words.width
+        yield Placed(QPointF(left, height - LINE_HEIGHT * size * zoom / 2), words, color=label.color, alpha=label.alpha)
+        yield Leader(QLineF(edge, ends[index], edge + outward * (LEADER - 3) * zoom, height), color=label.color)
+
+
+def _spread(wanted: Vector, pitch: float, start: float, room: float) -> Vector:
+    """Ascending places a pitch apart, near those wanted: midway between pushing them all up and all down."""
+    steps = pitch * np.arange(len(wanted))
+    bases = wanted - steps
+    middle = (np.maximum.accumulate(bases) + np.minimum.accumulate(bases[::-1])[::-1]) / 2
+    return np.asarray(middle.clip(start + pitch / 2, start + room - pitch * (len(wanted) - 0.5)) + steps)
