@@ -47,7 +47,7 @@ def answer(printed):
 
 
 def test_the_text_report_gives_every_notice(printed, answer):
-    words = "fit weather.csv --features latitude --degree 7 --intercept none"
+    words = "fit weather.csv --features latitude --degree 7 --k 3"
     notices, report = answer(words)["notices"], printed(words)
     assert len(notices) > 1
     assert all(f"Note: {notice['message']}" in report for notice in notices)
