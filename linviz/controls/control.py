@@ -17,6 +17,7 @@ from linviz.core.notices import Refusal
 from linviz.scene.edits import set_option, set_value
 from linviz.scene.formulas.columns import target_column
 from linviz.scene.generators import CLASS_NAMES
+from linviz.scene.own_points import is_own
 from linviz.scene.points import class_labels
 from linviz.scene.scene import NOISE, SIZE, Scene
 from linviz.scene.sources import regenerate
@@ -71,7 +72,9 @@ def option_controls(scene: Scene, view: View) -> list[Control]:
 
 def recipe_controls(scene: Scene) -> list[Control]:
     recipe = scene.data.recipe
-    return [Control(POINTS, recipe.size, _redraw), Control(NOISE, recipe.noise, _redraw)] if recipe else []
+    if recipe is None or is_own(scene.data):
+        return []
+    return [Control(POINTS, recipe.size, _redraw), Control(NOISE, recipe.noise, _redraw)]
 
 
 def all_controls(scene: Scene) -> dict[str, Control]:

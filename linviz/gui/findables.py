@@ -20,7 +20,7 @@ from linviz.gui.theme import THEMES
 from linviz.gui.workspace import Workspace
 from linviz.scene.generators import GENERATORS, Generator
 from linviz.scene.scene import Scene
-from linviz.scene.sources import choose_generator, switch_task
+from linviz.scene.sources import choose_generator, draw_your_own, switch_task
 from linviz.views.registry import all_views, suited_views
 
 
@@ -38,6 +38,9 @@ def _findables(window: Workspace, menus: dict[str, list[Entry]]) -> Iterator[Fin
         yield Findable("Model", model.title, model.summary, partial(session.edit, partial(with_model, name=name)), name)
     for name, example in examples().items():
         yield Findable("Example", example.title, example.about, partial(documents.open_example, name), name)
+    yield Findable(
+        "Example", "Draw your own", "An empty plane for points that you click.", partial(session.edit, draw_your_own)
+    )
     for name, generator in GENERATORS.items():
         draw = partial(session.edit, partial(_drawn_from, generator=generator))
         yield Findable("Example", generator.title, "Generated points, whose truth is known.", draw, name)

@@ -27,6 +27,8 @@ class ViewButtons:
         self._canvas, self._session, self._engine = plot, session, engine
         self._offered: Sequence[Button] = ()
         self._playing: Button | None = None
+        self._is_refused = False
+        """Whether the plot has only a sentence to show, and so nothing to act on."""
         self._left = session.scene
         """What the last beat made. Any other scene means that the user has taken over."""
         self._clock = QTimer(plot, singleShot=True, interval=BEAT_MS)
@@ -45,8 +47,11 @@ class ViewButtons:
             self._show()
 
     def make_room(self) -> None:
-        """In a narrow plot they go under the axis's label rather than over it."""
+        """In a narrow plot they go under the axis's label rather than over it, and an empty plot has none."""
         plot = self._canvas.plot
+        if self._is_refused != bool(plot.content.refusal):
+            self._is_refused = not self._is_refused
+            self._show()
         half = text_width(plot.content.frame.x.label) / 2
         middle = (plot.width() + LEFT_AXIS) / 2
         rooms = middle - half, plot.width() - middle - half
@@ -61,7 +66,7 @@ class ViewButtons:
             widget.setText("❚❚ Pause" if offered is self._playing else offered.title)
             widget.setToolTip(tip(offered.help))
         for index, widget in enumerate(self._widgets):
-            set_shown(widget, index < len(self._offered))
+            set_shown(widget, index < len(self._offered) and not self._is_refused)
 
     def _press(self, index: int) -> None:
         pressed, view = self._offered[index], self._canvas.content.view

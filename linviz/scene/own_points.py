@@ -1,6 +1,5 @@
 """The points that the user draws on an empty plane. All tasks share them."""
 
-import numpy as np
 from msgspec.structs import replace
 
 from linviz.scene.generators import EMPTY_PLANE
@@ -23,7 +22,6 @@ def with_own_points(scene: Scene, points: Dataset) -> Scene:
     return replace(scene, drawn=points) if own_points(scene) else scene
 
 
-def with_classes(points: Dataset) -> Dataset:
-    """Those that were drawn in a task without classes join the first class."""
-    classes = points.table[EMPTY_PLANE.target]
-    return replace(points, table=points.table.with_column(classes.holding(np.nan_to_num(classes.values))))
+def has_one_class(data: Dataset) -> bool:
+    """Whether these are own points of which none has been given another class than the first."""
+    return is_own(data) and not data.table[EMPTY_PLANE.target].values.any()

@@ -11,6 +11,8 @@ from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
 from linviz.scene.formulas.columns import check_target_is_stored, target_column
 from linviz.scene.formulas.expressions import rows_where
+from linviz.scene.generators import EMPTY_PLANE
+from linviz.scene.own_points import is_own
 from linviz.scene.scene import Columns, Scene
 from linviz.scene.table import Column, Table
 
@@ -63,9 +65,12 @@ def add_points(scene: Scene, plotted: Mapping[str, Vector], row_set: int, label:
     check_target_is_stored(scene.columns)
     table = scene.data.table
     cells = {name: untransformed(scene.columns, name, values) for name, values in plotted.items()}
+    count = len(next(iter(cells.values())))
     if label is not None and scene.columns.target:
         table, code = with_label(table, scene.columns.target, label)
-        cells[scene.columns.target] = np.full(len(next(iter(cells.values()))), code)
+        cells[scene.columns.target] = np.full(count, code)
+    elif is_own(scene.data):  # the first class, for when the points follow into classification
+        cells[EMPTY_PLANE.target] = np.zeros(count)
     return edit_table(scene, table.with_rows(cells, row_set, first_id=len(scene.data.unedited)))
 
 

@@ -15,7 +15,7 @@ from linviz.scene.exclusion import excluded_rows, kept_table
 from linviz.scene.formulas.columns import retargeted, without_column, without_formula
 from linviz.scene.formulas.expressions import rows_where
 from linviz.scene.generators import EMPTY_PLANE, generator_named
-from linviz.scene.own_points import is_own, own_points, with_classes, with_own_points
+from linviz.scene.own_points import is_own, own_points, with_own_points
 from linviz.scene.scene import Columns, Dataset, Display, Recipe, Scene, Split
 from linviz.scene.splits import dealt
 from linviz.scene.suggestion import (
@@ -131,7 +131,7 @@ def switch_task(scene: Scene, task: Task, columns_for: Callable[[Scene, Task], C
     if scene.data.recipe:
         other = other if other.data.recipe else back_to_drawn(other)
         follows = is_own(scene.data) and not is_own(other.data)
-        return _on_own_points(other, with_classes(scene.data)) if follows else other
+        return _on_own_points(other, scene.data) if follows else other
     if other.data.title == scene.data.title and other.data.unedited.columns == scene.data.unedited.columns:
         return replace(other, data=scene.data)
     moved = _with_data(_set_aside(other), scene.data, columns_for(scene, task))
@@ -257,7 +257,7 @@ def set_test_where(scene: Scene, rule: str) -> Scene:
 def _unparked(scene: Scene, task: Task) -> Scene:
     everything = {one.task: one for one in (*scene.parked, replace(scene, parked=()))}
     if points := own_points(scene):
-        everything = {name: with_own_points(one, with_classes(points)) for name, one in everything.items()}
+        everything = {name: with_own_points(one, points) for name, one in everything.items()}
     chosen = everything.pop(task, None) or opening_scene(task)
     return replace(chosen, parked=tuple(everything.values()))
 

@@ -36,7 +36,7 @@ def click_the_star(app):
     app.click(app.at(star.x, star.y, "error"))
 
 
-@pytest.mark.parametrize("jump", [lambda app: app.type("*"), click_the_star])
+@pytest.mark.parametrize("jump", [lambda app: app.push("★ Best λ"), lambda app: app.type("*"), click_the_star])
 def test_a_jump_glides_to_its_value_in_one_step_of_undo_and_leaves_a_ghost(app, jump):
     start, curve, best = app.scene, app.drawn().one(Line, color="fit", width=3.0), take_best(app.scene)
     jump(app)

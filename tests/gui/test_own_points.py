@@ -52,6 +52,20 @@ def test_the_points_follow_between_tasks_and_survive_other_data(drawn):
     assert (app.scene.task, len(app.rows)) == ("regression", 5)
 
 
+def test_every_task_says_what_no_point_and_one_point_lack(app):
+    app.press("Ctrl+N")
+    for key in "2341":
+        app.press(f"Ctrl+{key}")
+        assert all(app.notes(view) for view in app.views)
+        assert "no points yet" in app.notes()
+    app.click(app.at(3, 4))
+    assert app.notes() == "One training point says nothing about a slope. Add a second."
+    for key, lack in (("2", "second class"), ("3", "k = 1 is used"), ("4", "Add another")):
+        app.press(f"Ctrl+{key}")
+        assert lack in " ".join(map(app.notes, app.views))
+        assert len(app.rows) == 1
+
+
 def test_they_push_no_edited_points_out_of_a_task(app):
     app.press("Ctrl+2")
     app.click(app.at_share(0.1, 0.9))

@@ -175,7 +175,7 @@ def training(sample: Sample, expansion: Expansion) -> Training:
     rows = usable_rows(sample)
     chosen = rows.of_set(TRAIN)
     if not len(sample.table):
-        raise Refusal("There are no points yet. Click in the plot to add some.")
+        raise Refusal("There are no points yet. Click the data plot to add some.")
     if not len(chosen):
         why = rows.notices[0].message if not len(rows.ids) else "Every row is held out; move some to the training set."
         raise Refusal(f"There are no rows to train on. {why}")

@@ -35,7 +35,7 @@ class ModelPanel(Card):
         self.model, self.summary = Choice("Model"), label(role="muted", wraps=True)
         self.model.picked.connect(lambda name: session.edit(lambda scene: choose_model(scene, name)))
         self.knob, self.in_sight, self.settings = (ControlList(session) for _ in range(3))
-        self.best = button("", lambda: engine.when_ready(lambda: session.edit(take_best)))
+        self.best = button("", lambda: engine.when_ready(lambda: session.jump(take_best)))
         self.best.setToolTip(tip("Take the value with the lowest held-out error. The test rows have no say."))
         self.unplace = button(
             "Back to the automatic start",

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from linviz.catalog.parameters import Parameter, Value
 from linviz.scene.formulas.columns import categorized
+from linviz.scene.own_points import has_one_class
 from linviz.scene.scene import Columns, Scene
 from linviz.scene.table import Table
 from linviz.views.marks import CLASS_SYMBOLS
@@ -31,7 +32,9 @@ def color_option(scene: Scene) -> Parameter[str]:
 
 
 def color_options(scene: Scene) -> list[Parameter[Value]]:
-    return [color_option(scene)] if scene.task == "regression" and len(color_option(scene).choices) > 1 else []
+    if scene.task != "regression" or (has_one_class(scene.data) and not coloring_column(scene)):
+        return []
+    return [color_option(scene)] if len(color_option(scene).choices) > 1 else []
 
 
 def coloring_column(scene: Scene) -> str | None:

@@ -207,6 +207,8 @@ def fit_notes(context: Context) -> Iterator[Mark]:
     """What is unusual about the fit, or why there is none."""
     try:
         notices = fit(context.request).notices if context.step is None else ()
+        if context.scene.task == "regression" and len(context.scene.data.table) == 1:
+            notices = tuple(one for one in notices if one.code == "constant-target")  # it says all that the rest do
         if option(context.scene, NOTICES):
             yield from (Note(notice.message) for notice in notices if notice.code != "rows-skipped")
     except Refusal as refusal:
