@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -37,7 +39,10 @@ def scores(name, problem, values=None):
 
 def peer_of(name, problem, values, **options):
     model, settings, _ = fit(name, problem, values)
-    return eval(model.equivalent(problem, settings), PEERS).set_params(**options).fit(*training_rows(problem))
+    call = model.equivalent(problem, settings)
+    if (alpha := re.search(r"(alpha=\S+) in place of C", call)) and "alpha" in LogisticRegression().get_params():
+        call = re.sub(r"C=[^,)]+", alpha[1], call)
+    return eval(call, PEERS).set_params(**options).fit(*training_rows(problem))
 
 
 def training_rows(problem):

@@ -132,3 +132,10 @@ def test_a_class_weighted_fit_has_no_aic_or_bic(cars, capsys):
 def test_names_say_that_it_is_the_intercept_that_differs(cars, capsys):
     models = compared(capsys, cars[0], "--formula 'y ~ a - 1'", "--formula 'y ~ a + b'")["models"]
     assert [one["name"] for one in models] == ["a, no intercept", "a + b, free intercept"]
+
+
+def test_the_f_test_is_the_same_with_the_larger_model_first(cars, capsys):
+    path, a, b, y = cars
+    larger, smaller = (sm.OLS(y, sm.add_constant(np.column_stack(columns))).fit() for columns in ([a, b], [a]))
+    second = compared(capsys, path, "--features a,b", "--features a")["models"][1]
+    assert (second["f"], second["f_p"]) == pytest.approx(larger.compare_f_test(smaller)[:2])

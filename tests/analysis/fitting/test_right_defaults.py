@@ -1,6 +1,7 @@
 """Defaults and summaries that are easily wrong without a sign of it."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from sklearn.datasets import load_digits
@@ -81,7 +82,7 @@ def test_auc_tells_apart_rows_whose_probabilities_round_to_1(model):
 
 @pytest.mark.parametrize("formula", ["y ~ color + u - 1", "y ~ u + I(1 - u) - 1", "y ~ color:u - 1"])
 def test_r_squared_is_uncentered_only_where_the_columns_span_no_constant(formula):
-    report, oracle = linviz.fit(noisy_cells(), formula).report(), smf.ols(formula, noisy_cells()).fit()
+    report, oracle = linviz.fit(noisy_cells(), formula).report(), smf.ols(formula, pd.DataFrame(noisy_cells())).fit()
     found = report["metrics"]["train"]["r2"], *(report["inference"][key] for key in ("adjusted_r2", "f", "f_p"))
     assert found == pytest.approx((oracle.rsquared, oracle.rsquared_adj, oracle.fvalue, oracle.f_pvalue))
     assert ("uncentered-r2" in [notice["code"] for notice in report["notices"]]) == (not oracle.k_constant)
