@@ -27,6 +27,7 @@ from linviz.views.staging import MASK
 from linviz.views.view import Context
 
 HELD_OUT, GUESSING = "held out", "guessing"
+VERDICT_COLORS = {"good": "test", "bad": "fit", "neutral": "ink"}
 LOWEST_R2 = -9.99
 """A wild fit's R² has many digits, which say no more than its RMSE."""
 
@@ -47,6 +48,8 @@ class ErrorSummary(NamedTuple):
     """Of train, held out, guessing and test, as far as they are known."""
     note: str = ""
     """Why a number is missing or infinite."""
+    lack: str = "no fit"
+    """That in brief, in the place of a missing number."""
 
 
 def _measure(task: Task, scoring: Scoring) -> str:
@@ -107,9 +110,12 @@ def error_summary(context: Context) -> ErrorSummary:
         note = "R² is undefined on rows whose targets are all the same."
     if any("∞" in (one.text, one.aside) for one in lines.values()) and task == "classification":
         note = "The log loss is infinite because a row's own class gets probability 0."
+    lack = (
+        "too few rows" if not guess else "no fit in some fold" if context.shows_the_fit else "of the finished fit only"
+    )
     if context.hides_numbers:
         lines, note = dict.fromkeys(lines, ErrorLine(MASK)), ""
-    return ErrorSummary(_measure(task, scoring), second, guess.method if guess else "", lines, note)
+    return ErrorSummary(_measure(task, scoring), second, guess.method if guess else "", lines, note, lack)
 
 
 def _crossed_aside(context: Context, second: str, other: Scoring, error: float, variance: float) -> str:

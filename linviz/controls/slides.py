@@ -6,14 +6,18 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from linviz.analysis.evaluation.verdict import Verdict
 from linviz.analysis.fitting.playback import step_caption, step_count
 from linviz.analysis.text.numbers import number
 from linviz.controls.actions import RESAMPLES, acted, from_the_hand
 from linviz.controls.control import Control, all_controls, main_knob
+from linviz.controls.errors import HELD_OUT, error_summary
 from linviz.core.notices import Refusal
 from linviz.scene.points import class_labels
 from linviz.scene.scene import LessonStep, Scene
+from linviz.scene.sources import is_supervised
 from linviz.views.parts.captions import error_name, error_text
+from linviz.views.parts.held_out import verdict_on
 from linviz.views.parts.misses import median_miss_texts
 from linviz.views.staging import MASK
 from linviz.views.view import Context
@@ -59,6 +63,29 @@ class Slide(NamedTuple):
                 is_secret = self.context.hides_numbers
                 return {name: (f"{name} {measure}", MASK if is_secret else text) for name, text in texts.items()}
         return {}
+
+    @property
+    def cross_validated(self) -> dict[str, tuple[str, str]]:
+        """What takes the place of the validation rows in `errors`, where there are none."""
+        if not self.is_judged or "validation" in self.errors:
+            return {}
+        with suppress(Refusal):
+            summary, measure = error_summary(self.context), _error_texts(self.context)[0]
+            if line := summary.lines.get(HELD_OUT):
+                text = line.aside if summary.second_measure in ("median", "error rate") else line.text
+                return {"validation": (f"{HELD_OUT} {measure}", MASK if self.is_open_question else text)}
+        return {}
+
+    @property
+    def verdict(self) -> Verdict | None:
+        if self.is_judged and not self.is_open_question:
+            with suppress(Refusal):
+                return verdict_on(self.context, with_other_knobs=not self.context.in_gesture)
+        return None
+
+    @property
+    def is_judged(self) -> bool:
+        return self.step.errors and self.step.verdict and is_supervised(self.context.scene.task)
 
     @property
     def objective(self) -> str:

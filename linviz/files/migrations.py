@@ -53,6 +53,8 @@ def _from_version_2(lesson: Json, tables: Sequence[Table]) -> None:
     """Writes in the defaults that have changed since, so that a scene keeps its predictions and errors."""
     for step in lesson["steps"]:
         _keep_threshold_sweeps(step, tables)
+        if step.get("caption") or step.get("title"):  # its author did not plan for a verdict on the slide
+            step["verdict"] = False
     for scene in _scenes(lesson):
         _keep_scoring_by_error_rate(scene)
         _keep_distances_unscaled(scene)

@@ -46,3 +46,8 @@ def test_a_pin_of_version_1_keeps_its_own_points_and_color_and_gets_its_scenes_c
 def test_a_logistic_scene_is_still_tuned_by_the_error_rate(release):
     scene = load_lesson(HERE / release / "logistic-threshold.linviz").steps[0].scene
     assert curve_for(scene, FitRequest.of(scene), swept(scene)).scoring == "error"
+
+
+def test_the_slides_of_an_older_lesson_get_no_verdict_but_a_plain_scene_does():
+    assert not any(step.verdict for step in load_lesson(HERE / "version-2" / "lesson.linviz").steps if step.title)
+    assert load_lesson(HERE / "version-2" / "drawn-points.linviz").steps[0].verdict

@@ -42,6 +42,10 @@ class Errors(NamedTuple):
         return _beats(self.held_out, self.standard_error, self.guessing)
 
     @property
+    def fits_only_own_rows(self) -> bool:
+        return not self.beats_guessing and 2 * self.train < min(self.guessing, self.held_out)
+
+    @property
     def has_wide_gap(self) -> bool:
         least = self.held_out - self.standard_error
         return least > 2 * self.train and least - self.train > WIDE_GAP * self.guessing
@@ -96,7 +100,7 @@ def verdict_against_guessing(errors: Errors) -> Verdict:
         return Verdict("May overfit", "it beats guessing, but does far worse on held-out rows than on its own")
     if errors.beats_guessing:
         return Verdict("Beats guessing", "pin it to see whether another model does better")
-    if errors.train < errors.guessing / 2 and errors.held_out > 2 * errors.train:
+    if errors.fits_only_own_rows:
         return Verdict("Overfits", "it fits its own rows, but is no better than guessing on others", "bad")
     return Verdict("No better than guessing", "held-out rows show no clear gain", "bad")
 
@@ -129,6 +133,8 @@ def verdict_on_curves(errors: Errors, knobs: Sequence[Knob], untried: Sequence[P
             return fault._replace(reason=reason) if first in useful and fault.tone == "bad" else fault
     tried = " or ".join(knob.parameter.short for knob in knobs)
     held = f" at this {' and '.join(one.short for one in untried)}" if untried else ""
+    if not useful and errors.fits_only_own_rows:
+        return Verdict("No better than guessing", "it fits its own rows, but that does not carry over to others", "bad")
     if not useful:
         return Verdict("No better than guessing", f"no other {tried} clearly helps{held}", "bad")
     if untried:

@@ -149,18 +149,6 @@ def predictions(source: Job, sample: Sample) -> Vector:
 
 
 @analysis
-def scores_on(request: FitRequest, sample: Sample) -> dict[str, Score]:
-    """How a fit does on other rows than its own, such as a pinned fit on the points as they are now."""
-    result, rows, own = fit(request), usable_rows(sample), usable_rows(request.sample)
-    inputs = result.encoding.inputs(sample.table)[np.isin(sample.table.ids.values, rows.ids)]
-    predicted = result.solution.predict(inputs)
-    if rows.labels:
-        renumbered = [rows.labels.index(label) if label in rows.labels else -1 for label in own.labels]
-        predicted = np.array([*renumbered, -1.0])[predicted.astype(int)]
-    return _scores_by_set(rows, predicted, _is_centered(result.solution, request.sample))
-
-
-@analysis
 def scores_of(source: Job, sample: Sample) -> dict[str, Score]:
     """Of any solution, such as that at one step of the solver."""
     return _scores_by_set(usable_rows(sample), predictions(source, sample), _is_centered(source.result(), sample))

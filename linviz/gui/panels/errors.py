@@ -2,14 +2,16 @@
 
 import html
 import math
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import accumulate
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPolygonF, QTextDocument
 from PySide6.QtWidgets import QWidget
 
 from linviz.analysis.evaluation.verdict import Verdict
-from linviz.controls.errors import GUESSING, HELD_OUT, ErrorSummary, error_summary
+from linviz.controls.errors import GUESSING, HELD_OUT, VERDICT_COLORS, ErrorSummary, error_summary
 from linviz.core.notices import Refusal
 from linviz.core.text import displayed
 from linviz.gui.engine import SMALL_VIEW_SECONDS, RefreshTask
@@ -17,6 +19,7 @@ from linviz.gui.fonts import elided, plot_font, text_width
 from linviz.gui.panels.fading import FADED, Fader
 from linviz.gui.session import Session
 from linviz.gui.widgets import set_shown, tip
+from linviz.gui.written import Written
 from linviz.scene.sources import is_supervised
 from linviz.scene.table import TEST
 from linviz.views.parts.held_out import verdict_on
@@ -32,9 +35,8 @@ BARS = {"train": 9, HELD_OUT: 9, GUESSING: 3}
 SMALL = 0.85
 GUESSING_AT = 0.7
 """The share of the width at which guessing lies. That scale holds still as the knobs turn."""
-SENTENCE_LINES = 3
+SENTENCE_LINES, SENTENCE_SIZE = 3, 0.95
 KEPT_FOR_ANSWER = Verdict("No verdict yet", "it comes with the answer")
-TONES = {"good": "test", "bad": "fit", "neutral": "ink"}
 COLORS = {"train": "train", HELD_OUT: "validation", GUESSING: "muted", "test": "test"}
 BARS_HELP = (
     "The training error says how well the fit remembers; the held-out error, how well it predicts rows that it never "
@@ -72,7 +74,7 @@ class VerdictLine(QWidget):
         self.verdict = Verdict("", "")
         self._session, self._fader = session, Fader(self, self)
         self._text = QTextDocument(self, documentMargin=0)
-        self._text.setDefaultFont(plot_font(0.95))
+        self._text.setDefaultFont(plot_font(SENTENCE_SIZE))
         self._text.setPlainText("\n" * (SENTENCE_LINES - 1))
         self.setFixedHeight(math.ceil(self._text.size().height()))
 
@@ -96,15 +98,19 @@ class VerdictLine(QWidget):
             self.setToolTip(tip(verdict.sentence) + tip(VERDICT_HELP))
             self.update()
 
+    @property
+    def written(self) -> list[Written]:
+        font, corner = plot_font(SENTENCE_SIZE, bold=True), Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
+        return [Written(self.verdict.headline, font, QRectF(self.rect()), corner, wraps=True)]
+
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, (headline, reason, tone) = self._session.theme, self.verdict
-        opening = f'<b style="color: {theme.text_color(TONES[tone]).name()}">{html.escape(headline)}:</b>'
+        opening = f'<b style="color: {theme.text_color(VERDICT_COLORS[tone]).name()}">{html.escape(headline)}:</b>'
         rest = f'<span style="color: {theme.text_color("ink").name()}">{html.escape(displayed(reason))}.</span>'
         self._text.setHtml(f"{opening} {rest}" if headline else "")
         self._text.setTextWidth(self.width())
         with QPainter(self) as painter:
             painter.setOpacity(1.0 if self.isEnabled() else FADED)
-            painter.translate(0, max(self.height() - self._text.size().height(), 0) / 2)
             self._text.drawContents(painter)
 
 
@@ -137,44 +143,51 @@ class ErrorBars(QWidget):
             self.summary = summary
             self.update()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        summary, theme, width = self.summary, self._session.theme, float(self.width())
+    @property
+    def written(self) -> list[Written]:
+        return [written for written, _ in self._texts()]
+
+    def _tops(self) -> dict[str, float]:
+        """Of each line, under that of the headings."""
+        heights = accumulate((LINE + thickness + GAP for thickness in BARS.values()), initial=float(LINE))
+        return dict(zip([*BARS, "test"] if self._has_test else BARS, heights, strict=False))
+
+    def _texts(self) -> Iterator[tuple[Written, str]]:
+        """Each with its color."""
+
+        def text(end: float, top: float, words: str, size: float = 1.0, bold: bool = False) -> Written:
+            """It ends at `end`. With 0 it starts there."""
+            start = QPointF(end and end - text_width(words, size, bold), top + LINE - 4)
+            return Written.at_baseline(words, plot_font(size, bold), start)
+
+        summary, width = self.summary, float(self.width())
         values = [text_width(line.text, bold=True) for line in summary.lines.values()]
         aside_end = width - max([*values, text_width(summary.measure, SMALL), 44.0]) - 10
-
-        def write(x: float, top: float, text: str, color: str, size: float = 1.0, bold: bool = False) -> None:
-            """From x on or, if that is not 0, up to it."""
-            painter.setFont(plot_font(size, bold))
-            painter.setPen(theme.text_color(color))
-            painter.drawText(QPointF(x and x - text_width(text, size, bold), top + LINE - 4), text)
-
-        def write_line(top: float, name: str, missing: str = "–") -> None:
-            line, color = summary.lines.get(name), COLORS[name]
-            write(0, top, name, color)
-            if line:
-                write(aside_end, top, line.aside, "muted", 0.92)
-                write(width, top, line.text, color, bold=name != GUESSING)
+        method = "validation rows" if summary.method == "validation" else summary.method
+        method = elided(method, aside_end - text_width(summary.second_measure, SMALL) - 4, SMALL)
+        for end, words in ((0, method), (aside_end, summary.second_measure), (width, summary.measure)):
+            yield text(end, 0, words, SMALL), "muted"
+        for name, top in self._tops().items():
+            yield text(0, top, name), COLORS[name]
+            if line := summary.lines.get(name):
+                yield text(aside_end, top, line.aside, 0.92), "muted"
+                yield text(width, top, line.text, bold=name != GUESSING), COLORS[name]
+            elif name == "test" and not self._session.scene.display.test_revealed:
+                yield text(width, top, "hidden until you press T", 0.92), "muted"
             else:
-                write(width, top, missing, "muted", 0.92)
+                yield text(width, top, summary.lack, 0.92), "muted"
 
+    def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setOpacity(1.0 if self.isEnabled() else FADED)
-            method = "validation rows" if summary.method == "validation" else summary.method
-            write(
-                0, 0, elided(method, aside_end - text_width(summary.second_measure, SMALL) - 4, SMALL), "muted", SMALL
-            )
-            write(aside_end, 0, summary.second_measure, "muted", SMALL)
-            write(width, 0, summary.measure, "muted", SMALL)
-            top = float(LINE)
+            for written, color in self._texts():
+                painter.setFont(written.font)
+                painter.setPen(self._session.theme.text_color(color))
+                painter.drawText(written.box, written.alignment | Qt.TextFlag.TextDontClip, written.text)
+            tops = self._tops()
             for name, thickness in BARS.items():
-                write_line(top, name)
-                self._paint_bar(painter, QRectF(0, top + LINE, width, thickness), name)
-                top += LINE + thickness + GAP
-            if self._has_test:
-                write_line(
-                    top, "test", "–" if self._session.scene.display.test_revealed else "hidden until you press T"
-                )
+                self._paint_bar(painter, QRectF(0, tops[name] + LINE, self.width(), thickness), name)
 
     def _paint_bar(self, painter: QPainter, track: QRectF, name: str) -> None:
         """One that outruns its track ends in an arrowhead."""

@@ -15,9 +15,9 @@ ROUNDING = 1e-6
 
 
 def is_clipped(marks: Iterable[Mark], shown: Viewport, frame: Frame) -> bool:
-    """Whether the view's own frame would show something that is out of sight. A wild curve leaves that frame too."""
+    """Whether the view's own frame has another scale, or shows what is out of sight. A wild curve leaves it too."""
     with np.errstate(all="ignore"):
-        return any(
+        return shown.y.scale != frame.y.scale or any(
             (_holds(frame.x, x) & _holds(frame.y, y) & ~(_holds(shown.x, x) & _holds(shown.y, y))).any()
             for x, y in _positions(marks)
         )

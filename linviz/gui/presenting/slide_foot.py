@@ -1,16 +1,21 @@
-"""Under the plots while presenting: the step's knobs, the errors and the objective."""
+"""Under the plots while presenting: the step's knobs, the errors, the verdict and the objective."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
+from linviz.controls.errors import VERDICT_COLORS
 from linviz.gui.engine import RefreshTask
 from linviz.gui.panels.controls import ControlList
+from linviz.gui.panels.errors import held_out_seconds
 from linviz.gui.panels.fading import Fader
 from linviz.gui.panels.formula import Formula
 from linviz.gui.session import Session
 from linviz.gui.widgets import label, row, set_shown
 from linviz.scene.table import SET_NAMES
 from linviz.views.view import Context
+
+VERDICT_WIDTH = 112
+"""The same whatever it says, so that the sliders beside it keep their length."""
 
 
 class SlideFoot(QWidget):
@@ -23,7 +28,10 @@ class SlideFoot(QWidget):
             for line, one in enumerate(pair):
                 errors.addWidget(one, line, at, Qt.AlignmentFlag.AlignCenter)
         errors.setVerticalSpacing(0)
+        self.verdict = label(role="strong", wraps=True)
+        errors.addWidget(self.verdict, 0, len(self.errors), 2, 1)
         self._fader = Fader(self, *(value for _, value in self.errors.values()))
+        self._verdict_fader = Fader(self, self.verdict)
         self._grid, self._box = errors, row(self.knobs, errors, self.formula)
         self._box.setAlignment(errors, Qt.AlignmentFlag.AlignVCenter)
         self._box.setStretch(0, 5)
@@ -34,11 +42,15 @@ class SlideFoot(QWidget):
         self._grid.setHorizontalSpacing(round(13 * zoom))
         self._box.setSpacing(round(24 * zoom))
         self._box.setContentsMargins(*(round(margin * zoom) for margin in (16, 1, 13, 7)))
+        self.verdict.setFixedWidth(round(VERDICT_WIDTH * zoom))
         self.formula.set_line_height(round(42 * zoom))
 
     @property
     def parts(self) -> list[RefreshTask]:
-        return [RefreshTask(self._refresh_knobs), RefreshTask(self._refresh_errors), RefreshTask(self.formula.refresh)]
+        judging = (
+            RefreshTask(one, held_out_seconds(self._session)) for one in (self._refresh_errors, self._refresh_verdict)
+        )
+        return [RefreshTask(self._refresh_knobs), *judging, RefreshTask(self.formula.refresh)]
 
     def _refresh_knobs(self, context: Context) -> None:
         slide = self._session.slide
@@ -46,13 +58,24 @@ class SlideFoot(QWidget):
         set_shown(self.formula, slide.objective)
         for name, pair in self.errors.items():
             for one in pair:
-                if one.styleSheet() != (style := f"QLabel:enabled {{ color: {self._session.theme.colors[name]} }}"):
-                    one.setStyleSheet(style)
+                self._color(one, name)
+
+    def _color(self, text: QLabel, color: str) -> None:
+        if text.styleSheet() != (style := f"QLabel:enabled {{ color: {self._session.theme.colors[color]} }}"):
+            text.setStyleSheet(style)
 
     def _refresh_errors(self, context: Context) -> None:
         with self._fader.refreshing():
-            errors = self._session.slide.errors
+            errors = self._session.slide.errors | self._session.slide.cross_validated
         for name, pair in self.errors.items():
             for one, text in zip(pair, errors.get(name, ("", "")), strict=True):
                 one.setText(text)
                 set_shown(one, text)
+
+    def _refresh_verdict(self, context: Context) -> None:
+        slide = self._session.slide
+        set_shown(self.verdict, slide.is_judged)
+        with self._verdict_fader.refreshing():
+            verdict = slide.verdict
+        self.verdict.setText(verdict.headline if verdict else "")
+        self._color(self.verdict, VERDICT_COLORS[verdict.tone if verdict else "neutral"])

@@ -27,6 +27,10 @@ SWITCHES = {
     "ghost": ("Ghost of the start", "What the action moves stays behind, faint."),
     "objective": ("Objective", "The formula at the foot of the slide, if there are at most two knobs."),
     "errors": ("Errors", "The error on each set, at the foot of the slide."),
+    "verdict": (
+        "Verdict",
+        "Whether the fit overfits, and on the slide its cross-validated error. A question hides it.",
+    ),
 }
 
 
@@ -50,7 +54,7 @@ class StepForm:
         self.words = holder(column(self.title, *self.texts.values(), spacing=4))
         hidden = heading("Hidden until the click"), row(*self.secrets.values(), None)
         played = heading("The click plays"), self.action, self.switches["ghost"]
-        foot = row(self.knobs, self.switches["objective"], self.switches["errors"])
+        foot = row(self.knobs, *(self.switches[field] for field in ("objective", "errors", "verdict")))
         self.staging = holder(column(*hidden, *played, None, foot, spacing=4))
 
     def refresh(self) -> None:

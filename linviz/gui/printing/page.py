@@ -8,12 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from linviz.analysis.text.typeset import typeset
+from linviz.controls.errors import VERDICT_COLORS
 from linviz.controls.slides import Slide, printed
 from linviz.core.notices import Refusal
 from linviz.gui.plots.content import Content
 from linviz.gui.prose import Pieces, pieces_of
 from linviz.gui.theme import theme_named
 from linviz.scene.scene import LessonStep
+from linviz.scene.table import SET_NAMES
 from linviz.views.multiples import panel_views
 from linviz.views.registry import shown_views, view_named
 from linviz.views.view import Context
@@ -91,7 +93,10 @@ def _frame_as_at(start: Context, content: Content) -> None:
 
 
 def _foot(slide: Slide) -> Foot:
-    errors = [(title, value, name) for name, (title, value) in slide.errors.items()]
+    known = slide.errors | slide.cross_validated
+    errors = [(*known[name], name) for name in SET_NAMES if name in known]
+    if verdict := slide.verdict:
+        errors.append(("verdict", verdict.headline, VERDICT_COLORS[verdict.tone]))
     numbers = [*((title, value, "ink") for title, value in slide.settings), *errors]
     return Foot(numbers, typeset(slide.objective) if slide.objective else b"")
 

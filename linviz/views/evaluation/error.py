@@ -9,17 +9,18 @@ from linviz.analysis.evaluation.validation import ErrorCurve, simplicity, tunabl
 from linviz.analysis.fitting.ranges import interpolating_degree
 from linviz.analysis.statistics.held_out import set_error
 from linviz.analysis.statistics.resampling import irreducible_error, known_truth
-from linviz.analysis.text.numbers import number
+from linviz.analysis.text.numbers import number, percent
 from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Array
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import set_value
 from linviz.scene.scene import Scene
-from linviz.scene.table import TEST
+from linviz.scene.table import TEST, TRAIN
 from linviz.views.axes import Axis
 from linviz.views.marks import Band, Handle, Line, Mark, Note, Points, Rule, Text
 from linviz.views.parts.captions import error_name, error_text
+from linviz.views.parts.held_out import held_out_now, on_curve
 from linviz.views.parts.knobs import knob_axis, knob_line, knob_value
 from linviz.views.parts.tuning import (
     curve_for,
@@ -29,10 +30,16 @@ from linviz.views.parts.tuning import (
     tuning_buttons,
     tuning_options,
 )
-from linviz.views.view import Context, Frame, Layer, View, model_of, subject_of
+from linviz.views.staging import is_meant_for
+from linviz.views.view import Context, Frame, Layer, View, Viewport, model_of, subject_of
 
 FRAMED_STANDARD_ERRORS = 4
 """A model that is this far above the best is out of the running, and may leave the frame."""
+WIDELY = 10
+"""Errors that differ by this factor are drawn on a log axis."""
+ROUNDING = 1e-9
+EDGE = 0.04
+"""The share of the axis at which an error beyond its end is marked."""
 
 
 def _curve(context: Context) -> ErrorCurve:
@@ -70,8 +77,37 @@ def _test_height(context: Context) -> list[float]:
     return [] if error is None or not np.isfinite(error) else [float(_heights(context, error))]
 
 
+def _current_errors(context: Context, *, is_exact: bool) -> Array:
+    """The current setting's two errors. The curve knows neither beyond its ends, as at λ = 0."""
+    parameter, curve = swept(context.scene), _curve(context)
+    value = knob_value(context, parameter)
+    if context.rough or (not is_exact and curve.values[0] <= value <= curve.values[-1]):
+        errors = [on_curve(curve, one, parameter, value) for one in (curve.train, curve.validation)]
+    else:
+        errors = [set_error(context.request, TRAIN, curve.scoring) or 0.0, held_out_now(context).error]
+    return _heights(context, np.array(errors))
+
+
+def _wide_axis(context: Context, curve: ErrorCurve) -> Axis | None:
+    """A log axis, if the current two errors differ widely or the held-out curve soars. Rates need none."""
+    trains, held_outs = _heights(context, curve.train), _heights(context, curve.validation)
+    (train, held_out), best = _current_errors(context, is_exact=False), held_outs[curve.best]
+    peak, rounding = np.nanmax([held_out, *held_outs]), ROUNDING * np.nanmax(trains)
+    is_rate = context.scene.task == "classification" and curve.scoring == "error"
+    if is_rate or not rounding or not (peak > WIDELY * best or held_out > max(WIDELY * train, rounding)):
+        return None
+    high = np.nanmax([held_out, *trains, min(peak, WIDELY**2 * best)])
+    # The error of an exact fit is 0, or rounding. It is marked at the lower edge.
+    floor = (best if best > rounding else high / WIDELY) / WIDELY**2
+    low = min((one for one in (train, trains[curve.best], best) if one > floor), default=floor)
+    low = low if train > floor else low / 3
+    span = max(high / low, WIDELY)
+    name = "RMSE" if context.scene.task == "regression" else "log loss"
+    return Axis(f"{name}, log scale", float(low / span**0.12), float(high * span**0.3), "log")
+
+
 def _valley_axis(context: Context, curve: ErrorCurve) -> Axis:
-    """Frames what decides the choice: the valley with its band, and the training error under it."""
+    """Frames what decides the choice: the valley with its band, the training error under it, and the current fit."""
     scene, spread = context.scene, np.nan_to_num(curve.standard_error[curve.best])
     train, held_out = _heights(context, curve.train), _heights(context, curve.validation)
     if scene.task == "classification" and curve.scoring == "error":  # folds that all guess one class hardly differ
@@ -80,14 +116,13 @@ def _valley_axis(context: Context, curve: ErrorCurve) -> Axis:
         context, curve.validation[curve.best] + spread * np.array([-1, 0, 1, FRAMED_STANDARD_ERRORS])
     )
     reach = max(beaten - best, 2 * (best - train[curve.best])) or np.nanmax(held_out)
-    now = np.interp(knob_value(context, swept(scene)), curve.values, held_out)
     levels = [under, over, train[curve.best], max(np.nanmin(train), best - reach)]
     levels += [min(np.nanmax(held_out), best + reach)]
     # A valley may be narrow. Half the training curve stays in sight: unlike the held-out one, it is never wild.
     levels += [max(best, np.nanmedian(train))]
     levels += [mark.y for mark in _floor(context) if isinstance(mark, Rule) and mark.y]
-    # The fit on show belongs in the frame too, unless it would flatten the valley.
-    levels += [height for height in (now, *_test_height(context)) if height < best + 3 * reach]
+    levels += [*_current_errors(context, is_exact=False)]
+    levels += [height for height in _test_height(context) if height < best + 3 * reach]
     low, high = max(float(np.nanmin(levels)), 0.0), float(np.nanmax(levels))
     span = high - low or high or 1.0
     name = "RMSE" if scene.task == "regression" else "log loss" if curve.scoring == "log-loss" else "error rate, %"
@@ -134,14 +169,23 @@ def _interpolation(context: Context, curve: ErrorCurve) -> int | None:
     return degree if degree is not None and degree <= curve.values[-1] else None
 
 
+def _may_descend(context: Context, curve: ErrorCurve) -> bool:
+    """A second time, past interpolation. Plain powers seldom do."""
+    return _interpolation(context, curve) is not None and context.scene.settings[BASIS] != "polynomial"
+
+
 def _frame(context: Context) -> Frame:
     scene, parameter, curve = context.scene, swept(context.scene), _curve(context)
     x = knob_axis(parameter, curve.values[0], curve.values[-1])
-    # Plain powers seldom descend a second time, and a log scale would flatten their valley.
-    may_descend = _interpolation(context, curve) is not None and scene.settings[BASIS] != "polynomial"
-    y = error_axis(scene, curve.train, curve.validation, True) if may_descend else _valley_axis(context, curve)
+    if _may_descend(context, curve):
+        y = error_axis(scene, curve.train, curve.validation, True)
+    else:
+        y = _valley_axis(context, curve)
+        # A zoom that was stored for the linear axis may reach down to 0.
+        if not any(is_meant_for(zoom, "error", Viewport(x, y)) for zoom in scene.display.zooms):
+            y = _wide_axis(context, curve) or y
     settings = context.request.settings.without(parameter.name)
-    key = subject_of(scene), scene.data.recipe, scene.data.split, settings, x, y.scale, y.label, folds_of(scene)
+    key = subject_of(scene), scene.data.recipe, scene.data.split, settings, x, curve.scoring, folds_of(scene)
     return Frame(f"Error against {parameter.short}", x, y, (key, scene.data.left_out, scene.display.test_revealed))
 
 
@@ -154,12 +198,14 @@ def _curves(context: Context) -> Iterator[Mark]:
         yield Band(x[known], *band, color="validation", alpha=0.14)
     yield Line(x, train, dashed=context.rough, color="train")
     yield Line(x, held_out, dashed=context.rough, color="validation")
-    if (degree := _interpolation(context, curve)) is not None:
-        yield Rule(x=degree, dashed=True, color="muted")
-        yield Text(degree, 1, "terms = points", (0, 0), (4, 1), in_frame=(False, True), color="muted")
+    if _may_descend(context, curve):
         yield Text(0, 1, "← underfits", (0, 0), (5, 1), in_frame=(True, True), color="muted")
     else:
         yield from side_names(parameter)
+    if (degree := _interpolation(context, curve)) is not None:
+        yield Rule(x=degree, dashed=True, color="muted")
+        height = 1 if _may_descend(context, curve) else 0.35
+        yield Text(degree, height, "terms = points", (0, 0), (4, 1), in_frame=(False, True), color="muted")
     # Label each curve on the overfitting side of the valley, where the two are apart.
     is_framed = np.abs(context.viewport.x.share(x) - 0.5) <= 0.5  # a zoom may leave part of the curve out
     visible = np.flatnonzero(is_framed & (context.viewport.y.share(held_out) < 0.8))
@@ -172,6 +218,32 @@ def _curves(context: Context) -> Iterator[Mark]:
     yield from (Note(notice.message) for notice in curve.notices if notice.code in ("k-capped", "infinite-log-loss"))
     if parameter.caveat and curve.best >= len(x) / 2:
         yield Note(parameter.caveat)
+
+
+def _current_places(context: Context) -> Iterator[tuple[float, float, float, str]]:
+    """For each of the two errors: where it is marked, which is always within the plot; its value; and its color."""
+    x, y = context.viewport.x, context.viewport.y
+    at = x.at_share(float(np.clip(x.share(knob_value(context, swept(context.scene))), 0, 1)))
+    errors = _current_errors(context, is_exact=not context.in_gesture)
+    for error, color in zip(np.nan_to_num(errors, nan=np.inf).tolist(), ("train", "validation"), strict=True):
+        share = float(y.share(error))
+        yield at, error if 0 <= share <= 1 else y.at_share(EDGE if share < 0 else 1 - EDGE), error, color
+
+
+def _current_dots(context: Context) -> Iterator[Mark]:
+    for x, y, error, color in _current_places(context):
+        yield Points([x], [y], "o" if y == error else "t1" if error > y else "t", 9 if y == error else 11, color=color)
+
+
+def _current_numbers(context: Context) -> Iterator[Mark]:
+    """Beside the dots, toward the middle. During a drag the panel has them."""
+    if context.rough or context.in_gesture:
+        return
+    is_rate = context.scene.task == "classification" and _curve(context).scoring == "error"
+    for x, y, error, color in _current_places(context):
+        is_left = bool(context.viewport.x.share(x) > 0.8)
+        text, offset = percent(error / 100) if is_rate else number(error), (-8 if is_left else 8, 0)
+        yield Text(x, y, text, (float(is_left), 0.5), offset, True, color=color)
 
 
 def _choices(context: Context) -> Iterator[Mark]:
@@ -213,9 +285,11 @@ VIEWS = (
         lambda scene: bool(tunable_with(model_of(scene), scene.columns)),
         _frame,
         (
+            Layer(_current_numbers),  # later text gives way to it
             Layer(_curves, still=True),
             Layer(_floor),
             Layer(lambda context: knob_line(context, swept(context.scene))),
+            Layer(_current_dots),
             Layer(_choices),
             Layer(_hovered, fleeting=True),
         ),

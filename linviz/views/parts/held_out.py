@@ -90,7 +90,7 @@ def verdict_on(context: Context, *, with_other_knobs: bool = True) -> Verdict:
             knobs.append(Knob(parameter, knob_value(context, parameter), _best(context, parameter)))
     verdict = verdict_on_curves(errors, knobs, untried) if knobs else verdict_against_guessing(errors)
     if context.model.row_weights and verdict.headline == "No better than guessing":
-        return Verdict("No better than guessing by RMSE", "outliers inflate that, so see the median too")
+        return Verdict(verdict.headline, "by RMSE, which outliers inflate; see the median too")
     return verdict
 
 
