@@ -17,7 +17,7 @@ from linviz.views.view import Button
 
 SIDES = (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 BEAT_MS = 1100
-INSET, OWN_LINE = 8, 15
+INSET, OWN_LINE, ARROW = 8, 15, 8
 LEFT_AXIS = 45
 """Its usual width. The true one follows the plot's height, and so could move the buttons back and forth."""
 
@@ -48,16 +48,21 @@ class ViewButtons:
 
     def make_room(self) -> None:
         """In a narrow plot they go under the axis's label rather than over it, and an empty plot has none."""
-        plot = self._canvas.plot
+        plots = self._canvas.plots
+        plot = plots[0]
         if self._is_refused != bool(plot.content.refusal):
             self._is_refused = not self._is_refused
             self._show()
-        half = text_width(plot.content.frame.x.label) / 2
+        frame = plot.content.frame
+        half = text_width(frame.x.label) / 2 + (ARROW if frame.x_menu else 0)
         middle = (plot.width() + LEFT_AXIS) / 2
+        if frame.margin and frame.margin.side == "right":
+            middle = (plot.projection.rect.right() + LEFT_AXIS) / 2
         rooms = middle - half, plot.width() - middle - half
         widths = [widget.sizeHint().width() + INSET for widget in self._widgets[: len(self._offered)]]
-        collides = half and len(self._canvas.plots) == 1 and any(map(operator.gt, widths, rooms))
-        if plot.foot != (foot := OWN_LINE if collides else 0):
+        collides = half and any(map(operator.gt, widths, rooms))
+        foot = OWN_LINE if collides else 0
+        for plot in (plot for plot in plots if plot.foot != foot):
             plot.foot = foot
             self._engine.redraw()
 
