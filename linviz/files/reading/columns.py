@@ -215,10 +215,11 @@ class Judge:
 
     def _report_odd(self, name: str, cells: Cells, odd: Mask, kind: str) -> None:
         if count := cells.count(odd):
+            exception = ", except in factor()" if kind == "number" else ""
             self.findings.add(
                 "odd-cells",
                 f"In {quoted(name)}, {count_of(count, 'cell')} could not be read as a {kind} and became missing "
-                f"{cells.where(odd)}. To keep every cell as a label, use {kind_flag(name, 'text')}.",
+                f"{cells.where(odd)}{exception}. To keep every cell as a label, use {kind_flag(name, 'text')}.",
                 review=True,
             )
 

@@ -133,7 +133,7 @@ def _read(text: str, options: ReadOptions, fitted: Sequence[Column], findings: F
     new_judge = partial(Judge, options, plan.mark, delimiter == ";")
     columns, sources, judge = _without_totals(_taken(sources, rows), top.header is not None, new_judge, findings)
     lines, cells_of = sources[0].cells.lines, {source.name: source.cells for source in sources}
-    report_missing(columns, lines, findings)
+    report_missing([column for column in columns if column.name not in followed], lines, findings)
     if not options.keep_codes:
         columns = without_missing_codes(columns, followed.keys(), findings)
     columns = [with_own_cells(column, cells_of[column.name], options.missing) for column in columns]

@@ -85,7 +85,7 @@ class Readouts:
         text, scene = self.inputs.text().strip(), context.scene
         if not text:
             return ""
-        columns = [scene.data.table[name] for name in scene.columns.features]
+        columns = [context.request.table[name] for name in scene.columns.features]
         cells = [text] if len(columns) == 1 else re.split(r"\s*;\s*" if ";" in text else r"[,\s]+", text)
         if len(cells) != len(columns):
             return f"Give {len(columns):,} values, not {len(cells):,}."
