@@ -6,8 +6,6 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
-import numpy as np
-
 from linviz.analysis.fitting.ranges import knob_range
 from linviz.catalog import resolve
 from linviz.catalog.abilities.thresholds import THRESHOLD
@@ -24,7 +22,7 @@ from linviz.scene.sources import regenerate
 from linviz.scene.standardizing import settings_in_force
 from linviz.views.parts.knobs import knob_value, reaches_zero
 from linviz.views.registry import shown_views
-from linviz.views.view import Context, View, model_of, option
+from linviz.views.view import Context, View, has_threshold, model_of, option
 
 POINTS = replace(SIZE, slider=(2, 300))
 LINEAR_NOTCHES = 20
@@ -54,16 +52,10 @@ def model_controls(scene: Scene) -> list[Control]:
     parameters = [one for one in model_of(scene).parameters if one.applies(scene.settings)]
     if scene.columns.terms is not None:  # a formula stands in their place
         parameters = [one for one in parameters if one.name not in (BASIS.name, DEGREE.name)]
-    if model_of(scene).threshold and _count_classes(scene) > 2:
+    if model_of(scene).threshold and not has_threshold(scene):
         parameters = [one for one in parameters if one.name != THRESHOLD.name]
     settings = resolve(settings_in_force(scene.settings, scene.data, scene.columns))
     return [Control(_with_classes(scene, one), settings[one], set_value) for one in parameters]
-
-
-def _count_classes(scene: Scene) -> int:
-    """Those that have rows. Generated and drawn data keep spare labels for classes yet to be drawn."""
-    labels = target_column(scene.columns, scene.data.table).values
-    return len(np.unique(labels[~np.isnan(labels)]))
 
 
 def option_controls(scene: Scene, view: View) -> list[Control]:

@@ -75,6 +75,7 @@ class Session(QObject):
         self._gesture_from: Work | None = None
         self.is_moving_points = False
         self._topic: object = None
+        self._first_fit = FitRequest.of(work.scene)
         self._held: dict[str, Value] = {}
 
     @property
@@ -93,6 +94,8 @@ class Session(QObject):
         if self._held:
             request = replace_part(request, settings=resolve(request.settings.updated(self._held)))
         context = Context(scene, request, self.hover, focus.selection, focus.step, in_gesture=self.is_in_gesture)
+        began = self._gesture_from.scene if self._gesture_from else focus.gliding and focus.jumped_from
+        context = context._replace(before_gesture=FitRequest.of(began) if began else None, first_fit=self._first_fit)
         context = staged(self.work.step, context, focus.clicked_on)
         if focus.jumped_from and context.start is None and not context.hidden:
             return context._replace(start=Context.of(focus.jumped_from))
@@ -149,6 +152,7 @@ class Session(QObject):
             self.history.record(self.work, work)
         self.focus = Focus(_first_tool(work.scene), is_presenting=self.focus.is_presenting)
         self._show(work)
+        self._first_fit = FitRequest.of(work.scene)
         self.moved_on.emit()
 
     def begin_gesture(self, *, moves_points: bool = False) -> None:
@@ -195,7 +199,10 @@ class Session(QObject):
             self.focus = replace(self.focus, jumped_from=None, gliding=None)
         if work.index != self.work.index:
             self.focus = replace(self.focus, clicked_on=None, played_to=None)
+        is_same_step = work.index == self.work.index
         before, scene, self.work, self._topic = self.scene, work.scene, work, None
+        if not is_same_step or (subject_of(scene), scene.settings.model) != (subject_of(before), before.settings.model):
+            self._first_fit = FitRequest.of(scene)
         if subject_of(scene) != subject_of(before) or scene.data.recipe != before.data.recipe:
             self.focus, self.hover = replace(self.focus, selection=frozenset()), None
         if scene.display.test_revealed != before.display.test_revealed:

@@ -10,9 +10,10 @@ from linviz.files.manual import paragraph_on
 from linviz.gui.engine import LARGE_VIEW_SECONDS, SMALL_VIEW_SECONDS, Engine, RefreshTask
 from linviz.gui.explanation import Explanation
 from linviz.gui.plot_header import WHAT_IS_THIS, PlotHeader
+from linviz.gui.plots.axis_menu import fill_axis_menu
 from linviz.gui.plots.canvas import Canvas
 from linviz.gui.plots.plot import HEADER
-from linviz.gui.printing.slide_layout import LARGE_SHARE
+from linviz.gui.printing.slide_layout import LARGE_HEIGHT, LARGE_SHARE, square_width
 from linviz.gui.repeat_menu import add_repeat_menu
 from linviz.gui.session import Session
 from linviz.gui.solver_player import SolverPlayer
@@ -22,9 +23,10 @@ from linviz.gui.widgets import set_shown, tip
 from linviz.scene.edits import set_display, unzoomed
 from linviz.scene.scene import Scene, Zoom
 from linviz.views.multiples import panel_views
+from linviz.views.parts.framing import has_regions
 from linviz.views.questions import by_question
 from linviz.views.registry import shown_views, suited_views, with_view
-from linviz.views.view import Context, View
+from linviz.views.view import Context, Frame, View
 
 PLACES = 3
 
@@ -44,7 +46,8 @@ class Stage(QWidget):
         self.player = SolverPlayer(session, engine)
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
-        self._arranged = (0, False)
+        self._arranged: tuple[int, bool, int | None] = (0, False, None)
+        self._is_square = False
         for place, canvas in enumerate(self._all):
             canvas.menu_wanted.connect(partial(self._pop_up, place))
             self.headers[place].explanation_wanted.connect(partial(self._explain, place))
@@ -126,6 +129,7 @@ class Stage(QWidget):
 
         if place < len(names):
             add_repeat_menu(menu, self._session, lambda scene: with_view(scene, 0, names[place]))
+            self._offer_axes(menu, self._all[place].content.frame)
             menu.addAction(WHAT_IS_THIS, partial(self._explain, place))
             self._offer_table(menu, shown_views(scene)[place])
         if 0 < place < len(names):
@@ -134,6 +138,13 @@ class Stage(QWidget):
         spare = next((name for name in suited_views(scene) if name not in names), None)
         if place < len(names) < PLACES and spare:
             add("Add another view", len(names), spare)
+
+    def _offer_axes(self, menu: QMenu, frame: Frame) -> None:
+        """What the axes' labels offer, within reach of the keys."""
+        for title, choices in (("Horizontal axis", frame.x_menu), ("Vertical axis", frame.y_menu)):
+            if choices:
+                menu.addMenu(submenu := QMenu(title, menu))
+                fill_axis_menu(submenu, choices, self._session)
 
     def _offer_table(self, menu: QMenu, view: View) -> None:
         if view.listing is None:
@@ -166,35 +177,51 @@ class Stage(QWidget):
 
     def _refresh(self, place: int, context: Context) -> None:
         if place < len(self.canvases) and context.scene == self._views_for:  # a view cannot draw every scene
-            self._all[place].refresh(context)
+            canvas = self._all[place]
+            canvas.refresh(context)
+            frame, is_alone = canvas.content.frame, len(canvas.plots) == 1
+            buttons = (*canvas.content.view.buttons(context.scene), *(frame.buttons if is_alone else ()))
+            self._buttons[place].offer(() if self._is_slide else buttons)
+            if place == 0 and not canvas.content.is_waiting:
+                # A classifier's plane may change when a gesture ends, and the plots must not jump then.
+                is_plane = canvas.content.view.name == "data" and has_regions(context.scene)
+                self._is_square = is_alone and (frame.equal or is_plane)
+                self._lay_out(len(self.canvases))
             self._buttons[place].make_room()
 
+    @property
+    def _is_slide(self) -> bool:
+        return self._session.focus.is_presenting or self._session.focus.is_editing
+
     def _arrange(self, context: Context) -> None:
-        """The small views go under the large one or, on a slide and while one is written, beside it."""
-        focus = self._session.focus
-        views, is_slide = shown_views(context.scene), focus.is_presenting or focus.is_editing
+        views = shown_views(context.scene)
         self._views_for = context.scene
         for canvas, view in zip(self._all, views, strict=False):
             canvas.show_views(panel_views(context.scene, view) if canvas is self._all[0] else [(view, None)])
-        for buttons, view in zip(self._buttons, views, strict=False):
-            buttons.offer(() if is_slide else view.buttons(context.scene))
         for header, view in zip(self.headers, views, strict=False):
             header.refresh(context, view)
-        if self._arranged == (len(views), is_slide):
+        self._lay_out(len(views))
+
+    def _lay_out(self, count: int) -> None:
+        """The small views go under the large one; but beside it on a slide, and where that makes it nearer square."""
+        is_slide, width = self._is_slide, self.width()
+        square = square_width(width, self.height()) if self._is_square else None
+        share = round(100 * LARGE_SHARE) if is_slide else square and round(100 * square / width)
+        if self._arranged == (count, is_slide, share):
             return
-        self._arranged, grid, small = (len(views), is_slide), self._grid, len(views) - 1
+        self._arranged, grid, small = (count, is_slide, share), self._grid, count - 1
         for place, canvas in enumerate(self._all):
-            if is_slide:
+            if share:
                 cell = (0, 0, 2, 1) if place == 0 else (place - 1, 1, 3 - max(small, place), 1)
             else:
                 cell = (0, 0, 1, 2) if place == 0 else (2, place - 1, 1, 3 - max(small, place))
             grid.addWidget(canvas, *cell)
             set_shown(canvas, place <= small)
-        grid.addWidget(self.player, 2 if is_slide else 1, 0, 1, 2)
+        grid.addWidget(self.player, 2 if share else 1, 0, 1, 2)
         grid.setSpacing(0 if is_slide else 8)
-        for index, stretch in enumerate((1, 1, 0) if is_slide else (61, 0, 39 if small else 0)):
+        above = round(100 * LARGE_HEIGHT)
+        for index, stretch in enumerate((1, 1, 0) if share else (above, 0, 100 - above if small else 0)):
             grid.setRowStretch(index, stretch)
-        large = round(100 * LARGE_SHARE)
-        for index, stretch in enumerate((large, 100 - large if small else 0) if is_slide else (1, 1)):
+        for index, stretch in enumerate((share, 100 - share if small else 0) if share else (1, 1)):
             grid.setColumnStretch(index, stretch)
         grid.activate()

@@ -11,7 +11,7 @@ from linviz.catalog.parameters import Parameter, Value
 from linviz.core.notices import Refusal
 from linviz.scene.edits import set_display
 from linviz.scene.scene import Scene
-from linviz.views.view import Layer, Overlay, View
+from linviz.views.view import Context, Frame, Layer, Overlay, View
 
 FIRST = ("data", "path", "error", "coefficients", "confusion", "elbow", "variance", "residuals", "solver")
 """These lead the menus, and stand in for a chosen view that does not suit the model."""
@@ -40,8 +40,15 @@ def _with_overlays(view: View, overlays: list[Overlay]) -> View:
         more = [one for overlay in overlays if overlay.suits(scene) for one in overlay.options(scene)]
         return list(dict.fromkeys([*view.options(scene), *more]))
 
+    def frame(context: Context) -> Frame:
+        found = view.frame(context)
+        for overlay in overlays:
+            found = overlay.reframe(context, found) if overlay.reframe and overlay.suits(context.scene) else found
+        return found
+
     behind, in_front = ([layer(overlay) for overlay in overlays if overlay.behind is side] for side in (True, False))
-    return replace(view, layers=(*view.layers[:1], *behind, *view.layers[1:], *in_front), options=options)
+    layers = (*view.layers[:1], *behind, *view.layers[1:], *in_front)
+    return replace(view, frame=frame, layers=layers, options=options)
 
 
 def suited_views(scene: Scene) -> dict[str, View]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
@@ -16,14 +17,17 @@ from linviz.catalog.parameters import Parameter, Value
 from linviz.core.notices import Refusal
 from linviz.jobs.job import Job
 from linviz.jobs.requests import FitRequest
-from linviz.scene.formulas.columns import categorized, whatever_the_knots
+from linviz.scene.exclusion import kept_table
+from linviz.scene.formulas.columns import categorized, target_column, whatever_the_knots
 from linviz.scene.generators import Limits
 from linviz.scene.scene import BY_HAND, HIDE_OPTIMUM, Scene, Secret
+from linviz.scene.table import TRAIN, Column
 from linviz.views.axes import Axis
 from linviz.views.axis_menu import AxisMenu
 from linviz.views.marks import ColorBar, Margin, Mark, Note
 
 T = TypeVar("T", bound=Value)
+Cell = TypeVar("Cell")
 
 
 class Hover(NamedTuple):
@@ -75,6 +79,10 @@ class Context(NamedTuple):
     """Whether something is being dragged, so that an estimate at hand is better than an exact number later."""
     is_panel: bool = False
     """Whether the plot is one of several that stand side by side."""
+    before_gesture: FitRequest | None = None
+    """The fit that a gesture under way began with."""
+    first_fit: FitRequest | None = None
+    """The first with this data and this model. A classifier's picture keeps the plane that was chosen for it."""
 
     @staticmethod
     def of(scene: Scene) -> "Context":
@@ -128,10 +136,13 @@ class Context(NamedTuple):
 class Plane(NamedTuple):
     """The columns whose cells a drag along each axis changes."""
 
-    x: str
+    x: str | None
     y: str | None
     can_add: bool
     """Whether a position, with the class or value to draw, is a whole row."""
+
+    def cells(self, x: Cell, y: Cell) -> dict[str, Cell]:
+        return {name: value for name, value in ((self.x, x), (self.y, y)) if name}
 
 
 @dataclass(frozen=True)
@@ -149,6 +160,8 @@ class Frame:
     x_menu: AxisMenu | None = field(default=None, compare=False)
     y_menu: AxisMenu | None = field(default=None, compare=False)
     """What a click on the axis's label offers."""
+    buttons: Sequence["Button"] = field(default=(), compare=False)
+    """Those that depend on what the axes show. They follow the view's own."""
 
 
 class Layer(NamedTuple):
@@ -246,10 +259,26 @@ class Overlay:
     options: Callable[[Scene], Sequence[Parameter[Value]]] = lambda scene: ()
     behind: bool = False
     """Whether it lies just above the backmost layer, rather than in front of all."""
+    reframe: Callable[[Context, Frame], Frame] | None = None
+    """What it adds to the frame."""
 
 
 def model_of(scene: Scene) -> Model:
     return model_named(scene.settings.model)
+
+
+def has_threshold(scene: Scene) -> bool:
+    """Whether the model has one, and no more than two classes to put it between."""
+    if not model_of(scene).threshold:
+        return False
+    table = kept_table(scene.data)
+    return _class_count(target_column(scene.columns, table), table.sets) <= 2
+
+
+@lru_cache(maxsize=4)
+def _class_count(target: Column, sets: Column) -> int:
+    """Those that have training rows. Generated and drawn data keep spare labels for classes yet to be drawn."""
+    return len(np.unique(target.values[(sets.values == TRAIN) & ~np.isnan(target.values)]))
 
 
 def penalty_power(scene: Scene) -> float | None:

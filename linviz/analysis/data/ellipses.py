@@ -1,14 +1,15 @@
-"""The Gaussian that discriminant analysis fits to each class, as seen over two inputs."""
+"""The Gaussian that discriminant analysis fits to each class, as seen in a plane."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from linviz.analysis.data.slices import Slice
+from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.core.arrays import Matrix, Vector
 from linviz.core.discriminant import class_moments
-from linviz.jobs.job import analysis
+from linviz.jobs.job import Job, analysis
+from linviz.jobs.requests import Sample
 from linviz.scene.table import TRAIN
 
 COVERAGE = 0.95
@@ -24,13 +25,15 @@ class Ellipse(NamedTuple):
 
 
 @analysis
-def class_ellipses(at: Slice, pooled: bool) -> list[Ellipse]:
-    rows = usable_rows(at.sample)
+def class_ellipses(placer: Job, sample: Sample, pooled: bool) -> list[Ellipse]:
+    """`placer` must be linear in the inputs, so that a Gaussian stays one."""
+    rows = usable_rows(sample)
+    placed: RowPositions = placer.result()
     train = rows.of_set(TRAIN)
     present, labels = np.unique(rows.target[train], return_inverse=True)
     if not len(train):
         return []
-    points, ellipses = rows.inputs[np.ix_(train, np.array([at.x, int(at.y or 0)]))], []
+    points, ellipses = np.column_stack([placed.x[train], placed.y[train]]), []
     circle = RADIUS * np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])
     for label, (mean, deviations) in zip(present, class_moments(points, labels, pooled), strict=True):
         root = np.asarray(np.linalg.qr(deviations, mode="r"))

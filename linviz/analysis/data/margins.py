@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from linviz.analysis.data.slices import Slice, contour_lines, grid_over, inputs_on
+from linviz.analysis.data.planes import ScorePlane
+from linviz.analysis.data.regions import outputs_on
+from linviz.analysis.data.slices import Slice, contour_lines, grid_over
 from linviz.analysis.fitting.training import Solution
 from linviz.core.arrays import Matrix
 from linviz.core.pacing import checkpoint
@@ -11,11 +13,13 @@ from linviz.scene.generators import Limits
 
 
 @analysis
-def margin_lines(source: Job, at: Slice, limits: Limits, aspect: float, margin: float) -> dict[int, Matrix]:
+def margin_lines(
+    source: Job, at: Slice | ScorePlane, limits: Limits, aspect: float, margin: float
+) -> dict[int, Matrix]:
     """Polylines by label index. A training row on the far side of its class's line costs nothing."""
     solution: Solution = source.result()
     x, y = grid_over(limits, aspect)
-    scores = np.asfortranarray(solution.outputs(inputs_on(at, x.ravel(), y.ravel())))
+    scores = np.asfortranarray(outputs_on(solution, at, x.ravel(), y.ravel()))
     lines = {}
     for index in np.unique(scores.argmax(axis=1)):
         checkpoint(4.0 * scores.size)

@@ -14,9 +14,9 @@ from linviz.scene.table import Table
 
 @analysis
 def against_actual(source: Job, sample: Sample) -> RowPositions:
-    """The target across, and up the prediction of the solution that `source` yields."""
+    """Across, the prediction of the solution that `source` yields; up, the target."""
     rows = usable_rows(sample)
-    return RowPositions(rows.target, predictions(source, sample), rows.target, rows.ids, rows.sets)
+    return RowPositions(predictions(source, sample), rows.target, rows.target, rows.ids, rows.sets)
 
 
 @analysis

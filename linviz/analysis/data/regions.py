@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from linviz.analysis.data.planes import ScorePlane
 from linviz.analysis.data.slices import GRID_POINTS, Slice, contour_lines, grid_over, inputs_on, joined
 from linviz.analysis.fitting.training import Solution, winners
 from linviz.core.arrays import Indices, Matrix, Vector
@@ -26,13 +27,17 @@ class Regions(NamedTuple):
     """Points of polylines, which rows of NaN separate."""
 
 
-def scores_over(solution: Solution, at: Slice) -> Scores:
+def outputs_on(solution: Solution, at: Slice | ScorePlane, x: Vector, y: Vector) -> Matrix:
+    return at.outputs(x, y) if isinstance(at, ScorePlane) else solution.outputs(inputs_on(at, x, y))
+
+
+def scores_over(solution: Solution, at: Slice | ScorePlane) -> Scores:
     """With the threshold counted in: the highest wins."""
-    return lambda x, y: solution.deciding(solution.outputs(inputs_on(at, x, y)))
+    return lambda x, y: solution.deciding(outputs_on(solution, at, x, y))
 
 
 @analysis
-def regions(source: Job, at: Slice, limits: Limits, aspect: float) -> Regions:
+def regions(source: Job, at: Slice | ScorePlane, limits: Limits, aspect: float) -> Regions:
     solution: Solution = source.result()
     model = solution.model
     is_smooth = bool(model.linear or model.covariance) or model.task == "clustering"
@@ -49,7 +54,7 @@ def regions(source: Job, at: Slice, limits: Limits, aspect: float) -> Regions:
 
 
 @analysis
-def boundary(source: Job, at: Slice, limits: Limits, aspect: float) -> Matrix:
+def boundary(source: Job, at: Slice | ScorePlane, limits: Limits, aspect: float) -> Matrix:
     return regions(source, at, limits, aspect).boundaries
 
 

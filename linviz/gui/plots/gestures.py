@@ -73,7 +73,7 @@ class Gesture:
             self.session.said.emit("A click here cannot give every column a value. Add rows in the data table.")
             return
         x, y = np.array([self.projection.values(position) for position in positions]).T
-        cells = {plane.x: x} | ({plane.y: y} if plane.y else {})
+        cells = plane.cells(x, y)
         self.session.edit(lambda scene: add_points(scene, cells, focus.row_set, drawn_label(scene, focus.class_slot)))
         if focus.row_set == TEST and not self.session.scene.display.test_revealed:
             self.session.said.emit("Added to the test rows, which stay hidden until you reveal them with T.")
@@ -150,7 +150,7 @@ class Move(Gesture):
 
         def moved(scene: Scene) -> Scene:
             across, up = self.shift_to(at)
-            shifts = {plane.x: across} | ({plane.y: up} if plane.y else {})
+            shifts = plane.cells(across, up)
             return move_points(scene, selection if self.row in selection else [self.row], shifts)
 
         self.edit_from_start(moved)

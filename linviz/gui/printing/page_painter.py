@@ -15,7 +15,7 @@ from linviz.gui.plots.canvas import PlotView
 from linviz.gui.plots.plot import Plot
 from linviz.gui.plots.style import Style
 from linviz.gui.printing.page import Figure, Foot, Page
-from linviz.gui.printing.slide_layout import LARGE_SHARE, slide_zoom
+from linviz.gui.printing.slide_layout import LARGE_SHARE, slide_zoom, square_width
 from linviz.gui.prose import Prose, formula_box, paint_formula, pieces_of
 from linviz.gui.theme import theme_named
 from linviz.worker.scheduler import Pending
@@ -59,7 +59,11 @@ class PagePainter(PlotView):
         )
         room.adjust(0, min(words + 4 * zoom, MOST_FOR_WORDS * room.height()), 0, -FOOT * zoom if page.foot else 0)
         panels = sum(content.panel is not None for content in page.contents) or 1
-        large, *small = _boxes(room, 1 + len(page.contents) - panels, is_slide=page.foot is not None)
+        first = page.contents[0]
+        if not first.is_complete:
+            first.refresh_frame(page.context, hold_still=False)
+        square = square_width(room.width(), room.height(), zoom) if first.frame.equal and panels == 1 else None
+        large, *small = _boxes(room, 1 + len(page.contents) - panels, square, is_slide=page.foot is not None)
         self._plots += [self.add_plot() for _ in page.contents[len(self._plots) :]]
         for plot in self._plots:
             plot.hide()
@@ -152,13 +156,13 @@ def _paint_foot(painter: QPainter, foot: Foot, whole: QRectF, style: Style) -> N
         paint_formula(painter, foot.objective, box, style.theme.color("ink"))
 
 
-def _boxes(room: QRectF, count: int, *, is_slide: bool) -> list[QRectF]:
-    """The first view is the large one. The others go beside it in a wide room, and otherwise under it."""
+def _boxes(room: QRectF, count: int, square: int | None, *, is_slide: bool) -> list[QRectF]:
+    """The first view is the large one. The others go beside it if the room is wide or it is `square`, else under."""
     x, y, width, height, small = room.x(), room.y(), room.width(), room.height(), count - 1
     if not small:
         return [room]
-    if is_slide or width > 1.6 * height or small == 1:
-        large = round((LARGE_SHARE if is_slide else 0.62) * width)
+    if is_slide or square or width > 1.6 * height or small == 1:
+        large = round(LARGE_SHARE * width if is_slide else square or 0.62 * width)
         beside = (QRectF(x + large, y + at * height / small, width - large, height / small) for at in range(small))
         return [QRectF(x, y, large, height), *beside]
     large = round(0.58 * height)

@@ -1,9 +1,18 @@
-"""A slide's proportions, on the screen and on paper."""
+"""The proportions of a slide and of the plots, on the screen and on paper."""
 
 SMALLEST_ZOOM = 1.42
 """Makes the plots' text 18 pixels high on a screen of 1024 by 768."""
 LARGE_SHARE = 0.57
 """Of the width, for the large view."""
+LARGE_HEIGHT = 0.61
+"""Of the height, for the large view where the small ones are under it."""
+NARROWEST_SMALL = 290
+
+
+def square_width(width: float, height: float, zoom: float = 1.0) -> int | None:
+    """For a large view whose axes share a scale, with the small ones beside it. None if it gets more above them."""
+    large = min(width - NARROWEST_SMALL * zoom, max(height, LARGE_SHARE * width))
+    return round(large) if large > LARGE_HEIGHT * height else None
 
 
 def slide_zoom(width: float, height: float) -> float:

@@ -30,12 +30,12 @@ def _frame(context: Context) -> Frame:
     scene, rows = context.scene, usable_rows(context.request.sample)
     target = str(scene.columns.target)
     name, actual = plotted_name(scene.columns, target), rows.target[in_sight(scene, rows.sets)]
-    x, y = Axis.around(f"actual {name}", actual), Axis.around("predicted", actual, 0.12)
+    x, y = Axis.around(f"predicted {name}", actual), Axis.around(f"actual {name}", actual)
     if len(scene.columns.features) >= len(rows.of_set(TRAIN)):  # room for the note that many solutions fit
         y = replace(y, low=y.low - 0.2 * (y.high - y.low))
     key = subject_of(scene), "agreement", scene.display.test_revealed
     title = f"{name}: {describe_model(scene)}"
-    return Frame(title, x, y, key, plane=Plane(target, None, can_add=False))
+    return Frame(title, x, y, key, plane=Plane(None, target, can_add=False))
 
 
 def _diagonal(context: Context) -> Iterator[Mark]:

@@ -6,8 +6,8 @@ import numpy as np
 
 from linviz.analysis.data.contributions import row_weights
 from linviz.analysis.data.margins import margin_lines
-from linviz.analysis.data.regions import boundary
-from linviz.analysis.data.slices import RowPositions, inputs_on, row_positions
+from linviz.analysis.data.regions import boundary, outputs_on
+from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.fitting.fit import predictions
 from linviz.analysis.fitting.training import Solution
 from linviz.analysis.text.numbers import count_of, number
@@ -16,10 +16,11 @@ from linviz.core.arrays import Matrix
 from linviz.scene.scene import Scene
 from linviz.scene.table import TRAIN
 from linviz.views.marks import Grip, Handle, Line, Mark, Note, Points, Text
+from linviz.views.parts.class_plane import plane_placer, region_plane
 from linviz.views.parts.counting import with_threshold
-from linviz.views.parts.framing import has_regions, slice_of
+from linviz.views.parts.framing import has_regions
 from linviz.views.parts.rows import FEW, NOTICES, in_sight, point_size, slots_of
-from linviz.views.view import Context, Layer, Overlay, model_of, option
+from linviz.views.view import Context, Layer, Overlay, has_threshold, model_of, option
 
 THRESHOLD_HANDLE: Parameter[bool] = Parameter(
     "threshold-handle", "Threshold handle", "switch", True, "Between two classes, a handle that moves the boundary."
@@ -79,9 +80,9 @@ def _spot_on(context: Context, line: Matrix, across: float, up: float) -> tuple[
 
 
 def _margins(context: Context) -> Iterator[Mark]:
-    if (margin := margin_of(context)) and option(context.scene, MARGINS):
+    if (margin := margin_of(context)) and option(context.scene, MARGINS) and (plane := region_plane(context)):
         slots, viewport = list(slots_of(context).values()), context.viewport
-        lines = margin_lines(context.source, slice_of(context), viewport.limits, viewport.aspect, margin)
+        lines = margin_lines(context.source, plane, viewport.limits, viewport.aspect, margin)
         for index, line in lines.items():
             yield Line(line[:, 0], line[:, 1], 1.5, True, color=slots[index])
         if lines and (at := _spot_on(context, np.concatenate(list(lines.values())), 0.8, 0.1)):
@@ -89,7 +90,7 @@ def _margins(context: Context) -> Iterator[Mark]:
 
 
 def _threshold_options(scene: Scene) -> list[Parameter[Value]]:
-    return [THRESHOLD_HANDLE] if model_of(scene).threshold else []
+    return [THRESHOLD_HANDLE] if has_threshold(scene) else []
 
 
 def _threshold_handle(context: Context) -> Iterator[Mark]:
@@ -97,11 +98,13 @@ def _threshold_handle(context: Context) -> Iterator[Mark]:
     if not option(context.scene, THRESHOLD_HANDLE) or (threshold := threshold_of(context)) is None:
         return
     solution: Solution = context.source.result()
-    at, viewport = slice_of(context), context.viewport
+    at, viewport = region_plane(context), context.viewport
+    if at is None:
+        return
 
     def drag(scene: Scene, grip: Grip) -> Scene:
         assert solution.model.threshold
-        outputs = solution.outputs(inputs_on(at, np.array([grip.x]), np.array([grip.y])))
+        outputs = outputs_on(solution, at, np.array([grip.x]), np.array([grip.y]))
         return set_threshold(scene, solution.model.threshold.measure(solution.positive_last(outputs))[0])
 
     # The points crowd the middle, so the handle keeps to one side.
@@ -113,7 +116,7 @@ def _threshold_handle(context: Context) -> Iterator[Mark]:
 OVERLAYS = (
     Overlay(50, has_regions, Layer(_margins), decision_options, behind=True),
     Overlay(
-        60, has_regions, Layer(lambda context: decision_marks(context, row_positions(slice_of(context)))), behind=True
+        60, has_regions, Layer(lambda context: decision_marks(context, plane_placer(context).result())), behind=True
     ),
     Overlay(70, has_regions, Layer(_threshold_handle), _threshold_options),
 )

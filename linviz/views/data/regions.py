@@ -1,11 +1,10 @@
-"""A classifier's regions over two features."""
+"""A classifier's regions, over two features or in the plane of its scores."""
 
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from linviz.analysis.data.regions import bayes_boundary, boundary, regions
-from linviz.analysis.data.slices import row_positions
 from linviz.analysis.statistics.resampling import known_truth, other_boundaries
 from linviz.analysis.text.numbers import count_of
 from linviz.core.arrays import Indices, Matrix
@@ -13,9 +12,10 @@ from linviz.jobs.job import Job
 from linviz.scene.formulas.columns import target_name
 from linviz.views.data import other_fits
 from linviz.views.data.other_fits import OTHER_SAMPLES, TRUTH, OtherFit
-from linviz.views.marks import Line, Mark, Shade
+from linviz.views.marks import Line, Mark, Note, Shade
 from linviz.views.parts.captions import describe_model
-from linviz.views.parts.framing import axis_options, data_frame, has_regions, slice_of, slice_placer
+from linviz.views.parts.class_plane import agreement_notes, plane_frame, plane_placer, region_plane
+from linviz.views.parts.framing import axis_options, has_regions, is_on_columns, slice_of
 from linviz.views.parts.rows import fit_notes, row_layers, row_options, slots_of
 from linviz.views.view import Context, Frame, Layer, View, option
 
@@ -26,7 +26,9 @@ def boundary_of(context: Context, source: Job) -> Matrix:
 
 def region_marks(context: Context, slots: Indices) -> Iterator[Mark]:
     """`slots` gives each label or cluster its color."""
-    found = regions(context.source, slice_of(context), context.viewport.limits, context.viewport.aspect)
+    if (plane := region_plane(context)) is None:
+        return
+    found = regions(context.source, plane, context.viewport.limits, context.viewport.aspect)
     # A vote has no gradient to fade along, so even a narrow win gets some color.
     strength = found.lead if context.model.linear else 0.3 + 0.7 * found.lead
     yield Shade(np.append(slots, -1)[found.winner], strength, context.viewport.limits)
@@ -35,11 +37,11 @@ def region_marks(context: Context, slots: Indices) -> Iterator[Mark]:
 
 def _frame(context: Context) -> Frame:
     title = f"{target_name(context.scene.columns)}: {describe_model(context.scene)}"
-    return data_frame(context, row_positions(slice_of(context)), title)
+    return plane_frame(context, title)
 
 
 def _other_samples(context: Context) -> Iterator[Mark]:
-    if option(context.scene, OTHER_SAMPLES):
+    if option(context.scene, OTHER_SAMPLES) and is_on_columns(context):
         recipe, viewport = known_truth(context.scene), context.viewport
         each, mean, count = other_boundaries(
             context.request, recipe, slice_of(context), viewport.limits, viewport.aspect
@@ -50,13 +52,18 @@ def _other_samples(context: Context) -> Iterator[Mark]:
 
 
 def _truth(context: Context) -> Iterator[Mark]:
-    if option(context.scene, TRUTH) and (recipe := known_truth(context.scene)):
+    if option(context.scene, TRUTH) and (recipe := known_truth(context.scene)) and is_on_columns(context):
         line = bayes_boundary(recipe, context.viewport.limits, context.viewport.aspect)
         yield Line(line[:, 0], line[:, 1], 1.5, True, color="truth", label="Bayes boundary")
 
 
 def _lines(context: Context, others: Iterable[OtherFit]) -> Iterator[Mark]:
-    return (other.line(*boundary_of(context, other.source).T) for other in others)
+    return (other.line(*boundary_of(context, other.source).T) for other in (others if is_on_columns(context) else ()))
+
+
+def _other_fits_note(context: Context) -> Iterator[Mark]:
+    if not is_on_columns(context) and (option(context.scene, OTHER_SAMPLES) or any(other_fits.pinned(context))):
+        yield Note("Other fits are drawn only with features on the axes. Click an axis's label to choose one.")
 
 
 VIEWS = (
@@ -73,8 +80,10 @@ VIEWS = (
             Layer(lambda context: _lines(context, other_fits.pinned(context))),
             Layer(lambda context: _lines(context, other_fits.of_fold(context))),
             Layer(lambda context: _lines(context, other_fits.passing(context)), fleeting=True),
-            *row_layers(slice_placer),
+            *row_layers(plane_placer),
+            Layer(agreement_notes),
             Layer(fit_notes),
+            Layer(_other_fits_note),
         ),
         lambda scene: [*axis_options(scene), *other_fits.other_fit_options(scene), *row_options(scene)],
     ),

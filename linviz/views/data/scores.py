@@ -22,6 +22,7 @@ from linviz.views.data.decisions import decision_marks, decision_options, margin
 from linviz.views.data.other_fits import PINS
 from linviz.views.marks import Boxes, Color, Line, Mark, Rule, Text
 from linviz.views.parts.captions import describe_model, shortened
+from linviz.views.parts.class_plane import agreement_notes
 from linviz.views.parts.framing import axis_options, data_frame, picture_of, slice_of
 from linviz.views.parts.rows import Placer, fit_notes, row_layers, row_options, row_points, slots_of
 from linviz.views.view import Context, Frame, Layer, View
@@ -154,6 +155,7 @@ VIEWS = (
             Layer(_curves),
             *row_layers(_placer, _points),
             Layer(_threshold),
+            Layer(agreement_notes),
             Layer(fit_notes),
         ),
         _options,

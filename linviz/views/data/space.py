@@ -174,12 +174,7 @@ def _classification(context: Context) -> Iterator[Mark]:
 
 
 def _picture(context: Context) -> Iterator[Mark]:
-    scene, count = context.scene, len(numeric_features(context.scene))
-    if count < _feature_count(scene):
-        what = "A surface needs two" if scene.task == "regression" else "A separating plane needs three"
-        yield Note(f"{what} numeric features, and this fit has {count}. Tick more, or open a wider table.", True)
-    else:
-        yield from _regression(context) if scene.task == "regression" else _classification(context)
+    return _regression(context) if context.scene.task == "regression" else _classification(context)
 
 
 def _options(scene: Scene) -> list[Parameter[Value]]:
@@ -192,7 +187,7 @@ VIEWS = (
         "surface",
         "Surface in 3D",
         "With two features a linear fit is a plane, and with three so is a linear boundary. Drag to turn it.",
-        lambda scene: is_supervised(scene.task),
+        lambda scene: is_supervised(scene.task) and len(numeric_features(scene)) >= _feature_count(scene),
         _frame,
         (Layer(_picture),),
         _options,

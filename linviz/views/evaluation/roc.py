@@ -22,7 +22,7 @@ from linviz.views.parts.counting import (
     two_classes,
     with_threshold,
 )
-from linviz.views.view import Context, Frame, Layer, View, model_of, option
+from linviz.views.view import Context, Frame, Layer, View, has_threshold, option
 
 PRECISION_RECALL: Parameter[bool] = Parameter(
     "precision-recall",
@@ -99,7 +99,7 @@ VIEWS = (
         "ROC curve",
         "Each point is one threshold: drag along the curve to choose it. "
         "The area under it (AUC) is the chance that a positive row scores above a negative one.",
-        lambda scene: model_of(scene).threshold,
+        has_threshold,
         _frame,
         (Layer(_curve), Layer(_operating_point), Layer(_chance_label)),
         lambda scene: [PRECISION_RECALL, *counted_options(scene)],

@@ -20,7 +20,7 @@ from linviz.views.parts.counting import (
     two_classes,
     with_threshold,
 )
-from linviz.views.view import Context, Frame, Layer, View, model_of
+from linviz.views.view import Context, Frame, Layer, View, has_threshold
 
 ROWS_FOR_FINE_BINS = 1000
 TALLEST_LINEAR = 100
@@ -113,7 +113,7 @@ VIEWS = (
         "Scores and threshold",
         "Rows to the right of the threshold are called positive. Drag it to trade misses for false alarms. "
         "Each class has its own scale, so that a rare one shows.",
-        lambda scene: model_of(scene).threshold,
+        has_threshold,
         _frame,
         (Layer(_bars), Layer(_threshold), Layer(_counts)),
         counted_options,

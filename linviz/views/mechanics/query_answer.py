@@ -32,6 +32,8 @@ def _class_panels(context: Context, found: QueryAnswer) -> list[Panel]:
     scores, model = found.outputs, context.model
     if not model.linear:
         shares = model.probabilities(scores[None])[0] if model.probabilities else 1.0 * (scores == scores.max())
+        if found.vote is None and model.probabilities:
+            return [Panel(("probability", "prob."), shares, [two_decimals(share) for share in shares], 0, 1)]
         if found.vote is None:
             return [Panel(("answer",), shares, ["yes" if share else "no" for share in shares], 0, 1)]
         k = round(found.vote.voters.votes.sum())

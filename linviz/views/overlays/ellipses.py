@@ -8,7 +8,8 @@ from linviz.scene.formulas.syntax import quoted_name
 from linviz.scene.scene import Scene
 from linviz.scene.terms import has_degree
 from linviz.views.marks import Line, Mark, Points
-from linviz.views.parts.framing import has_regions, is_flat, slice_of
+from linviz.views.parts.class_plane import plane_placer
+from linviz.views.parts.framing import has_regions, is_flat
 from linviz.views.parts.rows import slots_of
 from linviz.views.view import Context, Layer, Overlay, model_of, option
 
@@ -30,7 +31,8 @@ def _ellipses(context: Context) -> Iterator[Mark]:
     if not option(context.scene, ELLIPSES):
         return
     yield Line([], [], 2.0, color="muted", label=f"{COVERAGE:.0%} of a class")
-    for label, mean, outline in class_ellipses(slice_of(context), context.model.covariance == "pooled"):
+    is_pooled = context.model.covariance == "pooled"
+    for label, mean, outline in class_ellipses(plane_placer(context), context.request.sample, is_pooled):
         color = slots_of(context)[label]
         yield Line(*Line.through(outline), 4.5, color="paper", alpha=0.7)  # to stand out among the points
         yield Line(*Line.through(outline), 2.2, color=color)

@@ -11,7 +11,7 @@ from linviz.scene.formulas.columns import factors_in
 from linviz.scene.scene import Scene
 from linviz.scene.terms import set_knots
 from linviz.views.marks import Drag, Grip, Handle, Mark, Rule, Text
-from linviz.views.parts.framing import axis_columns, picture_of
+from linviz.views.parts.framing import is_on_columns, picture_of, shown_columns
 from linviz.views.view import Context, Layer, Overlay
 
 NOTCHES = 50
@@ -58,6 +58,6 @@ OVERLAYS = (
     Overlay(
         25,
         lambda scene: scene.columns.terms and picture_of(scene) in ("curve", "scores", "regions"),
-        Layer(lambda context: knot_marks(context, axis_columns(context.scene)[0])),
+        Layer(lambda context: knot_marks(context, shown_columns(context)[0]) if is_on_columns(context) else ()),
     ),
 )

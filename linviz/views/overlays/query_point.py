@@ -11,9 +11,9 @@ from linviz.scene.scene import Scene
 from linviz.scene.sources import is_supervised
 from linviz.views.data.group_lines import group_answers
 from linviz.views.marks import Area, Boxes, Line, Mark, Points, Rule, Text
-from linviz.views.parts.framing import axis_columns, picture_of, slice_of
+from linviz.views.parts.framing import axis_columns, is_on_columns, picture_of, slice_of
 from linviz.views.parts.groups import grouping_feature
-from linviz.views.parts.query import answer_at_pointer, plots_inputs
+from linviz.views.parts.query import answer_at_pointer
 from linviz.views.view import Context, Layer, Overlay, model_of, option
 
 ANSWER_AT_POINTER: Parameter[bool] = Parameter(
@@ -69,7 +69,7 @@ def _voters(context: Context, vote: NeighborVote, x: float, y: float) -> Iterato
 
 
 def _cursor(context: Context) -> Iterator[Mark]:
-    if not _is_wanted(context):
+    if not (_is_wanted(context) and is_on_columns(context)):
         return
     found, at, viewport = answer_at_pointer(context), slice_of(context), context.viewport
     picture, x = picture_of(context.scene), float(found.inputs[at.x])
@@ -97,7 +97,7 @@ def _cursor(context: Context) -> Iterator[Mark]:
 OVERLAYS = (
     Overlay(
         40,
-        lambda scene: is_supervised(scene.task) and plots_inputs(scene),
+        lambda scene: is_supervised(scene.task) and picture_of(scene) not in ("agreement", "none"),
         Layer(_cursor, fleeting=True),
         lambda scene: [ANSWER_AT_POINTER] if _follows_pointer(scene) else [],
     ),

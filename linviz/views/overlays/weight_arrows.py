@@ -10,9 +10,10 @@ from linviz.analysis.fitting.training import Solution
 from linviz.analysis.text.numbers import number
 from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Matrix, Vector
+from linviz.core.notices import Refusal
 from linviz.scene.table import TRAIN
 from linviz.views.marks import Arrow, Line, Mark, Text
-from linviz.views.parts.framing import ARROWS, can_show_arrows, slice_of
+from linviz.views.parts.framing import ARROWS, can_show_arrows, is_on_columns, slice_of
 from linviz.views.parts.rows import slots_of
 from linviz.views.view import Context, Layer, Overlay, option
 
@@ -42,6 +43,8 @@ def _scale(context: Context, longest: float, side: float) -> float:
 def _arrows(context: Context) -> Iterator[Mark]:
     if not option(context.scene, ARROWS):
         return
+    if not is_on_columns(context):
+        raise Refusal("Weight arrows need features on the axes. Click an axis's label to choose one.")
     solution: Solution = context.source.result()
     at, names, means = slice_of(context), fit(context.request).vector_names, input_means(context.request.sample)
     coefficients = solution.coefficients.reshape(-1, len(names))

@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from linviz.analysis.data.slices import RowPositions, Slice, input_names, row_positions
+from linviz.analysis.data.slices import RowPositions, Slice, row_positions
 from linviz.analysis.fitting.rows import plotted_name
 from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.parameters import Parameter, Value
@@ -20,6 +20,7 @@ from linviz.scene.sources import default_columns, is_supervised
 from linviz.scene.table import Table
 from linviz.views.axes import Axis
 from linviz.views.parts.groups import grouping_feature
+from linviz.views.parts.plane_choice import PlaneChoice, best_plane, input_places
 from linviz.views.parts.rows import excluded_in_sight, in_sight
 from linviz.views.view import Context, Frame, Plane, model_of, option, subject_of
 
@@ -46,7 +47,14 @@ WIDE_PICTURE: Parameter[str] = Parameter(
     "No flat picture keeps more of the spread of many features than that of their first two principal components.",
     choices=(("components", "First two components"), ("features", "Two of the features")),
 )
-
+PLANE: Parameter[str] = Parameter(
+    "plane",
+    "Plane",
+    "choice",
+    "auto",
+    "A classifier of many features is drawn where its regions agree with its predictions.",
+    choices=(("auto", "Best for this fit"), ("scores", "The plane of the scores")),
+)
 ARROWS: Parameter[bool] = Parameter(
     "arrows",
     "Weight arrows",
@@ -85,12 +93,29 @@ def _is_wide_and_unlabeled(scene: Scene) -> bool:
     return not is_supervised(scene.task) and len(scene.columns.features) > 2 and has_plain_columns
 
 
+def _is_wide_classifier(scene: Scene) -> bool:
+    """Whether some of its features can be on no axis."""
+    return scene.task == "classification" and 0 < min(len(numeric_features(scene)), 2) < len(scene.columns.features)
+
+
+def _wants_scores(scene: Scene) -> bool:
+    return option(scene, PLANE) == "scores" and bool(model_of(scene).linear)
+
+
+def is_plane_chosen(scene: Scene) -> bool:
+    """Whether the user has put a feature on an axis."""
+    stored = dict(scene.display.options.pairs)
+    return any(stored.get(axis) in numeric_features(scene) for axis in ("x", "y"))
+
+
 @lru_cache(maxsize=2)
 def picture_of(scene: Scene) -> Picture:
     count, all_count = len(numeric_features(scene)), len(scene.columns.features)
     is_among_terms = not is_supervised(scene.task) and scene.columns.terms and not is_flat(scene)
-    if is_among_terms or (_is_wide_and_unlabeled(scene) and option(scene, WIDE_PICTURE) == "components"):
+    if is_among_terms or (_is_wide_and_unlabeled(scene) and (option(scene, WIDE_PICTURE) == "components" or not count)):
         return "components"
+    if _is_wide_classifier(scene) and (_wants_scores(scene) or not is_plane_chosen(scene)):
+        return "regions"
     if scene.task != "regression":
         return "regions" if count > 1 else "scores" if count else "none"
     chosen = option(scene, PICTURE) if all_count > 1 else "auto"
@@ -107,7 +132,7 @@ def is_flat(scene: Scene) -> bool:
 
 
 def has_regions(scene: Scene) -> bool:
-    """Whether it is a classifier, shown over two features."""
+    """Whether it is a classifier, shown in a plane."""
     return scene.task == "classification" and picture_of(scene) == "regions"
 
 
@@ -120,25 +145,50 @@ def can_show_arrows(scene: Scene) -> bool:
 def axis_columns(scene: Scene) -> tuple[str, str | None]:
     names, options = numeric_features(scene), _axis_options(scene.data.unedited, scene.columns)
     across, up = (name if (name := option(scene, one)) in names else one.default for one in options)
-    if picture_of(scene) in ("curve", "scores"):
+    if picture_of(scene) in ("curve", "scores") or len(names) == 1:
         return across, None
     return across, up if up != across else next(name for name in names if name != across)
 
 
+def plane_of(context: Context) -> PlaneChoice:
+    """For a scene that `has_regions`."""
+    scene = context.scene
+    if not _is_wide_classifier(scene) or (is_plane_chosen(scene) and not _wants_scores(scene)):
+        return PlaneChoice("columns", tuple(filter(None, axis_columns(scene))), context.request)
+    choice = best_plane(context, numeric_features(scene), must_be_scores=_wants_scores(scene))
+    # Rows that their scores have placed would give a hidden fit away.
+    return choice._replace(kind="discriminant") if choice.kind == "scores" and "fit" in context.hidden else choice
+
+
+def is_on_columns(context: Context) -> bool:
+    """Whether a position in the data plot stands for values of features."""
+    if has_regions(context.scene):
+        return plane_of(context).kind == "columns"
+    return picture_of(context.scene) in ("curve", "surface", "regions", "scores")
+
+
+def shown_columns(context: Context) -> tuple[str, str | None]:
+    if not has_regions(context.scene):
+        return axis_columns(context.scene)
+    across, *up = plane_of(context).pair
+    return across, up[0] if up else None
+
+
 def axis_options(scene: Scene) -> list[Parameter[Value]]:
+    """The axes' menus set these, so they have no controls among the plot's options."""
     names, picture = numeric_features(scene), picture_of(scene)
     options: list[Parameter[Value]] = (
         [PICTURE] if scene.task == "regression" and len(scene.columns.features) > 1 else []
     )
     options += [WIDE_PICTURE] if _is_wide_and_unlabeled(scene) else []
+    options += [PLANE] if _is_wide_classifier(scene) else []
     axes = {"curve": 1, "surface": 2, "regions": 2}.get(picture, 0)
     return options + (list(_axis_options(scene.data.unedited, scene.columns)[:axes]) if len(names) > axes > 0 else [])
 
 
 def slice_of(context: Context) -> Slice:
-    sample, names = context.request.sample, input_names(context.request.sample)
-    across, up = (name and names.index(plotted_name(sample.columns, name)) for name in axis_columns(context.scene))
-    return Slice(sample, int(across or 0), None if up is None else int(up))
+    sample = context.request.sample
+    return Slice(sample, *input_places(sample, tuple(filter(None, shown_columns(context)))))
 
 
 def slice_placer(context: Context) -> Job:
@@ -156,7 +206,7 @@ def column_axis(scene: Scene, name: str, values: Vector, usual: tuple[float, ...
 
 def data_frame(context: Context, placed: RowPositions, title: str, also_y: Vector | None = None) -> Frame:
     """Around the rows in sight and, for generated data, the generator's usual range."""
-    scene, (across, up) = context.scene, axis_columns(context.scene)
+    scene, (across, up) = context.scene, shown_columns(context)
     vertical = up or scene.columns.target or across
     recipe = scene.data.recipe
     is_usual = recipe and scene.columns == default_columns(scene.data, scene.task)

@@ -10,21 +10,16 @@ from linviz.analysis.text.numbers import number
 from linviz.scene.exclusion import excluded_rows
 from linviz.scene.scene import Scene
 from linviz.views.marks import Mark, Text
-from linviz.views.parts.framing import axis_columns, picture_of, slice_of
+from linviz.views.parts.framing import is_on_columns, shown_columns, slice_of
 from linviz.views.view import Context
 
 MOST_VALUES = 5
 
 
-def plots_inputs(scene: Scene) -> bool:
-    """Whether a position in the data plot stands for an input."""
-    return picture_of(scene) in ("curve", "surface", "regions", "scores")
-
-
 def query_of(context: Context) -> Query:
     """The pointer's position or row. Without either, a resting place, so that a still figure has something to show."""
     hover, sample = context.hover, context.request.sample
-    at = slice_of(context) if plots_inputs(context.scene) else None
+    at = slice_of(context) if is_on_columns(context) else None
     if hover and hover.row is not None and sample.table.rows_with([hover.row]).any():
         return Query(hover.row)
     if at is not None and hover and hover.view == "data":
@@ -51,7 +46,7 @@ def row_tip(view: str, context: Context) -> Iterator[Mark]:
     hover, scene = context.hover_in(view), context.scene
     if hover is None or hover.row is None or not (at := scene.data.table.rows_with([hover.row])).any():
         return
-    on_axes = axis_columns(scene) if plots_inputs(scene) else ()
+    on_axes = shown_columns(context) if is_on_columns(context) else ()
     names = [name for name in dict.fromkeys((scene.columns.target, *on_axes, *scene.columns.features)) if name]
     lines = [row_name(scene, hover.row)]
     for column in (scene.data.table[name] for name in names[:MOST_VALUES]):

@@ -91,7 +91,7 @@ def _moved_predictions(context: Context, source: Job) -> Iterator[Mark]:
     held_out = (placed.sets != TRAIN) & in_sight(context.scene, placed.sets)
     x, y = placed.x[held_out], placed.y[held_out]
     if held_out.any():
-        yield Line(*Line.between(x, before[held_out], x, y), 1.0, color=COLOR)
+        yield Line(*Line.between(before[held_out], y, x, y), 1.0, color=COLOR)
         yield Points(x, y, color=COLOR, label=LABEL)
     else:
         yield Note("Only held-out predictions slide; none is in sight.")

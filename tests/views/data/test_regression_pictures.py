@@ -63,15 +63,15 @@ def test_a_crowded_surface_draws_a_sample_and_says_so():
     assert "5,000" in drawn.one(Note).text
 
 
-def test_agreement_puts_each_row_at_its_target_and_its_prediction():
+def test_agreement_puts_each_row_at_its_prediction_and_its_target():
     scene = scene_from("stackloss", "least-squares")
     design = np.column_stack([np.ones(21), cells(scene, *scene.columns.features)])
     target = cells(scene, "stack loss")[:, 0]
-    expected = np.column_stack([target, design @ np.linalg.lstsq(design, target)[0]])
+    expected = np.column_stack([design @ np.linalg.lstsq(design, target)[0], target])
     drawn = draw(scene)
     assert_allclose([row[:2] for row in drawn.rows.values()], expected)
     assert_allclose(*vertices(drawn.one(Line, label="predicted = actual")).T)
-    assert drawn.frame.plane == ("stack loss", None, False)
+    assert drawn.frame.plane == (None, "stack loss", False)
 
 
 def test_agreement_keeps_a_pinned_fit_beside_the_current_one():

@@ -10,6 +10,7 @@ from sklearn.preprocessing import scale
 
 from linviz.analysis.data.space import Space, separation
 from linviz.views.marks import Area, Arrow, Facets, Line, Note, Points
+from linviz.views.registry import suited_views
 from linviz.views.view import Context
 from tests.scenes import configured, scene_with
 from tests.views.drawn import draw, vertices, with_options
@@ -77,9 +78,8 @@ def test_among_three_classes_a_plane_ends_where_another_class_wins():
     assert_allclose(ranked[:, 2], ranked[:, 1], atol=1e-5)
 
 
-def test_too_few_features_get_a_sentence():
-    note = draw(scene_with({"a": X[:, 0], "y": Y}), "surface").one(Note)
-    assert "needs two numeric features, and this fit has 1" in note.text
+def test_too_few_features_are_offered_no_surface():
+    assert "surface" not in suited_views(scene_with({"a": X[:, 0], "y": Y}))
 
 
 def test_the_biplot_shows_the_scores_and_the_named_loadings():

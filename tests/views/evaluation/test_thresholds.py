@@ -105,8 +105,8 @@ def test_test_rows_count_only_once_revealed():
 
 
 @pytest.mark.parametrize("view", ["scores", "roc"])
-def test_three_classes_get_a_sentence(view):
-    with pytest.raises(Refusal, match="between two classes, and there are 3"):
+def test_three_classes_are_not_offered_a_view_of_two(view):
+    with pytest.raises(Refusal, match="does not apply"):
         draw(scene_with(noisy_cells(3), "softmax"), view)
 
 

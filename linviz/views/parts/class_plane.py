@@ -1,0 +1,78 @@
+"""The plane of a classifier's picture: its frame, where the rows go, and how far its regions can be trusted."""
+
+import math
+from collections.abc import Iterator
+
+from linviz.analysis.data.agreement import ENOUGH, slice_agreement
+from linviz.analysis.data.planes import ScorePlane, in_discriminant_plane, in_score_plane, score_agreement, score_plane
+from linviz.analysis.data.slices import RowPositions, Slice
+from linviz.analysis.fitting.rows import usable_rows
+from linviz.jobs.job import Job
+from linviz.jobs.requests import Sample
+from linviz.views.axes import Axis
+from linviz.views.marks import Mark, Note
+from linviz.views.parts.framing import data_frame, has_regions, plane_of, slice_of, slice_placer
+from linviz.views.parts.plane_choice import fit_source
+from linviz.views.parts.rows import in_sight
+from linviz.views.view import Context, Frame, subject_of
+
+
+def _of_scores(context: Context) -> tuple[Job, Job, Sample]:
+    return context.source, fit_source(plane_of(context).guide), context.request.sample
+
+
+def _kind(context: Context) -> str:
+    return plane_of(context).kind if has_regions(context.scene) else "columns"
+
+
+def region_plane(context: Context) -> Slice | ScorePlane | None:
+    """What the regions are drawn over. None where no plane would do them justice."""
+    kind = _kind(context)
+    return slice_of(context) if kind == "columns" else score_plane(*_of_scores(context)) if kind == "scores" else None
+
+
+def plane_placer(context: Context) -> Job:
+    match _kind(context):
+        case "scores":
+            return Job(in_score_plane, _of_scores(context))
+        case "discriminant":
+            return Job(in_discriminant_plane, (context.request.sample,))
+    return slice_placer(context)
+
+
+def plane_frame(context: Context, title: str) -> Frame:
+    scene, kind = context.scene, _kind(context)
+    placed: RowPositions = plane_placer(context).result()
+    if kind == "columns":
+        return data_frame(context, placed, title)
+    labels = usable_rows(context.request.sample).labels
+    classes = context.source.result().label_indices if kind == "scores" else range(len(labels))
+    if len(classes) > 2:
+        names = ("first", "second")
+        across, up = (f"{one} direction of the scores" if kind == "scores" else f"{one} discriminant" for one in names)
+    elif kind == "scores":
+        quantity = "log-odds" if context.model.probabilities else "score"
+        across, up = f"{quantity} of {labels[classes[1]]}", "widest remaining direction"
+    else:
+        across, up = "direction that parts the classes best", "widest remaining direction"
+    seen = in_sight(scene, placed.sets)
+    x, y = Axis.around(across, placed.x[seen]), Axis.around(up, placed.y[seen])
+    # The scores move with the fit, so their ranges catch up when a gesture ends.
+    key = None if kind == "scores" else (subject_of(scene), kind, scene.display.test_revealed)
+    return Frame(f"{title} (all {len(scene.columns.features):,} features)", x, y, key, equal=len(classes) > 2)
+
+
+def agreement_notes(context: Context) -> Iterator[Mark]:
+    kind = _kind(context)
+    if kind == "discriminant":
+        context.source.result()  # without a fit, its own refusal is all that there is to say
+        yield Note("No regions: no flat picture agrees with this model. The rows that it gets wrong are marked.")
+        return
+    if kind == "scores":
+        share = score_agreement(*_of_scores(context))
+    else:
+        at = slice_of(context)
+        is_whole = len(context.scene.columns.features) == 1 + (at.y is not None)
+        share = 1.0 if is_whole else slice_agreement(context.source, at)
+    if share < ENOUGH:
+        yield Note(f"Only {math.floor(100 * share + 1e-9)}% of the training rows lie in their predicted region.")
