@@ -27,9 +27,10 @@ PIXEL_NAME = re.compile(r"(pixel|px)[\d_ .]*\d|\d+x\d+", re.IGNORECASE)
 def settings_in_force(settings: Settings, data: Dataset, columns: Columns) -> Settings:
     """With Standardize turned on, if the user has left it to the data and the features' scales are unlike.
 
-    It goes by the table as it was opened, so that drawing or dragging points never flips it.
+    It goes by the table as it was opened, so that drawing or dragging points never flips it. A generator's features
+    share one unit, whatever the spread of a small sample.
     """
-    is_open = OPTIONAL_STANDARDIZE.name not in dict(settings.pairs) and not data.image
+    is_open = OPTIONAL_STANDARDIZE.name not in dict(settings.pairs) and not (data.image or data.recipe)
     if is_open and OPTIONAL_STANDARDIZE in model_named(settings.model).parameters:
         return settings.set(OPTIONAL_STANDARDIZE, True) if _are_unlike(data.unedited.columns, columns) else settings
     return settings

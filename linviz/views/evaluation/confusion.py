@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from linviz.analysis.evaluation.counts import confusion
-from linviz.analysis.evaluation.rates import outcomes
+from linviz.analysis.evaluation.rates import outcomes, two_labels
 from linviz.analysis.text.numbers import percent
 from linviz.core.arrays import Indices
 from linviz.scene.table import SET_NAMES
@@ -66,10 +66,11 @@ def _rates(context: Context) -> Iterator[Mark]:
     if len(_counts(context)) != 2:
         return
     counted = outcomes(context.source, context.request.sample, SET_NAMES.index(counted_set(context.scene)))
+    negative, positive = ((label + 0.5, 1.5 - label) for label in two_labels(context.source))
     lines = [
-        (0.5, 1.5, 0, rate_text("specificity", counted.specificity)),
-        (1.5, 0.5, 0, rate_text("sensitivity", counted.sensitivity)),
-        (1.5, 0.5, 1, rate_text("precision", counted.precision)),
+        (*negative, 0, rate_text("specificity", counted.specificity)),
+        (*positive, 0, rate_text("sensitivity", counted.sensitivity)),
+        (*positive, 1, rate_text("precision", counted.precision)),
     ]
     size = float(np.clip(min(context.viewport.width / 235, context.viewport.height / 170), 0.8, 1.2))
     for x, y, line, text in lines:

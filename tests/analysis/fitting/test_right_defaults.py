@@ -11,7 +11,7 @@ from linviz.files.script import script_for
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import set_transform
 from linviz.scene.terms import with_formula
-from linviz.views.marks import Line, Sheet
+from linviz.views.marks import Line, Sheet, Text
 from tests.scenes import noisy_cells, scene_with
 from tests.views.drawn import draw, vertices
 
@@ -62,6 +62,8 @@ def test_the_script_and_the_pictures_have_the_same_positive_class():
     exec(script_for(scene), found)
     assert [found["classes"][index] for index in found["predicted"]] == ["healthy"] * 5 + ["disease"] * 7
     assert "ROC for disease" in draw(scene, "roc").frame.title
+    places = {mark.text: (mark.x, mark.y) for mark in draw(scene, "confusion").all(Text)}
+    assert places["sensitivity 80%"] == (0.5, 1.5)  # the first class's row and column
     drawn = draw(scene)
     assert (np.diff(vertices(drawn.one(Line, color="fit"))[:, 1]) > 0).all()
     assert [drawn.rows[row][1] for row in range(12)] == [state == "disease" for state in MARKER["state"]]

@@ -46,10 +46,10 @@ def page_count(name):
     return len(re.findall(rb"/Type /Page\s", Path(name).read_bytes()))
 
 
-def export(app, entry, name, *replies):
+def export(app, entry, name, *replies, remark=""):
     app.will_answer(*replies, Path(name).absolute())
     app.choose("Export", entry)
-    assert app.toast == f"Saved {name}."
+    assert app.toast == f"Saved {name}. {remark}".strip()
     return Path(name)
 
 
@@ -119,6 +119,15 @@ def test_tables_and_the_script(app):
     app.pick("Model", "Lasso")
     assert [float(row[-1]) for row in rows_of(export(app, "Coefficient path", "path.csv"))[1:]] == pytest.approx([0, 2])
     assert export(app, "Python script", "fit.py").read_text("utf-8") == script_for(app.scene)
+
+
+def test_an_export_says_how_many_predictions_are_blank(app):
+    app.paste("site,y\nnorth,3.5\nsouth,5\nnorth,4\nsouth,7.5\n")
+    Path("new.csv").write_text("site\neast\nsouth\n")
+    said = "The prediction is blank in 1 of 2 rows; the note column says why."
+    written = export(app, "Predictions for another", "other.csv", Path("new.csv").absolute(), remark=said)
+    _, east, south = rows_of(written)
+    assert (east[1], east[-1], float(south[1])) == ("", "No training row has “east” in “site”.", pytest.approx(6.25))
 
 
 def test_a_second_table_that_is_in_doubt_gets_the_preview(app):
