@@ -8,10 +8,10 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QMessageBox, QWidget
 
 from linviz.core.text import displayed
+from linviz.gui.notice_line import Offer
 from linviz.gui.widgets import Label, button, column, label, row
 
 MOST_BANNERS = 3
-Offer = tuple[str, Callable[[], object]]
 Answer = QMessageBox.StandardButton
 
 
@@ -24,12 +24,11 @@ def question(window: QWidget, text: str, answers: Answer) -> Iterator[QMessageBo
 
 
 class Toast(Label):
-    """A sentence that floats over the plots for as long as it takes to read."""
+    """A sentence at the foot of the window or the slide, clear of the plots, for as long as it takes to read."""
 
     def __init__(self, over: QWidget) -> None:
         super().__init__(over, wraps=True)
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._over = over
         self._clock = QTimer(self, singleShot=True)
         self._clock.timeout.connect(self.hide)
         self.setProperty("role", "toast")
@@ -39,10 +38,10 @@ class Toast(Label):
     def say(self, text: str) -> None:
         self.setText(text)
         self.ensurePolished()
-        width = min(
-            self.fontMetrics().horizontalAdvance(text) + 4 * self.fontMetrics().height(), self._over.width() - 60
-        )
-        self.setGeometry((self._over.width() - width) // 2, 44, width, self.heightForWidth(width))
+        room, metrics = (self.parentWidget() or self).size(), self.fontMetrics()
+        width = min(metrics.horizontalAdvance(text) + 4 * metrics.height(), room.width() - 16)
+        height = self.heightForWidth(width)
+        self.setGeometry((room.width() - width) // 2, room.height() - height - 3, width, height)
         self.raise_()
         self.show()
         self._clock.start(2500 + 50 * len(text))

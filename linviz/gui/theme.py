@@ -83,6 +83,8 @@ _COLORS = {
     "paper": ("#ffffff", "#1c2027", "#ffffff"),
     "window": ("#f2f4f6", "#12151a", "#ffffff"),
     "border": ("#d9dee5", "#363d49", "#000000"),
+    "track": ("#d9dee5", "#363d49", "#b4b4b4"),
+    "notice": ("#f9e6bd", "#4a3f22", "#ffe9a8"),
     "grid": ("#edf0f3", "#272c35", "#dddddd"),
     "faint": ("#b9c0cb", "#566070", "#777777"),
     "muted": ("#5a6578", "#a3adbd", "#1c1c1c"),

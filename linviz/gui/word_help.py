@@ -112,7 +112,7 @@ def _takes_clicks(canvas: Canvas, at: QPointF) -> bool:
     at = at - plot.pos()
     if plot.projection.rect.contains(at):
         return bool(plot.content.frame.plane or picking.handle_at(plot, at) or picking.row_at(plot, at) is not None)
-    return plot.title_box.contains(at)
+    return plot.title_box.contains(at) or plot.note_box.contains(at)
 
 
 def _own_names(scene: Scene) -> Iterator[str]:

@@ -15,6 +15,7 @@ from linviz.gui.documents.unfinished_exports import UnfinishedExports
 from linviz.gui.engine import Engine, RefreshTask
 from linviz.gui.gliding import Glider
 from linviz.gui.messages import Banners, Faults, Toast
+from linviz.gui.notice_line import NoticeLine
 from linviz.gui.panels.data_panel import DataPanel
 from linviz.gui.panels.hint_line import HintLine
 from linviz.gui.panels.model_panel import ModelPanel
@@ -37,7 +38,7 @@ from linviz.views.parts.rows import in_sight
 from linviz.views.view import Context
 
 USUAL_SIZE = (1440, 900)
-TITLE_BAR = 60
+TITLE_BAR, FOOT = 60, 21
 ABOUT = "See linear models: click points or open a table, and watch fits, boundaries and paths redraw."
 
 
@@ -53,7 +54,9 @@ class Workspace(QMainWindow):
         self._glider = Glider(session, self)
         self.banners, self.faults, self.stage = Banners(), Faults(), Stage(session, engine)
         self.documents = Documents(self, session, self.banners, self.preferences, self.stage.scene_as_shown)
-        self.importer = Importer(self, self.documents, self.banners, self.preferences)
+        self.hint = HintLine()
+        self.notices = NoticeLine(session, self.hint)
+        self.importer = Importer(self, self.documents, self.banners, self.notices, self.preferences)
         self.navigator, self.annotator = LessonNavigator(session, engine, self.stage), Annotator(session, self.stage)
         self.exporter = Exporter(self, session, engine, self.stage, self.documents, self.preferences, self.navigator)
         self._unfinished = UnfinishedExports(self, engine, self.banners)
@@ -63,7 +66,7 @@ class Workspace(QMainWindow):
         self.model_panel, self.slide_foot = ModelPanel(session, engine), SlideFoot(session)
         self.targets = TargetGallery(session)
         self.lesson_bar = LessonBar(session, self.navigator, self.show_lesson_editor)
-        self.hint, self.toast = HintLine(), Toast(self.stage)
+        self.toast = Toast(self)
         self.word_help = WordHelp(self, session, self.show_manual)
         self.table: DataTable | None = None
         self.lesson_editor: LessonEditor | None = None
@@ -96,7 +99,9 @@ class Workspace(QMainWindow):
         self.slide.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.stage.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         middle = row(self.data_panel, self.slide, self.model_panel, spacing=8)
-        self._body = column(self.targets, middle, self.hint, spacing=6)
+        self._foot = holder(row(self.hint, self.notices))
+        self._foot.setFixedHeight(FOOT)
+        self._body = column(self.targets, middle, self._foot, spacing=4)
         self.setCentralWidget(holder(column(self.top_bar, self._body, spacing=0)))
         self.setMinimumSize(800, 480)
 
@@ -124,13 +129,14 @@ class Workspace(QMainWindow):
         if self._look == (focus.is_presenting, zoom, self.session.theme):
             return
         self._look, is_slide = (focus.is_presenting, zoom, self.session.theme), focus.is_presenting
-        for widget in (self.menuBar(), self.top_bar, self.data_panel, self.model_panel, self.hint):
+        for widget in (self.menuBar(), self.top_bar, self.data_panel, self.model_panel, self._foot):
             set_shown(widget, not is_slide)
         if self.table and is_slide:
             self.table.hide()
+        self.toast.setParent(self.slide if is_slide else self.centralWidget())
         set_shown(self.slide_foot, is_slide)
         set_shown(self.banners, not is_slide)
-        self._body.setContentsMargins(*((0, 0, 0, 0) if is_slide else (8, 8, 8, 5)))
+        self._body.setContentsMargins(*((0, 0, 0, 0) if is_slide else (8, 8, 8, 3)))
         self.slide.setObjectName("presenting" if is_slide else "")
         self.slide.setStyleSheet(self.session.theme.style_sheet(zoom) if is_slide else "")
         for part in (self.lesson_bar, self.stage, self.slide_foot):

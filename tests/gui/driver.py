@@ -133,6 +133,11 @@ class Driver:
         return {banner.topic: banner for banner in self.window.banners.shown}
 
     @property
+    def notices(self):
+        line = self.window.notices
+        return " ".join(message.text for message in line.messages) if line.isVisible() else ""
+
+    @property
     def toast(self):
         return self.window.toast.text()
 

@@ -63,6 +63,7 @@ def _checked_content(shown, view, context):
     fresh = Content(view, shown.panel)
     fresh.refresh_frame(context, hold_still=False)
     assert _captions(shown) == _captions(fresh)
+    fresh.note_lines = shown.note_lines
     fresh.ranges, fresh.legend_lines, fresh.shared_labels = shown.ranges, shown.legend_lines, shown.shared_labels
     fresh.refresh_layers(context)
     for old, new in zip(shown.layers, fresh.layers, strict=True):

@@ -46,7 +46,7 @@ def test_many_columns_come_a_page_at_a_time_and_can_be_searched(app):
     ]
     app.paste("\n".join(map(",".join, lines)))
     assert cards(app)["c44"].isChecked()
-    assert len(app.window.targets.cards) == 20
+    assert len(app.window.targets.cards) == 10
     app.push("Earlier columns")
     assert next(iter(cards(app))) == "c20"
     app.push(app.window.targets.search)
@@ -56,10 +56,10 @@ def test_many_columns_come_a_page_at_a_time_and_can_be_searched(app):
     assert app.drawn().frame.title.startswith("c12")
 
 
-def test_lines_above_a_table_get_a_banner_and_no_dialog(app):
+def test_lines_above_a_table_get_a_notice_and_no_dialog(app):
     app.paste("putts by distance\ndistance(feet), #tries, #successes\n\nx n y\n2 14 13\n3 69 57\n4 45 33\n5 35 20\n")
     assert app.window.findChild(ImportPreview) is None
-    assert "Skipped" in app.banners["file"].text.text()
+    assert "Skipped" in app.notices
     assert app.drawn().frame.title.startswith("y")
 
 

@@ -15,6 +15,7 @@ from linviz.files.scenes import SUFFIX
 from linviz.gui.dialogs.import_preview import ImportPreview, with_controls_named
 from linviz.gui.documents.documents import Documents
 from linviz.gui.messages import Banners
+from linviz.gui.notice_line import Message, NoticeLine
 from linviz.gui.preferences import Preferences
 from linviz.scene.roles import profile_of
 from linviz.scene.scene import Scene
@@ -24,7 +25,6 @@ from linviz.scene.table import Column, Table
 TABLE_PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods"
 TABLE_FILTER = f"Tables ({TABLE_PATTERNS});;All files (*)"
 OPEN_FILTER = f"Tables, scenes and lessons ({TABLE_PATTERNS} *{SUFFIX});;All files (*)"
-NOTICES_SHOWN = 3
 
 
 class Intake(NamedTuple):
@@ -40,8 +40,11 @@ class Intake(NamedTuple):
 
 
 class Importer:
-    def __init__(self, window: QWidget, documents: Documents, banners: Banners, preferences: Preferences) -> None:
+    def __init__(
+        self, window: QWidget, documents: Documents, banners: Banners, notices: NoticeLine, preferences: Preferences
+    ) -> None:
         self._window, self._documents, self._banners, self._preferences = window, documents, banners, preferences
+        self._notices = notices
 
     def ask(self, *, with_preview: bool = False) -> None:
         if path := self._preferences.ask_what_to_open(
@@ -103,10 +106,9 @@ class Importer:
 
     def _report(self, intake: Intake | None, options: ReadOptions, notices: Sequence[Notice]) -> None:
         """All that was set aside or guessed stays in sight until the user closes it."""
-        more = [f"… and {len(notices) - NOTICES_SHOWN} more."] if len(notices) > NOTICES_SHOWN else []
-        text = "\n".join([*(with_controls_named(notice.message) for notice in notices[:NOTICES_SHOWN]), *more])
-        if notices:
-            self._banners.post("file", text, [("Review…", partial(self._preview, intake, options))] if intake else [])
+        review = ("Review…", partial(self._preview, intake, options)) if intake else None
+        shown = (notice for notice in notices if notice.code != "columns-passed-over")  # the list of terms says why
+        self._notices.post("file", [Message(with_controls_named(notice.message), review) for notice in shown])
 
     def _read(self, intake: Intake, options: ReadOptions, seen: Sequence[str] | None = None) -> None:
         """`seen` is what the preview has said, if it has been shown."""
@@ -138,7 +140,7 @@ def _name(source: Path | str) -> str:
 
 
 def _must_be_reviewed(reading: Reading) -> bool:
-    """Doubt about a value stops at the preview. Lines skipped above the table only get their banner."""
+    """Doubt about a value stops at the preview. Lines skipped above the table only get their notice."""
     codes = {notice.code for notice in reading.notices} - {"missing-cells"}
     return reading.needs_review and codes != {"title-skipped"}
 

@@ -12,7 +12,8 @@ from linviz.scene.sources import choose_target
 from linviz.views.parts.rows import in_sight
 from linviz.views.view import Context
 
-MOST_ROWS = 2
+TWO_ROWS_FROM = 960
+"""A lower window has one row of cards, so that the large plot keeps half of its height."""
 GAP, PADDING = 4, 8
 WHEEL_NOTCH = 120
 
@@ -65,7 +66,7 @@ class TargetGallery(QFrame):
             self._table, self._page = table.by_name.keys(), None
             self.search.clear()
         across = max((self.width() - 2 * PADDING + GAP) // (NARROWEST + GAP), 1)
-        page_size = min(across * MOST_ROWS, len(table.columns))
+        page_size = min(across * (2 if self.window().height() >= TWO_ROWS_FROM else 1), len(table.columns))
         is_paged = page_size < len(table.columns)
         self._arrange(page_size, across)
         wanted = self.search.text().casefold() if is_paged else ""

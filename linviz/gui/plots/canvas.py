@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QGestureEvent, QGraphicsScene, QMenu, QPinchGestur
 from shiboken6 import delete
 
 from linviz.gui.engine import DIM_AFTER_SECONDS, Engine
+from linviz.gui.notice_line import Message, NoticeList
 from linviz.gui.plots import picking
 from linviz.gui.plots.axis_menu import fill_axis_menu
 from linviz.gui.plots.content import Content
@@ -25,7 +26,7 @@ from linviz.gui.plots.style import Style
 from linviz.gui.session import Session
 from linviz.gui.widgets import tip
 from linviz.scene.scene import Scene
-from linviz.views.marks import Note, Rule
+from linviz.views.marks import Rule
 from linviz.views.view import Context, Hover, View
 
 ROUGH_AFTER_SECONDS = 0.3
@@ -129,12 +130,13 @@ class Canvas(PlotView):
         size = self.plot.size()
         self.heading.place(self.plots, QRectF(self.viewport().rect()), self.zoom)
         for plot in self.plots if self.plot.size() != size else ():
-            plot.content.legend_lines = 0
+            plot.content.legend_lines = plot.content.note_lines = 0
         if self.backgroundBrush().color() != (paper := self._session.theme.color("paper")):
             self.setBackground(paper)
         holds = self._gesture is not None or self._session.is_moving_points
         holds = holds or (self._session.is_in_gesture and self.content.frame.key is None)
         for plot in self.plots:
+            plot.folds_notes = not self._session.focus.is_presenting
             plot.content.is_overdue = self._waited > ROUGH_AFTER_SECONDS
         self.heading.refresh(self.plots, context, self._style, hold_still=holds)
         if self._needs_refit(context.scene):
@@ -186,12 +188,8 @@ class Canvas(PlotView):
         waited, done = self._waited, self._engine.worker.progress
         share = "" if done is None else f" {done:.0%}"
         for plot in self.plots:
-            notice = None
-            if plot.content.is_waiting and waited > PROGRESS_AFTER_SECONDS:
-                notice = Note(f"Computing…{share}", central=True)
-            elif plot.content.is_rough:
-                notice = Note(f"Rough, still being refined…{share}")
-            plot.draw(self._style, dim_stale=waited > DIM_AFTER_SECONDS, notice=notice)
+            progress = f"Computing…{share}" if plot.content.is_waiting and waited > PROGRESS_AFTER_SECONDS else ""
+            plot.draw(self._style, dim_stale=waited > DIM_AFTER_SECONDS, progress=progress)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
@@ -216,6 +214,9 @@ class Canvas(PlotView):
         at = self._local(event.position())
         if self._gesture is None and self._is_on_title(at):
             self.menu_wanted.emit()
+        elif self._gesture is None and self.plot.note_box.contains(at):
+            corner = self.mapToGlobal((self.plot.pos() + self.plot.note_box.topLeft()).toPoint())
+            NoticeList(self.window(), [Message(text) for text in self.content.notes]).open_at(corner)
         elif self._gesture is None and (choices := self.plot.menu_at(at)):
             menu = QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -278,7 +279,7 @@ class Canvas(PlotView):
             cursor = Cursor.PointingHandCursor
         elif across != up:
             cursor = Cursor.SizeHorCursor if across else Cursor.SizeVerCursor
-        elif handle or self._is_on_title(at):
+        elif handle or self._is_on_title(at) or plot.note_box.contains(at):
             cursor = Cursor.PointingHandCursor
         elif row is not None and plane:
             cursor = Cursor.OpenHandCursor

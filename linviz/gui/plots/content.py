@@ -7,12 +7,14 @@ import numpy as np
 
 from linviz.core.notices import Refusal
 from linviz.views.axes import Axis
-from linviz.views.marks import Mark
+from linviz.views.marks import Mark, Note
 from linviz.views.multiples import are_alike, panel_context, panel_frame, panels_of, shared_title
 from linviz.views.parts.query import row_tip
 from linviz.views.staging import check_not_kept_back, staged_frame, staged_layers
 from linviz.views.view import Context, Frame, Layer, View
 from linviz.worker.scheduler import Pending
+
+ROUGH = "Rough, still being refined…"
 
 
 @dataclass
@@ -43,6 +45,8 @@ class Content:
         """Whether the user has panned or zoomed."""
         self.legend_lines = 0
         """Under the title's. They only grow, so that the axes do not jump as an entry comes and goes."""
+        self.note_lines = 0
+        """Between the legend and the axes. They too only grow."""
         self.is_overdue = False
         """Whether it has waited long enough to make do with its view's rough form. A figure never has."""
         self.is_rough = False
@@ -52,6 +56,14 @@ class Content:
     @property
     def marks(self) -> Iterator[Mark]:
         return (mark for drawn in self.layers for mark in drawn.marks)
+
+    @property
+    def notes(self) -> list[str]:
+        """The sentences that stand above the axes."""
+        if self.refusal:
+            return []
+        texts = [mark.text for mark in self.marks if isinstance(mark, Note) and not mark.central]
+        return list(dict.fromkeys([ROUGH] * self.is_rough + texts))
 
     @property
     def is_waiting(self) -> bool:
@@ -110,7 +122,8 @@ class Content:
             # The key that the ranges belong to stays, so that they catch up once the drag ends.
             frame = replace(frame, key=self.frame.key)
         else:
-            self.ranges, self.is_moved, self.legend_lines = (frame.x.sound(), frame.y.sound()), False, 0
+            self.ranges, self.is_moved = (frame.x.sound(), frame.y.sound()), False
+            self.legend_lines = self.note_lines = 0
             self._has_rough_ranges = self.is_rough
         self.frame = frame
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import pyqtgraph as pg
@@ -12,14 +13,13 @@ from linviz.core.text import displayed
 from linviz.gui.fonts import elided, plot_font, text_width
 from linviz.gui.plots.projection import Projection
 from linviz.gui.plots.style import Style
-from linviz.views.marks import Mark, Note, Text
+from linviz.views.marks import Mark, Text
 
 ALIGNMENTS = (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight)
 LINE_HEIGHT = 15.5
 PADDING = 4
 WIDEST_NOTE = 560
-MOST_COVERED = 0.3
-"""Notes that would cover more of a plot than this are cut to their first sentences."""
+NOTE_SIZE = 0.92
 
 
 class Words(NamedTuple):
@@ -28,7 +28,7 @@ class Words(NamedTuple):
     size: float = 1.0
     bold: bool = False
     align: float = 0.0
-    backing: Literal["", "halo", "plate", "box"] = ""
+    backing: Literal["", "halo", "plate", "box", "notice"] = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class PlotLabel(pg.TextItem):
             _paint_halo(painter, words, style)
         elif words.backing:
             painter.setPen(style.pen("faint", float(words.backing == "box")))
-            painter.setBrush(style.theme.color("paper", 0.92))
+            painter.setBrush(style.theme.color("notice" if words.backing == "notice" else "paper", 0.92))
             painter.drawRoundedRect(self.boundingRect().adjusted(0.5, 1.5, -0.5, -1.5), PADDING, PADDING)
 
 
@@ -117,19 +117,36 @@ def _find_room(box: QRectF, rect: QRectF, taken: list[QRectF], zoom: float) -> b
     return False
 
 
-def placed_notes(notes: Sequence[Note], on: Projection) -> Iterator[Placed]:
-    if not notes:
+def placed_message(texts: Sequence[str], on: Projection) -> Iterator[Placed]:
+    """In the middle of a plot that has nothing else to show."""
+    if not texts:
         return
-    zoom, central = on.style.zoom, [note.text for note in notes if note.central]
-    lines = [displayed(text) for text in dict.fromkeys(central or (note.text for note in notes))]
+    zoom, text = on.style.zoom, "\n".join(map(displayed, texts))
     room = on.rect.adjusted(12, 6, -12, -10 * zoom)
-    if central and (spare := room.width() - WIDEST_NOTE * zoom) > 0:
+    if (spare := room.width() - WIDEST_NOTE * zoom) > 0:
         room.adjust(spare / 2, 0, -spare / 2, 0)
-    metrics, wrapped = QFontMetricsF(plot_font(zoom)), Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignCenter
-    if not central and metrics.boundingRect(room, wrapped, "\n".join(lines)).height() > MOST_COVERED * room.height():
-        lines = [line.split(". ")[0].removesuffix(".") + "." for line in lines]
-    box = metrics.boundingRect(room, wrapped, "\n".join(lines))
-    if not central:
-        box.moveBottom(room.bottom())
-    words = Words("\n".join(lines), box.width() + 1, align=0.5, backing="plate" if central else "box")
-    yield Placed(box.topLeft(), words, color="muted" if central else "ink")
+    wrapped = Qt.TextFlag.TextWordWrap | Qt.AlignmentFlag.AlignCenter
+    box = QFontMetricsF(plot_font(zoom)).boundingRect(room, wrapped, text)
+    yield Placed(box.topLeft(), Words(text, box.width() + 1, align=0.5, backing="plate"), color="muted")
+
+
+def note_lines(notes: Sequence[str], width: float, most: int) -> int:
+    """How many lines the notes take, up to `most`. Widths are at normal scale."""
+    return min(_line_count("\n".join(map(displayed, notes)), width), most) if notes else 0
+
+
+def folded_notes(notes: Sequence[str], width: float, lines: int) -> str:
+    """In full if they fit, or else their first sentences, or else as much of the first as a line holds."""
+    whole = [displayed(note) for note in notes]
+    for text in ("\n".join(whole), "\n".join(note.split(". ")[0].removesuffix(".") + "." for note in whole)):
+        if _line_count(text, width) <= lines and (lines > 1 or text == whole[0]):
+            return text
+    more = f"  +{len(notes) - 1} more ▾" if notes[1:] else " ▾"
+    return elided(whole[0], width - text_width(more, NOTE_SIZE) - 2, NOTE_SIZE) + more
+
+
+@lru_cache(maxsize=64)
+def _line_count(text: str, width: float) -> int:
+    metrics = QFontMetricsF(plot_font(NOTE_SIZE))
+    box = metrics.boundingRect(QRectF(0, 0, width, 0), Qt.TextFlag.TextWordWrap, text)
+    return max(round(box.height() / metrics.lineSpacing()), 1)

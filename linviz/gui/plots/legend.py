@@ -3,6 +3,7 @@
 import html
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -35,17 +36,25 @@ class Legend(pg.LegendItem):
         most: int,
         reserved: float = 0,
         top: int = 0,
+        passing: Iterable[Mark] = (),
     ) -> int:
         """Returns how many lines it takes under the title's, which is at most `most`.
 
-        The end of the title's line may be `reserved`. A title that wraps ends on line `top`.
+        The end of the title's line may be `reserved`. A title that wraps ends on line `top`. Entries that are
+        `passing`, such as a hover's, take the place of the last ones rather than a line that would cover the plot.
         """
-        entries = {elided(displayed(one.label), min(LONGEST_ENTRY, right - 50)): one for one in marks if one.label}
-        widths = [SAMPLE + text_width(text) for text in entries]
-        beside, under = _columns(widths, right - reserved - title_end), _columns(widths, right) or 1
-        first = 0 if beside and math.ceil(len(widths) / beside) <= math.ceil(len(widths) / under) else 1
-        columns = under if first and entries else beside or 1
-        entries = dict(list(entries.items())[: columns * (most + 1 - first)])
+        own, brief = (
+            {elided(displayed(one.label), min(LONGEST_ENTRY, right - 50)): one for one in some if one.label}
+            for some in (marks, passing)
+        )
+        kept = list(own.items())[: int(right / SAMPLE) * (most + 1)]
+        while True:
+            entries = dict(kept) | brief
+            first, columns = _arranged(tuple(entries), right - reserved - title_end, right, may_drop=most > 0)
+            if (columns and first + math.ceil(len(entries) / columns) - 1 <= most) or not entries:
+                break
+            kept.pop() if kept else brief.popitem()
+        columns = columns or 1
         looks = [_look(mark) for mark in entries.values()]
         if (looks, columns, style) != self._looks:
             self.scene().update(self.sceneBoundingRect())  # Qt forgets the room of the entries that go
@@ -58,7 +67,7 @@ class Legend(pg.LegendItem):
         self.resize(self.layout.preferredSize())
         left = right - (0 if first else reserved) - 6 - self.width()
         self.setPos(round(left * style.zoom), round((3 + (top + first) * LEGEND_LINE) * style.zoom))
-        return first + math.ceil(len(entries) / columns) - 1
+        return max(first + math.ceil(len(entries) / columns) - 1, 0)
 
     def _rebuild(self, looks: list[tuple[Any, ...]], style: Style) -> None:
         self.clear()
@@ -75,6 +84,15 @@ class Legend(pg.LegendItem):
             self.items[-1][1].item.document().setDocumentMargin(2)
         for column in range(1, self.layout.columnCount(), 2):  # after each label
             self.layout.setColumnSpacing(column, 10)
+
+
+@lru_cache(maxsize=256)
+def _arranged(texts: tuple[str, ...], beside_room: float, under_room: float, *, may_drop: bool) -> tuple[int, int]:
+    """The first line, 0 beside the title or 1 if it may drop under it; and the columns, or 0 if none fits."""
+    widths = [SAMPLE + text_width(text) for text in texts]
+    beside, under = _columns(widths, beside_room), _columns(widths, under_room) or 1
+    is_no_longer = beside and math.ceil(len(widths) / beside) <= math.ceil(len(widths) / under)
+    return (0, beside) if is_no_longer or not (may_drop and texts) else (1, under)
 
 
 def _columns(widths: list[float], room: float) -> int:

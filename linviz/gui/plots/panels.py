@@ -55,7 +55,7 @@ class Heading(pg.ItemGroup):
             plot.reserved = self.reserved if len(plots) == 1 else 0
 
     def refresh(self, plots: Sequence[Plot], context: Context, style: Style, *, hold_still: bool = False) -> None:
-        """All the plots leave room for the longest legend, so that their axes line up."""
+        """All the plots leave room for the longest legend and notes, so that their axes line up."""
         for plot in plots:
             plot.refresh(context, style, hold_still=hold_still)
         if len(plots) == 1:
@@ -64,10 +64,11 @@ class Heading(pg.ItemGroup):
         for plot in (plot for plot in plots if plot.content.shared_labels != shared):
             plot.content.shared_labels, plot.content.legend_lines = shared, 0
             plot.refresh(context, style, hold_still=hold_still)
-        most = max(plot.content.legend_lines for plot in plots)
-        for plot in (plot for plot in plots if plot.content.legend_lines < most and not plot.content.refusal):
-            plot.content.legend_lines = most
-            plot.refresh(context, style, hold_still=hold_still)
+        most = max(plot.content.legend_lines for plot in plots), max(plot.content.note_lines for plot in plots)
+        for plot in (plot for plot in plots if not plot.content.refusal):
+            if (plot.content.legend_lines, plot.content.note_lines) != most:
+                plot.content.legend_lines, plot.content.note_lines = most
+                plot.refresh(context, style, hold_still=hold_still)
 
     def show_shared(self, plots: Sequence[Plot], style: Style) -> frozenset[str]:
         """Returns the labels that it has taken over, which are as many as fit on its line."""

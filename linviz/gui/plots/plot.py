@@ -11,7 +11,7 @@ from linviz.core.text import displayed
 from linviz.gui.fonts import elided, text_width
 from linviz.gui.plots.axes import DateAxis, NumberAxis, show_color_bar
 from linviz.gui.plots.content import Content
-from linviz.gui.plots.labels import Placed, Words, placed_notes, placed_texts
+from linviz.gui.plots.labels import NOTE_SIZE, Placed, Words, folded_notes, note_lines, placed_message, placed_texts
 from linviz.gui.plots.legend import LEGEND_LINE, Legend
 from linviz.gui.plots.margin import margin_width, placed_in_margin
 from linviz.gui.plots.pool import Pool
@@ -19,11 +19,14 @@ from linviz.gui.plots.projection import Projection, Scale
 from linviz.gui.plots.style import LINE, Style
 from linviz.gui.plots.table import Table
 from linviz.views.axis_menu import AxisMenu
-from linviz.views.marks import Handle, MarginLabel, Note, Text, look_alike
+from linviz.views.marks import Handle, MarginLabel, Mark, Note, Text, look_alike
 from linviz.views.view import Context, Viewport
 
 HEADER = 29
 MARGIN = 10
+NOTE_LINE, NOTE_GAP = 15, 9
+MOST_FOR_NOTES = 0.2
+"""The share of a figure's or a slide's plot that its notes may take."""
 SIDES = ("bottom", "left")
 
 
@@ -39,6 +42,9 @@ class Plot(pg.PlotItem):
         self.hideButtons()
         self.vb.disableAutoRange()
         self.title_box = QRectF()
+        self.note_box = QRectF()
+        self.folds_notes = False
+        """Whether its notes share one line, which a click opens. Nobody clicks on paper or on a slide."""
         self.reserved = 0.0
         """The width of the controls that stand at the end of the title's line."""
         self.foot = 0
@@ -91,12 +97,18 @@ class Plot(pg.PlotItem):
         content.refresh_frame(context, hold_still)
         self._lay_out(style)
         content.refresh_layers(context._replace(viewport=self.viewport))
-        if not hold_still and (needed := self._show_legend(fleeting=False)) > content.legend_lines:
-            content.legend_lines = needed
+        if hold_still:
+            return
+        height = self.height() / style.zoom
+        legend = self._show_legend(max(1, int(height / LEGEND_LINE / 5)), with_passing=False)  # a fifth of the plot
+        most = 1 if self.folds_notes else max(1, int(MOST_FOR_NOTES * height / NOTE_LINE))
+        notes = note_lines(content.notes, self._note_width(style.zoom), most)
+        if legend > content.legend_lines or notes > content.note_lines:
+            content.legend_lines, content.note_lines = max(legend, content.legend_lines), max(notes, content.note_lines)
             self._lay_out(style)
             content.refresh_layers(context._replace(viewport=self.viewport))
 
-    def draw(self, style: Style, *, dim_stale: bool = False, notice: Note | None = None) -> None:
+    def draw(self, style: Style, *, dim_stale: bool = False, progress: str = "") -> None:
         self._lay_out(style)
         content, on, marks = self.content, self.projection, list(self.content.marks)
         with np.errstate(all="ignore"):
@@ -105,7 +117,7 @@ class Plot(pg.PlotItem):
                 pool.dim(dim_stale and drawn.is_pending)
         reach = QPointF(7, 7) * style.zoom
         handles = [on.point(mark.x, mark.y) for mark in marks if isinstance(mark, Handle)]
-        self._show_legend(fleeting=True)
+        self._show_legend(content.legend_lines, with_passing=True)
         taken = [
             self.mapRectFromItem(self._legend, self._legend.rect()),
             *(QRectF(at - reach, at + reach) for at in handles),
@@ -116,9 +128,23 @@ class Plot(pg.PlotItem):
         self._texts.dim(dim_stale and content.is_waiting)
         self._show_margin([mark for mark in marks if isinstance(mark, MarginLabel)])
         self._margin.dim(dim_stale and content.is_waiting)
-        alone = notice or (Note(content.refusal, central=True) if content.refusal else None)
-        notes = [alone] if alone else [mark for mark in marks if isinstance(mark, Note)]
-        self._headings.show_marks([*self.title_lines, *placed_notes(notes, on)], on)
+        central = list(dict.fromkeys(mark.text for mark in marks if isinstance(mark, Note) and mark.central))
+        message = [alone] if (alone := progress or content.refusal) else central
+        notes = self._placed_notes([] if message else content.notes, style.zoom)
+        self._headings.show_marks([*self.title_lines, *notes, *placed_message(message, on)], on)
+
+    def _note_width(self, zoom: float) -> float:
+        return float(self.width() / zoom - 2 * (MARGIN + 4))
+
+    def _placed_notes(self, notes: list[str], zoom: float) -> list[Placed]:
+        """A note that comes during a drag waits for its end, since making room would move the axes."""
+        self.note_box, lines, width = QRectF(), self.content.note_lines, self._note_width(zoom)
+        if not (notes and lines):
+            return []
+        top = HEADER + LEGEND_LINE * (self.content.legend_lines + len(self.title_lines) - 1) + 1
+        self.note_box = QRectF((MARGIN + 4) * zoom, top * zoom, width * zoom, lines * NOTE_LINE * zoom)
+        words = Words(folded_notes(notes, width, lines), width * zoom, NOTE_SIZE, backing="notice")
+        return [Placed(self.note_box.topLeft(), words)]
 
     def navigate(self, shift: QPointF, across: float = 1, up: float = 1, about: QPointF | None = None) -> None:
         """Pan by so many pixels, and multiply the ranges about a point. Axes that have one scale keep it."""
@@ -167,14 +193,14 @@ class Plot(pg.PlotItem):
     def _lay_out(self, style: Style) -> None:
         content, frame, zoom = self.content, self.content.frame, style.zoom
         self._place_title(zoom)
-        lines = content.legend_lines + len(self.title_lines) - 1
+        top = HEADER + LEGEND_LINE * (content.legend_lines + len(self.title_lines) - 1)
+        top += NOTE_LINE * content.note_lines + NOTE_GAP * bool(content.note_lines)
         extras = bool(frame.x_menu), bool(frame.y_menu), frame.color_bar, frame.margin
-        state = (content.ranges, extras, frame.equal, lines, self.foot, self.size(), style)
+        state = (content.ranges, extras, frame.equal, top, self.foot, self.size(), style)
         if state == self._laid_out:
             return
         self._laid_out, (x, y) = state, map(Scale.of, content.ranges)
         self.scene().update(self.sceneBoundingRect())  # an axis that moves can leave an overhanging label behind
-        top = HEADER + LEGEND_LINE * lines
         self._margin_width = margin_width(frame.margin, self.width(), zoom) if frame.margin else 0.0
         left, right, names = MARGIN - 3, MARGIN + 3, self._margin_width / zoom + 6
         if frame.margin:
@@ -224,13 +250,14 @@ class Plot(pg.PlotItem):
             self.layout.addItem(self._color_bar, 2, 3)
             show_color_bar(self._color_bar, bar, style, max(self.height() - 80 * style.zoom, 20))
 
-    def _show_legend(self, *, fleeting: bool) -> int:
-        """It may take a fifth of the plot. A passing entry comes last, and may need a line that covers the plot."""
-        style, layers = self.projection.style, sorted(self.content.layers, key=lambda drawn: drawn.layer.fleeting)
-        marks = (mark for drawn in layers if fleeting or not drawn.layer.fleeting for mark in drawn.marks)
-        own = (mark for mark in marks if mark.label not in self.content.shared_labels)
-        size, top = self.size() / style.zoom, len(self.title_lines) - 1
-        most = max(1, int(size.height() / LEGEND_LINE / 5))
-        return self._legend.show_marks(
-            own, style, size.width() - 4, self._title_end, most, 0 if top else self.reserved, top
-        )
+    def _show_legend(self, most: int, *, with_passing: bool) -> int:
+        """On at most so many lines under the title's. Returns how many it takes."""
+        content, style, top = self.content, self.projection.style, len(self.title_lines) - 1
+
+        def entries(fleeting: bool) -> list[Mark]:
+            marks = (mark for drawn in content.layers if drawn.layer.fleeting == fleeting for mark in drawn.marks)
+            return [mark for mark in marks if mark.label and mark.label not in content.shared_labels]
+
+        right, reserved = self.width() / style.zoom - 4, 0 if top else self.reserved
+        passing = entries(fleeting=True) if with_passing else []
+        return self._legend.show_marks(entries(False), style, right, self._title_end, most, reserved, top, passing)

@@ -67,7 +67,7 @@ class Film:
         for content, earlier in zip(page.contents, self._page.contents if self._page else (), strict=False):
             if (content.view, content.panel) == (earlier.view, earlier.panel):
                 content.frame, content.ranges = earlier.frame, earlier.ranges
-                content.legend_lines = earlier.legend_lines
+                content.legend_lines, content.note_lines = earlier.legend_lines, earlier.note_lines
         return page
 
 

@@ -122,7 +122,7 @@ def test_codes_that_became_missing_can_be_kept_in_the_preview(app, tmp_path):
     (tmp_path / "codes.csv").write_text("x,y\n1,3\n2,-999\n3,7\n4,9\n5,-999\n6,13\n7,15\n")
     app.drop(tmp_path / "codes.csv")
     assert points(app) == [(1, 3), (3, 7), (4, 9), (6, 13), (7, 15)]
-    assert "Keep codes" in app.banners["file"].text.text()
+    assert "Keep codes" in app.notices
     app.push("Review…")
     app.push("Keep codes such as -999 as numbers")
     app.push("Import")
@@ -134,16 +134,16 @@ def test_a_cell_that_was_set_aside_is_named_in_the_preview(app, tmp_path):
     app.drop(tmp_path / "typo.csv")
     assert "3o" in app.window.findChild(ImportPreview).notices.toPlainText()
     app.push("Import")
-    assert "file" not in app.banners
+    assert not app.notices
     assert "1 row is skipped" in app.window.data_panel.skipped.text()
 
 
-def test_what_lay_beyond_the_preview_is_said_in_a_banner_and_can_be_reviewed(app, tmp_path):
+def test_what_lay_beyond_the_preview_is_said_in_a_notice_and_can_be_reviewed(app, tmp_path):
     (tmp_path / "late.csv").write_text("x,y\n" + "".join(f"{at},{at}\n" for at in range(30_000)) + "30,3o\n31,31\n")
     app.drop(tmp_path / "late.csv")
     app.push("Import")
-    assert "3o" in app.banners["file"].text.text()
-    assert "the kind “text” for “y”" in app.banners["file"].text.text()
+    assert "3o" in app.notices
+    assert "the kind “text” for “y”" in app.notices
     rows = app.rows
     app.push("Review…")
     app.pick("Kind of y", "text")
@@ -164,7 +164,7 @@ def test_a_table_from_the_command_line_can_arrive_after_the_window(app, file):
     app.window.importer.load(file, lambda: Loaded(open_source(str(file)), 0, (Notice("example", "Mind this."),)))
     app.settle()
     assert points(app) == LINE_POINTS
-    assert app.banners["file"].text.text() == "Mind this."
+    assert app.notices == "Mind this."
 
 
 def test_a_slow_load_leaves_the_window_alive_and_can_be_cancelled(app, file, monkeypatch):
