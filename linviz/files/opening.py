@@ -13,7 +13,7 @@ from linviz.files.reading.source import STANDARD_INPUT, file_bytes
 from linviz.files.scenes import SUFFIX, decode, load_lesson
 from linviz.scene.scene import Dataset, Lesson, LessonStep, Scene
 from linviz.scene.sources import scene_of
-from linviz.scene.table import Column, Table
+from linviz.scene.table import Table
 
 SCENE_START = re.compile(rb'\s*\{\s*"format"\s*:\s*"linviz"')
 
@@ -54,15 +54,11 @@ def opened_table(reading: Reading, title: str, path: Path | None = None) -> Open
     return Opened(Lesson((LessonStep(scene_of(titled(reading.table, title))),)), path, reading)
 
 
-def feature_columns(scene: Scene) -> list[Column]:
-    return [scene.data.table[name] for name in scene.columns.features]
-
-
 def read_rows_to_predict(path: Path, scene: Scene, options: ReadOptions = DETECT) -> Reading:
-    """The features are read in the training table's spelling. `options.kinds` may name absent columns."""
+    """They are read in the training table's spelling. `options.kinds` may name absent columns."""
     if str(path) in examples() and not path.is_file():
         return Reading(example_scene(str(path)).data.table, (), DETECT, (), (), False)
-    return read_table(path, options, feature_columns(scene))
+    return read_table(path, options, scene.data.table.columns)
 
 
 def open_source(source: str, options: ReadOptions = DETECT) -> Opened:

@@ -26,7 +26,7 @@ from linviz.jobs.requests import FitRequest
 from linviz.scene.formulas.columns import read_by_target, target_column
 from linviz.scene.formulas.expressions import levels_of
 from linviz.scene.formulas.factors import factor_from
-from linviz.scene.scene import Dataset, Scene
+from linviz.scene.scene import Columns, Dataset, Scene
 from linviz.scene.table import SET_NAMES, TRAIN
 
 READABLE_CELLS = 3000
@@ -126,7 +126,7 @@ def _data(request: FitRequest, rows: Rows) -> str:
     data: dict[str, NDArray[np.generic]] = {}
     for name in (*request.columns.features, *read_by_target(request.columns, table)):
         column, values = table[name], table[name].values[usable]
-        if column.kind == "text" or (name == target and rows.labels and not request.columns.response):
+        if column.kind == "text" or (name == target and rows.labels and not _is_calculated(request.columns)):
             distinct, inverse = np.unique(values, return_inverse=True)
             data[name] = np.array([column.text(value) for value in distinct])[inverse]
         else:
@@ -185,12 +185,17 @@ def _inputs(request: FitRequest, rows: Rows, trained: Training) -> str:
     return block("inputs = np.column_stack([", *lines, "])")
 
 
+def _is_calculated(columns: Columns) -> bool:
+    """Whether the target is more than a column, or factor() of one."""
+    return bool(columns.response and not factor_from(columns.response).column)
+
+
 def _target(request: FitRequest, result: Fit) -> str:
     name = request.columns.target
     if name is None:
         return "X = design[train]"
     target = f"target = {_column(request, name)}"
-    if request.columns.response:
+    if request.columns.response and _is_calculated(request.columns):
         derived = target_column(request.columns, request.table)
         target = f"target = {expression_code(factor_from(request.columns.response).arguments[0], request.table)}"
         if result.classes:

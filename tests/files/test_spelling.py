@@ -14,11 +14,13 @@ from linviz.core.notices import Refusal
 from linviz.files.opening import read_rows_to_predict
 from linviz.files.reading import ReadOptions, parse_cell, read_text, sampling
 from linviz.files.scenes import decode, encode
+from linviz.files.script import script_for
 from linviz.files.sheets import predictions_csv, rows_as_text
 from linviz.scene.edits import set_features
 from linviz.scene.points import edit_table
 from linviz.scene.scene import Dataset
 from linviz.scene.sources import scene_of
+from linviz.scene.terms import with_formula
 from tests.scenes import lesson_of
 
 KEYS = [f"12345678901234567{digit}" for digit in "123"]
@@ -88,6 +90,11 @@ def test_rows_to_predict_follow_the_training_table_of_a_saved_scene(saved, train
     scene = reopened(scene_from(table_text(training)))
     column = read_rows_to_predict(saved("X\n" + new.replace("|", "\n")), scene).table["X"]
     assert "|".join(map(column.text, column.values)) == wanted
+
+
+def test_a_column_that_is_no_feature_raises_no_doubt(saved):
+    reading = read_rows_to_predict(saved("day,x\n02/03/2024,1\n04/05/2024,2"), own_scene())
+    assert reading.notices == ()
 
 
 def test_a_flag_overrules_the_training_table(saved):
@@ -196,6 +203,12 @@ def test_factor_keeps_categories_apart(saved, labels):
     for rows in (saved("\n".join(["x", *labels[::-1]])), {"x": labels[::-1]}):
         assert fit.predict(rows) == pytest.approx([20, 10, 0])
     assert sorted(linviz.fit(saved("x,y\n" + "".join(lines)), "factor(x) ~ y").report()["classes"]) == sorted(labels)
+
+
+def test_the_script_has_the_classes_that_factor_keeps():
+    scene = with_formula(scene_from(table_text("1|2|4+|1|2|4+")), "factor(x) ~ y")
+    exec(script_for(scene), script := {})
+    assert script["y"].tolist() == [0, 1, 2, 0, 1, 2]
 
 
 def test_factor_takes_two_spellings_of_a_measurement_for_one(saved):

@@ -58,7 +58,7 @@ class Source(NamedTuple):
 def read_table(path: Path, options: ReadOptions = DETECT, fitted: Sequence[Column] = ()) -> Reading:
     """Read delimited text or a workbook. Which it is depends on the content, not on the name.
 
-    For rows to predict, `fitted` has the features. The columns of those names are read in their spelling.
+    For rows to predict, `fitted` has the training table's columns. Those of the same names are read in their spelling.
     """
     return _read_file(path, options, fitted, head_only=False)
 
@@ -110,7 +110,7 @@ def _read(text: str, options: ReadOptions, fitted: Sequence[Column], findings: F
     if not text or text.isspace():
         raise Refusal("The file is empty: it has no data.")
     check_lines(text)
-    delimiter = options.delimiter or ("\t" if _is_one_feature(text, fitted) else find_delimiter(text))
+    delimiter = options.delimiter or ("\t" if _is_one_column(text, fitted) else find_delimiter(text))
     if delimiter != WIDE_SPACES and (len(delimiter) != 1 or delimiter in '"\r\n'):
         raise Refusal(f"“{delimiter}” cannot be the delimiter: it must be one character, and not a quote.")
     top = find_top(text, delimiter, options.header_row, findings)
@@ -151,8 +151,8 @@ def _read(text: str, options: ReadOptions, fitted: Sequence[Column], findings: F
     return Reading(Table.of(columns), findings.notices(), detected, (), first_lines, findings.needs_review)
 
 
-def _is_one_feature(text: str, fitted: Sequence[Column]) -> bool:
-    """Under a header that is just a feature's name, a comma or a space is part of a cell."""
+def _is_one_column(text: str, fitted: Sequence[Column]) -> bool:
+    """Under a header that is just a fitted column's name, a comma or a space is part of a cell."""
     header = text[: text.find("\n")].strip().casefold()
     return any(column.name.casefold() == header for column in fitted)
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QWidget
 
 from linviz.core.notices import Notice
-from linviz.files.opening import Loaded, feature_columns, is_scene_file, read_rows_to_predict, titled
+from linviz.files.opening import Loaded, is_scene_file, read_rows_to_predict, titled
 from linviz.files.reading import Reading, ReadOptions, preview_table, read_table, read_text
 from linviz.files.scenes import SUFFIX
 from linviz.gui.dialogs.import_preview import ImportPreview, with_controls_named
@@ -36,7 +36,7 @@ class Intake(NamedTuple):
     use: Callable[[Table], bool]
     """False if the user thought better of it."""
     fitted: Sequence[Column] = ()
-    """For rows to predict, the features whose spelling they follow."""
+    """For rows to predict, the columns whose spelling they follow."""
 
 
 class Importer:
@@ -55,7 +55,7 @@ class Importer:
     def ask_for_rows_to_predict(self, scene: Scene, use: Callable[[Path, Table], bool]) -> None:
         if path := self._preferences.ask_what_to_open(self._window, "Rows to predict for", TABLE_FILTER):
             read = partial(read_rows_to_predict, path, scene)
-            self._read(Intake(path, read, partial(use, path), feature_columns(scene)), ReadOptions())
+            self._read(Intake(path, read, partial(use, path), scene.data.table.columns), ReadOptions())
 
     def open(self, path: Path) -> None:
         if is_scene_file(path):
