@@ -13,6 +13,7 @@ from linviz.catalog.regression import (
     homotopy,
     linear_regression,
     rank_check,
+    sparse_freedom,
     spectrum,
 )
 from linviz.catalog.scripting import intercept_argument, sparse_regression
@@ -55,13 +56,17 @@ def lambda_span(problem: Problem, settings: Settings) -> tuple[float, float]:
     return max(low, high / WIDEST_RANGE), high
 
 
+def freedom(problem: Problem, settings: Settings, lam: float, weights: Vector) -> float:
+    return sparse_freedom(problem, weights, lam * (1 - settings[L1_RATIO]))
+
+
 def equivalent(problem: Problem, settings: Settings) -> str:
     alpha = settings[LAMBDA] / len(problem.target)
     return f"ElasticNet(alpha={alpha:.6g}, l1_ratio={settings[L1_RATIO]:g}{intercept_argument(problem)})"
 
 
 MIXED = Penalty(lambda settings: Prices(absolute=settings[L1_RATIO], squared=(1 - settings[L1_RATIO]) / 2))
-PATH = Path(path, lambda_span)
+PATH = Path(path, lambda_span, freedom=freedom)
 MODEL = linear_regression(
     name="elastic-net",
     title="Elastic net",

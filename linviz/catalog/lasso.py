@@ -6,13 +6,22 @@ from linviz.catalog.abilities.penalties import L1
 from linviz.catalog.common import FEATURES, LAMBDA
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Problem
-from linviz.catalog.regression import LASSO_END, SQUARED_LOSS, homotopy, linear_regression, range_around, rank_check
+from linviz.catalog.regression import (
+    LASSO_END,
+    SQUARED_LOSS,
+    homotopy,
+    linear_regression,
+    range_around,
+    rank_check,
+    sparse_freedom,
+)
 from linviz.catalog.scripting import intercept_argument, sparse_regression
 
 PATH = Path(
     lambda problem, _, lambdas: homotopy(problem).path(lambdas),
     span=lambda problem, _: range_around(homotopy(problem).knots(), margin_below=30),
     knots=lambda problem, _: Knots(homotopy(problem).knots(), homotopy(problem).events()),
+    freedom=lambda problem, _, lam, weights: sparse_freedom(problem, weights),
 )
 
 

@@ -14,10 +14,11 @@ from linviz.catalog.common import BATCH_SIZE, INTERCEPT, LAMBDA, OPTIONAL_LAMBDA
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Check, Problem
-from linviz.core.arrays import Indices, Vector
+from linviz.core.arrays import Indices, Mask, Vector
 from linviz.core.descent import descend
 from linviz.core.lasso import Homotopy
 from linviz.core.notices import Notice
+from linviz.core.pacing import checkpoint
 from linviz.core.ridge import Spectrum
 from linviz.core.steps import Step
 
@@ -78,8 +79,30 @@ def rank_facts(problem: Problem, settings: Settings) -> dict[str, float]:
 
 
 RIDGE_PATH = Path(
-    lambda problem, _, lambdas: spectrum(problem).path(lambdas), lambda problem, _: spectrum(problem).lambda_range()
+    lambda problem, _, lambdas: spectrum(problem).path(lambdas),
+    span=lambda problem, _: spectrum(problem).lambda_range(),
+    freedom=lambda problem, _, lam, weights: spectrum(problem).degrees_of_freedom(lam),
 )
+
+
+def sparse_freedom(problem: Problem, weights: Vector, ridge_lambda: float = 0.0) -> float:
+    """The count of the weights in use or, with a squared penalty too, ridge's on their columns (Zou and Hastie)."""
+    in_use = weights != 0
+    in_use[0] |= problem.free_intercept
+    if not ridge_lambda or in_use.sum() == problem.free_intercept:
+        return float(in_use.sum())
+    if in_use.all():
+        return spectrum(problem).degrees_of_freedom(ridge_lambda)
+    key = "columns in use", in_use.tobytes()
+    squares = problem.remember(key, lambda: _squared_singular_values(problem, in_use))
+    return float((squares / (squares + ridge_lambda)).sum()) + problem.free_intercept
+
+
+def _squared_singular_values(problem: Problem, in_use: Mask) -> Vector:
+    columns = problem.design[:, in_use]
+    checkpoint(columns.size * min(columns.shape))
+    columns = columns[:, 1:] - columns[:, 1:].mean(axis=0) if problem.free_intercept else columns
+    return np.asarray(np.linalg.svd(columns, compute_uv=False) ** 2)
 
 
 def _has_steps(settings: Settings) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 
-from linviz.analysis.fitting.fit import fit
 from linviz.analysis.weights.equation import equation_in
 from linviz.core.notices import Refusal
 from linviz.core.text import harmless
@@ -34,7 +33,6 @@ def equation_latex(scene: Scene) -> str:
     request = FitRequest.of(scene)
     if not request.model.linear:
         raise Refusal(f"{request.model.title} has no equation. Choose a linear model.")
-    result = fit(request)
     # The user's words are kept out of the equation until the rest of it is LaTeX, so that none is taken for maths.
     words: list[str] = []
 
@@ -45,8 +43,6 @@ def equation_latex(scene: Scene) -> str:
         return f"<{len(words) - 1}>"
 
     shown = equation_in(request, stand_in)
-    if result.classes:
-        shown = shown._replace(sides=tuple(f"score({stand_in(name)})" for name in result.vector_names))
     lines = [part for line in shown.lines() for part in _broken(line)]
     lines += [line.replace(" = ", " &= ") if " = " in line else f"& {line}" for line in shown.definitions]
     if len(lines) == 1:

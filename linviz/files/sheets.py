@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from linviz.analysis.fitting.coefficients import exact_coefficients
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.prediction import Predictions, predict_own_rows, predict_table
 from linviz.analysis.fitting.rows import usable_rows
@@ -17,6 +18,7 @@ from linviz.analysis.text.listing import Listing
 from linviz.analysis.text.numbers import count_of
 from linviz.analysis.weights.equation import data_terms
 from linviz.analysis.weights.path import coefficients_along, path_lambdas, path_request
+from linviz.analysis.weights.two_classes import shows_difference
 from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
 from linviz.core.pacing import counted
@@ -61,7 +63,11 @@ def coefficients_csv(scene: Scene) -> str:
     vectors, tests = result.vector_names or ("coefficient",), table.header[2:]
     if len(vectors) > 1:
         tests = [f"{test} ({vector})" for test in tests for vector in vectors]
-    numbers = np.array([row[1:] for row in table.rows], dtype=float).T.reshape(len(vectors) + len(tests), -1).T.tolist()
+    if shows_difference(vectors, result.classes):  # the table holds only that, and such a model has no tests
+        numbers = exact_coefficients(request).tolist()
+    else:
+        columns = np.array([row[1:] for row in table.rows], dtype=float).T
+        numbers = columns.reshape(len(vectors) + len(tests), -1).T.tolist()
     if len(numbers) < len(terms):  # an intercept that was not fitted
         numbers.insert(0, [0.0] * len(vectors) + [None] * len(tests))
     rows = [(term, *cells) for term, cells in zip(terms, numbers, strict=True)]

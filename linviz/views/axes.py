@@ -59,7 +59,11 @@ class Axis:
 
     def named_like(self, other: "Axis") -> "Axis":
         """A label may name its scale, so it does not pass to an axis of another."""
-        return replace(self, label=other.label, ticks=other.ticks) if self.scale == other.scale else self
+        return (
+            replace(self, label=other.label, ticks=other.ticks, color=other.color)
+            if self.scale == other.scale
+            else self
+        )
 
     def sound(self) -> "Axis":
         """Degenerate data may give a range that cannot be divided into pixels."""

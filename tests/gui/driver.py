@@ -121,7 +121,7 @@ class Driver:
         with QPainter(image) as painter:
             labels = axis.generateDrawSpecs(painter)[2]
         middles = {text: axis.mapToParent(box.center()) for box, _, text in labels if text}
-        return {text: plot.projection.values(at)[side == "left"] for text, at in middles.items()}
+        return {text: plot.projection.values(at)[side != "bottom"] for text, at in middles.items()}
 
     def notes(self, view="data"):
         return " ".join(

@@ -21,6 +21,7 @@ from linviz.views.view import Layer
 from linviz.worker.scheduler import Pending
 from tests.gui.driver import Button
 from tests.scenes import scene_with
+from tests.views.drawn import scene_from
 
 PLAIN_DIGITS = {raised: plain for plain, raised in SUPERSCRIPTS.items()}
 
@@ -70,12 +71,12 @@ def test_the_knob_updates_its_items_and_leaves_the_others_alone(app):
     assert fit_curve(app) is curve
     assert curve.getData()[1] is not heights
     assert app.items(pg.PlotCurveItem, "path") == items
-    assert sum(item.getData()[1] is not old for item, old in zip(items, before, strict=True)) == 1  # the leader lines
+    assert all(item.getData()[1] is old for item, old in zip(items, before, strict=True))
 
 
 def test_each_tick_label_stands_at_its_value(app):
     for view in ("data", "path", "error"):  # linear, logarithmic and symmetric logarithmic axes
-        for side in ("left", "bottom"):
+        for side in (app.canvas(view).plot.y_side, "bottom"):
             labels = app.tick_labels(view, side)
             assert len(labels) >= 3
             assert list(map(value_of, labels)) == pytest.approx(list(labels.values()), rel=1e-6, abs=1e-9)
@@ -155,6 +156,17 @@ def test_the_labels_of_the_path_keep_apart(app):
     boxes = [item.sceneBoundingRect().adjusted(4, 4, -4, -4) for item in app.items(pg.TextItem, "path")]
     assert len(boxes) > 6
     assert not any(one.intersects(other) for at, one in enumerate(boxes) for other in boxes[:at])
+    assert not any(box.intersects(app.canvas("path").plot.vb.sceneBoundingRect()) for box in boxes)
+
+
+def test_a_click_compares_the_path_with_the_lassos_and_another_ends_that(launch):
+    app = launch(scene_from("diabetes", "ridge"))
+    app.push("Compare with lasso")
+    ridge, lasso = app.canvas("path").plots
+    assert (ridge.content.frame.title, lasso.content.frame.title) == ("Ridge", "Lasso")
+    assert ridge.content.ranges == lasso.content.ranges
+    app.push("Back to one plot")
+    assert [plot.viewport.x.label for plot in app.canvas("path").plots] == ["λ"]
 
 
 def test_points_shrink_and_fade_as_they_crowd_and_then_become_an_image(launch):

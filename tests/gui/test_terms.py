@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from linviz.scene.edits import set_display
 from linviz.scene.terms import formula_text, with_formula
-from linviz.views.marks import Handle, Line
+from linviz.views.marks import Handle, Line, MarginLabel
 from tests.scenes import noisy_cells, scene_with
 
 SCENE = scene_with(noisy_cells(), features=["u"])
@@ -51,7 +51,8 @@ def test_terms_are_built_by_pointing_and_keep_their_rows(launch):
 
 def test_a_click_on_a_path_unticks_its_term(launch):
     app = launch(with_formula(scene_with(noisy_cells(), "ridge", lam=1000), "y ~ u*v"))
-    path = app.drawn("path").one(Line, color="series2")
+    drawn = app.drawn("path")
+    path = drawn.one(Line, color=drawn.one(MarginLabel, text="u·v").color)
     app.click(app.at(path.x[10], path.y[10], "path"))
     assert formula_text(app.scene) == "y ~ u + v"
 

@@ -2,10 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from linviz.analysis.reports.answers import Answer
 from linviz.analysis.text.listing import Listing
 from linviz.analysis.text.numbers import number, percent
 from linviz.analysis.weights.equation import equation
+from linviz.analysis.weights.two_classes import shown_vectors, shown_weights
 from linviz.catalog.common import BASIS, DEGREE, STANDARDIZE
 from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Scene
@@ -100,11 +104,19 @@ def _class_metrics(answer: Answer) -> Iterator[str]:
         yield from _table([f"{name}: actual ↓, predicted →", *labels], counts)
 
 
+def _by_vector(answer: Answer, intercepts: ArrayLike, slopes: ArrayLike) -> list[list[float]]:
+    """The intercept and the slopes of each weight vector that is shown."""
+    table = np.column_stack([np.array(intercepts, dtype=float, ndmin=1), np.array(slopes, dtype=float, ndmin=2)])
+    return list(shown_weights(table.T, answer.get("classes", ())).T.tolist())
+
+
+def _vectors(answer: Answer) -> tuple[str, ...]:
+    return shown_vectors(answer.get("vectors", ()), answer.get("classes", ()))
+
+
 def _coefficients(answer: Answer) -> Iterator[str]:
-    found = answer.get("inference")
-    vectors = answer.get("vectors")
-    intercepts, slopes = answer["intercept"], answer["coefficients"]
-    estimates = [[a, *b] for a, b in zip(intercepts, slopes, strict=True)] if vectors else [[intercepts, *slopes]]
+    found, vectors = answer.get("inference"), _vectors(answer)
+    estimates = _by_vector(answer, answer["intercept"], answer["coefficients"])
     if not found:
         rows = list(zip(["intercept", *answer["terms"]], *estimates, strict=True))
         yield from _table(["term", *(vectors or ["coefficient"])], rows)
@@ -148,9 +160,9 @@ def _summary(answer: Answer) -> Iterator[str]:
 def path_report(answer: Answer) -> Iterator[str]:
     yield f"The {answer['model']} path, in the data's own units"
     terms = answer["terms"][:MOST_PATH_TERMS]
-    for index, name in enumerate(answer.get("vectors") or [""]):
-        along = zip(answer["lambdas"], answer["intercepts"], answer["coefficients"], strict=True)
-        rows = [(lam, a[index], *b[index]) if name else (lam, a, *b) for lam, a, b in along]
+    fits = [_by_vector(answer, *fit) for fit in zip(answer["intercepts"], answer["coefficients"], strict=True)]
+    for index, name in enumerate(_vectors(answer) or [""]):
+        rows = [(lam, *fit[index]) for lam, fit in zip(answer["lambdas"], fits, strict=True)]
         yield from ["", f"Class {name}"] if name else []
         yield from _table(["λ", "intercept", *terms], [row[: 2 + len(terms)] for row in rows])
     if len(terms) < len(answer["terms"]):

@@ -7,6 +7,7 @@ import numpy as np
 
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.statistics.inference import LEVEL, is_undetermined
+from linviz.analysis.weights.two_classes import shown_weights
 from linviz.catalog.regression import spectrum
 from linviz.core.arrays import Array
 from linviz.core.notices import Refusal
@@ -38,7 +39,7 @@ class Spread(NamedTuple):
 
 class Bootstrap(NamedTuple):
     weights: Array
-    """On the design, stacked along a new first axis."""
+    """On the design, stacked along a new first axis. Of two classes' vectors, the difference."""
     of_weights: Spread
     of_coefficients: Spread
     """In the data's own units, the intercept first. NaN for a coefficient that other terms can stand in for."""
@@ -77,4 +78,5 @@ def bootstrap(request: FitRequest) -> Bootstrap:
     if "rank-deficient" in noticed and (null_space := spectrum(whole).null_space()).size:
         # How these vary shows only the rule that picks one of many equally good fits.
         coefficients[:, is_undetermined(solution, spectrum(whole).covariance_root(), null_space)] = np.nan
+    weights, coefficients = shown_weights(weights, whole.classes), shown_weights(coefficients, whole.classes)
     return Bootstrap(weights, Spread.of(weights), Spread.of(coefficients))

@@ -14,6 +14,7 @@ from linviz.analysis.statistics.whole_fit import variance_inflation, whole_fit
 from linviz.analysis.text.listing import Cell, Listing
 from linviz.analysis.text.numbers import interval, number
 from linviz.analysis.weights.equation import data_terms
+from linviz.analysis.weights.two_classes import shown_vectors, shown_weights
 from linviz.catalog.abilities.class_weights import is_balanced
 from linviz.core.arrays import Array
 from linviz.core.notices import Refusal
@@ -33,10 +34,10 @@ def p_text(p: float) -> str:
 def coefficient_table(request: FitRequest, bootstrapped: bool) -> Listing:
     """In the data's own units, by class and then by term."""
     result = fit(request)
-    solution, classes = result.solution, result.vector_names
+    solution, classes = result.solution, shown_vectors(result.vector_names, result.classes)
     first = int(not solution.features.expansion.has_ones)
     terms = ("intercept", *data_terms(solution.features, result.encoding.names))[first:]
-    columns: dict[str, Array] = {"estimate": exact_coefficients(request)[first:]}
+    columns: dict[str, Array] = {"estimate": shown_weights(exact_coefficients(request), result.classes)[first:]}
     notes: list[str] = []
     overall: dict[str, Cell] = {}
     if request.model.has_inference(request.settings):

@@ -11,7 +11,8 @@ from linviz.analysis.fitting.fit import Fit, fit, training_for
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution, training
 from linviz.analysis.text.numbers import count_of, number
-from linviz.core.arrays import Matrix, Vector
+from linviz.analysis.weights.two_classes import score_names, shown_weights
+from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.bases import AdditiveBasis
 from linviz.core.features import Expansion, Features
 from linviz.core.monomials import Monomials
@@ -108,15 +109,15 @@ def equation_in(request: FitRequest, spell: Callable[[str], str], source: Job | 
     result, inputs = fit(request), training_for(request).inputs
     solution: Solution = source.result() if source else result.solution
     features, inputs = solution.features, inputs[:: math.ceil(len(inputs) / PROBED_ROWS)]
-    sides, names = _sides(result), tuple(map(spell, result.encoding.names))
+    sides, names = _sides(result, spell), tuple(map(spell, result.encoding.names))
     if isinstance(features.basis, Terms):
-        return _formula_equation(solution, features.basis, inputs, sides, spell)
+        return _formula_equation(result, solution, features.basis, inputs, spell)
     is_curved = isinstance(features.basis, Monomials) and features.expansion.degree > 1
     if not (is_curved and features.expansion.standardize):
-        coefficients = solution.coefficients.reshape(-1, len(sides))
+        coefficients = _by_side(result, solution.coefficients)
         digits = _digits_needed(terms := features.terms(inputs), coefficients)
         if digits > SURE_DIGITS and not source:
-            coefficients = exact_coefficients(request).reshape(coefficients.shape)
+            coefficients = _by_side(result, exact_coefficients(request))
         # Raw powers of years cancel beyond what doubles hold; the same fit in z does not.
         if digits < 13 or not isinstance(solution.basis, OrthogonalPolynomials):
             definitions = basis_definitions(features, names, digits + 2)
@@ -127,7 +128,7 @@ def equation_in(request: FitRequest, spell: Callable[[str], str], source: Job | 
         scaling, coefficients = solution.basis.scaling, solution.basis.z_coefficients(solution.step.weights)
     else:
         scaling, coefficients = features.input_scaling, features.term_coefficients(solution.weights)
-    coefficients = coefficients.reshape(-1, len(sides))
+    coefficients = _by_side(result, coefficients)
     digits = _digits_needed(terms := features.basis.expand(scaling(inputs)), coefficients)
     variables = _variables("z", names, features)
     scaled = zip(variables, names, scaling.shift, scaling.scale, strict=True)
@@ -137,14 +138,14 @@ def equation_in(request: FitRequest, spell: Callable[[str], str], source: Job | 
 
 
 def _formula_equation(
-    solution: Solution, terms: Terms, inputs: Matrix, sides: tuple[str, ...], spell: Callable[[str], str]
+    result: Fit, solution: Solution, terms: Terms, inputs: Matrix, spell: Callable[[str], str]
 ) -> Equation:
     """Standardized powers stay powers of z."""
     if isinstance(solution.basis, OrthogonalTerms) and solution.features.expansion.standardize:
         coefficients = solution.basis.z_coefficients(solution.step.weights)
     else:
         coefficients = solution.features.term_coefficients(solution.weights)
-    coefficients = coefficients.reshape(-1, len(sides))
+    sides, coefficients = _sides(result, spell), _by_side(result, coefficients)
     digits = _digits_needed(columns := terms.expand(inputs), coefficients)
     terms = terms.relabeled(lambda variable, label: spell(label))
     definitions = [
@@ -191,8 +192,12 @@ def _scaled(variable: str, name: str, shift: float, scale: float, digits: int) -
     return f"{variable} = ({difference}) / {number(scale, digits)}"
 
 
-def _sides(result: Fit) -> tuple[str, ...]:
-    return tuple(f"score({name})" for name in result.vector_names) if result.classes else ("ŷ",)
+def _sides(result: Fit, spell: Callable[[str], str]) -> tuple[str, ...]:
+    return score_names(result.vector_names, result.classes, spell) if result.classes else ("ŷ",)
+
+
+def _by_side(result: Fit, coefficients: Array) -> Matrix:
+    return shown_weights(coefficients.reshape(-1, len(result.vector_names) or 1), result.classes)
 
 
 def _digits_needed(terms: Matrix, coefficients: Matrix) -> int:

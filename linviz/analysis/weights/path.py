@@ -8,6 +8,8 @@ from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.ranges import sweep_values
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.weights.equation import design_terms
+from linviz.analysis.weights.term_colors import term_colors
+from linviz.analysis.weights.two_classes import shown_vectors, shown_weights
 from linviz.catalog.abilities.paths import Knots, Path
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Parameter, Value
@@ -20,6 +22,7 @@ from linviz.jobs.requests import FitRequest, parameter_of
 from linviz.scene.scene import Scene
 
 MOST_CURVES = 150
+DECISIVE_SCORE = 10.0
 BESIDE_JUMP = 1e-9
 """Of λ: far enough from a jump for rounding not to pick the side, and near enough to draw it upright."""
 
@@ -31,6 +34,8 @@ class Curves(NamedTuple):
     values: Matrix
     """A row per λ and a column per curve."""
     names: tuple[str, ...]
+    colors: tuple[str, ...]
+    """Those of their terms."""
     columns: Indices
     vectors: Indices
     """Each curve's design column and weight vector."""
@@ -40,6 +45,10 @@ class Curves(NamedTuple):
     total: int
     """How many curves there are, drawn or not."""
     knots: Vector
+    sizes: Vector
+    """Σ|β| at each λ, over all the curves."""
+    usual_size: float
+    """What a standardized weight seldom exceeds unless terms cancel: the target's SD, or a decisive score."""
 
 
 def _path_of(request: FitRequest) -> Path:
@@ -89,8 +98,9 @@ def path_curves(request: FitRequest, grid: tuple[float, ...]) -> Curves:
     if bends and len(inside) <= 2 * MOST_CURVES:
         lambdas = np.union1d(lambdas, np.outer(inside, [1 - BESIDE_JUMP, 1 + BESIDE_JUMP]) if bends.jumps else inside)
     first = int(trained.problem.free_intercept)
-    weights = weights_along(request, tuple(lambdas.tolist()))[:, first:]
-    classes = request.model.vector_names(trained.problem, request.settings) if weights.ndim == 3 else ()
+    problem = trained.problem
+    weights = shown_weights(weights_along(request, tuple(lambdas.tolist()))[:, first:], problem.classes)
+    classes = shown_vectors(request.model.vector_names(problem, request.settings), problem.classes)
     values = weights.reshape(len(lambdas), -1)
     sizes = np.abs(values)
     # Rank by the share of each λ's total, so that the wild end of the path does not decide alone.
@@ -101,7 +111,36 @@ def path_curves(request: FitRequest, grid: tuple[float, ...]) -> Curves:
     names = tuple(
         terms[c] + (f" ({classes[v]})" if len(classes) > 1 else "") for c, v in zip(columns, vectors, strict=True)
     )
-    return Curves(lambdas, values[:, largest], names, columns + first, vectors, classes, first, values.shape[1], inside)
+    colors = term_colors(request.sample, trained.features.expansion)[first:]
+    return Curves(
+        lambdas,
+        values[:, largest],
+        names,
+        tuple(colors[column] for column in columns),
+        columns + first,
+        vectors,
+        classes,
+        first,
+        values.shape[1],
+        inside,
+        sizes.sum(axis=1),
+        DECISIVE_SCORE if problem.classes else float(problem.target.std()),
+    )
+
+
+@analysis
+def path_freedom(request: FitRequest, grid: tuple[float, ...]) -> Vector:
+    """The degrees of freedom at each λ of the curves.
+
+    The lasso's are a count, which jumps at a knot and can fall back. As is usual, each count stands at the smallest λ
+    that has it, and the values between are interpolated, so that they fall steadily as λ grows.
+    """
+    lambdas, problem = path_curves(request, grid).lambdas, training_for(request).problem
+    freedom, weights = _path_of(request).freedom, weights_along(request, tuple(lambdas.tolist()))
+    assert freedom is not None
+    exact = np.array([freedom(problem, request.settings, *fit) for fit in zip(lambdas, weights, strict=True)])
+    is_lowest_yet = np.diff(np.minimum.accumulate(exact), prepend=np.inf) < 0
+    return np.asarray(np.interp(lambdas, lambdas[is_lowest_yet], exact[is_lowest_yet]))
 
 
 @analysis

@@ -7,6 +7,7 @@ import numpy as np
 from linviz.analysis.data.slices import input_names
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.weights.equation import design_terms
+from linviz.analysis.weights.term_colors import term_colors
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.regression import spectrum
 from linviz.core.arrays import Vector
@@ -23,6 +24,7 @@ class Unshrunk(NamedTuple):
     """The penalized terms. Their columns are judged after a free intercept has taken their means."""
 
     names: tuple[str, ...]
+    colors: tuple[str, ...]
     weights: Vector
     """Those of least squares."""
     squared_length: float
@@ -49,7 +51,10 @@ def unshrunk(request: FitRequest) -> Unshrunk:
         is_perpendicular = bool(np.abs(cosines - np.eye(len(squares))).max() < INDISTINCT)
     names = tuple(design_terms(trained.features, input_names(request.sample))[first:])
     is_even = bool(np.ptp(squares) < INDISTINCT * squares.max())
-    return Unshrunk(names, spectrum(problem).weights(0.0)[first:], float(squares.mean()), is_perpendicular, is_even)
+    colors = term_colors(request.sample, trained.features.expansion)[first:]
+    return Unshrunk(
+        names, colors, spectrum(problem).weights(0.0)[first:], float(squares.mean()), is_perpendicular, is_even
+    )
 
 
 def penalty_prices(request: FitRequest) -> tuple[float, float]:

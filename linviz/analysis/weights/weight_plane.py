@@ -11,6 +11,7 @@ from linviz.analysis.fitting.playback import recording
 from linviz.analysis.fitting.training import Solution
 from linviz.analysis.weights.equation import design_terms
 from linviz.analysis.weights.path import knots, path_curves, weights_along
+from linviz.analysis.weights.term_colors import term_colors
 from linviz.catalog.common import OPTIONAL_LAMBDA
 from linviz.catalog.regression import spectrum
 from linviz.core.arrays import Array, Matrix, Vector
@@ -35,6 +36,7 @@ class Pair(NamedTuple):
     columns: tuple[int, int]
     vector: int
     names: tuple[str, str]
+    colors: tuple[str, str]
     penalized: tuple[bool, bool]
     others: int
     """How many weights are held at the solution."""
@@ -84,7 +86,8 @@ def weight_pair(request: FitRequest, pair_choice: PairChoice) -> Pair:
     terms = design_terms(trained.features, input_names(request.sample))
     whose = f" ({classes[vector]})" if len(classes) > 1 else ""
     names, others = (terms[across] + whose, terms[up] + whose), width * max(len(classes), 1) - 2
-    return Pair((across, up), vector, names, (across >= first, up >= first), others)
+    colors = term_colors(request.sample, trained.features.expansion)
+    return Pair((across, up), vector, names, (colors[across], colors[up]), (across >= first, up >= first), others)
 
 
 @analysis

@@ -36,6 +36,8 @@ class Path(NamedTuple):
     span: OfProblem[tuple[float, float]]
     """The range of λ over which the fit to these rows visibly changes."""
     knots: OfProblem[Knots] | None = None
+    freedom: Callable[[Problem, Settings, float, Vector], float] | None = None
+    """The degrees of freedom of the fit at a λ with these weights. A free intercept counts."""
 
 
 def point_on(path: Path, loss: Loss, penalty: Penalty) -> Solver:

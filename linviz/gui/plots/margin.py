@@ -16,8 +16,8 @@ from linviz.views.marks import Margin, MarginLabel, Mark
 
 LEADER = 18
 """Pixels from the plot's edge to the names."""
-PITCH = 14.0
-SMALLEST_TYPE = 0.85
+PITCH = 16.0
+SMALLEST_TYPE = 0.82
 WIDEST_SHARE = 0.3
 """Of the whole plot."""
 

@@ -11,6 +11,7 @@ from linviz.analysis.fitting.rows import plotted_name
 from linviz.analysis.statistics.inference import band_half_widths
 from linviz.analysis.statistics.resampling import known_truth, other_curves
 from linviz.analysis.text.numbers import count_of
+from linviz.analysis.weights.term_colors import term_colors
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
 from linviz.jobs.job import Job
@@ -42,6 +43,7 @@ PREDICTION: Parameter[bool] = Parameter(
 MOST_RESIDUALS = 500
 MOST_COLORED_RESIDUALS = 100
 """More lines than this would drown the colors of the groups."""
+MOST_WEIGHTED_TERMS = 200
 
 
 def curve_of(context: Context, source: Job) -> tuple[Vector, Vector]:
@@ -89,8 +91,10 @@ def _terms(context: Context) -> Iterator[Mark]:
     if option(context.scene, TERMS) and context.model.linear and not grouping_feature(context.scene):
         x, terms = weighted_terms(context.source, slice_of(context), context.viewport.x.low, context.viewport.x.high)
         yield Line(*Line.per_column(x, terms[:, :1]), 1.0, color="muted", label="weighted terms")
-        for first in range(1, min(terms.shape[1], 9)):
-            yield Line(*Line.per_column(x[::2], terms[::2, first:201:8]), 1.0, color=f"series{first - 1}")
+        expansion = context.source.result().features.expansion
+        colors = np.array(term_colors(context.request.sample, expansion)[expansion.has_ones :][:MOST_WEIGHTED_TERMS])
+        for color in dict.fromkeys(colors.tolist()):
+            yield Line(*Line.per_column(x[::2], terms[::2, 1 + np.flatnonzero(colors == color)]), 1.0, color=color)
 
 
 def _other_samples(context: Context) -> Iterator[Mark]:

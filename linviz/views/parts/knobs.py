@@ -1,6 +1,6 @@
 """A hyperparameter as an axis with a line to drag: the same value as its slider."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.ranges import knob_range
@@ -49,11 +49,17 @@ def snapped(parameter: Parameter[Value], value: float, low: float, high: float) 
     return round(value) if parameter.kind == "integer" else float(f"{value:.3g}")
 
 
-def knob_line(context: Context, parameter: Parameter[Value]) -> Iterator[Mark]:
+def knob_line(
+    context: Context,
+    parameter: Parameter[Value],
+    place_of: Callable[[float], float] = float,
+    value_at: Callable[[float], float] = float,
+) -> Iterator[Mark]:
+    """On an axis of something else than the setting itself, the two functions lead there and back."""
     low, high = knob_range(context.scene, parameter)
 
     def drag(scene: Scene, grip: Grip) -> Scene:
-        return set_value(scene, parameter, snapped(parameter, grip.x, low, high))
+        return set_value(scene, parameter, snapped(parameter, value_at(grip.x), low, high))
 
     yield Backdrop(drag, "Drag the orange line.")
-    yield Rule(x=knob_value(context, parameter), width=2.0, drag=drag, color="fit")
+    yield Rule(x=place_of(knob_value(context, parameter)), width=2.0, drag=drag, color="fit")

@@ -9,6 +9,7 @@ from linviz.analysis.fitting.fit import fit
 from linviz.analysis.statistics.coefficient_table import coefficient_table, readable_rows
 from linviz.analysis.statistics.inference import uncertainty
 from linviz.analysis.text.listing import Listing
+from linviz.analysis.weights.two_classes import shown_vectors
 from linviz.scene.scene import Scene
 from linviz.scene.sources import is_supervised
 from linviz.views.data.other_fits import OTHER_SAMPLES
@@ -34,7 +35,8 @@ def _listing(context: Context) -> Listing:
 def _frame(context: Context) -> Frame:
     if context.model.has_inference(context.request.settings):
         uncertainty(context.request)  # a refusal from here takes the whole plot
-    classes = fit(context.request).vector_names
+    result = fit(context.request)
+    classes = shown_vectors(result.vector_names, result.classes)
     return Frame(f"Coefficients{f' for {classes[0]}' if len(classes) == 1 else ''} in the data's units")
 
 

@@ -12,6 +12,8 @@ from linviz.analysis.statistics.bootstrap import BOOTSTRAPS, bootstrap
 from linviz.analysis.statistics.coefficient_table import coefficient_table
 from linviz.analysis.text.numbers import number
 from linviz.analysis.weights.equation import design_names
+from linviz.analysis.weights.term_colors import TERM_COLORS, term_colors
+from linviz.analysis.weights.two_classes import shown_vectors, shown_weights
 from linviz.catalog.common import STANDARDIZE
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.notices import Refusal
@@ -44,6 +46,7 @@ class Bars(NamedTuple):
     values: Vector
     places: Vector
     terms: tuple[str, ...]
+    colors: tuple[str, ...]
     classes: tuple[str, ...]
     """Empty unless there are several weight vectors."""
 
@@ -61,13 +64,14 @@ def _bars(context: Context) -> Bars:
     terms = design_names(context.request.sample, solution.features.expansion)[first:]
     if not terms:
         raise Refusal(NO_TERMS)
-    weights = solution.weights[first:].reshape(len(terms), -1).T
+    result = fit(context.request)
+    weights = shown_weights(solution.weights[first:], result.classes).reshape(len(terms), -1).T
     if not np.abs(weights).max() < 1e150:
         raise Refusal("The coefficients have grown beyond what can be drawn. Lower the step size.")
     gap = max(0.5, 0.06 * len(terms))
     places = np.arange(1.0, len(terms) + 1) + (len(terms) + gap) * np.arange(len(weights))[:, None]
-    classes = fit(context.request).vector_names if len(weights) > 1 else ()
-    return Bars(weights.ravel(), places.ravel(), terms, classes)
+    colors = term_colors(context.request.sample, solution.features.expansion)[first:]
+    return Bars(weights.ravel(), places.ravel(), terms, colors, result.vector_names if len(weights) > 1 else ())
 
 
 class Scatter(NamedTuple):
@@ -94,7 +98,8 @@ def _scatter(context: Context, bars: Bars) -> Scatter | None:
 
 
 def _frame(context: Context) -> Frame:
-    bars, vectors = _bars(context), fit(context.request).vector_names
+    bars, result = _bars(context), fit(context.request)
+    vectors = shown_vectors(result.vector_names, result.classes)
     scatter = _scatter(context, bars)
     extremes = np.concatenate([bars.values, scatter.low, scatter.high]) if scatter else bars.values
     # Coarse steps keep the axis still through small changes, and never cut a bar off.
@@ -124,15 +129,23 @@ def _frame(context: Context) -> Frame:
 
 
 def _groups(context: Context, bars: Bars) -> Iterator[tuple[Indices, Color, str]]:
-    """The bars of each color, which is that of the class, or of the term on the path."""
+    """The bars of each color, which is that of the class, or of the term. Of very many terms, only the named ones."""
     indices = np.arange(len(bars.values))
     if bars.classes:
         for name, own in zip(bars.classes, indices.reshape(len(bars.classes), -1), strict=True):
             yield own, slots_of(context)[name], name
-    elif bars.lie_flat:
-        yield from ((indices[index : index + 1], f"series{index}", "") for index in indices)
-    else:
-        yield indices, "fit", ""
+        return
+    colored = indices if len(indices) <= TERM_COLORS else _peaks(context, bars)
+    if len(colored) < len(indices):
+        yield indices, "faint", ""
+    yield from ((indices[index : index + 1], bars.colors[index], "") for index in colored)
+
+
+def _peaks(context: Context, bars: Bars) -> Indices:
+    """The bars of a skyline that are named."""
+    count = len(bars.values) if len(bars.values) <= MOST_NAMED else min(int(context.viewport.width / 70), 12)
+    peaks = np.argsort(-np.abs(bars.values))[:count]
+    return np.asarray(peaks[bars.values[peaks] != 0])
 
 
 def _text_size(context: Context) -> float:
@@ -196,17 +209,15 @@ def _skyline(context: Context, bars: Bars) -> Iterator[Mark]:
         low, high = np.minimum.reduceat(values, starts).clip(max=0), np.maximum.reduceat(values, starts).clip(min=0)
         drawn = high > low
         yield Line(*Line.between(x[starts][drawn], low[drawn], x[starts][drawn], high[drawn]), 1.0, color=color)
-    count = len(bars.values) if len(bars.values) <= MOST_NAMED else min(int(context.viewport.width / 70), 12)
-    peaks = np.argsort(-np.abs(bars.values))[:count]
-    peaks = peaks[bars.values[peaks] != 0]
+    peaks = _peaks(context, bars)
     if len(bars.values) > MOST_NAMED:
         # In a sparse fit every weight gets a dot, since a tiny one could not be told from 0.
         dotted = kept if len(kept := np.flatnonzero(bars.values)) <= min(MOST_DOTTED, len(bars.values) / 2) else peaks
         yield Points(bars.places[dotted], bars.values[dotted], size=5)
     for index in peaks:
         side = 1 if bars.values[index] > 0 else -1
-        name = shortened(bars.term(index), 18)
-        yield Text(bars.places[index], bars.values[index], name, (0.5, 0.5 + side / 2), (0, -3 * side))
+        name, color = shortened(bars.term(index), 18), "ink" if bars.classes else bars.colors[index]
+        yield Text(bars.places[index], bars.values[index], name, (0.5, 0.5 + side / 2), (0, -3 * side), color=color)
 
 
 def _marks(context: Context) -> Iterator[Mark]:

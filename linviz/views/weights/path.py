@@ -1,93 +1,117 @@
 """The coefficient path."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache, partial
 
 import numpy as np
 
 from linviz.analysis.fitting.fit import fit
-from linviz.analysis.fitting.ranges import sweep_values, thinned
 from linviz.analysis.text.numbers import number
-from linviz.analysis.weights.path import Curves, path_curves
-from linviz.catalog.common import LAMBDA, STANDARDIZE
-from linviz.core.arrays import Vector
+from linviz.analysis.weights.path import Curves
+from linviz.analysis.weights.term_colors import TERM_COLORS
+from linviz.analysis.weights.two_classes import shown_weights
+from linviz.catalog.abilities.losses import SQUARED
+from linviz.catalog.common import LAMBDA, PENALTY, STANDARDIZE
 from linviz.core.notices import Refusal
+from linviz.jobs.requests import parameter_of
+from linviz.scene.edits import set_display
+from linviz.scene.pins import set_repeat
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
-from linviz.views.marks import Color, Line, Mark, Note, Points, Rule, Text
+from linviz.views.axis_menu import option_menu
+from linviz.views.marks import Color, Line, Margin, MarginLabel, Mark, Note, Points, Rule, Text
 from linviz.views.parts.captions import NO_TERMS, shortened
-from linviz.views.parts.knobs import knob_axis, knob_line, lambda_of
+from linviz.views.parts.knobs import knob_line, lambda_of
 from linviz.views.parts.rows import slots_of
-from linviz.views.view import Context, Frame, Layer, View, model_of, subject_of
+from linviz.views.registry import shown_views, with_view
+from linviz.views.view import Button, Context, Frame, Layer, View, model_of, option, penalty_power, subject_of
+from linviz.views.weights.path_axis import Trace, axis_option, horizontal_axis, is_wild, trace_of
 from linviz.views.weights.ticking import CLICK_REACH, without_term_of
 
-MOST_COLORED = 12
+LEADING = 12
+"""Of more terms than there are colors, this many are colored and named."""
 MOST_KNOTS = 60
-BOLD_CHARACTER = 8.0
-LABEL_PITCH = 16
-LEADER = 16
-"""Pixels from the λ line to its labels."""
+LONGEST_NAME = 24
+HOVER_REACH = 14
 WIDE_RANGE = 12
-"""Where the largest coefficient is this many times a typical one, the axis turns logarithmic away from 0."""
+"""In the data's units, where the largest coefficient is this many times a typical one, the axis is logarithmic."""
 
 
-def _curves(context: Context) -> Curves:
-    grid = sweep_values(context.scene, lambda_of(context))
-    return path_curves(context.request.at_any_threshold.across(LAMBDA), thinned(grid) if context.rough else grid)
+def _named(curves: Curves) -> list[int]:
+    """Those that are in use at the free end of the path come first, as that is where the names stand."""
+    ranked = np.argsort(curves.values[0] == 0, kind="stable")
+    return list(ranked[: TERM_COLORS if curves.total <= TERM_COLORS else LEADING].tolist())
 
 
-def _colors(context: Context, curves: Curves) -> list[Color]:
+def _own_color(context: Context, curves: Curves, index: int) -> Color:
     if len(curves.vector_names) > 1:
-        slots = slots_of(context)
-        return [slots[curves.vector_names[vector]] for vector in curves.vectors]
-    # A short list of terms keeps its colors as the points move; a long one colors its leaders.
-    ranks = curves.columns - curves.columns.min(initial=1) if curves.total <= MOST_COLORED else range(len(curves.names))
-    return [f"series{rank}" if rank < MOST_COLORED else "faint" for rank in ranks]
+        return slots_of(context)[curves.vector_names[curves.vectors[index]]]
+    return curves.colors[index]
 
 
-def _frame(context: Context) -> Frame:
-    curves, settings = _curves(context), context.request.settings
-    if not curves.names:
-        raise Refusal(NO_TERMS)
-    y = Axis.around("standardized β" if settings[STANDARDIZE] else "coefficient", np.append(curves.values, 0))
+def _name(curves: Curves, index: int) -> str:
+    """Without its class, which the color tells."""
+    name = curves.names[index]
+    if len(curves.vector_names) > 1:
+        name = name.removesuffix(f" ({curves.vector_names[curves.vectors[index]]})")
+    return shortened(name, LONGEST_NAME)
+
+
+def _vertical_axis(context: Context, curves: Curves) -> Axis:
+    is_standardized = context.request.settings[STANDARDIZE]
+    label = "standardized β" if is_standardized else "coefficient"
+    axis = replace(Axis.around(label, np.append(curves.values, 0)), quantity=label)
     sizes = np.abs(curves.values).max(axis=1, initial=0)
     nonzero = np.sort(sizes[sizes > 0])
     typical = nonzero[int(0.3 * len(nonzero))] if len(nonzero) else 1.0
-    if sizes.max() > WIDE_RANGE * typical:
-        threshold = 10.0 ** round(math.log10(typical))
-        low, high = min(curves.values.min(), -threshold), max(curves.values.max(), threshold)
-        y = replace(y, low=1.8 * low, high=1.8 * high, scale="symlog", threshold=threshold)
-        y = replace(y, label=f"{'std. β' if settings[STANDARDIZE] else 'β'}, log scale")
-    x = knob_axis(LAMBDA, curves.lambdas[0], curves.lambdas[-1])
-    data = context.scene.data
-    return Frame("Coefficient path", x, y, (subject_of(context.scene), data.recipe, settings.without(LAMBDA.name), x))
+    if not (is_wild(context, curves) if is_standardized else sizes.max() > WIDE_RANGE * typical):
+        return axis
+    threshold = 10.0 ** round(math.log10(min(typical, curves.usual_size) if is_standardized else typical))
+    low, high = min(curves.values.min(), -threshold), max(curves.values.max(), threshold)
+    label = f"{'std. β' if is_standardized else 'β'}, log scale"
+    return replace(axis, label=label, low=1.8 * low, high=1.8 * high, scale="symlog", threshold=threshold)
+
+
+def _frame(context: Context) -> Frame:
+    scene, trace = context.scene, trace_of(context)
+    if not (curves := trace.curves).names:
+        raise Refusal(NO_TERMS)
+    x, y = horizontal_axis(context, trace), _vertical_axis(context, curves)
+    names = sorted((_name(curves, index) for index in _named(curves)), key=lambda name: (len(name), name))
+    span = trace.kind, curves.lambdas[0], curves.lambdas[-1]
+    return Frame(
+        f"Coefficient path for {curves.vector_names[0]}" if len(curves.vector_names) == 1 else "Coefficient path",
+        x,
+        y,
+        (subject_of(scene), scene.data.recipe, context.request.settings.without(LAMBDA.name), span),
+        margin=Margin("left" if trace.kind == "lambda" else "right", tuple(names[-3:])),
+        x_menu=option_menu(axis_option(scene), option(scene, axis_option(scene))),
+    )
 
 
 def _paths(context: Context) -> Iterator[Mark]:
-    curves = _curves(context)
+    trace = trace_of(context)
+    curves = trace.curves
     if 0 < len(curves.knots) <= MOST_KNOTS:
         low, high = (np.full(len(curves.knots), end) for end in context.viewport.limits[2:])
-        yield Line(*Line.between(curves.knots, low, curves.knots, high), 1.0, color="faint", alpha=0.45)
+        knots = trace.place_of(curves.knots)
+        yield Line(*Line.between(knots, low, knots, high), 1.0, color="faint", alpha=0.45)
     # Where a coefficient is exactly 0 its curve is not drawn, so the zero line shows through.
     is_zero = np.concatenate([curves.values[:1], curves.values, curves.values[-1:]]) == 0
     values = np.where(is_zero[:-2] & is_zero[1:-1] & is_zero[2:], np.nan, curves.values)
-    colors = _colors(context, curves)
     yield Rule(y=0, color="muted")
-    for color in reversed(dict.fromkeys(colors)):
-        own = values[:, [one == color for one in colors]]
-        yield Line(*Line.per_column(curves.lambdas, own), 1.6 if len(colors) <= MOST_COLORED else 1.0, color=color)
-    if curves.total > len(colors):
-        text = f"the {len(colors)} largest of {curves.total:,}"
-        yield Text(1, 0, text, (1, 1), (-4, -2), in_frame=(True, True), color="muted")
-
-
-def _fitted(curves: Curves, index: int, letters: int) -> str:
-    """Where a curve's name is too long, its class goes first: the color tells that too."""
-    name = curves.names[index]
-    if len(name) > letters and len(curves.vector_names) > 1:
-        name = name.removesuffix(f" ({curves.vector_names[curves.vectors[index]]})")
-    return shortened(name, max(letters, 8))
+    if len(curves.vector_names) > 1:
+        width = 1.6 if curves.total <= TERM_COLORS else 1.0
+        for vector, name in enumerate(curves.vector_names):
+            own = values[:, curves.vectors == vector]
+            yield Line(*Line.per_column(trace.places, own), width, color=slots_of(context)[name], label=name)
+        return
+    named = _named(curves)
+    if len(named) < len(curves.names):
+        yield Line(*Line.per_column(trace.places, np.delete(values, named, axis=1)), 1.0, color="faint")
+    yield from (Line(trace.places, values[:, index], 1.8, color=curves.colors[index]) for index in reversed(named))
 
 
 def _is_off_the_path(context: Context) -> bool:
@@ -96,7 +120,8 @@ def _is_off_the_path(context: Context) -> bool:
 
 
 def _lambda_line(context: Context) -> Iterator[Mark]:
-    marks = knob_line(context, lambda_of(context))
+    trace = trace_of(context)
+    marks = knob_line(context, lambda_of(context), lambda lam: float(trace.place_of(lam)), trace.lambda_at)
     if _is_off_the_path(context):
         yield from (mark for mark in marks if not isinstance(mark, Rule))
         yield Note("λ does not choose this fit. Drag to let it.")
@@ -105,65 +130,85 @@ def _lambda_line(context: Context) -> Iterator[Mark]:
 
 
 def _current(context: Context) -> Iterator[Mark]:
-    """The fit's own coefficients on the λ line, the largest with their names."""
-    if _is_off_the_path(context):
-        return
-    curves, weights, viewport = _curves(context), fit(context.request).solution.weights, context.viewport
+    """The fit's own coefficients on the λ line, and the names, which are thin for those at zero."""
+    trace, result, axis = trace_of(context), fit(context.request), context.viewport.x
+    curves, named, lam = trace.curves, _named(trace.curves), context.request.settings[LAMBDA]
+    weights = shown_weights(result.solution.weights, result.classes)
     weights = weights.reshape(len(weights), -1)
-    values, colors = weights[curves.columns, curves.vectors], _colors(context, curves)
-    at = min(max(context.request.settings[LAMBDA], viewport.x.low), viewport.x.high)
-    leaders = [index for index in np.argsort(-np.abs(values))[:MOST_COLORED] if values[index]]
-    yield from (Points([at], [values[index]], size=7, color=colors[index]) for index in leaders)
-    share = float(viewport.x.share(at))
-    side = 1 if (1 - share) * viewport.width > 90 or share < 0.5 else -1
-    letters = int(((1 - share if side > 0 else share) * viewport.width - LEADER - 3) / BOLD_CHARACTER)
-    if zeros := int(np.count_nonzero(weights[curves.first_column :] == 0)):
-        yield Points([at], [0], size=8, fill="paper", color="muted")
-        yield Text(at, 0, f"{zeros:,} at zero", (0.5 + side / 2, 0), (-7 * side, 2), color="muted")
-    named = sorted(leaders[: int(viewport.height / LABEL_PITCH / 1.5)], key=lambda index: values[index])
-    heights = _spread(viewport.y.share(values[named]) * viewport.height, viewport.height)
-    x, ends = viewport.x.at_share(share + side * LEADER / viewport.width), []
-    for index, height in zip(named, heights, strict=True):
-        ends.append(viewport.y.at_share(height / viewport.height))
-        color, name = "muted" if colors[index] == "faint" else colors[index], _fitted(curves, int(index), letters)
-        yield Text(x, ends[-1], name, (0.5 - side / 2, 0.5), (2 * side, 0), True, color=color)
-    yield Line(*Line.between([at] * len(named), values[named], [x] * len(named), ends), 1.0, color="muted", alpha=0.7)
+    values, ends = weights[curves.columns, curves.vectors], trace.values_at(_free_end(trace, axis))
+    for index in named:
+        color, in_use = _own_color(context, curves, index), bool(values[index])
+        yield MarginLabel(ends[index], _name(curves, index), in_use, color=color, alpha=1.0 if in_use else 0.8)
+    facts = [f"the {len(curves.names)} largest of {curves.total:,}"] if curves.total > len(curves.names) else []
+    if not _is_off_the_path(context):
+        at, dots = np.clip(trace.place_of(lam), axis.low, axis.high), values[named][values[named] != 0]
+        yield Points(np.full(len(dots), at), dots, size=6, color="fit")
+        if zeros := int(np.count_nonzero(weights[curves.first_column :] == 0)):
+            facts.insert(0, f"{zeros:,} at zero")
+        if trace.kind != "lambda":
+            facts.insert(0, f"λ = {number(lam)}")
+    if facts:  # in a corner that the curves leave free, as they gather at zero
+        right, top = int(trace.kind == "lambda"), int(context.viewport.y.share(0) <= 0.6)
+        offset = (6 - 12 * right, 6 * top - 3)
+        yield Text(right, top, "\n".join(facts), (right, 1 - top), offset, in_frame=(True, True), color="muted")
 
 
-def _spread(wanted: Vector, room: float) -> Vector:
-    """Ascending heights a label apart, near those wanted: midway between pushing them all up and all down."""
-    steps = LABEL_PITCH * np.arange(len(wanted))
-    bases = wanted - steps
-    middle = (np.maximum.accumulate(bases) + np.minimum.accumulate(bases[::-1])[::-1]) / 2
-    return np.asarray(middle.clip(LABEL_PITCH / 2, room - LABEL_PITCH * (len(wanted) - 0.5)) + steps)
+def _free_end(trace: Trace, axis: Axis) -> float:
+    return axis.low if trace.kind == "lambda" else axis.high
 
 
-def _nearest(context: Context, x: float, y: float) -> tuple[int, float, float]:
+def _nearest(context: Context, trace: Trace, x: float, y: float) -> tuple[int, float, float]:
     """The curve that passes nearest above or below a place, its value there, and how many pixels away that is."""
-    curves, viewport = _curves(context), context.viewport
-    values = np.array([np.interp(x, curves.lambdas, column) for column in curves.values.T])
+    values, viewport = trace.values_at(x), context.viewport
     distances = np.abs(viewport.y.share(values) - viewport.y.share(y)) * viewport.height
     return int(distances.argmin()), float(values[distances.argmin()]), float(distances.min())
 
 
 def _clicked(context: Context, x: float, y: float) -> Scene:
     """Where a coefficient is 0, its curve is not drawn."""
-    if not (curves := _curves(context)).names:
+    if not (trace := trace_of(context)).curves.names:
         return context.scene
-    nearest, value, pixels = _nearest(context, x, y)
-    return without_term_of(context, int(curves.columns[nearest])) if value and pixels < CLICK_REACH else context.scene
+    nearest, value, pixels = _nearest(context, trace, x, y)
+    is_on_curve = value and pixels < CLICK_REACH
+    return without_term_of(context, int(trace.curves.columns[nearest])) if is_on_curve else context.scene
 
 
 def _hovered(context: Context) -> Iterator[Mark]:
     hover = context.hover_in("path")
-    if not hover or context.rough or not (curves := _curves(context)).names:
+    if not hover or context.rough or not (trace := trace_of(context)).curves.names:
         return
-    nearest, value, pixels = _nearest(context, hover.x, hover.y)
-    if pixels < 14:
-        color = _colors(context, curves)[nearest]
-        yield Line(curves.lambdas, curves.values[:, nearest], 3.5, color="ink" if color == "faint" else color)
-        text = f"{curves.names[nearest]}: {number(value)} at λ = {number(hover.x, 2)}"
+    curves, (nearest, value, pixels) = trace.curves, _nearest(context, trace, hover.x, hover.y)
+    if pixels < HOVER_REACH:
+        yield Line(trace.places, curves.values[:, nearest], 3.5, color=_own_color(context, curves, nearest))
+        text = f"{curves.names[nearest]}: {number(value)} at λ = {number(trace.lambda_at(hover.x), 2)}"
         yield Text(hover.x, value, text, (0.5, 1), (0, -10), boxed=True)
+
+
+ONE_PLOT = Button("Back to one plot", "Show the path of this model alone.", partial(set_display, repeat=None))
+
+
+@lru_cache
+def _comparison(other: str, over: str, values: tuple[str, ...]) -> Button:
+    return Button(
+        f"Compare with {other}",
+        "Put the paths side by side, on one scale.",
+        lambda scene: set_repeat(with_view(scene, 0, "path"), over, values),
+    )
+
+
+def _buttons(scene: Scene) -> Sequence[Button]:
+    model, power = model_of(scene), penalty_power(scene)
+    if scene.display.repeat and shown_views(scene)[0].name == "path":
+        return (ONE_PLOT,)
+    if parameter_of(model, PENALTY.name):
+        return (_comparison("lasso" if power == 2 else "ridge", PENALTY.name, ("l2", "l1")),)
+    if model.loss is not SQUARED or model.task != "regression":
+        return ()
+    if power is None:
+        return (_comparison("ridge and lasso", "model", ("ridge", model.name, "lasso")),)
+    if power == 1:
+        return (_comparison("ridge", "model", ("ridge", model.name)),)
+    return (_comparison("lasso", "model", (model.name, "lasso")),)
 
 
 VIEWS = (
@@ -179,6 +224,7 @@ VIEWS = (
             Layer(_current),
             Layer(_hovered, fleeting=True),
         ),
+        buttons=_buttons,
         click=_clicked,
         has_rough_form=True,
     ),

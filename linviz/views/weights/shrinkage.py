@@ -7,6 +7,7 @@ import numpy as np
 
 from linviz.analysis.text.numbers import number
 from linviz.analysis.weights.shrinkage import Unshrunk, penalty_prices, shrunk, unshrunk
+from linviz.analysis.weights.term_colors import TERM_COLORS
 from linviz.catalog.abilities.losses import SQUARED
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Parameter
@@ -85,11 +86,16 @@ def _handle(context: Context) -> Iterator[Mark]:
 def _coefficients(context: Context) -> Iterator[Mark]:
     before, viewport = _unshrunk(context), context.viewport
     after: Vector = context.source.result().weights[-len(before.weights) :]
-    yield Points(before.weights, after, size=9 if len(after) <= 50 else 5)
-    for index in np.argsort(-np.abs(before.weights))[: min(MOST_NAMES, int(viewport.width / 70))]:
+    ranked = np.argsort(-np.abs(before.weights))
+    named = ranked[: min(MOST_NAMES, int(viewport.width / 70))]
+    colored = ranked if len(ranked) <= TERM_COLORS else named
+    if len(others := ranked[len(colored) :]):
+        yield Points(before.weights[others], after[others], size=9 if len(after) <= 50 else 5, color="faint")
+    yield from (Points([before.weights[at]], [after[at]], color=before.colors[at]) for at in sorted(colored))
+    for index in named:
         side = 1 if before.weights[index] >= 0 else -1
         anchor, offset = (0.5 - side / 2, 0.5 - side / 2), (5 * side, 4 * side)
-        yield Text(before.weights[index], after[index], before.names[index], anchor, offset)
+        yield Text(before.weights[index], after[index], before.names[index], anchor, offset, color=before.colors[index])
 
 
 def _caveat(context: Context) -> Iterator[Mark]:

@@ -93,7 +93,10 @@ def _frame(context: Context) -> Frame:
         seen += [points[0], *points[np.abs(points).max(axis=1) < 2 * np.abs(seen).max()]]
     low, high = np.min(seen, axis=0), np.max(seen, axis=0)
     room = 0.17 * float((high - low).max()) or 1.0
-    x, y = (Axis(f"β of {name}", low[at] - room, high[at] + room) for at, name in enumerate(pair.names))
+    x, y = (
+        Axis(f"β of {name}", low[at] - room, high[at] + room, color=pair.colors[at])
+        for at, name in enumerate(pair.names)
+    )
     title = "Standardized weights" if request.settings[STANDARDIZE] else "Weights"
     settings = request.exact.across(LAMBDA).settings
     key = subject_of(scene), scene.data.recipe, scene.data.split, settings, pair, zoom, _is_penalized(context)

@@ -26,7 +26,7 @@ def two_training_rows(model, **settings):
 )
 def test_the_path_is_the_closed_form(model, slope):
     drawn = draw(two_training_rows(model, lam=1.0), "path")
-    lambdas, slopes = vertices(drawn.one(Line, color="series0")).T
+    lambdas, slopes = vertices(drawn.one(Line, color="term0")).T
     assert_allclose(slopes, slope(lambdas), atol=1e-12)
     assert_allclose(vertices(drawn.one(Points)), [(1, slope(1))])
 

@@ -37,9 +37,9 @@ def test_the_orthonormal_example_is_ready_as_chosen_and_leaves_no_trace():
 @pytest.mark.parametrize("model", ["ridge", "lasso", "best-subset", "elastic-net"])
 def test_perpendicular_columns_put_the_coefficients_on_the_models_curve(model, standardize, lam):
     drawn = draw(scene_from("orthonormal", model, standardize=standardize, lam=lam), "shrinkage")
-    points = drawn.one(Points)
-    assert points.y == pytest.approx(heights_on(drawn.one(Line, color="fit"), points.x), abs=1e-9)
-    assert not np.allclose(points.x, points.y)
+    x, y = np.hstack([(points.x, points.y) for points in drawn.all(Points)])
+    assert y == pytest.approx(heights_on(drawn.one(Line, color="fit"), x), abs=1e-9)
+    assert not np.allclose(x, y)
     assert ("curves at λ/40" in drawn.texts) == standardize
 
 

@@ -1,0 +1,48 @@
+"""Which color each term has. It follows from the term and the table, so every view and model agrees."""
+
+import zlib
+
+from linviz.analysis.fitting.rows import usable_rows
+from linviz.analysis.fitting.training import training
+from linviz.analysis.weights.equation import data_terms
+from linviz.core.features import Expansion
+from linviz.core.pacing import checkpoint
+from linviz.jobs.job import analysis
+from linviz.jobs.requests import Sample
+
+TERM_COLORS = 20
+"""As many as each theme has."""
+MOST_LEVELS = 12
+"""A text column with more, such as one of names, is seldom a feature, and reserves no colors."""
+
+
+@analysis
+def term_colors(sample: Sample, expansion: Expansion) -> tuple[str, ...]:
+    """For each column of the design.
+
+    A column of the table has the color of its place there, used or not. Another term, such as a power, gets one from
+    its name. A term gives way only if an earlier one has its color and there are enough colors for all.
+    """
+    features = training(sample, expansion).features
+    checkpoint(4000.0 * len(features.term_scaling.scale))
+    names = data_terms(features, usable_rows(sample).encoding.names)
+    places = {name: place for place, name in enumerate(_plain_terms(sample))}
+    first_spare = len(places) if len(places) <= TERM_COLORS // 2 else 0
+    slots: dict[str, int] = {}
+    for name in sorted(names, key=lambda name: name not in places):
+        spare = first_spare + zlib.crc32(name.encode(errors="replace")) % (TERM_COLORS - first_spare)
+        slot = places.get(name, spare) % TERM_COLORS
+        while len(slots) < TERM_COLORS and slot in slots.values():
+            slot = (slot + 1) % TERM_COLORS
+        slots[name] = slot
+    return (*["muted"] * expansion.has_ones, *(f"term{slots[name]}" for name in names))
+
+
+def _plain_terms(sample: Sample) -> list[str]:
+    """Those that a model of degree 1 would have with every column of the table."""
+    terms = []
+    for column in sample.table.columns:
+        if column.name != sample.columns.target and len(column.levels) <= MOST_LEVELS:
+            is_text = column.kind == "text"
+            terms += [f"{column.name}={level}" for level in column.levels[1:]] if is_text else [column.name]
+    return terms

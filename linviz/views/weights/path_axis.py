@@ -1,0 +1,97 @@
+"""What the coefficient path is drawn against, and the way between that and λ."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from linviz.analysis.fitting.ranges import sweep_values, thinned
+from linviz.analysis.weights.path import Curves, path_curves, path_freedom
+from linviz.catalog.common import LAMBDA, STANDARDIZE
+from linviz.catalog.parameters import Parameter
+from linviz.core.arrays import Array, Vector
+from linviz.scene.scene import Scene
+from linviz.views.axes import Axis
+from linviz.views.parts.knobs import knob_axis, lambda_of
+from linviz.views.view import Context, model_of, option
+
+PATH_AXIS: Parameter[str] = Parameter(
+    "path-axis",
+    "Horizontal axis",
+    "choice",
+    "auto",
+    "A λ means something else to each penalty, so paths that stand side by side are drawn against the weights' size.",
+    choices=(
+        ("auto", "Automatic: λ, or the size when comparing"),
+        ("lambda", "Penalty λ"),
+        ("size", "Size of the weights"),
+        ("freedom", "Degrees of freedom"),
+    ),
+)
+WILD = 5
+"""Standardized weights of this many times their usual size cancel each other, and would flatten all the rest."""
+ROOM = 0.015
+"""Of the range, at each end."""
+
+
+class Trace(NamedTuple):
+    """The curves, and where each of their λ lies on the horizontal axis."""
+
+    curves: Curves
+    kind: str
+    places: Vector
+
+    def place_of(self, lambdas: ArrayLike) -> Array:
+        if self.kind == "lambda":
+            return np.asarray(lambdas)
+        return np.asarray(np.interp(np.asarray(lambdas), self.curves.lambdas, self.places))
+
+    def lambda_at(self, place: float) -> float:
+        """The smallest that reaches it. Beyond the free end of the path lies 0."""
+        if self.kind == "lambda":
+            return place
+        places, rows = np.unique(np.minimum.accumulate(self.places), return_index=True)
+        return float(np.interp(place, places, self.curves.lambdas[rows], right=0.0))
+
+    def values_at(self, place: float) -> Vector:
+        lambdas, values = self.curves.lambdas, self.curves.values
+        row, share = divmod(float(np.interp(self.lambda_at(place), lambdas, np.arange(len(lambdas)))), 1)
+        return np.asarray((1 - share) * values[int(row)] + share * values[min(int(row) + 1, len(lambdas) - 1)])
+
+
+def axis_option(scene: Scene) -> Parameter[str]:
+    """With the choices that this model has."""
+    path = model_of(scene).path
+    return PATH_AXIS if path and path.freedom else replace(PATH_AXIS, choices=PATH_AXIS.choices[:-1])
+
+
+def trace_of(context: Context) -> Trace:
+    grid = sweep_values(context.scene, lambda_of(context))
+    asked = context.request.at_any_threshold.across(LAMBDA), thinned(grid) if context.rough else grid
+    curves, kind = path_curves(*asked), option(context.scene, axis_option(context.scene))
+    if kind == "freedom":
+        return Trace(curves, kind, path_freedom(*asked))
+    if kind == "size" or (kind == "auto" and context.is_panel):
+        return Trace(curves, "size", curves.sizes / (curves.sizes.max() or 1))
+    return Trace(curves, "lambda", curves.lambdas)
+
+
+def is_wild(context: Context, curves: Curves) -> bool:
+    return context.request.settings[STANDARDIZE] and np.abs(curves.values).max() > WILD * curves.usual_size > 0
+
+
+def horizontal_axis(context: Context, trace: Trace) -> Axis:
+    curves, places = trace.curves, trace.places
+    if trace.kind == "lambda":
+        # Each penalty has its own unit of λ. One range for two would leave much of both plots empty.
+        unit = context.model.formula(context.request.settings, 0)
+        return replace(knob_axis(LAMBDA, places[0], places[-1]), quantity=f"λ in {unit}")
+    if trace.kind == "freedom":
+        return Axis.around("degrees of freedom", places, ROOM)
+    axis = Axis("size of the weights, Σ|β| / max", -ROOM, 1 + ROOM, quantity="size")
+    if not is_wild(context, curves):
+        return axis
+    threshold = 10.0 ** math.floor(math.log10(curves.usual_size / curves.sizes.max()))
+    return replace(axis, label=f"{axis.label}, log", low=-threshold / 8, high=1.1, scale="symlog", threshold=threshold)
