@@ -68,16 +68,20 @@ def is_in_frame(app, view):
     return bottom <= np.nanmin(heights(app, view)) and np.nanmax(heights(app, view)) <= top
 
 
-@pytest.mark.parametrize(("task", "view"), [("regression", "path"), ("clustering", "elbow")])
-def test_a_side_plot_holds_still_during_a_drag_and_refits_after_it(launch, task, view):
+@pytest.mark.parametrize(
+    ("task", "view", "keys", "start", "end"),
+    [("regression", "path", "", (0.5, 0.53), (0.485, 0.98)), ("clustering", "elbow", "[[", (0.7, 0.6), (0.98, 0.98))],
+)
+def test_a_side_plot_holds_still_during_a_drag_and_refits_after_it(launch, task, view, keys, start, end):
     app = launch(opening_scene(task))
+    app.type(keys)  # a lone center stays clear of the point that is dragged
     app.push("Clear")
     for place in [(0.48, 0.5), (0.5, 0.53), (0.53, 0.5), (0.45, 0.45), (0.3, 0.2), (0.7, 0.6)]:
         app.click(app.at_share(*place))
     assert is_in_frame(app, view)
     limits, data_limits = app.limits(view), app.limits()
-    with app.holding(app.at_share(0.5, 0.53)) as move_to:
-        move_to(app.at_share(0.98, 0.98) if task == "clustering" else app.at_share(0.485, 0.98))
+    with app.holding(app.at_share(*start)) as move_to:
+        move_to(app.at_share(*end))
         assert app.limits(view) == limits
         assert not is_in_frame(app, view)
     assert is_in_frame(app, view)
