@@ -1,5 +1,6 @@
 """The large view and the small ones, each with its header and its menu."""
 
+import math
 from functools import partial
 
 from PySide6.QtCore import QPoint, Signal
@@ -29,6 +30,8 @@ from linviz.views.registry import shown_views, suited_views, with_view
 from linviz.views.view import Context, Frame, View
 
 PLACES = 3
+GAP = 8
+MOST_HEIGHT = 0.72
 
 
 class Stage(QWidget):
@@ -46,7 +49,7 @@ class Stage(QWidget):
         self.player = SolverPlayer(session, engine)
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
-        self._arranged: tuple[int, bool, int | None] = (0, False, None)
+        self._arranged: tuple[int, bool, int | None, int] = (0, False, None, 0)
         self._is_square = False
         for place, canvas in enumerate(self._all):
             canvas.menu_wanted.connect(partial(self._pop_up, place))
@@ -202,14 +205,21 @@ class Stage(QWidget):
             header.refresh(context, view)
         self._lay_out(len(views))
 
+    def _share_above(self) -> int:
+        """In percent. The large plot keeps half of the window's height, as long as the small ones stay legible."""
+        room = self.height() - GAP - (0 if self.player.isHidden() else self.player.height() + GAP)
+        needed = self.window().height() / 2 / max(room, 1)
+        return math.ceil(100 * min(max(needed, LARGE_HEIGHT), MOST_HEIGHT))
+
     def _lay_out(self, count: int) -> None:
         """The small views go under the large one; but beside it on a slide, and where that makes it nearer square."""
         is_slide, width = self._is_slide, self.width()
         square = square_width(width, self.height()) if self._is_square else None
         share = round(100 * LARGE_SHARE) if is_slide else square and round(100 * square / width)
-        if self._arranged == (count, is_slide, share):
+        above = self._share_above()
+        if self._arranged == (count, is_slide, share, above):
             return
-        self._arranged, grid, small = (count, is_slide, share), self._grid, count - 1
+        self._arranged, grid, small = (count, is_slide, share, above), self._grid, count - 1
         for place, canvas in enumerate(self._all):
             if share:
                 cell = (0, 0, 2, 1) if place == 0 else (place - 1, 1, 3 - max(small, place), 1)
@@ -218,8 +228,7 @@ class Stage(QWidget):
             grid.addWidget(canvas, *cell)
             set_shown(canvas, place <= small)
         grid.addWidget(self.player, 2 if share else 1, 0, 1, 2)
-        grid.setSpacing(0 if is_slide else 8)
-        above = round(100 * LARGE_HEIGHT)
+        grid.setSpacing(0 if is_slide else GAP)
         for index, stretch in enumerate((1, 1, 0) if share else (above, 0, 100 - above if small else 0)):
             grid.setRowStretch(index, stretch)
         for index, stretch in enumerate((share, 100 - share if small else 0) if share else (1, 1)):

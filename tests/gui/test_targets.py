@@ -48,7 +48,7 @@ def test_many_columns_come_a_page_at_a_time_and_can_be_searched(app):
     assert cards(app)["c44"].isChecked()
     assert len(app.window.targets.cards) == 10
     app.push("Earlier columns")
-    assert next(iter(cards(app))) == "c20"
+    assert next(iter(cards(app))) == "c30"
     app.push(app.window.targets.search)
     app.type("c12")
     assert list(cards(app)) == ["c12"]

@@ -21,7 +21,8 @@ from linviz.files.scenes import SUFFIX, load_lesson, save_lesson
 from linviz.gui.documents.autosaving import Autosaver, Unsaved
 from linviz.gui.documents.loading import Loader
 from linviz.gui.documents.writing import Done, Refused, Writer
-from linviz.gui.messages import Answer, Banners, Offer, question
+from linviz.gui.messages import Answer, Banners, question
+from linviz.gui.notice_line import Offer
 from linviz.gui.preferences import Preferences, data_folder
 from linviz.gui.presenting.settling import settled
 from linviz.gui.session import Session

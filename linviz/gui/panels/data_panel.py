@@ -13,13 +13,13 @@ from linviz.gui.panels.columns import ColumnSection
 from linviz.gui.panels.controls import ControlList
 from linviz.gui.panels.fold import Fold
 from linviz.gui.panels.row_rules import RowsButton
-from linviz.gui.panels.split import SplitSection
+from linviz.gui.panels.split import SetChooser, SplitSection
 from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, button, column, heading, holder, label, row, set_shown, tip
 from linviz.scene.exclusion import kept_table
 from linviz.scene.generators import GENERATORS
 from linviz.scene.own_points import is_own
-from linviz.scene.points import clear_points, revert
+from linviz.scene.points import revert
 from linviz.scene.scene import Dataset, Scene
 from linviz.scene.sources import back_to_drawn, choose_generator, draw_your_own, is_supervised, new_sample
 from linviz.scene.table import SET_NAMES, TRAIN
@@ -36,20 +36,23 @@ class DataPanel(Card):
         self.source.picked.connect(self._choose)
         self.recipe = ControlList(session)
         self.new_sample = button("New sample", lambda: session.edit(new_sample), "Draw other points. Key: R")
-        self.clear = button("Clear", lambda: session.edit(clear_points), "Remove all points, to draw your own.")
         self.table = button("Show table", show_table, "See and edit the rows. The file itself is never changed.")
         self.revert = button("Revert", lambda: session.edit(revert), "Back to the data as it was.", "link")
         self.edited = holder(row(label("Edited", "strong"), None, self.revert))
         self.columns, self.classes, self.split = ColumnSection(session), ClassSection(session), SplitSection(session)
         self.rows = RowsButton(session)
         self.skipped = label(role="muted", wraps=True)
-        self.about, self._sets = label(role="muted", wraps=True), holder(column(self.split.summary))
-        folded = column(self.recipe, self.columns.names_row, self.split, self.rows, spacing=7)
-        self.more = Fold(session, "More about the data", "The sample, its split, and which rows count.", folded)
-        top = heading("Data"), self.source, self.about, row(self.new_sample, self.clear, self.table), self.edited
+        self.about, self.sets = label(role="muted", wraps=True), SetChooser(session)
+        folded = column(self.recipe, self.columns.names_row, self.sets, self.rows, spacing=7)
+        self.more = Fold(
+            session, "More about the data", "The sample, the set to draw into, and which rows count.", folded
+        )
+        top = heading("Data"), self.source, self.about, row(self.new_sample, self.table), self.edited
         # The note comes and goes with a tick, so it stands below the ticks, which would otherwise move.
-        sections = self.columns, self.skipped, self.classes, self._sets
-        self.fill(column(*top, *sections, self.more, spacing=6), folded=self.more.body, spare=(self._sets, self.about))
+        sections = self.columns, self.skipped, self.classes
+        self.fill(
+            column(*top, *sections, self.more, spacing=6), folded=self.more.body, spare=(self.about,), foot=self.split
+        )
 
     def refresh(self, context: Context) -> None:
         scene, data, focus = context.scene, context.scene.data, self._session.focus
@@ -58,7 +61,6 @@ class DataPanel(Card):
         is_generated = data.recipe and not is_own(data)
         for widget in (self.recipe, self.new_sample):
             set_shown(widget, is_generated)
-        set_shown(self.clear, data.recipe)
         set_shown(self.table, not is_generated)
         set_shown(self.edited, data.original is not None and not is_own(data))
         is_drawing = focus.selection or focus.tool in ("add", "brush")
@@ -66,6 +68,7 @@ class DataPanel(Card):
             (self.columns, not data.recipe),
             (self.classes, scene.task == "classification" and (data.recipe or is_drawing)),
             (self.split, is_supervised(scene.task)),
+            (self.sets, is_supervised(scene.task) and self.more.is_open),
         )
         for section, applies in sections:
             if applies:
@@ -73,7 +76,6 @@ class DataPanel(Card):
             set_shown(section, applies)
         self.rows.show_scene(scene)
         set_shown(self.columns.names_row, not data.recipe and self.columns.names.count() > 1)
-        set_shown(self.split.summary, is_supervised(scene.task) and not self.more.is_open)
         self.about.setText(_about(data))
         self.more.show_changes(_changes(scene, focus.row_set))
         skipped = _skipped_rows(context)
@@ -129,7 +131,6 @@ def _changes(scene: Scene, row_set: int) -> list[str]:
     data, kept = scene.data, len(kept_table(scene.data))
     notes = {
         f"Rows: {kept:,} of {len(data.table):,}": kept < len(data.table),
-        "Test rows by a rule": data.split.test_where,
         f"Drawing {SET_NAMES[row_set]} points": row_set != TRAIN and is_supervised(scene.task),
     }
     return [note for note, applies in notes.items() if applies]

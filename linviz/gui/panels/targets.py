@@ -12,7 +12,7 @@ from linviz.scene.sources import choose_target
 from linviz.views.parts.rows import in_sight
 from linviz.views.view import Context
 
-TWO_ROWS_FROM = 960
+TWO_ROWS_FROM = 860
 """A lower window has one row of cards, so that the large plot keeps half of its height."""
 GAP, PADDING = 4, 8
 WHEEL_NOTCH = 120

@@ -10,6 +10,7 @@ from linviz.catalog.model import Task
 from linviz.gui.commands import TOOLS
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, row, set_shown
+from linviz.scene.points import clear_points
 from linviz.views.view import Context
 
 TASKS: dict[Task, tuple[str, str]] = {
@@ -41,6 +42,9 @@ class TopBar(QFrame):
         for one in (*self.tasks.values(), *self.tools.values()):
             one.setCheckable(True)
             one.clicked.connect(session.touch)  # a second click must not leave it unchecked
+        self.clear = button(
+            "Clear", lambda: session.edit(clear_points), "Remove all the points that are drawn or generated."
+        )
         self.undo, self.redo = button("↶", session.undo, "Undo", "flat"), button("↷", session.redo, "Redo", "flat")
         for one, name in ((self.undo, "Undo"), (self.redo, "Redo")):
             one.setAccessibleName(name)
@@ -53,7 +57,7 @@ class TopBar(QFrame):
             "Search…", help="Find any view, model, example, lesson or command. Key: Ctrl+K", role="search"
         )
         self.search.setAccessibleName("Search")
-        tools = *self.tools.values(), self.undo, self.redo
+        tools = *self.tools.values(), self.clear, self.undo, self.redo
         ways = self.search, self.open, self.export, self.lessons, self.present
         self._buttons = *self.tasks.values(), *tools, *ways
         box = row(*self.tasks.values(), None, *tools, None, *ways, spacing=SPACING)
@@ -74,5 +78,6 @@ class TopBar(QFrame):
             one.setChecked(task == context.scene.task)
         for tool, one in self.tools.items():
             one.setChecked(tool == self._session.focus.tool)
+        self.clear.setEnabled(context.scene.data.recipe is not None)
         self.undo.setEnabled(self._session.history.can_undo)
         self.redo.setEnabled(self._session.history.can_redo)

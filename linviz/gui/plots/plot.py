@@ -202,7 +202,7 @@ class Plot(pg.PlotItem):
         self._laid_out, (x, y) = state, map(Scale.of, content.ranges)
         self.scene().update(self.sceneBoundingRect())  # an axis that moves can leave an overhanging label behind
         self._margin_width = margin_width(frame.margin, self.width(), zoom) if frame.margin else 0.0
-        left, right, names = MARGIN - 3, MARGIN + 3, self._margin_width / zoom + 6
+        left, right, names = MARGIN - 3.0, MARGIN + 3.0, self._margin_width / zoom + 6
         if frame.margin:
             left, right = (left, names) if frame.margin.side == "right" else (names, left)
         self.layout.setContentsMargins(*(round(zoom * side) for side in (left, top, right, 5 + self.foot)))

@@ -97,7 +97,7 @@ def test_a_search_does_not_hide_the_next_tables_features(app, file):
     columns.search.setText("bmi")
     assert columns.list.rows.terms == [("bmi",)]
     app.push("Target")
-    app.push("Predict age")  # the same table keeps its search
+    app.push("Predict bp")  # the same table keeps its search
     assert columns.list.rows.terms == [("bmi",)]
     app.drop(file)
     assert (columns.count.text(), columns.list.rows.terms) == ("8 terms", [(name,) for name in "abcdefgh"])
