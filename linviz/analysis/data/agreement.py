@@ -17,7 +17,7 @@ from linviz.scene.table import TRAIN
 ENOUGH = 0.98
 FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 2000, 10_000, 500_000
 MOST_COLUMNS = 32
-ROUNDS = ((24, 96), (160, 16), (1000, 3), (MOST_ROWS, 1))
+ROUNDS = ((8, 400), (24, 96), (160, 16), (1000, 3), (MOST_ROWS, 1))
 """Successive halving: each round tries the pairs on so many rows, and keeps so many pairs."""
 ROWS_AT_ONCE = 1000
 
@@ -64,9 +64,17 @@ def best_pair(source: Job, sample: Sample, among: tuple[int, ...]) -> tuple[int,
     for count, kept in ROUNDS:
         if len(places) > kept:
             hits = _hits(solution, input_means(sample), pairs[places], inputs[:count], answers[:count])
-            places = np.sort(places[np.argsort(-hits, kind="stable")[:kept]])
+            best = np.argsort(-hits, kind="stable")[:kept]
+            is_hopeful = min(count, len(inputs)) - hits[best] <= _most_misses(count)
+            places = np.sort(places[best[is_hopeful]]) if is_hopeful.any() else places[best[:1]]
     across, up = pairs[places[0]]
     return int(across), int(up)
+
+
+def _most_misses(rows: int) -> float:
+    """More than these, three standard deviations out, and a pair will not reach enough agreement on all the rows."""
+    expected = (1 - ENOUGH) * rows
+    return float(expected + 3 * np.sqrt(expected) + 1)
 
 
 def _hits(solution: Solution, means: Vector, pairs: Array, inputs: Matrix, answers: Vector) -> Array:

@@ -14,7 +14,7 @@ from linviz.views.data import other_fits
 from linviz.views.data.other_fits import OTHER_SAMPLES, TRUTH, OtherFit
 from linviz.views.marks import Line, Mark, Note, Shade
 from linviz.views.parts.captions import describe_model
-from linviz.views.parts.class_plane import agreement_notes, plane_frame, plane_placer, region_plane
+from linviz.views.parts.class_plane import agreement_notes, many_mistakes, plane_frame, plane_placer, region_plane
 from linviz.views.parts.framing import axis_options, has_regions, is_on_columns, slice_of
 from linviz.views.parts.rows import fit_notes, row_layers, row_options, slots_of
 from linviz.views.view import Context, Frame, Layer, View, option
@@ -81,6 +81,7 @@ VIEWS = (
             Layer(lambda context: _lines(context, other_fits.of_fold(context))),
             Layer(lambda context: _lines(context, other_fits.passing(context)), fleeting=True),
             *row_layers(plane_placer),
+            Layer(many_mistakes),
             Layer(agreement_notes),
             Layer(fit_notes),
             Layer(_other_fits_note),

@@ -9,12 +9,15 @@ from linviz.analysis.data.slices import RowPositions, Slice
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.jobs.job import Job
 from linviz.jobs.requests import Sample
+from linviz.scene.formulas.columns import target_name
 from linviz.views.axes import Axis
 from linviz.views.marks import Mark, Note
 from linviz.views.parts.framing import data_frame, has_regions, plane_of, slice_of, slice_placer
 from linviz.views.parts.plane_choice import fit_source
-from linviz.views.parts.rows import in_sight
+from linviz.views.parts.rows import FEW, in_sight, mistake_marks
 from linviz.views.view import Context, Frame, subject_of
+
+MOST_MISTAKES = 200
 
 
 def _of_scores(context: Context) -> tuple[Job, Job, Sample]:
@@ -52,7 +55,7 @@ def plane_frame(context: Context, title: str) -> Frame:
         across, up = (f"{one} direction of the scores" if kind == "scores" else f"{one} discriminant" for one in names)
     elif kind == "scores":
         quantity = "log-odds" if context.model.probabilities else "score"
-        across, up = f"{quantity} of {labels[classes[1]]}", "widest remaining direction"
+        across, up = f"{quantity} of {target_name(scene.columns)} = {labels[classes[1]]}", "widest remaining direction"
     else:
         across, up = "direction that parts the classes best", "widest remaining direction"
     seen = in_sight(scene, placed.sets)
@@ -62,11 +65,17 @@ def plane_frame(context: Context, title: str) -> Frame:
     return Frame(f"{title} (all {len(scene.columns.features):,} features)", x, y, key, equal=len(classes) > 2)
 
 
+def many_mistakes(context: Context) -> Iterator[Mark]:
+    """Without regions the mistakes are all that shows of the model, so a large table gets a sample of them."""
+    if _kind(context) == "discriminant" and len((placed := plane_placer(context).result()).x) > FEW:
+        yield from mistake_marks(context, placed, MOST_MISTAKES)
+
+
 def agreement_notes(context: Context) -> Iterator[Mark]:
     kind = _kind(context)
     if kind == "discriminant":
         context.source.result()  # without a fit, its own refusal is all that there is to say
-        yield Note("No regions: no flat picture agrees with this model. The rows that it gets wrong are marked.")
+        yield Note("No regions are drawn: in any plane they would contradict the model.")
         return
     if kind == "scores":
         share = score_agreement(*_of_scores(context))

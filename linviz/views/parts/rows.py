@@ -162,14 +162,19 @@ def _resized(context: Context, points: Points) -> Points:
     return points
 
 
-def _mistakes(context: Context, placed: RowPositions) -> Iterator[Mark]:
-    if context.scene.task == "classification" and option(context.scene, MISTAKES) and len(placed.x) <= FEW:
+def mistake_marks(context: Context, placed: RowPositions, most: int | None = None) -> Iterator[Mark]:
+    """All of those among few rows; or, among any number of rows, a seeded sample of `most`."""
+    if context.scene.task == "classification" and option(context.scene, MISTAKES) and (most or len(placed.x) <= FEW):
         wrong = predictions(context.source, context.request.sample) != placed.target
         wrong &= in_sight(context.scene, placed.sets)
+        label, count = "wrong", int(wrong.sum())
+        if most and count > most:
+            wrong[np.random.default_rng(0).permutation(np.flatnonzero(wrong))[most:]] = False
+            label = f"wrong ({most} of {count:,})"
         if wrong.any():
             size = 1.9 * point_size(context, len(placed.x))
             alpha = float(np.clip(80 / wrong.sum(), 0.15, 0.8))  # hundreds of dark rings would hide the points
-            yield Points(placed.x[wrong], placed.y[wrong], size=size, fill="none", alpha=alpha, label="wrong")
+            yield Points(placed.x[wrong], placed.y[wrong], size=size, fill="none", alpha=alpha, label=label)
 
 
 def _names(context: Context, placed: RowPositions) -> Iterator[Mark]:
@@ -232,6 +237,6 @@ def row_layers(
     return [
         Layer(lambda context: _emphasis(context, with_excluded(context)), fleeting=True, is_given=True),
         Layer(all_points, still=True, is_given=True),
-        Layer(lambda context: _mistakes(context, placer(context).result())),
+        Layer(lambda context: mistake_marks(context, placer(context).result())),
         Layer(lambda context: _names(context, with_excluded(context)), is_given=True),
     ]
