@@ -7,6 +7,7 @@ from typing import Generic, Literal, Self, TypeAlias, TypeVar, cast
 
 import msgspec
 
+from linviz.core.notation import full_number
 from linviz.core.notices import Refusal
 
 Value: TypeAlias = bool | int | float | str | None
@@ -75,11 +76,11 @@ class Parameter(Generic[T]):
         except ValueError:
             number = math.nan
         if whole and math.isfinite(number) and LARGEST_WHOLE < number <= self.high:
-            raise Refusal(f"{self.name} must be at most {LARGEST_WHOLE:g}, not {value}.")
+            raise Refusal(f"{self.name} must be at most {full_number(LARGEST_WHOLE)}, not {value}.")
         inside = math.isfinite(number) and self.low <= number <= self.high
         if not inside or (self.above_low and number == self.low) or (whole and not number.is_integer()):
-            lower = f"above {self.low:g}" if self.above_low else f"of at least {self.low:g}"
-            upper = f" and at most {self.high:g}" if math.isfinite(self.high) else ""
+            lower = f"above {full_number(self.low)}" if self.above_low else f"of at least {full_number(self.low)}"
+            upper = f" and at most {full_number(self.high)}" if math.isfinite(self.high) else ""
             raise Refusal(f"{self.name} must be a {'whole number' if whole else 'number'} {lower}{upper}, not {value}.")
         return int(number) if whole else number
 

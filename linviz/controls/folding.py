@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from linviz.analysis.text.numbers import typed_number
 from linviz.catalog.parameters import Parameter
 from linviz.controls.control import Control
+from linviz.core.notation import full_number
 from linviz.scene.edits import set_display
 from linviz.scene.scene import Scene
 from linviz.scene.table import TEST
@@ -30,7 +30,7 @@ def _in_words(control: Control) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     if isinstance(value, int | float):
-        return typed_number(value)
+        return full_number(value)
     return dict(control.parameter.choices).get(str(value), str(value))
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linviz.core.arrays import Matrix, Vector
+from linviz.core.notation import number
 from linviz.core.splines import b_splines
 
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -96,7 +97,7 @@ class Spline(Family):
 
     def definition(self, t: str, digits: int) -> str:
         digits = min(digits + self.crowding, MOST_DIGITS)
-        knots = ", ".join(f"{knot:.{digits}g}" for knot in self.knots)
+        knots = ", ".join(number(knot, digits) for knot in self.knots)
         return f"B₀, B₁, … are the clamped B-splines of degree {min(self.size, 3)} in {t} with knots {knots}"
 
 

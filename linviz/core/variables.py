@@ -10,6 +10,7 @@ import numpy as np
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.bases import SUBSCRIPTS
 from linviz.core.monomials import Monomials
+from linviz.core.notation import number
 from linviz.core.scaling import Scaling
 from linviz.core.splines import b_splines, natural_splines
 
@@ -102,7 +103,7 @@ class Powers(Variable):
         """Of centered powers."""
         means = zip(self.monomials.names(self.labels), self.means, strict=True)
         rounding = 1e-12 if self.scaling else 0  # a z-score's mean is 0
-        return ", ".join(f"mean of {name} = {mean * (abs(mean) > rounding) + 0:.{digits}g}" for name, mean in means)
+        return ", ".join(f"mean of {name} = {number(mean * (abs(mean) > rounding), digits)}" for name, mean in means)
 
     def unscale(self, coefficients: Array) -> Array:
         """To coefficients of raw powers. The constant's comes first."""
@@ -158,7 +159,7 @@ class Splines(Variable):
     def definition(self, digits: int) -> str:
         assert self.knots is not None
         crowding = int(np.log10(np.abs(self.knots).max() / np.diff(self.knots).min()))
-        knots = ", ".join(f"{knot:.{min(digits + max(crowding, 0), 17)}g}" for knot in self.knots)
+        knots = ", ".join(number(knot, min(digits + max(crowding, 0), 17)) for knot in self.knots)
         if self.is_natural:
             return f"N₁, N₂, … are the natural cubic splines in {self.labels[0]} with knots {knots}"
         return f"B₀, B₁, … are the clamped B-splines of degree {self.degree} in {self.labels[0]} with knots {knots}"

@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QScrollArea, QWidget
 from shiboken6 import isValid
 
+from linviz.files.reading import parse_typed_number
 from linviz.gui.widgets import Choice, NumberField, Slider
 from linviz.views.marks import Line, Note
 from tests.gui.attendant import Attendant
@@ -178,6 +179,9 @@ class Driver:
 
     def number(self, name):
         return self.find(name, NumberField).text()
+
+    def value(self, name):
+        return parse_typed_number(self.number(name))
 
     def slider(self, name):
         return self.find(name, Slider)

@@ -24,7 +24,7 @@ def glide_to(app, share):
     app.wait_until(lambda: app.session.is_in_gesture)
     app.window.findChild(gliding.Glider).findChild(QVariantAnimation).setCurrentTime(round(share * gliding.GLIDE_MS))
     app.wait_until(lambda: app.window.engine.is_drawn)
-    return float(app.number(LAMBDA.label))
+    return app.value(LAMBDA.label)
 
 
 def ghosts(app):

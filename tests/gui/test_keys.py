@@ -90,7 +90,7 @@ def test_a_number_field_takes_only_what_can_be_a_number(app):
 def test_undo_reaches_the_scene_from_a_number_field(app):
     app.enter("Penalty λ", "3")
     app.press("Ctrl+Z")
-    assert knobs(app)[0] == float(app.number("Penalty λ")) == 1e-5
+    assert knobs(app)[0] == app.value("Penalty λ") == 1e-5
     app.press("Ctrl+Shift+Z")
     assert knobs(app)[0] == 3
 

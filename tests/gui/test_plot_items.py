@@ -67,7 +67,7 @@ def test_the_knob_updates_its_items_and_leaves_the_others_alone(app):
     before, heights = [item.getData()[1] for item in items], curve.getData()[1]
     app.type("]")
     (line,) = (line for line in app.items(pg.InfiniteLine, "path") if line.angle == 90)
-    assert 10 ** line.value() == pytest.approx(float(app.number("Penalty λ")))
+    assert 10 ** line.value() == pytest.approx(app.value("Penalty λ"))
     assert fit_curve(app) is curve
     assert curve.getData()[1] is not heights
     assert app.items(pg.PlotCurveItem, "path") == items

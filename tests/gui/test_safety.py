@@ -66,7 +66,7 @@ def test_enter_hands_the_keys_back(app):
     app.type("0.5")
     app.press("Return", "Ctrl+Z")
     app.type("p")
-    assert (field.text(), float(app.number("Penalty λ")), len(app.scene.display.pins)) == ("0.5", 1e-5, 1)
+    assert (field.text(), app.value("Penalty λ"), len(app.scene.display.pins)) == ("0.5", 1e-5, 1)
 
 
 def test_an_equation_with_right_to_left_names_reads_from_left_to_right(launch):

@@ -13,7 +13,7 @@ from tests.views.drawn import scene_from
 
 def lambdas_on_show(app):
     lines = (app.drawn(view).one(Rule, color="fit").x for view in ("path", "error"))
-    return {float(app.number("Penalty λ")), app.scene.settings[LAMBDA], *lines}
+    return {app.value("Penalty λ"), app.scene.settings[LAMBDA], *lines}
 
 
 def on_knob_line(app, view):
@@ -63,6 +63,13 @@ def test_lambda_reaches_zero_and_comes_back(app):
         assert lambdas_on_show(app) == {0}
         app.type("]")
         assert min(lambdas_on_show(app)) > 0
+
+
+def test_a_field_shows_a_number_as_the_title_does_and_takes_either_spelling(app):
+    for typed, value, shown in (("2.5e-7", 2.5e-7, "2.5×10⁻⁷"), ("3×10⁻⁶", 3e-6, "3×10⁻⁶"), ("10⁶", 1e6, "10⁶")):
+        app.enter("Penalty λ", typed)
+        assert (app.scene.settings[LAMBDA], app.number("Penalty λ")) == (value, shown)
+        assert app.drawn().all(Line, label=f"ridge, λ = {shown}, degree 9")
 
 
 @pytest.mark.parametrize("text", ["-1", "1e999", "1.2.3"])

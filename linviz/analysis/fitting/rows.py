@@ -9,6 +9,7 @@ from linviz.analysis.fitting.formula_terms import Source, bound_terms, check_lev
 from linviz.analysis.text.numbers import count_of, first_few
 from linviz.core.arrays import Array, Indices, Mask, Matrix, Vector
 from linviz.core.features import Expansion, Features, check_terms
+from linviz.core.notation import full_number
 from linviz.core.notices import Notice, Refusal
 from linviz.core.pacing import checkpoint
 from linviz.core.terms import Terms
@@ -133,7 +134,9 @@ def usable_rows(sample: Sample) -> Rows:
 
 def check_magnitude(*arrays: Array) -> None:
     if max(max(numbers.max(initial=0), -numbers.min(initial=0)) for numbers in arrays) > LARGEST_VALUE:
-        raise Refusal(f"The data holds a number beyond {LARGEST_VALUE:g}, which is too large to compute with.")
+        raise Refusal(
+            f"The data holds a number beyond {full_number(LARGEST_VALUE)}, which is too large to compute with."
+        )
 
 
 def undefined_rows(columns: Columns, table: Table, *, with_target: bool = False) -> dict[str, Mask]:

@@ -9,6 +9,7 @@ from linviz.analysis.text.numbers import count_of
 from linviz.core.arrays import Matrix, Vector
 from linviz.core.cross_entropy import softmax
 from linviz.core.margin_losses import hinge_loss
+from linviz.core.notation import full_number
 from linviz.core.notices import Refusal
 
 MOST_ENTRIES = 10
@@ -40,7 +41,7 @@ def typed_numbers(text: str, name: str) -> Vector:
             hint = "Put spaces between numbers, and write decimals with a point."
             raise Refusal(f"“{word[:20]}” in {name} is not a number. {hint}") from None
         if not abs(values[-1]) <= LARGEST:
-            raise Refusal(f"The numbers in {name} must lie within ±{LARGEST:g}.")
+            raise Refusal(f"The numbers in {name} must lie within ±{full_number(LARGEST)}.")
     if not 0 < len(values) <= MOST_ENTRIES:
         raise Refusal(f"Type from 1 to {MOST_ENTRIES} numbers for {name}.")
     return np.array(values)

@@ -1,22 +1,8 @@
-"""Numbers as people read them."""
+"""Numbers in words and phrases: intervals, shares and counts."""
 
 import math
 
-from linviz.core.monomials import SUPERSCRIPTS
-
-
-def number(value: float | None, digits: int = 3) -> str:
-    """With a true minus sign, and a power of ten only where plain digits would be hard to count."""
-    if value is None or math.isnan(value):
-        return "undefined"
-    if math.isinf(value):
-        return "∞" if value > 0 else "−∞"
-    mantissa, exponent = f"{value + 0.0:.{digits - 1}e}".split("e")
-    if -4 < int(exponent) < max(6, digits):
-        text = f"{value + 0.0:.{max(digits - 1 - int(exponent), 0)}f}"
-        return (text.rstrip("0").rstrip(".") if "." in text else text).replace("-", "−")
-    mantissa = (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa).replace("-", "−")
-    return f"{mantissa}×{power_of_ten(int(exponent))}".removeprefix("1×")
+from linviz.core.notation import number as number
 
 
 def interval(low: float, high: float) -> str:
@@ -28,22 +14,12 @@ def interval(low: float, high: float) -> str:
     return f"{number(low, digits)} to {number(high, digits)}"
 
 
-def power_of_ten(exponent: int) -> str:
-    return "10" + str(exponent).translate(SUPERSCRIPTS)
-
-
 def percent(share: float) -> str:
     return f"{100 * share:.1f}".removesuffix(".0") + "%"
 
 
 def count_of(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def typed_number(value: float) -> str:
-    """As one would type it, in full."""
-    mantissa, _, exponent = f"{value:.12g}".partition("e")
-    return f"{mantissa}e{int(exponent)}" if exponent else mantissa
 
 
 def first_few(clauses: list[str], most: int = 3) -> str:

@@ -30,6 +30,8 @@ GROUPED = {
     for mark, groupers in zip(MARKS, (", '’", ". '’"), strict=True)
 }
 DECORATED = re.compile(r"([-+]?) ?([^\d\s.,+-]{0,3}) ?([-+]?)([.,]?\d(?:[\d.,'’ eE+-]*\d)?) ?(\D.{0,7}?)?? ?(-?)")
+POWER_OF_TEN = re.compile(r"([-+−]?)(?:(\d+(?:\.\d+)?) ?[×x*·] ?)?10([⁺⁻]?[⁰¹²³⁴-⁹]+)")
+"""As linviz itself shows a number: 2.5×10⁻⁵."""
 INFINITE = re.compile(r"[-+−]?(inf|infinity|∞)", re.IGNORECASE)
 LOSS = re.compile(r"([^\d()]*)\((.*\d.*)\)([^\d()]*)")
 """Accountants put a negative number in brackets, with its unit inside or outside them."""
@@ -63,6 +65,9 @@ def parse_number(cell: str) -> Number | None:
         return Number(float(cell), "." if "." in cell else None)
     if INFINITE.fullmatch(cell):
         return Number(float("inf"), None)
+    if power := POWER_OF_TEN.fullmatch(cell):  # normalized as it stands, 10⁵ would be 105
+        spelled = unicodedata.normalize("NFKC", f"{power[1]}{power[2] or 1}e{power[3]}")
+        return Number(float(spelled.replace("−", "-")), "." if "." in cell else None)
     cell = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-")
     if zero := ACCOUNTING_ZERO.fullmatch(cell):
         return Number(0.0, None, zero[1] or zero[2])

@@ -7,9 +7,9 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QLineEdit, QWidget
 
-from linviz.analysis.text.numbers import typed_number
 from linviz.catalog.parameters import Kind, Value
 from linviz.controls.control import Control
+from linviz.core.notation import full_number, number
 from linviz.core.notices import Refusal
 from linviz.files.reading import parse_typed_number
 from linviz.gui.session import Session
@@ -109,7 +109,7 @@ class Number(ControlWidget):
     def refresh(self, context: Context) -> None:
         control, is_automatic = self.control, self.control.value is None
         word = "auto" if is_automatic else control.parameter.zero if control.value == 0 else ""
-        self.field.show_text(word or typed_number(control.number(context)))
+        self.field.show_text(word or full_number(control.number(context)))
         if not self.slider.isSliderDown():
             self._span = control.span(context.scene)
         self.slider.setEnabled(True)
@@ -118,7 +118,7 @@ class Number(ControlWidget):
         except (Refusal, ValueError):  # there is no fit, or it does not work this setting out
             return
         if is_automatic:
-            self.field.show_text(f"auto {typed_number(float(f'{value:.3g}'))}")
+            self.field.show_text(f"auto {number(value)}")
         self.slider.show_position(*self._notches(value))
 
     def _notches(self, value: float) -> tuple[int, int, int]:

@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetrics, QPainter
 
-from linviz.analysis.text.numbers import number, power_of_ten
+from linviz.core.notation import number, power_of_ten
 from linviz.core.text import displayed
 from linviz.gui.fonts import elided, plot_font, text_width
 from linviz.gui.plots.images import color_map

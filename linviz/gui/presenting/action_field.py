@@ -6,9 +6,9 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from linviz.analysis.text.numbers import typed_number
 from linviz.controls.actions import ACTION_TITLES, sweep_across, sweepable
 from linviz.controls.control import control_named, main_knob
+from linviz.core.notation import full_number
 from linviz.core.notices import Refusal
 from linviz.files.reading import parse_typed_number
 from linviz.gui.widgets import Choice, column, holder, label, row, set_shown
@@ -36,7 +36,7 @@ class ActionField(QWidget):
     def show_action(self, scene: Scene, action: Action | None) -> None:
         if action != self.chosen:
             self.mistake.hide()
-            self.to.setText(typed_number(action.to) if action else "")
+            self.to.setText(full_number(action.to) if action else "")
         self._scene, self.chosen = scene, action
         self.kind.offer(self._kinds, action and action.kind)
         self.knob.offer(sweepable(scene), action and action.knob)

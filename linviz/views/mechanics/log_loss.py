@@ -7,6 +7,7 @@ import numpy as np
 from linviz.analysis.mechanics.row_losses import rows_on_log_loss
 from linviz.analysis.text.numbers import number
 from linviz.catalog.parameters import Parameter
+from linviz.core.notation import full_number
 from linviz.views.axes import Axis
 from linviz.views.marks import Line, Mark, Points, Rule, Text
 from linviz.views.mechanics.residual_loss import row_loss_marks
@@ -53,7 +54,9 @@ def _landmarks(context: Context) -> Iterator[Mark]:
     yield Line(*Line.between(x, y, ends_x, ends_y), 1.0, color="muted")
     for share, loss, left, top, align in zip(x, y, ends_x, ends_y, (0, 0.5, 0.8), strict=True):
         cost = f"{loss:.1f}" if loss >= 1 else number(loss, 2)
-        yield Text(left, top, f"P = {share:g} costs {cost}" if context.viewport.width > 330 else cost, (align, 1))
+        yield Text(
+            left, top, f"P = {full_number(share)} costs {cost}" if context.viewport.width > 330 else cost, (align, 1)
+        )
 
 
 LOG_LOSS = Variant(

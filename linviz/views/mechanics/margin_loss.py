@@ -8,6 +8,7 @@ from linviz.analysis.mechanics.row_losses import rows_on_loss
 from linviz.catalog.abilities.losses import MarginLoss
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.margin_losses import hinge_loss, logistic_loss, squared_loss
+from linviz.core.notation import full_number
 from linviz.scene.edits import set_option
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
@@ -62,7 +63,7 @@ def _frame(context: Context) -> Frame:
     low = float(np.clip(1.1 * margins.min(), -FARTHEST * unit, -3.3 * unit))
     high = float(np.clip(1.1 * margins.max(), 4 * unit, FARTHEST * unit))
     top = max(4 * unit, 1.1 * float(curve(margins.clip(low, high)).max()))
-    y = Axis("loss" if loss.factor == 1 else f"loss × {1 / loss.factor:g}", -0.15 * top, top)
+    y = Axis("loss" if loss.factor == 1 else f"loss × {full_number(1 / loss.factor)}", -0.15 * top, top)
     key = subject_of(scene), scene.data.recipe, context.model.name, unit
     return Frame("Loss against the margin", Axis("margin", low, high), y, key)
 

@@ -17,9 +17,10 @@ NO_TERMS = "The model has no terms besides its intercept. Choose a feature, or r
 
 
 def describe(settings: Settings, beside: Settings | None = None, *, has_formula: bool = False) -> str:
-    """The model and its knob, and whatever else sets it apart from the fit `beside` it."""
+    """The model and its knob, and whatever else sets it apart from the fit `beside` it or, alone, from a line."""
     model, settings = model_named(settings.model), resolve(settings)
-    held, other, knob = dict(settings.pairs), resolve(beside or settings), model.knob_in(settings)
+    straight = settings.updated({BASIS.name: BASIS.default, DEGREE.name: DEGREE.default})
+    held, other, knob = dict(settings.pairs), resolve(beside) if beside else straight, model.knob_in(settings)
     parts = [] if beside and beside.model == model.name else [in_a_sentence(model.title)]
     for parameter in model.parameters:
         value = held.get(parameter.name)

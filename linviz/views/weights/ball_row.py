@@ -8,6 +8,7 @@ import numpy as np
 from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Matrix
 from linviz.core.balls import power_ball
+from linviz.core.notation import full_number
 from linviz.views.marks import Area, Line, Mark
 from linviz.views.parts.page import Box, Page, fitting
 from linviz.views.view import Context, Frame, Layer, Variant, model_of, penalty_power
@@ -34,7 +35,7 @@ def _ball(page: Page, cell: Box, power: float, is_own: bool, size: float) -> Ite
     placed = page.at(x + outline[:, 0], y - outline[:, 1])
     yield Area(*placed, color=color, alpha=0.2)
     yield Line(*placed, 3.0 if is_own else 2.0, color=color)
-    value = "∞" if power == math.inf else f"{power:g}"
+    value = full_number(power)
     yield page.text(x, cell.top - 11 * size, fitting(cell.width, size, f"q = {value}", value), 0.5, size, bold=is_own)
     if POWERS[power]:
         yield page.text(x, cell.bottom + 10 * size, POWERS[power], 0.5, 0.95 * size, color if is_own else "ink", is_own)

@@ -16,6 +16,7 @@ from linviz.catalog.common import LAMBDA, OPTIONAL_LAMBDA, SOLVER, STANDARDIZE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Matrix, Vector
 from linviz.core.balls import SMALLEST_POWER, cheapest, mixed_ball, power_ball
+from linviz.core.notation import full_number
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis, round_step
 from linviz.views.marks import Area, Line, Mark, Note, Points, Rule, Text
@@ -153,7 +154,7 @@ def _ball(context: Context) -> Iterator[Mark]:
     else:
         outline = _outline(context, center, power)
         yield Area(*outline.T, color="series0", alpha=0.16)
-        label = "penalty" if power is None else f"penalty, q = {power:g}"
+        label = "penalty" if power is None else f"penalty, q = {full_number(power)}"
         yield Line(*Line.through(outline), 2.0, color="series0", label=label)
 
 

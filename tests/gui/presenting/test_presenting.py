@@ -62,7 +62,7 @@ def test_page_down_plays_each_action_and_then_moves_on(slide, monkeypatch):
     app = slide
     app.slider("Penalty λ").setFocus()
     app.press("PgDown")
-    assert (title(app), app.number("Penalty λ")) == ("Hidden rows", "1e-5")
+    assert (title(app), app.number("Penalty λ")) == ("Hidden rows", "10⁻⁵")
     assert app.drawn().all(Points, color="test")
     app.press("PgDown")
     assert (title(app), app.number("Degree")) == ("Freedom", "1")
