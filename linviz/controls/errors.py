@@ -195,7 +195,7 @@ def model_list(context: Context) -> ModelList:
         except Refusal as refusal:
             lines[at] = lines[at]._replace(refusal=str(refusal))
     lines.append(ModelLine(GUESSING, "muted", {HELD_OUT: text(guess.errors[scoring])}))
-    title = f"{_measure(scene.task, scoring)} on the same {count_of(guess.rows, 'held-out row')}"
+    title = f"{_measure(scene.task, scoring)} on the same {count_of(guess.rows, 'row')}"
     return ModelList(title[0].upper() + title[1:], tuple(lines))
 
 

@@ -67,6 +67,13 @@ class Knob(NamedTuple):
     parameter: Parameter[Value]
     value: float
     best: Best
+    along_with: str = ""
+    """Another setting that differs from the fit's all along this curve, as in “λ = 0.01”."""
+
+    @property
+    def advice(self) -> str:
+        best = setting_text(self.parameter, self.best.value)
+        return f"{best} with {self.along_with} predicts better" if self.along_with else f"{best} predicts better"
 
     @property
     def is_too_flexible(self) -> bool:
@@ -112,12 +119,11 @@ def clear_fault(errors: Errors, knob: Knob) -> Verdict | None:
         return None
     if knob.value == best.value:  # only a start by hand or a step size sets the two apart
         return Verdict("No verdict", "the solver has not reached the best fit")
-    better = f"{setting_text(knob.parameter, best.value)} predicts better"
     if knob.is_too_flexible and not is_of_use:
         return Verdict("Overfits", f"it follows the noise, and no {knob.parameter.short} clearly beats guessing", "bad")
     if knob.is_too_flexible:
-        return Verdict("Overfits", f"it follows the training rows too closely; {better}", "bad")
-    return Verdict("Underfits", f"it is too simple for the data; {better}", "bad") if is_of_use else None
+        return Verdict("Overfits", f"it follows the training rows too closely; {knob.advice}", "bad")
+    return Verdict("Underfits", f"it is too simple for the data; {knob.advice}", "bad") if is_of_use else None
 
 
 def verdict_on_curves(errors: Errors, knobs: Sequence[Knob], untried: Sequence[Parameter[Value]] = ()) -> Verdict:
@@ -126,12 +132,12 @@ def verdict_on_curves(errors: Errors, knobs: Sequence[Knob], untried: Sequence[P
     if fault := clear_fault(errors, first):
         return fault
     useful = [knob for knob in knobs if _beats(knob.best.error, knob.best.standard_error, errors.guessing)]
-    for knob in sorted((knob for knob in others if knob in useful), key=lambda knob: knob.best.error):
+    for knob in (knob for knob in others if knob in useful):
         if fault := clear_fault(errors, knob):
-            better = f"{setting_text(knob.parameter, knob.best.value)} predicts better"
-            reason = f"{first.parameter.short} is about right, but {better}"
-            return fault._replace(reason=reason) if first in useful and fault.tone == "bad" else fault
-    tried = " or ".join(knob.parameter.short for knob in knobs)
+            if first in useful and fault.tone == "bad" and not knob.along_with:
+                return fault._replace(reason=f"{first.parameter.short} is about right, but {knob.advice}")
+            return fault
+    tried = " or ".join(dict.fromkeys(knob.parameter.short for knob in knobs))
     held = f" at this {' and '.join(one.short for one in untried)}" if untried else ""
     if not useful and errors.fits_only_own_rows:
         return Verdict("No better than guessing", "it fits its own rows, but that does not carry over to others", "bad")
@@ -140,5 +146,5 @@ def verdict_on_curves(errors: Errors, knobs: Sequence[Knob], untried: Sequence[P
     if untried:
         return Verdict(f"Near the best {tried}", f"no other does clearly better{held}")
     if errors.has_wide_gap:
-        return Verdict(f"Near the best {tried}", "but it does far worse on held-out rows than on its own")
+        return Verdict("May overfit", f"{first.parameter.short} is about right, but held-out rows fare far worse")
     return Verdict("About right", f"no other {tried} predicts clearly better", "good")

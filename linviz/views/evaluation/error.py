@@ -242,8 +242,9 @@ def _current_numbers(context: Context) -> Iterator[Mark]:
     is_rate = context.scene.task == "classification" and _curve(context).scoring == "error"
     for x, y, error, color in _current_places(context):
         is_left = bool(context.viewport.x.share(x) > 0.8)
-        text, offset = percent(error / 100) if is_rate else number(error), (-8 if is_left else 8, 0)
-        yield Text(x, y, text, (float(is_left), 0.5), offset, True, color=color)
+        is_above = color == "validation"  # clear of the star, which is the curve's lowest point
+        text, offset = percent(error / 100) if is_rate else number(error), (-7 if is_left else 7, -5 if is_above else 0)
+        yield Text(x, y, text, (float(is_left), float(is_above)), offset, True, color=color)
 
 
 def _choices(context: Context) -> Iterator[Mark]:

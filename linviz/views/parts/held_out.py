@@ -1,5 +1,7 @@
 """The current fit's held-out error and the verdict on it, the same in the panel, on a slide and on the error curve."""
 
+import math
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -18,15 +20,23 @@ from linviz.analysis.evaluation.verdict import (
     without_evidence,
 )
 from linviz.analysis.fitting.fit import fit
-from linviz.analysis.fitting.ranges import sweep_values
+from linviz.analysis.fitting.ranges import knob_range, sweep_values
 from linviz.analysis.statistics.held_out import guessing, held_out_error, set_error
+from linviz.analysis.text.model_names import setting_text
+from linviz.catalog.common import DEGREE, LAMBDA
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
 from linviz.core.notices import Refusal
+from linviz.jobs.requests import FitRequest
+from linviz.scene.scene import Scene
 from linviz.scene.table import TRAIN
-from linviz.views.parts.knobs import knob_value
+from linviz.views.parts.knobs import knob_value, lambda_of
 from linviz.views.parts.tuning import asked_scoring, curve_for, folds_of, scoring_of, swept
 from linviz.views.view import Context
+
+LIGHT_PENALTY = 1 / 3
+"""The share of the way along λ's slider."""
+NEXT_DEGREES = 3
 
 
 class Reading(NamedTuple):
@@ -81,22 +91,64 @@ def verdict_on(context: Context, *, with_other_knobs: bool = True) -> Verdict:
     if lack := without_evidence(guess.rows, guess.errors[scoring]):
         return lack
     now, train = held_out_now(context), set_error(request, TRAIN, scoring) or 0.0
-    errors, knobs = Errors(train, now.error, now.standard_error, guess.errors[scoring]), list[Knob]()
+    errors = Errors(train, now.error, now.standard_error, guess.errors[scoring])
     # A robust fit's δ does not run from overfitting to underfitting.
-    untried = [one for one in _own_knobs(context) if one.sides == Parameter.sides]
-    while untried and (not knobs or (with_other_knobs and not clear_fault(errors, knobs[0]))):
-        parameter = untried.pop(0)
-        with suppress(Refusal):  # then this knob has no curve
-            knobs.append(Knob(parameter, knob_value(context, parameter), _best(context, parameter)))
-    verdict = verdict_on_curves(errors, knobs, untried) if knobs else verdict_against_guessing(errors)
+    parameters = [one for one in _own_knobs(context) if one.sides == Parameter.sides]
+    knobs = list(_knobs(context, parameters[:1]))
+    if not knobs:
+        verdict = verdict_against_guessing(errors)
+    elif fault := clear_fault(errors, knobs[0]):
+        verdict = fault
+    else:
+        others = [one for one in parameters[1:] if one.name != DEGREE.name or _highest_degree(context) > 1]
+        tried = [one for one in others if with_other_knobs and not _is_too_slow(context, one)]
+        knobs += _knobs(context, tried)
+        has_both = {one.parameter.name for one in knobs} >= {LAMBDA.name, DEGREE.name}
+        if has_both and not any(clear_fault(errors, knob) for knob in knobs):
+            knobs += _degree_at_light_penalty(context)
+        verdict = verdict_on_curves(errors, knobs, [one for one in others if one not in tried])
     if context.model.row_weights and verdict.headline == "No better than guessing":
         return Verdict(verdict.headline, "by RMSE, which outliers inflate; see the median too")
     return verdict
 
 
-def _best(context: Context, parameter: Parameter[Value]) -> Best:
+def _highest_degree(context: Context) -> float:
+    """On its curve. With many features that is 1, and the only other degree is guessing."""
+    with suppress(Refusal):
+        return sweep_values(context.scene, DEGREE)[-1]
+    return 0
+
+
+def _is_too_slow(context: Context, parameter: Parameter[Value]) -> bool:
+    """Each robust fit starts with a search among subsets of the rows, which takes long for many terms."""
+    return bool(context.model.row_weights) and parameter.name == DEGREE.name and len(context.scene.columns.features) > 1
+
+
+def _knobs(context: Context, parameters: Sequence[Parameter[Value]]) -> Iterator[Knob]:
+    """Those that have a curve, each with the best on it."""
     scene, request = context.scene, context.request
-    if parameter == swept(scene):
-        return Best.of(curve_for(scene, request, parameter))
-    values, asked = sweep_values(scene, parameter), asked_scoring(scene, [request.model])
+    for parameter in parameters:
+        with suppress(Refusal):
+            if parameter == swept(scene):
+                best = Best.of(curve_for(scene, request, parameter))
+            else:
+                best = _best(scene, request, parameter, sweep_values(scene, parameter))
+            yield Knob(parameter, knob_value(context, parameter), best)
+
+
+def _degree_at_light_penalty(context: Context) -> Iterator[Knob]:
+    """At too low a degree the best λ can be so large that it would cancel the terms of any higher one too."""
+    penalty = lambda_of(context)
+    low, high = knob_range(context.scene, penalty)
+    light = 10.0 ** round(math.log10(low) + LIGHT_PENALTY * math.log10(high / low))
+    degree = knob_value(context, DEGREE)
+    higher = tuple(one for one in sweep_values(context.scene, DEGREE) if degree < one <= degree + NEXT_DEGREES)
+    if higher and knob_value(context, penalty) > light:
+        with suppress(Refusal):
+            best = _best(context.scene, context.request.setting(penalty, light), DEGREE, higher)
+            yield Knob(DEGREE, degree, best, setting_text(penalty, light))
+
+
+def _best(scene: Scene, request: FitRequest, parameter: Parameter[Value], values: tuple[float, ...]) -> Best:
+    asked = asked_scoring(scene, [request.model])
     return best_on_curve(request.across(parameter), parameter.name, values, folds_of(scene), asked)
