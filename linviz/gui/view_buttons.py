@@ -47,7 +47,7 @@ class ViewButtons:
             self._show()
 
     def make_room(self) -> None:
-        """In a narrow plot they go under the axis's label rather than over it, and an empty plot has none."""
+        """They get a line of their own unless there is room beside the axis's label. An empty plot has none."""
         plots = self._canvas.plots
         plot = plots[0]
         if self._is_refused != bool(plot.content.refusal):
@@ -58,9 +58,11 @@ class ViewButtons:
         middle = (plot.width() + LEFT_AXIS) / 2
         if frame.margin and frame.margin.side == "right":
             middle = (plot.projection.rect.right() + LEFT_AXIS) / 2
+        elif frame.margin:  # the axis is on the right
+            middle = (plot.projection.rect.left() + plot.width() - LEFT_AXIS) / 2 - INSET
         rooms = middle - half, plot.width() - middle - half
         widths = [widget.sizeHint().width() + INSET for widget in self._widgets[: len(self._offered)]]
-        collides = half and any(map(operator.gt, widths, rooms))
+        collides = any(map(operator.gt, widths, rooms)) if half else bool(widths)
         foot = OWN_LINE if collides else 0
         for plot in (plot for plot in plots if plot.foot != foot):
             plot.foot = foot

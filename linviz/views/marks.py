@@ -15,7 +15,8 @@ from linviz.views.axes import Axis
 Color: TypeAlias = str | int
 """A meaning that the theme has a color for, such as "fit", "series3" or "term0"; or a class's slot."""
 Numbers: TypeAlias = Vector | Sequence[float]
-CLASS_SYMBOLS = ("o", "s", "t1", "d", "t", "p", "star", "h", "+", "t3", "t2", "x")
+CLASS_SYMBOLS = ("s", "t1", "d", "t", "+", "star", "t3", "t2", "p", "h")
+"""No circle, which held out would be a ring, the mark of a mistake; and no cross, that of an excluded row."""
 
 
 class Grip(NamedTuple):
@@ -74,6 +75,7 @@ class Points(Mark):
     symbol: str = "o"
     size: float | Vector = 9.0
     fill: Literal["solid", "paper", "dotted", "none"] = "solid"
+    """Hollow ("paper") means held out, and "dotted" a test row. A circle of "none" rings a mistake."""
     ids: Vector | None = None
     """The rows that they stand for. These can be hovered, selected and erased, and get an arrow when out of sight."""
 
@@ -214,7 +216,8 @@ class Handle(Mark):
     drag: Drag
     symbol: str = "o"
     size: float = 15.0
-    fill: Literal["solid", "paper"] = "paper"
+    fill: Literal["solid", "paper", "grip"] = "grip"
+    """A grip is solid, with a plus cut out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -232,6 +235,11 @@ class Note(Mark):
 
     text: str
     central: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Readout(Mark):
+    """A number that changes as the user works. Its label stands in the legend, where it covers nothing."""
 
 
 class Block(NamedTuple):

@@ -13,7 +13,7 @@ from linviz.analysis.text.model_names import setting_text
 from linviz.core.notices import Refusal
 from linviz.scene.pins import current_model, is_same_model
 from linviz.scene.scene import Annotation, Zoom
-from linviz.views.marks import Arrow, Handle, Line, Mark, Note, Points, Rule, Sheet, Text, look_alike
+from linviz.views.marks import Arrow, Handle, Line, Mark, Note, Points, Readout, Rule, Sheet, Text, look_alike
 from linviz.views.multiples import are_alike
 from linviz.views.parts.framing import picture_of
 from linviz.views.view import Context, Frame, Layer, View, Viewport, subject_of
@@ -98,6 +98,8 @@ def _without_numbers(context: Context, mark: Mark) -> Mark:
 
     if isinstance(mark, Text | Note):
         return replace(mark, text=_masked(context, mark.text))
+    if isinstance(mark, Readout):
+        return replace(mark, label=_masked(context, mark.label))
     if isinstance(mark, Sheet):
         blocks = [block._replace(rows=[list(map(mask_cell, row)) for row in block.rows]) for block in mark.blocks]
         pairs = zip(mark.blocks, blocks, strict=True)
@@ -137,7 +139,7 @@ def _ghosts_of(marks: Iterable[Mark], label: str) -> Iterator[Mark]:
         elif isinstance(mark, Rule) and mark.width >= BOLD_LINE:
             ghost = Rule(mark.x, mark.y, mark.width)
         elif isinstance(mark, Handle) and mark.label not in BEST_LABELS:
-            ghost = Points([mark.x], [mark.y], mark.symbol, mark.size, "none")
+            ghost = Points([mark.x], [mark.y], mark.symbol, mark.size)
         else:
             continue
         yield replace(ghost, color=mark.color, alpha=0.3, label=label if isinstance(mark, Line) else "")

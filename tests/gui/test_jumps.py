@@ -51,7 +51,7 @@ def test_a_jump_glides_to_its_value_in_one_step_of_undo_and_leaves_a_ghost(app, 
 
 def test_any_input_ends_a_glide_at_its_goal(app):
     start = app.scene
-    app.push("○ Take 1 SE")
+    app.push("☆ Take 1 SE")
     assert glide_to(app, 0.5) < app.scene.settings[LAMBDA]
     app.type("s")
     app.settle()

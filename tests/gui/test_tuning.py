@@ -196,7 +196,7 @@ def test_the_error_curve_frames_its_valley_and_offers_the_simplest_choice_and_an
     low, high = app.limits("error")[2:]
     assert 45 < low < app.drawn("error").one(Handle, label="best").y < high < 70
     simplest = app.drawn("error").one(Handle, label="1 SE").x
-    app.push("○ Take 1 SE")
+    app.push("☆ Take 1 SE")
     assert app.scene.settings[LAMBDA] == simplest
     before, table = app.drawn("error").one(Line, color="validation").y, app.scene.data.table
     app.push("Deal again")
@@ -218,7 +218,7 @@ def test_the_split_counts_leave_out_skipped_rows(launch):
 
 
 def test_a_choice_that_still_waits_is_dropped_with_its_view(app):
-    app.find("○ Take 1 SE").click()
+    app.find("☆ Take 1 SE").click()
     app.session.edit(lambda _: scene_from("iris", "qda"))
     app.settle()
     assert app.scene.settings == scene_from("iris", "qda").settings

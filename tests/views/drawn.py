@@ -11,7 +11,7 @@ from linviz.files.library import example_scene
 from linviz.scene.edits import set_display
 from linviz.scene.generators import GENERATORS
 from linviz.scene.sources import choose_generator, opening_scene, switch_task
-from linviz.views.marks import Note, Points, Sheet, Text
+from linviz.views.marks import Note, Points, Readout, Sheet, Text
 from linviz.views.registry import view_named
 from linviz.views.view import Context, Frame, Viewport
 from tests.scenes import configured
@@ -34,7 +34,7 @@ class Drawn(NamedTuple):
 
     @property
     def texts(self):
-        return [mark.text for mark in self.all(Text)]
+        return [mark.text for mark in self.all(Text)] + [mark.label for mark in self.all(Readout)]
 
     @property
     def rows(self):

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QGraphicsGridLayout
 from linviz.core.text import displayed
 from linviz.gui.fonts import elided, plot_font, text_width
 from linviz.gui.plots.style import Style
-from linviz.views.marks import Arrow, Handle, Line, Mark, Points, Rule
+from linviz.views.marks import Arrow, Handle, Line, Mark, Points, Readout, Rule
 
 LEGEND_LINE = 20
 LONGEST_ENTRY = 300
@@ -104,6 +104,8 @@ def _columns(widths: list[float], room: float) -> int:
 def _look(mark: Mark) -> tuple[Any, ...]:
     if isinstance(mark, Line | Rule | Arrow):
         return "", mark.width, not isinstance(mark, Arrow) and mark.dashed, mark.color, max(mark.alpha, 0.3)
+    if isinstance(mark, Readout):
+        return "", 3.0, False, mark.color, 1.0
     if isinstance(mark, Points | Handle):
         size = np.median(mark.size) if isinstance(mark.size, np.ndarray) else mark.size
         return mark.symbol, min(max(float(size), 9), 12), mark.fill, mark.color, max(mark.alpha, 0.5)

@@ -58,11 +58,13 @@ class Style:
     @lru_cache(maxsize=512)  # noqa: B019
     def marker(self, symbol: str, size: float, fill: str, color: Color, alpha: float = 1.0) -> Marker:
         shape = QPainterPath(Symbols[symbol])
-        if fill == "solid":  # a rim of paper keeps overlapping points apart
+        if fill in ("solid", "grip"):  # a rim of paper keeps overlapping points apart
             size, pen, brush = size + 0.8, self.pen("paper", alpha**2, 0.8), self.theme.color(color, alpha)
         else:
             pen = self.pen(color, alpha, 1.3 if fill == "none" else max(1.6, size / 6.5))
             size, brush = max(size - 1.5, 1), self.theme.color("paper", 0 if fill == "none" else alpha)
+        if fill == "grip":
+            shape.addPath(QTransform.fromScale(0.55, 0.55).map(Symbols["+"]))
         if fill == "dotted":
             shape.addEllipse(QPointF(), 0.07, 0.07)
         return Marker(shape, size * self.zoom * GROWTH.get(symbol, 1.0), pen, QBrush(brush))

@@ -13,6 +13,7 @@ from linviz.core.text import displayed
 from linviz.gui.fonts import elided, plot_font, text_width
 from linviz.gui.plots.projection import Projection
 from linviz.gui.theme import Theme
+from linviz.gui.written import Written
 from linviz.views.marks import Block, Color, Sheet
 
 ROW = 19
@@ -34,6 +35,7 @@ class Table(pg.GraphicsObject):
     def __init__(self) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self._room, self._whole, self.scrolled = QRectF(), QSizeF(), QPointF()
+        self.written: list[Written] = []
 
     def show_mark(self, sheet: Sheet, on: Projection) -> None:
         sizes, rect = [_size(block) for block in sheet.blocks], on.rect
@@ -81,8 +83,9 @@ class Table(pg.GraphicsObject):
             hidden = self._whole - self._room.size()
             shown = self._room.adjusted(-2, 0, -BAR_ROOM * (hidden.height() > 0), -BAR_ROOM * (hidden.width() > 0))
             painter.setClipRect(shown, Qt.ClipOperation.IntersectClip)
+        self.written, bottom = [], self._room.height()
         for (block, corner), widths in zip(self.blocks, self._widths, strict=True):
-            _paint_block(painter, self._theme, block, widths, corner - self.scrolled, self._room.height())
+            self.written += _paint_block(painter, self._theme, block, widths, corner - self.scrolled, bottom)
         painter.restore()
         self._paint_bars(painter)
 
@@ -124,14 +127,16 @@ def _flow(sizes: Sequence[tuple[float, float]], room: float) -> tuple[list[QPoin
 
 def _paint_block(
     painter: QPainter, theme: Theme, block: Block, widths: list[float], corner: QPointF, bottom: float
-) -> None:
+) -> list[Written]:
     """Only the rows from 0 down to `bottom`. The row of names stays at the top while its rows pass under it."""
+    written = []
 
     def write(box: QRectF, text: str, color: Color, is_left: bool = True, bold: bool = False) -> None:
         painter.setFont(plot_font(bold=bold))
         painter.setPen(theme.text_color(color))
         side = Qt.AlignmentFlag.AlignLeft if is_left else Qt.AlignmentFlag.AlignRight
         painter.drawText(box, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, displayed(text))
+        written.append(Written(displayed(text), painter.font(), box, side | Qt.AlignmentFlag.AlignVCenter))
 
     body = QRectF(corner.x() + 1, corner.y() + (ROW if block.title else 0), sum(widths), ROW * len(block.rows))
     write(
@@ -166,3 +171,4 @@ def _paint_block(
             painter.drawPolyline([ends[0] + QPointF(turn, 0), *ends, ends[1] + QPointF(turn, 0)])
     elif block.has_names:
         painter.fillRect(QRectF(body.left(), names_top + ROW, body.width(), 1), theme.color("border"))
+    return written

@@ -90,7 +90,7 @@ def _centers(context: Context) -> Iterator[Mark]:
         for index in range(len(now)):
             drag = _center_drag(context, placed, index)
             yield Handle(from_x[index], from_y[index], drag, class_symbol(index), 16, color=index)
-    yield Points(x, y, size=25, fill="paper", label="center")
+    yield Points(x, y, size=27, label="center")
     for index in range(len(now)):
         yield Handle(
             x[index], y[index], _center_drag(context, now, index), class_symbol(index), 17, "solid", color=index

@@ -15,8 +15,9 @@ from linviz.jobs.requests import expansion_of
 from linviz.scene.scene import Columns, Scene
 from linviz.scene.table import Column, Table
 from linviz.views.data.unlabeled import axes_of, embedding_of, grouped_points, unlabeled_frame, unlabeled_placer
-from linviz.views.marks import CLASS_SYMBOLS, Arrow, Line, Mark, Points, Text
+from linviz.views.marks import Arrow, Line, Mark, Points, Text
 from linviz.views.parts.framing import axis_options, picture_of, slice_of
+from linviz.views.parts.groups import MOST_GROUPS
 from linviz.views.parts.rows import fit_notes, in_sight, row_layers
 from linviz.views.view import Context, Layer, View, option
 
@@ -35,7 +36,7 @@ SEARCHED_COLUMNS = 30
 
 def _has_few_labels(column: Column) -> bool:
     count = len(column.levels or np.unique(column.values[~np.isnan(column.values)]))
-    return 2 <= count <= len(CLASS_SYMBOLS) and count < len(column.values)
+    return 2 <= count <= MOST_GROUPS and count < len(column.values)
 
 
 @lru_cache(maxsize=4)

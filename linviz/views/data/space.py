@@ -104,7 +104,7 @@ def _emphasis(context: Context, box: Box, shown: Cloud) -> Iterator[Mark]:
         chosen = np.array([int(row) in context.selection for row in shown.ids], dtype=bool)
         yield Points(*box.project(shown.points[chosen]), size=20, color="accent", alpha=0.45)
     if context.hover and context.hover.row is not None:
-        yield Points(*box.project(shown.points[shown.ids == context.hover.row]), size=18, fill="none", color="accent")
+        yield Points(*box.project(shown.points[shown.ids == context.hover.row]), size=20, color="accent", alpha=0.3)
     if shown.total > len(shown.ids):
         yield Note(f"{len(shown.ids):,} of the {shown.total:,} rows are drawn. The fit is not affected.")
 

@@ -257,7 +257,7 @@ def _choices(context: Context) -> Iterator[Mark]:
         return Handle(value, error, lambda scene, _: set_value(scene, parameter, value), color="validation")
 
     if curve.one_standard_error != curve.best:
-        yield replace(choice(curve.one_standard_error), size=9, label="1 SE")
+        yield replace(choice(curve.one_standard_error), symbol="star", size=12, fill="paper", label="1 SE")
     yield replace(choice(curve.best), symbol="star", size=17, fill="solid", label="best")
     if heights := _test_height(context):
         at = max(knob_value(context, parameter), context.viewport.x.low)

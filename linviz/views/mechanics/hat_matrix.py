@@ -110,7 +110,7 @@ def _pulls(context: Context) -> Iterator[Mark]:
         if (chosen := (sign * pulls > 0) & (sizes > 1)).any():
             yield Points(x[chosen], y[chosen], size=sizes[chosen], color=color, alpha=0.3, label=label)
     height = found.fitted[row] if picture == "curve" else y[row]
-    yield Points([x[row]], [height], "s", 11, "paper")
+    yield Points([x[row]], [height], "s", 11, color="fit")
     yield Text(x[row], height, f"ŷ = {number(found.fitted[row])}", (0.5, 1), (0, -24), boxed=True)
     for index in np.argsort(-np.abs(pulls))[: 8 if len(x) <= 8 else 3]:
         text, color = f"× {number(round(pulls[index], 2 if len(x) <= 8 else 3), 2)}", PULL_COLORS[int(pulls[index] < 0)]

@@ -118,7 +118,7 @@ def _majorant(context: Context) -> Iterator[Mark]:
         return set_option(scene, TOUCH, round(float(np.clip(grip.x / potential.delta, TOUCH.low, TOUCH.high)), 2))
 
     yield Line(x, potential.majorant(x, at), 2.0, True, color="accent", label="majorant")
-    yield Points(at, _weight_height(context, potential.relative_weight(at)), size=10, fill="paper", color="accent")
+    yield Points(at, _weight_height(context, potential.relative_weight(at)), size=10, color="accent")
     yield Handle(touch, float(potential.value(at)[0]), drag, color="accent")
 
 

@@ -146,9 +146,7 @@ def _half_steps(context: Context, run: Run) -> Iterator[Mark]:
         labels = np.array([step.label for step in recording(run.request).steps[: len(run.heights)]])
         for index, label in enumerate(filter(None, dict.fromkeys(labels.tolist()))):
             at = np.flatnonzero(labels == label)
-            yield Points(
-                at.astype(float), run.heights[at], fill="paper" if index % 2 else "solid", color="fit", label=label
-            )
+            yield Points(at.astype(float), run.heights[at], "s" if index % 2 else "o", color="fit", label=label)
 
 
 def _verdicts(context: Context) -> Iterator[Mark]:

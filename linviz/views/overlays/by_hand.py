@@ -19,7 +19,7 @@ from linviz.scene.scene import BY_HAND, HIDE_OPTIMUM, Placed, Scene
 from linviz.scene.table import TRAIN
 from linviz.views.data.curve import MOST_RESIDUALS, curve_of
 from linviz.views.data.regions import boundary_of
-from linviz.views.marks import Boxes, Drag, Grip, Handle, Line, Mark, Note, Text
+from linviz.views.marks import Boxes, Drag, Grip, Handle, Line, Mark, Note, Readout
 from linviz.views.parts.framing import is_flat, picture_of, slice_of
 from linviz.views.view import Context, Layer, Overlay, can_be_placed, model_of, option
 
@@ -81,7 +81,7 @@ def _handles(context: Context) -> Iterator[Mark]:
     (x0, y0), (x1, y1) = (point[::order] for point in placed)
     yield Line([x0, x1], [y0, y1], 1.0, True, color="accent")
     if not context.shows_attempt:
-        yield Line(*_drawn(context, _attempt(context)), 2.5, color="accent", label="by hand")
+        yield Line(*_drawn(context, _attempt(context)), 2.5, color="accent")
     for index, (x, y) in enumerate(((x0, y0), (x1, y1))):
         yield Handle(x, y, _moving(placed, index, order), color="accent")
 
@@ -111,11 +111,8 @@ def _score(context: Context) -> Iterator[Mark]:
         if optimum.step.status == "separable"
         else f"optimum {number(least, 4)}"
     )
-    # In the upper corner that the points leave free.
-    side = 0 if scene.task != "regression" or _rises(context) else 1
-    for down, text, color in ((26, f"your {name} {number(own, 4)}", "accent"), (48, goal, "fit")):
-        offset = 10 - 20 * side, down
-        yield Text(side, 1, text, (side, 0), offset, True, in_frame=(True, True), tidy=False, boxed=True, color=color)
+    yield Readout(color="accent", label=f"your {name} {number(own, 4)}")
+    yield Readout(color="fit", label=goal)
     if not is_flat(scene) and context.step is None:
         yield Note("Your line is straight, and the optimum need not be. To match it, use a polynomial of degree 1.")
     if request.start and not context.shows_attempt and context.step != 0:  # at the start, this would give the end away

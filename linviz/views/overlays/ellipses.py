@@ -36,7 +36,7 @@ def _ellipses(context: Context) -> Iterator[Mark]:
         color = slots_of(context)[label]
         yield Line(*Line.through(outline), 4.5, color="paper", alpha=0.7)  # to stand out among the points
         yield Line(*Line.through(outline), 2.2, color=color)
-        yield Points(mean[:1], mean[1:], "+", 17, "paper", color=color)
+        yield Points(mean[:1], mean[1:], "+", 17, color=color)
 
 
 OVERLAYS = (Overlay(50, _suits, Layer(_ellipses), lambda scene: [ELLIPSES]),)

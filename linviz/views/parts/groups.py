@@ -7,10 +7,10 @@ from linviz.scene.formulas.columns import categorized
 from linviz.scene.own_points import has_one_class
 from linviz.scene.scene import Columns, Scene
 from linviz.scene.table import Table
-from linviz.views.marks import CLASS_SYMBOLS
 from linviz.views.view import option
 
-MOST_GROUPS = len(CLASS_SYMBOLS)
+MOST_GROUPS = 12
+"""As many as a theme has colors for."""
 
 
 @lru_cache(maxsize=4)

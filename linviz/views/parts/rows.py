@@ -41,7 +41,7 @@ LEVERAGE: Parameter[bool] = Parameter(
     "leverage", "Leverage as size", "switch", False, "Larger points pull the fit toward themselves more strongly."
 )
 NOTICES: Parameter[bool] = Parameter(
-    "notices", "Notices", "switch", True, "A box in the plot says what is unusual about the fit."
+    "notices", "Notices", "switch", True, "A line above the plot says what is unusual about the fit."
 )
 MISTAKES: Parameter[bool] = Parameter(
     "mistakes", "Ring the mistakes", "switch", True, "A ring marks each point that the classifier gets wrong."
@@ -122,8 +122,8 @@ def row_points(context: Context, placer: Placer) -> Iterator[Mark]:
             points = styled(context, group, len(scene.data.table))
             yield points if by_class else _resized(context, points)
     for row_set in sorted({group.row_set for group in shown} - {TRAIN}):  # for the legend
-        symbol, color = ("o", "muted") if by_class or coloring else (SET_SYMBOLS[row_set], SET_NAMES[row_set])
-        yield Points([], [], symbol, fill=SET_FILLS[row_set], color=color, label=SET_NAMES[row_set])
+        color = "muted" if by_class or coloring else SET_NAMES[row_set]
+        yield Points([], [], SET_SYMBOLS[row_set], fill=SET_FILLS[row_set], color=color, label=SET_NAMES[row_set])
 
 
 def excluded_in_sight(context: Context, placer: Job) -> RowPositions:
@@ -193,7 +193,7 @@ def _as_array(selection: frozenset[int]) -> Indices:
 
 
 def _emphasis(context: Context, placed: RowPositions) -> Iterator[Mark]:
-    """Rings for the selection, the fold or minibatch on show, and the point under the pointer in any view."""
+    """Halos for the selection, the fold or minibatch on show, and the point under the pointer in any view."""
     if context.selection:
         chosen = np.isin(placed.ids.astype(int), _as_array(context.selection)) & in_sight(context.scene, placed.sets)
         yield Points(placed.x[chosen], placed.y[chosen], size=20, color="accent", alpha=0.45)
@@ -205,7 +205,7 @@ def _emphasis(context: Context, placed: RowPositions) -> Iterator[Mark]:
         yield Points(placed.x[lit], placed.y[lit], size=22, color="fit", alpha=0.4, label="batch")
     if context.hover and context.hover.row is not None:
         at = placed.ids == context.hover.row
-        yield Points(placed.x[at], placed.y[at], size=18, fill="none", color="accent")
+        yield Points(placed.x[at], placed.y[at], size=20, color="accent", alpha=0.3)
 
 
 def fit_notes(context: Context) -> Iterator[Mark]:

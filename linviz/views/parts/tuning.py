@@ -130,7 +130,7 @@ DEAL_AGAIN = Button(
 
 def tuning_buttons(scene: Scene) -> list[Button]:
     why = "Take the simplest model whose held-out error is within one standard error of the best."
-    buttons = [Button("○ Take 1 SE", why, _take_simplest)]
+    buttons = [Button("☆ Take 1 SE", why, _take_simplest)]
     if _cross_validates(scene) and folds_of(scene).count != 0:
         buttons.append(DEAL_AGAIN)
     return buttons

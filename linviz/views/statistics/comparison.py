@@ -168,12 +168,12 @@ def _dots(page: Page, box: Box, entries: Sequence[Entry], found: Comparison, siz
         (x,) = across([value])
         yield Line(*page.at([x, x], [2 * head - box.top, box.bottom]), 1.0, color="border")
         yield page.text(x, head, f"{text}%" if is_rate else text, 0.5, 0.9 * size, "muted")
-    yield Points(*page.at(across(train), middles), size=8 * size, fill="paper", color="muted", label="train")
-    yield Points([], [], size=9, color="ink", label="held out")
+    yield Points(*page.at(across(train), middles), size=8 * size, color="train", label="train")
+    yield Points([], [], "t1", fill="paper", color="validation", label="held out")
     for entry, y, middle, half, is_tame in zip(entries, middles, error, spread, tame, strict=True):
         if is_tame:
             yield Line(*page.at(across([middle - half, middle + half]), [y, y]), 2.0, color=entry.color)
-        yield Points(*page.at(across([middle]), [y]), "o" if is_tame else "t2", 10 * size, color=entry.color)
+        yield Points(*page.at(across([middle]), [y]), "t1" if is_tame else "t2", 12 * size, "paper", color=entry.color)
 
 
 def _table(page: Page, box: Box, columns: dict[str, list[str]], size: float, fills: bool) -> Iterator[Mark]:
@@ -203,8 +203,8 @@ VIEWS = (
     View(
         "comparison",
         "Comparison of models",
-        "The pinned models and the current one, refitted on the same rows and folds. Hollow dots are training errors; "
-        "full ones are held-out errors, ± one standard error. Click a model to make it current.",
+        "The pinned models and the current one, refitted on the same rows and folds. Dots are training errors; "
+        "hollow triangles are held-out errors, ± one standard error. Click a model to make it current.",
         lambda scene: is_supervised(scene.task),
         _frame,
         (Layer(_marks),),

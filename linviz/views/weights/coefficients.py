@@ -21,7 +21,7 @@ from linviz.scene.scene import Scene
 from linviz.scene.sources import is_supervised
 from linviz.views.axes import Axis
 from linviz.views.data.other_fits import OTHER_SAMPLES
-from linviz.views.marks import Boxes, Color, Line, Mark, Note, Points, Rule, Text
+from linviz.views.marks import Boxes, Color, Line, Mark, Note, Points, Readout, Rule, Text
 from linviz.views.parts.captions import NO_TERMS, shortened
 from linviz.views.parts.page import CHARACTER
 from linviz.views.parts.rows import slots_of
@@ -239,7 +239,7 @@ def _length(context: Context) -> Iterator[Mark]:
     """Among equally good solutions, this is what tells them apart."""
     if has_slide(context.scene):
         text = f"‖β‖ = {number(float(np.linalg.norm(_bars(context).values)))}"
-        yield Text(1, 1, text, (1, 0), (-6, 4), in_frame=(True, True), bold=True, boxed=True)
+        yield Readout(color="paper", label=text)
 
 
 def _hovered(context: Context) -> Iterator[Mark]:

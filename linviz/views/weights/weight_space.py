@@ -177,12 +177,12 @@ def _path(context: Context) -> Iterator[Mark]:
         return
     lambdas, points, jumps = _trail(context)
     if jumps:
-        yield Points(*Line.through(points), size=7, color="fit", fill="paper", label="path")
+        yield Points(*Line.through(points), size=6, color="fit", alpha=0.6, label="path")
     else:
         yield Line(*Line.through(points), 1.6, color="fit", label="path")
     (x, y), viewport = points[0], context.viewport
     if 0 < viewport.x.share(x) < 1 and 0 < viewport.y.share(y) < 1:
-        yield Points([x], [y], size=8, fill="paper", color="fit")
+        yield Points([x], [y], size=7, color="fit", alpha=0.6)
         yield Text(x, y, f"λ = {number(lambdas[0], 2)}", (0, 1), (6, -4), color="fit")
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from linviz.analysis.evaluation.validation import fold_ids
 from linviz.scene.table import TRAIN, VALIDATION
-from linviz.views.marks import Handle, Line, Points, Sheet, Text
+from linviz.views.marks import Handle, Line, Points, Readout, Sheet
 from linviz.views.parts.tuning import folds_of, shown_fold
 from linviz.views.weights.equal_fits import slid_source
 from tests.lessons.slides import GRID, claim, close, falls, has_valley, least_squares, slides, turns, with_ones
@@ -156,7 +156,7 @@ def least_norm(before, after):
     assert close(after.weights, shortest, 1e-3)
     assert not close(before.weights, shortest, 0.5)
     assert before.error() > 10
-    shown = [one.draw("coefficients").one(Text, boxed=True).text for one in (after, *slides("too-many-features", 3))]
+    shown = [one.draw("coefficients").one(Readout).label for one in (after, *slides("too-many-features", 3))]
     assert shown[0] == f"‖β‖ = {np.linalg.norm(shortest):.2f}"
     assert shown[1] == shown[2]
     return (

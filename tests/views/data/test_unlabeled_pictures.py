@@ -45,9 +45,9 @@ def test_a_dragged_center_starts_lloyd_from_all_the_centers():
     first, second = draw(scene).all(Handle)
     scene = first.drag(scene, Grip(5, -1))
     assert scene.start == ((5, -1), (second.x, second.y))
-    scene = draw(scene).all(Handle, fill="paper")[1].drag(scene, Grip(5, 3))
+    scene = draw(scene).all(Handle, fill="grip")[1].drag(scene, Grip(5, 3))
     drawn = draw(scene)
-    assert handles(drawn, "paper") == [(5, -1), (5, 3)]
+    assert handles(drawn, "grip") == [(5, -1), (5, 3)]
     assert handles(drawn, "solid") == [(5, 0), (5, 2)]  # a local minimum
     assert "100 from your centers" in draw(scene, "elbow").texts
 
@@ -72,7 +72,7 @@ def test_a_move_shifts_the_centers_and_only_the_next_assignment_recolors():
 def test_with_many_features_a_center_goes_where_it_is_dragged_and_has_no_cell(picture):
     scene = with_options(scene_from("iris", "kmeans", IRIS, standardize=True), {"wide-picture": picture})
     drawn = draw(draw(scene).all(Handle)[0].drag(scene, Grip(1.5, 2.0)))
-    assert_allclose(handles(drawn, "paper")[0], (1.5, 2.0))
+    assert_allclose(handles(drawn, "grip")[0], (1.5, 2.0))
     assert not drawn.all(Shade)
 
 

@@ -74,7 +74,7 @@ def test_a_dragged_line_is_scored_by_its_own_residuals(settings):
     for index, grip in enumerate((Grip(0.1, -0.8), Grip(0.9, 0.8))):
         scene = draw(scene).all(Handle)[index].drag(scene, grip)
     drawn, (x, y) = draw(scene), cells(scene, "x", "y", row_set=TRAIN).T
-    line = drawn.one(Line, label="by hand")
+    line = drawn.one(Line, color="accent", width=2.5)
     assert line.y == pytest.approx(2 * line.x - 1, abs=1e-8)
     assert f"your loss {number(np.sum((y - 2 * x + 1) ** 2) / 2, 4)}" in drawn.texts
     assert f"optimum {number(fit(FitRequest.of(scene)).loss, 4)}" in drawn.texts

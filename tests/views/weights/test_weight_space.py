@@ -46,7 +46,7 @@ def test_the_ball_touches_the_contour_at_the_solution(source, model, lam):
     scene = scene_from(source, model, lam=lam)
     drawn, result = plane(scene), fit(FitRequest.of(scene))
     ball, contour = vertices(drawn.one(Line, color="series0")), vertices(drawn.one(Line, label="loss"))
-    solution = vertices(drawn.one(Points, color="fit", fill="solid"))
+    solution = vertices(drawn.one(Points, color="fit", alpha=1.0))
     for outline in (ball, contour):
         assert np.linalg.norm(outline - solution, axis=1).min() < 1e-6
     assert costs(scene, ball, "penalty") == pytest.approx(result.penalty)
@@ -89,7 +89,7 @@ def test_the_options_choose_the_terms_and_the_class():
     drawn = plane(scene)
     assert dict(view_named(scene, "weight-space").options(scene)[1].choices)["2"] == "x2"
     assert (drawn.frame.x.label, drawn.frame.y.label) == ("β of x2 (B)", "β of intercept (B)")
-    solution = vertices(drawn.one(Points, color="fit", fill="solid"))[0]
+    solution = vertices(drawn.one(Points, color="fit", alpha=1.0))[0]
     assert solution == pytest.approx(fit(FitRequest.of(scene)).solution.weights[[2, 0], 1])
 
 
