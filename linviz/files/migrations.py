@@ -58,6 +58,7 @@ def _from_version_2(lesson: Json, tables: Sequence[Table]) -> None:
     for scene in _scenes(lesson):
         _keep_scoring_by_error_rate(scene)
         _keep_distances_unscaled(scene)
+        _keep_marks_on_their_axes(scene)
         _keep_thresholds_in_place(scene, tables)
 
 
@@ -66,6 +67,26 @@ def _keep_scoring_by_error_rate(scene: Json) -> None:
     if scene["settings"]["model"] in ("softmax", "logistic", "lda", "qda"):
         options = scene.setdefault("display", {}).setdefault("options", {})
         options["pairs"] = sorted(({"score": "error"} | dict(options.get("pairs", ()))).items())
+
+
+def _keep_marks_on_their_axes(scene: Json) -> None:
+    """A zoom or an annotation waits for the axes that it was made on, and the picture of the data has new ones."""
+    display, transforms = scene.get("display", {}), dict(scene["columns"].get("transforms", ()))
+    columns = {
+        f"{transforms[name]}({name})" if name in transforms else name: name for name in scene["columns"]["features"]
+    }
+    for mark in (*display.get("zooms", ()), *display.get("annotations", ())):
+        across, up = mark.get("axes") or ("", "") if mark.get("view", "data") == "data" else ("", "")
+        if across.startswith("actual ") and up == "predicted":
+            mark["axes"] = [f"predicted {across.removeprefix('actual ')}", across]
+            mark.update({key: mark[key][::-1] for key in ("at", "to") if mark.get(key)})
+            mark.update({"limits": mark["limits"][2:] + mark["limits"][:2]} if "limits" in mark else {})
+        elif across in columns:
+            options = display.setdefault("options", {})
+            held = dict(options.get("pairs", ()))
+            if not held.keys() & {"x", "y"}:
+                shown = {axis: columns[label] for axis, label in (("x", across), ("y", up)) if label in columns}
+                options["pairs"] = sorted((held | shown).items())
 
 
 def _keep_distances_unscaled(scene: Json) -> None:

@@ -6,11 +6,13 @@ import pytest
 from msgspec.structs import replace
 
 from linviz.core.notices import Refusal
+from linviz.files.migrations import migrate
 from linviz.files.scenes import decode, load_lesson
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import choose_model
 from linviz.views.parts.tuning import curve_for, swept
 from tests.releases.interface import HERE
+from tests.scenes import table_of
 
 VERSION_1 = HERE / "version-1"
 
@@ -51,3 +53,15 @@ def test_a_logistic_scene_is_still_tuned_by_the_error_rate(release):
 def test_the_slides_of_an_older_lesson_get_no_verdict_but_a_plain_scene_does():
     assert not any(step.verdict for step in load_lesson(HERE / "version-2" / "lesson.linviz").steps if step.title)
     assert load_lesson(HERE / "version-2" / "drawn-points.linviz").steps[0].verdict
+
+
+def test_annotations_of_version_2_stay_on_the_axes_that_they_were_made_on():
+    def migrated(axes):
+        display = {"annotations": [{"at": [1, 2], "axes": axes}]}
+        columns = {"target": "y", "features": ["a", "b", "c"], "transforms": [["b", "log"]]}
+        scene = {"settings": {"model": "svm"}, "data": {"table": 0}, "columns": columns, "display": display}
+        migrate({"steps": [{"scene": scene}]}, 2, [table_of({name: [1.0, 2.0] for name in "abcy"})])
+        return display
+
+    assert migrated(["a", "log(b)"])["options"]["pairs"] == [("x", "a"), ("y", "b")]
+    assert migrated(["actual y", "predicted"])["annotations"] == [{"at": [2, 1], "axes": ["predicted y", "actual y"]}]
