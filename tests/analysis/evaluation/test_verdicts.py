@@ -21,7 +21,7 @@ from linviz.views.marks import Points
 from linviz.views.parts.held_out import verdict_on
 from linviz.views.view import Context
 from tests.scenes import configured, scene_with
-from tests.views.drawn import draw
+from tests.views.drawn import draw, scene_from
 
 X = np.linspace(0, 1, 10)
 ARCH = {"x": X, "y": 4 * X * (1 - X) + 0.06 * np.random.default_rng(1).normal(size=10)}
@@ -63,7 +63,7 @@ def test_the_best_lambda_is_not_about_right_at_a_degree_that_underfits():
 
 
 def test_a_penalty_that_cancels_every_term_does_not_hide_a_better_degree():
-    found = verdict_on(Context.of(take_best(scene_with(ARCH, "lasso", degree=1))))
+    found = verdict_on(Context.of(take_best(scene_from("sine", "best-subset", degree=1))))
     assert found.headline == "Underfits"
     assert "with λ" in found.reason
 
