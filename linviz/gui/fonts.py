@@ -31,7 +31,8 @@ def text_width(text: str, size: float = 1.0, bold: bool = False) -> float:
     return QFontMetricsF(plot_font(size, bold)).horizontalAdvance(text)
 
 
-def elided(text: str, width: float, size: float = 1.0, bold: bool = False) -> str:
+def elided(text: str, width: float, size: float = 1.0, bold: bool = False, *, in_middle: bool = False) -> str:
     if text_width(text, size, bold) <= width:
         return text
-    return QFontMetricsF(plot_font(size, bold)).elidedText(text, Qt.TextElideMode.ElideRight, width)
+    mode = Qt.TextElideMode.ElideMiddle if in_middle else Qt.TextElideMode.ElideRight
+    return QFontMetricsF(plot_font(size, bold)).elidedText(text, mode, width)

@@ -56,8 +56,10 @@ class ViewButtons:
         frame = plot.content.frame
         half = text_width(frame.x.label) / 2 + (ARROW if frame.x_menu else 0)
         middle = (plot.width() + LEFT_AXIS) / 2
-        if frame.margin and frame.margin.side == "right":
-            middle = (plot.projection.rect.right() + LEFT_AXIS) / 2
+        if frame.margin:
+            rect = plot.projection.rect
+            is_right = frame.margin.side == "right"
+            middle = (LEFT_AXIS + rect.right() if is_right else rect.left() + plot.width() - 2 * LEFT_AXIS) / 2
         elif frame.margin:  # the axis is on the right
             middle = (plot.projection.rect.left() + plot.width() - LEFT_AXIS) / 2 - INSET
         rooms = middle - half, plot.width() - middle - half

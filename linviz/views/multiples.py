@@ -9,6 +9,7 @@ from msgspec import structs
 
 from linviz.analysis.text.model_names import model_names, setting_text
 from linviz.catalog import model_named
+from linviz.catalog.parameters import Value
 from linviz.core.notices import Refusal
 from linviz.jobs.requests import FitRequest, parameter_of
 from linviz.scene.edits import choose_model, set_display
@@ -19,6 +20,7 @@ from linviz.views.registry import suited_views
 from linviz.views.view import Context, Frame, View, model_of
 
 DOES_NOT_APPLY = "This view does not apply to this model."
+PENALTIES: dict[Value, str] = {"l2": "Ridge penalty (l2)", "l1": "Lasso penalty (l1)"}
 
 
 class Panel(NamedTuple):
@@ -45,7 +47,9 @@ def panels_of(scene: Scene) -> list[Panel]:
     for value in repeat.values if parameter else ():
         assert parameter is not None
         try:
-            panels.append(Panel(setting_text(parameter, value), with_panel_value(alone, parameter, value)))
+            panels.append(
+                Panel(PENALTIES.get(value) or setting_text(parameter, value), with_panel_value(alone, parameter, value))
+            )
         except Refusal:  # the value was chosen for another model, another basis, or no formula
             continue
     return panels
@@ -70,7 +74,7 @@ def panel_context(context: Context, index: int) -> Context:
     scene = panels_of(context.scene)[index].scene
     request = FitRequest.of(scene)
     step = context.step if request == context.request else None
-    return context._replace(scene=scene, request=request, step=step, is_panel=True)
+    return context._replace(scene=scene, request=request, step=step, whole=context)
 
 
 def panel_frame(context: Context, view: View, index: int) -> Frame:

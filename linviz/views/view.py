@@ -77,8 +77,8 @@ class Context(NamedTuple):
     """What the step's action began with, if that leaves a ghost."""
     in_gesture: bool = False
     """Whether something is being dragged, so that an estimate at hand is better than an exact number later."""
-    is_panel: bool = False
-    """Whether the plot is one of several that stand side by side."""
+    whole: "Context | None" = None
+    """For one of several panels, the context that they all derive from."""
     before_gesture: FitRequest | None = None
     """The fit that a gesture under way began with."""
     first_fit: FitRequest | None = None

@@ -17,11 +17,12 @@ from linviz.scene.edits import set_display
 from linviz.scene.scene import Dataset, LessonStep
 from linviz.scene.sources import opening_scene, regenerate, scene_of
 from linviz.scene.table import Column, Table, date_text
+from linviz.views.marks import Points, Rule
 from linviz.views.view import Layer
 from linviz.worker.scheduler import Pending
 from tests.gui.driver import Button
 from tests.scenes import scene_with
-from tests.views.drawn import scene_from
+from tests.views.drawn import Drawn, scene_from
 
 PLAIN_DIGITS = {raised: plain for plain, raised in SUPERSCRIPTS.items()}
 
@@ -165,6 +166,12 @@ def test_a_click_compares_the_path_with_the_lassos_and_another_ends_that(launch)
     ridge, lasso = app.canvas("path").plots
     assert (ridge.content.frame.title, lasso.content.frame.title) == ("Ridge", "Lasso")
     assert ridge.content.ranges == lasso.content.ranges
+    assert ridge.vb.width() == pytest.approx(lasso.vb.width(), abs=1)
+    app.drag(app.at_share(0.8, 0.5, "path"), app.at_share(0.4, 0.5, "path"))
+    for plot in (ridge, lasso):
+        drawn = Drawn(plot.content.frame, list(plot.content.marks))
+        places = [drawn.one(Rule, color="fit").x, drawn.one(Points).x[0]]
+        assert plot.viewport.x.share(places) == pytest.approx([0.4, 0.4], abs=0.01)
     app.push("Back to one plot")
     assert [plot.viewport.x.label for plot in app.canvas("path").plots] == ["λ"]
 

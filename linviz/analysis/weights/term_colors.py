@@ -1,5 +1,6 @@
 """Which color each term has. It follows from the term and the table, so every view and model agrees."""
 
+import unicodedata
 import zlib
 
 from linviz.analysis.fitting.rows import usable_rows
@@ -20,22 +21,29 @@ MOST_LEVELS = 12
 def term_colors(sample: Sample, expansion: Expansion) -> tuple[str, ...]:
     """For each column of the design.
 
-    A column of the table has the color of its place there, used or not. Another term, such as a power, gets one from
-    its name. A term gives way only if an earlier one has its color and there are enough colors for all.
+    A column of the table keeps its color, used or not. A term takes another than its usual one only if an earlier term
+    has that, and some are still free.
     """
     features = training(sample, expansion).features
     checkpoint(4000.0 * len(features.term_scaling.scale))
     names = data_terms(features, usable_rows(sample).encoding.names)
     places = {name: place for place, name in enumerate(_plain_terms(sample))}
-    first_spare = len(places) if len(places) <= TERM_COLORS // 2 else 0
     slots: dict[str, int] = {}
     for name in sorted(names, key=lambda name: name not in places):
-        spare = first_spare + zlib.crc32(name.encode(errors="replace")) % (TERM_COLORS - first_spare)
-        slot = places.get(name, spare) % TERM_COLORS
+        slot = _usual_slot(name, places) % TERM_COLORS
         while len(slots) < TERM_COLORS and slot in slots.values():
             slot = (slot + 1) % TERM_COLORS
         slots[name] = slot
     return (*["muted"] * expansion.has_ones, *(f"term{slots[name]}" for name in names))
+
+
+def _usual_slot(name: str, places: dict[str, int]) -> int:
+    """The table's columns come first, then their squares, and so on. Any other term goes by its name."""
+    if name in places:
+        return places[name]
+    if (base := name.rstrip("⁰¹²³⁴⁵⁶⁷⁸⁹")) in places:
+        return places[base] + len(places) * (int(unicodedata.normalize("NFKC", name[len(base) :])) - 1)
+    return zlib.crc32(name.encode(errors="replace"))
 
 
 def _plain_terms(sample: Sample) -> list[str]:

@@ -14,7 +14,7 @@ from linviz.gui.plots.labels import LINE_HEIGHT, Placed, Words
 from linviz.gui.plots.projection import Projection
 from linviz.views.marks import Margin, MarginLabel, Mark
 
-LEADER = 18
+LEADER = 15
 """Pixels from the plot's edge to the names."""
 PITCH = 16.0
 SMALLEST_TYPE = 0.82
@@ -34,25 +34,27 @@ def show_leader(item: QGraphicsLineItem, leader: Leader, on: Projection) -> None
 
 def margin_width(margin: Margin, plot_width: float, zoom: float) -> float:
     widest = max(text_width(displayed(name), zoom, True) for name in margin.longest)
-    return min(widest + (LEADER + 2) * zoom, WIDEST_SHARE * plot_width)
+    return min(widest + (LEADER + 3) * zoom, WIDEST_SHARE * plot_width)
 
 
 def placed_in_margin(labels: Sequence[MarginLabel], side: str, width: float, on: Projection) -> Iterator[Mark]:
-    """The type shrinks a little before any name is left out."""
+    """The type shrinks a little before any name is left out or cut."""
     rect, zoom = on.rect, on.style.zoom
     ends = on.pixels(np.zeros(len(labels)), [label.y for label in labels])[1]
     room = rect.height() + PITCH * zoom / 2  # the outermost names may overhang
     kept = np.flatnonzero((ends >= rect.top()) & (ends <= rect.bottom()))[: int(room / (PITCH * SMALLEST_TYPE * zoom))]
     if not len(kept):
         return
-    size = min(1.0, round(room / (PITCH * zoom * len(kept)), 2))
+    widest = max(text_width(displayed(labels[index].text), zoom, True) for index in kept)
+    narrowed = max((width - LEADER * zoom) / max(widest, 1) - 0.02, SMALLEST_TYPE)
+    size = round(min(1.0, room / (PITCH * zoom * len(kept)), narrowed), 2)
     kept = kept[np.argsort(ends[kept], kind="stable")]
     heights = _spread(ends[kept], PITCH * size * zoom, rect.center().y() - room / 2, room)
     edge, outward = (rect.right(), 1) if side == "right" else (rect.left(), -1)
     # In a steady order, so that each name stays with its item.
     for index, height in sorted(zip(kept, heights, strict=True), key=lambda pair: labels[pair[0]].text):
         label = labels[index]
-        text = elided(displayed(label.text), width - LEADER * zoom, size * zoom, label.bold)
+        text = elided(displayed(label.text), width - LEADER * zoom, size * zoom, label.bold, in_middle=True)
         words = Words(text, text_width(text, size * zoom, label.bold), size, label.bold)
         left = edge + LEADER * zoom if outward > 0 else edge - LEADER * zoom - words.width
         yield Placed(QPointF(left, height - LINE_HEIGHT * size * zoom / 2), words, color=label.color, alpha=label.alpha)

@@ -41,6 +41,9 @@ class Heading(pg.ItemGroup):
         self.reserved = 0
         """The width of the controls in the upper right corner."""
         self._width = 0.0
+        self._below = QRectF()
+        self._lent_width = 0.0
+        """That of the first plot's y axis, while it serves them all."""
         self._title, self._legend = Pool(self, 0), Legend()
         self._legend.setParentItem(self)
 
@@ -49,15 +52,40 @@ class Heading(pg.ItemGroup):
         self.setVisible(len(plots) > 1)
         self.setPos(room.topLeft())
         self._width = room.width() - self.reserved
-        below = room.adjusted(0, round(HEADING * zoom) if len(plots) > 1 else 0, 0, 0)
-        for plot, tile in zip(plots, tiles(below, len(plots)), strict=True):
+        self._below = room.adjusted(0, round(HEADING * zoom) if len(plots) > 1 else 0, 0, 0)
+        self._tile(plots)
+
+    def _tile(self, plots: Sequence[Plot]) -> None:
+        places = tiles(self._below, len(plots))
+        if self._lent_width:
+            first, width = places[0], (self._below.width() - self._lent_width) // len(plots)
+            lefts = (first.x() + self._lent_width + index * width for index in range(len(plots)))
+            places = [QRectF(left, first.y(), width, self._below.height()) for left in lefts]
+            places[0].setLeft(first.x())
+        for plot, tile in zip(plots, places, strict=True):
             plot.setGeometry(tile)
             plot.reserved = self.reserved if len(plots) == 1 else 0
+            plot.borrows_y = bool(self._lent_width) and plot is not plots[0]
+
+    def _width_to_lend(self, plots: Sequence[Plot]) -> float:
+        """Names in the margin leave a row of panels little room, so there one y axis serves all."""
+        first, is_row = plots[0], tiles(self._below, len(plots))[-1].y() == self._below.y()
+        if len(plots) == 1 or not is_row or first.y_side != "left":
+            return 0.0
+        is_shared = all(
+            plot.content.frame.margin and plot.content.ranges[1] == first.content.ranges[1] for plot in plots
+        )
+        return float(first.getAxis("left").width()) if is_shared else 0.0
 
     def refresh(self, plots: Sequence[Plot], context: Context, style: Style, *, hold_still: bool = False) -> None:
         """All the plots leave room for the longest legend and notes, so that their axes line up."""
         for plot in plots:
             plot.refresh(context, style, hold_still=hold_still)
+        if (lent := self._width_to_lend(plots)) != self._lent_width:
+            self._lent_width = lent
+            self._tile(plots)
+            for plot in plots:
+                plot.refresh(context, style, hold_still=hold_still)
         if len(plots) == 1:
             return
         shared = self.show_shared(plots, style)

@@ -49,6 +49,8 @@ class Plot(pg.PlotItem):
         """The width of the controls that stand at the end of the title's line."""
         self.foot = 0
         """The height kept free under the axis, for buttons that have no room beside its label."""
+        self.borrows_y = False
+        """Whether the y axis of the panel beside it serves it too."""
         self._title_suffix = title_suffix
         self._layers: list[Pool] = []
         self._texts, self._headings = Pool(self, 1), Pool(self, 3)
@@ -195,7 +197,7 @@ class Plot(pg.PlotItem):
         self._place_title(zoom)
         top = HEADER + LEGEND_LINE * (content.legend_lines + len(self.title_lines) - 1)
         top += NOTE_LINE * content.note_lines + NOTE_GAP * bool(content.note_lines)
-        extras = bool(frame.x_menu), bool(frame.y_menu), frame.color_bar, frame.margin
+        extras = bool(frame.x_menu), bool(frame.y_menu), frame.color_bar, frame.margin, self.borrows_y
         state = (content.ranges, extras, frame.equal, top, self.foot, self.size(), style)
         if state == self._laid_out:
             return
@@ -218,13 +220,16 @@ class Plot(pg.PlotItem):
         self.projection = Projection(x, y, self.vb.geometry(), self.vb.childGroup.itemTransform(self)[0], style)
 
     def _look_at(self, x: Scale, y: Scale, style: Style, equal: bool) -> None:
-        sides, lengths = ("bottom", self.y_side), (self.width() - 70 - self._margin_width, self.height() - 60)
+        sides, lengths = ("bottom", self.y_side), (self.width() - 70, self.height() - 60)
         self.hideAxis("left" if self.y_side == "right" else "right")
         for side, scale, length, menu in zip(sides, (x, y), lengths, self._menus, strict=True):
             kind = DateAxis if scale.axis.is_dated else NumberAxis
             if type(self.getAxis(side)) is not kind:
                 self.setAxisItems({side: kind(side)})
             self.getAxis(side).show_scale(scale, style, length, has_menu=bool(menu))
+        self.getAxis(self.y_side).setStyle(showValues=not self.borrows_y)
+        if self.borrows_y:
+            self.getAxis(self.y_side).showLabel(False)
         self.vb.setAspectLocked(equal, abs(x.unit / y.unit))
         self.vb.setRange(xRange=x.range, yRange=y.range, padding=0)
         # With one scale, more is on show than was asked for, and the ViewBox tells its axes only of a change.
@@ -237,7 +242,8 @@ class Plot(pg.PlotItem):
         self.layout.activate()
         # In coarse steps, so that the plot does not twitch as the labels change.
         labels = 12 * max(math.ceil(upright.widest_label(self.vb.height()) / zoom / 12), 2) + 6 if y.ticks != () else 0
-        upright.setWidth(round(min(zoom * (labels + (LINE + 2) * bool(y.label)), 0.45 * self.width())))
+        needed = 1 if self.borrows_y else zoom * (labels + (LINE + 2) * bool(y.label))
+        upright.setWidth(round(min(needed, 0.45 * self.width())))
         self.layout.activate()
 
     def _show_color_bar(self, style: Style) -> None:

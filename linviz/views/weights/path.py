@@ -15,7 +15,7 @@ from linviz.analysis.weights.two_classes import shown_weights
 from linviz.catalog.abilities.losses import SQUARED
 from linviz.catalog.common import LAMBDA, PENALTY, STANDARDIZE
 from linviz.core.notices import Refusal
-from linviz.jobs.requests import parameter_of
+from linviz.jobs.requests import FitRequest, parameter_of
 from linviz.scene.edits import set_display
 from linviz.scene.pins import set_repeat
 from linviz.scene.scene import Scene
@@ -35,6 +35,7 @@ LEADING = 12
 MOST_KNOTS = 60
 LONGEST_NAME = 24
 HOVER_REACH = 14
+ROOM_FOR_COUNT = 260
 WIDE_RANGE = 12
 """In the data's units, where the largest coefficient is this many times a typical one, the axis is logarithmic."""
 
@@ -119,8 +120,27 @@ def _is_off_the_path(context: Context) -> bool:
     return context.model.knob_in(context.request.settings) != context.model.knob
 
 
+def _leading(context: Context) -> Context:
+    """Whose λ places the line. One λ is not the same to two penalties, so their lines stand level with the model's."""
+    repeat = context.whole and context.whole.scene.display.repeat
+    if not (context.whole and repeat and repeat.over in ("model", PENALTY.name) and context.whole.model.path):
+        return context
+    main = context._replace(scene=context.whole.scene, request=context.whole.request)
+    if _is_off_the_path(main) or _is_off_the_path(context):
+        return context
+    return main if trace_of(main).kind == trace_of(context).kind != "lambda" else context
+
+
+def _marked_request(context: Context, trace: Trace) -> FitRequest:
+    """The fit that the line marks."""
+    if (leading := _leading(context)).request == context.request:
+        return context.request
+    place = float(trace_of(leading).place_of(leading.request.settings[LAMBDA]))
+    return context.request.setting(LAMBDA, float(max(trace.lambda_at(place), trace.curves.lambdas[0])))
+
+
 def _lambda_line(context: Context) -> Iterator[Mark]:
-    trace = trace_of(context)
+    trace = trace_of(context := _leading(context))
     marks = knob_line(context, lambda_of(context), lambda lam: float(trace.place_of(lam)), trace.lambda_at)
     if _is_off_the_path(context):
         yield from (mark for mark in marks if not isinstance(mark, Rule))
@@ -131,15 +151,17 @@ def _lambda_line(context: Context) -> Iterator[Mark]:
 
 def _current(context: Context) -> Iterator[Mark]:
     """The fit's own coefficients on the λ line, and the names, which are thin for those at zero."""
-    trace, result, axis = trace_of(context), fit(context.request), context.viewport.x
-    curves, named, lam = trace.curves, _named(trace.curves), context.request.settings[LAMBDA]
+    trace, axis = trace_of(context), context.viewport.x
+    result = fit(request := _marked_request(context, trace))
+    curves, named, lam = trace.curves, _named(trace.curves), request.settings[LAMBDA]
     weights = shown_weights(result.solution.weights, result.classes)
     weights = weights.reshape(len(weights), -1)
     values, ends = weights[curves.columns, curves.vectors], trace.values_at(_free_end(trace, axis))
     for index in named:
         color, in_use = _own_color(context, curves, index), bool(values[index])
         yield MarginLabel(ends[index], _name(curves, index), in_use, color=color, alpha=1.0 if in_use else 0.8)
-    facts = [f"the {len(curves.names)} largest of {curves.total:,}"] if curves.total > len(curves.names) else []
+    tells_count = curves.total > len(curves.names) and context.viewport.width > ROOM_FOR_COUNT
+    facts = [f"the {len(curves.names)} largest of {curves.total:,}"] if tells_count else []
     if not _is_off_the_path(context):
         at, dots = np.clip(trace.place_of(lam), axis.low, axis.high), values[named][values[named] != 0]
         yield Points(np.full(len(dots), at), dots, size=6, color="fit")

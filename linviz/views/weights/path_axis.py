@@ -73,7 +73,7 @@ def trace_of(context: Context) -> Trace:
     curves, kind = path_curves(*asked), option(context.scene, axis_option(context.scene))
     if kind == "freedom":
         return Trace(curves, kind, path_freedom(*asked))
-    if kind == "size" or (kind == "auto" and context.is_panel):
+    if kind == "size" or (kind == "auto" and context.whole):
         return Trace(curves, "size", curves.sizes / (curves.sizes.max() or 1))
     return Trace(curves, "lambda", curves.lambdas)
 
@@ -90,7 +90,7 @@ def horizontal_axis(context: Context, trace: Trace) -> Axis:
         return replace(knob_axis(LAMBDA, places[0], places[-1]), quantity=f"λ in {unit}")
     if trace.kind == "freedom":
         return Axis.around("degrees of freedom", places, ROOM)
-    axis = Axis("size of the weights, Σ|β| / max", -ROOM, 1 + ROOM, quantity="size")
+    axis = Axis("relative size of the weights", -ROOM, 1 + ROOM, quantity="size")
     if not is_wild(context, curves):
         return axis
     threshold = 10.0 ** math.floor(math.log10(curves.usual_size / curves.sizes.max()))
