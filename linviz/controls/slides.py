@@ -73,7 +73,7 @@ class Slide(NamedTuple):
             summary, measure = error_summary(self.context), _error_texts(self.context)[0]
             if line := summary.lines.get(HELD_OUT):
                 text = line.aside if summary.second_measure in ("median", "error rate") else line.text
-                return {"validation": (f"{HELD_OUT} {measure}", MASK if self.is_open_question else text)}
+                return {"validation": (f"held-out {measure}", MASK if self.is_open_question else text)}
         return {}
 
     @property

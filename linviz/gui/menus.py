@@ -115,6 +115,7 @@ def _model(window: Workspace) -> list[Entry]:
         Command("&Pin the fit", lambda: session.edit(pin_fit), ("P",), "p"),
         Command("Remove the pins", lambda: session.edit(partial(set_display, pins=())), ("Shift+P",), "P"),
         Command("Reveal or hide the &test rows", lambda: session.edit(toggle_test), ("T",), "t"),
+        Command("Open or fold the &equation", window.model_panel.equation.toggle),
         None,
         Command("Play or pause the &solver", player.toggle, typed=" "),
         Command("Step on", lambda: player.step(1), ("N",), "n"),

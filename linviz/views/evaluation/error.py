@@ -38,8 +38,8 @@ FRAMED_STANDARD_ERRORS = 4
 WIDELY = 10
 """Errors that differ by this factor are drawn on a log axis."""
 ROUNDING = 1e-9
-EDGE = 0.04
-"""The share of the axis at which an error beyond its end is marked."""
+LOWEST, HIGHEST = 0.04, 0.8
+"""The shares of the axis at which errors beyond its ends are marked. The names of the two sides stand above that."""
 
 
 def _curve(context: Context) -> ErrorCurve:
@@ -227,7 +227,7 @@ def _current_places(context: Context) -> Iterator[tuple[float, float, float, str
     errors = _current_errors(context, is_exact=not context.in_gesture)
     for error, color in zip(np.nan_to_num(errors, nan=np.inf).tolist(), ("train", "validation"), strict=True):
         share = float(y.share(error))
-        yield at, error if 0 <= share <= 1 else y.at_share(EDGE if share < 0 else 1 - EDGE), error, color
+        yield at, error if 0 <= share <= 1 else y.at_share(LOWEST if share < 0 else HIGHEST), error, color
 
 
 def _current_dots(context: Context) -> Iterator[Mark]:
