@@ -105,7 +105,7 @@ VIEWS = (
         "Projection",
         "Every Xβ lies in the plane of the columns; least squares takes the one nearest y, so the residual is "
         "perpendicular.",
-        lambda scene: scene.task == "regression" and model_of(scene).linear,
+        lambda scene: scene.task == "regression" and model_of(scene).linear and len(scene.columns.features) <= 2,
         _frame,
         (Layer(_picture),),
         lambda scene: [*ANGLES, ROW_AXES],

@@ -62,7 +62,9 @@ def plane_frame(context: Context, title: str) -> Frame:
     x, y = Axis.around(across, placed.x[seen]), Axis.around(up, placed.y[seen])
     # The scores move with the fit, so their ranges catch up when a gesture ends.
     key = None if kind == "scores" else (subject_of(scene), kind, scene.display.test_revealed)
-    return Frame(f"{title} (all {len(scene.columns.features):,} features)", x, y, key, equal=len(classes) > 2)
+    count = len(scene.columns.features)
+    title += " (both features)" if count == 2 else f" (all {count:,} features)"
+    return Frame(title, x, y, key, equal=len(classes) > 2)
 
 
 def many_mistakes(context: Context) -> Iterator[Mark]:
@@ -75,7 +77,7 @@ def agreement_notes(context: Context) -> Iterator[Mark]:
     kind = _kind(context)
     if kind == "discriminant":
         context.source.result()  # without a fit, its own refusal is all that there is to say
-        yield Note("No regions are drawn: in any plane they would contradict the model.")
+        yield Note("No regions: no plane was found where they agree with the model.")
         return
     if kind == "scores":
         share = score_agreement(*_of_scores(context))

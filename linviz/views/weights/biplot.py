@@ -16,6 +16,7 @@ from linviz.views.data.components import color_options, colored_points
 from linviz.views.data.unlabeled import axes_of
 from linviz.views.marks import Arrow, Line, Mark, Note, Rule, Text
 from linviz.views.parts.captions import shortened
+from linviz.views.parts.framing import picture_of
 from linviz.views.parts.rows import in_sight, row_layers
 from linviz.views.view import Context, Frame, Layer, View, subject_of
 
@@ -73,7 +74,7 @@ VIEWS = (
         "biplot",
         "Biplot",
         "Each arrow is a feature's share in the two components. Rows that lie far along it have much of that feature.",
-        lambda scene: scene.task == "projection",
+        lambda scene: scene.task == "projection" and (len(scene.columns.features) > 1 or picture_of(scene) != "scores"),
         _frame,
         (Layer(_origin), *ROWS, Layer(_arrows), NAMES),  # the arrows' names come first, so that the rows' give way
         color_options,
