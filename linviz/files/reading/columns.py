@@ -200,6 +200,8 @@ class Judge:
     def _dates(self, name: str, cells: Cells, present: Mask, dates: Dates, numbers: list[Number | None]) -> Column:
         """`numbers` are those that count as dates too, if any do."""
         order = date_order(name, cells, dates, self.options.date_order, self.is_european, self.findings)
+        if order == "day-first" and dates.is_month_fixed[dates.is_date].all():
+            order = None  # 13-Mar-24 does not show how the same hand would write 04/05/2024.
         if order:
             self.date_orders.append(order)
         days: Vector = dates.days(order or "day-first")
