@@ -17,7 +17,7 @@ YES, NO = ("true", "t", "1", "yes"), ("false", "f", "0", "no")
 HEADINGS = {
     TRAIN: re.compile(r"train"),
     TEST: re.compile(r"(\b|^is)(test(ing|set)?|(hold|held) ?out)\b"),
-    VALIDATION: re.compile(r"\b(val|validation)\b"),
+    VALIDATION: re.compile(r"\b(val|valid|validation)\b"),
 }
 
 

@@ -132,7 +132,7 @@ def test_each_column_that_is_passed_over_has_its_reason():
     [
         *((name, TEST, TRAIN) for name in ("is_test", "TestSet", "istest", "hold_out")),
         *((name, TRAIN, TEST) for name in ("train", "train_test", "split", "latest")),
-        ("is_validation", VALIDATION, TRAIN),
+        *((name, VALIDATION, TRAIN) for name in ("is_validation", "is_valid")),
     ],
 )
 def test_true_marks_the_set_that_a_split_column_is_named_for(name, marked, others):
