@@ -25,7 +25,7 @@ from linviz.files.reading.limits import check_shape
 from linviz.files.reading.names import as_index, is_unnamed, unique_names
 from linviz.files.reading.numbers import parse_number
 from linviz.files.reading.options import DETECT
-from linviz.files.reading.remembering import code_values, with_own_cells
+from linviz.files.reading.remembering import with_own_cells
 from linviz.files.reading.times import HOUR
 from linviz.scene.own_cells import LARGEST_EXACT
 from linviz.scene.table import EPOCH, Column, Table, in_label_order
@@ -73,9 +73,6 @@ def read_frame(frame: object, features: Iterable[Column] = ()) -> Reading:
             column = _column(name, values, Findings() if fitted else findings)
             if _has_long_keys(column, values):
                 column = with_own_cells(column, Cells.of_labels(_text_column(name, values)), ())
-        if fitted and fitted.spelling and column.kind == "number":
-            is_code = np.isin(column.values, code_values(fitted.spelling.missing, fitted.spelling))
-            column = column.holding(np.where(is_code, np.nan, column.values))
         columns.append(frame_column_like(fitted, column, findings) if fitted else column)
     if is_unnamed(written[0]):
         columns[0] = as_index(columns[0])
