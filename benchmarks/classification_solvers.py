@@ -24,10 +24,11 @@ from linviz.core.features import Expansion, Features
 from linviz.core.steps import last
 from linviz.jobs.job import CACHE
 from linviz.jobs.requests import FitRequest
+from linviz.scene.edits import set_option
 from linviz.scene.scene import Dataset
 from linviz.scene.sources import scene_of
 from linviz.scene.table import Column, Table
-from linviz.views.parts.tuning import curve_for
+from linviz.views.parts.tuning import SCORE, curve_for
 
 LAM = 1.0
 ACCURACY = 1e-8
@@ -150,6 +151,7 @@ def _curve_rows(inputs: Matrix, labels: Indices) -> Iterator[Row]:
     columns = [Column(f"x{index}", values.copy()) for index, values in enumerate(inputs.T)]
     target = Column("y", labels.astype(float), "text", tuple(map(str, range(labels.max() + 1))))
     scene = scene_of(Dataset("digits", Table.of([*columns, target])), model="softmax")
+    scene = set_option(scene, SCORE, "error")  # as the peer is scored
     request, features = FitRequest.of(scene), np.ascontiguousarray(_design(inputs, 1)[:, 1:])
 
     CACHE.clear()
