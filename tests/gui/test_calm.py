@@ -72,7 +72,7 @@ def clipped(app):
                 axis.label
                 and axis.is_drawn
                 and (
-                    label.toPlainText().strip() != axis.label
+                    label.toPlainText().strip().removesuffix(" ▾") != axis.label
                     or any(one.geometry().intersects(words.adjusted(0, 0, 0, -2)) for one in buttons)
                 )
             ):

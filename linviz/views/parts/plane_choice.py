@@ -38,7 +38,7 @@ def best_plane(context: Context, numeric: tuple[str, ...], *, must_be_scores: bo
         one if one and (one.columns, one.model) == (request.columns, request.model) else None
         for one in (context.before_gesture, context.first_fit or (context.start and context.start.request))
     )
-    settled = before if before and not context.is_panel else request  # a panel's fit is not the one in hand
+    settled = before or request
     for guide in dict.fromkeys((first or settled, settled, request)):
         with suppress(Refusal):
             choice = _choice_for(guide, numeric, must_be_scores)

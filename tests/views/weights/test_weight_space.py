@@ -124,9 +124,9 @@ def test_sliding_moves_the_predictions_of_the_held_out_rows_in_sight():
     scene = with_options(scene_from("sparse", "least-squares"), {"slide": 1.0})
     drawn = draw(scene)
     moved = drawn.one(Points, label="equally good")
-    assert np.array_equal(moved.x, cells(scene, "y", row_set=VALIDATION)[:, 0])
-    assert not np.allclose(moved.y, drawn.one(Points, color="validation", label="").y)
-    assert not np.isin(moved.x, cells(scene, "y", row_set=TRAIN)).any()
+    assert np.array_equal(moved.y, cells(scene, "y", row_set=VALIDATION)[:, 0])
+    assert not np.allclose(moved.x, drawn.one(Points, color="validation", label="").x)
+    assert not np.isin(moved.y, cells(scene, "y", row_set=TRAIN)).any()
 
 
 def test_degenerate_planes_get_a_sentence():
