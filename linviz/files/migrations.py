@@ -58,6 +58,7 @@ def _from_version_2(lesson: Json, tables: Sequence[Table]) -> None:
     for scene in _scenes(lesson):
         _keep_scoring_by_error_rate(scene)
         _keep_distances_unscaled(scene)
+        _keep_notes_on_the_path(scene)
         _keep_marks_on_their_axes(scene)
         _keep_thresholds_in_place(scene, tables)
 
@@ -87,6 +88,16 @@ def _keep_marks_on_their_axes(scene: Json) -> None:
             if not held.keys() & {"x", "y"}:
                 shown = {axis: columns[label] for axis, label in (("x", across), ("y", up)) if label in columns}
                 options["pairs"] = sorted((held | shown).items())
+
+
+def _keep_notes_on_the_path(scene: Json) -> None:
+    """Their places are values of λ, which was the path's only axis. Its y label may have changed with its scale."""
+    display = scene.get("display", {})
+    for part in (*display.get("zooms", ()), *display.get("annotations", ())):
+        if part.get("view") == "path":
+            part.pop("axes", None)
+            options = display.setdefault("options", {})
+            options["pairs"] = sorted((dict(options.get("pairs", ())) | {"path-axis": "lambda"}).items())
 
 
 def _keep_distances_unscaled(scene: Json) -> None:

@@ -20,7 +20,7 @@ from linviz.views.registry import suited_views
 from linviz.views.view import Context, Frame, View, model_of
 
 DOES_NOT_APPLY = "This view does not apply to this model."
-PENALTIES: dict[Value, str] = {"l2": "Ridge penalty (l2)", "l1": "Lasso penalty (l1)"}
+PENALTIES: dict[Value, str] = {"l2": "Ridge (l2)", "l1": "Lasso (l1)"}
 
 
 class Panel(NamedTuple):

@@ -65,7 +65,7 @@ class Heading(pg.ItemGroup):
         for plot, tile in zip(plots, places, strict=True):
             plot.setGeometry(tile)
             plot.reserved = self.reserved if len(plots) == 1 else 0
-            plot.borrows_y = bool(self._lent_width) and plot is not plots[0]
+            plot.borrowed_width = 0.0 if plot is plots[0] else self._lent_width
 
     def _width_to_lend(self, plots: Sequence[Plot]) -> float:
         """Names in the margin leave a row of panels little room, so there one y axis serves all."""

@@ -49,8 +49,8 @@ class Plot(pg.PlotItem):
         """The width of the controls that stand at the end of the title's line."""
         self.foot = 0
         """The height kept free under the axis, for buttons that have no room beside its label."""
-        self.borrows_y = False
-        """Whether the y axis of the panel beside it serves it too."""
+        self.borrowed_width = 0.0
+        """That of another panel's y axis, if that serves this one too."""
         self._title_suffix = title_suffix
         self._layers: list[Pool] = []
         self._texts, self._headings = Pool(self, 1), Pool(self, 3)
@@ -197,13 +197,15 @@ class Plot(pg.PlotItem):
         self._place_title(zoom)
         top = HEADER + LEGEND_LINE * (content.legend_lines + len(self.title_lines) - 1)
         top += NOTE_LINE * content.note_lines + NOTE_GAP * bool(content.note_lines)
-        extras = bool(frame.x_menu), bool(frame.y_menu), frame.color_bar, frame.margin, self.borrows_y
+        extras = bool(frame.x_menu), bool(frame.y_menu), frame.color_bar, frame.margin, self.borrowed_width
         state = (content.ranges, extras, frame.equal, top, self.foot, self.size(), style)
         if state == self._laid_out:
             return
         self._laid_out, (x, y) = state, map(Scale.of, content.ranges)
         self.scene().update(self.sceneBoundingRect())  # an axis that moves can leave an overhanging label behind
-        self._margin_width = margin_width(frame.margin, self.width(), zoom) if frame.margin else 0.0
+        self._margin_width = (
+            margin_width(frame.margin, self.width() + self.borrowed_width, zoom) if frame.margin else 0.0
+        )
         left, right, names = MARGIN - 3.0, MARGIN + 3.0, self._margin_width / zoom + 6
         if frame.margin:
             left, right = (left, names) if frame.margin.side == "right" else (names, left)
@@ -220,15 +222,18 @@ class Plot(pg.PlotItem):
         self.projection = Projection(x, y, self.vb.geometry(), self.vb.childGroup.itemTransform(self)[0], style)
 
     def _look_at(self, x: Scale, y: Scale, style: Style, equal: bool) -> None:
-        sides, lengths = ("bottom", self.y_side), (self.width() - 70, self.height() - 60)
+        sides, lengths = (
+            ("bottom", self.y_side),
+            (self.width() + self.borrowed_width - 70 - self._margin_width / 2, self.height() - 60),
+        )
         self.hideAxis("left" if self.y_side == "right" else "right")
         for side, scale, length, menu in zip(sides, (x, y), lengths, self._menus, strict=True):
             kind = DateAxis if scale.axis.is_dated else NumberAxis
             if type(self.getAxis(side)) is not kind:
                 self.setAxisItems({side: kind(side)})
             self.getAxis(side).show_scale(scale, style, length, has_menu=bool(menu))
-        self.getAxis(self.y_side).setStyle(showValues=not self.borrows_y)
-        if self.borrows_y:
+        self.getAxis(self.y_side).setStyle(showValues=not self.borrowed_width)
+        if self.borrowed_width:
             self.getAxis(self.y_side).showLabel(False)
         self.vb.setAspectLocked(equal, abs(x.unit / y.unit))
         self.vb.setRange(xRange=x.range, yRange=y.range, padding=0)
@@ -242,7 +247,7 @@ class Plot(pg.PlotItem):
         self.layout.activate()
         # In coarse steps, so that the plot does not twitch as the labels change.
         labels = 12 * max(math.ceil(upright.widest_label(self.vb.height()) / zoom / 12), 2) + 6 if y.ticks != () else 0
-        needed = 1 if self.borrows_y else zoom * (labels + (LINE + 2) * bool(y.label))
+        needed = 1 if self.borrowed_width else zoom * (labels + (LINE + 2) * bool(y.label))
         upright.setWidth(round(min(needed, 0.45 * self.width())))
         self.layout.activate()
 

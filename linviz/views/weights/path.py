@@ -164,11 +164,13 @@ def _current(context: Context) -> Iterator[Mark]:
     facts = [f"the {len(curves.names)} largest of {curves.total:,}"] if tells_count else []
     if not _is_off_the_path(context):
         at, dots = np.clip(trace.place_of(lam), axis.low, axis.high), values[named][values[named] != 0]
-        yield Points(np.full(len(dots), at), dots, size=6, color="fit")
-        if zeros := int(np.count_nonzero(weights[curves.first_column :] == 0)):
-            facts.insert(0, f"{zeros:,} at zero")
-        if trace.kind != "lambda":
-            facts.insert(0, f"λ = {number(lam)}")
+        zeros = int(np.count_nonzero(weights[curves.first_column :] == 0))
+        at_zero, label = [f"{zeros:,} at zero"] if zeros else [], ""
+        if trace.kind == "lambda":
+            facts = at_zero + facts
+        else:
+            label = ", ".join([f"λ = {number(lam)}", *at_zero])
+        yield Points(np.full(len(dots), at), dots, size=6, color="fit", label=label)
     if facts:  # in a corner that the curves leave free, as they gather at zero
         right, top = int(trace.kind == "lambda"), int(context.viewport.y.share(0) <= 0.6)
         offset = (6 - 12 * right, 6 * top - 3)
