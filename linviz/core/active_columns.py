@@ -30,6 +30,9 @@ class ActiveColumns:
     def append(self, column: Vector) -> None:
         """One reflection of Q's unused part gathers what is new in the column into a single direction."""
         size, rotated = self._size, column.dot(self._q)
+        if size + 1 == len(column):  # one direction is left, and SciPy 1.18 refuses to reflect an empty tail
+            self._r[:, size], self._size = rotated, size + 1
+            return
         rotated[size], tail, strength = self._lapack.dlarfg(len(column) - size, rotated[size], rotated[size + 1 :])
         self._r[: size + 1, size] = rotated[: size + 1]
         rotated[size], rotated[size + 1 :] = 1.0, tail

@@ -115,7 +115,8 @@ def test_names_give_the_size_of_a_subset_and_no_default_switch(cars, capsys):
 
 
 def test_each_models_notices_are_passed_on_once(cars, capsys):
-    options = "--name plain", "--intercept none --name origin", "--intercept none --model pcr --k 9 --name all"
+    origin = "--features a,b --intercept none"
+    options = "--name plain", f"{origin} --name origin", f"{origin} --model pcr --k 9 --name all"
     notices = {one["code"]: one["message"] for one in compared(capsys, cars[0], *options)["notices"]}
     assert notices["uncentered-r2"].startswith("“origin”, “all”: Without an intercept")
     assert notices["k-capped"].startswith("“all”: k = 9")

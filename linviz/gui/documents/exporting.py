@@ -221,21 +221,20 @@ class Exporter:
     ) -> bool:
         """`remark` takes the same arguments as `make`, and says what the user should know of the file."""
         scene = self._session.scene
-
-        def write(path: Path) -> str:
-            said = text_from(remark, scene, *more) if remark else ""
-            _save_text(text_from(make, scene, *more), path, Path(name).suffix)
-            return said
-
         if path := self._ask(name, source):
-            self._write(path, lambda: write(path))
+            self._write(
+                path,
+                lambda: _save_text(text_from(make, scene, *more), path, Path(name).suffix),
+                lambda: text_from(remark, scene, *more) if remark else "",
+            )
         return path is not None
 
-    def _write(self, path: Path, write: Callable[[], str | None]) -> None:
+    def _write(self, path: Path, write: Callable[[], None], remark: Callable[[], str] = str) -> None:
         def task() -> None:
             try:
-                remark = write()
-                self._session.said.emit(f"Saved {path.name}. {remark}" if remark else f"Saved {path.name}.")
+                said = f"Saved {path.name}. {remark()}".strip()  # first, since it may have to wait for the worker
+                write()
+                self._session.said.emit(said)
             except Refusal as refusal:
                 self._session.said.emit(f"{path.name} was not written.")
                 self._documents.complain(str(refusal))

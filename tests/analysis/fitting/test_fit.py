@@ -200,7 +200,7 @@ def test_without_an_intercept_the_first_text_feature_keeps_all_its_levels():
     scene = scene_with(cells, "least-squares", features=("g", "h"), intercept="none")
     assert fitted(scene).encoding.names == ("g=a", "g=b", "g=c", "h=q")
     assert fitted(scene).solution.coefficients[-4:] == pytest.approx([1, 5, 9, 1])
-    assert codes(scene) == {"uncentered-r2"}
+    assert not codes(scene)  # the levels span a constant, so R² is centered
     assert not codes(scene_with(cells, "least-squares", features=("g", "h")))
 
 

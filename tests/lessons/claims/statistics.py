@@ -243,7 +243,7 @@ def sampling_distribution(_, slide):
     recipe, design = slide.scene.data.recipe, with_ones(slide.x)
     slopes = sampling(slide.request, recipe, int(dict(slide.scene.display.options.pairs)["draws"])).estimates[1]
     true, deviation = np.ptp(slide.truth(GRID)), recipe.noise * np.linalg.inv(design.T @ design)[1, 1] ** 0.5
-    assert stats.kstest(slopes, "norm", (true, deviation)).statistic < 0.03
+    assert stats.kstest(slopes, stats.norm(true, deviation).cdf).statistic < 0.03
     assert f"β̂ of x, standard error {deviation:.3g}" in slide.draw("sampling").texts
     return (
         f"Draw the noise again and again. The slopes pile up around the true {true:g}, "

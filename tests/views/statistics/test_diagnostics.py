@@ -145,5 +145,5 @@ def test_a_new_threshold_reruns_no_bootstrap(monkeypatch, view):
 
 @pytest.mark.parametrize("size", [(700, 500), (900, 150)])
 def test_a_comparison_shows_the_models_notices_in_either_layout(size):
-    drawn = draw(scene_with(noisy_cells(), intercept="none"), "comparison", size)
+    drawn = draw(scene_with(noisy_cells(), features="uv", intercept="none"), "comparison", size)
     assert any("R² is uncentered" in text for text in drawn.texts)
