@@ -74,7 +74,7 @@ def panel_context(context: Context, index: int) -> Context:
     scene = panels_of(context.scene)[index].scene
     request = FitRequest.of(scene)
     step = context.step if request == context.request else None
-    return context._replace(scene=scene, request=request, step=step, whole=context)
+    return context._replace(scene=scene, request=request, step=step, whole=context, before_gesture=None)
 
 
 def panel_frame(context: Context, view: View, index: int) -> Frame:
