@@ -9,6 +9,7 @@ from linviz.analysis.fitting.playback import step_caption, step_count
 from linviz.controls.actions import from_the_hand, with_steps
 from linviz.core.notices import Refusal
 from linviz.gui.engine import Engine
+from linviz.gui.panels.targets import is_gallery_open
 from linviz.gui.session import Session
 from linviz.gui.widgets import Slider, button, label, row, set_shown
 from linviz.views.registry import shown_views
@@ -54,7 +55,8 @@ class SolverPlayer(QFrame):
     def refresh(self, context: Context) -> None:
         focus, is_iterative = self._session.focus, context.model.is_iterative(context.request.settings)
         is_watched = self.slider.isSliderDown() or any(view.name == "solver" for view in shown_views(context.scene))
-        set_shown(self, is_watched or (is_iterative and not focus.is_presenting) or focus.step is not None)
+        has_room = not (focus.is_presenting or is_gallery_open(self._session))
+        set_shown(self, is_watched or (is_iterative and has_room) or focus.step is not None)
         self.play.setText("❚❚" if focus.is_playing else "▶")
         if focus.step is None and not is_watched:
             # Recording every run, though nobody watches it, would double the cost of each fit.

@@ -10,6 +10,7 @@ from linviz.files.glossary import Definition, mentions
 from linviz.gui.explanation import Explanation
 from linviz.gui.plots import picking
 from linviz.gui.plots.canvas import Canvas
+from linviz.gui.plots.table import Table
 from linviz.gui.session import Session
 from linviz.gui.written import PaintsText, Written, character_at
 from linviz.scene.scene import Scene
@@ -99,20 +100,29 @@ def _texts_at(widget: QWidget, at: QPointF) -> Iterator[tuple[Written, QTransfor
         yield Written.of_label(widget), QTransform()
     elif isinstance(widget, PaintsText):
         yield from ((written, QTransform()) for written in widget.written)
-    elif isinstance(parent, Canvas) and widget is parent.viewport() and not _takes_clicks(parent, at):
-        for item in parent.scene().items(at, Qt.ItemSelectionMode.IntersectsItemBoundingRect):
-            if isinstance(item, QGraphicsTextItem) and "▾" not in item.toPlainText():  # that opens a menu
-                yield Written.of_item(item), item.sceneTransform()
-            elif isinstance(item, PaintsText):
-                yield from ((written, item.sceneTransform()) for written in item.written)
+    elif isinstance(parent, Canvas) and widget is parent.viewport():
+        texts = list(_texts_in_plot(parent, at))
+        if texts and not _takes_clicks(parent, at):  # in this order, since picking among many rows is slow
+            yield from texts
+
+
+def _texts_in_plot(canvas: Canvas, at: QPointF) -> Iterator[tuple[Written, QTransform]]:
+    for item in canvas.scene().items(at, Qt.ItemSelectionMode.IntersectsItemBoundingRect):
+        if isinstance(item, QGraphicsTextItem) and "▾" not in item.toPlainText():  # that opens a menu
+            yield Written.of_item(item), item.sceneTransform()
+        elif isinstance(item, Table):
+            yield from ((written, item.sceneTransform()) for written in item.written)
 
 
 def _takes_clicks(canvas: Canvas, at: QPointF) -> bool:
     plot = next((plot for plot in canvas.plots if plot.geometry().contains(at)), canvas.plot)
-    at = at - plot.pos()
-    if plot.projection.rect.contains(at):
-        return bool(plot.content.frame.plane or picking.handle_at(plot, at) or picking.row_at(plot, at) is not None)
-    return plot.title_box.contains(at) or plot.note_box.contains(at)
+    at, content = at - plot.pos(), plot.content
+    if not plot.projection.rect.contains(at):
+        return plot.title_box.contains(at) or plot.note_box.contains(at)
+    # A backdrop behind axes is dragged, but one behind a list is clicked.
+    is_list = picking.backdrop_of(plot) and not content.can_move
+    is_on_mark = picking.handle_at(plot, at) or picking.row_at(plot, at) is not None
+    return bool(content.frame.plane or content.view.click or is_list or is_on_mark)
 
 
 def _own_names(scene: Scene) -> Iterator[str]:

@@ -42,7 +42,7 @@ class Written(NamedTuple):
 
 @runtime_checkable
 class PaintsText(Protocol):
-    """A widget or a plot's item that paints its own text. Listing it here lets a click explain its words."""
+    """A widget that paints its own text. Listing it here lets a click explain its words."""
 
     @property
     def written(self) -> Iterable[Written]: ...

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication, QGraphicsTextItem, QLabel
 
 from linviz.controls.reaching import with_large_view
 from linviz.files.glossary import glossary, mentions
+from linviz.gui.plots.table import Table
 from linviz.scene.sources import opening_scene
 from linviz.views.marks import Band
 from linviz.views.registry import shown_views
@@ -78,3 +79,13 @@ def test_search_leads_from_what_people_say_to_the_thing_itself(app):
     search(app, "rmse")
     assert QApplication.activePopupWidget().title.text() == "RMSE"
     QApplication.activePopupWidget().close()
+
+
+def test_a_tables_heading_is_explained(app):
+    search(app, "p value")
+    app.activate(app.window)
+    app.screen()
+    (table,) = app.items(Table, "inference")
+    (cell,) = (one.box for one in table.written if one.text == "VIF")
+    at = table.mapToScene(cell.right() - 5, cell.center().y()).toPoint()
+    assert explained(app, app.canvas("inference").viewport().mapTo(app.window, at)) == "VIF"

@@ -15,6 +15,7 @@ from linviz.gui.panels.errors import COLORS, SPARE_SECONDS
 from linviz.gui.panels.fading import FADED, Fader
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, set_shown, tip
+from linviz.gui.written import Written
 from linviz.scene.edits import set_display, toggle_test
 from linviz.scene.pins import make_current, remove_pin, rename_pin
 from linviz.scene.scene import Pin, Scene
@@ -131,6 +132,11 @@ class NamedModels(QWidget):
         menu.addAction("Rename…", rename)
         menu.addAction("Remove", lambda: self._session.edit(lambda scene: remove_pin(scene, pin)))
         menu.popup(at)
+
+    @property
+    def written(self) -> list[Written]:
+        """The title alone, since a click on a line chooses its model."""
+        return [Written(self.listed.title, plot_font(TEXT), QRectF(PADDING, TOP - ROW, self.width() - PADDING, ROW))]
 
     def paintEvent(self, event: QPaintEvent) -> None:
         def write(left: float, right: float, row: int, text: str, color: str, is_name: bool = False) -> None:

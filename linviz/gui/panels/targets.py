@@ -18,6 +18,12 @@ GAP, PADDING = 4, 8
 WHEEL_NOTCH = 120
 
 
+def is_gallery_open(session: Session) -> bool:
+    scene, focus = session.scene, session.focus
+    has_choice = scene.columns.target is not None and not scene.data.recipe
+    return has_choice and focus.is_choosing_target and not focus.is_presenting
+
+
 class TargetGallery(QFrame):
     """It holds one page of cards, so that it costs the same however many columns there are."""
 
@@ -55,9 +61,8 @@ class TargetGallery(QFrame):
         self.hide()
 
     def refresh(self, context: Context) -> None:
-        scene, focus = context.scene, self._session.focus
-        has_choice = scene.columns.target is not None and not scene.data.recipe
-        set_shown(self, has_choice and focus.is_choosing_target and not focus.is_presenting)
+        scene = context.scene
+        set_shown(self, is_gallery_open(self._session))
         if self.isHidden():
             self._page = None
             return

@@ -16,12 +16,13 @@ from linviz.core.arrays import Array
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import set_value
 from linviz.scene.scene import Scene
-from linviz.scene.table import TEST, TRAIN
+from linviz.scene.table import TEST, TRAIN, VALIDATION
 from linviz.views.axes import Axis
 from linviz.views.marks import Band, Handle, Line, Mark, Note, Points, Rule, Text
 from linviz.views.parts.captions import error_name, error_text
 from linviz.views.parts.held_out import held_out_now, on_curve
 from linviz.views.parts.knobs import knob_axis, knob_line, knob_value
+from linviz.views.parts.rows import SET_FILLS, SET_SYMBOLS
 from linviz.views.parts.tuning import (
     curve_for,
     folds_of,
@@ -232,7 +233,11 @@ def _current_places(context: Context) -> Iterator[tuple[float, float, float, str
 
 def _current_dots(context: Context) -> Iterator[Mark]:
     for x, y, error, color in _current_places(context):
-        yield Points([x], [y], "o" if y == error else "t1" if error > y else "t", 9 if y == error else 11, color=color)
+        if y != error:  # an arrowhead at the edge
+            yield Points([x], [y], "t1" if error > y else "t", 11, color=color)
+        else:
+            row_set = TRAIN if color == "train" else VALIDATION
+            yield Points([x], [y], SET_SYMBOLS[row_set], 10, SET_FILLS[row_set], color=color)
 
 
 def _current_numbers(context: Context) -> Iterator[Mark]:
