@@ -4,7 +4,7 @@ The rule is that of one standard error: a setting is about right unless the best
 """
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from linviz.analysis.evaluation.validation import TIED_ERRORS, ErrorCurve, Folds, Scoring, error_curve, simplicity
 from linviz.analysis.text.model_names import setting_text
@@ -12,6 +12,7 @@ from linviz.catalog.parameters import Parameter, Value
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 
+Tone: TypeAlias = Literal["good", "bad", "neutral"]
 FEWEST_ROWS = 5
 """With fewer held-out rows, their standard error is itself mostly luck."""
 WIDE_GAP = 0.1
@@ -22,7 +23,7 @@ class Verdict(NamedTuple):
     headline: str
     reason: str
     """The rest of the sentence."""
-    tone: Literal["good", "bad", "neutral"] = "neutral"
+    tone: Tone = "neutral"
 
     @property
     def sentence(self) -> str:
@@ -140,7 +141,7 @@ def verdict_on_curves(errors: Errors, knobs: Sequence[Knob], untried: Sequence[P
     tried = " or ".join(dict.fromkeys(knob.parameter.short for knob in knobs))
     held = f" at this {' and '.join(one.short for one in untried)}" if untried else ""
     if not useful and errors.fits_only_own_rows:
-        return Verdict("No better than guessing", "it fits its own rows, but that does not carry over to others", "bad")
+        return Verdict("No better than guessing", "it fits only its own rows", "bad")
     if not useful:
         return Verdict("No better than guessing", f"no other {tried} clearly helps{held}", "bad")
     if untried:

@@ -71,7 +71,7 @@ class VerdictLine(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__(accessibleName="Verdict")
-        self.verdict = Verdict("", "")
+        self.verdict = Verdict("No verdict yet", "it is being computed")
         self._session, self._fader = session, Fader(self, self)
         self._text = QTextDocument(self, documentMargin=0)
         self._text.setDefaultFont(plot_font(SENTENCE_SIZE))
@@ -107,7 +107,7 @@ class VerdictLine(QWidget):
         theme, (headline, reason, tone) = self._session.theme, self.verdict
         opening = f'<b style="color: {theme.text_color(VERDICT_COLORS[tone]).name()}">{html.escape(headline)}:</b>'
         rest = f'<span style="color: {theme.text_color("ink").name()}">{html.escape(displayed(reason))}.</span>'
-        self._text.setHtml(f"{opening} {rest}" if headline else "")
+        self._text.setHtml(f"{opening} {rest}")
         self._text.setTextWidth(self.width())
         with QPainter(self) as painter:
             painter.setOpacity(1.0 if self.isEnabled() else FADED)
@@ -119,7 +119,7 @@ class ErrorBars(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__(accessibleName="Errors")
-        self.summary = ErrorSummary()
+        self.summary = ErrorSummary(lack="computing…")
         self._session, self._fader = session, Fader(self, self)
         self._has_test = False
         self.setToolTip(tip(BARS_HELP))

@@ -38,6 +38,8 @@ FRAMED_STANDARD_ERRORS = 4
 """A model that is this far above the best is out of the running, and may leave the frame."""
 WIDELY = 10
 """Errors that differ by this factor are drawn on a log axis."""
+CROWDED = 0.3
+"""The share of the width that the numbers beside the current setting's line may take."""
 ROUNDING = 1e-9
 LOWEST, HIGHEST = 0.04, 0.8
 """The shares of the axis at which errors beyond its ends are marked. The names of the two sides stand above that."""
@@ -211,6 +213,9 @@ def _curves(context: Context) -> Iterator[Mark]:
     is_framed = np.abs(context.viewport.x.share(x) - 0.5) <= 0.5  # a zoom may leave part of the curve out
     visible = np.flatnonzero(is_framed & (context.viewport.y.share(held_out) < 0.8))
     at = int(visible[len(visible) * (2 - simplicity(parameter)) // 4]) if len(visible) else curve.best
+    across = context.viewport.x.share([x[at], knob_value(context, parameter)])
+    if len(visible) and -CROWDED / 2 < across[0] - across[1] < CROWDED:  # the current errors are written there
+        at = int(visible[len(visible) * (2 + simplicity(parameter)) // 4])
     yield Text(x[at], held_out[at], curve.method, (0.5, 1), (0, -8), True, color="validation")
     # On a log scale an exact fit's error is out of sight, so the name goes where the curve can still be seen.
     in_sight = np.flatnonzero(train >= context.viewport.y.low)

@@ -12,6 +12,7 @@ from linviz.analysis.evaluation.verdict import (
     Best,
     Errors,
     Knob,
+    Tone,
     Verdict,
     best_on_curve,
     clear_fault,
@@ -107,6 +108,9 @@ def verdict_on(context: Context, *, with_other_knobs: bool = True) -> Verdict:
         if has_both and not any(clear_fault(errors, knob) for knob in knobs):
             knobs += _degree_at_light_penalty(context)
         verdict = verdict_on_curves(errors, knobs, [one for one in others if one not in tried])
+        if verdict.headline in ("About right", "No better than guessing") and (degree := _untried_degree(context)):
+            tone: Tone = "neutral" if verdict.tone == "good" else verdict.tone
+            verdict = Verdict(verdict.headline, f"{verdict.reason}; degree {degree} was not tried", tone)
     if context.model.row_weights and verdict.headline == "No better than guessing":
         return Verdict(verdict.headline, "by RMSE, which outliers inflate; see the median too")
     return verdict
@@ -117,6 +121,14 @@ def _highest_degree(context: Context) -> float:
     with suppress(Refusal):
         return sweep_values(context.scene, DEGREE)[-1]
     return 0
+
+
+def _untried_degree(context: Context) -> int | None:
+    """The next degree, if its slider offers it but the curve stops short of it, as it does for a large table."""
+    if all(one.name != DEGREE.name for one in _own_knobs(context)):
+        return None
+    degree = context.request.settings[DEGREE]
+    return degree + 1 if _highest_degree(context) <= degree < knob_range(context.scene, DEGREE)[1] else None
 
 
 def _is_too_slow(context: Context, parameter: Parameter[Value]) -> bool:

@@ -68,6 +68,13 @@ def test_a_penalty_that_cancels_every_term_does_not_hide_a_better_degree():
     assert "with λ" in found.reason
 
 
+def test_the_verdict_names_a_degree_that_has_too_many_terms_to_try():
+    columns = np.random.default_rng(0).normal(size=(25, 200))
+    found = verdict({f"x{at}": column for at, column in enumerate(columns[1:])} | {"y": columns.sum(axis=0)}, "ridge")
+    assert (found.headline, found.tone) == ("About right", "neutral")
+    assert found.reason.endswith("degree 2 was not tried")
+
+
 def test_a_model_without_knobs_is_judged_against_guessing_and_never_called_right():
     headlines = [verdict_on(Context.of(with_powers(*case))).headline for case in ((ARCH, 2), (ARCH, 9), (NOISE, 1))]
     assert headlines == ["Beats guessing", "Overfits", "No better than guessing"]
