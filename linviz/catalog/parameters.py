@@ -45,6 +45,8 @@ class Parameter(Generic[T]):
     """What a field shows in place of 0, where that is no quantity."""
     yields_to: str = ""
     """Another setting that does this one's job. While that is set this is 0, and setting this unsets that."""
+    on_axis: bool = False
+    """Whether a view's option is chosen in the menu of an axis, and so needs no control among the plot's options."""
     applies: Callable[["Values"], bool] = field(default=lambda values: True, compare=False)
     """Whether the setting has any effect, given the others."""
 

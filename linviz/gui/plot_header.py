@@ -18,7 +18,6 @@ from linviz.gui.widgets import button, caption, column, row, set_shown, tip
 from linviz.scene.edits import set_option
 from linviz.scene.pins import pin_fit
 from linviz.scene.sources import is_supervised
-from linviz.views.parts.framing import axis_options
 from linviz.views.parts.groups import color_option
 from linviz.views.view import Context, View, option
 from linviz.worker.scheduler import Scheduler
@@ -68,8 +67,7 @@ class PlotHeader(QWidget):
     def refresh(self, context: Context, view: View) -> None:
         scene = context.scene
         controls, is_data = option_controls(scene, view), view.name == "data"
-        on_axes = axis_options(scene) if is_data else []
-        controls = [one for one in controls if one.parameter not in on_axes]
+        controls = [one for one in controls if not one.parameter.on_axis]
         # Simpson's paradox should take no more gestures than it must, so this one option is not folded away.
         coloring = [one for one in controls if self._is_large and one.parameter.name == color_option(scene).name]
         self._controls = [one for one in controls if one not in coloring]

@@ -38,6 +38,7 @@ PICTURE: Parameter[str] = Parameter(
         ("curve", "Along one feature"),
         ("surface", "Over two features"),
     ),
+    on_axis=True,
 )
 WIDE_PICTURE: Parameter[str] = Parameter(
     "wide-picture",
@@ -46,6 +47,7 @@ WIDE_PICTURE: Parameter[str] = Parameter(
     "components",
     "No flat picture keeps more of the spread of many features than that of their first two principal components.",
     choices=(("components", "First two components"), ("features", "Two of the features")),
+    on_axis=True,
 )
 PLANE: Parameter[str] = Parameter(
     "plane",
@@ -54,6 +56,7 @@ PLANE: Parameter[str] = Parameter(
     "auto",
     "A classifier of many features is drawn where its regions agree with its predictions.",
     choices=(("auto", "Best for this fit"), ("scores", "The plane of the scores")),
+    on_axis=True,
 )
 ARROWS: Parameter[bool] = Parameter(
     "arrows",
@@ -83,8 +86,12 @@ def _axis_options(table: Table, columns: Columns) -> tuple[Parameter[str], Param
         first = tuple(names[index] for index in np.argsort(-spreads)[:2])
     choices = tuple((name, name) for name in names)
     return (
-        Parameter("x", "Across", "class", first[0], "The feature on the horizontal axis.", choices=choices),
-        Parameter("y", "Up", "class", first[:2][-1], "The feature on the vertical axis.", choices=choices),
+        Parameter(
+            "x", "Across", "class", first[0], "The feature on the horizontal axis.", choices=choices, on_axis=True
+        ),
+        Parameter(
+            "y", "Up", "class", first[:2][-1], "The feature on the vertical axis.", choices=choices, on_axis=True
+        ),
     )
 
 
@@ -175,7 +182,6 @@ def shown_columns(context: Context) -> tuple[str, str | None]:
 
 
 def axis_options(scene: Scene) -> list[Parameter[Value]]:
-    """The axes' menus set these, so they have no controls among the plot's options."""
     names, picture = numeric_features(scene), picture_of(scene)
     options: list[Parameter[Value]] = (
         [PICTURE] if scene.task == "regression" and len(scene.columns.features) > 1 else []

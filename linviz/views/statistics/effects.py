@@ -13,6 +13,7 @@ from linviz.catalog.parameters import Parameter, Value
 from linviz.jobs.job import Job
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis, round_step
+from linviz.views.axis_menu import option_menu
 from linviz.views.data.group_lines import group_bands, group_lines, line_buttons
 from linviz.views.marks import Boxes, Line, Mark
 from linviz.views.overlays.knots import knot_marks
@@ -31,7 +32,7 @@ def _feature_option(scene: Scene) -> Parameter[str]:
     features = scene.columns.features
     first, choices = (numeric_features(scene) or features)[0], tuple((name, name) for name in features)
     about = "The feature to follow. The others are held at their means."
-    return Parameter("effect-of", "Along", "choice", first, about, choices=choices)
+    return Parameter("effect-of", "Along", "choice", first, about, choices=choices, on_axis=True)
 
 
 def _feature(scene: Scene) -> str:
@@ -67,7 +68,7 @@ def _frame(context: Context) -> Frame:
     y = replace(y, low=step * np.floor(y.low / step), high=step * np.ceil(y.high / step))
     key = subject_of(scene), name, levels, scene.display.test_revealed, y.low, y.high
     title = f"Effect of {plotted_name(scene.columns, name)}" + (", the others at their means" if others else "")
-    return Frame(title, x, y, key)
+    return Frame(title, x, y, key, x_menu=option_menu(_feature_option(scene), name))
 
 
 def _band(context: Context) -> Iterator[Mark]:
