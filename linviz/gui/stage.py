@@ -31,7 +31,7 @@ from linviz.views.view import Context, Frame, View
 
 PLACES = 3
 GAP = 8
-MOST_HEIGHT = 0.72
+LOWEST_SMALL = 170
 
 
 class Stage(QWidget):
@@ -208,8 +208,8 @@ class Stage(QWidget):
     def _share_above(self) -> int:
         """In percent. The large plot keeps half of the window's height, as long as the small ones stay legible."""
         room = self.height() - GAP - (0 if self.player.isHidden() else self.player.height() + GAP)
-        needed = self.window().height() / 2 / max(room, 1)
-        return math.ceil(100 * min(max(needed, LARGE_HEIGHT), MOST_HEIGHT))
+        wanted = min(self.window().height() / 2, room - LOWEST_SMALL)
+        return math.ceil(100 * max(wanted / max(room, 1), LARGE_HEIGHT))
 
     def _lay_out(self, count: int) -> None:
         """The small views go under the large one; but beside it on a slide, and where that makes it nearer square."""

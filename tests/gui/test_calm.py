@@ -64,7 +64,7 @@ def clipped(app):
         title = [placed.words.text for placed in canvas.plot.title_lines]
         if " ".join(title) != f"{canvas.content.frame.title} ▾" or text_width(title[0], bold=True) + 10 > header.x():
             yield canvas.content.frame.title
-        for side, axis in (("bottom", canvas.content.frame.x), ("left", canvas.content.frame.y)):
+        for side, axis in (("bottom", canvas.content.frame.x), (canvas.plot.y_side, canvas.content.frame.y)):
             label = canvas.plot.getAxis(side).label
             words = label.mapRectToScene(label.boundingRect().adjusted(4, 4, -4, -4)).toRect()
             buttons = [one for one in shown_in(canvas) if isinstance(one, QAbstractButton) and one.parent() is canvas]

@@ -201,6 +201,6 @@ def test_a_log_axis_survives_being_zoomed_all_the_way_out(app):
 def test_a_test_row_under_the_pointer_leaves_no_trace_when_it_is_hidden(app):
     app.type("t")
     app.hover(app.at_row(next(row for row, (_, _, color) in app.rows.items() if color == "test")))
-    assert app.drawn().all(Points, color="accent", size=18)
+    assert app.drawn().all(Points, color="accent", alpha=0.3)
     app.type("t")
-    assert not app.drawn().all(Points, color="accent", size=18)
+    assert not app.drawn().all(Points, color="accent", alpha=0.3)

@@ -34,7 +34,7 @@ class Drawn(NamedTuple):
 
     @property
     def texts(self):
-        return [mark.text for mark in self.all(Text)] + [mark.label for mark in self.all(Readout)]
+        return [mark.label for mark in self.all(Readout)] + [mark.text for mark in self.all(Text)]
 
     @property
     def rows(self):

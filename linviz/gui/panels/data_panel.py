@@ -14,6 +14,7 @@ from linviz.gui.panels.controls import ControlList
 from linviz.gui.panels.fold import Fold
 from linviz.gui.panels.row_rules import RowsButton
 from linviz.gui.panels.split import SetChooser, SplitSection
+from linviz.gui.panels.term_list import ROWS_SHOWN
 from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, button, column, heading, holder, label, row, set_shown, tip
 from linviz.scene.exclusion import kept_table
@@ -26,6 +27,8 @@ from linviz.scene.table import SET_NAMES, TRAIN
 from linviz.views.view import Context
 
 LONGEST_NOTE = 85
+LOW_WINDOW, ROWS_WHEN_LOW = 640, 4
+"""In a lower window a table's panel lists fewer terms at a time, and its split is the bar alone."""
 
 
 class DataPanel(Card):
@@ -74,6 +77,9 @@ class DataPanel(Card):
             if applies:
                 section.show_scene(scene)
             set_shown(section, applies)
+        is_tight = not data.recipe and self.window().height() < LOW_WINDOW
+        self.columns.list.limit_rows(ROWS_WHEN_LOW if is_tight else ROWS_SHOWN)
+        set_shown(self.split.details, not is_tight)
         self.rows.show_scene(scene)
         set_shown(self.columns.names_row, not data.recipe and self.columns.names.count() > 1)
         self.about.setText(_about(data))

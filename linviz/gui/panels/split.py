@@ -129,8 +129,9 @@ class SplitSection(QWidget):
         ]
         for line, help in zip(self._lines, SET_HELP, strict=True):
             line.setToolTip(tip(help))
+        self.details = holder(column(*self._lines, self.how, spacing=2))
         # The bar comes last, so that at the panel's foot it stays under the pointer as lines come and go.
-        box = column(heading("Split"), self.by_column, *self._lines, self.how, self.bar, spacing=2)
+        box = column(heading("Split"), self.by_column, self.details, self.bar, spacing=2)
         box.setContentsMargins(PADDING, 0, PADDING, 8)
         self.setLayout(box)
 

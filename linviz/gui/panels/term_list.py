@@ -118,6 +118,7 @@ class _WithArrow(QStyledItemDelegate):
 class TermList(QListView):
     def __init__(self, session: Session) -> None:
         super().__init__(uniformItemSizes=True)
+        self._most_rows = ROWS_SHOWN
         self._session, self.rows = session, TermRows(session)
         self.listed: list[Term] = []
         self._ticked: tuple[Term, ...] = ()
@@ -132,6 +133,10 @@ class TermList(QListView):
     def forget(self) -> None:
         self._ticked, self._unticked, self.listed = (), [], []
 
+    def limit_rows(self, most: int) -> None:
+        self._most_rows = most
+        self.setFixedHeight(4 + ROW_PIXELS * min(max(len(self.listed), 1), most))
+
     def show_scene(self, scene: Scene, wanted: str) -> None:
         """It shows only the terms that hold the `wanted` text."""
         ticked, before = terms_of(scene), set(self._ticked)
@@ -145,7 +150,7 @@ class TermList(QListView):
             self._reasons_for = scene.data.unedited, scene.columns.target
             self.rows.reasons = passed_over(scene.data, scene.columns.target)
         self.rows.show_terms(shown, now)
-        self.setFixedHeight(4 + ROW_PIXELS * min(max(len(self.listed), 1), ROWS_SHOWN))
+        self.limit_rows(self._most_rows)
         self.executeDelayedItemsLayout()
         self.verticalScrollBar().setValue(scrolled)
         if known and (new := [row for row, term in enumerate(shown) if term in now and term not in known]):
