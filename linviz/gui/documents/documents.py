@@ -59,6 +59,8 @@ class Documents(QObject):
         """That of the file at `path`, when this window last read or wrote it."""
         self._saving: tuple[Lesson, Path] | None = None
         """The latest save, until it has ended. Only then does the work count as saved."""
+        self._replaceable: set[Stamp | None] = {None}
+        """Those of the files that this window has written, or that the user has agreed to replace."""
         self._writer = Writer()
         self._autosaver = Autosaver(self._writer, banners, self._unsaved)
         session.visited.connect(self._note_visit)
@@ -153,11 +155,14 @@ class Documents(QObject):
             self.path, self._saved = None, self._saved if was_modified else SavedState(self._session.as_saved)
         return True
 
+    @property
+    def _own_file(self) -> Path | None:
+        """During a save, the file that the work is about to belong to."""
+        return self._saving[1] if self._saving else self.path
+
     def save(self) -> bool:
         """Whether it has begun."""
-        if self._saving:
-            return self._save_to(self._saving[1])
-        return self._save_unless_changed(self.path) if self.path else self.save_as()
+        return self._save_unless_changed(self._own_file) if self._own_file else self.save_as()
 
     def save_as(self) -> bool:
         name = self.path.stem if self.path else "lesson" if self._session.work.lesson else "scene"
@@ -169,7 +174,7 @@ class Documents(QObject):
         except Refusal as refusal:
             self.complain(f"{refusal} Nothing was saved.")
             return False
-        is_own_file = self.path and not self._saving and is_same_file(path, self.path)
+        is_own_file = self._own_file and is_same_file(path, self._own_file)
         return self._save_unless_changed(path) if is_own_file else self._save_to(path)
 
     def _scene_path(self, chosen: Path) -> Path:
@@ -186,7 +191,7 @@ class Documents(QObject):
 
     def _save_unless_changed(self, path: Path) -> bool:
         """Asks first if something else has written to the window's file."""
-        if stamp_of(path) in (self._stamp, None):
+        if stamp_of(path) in {self._stamp, *self._replaceable}:
             return self._save_to(path)
         text = f"{path.name} has been changed by another window or program. Overwriting it loses those changes."
         with question(self._window, text, Answer.Cancel) as box:
@@ -245,6 +250,7 @@ class Documents(QObject):
         self.loader.load("the autosaved work", work.load, take, self.complain)
 
     def _save_to(self, path: Path) -> bool:
+        self._replaceable.add(stamp_of(path))
         scene = self._session.unplayed(self._as_shown())
         if (work := settled(self._window, self._session.work, scene, "What should be saved?")) is None:
             return False
@@ -259,8 +265,11 @@ class Documents(QObject):
             self.refresh()
 
         def write() -> None:
+            if stamp_of(path) not in self._replaceable:  # while this save waited for its turn
+                raise Refusal(f"{path.name} has just been changed by another window or program.")
             save_lesson(lesson, path)
             written.append(stamp_of(path))
+            self._replaceable.update(written)
 
         def done() -> None:
             self.path, self._stamp, self._saved = path, written[0], SavedState(lesson)

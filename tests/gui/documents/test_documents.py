@@ -288,6 +288,23 @@ def test_an_edit_during_a_long_save_stays_unsaved(edited, file, slow_disk):
     assert app.number("Degree") == "8"
 
 
+def test_a_second_save_during_a_long_one_spares_what_something_else_wrote(edited, file, monkeypatch):
+    app, theirs, may_go_on = edited, lesson_of(table_scene()), threading.Event()
+    monkeypatch.setattr(documents, "QUICK_CELLS", 0)
+    app.window.documents._writer.write(lambda: may_go_on.wait(20), lambda: None, print)  # such as a long autosave
+    app.will_answer(file)
+    app.press("Ctrl+S")
+    save_lesson(theirs, file)
+    asked = []
+    app.will_answer(lambda box: (asked.append(box.text()), box.reject()))
+    app.press("Ctrl+S")
+    may_go_on.set()
+    assert "changed by another window" in asked[0]
+    app.wait_until(lambda: "file" in app.banners)
+    assert "Nothing was saved" in app.banners["file"].text.text()
+    assert load_lesson(file) == theirs
+
+
 @pytest.mark.parametrize("leave", ["Ctrl+Q", "Ctrl+N"])
 @pytest.mark.parametrize("is_full", [False, True])
 def test_leaving_waits_for_the_last_of_two_long_saves(edited, file, slow_disk, leave, is_full):
