@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from linviz.core.arrays import Indices, Mask
+from linviz.scene.spelling import FileCells, PackedCells
 from linviz.scene.table import Column, in_label_order
 
 LARGEST_EXACT = 2**53
@@ -27,6 +28,24 @@ def own_cells(column: Column, ids: Column) -> OwnCells:
     as_read = cells.values[codes]
     codes[(as_read != column.values) & ~(np.isnan(as_read) & np.isnan(column.values))] = -1
     return cells.texts, codes
+
+
+def cell_behind(column: Column, row_id: int, value: float) -> str | None:
+    """The file's cell where the value cannot stand for it: a key such as 00501, or a cell that could not be read."""
+    if not (column.spelling and column.spelling.cells):
+        return None
+    cells = _unpacked(column.spelling.cells)
+    if not 0 <= row_id < len(cells.codes) or (code := cells.codes[row_id]) < 0:
+        return None
+    text: str = cells.texts[code]
+    if np.isnan(value):
+        return text if np.isnan(cells.values[code]) and text not in ("", *column.spelling.missing) else None
+    return text if column.kind == "number" and cells.values[code] == value and text.isdigit() else None
+
+
+@lru_cache(maxsize=32)
+def _unpacked(cells: PackedCells) -> FileCells:
+    return cells.unpacked()
 
 
 def unread_rows(column: Column, ids: Column) -> Mask:

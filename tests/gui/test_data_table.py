@@ -4,9 +4,11 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
+from linviz.files.reading import read_text
 from linviz.gui.dialogs.table_rows import Rows
 from linviz.gui.documents import exporting
-from linviz.scene.sources import opening_scene, regenerate
+from linviz.scene.scene import Dataset
+from linviz.scene.sources import opening_scene, regenerate, scene_of
 from linviz.scene.table import TEST
 from linviz.views.marks import Points
 from tests.gui.documents.test_tables import LINE, LINE_POINTS, points
@@ -191,3 +193,20 @@ def test_a_row_without_a_class_can_be_added_to_drawn_points(app):
     app.push("Add a row")
     assert len(app.scene.data.table) == count + 1
     assert app.find("A").isChecked()
+
+
+def test_keys_and_cells_that_are_no_numbers_show_as_the_file_had_them(launch):
+    zips, rooms, key = ["00501", "02134", "90210", "10001"], ["1", "4+", "NA", "3"], 123456789012345670
+    text = "zip,rooms,key,x,y\n" + "".join(f"{zips[at]},{rooms[at]},{key + at},{at}.50,{at}.7\n" for at in range(4))
+    app = launch(scene_of(Dataset("homes", read_text(text).table)))
+    app.press("Ctrl+T")
+    assert [cells_of(app, section) for section in (1, 2, 3, 4)] == [
+        zips,
+        ["1", "4+", "", "3"],
+        [str(key + at) for at in range(4)],
+        ["0.5", "1.5", "2.5", "3.5"],
+    ]
+    click_cell(app, 1, 2)
+    app.type("4")
+    app.press("Return")
+    assert cells_of(app, 2) == ["1", "4", "", "3"]

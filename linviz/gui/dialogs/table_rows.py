@@ -16,6 +16,7 @@ from linviz.gui.session import Session
 from linviz.gui.widgets import Index
 from linviz.jobs.requests import FitRequest
 from linviz.scene.exclusion import EXCLUDED, SET_LABELS, excluded_rows, set_column, set_left_out
+from linviz.scene.own_cells import cell_behind
 from linviz.scene.points import edit_table, with_label
 from linviz.scene.scene import Scene
 from linviz.scene.split_column import SETS
@@ -156,13 +157,23 @@ class Rows(QAbstractTableModel):
             return self._session.theme.color("truth")
         if role == Role.ForegroundRole and is_result:
             return self._session.theme.text_color("fit")
-        if role not in (Role.DisplayRole, Role.EditRole) or (cells := self._column(index.column())) is None:
+        if (cells := self._column(index.column())) is None:
             return None
-        value = cells.values[self.order[index.row()]]
+        row = self.order[index.row()]
+        value, is_hidden = cells.values[row], self._is_hidden(index)
+        own = None if is_hidden else cell_behind(cells, int(self.scene.data.table.ids.values[row]), value)
+        if own and np.isnan(value) and role == Role.ForegroundRole:
+            return self._session.theme.color("truth")
+        if own and np.isnan(value) and role == Role.ToolTipRole:
+            return f"This cell could not be read as a {cells.kind}, so it counts as missing."
+        if role not in (Role.DisplayRole, Role.EditRole):
+            return None
         if not index.column():
             return SET_LABELS[int(value)]
-        if self._is_hidden(index):
+        if is_hidden:
             return "hidden"
+        if own:
+            return own
         if cells.kind != "number" or np.isnan(value) or role == Role.EditRole:
             return cells.text(value)
         if is_result:
@@ -170,6 +181,8 @@ class Rows(QAbstractTableModel):
         return f"{value:.6g}" if len(cells.text(value)) > 14 else cells.text(value)
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        if value == self.data(index, Role.EditRole):  # 4+ may be left as it is
+            return True
         rows = self.order[index.row() : index.row() + 1]
         self._session.edit(lambda scene: with_typed_cells(scene, rows, index.column(), [[str(value)]]))
         return True
