@@ -50,14 +50,14 @@ def column_like(fitted: Column, name: str, cells: Cells, judge: Judge) -> Column
     if fitted.kind == "text" or (filled and not cells.plain_count() and all(map(is_word, filled))):
         return _labels(fitted, name, cells, texts)
     if fitted.kind == "date":
-        by_spelling = _days(fitted, name, cells, texts, judge)
+        values = cells.values(_days(fitted, name, cells, texts, judge))
     elif spelling.time_format:
-        by_spelling = _hours(fitted, texts, spelling.time_format)
+        values = cells.values(_hours(fitted, texts, spelling.time_format))
     else:
-        by_spelling = _numbers(spelling, name, cells, texts, judge)
-    values = cells.values(by_spelling)
-    if fitted.kind == "number" and not spelling.time_format:
+        numbers, mark = _numbers(spelling, name, cells, texts, judge)
+        values = cells.values(numbers)
         values[np.isinf(values) | np.isin(values, code_values(missing, spelling))] = np.nan
+        spelling = structs.replace(spelling, decimal=mark)
     return Column(name, values, fitted.kind, spelling=spelling)
 
 
@@ -84,7 +84,8 @@ def _labels(fitted: Column, name: str, cells: Cells, texts: list[str]) -> Column
     return Column(name, cells.values([codes.get(label, math.nan) for label in labels]), "text", tuple(levels))
 
 
-def _numbers(spelling: Spelling, name: str, cells: Cells, texts: list[str], judge: Judge) -> Vector:
+def _numbers(spelling: Spelling, name: str, cells: Cells, texts: list[str], judge: Judge) -> tuple[Vector, DecimalMark]:
+    """The value of each spelling, and the decimal mark that these cells have."""
     numbers: list[Number | None] = [
         number if number and number.unit in ("", spelling.unit) else None
         for number in present_and_numbers(texts, np.ones(len(texts), bool))[1]
@@ -97,7 +98,7 @@ def _numbers(spelling: Spelling, name: str, cells: Cells, texts: list[str], judg
         cause = "other numbers have another decimal mark than the training table. Use --decimal"
         _report_open("ambiguous-number", name, cells, ambiguous, cause, judge.findings)
         numbers = [None if is_open else number for number, is_open in zip(numbers, ambiguous, strict=True)]
-    return np.array([number.under(mark) if number else math.nan for number in numbers])
+    return np.array([number.under(mark) if number else math.nan for number in numbers]), proven_mark(numbers) or mark
 
 
 def _hours(fitted: Column, texts: list[str], known: TimeFormat) -> Vector:
