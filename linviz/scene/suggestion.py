@@ -14,7 +14,6 @@ from linviz.scene.scene import Columns, Dataset
 from linviz.scene.table import Column, words_of
 
 TARGET_NAMES = ("y", "target", "label", "class", "outcome")
-NAMED_TARGET_ROLES: tuple[Role, ...] = ("number", "category", "groups", "counter")
 ENOUGH_ROWS = 0.5
 """The share of rows that a suggestion must leave complete, since a row with a missing cell is skipped."""
 MOST_CODES, MOST_CODES_OF_A_NAMED_TARGET = 3, 12
@@ -87,7 +86,13 @@ def suggested_target(data: Dataset, task: Task | None = None, taken: Collection[
     def having(*roles: Role) -> list[Column]:
         return [column for column in _having(data, *roles) if column.name not in taken and suits(column)]
 
-    named = [one for one in having(*NAMED_TARGET_ROLES) if words_of(one.name) in TARGET_NAMES]
+    def named_among(*roles: Role) -> list[Column]:
+        return [column for column in having(*roles) if words_of(column.name) in TARGET_NAMES]
+
+    varying: tuple[Role, ...] = ("number", "category", "groups", "counter")
+    named = named_among(*varying)
+    if not named and len(_having(data, *varying)) < 2:  # or x would be predicted from a constant y
+        named = named_among("constant")
     # Beside an x and a label, y is a coordinate.
     if len(named) > 1:
         named = [column for column in named if words_of(column.name) != "y"] or named

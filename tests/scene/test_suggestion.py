@@ -95,6 +95,11 @@ def test_features_with_gaps_leave_half_of_the_rows_complete():
     assert suggest(data_of({**gaps, "a": A, "b": B})).columns.features == ("g0", "a")
 
 
+def test_a_constant_y_does_not_trade_places_with_x():
+    columns = sources.scene_of(data_of({"x": [2, 5, 9], "y": [4, 4, 4]})).columns
+    assert (columns.target, columns.features) == ("y", ("x",))
+
+
 def test_a_rare_event_in_a_long_column_is_not_taken_for_a_constant():
     events = np.zeros(200_000)
     events[1] = 1
