@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from linviz.scene.scene import Dataset, Lesson, LessonStep, Split
 from linviz.scene.sources import scene_of, with_split
+from linviz.scene.suggestion import last_column
 from linviz.scene.table import Column, Table, in_label_order
 
 AWKWARD_NAMES = ("<b>x</b>", "=1+1", 'a"); import os', "two\nimport lines", "{0} \\ 100% $_^~&# '''")
@@ -36,7 +37,8 @@ def table_of(cells):
 
 def scene_with(cells, model=None, *, features=None, split=None, **settings):
     """The last column is the target. Settings go by their flags' names, with `lam` for λ."""
-    scene = scene_of(with_split(Dataset("test", table_of(cells)), split or Split()), model=model)
+    data = with_split(Dataset("test", table_of(cells)), split or Split())
+    scene = scene_of(data, last_column(data) if len(data.table) else None, model)
     if features is not None:
         scene = replace(scene, columns=replace(scene.columns, features=tuple(features)))
     return configured(scene, **settings)

@@ -99,7 +99,7 @@ def test_the_lasso_path_runs_from_nothing_to_least_squares():
 def test_a_classifiers_path_agrees_with_its_coefficients():
     scene = scene_with(noisy_cells(3), "logistic", lam=0.5)
     header, *rows = cells(path_csv(scene, (3.0, 0.5)))
-    assert header == ["lambda", "class", "intercept", "u", "v"]
+    assert header == ["lambda", "class", "intercept", "u", "v", "color=green", "color=red"]
     assert [row[:2] for row in rows] == [["3", "cat"], ["3", "dog"], ["0.5", "cat"], ["0.5", "dog"]]
     wanted = np.array(cells(coefficients_csv(scene)))[1:, 1:].astype(float).T
     np.testing.assert_allclose(np.array(rows)[2:, 2:].astype(float), wanted, rtol=1e-6)
@@ -160,8 +160,11 @@ def test_the_numbers_of_the_whole_fit_are_further_columns():
     design = sm.add_constant(np.column_stack([data["u"], data["v"]]))
     line, logit = sm.OLS(data["y"], design).fit(), sm.Logit(classes["y"] == "dog", design).fit(disp=0)
     for scene, wanted in (
-        (scene_with(data), {"adjusted R2": line.rsquared_adj, "F": line.fvalue, "sigma": line.scale**0.5}),
-        (scene_with(classes, "logistic"), {"deviance": -2 * logit.llf, "AIC": logit.aic}),
+        (
+            scene_with(data, features="uv"),
+            {"adjusted R2": line.rsquared_adj, "F": line.fvalue, "sigma": line.scale**0.5},
+        ),
+        (scene_with(classes, "logistic", features="uv"), {"deviance": -2 * logit.llf, "AIC": logit.aic}),
     ):
         text = coefficients_csv(scene)
         assert text.isascii()

@@ -158,7 +158,7 @@ def test_the_curve_against_degree_stops_sooner_with_many_rows_but_holds_the_chos
 
 
 def test_a_degree_that_is_too_large_is_refused_by_its_own_number():
-    scene = scene_with({f"x{at}": np.arange(5.0) for at in range(65)}, degree=20)
+    scene = scene_with({f"x{at}": np.linspace(0, 1, 5) for at in range(65)}, degree=20)
     with pytest.raises(Refusal, match="Degree 20 on 64 features"):
         sweep_values(scene, DEGREE)
 

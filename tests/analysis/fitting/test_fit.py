@@ -55,7 +55,7 @@ def test_the_worked_example():
 )
 def test_the_equation_evaluated_by_hand_gives_the_fit(model, intercept, settings):
     cells = noisy_cells(3 * (model == "softmax"))
-    scene = scene_with(cells, model, intercept=intercept, lam=0.05, **settings)
+    scene = scene_with(cells, model, features="uv", intercept=intercept, lam=0.05, **settings)
     outputs = fitted(scene).solution.outputs(np.column_stack([cells["u"], cells["v"]])).reshape(60, -1)
     shown = by_hand(equation(FitRequest.of(scene)), cells)
     np.testing.assert_allclose(shown, outputs, atol=5e-3 * np.ptp(outputs, axis=0).max())
@@ -156,14 +156,14 @@ def test_more_terms_than_points_give_the_fit_of_least_norm():
 @pytest.mark.parametrize(
     ("cells", "settings", "message"),
     [
-        ({f"x{index}": np.arange(100) for index in range(65)}, {"degree": 20}, "Degree 20 on 64 features"),
+        ({f"x{index}": np.linspace(0, 1, 100) for index in range(65)}, {"degree": 20}, "Degree 20 on 64 features"),
         (
             {"x": np.arange(5000), "y": [f"name {index}" for index in range(5000)]},
             {"model": "softmax"},
             "5,000 different labels",
         ),
         ({"x": [f"name {index}" for index in range(5000)], "y": np.arange(5000)}, {"features": "x"}, "5,000 levels"),
-        ({name: np.arange(5000) for name in "abcdey"}, {"degree": 15}, "50,000,000 cells"),
+        ({name: np.linspace(0, 1, 5000) for name in "abcdey"}, {"degree": 15}, "50,000,000 cells"),
         ({"x": [1, 1e200], "y": [1, 2]}, {}, "too large"),
     ],
     ids=["terms", "classes", "levels", "cells", "magnitude"],

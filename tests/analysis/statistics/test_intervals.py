@@ -16,13 +16,13 @@ NEW = table_of({"u": [2.0, 9.0, np.nan], "v": [1.0, -3.0, 1.0]})
 
 
 def test_exported_predictions_have_both_intervals():
-    header, *rows = csv.reader(io.StringIO(predictions_csv(scene_with(CELLS), NEW)))
+    header, *rows = csv.reader(io.StringIO(predictions_csv(scene_with(CELLS, features="uv"), NEW)))
     fitted = sm.OLS(CELLS["y"], sm.add_constant(np.column_stack([CELLS["u"], CELLS["v"]]))).fit()
     wanted = fitted.get_prediction([[1, 2, 1], [1, 9, -3]])
-    assert header[3:] == ["95% confidence from", "95% confidence to", "95% prediction from", "95% prediction to"]
-    found = np.array(rows[:2], dtype=float)[:, 3:]
+    assert header[3:7] == ["95% confidence from", "95% confidence to", "95% prediction from", "95% prediction to"]
+    found = np.array([row[3:7] for row in rows[:2]], dtype=float)
     np.testing.assert_allclose(found, np.hstack([wanted.conf_int(), wanted.conf_int(obs=True)]))
-    assert rows[2][2:] == [""] * 5
+    assert rows[2][2:] == [""] * 5 + ["“u” is missing."]
 
 
 def test_a_fit_that_has_none_says_why():

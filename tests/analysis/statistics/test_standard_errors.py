@@ -31,7 +31,7 @@ def assert_same_table(found, wanted):
 @pytest.mark.parametrize("degree", [1, 2])
 def test_least_squares_agrees_with_statsmodels(intercept, standardize, degree):
     cells = noisy_cells()
-    request = request_for(cells, intercept=intercept, standardize=standardize, degree=degree)
+    request = request_for(cells, features="uv", intercept=intercept, standardize=standardize, degree=degree)
 
     def design(u, v):
         return np.column_stack([u**0, u, v, u * u, u * v, v * v])[:, int(intercept == "none") : 3 * degree]
@@ -53,7 +53,7 @@ def test_logistic_regression_agrees_with_statsmodels(classes):
     cells = noisy_cells(classes, rows=120)
     design = np.column_stack([np.ones(120), cells["u"], cells["v"]])
     wanted = MNLogit(np.unique(cells["y"], return_inverse=True)[1], design).fit(disp=False)
-    assert_same_table(inference(request_for(cells, "logistic", reference="cat")), wanted)
+    assert_same_table(inference(request_for(cells, "logistic", features="uv", reference="cat")), wanted)
 
 
 def test_without_a_spare_row_sigma_is_undefined_with_the_reason():
@@ -67,7 +67,7 @@ def test_without_a_spare_row_sigma_is_undefined_with_the_reason():
 def test_only_the_terms_that_can_stand_in_for_each_other_lose_their_errors():
     cells = noisy_cells()
     found = inference(request_for({"twice": 2 * cells["u"]} | cells))
-    assert np.isnan(found.standard_errors[:, 0]).tolist() == [False, True, True, False]
+    assert np.isnan(found.standard_errors[:, 0]).tolist() == [False, True, True, False, False, False]
     assert found.standard_errors[3] == pytest.approx(inference(request_for(cells)).standard_errors[2])
     assert "rank-deficient" in found.reason
 

@@ -158,7 +158,7 @@ def test_an_export_that_does_not_apply_says_why_and_writes_nothing(launch):
 @pytest.mark.parametrize("view", sorted({view.name for view in all_views()}))
 def test_render_draws_every_view(view):
     sources = [(FIRST_GENERATOR[one.task], name) for name, one in models().items()]
-    sources += [("diabetes", "least-squares"), ("digits", "ls-classifier")]
+    sources += [("diabetes", "least-squares"), ("digits", "ls-classifier"), ("moons", "logistic")]
     scene = next(scene for scene in starmap(scene_from, sources) if view in suited_views(scene))
     save_lesson(lesson_of(scene), Path("scene.linviz"))
     assert main(["render", "scene.linviz", "--view", view, "--size", "500x320", "--out", "view.png"]) == 0
