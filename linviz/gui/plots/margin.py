@@ -40,7 +40,7 @@ def margin_width(margin: Margin, plot_width: float, zoom: float) -> float:
 def placed_in_margin(labels: Sequence[MarginLabel], side: str, width: float, on: Projection) -> Iterator[Mark]:
     """The type shrinks a little before any name is left out or cut."""
     rect, zoom = on.rect, on.style.zoom
-    ends = on.pixels(np.zeros(len(labels)), [label.y for label in labels])[1]
+    ends = on.pixels(np.zeros(len(labels)), [label.y for label in labels])[1].round()  # so most stay put
     room = rect.height() + PITCH * zoom / 2  # the outermost names may overhang
     kept = np.flatnonzero((ends >= rect.top()) & (ends <= rect.bottom()))[: int(room / (PITCH * SMALLEST_TYPE * zoom))]
     if not len(kept):

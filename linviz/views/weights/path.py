@@ -112,7 +112,9 @@ def _paths(context: Context) -> Iterator[Mark]:
     named = _named(curves)
     if len(named) < len(curves.names):
         yield Line(*Line.per_column(trace.places, np.delete(values, named, axis=1)), 1.0, color="faint")
-    yield from (Line(trace.places, values[:, index], 1.8, color=curves.colors[index]) for index in reversed(named))
+    lengths = len(values) - np.isfinite(values[::-1]).argmax(axis=0)  # up to the λ at which each is dropped for good
+    for index in reversed(named):
+        yield Line(trace.places[: lengths[index]], values[: lengths[index], index], 1.6, color=curves.colors[index])
 
 
 def _is_off_the_path(context: Context) -> bool:

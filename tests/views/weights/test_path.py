@@ -8,6 +8,7 @@ from linviz.analysis.weights.equation import equation
 from linviz.analysis.weights.term_colors import TERM_COLORS
 from linviz.catalog.common import LAMBDA
 from linviz.files.latex import equation_latex
+from linviz.files.migrations import migrate
 from linviz.gui.theme import THEMES
 from linviz.jobs.requests import FitRequest
 from linviz.scene.pins import set_repeat
@@ -90,3 +91,11 @@ def test_two_class_softmax_shows_the_log_odds_once():
     answer = path_answer(scene, ["2"])
     assert answer["vectors"] == ("A", "B")
     assert [line for line in path_report(answer) if line.startswith("Class")] == ["Class B against A"]
+
+
+def test_a_note_saved_on_compared_paths_keeps_its_axis_of_lambda():
+    note = {"at": [1.0, 2.0], "view": "path", "axes": ["λ", "std. β, log scale"]}
+    display = {"repeat": {"over": "model", "values": ["ridge", "lasso"]}, "annotations": [note]}
+    migrate({"steps": [{"scene": {"settings": {"model": "ridge"}, "display": display}}]}, 2, [])
+    assert ("path-axis", "lambda") in display["options"]["pairs"]
+    assert note == {"at": [1.0, 2.0], "view": "path"}
