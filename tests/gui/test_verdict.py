@@ -29,7 +29,9 @@ def test_ten_clicked_points_at_degree_9_overfit_until_the_best_degree_is_taken(a
         app.click(app.at_share(0.07 + 0.095 * index, height))
     assert panel.verdict.verdict.headline == "Overfits"
     assert bar_length(app, "train") < 0.1 < 0.9 < bar_length(app, "validation")
+    wild_top = app.limits("error")[3]
     app.push("★ Best degree")
+    assert app.limits("error")[3] < wild_top / 10
     assert panel.verdict.verdict.headline == "About right"
     assert 0.1 < bar_length(app, "train") < bar_length(app, "validation") < 0.4
 

@@ -21,7 +21,7 @@ from linviz.gui.plots.content import Content
 from linviz.gui.plots.gestures import TOOL_RADIUS, Gesture, Jump, Pull, gesture_for
 from linviz.gui.plots.panels import Heading
 from linviz.gui.plots.plot import Plot
-from linviz.gui.plots.refitting import is_clipped, is_squeezed
+from linviz.gui.plots.refitting import has_stale_scale, is_clipped, is_squeezed
 from linviz.gui.plots.style import Style
 from linviz.gui.session import Session
 from linviz.gui.widgets import tip
@@ -162,6 +162,7 @@ class Canvas(PlotView):
             return False
         return any(
             is_clipped(plot.content.marks, plot.viewport, plot.content.frame)
+            or has_stale_scale(plot.viewport.y, plot.content.frame.y)
             or (has_new_rows and is_squeezed(plot.content.ranges, plot.content.frame))
             for plot in self.plots
         )

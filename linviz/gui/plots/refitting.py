@@ -11,13 +11,14 @@ from linviz.views.view import Frame, Viewport
 
 SLIVER = 0.25
 """Marks that need less than this share of an axis are too flat to read."""
+FEWER_DECADES = 0.7
 ROUNDING = 1e-6
 
 
 def is_clipped(marks: Iterable[Mark], shown: Viewport, frame: Frame) -> bool:
-    """Whether the view's own frame has another scale, or shows what is out of sight. A wild curve leaves it too."""
+    """Whether the view's own frame would show something that is out of sight. A wild curve leaves that frame too."""
     with np.errstate(all="ignore"):
-        return shown.y.scale != frame.y.scale or any(
+        return any(
             (_holds(frame.x, x) & _holds(frame.y, y) & ~(_holds(shown.x, x) & _holds(shown.y, y))).any()
             for x, y in _positions(marks)
         )
@@ -28,6 +29,13 @@ def is_squeezed(ranges: tuple[Axis, Axis], frame: Frame) -> bool:
     pairs = zip(ranges, (frame.x, frame.y), strict=True)
     slivers = [np.ptp(held.share((wanted.low, wanted.high))) < SLIVER for held, wanted in pairs]
     return all(slivers) if frame.equal else any(slivers)
+
+
+def has_stale_scale(shown: Axis, wanted: Axis) -> bool:
+    """Whether the view now wants another scale, or far fewer decades, as when a wild fit has been tamed."""
+    if shown.scale != wanted.scale:
+        return True
+    return shown.scale == "log" and bool(np.ptp(shown.share((wanted.low, wanted.high))) < FEWER_DECADES)
 
 
 def _holds(axis: Axis, values: Array) -> Mask:

@@ -38,8 +38,6 @@ FRAMED_STANDARD_ERRORS = 4
 """A model that is this far above the best is out of the running, and may leave the frame."""
 WIDELY = 10
 """Errors that differ by this factor are drawn on a log axis."""
-CROWDED = 0.3
-"""The share of the width that the numbers beside the current setting's line may take."""
 ROUNDING = 1e-9
 LOWEST, HIGHEST = 0.04, 0.8
 """The shares of the axis at which errors beyond its ends are marked. The names of the two sides stand above that."""
@@ -99,14 +97,14 @@ def _wide_axis(context: Context, curve: ErrorCurve) -> Axis | None:
     is_rate = context.scene.task == "classification" and curve.scoring == "error"
     if is_rate or not rounding or not (peak > WIDELY * best or held_out > max(WIDELY * train, rounding)):
         return None
-    high = np.nanmax([held_out, *trains, min(peak, WIDELY**2 * best)])
+    high = np.nanmax([held_out, *trains, min(peak, WIDELY * best)])
     # The error of an exact fit is 0, or rounding. It is marked at the lower edge.
     floor = (best if best > rounding else high / WIDELY) / WIDELY**2
     low = min((one for one in (train, trains[curve.best], best) if one > floor), default=floor)
     low = low if train > floor else low / 3
     span = max(high / low, WIDELY)
     name = "RMSE" if context.scene.task == "regression" else "log loss"
-    return Axis(f"{name}, log scale", float(low / span**0.12), float(high * span**0.3), "log")
+    return Axis(f"{name}, log scale", float(low / span**0.2), float(high * span**0.5), "log")
 
 
 def _valley_axis(context: Context, curve: ErrorCurve) -> Axis:
@@ -124,12 +122,14 @@ def _valley_axis(context: Context, curve: ErrorCurve) -> Axis:
     # A valley may be narrow. Half the training curve stays in sight: unlike the held-out one, it is never wild.
     levels += [max(best, np.nanmedian(train))]
     levels += [mark.y for mark in _floor(context) if isinstance(mark, Rule) and mark.y]
-    levels += [*_current_errors(context, is_exact=False)]
+    levels += [*(current := _current_errors(context, is_exact=False))]
     levels += [height for height in _test_height(context) if height < best + 3 * reach]
     low, high = max(float(np.nanmin(levels)), 0.0), float(np.nanmax(levels))
     span = high - low or high or 1.0
     name = "RMSE" if scene.task == "regression" else "log loss" if curve.scoring == "log-loss" else "error rate, %"
-    return Axis(name, low - 0.12 * span, high + 0.25 * span)  # with room for the labels
+    # With room for the names of the two sides, and under them for the label of the current held-out error.
+    top = np.nanmax([high + 0.25 * span, current[1] + 0.5 * span])
+    return Axis(name, low - 0.12 * span, float(top))
 
 
 def error_axis(scene: Scene, train: Array, held_out: Array, logarithmic: bool = False) -> Axis:
@@ -201,26 +201,8 @@ def _curves(context: Context) -> Iterator[Mark]:
         yield Band(x[known], *band, color="validation", alpha=0.14)
     yield Line(x, train, dashed=context.rough, color="train")
     yield Line(x, held_out, dashed=context.rough, color="validation")
-    if _may_descend(context, curve):
-        yield Text(0, 1, "← underfits", (0, 0), (5, 1), in_frame=(True, True), color="muted")
-    else:
-        yield from side_names(parameter)
     if (degree := _interpolation(context, curve)) is not None:
         yield Rule(x=degree, dashed=True, color="muted")
-        height = 1 if _may_descend(context, curve) else 0.35
-        yield Text(degree, height, "terms = points", (0, 0), (4, 1), in_frame=(False, True), color="muted")
-    # Label each curve on the overfitting side of the valley, where the two are apart.
-    is_framed = np.abs(context.viewport.x.share(x) - 0.5) <= 0.5  # a zoom may leave part of the curve out
-    visible = np.flatnonzero(is_framed & (context.viewport.y.share(held_out) < 0.8))
-    at = int(visible[len(visible) * (2 - simplicity(parameter)) // 4]) if len(visible) else curve.best
-    across = context.viewport.x.share([x[at], knob_value(context, parameter)])
-    if len(visible) and -CROWDED / 2 < across[0] - across[1] < CROWDED:  # the current errors are written there
-        at = int(visible[len(visible) * (2 + simplicity(parameter)) // 4])
-    yield Text(x[at], held_out[at], curve.method, (0.5, 1), (0, -8), True, color="validation")
-    # On a log scale an exact fit's error is out of sight, so the name goes where the curve can still be seen.
-    in_sight = np.flatnonzero(train >= context.viewport.y.low)
-    at = int(in_sight[np.abs(in_sight - at).argmin()]) if len(in_sight) else at
-    yield Text(x[at], max(train[at], context.viewport.y.low), "train", (0.5, 0), (0, 2), True, color="train")
     yield from (Note(notice.message) for notice in curve.notices if notice.code in ("k-capped", "infinite-log-loss"))
     if parameter.caveat and curve.best >= len(x) / 2:
         yield Note(parameter.caveat)
@@ -245,16 +227,24 @@ def _current_dots(context: Context) -> Iterator[Mark]:
             yield Points([x], [y], SET_SYMBOLS[row_set], 10, SET_FILLS[row_set], color=color)
 
 
-def _current_numbers(context: Context) -> Iterator[Mark]:
-    """Beside the dots, toward the middle. During a drag the panel has them."""
-    if context.rough or context.in_gesture:
-        return
-    is_rate = context.scene.task == "classification" and _curve(context).scoring == "error"
+def _labels(context: Context) -> Iterator[Mark]:
+    """Each curve is named beside its dot, with the error there unless that is an estimate. Later text gives way."""
+    parameter, curve = swept(context.scene), _curve(context)
+    is_rate = context.scene.task == "classification" and curve.scoring == "error"
+    names = {"train": "train", "validation": "held out" if curve.method == "leave-one-out" else curve.method}
     for x, y, error, color in _current_places(context):
-        is_left = bool(context.viewport.x.share(x) > 0.8)
+        is_left = bool(context.viewport.x.share(x) > 0.6)
         is_above = color == "validation"  # clear of the star, which is the curve's lowest point
-        text, offset = percent(error / 100) if is_rate else number(error), (-7 if is_left else 7, -5 if is_above else 0)
-        yield Text(x, y, text, (float(is_left), float(is_above)), offset, True, color=color)
+        value = "" if context.rough or context.in_gesture else percent(error / 100) if is_rate else number(error)
+        anchor, offset = (float(is_left), float(is_above)), (-7 if is_left else 7, -5 if is_above else 0)
+        yield Text(x, y, f"{names[color]} {value}".strip(), anchor, offset, True, color=color)
+    if _may_descend(context, curve):
+        yield Text(0, 1, "← underfits", (0, 0), (5, 1), in_frame=(True, True), color="muted")
+    else:
+        yield from side_names(parameter)
+    if (degree := _interpolation(context, curve)) is not None:
+        height = 1 if _may_descend(context, curve) else 0.5
+        yield Text(degree, height, "terms = points", (0, 0), (4, 1), in_frame=(False, True), color="muted")
 
 
 def _choices(context: Context) -> Iterator[Mark]:
@@ -296,12 +286,12 @@ VIEWS = (
         lambda scene: bool(tunable_with(model_of(scene), scene.columns)),
         _frame,
         (
-            Layer(_current_numbers),  # later text gives way to it
             Layer(_curves, still=True),
             Layer(_floor),
             Layer(lambda context: knob_line(context, swept(context.scene))),
             Layer(_current_dots),
             Layer(_choices),
+            Layer(_labels),
             Layer(_hovered, fleeting=True),
         ),
         tuning_options,

@@ -120,7 +120,7 @@ def test_the_error_curve_holds_both_errors_of_a_wild_fit(model, settings):
     assert axis.scale == "log"
     assert drawn.one(Points, color="validation").y[0] == pytest.approx(held_out.size)
     assert axis.low < drawn.one(Points, color="train").y[0] < held_out.size < axis.high
-    assert {"0", held_out.text} <= set(drawn.texts)
+    assert {"train 0", f"held out {held_out.text}"} <= set(drawn.texts)
 
 
 def test_a_slide_keeps_its_verdict_for_the_answer_or_leaves_it_out():
