@@ -45,7 +45,7 @@ def test_thousands_of_terms_keep_their_peak_and_name_it():
     table = {f"g{index}": column for index, column in enumerate(inputs)} | {"y": -3 * inputs[1234]}
     scene = configured(scene_with(table, "ridge"), lam=1.0)
     drawn = draw(scene, "coefficients", (300, 200))
-    peak, strokes = drawn.all(Text)[0], vertices(drawn.one(Line))
+    peak, strokes = drawn.all(Text)[0], vertices(drawn.one(Line, color="faint"))
     assert (peak.text, peak.x) == ("g1234", 1235)
     assert strokes[:, 1].min() == peak.y
     assert len(strokes) <= 600
