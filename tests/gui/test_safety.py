@@ -46,7 +46,7 @@ def test_a_cancelled_open_says_nothing_of_the_other_file(app, table):
         app.drop(other)
         app.wait_until(lambda: not app.attendant.replies)
         assert app.scene.data.title == app.window.preferences.recent_files[0].name == title
-        assert bool(app.banners) == (title == other.name)
+        assert bool(app.notices) == (title == other.name)
 
 
 def test_a_scene_with_an_unknown_view_is_refused(app, tmp_path):

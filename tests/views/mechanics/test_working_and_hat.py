@@ -91,7 +91,8 @@ def test_the_image_is_the_hat_matrix_in_the_order_of_x(lam):
 
 
 def test_the_hat_matrix_of_raw_powers_of_years_is_a_projection():
-    scene = scene_with({"year": 2000.0 + np.arange(20), "y": np.arange(20.0) % 3}, degree=6, standardize=False)
+    cells = {"year": 2000.0 + np.arange(20), "y": np.arange(20.0) % 3}
+    scene = scene_with(cells, "least-squares", degree=6, standardize=False)
     matrix = draw(scene, "hat-matrix").all(Heat)[0].values[::-1]
     np.testing.assert_allclose(matrix @ matrix, matrix, atol=1e-10)
     assert np.trace(matrix) == pytest.approx(7)

@@ -121,7 +121,7 @@ def test_the_bootstrap_is_that_of_refitting_drawn_rows():
 @pytest.mark.parametrize(("model", "classes"), [("lasso", 0), ("ls-classifier", 3)])
 def test_any_linear_model_has_a_bootstrap_table(model, classes):
     table = listing_of(with_options(scene_with(noisy_cells(classes), model), {"samples": True}))
-    assert len(table["term"]) == 3 * max(classes, 1)
+    assert len(table["term"]) == 5 * max(classes, 1)
     assert min(table["bootstrap SE"]) > 0
     assert np.all(np.less(table["bootstrap 95% from"], table["estimate"]))
     assert np.all(np.less(table["estimate"], table["bootstrap 95% to"]))
@@ -132,7 +132,7 @@ def test_an_undetermined_coefficient_has_no_bootstrap_error(model, classes):
     cells = noisy_cells(classes)
     table = listing_of(with_options(scene_with({"twice": 2 * cells["u"], **cells}, model), {"samples": True}))
     for name in ("bootstrap SE", "bootstrap 95% to"):
-        assert np.isnan(table[name]).tolist() == [False, True, True, False] * max(classes, 1)
+        assert np.isnan(table[name]).tolist() == [False, True, True, False, False, False] * max(classes, 1)
 
 
 @pytest.mark.parametrize("view", ["inference", "coefficients"])

@@ -23,7 +23,7 @@ def assert_holds_95_percent(line, mean, covariance):
 
 @pytest.mark.parametrize("given", [0.0, 1.5])
 def test_prior_likelihood_and_posterior(given):
-    scene = with_options(scene_with(CELLS, "ridge", lam=LAMBDA, standardize=False), {"sigma": given})
+    scene = with_options(scene_with(CELLS, "ridge", features="uv", lam=LAMBDA, standardize=False), {"sigma": given})
     ridge = sm.OLS(np.append(CELLS["y"], [0, 0]), np.vstack([DESIGN, np.sqrt(LAMBDA) * np.eye(3)[1:]])).fit()
     freedom = 15 - ridge.get_influence().hat_matrix_diag[:15].sum()
     variance = given**2 or np.sum(ridge.resid[:15] ** 2) / freedom

@@ -104,7 +104,8 @@ def test_contours_from_a_sample_say_so_and_still_touch(monkeypatch):
 
 def test_twin_columns_share_their_weight_along_a_line():
     u = np.arange(6.0)
-    scene = scene_with({"w": u**2, "u": u, "twin": u, "y": 4 * u}, "least-squares", standardize=False)
+    cells = {"w": u**2, "u": u, "twin": u, "y": 4 * u}
+    scene = scene_with(cells, "least-squares", features=("w", "u", "twin"), standardize=False)
     drawn = plane(scene)
     assert (drawn.frame.x.label, drawn.frame.y.label) == ("β of u", "β of twin")
     assert vertices(drawn.one(Line, label="equally good")).sum(axis=1) == pytest.approx([4, 4])
