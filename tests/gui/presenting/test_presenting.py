@@ -97,7 +97,7 @@ def test_a_slide_stays_live_and_home_restores_it(slide):
     app.wheel(spot, 2)
     app.enter("Penalty λ", "5")
     app.press("Home")
-    assert (app.rows, app.limits(), app.find("Penalty λ", NumberField).text()) == (rows, limits, "1e-5")
+    assert (app.rows, app.limits(), app.find("Penalty λ", NumberField).text()) == (rows, limits, "10⁻⁵")
 
 
 def test_the_screen_is_blanked_and_a_spotlight_follows_the_pointer(slide):

@@ -96,6 +96,21 @@ def test_two_class_softmax_shows_the_log_odds_once():
 def test_a_note_saved_on_compared_paths_keeps_its_axis_of_lambda():
     note = {"at": [1.0, 2.0], "view": "path", "axes": ["λ", "std. β, log scale"]}
     display = {"repeat": {"over": "model", "values": ["ridge", "lasso"]}, "annotations": [note]}
-    migrate({"steps": [{"scene": {"settings": {"model": "ridge"}, "columns": {}, "display": display}}]}, 2, [])
+    migrate(
+        {
+            "steps": [
+                {
+                    "scene": {
+                        "settings": {"model": "ridge"},
+                        "columns": {"target": "y", "features": ["x"]},
+                        "data": {"table": 0},
+                        "display": display,
+                    }
+                }
+            ]
+        },
+        2,
+        [],
+    )
     assert ("path-axis", "lambda") in display["options"]["pairs"]
     assert note == {"at": [1.0, 2.0], "view": "path"}
