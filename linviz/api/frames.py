@@ -22,6 +22,7 @@ from linviz.files.reading.findings import Findings, quoted
 from linviz.files.reading.following import frame_column_like, to_follow
 from linviz.files.reading.labels import clean_label
 from linviz.files.reading.limits import check_shape
+from linviz.files.reading.missing_codes import without_new_codes
 from linviz.files.reading.names import as_index, is_unnamed, unique_names
 from linviz.files.reading.numbers import parse_number
 from linviz.files.reading.options import DETECT
@@ -62,7 +63,8 @@ def read_frame(frame: object, features: Iterable[Column] = ()) -> Reading:
     written = [label_of(name) for name, _ in own]
     # The columns get their names first, so that an index never renames one.
     names = unique_names([*written, *(name for name, _ in index)], findings)
-    followed = to_follow(names, features)
+    known = {column.name: column for column in features}
+    followed = to_follow(names, known.values())
     columns = []
     for name, (_, series) in zip(names, [*own, *index], strict=True):
         values, is_categorical = _cells(name, series if _is_series(series) else [series] * rows)
@@ -73,7 +75,8 @@ def read_frame(frame: object, features: Iterable[Column] = ()) -> Reading:
             column = _column(name, values, Findings() if fitted else findings)
             if _has_long_keys(column, values):
                 column = with_own_cells(column, Cells.of_labels(_text_column(name, values)), ())
-        columns.append(frame_column_like(fitted, column, findings) if fitted else column)
+        column = frame_column_like(fitted, column, findings) if fitted else column
+        columns.append(without_new_codes(column, fitted or known.get(name), findings))
     if is_unnamed(written[0]):
         columns[0] = as_index(columns[0])
     # Beside a lone column, as in a time series, the index is all that there is to predict from.

@@ -45,3 +45,10 @@ def test_a_code_of_the_training_frame_gets_no_prediction():
 def test_ordered_categories_keep_their_case():
     grades = pd.Categorical(["low", "LOW", "top", "low"], ["low", "LOW", "top"], ordered=True)
     assert len(linviz.fit({"g": pd.Series(grades), "y": [1.0, 2, 4, 1.5]}, "y ~ g").coefficients) == 2
+
+
+def test_a_code_that_only_the_frame_to_predict_has_gets_no_prediction():
+    fit = linviz.fit({"x": [1, 2, 4, 7], "y": [2, 4, 8, 14]}, "y ~ x")
+    with pytest.warns(UserWarning, match="No prediction|codes of a missing value"):
+        predicted = fit.predict({"x": [1, 2, 3, 4, 5, -999, -999]})
+    assert predicted == pytest.approx([2, 4, 6, 8, 10, math.nan, math.nan], nan_ok=True)

@@ -81,6 +81,7 @@ def saved(tmp_path):
         ("5|10|20", "12%|7", "|7"),
         (CODED, "-999|-999.0|5", "||5"),
         ("5|50|120|200", "10|11|12|13|14|99|99", "10|11|12|13|14|99|99"),
+        ("5|50|120|200", "10|11|12|13|14|-999|-999", "10|11|12|13|14||"),
         ("cat|cat|Cat|dog", "Cat|DOG|Cat|NA|New Zealand", "cat|dog|cat||New Zealand"),
         ("AA|Aa|aa|AA", "Aa|aA", "Aa|aA"),
         ("EU|NA|AS|EU", "NA", "NA"),
@@ -234,3 +235,19 @@ def test_a_scene_without_spellings_opens_and_one_with_garbled_cells_is_refused(s
     del column["spelling"]
     scene = decode(json.dumps(content).encode(), "scene").steps[0].scene
     assert read_rows_to_predict(saved("x,z\n7 mg,1"), scene).table["x"].values.tolist() == [7]
+
+
+def test_a_row_to_predict_that_happens_to_sum_the_others_is_predicted(saved):
+    fit = linviz.fit(saved("a,b,y\n1,3,4\n2,1,3\n4,4,8\n3,9,12\n", "training.csv"), "y ~ a + b")
+    assert fit.predict(saved("a,b\n1,1\n2,2\n3,3\n4,4\n10,10\n")) == pytest.approx([2, 4, 6, 8, 20])
+
+
+@pytest.mark.parametrize(
+    ("cells", "rule", "kept"),
+    [("cat|cat|Cat|dog|dog", 'y < 99 & x != "Cat"', 4), ("|".join(KEYS * 2), f'x == "{KEYS[0]}"', 2)],
+)
+def test_a_rule_cannot_pick_a_cell_that_was_merged_with_others(saved, cells, rule, kept):
+    path = saved(table_text(cells))
+    with pytest.raises(Refusal, match="To tell them apart"):
+        linviz.fit(path, "y ~ 1", where=rule)
+    assert linviz.fit(path, "y ~ 1", where=rule, kind={"x": "text"}).report()["rows"]["train"] == kept

@@ -30,21 +30,47 @@ def without_missing_codes(columns: list[Column], settled: Collection[str], findi
     cleaned, reports = [], []
     for column in columns:
         if column.name in suspects and (codes := _codes(*suspects[column.name], shared)):
-            is_code = np.isin(column.values, codes)
-            spelled = " and ".join(map(column.text, codes))
-            reports.append(f"{spelled} in {count_of(int(is_code.sum()), 'cell')} of {quoted(column.name)}")
-            column = with_missing(column.holding(np.where(is_code, np.nan, column.values)), map(column.text, codes))
+            column, report = _without(column, codes)
+            reports.append(report)
         if shared and column.kind == "number":  # Rows to predict may have them in a column that has none here.
             low, high = np.fmin.reduce(column.values), np.fmax.reduce(column.values)
             column = with_missing(column, (column.text(code) for code in shared if not low <= code <= high))
         cleaned.append(column)
     if reports:
-        findings.add(
-            "missing-code",
-            f"Took numbers far from the others for codes of a missing value: {first_few(reports)}. "
-            "If they are real values, use --keep-codes.",
-        )
+        _report(reports, findings)
     return cleaned
+
+
+def without_new_codes(column: Column, fitted: Column | None, findings: Findings) -> Column:
+    """Rows to predict may have a code that the training table lacked. It must be far from the fitted values too."""
+    if fitted is None or fitted.kind != "number" or not _may_hold_codes(column):
+        return column
+    low, high = np.fmin.reduce(fitted.values), np.fmax.reduce(fitted.values)
+    codes = [code for code in _far_codes(*_distinct(column)) if _is_far(code, low, high)]
+    if not codes:
+        return column
+    column, report = _without(column, codes)
+    _report([report], findings)
+    return column
+
+
+def _without(column: Column, codes: list[float]) -> tuple[Column, str]:
+    """The column with these codes as missing cells, and the words for that."""
+    is_code, spelled = np.isin(column.values, codes), list(map(column.text, codes))
+    report = f"{' and '.join(spelled)} in {count_of(int(is_code.sum()), 'cell')} of {quoted(column.name)}"
+    return with_missing(column.holding(np.where(is_code, np.nan, column.values)), spelled), report
+
+
+def _report(reports: list[str], findings: Findings) -> None:
+    findings.add(
+        "missing-code",
+        f"Took numbers far from the others for codes of a missing value: {first_few(reports)}. "
+        "If they are real values, use --keep-codes.",
+    )
+
+
+def _is_far(value: float, low: float, high: float) -> bool:
+    return max(low - value, value - high) > RANGES_BEYOND * (high - low)
 
 
 def _looks_like_a_code(value: float) -> bool:
@@ -89,6 +115,6 @@ def _far_codes(distinct: Vector, counts: Vector) -> list[float]:
         if stop - start >= FEWEST_OTHERS:
             low, high = float(distinct[start]), float(distinct[stop - 1])
             outer = [*distinct[:start].tolist(), *distinct[stop:].tolist()]
-            if all(max(low - value, value - high) > RANGES_BEYOND * (high - low) for value in outer):
+            if all(_is_far(value, low, high) for value in outer):
                 codes = max(codes, outer, key=len)
     return codes

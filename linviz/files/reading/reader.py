@@ -20,7 +20,7 @@ from linviz.files.reading.following import column_like, needs_text, to_follow
 from linviz.files.reading.footer import find_end
 from linviz.files.reading.header import Top, find_top
 from linviz.files.reading.limits import check_lines, check_shape, check_size
-from linviz.files.reading.missing_codes import without_missing_codes
+from linviz.files.reading.missing_codes import without_missing_codes, without_new_codes
 from linviz.files.reading.names import as_index, is_unnamed, unique_names
 from linviz.files.reading.numbers import is_missing
 from linviz.files.reading.options import DETECT, NO_HEADER, WIDE_SPACES, Reading, ReadOptions
@@ -131,11 +131,14 @@ def _read(text: str, options: ReadOptions, fitted: Sequence[Column], findings: F
     places, rows = without_strays(top.names, cells, findings)
     sources = [Source(names[place], top.names[place], cells[place], followed.get(names[place])) for place in places]
     new_judge = partial(Judge, options, plan.mark, delimiter == ";")
-    columns, sources, judge = _without_totals(_taken(sources, rows), top.header is not None, new_judge, findings)
+    columns, sources, judge = _without_totals(
+        _taken(sources, rows), top.header is not None, new_judge, findings, is_to_predict=bool(fitted)
+    )
     lines, cells_of = sources[0].cells.lines, {source.name: source.cells for source in sources}
     report_missing([column for column in columns if column.name not in followed], lines, findings)
     if not options.keep_codes:
         columns = without_missing_codes(columns, followed.keys(), findings)
+        columns = [without_new_codes(column, followed.get(column.name), findings) for column in columns]
     columns = [with_own_cells(column, cells_of[column.name], options.missing) for column in columns]
 
     detected = replace(
@@ -179,7 +182,7 @@ def _read_cells(start: Cursor, end: Cursor, delimiter: str, top: Top, plan: Plan
 
 
 def _without_totals(
-    sources: list[Source], has_header: bool, new_judge: Callable[[], Judge], findings: Findings
+    sources: list[Source], has_header: bool, new_judge: Callable[[], Judge], findings: Findings, *, is_to_predict: bool
 ) -> tuple[list[Column], list[Source], Judge]:
     """Only the numbers show which rows are totals. If any are, the columns are judged again without them."""
     judge = new_judge()
@@ -192,7 +195,8 @@ def _without_totals(
         sources, judge = _taken(sources, ~totals), new_judge()
         columns = _columns(sources, has_header, judge)
     lines = sources[0].cells.lines
-    if not totals[-1] and not _keeps_last_row(columns, lines, judge.options) and ends_in_sums(columns):
+    # Rows to predict are often round numbers that add up by chance, and one answer too many does no harm.
+    if not (totals[-1] or is_to_predict or _keeps_last_row(columns, lines, judge.options)) and ends_in_sums(columns):
         findings.add(
             "total-rows",
             f"Set aside the last row, on line {lines[-1]}, which is the sum of those above it. "
