@@ -30,8 +30,17 @@ REFERENCE: Parameter[str | None] = Parameter(
 )
 
 
+def chosen_index(settings: Settings, classes: Sequence[str]) -> int | None:
+    """The place of the class that the user named. Its other spellings, such as Cat for cat, were merged into it."""
+    chosen = settings[REFERENCE]
+    if chosen is None or chosen in classes:
+        return None if chosen is None else classes.index(chosen)
+    alike = [index for index, name in enumerate(classes) if name.casefold() == chosen.casefold()]
+    return alike[0] if len(alike) == 1 else None
+
+
 def positive_index(settings: Settings, classes: Sequence[str]) -> int:
-    return 0 if settings[REFERENCE] == classes[1] else 1
+    return 0 if chosen_index(settings, classes) == 1 else 1
 
 
 AGAINST_REFERENCE = ON_PROBABILITY._replace(positive=positive_index)
@@ -39,8 +48,8 @@ AGAINST_REFERENCE = ON_PROBABILITY._replace(positive=positive_index)
 
 def reference_index(problem: Problem, settings: Settings) -> int:
     """A fold or an edit can lose the chosen class, and then the usual one stands in."""
-    chosen = settings[REFERENCE]
-    return problem.classes.index(chosen) if chosen in problem.classes else usual_reference(len(problem.classes))
+    chosen = chosen_index(settings, problem.classes)
+    return usual_reference(len(problem.classes)) if chosen is None else chosen
 
 
 def formula(settings: Settings, classes: int) -> str:
@@ -73,7 +82,8 @@ def bound_irls(problem: Problem, settings: Settings, start: Matrix) -> Iterator[
 def reference_check(problem: Problem, settings: Settings, final: Step) -> list[Notice]:
     chosen, used = settings[REFERENCE], problem.classes[reference_index(problem, settings)]
     message = f"No training row has the class “{chosen}”, so “{used}” is the reference."
-    return [] if chosen in (None, used) else [Notice("reference-missing", message)]
+    is_missing = chosen is not None and chosen_index(settings, problem.classes) is None
+    return [Notice("reference-missing", message)] if is_missing else []
 
 
 def uncertainty(problem: Problem, settings: Settings, weights: Array) -> Uncertainty:

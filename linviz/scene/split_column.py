@@ -19,6 +19,7 @@ HEADINGS = {
     TEST: re.compile(r"(\b|^is)(test(ing|set)?|(hold|held) ?out)\b"),
     VALIDATION: re.compile(r"\b(val|valid|validation)\b"),
 }
+NEGATION = re.compile(r"\b(not|non)\b")
 
 
 def names_sets(column: Column) -> bool:
@@ -31,7 +32,8 @@ def names_sets(column: Column) -> bool:
 def read_sets(column: Column) -> Vector:
     """TRUE marks the set that the heading names, as in is_test; under any other heading, the training rows."""
     marked = next((one for one, heading in HEADINGS.items() if heading.search(words_of(column.name))), TRAIN)
-    sets = SETS | dict.fromkeys(YES, marked) | dict.fromkeys(NO, TEST if marked == TRAIN else TRAIN)
+    yes, no = (NO, YES) if NEGATION.search(words_of(column.name)) else (YES, NO)  # as in not_test
+    sets = SETS | dict.fromkeys(yes, marked) | dict.fromkeys(no, TEST if marked == TRAIN else TRAIN)
     values, inverse = np.unique(column.values, return_inverse=True)
     for value in values:
         if column.text(value).lower() not in sets:

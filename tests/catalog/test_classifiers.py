@@ -96,7 +96,8 @@ def test_least_squares_masks_a_middle_class():
 
 
 @pytest.mark.parametrize(
-    ("classes", "reference", "vectors"), [(2, None, "b"), (3, None, "ab"), (3, "b", "ac"), (3, "z", "ab")]
+    ("classes", "reference", "vectors"),
+    [(2, None, "b"), (3, None, "ab"), (3, "b", "ac"), (2, "B", "a"), (3, "z", "ab")],
 )
 def test_the_reference_class_has_no_vector_and_leaves_unpenalized_odds_alone(classes, reference, vectors):
     problem, values = sample(classes), {"reference": reference}

@@ -3,6 +3,7 @@ import shlex
 
 import pytest
 
+import linviz
 from linviz.cli import main
 
 
@@ -20,3 +21,9 @@ def test_a_formula_and_the_options_that_it_stands_for_replace_each_other(tmp_pat
     for refused, cause in (("fit a.csv --formula y~x --degree 2", "--degree"), ("tune log.linviz", "no degree")):
         assert main(shlex.split(refused)) == 2
         assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("terms", ["x * x", "x + x:x"])
+def test_a_column_crossed_with_itself_is_refused(terms):
+    with pytest.raises(linviz.Refusal, match=r"write I\(x\^2\)"):
+        linviz.fit({"x": [1, 2, 4, 7], "y": [1, 4, 16, 49]}, f"y ~ {terms}")

@@ -135,8 +135,8 @@ def test_each_column_that_is_passed_over_has_its_reason():
 @pytest.mark.parametrize(
     ("name", "marked", "others"),
     [
-        *((name, TEST, TRAIN) for name in ("is_test", "TestSet", "istest", "hold_out")),
-        *((name, TRAIN, TEST) for name in ("train", "train_test", "split", "latest")),
+        *((name, TEST, TRAIN) for name in ("is_test", "TestSet", "istest", "hold_out", "not_train")),
+        *((name, TRAIN, TEST) for name in ("train", "train_test", "split", "latest", "not_test")),
         *((name, VALIDATION, TRAIN) for name in ("is_validation", "is_valid")),
     ],
 )

@@ -22,6 +22,7 @@ from linviz.scene.formulas.syntax import (
     parse,
     written,
 )
+from linviz.scene.own_cells import LARGEST_EXACT
 from linviz.scene.table import EPOCH, Column, Table
 
 FUNCTIONS: dict[str, Callable[[Vector], Vector]] = {
@@ -57,7 +58,37 @@ MOST_LEVELS_NAMED = 20
 def rows_where(rule: str, table: Table) -> Mask:
     """The rows for which a rule holds. As in R, it does not hold where a missing cell leaves it open."""
     tree = resolved(parse(rule), table)
+    _check_told_apart(tree, table)
     return np.asarray(_truth(tree, table) == 1)
+
+
+def _check_told_apart(tree: Node, table: Table) -> None:
+    """Refuses to pick rows by a cell that reading has merged with others: Cat with cat, or keys of 18 digits."""
+    match tree:
+        case Chain(first, (("==" | "!=", second),)):
+            for name, cell in ((first, second), (second, first)):
+                if isinstance(name, Name) and isinstance(cell, Text | Number) and name.name in table.by_name:
+                    _check_cell(cell, table[name.name])
+        case Chain(first, rest):
+            for part in (first, *(part for _, part in rest)):
+                _check_told_apart(part, table)
+        case Prefix(_, operand) | Call(_, (operand,)):
+            _check_told_apart(operand, table)
+
+
+def _check_cell(cell: Text | Number, column: Column) -> None:
+    if not (column.spelling and column.spelling.cells):
+        return
+    advice = f"To tell them apart, read the file with --kind {column.name}=text"
+    if column.kind == "text" and isinstance(cell, Text) and cell.value not in column.levels:
+        for level in column.levels:
+            if level.lower() == cell.value.lower():
+                raise Mistake(f'In “{column.name}”, write "{level}" for “{cell.value}”. {advice}.', cell.span)
+    elif column.kind == "number":
+        value = read_like(cell, column) if isinstance(cell, Text) else cell.value
+        if abs(value) >= LARGEST_EXACT:
+            message = f"As numbers, the long keys of “{column.name}” run together. {advice}, and quote the key."
+            raise Mistake(message, cell.span)
 
 
 def resolved(tree: Node, table: Table) -> Node:

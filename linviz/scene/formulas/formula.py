@@ -140,6 +140,13 @@ class _Reader:
         if sign == "/":  # the right side within all of the left
             within = sum(1 << index for index in {index for term in left for index in _set_bits(term)})
             return self.limited([*left, *self.crossed([within], right, span)], span)
+        if left == right and len(left) == 1 and left[0].bit_count() == 1:
+            text = self.texts[left[0].bit_length() - 1]
+            raise Mistake(
+                f"Among terms, {sign} makes interactions, so {text}{sign}{text} would be just {text}. "
+                f"For the square, write I({text}^2).",
+                span,
+            )
         crossed = self.crossed(left, right, span)
         return self.limited([*left, *right, *crossed], span) if sign == "*" else crossed
 
