@@ -20,14 +20,14 @@ from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Problem
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.class_scores import contrasts
-from linviz.core.features import Expansion, Features
+from linviz.core.design.features import Expansion, Features
 from linviz.core.steps import last
 from linviz.jobs.job import CACHE
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import set_option
 from linviz.scene.scene import Dataset
 from linviz.scene.sources import scene_of
-from linviz.scene.table import Column, Table
+from linviz.scene.tables.table import Column, Table
 from linviz.views.parts.tuning import SCORE, curve_for
 
 LAM = 1.0

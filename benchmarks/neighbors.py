@@ -9,7 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from benchmarks.tables import blobs
 from benchmarks.timing import Row, best_ms, races
 from linviz.core.arrays import Indices, Matrix
-from linviz.core.neighbors import Neighbors
+from linviz.core.neighbors.knn import Neighbors
 
 NEIGHBORS = 5
 CLASSES = 3

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from linviz.files.reading import preview_table, read_table
+from linviz.reading import preview_table, read_table
 
 ROWS = 1_000_000
 START = datetime(2020, 1, 1)

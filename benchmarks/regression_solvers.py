@@ -22,7 +22,7 @@ from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import set_value
 from linviz.scene.scene import Dataset
 from linviz.scene.sources import scene_of
-from linviz.scene.table import Column, Table
+from linviz.scene.tables.table import Column, Table
 
 FOLDS = 10
 GRID = 100

@@ -9,7 +9,7 @@ from benchmarks.tables import scene_for
 from linviz.analysis.evaluation.validation import Folds, error_curve, tunable
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.ranges import sweep_values
-from linviz.catalog import models
+from linviz.catalog import all_models
 from linviz.catalog.common import DEGREE
 from linviz.jobs.job import CACHE, Job
 from linviz.jobs.requests import FitRequest
@@ -91,4 +91,4 @@ def row(model: str) -> tuple[str, ...]:
 def table() -> Iterator[tuple[str, ...]]:
     growth = "10× rows, 10× columns"
     yield "Model", f"Its method; {growth}", f"Fit; {growth}", f"Error curve; {growth}", "Memory at 1× and 10× rows"
-    yield from map(row, models())
+    yield from map(row, all_models())

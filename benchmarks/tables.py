@@ -6,7 +6,7 @@ from linviz.catalog import model_named
 from linviz.core.arrays import Indices, Matrix
 from linviz.scene.scene import Dataset, Scene
 from linviz.scene.sources import is_supervised, scene_of
-from linviz.scene.table import Column, Table
+from linviz.scene.tables.table import Column, Table
 
 
 def scene_for(model: str, rows: int, columns: int) -> Scene:

@@ -19,7 +19,7 @@ from linviz.catalog.parameters import Settings
 from linviz.files.scenes import save_lesson
 from linviz.scene.scene import Dataset, Lesson, LessonStep, Scene, Split
 from linviz.scene.sources import opening_scene, regenerate, set_split
-from linviz.scene.table import Column, Table
+from linviz.scene.tables.table import Column, Table
 
 STARTS = 5
 LAUNCH = "from {module} import main; from benchmarks.stopwatch import run; run(main)"

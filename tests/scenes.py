@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from linviz.scene.scene import Dataset, Lesson, LessonStep, Split
 from linviz.scene.sources import scene_of, with_split
 from linviz.scene.suggestion import last_column
-from linviz.scene.table import Column, Table, in_label_order
+from linviz.scene.tables.table import Column, Table, in_label_order
 
 AWKWARD_NAMES = ("<b>x</b>", "=1+1", 'a"); import os', "two\nimport lines", "{0} \\ 100% $_^~&# '''")
 

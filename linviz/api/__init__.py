@@ -3,6 +3,6 @@
 from linviz.api.figures import Figure
 from linviz.api.fits import Fit, fit
 from linviz.api.window import show
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 
 __all__ = ["Figure", "Fit", "Refusal", "fit", "show"]

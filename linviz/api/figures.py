@@ -9,7 +9,7 @@ from linviz.api.frames import label_of
 from linviz.api.keywords import file_name
 from linviz.api.processes import run_to_end
 from linviz.api.wording import refusing_in_keywords
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.files.scenes import encode
 from linviz.options.themes import THEME_NAMES
 from linviz.scene.scene import Lesson, LessonStep, Scene

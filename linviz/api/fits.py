@@ -21,14 +21,14 @@ from linviz.api.figures import Figure
 from linviz.api.frames import label_of, read_frame, values_by_label
 from linviz.api.keywords import Given, file_name, load_given, texts
 from linviz.api.wording import in_keywords, refusing_in_keywords
+from linviz.base.notices import Notice, Refusal
+from linviz.base.text import displayed
 from linviz.core.arrays import Array
-from linviz.core.notices import Notice, Refusal
-from linviz.core.text import displayed
 from linviz.files.opening import read_rows_to_predict
-from linviz.files.reading import Reading
 from linviz.jobs.requests import FitRequest
 from linviz.options.folds import given_folds, given_scoring
 from linviz.options.reading import options_to_predict
+from linviz.reading import Reading
 
 TRUTHS = {"false": False, "true": True}
 ROUTINE = {

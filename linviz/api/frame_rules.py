@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from linviz.core.notices import Refusal
-from linviz.files.reading import Reading, ReadOptions
-from linviz.files.reading.findings import Findings
-from linviz.files.reading.labels import in_one_case
-from linviz.files.reading.missing_codes import without_missing_codes
-from linviz.files.reading.totals import ends_in_sums
-from linviz.scene.table import Column, Table
+from linviz.base.notices import Refusal
+from linviz.reading import Reading, ReadOptions
+from linviz.reading.cells.labels import in_one_case
+from linviz.reading.cells.missing_codes import without_missing_codes
+from linviz.reading.findings import Findings
+from linviz.reading.layout.totals import ends_in_sums
+from linviz.scene.tables.table import Column, Table
 
 
 def with_file_rules(reading: Reading, options: ReadOptions) -> Reading:

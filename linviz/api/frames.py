@@ -13,23 +13,23 @@ import numpy as np
 from narwhals.dependencies import is_into_series, is_pandas_like_dataframe, is_pandas_like_series
 from numpy.typing import NDArray
 
-from linviz.analysis.text.numbers import count_of
+from linviz.base.notices import Refusal
+from linviz.base.numbers import count_of
 from linviz.core.arrays import Vector
-from linviz.core.notices import Refusal
-from linviz.files.reading import Reading
-from linviz.files.reading.cells import Cells
-from linviz.files.reading.findings import Findings, quoted
-from linviz.files.reading.following import frame_column_like, to_follow
-from linviz.files.reading.labels import clean_label
-from linviz.files.reading.limits import check_shape
-from linviz.files.reading.missing_codes import without_new_codes
-from linviz.files.reading.names import as_index, is_unnamed, unique_names
-from linviz.files.reading.numbers import parse_number
-from linviz.files.reading.options import DETECT
-from linviz.files.reading.remembering import with_own_cells
-from linviz.files.reading.times import HOUR
-from linviz.scene.own_cells import LARGEST_EXACT
-from linviz.scene.table import EPOCH, Column, Table, in_label_order
+from linviz.reading import Reading
+from linviz.reading.cells.labels import clean_label
+from linviz.reading.cells.missing_codes import without_new_codes
+from linviz.reading.cells.names import as_index, is_unnamed, unique_names
+from linviz.reading.cells.numbers import parse_number
+from linviz.reading.cells.remembering import with_own_cells
+from linviz.reading.cells.spellings import Cells
+from linviz.reading.cells.times import HOUR
+from linviz.reading.findings import Findings, quoted
+from linviz.reading.following import frame_column_like, to_follow
+from linviz.reading.limits import check_shape
+from linviz.reading.options import DETECT
+from linviz.scene.tables.own_cells import LARGEST_EXACT
+from linviz.scene.tables.table import EPOCH, Column, Table, in_label_order
 
 SAMPLED_LABELS = 100
 FLOAT32_DIGITS = (6, 7, 8, 9)

@@ -13,7 +13,7 @@ import numpy as np
 from linviz.api.frame_rules import with_file_rules
 from linviz.api.frames import label_of, read_frame
 from linviz.api.wording import keyword_for, refusing_in_keywords
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.files.opening import Loaded, opened_table
 from linviz.options.model import add_model_flags, all_parameters, load
 from linviz.options.reading import add_reading_flags, read_options

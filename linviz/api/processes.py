@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from tempfile import TemporaryFile
 from typing import NoReturn
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 
 OTHER_QT = ("QT_PLUGIN_PATH", "QT_QPA_PLATFORM_PLUGIN_PATH", "PYQTGRAPH_QT_LIB")
 """Packages that bring their own Qt, such as OpenCV, set these for it."""

@@ -3,7 +3,7 @@
 from linviz.api.fits import Fit
 from linviz.api.keywords import file_name, load_given
 from linviz.api.processes import start_window
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.files.scenes import encode
 from linviz.scene.scene import Lesson, LessonStep
 

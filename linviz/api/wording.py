@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from linviz.core.notices import Refusal
-from linviz.files.reading.findings import unquoted
+from linviz.base.notices import Refusal
+from linviz.reading.findings import unquoted
 
 FLAG = re.compile(
     r"""“[^”]*” | (?:The\ columns\ are|The\ rule|called)\ .*  # the user's own text, with quotes and without

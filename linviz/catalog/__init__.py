@@ -1,25 +1,26 @@
-"""One module a model. A module here that defines `MODEL` is in the catalog; there is no list to extend."""
+"""Every module in `models/` is in the catalog; there is no list to extend."""
 
 import importlib
 import pkgutil
 from functools import cache, lru_cache
 
+from linviz.base.notices import Refusal
+from linviz.catalog import models
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Settings
-from linviz.core.notices import Refusal
 
 
 @cache
-def models() -> dict[str, Model]:
-    modules = [importlib.import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__)]
-    found: list[Model] = [vars(module)["MODEL"] for module in modules if "MODEL" in vars(module)]
+def all_models() -> dict[str, Model]:
+    modules = pkgutil.iter_modules(models.__path__, f"{models.__name__}.")
+    found: list[Model] = [importlib.import_module(module.name).MODEL for module in modules]
     return {model.name: model for model in sorted(found, key=lambda model: model.order)}
 
 
 def model_named(name: str) -> Model:
-    if name not in models():
-        raise Refusal(f"There is no model called {name!r}. The models are {', '.join(models())}.")
-    return models()[name]
+    if name not in all_models():
+        raise Refusal(f"There is no model called {name!r}. The models are {', '.join(all_models())}.")
+    return all_models()[name]
 
 
 @lru_cache(maxsize=256)

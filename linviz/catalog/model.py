@@ -6,6 +6,8 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from linviz.base.notices import Notice
+from linviz.base.pacing import checkpoint
 from linviz.catalog.abilities.inference import Inference
 from linviz.catalog.abilities.iteration import Iteration
 from linviz.catalog.abilities.linear import Linear, Margin
@@ -19,8 +21,6 @@ from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.catalog.problem import AtWeights, Check, OfProblem, Predictor, Problem, Solver, Sweep
 from linviz.core.arrays import Array, Matrix, Vector
-from linviz.core.notices import Notice
-from linviz.core.pacing import checkpoint
 from linviz.core.steps import Step, last
 
 Task: TypeAlias = Literal["regression", "classification", "clustering", "projection"]

@@ -7,8 +7,8 @@ from typing import Generic, Literal, Self, TypeAlias, TypeVar, cast
 
 import msgspec
 
-from linviz.core.notation import full_number
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
+from linviz.base.numbers import full_number
 
 Value: TypeAlias = bool | int | float | str | None
 Kind: TypeAlias = Literal["switch", "choice", "integer", "linear", "log", "class", "text"]

@@ -6,9 +6,9 @@ from typing import TypeAlias, TypeVar, cast
 
 import numpy as np
 
+from linviz.base.notices import Notice
 from linviz.catalog.parameters import Settings
 from linviz.core.arrays import Array, Indices, Matrix, Vector
-from linviz.core.notices import Notice
 from linviz.core.steps import Step
 
 Result = TypeVar("Result")

@@ -18,9 +18,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
 
+    from linviz.base.notices import Refusal
+    from linviz.base.text import displayed
     from linviz.cli.commands import run
-    from linviz.core.notices import Refusal
-    from linviz.core.text import displayed
 
     try:
         try:

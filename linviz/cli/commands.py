@@ -11,25 +11,25 @@ from linviz.analysis.reports import answers, readable
 from linviz.analysis.reports.answers import Answer
 from linviz.analysis.statistics.comparison import compare
 from linviz.analysis.text.model_names import model_names
+from linviz.base.notices import Notice, Refusal
+from linviz.base.text import displayed
 from linviz.cli.comparing import add_with_flag, glued, load_each
 from linviz.cli.pictures import add_render_flags, add_window_flags, open_window, render
 from linviz.cli.progress import progress_bar
 from linviz.cli.table_report import table_json, table_text
-from linviz.core.notices import Notice, Refusal
-from linviz.core.text import displayed
 from linviz.files.atomic import check_not_a_source, write_atomically
-from linviz.files.latex import equation_latex
+from linviz.files.export.latex import equation_latex
+from linviz.files.export.listings import as_csv, as_latex, as_markdown
+from linviz.files.export.script import script_for
+from linviz.files.export.sheets import blanks_text, coefficients_csv, path_csv, predictions_csv, save_sheet
 from linviz.files.library import examples, lesson_files, lesson_plan
-from linviz.files.listings import as_csv, as_latex, as_markdown
 from linviz.files.opening import is_scene_file, read_rows_to_predict
-from linviz.files.reading import read_table
 from linviz.files.scenes import SUFFIX, save_lesson
-from linviz.files.script import script_for
-from linviz.files.sheets import blanks_text, coefficients_csv, path_csv, predictions_csv, save_sheet
 from linviz.jobs.requests import FitRequest
 from linviz.options.folds import given_folds, given_scoring
 from linviz.options.model import add_model_flags, load
 from linviz.options.reading import add_reading_flags, options_to_predict, read_options
+from linviz.reading import read_table
 from linviz.scene.pins import compared_models, make_current
 
 SOURCE_HELP = "a data file, a scene (.linviz), - for standard input, or the name of a bundled lesson or example"

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from msgspec.structs import replace
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.files.opening import Loaded, Opened
 from linviz.options.formulas import REPLACED
 from linviz.options.model import add_model_flags, load, open_given

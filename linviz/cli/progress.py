@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from time import monotonic
 
-from linviz.core.pacing import paced
+from linviz.base.pacing import paced
 
 PATIENCE = 1.0
 """Seconds. A command that is done sooner shows nothing."""

@@ -4,11 +4,11 @@ from dataclasses import asdict
 
 import numpy as np
 
-from linviz.analysis.text.numbers import count_of
-from linviz.files.reading import DELIMITERS, Reading
+from linviz.base.numbers import count_of
+from linviz.reading import DELIMITERS, Reading
 from linviz.scene.scene import Dataset
 from linviz.scene.suggestion import suggest
-from linviz.scene.table import Column
+from linviz.scene.tables.table import Column
 
 MOST_COLUMNS_LISTED = 100
 

@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from linviz.analysis.evaluation.validation import tunable_with
 from linviz.analysis.fitting.by_hand import first_placement
+from linviz.base.notices import Refusal
 from linviz.catalog.common import SOLVER
 from linviz.controls.control import all_controls, control_named, model_controls
-from linviz.core.notices import Refusal
 from linviz.scene.edits import set_display, set_value
 from linviz.scene.scene import BY_HAND, Action, Scene
 from linviz.scene.sources import new_sample

@@ -7,19 +7,19 @@ from itertools import count
 from typing import NamedTuple
 
 from linviz.analysis.fitting.ranges import knob_range
+from linviz.base.notices import Refusal
 from linviz.catalog import resolve
 from linviz.catalog.abilities.thresholds import THRESHOLD
 from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.parameters import Parameter, Value
-from linviz.core.notices import Refusal
 from linviz.scene.edits import set_option, set_value
 from linviz.scene.formulas.columns import target_column
-from linviz.scene.generators import CLASS_NAMES
 from linviz.scene.own_points import is_own
 from linviz.scene.points import class_labels
 from linviz.scene.scene import NOISE, SIZE, Scene
 from linviz.scene.sources import regenerate
 from linviz.scene.standardizing import settings_in_force
+from linviz.scene.tables.generators import CLASS_NAMES
 from linviz.views.parts.knobs import knob_value, reaches_zero
 from linviz.views.registry import shown_views
 from linviz.views.view import Context, View, has_threshold, model_of, option

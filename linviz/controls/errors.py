@@ -11,13 +11,13 @@ from linviz.analysis.evaluation.validation import Scoring, chosen_scoring, usual
 from linviz.analysis.statistics.comparison import shared_rows
 from linviz.analysis.statistics.held_out import guessing, held_out_error, set_error
 from linviz.analysis.text.model_names import model_names
-from linviz.analysis.text.numbers import count_of, number
+from linviz.base.notices import Refusal
+from linviz.base.numbers import count_of, number
 from linviz.catalog.model import Task
-from linviz.core.notices import Refusal
 from linviz.jobs.requests import FitRequest
 from linviz.scene.pins import compared_models, current_model, is_same_model, make_current
 from linviz.scene.scene import Pin, Scene
-from linviz.scene.table import SET_NAMES, TEST, TRAIN
+from linviz.scene.tables.table import SET_NAMES, TEST, TRAIN
 from linviz.views.parts.captions import error_name, error_text, model_color
 from linviz.views.parts.counting import scoring_source
 from linviz.views.parts.held_out import held_out_now

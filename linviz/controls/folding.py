@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
+from linviz.base.numbers import full_number
 from linviz.catalog.parameters import Parameter
 from linviz.controls.control import Control
-from linviz.core.notation import full_number
 from linviz.scene.edits import set_display
 from linviz.scene.scene import Scene
-from linviz.scene.table import TEST
+from linviz.scene.tables.table import TEST
 from linviz.views.view import model_of
 
 IN_SIGHT = ("potential", "l1-ratio", "keep", "degree", "standardize")

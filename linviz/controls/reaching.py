@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from linviz.catalog import model_named, models
+from linviz.base.notices import Refusal
+from linviz.catalog import all_models, model_named
 from linviz.controls.control import option_controls
-from linviz.core.notices import Refusal
 from linviz.files.library import example_scene, examples
 from linviz.scene.edits import choose_model
 from linviz.scene.scene import Scene
@@ -43,6 +43,6 @@ def _nearest_first(scene: Scene) -> Iterator[Scene]:
 
 def _with_each_model(scene: Scene) -> Iterator[Scene]:
     yield scene
-    for model in sorted(models().values(), key=lambda model: model.task != scene.task):
+    for model in sorted(all_models().values(), key=lambda model: model.task != scene.task):
         with suppress(Refusal):
             yield with_model(scene, model.name)

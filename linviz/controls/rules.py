@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from linviz.scene.formulas.syntax import Chain, Text, number_text, parse, quoted_name, written
-from linviz.scene.table import Column
+from linviz.scene.tables.table import Column
 from linviz.views.axes import round_step
 
 MOST_LEVELS = 1000

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from linviz.analysis.evaluation.verdict import Verdict
 from linviz.analysis.fitting.playback import step_caption, step_count
-from linviz.analysis.text.numbers import number
+from linviz.base.notices import Refusal
+from linviz.base.numbers import number
 from linviz.controls.actions import RESAMPLES, acted, from_the_hand
 from linviz.controls.control import Control, all_controls, main_knob
 from linviz.controls.errors import HELD_OUT, error_summary
-from linviz.core.notices import Refusal
 from linviz.scene.points import class_labels
 from linviz.scene.scene import LessonStep, Scene
 from linviz.scene.sources import is_supervised

@@ -10,9 +10,9 @@ from linviz.analysis.fitting.formula_terms import MAX_LEVELS
 from linviz.scene.formulas.columns import as_transformed, columns_in, target_text, term_title
 from linviz.scene.formulas.factors import CUBIC, Factor, factor_from
 from linviz.scene.formulas.syntax import Call, Chain, Name, Node, Number, number_text, quoted_name
-from linviz.scene.roles import level_counts
 from linviz.scene.scene import Scene, Term
-from linviz.scene.table import Table
+from linviz.scene.tables.roles import level_counts
+from linviz.scene.tables.table import Table
 from linviz.scene.terms import interact, reshape, set_left_side, terms_of, tick_terms
 from linviz.views.axes import round_step
 

@@ -5,8 +5,8 @@ from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Indices, Matrix, Vector
-from linviz.core.pacing import checkpoint
 
 QR_CELLS = 2_000_000  # factored at once
 FEW_PRODUCTS = 200_000

@@ -5,8 +5,8 @@ from itertools import repeat
 
 import numpy as np
 
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Indices
-from linviz.core.pacing import checkpoint
 from linviz.core.steps import Status, Step
 
 MAX_STEPS = 3000

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Matrix, Vector
-from linviz.core.pacing import checkpoint
 
 SHRINKAGE = 1e-3
 """Of the mean variance. It keeps a direction in which no class varies from outweighing all the others."""

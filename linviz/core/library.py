@@ -11,22 +11,22 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from linviz.base.notices import Refusal
 from linviz.core.arrays import Array, Indices, Matrix, Vector
-from linviz.core.best_subset import best_subset
 from linviz.core.class_scores import NormPenalty
-from linviz.core.elastic_net import elastic_net
-from linviz.core.kmeans import best_start, lloyd_steps
-from linviz.core.lasso import lasso
-from linviz.core.logistic import reference_coding, usual_reference
-from linviz.core.notices import Refusal
-from linviz.core.pca import principal_components
-from linviz.core.refinement import exact_least_squares
-from linviz.core.ridge import ridge
-from linviz.core.robust import robust
-from linviz.core.row_space import RowSpace
-from linviz.core.softmax import coded_steps, softmax_steps
+from linviz.core.likelihood.logistic import reference_coding, usual_reference
+from linviz.core.likelihood.softmax import coded_steps, softmax_steps
+from linviz.core.linalg.row_space import RowSpace
+from linviz.core.regression.best_subset import best_subset
+from linviz.core.regression.elastic_net import elastic_net
+from linviz.core.regression.lasso import lasso
+from linviz.core.regression.refinement import exact_least_squares
+from linviz.core.regression.ridge import ridge
+from linviz.core.robust.irls import robust
 from linviz.core.steps import Step, last
-from linviz.core.svm import svm_steps
+from linviz.core.svm.hinge import svm_steps
+from linviz.core.unsupervised.kmeans import best_start, lloyd_steps
+from linviz.core.unsupervised.pca import principal_components
 
 LARGEST = 1e100
 WIDEST_MARGIN = 1e6

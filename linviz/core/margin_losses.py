@@ -3,7 +3,7 @@
 import numpy as np
 
 from linviz.core.arrays import Array, Indices, Matrix
-from linviz.core.logistic import bound_curvature
+from linviz.core.likelihood.logistic import bound_curvature
 
 
 def hinge_loss(margins: Array, wanted: float = 1.0) -> Array:

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Indices
-from linviz.core.pacing import checkpoint
 
 Status: TypeAlias = Literal["running", "converged", "not-converged", "diverged", "separable"]
 

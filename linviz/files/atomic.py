@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeAlias
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 
 Stamp: TypeAlias = tuple[int, int]
 """A file's modification time and size."""

@@ -17,11 +17,11 @@ from pathlib import Path
 import msgspec
 from filelock import BaseFileLock, FileLock
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.files.atomic import Stamp, write_atomically
 from linviz.files.scenes import READABLE_ROWS, SavedColumn, decode, encode, encoded_columns, loaded_column
 from linviz.scene.scene import Lesson
-from linviz.scene.table import Column
+from linviz.scene.tables.table import Column
 
 FOLDER_SUFFIX = ".work"
 RECORD = "record.json"

@@ -10,15 +10,15 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from linviz.base.notices import Refusal
 from linviz.catalog import model_named
 from linviz.catalog.parameters import Settings
-from linviz.core.notices import Refusal
-from linviz.files.reading import read_text
+from linviz.reading import read_text
 from linviz.scene import points, sources
 from linviz.scene.checks import check_lesson
-from linviz.scene.generators import generator_named
 from linviz.scene.scene import Columns, Dataset, Display, Lesson, LessonStep, Scene, Split
-from linviz.scene.table import TEST, Table
+from linviz.scene.tables.generators import generator_named
+from linviz.scene.tables.table import TEST, Table
 
 Keys: TypeAlias = dict[str, Any]
 MERGED_KEYS = ("settings", "options")

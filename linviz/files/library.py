@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from linviz.catalog.model import Task
 from linviz.files.lesson_plans import Plan, lesson_from
-from linviz.files.reading import read_text
+from linviz.reading import read_text
 from linviz.scene.scene import Dataset, Display, Lesson, Repeat, Scene, Split
 from linviz.scene.sources import FIRST_MODEL, scene_of, with_split
 

@@ -12,7 +12,7 @@ import numpy as np
 from linviz.scene.exclusion import ruled_in
 from linviz.scene.formulas.columns import target_column
 from linviz.scene.scene import Columns
-from linviz.scene.table import TRAIN, Table, in_label_order
+from linviz.scene.tables.table import TRAIN, Table, in_label_order
 
 Json: TypeAlias = dict[str, Any]
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from linviz.core.notices import Notice, Refusal
+from linviz.base.notices import Notice, Refusal
 from linviz.files.library import bundled_lesson, example_scene, examples, lesson_files
-from linviz.files.reading import Reading, ReadOptions, read_table
-from linviz.files.reading.options import DETECT
-from linviz.files.reading.source import STANDARD_INPUT, file_bytes
 from linviz.files.scenes import SUFFIX, decode, load_lesson
+from linviz.reading import Reading, ReadOptions, read_table
+from linviz.reading.options import DETECT
+from linviz.reading.source.decoding import STANDARD_INPUT, file_bytes
 from linviz.scene.scene import Dataset, Lesson, LessonStep, Scene
 from linviz.scene.sources import scene_of
-from linviz.scene.table import Table
+from linviz.scene.tables.table import Table
 
 SCENE_START = re.compile(rb'\s*\{\s*"format"\s*:\s*"linviz"')
 

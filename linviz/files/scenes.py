@@ -10,13 +10,13 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.files.atomic import write_atomically
 from linviz.files.migrations import VERSION, migrate
 from linviz.scene.checks import check_lesson
 from linviz.scene.scene import Lesson
-from linviz.scene.spelling import Spelling
-from linviz.scene.table import Column, ColumnKind, Table
+from linviz.scene.tables.spelling import Spelling
+from linviz.scene.tables.table import Column, ColumnKind, Table
 
 SUFFIX = ".linviz"
 MAX_BYTES = 2_000_000_000

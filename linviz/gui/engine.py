@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.gui.session import Session
 from linviz.jobs.job import CACHE, Job
 from linviz.views.view import Context

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QMessageBox, QWidget
 
-from linviz.core.text import displayed
+from linviz.base.text import displayed
 from linviz.gui.notice_line import Offer
 from linviz.gui.widgets import Label, button, column, label, row
 

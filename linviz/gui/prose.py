@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextCharForma
 from PySide6.QtSvg import QSvgRenderer
 
 from linviz.analysis.text.typeset import SIZE, split_formulas, typeset
-from linviz.core.notices import Refusal
-from linviz.core.text import harmless
+from linviz.base.notices import Refusal
+from linviz.base.text import harmless
 from linviz.worker.scheduler import Pending
 
 STAND_IN = "x"

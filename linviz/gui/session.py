@@ -8,11 +8,11 @@ from msgspec.structs import replace as replace_part
 from PySide6.QtCore import QObject, Signal
 
 from linviz.analysis.fitting.fit import fit
+from linviz.base.notices import Refusal
 from linviz.catalog import resolve
 from linviz.catalog.model import Task
 from linviz.catalog.parameters import Value
 from linviz.controls.slides import Slide, staged
-from linviz.core.notices import Refusal
 from linviz.gui.theme import Theme
 from linviz.jobs.job import CACHE, Job, Outcome
 from linviz.jobs.requests import FitRequest
@@ -20,7 +20,7 @@ from linviz.scene.history import History, Work
 from linviz.scene.lessons import unplayed
 from linviz.scene.scene import Lesson, Scene
 from linviz.scene.sources import switch_task
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from linviz.views.view import Context, Hover, subject_of
 
 Tool: TypeAlias = Literal["add", "brush", "select", "erase"]

@@ -6,7 +6,7 @@ from string import Template
 
 from PySide6.QtGui import QColor, QPalette
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.files.library import asset
 from linviz.gui.fonts import font_family
 from linviz.views.marks import Color

@@ -2,11 +2,11 @@
 
 from PySide6.QtGui import QKeyEvent
 
-from linviz.gui.commands import Command
-from linviz.gui.findables import show_search
-from linviz.gui.keys import Keys
-from linviz.gui.menu_bar import build_menus
-from linviz.gui.menus import menus
+from linviz.gui.command import Command
+from linviz.gui.commands.findables import show_search
+from linviz.gui.commands.keys import Keys
+from linviz.gui.commands.menu_bar import build_menus
+from linviz.gui.commands.menus import menus
 from linviz.gui.plots.point_keys import take_point_key
 from linviz.gui.workspace import Workspace
 from linviz.scene.history import Work

@@ -13,13 +13,12 @@ from linviz.gui.documents.exporting import Exporter
 from linviz.gui.documents.importing import Importer
 from linviz.gui.documents.unfinished_exports import UnfinishedExports
 from linviz.gui.engine import Engine, RefreshTask
-from linviz.gui.gliding import Glider
 from linviz.gui.messages import Banners, Faults, Toast
 from linviz.gui.notice_line import NoticeLine
-from linviz.gui.panels.data_panel import DataPanel
+from linviz.gui.panels.data.data_panel import DataPanel
+from linviz.gui.panels.data.targets import TargetGallery
 from linviz.gui.panels.hint_line import HintLine
-from linviz.gui.panels.model_panel import ModelPanel
-from linviz.gui.panels.targets import TargetGallery
+from linviz.gui.panels.model.model_panel import ModelPanel
 from linviz.gui.panels.top_bar import TopBar
 from linviz.gui.preferences import Preferences
 from linviz.gui.presenting.annotating import Annotator
@@ -29,7 +28,8 @@ from linviz.gui.presenting.navigator import LessonNavigator
 from linviz.gui.presenting.slide_foot import SlideFoot
 from linviz.gui.presenting.slide_show import SlideShow
 from linviz.gui.session import Session
-from linviz.gui.stage import Stage
+from linviz.gui.stage.gliding import Glider
+from linviz.gui.stage.stage import Stage
 from linviz.gui.theme import Theme
 from linviz.gui.widgets import chain_tab_order, column, holder, row, set_shown
 from linviz.gui.word_help import WordHelp

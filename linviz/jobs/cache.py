@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from linviz.catalog.problem import Problem
-from linviz.scene.table import Table
+from linviz.scene.tables.table import Table
 
 BASE_BYTES = 24_000_000
 LARGE_ENTRIES = 3

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, ParamSpec, TypeAlias, TypeVar, cast
 
 import numpy as np
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.jobs.cache import Cache
 
 Arguments = ParamSpec("Arguments")

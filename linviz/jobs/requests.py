@@ -9,12 +9,12 @@ from linviz.catalog import model_named, resolve
 from linviz.catalog.common import BASIS, DEGREE, DESCENT_SOLVERS, INTERCEPT, SOLVER, STANDARDIZE
 from linviz.catalog.model import Model, Task
 from linviz.catalog.parameters import Parameter, Settings, Value
-from linviz.core.features import Expansion
+from linviz.core.design.features import Expansion
 from linviz.scene.exclusion import kept_table
 from linviz.scene.formulas.columns import with_categories
 from linviz.scene.scene import Columns, Frozen, Pin, Placed, Scene
 from linviz.scene.standardizing import settings_in_force
-from linviz.scene.table import Table
+from linviz.scene.tables.table import Table
 
 
 class Sample(Frozen, frozen=True):

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from linviz.analysis.evaluation.validation import Folds, Scoring
+from linviz.base.notices import Refusal
 from linviz.catalog import model_named
 from linviz.catalog.common import SEED
-from linviz.core.notices import Refusal
 from linviz.scene.scene import Scene
 
 

@@ -4,8 +4,8 @@ import argparse
 
 from msgspec.structs import replace
 
+from linviz.base.notices import Refusal
 from linviz.catalog import model_named
-from linviz.core.notices import Refusal
 from linviz.scene import edits, sources
 from linviz.scene.formulas.columns import without_formula
 from linviz.scene.scene import Scene

@@ -5,21 +5,21 @@ import csv
 
 from msgspec.structs import replace
 
-from linviz.analysis.text.numbers import first_few
-from linviz.catalog import model_named, models, resolve
+from linviz.base.notices import Notice, Refusal
+from linviz.base.numbers import first_few
+from linviz.catalog import all_models, model_named, resolve
 from linviz.catalog.abilities.class_weights import (
     CLASS_WEIGHTS,
 )
 from linviz.catalog.common import SEED
 from linviz.catalog.parameters import Parameter, Value
-from linviz.core.notices import Notice, Refusal
 from linviz.files.opening import Loaded, Opened, open_source
 from linviz.options.formulas import with_given_formula, without_replaced_formula
 from linviz.options.reading import read_options
 from linviz.scene import edits, sources
 from linviz.scene.scene import TEST_SHARE, VALIDATION_SHARE, Lesson, LessonStep, Scene, Split
 from linviz.scene.suggestion import passed_over, task_for
-from linviz.scene.table import Table
+from linviz.scene.tables.table import Table
 from linviz.scene.terms import transform_column
 
 MOST_NAMED = 20
@@ -27,7 +27,7 @@ MOST_NAMED = 20
 
 def all_parameters() -> dict[str, Parameter[Value]]:
     found: dict[str, Parameter[Value]] = {SEED.name: SEED}
-    for model in models().values():
+    for model in all_models().values():
         found |= {parameter.name: parameter for parameter in model.parameters if parameter.name not in found}
     return found
 
@@ -48,12 +48,12 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
         data.add_argument(f"--{share.name}", metavar="SHARE", help=share.help)
     data.add_argument("--step", metavar="N", help="the step of a lesson, from 1")
     group = parser.add_argument_group("model")
-    group.add_argument("--model", metavar="NAME", help=", ".join(models()))
+    group.add_argument("--model", metavar="NAME", help=", ".join(all_models()))
     for name, parameter in all_parameters().items():
         if parameter.kind == "switch":
             group.add_argument(f"--{name}", dest=name, action=argparse.BooleanOptionalAction, help=parameter.help)
             continue
-        offered = [parameter, *(one for model in models().values() for one in model.parameters if one.name == name)]
+        offered = [parameter, *(one for model in all_models().values() for one in model.parameters if one.name == name)]
         choices = "|".join(dict.fromkeys(choice for one in offered for choice, _ in one.choices))
         placeholder = choices or {"integer": "N", "class": "CLASS"}.get(parameter.kind, "X")
         meanings = {one.label: one.help for one in reversed(offered)}
@@ -157,7 +157,7 @@ def _column_names(table: Table, text: str) -> tuple[str, ...]:
 def _with_settings(scene: Scene, arguments: argparse.Namespace) -> Scene:
     model, weighting = model_named(scene.settings.model), vars(arguments)[CLASS_WEIGHTS.name]
     if weighting and CLASS_WEIGHTS.check(weighting) != CLASS_WEIGHTS.default and CLASS_WEIGHTS not in model.parameters:
-        able = ", ".join(name for name, one in models().items() if CLASS_WEIGHTS in one.parameters)
+        able = ", ".join(name for name, one in all_models().items() if CLASS_WEIGHTS in one.parameters)
         raise Refusal(f"{model.name} has no loss over classes to weight. --class-weights is for {able}.")
     for parameter in model.parameters:
         if (given := vars(arguments)[parameter.name]) is not None:

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TypeVar, get_args
 
-from linviz.core.notices import Refusal
-from linviz.files.reading import DELIMITERS, NO_HEADER, ReadOptions
-from linviz.scene.spelling import DateOrder, DecimalMark
-from linviz.scene.table import ColumnKind
+from linviz.base.notices import Refusal
+from linviz.reading import DELIMITERS, NO_HEADER, ReadOptions
+from linviz.scene.tables.spelling import DateOrder, DecimalMark
+from linviz.scene.tables.table import ColumnKind
 
 Choice = TypeVar("Choice")
 DECIMALS: dict[str, DecimalMark] = {"point": ".", "comma": ",", ".": ".", ",": ","}

@@ -2,21 +2,21 @@
 
 import numpy as np
 
-from linviz.catalog import model_named, models, resolve
+from linviz.base.notices import Refusal
+from linviz.catalog import all_models, model_named, resolve
 from linviz.catalog.parameters import LARGEST_WHOLE, Settings
-from linviz.core.notices import Refusal
 from linviz.scene.formulas.columns import factors_in, read_by_target, with_terms
 from linviz.scene.formulas.expressions import rows_where
 from linviz.scene.formulas.factors import factor_from
 from linviz.scene.formulas.formula import checked_factor
 from linviz.scene.formulas.syntax import parse
-from linviz.scene.generators import generator_named
 from linviz.scene.history import tables_of
 from linviz.scene.own_points import is_own
 from linviz.scene.pins import LONGEST_NAME, MAX_PINS
 from linviz.scene.scene import NOISE, SIZE, TEST_SHARE, VALIDATION_SHARE, Columns, Lesson, Scene
 from linviz.scene.sources import is_supervised
-from linviz.scene.table import TEST, TRAIN, VALIDATION, Table
+from linviz.scene.tables.generators import generator_named
+from linviz.scene.tables.table import TEST, TRAIN, VALIDATION, Table
 
 
 def check_lesson(lesson: Lesson) -> None:
@@ -50,7 +50,7 @@ def _check_table(table: Table) -> None:
 def _check_settings(settings: Settings) -> None:
     """Those that the model does not use count too, since they carry over to the next model."""
     resolve(settings)
-    for parameter in (parameter for model in models().values() for parameter in model.parameters):
+    for parameter in (parameter for model in all_models().values() for parameter in model.parameters):
         if parameter.kind in ("integer", "linear", "log"):
             _require(not isinstance(settings[parameter], str), f"{parameter.name} must be a number, not text")
 

@@ -2,12 +2,12 @@
 
 from msgspec.structs import replace
 
+from linviz.base.notices import Refusal
 from linviz.catalog import model_named
 from linviz.catalog.abilities.thresholds import THRESHOLD
 from linviz.catalog.common import BASIS, DEGREE, INTERCEPT, STANDARDIZE
 from linviz.catalog.parameters import Parameter, Settings, Value
-from linviz.core.features import DEGREE_TOO_HIGH, MAX_POLYNOMIAL_DEGREE
-from linviz.core.notices import Refusal
+from linviz.core.design.features import DEGREE_TOO_HIGH, MAX_POLYNOMIAL_DEGREE
 from linviz.scene.formulas.columns import target_text, whatever_the_knots, without_formula
 from linviz.scene.scene import BY_HAND, Columns, Scene, Transform
 from linviz.scene.suggestion import suggested_features

@@ -7,11 +7,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from msgspec.structs import replace
 
+from linviz.base.notices import Refusal
 from linviz.core.arrays import Mask
-from linviz.core.notices import Refusal
 from linviz.scene.formulas.expressions import rows_where
 from linviz.scene.scene import Dataset, Scene
-from linviz.scene.table import SET_NAMES, Column, Table
+from linviz.scene.tables.table import SET_NAMES, Column, Table
 
 EXCLUDED, SET_LABELS = len(SET_NAMES), (*SET_NAMES, "excluded")
 _kept_cells: WeakKeyDictionary[Column, tuple[bytes, Column]] = WeakKeyDictionary()

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeAlias
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.scene.formulas.columns import columns_in
 from linviz.scene.formulas.syntax import quoted_name
 from linviz.scene.scene import Scene, Term

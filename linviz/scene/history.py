@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from linviz.scene.scene import Lesson, LessonStep, Scene
-from linviz.scene.table import Table
+from linviz.scene.tables.table import Table
 
 MAX_STEPS = 500
 MAX_BYTES = 200_000_000

@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from linviz.scene.generators import EMPTY_PLANE
 from linviz.scene.scene import Dataset, Scene
+from linviz.scene.tables.generators import EMPTY_PLANE
 
 
 def is_own(data: Dataset) -> bool:

@@ -5,10 +5,10 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from linviz.catalog import model_named, models, resolve
+from linviz.base.notices import Refusal
+from linviz.catalog import all_models, model_named, resolve
 from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.parameters import Parameter, Value
-from linviz.core.notices import Refusal
 from linviz.scene.edits import set_columns, set_display, set_value
 from linviz.scene.exclusion import kept_table
 from linviz.scene.scene import Pin, Repeat, Scene
@@ -95,7 +95,7 @@ def set_repeat(scene: Scene, over: str, values: Sequence[Value] = ()) -> Scene:
     model = model_named(scene.settings.model)
     settings = {parameter.name: parameter for parameter in model.parameters}
     if over == "model":
-        kinds = tuple((one.name, one.title) for one in models().values() if one.task == model.task)
+        kinds = tuple((one.name, one.title) for one in all_models().values() if one.task == model.task)
         values = [Parameter(over, "Model", "choice", "", "", choices=kinds).check(value) for value in values]
     elif over in settings:
         values = [with_panel_value(scene, settings[over], value).settings[settings[over]] for value in values]

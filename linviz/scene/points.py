@@ -7,14 +7,14 @@ from dataclasses import replace as replace_field
 import numpy as np
 from msgspec.structs import replace
 
+from linviz.base.notices import Refusal
 from linviz.core.arrays import Vector
-from linviz.core.notices import Refusal
 from linviz.scene.formulas.columns import check_target_is_stored, target_column
 from linviz.scene.formulas.expressions import rows_where
-from linviz.scene.generators import EMPTY_PLANE
 from linviz.scene.own_points import is_own
 from linviz.scene.scene import Columns, Scene
-from linviz.scene.table import Column, Table
+from linviz.scene.tables.generators import EMPTY_PLANE
+from linviz.scene.tables.table import Column, Table
 
 MAX_DRAWN_CLASSES = 12
 LARGEST_LOG = 200

@@ -7,8 +7,8 @@ import msgspec
 from linviz.catalog import model_named
 from linviz.catalog.model import Task
 from linviz.catalog.parameters import Parameter, Settings, Value, Values
-from linviz.scene.generators import Limits
-from linviz.scene.table import Table
+from linviz.scene.tables.generators import Limits
+from linviz.scene.tables.table import Table
 
 Transform: TypeAlias = Literal["log", "sqrt"]
 Term: TypeAlias = tuple[str, ...]

@@ -5,16 +5,15 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from linviz.base.notices import Refusal
 from linviz.catalog import model_named
 from linviz.catalog.common import DEGREE, LAMBDA, STANDARDIZE
 from linviz.catalog.model import Task
+from linviz.catalog.models.pca import COMPONENTS
 from linviz.catalog.parameters import Settings
-from linviz.catalog.pca import COMPONENTS
-from linviz.core.notices import Refusal
 from linviz.scene.exclusion import excluded_rows, kept_table
 from linviz.scene.formulas.columns import retargeted, without_column, without_formula
 from linviz.scene.formulas.expressions import rows_where
-from linviz.scene.generators import EMPTY_PLANE, generator_named
 from linviz.scene.own_points import is_own, own_points, with_own_points
 from linviz.scene.scene import Columns, Dataset, Display, Recipe, Scene, Split
 from linviz.scene.splits import dealt
@@ -26,6 +25,7 @@ from linviz.scene.suggestion import (
     suggested_target,
     task_for,
 )
+from linviz.scene.tables.generators import EMPTY_PLANE, generator_named
 
 OPENING_SPLIT: dict[Task, Split] = {
     "regression": Split(validation=0.32, test=0.32),  # so few rows train that the opening curve overfits

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.scene.exclusion import ruled_in
 from linviz.scene.formulas.expressions import rows_where
 from linviz.scene.scene import TEST_SHARE, VALIDATION_SHARE, Split
-from linviz.scene.split_column import read_sets
-from linviz.scene.table import TEST, TRAIN, VALIDATION, Table
+from linviz.scene.tables.split_column import read_sets
+from linviz.scene.tables.table import TEST, TRAIN, VALIDATION, Table
 
 GOLDEN = (np.sqrt(5) - 1) / 2
 """The fractional parts of its multiples spread evenly however many are taken (Knuth's Fibonacci hashing)."""

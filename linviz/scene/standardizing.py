@@ -16,7 +16,7 @@ from linviz.scene.formulas.expressions import numbers
 from linviz.scene.formulas.formula import is_categorical
 from linviz.scene.points import transformed
 from linviz.scene.scene import Columns, Dataset
-from linviz.scene.table import Column, Table
+from linviz.scene.tables.table import Column, Table
 
 UNLIKE_SCALES = 10
 """Where one SD is more than this many times another, the smaller feature hardly counts in a distance."""

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linviz.base.notices import Refusal
 from linviz.catalog.model import Task
 from linviz.core.arrays import Mask
-from linviz.core.notices import Refusal
-from linviz.scene.roles import MAX_CLASSES, Role, holds_years, level_counts, profile_of, role_of, sample_of
 from linviz.scene.scene import Columns, Dataset
-from linviz.scene.table import Column, words_of
+from linviz.scene.tables.roles import MAX_CLASSES, Role, holds_years, level_counts, profile_of, role_of, sample_of
+from linviz.scene.tables.table import Column, words_of
 
 TARGET_NAMES = ("y", "target", "label", "class", "outcome")
 ENOUGH_ROWS = 0.5

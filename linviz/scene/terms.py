@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from linviz.base.notices import Refusal
 from linviz.catalog import model_named
 from linviz.catalog.common import BASIS, DEGREE, INTERCEPT
 from linviz.catalog.model import Model, Task
-from linviz.core.notices import Refusal
 from linviz.scene.edits import set_columns, set_transform
 from linviz.scene.formulas.columns import (
     as_transformed,
@@ -24,10 +24,10 @@ from linviz.scene.formulas.expressions import names_in
 from linviz.scene.formulas.factors import Factor, factor_from
 from linviz.scene.formulas.formula import Formula, read_formula
 from linviz.scene.formulas.syntax import MAX_CHARACTERS, Call, Mistake, Name, quoted_name
-from linviz.scene.roles import counts_for_something, role_of
 from linviz.scene.scene import Columns, Dataset, Scene, Term, Transform
 from linviz.scene.sources import is_supervised, switch_task
 from linviz.scene.suggestion import task_for
+from linviz.scene.tables.roles import counts_for_something, role_of
 
 
 def suitable_columns(data: Dataset) -> list[str]:

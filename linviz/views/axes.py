@@ -9,9 +9,9 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from linviz.analysis.text.numbers import number
+from linviz.base.numbers import number
 from linviz.core.arrays import Array
-from linviz.scene.table import date_text
+from linviz.scene.tables.table import date_text
 
 SLACK = 1e-9
 """Keeps a round number that rounding has moved a little from being taken for the next step or decade."""

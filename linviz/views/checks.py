@@ -1,6 +1,6 @@
 """What only the views can check in a lesson from a file. The rest is in `linviz.scene.checks`."""
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.scene.scene import Lesson
 from linviz.views.registry import all_views
 

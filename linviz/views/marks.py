@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from linviz.core.arrays import Array, Indices, Mask, Matrix, Vector
-from linviz.scene.generators import Limits
 from linviz.scene.scene import Scene
+from linviz.scene.tables.generators import Limits
 from linviz.views.axes import Axis
 
 Color: TypeAlias = str | int

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from msgspec import structs
 
 from linviz.analysis.text.model_names import model_names, setting_text
+from linviz.base.notices import Refusal
 from linviz.catalog import model_named
 from linviz.catalog.parameters import Value
-from linviz.core.notices import Refusal
 from linviz.jobs.requests import FitRequest, parameter_of
 from linviz.scene.edits import choose_model, set_display
 from linviz.scene.pins import compared_models, grouping_columns, make_current, with_panel_value

@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 from types import ModuleType
 
 from linviz import views
+from linviz.base.notices import Refusal
 from linviz.catalog.parameters import Parameter, Value
-from linviz.core.notices import Refusal
 from linviz.scene.edits import set_display
 from linviz.scene.scene import Scene
 from linviz.views.view import Context, Frame, Layer, Overlay, View

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from linviz.analysis.text.model_names import setting_text
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.scene.pins import current_model, is_same_model
 from linviz.scene.scene import Annotation, Zoom
 from linviz.views.marks import Arrow, Handle, Line, Mark, Note, Points, Readout, Rule, Sheet, Text, look_alike

@@ -11,17 +11,17 @@ from linviz.analysis.fitting.by_hand import attempt_of
 from linviz.analysis.fitting.fit import Score, fit, scores_of, solution_of
 from linviz.analysis.fitting.playback import solution_at
 from linviz.analysis.text.listing import Listing
+from linviz.base.notices import Refusal
 from linviz.catalog import model_named, resolve
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Value
-from linviz.core.notices import Refusal
 from linviz.jobs.job import Job
 from linviz.jobs.requests import FitRequest
 from linviz.scene.exclusion import kept_table
 from linviz.scene.formulas.columns import categorized, target_column, whatever_the_knots
-from linviz.scene.generators import Limits
 from linviz.scene.scene import BY_HAND, HIDE_OPTIMUM, Scene, Secret
-from linviz.scene.table import TRAIN, Column
+from linviz.scene.tables.generators import Limits
+from linviz.scene.tables.table import TRAIN, Column
 from linviz.views.axes import Axis
 from linviz.views.axis_menu import AxisMenu
 from linviz.views.marks import ColorBar, Margin, Mark, Note

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Hashable
 
-from linviz.core.pacing import checkpoint
+from linviz.base.pacing import checkpoint
 from linviz.jobs.job import analysis
 
 

@@ -6,7 +6,7 @@ from collections import OrderedDict
 from typing import Any, NamedTuple
 
 from linviz.jobs.job import Job, Outcome
-from linviz.scene.table import Column
+from linviz.scene.tables.table import Column
 
 SPARE_COLUMN_BYTES = 8_000_000
 

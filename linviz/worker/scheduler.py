@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import perf_counter
 
-from linviz.core.pacing import paced
+from linviz.base.pacing import paced
 from linviz.jobs.job import Job, Outcome, scheduled_by
 
 SECONDS_PER_OPERATION = 1e-9

@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 from time import perf_counter
 from typing import cast
 
-from linviz.core.pacing import paced
+from linviz.base.pacing import paced
 from linviz.jobs.job import CACHE, Job, Outcome
 from linviz.worker.heap import REST_SECONDS, trim_heap
 from linviz.worker.messages import Finished, Progress, Unpacker

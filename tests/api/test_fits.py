@@ -8,7 +8,7 @@ import pytest
 from IPython.lib.pretty import pretty
 
 import linviz
-from linviz.catalog import models
+from linviz.catalog import all_models
 from linviz.cli import main
 from tests.scenes import noisy_cells
 
@@ -23,9 +23,9 @@ def printed(tmp_path, capsys):
     return run
 
 
-@pytest.mark.parametrize("model", models())
+@pytest.mark.parametrize("model", all_models())
 def test_every_model_reports_and_predicts_as_the_command_does(model, printed, tmp_path):
-    cells = noisy_cells(3 * (models()[model].task == "classification"))
+    cells = noisy_cells(3 * (all_models()[model].task == "classification"))
     fit = linviz.fit(cells, model=model, features=["u", "v"], test=0.2, seed=3)
     words = f"--model {model} --features u,v --test 0.2 --seed 3".split()
     wanted = json.loads(printed(cells, "fit", *words, "--json", "--predict", str(tmp_path / "table.csv")))

@@ -11,9 +11,9 @@ import pytest
 
 import linviz
 from linviz.api.frames import read_frame
-from linviz.files.reading import read_text
 from linviz.files.scenes import decode, encode
-from tests.files.test_script import assert_repeats
+from linviz.reading import read_text
+from tests.files.export.test_script import assert_repeats
 from tests.scenes import lesson_of
 
 CSV = "n,g,flag,day,none\n1,b,True,2024-01-31,\n,,,,\n3,a,False,1969-12-01,\n"

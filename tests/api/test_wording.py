@@ -2,7 +2,7 @@ import pytest
 
 import linviz
 from linviz.api.wording import in_keywords
-from linviz.files.reading.findings import kind_flag
+from linviz.reading.findings import kind_flag
 
 CELLS = {"x": [1, 2, 4, 5], "y": [1, 3, 2, 6]}
 

@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose
 from sklearn.linear_model import QuantileRegressor
 
 from linviz.analysis.fitting.fit import fit, training_for
-from linviz.catalog import model_named, models
-from linviz.files.script import script_for
+from linviz.catalog import all_models, model_named
+from linviz.files.export.script import script_for
 from linviz.jobs.requests import FitRequest, parameter_of
 from linviz.views.marks import Line, Points
 from linviz.views.registry import suited_views
@@ -36,7 +36,7 @@ def test_the_drawn_loss_adds_up_to_the_loss_that_the_solver_minimized(settings, 
     assert drawn_loss(scene) + result.penalty == pytest.approx(result.solution.step.objective)
 
 
-@pytest.mark.parametrize("model", models().values(), ids=models())
+@pytest.mark.parametrize("model", all_models().values(), ids=all_models())
 def test_abilities_come_with_the_settings_that_they_read(model):
     assert bool(model.penalty) == bool(model.path) == bool(parameter_of(model, "lambda"))
     named = [
@@ -54,7 +54,7 @@ def example(monkeypatch):
     manual = (Path(__file__).parents[2] / "docs" / "architecture.md").read_text(encoding="utf-8")
     module = {}
     exec(re.search(r"## Adding a model.*?```python\n(.*?)```", manual, re.DOTALL)[1], module)
-    monkeypatch.setitem(models(), "least-absolute", module["MODEL"])
+    monkeypatch.setitem(all_models(), "least-absolute", module["MODEL"])
     return scene_with(noisy_cells(rows=25), "least-absolute", features=["u", "v"])
 
 

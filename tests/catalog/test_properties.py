@@ -8,20 +8,20 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from linviz.analysis.fitting.fit import fit, training_for
-from linviz.catalog import model_named, models
+from linviz.base.notices import Refusal
+from linviz.catalog import all_models, model_named
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Settings
-from linviz.core.notices import Refusal
-from linviz.core.potentials import POTENTIALS
+from linviz.core.robust.potentials import POTENTIALS
 from linviz.jobs.requests import FitRequest, parameter_of
 from linviz.scene.scene import Columns, Dataset, Scene
-from linviz.scene.table import Column, Table
+from linviz.scene.tables.table import Column, Table
 from tests.scenes import text_column
 
 
 def variants():
     """Each model as it comes, and again with each other penalty, metric or potential that it offers."""
-    for name, model in models().items():
+    for name, model in all_models().items():
         yield Settings(model=name)
         for parameter in model.parameters:
             if parameter.name in ("penalty", "metric", "potential"):
@@ -159,7 +159,7 @@ def degenerate(kind):
     return inputs, values[: len(inputs)], labels[: len(inputs)]
 
 
-@pytest.mark.parametrize("name", models())
+@pytest.mark.parametrize("name", all_models())
 @pytest.mark.parametrize(
     "kind",
     [

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from linviz.catalog import models
+from linviz.catalog import all_models
 from linviz.cli import main
 from linviz.files.scenes import save_lesson
 from tests.scenes import lesson_of, scene_with
@@ -91,7 +91,7 @@ def test_without_labels(answer):
     assert (np.shape(found["components"]), np.shape(found["variance_ratio"])) == ((1, 2), (1,))
 
 
-@pytest.mark.parametrize("model", models().values(), ids=models())
+@pytest.mark.parametrize("model", all_models().values(), ids=all_models())
 def test_every_model_has_its_reports(printed, answer, model):
     source = f"{WEATHER if model.task == 'regression' else 'pets.csv'} --model {model.name}"
     assert printed(f"fit {source} --predict new.csv").startswith(model.title)

@@ -8,7 +8,7 @@ from linviz.controls.control import all_controls
 from linviz.controls.errors import error_summary
 from linviz.controls.slides import after, before
 from linviz.scene.scene import Action, LessonStep
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from tests.views.drawn import cells, scene_from
 
 

@@ -6,15 +6,15 @@ import pytest
 from numpy.testing import assert_allclose
 
 from linviz.core.class_scores import NormPenalty
-from linviz.core.cross_entropy import softmax
-from linviz.core.features import Expansion, Features
-from linviz.core.interior_point import Leads
-from linviz.core.logistic import reference_coding
-from linviz.core.row_space import RowSpace
-from linviz.core.softmax import coded_steps, softmax_steps, squared_penalty_path
+from linviz.core.design.features import Expansion, Features
+from linviz.core.likelihood.cross_entropy import softmax
+from linviz.core.likelihood.logistic import reference_coding
+from linviz.core.likelihood.softmax import coded_steps, softmax_steps, squared_penalty_path
+from linviz.core.linalg.row_space import RowSpace
 from linviz.core.steps import last
-from linviz.core.svm import Hinge, svm_path, svm_steps
-from linviz.core.svm_groups import suits_grouping
+from linviz.core.svm.groups import suits_grouping
+from linviz.core.svm.hinge import Hinge, svm_path, svm_steps
+from linviz.core.svm.interior_point import Leads
 
 
 def awkward(seed):

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.files.autosave import RECORD, Autosave, abandoned
 from linviz.scene.points import move_points
 from linviz.scene.sources import opening_scene

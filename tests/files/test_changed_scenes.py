@@ -9,12 +9,12 @@ import msgspec
 import pytest
 
 from linviz.analysis.reports.answers import fit_answer
-from linviz.catalog import models
+from linviz.base.notices import Refusal
+from linviz.catalog import all_models
 from linviz.controls.actions import acted
 from linviz.controls.control import all_controls
-from linviz.core.notices import Refusal
 from linviz.files.scenes import decode, encode
-from linviz.scene.table import Table
+from linviz.scene.tables.table import Table
 from linviz.views.checks import check_views
 from linviz.views.registry import shown_views
 from tests.releases import samples
@@ -63,7 +63,7 @@ def changes(saved):
         if isinstance(value, list):
             near = [value * 2, value * 9, value[1:], value[::-1]]
         elif isinstance(value, str):
-            near = list(models()) if value in models() else names
+            near = list(all_models()) if value in all_models() else names
         yield from ((path, other) for other in (*STRANGERS, *near))
 
 

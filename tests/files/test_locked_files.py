@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.files.atomic import write_atomically
 
 

@@ -10,16 +10,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from linviz.catalog import models
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
+from linviz.catalog import all_models
 from linviz.files import scenes
 from linviz.files.scenes import READABLE_ROWS, decode, encode, load_lesson, save_lesson
 from linviz.scene import edits, points, sources
-from linviz.scene.generators import GENERATORS
 from linviz.scene.pins import pin_fit
 from linviz.scene.scene import TASKS, Action, Dataset, Lesson, LessonStep, Split
 from linviz.scene.sources import opening_scene
-from linviz.scene.table import Column, Table
+from linviz.scene.tables.generators import GENERATORS
+from linviz.scene.tables.table import Column, Table
 from tests.scenes import configured, lesson_of, noisy_cells, scene_with, text_column
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=80)
@@ -46,12 +46,12 @@ def opened_scenes(draw):
 
 
 def any_edit(draw, scene):
-    model = models()[scene.settings.model]
+    model = all_models()[scene.settings.model]
     column = st.sampled_from(list(scene.data.table.by_name))
     numeric = [name for name in scene.columns.features[:2] if scene.data.table[name].kind != "text"]
 
     def turn():
-        parameter = draw(st.sampled_from(model.parameters or models()["ridge"].parameters))
+        parameter = draw(st.sampled_from(model.parameters or all_models()["ridge"].parameters))
         values = st.sampled_from([choice for choice, _ in parameter.choices] or [0, 1, 3, 1e-7, True, False])
         return edits.set_value(scene, parameter, draw(values))
 
@@ -72,7 +72,7 @@ def any_edit(draw, scene):
         lambda: sources.new_sample(scene),
         lambda: sources.back_to_drawn(scene),
         lambda: edits.choose_model(
-            scene, draw(st.sampled_from([n for n, m in models().items() if m.task == model.task]))
+            scene, draw(st.sampled_from([n for n, m in all_models().items() if m.task == model.task]))
         ),
         lambda: edits.set_transform(scene, draw(column), draw(st.sampled_from(["log", "sqrt"]))),
         lambda: edits.set_features(scene, tuple(draw(st.lists(column, max_size=2, unique=True)))),

@@ -4,7 +4,8 @@ import multiprocessing
 import pytest
 from PySide6.QtCore import QEvent, QStandardPaths
 
-from linviz.gui import engine, gliding
+from linviz.gui import engine
+from linviz.gui.stage import gliding
 from linviz.gui.window import Window
 from linviz.scene.history import Work
 from linviz.scene.scene import Scene

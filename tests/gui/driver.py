@@ -10,8 +10,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QScrollArea, QWidget
 from shiboken6 import isValid
 
-from linviz.files.reading import parse_typed_number
 from linviz.gui.widgets import Choice, NumberField, Slider
+from linviz.reading import parse_typed_number
 from linviz.views.marks import Line, Note
 from tests.gui.attendant import Attendant
 from tests.views.drawn import Drawn

@@ -13,10 +13,10 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel
 
 from linviz.controls.slides import staged
-from linviz.gui.panels.data_panel import DataPanel
-from linviz.gui.panels.errors import ErrorBars, VerdictLine
-from linviz.gui.panels.formula import Formula
-from linviz.gui.panels.model_panel import ModelPanel
+from linviz.gui.panels.data.data_panel import DataPanel
+from linviz.gui.panels.model.errors import ErrorBars, VerdictLine
+from linviz.gui.panels.model.formula import Formula
+from linviz.gui.panels.model.model_panel import ModelPanel
 from linviz.gui.plots.content import Content
 from linviz.gui.presenting.slide_foot import SlideFoot
 from linviz.gui.widgets import NumberField

@@ -16,10 +16,10 @@ from PySide6.QtWidgets import (
 
 from linviz.files.library import example_scene
 from linviz.gui.fonts import text_width
-from linviz.gui.panels.split import SplitBar
+from linviz.gui.panels.data.split import SplitBar
 from linviz.scene.scene import TASKS
 from linviz.scene.sources import opening_scene
-from linviz.scene.table import TEST
+from linviz.scene.tables.table import TEST
 from tests.gui.driver import name_of, run_events, shown_in
 from tests.scenes import scene_with
 

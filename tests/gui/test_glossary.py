@@ -10,8 +10,8 @@ from linviz.gui.plots.table import Table
 from linviz.scene.sources import opening_scene
 from linviz.views.marks import Band
 from linviz.views.registry import shown_views
+from tests.gui.commands.test_finding import search
 from tests.gui.driver import shown_in
-from tests.gui.test_finding import search
 from tests.scenes import scene_with
 
 

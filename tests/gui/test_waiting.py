@@ -3,7 +3,7 @@
 import pytest
 
 from linviz.catalog.common import DEGREE
-from linviz.gui import menus
+from linviz.gui.commands import menus
 from linviz.gui.plots.content import Content
 from linviz.gui.printing.figures import figure_image
 from linviz.gui.printing.page import Figure, Page

@@ -13,12 +13,12 @@ from time import monotonic
 import pytest
 from PySide6.QtCore import QEventLoop, QTimer, qInstallMessageHandler
 
-from linviz.catalog import models
+from linviz.catalog import all_models
 from linviz.catalog.parameters import Values
 from linviz.files.library import bundled_lesson, lesson_files
 from linviz.files.scenes import save_lesson
 from linviz.gui import engine
-from linviz.gui.commands import TOOLS
+from linviz.gui.command import TOOLS
 from linviz.views.registry import all_views
 from linviz.worker.client import Worker
 from tests.gui.attendant import Answer
@@ -66,10 +66,10 @@ def compare_once_settled(walker, seconds):
 
 def everything(window):
     """The names of what a long walk must come by. A setting that only another one brings out is left to chance."""
-    settings = (one for model in models().values() for one in model.parameters if one.applies(Values()))
+    settings = (one for model in all_models().values() for one in model.parameters if one.applies(Values()))
     entries = (entry.text() for menu in window.menus.values() for entry in menu.actions())
     lessons = (bundled_lesson(name).title for name in lesson_files())
-    names = (one.name for one in (*models().values(), *all_views(), *settings))
+    names = (one.name for one in (*all_models().values(), *all_views(), *settings))
     return {*names, *entries, *lessons, *(tool for tool, *_ in TOOLS)} - {"", "&Quit"}
 
 

@@ -20,12 +20,12 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
-from linviz.gui.commands import Command
-from linviz.gui.dialogs.search import Search
-from linviz.gui.menus import menus
-from linviz.gui.panels.row_rules import RowsPopup
-from linviz.gui.panels.split import SplitBar
-from linviz.gui.view_picker import ViewPicker
+from linviz.gui.command import Command
+from linviz.gui.commands.menus import menus
+from linviz.gui.commands.search import Search
+from linviz.gui.panels.data.row_rules import RowsPopup
+from linviz.gui.panels.data.split import SplitBar
+from linviz.gui.stage.view_picker import ViewPicker
 from linviz.gui.widgets import Slider
 from linviz.scene.formulas.syntax import quoted_name
 from linviz.views.marks import Handle, Points, Rule

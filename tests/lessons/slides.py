@@ -9,7 +9,7 @@ from linviz.analysis.fitting.playback import recording
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.controls.actions import acted
 from linviz.files.library import bundled_lesson
-from linviz.scene.generators import generator_named
+from linviz.scene.tables.generators import generator_named
 from linviz.views.multiples import panels_of
 from linviz.views.parts.tuning import curve_for, swept
 from linviz.views.view import Context

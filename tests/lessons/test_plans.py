@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.files.lesson_plans import Plan, lesson_from
 from linviz.files.library import example_scene, lesson_files
 from linviz.files.scenes import decode, encode

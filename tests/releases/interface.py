@@ -9,7 +9,7 @@ from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
 import linviz.core
-from linviz.catalog import models
+from linviz.catalog import all_models
 from linviz.cli import main
 from linviz.views.registry import all_views
 
@@ -53,8 +53,8 @@ def keys(value, path=""):
 
 def choices():
     """The words that a flag or a command takes."""
-    found = {"model": set(models()), "view": {view.name for view in all_views()}}
-    for model in models().values():
+    found = {"model": set(all_models()), "view": {view.name for view in all_views()}}
+    for model in all_models().values():
         for parameter in model.parameters:
             if parameter.choices:
                 found[f"{model.name} --{parameter.name}"] = {choice for choice, _ in parameter.choices}
@@ -68,7 +68,7 @@ def filled(command):
 
 def json_commands():
     sources = {"regression": "{height}", "classification": "{species}"}
-    for name, model in models().items():
+    for name, model in all_models().items():
         yield f"fit {sources.get(model.task, '{trees} --features girth,age')} --model {name} --predict {{trees}}"
     yield "fit {height} --model ridge --solver gd --validation 0.2 --latex"
     yield "path {height} --model lasso"

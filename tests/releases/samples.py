@@ -18,7 +18,7 @@ from linviz.files.scenes import READABLE_ROWS, VERSION, load_lesson, save_lesson
 from linviz.scene import edits, points, sources
 from linviz.scene.pins import pin_fit
 from linviz.scene.scene import Action, Lesson, LessonStep, Split
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from tests.releases.interface import HERE, answer, describe
 from tests.scenes import configured, lesson_of, scene_with
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.files.migrations import migrate
 from linviz.files.scenes import decode, load_lesson
 from linviz.jobs.requests import FitRequest

@@ -1,8 +1,8 @@
 import pytest
 
-from linviz.catalog import models, resolve
+from linviz.base.notices import Refusal
+from linviz.catalog import all_models, resolve
 from linviz.catalog.common import BASIS, DEGREE, LAMBDA
-from linviz.core.notices import Refusal
 from linviz.scene import edits, sources
 from linviz.scene.checks import check_lesson
 from linviz.scene.pins import pin_fit, remove_pin
@@ -20,12 +20,12 @@ def test_settings_carry_over_where_they_mean_the_same():
 
 
 def test_any_model_can_follow_any_other():
-    for first in models().values():
+    for first in all_models().values():
         scene = edits.choose_model(opening_scene(first.task), first.name)
         for parameter in first.parameters:
             unusual = parameter.choices[-1][0] if parameter.choices else parameter.default
             scene = edits.set_value(scene, parameter, unusual)
-        for second in (model for model in models().values() if model.task == first.task):
+        for second in (model for model in all_models().values() if model.task == first.task):
             assert resolve(edits.choose_model(scene, second.name).settings).model == second.name
 
 
@@ -111,4 +111,4 @@ def test_a_value_is_checked_against_the_model_that_gets_it():
 def test_a_whole_number_too_large_to_count_with_is_refused():
     scene = edits.choose_model(opening_scene("classification"), "knn")
     with pytest.raises(Refusal, match="at most"):
-        edits.set_value(scene, models()["knn"].knob, 1e300)
+        edits.set_value(scene, all_models()["knn"].knob, 1e300)

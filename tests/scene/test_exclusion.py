@@ -7,17 +7,17 @@ import pytest
 from msgspec.structs import replace
 
 from linviz.analysis.fitting.fit import fit
+from linviz.base.notices import Refusal
 from linviz.controls.rules import clause, joined, values_for
-from linviz.core.notices import Refusal
+from linviz.files.export.script import script_for
+from linviz.files.export.sheets import predictions_csv
 from linviz.files.scenes import decode, encode
-from linviz.files.script import script_for
-from linviz.files.sheets import predictions_csv
 from linviz.jobs.requests import FitRequest
 from linviz.scene.exclusion import excluded_rows, keep_only, kept_table, toggle_rows
 from linviz.scene.points import add_points, remove_points
 from linviz.scene.scene import Split
 from linviz.scene.sources import new_sample, opening_scene, set_test_where, set_where, take_all_back
-from linviz.scene.table import TEST, TRAIN, Column
+from linviz.scene.tables.table import TEST, TRAIN, Column
 from linviz.views.marks import Points
 from tests.scenes import lesson_of, noisy_cells, scene_with
 from tests.views.drawn import draw

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.scene import points
 from linviz.scene.edits import set_transform
 from linviz.scene.scene import Split
 from linviz.scene.sources import new_sample, opening_scene, regenerate, set_split
-from linviz.scene.table import TEST, TRAIN, VALIDATION, Column, Table
+from linviz.scene.tables.table import TEST, TRAIN, VALIDATION, Column, Table
 from tests.scenes import noisy_cells, scene_with
 
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from linviz.files.library import example_scene
-from linviz.files.reading import read_text
+from linviz.reading import read_text
 from linviz.scene import edits, sources
-from linviz.scene.roles import role_of
 from linviz.scene.scene import Columns, Dataset, Split
 from linviz.scene.suggestion import passed_over, suggest
-from linviz.scene.table import TEST, TRAIN, VALIDATION, Column, Table
+from linviz.scene.tables.roles import role_of
+from linviz.scene.tables.table import TEST, TRAIN, VALIDATION, Column, Table
 
 ROWS = 60
 RANDOM = np.random.default_rng(1)

@@ -5,9 +5,9 @@ import pytest
 from msgspec.structs import replace
 
 from linviz.analysis.fitting.fit import fit
+from linviz.base.notices import Refusal
 from linviz.catalog import model_named
 from linviz.catalog.common import DEGREE
-from linviz.core.notices import Refusal
 from linviz.jobs.requests import FitRequest
 from linviz.scene.checks import check_lesson
 from linviz.scene.formulas.factors import factor_from

@@ -9,8 +9,8 @@ from linviz.catalog import model_named
 from linviz.catalog.parameters import Settings
 from linviz.files.library import example_scene
 from linviz.scene.edits import set_display
-from linviz.scene.generators import GENERATORS
 from linviz.scene.sources import choose_generator, opening_scene, switch_task
+from linviz.scene.tables.generators import GENERATORS
 from linviz.views.marks import Note, Points, Readout, Sheet, Text
 from linviz.views.registry import view_named
 from linviz.views.view import Context, Frame, Viewport

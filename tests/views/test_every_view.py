@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from linviz.catalog import models
+from linviz.base.notices import Refusal
+from linviz.catalog import all_models
 from linviz.catalog.common import INTERCEPT
 from linviz.catalog.parameters import Settings
-from linviz.core.notices import Refusal
 from linviz.scene.pins import pin_fit
 from linviz.scene.points import clear_points, move_to_set
 from linviz.scene.scene import Columns, Dataset, Scene
 from linviz.scene.sources import FIRST_GENERATOR, is_supervised, opening_scene, regenerate
-from linviz.scene.table import TEST
+from linviz.scene.tables.table import TEST
 from linviz.scene.terms import with_formula
 from linviz.views.registry import all_views, suited_views
 from linviz.views.view import Hover
@@ -43,7 +43,7 @@ def scene_called(name, model):
 
 
 @pytest.mark.parametrize("name", ["generated", "no points", *TABLES])
-@pytest.mark.parametrize("model", models().values(), ids=models())
+@pytest.mark.parametrize("model", all_models().values(), ids=all_models())
 def test_every_view_draws_or_refuses(model, name):
     _draw_every_view(scene_called(name, model), model, name)
 
@@ -62,13 +62,13 @@ def test_every_view_draws_or_refuses(model, name):
     ],
 )
 def test_every_view_takes_a_formula(model, formula):
-    scene = with_formula(scene_with(noisy_cells(rows=40), model), formula, models()[model].task)
-    _draw_every_view(scene, models()[model], formula)
+    scene = with_formula(scene_with(noisy_cells(rows=40), model), formula, all_models()[model].task)
+    _draw_every_view(scene, all_models()[model], formula)
     assert len(draw(scene).rows) == 40
 
 
 @pytest.mark.parametrize(
-    "model", [one for one in models().values() if INTERCEPT in one.parameters], ids=lambda one: one.name
+    "model", [one for one in all_models().values() if INTERCEPT in one.parameters], ids=lambda one: one.name
 )
 def test_every_view_takes_a_model_without_any_weight(model):
     _draw_every_view(configured(scene_called("generated", model), degree=0, intercept="none"), model, "no weights")
@@ -123,4 +123,4 @@ def test_every_view_survives_a_pin_and_no_training_rows(basis, has_groups):
     scene = scene_with(noisy_cells(rows=12), "ridge", features=["u", "color"]) if has_groups else opening_scene()
     scene = pin_fit(configured(scene, basis=basis))
     held_out = move_to_set(scene, scene.data.table.ids.values.astype(int).tolist(), TEST)
-    _draw_every_view(held_out, models()["ridge"], "no training rows")
+    _draw_every_view(held_out, all_models()["ridge"], "no training rows")

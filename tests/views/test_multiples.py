@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from linviz.analysis.text.model_names import model_names
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.scene.edits import choose_model
 from linviz.scene.pins import compared_models, pin_fit, set_repeat
 from linviz.scene.terms import with_formula

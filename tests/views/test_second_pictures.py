@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
+from linviz.base.notices import Refusal
 from linviz.catalog import model_named
-from linviz.core.notices import Refusal
 from linviz.scene.edits import set_display
 from linviz.scene.scene import Split
 from linviz.scene.sources import set_split
-from linviz.scene.table import TEST, TRAIN
+from linviz.scene.tables.table import TEST, TRAIN
 from linviz.views.marks import Heat, Line, Note, Points, Sheet, Text
 from linviz.views.registry import view_named
 from tests.scenes import scene_with

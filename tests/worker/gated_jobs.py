@@ -3,7 +3,7 @@
 import os
 from time import sleep
 
-from linviz.core.pacing import checkpoint
+from linviz.base.pacing import checkpoint
 from linviz.jobs.job import analysis
 from tests.waiting import PATIENCE_SECONDS, wait_until
 

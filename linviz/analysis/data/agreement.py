@@ -7,12 +7,12 @@ import numpy as np
 from linviz.analysis.data.slices import Slice, input_means, inputs_on
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.directions import class_separation
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import Sample
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 
 ENOUGH = 0.98
 FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 2000, 10_000, 500_000

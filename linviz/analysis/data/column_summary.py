@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from linviz.core.arrays import Mask, Vector
-from linviz.scene.roles import sample_of, sampled_rows
-from linviz.scene.table import Column
+from linviz.scene.tables.roles import sample_of, sampled_rows
+from linviz.scene.tables.table import Column
 
 MOST_BARS = 12
 

@@ -7,10 +7,10 @@ import contourpy
 import numpy as np
 
 from linviz.analysis.data.slices import RowPositions, Slice, contour_lines, joined, surface
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Matrix
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import Job, analysis
-from linviz.scene.generators import Limits
+from linviz.scene.tables.generators import Limits
 
 HIGHEST = 1e150
 """Wild heights are cut here, so that interpolating between them cannot overflow."""

@@ -9,11 +9,11 @@ from linviz.analysis.data.slices import CURVE_POINTS, RowPositions, input_means
 from linviz.analysis.fitting.fit import predictions
 from linviz.analysis.fitting.rows import Encoding, usable_rows
 from linviz.analysis.fitting.training import Solution
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Matrix, Vector
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import Sample
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 
 JITTER = 0.22
 """How far the rows of a level are spread to each side. Levels lie 1 apart."""

@@ -7,10 +7,10 @@ import numpy as np
 from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.core.arrays import Matrix, Vector
-from linviz.core.discriminant import class_moments
+from linviz.core.likelihood.discriminant import class_moments
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import Sample
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 
 COVERAGE = 0.95
 RADIUS = np.sqrt(-2 * np.log(1 - COVERAGE))

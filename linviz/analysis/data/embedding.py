@@ -7,10 +7,10 @@ import numpy as np
 from linviz.analysis.data.slices import RowPositions, Slice, input_names
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import training
-from linviz.catalog.pca import decomposition
+from linviz.base.pacing import checkpoint
+from linviz.catalog.models.pca import decomposition
 from linviz.core.arrays import Matrix, Vector
-from linviz.core.features import Expansion
-from linviz.core.pacing import checkpoint
+from linviz.core.design.features import Expansion
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import Sample
 

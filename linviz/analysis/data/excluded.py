@@ -6,10 +6,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from linviz.analysis.data.slices import RowPositions, Slice
-from linviz.core.pacing import checkpoint
+from linviz.base.pacing import checkpoint
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import Sample
-from linviz.scene.table import VALIDATION, Table
+from linviz.scene.tables.table import VALIDATION, Table
 
 
 @analysis

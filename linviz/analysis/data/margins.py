@@ -6,10 +6,10 @@ from linviz.analysis.data.planes import ScorePlane
 from linviz.analysis.data.regions import outputs_on
 from linviz.analysis.data.slices import Slice, contour_lines, grid_over
 from linviz.analysis.fitting.training import Solution
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Matrix
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import Job, analysis
-from linviz.scene.generators import Limits
+from linviz.scene.tables.generators import Limits
 
 
 @analysis

@@ -8,11 +8,11 @@ from linviz.analysis.data.agreement import agreement_of, checked_outputs, checke
 from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution
+from linviz.base.notices import Refusal
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.class_scores import contrasts
 from linviz.core.directions import discriminant_directions, principal_directions, widest_remaining
-from linviz.core.notices import Refusal
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import Sample
 

@@ -5,11 +5,11 @@ import numpy as np
 from linviz.analysis.data.slices import RowPositions, Slice, row_positions
 from linviz.analysis.fitting.fit import predictions
 from linviz.analysis.fitting.rows import usable_rows
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Vector
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import Sample
-from linviz.scene.table import Table
+from linviz.scene.tables.table import Table
 
 
 @analysis

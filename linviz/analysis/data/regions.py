@@ -11,8 +11,8 @@ from linviz.analysis.data.slices import GRID_POINTS, Slice, contour_lines, grid_
 from linviz.analysis.fitting.training import Solution, winners
 from linviz.core.arrays import Indices, Matrix, Vector
 from linviz.jobs.job import Job, analysis
-from linviz.scene.generators import Limits, Mixture, generator_named
 from linviz.scene.scene import Recipe
+from linviz.scene.tables.generators import Limits, Mixture, generator_named
 
 Scores: TypeAlias = Callable[[Vector, Vector], Matrix]
 BISECTIONS = 3

@@ -7,14 +7,14 @@ import numpy as np
 
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Matrix, Vector
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import Sample
 from linviz.scene.formulas.columns import target_column
-from linviz.scene.generators import Limits
 from linviz.scene.points import class_slots
-from linviz.scene.table import SET_NAMES, TRAIN, Table
+from linviz.scene.tables.generators import Limits
+from linviz.scene.tables.table import SET_NAMES, TRAIN, Table
 
 CURVE_POINTS = 361
 GRID_POINTS = 5000

@@ -8,11 +8,11 @@ import numpy as np
 from linviz.analysis.data.slices import RowPositions, input_means
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Indices, Matrix, Vector
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import Sample
-from linviz.scene.table import TEST
+from linviz.scene.tables.table import TEST
 
 MOST_POINTS = 2000
 CELLS = 20

@@ -6,9 +6,9 @@ import numpy as np
 
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.training import Solution
-from linviz.catalog.pca import decomposition
+from linviz.base.pacing import counted
+from linviz.catalog.models.pca import decomposition
 from linviz.core.arrays import Matrix, Vector
-from linviz.core.pacing import counted
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 

@@ -7,11 +7,11 @@ import numpy as np
 from linviz.analysis.fitting.fit import predictions
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Indices, Matrix
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import Sample
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 
 MOST_KINDS = 40
 

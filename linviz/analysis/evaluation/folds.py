@@ -8,12 +8,12 @@ from linviz.analysis.evaluation.validation import Folds, Scoring, held_out_sets,
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.fitting.training import OneClass, Solution, Training
+from linviz.base.notices import Refusal
+from linviz.base.pacing import checkpoint, counted
 from linviz.core.arrays import Indices, Vector
-from linviz.core.notices import Refusal
-from linviz.core.pacing import checkpoint, counted
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample, expansion_of
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 
 Losses: TypeAlias = dict[Scoring, Vector]
 """What each of some rows costs a fit, by each score that the model has."""

@@ -8,13 +8,13 @@ import numpy as np
 from linviz.analysis.evaluation.counts import confusion
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution
+from linviz.base.notices import Refusal
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Matrix
-from linviz.core.notices import Refusal
-from linviz.core.pacing import checkpoint
 from linviz.core.ranking import Ranking, rank
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import Sample
-from linviz.scene.table import SET_NAMES, TRAIN
+from linviz.scene.tables.table import SET_NAMES, TRAIN
 
 FLAT_SCORES = 1e-6
 """A hinge's weights can be zero at the optimum. What the solver leaves, up to this share, ranks nothing."""

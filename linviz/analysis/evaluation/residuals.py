@@ -4,12 +4,12 @@ import numpy as np
 
 from linviz.analysis.fitting.fit import predictions
 from linviz.analysis.fitting.rows import usable_rows
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Vector
-from linviz.core.lowess import lowess
-from linviz.core.pacing import checkpoint
+from linviz.core.regression.lowess import lowess
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import Sample
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 
 FEWEST_ROWS = 8
 """Through fewer, a smooth curve only joins the points."""

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from linviz.analysis.evaluation.rates import ranking
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Indices, Matrix, Vector
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import Sample
 

@@ -6,17 +6,17 @@ import numpy as np
 
 from linviz.analysis.fitting.rows import Rows
 from linviz.analysis.fitting.training import Training
+from linviz.base.pacing import checkpoint, counted
 from linviz.catalog import model_named
 from linviz.catalog.common import BASIS, DEGREE, LAMBDA
+from linviz.catalog.families.regression import closed_form_lambda, spectrum
 from linviz.catalog.parameters import Settings
-from linviz.catalog.regression import closed_form_lambda, spectrum
 from linviz.core.arrays import Array, Indices, Matrix, Vector
-from linviz.core.factoring import RANK_TOLERANCE
-from linviz.core.features import Features
-from linviz.core.monomials import Monomials
-from linviz.core.nested_degrees import leading_fits, unique_polynomial_fits
-from linviz.core.pacing import checkpoint, counted
-from linviz.core.reduction import triangle
+from linviz.core.design.features import Features
+from linviz.core.design.monomials import Monomials
+from linviz.core.linalg.factoring import RANK_TOLERANCE
+from linviz.core.linalg.reduction import triangle
+from linviz.core.regression.nested_degrees import leading_fits, unique_polynomial_fits
 from linviz.jobs.requests import expansion_of
 
 LEAST_SLACK = 1e-4

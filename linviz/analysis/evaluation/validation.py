@@ -11,17 +11,17 @@ from linviz.analysis.evaluation.shortcuts import left_out_residuals, nested_lamb
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.fitting.training import OneClass, Solution, Training, winners
+from linviz.base.notices import Notice, Refusal
+from linviz.base.pacing import checkpoint, counted
 from linviz.catalog import model_named
 from linviz.catalog.common import DEGREE, LAMBDA
 from linviz.catalog.model import Model, Task
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.core.arrays import Array, Indices, Matrix, Vector
-from linviz.core.notices import Notice, Refusal
-from linviz.core.pacing import checkpoint, counted
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample, expansion_of, parameter_of
 from linviz.scene.scene import Columns, Frozen
-from linviz.scene.table import TRAIN, VALIDATION
+from linviz.scene.tables.table import TRAIN, VALIDATION
 
 MAX_LEAVE_ONE_OUT = 2000
 DEFAULT_FOLDS = 10

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from linviz.analysis.fitting.fit import solution_of, training_for
 from linviz.analysis.fitting.training import Solution
-from linviz.core.pacing import checkpoint
+from linviz.base.pacing import checkpoint
 from linviz.core.steps import Step
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest

@@ -1,10 +1,10 @@
 """A linear fit's coefficients as they are reported. This is apart from the fit, so that a drag never waits for it."""
 
 from linviz.analysis.fitting.fit import fit, training_for
-from linviz.catalog.regression import closed_form_lambda, spectrum
+from linviz.base.pacing import checkpoint
+from linviz.catalog.families.regression import closed_form_lambda, spectrum
 from linviz.core.arrays import Array
-from linviz.core.pacing import checkpoint
-from linviz.core.refinement import WORK_PER_CELL, raw_columns, refined
+from linviz.core.regression.refinement import WORK_PER_CELL, raw_columns, refined
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 

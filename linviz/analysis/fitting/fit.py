@@ -8,19 +8,19 @@ import numpy as np
 
 from linviz.analysis.fitting.rows import Encoding, Rows, usable_rows
 from linviz.analysis.fitting.training import Solution, Training, training
-from linviz.analysis.text.numbers import count_of, first_few
+from linviz.base.notices import Notice
+from linviz.base.numbers import count_of, first_few
+from linviz.base.pacing import checkpoint
 from linviz.catalog.problem import Problem
 from linviz.core.arrays import Vector
-from linviz.core.features import Expansion, Features
-from linviz.core.notices import Notice
-from linviz.core.pacing import checkpoint
+from linviz.core.design.features import Expansion, Features
+from linviz.core.design.terms import Terms
+from linviz.core.design.variables import Splines
 from linviz.core.steps import Status, Step
-from linviz.core.terms import Terms
-from linviz.core.variables import Splines
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import FitRequest, Sample, expansion_of
 from linviz.scene.formulas.columns import term_title
-from linviz.scene.table import SET_NAMES, TRAIN
+from linviz.scene.tables.table import SET_NAMES, TRAIN
 
 EXACT_FIT = 1e-26
 """Of the total sum of squares. Residuals of 1e-13 of the target's spread are what rounding leaves of an exact fit."""

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from linviz.base.notices import Refusal
+from linviz.base.numbers import SUPERSCRIPTS
 from linviz.core.arrays import Matrix, Vector
-from linviz.core.monomials import SUPERSCRIPTS
-from linviz.core.notices import Refusal
-from linviz.core.terms import Terms
-from linviz.core.variables import Levels, Powers, Splines, Variable
+from linviz.core.design.terms import Terms
+from linviz.core.design.variables import Levels, Powers, Splines, Variable
 from linviz.scene.formulas.columns import factors_in, without_shield
 from linviz.scene.formulas.expressions import evaluated, levels_of, numbers
 from linviz.scene.formulas.factors import Factor
 from linviz.scene.formulas.formula import is_categorical
 from linviz.scene.formulas.syntax import Chain, Name, Node, Number, Prefix, written
 from linviz.scene.scene import Term
-from linviz.scene.table import Column, Table
+from linviz.scene.tables.table import Column, Table
 
 MAX_LEVELS = 1000
 

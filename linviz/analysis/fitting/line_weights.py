@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
+from linviz.base.pacing import checkpoint
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Problem
 from linviz.core.arrays import Array, Matrix, Vector
-from linviz.core.pacing import checkpoint
-from linviz.core.ridge import Spectrum
+from linviz.core.regression.ridge import Spectrum
 
 STEEPNESS_POWERS = np.arange(-14.0, 7.0, 2.0)
 """The powers of 2 that are tried first. The last is steep enough for a separating boundary to cost nearly nothing."""

@@ -9,13 +9,13 @@ import numpy as np
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution
-from linviz.analysis.text.numbers import number
+from linviz.base.numbers import number
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Vector
-from linviz.core.pacing import checkpoint
 from linviz.core.steps import Step
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 
 MOST_STEPS = 400
 FEWEST_STEPS = 8

@@ -12,13 +12,13 @@ from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.reasons import Reason, first_reasons, reason_column, reason_notices
 from linviz.analysis.fitting.rows import check_magnitude, undefined_rows, usable_rows
 from linviz.analysis.fitting.unseen_levels import unseen_levels
+from linviz.base.notices import Notice, Refusal
 from linviz.core.arrays import Array, Mask, Matrix
-from linviz.core.notices import Notice, Refusal
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
-from linviz.scene.own_cells import LARGEST_EXACT, as_labels, unread_rows
-from linviz.scene.spelling import Spelling
-from linviz.scene.table import Column, Table
+from linviz.scene.tables.own_cells import LARGEST_EXACT, as_labels, unread_rows
+from linviz.scene.tables.spelling import Spelling
+from linviz.scene.tables.table import Column, Table
 
 TRUTH_SPELLINGS = {"false": "false", "0": "false", "0.0": "false", "true": "true", "1": "true", "1.0": "true"}
 

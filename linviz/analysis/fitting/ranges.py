@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.rows import usable_rows
+from linviz.base.notices import Refusal
 from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.parameters import Parameter, Value
-from linviz.core.features import MAX_DESIGN_CELLS, MAX_POLYNOMIAL_DEGREE, Expansion
-from linviz.core.notices import Refusal
+from linviz.core.design.features import MAX_DESIGN_CELLS, MAX_POLYNOMIAL_DEGREE, Expansion
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, expansion_of, parameter_of
 from linviz.scene.scene import Scene
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 
 FALLBACK = (1e-4, 1e4)
 SLIDER_TERMS = 1000

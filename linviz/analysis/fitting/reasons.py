@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linviz.analysis.text.numbers import count_of, first_few
+from linviz.base.notices import Notice
+from linviz.base.numbers import count_of, first_few
 from linviz.core.arrays import Indices
-from linviz.core.notices import Notice
-from linviz.scene.table import Column
+from linviz.scene.tables.table import Column
 
 
 class Reason(NamedTuple):

@@ -4,12 +4,12 @@ import numpy as np
 
 from linviz.analysis.fitting.prediction import predict_own_rows
 from linviz.analysis.fitting.rows import plotted_name
-from linviz.core.pacing import checkpoint
+from linviz.base.pacing import checkpoint
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 from linviz.scene.formulas.columns import target_column
 from linviz.scene.points import transformed
-from linviz.scene.table import Column, Table
+from linviz.scene.tables.table import Column, Table
 
 COMPONENTS_SHOWN = 2
 

@@ -6,22 +6,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from linviz.analysis.fitting.formula_terms import Source, bound_terms, check_levels
-from linviz.analysis.text.numbers import count_of, first_few
+from linviz.base.notices import Notice, Refusal
+from linviz.base.numbers import count_of, first_few, full_number
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Indices, Mask, Matrix, Vector
-from linviz.core.features import Expansion, Features, check_terms
-from linviz.core.notation import full_number
-from linviz.core.notices import Notice, Refusal
-from linviz.core.pacing import checkpoint
-from linviz.core.terms import Terms
+from linviz.core.design.features import Expansion, Features, check_terms
+from linviz.core.design.terms import Terms
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import Sample
 from linviz.scene.formulas.columns import categorized, factors_in, read_by_target, target_column, target_name
 from linviz.scene.formulas.expressions import numbers
 from linviz.scene.formulas.syntax import written
 from linviz.scene.points import transformed
-from linviz.scene.roles import MAX_CLASSES
 from linviz.scene.scene import Columns, Term
-from linviz.scene.table import TRAIN, Column, Table, in_label_order
+from linviz.scene.tables.roles import MAX_CLASSES
+from linviz.scene.tables.table import TRAIN, Column, Table, in_label_order
 
 LARGEST_VALUE = 1e100
 """Sums of squares of such numbers are still far from overflow, at about 1e308."""

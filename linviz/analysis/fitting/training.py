@@ -9,23 +9,23 @@ import numpy as np
 
 from linviz.analysis.fitting.line_weights import line_weights
 from linviz.analysis.fitting.rows import Rows, usable_rows
+from linviz.base.notices import Refusal
+from linviz.base.pacing import checkpoint
 from linviz.catalog import model_named
 from linviz.catalog.common import DESCENT_SOLVERS, LAMBDA, OPTIONAL_LAMBDA, SOLVER
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.catalog.problem import Predictor, Problem
 from linviz.core.arrays import Array, Indices, Matrix, Vector
-from linviz.core.features import Expansion, Features
-from linviz.core.notices import Refusal
-from linviz.core.orthogonal import OrthogonalPolynomials
-from linviz.core.orthogonal_terms import OrthogonalTerms
-from linviz.core.pacing import checkpoint
+from linviz.core.design.features import Expansion, Features
+from linviz.core.design.orthogonal import OrthogonalPolynomials
+from linviz.core.design.orthogonal_terms import OrthogonalTerms
+from linviz.core.design.terms import Terms
 from linviz.core.steps import Step, last
-from linviz.core.terms import Terms
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import Sample
 from linviz.scene.scene import Placed
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 
 Conditioned: TypeAlias = OrthogonalPolynomials | OrthogonalTerms
 

@@ -8,14 +8,14 @@ import numpy as np
 
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.reasons import Reason
+from linviz.base.pacing import checkpoint
 from linviz.catalog.common import OPTIONAL_LAMBDA
 from linviz.core.arrays import Indices, Mask, Matrix
-from linviz.core.pacing import checkpoint
-from linviz.core.terms import Terms
-from linviz.core.variables import Levels
+from linviz.core.design.terms import Terms
+from linviz.core.design.variables import Levels
 from linviz.jobs.requests import FitRequest
 from linviz.scene.formulas.columns import factors_in
-from linviz.scene.table import Table
+from linviz.scene.tables.table import Table
 
 CODE = "unseen-level"
 OUTSIDE_ROW_SPACE = 1e-6

@@ -6,10 +6,10 @@ import numpy as np
 
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.training import Solution
+from linviz.base.notices import Refusal
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Matrix, Vector
-from linviz.core.factoring import RANK_TOLERANCE
-from linviz.core.notices import Refusal
-from linviz.core.pacing import checkpoint
+from linviz.core.linalg.factoring import RANK_TOLERANCE
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import FitRequest
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from linviz.analysis.fitting.rows import usable_rows
+from linviz.base.notices import Refusal
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Matrix, Vector
-from linviz.core.neighbor_search import POWERS
-from linviz.core.notices import Refusal
-from linviz.core.pacing import checkpoint
+from linviz.core.neighbors.search import POWERS
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import Sample
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 
 MOST_DIMENSIONS = 1000
 POINTS = 200

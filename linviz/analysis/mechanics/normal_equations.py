@@ -6,13 +6,13 @@ import numpy as np
 
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.rows import usable_rows
+from linviz.base.notices import Refusal
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Matrix, Vector
-from linviz.core.notices import Refusal
-from linviz.core.pacing import checkpoint
-from linviz.core.ridge import Spectrum
+from linviz.core.regression.ridge import Spectrum
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 
 MOST_COLUMNS = 300
 MOST_HAT_ROWS = 500

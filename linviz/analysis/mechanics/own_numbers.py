@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linviz.analysis.text.numbers import count_of
+from linviz.base.notices import Refusal
+from linviz.base.numbers import count_of, full_number
 from linviz.core.arrays import Matrix, Vector
-from linviz.core.cross_entropy import softmax
+from linviz.core.likelihood.cross_entropy import softmax
 from linviz.core.margin_losses import hinge_loss
-from linviz.core.notation import full_number
-from linviz.core.notices import Refusal
 
 MOST_ENTRIES = 10
 """Classes, and entries of x. More could not be read."""

@@ -9,13 +9,13 @@ from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution
 from linviz.analysis.weights.equation import design_names
+from linviz.base.notices import Refusal
+from linviz.base.pacing import checkpoint
 from linviz.catalog.abilities.neighbors import Neighborhood, Voters
 from linviz.core.arrays import Array, Matrix, Vector
-from linviz.core.notices import Refusal
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import FitRequest, Sample
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 
 
 class Query(NamedTuple):

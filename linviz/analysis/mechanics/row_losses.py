@@ -7,13 +7,13 @@ import numpy as np
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution
+from linviz.base.pacing import checkpoint
 from linviz.catalog.abilities.losses import residuals
 from linviz.core.arrays import Vector
 from linviz.core.margin_losses import logistic_loss
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import FitRequest
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 
 MOST_STANDINGS = 600
 

@@ -21,13 +21,13 @@ from linviz.analysis.statistics.intervals import intervals_for
 from linviz.analysis.statistics.whole_fit import variance_inflation, whole_fit
 from linviz.analysis.weights.equation import basis_definitions, data_terms, design_terms
 from linviz.analysis.weights.path import coefficients_along, knots, lambda_of, path_lambdas, path_request
+from linviz.base.notices import Notice, Refusal
 from linviz.catalog.abilities.class_weights import is_balanced
 from linviz.catalog.parameters import Parameter, Value
-from linviz.core.notices import Notice, Refusal
 from linviz.jobs.job import Job
 from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Scene
-from linviz.scene.table import Table
+from linviz.scene.tables.table import Table
 
 Answer: TypeAlias = dict[str, Any]
 

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from linviz.analysis.reports.answers import Answer
 from linviz.analysis.text.listing import Listing
-from linviz.analysis.text.numbers import number, percent
 from linviz.analysis.weights.equation import equation
 from linviz.analysis.weights.two_classes import shown_vectors, shown_weights
+from linviz.base.numbers import number, percent
 from linviz.catalog.common import BASIS, DEGREE, STANDARDIZE
 from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Scene

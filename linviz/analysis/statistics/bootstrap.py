@@ -8,10 +8,10 @@ import numpy as np
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.statistics.inference import LEVEL, is_undetermined
 from linviz.analysis.weights.two_classes import shown_weights
-from linviz.catalog.regression import spectrum
+from linviz.base.notices import Refusal
+from linviz.base.pacing import checkpoint, counted
+from linviz.catalog.families.regression import spectrum
 from linviz.core.arrays import Array
-from linviz.core.notices import Refusal
-from linviz.core.pacing import checkpoint, counted
 from linviz.core.steps import last
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest

@@ -12,13 +12,13 @@ from linviz.analysis.statistics.deviance import SANDWICH, deviances
 from linviz.analysis.statistics.inference import inference, uncertainty
 from linviz.analysis.statistics.whole_fit import variance_inflation, whole_fit
 from linviz.analysis.text.listing import Cell, Listing
-from linviz.analysis.text.numbers import interval, number
 from linviz.analysis.weights.equation import data_terms
 from linviz.analysis.weights.two_classes import shown_vectors, shown_weights
+from linviz.base.notices import Refusal
+from linviz.base.numbers import interval, number
+from linviz.base.pacing import checkpoint
 from linviz.catalog.abilities.class_weights import is_balanced
 from linviz.core.arrays import Array
-from linviz.core.notices import Refusal
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 

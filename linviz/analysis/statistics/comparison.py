@@ -22,14 +22,14 @@ from linviz.analysis.statistics.held_out import held_out_error, set_error
 from linviz.analysis.statistics.inference import has_likelihood, uncertainty
 from linviz.analysis.statistics.whole_fit import whole_fit
 from linviz.analysis.text.listing import Listing
-from linviz.analysis.text.numbers import count_of
+from linviz.base.notices import Notice, Refusal
+from linviz.base.numbers import count_of
+from linviz.base.pacing import checkpoint
 from linviz.catalog.abilities.class_weights import is_balanced
 from linviz.core.arrays import Vector
-from linviz.core.notices import Notice, Refusal
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample
-from linviz.scene.table import TEST, TRAIN, Table
+from linviz.scene.tables.table import TEST, TRAIN, Table
 
 OUTSIDE_SPAN = 1e-7
 """A column lies in another design's span if less than this share of its length is left over, which is rounding."""

@@ -6,8 +6,8 @@ import numpy as np
 
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.statistics.inference import uncertainty
+from linviz.base.pacing import checkpoint
 from linviz.catalog.abilities.class_weights import loss_weights
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 

@@ -11,13 +11,13 @@ from linviz.analysis.evaluation.validation import EXACT_ERROR, Folds, Scoring, h
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.statistics.inference import has_likelihood, leverage
+from linviz.base.pacing import checkpoint, counted
 from linviz.catalog.common import BASIS
 from linviz.core.arrays import Vector
-from linviz.core.pacing import checkpoint, counted
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample
 from linviz.scene.formulas.factors import factor_from
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 
 LAST_DIGITS = 1e-15
 """The relative rounding of a target that lies far from 0."""

@@ -10,10 +10,10 @@ from linviz.analysis.fitting.coefficients import exact_coefficients
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.training import Solution
 from linviz.analysis.weights.equation import data_terms
+from linviz.base.notices import Refusal
+from linviz.base.pacing import checkpoint
 from linviz.catalog.abilities.inference import Uncertainty
 from linviz.core.arrays import Mask, Matrix, Vector
-from linviz.core.notices import Refusal
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 

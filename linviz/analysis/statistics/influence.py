@@ -8,12 +8,12 @@ from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.statistics.inference import NO_FREEDOM, leverage, leverage_at, uncertainty
+from linviz.base.notices import Refusal
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Vector
-from linviz.core.notices import Refusal
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 
 ROUNDING = 1e-12
 """What is left of 1 − h, or of the sum of squares without one row, is rounding if it is a smaller share than this."""

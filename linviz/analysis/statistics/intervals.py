@@ -6,11 +6,11 @@ import numpy as np
 
 from linviz.analysis.fitting.prediction import predict_table
 from linviz.analysis.statistics.inference import band_half_widths
+from linviz.base.notices import Refusal
 from linviz.core.arrays import Matrix
-from linviz.core.notices import Refusal
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
-from linviz.scene.table import Table
+from linviz.scene.tables.table import Table
 
 
 class Intervals(NamedTuple):

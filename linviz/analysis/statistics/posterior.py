@@ -9,11 +9,11 @@ import numpy as np
 from linviz.analysis.data.slices import Slice, inputs_on
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.weights.weight_plane import Pair
+from linviz.base.notices import Refusal
+from linviz.base.pacing import checkpoint
 from linviz.catalog.common import LAMBDA
-from linviz.catalog.regression import spectrum
+from linviz.catalog.families.regression import spectrum
 from linviz.core.arrays import Matrix, Vector
-from linviz.core.notices import Refusal
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 

@@ -9,9 +9,9 @@ from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.statistics.inference import LEVEL
 from linviz.analysis.statistics.influence import drawable_studentized, if_taken_in, training_positions
+from linviz.base.notices import Refusal
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Vector
-from linviz.core.notices import Refusal
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample
 

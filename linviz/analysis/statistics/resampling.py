@@ -13,17 +13,17 @@ from linviz.analysis.evaluation.validation import outputs_along, row_losses
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.fitting.training import OneClass, Solution, Training
+from linviz.base.notices import Refusal
+from linviz.base.pacing import checkpoint, counted
 from linviz.core.arrays import Matrix, Vector
-from linviz.core.features import Expansion
-from linviz.core.notices import Refusal
-from linviz.core.pacing import checkpoint, counted
+from linviz.core.design.features import Expansion
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample, expansion_of, parameter_of
 from linviz.scene.formulas.columns import categorized
-from linviz.scene.generators import Curve, Limits, Mixture, generator_named
 from linviz.scene.scene import Recipe, Scene
 from linviz.scene.sources import default_columns
-from linviz.scene.table import TRAIN, VALIDATION
+from linviz.scene.tables.generators import Curve, Limits, Mixture, generator_named
+from linviz.scene.tables.table import TRAIN, VALIDATION
 
 OTHER_SAMPLES = 30
 SIMULATIONS = 100

@@ -9,13 +9,13 @@ from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.statistics.inference import NO_FREEDOM, uncertainty
 from linviz.analysis.statistics.resampling import FRESH_SEEDS
 from linviz.analysis.weights.equation import data_terms
+from linviz.base.notices import Refusal
+from linviz.base.pacing import checkpoint, counted
 from linviz.core.arrays import Matrix, Vector
-from linviz.core.notices import Refusal
-from linviz.core.pacing import checkpoint, counted
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
-from linviz.scene.generators import Curve, generator_named
 from linviz.scene.scene import Recipe
+from linviz.scene.tables.generators import Curve, generator_named
 
 MOST_CELLS = 20_000_000
 """Rows times draws."""

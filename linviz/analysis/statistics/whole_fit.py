@@ -7,8 +7,8 @@ import numpy as np
 
 from linviz.analysis.fitting.fit import fit, spans_constant, training_for
 from linviz.analysis.statistics.inference import uncertainty, unit_errors
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Vector
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
-from linviz.analysis.text.numbers import count_of, number
+from linviz.base.numbers import count_of, number
 from linviz.catalog import model_named, resolve
 from linviz.catalog.abilities.class_weights import CLASS_WEIGHTS
 from linviz.catalog.common import BASIS, DEGREE, INTERCEPT, LAMBDA

@@ -4,8 +4,8 @@ import math
 import re
 from collections.abc import Iterator
 
-from linviz.core.notices import Refusal
-from linviz.core.pacing import checkpoint
+from linviz.base.notices import Refusal
+from linviz.base.pacing import checkpoint
 from linviz.jobs.job import analysis
 
 SIZE = 20

@@ -7,9 +7,9 @@ import numpy as np
 from linviz.analysis.data.slices import input_names
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.weights.equation import design_terms
-from linviz.catalog.pca import decomposition
+from linviz.base.notices import Refusal
+from linviz.catalog.models.pca import decomposition
 from linviz.core.arrays import Matrix
-from linviz.core.notices import Refusal
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 

@@ -8,9 +8,9 @@ import numpy as np
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.weights.loss_contours import losses_around
 from linviz.analysis.weights.weight_plane import Pair, track
+from linviz.base.notices import Refusal
 from linviz.catalog.common import LAMBDA
 from linviz.core.arrays import Array, Matrix, Vector
-from linviz.core.notices import Refusal
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 

@@ -10,18 +10,18 @@ from linviz.analysis.fitting.coefficients import exact_coefficients
 from linviz.analysis.fitting.fit import Fit, fit, training_for
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution, training
-from linviz.analysis.text.numbers import count_of, number
 from linviz.analysis.weights.two_classes import score_names, shown_weights
+from linviz.base.numbers import count_of, number
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Matrix, Vector
-from linviz.core.bases import AdditiveBasis
-from linviz.core.features import Expansion, Features
-from linviz.core.monomials import Monomials
-from linviz.core.orthogonal import OrthogonalPolynomials
-from linviz.core.orthogonal_terms import OrthogonalTerms
-from linviz.core.pacing import checkpoint
-from linviz.core.scaling import Scaling
-from linviz.core.terms import Terms
-from linviz.core.variables import Powers, Splines
+from linviz.core.design.bases import AdditiveBasis
+from linviz.core.design.features import Expansion, Features
+from linviz.core.design.monomials import Monomials
+from linviz.core.design.orthogonal import OrthogonalPolynomials
+from linviz.core.design.orthogonal_terms import OrthogonalTerms
+from linviz.core.design.scaling import Scaling
+from linviz.core.design.terms import Terms
+from linviz.core.design.variables import Powers, Splines
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import FitRequest, Sample
 

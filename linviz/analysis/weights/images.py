@@ -8,13 +8,13 @@ from linviz.analysis.data.unlabeled import centers, components
 from linviz.analysis.fitting.fit import fit, predictions, training_for
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution
-from linviz.analysis.text.numbers import percent
+from linviz.base.notices import Refusal
+from linviz.base.numbers import percent
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Matrix, Vector
-from linviz.core.notices import Refusal
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import FitRequest, Sample
-from linviz.scene.table import SET_NAMES, TEST, TRAIN
+from linviz.scene.tables.table import SET_NAMES, TEST, TRAIN
 
 MOST_IMAGES = 60
 MOST_NEIGHBORS = 10

@@ -11,14 +11,14 @@ from linviz.analysis.data.slices import joined
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.training import Solution
 from linviz.analysis.weights.weight_plane import Pair
+from linviz.base.pacing import checkpoint
 from linviz.catalog.abilities.class_weights import loss_weights
 from linviz.catalog.abilities.losses import SQUARED
 from linviz.catalog.problem import Problem
 from linviz.core.arrays import Indices, Matrix, Vector
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
-from linviz.scene.generators import Limits
+from linviz.scene.tables.generators import Limits
 
 Losses: TypeAlias = Callable[[Matrix], Vector]
 """From rows of changes to the two weights, to the loss after each."""

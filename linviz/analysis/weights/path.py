@@ -10,12 +10,12 @@ from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.weights.equation import design_terms
 from linviz.analysis.weights.term_colors import term_colors
 from linviz.analysis.weights.two_classes import shown_vectors, shown_weights
+from linviz.base.notices import Refusal
+from linviz.base.pacing import checkpoint
 from linviz.catalog.abilities.paths import Knots, Path
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Array, Indices, Matrix, Vector
-from linviz.core.notices import Refusal
-from linviz.core.pacing import checkpoint
 from linviz.core.tolerances import NEVER_ZERO
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, parameter_of

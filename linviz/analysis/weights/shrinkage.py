@@ -8,11 +8,11 @@ from linviz.analysis.data.slices import input_names
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.weights.equation import design_terms
 from linviz.analysis.weights.term_colors import term_colors
+from linviz.base.notices import Refusal
+from linviz.base.pacing import checkpoint
 from linviz.catalog.common import LAMBDA
-from linviz.catalog.regression import spectrum
+from linviz.catalog.families.regression import spectrum
 from linviz.core.arrays import Vector
-from linviz.core.notices import Refusal
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 

@@ -7,9 +7,9 @@ import numpy as np
 from linviz.analysis.data.slices import input_names
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.weights.equation import design_terms
-from linviz.catalog.best_subset import by_size
+from linviz.catalog.models.best_subset import by_size
 from linviz.core.arrays import Mask, Vector
-from linviz.core.best_subset import ZERO_LOSS
+from linviz.core.regression.best_subset import ZERO_LOSS
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 

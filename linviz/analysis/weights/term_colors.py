@@ -6,8 +6,8 @@ import zlib
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import training
 from linviz.analysis.weights.equation import data_terms
-from linviz.core.features import Expansion
-from linviz.core.pacing import checkpoint
+from linviz.base.pacing import checkpoint
+from linviz.core.design.features import Expansion
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import Sample
 

@@ -12,11 +12,11 @@ from linviz.analysis.fitting.training import Solution
 from linviz.analysis.weights.equation import design_terms
 from linviz.analysis.weights.path import knots, path_curves, weights_along
 from linviz.analysis.weights.term_colors import term_colors
+from linviz.base.notices import Refusal
+from linviz.base.pacing import checkpoint
 from linviz.catalog.common import OPTIONAL_LAMBDA
-from linviz.catalog.regression import spectrum
+from linviz.catalog.families.regression import spectrum
 from linviz.core.arrays import Array, Matrix, Vector
-from linviz.core.notices import Refusal
-from linviz.core.pacing import checkpoint
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 

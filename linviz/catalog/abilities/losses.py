@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
+from linviz.base.pacing import checkpoint
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import AtWeights, Problem
 from linviz.core.arrays import Array, Matrix, Vector
-from linviz.core.pacing import checkpoint
-from linviz.core.potentials import Potential, Square
+from linviz.core.robust.potentials import Potential, Square
 
 Curve: TypeAlias = Callable[[Array], Array]
 

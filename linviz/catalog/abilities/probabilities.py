@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linviz.core.arrays import Array, Mask
-from linviz.core.cross_entropy import log_softmax, softmax
+from linviz.core.likelihood.cross_entropy import log_softmax, softmax
 
 
 @dataclass(frozen=True)

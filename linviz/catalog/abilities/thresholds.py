@@ -10,7 +10,7 @@ import numpy as np
 from linviz.catalog.parameters import Parameter, Settings
 from linviz.catalog.problem import Problem
 from linviz.core.arrays import Array
-from linviz.core.cross_entropy import softmax
+from linviz.core.likelihood.cross_entropy import softmax
 
 UNBEATABLE = 1e100
 """Stands for the infinite log-odds of 0 and 1, so that scores stay finite."""

@@ -13,14 +13,14 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QDockWidget, QTableView
 
 from linviz.analysis.fitting.row_results import row_results
-from linviz.analysis.text.numbers import count_of
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
+from linviz.base.numbers import count_of
 from linviz.gui.dialogs.table_rows import Rows
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, column, holder, label, row, tip
 from linviz.scene.exclusion import toggle_rows
 from linviz.scene.points import edit_table, remove_points
-from linviz.scene.table import Column
+from linviz.scene.tables.table import Column
 from linviz.views.view import Context
 
 MOST_RANGES = 2000

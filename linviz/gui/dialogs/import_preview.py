@@ -19,10 +19,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from linviz.core.notices import Refusal
-from linviz.files.reading import DELIMITERS, NO_HEADER, Reading, ReadOptions
-from linviz.files.reading.findings import unquoted
+from linviz.base.notices import Refusal
 from linviz.gui.widgets import Choice, button, column, heading, label, row, set_shown
+from linviz.reading import DELIMITERS, NO_HEADER, Reading, ReadOptions
+from linviz.reading.findings import unquoted
 
 ROWS_SHOWN, COLUMNS_SHOWN = 40, 60
 KINDS = (("number", "number"), ("text", "text"), ("date", "date"))

@@ -8,19 +8,19 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
 
 from linviz.analysis.fitting.row_results import result_names
-from linviz.analysis.text.numbers import number
+from linviz.base.notices import Refusal
+from linviz.base.numbers import number
 from linviz.core.arrays import Indices, Mask, Vector
-from linviz.core.notices import Refusal
-from linviz.files.reading import parse_cell
 from linviz.gui.session import Session
 from linviz.gui.widgets import Index
 from linviz.jobs.requests import FitRequest
+from linviz.reading import parse_cell
 from linviz.scene.exclusion import EXCLUDED, SET_LABELS, excluded_rows, set_column, set_left_out
-from linviz.scene.own_cells import cell_behind
 from linviz.scene.points import edit_table, with_label
 from linviz.scene.scene import Scene
-from linviz.scene.split_column import SETS
-from linviz.scene.table import TEST, Column, Table, in_label_order
+from linviz.scene.tables.own_cells import cell_behind
+from linviz.scene.tables.split_column import SETS
+from linviz.scene.tables.table import TEST, Column, Table, in_label_order
 from linviz.views.parts.rows import in_sight
 
 MOST_PASTED = 2000

@@ -11,8 +11,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from linviz.core.notices import Refusal
-from linviz.core.text import displayed
+from linviz.base.notices import Refusal
+from linviz.base.text import displayed
 from linviz.files.atomic import Stamp, check_not_a_source, is_same_file, stamp_of
 from linviz.files.autosave import Abandoned, abandoned
 from linviz.files.library import bundled_lesson, example_scene

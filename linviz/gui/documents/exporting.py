@@ -7,14 +7,21 @@ from msgspec.structs import replace
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from linviz.base.notices import Refusal
 from linviz.controls.actions import sweep_across, sweepable
 from linviz.controls.control import main_knob
-from linviz.core.notices import Refusal
 from linviz.files.atomic import check_not_a_source, write_atomically
-from linviz.files.latex import equation_latex
-from linviz.files.listings import TableFormat
-from linviz.files.script import script_for
-from linviz.files.sheets import blanks_text, coefficients_csv, path_csv, predictions_csv, rows_as_text, save_sheet
+from linviz.files.export.latex import equation_latex
+from linviz.files.export.listings import TableFormat
+from linviz.files.export.script import script_for
+from linviz.files.export.sheets import (
+    blanks_text,
+    coefficients_csv,
+    path_csv,
+    predictions_csv,
+    rows_as_text,
+    save_sheet,
+)
 from linviz.gui.dialogs.figure_options import FigureOptions
 from linviz.gui.documents.documents import Documents
 from linviz.gui.engine import Engine
@@ -25,9 +32,9 @@ from linviz.gui.printing.film import Film
 from linviz.gui.printing.handout import save_handout
 from linviz.gui.printing.page import Figure, Page, lesson_pages
 from linviz.gui.session import Session
-from linviz.gui.stage import Stage
+from linviz.gui.stage.stage import Stage
 from linviz.scene.scene import Action, LessonStep
-from linviz.scene.table import Table
+from linviz.scene.tables.table import Table
 from linviz.views.parts.rows import in_sight
 from linviz.views.view import View
 from linviz.worker.long_texts import text_from

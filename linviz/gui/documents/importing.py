@@ -8,19 +8,19 @@ from typing import NamedTuple
 from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QWidget
 
-from linviz.core.notices import Notice
+from linviz.base.notices import Notice
 from linviz.files.opening import Loaded, is_scene_file, read_rows_to_predict, titled
-from linviz.files.reading import Reading, ReadOptions, preview_table, read_table, read_text
 from linviz.files.scenes import SUFFIX
 from linviz.gui.dialogs.import_preview import ImportPreview, with_controls_named
 from linviz.gui.documents.documents import Documents
 from linviz.gui.messages import Banners
 from linviz.gui.notice_line import Message, NoticeLine
 from linviz.gui.preferences import Preferences
-from linviz.scene.roles import profile_of
+from linviz.reading import Reading, ReadOptions, preview_table, read_table, read_text
 from linviz.scene.scene import Scene
 from linviz.scene.sources import scene_of
-from linviz.scene.table import Column, Table
+from linviz.scene.tables.roles import profile_of
+from linviz.scene.tables.table import Column, Table
 
 TABLE_PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.ods"
 TABLE_FILTER = f"Tables ({TABLE_PATTERNS});;All files (*)"

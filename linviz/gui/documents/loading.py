@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer
 
-from linviz.core.notices import Refusal
-from linviz.core.pacing import paced
+from linviz.base.notices import Refusal
+from linviz.base.pacing import paced
 from linviz.gui.messages import Banners
 
 Result = TypeVar("Result")

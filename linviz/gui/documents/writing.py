@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 
 Done = Callable[[], object]
 Refused = Callable[[str], object]

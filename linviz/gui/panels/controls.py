@@ -7,13 +7,13 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QLineEdit, QWidget
 
+from linviz.base.notices import Refusal
+from linviz.base.numbers import full_number, number
 from linviz.catalog.parameters import Kind, Value
 from linviz.controls.control import Control
-from linviz.core.notation import full_number, number
-from linviz.core.notices import Refusal
-from linviz.files.reading import parse_typed_number
 from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, NumberField, Slider, caption, column, label, row, tip
+from linviz.reading import parse_typed_number
 from linviz.views.parts.knobs import reaches_zero, snapped
 from linviz.views.view import Context
 from linviz.worker.scheduler import Pending

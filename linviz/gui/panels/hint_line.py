@@ -3,7 +3,7 @@
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy
 
-from linviz.gui.commands import TOOLS
+from linviz.gui.command import TOOLS
 from linviz.gui.plots import picking
 from linviz.gui.plots.plot import Plot
 from linviz.gui.widgets import Label

@@ -7,7 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from linviz.catalog.model import Task
-from linviz.gui.commands import TOOLS
+from linviz.gui.command import TOOLS
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, row, set_shown
 from linviz.scene.points import clear_points

@@ -8,13 +8,13 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetrics, QPainter
 
-from linviz.core.notation import number, power_of_ten
-from linviz.core.text import displayed
+from linviz.base.numbers import number, power_of_ten
+from linviz.base.text import displayed
 from linviz.gui.fonts import elided, plot_font, text_width
 from linviz.gui.plots.images import color_map
 from linviz.gui.plots.projection import Scale
 from linviz.gui.plots.style import LINE, Style
-from linviz.scene.table import date_text
+from linviz.scene.tables.table import date_text
 from linviz.views.axes import Axis, tick_texts
 from linviz.views.marks import ColorBar
 

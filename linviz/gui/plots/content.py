@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.views.axes import Axis
 from linviz.views.marks import Mark, Note
 from linviz.views.multiples import are_alike, panel_context, panel_frame, panels_of, shared_title

@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 
+from linviz.base.notices import Refusal
 from linviz.controls.control import drawn_label
-from linviz.core.notices import Refusal
 from linviz.gui.plots import picking
 from linviz.gui.plots.items import CROWD
 from linviz.gui.plots.plot import Plot
 from linviz.gui.session import Edit, Session
 from linviz.scene.points import add_points, move_points, remove_points
 from linviz.scene.scene import Scene
-from linviz.scene.table import TEST
+from linviz.scene.tables.table import TEST
 from linviz.views.marks import Drag, Grip, Handle
 from linviz.views.staging import BEST_LABELS
 

@@ -19,7 +19,7 @@ from linviz.gui.plots.margin import Leader, show_leader
 from linviz.gui.plots.projection import Projection
 from linviz.gui.plots.style import Marker
 from linviz.gui.plots.table import Table
-from linviz.scene.generators import Limits
+from linviz.scene.tables.generators import Limits
 from linviz.views.marks import Area, Arrow, Band, Boxes, Facets, Handle, Heat, Line, Mark, Points, Rule, Shade, Sheet
 
 CROWD = 5000

@@ -9,7 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter, QPainterPath, QTextOption
 
-from linviz.core.text import displayed
+from linviz.base.text import displayed
 from linviz.gui.fonts import elided, plot_font, text_width
 from linviz.gui.plots.projection import Projection
 from linviz.gui.plots.style import Style

@@ -10,7 +10,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtWidgets import QGraphicsGridLayout
 
-from linviz.core.text import displayed
+from linviz.base.text import displayed
 from linviz.gui.fonts import elided, plot_font, text_width
 from linviz.gui.plots.style import Style
 from linviz.views.marks import Arrow, Handle, Line, Mark, Points, Readout, Rule

@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF
 from PySide6.QtWidgets import QGraphicsLineItem
 
+from linviz.base.text import displayed
 from linviz.core.arrays import Vector
-from linviz.core.text import displayed
 from linviz.gui.fonts import elided, text_width
 from linviz.gui.plots.labels import LINE_HEIGHT, Placed, Words
 from linviz.gui.plots.projection import Projection

@@ -7,7 +7,7 @@ from itertools import accumulate
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 
-from linviz.core.text import displayed
+from linviz.base.text import displayed
 from linviz.gui.fonts import elided, text_width
 from linviz.gui.plots.labels import Placed, Words
 from linviz.gui.plots.legend import SAMPLE, Legend

@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 
-from linviz.core.text import displayed
+from linviz.base.text import displayed
 from linviz.gui.fonts import elided, text_width
 from linviz.gui.plots.axes import DateAxis, NumberAxis, show_color_bar
 from linviz.gui.plots.content import Content

@@ -6,7 +6,7 @@ from itertools import product
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.gui.plots import picking
 from linviz.gui.plots.gestures import Gesture
 from linviz.gui.plots.plot import Plot

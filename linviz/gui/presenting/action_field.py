@@ -6,12 +6,12 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from linviz.base.notices import Refusal
+from linviz.base.numbers import full_number
 from linviz.controls.actions import ACTION_TITLES, sweep_across, sweepable
 from linviz.controls.control import control_named, main_knob
-from linviz.core.notation import full_number
-from linviz.core.notices import Refusal
-from linviz.files.reading import parse_typed_number
 from linviz.gui.widgets import Choice, column, holder, label, row, set_shown
+from linviz.reading import parse_typed_number
 from linviz.scene.scene import Action, Scene
 
 

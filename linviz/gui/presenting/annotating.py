@@ -13,7 +13,7 @@ from linviz.gui.plots.gestures import SLIP
 from linviz.gui.plots.labels import PlotLabel
 from linviz.gui.plots.plot import Plot
 from linviz.gui.session import Session
-from linviz.gui.stage import Stage
+from linviz.gui.stage.stage import Stage
 from linviz.gui.widgets import Choice, button, column, row, set_shown
 from linviz.scene.lessons import put_annotation
 from linviz.scene.scene import Annotation

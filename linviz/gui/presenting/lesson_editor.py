@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDockWidget, QFrame, QLineEdit, QListWidget, QWidget
 
+from linviz.base.text import displayed
 from linviz.controls.slides import has_click
-from linviz.core.text import displayed
 from linviz.gui.presenting.annotating import HELP, Annotator
 from linviz.gui.presenting.navigator import LessonNavigator
 from linviz.gui.presenting.preview import Preview

@@ -4,13 +4,13 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
 
+from linviz.base.notices import Refusal
 from linviz.controls.actions import RESAMPLES, acted, from_the_hand
 from linviz.controls.slides import has_click, opening
-from linviz.core.notices import Refusal
 from linviz.gui.engine import Engine
 from linviz.gui.presenting.settling import settled
 from linviz.gui.session import Session
-from linviz.gui.stage import Stage
+from linviz.gui.stage.stage import Stage
 from linviz.scene.lessons import go_to
 from linviz.scene.scene import Action, Scene
 

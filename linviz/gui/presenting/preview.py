@@ -6,8 +6,8 @@ from PySide6.QtCore import QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from linviz.base.notices import Refusal
 from linviz.controls.slides import Slide, after, before
-from linviz.core.notices import Refusal
 from linviz.gui.printing.figures import figure_image
 from linviz.gui.printing.page import Figure, Page
 from linviz.gui.session import Session

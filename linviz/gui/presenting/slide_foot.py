@@ -6,12 +6,12 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 from linviz.controls.errors import VERDICT_COLORS
 from linviz.gui.engine import RefreshTask
 from linviz.gui.panels.controls import ControlList
-from linviz.gui.panels.errors import held_out_seconds
 from linviz.gui.panels.fading import Fader
-from linviz.gui.panels.formula import Formula
+from linviz.gui.panels.model.errors import held_out_seconds
+from linviz.gui.panels.model.formula import Formula
 from linviz.gui.session import Session
 from linviz.gui.widgets import label, row, set_shown
-from linviz.scene.table import SET_NAMES
+from linviz.scene.tables.table import SET_NAMES
 from linviz.views.view import Context
 
 VERDICT_WIDTH = 112

@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.files.atomic import write_atomically
 from linviz.gui.printing.page import Figure, Page
 from linviz.gui.printing.page_painter import PagePainter

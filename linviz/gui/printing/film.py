@@ -8,8 +8,8 @@ from weakref import finalize
 from msgspec.structs import replace
 from PySide6.QtGui import QImage
 
+from linviz.base.notices import Refusal
 from linviz.controls.slides import Slide, frames
-from linviz.core.notices import Refusal
 from linviz.files.atomic import write_atomically
 from linviz.gui.printing.page import Figure, Page
 from linviz.gui.printing.page_painter import PagePainter

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPicture
 
-from linviz.core.text import harmless
+from linviz.base.text import harmless
 from linviz.files.atomic import write_atomically
 from linviz.gui.fonts import TEXT_PIXELS, elided, plot_font
 from linviz.gui.printing.figures import pdf_writer

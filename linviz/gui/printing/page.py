@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from linviz.analysis.text.typeset import typeset
+from linviz.base.notices import Refusal
 from linviz.controls.errors import VERDICT_COLORS
 from linviz.controls.slides import Slide, printed
-from linviz.core.notices import Refusal
 from linviz.gui.plots.content import Content
 from linviz.gui.prose import Pieces, pieces_of
 from linviz.gui.theme import theme_named
 from linviz.scene.scene import LessonStep
-from linviz.scene.table import SET_NAMES
+from linviz.scene.tables.table import SET_NAMES
 from linviz.views.multiples import panel_views
 from linviz.views.registry import shown_views, view_named
 from linviz.views.view import Context

@@ -9,7 +9,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem
 
-from linviz.core.text import displayed
+from linviz.base.text import displayed
 from linviz.gui.fonts import plot_font, text_width
 from linviz.gui.plots.canvas import PlotView
 from linviz.gui.plots.plot import Plot

@@ -5,13 +5,13 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.scene.formulas.expressions import evaluated
 from linviz.scene.formulas.factors import Factor, factor_from
 from linviz.scene.formulas.syntax import Call, Name, Node, quoted_name, written
-from linviz.scene.own_cells import as_categories
 from linviz.scene.scene import Columns, Term, Transform
-from linviz.scene.table import Column, Table
+from linviz.scene.tables.own_cells import as_categories
+from linviz.scene.tables.table import Column, Table
 
 
 def factors_in(terms: Iterable[Term] | None) -> dict[str, Factor]:

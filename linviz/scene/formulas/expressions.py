@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
+from linviz.base.notices import Refusal
 from linviz.core.arrays import Mask, Vector
-from linviz.core.notices import Refusal
 from linviz.scene.formulas.syntax import (
     COMPARISONS,
     Call,
@@ -22,8 +22,8 @@ from linviz.scene.formulas.syntax import (
     parse,
     written,
 )
-from linviz.scene.own_cells import LARGEST_EXACT
-from linviz.scene.table import EPOCH, Column, Table
+from linviz.scene.tables.own_cells import LARGEST_EXACT
+from linviz.scene.tables.table import EPOCH, Column, Table
 
 FUNCTIONS: dict[str, Callable[[Vector], Vector]] = {
     "log": np.log,

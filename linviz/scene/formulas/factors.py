@@ -3,8 +3,8 @@
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from linviz.core.bases import FAMILIES
-from linviz.core.features import MAX_POLYNOMIAL_DEGREE
+from linviz.core.design.bases import FAMILIES
+from linviz.core.design.features import MAX_POLYNOMIAL_DEGREE
 from linviz.scene.formulas.expressions import FUNCTIONS, names_in
 from linviz.scene.formulas.syntax import Call, Mistake, Name, Node, Number, Prefix, number_text, parse, written
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linviz.core.features import MAX_TERMS
-from linviz.core.monomials import monomial_count
+from linviz.core.design.features import MAX_TERMS
+from linviz.core.design.monomials import monomial_count
 from linviz.scene.formulas.expressions import evaluated, is_condition, numbers, resolved
 from linviz.scene.formulas.factors import Factor, factor_of
 from linviz.scene.formulas.syntax import Chain, Dot, Mistake, Name, Node, Number, Prefix, Span, parse, written
 from linviz.scene.scene import Term
-from linviz.scene.table import Table
+from linviz.scene.tables.table import Table
 
 MAX_PRODUCTS = 40 * MAX_TERMS
 """Products that are tried in all. Repeats make no new terms, so the limit on terms alone would not bound the work."""

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 
 MAX_CHARACTERS = 2000
 MAX_NESTING = 30

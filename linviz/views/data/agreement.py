@@ -9,7 +9,7 @@ from linviz.analysis.data.positions import against_actual
 from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.fitting.rows import plotted_name, usable_rows
 from linviz.jobs.job import Job
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from linviz.views.axes import Axis
 from linviz.views.data import other_fits
 from linviz.views.data.curve import MOST_RESIDUALS, RESIDUALS

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from linviz.analysis.data.positions import by_answer
 from linviz.analysis.data.unlabeled import centers
 from linviz.analysis.fitting.training import Solution
+from linviz.base.notices import Refusal
 from linviz.core.arrays import Indices, Matrix
-from linviz.core.notices import Refusal
 from linviz.jobs.job import Job
 from linviz.scene.scene import Scene
 from linviz.views.data.regions import region_marks

@@ -8,12 +8,12 @@ import numpy as np
 from linviz.analysis.data.embedding import on_first_component
 from linviz.analysis.data.positions import by_column, column_labels
 from linviz.analysis.data.slices import RowPositions
-from linviz.analysis.text.numbers import number, percent
+from linviz.base.numbers import number, percent
 from linviz.catalog.parameters import Parameter, Value
 from linviz.jobs.job import Job
 from linviz.jobs.requests import expansion_of
 from linviz.scene.scene import Columns, Scene
-from linviz.scene.table import Column, Table
+from linviz.scene.tables.table import Column, Table
 from linviz.views.data.unlabeled import axes_of, embedding_of, grouped_points, unlabeled_frame, unlabeled_placer
 from linviz.views.marks import Arrow, Line, Mark, Points, Text
 from linviz.views.parts.framing import axis_options, picture_of, slice_of

@@ -10,14 +10,14 @@ from linviz.analysis.fitting.fit import fit, predictions
 from linviz.analysis.fitting.rows import plotted_name
 from linviz.analysis.statistics.inference import band_half_widths
 from linviz.analysis.statistics.resampling import known_truth, other_curves
-from linviz.analysis.text.numbers import count_of
 from linviz.analysis.weights.term_colors import term_colors
+from linviz.base.numbers import count_of
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
 from linviz.jobs.job import Job
-from linviz.scene.generators import Curve, generator_named
 from linviz.scene.scene import Scene
-from linviz.scene.table import TEST, TRAIN
+from linviz.scene.tables.generators import Curve, generator_named
+from linviz.scene.tables.table import TEST, TRAIN
 from linviz.views.data import other_fits
 from linviz.views.data.group_lines import group_bands, group_lines, joined_lines, line_buttons
 from linviz.views.data.other_fits import FRESH_X, OTHER_SAMPLES, TRUTH, OtherFit

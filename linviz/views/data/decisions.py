@@ -10,11 +10,11 @@ from linviz.analysis.data.regions import boundary, outputs_on
 from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.fitting.fit import predictions
 from linviz.analysis.fitting.training import Solution
-from linviz.analysis.text.numbers import count_of, number
+from linviz.base.numbers import count_of, number
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Matrix
 from linviz.scene.scene import Scene
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from linviz.views.marks import Grip, Handle, Line, Mark, Note, Points, Text
 from linviz.views.parts.class_plane import plane_placer, region_plane
 from linviz.views.parts.counting import with_threshold

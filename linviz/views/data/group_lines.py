@@ -7,7 +7,7 @@ import numpy as np
 
 from linviz.analysis.data.effects import traced_fit, traces
 from linviz.analysis.statistics.inference import band_half_widths
-from linviz.analysis.text.numbers import number
+from linviz.base.numbers import number
 from linviz.core.arrays import Vector
 from linviz.jobs.job import Job
 from linviz.scene.edits import set_option

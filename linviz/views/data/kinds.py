@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from linviz.analysis.evaluation.counts import Kinds, kinds_of_row
-from linviz.analysis.text.numbers import number, percent
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
+from linviz.base.numbers import number, percent
 from linviz.views.marks import Block, Mark, Sheet
 from linviz.views.parts.captions import describe_model
 from linviz.views.parts.framing import axis_options, picture_of

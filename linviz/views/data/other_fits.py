@@ -11,7 +11,7 @@ from linviz.catalog.parameters import Parameter, Value
 from linviz.jobs.job import Job
 from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Scene
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from linviz.views.evaluation.error import previewed
 from linviz.views.marks import Line, Numbers
 from linviz.views.mechanics.hat_matrix import shows_hat_row

@@ -6,7 +6,7 @@ import numpy as np
 
 from linviz.analysis.data.regions import bayes_boundary, boundary, regions
 from linviz.analysis.statistics.resampling import known_truth, other_boundaries
-from linviz.analysis.text.numbers import count_of
+from linviz.base.numbers import count_of
 from linviz.core.arrays import Indices, Matrix
 from linviz.jobs.job import Job
 from linviz.scene.formulas.columns import target_name

@@ -10,7 +10,7 @@ from linviz.analysis.data.decision_intervals import DecisionIntervals, decision_
 from linviz.analysis.data.positions import in_lanes
 from linviz.analysis.data.slices import row_positions
 from linviz.analysis.fitting.training import Solution
-from linviz.analysis.text.numbers import number
+from linviz.base.numbers import number
 from linviz.catalog.parameters import Parameter, Value
 from linviz.jobs.job import Job
 from linviz.scene.formulas.columns import target_name

@@ -6,10 +6,10 @@ from dataclasses import replace
 from linviz.analysis.data.embedding import Embedding, PrincipalAxes, column_embedding, on_components, principal_axes
 from linviz.analysis.data.positions import in_lanes
 from linviz.analysis.data.slices import RowPositions
-from linviz.analysis.text.numbers import count_of, percent
+from linviz.base.numbers import count_of, percent
 from linviz.jobs.job import Job
 from linviz.jobs.requests import expansion_of
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from linviz.views.axes import Axis
 from linviz.views.marks import Mark, Points
 from linviz.views.parts.framing import data_frame, picture_of, slice_of, slice_placer

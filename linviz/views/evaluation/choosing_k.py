@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from linviz.analysis.data.unlabeled import components, elbow
 from linviz.analysis.fitting.ranges import knob_range, sweep_values
 from linviz.analysis.fitting.training import Solution
-from linviz.analysis.text.numbers import number, percent
+from linviz.base.notices import Refusal
+from linviz.base.numbers import number, percent
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
-from linviz.core.notices import Refusal
 from linviz.views.axes import Axis
 from linviz.views.marks import Boxes, Line, Mark, Points, Text
 from linviz.views.parts.knobs import knob_line

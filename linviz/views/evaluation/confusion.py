@@ -6,9 +6,9 @@ import numpy as np
 
 from linviz.analysis.evaluation.counts import confusion
 from linviz.analysis.evaluation.rates import outcomes, two_labels
-from linviz.analysis.text.numbers import percent
+from linviz.base.numbers import percent
 from linviz.core.arrays import Indices
-from linviz.scene.table import SET_NAMES
+from linviz.scene.tables.table import SET_NAMES
 from linviz.views.axes import Axis
 from linviz.views.marks import Boxes, Line, Mark, Text
 from linviz.views.parts.captions import shortened

@@ -9,14 +9,14 @@ from linviz.analysis.evaluation.validation import ErrorCurve, simplicity, tunabl
 from linviz.analysis.fitting.ranges import interpolating_degree
 from linviz.analysis.statistics.held_out import set_error
 from linviz.analysis.statistics.resampling import irreducible_error, known_truth
-from linviz.analysis.text.numbers import number, percent
+from linviz.base.numbers import number, percent
 from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Array
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import set_value
 from linviz.scene.scene import Scene
-from linviz.scene.table import TEST, TRAIN, VALIDATION
+from linviz.scene.tables.table import TEST, TRAIN, VALIDATION
 from linviz.views.axes import Axis
 from linviz.views.marks import Band, Handle, Line, Mark, Note, Points, Rule, Text
 from linviz.views.parts.captions import error_name, error_text

@@ -12,7 +12,7 @@ from linviz.scene.edits import set_option
 from linviz.scene.exclusion import kept_table
 from linviz.scene.scene import Scene
 from linviz.scene.sources import is_supervised
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from linviz.views.marks import Boxes, Mark
 from linviz.views.parts.captions import error_name, error_text
 from linviz.views.parts.page import CHARACTER, Box, Page, fitting

@@ -9,7 +9,7 @@ from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.evaluation.residuals import residual_trend
 from linviz.core.arrays import Vector
 from linviz.jobs.job import Job
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from linviz.views.marks import Line, Mark, Rule
 from linviz.views.parts.diagnostics import judged_rows, stepped_axis
 from linviz.views.parts.rows import excluded_in_sight, in_sight

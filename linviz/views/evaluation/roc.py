@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from linviz.analysis.evaluation.separation import TradeOff, trade_off
-from linviz.analysis.text.numbers import number
+from linviz.base.notices import Refusal
+from linviz.base.numbers import number
 from linviz.catalog.parameters import Parameter
-from linviz.core.notices import Refusal
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
 from linviz.views.marks import Backdrop, Grip, Handle, Line, Mark, Text

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from linviz.analysis.evaluation.separation import Histograms, histograms
-from linviz.analysis.text.numbers import count_of, number
+from linviz.base.numbers import count_of, number
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis, round_step
 from linviz.views.marks import Backdrop, Boxes, Grip, Mark, Rule, Text

@@ -14,10 +14,10 @@ from linviz.analysis.mechanics.distances import (
     table_contrast,
     table_points,
 )
-from linviz.analysis.text.numbers import count_of, percent
+from linviz.base.notices import Refusal
+from linviz.base.numbers import count_of, percent
 from linviz.catalog.common import SEED
-from linviz.catalog.neighbor_model import METRIC
-from linviz.core.notices import Refusal
+from linviz.catalog.families.neighbors import METRIC
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
 from linviz.views.marks import Band, Line, Mark, Rule, Text

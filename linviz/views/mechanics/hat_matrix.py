@@ -7,7 +7,7 @@ import numpy as np
 from linviz.analysis.data.positions import against_actual
 from linviz.analysis.data.slices import input_names, row_positions
 from linviz.analysis.mechanics.normal_equations import Hat, hat
-from linviz.analysis.text.numbers import number
+from linviz.base.numbers import number
 from linviz.catalog.parameters import Parameter
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis, round_levels

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from linviz.analysis.mechanics.row_losses import rows_on_log_loss
-from linviz.analysis.text.numbers import number
+from linviz.base.numbers import full_number, number
 from linviz.catalog.parameters import Parameter
-from linviz.core.notation import full_number
 from linviz.views.axes import Axis
 from linviz.views.marks import Line, Mark, Points, Rule, Text
 from linviz.views.mechanics.residual_loss import row_loss_marks

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from linviz.analysis.mechanics.row_losses import rows_on_loss
+from linviz.base.numbers import full_number
 from linviz.catalog.abilities.losses import MarginLoss
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.margin_losses import hinge_loss, logistic_loss, squared_loss
-from linviz.core.notation import full_number
 from linviz.scene.edits import set_option
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis

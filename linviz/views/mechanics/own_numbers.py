@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from linviz.analysis.mechanics.own_numbers import typed_numbers, typed_weights, worked
-from linviz.analysis.text.numbers import number
+from linviz.base.notices import Refusal
+from linviz.base.numbers import number
 from linviz.catalog.parameters import Parameter, Value
-from linviz.core.notices import Refusal
 from linviz.scene.scene import Scene
 from linviz.views.marks import Block, Mark, Note, Sheet
 from linviz.views.parts.captions import shortened, two_decimals

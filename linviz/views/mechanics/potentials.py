@@ -7,7 +7,7 @@ import numpy as np
 from linviz.analysis.fitting.fit import fit
 from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Vector
-from linviz.core.potentials import POTENTIALS, Potential, Square
+from linviz.core.robust.potentials import POTENTIALS, Potential, Square
 from linviz.views.axes import Axis, round_levels
 from linviz.views.marks import Line, Mark, Rule, Text
 from linviz.views.parts.page import CHARACTER, fitting

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from linviz.analysis.mechanics.column_space import ColumnSpace, column_space
-from linviz.analysis.text.numbers import number
 from linviz.analysis.weights.equation import design_names
+from linviz.base.numbers import number
 from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Vector
 from linviz.jobs.requests import expansion_of

@@ -6,9 +6,9 @@ import numpy as np
 
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.mechanics.query import NeighborVote, Products, QueryAnswer
-from linviz.analysis.text.numbers import number
+from linviz.base.notices import Refusal
+from linviz.base.numbers import number
 from linviz.core.arrays import Vector
-from linviz.core.notices import Refusal
 from linviz.scene.sources import is_supervised
 from linviz.views.marks import Mark
 from linviz.views.parts.bars import Entry, Panel, bar_marks

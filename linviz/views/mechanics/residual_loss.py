@@ -6,11 +6,11 @@ import numpy as np
 
 from linviz.analysis.fitting.fit import fit, solution_of
 from linviz.analysis.mechanics.row_losses import RowsOnLoss, rows_on_loss
-from linviz.analysis.text.numbers import number
+from linviz.base.numbers import number
 from linviz.catalog.abilities.losses import Curve
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
-from linviz.core.potentials import Potential
+from linviz.core.robust.potentials import Potential
 from linviz.jobs.job import Job
 from linviz.scene.edits import set_option
 from linviz.scene.scene import Scene

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.playback import recording
-from linviz.analysis.text.numbers import count_of, number
+from linviz.base.notices import Refusal
+from linviz.base.numbers import count_of, number
 from linviz.catalog.common import DESCENT_SOLVERS, SOLVER, STEP_SIZE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
-from linviz.core.notices import Refusal
 from linviz.core.steps import Status
 from linviz.jobs.requests import FitRequest, parameter_of
 from linviz.scene.scene import Scene

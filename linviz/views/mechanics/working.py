@@ -8,12 +8,12 @@ from linviz.analysis.fitting.fit import fit, predictions, training_for
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution
 from linviz.analysis.mechanics.normal_equations import normal_equations
-from linviz.analysis.text.numbers import number
 from linviz.analysis.weights.equation import design_names
+from linviz.base.notices import Refusal
+from linviz.base.numbers import number
 from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Array
-from linviz.core.notices import Refusal
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from linviz.views.marks import Block, Mark, Sheet
 from linviz.views.mechanics.own_numbers import OWN_NUMBERS
 from linviz.views.parts.captions import shortened

@@ -8,15 +8,15 @@ from msgspec.structs import replace
 from linviz.analysis.data.slices import row_positions
 from linviz.analysis.fitting.by_hand import attempt_of, first_placement, placed_solution
 from linviz.analysis.fitting.fit import fit, predictions, solution_of
-from linviz.analysis.text.numbers import number
+from linviz.base.notices import Refusal
+from linviz.base.numbers import number
 from linviz.catalog.abilities.losses import SQUARED
 from linviz.catalog.common import OPTIONAL_LAMBDA
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
-from linviz.core.notices import Refusal
 from linviz.jobs.job import Job
 from linviz.scene.scene import BY_HAND, HIDE_OPTIMUM, Placed, Scene
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from linviz.views.data.curve import MOST_RESIDUALS, curve_of
 from linviz.views.data.regions import boundary_of
 from linviz.views.marks import Boxes, Drag, Grip, Handle, Line, Mark, Note, Readout

@@ -5,10 +5,10 @@ from functools import lru_cache, partial
 
 from linviz.scene.edits import set_display, set_features, set_target, unzoomed
 from linviz.scene.formulas.columns import columns_in
-from linviz.scene.roles import role_of
 from linviz.scene.scene import Columns, Scene
 from linviz.scene.sources import is_supervised
-from linviz.scene.table import Table
+from linviz.scene.tables.roles import role_of
+from linviz.scene.tables.table import Table
 from linviz.scene.terms import set_terms
 from linviz.views.axis_menu import Choice
 from linviz.views.parts.framing import (

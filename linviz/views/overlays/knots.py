@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 
 from linviz.analysis.fitting.fit import training_for
-from linviz.analysis.text.numbers import number
-from linviz.core.terms import Terms
-from linviz.core.variables import Splines
+from linviz.base.numbers import number
+from linviz.core.design.terms import Terms
+from linviz.core.design.variables import Splines
 from linviz.scene.formulas.columns import factors_in
 from linviz.scene.scene import Scene
 from linviz.scene.terms import set_knots

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from linviz.analysis.mechanics.query import NeighborVote
-from linviz.analysis.text.numbers import number
+from linviz.base.numbers import number
 from linviz.catalog.parameters import Parameter
 from linviz.scene.scene import Scene
 from linviz.scene.sources import is_supervised

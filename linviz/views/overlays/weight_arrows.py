@@ -7,11 +7,11 @@ import numpy as np
 from linviz.analysis.data.slices import input_means, row_positions
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.training import Solution
-from linviz.analysis.text.numbers import number
+from linviz.base.notices import Refusal
+from linviz.base.numbers import number
 from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Matrix, Vector
-from linviz.core.notices import Refusal
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from linviz.views.marks import Arrow, Line, Mark, Text
 from linviz.views.parts.framing import ARROWS, can_show_arrows, is_on_columns, slice_of
 from linviz.views.parts.rows import slots_of

@@ -3,7 +3,7 @@
 import math
 
 from linviz.analysis.text.model_names import in_a_sentence, model_names, setting_text
-from linviz.analysis.text.numbers import number, percent
+from linviz.base.numbers import number, percent
 from linviz.catalog import model_named, resolve
 from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.model import Task

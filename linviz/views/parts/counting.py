@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from linviz.analysis.evaluation.rates import Outcomes, outcomes, ranking, two_labels
-from linviz.analysis.text.numbers import percent
+from linviz.base.numbers import percent
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.ranking import Ranking
 from linviz.jobs.job import Job
 from linviz.jobs.requests import Sample
 from linviz.scene.edits import set_value
 from linviz.scene.scene import Scene
-from linviz.scene.table import SET_NAMES, TEST, TRAIN, VALIDATION
+from linviz.scene.tables.table import SET_NAMES, TEST, TRAIN, VALIDATION
 from linviz.views.parts.captions import shortened
 from linviz.views.parts.rows import slots_of
 from linviz.views.view import Context, model_of, option

@@ -14,10 +14,10 @@ from linviz.core.arrays import Vector
 from linviz.jobs.job import Job
 from linviz.scene.formulas.columns import categorized
 from linviz.scene.formulas.syntax import quoted_name
-from linviz.scene.generators import generator_named
 from linviz.scene.scene import Columns, Scene
 from linviz.scene.sources import default_columns, is_supervised
-from linviz.scene.table import Table
+from linviz.scene.tables.generators import generator_named
+from linviz.scene.tables.table import Table
 from linviz.views.axes import Axis
 from linviz.views.parts.groups import grouping_feature
 from linviz.views.parts.plane_choice import PlaneChoice, best_plane, input_places

@@ -6,7 +6,7 @@ from linviz.catalog.parameters import Parameter, Value
 from linviz.scene.formulas.columns import categorized
 from linviz.scene.own_points import has_one_class
 from linviz.scene.scene import Columns, Scene
-from linviz.scene.table import Table
+from linviz.scene.tables.table import Table
 from linviz.views.view import option
 
 MOST_GROUPS = 12

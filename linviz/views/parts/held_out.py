@@ -24,13 +24,13 @@ from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.ranges import knob_range, sweep_values
 from linviz.analysis.statistics.held_out import guessing, held_out_error, set_error
 from linviz.analysis.text.model_names import setting_text
+from linviz.base.notices import Refusal
 from linviz.catalog.common import DEGREE, LAMBDA
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
-from linviz.core.notices import Refusal
 from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Scene
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from linviz.views.parts.knobs import knob_value, lambda_of
 from linviz.views.parts.tuning import asked_scoring, curve_for, folds_of, scoring_of, swept
 from linviz.views.view import Context

@@ -1,7 +1,7 @@
 """The figure that judges a robust fit. The better such a fit ignores its outliers, the worse its RMSE."""
 
 from linviz.analysis.fitting.fit import median_misses
-from linviz.analysis.text.numbers import number
+from linviz.base.numbers import number
 from linviz.views.view import Context
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from linviz.core.arrays import Vector
-from linviz.scene.generators import Limits
+from linviz.scene.tables.generators import Limits
 from linviz.views.marks import Boxes, Color, Text
 from linviz.views.parts.captions import shortened
 from linviz.views.view import Viewport

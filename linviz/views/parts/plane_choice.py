@@ -8,7 +8,7 @@ from linviz.analysis.data.planes import score_agreement
 from linviz.analysis.data.slices import Slice, input_names
 from linviz.analysis.fitting.fit import solution_of
 from linviz.analysis.fitting.rows import plotted_name
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.jobs.job import Job
 from linviz.jobs.requests import FitRequest, Sample
 from linviz.views.view import Context

@@ -6,7 +6,7 @@ import numpy as np
 
 from linviz.analysis.data.slices import input_names
 from linviz.analysis.mechanics.query import Query, QueryAnswer, answer_query, resting_inputs, resting_row
-from linviz.analysis.text.numbers import number
+from linviz.base.numbers import number
 from linviz.scene.exclusion import excluded_rows
 from linviz.scene.scene import Scene
 from linviz.views.marks import Mark, Text

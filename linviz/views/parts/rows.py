@@ -16,12 +16,12 @@ from linviz.analysis.fitting.fit import fit, predictions
 from linviz.analysis.fitting.playback import batch_ids
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.statistics.inference import leverage
+from linviz.base.notices import Refusal
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Indices, Mask, Vector
-from linviz.core.notices import Refusal
 from linviz.jobs.job import Job
 from linviz.scene.scene import Scene
-from linviz.scene.table import SET_NAMES, TEST, TRAIN
+from linviz.scene.tables.table import SET_NAMES, TEST, TRAIN
 from linviz.views.marks import CLASS_SYMBOLS, Mark, Note, Points, Text
 from linviz.views.parts.groups import coloring_column
 from linviz.views.parts.tuning import shown_fold

@@ -22,7 +22,7 @@ from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import set_option, set_value
 from linviz.scene.exclusion import kept_table
 from linviz.scene.scene import Scene
-from linviz.scene.table import VALIDATION
+from linviz.scene.tables.table import VALIDATION
 from linviz.views.registry import shown_views
 from linviz.views.view import Button, Context, model_of, option
 

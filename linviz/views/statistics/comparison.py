@@ -10,7 +10,7 @@ import numpy as np
 from linviz.analysis.statistics.comparison import Comparison, compare
 from linviz.analysis.text.listing import Cell, Listing
 from linviz.analysis.text.model_names import model_names
-from linviz.analysis.text.numbers import number
+from linviz.base.numbers import number
 from linviz.catalog import model_named
 from linviz.catalog.model import Model
 from linviz.jobs.requests import FitRequest

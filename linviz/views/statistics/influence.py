@@ -7,7 +7,7 @@ import numpy as np
 
 from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.statistics.influence import against_leverage, cooks_contour, if_taken_in, influence
-from linviz.analysis.text.numbers import number
+from linviz.base.numbers import number
 from linviz.core.arrays import Vector
 from linviz.jobs.job import Job
 from linviz.views.axes import round_step

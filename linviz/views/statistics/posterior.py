@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from linviz.analysis.statistics.posterior import DRAWS, Beliefs, beliefs, drawn_curves, drawn_weights, noise_level
-from linviz.analysis.text.numbers import number
+from linviz.base.numbers import number
 from linviz.catalog.common import LAMBDA, STANDARDIZE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.scene.formulas.columns import target_column

@@ -8,7 +8,7 @@ import numpy as np
 
 from linviz.analysis.statistics.resampling import known_truth
 from linviz.analysis.statistics.sampling import Sampling, normal_density, sampling, variance_density
-from linviz.analysis.text.numbers import count_of, number
+from linviz.base.numbers import count_of, number
 from linviz.catalog import resolve
 from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Vector

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from linviz.base.numbers import full_number
 from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Matrix
-from linviz.core.balls import power_ball
-from linviz.core.notation import full_number
+from linviz.core.regression.balls import power_ball
 from linviz.views.marks import Area, Line, Mark
 from linviz.views.parts.page import Box, Page, fitting
 from linviz.views.view import Context, Frame, Layer, Variant, model_of, penalty_power

@@ -10,13 +10,13 @@ from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.training import Solution
 from linviz.analysis.statistics.bootstrap import BOOTSTRAPS, bootstrap
 from linviz.analysis.statistics.coefficient_table import coefficient_table
-from linviz.analysis.text.numbers import number
 from linviz.analysis.weights.equation import design_names
 from linviz.analysis.weights.term_colors import TERM_COLORS, term_colors
 from linviz.analysis.weights.two_classes import shown_vectors, shown_weights
+from linviz.base.notices import Refusal
+from linviz.base.numbers import number
 from linviz.catalog.common import STANDARDIZE
 from linviz.core.arrays import Array, Indices, Matrix, Vector
-from linviz.core.notices import Refusal
 from linviz.scene.scene import Scene
 from linviz.scene.sources import is_supervised
 from linviz.views.axes import Axis

@@ -8,12 +8,12 @@ from linviz.analysis.data.positions import against_actual
 from linviz.analysis.data.slices import contour_lines, joined, surface
 from linviz.analysis.fitting.fit import fit, predictions, solution_of
 from linviz.analysis.weights.weight_plane import idle_move, slid_solution
+from linviz.base.notices import Refusal
 from linviz.catalog.parameters import Parameter
-from linviz.core.notices import Refusal
 from linviz.jobs.job import Job
 from linviz.scene.edits import set_option
 from linviz.scene.scene import Scene
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from linviz.views.data.curve import curve_of
 from linviz.views.marks import Grip, Handle, Line, Mark, Note, Points
 from linviz.views.parts.framing import picture_of, slice_of

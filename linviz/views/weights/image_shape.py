@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
+from linviz.base.notices import Refusal
 from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Array, Vector
-from linviz.core.notices import Refusal
 from linviz.scene.scene import Scene
 from linviz.views.view import option
 

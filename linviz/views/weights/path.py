@@ -8,13 +8,13 @@ from functools import lru_cache, partial
 import numpy as np
 
 from linviz.analysis.fitting.fit import fit
-from linviz.analysis.text.numbers import number
 from linviz.analysis.weights.path import Curves
 from linviz.analysis.weights.term_colors import TERM_COLORS
 from linviz.analysis.weights.two_classes import shown_weights
+from linviz.base.notices import Refusal
+from linviz.base.numbers import number
 from linviz.catalog.abilities.losses import SQUARED
 from linviz.catalog.common import LAMBDA, PENALTY, STANDARDIZE
-from linviz.core.notices import Refusal
 from linviz.jobs.requests import FitRequest, parameter_of
 from linviz.scene.edits import set_display
 from linviz.scene.pins import set_repeat

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linviz.analysis.text.numbers import number
 from linviz.analysis.weights.shrinkage import Unshrunk, penalty_prices, shrunk, unshrunk
 from linviz.analysis.weights.term_colors import TERM_COLORS
+from linviz.base.numbers import number
 from linviz.catalog.abilities.losses import SQUARED
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Parameter

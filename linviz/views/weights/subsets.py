@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from linviz.analysis.evaluation.validation import error_curve
-from linviz.analysis.text.numbers import number
 from linviz.analysis.weights.subsets import SubsetTable, subset_table
-from linviz.catalog.best_subset import KEEP
+from linviz.base.notices import Refusal
+from linviz.base.numbers import number
 from linviz.catalog.common import LAMBDA
+from linviz.catalog.models.best_subset import KEEP
 from linviz.core.arrays import Vector
-from linviz.core.notices import Refusal
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import set_value
 from linviz.scene.scene import Scene

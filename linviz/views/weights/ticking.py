@@ -3,8 +3,8 @@
 import numpy as np
 
 from linviz.analysis.fitting.fit import fit
-from linviz.core.bases import AdditiveBasis
-from linviz.core.terms import Terms
+from linviz.core.design.bases import AdditiveBasis
+from linviz.core.design.terms import Terms
 from linviz.scene.scene import Scene
 from linviz.scene.terms import terms_of, tick_terms
 from linviz.views.view import Context

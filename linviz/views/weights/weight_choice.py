@@ -5,13 +5,13 @@ from functools import lru_cache
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.weights.equation import design_terms
 from linviz.analysis.weights.weight_plane import Pair, PairChoice, weight_pair
+from linviz.base.notices import Refusal
 from linviz.catalog.parameters import Parameter, Value
-from linviz.core.features import Expansion
-from linviz.core.notices import Refusal
+from linviz.core.design.features import Expansion
 from linviz.jobs.requests import FitRequest, Sample, expansion_of
 from linviz.scene.points import class_labels
 from linviz.scene.scene import Scene
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from linviz.views.view import Context, option
 
 AUTO = "auto"

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from linviz.analysis.data.slices import input_names
-from linviz.analysis.text.numbers import number
 from linviz.analysis.weights.images import Gallery, center_images, component_images, misclassified, templates
+from linviz.base.numbers import number
 from linviz.catalog.parameters import Parameter, Value
 from linviz.scene.scene import Scene
 from linviz.views.marks import Heat, Line, Mark

@@ -8,15 +8,14 @@ import numpy as np
 
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.ranges import sweep_values
-from linviz.analysis.text.numbers import number
 from linviz.analysis.weights.loss_contours import Contours, loss_contours
 from linviz.analysis.weights.shrinkage import penalty_prices
 from linviz.analysis.weights.weight_plane import Trail, idle_move, track, trail
+from linviz.base.numbers import full_number, number
 from linviz.catalog.common import LAMBDA, OPTIONAL_LAMBDA, SOLVER, STANDARDIZE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Matrix, Vector
-from linviz.core.balls import SMALLEST_POWER, cheapest, mixed_ball, power_ball
-from linviz.core.notation import full_number
+from linviz.core.regression.balls import SMALLEST_POWER, cheapest, mixed_ball, power_ball
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis, round_step
 from linviz.views.marks import Area, Line, Mark, Note, Points, Rule, Text

@@ -1,7 +1,7 @@
 import numpy as np
 
 from linviz.analysis.data.column_summary import column_summary
-from linviz.scene.table import Column
+from linviz.scene.tables.table import Column
 
 
 def test_hidden_rows_stay_out_of_the_bars_but_their_missing_cells_count():

@@ -13,7 +13,7 @@ from linviz.catalog.common import DEGREE, LAMBDA
 from linviz.jobs.requests import FitRequest, expansion_of
 from linviz.scene.scene import Split
 from linviz.scene.sources import set_split
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from tests.scenes import noisy_cells, scene_with
 
 CELLS = noisy_cells(rows=24)

@@ -7,21 +7,21 @@ from linviz.analysis.evaluation.validation import Folds, error_curve, fit_withou
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.ranges import interpolating_degree, sweep_values
 from linviz.analysis.fitting.rows import usable_rows
-from linviz.catalog import models
+from linviz.base.notices import Refusal
+from linviz.catalog import all_models
 from linviz.catalog.common import DEGREE
-from linviz.core.notices import Refusal
 from linviz.jobs.requests import FitRequest
 from linviz.scene import points
 from linviz.scene.scene import Split
 from linviz.scene.sources import opening_scene, regenerate, set_split
-from linviz.scene.table import TEST, TRAIN, VALIDATION
+from linviz.scene.tables.table import TEST, TRAIN, VALIDATION
 from tests.scenes import configured, noisy_cells, scene_with
 
-SUPERVISED = {name: model for name, model in models().items() if tunable(model)}
+SUPERVISED = {name: model for name, model in all_models().items() if tunable(model)}
 
 
 def scene_for(model, rows=60, **settings):
-    return scene_with(noisy_cells(3 * (models()[model].task == "classification"), rows), model, **settings)
+    return scene_with(noisy_cells(3 * (all_models()[model].task == "classification"), rows), model, **settings)
 
 
 def curve_of(scene, over, values, folds=None):
@@ -38,7 +38,7 @@ def disturbed(scene, *sets):
     return points.remove_points(points.relabel_points(points.move_points(scene, ids, shifts), ids[::3], "ant"), ids[:1])
 
 
-@pytest.mark.parametrize("model", models())
+@pytest.mark.parametrize("model", all_models())
 @pytest.mark.parametrize("basis", ["polynomial", "spline"])
 def test_held_out_rows_change_no_fit(model, basis):
     settings = {"basis": basis, "degree": 3, "standardize": True, "lam": 0.5}
@@ -216,5 +216,5 @@ def test_classes_that_tie_in_a_fold_are_answered_as_by_a_fit_of_its_own(seed):
 
 def test_log_loss_is_finite_where_a_probability_underflows():
     scores = np.array([[0.0, -2000.0], [1.0, 3.0]])
-    losses = models()["qda"].probabilities.log_losses(scores, np.array([[False, True], [False, False]]))
+    losses = all_models()["qda"].probabilities.log_losses(scores, np.array([[False, True], [False, False]]))
     assert losses.tolist() == [2000.0, np.inf]

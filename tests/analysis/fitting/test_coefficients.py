@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from linviz.analysis.fitting.coefficients import exact_coefficients
-from linviz.core import fit_least_squares, refinement
+from linviz.core import fit_least_squares
+from linviz.core.regression import refinement
 from linviz.jobs.requests import FitRequest
 from linviz.scene.terms import with_formula
 from tests.scenes import scene_with

@@ -8,13 +8,13 @@ from scipy.interpolate import BSpline
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.prediction import predict_table
 from linviz.analysis.weights.equation import equation
-from linviz.catalog import models
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
+from linviz.catalog import all_models
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import set_transform
 from linviz.scene.points import move_to_set
 from linviz.scene.scene import Split
-from linviz.scene.table import TEST, TRAIN
+from linviz.scene.tables.table import TEST, TRAIN
 from tests.scenes import noisy_cells, scene_with, table_of
 
 POWERS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
@@ -105,7 +105,7 @@ def test_missing_cells_and_those_outside_a_transform_are_skipped_and_counted():
     assert fitted(scene).solution.coefficients == pytest.approx([1, 2])
 
 
-@pytest.mark.parametrize("model", models().values(), ids=models())
+@pytest.mark.parametrize("model", all_models().values(), ids=all_models())
 @pytest.mark.parametrize(
     ("x", "y"),
     [([2], [1]), ([2, 2, 2, 2], [0, 1, 1, 0]), ([1, 2, 3], [1, 1, 1]), ([1, 2, 4], [0, 1, 0]), ([0, 0], [0, 1])],
@@ -125,7 +125,7 @@ def test_a_degenerate_state_gives_finite_numbers_or_a_sentence(model, x, y, sett
         assert not re.search("undefined|∞", " ".join(equation(FitRequest.of(scene)).lines()))
 
 
-@pytest.mark.parametrize("model", models())
+@pytest.mark.parametrize("model", all_models())
 def test_no_points(model):
     with pytest.raises(Refusal, match="no points yet"):
         fitted(scene_with({"x": [], "y": []}, model))

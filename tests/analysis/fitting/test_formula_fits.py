@@ -9,10 +9,10 @@ from linviz.analysis.evaluation.validation import fit_without
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.prediction import predict_table
 from linviz.analysis.weights.equation import data_terms, equation
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Split
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from linviz.scene.terms import with_formula
 from tests.scenes import noisy_cells, scene_with, table_of
 

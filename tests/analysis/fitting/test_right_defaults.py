@@ -7,7 +7,7 @@ import statsmodels.formula.api as smf
 from sklearn.datasets import load_digits
 
 import linviz
-from linviz.files.script import script_for
+from linviz.files.export.script import script_for
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import set_transform
 from linviz.scene.terms import with_formula

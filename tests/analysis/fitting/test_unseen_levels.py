@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import linviz
-from linviz.files.sheets import blanks_text, predictions_csv
+from linviz.files.export.sheets import blanks_text, predictions_csv
 from tests.scenes import scene_with, table_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:The design has rank", "ignore:No column comes of")

@@ -9,13 +9,13 @@ from linviz.analysis.statistics.resampling import (
     learning_curve,
     other_fits,
 )
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import choose_model, set_transform
 from linviz.scene.points import clear_points
 from linviz.scene.scene import Recipe
 from linviz.scene.sources import choose_generator, opening_scene
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from tests.scenes import configured, noisy_cells, scene_with
 
 LINE = configured(choose_model(choose_generator(opening_scene(), "line"), "least-squares"), degree=1)

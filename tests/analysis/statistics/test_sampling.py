@@ -6,7 +6,7 @@ from scipy import special
 from linviz.analysis.statistics.resampling import FRESH_SEEDS
 from linviz.analysis.statistics.sampling import normal_density, sampling, variance_density
 from linviz.jobs.requests import FitRequest
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from tests.views.drawn import cells, scene_from
 
 

@@ -6,7 +6,7 @@ from statsmodels.regression.linear_model import OLS
 
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.statistics.inference import band_half_widths, inference, leverage
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.jobs.requests import FitRequest
 from tests.scenes import noisy_cells, scene_with
 

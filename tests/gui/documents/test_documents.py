@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.files.autosave import abandoned
 from linviz.files.scenes import load_lesson, save_lesson
 from linviz.gui.dialogs.gallery import Gallery

@@ -10,10 +10,10 @@ import pytest
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
-from linviz.catalog import models
+from linviz.catalog import all_models
 from linviz.cli import main
+from linviz.files.export.script import script_for
 from linviz.files.scenes import save_lesson
-from linviz.files.script import script_for
 from linviz.gui import engine
 from linviz.gui.documents import exporting
 from linviz.gui.printing.figures import save_figure
@@ -157,7 +157,7 @@ def test_an_export_that_does_not_apply_says_why_and_writes_nothing(launch):
 
 @pytest.mark.parametrize("view", sorted({view.name for view in all_views()}))
 def test_render_draws_every_view(view):
-    sources = [(FIRST_GENERATOR[one.task], name) for name, one in models().items()]
+    sources = [(FIRST_GENERATOR[one.task], name) for name, one in all_models().items()]
     sources += [("diabetes", "least-squares"), ("digits", "ls-classifier"), ("moons", "logistic")]
     scene = next(scene for scene in starmap(scene_from, sources) if view in suited_views(scene))
     save_lesson(lesson_of(scene), Path("scene.linviz"))

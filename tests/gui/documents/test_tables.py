@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 
-from linviz.core.notices import Notice
-from linviz.core.pacing import checkpoint
+from linviz.base.notices import Notice
+from linviz.base.pacing import checkpoint
 from linviz.files.library import example_scene, examples
 from linviz.files.opening import Loaded, open_source
 from linviz.gui.dialogs.import_preview import ImportPreview

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QLabel, QLineEdit
 
 from linviz.catalog.common import DEGREE
 from linviz.files.scenes import load_lesson
-from linviz.gui import solver_player as player
 from linviz.gui.fonts import TEXT_PIXELS
 from linviz.gui.presenting import navigator
+from linviz.gui.stage import solver_player as player
 from linviz.gui.widgets import NumberField, Slider
 from linviz.scene.history import Work
 from linviz.scene.scene import Action, Lesson, LessonStep

@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
 from linviz.analysis.evaluation.validation import held_out_sets
-from linviz.analysis.text.numbers import number
+from linviz.base.numbers import number
 from linviz.views.marks import Band, Handle
 from linviz.views.parts.tuning import folds_of
 from tests.lessons.slides import claim, close, least_squares, slides, turns, with_ones

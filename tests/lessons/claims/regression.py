@@ -3,7 +3,7 @@
 import numpy as np
 
 from linviz.analysis.evaluation.validation import fold_ids
-from linviz.scene.table import TRAIN, VALIDATION
+from linviz.scene.tables.table import TRAIN, VALIDATION
 from linviz.views.marks import Handle, Line, Points, Readout, Sheet
 from linviz.views.parts.tuning import folds_of, shown_fold
 from linviz.views.weights.equal_fits import slid_source

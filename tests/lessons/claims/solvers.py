@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linviz.core.potentials import POTENTIALS
+from linviz.core.robust.potentials import POTENTIALS
 from linviz.views.marks import Handle, Line
 from tests.lessons.slides import claim, close, least_squares, never_rises, slides, turns
 

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from linviz.catalog.abilities.thresholds import THRESHOLD
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from linviz.scene.terms import with_formula
 from linviz.views.marks import Boxes, Grip, Handle, Line, Points, Rule, Shade, Sheet
 from tests.scenes import noisy_cells, scene_with

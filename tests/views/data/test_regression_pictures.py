@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from linviz.scene.pins import pin_fit
 from linviz.scene.points import move_to_set, remove_points
 from linviz.scene.sources import regenerate
-from linviz.scene.table import VALIDATION
+from linviz.scene.tables.table import VALIDATION
 from linviz.views.marks import Area, Line, Note, Points, Text
 from tests.scenes import configured, scene_with
 from tests.views.drawn import cells, draw, scene_from, vertices, with_options

@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 from numpy.testing import assert_allclose
 
-from linviz.catalog.kmeans import CLUSTERS
+from linviz.catalog.models.kmeans import CLUSTERS
 from linviz.scene.edits import set_value
 from linviz.views.marks import Arrow, Boxes, Grip, Handle, Line, Points, Rule, Shade
 from tests.scenes import configured, scene_with

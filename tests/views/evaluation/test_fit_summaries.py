@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 from linviz.scene.edits import toggle_test
 from linviz.scene.points import move_to_set
-from linviz.scene.table import TEST, VALIDATION
+from linviz.scene.tables.table import TEST, VALIDATION
 from linviz.views.marks import Boxes, Line, Sheet, Text
 from linviz.views.view import Hover
 from tests.scenes import configured, scene_with

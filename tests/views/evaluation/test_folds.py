@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LinearRegression
 
-from linviz.analysis.text.numbers import number, percent
+from linviz.base.numbers import number, percent
 from linviz.scene.edits import set_display
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from linviz.views.marks import Boxes, Points
 from linviz.views.parts.tuning import curve_for, swept
 from linviz.views.view import Context

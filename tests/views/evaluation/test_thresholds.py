@@ -9,12 +9,12 @@ from sklearn.neighbors import KNeighborsClassifier
 from linviz.analysis.reports.answers import fit_answer, strict
 from linviz.analysis.statistics.coefficient_table import coefficient_table
 from linviz.analysis.statistics.deviance import deviances
+from linviz.base.notices import Refusal
 from linviz.catalog.abilities.thresholds import THRESHOLD
-from linviz.core.notices import Refusal
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import toggle_test
 from linviz.scene.scene import Split
-from linviz.scene.table import TEST, TRAIN
+from linviz.scene.tables.table import TEST, TRAIN
 from linviz.views.marks import Boxes, Grip, Handle, Line, Rule
 from tests.scenes import noisy_cells, scene_with
 from tests.views.drawn import draw, vertices, with_options

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from linviz.catalog.common import LAMBDA
 from linviz.scene.edits import set_display, set_option
 from linviz.scene.points import move_to_set
-from linviz.scene.table import TEST, VALIDATION
+from linviz.scene.tables.table import TEST, VALIDATION
 from linviz.views.marks import Grip, Handle, Line, Note, Points, Rule
 from linviz.views.parts.tuning import SCORE
 from tests.scenes import noisy_cells, scene_with

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.views.marks import Arrow, Backdrop, Grip, Line
 from tests.scenes import scene_with
 from tests.views.drawn import draw, with_options

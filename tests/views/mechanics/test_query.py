@@ -5,7 +5,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from linviz.scene.edits import set_display
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from linviz.views.marks import Arrow, Boxes, Line, Note, Rule
 from linviz.views.view import Hover
 from tests.scenes import configured, scene_with

@@ -7,12 +7,12 @@ from msgspec.structs import replace
 from linviz.analysis.fitting.by_hand import attempt_of
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.playback import solution_at
-from linviz.analysis.text.numbers import number
+from linviz.base.numbers import number
 from linviz.catalog.common import LAMBDA
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import set_option
 from linviz.scene.scene import BY_HAND
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from linviz.views.marks import Boxes, Grip, Handle, Line, Note, Points, Rule
 from tests.views.drawn import cells, draw, scene_from, vertices, with_options
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.scene.edits import set_display, toggle_test
 from linviz.scene.points import move_points
 from linviz.scene.sources import regenerate
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from linviz.views.marks import Heat, Line, Note, Points, Sheet
 from linviz.views.view import Hover
 from tests.scenes import scene_with

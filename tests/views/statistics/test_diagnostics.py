@@ -5,9 +5,9 @@ import pytest
 import statsmodels.api as sm
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.scene.points import move_points, move_to_set
-from linviz.scene.table import VALIDATION
+from linviz.scene.tables.table import VALIDATION
 from linviz.views.marks import Line, Note, Points, Sheet
 from linviz.views.registry import view_named
 from linviz.views.view import Context, Hover

@@ -5,7 +5,7 @@ import pytest
 import statsmodels.api as sm
 from scipy.stats import chi2
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.scene.edits import set_display, set_transform
 from linviz.views.marks import Line
 from linviz.views.registry import view_named

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.scene.sources import regenerate
 from linviz.views.marks import Boxes, Line, Note
 from tests.scenes import scene_with

@@ -7,7 +7,7 @@ from linviz.analysis.reports.readable import path_report
 from linviz.analysis.weights.equation import equation
 from linviz.analysis.weights.term_colors import TERM_COLORS
 from linviz.catalog.common import LAMBDA
-from linviz.files.latex import equation_latex
+from linviz.files.export.latex import equation_latex
 from linviz.files.migrations import migrate
 from linviz.gui.theme import THEMES
 from linviz.jobs.requests import FitRequest

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from linviz.analysis.fitting.fit import fit
+from linviz.base.notices import Refusal
 from linviz.catalog.common import LAMBDA, STANDARDIZE
-from linviz.core.notices import Refusal
-from linviz.core.potentials import POTENTIALS
+from linviz.core.robust.potentials import POTENTIALS
 from linviz.jobs.requests import FitRequest
 from linviz.scene.sources import choose_generator, opening_scene, regenerate
-from linviz.scene.table import TRAIN
+from linviz.scene.tables.table import TRAIN
 from linviz.views.marks import Grip, Handle, Line, Note, Points
 from tests.scenes import configured, scene_with
 from tests.views.drawn import cells, draw, scene_from, vertices

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from linviz.scene.edits import toggle_test
 from linviz.scene.points import move_to_set
-from linviz.scene.table import TEST
+from linviz.scene.tables.table import TEST
 from linviz.views.marks import Heat, Note
 from tests.scenes import configured, scene_with
 from tests.views.drawn import draw, with_options

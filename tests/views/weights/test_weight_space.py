@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from linviz.analysis.fitting.fit import fit, training_for
-from linviz.core.notices import Refusal
+from linviz.base.notices import Refusal
 from linviz.jobs.requests import FitRequest
 from linviz.scene.sources import regenerate
-from linviz.scene.table import TRAIN, VALIDATION
+from linviz.scene.tables.table import TRAIN, VALIDATION
 from linviz.views.marks import Grip, Handle, Line, Note, Points
 from linviz.views.registry import view_named
 from tests.scenes import scene_with

@@ -1,0 +1,1 @@
+"""What every package uses: refusals and notices, pacing, and the wording of numbers and of users' text."""

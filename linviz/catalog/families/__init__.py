@@ -1,0 +1,1 @@
+"""What several related models have in common."""

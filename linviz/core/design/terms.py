@@ -1,0 +1,162 @@
+"""A formula's terms as columns, in R's order and with its treatment coding.
+
+See Chambers and Hastie, Statistical Models in S, §2.4.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from linviz.core.arrays import Array, Matrix
+from linviz.core.design.scaling import Scaling
+from linviz.core.design.variables import Levels, Powers, Term, Variable
+
+Product: TypeAlias = tuple[tuple[int, int], ...]
+"""A column of the design, as the variables that it multiplies and which column of each."""
+
+
+class PowerGroup(NamedTuple):
+    """Columns that are the powers of one variable times one same thing. Places count the constant as 0."""
+
+    places: list[int]
+    margin: dict[int, float] | None
+    """That thing as a weighted sum of columns, if it is one. Centered powers leave nothing to it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    variables: tuple[Variable, ...]
+    terms: tuple[Term, ...]
+    has_constant: bool
+
+    def learned(self, inputs: Matrix) -> "Terms":
+        """With the levels and knots of these training rows.
+
+        R's polynomials have mean 0. That changes the span only where a margin is missing, as in poly(a, 2):b alone.
+        """
+        terms = replace(self, variables=tuple(variable.learned(inputs) for variable in self.variables))
+        variables = list(terms.variables)
+        for index, powers in terms.powers.items():
+            if self.has_constant and not powers.is_raw and (powers.is_centered or not terms.has_margins(index)):
+                variables[index] = replace(powers, centered_on=powers.read(inputs))
+        return replace(terms, variables=tuple(variables))
+
+    def standardized(self, inputs: Matrix) -> "Terms":
+        """With powers of z-scores. These are centered only where the shift leaves the span of the columns alone."""
+        variables = list(self.variables)
+        for index, powers in self.powers.items():
+            centered = self.has_constant and self.has_margins(index)
+            scaling = Scaling.of(powers.read(inputs), standardize=True, centered=centered, drop_constant=False)
+            variables[index] = replace(powers, scaling=scaling)
+        return replace(self, variables=tuple(variables))
+
+    def unstandardized(self) -> "Terms":
+        variables = (replace(one, scaling=None) if isinstance(one, Powers) else one for one in self.variables)
+        return replace(self, variables=tuple(variables))
+
+    @property
+    def powers(self) -> dict[int, Powers]:
+        return {index: variable for index, variable in enumerate(self.variables) if isinstance(variable, Powers)}
+
+    @cached_property
+    def _coding(self) -> list[list[range]]:
+        """For each term, the columns that it takes of each of its variables.
+
+        A first level is dropped where the term's margin, the term without that variable, is spanned already: by an
+        earlier term that is the margin, or the margin split further by categories.
+        """
+        categories = {index for index, variable in enumerate(self.variables) if isinstance(variable, Levels)}
+        earlier: dict[frozenset[int], list[set[int]]] = defaultdict(list)
+        """The categories of each term so far, by its numbers."""
+        if self.has_constant:
+            earlier[frozenset()].append(set())
+        coding = []
+        for term in self.terms:
+            own, others = categories.intersection(term), earlier[frozenset(term) - categories]
+            dropped = {index for index in own if any(own - {index} <= other for other in others)}
+            coding.append([range(int(index in dropped), self.variables[index].size) for index in term])
+            others.append(own)
+        return coding
+
+    @property
+    def widths(self) -> list[int]:
+        """How many columns each term makes."""
+        return [math.prod(map(len, taken)) for taken in self._coding]
+
+    @cached_property
+    def products(self) -> list[Product]:
+        """Within a term, the first variable's columns change fastest."""
+        return [
+            tuple(zip(term, reversed(choice), strict=True))
+            for term, taken in zip(self.terms, self._coding, strict=True)
+            for choice in product(*reversed(taken))
+        ]
+
+    def expand(self, inputs: Matrix) -> Matrix:
+        blocks = [variable.columns(inputs) for variable in self.variables]
+        columns = np.ones((len(inputs), len(self.products)), order="F")
+        for column, factors in zip(columns.T, self.products, strict=True):
+            for variable, index in factors:
+                column *= blocks[variable][:, index]
+        return columns
+
+    def names(self, inputs: Sequence[str] = ()) -> list[str]:
+        """The variables carry their own labels, so the inputs' are not needed."""
+        names = [variable.names() for variable in self.variables]
+        return ["·".join(names[variable][index] for variable, index in factors) for factors in self.products]
+
+    def relabeled(self, label: Callable[[Variable, str], str]) -> "Terms":
+        variables = (replace(one, labels=tuple(label(one, old) for old in one.labels)) for one in self.variables)
+        return replace(self, variables=tuple(variables))
+
+    def has_margins(self, variable: int) -> bool:
+        return all(group.margin is not None for group in self.power_groups(variable))
+
+    def power_groups(self, variable: int) -> Iterator[PowerGroup]:
+        places: dict[Product, list[int]] = defaultdict(list)
+        for place, factors in enumerate(self.products, start=1):
+            if variable in dict(factors):
+                places[tuple(factor for factor in factors if factor[0] != variable)].append(place)
+        is_centered = self.powers[variable].is_centered
+        return (PowerGroup(group, {} if is_centered else self._as_sum(rest)) for rest, group in places.items())
+
+    @cached_property
+    def _places(self) -> dict[frozenset[tuple[int, int]], int]:
+        places = {frozenset(factors): place for place, factors in enumerate(self.products, start=1)}
+        return places | ({frozenset(): 0} if self.has_constant else {})
+
+    def _as_sum(self, factors: Product) -> dict[int, float] | None:
+        """A first level that has no column is 1 less the other levels."""
+        if frozenset(factors) in self._places:
+            return {self._places[frozenset(factors)]: 1.0}
+        first = next((one for one, index in factors if index == 0 and isinstance(self.variables[one], Levels)), None)
+        if first is None:
+            return None
+        rest = tuple(factor for factor in factors if factor[0] != first)
+        total: dict[int, float] = defaultdict(float)
+        for level in range(self.variables[first].size):
+            if (part := self._as_sum((*rest, (first, level)) if level else rest)) is None:
+                return None
+            for place, weight in part.items():
+                total[place] += -weight if level else weight
+        return total
+
+    def rewritten(self, coefficients: Array, changes: Mapping[int, Callable[[Array], Array]]) -> Array:
+        """The same fit after a change of basis among some variables' powers. The constant's coefficient comes first."""
+        coefficients = coefficients.copy()
+        for variable, change in changes.items():
+            for places, margin in self.power_groups(variable):
+                changed = change(np.concatenate([np.zeros_like(coefficients[:1]), coefficients[places]]))
+                coefficients[places] = changed[1:]
+                for place, weight in (margin or {}).items():
+                    coefficients[place] += weight * changed[0]
+        return coefficients
+
+    def unscale(self, coefficients: Array) -> Array:
+        return self.rewritten(coefficients, {index: powers.unscale for index, powers in self.powers.items()})

@@ -1,0 +1,1 @@
+"""The factorizations and linear systems that the solvers share."""

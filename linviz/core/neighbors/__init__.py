@@ -1,0 +1,1 @@
+"""Models that answer from the training rows themselves."""

@@ -1,0 +1,1 @@
+"""Regression with losses that grow more slowly than a square."""

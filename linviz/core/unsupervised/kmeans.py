@@ -1,0 +1,92 @@
+"""k-means by Lloyd's steps, from seeded k-means++ starts or from given centers."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from linviz.base.pacing import checkpoint
+from linviz.core.arrays import Indices, Matrix, Vector
+from linviz.core.steps import Step, last
+from linviz.core.tolerances import SAME_LOSS
+
+RESTARTS = 10
+MAX_ROUNDS = 300
+RESTART_ROWS = 5000
+"""The restarts of a larger table compete on a sample of this many rows."""
+
+
+def closeness(centers: Matrix, points: Matrix) -> Matrix:
+    """Minus the squared distances, with a row per point and a column per center."""
+    checkpoint(3 * points.size * len(centers))
+    return -np.array([_squared_lengths(points - center) for center in centers]).T
+
+
+def assign(points: Matrix, centers: Matrix) -> tuple[Indices, float]:
+    """Each point's nearest center, the first if several tie, and the sum of the squared distances to them."""
+    checkpoint(3 * points.size * len(centers))
+    clusters, least = np.zeros(len(points), dtype=np.intp), np.full(len(points), np.inf)
+    for index, center in enumerate(centers):
+        squares = _squared_lengths(points - center)
+        clusters[squares < least] = index
+        np.minimum(least, squares, out=least)
+    return clusters, float(least.sum())
+
+
+def lloyd_steps(points: Matrix, centers: Matrix) -> Iterator[Step]:
+    """Minimize Σ‖xᵢ − its nearest center‖², locally, by Lloyd's algorithm (1982, "Least Squares Quantization in PCM").
+
+    Assign each point to its nearest center, move each center to its points' mean, and repeat until none changes.
+    A `move` step still has the clusters of the step before it. A center without points stays where it is.
+    """
+    points = np.asfortranarray(points, dtype=float)  # sums over a few columns are far quicker this way round
+    clusters, objective = assign(points, centers)
+    for _ in range(MAX_ROUNDS):
+        yield Step(centers, objective, label="assign")
+        centers = _means(points, clusters, centers)
+        yield Step(centers, float(_squared_lengths(points - centers[clusters]).sum()), label="move")
+        previous = clusters
+        clusters, objective = assign(points, centers)
+        if (clusters == previous).all():
+            yield Step(centers, objective, "converged", label="assign")
+            return
+    yield Step(centers, objective, "not-converged", label="assign")
+
+
+def best_start(points: Matrix, k: int, seed: int) -> Matrix:
+    """The k-means++ start from which Lloyd's steps end lowest."""
+    checkpoint(100 * points.size)
+    random = np.random.default_rng(seed)
+    # Sorted, so that the seed alone decides the draws, and not the order of the rows.
+    points = np.asfortranarray(points[np.lexsort(points.T[::-1])], dtype=float)
+    sample = points[random.choice(len(points), RESTART_ROWS, replace=False)] if len(points) > RESTART_ROWS else points
+    starts = [_spread_centers(points, k, random) for _ in range(RESTARTS)]
+    ends = np.array([last(lloyd_steps(sample, start)).objective for start in starts])
+    return starts[int(np.argmax(ends <= ends.min() * (1 + SAME_LOSS)))]
+
+
+def _spread_centers(points: Matrix, k: int, random: np.random.Generator) -> Matrix:
+    """k-means++: each next center is a point, drawn in proportion to its squared distance from the centers so far.
+
+    See Arthur and Vassilvitskii (2007), "k-means++: The Advantages of Careful Seeding".
+    """
+    chosen = [int(random.integers(len(points)))]
+    least = _squared_lengths(points - points[chosen[0]])
+    while len(chosen) < k and least.any():
+        checkpoint(5 * points.size)
+        cumulative = least.cumsum()
+        chosen.append(int(np.searchsorted(cumulative, (1 - random.random()) * cumulative[-1])))
+        least = np.minimum(least, _squared_lengths(points - points[chosen[-1]]))
+    return points[chosen]
+
+
+def _means(points: Matrix, clusters: Indices, centers: Matrix) -> Matrix:
+    """Taken as offsets from the old centers, so that a cluster of equal points keeps its center exactly."""
+    offsets = points.T - centers.T[:, clusters]
+    sums = np.array([np.bincount(clusters, column, len(centers)) for column in offsets])
+    means: Matrix = centers + (sums / np.maximum(np.bincount(clusters, minlength=len(centers)), 1)).T
+    return means
+
+
+def _squared_lengths(rows: Matrix) -> Vector:
+    squares: Vector = np.einsum("ij,ij->i", rows, rows)
+    return squares

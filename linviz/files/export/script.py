@@ -1,0 +1,247 @@
+"""A standalone Python script that repeats the fit with other libraries."""
+
+import base64
+import io
+import re
+import sys
+import textwrap
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from linviz.analysis.fitting.fit import Fit, fit, training_for
+from linviz.analysis.fitting.rows import Rows, usable_rows
+from linviz.analysis.fitting.training import Training, training
+from linviz.analysis.weights.equation import basis_definitions, data_terms
+from linviz.base.notices import Refusal
+from linviz.base.numbers import first_few
+from linviz.catalog.common import DESCENT_SOLVERS, SOLVER
+from linviz.catalog.families.scripting import WIDTH, block, listed
+from linviz.core.design.features import Features
+from linviz.core.design.terms import Terms
+from linviz.files.export.script_design import coefficients_code, design_code
+from linviz.files.export.script_terms import expression_code, terms_code
+from linviz.jobs.requests import FitRequest
+from linviz.scene.formulas.columns import read_by_target, target_column
+from linviz.scene.formulas.expressions import levels_of
+from linviz.scene.formulas.factors import factor_from
+from linviz.scene.scene import Columns, Dataset, Scene
+from linviz.scene.tables.table import SET_NAMES, TRAIN
+
+READABLE_CELLS = 3000
+SPELLED_FEATURES = 12
+IMPORT = re.compile(r"^(?:import|from) (\w+).*\n", re.MULTILINE)
+PACKAGES = {"sklearn": '"scikit-learn>=1.5"'}
+
+SAY = '''\
+import errno
+import os
+import sys
+def say(*cells):
+    """print, which survives a console that lacks some of the signs, and a pipe that closes early."""
+    encoding = sys.stdout.encoding or "utf-8"
+    try:
+        print(" ".join(map(str, cells)).encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # the latter is Windows' name for it
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+'''
+PRINTED_COEFFICIENTS = """\
+for term, row in zip(["intercept", *terms], [intercept, *coefficients]):
+    say(f"{term:24}", *(f"{value:17.10g}" for value in np.atleast_1d(row)))"""
+PRINTED_ERRORS = """\
+for name in dict.fromkeys(sorted(sets, key=["train", "validation", "test"].index)):
+    say(f"{{name}} {error}: {{losses[sets == name].mean():.10g}}")"""
+DESCENT_NOTE = "linviz shows where its descent stopped. This script finds the minimum that the descent was heading for."
+
+
+def script_for(scene: Scene) -> str:
+    request = FitRequest.of(scene)
+    result, rows, trained = fit(request), usable_rows(request.sample), _training(request)
+    if not trained.problem.design.shape[1]:
+        raise Refusal("This fit has no terms and no intercept, so a script would have nothing to repeat.")
+    sections = {
+        "The data": _data(request, rows),
+        "The design matrix": block(
+            _inputs(request, rows, trained),
+            design_code(trained.features, trained.inputs, rows.encoding.is_plain),
+            _target(request, result),
+        ),
+        "The fit": request.model.script(trained.problem, result.solution.settings),
+        "The result": block(SAY, _report(request, result, trained)),
+    }
+    body = "import numpy as np\n" + "".join(f"\n# --- {title} ---\n{code}\n" for title, code in sections.items())
+    return _heading(request, result, body, _row_notes(scene.data)) + re.sub(r"\n{4,}", "\n\n\n", IMPORT.sub("", body))
+
+
+def _training(request: FitRequest) -> Training:
+    """The design that the script builds, with the point where linviz's solver started on it."""
+    solution, trained = fit(request).solution, training_for(request)
+    start = None
+    if request.model.is_iterative(solution.settings):
+        posed = trained.posed(request.settings, request.start)[1]
+        start = next(request.model.steps(posed, solution.settings)).weights
+    if not isinstance(solution.basis, Features):
+        # This fit is the same in any basis, and raw powers would cost the script its digits.
+        trained = training(request.sample, replace(solution.features.expansion, standardize=True))
+        start = None if start is None else solution.basis.as_weights_of(trained.features, start)
+    return replace(trained, problem=replace(trained.problem, start=start))
+
+
+def _heading(request: FitRequest, result: Fit, body: str, row_notes: list[str]) -> str:
+    imports = {found[0]: found[1] for found in IMPORT.finditer(body)}
+    ordered = sorted(imports, key=lambda line: (line.startswith("from"), line))
+    standard = [line for line in ordered if imports[line] in sys.stdlib_module_names]
+    others = [line for line in ordered if line not in standard]
+    packages = " ".join(dict.fromkeys(PACKAGES.get(imports[line], imports[line]) for line in others))
+    settings = ", ".join(f"{name} {value}" for name, value in result.solution.settings.pairs if value is not None)
+    notes = [f"Settings: {settings}."] if settings else []
+    notes += row_notes
+    notes += [DESCENT_NOTE] if request.settings[SOLVER] in DESCENT_SOLVERS else []
+    notes += [f"Note: {notice.message}" for notice in result.notices]
+    summary = f'"""{request.model.title}, as fitted in linviz.\n\nTo run it: pip install {packages}\n"""\n'
+    parts = [summary, "".join(f"{_comment(note)}\n" for note in notes), "".join(standard), "".join(others)]
+    return block(*parts)
+
+
+def _row_notes(data: Dataset) -> list[str]:
+    notes = [f"The data below holds only the rows where {data.where}."] if data.where else []
+    if data.left_out:
+        notes.append(f"Left out by hand: row {first_few([f'{row + 1}' for row in data.left_out])}.")
+    return notes + ([f"The test rows were chosen by {data.split.test_where}."] if data.split.test_where else [])
+
+
+def _comment(text: str) -> str:
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    return textwrap.fill(printable, WIDTH, initial_indent="# ", subsequent_indent="# ")
+
+
+def _data(request: FitRequest, rows: Rows) -> str:
+    """The usable rows of the columns in use."""
+    table, target = request.table, request.columns.target
+    usable = np.isin(table.ids.values, rows.ids)
+    data: dict[str, NDArray[np.generic]] = {}
+    for name in (*request.columns.features, *read_by_target(request.columns, table)):
+        column, values = table[name], table[name].values[usable]
+        if column.kind == "text" or (name == target and rows.labels and not _is_calculated(request.columns)):
+            distinct, inverse = np.unique(values, return_inverse=True)
+            data[name] = np.array([column.text(value) for value in distinct])[inverse]
+        else:
+            data[name] = values
+    sets = np.array(SET_NAMES)[rows.sets.astype(int)]
+    has_dates = any(table[name].kind == "date" for name in data)
+    lines = ["# Dates are days since 1970-01-01." if has_dates else ""]
+    if len(sets) * len(data) > READABLE_CELLS:
+        lines.append(_packed(data, sets))
+    else:
+        columns = (listed(values.tolist(), f"    {name!r}: np.array(", "),") for name, values in data.items())
+        lines += ["data = {", *columns, "}"]
+        all_train = (rows.sets == TRAIN).all()
+        lines.append(
+            f'sets = np.full({len(sets)}, "train")' if all_train else listed(sets.tolist(), "sets = np.array(", ")")
+        )
+    return block(*lines, 'train = sets == "train"')
+
+
+def _packed(data: dict[str, NDArray[np.generic]], sets: NDArray[np.generic]) -> str:
+    archive = io.BytesIO()
+    np.savez_compressed(archive, sets, np.array(list(data)), *data.values())
+    return block(
+        "import base64",
+        "import io",
+        f"# {len(sets):,} rows of {len(data):,} columns, as a compressed NumPy archive.",
+        f'packed = "{base64.b64encode(archive.getvalue()).decode()}"',
+        "sets, names, *values = np.load(io.BytesIO(base64.b64decode(packed))).values()",
+        "data = dict(zip(names.tolist(), values))",
+    )
+
+
+def _column(request: FitRequest, name: str) -> str:
+    transform = dict(request.columns.transforms).get(name)
+    return f"np.{transform}(data[{name!r}])" if transform else f"data[{name!r}]"
+
+
+def _inputs(request: FitRequest, rows: Rows, trained: Training) -> str:
+    if isinstance(terms := trained.features.basis, Terms):
+        seen = request.table.take(request.table.rows_with(rows.ids[rows.of_set(TRAIN)]))
+        return terms_code(terms, request.columns.terms or (), seen) if terms.products else ""
+    features, levels = request.columns.features, rows.encoding.coded_levels
+    if not rows.encoding.names:
+        return ""
+    if len(features) > SPELLED_FEATURES and rows.encoding.names == features:
+        names = (
+            f"[name for name in data if name != {request.columns.target!r}]" if request.columns.target else "[*data]"
+        )
+        return block(f"features = {names}", "inputs = np.column_stack([data[name] for name in features])")
+    lines = []
+    for name in features:
+        if name in levels:
+            lines += [f"    1.0 * (data[{name!r}] == {level!r})," for level in levels[name]]
+        else:
+            lines.append(f"    {_column(request, name)},")
+    return block("inputs = np.column_stack([", *lines, "])")
+
+
+def _is_calculated(columns: Columns) -> bool:
+    """Whether the target is more than a column, or factor() of one."""
+    return bool(columns.response and not factor_from(columns.response).column)
+
+
+def _target(request: FitRequest, result: Fit) -> str:
+    name = request.columns.target
+    if name is None:
+        return "X = design[train]"
+    target = f"target = {_column(request, name)}"
+    if request.columns.response and _is_calculated(request.columns):
+        derived = target_column(request.columns, request.table)
+        target = f"target = {expression_code(factor_from(request.columns.response).arguments[0], request.table)}"
+        if result.classes:
+            values = [levels_of(derived)[label] for label in result.classes]
+            target = block(
+                target,
+                listed(result.classes, "classes = "),
+                listed(values, "numbers = {value: number for number, value in enumerate(", ")}"),
+                "target = np.array([numbers.get(value, len(classes)) for value in target])",
+            )
+    elif result.classes:
+        target = block(
+            listed(result.classes, "classes = "),
+            "numbers = {label: number for number, label in enumerate(classes)}",
+            f"target = np.array([numbers.get(label, len(classes)) for label in data[{name!r}]])",
+        )
+    return block(target, "X, y = design[train], target[train]")
+
+
+def _report(request: FitRequest, result: Fit, trained: Training) -> str:
+    model, names = request.model, result.encoding.names
+    terms = tuple(data_terms(trained.features, names))
+    is_listed = not request.columns.terms and len(terms) > SPELLED_FEATURES and terms == request.columns.features
+    lines = ["terms = features" if is_listed else listed(terms, "terms = ")]
+    if model.linear:
+        lines += map(_comment, basis_definitions(trained.features, names, 10)[:SPELLED_FEATURES])
+        heads = listed(result.vector_names, 'say(" " * 24, *(f"{name:>17}" for name in ', "))")
+        lines += [coefficients_code(trained.features), heads if result.classes else "", PRINTED_COEFFICIENTS]
+    if model.task == "regression":
+        lines = [*lines, "predicted = design @ weights"] if model.linear else []
+        lines += ["losses = (predicted - target) ** 2", PRINTED_ERRORS.format(error="mean squared error")]
+    elif model.task == "classification":
+        lines = lines if model.linear else []
+        lines += ["losses = predicted != target", PRINTED_ERRORS.format(error="error rate")]
+    elif model.task == "clustering":
+        unscaled = "weights * np.where(np.isinf(sd), 0, sd) + mean"
+        lines.append(f"centers = {unscaled if trained.features.expansion.standardize else 'weights'}")
+        lines.append(_printed_rows("np.transpose(sorted(centers.tolist()))", "centers"))
+    else:
+        lines += [_printed_rows("weights.T", "components"), 'say("variance ratio", *variance_ratio.round(10))']
+    return block(*lines)
+
+
+def _printed_rows(rows: str, what: str) -> str:
+    return block(
+        f'say("The {what}, one a column:")',
+        f"for term, row in zip(terms, {rows}):",
+        '    say(f"{term:24}", *(f"{value:17.10g}" for value in row))',
+    )

@@ -1,0 +1,53 @@
+"""The `?` sheet."""
+
+import sys
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
+
+from linviz.gui.command import Command, Entry, key_text
+from linviz.gui.widgets import button, column, heading, label, row
+
+GESTURES = (
+    ("Click", "Add a point"),
+    ("Drag", "Move a point, line or handle"),
+    ("Right-click", "Remove a point"),
+    ("Right-drag, wheel or pinch", "Pan, zoom"),
+    ("Drag or wheel on an axis", "Zoom that axis"),
+    ("1 … 9", "The class to draw"),
+)
+PLOT_KEYS = (
+    ("Up, Down", "Knob; with Shift, degree"),
+    ("Enter", "Add a point"),
+    ("Left, Right", "Select the next point"),
+    (f"{'⌘' if sys.platform == 'darwin' else 'Ctrl+'}arrow", "Move it; with Shift, farther"),
+)
+COLUMNS = (("Pointer", "File", "Export", "Help"), ("Edit", "In a plot", "Lessons"), ("Model", "View"))
+
+
+class KeySheet(QDialog):
+    def __init__(self, parent: QWidget, menus: dict[str, list[Entry]]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Keys and gestures")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        groups = {"Pointer": list(GESTURES), "In a plot": list(PLOT_KEYS)}
+        for title, entries in menus.items():
+            commands = [entry for entry in entries if isinstance(entry, Command) and not entry.typed.isdigit()]
+            pairs = [(key_text(one), one.text.replace("&", "").rstrip("…")) for one in commands]
+            groups[title.replace("&", "")] = [(keys, text) for keys, text in pairs if keys]
+        columns = row(*(column(self._grid(titles, groups), None) for titles in COLUMNS), spacing=20)
+        box = column(columns, row(None, button("Close", self.accept)))
+        box.setContentsMargins(16, 6, 16, 16)
+        self.setLayout(box)
+
+    def _grid(self, titles: tuple[str, ...], groups: dict[str, list[tuple[str, str]]]) -> QGridLayout:
+        grid = QGridLayout()
+        grid.setVerticalSpacing(4)
+        grid.setHorizontalSpacing(10)
+        for title in titles:
+            grid.addWidget(heading(title), grid.rowCount(), 0, 1, 2)
+            for keys, text in groups[title]:
+                grid.addWidget(label(keys, "strong"), line := grid.rowCount(), 0, Qt.AlignmentFlag.AlignTop)
+                grid.addWidget(label(text, wraps=True), line, 1)
+        grid.setColumnMinimumWidth(1, 190)
+        return grid

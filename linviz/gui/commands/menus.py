@@ -1,0 +1,187 @@
+"""Everything that the menus, the keys and the `?` sheet offer, each declared once."""
+
+from collections.abc import Callable
+from functools import partial
+
+from linviz.catalog.common import DEGREE
+from linviz.controls.actions import take_best
+from linviz.controls.control import main_knob, turned
+from linviz.gui.command import TOOLS, Command, Entry, Role, Standard
+from linviz.gui.commands.findables import show_search
+from linviz.gui.commands.key_sheet import KeySheet
+from linviz.gui.panels.data.classes import choose_class
+from linviz.gui.panels.top_bar import TASKS
+from linviz.gui.session import Edit, Session
+from linviz.gui.workspace import Workspace
+from linviz.scene.edits import set_display, toggle_test
+from linviz.scene.exclusion import keep_only, toggle_rows
+from linviz.scene.pins import pin_fit
+from linviz.scene.points import clear_points, remove_points, revert
+from linviz.scene.sources import new_sample, take_all_back
+
+
+def menus(window: Workspace) -> dict[str, list[Entry]]:
+    return {
+        "&File": _file(window),
+        "&Edit": _edit(window),
+        "&Model": _model(window),
+        "&View": _view(window),
+        "E&xport": _export(window),
+        "&Lessons": _lessons(window),
+        "&Help": [
+            Command("&Manual", window.show_manual, ("Shift+F1",)),
+            Command("&What am I looking at?", window.stage.explain_view, ("W",), "w"),
+            Command("&Search…", lambda: show_search(window, menus(window)), ("Ctrl+K",)),
+            Command("&Keys and gestures", lambda: KeySheet(window, menus(window)).open(), ("F1",), "?"),
+            Command("&About linviz", window.show_about, role=Role.AboutRole),
+        ],
+    }
+
+
+def _edit_with(window: Workspace, edit: Edit) -> Callable[[], None]:
+    return lambda: window.engine.when_ready(lambda: window.session.edit(edit))
+
+
+def _file(window: Workspace) -> list[Entry]:
+    documents = window.documents
+    return [
+        Command("&New", documents.new, (Standard.New,)),
+        Command("&Open…", window.importer.ask, (Standard.Open,)),
+        Command("&Import a table with options…", lambda: window.importer.ask(with_preview=True)),
+        "Open &recent",
+        Command("&Examples and lessons…", window.show_gallery),
+        None,
+        Command("&Save", documents.save, (Standard.Save,)),
+        Command("Save &as…", documents.save_as, ("Ctrl+Shift+S",)),
+        None,
+        Command("&Quit", window.close, ("Ctrl+Q",), role=Role.QuitRole),
+    ]
+
+
+def _edit(window: Workspace) -> list[Entry]:
+    session = window.session
+    classes = [
+        Command(f"Draw class {key}", partial(choose_class, session, key - 1), typed=str(key)) for key in range(1, 10)
+    ]
+    return [
+        Command("&Undo", session.undo, (Standard.Undo,)),
+        Command("&Redo", session.redo, ("Ctrl+Shift+Z", "Ctrl+Y")),
+        None,
+        Command("&Copy the selected rows, or the plot", window.exporter.copy, (Standard.Copy,)),
+        Command("&Paste a table", window.paste, (Standard.Paste,)),
+        Command("Select &all points", window.select_all, (Standard.SelectAll,)),
+        Command(
+            "&Delete the selected points",
+            lambda: session.edit(lambda scene: remove_points(scene, session.focus.selection)),
+            ("Del", "Backspace"),
+        ),
+        Command("Leave the selected rows &out, or take them back", partial(_toggle_rows, session), ("X",), "x"),
+        Command("&Keep only the selected rows", lambda: session.edit(partial(keep_only, ids=session.focus.selection))),
+        Command("Take all rows &back", lambda: session.edit(take_all_back)),
+        Command("C&lear all points", lambda: session.edit(clear_points)),
+        Command("Re&vert the data", lambda: session.edit(revert)),
+        Command("Draw a &new sample", lambda: session.edit(new_sample), ("R",), "r"),
+        None,
+        *(
+            Command(f"{name} tool", partial(session.set_focus, tool=tool), (key,), key.lower())
+            for tool, name, key, _ in TOOLS
+        ),
+        None,
+        *classes,
+    ]
+
+
+def _toggle_rows(session: Session) -> None:
+    """With no selection, the point under the pointer."""
+    row = session.hover and session.hover.row
+    session.edit(partial(toggle_rows, ids=session.focus.selection or ([] if row is None else [row])))
+
+
+def _model(window: Workspace) -> list[Entry]:
+    session, player, edit_with = window.session, window.stage.player, partial(_edit_with, window)
+    jump_to_best = partial(session.jump, take_best)
+    tasks = [
+        Command(TASKS[task][0], partial(session.visit, task), (f"Ctrl+{key}",)) for key, task in enumerate(TASKS, 1)
+    ]
+    return [
+        *tasks,
+        None,
+        Command("Main knob (λ, k or δ) up", edit_with(lambda scene: turned(scene, main_knob(scene), 1)), typed="]"),
+        Command("Main knob down", edit_with(lambda scene: turned(scene, main_knob(scene), -1)), typed="["),
+        Command("Degree up", edit_with(lambda scene: turned(scene, DEGREE.name, 1)), typed="+="),
+        Command("Degree down", edit_with(lambda scene: turned(scene, DEGREE.name, -1)), typed="-"),
+        Command("Take the &best value", lambda: window.engine.when_ready(jump_to_best), typed="*"),
+        None,
+        Command("&Pin the fit", lambda: session.edit(pin_fit), ("P",), "p"),
+        Command("Remove the pins", lambda: session.edit(partial(set_display, pins=())), ("Shift+P",), "P"),
+        Command("Reveal or hide the &test rows", lambda: session.edit(toggle_test), ("T",), "t"),
+        Command("Open or fold the &equation", window.model_panel.equation.toggle),
+        None,
+        Command("Play or pause the &solver", player.toggle, typed=" "),
+        Command("Step on", lambda: player.step(1), ("N",), "n"),
+        Command("Step back", lambda: player.step(-1), ("Shift+N",), "N"),
+    ]
+
+
+def _view(window: Workspace) -> list[Entry]:
+    stage, slide_show = window.stage, window.slide_show
+    return [
+        Command("Choose a &view…", stage.pick_view, ("V",), "v"),
+        "&Large view",
+        "&Second view",
+        "T&hird view",
+        Command("&Data table", window.toggle_table, ("Ctrl+T",)),
+        None,
+        Command("&Fit the views to the data", stage.refit, ("F",), "f"),
+        Command("Zoom in", lambda: stage.in_hand.magnify(0.8), ("Z",), "z"),
+        Command("Zoom out", lambda: stage.in_hand.magnify(1.25), ("Shift+Z",), "Z"),
+        "&Theme",
+        None,
+        Command("&Present", slide_show.start, ("F5", "Shift+F5")),
+        "Present &on",
+        Command("Stop presenting; deselect", window.escape, ("Esc",)),
+        Command("Larger text on the slide", lambda: slide_show.resize_text(1), ("Ctrl++", "Ctrl+=")),
+        Command("Smaller text on the slide", lambda: slide_show.resize_text(-1), ("Ctrl+-",)),
+        Command("Pen", slide_show.veil.toggle_pen, ("I",), "i"),
+        Command("Spotlight", slide_show.veil.toggle_spot, ("L",), "l"),
+        Command("Blank the slide", slide_show.toggle_blank, ("B",), "b."),
+    ]
+
+
+def _export(window: Workspace) -> list[Entry]:
+    exporter = window.exporter
+    return [
+        Command("&Figure as PNG, PDF or SVG…", exporter.figure, ("Ctrl+E",)),
+        Command("Copy &all views as a picture", exporter.copy_figure, ("Ctrl+Shift+C",)),
+        Command("Lesson as PDF &slides…", exporter.slides),
+        Command("Lesson as a &handout…", exporter.handout),
+        Command("Animation as &GIF…", exporter.animation),
+        None,
+        Command("&Data with predictions (CSV)…", exporter.predictions),
+        Command(
+            "Predictions for an&other file (CSV)…",
+            lambda: window.importer.ask_for_rows_to_predict(window.session.scene, exporter.predictions_for),
+        ),
+        Command("&Coefficients (CSV)…", exporter.coefficients),
+        Command("Coefficient &path (CSV)…", exporter.path),
+        None,
+        Command("P&ython script that repeats the fit…", exporter.script),
+        Command("Copy the equation as &LaTeX", exporter.copy_latex),
+    ]
+
+
+def _lessons(window: Workspace) -> list[Entry]:
+    turn_page = window.slide_show.turn_page
+    return [
+        Command("&Gallery of lessons and examples…", window.show_gallery, ("Ctrl+L",)),
+        None,
+        Command(
+            "&Next step, or this one's answer and action", partial(turn_page, window.navigator.forward), ("PgDown",)
+        ),
+        Command("&Previous step", partial(turn_page, window.navigator.back), ("PgUp",)),
+        Command("&Restore this step", window.navigator.restore, ("Home",)),
+        None,
+        Command("&Add this scene as a step", window.add_step),
+        Command("&Edit the lesson…", window.show_lesson_editor),
+        Command("Add arrows and n&otes", window.annotator.toggle, ("M",), "m"),
+    ]

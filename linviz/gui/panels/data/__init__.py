@@ -1,0 +1,1 @@
+"""The left panel: the data, its columns and its split."""

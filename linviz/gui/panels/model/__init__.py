@@ -1,0 +1,1 @@
+"""The right panel: the model, its settings and its errors."""

@@ -1,0 +1,1 @@
+"""The plots' places in the window, with their headers, menus and buttons."""

@@ -1,0 +1,99 @@
+"""Plays the solver's steps."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame, QSizePolicy
+
+from linviz.analysis.fitting.playback import step_caption, step_count
+from linviz.base.notices import Refusal
+from linviz.controls.actions import from_the_hand, with_steps
+from linviz.gui.engine import Engine
+from linviz.gui.panels.data.targets import is_gallery_open
+from linviz.gui.session import Session
+from linviz.gui.widgets import Slider, button, label, row, set_shown
+from linviz.views.registry import shown_views
+from linviz.views.view import Context
+
+RUN_MS = 7000
+"""A run takes about this long, within the bounds on one step."""
+STEP_MS = (20, 700)
+
+
+class SolverPlayer(QFrame):
+    def __init__(self, session: Session, engine: Engine) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._session, self._engine = session, engine
+        self._clock = QTimer(self, singleShot=True)
+        self._clock.timeout.connect(lambda: engine.when_ready(self._advance))
+        self.play = button("▶", self.toggle, "Play or pause the solver. Key: Space", "flat")
+        self.back = button("◁", lambda: self.step(-1), "One step back. Key: Shift+N", "flat")
+        self.on = button("▷", lambda: self.step(1), "One step on. Key: N", "flat")
+        for one, name in ((self.play, "Play or pause"), (self.back, "Step back"), (self.on, "Step on")):
+            one.setAccessibleName(name)
+        self.slider, self.caption = Slider("Solver step"), label(wraps=True)
+        self.slider.valueChanged.connect(lambda step: self._go_to(step, self.slider.maximum() + 1, play=False))
+        self.slider.sliderReleased.connect(session.touch)
+        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        box = row(label("Solver", "strong"), self.play, self.back, self.on, self.slider, self.caption, spacing=6)
+        box.setContentsMargins(11, 3, 11, 3)
+        box.setStretchFactor(self.slider, 1)
+        box.setStretchFactor(self.caption, 3)
+        self.setLayout(box)
+
+    def toggle(self) -> None:
+        if self._session.focus.is_playing:
+            self._session.set_focus(is_playing=False)
+        else:
+            self._move(lambda step, _: step or 0, play=True)
+
+    def step(self, by: int) -> None:
+        """From the finished fit, on leads to the start."""
+        self._move(lambda step, count: (0 if by > 0 else count - 2) if step is None else step + by, play=False)
+
+    def refresh(self, context: Context) -> None:
+        focus, is_iterative = self._session.focus, context.model.is_iterative(context.request.settings)
+        is_watched = self.slider.isSliderDown() or any(view.name == "solver" for view in shown_views(context.scene))
+        has_room = not (focus.is_presenting or is_gallery_open(self._session))
+        set_shown(self, is_watched or (is_iterative and has_room) or focus.step is not None)
+        self.play.setText("❚❚" if focus.is_playing else "▶")
+        if focus.step is None and not is_watched:
+            # Recording every run, though nobody watches it, would double the cost of each fit.
+            self.slider.setEnabled(False)
+            self.slider.show_position(0, 1, 1)
+            self.caption.setText("Press Space to watch it work")
+            return
+        try:
+            last = step_count(context.request) - 1
+        except Refusal:
+            self.caption.setText("")
+            return
+        step = last if focus.step is None else min(focus.step, last)
+        self.slider.setEnabled(True)
+        self.slider.show_position(0, last, step)
+        self.caption.setText("" if context.hides_numbers else step_caption(context.request, step))
+        if focus.is_playing and not self._clock.isActive():
+            self._clock.start(min(max(RUN_MS // max(last, 1), STEP_MS[0]), STEP_MS[1]))
+
+    def _move(self, to: Callable[[int | None, int], int], *, play: bool) -> None:
+        def move() -> None:
+            steppable = with_steps(self._session.scene)
+            if steppable is not self._session.scene:
+                self._session.edit(lambda _: steppable)
+                self._session.said.emit("The exact solver takes one step, so the solver is now gradient descent.")
+            self._session.edit(from_the_hand)
+            count = step_count(self._session.context.request)
+            self._go_to(to(self._session.focus.step, count), count, play=play)
+
+        self._engine.when_ready(move)
+
+    def _advance(self) -> None:
+        focus = self._session.focus
+        if focus.is_playing:
+            self._go_to((focus.step or 0) + 1, step_count(self._session.context.request), play=True)
+
+    def _go_to(self, step: int, count: int, *, play: bool) -> None:
+        """The last step is the fit."""
+        is_over = step >= count - 1
+        self._session.set_focus(step=None if is_over else max(step, 0), is_playing=play and not is_over)

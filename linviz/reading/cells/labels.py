@@ -1,0 +1,98 @@
+"""Make a text column."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+from linviz.base.numbers import count_of
+from linviz.reading.cells.spellings import Cells
+from linviz.reading.findings import Findings, kind_flag, quoted
+from linviz.scene.tables.table import Column, in_label_order
+
+# Fewer than among numbers: "None", "unknown" and "-" are as often real answers.
+MISSING_LABEL = re.compile(r"NA|NaN|nan|NULL|null|<NA>|[nN]/[aA]|#N/A|\?|\\N")
+MOST_LABELS_COMPARED = 1000
+"""More are names or free text, where two that look alike split no class."""
+LETTERS_IN_A_WORD = 3
+"""In shorter labels the case may be the meaning, as in the genotypes AA and Aa or the units mW and MW."""
+
+
+def clean_label(text: str) -> str:
+    return unicodedata.normalize("NFC", text).replace("\r", "").strip()
+
+
+def text_column(name: str, cells: Cells, missing: tuple[str, ...], is_declared: bool, findings: Findings) -> Column:
+    """In a column that the user declares to be text, every word is a label."""
+    labels = ["" if label in missing else label for label in map(clean_label, cells.spellings)]
+    if not is_declared:
+        labels = _without_missing(name, cells, labels, findings)
+        labels = in_one_case(name, labels, cells.counts.tolist(), findings)
+    levels = in_label_order(set(labels) - {""})
+    if len(levels) <= MOST_LABELS_COMPARED:
+        _report_lookalikes(name, cells, labels, findings)
+    codes = {level: float(code) for code, level in enumerate(levels)}
+    return Column(name, cells.values([codes.get(label, math.nan) for label in labels]), "text", tuple(levels))
+
+
+def case_is_meaning(labels: Iterable[str]) -> bool:
+    return all(sum(map(str.isalpha, label)) < LETTERS_IN_A_WORD for label in labels)
+
+
+def in_one_case(name: str, labels: list[str], counts: Iterable[int], findings: Findings) -> list[str]:
+    """Labels that differ only in letter case get their commonest spelling, or in a tie their first."""
+    distinct = set(labels) - {""}
+    if not 1 < len(set(map(str.lower, distinct))) < len(distinct):
+        return labels
+    if case_is_meaning(distinct):
+        return labels
+    uses = Counter[str]()
+    for label, count in zip(labels, counts, strict=True):
+        uses[label] += count
+    commonest: dict[str, str] = {}
+    for label, _ in uses.most_common():
+        commonest.setdefault(label.lower(), label)
+    respelled = [label for label in uses if commonest[label.lower()] != label]
+    findings.add(
+        "labels-merged",
+        f"In {quoted(name)}, changed the letter case of {count_of(sum(uses[label] for label in respelled), 'cell')} to "
+        f"the commonest spelling, such as {quoted(respelled[0])} to {quoted(commonest[respelled[0].lower()])}. "
+        f"To keep them apart, use {kind_flag(name, 'text')}.",
+    )
+    return [commonest[label.lower()] for label in labels]
+
+
+def _without_missing(name: str, cells: Cells, labels: list[str], findings: Findings) -> list[str]:
+    absent = {label for label in labels if MISSING_LABEL.fullmatch(label)}
+    others = set(labels) - absent - {""}
+    if len(others) > 1 and all(len(label) == 2 and label.isupper() for label in others):
+        absent.discard("NA")  # Among such codes it is Namibia or North America.
+    if count := cells.count(chosen := [label in absent for label in labels]):
+        findings.add(
+            "missing-labels",
+            f"In {quoted(name)}, took {count_of(count, 'cell')} for missing {cells.where(chosen)}. "
+            f"If that is a label, use {kind_flag(name, 'text')}.",
+        )
+    if count := cells.count(chosen := [label in ("NA", "None") and label not in absent for label in labels]):
+        findings.add(
+            "doubtful-label",
+            f"In {quoted(name)}, took {count_of(count, 'cell')} for a label {cells.where(chosen)}. "
+            f"If that means missing, use --missing {labels[chosen.index(True)]}.",
+        )
+    return ["" if label in absent else label for label in labels]
+
+
+def _report_lookalikes(name: str, cells: Cells, labels: list[str], findings: Findings) -> None:
+    keys = [unicodedata.normalize("NFKC", label).casefold().rstrip(".") for label in labels]
+    commonest: dict[str, str] = {}
+    for index in (-cells.counts).argsort(kind="stable"):
+        commonest.setdefault(keys[index], labels[index])
+    chosen = [bool(key) and commonest[key] != label for key, label in zip(keys, labels, strict=True)]
+    if count := cells.count(chosen):
+        findings.add(
+            "similar-labels",
+            f"In {quoted(name)}, found {count_of(count, 'cell')} with a label that differs from another, such as "
+            f"{quoted(commonest[keys[chosen.index(True)]])}, only in letter case or form {cells.where(chosen)}. "
+            "They count as different labels.",
+        )

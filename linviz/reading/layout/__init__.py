@@ -1,0 +1,1 @@
+"""Where the header, the data and the totals are."""

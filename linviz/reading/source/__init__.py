@@ -1,0 +1,1 @@
+"""From a file or a workbook to records of cells."""

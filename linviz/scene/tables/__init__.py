@@ -1,0 +1,1 @@
+"""Tables and their columns: how they are held, spelled, judged and generated."""
