@@ -6,7 +6,7 @@ import numpy as np
 
 from linviz.base.notices import Refusal
 from linviz.reading import Reading, ReadOptions
-from linviz.reading.cells.labels import in_one_case
+from linviz.reading.cells.labels import unify_case
 from linviz.reading.cells.missing_codes import without_missing_codes
 from linviz.reading.findings import Findings
 from linviz.reading.layout.totals import ends_in_sums
@@ -51,7 +51,7 @@ def _in_one_case(column: Column, findings: Findings) -> Column:
     codes, firsts, counts = np.unique(known, return_index=True, return_counts=True)
     as_they_come = firsts.argsort()
     labels = [column.levels[code] for code in codes[as_they_come]]
-    merged = in_one_case(column.name, labels, counts[as_they_come].tolist(), findings)
+    merged = unify_case(column.name, labels, counts[as_they_come].tolist(), findings)
     if merged == labels:
         return column
     respelled = dict(zip(labels, merged, strict=True))

@@ -21,11 +21,11 @@ from linviz.reading.cells.labels import clean_label
 from linviz.reading.cells.missing_codes import without_new_codes
 from linviz.reading.cells.names import as_index, is_unnamed, unique_names
 from linviz.reading.cells.numbers import parse_number
-from linviz.reading.cells.remembering import with_own_cells
+from linviz.reading.cells.remembering import with_original_cells
 from linviz.reading.cells.spellings import Cells
 from linviz.reading.cells.times import HOUR
 from linviz.reading.findings import Findings, quoted
-from linviz.reading.following import frame_column_like, to_follow
+from linviz.reading.following import frame_column_like, matching_columns
 from linviz.reading.limits import check_shape
 from linviz.reading.options import DETECT
 from linviz.scene.tables.own_cells import LARGEST_EXACT
@@ -64,7 +64,7 @@ def read_frame(frame: object, features: Iterable[Column] = ()) -> Reading:
     # The columns get their names first, so that an index never renames one.
     names = unique_names([*written, *(name for name, _ in index)], findings)
     known = {column.name: column for column in features}
-    followed = to_follow(names, known.values())
+    followed = matching_columns(names, known.values())
     columns = []
     for name, (_, series) in zip(names, [*own, *index], strict=True):
         values, is_categorical = _cells(name, series if _is_series(series) else [series] * rows)
@@ -74,7 +74,7 @@ def read_frame(frame: object, features: Iterable[Column] = ()) -> Reading:
         else:
             column = _column(name, values, Findings() if fitted else findings)
             if _has_long_keys(column, values):
-                column = with_own_cells(column, Cells.of_labels(_text_column(name, values)), ())
+                column = with_original_cells(column, Cells.of_labels(_text_column(name, values)), ())
         column = frame_column_like(fitted, column, findings) if fitted else column
         columns.append(without_new_codes(column, fitted or known.get(name), findings))
     if is_unnamed(written[0]):

@@ -1,4 +1,4 @@
-"""The two ways to tell the user about their input: beside an answer, or instead of one."""
+"""A `Notice` accompanies an answer; a `Refusal` replaces it."""
 
 from typing import NamedTuple
 

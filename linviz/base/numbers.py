@@ -1,4 +1,4 @@
-"""The one way in which a number is written for people to read."""
+"""Formats numbers for display."""
 
 import math
 
@@ -7,7 +7,7 @@ FULL_DIGITS = 12
 
 
 def number(value: float | None, digits: int = 3) -> str:
-    """With a true minus sign, and a power of ten only where plain digits would be hard to count."""
+    """Round to significant digits, with a true minus sign. Very large and small values use a power of ten."""
     if value is None or math.isnan(value):
         return "undefined"
     if math.isinf(value):
@@ -21,7 +21,7 @@ def number(value: float | None, digits: int = 3) -> str:
 
 
 def full_number(value: float) -> str:
-    """With all the digits that it was given, as a setting or a limit is shown."""
+    """Format a setting or a limit without rounding away the digits that it was given."""
     digits = f"{abs(value):.{FULL_DIGITS - 1}e}".partition("e")[0].replace(".", "").rstrip("0")
     return number(value, max(len(digits), 3))
 
@@ -31,7 +31,7 @@ def power_of_ten(exponent: int) -> str:
 
 
 def interval(low: float, high: float) -> str:
-    """A narrow one gets more digits, so that its ends differ."""
+    """Format an interval, with enough digits for its two ends to differ."""
     if not math.isfinite(high - low):
         return "–"
     narrowness = abs(low + high) / 2 / (high - low) if high > low else 0.0

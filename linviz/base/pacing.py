@@ -1,4 +1,4 @@
-"""Places where a long computation lets its caller stop it or show its progress."""
+"""Checkpoints, at which a long computation can be cancelled or report its progress."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -19,6 +19,11 @@ def checkpoint(work: float = 0.0, done: float | None = None) -> None:
     """
     if pacer := _pacer.get():
         pacer(work, done)
+
+
+def require_worker() -> None:
+    """Move the calling analysis to the worker process, for a step such as a slow import that would stall the window."""
+    checkpoint(float("inf"))
 
 
 def counted(items: Sequence[Item]) -> Iterator[Item]:

@@ -30,8 +30,8 @@ def displayed(text: str) -> str:
     text = harmless(text)
     if text.isascii():
         return text
-    return _NAME.sub(_isolated, _DIRECTION_COMMAND.sub("", text))
+    return _NAME.sub(_wrap_in_isolate, _DIRECTION_COMMAND.sub("", text))
 
 
-def _isolated(name: re.Match[str]) -> str:
+def _wrap_in_isolate(name: re.Match[str]) -> str:
     return f"{_ISOLATE}{name[0]}{_END_ISOLATE}" if _RIGHT_TO_LEFT.search(name[0]) else name[0]

@@ -17,14 +17,14 @@ BASE_BYTES = 24_000_000
 LARGE_ENTRIES = 3
 """Room is added for this many of the largest entry, so that the stages of one large fit do not evict each other."""
 MAX_ENTRIES = 400
-"""This bounds the small objects, which are not weighed."""
+"""Bounds the memory of small objects, whose bytes are not counted."""
 OBJECT_BYTES = 100
 """About what Python spends on an array besides its numbers, or on a number or a name in a list."""
 COLUMN_BYTES = 5 * OBJECT_BYTES
 """A column is several objects, which matters in a wide table."""
 SMALL_BYTES = 4000
 """A smaller array counts for every entry that holds it, which errs on the safe side and spares keeping track of it."""
-WEIGHTLESS = frozenset({NoneType, bool, int, float, str, FunctionType, ModuleType})
+UNCOUNTED_TYPES = frozenset({NoneType, bool, int, float, str, FunctionType, ModuleType})
 """Too small to count, or alive whether cached or not."""
 
 
@@ -41,10 +41,10 @@ class _Entry(NamedTuple):
 class Cache:
     def __init__(self) -> None:
         self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
-        self._held: dict[int, tuple[int, int]] = {}
+        self._reference_counts: dict[int, tuple[int, int]] = {}
         """For each block, how many entries hold it, and its size."""
-        self._lent: set[Hashable] = set()
-        self._borrowers = 0
+        self._may_have_grown: set[Hashable] = set()
+        self._depth = 0
         self.bytes = 0
 
     def get(self, key: Hashable) -> object | None:
@@ -53,7 +53,7 @@ class Cache:
             return None
         self._entries.move_to_end(key)
         if entry.grows:
-            self._lent.add(key)
+            self._may_have_grown.add(key)
         return entry.value
 
     def put(self, key: Hashable, value: object) -> None:
@@ -63,19 +63,19 @@ class Cache:
 
     @contextmanager
     def lending(self) -> Iterator[None]:
-        """Around a computation. When the outermost one ends, the entries that it may have grown are weighed again."""
-        self._borrowers += 1
+        """Wrap a computation. When the outermost one ends, the entries that it may have grown are measured again."""
+        self._depth += 1
         try:
             yield
         finally:
-            self._borrowers -= 1
-            if not self._borrowers and self._lent:
+            self._depth -= 1
+            if not self._depth and self._may_have_grown:
                 # All are released first: a block that was freed may have passed its identity on to a new one.
-                for key in self._lent:
+                for key in self._may_have_grown:
                     self._release(self._entries[key])
-                for key in list(self._lent):
+                for key in list(self._may_have_grown):
                     self._hold(key, self._entries[key].value)
-                self._lent.clear()
+                self._may_have_grown.clear()
                 self._trim()
 
     def clear(self) -> None:
@@ -83,21 +83,21 @@ class Cache:
             self._evict_oldest()
 
     def _hold(self, key: Hashable, value: object) -> None:
-        entry = self._entries[key] = _weighed(key, value)
+        entry = self._entries[key] = _measured_entry(key, value)
         self.bytes += entry.small
         for block, size in entry.blocks.items():
-            holders, counted = self._held.get(block, (0, 0))
-            self._held[block] = holders + 1, size
+            holders, counted = self._reference_counts.get(block, (0, 0))
+            self._reference_counts[block] = holders + 1, size
             self.bytes += size - counted
         if entry.grows:
-            self._lent.add(key)
+            self._may_have_grown.add(key)
 
     def _release(self, entry: _Entry) -> None:
         self.bytes -= entry.small
         for block in entry.blocks:
-            holders, size = self._held.pop(block)
+            holders, size = self._reference_counts.pop(block)
             if holders > 1:
-                self._held[block] = holders - 1, size
+                self._reference_counts[block] = holders - 1, size
             else:
                 self.bytes -= size
 
@@ -110,16 +110,16 @@ class Cache:
 
     def _evict_oldest(self) -> None:
         key, entry = self._entries.popitem(last=False)
-        self._lent.discard(key)
+        self._may_have_grown.discard(key)
         self._release(entry)
 
 
-def _weighed(key: Hashable, value: object) -> _Entry:
+def _measured_entry(key: Hashable, value: object) -> _Entry:
     """Follow every reference from the key and the value down to the arrays and tables."""
     blocks: dict[int, int] = {}
     seen, pending, small, grows = set(), [key, value], 0, False
     for item in pending:
-        if (kind := type(item)) in WEIGHTLESS:
+        if (kind := type(item)) in UNCOUNTED_TYPES:
             continue
         if isinstance(item, np.ndarray):
             owner = item.base if isinstance(item.base, np.ndarray) else item  # a slice keeps the whole array alive

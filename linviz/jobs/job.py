@@ -1,4 +1,4 @@
-"""`@analysis` makes a pure function cached and movable: its arguments are its cache key and the worker's message."""
+"""`@analysis` caches a pure function and lets it run in the worker. Its arguments are the cache key."""
 
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
@@ -18,7 +18,7 @@ _functions: dict[Callable[..., object], Callable[..., object]] = {}
 
 
 class Outcome(NamedTuple):
-    """A result, or the message of a refusal: that is an answer too, and worth keeping."""
+    """A result or a refusal's message. Both are cached."""
 
     result: object = None
     refusal: str | None = None
@@ -29,7 +29,7 @@ class Job(NamedTuple):
     arguments: tuple[Hashable, ...]
 
     def result(self) -> Any:
-        """A job is itself a request: it lets one analysis name another as its input."""
+        """Run the analysis, or get its cached result. This lets one analysis take another as an argument."""
         return self.analysis(*self.arguments)
 
     def compute(self) -> Outcome:
@@ -58,7 +58,7 @@ def scheduled_by(scheduler: Scheduler) -> Iterator[None]:
 
 
 def analysis(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """For a module-level function with small, frozen, hashable, positional arguments and a result that pickles."""
+    """Decorate a module-level function whose arguments are small, hashable and positional, and whose result pickles."""
 
     @wraps(function)
     def cached(*arguments: Hashable) -> object:

@@ -35,7 +35,7 @@ class FitRequest(Frozen, frozen=True):
 
     @staticmethod
     def of(scene: Scene, pin: Pin | None = None) -> "FitRequest":
-        table = _in_the_sets_of(scene.data.table, pin.table) if pin else kept_table(scene.data)
+        table = _with_current_split(scene.data.table, pin.table) if pin else kept_table(scene.data)
         pin = pin or Pin(table, scene.columns, scene.settings, scene.start)
         columns = replace(pin.columns, label=None) if pin.columns.label else pin.columns
         settings = resolve(settings_in_force(pin.settings, scene.data, pin.columns))
@@ -76,7 +76,7 @@ class FitRequest(Frozen, frozen=True):
 
 
 @lru_cache(maxsize=4)
-def _in_the_sets_of(now: Table, pinned: Table) -> Table:
+def _with_current_split(now: Table, pinned: Table) -> Table:
     """A pin's rows follow the current split, so that it is never scored on a row that it was fitted to."""
     _, here, there = np.intersect1d(pinned.ids.values, now.ids.values, assume_unique=True, return_indices=True)
     sets = pinned.sets.values.copy()
@@ -90,7 +90,7 @@ def _without(settings: Settings, name: str) -> Settings:
 
 
 def expansion_of(settings: Settings) -> Expansion:
-    """From resolved settings. A linear model without an intercept setting has a free one, and any other has none."""
+    """The design that resolved settings ask for. With no intercept setting, only a linear model has an intercept."""
     held = dict(settings.pairs)
     has_intercept = INTERCEPT.name in held or model_named(settings.model).linear
     intercept = settings[INTERCEPT] if has_intercept else None

@@ -1,4 +1,4 @@
-"""Read a column of rows to predict as the fitted column was read. A few new rows seldom show their own spelling."""
+"""Parse rows to predict in the format of the training columns, since a few rows seldom reveal their own."""
 
 import math
 from collections.abc import Iterable
@@ -8,13 +8,13 @@ from msgspec import structs
 
 from linviz.base.numbers import count_of
 from linviz.core.arrays import Mask, Vector
-from linviz.reading.cells.columns import Judge, present_and_numbers
+from linviz.reading.cells.columns import ColumnParser, present_and_numbers
 from linviz.reading.cells.date_columns import date_order
 from linviz.reading.cells.dates import Dates, numbers_as_days
-from linviz.reading.cells.labels import MISSING_LABEL, case_is_meaning, clean_label
-from linviz.reading.cells.layouts import either, has
+from linviz.reading.cells.labels import MISSING_LABEL, clean_label, is_case_significant
+from linviz.reading.cells.layouts import coalesce, has
 from linviz.reading.cells.numbers import Number, is_missing, proven_mark
-from linviz.reading.cells.remembering import code_values, with_own_cells
+from linviz.reading.cells.remembering import code_values, with_original_cells
 from linviz.reading.cells.spellings import Cells
 from linviz.reading.cells.times import read_times
 from linviz.reading.findings import Findings, quoted
@@ -26,7 +26,7 @@ from linviz.scene.tables.table import Column, in_label_order
 SWAPPED: dict[DateOrder, DateOrder] = {"day-first": "month-first", "month-first": "day-first"}
 
 
-def to_follow(names: Iterable[str], fitted: Iterable[Column]) -> dict[str, Column]:
+def matching_columns(names: Iterable[str], fitted: Iterable[Column]) -> dict[str, Column]:
     """The fitted column for each name, in any letter case. Numbers that came from no file give nothing to follow."""
     known = {column.name: column for column in fitted if column.spelling or column.kind != "number"}
     names = list(names)
@@ -40,21 +40,21 @@ def needs_text(fitted: Column, file_mark: DecimalMark | None) -> bool:
     return fitted.kind != "number" or bool(spelling.time_format) or spelling.decimal not in (None, file_mark or ".")
 
 
-def column_like(fitted: Column, name: str, cells: Cells, judge: Judge) -> Column:
+def column_like(fitted: Column, name: str, cells: Cells, parser: ColumnParser) -> Column:
     """A cell that cannot be read in that way becomes missing. With nothing of the right kind, the column is text."""
     spelling = fitted.spelling or Spelling()
-    missing = (*spelling.missing, *judge.options.missing)
+    missing = (*spelling.missing, *parser.options.missing)
     spelling = structs.replace(spelling, missing=missing, cells=None)
     texts = ["" if text in missing else text for text in cells.spellings]
     filled = [text for text in texts if not is_missing(text)]
     if fitted.kind == "text" or (filled and not cells.plain_count() and all(map(is_word, filled))):
         return _labels(fitted, name, cells, texts)
     if fitted.kind == "date":
-        values = cells.values(_days(fitted, name, cells, texts, judge))
+        values = cells.values(_days(fitted, name, cells, texts, parser))
     elif spelling.time_format:
         values = cells.values(_hours(fitted, texts, spelling.time_format))
     else:
-        numbers, mark = _numbers(spelling, name, cells, texts, judge)
+        numbers, mark = _numbers(spelling, name, cells, texts, parser)
         values = cells.values(numbers)
         values[np.isinf(values) | np.isin(values, code_values(missing, spelling))] = np.nan
         spelling = structs.replace(spelling, decimal=mark)
@@ -62,18 +62,20 @@ def column_like(fitted: Column, name: str, cells: Cells, judge: Judge) -> Column
 
 
 def frame_column_like(fitted: Column, column: Column, findings: Findings) -> Column:
-    """The same for a data frame's column. Of one that is not text, only the codes for a missing cell are in doubt."""
+    """Like `column_like`, for a data frame's column. A numeric one only has its missing-value codes replaced."""
     if column.kind != "text":
         codes = code_values(fitted.spelling.missing, fitted.spelling) if fitted.spelling else []
         is_code = np.isin(column.values, codes) & (column.kind == "number")
         return column.holding(np.where(is_code, np.nan, column.values))
     cells = Cells.of_labels(column)
-    return with_own_cells(column_like(fitted, column.name, cells, Judge(DETECT, None, False, findings)), cells, ())
+    return with_original_cells(
+        column_like(fitted, column.name, cells, ColumnParser(DETECT, None, False, findings)), cells, ()
+    )
 
 
 def _labels(fitted: Column, name: str, cells: Cells, texts: list[str]) -> Column:
     own, by_case = set(fitted.levels), {level.lower(): level for level in fitted.levels}
-    if len(by_case) < len(own) or case_is_meaning(own):
+    if len(by_case) < len(own) or is_case_significant(own):
         by_case = {}
     labels = [
         label if label in own else by_case.get(label.lower(), "" if MISSING_LABEL.fullmatch(label) else label)
@@ -84,20 +86,22 @@ def _labels(fitted: Column, name: str, cells: Cells, texts: list[str]) -> Column
     return Column(name, cells.values([codes.get(label, math.nan) for label in labels]), "text", tuple(levels))
 
 
-def _numbers(spelling: Spelling, name: str, cells: Cells, texts: list[str], judge: Judge) -> tuple[Vector, DecimalMark]:
+def _numbers(
+    spelling: Spelling, name: str, cells: Cells, texts: list[str], parser: ColumnParser
+) -> tuple[Vector, DecimalMark]:
     """The value of each spelling, and the decimal mark that these cells have."""
     numbers: list[Number | None] = [
         number if number and number.unit in ("", spelling.unit) else None
         for number in present_and_numbers(texts, np.ones(len(texts), bool))[1]
     ]
     mark = spelling.decimal
-    if mark is None or judge.options.decimal or judge.is_workbook:
-        mark = judge.options.decimal or ("." if judge.is_workbook else judge.decimal_mark(name, cells, numbers))
-    elif (proven_mark(numbers) or judge.file_mark or mark) != mark:
+    if mark is None or parser.options.decimal or parser.is_workbook:
+        mark = parser.options.decimal or ("." if parser.is_workbook else parser.decimal_mark(name, cells, numbers))
+    elif (proven_mark(numbers) or parser.file_mark or mark) != mark:
         ambiguous = np.array([bool(number and number.other_value is not None) for number in numbers], bool)
         cause = "other numbers have another decimal mark than the training table. Use --decimal"
-        _report_open("ambiguous-number", name, cells, ambiguous, cause, judge.findings)
-        numbers = [None if is_open else number for number, is_open in zip(numbers, ambiguous, strict=True)]
+        _report_ambiguous("ambiguous-number", name, cells, ambiguous, cause, parser.findings)
+        numbers = [None if is_ambiguous else number for number, is_ambiguous in zip(numbers, ambiguous, strict=True)]
     return np.array([number.under(mark) if number else math.nan for number in numbers]), proven_mark(numbers) or mark
 
 
@@ -108,46 +112,46 @@ def _hours(fitted: Column, texts: list[str], known: TimeFormat) -> Vector:
     return _nearest(fitted, [read_times(texts, "h:mm").hours, read_times(texts, "m:ss").hours])
 
 
-def _days(fitted: Column, name: str, cells: Cells, texts: list[str], judge: Judge) -> Vector:
+def _days(fitted: Column, name: str, cells: Cells, texts: list[str], parser: ColumnParser) -> Vector:
     spelling, dates = fitted.spelling or Spelling(), Dates(texts)
     if spelling.date_format in ("month-year", "month-day"):
         dates.lone_is_year = spelling.date_format == "month-year"
-    order, is_open = _order(spelling, name, cells, dates, judge)
-    days = np.where(is_open, np.nan, dates.days(order))
+    order, is_ambiguous = _order(spelling, name, cells, dates, parser)
+    days = np.where(is_ambiguous, np.nan, dates.days(order))
     if (is_short := has(dates.short_years_in(order))).any():
         days[is_short] = _nearest(fitted, [_years_later(days[is_short], years) for years in (0, -100, 100)])
     if dates.lacks_year.any():
         days[dates.lacks_year] = _in_fitted_years(fitted, days[dates.lacks_year])
-    if spelling.date_format == "number" or (name, "date") in judge.options.kinds:
+    if spelling.date_format == "number" or (name, "date") in parser.options.kinds:
         numbers = present_and_numbers(texts, ~dates.is_date)[1]
-        days = either(days, numbers_as_days(np.array([number.value if number else np.nan for number in numbers])))
+        days = coalesce(days, numbers_as_days(np.array([number.value if number else np.nan for number in numbers])))
     return days
 
 
-def _order(spelling: Spelling, name: str, cells: Cells, dates: Dates, judge: Judge) -> tuple[DateOrder, Mask]:
+def _order(spelling: Spelling, name: str, cells: Cells, dates: Dates, parser: ColumnParser) -> tuple[DateOrder, Mask]:
     """The order of day and month, and the spellings that get no value because it is in doubt."""
-    order, doubts = judge.options.date_order or spelling.date_order, Findings()
+    order, doubts = parser.options.date_order or spelling.date_order, Findings()
     if order is None:
-        order = date_order(name, cells, dates, None, judge.is_european, doubts) or "day-first"
+        order = date_order(name, cells, dates, None, parser.is_european, doubts) or "day-first"
     own, swapped = dates.days(order), dates.days(SWAPPED.get(order, "day-first"))
     votes_against, votes_for = int(np.sum(has(swapped) & ~has(own))), int(np.sum(has(own) & ~has(swapped)))
     if doubts.needs_review:
         cause = "the training table does not show the order of day and month. Use --date-order"
-    elif order in SWAPPED and not judge.options.date_order and votes_against > max(votes_for, 1):  # one may be a typo
+    elif order in SWAPPED and not parser.options.date_order and votes_against > max(votes_for, 1):  # one may be a typo
         cause = f"other dates are not {order}, as those of the training table are. Use --date-order"
     else:
         return order, np.zeros(len(own), bool)
-    is_open = has(own) & has(swapped) & (own != swapped)
-    _report_open("ambiguous-date", name, cells, is_open, cause, judge.findings)
-    return order, is_open
+    is_ambiguous = has(own) & has(swapped) & (own != swapped)
+    _report_ambiguous("ambiguous-date", name, cells, is_ambiguous, cause, parser.findings)
+    return order, is_ambiguous
 
 
-def _report_open(code: str, name: str, cells: Cells, is_open: Mask, cause: str, findings: Findings) -> None:
-    if count := cells.count(is_open):
+def _report_ambiguous(code: str, name: str, cells: Cells, is_ambiguous: Mask, cause: str, findings: Findings) -> None:
+    if count := cells.count(is_ambiguous):
         findings.add(
             code,
             f"In {quoted(name)}, {count_of(count, 'cell')} can be read in two ways and became missing "
-            f"{cells.where(is_open)}: {cause}.",
+            f"{cells.where(is_ambiguous)}: {cause}.",
             review=True,
         )
 

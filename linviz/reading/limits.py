@@ -17,7 +17,7 @@ def check_size(size: int, what: str) -> None:
 
 
 def check_lines(text: str) -> None:
-    """Leap from line break to line break, as far as a line may reach each time."""
+    """Refuse a text with a line longer than `MAX_LINE`, without visiting every line."""
     start = 0
     while len(text) - start > MAX_LINE:
         line_break = text.rfind("\n", start, start + MAX_LINE + 1)

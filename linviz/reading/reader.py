@@ -12,14 +12,14 @@ import numpy as np
 from linviz.base.notices import Refusal
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Indices, Mask
-from linviz.reading.cells.columns import Judge, report_missing
+from linviz.reading.cells.columns import ColumnParser, report_missing
 from linviz.reading.cells.missing_codes import without_missing_codes, without_new_codes
 from linviz.reading.cells.names import as_index, is_unnamed, unique_names
 from linviz.reading.cells.numbers import is_missing
-from linviz.reading.cells.remembering import with_own_cells
+from linviz.reading.cells.remembering import with_original_cells
 from linviz.reading.cells.spellings import Cells
 from linviz.reading.findings import Findings, quoted
-from linviz.reading.following import column_like, needs_text, to_follow
+from linviz.reading.following import column_like, matching_columns, needs_text
 from linviz.reading.layout.body import Body
 from linviz.reading.layout.footer import find_end
 from linviz.reading.layout.header import Top, find_top
@@ -45,14 +45,14 @@ PREVIEW_ROWS = 500
 LINES_SHOWN, CHARACTERS_SHOWN = 50, 1000
 
 
-class Source(NamedTuple):
-    """What a column is made from."""
+class RawColumn(NamedTuple):
+    """A column's names and cells before they are parsed."""
 
     name: str
     written_name: str
     cells: Cells
     fitted: Column | None
-    """The column whose spelling it follows."""
+    """In rows to predict, the training column whose format this one follows."""
 
 
 def read_table(path: Path, options: ReadOptions = DETECT, fitted: Sequence[Column] = ()) -> Reading:
@@ -73,7 +73,7 @@ def read_text(text: str, options: ReadOptions = DETECT) -> Reading:
     """Read text, such as cells pasted from a spreadsheet."""
     check_size(len(text), "The text")
     checkpoint(work=len(text) * WORK_PER_BYTE)
-    return _read(_tidied(text), options, (), Findings())
+    return _read(_normalized(text), options, (), Findings())
 
 
 def _read_file(path: Path, options: ReadOptions, fitted: Sequence[Column], head_only: bool) -> Reading:
@@ -82,11 +82,11 @@ def _read_file(path: Path, options: ReadOptions, fitted: Sequence[Column], head_
     content = file_bytes(path, PREVIEW_BYTES if head_only else None)
     if is_workbook(content):
         sheet = read_sheet(content, options.sheet, findings, most_rows)
-        reading = _read(_tidied(sheet.text), replace(options, delimiter="\t", sheet=sheet.name), fitted, findings)
+        reading = _read(_normalized(sheet.text), replace(options, delimiter="\t", sheet=sheet.name), fitted, findings)
         return replace(reading, detected=replace(reading.detected, delimiter=None), sheets=sheet.all_names)
     text, encoding = decoded(content, options.encoding, findings)
     del content  # The bytes are as large as the text.
-    text = _tidied(text)
+    text = _normalized(text)
     if most_rows and (end := at_line(text, most_rows + 1).position) < len(text):
         # The cut must not fall inside a quoted cell that spans lines.
         while text.count('"', 0, end) % 2 and (quote := text.find('"', end)) >= 0:
@@ -95,8 +95,8 @@ def _read_file(path: Path, options: ReadOptions, fitted: Sequence[Column], head_
     return _read(text, replace(options, encoding=encoding), fitted, findings)
 
 
-def _tidied(text: str) -> str:
-    """A line feed ends every line, and the invisible marks that exports and joined files leave are gone."""
+def _normalized(text: str) -> str:
+    """End every line with a line feed, and remove the invisible characters that exports leave."""
     # Windows line ends stay, since a copy of a large text would double the memory.
     if "\r" in text and text.count("\r") > text.count("\r\n"):
         text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -125,29 +125,29 @@ def _read(text: str, options: ReadOptions, fitted: Sequence[Column], findings: F
         raise Refusal(f"There is no column called {quoted(unknown[0])}. The columns are {', '.join(names[:20])}.")
     declared = {names.index(name) for name, kind in options.kinds if kind != "number" and name in names}
     plan = plan_columns(start, end, delimiter, len(names), options.decimal)
-    followed = to_follow(names, fitted)
+    followed = matching_columns(names, fitted)
     declared |= {names.index(name) for name, column in followed.items() if needs_text(column, plan.mark)}
     cells = _read_cells(start, end, delimiter, top, plan.without(declared), findings)
     places, rows = without_strays(top.names, cells, findings)
-    sources = [Source(names[place], top.names[place], cells[place], followed.get(names[place])) for place in places]
-    new_judge = partial(Judge, options, plan.mark, delimiter == ";")
-    columns, sources, judge = _without_totals(
-        _taken(sources, rows), top.header is not None, new_judge, findings, is_to_predict=bool(fitted)
+    sources = [RawColumn(names[place], top.names[place], cells[place], followed.get(names[place])) for place in places]
+    new_parser = partial(ColumnParser, options, plan.mark, delimiter == ";")
+    columns, sources, parser = _without_totals(
+        _select_rows(sources, rows), top.header is not None, new_parser, findings, is_to_predict=bool(fitted)
     )
     lines, cells_of = sources[0].cells.lines, {source.name: source.cells for source in sources}
     report_missing([column for column in columns if column.name not in followed], lines, findings)
     if not options.keep_codes:
         columns = without_missing_codes(columns, followed.keys(), findings)
         columns = [without_new_codes(column, followed.get(column.name), findings) for column in columns]
-    columns = [with_own_cells(column, cells_of[column.name], options.missing) for column in columns]
+    columns = [with_original_cells(column, cells_of[column.name], options.missing) for column in columns]
 
     detected = replace(
         options,
         delimiter=delimiter,
-        decimal=plan.mark or next(iter(judge.marks), None),
+        decimal=plan.mark or next(iter(parser.marks), None),
         header_row=top.header.line if top.header else NO_HEADER,
         last_row=int(cells[0].lines[cells[0].lines > lines[-1]].min(initial=end.line)) - 1,
-        date_order=options.date_order or next(iter(judge.date_orders), None),
+        date_order=options.date_order or next(iter(parser.date_orders), None),
     )
     shown = islice(Cursor(text).lines(len(text)), LINES_SHOWN)
     first_lines = tuple(line[:CHARACTERS_SHOWN].rstrip("\r\n") for line in shown)
@@ -182,32 +182,37 @@ def _read_cells(start: Cursor, end: Cursor, delimiter: str, top: Top, plan: Plan
 
 
 def _without_totals(
-    sources: list[Source], has_header: bool, new_judge: Callable[[], Judge], findings: Findings, *, is_to_predict: bool
-) -> tuple[list[Column], list[Source], Judge]:
+    sources: list[RawColumn],
+    has_header: bool,
+    new_parser: Callable[[], ColumnParser],
+    findings: Findings,
+    *,
+    is_to_predict: bool,
+) -> tuple[list[Column], list[RawColumn], ColumnParser]:
     """Only the numbers show which rows are totals. If any are, the columns are judged again without them."""
-    judge = new_judge()
-    columns = _columns(sources, has_header, judge)
-    totals = find_totals(_labels(sources, judge.options), columns)
-    if totals[-1] and totals.sum() == 1 and sources[0].cells.lines[-1] == judge.options.last_row:
+    parser = new_parser()
+    columns = _columns(sources, has_header, parser)
+    totals = find_totals(_labels(sources, parser.options), columns)
+    if totals[-1] and totals.sum() == 1 and sources[0].cells.lines[-1] == parser.options.last_row:
         totals[-1] = False  # The user asked for this very row.
     if totals.any():
-        report_set_aside(_labels(sources, judge.options), columns, totals, findings)
-        sources, judge = _taken(sources, ~totals), new_judge()
-        columns = _columns(sources, has_header, judge)
+        report_set_aside(_labels(sources, parser.options), columns, totals, findings)
+        sources, parser = _select_rows(sources, ~totals), new_parser()
+        columns = _columns(sources, has_header, parser)
     lines = sources[0].cells.lines
     # Rows to predict are often round numbers that add up by chance, and one answer too many does no harm.
-    if not (totals[-1] or is_to_predict or _keeps_last_row(columns, lines, judge.options)) and ends_in_sums(columns):
+    if not (totals[-1] or is_to_predict or _keeps_last_row(columns, lines, parser.options)) and ends_in_sums(columns):
         findings.add(
             "total-rows",
             f"Set aside the last row, on line {lines[-1]}, which is the sum of those above it. "
             f"To keep it, use --last-row {lines[-1]}.",
         )
-        sources, judge = _taken(sources, np.arange(len(lines)) < len(lines) - 1), new_judge()
-        columns = _columns(sources, has_header, judge)
-    findings.extend(judge.findings)
-    if judge.options.last_row is None:
-        report_kept(_labels(sources, judge.options), columns, sources[0].cells.lines, findings)
-    return columns, sources, judge
+        sources, parser = _select_rows(sources, np.arange(len(lines)) < len(lines) - 1), new_parser()
+        columns = _columns(sources, has_header, parser)
+    findings.extend(parser.findings)
+    if parser.options.last_row is None:
+        report_kept(_labels(sources, parser.options), columns, sources[0].cells.lines, findings)
+    return columns, sources, parser
 
 
 def _keeps_last_row(columns: list[Column], lines: Indices, options: ReadOptions) -> bool:
@@ -216,21 +221,21 @@ def _keeps_last_row(columns: list[Column], lines: Indices, options: ReadOptions)
     return lines[-1] == options.last_row or any(NAMES_A_TOTAL.search(one.text(one.values[-1])) for one in declared)
 
 
-def _taken(sources: list[Source], rows: Mask) -> list[Source]:
+def _select_rows(sources: list[RawColumn], rows: Mask) -> list[RawColumn]:
     return sources if rows.all() else [source._replace(cells=source.cells.take(rows)) for source in sources]
 
 
-def _labels(sources: list[Source], options: ReadOptions) -> dict[str, Cells]:
+def _labels(sources: list[RawColumn], options: ReadOptions) -> dict[str, Cells]:
     """The columns that may name a total. In one that is declared to be text, every word is a label."""
     outer = [*sources[:LABEL_COLUMNS], sources[-1]]
     return {name: cells for name, _, cells, _ in outer if (name, "text") not in options.kinds}
 
 
-def _columns(sources: list[Source], has_header: bool, judge: Judge) -> list[Column]:
-    kinds = dict(judge.options.kinds)
+def _columns(sources: list[RawColumn], has_header: bool, parser: ColumnParser) -> list[Column]:
+    kinds = dict(parser.options.kinds)
     columns: list[Column] = []
     for name, written_name, cells, fitted in sources:
-        column = column_like(fitted, name, cells, judge) if fitted else judge.column(name, cells, kinds.get(name))
+        column = column_like(fitted, name, cells, parser) if fitted else parser.column(name, cells, kinds.get(name))
         if not is_unnamed(written_name):
             columns.append(column)
         elif not column.is_empty:

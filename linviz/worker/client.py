@@ -14,8 +14,8 @@ from linviz.jobs.job import Job, Outcome
 from linviz.worker.messages import Finished, Packer, Progress
 from linviz.worker.server import serve
 
-MOST_DEATHS = 3
-"""A job that was first in line at this many deaths of the worker is taken to be their cause."""
+MAX_CRASHES = 3
+"""A job that heads the queue at this many crashes of the worker is taken to be their cause."""
 
 
 class Worker:
@@ -28,7 +28,7 @@ class Worker:
         self._inbox: SimpleQueue[Finished | Progress | None] = SimpleQueue()
         self._wanted: dict[int, Job] = {}
         self._tickets = itertools.count()
-        self._deaths: Counter[int] = Counter()
+        self._crashes: Counter[int] = Counter()
 
     def want(self, jobs: list[Job]) -> None:
         """Replace all that is wanted. What is running and no longer listed stops at its next checkpoint."""
@@ -67,8 +67,8 @@ class Worker:
         first = next(iter(self._wanted), None)
         if first is None:
             return None
-        self._deaths = Counter({first: self._deaths[first] + 1})
-        if self._deaths[first] < MOST_DEATHS:
+        self._crashes = Counter({first: self._crashes[first] + 1})
+        if self._crashes[first] < MAX_CRASHES:
             self._send()
             return None
         self._start()

@@ -1,4 +1,4 @@
-"""Hands memory back to the system while the user rests."""
+"""Returns freed memory to the system while the user is idle."""
 
 import ctypes
 import platform

@@ -1,4 +1,4 @@
-"""What crosses between the window and the worker. A column crosses once, and is known by its digest from then on."""
+"""Messages between the window and the worker. A column is sent once, and then referred to by its digest."""
 
 import io
 import pickle
@@ -25,7 +25,7 @@ class Finished(NamedTuple):
 
 
 class Packer:
-    """The window's side. It also decides which columns the worker forgets, so the two always agree."""
+    """Pickles jobs in the window. It also tells the worker which columns to forget, so the two always agree."""
 
     def __init__(self) -> None:
         self._sent: OrderedDict[str, int] = OrderedDict()
@@ -54,7 +54,7 @@ class Packer:
 
 
 class Unpacker:
-    """The worker's side."""
+    """Unpickles jobs in the worker, and keeps the columns that it has received."""
 
     def __init__(self) -> None:
         self._columns: dict[str, Column] = {}

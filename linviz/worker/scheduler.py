@@ -18,31 +18,31 @@ class Pending(Exception):
 
 
 class _TooSlow(Exception):
-    """Unwinds an analysis that has outrun its time."""
+    """Aborts an analysis that has exceeded its time budget."""
 
 
 class Scheduler:
     """An analysis gets a few milliseconds. One that needs more, or did last time, goes to the worker."""
 
     def __init__(self) -> None:
-        self._asked: list[tuple[Job, Pending]] = []
+        self._deferred: list[tuple[Job, Pending]] = []
         self._durations: dict[Callable[..., object], float] = {}
-        self._patience = 0.0
+        self._budget = 0.0
         self._deadline = 0.0
         self._is_running = False
 
     @property
     def wanted(self) -> list[Job]:
-        """In order of urgency."""
-        return list(dict.fromkeys(job for job, _ in sorted(self._asked, key=lambda asked: asked[1].can_wait)))
+        """The jobs for the worker, the most urgent first."""
+        return list(dict.fromkeys(job for job, _ in sorted(self._deferred, key=lambda asked: asked[1].can_wait)))
 
     def start_frame(self) -> None:
-        self._asked = []
+        self._deferred = []
 
     @contextmanager
     def allowing(self, seconds: float) -> Iterator[None]:
         """Within this, analyses share that much time, and raise `Pending` rather than take more."""
-        self._patience, self._deadline = seconds, perf_counter() + seconds
+        self._budget, self._deadline = seconds, perf_counter() + seconds
         with scheduled_by(self._run), paced(None):
             yield
 
@@ -57,19 +57,19 @@ class Scheduler:
         if job not in self.wanted and not self._was_slow(job):
             began, self._is_running = perf_counter(), True
             try:
-                with paced(self._pace):
+                with paced(self._checkpoint):
                     return job.compute()
             except _TooSlow:
-                if perf_counter() - began > self._patience / 2:
+                if perf_counter() - began > self._budget / 2:
                     self.took(job, 1.0)
             finally:
                 self._is_running = False
-        self._asked.append((job, Pending()))
-        raise self._asked[-1][1]
+        self._deferred.append((job, Pending()))
+        raise self._deferred[-1][1]
 
     def _was_slow(self, job: Job) -> bool:
-        return self._durations.get(job.analysis, 0) > 0.7 * self._patience
+        return self._durations.get(job.analysis, 0) > 0.7 * self._budget
 
-    def _pace(self, work: float, done: float | None) -> None:
+    def _checkpoint(self, work: float, done: float | None) -> None:
         if perf_counter() + work * SECONDS_PER_OPERATION > self._deadline:
             raise _TooSlow

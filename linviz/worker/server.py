@@ -1,4 +1,4 @@
-"""The worker process: it computes the most urgent wanted job, and looks for news at every checkpoint."""
+"""The worker process: it computes the most urgent job, and polls for new requests at every checkpoint."""
 
 import multiprocessing
 import os
@@ -15,13 +15,13 @@ from linviz.jobs.job import CACHE, Job, Outcome
 from linviz.worker.heap import REST_SECONDS, trim_heap
 from linviz.worker.messages import Finished, Progress, Unpacker
 
-LOOK_EVERY = 0.002
-REPORT_EVERY = 0.2
+POLL_SECONDS = 0.002
+PROGRESS_SECONDS = 0.2
 NICENESS = 5
 
 
-class _Unwanted(BaseException):
-    """Unwinds a job that the window no longer wants."""
+class _Cancelled(BaseException):
+    """Aborts a job that the window no longer wants."""
 
 
 class Server:
@@ -31,7 +31,7 @@ class Server:
         self._wanted: dict[int, Job] = {}
         self._running: list[int] = []
         self._finished: set[int] = set()
-        self._looked = self._reported = self._lent = 0.0
+        self._last_poll = self._last_report = self._nested_seconds = 0.0
 
     def serve(self) -> None:
         while True:
@@ -51,12 +51,12 @@ class Server:
 
     def _run(self, ticket: int) -> None:
         job, failure = self._wanted[ticket], ""
-        began, lent_before = perf_counter(), self._lent
+        began, nested_before = perf_counter(), self._nested_seconds
         self._running.append(ticket)
         try:
-            with paced(self._pace):
+            with paced(self._checkpoint):
                 outcome = cast(Outcome | None, CACHE.get(job)) or job.compute()
-        except _Unwanted:
+        except _Cancelled:
             return
         except MemoryError:
             outcome = Outcome(refusal="There is not enough memory for this. Use fewer rows or terms.")
@@ -64,27 +64,27 @@ class Server:
             outcome, failure = Outcome(refusal="This could not be computed."), traceback.format_exc()
         finally:
             self._running.pop()
-            seconds = perf_counter() - began - (self._lent - lent_before)
-            self._lent += seconds
+            seconds = perf_counter() - began - (self._nested_seconds - nested_before)
+            self._nested_seconds += seconds
         self._wanted.pop(ticket, None)
         self._finished.add(ticket)
         self._connection.send(Finished(ticket, outcome, seconds, failure))
 
-    def _pace(self, work: float, done: float | None) -> None:
+    def _checkpoint(self, work: float, done: float | None) -> None:
         ticket, now = self._running[-1], perf_counter()
-        if done is not None and now - self._reported > REPORT_EVERY:
-            self._reported = now
+        if done is not None and now - self._last_report > PROGRESS_SECONDS:
+            self._last_report = now
             self._connection.send(Progress(ticket, done))
-        if now - self._looked < LOOK_EVERY:
+        if now - self._last_poll < POLL_SECONDS:
             return
-        self._looked = now
+        self._last_poll = now
         self._receive(wait=False)
         # A more urgent job, such as the displayed fit, runs right here, so a long one loses nothing by giving way.
         while ticket in self._wanted and (first := next(iter(self._wanted))) not in self._running:
             self._run(first)
             self._receive(wait=False)
         if ticket not in self._wanted:
-            raise _Unwanted
+            raise _Cancelled
 
 
 def serve(connection: Connection) -> None:

@@ -24,7 +24,7 @@ from linviz.analysis.statistics.whole_fit import whole_fit
 from linviz.analysis.text.listing import Listing
 from linviz.base.notices import Notice, Refusal
 from linviz.base.numbers import count_of
-from linviz.base.pacing import checkpoint
+from linviz.base.pacing import checkpoint, require_worker
 from linviz.catalog.abilities.class_weights import is_balanced
 from linviz.core.arrays import Vector
 from linviz.jobs.job import analysis
@@ -186,7 +186,7 @@ def nested_f(first: FitRequest, second: FitRequest) -> tuple[float, float] | Non
         return None
     smaller, larger = (first, second) if more > fewer else (second, first)
     more, fewer = max(more, fewer), min(more, fewer)
-    checkpoint(math.inf)  # importing SciPy would stall the window
+    require_worker()  # importing SciPy would stall the window
     from scipy import special
 
     inner, outer = (training_for(one).posed(one.settings)[1].design for one in (smaller, larger))

@@ -11,7 +11,7 @@ from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.training import Solution
 from linviz.analysis.weights.equation import data_terms
 from linviz.base.notices import Refusal
-from linviz.base.pacing import checkpoint
+from linviz.base.pacing import checkpoint, require_worker
 from linviz.catalog.abilities.inference import Uncertainty
 from linviz.core.arrays import Mask, Matrix, Vector
 from linviz.jobs.job import analysis
@@ -67,7 +67,7 @@ def leverage(request: FitRequest) -> Vector:
 
 @analysis
 def critical_value(freedom: int | None) -> float:
-    checkpoint(math.inf)  # importing SciPy would stall the window
+    require_worker()  # importing SciPy would stall the window
     from scipy import special
 
     tail = (1 + LEVEL) / 2
@@ -87,7 +87,7 @@ def band_half_widths(request: FitRequest, inputs: Matrix) -> tuple[Vector, Vecto
 
 @analysis
 def inference(request: FitRequest) -> Inference:
-    checkpoint(math.inf)  # importing SciPy would stall the window
+    require_worker()  # importing SciPy would stall the window
     from scipy import special
 
     result, spread = fit(request), uncertainty(request)

@@ -7,7 +7,7 @@ import numpy as np
 
 from linviz.analysis.fitting.fit import fit, spans_constant, training_for
 from linviz.analysis.statistics.inference import uncertainty, unit_errors
-from linviz.base.pacing import checkpoint
+from linviz.base.pacing import checkpoint, require_worker
 from linviz.core.arrays import Vector
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
@@ -29,7 +29,7 @@ class WholeFit(NamedTuple):
 
 @analysis
 def whole_fit(request: FitRequest) -> WholeFit:
-    checkpoint(math.inf)  # importing SciPy would stall the window
+    require_worker()  # importing SciPy would stall the window
     from scipy import special
 
     spread, score = uncertainty(request), fit(request).scores["train"]

@@ -1,11 +1,10 @@
 """Formulas as SVG, and where they stand in a text."""
 
-import math
 import re
 from collections.abc import Iterator
 
 from linviz.base.notices import Refusal
-from linviz.base.pacing import checkpoint
+from linviz.base.pacing import require_worker
 from linviz.jobs.job import analysis
 
 SIZE = 20
@@ -27,7 +26,7 @@ def typeset(latex: str, inline: bool = False) -> bytes:
     """Black outlines, with the baseline at 0."""
     if len(latex) > LONGEST_FORMULA:
         raise Refusal(f"A formula has at most {LONGEST_FORMULA:,} characters.")
-    checkpoint(math.inf)  # the import alone would stall the window
+    require_worker()  # the import alone would stall the window
     import ziamath
 
     ziamath.config.svg2 = False  # Qt cannot draw SVG 2 symbols

@@ -1,4 +1,4 @@
-"""Decide whether a column holds numbers, dates or text, and say what was in doubt."""
+"""Decide whether a column holds numbers, dates or text, and report what was ambiguous."""
 
 import math
 import re
@@ -14,7 +14,7 @@ from linviz.core.arrays import Indices, Mask, Vector
 from linviz.reading.cells.date_columns import date_column, date_order, time_column
 from linviz.reading.cells.dates import Dates, are_dotted_months, are_packed_dates, dotted_months, numbers_as_days
 from linviz.reading.cells.labels import text_column
-from linviz.reading.cells.layouts import either, has
+from linviz.reading.cells.layouts import coalesce, has
 from linviz.reading.cells.numbers import Number, is_missing, parse_number, proven_mark
 from linviz.reading.cells.spellings import Cells
 from linviz.reading.cells.times import read_times
@@ -26,16 +26,16 @@ from linviz.scene.tables.table import Column, ColumnKind
 DATE_NAME = re.compile(r"(?<![a-z])(date|datum|fecha)(?![a-z])", re.IGNORECASE)
 LIKELY_SERIAL_NUMBERS = (20_000, 60_000)
 """A spreadsheet's dates from 1954 to 2064."""
-SHARE_FOR_KIND = 1 / 2
-"""Of the cells that are not missing. The others become missing, with a notice."""
+MIN_SHARE_FOR_KIND = 1 / 2
+"""The share of non-missing cells that must be numbers, or dates. The others become missing, with a notice."""
 SHARE_FOR_NOTICE = 1 / 5
 """Labels with fewer numbers or dates among them than this were surely meant as labels."""
 CELLS_PER_CHECKPOINT = 20_000
 
 
 @dataclass
-class Judge:
-    """Makes the columns of one file, and remembers what it chose for them."""
+class ColumnParser:
+    """Parses the columns of one file, and records the decimal marks and date orders that it chose."""
 
     options: ReadOptions
     file_mark: DecimalMark | None
@@ -54,7 +54,7 @@ class Judge:
         if declared == "text":
             return text_column(name, cells, self.options.missing, True, self.findings)
         if not cells.spellings and declared != "date":
-            return self._or_months(self._numbers(name, cells, np.zeros(0, bool), []), declared)
+            return self._detect_months(self._numbers(name, cells, np.zeros(0, bool), []), declared)
         # Dates and times go first: they are read in bulk, and spare their cells the slower questions.
         spellings = cells.spellings
         if self.options.missing:
@@ -70,12 +70,16 @@ class Judge:
         date_count, time_count = cells.count(dates.is_date), cells.count(is_time)
         if declared == "date":
             return self._dates(name, cells, present, dates, numbers)
-        if times and time_count > max(date_count, number_count) and (declared or time_count >= SHARE_FOR_KIND * total):
-            self._report_odd(name, cells, present & ~is_time, "time")
+        if (
+            times
+            and time_count > max(date_count, number_count)
+            and (declared or time_count >= MIN_SHARE_FOR_KIND * total)
+        ):
+            self._report_unreadable(name, cells, present & ~is_time, "time")
             return time_column(name, cells, times, self.findings)
-        if declared or number_count >= SHARE_FOR_KIND * total:
-            return self._or_months(self._numbers(name, cells, present, numbers), declared)
-        if date_count >= SHARE_FOR_KIND * total:
+        if declared or number_count >= MIN_SHARE_FOR_KIND * total:
+            return self._detect_months(self._numbers(name, cells, present, numbers), declared)
+        if date_count >= MIN_SHARE_FOR_KIND * total:
             return self._dates(name, cells, present, dates, [])
         for kind, chosen in (("number", is_number | is_time), ("date", dates.is_date)):
             if cells.count(chosen) >= SHARE_FOR_NOTICE * total:
@@ -89,7 +93,7 @@ class Judge:
                 )
         return text_column(name, cells, self.options.missing, False, self.findings)
 
-    def _or_months(self, column: Column, declared: ColumnKind | None) -> Column:
+    def _detect_months(self, column: Column, declared: ColumnKind | None) -> Column:
         """09.2022 is spelled like a number, so only the whole column shows that it is a month."""
         if declared or not are_dotted_months(column.values):
             return column
@@ -105,10 +109,10 @@ class Judge:
         return [number.value for number in map(parse_number, self.options.missing) if number]
 
     def _numbers(self, name: str, cells: Cells, present: Mask, numbers: list[Number | None]) -> Column:
-        numbers = self._in_one_unit(name, cells, numbers)
+        numbers = self._keep_commonest_unit(name, cells, numbers)
         mark = self.decimal_mark(name, cells, numbers) if any(numbers) else "."
         values = [number.under(mark) if number else math.nan for number in numbers]
-        self._report_odd(name, cells, present & np.isnan(values), "number")
+        self._report_unreadable(name, cells, present & np.isnan(values), "number")
         if count := cells.count(infinite := list(map(math.isinf, values))):
             message = f"In {quoted(name)}, {count_of(count, 'infinite cell')} became missing {cells.where(infinite)}."
             self.findings.add("infinite-cells", message)
@@ -135,7 +139,7 @@ class Judge:
         unit = next((number.unit for number in numbers if number and number.unit), "")
         return Column(name, column, spelling=Spelling(None if self.is_workbook else known, unit))
 
-    def _in_one_unit(self, name: str, cells: Cells, numbers: list[Number | None]) -> list[Number | None]:
+    def _keep_commonest_unit(self, name: str, cells: Cells, numbers: list[Number | None]) -> list[Number | None]:
         """Drop the numbers that have another unit than most: 500 g must not stand beside 2 kg as 500."""
         units = Counter[str]()
         for number, count in zip(numbers, cells.counts.tolist(), strict=True):
@@ -198,7 +202,7 @@ class Judge:
             )
 
     def _dates(self, name: str, cells: Cells, present: Mask, dates: Dates, numbers: list[Number | None]) -> Column:
-        """`numbers` are those that count as dates too, if any do."""
+        """Parse a column of dates. Any `numbers` are converted to dates too."""
         order = date_order(name, cells, dates, self.options.date_order, self.is_european, self.findings)
         if order == "day-first" and dates.is_month_fixed[dates.is_date].all():
             order = None  # 13-Mar-24 does not show how the same hand would write 04/05/2024.
@@ -206,8 +210,8 @@ class Judge:
             self.date_orders.append(order)
         days: Vector = dates.days(order or "day-first")
         if any(numbers):
-            days = either(days, numbers_as_days(np.array([number.value if number else np.nan for number in numbers])))
-        self._report_odd(name, cells, present & np.isnan(days), "date")
+            days = coalesce(days, numbers_as_days(np.array([number.value if number else np.nan for number in numbers])))
+        self._report_unreadable(name, cells, present & np.isnan(days), "date")
         column = date_column(name, cells, dates, order or "day-first", days, self.findings)
         spelling = Spelling(
             date_order=order or self.options.date_order,
@@ -215,7 +219,7 @@ class Judge:
         )
         return replace(column, spelling=spelling)
 
-    def _report_odd(self, name: str, cells: Cells, odd: Mask, kind: str) -> None:
+    def _report_unreadable(self, name: str, cells: Cells, odd: Mask, kind: str) -> None:
         if count := cells.count(odd):
             exception = ", except in factor()" if kind == "number" else ""
             self.findings.add(
@@ -227,7 +231,7 @@ class Judge:
 
 
 def report_missing(columns: list[Column], lines: Indices, findings: Findings) -> None:
-    """A fit skips these rows, and by then the file's lines are forgotten."""
+    """Report missing cells now, while their line numbers are still known."""
     gaps = [
         f"{len(rows):,} in {quoted(column.name)} ({on_line(len(rows), lines[rows[0]])})"
         for column in columns

@@ -12,7 +12,7 @@ from linviz.reading.findings import Findings, kind_flag, quoted
 from linviz.scene.tables.spelling import DateOrder, Spelling
 from linviz.scene.tables.table import Column, date_text
 
-UNDISPUTED_YEARS = (1969, 2029)
+UNAMBIGUOUS_YEARS = (1969, 2029)
 """Within these, spreadsheets and the C library give a two-digit year the same century."""
 SHARE_OF_TYPOS = 1 / 10
 """Up to this share of a column's dates, or a single one, may be mistyped: 31/04/21 does not prove a year 2031."""
@@ -23,21 +23,21 @@ LONGEST_NIGHT = 12
 def date_order(
     name: str, cells: Cells, dates: Dates, chosen: DateOrder | None, is_european: bool, findings: Findings
 ) -> DateOrder | None:
-    """The user's order, or the one that the dates show, or the custom. None if it makes no difference."""
+    """The date order that the user chose, else the one that the dates imply, else the usual. None if irrelevant."""
     if not dates.has_several_orders:
         return None
     orders: list[DateOrder] = ["day-first", "month-first"]
     if dates.may_start_with_year.any():
         orders.append("year-first")
-    if not _differing(dates, orders).any():
+    if not _order_dependent(dates, orders).any():
         return None
     if chosen in orders:
         return chosen
     readable = _most_readable(dates, orders)
-    if not _differing(dates, readable).any():
+    if not _order_dependent(dates, readable).any():
         return readable[0]
-    possible = _making_a_series(dates, readable) or _without_unlikely_years(dates, readable)
-    depends = _differing(dates, possible)
+    possible = _orders_giving_a_series(dates, readable) or _without_unlikely_years(dates, readable)
+    depends = _order_dependent(dates, possible)
     if not depends.any():
         return possible[0]
     if dates.is_month_fixed[depends].all():
@@ -56,7 +56,7 @@ def date_order(
     return order
 
 
-def _differing(dates: Dates, orders: list[DateOrder]) -> Mask:
+def _order_dependent(dates: Dates, orders: list[DateOrder]) -> Mask:
     """The spellings whose value depends on which of these orders is right."""
     first, *others = map(dates.days, orders)
     differs = np.zeros(len(first), bool)
@@ -74,7 +74,7 @@ def _most_readable(dates: Dates, orders: list[DateOrder]) -> list[DateOrder]:
     return [order for order in orders if counts[order] >= year_last]
 
 
-def _making_a_series(dates: Dates, orders: list[DateOrder]) -> list[DateOrder]:
+def _orders_giving_a_series(dates: Dates, orders: list[DateOrder]) -> list[DateOrder]:
     """The orders in which the moments are a regular series or, failing that, their days are."""
     known = {order: dates.days(order)[has(dates.days(order))] for order in orders}
     by_moment = [order for order in orders if is_regular_series(known[order])]
@@ -89,26 +89,26 @@ def _without_unlikely_years(dates: Dates, orders: list[DateOrder]) -> list[DateO
 
 
 def date_column(name: str, cells: Cells, dates: Dates, order: DateOrder, days: Vector, findings: Findings) -> Column:
-    """`days` has the value of each spelling."""
+    """Build the column from `days`, the value of each distinct cell, and report any years that were assumed."""
     values = cells.values(days)
     is_lone, lacks_year = dates.is_lone & has(days), dates.lacks_year & has(days)
     short_years = dates.short_years_in(order)
-    is_disputed = has(days) & ((short_years < UNDISPUTED_YEARS[0]) | (short_years > UNDISPUTED_YEARS[1]))
+    has_ambiguous_century = has(days) & ((short_years < UNAMBIGUOUS_YEARS[0]) | (short_years > UNAMBIGUOUS_YEARS[1]))
     if lacks_year.any():
         if np.array_equal(lacks_year, has(days)):
             values = _across_new_year(values)
         findings.add(
             "year-assumed",
             f"In {quoted(name)}, read {count_of(cells.count(lacks_year), 'date')} as a day and a month without a year "
-            f"{cells.where(lacks_year)}, {_consequence(values)}",
+            f"{cells.where(lacks_year)}, {_range_message(values)}",
             review=True,
         )
-    elif is_lone.any() or is_disputed.any():
+    elif is_lone.any() or has_ambiguous_century.any():
         is_short = has(short_years) & has(days)
         findings.add(
             "two-digit-years",
             f"In {quoted(name)}, read the year of {count_of(cells.count(is_short), 'date')} from two digits "
-            f"{cells.where(is_short)}, {_consequence(values)}",
+            f"{cells.where(is_short)}, {_range_message(values)}",
         )
     return Column(name, values, "date")
 
@@ -130,7 +130,7 @@ def time_column(name: str, cells: Cells, times: Times, findings: Findings) -> Co
 
 
 def _across_new_year(days: Vector) -> Vector:
-    """Rows that are in order but for going from December to January go on into the next year."""
+    """Continue into the next year where ordered dates without a year go from December to January."""
     known = days[has(days)]
     year_length = 366 if date_text(known[0]).startswith("2000") else 365
     onward = np.unwrap(known, period=year_length)
@@ -139,6 +139,6 @@ def _across_new_year(days: Vector) -> Vector:
     return days
 
 
-def _consequence(days: Vector) -> str:
+def _range_message(days: Vector) -> str:
     first, last = date_text(np.nanmin(days)), date_text(np.nanmax(days))
     return f"so the column runs from {first} to {last}. If that is wrong, write the years in full."

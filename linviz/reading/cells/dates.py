@@ -1,4 +1,4 @@
-"""The spellings of a date, and what a column of them leaves open. Values are days since 1970."""
+"""Parse dates in their many formats. Values are days since 1970."""
 
 import re
 from functools import cached_property
@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from linviz.core.arrays import Mask, Vector
-from linviz.reading.cells.layouts import Grammar, either, has
+from linviz.reading.cells.layouts import Grammar, coalesce, has
 from linviz.reading.cells.times import CLOCK, CLOCK_WORDS, DAY, HOUR, MINUTE, clock_seconds
 from linviz.scene.tables.spelling import DateFormat, DateOrder
 
@@ -72,18 +72,18 @@ FIRST_SHORT_YEAR = 1930
 SHORTEST_MONTH = 28
 """Days that run from one month into the next get this far."""
 LIKELY_YEARS, FEWEST_DATES, LONGEST_QUARTER = (1800, 2100), 3, 92
-"""What it takes for numbers to be suspected of being dates."""
+"""Thresholds for suspecting that numbers are dates."""
 DRIFT_IN_MONTH = 3
 """In days. A month's last day moves by this much, and so does its first working day."""
 LONGEST_GAP = 7
 """In steps of a regular series. Working days skip a weekend and the holidays beside it."""
 SPREADSHEET_DAYS_TO_1970 = 25569
 LAST_SERIAL_NUMBER = 1e6
-"""In the year 4637."""
+"""A spreadsheet's serial number for a day in the year 4637."""
 
 
 class Dates:
-    """The spellings of one column, taken apart."""
+    """The distinct cells of one column, split into year, month, day and time."""
 
     def __init__(self, cells: list[str]) -> None:
         self._parts = parts = DATES.parts(cells)
@@ -121,13 +121,13 @@ class Dates:
     def short_years(self) -> Vector:
         """Each year that was written with two digits, in full, if years come last."""
         parts = self._parts
-        return _with_century(either(parts["short_year"], parts["lone"] if self.lone_is_year else np.nan))
+        return _with_century(coalesce(parts["short_year"], parts["lone"] if self.lone_is_year else np.nan))
 
     def short_years_in(self, order: DateOrder) -> Vector:
         if order != "year-first":
             return self.short_years
         leading = np.where(self.may_start_with_year, self._parts["leading_year"], np.nan)
-        return either(_with_century(leading), self.short_years)
+        return coalesce(_with_century(leading), self.short_years)
 
     @cached_property
     def lacks_year(self) -> Mask:
@@ -161,14 +161,16 @@ class Dates:
     def _days(self, order: DateOrder) -> Vector:
         parts = self._parts
         day, month = (parts["middle"], parts["first"]) if order == "month-first" else (parts["first"], parts["middle"])
-        day = either(parts["day"], day, np.nan if self.lone_is_year else parts["lone"], 1)
+        day = coalesce(parts["day"], day, np.nan if self.lone_is_year else parts["lone"], 1)
         if order == "year-first":
-            day = np.where(self.may_start_with_year, either(parts["short_year"], parts["last_day"]), day)
+            day = np.where(self.may_start_with_year, coalesce(parts["short_year"], parts["last_day"]), day)
         is_in_order = self.may_start_with_year if order == "year-first" else has(parts["first"])
-        month = either(parts["month"], np.where(is_in_order, month, np.nan), 3 * parts["quarter"] - 2)
+        month = coalesce(parts["month"], np.where(is_in_order, month, np.nan), 3 * parts["quarter"] - 2)
         has_leap_day = np.any(self.lacks_year & (month == 2) & (day == 29))
-        year = either(parts["year"], self.short_years_in(order), 2000 if has_leap_day else 2001)
-        zone = either(parts["zone_sign"] * (parts["zone_hours"] * HOUR + either(parts["zone_minutes"], 0) * MINUTE), 0)
+        year = coalesce(parts["year"], self.short_years_in(order), 2000 if has_leap_day else 2001)
+        zone = coalesce(
+            parts["zone_sign"] * (parts["zone_hours"] * HOUR + coalesce(parts["zone_minutes"], 0) * MINUTE), 0
+        )
         time = np.where(parts["hour"] > 24, np.nan, clock_seconds(parts))
         days: Vector = (_calendar_days(year, month, day) * DAY + time - zone) / DAY
 
@@ -246,7 +248,7 @@ def _has_even_steps(values: Vector) -> bool:
 
 
 def _with_century(short: Vector) -> Vector:
-    """Years stay together: 25 to 35 are eleven years, wherever the usual turn of the century falls."""
+    """Add the century to two-digit years so that they stay close: 25 to 35 span eleven years, not a hundred."""
     if not has(short).any():
         return short
     usual = FIRST_SHORT_YEAR + (short - FIRST_SHORT_YEAR) % 100
@@ -260,8 +262,8 @@ def _with_century(short: Vector) -> Vector:
 
 
 def _calendar_days(year: Vector | float, month: Vector, day: Vector) -> Vector:
-    """NaN where the calendar has no such day."""
-    months = either((year - 1970) * 12 + month - 1, 0).astype(np.int64)
+    """Days since 1970, or NaN for a date that does not exist."""
+    months = coalesce((year - 1970) * 12 + month - 1, 0).astype(np.int64)
     start, end = (one.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64) for one in (months, months + 1))
     exists = (year >= 1) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= end - start)
     return np.where(exists, start + day - 1, np.nan)

@@ -14,7 +14,7 @@ from linviz.scene.tables.table import Column, in_label_order
 # Fewer than among numbers: "None", "unknown" and "-" are as often real answers.
 MISSING_LABEL = re.compile(r"NA|NaN|nan|NULL|null|<NA>|[nN]/[aA]|#N/A|\?|\\N")
 MOST_LABELS_COMPARED = 1000
-"""More are names or free text, where two that look alike split no class."""
+"""With more labels than this, a column holds names or free text, and similar labels are not reported."""
 LETTERS_IN_A_WORD = 3
 """In shorter labels the case may be the meaning, as in the genotypes AA and Aa or the units mW and MW."""
 
@@ -28,7 +28,7 @@ def text_column(name: str, cells: Cells, missing: tuple[str, ...], is_declared: 
     labels = ["" if label in missing else label for label in map(clean_label, cells.spellings)]
     if not is_declared:
         labels = _without_missing(name, cells, labels, findings)
-        labels = in_one_case(name, labels, cells.counts.tolist(), findings)
+        labels = unify_case(name, labels, cells.counts.tolist(), findings)
     levels = in_label_order(set(labels) - {""})
     if len(levels) <= MOST_LABELS_COMPARED:
         _report_lookalikes(name, cells, labels, findings)
@@ -36,16 +36,16 @@ def text_column(name: str, cells: Cells, missing: tuple[str, ...], is_declared: 
     return Column(name, cells.values([codes.get(label, math.nan) for label in labels]), "text", tuple(levels))
 
 
-def case_is_meaning(labels: Iterable[str]) -> bool:
+def is_case_significant(labels: Iterable[str]) -> bool:
     return all(sum(map(str.isalpha, label)) < LETTERS_IN_A_WORD for label in labels)
 
 
-def in_one_case(name: str, labels: list[str], counts: Iterable[int], findings: Findings) -> list[str]:
+def unify_case(name: str, labels: list[str], counts: Iterable[int], findings: Findings) -> list[str]:
     """Labels that differ only in letter case get their commonest spelling, or in a tie their first."""
     distinct = set(labels) - {""}
     if not 1 < len(set(map(str.lower, distinct))) < len(distinct):
         return labels
-    if case_is_meaning(distinct):
+    if is_case_significant(distinct):
         return labels
     uses = Counter[str]()
     for label, count in zip(labels, counts, strict=True):

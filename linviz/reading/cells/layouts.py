@@ -28,7 +28,7 @@ Parts: TypeAlias = defaultdict[str, Vector]
 @dataclass(frozen=True)
 class Grammar:
     patterns: Sequence[re.Pattern[str]]
-    """They must treat all digits alike."""
+    """Each pattern must treat all digits alike."""
     words: Mapping[str, float]
     """The values of parts that are not digits, in lower case. Any other such part counts as 1."""
 
@@ -66,8 +66,8 @@ def has(part: Vector) -> Mask:
     return ~np.isnan(part)
 
 
-def either(*parts: Vector | float) -> Vector:
-    """For each cell, the first of these parts that it has."""
+def coalesce(*parts: Vector | float) -> Vector:
+    """For each cell, the first of these values that is not NaN."""
     chosen = np.asarray(parts[0], float)
     for part in parts[1:]:
         chosen = np.where(np.isnan(chosen), part, chosen)

@@ -15,15 +15,15 @@ from linviz.scene.tables.table import Column
 
 RUN_OF_NINES = re.compile(r"-?9(9*\.)?9+")
 NEGATIVE_OF_ONE_DIGIT = re.compile(r"-(0\.0*)?[1-9]0*")
-FEWEST_OTHERS = 5
-"""Distinct values. The range of fewer says little about what is far from them."""
+MIN_OTHER_VALUES = 5
+"""The range of fewer distinct values is too unreliable to judge a code by."""
 RANGES_BEYOND = 3
 SHARED_FROM = (-99, 999)
-"""A code at or beyond these is seldom a measurement, so one column vouches for it in the others."""
+"""A code at or beyond these is seldom a measurement, so once found in one column it counts in all."""
 
 
 def without_missing_codes(columns: list[Column], settled: Collection[str], findings: Findings) -> list[Column]:
-    """The same columns, with their codes as missing cells. The `settled` ones have the codes of another table."""
+    """Replace missing-value codes by NaN. The `settled` columns already use the training table's codes."""
     suspects = {one.name: _distinct(one) for one in columns if one.name not in settled and _may_hold_codes(one)}
     proven = {code for distinct, counts in suspects.values() for code in _far_codes(distinct, counts)}
     shared = [code for code in proven if code <= SHARED_FROM[0] or code >= SHARED_FROM[1]]
@@ -55,7 +55,7 @@ def without_new_codes(column: Column, fitted: Column | None, findings: Findings)
 
 
 def _without(column: Column, codes: list[float]) -> tuple[Column, str]:
-    """The column with these codes as missing cells, and the words for that."""
+    """The column with these codes as missing cells, and a phrase for the notice."""
     is_code, spelled = np.isin(column.values, codes), list(map(column.text, codes))
     report = f"{' and '.join(spelled)} in {count_of(int(is_code.sum()), 'cell')} of {quoted(column.name)}"
     return with_missing(column.holding(np.where(is_code, np.nan, column.values)), spelled), report
@@ -79,8 +79,8 @@ def _looks_like_a_code(value: float) -> bool:
 
 
 def _may_hold_codes(column: Column) -> bool:
-    """A look at the two extremes spares most columns the sorting."""
-    if column.kind != "number" or column.is_index or len(column.values) <= FEWEST_OTHERS:
+    """A quick test of the minimum and maximum, which avoids sorting most columns."""
+    if column.kind != "number" or column.is_index or len(column.values) <= MIN_OTHER_VALUES:
         return False
     return _looks_like_a_code(np.fmin.reduce(column.values)) or _looks_like_a_code(np.fmax.reduce(column.values))
 
@@ -96,7 +96,7 @@ def _codes(distinct: Vector, counts: Vector, shared: list[float]) -> list[float]
     """A column's own codes, and those of the table that lie outside its other values."""
     own = _far_codes(distinct, counts)
     others = distinct[~np.isin(distinct, [*own, *shared])]
-    if len(others) < FEWEST_OTHERS:
+    if len(others) < MIN_OTHER_VALUES:
         return own
     is_outside = (distinct < others[0]) | (distinct > others[-1])
     return sorted(distinct[is_outside].tolist())
@@ -112,7 +112,7 @@ def _far_codes(distinct: Vector, counts: Vector) -> list[float]:
     lowest, highest = (len(list(takewhile(is_suspect, places))) for places in (range(size), reversed(range(size))))
     codes: list[float] = []
     for start, stop in product(range(lowest + 1), range(size - highest, size + 1)):
-        if stop - start >= FEWEST_OTHERS:
+        if stop - start >= MIN_OTHER_VALUES:
             low, high = float(distinct[start]), float(distinct[stop - 1])
             outer = [*distinct[:start].tolist(), *distinct[stop:].tolist()]
             if all(_is_far(value, low, high) for value in outer):

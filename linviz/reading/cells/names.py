@@ -1,4 +1,4 @@
-"""Give every column a name of its own."""
+"""Make the column names unique."""
 
 import re
 from collections import Counter

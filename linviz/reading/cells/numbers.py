@@ -1,4 +1,4 @@
-"""The spellings of a number, and of a missing one."""
+"""Parse numbers in their many formats, and recognize missing cells."""
 
 import re
 import unicodedata
@@ -21,7 +21,7 @@ UNIT = re.compile(
     r"|([kcmμnhMG]?(m|g|s|[lL]|Hz|Pa|Wh?|V|N|J|mol|cal)|ft|in|mi|lbs?|oz|sec|min|h|hrs?|days?|years?|yrs?)[23]?(/\w+)?"
 )
 AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-"""1,200 or 1.200: a thousand and more, or one and a fifth."""
+"""Matches 1,200 and 1.200, either of which may mean 1200 or 1.2."""
 MARKS: tuple[DecimalMark, DecimalMark] = (".", ",")
 PLAIN = {mark: re.compile(rf"[-+]?(\d+[{mark}]?\d*|[{mark}]\d+)([eE][-+]?\d+)?", re.ASCII) for mark in MARKS}
 # Groups of two before the last are how India writes large numbers.
@@ -33,7 +33,7 @@ DECORATED = re.compile(r"([-+]?) ?([^\d\s.,+-]{0,3}) ?([-+]?)([.,]?\d(?:[\d.,'�
 POWER_OF_TEN = re.compile(r"([-+−]?)(?:(\d+(?:\.\d+)?) ?[×x*·] ?)?10([⁺⁻]?[⁰¹²³⁴-⁹]+)")
 """As linviz itself shows a number: 2.5×10⁻⁵."""
 INFINITE = re.compile(r"[-+−]?(inf|infinity|∞)", re.IGNORECASE)
-LOSS = re.compile(r"([^\d()]*)\((.*\d.*)\)([^\d()]*)")
+BRACKETED_NEGATIVE = re.compile(r"([^\d()]*)\((.*\d.*)\)([^\d()]*)")
 """Accountants put a negative number in brackets, with its unit inside or outside them."""
 ACCOUNTING_ZERO = re.compile(rf"({CURRENCY.pattern}) *[-–—]|[-–—] *({CURRENCY.pattern})")
 """A spreadsheet's accounting format shows 0 as a dash beside the currency."""
@@ -71,8 +71,8 @@ def parse_number(cell: str) -> Number | None:
     cell = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-")
     if zero := ACCOUNTING_ZERO.fullmatch(cell):
         return Number(0.0, None, zero[1] or zero[2])
-    if loss := LOSS.fullmatch(cell):
-        cell = "-" + "".join(part.strip() for part in loss.groups())
+    if bracketed := BRACKETED_NEGATIVE.fullmatch(cell):
+        cell = "-" + "".join(part.strip() for part in bracketed.groups())
     cell = " ".join(cell.split())  # That format also pads the currency to the cell's edge.
     if not (match := DECORATED.fullmatch(cell)):
         return None

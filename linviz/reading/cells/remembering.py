@@ -18,8 +18,8 @@ DATES_COMPARED = 1000
 """Printing a date is slow. The others are compared with these by their lengths."""
 
 
-def with_own_cells(column: Column, cells: Cells, missing: tuple[str, ...]) -> Column:
-    """`missing` has the user's codes for a missing cell."""
+def with_original_cells(column: Column, cells: Cells, missing: tuple[str, ...]) -> Column:
+    """Attach the file's text to the column if its values would print differently. `missing` has the user's codes."""
     checkpoint()
     column, cells = with_missing(column, missing), cells.spelled or cells
     if cells.plain is not None and all(map(is_missing, cells.spellings)):
@@ -37,7 +37,7 @@ def with_own_cells(column: Column, cells: Cells, missing: tuple[str, ...]) -> Co
 
 
 def with_missing(column: Column, texts: Iterable[str]) -> Column:
-    """The column, knowing that these cells too stand for a missing value."""
+    """Record that these texts also stand for a missing value."""
     spelling = column.spelling or Spelling()
     missing = tuple(sorted({*spelling.missing, *texts} - {""}))
     return replace(column, spelling=structs.replace(spelling, missing=missing))
@@ -59,7 +59,7 @@ def _print_as_written(column: Column, texts: list[str], values: Vector) -> bool:
 
 
 def _meant_as_missing(column: Column, empty: list[str]) -> list[str]:
-    """Of the cells that got no value, all but those that could not be read."""
+    """The cells without a value that were marked as missing, as opposed to unreadable."""
     if column.kind == "text":
         return empty
     spelling = column.spelling or Spelling()

@@ -1,4 +1,4 @@
-"""A column between splitting and judging: the numbers that were plain, and each other spelling once."""
+"""A column before parsing: its plain numbers, and each other distinct text (a "spelling") stored once."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from linviz.core.arrays import Indices, Mask, Vector
 from linviz.reading.findings import first_of
 from linviz.scene.tables.table import Column
 
-MOST_LOOKED_UP = 50_000
+MAX_INTERNED = 50_000
 """If that many of a column's spellings have hardly repeated, the rest will not either: they are timestamps or names."""
 
 
@@ -26,12 +26,12 @@ class Spellings:
         self._unchecked: list[str] = []
 
     def code(self, cell: str) -> int:
-        """For a column that never uses `codes`."""
+        """The code of one cell. Do not mix this with `codes` in one column."""
         return self._codes[cell]
 
     def codes(self, cells: list[str]) -> Indices:
         known = len(self._codes)
-        if known > MOST_LOOKED_UP and 2 * known > self._cells_seen:
+        if known > MAX_INTERNED and 2 * known > self._cells_seen:
             first = known + len(self._unchecked)
             self._unchecked += cells
             return np.arange(first, first + len(cells))
@@ -47,7 +47,7 @@ class Cells:
     lines: Indices
     """The line of each row."""
     plain: Vector | None
-    """For a column expected to hold numbers, those that needed no thought, and NaN elsewhere."""
+    """In a numeric column, the cells that `float` could convert, and NaN elsewhere."""
     rows: Indices
     """The rows, ascending, whose cells are not in `plain`."""
     codes: NDArray[np.int32]
@@ -59,7 +59,7 @@ class Cells:
 
     @staticmethod
     def of_labels(column: Column) -> "Cells":
-        """From a data frame's column of text. Its rows count as lines."""
+        """Convert a data frame's text column. Its row numbers serve as line numbers."""
         rows, spellings = np.arange(len(column.values)), [*column.levels, ""]
         codes = np.nan_to_num(column.values, nan=len(column.levels)).astype(np.int32)
         return Cells(rows + 1, None, rows, codes, spellings)
@@ -85,7 +85,7 @@ class Cells:
         return first_of(self.count(chosen), self.lines[row], self.spelling_at(row))
 
     def spelling_at(self, row: int) -> str:
-        """For one of `rows`."""
+        """The text of a cell. `row` must be among `rows`."""
         return self.spellings[int(self.codes[np.searchsorted(self.rows, row)])]
 
     def values(self, by_spelling: Sequence[float] | Vector) -> Vector:

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from linviz.core.arrays import Vector
-from linviz.reading.cells.layouts import Grammar, Parts, either, has
+from linviz.reading.cells.layouts import Grammar, Parts, coalesce, has
 from linviz.scene.tables.spelling import TimeFormat
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
 SECONDS = r"(?P<second>\d\d(?:[.,]\d+)?)"
-HALF = r"(?:[ \xa0\u202f]?(?P<half>[ap])\.?m\.?)"
-CLOCK = rf"(?P<hour>\d\d?):(?P<minute>\d\d)(?::{SECONDS})?{HALF}?"
+AM_PM = r"(?:[ \xa0\u202f]?(?P<half>[ap])\.?m\.?)"
+CLOCK = rf"(?P<hour>\d\d?):(?P<minute>\d\d)(?::{SECONDS})?{AM_PM}?"
 CLOCK_WORDS = {"a": 0, "p": 12, "-": -1}
 SPANS = (
     ("in_days", "d|days?", DAY),
@@ -27,8 +27,8 @@ TIMES = Grammar(
         re.compile(pattern, re.IGNORECASE | re.ASCII)
         for pattern in (
             r"(?P<minute>\d\d?):(?P<second>\d\d[.,]\d+)",  # a stopwatch
-            rf"(?P<sign>-)?(?P<hour>\d+):(?P<minute>\d\d)(?::{SECONDS})?(?:{HALF}| ?h| Uhr)?",
-            rf"(?P<hour>\d\d?)(?:\.(?P<minute>\d\d))?{HALF}",
+            rf"(?P<sign>-)?(?P<hour>\d+):(?P<minute>\d\d)(?::{SECONDS})?(?:{AM_PM}| ?h| Uhr)?",
+            rf"(?P<hour>\d\d?)(?:\.(?P<minute>\d\d))?{AM_PM}",
             r"(?P<hour>\d\d?) ?h ?(?P<minute>\d\d)",
             rf"(?:PT?)?(?=\d){SPAN}",
             r"(?P<hour>\d\d)\.(?P<minute>\d\d)\.(?P<second>\d\d)",
@@ -46,7 +46,7 @@ class Times(NamedTuple):
 
 
 def read_times(cells: list[str], known: TimeFormat | None = None) -> Times:
-    """With a `known` format, the cells are known to be times, and need not show it or what 59:30 is."""
+    """Parse times as hours. A `known` format settles whether 59:30 is h:mm or m:ss; otherwise it is detected."""
     parts = TIMES.parts(cells)
     if not parts:
         return Times(np.full(len(cells), np.nan), "h:mm:ss")
@@ -61,7 +61,7 @@ def read_times(cells: list[str], known: TimeFormat | None = None) -> Times:
     found: TimeFormat = "m:ss" if has_stopwatch or is_past_the_clock else "h:mm"
     if (known or found) == "m:ss":
         seconds[is_short] /= MINUTE
-    seconds = either(parts["sign"], 1) * (either(parts["days"], 0) * DAY + seconds)
+    seconds = coalesce(parts["sign"], 1) * (coalesce(parts["days"], 0) * DAY + seconds)
     spans = np.array([parts[part] * length for part, _, length in SPANS])
     part_counts = has(spans).sum(axis=0)
     # Without a 1h 30m or a 1h30 beside it, 45m is a number with a unit, and may well be in meters.
@@ -73,8 +73,8 @@ def read_times(cells: list[str], known: TimeFormat | None = None) -> Times:
 
 def clock_seconds(parts: Parts) -> Vector:
     """The seconds since midnight: 0 for a cell without a time, and NaN for a time that no clock shows."""
-    hour, minute, second = (either(parts[name], 0) for name in ("hour", "minute", "second"))
-    has_half = has(parts["half"])
-    is_valid = (minute < 60) & (second < 61) & ~(has_half & (hour > 12))  # 60 is a leap second
-    hour = np.where(has_half, hour % 12 + parts["half"], hour)
+    hour, minute, second = (coalesce(parts[name], 0) for name in ("hour", "minute", "second"))
+    has_am_pm = has(parts["half"])
+    is_valid = (minute < 60) & (second < 61) & ~(has_am_pm & (hour > 12))  # 60 is a leap second
+    hour = np.where(has_am_pm, hour % 12 + parts["half"], hour)
     return np.where(is_valid, hour * HOUR + minute * MINUTE + second, np.nan)

@@ -40,14 +40,14 @@ IRREGULAR_ROWS = {
 
 
 @dataclass
-class Tally:
+class Occurrences:
     line: int
     text: str
     count: int = 0
 
 
 class Body:
-    """The cells between two cursors."""
+    """Reads the rows of data between two cursors."""
 
     def __init__(self, start: Cursor, end: Cursor, delimiter: str, top: Top, plan: Plan) -> None:
         self._start, self._end, self._cursor = start.position, end.position, replace(start)
@@ -69,7 +69,7 @@ class Body:
         self._spellings = [Spellings() for _ in range(self._width)]
         self._exceptions: dict[int, list[tuple[int, int]]] = defaultdict(list)
         """For each plain column, the row and code of each cell that is not plain after all."""
-        self._irregular: dict[str, Tally] = {}
+        self._irregular: dict[str, Occurrences] = {}
 
     def read(self) -> list[Cells]:
         cursor = self._cursor
@@ -94,7 +94,7 @@ class Body:
         return [columns[column] for column in range(self._width)]
 
     def _as_plain(self, spelled: Cells) -> Cells:
-        """As if the numbers had been converted as they were read, but with their text."""
+        """Split a column that was read as text into plain numbers and other cells, keeping the text."""
         numbers = self._floats(spelled.spellings)
         is_plain = np.isfinite(numbers)
         is_odd = ~is_plain & np.fromiter(map(bool, spelled.spellings), bool, len(numbers))
@@ -116,9 +116,9 @@ class Body:
             chunk = chunk.translate(FOR_FLOAT[","])
         if not chunk.strip() or self._delimiter in (".", self._mark):
             return False
-        numbers = _loaded(chunk, self._delimiter)
+        numbers = _parse_numbers(chunk, self._delimiter)
         if numbers is None:
-            numbers = _loaded(_with_nans(chunk, self._delimiter), self._delimiter)
+            numbers = _parse_numbers(_with_nans(chunk, self._delimiter), self._delimiter)
         rows = chunk.count("\n") + 1
         if numbers is None or numbers.shape != (rows, self._width):
             return False
@@ -129,7 +129,7 @@ class Body:
         return True
 
     def _take_mixed(self, stop: int) -> bool:
-        """The same beside other columns, if no cell is quoted and each plain cell is a number with a decimal point."""
+        """Like `_take_numbers`, with text columns too. No cell may be quoted, and numbers must use a decimal point."""
         cursor = self._cursor
         chunk = cursor.text[cursor.position : stop].replace("\r", "").removesuffix("\n")
         if not self._plain_columns or '"' in chunk or self._mark != "." or self._delimiter in (SPACES, WIDE_SPACES):
@@ -220,7 +220,7 @@ class Body:
             is_regular = (
                 len(cells) == width and "#" not in cells[0] and cells[0].strip().lower() not in self._suspect_starts
             )
-            if is_regular or self._keeps(line, cells):
+            if is_regular or self._is_data_row(line, cells):
                 lines.append(line)
                 flat += cells if is_regular else (cells + [""] * width)[:width]
             start = cursor.position
@@ -228,8 +228,8 @@ class Body:
                 break
         return np.array(lines, np.intp), np.array(flat, object).reshape(-1, width)
 
-    def _keeps(self, line: int, cells: list[str]) -> bool:
-        """Whether a row that is out of the ordinary is data."""
+    def _is_data_row(self, line: int, cells: list[str]) -> bool:
+        """Whether an irregular row is data. Skipped and short rows are counted for the notices."""
         if not "".join(cells).strip():
             return False
         is_aligned = self._delimiter in (SPACES, WIDE_SPACES)
@@ -248,7 +248,7 @@ class Body:
         return code == "short-rows"
 
     def _check_quotes(self, line: int, cells: list[str], text: str) -> None:
-        """A stray quote would make one cell of the rows below it."""
+        """Refuse or report a stray quote, which would merge the rows below it into one cell."""
         try:
             list(csv.reader(text.splitlines(True), delimiter=self._delimiter[0], skipinitialspace=True, strict=True))
         except csv.Error:
@@ -257,10 +257,10 @@ class Body:
             self._note("rows-joined", line, text)
 
     def _note(self, code: str, line: int, text: str) -> None:
-        self._irregular.setdefault(code, Tally(line, text)).count += 1
+        self._irregular.setdefault(code, Occurrences(line, text)).count += 1
 
 
-def _loaded(chunk: str, delimiter: str) -> Matrix | None:
+def _parse_numbers(chunk: str, delimiter: str) -> Matrix | None:
     separator = None if delimiter == SPACES else delimiter
     try:
         return np.loadtxt(chunk.split("\n"), delimiter=separator, comments=None, quotechar='"', ndmin=2)

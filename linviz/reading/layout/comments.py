@@ -38,7 +38,7 @@ def commented_header(above: list[Record], profile: Profile, delimiter: str, find
 
 
 def chosen_header(record: Record, profile: Profile, delimiter: str) -> Record:
-    """The line that the user chose. A comment may separate its names in another way than the rows do."""
+    """Split the header line that the user chose. A comment may use another delimiter than the rows."""
     if not record.text.startswith("#"):
         return record
     splits = [uncommented(record, separator) for separator in _separators(delimiter)]

@@ -11,8 +11,7 @@ from linviz.reading.source.records import Cursor, Record, at_line, is_comment, r
 TOTAL = re.compile(rf"{TOTAL_WORD}:?", re.IGNORECASE)
 AVERAGE = re.compile(rf"({AVERAGE_WORD}|median):?", re.IGNORECASE)
 STATISTIC = re.compile(r"(min|minimum|max|maximum|count|std|stdev|sd|variance):?", re.IGNORECASE)
-LONGEST_FOOTER = 40
-"""In lines."""
+MAX_FOOTER_LINES = 40
 MOST_CHARACTERS_JUDGED = 100_000
 """A very wide table gets only its last three lines judged."""
 
@@ -45,7 +44,7 @@ def _tail(body: Cursor, delimiter: str) -> list[tuple[int, Record]]:
     tail: list[tuple[int, Record]] = []
     while (
         end > body.position
-        and len(tail) < LONGEST_FOOTER
+        and len(tail) < MAX_FOOTER_LINES
         and (len(tail) < 3 or len(text) - end < MOST_CHARACTERS_JUDGED)
     ):
         start = text.rfind("\n", 0, end) + 1

@@ -119,24 +119,24 @@ def _header_among(rows: list[Record], profile: Profile, delimiter: str) -> Recor
 
     if not profile.value_columns:
         return next((row for row in rows if is_wide_enough(row) and 2 * len(row.filled) > profile.filled), None)
-    best, is_apart, next_line = None, False, 0
+    best, follows_blank_line, next_line = None, False, 0
     # Only a full row ends the search, since details such as "Samples,40" can look like a sparse one.
     for row in takewhile(lambda row: not profile.is_typical(row) or len(row.filled) < profile.filled, rows):
-        is_apart, next_line = is_apart or row.line > next_line, row.next_line
+        follows_blank_line, next_line = follows_blank_line or row.line > next_line, row.next_line
         if not is_wide_enough(row) or not profile.words(row):
             continue
-        if best is None or _is_better(row, best, is_apart, profile, delimiter):
-            best, is_apart = row, False
+        if best is None or _is_better(row, best, follows_blank_line, profile, delimiter):
+            best, follows_blank_line = row, False
     rest = list(dropwhile(lambda row: not profile.is_typical(row), rows))
     if (best is None or len(best.filled) == 1) and len(rest) > 1 and _is_numbered_header(rest[0], rest[1:], profile):
         return rest[0]
     return best
 
 
-def _is_better(later: Record, earlier: Record, is_apart: bool, profile: Profile, delimiter: str) -> bool:
+def _is_better(later: Record, earlier: Record, follows_blank_line: bool, profile: Profile, delimiter: str) -> bool:
     """The row with more different names wins. In a tie the first does, unless it reads as a title or stands apart."""
 
-    def merit(row: Record) -> int:
+    def score(row: Record) -> int:
         names = {
             cell
             for place, cell in enumerate(row.cells[: profile.width])
@@ -147,12 +147,12 @@ def _is_better(later: Record, earlier: Record, is_apart: bool, profile: Profile,
 
     if looks_like_units(later) and later.line == earlier.next_line and len(earlier.filled) > 1:
         return False
-    if merit(later) != merit(earlier):
-        return merit(later) > merit(earlier)
+    if score(later) != score(earlier):
+        return score(later) > score(earlier)
     if profile.values(later):
         return len(later.filled) > len(earlier.filled)
     is_prose = delimiter == SPACES or (", " in earlier.text and ", " not in later.text)
-    return is_prose or is_apart
+    return is_prose or follows_blank_line
 
 
 def _is_numbered_header(row: Record, rest: list[Record], profile: Profile) -> bool:

@@ -7,32 +7,31 @@ import numpy as np
 from linviz.core.arrays import Mask, Vector
 
 SUM_TOLERANCE = 2e-3
-"""Relative. The rows are rounded as they are shown."""
-DEEPEST = 3
-"""Levels of groups within groups."""
+"""A relative tolerance, since the cells are rounded."""
+MAX_NESTING = 3
 FEWEST_DIGITS = 6
 """So many digits of the subtotals must come out right. Fewer do by chance, as in 3, 1, 2, 5, 1, 4."""
-SPARE_LONE_ROWS = 3
+MAX_EXTRA_SINGLETONS = 3
 """Groups of one row may outnumber the others by this many. Beyond that, the column merely repeats its values."""
 
 
 def outline_totals(numbers: list[Vector]) -> Mask:
     """The subtotals, if the whole table falls into groups that each have one above them, or each below."""
     for direction in (1, -1):
-        for depth in range(DEEPEST, 0, -1):
+        for depth in range(MAX_NESTING, 0, -1):
             if (found := _nested([np.nan_to_num(values[::direction]) for values in numbers], depth)).any():
                 return found[::direction]
     return np.zeros(len(numbers[0]), bool)
 
 
 def _nested(numbers: list[Vector], depth: int) -> Mask:
-    """Level by level, from the outermost."""
+    """Find the subtotals of `depth` nested levels, starting with the outermost."""
     found = np.zeros(len(numbers[0]), bool)
     for level in range(depth, 0, -1):
         rows = np.flatnonzero(~found)
         digits = defaultdict[tuple[int, ...], list[int]](list)
         for values in numbers:
-            if len(heads := _heads(values[rows], level)) > 1:
+            if len(heads := _group_starts(values[rows], level)) > 1:
                 sums = values[rows][np.compress(np.diff([*heads, len(rows)]) > level + 1, heads)]
                 digits[heads].append(sum(map(_digits, sums)))
         heads = max(digits, key=lambda heads: sum(digits[heads]), default=())
@@ -43,24 +42,24 @@ def _nested(numbers: list[Vector], depth: int) -> Mask:
     return found
 
 
-def _heads(values: Vector, level: int) -> tuple[int, ...]:
+def _group_starts(values: Vector, level: int) -> tuple[int, ...]:
     """The first row of each group, or nothing. Every level below a subtotal adds up to it once."""
     heads: list[int] = []
-    row = lone_lead = 0
+    row = extra_singletons = 0
     while row < len(values):
         with np.errstate(all="ignore"):
-            miss = np.abs(values[row + 1 :].cumsum() / (level * values[row]) - 1)
-        if not np.any(miss <= SUM_TOLERANCE) or lone_lead > SPARE_LONE_ROWS:
+            relative_error = np.abs(values[row + 1 :].cumsum() / (level * values[row]) - 1)
+        if not np.any(relative_error <= SUM_TOLERANCE) or extra_singletons > MAX_EXTRA_SINGLETONS:
             return ()
-        size = int(np.flatnonzero(miss == np.nanmin(miss))[0]) + 1
-        while size < len(miss) and values[row + size + 1] == 0:
+        size = int(np.flatnonzero(relative_error == np.nanmin(relative_error))[0]) + 1
+        while size < len(relative_error) and values[row + size + 1] == 0:
             size += 1
         heads.append(row)
-        lone_lead += 1 if size <= level else -1
+        extra_singletons += 1 if size <= level else -1
         row += size + 1
     return tuple(heads)
 
 
 def _digits(value: float) -> int:
-    """The significant ones, as far as the tolerance checks them."""
+    """The number of significant digits, up to the three that the tolerance checks."""
     return len(f"{abs(value):.2e}"[:4].replace(".", "").rstrip("0"))

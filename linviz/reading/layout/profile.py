@@ -1,4 +1,4 @@
-"""What a table's rows are like, as the measure by which a title, a header or a footer is told from them."""
+"""The shape of a table's typical row, used to tell titles, headers and footers from data."""
 
 import re
 import unicodedata
@@ -59,7 +59,7 @@ class Profile:
     value_columns: tuple[int, ...]
     """Which of the columns hold mostly numbers, dates or times."""
     number_columns: frozenset[int]
-    """Those of them that hold mostly numbers. Above one of these, Jan-22 is a name."""
+    """The value columns that hold mostly numbers. Above one of these, Jan-22 is a name."""
 
     @staticmethod
     def of(records: list[Record]) -> "Profile":
@@ -91,11 +91,11 @@ class Profile:
         return [record.cells[column] for column in self.value_columns if column < len(record.cells)]
 
     def values(self, record: Record) -> int:
-        """How many of those places hold what the rows hold."""
+        """How many of the record's cells in the value columns are numbers, dates or times."""
         return sum(map(self.is_value_at, self.value_columns, self.value_cells(record)))
 
     def words(self, record: Record) -> int:
-        """How many of those places hold something else."""
+        """How many of the record's cells in the value columns are words."""
         return sum(not is_missing(cell) for cell in self.value_cells(record)) - self.values(record)
 
     def is_typical(self, record: Record) -> bool:

@@ -34,7 +34,7 @@ class Plan(NamedTuple):
         return self._replace(plain_columns=plain, spelled_columns=self.spelled_columns - columns)
 
     def padded_columns(self, cells: list[Cells]) -> set[int]:
-        """Those with a code that is too short as a number. The sample has missed its leading zeros."""
+        """The columns of fixed-length codes in which a number is too short: the sample missed its leading zeros."""
         return {
             column
             for column, length in self.code_lengths
@@ -68,7 +68,7 @@ def plan_columns(body: Cursor, end: Cursor, delimiter: str, width: int, decimal:
 
 
 def _code_length(cells: tuple[str, ...]) -> int:
-    """0 unless all are whole numbers with as many digits, three or more."""
+    """The common length of cells that are all whole numbers of three digits or more; otherwise 0."""
     if not (cells[0].isdigit() or is_missing(cells[0])):
         return 0
     lengths = {len(cell) if cell.isdigit() else 0 for cell in cells if cell.isdigit() or not is_missing(cell)}

@@ -1,4 +1,4 @@
-"""Find the rows inside a table that only sum up others. A label makes a row a suspect; the arithmetic decides."""
+"""Find rows of totals inside a table. Their labels select the candidates, and the sums confirm them."""
 
 import re
 import string
@@ -28,24 +28,24 @@ ONLY_WORDS = str.maketrans("", "", string.digits + string.punctuation + " ")
 LABEL_COLUMNS = 5
 """A report has its labels on the left."""
 NUMBER_COLUMNS = 50
-"""Enough to tell a sum from a coincidence."""
+"""This many numeric columns are enough to tell a sum from a coincidence."""
 LONGEST_REPORT = 10_000
 """Only a table made for people to read leaves a subtotal's label empty."""
 MEAN_TOLERANCE = 1e-2
-"""Relative. An average is often rounded to three digits."""
+"""A relative tolerance, since an average is often rounded to three digits."""
 FEWEST_SUMMED = 4
 """With fewer rows above it, a last row equals their sum too easily by chance."""
 FEWEST_SUMMED_COLUMNS = 2
 ROUNDING_TOLERANCE = 1e-4
-"""Relative, for a sum that no label vouches for."""
+"""The relative tolerance for a row that is not labeled as a total."""
 
 
 def find_totals(labels: dict[str, Cells], columns: list[Column]) -> Mask:
     """Which rows are subtotals or averages of others. `labels` are the columns to search for their names."""
-    aside = _named_totals(labels, columns)
-    if _row_names(labels, columns) and not aside.all() and (numbers := _numbers(columns)):
-        aside[~aside] = outline_totals([values[~aside] for values in numbers])
-    return aside
+    is_total = _named_totals(labels, columns)
+    if _row_names(labels, columns) and not is_total.all() and (numbers := _numbers(columns)):
+        is_total[~is_total] = outline_totals([values[~is_total] for values in numbers])
+    return is_total
 
 
 def _row_names(labels: dict[str, Cells], columns: list[Column]) -> Column | None:
@@ -55,8 +55,8 @@ def _row_names(labels: dict[str, Cells], columns: list[Column]) -> Column | None
 
 
 def _named_totals(labels: dict[str, Cells], columns: list[Column]) -> Mask:
-    """Those that a word, or the lack of a label, gives away."""
-    rows, worded = len(columns[0].values), list(filter(_has_telling_word, labels.values()))
+    """The totals that are labeled as such, or whose label is empty."""
+    rows, worded = len(columns[0].values), list(filter(_may_name_a_total, labels.values()))
 
     def labeled(pattern: re.Pattern[str]) -> Mask:
         found = np.zeros(rows, bool)
@@ -75,17 +75,17 @@ def _named_totals(labels: dict[str, Cells], columns: list[Column]) -> Mask:
     table = np.column_stack(numbers)
     adds_up = _summarizes(table, unlabeled, members & ~unlabeled)
     # One row without a label is a missing cell and a coincidence, unless it ends the table.
-    aside: Mask = _by_majority(unlabeled, adds_up) & adds_up & (adds_up.sum() > 1 or adds_up[-1])
-    members &= ~aside
+    is_total: Mask = _by_majority(unlabeled, adds_up) & adds_up & (adds_up.sum() > 1 or adds_up[-1])
+    members &= ~is_total
     adds_up = _summarizes(table, totals, members) | _summarizes(table, labeled(ENDS_IN_TOTAL), members, fewest=1)
-    aside |= _by_majority(totals, adds_up) | labeled(SURELY_A_TOTAL)
-    aside |= _by_majority(averages, _summarizes(table, averages, members, by_mean=True))
-    return aside
+    is_total |= _by_majority(totals, adds_up) | labeled(SURELY_A_TOTAL)
+    is_total |= _by_majority(averages, _summarizes(table, averages, members, by_mean=True))
+    return is_total
 
 
 def ends_in_sums(columns: list[Column]) -> bool:
     """Whether the last row is the sum of the others in each number that it has, which makes it a total by any name."""
-    telling = 0
+    matching_columns = 0
     for column in columns:
         if column.kind != "number" or column.is_index or len(column.values) <= FEWEST_SUMMED:
             continue
@@ -93,21 +93,21 @@ def ends_in_sums(columns: list[Column]) -> bool:
         if np.isnan(last):
             continue
         with np.errstate(all="ignore"):
-            miss = abs(np.nansum(above) - last)
+            difference = abs(np.nansum(above) - last)
             # Whole numbers add up exactly. Each power of two is within 1 of the sum of those before it.
-            if not miss <= ROUNDING_TOLERANCE * abs(last) or (miss and not np.any(column.values % 1 > 0)):
+            if not difference <= ROUNDING_TOLERANCE * abs(last) or (difference and not np.any(column.values % 1 > 0)):
                 return False
-        telling += int(np.count_nonzero(np.nan_to_num(above)) >= FEWEST_SUMMED)
-    return telling >= FEWEST_SUMMED_COLUMNS
+        matching_columns += int(np.count_nonzero(np.nan_to_num(above)) >= FEWEST_SUMMED)
+    return matching_columns >= FEWEST_SUMMED_COLUMNS
 
 
-def report_set_aside(labels: dict[str, Cells], columns: list[Column], aside: Mask, findings: Findings) -> None:
-    row = int(aside.argmax())
+def report_set_aside(labels: dict[str, Cells], columns: list[Column], is_total: Mask, findings: Findings) -> None:
+    row = int(is_total.argmax())
     spelled = {name: cells for name, cells in labels.items() if row in cells.rows}
     texts = {name: cells.spelling_at(row) for name, cells in spelled.items()}
     name = max(texts, key=lambda name: bool(NAMES_A_TOTAL.search(texts[name]) or NAMES_AN_AVERAGE.search(texts[name])))
     shown = texts[name] or ", ".join(column.text(column.values[row]) for column in columns[:LABEL_COLUMNS])
-    count = int(aside.sum())
+    count = int(is_total.sum())
     findings.add(
         "total-rows",
         f"Set aside {count_of(count, 'row')} of totals or averages of other rows "
@@ -117,7 +117,7 @@ def report_set_aside(labels: dict[str, Cells], columns: list[Column], aside: Mas
 
 def report_kept(labels: dict[str, Cells], columns: list[Column], lines: Indices, findings: Findings) -> None:
     """Point out rows that stay in the table although they may be totals."""
-    for cells in filter(_has_telling_word, labels.values()):
+    for cells in filter(_may_name_a_total, labels.values()):
         if (rows := _labeled(cells, ENDS_IN_TOTAL)).size:
             where = first_of(len(rows), lines[rows[0]], cells.spelling_at(rows[0]))
             message = f"Kept {count_of(len(rows), 'row')} that may be totals, although the sums differ {where}."
@@ -136,7 +136,7 @@ def report_kept(labels: dict[str, Cells], columns: list[Column], lines: Indices,
 
 
 def _sums_the_rest(columns: list[Column], row: int) -> bool:
-    """In most columns."""
+    """Whether this row is the sum of the others in most numeric columns."""
     numbers = [values for values in _numbers(columns) if values[row] != 0 and not np.isnan(values[row])]
     with np.errstate(all="ignore"):
         sums = sum(
@@ -150,8 +150,8 @@ def _numbers(columns: list[Column]) -> list[Vector]:
     return [column.values for column in columns if column.kind == "number" and not column.is_index][:NUMBER_COLUMNS]
 
 
-def _has_telling_word(cells: Cells) -> bool:
-    """A quick look that spares a million timestamps the patterns."""
+def _may_name_a_total(cells: Cells) -> bool:
+    """A fast substring test, which avoids running the patterns on a million timestamps."""
     everything = "".join(cells.spellings).translate(ONLY_WORDS).lower()
     return any(word in everything for word in (*TOTAL_WORDS, *AVERAGE_WORDS, "all"))
 
@@ -161,7 +161,7 @@ def _labeled(cells: Cells, pattern: re.Pattern[str]) -> Indices:
 
 
 def _by_majority(suspects: Mask, proven: Mask) -> Mask:
-    """If most suspects add up, so do the rest, over rows further away. If few do, that is chance."""
+    """Accept all candidates if most of them add up, none if few do, and in a tie only those that do."""
     lead = 2 * int(proven.sum()) - int(suspects.sum())
     return suspects if lead > 0 else proven if lead == 0 else np.zeros_like(suspects)
 
@@ -178,18 +178,20 @@ def _summarizes(table: Matrix, suspects: Mask, members: Mask, by_mean: bool = Fa
     previous, following = edges[np.maximum(edge - 1, 0)], edges[np.minimum(edge + 1, len(edges) - 1)]
     first, last = np.zeros_like(place), np.full_like(place, total)
     # A zero is the sum of too much to prove anything.
-    is_telling = ~np.isnan(stated) & (stated != 0)
+    is_informative = ~np.isnan(stated) & (stated != 0)
     proven = np.zeros(len(place), bool)
     above, around = [(previous, place), (first, place)], [(place, following), (first, last)]
     # The grade "Average" may well be the mean of the grades around it.
     for start, stop in above if by_mean else above + around:
         with np.errstate(all="ignore"):
             run = sums[stop] - sums[start]
-            is_sum = is_telling & np.isclose(run, stated, rtol=SUM_TOLERANCE, atol=0)
-            is_mean = is_telling & np.isclose(run / (counts[stop] - counts[start]), stated, rtol=MEAN_TOLERANCE, atol=0)
+            is_sum = is_informative & np.isclose(run, stated, rtol=SUM_TOLERANCE, atol=0)
+            is_mean = is_informative & np.isclose(
+                run / (counts[stop] - counts[start]), stated, rtol=MEAN_TOLERANCE, atol=0
+            )
         # A total's row may average its prices and repeat its year, so half of its numbers will do.
         agreeing = (is_mean if by_mean else is_sum | is_mean).sum(axis=1)
-        needed = is_telling.sum(axis=1) / np.where((stop - start == 1) | by_mean, 1, 2)
+        needed = is_informative.sum(axis=1) / np.where((stop - start == 1) | by_mean, 1, 2)
         proven |= (is_mean if by_mean else is_sum).any(axis=1) & (agreeing >= needed) & (stop - start >= fewest)
     everywhere = np.zeros_like(suspects)
     everywhere[suspects] = proven

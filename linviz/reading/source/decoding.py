@@ -57,7 +57,7 @@ def file_bytes(path: Path, head: int | None = None) -> bytes:
 
 @lru_cache(maxsize=1)
 def _piped(stream: BinaryIO) -> bytes:
-    """Kept, because a table may be read twice and a pipe gives its bytes once."""
+    """Read standard input. It is cached, because a table may be read twice and a pipe gives its bytes once."""
     content = stream.read(MAX_BYTES + 1)
     check_size(len(content), "Standard input")
     return content

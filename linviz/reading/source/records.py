@@ -85,7 +85,7 @@ def at_line(text: str, line: int) -> Cursor:
 
 
 def record_of(line: int, text: str, delimiter: str) -> Record:
-    """One line on its own."""
+    """Split a single line into a record."""
     return next(Cursor(text, 0, line).records(delimiter), Record(line, [], ""))
 
 
@@ -113,13 +113,13 @@ def find_delimiter(text: str) -> str:
         if len(candidates) > 1 or spaced:
             candidates.remove(",")
     if candidates:
-        best = max(candidates, key=lambda mark: _merit(bare, mark))
+        best = max(candidates, key=lambda mark: _delimiter_score(bare, mark))
         return (best == "\t" and _spacing_beside_tabs(bare)) or best
     return _spacing(bare) or next((mark for mark in ";,|" if mark in bare[0]), "\t")
 
 
-def _merit(lines: list[str], delimiter: str) -> tuple[int, int]:
-    """The right delimiter splits the most lines alike and, failing that, sets the most numbers free."""
+def _delimiter_score(lines: list[str], delimiter: str) -> tuple[int, int]:
+    """How many lines split into the same number of cells and, to break ties, how many cells are numbers."""
     rows = [line.split(delimiter) for line in lines]
     alike = max(Counter(len(row) for row in rows if len(row) > 1).values())
     return alike, sum(parse_number(cell.strip()) is not None for row in rows for cell in row)
@@ -139,11 +139,11 @@ def _spacing_beside_tabs(lines: list[str]) -> str | None:
     if 2 * crowded <= len(lines) or not (spacing := _spacing(lines)):
         return None
     # A header between tabs that has one name for those numbers says that they are one cell.
-    return spacing if _agreement(lines, spacing) >= _merit(lines, "\t")[0] else None
+    return spacing if _consistent_lines(lines, spacing) >= _delimiter_score(lines, "\t")[0] else None
 
 
-def _agreement(lines: list[str], delimiter: str) -> int:
-    """How many lines are split alike."""
+def _consistent_lines(lines: list[str], delimiter: str) -> int:
+    """How many lines split into the same number of cells."""
     rows = _split((line.replace('"', "") for line in lines), delimiter)
     width, count = Counter(map(len, rows)).most_common(1)[0]
     return count if width > 1 else 0
@@ -151,9 +151,9 @@ def _agreement(lines: list[str], delimiter: str) -> int:
 
 def _spacing(lines: list[str]) -> str | None:
     """Which run of spaces splits the most lines alike, if any does. Otherwise the text is a single column."""
-    best = max((SPACES, WIDE_SPACES), key=lambda spacing: _agreement(lines, spacing))
+    best = max((SPACES, WIDE_SPACES), key=lambda spacing: _consistent_lines(lines, spacing))
     has_cells = any(word == QUOTED_CELL or parse_number(word) for line in lines for word in line.split()[:20])
-    return best if _agreement(lines, best) and (has_cells or best == WIDE_SPACES) else None
+    return best if _consistent_lines(lines, best) and (has_cells or best == WIDE_SPACES) else None
 
 
 def _split(lines: Iterator[str], delimiter: str) -> Iterator[list[str]]:

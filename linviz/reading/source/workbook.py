@@ -36,7 +36,7 @@ class Book(NamedTuple):
 def read_sheet(content: bytes, name: str | None, findings: Findings, most_rows: int | None = None) -> Sheet:
     book = _unpacked(content)
     if name is None:
-        name = _likeliest(book, findings)
+        name = _choose_sheet(book, findings)
     elif name not in book.sheets:
         raise Refusal(f"There is no sheet called {quoted(name)}. The sheets are {', '.join(book.sheets)}.")
     if strays := book.strays.get(name):
@@ -73,27 +73,27 @@ def _unpacked(content: bytes) -> Book:
         raise Refusal("The file is a damaged workbook, or an archive that is no workbook.") from error
 
 
-def _likeliest(book: Book, findings: Findings) -> str:
+def _choose_sheet(book: Book, findings: Findings) -> str:
     """The first visible sheet that is shaped like a table and holds numbers; failing that, the nearest to it."""
 
-    def merit(name: str) -> tuple[bool, bool]:
+    def score(name: str) -> tuple[bool, bool]:
         sheet = book.sheets[name]
         cells = (cell for row in islice(sheet.iter_rows(), ROWS_JUDGED) for cell in row)
         return sheet.height > 2 and sheet.width > 1, sum(type(cell) in (int, float) for cell in cells) > 2
 
     filled = [name for name, sheet in book.sheets.items() if sheet.height]
-    merits = {name: merit(name) for name in filled if name not in book.hidden}
-    if filled and not merits:
+    scores = {name: score(name) for name in filled if name not in book.hidden}
+    if filled and not scores:
         raise Refusal(f"Only hidden sheets hold anything: {', '.join(map(quoted, filled))}. Choose with --sheet.")
-    if not merits:
+    if not scores:
         raise Refusal("The workbook is empty.")
-    chosen = max(merits, key=merits.__getitem__)
+    chosen = max(scores, key=scores.__getitem__)
     if others := [name for name in filled if name != chosen]:
         named = [f"{quoted(name)} (hidden)" if name in book.hidden else quoted(name) for name in others]
         findings.add(
             "other-sheets",
             f"Read the sheet {quoted(chosen)}, and not {', '.join(named)}. Choose with --sheet.",
-            review=any(merits.get(name) == merits[chosen] for name in others),
+            review=any(scores.get(name) == scores[chosen] for name in others),
         )
     return chosen
 
