@@ -60,6 +60,7 @@ def _from_version_2(lesson: Json, tables: Sequence[Table]) -> None:
         _keep_distances_unscaled(scene)
         _keep_notes_on_the_path(scene)
         _keep_marks_on_their_axes(scene)
+        _keep_marks_in_weight_space(scene, tables)
         _keep_thresholds_in_place(scene, tables)
 
 
@@ -100,6 +101,17 @@ def _keep_notes_on_the_path(scene: Json) -> None:
             options["pairs"] = sorted((dict(options.get("pairs", ())) | {"path-axis": "lambda"}).items())
 
 
+def _keep_marks_in_weight_space(scene: Json, tables: Sequence[Table]) -> None:
+    """Of two classes it showed the second's weights, which are half of the difference that it shows now."""
+    display, data = scene.get("display", {}), scene["data"]
+    for mark in (*display.get("zooms", ()), *display.get("annotations", ())):
+        if mark.get("view") == "weight-space" and scene["settings"]["model"] in ("softmax", "svm"):
+            classes = _classes(tables[data["table"]], data, scene["columns"])
+            if len(classes) == 2:
+                mark.update({key: [2 * one for one in mark[key]] for key in ("at", "to", "limits") if mark.get(key)})
+                mark["axes"] = [one.removesuffix(f" ({classes[1]})") for one in mark.get("axes") or ()] or None
+
+
 def _keep_distances_unscaled(scene: Json) -> None:
     """Models that measure distances standardized only when asked to."""
     for settings in (scene["settings"], scene.get("drawn_settings"), *(pin["settings"] for pin in _pins(scene))):
@@ -130,13 +142,17 @@ def _keep_threshold_sweeps(step: Json, tables: Sequence[Table]) -> None:
 
 
 def _is_reference_second(held: Json, table: Table, data: Json, columns: Json) -> bool:
-    """Of two classes among the training rows."""
-    if held.get("reference") is None or columns["target"] is None:
-        return False
+    return held.get("reference") is not None and _classes(table, data, columns)[1:] == [held["reference"]]
+
+
+def _classes(table: Table, data: Json, columns: Json) -> list[str]:
+    """Those among the training rows."""
+    if columns["target"] is None:
+        return []
     target = target_column(Columns(columns["target"], (), response=columns.get("response")), table)
     trains = (table.sets.values == TRAIN) & ~table.rows_with(data.get("left_out", ())) & ~np.isnan(target.values)
     trains &= ruled_in(table, data.get("where", ""))
-    return in_label_order(map(target.text, np.unique(target.values[trains])))[1:] == [held["reference"]]
+    return in_label_order(map(target.text, np.unique(target.values[trains])))
 
 
 def _complement(probability: float) -> float:

@@ -65,3 +65,12 @@ def test_annotations_of_version_2_stay_on_the_axes_that_they_were_made_on():
 
     assert migrated(["a", "log(b)"])["options"]["pairs"] == [("x", "a"), ("y", "b")]
     assert migrated(["actual y", "predicted"])["annotations"] == [{"at": [2, 1], "axes": ["predicted y", "actual y"]}]
+
+
+@pytest.mark.parametrize(("labels", "at", "axis"), [("aab", [2, 4], "β of x"), ("abc", [1, 2], "β of x (b)")])
+def test_an_annotation_in_the_weight_space_of_two_classes_follows_the_weights(labels, at, axis):
+    note = {"at": [1, 2], "view": "weight-space", "axes": ["β of x (b)"] * 2}
+    scene = {"settings": {"model": "svm"}, "data": {"table": 0}, "columns": {"target": "y", "features": ["x"]}}
+    scene["display"] = {"annotations": [note]}
+    migrate({"steps": [{"scene": scene}]}, 2, [table_of({"x": [1.0, 2, 3], "y": list(labels)})])
+    assert (note["at"], note["axes"]) == (at, [axis] * 2)

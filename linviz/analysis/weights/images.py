@@ -8,6 +8,7 @@ from linviz.analysis.data.unlabeled import centers, components
 from linviz.analysis.fitting.fit import fit, predictions, training_for
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution
+from linviz.analysis.weights.two_classes import shown_vectors, shown_weights
 from linviz.base.notices import Refusal
 from linviz.base.numbers import percent
 from linviz.base.pacing import checkpoint
@@ -54,8 +55,9 @@ def templates(source: Job, request: FitRequest) -> Gallery:
     expansion = solution.features.expansion
     if (expansion.basis, expansion.degree) != ("polynomial", 1):
         raise Refusal("A template has one weight per pixel. Choose the polynomial basis at degree 1.")
-    names = fit(request).vector_names
-    return _signed(solution.weights.reshape(-1, len(names))[int(expansion.has_ones) :].T, list(names))
+    names, classes = fit(request).vector_names, fit(request).classes
+    weights = shown_weights(solution.weights.reshape(-1, len(names)), classes)
+    return _signed(weights[int(expansion.has_ones) :].T, list(shown_vectors(names, classes)))
 
 
 @analysis

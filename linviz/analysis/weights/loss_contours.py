@@ -96,7 +96,10 @@ def _summed(solution: Solution, problem: Problem, pair: Pair, rows: Indices | sl
         assert loss is not None
         # All the moves at once, as one long problem whose design is the scores themselves.
         moved = np.tile(scores, (len(moves), 1))
-        moved[:, pair.vector] += changes.ravel()
+        if pair.is_difference:
+            moved += np.outer(changes, (-0.5, 0.5))
+        else:
+            moved[:, pair.vector] += changes.ravel()
         stacked = Problem(moved, np.tile(target, len(moves)), classes=problem.classes)
         margins = loss.margins(stacked, settings, np.eye(scores.shape[1]))
         by_row = loss.curve(settings)(margins).reshape(len(moves), len(target), -1).sum(axis=2)

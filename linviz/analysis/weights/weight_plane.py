@@ -12,6 +12,7 @@ from linviz.analysis.fitting.training import Solution
 from linviz.analysis.weights.equation import design_terms
 from linviz.analysis.weights.path import knots, path_curves, weights_along
 from linviz.analysis.weights.term_colors import term_colors
+from linviz.analysis.weights.two_classes import shown_vectors
 from linviz.base.notices import Refusal
 from linviz.base.pacing import checkpoint
 from linviz.catalog.common import OPTIONAL_LAMBDA
@@ -35,6 +36,8 @@ class PairChoice(NamedTuple):
 class Pair(NamedTuple):
     columns: tuple[int, int]
     vector: int
+    is_difference: bool
+    """Whether they are the second class's weights less the first's, which is all that decides between two."""
     names: tuple[str, str]
     colors: tuple[str, str]
     penalized: tuple[bool, bool]
@@ -42,7 +45,8 @@ class Pair(NamedTuple):
     """How many weights are held at the solution."""
 
     def of(self, weights: Array) -> Vector:
-        return np.asarray(weights.reshape(len(weights), -1)[self.columns, self.vector])
+        both = weights.reshape(len(weights), -1)[list(self.columns)]
+        return np.asarray(both[:, 1] - both[:, 0] if self.is_difference else both[:, self.vector])
 
 
 class Trail(NamedTuple):
@@ -81,13 +85,15 @@ def weight_pair(request: FitRequest, pair_choice: PairChoice) -> Pair:
     wanted = [None if column is None or column >= width else column for column in (pair_choice.across, pair_choice.up)]
     across = next(column for column in (wanted[0], *usual) if column is not None and column != wanted[1])
     up = next(column for column in (wanted[1], *usual[::-1]) if column is not None and column != across)
-    classes = request.model.vector_names(trained.problem, request.settings)
+    vectors = request.model.vector_names(trained.problem, request.settings)
+    classes = shown_vectors(vectors, trained.problem.classes)
     vector = classes.index(pair_choice.label) if pair_choice.label in classes else max(len(classes) - 1, 0)
     terms = design_terms(trained.features, input_names(request.sample))
     whose = f" ({classes[vector]})" if len(classes) > 1 else ""
     names, others = (terms[across] + whose, terms[up] + whose), width * max(len(classes), 1) - 2
     colors = term_colors(request.sample, trained.features.expansion)
-    return Pair((across, up), vector, names, (colors[across], colors[up]), (across >= first, up >= first), others)
+    penalized = across >= first, up >= first
+    return Pair((across, up), vector, classes != vectors, names, (colors[across], colors[up]), penalized, others)
 
 
 @analysis

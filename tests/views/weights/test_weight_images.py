@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from linviz.analysis.fitting.fit import fit
+from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import toggle_test
 from linviz.scene.points import move_to_set
 from linviz.scene.tables.table import TEST
@@ -78,3 +80,11 @@ def test_test_images_stay_hidden_until_revealed():
 )
 def test_what_is_no_picture_gets_a_sentence(scene, words):
     assert words in draw(scene, "weight-images").one(Note).text
+
+
+def test_two_classes_have_one_template():
+    cells = {f"p{index}": PIXELS[:, index] for index in range(16)}
+    labels = {"label": np.where(LABELS == 0, "b", "a")}
+    scene = scene_with(cells | labels, "softmax", features=cells, lam=1.0)
+    first, second = fit(FitRequest.of(scene)).solution.weights[1:].T
+    np.testing.assert_allclose(images(scene, "diverging"), (second - first).reshape(1, 4, 4))

@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 
 from linviz.analysis.fitting.fit import fit, training_for
+from linviz.analysis.weights.bowl import bowl
 from linviz.base.notices import Refusal
 from linviz.jobs.requests import FitRequest
 from linviz.scene.sources import regenerate
 from linviz.scene.tables.table import TRAIN, VALIDATION
 from linviz.views.marks import Grip, Handle, Line, Note, Points
 from linviz.views.registry import view_named
+from linviz.views.view import Context
+from linviz.views.weights.weight_choice import chosen_pair
 from tests.scenes import scene_with
 from tests.views.drawn import cells, draw, scene_from, vertices, with_options
 
@@ -135,3 +138,21 @@ def test_degenerate_planes_get_a_sentence():
         plane(scene_from("line", "ridge", degree=0))
     assert "shrunk to nothing" in plane(scene_from("correlated", "lasso", lam=1e4)).one(Note).text
     assert "no ball" in plane(scene_from("correlated", "best-subset", lam=1e-9)).one(Note).text
+
+
+@pytest.mark.parametrize("model", ["softmax", "svm"])
+def test_two_classes_have_one_plane_of_the_difference_of_their_weights(model):
+    scene = scene_from("two-blobs", model, lam=5.0)
+    drawn, request = plane(scene), FitRequest.of(scene)
+    result, problem = fit(request), training_for(request).problem
+    weights = result.solution.weights
+    assert vertices(drawn.one(Points, color="fit", alpha=1.0))[0] == pytest.approx(weights[1:, 1] - weights[1:, 0])
+
+    def cost(point, part):
+        mirrored = np.vstack([weights[0], np.outer(point, (-0.5, 0.5))])
+        return part.value(problem, result.solution.settings, mirrored)
+
+    for point in vertices(drawn.one(Line, label="loss"))[::9]:
+        assert cost(point, request.model.loss) == pytest.approx(result.loss, rel=0.03)
+    for *point, height in bowl(request, chosen_pair(Context.of(scene))).mesh[-1, ::9]:
+        assert cost(point, request.model.loss) + cost(point, request.model.penalty) == pytest.approx(height)
