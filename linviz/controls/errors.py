@@ -13,7 +13,6 @@ from linviz.analysis.statistics.held_out import guessing, held_out_error, set_er
 from linviz.analysis.text.model_names import model_names
 from linviz.base.notices import Refusal
 from linviz.base.numbers import count_of, number
-from linviz.catalog.model import Task
 from linviz.jobs.requests import FitRequest
 from linviz.scene.pins import compared_models, current_model, is_same_model, make_current
 from linviz.scene.scene import Pin, Scene
@@ -52,16 +51,8 @@ class ErrorSummary(NamedTuple):
     """That in brief, in the place of a missing number."""
 
 
-def _measure(task: Task, scoring: Scoring) -> str:
-    return "log loss" if scoring == "log-loss" else error_name(task)
-
-
-def _text(task: Task, scoring: Scoring, error: float) -> str:
-    return number(error) if scoring == "log-loss" else error_text(task, error)
-
-
 def _r2_text(r2: float | None) -> str:
-    return "undefined" if r2 is None else f"< {number(LOWEST_R2, 1)}" if r2 < LOWEST_R2 else number(round(r2, 3))
+    return "none: y constant" if r2 is None else f"< {number(LOWEST_R2, 1)}" if r2 < LOWEST_R2 else number(round(r2, 3))
 
 
 def error_summary(context: Context) -> ErrorSummary:
@@ -73,7 +64,9 @@ def error_summary(context: Context) -> ErrorSummary:
         guess, scoring, note = None, "error", str(refusal)
 
     def line(error: float, aside: str, sign: str = "") -> ErrorLine:
-        return ErrorLine(sign + _text(task, scoring, error), math.sqrt(error) if task == "regression" else error, aside)
+        return ErrorLine(
+            sign + error_text(task, error, scoring), math.sqrt(error) if task == "regression" else error, aside
+        )
 
     def of_set(name: str, by: Scoring) -> float:
         is_counted = by == "error"
@@ -88,7 +81,10 @@ def error_summary(context: Context) -> ErrorSummary:
     if task == "regression":
         second, asides = ("median", medians) if medians else ("R²", {k: _r2_text(v.r2) for k, v in scores.items()})
     elif other != scoring:
-        second, asides = _measure(task, other), {name: _text(task, other, of_set(name, other)) for name in scores}
+        second, asides = (
+            error_name(task, other),
+            {name: error_text(task, of_set(name, other), other) for name in scores},
+        )
     else:
         second, asides = "", {}
     is_validated = guess is not None and guess.method == "validation"
@@ -97,7 +93,7 @@ def error_summary(context: Context) -> ErrorSummary:
     }
     lines = {shown: line(of_set(name, scoring), asides.get(name, "")) for name, shown in names.items()}
     if guess:
-        aside = _text(task, other, guess.errors[other]) if other != scoring else ""
+        aside = error_text(task, guess.errors[other], other) if other != scoring else ""
         lines[GUESSING] = line(guess.errors[scoring], aside)
     if guess and not is_validated and context.shows_the_fit:
         try:
@@ -106,8 +102,6 @@ def error_summary(context: Context) -> ErrorSummary:
             lines[HELD_OUT] = line(now.error, aside, "" if now.is_exact else "≈")
         except Refusal as refusal:
             note = f"No held-out error: {refusal}"
-    if any(one.aside == "undefined" for one in lines.values()):
-        note = "R² is undefined on rows whose targets are all the same."
     if any("∞" in (one.text, one.aside) for one in lines.values()) and task == "classification":
         note = "The log loss is infinite because a row's own class gets probability 0."
     lack = (
@@ -115,7 +109,7 @@ def error_summary(context: Context) -> ErrorSummary:
     )
     if context.hides_numbers:
         lines, note = dict.fromkeys(lines, ErrorLine(MASK)), ""
-    return ErrorSummary(_measure(task, scoring), second, guess.method if guess else "", lines, note, lack)
+    return ErrorSummary(error_name(task, scoring), second, guess.method if guess else "", lines, note, lack)
 
 
 def _crossed_aside(context: Context, second: str, other: Scoring, error: float, variance: float) -> str:
@@ -125,7 +119,7 @@ def _crossed_aside(context: Context, second: str, other: Scoring, error: float, 
     if not second or context.in_gesture:
         return "…" if second else ""
     found = held_out_error(context.request, folds_of(context.scene), other)
-    return number(math.sqrt(found.median)) if second == "median" else _text(context.scene.task, other, found.error)
+    return number(math.sqrt(found.median)) if second == "median" else error_text(context.scene.task, found.error, other)
 
 
 class ModelLine(NamedTuple):
@@ -177,7 +171,7 @@ def model_list(context: Context) -> ModelList:
         return ModelList("", tuple(line._replace(refusal=str(refusal)) for line in lines))
 
     def text(error: float) -> str:
-        return MASK if context.hides_numbers else _text(scene.task, scoring, error)
+        return MASK if context.hides_numbers else error_text(scene.task, error, scoring)
 
     def cells(request: FitRequest) -> Iterator[tuple[str, str]]:
         yield "train", text(set_error(request, TRAIN, scoring) or 0.0)
@@ -195,7 +189,7 @@ def model_list(context: Context) -> ModelList:
         except Refusal as refusal:
             lines[at] = lines[at]._replace(refusal=str(refusal))
     lines.append(ModelLine(GUESSING, "muted", {HELD_OUT: text(guess.errors[scoring])}))
-    title = f"{_measure(scene.task, scoring)} on the same {count_of(guess.rows, 'row')}"
+    title = f"{error_name(scene.task, scoring)} on the same {count_of(guess.rows, 'row')}"
     return ModelList(title[0].upper() + title[1:], tuple(lines))
 
 

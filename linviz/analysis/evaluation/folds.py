@@ -22,7 +22,7 @@ Losses: TypeAlias = dict[Scoring, Vector]
 class Rounds(NamedTuple):
     sizes: Vector
     errors: Vector
-    """The mean squared error, or the error rate, on each held-out fold."""
+    """The mean loss on each held-out fold."""
 
     @property
     def pooled(self) -> float:
@@ -58,11 +58,11 @@ def fold_sizes(sample: Sample, folds: Folds) -> Vector:
 
 
 @analysis
-def rounds(request: FitRequest, folds: Folds) -> Rounds:
+def rounds(request: FitRequest, folds: Folds, scoring: Scoring = "error") -> Rounds:
     training_for(request)  # data that cannot be fitted whole is refused in its own words
     rows = usable_rows(request.sample)
     parts = held_out_sets(rows, folds)[0]
-    errors = np.array([fold_losses(request, rows, part)["error"].mean() for part in counted(parts)])
-    if not np.isfinite(errors).all():
+    errors = np.array([fold_losses(request, rows, part)[scoring].mean() for part in counted(parts)])
+    if scoring == "error" and not np.isfinite(errors).all():
         raise Refusal("The held-out error overflows in some round.")
     return Rounds(fold_sizes(request.sample, folds), errors)

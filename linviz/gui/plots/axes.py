@@ -2,6 +2,7 @@
 
 import html
 import math
+from itertools import pairwise
 from typing import Any
 
 import pyqtgraph as pg
@@ -15,7 +16,7 @@ from linviz.gui.plots.images import color_map
 from linviz.gui.plots.projection import Scale
 from linviz.gui.plots.style import LINE, Style
 from linviz.scene.tables.table import date_text
-from linviz.views.axes import Axis, tick_texts
+from linviz.views.axes import Axis, round_step, tick_texts
 from linviz.views.marks import ColorBar
 
 Levels = list[tuple[float | None, list[float]]]
@@ -51,12 +52,20 @@ class NumberAxis(pg.AxisItem):
         self.setRange(*scale.range)
         self.setVisible(axis.is_drawn)
 
+    def fit_names(self, length: float) -> None:
+        """Ticks that are names shrink a little before one gives way to its neighbor."""
+        widths = [text_width(text, self.zoom) for _, text in self.shown.axis.ticks or ()]
+        needed = max(((one + other) / 2 for one, other in pairwise(widths)), default=1) or 1
+        room = length / max(len(widths), 1) - 8
+        size = next((size for size in LABEL_SIZES if size * needed <= room), LABEL_SIZES[-1])
+        self.setStyle(tickFont=plot_font(self.zoom * size))
+
     def widest_label(self, length: float) -> float:
         if self.shown.axis.ticks is not None:
             texts = [text for _, text in self.shown.axis.ticks]
         else:
-            step, values = self.tickValues(self.range[0], self.range[1], max(length, 1))[0]
-            texts = self.tickStrings(values, 1, step)
+            levels = self.tickValues(self.range[0], self.range[1], max(length, 1))
+            texts = [text for step, values in levels for text in self.tickStrings(values, 1, step)]
         return max((text_width(text, self.zoom) for text in texts), default=0)
 
     def setRange(self, mn: float, mx: float) -> None:
@@ -64,6 +73,8 @@ class NumberAxis(pg.AxisItem):
 
     def tickSpacing(self, minVal: float, maxVal: float, size: float) -> list[tuple[float, float]]:
         step = super().tickSpacing(minVal, maxVal, size)[0][0]
+        if self.orientation != "bottom" and size > 80 and maxVal // step + -minVal // step < 2:
+            step = round_step(step / 2.5)  # two numbers do not show whether a scale is even
         return [(max(step, 1) if self.logMode or self.shown.axis.scale == "integer" else step, 0)]
 
     def tickValues(self, minVal: float, maxVal: float, size: float) -> Levels:
@@ -72,8 +83,9 @@ class NumberAxis(pg.AxisItem):
         if axis.scale == "symlog" and max(map(abs, values)) > 10**NARROW * axis.threshold:
             return [(None, axis.straighten(axis.signed_decades(*values, size / 30)).tolist())]
         if self.logMode and high - low > NARROW:
-            decades, between = super().tickValues(low, high, size)
-            return [decades, between] if 35 * (high - low) < size / 3 else [decades]
+            decades, (_, between) = super().tickValues(low, high, size)
+            is_roomy = high - low < min(3.5, size / (105 if self.orientation == "bottom" else 50))
+            return [decades, (None, [at for at in between if is_roomy and f"{10**at:.0e}"[0] in "25"])]
         self.logMode = False
         step, even = super().tickValues(*values, size)[0]
         if self.orientation == "bottom" and even and text_width(tick_texts(even, step)[-1]) > WIDEST_LABEL:
@@ -87,7 +99,7 @@ class NumberAxis(pg.AxisItem):
         if spacing is not None and not (self.logMode and high - low > NARROW):
             return tick_texts(numbers, spacing)
         if self.logMode and spacing is None:  # between the decades
-            return [number(one) if f"{one:.0e}"[0] in "25" and high - low < 3.5 else "" for one in numbers]
+            return [number(one) for one in numbers]
         if all(1e-3 <= abs(one) <= 1e3 for one in (round(one, 12) for one in numbers) if one):
             return [number(one) for one in numbers]
         powers = [power_of_ten(round(math.log10(abs(one)))) if one else "0" for one in numbers]

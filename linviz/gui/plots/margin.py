@@ -1,7 +1,9 @@
 """The names of curves, in a column beside the plot, each with a leader line to its curve."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF
@@ -14,12 +16,13 @@ from linviz.gui.plots.labels import LINE_HEIGHT, Placed, Words
 from linviz.gui.plots.projection import Projection
 from linviz.views.marks import Margin, MarginLabel, Mark
 
-LEADER = 15
+LEADER = 12
 """Pixels from the plot's edge to the names."""
 PITCH = 16.0
 SMALLEST_TYPE = 0.82
 WIDEST_SHARE = 0.3
 """Of the whole plot."""
+UNIT = re.compile(r" \([^()]*\)$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,20 +48,31 @@ def placed_in_margin(labels: Sequence[MarginLabel], side: str, width: float, on:
     kept = np.flatnonzero((ends >= rect.top()) & (ends <= rect.bottom()))[: int(room / (PITCH * SMALLEST_TYPE * zoom))]
     if not len(kept):
         return
-    widest = max(text_width(displayed(labels[index].text), zoom, True) for index in kept)
+    names = [label.text for label in labels]
+    widest = max(text_width(displayed(names[index]), zoom, True) for index in kept)
     narrowed = max((width - LEADER * zoom) / max(widest, 1) - 0.02, SMALLEST_TYPE)
     size = round(min(1.0, room / (PITCH * zoom * len(kept)), narrowed), 2)
+    bare = [UNIT.sub("", name) for name in names]
+    if widest * size > width - LEADER * zoom and len(set(bare)) == len(set(names)):
+        names = bare
     kept = kept[np.argsort(ends[kept], kind="stable")]
     heights = _spread(ends[kept], PITCH * size * zoom, rect.center().y() - room / 2, room)
     edge, outward = (rect.right(), 1) if side == "right" else (rect.left(), -1)
     # In a steady order, so that each name stays with its item.
     for index, height in sorted(zip(kept, heights, strict=True), key=lambda pair: labels[pair[0]].text):
         label = labels[index]
-        text = elided(displayed(label.text), width - LEADER * zoom, size * zoom, label.bold, in_middle=True)
+        text = _abbreviated(displayed(names[index]), width - LEADER * zoom, size * zoom)
         words = Words(text, text_width(text, size * zoom, label.bold), size, label.bold)
         left = edge + LEADER * zoom if outward > 0 else edge - LEADER * zoom - words.width
         yield Placed(QPointF(left, height - LINE_HEIGHT * size * zoom / 2), words, color=label.color, alpha=label.alpha)
         yield Leader(QLineF(edge, ends[index], edge + outward * (LEADER - 3) * zoom, height), color=label.color)
+
+
+def _abbreviated(name: str, width: float, size: float) -> str:
+    """Names often differ in just one word, so each word keeps its start: “pet.len.” and “pet.wid.”."""
+    cuts = (re.sub(rf"([^\W\d_]{{{kept}}})[^\W\d_]{{2,}}[ _]?", r"\1.", name) for kept in range(12, 1, -1))
+    fitting = (cut for cut in chain([name], cuts) if text_width(cut, size, True) <= width)
+    return next(fitting, None) or elided(name, width, size, True, in_middle=True)
 
 
 def _spread(wanted: Vector, pitch: float, start: float, room: float) -> Vector:

@@ -22,6 +22,7 @@ from linviz.views.marks import Band, Handle, Line, Mark, Note, Points, Rule, Tex
 from linviz.views.parts.captions import error_name, error_text
 from linviz.views.parts.held_out import held_out_now, on_curve
 from linviz.views.parts.knobs import knob_axis, knob_line, knob_value
+from linviz.views.parts.page import CHARACTER
 from linviz.views.parts.rows import SET_FILLS, SET_SYMBOLS
 from linviz.views.parts.tuning import (
     curve_for,
@@ -103,7 +104,7 @@ def _wide_axis(context: Context, curve: ErrorCurve) -> Axis | None:
     low = min((one for one in (train, trains[curve.best], best) if one > floor), default=floor)
     low = low if train > floor else low / 3
     span = max(high / low, WIDELY)
-    name = "RMSE" if context.scene.task == "regression" else "log loss"
+    name = error_name(context.scene.task, curve.scoring)
     return Axis(f"{name}, log scale", float(low / span**0.2), float(high * span**0.5), "log")
 
 
@@ -158,7 +159,7 @@ def _floor(context: Context) -> Iterator[Mark]:
         yield from noise_floor(context.scene)
 
 
-def side_names(parameter: Parameter[Value]) -> Iterator[Mark]:
+def side_names(parameter: Parameter[Value]) -> Iterator[Text]:
     left, right = parameter.sides[:: simplicity(parameter)]
     yield Text(0, 1, f"← {left}", (0, 0), (5, 1), in_frame=(True, True), color="muted")
     yield Text(1, 1, f"{right} →", (1, 0), (-5, 1), in_frame=(True, True), color="muted")
@@ -227,21 +228,37 @@ def _current_dots(context: Context) -> Iterator[Mark]:
             yield Points([x], [y], SET_SYMBOLS[row_set], 10, SET_FILLS[row_set], color=color)
 
 
+def _clearest(context: Context, choices: list[Text]) -> Text:
+    """Of the places for one text, the first that covers least of the two curves and of the knob's line."""
+    view, curve, along = context.viewport, _curve(context), np.linspace(0, 1, 200)
+    known, knob = view.x.share(curve.values), view.x.share(knob_value(context, swept(context.scene)))
+    heights = [np.interp(along, known, view.y.share(_heights(context, one))) for one in (curve.train, curve.validation)]
+    across = view.width * np.concatenate([along, along, np.full(20, knob)])
+    down = view.height * (1 - np.concatenate([*heights, along[::10]]))
+
+    def covered(text: Text) -> int:
+        x, y = (text.x, text.y) if all(text.in_frame) else (view.x.share(text.x), view.y.share(text.y))
+        width, height = CHARACTER * len(text.text), 16
+        left = max(min(x * view.width + text.offset[0] - text.anchor[0] * width, view.width - width), 0)
+        top = max(min((1 - y) * view.height + text.offset[1] - text.anchor[1] * height, view.height - height), 0)
+        return int(((across > left) & (across < left + width) & (down > top - 2) & (down < top + height + 2)).sum())
+
+    return min(choices, key=covered)
+
+
 def _labels(context: Context) -> Iterator[Mark]:
     """Each curve is named beside its dot, with the error there unless that is an estimate. Later text gives way."""
     parameter, curve = swept(context.scene), _curve(context)
     is_rate = context.scene.task == "classification" and curve.scoring == "error"
     names = {"train": "train", "validation": "held out" if curve.method == "leave-one-out" else curve.method}
     for x, y, error, color in _current_places(context):
-        is_left = bool(context.viewport.x.share(x) > 0.6)
-        is_above = color == "validation"  # clear of the star, which is the curve's lowest point
         value = "" if context.rough or context.in_gesture else percent(error / 100) if is_rate else number(error)
-        anchor, offset = (float(is_left), float(is_above)), (-7 if is_left else 7, -5 if is_above else 0)
-        yield Text(x, y, f"{names[color]} {value}".strip(), anchor, offset, True, color=color)
-    if _may_descend(context, curve):
-        yield Text(0, 1, "← underfits", (0, 0), (5, 1), in_frame=(True, True), color="muted")
-    else:
-        yield from side_names(parameter)
+        text = Text(x, y, f"{names[color]} {value}".strip(), bold=True, color=color)
+        up = 1 if color == "validation" else -1  # away from the other curve
+        places = [((left, 0.5 + up / 2), (7 - 14 * left, -up * rise)) for rise in (5, 14) for left in (0, 1)]
+        yield _clearest(context, [replace(text, anchor=anchor, offset=offset) for anchor, offset in places])
+    for side in list(side_names(parameter))[: 1 if _may_descend(context, curve) else 2]:
+        yield _clearest(context, [replace(side, y=height) for height in (1, 0, 0.3)])
     if (degree := _interpolation(context, curve)) is not None:
         height = 1 if _may_descend(context, curve) else 0.5
         yield Text(degree, height, "terms = points", (0, 0), (4, 1), in_frame=(False, True), color="muted")
@@ -271,9 +288,7 @@ def _hovered(context: Context) -> Iterator[Mark]:
     index = _hovered_index(context, curve)
     value, error = float(curve.values[index]), float(curve.validation[index])
     yield Rule(x=value, dashed=True, color="accent")
-    score = f"{error_name(scene.task)} {error_text(scene.task, error)}"
-    if curve.scoring == "log-loss":
-        score = f"log loss {number(error) if np.isfinite(error) else 'infinite'}"
+    score = f"{error_name(scene.task, curve.scoring)} {error_text(scene.task, error, curve.scoring)}"
     text = f"{swept(scene).short} = {number(value)}: {score}"
     yield Text(value, 1, text, (0.5, 0), (0, 18), in_frame=(False, True), boxed=True)
 

@@ -16,7 +16,7 @@ from linviz.scene.tables.table import TRAIN
 from linviz.views.marks import Boxes, Mark
 from linviz.views.parts.captions import error_name, error_text
 from linviz.views.parts.page import CHARACTER, Box, Page, fitting
-from linviz.views.parts.tuning import DEAL_AGAIN, FOLD, FOLDS_ONLY, crossed_folds
+from linviz.views.parts.tuning import DEAL_AGAIN, FOLD, FOLDS_ONLY, crossed_folds, scoring_of
 from linviz.views.view import Button, Context, Frame, Layer, View, option
 
 MOST_LINES = 10
@@ -95,16 +95,17 @@ def _key(context: Context) -> Iterator[Mark]:
 
 def _errors(context: Context) -> Iterator[Mark]:
     at, task = Layout(context), context.scene.task
-    page, found = at.page, rounds(context.request, crossed_folds(context.scene))
+    scoring = scoring_of(context.scene, context.request)
+    page, found = at.page, rounds(context.request, crossed_folds(context.scene), scoring)
     right, count = page.box.right, len(at.sizes)
-    yield page.text(right, page.box.top + 8 * at.size, error_name(task).split()[0], 1, at.size, "validation")
+    yield page.text(right, page.box.top + 8 * at.size, error_name(task, scoring), 1, at.size, "validation")
     for index, line in at.lines.items():
         if at.is_done(index) and at.has_text(index):
-            text, size = error_text(task, found.errors[index]), max(at.line_size, 0.7)
+            text, size = error_text(task, found.errors[index], scoring), max(at.line_size, 0.7)
             yield page.text(right, line.top + line.height / 2, text, 1, size, "validation", index + 1 == at.current)
     y, room = at.grid.bottom + 12 * at.size, page.box.width
     if at.is_done(count - 1):
-        pooled = error_text(task, found.pooled)
+        pooled = error_text(task, found.pooled, scoring)
         wordings = (f"pooled over all {count:,} rounds: {pooled}", f"pooled: {pooled}")
         yield page.text(right, y, fitting(room, 1.15 * at.size, *wordings), 1, at.size, "validation", True)
     else:

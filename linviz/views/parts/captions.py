@@ -2,6 +2,7 @@
 
 import math
 
+from linviz.analysis.evaluation.validation import Scoring
 from linviz.analysis.text.model_names import in_a_sentence, model_names, setting_text
 from linviz.base.numbers import number, percent
 from linviz.catalog import model_named, resolve
@@ -51,12 +52,14 @@ def pin_names(scene: Scene) -> list[str]:
     ]
 
 
-def error_name(task: Task) -> str:
-    return "error rate" if task == "classification" else "RMSE"
+def error_name(task: Task, scoring: Scoring = "error") -> str:
+    return "log loss" if scoring == "log-loss" else "error rate" if task == "classification" else "RMSE"
 
 
-def error_text(task: Task, error: float) -> str:
-    """From a mean squared error or an error rate."""
+def error_text(task: Task, error: float, scoring: Scoring = "error") -> str:
+    """From a mean squared error, an error rate or a log loss."""
+    if scoring == "log-loss":
+        return number(error)
     return percent(error) if task == "classification" else number(math.sqrt(error))
 
 

@@ -209,7 +209,7 @@ def _skyline(context: Context, bars: Bars) -> Iterator[Mark]:
         low, high = np.minimum.reduceat(values, starts).clip(max=0), np.maximum.reduceat(values, starts).clip(min=0)
         drawn = high > low
         yield Line(*Line.between(x[starts][drawn], low[drawn], x[starts][drawn], high[drawn]), 1.0, color=color)
-    peaks = _peaks(context, bars)
+    peaks, across = _peaks(context, bars), context.viewport.x.share(bars.places) * context.viewport.width
     if len(bars.values) > MOST_NAMED:
         # In a sparse fit every weight gets a dot, since a tiny one could not be told from 0.
         dotted = kept if len(kept := np.flatnonzero(bars.values)) <= min(MOST_DOTTED, len(bars.values) / 2) else peaks
@@ -217,7 +217,15 @@ def _skyline(context: Context, bars: Bars) -> Iterator[Mark]:
     for index in peaks:
         side = 1 if bars.values[index] > 0 else -1
         name, color = shortened(bars.term(index), 18), "ink" if bars.classes else bars.colors[index]
-        yield Text(bars.places[index], bars.values[index], name, (0.5, 0.5 + side / 2), (0, -3 * side), color=color)
+        taller = across[side * bars.values > side * bars.values[index]] - across[index]
+        width = CHARACTER * _breadth(name)
+        # Centered, or else to the side where no taller bar stands. The pointer names those that find no room.
+        for anchor in (0.5, 0.15, 0.85, 0.0, 1.0):
+            left = np.clip(across[index] - anchor * width, 0, max(context.viewport.width - width, 0)) - across[index]
+            if len(across) > MOST_NAMED or not ((taller > left - 3) & (taller < left + width + 3)).any():
+                at = bars.places[index], bars.values[index]
+                yield Text(*at, name, (anchor, 0.5 + side / 2), (0, -3 * side), color=color)
+                break
 
 
 def _marks(context: Context) -> Iterator[Mark]:

@@ -54,6 +54,8 @@ class FoldedEquation(QWidget):
         whole = "\n".join([*_first(written.lines(most), "scores"), *definitions])
         can_open = not self._fits(whole)
         self._show(title, self._folded(written) if can_open and not self.is_open else whole, can_open)
+        if can_open and not self.is_open and len(written.sides) > FOLDED_LINES:
+            self.hint.setText(f"▸ all {len(written.sides):,} scores")
 
     def _show(self, title: str, text: str, can_open: bool) -> None:
         self.title.setText(title.upper())
@@ -72,6 +74,7 @@ class FoldedEquation(QWidget):
             if self._fits(text := written.lines(most)[0]):
                 return text
         metrics, lines = self.text.fontMetrics(), written.lines(FOLDED_TERMS)[:FOLDED_LINES]
+        lines = lines if lines[1:] else lines[0].replace(" = ", " =\n", 1).split("\n")[:FOLDED_LINES]
         return "\n".join(metrics.elidedText(line, Qt.TextElideMode.ElideRight, self._width) for line in lines)
 
     @property

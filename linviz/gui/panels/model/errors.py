@@ -4,7 +4,6 @@ import html
 import math
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import accumulate
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPolygonF, QTextDocument
@@ -29,9 +28,11 @@ from linviz.worker.scheduler import Pending
 
 SPARE_SECONDS = 0.002
 """Of a frame of a drag, for analyses that no plot needs. What takes longer goes to the worker."""
-LINE, GAP = 17, 3
-BARS = {"train": 9, HELD_OUT: 9, GUESSING: 3}
-"""How thick each is."""
+LINE, THICKNESS, GAP = 17, 8, 3
+PITCH = LINE + THICKNESS + GAP
+BELOW = 6
+"""The room above and under the rule that sets the bars apart from the controls."""
+BARS = ("train", HELD_OUT, GUESSING)
 SMALL = 0.85
 GUESSING_AT = 0.7
 """The share of the width at which guessing lies. That scale holds still as the knobs turn."""
@@ -105,6 +106,7 @@ class VerdictLine(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, (headline, reason, tone) = self._session.theme, self.verdict
+        reason = reason.replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}")
         opening = f'<b style="color: {theme.text_color(VERDICT_COLORS[tone]).name()}">{html.escape(headline)}:</b>'
         rest = f'<span style="color: {theme.text_color("ink").name()}">{html.escape(displayed(reason))}.</span>'
         self._text.setHtml(f"{opening} {rest}")
@@ -133,7 +135,7 @@ class ErrorBars(QWidget):
         if not is_supervised(context.scene.task):
             return
         self._has_test = bool((context.scene.data.table.sets.values == TEST).any())
-        self.setFixedHeight((4 + self._has_test) * LINE + sum(BARS.values()) + len(BARS) * GAP)
+        self.setFixedHeight((1 + self._has_test) * LINE + len(BARS) * PITCH + 2 * BELOW - GAP)
         summary = ErrorSummary()
         with self._fader.refreshing(), suppress(Refusal):  # the verdict's line says why
             summary = error_summary(context)
@@ -149,8 +151,7 @@ class ErrorBars(QWidget):
 
     def _tops(self) -> dict[str, float]:
         """Of each line, under that of the headings."""
-        heights = accumulate((LINE + thickness + GAP for thickness in BARS.values()), initial=float(LINE))
-        return dict(zip([*BARS, "test"] if self._has_test else BARS, heights, strict=False))
+        return {name: LINE + index * PITCH for index, name in enumerate(BARS + ("test",) * self._has_test)}
 
     def _texts(self) -> Iterator[tuple[Written, str]]:
         """Each with its color."""
@@ -186,22 +187,21 @@ class ErrorBars(QWidget):
                 painter.setPen(self._session.theme.text_color(color))
                 painter.drawText(written.box, written.alignment | Qt.TextFlag.TextDontClip, written.text)
             tops = self._tops()
-            for name, thickness in BARS.items():
-                self._paint_bar(painter, QRectF(0, tops[name] + LINE, self.width(), thickness), name)
+            for name in BARS:
+                self._paint_bar(painter, QRectF(0, tops[name] + LINE, self.width(), THICKNESS), name)
+            painter.fillRect(0, self.height() - BELOW // 2, self.width(), 1, self._session.theme.color("faint"))
 
     def _paint_bar(self, painter: QPainter, track: QRectF, name: str) -> None:
-        """One that outruns its track ends in an arrowhead."""
+        """No track is drawn, or it would look like a slider. One that outruns the panel ends in an arrowhead."""
         theme, lines = self._session.theme, self.summary.lines
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.color("grid"))
-        painter.drawRoundedRect(track, 2, 2)
         guess = lines[GUESSING].size if GUESSING in lines else 0.0
         if not 0 < guess < math.inf:
             return
         share = GUESSING_AT * lines[name].size / guess if name in lines else 0.0
-        painter.setBrush(theme.color("truth" if name == GUESSING else COLORS[name]))
+        painter.setBrush(theme.color("faint" if name == GUESSING else COLORS[name]))
         if share <= 1:
-            painter.drawRoundedRect(track.adjusted(0, 0, (share - 1) * track.width(), 0), 2, 2)
+            painter.drawRect(QRectF(0, track.top(), max(share * track.width(), 1), THICKNESS))
         else:
             neck, middle = track.right() - 12, track.center().y()
             painter.drawRect(track.adjusted(0, 0, -11, 0))
