@@ -59,7 +59,7 @@ def save(widget, name):
     picture_of(widget).quantize(256, dither=Image.Dither.NONE).save(HERE / f"{name}.png", optimize=True)
 
 
-class Film:
+class Animation:
     """Works the window with the mouse, and keeps a frame, with the pointer drawn in, after each move."""
 
     def __init__(self, window):
@@ -104,7 +104,7 @@ class Film:
 def overfitting():
     """From the opening scene: pin the fit, drag λ, take the best value, reveal the test rows."""
     window = opened(Work(opening_scene()), (1180, 780))
-    film, error = Film(window), window.stage.canvases[2]
+    animation, error = Animation(window), window.stage.canvases[2]
 
     def middle(widget):
         return widget.mapTo(window, widget.rect().center())
@@ -112,15 +112,15 @@ def overfitting():
     def on_error_plot(x, y):
         return error.viewport().mapTo(window, error.plot.projection.point(x, y).toPoint())
 
-    film.keep(1500)
-    film.click(middle(window.stage.headers[0].pin), 700)
+    animation.keep(1500)
+    animation.click(middle(window.stage.headers[0].pin), 700)
     line = next(mark for mark in error.content.marks if isinstance(mark, Rule) and mark.drag)
-    film.drag(on_error_plot(line.x, 0.06), on_error_plot(1000, 0.06))
+    animation.drag(on_error_plot(line.x, 0.06), on_error_plot(1000, 0.06))
     star = next(mark for mark in error.content.marks if isinstance(mark, Handle) and mark.label == "best")
-    film.click(on_error_plot(star.x, star.y), 1300)
+    animation.click(on_error_plot(star.x, star.y), 1300)
     window.session.edit(toggle_test)
-    film.keep(3000)
-    film.save("overfitting.gif")
+    animation.keep(3000)
+    animation.save("overfitting.gif")
     close(window)
 
 

@@ -76,18 +76,18 @@ def render(arguments: argparse.Namespace) -> None:
     if arguments.handout and suffix != ".pdf":
         raise Refusal("A handout's name must end in .pdf.")
     with _loading_qt():
+        from linviz.gui.printing.animation import Animation
         from linviz.gui.printing.figures import save_figure, start_without_window
-        from linviz.gui.printing.film import Film
         from linviz.gui.printing.handout import save_handout
         from linviz.gui.printing.page import Figure, Page, lesson_pages
     start_without_window()
     scale = float(str(SCALE.check(arguments.scale)))
     figure = Figure(int(size[1]), int(size[2]), scale, view, arguments.theme, arguments.title)
     if suffix == ".gif":
-        film = Film(replace(step, action=_played(step, arguments.play)), figure)
-        while not film.add_frame():
+        animation = Animation(replace(step, action=_played(step, arguments.play)), figure)
+        while not animation.add_frame():
             pass
-        return film.save(path)
+        return animation.save(path)
     steps = lesson.steps if suffix == ".pdf" and arguments.step is None else (step,)
     if arguments.moment:
         pages = [Page.showing(MOMENTS[arguments.moment](one), view, has_foot=not view) for one in steps]

@@ -39,7 +39,7 @@ def run_window(first: Loaded | tuple[Path, Callable[[], Loaded]], *, present: bo
     if isinstance(first, Loaded):
         window = Window(Work.of(first.opened.lesson, first.index))
         if first.opened.path and not first.opened.reading:
-            window.documents.belong_to(first.opened.path)
+            window.documents.set_source_file(first.opened.path)
         window.importer.acknowledge(first)
         window.session.set_focus(is_choosing_target=first.is_target_guessed)
     else:

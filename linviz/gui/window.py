@@ -24,7 +24,9 @@ class Window(Workspace):
         super().start(present=present)
         commands = (entry for entries in self._menus.values() for entry in entries if isinstance(entry, Command))
         typed = {sign: command.run for command in commands for sign in command.typed}
-        keys = Keys(self, typed, self.slide_show.veil, lambda: self.stage.canvases[0].setFocus(), self._take_point_key)
+        keys = Keys(
+            self, typed, self.slide_show.overlay, lambda: self.stage.canvases[0].setFocus(), self._take_point_key
+        )
         self.windowHandle().installEventFilter(keys)
 
     def _take_point_key(self, event: QKeyEvent) -> bool:

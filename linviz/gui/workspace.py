@@ -152,8 +152,8 @@ class Workspace(QMainWindow):
         self.setStyleSheet(self.session.theme.style_sheet())
 
     def escape(self) -> None:
-        if self.slide_show.veil.isVisible():
-            self.slide_show.veil.lift()
+        if self.slide_show.overlay.isVisible():
+            self.slide_show.overlay.lift()
         elif self.annotator.isVisible():
             self.annotator.toggle()
         elif self.session.focus.is_presenting:
@@ -225,7 +225,7 @@ class Workspace(QMainWindow):
         spare = min(max(self.width() - 1024, 0), 600)
         self.data_panel.setFixedWidth(196 + spare // 13)
         self.model_panel.setFixedWidth(244 + spare // 8)
-        self.slide_show.veil.setGeometry(self.rect())
+        self.slide_show.overlay.setGeometry(self.rect())
         self.session.touch()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -242,7 +242,7 @@ class Workspace(QMainWindow):
 
     def shut_down(self) -> None:
         is_slide = self.session.focus.is_presenting
-        self.preferences.geometry = self.slide_show.desk_geometry if is_slide else self.saveGeometry()
+        self.preferences.geometry = self.slide_show.normal_geometry if is_slide else self.saveGeometry()
         self._glider.stop()
         self.engine.stop()
         self.documents.close()

@@ -100,7 +100,7 @@ class Walker:
 
     def leave_the_slide(self):
         self.app.activate(self.window)
-        self.app.press(*["Esc"] * (self.window.slide_show.veil.isVisible() + self.app.session.focus.is_presenting))
+        self.app.press(*["Esc"] * (self.window.slide_show.overlay.isVisible() + self.app.session.focus.is_presenting))
 
     def use_a_control(self, within=None):
         shown = (one for one in shown_in(within or self.window) if isinstance(one, CONTROLS))

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from linviz.gui.plots.canvas import Canvas
-from linviz.gui.presenting.veil import Veil
+from linviz.gui.presenting.overlay import ScreenOverlay
 from linviz.gui.widgets import NumberField
 
 NUMBER_KEYS = "0123456789.,+-eE%"
@@ -43,17 +43,17 @@ class Keys(QObject):
         self,
         window: QWidget,
         typed: dict[str, Callable[[], object]],
-        veil: Veil,
+        overlay: ScreenOverlay,
         focus_plots: Callable[[], object],
         take_point_key: Callable[[QKeyEvent], bool],
     ) -> None:
         super().__init__(window)
-        self._window, self._typed, self._veil, self._focus_plots = window, typed, veil, focus_plots
+        self._window, self._typed, self._overlay, self._focus_plots = window, typed, overlay, focus_plots
         self._take_point_key = take_point_key
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QMouseEvent):
-            self._veil.follow(event.position().toPoint())
+            self._overlay.follow(event.position().toPoint())
         if not isinstance(event, QKeyEvent) or event.type() == QEvent.Type.KeyRelease:
             return False
         text, focus = self._text_of(event), self._window.focusWidget()

@@ -142,8 +142,8 @@ def _view(window: Workspace) -> list[Entry]:
         Command("Stop presenting; deselect", window.escape, ("Esc",)),
         Command("Larger text on the slide", lambda: slide_show.resize_text(1), ("Ctrl++", "Ctrl+=")),
         Command("Smaller text on the slide", lambda: slide_show.resize_text(-1), ("Ctrl+-",)),
-        Command("Pen", slide_show.veil.toggle_pen, ("I",), "i"),
-        Command("Spotlight", slide_show.veil.toggle_spot, ("L",), "l"),
+        Command("Pen", slide_show.overlay.toggle_pen, ("I",), "i"),
+        Command("Spotlight", slide_show.overlay.toggle_spot, ("L",), "l"),
         Command("Blank the slide", slide_show.toggle_blank, ("B",), "b."),
     ]
 

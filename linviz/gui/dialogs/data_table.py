@@ -28,7 +28,7 @@ Keys = QKeySequence.StandardKey
 
 
 class Cells(QTableView):
-    """Takes the keys that mean something else in a spreadsheet than in the rest of the window."""
+    """A table view that overrides the window's shortcuts for Copy, Paste and paging."""
 
     def __init__(self, session: Session, rows: Rows) -> None:
         super().__init__()
@@ -60,7 +60,7 @@ class DataTable(QDockWidget):
         super().__init__("Data table")
         self._session, self.rows = session, Rows(session)
         self._selected: frozenset[int] = frozenset()
-        self._is_following = False
+        self._is_syncing = False
         self.view = Cells(session, self.rows)
         self.view.setAccessibleName("Data table")
         self.view.setTabKeyNavigation(False)
@@ -86,7 +86,7 @@ class DataTable(QDockWidget):
         self.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
 
     def refresh(self, context: Context) -> None:
-        self._is_following = True
+        self._is_syncing = True
         were_replaced = self.rows.show_scene(context.scene)
         self._place_results()
         results: tuple[Column, ...] = ()
@@ -96,12 +96,12 @@ class DataTable(QDockWidget):
         finally:  # while the worker is busy, the rows show without results
             self.rows.show_results(results)
             is_descending = self._header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
-            have_moved = self.rows.put_in_order(self._header.sortIndicatorSection(), descending=is_descending)
-            self._follow(context, is_stale=were_replaced or have_moved)
-            self._is_following = False
+            have_moved = self.rows.sort_rows(self._header.sortIndicatorSection(), descending=is_descending)
+            self._show_selection(context, is_stale=were_replaced or have_moved)
+            self._is_syncing = False
 
     def _place_results(self) -> None:
-        """They stand in front, where a wide table cannot push them out of sight. Other columns end the sorting."""
+        """Move the fit's result columns to the front, and reset the sorting if the columns have changed."""
         rows, header = self.rows, self._header
         headings = [rows.headerData(section, Qt.Orientation.Horizontal) for section in range(rows.columnCount())]
         if headings == self._headings and header.visualIndex(rows.first_result) == 1:
@@ -115,7 +115,7 @@ class DataTable(QDockWidget):
         for section in results:
             header.resizeSection(section, max(header.sectionSizeHint(section), header.defaultSectionSize()))
 
-    def _follow(self, context: Context, *, is_stale: bool) -> None:
+    def _show_selection(self, context: Context, *, is_stale: bool) -> None:
         table, is_new = context.scene.data.table, context.selection != self._selected
         if is_stale or is_new:
             self._selected, selection = context.selection, QItemSelection()
@@ -134,7 +134,7 @@ class DataTable(QDockWidget):
         )
 
     def _select(self) -> None:
-        if not self._is_following:
+        if not self._is_syncing:
             ids = self.rows.scene.data.table.ids.values[self.rows.order]
             selection = self.view.selectionModel().selection()
             spans = (ids[selection.at(at).top() : selection.at(at).bottom() + 1] for at in range(selection.count()))

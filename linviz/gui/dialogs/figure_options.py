@@ -63,5 +63,5 @@ class FigureOptions(QDialog):
 
     @property
     def place(self) -> int | None:
-        """Of the one view that is wanted, if not all."""
+        """The index of the chosen view, or None for all views."""
         return self.views.currentIndex() - 1 if self.views.currentIndex() else None

@@ -38,24 +38,24 @@ class Gallery(QDialog):
         self.tabs.currentWidget().setFocus()
 
     def _add(self, title: str, kind: str, entries: list[tuple[str, str, str]], open_one: Callable[[str], None]) -> None:
-        shelf = QListWidget()
-        shelf.setAccessibleName(title)
-        shelf.setIconSize(THUMBNAIL)
-        shelf.setWordWrap(True)
-        shelf.setGridSize(THUMBNAIL + QSize(20, 56))
-        shelf.setViewMode(QListWidget.ViewMode.IconMode)
-        shelf.setMovement(QListWidget.Movement.Static)
-        shelf.setResizeMode(QListWidget.ResizeMode.Adjust)
-        shelf.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        thumbnails = QListWidget()
+        thumbnails.setAccessibleName(title)
+        thumbnails.setIconSize(THUMBNAIL)
+        thumbnails.setWordWrap(True)
+        thumbnails.setGridSize(THUMBNAIL + QSize(20, 56))
+        thumbnails.setViewMode(QListWidget.ViewMode.IconMode)
+        thumbnails.setMovement(QListWidget.Movement.Static)
+        thumbnails.setResizeMode(QListWidget.ResizeMode.Adjust)
+        thumbnails.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         for name, text, about in entries:
             picture = QPixmap(str(asset("thumbnails", f"{kind}-{name}.png")))
-            item = QListWidgetItem(QIcon(picture), text, shelf)
+            item = QListWidgetItem(QIcon(picture), text, thumbnails)
             item.setToolTip(tip(about))
             item.setSizeHint(THUMBNAIL + QSize(14, 50))
             item.setData(Qt.ItemDataRole.UserRole, name)
-        for signal in (shelf.itemClicked, shelf.itemActivated):
+        for signal in (thumbnails.itemClicked, thumbnails.itemActivated):
             signal.connect(partial(self._open, open_one))
-        self.tabs.addTab(shelf, title)
+        self.tabs.addTab(thumbnails, title)
 
     def _open(self, open_one: Callable[[str], None], item: QListWidgetItem) -> None:
         if self.isVisible():  # one click can count as both a click and an activation

@@ -1,4 +1,4 @@
-"""Shows how a file was read, and lets the user say otherwise."""
+"""Shows how a file was read, and lets the user change the reading options."""
 
 import re
 from collections.abc import Callable

@@ -21,7 +21,7 @@ class ManualPage(QTextBrowser):
         self.document().setDocumentMargin(18)
 
     def loadResource(self, kind: int, name: QUrl | str) -> object:
-        """Qt would show a picture at its full size."""
+        """Scale pictures to the page's width; Qt would show them at full size."""
         image, ratio = QImage(str(manual_folder() / QUrl(name).path())), self.devicePixelRatioF()
         if image.width() > PICTURE_WIDTH * ratio:
             image = image.scaledToWidth(round(PICTURE_WIDTH * ratio), Qt.TransformationMode.SmoothTransformation)
@@ -46,7 +46,7 @@ class ManualPage(QTextBrowser):
         editing.endEditBlock()
 
     def scroll_to(self, anchor: str) -> None:
-        """Qt gives Markdown's headings no anchors."""
+        """Search the headings by text, since Qt gives Markdown headings no anchors."""
         for block in self._blocks():
             if block.blockFormat().headingLevel() and anchor_of(block.text()) == anchor:
                 top = self.document().documentLayout().blockBoundingRect(block).top()
@@ -80,7 +80,7 @@ class Manual(QDialog):
         self.resize(min(SIZE[0], room.width()), min(SIZE[1], room.height() - 40))
 
     def turn_to(self, link: str) -> None:
-        """As a page would write it, such as `views.md#thresholds`. An empty one stays on the page."""
+        """Open a link such as `views.md#thresholds`. An empty link keeps the current page."""
         name, _, anchor = link.partition("#")
         self.contents.setCurrentRow(self._names.index(name) if name else max(self.contents.currentRow(), 0))
         self.show()

@@ -1,4 +1,4 @@
-"""The cells of the data table: the rows in the order asked for, with what the fit says about each."""
+"""The data table's Qt model: the rows in sorted order, with the fit's results for each."""
 
 import csv
 from collections.abc import Collection, Iterable, Sequence
@@ -30,7 +30,7 @@ Role = Qt.ItemDataRole
 
 
 def with_typed_cells(scene: Scene, rows: Indices, left: int, lines: Sequence[Sequence[str]]) -> Scene:
-    """Each line goes to its own one of `rows`. A column at a time, since each change copies all of it."""
+    """Write line i into row `rows[i]`. It works column by column, since each change copies a column."""
     table = scene.data.table
     for offset in range(max(map(len, lines), default=0)):
         placed = sorted(zip(rows.tolist(), lines, strict=False))
@@ -67,7 +67,7 @@ def _with_sets(scene: Scene, rows: Mask, texts: Collection[str]) -> Scene:
 
 
 def _sort_keys(cells: Column) -> Vector:
-    """Labels that were typed in later stand last among the levels, so those are ranked afresh."""
+    """Rank text levels afresh, since those typed in later are stored last."""
     if cells.kind != "text" or cells.is_ordered:
         return cells.values
     ranks = {level: rank for rank, level in enumerate(in_label_order(map(str.casefold, cells.levels)))}
@@ -82,7 +82,7 @@ class Rows(QAbstractTableModel):
         super().__init__()
         self.scene, self._session = session.scene, session
         self.order = np.arange(len(self.scene.data.table))
-        """The table's row on each line."""
+        """For each displayed line, the index of its row in the table."""
         self.result_names = result_names(FitRequest.of(self.scene))
         self._results: tuple[Column, ...] = ()
         self._sorted_by: object = None
@@ -92,7 +92,7 @@ class Rows(QAbstractTableModel):
         return len(self.scene.data.table.columns) + 1
 
     def show_scene(self, scene: Scene) -> bool:
-        """Whether the rows were replaced, which loses the selection."""
+        """Returns True if the model was reset, which clears the selection."""
         old, new, names = self.scene.data.table, scene.data.table, result_names(FitRequest.of(scene))
         if old.ids.digest != new.ids.digest or list(old.by_name) != list(new.by_name) or names != self.result_names:
             self.beginResetModel()
@@ -103,16 +103,16 @@ class Rows(QAbstractTableModel):
         is_same = scene.data == self.scene.data and scene.display.test_revealed == self.scene.display.test_revealed
         self.scene = scene
         if not is_same:
-            self._announce()
+            self._emit_data_changed()
         return False
 
     def show_results(self, results: tuple[Column, ...]) -> None:
         if results != self._results:
             self._results = results
-            self._announce()
+            self._emit_data_changed()
 
-    def put_in_order(self, section: int, *, descending: bool) -> bool:
-        """Whether the lines moved. No section gives the table's own order. Empty and hidden cells always go last."""
+    def sort_rows(self, section: int, *, descending: bool) -> bool:
+        """Sort, and return True if the order changed. Section −1 unsorts. Empty and hidden cells go last."""
         table, cells = self.scene.data.table, self._column(section)
         if cells is None and section >= self.first_result:
             return False  # the fit is on its way
@@ -124,7 +124,7 @@ class Rows(QAbstractTableModel):
             # The place of a hidden row among the others would give its value away.
             keys = np.where(in_sight(self.scene, table.sets.values) | (section == 0), _sort_keys(cells), np.nan)
             self.order = np.argsort(-keys if descending else keys, kind="stable")
-        self._announce()
+        self._emit_data_changed()
         self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, max(len(table) - 1, 0))
         return True
 
@@ -188,7 +188,7 @@ class Rows(QAbstractTableModel):
         return True
 
     def paste(self, corner: Index, text: str) -> None:
-        """Cells from a spreadsheet, all or none of them."""
+        """Paste cells from a spreadsheet: either all of them or, on a refusal, none."""
 
         def edit(scene: Scene) -> Scene:
             too_much = Refusal(f"Up to {MOST_PASTED:,} cells can be pasted here. {AS_NEW_TABLE}")
@@ -217,6 +217,6 @@ class Rows(QAbstractTableModel):
         is_test = self.scene.data.table.sets.values[self.order[index.row()]] == TEST
         return bool(index.column() and is_test and not self.scene.display.test_revealed)
 
-    def _announce(self) -> None:
+    def _emit_data_changed(self) -> None:
         if self.rowCount():
             self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1))

@@ -24,7 +24,7 @@ from linviz.gui.documents.writing import Done, Refused, Writer
 from linviz.gui.messages import Answer, Banners, question
 from linviz.gui.notice_line import Offer
 from linviz.gui.preferences import Preferences, data_folder
-from linviz.gui.presenting.settling import settled
+from linviz.gui.presenting.changed_scene import resolve_changed_scene
 from linviz.gui.session import Session
 from linviz.scene.changes import SavedState
 from linviz.scene.history import Work, tables_of
@@ -34,7 +34,7 @@ from linviz.scene.sources import draw_your_own, open_example, open_table, openin
 from linviz.views.checks import check_views
 
 QUICK_CELLS = 200_000
-"""A scene with no more is written in a few milliseconds, so the window waits for it."""
+"""A scene with at most this many cells is saved in a few milliseconds, so the window waits for it."""
 SCENE_FILTER = f"linviz scenes and lessons (*{SUFFIX})"
 
 
@@ -56,11 +56,11 @@ class Documents(QObject):
         self._as_shown = as_shown
         self._saved = SavedState(session.as_saved)
         self._stamp: Stamp | None = None
-        """That of the file at `path`, when this window last read or wrote it."""
+        """The stamp of the file at `path` when this window last read or wrote it."""
         self._saving: tuple[Lesson, Path] | None = None
-        """The latest save, until it has ended. Only then does the work count as saved."""
+        """The save in progress. The work counts as saved only once it has finished."""
         self._replaceable: set[Stamp | None] = {None}
-        """Those of the files that this window has written, or that the user has agreed to replace."""
+        """The stamps of files that this window has written, or that the user has agreed to overwrite."""
         self._writer = Writer()
         self._autosaver = Autosaver(self._writer, banners, self._unsaved)
         session.visited.connect(self._note_visit)
@@ -70,8 +70,8 @@ class Documents(QObject):
         return self._saved.differs_from(self._session.as_saved)
 
     @property
-    def _unsettled(self) -> Scene | None:
-        """The scene on screen, if the editor is open and has yet to be told what becomes of it."""
+    def _unstored_scene(self) -> Scene | None:
+        """The scene on screen, if the lesson editor is open and the scene differs from its step."""
         work = self._session.work
         if not (work.lesson and self._session.focus.is_editing):
             return None
@@ -79,8 +79,8 @@ class Documents(QObject):
         return None if scene == work.lesson.steps[work.index].scene else scene
 
     def _unsaved(self) -> Unsaved | None:
-        """What the autosave holds. An unsettled scene may be meant for the next step, so it replaces none."""
-        if scene := self._unsettled:
+        """The state to autosave. A scene that differs from its step is added as a new step."""
+        if scene := self._unstored_scene:
             return Unsaved(add_step(self._session.work, scene).as_saved, self.path, self._stamp)
         return Unsaved(self._session.as_saved, self.path, self._stamp) if self.is_modified else None
 
@@ -95,7 +95,7 @@ class Documents(QObject):
             self._window.setWindowTitle(title)
         self._autosaver.refresh()
 
-    def complain(self, text: str) -> None:
+    def show_error(self, text: str) -> None:
         self._banners.post("file", text)
 
     def new(self) -> None:
@@ -110,7 +110,7 @@ class Documents(QObject):
         self._show_data(open_example(self._session.scene, example_scene(name)))
 
     def open_scene(self, path: Path) -> None:
-        """Undo ends here, or Save could write the earlier work into this file."""
+        """This clears the undo history, or else Undo and Save could write the earlier work into this file."""
         stamp = stamp_of(path)
 
         def take(lesson: Lesson) -> None:
@@ -121,10 +121,10 @@ class Documents(QObject):
             self._show(lesson, path, stamp)
             self._preferences.remember_file(path)
 
-        self.loader.load(path.name, lambda: check_views(load_lesson(path), path.name), take, self.complain)
+        self.loader.load(path.name, lambda: check_views(load_lesson(path), path.name), take, self.show_error)
 
-    def belong_to(self, path: Path) -> None:
-        """The work that the window began with was read from this file."""
+    def set_source_file(self, path: Path) -> None:
+        """Record the file from which the window's initial work was read."""
         self.path, self._stamp = path, stamp_of(path)
 
     def _show(
@@ -142,7 +142,7 @@ class Documents(QObject):
         return is_shown
 
     def _show_data(self, scene: Scene) -> bool:
-        """The drawn points stay, and undo leads back. The table is no longer the scene file's, so Save asks anew."""
+        """Open other data as an undoable edit. It is not the scene file's data, so Save asks for a new name."""
         data = self._session.scene.data
         has_edited_cells = not data.recipe and data.original is not None  # undo keeps only so many bytes
         if not (self.may_close() if has_edited_cells else self._finish_saving()):
@@ -157,11 +157,11 @@ class Documents(QObject):
 
     @property
     def _own_file(self) -> Path | None:
-        """During a save, the file that the work is about to belong to."""
+        """The work's file or, during a save, the file being written."""
         return self._saving[1] if self._saving else self.path
 
     def save(self) -> bool:
-        """Whether it has begun."""
+        """True if saving has begun."""
         return self._save_unless_changed(self._own_file) if self._own_file else self.save_as()
 
     def save_as(self) -> bool:
@@ -172,13 +172,13 @@ class Documents(QObject):
         try:
             path = self._scene_path(path)
         except Refusal as refusal:
-            self.complain(f"{refusal} Nothing was saved.")
+            self.show_error(f"{refusal} Nothing was saved.")
             return False
         is_own_file = self._own_file and is_same_file(path, self._own_file)
         return self._save_unless_changed(path) if is_own_file else self._save_to(path)
 
     def _scene_path(self, chosen: Path) -> Path:
-        """A scene opens only under its suffix, and so it can replace no table, whether open or not."""
+        """Add the scene suffix if it is missing, so that saving can never overwrite a table."""
         check_not_a_source(chosen, self.data_files)
         if is_scene_file(chosen):
             return chosen
@@ -203,16 +203,16 @@ class Documents(QObject):
         return self._save_to(path) if answer is overwrite else answer is keep_both and self.save_as()
 
     def _may_replace_undoably(self) -> bool:
-        """Undo is guard enough for a turned knob, unless it was turned in a file."""
+        """Ask before replacing a file's work or substantial edits. Undo is enough for a changed setting."""
         if not self._finish_saving():
             return False
-        is_worth_asking = self.path or self._unsettled or self._saved.lacks_effort_in(self._session.as_saved)
+        is_worth_asking = self.path or self._unstored_scene or self._saved.lacks_effort_in(self._session.as_saved)
         return not is_worth_asking or self.may_close()
 
     def may_close(self) -> bool:
         if not self._finish_saving():
             return False
-        if not (self.is_modified or self._unsettled):
+        if not (self.is_modified or self._unstored_scene):
             return True
         text = f"Save your changes to {self.path.name} first?" if self.path else "Save your changes first?"
         with question(self._window, text, Answer.Save | Answer.Discard | Answer.Cancel) as box:
@@ -243,16 +243,16 @@ class Documents(QObject):
             if self.may_close():
                 self._show(lesson, work.path, work.record.stamp)
                 self._saved = SavedState(None)
-                self._write(lesson, partial(adopt, lesson), self.offer_recovery, self.complain)
+                self._write(lesson, partial(adopt, lesson), self.offer_recovery, self.show_error)
             else:
                 QTimer.singleShot(0, self, self.offer_recovery)
 
-        self.loader.load("the autosaved work", work.load, take, self.complain)
+        self.loader.load("the autosaved work", work.load, take, self.show_error)
 
     def _save_to(self, path: Path) -> bool:
         self._replaceable.add(stamp_of(path))
         scene = self._session.unplayed(self._as_shown())
-        if (work := settled(self._window, self._session.work, scene, "What should be saved?")) is None:
+        if (work := resolve_changed_scene(self._window, self._session.work, scene, "What should be saved?")) is None:
             return False
         lesson = work.as_saved
         written: list[Stamp | None] = []
@@ -278,7 +278,7 @@ class Documents(QObject):
             end()
 
         def refused(text: str) -> None:
-            self.complain(f"{text} Nothing was saved, and an older file there is unchanged.")
+            self.show_error(f"{text} Nothing was saved, and an older file there is unchanged.")
             end()
 
         self._write(lesson, write, done, refused)
@@ -292,7 +292,7 @@ class Documents(QObject):
         self._writer.report(wait=sum(len(table) * len(table.columns) for table in tables) <= QUICK_CELLS)
 
     def _finish_saving(self) -> bool:
-        """Before the work is replaced or closed. False if a save was under way and has failed."""
+        """Wait for a save in progress. False if it has failed."""
         if (saving := self._saving) is None:
             return True
         self._writer.report(wait=True)

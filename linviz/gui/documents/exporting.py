@@ -1,4 +1,4 @@
-"""Takes results out: figures, tables, scripts and the equation."""
+"""Exports figures, tables, scripts and the equation."""
 
 from collections.abc import Callable, Hashable
 from pathlib import Path
@@ -27,8 +27,8 @@ from linviz.gui.documents.documents import Documents
 from linviz.gui.engine import Engine
 from linviz.gui.preferences import Preferences
 from linviz.gui.presenting.navigator import LessonNavigator
+from linviz.gui.printing.animation import Animation
 from linviz.gui.printing.figures import figure_image, save_figure
-from linviz.gui.printing.film import Film
 from linviz.gui.printing.handout import save_handout
 from linviz.gui.printing.page import Figure, Page, lesson_pages
 from linviz.gui.session import Session
@@ -42,7 +42,7 @@ from linviz.worker.scheduler import Pending
 
 SLIDE = Figure(1280, 720)
 MOST_CELLS_AT_ONCE = 20_000
-"""More than these are written out by the worker."""
+"""A larger selection is converted to text by the worker."""
 
 
 def _save_text(text: str, path: Path, suffix: str) -> None:
@@ -52,7 +52,7 @@ def _save_text(text: str, path: Path, suffix: str) -> None:
         write_atomically(path, text.encode())
 
 
-def _likely_action(step: LessonStep) -> Action:
+def _default_action(step: LessonStep) -> Action:
     if step.action and step.action.kind in ("sweep", "solve", "resample"):
         return step.action
     knob = main_knob(step.scene)
@@ -100,25 +100,25 @@ class Exporter:
 
     def animation(self) -> None:
         step, canvases = self._steps()[self._session.work.index], self._stage.canvases
-        titles, played = [canvas.content.heading for canvas in canvases], (step.scene, _likely_action(step))
+        titles, played = [canvas.content.heading for canvas in canvases], (step.scene, _default_action(step))
         dialog = FigureOptions(self._window, titles, self._animation, played)
         if dialog.exec() and (path := self._ask("animation.gif")):
             self._animation = dialog.figure
             view = None if dialog.place is None else canvases[dialog.place].content.view.name
             step = LessonStep(step.scene, action=dialog.action.chosen, ghost=step.ghost)
-            film = Film(step, dialog.figure._replace(view=view))
+            animation = Animation(step, dialog.figure._replace(view=view))
 
             def write() -> None:
-                if not film.add_frame():
+                if not animation.add_frame():
                     self._engine.redraw()  # a frame at a time, so that the window stays alive
                     raise Pending
-                film.save(path)
+                animation.save(path)
 
             self._write(path, write)
         dialog.deleteLater()
 
     def _steps(self) -> list[LessonStep]:
-        """The one on show as it looks now, but with its action still to come."""
+        """The lesson's steps, with the current one as it looks on screen but with its action undone."""
         work = self._session.work
         steps = list(work.as_saved.steps)
         steps[work.index] = replace(work.step, scene=self._session.unplayed(self._stage.scene_as_shown()))
@@ -135,7 +135,7 @@ class Exporter:
         self._engine.export(None, copy)
 
     def copy(self) -> None:
-        """The selected rows or, if there are none, the plot in hand."""
+        """Copy the selected rows or, if there are none, the active plot."""
         if self._session.focus.selection:
             self._copy_rows()
         else:
@@ -184,22 +184,22 @@ class Exporter:
         return lambda: kind.write(listing(context))
 
     def predictions(self) -> None:
-        self._text("predictions.csv", predictions_csv, remark=blanks_text)
+        self._export_text("predictions.csv", predictions_csv, remark=blanks_text)
 
     def predictions_for(self, source: Path, rows: Table) -> bool:
-        return self._text("predictions.csv", predictions_csv, rows, source=source, remark=blanks_text)
+        return self._export_text("predictions.csv", predictions_csv, rows, source=source, remark=blanks_text)
 
     def coefficients(self) -> None:
-        self._text("coefficients.csv", coefficients_csv)
+        self._export_text("coefficients.csv", coefficients_csv)
 
     def path(self) -> None:
         if self._session.context.model.path:
-            self._text("path.csv", path_csv)
+            self._export_text("path.csv", path_csv)
         else:
             self._session.said.emit("Only a model with a penalty λ has a path.")
 
     def script(self) -> None:
-        self._text("repeat_fit.py", script_for)
+        self._export_text("repeat_fit.py", script_for)
 
     def _page(self, place: int | None) -> Page:
         canvases = self._stage.canvases if place is None else [self._stage.canvases[place]]
@@ -207,18 +207,18 @@ class Exporter:
         return Page(self._session.context._replace(hover=None), contents)
 
     def _ask(self, name: str, source: Path | None = None) -> Path | None:
-        """`source` is a file that the export is made from, besides the data."""
+        """Ask where to export. Neither the data's files nor `source` may be overwritten."""
         suffix = Path(name).suffix
         kinds = f"{suffix[1:].upper()} files (*{suffix})"
         try:
             if path := self._preferences.ask_where_to_save(self._window, "Export", name, kinds):
                 check_not_a_source(path, (source, *self._documents.data_files, self._documents.path))
         except Refusal as refusal:
-            self._documents.complain(str(refusal))
+            self._documents.show_error(str(refusal))
             return None
         return path
 
-    def _text(
+    def _export_text(
         self,
         name: str,
         make: Callable[..., str],
@@ -226,7 +226,7 @@ class Exporter:
         source: Path | None = None,
         remark: Callable[..., str] | None = None,
     ) -> bool:
-        """`remark` takes the same arguments as `make`, and says what the user should know of the file."""
+        """Export text. `remark` takes the same arguments as `make`, and returns a message about the file."""
         scene = self._session.scene
         if path := self._ask(name, source):
             self._write(
@@ -244,7 +244,7 @@ class Exporter:
                 self._session.said.emit(said)
             except Refusal as refusal:
                 self._session.said.emit(f"{path.name} was not written.")
-                self._documents.complain(str(refusal))
+                self._documents.show_error(str(refusal))
 
         self._session.said.emit(f"Writing {path.name}…")
         self._engine.export(path, task)

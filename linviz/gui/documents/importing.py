@@ -1,4 +1,4 @@
-"""Brings tables in: from the Open dialog, a drop or the clipboard."""
+"""Imports tables from the Open dialog, a drop or the clipboard."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -27,16 +27,16 @@ TABLE_FILTER = f"Tables ({TABLE_PATTERNS});;All files (*)"
 OPEN_FILTER = f"Tables, scenes and lessons ({TABLE_PATTERNS} *{SUFFIX});;All files (*)"
 
 
-class Intake(NamedTuple):
-    """A table on its way in, and what it is for."""
+class TableImport(NamedTuple):
+    """A table to import: where it comes from, how to read it and what to do with it."""
 
     source: Path | str
     """A file, or the text itself."""
     read: Callable[[ReadOptions], Reading]
     use: Callable[[Table], bool]
-    """False if the user thought better of it."""
+    """Returns False if the user cancels."""
     fitted: Sequence[Column] = ()
-    """For rows to predict, the columns whose spelling they follow."""
+    """When importing rows to predict for, the training columns whose formats they must follow."""
 
 
 class Importer:
@@ -55,7 +55,7 @@ class Importer:
     def ask_for_rows_to_predict(self, scene: Scene, use: Callable[[Path, Table], bool]) -> None:
         if path := self._preferences.ask_what_to_open(self._window, "Rows to predict for", TABLE_FILTER):
             read = partial(read_rows_to_predict, path, scene)
-            self._read(Intake(path, read, partial(use, path), scene.data.table.columns), ReadOptions())
+            self._read(TableImport(path, read, partial(use, path), scene.data.table.columns), ReadOptions())
 
     def open(self, path: Path) -> None:
         if is_scene_file(path):
@@ -64,33 +64,33 @@ class Importer:
             self._read(self._as_data(path), ReadOptions())
 
     def take(self, dropped: QMimeData) -> None:
-        """Files, or cells copied from a spreadsheet."""
+        """Import a dropped or pasted file, or cells copied from a spreadsheet."""
         if files := [url.toLocalFile() for url in dropped.urls() if url.isLocalFile()]:
             self.open(Path(files[0]))
         elif dropped.text().strip():
             self._read(self._as_data(dropped.text()), ReadOptions())
         else:
-            self._documents.complain("There is no table to paste. Copy some cells in a spreadsheet first.")
+            self._documents.show_error("There is no table to paste. Copy some cells in a spreadsheet first.")
 
     def load(self, path: Path, load: Callable[[], Loaded]) -> None:
-        """A table as the command line sets it up."""
+        """Load a table with the options given on the command line."""
 
         def read() -> Loaded:
-            hash((loaded := load()).scene)  # as in `_digested`
+            hash((loaded := load()).scene)  # as in `_with_caches_filled`
             return loaded
 
         def take(loaded: Loaded) -> None:
             if self._documents.show_table(loaded.scene, is_target_guessed=loaded.is_target_guessed):
                 self.acknowledge(loaded)
 
-        self._documents.loader.load(path.name, read, take, self._documents.complain)
+        self._documents.loader.load(path.name, read, take, self._documents.show_error)
 
     def acknowledge(self, loaded: Loaded) -> None:
         if path := loaded.opened.path:
             self._remember(path) if loaded.opened.reading else self._preferences.remember_file(path)
         self._report(self._as_data(path) if path and loaded.opened.reading else None, ReadOptions(), loaded.notices)
 
-    def _as_data(self, source: Path | str) -> Intake:
+    def _as_data(self, source: Path | str) -> TableImport:
         def use(table: Table) -> bool:
             is_shown = self._documents.show_table(scene_of(titled(table, _name(source))))
             if is_shown and isinstance(source, Path):
@@ -98,20 +98,20 @@ class Importer:
             return is_shown
 
         read = partial(read_table, source) if isinstance(source, Path) else partial(read_text, source)
-        return Intake(source, read, use)
+        return TableImport(source, read, use)
 
     def _remember(self, path: Path) -> None:
         self._documents.data_files.add(path.absolute())
         self._preferences.remember_file(path)
 
-    def _report(self, intake: Intake | None, options: ReadOptions, notices: Sequence[Notice]) -> None:
-        """All that was set aside or guessed stays in sight until the user closes it."""
+    def _report(self, intake: TableImport | None, options: ReadOptions, notices: Sequence[Notice]) -> None:
+        """Show the reader's notices of what it skipped or guessed, until the user closes them."""
         review = ("Review…", partial(self._preview, intake, options)) if intake else None
         shown = (notice for notice in notices if notice.code != "columns-passed-over")  # the list of terms says why
         self._notices.post("file", [Message(with_controls_named(notice.message), review) for notice in shown])
 
-    def _read(self, intake: Intake, options: ReadOptions, seen: Sequence[str] | None = None) -> None:
-        """`seen` is what the preview has said, if it has been shown."""
+    def _read(self, intake: TableImport, options: ReadOptions, seen: Sequence[str] | None = None) -> None:
+        """`seen` holds the notices that the preview has already shown, or is None if there was no preview."""
         source = intake.source
 
         def take(reading: Reading) -> None:
@@ -125,9 +125,9 @@ class Importer:
             text = with_controls_named(text)
             self._banners.post("file", text, offers if isinstance(source, str) or source.is_file() else [])
 
-        self._documents.loader.load(_name(source), lambda: _digested(intake.read(options)), take, refused)
+        self._documents.loader.load(_name(source), lambda: _with_caches_filled(intake.read(options)), take, refused)
 
-    def _preview(self, intake: Intake, options: ReadOptions) -> None:
+    def _preview(self, intake: TableImport, options: ReadOptions) -> None:
         source = intake.source
         head = partial(preview_table, source, fitted=intake.fitted) if isinstance(source, Path) else intake.read
         dialog = ImportPreview(self._window, _name(source), head, options)
@@ -140,13 +140,13 @@ def _name(source: Path | str) -> str:
 
 
 def _must_be_reviewed(reading: Reading) -> bool:
-    """Doubt about a value stops at the preview. Lines skipped above the table only get their notice."""
+    """Doubtful values open the preview. Lines skipped above the table only get a notice."""
     codes = {notice.code for notice in reading.notices} - {"missing-cells"}
     return reading.needs_review and codes != {"title-skipped"}
 
 
-def _digested(reading: Reading) -> Reading:
-    """Hashing a large table and judging its columns would be felt, so they are done before the window gets it."""
+def _with_caches_filled(reading: Reading) -> Reading:
+    """Cache the table's hash and column profiles on the loading thread, since they are slow to compute."""
     hash(reading.table)
     for column in reading.table.columns:
         profile_of(column)

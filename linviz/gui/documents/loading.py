@@ -13,7 +13,7 @@ from linviz.gui.messages import Banners
 
 Result = TypeVar("Result")
 QUICK_SECONDS = 0.08
-LOOK_EVERY_MS = 100
+POLL_MS = 100
 
 
 class _Cancelled(Exception):
@@ -26,8 +26,8 @@ class Loader(QObject):
         self._banners, self._threads = banners, ThreadPoolExecutor(2)
         self._cancelled, self._done = Event(), 0.0
         self._running: tuple[str, Future[Any], Callable[[Any], None], Callable[[str], None]] | None = None
-        self._clock = QTimer(self, interval=LOOK_EVERY_MS)
-        self._clock.timeout.connect(self._look)
+        self._clock = QTimer(self, interval=POLL_MS)
+        self._clock.timeout.connect(self._poll)
 
     @property
     def is_busy(self) -> bool:
@@ -51,7 +51,7 @@ class Loader(QObject):
         self._done, self._running = 0.0, (name, future := self._threads.submit(run), take, refused)
         wait([future], QUICK_SECONDS)
         self._clock.start()
-        self._look()
+        self._poll()
 
     def cancel(self) -> None:
         self._cancelled.set()
@@ -59,7 +59,7 @@ class Loader(QObject):
         self._banners.withdraw("loading")
         self._running = None
 
-    def _look(self) -> None:
+    def _poll(self) -> None:
         if self._running is None:
             return
         name, future, take, refused = self._running

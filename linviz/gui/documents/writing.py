@@ -27,7 +27,7 @@ class Writer(QObject):
         future.add_done_callback(lambda _: self._written.emit())
 
     def report(self, *, wait: bool = False) -> None:
-        """On the writes that have ended, or with `wait` on all."""
+        """Run the callbacks of the finished writes. With `wait`, wait for all writes first."""
         while self._unreported and (wait or self._unreported[0][0].done()):
             future, done, refused = self._unreported.popleft()
             try:
@@ -41,6 +41,6 @@ class Writer(QObject):
                 done()
 
     def close(self) -> None:
-        """Ends what was begun, but no window is left to hear of it."""
+        """Finish the queued writes without running their callbacks."""
         self._thread.shutdown()
         self._unreported.clear()

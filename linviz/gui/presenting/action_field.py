@@ -1,4 +1,4 @@
-"""Chooses an action, and for a sweep its knob and its end."""
+"""A form field for a lesson step's action and, for a sweep, its setting and end value."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -54,7 +54,7 @@ class ActionField(QWidget):
             self._choose(sweep_across(self._scene, usual if usual in knobs else next(iter(knobs))))
         else:
             self._choose(self.chosen)
-            self._complain("This model has no knob to sweep.")
+            self._show_error("This model has no knob to sweep.")
 
     def _type_end(self) -> None:
         if self.chosen and self.to.isModified():
@@ -62,8 +62,8 @@ class ActionField(QWidget):
                 end = control_named(self._scene, self.chosen.knob).parameter.check(parse_typed_number(self.to.text()))
                 self._choose(Action("sweep", self.chosen.knob, float(str(end))))
             except Refusal as refusal:
-                self._complain(str(refusal))
+                self._show_error(str(refusal))
 
-    def _complain(self, text: str) -> None:
+    def _show_error(self, text: str) -> None:
         self.mistake.setText(text)
         self.mistake.show()

@@ -1,4 +1,4 @@
-"""Making arrows and notes with the mouse, in any plot."""
+"""Creates and edits arrows and notes with the mouse, in any plot."""
 
 import math
 from typing import Literal, NamedTuple
@@ -25,23 +25,23 @@ REACH = 12
 WHEN = (("always", "Always"), ("before", "Until the click"), ("after", "From the click on"))
 
 
-class Held(NamedTuple):
+class Grab(NamedTuple):
     canvas: Canvas
     plot: Plot
     press: QPointF
     annotation: Annotation
-    """As it was at the press."""
+    """The annotation as it was when the mouse button was pressed."""
     end: Literal["at", "to"]
     is_new: bool
 
 
 class Annotator(QWidget):
-    """Lies over the plots while it is on, and takes the pointer from them."""
+    """A transparent widget over the plots that takes their mouse events while annotating is on."""
 
     def __init__(self, session: Session, stage: Stage) -> None:
         super().__init__(stage)
         self._session, self._stage = session, stage
-        self._held: Held | None = None
+        self._grab: Grab | None = None
         self._current: Annotation | None = None
         self._has_moved = False
         self.form = NoteForm(self)
@@ -64,7 +64,6 @@ class Annotator(QWidget):
         self._session.touch()
 
     def _finish(self) -> None:
-        """The pointer goes back to the plots."""
         self.hide()
         self._session.touch()
 
@@ -80,41 +79,41 @@ class Annotator(QWidget):
                 if plot.content.refusal:
                     return self._session.said.emit(NO_PICTURE)
                 self._session.begin_gesture()
-                self._held, self._has_moved = self._take(canvas, plot, at - plot.pos()), False
-                self._current = self._held.annotation
+                self._grab, self._has_moved = self._grab_at(canvas, plot, at - plot.pos()), False
+                self._current = self._grab.annotation
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if held := self._held:
-            on = held.plot.projection
-            shift = held.canvas.viewport().mapFromGlobal(event.globalPosition()) - held.plot.pos() - held.press
+        if grab := self._grab:
+            on = grab.plot.projection
+            shift = grab.canvas.viewport().mapFromGlobal(event.globalPosition()) - grab.plot.pos() - grab.press
             self._has_moved |= math.hypot(shift.x(), shift.y()) > SLIP
             if self._has_moved:
-                to = on.point(*(getattr(held.annotation, held.end) or held.annotation.at)) + shift
+                to = on.point(*(getattr(grab.annotation, grab.end) or grab.annotation.at)) + shift
                 to.setX(min(max(to.x(), on.rect.left()), on.rect.right()))
                 to.setY(min(max(to.y(), on.rect.top()), on.rect.bottom()))
-                self._change(**{held.end: tuple(map(float, on.values(to)))})
+                self._change(**{grab.end: tuple(map(float, on.values(to)))})
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        held, self._held = self._held, None
+        grab, self._grab = self._grab, None
         self._session.end_gesture()
-        if held and self._current and event.button() == Qt.MouseButton.RightButton:
+        if grab and self._current and event.button() == Qt.MouseButton.RightButton:
             self._delete()
-        elif held and self._current and (held.is_new or not self._has_moved):
+        elif grab and self._current and (grab.is_new or not self._has_moved):
             self.form.ask(self._current, event.globalPosition().toPoint(), self._session.work.lesson is not None)
 
-    def _take(self, canvas: Canvas, plot: Plot, at: QPointF) -> Held:
-        """The annotation at this place, or else a new one."""
+    def _grab_at(self, canvas: Canvas, plot: Plot, at: QPointF) -> Grab:
+        """Grab the annotation at this position, or start a new one."""
         content, on = plot.content, plot.projection
         context = self._session.context._replace(viewport=plot.viewport)
         words = [one.toPlainText() for one in canvas.scene().items(at + plot.pos()) if isinstance(one, PlotLabel)]
         for one in annotations_in(context, content.view.name, content.panel):
             if one.to and (on.point(*one.to) - at).manhattanLength() < 2 * REACH:
-                return Held(canvas, plot, at, one, "to", is_new=False)
+                return Grab(canvas, plot, at, one, "to", is_new=False)
             if note_text(one) in words or (on.point(*one.at) - at).manhattanLength() < 2 * REACH:
-                return Held(canvas, plot, at, one, "at", is_new=False)
+                return Grab(canvas, plot, at, one, "at", is_new=False)
         x, y = map(float, on.values(at))
         new = Annotation((x, y), view=content.view.name, panel=1 + (content.panel or 0), axes=plot.viewport.labels)
-        return Held(canvas, plot, at, replace(new, when="after") if context.is_played else new, "to", is_new=True)
+        return Grab(canvas, plot, at, replace(new, when="after") if context.is_played else new, "to", is_new=True)
 
     def _change(self, **changes: object) -> None:
         if old := self._current:

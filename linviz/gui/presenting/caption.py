@@ -14,19 +14,19 @@ class Caption(Label):
         super().__init__(wraps=True, is_prose=True)
         self.setProperty("role", role)
         self.pieces: Pieces = ()
-        self._in_turn: list[Pieces] = []
+        self._alternatives: list[Pieces] = []
 
     def show_text(self, text: str, *others: str) -> None:
-        """It keeps room for the `others`, so that the plots hold still when one of them takes its place."""
-        in_turn = [pieces_of(one, waits=False) for one in (text, *others)]
-        if in_turn != self._in_turn:
-            self.pieces, self._in_turn = in_turn[0], in_turn
+        """Reserve the height of the tallest of `others` too, so that the plots do not move when it is shown."""
+        alternatives = [pieces_of(one, waits=False) for one in (text, *others)]
+        if alternatives != self._alternatives:
+            self.pieces, self._alternatives = alternatives[0], alternatives
             self.setText(text)
             self.updateGeometry()
             self.update()
 
     def heightForWidth(self, width: int) -> int:
-        return math.ceil(max((Prose(pieces, self.font(), width).height for pieces in self._in_turn), default=0))
+        return math.ceil(max((Prose(pieces, self.font(), width).height for pieces in self._alternatives), default=0))
 
     def sizeHint(self) -> QSize:
         return QSize(200, self.fontMetrics().height())

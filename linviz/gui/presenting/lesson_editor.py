@@ -1,4 +1,4 @@
-"""Writes a lesson, under the panels and plots that show its current step."""
+"""The lesson editor, docked under the panels and plots that show the current step."""
 
 from collections.abc import Callable
 from functools import partial

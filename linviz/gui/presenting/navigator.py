@@ -8,14 +8,14 @@ from linviz.base.notices import Refusal
 from linviz.controls.actions import RESAMPLES, acted, from_the_hand
 from linviz.controls.slides import has_click, opening
 from linviz.gui.engine import Engine
-from linviz.gui.presenting.settling import settled
+from linviz.gui.presenting.changed_scene import resolve_changed_scene
 from linviz.gui.session import Session
 from linviz.gui.stage.stage import Stage
 from linviz.scene.lessons import go_to
 from linviz.scene.scene import Action, Scene
 
 FRAMES = {"sweep": (100, 40), "resample": (RESAMPLES, 550)}
-"""How many frames an action has, and the milliseconds between them. The others have one."""
+"""Each animated action's number of frames, and the milliseconds between them."""
 
 
 class LessonNavigator(QObject):
@@ -66,7 +66,7 @@ class LessonNavigator(QObject):
         self.go_to(self._session.work.index)
 
     def rewind(self) -> None:
-        """To before the step's click, with whatever else the user has changed."""
+        """Undo the step's action, but keep the user's other changes."""
         self._stop()
         self._session.edit(self._session.unplayed)
         self._reset()
@@ -75,16 +75,18 @@ class LessonNavigator(QObject):
         return self._stage.scene_as_shown()
 
     def scene_to_store(self) -> Scene:
-        """With the plots' zooms, and with the step's action still to come."""
+        """The scene with the plots' zooms, and with the step's action undone."""
         return self._session.unplayed(self.scene_as_shown())
 
     def may_leave(self) -> bool:
-        """While a lesson is being written, no change to a step is dropped unasked."""
+        """In the editor, ask what to do with unstored changes to the step. False if the user cancels."""
         work = self._session.work
         if not (self._session.focus.is_editing and work.lesson) or self._session.focus.is_presenting:
             return True
         self._stop()
-        if (kept := settled(self._stage, work, self.scene_to_store(), "What should be kept?")) is not None:
+        if (
+            kept := resolve_changed_scene(self._stage, work, self.scene_to_store(), "What should be kept?")
+        ) is not None:
             self._session.revise(kept)
             self.restore()
         self._session.touch()
@@ -106,7 +108,7 @@ class LessonNavigator(QObject):
     def _play(self, action: Action) -> None:
         if action.kind == "solve":
             self._session.set_focus(step=None)
-            self._engine.when_ready(partial(self._ready_solver, action))
+            self._engine.when_ready(partial(self._prepare_solver, action))
             self._stage.player.toggle()
         else:
             self._session.begin_gesture()
@@ -114,7 +116,7 @@ class LessonNavigator(QObject):
             self._engine.when_ready(self._advance)
         self._session.touch()
 
-    def _ready_solver(self, action: Action) -> None:
+    def _prepare_solver(self, action: Action) -> None:
         ready = from_the_hand(acted(self._session.scene, action))
         self._session.edit(lambda _: ready)
         self._session.set_focus(played_to=ready)

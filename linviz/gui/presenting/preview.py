@@ -14,16 +14,16 @@ from linviz.gui.session import Session
 from linviz.scene.scene import LessonStep
 
 PROJECTOR = QSize(1024, 768)
-"""The smallest: what fits here fits on any."""
+"""The smallest supported screen: a slide that fits here fits on any."""
 PAUSE_MS = 350
-"""Drawing it waits for a pause in typing and dragging."""
+"""The preview is redrawn after a pause this long in typing or dragging."""
 
 
 class Preview(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__(accessibleName="The slide as it will be presented")
         self.slide: Slide | None = None
-        self._session, self._image, self._fault = session, QImage(), ""
+        self._session, self._image, self._error_text = session, QImage(), ""
         self._wanted: object = None
         self._drawn: object = None
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
@@ -32,7 +32,7 @@ class Preview(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def show_step(self, step: LessonStep, is_played: bool, *, must_wait: bool) -> None:
-        """Each try lays out a whole page, so it waits for the window's plots, whose results it needs too."""
+        """Laying out a page is slow and reuses the plots' results, so `must_wait` defers it until they are drawn."""
         moment: Callable[[LessonStep], Slide] = after if is_played else before
         if (wanted := (step, moment, self._session.theme)) != self._wanted or must_wait:
             self._wanted = wanted
@@ -41,9 +41,9 @@ class Preview(QWidget):
             return
         try:
             slide, figure = moment(step), Figure(PROJECTOR.width(), PROJECTOR.height(), theme=self._session.theme.name)
-            self._image, self._fault, self.slide = figure_image(Page.showing(slide), figure), "", slide
+            self._image, self._error_text, self.slide = figure_image(Page.showing(slide), figure), "", slide
         except Refusal as refusal:
-            self._image, self._fault, self.slide = QImage(), str(refusal), None
+            self._image, self._error_text, self.slide = QImage(), str(refusal), None
         self._drawn = wanted
         self.update()
 
@@ -55,6 +55,6 @@ class Preview(QWidget):
             if not self._image.isNull():
                 sharp = size * self.devicePixelRatioF()
                 painter.drawImage(box, self._image.scaled(sharp, mode=Qt.TransformationMode.SmoothTransformation))
-            painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._fault)
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._error_text)
             painter.setPen(theme.color("faint"))
             painter.drawRect(box.adjusted(0, 0, -1, -1))

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QGuiApplication, QScreen
 
 
-def screen_beside(screen: QScreen) -> QScreen | None:
+def other_screen(screen: QScreen) -> QScreen | None:
     """The primary one if possible. Screens that overlap are mirrors, which show the same."""
     screens = (QGuiApplication.primaryScreen(), *QGuiApplication.screens())
     return next((other for other in screens if not other.geometry().intersects(screen.geometry())), None)

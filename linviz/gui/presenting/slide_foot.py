@@ -1,4 +1,4 @@
-"""Under the plots while presenting: the step's knobs, the errors, the verdict and the objective."""
+"""The footer of a slide: the step's controls, the errors, the verdict and the objective."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
@@ -15,7 +15,7 @@ from linviz.scene.tables.table import SET_NAMES
 from linviz.views.view import Context
 
 VERDICT_WIDTH = 112
-"""The same whatever it says, so that the sliders beside it keep their length."""
+"""Fixed, so that the sliders beside the verdict keep their length."""
 
 
 class SlideFoot(QWidget):

@@ -7,9 +7,9 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent, QScreen
 from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow
 
 from linviz.gui.presenting.navigator import LessonNavigator
-from linviz.gui.presenting.screens import screen_beside
+from linviz.gui.presenting.overlay import ScreenOverlay
+from linviz.gui.presenting.screens import other_screen
 from linviz.gui.presenting.speaker_view import SpeakerView
-from linviz.gui.presenting.veil import Veil
 from linviz.gui.printing.slide_layout import SMALLEST_ZOOM, slide_zoom
 from linviz.gui.session import Session
 from linviz.scene.lessons import has_notes
@@ -22,9 +22,9 @@ FORWARD_KEYS = (Qt.Key.Key_Right, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 class SlideShow(QObject):
     def __init__(self, window: QMainWindow, session: Session, navigator: LessonNavigator) -> None:
         super().__init__(window)
-        self.veil, self.speaker = Veil(window, session), SpeakerView(window, session)
-        self.desk_geometry = QByteArray()
-        """The window's place before presenting."""
+        self.overlay, self.speaker = ScreenOverlay(window, session), SpeakerView(window, session)
+        self.normal_geometry = QByteArray()
+        """The window's geometry before presenting began."""
         self._window, self._session, self._navigator, self._size = window, session, navigator, 0
 
     @property
@@ -39,7 +39,7 @@ class SlideShow(QObject):
         if not self._navigator.may_leave():
             return
         if not self._session.focus.is_presenting:
-            self.desk_geometry = window.saveGeometry()
+            self.normal_geometry = window.saveGeometry()
         self._session.set_focus(is_presenting=True)
         window.setWindowState(Qt.WindowState.WindowNoState)
         window.setScreen(screen)
@@ -48,17 +48,17 @@ class SlideShow(QObject):
         window.windowHandle().installEventFilter(self)
 
     def stop(self) -> None:
-        self.veil.lift()
+        self.overlay.lift()
         self.speaker.hide()
         self._session.set_focus(is_presenting=False)
         self._window.showNormal()
-        self._window.restoreGeometry(self.desk_geometry)
+        self._window.restoreGeometry(self.normal_geometry)
 
     def _usual_screen(self) -> QScreen:
-        """Notes need the lecturer's own screen, which is the primary one, so the slides then go to the other."""
+        """With speaker notes the slides go to the second screen, since the notes need the primary one."""
         lesson, screen = self._session.work.lesson, self._window.screen()
         needs_room = lesson and has_notes(lesson) and screen == QGuiApplication.primaryScreen()
-        return (screen_beside(screen) if needs_room else None) or screen
+        return (other_screen(screen) if needs_room else None) or screen
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Right, Enter and Left turn the slides wherever the focus is, unless something is being typed."""
@@ -77,8 +77,8 @@ class SlideShow(QObject):
 
     def toggle_blank(self) -> None:
         if self._session.focus.is_presenting:
-            self.veil.toggle_blank()
+            self.overlay.toggle_blank()
 
     def turn_page(self, turn: Callable[[], None]) -> None:
-        """Behind a blank screen nobody would see it, so the first press only brings the slide back."""
-        self.toggle_blank() if self.veil.is_blank else turn()
+        """While the screen is blanked, the first press only brings the slide back."""
+        self.toggle_blank() if self.overlay.is_blank else turn()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 from linviz.controls.actions import ACTION_TITLES
 from linviz.controls.slides import has_click
 from linviz.gui.presenting.caption import Caption
-from linviz.gui.presenting.screens import screen_beside
+from linviz.gui.presenting.screens import other_screen
 from linviz.gui.session import Session
 from linviz.gui.widgets import column, holder, label, row
 from linviz.scene.lessons import has_notes
@@ -18,7 +18,7 @@ TEXT_ZOOM = 1.8
 
 
 class SpeakerView(QWidget):
-    """It never takes the keys, which stay with the slides."""
+    """A window that never takes the keyboard focus from the slides."""
 
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window, Qt.WindowType.Window | Qt.WindowType.WindowDoesNotAcceptFocus)
@@ -26,7 +26,7 @@ class SpeakerView(QWidget):
         self.setObjectName("presenting")
         for attribute in (Qt.WidgetAttribute.WA_ShowWithoutActivating, Qt.WidgetAttribute.WA_StyledBackground):
             self.setAttribute(attribute)
-        self._slides, self._session, self._began = window, session, 0.0
+        self._slides, self._session, self._start_time = window, session, 0.0
         self.title, self.notes, self.ahead = Caption("title"), Caption("caption"), Caption("muted")
         self.clock = label(role="muted")
         self._ticker = QTimer(self, interval=1000)
@@ -48,12 +48,12 @@ class SpeakerView(QWidget):
             changed.connect(session.touch)
 
     def refresh(self) -> None:
-        work, beside = self._session.work, screen_beside(self._slides.screen())
+        work, beside = self._session.work, other_screen(self._slides.screen())
         if not (self._session.focus.is_presenting and work.lesson and has_notes(work.lesson) and beside):
             self._ticker.stop()
             return self.hide()
         if not self._ticker.isActive():
-            self._began = monotonic()
+            self._start_time = monotonic()
             self._ticker.start()
         if self.isHidden() or not beside.geometry().contains(self.geometry().center()):
             self.hide()
@@ -61,13 +61,13 @@ class SpeakerView(QWidget):
             self.setScreen(beside)
             self.setGeometry(beside.availableGeometry().adjusted(40, 60, -40, -40))
             self.show()
-        minutes, seconds = divmod(int(monotonic() - self._began), 60)
+        minutes, seconds = divmod(int(monotonic() - self._start_time), 60)
         self.clock.setText(f"{work.index + 1} / {len(work.lesson.steps)}  ·  {minutes}:{seconds:02}")
         self.title.show_text(work.step.title)
         self.notes.show_text(work.step.notes)
-        self.ahead.show_text(self._ahead())
+        self.ahead.show_text(self._next_text())
 
-    def _ahead(self) -> str:
+    def _next_text(self) -> str:
         work = self._session.work
         if self._session.focus.clicked_on is None and has_click(step := work.step):
             does = ACTION_TITLES[step.action.kind] if step.action else "Show the answer"

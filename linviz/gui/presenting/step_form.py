@@ -18,7 +18,7 @@ TEXTS = {
     "answer": ("Answer", "Second caption, from the click on"),
     "notes": ("Speaker notes", "Speaker notes, for a second screen"),
 }
-SECRETS: dict[Secret, tuple[str, str]] = {
+HIDEABLE: dict[Secret, tuple[str, str]] = {
     "fit": ("Fit", "Only the rows and the pinned fits show until the click."),
     "best": ("★ Best", "The star of the best value."),
     "numbers": ("Numbers", "The errors, and the numbers in the plots."),
@@ -35,7 +35,7 @@ SWITCHES = {
 
 
 class StepForm:
-    """Its two columns are `words` and `staging`. `change` takes the step's fields that have changed."""
+    """The form has two columns, `words` and `staging`. It calls `change` with each edited field."""
 
     def __init__(self, session: Session, change: Callable[..., None]) -> None:
         self._session, self._change = session, change
@@ -43,7 +43,7 @@ class StepForm:
         self.title.setAccessibleName("Step title")
         self.title.textEdited.connect(lambda text: change(title=text))
         self.texts = {field: self._text_box(field, *words) for field, words in TEXTS.items()}
-        self.secrets = {secret: _check_box(*words, self._tick_secrets) for secret, words in SECRETS.items()}
+        self.secrets = {secret: _check_box(*words, self._update_hidden) for secret, words in HIDEABLE.items()}
         self.switches = {field: _check_box(*words, partial(self._switch, field)) for field, words in SWITCHES.items()}
         self.action = ActionField((None, *ACTION_TITLES))
         self.action.changed.connect(lambda action: change(action=action))
@@ -84,7 +84,7 @@ class StepForm:
         box.textChanged.connect(lambda: self._change(**{field: box.toPlainText()}))
         return box
 
-    def _tick_secrets(self) -> None:
+    def _update_hidden(self) -> None:
         self._change(hide=tuple(secret for secret, tick in self.secrets.items() if tick.isChecked()))
 
     def _switch(self, field: str) -> None:

@@ -1,1 +1,1 @@
-"""Pages of plots away from the screen: figures, slides, handouts and the frames of an animation."""
+"""Off-screen rendering: figures, slides, handouts and animations."""

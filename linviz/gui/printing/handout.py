@@ -17,7 +17,7 @@ from linviz.gui.theme import theme_named
 
 PER_PAGE = 2
 PAPER = (210, 297)
-"""A4. These are all in millimeters."""
+"""A4. This and the lengths below are in millimeters."""
 MARGIN, TOP, SLIDE_HEIGHT, PITCH, LINE, LETTERS = 15, 22, 108, 134, 8, 3.8
 LINES = 2
 

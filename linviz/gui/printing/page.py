@@ -33,7 +33,7 @@ class Figure(NamedTuple):
     view: str | None = None
     theme: str = "light"
     title: str = ""
-    """In place of a page's own."""
+    """Overrides the page's own title."""
 
     def check(self) -> None:
         theme_named(self.theme)
@@ -46,7 +46,7 @@ class Figure(NamedTuple):
 
 class Foot(NamedTuple):
     numbers: Sequence[tuple[str, str, str]]
-    """Each has a title, a value and a color."""
+    """Triples of title, value and color."""
     objective: bytes
 
 
@@ -56,9 +56,9 @@ class Page(NamedTuple):
     title: Pieces = ()
     caption: Pieces = ()
     foot: Foot | None = None
-    """A page that has one is a slide, and is laid out as it is presented."""
-    captions_in_turn: Sequence[Pieces] = ()
-    """A question and its answer. There is room for either, so that the plots hold still from page to page."""
+    """A page with a footer is a slide, and is laid out as when presenting."""
+    alternative_captions: Sequence[Pieces] = ()
+    """The question and its answer. Room is reserved for the taller, so that the plots do not move."""
 
     @property
     def is_complete(self) -> bool:
@@ -71,21 +71,21 @@ class Page(NamedTuple):
 
     @staticmethod
     def showing(slide: Slide, view: str | None = None, *, has_foot: bool = True) -> "Page":
-        """One view alone has no title and no caption."""
+        """The page for a slide. With `view` it shows only that view, without title or caption."""
         scene = slide.context.scene
         large, *small = [view_named(scene, view)] if view else shown_views(scene)
         contents = [*(Content(*panel) for panel in panel_views(scene, large)), *map(Content, small)]
         if start := slide.context.start:
             for content in (content for content in contents if content.panel is None):
-                _frame_as_at(start, content)
+                _use_start_ranges(start, content)
         words = ("", "") if view else (slide.step.title, slide.caption)
         title, caption = map(pieces_of, words)
         in_turn = [pieces_of(text) for text in (slide.step.caption, slide.step.answer) if has_foot and not view]
         return Page(slide.context, contents, title, caption, _foot(slide) if has_foot else None, in_turn)
 
 
-def _frame_as_at(start: Context, content: Content) -> None:
-    """On screen the axes hold still through an action, so they do on paper, and the ghost is in sight."""
+def _use_start_ranges(start: Context, content: Content) -> None:
+    """Use the axis ranges from the start of the action, as the screen does, so that the ghost is visible."""
     if content.view.suits(start.scene):
         with suppress(Refusal), np.errstate(all="ignore"):
             content.view.frame(start)  # unlike the next line, this waits if it must
@@ -102,7 +102,7 @@ def _foot(slide: Slide) -> Foot:
 
 
 def lesson_pages(steps: Sequence[LessonStep], view: str | None = None) -> Callable[[], list[Page]]:
-    """In the window, making them may have to wait and start again. Those that are made by then are kept."""
+    """A function that builds the pages. It caches them, since it is retried while analyses are pending."""
     is_lesson = any(step != LessonStep(step.scene) for step in steps) or len(steps) > 1
 
     @cache

@@ -1,4 +1,4 @@
-"""Lays a page out, and paints it on anything."""
+"""Lays out a page, and paints it on any paint device."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import (
@@ -24,13 +24,13 @@ NATURAL_SIZE = (1000, 680)
 """A larger figure is the same picture enlarged, so that text and lines keep their proportion."""
 MARGIN, FOOT, GAP = 12, 48, 26
 TITLE_SIZE, CAPTION_SIZE = 19 / 13, 14 / 13
-"""As the style sheet has them on a slide."""
-MOST_FOR_WORDS = 0.5
-"""Of a page's height."""
+"""Text sizes relative to the plots' text, as in the style sheet for slides."""
+MAX_TEXT_SHARE = 0.5
+"""The largest fraction of a page's height that the title and caption may take."""
 
 
 class PagePainter(PlotView):
-    """A view that is never shown. A page takes all of it, or else the `box` that it is given."""
+    """An off-screen view. A page fills it, or fills the `box` passed with the page."""
 
     def __init__(self, figure: Figure, scale: float = 1.0) -> None:
         super().__init__()
@@ -49,15 +49,19 @@ class PagePainter(PlotView):
         self.deleteLater()
 
     def lay_out(self, page: Page, box: QRectF | None = None) -> Style:
-        """Gives the page's contents their marks, which they keep."""
+        """Place the plots and compute their marks, which are kept in the page's contents."""
         room = QRectF(box or self.rect())
         zoom = self._zoom(page, room)
         style = Style(theme_named(self._figure.theme), zoom, is_figure=True)
         words = max(
-            sum(one.height + 3 * zoom for one in self._words(page._replace(caption=caption), room, zoom) if one.height)
-            for caption in (page.caption, *page.captions_in_turn)
+            sum(
+                one.height + 3 * zoom
+                for one in self._title_and_caption(page._replace(caption=caption), room, zoom)
+                if one.height
+            )
+            for caption in (page.caption, *page.alternative_captions)
         )
-        room.adjust(0, min(words + 4 * zoom, MOST_FOR_WORDS * room.height()), 0, -FOOT * zoom if page.foot else 0)
+        room.adjust(0, min(words + 4 * zoom, MAX_TEXT_SHARE * room.height()), 0, -FOOT * zoom if page.foot else 0)
         panels = sum(content.panel is not None for content in page.contents) or 1
         first = page.contents[0]
         if not first.is_complete:
@@ -91,7 +95,7 @@ class PagePainter(PlotView):
         painter.fillRect(whole, style.theme.color("paper"))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         corner = whole.topLeft() + QPointF(MARGIN, 5) * style.zoom
-        for words in self._words(page, whole, style.zoom):
+        for words in self._title_and_caption(page, whole, style.zoom):
             words.paint(painter, corner, style.theme.color("ink"))
             corner += QPointF(0, words.height + 2 * style.zoom)
         if page.foot:
@@ -115,7 +119,7 @@ class PagePainter(PlotView):
         shrink = 0.8 if len(page.contents) == 1 or page.title else 1.0
         return self._scale * max(1.0, min(figure.width / NATURAL_SIZE[0], figure.height / NATURAL_SIZE[1]) / shrink)
 
-    def _words(self, page: Page, room: QRectF, zoom: float) -> tuple[Prose, Prose]:
+    def _title_and_caption(self, page: Page, room: QRectF, zoom: float) -> tuple[Prose, Prose]:
         title, width = pieces_of(self._figure.title) or page.title, room.width() - 2 * MARGIN * zoom
         return (
             Prose(title, plot_font(TITLE_SIZE * zoom, bold=True), width),
@@ -123,7 +127,7 @@ class PagePainter(PlotView):
         )
 
     def _paint_item(self, painter: QPainter, item: QGraphicsItem) -> None:
-        """With a clip of its own. The scene's `render` relies on restoring clips, which Qt's SVG gets wrong."""
+        """Paint one item with its own clip. `QGraphicsScene.render` restores clips, which Qt's SVG gets wrong."""
         inside = (plot.vb.sceneBoundingRect() for plot in self._plots if plot.vb.isAncestorOf(item))
         clip, option = QPainterPath(), QStyleOptionGraphicsItem()
         clip.addRect(next(inside, QRectF(self.rect())))
@@ -136,7 +140,7 @@ class PagePainter(PlotView):
 
 
 def _paint_foot(painter: QPainter, foot: Foot, whole: QRectF, style: Style) -> None:
-    """The numbers from the left, smaller if they are many, and the objective in the room that they leave."""
+    """Paint the numbers from the left, shrunk to fit, and the objective in the remaining space."""
     zoom, top = style.zoom, whole.bottom() - FOOT * style.zoom
     left, right = whole.left() + MARGIN * zoom, whole.right() - MARGIN * zoom
     numbers = [(displayed(title), displayed(value), color) for title, value, color in foot.numbers]

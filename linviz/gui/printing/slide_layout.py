@@ -3,14 +3,14 @@
 SMALLEST_ZOOM = 1.42
 """Makes the plots' text 18 pixels high on a screen of 1024 by 768."""
 LARGE_SHARE = 0.57
-"""Of the width, for the large view."""
+"""The large view's fraction of the width, when the small views are beside it."""
 LARGE_HEIGHT = 0.61
-"""Of the height, for the large view where the small ones are under it."""
+"""The large view's fraction of the height, when the small views are under it."""
 NARROWEST_SMALL = 290
 
 
 def square_width(width: float, height: float, zoom: float = 1.0) -> int | None:
-    """For a large view whose axes share a scale, with the small ones beside it. None if it gets more above them."""
+    """The width of an equal-aspect large view beside the small ones. None if it would be larger above them."""
     large = min(width - NARROWEST_SMALL * zoom, max(height, LARGE_SHARE * width))
     return round(large) if large > LARGE_HEIGHT * height else None
 

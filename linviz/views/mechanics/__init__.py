@@ -1,1 +1,1 @@
-"""Pictures of how a model works: its loss, its solver, its sums."""
+"""Views of how a model works: its loss, its solver and its arithmetic."""

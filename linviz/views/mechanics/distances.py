@@ -28,14 +28,14 @@ MANY_FEATURES = 5
 TOP = 3.0
 
 
-def _has_many(scene: Scene) -> bool:
+def _has_many_features(scene: Scene) -> bool:
     return len(scene.columns.features) >= MANY_FEATURES
 
 
 def _cube(context: Context) -> tuple[Contrast, int]:
-    """With as many points as the table lends, since more points have nearer neighbors."""
+    """Distances in a uniform cube, with as many points as the table's curve, since the count affects them."""
     count, seed = POINTS, option(context.scene, POINT_SEED)
-    if _has_many(context.scene):
+    if _has_many_features(context.scene):
         with suppress(Refusal):  # the table's own layer says why
             count = len(table_points(context.request.sample, seed))
     return cube_contrast(count, context.request.settings[METRIC], seed), count
@@ -52,7 +52,7 @@ def _band(found: Contrast, color: str, label: str) -> Iterator[Mark]:
     yield Line(np.r_[x, np.nan, x], np.r_[found.nearest, np.nan, found.farthest], 2.5, color=color, label=label)
 
 
-def _uniform(context: Context) -> Iterator[Mark]:
+def _cube_band(context: Context) -> Iterator[Mark]:
     found, count = _cube(context)
     yield Rule(y=1.0, dashed=True, color="muted")
     yield from _band(found, "series0", f"{count} random points")
@@ -61,8 +61,8 @@ def _uniform(context: Context) -> Iterator[Mark]:
     yield Text(found.dimensions[at], found.nearest[at], "nearest", (0, 0), (0, 4), True, color="series0")
 
 
-def _own(context: Context) -> Iterator[Mark]:
-    if _has_many(context.scene):
+def _table_band(context: Context) -> Iterator[Mark]:
+    if _has_many_features(context.scene):
         seed = option(context.scene, POINT_SEED)
         found = table_contrast(context.request.sample, context.request.settings[METRIC], seed)
         yield from _band(found, "fit", "this table, rescaled")
@@ -83,9 +83,9 @@ VIEWS = (
         "distances",
         "Distances in high dimensions",
         "With many dimensions the nearest neighbor is almost as far away as the farthest, so flat pictures mislead.",
-        lambda scene: _has_many(scene) or not model_of(scene).linear,
+        lambda scene: _has_many_features(scene) or not model_of(scene).linear,
         _frame,
-        (Layer(_uniform, still=True), Layer(_own, still=True), Layer(_readout, fleeting=True)),
+        (Layer(_cube_band, still=True), Layer(_table_band, still=True), Layer(_readout, fleeting=True)),
         lambda scene: [POINT_SEED],
     ),
 )

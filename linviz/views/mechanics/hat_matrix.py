@@ -23,8 +23,8 @@ HAT_ROW: Parameter[bool] = Parameter(
     False,
     "Hovering over a training point shows how much each target counts in its fitted value: a row of the hat matrix.",
 )
-PULL_COLORS = ("fit", "series0")
-"""Positive, then negative, as in the image."""
+SIGN_COLORS = ("fit", "series0")
+"""The colors of positive and of negative entries, as in the image."""
 
 
 def shows_hat_row(scene: Scene) -> bool:
@@ -41,7 +41,7 @@ def _cell(context: Context, count: int) -> tuple[int, int] | None:
 
 
 def _chosen_row(context: Context, found: Hat) -> int | None:
-    """That under the pointer. While the matrix is on show there always is one, so that a still figure has it too."""
+    """The row under the pointer. While the matrix is shown there is a default, so that a figure has one."""
     if cell := _cell(context, len(found.ids)):
         return cell[0]
     if context.hover and len(hovered := np.flatnonzero(found.ids == context.hover.row)):
@@ -55,32 +55,32 @@ def _frame(context: Context) -> Frame:
     numbered = [(value, f"{value:.0f}") for value, _ in round_levels(1, count + 0.1, 8) if value % 1 == 0]
     x = Axis(f"target j{order}", 0, count, ticks=tuple((j - 0.5, text) for j, text in numbered))
     y = Axis("fitted value i", 0, count, ticks=tuple((count - i + 0.5, text) for i, text in numbered))
-    reach = _reach(found)
-    top = f"≥{number(reach)}" if np.abs(found.matrix).max() > 1.05 * reach else number(reach)
-    scale = Axis("", -reach, reach, ticks=((-reach, number(-reach)), (0, "0"), (reach, top)))
+    limit = _color_limit(found)
+    top = f"≥{number(limit)}" if np.abs(found.matrix).max() > 1.05 * limit else number(limit)
+    scale = Axis("", -limit, limit, ticks=((-limit, number(-limit)), (0, "0"), (limit, top)))
     return Frame(f"ŷ = Hy, trace {number(np.trace(found.matrix))}", x, y, color_bar=ColorBar(scale, "diverging"))
 
 
-def _reach(found: Hat) -> float:
-    """Of the colors. One point of high leverage would wash out all the rest."""
+def _color_limit(found: Hat) -> float:
+    """The limit of the color scale, capped so that one high-leverage point does not wash out the rest."""
     largest = np.abs(found.matrix).max(axis=1)
     return float(f"{min(largest.max(), 2 * np.median(largest)) or 1.0:.2g}")
 
 
 def _image(context: Context) -> Iterator[Mark]:
     matrix, viewport = hat(context.request).matrix, context.viewport
-    count, reach = len(matrix), _reach(hat(context.request))
-    yield Heat(matrix[::-1], (0, count, 0, count), -reach, reach, "diverging")
+    count, limit = len(matrix), _color_limit(hat(context.request))
+    yield Heat(matrix[::-1], (0, count, 0, count), -limit, limit, "diverging")
     yield Line((0, count, count, 0, 0), (0, 0, count, count, 0), 1.0, color="faint")
     left, right, low, high = viewport.limits
     size = min(viewport.width / (right - left) / 48, viewport.height / (high - low) / 20, 1.6)
     if size >= 0.75 and count <= 12:
         for (row, column), value in np.ndenumerate(matrix):
-            color = "paper" if abs(value) > 0.65 * reach else "ink"
+            color = "paper" if abs(value) > 0.65 * limit else "ink"
             yield Text(column + 0.5, count - row - 0.5, two_decimals(value), size=size, tidy=False, color=color)
 
 
-def _lit_row(context: Context) -> Iterator[Mark]:
+def _highlighted_row(context: Context) -> Iterator[Mark]:
     found = hat(context.request)
     count, row = len(found.ids), _chosen_row(context, found)
     if row is not None:
@@ -93,11 +93,11 @@ def _lit_row(context: Context) -> Iterator[Mark]:
         yield Text(cell[1] + 0.5, count - cell[0], text, (0.5, 1), (0, -6), boxed=True)
 
 
-def _pulls(context: Context) -> Iterator[Mark]:
+def _row_on_data(context: Context) -> Iterator[Mark]:
     scene = context.scene
     if not shows_hat_row(scene) or (row := _chosen_row(context, found := hat(context.request))) is None:
         return
-    picture, pulls = picture_of(scene), found.matrix[row]
+    picture, hat_row = picture_of(scene), found.matrix[row]
     placed = (
         against_actual(context.source, context.request.sample)
         if picture == "agreement"
@@ -105,15 +105,18 @@ def _pulls(context: Context) -> Iterator[Mark]:
     )
     at = np.searchsorted(placed.ids, found.ids)
     x, y = placed.x[at], placed.y[at]
-    sizes = (44 if len(x) <= 100 else 26) * np.sqrt(np.abs(pulls) / (np.abs(pulls).max() or 1))
-    for sign, color, label in zip((1, -1), PULL_COLORS, ("pulls ŷ", "pushes ŷ away"), strict=True):
-        if (chosen := (sign * pulls > 0) & (sizes > 1)).any():
+    sizes = (44 if len(x) <= 100 else 26) * np.sqrt(np.abs(hat_row) / (np.abs(hat_row).max() or 1))
+    for sign, color, label in zip((1, -1), SIGN_COLORS, ("pulls ŷ", "pushes ŷ away"), strict=True):
+        if (chosen := (sign * hat_row > 0) & (sizes > 1)).any():
             yield Points(x[chosen], y[chosen], size=sizes[chosen], color=color, alpha=0.3, label=label)
     height = found.fitted[row] if picture == "curve" else y[row]
     yield Points([x[row]], [height], "s", 11, color="fit")
     yield Text(x[row], height, f"ŷ = {number(found.fitted[row])}", (0.5, 1), (0, -24), boxed=True)
-    for index in np.argsort(-np.abs(pulls))[: 8 if len(x) <= 8 else 3]:
-        text, color = f"× {number(round(pulls[index], 2 if len(x) <= 8 else 3), 2)}", PULL_COLORS[int(pulls[index] < 0)]
+    for index in np.argsort(-np.abs(hat_row))[: 8 if len(x) <= 8 else 3]:
+        text, color = (
+            f"× {number(round(hat_row[index], 2 if len(x) <= 8 else 3), 2)}",
+            SIGN_COLORS[int(hat_row[index] < 0)],
+        )
         yield Text(x[index], y[index], text, (0.5, 0), (0, 7), color=color)
 
 
@@ -124,9 +127,11 @@ VIEWS = (
         "Each fitted value is a weighted sum of all the targets: a row holds its weights, the diagonal the leverages.",
         lambda scene: model_of(scene).normal_equations,
         _frame,
-        (Layer(_image), Layer(_lit_row, fleeting=True)),
+        (Layer(_image), Layer(_highlighted_row, fleeting=True)),
     ),
 )
 OVERLAYS = (
-    Overlay(90, lambda scene: model_of(scene).normal_equations, Layer(_pulls, fleeting=True), lambda scene: [HAT_ROW]),
+    Overlay(
+        90, lambda scene: model_of(scene).normal_equations, Layer(_row_on_data, fleeting=True), lambda scene: [HAT_ROW]
+    ),
 )

@@ -21,7 +21,7 @@ BY_PROBABILITY: Parameter[bool] = Parameter(
     "What a row costs, against the probability that the model gives to its true class.",
 )
 LANDMARKS = (0.05, 0.5, 0.9)
-"""Confidently wrong, undecided, and confidently right."""
+"""The labeled probabilities: confidently wrong, undecided, and confidently right."""
 HIGHEST = 5.0
 """The loss at P = 0.007. Beyond it the curve cannot be told from the axis."""
 

@@ -1,4 +1,4 @@
-"""The classification losses against the margin, with the training rows on the model's own."""
+"""The classification losses against the margin, with the training rows on the model's loss."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
 from linviz.views.marks import Grip, Handle, Line, Mark, Points, Text
 from linviz.views.mechanics.log_loss import LOG_LOSS
-from linviz.views.mechanics.residual_loss import row_loss_marks, settled_rows_on_loss
+from linviz.views.mechanics.residual_loss import converged_rows_on_loss, row_loss_marks
 from linviz.views.parts.rows import class_symbol, slots_of
 from linviz.views.view import Context, Frame, Layer, View, model_of, option, subject_of
 
@@ -40,7 +40,7 @@ LOSSES = {
     "squared": (squared_loss, "series3"),
 }
 FARTHEST = 8.0
-"""Margins beyond it are left out of sight, since every loss but the square is straight there."""
+"""The axis stops at this margin, since beyond it every loss but the squared one is linear."""
 
 
 def _loss_of(scene: Scene) -> MarginLoss:
@@ -56,7 +56,7 @@ def _options(scene: Scene) -> list[Parameter[Value]]:
 
 
 def _frame(context: Context) -> Frame:
-    scene, margins = context.scene, settled_rows_on_loss(context).values
+    scene, margins = context.scene, converged_rows_on_loss(context).values
     loss = _loss_of(scene)
     curve = loss.curve(context.request.settings)
     unit = max(float(curve(np.zeros(1))[0]), 1.0)

@@ -1,4 +1,4 @@
-"""A linear classifier's working on a W and an x that the user types."""
+"""A worked example of a linear classifier, on a W and an x that the user types."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -21,14 +21,14 @@ ALL_POTENTIALS: Parameter[bool] = Parameter(
     "Every ρ on one plot, each scaled to match the square near 0. They differ in what a large residual costs.",
 )
 REACH = 5.0
-"""In δ, on either side."""
+"""The half-width of the residual axis, in units of δ."""
 TOP = 5.2
 NAME_HEIGHT = 15.0
 LONGEST_NAME = max(len(kind.title) for kind in POTENTIALS.values())
 
 
 def _frame(context: Context) -> Frame:
-    """The right third is left to the names."""
+    """The right third of the plot is reserved for the curves' names."""
     x = Axis("residual ÷ δ", -REACH, 2.1 * REACH, ticks=round_levels(-REACH, REACH, 5))
     return Frame("Potentials, scaled alike near 0", x, Axis("ρ", -0.2, TOP))
 
@@ -39,7 +39,7 @@ def _scaled(potential: Potential, x: Vector) -> Vector:
 
 
 def _spread(heights: Vector, gap: float) -> Vector:
-    """Ascending heights, moved up until they are that far apart."""
+    """Raise ascending heights until neighbors are at least `gap` apart."""
     steps = gap * np.arange(len(heights))
     return np.asarray(np.maximum.accumulate(heights - steps) + steps)
 
@@ -61,8 +61,8 @@ def _curves(context: Context) -> Iterator[Mark]:
     yield Rule(y=0, color="muted")
     is_square = own.name == Square.name
     yield Line(x, _scaled(Square(), x), 3.5 if is_square else 1.8, color="fit" if is_square else "ink")
-    wall = float(np.sqrt(2 * 0.95 * TOP))  # the scaled square is x² / 2
-    yield Text(wall, 0.95 * TOP, "Square", (1, 0.5), (-6, 0), is_square, size, color="fit" if is_square else "ink")
+    square_x = float(np.sqrt(2 * 0.95 * TOP))  # the scaled square is x² / 2
+    yield Text(square_x, 0.95 * TOP, "Square", (1, 0.5), (-6, 0), is_square, size, color="fit" if is_square else "ink")
     for one, end, level in zip(potentials, ends, levels, strict=True):
         is_own = one.name == own.name
         color = "fit" if is_own else "validation" if one.convex else "test"

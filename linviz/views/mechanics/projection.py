@@ -1,4 +1,4 @@
-"""Least squares as a projection, in a picture that can be turned."""
+"""Least squares as an orthogonal projection, in a 3D picture that can be rotated."""
 
 from collections.abc import Iterator
 
@@ -23,7 +23,7 @@ ROW_AXES: Parameter[bool] = Parameter(
 COLUMN_LENGTH = 0.4
 """Lengths are in units of ‖y‖. Only a column's direction matters, so all are drawn alike."""
 VISIBLE_GAP, EXACT_FIT, ROUNDING = 1e-4, 1e-9, 1e-12
-"""Below these, in turn, a gap cannot be seen, y has no right angle to mark, and a residual reads 0."""
+"""Tolerances for drawing the gap from ŷ to the projection, marking the right angle, and printing 0."""
 MARGIN = 0.12
 MOST_NAMED = 4
 
@@ -85,7 +85,7 @@ def _picture(context: Context) -> Iterator[Mark]:
 
 
 def _fit(camera: Camera, y: Vector, foot: Vector, fitted: Vector, length: float) -> Iterator[Mark]:
-    """A penalty, or a solver on its way, leaves ŷ short of the foot of the perpendicular."""
+    """Draw ŷ and the residual. With a penalty or an unfinished solver, ŷ is not the orthogonal projection."""
     residual = y - fitted
     if np.linalg.norm(fitted - foot) > VISIBLE_GAP:
         yield Line(*camera(y, foot), width=1.2, dashed=True, color="muted", label="perpendicular")

@@ -1,4 +1,4 @@
-"""The model's answer at the cursor, and the steps that lead to it."""
+"""The model's prediction at the cursor, and the steps that lead to it."""
 
 from collections.abc import Iterator
 
@@ -23,7 +23,7 @@ MOST_BARS = 40
 
 
 def _signed(titles: tuple[str, ...], values: Vector, texts: list[str], least: float) -> Panel:
-    """The scale gives way only to values beyond `least`, so that bars can be seen to grow."""
+    """A panel with a symmetric range of at least ±`least`, so that changes in small bars are visible."""
     reach = max(float(np.abs(values).max(initial=0)), least) or 1.0
     return Panel(titles, values, texts, -reach, reach)
 

@@ -35,18 +35,18 @@ TOUCH: Parameter[float] = Parameter(
 NO_RESIDUAL = 1e-100
 """The losses of smaller residuals would underflow, and leave the axis no height."""
 REACH = (4.0, 25.0)
-"""The least and the most δ that the axis shows on either side."""
+"""The bounds on the residual axis's half-width, in units of δ."""
 WEIGHT_BAND = (0.92, 0.3)
 """ω is drawn below the axis: where its 0 and its peak lie, as shares of the depth there."""
 
 
-def settled_rows_on_loss(context: Context) -> RowsOnLoss:
-    """Those of the finished fit, so that the axes hold still while the solver plays."""
+def converged_rows_on_loss(context: Context) -> RowsOnLoss:
+    """The rows' values under the converged fit, so that the axes do not move while the solver plays."""
     return rows_on_loss(Job(solution_of, (context.request.exact,)), context.request.exact)
 
 
 def row_loss_marks(context: Context, shown: RowsOnLoss) -> Iterator[Mark]:
-    """What both pictures of a loss add to their rows: a line at the hovered one, and a word if some are left out."""
+    """A line at the hovered row, and a note if only a sample of the rows is drawn."""
     if context.hover and context.hover.row is not None:
         yield from (Rule(x=value, color="accent") for value in shown.values[shown.ids == context.hover.row])
     if len(shown.values) < shown.total:
@@ -54,7 +54,7 @@ def row_loss_marks(context: Context, shown: RowsOnLoss) -> Iterator[Mark]:
         yield Text(0.5, 1, text, (0.5, 0), (0, 4), in_frame=(True, True), color="muted")
 
 
-def _shape(context: Context) -> tuple[Curve, Potential | None]:
+def _loss_and_potential(context: Context) -> tuple[Curve, Potential | None]:
     """ρ and, if the loss has a weight ω, its potential."""
     loss, settings = context.model.residual_loss, fit(context.request).solution.settings
     assert loss is not None
@@ -62,8 +62,8 @@ def _shape(context: Context) -> tuple[Curve, Potential | None]:
 
 
 def _frame(context: Context) -> Frame:
-    scene, (rho, potential) = context.scene, _shape(context)
-    reach = 1.12 * float(np.abs(settled_rows_on_loss(context).values).max())
+    scene, (rho, potential) = context.scene, _loss_and_potential(context)
+    reach = 1.12 * float(np.abs(converged_rows_on_loss(context).values).max())
     if potential and context.model.row_weights:
         reach = float(np.clip(reach, REACH[0] * potential.delta, REACH[1] * potential.delta))
     reach = reach if reach > NO_RESIDUAL else 1.0
@@ -77,7 +77,7 @@ def _frame(context: Context) -> Frame:
 
 
 def _grid(context: Context, delta: float, *also: float) -> Vector:
-    """Finer within a few δ of 0, where a potential does its bending."""
+    """The x values to plot, denser within a few δ of 0, where a potential is most curved."""
     axis = context.viewport.x
     x = np.concatenate([np.linspace(axis.low, axis.high, 161), delta * np.linspace(-4, 4, 81), also])
     return np.unique(x.clip(axis.low, axis.high))
@@ -88,7 +88,7 @@ def _weight_height(context: Context, relative: Vector) -> Vector:
 
 
 def _curves(context: Context) -> Iterator[Mark]:
-    (rho, potential), axis = _shape(context), context.viewport.x
+    (rho, potential), axis = _loss_and_potential(context), context.viewport.x
     x = _grid(context, potential.delta if potential else 0)
     yield Rule(y=0, color="muted")
     yield Line(x, rho(x), 3.0, color="fit", label="loss ρ")
@@ -108,7 +108,7 @@ def _curves(context: Context) -> Iterator[Mark]:
 
 
 def _majorant(context: Context) -> Iterator[Mark]:
-    potential, axis = _shape(context)[1], context.viewport.x
+    potential, axis = _loss_and_potential(context)[1], context.viewport.x
     if not (potential and context.model.row_weights and option(context.scene, MAJORANT)):
         return
     touch = float(np.clip(option(context.scene, TOUCH) * potential.delta, axis.low, axis.high))
@@ -123,7 +123,7 @@ def _majorant(context: Context) -> Iterator[Mark]:
 
 
 def _residuals(context: Context) -> Iterator[Mark]:
-    (rho, potential), shown = _shape(context), rows_on_loss(context.source, context.request)
+    (rho, potential), shown = _loss_and_potential(context), rows_on_loss(context.source, context.request)
     size = 7 if len(shown.values) <= 200 else 4
     yield Points(shown.values, rho(shown.values), size=size, ids=shown.ids, color="train")
     if potential:

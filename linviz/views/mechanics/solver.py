@@ -33,9 +33,9 @@ EXCESS: Parameter[bool] = Parameter(
 COLORS = {"auto": "series0", "newton": "series0", "irls": "series1", "gd": "series2", "sgd": "series3"}
 SHORT_NAMES = {"gd": "Descent", "sgd": "SGD"}
 MOST_DOTS = 60
-"""A longer run gets no dots, and a step axis that turns logarithmic."""
+"""A run with more steps is drawn without dots, on a logarithmic step axis."""
 SMALLEST_EXCESS = 1e-14
-"""As a share of the objective. Below it there is only rounding."""
+"""Relative to the objective. A smaller distance to the minimum is rounding error."""
 ENDINGS: dict[Status, str] = {
     "converged": "converged in",
     "not-converged": "not converged after",
@@ -56,7 +56,7 @@ def _solvers(scene: Scene) -> dict[str, str]:
     return {name: SHORT_NAMES.get(name, title) for name, title in parameter.choices} if parameter else {}
 
 
-def _has_rivals(scene: Scene) -> bool:
+def _has_several_solvers(scene: Scene) -> bool:
     return len(_solvers(scene)) > 2
 
 
@@ -64,10 +64,10 @@ def _runs(context: Context) -> list[Run]:
     """The chosen solver first, unless it is a closed form; then those that it is compared with."""
     scene, own, titles = context.scene, context.request, _solvers(context.scene)
     requests = {titles.get(own.settings[SOLVER], ""): (own, "fit")}
-    if option(scene, COMPARE) and _has_rivals(scene):
+    if option(scene, COMPARE) and _has_several_solvers(scene):
         for name, title in titles.items():
-            rival = FitRequest.of(replace(scene, settings=scene.settings.set(SOLVER, name)))
-            requests.setdefault(title, (rival, COLORS[name]))
+            other_request = FitRequest.of(replace(scene, settings=scene.settings.set(SOLVER, name)))
+            requests.setdefault(title, (other_request, COLORS[name]))
     runs: list[Run] = []
     for name, (request, color) in requests.items():
         try:
@@ -79,12 +79,14 @@ def _runs(context: Context) -> list[Run]:
         if not request.model.is_iterative(request.settings):
             continue
         run = Run(name, request, color, result.trace, result.solution.step.status)
-        twin = next((index for index, other in enumerate(runs) if np.array_equal(other.heights, run.heights)), None)
-        if twin is None:
+        duplicate = next(
+            (index for index, other in enumerate(runs) if np.array_equal(other.heights, run.heights)), None
+        )
+        if duplicate is None:
             runs.append(run)
-        elif runs[twin].request.settings[SOLVER] == SOLVER.default:
+        elif runs[duplicate].request.settings[SOLVER] == SOLVER.default:
             # Auto stands for one of the named solvers.
-            runs[twin] = runs[twin]._replace(name=name)
+            runs[duplicate] = runs[duplicate]._replace(name=name)
     if option(scene, EXCESS) and runs:
         least = min(_minimum(context), *(run.heights.min() for run in runs))
         floor = SMALLEST_EXCESS * (least or runs[0].heights[0] or 1.0)
@@ -141,7 +143,7 @@ def _curves(context: Context) -> Iterator[Mark]:
 
 
 def _half_steps(context: Context, run: Run) -> Iterator[Mark]:
-    """Where a solver takes turns at two kinds of step, they look different."""
+    """Mark the two alternating steps of k-means with different symbols."""
     if context.scene.task == "clustering" and len(run.heights) <= MOST_DOTS + 1:
         labels = np.array([step.label for step in recording(run.request).steps[: len(run.heights)]])
         for index, label in enumerate(filter(None, dict.fromkeys(labels.tolist()))):
@@ -149,7 +151,7 @@ def _half_steps(context: Context, run: Run) -> Iterator[Mark]:
             yield Points(at.astype(float), run.heights[at], "s" if index % 2 else "o", color="fit", label=label)
 
 
-def _verdicts(context: Context) -> Iterator[Mark]:
+def _status_notes(context: Context) -> Iterator[Mark]:
     try:
         runs = _runs(context)
     except Refusal:
@@ -178,7 +180,7 @@ def _player(context: Context) -> Iterator[Mark]:
 
 
 def _options(scene: Scene) -> list[Parameter[Value]]:
-    return [COMPARE, EXCESS] if _has_rivals(scene) else [EXCESS]
+    return [COMPARE, EXCESS] if _has_several_solvers(scene) else [EXCESS]
 
 
 VIEWS = (
@@ -188,7 +190,7 @@ VIEWS = (
         "A solver lowers the objective step by step: Newton needs a few costly steps, descent many cheap ones.",
         lambda scene: bool(_solvers(scene)) or model_of(scene).is_iterative(scene.settings),
         _frame,
-        (Layer(_curves, still=True), Layer(_verdicts), Layer(_player, fleeting=True)),
+        (Layer(_curves, still=True), Layer(_status_notes), Layer(_player, fleeting=True)),
         _options,
     ),
 )

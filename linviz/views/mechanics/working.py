@@ -1,4 +1,4 @@
-"""The sums that a blackboard would show, on the user's own numbers."""
+"""The fit's matrix arithmetic, worked out on the user's own numbers."""
 
 from collections.abc import Iterator, Sequence
 
@@ -25,13 +25,13 @@ RANK_ONLY: Parameter[bool] = Parameter(
 )
 DIGITS = 4
 ROUNDING = 1e-13
-"""Entries below this share of the largest are what is left of an exact 0."""
-Picks = Sequence[int | None]
-"""The indices that are shown; None stands for those left out."""
+"""Entries below this fraction of the largest are rounding error, and are shown as 0."""
+ShownIndices = Sequence[int | None]
+"""The indices to show, where None stands for an ellipsis."""
 
 
-def _picks(count: int, most: int, keep: int | None = None) -> Picks:
-    """The first few and the last, or else the one to keep."""
+def _shown_indices(count: int, most: int, keep: int | None = None) -> ShownIndices:
+    """At most `most` indices: the first few, an ellipsis, and then `keep` or the last."""
     if count <= most:
         return range(count)
     first = [*range(most - 2)]
@@ -40,7 +40,9 @@ def _picks(count: int, most: int, keep: int | None = None) -> Picks:
     return [*first[:-1], None, keep, None]
 
 
-def _cells(values: Array, rows: Picks, columns: Picks = (0,), floor: Array | float = 0.0) -> list[list[str]]:
+def _cells(
+    values: Array, rows: ShownIndices, columns: ShownIndices = (0,), floor: Array | float = 0.0
+) -> list[list[str]]:
     """Entries no larger than their `floor` are shown as 0."""
     matrix = values.reshape(len(values), -1)
     floors = np.broadcast_to(floor, matrix.shape)
@@ -53,17 +55,17 @@ def _cells(values: Array, rows: Picks, columns: Picks = (0,), floor: Array | flo
     return [[cell(row, column) for column in columns] for row in rows]
 
 
-def _room(context: Context) -> tuple[int, int]:
+def _capacity(context: Context) -> tuple[int, int]:
     """The most rows, and the most terms, that can be read at this size."""
     side = np.sqrt(context.viewport.width * context.viewport.height)
     return int(np.clip(side / 55, 5, 14)), int(np.clip(min(side / 70, context.viewport.width / 65), 3, 8))
 
 
-def _normal_blocks(context: Context, terms: Picks, beta: Block) -> Iterator[Block]:
+def _normal_blocks(context: Context, terms: ShownIndices, beta: Block) -> Iterator[Block]:
     found, target = normal_equations(context.request), training_for(context.request).problem.target
     lengths, is_penalized = np.sqrt(found.matrix.diagonal()), found.penalties.any()
     is_whole = not option(context.scene, RANK_ONLY)
-    if is_whole and is_penalized and len(found.penalties) <= _room(context)[1]:
+    if is_whole and is_penalized and len(found.penalties) <= _capacity(context)[1]:
         yield Block("λI", _cells(np.diag(found.penalties), terms, terms), True)
     matrix = _cells(found.matrix, terms, terms, ROUNDING * np.outer(lengths, lengths))
     yield Block("XᵀX + λI" if is_penalized else "XᵀX", matrix, True)
@@ -85,8 +87,8 @@ def _regression(context: Context) -> Iterator[Mark]:
     train = rows.of_set(TRAIN)
     under_pointer = np.flatnonzero(rows.ids[train] == (-1 if hover is None or hover.row is None else hover.row))
     hovered = int(under_pointer[0]) if len(under_pointer) else None
-    most_rows, most_terms = _room(context)
-    shown, terms = _picks(len(train), most_rows, hovered), _picks(problem.design.shape[1], most_terms)
+    most_rows, most_terms = _capacity(context)
+    shown, terms = _shown_indices(len(train), most_rows, hovered), _shown_indices(problem.design.shape[1], most_terms)
     lit = None if hovered is None else shown.index(hovered)
     title = "X (scaled)" if solution.features.expansion.standardize else "X"
     fitted, weights = predictions(context.source, request.sample)[train], solution.weights
@@ -124,9 +126,9 @@ def _classifier(context: Context) -> Iterator[Mark]:
         raise Refusal("W has no columns. Choose a feature, or give the model an intercept.")
     scores, winner = x @ weights, result.classes[found.winner]
     best = result.vector_names.index(winner) if winner in result.vector_names else None
-    most_rows, most_terms = _room(context)
-    products, vectors = (weights * x[:, None]).T, _picks(len(scores), most_rows, best)
-    terms: Picks = range(len(x))
+    most_rows, most_terms = _capacity(context)
+    products, vectors = (weights * x[:, None]).T, _shown_indices(len(scores), most_rows, best)
+    terms: ShownIndices = range(len(x))
     if len(x) > most_terms:
         terms = [*sorted(np.argsort(-np.abs(products[best or 0]), kind="stable")[: most_terms - 1].tolist()), None]
     heading = ["⋯" if term is None else shortened(names[term], 12).replace("intercept", "bias") for term in terms]

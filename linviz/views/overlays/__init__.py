@@ -1,1 +1,1 @@
-"""Layers that only join the picture of the data. One that belongs to another view stays with it."""
+"""Layers added to the data plot. An overlay that belongs to another view is defined with that view."""

@@ -30,14 +30,14 @@ SQUARES: Parameter[bool] = Parameter(
     False,
     "Least squares makes the total area of these as small as it can.",
 )
-CLOSE = 1e-3
-"""Objectives within this share of each other count as the same."""
-EXACT_FIT = 1e-9
-"""So do objectives this close to 0, where a share means nothing."""
+RELATIVE_TOLERANCE = 1e-3
+"""The relative tolerance for comparing objectives."""
+ABSOLUTE_TOLERANCE = 1e-9
+"""The absolute tolerance, for objectives near 0."""
 
 
 def _is_on(scene: Scene) -> bool:
-    """A line that the solver starts from is never out of sight."""
+    """A line that the solver starts from is always shown."""
     return option(scene, BY_HAND) or bool(scene.start)
 
 
@@ -49,7 +49,7 @@ def _attempt(context: Context) -> Job:
     return Job(attempt_of, (context.request, context.scene.start))
 
 
-def _moving(placed: Placed, index: int, order: int) -> Drag:
+def _handle_drag(placed: Placed, index: int, order: int) -> Drag:
     def drag(scene: Scene, grip: Grip) -> Scene:
         moved, other = (float(grip.x), float(grip.y))[::order], placed[1 - index]
         if moved == other or (scene.task == "regression" and moved[0] == other[0]):
@@ -83,10 +83,10 @@ def _handles(context: Context) -> Iterator[Mark]:
     if not context.shows_attempt:
         yield Line(*_drawn(context, _attempt(context)), 2.5, color="accent")
     for index, (x, y) in enumerate(((x0, y0), (x1, y1))):
-        yield Handle(x, y, _moving(placed, index, order), color="accent")
+        yield Handle(x, y, _handle_drag(placed, index, order), color="accent")
 
 
-def _rises(context: Context) -> bool:
+def _has_positive_slope(context: Context) -> bool:
     placed = row_positions(slice_of(context))
     x, y = (values[:MOST_RESIDUALS][placed.sets[:MOST_RESIDUALS] == TRAIN] for values in (placed.x, placed.y))
     return not len(x) or bool((x - x.mean()) @ y >= 0)
@@ -120,7 +120,7 @@ def _score(context: Context) -> Iterator[Mark]:
         if (
             ended.status == "converged"
             and request == request.exact
-            and ended.objective > least * (1 + CLOSE) + EXACT_FIT
+            and ended.objective > least * (1 + RELATIVE_TOLERANCE) + ABSOLUTE_TOLERANCE
         ):
             yield Line(*_drawn(context, Job(solution_of, (best,))), 2.0, True, color="fit", label="optimum")
             yield Note(f"From your line the solver ends in a local minimum, at {number(ended.objective, 4)}.")
@@ -146,7 +146,7 @@ def _squares(context: Context) -> Iterator[Mark]:
     left, right, bottom, top = viewport.limits
     x_per_y = (right - left) / viewport.width * viewport.height / (top - bottom)
     # Each square leans away from the trend, so that a good line does not cut through it.
-    far = x + (1 if _rises(context) else -1) * (predicted - y) * x_per_y
+    far = x + (1 if _has_positive_slope(context) else -1) * (predicted - y) * x_per_y
     color = "accent" if is_own and not context.shows_attempt else "fit"
     yield Boxes(x, far, y, predicted, color=color, alpha=0.16)
     gap = np.full(len(x), np.nan)

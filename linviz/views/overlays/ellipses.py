@@ -19,7 +19,7 @@ ELLIPSES: Parameter[bool] = Parameter(
 
 
 def _suits(scene: Scene) -> bool:
-    """After an expansion it is the terms that are Gaussian, and not the features on the axes."""
+    """Only without a basis expansion: with one, the terms are Gaussian but the plotted features are not."""
     if not (model_of(scene).covariance and has_regions(scene)):
         return False
     if scene.columns.terms is None:

@@ -21,7 +21,7 @@ MOST_LABELED = 12
 
 
 def _moving(spline: str, knots: list[float], index: int) -> Drag:
-    """The knot stays between its neighbors. Those that were left to the quantiles stay where they are."""
+    """Drag one knot between its neighbors. The other knots are fixed at their current values."""
     digits = -math.floor(math.log10((knots[-1] - knots[0]) / NOTCHES))
     notch = 10.0**-digits
 
@@ -36,7 +36,7 @@ def _moving(spline: str, knots: list[float], index: int) -> Drag:
 
 
 def knot_marks(context: Context, column: str) -> Iterator[Mark]:
-    """For any plot that has this column across."""
+    """The knots' lines and handles, for any plot with `column` on its x axis."""
     factors, viewport = factors_in(context.request.columns.terms), context.viewport
     if not any(factor.is_spline and factor.column == column for factor in factors.values()):
         return

@@ -1,4 +1,4 @@
-"""The cursor in the data plot: its cross, the prediction there, and the neighbors that have a say."""
+"""The cursor in the data plot: its cross, the prediction there, and the neighbors that vote on it."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ ANSWER_AT_POINTER: Parameter[bool] = Parameter(
     "probe", "Answer at the pointer", "switch", True, "The prediction under the pointer, and the neighbors behind it."
 )
 MOST_VOTERS = 300
-ARM = 11.0
+CROSS_RADIUS = 11.0
 
 
 def _follows_pointer(scene: Scene) -> bool:
@@ -41,7 +41,7 @@ def _is_wanted(context: Context) -> bool:
 
 
 def _ball(vote: NeighborVote, x: float, y: float, across: int, up: int) -> Iterator[Mark]:
-    """The angles include the corners of the diamond and of the square."""
+    """The metric's ball through the farthest voter. Its angles include the corners for L1 and L∞."""
     angles = np.linspace(0, 2 * np.pi, 97)
     unit = np.array([np.cos(angles), np.sin(angles)])
     unit /= np.linalg.norm(unit, vote.voters.power, axis=0)
@@ -83,8 +83,8 @@ def _cursor(context: Context) -> Iterator[Mark]:
     if at.y is None:
         yield Rule(x=x, dashed=True, color="muted")
     else:
-        wide = ARM * (viewport.x.high - viewport.x.low) / viewport.width
-        tall = ARM * (viewport.y.high - viewport.y.low) / viewport.height
+        wide = CROSS_RADIUS * (viewport.x.high - viewport.x.low) / viewport.width
+        tall = CROSS_RADIUS * (viewport.y.high - viewport.y.low) / viewport.height
         cross = Line.between((x - wide, x), (y, y - tall), (x + wide, x), (y, y + tall))
         yield Line(*cross, 5.0, color="paper", alpha=0.8)
         yield Line(*cross, 2.0)

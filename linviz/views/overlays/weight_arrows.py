@@ -21,18 +21,18 @@ ZERO_LINES: Parameter[bool] = Parameter(
     "zero-lines", "Lines of score 0", "switch", True, "Where each score is 0, at right angles to its arrow."
 )
 LONGEST = 0.36
-"""Of the plot's shorter side."""
+"""The longest arrow, as a fraction of the plot's shorter side."""
 MOST_NAMED = 6
 
 
 def _meeting_point(slopes: Matrix, scores: Vector) -> Vector:
-    """The step to where the zero lines meet, or nearly do. Lines that are almost parallel do not pull it far away."""
+    """The offset to the least-squares intersection of the zero-score lines, ignoring near-parallel ones."""
     lengths = np.linalg.norm(slopes, axis=1)
     return np.asarray(np.linalg.lstsq(slopes / lengths[:, None], -scores / lengths, rcond=0.25)[0])
 
 
 def _scale(context: Context, longest: float, side: float) -> float:
-    """Fixed by the data's spread, so that arrows shrink as λ grows, until the longest would leave the plot."""
+    """The arrows' scale. It is set by the data's spread, so that they shrink as λ grows, and capped to fit."""
     placed = row_positions(slice_of(context))
     train = placed.sets[:2000] == TRAIN
     variance = placed.x[:2000][train].var() + placed.y[:2000][train].var() if train.any() else 0.0

@@ -1,1 +1,1 @@
-"""Pictures of what other samples would have given."""
+"""Views of sampling variability: inference, diagnostics, and bias and variance."""

@@ -1,4 +1,4 @@
-"""The named models' errors as a dot plot, with the table of all that there is to compare."""
+"""Compares the pinned models: a dot plot of their errors, and a table of their statistics."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -26,12 +26,12 @@ from linviz.views.view import Button, Context, Frame, Layer, View
 
 ROW = 20.0
 FOOT = 18.0
-"""Room for the buttons."""
+"""The height reserved for the buttons."""
 SMALLEST, LARGEST = 0.8, 1.25
-"""The range of text sizes."""
+"""The bounds on the text size."""
 NARROWEST_DOTS = 100.0
-BY_WORTH = ("held out", "test", "terms", "AIC", "p", "BIC", "adj. R²", "F", "train", "SE")
-"""A narrow plot keeps the first of these columns."""
+COLUMN_PRIORITY = ("held out", "test", "terms", "AIC", "p", "BIC", "adj. R²", "F", "train", "SE")
+"""The table's columns by priority. A narrow plot drops the last ones."""
 ERRORS = ("train", "held out", "SE", "test")
 DECIMALS = {"terms": 0, "adj. R²": 3, "AIC": 1, "BIC": 1, "F": 2, "p": 3}
 MOST_DECIMALS = 6
@@ -44,14 +44,14 @@ class Entry(NamedTuple):
     is_current: bool
 
 
-def _kinds(scene: Scene) -> list[Model]:
+def _models(scene: Scene) -> list[Model]:
     return [model_named(model.settings.model) for model in compared_models(scene)]
 
 
 def _comparison(context: Context) -> Comparison:
     scene, models = context.scene, compared_models(context.scene)
     requests = [FitRequest.of(make_current(scene, model)) for model in models]
-    return compare(model_names(models), requests, folds_of(scene), asked_scoring(scene, _kinds(scene)))
+    return compare(model_names(models), requests, folds_of(scene), asked_scoring(scene, _models(scene)))
 
 
 def _listing(context: Context) -> Listing:
@@ -64,7 +64,7 @@ def _frame(context: Context) -> Frame:
 
 
 def _texts(title: str, cells: Sequence[Cell], error_decimals: int | None) -> list[str]:
-    """Errors share their decimals, so that they line up; without any they are rates."""
+    """Format a column. Errors get `error_decimals` decimals, or are percentages if that is None."""
 
     def text(cell: float) -> str:
         if title in ERRORS and error_decimals is None:
@@ -79,7 +79,7 @@ def _texts(title: str, cells: Sequence[Cell], error_decimals: int | None) -> lis
 
 
 def _columns(context: Context, room: float) -> dict[str, list[str]]:
-    """As many of the table's columns as fit so many pixels, each under its title."""
+    """As many of the table's columns as fit in `room` pixels, each headed by its title."""
     listing, found = _listing(context), _comparison(context)
     lowest = found.models[found.best].validation_error
     decimals = max(3 - math.floor(math.log10(lowest)), 0) if 0 < lowest < math.inf else 3
@@ -87,7 +87,7 @@ def _columns(context: Context, room: float) -> dict[str, list[str]]:
         title: [title, *_texts(title, cells, None if found.error == "error rate" else decimals)]
         for title, cells in zip(listing.header, zip(*listing.rows, strict=True), strict=True)
     }
-    ranked = [title for title in BY_WORTH if title in columns]
+    ranked = [title for title in COLUMN_PRIORITY if title in columns]
     kept = ranked[: max(1, int((np.cumsum([_width(columns[title]) for title in ranked]) <= room).sum()))]
     return {title: cells for title, cells in columns.items() if title in kept}
 
@@ -97,7 +97,7 @@ def _width(texts: Sequence[str]) -> float:
 
 
 def _middles(box: Box, count: int) -> list[float]:
-    """Of the line of titles, then of each model's."""
+    """The vertical centers of the header line and of each model's line."""
     return [line.top + line.height / 2 for line in box.rows(count + 1, 0)]
 
 
@@ -154,12 +154,12 @@ def _names(page: Page, box: Box, entries: Sequence[Entry], width: float, size: f
 
 
 def _dots(page: Page, box: Box, entries: Sequence[Entry], found: Comparison, size: float) -> Iterator[Mark]:
-    """A wild model is left at the edge, so that it does not squeeze the others together."""
+    """The dot plot. A model with an extreme error is marked at the edge, so that it does not set the scale."""
     is_rate, (head, *middles) = found.error == "error rate", _middles(box, len(entries))
     scale = 100 if is_rate else 1
     train, error, spread = scale * np.array([one[2:5] for one in found.models], dtype=float).T
-    tame = np.isfinite(error) & (error <= 10 * max(np.median(error), train.max()))
-    axis = Axis.around("", [*train, *np.maximum(error - spread, 0)[tame], *(error + spread)[tame]])
+    in_range = np.isfinite(error) & (error <= 10 * max(np.median(error), train.max()))
+    axis = Axis.around("", [*train, *np.maximum(error - spread, 0)[in_range], *(error + spread)[in_range]])
 
     def across(values: Sequence[float] | np.ndarray) -> np.ndarray:
         return box.left + box.width * np.clip(axis.share(values), 0, 1)
@@ -170,10 +170,12 @@ def _dots(page: Page, box: Box, entries: Sequence[Entry], found: Comparison, siz
         yield page.text(x, head, f"{text}%" if is_rate else text, 0.5, 0.9 * size, "muted")
     yield Points(*page.at(across(train), middles), size=8 * size, color="train", label="train")
     yield Points([], [], "t1", fill="paper", color="validation", label="held out")
-    for entry, y, middle, half, is_tame in zip(entries, middles, error, spread, tame, strict=True):
-        if is_tame:
+    for entry, y, middle, half, is_in_range in zip(entries, middles, error, spread, in_range, strict=True):
+        if is_in_range:
             yield Line(*page.at(across([middle - half, middle + half]), [y, y]), 2.0, color=entry.color)
-        yield Points(*page.at(across([middle]), [y]), "t1" if is_tame else "t2", 12 * size, "paper", color=entry.color)
+        yield Points(
+            *page.at(across([middle]), [y]), "t1" if is_in_range else "t2", 12 * size, "paper", color=entry.color
+        )
 
 
 def _table(page: Page, box: Box, columns: dict[str, list[str]], size: float, fills: bool) -> Iterator[Mark]:
@@ -208,7 +210,7 @@ VIEWS = (
         lambda scene: is_supervised(scene.task),
         _frame,
         (Layer(_marks),),
-        lambda scene: [method_option(scene), *score_options(_kinds(scene))],
+        lambda scene: [method_option(scene), *score_options(_models(scene))],
         _buttons,
         _listing,
     ),

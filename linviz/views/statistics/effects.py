@@ -25,7 +25,7 @@ from linviz.views.view import Context, Frame, Layer, View, option, subject_of
 
 MOST_NAMED_LEVELS = 12
 HALF_WIDTH = JITTER + 0.1
-"""Of the bar that marks a level's fit."""
+"""The half-width of the bar that marks the fit for one level."""
 
 
 def _feature_option(scene: Scene) -> Parameter[str]:

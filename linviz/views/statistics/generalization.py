@@ -24,7 +24,7 @@ from linviz.views.parts.tuning import over_options, swept
 from linviz.views.view import Context, Frame, Layer, View, model_of, option, subject_of
 
 
-def _parts(context: Context) -> BiasVariance:
+def _decomposition(context: Context) -> BiasVariance:
     scene, parameter, recipe = context.scene, swept(context.scene), known_truth(context.scene)
     assert recipe is not None
     values = sweep_values(scene, parameter)
@@ -32,8 +32,8 @@ def _parts(context: Context) -> BiasVariance:
     return bias_variance(context.request.across(parameter), parameter.name, values, recipe, option(scene, FRESH_X))
 
 
-def _parts_frame(context: Context) -> Frame:
-    scene, parameter, parts = context.scene, swept(context.scene), _parts(context)
+def _decomposition_frame(context: Context) -> Frame:
+    scene, parameter, parts = context.scene, swept(context.scene), _decomposition(context)
     total = parts.bias_squared + parts.variance + parts.noise
     top = 1.3 * max(total[-1 if simplicity(parameter) > 0 else 0], min(total.max(), 3 * total.min()))
     x = knob_axis(parameter, parts.values[0], parts.values[-1])
@@ -41,8 +41,8 @@ def _parts_frame(context: Context) -> Frame:
     return Frame("Bias and variance", x, Axis("mean squared error", 0, top or 1.0), key)
 
 
-def _parts_curves(context: Context) -> Iterator[Mark]:
-    parts, y = _parts(context), context.viewport.y
+def _decomposition_curves(context: Context) -> Iterator[Mark]:
+    parts, y = _decomposition(context), context.viewport.y
     yield Rule(y=parts.noise, dashed=True, color="truth")
     yield from side_names(swept(context.scene))
     total = parts.bias_squared + parts.variance + parts.noise
@@ -95,8 +95,8 @@ VIEWS = (
             and bool(known_truth(scene))
             and bool(tunable_with(model_of(scene), scene.columns))
         ),
-        _parts_frame,
-        (Layer(_parts_curves, still=True), Layer(lambda context: knob_line(context, swept(context.scene)))),
+        _decomposition_frame,
+        (Layer(_decomposition_curves, still=True), Layer(lambda context: knob_line(context, swept(context.scene)))),
         lambda scene: [*over_options(scene), FRESH_X],
     ),
     View(

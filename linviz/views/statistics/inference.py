@@ -19,7 +19,7 @@ from linviz.views.view import Context, Frame, Layer, View, model_of, option
 
 LONGEST_NAME = 28
 ROOM_FOR_INTERVALS = 75
-"""For each column. In a narrower plot the intervals give way, since they follow from the standard errors."""
+"""The pixels per column below which the intervals are omitted; they follow from the standard errors."""
 
 
 def _suits(scene: Scene) -> bool:

@@ -17,26 +17,26 @@ from linviz.views.parts.rows import excluded_in_sight
 from linviz.views.view import Context, Frame, Layer, View, model_of, subject_of
 
 USUAL_LIMITS = (0.5, 1.0)
-"""Of Cook's distance. A row beyond them changes the fit by much of its own uncertainty."""
+"""The conventional cutoffs for Cook's distance."""
 
 
 def _placed(context: Context) -> RowPositions:
     return against_leverage(context.request.exact)
 
 
-def _outsiders(context: Context) -> Job:
+def _excluded_placer(context: Context) -> Job:
     return Job(if_taken_in, (context.request.exact, context.request.sample))
 
 
 def _frame(context: Context) -> Frame:
-    placed = RowPositions(*map(np.append, _placed(context), excluded_in_sight(context, _outsiders(context))))
+    placed = RowPositions(*map(np.append, _placed(context), excluded_in_sight(context, _excluded_placer(context))))
     x = replace(stepped_axis("leverage", np.append(placed.x, 0.0)), low=0.0)
     y = score_axis("studentized residual", placed.y)
     return Frame("Influence of each row", x, y, (subject_of(context.scene), x, y))
 
 
 def _distances(context: Context, placed: RowPositions) -> Vector:
-    """A row of leverage 1 decides a coefficient alone, so it comes first."""
+    """Cook's distances. That of a row with leverage 1 is undefined, and counts as infinite."""
     return np.nan_to_num(influence(context.request.exact).cooks_distance, nan=np.inf, posinf=np.inf)
 
 
@@ -57,7 +57,7 @@ def _contours(context: Context) -> Iterator[Mark]:
 
 
 _EMPHASIS, _POINTS, _NAMES = judged_rows(
-    lambda context: Job(against_leverage, (context.request.exact,)), _distances, _outsiders
+    lambda context: Job(against_leverage, (context.request.exact,)), _distances, _excluded_placer
 )
 VIEWS = (
     View(

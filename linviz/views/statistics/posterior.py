@@ -36,15 +36,15 @@ LINES: Parameter[bool] = Parameter(
     False,
     "Each is a fit that the prior and the points leave plausible. Add points, and they close in.",
 )
-SHARES = (0.95, 0.5)
-"""What the outer and the inner ellipse hold."""
+COVERAGES = (0.95, 0.5)
+"""The probability inside the outer and the inner ellipse."""
 COLORS = ("series0", "ink", "fit")
 FARTHEST = 8.0
-"""Of the posterior's own reach. A prior or a likelihood that goes further runs off the plot."""
+"""The axes include the prior and the likelihood only up to this multiple of the posterior's extent."""
 
 
 def _is_gaussian(scene: Scene) -> bool:
-    """Whether it is squared loss with a squared penalty."""
+    """Whether the model has squared loss and a squared penalty."""
     model = model_of(scene)
     return bool(model.normal_equations and model.penalty)
 
@@ -69,7 +69,7 @@ def _frame(context: Context) -> Frame:
     seen = np.vstack([own, anchors])
     reach = np.ptp(seen, axis=0)
     for other in (found.prior, found.likelihood):
-        outline = other.outline(SHARES[0], 1e3 * float(reach.max()))
+        outline = other.outline(COVERAGES[0], 1e3 * float(reach.max()))
         fits = (np.abs(outline - center) < FARTHEST * reach).all(axis=0)
         seen = np.vstack([seen, np.where(fits, outline, center)])
     x, y = (stepped_axis(f"β of {name}", values) for name, values in zip(pair.names, seen.T, strict=True))
@@ -85,7 +85,7 @@ def _ellipses(context: Context) -> Iterator[Mark]:
         if np.isinf(gaussian.deviations).all():
             yield Line([], [], 2.0, color=color, label=f"{name}: flat")
             continue
-        for share, width, label in zip(SHARES, (2.0, 1.0), (name, ""), strict=True):
+        for share, width, label in zip(COVERAGES, (2.0, 1.0), (name, ""), strict=True):
             outline = gaussian.outline(share, far)
             yield Area(*outline.T, color=color, alpha=0.04 if color == "ink" else 0.1)
             yield Line(*Line.through(outline), width, color=color, label=label)
@@ -99,7 +99,7 @@ def _draws(context: Context) -> Iterator[Mark]:
 
 
 def _lines_option(scene: Scene) -> Parameter[bool]:
-    """On while the posterior is on show, unless the user says otherwise."""
+    """The option for posterior draws, which is on by default while the posterior view is shown."""
     return replace(LINES, default="posterior" in scene.display.views)
 
 

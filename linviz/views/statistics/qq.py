@@ -17,12 +17,12 @@ def _is_studentized(context: Context) -> bool:
     return context.model.has_inference(context.request.settings)
 
 
-def _outsiders(context: Context) -> Job:
+def _excluded_placer(context: Context) -> Job:
     return Job(beside_normal, (context.request, context.request.sample))
 
 
 def _frame(context: Context) -> Frame:
-    excluded = excluded_in_sight(context, _outsiders(context))
+    excluded = excluded_in_sight(context, _excluded_placer(context))
     placed = RowPositions(*map(np.append, against_normal(context.request), excluded))
     x = stepped_axis("normal quantile", placed.x)
     y = score_axis("studentized residual" if _is_studentized(context) else "residual / SD", placed.y)
@@ -30,8 +30,8 @@ def _frame(context: Context) -> Frame:
 
 
 def _normal(context: Context) -> Iterator[Mark]:
-    z, stray = normal_band(len(against_normal(context.request).x))
-    yield Band(z, z - stray, z + stray, color="fit", alpha=0.14, label="95% band")
+    z, half_width = normal_band(len(against_normal(context.request).x))
+    yield Band(z, z - half_width, z + half_width, color="fit", alpha=0.14, label="95% band")
     across = np.linspace(context.viewport.x.low, context.viewport.x.high, 41)  # it bends on a symlog axis
     yield Line(across, across, 2.0, color="fit", label="normal")
 
@@ -51,7 +51,9 @@ VIEWS = (
         (
             Layer(_normal, still=True),
             *judged_rows(
-                lambda context: Job(against_normal, (context.request,)), lambda _, placed: np.abs(placed.y), _outsiders
+                lambda context: Job(against_normal, (context.request,)),
+                lambda _, placed: np.abs(placed.y),
+                _excluded_placer,
             ),
             Layer(_notes),
         ),

@@ -91,8 +91,12 @@ def test_the_plots_hold_still_on_paper_when_the_answer_is_longer_than_its_questi
 def test_a_sweep_is_a_frame_for_each_value(qapp, tmp_path):
     options = f"--degree 1 --play degree=3 --view data --size 300x200 --out {tmp_path / 'sweep.gif'}"
     assert main(["render", "anscombe", *options.split()]) == 0
-    with Image.open(tmp_path / "sweep.gif") as film:
-        assert (film.n_frames, film.size, film.convert("RGB").getpixel((0, 0))) == (3, (300, 200), (255, 255, 255))
+    with Image.open(tmp_path / "sweep.gif") as animation:
+        assert (animation.n_frames, animation.size, animation.convert("RGB").getpixel((0, 0))) == (
+            3,
+            (300, 200),
+            (255, 255, 255),
+        )
 
 
 @pytest.mark.parametrize(("left", "expected"), [(800, "projector"), (0, "None")])

@@ -20,13 +20,13 @@ if TYPE_CHECKING:
 
 RUN_MS = 4000
 FRAME_MS = (80, 700)
-"""A run takes about so long, within these bounds on one frame."""
+"""The whole animation lasts about `RUN_MS`, with each frame's duration kept within `FRAME_MS`."""
 FIRST_MS, LAST_MS = 900, 2000
 MOST_PIXELS = 4_200_000
-"""Of a frame, since all of them are held in memory."""
+"""The limit for one frame, since all frames are held in memory."""
 
 
-class Film:
+class Animation:
     def __init__(self, step: LessonStep, figure: Figure) -> None:
         action = step.action
         if action and action.kind == "sweep" and action.knob not in (step.knobs or ()):
@@ -35,22 +35,22 @@ class Film:
         self._slides: list[Slide] = []
         self._images: list[Image] = []
         self._page: Page | None = None
-        """The last that was begun. In the window it may have to wait for its analyses."""
-        self._begun = -1
+        """The page being drawn. In the window it may have to wait for its analyses."""
+        self._page_index = -1
         self._painter: PagePainter | None = None
 
     def add_frame(self) -> bool:
-        """Whether the film is now complete. It is drawn from its end, where legends have come to need most room."""
+        """Draw one frame, and return True when all are drawn. The last comes first, as its legends are largest."""
         self._figure.check()
         if self._figure.width * self._figure.height * self._figure.scale**2 > MOST_PIXELS:
             raise Refusal(f"An animation is limited to {MOST_PIXELS:,} pixels a frame, as in 2560 × 1600.")
         self._slides = self._slides or frames(self._step)
         if (done := len(self._images)) < len(self._slides):
-            if self._page is None or self._begun < done:
-                self._page, self._begun = self._following(self._slides[-1 - done]), done
+            if self._page is None or self._page_index < done:
+                self._page, self._page_index = self._next_page(self._slides[-1 - done]), done
             if self._painter is None:
                 self._painter = PagePainter(self._figure, self._figure.scale)
-                finalize(self, self._painter.discard).atexit = False  # also for a film that is cancelled
+                finalize(self, self._painter.discard).atexit = False  # also for an animation that is cancelled
             self._images.append(_with_palette(self._painter.image(self._page)))
         return len(self._images) == len(self._slides)
 
@@ -61,8 +61,8 @@ class Film:
         first.save(content, "GIF", save_all=True, append_images=others, duration=durations if others else each, loop=0)
         write_atomically(path, content.getvalue())
 
-    def _following(self, slide: Slide) -> Page:
-        """Its plots take over the ranges of the frame before, and so hold still as they do on screen."""
+    def _next_page(self, slide: Slide) -> Page:
+        """The next frame's page. It inherits the axis ranges of the one before, so that they do not move."""
         page = Page.showing(slide, self._figure.view)
         for content, earlier in zip(page.contents, self._page.contents if self._page else (), strict=False):
             if (content.view, content.panel) == (earlier.view, earlier.panel):

@@ -1,4 +1,4 @@
-"""Asks what becomes of a scene that differs from its step."""
+"""Asks what to do with a scene that differs from its lesson step."""
 
 from PySide6.QtWidgets import QMessageBox, QWidget
 
@@ -8,8 +8,8 @@ from linviz.scene.lessons import add_step, edit_step, go_to
 from linviz.scene.scene import Scene
 
 
-def settled(window: QWidget, work: Work, scene: Scene, asking: str) -> Work | None:
-    """It may be a class's scribbles or the next step's table, so it replaces no step unasked. None is for Cancel."""
+def resolve_changed_scene(window: QWidget, work: Work, scene: Scene, asking: str) -> Work | None:
+    """The work after the user has added, stored or discarded the changed scene. None if they cancel."""
     if work.lesson is None:
         return Work(scene)
     if scene == work.lesson.steps[work.index].scene:

@@ -1,4 +1,4 @@
-"""What lies over the whole window: the pen's ink, the spotlight and the blank screen."""
+"""An overlay on the whole window for the pen's ink, the spotlight and the blank screen."""
 
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QCursor, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QPolygonF
@@ -8,10 +8,10 @@ from linviz.gui.session import Session
 
 SPOT_SHARE = 0.11
 PEN_SHARE = 0.005
-"""Both of the window's height."""
+"""The spotlight's radius and the pen's width, as fractions of the window's height."""
 
 
-class Veil(QWidget):
+class ScreenOverlay(QWidget):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
         self.is_blank = self.has_spot = self.has_pen = False
@@ -30,7 +30,7 @@ class Veil(QWidget):
         self._show()
 
     def toggle_pen(self) -> None:
-        """The ink stays while the pointer goes back to the plots."""
+        """Turning the pen off keeps the ink, and returns the mouse to the plots."""
         self.is_blank, self.has_pen = False, not self.has_pen
         self._show()
         if self.has_pen and not self._session.focus.is_presenting:  # it takes every click, even one on a menu
