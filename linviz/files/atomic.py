@@ -1,4 +1,4 @@
-"""Writes a file whole or not at all."""
+"""Writes files atomically, and never over the file being read."""
 
 import os
 import shutil
@@ -19,31 +19,31 @@ WINDOWS_LOCK_ERRORS = (5, 32)
 
 
 def write_atomically(path: Path, *content: bytes) -> None:
-    """A failure leaves what was at `path` as it was."""
+    """Write to a temporary file and rename it, so that a failure leaves `path` unchanged."""
     target = path.resolve()  # write through a link, not over it
-    draft = target.parent / f".linviz-{uuid.uuid4().hex}.part"
+    temporary = target.parent / f".linviz-{uuid.uuid4().hex}.part"
     try:
         if target.exists() and not target.is_file():
             raise Refusal(f"Cannot write {path}: it is a folder, a pipe or a device, and not a file.")
         if target.exists() and _is_protected(target):
             raise Refusal(f"Cannot write {path}: it is write-protected.")
-        with draft.open("xb") as file:
+        with temporary.open("xb") as file:
             file.writelines(content)
             file.flush()
             os.fsync(file.fileno())
         if target.is_file():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
     except OSError as error:
         with suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
         if getattr(error, "winerror", None) in WINDOWS_LOCK_ERRORS:
             raise Refusal(f"Cannot write {path}: it is locked, most likely because it is open in Excel.") from None
         raise Refusal(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def stamp_of(path: Path) -> Stamp | None:
-    """It changes whenever the file is written. None if there is no file."""
+    """The file's modification time and size, or None if it does not exist."""
     try:
         status = path.stat()
     except OSError:
@@ -52,12 +52,12 @@ def stamp_of(path: Path) -> Stamp | None:
 
 
 def _is_protected(file: Path) -> bool:
-    """A rename asks only the folder for permission. The mode counts even for the superuser, who may write anything."""
+    """Whether the file is read-only, which a rename would ignore. The mode is checked too, for the superuser."""
     return not (os.access(file, os.W_OK) and file.stat().st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH))
 
 
 def check_not_a_source(output: str | Path, sources: Iterable[str | Path | None]) -> None:
-    """Files are compared, not names: a link leads to the same one, and on some disks so does another letter case."""
+    """Refuse to overwrite an input, even through a link or a name in another letter case."""
     for source in filter(None, sources):
         if is_same_file(output, source):
             raise Refusal(f"{output} is the file being read, and would be lost. Choose another name.")

@@ -35,7 +35,7 @@ class Record(msgspec.Struct):
     """For each column's digest, the file in the folder that holds it."""
     scene: msgspec.Raw
     stamp: Stamp | None = None
-    """That of the file at `path`, when the window last read or wrote it."""
+    """The modification time and size of `path` when the window last read or wrote it."""
 
 
 class Autosave:
@@ -48,7 +48,7 @@ class Autosave:
         self._homes: dict[str, str] = {}
 
     def save(self, lesson: Lesson, path: Path | None, stamp: Stamp | None = None) -> None:
-        """`path` is where the user last saved, if anywhere."""
+        """Write the lesson, reusing columns already on disk. `path` is where the user last saved it, if anywhere."""
         columns: list[Column] = []
         scene = msgspec.Raw(encode(lesson, columns.append))
         with self._busy:
@@ -65,7 +65,7 @@ class Autosave:
                 raise Refusal(f"Cannot autosave in {self._folder.parent}: {error.strerror}.") from None
 
     def discard(self) -> None:
-        """The work is saved or given up. A later save starts afresh."""
+        """Delete the autosave, once the work is saved or given up. A later save starts afresh."""
         with self._busy:
             shutil.rmtree(self._folder, ignore_errors=True)
             self._lock.release()
@@ -104,7 +104,6 @@ class Abandoned:
 
     @property
     def path(self) -> Path | None:
-        """Where the user last saved it, if anywhere."""
         return None if self.record.path is None else Path(os.fsdecode(self.record.path))
 
     def load(self) -> Lesson:
@@ -123,7 +122,7 @@ class Abandoned:
 
 
 def abandoned(folder: Path) -> list[Abandoned]:
-    """Newest first. What died before its first save was complete is cleared away."""
+    """The autosaves of windows that crashed, newest first. Incomplete ones are deleted."""
     found = []
     for work in folder.glob(f"*{FOLDER_SUFFIX}"):
         with suppress(OSError, ValueError, msgspec.MsgspecError):  # a live window's lock times out: an OSError too

@@ -59,7 +59,7 @@ def _names() -> tuple[re.Pattern[str], list[Definition]]:
 
 
 def mentions(text: str, own_names: Iterable[str] = ()) -> Iterator[Mention]:
-    """`own_names` are those of the user's columns and classes. A column called “margin” is not the glossary's."""
+    """Find the glossary's words in a text, except within `own_names`: the user's columns and classes."""
     own = [found.span() for name in own_names if name in text for found in re.finditer(re.escape(name), text)]
     pattern, definitions = _names()
     for found in pattern.finditer(text):

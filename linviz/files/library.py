@@ -55,13 +55,13 @@ def example_scene(name: str) -> Scene:
 
 @cache
 def lesson_files() -> dict[str, Traversable]:
-    """By name, in order. A file is called by its number and its name, as in `04-overfitting.toml`."""
+    """The lesson files by name, in order. The file of "overfitting" is `04-overfitting.toml`."""
     files = sorted(asset("lessons").iterdir(), key=lambda file: file.name)
     return {named[1]: file for file in files if (named := re.fullmatch(r"\d+-(.+)\.toml", file.name))}
 
 
 def lesson_plan(name: str) -> Plan:
-    """Enough for a title or a caption, without making the data."""
+    """Read a lesson's plan, which has its title and captions, without building its data."""
     return msgspec.toml.decode(lesson_files()[name].read_bytes(), type=Plan)
 
 

@@ -30,14 +30,14 @@ def page_text(name: str) -> str:
 
 @cache
 def page_titles() -> dict[str, str]:
-    """By the file's name."""
+    """Each page's title by its file name, in reading order."""
     places = {stem: place for place, stem in enumerate(READING_ORDER)}
     files = sorted(manual_folder().glob("*.md"), key=lambda file: (places.get(file.stem, len(places)), file.name))
     return {file.name: page_text(file.name).partition("\n")[0].removeprefix("# ") for file in files}
 
 
 def anchor_of(heading: str) -> str:
-    """What a link has after its #."""
+    """The URL fragment that links to a heading."""
     return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
 
 

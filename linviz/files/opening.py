@@ -46,7 +46,7 @@ def is_scene_file(path: Path) -> bool:
 
 
 def titled(table: Table, file_name: str) -> Dataset:
-    """A file's name need not be valid text, and a scene must be."""
+    """A dataset named after its file, with any bytes that are not valid text replaced."""
     return Dataset(file_name.encode(errors="replace").decode(), table)
 
 
@@ -55,14 +55,14 @@ def opened_table(reading: Reading, title: str, path: Path | None = None) -> Open
 
 
 def read_rows_to_predict(path: Path, scene: Scene, options: ReadOptions = DETECT) -> Reading:
-    """They are read in the training table's spelling. `options.kinds` may name absent columns."""
+    """Read rows in the training table's format. `options.kinds` may name absent columns."""
     if str(path) in examples() and not path.is_file():
         return Reading(example_scene(str(path)).data.table, (), DETECT, (), (), False)
     return read_table(path, options, scene.data.table.columns)
 
 
 def open_source(source: str, options: ReadOptions = DETECT) -> Opened:
-    """A file of that name wins over a bundled one."""
+    """Open a file, standard input, or a bundled example or lesson. A file takes precedence."""
     path = Path(source)
     if path == STANDARD_INPUT:
         if SCENE_START.match(content := file_bytes(path)):

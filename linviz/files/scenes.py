@@ -41,7 +41,7 @@ class SavedColumn(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True
 
 
 class SavedTable(msgspec.Struct, forbid_unknown_fields=True):
-    """Keys into the file's columns."""
+    """Each string is a key into `SavedFile.columns`."""
 
     columns: list[str]
     ids: str
@@ -52,7 +52,7 @@ class SavedFile(msgspec.Struct, forbid_unknown_fields=True):
     format: str
     version: int
     lesson: msgspec.Raw
-    """In it, a table is its index in `tables`."""
+    """Within the lesson, each table is written as its index in `tables`."""
     tables: list[SavedTable]
     columns: dict[str, SavedColumn]
 
@@ -145,7 +145,7 @@ def _lesson_in(saved: SavedFile, tables: list[Table]) -> Lesson:
 
 
 def in_plain_words(error: Exception) -> str:
-    """msgspec speaks of Python's types. Only the place and the field mean anything to the file's owner."""
+    """Reword a msgspec error to name the place and the field, and no Python types."""
     fault, _, path = str(error).partition(" - at `$.")
     place = path.removesuffix("`").replace("[...]", "")
     if field := re.fullmatch("Object (missing required|contains unknown) field `(.*)`", fault):

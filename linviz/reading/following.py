@@ -41,7 +41,7 @@ def needs_text(fitted: Column, file_mark: DecimalMark | None) -> bool:
 
 
 def column_like(fitted: Column, name: str, cells: Cells, parser: ColumnParser) -> Column:
-    """A cell that cannot be read in that way becomes missing. With nothing of the right kind, the column is text."""
+    """Parse cells in the format of `fitted`. Others become missing; if all are words, the column is text."""
     spelling = fitted.spelling or Spelling()
     missing = (*spelling.missing, *parser.options.missing)
     spelling = structs.replace(spelling, missing=missing, cells=None)

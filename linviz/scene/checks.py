@@ -1,4 +1,4 @@
-"""What a lesson from a file must satisfy beyond its types, so that the rest of the program can trust it."""
+"""Validates a lesson from a file beyond its types, so that the rest of the program can trust it."""
 
 import numpy as np
 
@@ -48,7 +48,7 @@ def _check_table(table: Table) -> None:
 
 
 def _check_settings(settings: Settings) -> None:
-    """Those that the model does not use count too, since they carry over to the next model."""
+    """Check the settings, even those that the model does not use, since they carry over to the next model."""
     resolve(settings)
     for parameter in (parameter for model in all_models().values() for parameter in model.parameters):
         if parameter.kind in ("integer", "linear", "log"):

@@ -14,7 +14,7 @@ from linviz.scene.suggestion import suggested_features
 
 
 def choose_model(scene: Scene, name: str) -> Scene:
-    """Settings carry over where they mean the same in the new model."""
+    """Switch to another model, keeping the settings that mean the same in it."""
     before = {parameter.name: parameter for parameter in model_named(scene.settings.model).parameters}
     before.pop(THRESHOLD.name, None)
     settings = _with_own_threshold(scene.settings, name)
@@ -31,7 +31,7 @@ def choose_model(scene: Scene, name: str) -> Scene:
 
 
 def _with_own_threshold(settings: Settings, model: str) -> Settings:
-    """Each model keeps its own: while another is chosen, it waits as `threshold:MODEL`."""
+    """Switch models, storing the old one's threshold as `threshold:MODEL` and restoring the new one's."""
     held = dict(settings.pairs)
     if THRESHOLD.name in held:
         held[f"{THRESHOLD.name}:{settings.model}"] = held.pop(THRESHOLD.name)
@@ -58,14 +58,14 @@ def is_textbook(scene: Scene) -> bool:
 
 
 def set_textbook(scene: Scene, textbook: bool) -> Scene:
-    """Raw columns with a penalized intercept, or back to the defaults."""
+    """Use unstandardized columns and a penalized intercept, or go back to the defaults."""
     if textbook:
         return replace(scene, settings=scene.settings.set(INTERCEPT, "penalized").set(STANDARDIZE, False))
     return replace(scene, settings=scene.settings.without(INTERCEPT.name, STANDARDIZE.name))
 
 
 def set_columns(scene: Scene, columns: Columns) -> Scene:
-    """Limits and placed points are in the old columns' units, so they go, and so do models of another target."""
+    """Change the columns, dropping zooms and start points in the old units, and pins of another target."""
     if columns == scene.columns:
         return scene
     pins = tuple(pin for pin in scene.display.pins if target_text(pin.columns) == target_text(columns))

@@ -1,4 +1,4 @@
-"""Rows that stay in the table and in sight, but out of every fit and score."""
+"""Excluded rows stay in the table and the plots, but take no part in any fit or score."""
 
 from collections.abc import Collection
 from functools import lru_cache
@@ -27,7 +27,7 @@ def excluded_rows(data: Dataset) -> Mask:
 
 
 def kept_table(data: Dataset) -> Table:
-    """All that a model gets to see."""
+    """The table without its excluded rows."""
     return _kept_table(data) if data.where or data.left_out else data.table
 
 
@@ -37,7 +37,7 @@ def _kept_table(data: Dataset) -> Table:
     pattern = np.packbits(kept).tobytes()
 
     def cut(column: Column) -> Column:
-        """A drag changes two columns. The others must not be copied and digested again for each frame."""
+        """Cached by column, so that a drag copies and hashes only the two columns that it changes."""
         if column not in _kept_cells or _kept_cells[column][0] != pattern:
             _kept_cells[column] = pattern, column.holding(column.values[kept])
         return _kept_cells[column][1]

@@ -16,7 +16,7 @@ def _terms_with(scene: Scene, *names: str) -> list[Term]:
 
 
 def lines_of(scene: Scene, name: str, group: str) -> Lines:
-    """Along the feature `name`, for the levels of the column `group`."""
+    """Which lines the model fits along the feature `name` for the levels of the column `group`."""
     if group not in scene.columns.features:
         return "one"
     return "own" if _terms_with(scene, name, group) else "parallel"

@@ -15,7 +15,7 @@ MAX_BYTES = 200_000_000
 
 @dataclass(frozen=True)
 class Work:
-    """All that undo brings back. In a lesson, the scene is a working copy of the step at `index`."""
+    """The state that undo restores. In a lesson, the scene is a working copy of the step at `index`."""
 
     scene: Scene
     lesson: Lesson | None = None
@@ -28,12 +28,12 @@ class Work:
 
     @property
     def step(self) -> LessonStep:
-        """The step as it now looks."""
+        """The current step, with the edited scene."""
         return replace(self.lesson.steps[self.index], scene=self.scene) if self.lesson else LessonStep(self.scene)
 
     @property
     def as_saved(self) -> Lesson:
-        """What is on screen is what is saved."""
+        """The lesson to save, with the current step as it is on screen."""
         lesson = self.lesson or Lesson(())
         return replace(lesson, steps=(*lesson.steps[: self.index], self.step, *lesson.steps[self.index + 1 :]))
 
@@ -93,7 +93,7 @@ def _bytes_dropped(before: Scene, after: Scene) -> int:
 
 
 def _arrays_of(tables: Iterable[Table]) -> dict[int, int]:
-    """The bytes of each, by its identity. A column that has grown in place shares its array with the shorter one."""
+    """The size of each array by its identity. A column that grew in place shares its array with the shorter one."""
     cells = (column.values for table in tables for column in (*table.columns, table.ids, table.sets))
     owners = (values.base if isinstance(values.base, np.ndarray) else values for values in cells)
     return {id(owner): owner.nbytes for owner in owners}

@@ -13,7 +13,7 @@ SomeValues = TypeVar("SomeValues", bound=Values)
 
 
 def go_to(work: Work, index: int) -> Work:
-    """The step as it was written, whatever has been scribbled on it."""
+    """Go to a step as it is stored, dropping any changes made while it was shown."""
     if work.lesson is None:
         return work
     index = min(max(index, 0), len(work.lesson.steps) - 1)
@@ -21,7 +21,7 @@ def go_to(work: Work, index: int) -> Work:
 
 
 def add_step(work: Work, scene: Scene) -> Work:
-    """After the current one. A plain scene becomes a lesson of one step."""
+    """Insert a step after the current one. A plain scene becomes a lesson of one step."""
     lesson, at = work.lesson or Lesson(()), work.index + 1 if work.lesson else 0
     if work.lesson:
         earlier = work.lesson.steps[work.index].scene.display.annotations  # they spoke of the step before
@@ -40,7 +40,7 @@ def edit_step(work: Work, **changes: object) -> Work:
 
 
 def put_annotation(work: Work, old: Annotation, new: Annotation, *, in_step_too: bool) -> Work:
-    """In place of the old one. One with neither text nor arrow goes."""
+    """Replace an annotation, or remove it if the new one has neither text nor arrow."""
 
     def put(scene: Scene) -> Scene:
         others = tuple(one for one in scene.display.annotations if one != old)
@@ -51,19 +51,19 @@ def put_annotation(work: Work, old: Annotation, new: Annotation, *, in_step_too:
 
 
 def unplayed(scene: Scene, start: Scene, end: Scene) -> Scene:
-    """Takes back what an action changed from `start` to `end`, and keeps what the user has changed besides."""
+    """Revert what an action changed from `start` to `end`, keeping the user's other changes."""
 
-    def taken_back(now: Any, then: Any, played: Any, *fields: str) -> Any:
+    def reverted(now: Any, then: Any, played: Any, *fields: str) -> Any:
         own = (name for name in fields if getattr(now, name) == getattr(played, name))
         return replace(now, **{name: getattr(then, name) for name in own})
 
-    options = _values_taken_back(scene.display.options, start.display.options, end.display.options)
-    display = replace(taken_back(scene.display, start.display, end.display, "test_revealed"), options=options)
-    settings = _values_taken_back(scene.settings, start.settings, end.settings)
-    return replace(cast(Scene, taken_back(scene, start, end, "data", "start")), settings=settings, display=display)
+    options = _reverted_values(scene.display.options, start.display.options, end.display.options)
+    display = replace(reverted(scene.display, start.display, end.display, "test_revealed"), options=options)
+    settings = _reverted_values(scene.settings, start.settings, end.settings)
+    return replace(cast(Scene, reverted(scene, start, end, "data", "start")), settings=settings, display=display)
 
 
-def _values_taken_back(now: SomeValues, then: SomeValues, played: SomeValues) -> SomeValues:
+def _reverted_values(now: SomeValues, then: SomeValues, played: SomeValues) -> SomeValues:
     if now == played:
         return then
     current, before, after = (dict(values.pairs) for values in (now, then, played))
@@ -88,7 +88,7 @@ def move_step(work: Work, by: int) -> Work:
 
 
 def delete_step(work: Work) -> Work:
-    """Without its last step, a lesson is a plain scene again."""
+    """Delete the current step. Deleting the only one leaves a plain scene."""
     if work.lesson is None or len(work.lesson.steps) == 1:
         return Work(work.scene)
     steps = work.lesson.steps[: work.index] + work.lesson.steps[work.index + 1 :]

@@ -11,17 +11,17 @@ def is_own(data: Dataset) -> bool:
 
 
 def own_points(scene: Scene) -> Dataset | None:
-    """On show, or set aside."""
+    """The user's drawn points, whether shown or set aside."""
     return next((data for data in (scene.data, scene.drawn) if data and is_own(data)), None)
 
 
 def with_own_points(scene: Scene, points: Dataset) -> Scene:
-    """In place of the earlier state of them that the scene may hold."""
+    """Replace the drawn points wherever the scene holds them."""
     if is_own(scene.data):
         return replace(scene, data=points)
     return replace(scene, drawn=points) if own_points(scene) else scene
 
 
 def has_one_class(data: Dataset) -> bool:
-    """Whether these are own points of which none has been given another class than the first."""
+    """Whether these are drawn points that all belong to the first class."""
     return is_own(data) and not data.table[EMPTY_PLANE.target].values.any()

@@ -15,19 +15,18 @@ from linviz.scene.scene import Pin, Repeat, Scene
 from linviz.scene.standardizing import settings_in_force
 
 MAX_PINS = 8
-"""As many as can be told apart by color."""
+"""No more than this can be told apart by color."""
 LONGEST_NAME = 80
 TOO_MANY = f"A scene holds up to {MAX_PINS} named models."
 
 
 def current_model(scene: Scene) -> Pin:
-    """As it would be pinned."""
     settings = settings_in_force(scene.settings, scene.data, scene.columns)
     return Pin(kept_table(scene.data), replace(scene.columns, label=None), settings, scene.start)
 
 
 def is_same_model(one: Pin, other: Pin) -> bool:
-    """Whatever rows they were pinned on, and whatever settings they carry unused."""
+    """Compare two models, ignoring the rows that they were pinned on and any unused settings."""
     return (one.columns, resolve(one.settings), one.start) == (other.columns, resolve(other.settings), other.start)
 
 
@@ -54,7 +53,7 @@ def set_pins(scene: Scene, pins: Sequence[Pin]) -> Scene:
 
 
 def rename_pin(scene: Scene, pin: Pin, name: str) -> Scene:
-    """An empty name brings back the default."""
+    """Rename a pinned model. An empty name restores the default."""
     if len(name := " ".join(name.split())) > LONGEST_NAME:
         raise Refusal(f"A model's name has at most {LONGEST_NAME} characters.")
     return set_display(scene, pins=tuple(replace(one, name=name) if one == pin else one for one in scene.display.pins))
@@ -65,13 +64,13 @@ def remove_pin(scene: Scene, pin: Pin) -> Scene:
 
 
 def make_current(scene: Scene, pin: Pin) -> Scene:
-    """The rows stay as they are now."""
+    """Make a pinned model the current one, on the current rows."""
     scene = set_columns(scene, replace(pin.columns, label=scene.columns.label))
     return replace(scene, settings=pin.settings, start=pin.start)
 
 
 def grouping_columns(scene: Scene) -> list[str]:
-    """Those with few enough labels for each to have a panel."""
+    """The text columns that have few enough labels for one panel each."""
     columns = (one for one in scene.data.table.columns if one.name != scene.columns.target)
     return [one.name for one in columns if one.kind == "text" and 1 < len(one.levels) <= MAX_PINS]
 

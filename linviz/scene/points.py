@@ -119,6 +119,5 @@ def with_label(table: Table, name: str, label: str) -> tuple[Table, float]:
 
 
 def class_labels(scene: Scene, most: int = 100) -> list[str]:
-    """In the order of their colors."""
     columns, data = scene.columns, scene.data
     return class_slots(target_column(columns, data.unedited), target_column(columns, data.table))[:most]

@@ -12,11 +12,11 @@ from linviz.scene.tables.table import Table
 
 Transform: TypeAlias = Literal["log", "sqrt"]
 Term: TypeAlias = tuple[str, ...]
-"""The factors that it multiplies, each as a formula spells it."""
+"""A product of factors, each written as in a formula."""
 Placed: TypeAlias = tuple[tuple[float, ...], ...]
 Place: TypeAlias = tuple[float, float]
 Secret: TypeAlias = Literal["fit", "best", "numbers"]
-"""What a question can keep back until its answer."""
+"""What a lesson's question can hide until its answer."""
 TASKS: tuple[Task, ...] = ("regression", "classification", "clustering", "projection")
 
 SIZE: Parameter[int] = Parameter("points", "Points", "integer", 30, "How many points the generator draws.", 1, 200_000)
@@ -42,7 +42,7 @@ HIDE_OPTIMUM: Parameter[bool] = Parameter(
 
 
 class Frozen(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, cache_hash=True):
-    """Immutable, hashable and saved as it stands."""
+    """The base of all scene parts: immutable, hashable and saved field by field."""
 
 
 class Recipe(Frozen, frozen=True):
@@ -53,7 +53,7 @@ class Recipe(Frozen, frozen=True):
 
 
 class Split(Frozen, frozen=True):
-    """How the rows were last dealt into sets: by a column and a rule, and the rest by seeded shares."""
+    """How the rows are split into sets: by a column and a rule, and the rest at random by shares."""
 
     validation: float = 0.0
     test: float = 0.0
@@ -91,9 +91,9 @@ class Columns(Frozen, frozen=True):
     label: str | None = None
     """A column that names the points."""
     terms: tuple[Term, ...] | None = None
-    """A formula's, in place of the basis and the degree. The features are then the columns that they read."""
+    """A formula's terms, which replace the basis and the degree. `features` then lists the columns that they read."""
     response: str | None = None
-    """A target that is worked out, such as I(wage > 250). `target` is then a column that it reads."""
+    """A computed target, such as I(wage > 250). `target` is then a column that it reads."""
 
 
 class Pin(Frozen, frozen=True):
@@ -105,7 +105,7 @@ class Pin(Frozen, frozen=True):
     settings: Settings
     start: Placed = ()
     name: str = ""
-    """Empty for a name that says what tells it from the others."""
+    """If empty, the model is named by how it differs from the others."""
     color: int = 0
 
 
@@ -118,7 +118,7 @@ class Repeat(Frozen, frozen=True):
 
 
 class Zoom(Frozen, frozen=True):
-    """Where a view looks."""
+    """The axis limits that the user chose for a view."""
 
     view: str
     limits: Limits
@@ -134,11 +134,11 @@ class Annotation(Frozen, frozen=True):
     text: str = ""
     view: str = "data"
     panel: int = 1
-    """Among small multiples."""
+    """Which of the small multiples it is on."""
     when: Literal["always", "before", "after"] = "always"
-    """With regard to the step's click."""
+    """Whether it shows before the step's click, after it, or always."""
     axes: tuple[str, str] | None = None
-    """As for a zoom."""
+    """The axes that it was made on, as in `Zoom`."""
 
 
 class Display(Frozen, frozen=True):
@@ -148,7 +148,7 @@ class Display(Frozen, frozen=True):
     pins: tuple[Pin, ...] = ()
     test_revealed: bool = False
     limits: Limits | None = None
-    """Where the data plot looks, if not at the points."""
+    """The data plot's axis limits, or None to fit the points."""
     repeat: Repeat | None = None
     zooms: tuple[Zoom, ...] = ()
     annotations: tuple[Annotation, ...] = ()
@@ -188,19 +188,19 @@ class LessonStep(Frozen, frozen=True):
     """The settings shown while presenting; None for the model's main knob."""
     action: Action | None = None
     hide: tuple[Secret, ...] = ()
-    """Until the step's click, which also plays its action."""
+    """What stays hidden until the step's click, which also plays its action."""
     answer: str = ""
     """The caption from that click on."""
     ghost: bool = True
     """Whether the action leaves a ghost of its start."""
     objective: bool = True
-    """Whether the slide's foot shows it."""
+    """Whether the slide's footer shows the objective."""
     errors: bool = True
-    """Whether the slide's foot shows them."""
+    """Whether the slide's footer shows the errors."""
     verdict: bool = True
     """Whether the verdict shows, and on the slide the cross-validated error that it rests on."""
     notes: str = ""
-    """For the speaker alone."""
+    """The speaker's notes, which the audience does not see."""
 
 
 class Lesson(Frozen, frozen=True):

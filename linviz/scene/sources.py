@@ -16,7 +16,7 @@ from linviz.scene.formulas.columns import retargeted, without_column, without_fo
 from linviz.scene.formulas.expressions import rows_where
 from linviz.scene.own_points import is_own, own_points, with_own_points
 from linviz.scene.scene import Columns, Dataset, Display, Recipe, Scene, Split
-from linviz.scene.splits import dealt
+from linviz.scene.splits import assign_sets
 from linviz.scene.suggestion import (
     last_column,
     suggest,
@@ -53,7 +53,7 @@ def generated(recipe: Recipe, split: Split) -> Dataset:
     generator = generator_named(recipe.generator)
     recipe = replace(recipe, size=min(recipe.size, generator.max_size))
     table = generator.table(recipe.size, recipe.noise, recipe.seed)
-    return Dataset(generator.title, dealt(table, split, generated=True), recipe=recipe, split=split)
+    return Dataset(generator.title, assign_sets(table, split, generated=True), recipe=recipe, split=split)
 
 
 def first_recipe(name: str) -> Recipe:
@@ -72,7 +72,7 @@ def opening_scene(task: Task = "regression") -> Scene:
 
 
 def default_columns(data: Dataset, task: Task) -> Columns:
-    """Of generated points."""
+    """The target and features that a generator's data opens with."""
     assert data.recipe is not None
     return Columns(*generator_named(data.recipe.generator).columns_in(task))
 
@@ -93,13 +93,13 @@ def scene_of(
 
 def open_table(scene: Scene, opened: Scene) -> Scene:
     """Show a table in its own task. The drawn points of every task are kept."""
-    home = _unparked(scene, opened.task)
-    home = _set_aside(home)
-    return replace(opened, drawn=home.drawn, drawn_settings=home.drawn_settings, parked=home.parked)
+    current = _scene_for_task(scene, opened.task)
+    current = _set_aside(current)
+    return replace(opened, drawn=current.drawn, drawn_settings=current.drawn_settings, parked=current.parked)
 
 
 def open_example(scene: Scene, example: Scene) -> Scene:
-    """Picked while clustering or projecting, it serves that task."""
+    """Open an example. While clustering or projecting, the task stays the same."""
     if not is_supervised(scene.task):
         settings, columns = Settings(model=FIRST_MODEL[scene.task]), suited_columns(example, scene.task)
         example = replace(example, columns=columns, settings=settings, display=Display())
@@ -107,12 +107,12 @@ def open_example(scene: Scene, example: Scene) -> Scene:
 
 
 def suited_columns(scene: Scene, task: Task) -> Columns:
-    """The columns with which a table comes along to another task."""
+    """The columns that a table uses after a switch to another task."""
     data, old = scene.data, scene.columns
     if is_supervised(task):
         keeps_target = old.target and task == "regression" and data.table[old.target].kind == "number"
         target = old.target if keeps_target else suggested_target(data, task)
-        return _predicting(scene, target or old.target or last_column(data), task)
+        return _columns_for_target(scene, target or old.target or last_column(data), task)
     old = without_formula(old)
     if data.image:  # its label is no pixel
         return replace(old, target=None)
@@ -127,11 +127,11 @@ def switch_task(scene: Scene, task: Task, columns_for: Callable[[Scene, Task], C
     """
     if task == scene.task:
         return scene
-    other = _unparked(scene, task)
+    other = _scene_for_task(scene, task)
     if scene.data.recipe:
         other = other if other.data.recipe else back_to_drawn(other)
         follows = is_own(scene.data) and not is_own(other.data)
-        return _on_own_points(other, scene.data) if follows else other
+        return _use_own_points(other, scene.data) if follows else other
     if other.data.title == scene.data.title and other.data.unedited.columns == scene.data.unedited.columns:
         return replace(other, data=scene.data)
     moved = _with_data(_set_aside(other), scene.data, columns_for(scene, task))
@@ -139,11 +139,11 @@ def switch_task(scene: Scene, task: Task, columns_for: Callable[[Scene, Task], C
 
 
 def choose_target(scene: Scene, target: str) -> Scene:
-    """The task follows the target."""
+    """Change the target, and switch to the task that suits it."""
     if target == scene.columns.target and not scene.columns.response:
         return scene
     task = task_for(scene.data.unedited[target])
-    columns, moved = _predicting(scene, target, task), switch_task(scene, task)
+    columns, moved = _columns_for_target(scene, target, task), switch_task(scene, task)
     return moved if columns == moved.columns else _with_data(moved, moved.data, columns)
 
 
@@ -156,12 +156,11 @@ def back_to_drawn(scene: Scene) -> Scene:
 
 
 def draw_your_own(scene: Scene) -> Scene:
-    """An empty plane."""
-    return _on_own_points(scene, generated(first_recipe(EMPTY_PLANE.name), Split()))
+    return _use_own_points(scene, generated(first_recipe(EMPTY_PLANE.name), Split()))
 
 
-def _on_own_points(scene: Scene, points: Dataset) -> Scene:
-    """With the task's plainest model. Generated points that were edited are set aside."""
+def _use_own_points(scene: Scene, points: Dataset) -> Scene:
+    """Show the drawn points with the task's simplest model. Edited generated points are set aside."""
     is_edited = scene.data.recipe and not is_own(scene.data) and scene.data.original is not None
     drawn, drawn_settings = (scene.data, scene.settings) if is_edited else (None, None)
     settings = (
@@ -198,7 +197,7 @@ def regenerate(scene: Scene, **changes: object) -> Scene:
 
 
 def new_sample(scene: Scene) -> Scene:
-    """Fresh points from a generator; for a table, a fresh deal of its rows into the sets."""
+    """Draw new points from a generator, or split a table's rows again with a new seed."""
     if is_own(scene.data):
         raise Refusal("Your own points have no other sample. Generated points, under Data, do.")
     hidden = replace(scene, display=replace(scene.display, test_revealed=False))
@@ -206,12 +205,12 @@ def new_sample(scene: Scene) -> Scene:
         return regenerate(hidden, seed=recipe.seed + 1)
     split = scene.data.split
     if not (split.validation or split.test):
-        raise Refusal("A table has no other sample. Hold out some rows to deal them afresh.")
+        raise Refusal("A table has no other sample. Hold out some rows to split them again.")
     return set_split(hidden, replace(split, seed=split.seed + 1))
 
 
 def with_split(data: Dataset, split: Split) -> Dataset:
-    deal = partial(dealt, split=split, generated=data.recipe is not None, where=data.where)
+    deal = partial(assign_sets, split=split, generated=data.recipe is not None, where=data.where)
     original = None if data.original is None else deal(data.original)
     return replace(data, table=deal(data.table), original=original, split=split)
 
@@ -254,7 +253,7 @@ def set_test_where(scene: Scene, rule: str) -> Scene:
     return set_split(scene, replace(split, test_where=rule, test=0.0 if rule else split.test))
 
 
-def _unparked(scene: Scene, task: Task) -> Scene:
+def _scene_for_task(scene: Scene, task: Task) -> Scene:
     everything = {one.task: one for one in (*scene.parked, replace(scene, parked=()))}
     if points := own_points(scene):
         everything = {name: with_own_points(one, points) for name, one in everything.items()}
@@ -263,7 +262,7 @@ def _unparked(scene: Scene, task: Task) -> Scene:
 
 
 def _set_aside(scene: Scene) -> Scene:
-    """The drawn points wait, with their model, while a table is open."""
+    """Set the drawn points and their model aside while a table is open."""
     is_replaceable = scene.drawn and scene.data.original is None  # it can be generated again, unlike those that wait
     if not scene.data.recipe or is_replaceable:
         return scene
@@ -271,7 +270,7 @@ def _set_aside(scene: Scene) -> Scene:
 
 
 def _with_own_points_aside(scene: Scene) -> Scene:
-    """They wait while generated points are on show. Nothing else does."""
+    """Set the user's own points aside while generated ones are shown. Any other stored data is dropped."""
     if is_own(scene.data) and len(scene.data.table):
         return replace(scene, drawn=scene.data, drawn_settings=scene.settings)
     return scene if scene.drawn and is_own(scene.drawn) else replace(scene, drawn=None, drawn_settings=None)
@@ -282,8 +281,8 @@ def _with_data(scene: Scene, data: Dataset, columns: Columns) -> Scene:
     return replace(scene, data=data, columns=columns, display=display, start=())
 
 
-def _predicting(scene: Scene, target: str, task: Task) -> Columns:
-    """Features that the user has picked stay. Those that were only suggested are suggested afresh."""
+def _columns_for_target(scene: Scene, target: str, task: Task) -> Columns:
+    """The columns for a new target. Features that the user picked stay; suggested ones are suggested again."""
     data, old = scene.data, scene.columns
     if old.terms and (columns := retargeted(old, target, data.table)).terms:
         return columns

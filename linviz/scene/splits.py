@@ -1,4 +1,4 @@
-"""Deals rows into training, validation and test sets."""
+"""Splits rows into training, validation and test sets."""
 
 import numpy as np
 
@@ -13,8 +13,8 @@ GOLDEN = (np.sqrt(5) - 1) / 2
 """The fractional parts of its multiples spread evenly however many are taken (Knuth's Fibonacci hashing)."""
 
 
-def dealt(table: Table, split: Split, *, generated: bool, where: str = "") -> Table:
-    """The shares are of the rows that `where` keeps, which are dealt as if the table had no others."""
+def assign_sets(table: Table, split: Split, *, generated: bool, where: str = "") -> Table:
+    """Assign each row to a set. The shares apply to the rows that `where` keeps, as if there were no others."""
     VALIDATION_SHARE.check(split.validation)
     TEST_SHARE.check(split.test)
     if split.validation + split.test >= 1:

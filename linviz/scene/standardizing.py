@@ -18,7 +18,7 @@ from linviz.scene.points import transformed
 from linviz.scene.scene import Columns, Dataset
 from linviz.scene.tables.table import Column, Table
 
-UNLIKE_SCALES = 10
+MAX_SD_RATIO = 10
 """Where one SD is more than this many times another, the smaller feature hardly counts in a distance."""
 FEWEST_PIXELS = 64
 PIXEL_NAME = re.compile(r"(pixel|px)[\d_ .]*\d|\d+x\d+", re.IGNORECASE)
@@ -30,20 +30,20 @@ def settings_in_force(settings: Settings, data: Dataset, columns: Columns) -> Se
     It goes by the table as it was opened, so that drawing or dragging points never flips it. A generator's features
     share one unit, whatever the spread of a small sample.
     """
-    is_open = OPTIONAL_STANDARDIZE.name not in dict(settings.pairs) and not (data.image or data.recipe)
-    if is_open and OPTIONAL_STANDARDIZE in model_named(settings.model).parameters:
-        return settings.set(OPTIONAL_STANDARDIZE, True) if _are_unlike(data.unedited.columns, columns) else settings
+    is_unset = OPTIONAL_STANDARDIZE.name not in dict(settings.pairs) and not (data.image or data.recipe)
+    if is_unset and OPTIONAL_STANDARDIZE in model_named(settings.model).parameters:
+        return settings.set(OPTIONAL_STANDARDIZE, True) if _scales_differ(data.unedited.columns, columns) else settings
     return settings
 
 
 @lru_cache(maxsize=8)
-def _are_unlike(cells: tuple[Column, ...], columns: Columns) -> bool:
-    """It takes no whole table, whose sets change with every new split."""
-    spreads = [spread for spread in _spreads(Table.of(cells), columns) if spread > 0]
-    return bool(spreads) and max(spreads) > UNLIKE_SCALES * min(spreads)
+def _scales_differ(cells: tuple[Column, ...], columns: Columns) -> bool:
+    """Whether the features' SDs differ widely. It takes columns, not a table, so that a new split keeps the cache."""
+    sds = [spread for spread in _feature_sds(Table.of(cells), columns) if spread > 0]
+    return bool(sds) and max(sds) > MAX_SD_RATIO * min(sds)
 
 
-def _spreads(table: Table, columns: Columns) -> Iterator[float]:
+def _feature_sds(table: Table, columns: Columns) -> Iterator[float]:
     if not table.by_name.keys() >= set(columns.features):
         return  # the fit refuses, and says why
     pixels = _pixel_names(table)
@@ -61,14 +61,14 @@ def _spreads(table: Table, columns: Columns) -> Iterator[float]:
 
 
 def _sd(values: Vector) -> float:
-    """Exactly 0 for a constant."""
+    """The standard deviation, computed without overflow, and exactly 0 for a constant."""
     values = values[np.isfinite(values)]
     largest = float(np.abs(values).max(initial=0))
     return largest * float(np.std(values / largest - values[0] / largest)) if largest else 0.0
 
 
 def _category_sd(values: Vector) -> float:
-    """The largest among its 0/1 columns."""
+    """The largest standard deviation among a category's indicator columns."""
     counts = np.unique(values[~np.isnan(values)], return_counts=True)[1]
     shares = counts / max(counts.sum(), 1)
     return math.sqrt((shares * (1 - shares)).max(initial=0))

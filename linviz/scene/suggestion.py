@@ -1,4 +1,4 @@
-"""The target, features and point names that a table opens with. No rule can know them; these are a fair first guess."""
+"""Guesses the target, the features and the point labels that a table opens with."""
 
 import math
 from collections.abc import Collection, Sequence
@@ -46,7 +46,7 @@ class Suggestion(NamedTuple):
 def suggest(
     data: Dataset, target: str | None = None, task: Task | None = None, features: tuple[str, ...] | None = None
 ) -> Suggestion:
-    """Whatever is given stays, and the rest is chosen to go with it."""
+    """Suggest whichever of the target, task and features is not given."""
     label = suggested_label(data)
     target = target or suggested_target(data, task, features or ())
     if target is None:
@@ -83,25 +83,25 @@ def suggested_target(data: Dataset, task: Task | None = None, taken: Collection[
             return column.kind == "text" or len(level_counts(column)[0]) <= MOST_CODES_OF_A_NAMED_TARGET
         return task is None or column.kind != "text"
 
-    def having(*roles: Role) -> list[Column]:
-        return [column for column in _having(data, *roles) if column.name not in taken and suits(column)]
+    def with_role(*roles: Role) -> list[Column]:
+        return [column for column in _columns_with_role(data, *roles) if column.name not in taken and suits(column)]
 
     def named_among(*roles: Role) -> list[Column]:
-        return [column for column in having(*roles) if words_of(column.name) in TARGET_NAMES]
+        return [column for column in with_role(*roles) if words_of(column.name) in TARGET_NAMES]
 
     varying: tuple[Role, ...] = ("number", "category", "groups", "counter")
     named = named_among(*varying)
-    if not named and len(_having(data, *varying)) < 2:  # or x would be predicted from a constant y
+    if not named and len(_columns_with_role(data, *varying)) < 2:  # or x would be predicted from a constant y
         named = named_among("constant")
     # Beside an x and a label, y is a coordinate.
     if len(named) > 1:
         named = [column for column in named if words_of(column.name) != "y"] or named
-    years = [column for column in having("number") if holds_years(column)]
-    usable = [column for column in having("number", "category") if column not in years]
+    years = [column for column in with_role("number") if holds_years(column)]
+    usable = [column for column in with_role("number", "category") if column not in years]
     well_filled = [column for column in usable if profile_of(column).filled >= ENOUGH_ROWS]
     classes = [column for column in well_filled if task_for(column) == task == "classification"]
-    candidates = named or classes or well_filled or usable or having("groups")
-    candidates = candidates or years or having("counter") or having("date")
+    candidates = named or classes or well_filled or usable or with_role("groups")
+    candidates = candidates or years or with_role("counter") or with_role("date")
     return candidates[-1].name if candidates else None
 
 
@@ -110,16 +110,16 @@ def suggested_features(data: Dataset, target: str | None) -> tuple[str, ...]:
     if target is None:
         return _numeric_features(data)
 
-    def having(*roles: Role) -> list[Column]:
-        return [column for column in _having(data, *roles) if column.name != target]
+    def with_role(*roles: Role) -> list[Column]:
+        return [column for column in _columns_with_role(data, *roles) if column.name != target]
 
     if pixels := _pixels(data, target):
         return pixels
     rows = ~np.isnan(sample_of(data.unedited[target]))
-    chosen = _leaving_enough(having("number", "category"), rows)
+    chosen = _complete_enough(with_role("number", "category"), rows)
     if all(column.kind == "text" for column in chosen):
-        chosen = _leaving_enough([*chosen, *having("date")[:1]], rows)
-    chosen = chosen or having("number", "category", "date")[:1] or having("counter")[:1]
+        chosen = _complete_enough([*chosen, *with_role("date")[:1]], rows)
+    chosen = chosen or with_role("number", "category", "date")[:1] or with_role("counter")[:1]
     return _in_order(data, chosen or _constant_numbers(data, target))
 
 
@@ -131,24 +131,28 @@ def passed_over(data: Dataset, target: str | None) -> dict[str, str]:
 
 
 def _numeric_features(data: Dataset) -> tuple[str, ...]:
-    """For the tasks without a target."""
-    numbers = _having(data, "number")
+    """The suggested features for a task without a target."""
+    numbers = _columns_with_role(data, "number")
     every_row = np.ones(len(sample_of(data.unedited.ids)), dtype=bool)
-    chosen = _leaving_enough(numbers, every_row) or numbers or _having(data, "date", "category")
+    chosen = _complete_enough(numbers, every_row) or numbers or _columns_with_role(data, "date", "category")
     return _in_order(data, chosen or _constant_numbers(data, None))
 
 
 def _constant_numbers(data: Dataset, target: str | None) -> list[Column]:
-    """With nothing else to use, they let the fit say that it has nothing to go by."""
-    return [column for column in _having(data, "constant") if column.kind == "number" and column.name != target]
+    """The constant numeric columns. As a last resort, they let the fit explain that no feature varies."""
+    return [
+        column for column in _columns_with_role(data, "constant") if column.kind == "number" and column.name != target
+    ]
 
 
 def suggested_label(data: Dataset) -> str | None:
-    texts = (column for role in ("names", "identifier") for column in _having(data, role) if column.kind == "text")
+    texts = (
+        column for role in ("names", "identifier") for column in _columns_with_role(data, role) if column.kind == "text"
+    )
     return next((column.name for column in texts if profile_of(column).filled >= ENOUGH_ROWS), None)
 
 
-def _having(data: Dataset, *roles: str) -> list[Column]:
+def _columns_with_role(data: Dataset, *roles: str) -> list[Column]:
     return [one for one in data.unedited.columns if one.name != data.split.column and role_of(one) in roles]
 
 
@@ -157,8 +161,8 @@ def _in_order(data: Dataset, columns: Sequence[Column]) -> tuple[str, ...]:
     return tuple(name for name in data.unedited.by_name if name in names)
 
 
-def _leaving_enough(columns: Sequence[Column], rows: Mask) -> list[Column]:
-    """The fullest first, for as long as enough of the sampled `rows` stay complete."""
+def _complete_enough(columns: Sequence[Column], rows: Mask) -> list[Column]:
+    """Add columns, those with the fewest missing cells first, while enough of the sampled `rows` stay complete."""
     kept, needed = [], ENOUGH_ROWS * rows.sum()
     for column in sorted(columns, key=lambda column: -profile_of(column).filled):
         complete = rows if profile_of(column).filled == 1 else rows & ~np.isnan(sample_of(column))
@@ -170,7 +174,9 @@ def _leaving_enough(columns: Sequence[Column], rows: Mask) -> list[Column]:
 
 def _pixels(data: Dataset, target: str) -> tuple[str, ...]:
     """The columns of a square picture, if they look like one. Its blank corners stay, or it would lose its shape."""
-    cells = [one for one in _having(data, "number", "constant") if one.kind == "number" and one.name != target]
+    cells = [
+        one for one in _columns_with_role(data, "number", "constant") if one.kind == "number" and one.name != target
+    ]
     is_square = len(cells) >= SMALLEST_IMAGE and math.isqrt(len(cells)) ** 2 == len(cells)
     return _in_order(data, cells) if is_square and all(profile_of(one).filled == 1 for one in cells) else ()
 

@@ -27,7 +27,7 @@ from linviz.scene.formulas.syntax import MAX_CHARACTERS, Call, Mistake, Name, qu
 from linviz.scene.scene import Columns, Dataset, Scene, Term, Transform
 from linviz.scene.sources import is_supervised, switch_task
 from linviz.scene.suggestion import task_for
-from linviz.scene.tables.roles import counts_for_something, role_of
+from linviz.scene.tables.roles import may_be_a_quantity, role_of
 
 
 def suitable_columns(data: Dataset) -> list[str]:
@@ -37,7 +37,7 @@ def suitable_columns(data: Dataset) -> list[str]:
         for column in data.unedited.columns
         if column.name != data.split.column
         and not column.is_index
-        and (role_of(column) in ("number", "date", "category", "groups", "constant") or counts_for_something(column))
+        and (role_of(column) in ("number", "date", "category", "groups", "constant") or may_be_a_quantity(column))
     ]
 
 

@@ -29,21 +29,21 @@ PLAIN_SCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻₀₁₂₃₄₅�
 
 
 def equation_latex(scene: Scene) -> str:
-    """For math mode, with amsmath. The variables that it uses are defined on the lines below it."""
+    """The equation for math mode with amsmath, followed by the definitions of its variables."""
     request = FitRequest.of(scene)
     if not request.model.linear:
         raise Refusal(f"{request.model.title} has no equation. Choose a linear model.")
     # The user's words are kept out of the equation until the rest of it is LaTeX, so that none is taken for maths.
     words: list[str] = []
 
-    def stand_in(word: str) -> str:
+    def placeholder(word: str) -> str:
         if re.fullmatch("[A-Za-z]", word):
             return word
         words.append(word)
         return f"<{len(words) - 1}>"
 
-    shown = equation_in(request, stand_in)
-    lines = [part for line in shown.lines() for part in _broken(line)]
+    shown = equation_in(request, placeholder)
+    lines = [part for line in shown.lines() for part in _wrapped(line)]
     lines += [line.replace(" = ", " &= ") if " = " in line else f"& {line}" for line in shown.definitions]
     if len(lines) == 1:
         maths = _maths(lines[0].replace("&", ""))
@@ -53,14 +53,14 @@ def equation_latex(scene: Scene) -> str:
 
 
 def text_latex(text: str) -> str:
-    """For text mode. Only our own signs, which pdfLaTeX cannot read as they are, become maths."""
+    """Escape text for text mode. Symbols that pdfLaTeX cannot read become inline maths."""
     text = text.translate(TEXT_ESCAPES)
     for mark, characters in SCRIPTS:
         text = re.sub(f"[{characters}]+", "${}" + mark + r"{\g<0>}$", text)
     return text.translate(PLAIN_SCRIPTS).translate(SYMBOLS_IN_TEXT)
 
 
-def _broken(line: str) -> list[str]:
+def _wrapped(line: str) -> list[str]:
     side, _, total = line.partition(" = ")
     terms = [re.sub("^([+−])\xa0", r"\1 ", term) for term in total.split(" ")]
     first, *rest = (" ".join(terms[at : at + TERMS_PER_LINE]) for at in range(0, len(terms), TERMS_PER_LINE))

@@ -13,21 +13,21 @@ from linviz.base.text import harmless
 from linviz.files.export.latex import text_latex
 
 DIGITS = 4
-"""For a table that people read. CSV has every digit."""
+"""Significant digits in Markdown and LaTeX. CSV has every digit."""
 FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 SIGNED_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|~&$#!]")
 
 
-def as_text(text: str) -> str:
-    """An apostrophe keeps a spreadsheet from running it as a formula."""
+def escape_formula(text: str) -> str:
+    """Prefix an apostrophe to text that a spreadsheet would run as a formula."""
     return f"'{text}" if FORMULA.match(text) and not SIGNED_NUMBER.fullmatch(text) else text
 
 
 def as_csv(listing: Listing) -> str:
     def cell(value: Cell) -> str:
         if isinstance(value, str):
-            return as_text(value)
+            return escape_formula(value)
         return "" if value is None or math.isnan(value) else repr(float(value) + 0.0).removesuffix(".0")
 
     text, overall = io.StringIO(), dict(listing.overall)

@@ -23,7 +23,7 @@ from linviz.base.numbers import count_of
 from linviz.base.pacing import counted
 from linviz.core.arrays import Vector
 from linviz.files.atomic import write_atomically
-from linviz.files.export.listings import as_csv, as_text
+from linviz.files.export.listings import as_csv, escape_formula
 from linviz.jobs.requests import FitRequest
 from linviz.scene.exclusion import set_column
 from linviz.scene.formulas.columns import target_name
@@ -47,7 +47,7 @@ def predictions_csv(scene: Scene, other: Table | None = None) -> str:
 
 
 def blanks_text(scene: Scene, other: Table | None = None) -> str:
-    """How many rows of `predictions_csv` have no prediction; nothing if all have one."""
+    """A message that counts the rows without a prediction, or "" if there are none."""
     answered = _predictions(scene, other).answered
     blanks = f"{(~answered).sum():,} of {count_of(len(answered), 'row')}"
     return "" if answered.all() else f"The prediction is blank in {blanks}; the note column says why."
@@ -88,7 +88,7 @@ def path_csv(scene: Scene, lambdas: tuple[float, ...] | None = None) -> str:
 
 
 def rows_as_text(table: Table, ids: Iterable[int]) -> str:
-    """Tab-separated under a header, as a spreadsheet pastes it."""
+    """The rows with their header, tab-separated for pasting into a spreadsheet."""
     table = table.take(table.rows_with(ids))
     # Only keys keep their spelling: dates and times must paste back without the rest of their column.
     own = [_file_cells(column, table.ids, only_keys=True) for column in table.columns]
@@ -115,8 +115,8 @@ def _predicted_columns(request: FitRequest, table: Table, predicted: Predictions
         return [Column(heading, answered(predicted.values)), *_interval_columns(request, table)]
     added = [_labels(heading, predicted.labels, answered(predicted.values))]
     if predicted.probabilities is not None:
-        chances = zip(fit(request).classes, predicted.probabilities.T, strict=True)
-        added += [Column(f"P({name})", answered(chance)) for name, chance in chances]
+        by_class = zip(fit(request).classes, predicted.probabilities.T, strict=True)
+        added += [Column(f"P({name})", answered(probability)) for name, probability in by_class]
     return added
 
 
@@ -149,7 +149,7 @@ def _cells(column: Column, values: Vector) -> list[str]:
     if column.kind == "number":
         return [repr(value).removesuffix(".0") if value == value else "" for value in (values + 0.0).tolist()]
     distinct, inverse = np.unique(values, return_inverse=True)
-    texts = [as_text(column.text(value)) for value in distinct]
+    texts = [escape_formula(column.text(value)) for value in distinct]
     return [texts[index] for index in inverse.tolist()]
 
 
@@ -163,17 +163,17 @@ def _file_cells(column: Column, ids: Column, *, only_keys: bool = False) -> OwnC
         is_key = np.array([*map(str.isdigit, texts), False])[codes]
         codes[~is_key & (has_value | only_keys)] = -1
     if column.kind == "number":  # An apostrophe would make text of -$5.
-        codes[np.array([*(as_text(text) != text for text in texts), False])[codes] & has_value] = -1
+        codes[np.array([*(escape_formula(text) != text for text in texts), False])[codes] & has_value] = -1
     return texts, codes
 
 
 def _sheet(
     header: Sequence[str], columns: Sequence[Column], own: Sequence[OwnCells | None] = (), delimiter: str = ","
 ) -> str:
-    """`own` is for the first columns."""
+    """Write the columns as delimited text. `own` has the original cells of the first columns."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter=delimiter)
-    writer.writerow(map(as_text, header))
+    writer.writerow(map(escape_formula, header))
     count = max(CELLS_AT_ONCE // len(columns), 1)
     for first in counted(range(0, len(columns[0].values), count)):
         rows = slice(first, first + count)
@@ -187,4 +187,4 @@ def _block(column: Column, own: OwnCells | None, rows: slice) -> list[str]:
         return _cells(column, column.values[rows])
     texts, codes = own[0], own[1][rows]
     printed = iter(_cells(column, column.values[rows][codes < 0]))
-    return [next(printed) if code < 0 else as_text(texts[code]) for code in codes.tolist()]
+    return [next(printed) if code < 0 else escape_formula(texts[code]) for code in codes.tolist()]

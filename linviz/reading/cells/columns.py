@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from linviz.reading.cells.dates import Dates, are_dotted_months, are_packed_date
 from linviz.reading.cells.labels import text_column
 from linviz.reading.cells.layouts import coalesce, has
 from linviz.reading.cells.numbers import Number, is_missing, parse_number, proven_mark
+from linviz.reading.cells.remembering import code_values
 from linviz.reading.cells.spellings import Cells
 from linviz.reading.cells.times import read_times
 from linviz.reading.findings import Findings, kind_flag, on_line, quoted
@@ -104,10 +104,6 @@ class ColumnParser:
         )
         return Column(column.name, dotted_months(column.values), "date", spelling=Spelling(date_format="number"))
 
-    @cached_property
-    def _missing_numbers(self) -> list[float]:
-        return [number.value for number in map(parse_number, self.options.missing) if number]
-
     def _numbers(self, name: str, cells: Cells, present: Mask, numbers: list[Number | None]) -> Column:
         numbers = self._keep_commonest_unit(name, cells, numbers)
         mark = self.decimal_mark(name, cells, numbers) if any(numbers) else "."
@@ -117,8 +113,8 @@ class ColumnParser:
             message = f"In {quoted(name)}, {count_of(count, 'infinite cell')} became missing {cells.where(infinite)}."
             self.findings.add("infinite-cells", message)
         column = cells.values([math.nan if math.isinf(value) else value for value in values])
-        if self._missing_numbers:
-            column[np.isin(column, self._missing_numbers)] = np.nan
+        if self.options.missing:
+            column[np.isin(column, code_values(self.options.missing, Spelling()))] = np.nan
         low, high = LIKELY_SERIAL_NUMBERS
         if DATE_NAME.search(name) and np.isfinite(column).any() and not np.any((column < low) | (column > high)):
             self.findings.add(

@@ -1,4 +1,4 @@
-"""Make a text column."""
+"""Parse a column of labels, merging those that differ only in letter case."""
 
 import math
 import re

@@ -8,7 +8,6 @@ import io
 import re
 import zipfile
 from pathlib import PurePosixPath
-from typing import NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
@@ -27,14 +26,8 @@ MOST_STRAYS = 100
 """More cells than this were put there on purpose."""
 
 
-class Trimmed(NamedTuple):
-    content: bytes
-    strays: dict[str, list[str]]
-    """For each sheet that had any, the references of the cells that were cut, such as S1048576."""
-
-
-def without_far_cells(content: bytes) -> Trimmed:
-    """An xlsx file without its stray cells. A sheet that is too large even so is refused."""
+def without_far_cells(content: bytes) -> tuple[bytes, dict[str, list[str]]]:
+    """The xlsx file without its stray cells, and their references by sheet. A sheet still too large is refused."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         check_size(sum(member.file_size for member in archive.infolist()), "The unpacked workbook")
         changed: dict[str, bytes] = {}
@@ -46,12 +39,12 @@ def without_far_cells(content: bytes) -> Trimmed:
                 changed[member] = DIMENSION.sub(b'<dimension ref="A1"', re.sub(pattern, b"", xml, flags=re.DOTALL))
                 strays[_sheet_name(archive, member)] = references
         if not changed:
-            return Trimmed(content, {})
+            return content, {}
         copy = io.BytesIO()
         with zipfile.ZipFile(copy, "w") as trimmed:
             for member in archive.namelist():
                 trimmed.writestr(member, changed.get(member) or archive.read(member))
-        return Trimmed(copy.getvalue(), strays)
+        return copy.getvalue(), strays
 
 
 def _far_cells(xml: bytes) -> list[str]:

@@ -1,4 +1,4 @@
-"""Seeded data with a known truth. More points extend a sample, and more noise stretches the same draws."""
+"""Seeded data from a known function. More points extend the sample, and more noise scales the same draws."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,12 +28,13 @@ class Generator:
     size: int
     noise: float
     seed: int = 0
-    """Of the sample that it opens with."""
+    """The seed of the first sample shown."""
     max_size: int = 200_000
     features: tuple[str, ...] = ("x1", "x2")
     target: str
+    classes: tuple[str, ...] = ()
     limits: Limits
-    """Where the plot looks, whatever the sample."""
+    """The plot's axis limits, the same for every sample."""
     is_designed: bool = False
     """Whether its columns have a property that holding out rows or standardizing would spoil."""
 
@@ -45,7 +46,7 @@ class Generator:
         return self.target if task in ("regression", "classification") else None, self.features
 
     def target_column(self, values: Vector) -> Column:
-        return Column(self.target, values)
+        return Column(self.target, values, "text" if self.classes else "number", self.classes)
 
     def table(self, size: int, noise: float, seed: int) -> Table:
         inputs, target = self.draw(size, noise, seed)
@@ -54,15 +55,15 @@ class Generator:
 
 @dataclass(frozen=True, kw_only=True)
 class Curve(Generator):
-    """y is the truth plus normal noise; a share of the rows may stray from it by a fixed shift."""
+    """y is the true function plus normal noise. A share of the rows may be outliers, shifted by a fixed amount."""
 
     tasks: tuple[Task, ...] = ("regression",)
     features: tuple[str, ...] = ("x",)
     target: str = "y"
     inputs: Callable[[Random, int], Matrix] = lambda random, size: random.random((size, 1))
     truth: Callable[[Matrix], Vector]
-    stray_share: Callable[[Matrix], Vector] = lambda x: np.zeros(len(x))
-    stray_shift: float = 0.0
+    outlier_share: Callable[[Matrix], Vector] = lambda x: np.zeros(len(x))
+    outlier_shift: float = 0.0
 
     def draw(self, size: int, noise: float, seed: int) -> tuple[Matrix, Vector]:
         inputs = self.inputs(np.random.default_rng([seed, 0]), size)
@@ -70,24 +71,25 @@ class Curve(Generator):
 
     def targets_at(self, inputs: Matrix, noise: float, seed: int) -> Vector:
         errors = np.random.default_rng([seed, 1]).standard_normal(len(inputs))
-        strays = np.random.default_rng([seed, 2]).random(len(inputs)) < self.stray_share(inputs)
-        return self.truth(inputs) + noise * errors + self.stray_shift * strays
+        is_outlier = np.random.default_rng([seed, 2]).random(len(inputs)) < self.outlier_share(inputs)
+        return self.truth(inputs) + noise * errors + self.outlier_shift * is_outlier
 
     def moments(self, inputs: Matrix, noise: float) -> tuple[Vector, Vector]:
-        """The mean and the variance of y at these inputs, strays included."""
-        share = self.stray_share(inputs)
-        return self.truth(inputs) + share * self.stray_shift, noise**2 + share * (1 - share) * self.stray_shift**2
+        """The mean and the variance of y at these inputs, outliers included."""
+        share = self.outlier_share(inputs)
+        return self.truth(inputs) + share * self.outlier_shift, noise**2 + share * (1 - share) * self.outlier_shift**2
 
 
 @dataclass(frozen=True, kw_only=True)
 class Mixture(Generator):
-    """Classes take turns; a point is one of its class's centers plus normal noise, so the Bayes rule is exact."""
+    """A Gaussian mixture for each class, so the Bayes rule is known exactly. Rows cycle through the classes."""
 
     tasks: tuple[Task, ...] = ("classification", "clustering")
     target: str = "class"
+    classes: tuple[str, ...] = CLASS_NAMES
     limits: Limits = (-3.2, 3.2, -3.0, 3.0)
     centers: Callable[[], list[Matrix]]
-    """For each class, equally many."""
+    """The centers of each class. All classes have the same number."""
 
     def draw(self, size: int, noise: float, seed: int) -> tuple[Matrix, Vector]:
         centers = np.array(self.centers())
@@ -95,9 +97,6 @@ class Mixture(Generator):
         chosen = (np.random.default_rng([seed, 0]).random(size) * centers.shape[1]).astype(int)
         errors = np.random.default_rng([seed, 1]).standard_normal((size, 2))
         return centers[labels, chosen] + noise * errors, labels.astype(float)
-
-    def target_column(self, values: Vector) -> Column:
-        return Column(self.target, values, "text", CLASS_NAMES)
 
     def log_densities(self, points: Matrix, noise: float) -> Matrix:
         """Each class's log density, up to one constant: the Bayes rule takes the largest."""
@@ -119,11 +118,8 @@ class EmptyPlane(Generator):
     def columns_in(self, task: Task) -> tuple[str | None, tuple[str, ...]]:
         return ("y", ("x",)) if task == "regression" else super().columns_in(task)
 
-    def target_column(self, values: Vector) -> Column:
-        return Column(self.target, values, "text", CLASS_NAMES)
 
-
-def _spots(*classes: list[tuple[float, float]]) -> Callable[[], list[Matrix]]:
+def _fixed_centers(*classes: list[tuple[float, float]]) -> Callable[[], list[Matrix]]:
     return lambda: [np.array(spots, dtype=float) for spots in classes]
 
 
@@ -179,8 +175,8 @@ _ALL = (
         noise=0.12,
         limits=(0, 1, -3.2, 1.5),
         truth=lambda x: 2 * x[:, 0] - 1,
-        stray_share=lambda x: 0.4 * x[:, 0],
-        stray_shift=-2.5,
+        outlier_share=lambda x: 0.4 * x[:, 0],
+        outlier_shift=-2.5,
     ),
     Curve(
         name="leverage",
@@ -190,8 +186,8 @@ _ALL = (
         limits=(0, 2.4, -1.8, 2.0),
         inputs=_with_far_cluster,
         truth=lambda x: 2 * x[:, 0] - 1,
-        stray_share=lambda x: (x[:, 0] > 2).astype(float),
-        stray_shift=-4.5,
+        outlier_share=lambda x: (x[:, 0] > 2).astype(float),
+        outlier_shift=-4.5,
     ),
     Curve(
         name="surface",
@@ -243,7 +239,7 @@ _ALL = (
         tasks=("classification", "clustering", "projection"),
         size=90,
         noise=0.7,
-        centers=_spots([(-1.5, -0.8)], [(1.5, -0.7)], [(0, 1.4)]),
+        centers=_fixed_centers([(-1.5, -0.8)], [(1.5, -0.7)], [(0, 1.4)]),
     ),
     Mixture(
         name="two-blobs",
@@ -252,7 +248,7 @@ _ALL = (
         tasks=("classification", "clustering", "projection"),
         size=60,
         noise=0.8,
-        centers=_spots([(-1, -0.6)], [(1, 0.6)]),
+        centers=_fixed_centers([(-1, -0.6)], [(1, 0.6)]),
     ),
     Mixture(
         name="moons",
@@ -273,7 +269,7 @@ _ALL = (
         title="XOR",
         size=120,
         noise=0.6,
-        centers=_spots([(-1.3, -1.3), (1.3, 1.3)], [(-1.3, 1.3), (1.3, -1.3)]),
+        centers=_fixed_centers([(-1.3, -1.3), (1.3, 1.3)], [(-1.3, 1.3), (1.3, -1.3)]),
     ),
     Mixture(
         name="spiral",
@@ -288,7 +284,7 @@ _ALL = (
         tasks=("classification", "clustering", "projection"),
         size=90,
         noise=0.4,
-        centers=_spots([(-1.9, -1.5)], [(0, 0)], [(1.9, 1.5)]),
+        centers=_fixed_centers([(-1.9, -1.5)], [(0, 0)], [(1.9, 1.5)]),
     ),
 )
 GENERATORS = {generator.name: generator for generator in _ALL}
@@ -300,6 +296,7 @@ EMPTY_PLANE = EmptyPlane(
     noise=0.0,
     features=("x", "y"),
     target="class",
+    classes=CLASS_NAMES,
     limits=(0, 10, 0, 10),
 )
 

@@ -49,7 +49,7 @@ def _unpacked(cells: PackedCells) -> FileCells:
 
 
 def unread_rows(column: Column, ids: Column) -> Mask:
-    """The rows that have no value although the file had one."""
+    """The rows whose cell was filled in the file but could not be parsed."""
     is_empty = np.isnan(column.values)
     if not column.spelling or not is_empty.any():
         return np.zeros(len(is_empty), bool)
@@ -82,7 +82,7 @@ def as_labels(column: Column, ids: Column) -> Column:
 
 
 def as_categories(column: Column, ids: Column) -> Column:
-    """The column itself, unless its numbers would merge or drop some of its cells."""
+    """The column to use as a factor: as text if its numbers would merge distinct cells or drop some."""
     is_spelled = column.kind == "number" and column.spelling and column.spelling.cells
     return _categories(column, ids) if is_spelled else column
 

@@ -1,4 +1,4 @@
-"""What a column is good for, judged from its name and its cells."""
+"""Classifies a column as a number, a category, an identifier and so on, from its name and its cells."""
 
 import re
 from functools import lru_cache
@@ -14,14 +14,14 @@ from linviz.scene.tables.table import Column, words_of
 Role: TypeAlias = Literal[
     "number", "date", "category", "groups", "names", "free text", "identifier", "counter", "split", "constant", "empty"
 ]
-"""A category is text with few levels. Groups repeat too, but are too many to tick unasked, like 50 states."""
+"""A category is text with few levels. Groups repeat too, but are too many to use by default, like 50 states."""
 
 MAX_CLASSES = 100
 FEW_LEVELS = 20
 SAMPLED_ROWS = 5000
 """Enough to judge a column by, so that a million rows take no longer than a few thousand."""
 MOSTLY_DISTINCT = 0.6
-"""Text with more levels than this share of its cells names rows rather than sorts them."""
+"""Text with more levels than this share of its cells holds names, not categories."""
 MOST_WORDS_IN_A_NAME = 5
 SHORTEST_COUNT = 5
 """Fewer rows than this can rise by one by chance."""
@@ -64,8 +64,8 @@ def role_of(column: Column) -> Role:
     return profile_of(column).role
 
 
-def counts_for_something(column: Column) -> bool:
-    """Whether it only looks like a row counter, as 1, 2, 3, … under a name of its own does in a handful of rows."""
+def may_be_a_quantity(column: Column) -> bool:
+    """Whether a column of 1, 2, 3, … may be a real variable: it is short, and not named like an identifier."""
     words = words_of(column.name)
     is_named_so = IDENTIFIER.search(words) or NUMBERING.search(words)
     return role_of(column) == "counter" and len(column.values) <= FEW_LEVELS and not is_named_so

@@ -15,7 +15,7 @@ from linviz.core.arrays import Vector
 DecimalMark: TypeAlias = Literal[".", ","]
 DateOrder: TypeAlias = Literal["day-first", "month-first", "year-first"]
 TimeFormat: TypeAlias = Literal["h:mm", "m:ss", "h:mm:ss"]
-"""What 45:00 is; or the last, if no time had just two parts."""
+"""How to read 45:00. It is "h:mm:ss" if no time in the column had just two parts."""
 DateFormat: TypeAlias = Literal["number", "month-year", "month-day"]
 """Dates such as 20240131; or whether Sep-22 is a month or a day."""
 MOST_UNPACKED_BYTES = 1_000_000_000
@@ -57,7 +57,7 @@ class PackedCells(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Spelling(msgspec.Struct, frozen=True, dict=True, omit_defaults=True, forbid_unknown_fields=True):
-    """None stands for what the file left open."""
+    """The formats that a column used. None means that the file did not determine one."""
 
     decimal: DecimalMark | None = None
     unit: str = ""

@@ -1,4 +1,4 @@
-"""Immutable tables. A column is known by its digest, so that undo, the caches and the worker can share it."""
+"""Immutable tables. A column is identified by its digest, so that undo, the caches and the worker can share it."""
 
 import hashlib
 import json
@@ -96,17 +96,17 @@ class Column:
     def extended(self, more: Vector) -> "Column":
         """It grows into spare room where it can, so that undo keeps no copy of a long column for each new point."""
         start, end = len(self.values), len(self.values) + len(more)
-        room = _rooms.pop(self, None)
-        if room is None or len(room) < end:
-            room = np.empty(end + end // 64)
-            room[:start] = self.values
-        room[start:end] = more
-        _rooms[longer := self.holding(room[:end])] = room
+        buffer = _buffers.pop(self, None)
+        if buffer is None or len(buffer) < end:
+            buffer = np.empty(end + end // 64)
+            buffer[:start] = self.values
+        buffer[start:end] = more
+        _buffers[longer := self.holding(buffer[:end])] = buffer
         return longer
 
 
-_rooms: WeakKeyDictionary[Column, Vector] = WeakKeyDictionary()
-"""The array that a column's values are the start of, for as long as no other column has grown into the rest."""
+_buffers: WeakKeyDictionary[Column, Vector] = WeakKeyDictionary()
+"""The array that each column is a prefix of, until a longer column takes it over."""
 
 
 class Table:

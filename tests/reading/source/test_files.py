@@ -207,7 +207,7 @@ def test_a_long_column_whose_spellings_stop_being_looked_up(monkeypatch):
     )
     whole = read_text(text).table
     monkeypatch.setattr(body, "CHUNK_CHARACTERS", 500)
-    monkeypatch.setattr(cells, "MOST_LOOKED_UP", 50)
+    monkeypatch.setattr(cells, "MAX_INTERNED", 50)
     assert read_text(text).table == whole
     assert len(whole["name"].levels) == 300
 
