@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QCheckBox, QLineEdit, QWidget
 
 from linviz.base.notices import Refusal
 from linviz.base.numbers import full_number, number
-from linviz.catalog.parameters import Kind, Value
+from linviz.catalog.parameters import Kind, Parameter, Value
 from linviz.controls.control import Control
 from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, NumberField, Slider, caption, column, label, row, tip
@@ -51,15 +51,19 @@ class Switch(ControlWidget):
         self.box.setChecked(bool(self.control.value))
 
 
+def _is_long(parameter: Parameter[Value]) -> bool:
+    """Whether the label and the choices need more than one line of a narrow list."""
+    return len(parameter.label) + max((len(title) for _, title in parameter.choices[:30]), default=0) > 17
+
+
 class Picker(ControlWidget):
     def __init__(self, session: Session, control: Control, is_narrow: bool, in_a_row: bool) -> None:
         super().__init__(session, control)
         self.choice, name = Choice(control.parameter.label), label(control.parameter.label)
         self.choice.picked.connect(self.set)
-        is_long = len(name.text()) + max((len(title) for _, title in control.parameter.choices[:30]), default=0) > 17
         self.setLayout(
             column(name, self.choice, spacing=3)
-            if in_a_row or (is_narrow and is_long)
+            if in_a_row or (is_narrow and _is_long(control.parameter))
             else row(name, self.choice, spacing=10)
         )
 
@@ -152,11 +156,12 @@ class Number(ControlWidget):
 
 
 class ControlList(QWidget):
-    """Keeps the widgets of the settings that stay, so that a slider survives its own drag."""
+    """Widgets are hidden and reused, never deleted: under a style sheet, Qt leaks 2 KB for each deleted combo box."""
 
     def __init__(self, session: Session, *, is_narrow: bool = False, in_a_row: bool = False) -> None:
         super().__init__()
         self.widgets: dict[tuple[str, Kind, str], ControlWidget] = {}
+        self._made: dict[tuple[object, ...], ControlWidget] = {}
         self._session, self._is_narrow, self._in_a_row = session, is_narrow, in_a_row
         self._box: QBoxLayout = row(spacing=28) if in_a_row else column(spacing=7)
         self.setLayout(self._box)
@@ -177,11 +182,18 @@ class ControlList(QWidget):
             self._box.removeWidget(widget)
             if key not in wanted:
                 widget.hide()
-                widget.deleteLater()
-        self.widgets = {key: self.widgets.get(key) or self._made_for(control) for key, control in wanted.items()}
+        self.widgets = {key: self.widgets.get(key) or self._reused(control) for key, control in wanted.items()}
         for widget in self.widgets.values():
             self._box.addWidget(widget, int(self._in_a_row))
+            widget.show()
         self._session.rearranged.emit()
+
+    def _reused(self, control: Control) -> ControlWidget:
+        parameter = control.parameter
+        key = parameter.name, parameter.kind, parameter.label, parameter.help, _is_long(parameter)
+        if key not in self._made:
+            self._made[key] = self._made_for(control)
+        return self._made[key]
 
     def _made_for(self, control: Control) -> ControlWidget:
         if control.parameter.kind == "switch":

@@ -43,6 +43,8 @@ class PlotView(pg.GraphicsView):
     def __init__(self) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
         self.setCacheMode(self.CacheModeFlag.CacheNone)
+        # After a partial repaint Qt can forget where a moved item was, and never erases it there.
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)  # few items, and they all move
         self.heading = Heading()

@@ -127,7 +127,6 @@ def _edge_arrows(points: Points, across: Vector, up: Vector, on: Projection) -> 
 
 def _target(item: pg.TargetItem, mark: Handle | Points, on: Projection) -> None:
     marker = on.style.marker(mark.symbol, round(float(mark.size), 1), mark.fill, mark.color, mark.alpha)
-    item.scene().update(item.sceneBoundingRect())  # as with a label, Qt can forget the old room
     item.prepareGeometryChange()
     item.setPath(marker.outline)
     item.setPen(marker.pen)

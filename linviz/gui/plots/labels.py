@@ -46,7 +46,6 @@ class PlotLabel(pg.TextItem):
         words, style, document = mark.words, on.style, self.textItem.document()
         margin = round(PADDING * style.zoom)
         if self._shown != (words, style, mark.color, mark.alpha):  # one that only moves keeps its bitmap
-            self.scene().update(self.sceneBoundingRect())  # Qt forgets the old room if anything is painted first
             self._shown = (words, style, mark.color, mark.alpha)
             self.prepareGeometryChange()
             option = QTextOption(ALIGNMENTS[round(2 * words.align)] | Qt.AlignmentFlag.AlignAbsolute)

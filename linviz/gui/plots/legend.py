@@ -57,7 +57,6 @@ class Legend(pg.LegendItem):
         columns = columns or 1
         looks = [_look(mark) for mark in entries.values()]
         if (looks, columns, style) != self._looks:
-            self.scene().update(self.sceneBoundingRect())  # Qt forgets the room of the entries that go
             self._looks, self.columnCount = (looks, columns, style), columns
             self._rebuild(looks, style)
         for text, (_, label) in zip(entries, self.items, strict=True):

@@ -202,7 +202,6 @@ class Plot(pg.PlotItem):
         if state == self._laid_out:
             return
         self._laid_out, (x, y) = state, map(Scale.of, content.ranges)
-        self.scene().update(self.sceneBoundingRect())  # an axis that moves can leave an overhanging label behind
         self._margin_width = (
             margin_width(frame.margin, self.width() + self.borrowed_width, zoom) if frame.margin else 0.0
         )
