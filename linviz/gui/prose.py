@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextCharFormat, QTextLayout, QTextOption
 from PySide6.QtSvg import QSvgRenderer
 
-from linviz.analysis.text.typeset import SIZE, split_formulas, typeset
+from linviz.analysis.text.typeset import FONT_PIXELS, split_formulas, typeset
 from linviz.base.notices import Refusal
 from linviz.base.text import harmless
 from linviz.worker.scheduler import Pending
@@ -56,7 +56,7 @@ class Prose:
         text, formulas = "", dict[int, tuple[bytes, QRectF]]()
         for piece in pieces:
             if isinstance(piece, bytes):
-                scale = min(FORMULA_GROWTH * font.pixelSize() / SIZE, width / max(formula_box(piece).width(), 1))
+                scale = min(FORMULA_GROWTH * font.pixelSize() / FONT_PIXELS, width / max(formula_box(piece).width(), 1))
                 formulas[len(text.encode("utf-16-le")) // 2] = piece, formula_box(piece, scale)  # as Qt counts
             text += STAND_IN if isinstance(piece, bytes) else piece.replace("\n", LINE_BREAK)
         self._layout = layout = QTextLayout(text, font)

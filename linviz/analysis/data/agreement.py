@@ -1,4 +1,4 @@
-"""A picture's agreement: the share of training rows that lie in the region of the class predicted for them."""
+"""A plot's agreement: the share of training rows that are drawn in the region of their predicted class."""
 
 from itertools import combinations
 
@@ -14,7 +14,7 @@ from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import Sample
 from linviz.scene.tables.table import TRAIN
 
-ENOUGH = 0.98
+MIN_AGREEMENT = 0.98
 FEWEST_ROWS, MOST_ROWS, MOST_CELLS = 2000, 10_000, 500_000
 MOST_COLUMNS = 32
 ROUNDS = ((8, 400), (24, 96), (160, 16), (1000, 3), (MOST_ROWS, 1))
@@ -39,7 +39,7 @@ def checked_outputs(source: Job, sample: Sample) -> Array:
 
 
 def agreement_of(source: Job, sample: Sample, outputs: Array) -> float:
-    """`outputs` are those that a picture has at the places of the checked rows."""
+    """The agreement of a plot whose outputs at the positions of the `checked_rows` are `outputs`."""
     solution: Solution = source.result()
     return float(np.mean(solution.answers(outputs) == solution.answers(checked_outputs(source, sample))))
 
@@ -53,31 +53,31 @@ def slice_agreement(source: Job, at: Slice) -> float:
 
 @analysis
 def best_pair(source: Job, sample: Sample, among: tuple[int, ...]) -> tuple[int, int]:
-    """The two inputs with the highest agreement. Of pairs that tie, that which parts the classes best."""
+    """The two inputs with the highest agreement. Ties go to the pair that separates the classes best."""
     solution: Solution = source.result()
     inputs, labels = checked_rows(sample)
     answers = solution.answers(checked_outputs(source, sample))
-    merit = class_separation(inputs, answers) + class_separation(inputs, labels)
-    columns = sorted(sorted(among, key=lambda column: -merit[column])[:MOST_COLUMNS])
-    pairs = np.array(sorted(combinations(columns, 2), key=lambda pair: -merit[list(pair)].sum()))
+    separation = class_separation(inputs, answers) + class_separation(inputs, labels)
+    columns = sorted(sorted(among, key=lambda column: -separation[column])[:MOST_COLUMNS])
+    pairs = np.array(sorted(combinations(columns, 2), key=lambda pair: -separation[list(pair)].sum()))
     places = np.arange(len(pairs))
     for count, kept in ROUNDS:
         if len(places) > kept:
-            hits = _hits(solution, input_means(sample), pairs[places], inputs[:count], answers[:count])
+            hits = _agreement_counts(solution, input_means(sample), pairs[places], inputs[:count], answers[:count])
             best = np.argsort(-hits, kind="stable")[:kept]
-            is_hopeful = min(count, len(inputs)) - hits[best] <= _most_misses(count)
-            places = np.sort(places[best[is_hopeful]]) if is_hopeful.any() else places[best[:1]]
+            can_qualify = min(count, len(inputs)) - hits[best] <= _max_disagreements(count)
+            places = np.sort(places[best[can_qualify]]) if can_qualify.any() else places[best[:1]]
     across, up = pairs[places[0]]
     return int(across), int(up)
 
 
-def _most_misses(rows: int) -> float:
-    """More than these, three standard deviations out, and a pair will not reach enough agreement on all the rows."""
-    expected = (1 - ENOUGH) * rows
+def _max_disagreements(rows: int) -> float:
+    """A pair with more disagreements than this (three SDs above the expected) will not reach enough agreement."""
+    expected = (1 - MIN_AGREEMENT) * rows
     return float(expected + 3 * np.sqrt(expected) + 1)
 
 
-def _hits(solution: Solution, means: Vector, pairs: Array, inputs: Matrix, answers: Vector) -> Array:
+def _agreement_counts(solution: Solution, means: Vector, pairs: Array, inputs: Matrix, answers: Vector) -> Array:
     """For each pair, how many rows keep their answer when their other inputs are set to the means."""
     step, hits = max(ROWS_AT_ONCE // len(inputs), 1), []
     for first in range(0, len(pairs), step):

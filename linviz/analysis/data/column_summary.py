@@ -1,4 +1,4 @@
-"""A column at a glance: its histogram and its missing cells."""
+"""A column's histogram and its number of missing cells."""
 
 from typing import NamedTuple
 
@@ -19,9 +19,9 @@ class ColumnSummary(NamedTuple):
     missing: int
 
 
-def column_summary(column: Column, in_sight: Mask) -> ColumnSummary:
+def column_summary(column: Column, visible: Mask) -> ColumnSummary:
     """The bars leave out hidden rows, and come from a sample of a long column. Every missing cell is counted."""
-    cells = sample_of(column)[in_sight[sampled_rows(len(in_sight))]]
+    cells = sample_of(column)[visible[sampled_rows(len(visible))]]
     values, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
     missing = int(np.count_nonzero(np.isnan(column.values)))
     if column.kind == "text":

@@ -1,4 +1,4 @@
-"""A regression over two inputs as a relief map: bands of like prediction, and the contours between them."""
+"""The contour lines and filled bands of a regression on two inputs."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,12 +12,12 @@ from linviz.core.arrays import Matrix
 from linviz.jobs.job import Job, analysis
 from linviz.scene.tables.generators import Limits
 
-HIGHEST = 1e150
-"""Wild heights are cut here, so that interpolating between them cannot overflow."""
-BEYOND = 1e200
+MAX_HEIGHT = 1e150
+"""Predictions are clipped to this, so that interpolating between them cannot overflow."""
+OUTER_LEVEL = 1e200
 """The outer edge of the first and last bands, which no height reaches."""
-LIFT = 1e-9
-"""Of the levels' range. Rounding must not break a flat fit that lies exactly on a level into islands."""
+TIE_BREAK = 1e-9
+"""A share of the levels' range, added so that rounding cannot break up a flat fit that lies on a level."""
 
 
 class ContourMap(NamedTuple):
@@ -32,10 +32,10 @@ class ContourMap(NamedTuple):
 def contour_map(source: Job, at: Slice, limits: Limits, aspect: float, levels: tuple[float, ...]) -> ContourMap:
     x, y, heights = surface(source, at, limits, aspect)
     checkpoint(30.0 * heights.size * len(levels))
-    heights = np.nan_to_num(heights).clip(-HIGHEST, HIGHEST) + LIFT * (levels[-1] - levels[0])
+    heights = np.nan_to_num(heights).clip(-MAX_HEIGHT, MAX_HEIGHT) + TIE_BREAK * (levels[-1] - levels[0])
     filler = contourpy.contour_generator(x, y, heights, fill_type="OuterOffset")
     bands = []
-    for low, high in pairwise((-BEYOND, *levels, BEYOND)):
+    for low, high in pairwise((-OUTER_LEVEL, *levels, OUTER_LEVEL)):
         polygons = zip(*filler.filled(low, high), strict=True)
         bands.append(joined([ring for points, starts in polygons for ring in np.split(points, starts[1:-1])]))
     return ContourMap(bands, [contour_lines(x, y, heights, level) for level in levels])
@@ -43,6 +43,6 @@ def contour_map(source: Job, at: Slice, limits: Limits, aspect: float, levels: t
 
 @analysis
 def by_band(placer: Job, levels: tuple[float, ...]) -> RowPositions:
-    """With the index of the band that each row's target lies in as its target."""
+    """The rows' positions, with each target replaced by the index of its band."""
     placed: RowPositions = placer.result()
     return placed._replace(target=np.searchsorted(levels, placed.target, side="right").astype(float))

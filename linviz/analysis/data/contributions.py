@@ -12,7 +12,7 @@ from linviz.jobs.requests import FitRequest
 
 @analysis
 def row_weights(source: Job, request: FitRequest) -> Vector:
-    """From 0 to 1 for each training row, at the solution that `source` yields. For a margin, 1 is a support vector."""
+    """Each training row's weight in the solution, from 0 to 1. For a margin classifier, 1 marks a support vector."""
     solution: Solution = source.result()
     problem = training_for(request).posed(request.settings, request.start)[1]
     weigh = request.model.margin.support if request.model.margin else request.model.row_weights

@@ -1,4 +1,4 @@
-"""Which class or cluster wins along one input."""
+"""The intervals along one input in which each class or cluster is predicted."""
 
 from typing import NamedTuple
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linviz.analysis.data.positions import scatter
+from linviz.analysis.data.positions import jitter
 from linviz.analysis.data.slices import CURVE_POINTS, RowPositions, input_means
 from linviz.analysis.fitting.fit import predictions
 from linviz.analysis.fitting.rows import Encoding, usable_rows
@@ -18,7 +18,7 @@ from linviz.scene.tables.table import TRAIN
 JITTER = 0.22
 """How far the rows of a level are spread to each side. Levels lie 1 apart."""
 OVERHANG = 0.04
-"""Of the feature's range: how far a line reaches beyond its own rows."""
+"""How far a line extends beyond its rows, as a share of the feature's range."""
 
 
 class Trace(NamedTuple):
@@ -29,26 +29,26 @@ class Trace(NamedTuple):
     inputs: Matrix
 
 
-def _inputs_of(encoding: Encoding, name: str) -> slice:
-    """Where a feature lies among the inputs."""
+def _input_slice(encoding: Encoding, name: str) -> slice:
+    """The input columns that encode a feature."""
     features = encoding.columns.features
     widths = [len(encoding.coded_levels[one]) if one in encoding.levels else 1 for one in features]
     index = features.index(name)
     return slice(sum(widths[:index]), sum(widths[: index + 1]))
 
 
-def _coded(encoding: Encoding, name: str, level: str) -> Vector:
+def _indicators(encoding: Encoding, name: str, level: str) -> Vector:
     return np.array([level == coded for coded in encoding.coded_levels[name]], dtype=float)
 
 
 @analysis
 def levels_of(sample: Sample, name: str) -> tuple[str, ...] | None:
-    """None for a feature that enters as a number."""
+    """A categorical feature's levels, or None for a numeric one."""
     return usable_rows(sample).encoding.levels.get(name)
 
 
 def _level_indices(sample: Sample, name: str) -> Vector:
-    """For each usable row; NaN where no training row has its level."""
+    """The index of each usable row's level; NaN if no training row has that level."""
     rows, column = usable_rows(sample), sample.table[name]
     checkpoint(60.0 * len(rows.ids))
     values, inverse = np.unique(column.values[np.searchsorted(sample.table.ids.values, rows.ids)], return_inverse=True)
@@ -60,27 +60,27 @@ def _level_indices(sample: Sample, name: str) -> Vector:
 def feature_positions(sample: Sample, name: str) -> Vector:
     rows = usable_rows(sample)
     if name in rows.encoding.levels:
-        return _level_indices(sample, name) + JITTER * scatter(rows.ids)
-    return rows.inputs[:, _inputs_of(rows.encoding, name).start]
+        return _level_indices(sample, name) + JITTER * jitter(rows.ids)
+    return rows.inputs[:, _input_slice(rows.encoding, name).start]
 
 
 @analysis
 def partial_residuals(source: Job, sample: Sample, name: str, group: str | None) -> RowPositions:
-    """Each row's residual on top of its line: its target, had its other features been at their means."""
+    """Each row's residual plus the prediction with its other features at their means."""
     rows = usable_rows(sample)
     solution: Solution = source.result()
     checkpoint(4.0 * rows.inputs.size)
     inputs = np.empty_like(rows.inputs)
     inputs[:] = input_means(sample)
-    for own in (_inputs_of(rows.encoding, one) for one in (name, group) if one):
+    for own in (_input_slice(rows.encoding, one) for one in (name, group) if one):
         inputs[:, own] = rows.inputs[:, own]
     y = solution.outputs(inputs) + rows.target - predictions(source, sample)
     return RowPositions(feature_positions(sample, name), y, rows.target, rows.ids, rows.sets)
 
 
 @analysis
-def _spans(sample: Sample, name: str, group: str | None) -> dict[str | None, tuple[float, float]]:
-    """Each line keeps to its own training rows, since the fit says little about a group where it has none."""
+def _line_ranges(sample: Sample, name: str, group: str | None) -> dict[str | None, tuple[float, float]]:
+    """The x range of each line: that of its group's training rows, so that it does not extrapolate."""
     rows, x = usable_rows(sample), feature_positions(sample, name)
     train = rows.sets == TRAIN
     members: dict[str | None, Vector] = {None: x[train]}
@@ -93,17 +93,17 @@ def _spans(sample: Sample, name: str, group: str | None) -> dict[str | None, tup
 
 @analysis
 def traces(sample: Sample, name: str, group: str | None) -> list[Trace]:
-    """One for each level of `group`, which is another feature, or else a single one."""
+    """The inputs along one line for each level of `group`, or along a single line without a group."""
     encoding, found = usable_rows(sample).encoding, []
     levels = encoding.levels.get(name)
-    for level, span in _spans(sample, name, group).items():
+    for level, span in _line_ranges(sample, name, group).items():
         x = np.linspace(*span, CURVE_POINTS) if levels is None else np.arange(len(levels), dtype=float)
         checkpoint(2.0 * len(x) * len(encoding.names))
         inputs = np.tile(input_means(sample), (len(x), 1))
-        along = x[:, None] if levels is None else [_coded(encoding, name, one) for one in levels]
-        inputs[:, _inputs_of(encoding, name)] = along
+        along = x[:, None] if levels is None else [_indicators(encoding, name, one) for one in levels]
+        inputs[:, _input_slice(encoding, name)] = along
         if group and level is not None:
-            inputs[:, _inputs_of(encoding, group)] = _coded(encoding, group, level)
+            inputs[:, _input_slice(encoding, group)] = _indicators(encoding, group, level)
         found.append(Trace(level, x, inputs))
     return found
 

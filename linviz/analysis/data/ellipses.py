@@ -26,7 +26,7 @@ class Ellipse(NamedTuple):
 
 @analysis
 def class_ellipses(placer: Job, sample: Sample, pooled: bool) -> list[Ellipse]:
-    """`placer` must be linear in the inputs, so that a Gaussian stays one."""
+    """Each class's 95% ellipse. The positions that `placer` yields must be linear in the inputs."""
     rows = usable_rows(sample)
     placed: RowPositions = placer.result()
     train = rows.of_set(TRAIN)

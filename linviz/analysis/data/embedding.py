@@ -1,4 +1,4 @@
-"""A flat picture of many inputs: two of them, or their first two principal components."""
+"""Projects many inputs onto a plane: two of them, or their first two principal components."""
 
 from typing import NamedTuple
 
@@ -33,7 +33,7 @@ class Embedding(NamedTuple):
 
 
 class PrincipalAxes(NamedTuple):
-    """The first two, kept by the model or not. One that the data lacks is all zeros."""
+    """The first two principal components, whether or not the model keeps them. A missing one is all zeros."""
 
     embedding: Embedding
     deviations: Vector

@@ -1,4 +1,4 @@
-"""Where a class leads every other by a given margin."""
+"""The margin lines, where a class's score exceeds every other by the margin."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from linviz.scene.tables.generators import Limits
 def margin_lines(
     source: Job, at: Slice | ScorePlane, limits: Limits, aspect: float, margin: float
 ) -> dict[int, Matrix]:
-    """Polylines by label index. A training row on the far side of its class's line costs nothing."""
+    """Polylines by label index. A training row beyond its class's line has zero hinge loss."""
     solution: Solution = source.result()
     x, y = grid_over(limits, aspect)
     scores = np.asfortranarray(outputs_on(solution, at, x.ravel(), y.ravel()))

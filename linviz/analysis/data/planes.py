@@ -54,8 +54,8 @@ def _score_directions(source: Job, sample: Sample) -> Matrix:
 
 
 @analysis
-def score_plane(source: Job, guide: Job, sample: Sample) -> ScorePlane:
-    """The directions are those of the solution that `guide` yields, so that they hold still while a knob turns."""
+def score_plane(source: Job, reference: Job, sample: Sample) -> ScorePlane:
+    """The directions are those of the solution that `reference` yields, so that they hold still while a knob turns."""
     solution: Solution = source.result()
     outputs, threshold = _finite_outputs(source, sample), solution.model.threshold
     if outputs.shape[1] == 2:
@@ -63,7 +63,7 @@ def score_plane(source: Job, guide: Job, sample: Sample) -> ScorePlane:
         first = outputs[0]
         x = threshold.measure(first) if threshold and threshold.quantity == "score" else first[1] - first[0]
         return ScorePlane((float(first[0]), float(first[1] - x)), (0.0, 1.0), (0.0, 0.0))
-    directions, centered = _score_directions(guide, sample), outputs - outputs.mean(axis=1, keepdims=True)
+    directions, centered = _score_directions(reference, sample), outputs - outputs.mean(axis=1, keepdims=True)
     origin = np.zeros(3) if outputs.shape[1] == 3 else centered.mean(axis=0)
     # In units of the scores' own size, or λ would shrink the cloud to a dot or throw it out of the plot.
     size = np.sqrt(np.mean(((centered - origin) @ directions) ** 2)) or 1.0
@@ -71,23 +71,23 @@ def score_plane(source: Job, guide: Job, sample: Sample) -> ScorePlane:
 
 
 @analysis
-def score_agreement(source: Job, guide: Job, sample: Sample) -> float:
+def score_agreement(source: Job, reference: Job, sample: Sample) -> float:
     if len(source.result().label_indices) <= 3:
         return 1.0  # a plane holds all the differences between three scores
-    plane = score_plane(source, guide, sample)
+    plane = score_plane(source, reference, sample)
     return agreement_of(source, sample, plane.outputs(*plane.place(checked_outputs(source, sample))))
 
 
-def _factored(width: int) -> slice:
-    """Of the checked rows, as many as can be factored quickly."""
+def _rows_to_factorize(width: int) -> slice:
+    """As many of the checked rows as can be factorized quickly."""
     return slice(max(MOST_FACTORED_CELLS // max(width, 1), FEWEST_FACTORED_ROWS))
 
 
 @analysis
-def _along_remaining(source: Job, sample: Sample) -> Vector:
-    """Each row along the first principal component of what the score of two classes leaves of the design."""
+def _residual_component(source: Job, sample: Sample) -> Vector:
+    """Each row's score on the design's first principal component after the two-class score is removed."""
     features, inputs = source.result().features, usable_rows(sample).inputs
-    some = _factored(width := len(features.term_scaling.scale))
+    some = _rows_to_factorize(width := len(features.term_scaling.scale))
     checkpoint(8.0 * len(inputs) * width)
     design, outputs = features.design(checked_rows(sample)[0][some]), _finite_outputs(source, sample)[some]
     weights = widest_remaining(design, outputs[:, 1] - outputs[:, 0])
@@ -95,18 +95,18 @@ def _along_remaining(source: Job, sample: Sample) -> Vector:
 
 
 @analysis
-def in_score_plane(source: Job, guide: Job, sample: Sample) -> RowPositions:
-    rows, plane = usable_rows(sample), score_plane(source, guide, sample)
+def in_score_plane(source: Job, reference: Job, sample: Sample) -> RowPositions:
+    rows, plane = usable_rows(sample), score_plane(source, reference, sample)
     x, y = plane.place(source.result().outputs(rows.inputs))
-    y = _along_remaining(guide, sample) if len(plane.origin) == 2 else y
+    y = _residual_component(reference, sample) if len(plane.origin) == 2 else y
     return RowPositions(x, y, rows.target, rows.ids, rows.sets)
 
 
 @analysis
 def in_discriminant_plane(sample: Sample) -> RowPositions:
-    """It depends on the rows alone, and on no model."""
+    """The rows on Fisher's first two discriminant directions, which depend on no model."""
     rows = usable_rows(sample)
-    inputs, labels = (values[_factored(rows.inputs.shape[1])] for values in checked_rows(sample))
+    inputs, labels = (values[_rows_to_factorize(rows.inputs.shape[1])] for values in checked_rows(sample))
     if not len(inputs):
         raise Refusal("There are no rows to train on.")
     checkpoint(4.0 * rows.inputs.size)

@@ -1,4 +1,4 @@
-"""Where the rows go in the pictures whose axes are not simply two columns."""
+"""The rows' positions in plots whose axes are not simply two columns."""
 
 import numpy as np
 
@@ -14,21 +14,21 @@ from linviz.scene.tables.table import Table
 
 @analysis
 def against_actual(source: Job, sample: Sample) -> RowPositions:
-    """Across, the prediction of the solution that `source` yields; up, the target."""
+    """The prediction on x and the target on y."""
     rows = usable_rows(sample)
     return RowPositions(predictions(source, sample), rows.target, rows.target, rows.ids, rows.sets)
 
 
 @analysis
 def against_fitted(source: Job, sample: Sample) -> RowPositions:
-    """The prediction across, and the residual up."""
+    """The prediction on x and the residual on y."""
     rows, fitted = usable_rows(sample), predictions(source, sample)
     return RowPositions(fitted, rows.target - fitted, rows.target, rows.ids, rows.sets)
 
 
 @analysis
 def thinned(at: Slice, most: int) -> RowPositions:
-    """Of more than `most` rows, a seeded sample."""
+    """The rows' positions, reduced to a seeded sample if there are more than `most`."""
     placed = row_positions(at)
     if len(placed.x) <= most:
         return placed
@@ -36,7 +36,7 @@ def thinned(at: Slice, most: int) -> RowPositions:
     return RowPositions(*(values[chosen] for values in placed))
 
 
-def scatter(ids: Vector) -> Vector:
+def jitter(ids: Vector) -> Vector:
     """From −1 to 1, evenly spread and fixed for each row, so that rows with one x do not hide each other."""
     return np.asarray(2 * ((0.5 + ids * np.sqrt(2)) % 1) - 1)
 
@@ -47,7 +47,7 @@ def in_lanes(at: Slice, lanes: tuple[tuple[str, float], ...], reach: float) -> R
     placed = row_positions(at)
     heights = [dict(lanes).get(label, np.nan) for label in usable_rows(at.sample).labels or ("",)]
     checkpoint(30.0 * len(placed.x))
-    return placed._replace(y=np.array(heights)[placed.target.astype(np.intp)] + reach * scatter(placed.ids))
+    return placed._replace(y=np.array(heights)[placed.target.astype(np.intp)] + reach * jitter(placed.ids))
 
 
 @analysis
@@ -68,7 +68,7 @@ def column_labels(table: Table, name: str) -> dict[float, str]:
 
 @analysis
 def by_column(placer: Job, table: Table, name: str) -> RowPositions:
-    """With each row's index among a column's labels as its target. Missing cells come after the last label."""
+    """The positions with each target replaced by the row's label index in a column. Missing cells come last."""
     placed: RowPositions = placer.result()
     checkpoint(100.0 * len(placed.x))
     cells = table[name].values[np.searchsorted(table.ids.values, placed.ids)]

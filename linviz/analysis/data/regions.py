@@ -1,4 +1,4 @@
-"""Which class or cluster wins where, and the boundaries between them."""
+"""Decision regions, and the boundaries between them."""
 
 from collections.abc import Callable
 from itertools import combinations
@@ -32,7 +32,7 @@ def outputs_on(solution: Solution, at: Slice | ScorePlane, x: Vector, y: Vector)
 
 
 def scores_over(solution: Solution, at: Slice | ScorePlane) -> Scores:
-    """With the threshold counted in: the highest wins."""
+    """The scores at points of the plot, adjusted for the threshold so that the highest is the prediction."""
     return lambda x, y: solution.deciding(outputs_on(solution, at, x, y))
 
 
@@ -44,9 +44,9 @@ def regions(source: Job, at: Slice | ScorePlane, limits: Limits, aspect: float) 
     x, y = grid_over(limits, aspect, GRID_POINTS if is_smooth else 2 * GRID_POINTS)
     scores = np.asfortranarray(scores_over(solution, at)(x.ravel(), y.ravel()))
     if model.probabilities:
-        lead = np.nan_to_num(_lead(np.asfortranarray(model.probabilities(scores))))
+        lead = np.nan_to_num(_top_two_gap(np.asfortranarray(model.probabilities(scores))))
     else:
-        lead = np.nan_to_num(_lead(scores), posinf=0)
+        lead = np.nan_to_num(_top_two_gap(scores), posinf=0)
         lead = np.tanh(3 * lead / (np.median(lead) or 1))
     winner = winners(scores, solution.label_indices).astype(np.intp).reshape(x.shape)
     lines = boundaries(scores_over(solution, at), x, y, scores, is_smooth=is_smooth)
@@ -71,30 +71,31 @@ def bayes_boundary(recipe: Recipe, limits: Limits, aspect: float) -> Matrix:
 
 
 def boundaries(scores_at: Scores, x: Matrix, y: Matrix, scores: Matrix, *, is_smooth: bool) -> Matrix:
-    """`scores` are those on the grid. Smooth ones are interpolated; the jumps of a vote are found by bisection."""
+    """Decision boundaries from `scores` on a grid: interpolated if they are smooth, otherwise bisected."""
     if not (np.isfinite(scores).any() if is_smooth else np.isfinite(scores).all()):
         return joined([])
     winner = scores.argmax(axis=1).reshape(x.shape)
     if is_smooth:
-        return joined([_tie(scores_at, x, y, scores, pair) for pair in _neighbors(winner, scores.shape[1])])
-    return _outlines(scores_at, x, y, winner)
+        return joined(
+            [_pair_boundary(scores_at, x, y, scores, pair) for pair in _adjacent_classes(winner, scores.shape[1])]
+        )
+    return _bisected_boundaries(scores_at, x, y, winner)
 
 
-def _lead(scores: Matrix) -> Vector:
-    """The best score less the second best."""
+def _top_two_gap(scores: Matrix) -> Vector:
     best, second = scores[:, 0], np.full(len(scores), -np.inf)
     for column in scores.T[1:]:
         best, second = np.maximum(best, column), np.maximum(second, np.minimum(best, column))
     return best - second if scores.shape[1] > 1 else np.ones(len(scores))
 
 
-def _neighbors(winner: Indices, count: int) -> list[tuple[int, int]]:
+def _adjacent_classes(winner: Indices, count: int) -> list[tuple[int, int]]:
     touches = np.zeros((count, count), dtype=bool)
     touches[winner[1:], winner[:-1]] = touches[winner[:, 1:], winner[:, :-1]] = True
     return [(a, b) for a, b in combinations(range(count), 2) if touches[a, b] or touches[b, a]]
 
 
-def _tie(scores_at: Scores, x: Matrix, y: Matrix, scores: Matrix, pair: tuple[int, int]) -> Matrix:
+def _pair_boundary(scores_at: Scores, x: Matrix, y: Matrix, scores: Matrix, pair: tuple[int, int]) -> Matrix:
     """Where two classes score alike and no third scores higher. For straight boundaries this is exact."""
     line = contour_lines(x, y, (scores[:, pair[0]] - scores[:, pair[1]]).reshape(x.shape), 0)
     drawn = ~np.isnan(line[:, 0])
@@ -109,7 +110,7 @@ def _tie(scores_at: Scores, x: Matrix, y: Matrix, scores: Matrix, pair: tuple[in
     return np.insert(np.where((ahead >= 0)[:, None], line, np.nan), cuts + 1, junctions, axis=0)
 
 
-def _outlines(scores_at: Scores, x: Matrix, y: Matrix, winner: Indices) -> Matrix:
+def _bisected_boundaries(scores_at: Scores, x: Matrix, y: Matrix, winner: Indices) -> Matrix:
     """Each point of a class's contour lies midway along a grid edge that has the class at one end only."""
     rows, columns = np.indices(x.shape).astype(float)
     # Each boundary belongs to two classes, so the last class adds nothing.

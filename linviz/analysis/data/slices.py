@@ -21,7 +21,7 @@ GRID_POINTS = 5000
 
 
 class Slice(NamedTuple):
-    """Indices of inputs."""
+    """The one or two inputs, by index, that a plot varies."""
 
     sample: Sample
     x: int
@@ -82,7 +82,7 @@ def inputs_on(at: Slice, x: Vector, y: Vector | None = None) -> Matrix:
 
 @analysis
 def row_positions(at: Slice) -> RowPositions:
-    """Without a second input, y is the target."""
+    """The rows' positions on a slice. Without a second input, y is the target."""
     rows = usable_rows(at.sample)
     y = rows.target if at.y is None else rows.inputs[:, at.y]
     return RowPositions(rows.inputs[:, at.x], y, rows.target, rows.ids, rows.sets)
@@ -90,7 +90,7 @@ def row_positions(at: Slice) -> RowPositions:
 
 @analysis
 def groups(source: Job, by_label: bool) -> list[Group]:
-    """The placement that `source` yields, split into what is drawn alike."""
+    """The positions that `source` yields, grouped by set and optionally by label."""
     placed: RowPositions = source.result()
     checkpoint(20.0 * len(placed.x))
     keys = (placed.sets + len(SET_NAMES) * placed.target if by_label else placed.sets).astype(np.intp)
@@ -118,7 +118,7 @@ def curve(source: Job, at: Slice, left: float, right: float) -> tuple[Vector, Ar
 
 
 def grid_over(limits: Limits, aspect: float, points: int = GRID_POINTS) -> tuple[Matrix, Matrix]:
-    """Square cells, given the plot's width over its height."""
+    """A grid of cells that are square on screen. `aspect` is the plot's width over its height."""
     columns = int(np.clip(np.sqrt(points * aspect), 8, points // 8))
     x, y = np.meshgrid(np.linspace(*limits[:2], columns), np.linspace(*limits[2:], points // columns))
     return x, y

@@ -15,9 +15,8 @@ from linviz.jobs.requests import Sample
 from linviz.scene.tables.table import TEST
 
 MOST_POINTS = 2000
-CELLS = 20
-"""Along each side of a surface."""
-BENT = 1e-7
+MESH_CELLS_PER_SIDE = 20
+LINEARITY_TOLERANCE = 1e-7
 """Scores that miss a plane by more than this share of their range are not flat."""
 Ranges = tuple[tuple[float, float], ...]
 
@@ -30,7 +29,7 @@ class Space(NamedTuple):
 
 
 class Cloud(NamedTuple):
-    """The rows in sight or, of very many, a seeded sample."""
+    """The visible rows, or a seeded sample if there are very many."""
 
     rows: Indices
     points: Matrix
@@ -86,17 +85,19 @@ def sticks(source: Job, space: Space) -> Array:
 @analysis
 def fitted_mesh(source: Job, space: Space, ranges: Ranges) -> Array:
     """A grid of points on a regression's surface."""
-    places = np.stack(np.meshgrid(*(np.linspace(*ends, CELLS + 1) for ends in ranges), indexing="ij"), axis=-1)
+    places = np.stack(
+        np.meshgrid(*(np.linspace(*ends, MESH_CELLS_PER_SIDE + 1) for ends in ranges), indexing="ij"), axis=-1
+    )
     heights = _outputs(source.result(), space, places.reshape(-1, 2))
-    return np.dstack([places, heights.reshape(CELLS + 1, CELLS + 1)])
+    return np.dstack([places, heights.reshape(MESH_CELLS_PER_SIDE + 1, MESH_CELLS_PER_SIDE + 1)])
 
 
 class Separation(NamedTuple):
-    """A classifier whose scores are flat."""
+    """The decision planes of a classifier whose scores are linear in the three inputs."""
 
     middle: Vector
     scores: Vector
-    """Of each class, at the middle."""
+    """Each class's score at `middle`."""
     slopes: Matrix
     polygons: list[Matrix]
     """For each pair of classes, the part of the box where they tie and no other class beats them."""
@@ -107,7 +108,7 @@ class Separation(NamedTuple):
 
 @analysis
 def separation(source: Job, space: Space, ranges: Ranges) -> Separation | None:
-    """None where the scores bend. The work is done in the cube from −1 to 1."""
+    """The decision planes, or None if the scores are not linear. It computes in the cube from −1 to 1."""
     solution: Solution = source.result()
     middle, half = np.mean(ranges, axis=1), np.ptp(ranges, axis=1) / 2
     probes = np.vstack([np.zeros(3), np.eye(3), np.random.default_rng(0).uniform(-1, 1, (12, 3))])
@@ -115,7 +116,7 @@ def separation(source: Job, space: Space, ranges: Ranges) -> Separation | None:
     if not solution.model.linear:
         return None
     slopes = outputs[1:4] - outputs[0]
-    if not np.abs(outputs[0] + probes @ slopes - outputs).max() <= BENT * np.ptp(outputs):
+    if not np.abs(outputs[0] + probes @ slopes - outputs).max() <= LINEARITY_TOLERANCE * np.ptp(outputs):
         return None
     scores = solution.deciding(outputs[0])
     checkpoint(2e4 * len(scores) ** 3)
@@ -133,7 +134,7 @@ def separation(source: Job, space: Space, ranges: Ranges) -> Separation | None:
 
 
 def _large_square(normal: Vector, offset: float) -> Matrix:
-    """In the plane where normal·x + offset is 0, and holding all of it that is in the cube."""
+    """A square in the plane normal·x + offset = 0 that covers the plane's intersection with the cube."""
     if not normal.any():
         return np.empty((0, 3))
     within = np.linalg.svd(normal[None])[2][1:]

@@ -17,7 +17,7 @@ class Components(NamedTuple):
     directions: Matrix
     """One row per component, on the design."""
     variances: Vector
-    """Of every component, kept or not."""
+    """The variance of every component, kept or not."""
 
     @property
     def ratios(self) -> Vector:

@@ -1,4 +1,4 @@
-"""Rows counted by what they are and by what the model answers."""
+"""The confusion matrix, and counts of the rows that have identical features."""
 
 from typing import NamedTuple
 

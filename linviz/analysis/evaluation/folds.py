@@ -16,7 +16,7 @@ from linviz.jobs.requests import FitRequest, Sample, expansion_of
 from linviz.scene.tables.table import TRAIN
 
 Losses: TypeAlias = dict[Scoring, Vector]
-"""What each of some rows costs a fit, by each score that the model has."""
+"""Each row's loss, for each kind of score that the model has."""
 
 
 class Rounds(NamedTuple):
@@ -38,7 +38,7 @@ def losses_at(solution: Solution, rows: Rows, scored: Indices) -> Losses:
 
 
 def fold_losses(request: FitRequest, rows: Rows, held_out: Indices) -> Losses:
-    """What each of these rows costs the fit to the other training rows."""
+    """The losses of the held-out rows under the fit to the other training rows."""
     checkpoint(20.0 * rows.inputs.size + 100_000)
     seen = np.setdiff1d(rows.of_set(TRAIN), held_out)
     try:

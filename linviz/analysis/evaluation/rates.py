@@ -1,4 +1,4 @@
-"""What there is to say of a classifier besides its error rate."""
+"""A classifier's metrics besides its error rate: baseline, log loss, sensitivity, specificity and AUC."""
 
 import math
 from typing import NamedTuple
@@ -47,7 +47,7 @@ class Baseline(NamedTuple):
 
     label: str
     errors: dict[str, float]
-    """For each set that has rows."""
+    """The baseline's error rate on each set that has rows."""
 
 
 def _share(part: int, whole: int) -> float:
@@ -100,7 +100,7 @@ def outcomes(source: Job, sample: Sample, row_set: int) -> Outcomes:
 
 @analysis
 def ranking(source: Job, sample: Sample, row_set: int) -> Ranking:
-    """By score. Its values are those that the model's threshold applies to, which may be probabilities."""
+    """The rows ranked by score. The values are on the scale of the model's threshold, which may be a probability."""
     (no, yes), model, rows = two_labels(source), source.result().model, usable_rows(sample)
     actual = rows.target[rows.of_set(row_set)]
     checkpoint(300.0 * len(actual))
@@ -116,7 +116,7 @@ def ranking(source: Job, sample: Sample, row_set: int) -> Ranking:
 
 
 def class_metrics(source: Job, sample: Sample, set_name: str) -> dict[str, object]:
-    """By the keys of the report."""
+    """A classifier's metrics on one set, under their JSON keys."""
     solution: Solution = source.result()
     row_set = SET_NAMES.index(set_name)
     found: dict[str, object] = {

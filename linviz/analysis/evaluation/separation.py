@@ -26,12 +26,12 @@ class TradeOff(NamedTuple):
     points: Matrix
     """An x and a y for each entry of the ranking. Precision is NaN where nothing is called positive."""
     outline: Matrix
-    """Enough of them to draw."""
+    """The subset of `points` that is needed to draw the curve."""
 
 
 @analysis
 def histograms(source: Job, sample: Sample, row_set: int, low: float, high: float, bins: int) -> Histograms:
-    """A bin holds its upper edge, as the side below a threshold does."""
+    """Histograms of both classes' scores. A bin includes its upper edge, as the side below a threshold does."""
     ranked = ranking(source, sample, row_set)
     checkpoint(60.0 * len(ranked.values))
     edges = np.linspace(low, high, bins + 1)

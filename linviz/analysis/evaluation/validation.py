@@ -30,7 +30,7 @@ CERTAIN_AND_WRONG = "A held-out row's own class gets probability 0, so the log l
 TIED_ERRORS = 1e-10
 """Errors that differ by less than this share differ by rounding, and the simpler model wins."""
 EXACT_ERROR = 1e-24
-"""Of the mean squared target. Exact fits leave errors below this, which tie however they compare."""
+"""Errors below this share of the mean squared target come from exact fits, and count as tied."""
 SWEPT_CELLS = 1_000_000  # predictions held at once
 Scoring: TypeAlias = Literal["error", "log-loss"]
 """The error is the mean squared error, or the error rate."""
@@ -41,7 +41,7 @@ class Folds(Frozen, frozen=True):
     """None: the validation rows if there are any, else ten folds. 0: leave one out."""
     seed: int = 0
     rough: bool = False
-    """For a first look: one round in place of all the folds."""
+    """Hold out one fold only, for a quick preview."""
 
 
 class ErrorCurve(NamedTuple):
@@ -112,10 +112,10 @@ def held_out_sets(rows: Rows, folds: Folds) -> tuple[list[Indices], str]:
     checkpoint(100.0 * len(train))
     keys = _shuffling_keys(rows.ids[train], folds.seed)
     # Dealing class by class stratifies the folds.
-    dealt = train[np.lexsort((keys, rows.target[train])) if rows.labels else np.argsort(keys)]
+    shuffled = train[np.lexsort((keys, rows.target[train])) if rows.labels else np.argsort(keys)]
     if folds.rough:
-        return [dealt[::ROUGH_FOLDS]], "held out"
-    return [dealt[fold::count] for fold in range(count)], "leave-one-out" if count == len(train) else f"{count}-fold"
+        return [shuffled[::ROUGH_FOLDS]], "held out"
+    return [shuffled[fold::count] for fold in range(count)], "leave-one-out" if count == len(train) else f"{count}-fold"
 
 
 @analysis
@@ -285,7 +285,7 @@ def error_curve(
 
 @analysis
 def fit_without(request: FitRequest, ids: tuple[float, ...]) -> Solution:
-    """The fit to the training rows less these: a fold's, or that without one point."""
+    """The fit to the training rows without these: one fold, or one point."""
     rows = usable_rows(request.sample)
     seen = (rows.sets == TRAIN) & ~np.isin(rows.ids, ids)
     if not seen.any():

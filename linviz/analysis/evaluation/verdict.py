@@ -15,8 +15,8 @@ from linviz.jobs.requests import FitRequest
 Tone: TypeAlias = Literal["good", "bad", "neutral"]
 FEWEST_ROWS = 5
 """With fewer held-out rows, their standard error is itself mostly luck."""
-WIDE_GAP = 0.1
-"""Of the error of guessing. A smaller gap between the training and the held-out error is not worth a warning."""
+MIN_GAP_SHARE = 0.1
+"""A gap between training and held-out error below this share of the baseline error earns no warning."""
 
 
 class Verdict(NamedTuple):
@@ -31,7 +31,7 @@ class Verdict(NamedTuple):
 
 
 class Errors(NamedTuple):
-    """Of one fit, by one score. All but the first are on the same held-out rows."""
+    """One fit's errors by one score. All but `train` are on the same held-out rows."""
 
     train: float
     held_out: float
@@ -49,7 +49,7 @@ class Errors(NamedTuple):
     @property
     def has_wide_gap(self) -> bool:
         least = self.held_out - self.standard_error
-        return least > 2 * self.train and least - self.train > WIDE_GAP * self.guessing
+        return least > 2 * self.train and least - self.train > MIN_GAP_SHARE * self.guessing
 
 
 class Best(NamedTuple):
@@ -103,7 +103,7 @@ def without_evidence(rows: int, guessing: float) -> Verdict | None:
 
 
 def verdict_against_guessing(errors: Errors) -> Verdict:
-    """For a model with nothing to tune. With no curve to compare it with, it is never called about right."""
+    """The verdict for a model with nothing to tune. Without a curve to compare with, it is never "about right"."""
     if errors.beats_guessing and errors.has_wide_gap:
         return Verdict("May overfit", "it beats guessing, but does far worse on held-out rows than on its own")
     if errors.beats_guessing:
@@ -114,17 +114,17 @@ def verdict_against_guessing(errors: Errors) -> Verdict:
 
 
 def clear_fault(errors: Errors, knob: Knob) -> Verdict | None:
-    """What one curve holds against the setting, whatever the model's other knobs would do."""
-    best, is_of_use = knob.best, _beats(knob.best.error, knob.best.standard_error, errors.guessing)
+    """The verdict if one validation curve shows a clearly better setting; otherwise None."""
+    best, best_beats_guessing = knob.best, _beats(knob.best.error, knob.best.standard_error, errors.guessing)
     if not _beats(best.error, best.standard_error, errors.held_out):
         return None
     if knob.value == best.value:  # only a start by hand or a step size sets the two apart
         return Verdict("No verdict", "the solver has not reached the best fit")
-    if knob.is_too_flexible and not is_of_use:
+    if knob.is_too_flexible and not best_beats_guessing:
         return Verdict("Overfits", f"it follows the noise, and no {knob.parameter.short} clearly beats guessing", "bad")
     if knob.is_too_flexible:
         return Verdict("Overfits", f"it follows the training rows too closely; {knob.advice}", "bad")
-    return Verdict("Underfits", f"it is too simple for the data; {knob.advice}", "bad") if is_of_use else None
+    return Verdict("Underfits", f"it is too simple for the data; {knob.advice}", "bad") if best_beats_guessing else None
 
 
 def verdict_on_curves(errors: Errors, knobs: Sequence[Knob], untried: Sequence[Parameter[Value]] = ()) -> Verdict:

@@ -15,7 +15,7 @@ from linviz.jobs.requests import FitRequest
 
 
 class ColumnSpace(NamedTuple):
-    """In three orthonormal directions. The first `rank` span the columns, and the last points from them to y.
+    """The vectors in three orthonormal directions: `rank` span the columns, and the last points toward y.
 
     However many rows there are, a plane and one more vector need no more than three, so lengths and angles are true.
     """

@@ -27,7 +27,7 @@ class Contrast(NamedTuple):
 
 
 def contrast(points: Matrix, metric: str) -> Contrast:
-    """From each of the first points to all the others, in the first column, the first two, and so on."""
+    """Distances from the query points to all others, using the first column, the first two, and so on."""
     count, width = points.shape
     queries, power = points[:QUERIES], POWERS[metric]
     checkpoint(5.0 * len(queries) * points.size)
@@ -39,14 +39,14 @@ def contrast(points: Matrix, metric: str) -> Contrast:
         offsets = np.abs(queries[:, dimension - 1, None] - points[:, dimension - 1])
         totals = np.maximum(totals, offsets) if np.isinf(power) else totals + offsets**power
         if dimension in dimensions:
-            apart = totals[others].reshape(len(queries), -1) ** (1 if np.isinf(power) else 1 / power)
-            found.append(np.array([apart.min(axis=1).mean(), apart.max(axis=1).mean()]) / apart.mean())
+            distances = totals[others].reshape(len(queries), -1) ** (1 if np.isinf(power) else 1 / power)
+            found.append(np.array([distances.min(axis=1).mean(), distances.max(axis=1).mean()]) / distances.mean())
     return Contrast(dimensions, *np.array(found).T)
 
 
 @analysis
 def cube_contrast(count: int, metric: str, seed: int) -> Contrast:
-    """For points spread evenly through a cube."""
+    """The contrast for points drawn uniformly from a unit cube."""
     return contrast(np.random.default_rng(seed).random((count, MOST_DIMENSIONS)), metric)
 
 

@@ -25,7 +25,7 @@ class NormalEquations(NamedTuple):
     """XᵀX + λI"""
     right_side: Vector
     eigenvalues: Vector
-    """Descending."""
+    """The eigenvalues of `matrix`, in descending order."""
     rank: int
 
 
@@ -61,7 +61,7 @@ def normal_equations(request: FitRequest) -> NormalEquations:
 
 @analysis
 def hat(request: FitRequest) -> Hat:
-    """Column j is the fit to targets that are 1 in row j and 0 elsewhere."""
+    """The hat matrix: column j is the fit to targets that are 1 in row j and 0 elsewhere."""
     trained, rows = training_for(request), usable_rows(request.sample)
     count = len(trained.inputs)
     if count > MOST_HAT_ROWS:

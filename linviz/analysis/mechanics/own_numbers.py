@@ -12,7 +12,7 @@ from linviz.core.likelihood.cross_entropy import softmax
 from linviz.core.margin_losses import hinge_loss
 
 MOST_ENTRIES = 10
-"""Classes, and entries of x. More could not be read."""
+"""The most classes, and the most entries of x, that stay legible."""
 LARGEST = 1e12
 
 
@@ -31,7 +31,7 @@ class Worked(NamedTuple):
 
 
 def typed_numbers(text: str, name: str) -> Vector:
-    """A comma separates only if a space follows it, since 0,5 could be one number or two."""
+    """Parse a list of numbers. A comma separates only if a space follows it, since 0,5 could be one number."""
     values = []
     for word in re.sub(r"[\[\]()]|,(?=\s|$)", " ", text).split():
         try:
@@ -47,7 +47,7 @@ def typed_numbers(text: str, name: str) -> Vector:
 
 
 def typed_weights(text: str) -> TypedWeights:
-    """Semicolons end the rows, and each may begin with its class's name and a colon."""
+    """Parse W. Semicolons end its rows, and each may begin with its class's name and a colon."""
     parts = [row.rpartition(":") for row in text.split(";") if row.strip()]
     if not 2 <= len(parts) <= MOST_ENTRIES:
         raise Refusal(f"W needs a row for each of 2 to {MOST_ENTRIES} classes, as in “cat: 1 2; dog: 0 −1”.")

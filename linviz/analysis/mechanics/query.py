@@ -1,4 +1,4 @@
-"""What a model makes of one input."""
+"""How a model computes its prediction for one query point."""
 
 from typing import NamedTuple
 
@@ -56,8 +56,8 @@ class QueryAnswer(NamedTuple):
 
 
 @analysis
-def resting_inputs(sample: Sample) -> Vector:
-    """A spot worth a look that does not depend on the fit: between two classes, or a little off the middle."""
+def default_query(sample: Sample) -> Vector:
+    """A query point that does not depend on the fit: between two classes, or a little off the mean."""
     rows = usable_rows(sample)
     checkpoint(6.0 * rows.inputs.size)
     inputs, target = rows.inputs[rows.sets == TRAIN], rows.target[rows.sets == TRAIN]
@@ -71,9 +71,9 @@ def resting_inputs(sample: Sample) -> Vector:
 
 
 @analysis
-def resting_row(sample: Sample) -> int:
-    """The id of the training row that is nearest to that spot."""
-    rows, query = usable_rows(sample), resting_inputs(sample)
+def default_query_row(sample: Sample) -> int:
+    """The id of the training row that is nearest to the default query point."""
+    rows, query = usable_rows(sample), default_query(sample)
     checkpoint(6.0 * rows.inputs.size)
     train = rows.of_set(TRAIN)
     return int(rows.ids[train[((rows.inputs[train] - query) ** 2).sum(axis=1).argmin()]])

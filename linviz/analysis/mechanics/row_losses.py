@@ -1,4 +1,4 @@
-"""Where each training row stands on its model's loss."""
+"""Each training row's position on its model's loss curve."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import FitRequest
 from linviz.scene.tables.table import TRAIN
 
-MOST_STANDINGS = 600
+MAX_POINTS = 600
 
 
 class RowsOnLoss(NamedTuple):
@@ -28,7 +28,6 @@ class RowsOnLoss(NamedTuple):
 
 @analysis
 def rows_on_loss(source: Job, request: FitRequest) -> RowsOnLoss:
-    """At the solution that `source` yields."""
     solution: Solution = source.result()
     rows, problem = usable_rows(request.sample), training_for(request).posed(request.settings)[1]
     weights = solution.step.weights
@@ -37,7 +36,7 @@ def rows_on_loss(source: Job, request: FitRequest) -> RowsOnLoss:
         values = loss.margins(problem, solution.settings, weights)
     else:
         values = residuals(problem, weights)[:, None]
-    shown = np.linspace(0, values.size - 1, min(values.size, MOST_STANDINGS)).round().astype(np.intp)
+    shown = np.linspace(0, values.size - 1, min(values.size, MAX_POINTS)).round().astype(np.intp)
     owners = rows.of_set(TRAIN)[shown // values.shape[1]]
     return RowsOnLoss(values.ravel()[shown], rows.ids[owners], rows.target[owners], values.size)
 

@@ -17,7 +17,7 @@ from linviz.scene.terms import formula_text
 
 DIGITS = 6
 MOST_PATH_TERMS = 12
-MOST_CONFUSED = 12
+MAX_CONFUSION_CLASSES = 12
 """A confusion matrix of more classes than this is left to the JSON."""
 CLASS_METRICS: dict[str, tuple[str, Callable[[float], str]]] = {
     "error_rate": ("error rate", percent),
@@ -75,8 +75,8 @@ def fit_report(answer: Answer, scene: Scene) -> Iterator[str]:
             yield from _table(["", "MSE", "RMSE", "R²"], [(name, *one.values()) for name, one in metrics.items()])
     if "predictions" in answer:
         classes = answer["classes"] if "probabilities" in answer else []
-        chances = answer.get("probabilities") or [[]] * len(answer["predictions"])
-        pairs = enumerate(zip(answer["predictions"], chances, strict=True), start=1)
+        probabilities = answer.get("probabilities") or [[]] * len(answer["predictions"])
+        pairs = enumerate(zip(answer["predictions"], probabilities, strict=True), start=1)
         predicted = [
             (row, "none" if v is None else v, *([""] * len(classes) if p is None else p)) for row, (v, p) in pairs
         ]
@@ -99,7 +99,7 @@ def _class_metrics(answer: Answer) -> Iterator[str]:
     yield from _table(["", *metrics], rows)
     if "positive" in answer:
         yield f"The positive class is {answer['positive']}."
-    for name, one in metrics.items() if len(labels) <= MOST_CONFUSED else ():
+    for name, one in metrics.items() if len(labels) <= MAX_CONFUSION_CLASSES else ():
         counts = [(label, *row) for label, row in zip(labels, one["confusion"], strict=True)]
         yield from _table([f"{name}: actual ↓, predicted →", *labels], counts)
 

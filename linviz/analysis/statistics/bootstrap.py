@@ -18,18 +18,17 @@ from linviz.jobs.requests import FitRequest
 
 BOOTSTRAPS = 200
 """Enough for a standard error to within about 5%."""
-FEWEST = 20
-WITHOUT_ANSWER = frozenset({"rank-deficient", "separable"})
+MIN_BOOTSTRAPS = 20
+UNIDENTIFIED_CODES = frozenset({"rank-deficient", "separable"})
 """The notices of a fit whose coefficients the rows do not determine."""
 
 
 class Spread(NamedTuple):
-    """Each is shaped like the values that it is of."""
+    """Bootstrap standard errors and percentile intervals, each shaped like the estimates."""
 
     standard_error: Array
     low: Array
     high: Array
-    """The ends of the middle 95%."""
 
     @staticmethod
     def of(samples: Array) -> "Spread":
@@ -39,10 +38,10 @@ class Spread(NamedTuple):
 
 class Bootstrap(NamedTuple):
     weights: Array
-    """On the design, stacked along a new first axis. Of two classes' vectors, the difference."""
+    """Each bootstrap's weights on the design, along a new first axis. For two classes, their difference."""
     of_weights: Spread
     of_coefficients: Spread
-    """In the data's own units, the intercept first. NaN for a coefficient that other terms can stand in for."""
+    """In the data's own units, the intercept first. NaN for an aliased coefficient."""
 
     @property
     def description(self) -> str:
@@ -57,7 +56,7 @@ def bootstrap(request: FitRequest) -> Bootstrap:
     result, model = fit(request), request.model
     solution, whole = result.solution, training_for(request).posed(request.settings)[1]
     noticed = {notice.code for notice in result.notices}
-    spoiling = WITHOUT_ANSWER - noticed
+    disqualifying = UNIDENTIFIED_CODES - noticed
     checkpoint(BOOTSTRAPS * 2e5)  # even the smallest fit takes a fifth of a millisecond
     solutions = []
     for seed in counted(range(BOOTSTRAPS)):
@@ -67,9 +66,9 @@ def bootstrap(request: FitRequest) -> Bootstrap:
         if whole.classes and len(np.unique(problem.target)) < len(whole.classes):
             continue
         step = last(model.steps(problem, solution.settings))
-        if spoiling.isdisjoint(notice.code for notice in model.notices(problem, solution.settings, step)):
+        if disqualifying.isdisjoint(notice.code for notice in model.notices(problem, solution.settings, step)):
             solutions.append(replace(solution, step=step))
-    if len(solutions) < FEWEST:
+    if len(solutions) < MIN_BOOTSTRAPS:
         raise Refusal("Too few bootstraps of these rows determine every coefficient. Add points, or use fewer terms.")
     weights, coefficients = (
         np.array([one.weights for one in solutions]),

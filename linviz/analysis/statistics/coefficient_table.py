@@ -1,4 +1,4 @@
-"""Every coefficient with all that is known of its uncertainty: what the table shows, and what is exported."""
+"""The coefficient table, with standard errors, tests and intervals, for the window and for export."""
 
 import math
 from collections.abc import Iterator
@@ -63,7 +63,7 @@ def coefficient_table(request: FitRequest, bootstrapped: bool) -> Listing:
 
 @analysis
 def readable_rows(request: FitRequest, bootstrapped: bool, with_intervals: bool) -> list[tuple[str, ...]]:
-    """The same table rounded for the eye, with its header. An interval takes one cell."""
+    """The coefficient table as rounded text, with its header. An interval takes one cell."""
     listing = coefficient_table(request, bootstrapped)
     checkpoint(8e4 * len(listing.rows))
     numbers = np.array([row[1:] for row in listing.rows], dtype=float).reshape(-1, len(listing.header) - 1).T
@@ -100,7 +100,7 @@ def _tests(request: FitRequest) -> dict[str, Array]:
 
 
 def _overall(request: FitRequest) -> dict[str, Cell]:
-    """The names are ASCII, so that they cost a CSV no byte-order mark."""
+    """The statistics of the whole fit. Their names are ASCII, so that a CSV needs no byte-order mark."""
     if request.model.task != "regression":
         weighted = "weighted " if is_balanced(request.settings) else ""
         names = (weighted + name for name in ("deviance", "null deviance", "AIC"))

@@ -36,7 +36,7 @@ OUTSIDE_SPAN = 1e-7
 
 
 class Compared(NamedTuple):
-    """One model's line. Errors are mean squared errors, error rates or log losses; None does not apply."""
+    """One row of the comparison. Errors are mean squared errors, error rates or log losses; None does not apply."""
 
     name: str
     terms_used: int | None
@@ -48,7 +48,7 @@ class Compared(NamedTuple):
     aic: float | None
     bic: float | None
     f: float | None
-    """With `f_p`, against the model before it."""
+    """The F statistic of the nested test against the previous model; `f_p` is its p-value."""
     f_p: float | None
 
 
@@ -69,7 +69,7 @@ class Comparison(NamedTuple):
         return self._asdict() | {"models": [one._asdict() for one in self.models]}
 
     def listing(self, *, with_test: bool = True) -> Listing:
-        """Without the columns that apply to no model."""
+        """The comparison as a table, without the columns that apply to no model."""
         titles = ("model", "terms", "train", "held out", "SE", "test", "adj. R²", "AIC", "BIC", "F", "p")
         columns = dict(zip(titles, zip(*self.models, strict=True), strict=True))
         kept = {title: cells for title, cells in columns.items() if any(cell is not None for cell in cells)}
@@ -97,7 +97,7 @@ def compare(
     models = []
     for name, request, before in zip(names, refitted, [None, *refitted], strict=False):
         try:
-            models.append(_line(name, request, before, folds, scoring))
+            models.append(_summary(name, request, before, folds, scoring))
         except Refusal as refusal:
             raise Refusal(f"{name}: {refusal}") from None
     errors = np.nan_to_num([one.validation_error for one in models], nan=np.inf)
@@ -113,14 +113,14 @@ def compare(
 
 
 def _row_notices(ruled_out: int, skipped: int) -> tuple[Notice, ...]:
-    """Rows that one model's rule drops are lost to all, but they are not skipped."""
+    """Notices of the rows that some model excludes by a rule, and of those that some model cannot use."""
     losses = (("rows-shared", "keeps", ruled_out), ("rows-skipped", "can use", skipped))
     message = "All are fitted to the rows that every one of them {}, which leaves out {}."
     return tuple(Notice(code, message.format(verb, count_of(lost, "row"))) for code, verb, lost in losses if lost)
 
 
 def _own_notices(names: Sequence[str], requests: Sequence[FitRequest]) -> tuple[Notice, ...]:
-    """Each once, under the names of the models that have it, unless all do."""
+    """The models' notices, each listed once and prefixed with the models that have it, unless all do."""
     owners: dict[Notice, list[str]] = {}
     for name, request in zip(names, requests, strict=True):
         for notice in fit(request).notices:
@@ -153,7 +153,7 @@ def _targets(rows: Rows, ids: Vector) -> Vector:
     return np.array(rows.labels)[target.astype(int)] if rows.labels else target
 
 
-def _line(name: str, request: FitRequest, before: FitRequest | None, folds: Folds, scoring: Scoring) -> Compared:
+def _summary(name: str, request: FitRequest, before: FitRequest | None, folds: Folds, scoring: Scoring) -> Compared:
     result, held_out = fit(request), held_out_error(request, folds, scoring)
     train, test = (set_error(request, row_set, scoring) for row_set in (TRAIN, TEST))
     assert train is not None
@@ -191,9 +191,9 @@ def nested_f(first: FitRequest, second: FitRequest) -> tuple[float, float] | Non
 
     inner, outer = (training_for(one).posed(one.settings)[1].design for one in (smaller, larger))
     outer = outer / np.where(lengths := np.linalg.norm(outer, axis=0), lengths, 1)
-    left_over = np.linalg.norm(inner - outer @ np.linalg.lstsq(outer, inner)[0], axis=0)
+    residual_norms = np.linalg.norm(inner - outer @ np.linalg.lstsq(outer, inner)[0], axis=0)
     before, after = (fit(one).scores["train"].error for one in (smaller, larger))
-    if (left_over > OUTSIDE_SPAN * np.linalg.norm(inner, axis=0)).any() or not after:
+    if (residual_norms > OUTSIDE_SPAN * np.linalg.norm(inner, axis=0)).any() or not after:
         return None
     statistic = max(before - after, 0) / (more - fewer) / (after / fewer)
     return statistic, float(special.fdtrc(more - fewer, fewer, statistic))

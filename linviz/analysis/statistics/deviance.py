@@ -1,4 +1,4 @@
-"""How likely an unpenalized classifier makes its training rows, against one that uses no feature."""
+"""The deviance, null deviance and AIC of an unpenalized classifier."""
 
 from typing import NamedTuple
 
@@ -16,15 +16,14 @@ SANDWICH = "With class weights, the standard errors are sandwich estimates and t
 
 class Deviances(NamedTuple):
     deviance: float
-    """Twice the loss."""
+    """Twice the negative log-likelihood."""
     null_deviance: float
-    """That of the intercept alone or, without one, of equal probabilities."""
+    """The deviance with only an intercept or, without one, with equal probabilities."""
     aic: float
 
 
 @analysis
 def deviances(request: FitRequest) -> Deviances:
-    """For a classifier with inference. It refuses where that does."""
     rank, loss = uncertainty(request).root.shape[-1], fit(request).loss
     assert loss is not None
     problem = training_for(request).problem

@@ -1,4 +1,4 @@
-"""One model's error on rows that it was not fitted to, and that of guessing on the same rows."""
+"""A model's held-out error, and that of a baseline which ignores the features."""
 
 import math
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from linviz.jobs.requests import FitRequest, Sample
 from linviz.scene.formulas.factors import factor_from
 from linviz.scene.tables.table import TRAIN
 
-LAST_DIGITS = 1e-15
+TARGET_ROUNDING = 1e-15
 """The relative rounding of a target that lies far from 0."""
 
 
@@ -29,19 +29,19 @@ class HeldOut(NamedTuple):
     error: float
     standard_error: float
     median: float
-    """Of the rows' losses."""
+    """The median of the rows' losses."""
     method: str
 
 
 class Guessing(NamedTuple):
-    """Answering with the mean, the commonest class or the classes' shares, whatever the features say."""
+    """The baseline: always predicting the mean, the commonest class or the class frequencies."""
 
     errors: dict[Scoring, float]
     """On the held-out rows."""
     rows: int
     method: str
     variance: float
-    """Of those rows' targets, which R² is measured against."""
+    """The variance of the held-out targets, which R² is measured against."""
 
 
 @analysis
@@ -78,8 +78,10 @@ def guessing(sample: Sample, folds: Folds) -> Guessing:
     if rows.labels:
         counts, *less = (np.bincount(one.astype(np.intp), minlength=len(rows.labels)) for one in (train, *withheld))
         shares = [(counts - one) / (counts - one).sum() for one in less]
-        chances = np.concatenate([own[rows.target[at].astype(np.intp)] for own, at in zip(shares, parts, strict=True)])
-        errors = {"error": float(np.mean(actual != counts.argmax())), "log-loss": float(-np.log(chances).mean())}
+        probabilities = np.concatenate(
+            [own[rows.target[at].astype(np.intp)] for own, at in zip(shares, parts, strict=True)]
+        )
+        errors = {"error": float(np.mean(actual != counts.argmax())), "log-loss": float(-np.log(probabilities).mean())}
     else:
         total = train.sum()
         means = [(total - one.sum()) / (len(train) - len(one)) for one in withheld]
@@ -89,25 +91,25 @@ def guessing(sample: Sample, folds: Folds) -> Guessing:
 
 
 def _mean(rows: Rows, losses: Vector) -> float:
-    """All that an exact fit leaves is rounding, which counts as 0."""
+    """The mean loss, or 0 if it is only rounding error."""
     mean = float(losses.mean())
-    return 0.0 if mean <= EXACT_ERROR * rows.target.var() + (LAST_DIGITS * rows.target.mean()) ** 2 else mean
+    return 0.0 if mean <= EXACT_ERROR * rows.target.var() + (TARGET_ROUNDING * rows.target.mean()) ** 2 else mean
 
 
 @analysis
 def _held_out_losses(request: FitRequest, folds: Folds) -> Losses:
-    """What each held-out row costs the fit that did not see it, round after round."""
+    """Each held-out row's loss under the fit that did not see it, in the order of the folds."""
     rows, solution = usable_rows(request.sample), fit(request).solution
     parts, method = held_out_sets(rows, folds)
     if method == "validation":
         return losses_at(solution, rows, parts[0])
-    if method == "leave-one-out" and _is_projection(request):
+    if method == "leave-one-out" and _press_applies(request):
         return {"error": _left_out_losses(request, rows)}
     rounds = [fold_losses(request, rows, part) for part in counted(parts)]
     return {scoring: np.concatenate([one[scoring] for one in rounds]) for scoring in rounds[0]}
 
 
-def _is_projection(request: FitRequest) -> bool:
+def _press_applies(request: FitRequest) -> bool:
     """Whether it is least squares on columns whose span stays the same whichever row is left out.
 
     Knots are placed by the rows. Powers are taken about the rows' mean, which only an intercept makes up for.
@@ -123,8 +125,8 @@ def _is_projection(request: FitRequest) -> bool:
 
 def _left_out_losses(request: FitRequest, rows: Rows) -> Vector:
     """Allen's PRESS: a row's residual from the fit without it is e/(1 − h), so few rows need a fit of their own."""
-    train, slack = rows.of_set(TRAIN), 1 - leverage(request)
-    losses = ((rows.target[train] - fit(request).solution.predict(rows.inputs[train])) / slack) ** 2
-    for index in np.flatnonzero(slack < LEAST_SLACK):
+    train, one_minus_h = rows.of_set(TRAIN), 1 - leverage(request)
+    losses = ((rows.target[train] - fit(request).solution.predict(rows.inputs[train])) / one_minus_h) ** 2
+    for index in np.flatnonzero(one_minus_h < LEAST_SLACK):
         losses[index] = fold_losses(request, rows, train[[index]])["error"][0]
     return losses

@@ -18,8 +18,8 @@ from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 
 LEVEL = 0.95
-UNMOVED = 1e-8
-"""A coefficient that the null space moves by less than this share of its usual movement moves by rounding alone."""
+ALIASING_TOLERANCE = 1e-8
+"""A coefficient is aliased if the null space moves it by more than this share of its usual variation."""
 NO_FREEDOM = "The fit has as many free parameters as training rows, so no residual is left to estimate σ from."
 
 
@@ -41,7 +41,7 @@ class Inference(NamedTuple):
 
 @analysis
 def uncertainty(request: FitRequest) -> Uncertainty:
-    """In the basis that the solver worked in."""
+    """The covariance of the weights and the estimate of σ, in the basis that the solver worked in."""
     solution = fit(request).solution
     problem = training_for(request).posed(request.settings, request.start)[1]
     checkpoint(2.0 * problem.design.size * min(problem.design.shape))
@@ -75,14 +75,14 @@ def critical_value(freedom: int | None) -> float:
 
 
 def band_half_widths(request: FitRequest, inputs: Matrix) -> tuple[Vector, Vector]:
-    """Of the confidence band for the mean, and of the prediction band for a new observation."""
-    spread = uncertainty(request)
-    if spread.sigma is None:
+    """The half-widths of the confidence band for the mean and of the prediction band for a new observation."""
+    covariance = uncertainty(request)
+    if covariance.sigma is None:
         raise Refusal(f"No intervals. {NO_FREEDOM}")
-    if spread.null_space.size:
+    if covariance.null_space.size:
         raise Refusal("No intervals. The fit is rank-deficient, so the data does not pin down every prediction.")
-    unit, pull = critical_value(spread.freedom) * spread.sigma, leverage_at(request, inputs)
-    return unit * np.sqrt(pull), unit * np.sqrt(1 + pull)
+    unit, leverages = critical_value(covariance.freedom) * covariance.sigma, leverage_at(request, inputs)
+    return unit * np.sqrt(leverages), unit * np.sqrt(1 + leverages)
 
 
 @analysis
@@ -90,26 +90,26 @@ def inference(request: FitRequest) -> Inference:
     require_worker()  # importing SciPy would stall the window
     from scipy import special
 
-    result, spread = fit(request), uncertainty(request)
-    solution, freedom = result.solution, spread.freedom
+    result, covariance = fit(request), uncertainty(request)
+    solution, freedom = result.solution, covariance.freedom
     first = int(not solution.features.expansion.has_ones)
     terms = ("intercept", *data_terms(solution.features, result.encoding.names))[first:]
-    estimates = exact_coefficients(request).reshape(-1, spread.root.shape[1])[first:]
-    sigma = math.nan if spread.sigma is None else spread.sigma
+    estimates = exact_coefficients(request).reshape(-1, covariance.root.shape[1])[first:]
+    sigma = math.nan if covariance.sigma is None else covariance.sigma
     errors = sigma * unit_errors(request)[first:]
-    reason = NO_FREEDOM if spread.sigma is None else ""
-    if spread.null_space.size and not reason:
+    reason = NO_FREEDOM if covariance.sigma is None else ""
+    if covariance.null_space.size and not reason:
         reason = "The fit is rank-deficient: a coefficient that other terms can stand in for has no standard error."
     statistics = estimates / np.where(errors > 0, errors, math.nan)
     if not reason and not errors.all():
         reason = "The fit is exact, so there is no noise to test against."
     tails = special.ndtr(-abs(statistics)) if freedom is None else special.stdtr(freedom, -abs(statistics))
     interval = None
-    if freedom and spread.sigma is not None:
+    if freedom and covariance.sigma is not None:
         low, high = sigma * np.sqrt(freedom / special.chdtri(freedom, [(1 - LEVEL) / 2, (1 + LEVEL) / 2]))
         interval = float(low), float(high)
-    half_widths = errors * (math.nan if spread.sigma is None else critical_value(freedom))
-    shown_sigma = None if freedom is None else spread.sigma
+    half_widths = errors * (math.nan if covariance.sigma is None else critical_value(freedom))
+    shown_sigma = None if freedom is None else covariance.sigma
     return Inference(
         terms, estimates, errors, statistics, 2 * tails, half_widths, freedom, shown_sigma, interval, reason
     )
@@ -117,11 +117,11 @@ def inference(request: FitRequest) -> Inference:
 
 @analysis
 def unit_errors(request: FitRequest) -> Matrix:
-    """The standard errors at σ = 1, the intercept's first. NaN for a coefficient that the rows leave open."""
-    spread = uncertainty(request)
-    errors: Matrix = np.linalg.norm(fit(request).solution.basis.coefficients(spread.root), axis=-1)
-    if spread.null_space.size:
-        errors[is_undetermined(fit(request).solution, spread.root[:, 0], spread.null_space)] = math.nan
+    """The standard errors at σ = 1, the intercept's first. NaN for an aliased coefficient."""
+    covariance = uncertainty(request)
+    errors: Matrix = np.linalg.norm(fit(request).solution.basis.coefficients(covariance.root), axis=-1)
+    if covariance.null_space.size:
+        errors[is_undetermined(fit(request).solution, covariance.root[:, 0], covariance.null_space)] = math.nan
     return errors
 
 
@@ -130,7 +130,7 @@ def is_undetermined(solution: Solution, root: Matrix, null_space: Matrix) -> Mas
     moves = np.abs(solution.basis.coefficients(null_space)).max(axis=1)
     usual = np.abs(solution.basis.coefficients(root)).max(axis=1, initial=0)
     dropped = np.concatenate([[False], np.isinf(solution.features.term_scaling.scale)])
-    return np.asarray((moves > UNMOVED * usual) | dropped)
+    return np.asarray((moves > ALIASING_TOLERANCE * usual) | dropped)
 
 
 def has_likelihood(request: FitRequest) -> bool:

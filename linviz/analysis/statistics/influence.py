@@ -1,4 +1,4 @@
-"""How far each training row lies from a least-squares fit, and how hard it pulls on it."""
+"""Leverage, studentized residuals and Cook's distances of a least-squares fit."""
 
 from typing import NamedTuple
 
@@ -16,8 +16,8 @@ from linviz.jobs.requests import FitRequest, Sample
 from linviz.scene.tables.table import TRAIN
 
 ROUNDING = 1e-12
-"""What is left of 1 − h, or of the sum of squares without one row, is rounding if it is a smaller share than this."""
-OFF_THE_SCALE = 5.0
+"""Below this share, 1 − h or the sum of squares without one row is rounding error."""
+MIN_DRAWN_INFINITY = 5.0
 """An infinite studentized residual is drawn at least this far out, and beyond all the others."""
 
 
@@ -33,25 +33,25 @@ class Influence(NamedTuple):
 
 @analysis
 def influence(request: FitRequest) -> Influence:
-    """From the one fit: leaving a row out lowers the sum of squares by e²/(1 − h)."""
-    spread, pull, trained = uncertainty(request), leverage(request), training_for(request)
-    undefined = np.full(len(pull), np.nan)
-    if spread.sigma is None or spread.freedom is None:
-        return Influence(pull, undefined, undefined, NO_FREEDOM)
-    if not spread.sigma:
-        return Influence(pull, undefined, undefined, "The fit is exact, so there are no residuals to judge.")
-    checkpoint(40.0 * len(pull))
+    """Computed without refitting: leaving a row out lowers the sum of squares by e²/(1 − h)."""
+    covariance, hat_values, trained = uncertainty(request), leverage(request), training_for(request)
+    undefined = np.full(len(hat_values), np.nan)
+    if covariance.sigma is None or covariance.freedom is None:
+        return Influence(hat_values, undefined, undefined, NO_FREEDOM)
+    if not covariance.sigma:
+        return Influence(hat_values, undefined, undefined, "The fit is exact, so there are no residuals to judge.")
+    checkpoint(40.0 * len(hat_values))
     residuals = trained.problem.target - fit(request).solution.outputs(trained.inputs)
-    slack = np.where(1 - pull > ROUNDING, 1 - pull, np.nan)
-    standardized = residuals / (spread.sigma * np.sqrt(slack))
-    cooks = standardized**2 * pull / (max(spread.root.shape[-1], 1) * slack)
-    if spread.freedom == 1:
-        return Influence(pull, undefined, cooks, "Without any one row the fit would be exact. Add more points.")
-    return Influence(pull, _studentized(standardized, spread.freedom), cooks, "")
+    one_minus_h = np.where(1 - hat_values > ROUNDING, 1 - hat_values, np.nan)
+    standardized = residuals / (covariance.sigma * np.sqrt(one_minus_h))
+    cooks = standardized**2 * hat_values / (max(covariance.root.shape[-1], 1) * one_minus_h)
+    if covariance.freedom == 1:
+        return Influence(hat_values, undefined, cooks, "Without any one row the fit would be exact. Add more points.")
+    return Influence(hat_values, _studentized(standardized, covariance.freedom), cooks, "")
 
 
 def _studentized(standardized: Vector, freedom: int) -> Vector:
-    """From residuals over σ̂√(1 − h), to the same over the σ̂ of the fit without that row."""
+    """Convert internally studentized residuals to externally studentized ones."""
     left = freedom - standardized**2
     with np.errstate(divide="ignore"):
         return np.asarray(standardized * np.sqrt((freedom - 1) / np.where(left < ROUNDING * freedom, 0.0, left)))
@@ -59,18 +59,18 @@ def _studentized(standardized: Vector, freedom: int) -> Vector:
 
 def cooks_contour(request: FitRequest, distance: float, leverages: Vector) -> Vector:
     """The studentized residual at which a row of each leverage has this Cook's distance. NaN where none has."""
-    spread = uncertainty(request)
-    standardized = np.sqrt(distance * spread.root.shape[-1] * (1 - leverages) / leverages)
-    heights = _studentized(standardized, spread.freedom or 1)
+    covariance = uncertainty(request)
+    standardized = np.sqrt(distance * covariance.root.shape[-1] * (1 - leverages) / leverages)
+    heights = _studentized(standardized, covariance.freedom or 1)
     return np.where(np.isfinite(heights), heights, np.nan)
 
 
 def drawable_studentized(request: FitRequest) -> Vector:
-    """A row of leverage 1 has no residual and lies at 0. An infinite one lies beyond the rest."""
+    """Studentized residuals made finite: 0 at leverage 1, and beyond all others where infinite."""
     found = influence(request)
     if found.reason:
         raise Refusal(found.reason)
-    far = max(1.5 * np.abs(found.studentized[np.isfinite(found.studentized)]).max(initial=0), OFF_THE_SCALE)
+    far = max(1.5 * np.abs(found.studentized[np.isfinite(found.studentized)]).max(initial=0), MIN_DRAWN_INFINITY)
     return np.nan_to_num(found.studentized, posinf=far, neginf=-far)
 
 
@@ -86,12 +86,12 @@ def against_leverage(request: FitRequest) -> RowPositions:
 
 
 @analysis
-def if_taken_in(request: FitRequest, sample: Sample) -> RowPositions:
+def influence_if_added(request: FitRequest, sample: Sample) -> RowPositions:
     """The leverage and studentized residual that each row would have, were it added to the training rows alone.
 
-    With q = xᵀ(XᵀX)⁻¹x they are q/(1 + q) and its miss over σ̂√(1 + q), by the Sherman–Morrison formula.
+    With q = xᵀ(XᵀX)⁻¹x they are q/(1 + q) and its residual over σ̂√(1 + q), by the Sherman–Morrison formula.
     """
     rows, sigma = usable_rows(sample), uncertainty(request).sigma or np.nan
-    reach = leverage_at(request, rows.inputs)
-    misses = rows.target - fit(request).solution.outputs(rows.inputs)
-    return RowPositions(reach / (1 + reach), misses / (sigma * np.sqrt(1 + reach)), rows.target, rows.ids, rows.sets)
+    q = leverage_at(request, rows.inputs)
+    prediction_errors = rows.target - fit(request).solution.outputs(rows.inputs)
+    return RowPositions(q / (1 + q), prediction_errors / (sigma * np.sqrt(1 + q)), rows.target, rows.ids, rows.sets)

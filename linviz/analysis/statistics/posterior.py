@@ -20,14 +20,14 @@ from linviz.jobs.requests import FitRequest
 DRAWS = 30
 MOST_TERMS = 500
 LEAST_FREEDOM = 1e-6
-"""Less than this is what rounding leaves when the fit has used up every row."""
+"""Residual degrees of freedom below this are rounding error."""
 FLAT = 1e-12
 """A direction whose singular value is a smaller share of the largest is one that the data says nothing about."""
 CURVE_POINTS = 160
 
 
 class Gaussian(NamedTuple):
-    """Over two weights."""
+    """A normal distribution over two weights."""
 
     mean: Vector
     directions: Matrix
@@ -35,8 +35,8 @@ class Gaussian(NamedTuple):
     deviations: Vector
     """The SD along each; infinite where it is flat."""
 
-    def outline(self, share: float, far: float) -> Matrix:
-        """The ellipse that holds this share of it. One that is flat in a direction is a band, cut off at `far`."""
+    def outline(self, share: float, cutoff: float) -> Matrix:
+        """The ellipse that holds this share of it. One that is flat in a direction is a band, cut off at `cutoff`."""
         if np.isinf(self.deviations).any():
             radius, shape = (
                 NormalDist().inv_cdf((1 + share) / 2),
@@ -45,7 +45,7 @@ class Gaussian(NamedTuple):
         else:
             angles = np.linspace(0, 2 * np.pi, 121)
             radius, shape = math.sqrt(-2 * math.log(1 - share)), np.column_stack([np.cos(angles), np.sin(angles)])
-        return np.asarray(self.mean + (shape * np.minimum(radius * self.deviations, far)) @ self.directions)
+        return np.asarray(self.mean + (shape * np.minimum(radius * self.deviations, cutoff)) @ self.directions)
 
 
 class Beliefs(NamedTuple):
@@ -67,7 +67,7 @@ def noise_level(request: FitRequest, sigma: float) -> float:
 
 
 @analysis
-def _data_triangle(request: FitRequest) -> Matrix:
+def _data_r_factor(request: FitRequest) -> Matrix:
     """The R of [X y] = QR, which stands in for the rows at every λ."""
     problem = training_for(request).problem
     width = problem.design.shape[1]
@@ -77,9 +77,9 @@ def _data_triangle(request: FitRequest) -> Matrix:
     return np.asarray(np.linalg.qr(np.column_stack([problem.design, problem.target]), mode="r"))
 
 
-def _as_rows(request: FitRequest) -> tuple[Matrix, Matrix]:
+def _augmented_rows(request: FitRequest) -> tuple[Matrix, Matrix]:
     """The data, and the prior as one more row for each weight. A free intercept has a flat prior: a row of zeros."""
-    data, problem = _data_triangle(request.across(LAMBDA)), training_for(request).problem
+    data, problem = _data_r_factor(request.across(LAMBDA)), training_for(request).problem
     width = problem.design.shape[1]
     checkpoint(6.0 * width**3)
     if not request.settings[LAMBDA] and spectrum(problem).rank < width:
@@ -99,8 +99,8 @@ def _gaussian(rows: Matrix, sigma: float) -> Gaussian:
 
 @analysis
 def beliefs(request: FitRequest, pair: Pair, sigma: float) -> Beliefs:
-    """With the two columns last, the foot of a QR's triangle is what remains once the others are integrated out."""
-    sigma, (data, prior) = noise_level(request, sigma), _as_rows(request)
+    """The marginal prior, likelihood and posterior of two weights, from the last rows of a QR's R."""
+    sigma, (data, prior) = noise_level(request, sigma), _augmented_rows(request)
     others = [column for column in range(len(prior)) if column not in pair.columns]
     last = [*pair.columns, len(prior)]
     stacked = np.vstack([data, prior[others], np.zeros((2, len(prior) + 1))])
@@ -111,8 +111,8 @@ def beliefs(request: FitRequest, pair: Pair, sigma: float) -> Beliefs:
 
 @analysis
 def drawn_weights(request: FitRequest, sigma: float) -> Matrix:
-    """A column for each draw. The normal numbers are fixed and the Cholesky factor unique, so the draws glide."""
-    sigma, rows = noise_level(request, sigma), np.vstack(_as_rows(request))
+    """Posterior draws, one per column. The random numbers are fixed, so the draws vary smoothly with λ."""
+    sigma, rows = noise_level(request, sigma), np.vstack(_augmented_rows(request))
     width = rows.shape[1] - 1
     triangle = np.asarray(np.linalg.qr(rows, mode="r"))[:width]
     triangle *= np.sign(np.diag(triangle))[:, None]

@@ -1,4 +1,4 @@
-"""The training residuals in order, against those that normal noise would give."""
+"""The normal Q–Q plot of the training residuals."""
 
 from statistics import NormalDist
 
@@ -8,7 +8,7 @@ from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.statistics.inference import LEVEL
-from linviz.analysis.statistics.influence import drawable_studentized, if_taken_in, training_positions
+from linviz.analysis.statistics.influence import drawable_studentized, influence_if_added, training_positions
 from linviz.base.notices import Refusal
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Vector
@@ -21,7 +21,7 @@ BAND_POINTS = 81
 
 @analysis
 def normal_quantiles(count: int) -> Vector:
-    """At the shares (i − ½)/n."""
+    """The standard normal quantiles at (i − ½)/n."""
     checkpoint(600.0 * count)
     return np.array([NORMAL.inv_cdf((rank + 0.5) / count) for rank in range(count)])
 
@@ -32,7 +32,7 @@ def _residuals(request: FitRequest) -> Vector:
 
 
 def _scaled_residuals(request: FitRequest) -> Vector:
-    """Studentized for least squares. Other models have no leverage, so theirs are z-scores."""
+    """Studentized residuals for least squares, and z-scores for models without leverage."""
     if request.model.has_inference(request.settings):
         return drawable_studentized(request.exact)
     residuals = _residuals(request)
@@ -55,7 +55,7 @@ def beside_normal(request: FitRequest, sample: Sample) -> RowPositions:
     """Where each row's residual would rank among those of the training rows."""
     rows, own = usable_rows(sample), np.sort(against_normal(request).y)
     if request.model.has_inference(request.settings):
-        scaled = if_taken_in(request.exact, sample).y
+        scaled = influence_if_added(request.exact, sample).y
     else:
         residuals = _residuals(request)
         scaled = (rows.target - fit(request).solution.outputs(rows.inputs) - residuals.mean()) / residuals.std(ddof=1)

@@ -1,4 +1,4 @@
-"""What would have happened with other samples: their fits, bias and variance, and the learning curve."""
+"""Fits to simulated and bootstrap samples, the bias–variance decomposition, and the learning curve."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -50,7 +50,7 @@ class LearningCurve(NamedTuple):
 
 
 def known_truth(scene: Scene) -> Recipe | None:
-    """The recipe, if the model is asked the very question that the generator answers."""
+    """The generator's recipe, if the model uses exactly the generator's target and features."""
     recipe = scene.data.recipe
     columns = scene.columns if categorized(scene.columns) else replace(scene.columns, terms=None)
     if recipe is None or columns != default_columns(scene.data, scene.task) or not columns.target:
@@ -72,7 +72,7 @@ def irreducible_error(recipe: Recipe) -> float:
     return float(1 - np.mean(1 / np.exp(logs - logs.max(axis=1, keepdims=True)).sum(axis=1)))
 
 
-def _fresh(rows: Rows, recipe: Recipe, size: int, index: int) -> tuple[Matrix, Vector]:
+def _new_sample(rows: Rows, recipe: Recipe, size: int, index: int) -> tuple[Matrix, Vector]:
     """A new draw, without the classes that the user has erased, and labelled like `rows`."""
     generator = generator_named(recipe.generator)
     inputs, target = generator.draw(size, recipe.noise, FRESH_SEEDS + index)
@@ -84,7 +84,7 @@ def _fresh(rows: Rows, recipe: Recipe, size: int, index: int) -> tuple[Matrix, V
 
 
 def other_samples(rows: Rows, recipe: Recipe | None, fresh_x: bool, count: int) -> Iterator[tuple[Matrix, Vector]]:
-    """Bootstraps without a recipe. Noise at the same x comes in opposite pairs, so that its mean is exactly 0."""
+    """Simulated samples, or bootstraps without a recipe. At fixed x the noise is antithetic, with mean 0."""
     train = rows.of_set(TRAIN)
     generator = generator_named(recipe.generator) if recipe else None
     for index in range(count):
@@ -95,15 +95,15 @@ def other_samples(rows: Rows, recipe: Recipe | None, fresh_x: bool, count: int) 
             noise = recipe.noise * (-1) ** index
             yield rows.inputs[train], generator.targets_at(rows.inputs[train], noise, FRESH_SEEDS + index // 2)
         else:
-            yield _fresh(rows, recipe, len(train), index)
+            yield _new_sample(rows, recipe, len(train), index)
 
 
 def _is_large(request: FitRequest) -> bool:
     return training_for(request).problem.design.size > MAX_KEPT_CELLS
 
 
-def _require_affordable(request: FitRequest) -> None:
-    """A linear fit is a few weights. One of another kind may keep its rows, and search them for each answer."""
+def _check_refit_size(request: FitRequest) -> None:
+    """Refuse to refit a large model that is not linear, since each fit may store and search all its rows."""
     if not request.model.linear and _is_large(request):
         raise Refusal(f"Beyond {MAX_KEPT_CELLS:,} cells (rows × terms), only a linear model is refitted many times.")
 
@@ -118,13 +118,13 @@ def _trainings(sample: Sample, expansion: Expansion, recipe: Recipe | None, fres
 
 @analysis
 def _kept_trainings(sample: Sample, expansion: Expansion, recipe: Recipe | None, fresh_x: bool) -> list[Training]:
-    """With their factorizations, so that a turn of the knob refits them at once."""
+    """The samples with their factorizations cached, so that changing a setting refits them quickly."""
     return list(_trainings(sample, expansion, recipe, fresh_x))
 
 
 @analysis
 def other_fits(request: FitRequest, recipe: Recipe | None, fresh_x: bool) -> list[Solution]:
-    _require_affordable(request)
+    _check_refit_size(request)
     trainings = _trainings if _is_large(request) else _kept_trainings
     solutions: list[Solution] = []
     for trained in trainings(request.sample, expansion_of(request.settings), recipe, fresh_x):
@@ -139,7 +139,7 @@ def other_fits(request: FitRequest, recipe: Recipe | None, fresh_x: bool) -> lis
 def bias_variance(
     request: FitRequest, over: str, values: tuple[float, ...], recipe: Recipe, fresh_x: bool
 ) -> BiasVariance:
-    _require_affordable(request)
+    _check_refit_size(request)
     training_for(request)  # refuses where there are no rows
     rows, generator = usable_rows(request.sample), generator_named(recipe.generator)
     parameter = parameter_of(request.model, over)
@@ -147,15 +147,15 @@ def bias_variance(
     assert parameter is not None
     inputs = generator.draw(300, recipe.noise, FRESH_SEEDS - 1)[0]
     mean, noise = generator.moments(inputs, recipe.noise)
-    first, second, simulated = np.zeros((3, len(values), len(inputs)))
+    mean_deviation, mean_square, simulated = np.zeros((3, len(values), len(inputs)))
     for index, seen in enumerate(other_samples(rows, recipe, fresh_x, SIMULATIONS)):
         checkpoint(done=index / SIMULATIONS)
-        misses = outputs_along(rows, seen, request.settings, parameter, values, inputs).predictions - mean
-        first += misses / SIMULATIONS
-        second += misses**2 / SIMULATIONS
-        simulated += (misses + mean - generator.targets_at(inputs, recipe.noise, 2 * FRESH_SEEDS + index)) ** 2
-    bias_squared = (first**2).mean(axis=1)
-    variance = np.maximum(second.mean(axis=1) - bias_squared, 0)
+        deviations = outputs_along(rows, seen, request.settings, parameter, values, inputs).predictions - mean
+        mean_deviation += deviations / SIMULATIONS
+        mean_square += deviations**2 / SIMULATIONS
+        simulated += (deviations + mean - generator.targets_at(inputs, recipe.noise, 2 * FRESH_SEEDS + index)) ** 2
+    bias_squared = (mean_deviation**2).mean(axis=1)
+    variance = np.maximum(mean_square.mean(axis=1) - bias_squared, 0)
     total = simulated.mean(axis=1) / SIMULATIONS
     return BiasVariance(np.array(values), bias_squared, variance, float(noise.mean()), total)
 
@@ -163,7 +163,7 @@ def bias_variance(
 @analysis
 def learning_curve(request: FitRequest, recipe: Recipe | None) -> LearningCurve:
     """On fresh draws where there is a recipe. Otherwise on parts of the training rows, scored on held-out ones."""
-    _require_affordable(request)
+    _check_refit_size(request)
     rows = usable_rows(request.sample)
     train, validation = rows.of_set(TRAIN), rows.of_set(VALIDATION)
     spare = 0 if len(validation) else max(1, len(train) // 5)
@@ -176,7 +176,7 @@ def learning_curve(request: FitRequest, recipe: Recipe | None) -> LearningCurve:
     errors = np.empty((draws, len(sizes), 2))
     for draw in counted(range(draws)):
         if recipe:
-            pool, scored = _fresh(rows, recipe, 4 * most, draw), _fresh(rows, recipe, 500, -1)
+            pool, scored = _new_sample(rows, recipe, 4 * most, draw), _new_sample(rows, recipe, 500, -1)
         else:
             order = np.random.default_rng(draw).permutation(train)
             at = order[most:] if spare else validation

@@ -1,4 +1,4 @@
-"""The estimates that least squares would give with other noise at the same x, and what theory says of them."""
+"""The sampling distribution of least-squares estimates at fixed x, simulated and exact."""
 
 import math
 from typing import NamedTuple
@@ -18,10 +18,10 @@ from linviz.scene.scene import Recipe
 from linviz.scene.tables.generators import Curve, generator_named
 
 MOST_CELLS = 20_000_000
-"""Rows times draws."""
+"""The limit on rows times draws."""
 FEWEST_DRAWS = 100
-NO_NOISE = 1e-12
-"""Of the largest fitted value. A σ below this is what rounding leaves of an exact fit."""
+MIN_RELATIVE_NOISE = 1e-12
+"""A σ below this share of the largest fitted value is the rounding error of an exact fit."""
 BATCH_CELLS = 500_000
 
 
@@ -32,53 +32,53 @@ class Sampling(NamedTuple):
     means: Vector
     deviations: Vector
     own_estimates: Vector
-    """From the sample on show."""
+    """The estimates from the current sample."""
     variances: Vector
     """σ̂² of each draw."""
     noise_variance: float
     own_variance: float
     freedom: int
     misfit: float
-    """What the part of the truth that the model cannot follow adds to σ̂², on average."""
+    """The bias of σ̂² that is due to lack of fit."""
 
 
 @analysis
 def sampling(request: FitRequest, recipe: Recipe | None, draws: int) -> Sampling:
     """Normal noise around the generator's curve or, without a recipe, around the fit. More draws extend the fewer."""
-    result, spread, inputs = fit(request), uncertainty(request), training_for(request).inputs
-    if spread.sigma is None or not spread.freedom:
+    result, covariance, inputs = fit(request), uncertainty(request), training_for(request).inputs
+    if covariance.sigma is None or not covariance.freedom:
         raise Refusal(f"{NO_FREEDOM} Add points, or use fewer terms.")
-    if spread.null_space.size:
+    if covariance.null_space.size:
         raise Refusal("The fit is rank-deficient, so the data does not pin its coefficients down. Use fewer terms.")
-    solution, root = result.solution, spread.root[:, 0]
+    solution, root = result.solution, covariance.root[:, 0]
     problem = training_for(request).posed(request.settings, request.start)[1]
     if not problem.design.shape[1]:
         raise Refusal("The model has neither a term nor an intercept, so it has no coefficient to estimate.")
     checkpoint(2.0 * len(inputs) * root.size)
     span = problem.design @ root  # orthonormal columns
-    mean, sigma = span @ (span.T @ problem.target), spread.sigma
+    mean, sigma = span @ (span.T @ problem.target), covariance.sigma
     if recipe:
         generator = generator_named(recipe.generator)
         assert isinstance(generator, Curve)
         mean, sigma = generator.truth(inputs), recipe.noise
-    if sigma <= NO_NOISE * np.abs(mean).max():
+    if sigma <= MIN_RELATIVE_NOISE * np.abs(mean).max():
         raise Refusal("There is no noise, so every sample would give the same estimates.")
     draws = min(draws, max(MOST_CELLS // len(inputs), FEWEST_DRAWS))
     coordinates, squares = _refits(span, mean, sigma, draws)
     first = int(not solution.features.expansion.has_ones)
     to_coefficients = solution.basis.coefficients(root)[first:]
-    missed = mean - span @ (span.T @ mean)
+    lack_of_fit = mean - span @ (span.T @ mean)
     return Sampling(
         ("intercept", *data_terms(solution.features, result.encoding.names))[first:],
         to_coefficients @ coordinates,
         to_coefficients @ (span.T @ mean),
         sigma * np.linalg.norm(to_coefficients, axis=1),
         solution.coefficients[first:],
-        squares / spread.freedom,
+        squares / covariance.freedom,
         sigma**2,
-        spread.sigma**2,
-        spread.freedom,
-        float(missed @ missed) / spread.freedom,
+        covariance.sigma**2,
+        covariance.freedom,
+        float(lack_of_fit @ lack_of_fit) / covariance.freedom,
     )
 
 
@@ -99,7 +99,7 @@ def normal_density(values: Vector, mean: float, deviation: float) -> Vector:
 
 
 def variance_density(values: Vector, variance: float, freedom: int) -> Vector:
-    """Of σ̂² at positive values, where freedom × σ̂²/σ² is χ²."""
+    """The density of σ̂² at positive values, where freedom × σ̂²/σ² is χ²."""
     half = freedom / 2
     scaled = half * values / variance
     return np.asarray(np.exp(half * np.log(scaled) - scaled - math.lgamma(half)) / values)

@@ -1,4 +1,4 @@
-"""Names for models that stand side by side: what tells each from the others."""
+"""Names compared models by how each differs from the others."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from linviz.scene.formulas.factors import factor_from
 from linviz.scene.scene import Columns, Pin, Term
 
 LONGEST_SUM = 26
-"""In characters. Beyond it, the terms that all the models have are left out of their names."""
+"""If a sum of terms has more characters, the terms that all models share are left out of their names."""
 
 
 def in_a_sentence(title: str) -> str:
@@ -34,28 +34,28 @@ def setting_text(parameter: Parameter[Value], value: Value) -> str:
 
 @lru_cache(maxsize=8)
 def model_names(models: tuple[Pin, ...]) -> list[str]:
-    """A name that the user gave stands. Namesakes are numbered."""
+    """Each model's name: the user's if given, otherwise generated. Duplicates are numbered."""
     terms, names, seen = _terms_texts([one.columns for one in models]), [], Counter[str]()
     kinds = Counter(one.settings.model for one in models)
     for one, its_terms in zip(models, terms, strict=True):
         title = in_a_sentence(model_named(one.settings.model).title)
-        goes_without_saying = kinds[one.settings.model] > max(len(models) / 2, 1) or len(kinds) == 1
-        parts = ["" if goes_without_saying else title, its_terms, *_settings_texts(one, models)]
+        omit_title = kinds[one.settings.model] > max(len(models) / 2, 1) or len(kinds) == 1
+        parts = ["" if omit_title else title, its_terms, *_settings_texts(one, models)]
         name = one.name or ", ".join(filter(None, parts)) or title
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     return names
 
 
-def _held(model: Pin) -> dict[str, Value]:
-    """A formula stands in place of the basis and the degree."""
+def _active_settings(model: Pin) -> dict[str, Value]:
+    """The model's settings, without the basis and the degree if a formula replaces them."""
     replaced = () if model.columns.terms is None else (BASIS.name, DEGREE.name)
     return dict(resolve(model.settings).without(*replaced).pairs)
 
 
 def _settings_texts(one: Pin, models: Sequence[Pin]) -> list[str]:
-    """Those in which it differs from another model that has the setting, or from the plain terms of a formula."""
-    own, others = _held(one), [_held(other) for other in models]
+    """The settings in which a model differs from another that has them, or from a formula's plain terms."""
+    own, others = _active_settings(one), [_active_settings(other) for other in models]
     if any(other.columns.terms is not None for other in models):
         others.append({BASIS.name: BASIS.default, DEGREE.name: DEGREE.default})
     parameters, shown = {each.name: each for each in model_named(one.settings.model).parameters}, []
@@ -96,7 +96,7 @@ def _terms_texts(columns: Sequence[Columns]) -> list[str]:
 
 
 def _shortest_wording(terms: Sequence[Term], shared: set[Term], every: list[Term]) -> str:
-    """By what it adds to the terms that all share, or by what it lacks of those that any has."""
+    """Describe the terms in full, by what they add to the shared ones, or by what they lack: whichever is shortest."""
     added, whole = [term for term in terms if term not in shared], _sum(terms)
     if shared and added and len(whole) > LONGEST_SUM:
         whole = min(whole, f"… + {_sum(added)}", key=len)

@@ -7,8 +7,7 @@ from linviz.base.notices import Refusal
 from linviz.base.pacing import require_worker
 from linviz.jobs.job import analysis
 
-SIZE = 20
-"""In pixels."""
+FONT_PIXELS = 20
 LONGEST_FORMULA = 1000
 FORMULA = re.compile(r"(?<!\\)\$(?=\S)((?:\\.|[^$\\])+?)(?<=\S)\$(?!\d)")
 """No space just inside the dollar signs and no digit after them, so that prices such as $5 and $10 stay text."""
@@ -23,7 +22,7 @@ def split_formulas(text: str) -> Iterator[tuple[str, bool]]:
 
 @analysis
 def typeset(latex: str, inline: bool = False) -> bytes:
-    """Black outlines, with the baseline at 0."""
+    """Typeset LaTeX as an SVG of black outlines, with the baseline at 0."""
     if len(latex) > LONGEST_FORMULA:
         raise Refusal(f"A formula has at most {LONGEST_FORMULA:,} characters.")
     require_worker()  # the import alone would stall the window
@@ -31,6 +30,6 @@ def typeset(latex: str, inline: bool = False) -> bytes:
 
     ziamath.config.svg2 = False  # Qt cannot draw SVG 2 symbols
     try:
-        return str(ziamath.Latex(latex, size=SIZE, inline=inline).svg()).encode()
+        return str(ziamath.Latex(latex, size=FONT_PIXELS, inline=inline).svg()).encode()
     except Exception:  # the parser's errors have no narrower class in common
         raise Refusal(f"${latex}$ is not a formula that can be typeset.") from None

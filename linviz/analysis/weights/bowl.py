@@ -15,12 +15,12 @@ from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 
 RAYS, RINGS = 40, 14
-HALVINGS = 12
+BISECTIONS = 12
 HEADROOM = 1.15
 """The rim lies this much higher above the minimum than zero weights do, or the solver's start."""
 REACH = 3.0
 """A valley that never rises to the rim is cut off at this multiple of the distance to those weights."""
-EVEN = 1e-9
+FLAT_TOLERANCE = 1e-9
 """A rise below this share of the objective is rounding."""
 
 
@@ -43,22 +43,22 @@ def bowl(request: FitRequest, pair: Pair) -> Bowl:
     objective, rows_sampled = _objective(request.exact, pair, center, distance)
     solution = np.append(center, objective(center[None]))
     if request.model.is_constrained(request.settings):  # then the fit may lie up the wall
-        landmarks, center = np.vstack([landmarks, center]), _vertex(objective, center, distance)
+        landmarks, center = np.vstack([landmarks, center]), _quadratic_minimum(objective, center, distance)
         distance = float(np.linalg.norm(landmarks - center, axis=1).max()) or 1.0
     bottom = objective(center[None])[0]
     rise = objective(landmarks).max() - bottom
-    if rise <= EVEN * abs(bottom):  # the solution is at 0 itself
+    if rise <= FLAT_TOLERANCE * abs(bottom):  # the solution is at 0 itself
         rise = objective(center + distance * np.vstack([np.eye(2), -np.eye(2)])).max() - bottom
     if not np.isfinite(rise):
         raise Refusal("The objective overflows near this fit, so it cannot be drawn. Turn on Standardize.")
 
     def rim(directions: Matrix) -> Matrix:
-        """By bisection along each ray."""
+        """Find the rim along each ray by bisection."""
         rays = REACH * distance * directions / np.linalg.norm(directions, axis=1, keepdims=True)
         shares = np.zeros(len(rays))
-        for step in 0.5 ** np.arange(1, HALVINGS + 1):
+        for step in 0.5 ** np.arange(1, BISECTIONS + 1):
             shares += step * (objective(center + (shares + step)[:, None] * rays) <= bottom + HEADROOM * rise)
-        return np.asarray(np.maximum(shares, 0.5**HALVINGS)[:, None] * rays)
+        return np.asarray(np.maximum(shares, 0.5**BISECTIONS)[:, None] * rays)
 
     angles = np.linspace(0, 2 * np.pi, RAYS + 1)
     circle = np.column_stack([np.cos(angles), np.sin(angles)])
@@ -72,19 +72,19 @@ def bowl(request: FitRequest, pair: Pair) -> Bowl:
     return Bowl(mesh, solution, np.column_stack([steps, objective(steps) if len(steps) else []]), rows_sampled)
 
 
-def _vertex(objective: Callable[[Matrix], Vector], start: Vector, step: float) -> Vector:
+def _quadratic_minimum(objective: Callable[[Matrix], Vector], start: Vector, step: float) -> Vector:
     """The minimum of a quadratic, by one Newton step. Its derivatives are exactly its finite differences."""
     moves = np.array([(0, 0), (1, 0), (0, 1), (-1, 0), (0, -1), (1, 1)])
     here, right, up, left, down, both = objective(start + step * moves)
     mixed = both - right - up + here
     hessian = [[right - 2 * here + left, mixed], [mixed, up - 2 * here + down]]
-    return np.asarray(start - step * np.linalg.lstsq(hessian, [(right - left) / 2, (up - down) / 2], EVEN)[0])
+    return np.asarray(start - step * np.linalg.lstsq(hessian, [(right - left) / 2, (up - down) / 2], FLAT_TOLERANCE)[0])
 
 
 def _objective(
     request: FitRequest, pair: Pair, center: Vector, distance: float
 ) -> tuple[Callable[[Matrix], Vector], int | None]:
-    """At rows of values of the two weights. It is measured from the fit's own objective, which it thus meets."""
+    """The objective as a function of the two weights, offset to equal the fit's objective at the solution."""
     result, penalty = fit(request), request.model.penalty
     losses, rows_sampled = losses_around(request, pair, distance / 50)
 

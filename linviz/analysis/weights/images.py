@@ -1,4 +1,4 @@
-"""Weights and rows of a table of pixels, ready to be folded into pictures."""
+"""Weight vectors and rows of pixels, to be shown as images."""
 
 from typing import NamedTuple
 
@@ -40,8 +40,8 @@ def _pixel_range(sample: Sample) -> tuple[float, float]:
     return low, high if high > low else low + 1
 
 
-def _signed(weights: Matrix, captions: list[str]) -> Gallery:
-    """All on one scale that has 0 in its middle."""
+def _signed_gallery(weights: Matrix, captions: list[str]) -> Gallery:
+    """A gallery on one color scale that is centered on 0."""
     reach = float(np.abs(weights).max(initial=0))
     if not np.isfinite(reach):
         raise Refusal("The weights have grown too large to draw. Lower the step size.")
@@ -57,14 +57,14 @@ def templates(source: Job, request: FitRequest) -> Gallery:
         raise Refusal("A template has one weight per pixel. Choose the polynomial basis at degree 1.")
     names, classes = fit(request).vector_names, fit(request).classes
     weights = shown_weights(solution.weights.reshape(-1, len(names)), classes)
-    return _signed(weights[int(expansion.has_ones) :].T, list(shown_vectors(names, classes)))
+    return _signed_gallery(weights[int(expansion.has_ones) :].T, list(shown_vectors(names, classes)))
 
 
 @analysis
 def component_images(request: FitRequest) -> Gallery:
     found = components(request)
     shares = found.ratios[: len(found.directions)]
-    return _signed(found.directions, [f"{index}: {percent(share)}" for index, share in enumerate(shares, 1)])
+    return _signed_gallery(found.directions, [f"{index}: {percent(share)}" for index, share in enumerate(shares, 1)])
 
 
 @analysis
@@ -76,7 +76,7 @@ def center_images(source: Job, sample: Sample) -> Gallery:
 
 @analysis
 def misclassified(source: Job, sample: Sample, test_revealed: bool) -> tuple[Gallery, int]:
-    """Held-out rows first; and how many rows were looked at."""
+    """The misclassified images, held-out ones first, and the number of rows examined."""
     rows, predicted = usable_rows(sample), predictions(source, sample)
     seen = (rows.sets != TEST) | test_revealed
     wrong = np.flatnonzero(seen & (predicted != rows.target))
@@ -95,7 +95,7 @@ class Lookup(NamedTuple):
 
 @analysis
 def images_to_look_up(sample: Sample, test_revealed: bool) -> tuple[Vector, str]:
-    """The ids of the most telling set in sight, and its name."""
+    """The row ids and the name of the test set if it is revealed, else the validation set, else the training set."""
     rows = usable_rows(sample)
     chosen = rows.sets[(rows.sets != TEST) | test_revealed].max(initial=TRAIN)
     return rows.ids[rows.sets == chosen], SET_NAMES[int(chosen)]

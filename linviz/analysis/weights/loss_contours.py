@@ -63,25 +63,25 @@ def _scores_used(request: FitRequest) -> tuple[int, int]:
     return min(rows, 3 if request.model.loss is SQUARED else max(MOST_SCORES // vectors, 100)), vectors
 
 
-def losses_around(request: FitRequest, pair: Pair, nudge: float) -> tuple[Losses, int | None]:
-    """With the number of rows that it is estimated from, if not from all. `nudge` is a small change of a weight."""
+def losses_around(request: FitRequest, pair: Pair, step: float) -> tuple[Losses, int | None]:
+    """The loss near the solution, and the size of the row sample if one is used. `step` is a finite difference."""
     solution, problem, used = fit(request).solution, training_for(request).problem, _scores_used(request)[0]
     if request.model.loss is SQUARED:
-        return _quadratic(solution, problem, pair), None
+        return _squared_losses(solution, problem, pair), None
     if used < len(problem.target):
-        return _estimated(solution, problem, pair, used, nudge), used
-    return _summed(solution, problem, pair), None
+        return _sampled_losses(solution, problem, pair, used, step), used
+    return _exact_losses(solution, problem, pair), None
 
 
-def _quadratic(solution: Solution, problem: Problem, pair: Pair) -> Losses:
-    """Three rows with the same inner products stand for any number."""
+def _squared_losses(solution: Solution, problem: Problem, pair: Pair) -> Losses:
+    """The squared loss, from the 3 × 3 R factor of the two columns and the residuals."""
     checkpoint(problem.design.size + 50.0 * len(problem.target))
     residuals = problem.target - problem.design @ solution.weights
     reduced = np.asarray(np.linalg.qr(np.column_stack([problem.design[:, pair.columns], residuals]), mode="r"))
     return lambda moves: np.asarray(np.square(reduced[:, 2:] - reduced[:, :2] @ moves.T).sum(axis=0) / 2)
 
 
-def _summed(solution: Solution, problem: Problem, pair: Pair, rows: Indices | slice = slice(None)) -> Losses:
+def _exact_losses(solution: Solution, problem: Problem, pair: Pair, rows: Indices | slice = slice(None)) -> Losses:
     model, settings = solution.model, solution.settings
     design, target = problem.design[rows], problem.target[rows]
     checkpoint(len(design) * solution.weights.size)
@@ -108,12 +108,12 @@ def _summed(solution: Solution, problem: Problem, pair: Pair, rows: Indices | sl
     return losses
 
 
-def _estimated(solution: Solution, problem: Problem, pair: Pair, used: int, nudge: float) -> Losses:
-    """From a sample of the rows, tilted to have the true slope at the solution, so that the ball still touches."""
+def _sampled_losses(solution: Solution, problem: Problem, pair: Pair, used: int, step: float) -> Losses:
+    """The loss on a sample of rows, corrected to the true gradient at the solution so that the ball stays tangent."""
     rows = len(problem.target)
     chosen = np.random.default_rng(0).choice(rows, used, replace=False)
-    sample, whole = _summed(solution, problem, pair, chosen), _summed(solution, problem, pair)
-    probes = nudge * np.vstack([np.eye(2), -np.eye(2)])
+    sample, whole = _exact_losses(solution, problem, pair, chosen), _exact_losses(solution, problem, pair)
+    probes = step * np.vstack([np.eye(2), -np.eye(2)])
     errors = whole(probes) - sample(probes) * rows / used
-    tilt = (errors[:2] - errors[2:]) / (2 * nudge)
-    return lambda moves: sample(moves) * rows / used + moves @ tilt
+    gradient_error = (errors[:2] - errors[2:]) / (2 * step)
+    return lambda moves: sample(moves) * rows / used + moves @ gradient_error

@@ -24,7 +24,7 @@ from linviz.scene.scene import Scene
 MOST_CURVES = 150
 DECISIVE_SCORE = 10.0
 BESIDE_JUMP = 1e-9
-"""Of λ: far enough from a jump for rounding not to pick the side, and near enough to draw it upright."""
+"""A relative offset of λ: far enough from a jump for rounding not to pick the side, yet drawn as vertical."""
 
 
 class Curves(NamedTuple):
@@ -35,7 +35,6 @@ class Curves(NamedTuple):
     """A row per λ and a column per curve."""
     names: tuple[str, ...]
     colors: tuple[str, ...]
-    """Those of their terms."""
     columns: Indices
     vectors: Indices
     """Each curve's design column and weight vector."""
@@ -64,16 +63,16 @@ def lambda_of(request: FitRequest) -> Parameter[Value]:
 
 
 def path_request(scene: Scene) -> FitRequest:
-    """A path holds the optimum at each λ, whatever the solver on show."""
+    """The request for a path, which holds the optimum at each λ whichever solver is chosen."""
     request = FitRequest.of(scene).exact.at_any_threshold
     return request.across(lambda_of(request))
 
 
 def path_lambdas(scene: Scene) -> tuple[float, ...]:
-    """Descending: the knots of an exact path, or else a grid that suits the data."""
+    """The λ values, descending: the knots of an exact path, or else a grid that suits the data."""
     request = path_request(scene)
-    bends = knots(request)
-    return tuple(bends.lambdas.tolist()) if bends else sweep_values(scene, lambda_of(request))[::-1]
+    path_knots = knots(request)
+    return tuple(path_knots.lambdas.tolist()) if path_knots else sweep_values(scene, lambda_of(request))[::-1]
 
 
 @analysis
@@ -92,11 +91,17 @@ def weights_along(request: FitRequest, lambdas: tuple[float, ...]) -> Array:
 @analysis
 def path_curves(request: FitRequest, grid: tuple[float, ...]) -> Curves:
     """At the ascending grid and at every knot within it; a jump gets a point on either side."""
-    bends, trained = knots(request), training_for(request)
+    path_knots, trained = knots(request), training_for(request)
     lambdas = np.array(grid)
-    inside = bends.lambdas[(bends.lambdas > grid[0]) & (bends.lambdas < grid[-1])] if bends else lambdas[:0]
-    if bends and len(inside) <= 2 * MOST_CURVES:
-        lambdas = np.union1d(lambdas, np.outer(inside, [1 - BESIDE_JUMP, 1 + BESIDE_JUMP]) if bends.jumps else inside)
+    inside = (
+        path_knots.lambdas[(path_knots.lambdas > grid[0]) & (path_knots.lambdas < grid[-1])]
+        if path_knots
+        else lambdas[:0]
+    )
+    if path_knots and len(inside) <= 2 * MOST_CURVES:
+        lambdas = np.union1d(
+            lambdas, np.outer(inside, [1 - BESIDE_JUMP, 1 + BESIDE_JUMP]) if path_knots.jumps else inside
+        )
     first = int(trained.problem.free_intercept)
     problem = trained.problem
     weights = shown_weights(weights_along(request, tuple(lambdas.tolist()))[:, first:], problem.classes)

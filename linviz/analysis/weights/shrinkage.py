@@ -16,17 +16,17 @@ from linviz.core.arrays import Vector
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 
-INDISTINCT = 1e-6
+ORTHOGONALITY_TOLERANCE = 1e-6
 """Cosines below this count as right angles, and relative differences in length as none: no plot could show them."""
 
 
 class Unshrunk(NamedTuple):
-    """The penalized terms. Their columns are judged after a free intercept has taken their means."""
+    """The penalized terms before shrinkage. With a free intercept, their columns are centered first."""
 
     names: tuple[str, ...]
     colors: tuple[str, ...]
     weights: Vector
-    """Those of least squares."""
+    """The least-squares coefficients."""
     squared_length: float
     """The columns' average. Where it is c for all and they are perpendicular, λ acts like λ/c on orthonormal ones."""
     is_perpendicular: bool
@@ -48,9 +48,9 @@ def unshrunk(request: FitRequest) -> Unshrunk:
     if is_perpendicular:
         checkpoint(columns.size * len(squares))
         cosines = columns.T @ columns / np.sqrt(np.outer(squares, squares))
-        is_perpendicular = bool(np.abs(cosines - np.eye(len(squares))).max() < INDISTINCT)
+        is_perpendicular = bool(np.abs(cosines - np.eye(len(squares))).max() < ORTHOGONALITY_TOLERANCE)
     names = tuple(design_terms(trained.features, input_names(request.sample))[first:])
-    is_even = bool(np.ptp(squares) < INDISTINCT * squares.max())
+    is_even = bool(np.ptp(squares) < ORTHOGONALITY_TOLERANCE * squares.max())
     colors = term_colors(request.sample, trained.features.expansion)[first:]
     return Unshrunk(
         names, colors, spectrum(problem).weights(0.0)[first:], float(squares.mean()), is_perpendicular, is_even

@@ -12,7 +12,7 @@ from linviz.jobs.job import analysis
 from linviz.jobs.requests import Sample
 
 TERM_COLORS = 20
-"""As many as each theme has."""
+"""The number of term colors in each theme."""
 MOST_LEVELS = 12
 """A text column with more, such as one of names, is seldom a feature, and reserves no colors."""
 
@@ -47,7 +47,7 @@ def _usual_slot(name: str, places: dict[str, int]) -> int:
 
 
 def _plain_terms(sample: Sample) -> list[str]:
-    """Those that a model of degree 1 would have with every column of the table."""
+    """The terms of a degree-1 model on every column of the table."""
     terms = []
     for column in sample.table.columns:
         if column.name != sample.columns.target and len(column.levels) <= MOST_LEVELS:

@@ -1,4 +1,4 @@
-"""Two weights as a plane: which two, the path and the solver's track in it, and moves that change nothing."""
+"""The plane of two weights: which two, the path and the solver's steps in it, and the null space."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -22,7 +22,7 @@ from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 
 NEGLIGIBLE = 1e-6
-"""Of an entry in a direction of length 1."""
+"""An entry of a unit vector below this counts as 0."""
 
 
 class PairChoice(NamedTuple):
@@ -71,7 +71,7 @@ def null_basis(request: FitRequest) -> Matrix:
 
 @analysis
 def weight_pair(request: FitRequest, pair_choice: PairChoice) -> Pair:
-    """Left open, the first two penalized weights, or two that a rank-deficient design lets trade off."""
+    """The chosen pair. By default, the first two penalized weights, or two aliased ones in a rank-deficient design."""
     trained, null = training_for(request), null_basis(request)
     width, first = trained.problem.design.shape[1], int(trained.problem.free_intercept)
     if width < 2:
@@ -98,11 +98,11 @@ def weight_pair(request: FitRequest, pair_choice: PairChoice) -> Pair:
 
 @analysis
 def trail(request: FitRequest, grid: tuple[float, ...], pair: Pair) -> Trail:
-    lambdas, bends = path_curves(request, grid).lambdas, knots(request)
+    lambdas, path_knots = path_curves(request, grid).lambdas, knots(request)
     points = [pair.of(weights) for weights in weights_along(request, tuple(lambdas.tolist()))]
     if request.model.task == "regression":  # a classifier may have no finite optimum there
         lambdas, points = np.append(0.0, lambdas), [pair.of(weights_along(request, (0.0,))[0]), *points]
-    return Trail(lambdas, np.array(points), bool(bends and bends.jumps))
+    return Trail(lambdas, np.array(points), bool(path_knots and path_knots.jumps))
 
 
 @analysis
@@ -114,8 +114,8 @@ def track(request: FitRequest, pair: Pair) -> Matrix:
 
 
 @analysis
-def idle_move(request: FitRequest, pair: Pair) -> Vector | None:
-    """A change of all the weights that leaves the training fit alone. In the plane it is as long as the solution."""
+def null_direction(request: FitRequest, pair: Pair) -> Vector | None:
+    """A direction in the design's null space, scaled so that in the plane it is as long as the solution."""
     null = null_basis(request)
     seen = null[list(pair.columns)]
     if np.abs(seen).max(initial=0.0) < NEGLIGIBLE:
@@ -130,8 +130,8 @@ def idle_move(request: FitRequest, pair: Pair) -> Vector | None:
 
 @analysis
 def slid_solution(request: FitRequest, pair: Pair, slide: float) -> Solution:
-    """The fit, moved by a multiple of the `idle_move`."""
-    solution, move = fit(request).solution, idle_move(request, pair)
+    """The fit, moved by a multiple of the `null_direction`."""
+    solution, move = fit(request).solution, null_direction(request, pair)
     if move is None:
         return solution
     weights = solution.step.weights + slide * move

@@ -94,7 +94,7 @@ class Column:
         return replace(self, values=values)
 
     def extended(self, more: Vector) -> "Column":
-        """It grows into spare room where it can, so that undo keeps no copy of a long column for each new point."""
+        """Append values, in place if the buffer has room, so that undo needs no copy for each new point."""
         start, end = len(self.values), len(self.values) + len(more)
         buffer = _buffers.pop(self, None)
         if buffer is None or len(buffer) < end:

@@ -6,7 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from linviz.analysis.data.slices import Group, RowPositions, input_names, joined
-from linviz.analysis.data.space import BENT, Cloud, Space, cloud, fitted_mesh, in_space, separation, sticks
+from linviz.analysis.data.space import (
+    LINEARITY_TOLERANCE,
+    Cloud,
+    Space,
+    cloud,
+    fitted_mesh,
+    in_space,
+    separation,
+    sticks,
+)
 from linviz.analysis.fitting.rows import plotted_name
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Mask, Matrix
@@ -112,7 +121,7 @@ def _emphasis(context: Context, box: Box, shown: Cloud) -> Iterator[Mark]:
 def _is_plane(mesh: Matrix) -> bool:
     heights = mesh[..., 2]
     bends = (np.diff(np.diff(heights, axis=one), axis=other) for one, other in ((0, 0), (0, 1), (1, 1)))
-    return all(np.abs(bend).max() <= BENT * np.ptp(heights) for bend in bends)
+    return all(np.abs(bend).max() <= LINEARITY_TOLERANCE * np.ptp(heights) for bend in bends)
 
 
 def _regression(context: Context) -> Iterator[Mark]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from linviz.analysis.data.agreement import ENOUGH, slice_agreement
+from linviz.analysis.data.agreement import MIN_AGREEMENT, slice_agreement
 from linviz.analysis.data.planes import ScorePlane, in_discriminant_plane, in_score_plane, score_agreement, score_plane
 from linviz.analysis.data.slices import RowPositions, Slice
 from linviz.analysis.fitting.rows import usable_rows
@@ -85,5 +85,5 @@ def agreement_notes(context: Context) -> Iterator[Mark]:
         at = slice_of(context)
         is_whole = len(context.scene.columns.features) == 1 + (at.y is not None)
         share = 1.0 if is_whole else slice_agreement(context.source, at)
-    if share < ENOUGH:
+    if share < MIN_AGREEMENT:
         yield Note(f"Only {math.floor(100 * share + 1e-9)}% of the training rows lie in their predicted region.")

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from linviz.analysis.data.agreement import ENOUGH, best_pair, slice_agreement
+from linviz.analysis.data.agreement import MIN_AGREEMENT, best_pair, slice_agreement
 from linviz.analysis.data.planes import score_agreement
 from linviz.analysis.data.slices import Slice, input_names
 from linviz.analysis.fitting.fit import solution_of
@@ -42,7 +42,7 @@ def best_plane(context: Context, numeric: tuple[str, ...], *, must_be_scores: bo
     for guide in dict.fromkeys((first or settled, settled, request)):
         with suppress(Refusal):
             choice = _choice_for(guide, numeric, must_be_scores)
-            is_true = guide in (settled, request) or must_be_scores or _agreement(choice, settled) >= ENOUGH
+            is_true = guide in (settled, request) or must_be_scores or _agreement(choice, settled) >= MIN_AGREEMENT
             if is_true and (choice.kind != "scores" or _are_alike(guide, request)):
                 return choice
     return PlaneChoice("columns" if len(numeric) > 1 else "discriminant", numeric[:2], request)  # there is no fit
@@ -56,9 +56,9 @@ def _choice_for(request: FitRequest, numeric: tuple[str, ...], must_be_scores: b
         places = input_places(request.sample, numeric)
         pair = tuple(numeric[places.index(place)] for place in best_pair(source, request.sample, places))
     columns, scores = PlaneChoice("columns", pair, request), PlaneChoice("scores", pair, request)
-    if not must_be_scores and len(pair) == 2 and _agreement(columns, request) >= ENOUGH:
+    if not must_be_scores and len(pair) == 2 and _agreement(columns, request) >= MIN_AGREEMENT:
         return columns
-    if must_be_scores or (request.model.linear and _agreement(scores, request) >= ENOUGH):
+    if must_be_scores or (request.model.linear and _agreement(scores, request) >= MIN_AGREEMENT):
         return scores
     return PlaneChoice("discriminant", pair, request)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from linviz.analysis.data.slices import input_names
-from linviz.analysis.mechanics.query import Query, QueryAnswer, answer_query, resting_inputs, resting_row
+from linviz.analysis.mechanics.query import Query, QueryAnswer, answer_query, default_query, default_query_row
 from linviz.base.numbers import number
 from linviz.scene.exclusion import excluded_rows
 from linviz.scene.scene import Scene
@@ -26,8 +26,8 @@ def query_of(context: Context) -> Query:
         return Query(None, at, hover.x, 0.0 if at.y is None else hover.y)
     # With features that are not on an axis, only a real row is a likely input.
     if at is None or len(input_names(sample)) > 1 + (at.y is not None):
-        return Query(resting_row(sample))
-    inputs = resting_inputs(sample)
+        return Query(default_query_row(sample))
+    inputs = default_query(sample)
     return Query(None, at, float(inputs[at.x]), 0.0 if at.y is None else float(inputs[at.y]))
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from linviz.analysis.data.slices import RowPositions
-from linviz.analysis.statistics.influence import against_leverage, cooks_contour, if_taken_in, influence
+from linviz.analysis.statistics.influence import against_leverage, cooks_contour, influence, influence_if_added
 from linviz.base.numbers import number
 from linviz.core.arrays import Vector
 from linviz.jobs.job import Job
@@ -25,7 +25,7 @@ def _placed(context: Context) -> RowPositions:
 
 
 def _excluded_placer(context: Context) -> Job:
-    return Job(if_taken_in, (context.request.exact, context.request.sample))
+    return Job(influence_if_added, (context.request.exact, context.request.sample))
 
 
 def _frame(context: Context) -> Frame:

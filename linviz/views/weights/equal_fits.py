@@ -7,7 +7,7 @@ import numpy as np
 from linviz.analysis.data.positions import against_actual
 from linviz.analysis.data.slices import contour_lines, joined, surface
 from linviz.analysis.fitting.fit import fit, predictions, solution_of
-from linviz.analysis.weights.weight_plane import idle_move, slid_solution
+from linviz.analysis.weights.weight_plane import null_direction, slid_solution
 from linviz.base.notices import Refusal
 from linviz.catalog.parameters import Parameter
 from linviz.jobs.job import Job
@@ -39,7 +39,7 @@ LABEL, COLOR = "equally good", "series2"
 def solution_line(context: Context) -> Iterator[Mark]:
     """For the plane of two weights."""
     request, pair = context.request.exact, chosen_pair(context)
-    if (move := idle_move(request, pair)) is None:
+    if (move := null_direction(request, pair)) is None:
         return
     center, along = pair.of(fit(request).solution.weights), pair.of(move)
     corners = np.reshape(context.viewport.limits, (2, 2)).T
@@ -62,7 +62,7 @@ def slid_source(context: Context) -> Job | None:
         return None
     try:
         request, pair = context.request.exact, chosen_pair(context)
-        if idle_move(request, pair) is None:
+        if null_direction(request, pair) is None:
             return None
     except Refusal:
         return None  # the fit's own layer says why

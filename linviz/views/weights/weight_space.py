@@ -10,7 +10,7 @@ from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.ranges import sweep_values
 from linviz.analysis.weights.loss_contours import Contours, loss_contours
 from linviz.analysis.weights.shrinkage import penalty_prices
-from linviz.analysis.weights.weight_plane import Trail, idle_move, track, trail
+from linviz.analysis.weights.weight_plane import Trail, null_direction, track, trail
 from linviz.base.numbers import full_number, number
 from linviz.catalog.common import LAMBDA, OPTIONAL_LAMBDA, SOLVER, STANDARDIZE
 from linviz.catalog.parameters import Parameter, Value
@@ -85,7 +85,7 @@ def _frame(context: Context) -> Frame:
         size = max(size, float(np.abs(points).max(initial=0.0)))
         seen += [*points, np.full(2, -0.55 * size), np.full(2, 0.55 * size)]
     else:
-        move = idle_move(request.exact, pair)
+        move = null_direction(request.exact, pair)
         reach = 0.45 * size if move is None else 0.8 * pair.of(move)
         seen += [center - reach, center + reach]
     if context.model.is_iterative(request.settings):
