@@ -28,9 +28,6 @@ from linviz.core.likelihood.softmax import squared_penalty_path
 from linviz.core.margin_losses import log_odds, logistic_bound, logistic_loss
 from linviz.core.steps import Step, last
 
-FAINT = 1e-2
-"""Of the low end of λ's range. Below it the optimum is so flat that a fold's fit could keep a trace of its start."""
-
 
 @dataclass(frozen=True)
 class Likelihood:
@@ -91,13 +88,9 @@ class Likelihood:
             return warm_started(self._newton_steps, problem, settings, lambdas)
         coding, row_weights = self.coding(problem, settings), loss_weights(problem, settings)
         fits = np.empty((len(lambdas), problem.design.shape[1], len(coding)))
-        penalized, guesses = lambdas > 0, None
-        if problem.whole and lambdas[penalized].min() >= FAINT * energy_range(problem, settings)[0]:
-            whole, places = problem.whole
-            known = remembered(self._path, whole, settings, lambdas)[penalized]
-            guesses = row_space(problem).regress(whole.design[places]) @ known
+        penalized = lambdas > 0
         fits[penalized] = squared_penalty_path(
-            row_space(problem), problem.labels, coding, lambdas[penalized], row_weights, guesses
+            row_space(problem), problem.labels, coding, lambdas[penalized], row_weights
         )
         if not penalized.all():
             fits[~penalized] = self._unpenalized(problem, settings).weights

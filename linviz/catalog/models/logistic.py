@@ -16,8 +16,8 @@ from linviz.catalog.parameters import Parameter, Settings
 from linviz.catalog.problem import Problem
 from linviz.core.arrays import Array, Matrix
 from linviz.core.likelihood.logistic import bound_steps, covariance_root, reference_coding, usual_reference
-from linviz.core.likelihood.newton import newton_steps
 from linviz.core.likelihood.softmax import Solver, coded_steps
+from linviz.core.newton import newton_steps
 from linviz.core.steps import Step
 
 REFERENCE: Parameter[str | None] = Parameter(

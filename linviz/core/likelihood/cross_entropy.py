@@ -1,11 +1,16 @@
 """The loss of softmax and logistic regression, Σ −log P(yᵢ | xᵢ), with its derivatives."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.class_scores import indicators
+from linviz.core.smooth_loss import Evaluation, SmoothLoss
+from linviz.core.steps import Status
+
+VANISHED_MOVE = 1e-2
+"""A last move that changes no margin by this much is at a minimum. Under separation it changes some by about 1."""
+NO_NARROWING = 1e-7
+"""A margin that narrows by less than this share of the greatest widening does so by the error of the solve."""
 
 
 def softmax(scores: Array) -> Array:
@@ -16,21 +21,19 @@ def softmax(scores: Array) -> Array:
 
 
 def log_softmax(scores: Array) -> Array:
-    behind = scores - np.max(scores, axis=-1, keepdims=True)
-    return np.asarray(behind - np.log(np.exp(behind).sum(axis=-1, keepdims=True)))
+    shifted = scores - np.max(scores, axis=-1, keepdims=True)
+    return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True)))
 
 
-class Evaluation(NamedTuple):
-    loss: float
-    probabilities: Matrix
-    """One row per class: sums over a few classes are far quicker down the columns than along short rows."""
-
-
-class CrossEntropy:
+class CrossEntropy(SmoothLoss):
     """The loss of the scores X @ W @ coding, where `coding` has a row per weight vector and a column per class.
 
-    Each row's loss is multiplied by its entry of `row_weights`.
+    Each row's loss is multiplied by its entry of `row_weights`. Probabilities have one row per class, since numpy
+    sums down columns far faster than along short rows.
     """
+
+    separated_below = 1e-3
+    """Below log 2, every row is on its own side. Going on to this loss lets the boundary settle between the classes."""
 
     def __init__(self, design: Matrix, labels: Indices, coding: Matrix, row_weights: Vector | None = None) -> None:
         self.design, self.labels, self.coding = design, labels, coding
@@ -39,6 +42,7 @@ class CrossEntropy:
         self._weighted_truth = self.truth * self.row_weights
         self._weighted_rivals = self.row_weights - self._weighted_truth
         self.shape = (design.shape[1], len(coding))
+        self.null_loss = len(labels) * np.log(coding.shape[1])
 
     def scores(self, weights: Matrix) -> Matrix:
         """One row per class."""
@@ -52,11 +56,7 @@ class CrossEntropy:
         loss = np.log(totals) @ self.row_weights - np.vdot(scores, self._weighted_truth)
         return Evaluation(float(loss), powers / totals)
 
-    def gradient(self, probabilities: Matrix) -> Matrix:
-        return (self.coding @ (self.slopes(probabilities) @ self.design)).T
-
     def slopes(self, probabilities: Matrix) -> Matrix:
-        """Of each row's loss in each class's score."""
         # The own class's is minus the sum of the others': P − 1 would lose every digit where P is nearly 1.
         slopes: Matrix = probabilities * self._weighted_rivals
         slopes -= self.truth * slopes.sum(axis=0)
@@ -67,23 +67,31 @@ class CrossEntropy:
         part = self
         if batch is not None:
             part = CrossEntropy(self.design[batch], self.labels[batch], self.coding, self.row_weights[batch])
-        return part.gradient(part.evaluate(weights).probabilities) * (len(self.labels) / len(part.labels))
-
-    def curvatures(self, probabilities: Matrix) -> Array:
-        """Each row's Hessian in its scores, shaped (vectors, vectors, rows): the covariance of its class's code."""
-        # Deviations first: E[cc] − E[c]E[c] would lose every digit on a row whose class is nearly certain.
-        roots = self.curvature_roots(probabilities)
-        covariances: Array = np.einsum("akn,bkn->abn", roots, roots)
-        return covariances
+        return part.gradient(part.evaluate(weights).fitted) * (len(self.labels) / len(part.labels))
 
     def curvature_roots(self, probabilities: Matrix) -> Array:
-        """For each row an S, shaped (vectors, classes, rows), whose SSᵀ is its curvature."""
+        """A row's Hessian is the covariance of its class's code."""
+        # Deviations first: E[cc] − E[c]E[c] would lose every digit on a row whose class is nearly certain.
         deviations = self.coding[:, :, None] - (self.coding @ probabilities)[:, None]
         roots: Array = deviations * np.sqrt(probabilities * self.row_weights)
         return roots
+
+    def mean_curvatures(self, probabilities: Matrix) -> Vector:
+        return np.asarray((probabilities * (1 - probabilities)).sum(axis=0) / len(self.coding))
 
     def hessian_times(self, probabilities: Matrix, direction: Matrix) -> Matrix:
         changes = self.scores(direction)
         changes -= np.einsum("kn,kn->n", probabilities, changes)
         changes *= probabilities * self.row_weights
         return (self.coding @ (changes @ self.design)).T
+
+    def unpenalized_status(self, move: Matrix) -> Status:
+        """At a minimum the move vanishes. If classes are separable, it widens some margins and narrows none.
+
+        These are the complete and quasi-complete separation of Albert and Anderson (1984).
+        """
+        changes = self.scores(move)
+        widening = (changes * self.truth).sum(axis=0) - changes
+        if np.abs(widening).max() < VANISHED_MOVE:
+            return "converged"
+        return "separable" if widening.min() >= -NO_NARROWING * widening.max() else "running"

@@ -9,10 +9,10 @@ from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.class_scores import NormPenalty, block_gram
 from linviz.core.likelihood.cross_entropy import CrossEntropy
-from linviz.core.likelihood.newton import MAX_DIRECT_UNKNOWNS
 from linviz.core.linalg.row_space import RowSpace
 from linviz.core.linalg.scaled_system import solve_scaled
 from linviz.core.linalg.sparse_quadratic import minimize_sparse_quadratic
+from linviz.core.newton import MAX_DIRECT_UNKNOWNS
 from linviz.core.steps import Step
 from linviz.core.tolerances import NEVER_ZERO
 
@@ -83,7 +83,7 @@ def covariance_root(
     if unknowns > MAX_DIRECT_UNKNOWNS:
         raise Refusal(f"Standard errors are limited to {MAX_DIRECT_UNKNOWNS:,} weights. Choose fewer terms.")
     checkpoint(unknowns**2 * (len(labels) + 10 * unknowns))
-    probabilities = loss.evaluate(space.reduce(weights)).probabilities
+    probabilities = loss.evaluate(space.reduce(weights)).fitted
     hessian = block_gram(space.design, loss.curvatures(probabilities))
     scales = (hessian.diagonal() + NEVER_ZERO) ** -0.5
     curvatures, axes = np.linalg.eigh(hessian * scales * scales[:, None])

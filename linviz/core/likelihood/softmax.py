@@ -10,9 +10,9 @@ from linviz.base.notices import Refusal
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.class_scores import NormPenalty, contrasts
 from linviz.core.likelihood.cross_entropy import CrossEntropy
-from linviz.core.likelihood.newton import newton_steps
 from linviz.core.likelihood.newton_path import newton_path
 from linviz.core.linalg.row_space import RowSpace, column_means
+from linviz.core.newton import newton_steps
 from linviz.core.steps import Step
 
 MAX_SPARSE_UNKNOWNS = 4000
@@ -71,24 +71,16 @@ def coded_steps(
 
 
 def squared_penalty_path(
-    space: RowSpace,
-    labels: Indices,
-    coding: Matrix,
-    lambdas: Vector,
-    row_weights: Vector | None = None,
-    guesses: Array | None = None,
+    space: RowSpace, labels: Indices, coding: Matrix, lambdas: Vector, row_weights: Vector | None = None
 ) -> Array:
-    """The optimum for the scores X @ W @ coding at each λ > 0, stacked along a new first axis.
-
-    `guesses` at them, as weights for the turned design, save time.
-    """
+    """The optimum for the scores X @ W @ coding at each λ > 0, stacked along a new first axis."""
     vectors, classes = coding.shape
     check_class_count(len(labels), classes)
-    needed = contrasts(classes) if vectors == classes else np.eye(vectors)
-    descending, firsts, places = np.unique(-lambdas, return_index=True, return_inverse=True)
-    loss = CrossEntropy(space.design, labels, needed @ coding, row_weights)
-    found = newton_path(loss, -descending, bool(space.free), None if guesses is None else guesses[firsts] @ needed.T)
-    return space.restore(found[places] @ needed)
+    reduction = contrasts(classes) if vectors == classes else np.eye(vectors)
+    descending, places = np.unique(-lambdas, return_inverse=True)
+    loss = CrossEntropy(space.design, labels, reduction @ coding, row_weights)
+    found = newton_path(loss, -descending, bool(space.free))
+    return space.restore(found[places] @ reduction)
 
 
 def check_class_count(rows: int, classes: int) -> None:
@@ -100,7 +92,7 @@ def check_class_count(rows: int, classes: int) -> None:
 
 
 def _sparse_steps(loss: CrossEntropy, penalty: NormPenalty, start: Matrix, solver: Solver) -> Iterator[Step]:
-    """An l1 penalty forbids turning the design, but a free intercept still allows centering it."""
+    """An l1 penalty forbids rotating the design, but a free intercept still allows centering it."""
     design, coding = loss.design, loss.coding
     if min(design.shape) * len(coding) > MAX_SPARSE_UNKNOWNS:
         raise Refusal(

@@ -89,11 +89,11 @@ def _minimize_majorant(
 ) -> Vector:
     row_weights = potential.relative_weight(residuals)
     if not row_weights.any():
-        # No row pulls, so only the penalty moves anything.
+        # Every row has weight 0, so only the penalty remains.
         return weights if lam == 0 else np.where(np.arange(len(weights)) < free_intercept, weights, 0.0)
-    heaviest = float(row_weights.max())
-    row_weights /= heaviest
+    largest = float(row_weights.max())
+    row_weights /= largest
     if lam == 0:
         # Solving for the change leaves alone the directions that the rows with any weight do not determine.
         return weights + Spectrum(design, residuals, free_intercept, row_weights).weights(0.0)
-    return Spectrum(design, target, free_intercept, row_weights).weights(lam / potential.peak_weight / heaviest)
+    return Spectrum(design, target, free_intercept, row_weights).weights(lam / potential.peak_weight / largest)

@@ -1,4 +1,4 @@
-"""Losses that grow more slowly than a square, so that a wild residual counts for less."""
+"""Losses that grow more slowly than a square, so that an outlier counts for less."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 
 from linviz.core.arrays import Array
 
-FARTHEST = 1e150
+MAX_RESIDUAL = 1e150
 """Residuals are capped at this many δ, so that their squares stay finite."""
 SERIES_BELOW = 1e-3
 """Here u − log(1 + u) and four terms of its series are about equally accurate, to some twelve digits."""
@@ -61,7 +61,7 @@ class Potential(ABC):
         return self.delta**-2
 
     def _in_deltas(self, residuals: Array) -> Array:
-        return np.minimum(np.abs(residuals), FARTHEST * self.delta) / self.delta
+        return np.minimum(np.abs(residuals), MAX_RESIDUAL * self.delta) / self.delta
 
     @abstractmethod
     def _value(self, u: Array) -> Array:
@@ -72,7 +72,7 @@ class Potential(ABC):
         """ω/ω(0) at u = |x|/δ."""
 
     def _relative_curvature(self, u: Array) -> Array:
-        """ρ″/ω(0) at u = |x|/δ. The weight bounds it from above, so it can stand in."""
+        """ρ″/ω(0) at u = |x|/δ. The default is the weight, an upper bound."""
         return self._relative_weight(u)
 
 

@@ -2,25 +2,53 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from linviz.base.pacing import checkpoint
-from linviz.core.arrays import Matrix, Vector
+from linviz.core.arrays import Array, Matrix, Vector
+from linviz.core.class_scores import NormPenalty
+from linviz.core.newton import newton_steps
 from linviz.core.regression.ridge import Spectrum
 from linviz.core.robust.irls import MOST_STEPS
-from linviz.core.robust.newton import TOLERANCE, newton_minimum
 from linviz.core.robust.potentials import Potential
+from linviz.core.smooth_loss import Evaluation, SmoothLoss
+from linviz.core.steps import last
 from linviz.core.tolerances import DAMPING, ROUNDING
 
-WORTH_NEWTON = 10_000
-"""Rows times rank. Below this, many cheap steps side by side are quicker than few steps of one fit after another."""
+MIN_NEWTON_CELLS = 1000
+"""Rows times rank. Below this, IRLS on all fits in one batch is faster than Newton on each: fourfold at 40."""
+MAX_NEWTON_STEPS = 50
+TOLERANCE = 1e-9
+"""Converged is when no coordinate moves by more than this share of δ, or of the largest residual if that is smaller."""
+FLAT = 1e-9
+"""A curvature this small counts as none. It is added to each row's, so that Newton's move is always defined."""
 BATCH_ENTRIES = 2_000_000
 """Bounds the memory: fits in a batch, times rows, times rank."""
-STRONGEST = 1e100
+MAX_PENALTY_RATIO = 1e100
 """A penalty this many times a singular value already zeroes its direction, and its square is still finite."""
-LEAST_CURVATURE = 1e-200
+MIN_CURVATURE = 1e-200
 """Keeps a step defined when no row has any weight, so that damping in proportion adds nothing."""
+
+
+class PotentialLoss(SmoothLoss):
+    """Σ ρ(yᵢ − xᵢᵀβ)/ω(0), for a convex potential."""
+
+    direct_unknowns = np.inf
+
+    def __init__(self, design: Matrix, target: Vector, potential: Potential) -> None:
+        self.design, self.target, self.potential = design, target, potential
+
+    def evaluate(self, weights: Matrix) -> Evaluation:
+        residuals = self.target - weights.T @ self.design.T
+        return Evaluation(float(self.potential.value(residuals).sum()) / self.potential.peak_weight, residuals)
+
+    def slopes(self, residuals: Matrix) -> Matrix:
+        return -residuals * self.potential.relative_weight(residuals)
+
+    def curvature_roots(self, residuals: Matrix) -> Array:
+        return np.sqrt(self.potential.relative_curvature(residuals) + FLAT)[None]
 
 
 def robust_fits(
@@ -28,9 +56,9 @@ def robust_fits(
 ) -> Matrix:
     """Minimize Σ ρ(rᵢ) + (λ/2)‖β‖² for each pair of λ and ρ; a row of weights each. The ρ may differ in δ only.
 
-    These are the steps of `irls` from the same start, taken side by side. In coordinates where the design is
+    These are the steps of `irls` from the same start, taken in batches. In coordinates where the design is
     orthonormal and the penalty diagonal, the normal equations are well enough conditioned to be solved in batches.
-    A large convex problem takes Newton's steps to the same minimum instead.
+    A convex problem that is not tiny takes Newton's steps to the same minimum instead.
     """
     if spectrum.rank == 0 or not fits:
         return np.zeros((len(fits), len(start)))
@@ -40,24 +68,46 @@ def robust_fits(
     origin = fitted @ basis
     shrinkage = np.zeros((len(fits), spectrum.rank))
     strengths = np.sqrt([[lam / potential.peak_weight] for lam, potential in fits])
-    shrinkage[:, spectrum.rank - len(spectrum.singular) :] = np.minimum(strengths / spectrum.singular, STRONGEST) ** 2
+    free = spectrum.rank - len(spectrum.singular)
+    shrinkage[:, free:] = np.minimum(strengths / spectrum.singular, MAX_PENALTY_RATIO) ** 2
     deltas = np.array([[potential.delta] for _, potential in fits])
     shape = replace(fits[0][1], delta=1.0)
     solutions = np.full(shrinkage.shape, np.nan)
-    if shape.convex and basis.size > WORTH_NEWTON:
-        previous = origin
+    if shape.convex and basis.size > MIN_NEWTON_CELLS:
+        # With the columns scaled by their singular values, the penalty is the same on each.
+        scales = np.append(np.ones(free), spectrum.singular / spectrum.singular[:1])
+        # The unpenalized part of the start is taken off the target, where it would cost the residuals their digits.
+        offset = np.where(shrinkage.any(axis=0), 0.0, origin)
+        scaled, rest, previous = np.asfortranarray(basis * scales), target - basis @ offset, origin - offset
         # From the smoothest problem on, each starts at the minimum of the one before.
         for index in np.lexsort((-strengths[:, 0], -deltas[:, 0])):
-            found = newton_minimum(basis, target, shape, deltas[index, 0], shrinkage[index], previous)
-            if found is not None:
-                solutions[index] = previous = found
+            units, loss = deltas[index] * scales, PotentialLoss(scaled, rest / deltas[index], shape)
+            penalty = NormPenalty(shrinkage[index, free : free + 1].sum() / 2, bool(free))
+            found = last(islice(newton_steps(loss, penalty, (previous / units)[:, None]), MAX_NEWTON_STEPS)).weights
+            if _is_unique_minimum(loss, penalty, found, scales):
+                previous = found[:, 0] * units
+                solutions[index] = previous + offset
     unsolved, size = np.flatnonzero(np.isnan(solutions[:, 0])), max(1, BATCH_ENTRIES // basis.size)
     for batch in (unsolved[first : first + size] for first in range(0, len(unsolved), size)):
-        solutions[batch] = _converge(basis, target, shape, deltas[batch], shrinkage[batch], origin)
+        solutions[batch] = _batched_irls(basis, target, shape, deltas[batch], shrinkage[batch], origin)
     return np.asarray(solutions @ root.T)
 
 
-def _converge(
+def _is_unique_minimum(loss: PotentialLoss, penalty: NormPenalty, weights: Matrix, scales: Vector) -> bool:
+    """Newton can stop early if an outlier dominates the objective. And among many minima, IRLS must choose."""
+    residuals = loss.target - weights.T @ loss.design.T
+    gradient = (loss.gradient(residuals) + penalty.gradient(weights))[:, 0] / scales
+    rounding = ROUNDING * np.abs(weights[:, 0] * scales).max()
+    if not np.abs(gradient).max() <= 100 * TOLERANCE * min(1.0, np.abs(residuals).max()) + rounding:
+        return False
+    curved = np.flatnonzero(loss.potential.relative_curvature(residuals[0]) > FLAT)
+    if len(curved) == residuals.size or (penalty.lam > FLAT and len(curved)):
+        return True
+    subsets = (loss.design[rows] / scales for rows in (curved[: 2 * len(scales)], curved))  # a few rows often suffice
+    return any(np.linalg.eigvalsh(rows.T @ rows)[0] > FLAT for rows in subsets)
+
+
+def _batched_irls(
     basis: Matrix, target: Vector, shape: Potential, deltas: Matrix, shrinkage: Matrix, origin: Vector
 ) -> Matrix:
     solutions = np.tile(origin, (len(deltas), 1))
@@ -70,7 +120,7 @@ def _converge(
         row_weights = shape.relative_weight(residuals / deltas[running])
         hessians = (basis.T * row_weights[:, None, :]) @ basis
         curvatures = hessians[:, diagonal, diagonal]
-        hessians[:, diagonal, diagonal] += shrinkage[running] + DAMPING * curvatures + LEAST_CURVATURE
+        hessians[:, diagonal, diagonal] += shrinkage[running] + DAMPING * curvatures + MIN_CURVATURE
         slopes = (row_weights * residuals) @ basis - shrinkage[running] * current
         moves = np.linalg.solve(hessians, slopes[:, :, None])[:, :, 0]
         solutions[running] += moves

@@ -1,4 +1,4 @@
-"""Least trimmed squares: the fit to the best half of the rows, which the other half cannot pull."""
+"""Least trimmed squares: the fit to the best half of the rows, which outliers in the other half do not affect."""
 
 import numpy as np
 
@@ -8,8 +8,8 @@ from linviz.core.regression.ridge import Spectrum
 from linviz.core.tolerances import ROUNDING, SAME_LOSS
 
 SAMPLE_ROWS = 1000
-"""Large data is searched on this many rows, and only the winner is refined on them all."""
-MOST_STARTS, FEWEST_STARTS = 300, 10
+"""Large data is searched on this many rows, and only the best fit is refined on them all."""
+MAX_STARTS, MIN_STARTS = 300, 10
 SEARCH_WORK = 3e7
 """Starts times the multiply-adds of one fit. With many columns there are fewer starts."""
 FINALISTS = 10
@@ -17,7 +17,7 @@ NORMAL_MAD = 1.4826
 """Turns the median absolute value of normal noise into its standard deviation."""
 EXACT_FIT = 1e-10
 """A residual scale below this share of the target's spread is the error of the solve, and no noise."""
-LEAST_RIDGE = 1e-30
+MIN_RIDGE = 1e-30
 """Keeps solvable a subset whose rows are all zeros, where a ridge in proportion adds nothing."""
 
 
@@ -35,7 +35,7 @@ def least_trimmed_squares(design: Matrix, target: Vector, *, free_intercept: boo
     if kept >= len(target) or whole.rank == 0:
         return whole.weights(0.0)
 
-    # In orthonormal coordinates, the search cannot tell what units the features had.
+    # In orthonormal coordinates, the search does not depend on the features' units.
     count = min(len(target), max(SAMPLE_ROWS, 4 * whole.rank))
     root = whole.covariance_root() * np.sqrt(len(target) / count)
     sample = np.linspace(0, len(target) - 1, count).round().astype(np.intp)
@@ -78,7 +78,7 @@ def _search(basis: Matrix, target: Vector) -> Vector:
     """The best weights found for columns that are about orthonormal."""
     rows, rank = basis.shape
     kept = (rows + rank + 1) // 2
-    starts = int(np.clip(SEARCH_WORK / (rows * rank**2), FEWEST_STARTS, MOST_STARTS))
+    starts = int(np.clip(SEARCH_WORK / (rows * rank**2), MIN_STARTS, MAX_STARTS))
     subsets = np.argpartition(np.random.default_rng(0).random((starts, rows)), rank - 1)[:, :rank]
     # The fit to all rows is one more start, and the only good one when there are too many columns to draw clean rows.
     weights = np.vstack([_fit_each(basis, target, subsets), _fit_each(basis, target, np.arange(rows)[None])])
@@ -98,10 +98,10 @@ def _search(basis: Matrix, target: Vector) -> Vector:
 
 
 def _fit_each(basis: Matrix, target: Vector, subsets: Indices) -> Matrix:
-    """Least squares on each row's subset, through normal equations that a trace of ridge keeps solvable."""
+    """Least squares on each row's subset, through normal equations that a tiny ridge penalty keeps solvable."""
     rank = basis.shape[1]
     checkpoint(subsets.size * rank * (rank + 10))
     chosen = basis.take(subsets, axis=0)
     grams = chosen.mT @ chosen
-    grams += (ROUNDING * np.trace(grams, axis1=1, axis2=2) + LEAST_RIDGE)[:, None, None] * np.eye(rank)
+    grams += (ROUNDING * np.trace(grams, axis1=1, axis2=2) + MIN_RIDGE)[:, None, None] * np.eye(rank)
     return np.asarray(np.linalg.solve(grams, chosen.mT @ target[subsets][:, :, None])[:, :, 0], dtype=float)

@@ -110,13 +110,13 @@ def test_a_robust_sweep_matches_the_separate_fits(potential, parameter, values):
 @pytest.mark.parametrize("potential", ["huber", "fair", "log-cosh", "charbonnier"])
 @pytest.mark.parametrize(("parameter", "values"), [(LAMBDA, [30.0, 0.1, 2.0]), (DELTA, [0.2, 20.0, 1.0])])
 def test_a_large_convex_sweep_needs_no_irls_to_reach_its_minima(potential, parameter, values, monkeypatch):
-    monkeypatch.setattr(robust_sweep, "WORTH_NEWTON", 0)
-    monkeypatch.delattr(robust_sweep, "_converge")
+    monkeypatch.setattr(robust_sweep, "MIN_NEWTON_CELLS", 0)
+    monkeypatch.delattr(robust_sweep, "_batched_irls")
     test_a_robust_sweep_matches_the_separate_fits(potential, parameter, values)
 
 
 def test_of_many_minima_a_large_sweep_ends_on_that_of_irls(monkeypatch):
-    monkeypatch.setattr(robust_sweep, "WORTH_NEWTON", 0)
+    monkeypatch.setattr(robust_sweep, "MIN_NEWTON_CELLS", 0)
     problem = Problem(np.ones((4, 1)), np.array([0.0, 1, 9, 12]), True)
     model, settings, final = fit("robust", problem, {"delta": 0.1})
     swept = model.sweep(problem, settings, DELTA, [4.5, 0.1], problem.design)
