@@ -36,6 +36,13 @@ class Control(NamedTuple):
     def apply(self, scene: Scene, value: Value) -> Scene:
         return self.edit(scene, self.parameter, value)
 
+    def value_text(self, format_number: Callable[[float], str]) -> str:
+        if isinstance(self.value, bool):
+            return "on" if self.value else "off"
+        if isinstance(self.value, str):
+            return dict(self.parameter.choices).get(self.value, self.value)
+        return "auto" if self.value is None else format_number(self.value)
+
     def span(self, scene: Scene) -> tuple[float, float]:
         """The range of a number's slider."""
         if self.edit is set_value:

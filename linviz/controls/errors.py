@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from linviz.analysis.evaluation.rates import log_loss
 from linviz.analysis.evaluation.validation import Scoring, chosen_scoring, usual_scoring
+from linviz.analysis.fitting.fit import median_misses
 from linviz.analysis.statistics.comparison import shared_rows
 from linviz.analysis.statistics.held_out import guessing, held_out_error, set_error
 from linviz.analysis.text.model_names import model_names
@@ -20,7 +21,6 @@ from linviz.scene.tables.table import SET_NAMES, TEST, TRAIN
 from linviz.views.parts.captions import error_name, error_text, model_color
 from linviz.views.parts.counting import scoring_source
 from linviz.views.parts.held_out import held_out_now
-from linviz.views.parts.misses import median_miss_texts
 from linviz.views.parts.tuning import asked_scoring, folds_of, scoring_of
 from linviz.views.staging import MASK
 from linviz.views.view import Context
@@ -55,6 +55,15 @@ def _r2_text(r2: float | None) -> str:
     return "none: y constant" if r2 is None else f"< {number(LOWEST_R2, 1)}" if r2 < LOWEST_R2 else number(round(r2, 3))
 
 
+def median_error_texts(context: Context) -> dict[str, str]:
+    """The median absolute error of each visible set. Empty unless the model is a robust regression."""
+    if context.scene.task != "regression" or not context.model.row_weights or not (scores := context.scores):
+        return {}
+    medians = median_misses(context.source, context.request.sample)
+    # All that an exact fit leaves is rounding.
+    return {name: number(medians[name] if score.error else 0.0) for name, score in scores.items()}
+
+
 def error_summary(context: Context) -> ErrorSummary:
     scene, request, task, scores = context.scene, context.request, context.scene.task, context.scores
     try:
@@ -77,7 +86,7 @@ def error_summary(context: Context) -> ErrorSummary:
         )
 
     other: Scoring = "error" if scoring == "log-loss" else usual_scoring([context.model])
-    medians = median_miss_texts(context)
+    medians = median_error_texts(context)
     if task == "regression":
         second, asides = ("median", medians) if medians else ("R²", {k: _r2_text(v.r2) for k, v in scores.items()})
     elif other != scoring:

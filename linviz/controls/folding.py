@@ -22,16 +22,11 @@ def is_in_sight(scene: Scene, control: Control) -> bool:
 
 def changes(controls: Iterable[Control]) -> list[str]:
     """As in “Solver: Newton”."""
-    return [f"{one.parameter.label}: {_in_words(one)}" for one in controls if one.value != one.parameter.default]
-
-
-def _in_words(control: Control) -> str:
-    value = control.value
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    if isinstance(value, int | float):
-        return full_number(value)
-    return dict(control.parameter.choices).get(str(value), str(value))
+    return [
+        f"{one.parameter.label}: {one.value_text(full_number)}"
+        for one in controls
+        if one.value != one.parameter.default
+    ]
 
 
 def reveal_controls(scene: Scene) -> list[Control]:

@@ -12,13 +12,12 @@ from linviz.base.notices import Refusal
 from linviz.base.numbers import number
 from linviz.controls.actions import RESAMPLES, acted, from_the_hand
 from linviz.controls.control import Control, all_controls, main_knob
-from linviz.controls.errors import HELD_OUT, error_summary
+from linviz.controls.errors import HELD_OUT, error_summary, median_error_texts
 from linviz.scene.points import class_labels
 from linviz.scene.scene import LessonStep, Scene
 from linviz.scene.sources import is_supervised
 from linviz.views.parts.captions import error_name, error_text
 from linviz.views.parts.held_out import verdict_on
-from linviz.views.parts.misses import median_miss_texts
 from linviz.views.staging import MASK
 from linviz.views.view import Context
 
@@ -49,7 +48,7 @@ class Slide(NamedTuple):
     def settings(self) -> list[tuple[str, str]]:
         """For paper: each knob's name and value, and where the solver stands."""
         context = self.context
-        found = [(knob.parameter.label, _value_text(knob)) for knob in self.knobs]
+        found = [(knob.parameter.label, knob.value_text(number)) for knob in self.knobs]
         if context.step is not None and not context.hides_numbers:
             found.append(("Solver", step_caption(context.request, context.step)))
         return found
@@ -94,18 +93,10 @@ class Slide(NamedTuple):
         return objective_of(self.context) if is_shown else ""
 
 
-def _value_text(knob: Control) -> str:
-    if isinstance(knob.value, bool):
-        return "on" if knob.value else "off"
-    if isinstance(knob.value, str):
-        return dict(knob.parameter.choices).get(knob.value, knob.value)
-    return "auto" if knob.value is None else number(knob.value)
-
-
 def _error_texts(context: Context) -> tuple[str, dict[str, str]]:
     task, scores = context.scene.task, context.scores
-    if medians := median_miss_texts(context):
-        return "median miss", medians
+    if medians := median_error_texts(context):
+        return "median absolute error", medians
     texts = {name: error_text(task, score.error) for name, score in scores.items()}
     return error_name(task).removesuffix(" rate"), texts
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QMessageBox, QWidget
 
 from linviz.base.text import displayed
 from linviz.gui.notice_line import Offer
-from linviz.gui.widgets import Label, button, column, label, row
+from linviz.gui.widgets import Label, button, column, icon_button, label, row
 
 MOST_BANNERS = 3
 Answer = QMessageBox.StandardButton
@@ -55,8 +55,7 @@ class Banner(QFrame):
         self.setObjectName("banner")
         self.topic, self.text = topic, label(text, wraps=True)
         self.buttons = {name: button(name, run) for name, run in offers}
-        close = button("✕", on_close, "Close", "flat")
-        close.setAccessibleName("Close")
+        close = icon_button("✕", "Close", on_close)
         for one in (*self.buttons.values(), close):
             one.clicked.connect(self.dismiss)
         box = row(self.text, *self.buttons.values(), close)

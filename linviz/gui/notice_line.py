@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
 from linviz.gui.popup import Popup
 from linviz.gui.session import Session
-from linviz.gui.widgets import button, column, label, row, set_shown, tip
+from linviz.gui.widgets import button, column, icon_button, label, row, set_shown, tip
 
 LIST_WIDTH = 520
 Offer = tuple[str, Callable[[], object]]
@@ -55,8 +55,7 @@ class NoticeLine(QFrame):
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.offer, self.more = button("", self._take_offer, role="link"), button("", self._open, role="link")
         self.more.setAccessibleName("Show all notices")
-        close = button("✕", self.clear, "Close", "link")
-        close.setAccessibleName("Close the notices")
+        close = icon_button("✕", "Close the notices", self.clear, "Close", "link")
         box = row(self.text, self.more, self.offer, close, spacing=14)
         box.setContentsMargins(8, 0, 8, 0)
         box.setStretch(0, 1)

@@ -120,9 +120,9 @@ class Session(QObject):
         self.edit(lambda scene: switch_task(scene, task))
         self.visited.emit(before, self.as_saved)
 
-    def edit(self, edit: Edit) -> None:
+    def edit(self, edit: Edit, topic: object = None) -> None:
         try:
-            self.revise(replace(self.work, scene=edit(self.scene)))
+            self.revise(replace(self.work, scene=edit(self.scene)), topic)
         except Refusal as refusal:
             self.said.emit(str(refusal))
             self.touch()  # the control that asked for it must show the scene again

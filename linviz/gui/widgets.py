@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QMenu,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -75,6 +76,15 @@ def button(text: str, run: Callable[[], object] | None = None, help: str = "", r
     return made
 
 
+def icon_button(
+    sign: str, name: str, run: Callable[[], object] | None, help: str = "", role: str = "flat"
+) -> QPushButton:
+    """A button that shows only a sign. Screen readers get its `name`, which is also the default tooltip."""
+    made = button(sign, run, help or name, role)
+    made.setAccessibleName(name)
+    return made
+
+
 def _filled(box: Box, items: Sequence[QWidget | QLayout | None], spacing: int) -> Box:
     box.setContentsMargins(0, 0, 0, 0)
     box.setSpacing(spacing)
@@ -101,6 +111,14 @@ def holder(layout: QLayout) -> QWidget:
     made = QWidget()
     made.setLayout(layout)
     return made
+
+
+def add_checkable(menu: QMenu, text: str, run: Callable[[], object], is_checked: bool) -> QAction:
+    menu.addAction(caption(text), run)
+    action = menu.actions()[-1]
+    action.setCheckable(True)
+    action.setChecked(is_checked)
+    return action
 
 
 def set_shown(widget: QWidget, shown: object) -> None:

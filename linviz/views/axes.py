@@ -65,6 +65,11 @@ class Axis:
             else self
         )
 
+    def rounded(self, steps: int) -> "Axis":
+        """Widened to multiples of a round step, so that small changes in the data do not move it."""
+        step = round_step((self.high - self.low) / steps)
+        return replace(self, low=step * math.floor(self.low / step), high=step * math.ceil(self.high / step))
+
     def sound(self) -> "Axis":
         """Degenerate data may give a range that cannot be divided into pixels."""
         low, high = self.ends

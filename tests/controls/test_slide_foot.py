@@ -17,13 +17,13 @@ def test_only_two_generated_classes_have_a_threshold(generator, has_threshold):
     assert ("threshold" in all_controls(scene_from(generator, "ls-classifier"))) == has_threshold
 
 
-def test_a_robust_fit_is_judged_by_its_median_miss():
+def test_a_robust_fit_is_judged_by_its_median_absolute_error():
     step = LessonStep(scene_from("outliers", "robust", degree=1, delta=5.0), action=Action("sweep", "delta", 0.1))
     rows, shown = cells(step.scene, "x", "y", row_set=TRAIN), []
     for slide in (before(step), after(step)):
         misses = rows[:, 1] - fit(slide.context.request).solution.predict(rows[:, :1])
         title, text = slide.errors["train"]
-        assert (title, float(text)) == ("train median miss", pytest.approx(np.median(abs(misses)), rel=0.005))
+        assert (title, float(text)) == ("train median absolute error", pytest.approx(np.median(abs(misses)), rel=0.005))
         assert error_summary(slide.context).lines["train"].aside == text
         shown.append(float(text))
     assert shown[1] < shown[0]

@@ -58,7 +58,7 @@ def compare_once_settled(walker, seconds):
         walker.app.wait_until(lambda: is_settled() or monotonic() > deadline)
     if not is_settled():
         return False
-    assert window.navigator.is_running or not window.session.is_in_gesture
+    assert window.navigator._running or not window.session.is_in_gesture
     check_words(window)
     check_against_fresh_analysis(window)
     return True

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from linviz.gui.command import Command, Entry, key_text
 from linviz.gui.theme import THEMES
-from linviz.gui.widgets import caption
+from linviz.gui.widgets import add_checkable, caption
 from linviz.gui.workspace import Workspace
 
 
@@ -56,9 +56,7 @@ def _recent(window: Workspace, menu: QMenu) -> None:
 def _themes(window: Workspace, menu: QMenu) -> None:
     menu.clear()
     for theme in THEMES.values():
-        menu.addAction(theme.title, partial(window.set_theme, theme))
-        menu.actions()[-1].setCheckable(True)
-        menu.actions()[-1].setChecked(theme is window.session.theme)
+        add_checkable(menu, theme.title, partial(window.set_theme, theme), theme is window.session.theme)
 
 
 def _screens(window: Workspace, menu: QMenu) -> None:

@@ -63,7 +63,7 @@ class Documents(QObject):
         """The stamps of files that this window has written, or that the user has agreed to overwrite."""
         self._writer = Writer()
         self._autosaver = Autosaver(self._writer, banners, self._unsaved)
-        session.visited.connect(self._note_visit)
+        session.visited.connect(lambda before, after: self._saved.note_visit(before, after))
 
     @property
     def is_modified(self) -> bool:
@@ -83,9 +83,6 @@ class Documents(QObject):
         if scene := self._unstored_scene:
             return Unsaved(add_step(self._session.work, scene).as_saved, self.path, self._stamp)
         return Unsaved(self._session.as_saved, self.path, self._stamp) if self.is_modified else None
-
-    def _note_visit(self, before: Lesson, after: Lesson) -> None:
-        self._saved.note_visit(before, after)
 
     def refresh(self) -> None:
         work = self._session.work

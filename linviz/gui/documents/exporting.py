@@ -1,6 +1,7 @@
 """Exports figures, tables, scripts and the equation."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -121,7 +122,7 @@ class Exporter:
         """The lesson's steps, with the current one as it looks on screen but with its action undone."""
         work = self._session.work
         steps = list(work.as_saved.steps)
-        steps[work.index] = replace(work.step, scene=self._session.unplayed(self._stage.scene_as_shown()))
+        steps[work.index] = replace(work.step, scene=self._navigator.scene_to_store())
         return steps
 
     def copy_figure(self, place: int | None = None) -> None:
@@ -146,30 +147,22 @@ class Exporter:
         table = scene.data.table
         rows = selection.difference(table.ids.values[~in_sight(scene, table.sets.values)].astype(int).tolist())
         is_large = len(rows) * len(table.columns) > MOST_CELLS_AT_ONCE
-
-        def copy() -> None:
-            text = text_from(rows_as_text, table, rows) if is_large else rows_as_text(table, rows)
-            QGuiApplication.clipboard().setText(text)
-            hidden = ", but for the hidden test rows" if len(rows) < len(selection) else ""
-            self._session.said.emit(f"The selected rows are on the clipboard{hidden}.")
-
-        self._engine.export(None, copy)
+        hidden = ", but for the hidden test rows" if len(rows) < len(selection) else ""
+        self._copy_text(
+            lambda: text_from(rows_as_text, table, rows) if is_large else rows_as_text(table, rows),
+            f"The selected rows are on the clipboard{hidden}.",
+        )
 
     def copy_latex(self) -> None:
-        scene = self._session.scene
-
-        def copy() -> None:
-            QGuiApplication.clipboard().setText(equation_latex(scene))
-            self._session.said.emit("The equation is on the clipboard, as LaTeX.")
-
-        self._engine.export(None, copy)
+        self._copy_text(partial(equation_latex, self._session.scene), "The equation is on the clipboard, as LaTeX.")
 
     def copy_table(self, view: View, kind: TableFormat) -> None:
-        text = self._table_text(view, kind)
+        self._copy_text(self._table_text(view, kind), f"The table is on the clipboard, as {kind.name}.")
 
+    def _copy_text(self, text: Callable[[], str], message: str) -> None:
         def copy() -> None:
             QGuiApplication.clipboard().setText(text())
-            self._session.said.emit(f"The table is on the clipboard, as {kind.name}.")
+            self._session.said.emit(message)
 
         self._engine.export(None, copy)
 

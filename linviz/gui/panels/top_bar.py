@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 from linviz.catalog.model import Task
 from linviz.gui.command import TOOLS
 from linviz.gui.session import Session
-from linviz.gui.widgets import button, row, set_shown
+from linviz.gui.widgets import button, icon_button, row, set_shown
 from linviz.scene.points import clear_points
 from linviz.views.view import Context
 
@@ -45,9 +45,8 @@ class TopBar(QFrame):
         self.clear = button(
             "Clear", lambda: session.edit(clear_points), "Remove all the points that are drawn or generated."
         )
-        self.undo, self.redo = button("↶", session.undo, "Undo", "flat"), button("↷", session.redo, "Redo", "flat")
-        for one, name in ((self.undo, "Undo"), (self.redo, "Redo")):
-            one.setAccessibleName(name)
+        self.undo, self.redo = icon_button("↶", "Undo", session.undo), icon_button("↷", "Redo", session.redo)
+        for one in (self.undo, self.redo):
             one.setStyleSheet("font-size: 18px")
         self.export = button("Export ▾", help="Figures, tables and scripts.")
         self.open = button("Open…", open, "A table (CSV, text or a workbook), a scene or a lesson. Dropping works too.")

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QMenu
 
 from linviz.gui.fonts import elided
 from linviz.gui.session import Session
-from linviz.gui.widgets import caption
+from linviz.gui.widgets import add_checkable
 from linviz.views.axis_menu import AxisMenu
 
 LONGEST_TITLE = 360
@@ -17,7 +17,5 @@ def fill_axis_menu(menu: QMenu, choices: AxisMenu, session: Session) -> None:
     for group in choices():
         menu.addSeparator()
         for choice in group:
-            action = menu.addAction(caption(elided(choice.title, LONGEST_TITLE)))
-            action.triggered.connect(partial(lambda edit, *_: session.edit(edit), choice.edit))
-            action.setCheckable(True)
-            action.setChecked(choice.is_current)
+            title = elided(choice.title, LONGEST_TITLE)
+            add_checkable(menu, title, partial(session.edit, choice.edit), choice.is_current)

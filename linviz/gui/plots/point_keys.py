@@ -1,12 +1,10 @@
 """Adds, selects and moves points by keys alone, in the plot whose points can be dragged."""
 
-from dataclasses import replace
 from itertools import product
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent
 
-from linviz.base.notices import Refusal
 from linviz.gui.plots import picking
 from linviz.gui.plots.gestures import Gesture
 from linviz.gui.plots.plot import Plot
@@ -82,7 +80,4 @@ def _move(session: Session, plot: Plot, plane: Plane, direction: tuple[int, int]
         return
     axes = zip((plane.x, plane.y), (plot.viewport.x, plot.viewport.y), direction, strict=True)
     shifts = {name: sign * step * (axis.high - axis.low) for name, axis, sign in axes if name and sign}
-    try:
-        session.revise(replace(session.work, scene=move_points(session.scene, selection, shifts)), topic=selection)
-    except Refusal as refusal:
-        session.said.emit(str(refusal))
+    session.edit(lambda scene: move_points(scene, selection, shifts), topic=selection)

@@ -6,12 +6,13 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QHideEvent, QMouseEvent
-from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from linviz.gui.plots.canvas import Canvas
 from linviz.gui.plots.gestures import SLIP
 from linviz.gui.plots.labels import PlotLabel
 from linviz.gui.plots.plot import Plot
+from linviz.gui.popup import Popup
 from linviz.gui.session import Session
 from linviz.gui.stage.stage import Stage
 from linviz.gui.widgets import Choice, button, column, row, set_shown
@@ -128,12 +129,11 @@ class Annotator(QWidget):
         self.form.close()
 
 
-class NoteForm(QFrame):
+class NoteForm(Popup):
     closed = Signal()
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, Qt.WindowType.Popup)
-        self.setObjectName("popup")
+        super().__init__(parent)
         self.setCursor(Qt.CursorShape.ArrowCursor)
         self.text, self.when, self.delete = QLineEdit(maxLength=200), Choice("When it shows"), button("Delete")
         self.text.setAccessibleName("Note")
@@ -151,8 +151,5 @@ class NoteForm(QFrame):
         self.text.setText(annotation.text)
         self.when.offer(WHEN, annotation.when)
         set_shown(self.when, has_click)
-        self.adjustSize()
-        room = self.screen().availableGeometry().adjusted(0, 0, -self.width(), -self.height())
-        self.move(min(near.x() + 10, room.right()), min(near.y() + 30, room.bottom()))
-        self.show()
+        self.open_at(near + QPoint(10, 30))
         self.text.setFocus()

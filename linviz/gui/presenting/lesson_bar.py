@@ -10,7 +10,7 @@ from linviz.gui.presenting.caption import Caption
 from linviz.gui.presenting.navigator import LessonNavigator
 from linviz.gui.prose import pieces_of
 from linviz.gui.session import Session
-from linviz.gui.widgets import button, column, holder, label, row, set_shown
+from linviz.gui.widgets import button, column, holder, icon_button, label, row, set_shown
 from linviz.views.view import Context
 
 
@@ -19,8 +19,7 @@ class LessonBar(QFrame):
         super().__init__()
         self._session, self._navigator = session, navigator
         self.title, self.caption, self.count = Caption("title"), Caption("caption"), label()
-        self.back = button("‹", navigator.back, "The step before. Key: Page Up")
-        self.back.setAccessibleName("Previous step")
+        self.back = icon_button("‹", "Previous step", navigator.back, "The step before. Key: Page Up", role="")
         self.forward = button("", navigator.forward, "Key: Page Down", "main")
         self.restore = button("Restore", navigator.restore, "Undo all scribbling on this step. Key: Home", "link")
         self._edit = button("Edit", edit, "Edit the lesson.", "link")

@@ -14,9 +14,9 @@ from linviz.gui.presenting.navigator import LessonNavigator
 from linviz.gui.presenting.preview import Preview
 from linviz.gui.presenting.step_form import StepForm
 from linviz.gui.session import Session
-from linviz.gui.widgets import button, column, holder, row, set_shown
+from linviz.gui.widgets import button, column, holder, icon_button, row, set_shown
 from linviz.scene.history import Work
-from linviz.scene.lessons import add_step, delete_step, edit_step, move_step, name_lesson
+from linviz.scene.lessons import delete_step, edit_step, move_step, name_lesson
 from linviz.views.view import Context
 
 HEIGHT = 236
@@ -52,9 +52,8 @@ class LessonEditor(QDockWidget):
         self.steps.currentRowChanged.connect(self._choose, Qt.ConnectionType.QueuedConnection)
         self.add = button("Add this scene", self.add_step, "As a new step, after this one.", "main")
         self.update_step = button("Update the step", self._update, "The scene differs from the step. Store it.")
-        self.up, self.down = (button(sign, partial(self._move, by), role="flat") for sign, by in (("↑", -1), ("↓", 1)))
-        self.up.setAccessibleName("Up")
-        self.down.setAccessibleName("Down")
+        self.up = icon_button("↑", "Up", partial(self._move, -1))
+        self.down = icon_button("↓", "Down", partial(self._move, 1))
         self.delete = button("Delete", self._delete, "Delete this step. Undo brings it back.", "flat")
         order = row(self.up, self.down, None, self.delete, spacing=2)
         return holder(column(self.name, self.steps, order, self.update_step, self.add, spacing=4))
@@ -73,8 +72,7 @@ class LessonEditor(QDockWidget):
             self._session.set_focus(is_editing=False)
 
     def add_step(self) -> None:
-        self._session.revise(add_step(self._session.work, self._navigator.scene_as_shown()))
-        self._navigator.rewind()
+        self._navigator.add_step()
         self._annotator.hide()
 
     def refresh(self, context: Context) -> None:

@@ -11,7 +11,7 @@ from linviz.gui.engine import Engine
 from linviz.gui.presenting.changed_scene import resolve_changed_scene
 from linviz.gui.session import Session
 from linviz.gui.stage.stage import Stage
-from linviz.scene.lessons import go_to
+from linviz.scene.lessons import add_step, go_to
 from linviz.scene.scene import Action, Scene
 
 FRAMES = {"sweep": (100, 40), "resample": (RESAMPLES, 550)}
@@ -32,10 +32,6 @@ class LessonNavigator(QObject):
     @property
     def has_click_ahead(self) -> bool:
         return self._session.focus.clicked_on is None and has_click(self._session.work.step)
-
-    @property
-    def is_running(self) -> bool:
-        return self._running is not None
 
     @property
     def is_drawn(self) -> bool:
@@ -71,12 +67,13 @@ class LessonNavigator(QObject):
         self._session.edit(self._session.unplayed)
         self._reset()
 
-    def scene_as_shown(self) -> Scene:
-        return self._stage.scene_as_shown()
-
     def scene_to_store(self) -> Scene:
         """The scene with the plots' zooms, and with the step's action undone."""
-        return self._session.unplayed(self.scene_as_shown())
+        return self._session.unplayed(self._stage.scene_as_shown())
+
+    def add_step(self) -> None:
+        self._session.revise(add_step(self._session.work, self._stage.scene_as_shown()))
+        self.rewind()
 
     def may_leave(self) -> bool:
         """In the editor, ask what to do with unstored changes to the step. False if the user cancels."""

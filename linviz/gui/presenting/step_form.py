@@ -10,7 +10,7 @@ from linviz.controls.actions import ACTION_TITLES
 from linviz.controls.control import all_controls
 from linviz.gui.presenting.action_field import ActionField
 from linviz.gui.session import Session
-from linviz.gui.widgets import button, caption, column, heading, holder, row, tip
+from linviz.gui.widgets import add_checkable, button, column, heading, holder, row, tip
 from linviz.scene.scene import Secret
 
 TEXTS = {
@@ -96,9 +96,7 @@ class StepForm:
         self._menu.clear()
         for name, control in controls.items():
             knobs = tuple(one for one in controls if one in shown ^ {name})
-            self._menu.addAction(caption(control.parameter.label), partial(self._change, knobs=knobs))
-            self._menu.actions()[-1].setCheckable(True)
-            self._menu.actions()[-1].setChecked(name in shown)
+            add_checkable(self._menu, control.parameter.label, partial(self._change, knobs=knobs), name in shown)
 
 
 def _check_box(text: str, help: str, run: Callable[[], None]) -> QCheckBox:

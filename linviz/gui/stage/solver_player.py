@@ -11,7 +11,7 @@ from linviz.controls.actions import from_the_hand, with_steps
 from linviz.gui.engine import Engine
 from linviz.gui.panels.data.targets import is_gallery_open
 from linviz.gui.session import Session
-from linviz.gui.widgets import Slider, button, label, row, set_shown
+from linviz.gui.widgets import Slider, icon_button, label, row, set_shown
 from linviz.views.registry import shown_views
 from linviz.views.view import Context
 
@@ -27,11 +27,9 @@ class SolverPlayer(QFrame):
         self._session, self._engine = session, engine
         self._clock = QTimer(self, singleShot=True)
         self._clock.timeout.connect(lambda: engine.when_ready(self._advance))
-        self.play = button("▶", self.toggle, "Play or pause the solver. Key: Space", "flat")
-        self.back = button("◁", lambda: self.step(-1), "One step back. Key: Shift+N", "flat")
-        self.on = button("▷", lambda: self.step(1), "One step on. Key: N", "flat")
-        for one, name in ((self.play, "Play or pause"), (self.back, "Step back"), (self.on, "Step on")):
-            one.setAccessibleName(name)
+        self.play = icon_button("▶", "Play or pause", self.toggle, "Play or pause the solver. Key: Space")
+        self.back = icon_button("◁", "Step back", lambda: self.step(-1), "One step back. Key: Shift+N")
+        self.on = icon_button("▷", "Step on", lambda: self.step(1), "One step on. Key: N")
         self.slider, self.caption = Slider("Solver step"), label(wraps=True)
         self.slider.valueChanged.connect(lambda step: self._go_to(step, self.slider.maximum() + 1, play=False))
         self.slider.sliderReleased.connect(session.touch)

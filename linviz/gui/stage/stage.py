@@ -20,7 +20,7 @@ from linviz.gui.stage.repeat_menu import add_repeat_menu
 from linviz.gui.stage.solver_player import SolverPlayer
 from linviz.gui.stage.view_buttons import ViewButtons
 from linviz.gui.stage.view_picker import ViewPicker
-from linviz.gui.widgets import set_shown, tip
+from linviz.gui.widgets import add_checkable, set_shown, tip
 from linviz.scene.edits import set_display, unzoomed
 from linviz.scene.scene import Scene, Zoom
 from linviz.views.multiples import panel_views
@@ -113,11 +113,9 @@ class Stage(QWidget):
             menu.addMenu(group := QMenu(question, menu))
             group.setToolTipsVisible(True)
             for view in views:
-                group.addAction(view.title, partial(self._show_view, place, view.name))
-                action = group.actions()[-1]
-                action.setToolTip(tip(view.help))
-                action.setCheckable(True)
-                action.setChecked(shown_views(scene)[place : place + 1] == [view])
+                show = partial(self._show_view, place, view.name)
+                is_shown = shown_views(scene)[place : place + 1] == [view]
+                add_checkable(group, view.title, show, is_shown).setToolTip(tip(view.help))
         menu.addSeparator()
         self._add_commands(menu, place)
 

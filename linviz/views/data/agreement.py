@@ -67,8 +67,7 @@ VIEWS = (
         (
             Layer(_residuals),
             Layer(_pins),
-            # Here the points move with the fit.
-            *(layer._replace(still=False) for layer in row_layers(_placer)),
+            *row_layers(_placer, depend_on_fit=True),
             Layer(_diagonal),
             Layer(fit_notes),
         ),

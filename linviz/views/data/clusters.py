@@ -18,7 +18,7 @@ from linviz.views.data.unlabeled import embedding_of, grouped_points, unlabeled_
 from linviz.views.marks import Drag, Grip, Handle, Line, Mark, Points
 from linviz.views.parts.captions import describe_model
 from linviz.views.parts.framing import axis_options, picture_of
-from linviz.views.parts.rows import class_symbol, fit_notes, row_layers
+from linviz.views.parts.rows import Placer, class_symbol, fit_notes, row_layers
 from linviz.views.view import Context, Layer, View
 
 MOST_HANDLES = 30
@@ -51,8 +51,8 @@ def _cells(context: Context) -> Iterator[Mark]:
             yield from span_marks(_assigning(context), slots.tolist())
 
 
-def _points(context: Context) -> Iterator[Mark]:
-    placer = unlabeled_placer(context)
+def _points(context: Context, place: Placer) -> Iterator[Mark]:
+    placer = place(context)
     try:
         slots = _color_order(context).argsort().tolist()
     except Refusal:
@@ -106,8 +106,7 @@ VIEWS = (
         lambda context: unlabeled_frame(context, describe_model(context.scene)),
         (
             Layer(_cells),
-            # Here the points change color with the fit.
-            *(one._replace(still=False) for one in row_layers(unlabeled_placer, lambda context, _: _points(context))),
+            *row_layers(unlabeled_placer, _points, depend_on_fit=True),
             Layer(_centers),
             Layer(fit_notes),
         ),

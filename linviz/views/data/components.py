@@ -18,7 +18,7 @@ from linviz.views.data.unlabeled import axes_of, embedding_of, grouped_points, u
 from linviz.views.marks import Arrow, Line, Mark, Points, Text
 from linviz.views.parts.framing import axis_options, picture_of, slice_of
 from linviz.views.parts.groups import MOST_GROUPS
-from linviz.views.parts.rows import fit_notes, in_sight, row_layers
+from linviz.views.parts.rows import Placer, fit_notes, in_sight, row_layers
 from linviz.views.view import Context, Layer, View, option
 
 NO_VARIANCE = 1e-12
@@ -59,8 +59,8 @@ def color_options(scene: Scene) -> list[Parameter[Value]]:
     return [_color_option(scene)] if len(_color_option(scene).choices) > 1 else []
 
 
-def colored_points(context: Context, placer: Job) -> Iterator[Mark]:
-    table = context.scene.data.table
+def colored_points(context: Context, place: Placer) -> Iterator[Mark]:
+    table, placer = context.scene.data.table, place(context)
     if name := option(context.scene, _color_option(context.scene)):
         labels = list(column_labels(table, name).values())
         return grouped_points(context, Job(by_column, (placer, table, name)), labels)
@@ -114,7 +114,7 @@ VIEWS = (
         lambda context: unlabeled_frame(context, context.model.title),
         (
             Layer(_projections),
-            *row_layers(unlabeled_placer, lambda context, placer: colored_points(context, placer(context))),
+            *row_layers(unlabeled_placer, colored_points),
             Layer(_arrows),
             Layer(fit_notes),
         ),

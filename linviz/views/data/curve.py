@@ -29,7 +29,7 @@ from linviz.views.parts.rows import FEW, fit_notes, in_sight, row_layers, row_op
 from linviz.views.view import Context, Frame, Layer, View, model_of, option
 
 RESIDUALS: Parameter[bool] = Parameter(
-    "residuals", "Residuals", "switch", True, "The vertical misses of the training points, which the loss adds up."
+    "residuals", "Residuals", "switch", True, "Each training point's vertical distance from the fit."
 )
 TERMS: Parameter[bool] = Parameter(
     "terms", "Basis functions", "switch", False, "Each term times its coefficient. Together they add up to the curve."
@@ -55,7 +55,7 @@ def _options(scene: Scene) -> list[Parameter[Value]]:
     options = [*axis_options(scene), *color_options(scene), RESIDUALS, *other_fits.other_fit_options(scene)]
     options += [TERMS] if model.linear else []
     if grouping_feature(scene):  # these would follow an average of the groups, which is none of the lines
-        options = [one for one in options if one not in (TERMS, OTHER_SAMPLES)]
+        options = [one for one in options if one.name not in (TERMS.name, OTHER_SAMPLES.name)]
     return options + ([CONFIDENCE, PREDICTION] if model.has_inference(scene.settings) else []) + row_options(scene)
 
 
@@ -102,7 +102,7 @@ def _other_samples(context: Context) -> Iterator[Mark]:
     if option(scene, OTHER_SAMPLES) and not grouping_feature(scene):
         recipe = known_truth(scene)
         x, fits = other_curves(context.request, recipe, option(scene, FRESH_X), slice_of(context), axis.low, axis.high)
-        name = count_of(fits.shape[1], "other sample" if recipe else "bootstrap")
+        name = count_of(fits.shape[1], "new sample" if recipe else "bootstrap")
         yield Line(*Line.per_column(x, fits), 1.0, color="other", alpha=0.35, label=name)
         yield Line(x, fits.mean(axis=1), 4.0, color="series3", label="their mean")
 
@@ -156,6 +156,7 @@ def _fit(context: Context) -> Iterator[Mark]:
     yield Line(*curve_of(context, context.source), 3.0, color="fit", label=label)
 
 
+ROWS = row_layers(slice_placer)
 VIEWS = (
     View(
         "data",
@@ -169,9 +170,10 @@ VIEWS = (
             Layer(_other_samples),
             Layer(_truth, still=True),
             Layer(_pins),
-            *row_layers(slice_placer)[:2],
+            ROWS.highlights,
+            ROWS.points,
             Layer(_fit),
-            *row_layers(slice_placer)[2:],
+            ROWS.names,
             Layer(lambda context: _lines(context, other_fits.of_fold(context))),
             Layer(lambda context: _lines(context, other_fits.passing(context)), fleeting=True),
             Layer(fit_notes),

@@ -1,6 +1,7 @@
 """The other fits that a picture of the data can show beside the current one."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from linviz.analysis.data.slices import input_names
@@ -29,17 +30,18 @@ TRUTH: Parameter[bool] = Parameter(
 )
 PINS: Parameter[bool] = Parameter("pins", "Pinned fits", "switch", True, "The fits that you kept for comparison.")
 OTHER_SAMPLES: Parameter[bool] = Parameter(
-    "samples",
-    "Fits to other samples",
-    "switch",
-    False,
-    "The same model on 30 fresh draws, or bootstraps of a table. Their spread is variance; their mean shows bias.",
+    "samples", "Bootstrap fits", "switch", False, "The model refitted to bootstrap samples. Their spread is variance."
+)
+NEW_SAMPLES = replace(
+    OTHER_SAMPLES,
+    label="Fits to new samples",
+    help="Fits to 30 new draws. Their spread is variance; their mean shows bias.",
 )
 FRESH_X: Parameter[bool] = Parameter(
     "fresh-x", "Redraw x as well", "switch", False, "Otherwise only the noise is drawn again, at the same x."
 )
-PULL: Parameter[bool] = Parameter(
-    "pull", "One point's pull", "switch", True, "Hovering over a training point shows the fit without it."
+LEAVE_ONE_OUT: Parameter[bool] = Parameter(
+    "pull", "Leave-one-out fit", "switch", True, "Hovering over a training point shows the fit without it."
 )
 
 
@@ -56,8 +58,9 @@ class OtherFit(NamedTuple):
 def other_fit_options(scene: Scene) -> list[Parameter[Value]]:
     is_known = known_truth(scene) is not None
     can_keep_x = is_known and scene.task == "regression" and option(scene, OTHER_SAMPLES)
-    shown = [(TRUTH, is_known), (PINS, bool(scene.display.pins)), (OTHER_SAMPLES, True), (FRESH_X, can_keep_x)]
-    return [parameter for parameter, applies in (*shown, (PULL, True)) if applies]
+    samples = NEW_SAMPLES if is_known else OTHER_SAMPLES
+    shown = [(TRUTH, is_known), (PINS, bool(scene.display.pins)), (samples, True), (FRESH_X, can_keep_x)]
+    return [parameter for parameter, applies in (*shown, (LEAVE_ONE_OUT, True)) if applies]
 
 
 def pinned(context: Context, inputs: tuple[str, ...] = ()) -> Iterator[OtherFit]:
@@ -80,7 +83,7 @@ def passing(context: Context) -> Iterator[OtherFit]:
     if preview := previewed(context):
         yield OtherFit(Job(solution_of, (preview,)), "accent", describe(preview.settings, request.settings), True)
     # One probe at a time: a row of the hat matrix takes this one's place.
-    shows_pull = option(context.scene, PULL) and not shows_hat_row(context.scene)
-    row = hover.row if hover and shows_pull and len(table) <= FEW else None
+    leaves_one_out = option(context.scene, LEAVE_ONE_OUT) and not shows_hat_row(context.scene)
+    row = hover.row if hover and leaves_one_out and len(table) <= FEW else None
     if row is not None and (table.sets.values[table.rows_with([row])] == TRAIN).any():
         yield OtherFit(Job(fit_without, (request, (row,))), "accent", "without this point", True)

@@ -46,7 +46,7 @@ def _other_samples(context: Context) -> Iterator[Mark]:
         each, mean, count = other_boundaries(
             context.request, recipe, slice_of(context), viewport.limits, viewport.aspect
         )
-        name = count_of(count, "other sample" if recipe else "bootstrap")
+        name = count_of(count, "new sample" if recipe else "bootstrap")
         yield Line(each[:, 0], each[:, 1], 1.0, color="ink", alpha=0.22, label=name)
         yield Line(mean[:, 0], mean[:, 1], 2.5, color="accent", label="their majority")
 

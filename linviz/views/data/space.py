@@ -23,7 +23,7 @@ from linviz.jobs.job import Job
 from linviz.scene.formulas.columns import target_name
 from linviz.scene.scene import Scene
 from linviz.scene.sources import is_supervised
-from linviz.views.axes import Axis, round_step
+from linviz.views.axes import Axis
 from linviz.views.marks import Area, Line, Mark, Note, Points
 from linviz.views.parts.box import Box, box_frame
 from linviz.views.parts.camera import Angles
@@ -34,7 +34,7 @@ from linviz.views.view import Context, Frame, Layer, View, option
 
 ANGLES = Angles.named("surface-", -35.0, 22.0)
 STICKS: Parameter[bool] = Parameter(
-    "sticks", "Residual sticks", "switch", True, "Each runs upright from a point to the fit. Up to 500 rows have them."
+    "sticks", "Residuals", "switch", True, "Each runs upright from a point to the fit. Up to 500 rows have them."
 )
 MOST_STICKS = 500
 BEHIND = 0.55
@@ -77,10 +77,7 @@ def _frame(context: Context) -> Frame:
 
 
 def _axis(scene: Scene, name: str, values: Matrix) -> Axis:
-    """Its ends move in round steps, so that the box seldom changes while the fit does."""
-    axis = Axis.around(plotted_name(scene.columns, name), values, 0.02)
-    step = round_step((axis.high - axis.low) / 20)
-    axis = replace(axis, low=float(step * np.floor(axis.low / step)), high=float(step * np.ceil(axis.high / step)))
+    axis = Axis.around(plotted_name(scene.columns, name), values, 0.02).rounded(20)
     return replace(axis, scale="date") if scene.data.table[name].kind == "date" else axis
 
 

@@ -103,7 +103,7 @@ VIEWS = (
     View(
         "data",
         "Data and fit",
-        "The background is colored by the prediction and each point by its target: one that stands out is a miss.",
+        "The background is colored by the prediction and each point by its target: a contrast is a large residual.",
         lambda scene: picture_of(scene) == "surface",
         _frame,
         (Layer(_map), *row_layers(_placer, _points), Layer(fit_notes)),

@@ -16,7 +16,7 @@ from linviz.scene.tables.table import TRAIN
 from linviz.views.marks import Boxes, Mark
 from linviz.views.parts.captions import error_name, error_text
 from linviz.views.parts.page import CHARACTER, Box, Page, fitting
-from linviz.views.parts.tuning import DEAL_AGAIN, FOLD, FOLDS_ONLY, crossed_folds, scoring_of
+from linviz.views.parts.tuning import FOLD, FOLDS_ONLY, RESHUFFLE, crossed_folds, scoring_of
 from linviz.views.view import Button, Context, Frame, Layer, View, option
 
 MOST_LINES = 10
@@ -130,7 +130,7 @@ def _next_round(scene: Scene) -> Scene:
     return set_option(scene, FOLD, option(scene, FOLD) + 1 if _has_rounds_left(scene) else 1)
 
 
-PLAY = Button("▶ Play the rounds", "Hold out each fold in turn.", _next_round, _has_rounds_left)
+PLAY = Button("▶ Play the folds", "Hold out each fold in turn.", _next_round, _has_rounds_left)
 
 
 def _options(scene: Scene) -> list[Parameter[Value]]:
@@ -146,7 +146,7 @@ VIEWS = (
         _frame,
         (Layer(_diagram), Layer(_key), Layer(_errors)),
         _options,
-        lambda scene: [PLAY, DEAL_AGAIN] if crossed_folds(scene).count else [PLAY],
+        lambda scene: [PLAY, RESHUFFLE] if crossed_folds(scene).count else [PLAY],
         click=_choose,
     ),
 )

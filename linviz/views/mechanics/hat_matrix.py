@@ -18,7 +18,7 @@ from linviz.views.view import Context, Frame, Layer, Overlay, View, model_of, op
 
 HAT_ROW: Parameter[bool] = Parameter(
     "hat-row",
-    "Each target's pull",
+    "Hat matrix row",
     "switch",
     False,
     "Hovering over a training point shows how much each target counts in its fitted value: a row of the hat matrix.",
@@ -106,7 +106,7 @@ def _row_on_data(context: Context) -> Iterator[Mark]:
     at = np.searchsorted(placed.ids, found.ids)
     x, y = placed.x[at], placed.y[at]
     sizes = (44 if len(x) <= 100 else 26) * np.sqrt(np.abs(hat_row) / (np.abs(hat_row).max() or 1))
-    for sign, color, label in zip((1, -1), SIGN_COLORS, ("pulls ŷ", "pushes ŷ away"), strict=True):
+    for sign, color, label in zip((1, -1), SIGN_COLORS, ("positive weight", "negative weight"), strict=True):
         if (chosen := (sign * hat_row > 0) & (sizes > 1)).any():
             yield Points(x[chosen], y[chosen], size=sizes[chosen], color=color, alpha=0.3, label=label)
     height = found.fitted[row] if picture == "curve" else y[row]

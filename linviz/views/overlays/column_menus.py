@@ -21,8 +21,9 @@ from linviz.views.parts.framing import (
     numeric_features,
     picture_of,
     shown_columns,
+    wants_scores,
 )
-from linviz.views.view import Button, Context, Frame, Layer, Overlay, model_of, option
+from linviz.views.view import Button, Context, Frame, Layer, Overlay, model_of
 
 AXES = ("x", "y")
 FIT_ON_TWO = "Fit on just these two"
@@ -75,18 +76,22 @@ def _choices(
 def _pictures(scene: Scene, shown: tuple[str | None, str | None], axis: int) -> list[Choice]:
     offered, picture = axis_options(scene), picture_of(scene)
     if scene.task == "regression" and axis == 1:
-        along = _showing({PICTURE.name: "curve", "x": shown[0]} if shown[1] else {})
+        along = partial(_with_options, changes={PICTURE.name: "curve", "x": shown[0]} if shown[1] else {})
         return [Choice(str(scene.columns.target), along, not shown[1])]
     if PICTURE in offered:
-        return [Choice("The prediction", _showing({PICTURE.name: "agreement"}), picture == "agreement")]
+        return [
+            Choice(
+                "The prediction", partial(_with_options, changes={PICTURE.name: "agreement"}), picture == "agreement"
+            )
+        ]
     if WIDE_PICTURE in offered:
-        components = _showing({WIDE_PICTURE.name: "components"})
+        components = partial(_with_options, changes={WIDE_PICTURE.name: "components"})
         return [Choice("First two principal components", components, picture == "components")]
     if PLANE not in offered:
         return []
-    is_scores = option(scene, PLANE) == "scores" and bool(model_of(scene).linear)
-    best = _showing({PLANE.name: None, "x": None, "y": None})
-    scores = [Choice("The plane of the scores", _showing({PLANE.name: "scores"}), is_scores)]
+    is_scores = wants_scores(scene)
+    best = partial(_with_options, changes={PLANE.name: None, "x": None, "y": None})
+    scores = [Choice("The plane of the scores", partial(_with_options, changes={PLANE.name: "scores"}), is_scores)]
     automatic = Choice("The best plane for this fit", best, not (is_scores or is_plane_chosen(scene)))
     return [automatic, *(scores if model_of(scene).linear else [])]
 
@@ -103,10 +108,6 @@ def _on_axis(
         changes[PLANE.name] = None
     else:
         changes[WIDE_PICTURE.name] = "features"
-    return _showing(changes)
-
-
-def _showing(changes: dict[str, str | None]) -> "partial[Scene]":
     return partial(_with_options, changes=changes)
 
 

@@ -1,8 +1,6 @@
 """What the plots that judge a regression share: axes that hold every point, and the names of the worst rows."""
 
-import math
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -26,10 +24,7 @@ FAR_OUT = 50.0
 
 
 def stepped_axis(label: str, values: Vector) -> Axis:
-    """Holds the values, and moves in round steps, so that it seldom moves during a drag."""
-    axis = Axis.around(label, values, 0.05)
-    step = round_step((axis.high - axis.low) / 16)
-    return replace(axis, low=step * math.floor(axis.low / step), high=step * math.ceil(axis.high / step))
+    return Axis.around(label, values, 0.05).rounded(16)
 
 
 def score_axis(label: str, scores: Vector) -> Axis:
@@ -55,7 +50,7 @@ def _worst_names(context: Context, placed: RowPositions, badness: Vector) -> Ite
 
 
 def judged_rows(
-    placer: Placer, badness: Callable[[Context, RowPositions], Vector], outsiders: Placer | None = None
+    placer: Placer, badness: Callable[[Context, RowPositions], Vector], excluded_placer: Placer | None = None
 ) -> list[Layer]:
     """The rows, lit like those of every other plot, with the worst of them named."""
 
@@ -63,8 +58,8 @@ def judged_rows(
         placed: RowPositions = placer(context).result()
         return _worst_names(context, placed, badness(context, placed))
 
-    emphasis, points, *_ = row_layers(placer, outsiders=outsiders)
-    return [emphasis, points._replace(still=False), Layer(names)]
+    rows = row_layers(placer, excluded_placer=excluded_placer, depend_on_fit=True)
+    return [rows.highlights, rows.points, Layer(names)]
 
 
 def undefined_notes(context: Context, placed: RowPositions) -> Iterator[Mark]:

@@ -105,7 +105,7 @@ def _is_wide_classifier(scene: Scene) -> bool:
     return scene.task == "classification" and 0 < min(len(numeric_features(scene)), 2) < len(scene.columns.features)
 
 
-def _wants_scores(scene: Scene) -> bool:
+def wants_scores(scene: Scene) -> bool:
     return option(scene, PLANE) == "scores" and bool(model_of(scene).linear)
 
 
@@ -121,7 +121,7 @@ def picture_of(scene: Scene) -> Picture:
     is_among_terms = not is_supervised(scene.task) and scene.columns.terms and not is_flat(scene)
     if is_among_terms or (_is_wide_and_unlabeled(scene) and (option(scene, WIDE_PICTURE) == "components" or not count)):
         return "components"
-    if _is_wide_classifier(scene) and (_wants_scores(scene) or not is_plane_chosen(scene)):
+    if _is_wide_classifier(scene) and (wants_scores(scene) or not is_plane_chosen(scene)):
         return "regions"
     if scene.task != "regression":
         return "regions" if count > 1 else "scores" if count else "none"
@@ -160,9 +160,9 @@ def axis_columns(scene: Scene) -> tuple[str, str | None]:
 def plane_of(context: Context) -> PlaneChoice:
     """For a scene that `has_regions`."""
     scene = context.scene
-    if not _is_wide_classifier(scene) or (is_plane_chosen(scene) and not _wants_scores(scene)):
+    if not _is_wide_classifier(scene) or (is_plane_chosen(scene) and not wants_scores(scene)):
         return PlaneChoice("columns", tuple(filter(None, axis_columns(scene))), context.request)
-    choice = best_plane(context, numeric_features(scene), must_be_scores=_wants_scores(scene))
+    choice = best_plane(context, numeric_features(scene), must_be_scores=wants_scores(scene))
     # Rows that their scores have placed would give a hidden fit away.
     return choice._replace(kind="discriminant") if choice.kind == "scores" and "fit" in context.hidden else choice
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -44,7 +44,7 @@ NOTICES: Parameter[bool] = Parameter(
     "notices", "Notices", "switch", True, "A line above the plot says what is unusual about the fit."
 )
 MISTAKES: Parameter[bool] = Parameter(
-    "mistakes", "Ring the mistakes", "switch", True, "A ring marks each point that the classifier gets wrong."
+    "mistakes", "Mark misclassified", "switch", True, "A ring marks each point that the classifier gets wrong."
 )
 
 
@@ -220,11 +220,24 @@ def fit_notes(context: Context) -> Iterator[Mark]:
         yield Note(str(refusal), central=not len(context.scene.data.table))
 
 
+class RowLayers(NamedTuple):
+    """From back to front. A view unpacks them all, or puts its own layers between them."""
+
+    highlights: Layer
+    points: Layer
+    mistakes: Layer
+    names: Layer
+
+
 def row_layers(
-    placer: Placer, points: Callable[[Context, Placer], Iterator[Mark]] = row_points, outsiders: Placer | None = None
-) -> list[Layer]:
-    """`outsiders` places the excluded rows, where `placer` has places for training rows alone."""
-    beside = outsiders or placer
+    placer: Placer,
+    points: Callable[[Context, Placer], Iterator[Mark]] = row_points,
+    excluded_placer: Placer | None = None,
+    *,
+    depend_on_fit: bool = False,
+) -> RowLayers:
+    """`excluded_placer` is needed where `placer` has positions only for training rows."""
+    beside = excluded_placer or placer
 
     def with_excluded(context: Context) -> RowPositions:
         placed, excluded = placer(context).result(), excluded_in_sight(context, beside(context))
@@ -234,9 +247,9 @@ def row_layers(
         yield from excluded_points(context, excluded_in_sight(context, beside(context)))
         yield from points(context, placer)
 
-    return [
+    return RowLayers(
         Layer(lambda context: _emphasis(context, with_excluded(context)), fleeting=True, is_given=True),
-        Layer(all_points, still=True, is_given=True),
+        Layer(all_points, still=not depend_on_fit, is_given=True),
         Layer(lambda context: mistake_marks(context, placer(context).result())),
         Layer(lambda context: _names(context, with_excluded(context)), is_given=True),
-    ]
+    )

@@ -28,7 +28,7 @@ from linviz.views.view import Button, Context, model_of, option
 
 METHOD: Parameter[str] = Parameter(
     "method",
-    "Judge by",
+    "Validation",
     "choice",
     "auto",
     "The validation rows if there are any; or cross-validation, which holds out each fold in turn.",
@@ -53,7 +53,9 @@ SCORE: Parameter[Scoring | None] = Parameter(
     "Log loss, the mean of −log P(correct), moves smoothly and notices rare classes. The error rate counts mistakes.",
     choices=(("error", "Error rate"), ("log-loss", "Log loss")),
 )
-DEAL: Parameter[int] = Parameter("deal", "Deal", "integer", 0, "How often the folds were dealt again.", high=2**32)
+SHUFFLE: Parameter[int] = Parameter(
+    "deal", "Reshuffles", "integer", 0, "How often the folds were reshuffled.", high=2**32
+)
 
 
 def _over(scene: Scene) -> Parameter[str]:
@@ -74,7 +76,7 @@ def _has_validation(scene: Scene) -> bool:
 
 def folds_of(scene: Scene) -> Folds:
     count = {"auto": None, "5": 5, "10": 10, "loo": 0}[option(scene, METHOD)]
-    return Folds(count, scene.data.split.seed + option(scene, DEAL))
+    return Folds(count, scene.data.split.seed + option(scene, SHUFFLE))
 
 
 def crossed_folds(scene: Scene) -> Folds:
@@ -119,12 +121,12 @@ def _take_simplest(scene: Scene) -> Scene:
     return set_value(scene, swept(scene), float(curve.values[curve.one_standard_error]))
 
 
-def _deal_again(scene: Scene) -> Scene:
-    return set_option(scene, DEAL, option(scene, DEAL) + 1)
+def _reshuffle(scene: Scene) -> Scene:
+    return set_option(scene, SHUFFLE, option(scene, SHUFFLE) + 1)
 
 
-DEAL_AGAIN = Button(
-    "Deal again", "Deal the training rows into other folds. A choice that moves was partly luck.", _deal_again
+RESHUFFLE = Button(
+    "Reshuffle folds", "Split the training rows into new random folds, to see how stable the choice is.", _reshuffle
 )
 
 
@@ -132,7 +134,7 @@ def tuning_buttons(scene: Scene) -> list[Button]:
     why = "Take the simplest model whose held-out error is within one standard error of the best."
     buttons = [Button("☆ Take 1 SE", why, _take_simplest)]
     if _cross_validates(scene) and folds_of(scene).count != 0:
-        buttons.append(DEAL_AGAIN)
+        buttons.append(RESHUFFLE)
     return buttons
 
 

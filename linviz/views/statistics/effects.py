@@ -1,7 +1,6 @@
 """The fit along one of several features, with partial residuals and its confidence band."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from linviz.analysis.statistics.inference import band_half_widths
 from linviz.catalog.parameters import Parameter, Value
 from linviz.jobs.job import Job
 from linviz.scene.scene import Scene
-from linviz.views.axes import Axis, round_step
+from linviz.views.axes import Axis
 from linviz.views.axis_menu import option_menu
 from linviz.views.data.group_lines import group_bands, group_lines, line_buttons
 from linviz.views.marks import Boxes, Line, Mark
@@ -63,9 +62,7 @@ def _frame(context: Context) -> Frame:
         x = Axis(name, -0.6, len(levels) - 0.4, ticks=ticks[:: (len(ticks) - 1) // MOST_NAMED_LEVELS + 1 or 1])
     target = plotted_name(scene.columns, str(scene.columns.target))
     others = len(scene.columns.features) > 1 + bool(_group(scene))
-    y = Axis.around(f"adjusted {target}" if others else target, np.append(placed.y[seen], excluded.y))
-    step = round_step((y.high - y.low) / 16)  # the range moves in round steps as the fit does
-    y = replace(y, low=step * np.floor(y.low / step), high=step * np.ceil(y.high / step))
+    y = Axis.around(f"adjusted {target}" if others else target, np.append(placed.y[seen], excluded.y)).rounded(16)
     key = subject_of(scene), name, levels, scene.display.test_revealed, y.low, y.high
     title = f"Effect of {plotted_name(scene.columns, name)}" + (", the others at their means" if others else "")
     return Frame(title, x, y, key, x_menu=option_menu(_feature_option(scene), name))
@@ -98,7 +95,7 @@ def _options(scene: Scene) -> list[Parameter[Value]]:
     return [_feature_option(scene), *color_options(scene)]
 
 
-_ROWS = [layer._replace(still=False) for layer in row_layers(_placer)]
+ROWS = row_layers(_placer, depend_on_fit=True)
 LISTED_WITH = "data"
 VIEWS = (
     View(
@@ -109,10 +106,11 @@ VIEWS = (
         lambda scene: scene.task == "regression" and len(scene.columns.features) > min(len(numeric_features(scene)), 1),
         _frame,
         (
-            *_ROWS[:2],
+            ROWS.highlights,
+            ROWS.points,
             Layer(_band),
             Layer(_fit),
-            *_ROWS[2:],
+            ROWS.names,
             Layer(lambda context: knot_marks(context, _feature(context.scene))),
         ),
         _options,

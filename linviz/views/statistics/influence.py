@@ -56,9 +56,6 @@ def _contours(context: Context) -> Iterator[Mark]:
             yield Text(x[at], height[at], name, (0, 1), (3, -1), size=0.9, color=color)
 
 
-_EMPHASIS, _POINTS, _NAMES = judged_rows(
-    lambda context: Job(against_leverage, (context.request.exact,)), _distances, _excluded_placer
-)
 VIEWS = (
     View(
         "influence",
@@ -67,9 +64,7 @@ VIEWS = (
         lambda scene: scene.task == "regression" and model_of(scene).has_inference(scene.settings),
         _frame,
         (
-            _EMPHASIS,
-            _POINTS,
-            _NAMES,
+            *judged_rows(lambda context: Job(against_leverage, (context.request.exact,)), _distances, _excluded_placer),
             Layer(_contours),
             Layer(lambda context: undefined_notes(context, _placed(context))),
         ),

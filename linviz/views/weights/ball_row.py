@@ -14,7 +14,7 @@ from linviz.views.parts.page import Box, Page, fitting
 from linviz.views.view import Context, Frame, Layer, Variant, model_of, penalty_power
 
 BALL_ROW: Parameter[bool] = Parameter(
-    "ball-row", "Row of balls", "switch", False, "The shapes of the penalty Σ|β|^q, from q = 0 to q = ∞."
+    "ball-row", "Unit balls", "switch", False, "The shapes of the penalty Σ|β|^q, from q = 0 to q = ∞."
 )
 POWERS = {0.0: "subsets", 0.5: "", 1.0: "lasso", 2.0: "ridge", 4.0: "", math.inf: ""}
 

@@ -68,7 +68,7 @@ def _arrows(context: Context) -> Iterator[Mark]:
         yield Note(f"PC1 is little more than “{widest}”, which varies most. If units differ, turn on Standardize.")
 
 
-*ROWS, NAMES = row_layers(_placer, lambda context, placer: colored_points(context, placer(context)))
+ROWS = row_layers(_placer, colored_points)
 VIEWS = (
     View(
         "biplot",
@@ -76,7 +76,7 @@ VIEWS = (
         "Each arrow is a feature's share in the two components. Rows that lie far along it have much of that feature.",
         lambda scene: scene.task == "projection" and (len(scene.columns.features) > 1 or picture_of(scene) != "scores"),
         _frame,
-        (Layer(_origin), *ROWS, Layer(_arrows), NAMES),  # the arrows' names come first, so that the rows' give way
+        (Layer(_origin), ROWS.highlights, ROWS.points, Layer(_arrows), ROWS.names),  # arrows' labels take priority
         color_options,
     ),
 )

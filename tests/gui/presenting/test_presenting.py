@@ -67,7 +67,7 @@ def test_page_down_plays_each_action_and_then_moves_on(slide, monkeypatch):
     app.press("PgDown")
     assert (title(app), app.number("Degree")) == ("Freedom", "1")
     app.press("PgDown")
-    app.wait_until(lambda: app.number("Degree") == "5" and not app.window.navigator.is_running)
+    app.wait_until(lambda: app.number("Degree") == "5" and not app.window.session.is_in_gesture)
     app.press("PgDown", "PgDown")
     assert app.window.stage.player.caption.text().startswith("0 of")
     app.press("PgDown", "PgDown")

@@ -19,7 +19,7 @@ def test_the_rounds_play_to_the_end_as_one_step_of_undo(launch, monkeypatch):
     monkeypatch.setattr(view_buttons, "BEAT_MS", 1)
     app, seen = launch(folds_scene()), []
     app.session.changed.connect(lambda: seen.append(app.scene.display.options[FOLD]))
-    app.push("▶ Play the rounds")
+    app.push("▶ Play the folds")
     app.wait_until(lambda: any(text.startswith("pooled") for text in app.drawn("folds").texts) and 5 in seen)
     assert [fold for fold in dict.fromkeys(seen) if fold] == [1, 2, 3, 4, 5]
     app.press("Ctrl+Z")
@@ -29,9 +29,9 @@ def test_the_rounds_play_to_the_end_as_one_step_of_undo(launch, monkeypatch):
 def test_the_rounds_pause_and_a_click_chooses_one(launch, monkeypatch):
     monkeypatch.setattr(view_buttons, "BEAT_MS", 60_000)
     app = launch(folds_scene())
-    app.push("▶ Play the rounds")
+    app.push("▶ Play the folds")
     app.push("❚❚ Pause")
-    assert app.find("▶ Play the rounds")
+    assert app.find("▶ Play the folds")
     first = set(app.drawn().one(Points, label="held out").x)
     (name,) = (mark for mark in app.drawn("folds").marks if getattr(mark, "text", "") == "round 4")
     app.click(app.at(0.5, name.y, "folds"))

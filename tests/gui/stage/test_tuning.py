@@ -143,7 +143,7 @@ def test_a_pin_keeps_its_curve_and_errors_across_models(app):
 
 
 def test_a_fold_shows_its_held_out_points_and_its_fit(app):
-    app.pick("Judge by", "5 folds")
+    app.pick("Validation", "5 folds")
     held = []
     for fold in "12345":
         app.enter("Show fold", fold)
@@ -199,7 +199,7 @@ def test_the_error_curve_frames_its_valley_and_offers_the_simplest_choice_and_an
     app.push("☆ Take 1 SE")
     assert app.scene.settings[LAMBDA] == simplest
     before, table = app.drawn("error").one(Line, color="validation").y, app.scene.data.table
-    app.push("Deal again")
+    app.push("Reshuffle folds")
     assert not np.allclose(app.drawn("error").one(Line, color="validation").y, before)
     assert app.scene.data.table == table
 

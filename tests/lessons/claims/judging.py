@@ -28,7 +28,7 @@ def rounds(before, after):
     cross_validated(after)
     count = folds_of(after.scene).count
     return (
-        f"Deal the {len(after.y)} training rows into {count} folds. Fit to {count - 1}, score on the one held out, "
+        f"Split the {len(after.y)} training rows into {count} folds. Fit to {count - 1}, score on the one held out, "
         "and go round. Every row is scored once, by a fit that never saw it."
     )
 
@@ -59,7 +59,7 @@ def choosing(before, after):
 @claim("cross-validation", 4)
 def leave_one_out(before, after):
     return (
-        f"Or make each row a fold. Nothing depends on the deal, but it takes {len(after.y)} fits. "
+        f"Or make each row a fold. Nothing depends on chance, but it takes {len(after.y)} fits. "
         f"It ends at {cross_validated(after):.3f}, near the "
         f"{cross_validated(slides('cross-validation', 1)[1]):.3f} of five folds."
     )

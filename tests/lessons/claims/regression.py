@@ -59,7 +59,7 @@ def by_hand(slide, _):
     assert f"your loss {misses @ misses / 2:.4g}" in drawn.texts
     assert 0 < slide.fit.loss < misses @ misses / 2
     return (
-        "Draw a square on each miss. The loss is half their total area. "
+        "Draw a square on each residual. The loss is half their total area. "
         "Drag the two handles: how close to the optimum can you get?"
     )
 
@@ -71,7 +71,7 @@ def the_least_squares(slide, _):
     assert areas.max() > areas.sum() / 2
     return (
         f"This line makes the total area as small as it can be, for a loss of {areas.sum() / 2:.2f}. "
-        f"{slide.column('city')[areas.argmax()]}, the largest miss, counts for most of it."
+        f"{slide.column('city')[areas.argmax()]}, the largest residual, counts for most of it."
     )
 
 
@@ -94,7 +94,7 @@ def plane(slide, _):
     assert close(slide.weights, least_squares(with_ones(slide.x), slide.y))
     assert slide.error() > 1
     return (
-        "Add elevation, and the line becomes a plane: one weight for each direction. Each stick is a miss. Drag to "
+        "Add elevation, and the line becomes a plane: one weight for each direction. Each stick is a residual. Drag to "
         "turn it."
     )
 
@@ -302,7 +302,7 @@ def cross_validate(before, after):
     pooled = np.mean(np.concatenate(misses) ** 2) ** 0.5
     assert any(f"{pooled:.3g}" in text for text in after.draw("folds").texts)
     return (
-        f"Deal the training points into {count} folds. Each sits out once and scores the fit to the rest.",
+        f"Split the training points into {count} folds. Each sits out once and scores the fit to the rest.",
         f"Every point has now been held out once. Pooled, their errors judge this λ: {pooled:.2f}. Try another, and "
         "keep the best.",
     )

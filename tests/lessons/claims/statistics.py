@@ -124,7 +124,7 @@ def bias(slide, _):
     assert ((curves - slide.truth(GRID)) ** 2).mean(axis=1).min() > 10 * curves.var(axis=0).mean()
     assert slide.draw().all(Line, label="their mean")
     return (
-        f"Lines fitted to {len(curves)} other samples agree with each other, and all miss the truth. "
+        f"Lines fitted to {len(curves)} new samples agree with each other, and all miss the truth. "
         "The gap between their mean and the truth is bias."
     )
 
@@ -283,7 +283,8 @@ def huber(before, after):
     return (
         f"Beyond δ, a residual pulls no harder as it grows. At δ = {before.settings['delta']:g} this is still "
         "almost least squares. Now lower δ.",
-        "The strays lose their weight, and the line returns to the bulk of the points. The median miss falls from "
+        "The strays lose their weight, and the line returns to the bulk of the points. "
+        "The median absolute error falls from "
         f"{first:.2f} to {last:.2f}.",
     )
 

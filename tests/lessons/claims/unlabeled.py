@@ -24,7 +24,7 @@ def regression(slide, _):
     return (
         f"{len(slide.y)} iris flowers. Given the length of a petal, how wide is it? Where would you draw a line?",
         f"This line adds {slide.coefficients[1]:.2f} cm of width for each centimeter of length. Each thin stroke is "
-        "a miss.",
+        "a residual.",
     )
 
 

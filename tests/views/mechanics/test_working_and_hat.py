@@ -100,11 +100,11 @@ def test_the_hat_matrix_of_raw_powers_of_years_is_a_projection():
 
 def test_hovering_shows_each_targets_pull_as_an_area():
     scene, hover = scene_with({"x": X, "y": Y}), Hover("data", 42, 33, 0)
-    assert not draw(scene, hover=hover).all(Points, label="pulls ŷ")
+    assert not draw(scene, hover=hover).all(Points, label="positive weight")
     row = (DESIGN @ np.linalg.pinv(DESIGN))[0]
     for asking in (with_options(scene, {"hat-row": True}), set_display(scene, views=("data", "hat-matrix"))):
         drawn = draw(asking, hover=hover)
-        pulling, pushing = drawn.one(Points, label="pulls ŷ"), drawn.one(Points, label="pushes ŷ away")
+        pulling, pushing = drawn.one(Points, label="positive weight"), drawn.one(Points, label="negative weight")
         areas = dict(zip([*pulling.x, *pushing.x], [*pulling.size**2, *-(pushing.size**2)], strict=True))
         np.testing.assert_allclose(np.array([areas[x] for x in X]) / areas[42], row / row[0])
         assert f"ŷ = {row @ Y:.3g}" in drawn.texts

@@ -54,7 +54,7 @@ def _shares(scene: Scene) -> tuple[float, ...]:
     return (train / total, validation / total, test / total) if total else (1.0, 0.0, 0.0)
 
 
-def _how_dealt(scene: Scene, shares: tuple[float, ...]) -> str:
+def _split_note(scene: Scene, shares: tuple[float, ...]) -> str:
     """What the counts do not say."""
     if rule := scene.data.split.test_where:
         return f"Test rows: {rule}"
@@ -148,7 +148,7 @@ class SplitSection(QWidget):
             self._column_choices = [(None, "By shares"), *((name, f"By “{name}”") for name in columns)]
         self.by_column.offer(self._column_choices, data.split.column)
         set_shown(self.by_column, len(self._column_choices) > 1)
-        self.how.setText(_how_dealt(scene, shares))
+        self.how.setText(_split_note(scene, shares))
         set_shown(self.how, self.how.text())
         with suppress(Pending):  # the rest of the panel need not wait
             self._show_counts(scene)
@@ -179,7 +179,7 @@ class SetChooser(QWidget):
             grid.addWidget(self.buttons[-1], index, 0)
             if index != TRAIN:
                 self.shares[name] = field = NumberField(f"{name} share")
-                field.setToolTip(tip(f"The share of rows dealt into the {name} set. Type a percentage."))
+                field.setToolTip(tip(f"The share of rows in the {name} set. Type a percentage."))
                 field.setFixedWidth(44)
                 field.entered.connect(lambda text, name=name: self._type_share(name, text))
                 grid.addWidget(field, index, 1)
@@ -196,9 +196,9 @@ class SetChooser(QWidget):
         self._theme = theme
         for name, field in self.shares.items():
             is_by_share = data.split.column is None and not (data.split.test_where and name == "test")
-            is_as_dealt = is_by_share and data.table.sets.digest == data.unedited.sets.digest
+            is_unedited = is_by_share and data.table.sets.digest == data.unedited.sets.digest
             actual = round(shares[SET_NAMES.index(name)], 2)
-            field.show_text(percent(getattr(data.split, name) if is_as_dealt else actual))
+            field.show_text(percent(getattr(data.split, name) if is_unedited else actual))
 
     def _choose(self, row_set: int) -> None:
         if selection := self._session.focus.selection:

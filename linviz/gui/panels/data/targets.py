@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QSizePolicy
 
 from linviz.gui.panels.data.column_card import NARROWEST, WIDEST, ColumnCard
 from linviz.gui.session import Session
-from linviz.gui.widgets import button, column, label, row, set_shown
+from linviz.gui.widgets import column, icon_button, label, row, set_shown
 from linviz.scene.sources import choose_target
 from linviz.views.parts.rows import in_sight
 from linviz.views.view import Context
@@ -44,12 +44,10 @@ class TargetGallery(QFrame):
         self.search.setFixedWidth(160)
         self.search.textEdited.connect(lambda: self._turn_to(None))
         self.place = label(role="muted")
-        self.earlier = button("‹", lambda: self._turn_to(self._page_shown - 1), "Earlier columns", "flat")
-        self.later = button("›", lambda: self._turn_to(self._page_shown + 1), "Later columns", "flat")
+        self.earlier = icon_button("‹", "Earlier columns", lambda: self._turn_to(self._page_shown - 1))
+        self.later = icon_button("›", "Later columns", lambda: self._turn_to(self._page_shown + 1))
         help = "Close. The Target button brings the columns back."
-        close = button("✕", partial(session.set_focus, is_choosing_target=False), help, "flat")
-        for one, name in ((self.earlier, "Earlier columns"), (self.later, "Later columns"), (close, "Close columns")):
-            one.setAccessibleName(name)
+        close = icon_button("✕", "Close columns", partial(session.set_focus, is_choosing_target=False), help)
         question = label("What do you want to predict?", "strong")
         self._grid = QGridLayout()
         self._grid.setSpacing(GAP)

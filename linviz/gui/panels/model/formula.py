@@ -6,8 +6,8 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linviz.analysis.text.typeset import typeset
+from linviz.controls.slides import objective_of
 from linviz.gui.session import Session
-from linviz.scene.points import class_labels
 from linviz.views.view import Context
 
 LINE_UNITS = 48
@@ -33,9 +33,7 @@ class Formula(QWidget):
         self.setFixedHeight(round(height * (min(lines, 2) if lines > 1.3 else 1)))
 
     def refresh(self, context: Context) -> None:
-        classes = len(class_labels(context.scene)) if context.scene.task == "classification" else 0
-        latex = context.model.formula(context.request.settings, classes)
-        if latex != self.latex:
+        if (latex := objective_of(context)) != self.latex:
             self.latex, self.svg = latex, b""
             self.update()
         if not self.svg:

@@ -14,7 +14,7 @@ from linviz.gui.panels.card import PADDING
 from linviz.gui.panels.fading import FADED, Fader
 from linviz.gui.panels.model.errors import COLORS, SPARE_SECONDS
 from linviz.gui.session import Session
-from linviz.gui.widgets import button, set_shown, tip
+from linviz.gui.widgets import button, icon_button, set_shown, tip
 from linviz.gui.written import Written
 from linviz.scene.edits import set_display, toggle_test
 from linviz.scene.pins import make_current, remove_pin, rename_pin
@@ -52,8 +52,9 @@ class NamedModels(QWidget):
         help = "The models refitted on the same rows and folds, as a dot plot and a table."
         self._compare = button("Compare", lambda: session.edit(_with_comparison), help, "link")
         self._reveal = button("", lambda: session.edit(toggle_test), "Show or hide the test rows. Key: T", "link")
-        self._unpin = button("✕", partial(session.edit, partial(set_display, pins=())), "Remove the pins.", "link")
-        self._unpin.setAccessibleName("Remove the pins")
+        self._unpin = icon_button(
+            "✕", "Remove the pins", partial(session.edit, partial(set_display, pins=())), role="link"
+        )
         for link in (self._compare, self._reveal, self._unpin):
             link.setParent(self)
 
