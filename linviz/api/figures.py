@@ -8,7 +8,6 @@ from tempfile import TemporaryDirectory
 from linviz.api.frames import label_of
 from linviz.api.keywords import file_name
 from linviz.api.processes import run_to_end
-from linviz.api.wording import refusing_in_keywords
 from linviz.base.notices import Refusal
 from linviz.files.scenes import encode
 from linviz.options.themes import THEME_NAMES
@@ -35,7 +34,6 @@ class Figure:
         self._scene, self._view, self._theme = scene, view, theme
         self._size = [int(side) for side in size]
 
-    @refusing_in_keywords()
     def save(self, path: str | os.PathLike[str], *, scale: float = 1) -> None:
         """Write a .png, .svg or .pdf file. `scale` multiplies the pixels of a PNG."""
         if not (name := file_name(path)):

@@ -19,13 +19,13 @@ from linviz.analysis.reports.answers import Answer
 from linviz.analysis.weights.equation import data_terms
 from linviz.api.figures import Figure
 from linviz.api.frames import label_of, read_frame, values_by_label
-from linviz.api.keywords import Given, file_name, load_given, texts
-from linviz.api.wording import in_keywords, refusing_in_keywords
-from linviz.base.notices import Notice, Refusal
+from linviz.api.keywords import as_keyword, file_name, load_given, refusing_in_keywords, texts
+from linviz.base.notices import Notice, Refusal, spelled
 from linviz.base.text import displayed
 from linviz.core.arrays import Array
-from linviz.files.opening import read_rows_to_predict
+from linviz.files.opening import Loaded, read_rows_to_predict
 from linviz.jobs.requests import FitRequest
+from linviz.options.declared import Options
 from linviz.options.folds import given_folds, given_scoring
 from linviz.options.reading import options_to_predict
 from linviz.reading import Reading
@@ -53,10 +53,10 @@ def fit(table: object, formula: str | None = None, **options: object) -> "Fit":
 
     Bad input raises `Refusal`, and whatever makes the numbers doubtful gives a warning.
     """
-    given = load_given(table, {"formula": formula, **options})
-    scene = given.loaded.scene
+    given, loaded = load_given(table, {"formula": formula, **options})
+    scene = loaded.scene
     has_labels = scene.task == "classification" and file_name(table) is None and not scene.columns.response
-    made = Fit(given, values_by_label(table, str(scene.columns.target)) if has_labels else {})
+    made = Fit(given, loaded, values_by_label(table, str(scene.columns.target)) if has_labels else {})
     _warn(_doubts([*made._notices, *made._result.notices]))
     return made
 
@@ -71,8 +71,8 @@ class Summary(str):
 class Fit:
     """A fitted model, made by `fit`. It holds a copy of its table, and displays in Jupyter."""
 
-    def __init__(self, given: Given, label_values: Mapping[str, object]) -> None:
-        self._arguments, self._scene, self._notices = given.arguments, given.loaded.scene, given.loaded.notices
+    def __init__(self, options: Options, loaded: Loaded, label_values: Mapping[str, object]) -> None:
+        self._options, self._scene, self._notices = options, loaded.scene, loaded.notices
         self._request, self._label_values = FitRequest.of(self._scene), label_values
         self._result = fitted(self._request)
 
@@ -127,7 +127,7 @@ class Fit:
         """The held-out error against lambda, degree, k, delta or keep: what `linviz tune --json` prints."""
         if score not in (None, *get_args(Scoring)):
             raise Refusal(f"score must be {' or '.join(get_args(Scoring))}, not {score!r}.")
-        held_out = given_folds(None if folds is None else label_of(folds), self._arguments.seed, self._scene)
+        held_out = given_folds(None if folds is None else label_of(folds), self._options, self._scene)
         over = "lambda" if over == "lam" else over
         scoring = given_scoring(score, [self._scene])
         return self._plain(answers.tune_answer(self._scene, over, _listed("values", values), held_out, scoring))
@@ -149,9 +149,9 @@ class Fit:
         return f"<pre>{html.escape(self._text())}</pre>"
 
     def _text(self) -> str:
-        report = self.report()
-        for notice in report["notices"]:
-            notice["message"] = in_keywords(notice["message"])
+        answer = answers.fit_answer(self._scene, None)
+        notices = [Notice(code, spelled(text, as_keyword)) for code, text in (*self._notices, *answer["notices"])]
+        report = answers.strict(answer | {"notices": notices})
         return displayed("\n".join(readable.fit_report(report, self._scene)))
 
     def _plain(self, answer: Answer, later: Iterable[Notice] = ()) -> Answer:
@@ -166,7 +166,7 @@ class Fit:
     @refusing_in_keywords()
     def _read(self, table: object) -> Reading:
         if name := file_name(table):
-            return read_rows_to_predict(Path(name), self._scene, options_to_predict(self._arguments))
+            return read_rows_to_predict(Path(name), self._scene, options_to_predict(self._options))
         return read_frame(table, [self._scene.data.table[name] for name in self._scene.columns.features])
 
     def _values_of(self, labels: tuple[str, ...]) -> list[Any]:
@@ -187,7 +187,7 @@ def _doubts(notices: Iterable[Notice]) -> list[Notice]:
 
 def _warn(notices: Iterable[Notice]) -> None:
     for notice in notices:
-        warnings.warn(displayed(in_keywords(notice.message)), stacklevel=3)
+        warnings.warn(displayed(spelled(notice.message, as_keyword)), stacklevel=3)
 
 
 def _whole(value: object) -> object:

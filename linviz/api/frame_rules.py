@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linviz.base.notices import Refusal
+from linviz.base.notices import Refusal, option
 from linviz.reading import Reading, ReadOptions
 from linviz.reading.cells.labels import unify_case
 from linviz.reading.cells.missing_codes import without_missing_codes
@@ -24,7 +24,9 @@ def with_file_rules(reading: Reading, options: ReadOptions) -> Reading:
     if options.last_row is None and ends_in_sums(columns):
         findings.add(
             "total-rows",
-            f"Set aside the last row, which is the sum of those above it. To keep it, use --last-row {rows}.",
+            "Set aside the last row, which is the sum of those above it. To keep it, use "
+            + option("last-row", rows)
+            + ".",
         )
         rows -= 1
     if rows < len(reading.table):

@@ -1,32 +1,43 @@
-"""Keywords become the command line's flags, so that both mean the same and are checked alike."""
+"""The declared options as keywords: they fill `Options`, and messages name them."""
 
-import argparse
-import csv
 import difflib
-import io
 import os
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple, cast
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import cast
 
 import numpy as np
 
 from linviz.api.frame_rules import with_file_rules
 from linviz.api.frames import label_of, read_frame
-from linviz.api.wording import keyword_for, refusing_in_keywords
-from linviz.base.notices import Refusal
+from linviz.base.notices import Advised, Refusal, spelled
 from linviz.files.opening import Loaded, opened_table
-from linviz.options.model import add_model_flags, all_parameters, load
-from linviz.options.reading import add_reading_flags, read_options
+from linviz.options.declared import Options, declarations
+from linviz.options.model import load
+from linviz.options.reading import read_options
 
 ELSEWHERE = {"alpha": "lam", "C": "lam", "λ": "lam", "random_state": "seed", "subset": "where", "y": "target"}
 ELSEWHERE |= dict.fromkeys(("n_neighbors", "n_clusters", "n_components"), "k")
 """What other libraries call an option, where the spelling gives no hint."""
 
 
-class Given(NamedTuple):
-    flags: list[str]
-    arguments: argparse.Namespace
-    loaded: Loaded
+def keyword_for(name: str) -> str:
+    return "lam" if name == "lambda" else name.replace("-", "_")
+
+
+def as_keyword(name: str, value: Advised) -> str:
+    if isinstance(value, tuple):
+        return f"`{keyword_for(name)}={dict([value])}`"
+    return f"`{keyword_for(name)}`" if value is None else f"`{keyword_for(name)}={value!r}`"
+
+
+@contextmanager
+def refusing_in_keywords() -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        refusal.args = (spelled(str(refusal), as_keyword),)
+        raise
 
 
 def file_name(table: object) -> str | None:
@@ -34,23 +45,20 @@ def file_name(table: object) -> str | None:
 
 
 @refusing_in_keywords()
-def load_given(table: object, keywords: Mapping[str, object]) -> Given:
+def load_given(table: object, keywords: Mapping[str, object]) -> tuple[Options, Loaded]:
     if "data" in keywords or not isinstance(keywords["formula"], str | None):
         raise Refusal('The table comes first and the formula second, as in linviz.fit(cars, "mpg ~ weight").')
-    parser = argparse.ArgumentParser()
-    add_model_flags(parser)
-    add_reading_flags(parser)
-    known = [keyword_for(name) for name in vars(parser.parse_args([]))]
-    if unknown := [name for name in keywords if name not in known]:
-        raise Refusal(f"There is no option called {unknown[0]}. {_hint(unknown[0], known)}")
-    flags = [flag for name, value in keywords.items() if value is not None for flag in _flags(name, value)]
-    arguments = parser.parse_args(flags, argparse.Namespace(source=file_name(table)))
+    known = {keyword_for(name): name for name in declarations()}
+    if unknown := [keyword for keyword in keywords if keyword not in known]:
+        raise Refusal(f"There is no option called {unknown[0]}. {_hint(unknown[0], list(known))}")
+    values = {known[keyword]: _value(known[keyword], one) for keyword, one in keywords.items() if one is not None}
+    options = Options.of(file_name(table), values)
     opened = None
-    if arguments.source is None:
-        opened = opened_table(with_file_rules(read_frame(table), read_options(arguments)), "Table from Python")
+    if options.source is None:
+        opened = opened_table(with_file_rules(read_frame(table), read_options(options)), "Table from Python")
         if not len(opened.lesson.steps[0].scene.data.table):
             raise Refusal("The table has no rows.")
-    return Given(flags, arguments, load(arguments, opened=opened))
+    return options, load(options, opened=opened)
 
 
 def texts(values: object) -> list[str]:
@@ -64,22 +72,16 @@ def _hint(name: str, known: list[str]) -> str:
     return f"Did you mean {close[0]}?" if close else f"The options are {', '.join(sorted(known))}."
 
 
-def _flags(keyword: str, value: object) -> list[str]:
-    name = "lambda" if keyword == "lam" else keyword.replace("_", "-")
-    if name == "keep-codes" or ((parameter := all_parameters().get(name)) and parameter.kind == "switch"):
+def _value(name: str, value: object) -> bool | str | list[str]:
+    form = declarations()[name].form
+    if form in ("on", "on-off"):
         if not isinstance(value, bool | np.bool_):
-            raise Refusal(f"{keyword} must be True or False, not {value!r}.")
-        if value:
-            return [f"--{name}"]
-        return [] if name == "keep-codes" else [f"--no-{name}"]
-    if name in ("transform", "kind") and isinstance(value, Mapping):
-        return [f"--{name}={label_of(column)}={how}" for column, how in value.items()]
-    if name in ("transform", "kind", "missing"):
-        return [f"--{name}={text}" for text in texts(value)]
-    if name == "features" and not isinstance(value, str):
-        line = io.StringIO()
-        csv.writer(line, lineterminator="").writerow(texts(value))
-        return [f"--features={line.getvalue()}"]
+            raise Refusal(f"{keyword_for(name)} must be True or False, not {value!r}.")
+        return bool(value)
+    if form == "pairs" and isinstance(value, Mapping):
+        return [f"{label_of(column)}={how}" for column, how in value.items()]
+    if form in ("pairs", "repeated") or (form == "names" and not isinstance(value, str)):
+        return texts(value)
     if isinstance(value, Iterable) and not isinstance(value, str | tuple):
-        raise Refusal(f"{keyword} takes one name or number, not a {type(value).__name__}.")
-    return [f"--{name}={label_of(value)}"]
+        raise Refusal(f"{keyword_for(name)} takes one name or number, not a {type(value).__name__}.")
+    return label_of(value)

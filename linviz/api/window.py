@@ -18,7 +18,7 @@ def show(table: object, formula: str | None = None, **options: object) -> None:
         if formula or options:
             raise Refusal("A fit is shown as it is. To use other options, give them with its table.")
         return start_window(["-"], encode(Lesson((LessonStep(table._scene),))))
-    given = load_given(table, {"formula": formula, **options})
+    given, loaded = load_given(table, {"formula": formula, **options})
     if name := file_name(table):  # the window reads it too, and so can say what it set aside
-        return start_window([*given.flags, "--", name], b"")
-    return start_window(["-"], encode(given.loaded.opened.lesson))
+        return start_window([*given.as_flags(), "--", name], b"")
+    return start_window(["-"], encode(loaded.opened.lesson))

@@ -3,6 +3,7 @@
 import argparse
 import json
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, NoReturn, get_args
 
@@ -14,6 +15,7 @@ from linviz.analysis.text.model_names import model_names
 from linviz.base.notices import Notice, Refusal
 from linviz.base.text import displayed
 from linviz.cli.comparing import add_with_flag, glued, load_each
+from linviz.cli.flags import add_options, options_of
 from linviz.cli.pictures import add_render_flags, add_window_flags, open_window, render
 from linviz.cli.progress import progress_bar
 from linviz.cli.table_report import table_json, table_text
@@ -27,8 +29,8 @@ from linviz.files.opening import is_scene_file, read_rows_to_predict
 from linviz.files.scenes import SUFFIX, save_lesson
 from linviz.jobs.requests import FitRequest
 from linviz.options.folds import given_folds, given_scoring
-from linviz.options.model import add_model_flags, load
-from linviz.options.reading import add_reading_flags, options_to_predict, read_options
+from linviz.options.model import load
+from linviz.options.reading import options_to_predict, read_options
 from linviz.reading import read_table
 from linviz.scene.pins import compared_models, make_current
 
@@ -63,13 +65,13 @@ def _check_outputs(outputs: Iterable[str | None], *inputs: str | None) -> None:
 
 
 def _fit(arguments: argparse.Namespace) -> None:
-    loaded = load(arguments)
+    loaded = load(options_of(arguments))
     _check_outputs((arguments.export_predictions, arguments.export_coefficients), arguments.source, arguments.predict)
     if arguments.save and not is_scene_file(Path(arguments.save)):
         raise Refusal(f"A scene opens only if its name ends in {SUFFIX}. Choose another name for --save.")
     rows = None
     if arguments.predict:
-        rows = read_rows_to_predict(Path(arguments.predict), loaded.scene, options_to_predict(arguments))
+        rows = read_rows_to_predict(Path(arguments.predict), loaded.scene, options_to_predict(options_of(arguments)))
     answer = answers.fit_answer(loaded.scene, rows.table if rows else None)
     answer["notices"] = [*loaded.notices, *answer["notices"], *(rows.notices if rows else ())]
     if arguments.latex:
@@ -89,7 +91,7 @@ def _fit(arguments: argparse.Namespace) -> None:
 
 
 def _path(arguments: argparse.Namespace) -> None:
-    loaded = load(arguments)
+    loaded = load(options_of(arguments))
     _check_outputs([arguments.export], arguments.source)
     answer = answers.path_answer(loaded.scene, _listed(arguments.lambdas))
     if arguments.export:
@@ -98,8 +100,8 @@ def _path(arguments: argparse.Namespace) -> None:
 
 
 def _tune(arguments: argparse.Namespace) -> None:
-    loaded = load(arguments)
-    folds = given_folds(arguments.folds, arguments.seed, loaded.scene)
+    loaded = load(options_of(arguments))
+    folds = given_folds(arguments.folds, options_of(arguments), loaded.scene)
     scoring = given_scoring(arguments.score, [loaded.scene])
     answer = answers.tune_answer(loaded.scene, arguments.over, _listed(arguments.values), folds, scoring)
     _print(arguments, answer | {"notices": [*loaded.notices, *answer["notices"]]}, readable.tune_report)
@@ -110,10 +112,10 @@ def _compare(arguments: argparse.Namespace) -> None:
         models, loads = zip(*load_each(arguments), strict=True)
         scenes = [loaded.scene for loaded in loads]
     else:
-        loads = (load(arguments),)
+        loads = (load(options_of(arguments)),)
         models = compared_models(loads[0].scene)
         scenes = [make_current(loads[0].scene, model) for model in models]
-    folds = given_folds(arguments.folds, arguments.seed, scenes[0])
+    folds = given_folds(arguments.folds, options_of(arguments), scenes[0])
     scoring = given_scoring(arguments.score, scenes)
     found = compare(model_names(models), [FitRequest.of(scene) for scene in scenes], folds, scoring)
     # An option outside --with is of use if any of the models uses it.
@@ -126,14 +128,14 @@ def _compare(arguments: argparse.Namespace) -> None:
 
 
 def _table(arguments: argparse.Namespace) -> None:
-    reading = read_table(Path(arguments.file), read_options(arguments))
+    reading = read_table(Path(arguments.file), read_options(options_of(arguments)))
     _print(arguments, table_json(reading), lambda _: [table_text(reading)])
 
 
 def _code(arguments: argparse.Namespace) -> None:
     out = None if arguments.out == "-" else arguments.out
     _check_outputs([out], arguments.source)
-    script = script_for(load(arguments).scene)
+    script = script_for(load(options_of(arguments)).scene)
     if out:
         write_atomically(Path(out), script.encode())
     else:
@@ -167,7 +169,7 @@ def _add_format_flag(parser: argparse.ArgumentParser) -> None:
 
 _folds_flag = _flag("--folds", "N|loo", "default: the validation rows if there are any, else 10 folds")
 _json = _switch("--json", "print one JSON object")
-SCENE_FLAGS = (_flag("source", "SOURCE", SOURCE_HELP), add_model_flags, add_reading_flags)
+SCENE_FLAGS = (_flag("source", "SOURCE", SOURCE_HELP), add_options)
 COMMANDS = {
     "fit": Command(
         "fit and report",
@@ -212,7 +214,11 @@ COMMANDS = {
     "table": Command(
         "how a file is read",
         _table,
-        (_flag("file", "FILE", "a data file, or - for standard input"), _json, add_reading_flags),
+        (
+            _flag("file", "FILE", "a data file, or - for standard input"),
+            _json,
+            partial(add_options, groups=("reading",)),
+        ),
     ),
     "render": Command("the plots as a figure", render, (add_render_flags, *SCENE_FLAGS)),
     "code": Command(
@@ -244,6 +250,6 @@ def run(words: list[str]) -> int:
         allow_abbrev=False,
     )
     parser.add_argument("source", metavar="SOURCE", nargs="?", help=SOURCE_HELP)
-    for add in (add_window_flags, add_model_flags, add_reading_flags):
-        add(parser)
+    add_window_flags(parser)
+    add_options(parser)
     return open_window(parser.parse_args(words))

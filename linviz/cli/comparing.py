@@ -8,9 +8,11 @@ from typing import NoReturn
 from msgspec.structs import replace
 
 from linviz.base.notices import Refusal
+from linviz.cli.flags import add_options, options_of
 from linviz.files.opening import Loaded, Opened
+from linviz.options.declared import Options
 from linviz.options.formulas import REPLACED
-from linviz.options.model import add_model_flags, load, open_given
+from linviz.options.model import load, open_given
 from linviz.scene.formulas.columns import target_text
 from linviz.scene.pins import current_model, set_pins, set_repeat
 from linviz.scene.scene import Pin
@@ -40,34 +42,34 @@ def glued(words: list[str]) -> list[str]:
 
 def load_each(arguments: argparse.Namespace) -> list[tuple[Pin, Loaded]]:
     """The model of each `--with`, and all that was loaded for it. The source is read once."""
-    opened = open_given(arguments)
-    return [_load_one(text, arguments, opened) for text in arguments.models]
+    opened = open_given(outer := options_of(arguments))
+    return [_load_one(text, outer, opened) for text in arguments.models]
 
 
-def _load_one(text: str, outer: argparse.Namespace, opened: Opened) -> tuple[Pin, Loaded]:
+def _load_one(text: str, outer: Options, opened: Opened) -> tuple[Pin, Loaded]:
     parser = _OptionsParser(add_help=False, allow_abbrev=False)
-    add_model_flags(parser)
+    add_options(parser, ("data", "model"))
     parser.add_argument("--name")
     try:
         words = shlex.split(text)
     except ValueError as fault:
         raise Refusal(f"--with cannot be read: {fault}.") from None
-    inner = vars(parser.parse_args(words))
-    own = {key: value for key, value in inner.items() if value is not None}
-    shared = vars(outer) | (dict.fromkeys(REPLACED) if "formula" in own else {})
+    inner = parser.parse_args(words)
+    own = options_of(inner).given
+    shared = outer.given | (dict.fromkeys(REPLACED) if "formula" in own else {})
     if shared.get("formula") and own.keys() & REPLACED:
         # As when a scene holds the formula: its target and columns stay unless others are named.
         opened = load(outer, opened=opened).opened._replace(reading=None)
         shared["formula"] = None
     own["transform"] = [*(outer.transform or ()), *own.get("transform", ())] or None
-    loaded = load(argparse.Namespace(**shared | own), opened=opened)
-    return replace(current_model(loaded.scene), name=own.get("name", "")), loaded
+    loaded = load(Options.of(outer.source, shared | own), opened=opened)
+    return replace(current_model(loaded.scene), name=inner.name or ""), loaded
 
 
 def load_to_draw(arguments: argparse.Namespace) -> Loaded:
     """The models of `--with` are pinned, and the last of them is current."""
     each = load_each(arguments) if arguments.models else []
-    loaded = each[-1][1] if each else load(arguments)
+    loaded = each[-1][1] if each else load(options_of(arguments))
     scene = loaded.scene
     if len({target_text(pin.columns) for pin, _ in each}) > 1:
         raise Refusal("These models have different targets, so they cannot be compared.")

@@ -1,11 +1,10 @@
 """--formula, which stands in place of --target, --features, --basis and --degree."""
 
-import argparse
-
 from msgspec.structs import replace
 
-from linviz.base.notices import Refusal
+from linviz.base.notices import Refusal, option
 from linviz.catalog import model_named
+from linviz.options.declared import Options
 from linviz.scene import edits, sources
 from linviz.scene.formulas.columns import without_formula
 from linviz.scene.scene import Scene
@@ -14,26 +13,26 @@ from linviz.scene.terms import formula_for, task_of, with_formula
 REPLACED = ("target", "features", "basis", "degree")
 
 
-def with_given_formula(scene: Scene, arguments: argparse.Namespace, *, is_table: bool) -> Scene:
-    if both := [name for name in REPLACED if vars(arguments)[name] is not None]:
-        raise Refusal(f"--formula stands in place of --{both[0]}. Give one or the other.")
-    formula = formula_for(arguments.formula, scene.data)
-    if not formula.has_intercept and arguments.intercept not in (None, "none"):
-        raise Refusal(f"The formula removes the intercept, but --intercept {arguments.intercept} asks for one.")
-    model = None if arguments.model is None else model_named(arguments.model.lower())
+def with_given_formula(scene: Scene, options: Options, *, is_table: bool) -> Scene:
+    if both := [name for name in REPLACED if name in options.given]:
+        raise Refusal(option("formula") + " stands in place of " + option(both[0]) + ". Give one or the other.")
+    formula = formula_for(options.formula, scene.data)
+    if not formula.has_intercept and (intercept := options.settings.get("intercept")) not in (None, "none"):
+        raise Refusal("The formula removes the intercept, but " + option("intercept", intercept) + " asks for one.")
+    model = None if options.model is None else model_named(options.model.lower())
     task = model.task if model else task_of(formula, scene)
-    changed = with_formula(scene, arguments.formula, task, model)
+    changed = with_formula(scene, options.formula, task, model)
     if is_table:  # it was never in another task
         changed = Scene(changed.data, changed.columns, replace(changed.settings, model=sources.FIRST_MODEL[task]))
     return edits.choose_model(changed, model.name) if model else changed
 
 
-def without_replaced_formula(scene: Scene, arguments: argparse.Namespace) -> Scene:
+def without_replaced_formula(scene: Scene, options: Options) -> Scene:
     """Those four options replace a scene's formula in turn. Its left side stays, unless --target is among them."""
     columns = scene.columns
-    if all(vars(arguments)[name] is None for name in REPLACED):
+    if options.given.keys().isdisjoint(REPLACED):
         return scene
-    if arguments.target is None:
+    if options.target is None:
         return edits.set_columns(scene, replace(columns, terms=None))
     has_formula = columns.terms is not None or columns.response
     return edits.set_columns(scene, replace(without_formula(columns), transforms=())) if has_formula else scene

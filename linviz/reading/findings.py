@@ -1,7 +1,5 @@
 """Collect what the user should be told about how a table was read."""
 
-import shlex
-import sys
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -42,23 +40,6 @@ class Findings:
 def quoted(text: str) -> str:
     text = " ".join(text[:200].split())
     return f"“{text}”" if len(text) <= 60 else f"“{text[:59]}…”"
-
-
-def kind_flag(name: str, kind: str) -> str:
-    """The flag that declares a column's kind, ready to be pasted into this system's shell."""
-    assignment = f"{name}={kind}"
-    for_posix = shlex.quote(assignment)
-    if sys.platform == "win32" and for_posix != assignment:
-        # Double quotes are the only ones that both cmd and PowerShell take.
-        return '--kind "' + assignment.replace('"', '""') + '"'
-    return f"--kind {for_posix}"
-
-
-def unquoted(argument: str) -> str:
-    """Undo the quoting of `kind_flag`."""
-    if argument.startswith('"'):
-        return argument[1:-1].replace('""', '"')
-    return argument[1:-1].replace("'\"'\"'", "'") if argument.startswith("'") else argument
 
 
 def first_of(count: int, line: int, text: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 from msgspec import structs
 
+from linviz.base.notices import option
 from linviz.base.numbers import count_of
 from linviz.core.arrays import Mask, Vector
 from linviz.reading.cells.columns import ColumnParser, present_and_numbers
@@ -99,7 +100,7 @@ def _numbers(
         mark = parser.options.decimal or ("." if parser.is_workbook else parser.decimal_mark(name, cells, numbers))
     elif (proven_mark(numbers) or parser.file_mark or mark) != mark:
         ambiguous = np.array([bool(number and number.other_value is not None) for number in numbers], bool)
-        cause = "other numbers have another decimal mark than the training table. Use --decimal"
+        cause = "other numbers have another decimal mark than the training table. Use " + option("decimal")
         _report_ambiguous("ambiguous-number", name, cells, ambiguous, cause, parser.findings)
         numbers = [None if is_ambiguous else number for number, is_ambiguous in zip(numbers, ambiguous, strict=True)]
     return np.array([number.under(mark) if number else math.nan for number in numbers]), proven_mark(numbers) or mark
@@ -136,9 +137,9 @@ def _order(spelling: Spelling, name: str, cells: Cells, dates: Dates, parser: Co
     own, swapped = dates.days(order), dates.days(SWAPPED.get(order, "day-first"))
     votes_against, votes_for = int(np.sum(has(swapped) & ~has(own))), int(np.sum(has(own) & ~has(swapped)))
     if doubts.needs_review:
-        cause = "the training table does not show the order of day and month. Use --date-order"
+        cause = "the training table does not show the order of day and month. Use " + option("date-order")
     elif order in SWAPPED and not parser.options.date_order and votes_against > max(votes_for, 1):  # one may be a typo
-        cause = f"other dates are not {order}, as those of the training table are. Use --date-order"
+        cause = f"other dates are not {order}, as those of the training table are. Use " + option("date-order")
     else:
         return order, np.zeros(len(own), bool)
     is_ambiguous = has(own) & has(swapped) & (own != swapped)
@@ -151,7 +152,7 @@ def _report_ambiguous(code: str, name: str, cells: Cells, is_ambiguous: Mask, ca
         findings.add(
             code,
             f"In {quoted(name)}, {count_of(count, 'cell')} can be read in two ways and became missing "
-            f"{cells.where(is_ambiguous)}: {cause}.",
+            f"{cells.where(is_ambiguous)}: " + cause + ".",
             review=True,
         )
 

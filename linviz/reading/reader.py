@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linviz.base.notices import Refusal
+from linviz.base.notices import Message, Refusal, option
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Indices, Mask
 from linviz.reading.cells.columns import ColumnParser, report_missing
@@ -117,7 +117,9 @@ def _read(text: str, options: ReadOptions, fitted: Sequence[Column], findings: F
     start = at_line(text, top.first_data_line)
     end = find_end(start, delimiter, top.profile, options.last_row, findings)
     if end.line <= start.line:
-        raise Refusal(f"There are no rows of data between lines {start.line} and {end.line - 1}. See --last-row.")
+        raise Refusal(
+            f"There are no rows of data between lines {start.line} and {end.line - 1}. See " + option("last-row") + "."
+        )
     check_shape(end.line - start.line, len(top.names))
 
     names = unique_names(top.names, findings)
@@ -177,7 +179,7 @@ def _read_cells(start: Cursor, end: Cursor, delimiter: str, top: Top, plan: Plan
         return _read_cells(start, end, delimiter, top, plan, findings)
     body.report(findings)
     if not len(cells[0].lines):
-        raise Refusal(" ".join(["The file has no rows of data.", *(notice.message for notice in findings.notices())]))
+        raise Refusal(Message.of("The file has no rows of data.", *(" " + one.message for one in findings.notices())))
     return cells
 
 
@@ -205,7 +207,7 @@ def _without_totals(
         findings.add(
             "total-rows",
             f"Set aside the last row, on line {lines[-1]}, which is the sum of those above it. "
-            f"To keep it, use --last-row {lines[-1]}.",
+            "To keep it, use " + option("last-row", lines[-1]) + ".",
         )
         sources, parser = _select_rows(sources, np.arange(len(lines)) < len(lines) - 1), new_parser()
         columns = _columns(sources, has_header, parser)

@@ -6,10 +6,11 @@ import shlex
 
 import pytest
 
-from linviz.base.notices import Refusal
+from linviz.base.notices import Refusal, spelled
+from linviz.cli.flags import add_options, options_of
 from linviz.cli.table_report import table_json, table_text
-from linviz.gui.dialogs.import_preview import with_controls_named
-from linviz.options.reading import add_reading_flags, read_options
+from linviz.gui.dialogs.import_preview import as_control
+from linviz.options.reading import read_options
 from linviz.reading import NO_HEADER, ReadOptions, read_text
 
 TEXT = "Title\nday;pet;x;none\n2020-01-01;cat;1,5;\n2020-01-03;dog;NA;\n"
@@ -17,8 +18,8 @@ TEXT = "Title\nday;pet;x;none\n2020-01-01;cat;1,5;\n2020-01-03;dog;NA;\n"
 
 def options(command):
     parser = argparse.ArgumentParser()
-    add_reading_flags(parser)
-    return read_options(parser.parse_args(command.split()))
+    add_options(parser)
+    return read_options(options_of(parser.parse_args(command.split())))
 
 
 def test_flags():
@@ -55,4 +56,4 @@ def test_text():
 def test_advice_can_be_pasted_into_a_shell(name):
     message = read_text(f"{name}\ty\n1\t1\n2\t2\nodd\t3\n").notices[0].message
     assert shlex.split(message[message.index("--kind") : -1]) == ["--kind", f"{name}=text"]
-    assert with_controls_named(message).endswith(f"use the kind “text” for “{name}”.")
+    assert spelled(message, as_control).endswith(f"use the kind “text” for “{name}”.")

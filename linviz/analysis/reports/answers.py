@@ -39,7 +39,7 @@ def strict(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return strict(value.tolist())
     if isinstance(value, Notice):
-        return value._asdict()
+        return {"code": value.code, "message": str(value.message)}
     if isinstance(value, dict):
         return {key: strict(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

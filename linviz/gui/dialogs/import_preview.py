@@ -1,6 +1,5 @@
 """Shows how a file was read, and lets the user change the reading options."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -19,10 +18,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from linviz.base.notices import Refusal
+from linviz.base.notices import Advised, Refusal, spelled
 from linviz.gui.widgets import Choice, button, column, heading, label, row, set_shown
 from linviz.reading import DELIMITERS, NO_HEADER, Reading, ReadOptions
-from linviz.reading.findings import unquoted
 
 ROWS_SHOWN, COLUMNS_SHOWN = 40, 60
 KINDS = (("number", "number"), ("text", "text"), ("date", "date"))
@@ -49,21 +47,14 @@ CHOICES: dict[str, tuple[str, list[tuple[Any, str]]]] = {
 }
 TITLES = {key: title for key, (title, _) in CHOICES.items()} | {"missing": "Also missing", "last_row": "Last line"}
 TITLES["keep_codes"] = "Keep codes such as -999 as numbers"
-FLAG = re.compile(r"--(?:kind (.+?=(?:number|text|date)['\"]?)|([a-z-]+)(?: (?!and )(\S+?))?)(?=[.,]?(?: |$))")
 
 
-def with_controls_named(message: str) -> str:
-    """The reader's advice names flags of the command line. In the window, the preview's controls do their work."""
-
-    def control(flag: re.Match[str]) -> str:
-        assignment, option, value = flag.groups()
-        if assignment:
-            name, _, kind = unquoted(assignment).rpartition("=")
-            return f"the kind “{kind}” for “{name}”"
-        title = TITLES.get(option.replace("-", "_"))
-        return f"“{title}{f': {value}' if value else ''}”" if title else flag[0]
-
-    return FLAG.sub(control, message)
+def as_control(name: str, value: Advised) -> str:
+    """An option for reading a table, as the control of the preview that sets it."""
+    if isinstance(value, tuple):
+        return f"the kind “{value[1]}” for “{value[0]}”"
+    title = TITLES.get(name.replace("-", "_"), name)
+    return f"“{title}”" if value is None or value is True else f"“{title}: {value}”"
 
 
 class ImportPreview(QDialog):
@@ -132,7 +123,7 @@ class ImportPreview(QDialog):
         except Refusal as refusal:
             messages = [str(refusal)]
         self.messages = messages
-        self.notices.setPlainText("\n".join(map(with_controls_named, messages)))
+        self.notices.setPlainText("\n".join(spelled(message, as_control) for message in messages))
         self.notices.setFixedHeight(min(20 + 36 * len(messages), 180))
         set_shown(self.notices, messages)
         self.accept_button.setEnabled(reading is not None)

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QWidget
 
-from linviz.base.notices import Notice
+from linviz.base.notices import Notice, spelled
 from linviz.files.opening import Loaded, is_scene_file, read_rows_to_predict, titled
 from linviz.files.scenes import SUFFIX
-from linviz.gui.dialogs.import_preview import ImportPreview, with_controls_named
+from linviz.gui.dialogs.import_preview import ImportPreview, as_control
 from linviz.gui.documents.documents import Documents
 from linviz.gui.messages import Banners
 from linviz.gui.notice_line import Message, NoticeLine
@@ -108,7 +108,7 @@ class Importer:
         """Show the reader's notices of what it skipped or guessed, until the user closes them."""
         review = ("Review…", partial(self._preview, intake, options)) if intake else None
         shown = (notice for notice in notices if notice.code != "columns-passed-over")  # the list of terms says why
-        self._notices.post("file", [Message(with_controls_named(notice.message), review) for notice in shown])
+        self._notices.post("file", [Message(spelled(notice.message, as_control), review) for notice in shown])
 
     def _read(self, intake: TableImport, options: ReadOptions, seen: Sequence[str] | None = None) -> None:
         """`seen` holds the notices that the preview has already shown, or is None if there was no preview."""
@@ -122,7 +122,7 @@ class Importer:
 
         def refused(text: str) -> None:
             offers = [("Reading options…", partial(self._preview, intake, options))]
-            text = with_controls_named(text)
+            text = spelled(text, as_control)
             self._banners.post("file", text, offers if isinstance(source, str) or source.is_file() else [])
 
         self._documents.loader.load(_name(source), lambda: _with_caches_filled(intake.read(options)), take, refused)

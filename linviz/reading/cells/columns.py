@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from linviz.base.notices import option
 from linviz.base.numbers import count_of, first_few
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Indices, Mask, Vector
@@ -18,7 +19,7 @@ from linviz.reading.cells.numbers import Number, is_missing, parse_number, prove
 from linviz.reading.cells.remembering import code_values
 from linviz.reading.cells.spellings import Cells
 from linviz.reading.cells.times import read_times
-from linviz.reading.findings import Findings, kind_flag, on_line, quoted
+from linviz.reading.findings import Findings, on_line, quoted
 from linviz.reading.options import ReadOptions
 from linviz.scene.tables.spelling import DateOrder, DecimalMark, Spelling
 from linviz.scene.tables.table import Column, ColumnKind
@@ -88,7 +89,7 @@ class ColumnParser:
                     "read-as-text",
                     f"{quoted(name)} has some {kind}s but was read as text, for "
                     f"{count_of(cells.count(others), 'cell')} of other kinds {cells.where(others)}. "
-                    f"To make those missing, use {kind_flag(name, kind)}.",
+                    "To make those missing, use " + option("kind", (name, kind)) + ".",
                     review=True,
                 )
         return text_column(name, cells, self.options.missing, False, self.findings)
@@ -100,7 +101,7 @@ class ColumnParser:
         self.findings.add(
             "numbers-as-months",
             f"In {quoted(column.name)}, numbers such as {column.values[has(column.values)][0]:.6g} were read as a "
-            f"month of a year. To keep them as numbers, use {kind_flag(column.name, 'number')}.",
+            "month of a year. To keep them as numbers, use " + option("kind", (column.name, "number")) + ".",
         )
         return Column(column.name, dotted_months(column.values), "date", spelling=Spelling(date_format="number"))
 
@@ -119,13 +120,16 @@ class ColumnParser:
         if DATE_NAME.search(name) and np.isfinite(column).any() and not np.any((column < low) | (column > high)):
             self.findings.add(
                 "serial-dates",
-                f"{quoted(name)} holds numbers. If they are a spreadsheet's dates, use {kind_flag(name, 'date')}.",
+                f"{quoted(name)} holds numbers. If they are a spreadsheet's dates, use "
+                + option("kind", (name, "date"))
+                + ".",
             )
         elif are_packed_dates(column):
             self.findings.add(
                 "packed-dates",
                 f"{quoted(name)} holds numbers such as {np.nanmin(column):.0f}. If they are dates, use "
-                f"{kind_flag(name, 'date')}, or the steps between them will be uneven.",
+                + option("kind", (name, "date"))
+                + ", or the steps between them will be uneven.",
                 review=True,
             )
         if not any(number and (number.mark or number.other_value is not None) for number in numbers):
@@ -168,7 +172,7 @@ class ColumnParser:
                     "ambiguous-number",
                     f"In {quoted(name)}, {count_of(cells.count(ambiguous), 'cell')} can be read in two ways "
                     f"{cells.where(ambiguous)}. That one was read as {example.under(mark):g}; "
-                    f"for the other way, use --decimal {other}.",
+                    "for the other way, use " + option("decimal", other) + ".",
                     review=True,
                 )
         elif mark == "," and not self.options.decimal:
@@ -177,7 +181,7 @@ class ColumnParser:
             self.findings.add(
                 "mixed-decimals",
                 f"In {quoted(name)}, the decimal mark is “{mark}”, but the other one was read in "
-                f"{count_of(count, 'cell')} {cells.where(other_way)}. Check --decimal.",
+                f"{count_of(count, 'cell')} {cells.where(other_way)}. Check " + option("decimal") + ".",
                 review=True,
             )
         if any(ambiguous) or proven_mark(numbers):
@@ -194,7 +198,9 @@ class ColumnParser:
             self.findings.add(
                 "point-as-thousands",
                 f"In {quoted(name)}, the point was read as a thousands separator in {count_of(count, 'cell')} "
-                f"{cells.where(dotted)}, since other numbers have decimal commas. For decimals, use --decimal point.",
+                f"{cells.where(dotted)}, since other numbers have decimal commas. For decimals, use "
+                + option("decimal", "point")
+                + ".",
             )
 
     def _dates(self, name: str, cells: Cells, present: Mask, dates: Dates, numbers: list[Number | None]) -> Column:
@@ -221,7 +227,9 @@ class ColumnParser:
             self.findings.add(
                 "odd-cells",
                 f"In {quoted(name)}, {count_of(count, 'cell')} could not be read as a {kind} and became missing "
-                f"{cells.where(odd)}{exception}. To keep every cell as a label, use {kind_flag(name, 'text')}.",
+                f"{cells.where(odd)}{exception}. To keep every cell as a label, use "
+                + option("kind", (name, "text"))
+                + ".",
                 review=True,
             )
 

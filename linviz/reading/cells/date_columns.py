@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from linviz.base.notices import Message, option
 from linviz.base.numbers import count_of
 from linviz.core.arrays import Mask, Vector
 from linviz.reading.cells.dates import Dates, is_regular_series
 from linviz.reading.cells.layouts import has
 from linviz.reading.cells.spellings import Cells
 from linviz.reading.cells.times import Times
-from linviz.reading.findings import Findings, kind_flag, quoted
+from linviz.reading.findings import Findings, quoted
 from linviz.scene.tables.spelling import DateOrder, Spelling
 from linviz.scene.tables.table import Column, date_text
 
@@ -46,11 +47,11 @@ def date_order(
     if is_dotted and "year-first" not in possible:
         return "day-first"
     order: DateOrder = "month-first" if "month-first" in possible and not (is_european or is_dotted) else possible[0]
-    others = [f"--date-order {other}" for other in possible if other != order]
+    others = [part for other in possible if other != order for part in (" or ", option("date-order", other))][1:]
     findings.add(
         "ambiguous-date",
         f"In {quoted(name)}, {count_of(cells.count(depends), 'date')} can be read in more than one way "
-        f"{cells.where(depends)}. They were read {order}; if that is wrong, use {' or '.join(others)}.",
+        f"{cells.where(depends)}. They were read {order}; if that is wrong, use " + Message.of(*others, "."),
         review=True,
     )
     return order
@@ -125,7 +126,7 @@ def time_column(name: str, cells: Cells, times: Times, findings: Findings) -> Co
     midnights = np.flatnonzero(steps < -LONGEST_NIGHT)
     if len(midnights) and len(midnights) == np.count_nonzero(steps < 0) and np.nanmax(values) <= 24:
         message += f" They start again from 0 at midnight, first on line {cells.lines[midnights[0] + 1]}."
-    findings.add("times-as-hours", f"{message} To keep them as labels, use {kind_flag(name, 'text')}.")
+    findings.add("times-as-hours", f"{message} To keep them as labels, use " + option("kind", (name, "text")) + ".")
     return Column(name, values, spelling=Spelling(time_format=times.format))
 
 

@@ -6,9 +6,10 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
+from linviz.base.notices import option
 from linviz.base.numbers import count_of
 from linviz.reading.cells.spellings import Cells
-from linviz.reading.findings import Findings, kind_flag, quoted
+from linviz.reading.findings import Findings, quoted
 from linviz.scene.tables.table import Column, in_label_order
 
 # Fewer than among numbers: "None", "unknown" and "-" are as often real answers.
@@ -58,7 +59,7 @@ def unify_case(name: str, labels: list[str], counts: Iterable[int], findings: Fi
         "labels-merged",
         f"In {quoted(name)}, changed the letter case of {count_of(sum(uses[label] for label in respelled), 'cell')} to "
         f"the commonest spelling, such as {quoted(respelled[0])} to {quoted(commonest[respelled[0].lower()])}. "
-        f"To keep them apart, use {kind_flag(name, 'text')}.",
+        "To keep them apart, use " + option("kind", (name, "text")) + ".",
     )
     return [commonest[label.lower()] for label in labels]
 
@@ -72,13 +73,13 @@ def _without_missing(name: str, cells: Cells, labels: list[str], findings: Findi
         findings.add(
             "missing-labels",
             f"In {quoted(name)}, took {count_of(count, 'cell')} for missing {cells.where(chosen)}. "
-            f"If that is a label, use {kind_flag(name, 'text')}.",
+            "If that is a label, use " + option("kind", (name, "text")) + ".",
         )
     if count := cells.count(chosen := [label in ("NA", "None") and label not in absent for label in labels]):
         findings.add(
             "doubtful-label",
             f"In {quoted(name)}, took {count_of(count, 'cell')} for a label {cells.where(chosen)}. "
-            f"If that means missing, use --missing {labels[chosen.index(True)]}.",
+            "If that means missing, use " + option("missing", labels[chosen.index(True)]) + ".",
         )
     return ["" if label in absent else label for label in labels]
 

@@ -6,6 +6,7 @@ from itertools import product, takewhile
 
 import numpy as np
 
+from linviz.base.notices import option
 from linviz.base.numbers import count_of, first_few
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Vector
@@ -65,7 +66,7 @@ def _report(reports: list[str], findings: Findings) -> None:
     findings.add(
         "missing-code",
         f"Took numbers far from the others for codes of a missing value: {first_few(reports)}. "
-        "If they are real values, use --keep-codes.",
+        "If they are real values, use " + option("keep-codes", True) + ".",
     )
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from linviz.base.notices import Refusal
+from linviz.base.notices import Refusal, option
 from linviz.base.numbers import count_of
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Indices, Matrix
@@ -31,8 +31,7 @@ IRREGULAR_ROWS = {
     "header-repeated": ("Skipped {rows} repeating the header {where}.", False),
     "short-rows": ("Found {rows} with too few cells {where}; the last cells count as missing.", True),
     "ragged-rows-skipped": (
-        "Skipped {rows} whose cells do not line up with the columns {where}. "
-        "Check --delimiter, or put quotes around cells that contain it.",
+        "Skipped {rows} whose cells do not line up with the columns {where}.",
         True,
     ),
     "rows-joined": ("Found {rows} where a quoted cell takes in the lines below {where}. Is a quote astray?", True),
@@ -106,7 +105,10 @@ class Body:
         for code, tally in self._irregular.items():
             sentence, review = IRREGULAR_ROWS[code]
             where = first_of(tally.count, tally.line, tally.text)
-            findings.add(code, sentence.format(rows=count_of(tally.count, "row"), where=where), review=review)
+            message = sentence.format(rows=count_of(tally.count, "row"), where=where)
+            if code == "ragged-rows-skipped":
+                message += " Check " + option("delimiter") + ", or put quotes around cells that contain it."
+            findings.add(code, message, review=review)
 
     def _take_numbers(self, stop: int) -> bool:
         """Take a chunk in one call, if each of its lines is a full row of plain numbers, empty cells and NA."""

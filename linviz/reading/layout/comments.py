@@ -2,6 +2,7 @@
 
 import re
 
+from linviz.base.notices import option
 from linviz.reading.findings import Findings, quoted
 from linviz.reading.layout.profile import Profile, is_word, looks_like_units
 from linviz.reading.options import SPACES, WIDE_SPACES
@@ -32,7 +33,7 @@ def commented_header(above: list[Record], profile: Profile, delimiter: str, find
         findings.add(
             "commented-header",
             f"Took the names from the comment on line {header.line} ({quoted(header.text)}). "
-            "If they are none, use --header-row none.",
+            "If they are none, use " + option("header-row", "none") + ".",
         )
     return header
 

@@ -2,6 +2,7 @@
 
 import re
 
+from linviz.base.notices import option
 from linviz.base.numbers import count_of
 from linviz.reading.findings import Findings, first_of
 from linviz.reading.layout.profile import Profile, is_word
@@ -31,7 +32,9 @@ def find_end(body: Cursor, delimiter: str, profile: Profile, last_row: int | Non
         findings.add(
             "footer-skipped",
             f"Skipped {count_of(len(footer), 'line')} of totals or notes below the table "
-            f"{first_of(len(footer), footer[0].line, footer[0].text)}. To keep more, use --last-row {footer[-1].line}.",
+            f"{first_of(len(footer), footer[0].line, footer[0].text)}. To keep more, use "
+            + option("last-row", footer[-1].line)
+            + ".",
             review=any(profile.values(record) for record in footer),
         )
     return Cursor(text, text.find("\n", last_position) + 1 or len(text), last.line + 1)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise, takewhile
 
-from linviz.base.notices import Refusal
+from linviz.base.notices import Refusal, option
 from linviz.base.numbers import count_of
 from linviz.reading.findings import Findings, first_of, quoted
 from linviz.reading.layout.comments import chosen_header, commented_header, uncommented
@@ -33,7 +33,9 @@ class Top:
 def find_top(text: str, delimiter: str, header_row: int | None, findings: Findings) -> Top:
     records = _first_records(at_line(text, header_row or 1), delimiter)
     if header_row and (not records or records[0].line != header_row):
-        raise Refusal(f"Line {header_row} is empty or past the end, so it cannot be the header. See --header-row.")
+        raise Refusal(
+            f"Line {header_row} is empty or past the end, so it cannot be the header. See " + option("header-row") + "."
+        )
     if DELIMITER_LINE.match(text) and not header_row:
         records = [record for record in records if record.line > 1]
     if not records:
@@ -66,7 +68,9 @@ def find_top(text: str, delimiter: str, header_row: int | None, findings: Findin
         findings.add(
             "units-skipped",
             f"Skipped {count_of(len(units), 'row')} of units, questions or further names below the header "
-            f"{first_of(len(units), units[0].line, units[0].text)}. If the names are there, use --header-row.",
+            f"{first_of(len(units), units[0].line, units[0].text)}. If the names are there, use "
+            + option("header-row")
+            + ".",
             review=not looks_like_units(units[0]) and not survey_header([header or units[0], *units]),
         )
     if header is None:
@@ -184,7 +188,11 @@ def _names(header: Record, rows: list[Record], profile: Profile, findings: Findi
                 if has_row_names
                 else "The last have none."
             )
-            + " If that is wrong, check --delimiter and --header-row.",
+            + " If that is wrong, check "
+            + option("delimiter")
+            + " and "
+            + option("header-row")
+            + ".",
             review=not is_sure,
         )
         if has_row_names:
@@ -197,14 +205,14 @@ def _report_choice(header: Record | None, first_row: Record, profile: Profile, f
         findings.add(
             "no-header",
             f"Found no header, so line {first_row.line} ({quoted(first_row.text)}) is data and the columns are "
-            f"numbered. If it holds the names, use --header-row {first_row.line}.",
+            "numbered. If it holds the names, use " + option("header-row", first_row.line) + ".",
             review=not all(map(is_value, first_row.filled)),
         )
     elif profile.values(header) >= max(profile.words(header), 1) and 2 * profile.values(header) >= len(header.filled):
         findings.add(
             "numeric-header",
             f"Line {header.line} ({quoted(header.text)}) was taken for the header although it holds numbers. "
-            "If it is data, use --header-row none.",
+            "If it is data, use " + option("header-row", "none") + ".",
             review=True,
         )
 
@@ -215,6 +223,8 @@ def _report_title(above: list[Record], header: Record | None, profile: Profile, 
         findings.add(
             "title-skipped",
             f"Skipped {count_of(len(above), 'line')} above the table "
-            f"{first_of(len(above), above[0].line, above[0].text)}. If the table starts elsewhere, use --header-row.",
+            f"{first_of(len(above), above[0].line, above[0].text)}. If the table starts elsewhere, use "
+            + option("header-row")
+            + ".",
             review=any(header is None or len(record.filled) >= max(profile.filled - 1, 2) for record in prose),
         )

@@ -5,10 +5,11 @@ import string
 
 import numpy as np
 
+from linviz.base.notices import option
 from linviz.base.numbers import count_of
 from linviz.core.arrays import Indices, Mask, Matrix, Vector
 from linviz.reading.cells.spellings import Cells
-from linviz.reading.findings import Findings, first_of, kind_flag
+from linviz.reading.findings import Findings, first_of
 from linviz.reading.layout.outlines import SUM_TOLERANCE, outline_totals
 from linviz.scene.tables.table import Column
 
@@ -111,7 +112,9 @@ def report_set_aside(labels: dict[str, Cells], columns: list[Column], is_total: 
     findings.add(
         "total-rows",
         f"Set aside {count_of(count, 'row')} of totals or averages of other rows "
-        f"{first_of(count, spelled[name].lines[row], shown)}. To keep every row, use {kind_flag(name, 'text')}.",
+        f"{first_of(count, spelled[name].lines[row], shown)}. To keep every row, use "
+        + option("kind", (name, "text"))
+        + ".",
     )
 
 
@@ -127,7 +130,7 @@ def report_kept(labels: dict[str, Cells], columns: list[Column], lines: Indices,
         findings.add(
             "totals-kept",
             f"The last row, on line {lines[-1]}, is in some columns the sum of those above it. "
-            f"To leave it out, use --last-row {lines[-2]}.",
+            "To leave it out, use " + option("last-row", lines[-2]) + ".",
             review=True,
         )
     elif len(lines) > FEWEST_SUMMED and _row_names(labels, columns) and _sums_the_rest(columns, 0):

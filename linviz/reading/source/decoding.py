@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
-from linviz.base.notices import Refusal
+from linviz.base.notices import Refusal, option
 from linviz.base.pacing import checkpoint
 from linviz.reading.findings import Findings, quoted
 from linviz.reading.limits import MAX_BYTES, check_size
@@ -74,13 +74,15 @@ def decoded(content: bytes, chosen: str | None, findings: Findings) -> tuple[str
     # Among all encodings, the little prose of a table would often point to a wrong one.
     encoding = chosen or chardet.detect(content, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
-        raise Refusal("The file holds binary data, not a table. If it is text, name its --encoding.")
+        raise Refusal("The file holds binary data, not a table. If it is text, name its " + option("encoding") + ".")
     try:
         text = content.decode(encoding)
     except LookupError:
         raise Refusal(f"There is no encoding called “{encoding}”. Try utf-8, utf-16 or cp1252.") from None
     except ValueError:
-        raise Refusal(f"The file is not {encoding} text. Choose another --encoding, {OTHER_ENCODINGS}.") from None
+        raise Refusal(
+            f"The file is not {encoding} text. Choose another " + option("encoding") + f", {OTHER_ENCODINGS}."
+        ) from None
     if DOCUMENT_START.match(text):
         raise Refusal("The file holds JSON, markup or a document, not a table. Save it as CSV or xlsx.")
     encoding = codecs.lookup(encoding).name
@@ -91,7 +93,7 @@ def decoded(content: bytes, chosen: str | None, findings: Findings) -> tuple[str
         findings.add(
             "encoding-guessed",
             f"Guessed that the text is Western European ({encoding}). If line {line} looks garbled ({quoted(sample)}), "
-            f"choose another --encoding, {OTHER_ENCODINGS}.",
+            "choose another " + option("encoding") + f", {OTHER_ENCODINGS}.",
         )
     return text, encoding
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from linviz.base.notices import Refusal
+from linviz.base.notices import Refusal, option
 from linviz.base.numbers import count_of, first_few
 from linviz.base.pacing import checkpoint
 from linviz.reading.cells.numbers import AMBIGUOUS
@@ -84,7 +84,9 @@ def _choose_sheet(book: Book, findings: Findings) -> str:
     filled = [name for name, sheet in book.sheets.items() if sheet.height]
     scores = {name: score(name) for name in filled if name not in book.hidden}
     if filled and not scores:
-        raise Refusal(f"Only hidden sheets hold anything: {', '.join(map(quoted, filled))}. Choose with --sheet.")
+        raise Refusal(
+            f"Only hidden sheets hold anything: {', '.join(map(quoted, filled))}. Choose with " + option("sheet") + "."
+        )
     if not scores:
         raise Refusal("The workbook is empty.")
     chosen = max(scores, key=scores.__getitem__)
@@ -92,7 +94,7 @@ def _choose_sheet(book: Book, findings: Findings) -> str:
         named = [f"{quoted(name)} (hidden)" if name in book.hidden else quoted(name) for name in others]
         findings.add(
             "other-sheets",
-            f"Read the sheet {quoted(chosen)}, and not {', '.join(named)}. Choose with --sheet.",
+            f"Read the sheet {quoted(chosen)}, and not {', '.join(named)}. Choose with " + option("sheet") + ".",
             review=any(scores.get(name) == scores[chosen] for name in others),
         )
     return chosen

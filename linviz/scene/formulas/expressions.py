@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from linviz.base.notices import Refusal
+from linviz.base.notices import Refusal, option
 from linviz.core.arrays import Mask, Vector
 from linviz.scene.formulas.syntax import (
     COMPARISONS,
@@ -79,15 +79,15 @@ def _check_told_apart(tree: Node, table: Table) -> None:
 def _check_cell(cell: Text | Number, column: Column) -> None:
     if not (column.spelling and column.spelling.cells):
         return
-    advice = f"To tell them apart, read the file with --kind {column.name}=text"
+    advice = "To tell them apart, read the file with " + option("kind", (column.name, "text"))
     if column.kind == "text" and isinstance(cell, Text) and cell.value not in column.levels:
         for level in column.levels:
             if level.lower() == cell.value.lower():
-                raise Mistake(f'In “{column.name}”, write "{level}" for “{cell.value}”. {advice}.', cell.span)
+                raise Mistake(f'In “{column.name}”, write "{level}" for “{cell.value}”. ' + advice + ".", cell.span)
     elif column.kind == "number":
         value = read_like(cell, column) if isinstance(cell, Text) else cell.value
         if abs(value) >= LARGEST_EXACT:
-            message = f"As numbers, the long keys of “{column.name}” run together. {advice}, and quote the key."
+            message = f"As numbers, the long keys of “{column.name}” run together. " + advice + ", and quote the key."
             raise Mistake(message, cell.span)
 
 

@@ -5,9 +5,8 @@ from argparse import ArgumentParser
 import pytest
 
 from linviz.cli.comparing import add_repeat_flags, load_to_draw
+from linviz.cli.flags import add_options
 from linviz.gui.dialogs.import_preview import ImportPreview
-from linviz.options.model import add_model_flags
-from linviz.options.reading import add_reading_flags
 
 PETS = (
     "id,weight,age,pet,name\n1,4,2,cat,Ada\n2,20,3,dog,Bo\n3,5,,cat,Cy\n4,31,8,dog,Di\n5,3,1,cat,Ed\n6,25,2,dog,Flo\n"
@@ -68,7 +67,7 @@ def test_it_stays_shut_if_the_command_line_names_the_target(app, tmp_path, flags
     (path := tmp_path / "pets.csv").write_text(PETS)
     parser = ArgumentParser()
     parser.add_argument("source")
-    for add in (add_repeat_flags, add_model_flags, add_reading_flags):
+    for add in (add_repeat_flags, add_options):
         add(parser)
     app.window.importer.load(path, lambda: load_to_draw(parser.parse_args([str(path), *flags])))
     app.wait_until(lambda: app.scene.data.title == "pets.csv")
