@@ -52,7 +52,8 @@ def rows() -> Iterator[Row]:
 
 
 def _design(inputs: Matrix, degree: int) -> Matrix:
-    return Features.learn(inputs, (False,) * inputs.shape[1], Expansion(degree=degree))[1]
+    expansion, columns = Expansion(degree=degree), inputs.shape[1]
+    return Features.learn(inputs, expansion.terms(("x",) * columns, (False,) * columns), expansion)[1]
 
 
 def _settings(name: str) -> Settings:

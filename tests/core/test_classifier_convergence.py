@@ -33,7 +33,8 @@ def awkward(seed):
     degree = int(random.choice([1, 2, 3] if columns == 5 else [1, 3, 6]))
     free = bool(random.random() < 0.8)
     expansion = Expansion(degree=degree, standardize=bool(random.random() < 0.5))
-    return Features.learn(x, (False,) * columns, expansion)[1], labels, classes, free, 10 ** random.uniform(-9, 4)
+    terms = expansion.terms(("x",) * columns, (False,) * columns)
+    return Features.learn(x, terms, expansion)[1], labels, classes, free, 10 ** random.uniform(-9, 4)
 
 
 def hinge_objective(design, labels, lam, free, weights, row_weights=None):

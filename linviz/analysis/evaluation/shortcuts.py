@@ -88,7 +88,9 @@ def ridge_fold_errors(
     features, problem, sizes = trained.features, trained.problem, np.array([len(fold) for fold in folds])
     rows, width = problem.design.shape
     is_ridge = min(lambdas) > 0 and nested_lambda(settings.set(LAMBDA, lambdas[0])) == lambdas[0]
-    is_usual = features.expansion.standardize and problem.free_intercept and isinstance(features.basis, Monomials)
+    variables = features.basis.variables
+    is_polynomial = len(variables) == 1 and variables[0].read is np.asarray and features.expansion.basis == "polynomial"
+    is_usual = features.expansion.standardize and problem.free_intercept and is_polynomial
     is_tall = 1 < width < rows - sizes.max() and (len(folds) * width) ** 2 <= MOST_STACKED_CELLS
     if not (is_ridge and is_usual and is_tall):
         return None
@@ -128,9 +130,10 @@ def _restandardizing(features: Features, seen: Array) -> tuple[Array, float]:
         """The first row of a triangle that opens with the ones holds the means, and the rest the deviations."""
         return columns[:, 0] / seen[:, :1, 0], np.linalg.norm(columns[:, 1:], axis=1) / np.abs(seen[:, :1, 0])
 
-    basis, identity = features.basis, np.eye(seen.shape[1])
+    identity = np.eye(seen.shape[1])
     change = sizes = np.broadcast_to(identity, seen.shape)
-    if isinstance(basis, Monomials) and basis.degree > 1:
+    if powers := features.basis.powers.get(0):
+        basis = powers.monomials
         # Back to plain powers of z, whose first are the inputs, and on to the powers of these rows' own z.
         to_powers = identity.copy()
         to_powers[0, 1:], to_powers[1:, 1:] = features.term_scaling.shift, np.diag(features.term_scaling.scale)

@@ -14,7 +14,6 @@ from linviz.base.pacing import checkpoint
 from linviz.catalog.problem import Problem
 from linviz.core.arrays import Vector
 from linviz.core.design.features import Expansion, Features
-from linviz.core.design.terms import Terms
 from linviz.core.design.variables import Splines
 from linviz.core.steps import Status, Step
 from linviz.jobs.job import Job, analysis
@@ -199,7 +198,7 @@ def _score(rows: Rows, predicted: Vector, actual: Vector, is_centered: bool) -> 
 
 
 def _lost_knots(features: Features) -> Iterator[Notice]:
-    for spline in features.basis.variables if isinstance(features.basis, Terms) else ():
+    for spline in features.basis.variables:
         if isinstance(spline, Splines) and spline.inner_count < (asked := replace(spline, knots=None).inner_count):
             kept = f"The spline in {spline.labels[0]} keeps {spline.inner_count} of {count_of(asked, 'inner knot')}"
             yield Notice("knots-dropped", f"{kept}: the others are tied, or outside the training rows.")
@@ -207,11 +206,11 @@ def _lost_knots(features: Features) -> Iterator[Notice]:
 
 def _empty_terms(request: FitRequest, features: Features) -> Iterator[Notice]:
     """Most often a level is misspelled, as in I(color == "rde")."""
-    if isinstance(features.basis, Terms):
-        terms = zip(request.columns.terms or (), features.basis.widths, strict=True)
-        if empty := [term_title(term) for term, width in terms if not width]:
-            reason = "the training rows all fall in one category"
-            yield Notice("empty-term", f"No column comes of {first_few(empty)}: {reason}.")
+    terms = zip(request.columns.terms or (), features.basis.widths, strict=False)
+    if empty := [term_title(term) for term, width in terms if not width]:
+        yield Notice(
+            "empty-term", f"No column comes of {first_few(empty)}: the training rows all fall in one category."
+        )
 
 
 def _data_notices(request: FitRequest, problem: Problem) -> Iterator[Notice]:

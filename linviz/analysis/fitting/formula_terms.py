@@ -8,6 +8,7 @@ import numpy as np
 from linviz.base.notices import Refusal
 from linviz.base.numbers import SUPERSCRIPTS
 from linviz.core.arrays import Matrix, Vector
+from linviz.core.design.monomials import Monomials
 from linviz.core.design.terms import Terms
 from linviz.core.design.variables import Levels, Powers, Splines, Variable
 from linviz.scene.formulas.columns import factors_in, without_shield
@@ -73,7 +74,7 @@ def _variable(factor: Factor, sources: Mapping[str, Source], training: Table) ->
     used = tuple(sources[name] for name in dict.fromkeys(factor.names) if name in sources)
     read, labels = Calculation(factor.arguments, used), tuple(map(label_of, factor.arguments))
     if factor.kind == "poly":
-        return Powers(read, labels, factor.degree, is_raw=factor.is_raw)
+        return Powers(read, labels, Monomials((False,) * len(labels), factor.degree), factor.is_raw)
     if factor.is_spline:
         return Splines(read, labels, factor.kind == "ns", factor.degree, factor.knots)
     if not is_categorical(factor, training):

@@ -43,9 +43,17 @@ class Encoding:
 
     def features(self, inputs: Matrix, expansion: Expansion) -> tuple[Features, Matrix]:
         """The features of these training rows, and their design."""
-        if self.terms:
-            return Features.of_terms(inputs, self.terms, expansion)
-        return Features.learn(inputs, self.is_plain, expansion)
+        expansion.check(len(inputs), self.is_plain)
+        return Features.learn(inputs, self.terms or expansion.terms(self.names, self.is_plain), expansion)
+
+    def term_of(self, features: Features, column: int) -> int | None:
+        """The place, in the scene's list, of the term that one of the columns comes from. None if several share it."""
+        widths, parts = features.basis.widths, [column]
+        if not self.terms:
+            widths = [len(self.coded_levels.get(name, [name])) for name in self.columns.features]
+            parts = list(features.basis.variables[0].sources(column))
+        owners = set(np.searchsorted(np.cumsum(widths), parts, side="right").tolist())
+        return owners.pop() if len(owners) == 1 else None
 
     def inputs(self, table: Table) -> Matrix:
         """One row per row of the table; NaN where a cell is missing or outside the domain of a function."""

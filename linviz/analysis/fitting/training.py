@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 
@@ -18,16 +17,11 @@ from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.catalog.problem import Predictor, Problem
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.design.features import Expansion, Features
-from linviz.core.design.orthogonal import OrthogonalPolynomials
-from linviz.core.design.orthogonal_terms import OrthogonalTerms
-from linviz.core.design.terms import Terms
 from linviz.core.steps import Step, last
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import Sample
 from linviz.scene.scene import Placed
 from linviz.scene.tables.table import TRAIN
-
-Conditioned: TypeAlias = OrthogonalPolynomials | OrthogonalTerms
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +31,8 @@ class Solution:
     settings: Settings
     """With the defaults that depend on the data filled in."""
     features: Features
-    basis: Features | Conditioned
-    """What the solver worked in."""
+    basis: Features
+    """What the solver worked in: `features`, or their well-conditioned form."""
     step: Step
     predictor: Predictor
     label_indices: Indices
@@ -52,9 +46,8 @@ class Solution:
     @property
     def weights(self) -> Array:
         """On the design that the user chose: what the penalty acts on."""
-        if not isinstance(self.basis, Features):
-            return self.basis.as_weights_of(self.features, self.step.weights)
-        return self.step.weights
+        weights = self.step.weights
+        return weights if self.basis is self.features else self.features.weights_like(self.basis, weights)
 
     @property
     def coefficients(self) -> Array:
@@ -64,9 +57,10 @@ class Solution:
     def outputs(self, inputs: Matrix) -> Array:
         checkpoint(6.0 * len(inputs) * (len(self.features.term_scaling.scale) + 1))
         design = self.basis.design(inputs)
-        if not isinstance(self.features.basis, Terms) or (defined := np.isfinite(design).all(axis=1)).all():
+        if np.isfinite(design).all():
             return self.predictor(design)
         # A plot reaches beyond where a term such as log(x) is defined. There is no answer there.
+        defined = np.isfinite(design).all(axis=1)
         outputs = self.predictor(np.where(np.expand_dims(defined, 1), design, 0))
         return np.where(defined, outputs.T, np.nan if self.model.task in ("regression", "projection") else -np.inf).T
 
@@ -123,12 +117,11 @@ class Training:
         return replace(self, problem=replace(self.problem, whole=(whole.problem, places)))
 
     @cached_property
-    def _conditioned(self) -> tuple[Conditioned, Problem] | None:
-        kind = OrthogonalTerms if isinstance(self.features.basis, Terms) else OrthogonalPolynomials
-        basis = kind.spanning(self.features, self.inputs)
-        return (basis, replace(self.problem, design=basis.design(self.inputs), memo={})) if basis else None
+    def _conditioned(self) -> tuple[Features, Problem] | None:
+        found = self.features.well_conditioned(self.inputs)
+        return (found[0], replace(self.problem, design=found[1], memo={})) if found else None
 
-    def posed(self, settings: Settings, start: Placed = ()) -> tuple[Features | Conditioned, Problem]:
+    def posed(self, settings: Settings, start: Placed = ()) -> tuple[Features, Problem]:
         """An unpenalized fit is the same in any basis, so it gets the best one. Descent depends on the basis."""
         if start:
             basis, problem = self.posed(settings)

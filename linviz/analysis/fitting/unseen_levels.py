@@ -39,9 +39,8 @@ def unseen_levels(request: FitRequest, table: Table, inputs: Matrix) -> Iterator
         for rows in _alike(column.values, np.flatnonzero(~np.isnan(column.values))):
             if (level := column.text(column.values[rows[0]])) not in known:
                 yield Reason(CODE, f"no training row has “{level}” in “{name}”", rows)
-    basis = result.solution.features.basis
-    if isinstance(basis, Terms):
-        yield from _unseen_in_formula(request, basis, inputs)
+    if result.encoding.terms:
+        yield from _unseen_in_formula(request, result.solution.features.basis, inputs)
     elif len(result.encoding.levels) > 1 and result.solution.features.expansion.degree and _is_unpenalized(request):
         yield from _not_estimable([[one] for one in _text_features(request, inputs)])
 

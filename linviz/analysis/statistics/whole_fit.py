@@ -59,7 +59,7 @@ def variance_inflation(request: FitRequest) -> Vector:
     trained = training_for(request)
     checkpoint(30.0 * trained.problem.design.size)
     with np.errstate(over="ignore", invalid="ignore"):
-        columns = trained.features.raw_terms(trained.inputs)
+        columns = trained.features.raw.expand(trained.inputs)
         if not request.through_origin:
             columns = columns - columns.mean(axis=0)
         inflation = (np.linalg.norm(columns, axis=0) * unit_errors(request)[1:, 0]) ** 2

@@ -1,6 +1,5 @@
 """Legendre, Fourier, Gaussian and spline bases. Each input gets its own functions, laid over its training range."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,7 +32,7 @@ class Family:
 
     @property
     def crowding(self) -> int:
-        """How many digits of t go by before it tells where it lies among the functions."""
+        """How many more digits t needs because the knots are close together."""
         return 0
 
     def values(self, t: Vector) -> Matrix:
@@ -102,32 +101,3 @@ class Spline(Family):
 
 
 FAMILIES: dict[str, type[Family]] = {"legendre": Legendre, "fourier": Fourier, "gaussian": Gaussian, "spline": Spline}
-
-
-@dataclass(frozen=True, eq=False)
-class AdditiveBasis:
-    """Ordered by function, then as the inputs are. A plain input has no family and appears once, among the first."""
-
-    families: tuple[Family | None, ...]
-    size: int
-
-    @property
-    def terms(self) -> list[tuple[int, int]]:
-        """Each term as its input and its index in that input's family."""
-        inputs = list(enumerate(self.families))
-        return [(column, index) for index in range(self.size) for column, family in inputs if family or not index]
-
-    def expand(self, inputs: Matrix) -> Matrix:
-        if not self.terms:
-            return inputs[:, :0]
-        blocks = [
-            family.values((values - family.low) / family.width) if family else values[:, None]
-            for values, family in zip(inputs.T, self.families, strict=True)
-        ]
-        return np.array([blocks[column][:, index] for column, index in self.terms]).T
-
-    def names(self, inputs: Sequence[str]) -> list[str]:
-        return [
-            family.name(index, inputs[column]) if (family := self.families[column]) else inputs[column]
-            for column, index in self.terms
-        ]

@@ -1,26 +1,25 @@
 """From input columns to a design matrix, and from its weights back to coefficients in the data's own units."""
 
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from linviz.base.notices import Refusal
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Matrix
-from linviz.core.design.bases import FAMILIES, AdditiveBasis
+from linviz.core.design.bases import FAMILIES
 from linviz.core.design.monomials import Monomials, monomial_count
+from linviz.core.design.orthogonal import DEPENDENT
 from linviz.core.design.scaling import Scaling
 from linviz.core.design.terms import Terms
+from linviz.core.design.variables import BasisFunctions, Powers, Variable
 
 MAX_POLYNOMIAL_DEGREE = 20
 DEGREE_TOO_HIGH = f"A polynomial's degree is limited to {MAX_POLYNOMIAL_DEGREE}. Other bases go up to 200."
 MAX_TERMS = 25_000
 MAX_DESIGN_CELLS = 50_000_000
 LARGEST_CELL = 1e120  # its square, summed over any number of rows, must stay finite
-
-
-Basis: TypeAlias = Monomials | AdditiveBasis | Terms
+MAX_ORTHOGONAL_COLUMNS = 600  # they are built one by one
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,18 @@ class Expansion:
         if self.basis == "polynomial":
             return monomial_count(len(is_plain) - plain, plain, self.degree)
         return (len(is_plain) - plain) * self.degree + (plain if self.degree else 0)
+
+    def terms(self, labels: tuple[str, ...], is_plain: tuple[bool, ...]) -> Terms:
+        """The basis and the degree as one term over all the inputs. Plain inputs are scaled but never expanded."""
+        has_constant = self.intercept != "none"
+        if not (self.degree and labels):
+            return Terms((), (), has_constant)
+        variable = Variable(np.asarray, labels)
+        if self.basis != "polynomial":
+            variable = BasisFunctions(np.asarray, labels, FAMILIES[self.basis], self.degree, is_plain)
+        elif self.degree > 1 or not self.standardize:  # standardized first powers need no z-scores of their own
+            variable = Powers(np.asarray, labels, Monomials(is_plain, self.degree), is_raw=True)
+        return Terms((variable,), ((0,),), has_constant)
 
     def check(self, rows: int, is_plain: tuple[bool, ...]) -> None:
         """Refuse a design that is too large, before anything is allocated."""
@@ -67,61 +78,63 @@ class Features:
     """Everything that is learned from the training rows before a model sees them."""
 
     expansion: Expansion
-    input_scaling: Scaling
-    basis: Basis
+    basis: Terms
     term_scaling: Scaling
 
     @staticmethod
-    def learn(inputs: Matrix, is_plain: tuple[bool, ...], expansion: Expansion) -> tuple["Features", Matrix]:
-        """The features of these training rows, and their design. Plain inputs are scaled but never expanded."""
-        expansion.check(len(inputs), is_plain)
-        checkpoint(25.0 * len(inputs) * (expansion.term_count(is_plain) + 1))
-        centered = expansion.intercept != "none"
-        input_scaling = Scaling.none(len(is_plain))
-        basis: Basis
-        if expansion.basis == "polynomial":
-            basis = Monomials(is_plain, expansion.degree)
-            if expansion.standardize and expansion.degree > 1:
-                input_scaling = Scaling.of(inputs, standardize=True, centered=centered, drop_constant=False)
-        else:
-            family = FAMILIES[expansion.basis]
-            families = (
-                None if p else family.over(x, expansion.degree) for x, p in zip(inputs.T, is_plain, strict=True)
-            )
-            basis = AdditiveBasis(tuple(families), expansion.degree)
-        return Features.scaled(basis, input_scaling, inputs, expansion)
-
-    @staticmethod
-    def of_terms(inputs: Matrix, terms: Terms, expansion: Expansion) -> tuple["Features", Matrix]:
-        """The same for a formula, whose terms stand in place of the basis and the degree."""
+    def learn(inputs: Matrix, terms: Terms, expansion: Expansion) -> tuple["Features", Matrix]:
+        """The features of these training rows, and their design."""
         checkpoint(25.0 * len(inputs) * (sum(terms.widths) + 1))
         terms = terms.learned(inputs)
-        check_terms(terms, len(inputs))
-        # A model without an intercept reports centers and directions, which have no constant to take up a shift.
-        terms = terms.standardized(inputs) if expansion.standardize and expansion.intercept else terms
-        return Features.scaled(terms, Scaling.none(inputs.shape[1]), inputs, expansion)
+        # A model of centers or directions reports a formula's own powers: no intercept could undo a z-score's shift.
+        if expansion.standardize and (expansion.intercept or expansion.degree > 1):
+            terms = terms.standardized(inputs)
+        return Features._scaled(inputs, terms, expansion)
 
     @staticmethod
-    def scaled(basis: Basis, input_scaling: Scaling, inputs: Matrix, expansion: Expansion) -> tuple["Features", Matrix]:
+    def _scaled(inputs: Matrix, terms: Terms, expansion: Expansion) -> tuple["Features", Matrix]:
         centered = expansion.intercept != "none"
         with np.errstate(over="ignore", invalid="ignore"):
-            terms = basis.expand(input_scaling(inputs))
-        if isinstance(basis, Terms) and not np.abs(terms).max(initial=0) < LARGEST_CELL:
+            columns = terms.expand(inputs)
+        if not np.abs(columns).max(initial=0) < LARGEST_CELL:
+            if terms.powers and not expansion.standardize:
+                raise Refusal("These powers of the raw columns are too large to compute with. Turn on Standardize.")
             raise Refusal("Some of these terms are undefined, or too large to compute with.")
-        if not np.abs(terms).max(initial=0) < LARGEST_CELL:
-            raise Refusal("These powers of the raw columns are too large to compute with. Turn on Standardize.")
         drop_constant = expansion.intercept == "free" or (expansion.standardize and centered)
-        scaling = Scaling.of(terms, standardize=expansion.standardize, centered=centered, drop_constant=drop_constant)
-        features = Features(expansion, input_scaling, basis, scaling)
-        return features, features.design_of_terms(terms)
+        scaling = Scaling.of(columns, standardize=expansion.standardize, centered=centered, drop_constant=drop_constant)
+        features = Features(expansion, terms, scaling)
+        return features, features.design_of_terms(columns)
+
+    def well_conditioned(self, inputs: Matrix) -> "tuple[Features, Matrix] | None":
+        """The same span in standardized columns, with orthogonal polynomials for the powers, and its design.
+
+        None where the design is rank-deficient, too wide, or well conditioned as it is.
+        """
+        terms, size = self.basis, len(self.term_scaling.scale) + self.expansion.has_ones
+        is_scaled = self.expansion.standardize or not any(variable.has_units for variable in terms.variables)
+        if (is_scaled and not terms.powers) or not 0 < size <= min(len(inputs), MAX_ORTHOGONAL_COLUMNS):
+            return None
+        if not (orthogonal := (terms if terms.has_z_scores else terms.standardized(inputs)).orthogonalized(inputs)):
+            return None
+        if len(terms.variables) == len(terms.powers) == 1:  # one polynomial is orthonormal already
+            features = Features(self.expansion, orthogonal, Scaling.none(len(self.term_scaling.scale)))
+            return features, features.design(inputs)
+        checkpoint(4.0 * len(inputs) * size**2)
+        features, design = Features._scaled(inputs, orthogonal, replace(self.expansion, standardize=True))
+        singular = np.linalg.svd(design, compute_uv=False)
+        return (features, design) if singular[-1] > DEPENDENT * singular[0] else None
 
     def terms(self, inputs: Matrix) -> Matrix:
-        """The basis functions before their own scaling: for a standardized polynomial, plain powers of z."""
-        return self.basis.expand(self.input_scaling(inputs))
+        """The terms' columns before their own scaling: for a standardized polynomial, plain powers of z."""
+        return self.basis.expand(inputs)
 
-    def raw_terms(self, inputs: Matrix) -> Matrix:
-        """The columns that `coefficients` multiply."""
-        return (self.basis.unstandardized() if isinstance(self.basis, Terms) else self.basis).expand(inputs)
+    @property
+    def raw(self) -> Terms:
+        """The terms that `coefficients` multiply."""
+        return self.basis.in_monomials(standardized=False)
+
+    def design_names(self) -> list[str]:
+        return ["intercept"] * self.expansion.has_ones + self.basis.labeled_in_z().names()
 
     def design(self, inputs: Matrix) -> Matrix:
         return self.design_of_terms(self.terms(inputs))
@@ -135,14 +148,16 @@ class Features:
         return design
 
     def term_coefficients(self, weights: Array) -> Array:
-        """The intercept (0 if there is none), then the coefficients of `terms`. Further axes are kept."""
+        """The intercept (0 if there is none), then the terms' coefficients, in powers of z. Further axes are kept."""
         ones = int(self.expansion.has_ones)
         slopes = (weights[ones:].T / self.term_scaling.scale).T
         intercept = weights[:ones].sum(axis=0) - np.tensordot(self.term_scaling.shift, slopes, axes=1)
-        return np.concatenate([intercept[None], slopes]) + 0.0
+        return self.basis.rewritten(np.concatenate([intercept[None], slopes]), Powers.to_monomials) + 0.0
 
-    def weights_of(self, term_coefficients: Array) -> Array:
-        """The inverse of `term_coefficients`, for a fit that gives dropped columns no weight."""
+    def weights_like(self, other: "Features", other_weights: Array) -> Array:
+        """The weights that give the same fit as `other_weights` do on another design of the same span."""
+        convert = other.term_coefficients if self.basis.has_z_scores else other.coefficients
+        term_coefficients = convert(other_weights)
         slopes = term_coefficients[1:]
         scale = np.where(np.isinf(self.term_scaling.scale), 0, self.term_scaling.scale)
         intercept = term_coefficients[0] + np.tensordot(self.term_scaling.shift, slopes, axes=1)
@@ -151,7 +166,4 @@ class Features:
 
     def coefficients(self, weights: Array) -> Array:
         """The intercept, then the coefficients in the data's own units."""
-        coefficients = self.term_coefficients(weights)
-        if isinstance(self.basis, Monomials):
-            return self.basis.unscale(coefficients, self.input_scaling.shift, self.input_scaling.scale) + 0.0
-        return self.basis.unscale(coefficients) + 0.0 if isinstance(self.basis, Terms) else coefficients
+        return self.basis.rewritten(self.term_coefficients(weights), Powers.unscale) + 0.0

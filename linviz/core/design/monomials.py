@@ -42,8 +42,8 @@ class Monomials:
         return Monomials, (self.is_plain, self.degree)
 
     def expand(self, inputs: Matrix) -> Matrix:
-        if self.degree <= 1:
-            return inputs if self.degree == 1 else inputs[:, :0]
+        if self.degree == 1:
+            return inputs
         terms = np.empty((len(self.factors), len(inputs)))
         terms[: inputs.shape[1]] = inputs.T
         for index in range(inputs.shape[1], len(terms)):
@@ -68,7 +68,7 @@ class Monomials:
         if self.degree == 1:
             slopes = flat[1:] / scale[:, None]
             flat = np.vstack([flat[0] - shift @ slopes, slopes])
-        elif self.degree > 1:
+        else:
             for variable, (source, target, power, dropped, binomial) in enumerate(_binomial_expansions(self)):
                 factor = (
                     binomial * (-shift[variable] / scale[variable]) ** dropped / scale[variable] ** (power - dropped)

@@ -6,12 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from linviz.base.pacing import checkpoint
-from linviz.core.arrays import Array, Matrix, Vector
-from linviz.core.design.features import Features
+from linviz.core.arrays import Matrix, Vector
 from linviz.core.design.monomials import Monomials
-from linviz.core.design.scaling import Scaling
 
-MAX_COLUMNS = 600  # the construction is column by column
 DEPENDENT = 1e-8  # less than this share of a new column is left: the SVD of the design must judge its rank
 
 
@@ -23,7 +20,6 @@ class OrthogonalPolynomials:
     """
 
     monomials: Monomials
-    scaling: Scaling
     means: Vector
     has_ones: bool
     recurrence: Matrix
@@ -32,19 +28,10 @@ class OrthogonalPolynomials:
     """Column j holds the coefficients of polynomial j, the constant's first."""
 
     @staticmethod
-    def spanning(features: Features, inputs: Matrix) -> "OrthogonalPolynomials | None":
-        """None where the design is rank-deficient, too wide, or needs no help."""
-        monomials, has_ones = features.basis, features.expansion.has_ones
-        harmless_degree = 1 if features.expansion.standardize else 0
-        if not isinstance(monomials, Monomials) or monomials.degree <= harmless_degree:
-            return None
-        size = len(monomials.factors) + 1
-        first = 0 if has_ones else 1
-        if size - first > min(len(inputs), MAX_COLUMNS):
-            return None
-        checkpoint(6.0 * len(inputs) * size**2)
-        scaling = Scaling.of(inputs, standardize=True, centered=has_ones, drop_constant=False)
-        z = scaling(inputs)
+    def of(monomials: Monomials, z: Matrix, has_ones: bool) -> "OrthogonalPolynomials | None":
+        """None where the monomials of these rows are linearly dependent."""
+        size = monomials.size + 1
+        checkpoint(6.0 * len(z) * size**2)
         means = z.mean(axis=0)
         # Without an intercept the first column is left at zero, so that nothing is projected on it.
         columns, recurrence, in_monomials = np.zeros((size, len(z))), np.eye(size), np.zeros((size, size))
@@ -66,30 +53,17 @@ class OrthogonalPolynomials:
                 polynomial = _times_input(monomials, in_monomials[:, parent], variable, means[variable])
             polynomial = polynomial - in_monomials[:, earlier] @ recurrence[index, earlier]
             in_monomials[:, index] = polynomial / recurrence[index, index]
-        return OrthogonalPolynomials(monomials, scaling, means, has_ones, recurrence, in_monomials[:, first:])
+        return OrthogonalPolynomials(monomials, means, has_ones, recurrence, in_monomials)
 
-    def design(self, inputs: Matrix) -> Matrix:
-        z = self.scaling(inputs)
+    def expand(self, z: Matrix) -> Matrix:
+        """Without the constant."""
         columns = np.zeros((len(self.recurrence), len(z)))
         columns[0] = self.has_ones
         for index, parent, variable, earlier in _building_order(self.monomials):
             column = columns[parent] * (z[:, variable] - self.means[variable]) if parent else z[:, variable]
             projected = self.recurrence[index, earlier] @ columns[earlier]
             columns[index] = (column - projected) / self.recurrence[index, index]
-        return columns.T if self.has_ones else columns[1:].T
-
-    def z_coefficients(self, weights: Array) -> Array:
-        """The intercept, then the coefficients of plain powers of the scaled inputs."""
-        return np.tensordot(self.in_monomials, weights, axes=1)
-
-    def coefficients(self, weights: Array) -> Array:
-        """The intercept, then the coefficients in the data's own units."""
-        return self.monomials.unscale(self.z_coefficients(weights), self.scaling.shift, self.scaling.scale) + 0.0
-
-    def as_weights_of(self, features: Features, weights: Array) -> Array:
-        """The same fit as weights on the design that the user chose."""
-        standardize = features.expansion.standardize
-        return features.weights_of(self.z_coefficients(weights) if standardize else self.coefficients(weights))
+        return columns[1:].T
 
 
 def _building_order(monomials: Monomials) -> Iterator[tuple[int, int, int, slice]]:

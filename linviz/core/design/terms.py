@@ -1,32 +1,33 @@
-"""A formula's terms as columns, in R's order and with its treatment coding.
+"""A model's terms as columns, in R's order and with its treatment coding.
 
 See Chambers and Hastie, Statistical Models in S, §2.4.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from linviz.core.arrays import Array, Matrix
+from linviz.core.design.orthogonal import OrthogonalPolynomials
 from linviz.core.design.scaling import Scaling
-from linviz.core.design.variables import Levels, Powers, Term, Variable
+from linviz.core.design.variables import Levels, Powers, Term, Variable, scaling_text, symbol
 
 Product: TypeAlias = tuple[tuple[int, int], ...]
 """A column of the design, as the variables that it multiplies and which column of each."""
 
 
 class PowerGroup(NamedTuple):
-    """Columns that are the powers of one variable times one same thing. Places count the constant as 0."""
+    """Columns that are one variable's powers, each times the same other factors. Places count the constant as 0."""
 
     places: list[int]
     margin: dict[int, float] | None
-    """That thing as a weighted sum of columns, if it is one. Centered powers leave nothing to it."""
+    """Those factors' product as a weighted sum of columns, if it is one. Empty for centered powers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,16 +57,34 @@ class Terms:
             variables[index] = replace(powers, scaling=scaling)
         return replace(self, variables=tuple(variables))
 
-    def unstandardized(self) -> "Terms":
-        variables = (replace(one, scaling=None) if isinstance(one, Powers) else one for one in self.variables)
+    def orthogonalized(self, inputs: Matrix) -> "Terms | None":
+        """Standardized terms, with orthogonal polynomials for the powers. None if powers are linearly dependent."""
+        variables = list(self.variables)
+        for index, powers in self.powers.items():
+            assert powers.scaling
+            z, has_ones = powers.scaling(powers.read(inputs)), self.has_constant and self.has_margins(index)
+            if not (polynomials := OrthogonalPolynomials.of(powers.monomials, z, has_ones)):
+                return None
+            variables[index] = replace(powers, orthogonal=polynomials)
+        return replace(self, variables=tuple(variables))
+
+    def in_monomials(self, *, standardized: bool) -> "Terms":
+        """With plain powers of the z-scores, or else of the raw values."""
+        variables = list(self.variables)
+        for index, powers in self.powers.items():
+            variables[index] = replace(powers, orthogonal=None, scaling=powers.scaling if standardized else None)
         return replace(self, variables=tuple(variables))
 
     @property
+    def has_z_scores(self) -> bool:
+        return any(powers.scaling for powers in self.powers.values())
+
+    @cached_property
     def powers(self) -> dict[int, Powers]:
         return {index: variable for index, variable in enumerate(self.variables) if isinstance(variable, Powers)}
 
     @cached_property
-    def _coding(self) -> list[list[range]]:
+    def coding(self) -> list[list[range]]:
         """For each term, the columns that it takes of each of its variables.
 
         A first level is dropped where the term's margin, the term without that variable, is spanned already: by an
@@ -87,44 +106,64 @@ class Terms:
     @property
     def widths(self) -> list[int]:
         """How many columns each term makes."""
-        return [math.prod(map(len, taken)) for taken in self._coding]
+        return [math.prod(map(len, taken)) for taken in self.coding]
 
     @cached_property
     def products(self) -> list[Product]:
         """Within a term, the first variable's columns change fastest."""
         return [
             tuple(zip(term, reversed(choice), strict=True))
-            for term, taken in zip(self.terms, self._coding, strict=True)
+            for term, taken in zip(self.terms, self.coding, strict=True)
             for choice in product(*reversed(taken))
         ]
 
     def expand(self, inputs: Matrix) -> Matrix:
         blocks = [variable.columns(inputs) for variable in self.variables]
-        columns = np.ones((len(inputs), len(self.products)), order="F")
-        for column, factors in zip(columns.T, self.products, strict=True):
-            for variable, index in factors:
-                column *= blocks[variable][:, index]
-        return columns
+        parts = [
+            reduce(_interaction, (blocks[index][:, taken.start :] for index, taken in zip(term, coding, strict=True)))
+            for term, coding in zip(self.terms, self.coding, strict=True)
+        ]
+        if len(parts) == 1:
+            return parts[0]
+        return np.concatenate([inputs[:, :0], *parts], axis=1, out=np.empty((len(inputs), sum(self.widths)), order="F"))
 
-    def names(self, inputs: Sequence[str] = ()) -> list[str]:
-        """The variables carry their own labels, so the inputs' are not needed."""
+    def names(self) -> list[str]:
         names = [variable.names() for variable in self.variables]
         return ["·".join(names[variable][index] for variable, index in factors) for factors in self.products]
+
+    def definitions(self, digits: int) -> list[str]:
+        """What a reader needs, besides the names, to evaluate the columns by hand."""
+        return [line for variable in self.variables for line in variable.definitions(digits)]
 
     def relabeled(self, label: Callable[[Variable, str], str]) -> "Terms":
         variables = (replace(one, labels=tuple(label(one, old) for old in one.labels)) for one in self.variables)
         return replace(self, variables=tuple(variables))
 
+    def labeled_in_z(self) -> "Terms":
+        """With each z-score named as one, rather than after the column that it comes from."""
+        is_alone = sum(len(one.labels) for one in self.variables) == 1
+        return self.relabeled(lambda one, x: symbol("z", x, is_alone) if isinstance(one, Powers) and one.scaling else x)
+
+    def z_definitions(self, digits: int) -> list[str]:
+        return [
+            scaling_text(z, x, mean, sd, digits)
+            for one, in_z in zip(self.powers.values(), self.labeled_in_z().powers.values(), strict=True)
+            if one.scaling
+            for z, x, mean, sd in zip(in_z.labels, one.labels, one.scaling.shift, one.scaling.scale, strict=True)
+        ]
+
     def has_margins(self, variable: int) -> bool:
         return all(group.margin is not None for group in self.power_groups(variable))
 
-    def power_groups(self, variable: int) -> Iterator[PowerGroup]:
+    def power_groups(self, variable: int) -> list[PowerGroup]:
+        if len(self.variables) == 1:  # the usual case, without a loop over the columns in each frame
+            return [PowerGroup(list(range(1, self.widths[0] + 1)), {0: 1.0} if self.has_constant else None)]
         places: dict[Product, list[int]] = defaultdict(list)
         for place, factors in enumerate(self.products, start=1):
             if variable in dict(factors):
                 places[tuple(factor for factor in factors if factor[0] != variable)].append(place)
         is_centered = self.powers[variable].is_centered
-        return (PowerGroup(group, {} if is_centered else self._as_sum(rest)) for rest, group in places.items())
+        return [PowerGroup(group, {} if is_centered else self._as_sum(rest)) for rest, group in places.items()]
 
     @cached_property
     def _places(self) -> dict[frozenset[tuple[int, int]], int]:
@@ -147,16 +186,18 @@ class Terms:
                 total[place] += -weight if level else weight
         return total
 
-    def rewritten(self, coefficients: Array, changes: Mapping[int, Callable[[Array], Array]]) -> Array:
-        """The same fit after a change of basis among some variables' powers. The constant's coefficient comes first."""
+    def rewritten(self, coefficients: Array, change: Callable[[Powers, Array], Array]) -> Array:
+        """The same fit after a change of basis among each variable's powers. The constant's coefficient comes first."""
         coefficients = coefficients.copy()
-        for variable, change in changes.items():
+        for variable, powers in self.powers.items():
             for places, margin in self.power_groups(variable):
-                changed = change(np.concatenate([np.zeros_like(coefficients[:1]), coefficients[places]]))
+                changed = change(powers, np.concatenate([np.zeros_like(coefficients[:1]), coefficients[places]]))
                 coefficients[places] = changed[1:]
                 for place, weight in (margin or {}).items():
                     coefficients[place] += weight * changed[0]
         return coefficients
 
-    def unscale(self, coefficients: Array) -> Array:
-        return self.rewritten(coefficients, {index: powers.unscale for index, powers in self.powers.items()})
+
+def _interaction(first: Matrix, second: Matrix) -> Matrix:
+    """Each column of one times each of the other. Those of the first change fastest."""
+    return np.reshape(second.T[:, None] * first.T, (first.shape[1] * second.shape[1], len(first))).T

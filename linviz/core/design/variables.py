@@ -1,28 +1,32 @@
-"""The variables that a formula's terms multiply. Each gives a block of columns, laid out by the training rows."""
+"""The variables that terms multiply. Each gives a block of columns, and learns what it needs from the training rows."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeAlias
+from typing import ClassVar, TypeAlias
 
 import numpy as np
 
 from linviz.base.numbers import number
 from linviz.core.arrays import Array, Indices, Matrix, Vector
-from linviz.core.design.bases import SUBSCRIPTS
+from linviz.core.design.bases import MOST_DIGITS, SUBSCRIPTS, Family
 from linviz.core.design.monomials import Monomials
+from linviz.core.design.orthogonal import OrthogonalPolynomials
 from linviz.core.design.scaling import Scaling
 from linviz.core.design.splines import b_splines, natural_splines
 
 
 @dataclass(frozen=True, eq=False)
 class Variable:
-    """As it stands, a number: its one column is what it reads."""
+    """Numeric columns, taken as they are. Subclasses make other columns of what they read."""
 
     read: Callable[[Matrix], Matrix]
     """From the inputs to its own values."""
     labels: tuple[str, ...]
     """Of the columns that it reads."""
+    has_units: ClassVar[bool] = True
+    """Whether its columns can be of any size, rather than near 1."""
 
     def learned(self, inputs: Matrix) -> "Variable":
         return self
@@ -37,12 +41,21 @@ class Variable:
     def names(self) -> list[str]:
         return list(self.labels)
 
+    def definitions(self, digits: int) -> list[str]:
+        """What a reader needs, besides the names, to evaluate the columns by hand."""
+        return []
+
+    def sources(self, column: int) -> Sequence[int]:
+        """Which of the columns that it reads go into one that it makes."""
+        return [column]
+
 
 @dataclass(frozen=True, eq=False)
 class Levels(Variable):
     """It reads a 0/1 column for each level, and keeps those that the training rows have."""
 
     present: Indices | None = None
+    has_units = False
 
     def learned(self, inputs: Matrix) -> "Levels":
         return replace(self, present=np.flatnonzero(self.read(inputs).any(axis=0)))
@@ -64,23 +77,25 @@ class Levels(Variable):
 
 @dataclass(frozen=True, eq=False)
 class Powers(Variable):
-    degree: int
-    scaling: Scaling | None = None
-    """With one, these are powers of z-scores."""
+    """All monomials of what it reads, up to a total degree."""
+
+    monomials: Monomials
     is_raw: bool = False
     """Whether it is never to be centered, as with R's raw=TRUE."""
+    scaling: Scaling | None = None
+    """With one, these are powers of z-scores."""
     centered_on: Matrix | None = None
     """Its values in the training rows. With them, each power has its mean over these taken off."""
-
-    @property
-    def monomials(self) -> Monomials:
-        return Monomials((False,) * len(self.labels), self.degree)
+    orthogonal: OrthogonalPolynomials | None = None
+    """With these, they take the place of the powers of the z-scores."""
 
     @property
     def size(self) -> int:
         return self.monomials.size
 
     def columns(self, inputs: Matrix) -> Matrix:
+        if self.scaling and self.orthogonal:
+            return self.orthogonal.expand(self.scaling(self.read(inputs)))
         powers = self._of(self.read(inputs))
         return powers - self.means if self.is_centered else powers
 
@@ -99,14 +114,22 @@ class Powers(Variable):
     def names(self) -> list[str]:
         return [f"({name} − mean)" if self.is_centered else name for name in self.monomials.names(self.labels)]
 
-    def definition(self, digits: int) -> str:
-        """Of centered powers."""
-        means = zip(self.monomials.names(self.labels), self.means, strict=True)
+    def definitions(self, digits: int) -> list[str]:
+        if not self.is_centered:
+            return []
         rounding = 1e-12 if self.scaling else 0  # a z-score's mean is 0
-        return ", ".join(f"mean of {name} = {number(mean * (abs(mean) > rounding), digits)}" for name, mean in means)
+        means = zip(self.monomials.names(self.labels), self.means * (np.abs(self.means) > rounding), strict=True)
+        return [", ".join(f"mean of {name} = {number(mean, digits)}" for name, mean in means)]
+
+    def sources(self, column: int) -> Sequence[int]:
+        return self.monomials.factors[column]
+
+    def to_monomials(self, coefficients: Array) -> Array:
+        """From coefficients of the orthogonal polynomials to those of powers of z. The constant's comes first."""
+        return np.tensordot(self.orthogonal.in_monomials, coefficients, axes=1) if self.orthogonal else coefficients
 
     def unscale(self, coefficients: Array) -> Array:
-        """To coefficients of raw powers. The constant's comes first."""
+        """From coefficients of powers of z to those of raw powers. The constant's comes first."""
         if self.scaling is None:
             return coefficients
         return self.monomials.unscale(coefficients, self.scaling.shift, self.scaling.scale)
@@ -119,6 +142,7 @@ class Splines(Variable):
     inner: int | tuple[float, ...]
     """The inner knots, or how many to place at equal quantiles."""
     knots: Vector | None = None
+    has_units = False
 
     def learned(self, inputs: Matrix) -> "Splines":
         """A knot outside the training rows would add nothing to the span, so it goes.
@@ -156,13 +180,78 @@ class Splines(Variable):
         letter = "N" if self.is_natural else "B"
         return [f"{letter}{str(index + 1).translate(SUBSCRIPTS)}({self.labels[0]})" for index in range(self.size)]
 
-    def definition(self, digits: int) -> str:
+    def definitions(self, digits: int) -> list[str]:
         assert self.knots is not None
         crowding = int(np.log10(np.abs(self.knots).max() / np.diff(self.knots).min()))
-        knots = ", ".join(number(knot, min(digits + max(crowding, 0), 17)) for knot in self.knots)
+        knots = ", ".join(number(knot, min(digits + max(crowding, 0), MOST_DIGITS)) for knot in self.knots)
         if self.is_natural:
-            return f"N₁, N₂, … are the natural cubic splines in {self.labels[0]} with knots {knots}"
-        return f"B₀, B₁, … are the clamped B-splines of degree {self.degree} in {self.labels[0]} with knots {knots}"
+            return [f"N₁, N₂, … are the natural cubic splines in {self.labels[0]} with knots {knots}"]
+        return [f"B₀, B₁, … are the clamped B-splines of degree {self.degree} in {self.labels[0]} with knots {knots}"]
+
+
+@dataclass(frozen=True, eq=False)
+class BasisFunctions(Variable):
+    """`count` functions of each column that it reads, ordered by function. A plain column appears once, as it is."""
+
+    family: type[Family]
+    count: int
+    is_plain: tuple[bool, ...]
+    families: tuple[Family | None, ...] = ()
+    has_units = False
+
+    def learned(self, inputs: Matrix) -> "BasisFunctions":
+        columns = zip(self.read(inputs).T, self.is_plain, strict=True)
+        return replace(self, families=tuple(None if plain else self.family.over(x, self.count) for x, plain in columns))
+
+    @cached_property
+    def _order(self) -> list[tuple[int, int]]:
+        """Each column, as the one that it reads and its index in the family."""
+        return [
+            (j, index) for index in range(self.count) for j, plain in enumerate(self.is_plain) if not (plain and index)
+        ]
+
+    @property
+    def size(self) -> int:
+        return self.is_plain.count(False) * self.count + self.is_plain.count(True)
+
+    def columns(self, inputs: Matrix) -> Matrix:
+        blocks = [
+            family.values((values - family.low) / family.width) if family else values[:, None]
+            for values, family in zip(self.read(inputs).T, self.families, strict=True)
+        ]
+        return np.array([blocks[j][:, index] for j, index in self._order]).T
+
+    def names(self) -> list[str]:
+        t = [symbol("t", label, len(self.labels) == 1) for label in self.labels]
+        return [one.name(index, t[j]) if (one := self.families[j]) else self.labels[j] for j, index in self._order]
+
+    def definitions(self, digits: int) -> list[str]:
+        ranges, functions = [], []
+        for family, x in zip(self.families, self.labels, strict=True):
+            if family:
+                t = symbol("t", x, len(self.labels) == 1)
+                ranges.append(scaling_text(t, x, family.low, family.width, min(digits + family.crowding, MOST_DIGITS)))
+                functions.append(family.definition(t, digits))
+        return [*ranges, *filter(None, dict.fromkeys(functions))]
+
+    def sources(self, column: int) -> Sequence[int]:
+        return self._order[column][:1]
+
+
+def symbol(letter: str, label: str, is_alone: bool) -> str:
+    """The name of a rescaled column: z[age], or just z where there is no other."""
+    if is_alone:
+        return f"{letter}′" if label == letter else letter
+    return f"{letter}[{label}]"
+
+
+def scaling_text(variable: str, name: str, shift: float, scale: float, digits: int) -> str:
+    if not shift:
+        return f"{variable} = {name} / {number(scale, digits)}"
+    # A mean such as 2018.5 needs the digits that it has above the spread as well.
+    more = max(0, math.ceil(math.log10(abs(shift) / scale)))
+    difference = f"{name} {'−' if shift > 0 else '+'} {number(abs(shift), min(digits + more, MOST_DIGITS))}"
+    return f"{variable} = ({difference}) / {number(scale, digits)}"
 
 
 Term: TypeAlias = tuple[int, ...]

@@ -10,7 +10,6 @@ import numpy as np
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Matrix, Vector
 from linviz.core.design.features import Features
-from linviz.core.design.monomials import Monomials
 from linviz.core.design.terms import Terms
 from linviz.core.linalg.doubled import Doubled
 from linviz.core.linalg.factoring import column_norms
@@ -37,9 +36,7 @@ def exact_least_squares(design: Matrix, target: Vector, *, free_intercept: bool 
 
 def raw_columns(features: Features, inputs: Matrix) -> Doubled:
     """A column of ones, then those that the coefficients multiply. Powers and products are not rounded."""
-    if not isinstance(features.basis, Monomials | Terms):
-        return Doubled.of(np.column_stack([np.ones(len(inputs)), features.raw_terms(inputs)]))
-    products = list(_factors(features.basis, inputs))
+    products = list(_factors(features.raw, inputs))
     high, low = (np.empty((len(inputs), len(products) + 1), order="F") for _ in range(2))
     high[:, 0], low[:, 0] = 1, 0
     for index, (first, *others) in enumerate(products, start=1):
@@ -51,16 +48,15 @@ def raw_columns(features: Features, inputs: Matrix) -> Doubled:
     return Doubled(high, low)
 
 
-def _factors(basis: Monomials | Terms, inputs: Matrix) -> Iterator[list[Vector]]:
+def _factors(basis: Terms, inputs: Matrix) -> Iterator[list[Vector]]:
     """For each column, those that it is the product of."""
-    if isinstance(basis, Monomials):
-        return ([inputs[:, index] for index in factors] for factors in basis.factors)
-    blocks = [
-        list(_factors(powers.monomials, powers.read(inputs)))
-        if (powers := basis.powers.get(index)) and not powers.is_centered
-        else [[column] for column in variable.columns(inputs).T]
-        for index, variable in enumerate(basis.variables)
-    ]
+    blocks = []
+    for index, variable in enumerate(basis.variables):
+        if (powers := basis.powers.get(index)) and not powers.is_centered:
+            values = powers.read(inputs)
+            blocks.append([[values[:, j] for j in factors] for factors in powers.monomials.factors])
+        else:
+            blocks.append([[column] for column in variable.columns(inputs).T])
     return ([factor for one, index in product for factor in blocks[one][index]] for product in basis.products)
 
 

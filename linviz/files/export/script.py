@@ -13,21 +13,19 @@ from numpy.typing import NDArray
 from linviz.analysis.fitting.fit import Fit, fit, training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.fitting.training import Training, training
-from linviz.analysis.weights.equation import basis_definitions, data_terms
 from linviz.base.notices import Refusal
 from linviz.base.numbers import first_few
 from linviz.catalog.common import DESCENT_SOLVERS, SOLVER
 from linviz.catalog.families.scripting import WIDTH, block, listed
-from linviz.core.design.features import Features
-from linviz.core.design.terms import Terms
 from linviz.files.export.script_design import coefficients_code, design_code
-from linviz.files.export.script_terms import expression_code, terms_code
+from linviz.files.export.script_expressions import expression_code
 from linviz.jobs.requests import FitRequest
-from linviz.scene.formulas.columns import read_by_target, target_column
-from linviz.scene.formulas.expressions import levels_of
-from linviz.scene.formulas.factors import factor_from
+from linviz.scene.formulas.columns import factors_in, read_by_target, target_column
+from linviz.scene.formulas.expressions import evaluated, levels_of
+from linviz.scene.formulas.factors import Factor, factor_from
+from linviz.scene.formulas.formula import is_categorical
 from linviz.scene.scene import Columns, Dataset, Scene
-from linviz.scene.tables.table import SET_NAMES, TRAIN
+from linviz.scene.tables.table import SET_NAMES, TRAIN, Table
 
 READABLE_CELLS = 3000
 SPELLED_FEATURES = 12
@@ -63,11 +61,13 @@ def script_for(scene: Scene) -> str:
     result, rows, trained = fit(request), usable_rows(request.sample), _training(request)
     if not trained.problem.design.shape[1]:
         raise Refusal("This fit has no terms and no intercept, so a script would have nothing to repeat.")
+    seen = request.table.take(request.table.rows_with(rows.ids[rows.of_set(TRAIN)]))
+    reads = [_factor_code(factor, seen) for factor in factors_in(request.columns.terms).values()]
     sections = {
         "The data": _data(request, rows),
         "The design matrix": block(
-            _inputs(request, rows, trained),
-            design_code(trained.features, trained.inputs, rows.encoding.is_plain),
+            "" if reads else _inputs(request, rows),
+            design_code(trained.features, trained.inputs, reads or ["inputs"]),
             _target(request, result),
         ),
         "The fit": request.model.script(trained.problem, result.solution.settings),
@@ -84,10 +84,10 @@ def _training(request: FitRequest) -> Training:
     if request.model.is_iterative(solution.settings):
         posed = trained.posed(request.settings, request.start)[1]
         start = next(request.model.steps(posed, solution.settings)).weights
-    if not isinstance(solution.basis, Features):
+    if solution.basis is not solution.features:
         # This fit is the same in any basis, and raw powers would cost the script its digits.
         trained = training(request.sample, replace(solution.features.expansion, standardize=True))
-        start = None if start is None else solution.basis.as_weights_of(trained.features, start)
+        start = None if start is None else trained.features.weights_like(solution.basis, start)
     return replace(trained, problem=replace(trained.problem, start=start))
 
 
@@ -164,10 +164,17 @@ def _column(request: FitRequest, name: str) -> str:
     return f"np.{transform}(data[{name!r}])" if transform else f"data[{name!r}]"
 
 
-def _inputs(request: FitRequest, rows: Rows, trained: Training) -> str:
-    if isinstance(terms := trained.features.basis, Terms):
-        seen = request.table.take(request.table.rows_with(rows.ids[rows.of_set(TRAIN)]))
-        return terms_code(terms, request.columns.terms or (), seen) if terms.products else ""
+def _factor_code(factor: Factor, training: Table) -> str:
+    """What the factor reads: for categories, a 0/1 column for each level."""
+    arguments = [expression_code(argument, training) for argument in factor.arguments]
+    if not is_categorical(factor, training):
+        return f"np.column_stack([{', '.join(arguments)}])" if factor.kind == "poly" else arguments[0]
+    levels = levels_of(evaluated(factor.arguments[0], training))
+    is_text = factor.column is not None and training[factor.column].kind == "text"
+    return listed(list(levels if is_text else levels.values()), f"1.0 * ({arguments[0]}[:, None] == np.array(", "))")
+
+
+def _inputs(request: FitRequest, rows: Rows) -> str:
     features, levels = request.columns.features, rows.encoding.coded_levels
     if not rows.encoding.names:
         return ""
@@ -216,12 +223,11 @@ def _target(request: FitRequest, result: Fit) -> str:
 
 
 def _report(request: FitRequest, result: Fit, trained: Training) -> str:
-    model, names = request.model, result.encoding.names
-    terms = tuple(data_terms(trained.features, names))
+    model, terms = request.model, tuple(trained.features.basis.names())
     is_listed = not request.columns.terms and len(terms) > SPELLED_FEATURES and terms == request.columns.features
     lines = ["terms = features" if is_listed else listed(terms, "terms = ")]
     if model.linear:
-        lines += map(_comment, basis_definitions(trained.features, names, 10)[:SPELLED_FEATURES])
+        lines += map(_comment, trained.features.raw.definitions(10)[:SPELLED_FEATURES])
         heads = listed(result.vector_names, 'say(" " * 24, *(f"{name:>17}" for name in ', "))")
         lines += [coefficients_code(trained.features), heads if result.classes else "", PRINTED_COEFFICIENTS]
     if model.task == "regression":

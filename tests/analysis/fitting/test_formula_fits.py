@@ -25,7 +25,7 @@ def request_for(formula, cells=CELLS, **settings):
 
 def columns_of(request):
     trained = training_for(request)
-    return trained.features.raw_terms(trained.inputs)
+    return trained.features.raw.expand(trained.inputs)
 
 
 def fitted(request):

@@ -13,14 +13,15 @@ from linviz.base.notices import Refusal
 from linviz.core.design.bases import FAMILIES
 from linviz.core.design.features import Expansion, Features
 from linviz.core.design.monomials import Monomials
-from linviz.core.design.orthogonal import OrthogonalPolynomials
 
 INPUTS = np.random.default_rng(0).normal([3, -20], [1, 5], size=(40, 2))
 INTERCEPTS = ["free", "penalized", "none"]
 
 
 def learn(inputs, **settings):
-    return Features.learn(inputs, (False,) * inputs.shape[1], Expansion(**settings))
+    expansion, is_plain = Expansion(**settings), (False,) * inputs.shape[1]
+    expansion.check(len(inputs), is_plain)
+    return Features.learn(inputs, expansion.terms(("x",) * len(is_plain), is_plain), expansion)
 
 
 def powers(inputs, degree):
@@ -58,7 +59,7 @@ def test_coefficients_are_in_the_datas_own_units(degree, standardize, intercept)
     weights = np.random.default_rng(1).normal(size=(design.shape[1], 2))
     coefficients = features.coefficients(weights)
     assert_allclose(coefficients[0] + powers(INPUTS, degree) @ coefficients[1:], design @ weights)
-    assert_allclose(features.weights_of(features.term_coefficients(weights)), weights)
+    assert_allclose(features.weights_like(features, weights), weights)
 
 
 def test_monomials_are_named_in_order_and_plain_inputs_appear_once():
@@ -72,8 +73,8 @@ def test_monomials_are_named_in_order_and_plain_inputs_appear_once():
 @pytest.mark.parametrize("rows", [1, 40])
 def test_the_terms_are_counted_before_they_are_made(basis, degree, rows):
     expansion, is_plain = Expansion(basis, degree), (False, True)
-    features, design = Features.learn(INPUTS[:rows], is_plain, expansion)
-    assert design.shape[1] - 1 == expansion.term_count(is_plain) == len(features.basis.names(["a", "t"]))
+    features, design = Features.learn(INPUTS[:rows], expansion.terms(("a", "t"), is_plain), expansion)
+    assert design.shape[1] - 1 == expansion.term_count(is_plain) == len(features.basis.names())
     assert np.isfinite(design).all()
 
 
@@ -110,10 +111,10 @@ def test_a_design_that_is_too_large_is_refused(inputs, settings, words):
 @pytest.mark.parametrize("standardize", [True, False])
 def test_orthogonal_polynomials_span_the_chosen_design(standardize, intercept):
     features, design = learn(INPUTS, degree=3, standardize=standardize, intercept=intercept)
-    basis = OrthogonalPolynomials.spanning(features, INPUTS)
-    columns, weights = basis.design(INPUTS), np.arange(1.0, design.shape[1] + 1)
+    basis, columns = features.well_conditioned(INPUTS)
+    weights = np.arange(1.0, design.shape[1] + 1)
     assert_allclose(columns.T @ columns / 40, np.eye(len(weights)), atol=1e-10)
-    assert_allclose(design @ basis.as_weights_of(features, weights), columns @ weights)
+    assert_allclose(design @ features.weights_like(basis, weights), columns @ weights)
     coefficients = basis.coefficients(weights)
     assert_allclose(coefficients[0] + powers(INPUTS + 1, 3) @ coefficients[1:], basis.design(INPUTS + 1) @ weights)
 
@@ -121,5 +122,5 @@ def test_orthogonal_polynomials_span_the_chosen_design(standardize, intercept):
 def test_raw_powers_of_years_stay_orthogonal_unless_they_are_dependent():
     years = np.arange(1990.0, 2025)[:, None]
     features = learn(years, degree=12, standardize=False)[0]
-    assert np.linalg.cond(OrthogonalPolynomials.spanning(features, years).design(years)) < 1 + 1e-9
-    assert OrthogonalPolynomials.spanning(features, years[np.arange(35) % 5]) is None
+    assert np.linalg.cond(features.well_conditioned(years)[1]) < 1 + 1e-9
+    assert features.well_conditioned(years[np.arange(35) % 5]) is None
