@@ -63,13 +63,10 @@ def script_for(scene: Scene) -> str:
         raise Refusal("This fit has no terms and no intercept, so a script would have nothing to repeat.")
     seen = request.table.take(request.table.rows_with(rows.ids[rows.of_set(TRAIN)]))
     reads = [_factor_code(factor, seen) for factor in factors_in(request.columns.terms).values()]
+    design = design_code(trained.features, trained.inputs, reads or [_inputs(request, rows)])
     sections = {
         "The data": _data(request, rows),
-        "The design matrix": block(
-            "" if reads else _inputs(request, rows),
-            design_code(trained.features, trained.inputs, reads or ["inputs"]),
-            _target(request, result),
-        ),
+        "The design matrix": block(design, _target(request, result)),
         "The fit": request.model.script(trained.problem, result.solution.settings),
         "The result": block(SAY, _report(request, result, trained)),
     }
@@ -175,21 +172,23 @@ def _factor_code(factor: Factor, training: Table) -> str:
 
 
 def _inputs(request: FitRequest, rows: Rows) -> str:
-    features, levels = request.columns.features, rows.encoding.coded_levels
-    if not rows.encoding.names:
-        return ""
-    if len(features) > SPELLED_FEATURES and rows.encoding.names == features:
-        names = (
-            f"[name for name in data if name != {request.columns.target!r}]" if request.columns.target else "[*data]"
-        )
-        return block(f"features = {names}", "inputs = np.column_stack([data[name] for name in features])")
-    lines = []
-    for name in features:
+    """The features as columns, with a 0/1 column for each coded level."""
+    if names := _all_columns(request, rows.encoding.names):
+        return f"np.column_stack([data[name] for name in {names}])"
+    lines, levels = [], rows.encoding.coded_levels
+    for name in request.columns.features:
         if name in levels:
             lines += [f"    1.0 * (data[{name!r}] == {level!r})," for level in levels[name]]
         else:
             lines.append(f"    {_column(request, name)},")
-    return block("inputs = np.column_stack([", *lines, "])")
+    return block("np.column_stack([", *lines, "])")
+
+
+def _all_columns(request: FitRequest, names: tuple[str, ...]) -> str:
+    """Short code for a long list of names, if they are those of all the columns but the target."""
+    if len(names) <= SPELLED_FEATURES or names != request.columns.features or request.columns.response:
+        return ""
+    return f"[name for name in data if name != {request.columns.target!r}]" if request.columns.target else "[*data]"
 
 
 def _is_calculated(columns: Columns) -> bool:
@@ -224,8 +223,7 @@ def _target(request: FitRequest, result: Fit) -> str:
 
 def _report(request: FitRequest, result: Fit, trained: Training) -> str:
     model, terms = request.model, tuple(trained.features.basis.names())
-    is_listed = not request.columns.terms and len(terms) > SPELLED_FEATURES and terms == request.columns.features
-    lines = ["terms = features" if is_listed else listed(terms, "terms = ")]
+    lines = [f"terms = {names}" if (names := _all_columns(request, terms)) else listed(terms, "terms = ")]
     if model.linear:
         lines += map(_comment, trained.features.raw.definitions(10)[:SPELLED_FEATURES])
         heads = listed(result.vector_names, 'say(" " * 24, *(f"{name:>17}" for name in ', "))")
