@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from linviz.gui.plots.canvas import Canvas
-from linviz.gui.presenting.overlay import ScreenOverlay
+from linviz.gui.presenting.screen_overlay import ScreenOverlay
 from linviz.gui.widgets import NumberField
 
 NUMBER_KEYS = "0123456789.,+-eE%"

@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication, QKeyEvent, QScreen
 from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow
 
 from linviz.gui.presenting.navigator import LessonNavigator
-from linviz.gui.presenting.overlay import ScreenOverlay
+from linviz.gui.presenting.screen_overlay import ScreenOverlay
 from linviz.gui.presenting.screens import other_screen
 from linviz.gui.presenting.speaker_view import SpeakerView
 from linviz.gui.printing.slide_layout import SMALLEST_ZOOM, slide_zoom
