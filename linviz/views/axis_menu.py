@@ -19,13 +19,7 @@ AxisMenu: TypeAlias = Callable[[], Sequence[Sequence[Choice]]]
 """Gives groups of choices, which lines separate. It is called only when the menu opens."""
 
 
-def option_choices(parameter: Parameter[Value], current: Value) -> list[Choice]:
-    """One for each value of a view's option."""
-    return [
-        Choice(title, partial(set_option, parameter=parameter, value=value), value == current)
-        for value, title in parameter.choices
-    ]
-
-
 def option_menu(parameter: Parameter[Value], current: Value) -> AxisMenu:
-    return lambda: [option_choices(parameter, current)]
+    """A choice for each value of a view's option."""
+    edit = partial(set_option, parameter=parameter)
+    return lambda: [[Choice(title, partial(edit, value=one), one == current) for one, title in parameter.choices]]

@@ -29,6 +29,12 @@ def test_the_worst_row_lights_up_everywhere_and_x_leaves_it_out(launch):
     assert app.drawn("influence").texts[0] == "row 4"
 
 
+def test_the_menu_bar_offers_the_paths_horizontal_axis(launch):
+    app = launch(set_display(scene_from("correlated", "ridge"), views=("data", "path")))
+    app.choose("View", "Second view", "Horizontal axis", "Degrees of freedom")
+    assert app.canvas("path").content.frame.x.label == "degrees of freedom"
+
+
 def test_a_long_table_scrolls_and_goes_out_whole(launch, tmp_path):
     cells = dict(zip([f"x_{at}" for at in range(61)], np.random.default_rng(0).normal(size=(61, 90)), strict=True))
     app = launch(set_display(scene_with(cells), views=("inference",)))

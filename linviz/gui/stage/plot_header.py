@@ -11,13 +11,14 @@ from linviz.controls.folding import reveal_controls
 from linviz.gui.engine import SMALL_VIEW_SECONDS
 from linviz.gui.fonts import elided
 from linviz.gui.panels.controls import ControlList
+from linviz.gui.plots.axis_menu import fill_axis_menu
 from linviz.gui.plots.canvas import Canvas
 from linviz.gui.popup import Popup
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, caption, column, row, set_shown, tip
-from linviz.scene.edits import set_option
 from linviz.scene.pins import pin_fit
 from linviz.scene.sources import is_supervised
+from linviz.views.axis_menu import option_menu
 from linviz.views.parts.groups import color_option
 from linviz.views.view import Context, View, option
 from linviz.worker.scheduler import Scheduler
@@ -89,12 +90,7 @@ class PlotHeader(QWidget):
         scene, menu = self._session.scene, QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         colors = color_option(scene)
-        for name, title in colors.choices:
-            menu.addAction(
-                caption(title), partial(self._session.edit, partial(set_option, parameter=colors, value=name))
-            )
-            menu.actions()[-1].setCheckable(True)
-            menu.actions()[-1].setChecked(name == option(scene, colors))
+        fill_axis_menu(menu, option_menu(colors, option(scene, colors)), self._session)
         menu.popup(self.color_by.mapToGlobal(self.color_by.rect().bottomLeft()))
 
     def _open_options(self) -> None:

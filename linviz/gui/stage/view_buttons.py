@@ -60,8 +60,6 @@ class ViewButtons:
             rect = plot.projection.rect
             is_right = frame.margin.side == "right"
             middle = (LEFT_AXIS + rect.right() if is_right else rect.left() + plot.width() - 2 * LEFT_AXIS) / 2
-        elif frame.margin:  # the axis is on the right
-            middle = (plot.projection.rect.left() + plot.width() - LEFT_AXIS) / 2 - INSET
         rooms = middle - half, plot.width() - middle - half
         widths = [widget.sizeHint().width() + INSET for widget in self._widgets[: len(self._offered)]]
         collides = any(map(operator.gt, widths, rooms)) if half else bool(widths)

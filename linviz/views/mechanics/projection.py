@@ -9,11 +9,13 @@ from linviz.analysis.weights.equation import design_names
 from linviz.base.numbers import number
 from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Vector
-from linviz.jobs.requests import expansion_of
+from linviz.jobs.requests import FitRequest, expansion_of
+from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
 from linviz.views.marks import Area, Arrow, Color, Line, Mark, Text
 from linviz.views.parts.camera import Angles, Camera
 from linviz.views.parts.captions import shortened
+from linviz.views.parts.framing import PROBED_ROWS
 from linviz.views.view import Context, Frame, Layer, View, model_of, option
 
 ANGLES = Angles.named("", -45.0, 25.0)
@@ -99,13 +101,31 @@ def _fit(camera: Camera, y: Vector, foot: Vector, fitted: Vector, length: float)
     yield from _arrow(camera, fitted, "ŷ", "fit", 3.5)
 
 
+def _suits(scene: Scene) -> bool:
+    """Once on show it stays while the degree is turned, and says why it cannot draw."""
+    if scene.task != "regression" or not model_of(scene).linear or len(scene.columns.features) > 2:
+        return False
+    return "projection" in scene.display.views or _may_span_a_plane(scene)
+
+
+def _may_span_a_plane(scene: Scene) -> bool:
+    """Judged from the first rows, as the design is not at hand. Two features may be one in two units."""
+    columns = [scene.data.table[name] for name in scene.columns.features]
+    expansion, terms = expansion_of(FitRequest.of(scene).settings), scene.columns.terms
+    count = expansion.term_count(tuple(one.kind == "text" for one in columns)) if terms is None else len(terms)
+    if count == len(columns) == 2 and expansion.has_ones:
+        first_rows = np.nan_to_num([one.values[:PROBED_ROWS] for one in columns])
+        return bool(np.linalg.matrix_rank(np.diff(first_rows)) < 2) if first_rows.shape[1] > 1 else True
+    return count + expansion.has_ones <= 2
+
+
 VIEWS = (
     View(
         "projection",
         "Projection",
         "Every Xβ lies in the plane of the columns; least squares takes the one nearest y, so the residual is "
         "perpendicular.",
-        lambda scene: scene.task == "regression" and model_of(scene).linear and len(scene.columns.features) <= 2,
+        _suits,
         _frame,
         (Layer(_picture),),
         lambda scene: [*ANGLES, ROW_AXES],

@@ -250,6 +250,7 @@ VIEWS = (
             Layer(_current),
             Layer(_hovered, fleeting=True),
         ),
+        lambda scene: [axis_option(scene)],
         buttons=_buttons,
         click=_clicked,
         has_rough_form=True,

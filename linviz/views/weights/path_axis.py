@@ -29,6 +29,7 @@ PATH_AXIS: Parameter[str] = Parameter(
         ("size", "Size of the weights"),
         ("freedom", "Degrees of freedom"),
     ),
+    on_axis=True,
 )
 WILD = 5
 """Standardized weights of this many times their usual size cancel each other, and would flatten all the rest."""

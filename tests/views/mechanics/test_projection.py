@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from linviz.base.notices import Refusal
+from linviz.scene.edits import set_display
 from linviz.views.marks import Arrow, Backdrop, Grip, Line
+from linviz.views.registry import suited_views
 from tests.scenes import scene_with
 from tests.views.drawn import draw, with_options
 
@@ -66,7 +68,7 @@ def test_dragging_turns_the_picture_and_leaves_the_fit_alone():
 @pytest.mark.parametrize(
     ("scene", "words"),
     [
-        (scene_with(THREE, degree=2), "two terms at most"),
+        (set_display(scene_with(THREE, degree=2), views=("projection",)), "two terms at most"),
         (scene_with({"x": [1.0, 2], "y": [1.0, 5]}), "needs three"),
         (scene_with(THREE | {"y": [0.0] * 3}), "nothing to project"),
     ],
@@ -74,3 +76,19 @@ def test_dragging_turns_the_picture_and_leaves_the_fit_alone():
 def test_what_cannot_be_drawn_gets_a_sentence(scene, words):
     with pytest.raises(Refusal, match=words):
         draw(scene, "projection")
+
+
+@pytest.mark.parametrize(
+    ("other", "settings", "is_offered"),
+    [
+        (None, {}, True),
+        (None, {"degree": 2}, False),
+        (None, {"degree": 2, "intercept": "none"}, True),
+        ([2.0, 7, 1, 8, 2, 8], {}, False),
+        ([3.0, 5, 9, 11, 19, 7], {}, True),
+    ],
+)
+def test_it_is_offered_only_where_it_can_be_drawn(other, settings, is_offered):
+    scene = scene_with({"z": other} | MANY, features=("x", "z")) if other else scene_with(MANY, **settings)
+    assert ("projection" in suited_views(scene)) == is_offered
+    assert not is_offered or draw(scene, "projection").all(Arrow)
