@@ -6,5 +6,5 @@ from linviz.scene.tables.table import Column
 
 def test_hidden_rows_stay_out_of_the_bars_but_their_missing_cells_count():
     column = Column("y", np.array([0, 0, 1, 1, 1, np.nan]))
-    summary = column_summary(column, in_sight=np.array([True, True, True, False, False, False]))
+    summary = column_summary(column, visible=np.array([True, True, True, False, False, False]))
     assert (summary.bars.tolist(), summary.missing) == ([2, 1], 1)
