@@ -16,7 +16,7 @@ _NAME = re.compile(f"(?<=“)[^“”\n]*+(?=”)|{_PHRASE}(?: ?\\({_PHRASE}\\))
 """Whatever is quoted, or else right-to-left words with what joins them in a name, and a unit in brackets."""
 
 
-def harmless(text: str) -> str:
+def without_control_characters(text: str) -> str:
     """Control characters become �, but for line breaks and tabs. This is enough for a user's text that stands alone."""
     return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n").replace("\t", " "))
 
@@ -27,7 +27,7 @@ def displayed(text: str) -> str:
     By Unicode's bidirectional algorithm (UAX #9), a Hebrew or Arabic name draws the signs and numbers after it into
     its own direction, so that 2 a − 3 b reads 2 b 3 − a. An isolate around each name keeps the direction inside it.
     """
-    text = harmless(text)
+    text = without_control_characters(text)
     if text.isascii():
         return text
     return _NAME.sub(_wrap_in_isolate, _DIRECTION_COMMAND.sub("", text))

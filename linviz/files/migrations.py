@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from linviz.scene.exclusion import ruled_in
+from linviz.scene.exclusion import rows_meeting_rule
 from linviz.scene.formulas.columns import target_column
 from linviz.scene.scene import Columns
 from linviz.scene.tables.table import TRAIN, Table, in_label_order
@@ -151,7 +151,7 @@ def _classes(table: Table, data: Json, columns: Json) -> list[str]:
         return []
     target = target_column(Columns(columns["target"], (), response=columns.get("response")), table)
     trains = (table.sets.values == TRAIN) & ~table.rows_with(data.get("left_out", ())) & ~np.isnan(target.values)
-    trains &= ruled_in(table, data.get("where", ""))
+    trains &= rows_meeting_rule(table, data.get("where", ""))
     return in_label_order(map(target.text, np.unique(target.values[trains])))
 
 

@@ -45,13 +45,13 @@ def is_scene_file(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
 
 
-def titled(table: Table, file_name: str) -> Dataset:
+def named_dataset(table: Table, file_name: str) -> Dataset:
     """A dataset named after its file, with any bytes that are not valid text replaced."""
     return Dataset(file_name.encode(errors="replace").decode(), table)
 
 
 def opened_table(reading: Reading, title: str, path: Path | None = None) -> Opened:
-    return Opened(Lesson((LessonStep(scene_of(titled(reading.table, title))),)), path, reading)
+    return Opened(Lesson((LessonStep(scene_of(named_dataset(reading.table, title))),)), path, reading)
 
 
 def read_rows_to_predict(path: Path, scene: Scene, options: ReadOptions = DETECT) -> Reading:

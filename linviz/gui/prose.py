@@ -8,7 +8,7 @@ from PySide6.QtSvg import QSvgRenderer
 
 from linviz.analysis.text.typeset import FONT_PIXELS, split_formulas, typeset
 from linviz.base.notices import Refusal
-from linviz.base.text import harmless
+from linviz.base.text import without_control_characters
 from linviz.worker.scheduler import Pending
 
 STAND_IN = "x"
@@ -23,7 +23,7 @@ Pieces = tuple[str | bytes, ...]
 def pieces_of(text: str, *, waits: bool = True) -> Pieces:
     """A formula that cannot be typeset stays as it was typed. One on its way is dots, unless this `waits`."""
     pieces: list[str | bytes] = []
-    for piece, is_formula in split_formulas(harmless(text)):
+    for piece, is_formula in split_formulas(without_control_characters(text)):
         try:
             pieces.append(typeset(piece, True) if is_formula else piece)
         except Refusal:

@@ -17,7 +17,7 @@ from linviz.gui.theme import Theme
 from linviz.jobs.job import CACHE, Job, Outcome
 from linviz.jobs.requests import FitRequest
 from linviz.scene.history import History, Work
-from linviz.scene.lessons import unplayed
+from linviz.scene.lessons import before_action
 from linviz.scene.scene import Lesson, Scene
 from linviz.scene.sources import switch_task
 from linviz.scene.tables.table import TRAIN
@@ -108,7 +108,7 @@ class Session(QObject):
     def unplayed(self, scene: Scene) -> Scene:
         """With the step's action still to come."""
         start, end = self.focus.clicked_on, self.focus.played_to
-        return unplayed(scene, start, end) if start and end else scene
+        return before_action(scene, start, end) if start and end else scene
 
     @property
     def as_saved(self) -> Lesson:

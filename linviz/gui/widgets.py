@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from linviz.base.text import displayed, harmless
+from linviz.base.text import displayed, without_control_characters
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Index = QModelIndex | QPersistentModelIndex
@@ -46,7 +46,7 @@ class Label(QLabel):
 
     def __init__(self, parent: QWidget | None = None, *, wraps: bool = False, is_prose: bool = False) -> None:
         super().__init__(parent, wordWrap=wraps, textFormat=Qt.TextFormat.PlainText)
-        self._prepare = harmless if is_prose else displayed
+        self._prepare = without_control_characters if is_prose else displayed
 
     def setText(self, text: str) -> None:
         super().setText(self._prepare(text))

@@ -17,7 +17,7 @@ from linviz.options.formulas import with_given_formula, without_replaced_formula
 from linviz.options.reading import read_options
 from linviz.scene import edits, sources
 from linviz.scene.scene import TEST_SHARE, VALIDATION_SHARE, Lesson, LessonStep, Scene, Split
-from linviz.scene.suggestion import passed_over, task_for
+from linviz.scene.suggestion import reasons_not_suggested, task_for
 from linviz.scene.tables.table import Table
 from linviz.scene.terms import transform_column
 
@@ -132,7 +132,7 @@ def _with_settings(scene: Scene, options: Options) -> Scene:
 
 
 def _passed_over(scene: Scene) -> tuple[Notice, ...]:
-    reasons = passed_over(scene.data, scene.columns.target)
+    reasons = reasons_not_suggested(scene.data, scene.columns.target)
     listed = first_few([f"“{name}” ({reason})" for name, reason in reasons.items()], MOST_NAMED)
     message = f"Not taken as features: {listed}. To choose others, use " + option("features") + "."
     return (Notice("columns-passed-over", message),) if reasons else ()

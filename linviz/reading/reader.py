@@ -22,7 +22,7 @@ from linviz.reading.findings import Findings, quoted
 from linviz.reading.following import column_like, matching_columns, needs_text
 from linviz.reading.layout.body import Body
 from linviz.reading.layout.footer import find_end
-from linviz.reading.layout.header import Top, find_top
+from linviz.reading.layout.header import HeaderLayout, find_header
 from linviz.reading.layout.sampling import Plan, plan_columns
 from linviz.reading.layout.strays import without_strays
 from linviz.reading.layout.totals import (
@@ -113,7 +113,7 @@ def _read(text: str, options: ReadOptions, fitted: Sequence[Column], findings: F
     delimiter = options.delimiter or ("\t" if _is_one_column(text, fitted) else find_delimiter(text))
     if delimiter != WIDE_SPACES and (len(delimiter) != 1 or delimiter in '"\r\n'):
         raise Refusal(f"“{delimiter}” cannot be the delimiter: it must be one character, and not a quote.")
-    top = find_top(text, delimiter, options.header_row, findings)
+    top = find_header(text, delimiter, options.header_row, findings)
     start = at_line(text, top.first_data_line)
     end = find_end(start, delimiter, top.profile, options.last_row, findings)
     if end.line <= start.line:
@@ -162,7 +162,9 @@ def _is_one_column(text: str, fitted: Sequence[Column]) -> bool:
     return any(column.name.casefold() == header for column in fitted)
 
 
-def _read_cells(start: Cursor, end: Cursor, delimiter: str, top: Top, plan: Plan, findings: Findings) -> list[Cells]:
+def _read_cells(
+    start: Cursor, end: Cursor, delimiter: str, top: HeaderLayout, plan: Plan, findings: Findings
+) -> list[Cells]:
     body = Body(start, end, delimiter, top, plan)
     cells = body.read()
     misjudged = {

@@ -23,7 +23,7 @@ class SavedState:
     def differs_from(self, lesson: Lesson) -> bool:
         return lesson not in self._unchanged
 
-    def lacks_effort_in(self, lesson: Lesson) -> bool:
+    def differs_substantially_from(self, lesson: Lesson) -> bool:
         """Whether the lesson differs by more than a turned knob or a choice of model, view or generator."""
         return _substantial_part(lesson) not in self._substantial
 

@@ -17,13 +17,13 @@ EXCLUDED, SET_LABELS = len(SET_NAMES), (*SET_NAMES, "excluded")
 _kept_cells: WeakKeyDictionary[Column, tuple[bytes, Column]] = WeakKeyDictionary()
 
 
-def ruled_in(table: Table, where: str) -> Mask:
+def rows_meeting_rule(table: Table, where: str) -> Mask:
     return rows_where(where, table) if where else np.ones(len(table), dtype=bool)
 
 
 @lru_cache(maxsize=2)
 def excluded_rows(data: Dataset) -> Mask:
-    return data.table.rows_with(data.left_out) | ~ruled_in(data.table, data.where)
+    return data.table.rows_with(data.left_out) | ~rows_meeting_rule(data.table, data.where)
 
 
 def kept_table(data: Dataset) -> Table:

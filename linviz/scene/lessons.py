@@ -50,7 +50,7 @@ def put_annotation(work: Work, old: Annotation, new: Annotation, *, in_step_too:
     return Work(put(work.scene), stored.lesson, work.index)
 
 
-def unplayed(scene: Scene, start: Scene, end: Scene) -> Scene:
+def before_action(scene: Scene, start: Scene, end: Scene) -> Scene:
     """Revert what an action changed from `start` to `end`, keeping the user's other changes."""
 
     def reverted(now: Any, then: Any, played: Any, *fields: str) -> Any:

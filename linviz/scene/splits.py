@@ -3,7 +3,7 @@
 import numpy as np
 
 from linviz.base.notices import Refusal
-from linviz.scene.exclusion import ruled_in
+from linviz.scene.exclusion import rows_meeting_rule
 from linviz.scene.formulas.expressions import rows_where
 from linviz.scene.scene import TEST_SHARE, VALIDATION_SHARE, Split
 from linviz.scene.tables.split_column import read_sets
@@ -23,7 +23,7 @@ def assign_sets(table: Table, split: Split, *, generated: bool, where: str = "")
     if split.test_where:
         sets[rows_where(split.test_where, table)] = TEST
     if split.validation or split.test:
-        kept = ruled_in(table, where)
+        kept = rows_meeting_rule(table, where)
         rows = np.flatnonzero(kept & (sets == TRAIN))
         # Generated rows are in random order already. An even sequence keeps their sets as the sample grows.
         keys = table.ids.values * GOLDEN % 1

@@ -39,7 +39,7 @@ def settings_in_force(settings: Settings, data: Dataset, columns: Columns) -> Se
 @lru_cache(maxsize=8)
 def _scales_differ(cells: tuple[Column, ...], columns: Columns) -> bool:
     """Whether the features' SDs differ widely. It takes columns, not a table, so that a new split keeps the cache."""
-    sds = [spread for spread in _feature_sds(Table.of(cells), columns) if spread > 0]
+    sds = [sd for sd in _feature_sds(Table.of(cells), columns) if sd > 0]
     return bool(sds) and max(sds) > MAX_SD_RATIO * min(sds)
 
 

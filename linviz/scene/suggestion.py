@@ -123,7 +123,7 @@ def suggested_features(data: Dataset, target: str | None) -> tuple[str, ...]:
     return _in_order(data, chosen or _constant_numbers(data, target))
 
 
-def passed_over(data: Dataset, target: str | None) -> dict[str, str]:
+def reasons_not_suggested(data: Dataset, target: str | None) -> dict[str, str]:
     """The columns that are no suggested features, each with the reason."""
     taken = {target, data.split.column, *suggested_features(data, target)}
     reasons = REASONS if target else REASONS | {"category": "text"}

@@ -4,7 +4,7 @@ from xml.sax.saxutils import escape
 
 import pytest
 
-from linviz.base.text import displayed, harmless
+from linviz.base.text import displayed, without_control_characters
 
 AGE, INCOME, AREA = "גיל", "دخل الأسرة", "שטח (מ2)"
 
@@ -30,7 +30,7 @@ def test_right_to_left_names_are_isolated_one_by_one(text, expected):
 
 
 def test_no_character_can_break_xml_or_steer_a_terminal():
-    text = harmless("".join(map(chr, range(0x10000))) + chr(sys.maxunicode))
+    text = without_control_characters("".join(map(chr, range(0x10000))) + chr(sys.maxunicode))
     assert ElementTree.fromstring(f"<text>{escape(text)}</text>".encode()).text == text
     assert not set("\x1b\x07\x08\r\x7f\x9b") & set(text)
-    assert harmless("two\r\nlines\tand\x1b[2J") == "two\nlines and\ufffd[2J"
+    assert without_control_characters("two\r\nlines\tand\x1b[2J") == "two\nlines and\ufffd[2J"

@@ -7,7 +7,7 @@ from linviz.files.library import example_scene
 from linviz.reading import read_text
 from linviz.scene import edits, sources
 from linviz.scene.scene import Columns, Dataset, Split
-from linviz.scene.suggestion import passed_over, suggest
+from linviz.scene.suggestion import reasons_not_suggested, suggest
 from linviz.scene.tables.roles import role_of
 from linviz.scene.tables.table import TEST, TRAIN, VALIDATION, Column, Table
 
@@ -128,8 +128,12 @@ def test_each_column_that_is_passed_over_has_its_reason():
     states = [f"S{at % 25}" for at in range(ROWS)]
     gaps = [1.5, 2.5, *[""] * (ROWS - 2)]
     data = data_of({"id": COUNTER, "state": states, "retest": gaps, "soil": SOILS, "a": A, "b": B})
-    assert passed_over(data, "b") == {"id": "a row number", "state": "too many levels", "retest": "too many gaps"}
-    assert passed_over(data, None)["soil"] == "text"
+    assert reasons_not_suggested(data, "b") == {
+        "id": "a row number",
+        "state": "too many levels",
+        "retest": "too many gaps",
+    }
+    assert reasons_not_suggested(data, None)["soil"] == "text"
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Vector
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import Sample
+from linviz.scene.tables.roles import sampled_rows
 from linviz.scene.tables.table import Table
 
 
@@ -30,9 +31,7 @@ def against_fitted(source: Job, sample: Sample) -> RowPositions:
 def thinned(at: Slice, most: int) -> RowPositions:
     """The rows' positions, reduced to a seeded sample if there are more than `most`."""
     placed = row_positions(at)
-    if len(placed.x) <= most:
-        return placed
-    chosen = np.sort(np.random.default_rng(0).choice(len(placed.x), most, replace=False))
+    chosen = sampled_rows(len(placed.x), most)
     return RowPositions(*(values[chosen] for values in placed))
 
 

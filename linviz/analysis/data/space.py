@@ -12,6 +12,7 @@ from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import Sample
+from linviz.scene.tables.roles import sampled_rows
 from linviz.scene.tables.table import TEST
 
 MOST_POINTS = 2000
@@ -43,9 +44,8 @@ class Cloud(NamedTuple):
 def cloud(space: Space) -> Cloud:
     rows = usable_rows(space.sample)
     checkpoint(10.0 * len(rows.ids))
-    chosen = seen = np.flatnonzero((rows.sets != TEST) | space.test_revealed)
-    if len(seen) > MOST_POINTS:
-        chosen = np.sort(np.random.default_rng(0).choice(seen, MOST_POINTS, replace=False))
+    seen = np.flatnonzero((rows.sets != TEST) | space.test_revealed)
+    chosen = seen[sampled_rows(len(seen), MOST_POINTS)]
     points = rows.inputs[np.ix_(chosen, np.array(space.inputs))]
     if len(space.inputs) == 2:
         points = np.column_stack([points, rows.target[chosen]])
@@ -63,12 +63,12 @@ def in_space(source: Job, sample: Sample, inputs: tuple[int, ...], test_revealed
     """The points of the cloud, with the height as their target."""
     space = Space(sample, inputs, test_revealed)
     shown = cloud(space)
-    x, y, z = (sticks(source, space)[:, 1] if len(inputs) == 2 else shown.points).T
+    x, y, z = (residual_segments(source, space)[:, 1] if len(inputs) == 2 else shown.points).T
     return RowPositions(x, y, z, shown.ids, shown.sets)
 
 
 @analysis
-def sticks(source: Job, space: Space) -> Array:
+def residual_segments(source: Job, space: Space) -> Array:
     """For each row of the cloud, its foot on the surface and its point, which are its residual apart.
 
     With further inputs, the point is thus moved to where it would be if they were at their means.

@@ -16,7 +16,7 @@ from linviz.scene.tables.table import TRAIN
 MOST_KINDS = 40
 
 
-class Kinds(NamedTuple):
+class DistinctRows(NamedTuple):
     """Training rows with the same features, the most frequent first."""
 
     cells: tuple[tuple[str, ...], ...]
@@ -39,7 +39,7 @@ def confusion(source: Job, sample: Sample, row_set: int) -> Indices:
 
 
 @analysis
-def kinds_of_row(source: Job, sample: Sample) -> Kinds:
+def distinct_rows(source: Job, sample: Sample) -> DistinctRows:
     solution: Solution = source.result()
     rows, table = usable_rows(sample), sample.table
     training, columns = rows.of_set(TRAIN), [table[name] for name in sample.columns.features]
@@ -50,4 +50,6 @@ def kinds_of_row(source: Job, sample: Sample) -> Kinds:
     listed = np.argsort(-counts, kind="stable")[:MOST_KINDS]
     texts = tuple(tuple(column.text(column.values[row]) for column in columns) for row in in_table[firsts[listed]])
     inputs = rows.inputs[training[firsts[listed]]]
-    return Kinds(texts, counts[listed], solution.outputs(inputs), solution.predict(inputs).astype(np.intp), len(counts))
+    return DistinctRows(
+        texts, counts[listed], solution.outputs(inputs), solution.predict(inputs).astype(np.intp), len(counts)
+    )

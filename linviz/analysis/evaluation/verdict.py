@@ -113,7 +113,7 @@ def verdict_against_guessing(errors: Errors) -> Verdict:
     return Verdict("No better than guessing", "held-out rows show no clear gain", "bad")
 
 
-def clear_fault(errors: Errors, knob: Knob) -> Verdict | None:
+def verdict_from_curve(errors: Errors, knob: Knob) -> Verdict | None:
     """The verdict if one validation curve shows a clearly better setting; otherwise None."""
     best, best_beats_guessing = knob.best, _beats(knob.best.error, knob.best.standard_error, errors.guessing)
     if not _beats(best.error, best.standard_error, errors.held_out):
@@ -130,11 +130,11 @@ def clear_fault(errors: Errors, knob: Knob) -> Verdict | None:
 def verdict_on_curves(errors: Errors, knobs: Sequence[Knob], untried: Sequence[Parameter[Value]] = ()) -> Verdict:
     """The first knob's curve decides, but a setting is about right only if it is so on every knob's curve."""
     first, *others = knobs
-    if fault := clear_fault(errors, first):
+    if fault := verdict_from_curve(errors, first):
         return fault
     useful = [knob for knob in knobs if _beats(knob.best.error, knob.best.standard_error, errors.guessing)]
     for knob in (knob for knob in others if knob in useful):
-        if fault := clear_fault(errors, knob):
+        if fault := verdict_from_curve(errors, knob):
             if first in useful and fault.tone == "bad" and not knob.along_with:
                 return fault._replace(reason=f"{first.parameter.short} is about right, but {knob.advice}")
             return fault

@@ -22,7 +22,7 @@ class TypedWeights(NamedTuple):
     """A row for each class."""
 
 
-class Worked(NamedTuple):
+class ScoresAndLosses(NamedTuple):
     scores: Vector
     hinges: Vector
     """What each class adds to the multiclass hinge loss; the true one adds 0."""
@@ -61,9 +61,9 @@ def typed_weights(text: str) -> TypedWeights:
     return TypedWeights(classes, np.array(rows))
 
 
-def worked(weights: Matrix, x: Vector, true: int, margin: float) -> Worked:
+def scores_and_losses(weights: Matrix, x: Vector, true: int, margin: float) -> ScoresAndLosses:
     if len(x) != weights.shape[1]:
         raise Refusal(f"x has {count_of(len(x), 'number')}, but each row of W has {weights.shape[1]}.")
     scores = weights @ x
     hinges = np.where(np.arange(len(scores)) == true, 0.0, hinge_loss(scores[true] - scores, margin))
-    return Worked(scores, hinges, softmax(scores), float(np.logaddexp.reduce(scores - scores[true])))
+    return ScoresAndLosses(scores, hinges, softmax(scores), float(np.logaddexp.reduce(scores - scores[true])))

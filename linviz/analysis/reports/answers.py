@@ -156,7 +156,7 @@ def _add_predictions(answer: Answer, request: FitRequest, table: Table) -> None:
 def path_answer(scene: Scene, given: list[str] | None) -> Answer:
     request = path_request(scene)
     parameter = lambda_of(request)
-    trained, rows, bends = training_for(request), usable_rows(request.sample), knots(request)
+    trained, rows, path_knots = training_for(request), usable_rows(request.sample), knots(request)
     lambdas = path_lambdas(scene) if given is None else _numbers(parameter, given)
     along = coefficients_along(request, lambdas)
     terms = data_terms(trained.features, rows.encoding.names)
@@ -171,10 +171,12 @@ def path_answer(scene: Scene, given: list[str] | None) -> Answer:
     if trained.problem.classes:
         vectors = request.model.vector_names(trained.problem, request.settings)
         answer |= {"classes": trained.problem.classes, "vectors": vectors}
-    if bends:
+    if path_knots:
         # What enters is a column of the design: for a standardized polynomial, a power of z.
         columns = design_terms(trained.features, rows.encoding.names)
-        answer["events"] = [{"lambda": lam, "term": columns[at], "event": event} for lam, at, event in bends.events]
+        answer["events"] = [
+            {"lambda": lam, "term": columns[at], "event": event} for lam, at, event in path_knots.events
+        ]
     return answer
 
 

@@ -70,10 +70,8 @@ def bootstrap(request: FitRequest) -> Bootstrap:
             solutions.append(replace(solution, step=step))
     if len(solutions) < MIN_BOOTSTRAPS:
         raise Refusal("Too few bootstraps of these rows determine every coefficient. Add points, or use fewer terms.")
-    weights, coefficients = (
-        np.array([one.weights for one in solutions]),
-        np.array([one.coefficients for one in solutions]),
-    )
+    weights = np.array([one.weights for one in solutions])
+    coefficients = np.array([one.coefficients for one in solutions])
     if "rank-deficient" in noticed and (null_space := spectrum(whole).null_space()).size:
         # How these vary shows only the rule that picks one of many equally good fits.
         coefficients[:, is_undetermined(solution, spectrum(whole).covariance_root(), null_space)] = np.nan

@@ -38,17 +38,15 @@ class Gaussian(NamedTuple):
     def outline(self, share: float, cutoff: float) -> Matrix:
         """The ellipse that holds this share of it. One that is flat in a direction is a band, cut off at `cutoff`."""
         if np.isinf(self.deviations).any():
-            radius, shape = (
-                NormalDist().inv_cdf((1 + share) / 2),
-                np.array([(1, 1), (-1, 1), (-1, -1), (1, -1), (1, 1)]),
-            )
+            radius = NormalDist().inv_cdf((1 + share) / 2)
+            shape = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1), (1, 1)])
         else:
             angles = np.linspace(0, 2 * np.pi, 121)
             radius, shape = math.sqrt(-2 * math.log(1 - share)), np.column_stack([np.cos(angles), np.sin(angles)])
         return np.asarray(self.mean + (shape * np.minimum(radius * self.deviations, cutoff)) @ self.directions)
 
 
-class Beliefs(NamedTuple):
+class Distributions(NamedTuple):
     prior: Gaussian
     likelihood: Gaussian
     """With any other weights averaged over their prior, so that in this plane too the posterior is the product."""
@@ -98,7 +96,7 @@ def _gaussian(rows: Matrix, sigma: float) -> Gaussian:
 
 
 @analysis
-def beliefs(request: FitRequest, pair: Pair, sigma: float) -> Beliefs:
+def prior_and_posterior(request: FitRequest, pair: Pair, sigma: float) -> Distributions:
     """The marginal prior, likelihood and posterior of two weights, from the last rows of a QR's R."""
     sigma, (data, prior) = noise_level(request, sigma), _augmented_rows(request)
     others = [column for column in range(len(prior)) if column not in pair.columns]
@@ -106,7 +104,7 @@ def beliefs(request: FitRequest, pair: Pair, sigma: float) -> Beliefs:
     stacked = np.vstack([data, prior[others], np.zeros((2, len(prior) + 1))])
     likelihood = np.asarray(np.linalg.qr(stacked[:, others + last], mode="r"))[len(others) :, len(others) :]
     own = prior[np.ix_(pair.columns, last)]
-    return Beliefs(*(_gaussian(rows, sigma) for rows in (own, likelihood, np.vstack([own, likelihood]))))
+    return Distributions(*(_gaussian(rows, sigma) for rows in (own, likelihood, np.vstack([own, likelihood]))))
 
 
 @analysis

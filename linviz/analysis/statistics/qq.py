@@ -42,7 +42,7 @@ def _scaled_residuals(request: FitRequest) -> Vector:
 
 
 @analysis
-def against_normal(request: FitRequest) -> RowPositions:
+def qq_positions(request: FitRequest) -> RowPositions:
     residuals = _scaled_residuals(request)
     checkpoint(150.0 * len(residuals))
     quantiles = np.empty(len(residuals))
@@ -51,9 +51,9 @@ def against_normal(request: FitRequest) -> RowPositions:
 
 
 @analysis
-def beside_normal(request: FitRequest, sample: Sample) -> RowPositions:
+def qq_positions_if_added(request: FitRequest, sample: Sample) -> RowPositions:
     """Where each row's residual would rank among those of the training rows."""
-    rows, own = usable_rows(sample), np.sort(against_normal(request).y)
+    rows, own = usable_rows(sample), np.sort(qq_positions(request).y)
     if request.model.has_inference(request.settings):
         scaled = influence_if_added(request.exact, sample).y
     else:

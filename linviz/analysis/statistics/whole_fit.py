@@ -1,4 +1,4 @@
-"""A least-squares fit as a whole: adjusted R², the F test, AIC and BIC, and how its columns overlap."""
+"""Statistics of a whole least-squares fit: adjusted R², the F test, AIC, BIC and variance inflation."""
 
 import math
 from typing import NamedTuple
@@ -22,7 +22,7 @@ class WholeFit(NamedTuple):
     aic: float
     bic: float
     freedom: int
-    """Of the residuals: n − rank."""
+    """The residual degrees of freedom: n − rank."""
     tested: int
     """The degrees of freedom that F tests: the rank, less 1 if the columns span a constant."""
 
@@ -32,9 +32,9 @@ def whole_fit(request: FitRequest) -> WholeFit:
     require_worker()  # importing SciPy would stall the window
     from scipy import special
 
-    spread, score = uncertainty(request), fit(request).scores["train"]
-    rows, rank, ones = score.rows, spread.root.shape[-1], int(spans_constant(request))
-    freedom, tested, squares = rows - rank, rank - ones, (spread.sigma or 0.0) ** 2 * (rows - rank)
+    covariance, score = uncertainty(request), fit(request).scores["train"]
+    rows, rank, ones = score.rows, covariance.root.shape[-1], int(spans_constant(request))
+    freedom, tested, squares = rows - rank, rank - ones, (covariance.sigma or 0.0) ** 2 * (rows - rank)
     adjusted_r2 = f = f_p = deviance = math.nan
     if freedom and score.r2 is not None:
         adjusted_r2 = 1 - (1 - score.r2) * (rows - ones) / freedom

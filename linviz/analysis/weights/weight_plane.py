@@ -49,7 +49,7 @@ class Pair(NamedTuple):
         return np.asarray(both[:, 1] - both[:, 0] if self.is_difference else both[:, self.vector])
 
 
-class Trail(NamedTuple):
+class PathInPlane(NamedTuple):
     """The path in the plane, by ascending λ."""
 
     lambdas: Vector
@@ -97,12 +97,12 @@ def weight_pair(request: FitRequest, pair_choice: PairChoice) -> Pair:
 
 
 @analysis
-def trail(request: FitRequest, grid: tuple[float, ...], pair: Pair) -> Trail:
+def path_in_plane(request: FitRequest, grid: tuple[float, ...], pair: Pair) -> PathInPlane:
     lambdas, path_knots = path_curves(request, grid).lambdas, knots(request)
     points = [pair.of(weights) for weights in weights_along(request, tuple(lambdas.tolist()))]
     if request.model.task == "regression":  # a classifier may have no finite optimum there
         lambdas, points = np.append(0.0, lambdas), [pair.of(weights_along(request, (0.0,))[0]), *points]
-    return Trail(lambdas, np.array(points), bool(path_knots and path_knots.jumps))
+    return PathInPlane(lambdas, np.array(points), bool(path_knots and path_knots.jumps))
 
 
 @analysis

@@ -4,7 +4,7 @@ import re
 
 from linviz.analysis.weights.equation import equation_in
 from linviz.base.notices import Refusal
-from linviz.base.text import harmless
+from linviz.base.text import without_control_characters
 from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Scene
 
@@ -76,4 +76,4 @@ def _maths(line: str) -> str:
 
 
 def _text(word: str) -> str:
-    return r"\text{" + text_latex(harmless(" ".join(word.split()))) + "}"
+    return r"\text{" + text_latex(without_control_characters(" ".join(word.split()))) + "}"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from linviz.analysis.text.listing import Cell, Listing
 from linviz.base.numbers import number
-from linviz.base.text import harmless
+from linviz.base.text import without_control_characters
 from linviz.files.export.latex import text_latex
 
 DIGITS = 4
@@ -62,7 +62,7 @@ def as_latex(listing: Listing) -> str:
 
 def _readable(cell: Cell) -> str:
     if isinstance(cell, str):
-        return harmless(" ".join(cell.split()))
+        return without_control_characters(" ".join(cell.split()))
     if cell is None or math.isnan(cell):
         return "–"
     return str(cell).replace("-", "−") if isinstance(cell, int) else number(cell, DIGITS)

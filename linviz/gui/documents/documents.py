@@ -203,7 +203,9 @@ class Documents(QObject):
         """Ask before replacing a file's work or substantial edits. Undo is enough for a changed setting."""
         if not self._finish_saving():
             return False
-        is_worth_asking = self.path or self._unstored_scene or self._saved.lacks_effort_in(self._session.as_saved)
+        is_worth_asking = (
+            self.path or self._unstored_scene or self._saved.differs_substantially_from(self._session.as_saved)
+        )
         return not is_worth_asking or self.may_close()
 
     def may_close(self) -> bool:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QWidget
 
 from linviz.base.notices import Notice, spelled
-from linviz.files.opening import Loaded, is_scene_file, read_rows_to_predict, titled
+from linviz.files.opening import Loaded, is_scene_file, named_dataset, read_rows_to_predict
 from linviz.files.scenes import SUFFIX
 from linviz.gui.dialogs.import_preview import ImportPreview, as_control
 from linviz.gui.documents.documents import Documents
@@ -92,7 +92,7 @@ class Importer:
 
     def _as_data(self, source: Path | str) -> TableImport:
         def use(table: Table) -> bool:
-            is_shown = self._documents.show_table(scene_of(titled(table, _name(source))))
+            is_shown = self._documents.show_table(scene_of(named_dataset(table, _name(source))))
             if is_shown and isinstance(source, Path):
                 self._remember(source)
             return is_shown

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPicture
 
-from linviz.base.text import harmless
+from linviz.base.text import without_control_characters
 from linviz.files.atomic import write_atomically
 from linviz.gui.fonts import TEXT_PIXELS, elided, plot_font
 from linviz.gui.printing.figures import pdf_writer
@@ -41,7 +41,9 @@ def save_handout(pages: Sequence[Page], title: str, path: Path) -> None:
                 count = f"{number + 1} / {math.ceil(len(pages) / PER_PAGE)}"
                 painter.setPen(theme.color("muted"))
                 painter.setFont(plot_font(size))
-                painter.drawText(head, Qt.AlignmentFlag.AlignBottom, elided(harmless(title), 0.85 * width, size))
+                painter.drawText(
+                    head, Qt.AlignmentFlag.AlignBottom, elided(without_control_characters(title), 0.85 * width, size)
+                )
                 painter.drawText(head, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight, count)
             page_painter.paint_page(painter, page, box := boxes[place])
             painter.setPen(theme.color("faint"))

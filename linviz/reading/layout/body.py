@@ -15,15 +15,13 @@ from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Indices, Matrix
 from linviz.reading.cells.spellings import Cells, Spellings
 from linviz.reading.findings import Findings, first_of
-from linviz.reading.layout.header import Top
+from linviz.reading.layout.header import HeaderLayout
 from linviz.reading.layout.sampling import Plan
 from linviz.reading.options import SPACES, WIDE_SPACES
 from linviz.reading.source.records import Cursor, is_comment
 
 CHUNK_CHARACTERS = 500_000
 """Large enough to hide the cost of each call, and small enough to stay in the processor's cache."""
-ROW_END = "\x1a"
-"""No cell holds this: the reader has removed it from the text."""
 # What `float` would accept but should not becomes "!", so that it gets a closer look.
 FOR_FLOAT = {".": str.maketrans("_", "!"), ",": str.maketrans(",._", ".!!")}
 IRREGULAR_ROWS = {
@@ -48,7 +46,7 @@ class Occurrences:
 class Body:
     """Reads the rows of data between two cursors."""
 
-    def __init__(self, start: Cursor, end: Cursor, delimiter: str, top: Top, plan: Plan) -> None:
+    def __init__(self, start: Cursor, end: Cursor, delimiter: str, top: HeaderLayout, plan: Plan) -> None:
         self._start, self._end, self._cursor = start.position, end.position, replace(start)
         self._delimiter, self._width, self._mark = delimiter, len(top.names), plan.mark or "."
         self._needed_width = top.profile.reach
@@ -161,7 +159,7 @@ class Body:
             codes[self._count : self._count + len(cells)] = self._spellings[column].codes(cells)
 
     def _take_rows(self, stop: int) -> None:
-        lines, grid = self._split_regular(stop) or self._split(stop)
+        lines, grid = self._split(stop)
         self._code(grid[:, column].tolist() for column in self._other_columns)
         cells = grid[:, self._plain_columns]
         numbers = self._floats(cells.ravel().tolist()).reshape(cells.shape)
@@ -188,27 +186,6 @@ class Body:
             except ValueError:
                 numbers.append(math.nan)
         return np.array(numbers)
-
-    def _split_regular(self, stop: int) -> tuple[Indices, NDArray[np.object_]] | None:
-        """Split a chunk without a look at each row, if each of its lines is a full and ordinary row."""
-        cursor, width = self._cursor, self._width
-        if self._delimiter in (SPACES, WIDE_SPACES):
-            return None
-        chunk = cursor.text[cursor.position : stop].replace("\r", "").removesuffix("\n") + "\n"
-        rows = chunk.count("\n")
-        # As one long record with a cell for each line break, the chunk costs one list and not one for each row.
-        record = chunk.replace("\n", self._delimiter + ROW_END + self._delimiter)[:-1]
-        try:
-            flat = next(csv.reader([record], delimiter=self._delimiter, skipinitialspace=True, strict=True))
-        except csv.Error:
-            return None
-        if flat[width :: width + 1] != [ROW_END] * rows or len(flat) != rows * (width + 1):
-            return None
-        if self._has_odd_start(flat[:: width + 1]):
-            return None
-        lines = np.arange(cursor.line, cursor.line + rows)
-        cursor.position, cursor.line = stop, cursor.line + rows
-        return lines, np.fromiter(flat, object, len(flat)).reshape(rows, width + 1)[:, :width]
 
     def _split(self, stop: int) -> tuple[Indices, NDArray[np.object_]]:
         """The rows up to `stop` or just past it: their lines and their cells."""

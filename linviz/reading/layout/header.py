@@ -21,7 +21,7 @@ YEAR = re.compile(r"(1[89]|20)\d\d")
 
 
 @dataclass(frozen=True)
-class Top:
+class HeaderLayout:
     profile: Profile
     header: Record | None
     names: list[str]
@@ -30,7 +30,7 @@ class Top:
     first_data_line: int
 
 
-def find_top(text: str, delimiter: str, header_row: int | None, findings: Findings) -> Top:
+def find_header(text: str, delimiter: str, header_row: int | None, findings: Findings) -> HeaderLayout:
     records = _first_records(at_line(text, header_row or 1), delimiter)
     if header_row and (not records or records[0].line != header_row):
         raise Refusal(
@@ -74,12 +74,12 @@ def find_top(text: str, delimiter: str, header_row: int | None, findings: Findin
             review=not looks_like_units(units[0]) and not survey_header([header or units[0], *units]),
         )
     if header is None:
-        return Top(profile, None, [""] * profile.width, [], rows[0].line)
+        return HeaderLayout(profile, None, [""] * profile.width, [], rows[0].line)
     named = header
     if lower_tier:
         findings.add("two-row-header", f"Took the names from lines {header.line} and {lower_tier.line} together.")
         named, units = header._replace(cells=joined_tiers(header, lower_tier)), [lower_tier, *units]
-    return Top(profile, header, _names(named, rows, profile, findings), units, [header, *units][-1].next_line)
+    return HeaderLayout(profile, header, _names(named, rows, profile, findings), units, [header, *units][-1].next_line)
 
 
 def _likeliest_header(

@@ -81,12 +81,12 @@ def holds_years(column: Column) -> bool:
     return not np.any(values % 1) and bool(are_recent or YEAR_NAME.fullmatch(words.removeprefix("model ")))
 
 
-@lru_cache(maxsize=4)
-def sampled_rows(count: int) -> Indices:
+@lru_cache(maxsize=8)
+def sampled_rows(count: int, most: int = SAMPLED_ROWS) -> Indices:
     """All rows, or a seeded choice of them in order. An even stride could fall in step with a cycle in the data."""
-    if count <= SAMPLED_ROWS:
+    if count <= most:
         return np.arange(count)
-    return np.sort(np.random.default_rng(0).choice(count, SAMPLED_ROWS, replace=False))
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
 
 
 def sample_of(column: Column) -> Vector:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from linviz.analysis.evaluation.counts import Kinds, kinds_of_row
+from linviz.analysis.evaluation.counts import DistinctRows, distinct_rows
 from linviz.base.notices import Refusal
 from linviz.base.numbers import number, percent
 from linviz.views.marks import Block, Mark, Sheet
@@ -15,7 +15,7 @@ MOST_COLUMNS = 4
 LINE_HEIGHT = 18
 
 
-def _answers(context: Context, kinds: Kinds) -> dict[str, list[str]]:
+def _answers(context: Context, kinds: DistinctRows) -> dict[str, list[str]]:
     """Columns of text by their headings."""
     if context.scene.task == "projection":
         return {"PC1": [number(coordinate) for coordinate in kinds.outputs[:, 0]]}
@@ -35,7 +35,7 @@ def _answers(context: Context, kinds: Kinds) -> dict[str, list[str]]:
 
 def _sheet(context: Context) -> Iterator[Mark]:
     try:
-        kinds = kinds_of_row(context.source, context.request.sample)
+        kinds = distinct_rows(context.source, context.request.sample)
     except Refusal:
         return  # the notes say why
     answers, names = _answers(context, kinds), context.scene.columns.features[:MOST_COLUMNS]

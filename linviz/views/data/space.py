@@ -13,8 +13,8 @@ from linviz.analysis.data.space import (
     cloud,
     fitted_mesh,
     in_space,
+    residual_segments,
     separation,
-    sticks,
 )
 from linviz.analysis.fitting.rows import plotted_name
 from linviz.catalog.parameters import Parameter, Value
@@ -123,7 +123,7 @@ def _is_plane(mesh: Matrix) -> bool:
 
 def _regression(context: Context) -> Iterator[Mark]:
     scene, space = context.scene, _space(context)
-    ends = sticks(context.source, space)
+    ends = residual_segments(context.source, space)
     shown = cloud(space)._replace(points=ends[:, 1])
     held = _all_points(context, shown)
     floor = [_axis(scene, name, held[:, at]) for at, name in enumerate(_features(scene))]

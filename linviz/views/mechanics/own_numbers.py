@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linviz.analysis.mechanics.own_numbers import typed_numbers, typed_weights, worked
+from linviz.analysis.mechanics.own_numbers import scores_and_losses, typed_numbers, typed_weights
 from linviz.base.notices import Refusal
 from linviz.base.numbers import number
 from linviz.catalog.parameters import Parameter, Value
@@ -46,7 +46,7 @@ def _blocks(context: Context) -> list[Block]:
     (classes, weights), x = typed_weights(option(scene, WEIGHTS)), typed_numbers(option(scene, INPUT), "x")
     true = classes.index(option(scene, _true_class(classes)))
     margin = context.request.settings[model.margin.width] if model.margin else 1.0
-    found = worked(weights, x, true, margin)
+    found = scores_and_losses(weights, x, true, margin)
     powers = np.exp(found.scores)
     columns = {
         "s = Wx": [two_decimals(score) for score in found.scores],

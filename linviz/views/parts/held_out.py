@@ -15,8 +15,8 @@ from linviz.analysis.evaluation.verdict import (
     Tone,
     Verdict,
     best_on_curve,
-    clear_fault,
     verdict_against_guessing,
+    verdict_from_curve,
     verdict_on_curves,
     without_evidence,
 )
@@ -98,14 +98,14 @@ def verdict_on(context: Context, *, with_other_knobs: bool = True) -> Verdict:
     knobs = list(_knobs(context, parameters[:1]))
     if not knobs:
         verdict = verdict_against_guessing(errors)
-    elif fault := clear_fault(errors, knobs[0]):
+    elif fault := verdict_from_curve(errors, knobs[0]):
         verdict = fault
     else:
         others = [one for one in parameters[1:] if one.name != DEGREE.name or _highest_degree(context) > 1]
         tried = [one for one in others if with_other_knobs and not _is_too_slow(context, one)]
         knobs += _knobs(context, tried)
         has_both = {one.parameter.name for one in knobs} >= {LAMBDA.name, DEGREE.name}
-        if has_both and not any(clear_fault(errors, knob) for knob in knobs):
+        if has_both and not any(verdict_from_curve(errors, knob) for knob in knobs):
             knobs += _degree_at_light_penalty(context)
         verdict = verdict_on_curves(errors, knobs, [one for one in others if one not in tried])
         if verdict.headline in ("About right", "No better than guessing") and (degree := _untried_degree(context)):

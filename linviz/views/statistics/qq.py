@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from linviz.analysis.data.slices import RowPositions
-from linviz.analysis.statistics.qq import against_normal, beside_normal, normal_band
+from linviz.analysis.statistics.qq import normal_band, qq_positions, qq_positions_if_added
 from linviz.jobs.job import Job
 from linviz.views.marks import Band, Line, Mark
 from linviz.views.parts.diagnostics import judged_rows, score_axis, stepped_axis, undefined_notes
@@ -18,19 +18,19 @@ def _is_studentized(context: Context) -> bool:
 
 
 def _excluded_placer(context: Context) -> Job:
-    return Job(beside_normal, (context.request, context.request.sample))
+    return Job(qq_positions_if_added, (context.request, context.request.sample))
 
 
 def _frame(context: Context) -> Frame:
     excluded = excluded_in_sight(context, _excluded_placer(context))
-    placed = RowPositions(*map(np.append, against_normal(context.request), excluded))
+    placed = RowPositions(*map(np.append, qq_positions(context.request), excluded))
     x = stepped_axis("normal quantile", placed.x)
     y = score_axis("studentized residual" if _is_studentized(context) else "residual / SD", placed.y)
     return Frame("Normal Q–Q plot", x, y, (subject_of(context.scene), x, y))
 
 
 def _normal(context: Context) -> Iterator[Mark]:
-    z, half_width = normal_band(len(against_normal(context.request).x))
+    z, half_width = normal_band(len(qq_positions(context.request).x))
     yield Band(z, z - half_width, z + half_width, color="fit", alpha=0.14, label="95% band")
     across = np.linspace(context.viewport.x.low, context.viewport.x.high, 41)  # it bends on a symlog axis
     yield Line(across, across, 2.0, color="fit", label="normal")
@@ -38,7 +38,7 @@ def _normal(context: Context) -> Iterator[Mark]:
 
 def _notes(context: Context) -> Iterator[Mark]:
     if _is_studentized(context):
-        yield from undefined_notes(context, against_normal(context.request))
+        yield from undefined_notes(context, qq_positions(context.request))
 
 
 VIEWS = (
@@ -51,7 +51,7 @@ VIEWS = (
         (
             Layer(_normal, still=True),
             *judged_rows(
-                lambda context: Job(against_normal, (context.request,)),
+                lambda context: Job(qq_positions, (context.request,)),
                 lambda _, placed: np.abs(placed.y),
                 _excluded_placer,
             ),

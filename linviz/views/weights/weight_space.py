@@ -10,7 +10,7 @@ from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.ranges import sweep_values
 from linviz.analysis.weights.loss_contours import Contours, loss_contours
 from linviz.analysis.weights.shrinkage import penalty_prices
-from linviz.analysis.weights.weight_plane import Trail, null_direction, track, trail
+from linviz.analysis.weights.weight_plane import PathInPlane, null_direction, path_in_plane, track
 from linviz.base.numbers import full_number, number
 from linviz.catalog.common import LAMBDA, OPTIONAL_LAMBDA, SOLVER, STANDARDIZE
 from linviz.catalog.parameters import Parameter, Value
@@ -62,9 +62,9 @@ def _center(context: Context) -> Vector:
     return chosen_pair(context).of(fit(context.request.exact).solution.weights)
 
 
-def _trail(context: Context) -> Trail:
+def _trail(context: Context) -> PathInPlane:
     grid = sweep_values(context.scene, lambda_of(context))
-    return trail(context.request.exact.across(LAMBDA), grid, chosen_pair(context))
+    return path_in_plane(context.request.exact.across(LAMBDA), grid, chosen_pair(context))
 
 
 def _contours(context: Context) -> Contours:

@@ -13,7 +13,7 @@ from linviz.gui.session import Session
 from linviz.gui.widgets import Index, caption, tip
 from linviz.scene.formulas.columns import term_title
 from linviz.scene.scene import Scene, Term
-from linviz.scene.suggestion import passed_over
+from linviz.scene.suggestion import reasons_not_suggested
 from linviz.scene.terms import terms_of, tick_terms
 
 ROWS_SHOWN, ROW_PIXELS = 7, 20
@@ -148,7 +148,7 @@ class TermList(QListView):
         shown = [term for term in self.listed if not wanted or wanted in term_title(term).casefold()]
         if (scene.data.unedited, scene.columns.target) != self._reasons_for:
             self._reasons_for = scene.data.unedited, scene.columns.target
-            self.rows.reasons = passed_over(scene.data, scene.columns.target)
+            self.rows.reasons = reasons_not_suggested(scene.data, scene.columns.target)
         self.rows.show_terms(shown, now)
         self.limit_rows(self._most_rows)
         self.executeDelayedItemsLayout()
