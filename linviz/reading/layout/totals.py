@@ -10,7 +10,7 @@ from linviz.base.numbers import count_of
 from linviz.core.arrays import Indices, Mask, Matrix, Vector
 from linviz.reading.cells.spellings import Cells
 from linviz.reading.findings import Findings, first_of
-from linviz.reading.layout.outlines import SUM_TOLERANCE, outline_totals
+from linviz.reading.layout.subtotals import SUM_TOLERANCE, outline_totals
 from linviz.scene.tables.table import Column
 
 TOTAL_WORDS = (
