@@ -24,7 +24,7 @@ from linviz.reading.layout.body import Body
 from linviz.reading.layout.footer import find_end
 from linviz.reading.layout.header import HeaderLayout, find_header
 from linviz.reading.layout.sampling import Plan, plan_columns
-from linviz.reading.layout.strays import without_strays
+from linviz.reading.layout.stray_cells import without_strays
 from linviz.reading.layout.totals import (
     LABEL_COLUMNS,
     NAMES_A_TOTAL,
