@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linviz.analysis.mechanics.own_numbers import scores_and_losses, typed_numbers, typed_weights
+from linviz.analysis.mechanics.typed_scores import scores_and_losses, typed_numbers, typed_weights
 from linviz.base.notices import Refusal
 from linviz.base.numbers import number
 from linviz.catalog.parameters import Parameter, Value
