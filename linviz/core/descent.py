@@ -47,7 +47,7 @@ def descend(
     """
     noisy = batch_size is not None and batch_size < rows
     if step_size is None:
-        # A few rows scaled up to stand for all can curve more sharply than the whole, the more so the more columns.
+        # A minibatch's estimate can have a larger curvature than the full objective, the more so with more columns.
         sharpening = 1 + min(rows, len(start)) / batch_size if batch_size and noisy else 1
         step_size = 1 / (curvature * sharpening) if curvature > 0 else 1.0
     steady = smooth and not noisy
@@ -77,7 +77,7 @@ def descend(
         if value > ceiling:
             status = "diverged"
             break
-    yield Step(step.weights, step.objective, status or _verdict(history, steady), step.batch)
+    yield Step(step.weights, step.objective, status or _final_status(history, steady), step.batch)
 
 
 def _batches(rows: int, size: int, seed: int) -> Iterator[Indices]:
@@ -88,13 +88,13 @@ def _batches(rows: int, size: int, seed: int) -> Iterator[Indices]:
         yield from random.permutation(rows)[: rows - rows % size].reshape(-1, size)
 
 
-def _verdict(history: list[float], steady: bool) -> Status:
+def _final_status(history: list[float], steady: bool) -> Status:
     """Judge a run that used all its steps by what its second half still gained."""
     first, final = history[0], history[-1]
     if final > WORSE_THAN_START * first:
         return "diverged"
     late_gain = min(history[: len(history) // 2]) - final
     tolerance = (SETTLED if steady else SETTLED_IN_NOISE) * final + VANISHED * first
-    # A tiny step size gains little in either half, which is crawling and not settling.
+    # A tiny step size gains little in either half, which is slow progress and not convergence.
     settled = late_gain <= min(tolerance, LATE_SHARE * max(first - final, 0.0))
     return "converged" if settled and final <= min(history) + 2 * tolerance else "not-converged"

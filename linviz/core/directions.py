@@ -1,4 +1,4 @@
-"""Directions along which many columns can be drawn flat."""
+"""Projections of many columns onto a plane: principal components and Fisher's discriminants."""
 
 import numpy as np
 

@@ -29,7 +29,7 @@ class Step:
 
     @property
     def infimum(self) -> float:
-        """Of a final step. A cross-entropy below log 2 has every row on its own side, so it can shrink to 0."""
+        """The bound that a final step approaches. A cross-entropy below log 2 separates the rows, so it tends to 0."""
         return 0.0 if self.status == "separable" and self.objective < math.log(2) else self.objective
 
 

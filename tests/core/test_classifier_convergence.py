@@ -14,7 +14,7 @@ from linviz.core.linalg.row_space import RowSpace
 from linviz.core.steps import last
 from linviz.core.svm.groups import suits_grouping
 from linviz.core.svm.hinge import Hinge, svm_path, svm_steps
-from linviz.core.svm.interior_point import Leads
+from linviz.core.svm.interior_point import Margins
 
 
 def awkward(seed):
@@ -87,13 +87,13 @@ def table(kind, rows):
     return np.column_stack([np.ones(rows), x.round() if kind == "ties" else x]), labels
 
 
-@pytest.mark.parametrize("rows", [60, 1500])
+@pytest.mark.parametrize("rows", [60, 1500, 4000])
 @pytest.mark.parametrize("kind", ["balanced", "separable", "noise", "ties"])
 def test_the_svm_path_holds_the_single_fits(kind, rows):
     design, labels = table(kind, rows)
     classes, free, lambdas = labels.max() + 1, kind != "ties", np.array([1.0, 1e5, 1e-3, 30.0, 1.0])
     space, row_weights = RowSpace(design, free), 1.0 + labels * (kind == "separable")
-    assert suits_grouping(Leads(space.design, labels, classes)) == (rows > 1000)
+    assert suits_grouping(Margins(space.design, labels, classes)) == (rows > 3000)
     for lam, weights in zip(lambdas, svm_path(space, labels, classes, lambdas, 1.0, row_weights), strict=True):
         single = last(svm_steps(space, labels, classes, lam, 1.0, row_weights))
         assert_allclose(hinge_objective(design, labels, lam, free, weights, row_weights), single.objective, rtol=2e-8)

@@ -38,24 +38,28 @@ def column_norms(matrix: Matrix) -> Vector:
     return norms
 
 
-def eliminate(design: Matrix, target: Array, merit: Callable[[Matrix, Vector, Array], Vector]) -> Elimination:
-    """Gram–Schmidt on columns of length 1, taking next the one of greatest merit until all the rest are dependent.
+def eliminate(design: Matrix, target: Array, priority: Callable[[Matrix, Vector, Array], Vector]) -> Elimination:
+    """Gram–Schmidt on columns of length 1, taking next the one of greatest priority until all the rest are dependent.
 
     This is the modified form, with column pivoting (Golub and Van Loan, Matrix Computations, chapter 5).
-    `merit` is given what is left of the columns, their lengths, and what is left of the target.
+    `priority` is given what is left of the columns, their lengths, and what is left of the target.
     """
     remaining, residual = design.copy(), target.copy()
     pivots, rows, coordinates = [], [], []
     for _ in range(min(design.shape)):
         checkpoint(4 * design.size)
         lengths = np.sqrt(np.einsum("ij,ij->j", remaining, remaining))
-        spent = lengths <= RANK_TOLERANCE
-        if spent.all():
+        is_dependent = lengths <= RANK_TOLERANCE
+        if is_dependent.all():
             break
-        pivot = int(np.where(spent, -np.inf, merit(remaining, np.where(spent, 1.0, lengths), residual)).argmax())
+        pivot = int(
+            np.where(
+                is_dependent, -np.inf, priority(remaining, np.where(is_dependent, 1.0, lengths), residual)
+            ).argmax()
+        )
         direction = remaining[:, pivot] / lengths[pivot]
         # Exact zeros, or the rounding left of a huge column would outweigh a tiny one.
-        row = np.where(spent, 0.0, direction @ remaining)
+        row = np.where(is_dependent, 0.0, direction @ remaining)
         coordinate = direction @ residual
         remaining -= direction[:, None] * row
         residual -= np.multiply.outer(direction, coordinate)
@@ -101,12 +105,12 @@ def _graded_directions(design: Matrix, target: Array, norms: Vector) -> Directio
     order = np.append(pivots, np.delete(np.arange(len(norms)), pivots))
     span, triangle = np.linalg.qr((factor * norms).T[order])
     # The options ask for accuracy under any scaling of rows and columns, with nothing small flushed or perturbed.
-    singular, turn, left, scaling, _, _ = dgejsv(triangle, joba=2, jobr=0, jobp=0)
+    singular, rotation, left, scaling, _, _ = dgejsv(triangle, joba=2, jobr=0, jobp=0)
     singular *= scaling[0] / scaling[1]
     # A weak direction has tiny entries on the long columns. Rotations lose them, and substitution does not.
     substituted = solve_triangular(triangle, left * singular, trans="T", check_finite=False)
-    turn = np.where(singular < np.abs(triangle.diagonal())[:, None], substituted, turn)
-    return Directions(left.T @ coordinates, singular, (span @ turn)[np.argsort(order)].T)
+    rotation = np.where(singular < np.abs(triangle.diagonal())[:, None], substituted, rotation)
+    return Directions(left.T @ coordinates, singular, (span @ rotation)[np.argsort(order)].T)
 
 
 def dependencies(design: Matrix, rank: int, limit: int) -> Matrix:

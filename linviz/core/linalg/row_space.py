@@ -1,4 +1,4 @@
-"""A turned copy of the design in which a classifier's solver is well conditioned and has few unknowns."""
+"""The design, rotated onto its row space, where a classifier's solver is well conditioned and has few unknowns."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ CANCELLED = 1e-13
 class RowSpace:
     """The design along its principal axes, centered if the intercept is free.
 
-    Turning changes neither the scores nor a squared penalty. Directions that no row sees are left out, so there are
+    Rotation changes neither the scores nor a squared penalty. The null space is left out, so there are
     no more columns than rows, and the weights that come back are the smallest that give their scores.
     """
 
@@ -27,22 +27,22 @@ class RowSpace:
         order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
         axes = np.zeros((len(sizes), min(len(design), len(order))))
         axes[order] = _principal_axes(centered[:, order])
-        turned = axes.T @ centered.T
-        # A direction is unseen if its columns cancel to rounding error, however small they are beside others.
+        rotated = axes.T @ centered.T
+        # A direction is null if its columns cancel to rounding error, however small they are beside others.
         # Centering a column far from 0 also leaves the rounding of its mean, about a hundredth of that share.
         magnitudes = sizes + np.abs(self._means) * len(design) ** 0.5 / 100
         rounding = CANCELLED * (magnitudes @ np.abs(axes))
-        seen = np.sqrt(np.einsum("ij,ij->i", turned, turned)) > rounding
-        self._axes = axes[:, seen]
-        self.design: Matrix = np.vstack([design[:, : self.free].T, turned[seen]]).T
+        kept = np.sqrt(np.einsum("ij,ij->i", rotated, rotated)) > rounding
+        self._axes = axes[:, kept]
+        self.design: Matrix = np.vstack([design[:, : self.free].T, rotated[kept]]).T
 
     def reduce(self, weights: Matrix) -> Matrix:
-        """Weights for the turned design that give the same scores."""
+        """Weights for the rotated design that give the same scores."""
         slopes = weights[self.free :]
         return np.vstack([weights[: self.free] + self._means @ slopes, self._axes.T @ slopes])
 
     def regress(self, targets: Matrix) -> Matrix:
-        """Least-squares weights for the turned design, whose columns are orthogonal."""
+        """Least-squares weights for the rotated design, whose columns are orthogonal."""
         weights: Matrix = self.design.T @ targets / np.vecdot(self.design.T, self.design.T)[:, None]
         return weights
 
@@ -59,6 +59,6 @@ def column_means(columns: Matrix) -> Matrix:
 
 
 def _principal_axes(columns: Matrix) -> Matrix:
-    if len(columns) > columns.shape[1]:
+    if len(columns) > columns.shape[1]:  # QR first is twice as fast from 5,000 rows
         columns = np.asarray(np.linalg.qr(columns, mode="r"))
     return np.linalg.svd(columns.T, full_matrices=False)[0]

@@ -32,12 +32,12 @@ def minimize_sparse_quadratic(
     for _ in range(10 * len(start)):
         active = np.flatnonzero(free | (signs != 0))
         checkpoint(len(active) ** 3)
-        force = -(slopes + strengths * signs)[active]
+        descent = -(slopes + strengths * signs)[active]
         if root is None:
-            move = np.linalg.solve(hessian[active][:, active], force)
+            move = np.linalg.solve(hessian[active][:, active], descent)
         else:
             inverse = np.linalg.inv(np.asarray(np.linalg.qr(root[:, active], mode="r")))
-            move = inverse @ (force @ inverse)
+            move = inverse @ (descent @ inverse)
         crossing = np.flatnonzero(~free[active] & (signs[active] * (point[active] + move) < 0))
         reach = -point[active[crossing]] / move[crossing]
         move *= reach.min(initial=1.0)
@@ -47,10 +47,10 @@ def minimize_sparse_quadratic(
             leaving = active[crossing[reach.argmin()]]
             point[leaving] = signs[leaving] = 0.0
             continue
-        excess = np.abs(slopes) - strengths * (1 + ENTRY_MARGIN)
-        excess[active] = 0.0
-        entering = excess.argmax()
-        if excess[entering] <= 0:
+        kkt_violation = np.abs(slopes) - strengths * (1 + ENTRY_MARGIN)
+        kkt_violation[active] = 0.0
+        entering = kkt_violation.argmax()
+        if kkt_violation[entering] <= 0:
             break
         signs[entering] = -np.sign(slopes[entering])
     solution: Vector = point * scales

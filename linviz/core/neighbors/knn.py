@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Indices, Mask, Matrix, Vector
-from linviz.core.linalg.distinct import distinct_rows
 from linviz.core.neighbors.search import TIE, candidate_blocks, distances
 
 TIE_BREAK = 1e-12
@@ -23,8 +23,9 @@ class Neighbors:
     """
 
     def __init__(self, design: Matrix, target: Vector | Indices, classes: int = 0) -> None:
+        checkpoint(100 * design.size)
         # Rows at one place are searched as one point, or a table of few distinct values would be all ties.
-        self.points, places = distinct_rows(design)
+        self.points, places = np.unique(design, axis=0, return_inverse=True)
         self.votes = classes > 0
         if self.votes:
             cells = np.bincount(places * classes + target.astype(np.intp), minlength=len(self.points) * classes)
@@ -44,23 +45,20 @@ class Neighbors:
         ks = [min(k, int(self._counts.sum())) for k in ks]
         queries = np.ascontiguousarray(queries)  # or each `take` would copy them all
         means = np.empty((len(ks), len(self._totals) - 1, len(queries)))
-        for asking, candidates in candidate_blocks(self.points, queries, max(ks), metric):
+        for batch, candidates in candidate_blocks(self.points, queries, max(ks), metric):
             totals, counts = self._totals[:, candidates], self._counts[candidates]
-            present = totals[1:].sum(axis=1) > 0
-            if self.votes and np.count_nonzero(present) == 1:  # whoever is nearest, the vote is unanimous
-                means[:, :, asking] = present[:, None]
-                continue
-            apart = distances(self.points[candidates], queries.take(asking, axis=0), metric)
+            apart = distances(self.points[candidates], queries.take(batch, axis=0), metric)
             ranked = (apart if counts.max() == 1 else np.repeat(apart, np.minimum(counts, max(ks)), axis=0)).T.copy()
             ranked.sort()
             radii = ranked[:, np.array(ks) - 1]
             if len(ks) > 1:
-                means[:, :, asking] = _means_along(apart, totals, radii, ks, self.votes)
+                means[:, :, batch] = _means_along(apart, totals, radii, ks, self.votes)
                 continue
+            # One k needs no running totals, which is two to three times as fast on a grid of queries.
             block = _means_within(apart, totals, radii[:, 0], ks[0])
             if self.votes:
                 _break_ties(block, apart, totals[1:])
-            means[0][:, asking] = block
+            means[0][:, batch] = block
         return means.transpose(0, 2, 1) if self.votes else means[:, 0]
 
 

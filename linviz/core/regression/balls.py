@@ -1,4 +1,4 @@
-"""The sets of two weights that a penalty charges no more for than for a given pair."""
+"""The norm balls of the penalties in two weights: the level set through a given point."""
 
 import numpy as np
 
@@ -27,12 +27,12 @@ def mixed_ball(through: Vector, absolute: float, squared: float) -> Matrix:
 
 
 def cheapest(points: Matrix, power: float) -> Vector:
-    """Of some points, the one that a growing ball meets first."""
+    """The point with the least penalty."""
     return np.asarray(points[(np.abs(points) ** max(power, SMALLEST_POWER)).sum(axis=1).argmin()])
 
 
 def _mirrored(quarter: Matrix) -> Matrix:
-    """From the first quadrant's part."""
+    """The whole outline, by reflecting its part in the first quadrant."""
     quarter = quarter[np.argsort(np.arctan2(quarter[:, 1], quarter[:, 0]), kind="stable")]
     half = np.vstack([quarter, quarter[::-1] * (-1, 1)])
     return np.vstack([half, -half])

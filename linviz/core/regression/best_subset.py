@@ -31,18 +31,11 @@ class Subsets:
     """Every subset that is the best at some λ. They lie on the lower convex hull of loss against size."""
 
     def __init__(self, design: Matrix, target: Vector, free_intercept: bool = False) -> None:
-        reduced = Reduction(design, target, free_intercept)
-        norms = column_norms(reduced.design)
-        columns = reduced.design / norms
-        self.is_exact = len(norms) <= EXACT_LIMIT
-        losses, members = _forward_selection(columns, reduced.target)
-        if self.is_exact:
-            _search(columns, reduced.target, losses, members)
+        weights, members, losses, self.is_exact = subsets_by_size(design, target, free_intercept)
         sizes = _lower_hull(losses)
         self.knots: Vector = np.append(-np.diff(losses[sizes]) / np.diff(sizes), 0.0)
         """Descending to 0. At each but the last, the next larger subset takes over."""
-        self._weights = reduced.restore(_refitted(columns, reduced.target, members[sizes]) / norms)
-        self._members, self._columns = members[sizes], reduced.columns
+        self._weights, self._members = weights[sizes], members[sizes]
 
     def path(self, lambdas: Vector) -> Matrix:
         """One row of weights per λ. On a knot, the larger subset is kept."""
@@ -55,7 +48,7 @@ class Subsets:
             (float(lam), int(column), event)
             for lam, above, below in zip(self.knots, self._members, self._members[1:], strict=False)
             for event, changed in (("leaves", above & ~below), ("enters", below & ~above))
-            for column in self._columns[changed]
+            for column in np.flatnonzero(changed)
         )
 
 
@@ -75,7 +68,7 @@ def subsets_by_size(design: Matrix, target: Vector, free_intercept: bool = False
     columns, is_exact = reduced.design / norms, len(norms) <= EXACT_LIMIT
     losses, members = _forward_selection(columns, reduced.target)
     if is_exact:
-        _search(columns, reduced.target, losses, members, every_size=True)
+        _search(columns, reduced.target, losses, members)
     in_design = np.zeros((len(losses), reduced.width), dtype=bool)
     in_design[:, reduced.columns] = members
     return BySize(reduced.restore(_refitted(columns, reduced.target, members) / norms), in_design, losses, is_exact)
@@ -84,8 +77,8 @@ def subsets_by_size(design: Matrix, target: Vector, free_intercept: bool = False
 def _refitted(columns: Matrix, target: Vector, members: Mask) -> Matrix:
     """The least-squares slopes of each subset."""
     slopes = np.zeros(members.shape)
-    if (members[1:] >= members[:-1]).all():
-        # Each holds the one before, as in forward selection, so the corners of one triangle serve them all.
+    if columns.shape[1] > EXACT_LIMIT:
+        # Forward selection's subsets are nested, so one QR serves them all: three times as fast at 200 columns.
         order = np.argsort(-members.sum(axis=0), kind="stable")[: members[-1].sum()]
         triangle = _square_triangle(columns[:, order], target)[:-1]
         slopes[:, order] = np.linalg.solve(triangle[:, :-1], np.where(members[:, order].T, triangle[:, -1:], 0.0)).T
@@ -113,8 +106,8 @@ def _forward_selection(columns: Matrix, target: Vector) -> tuple[Vector, Mask]:
     return losses, members
 
 
-def _search(columns: Matrix, target: Vector, losses: Vector, members: Mask, *, every_size: bool = False) -> None:
-    """Improve `losses` and `members` in place, until their lower hull, or `every_size`, is the best of all subsets.
+def _search(columns: Matrix, target: Vector, losses: Vector, members: Mask) -> None:
+    """Improve `losses` and `members` in place, until each size has the best of all its subsets.
 
     Columns are decided one at a time, for all open branches together. A branch is the triangular factor of what its
     chosen columns leave of the undecided ones and the target. Only rotations touch it, so conditioning is not squared.
@@ -139,12 +132,8 @@ def _search(columns: Matrix, target: Vector, losses: Vector, members: Mask, *, e
 
         branches = np.concatenate([taken, _without_first_column(branches)], axis=2)
         chosen, sizes = np.append(taken_chosen, chosen), np.append(taken_sizes, sizes)
-        # A branch matters only if all its undecided columns, at the price of one, would beat the best so far.
-        if every_size:
-            records = np.maximum.accumulate(losses[:0:-1])[::-1]
-        else:
-            hull = _lower_hull(losses)
-            records = np.interp(np.arange(1, len(losses)), hull, losses[hull])
+        # A branch matters only if all its undecided columns, counted as one term, would beat the best so far.
+        records = np.maximum.accumulate(losses[:0:-1])[::-1]
         to_beat = np.append(records * (1 - SAME_KNOT) - noise, 0.0)
         promising = branches[-1, -1] ** 2 / 2 < to_beat[sizes]
         if not promising.any():
@@ -167,7 +156,7 @@ def _without_first_column(triangles: Array) -> Array:
     for row in range(len(rest) - 1):
         upper, lower = rest[row, row:], rest[row + 1, row:]
         length = np.hypot(upper[0], lower[0])
-        idle = length == 0  # nothing to clear, so no turn
+        idle = length == 0  # nothing to clear, so no rotation
         length[idle] = 1.0
         cosine, sine = np.where(idle, 1.0, upper[0] / length), lower[0] / length
         upper[:], lower[:] = cosine * upper + sine * lower, cosine * lower - sine * upper

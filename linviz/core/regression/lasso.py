@@ -4,16 +4,16 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Indices, Matrix, Vector
-from linviz.core.linalg.active_columns import ActiveColumns
 from linviz.core.linalg.factoring import RANK_TOLERANCE, column_norms
 from linviz.core.linalg.reduction import Reduction
 from linviz.core.tolerances import ROUNDING, SAME_KNOT
 
-NO_ROOM = 1e-300
-"""Stands for a distance of zero in a division."""
+LEAST_SLACK = 1e-300
+"""Replaces a slack of zero in a division."""
 
 
 def lasso(design: Matrix, target: Vector, lam: float, *, free_intercept: bool = False) -> Vector:
@@ -26,20 +26,20 @@ def lasso(design: Matrix, target: Vector, lam: float, *, free_intercept: bool = 
 
 
 class Knot(NamedTuple):
-    """The solution at one λ. On the `active` columns, the weights are `sizes` times `signed_prices`."""
+    """The solution at one λ. On the `active` columns, the weights are `sizes` times `signed_penalties`."""
 
     lam: float
     active: Indices
-    signed_prices: Vector
+    signed_penalties: Vector
     sizes: Vector
 
 
 class Homotopy:
-    """The lasso path, followed as far down as it has been asked for and remembered.
+    """The lasso path, computed down to the smallest λ asked for, and cached.
 
-    From each knot the weights head straight for the least-squares fit on the active columns, which they would reach at
-    λ = 0. The next knot is where a weight reaches zero, or another column's correlation with the residual reaches λ.
-    Each goal is solved afresh, so earlier rounding shrinks along with λ.
+    From each knot the weights move linearly toward the least-squares fit on the active columns, reached at λ = 0. The
+    next knot is where a weight reaches zero, or another column's correlation with the residual reaches λ. Each such fit
+    is solved afresh from an updated QR factorization, so earlier rounding shrinks along with λ.
 
     This is the homotopy of Osborne, Presnell and Turlach (2000), and the lasso form of LARS: Efron, Hastie, Johnstone
     and Tibshirani (2004), "Least Angle Regression".
@@ -47,19 +47,20 @@ class Homotopy:
 
     def __init__(self, design: Matrix, target: Vector, free_intercept: bool = False) -> None:
         self._reduced = reduced = Reduction(design, target, free_intercept)
-        # Columns of length 1 make every tolerance independent of units; each then pays its own price per unit weight.
-        self._prices = 1 / column_norms(reduced.design)
-        self._columns = np.ascontiguousarray((reduced.design * self._prices).T)
+        # Columns of length 1 make every tolerance independent of units; each then has its own penalty factor.
+        self._penalties = 1 / column_norms(reduced.design)
+        self._columns = np.ascontiguousarray((reduced.design * self._penalties).T)
         self._length = math.hypot(*reduced.target.tolist())
         # Columns are factored with the sign of their weight, so that the unknowns are sizes, which stay positive.
-        self._factors = ActiveColumns(len(reduced.target))
+        self._q: NDArray[np.floating] = np.eye(len(reduced.target))
+        self._r: NDArray[np.floating] = np.zeros((len(reduced.target), 0))
         self._active: Indices = np.zeros(0, dtype=np.intp)
-        self._sizes = np.zeros(len(self._prices))
-        self._signed_prices = np.zeros(len(self._prices))
+        self._sizes = np.zeros(len(self._penalties))
+        self._signed_penalties = np.zeros(len(self._penalties))
         self._correlations = self._correlations_with(reduced.target)
         self._visited_here: list[bytes] = []
         self._knots: list[Knot] = []
-        arrivals = np.abs(self._correlations) / self._prices
+        arrivals = np.abs(self._correlations) / self._penalties
         self._record(float(arrivals.max(initial=0.0)))
         if self.largest_lambda:
             first = int((arrivals >= self.largest_lambda * (1 - SAME_KNOT)).argmax())
@@ -100,17 +101,17 @@ class Homotopy:
 
     def _slopes(self) -> Matrix:
         """One row per knot so far."""
-        _, actives, signed_prices, sizes = zip(*self._knots, strict=True)
+        _, actives, signed_penalties, sizes = zip(*self._knots, strict=True)
         knot = np.arange(len(actives)).repeat([len(active) for active in actives])
         size = np.concatenate(sizes)
-        slopes = np.zeros((len(actives), len(self._prices)))
+        slopes = np.zeros((len(actives), len(self._penalties)))
         slopes[knot, np.concatenate(actives)] = np.where(
-            size > ROUNDING * self._length, size * np.concatenate(signed_prices), 0.0
+            size > ROUNDING * self._length, size * np.concatenate(signed_penalties), 0.0
         )
         return slopes
 
     def _record(self, lam: float) -> None:
-        self._knots.append(Knot(lam, self._active, self._signed_prices[self._active], self._sizes[self._active]))
+        self._knots.append(Knot(lam, self._active, self._signed_penalties[self._active], self._sizes[self._active]))
         self._visited_here.clear()
 
     def _follow(self, down_to: float) -> None:
@@ -123,65 +124,77 @@ class Homotopy:
         """Exactly zero for a column that has nothing to add, such as a copy of an active one."""
         length = math.sqrt(residual.dot(residual))
         if length <= ROUNDING * self._length:
-            return np.zeros(len(self._prices))
+            return np.zeros(len(self._penalties))
         correlations: Vector = self._columns.dot(residual)
         correlations[np.abs(correlations) <= RANK_TOLERANCE * length] = 0.0
         return correlations
 
+    def _active_fit(self) -> tuple[Vector, Vector]:
+        """The least-squares weights on the active columns, and the residual."""
+        from scipy.linalg.lapack import dtrtrs
+
+        size, rotated = len(self._active), self._reduced.target @ self._q
+        weights = dtrtrs(self._r[:size], rotated[:size])[0] if size else rotated[:0]
+        return weights, self._q[:, size:] @ rotated[size:]
+
     def _advance(self) -> None:
         """Go to the next event, and change the active set there."""
         lam, active = self._knots[-1].lam, self._active
-        goal, residual = self._factors.fit(self._reduced.target)
+        goal, residual = self._active_fit()
         final, sizes = self._correlations_with(residual), self._sizes[active]
-        # An event's urgency is how far past its limit a value would end, over the room that it still has.
-        room = lam * self._prices - np.sign(final) * self._correlations
-        urgencies = np.abs(final) / np.maximum(room, NO_ROOM)
+        # The ratio test: how far past its limit a value would end, over its slack. The largest ratio comes first.
+        slack = lam * self._penalties - np.sign(final) * self._correlations
+        ratios = np.abs(final) / np.maximum(slack, LEAST_SLACK)
         # An active weight's limit is zero, where it leaves.
         negative = -ROUNDING * self._length
         for position, end in enumerate(goal.tolist()):
             if end < negative:
-                urgencies[active.item(position)] = -end / max(sizes.item(position), NO_ROOM)
+                ratios[active.item(position)] = -end / max(sizes.item(position), LEAST_SLACK)
 
-        column, urgency = self._next_event(urgencies, final, goal)
-        if urgency < math.inf:
+        column, ratio = self._next_event(ratios, final, goal)
+        if ratio < math.inf:
             # Weights and correlations are linear in λ up to the event, so they are interpolated to it.
-            ahead, behind = urgency / (1 + urgency), 1 / (1 + urgency)
+            ahead, behind = ratio / (1 + ratio), 1 / (1 + ratio)
             self._sizes[active] = ahead * sizes + behind * goal
             self._correlations = ahead * self._correlations + behind * final
             self._record(min(ahead * lam, math.nextafter(lam, 0.0)))
-        if urgency > 0:
+        if ratio > 0:
             self._change(column, final[column])
 
-    def _next_event(self, urgencies: Vector, final: Vector, goal: Vector) -> tuple[int, float]:
-        """The column and its urgency: infinite for an event at this very knot, and 0 if none is left."""
+    def _next_event(self, ratios: Vector, final: Vector, goal: Vector) -> tuple[int, float]:
+        """The column and its ratio: infinite for an event at this very knot, and 0 if none is left."""
         while True:
-            column = int(urgencies.argmax())
-            urgency = urgencies.item(column)
-            if urgency * SAME_KNOT <= 1:
-                return column, urgency
+            column = int(ratios.argmax())
+            ratio = ratios.item(column)
+            if ratio * SAME_KNOT <= 1:
+                return column, ratio
             # Toward a very distant goal, even the shortest stretch moves the weights and is no tie.
-            tied = urgencies * SAME_KNOT > max(1.0, np.abs(goal).max(initial=0.0) / self._length)
+            tied = ratios * SAME_KNOT > max(1.0, np.abs(goal).max(initial=0.0) / self._length)
             if not tied[column]:
-                return column, urgency
+                return column, ratio
             # Taken one at a time, first column first, ties settle as they do under Murty's pivoting rule.
             column = int(tied.argmax())
-            changed = self._signed_prices.copy()
-            changed[column] = 0.0 if changed[column] else math.copysign(self._prices[column], final[column])
+            changed = self._signed_penalties.copy()
+            changed[column] = 0.0 if changed[column] else math.copysign(self._penalties[column], final[column])
             if changed.tobytes() not in self._visited_here:
                 return column, math.inf
             # Only rounding can lead back to an earlier active set.
-            urgencies[column] = 0.0
+            ratios[column] = 0.0
 
     def _change(self, column: int, correlation: float) -> None:
         """An active column leaves. Any other enters, with the sign of its correlation."""
-        self._visited_here.append(self._signed_prices.tobytes())
-        if signed_price := self._signed_prices[column]:
+        from scipy.linalg import qr_delete, qr_insert
+
+        self._visited_here.append(self._signed_penalties.tobytes())
+        if signed_penalty := self._signed_penalties[column]:
             knot = self._knots[-1]
-            knot.sizes[knot.active == column] = self._sizes[column] = self._signed_prices[column] = 0.0
-            self._correlations[column] = knot.lam * signed_price
-            self._factors.delete(self._active.tolist().index(column))
+            knot.sizes[knot.active == column] = self._sizes[column] = self._signed_penalties[column] = 0.0
+            self._correlations[column] = knot.lam * signed_penalty
+            position = self._active.tolist().index(column)
+            self._q, self._r = qr_delete(self._q, self._r, position, which="col", check_finite=False)
             self._active = self._active[self._active != column]
         else:
-            self._signed_prices[column] = math.copysign(self._prices[column], correlation)
-            self._factors.append(self._columns[column] if correlation > 0 else -self._columns[column])
+            self._signed_penalties[column] = math.copysign(self._penalties[column], correlation)
+            signed = self._columns[column] if correlation > 0 else -self._columns[column]
+            self._q, self._r = qr_insert(self._q, self._r, signed, len(self._active), "col", check_finite=False)
             self._active = np.array([*self._active.tolist(), column])

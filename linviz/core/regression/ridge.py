@@ -85,10 +85,10 @@ class Spectrum:
         if self.rank == reduced.width:
             return np.zeros((reduced.width, 0))
         combined = self._moves(dependencies(reduced.design, len(self.singular), NULL_SPACE_LIMIT))
-        idle = np.setdiff1d(np.arange(reduced.free_intercept, reduced.width), reduced.columns)[:NULL_SPACE_LIMIT]
-        alone = np.zeros((reduced.width, len(idle)))
-        alone[idle, np.arange(len(idle))] = 1.0
-        alone[:1] -= reduced.means[idle]
+        constant = np.setdiff1d(np.arange(reduced.free_intercept, reduced.width), reduced.columns)[:NULL_SPACE_LIMIT]
+        alone = np.zeros((reduced.width, len(constant)))
+        alone[constant, np.arange(len(constant))] = 1.0
+        alone[:1] -= reduced.means[constant]
         basis = np.column_stack([combined, alone])[:, :NULL_SPACE_LIMIT]
         basis /= column_norms(basis)
         return basis

@@ -1,4 +1,4 @@
-"""A primal-dual interior-point method for the multiclass hinge with a margin of 1, at several λ side by side.
+"""A primal-dual interior-point method for the multiclass hinge with a required margin of 1, at several λ side by side.
 
 On a few hundred rows numpy spends longer being called than computing, so each array has a first axis for λ.
 """
@@ -21,19 +21,19 @@ TOLERANCE = 1e-8
 STALLED = 1e-20
 """Once the products of slacks and duals fall below this share of the duals, what is left of the gap is rounding."""
 CLEARANCE = 1e-9
-"""Leads aim this far past the margin, or a rounding error in one would outweigh a tiny penalty."""
-SOFTNESS = 1e-7
-"""Rows on the margin grow stiffer without end. This caps them before they drown the penalty's curvature."""
+"""Margins aim this far past 1, or a rounding error in one would outweigh a tiny penalty."""
+LEAST_INVERSE_CURVATURE = 1e-7
+"""The barrier's curvature at a row on the margin grows without bound. This caps it, so the penalty's is not lost."""
 TO_BOUNDARY = 0.99
 """The share of the way to the nearest bound that a step may go, so that every slack and dual stays positive."""
-BLURRED = 1e-4
+MOST_DAMPED = 1e-4
 """Where damping takes more than this share of a move's work, the Hessian has lost too many digits to go by."""
 SIGNS = np.array([1.0, -1.0])[:, None, None]
 """What α gains, c − α loses."""
 
 
-class Leads:
-    """The linear map from weights, shaped (…, vectors, columns), to the lead of each row's class over each rival."""
+class Margins:
+    """The linear map from weights, shaped (…, vectors, columns), to each row's own score less each rival's."""
 
     def __init__(self, design: Matrix, labels: Indices, classes: int) -> None:
         self.design: Matrix = design
@@ -41,22 +41,22 @@ class Leads:
         self.rivals = (labels + np.arange(1, classes)[:, None]) % classes
         coding = contrasts(classes)
         self.differences: Array = np.ascontiguousarray(coding[:, None, labels] - coding[:, self.rivals])
-        """What each weight vector's score adds to each lead, shaped (vectors, rivals, rows)."""
+        """What each weight vector's score adds to each margin, shaped (vectors, rivals, rows)."""
         self._grams = BlockGrams(design, classes - 1)
 
     def __call__(self, weights: Array) -> Array:
-        leads: Array = np.einsum("...an,ajn->...jn", weights @ self.design.T, self.differences)
-        return leads
+        margins: Array = np.einsum("...an,ajn->...jn", weights @ self.design.T, self.differences)
+        return margins
 
-    def pull(self, multipliers: Array) -> Array:
+    def transposed(self, multipliers: Array) -> Array:
         """The transposed map."""
-        pull: Array = np.einsum("...jn,ajn->...an", multipliers, self.differences) @ self.design
-        return pull
+        transposed: Array = np.einsum("...jn,ajn->...an", multipliers, self.differences) @ self.design
+        return transposed
 
-    def hessians(self, stiffness: Array, ridge: Array) -> Array:
-        """Of ½ Σ stiffness × lead² + ½ Σ ridge × weight², for each entry of the first axis."""
+    def hessians(self, curvature: Array, ridge: Array) -> Array:
+        """Of ½ Σ curvature × lead² + ½ Σ ridge × weight², for each entry of the first axis."""
         curvatures = [
-            np.einsum("ljn,bjn->lbn", stiffness * own, self.differences[: vector + 1])
+            np.einsum("ljn,bjn->lbn", curvature * own, self.differences[: vector + 1])
             for vector, own in enumerate(self.differences)
         ]
         return self._grams(np.concatenate(curvatures, axis=1), ridge)
@@ -67,34 +67,34 @@ class Progress(NamedTuple):
     gap: Vector
     """How far above the minimum the objective may still be."""
     products: Vector
-    """The part of the gap that is owed to keeping away from the bounds."""
-    pressure: Vector
+    """The complementarity gap: the sum of each slack times its dual."""
+    dual_sum: Vector
     """Σα. Near the optimum it lies between the objective and twice that."""
 
     @property
-    def is_over(self) -> Mask:
-        return (self.gap <= TOLERANCE * self.objective) | (self.products < STALLED * self.pressure)
+    def is_finished(self) -> Mask:
+        return (self.gap <= TOLERANCE * self.objective) | (self.products < STALLED * self.dual_sum)
 
 
 class InteriorPoint:
-    """Minimize Σcξ + λ‖V‖² where ξ ≥ 0 and t = lead + ξ − 1 ≥ 0, for the lead of each row's class over each rival.
+    """Minimize Σcξ + λ‖V‖² where ξ ≥ 0 and t = margin + ξ − 1 ≥ 0, for the margin of each row over each rival class.
 
     c is the row's weight, and the multipliers of t and ξ are α and c − α. At the optimum tα = ξ(c − α) = 0 and the
-    penalty's gradient balances the pull of the α's. Each step is Newton's for those equations, with the products eased
-    toward 0 together. Each is kept in proportion to c, so that a heavy row acts as many light ones would.
+    penalty's gradient equals the α-weighted sum of the rows. Each step is Newton's for these KKT conditions, with the
+    products falling to 0 together, each in proportion to c, so that a heavy row acts as many light ones would.
     """
 
     progress: Progress
     _shortfalls: Array
-    _imbalance: Array
-    """The pull of the α's, less the penalty's gradient."""
+    _stationarity: Array
+    """The α-weighted sum of the rows, less the penalty's gradient."""
 
-    def __init__(self, leads: Leads, costs: Vector, lambdas: Vector, free: int) -> None:
-        self._leads, self._costs = leads, costs
-        count, columns = len(lambdas), leads.design.shape[1]
+    def __init__(self, margins: Margins, costs: Vector, lambdas: Vector, free: int) -> None:
+        self._margins, self._costs = margins, costs
+        count, columns = len(lambdas), margins.design.shape[1]
         self._ridge: Array = 2 * lambdas[:, None, None] * (np.arange(columns) >= free)
-        self.weights: Array = np.zeros((count, leads.classes - 1, columns))
-        self._slacks: Array = np.ones((count, 2, *leads.rivals.shape)) * [[[1]], [[2]]]
+        self.weights: Array = np.zeros((count, margins.classes - 1, columns))
+        self._slacks: Array = np.ones((count, 2, *margins.rivals.shape)) * [[[1]], [[2]]]
         """t and ξ."""
         self._duals: Array = np.full(self._slacks.shape, 0.5) * costs
         """α and c − α, each kept for itself so that neither is lost to rounding beside c."""
@@ -103,26 +103,26 @@ class InteriorPoint:
     def move_to(self, weights: Matrix, product: float) -> None:
         """Start from a guess at the optimum, with the slacks and duals that make every product this, times c."""
         self.weights[:] = weights
-        shortfalls = (1 - self._leads(self.weights))[:, None]
+        shortfalls = (1 - self._margins(self.weights))[:, None]
         self._slacks = product + (np.hypot(shortfalls, 2 * product) - SIGNS * shortfalls) / 2
         self._duals = product * self._costs / self._slacks
         self._measure()
 
     def keep(self, chosen: Mask) -> None:
-        """Go on with only some of the λ."""
+        """Continue with only the chosen λ."""
         self._ridge, self.weights = self._ridge[chosen], self.weights[chosen]
         self._slacks, self._duals = self._slacks[chosen], self._duals[chosen]
-        self._shortfalls, self._imbalance = self._shortfalls[chosen], self._imbalance[chosen]
+        self._shortfalls, self._stationarity = self._shortfalls[chosen], self._stationarity[chosen]
         self.progress = Progress(*(part[chosen] for part in self.progress))
 
     def _measure(self) -> None:
-        self._shortfalls = 1 - self._leads(self.weights)
-        self._imbalance = self._leads.pull(self._duals[:, 0]) - self._ridge * self.weights
+        self._shortfalls = 1 - self._margins(self.weights)
+        self._stationarity = self._margins.transposed(self._duals[:, 0]) - self._ridge * self.weights
         loss = (np.maximum(self._shortfalls, 0) @ self._costs).sum(axis=1)
         products = _dots(self._slacks, self._duals)
-        # At zero weights the second term sees no imbalance, but then the products are still large.
+        # At zero weights the second term vanishes, but then the products are still large.
         gap = np.maximum(loss - _dots(self._duals[:, 0], self._shortfalls), products)
-        gap += np.abs(self._imbalance * self.weights).sum(axis=(1, 2))
+        gap += np.abs(self._stationarity * self.weights).sum(axis=(1, 2))
         penalty = _dots(self._ridge * self.weights, self.weights) / 2
         self.progress = Progress(loss + penalty, gap, products, self._duals[:, 0].sum(axis=(1, 2)))
 
@@ -131,24 +131,24 @@ class InteriorPoint:
 
         Moves of slacks and duals are held as shares of their present values.
         """
-        slacks, duals, leads, gap = self._slacks, self._duals, self._leads, self.progress.products
+        slacks, duals, margins, gap = self._slacks, self._duals, self._margins, self.progress.products
         unknowns = self.weights[0].size
         checkpoint(self.weights.size * unknowns * (len(self._costs) + unknowns) + 100 * duals.size)
-        # Eliminating slacks and duals leaves a system in the weights alone, where each lead acts as a spring.
+        # Eliminating slacks and duals leaves a system in the weights alone: the Schur complement.
         products, per_shift = slacks * duals, SIGNS / duals
-        give = slacks[:, 0] * per_shift[:, 0]
-        give -= slacks[:, 1] * per_shift[:, 1]
-        give += SOFTNESS / self.progress.pressure[:, None, None]
-        stiffness = 1 / give
-        solve = self._solver(stiffness)
+        inverse_curvature = slacks[:, 0] * per_shift[:, 0]
+        inverse_curvature -= slacks[:, 1] * per_shift[:, 1]
+        inverse_curvature += LEAST_INVERSE_CURVATURE / self.progress.dual_sum[:, None, None]
+        curvature = 1 / inverse_curvature
+        solve = self._solver(curvature)
         missing = self._shortfalls + CLEARANCE
 
-        def move_toward(stretch: Array) -> tuple[Array, Array]:
-            """Of the weights and the duals, where each spring is stretched this far."""
-            force = self._imbalance + leads.pull(stiffness * stretch)
-            move = solve(force.reshape(len(force), -1)).reshape(force.shape)
-            shift = stretch - leads(move)
-            shift *= stiffness
+        def move_toward(residual: Array) -> tuple[Array, Array]:
+            """The Newton moves of the weights and the duals that remove this residual of the margins."""
+            right_side = self._stationarity + margins.transposed(curvature * residual)
+            move = solve(right_side.reshape(len(right_side), -1)).reshape(right_side.shape)
+            shift = residual - margins(move)
+            shift *= curvature
             return move, shift[:, None] * per_shift
 
         # Predictor: see how far a move straight at the optimum gets. A slack moves by −1 less its dual's move.
@@ -159,7 +159,7 @@ class InteriorPoint:
         aims *= dual_move  # the second-order term, which the predictor left out
         remaining = np.maximum(1 - reach - reach**2 * _dots(products, aims) / gap, 0)
         # Corrector: the less of the gap would remain, the lower the products may aim. The cube is Mehrotra's rule.
-        product = remaining**3 * gap / (2 * len(leads.rivals) * self._costs.sum())
+        product = remaining**3 * gap / (2 * len(margins.rivals) * self._costs.sum())
         aims += np.divide(product[:, None, None, None] * self._costs, products, out=products)
         missing += slacks[:, 0] * aims[:, 0]
         missing -= slacks[:, 1] * aims[:, 1]
@@ -176,21 +176,23 @@ class InteriorPoint:
             values *= shares
         self._measure()
 
-    def _solver(self, stiffness: Array) -> Callable[[Matrix], Matrix]:
-        """From forces on the weights to their moves, with a row for each λ."""
-        hessians = self._leads.hessians(stiffness, self._ridge)
+    def _solver(self, curvature: Array) -> Callable[[Matrix], Matrix]:
+        """A function from right-hand sides to moves of the weights, with a row for each λ."""
+        hessians = self._margins.hessians(curvature, self._ridge)
         diagonals = np.einsum("lii->li", hessians)
 
         @cache
         def inverse_root(index: int) -> Matrix:
             ridge = self._ridge[index] + DAMPING**2 * diagonals[index].reshape(self.weights[0].shape)
-            springs = self._leads.differences * np.sqrt(stiffness[index])
-            return np.asarray(np.linalg.inv(block_root(self._leads.design, springs, ridge.ravel())))
+            roots = self._margins.differences * np.sqrt(curvature[index])
+            return np.asarray(np.linalg.inv(block_root(self._margins.design, roots, ridge.ravel())))
 
-        def solve(forces: Matrix) -> Matrix:
-            moves = solve_scaled(hessians, forces)
-            for index in np.flatnonzero(DAMPING * _dots(diagonals * moves, moves) > BLURRED * _dots(moves, forces)):
-                moves[index] = inverse_root(index) @ (forces[index] @ inverse_root(index))
+        def solve(right_sides: Matrix) -> Matrix:
+            moves = solve_scaled(hessians, right_sides)
+            for index in np.flatnonzero(
+                DAMPING * _dots(diagonals * moves, moves) > MOST_DAMPED * _dots(moves, right_sides)
+            ):
+                moves[index] = inverse_root(index) @ (right_sides[index] @ inverse_root(index))
             return moves
 
         return solve
@@ -200,7 +202,7 @@ def optima(point: InteriorPoint) -> Array:
     """The last weights for each λ. Each takes the steps that it would take alone."""
     weights, running = point.weights.copy(), np.arange(len(point.weights))
     for _ in range(MAX_STEPS):
-        if (over := point.progress.is_over).all():
+        if (over := point.progress.is_finished).all():
             break
         if over.any():
             running = running[~over]

@@ -23,13 +23,8 @@ def closeness(centers: Matrix, points: Matrix) -> Matrix:
 
 def assign(points: Matrix, centers: Matrix) -> tuple[Indices, float]:
     """Each point's nearest center, the first if several tie, and the sum of the squared distances to them."""
-    checkpoint(3 * points.size * len(centers))
-    clusters, least = np.zeros(len(points), dtype=np.intp), np.full(len(points), np.inf)
-    for index, center in enumerate(centers):
-        squares = _squared_lengths(points - center)
-        clusters[squares < least] = index
-        np.minimum(least, squares, out=least)
-    return clusters, float(least.sum())
+    scores = closeness(centers, points)
+    return scores.argmax(axis=1), float((-scores.max(axis=1)).sum())
 
 
 def lloyd_steps(points: Matrix, centers: Matrix) -> Iterator[Step]:

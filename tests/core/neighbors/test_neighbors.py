@@ -16,11 +16,12 @@ def vote(places, labels, k):
 
 
 @pytest.mark.parametrize("metric", POWERS)
-@pytest.mark.parametrize(("rows", "columns"), [(200, 1), (200, 2), (200, 3), (3300, 4), (50, 20), (600, 20)])
+@pytest.mark.parametrize(("rows", "columns"), [(200, 1), (200, 2), (200, 3), (3300, 2), (3300, 4), (50, 20), (600, 20)])
 def test_every_kind_of_search_matches_scikit_learn(rows, columns, metric, monkeypatch):
     monkeypatch.setattr(neighbor_search, "TILE_PAIRS", 2000)
     monkeypatch.setattr(neighbor_search, "WORTH_SCIPY", 100_000)
-    monkeypatch.setattr(neighbor_search, "LOTS", 64)
+    monkeypatch.setattr(neighbor_search, "SUBSETS", 64)
+    monkeypatch.setitem(neighbor_search.POINTS_PER_ORTHANT, metric, 50)
     random = np.random.default_rng(0)
     points, queries = random.normal(size=(rows, columns)), 2 * random.normal(size=(300, columns))
     labels, target = random.integers(3, size=rows), random.normal(size=rows)
