@@ -23,6 +23,10 @@ def model_named(name: str) -> Model:
     return all_models()[name]
 
 
+def tunable_names() -> list[str]:
+    return sorted({one.name for model in all_models().values() for one in model.parameters if one.tunable})
+
+
 @lru_cache(maxsize=256)
 def resolve(settings: Settings) -> Settings:
     """Every setting that has an effect on this model, checked and with defaults filled in, and no other."""

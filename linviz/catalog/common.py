@@ -12,6 +12,7 @@ LAMBDA: Parameter[float] = Parameter(
     "How much large coefficients cost. More λ gives a simpler fit that follows the training points less.",
     high=1e100,
     symbol="λ",
+    tunable=True,
     yields_to="keep",
 )
 OPTIONAL_LAMBDA = replace(LAMBDA, default=0.0)
@@ -46,6 +47,7 @@ DEGREE: Parameter[int] = Parameter(
     "The highest power of a polynomial (up to 20), or the number of functions of another basis (up to 200). "
     "More lets the fit bend more.",
     high=200,
+    tunable=True,
     loosens=True,
 )
 STANDARDIZE: Parameter[bool] = Parameter(

@@ -1,6 +1,6 @@
 """A model is a small core, plus the abilities that it has."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -10,7 +10,7 @@ from linviz.base.notices import Notice
 from linviz.base.pacing import checkpoint
 from linviz.catalog.abilities.inference import Inference
 from linviz.catalog.abilities.iteration import Iteration
-from linviz.catalog.abilities.linear import Linear, Margin
+from linviz.catalog.abilities.linear import IDENTITY, Linear, LinearScores, Link, Margin
 from linviz.catalog.abilities.losses import Loss, MarginLoss, ResidualLoss
 from linviz.catalog.abilities.neighbors import Neighborhood
 from linviz.catalog.abilities.paths import Path
@@ -24,8 +24,8 @@ from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.steps import Step, last
 
 Task: TypeAlias = Literal["regression", "classification", "clustering", "projection"]
-SOLVER_TRACE = 1e-9
-"""An iterative solver leaves this much between scores that tie at the optimum, by where it started."""
+SOLVER_TOLERANCE = 1e-9
+"""Scores that tie at the optimum can differ by this much after an iterative solver."""
 ROUNDING = 1e-13
 
 
@@ -43,11 +43,12 @@ class Model:
     parameters: tuple[Parameter[Value], ...]
     knob: Parameter[Value] | None
     """The main hyperparameter, which the bracket keys turn."""
-    formula: Callable[[Settings, int], str]
-    """The objective, or else the rule, in LaTeX, for a number of classes."""
-    steps: Solver
-    """A closed form yields just one."""
-    predictor: AtWeights[Predictor]
+    latex: Callable[[Settings, int], str] | None = None
+    """The objective or the rule, for a number of classes. The default is loss + penalty."""
+    solver: Solver | None = None
+    """A closed form yields just one step. The default is the point of `path` at λ."""
+    predict: AtWeights[Predictor] | None = None
+    """The default is that of a linear model: the inverse link of Xβ."""
     script: OfProblem[str]
     """Python that repeats the fit without linviz. Imports at the margin are moved to the top of the script.
 
@@ -71,6 +72,8 @@ class Model:
     margin: Margin | None = None
     threshold: Threshold | None = None
     probabilities: Probabilities | None = None
+    deviance: Callable[[Array, Vector], Array] | None = None
+    """Each row's, from predictions and targets. A regression that has it is tuned by its mean, as its log loss."""
     row_weights: AtWeights[Vector] | None = None
     """How much each training row counts in a fit that reweights them, from 0 to 1."""
     normal_equations: Callable[[Settings], float] | None = None
@@ -89,6 +92,31 @@ class Model:
     sweeps: Mapping[str, Sweep] = field(default_factory=dict)
     """By name, the settings other than λ whose values can be tried faster than by a fit for each."""
 
+    def formula(self, settings: Settings, classes: int) -> str:
+        if self.latex:
+            return self.latex(settings, classes)
+        return " + ".join(part.latex for part in (self.loss, self.penalty) if part)
+
+    def steps(self, problem: Problem, settings: Settings) -> Iterator[Step]:
+        return (self.solver or self.point_on_path)(problem, settings)
+
+    def point_on_path(self, problem: Problem, settings: Settings) -> Iterator[Step]:
+        assert self.path, "a model needs a solver or a path"
+        weights = self.path.weights(problem, settings, np.array([settings[LAMBDA]]))[0]
+        yield Step(weights, self.objective(problem, settings, weights), "converged")
+
+    def predictor(self, problem: Problem, settings: Settings, weights: Array) -> Predictor:
+        return self.predict(problem, settings, weights) if self.predict else LinearScores(weights, link=self.link)
+
+    @property
+    def link(self) -> Link:
+        return self.linear.link if self.linear else IDENTITY
+
+    @property
+    def is_linear_regression(self) -> bool:
+        """Whether ŷ = Xβ."""
+        return self.task == "regression" and self.linear is not None and self.link is IDENTITY
+
     @property
     def residual_loss(self) -> ResidualLoss | None:
         return self.loss.residual if self.loss else None
@@ -98,9 +126,9 @@ class Model:
         return self.loss.margin if self.loss else None
 
     def knob_in(self, settings: Settings) -> Parameter[Value] | None:
-        """The main hyperparameter, or the setting that does its job."""
-        stand_ins = (one for one in self.parameters if self.knob and one.name == self.knob.yields_to)
-        return next((one for one in stand_ins if settings[one] is not None), self.knob)
+        """The main hyperparameter, or the setting that currently replaces it."""
+        replacements = (one for one in self.parameters if self.knob and one.name == self.knob.yields_to)
+        return next((one for one in replacements if settings[one] is not None), self.knob)
 
     def is_iterative(self, settings: Settings) -> bool:
         return self.iteration is not None and self.iteration.has_steps(settings)
@@ -131,7 +159,7 @@ class Model:
     @property
     def tied_scores(self) -> float:
         """Two scores tie if they differ by no more."""
-        return (SOLVER_TRACE if self.iteration else ROUNDING) if self.linear else 0.0
+        return (SOLVER_TOLERANCE if self.iteration else ROUNDING) if self.linear else 0.0
 
     def deciding(self, settings: Settings, scores: Array, classes: Sequence[str]) -> Array:
         """Scores whose first arg max is the answer, with the threshold counted in.
@@ -139,9 +167,9 @@ class Model:
         A tie goes to the first class or, of two, to the negative one.
         """
         order = np.arange(len(classes))
-        handicaps = -self.tied_scores * (order if self.positive(settings, classes) else order[::-1])
-        handicaps[:1] += self.needed_lead(settings, classes)
-        return scores + handicaps if handicaps.any() else scores
+        offsets = -self.tied_scores * (order if self.positive(settings, classes) else order[::-1])
+        offsets[:1] += self.needed_lead(settings, classes)
+        return scores + offsets if offsets.any() else scores
 
     def complete(self, problem: Problem, settings: Settings) -> Settings:
         """Fill in the defaults that depend on the data. `steps` and the rest get the result."""
@@ -162,7 +190,7 @@ class Model:
             fits = self.path.weights(problem, settings, np.array(values, dtype=float))
             if self.linear and self.task == "regression":
                 checkpoint(len(values) * design.size)
-                return fits @ design.T
+                return self.link.inverse(fits @ design.T)
             return np.array([self.predictor(problem, settings, weights)(design) for weights in fits])
         each = (settings.set(parameter, value) for value in values)
         return np.array([self.predictor(problem, one, last(self.steps(problem, one)).weights)(design) for one in each])

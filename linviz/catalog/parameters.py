@@ -35,6 +35,8 @@ class Parameter(Generic[T]):
     choices: tuple[tuple[str, str], ...] = ()
     """Pairs of value and title."""
     symbol: str = ""
+    tunable: bool = False
+    """Whether validation can choose its value."""
     loosens: bool = False
     """Whether larger values give a freer model, as a degree does, rather than a simpler one, as λ does."""
     sides: tuple[str, str] = ("overfits", "underfits")
@@ -44,7 +46,7 @@ class Parameter(Generic[T]):
     zero: str = ""
     """What a field shows in place of 0, where that is no quantity."""
     yields_to: str = ""
-    """Another setting that does this one's job. While that is set this is 0, and setting this unsets that."""
+    """Another setting that replaces this one. While that is set this is 0, and setting this unsets that."""
     on_axis: bool = False
     """Whether a view's option is chosen in the menu of an axis, and so needs no control among the plot's options."""
     applies: Callable[["Values"], bool] = field(default=lambda values: True, compare=False)

@@ -35,8 +35,6 @@ class Problem:
     """In order. There are at least two, and each has a row."""
     start: Array | None = None
     """Weights that the solver starts from, where the user has placed them."""
-    whole: "tuple[Problem, Indices] | None" = None
-    """For a fold: the problem of all the rows, whose fits are good starts, and the places of these rows in it."""
     memo: dict[Hashable, object] = field(default_factory=dict)
 
     @property

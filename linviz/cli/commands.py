@@ -14,6 +14,7 @@ from linviz.analysis.statistics.comparison import compare
 from linviz.analysis.text.model_names import model_names
 from linviz.base.notices import Notice, Refusal
 from linviz.base.text import displayed
+from linviz.catalog import tunable_names
 from linviz.cli.comparing import add_with_flag, glued, load_each
 from linviz.cli.flags import add_options, options_of
 from linviz.cli.pictures import add_render_flags, add_window_flags, open_window, render
@@ -198,7 +199,7 @@ COMMANDS = {
         "the held-out error against a setting",
         _tune,
         (
-            _flag("--over", "lambda|degree|k|delta|keep", "default: the model's main knob"),
+            _flag("--over", "|".join(tunable_names()), "default: the model's main knob"),
             _flag("--values", "A,B,…", "default: a range that suits the data"),
             _folds_flag,
             _add_score_flag,

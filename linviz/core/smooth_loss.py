@@ -58,7 +58,7 @@ class SmoothLoss(ABC):
         return np.asarray(self.curvatures(fitted)[0, 0])
 
     def hessian_times(self, fitted: Matrix, direction: Matrix) -> Matrix:
-        return self.design.T @ (self.curvatures(fitted)[0].T * (self.design @ direction))
+        return np.asarray(self.design.T @ (self.curvatures(fitted)[0].T * (self.design @ direction)))
 
     def unpenalized_status(self, move: Matrix) -> Status:
         """The status once Newton's `move` no longer lowers the loss."""

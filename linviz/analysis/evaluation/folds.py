@@ -34,6 +34,8 @@ def losses_at(solution: Solution, rows: Rows, scored: Indices) -> Losses:
     losses: Losses = {"error": row_losses(rows, solution.answers(outputs), actual)}
     if probabilities := solution.model.probabilities:
         losses["log-loss"] = probabilities.log_losses(outputs, actual[:, None] == solution.label_indices)
+    elif deviance := solution.model.deviance:
+        losses["log-loss"] = deviance(outputs, actual)
     return losses
 
 

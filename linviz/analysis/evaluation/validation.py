@@ -19,7 +19,7 @@ from linviz.catalog.model import Model, Task
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.jobs.job import analysis
-from linviz.jobs.requests import FitRequest, Sample, expansion_of, parameter_of
+from linviz.jobs.requests import FitRequest, Sample, expansion_of
 from linviz.scene.scene import Columns, Frozen
 from linviz.scene.tables.table import TRAIN, VALIDATION
 
@@ -33,7 +33,7 @@ EXACT_ERROR = 1e-24
 """Errors below this share of the mean squared target come from exact fits, and count as tied."""
 SWEPT_CELLS = 1_000_000  # predictions held at once
 Scoring: TypeAlias = Literal["error", "log-loss"]
-"""The error is the mean squared error, or the error rate."""
+"""The error is the mean squared error, or the error rate. A regression's log loss is its mean deviance."""
 
 
 class Folds(Frozen, frozen=True):
@@ -62,12 +62,8 @@ class ErrorCurve(NamedTuple):
 @cache
 def tunable(model: Model) -> list[Parameter[Value]]:
     """The settings that validation can choose, the main knob first."""
-    if model.task not in ("regression", "classification"):
-        return []
-    knobs = (model.knob.name, model.knob.yields_to) if model.knob else ()
-    names = dict.fromkeys([*knobs, LAMBDA.name, DEGREE.name])
-    found = [parameter_of(model, name) for name in names]
-    return [parameter for parameter in found if parameter and parameter.kind in ("log", "integer")]
+    found = (parameter for parameter in model.parameters if parameter.tunable)
+    return sorted(found, key=lambda parameter: parameter != model.knob)
 
 
 def tunable_with(model: Model, columns: Columns) -> list[Parameter[Value]]:
@@ -122,6 +118,8 @@ def held_out_sets(rows: Rows, folds: Folds) -> tuple[list[Indices], str]:
 def holds_out_whole_class(sample: Sample, folds: Folds) -> bool:
     """Whether some round scores a row of a class that its fit has never seen."""
     rows = usable_rows(sample)
+    if not rows.labels:
+        return False
     classes, size = rows.target.astype(np.intp), len(rows.labels)
     in_training = np.bincount(classes[rows.of_set(TRAIN)], minlength=size)
     for part in held_out_sets(rows, folds)[0]:
@@ -133,7 +131,8 @@ def holds_out_whole_class(sample: Sample, folds: Folds) -> bool:
 
 def usual_scoring(models: Iterable[Model]) -> Scoring:
     """Log loss if all are fitted by likelihood. By the error rate, never predicting a rare class is hard to beat."""
-    return "log-loss" if all(one.probabilities and one.probabilities.from_likelihood for one in models) else "error"
+    by_likelihood = (one.deviance or (one.probabilities and one.probabilities.from_likelihood) for one in models)
+    return "log-loss" if all(by_likelihood) else "error"
 
 
 def chosen_scoring(
@@ -141,7 +140,7 @@ def chosen_scoring(
 ) -> tuple[Scoring, tuple[Notice, ...]]:
     """The score that was asked for, or else the usual one unless it would be infinite for every model."""
     for model in models:
-        if asked == "log-loss" and not model.probabilities:
+        if asked == "log-loss" and not (model.probabilities or model.deviance):
             raise Refusal(f"{model.title} gives no probabilities of classes, so it has no log loss.")
     scoring = asked or usual_scoring(models)
     if not asked and scoring == "log-loss" and holds_out_whole_class(sample, Folds(folds.count, folds.seed)):
@@ -151,7 +150,9 @@ def chosen_scoring(
 
 
 def scoring_name(task: Task, scoring: Scoring) -> str:
-    return "log loss" if scoring == "log-loss" else "mean squared error" if task == "regression" else "error rate"
+    if task == "regression":
+        return "mean deviance" if scoring == "log-loss" else "mean squared error"
+    return "log loss" if scoring == "log-loss" else "error rate"
 
 
 class Swept(NamedTuple):
@@ -171,6 +172,8 @@ class Swept(NamedTuple):
         return winners(model.deciding(self.settings, self.outputs, classes), self.label_indices)
 
     def log_losses(self, model: Model, actual: Vector) -> Matrix:
+        if model.deviance:
+            return model.deviance(self.outputs, actual)
         assert model.probabilities is not None
         return model.probabilities.log_losses(self.outputs, actual[:, None] == self.label_indices)
 
@@ -229,7 +232,6 @@ def error_curve(
         if trained is None and parameter.name != DEGREE.name:
             with suppress(OneClass):  # once for all the blocks of values
                 trained = Training.on(rows, *data, expansion_of(request.settings))
-                trained = trained if folds.rough else trained.part_of(whole, places[seen])
         inputs, actual, blocks = rows.inputs[at], rows.target[at], []
         for first in range(0, len(values), at_once):
             some = values[first : first + at_once]

@@ -110,12 +110,6 @@ class Training:
             inputs, features, Problem(design, target, expansion.intercept == "free", classes), label_indices
         )
 
-    def part_of(self, whole: "Training", places: Indices) -> "Training":
-        """The same, but knowing that its rows are those of `whole` at these places."""
-        if self.problem.classes != whole.problem.classes:
-            return self
-        return replace(self, problem=replace(self.problem, whole=(whole.problem, places)))
-
     @cached_property
     def _conditioned(self) -> tuple[Features, Problem] | None:
         found = self.features.well_conditioned(self.inputs)

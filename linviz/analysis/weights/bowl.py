@@ -91,7 +91,7 @@ def _objective(
     def changing(places: Matrix) -> Vector:
         values = losses(places - center)
         if penalty:
-            nonzero, absolute, squared = penalty.prices(request.settings)
+            nonzero, absolute, squared = penalty.factors(request.settings)
             squared = squared / 2 if pair.is_difference else squared  # each class has half of the difference
             costs = nonzero * (places != 0) + absolute * np.abs(places) + squared * places**2
             return np.asarray(values + request.settings[LAMBDA] * costs @ np.array(pair.penalized))

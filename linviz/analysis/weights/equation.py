@@ -111,7 +111,11 @@ def equation_in(request: FitRequest, spell: Callable[[str], str], source: Job | 
 
 
 def _sides(result: Fit, spell: Callable[[str], str]) -> tuple[str, ...]:
-    return score_names(result.vector_names, result.classes, spell) if result.classes else ("ŷ",)
+    return (
+        score_names(result.vector_names, result.classes, spell)
+        if result.classes
+        else (result.solution.model.link.side,)
+    )
 
 
 def _by_side(result: Fit, coefficients: Array) -> Matrix:

@@ -61,7 +61,7 @@ def penalty_prices(request: FitRequest) -> tuple[float, float]:
     """The a and b of a penalty that charges a|β| + bβ² for each weight."""
     lam, penalty = request.settings[LAMBDA], request.model.penalty
     assert penalty is not None
-    _, absolute, squared = penalty.prices(request.settings)
+    _, absolute, squared = penalty.factors(request.settings)
     return lam * absolute, lam * squared
 
 

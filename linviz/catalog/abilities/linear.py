@@ -1,11 +1,27 @@
 """Weights that are coefficients of the design's columns."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from linviz.catalog.parameters import Parameter, Settings
-from linviz.catalog.problem import AtWeights, OfProblem, Predictor, Problem
+import numpy as np
+
+from linviz.catalog.parameters import Parameter
+from linviz.catalog.problem import AtWeights, OfProblem
 from linviz.core.arrays import Array, Mask, Matrix
+
+
+class Link(NamedTuple):
+    """The function g of a regression in which g(ŷ) = Xβ."""
+
+    inverse: Callable[[Array], Array]
+    side: str
+    """g(ŷ), as the left side of the equation."""
+    script: str
+    """The inverse as Python, with {} for its argument."""
+
+
+IDENTITY = Link(np.asarray, "ŷ", "{}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,13 +30,10 @@ class LinearScores:
 
     weights: Array
     offsets: Array | float = 0.0
+    link: Link = IDENTITY
 
     def __call__(self, design: Matrix) -> Array:
-        return design @ self.weights + self.offsets
-
-
-def linear_scores(problem: Problem, settings: Settings, weights: Array) -> Predictor:
-    return LinearScores(weights)
+        return self.link.inverse(design @ self.weights + self.offsets)
 
 
 class Linear(NamedTuple):
@@ -28,10 +41,11 @@ class Linear(NamedTuple):
     """The class that each weight vector belongs to. Empty for regression."""
     fixed_score: str = ""
     """What to call the score of a class that has no vector of its own."""
+    link: Link = IDENTITY
 
 
 class Margin(NamedTuple):
-    """A lead beyond which a row costs nothing."""
+    """The margin beyond which a row's loss is 0."""
 
     width: Parameter[float]
     support: AtWeights[Mask]

@@ -1,4 +1,4 @@
-"""What a model pays for missing the targets."""
+"""The loss: the part of the objective that measures the fit to the targets."""
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
@@ -38,6 +38,7 @@ class Loss(NamedTuple):
     value: AtWeights[float]
     residual: ResidualLoss | None = None
     margin: MarginLoss | None = None
+    latex: str = ""
 
 
 def residuals(problem: Problem, weights: Vector) -> Vector:
@@ -57,5 +58,8 @@ def _half_sum_of_squares(problem: Problem, settings: Settings, weights: Vector) 
     return float(errors @ errors) / 2
 
 
-SQUARED = Loss(_half_sum_of_squares, ResidualLoss(lambda _: Square().value, lambda _: Square()))
-"""½‖y − Xβ‖²"""
+SQUARED = Loss(
+    _half_sum_of_squares,
+    ResidualLoss(lambda _: Square().value, lambda _: Square()),
+    latex=r"\frac{1}{2}\|y - X\beta\|^2",
+)

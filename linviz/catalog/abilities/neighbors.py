@@ -9,7 +9,7 @@ from linviz.core.arrays import Indices, Vector
 
 
 class Voters(NamedTuple):
-    """The training rows that have a say at one query, nearest first."""
+    """The training rows that vote at one query, nearest first."""
 
     rows: Indices
     votes: Vector

@@ -1,22 +1,20 @@
 """The optimum at every λ."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from linviz.catalog.abilities.losses import Loss
-from linviz.catalog.abilities.penalties import Penalty
 from linviz.catalog.abilities.thresholds import THRESHOLD
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import OfProblem, Problem, Solver
 from linviz.core.arrays import Array, Vector
-from linviz.core.steps import Step, last
+from linviz.core.steps import last
 
-MOST_PATHS = 10
-"""That are remembered for one problem. A long table's error curve asks for its path in several pieces."""
+MAX_PATHS = 10
+"""The number of paths cached for one problem. A long table's error curve asks for its path in several pieces."""
 
 
 class Knots(NamedTuple):
@@ -40,25 +38,14 @@ class Path(NamedTuple):
     """The degrees of freedom of the fit at a λ with these weights. A free intercept counts."""
 
 
-def point_on(path: Path, loss: Loss, penalty: Penalty) -> Solver:
-    """The solver of a model whose whole path is computed exactly: a fit is one point of it."""
-
-    def steps(problem: Problem, settings: Settings) -> Iterator[Step]:
-        weights = path.weights(problem, settings, np.array([settings[LAMBDA]]))[0]
-        objective = loss.value(problem, settings, weights) + penalty.value(problem, settings, weights)
-        yield Step(weights, objective, "converged")
-
-    return steps
-
-
-def remembered(
+def cached_path(
     weights: Callable[[Problem, Settings, Vector], Array], problem: Problem, settings: Settings, lambdas: Vector
 ) -> Array:
-    """A path that takes many fits is found once, for the picture of it and for the training error."""
+    """Cache a path that takes many fits, since both its plot and the training error need it."""
     known: dict[Hashable, Array] = problem.remember("paths", dict)
     if (key := (settings.without(LAMBDA.name, THRESHOLD.name), lambdas.tobytes())) not in known:
         known[key] = weights(problem, settings, lambdas)
-        if len(known) > MOST_PATHS:
+        if len(known) > MAX_PATHS:
             del known[next(iter(known))]
     return known[key].copy()
 

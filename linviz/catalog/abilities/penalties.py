@@ -1,4 +1,4 @@
-"""What a model pays for its weights."""
+"""The penalty: the part of the objective that depends on the weights alone."""
 
 import math
 from collections.abc import Callable
@@ -12,8 +12,8 @@ from linviz.catalog.problem import Problem
 from linviz.core.arrays import Array
 
 
-class Prices(NamedTuple):
-    """At λ = 1 a weight β costs `nonzero` if it is not 0, plus `absolute` × |β|, plus `squared` × β²."""
+class Factors(NamedTuple):
+    """At λ = 1 the penalty on a weight β is `nonzero` if it is not 0, plus `absolute` × |β|, plus `squared` × β²."""
 
     nonzero: float = 0.0
     absolute: float = 0.0
@@ -21,23 +21,26 @@ class Prices(NamedTuple):
 
 
 class Penalty(NamedTuple):
-    """λ times the price of every weight but a free intercept."""
+    """λ times a sum over every weight but a free intercept."""
 
-    prices: Callable[[Settings], Prices]
+    factors: Callable[[Settings], Factors]
+    latex: str = ""
 
     def value(self, problem: Problem, settings: Settings, weights: Array) -> float:
-        nonzero, absolute, squared = (settings[LAMBDA] * price for price in self.prices(settings))
-        charged = weights[int(problem.free_intercept) :]
-        scaled = math.sqrt(squared) * charged  # before squaring, so that a tiny λ can offset huge weights
-        return float(nonzero * np.count_nonzero(charged) + absolute * np.abs(charged).sum() + np.vdot(scaled, scaled))
+        nonzero, absolute, squared = (settings[LAMBDA] * factor for factor in self.factors(settings))
+        penalized = weights[int(problem.free_intercept) :]
+        scaled = math.sqrt(squared) * penalized  # before squaring, so that a tiny λ can offset huge weights
+        return float(
+            nonzero * np.count_nonzero(penalized) + absolute * np.abs(penalized).sum() + np.vdot(scaled, scaled)
+        )
 
     def power(self, settings: Settings) -> float | None:
         """The q of its ball, if it is a multiple of Σ|β|^q rather than a mix."""
-        powers = [float(power) for power, price in enumerate(self.prices(settings)) if price]
+        powers = [float(power) for power, factor in enumerate(self.factors(settings)) if factor]
         return powers[0] if len(powers) == 1 else None
 
 
-L0 = Penalty(lambda _: Prices(nonzero=1))
-L1 = Penalty(lambda _: Prices(absolute=1))
-HALF_SQUARED = Penalty(lambda _: Prices(squared=0.5))
-SQUARED_OR_L1 = Penalty(lambda settings: Prices(absolute=1) if settings[PENALTY] == "l1" else Prices(squared=1))
+L0 = Penalty(lambda _: Factors(nonzero=1), r"\lambda\|\beta\|_0")
+L1 = Penalty(lambda _: Factors(absolute=1), r"\lambda\|\beta\|_1")
+HALF_SQUARED = Penalty(lambda _: Factors(squared=0.5), r"\frac{\lambda}{2}\|\beta\|^2")
+SQUARED_OR_L1 = Penalty(lambda settings: Factors(absolute=1) if settings[PENALTY] == "l1" else Factors(squared=1))

@@ -12,7 +12,7 @@ from linviz.catalog.problem import Problem
 from linviz.core.arrays import Array
 from linviz.core.likelihood.cross_entropy import softmax
 
-UNBEATABLE = 1e100
+MAX_LOG_ODDS = 1e100
 """Stands for the infinite log-odds of 0 and 1, so that scores stay finite."""
 THRESHOLD: Parameter[float] = Parameter(
     "threshold",
@@ -67,11 +67,11 @@ class Threshold(NamedTuple):
 def _log_odds(probability: float) -> float:
     if 0 < probability < 1:
         return math.log(probability / (1 - probability))
-    return math.copysign(UNBEATABLE, probability - 0.5)
+    return math.copysign(MAX_LOG_ODDS, probability - 0.5)
 
 
 def _lead(scores: Array) -> Array:
-    return np.clip(scores[..., 1] - scores[..., 0], -UNBEATABLE, UNBEATABLE)
+    return np.clip(scores[..., 1] - scores[..., 0], -MAX_LOG_ODDS, MAX_LOG_ODDS)
 
 
 ON_PROBABILITY = Threshold(THRESHOLD, "probability", lambda scores: softmax(scores)[..., 1], _log_odds, _lead)

@@ -10,14 +10,14 @@ from linviz.base.notices import Notice
 from linviz.catalog.abilities.class_weights import class_weight_argument, is_balanced, loss_weights, summed_script
 from linviz.catalog.abilities.iteration import ITERATIVE
 from linviz.catalog.abilities.losses import Loss, MarginLoss
-from linviz.catalog.abilities.paths import Path, remembered, warm_started
+from linviz.catalog.abilities.paths import Path, cached_path, warm_started
 from linviz.catalog.abilities.penalties import SQUARED_OR_L1
 from linviz.catalog.abilities.probabilities import SOFTMAX
 from linviz.catalog.abilities.thresholds import ON_PROBABILITY
 from linviz.catalog.common import LAMBDA, PENALTY, SOLVER
-from linviz.catalog.families.linear_classifier import descent, energy_range, row_space, start_of
+from linviz.catalog.families.linear_classifier import descent, row_space, squared_penalty_range, start_of
 from linviz.catalog.families.regression import least_norm_unless_descended, rank_check, spectrum
-from linviz.catalog.families.scripting import NOT_UNIQUE, block, effective_lambda, estimator, minimized, paying
+from linviz.catalog.families.scripting import NOT_UNIQUE, block, effective_lambda, estimator, minimized, penalized
 from linviz.catalog.families.separation import separation_notice
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Settings
@@ -52,8 +52,8 @@ class Likelihood:
             penalty=SQUARED_OR_L1,
             probabilities=SOFTMAX,
             threshold=ON_PROBABILITY,
-            steps=self.steps,
-            path=Path(partial(remembered, self._path), self._lambda_span),
+            solver=self.steps,
+            path=Path(partial(cached_path, self._path), self._lambda_span),
             iteration=ITERATIVE,
         )
 
@@ -62,12 +62,14 @@ class Likelihood:
         return self._separation, rank_check(least_norm_unless_descended, lambda rows: row_space(rows).design.shape[1])
 
     def steps(self, problem: Problem, settings: Settings) -> Iterator[Step]:
-        """Only Newton from zeros can tell whether the classes are separable, so any other run asks it at the end."""
+        """Only Newton from zeros can tell whether the classes are separable, so it also follows other solvers."""
         solver = {"gd": self._descent, "sgd": self._descent, "irls": self.irls}.get(settings[SOLVER]) or self.newton
-        can_tell = settings[SOLVER] in ("auto", "newton") and problem.start is None
+        detects_separation = settings[SOLVER] in ("auto", "newton") and problem.start is None
         for step in solver(problem, settings, start_of(problem, len(self.coding(problem, settings)))):
-            in_doubt = settings[LAMBDA] == 0 and not can_tell and step.status in ("converged", "not-converged")
-            yield replace(step, status="separable") if in_doubt and self.is_separable(problem, settings) else step
+            is_unchecked = (
+                settings[LAMBDA] == 0 and not detects_separation and step.status in ("converged", "not-converged")
+            )
+            yield replace(step, status="separable") if is_unchecked and self.is_separable(problem, settings) else step
 
     def is_separable(self, problem: Problem, settings: Settings) -> bool:
         return self._unpenalized(problem, settings).status == "separable"
@@ -103,7 +105,7 @@ class Likelihood:
 
     def _descent(self, problem: Problem, settings: Settings, start: Matrix) -> Iterator[Step]:
         loss = self._cross_entropy(problem, settings)
-        descend = partial(descent, sharpness=0.25 if len(loss.coding) == 1 else 0.5, smooth=True)
+        descend = partial(descent, row_curvature=0.25 if len(loss.coding) == 1 else 0.5, smooth=True)
         return descend(problem, settings, start, lambda weights: loss.evaluate(weights).loss, loss.batch_gradient)
 
     def _separation(self, problem: Problem, settings: Settings, final: Step) -> list[Notice]:
@@ -114,12 +116,12 @@ class Likelihood:
 
     def _lambda_span(self, problem: Problem, settings: Settings) -> tuple[float, float]:
         if settings[PENALTY] != "l1":
-            return energy_range(problem, settings)
+            return squared_penalty_range(problem, settings)
         # Every weight is 0 once λ exceeds the steepest slope of the loss at the fit that uses no feature.
         loss = self._cross_entropy(problem, settings)
         shares = np.average(loss.truth, axis=1, weights=loss.row_weights, keepdims=True)
-        guesses = shares if problem.free_intercept else np.full_like(shares, 1 / len(shares))
-        steepest = float(np.abs(loss.gradient(guesses)[int(problem.free_intercept) :]).max(initial=0.0)) or 1.0
+        baseline = shares if problem.free_intercept else np.full_like(shares, 1 / len(shares))
+        steepest = float(np.abs(loss.gradient(baseline)[int(problem.free_intercept) :]).max(initial=0.0)) or 1.0
         return 1e-4 * steepest, 1.5 * steepest
 
 
@@ -151,7 +153,7 @@ def scores_script(problem: Problem, settings: Settings, squared_factor: float | 
     lam, is_l1 = effective_lambda(problem, settings[LAMBDA]), settings[PENALTY] == "l1"
     if lam and (is_l1 or squared_factor is None):
         why = "scikit-learn's l1 solver stops short" if is_l1 else "scikit-learn has no equivalent"
-        norm = f"cp.sum(cp.abs({paying(problem)}))" if is_l1 else f"cp.sum_squares({paying(problem)})"
+        norm = f"cp.sum(cp.abs({penalized(problem)}))" if is_l1 else f"cp.sum_squares({penalized(problem)})"
         losses = "cp.log_sum_exp(X @ w, axis=1) - cp.sum(cp.multiply(X @ w, truth), axis=1)"
         return block(
             f"# With cvxpy, since {why}.",

@@ -17,7 +17,7 @@ from linviz.core.linalg.row_space import RowSpace
 from linviz.core.steps import Step
 
 
-def weight_costs(problem: Problem, settings: Settings) -> class_scores.NormPenalty:
+def norm_penalty(problem: Problem, settings: Settings) -> class_scores.NormPenalty:
     return class_scores.NormPenalty(settings[LAMBDA], problem.free_intercept, settings[PENALTY] == "l1")
 
 
@@ -30,12 +30,12 @@ def shared_space(problem: Problem, penalty: class_scores.NormPenalty) -> RowSpac
     return None if penalty.l1 and penalty.lam > 0 else row_space(problem)
 
 
-def energy_range(problem: Problem, settings: Settings) -> tuple[float, float]:
-    """A squared penalty's λ counts against the largest sum of squares among the penalized columns."""
+def squared_penalty_range(problem: Problem, settings: Settings) -> tuple[float, float]:
+    """A squared penalty's λ is measured against the largest sum of squares among the penalized columns."""
     columns = problem.design[:, int(problem.free_intercept) :]
     spreads = columns.var(axis=0) if problem.free_intercept else (columns**2).mean(axis=0)
-    energy = float(len(columns) * spreads.max(initial=0.0)) or 1.0
-    return 1e-6 * energy, 10 * energy
+    scale = float(len(columns) * spreads.max(initial=0.0)) or 1.0
+    return 1e-6 * scale, 10 * scale
 
 
 def start_of(problem: Problem, vectors: int) -> Matrix:
@@ -49,11 +49,11 @@ def descent(
     loss: Callable[[Matrix], float],
     gradient: Callable[[Matrix, Indices | None], Matrix],
     *,
-    sharpness: float,
+    row_curvature: float,
     smooth: bool,
 ) -> Iterator[Step]:
-    """Descend on loss + penalty. `sharpness` bounds the curvature of one row's loss in its scores."""
-    penalty = weight_costs(problem, settings)
+    """Descend on loss + penalty. `row_curvature` bounds the curvature of one row's loss in its scores."""
+    penalty = norm_penalty(problem, settings)
     checkpoint(problem.design.size * min(problem.design.shape))
     norm = problem.remember(
         ("squared norm", is_balanced(settings)),
@@ -64,7 +64,7 @@ def descent(
         lambda weights, batch: penalty.total_gradient(weights, gradient(weights, batch)),
         start,
         rows=len(problem.design),
-        curvature=sharpness * norm + 2 * penalty.lam,
+        curvature=row_curvature * norm + 2 * penalty.lam,
         step_size=settings[STEP_SIZE],
         batch_size=settings[BATCH_SIZE] if settings[SOLVER] == "sgd" else None,
         seed=settings[SEED],

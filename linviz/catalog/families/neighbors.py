@@ -13,7 +13,7 @@ from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.neighbors.knn import Neighbors, voters, votes_of
 from linviz.core.neighbors.search import POWERS
 
-MOST_ON_SLIDER = 100
+MAX_ON_SLIDER = 100
 NEIGHBORS: Parameter[int] = Parameter(
     "k",
     "Neighbors k",
@@ -21,8 +21,9 @@ NEIGHBORS: Parameter[int] = Parameter(
     5,
     "How many of the nearest training points have a say. More gives a smoother answer.",
     low=1,
-    slider=(1, MOST_ON_SLIDER),
+    slider=(1, MAX_ON_SLIDER),
     symbol="k",
+    tunable=True,
 )
 METRIC: Parameter[str] = Parameter(
     "metric",
@@ -88,10 +89,10 @@ neighbor_model = partial(
     title="Nearest neighbors",
     parameters=(NEIGHBORS, METRIC, OPTIONAL_STANDARDIZE),
     knob=NEIGHBORS,
-    steps=no_weights,
-    predictor=predictor,
+    solver=no_weights,
+    predict=predictor,
     neighbors=Neighborhood(NEIGHBORS, voters_at),
-    ranges={NEIGHBORS.name: lambda problem, _: (1, max(2, min(MOST_ON_SLIDER, len(problem.design))))},
+    ranges={NEIGHBORS.name: lambda problem, _: (1, max(2, min(MAX_ON_SLIDER, len(problem.design))))},
     sweeps={NEIGHBORS.name: sweep},
     checks=(lambda problem, settings, _: capped_k(settings[NEIGHBORS], len(problem.design), "training rows"),),
     equivalent=equivalent,

@@ -8,9 +8,9 @@ import numpy as np
 from linviz.base.notices import Notice
 from linviz.base.pacing import checkpoint
 from linviz.catalog.abilities.iteration import Iteration, descends
-from linviz.catalog.abilities.linear import LINEAR, linear_scores
+from linviz.catalog.abilities.linear import LINEAR
 from linviz.catalog.abilities.losses import SQUARED
-from linviz.catalog.abilities.paths import Path, point_on
+from linviz.catalog.abilities.paths import Path
 from linviz.catalog.abilities.penalties import HALF_SQUARED
 from linviz.catalog.common import BATCH_SIZE, INTERCEPT, LAMBDA, OPTIONAL_LAMBDA, SEED, SOLVER, STEP_SIZE
 from linviz.catalog.model import Model
@@ -22,13 +22,12 @@ from linviz.core.regression.lasso import Homotopy
 from linviz.core.regression.ridge import Spectrum
 from linviz.core.steps import Step
 
-SQUARED_LOSS = r"\frac{1}{2}\|y - X\beta\|^2"
 LASSO_END = "the end of the lasso path, which has the least sum of absolute coefficients"
 LEAST_NORM = "the one of least norm"
 
 
 def has_ones(problem: Problem, settings: Settings) -> bool:
-    """Whether the first column is the intercept's. A limit on terms or components spares it, free or penalized."""
+    """Whether the first column is the intercept's. A limit on terms or components excludes it, free or penalized."""
     return problem.free_intercept or settings[INTERCEPT] == "penalized"
 
 
@@ -123,7 +122,8 @@ def _quadratic_steps(problem: Problem, settings: Settings) -> Iterator[Step]:
     if settings[SOLVER] == "newton":
         # A quadratic is its own second-order model, so one step from anywhere lands on the minimum.
         yield Step(start, objective(start))
-    yield from point_on(RIDGE_PATH, SQUARED, HALF_SQUARED)(problem, settings)
+    weights = RIDGE_PATH.weights(problem, settings, np.array([settings[LAMBDA]]))[0]
+    yield Step(weights, objective(weights), "converged")
 
 
 def _descend(
@@ -154,11 +154,11 @@ def _descend(
     )
 
 
-linear_regression = partial(Model, task="regression", linear=LINEAR, predictor=linear_scores)
+linear_regression = partial(Model, task="regression", linear=LINEAR)
 """Makes a model that predicts Xβ."""
 quadratic_regression = partial(
     linear_regression,
-    steps=_quadratic_steps,
+    solver=_quadratic_steps,
     iteration=Iteration(_has_steps, takes_start=_has_steps),
     normal_equations=lambda settings: settings[OPTIONAL_LAMBDA],
     checks=(rank_check(least_norm_unless_descended),),

@@ -10,7 +10,7 @@ from linviz.catalog.problem import Problem
 from linviz.core.linalg.factoring import RANK_TOLERANCE
 
 WIDTH = 110
-TAME_CONDITION = 300.0
+MAX_CONDITION = 300.0
 NOT_UNIQUE = "# The columns are dependent, so under l1 another solver may give other weights with the same objective."
 SOLVE = """\
 import warnings
@@ -45,12 +45,12 @@ def effective_lambda(problem: Problem, lam: float) -> float:
     return float(lam) if problem.design.shape[1] > problem.free_intercept else 0.0
 
 
-def is_tame(problem: Problem) -> bool:
-    """Whether the design is so well conditioned that solvers which take one coordinate at a time get to the end."""
+def is_well_conditioned(problem: Problem) -> bool:
+    """Whether coordinate descent can be expected to converge on this design."""
     columns = problem.design[:, int(problem.free_intercept) :]
     singular = np.linalg.svd(columns - problem.free_intercept * columns.mean(axis=0), compute_uv=False)
     singular = singular[singular > RANK_TOLERANCE * singular.max(initial=0)]
-    return len(singular) > 0 and bool(singular[0] < TAME_CONDITION * singular[-1])
+    return len(singular) > 0 and bool(singular[0] < MAX_CONDITION * singular[-1])
 
 
 def estimator(problem: Problem, call: str, fitted_to: str = "y") -> str:
@@ -74,7 +74,7 @@ def ridge_estimator(problem: Problem, lam: float, target: str = "y", row_weights
     fitted_to = f"{target}, sample_weight={row_weights}" if row_weights else target
     if lam := effective_lambda(problem, lam):
         return estimator(problem, f'Ridge(alpha={lam!r}, solver="svd")', fitted_to)
-    if not row_weights and is_tame(problem) and spectrum(problem).rank == problem.design.shape[1]:
+    if not row_weights and is_well_conditioned(problem) and spectrum(problem).rank == problem.design.shape[1]:
         return estimator(problem, "LinearRegression()", fitted_to)
     return _least_squares(problem, target, row_weights)
 
@@ -94,7 +94,7 @@ def _least_squares(problem: Problem, target: str, row_weights: str) -> str:
     )
 
 
-def paying(problem: Problem, name: str = "w") -> str:
+def penalized(problem: Problem, name: str = "w") -> str:
     """The weights that a penalty acts on."""
     return f"{name}[1:]" if problem.free_intercept else name
 
@@ -112,7 +112,7 @@ def minimized(objective: str, constraints: str = "") -> str:
 def sparse_regression(problem: Problem, lam: float, share: float) -> str:
     """The elastic net with this share of l1; at 1, the lasso."""
     lam, full_rank = effective_lambda(problem, lam), spectrum(problem).rank == problem.design.shape[1]
-    variable, norm = "w = cp.Variable(X.shape[1])", f"cp.norm1({paying(problem)})"
+    variable, norm = "w = cp.Variable(X.shape[1])", f"cp.norm1({penalized(problem)})"
     if not lam and share == 1 and not full_rank and effective_lambda(problem, 1):
         return block(
             "# Of all least-squares fits, the lasso path ends at the one with the least sum of absolute weights.",
@@ -123,13 +123,13 @@ def sparse_regression(problem: Problem, lam: float, share: float) -> str:
     if not lam or not share:
         return ridge_estimator(problem, lam)
     caveat = NOT_UNIQUE if share == 1 and not full_rank else ""
-    if is_tame(problem):
+    if is_well_conditioned(problem):
         name, ratio = ("Lasso", "") if share == 1 else ("ElasticNet", f"l1_ratio={share!r}, ")
         call = f"{name}(alpha={lam!r} / len(y), {ratio}tol=1e-12, max_iter=1_000_000)"
         why = "# scikit-learn averages the loss over the rows, so its alpha is λ/n."
         return block(caveat, why, estimator(problem, call))
     if share < 1:
-        norm = f"({share!r} * {norm} + (1 - {share!r}) / 2 * cp.sum_squares({paying(problem)}))"
+        norm = f"({share!r} * {norm} + (1 - {share!r}) / 2 * cp.sum_squares({penalized(problem)}))"
     return block(
         caveat,
         "# These columns are too nearly dependent for scikit-learn's coordinate descent to converge.",

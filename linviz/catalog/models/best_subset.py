@@ -6,17 +6,17 @@ import numpy as np
 
 from linviz.base.notices import Notice
 from linviz.catalog.abilities.losses import SQUARED
-from linviz.catalog.abilities.paths import Knots, Path, point_on
+from linviz.catalog.abilities.paths import Knots, Path
 from linviz.catalog.abilities.penalties import L0
 from linviz.catalog.common import FEATURES, LAMBDA
 from linviz.catalog.families.regression import (
-    SQUARED_LOSS,
     has_ones,
     linear_regression,
     range_around,
     rank_check,
     spectrum,
 )
+from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Settings
 from linviz.catalog.problem import Problem
 from linviz.core.arrays import Matrix
@@ -30,6 +30,7 @@ KEEP: Parameter[int | None] = Parameter(
     None,
     "The exact number of terms beside the intercept, in place of a price λ for each. Setting λ gives the choice back.",
     symbol="N",
+    tunable=True,
     loosens=True,
 )
 SCRIPT = '''\
@@ -122,7 +123,7 @@ def steps(problem: Problem, settings: Settings) -> Iterator[Step]:
         weights = by_size(problem, settings).weights[size(problem, settings)]
         yield Step(weights, SQUARED.value(problem, settings, weights), "converged")
     else:
-        yield from point_on(PATH, SQUARED, L0)(problem, settings)
+        yield from MODEL.point_on_path(problem, settings)
 
 
 def sweep(problem: Problem, settings: Settings, sizes: Sequence[float], design: Matrix) -> Matrix:
@@ -135,7 +136,7 @@ def size_range(problem: Problem, settings: Settings) -> tuple[float, float]:
 
 
 def formula(settings: Settings, classes: int) -> str:
-    return SQUARED_LOSS + (r",\;\; \|\beta\|_0 = N" if has_size(settings) else r" + \lambda\|\beta\|_0")
+    return SQUARED.latex + (r",\;\; \|\beta\|_0 = N" if has_size(settings) else r" + \lambda\|\beta\|_0")
 
 
 def size_check(problem: Problem, settings: Settings, final: Step) -> list[Notice]:
@@ -169,18 +170,18 @@ PATH = Path(
     span=lambda problem, _: range_around(subsets(problem).knots, margin_below=3),
     knots=lambda problem, _: Knots(subsets(problem).knots, subsets(problem).events(), jumps=True),
 )
-MODEL = linear_regression(
+MODEL: Model = linear_regression(
     name="best-subset",
     title="Best subset",
     order=5,
     summary="Least squares that pays a fixed price for each term it uses, and does not shrink the ones it keeps.",
     parameters=(LAMBDA, KEEP, *FEATURES),
     knob=LAMBDA,
-    formula=formula,
+    latex=formula,
     loss=SQUARED,
     penalty=L0,
     is_constrained=has_size,
-    steps=steps,
+    solver=steps,
     path=PATH,
     ranges={KEEP.name: size_range},
     sweeps={KEEP.name: sweep},

@@ -1,13 +1,12 @@
 """The elastic net."""
 
 from linviz.catalog.abilities.losses import SQUARED
-from linviz.catalog.abilities.paths import Path, point_on
-from linviz.catalog.abilities.penalties import Penalty, Prices
+from linviz.catalog.abilities.paths import Path
+from linviz.catalog.abilities.penalties import Factors, Penalty
 from linviz.catalog.common import FEATURES, LAMBDA
 from linviz.catalog.families.regression import (
     LASSO_END,
     LEAST_NORM,
-    SQUARED_LOSS,
     homotopy,
     linear_regression,
     rank_check,
@@ -34,7 +33,7 @@ L1_RATIO: Parameter[float] = Parameter(
 
 def formula(settings: Settings, classes: int) -> str:
     penalty = r"\lambda\left(\alpha\|\beta\|_1 + \frac{1 - \alpha}{2}\|\beta\|^2\right)"
-    return rf"\begin{{array}}{{l}} {SQUARED_LOSS} \\ + {penalty} \end{{array}}"
+    return rf"\begin{{array}}{{l}} {SQUARED.latex} \\ + {penalty} \end{{array}}"
 
 
 def path(problem: Problem, settings: Settings, lambdas: Vector) -> Array:
@@ -65,8 +64,7 @@ def equivalent(problem: Problem, settings: Settings) -> str:
     return f"ElasticNet(alpha={alpha:.6g}, l1_ratio={settings[L1_RATIO]:g}{intercept_argument(problem)})"
 
 
-MIXED = Penalty(lambda settings: Prices(absolute=settings[L1_RATIO], squared=(1 - settings[L1_RATIO]) / 2))
-PATH = Path(path, lambda_span, freedom=freedom)
+MIXED = Penalty(lambda settings: Factors(absolute=settings[L1_RATIO], squared=(1 - settings[L1_RATIO]) / 2))
 MODEL = linear_regression(
     name="elastic-net",
     title="Elastic net",
@@ -74,11 +72,10 @@ MODEL = linear_regression(
     summary="Mixes the lasso with ridge: some coefficients are exactly zero, and correlated terms share the work.",
     parameters=(LAMBDA, L1_RATIO, *FEATURES),
     knob=LAMBDA,
-    formula=formula,
+    latex=formula,
     loss=SQUARED,
     penalty=MIXED,
-    steps=point_on(PATH, SQUARED, MIXED),
-    path=PATH,
+    path=Path(path, lambda_span, freedom=freedom),
     checks=(rank_check(lambda settings: LASSO_END if settings[L1_RATIO] == 1 else LEAST_NORM),),
     equivalent=equivalent,
     script=lambda problem, settings: sparse_regression(problem, settings[LAMBDA], settings[L1_RATIO]),

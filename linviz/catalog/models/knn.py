@@ -19,7 +19,7 @@ MODEL = neighbor_model(
     task="classification",
     order=15,
     summary="Lets the k nearest training points vote.",
-    formula=lambda settings, classes: r"\hat{y}(x) = \arg\max_c \sum_{i \in N_k(x)} [y_i = c]",
+    latex=lambda settings, classes: r"\hat{y}(x) = \arg\max_c \sum_{i \in N_k(x)} [y_i = c]",
     parameters=(NEIGHBORS, METRIC, THRESHOLD, OPTIONAL_STANDARDIZE),
     probabilities=Probabilities(vote_shares, lambda scores: np.log(vote_shares(scores))),
     threshold=ON_VOTES,

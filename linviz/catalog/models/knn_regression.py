@@ -7,5 +7,5 @@ MODEL = neighbor_model(
     task="regression",
     order=7,
     summary="Predicts the mean target of the k nearest training points.",
-    formula=lambda settings, classes: r"\hat{y}(x) = \frac{1}{k} \sum_{i \in N_k(x)} y_i",
+    latex=lambda settings, classes: r"\hat{y}(x) = \frac{1}{k} \sum_{i \in N_k(x)} y_i",
 )

@@ -1,12 +1,11 @@
 """The lasso."""
 
 from linviz.catalog.abilities.losses import SQUARED
-from linviz.catalog.abilities.paths import Knots, Path, point_on
+from linviz.catalog.abilities.paths import Knots, Path
 from linviz.catalog.abilities.penalties import L1
 from linviz.catalog.common import FEATURES, LAMBDA
 from linviz.catalog.families.regression import (
     LASSO_END,
-    SQUARED_LOSS,
     homotopy,
     linear_regression,
     range_around,
@@ -36,10 +35,8 @@ MODEL = linear_regression(
     summary="Least squares that pays for the size of each coefficient, which sets some to exactly zero.",
     parameters=(LAMBDA, *FEATURES),
     knob=LAMBDA,
-    formula=lambda settings, classes: SQUARED_LOSS + r" + \lambda\|\beta\|_1",
     loss=SQUARED,
     penalty=L1,
-    steps=point_on(PATH, SQUARED, L1),
     path=PATH,
     checks=(rank_check(lambda _: LASSO_END),),
     equivalent=equivalent,

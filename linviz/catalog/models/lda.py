@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from linviz.catalog.abilities.linear import LINEAR, linear_scores
+from linviz.catalog.abilities.linear import LINEAR
 from linviz.catalog.abilities.probabilities import SOFTMAX
 from linviz.catalog.abilities.thresholds import ON_PROBABILITY, THRESHOLD
 from linviz.catalog.common import BASIS, DEGREE, STANDARDIZE
@@ -31,13 +31,12 @@ MODEL = Model(
     summary="Fits a Gaussian to each class, all of one shape, and picks the likeliest class. Boundaries are straight.",
     parameters=(THRESHOLD, BASIS, DEGREE, STANDARDIZE),
     knob=None,
-    formula=lambda settings, classes: r"P(k \mid x) \propto \pi_k \, N(x;\, \mu_k, \Sigma)",
+    latex=lambda settings, classes: r"P(k \mid x) \propto \pi_k \, N(x;\, \mu_k, \Sigma)",
     linear=LINEAR,
-    predictor=linear_scores,
     probabilities=SOFTMAX,
     threshold=ON_PROBABILITY,
     covariance="pooled",
-    steps=steps,
+    solver=steps,
     checks=(singular_check(pooled=True),),
     script=lambda problem, settings: block(
         SCRIPT.format(columns="design[:, 1:]") + SCORES, ON_PROBABILITY.script(problem, settings)

@@ -5,7 +5,7 @@ import math
 from linviz.catalog.abilities.inference import Inference, Uncertainty
 from linviz.catalog.abilities.losses import SQUARED
 from linviz.catalog.common import DEGREE, DESCENT, FEATURES, solvers
-from linviz.catalog.families.regression import SQUARED_LOSS, quadratic_regression, rank_facts, spectrum
+from linviz.catalog.families.regression import quadratic_regression, rank_facts, spectrum
 from linviz.catalog.families.scripting import ridge_estimator
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Problem
@@ -32,7 +32,6 @@ MODEL = quadratic_regression(
     summary="Finds the fit with the smallest sum of squared vertical distances to the points.",
     parameters=(solvers("newton", "gd", "sgd"), *DESCENT, *FEATURES),
     knob=DEGREE,
-    formula=lambda settings, classes: SQUARED_LOSS,
     loss=SQUARED,
     inference=Inference(uncertainty, holds=lambda _: True),
     facts=rank_facts,

@@ -9,7 +9,7 @@ from linviz.catalog.abilities.linear import Linear, LinearScores
 from linviz.catalog.abilities.thresholds import ON_PROBABILITY, THRESHOLD
 from linviz.catalog.common import DESCENT, FEATURES, OPTIONAL_LAMBDA, PENALTY, solvers
 from linviz.catalog.families.likelihood import Likelihood, scikit_learn_call, scores_script
-from linviz.catalog.families.linear_classifier import row_space, shared_space, weight_costs
+from linviz.catalog.families.linear_classifier import norm_penalty, row_space, shared_space
 from linviz.catalog.families.regression import spectrum
 from linviz.catalog.families.scripting import block
 from linviz.catalog.parameters import Parameter, Settings
@@ -68,9 +68,9 @@ def vector_names(problem: Problem, settings: Settings) -> tuple[str, ...]:
 
 
 def solver_steps(problem: Problem, settings: Settings, start: Matrix, solver: Solver = newton_steps) -> Iterator[Step]:
-    costs, codes = weight_costs(problem, settings), coding(problem, settings)
-    space, row_weights = shared_space(problem, costs), loss_weights(problem, settings)
-    return coded_steps(problem.design, problem.labels, codes, costs, start, space, solver, row_weights)
+    penalty, codes = norm_penalty(problem, settings), coding(problem, settings)
+    space, row_weights = shared_space(problem, penalty), loss_weights(problem, settings)
+    return coded_steps(problem.design, problem.labels, codes, penalty, start, space, solver, row_weights)
 
 
 def bound_irls(problem: Problem, settings: Settings, start: Matrix) -> Iterator[Step]:
@@ -126,10 +126,10 @@ MODEL = LIKELIHOOD.classifier(
         *FEATURES,
     ),
     knob=OPTIONAL_LAMBDA,
-    formula=formula,
+    latex=formula,
     threshold=AGAINST_REFERENCE,
     linear=Linear(vector_names, fixed_score="ref."),
-    predictor=lambda problem, settings, weights: LinearScores(weights @ coding(problem, settings)),
+    predict=lambda problem, settings, weights: LinearScores(weights @ coding(problem, settings)),
     inference=Inference(uncertainty, holds=lambda settings: settings[OPTIONAL_LAMBDA] == 0),
     data_defaults={REFERENCE.name: lambda problem: problem.classes[usual_reference(len(problem.classes))]},
     checks=(*LIKELIHOOD.checks, reference_check),

@@ -14,7 +14,7 @@ from linviz.catalog.abilities.class_weights import (
 )
 from linviz.catalog.abilities.linear import Linear, LinearScores
 from linviz.catalog.abilities.losses import Loss, MarginLoss
-from linviz.catalog.abilities.paths import Path, point_on
+from linviz.catalog.abilities.paths import Path
 from linviz.catalog.abilities.penalties import HALF_SQUARED
 from linviz.catalog.abilities.thresholds import SCORE_THRESHOLD, Threshold
 from linviz.catalog.common import FEATURES, OPTIONAL_LAMBDA
@@ -103,15 +103,14 @@ MODEL = Model(
     summary="Fits 1 for a class and 0 for the others by least squares, and predicts the class that scores highest.",
     parameters=(OPTIONAL_LAMBDA, SCORE_THRESHOLD, CLASS_WEIGHTS, *FEATURES),
     knob=OPTIONAL_LAMBDA,
-    formula=formula,
+    latex=formula,
     loss=LOSS,
     penalty=HALF_SQUARED,
     linear=Linear(
         lambda problem, _: problem.classes[1:] if len(problem.classes) == 2 else problem.classes, "threshold"
     ),
-    predictor=predictor,
+    predict=predictor,
     threshold=ON_SCORE,
-    steps=point_on(PATH, LOSS, HALF_SQUARED),
     path=PATH,
     checks=(rank_check(lambda _: LEAST_NORM, lambda problem: _spectrum(problem).rank),),
     equivalent=equivalent,

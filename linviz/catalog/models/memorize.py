@@ -22,9 +22,9 @@ MODEL = Model(
     summary="Looks the point up among the training points: right on those, and without an answer anywhere else.",
     parameters=(),
     knob=None,
-    formula=lambda settings, classes: r"\hat{y}(x) = y_i \quad \text{if } x = x_i",
-    steps=no_weights,
-    predictor=lambda problem, settings, _: partial(recall, problem.design, problem.labels, len(problem.classes)),
+    latex=lambda settings, classes: r"\hat{y}(x) = y_i \quad \text{if } x = x_i",
+    solver=no_weights,
+    predict=lambda problem, settings, _: partial(recall, problem.design, problem.labels, len(problem.classes)),
     abstention="No answer except exactly at a training point.",
     script=lambda problem, settings: SCRIPT,
 )

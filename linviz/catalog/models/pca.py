@@ -18,7 +18,7 @@ from linviz.core.linalg.row_space import column_means
 from linviz.core.steps import Step
 from linviz.core.unsupervised.pca import principal_components, project
 
-MOST_ON_SLIDER = 100
+MAX_ON_SLIDER = 100
 COMPONENTS: Parameter[int] = Parameter(
     "k",
     "Components k",
@@ -26,7 +26,7 @@ COMPONENTS: Parameter[int] = Parameter(
     2,
     "How many directions are kept. More keep more of the variance.",
     low=1,
-    slider=(1, MOST_ON_SLIDER),
+    slider=(1, MAX_ON_SLIDER),
     symbol="k",
 )
 
@@ -71,11 +71,11 @@ MODEL = Model(
     summary="Finds the k perpendicular directions along which the points spread most, and keeps only those.",
     parameters=(COMPONENTS, OPTIONAL_STANDARDIZE),
     knob=COMPONENTS,
-    formula=lambda settings, classes: r"\sum_i \|(x_i - \bar{x}) - V^\top V (x_i - \bar{x})\|^2",
+    latex=lambda settings, classes: r"\sum_i \|(x_i - \bar{x}) - V^\top V (x_i - \bar{x})\|^2",
     loss=Loss(reconstruction_error),
-    predictor=lambda problem, _, components: partial(project, column_means(problem.design), components),
-    steps=steps,
-    ranges={COMPONENTS.name: lambda problem, _: (1, max(2, min(MOST_ON_SLIDER, *problem.design.shape)))},
+    predict=lambda problem, _, components: partial(project, column_means(problem.design), components),
+    solver=steps,
+    ranges={COMPONENTS.name: lambda problem, _: (1, max(2, min(MAX_ON_SLIDER, *problem.design.shape)))},
     checks=(cap_check,),
     equivalent=lambda problem, settings: f"PCA(n_components={min(settings[COMPONENTS], *problem.design.shape)})",
     script=script,

@@ -7,7 +7,7 @@ import numpy as np
 from linviz.base.notices import Notice
 from linviz.catalog.abilities.losses import SQUARED
 from linviz.catalog.common import FEATURES
-from linviz.catalog.families.regression import SQUARED_LOSS, has_ones, linear_regression
+from linviz.catalog.families.regression import has_ones, linear_regression
 from linviz.catalog.families.scripting import block
 from linviz.catalog.parameters import Parameter, Settings
 from linviz.catalog.problem import Problem
@@ -22,6 +22,7 @@ COMPONENTS: Parameter[int] = Parameter(
     2,
     "How many principal components the fit may use. With all of them it is least squares.",
     symbol="k",
+    tunable=True,
     loosens=True,
 )
 
@@ -77,10 +78,10 @@ MODEL = linear_regression(
     summary="Least squares on only the k directions along which the columns vary most.",
     parameters=(COMPONENTS, *FEATURES),
     knob=COMPONENTS,
-    formula=lambda settings, classes: SQUARED_LOSS + r",\;\; \beta = V_k \theta",
+    latex=lambda settings, classes: SQUARED.latex + r",\;\; \beta = V_k \theta",
     loss=SQUARED,
     is_constrained=lambda settings: True,
-    steps=steps,
+    solver=steps,
     ranges={COMPONENTS.name: lambda problem, settings: (0, max(available(problem, settings), 1))},
     sweeps={COMPONENTS.name: sweep},
     checks=(cap_check,),

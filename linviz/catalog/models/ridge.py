@@ -3,7 +3,7 @@
 from linviz.catalog.abilities.losses import SQUARED
 from linviz.catalog.abilities.penalties import HALF_SQUARED
 from linviz.catalog.common import DESCENT, FEATURES, LAMBDA, solvers
-from linviz.catalog.families.regression import RIDGE_PATH, SQUARED_LOSS, quadratic_regression, rank_facts, spectrum
+from linviz.catalog.families.regression import RIDGE_PATH, quadratic_regression, rank_facts, spectrum
 from linviz.catalog.families.scripting import intercept_argument, ridge_estimator
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Problem
@@ -21,7 +21,6 @@ MODEL = quadratic_regression(
     summary="Least squares that also pays for large coefficients, so all of them shrink toward zero.",
     parameters=(LAMBDA, solvers("newton", "gd", "sgd"), *DESCENT, *FEATURES),
     knob=LAMBDA,
-    formula=lambda settings, classes: SQUARED_LOSS + r" + \frac{\lambda}{2}\|\beta\|^2",
     loss=SQUARED,
     penalty=HALF_SQUARED,
     path=RIDGE_PATH,

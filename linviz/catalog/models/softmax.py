@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from linviz.catalog.abilities.class_weights import CLASS_WEIGHTS, loss_weights, weighted_sum
-from linviz.catalog.abilities.linear import LINEAR, linear_scores
+from linviz.catalog.abilities.linear import LINEAR
 from linviz.catalog.abilities.thresholds import ON_PROBABILITY, THRESHOLD
 from linviz.catalog.common import DESCENT, FEATURES, LAMBDA, PENALTY, solvers
 from linviz.catalog.families.likelihood import Likelihood, scikit_learn_call, scores_script
-from linviz.catalog.families.linear_classifier import shared_space, weight_costs
-from linviz.catalog.families.scripting import block, paying
+from linviz.catalog.families.linear_classifier import norm_penalty, shared_space
+from linviz.catalog.families.scripting import block, penalized
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Problem
 from linviz.core.arrays import Matrix
@@ -29,7 +29,7 @@ def formula(settings: Settings, classes: int) -> str:
 
 
 def newton(problem: Problem, settings: Settings, start: Matrix) -> Iterator[Step]:
-    penalty = weight_costs(problem, settings)
+    penalty = norm_penalty(problem, settings)
     return softmax_steps(
         problem.design, problem.labels, penalty, start, shared_space(problem, penalty), loss_weights(problem, settings)
     )
@@ -39,7 +39,7 @@ def script(problem: Problem, settings: Settings) -> str:
     held = "cp.sum(w[0]) == 0" if problem.free_intercept else ""
     centered = "weights = weights - weights.mean(axis=1, keepdims=True)"
     if settings[PENALTY] == "l1" and settings[LAMBDA] > 0:
-        weights = paying(problem, "weights")
+        weights = penalized(problem, "weights")
         centered = f"{weights} -= np.median({weights}, axis=1, keepdims=True)"
         if problem.free_intercept:
             centered += "\nweights[0] -= weights[0].mean()"
@@ -59,9 +59,8 @@ MODEL = LIKELIHOOD.classifier(
     summary="Gives each class a score, turns the scores into probabilities, and makes the true classes likely.",
     parameters=(LAMBDA, PENALTY, THRESHOLD, CLASS_WEIGHTS, solvers("newton", "gd", "sgd"), *DESCENT, *FEATURES),
     knob=LAMBDA,
-    formula=formula,
+    latex=formula,
     linear=LINEAR,
-    predictor=linear_scores,
     checks=LIKELIHOOD.checks,
     equivalent=lambda problem, settings: scikit_learn_call(problem, settings, _squared_factor(problem)),
     script=script,

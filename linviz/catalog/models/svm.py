@@ -14,14 +14,14 @@ from linviz.catalog.abilities.class_weights import (
     weighted_sum,
 )
 from linviz.catalog.abilities.iteration import Iteration, descends
-from linviz.catalog.abilities.linear import LINEAR, Margin, linear_scores
+from linviz.catalog.abilities.linear import LINEAR, Margin
 from linviz.catalog.abilities.losses import Loss, MarginLoss
-from linviz.catalog.abilities.paths import Path, remembered
-from linviz.catalog.abilities.penalties import Penalty, Prices
+from linviz.catalog.abilities.paths import Path, cached_path
+from linviz.catalog.abilities.penalties import Factors, Penalty
 from linviz.catalog.abilities.thresholds import SCORE_THRESHOLD, Threshold
 from linviz.catalog.common import DESCENT, FEATURES, LAMBDA, solvers
-from linviz.catalog.families.linear_classifier import descent, energy_range, row_space, start_of
-from linviz.catalog.families.scripting import block, effective_lambda, is_tame, minimized, paying
+from linviz.catalog.families.linear_classifier import descent, row_space, squared_penalty_range, start_of
+from linviz.catalog.families.scripting import block, effective_lambda, is_well_conditioned, minimized, penalized
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Settings
 from linviz.catalog.problem import Problem
@@ -68,8 +68,8 @@ def steps(problem: Problem, settings: Settings) -> Iterator[Step]:
         return svm_steps(row_space(problem), problem.labels, classes, settings[LAMBDA], settings[MARGIN], row_weights)
     loss, start = hinge(problem, settings), start_of(problem, len(problem.classes))
     # A kink has no curvature to go by. This much makes a first step change the scores by about the margin.
-    sharpness = len(problem.classes) / settings[MARGIN]
-    return descent(problem, settings, start, loss.loss, loss.batch_gradient, sharpness=sharpness, smooth=False)
+    row_curvature = len(problem.classes) / settings[MARGIN]
+    return descent(problem, settings, start, loss.loss, loss.batch_gradient, row_curvature=row_curvature, smooth=False)
 
 
 def equivalent(problem: Problem, settings: Settings) -> str:
@@ -82,7 +82,7 @@ def equivalent(problem: Problem, settings: Settings) -> str:
 def script(problem: Problem, settings: Settings) -> str:
     lam, margin = effective_lambda(problem, settings[LAMBDA]), settings[MARGIN]
     # libsvm crawls where C times the size of the kernel is large.
-    is_quick = lam * margin > 1e-3 * float(np.square(problem.design).mean()) and is_tame(problem)
+    is_quick = lam * margin > 1e-3 * float(np.square(problem.design).mean()) and is_well_conditioned(problem)
     if equivalent(problem, settings) and is_quick:
         fit = block(
             "from sklearn.svm import SVC",
@@ -98,7 +98,7 @@ def script(problem: Problem, settings: Settings) -> str:
             "true_scores = cp.sum(cp.multiply(X @ w, truth), axis=1, keepdims=True)",
             summed_script(settings, f"cp.sum(cp.pos(X @ w - true_scores + {margin!r} * (1 - truth)), axis=1)"),
             minimized(
-                f"loss + {lam!r} * cp.sum_squares({paying(problem)})" if lam else "loss", "cp.sum(w, axis=1) == 0"
+                f"loss + {lam!r} * cp.sum_squares({penalized(problem)})" if lam else "loss", "cp.sum(w, axis=1) == 0"
             ),
         )
     flat = "# The loss can be flat in the intercepts, and then solvers may differ in them."
@@ -121,17 +121,16 @@ MODEL = Model(
     summary="Asks the true class's score to beat every other by a margin, and pays for each shortfall.",
     parameters=(POSITIVE_LAMBDA, MARGIN, LEAD, CLASS_WEIGHTS, solvers("gd", "sgd"), *DESCENT, *FEATURES),
     knob=POSITIVE_LAMBDA,
-    formula=lambda settings, classes: (
+    latex=lambda settings, classes: (
         weighted_sum(settings) + r"\sum_{j \neq y_i} \max(0, s_j - s_{y_i} + m) + \lambda \|W\|^2"
     ),
     loss=HINGE,
-    penalty=Penalty(lambda _: Prices(squared=1)),
+    penalty=Penalty(lambda _: Factors(squared=1)),
     linear=LINEAR,
-    predictor=linear_scores,
     margin=Margin(MARGIN, lambda problem, settings, weights: hinge(problem, settings).supporting(weights)),
     threshold=ON_LEAD,
-    steps=steps,
-    path=Path(partial(remembered, path), energy_range),
+    solver=steps,
+    path=Path(partial(cached_path, path), squared_penalty_range),
     iteration=Iteration(has_steps=lambda _: True, takes_start=descends),
     equivalent=equivalent,
     script=script,

@@ -229,7 +229,7 @@ def _report(request: FitRequest, result: Fit, trained: Training) -> str:
         heads = listed(result.vector_names, 'say(" " * 24, *(f"{name:>17}" for name in ', "))")
         lines += [coefficients_code(trained.features), heads if result.classes else "", PRINTED_COEFFICIENTS]
     if model.task == "regression":
-        lines = [*lines, "predicted = design @ weights"] if model.linear else []
+        lines = [*lines, f"predicted = {model.link.script.format('design @ weights')}"] if model.linear else []
         lines += ["losses = (predicted - target) ** 2", PRINTED_ERRORS.format(error="mean squared error")]
     elif model.task == "classification":
         lines = lines if model.linear else []
