@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
 
 Standard = QKeySequence.StandardKey
 Role = QAction.MenuRole
@@ -25,8 +26,23 @@ class Command(NamedTuple):
     """Its place in the application menu of macOS. Left to itself, Qt would guess that from the text."""
 
 
-Entry: TypeAlias = Command | str | None
-"""A string names a submenu that the window fills in; None is a separator."""
+class Submenu(NamedTuple):
+    title: str
+    fill: Callable[[QMenu], None]
+    """Called each time that it opens."""
+
+
+Entry: TypeAlias = Command | Submenu | None
+"""None is a separator."""
+
+
+class Menu(NamedTuple):
+    title: str
+    entries: list[Entry]
+
+    @property
+    def commands(self) -> list[Command]:
+        return [entry for entry in self.entries if isinstance(entry, Command)]
 
 
 def key_text(command: Command) -> str:

@@ -2,7 +2,6 @@
 
 from PySide6.QtGui import QKeyEvent
 
-from linviz.gui.command import Command
 from linviz.gui.commands.findables import show_search
 from linviz.gui.commands.keys import Keys
 from linviz.gui.commands.menu_bar import build_menus
@@ -17,13 +16,12 @@ class Window(Workspace):
         super().__init__(work)
         self._menus = menus(self)
         self.menus = build_menus(self, self._menus)
-        self.top_bar.export.setMenu(self.menus["Export"])
+        self.top_bar.export.setMenu(self.menus["export"])
         self.top_bar.search.clicked.connect(lambda: show_search(self, self._menus))
 
     def start(self, *, present: bool = False) -> None:
         super().start(present=present)
-        commands = (entry for entries in self._menus.values() for entry in entries if isinstance(entry, Command))
-        typed = {sign: command.run for command in commands for sign in command.typed}
+        typed = {sign: one.run for menu in self._menus.values() for one in menu.commands for sign in one.typed}
         keys = Keys(
             self, typed, self.slide_show.overlay, lambda: self.stage.canvases[0].setFocus(), self._take_point_key
         )

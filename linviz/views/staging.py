@@ -22,7 +22,6 @@ KEPT_BACK = "This comes with the answer."
 MASK = "?"
 NUMBER = r"(?<![\w.^])[−+-]?\d[\d,]*(?:\.\d+)?(?:e[−+-]?\d+)?(?:\s?×\s?10)?[⁻⁰¹²³⁴-⁹]*(?!\d*-[a-z])"
 """One that stands alone, unlike those of x1 and 10-fold."""
-BEST_LABELS = ("best", "1 SE")
 BOLD_LINE = 2.0
 """Thinner lines, such as residuals and contours, leave no ghost."""
 NOTE_LETTERS = 26
@@ -87,8 +86,7 @@ def _of_other_fits(context: Context, marks: Iterable[Mark]) -> Iterator[Mark]:
 
 
 def _is_best(mark: Mark) -> bool:
-    is_star = isinstance(mark, Points | Handle) and mark.symbol == "star" and not isinstance(mark.color, int)
-    return is_star or mark.label in BEST_LABELS
+    return isinstance(mark, Points | Handle) and mark.symbol == "star" and not isinstance(mark.color, int)
 
 
 def _without_numbers(context: Context, mark: Mark) -> Mark:
@@ -138,7 +136,7 @@ def _ghosts_of(marks: Iterable[Mark], label: str) -> Iterator[Mark]:
             ghost = Line(mark.x, mark.y, mark.width)
         elif isinstance(mark, Rule) and mark.width >= BOLD_LINE:
             ghost = Rule(mark.x, mark.y, mark.width)
-        elif isinstance(mark, Handle) and mark.label not in BEST_LABELS:
+        elif isinstance(mark, Handle) and not _is_best(mark):
             ghost = Points([mark.x], [mark.y], mark.symbol, mark.size)
         else:
             continue

@@ -290,7 +290,7 @@ class Driver:
 
     def entries(self, *path):
         """A menu's actions, by their text as it is shown."""
-        menu = self.window.menus[path[0]] if len(path) == 1 else self.entries(*path[:-1])[path[-1]].menu()
+        menu = self.window.menus[path[0].lower()] if len(path) == 1 else self.entries(*path[:-1])[path[-1]].menu()
         menu.aboutToShow.emit()
         shown = (action.text().partition("\t")[0].split("&&") for action in menu.actions())
         texts = ("&".join(part.replace("&", "") for part in parts) for parts in shown)

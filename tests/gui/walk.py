@@ -55,7 +55,7 @@ class Walker:
         self.may_kill, self.kills = True, 0
         self._deck = []
         app.is_hurried, app.attendant.improvise = True, self.files.answer
-        entries = [entry for entries in menus(self.window).values() for entry in entries]
+        entries = [entry for menu in menus(self.window).values() for entry in menu.entries]
         commands = [one for one in entries if isinstance(one, Command) and one.text != "&Quit"]
         self._signs = [sign for one in commands for sign in one.typed]
         self._chords = [QKeySequence(key).toString() for one in commands if not one.typed for key in one.keys]

@@ -52,6 +52,10 @@ class Compared(NamedTuple):
     f_p: float | None
 
 
+_TITLES = ("model", "terms", "train", "held out", "SE", "test", "adj. R²", "AIC", "BIC", "F", "p")
+TITLES = dict(zip(Compared._fields, _TITLES, strict=True))
+
+
 class Comparison(NamedTuple):
     models: list[Compared]
     best: int
@@ -68,17 +72,18 @@ class Comparison(NamedTuple):
         """What `linviz compare --json` prints."""
         return self._asdict() | {"models": [one._asdict() for one in self.models]}
 
+    def columns(self, *, with_test: bool) -> dict[str, tuple[Any, ...]]:
+        """By the fields of `Compared`, without those that apply to no model."""
+        columns = dict(zip(Compared._fields, zip(*self.models, strict=True), strict=True))
+        kept = {key: cells for key, cells in columns.items() if any(cell is not None for cell in cells)}
+        return {key: cells for key, cells in kept.items() if with_test or key != "test_error"}
+
     def listing(self, *, with_test: bool = True) -> Listing:
-        """The comparison as a table, without the columns that apply to no model."""
-        titles = ("model", "terms", "train", "held out", "SE", "test", "adj. R²", "AIC", "BIC", "F", "p")
-        columns = dict(zip(titles, zip(*self.models, strict=True), strict=True))
-        kept = {title: cells for title, cells in columns.items() if any(cell is not None for cell in cells)}
-        if not with_test:
-            kept.pop("test", None)
+        kept = self.columns(with_test=with_test)
         notes = [f"The score is the {self.error}, held out by {self.judged_by}; SE is its standard error."]
-        notes += ["F tests a model against the one before it, where either contains the other."] if "F" in kept else []
+        notes += ["F tests a model against the one before it, where either contains the other."] if "f" in kept else []
         notes += [notice.message for notice in self.notices]
-        return Listing(list(kept), list(zip(*kept.values(), strict=True)), notes)
+        return Listing([TITLES[key] for key in kept], list(zip(*kept.values(), strict=True)), notes)
 
 
 def compare(

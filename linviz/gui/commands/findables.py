@@ -13,7 +13,7 @@ from linviz.controls.reaching import with_large_view, with_model
 from linviz.files.glossary import Definition, glossary
 from linviz.files.library import examples, lesson_files, lesson_plan
 from linviz.files.manual import page_titles
-from linviz.gui.command import Command, Entry, key_text
+from linviz.gui.command import Menu, key_text
 from linviz.gui.commands.search import Findable, Search
 from linviz.gui.session import Session
 from linviz.gui.theme import THEMES
@@ -24,11 +24,11 @@ from linviz.scene.tables.generators import GENERATORS, Generator
 from linviz.views.registry import all_views, suited_views
 
 
-def show_search(window: Workspace, menus: dict[str, list[Entry]]) -> None:
+def show_search(window: Workspace, menus: dict[str, Menu]) -> None:
     Search(window, list(_findables(window, menus))).open()
 
 
-def _findables(window: Workspace, menus: dict[str, list[Entry]]) -> Iterator[Findable]:
+def _findables(window: Workspace, menus: dict[str, Menu]) -> Iterator[Findable]:
     session, documents = window.session, window.documents
     suited = suited_views(session.scene)
     for name, view in ({view.name: view for view in all_views()} | suited).items():
@@ -48,9 +48,10 @@ def _findables(window: Workspace, menus: dict[str, list[Entry]]) -> Iterator[Fin
         plan = lesson_plan(name)
         steps = " · ".join(step.get("title", "") for step in plan.step)
         yield Findable("Lesson", plan.title, steps, partial(documents.open_lesson, name), name)
-    for title, entries in menus.items():
-        for command in (entry for entry in entries if isinstance(entry, Command)):
-            about = f"In the {title.replace('&', '')} menu." + (f" Key: {keys}" if (keys := key_text(command)) else "")
+    for menu in menus.values():
+        title = menu.title.replace("&", "")
+        for command in menu.commands:
+            about = f"In the {title} menu." + (f" Key: {keys}" if (keys := key_text(command)) else "")
             yield Findable("Command", command.text.replace("&", ""), about, command.run)
     for theme in THEMES.values():
         yield Findable("Command", f"Theme: {theme.title}", "In the View menu.", partial(window.set_theme, theme))

@@ -5,7 +5,7 @@ import sys
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
-from linviz.gui.command import Command, Entry, key_text
+from linviz.gui.command import Menu, key_text
 from linviz.gui.widgets import button, column, heading, label, row
 
 GESTURES = (
@@ -22,31 +22,31 @@ PLOT_KEYS = (
     ("Left, Right", "Select the next point"),
     (f"{'⌘' if sys.platform == 'darwin' else 'Ctrl+'}arrow", "Move it; with Shift, farther"),
 )
-COLUMNS = (("Pointer", "File", "Export", "Help"), ("Edit", "In a plot", "Lessons"), ("Model", "View"))
+COLUMNS = (("pointer", "file", "export", "help"), ("edit", "plot", "lessons"), ("model", "view"))
 
 
 class KeySheet(QDialog):
-    def __init__(self, parent: QWidget, menus: dict[str, list[Entry]]) -> None:
+    def __init__(self, parent: QWidget, menus: dict[str, Menu]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Keys and gestures")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        groups = {"Pointer": list(GESTURES), "In a plot": list(PLOT_KEYS)}
-        for title, entries in menus.items():
-            commands = [entry for entry in entries if isinstance(entry, Command) and not entry.typed.isdigit()]
+        groups = {"pointer": ("Pointer", list(GESTURES)), "plot": ("In a plot", list(PLOT_KEYS))}
+        for key, menu in menus.items():
+            commands = [one for one in menu.commands if key_text(one) and not one.typed.isdigit()]
             pairs = [(key_text(one), one.text.replace("&", "").rstrip("…")) for one in commands]
-            groups[title.replace("&", "")] = [(keys, text) for keys, text in pairs if keys]
-        columns = row(*(column(self._grid(titles, groups), None) for titles in COLUMNS), spacing=20)
+            groups[key] = (menu.title.replace("&", ""), pairs)
+        columns = row(*(column(self._grid([groups[key] for key in keys]), None) for keys in COLUMNS), spacing=20)
         box = column(columns, row(None, button("Close", self.accept)))
         box.setContentsMargins(16, 6, 16, 16)
         self.setLayout(box)
 
-    def _grid(self, titles: tuple[str, ...], groups: dict[str, list[tuple[str, str]]]) -> QGridLayout:
+    def _grid(self, groups: list[tuple[str, list[tuple[str, str]]]]) -> QGridLayout:
         grid = QGridLayout()
         grid.setVerticalSpacing(4)
         grid.setHorizontalSpacing(10)
-        for title in titles:
+        for title, pairs in groups:
             grid.addWidget(heading(title), grid.rowCount(), 0, 1, 2)
-            for keys, text in groups[title]:
+            for keys, text in pairs:
                 grid.addWidget(label(keys, "strong"), line := grid.rowCount(), 0, Qt.AlignmentFlag.AlignTop)
                 grid.addWidget(label(text, wraps=True), line, 1)
         grid.setColumnMinimumWidth(1, 190)

@@ -6,9 +6,10 @@ from functools import partial
 from linviz.catalog.common import DEGREE
 from linviz.controls.actions import take_best
 from linviz.controls.control import main_knob, turned
-from linviz.gui.command import TOOLS, Command, Entry, Role, Standard
+from linviz.gui.command import TOOLS, Command, Entry, Menu, Role, Standard, Submenu
 from linviz.gui.commands.findables import show_search
 from linviz.gui.commands.key_sheet import KeySheet
+from linviz.gui.commands.menu_bar import fill_recent, fill_screens, fill_themes
 from linviz.gui.panels.data.classes import choose_class
 from linviz.gui.panels.top_bar import TASKS
 from linviz.gui.session import Edit, Session
@@ -20,21 +21,15 @@ from linviz.scene.points import clear_points, remove_points, revert
 from linviz.scene.sources import new_sample, take_all_back
 
 
-def menus(window: Workspace) -> dict[str, list[Entry]]:
+def menus(window: Workspace) -> dict[str, Menu]:
     return {
-        "&File": _file(window),
-        "&Edit": _edit(window),
-        "&Model": _model(window),
-        "&View": _view(window),
-        "E&xport": _export(window),
-        "&Lessons": _lessons(window),
-        "&Help": [
-            Command("&Manual", window.show_manual, ("Shift+F1",)),
-            Command("&What am I looking at?", window.stage.explain_view, ("W",), "w"),
-            Command("&Search…", lambda: show_search(window, menus(window)), ("Ctrl+K",)),
-            Command("&Keys and gestures", lambda: KeySheet(window, menus(window)).open(), ("F1",), "?"),
-            Command("&About linviz", window.show_about, role=Role.AboutRole),
-        ],
+        "file": Menu("&File", _file(window)),
+        "edit": Menu("&Edit", _edit(window)),
+        "model": Menu("&Model", _model(window)),
+        "view": Menu("&View", _view(window)),
+        "export": Menu("E&xport", _export(window)),
+        "lessons": Menu("&Lessons", _lessons(window)),
+        "help": Menu("&Help", _help(window)),
     }
 
 
@@ -48,7 +43,7 @@ def _file(window: Workspace) -> list[Entry]:
         Command("&New", documents.new, (Standard.New,)),
         Command("&Open…", window.importer.ask, (Standard.Open,)),
         Command("&Import a table with options…", lambda: window.importer.ask(with_preview=True)),
-        "Open &recent",
+        Submenu("Open &recent", partial(fill_recent, window)),
         Command("&Examples and lessons…", window.show_gallery),
         None,
         Command("&Save", documents.save, (Standard.Save,)),
@@ -127,18 +122,18 @@ def _view(window: Workspace) -> list[Entry]:
     stage, slide_show = window.stage, window.slide_show
     return [
         Command("Choose a &view…", stage.pick_view, ("V",), "v"),
-        "&Large view",
-        "&Second view",
-        "T&hird view",
+        Submenu("&Large view", partial(stage.fill_menu, place=0)),
+        Submenu("&Second view", partial(stage.fill_menu, place=1)),
+        Submenu("T&hird view", partial(stage.fill_menu, place=2)),
         Command("&Data table", window.toggle_table, ("Ctrl+T",)),
         None,
         Command("&Fit the views to the data", stage.refit, ("F",), "f"),
         Command("Zoom in", lambda: stage.in_hand.magnify(0.8), ("Z",), "z"),
         Command("Zoom out", lambda: stage.in_hand.magnify(1.25), ("Shift+Z",), "Z"),
-        "&Theme",
+        Submenu("&Theme", partial(fill_themes, window)),
         None,
         Command("&Present", slide_show.start, ("F5", "Shift+F5")),
-        "Present &on",
+        Submenu("Present &on", partial(fill_screens, window)),
         Command("Stop presenting; deselect", window.escape, ("Esc",)),
         Command("Larger text on the slide", lambda: slide_show.resize_text(1), ("Ctrl++", "Ctrl+=")),
         Command("Smaller text on the slide", lambda: slide_show.resize_text(-1), ("Ctrl+-",)),
@@ -184,4 +179,14 @@ def _lessons(window: Workspace) -> list[Entry]:
         Command("&Add this scene as a step", window.add_step),
         Command("&Edit the lesson…", window.show_lesson_editor),
         Command("Add arrows and n&otes", window.annotator.toggle, ("M",), "m"),
+    ]
+
+
+def _help(window: Workspace) -> list[Entry]:
+    return [
+        Command("&Manual", window.show_manual, ("Shift+F1",)),
+        Command("&What am I looking at?", window.stage.explain_view, ("W",), "w"),
+        Command("&Search…", lambda: show_search(window, menus(window)), ("Ctrl+K",)),
+        Command("&Keys and gestures", lambda: KeySheet(window, menus(window)).open(), ("F1",), "?"),
+        Command("&About linviz", window.show_about, role=Role.AboutRole),
     ]

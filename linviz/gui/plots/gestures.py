@@ -17,7 +17,6 @@ from linviz.scene.points import add_points, move_points, remove_points
 from linviz.scene.scene import Scene
 from linviz.scene.tables.table import TEST
 from linviz.views.marks import Drag, Grip, Handle
-from linviz.views.staging import BEST_LABELS
 
 SLIP = 5.0
 """A click may slip this many pixels before it is a drag."""
@@ -236,7 +235,7 @@ def gesture_for(session: Session, plot: Plot, at: QPointF, button: Qt.MouseButto
     if button != Qt.MouseButton.LeftButton or keys & Keys.ControlModifier:
         return Pan(*place, removes=row if button == Qt.MouseButton.RightButton else None)
     if (handle := picking.handle_at(plot, at)) and handle.drag:
-        if isinstance(handle, Handle) and handle.label in BEST_LABELS:
+        if isinstance(handle, Handle) and handle.symbol == "star":
             return Jump(*place, handle)
         if isinstance(handle, Handle):
             return Pull(*place, handle.drag, plot.projection.point(handle.x, handle.y) - at, acts_on_press=True)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linviz.analysis.statistics.comparison import Comparison, compare
+from linviz.analysis.statistics.comparison import TITLES, Comparison, compare
 from linviz.analysis.text.listing import Cell, Listing
 from linviz.analysis.text.model_names import model_names
 from linviz.base.numbers import number
@@ -32,8 +32,8 @@ SMALLEST, LARGEST = 0.8, 1.25
 NARROWEST_DOTS = 100.0
 COLUMN_PRIORITY = ("held out", "test", "terms", "AIC", "p", "BIC", "adj. R²", "F", "train", "SE")
 """The table's columns by priority. A narrow plot drops the last ones."""
-ERRORS = ("train", "held out", "SE", "test")
-DECIMALS = {"terms": 0, "adj. R²": 3, "AIC": 1, "BIC": 1, "F": 2, "p": 3}
+ERRORS = ("train_error", "validation_error", "standard_error", "test_error")
+DECIMALS = {"terms_used": 0, "adjusted_r2": 3, "aic": 1, "bic": 1, "f": 2, "f_p": 3}
 MOST_DECIMALS = 6
 
 
@@ -63,15 +63,15 @@ def _frame(context: Context) -> Frame:
     return Frame(f"{'MSE' if found.error == 'mean squared error' else found.error.capitalize()}, {found.method}")
 
 
-def _texts(title: str, cells: Sequence[Cell], error_decimals: int | None) -> list[str]:
+def _texts(key: str, cells: Sequence[Cell], error_decimals: int | None) -> list[str]:
     """Format a column. Errors get `error_decimals` decimals, or are percentages if that is None."""
 
     def text(cell: float) -> str:
-        if title in ERRORS and error_decimals is None:
+        if key in ERRORS and error_decimals is None:
             return f"{100 * cell:.1f}%"
-        if title == "p" and cell < 0.001:
+        if key == "f_p" and cell < 0.001:
             return "<0.001"
-        decimals = error_decimals if title in ERRORS else DECIMALS.get(title)
+        decimals = error_decimals if key in ERRORS else DECIMALS.get(key)
         is_plain = decimals is not None and decimals <= MOST_DECIMALS and abs(cell) < 1e7
         return f"{cell:.{decimals}f}".replace("-", "−") if is_plain else number(cell)
 
@@ -80,16 +80,16 @@ def _texts(title: str, cells: Sequence[Cell], error_decimals: int | None) -> lis
 
 def _columns(context: Context, room: float) -> dict[str, list[str]]:
     """As many of the table's columns as fit in `room` pixels, each headed by its title."""
-    listing, found = _listing(context), _comparison(context)
+    found = _comparison(context)
     lowest = found.models[found.best].validation_error
     decimals = max(3 - math.floor(math.log10(lowest)), 0) if 0 < lowest < math.inf else 3
     columns = {
-        title: [title, *_texts(title, cells, None if found.error == "error rate" else decimals)]
-        for title, cells in zip(listing.header, zip(*listing.rows, strict=True), strict=True)
+        key: [TITLES[key], *_texts(key, cells, None if found.error == "error rate" else decimals)]
+        for key, cells in found.columns(with_test=context.scene.display.test_revealed).items()
     }
-    ranked = [title for title in COLUMN_PRIORITY if title in columns]
-    kept = ranked[: max(1, int((np.cumsum([_width(columns[title]) for title in ranked]) <= room).sum()))]
-    return {title: cells for title, cells in columns.items() if title in kept}
+    ranked = [key for key in COLUMN_PRIORITY if key in columns]
+    kept = ranked[: max(1, int((np.cumsum([_width(columns[key]) for key in ranked]) <= room).sum()))]
+    return {key: cells for key, cells in columns.items() if key in kept}
 
 
 def _width(texts: Sequence[str]) -> float:
