@@ -13,15 +13,15 @@ from linviz.scene.terms import formula_for, task_of, with_formula
 REPLACED = ("target", "features", "basis", "degree")
 
 
-def with_given_formula(scene: Scene, options: Options, *, is_table: bool) -> Scene:
+def with_given_formula(scene: Scene, text: str, options: Options, *, is_table: bool) -> Scene:
     if both := [name for name in REPLACED if name in options.given]:
         raise Refusal(option("formula") + " stands in place of " + option(both[0]) + ". Give one or the other.")
-    formula = formula_for(options.formula, scene.data)
+    formula = formula_for(text, scene.data)
     if not formula.has_intercept and (intercept := options.settings.get("intercept")) not in (None, "none"):
         raise Refusal("The formula removes the intercept, but " + option("intercept", intercept) + " asks for one.")
     model = None if options.model is None else model_named(options.model.lower())
     task = model.task if model else task_of(formula, scene)
-    changed = with_formula(scene, options.formula, task, model)
+    changed = with_formula(scene, text, task, model)
     if is_table:  # it was never in another task
         changed = Scene(changed.data, changed.columns, replace(changed.settings, model=sources.FIRST_MODEL[task]))
     return edits.choose_model(changed, model.name) if model else changed

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Sequence
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -22,6 +23,7 @@ from linviz.scene.tables.table import Table
 from linviz.scene.terms import transform_column
 
 MOST_NAMED = 20
+TRANSFORMS: dict[str, Literal["log", "sqrt"] | None] = {"log": "log", "sqrt": "sqrt", "none": None}
 
 
 def open_given(options: Options) -> Opened:
@@ -58,7 +60,7 @@ def _overridden(scene: Scene, options: Options, is_table: bool) -> Scene:
     scene = without_replaced_formula(scene, options)
     if options.formula is not None:
         dealt = replace(scene, data=sources.with_split(scene.data, split)) if split != scene.data.split else scene
-        scene = with_given_formula(dealt, options, is_table=is_table)
+        scene = with_given_formula(dealt, options.formula, options, is_table=is_table)
     elif is_table:
         features = None if options.features is None else _column_names(table, options.features)
         scene = sources.scene_of(sources.with_split(scene.data, split), target, model.name if model else None, features)
@@ -104,9 +106,9 @@ def _with_columns(scene: Scene, options: Options) -> Scene:
     for text in options.transform or ():
         for pair in [text] if text.rpartition("=")[0] in table.by_name else text.split(","):
             name, _, transform = pair.rpartition("=")
-            if not name or transform not in ("log", "sqrt", "none"):
+            if not name or transform not in TRANSFORMS:
                 raise Refusal(option("transform") + f" takes COLUMN=log or COLUMN=sqrt, not “{pair}”.")
-            scene = transform_column(scene, table.spelled(name), None if transform == "none" else transform)
+            scene = transform_column(scene, table.spelled(name), TRANSFORMS[transform])
     return scene
 
 
