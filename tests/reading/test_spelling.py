@@ -252,3 +252,22 @@ def test_a_rule_cannot_pick_a_cell_that_was_merged_with_others(saved, cells, rul
     with pytest.raises(Refusal, match="To tell them apart"):
         linviz.fit(path, "y ~ 1", where=rule)
     assert linviz.fit(path, "y ~ 1", where=rule, kind={"x": "text"}).report()["rows"]["train"] == kept
+
+
+@pytest.mark.parametrize(
+    ("new", "wanted"),
+    [
+        ("24/03/30|24/03/31|24/04/01|24/04/02|24/04/03", "||||"),
+        ("01/10/2023|01/11/2023|01/12/2023|01/01/2024|01/02/2024", "|||2024-01-01|"),
+        ("13/03/2024|01/04/2024", "2024-03-13|2024-04-01"),
+        ("01.03.2024|05.04.2024", "2024-03-01|2024-04-05"),
+    ],
+)
+def test_a_scene_without_spellings_takes_no_order_of_dates_from_a_series(saved, new, wanted):
+    content = json.loads(encode(lesson_of(scene_from(table_text("13/01/2024|20/01/2024|03/02/2024")))))
+    for column in content["columns"].values():
+        column.pop("spelling", None)
+    scene = decode(json.dumps(content).encode(), "scene").steps[0].scene
+    reading = read_rows_to_predict(saved("x\n" + new.replace("|", "\n")), scene)
+    assert "|".join(map(reading.table["x"].text, reading.table["x"].values)) == wanted
+    assert any(notice.code == "ambiguous-date" for notice in reading.notices) == wanted.startswith("|")
