@@ -107,10 +107,10 @@ class Engine(QObject):
 
     def draw(self) -> None:
         self._draw(0.0 if self._session.is_in_gesture else LONE_FRAME_SECONDS)
-        for_screen = self._scheduler.wanted
+        needed, wanted = self._scheduler.needed, self._scheduler.wanted
         self._try_exports()
         for_exports = [job for export in reversed(self._exports.values()) for job in export.awaited]
-        self.worker.want(list(dict.fromkeys(for_screen + for_exports)))
+        self.worker.want(list(dict.fromkeys(needed + for_exports + wanted)))
         self._rest.start()
 
     def stop(self) -> None:

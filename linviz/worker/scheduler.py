@@ -15,6 +15,8 @@ class Pending(Exception):
 
     can_wait = False
     """Set by a caller that makes do with a rough result meanwhile, so that the worker computes that first."""
+    is_optional = False
+    """Set by a caller whose result is true without it, so that even exports go first."""
 
 
 class _TooSlow(Exception):
@@ -35,6 +37,12 @@ class Scheduler:
     def wanted(self) -> list[Job]:
         """The jobs for the worker, the most urgent first."""
         return list(dict.fromkeys(job for job, _ in sorted(self._deferred, key=lambda asked: asked[1].can_wait)))
+
+    @property
+    def needed(self) -> list[Job]:
+        """Those of them that are not optional."""
+        needed = {job for job, pending in self._deferred if not pending.is_optional}
+        return [job for job in self.wanted if job in needed]
 
     def start_frame(self) -> None:
         self._deferred = []

@@ -10,8 +10,10 @@ import pytest
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
+from linviz.analysis.evaluation.verdict import Best
 from linviz.catalog import all_models
 from linviz.cli import main
+from linviz.controls.actions import take_best
 from linviz.files.export.script import script_for
 from linviz.files.scenes import save_lesson
 from linviz.gui import engine
@@ -21,6 +23,7 @@ from linviz.gui.theme import THEMES
 from linviz.jobs import cache
 from linviz.scene.history import Work
 from linviz.scene.sources import FIRST_GENERATOR, opening_scene
+from linviz.views.parts import held_out
 from linviz.views.registry import all_views, suited_views
 from linviz.worker.long_texts import text_from
 from tests.gui.attendant import Answer
@@ -262,3 +265,19 @@ def test_slides_are_finished_though_the_cache_cannot_hold_them_all(launch, monke
     monkeypatch.setattr(cache, "MAX_ENTRIES", 80)
     monkeypatch.setattr(engine, "LARGE_VIEW_SECONDS", 0.001)
     assert page_count(export(app, "Lesson as PDF", "slides.pdf")) == 20
+
+
+def test_an_export_does_not_wait_for_the_verdicts_other_curves(app, tmp_path, monkeypatch):
+    monkeypatch.setattr(held_out, "best_on_curve", lambda *_: (text_from(gated, tmp_path), Best(1, 9e9, 0))[1])
+    app.is_hurried = True
+    app.window.session.edit(lambda _: take_best(scene_from("sine", "ridge", degree=5)))
+    app.wait_until((tmp_path / "started").exists)
+    (own := tmp_path / "export").mkdir()
+    (own / "go").touch()
+    monkeypatch.setattr(exporting, "save_figure", lambda *_: text_from(gated, own))
+    app.will_answer(tmp_path / "lesson.pdf")
+    app.choose("Export", "Lesson as PDF")
+    app.wait_until(lambda: app.toast == "Saved lesson.pdf.")
+    assert not (tmp_path / "ended").exists()
+    (tmp_path / "go").touch()
+    app.settle()

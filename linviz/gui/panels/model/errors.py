@@ -64,6 +64,7 @@ def verdict_at_hand(context: Context) -> Verdict:
         pending.can_wait = True  # the plots come first
         if verdict is None:
             raise
+        pending.is_optional = True
         return verdict
 
 
