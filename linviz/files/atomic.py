@@ -43,7 +43,6 @@ def write_atomically(path: Path, *content: bytes) -> None:
 
 
 def stamp_of(path: Path) -> Stamp | None:
-    """The file's modification time and size, or None if it does not exist."""
     try:
         status = path.stat()
     except OSError:

@@ -32,7 +32,7 @@ class Record(msgspec.Struct):
     saved_at: datetime
     path: bytes | None
     homes: dict[str, str]
-    """For each column's digest, the file in the folder that holds it."""
+    """Maps each column's digest to the file in the folder that holds it."""
     scene: msgspec.Raw
     stamp: Stamp | None = None
     """The modification time and size of `path` when the window last read or wrote it."""

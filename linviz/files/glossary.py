@@ -11,7 +11,7 @@ PAGE = "glossary.md"
 LONGEST_SYMBOL = 2
 """A name this short must match in case too: F is not f."""
 WORD_PART = r"[^\W⁰¹²³⁴-⁹]"
-"""Without superscripts, so that z² holds the word z."""
+"""A word character other than a superscript, so that z² contains the word z."""
 
 
 class Definition(NamedTuple):

@@ -28,10 +28,9 @@ class Opened(NamedTuple):
 
 @dataclass(frozen=True)
 class Loaded:
-    """What the command line asks for."""
+    """The data or lesson that a command names, with the command's options applied to every step."""
 
     opened: Opened
-    """With the options applied to every step."""
     index: int
     notices: tuple[Notice, ...]
     is_target_guessed: bool = False

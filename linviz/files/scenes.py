@@ -83,7 +83,7 @@ def loaded_column(saved: SavedColumn) -> Column:
 
 
 def encode(lesson: Lesson, keep_elsewhere: Callable[[Column], None] | None = None) -> bytes:
-    """With `keep_elsewhere`, columns are handed to it and only their digests are written."""
+    """The lesson as JSON. With `keep_elsewhere`, columns are passed to it and only their digests are written."""
     return b"".join(_pieces(lesson, keep_elsewhere))
 
 

@@ -18,7 +18,7 @@ from linviz.scene.tables.table import Table
 
 
 class Sample(Frozen, frozen=True):
-    """Which cells a task reads."""
+    """The table and the columns that a task uses, without the model."""
 
     table: Table
     columns: Columns
@@ -63,7 +63,7 @@ class FitRequest(Frozen, frozen=True):
 
     @property
     def at_any_threshold(self) -> "FitRequest":
-        """For an analysis of the weights or the scores, so that dragging the threshold recomputes nothing."""
+        """The request without its threshold, so that dragging the threshold recomputes no weights or scores."""
         threshold = self.model.threshold
         return replace(self, settings=_without(self.settings, threshold.parameter.name)) if threshold else self
 

@@ -22,7 +22,7 @@ class Findings:
             self._notices.append(Notice(code, message))
 
     def extend(self, other: "Findings") -> None:
-        """The two must have no code in common."""
+        """Add the findings of `other`, which must have no notice code in common with these."""
         self.needs_review |= other.needs_review
         self._notices += other._notices
         self._counts += other._counts

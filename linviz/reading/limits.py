@@ -7,8 +7,7 @@ MAX_CELLS = 50_000_000
 MAX_SHEET_CELLS = 20_000_000
 """Lower, because a workbook's cells are all unpacked at once."""
 MAX_COLUMNS = 50_000
-MAX_LINE = 100 * MAX_COLUMNS
-"""In characters: room for the widest table."""
+MAX_LINE_CHARACTERS = 100 * MAX_COLUMNS
 
 
 def check_size(size: int, what: str) -> None:
@@ -17,13 +16,15 @@ def check_size(size: int, what: str) -> None:
 
 
 def check_lines(text: str) -> None:
-    """Refuse a text with a line longer than `MAX_LINE`, without visiting every line."""
+    """Refuse a text with a line longer than `MAX_LINE_CHARACTERS`, without visiting every line."""
     start = 0
-    while len(text) - start > MAX_LINE:
-        line_break = text.rfind("\n", start, start + MAX_LINE + 1)
+    while len(text) - start > MAX_LINE_CHARACTERS:
+        line_break = text.rfind("\n", start, start + MAX_LINE_CHARACTERS + 1)
         if line_break < 0:
             line = text.count("\n", 0, start) + 1
-            raise Refusal(f"Line {line} is too long for a row of a table: the limit is {MAX_LINE:,} characters.")
+            raise Refusal(
+                f"Line {line} is too long for a row of a table: the limit is {MAX_LINE_CHARACTERS:,} characters."
+            )
         start = line_break + 1
 
 

@@ -16,7 +16,7 @@ DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "spaces"
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """None means "detect" or, in a `Reading`, that the file gave no occasion to choose."""
+    """How to read a table. None means "detect" or, in a `Reading`, that the option did not apply to the file."""
 
     delimiter: str | None = None
     """One character, or `WIDE_SPACES`."""
@@ -31,7 +31,6 @@ class ReadOptions:
     missing: tuple[str, ...] = ()
     """Codes for a missing cell besides the usual ones, such as "-200"."""
     kinds: tuple[tuple[str, ColumnKind], ...] = ()
-    """Pairs of a column's name and its kind."""
     keep_codes: bool = False
     """Whether numbers that look like codes for a missing value, such as -999, stay numbers."""
 

@@ -26,7 +26,7 @@ from linviz.reading.layout.header import HeaderLayout, find_header
 from linviz.reading.layout.sampling import Plan, plan_columns
 from linviz.reading.layout.stray_cells import without_strays
 from linviz.reading.layout.totals import (
-    LABEL_COLUMNS,
+    LEFT_LABEL_COLUMNS,
     NAMES_A_TOTAL,
     ends_in_sums,
     find_totals,
@@ -231,7 +231,7 @@ def _select_rows(sources: list[RawColumn], rows: Mask) -> list[RawColumn]:
 
 def _labels(sources: list[RawColumn], options: ReadOptions) -> dict[str, Cells]:
     """The columns that may name a total. In one that is declared to be text, every word is a label."""
-    outer = [*sources[:LABEL_COLUMNS], sources[-1]]
+    outer = [*sources[:LEFT_LABEL_COLUMNS], sources[-1]]
     return {name: cells for name, _, cells, _ in outer if (name, "text") not in options.kinds}
 
 

@@ -27,7 +27,6 @@ def excluded_rows(data: Dataset) -> Mask:
 
 
 def kept_table(data: Dataset) -> Table:
-    """The table without its excluded rows."""
     return _kept_table(data) if data.where or data.left_out else data.table
 
 

@@ -60,7 +60,6 @@ class Split(Frozen, frozen=True):
     seed: int = 0
     column: str | None = None
     test_where: str = ""
-    """The rule that makes a row a test row."""
 
 
 class Dataset(Frozen, frozen=True):
@@ -75,7 +74,7 @@ class Dataset(Frozen, frozen=True):
     image: tuple[int, int] | None = None
     """Height and width, where each row is a picture."""
     where: str = ""
-    """The rule that a row must meet to be kept."""
+    """A rule such as `age > 30`; rows that fail it are excluded."""
     left_out: tuple[int, ...] = ()
     """The ids of the rows that were left out by hand."""
 
@@ -134,7 +133,7 @@ class Annotation(Frozen, frozen=True):
     text: str = ""
     view: str = "data"
     panel: int = 1
-    """Which of the small multiples it is on."""
+    """The number of the panel, if the view is repeated as small multiples."""
     when: Literal["always", "before", "after"] = "always"
     """Whether it shows before the step's click, after it, or always."""
     axes: tuple[str, str] | None = None
@@ -143,7 +142,7 @@ class Annotation(Frozen, frozen=True):
 
 class Display(Frozen, frozen=True):
     views: tuple[str, ...] = ("data", "path", "error")
-    """The large view first."""
+    """The names of the views shown, the large one first."""
     options: Values = Values()
     pins: tuple[Pin, ...] = ()
     test_revealed: bool = False
@@ -190,7 +189,7 @@ class LessonStep(Frozen, frozen=True):
     hide: tuple[Secret, ...] = ()
     """What stays hidden until the step's click, which also plays its action."""
     answer: str = ""
-    """The caption from that click on."""
+    """The caption that is shown after the click."""
     ghost: bool = True
     """Whether the action leaves a ghost of its start."""
     objective: bool = True

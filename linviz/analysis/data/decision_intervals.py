@@ -14,9 +14,9 @@ BISECTIONS = 6
 
 class DecisionIntervals(NamedTuple):
     edges: Vector
-    """From the left end to the right."""
+    """The ends of the intervals, ascending."""
     winner: Indices
-    """Between each two edges: a label or cluster index, or −1."""
+    """The predicted label or cluster index in each interval, or −1."""
 
 
 @analysis

@@ -30,7 +30,6 @@ class Trace(NamedTuple):
 
 
 def _input_slice(encoding: Encoding, name: str) -> slice:
-    """The input columns that encode a feature."""
     features = encoding.columns.features
     widths = [len(encoding.coded_levels[one]) if one in encoding.levels else 1 for one in features]
     index = features.index(name)
@@ -110,6 +109,6 @@ def traces(sample: Sample, name: str, group: str | None) -> list[Trace]:
 
 @analysis
 def traced_fit(source: Job, sample: Sample, name: str, group: str | None) -> list[Vector]:
-    """Along each of the `traces`, the prediction of the solution that `source` yields."""
+    """The solution's predictions along each of the `traces`."""
     solution: Solution = source.result()
     return [solution.outputs(trace.inputs) for trace in traces(sample, name, group)]

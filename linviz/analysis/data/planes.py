@@ -79,7 +79,6 @@ def score_agreement(source: Job, reference: Job, sample: Sample) -> float:
 
 
 def _rows_to_factorize(width: int) -> slice:
-    """As many of the checked rows as can be factorized quickly."""
     return slice(max(MOST_FACTORED_CELLS // max(width, 1), FEWEST_FACTORED_ROWS))
 
 

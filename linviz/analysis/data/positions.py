@@ -36,13 +36,13 @@ def thinned(at: Slice, most: int) -> RowPositions:
 
 
 def jitter(ids: Vector) -> Vector:
-    """From −1 to 1, evenly spread and fixed for each row, so that rows with one x do not hide each other."""
+    """A fixed offset from −1 to 1 for each row, so that rows with the same x do not hide each other."""
     return np.asarray(2 * ((0.5 + ids * np.sqrt(2)) % 1) - 1)
 
 
 @analysis
 def in_lanes(at: Slice, lanes: tuple[tuple[str, float], ...], reach: float) -> RowPositions:
-    """Along one input, each row within `reach` of the height of its class, or of the unnamed lane."""
+    """A strip plot: each row is jittered by up to `reach` around the height of its class's lane."""
     placed = row_positions(at)
     heights = [dict(lanes).get(label, np.nan) for label in usable_rows(at.sample).labels or ("",)]
     checkpoint(30.0 * len(placed.x))

@@ -20,7 +20,7 @@ BISECTIONS = 3
 
 class Regions(NamedTuple):
     winner: Indices
-    """On a grid whose corners are those of the limits: a label or cluster index, or −1."""
+    """The predicted label or cluster index, or −1, on a grid that spans the limits."""
     lead: Matrix
     """How clearly it wins, from 0 on a boundary to 1."""
     boundaries: Matrix

@@ -29,7 +29,7 @@ class Slice(NamedTuple):
 
 
 class RowPositions(NamedTuple):
-    """Every usable row where a plot shows it."""
+    """The plotted position of every usable row."""
 
     x: Vector
     y: Vector

@@ -97,7 +97,6 @@ class Separation(NamedTuple):
 
     middle: Vector
     scores: Vector
-    """Each class's score at `middle`."""
     slopes: Matrix
     polygons: list[Matrix]
     """For each pair of classes, the part of the box where they tie and no other class beats them."""

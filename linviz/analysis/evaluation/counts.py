@@ -13,7 +13,7 @@ from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import Sample
 from linviz.scene.tables.table import TRAIN
 
-MOST_KINDS = 40
+MAX_LISTED = 40
 
 
 class DistinctRows(NamedTuple):
@@ -25,7 +25,7 @@ class DistinctRows(NamedTuple):
     answers: Indices
     """A label or cluster index, or −1."""
     total: int
-    """How many kinds there are, listed or not."""
+    """The number of distinct rows, listed or not."""
 
 
 @analysis
@@ -47,7 +47,7 @@ def distinct_rows(source: Job, sample: Sample) -> DistinctRows:
     in_table = np.searchsorted(table.ids.values, rows.ids[training])
     cells = np.column_stack([np.zeros(len(training)), *(column.values[in_table] for column in columns)])
     _, firsts, counts = np.unique(cells, axis=0, return_index=True, return_counts=True)
-    listed = np.argsort(-counts, kind="stable")[:MOST_KINDS]
+    listed = np.argsort(-counts, kind="stable")[:MAX_LISTED]
     texts = tuple(tuple(column.text(column.values[row]) for column in columns) for row in in_table[firsts[listed]])
     inputs = rows.inputs[training[firsts[listed]]]
     return DistinctRows(

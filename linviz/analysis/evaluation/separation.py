@@ -13,7 +13,7 @@ from linviz.jobs.requests import Sample
 CURVE_CELLS = 400
 """A curve keeps one point for each cell that it enters, on a grid of this many cells a side."""
 EDGE_DECIMALS = 12
-"""So that a share of the votes such as 0.6 meets the edge of its bin exactly."""
+"""Values are rounded to this, so that a vote share such as 0.6 meets the edge of its bin exactly."""
 
 
 class Histograms(NamedTuple):

@@ -22,7 +22,6 @@ MIN_GAP_SHARE = 0.1
 class Verdict(NamedTuple):
     headline: str
     reason: str
-    """The rest of the sentence."""
     tone: Tone = "neutral"
 
     @property

@@ -16,7 +16,6 @@ SANDWICH = "With class weights, the standard errors are sandwich estimates and t
 
 class Deviances(NamedTuple):
     deviance: float
-    """Twice the negative log-likelihood."""
     null_deviance: float
     """The deviance with only an intercept or, without one, with equal probabilities."""
     aic: float

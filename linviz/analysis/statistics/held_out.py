@@ -37,7 +37,7 @@ class Guessing(NamedTuple):
     """The baseline: always predicting the mean, the commonest class or the class frequencies."""
 
     errors: dict[Scoring, float]
-    """On the held-out rows."""
+    """The baseline's errors on the held-out rows."""
     rows: int
     method: str
     variance: float

@@ -22,7 +22,7 @@ MIN_DRAWN_INFINITY = 5.0
 
 
 class Influence(NamedTuple):
-    """For each training row. Both measures are NaN at leverage 1, and everywhere if there is a `reason`."""
+    """Each training row's influence. The last two are NaN at leverage 1, and everywhere if there is a `reason`."""
 
     leverage: Vector
     studentized: Vector

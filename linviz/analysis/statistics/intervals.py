@@ -17,15 +17,13 @@ class Intervals(NamedTuple):
     """A low and a high end for each row. NaN where it has no prediction, and everywhere if there is a `reason`."""
 
     confidence: Matrix
-    """For the mean at those inputs."""
     prediction: Matrix
-    """For one new observation there."""
     reason: str = ""
 
 
 @analysis
 def intervals_for(request: FitRequest, table: Table) -> Intervals | None:
-    """None for a model that has no such intervals."""
+    """The confidence and prediction intervals at a table's rows, or None for a model that has none."""
     if request.model.task != "regression" or not request.model.has_inference(request.settings):
         return None
     predicted = predict_table(request, table)

@@ -49,7 +49,7 @@ class Gaussian(NamedTuple):
 class Distributions(NamedTuple):
     prior: Gaussian
     likelihood: Gaussian
-    """With any other weights averaged over their prior, so that in this plane too the posterior is the product."""
+    """The likelihood with the other weights integrated over their prior, so that prior × likelihood = posterior."""
     posterior: Gaussian
 
 

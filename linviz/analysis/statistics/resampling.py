@@ -162,7 +162,7 @@ def bias_variance(
 
 @analysis
 def learning_curve(request: FitRequest, recipe: Recipe | None) -> LearningCurve:
-    """On fresh draws where there is a recipe. Otherwise on parts of the training rows, scored on held-out ones."""
+    """Error against training size, on new draws from a generator or else on subsets of the training rows."""
     _check_refit_size(request)
     rows = usable_rows(request.sample)
     train, validation = rows.of_set(TRAIN), rows.of_set(VALIDATION)
@@ -202,7 +202,7 @@ def _errors(rows: Rows, request: FitRequest, *seen_and_scored: tuple[Matrix, Vec
 def other_curves(
     request: FitRequest, recipe: Recipe | None, fresh_x: bool, at: Slice, left: float, right: float
 ) -> tuple[Vector, Matrix]:
-    """One column of predictions per sample."""
+    """The x values, and a column of predictions for each sample."""
     x = np.linspace(left, right, 160)
     inputs = inputs_on(at, x)
     return x, np.column_stack([solution.outputs(inputs) for solution in other_fits(request, recipe, fresh_x)])

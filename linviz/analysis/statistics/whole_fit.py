@@ -14,7 +14,7 @@ from linviz.jobs.requests import FitRequest
 
 
 class WholeFit(NamedTuple):
-    """What is undefined is NaN."""
+    """The statistics of a fit; NaN where undefined."""
 
     adjusted_r2: float
     f: float

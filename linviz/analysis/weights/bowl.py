@@ -53,7 +53,6 @@ def bowl(request: FitRequest, pair: Pair) -> Bowl:
         raise Refusal("The objective overflows near this fit, so it cannot be drawn. Turn on Standardize.")
 
     def rim(directions: Matrix) -> Matrix:
-        """Find the rim along each ray by bisection."""
         rays = REACH * distance * directions / np.linalg.norm(directions, axis=1, keepdims=True)
         shares = np.zeros(len(rays))
         for step in 0.5 ** np.arange(1, BISECTIONS + 1):

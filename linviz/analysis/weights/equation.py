@@ -82,7 +82,7 @@ def basis_definitions(features: Features, inputs: tuple[str, ...], digits: int =
 
 @analysis
 def equation(request: FitRequest, source: Job | None = None) -> Equation:
-    """Of the fit, or of the solution that `source` yields."""
+    """The equation of the fit, or of the solution that `source` yields."""
     return equation_in(request, str, source)
 
 

@@ -31,7 +31,7 @@ class Unshrunk(NamedTuple):
     """The columns' average. Where it is c for all and they are perpendicular, λ acts like λ/c on orthonormal ones."""
     is_perpendicular: bool
     is_even: bool
-    """Whether all the columns have one length."""
+    """Whether all the columns have the same length."""
 
 
 @analysis

@@ -47,7 +47,7 @@ def as_markdown(listing: Listing) -> str:
 
 
 def as_latex(listing: Listing) -> str:
-    """A tabular that needs no package."""
+    """A LaTeX tabular that needs no package."""
 
     def line(row: Sequence[Cell]) -> str:
         cells = " & ".join(text_latex(_readable(cell)) for cell in row)

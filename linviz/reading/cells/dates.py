@@ -73,10 +73,10 @@ SHORTEST_MONTH = 28
 """Days that run from one month into the next get this far."""
 LIKELY_YEARS, FEWEST_DATES, LONGEST_QUARTER = (1800, 2100), 3, 92
 """Thresholds for suspecting that numbers are dates."""
-DRIFT_IN_MONTH = 3
-"""In days. A month's last day moves by this much, and so does its first working day."""
-LONGEST_GAP = 7
-"""In steps of a regular series. Working days skip a weekend and the holidays beside it."""
+MAX_DRIFT_DAYS = 3
+"""A month's last day moves by up to this many days, and so does its first working day."""
+MAX_GAP_STEPS = 7
+"""A regular series may skip this many steps, as working days skip a weekend and the holidays beside it."""
 SPREADSHEET_DAYS_TO_1970 = 25569
 LAST_SERIAL_NUMBER = 1e6
 """A spreadsheet's serial number for a day in the year 4637."""
@@ -237,14 +237,14 @@ def is_regular_series(days: Vector) -> bool:
     dates = np.floor(distinct).astype(np.int64).astype("datetime64[D]")
     months = dates.astype("datetime64[M]")
     days_of_month = (dates - months).astype(np.int64)
-    return bool(np.ptp(days_of_month) <= DRIFT_IN_MONTH) and _has_even_steps(months.astype(np.int64).astype(float))
+    return bool(np.ptp(days_of_month) <= MAX_DRIFT_DAYS) and _has_even_steps(months.astype(np.int64).astype(float))
 
 
 def _has_even_steps(values: Vector) -> bool:
     """Most steps are the shortest one, and the others are gaps such as a weekend."""
     steps = np.diff(values) * np.sign(values[-1] - values[0])
     shortest = steps.min()
-    return bool(shortest > 0 and 2 * np.sum(steps == shortest) > len(steps) and steps.max() <= LONGEST_GAP * shortest)
+    return bool(shortest > 0 and 2 * np.sum(steps == shortest) > len(steps) and steps.max() <= MAX_GAP_STEPS * shortest)
 
 
 def _with_century(short: Vector) -> Vector:

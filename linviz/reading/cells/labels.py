@@ -25,7 +25,7 @@ def clean_label(text: str) -> str:
 
 
 def text_column(name: str, cells: Cells, missing: tuple[str, ...], is_declared: bool, findings: Findings) -> Column:
-    """In a column that the user declares to be text, every word is a label."""
+    """Build a text column. If the user declared it to be text, even NA is a label."""
     labels = ["" if label in missing else label for label in map(clean_label, cells.spellings)]
     if not is_declared:
         labels = _without_missing(name, cells, labels, findings)

@@ -45,7 +45,7 @@ class Spellings:
 @dataclass(frozen=True)
 class Cells:
     lines: Indices
-    """The line of each row."""
+    """The line number of each row."""
     plain: Vector | None
     """In a numeric column, the cells that `float` could convert, and NaN elsewhere."""
     rows: Indices
@@ -53,7 +53,7 @@ class Cells:
     codes: NDArray[np.int32]
     """For each of `rows`, its index into `spellings`."""
     spellings: list[str]
-    """In the order in which they first appear. In a long column one may be listed again."""
+    """The distinct texts, in order of first appearance. In a long column one may be listed again."""
     spelled: "Cells | None" = None
     """The same column with the text of its plain numbers too, if that was kept."""
 
@@ -95,7 +95,7 @@ class Cells:
         return values
 
     def take(self, kept: Mask) -> "Cells":
-        """These rows alone, as they were before `values` completed them."""
+        """Select rows, undoing what `values` wrote into the plain numbers."""
         spelled = kept[self.rows]
         rows, codes = (kept.cumsum() - 1)[self.rows[spelled]], self.codes[spelled]
         plain = None if self.plain is None else self.plain[kept]

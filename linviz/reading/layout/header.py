@@ -13,7 +13,7 @@ from linviz.reading.layout.subheaders import is_lower_tier, joined_tiers, subhea
 from linviz.reading.options import NO_HEADER, SPACES, WIDE_SPACES
 from linviz.reading.source.records import DELIMITER_LINE, SURE_COMMENT, Cursor, Record, at_line, is_comment
 
-RECORDS_JUDGED = 120
+RECORDS_SAMPLED = 120
 """Enough that the rows of data outnumber a long preamble."""
 CELLS_JUDGED, FEWEST_RECORDS_JUDGED = 200_000, 5
 """A very wide table is judged by fewer rows, to be quick."""
@@ -106,13 +106,13 @@ def _first_records(cursor: Cursor, delimiter: str) -> list[Record]:
         records.append(record)
         rows += not SURE_COMMENT.match(record.text)
         cells += len(record.cells)
-        if rows >= RECORDS_JUDGED or (cells >= CELLS_JUDGED and rows >= FEWEST_RECORDS_JUDGED):
+        if rows >= RECORDS_SAMPLED or (cells >= CELLS_JUDGED and rows >= FEWEST_RECORDS_JUDGED):
             break
     return records
 
 
 def _header_among(rows: list[Record], profile: Profile, delimiter: str) -> Record | None:
-    """Of the rows above the first full row of data, the best that has words where the data has numbers."""
+    """The best row with words where the data has numbers, among those above the first full row of data."""
 
     def is_wide_enough(row: Record) -> bool:
         if delimiter in (SPACES, WIDE_SPACES) and len(row.cells) > profile.width:

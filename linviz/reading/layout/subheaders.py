@@ -20,7 +20,7 @@ def survey_header(rows: list[Record]) -> Record | None:
 
 
 def subheaders(header: Record, rows: list[Record], profile: Profile) -> list[Record]:
-    """Those of the rows below the header that are not yet data."""
+    """The rows of units or questions between the header and the data."""
     count = next((index + 1 for index, row in enumerate(rows[:2]) if _holds_import_ids(row)), 0)
     while count < len(rows) and _is_subheader(rows[count], header, profile):
         count += 1

@@ -10,7 +10,7 @@ SUM_TOLERANCE = 2e-3
 """A relative tolerance, since the cells are rounded."""
 MAX_NESTING = 3
 FEWEST_DIGITS = 6
-"""So many digits of the subtotals must come out right. Fewer do by chance, as in 3, 1, 2, 5, 1, 4."""
+"""At least this many digits of the subtotals must match. Fewer can match by chance, as in 3, 1, 2, 5, 1, 4."""
 MAX_EXTRA_SINGLETONS = 3
 """Groups of one row may outnumber the others by this many. Beyond that, the column merely repeats its values."""
 

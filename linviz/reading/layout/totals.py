@@ -26,8 +26,7 @@ ENDS_IN_TOTAL = re.compile(rf"\b{TOTAL_WORD}\W*$", re.IGNORECASE)
 """Unlike “Total Recall”, “North Total” is worth a word even if it does not add up."""
 SURELY_A_TOTAL = re.compile(r"^((grand|sub|sous)[- ]?total|zwischensumme)s?:?$", re.IGNORECASE)
 ONLY_WORDS = str.maketrans("", "", string.digits + string.punctuation + " ")
-LABEL_COLUMNS = 5
-"""A report has its labels on the left."""
+LEFT_LABEL_COLUMNS = 5
 NUMBER_COLUMNS = 50
 """This many numeric columns are enough to tell a sum from a coincidence."""
 LONGEST_REPORT = 10_000
@@ -51,7 +50,7 @@ def find_totals(labels: dict[str, Cells], columns: list[Column]) -> Mask:
 
 def _row_names(labels: dict[str, Cells], columns: list[Column]) -> Column | None:
     """The first column of text, if the table may be a report."""
-    first = next((column for column in columns[:LABEL_COLUMNS] if column.kind == "text"), None)
+    first = next((column for column in columns[:LEFT_LABEL_COLUMNS] if column.kind == "text"), None)
     return first if first and first.name in labels and len(first.values) <= LONGEST_REPORT else None
 
 
@@ -107,7 +106,7 @@ def report_set_aside(labels: dict[str, Cells], columns: list[Column], is_total: 
     spelled = {name: cells for name, cells in labels.items() if row in cells.rows}
     texts = {name: cells.spelling_at(row) for name, cells in spelled.items()}
     name = max(texts, key=lambda name: bool(NAMES_A_TOTAL.search(texts[name]) or NAMES_AN_AVERAGE.search(texts[name])))
-    shown = texts[name] or ", ".join(column.text(column.values[row]) for column in columns[:LABEL_COLUMNS])
+    shown = texts[name] or ", ".join(column.text(column.values[row]) for column in columns[:LEFT_LABEL_COLUMNS])
     count = int(is_total.sum())
     findings.add(
         "total-rows",

@@ -68,7 +68,7 @@ def is_workbook(content: bytes) -> bool:
 
 
 def decoded(content: bytes, chosen: str | None, findings: Findings) -> tuple[str, str]:
-    """The text, and the name of its encoding."""
+    """Decode the bytes. Returns the text and the name of its encoding."""
     import chardet
 
     # Among all encodings, the little prose of a table would often point to a wrong one.

@@ -85,7 +85,6 @@ def at_line(text: str, line: int) -> Cursor:
 
 
 def record_of(line: int, text: str, delimiter: str) -> Record:
-    """Split a single line into a record."""
     return next(Cursor(text, 0, line).records(delimiter), Record(line, [], ""))
 
 

@@ -28,7 +28,6 @@ class Generator:
     size: int
     noise: float
     seed: int = 0
-    """The seed of the first sample shown."""
     max_size: int = 200_000
     features: tuple[str, ...] = ("x1", "x2")
     target: str
@@ -110,7 +109,7 @@ class Mixture(Generator):
 
 
 class EmptyPlane(Generator):
-    """It draws nothing. The user's points have an x, a y and a class, so that they serve every task."""
+    """A generator of no points. The user's points have an x, a y and a class, so that they serve every task."""
 
     def draw(self, size: int, noise: float, seed: int) -> tuple[Matrix, Vector]:
         return np.empty((0, 2)), np.empty(0)

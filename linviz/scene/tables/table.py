@@ -32,7 +32,7 @@ def in_label_order(labels: Iterable[str]) -> list[str]:
 
 
 def words_of(name: str) -> str:
-    """In lower case with single spaces, so that PatientID and patient_id read the same."""
+    """A name as lower-case words, so that PatientID and patient_id read the same."""
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).casefold()
 
 

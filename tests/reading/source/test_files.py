@@ -20,7 +20,7 @@ from linviz.base.pacing import paced
 from linviz.reading import ReadOptions, preview_table, read_table, read_text, reader
 from linviz.reading.cells import spellings as cells
 from linviz.reading.layout import body, sampling
-from linviz.reading.limits import MAX_BYTES, MAX_COLUMNS, MAX_LINE
+from linviz.reading.limits import MAX_BYTES, MAX_COLUMNS, MAX_LINE_CHARACTERS
 from tests.scenes import contents
 
 EXAMPLES = Path(__file__).parents[3] / "assets" / "examples"
@@ -150,7 +150,7 @@ def test_a_choice_of_sheets(saved):
         (lambda: workbook(data=[[1, 2]])[:-300], "damaged workbook"),
         (lambda: workbook(data=[]), "empty"),
         (lambda: workbook(data=[[1], *[[]] * 9000, *[{"XFD": 1}] * 2]), "too many cells"),
-        (lambda: b"1," * MAX_LINE, "Line 1 is too long"),
+        (lambda: b"1," * MAX_LINE_CHARACTERS, "Line 1 is too long"),
         (lambda: b"1," * MAX_COLUMNS + b"1\n", "too many columns"),
         (lambda: (b"1," * 999 + b"1\n") * 2 + b"\n" * 60_000 + b"1," * 999 + b"1\n", "too many cells"),
     ],
