@@ -21,7 +21,7 @@ from linviz.reading.cells.labels import clean_label
 from linviz.reading.cells.missing_codes import without_new_codes
 from linviz.reading.cells.names import as_index, is_unnamed, unique_names
 from linviz.reading.cells.numbers import parse_number
-from linviz.reading.cells.remembering import with_original_cells
+from linviz.reading.cells.original_cells import with_original_cells
 from linviz.reading.cells.spellings import Cells
 from linviz.reading.cells.times import HOUR
 from linviz.reading.findings import Findings, quoted

@@ -15,7 +15,7 @@ from linviz.reading.cells.dates import Dates, numbers_as_days
 from linviz.reading.cells.labels import MISSING_LABEL, clean_label, is_case_significant
 from linviz.reading.cells.layouts import coalesce, has
 from linviz.reading.cells.numbers import Number, is_missing, proven_mark
-from linviz.reading.cells.remembering import code_values, with_original_cells
+from linviz.reading.cells.original_cells import code_values, with_original_cells
 from linviz.reading.cells.spellings import Cells
 from linviz.reading.cells.times import read_times
 from linviz.reading.findings import Findings, quoted

@@ -16,7 +16,7 @@ from linviz.reading.cells.columns import ColumnParser, report_missing
 from linviz.reading.cells.missing_codes import without_missing_codes, without_new_codes
 from linviz.reading.cells.names import as_index, is_unnamed, unique_names
 from linviz.reading.cells.numbers import is_missing
-from linviz.reading.cells.remembering import with_original_cells
+from linviz.reading.cells.original_cells import with_original_cells
 from linviz.reading.cells.spellings import Cells
 from linviz.reading.findings import Findings, quoted
 from linviz.reading.following import column_like, matching_columns, needs_text

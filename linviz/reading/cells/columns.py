@@ -16,7 +16,7 @@ from linviz.reading.cells.dates import Dates, are_dotted_months, are_packed_date
 from linviz.reading.cells.labels import text_column
 from linviz.reading.cells.layouts import coalesce, has
 from linviz.reading.cells.numbers import Number, is_missing, parse_number, proven_mark
-from linviz.reading.cells.remembering import code_values
+from linviz.reading.cells.original_cells import code_values
 from linviz.reading.cells.spellings import Cells
 from linviz.reading.cells.times import read_times
 from linviz.reading.findings import Findings, on_line, quoted

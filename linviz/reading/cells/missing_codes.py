@@ -10,7 +10,7 @@ from linviz.base.notices import option
 from linviz.base.numbers import count_of, first_few
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Vector
-from linviz.reading.cells.remembering import with_missing
+from linviz.reading.cells.original_cells import with_missing
 from linviz.reading.findings import Findings, quoted
 from linviz.scene.tables.table import Column
 
