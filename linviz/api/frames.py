@@ -25,9 +25,9 @@ from linviz.reading.cells.original_cells import with_original_cells
 from linviz.reading.cells.spellings import Cells
 from linviz.reading.cells.times import HOUR
 from linviz.reading.findings import Findings, quoted
-from linviz.reading.following import frame_column_like, matching_columns
 from linviz.reading.limits import check_shape
 from linviz.reading.options import DETECT
+from linviz.reading.training_format import frame_column_like, matching_columns
 from linviz.scene.tables.own_cells import LARGEST_EXACT
 from linviz.scene.tables.table import EPOCH, Column, Table, in_label_order
 

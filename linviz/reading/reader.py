@@ -19,7 +19,6 @@ from linviz.reading.cells.numbers import is_missing
 from linviz.reading.cells.original_cells import with_original_cells
 from linviz.reading.cells.spellings import Cells
 from linviz.reading.findings import Findings, quoted
-from linviz.reading.following import column_like, matching_columns, needs_text
 from linviz.reading.layout.body import Body
 from linviz.reading.layout.footer import find_end
 from linviz.reading.layout.header import HeaderLayout, find_header
@@ -38,6 +37,7 @@ from linviz.reading.options import DETECT, NO_HEADER, WIDE_SPACES, Reading, Read
 from linviz.reading.source.decoding import WORK_PER_BYTE, decoded, file_bytes, is_workbook
 from linviz.reading.source.records import Cursor, at_line, find_delimiter
 from linviz.reading.source.workbook import read_sheet
+from linviz.reading.training_format import column_like, matching_columns, needs_text
 from linviz.scene.tables.table import Column, Table
 
 PREVIEW_BYTES = 2_000_000
