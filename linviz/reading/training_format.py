@@ -12,8 +12,8 @@ from linviz.core.arrays import Mask, Vector
 from linviz.reading.cells.columns import ColumnParser, present_and_numbers
 from linviz.reading.cells.date_columns import date_order
 from linviz.reading.cells.dates import Dates, numbers_as_days
+from linviz.reading.cells.digit_patterns import coalesce, has
 from linviz.reading.cells.labels import MISSING_LABEL, clean_label, is_case_significant
-from linviz.reading.cells.layouts import coalesce, has
 from linviz.reading.cells.numbers import Number, is_missing, proven_mark
 from linviz.reading.cells.original_cells import code_values, with_original_cells
 from linviz.reading.cells.spellings import Cells

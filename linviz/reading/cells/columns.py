@@ -13,8 +13,8 @@ from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Indices, Mask, Vector
 from linviz.reading.cells.date_columns import date_column, date_order, time_column
 from linviz.reading.cells.dates import Dates, are_dotted_months, are_packed_dates, dotted_months, numbers_as_days
+from linviz.reading.cells.digit_patterns import coalesce, has
 from linviz.reading.cells.labels import text_column
-from linviz.reading.cells.layouts import coalesce, has
 from linviz.reading.cells.numbers import Number, is_missing, parse_number, proven_mark
 from linviz.reading.cells.original_cells import code_values
 from linviz.reading.cells.spellings import Cells

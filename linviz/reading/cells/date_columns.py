@@ -6,7 +6,7 @@ from linviz.base.notices import Message, option
 from linviz.base.numbers import count_of
 from linviz.core.arrays import Mask, Vector
 from linviz.reading.cells.dates import Dates, is_regular_series
-from linviz.reading.cells.layouts import has
+from linviz.reading.cells.digit_patterns import has
 from linviz.reading.cells.spellings import Cells
 from linviz.reading.cells.times import Times
 from linviz.reading.findings import Findings, quoted

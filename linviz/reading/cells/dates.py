@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from linviz.core.arrays import Mask, Vector
-from linviz.reading.cells.layouts import Grammar, coalesce, has
+from linviz.reading.cells.digit_patterns import Grammar, coalesce, has
 from linviz.reading.cells.times import CLOCK, CLOCK_WORDS, DAY, HOUR, MINUTE, clock_seconds
 from linviz.scene.tables.spelling import DateFormat, DateOrder
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linviz.core.arrays import Vector
-from linviz.reading.cells.layouts import Grammar, Parts, coalesce, has
+from linviz.reading.cells.digit_patterns import Grammar, Parts, coalesce, has
 from linviz.scene.tables.spelling import TimeFormat
 
 MINUTE, HOUR, DAY = 60, 3600, 86400
