@@ -38,8 +38,8 @@ from linviz.scene.scene import Action, LessonStep
 from linviz.scene.tables.table import Table
 from linviz.views.parts.rows import in_sight
 from linviz.views.view import View
-from linviz.worker.long_texts import text_from
 from linviz.worker.scheduler import Pending
+from linviz.worker.text_job import text_from
 
 SLIDE = Figure(1280, 720)
 MOST_CELLS_AT_ONCE = 20_000

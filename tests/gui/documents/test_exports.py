@@ -25,7 +25,7 @@ from linviz.scene.history import Work
 from linviz.scene.sources import FIRST_GENERATOR, opening_scene
 from linviz.views.parts import held_out
 from linviz.views.registry import all_views, suited_views
-from linviz.worker.long_texts import text_from
+from linviz.worker.text_job import text_from
 from tests.gui.attendant import Answer
 from tests.gui.driver import pixels, run_events, svg_texts
 from tests.scenes import configured, lesson_of
