@@ -1,15 +1,13 @@
 """Cross-validation of one model, round by round."""
 
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from linviz.analysis.evaluation.validation import Folds, Scoring, held_out_sets, row_losses
-from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.fitting.training import OneClass, Solution, Training
-from linviz.base.notices import Refusal
-from linviz.base.pacing import checkpoint, counted
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Indices, Vector
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample, expansion_of
@@ -17,16 +15,6 @@ from linviz.scene.tables.table import TRAIN
 
 Losses: TypeAlias = dict[Scoring, Vector]
 """Each row's loss, for each kind of score that the model has."""
-
-
-class Rounds(NamedTuple):
-    sizes: Vector
-    errors: Vector
-    """The mean loss on each held-out fold."""
-
-    @property
-    def pooled(self) -> float:
-        return float(np.average(self.errors, weights=self.sizes))
 
 
 def losses_at(solution: Solution, rows: Rows, scored: Indices) -> Losses:
@@ -57,14 +45,3 @@ def fold_losses(request: FitRequest, rows: Rows, held_out: Indices) -> Losses:
 @analysis
 def fold_sizes(sample: Sample, folds: Folds) -> Vector:
     return np.array([float(len(part)) for part in held_out_sets(usable_rows(sample), folds)[0]])
-
-
-@analysis
-def rounds(request: FitRequest, folds: Folds, scoring: Scoring = "error") -> Rounds:
-    training_for(request)  # data that cannot be fitted whole is refused in its own words
-    rows = usable_rows(request.sample)
-    parts = held_out_sets(rows, folds)[0]
-    errors = np.array([fold_losses(request, rows, part)[scoring].mean() for part in counted(parts)])
-    if scoring == "error" and not np.isfinite(errors).all():
-        raise Refusal("The held-out error overflows in some round.")
-    return Rounds(fold_sizes(request.sample, folds), errors)

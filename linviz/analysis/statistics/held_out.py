@@ -31,6 +31,8 @@ class HeldOut(NamedTuple):
     median: float
     """The median of the rows' losses."""
     method: str
+    by_fold: Vector
+    """Empty on validation rows."""
 
 
 class Guessing(NamedTuple):
@@ -60,7 +62,8 @@ def held_out_error(request: FitRequest, folds: Folds, scoring: Scoring) -> HeldO
     sizes = np.array([len(part) for part in parts]) if len(parts) > 1 else np.ones(len(losses), dtype=int)
     means = np.add.reduceat(losses, sizes.cumsum() - sizes) / sizes
     variance = np.average((means - losses.mean()) ** 2, weights=sizes) / max(len(means) - 1, 1)
-    return HeldOut(_mean(rows, losses), math.sqrt(variance), float(np.median(losses)), method)
+    by_fold = means if len(parts) > 1 else means[:0]
+    return HeldOut(_mean(rows, losses), math.sqrt(variance), float(np.median(losses)), method, by_fold)
 
 
 @analysis
@@ -92,8 +95,8 @@ def guessing(sample: Sample, folds: Folds) -> Guessing:
 
 def _mean(rows: Rows, losses: Vector) -> float:
     """The mean loss, or 0 if it is only rounding error."""
-    mean = float(losses.mean())
-    return 0.0 if mean <= EXACT_ERROR * rows.target.var() + (TARGET_ROUNDING * rows.target.mean()) ** 2 else mean
+    mean, target = float(losses.mean()), rows.target[rows.of_set(TRAIN)]
+    return 0.0 if mean <= EXACT_ERROR * target.var() + (TARGET_ROUNDING * target.mean()) ** 2 else mean
 
 
 @analysis

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from linviz.analysis.evaluation.folds import fold_sizes, rounds
+from linviz.analysis.evaluation.folds import fold_sizes
+from linviz.analysis.statistics.held_out import held_out_error
+from linviz.base.notices import Refusal
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
 from linviz.scene.edits import set_option
@@ -96,16 +98,18 @@ def _key(context: Context) -> Iterator[Mark]:
 def _errors(context: Context) -> Iterator[Mark]:
     at, task = Layout(context), context.scene.task
     scoring = scoring_of(context.scene, context.request)
-    page, found = at.page, rounds(context.request, crossed_folds(context.scene), scoring)
+    page, found = at.page, held_out_error(context.request, crossed_folds(context.scene), scoring)
+    if scoring == "error" and not np.isfinite(found.error):
+        raise Refusal("The held-out error overflows in some fold.")
     right, count = page.box.right, len(at.sizes)
     yield page.text(right, page.box.top + 8 * at.size, error_name(task, scoring), 1, at.size, "validation")
     for index, line in at.lines.items():
         if at.is_done(index) and at.has_text(index):
-            text, size = error_text(task, found.errors[index], scoring), max(at.line_size, 0.7)
+            text, size = error_text(task, found.by_fold[index], scoring), max(at.line_size, 0.7)
             yield page.text(right, line.top + line.height / 2, text, 1, size, "validation", index + 1 == at.current)
     y, room = at.grid.bottom + 12 * at.size, page.box.width
     if at.is_done(count - 1):
-        pooled = error_text(task, found.pooled, scoring)
+        pooled = error_text(task, found.error, scoring)
         wordings = (f"pooled over all {count:,} rounds: {pooled}", f"pooled: {pooled}")
         yield page.text(right, y, fitting(room, 1.15 * at.size, *wordings), 1, at.size, "validation", True)
     else:
