@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linviz.base.pacing import checkpoint
+from linviz.base.pacing import checkpoint, require_worker
 from linviz.core.arrays import Array, Indices, Mask, Matrix
 
 POWERS = {"euclidean": 2.0, "manhattan": 1.0, "chebyshev": np.inf}
@@ -100,9 +100,9 @@ def _within_reach(columns: Matrix, low: Matrix, high: Matrix, k: int, metric: st
 
 
 def _tree_groups(points: Matrix, queries: Matrix, k: int, metric: str) -> Iterator[tuple[Indices, Indices]]:
+    require_worker()  # for the import
     from scipy.spatial import KDTree
 
-    checkpoint(200 * points.size)
     tree = KDTree(points)
     for batch in np.array_split(np.arange(len(queries)), len(queries) // GROUP + 1):
         checkpoint(points.size)

@@ -57,7 +57,7 @@ def optimum_near(margins: Margins, costs: Vector, lam: float, free: int, guess: 
 
 
 def _near_count(margins: Margins) -> int:
-    """Enough margins to inverse_curvature the curvature in every direction."""
+    """Enough margins to give the curvature in every direction."""
     return 200 + 8 * len(margins.design.T) * (margins.classes - 1)
 
 
