@@ -16,7 +16,6 @@ from linviz.analysis.fitting.fit import fit as fitted
 from linviz.analysis.fitting.prediction import predict_table
 from linviz.analysis.reports import answers, readable
 from linviz.analysis.reports.answers import Answer
-from linviz.analysis.weights.equation import data_terms
 from linviz.api.figures import Figure
 from linviz.api.frames import label_of, read_frame, values_by_label
 from linviz.api.keywords import as_keyword, file_name, load_given, refusing_in_keywords, texts
@@ -84,7 +83,7 @@ class Fit:
     @property
     def coefficients(self) -> dict[str, float | Array]:
         """Each term's coefficient in the data's own units: a number or an array, as `intercept` is."""
-        terms = data_terms(self._result.solution.features, self._result.encoding.names)
+        terms = self._result.solution.features.names()
         return dict(zip(terms, self._weights()[1:], strict=True))
 
     def predict(self, table: object) -> NDArray[Any]:

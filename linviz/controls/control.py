@@ -10,10 +10,10 @@ from linviz.analysis.fitting.ranges import knob_range
 from linviz.base.notices import Refusal
 from linviz.catalog import resolve
 from linviz.catalog.abilities.thresholds import THRESHOLD
-from linviz.catalog.common import BASIS, DEGREE
+from linviz.catalog.common import DEGREE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.scene.edits import set_option, set_value
-from linviz.scene.formulas.columns import target_column
+from linviz.scene.formulas.columns import target_column, unused_settings
 from linviz.scene.own_points import is_own
 from linviz.scene.points import class_labels
 from linviz.scene.scene import NOISE, SIZE, Scene
@@ -56,9 +56,8 @@ class Control(NamedTuple):
 
 
 def model_controls(scene: Scene) -> list[Control]:
-    parameters = [one for one in model_of(scene).parameters if one.applies(scene.settings)]
-    if scene.columns.terms is not None:  # a formula stands in their place
-        parameters = [one for one in parameters if one.name not in (BASIS.name, DEGREE.name)]
+    unused = unused_settings(scene.columns)
+    parameters = [one for one in model_of(scene).parameters if one.applies(scene.settings) and one.name not in unused]
     if model_of(scene).threshold and not has_threshold(scene):
         parameters = [one for one in parameters if one.name != THRESHOLD.name]
     settings = resolve(settings_in_force(scene.settings, scene.data, scene.columns))
@@ -100,7 +99,7 @@ def control_named(scene: Scene, name: str) -> Control:
     for control in _each_control(scene):
         if control.parameter.name == name:
             return control
-    if name == DEGREE.name and scene.columns.terms is not None:
+    if name == DEGREE.name and name in unused_settings(scene.columns):
         raise Refusal("A formula has no one degree. Choose powers in a term's menu.")
     raise Refusal(f"{model_of(scene).title} has no {name} to set.")
 

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from linviz.base.notices import Refusal
 from linviz.catalog import all_models, model_named, resolve
-from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.scene.edits import set_columns, set_display, set_value
 from linviz.scene.exclusion import kept_table
+from linviz.scene.formulas.columns import unused_settings
 from linviz.scene.scene import Pin, Repeat, Scene
 from linviz.scene.standardizing import settings_in_force
 
@@ -76,7 +76,7 @@ def grouping_columns(scene: Scene) -> list[str]:
 
 
 def with_panel_value(scene: Scene, parameter: Parameter[Value], value: Value) -> Scene:
-    if scene.columns.terms is not None and parameter in (BASIS, DEGREE):
+    if parameter.name in unused_settings(scene.columns):
         raise Refusal(f"A formula has no {parameter.name} to vary. Pin each formula, and repeat the pinned models.")
     return set_value(scene, parameter, value)
 

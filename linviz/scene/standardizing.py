@@ -11,10 +11,9 @@ from linviz.catalog import model_named
 from linviz.catalog.common import OPTIONAL_STANDARDIZE
 from linviz.catalog.parameters import Settings
 from linviz.core.arrays import Vector
-from linviz.scene.formulas.columns import factors_in
+from linviz.scene.formulas.columns import factors_in, listed_terms
 from linviz.scene.formulas.expressions import numbers
 from linviz.scene.formulas.formula import is_categorical
-from linviz.scene.points import transformed
 from linviz.scene.scene import Columns, Dataset
 from linviz.scene.tables.table import Column, Table
 
@@ -47,12 +46,7 @@ def _feature_sds(table: Table, columns: Columns) -> Iterator[float]:
     if not table.by_name.keys() >= set(columns.features):
         return  # the fit refuses, and says why
     pixels = _pixel_names(table)
-    for name in columns.features if columns.terms is None else ():
-        if table[name].kind == "text":
-            yield _category_sd(table[name].values)
-        elif name not in pixels:
-            yield _sd(transformed(columns, name, table[name].values))
-    for factor in factors_in(columns.terms).values():
+    for factor in factors_in(listed_terms(columns)).values():
         if factor.column and is_categorical(factor, table):
             yield _category_sd(table[factor.column].values)
         elif factor.column not in pixels:

@@ -1,4 +1,4 @@
-"""A scene's terms, and edits of them. Ticked features with a degree are terms too: the simple case."""
+"""A scene's terms: what views ask about them, their formula, and edits. The degree is kept where it says the same."""
 
 from collections.abc import Iterable
 
@@ -13,10 +13,13 @@ from linviz.scene.formulas.columns import (
     as_transformed,
     columns_in,
     factors_in,
+    feature_terms,
+    listed_terms,
     read_by_target,
     target_column,
     target_text,
     transformed_text,
+    unused_settings,
     with_target,
     with_terms,
 )
@@ -45,11 +48,6 @@ def formula_for(text: str, data: Dataset) -> Formula:
     return read_formula(text, data.table, suitable_columns(data))
 
 
-def has_degree(scene: Scene) -> bool:
-    """Whether the basis and the degree apply. A formula stands in their place."""
-    return scene.columns.terms is None and _has_setting(scene, DEGREE.name)
-
-
 def _has_setting(scene: Scene, name: str) -> bool:
     return any(parameter.name == name for parameter in model_named(scene.settings.model).parameters)
 
@@ -58,28 +56,36 @@ def _numeric(scene: Scene) -> list[str]:
     return [name for name in scene.columns.features if scene.data.table[name].kind != "text"]
 
 
-def _degree(scene: Scene) -> int:
-    return scene.settings[DEGREE] if has_degree(scene) else 1
-
-
-def _is_polynomial(scene: Scene) -> bool:
-    return not has_degree(scene) or (scene.settings[BASIS] == "polynomial" and _degree(scene) > 0)
+def _expansion(scene: Scene) -> tuple[str, int]:
+    """The basis and the degree that apply."""
+    if unused_settings(scene.columns) or not _has_setting(scene, DEGREE.name):
+        return "polynomial", 1
+    return scene.settings[BASIS], scene.settings[DEGREE]
 
 
 def is_expanded(scene: Scene) -> bool:
-    """Whether the basis and the degree make more of the features than `terms_of` tells."""
-    return not _is_polynomial(scene) or (_degree(scene) > 1 and len(_numeric(scene)) > 1)
+    """Whether the basis and the degree make columns that `terms_of` does not list."""
+    basis, degree = _expansion(scene)
+    return basis != "polynomial" or degree == 0 or (degree > 1 and len(_numeric(scene)) > 1)
 
 
 def terms_of(scene: Scene) -> tuple[Term, ...]:
-    """A formula's; or else one for each feature."""
-    columns = scene.columns
-    if columns.terms is not None:
-        return columns.terms
-    texts = {name: transformed_text(columns, name) for name in columns.features}
-    if _degree(scene) > 1 and not is_expanded(scene):
-        texts |= {name: f"poly({texts[name]}, {_degree(scene)})" for name in _numeric(scene)}
-    return tuple((text,) for text in texts.values())
+    """As the list of terms shows them. The degree of a lone numeric feature is written as poly()."""
+    terms, degree = listed_terms(scene.columns), _expansion(scene)[1]
+    if degree == 1 or is_expanded(scene):
+        return terms
+    numeric = _numeric_texts(scene)
+    return tuple((f"poly({text}, {degree})" if text in numeric else text,) for (text,) in terms)
+
+
+def is_first_degree(scene: Scene) -> bool:
+    """Whether each feature enters the design as it is."""
+    return _expansion(scene) == ("polynomial", 1) and listed_terms(scene.columns) == feature_terms(scene.columns)
+
+
+def has_plain_inputs(scene: Scene) -> bool:
+    """Whether the design, at degree 1, has exactly the input columns. A formula's inputs hold every level."""
+    return scene.columns.terms is None or scene.columns.terms == tuple((text,) for text in _numeric_texts(scene))
 
 
 def _numeric_texts(scene: Scene) -> list[str]:
@@ -95,10 +101,10 @@ def _written_terms(scene: Scene) -> list[str]:
     terms = [":".join(term) for term in terms_of(scene)]
     if not is_expanded(scene):
         return terms
-    numeric, degree = _numeric_texts(scene), _degree(scene)
-    if _is_polynomial(scene):
+    numeric, (basis, degree) = _numeric_texts(scene), _expansion(scene)
+    if basis == "polynomial" and degree:
         return [_powers_of(numeric, degree), *(one for one in terms if one not in numeric)]
-    return [f"{scene.settings[BASIS]}({one}, {degree})" if one in numeric else one for one in terms] if degree else []
+    return [f"{basis}({one}, {degree})" if one in numeric else one for one in terms] if degree else []
 
 
 def formula_text(scene: Scene) -> str:
@@ -216,16 +222,17 @@ def _with_powers(scene: Scene, terms: list[Term]) -> list[Term]:
     kept = [text for text in _numeric_texts(scene) if (text,) in terms]
     if not kept:
         return terms
-    if not _is_polynomial(scene):
+    basis, degree = _expansion(scene)
+    if basis != "polynomial" or not degree:
         raise Refusal("A formula cannot keep this basis and degree. Choose a polynomial of degree 1 or more first.")
     if any(len(term) > 1 and text in term for term in terms for text in kept):
         raise Refusal("The degree makes terms of all numeric features at once. Write this interaction in the formula.")
-    powers = (_powers_of(kept, _degree(scene)),)
+    powers = (_powers_of(kept, degree),)
     return [powers if term[0] in kept else term for term in terms]
 
 
 def reshape(scene: Scene, old: str, new: Factor) -> Scene:
-    """Put one factor for another in every term, as log(x) for x. A factor that is in none is ticked."""
+    """Replace one factor by another in every term, as log(x) for x. A factor that is in none is ticked."""
     terms = terms_of(scene)
     if not any(old in term for term in terms):
         return tick_terms(scene, [(new.text,)], True)

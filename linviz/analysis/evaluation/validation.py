@@ -20,6 +20,7 @@ from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample, expansion_of
+from linviz.scene.formulas.columns import unused_settings
 from linviz.scene.scene import Columns, Frozen
 from linviz.scene.tables.table import TRAIN, VALIDATION
 
@@ -68,7 +69,7 @@ def tunable(model: Model) -> list[Parameter[Value]]:
 
 def tunable_with(model: Model, columns: Columns) -> list[Parameter[Value]]:
     """A formula has no degree."""
-    return [one for one in tunable(model) if columns.terms is None or one.name != DEGREE.name]
+    return [one for one in tunable(model) if one.name not in unused_settings(columns)]
 
 
 def tuned(model: Model, over: str | None) -> Parameter[Value]:

@@ -19,7 +19,6 @@ from linviz.analysis.statistics.inference import inference
 from linviz.analysis.statistics.influence import influence
 from linviz.analysis.statistics.intervals import intervals_for
 from linviz.analysis.statistics.whole_fit import variance_inflation, whole_fit
-from linviz.analysis.weights.equation import basis_definitions, data_terms, design_terms
 from linviz.analysis.weights.path import coefficients_along, knots, lambda_of, path_lambdas, path_request
 from linviz.base.notices import Notice, Refusal
 from linviz.catalog.abilities.class_weights import is_balanced
@@ -56,7 +55,7 @@ def fit_answer(scene: Scene, to_predict: Table | None) -> Answer:
         "settings": dict(solution.settings.pairs),
         "target": scene.columns.response or scene.columns.target,
         "rows": result.counts,
-        "terms": data_terms(solution.features, result.encoding.names),
+        "terms": solution.features.names(),
         "objective": None if result.loss is None else result.loss + result.penalty,
         "metrics": {name: _metrics(score, scene) for name, score in result.scores.items()},
         "notices": list(result.notices),
@@ -72,7 +71,7 @@ def fit_answer(scene: Scene, to_predict: Table | None) -> Answer:
         answer |= {"intercept": coefficients[0], "coefficients": coefficients[1:].T}
         answer |= {"vectors": result.vector_names} if result.classes else {}
         answer |= {"loss": result.loss, "penalty": result.penalty, "scikit_learn": result.equivalent or None}
-        answer["definitions"] = basis_definitions(solution.features, result.encoding.names, 15)
+        answer["definitions"] = solution.features.raw.definitions(15)
     if model.is_iterative(solution.settings):
         answer["trace"] = result.trace
     if model.has_inference(solution.settings):
@@ -156,13 +155,12 @@ def _add_predictions(answer: Answer, request: FitRequest, table: Table) -> None:
 def path_answer(scene: Scene, given: list[str] | None) -> Answer:
     request = path_request(scene)
     parameter = lambda_of(request)
-    trained, rows, path_knots = training_for(request), usable_rows(request.sample), knots(request)
+    trained, path_knots = training_for(request), knots(request)
     lambdas = path_lambdas(scene) if given is None else _numbers(parameter, given)
     along = coefficients_along(request, lambdas)
-    terms = data_terms(trained.features, rows.encoding.names)
     answer: Answer = {
         "model": request.model.name,
-        "terms": terms,
+        "terms": trained.features.names(),
         "lambdas": lambdas,
         "intercepts": along[:, 0],
         "coefficients": np.moveaxis(along[:, 1:], 1, -1),
@@ -173,7 +171,7 @@ def path_answer(scene: Scene, given: list[str] | None) -> Answer:
         answer |= {"classes": trained.problem.classes, "vectors": vectors}
     if path_knots:
         # What enters is a column of the design: for a standardized polynomial, a power of z.
-        columns = design_terms(trained.features, rows.encoding.names)
+        columns = trained.features.design_names()
         answer["events"] = [
             {"lambda": lam, "term": columns[at], "event": event} for lam, at, event in path_knots.events
         ]

@@ -10,8 +10,9 @@ from linviz.analysis.text.listing import Listing
 from linviz.analysis.weights.equation import equation
 from linviz.analysis.weights.two_classes import shown_vectors, shown_weights
 from linviz.base.numbers import number, percent
-from linviz.catalog.common import BASIS, DEGREE, STANDARDIZE
+from linviz.catalog.common import STANDARDIZE
 from linviz.jobs.requests import FitRequest
+from linviz.scene.formulas.columns import unused_settings
 from linviz.scene.scene import Scene
 from linviz.scene.terms import formula_text
 
@@ -51,7 +52,7 @@ def _notes(answer: Answer) -> list[str]:
 def fit_report(answer: Answer, scene: Scene) -> Iterator[str]:
     request = FitRequest.of(scene)
     yield request.model.title + (f" for {answer['target']}" if answer["target"] else "")
-    replaced = () if scene.columns.terms is None else (BASIS.name, DEGREE.name)
+    replaced = unused_settings(scene.columns)
     settings = [(name, value) for name, value in answer["settings"].items() if name not in replaced]
     yield from [formula_text(scene)] if replaced else []
     yield ", ".join(f"{name} {_cell(value)}" for name, value in settings if value is not None)

@@ -12,7 +12,6 @@ from linviz.analysis.statistics.deviance import SANDWICH, deviances
 from linviz.analysis.statistics.inference import inference, uncertainty
 from linviz.analysis.statistics.whole_fit import variance_inflation, whole_fit
 from linviz.analysis.text.listing import Cell, Listing
-from linviz.analysis.weights.equation import data_terms
 from linviz.analysis.weights.two_classes import shown_vectors, shown_weights
 from linviz.base.notices import Refusal
 from linviz.base.numbers import interval, number
@@ -36,7 +35,7 @@ def coefficient_table(request: FitRequest, bootstrapped: bool) -> Listing:
     result = fit(request)
     solution, classes = result.solution, shown_vectors(result.vector_names, result.classes)
     first = int(not solution.features.expansion.has_ones)
-    terms = ("intercept", *data_terms(solution.features, result.encoding.names))[first:]
+    terms = ("intercept", *solution.features.names())[first:]
     columns: dict[str, Array] = {"estimate": shown_weights(exact_coefficients(request), result.classes)[first:]}
     notes: list[str] = []
     overall: dict[str, Cell] = {}

@@ -9,7 +9,6 @@ import numpy as np
 from linviz.analysis.fitting.coefficients import exact_coefficients
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.training import Solution
-from linviz.analysis.weights.equation import data_terms
 from linviz.base.notices import Refusal
 from linviz.base.pacing import checkpoint, require_worker
 from linviz.catalog.abilities.inference import Uncertainty
@@ -93,7 +92,7 @@ def inference(request: FitRequest) -> Inference:
     result, covariance = fit(request), uncertainty(request)
     solution, freedom = result.solution, covariance.freedom
     first = int(not solution.features.expansion.has_ones)
-    terms = ("intercept", *data_terms(solution.features, result.encoding.names))[first:]
+    terms = ("intercept", *solution.features.names())[first:]
     estimates = exact_coefficients(request).reshape(-1, covariance.root.shape[1])[first:]
     sigma = math.nan if covariance.sigma is None else covariance.sigma
     errors = sigma * unit_errors(request)[first:]

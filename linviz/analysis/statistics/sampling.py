@@ -8,7 +8,6 @@ import numpy as np
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.statistics.inference import NO_FREEDOM, uncertainty
 from linviz.analysis.statistics.resampling import FRESH_SEEDS
-from linviz.analysis.weights.equation import data_terms
 from linviz.base.notices import Refusal
 from linviz.base.pacing import checkpoint, counted
 from linviz.core.arrays import Matrix, Vector
@@ -69,7 +68,7 @@ def sampling(request: FitRequest, recipe: Recipe | None, draws: int) -> Sampling
     to_coefficients = solution.basis.coefficients(root)[first:]
     lack_of_fit = mean - span @ (span.T @ mean)
     return Sampling(
-        ("intercept", *data_terms(solution.features, result.encoding.names))[first:],
+        ("intercept", *solution.features.names())[first:],
         to_coefficients @ coordinates,
         to_coefficients @ (span.T @ mean),
         sigma * np.linalg.norm(to_coefficients, axis=1),

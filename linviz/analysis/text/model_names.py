@@ -9,7 +9,7 @@ from linviz.catalog import model_named, resolve
 from linviz.catalog.abilities.class_weights import CLASS_WEIGHTS
 from linviz.catalog.common import BASIS, DEGREE, INTERCEPT, LAMBDA
 from linviz.catalog.parameters import Parameter, Value
-from linviz.scene.formulas.columns import term_title, transformed_text
+from linviz.scene.formulas.columns import listed_terms, term_title, unused_settings
 from linviz.scene.formulas.factors import factor_from
 from linviz.scene.scene import Columns, Pin, Term
 
@@ -49,14 +49,13 @@ def model_names(models: tuple[Pin, ...]) -> list[str]:
 
 def _active_settings(model: Pin) -> dict[str, Value]:
     """The model's settings, without the basis and the degree if a formula replaces them."""
-    replaced = () if model.columns.terms is None else (BASIS.name, DEGREE.name)
-    return dict(resolve(model.settings).without(*replaced).pairs)
+    return dict(resolve(model.settings).without(*unused_settings(model.columns)).pairs)
 
 
 def _settings_texts(one: Pin, models: Sequence[Pin]) -> list[str]:
     """The settings in which a model differs from another that has them, or from a formula's plain terms."""
     own, others = _active_settings(one), [_active_settings(other) for other in models]
-    if any(other.columns.terms is not None for other in models):
+    if any(unused_settings(other.columns) for other in models):
         others.append({BASIS.name: BASIS.default, DEGREE.name: DEGREE.default})
     parameters, shown = {each.name: each for each in model_named(one.settings.model).parameters}, []
     for name, parameter in parameters.items():
@@ -73,18 +72,12 @@ def _is_default(model: Pin, name: str) -> bool:
     return all(model.settings[each] == each.default for each in parameters if each.name == name)
 
 
-def _terms_of(columns: Columns) -> tuple[Term, ...]:
-    if columns.terms is not None:
-        return columns.terms
-    return tuple((transformed_text(columns, name),) for name in columns.features)
-
-
 def _sum(terms: Sequence[Term]) -> str:
     return " + ".join(map(term_title, terms)) or "intercept only"
 
 
 def _terms_texts(columns: Sequence[Columns]) -> list[str]:
-    lists = [_terms_of(one) for one in columns]
+    lists = [listed_terms(one) for one in columns]
     shared = set(lists[0]).intersection(*lists)
     if all(set(terms) == shared for terms in lists):
         return [""] * len(lists)

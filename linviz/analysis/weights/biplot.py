@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linviz.analysis.data.slices import input_names
 from linviz.analysis.fitting.fit import training_for
-from linviz.analysis.weights.equation import design_terms
 from linviz.base.notices import Refusal
 from linviz.catalog.models.pca import decomposition
 from linviz.core.arrays import Matrix
@@ -28,6 +26,6 @@ def loadings(request: FitRequest) -> Loadings:
     components, variances = decomposition(trained.problem)
     if len(variances) < 2 or not variances[0]:
         raise Refusal("A biplot needs two components, and so at least two features and two different rows.")
-    arrows, names = components[:2].T, design_terms(trained.features, input_names(request.sample))
+    arrows, names = components[:2].T, trained.features.design_names()
     order = np.argsort(-np.linalg.norm(arrows, axis=1), kind="stable")
     return Loadings(tuple(names[at] for at in order), arrows[order])

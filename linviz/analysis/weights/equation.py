@@ -13,7 +13,7 @@ from linviz.analysis.weights.two_classes import score_names, shown_weights
 from linviz.base.numbers import count_of, number
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Matrix, Vector
-from linviz.core.design.features import Expansion, Features
+from linviz.core.design.features import Expansion
 from linviz.core.design.terms import Terms
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import FitRequest, Sample
@@ -60,24 +60,11 @@ class Equation(NamedTuple):
         return lines
 
 
-def data_terms(features: Features, inputs: tuple[str, ...]) -> list[str]:
-    """The names of the terms whose coefficients are in the data's own units."""
-    return features.basis.names()
-
-
-def design_terms(features: Features, inputs: tuple[str, ...]) -> list[str]:
-    return features.design_names()
-
-
 @analysis
 def design_names(sample: Sample, expansion: Expansion) -> tuple[str, ...]:
     features = training(sample, expansion).features
     checkpoint(2000.0 * len(features.term_scaling.scale))
     return tuple(features.design_names())
-
-
-def basis_definitions(features: Features, inputs: tuple[str, ...], digits: int = 6) -> list[str]:
-    return features.raw.definitions(digits)
 
 
 @analysis

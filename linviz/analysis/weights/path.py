@@ -6,8 +6,6 @@ import numpy as np
 
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.ranges import sweep_values
-from linviz.analysis.fitting.rows import usable_rows
-from linviz.analysis.weights.equation import design_terms
 from linviz.analysis.weights.term_colors import term_colors
 from linviz.analysis.weights.two_classes import shown_vectors, shown_weights
 from linviz.base.notices import Refusal
@@ -112,7 +110,7 @@ def path_curves(request: FitRequest, grid: tuple[float, ...]) -> Curves:
     shares = sizes / (sizes.sum(axis=1, keepdims=True) + NEVER_ZERO)
     largest = np.argsort(-shares.sum(axis=0))[:MOST_CURVES]
     columns, vectors = np.divmod(largest, max(len(classes), 1))
-    terms = design_terms(trained.features, usable_rows(request.sample).encoding.names)[first:]
+    terms = trained.features.design_names()[first:]
     names = tuple(
         terms[c] + (f" ({classes[v]})" if len(classes) > 1 else "") for c, v in zip(columns, vectors, strict=True)
     )

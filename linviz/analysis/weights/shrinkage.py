@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linviz.analysis.data.slices import input_names
 from linviz.analysis.fitting.fit import training_for
-from linviz.analysis.weights.equation import design_terms
 from linviz.analysis.weights.term_colors import term_colors
 from linviz.base.notices import Refusal
 from linviz.base.pacing import checkpoint
@@ -49,7 +47,7 @@ def unshrunk(request: FitRequest) -> Unshrunk:
         checkpoint(columns.size * len(squares))
         cosines = columns.T @ columns / np.sqrt(np.outer(squares, squares))
         is_perpendicular = bool(np.abs(cosines - np.eye(len(squares))).max() < ORTHOGONALITY_TOLERANCE)
-    names = tuple(design_terms(trained.features, input_names(request.sample))[first:])
+    names = tuple(trained.features.design_names()[first:])
     is_even = bool(np.ptp(squares) < ORTHOGONALITY_TOLERANCE * squares.max())
     colors = term_colors(request.sample, trained.features.expansion)[first:]
     return Unshrunk(

@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linviz.analysis.data.slices import input_names
 from linviz.analysis.fitting.fit import training_for
-from linviz.analysis.weights.equation import design_terms
 from linviz.catalog.models.best_subset import by_size
 from linviz.core.arrays import Mask, Vector
 from linviz.core.regression.best_subset import ZERO_LOSS
@@ -31,7 +29,7 @@ def subset_table(request: FitRequest) -> SubsetTable:
     trained = training_for(request)
     found, rows = by_size(trained.problem, request.settings), len(trained.problem.target)
     free = int(trained.features.expansion.has_ones)
-    terms = design_terms(trained.features, input_names(request.sample))[free:]
+    terms = trained.features.design_names()[free:]
     rss, coefficients = 2 * found.losses, free + np.arange(len(found.losses))
     variance = np.where(rss > ZERO_LOSS * rss[0], rss / rows, np.nan)
     # As R counts it: σ is a parameter too.

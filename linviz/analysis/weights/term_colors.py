@@ -3,9 +3,7 @@
 import unicodedata
 import zlib
 
-from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import training
-from linviz.analysis.weights.equation import data_terms
 from linviz.base.pacing import checkpoint
 from linviz.core.design.features import Expansion
 from linviz.jobs.job import analysis
@@ -26,7 +24,7 @@ def term_colors(sample: Sample, expansion: Expansion) -> tuple[str, ...]:
     """
     features = training(sample, expansion).features
     checkpoint(4000.0 * len(features.term_scaling.scale))
-    names = data_terms(features, usable_rows(sample).encoding.names)
+    names = features.names()
     places = {name: place for place, name in enumerate(_plain_terms(sample))}
     slots: dict[str, int] = {}
     for name in sorted(names, key=lambda name: name not in places):

@@ -5,11 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linviz.analysis.data.slices import input_names
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.playback import recording
 from linviz.analysis.fitting.training import Solution
-from linviz.analysis.weights.equation import design_terms
 from linviz.analysis.weights.path import knots, path_curves, weights_along
 from linviz.analysis.weights.term_colors import term_colors
 from linviz.analysis.weights.two_classes import shown_vectors
@@ -88,7 +86,7 @@ def weight_pair(request: FitRequest, pair_choice: PairChoice) -> Pair:
     vectors = request.model.vector_names(trained.problem, request.settings)
     classes = shown_vectors(vectors, trained.problem.classes)
     vector = classes.index(pair_choice.label) if pair_choice.label in classes else max(len(classes) - 1, 0)
-    terms = design_terms(trained.features, input_names(request.sample))
+    terms = trained.features.design_names()
     whose = f" ({classes[vector]})" if len(classes) > 1 else ""
     names, others = (terms[across] + whose, terms[up] + whose), width * max(len(classes), 1) - 2
     colors = term_colors(request.sample, trained.features.expansion)

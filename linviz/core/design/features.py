@@ -133,6 +133,10 @@ class Features:
         """The terms that `coefficients` multiply."""
         return self.basis.in_monomials(standardized=False)
 
+    def names(self) -> list[str]:
+        """Of the columns that `coefficients` multiply."""
+        return self.basis.names()
+
     def design_names(self) -> list[str]:
         return ["intercept"] * self.expansion.has_ones + self.basis.labeled_in_z().names()
 

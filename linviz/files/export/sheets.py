@@ -11,11 +11,9 @@ import numpy as np
 from linviz.analysis.fitting.coefficients import exact_coefficients
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.prediction import Predictions, predict_own_rows, predict_table
-from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.statistics.coefficient_table import coefficient_table
 from linviz.analysis.statistics.intervals import intervals_for
 from linviz.analysis.text.listing import Listing
-from linviz.analysis.weights.equation import data_terms
 from linviz.analysis.weights.path import coefficients_along, path_lambdas, path_request
 from linviz.analysis.weights.two_classes import shows_difference
 from linviz.base.notices import Refusal
@@ -59,7 +57,7 @@ def coefficients_csv(scene: Scene) -> str:
     if not request.model.linear:
         raise Refusal(f"{request.model.title} has no coefficients. Choose a linear model.")
     result, table = fit(request), coefficient_table(request, False)
-    terms = ("intercept", *data_terms(result.solution.features, result.encoding.names))
+    terms = ("intercept", *result.solution.features.names())
     vectors, tests = result.vector_names or ("coefficient",), table.header[2:]
     if len(vectors) > 1:
         tests = [f"{test} ({vector})" for test in tests for vector in vectors]
@@ -78,7 +76,7 @@ def path_csv(scene: Scene, lambdas: tuple[float, ...] | None = None) -> str:
     """A row per λ, in the data's own units. A classifier has a row per λ and weight vector."""
     request, lambdas = path_request(scene), lambdas or path_lambdas(scene)
     trained = training_for(request)
-    terms = ("intercept", *data_terms(trained.features, usable_rows(request.sample).encoding.names))
+    terms = ("intercept", *trained.features.names())
     along = coefficients_along(request, lambdas).reshape(len(lambdas), len(terms), -1)
     columns = [Column("lambda", np.repeat(lambdas, along.shape[2]))]
     if vectors := request.model.vector_names(trained.problem, request.settings):

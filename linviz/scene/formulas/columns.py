@@ -6,12 +6,29 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from linviz.base.notices import Refusal
+from linviz.catalog.common import BASIS, DEGREE
 from linviz.scene.formulas.expressions import evaluated
 from linviz.scene.formulas.factors import Factor, factor_from
 from linviz.scene.formulas.syntax import Call, Name, Node, quoted_name, written
 from linviz.scene.scene import Columns, Term, Transform
 from linviz.scene.tables.own_cells import as_categories
 from linviz.scene.tables.table import Column, Table
+
+
+@lru_cache(maxsize=8)
+def feature_terms(columns: Columns) -> tuple[Term, ...]:
+    """One for each feature, with its transform."""
+    return tuple((transformed_text(columns, name),) for name in columns.features)
+
+
+def listed_terms(columns: Columns) -> tuple[Term, ...]:
+    """Before the basis and the degree expand them."""
+    return feature_terms(columns) if columns.terms is None else columns.terms
+
+
+def unused_settings(columns: Columns) -> tuple[str, ...]:
+    """A formula takes the place of the basis and the degree."""
+    return () if columns.terms is None else (BASIS.name, DEGREE.name)
 
 
 def factors_in(terms: Iterable[Term] | None) -> dict[str, Factor]:

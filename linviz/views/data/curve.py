@@ -15,6 +15,7 @@ from linviz.base.numbers import count_of
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
 from linviz.jobs.job import Job
+from linviz.scene.formulas.columns import unused_settings
 from linviz.scene.scene import Scene
 from linviz.scene.tables.generators import Curve, generator_named
 from linviz.scene.tables.table import TEST, TRAIN
@@ -147,12 +148,8 @@ def _fit(context: Context) -> Iterator[Mark]:
     if group:
         yield from group_lines(context, axis_columns(scene)[0], group)
         return
-    has_formula = scene.columns.terms is not None
-    label = (
-        "by hand"
-        if context.shows_attempt
-        else describe(fit(context.request).solution.settings, has_formula=has_formula)
-    )
+    unused = unused_settings(scene.columns)
+    label = "by hand" if context.shows_attempt else describe(fit(context.request).solution.settings, unused=unused)
     yield Line(*curve_of(context, context.source), 3.0, color="fit", label=label)
 
 

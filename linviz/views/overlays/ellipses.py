@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from linviz.analysis.data.ellipses import COVERAGE, class_ellipses
 from linviz.catalog.parameters import Parameter
-from linviz.scene.formulas.syntax import quoted_name
 from linviz.scene.scene import Scene
-from linviz.scene.terms import has_degree
+from linviz.scene.terms import is_first_degree
 from linviz.views.marks import Line, Mark, Points
 from linviz.views.parts.class_plane import plane_placer
-from linviz.views.parts.framing import has_regions, is_flat
+from linviz.views.parts.framing import has_regions
 from linviz.views.parts.rows import slots_of
 from linviz.views.view import Context, Layer, Overlay, model_of, option
 
@@ -20,11 +19,7 @@ ELLIPSES: Parameter[bool] = Parameter(
 
 def _suits(scene: Scene) -> bool:
     """Only without a basis expansion: with one, the terms are Gaussian but the plotted features are not."""
-    if not (model_of(scene).covariance and has_regions(scene)):
-        return False
-    if scene.columns.terms is None:
-        return is_flat(scene) or not has_degree(scene)
-    return scene.columns.terms == tuple((quoted_name(name),) for name in scene.columns.features)
+    return bool(model_of(scene).covariance) and has_regions(scene) and is_first_degree(scene)
 
 
 def _ellipses(context: Context) -> Iterator[Mark]:

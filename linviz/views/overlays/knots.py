@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from linviz.analysis.fitting.fit import training_for
 from linviz.base.numbers import number
-from linviz.core.design.terms import Terms
 from linviz.core.design.variables import Splines
 from linviz.scene.formulas.columns import factors_in
 from linviz.scene.scene import Scene
@@ -41,7 +40,6 @@ def knot_marks(context: Context, column: str) -> Iterator[Mark]:
     if not any(factor.is_spline and factor.column == column for factor in factors.values()):
         return
     terms = training_for(context.request).features.basis
-    assert isinstance(terms, Terms)
     y = viewport.y.at_share(HANDLE_HEIGHT / viewport.height)
     for (text, factor), variable in zip(factors.items(), terms.variables, strict=True):
         if isinstance(variable, Splines) and variable.knots is not None and factor.column == column:

@@ -10,6 +10,7 @@ from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.model import Task
 from linviz.catalog.parameters import Settings
 from linviz.jobs.requests import FitRequest
+from linviz.scene.formulas.columns import unused_settings
 from linviz.scene.pins import compared_models
 from linviz.scene.scene import Pin, Scene
 
@@ -17,7 +18,7 @@ SHORTEST_HEAD = 4
 NO_TERMS = "The model has no terms besides its intercept. Choose a feature, or raise the degree."
 
 
-def describe(settings: Settings, beside: Settings | None = None, *, has_formula: bool = False) -> str:
+def describe(settings: Settings, beside: Settings | None = None, *, unused: tuple[str, ...] = ()) -> str:
     """The model and its knob, and whatever else sets it apart from the fit `beside` it or, alone, from a line."""
     model, settings = model_named(settings.model), resolve(settings)
     straight = settings.updated({BASIS.name: BASIS.default, DEGREE.name: DEGREE.default})
@@ -27,7 +28,7 @@ def describe(settings: Settings, beside: Settings | None = None, *, has_formula:
         value = held.get(parameter.name)
         is_knob = knob is not None and parameter.name == knob.name
         is_shared = other.model == model.name or parameter in (BASIS, DEGREE)
-        if has_formula and parameter in (BASIS, DEGREE):
+        if parameter.name in unused:
             continue
         if value is None or not (is_knob or (is_shared and value != dict(other.pairs).get(parameter.name, value))):
             continue
@@ -36,7 +37,7 @@ def describe(settings: Settings, beside: Settings | None = None, *, has_formula:
 
 
 def describe_model(scene: Scene) -> str:
-    return describe(scene.settings, has_formula=scene.columns.terms is not None)
+    return describe(scene.settings, unused=unused_settings(scene.columns))
 
 
 def model_color(scene: Scene, model: Pin) -> str:

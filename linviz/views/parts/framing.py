@@ -8,16 +8,15 @@ import numpy as np
 
 from linviz.analysis.data.slices import RowPositions, Slice, row_positions
 from linviz.analysis.fitting.rows import plotted_name
-from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
 from linviz.jobs.job import Job
 from linviz.scene.formulas.columns import categorized
-from linviz.scene.formulas.syntax import quoted_name
 from linviz.scene.scene import Columns, Scene
 from linviz.scene.sources import default_columns, is_supervised
 from linviz.scene.tables.generators import generator_named
 from linviz.scene.tables.table import Table
+from linviz.scene.terms import has_plain_inputs, is_first_degree
 from linviz.views.axes import Axis
 from linviz.views.parts.groups import grouping_feature
 from linviz.views.parts.plane_choice import PlaneChoice, best_plane, input_places
@@ -96,8 +95,7 @@ def _axis_options(table: Table, columns: Columns) -> tuple[Parameter[str], Param
 
 
 def _is_wide_and_unlabeled(scene: Scene) -> bool:
-    has_plain_columns = scene.columns.terms is None or is_flat(scene)
-    return not is_supervised(scene.task) and len(scene.columns.features) > 2 and has_plain_columns
+    return not is_supervised(scene.task) and len(scene.columns.features) > 2 and has_plain_inputs(scene)
 
 
 def _is_wide_classifier(scene: Scene) -> bool:
@@ -118,7 +116,7 @@ def is_plane_chosen(scene: Scene) -> bool:
 @lru_cache(maxsize=2)
 def picture_of(scene: Scene) -> Picture:
     count, all_count = len(numeric_features(scene)), len(scene.columns.features)
-    is_among_terms = not is_supervised(scene.task) and scene.columns.terms and not is_flat(scene)
+    is_among_terms = not is_supervised(scene.task) and not has_plain_inputs(scene)
     if is_among_terms or (_is_wide_and_unlabeled(scene) and (option(scene, WIDE_PICTURE) == "components" or not count)):
         return "components"
     if _is_wide_classifier(scene) and (wants_scores(scene) or not is_plane_chosen(scene)):
@@ -133,9 +131,7 @@ def picture_of(scene: Scene) -> Picture:
 
 
 def is_flat(scene: Scene) -> bool:
-    if scene.columns.terms is not None:
-        return scene.columns.terms == tuple((quoted_name(name),) for name in numeric_features(scene))
-    return (scene.settings[BASIS], scene.settings[DEGREE]) == ("polynomial", 1)
+    return has_plain_inputs(scene) and is_first_degree(scene)
 
 
 def has_regions(scene: Scene) -> bool:

@@ -3,7 +3,6 @@
 from functools import lru_cache
 
 from linviz.analysis.fitting.rows import usable_rows
-from linviz.analysis.weights.equation import design_terms
 from linviz.analysis.weights.weight_plane import Pair, PairChoice, weight_pair
 from linviz.base.notices import Refusal
 from linviz.catalog.parameters import Parameter, Value
@@ -27,7 +26,7 @@ def _term_options(sample: Sample, expansion: Expansion) -> tuple[Parameter[str],
         encoding = rows.encoding
         inputs = rows.inputs[rows.of_set(TRAIN)] if encoding.terms else rows.inputs[:NAMING_ROWS]
         features = encoding.features(inputs, expansion)[0] if len(inputs) else None
-        names = design_terms(features, encoding.names) if features else []
+        names = features.design_names() if features else []
     except Refusal:
         names = []
     choices = ((AUTO, "Auto"), *((str(index), name) for index, name in enumerate(names[:MOST_CHOICES])))

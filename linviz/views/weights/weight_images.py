@@ -10,8 +10,8 @@ from linviz.analysis.weights.images import Gallery, center_images, component_ima
 from linviz.base.numbers import number
 from linviz.catalog.parameters import Parameter, Value
 from linviz.scene.scene import Scene
+from linviz.scene.terms import has_plain_inputs
 from linviz.views.marks import Heat, Line, Mark
-from linviz.views.parts.framing import is_flat
 from linviz.views.parts.page import CHARACTER, Box, Page, fitting
 from linviz.views.view import Context, Frame, Layer, View, model_of, option
 from linviz.views.weights.image_shape import CHANNELS, WIDTH, Shape, image_shape
@@ -118,8 +118,7 @@ def _options(scene: Scene) -> list[Parameter[Value]]:
 
 
 def _has_pixels(scene: Scene) -> bool:
-    has_plain_columns = scene.columns.terms is None or is_flat(scene)
-    return scene.task != "regression" and len(scene.columns.features) >= FEWEST_PIXELS and has_plain_columns
+    return scene.task != "regression" and len(scene.columns.features) >= FEWEST_PIXELS and has_plain_inputs(scene)
 
 
 VIEWS = (

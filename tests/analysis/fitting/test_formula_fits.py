@@ -8,7 +8,7 @@ from scipy.interpolate import CubicSpline
 from linviz.analysis.evaluation.validation import fit_without
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.prediction import predict_table
-from linviz.analysis.weights.equation import data_terms, equation
+from linviz.analysis.weights.equation import equation
 from linviz.base.notices import Refusal
 from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Split
@@ -63,7 +63,7 @@ def test_columns_are_those_of_patsy(right):
 
 def test_columns_come_in_the_order_of_r():
     result = fit(request_for("y ~ v:u + side*color + u"))
-    assert data_terms(result.solution.features, result.encoding.names) == [
+    assert result.solution.features.names() == [
         *("side=right", "color=green", "color=red", "u"),
         *("v·u", "side=right·color=green", "side=right·color=red"),
     ]
