@@ -6,7 +6,7 @@ from PIL import Image, ImageQt
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from linviz.controls.reaching import with_large_view
+from linviz.controls.search_edits import with_large_view
 from linviz.files.library import bundled_lesson, example_scene, lesson_files
 from linviz.gui.plots.canvas import PlotView
 from linviz.gui.plots.content import Content

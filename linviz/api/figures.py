@@ -10,7 +10,7 @@ from linviz.api.keywords import file_name
 from linviz.api.processes import run_to_end
 from linviz.base.notices import Refusal
 from linviz.files.scenes import encode
-from linviz.options.themes import THEME_NAMES
+from linviz.options.themes import check_theme
 from linviz.scene.scene import Lesson, LessonStep, Scene
 
 NOTEBOOK_SCALE = 2
@@ -27,8 +27,7 @@ class Figure:
             raise Refusal(f"view takes one name, not {view!r}. Make a figure for each view.")
         if view is not None:
             view_named(scene, view)
-        if theme not in THEME_NAMES:
-            raise Refusal(f"There is no theme called {theme}. The themes are {', '.join(THEME_NAMES)}.")
+        check_theme(theme)
         if not isinstance(size, tuple | list) or len(size) != 2 or not all(label_of(n).isdecimal() for n in size):
             raise Refusal(f"size takes a width and a height in whole pixels, such as (800, 500), not {size!r}.")
         self._scene, self._view, self._theme = scene, view, theme

@@ -1,1 +1,1 @@
-"""What a panel offers for a scene, and what a lesson's action does to it, without Qt."""
+"""The controls that panels show and the actions that lessons play, without Qt."""

@@ -1,4 +1,4 @@
-"""What a lesson's action does to its scene."""
+"""Applies a lesson's action to its scene."""
 
 from msgspec.structs import replace
 
@@ -24,21 +24,21 @@ ACTION_TITLES = {
 
 
 def take_best(scene: Scene) -> Scene:
-    """For the setting that the error curve is drawn against."""
+    """Set the error curve's hyperparameter to the value with the lowest held-out error."""
     if not tunable_with(model_of(scene), scene.columns):
         raise Refusal(f"{model_of(scene).title} has no setting to choose by held-out error.")
     return set_value(scene, swept(scene), best_value(scene, swept(scene)))
 
 
-def from_the_hand(scene: Scene) -> Scene:
-    """The line on show is where the solver starts, even if it has not been dragged yet."""
+def with_hand_placed_start(scene: Scene) -> Scene:
+    """Start the solver from the hand-placed line, even if it has not been dragged yet."""
     if option(scene, BY_HAND) and can_be_placed(scene) and not scene.start:
         return replace(scene, start=first_placement(Context.of(scene).request))
     return scene
 
 
 def with_steps(scene: Scene) -> Scene:
-    """A closed form has nothing to watch, so gradient descent takes its place."""
+    """Switch a closed-form fit to gradient descent, so that there are steps to watch."""
     model = model_of(scene)
     if model.is_iterative(Context.of(scene).request.settings):
         return scene
@@ -49,7 +49,7 @@ def with_steps(scene: Scene) -> Scene:
 
 
 def sweep_across(scene: Scene, knob: str) -> Action:
-    """To the end of its slider that is farther away."""
+    """A sweep of the setting to the farther end of its slider."""
     control = control_named(scene, knob)
     low, high = control.span(scene)
     middle = (low * high) ** 0.5 if control.parameter.kind == "log" else (low + high) / 2
@@ -63,7 +63,7 @@ def sweepable(scene: Scene) -> list[tuple[str, str]]:
 
 
 def scenes_between(before: Scene, after: Scene, count: int) -> list[Scene]:
-    """A sweep from one to just short of the other, if they differ in one knob. Otherwise none."""
+    """The frames of a sweep from `before` up to `after`. Empty unless they differ in exactly one number."""
     old, new = ({one.parameter.name: one.value for one in model_controls(scene)} for scene in (before, after))
     turned = [name for name, _ in sweepable(before) if old.get(name) != new.get(name)]
     if len(turned) != 1 or replace(before, settings=after.settings, start=after.start) != after:

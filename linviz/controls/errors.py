@@ -28,7 +28,7 @@ from linviz.views.view import Context
 HELD_OUT, GUESSING = "held out", "guessing"
 VERDICT_COLORS = {"good": "test", "bad": "fit", "neutral": "ink"}
 LOWEST_R2 = -9.99
-"""A wild fit's R² has many digits, which say no more than its RMSE."""
+"""A lower R² is shown as a bound, since its digits add nothing to the RMSE."""
 
 
 class ErrorLine(NamedTuple):
@@ -36,7 +36,7 @@ class ErrorLine(NamedTuple):
     size: float = 0.0
     """The length of its bar: the RMSE, the error rate or the log loss."""
     aside: str = ""
-    """The same rows by a second measure."""
+    """The error on the same rows by the second measure."""
 
 
 class ErrorSummary(NamedTuple):
@@ -44,11 +44,11 @@ class ErrorSummary(NamedTuple):
     second_measure: str = ""
     method: str = ""
     lines: dict[str, ErrorLine] = {}  # noqa: RUF012 (never changed)
-    """Of train, held out, guessing and test, as far as they are known."""
+    """The lines for train, held out, guessing and test, where they are known."""
     note: str = ""
     """Why a number is missing or infinite."""
     lack: str = "no fit"
-    """That in brief, in the place of a missing number."""
+    """A short reason, shown in place of a missing number."""
 
 
 def _r2_text(r2: float | None) -> str:
@@ -107,7 +107,7 @@ def error_summary(context: Context) -> ErrorSummary:
     if guess and not is_validated and context.shows_the_fit:
         try:
             now = held_out_now(context)
-            aside = _crossed_aside(context, second, other, now.error, guess.variance)
+            aside = _cross_validated_aside(context, second, other, now.error, guess.variance)
             lines[HELD_OUT] = line(now.error, aside, "" if now.is_exact else "≈")
         except Refusal as refusal:
             note = f"No held-out error: {refusal}"
@@ -121,8 +121,8 @@ def error_summary(context: Context) -> ErrorSummary:
     return ErrorSummary(error_name(task, scoring), second, guess.method if guess else "", lines, note, lack)
 
 
-def _crossed_aside(context: Context, second: str, other: Scoring, error: float, variance: float) -> str:
-    """A second measure that the error curve does not have waits for the end of a drag."""
+def _cross_validated_aside(context: Context, second: str, other: Scoring, error: float, variance: float) -> str:
+    """The cross-validated second measure. One that needs more fits is deferred until a drag ends."""
     if second == "R²":
         return _r2_text(1 - error / variance if variance else None)
     if not second or context.in_gesture:
@@ -138,7 +138,7 @@ class ModelLine(NamedTuple):
     pin: Pin | None = None
     is_current: bool = False
     refusal: str = ""
-    """Why it has no errors."""
+    """Why the model could not be scored."""
 
 
 class ModelList(NamedTuple):
@@ -165,7 +165,7 @@ def model_list(context: Context) -> ModelList:
         FitRequest.of(make_current(scene, line.pin)) if line.pin and not line.is_current else context.request
         for line in lines
     ]
-    refusals = [_why_apart(context.request, request) for request in requests]
+    refusals = [_why_incomparable(context.request, request) for request in requests]
     lines = [line._replace(refusal=refusal) for line, refusal in zip(lines, refusals, strict=True)]
     try:
         joined = {at: request for at, request in enumerate(requests) if not refusals[at]}
@@ -202,7 +202,7 @@ def model_list(context: Context) -> ModelList:
     return ModelList(title[0].upper() + title[1:], tuple(lines))
 
 
-def _why_apart(current: FitRequest, other: FitRequest) -> str:
+def _why_incomparable(current: FitRequest, other: FitRequest) -> str:
     try:
         shared_rows((current.sample, other.sample))
     except Refusal as refusal:

@@ -1,4 +1,4 @@
-"""Which controls stay in sight, and the words for those that are folded away but not at their defaults."""
+"""Which controls are always visible, and a summary of the collapsed ones that differ from their defaults."""
 
 from collections.abc import Iterable
 
@@ -11,7 +11,7 @@ from linviz.scene.tables.table import TEST
 from linviz.views.view import model_of
 
 IN_SIGHT = ("potential", "l1-ratio", "keep", "degree", "standardize")
-"""With its main knob, these say what a model is. Any other setting goes under “More”."""
+"""These settings and the main hyperparameter are always visible. All others go under “More”."""
 TEST_ROWS = Parameter("test-rows", "Test rows", "switch", False, "Reveal the test rows and their error. Key: T")
 
 
@@ -21,7 +21,7 @@ def is_in_sight(scene: Scene, control: Control) -> bool:
 
 
 def changes(controls: Iterable[Control]) -> list[str]:
-    """As in “Solver: Newton”."""
+    """A text such as “Solver: Newton” for each control that is not at its default."""
     return [
         f"{one.parameter.label}: {one.value_text(full_number)}"
         for one in controls
@@ -30,7 +30,7 @@ def changes(controls: Iterable[Control]) -> list[str]:
 
 
 def reveal_controls(scene: Scene) -> list[Control]:
-    """None where there are no test rows."""
+    """The switch that reveals the test rows, if there are any."""
     if not scene.columns.target or not (scene.data.table.sets.values == TEST).any():
         return []
     return [Control(TEST_ROWS, scene.display.test_revealed, lambda scene, _, on: set_display(scene, test_revealed=on))]

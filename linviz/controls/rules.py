@@ -1,4 +1,4 @@
-"""The choices from which a rule for rows is put together by pointing."""
+"""The choices in the drop-down lists that build a row filter."""
 
 from functools import lru_cache
 
@@ -22,7 +22,7 @@ def comparisons_for(column: Column | None) -> list[tuple[str, str]]:
 
 @lru_cache(maxsize=2)
 def values_for(column: Column) -> list[tuple[str, str]]:
-    """Pairs of a value as a rule spells it and its title."""
+    """Pairs of a value in the rule's syntax and its title."""
     if column.kind == "text":
         return [(written(Text(level)), level) for level in column.in_order(column.levels)[:MOST_LEVELS]]
     values = np.unique(column.values[~np.isnan(column.values)])

@@ -1,4 +1,4 @@
-"""What a lesson's step looks like before its click and after it: in the window, the editor and on paper alike."""
+"""A lesson step's slide before and after its click, shared by the window, the editor and print."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,7 +10,7 @@ from linviz.analysis.evaluation.verdict import Verdict
 from linviz.analysis.fitting.playback import step_caption, step_count
 from linviz.base.notices import Refusal
 from linviz.base.numbers import number
-from linviz.controls.actions import RESAMPLES, acted, from_the_hand
+from linviz.controls.actions import RESAMPLES, acted, with_hand_placed_start
 from linviz.controls.control import Control, all_controls, main_knob
 from linviz.controls.errors import HELD_OUT, error_summary, median_error_texts
 from linviz.scene.points import class_labels
@@ -35,7 +35,7 @@ class Slide(NamedTuple):
 
     @property
     def is_open_question(self) -> bool:
-        """Whether the answer is still to come, which the verdict could give away."""
+        """Whether the answer is still hidden. The verdict is then hidden too, since it could reveal it."""
         return is_question(self.step) and not self.context.is_played
 
     @property
@@ -46,7 +46,7 @@ class Slide(NamedTuple):
 
     @property
     def settings(self) -> list[tuple[str, str]]:
-        """For paper: each knob's name and value, and where the solver stands."""
+        """For print: each control's name and value, and the solver's step."""
         context = self.context
         found = [(knob.parameter.label, knob.value_text(number)) for knob in self.knobs]
         if context.step is not None and not context.hides_numbers:
@@ -55,7 +55,7 @@ class Slide(NamedTuple):
 
     @property
     def errors(self) -> dict[str, tuple[str, str]]:
-        """For each set that may be seen, a title and a number."""
+        """A title and a formatted error for each visible set."""
         if self.step.errors:
             with suppress(Refusal):  # the plot says why
                 measure, texts = _error_texts(self.context)
@@ -65,7 +65,7 @@ class Slide(NamedTuple):
 
     @property
     def cross_validated(self) -> dict[str, tuple[str, str]]:
-        """What takes the place of the validation rows in `errors`, where there are none."""
+        """The cross-validated error, which replaces the validation error when there are no validation rows."""
         if not self.is_judged or "validation" in self.errors:
             return {}
         with suppress(Refusal):
@@ -88,7 +88,7 @@ class Slide(NamedTuple):
 
     @property
     def objective(self) -> str:
-        """As LaTeX; empty where it is not shown."""
+        """The objective as LaTeX, or "" if it is not shown."""
         is_shown = self.step.objective and len(self.knobs) <= MOST_KNOBS_BESIDE_OBJECTIVE
         return objective_of(self.context) if is_shown else ""
 
@@ -117,7 +117,7 @@ def has_click(step: LessonStep) -> bool:
 
 
 def opening(step: LessonStep, scene: Scene) -> Context:
-    """A solver that is to be run waits at its start, since the finished fit would give the result away."""
+    """The context before the click. A solver that the step will run is held at its first iterate."""
     context = Context.of(scene)
     will_run = step.action and step.action.kind == "solve" and context.model.is_iterative(context.request.settings)
     return context._replace(step=0 if will_run else None)
@@ -139,15 +139,15 @@ def before(step: LessonStep) -> Slide:
 
 
 def after(step: LessonStep, share: float = 1.0) -> Slide:
-    """When that share of the action has been played."""
+    """The slide after the click, with this fraction of the action played."""
     scene = acted(step.scene, step.action, share) if step.action else step.scene
     if step.action and step.action.kind == "solve":
-        scene = from_the_hand(scene)
+        scene = with_hand_placed_start(scene)
     return Slide(step, staged(step, Context.of(scene), step.scene))
 
 
 def printed(step: LessonStep) -> Iterator[Slide]:
-    """The end state, which is what a caption speaks of; and before it the question, or notes that the click removes."""
+    """The slides to print: the final one, preceded by the initial one if that has a question or its own notes."""
     if is_question(step) or any(one.when == "before" for one in step.scene.display.annotations):
         yield before(step)
     yield after(step)

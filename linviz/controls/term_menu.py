@@ -17,14 +17,14 @@ from linviz.scene.terms import interact, reshape, set_left_side, terms_of, tick_
 from linviz.views.axes import round_step
 
 MOST_OFFERED = 40
-"""Columns in a submenu. The formula line reaches the others."""
+"""The most columns that a submenu lists. The others can be typed in the formula."""
 POWERS = range(2, 11)
 KNOTS = range(1, 9)
 CUTS = 12
 
 
 class Entry(NamedTuple):
-    """With neither an edit nor entries of its own, a separator."""
+    """A menu entry. One with neither an edit nor subentries is a separator."""
 
     title: str = ""
     edit: Callable[[Scene], Scene] | None = None
@@ -32,28 +32,30 @@ class Entry(NamedTuple):
     entries: tuple["Entry", ...] = ()
 
 
-def _shaped(term: Term) -> str | None:
-    """The column of which the term is a form, such as its logarithm or a spline in it."""
+def _source_column(term: Term) -> str | None:
+    """The column that the term transforms, as a logarithm or a spline does. None if it uses several."""
     factor = factor_from(term[0])
     read = as_transformed(factor.arguments[0]) if len(term) == len(factor.arguments) == 1 else None
     return read[0] if read else None
 
 
 def listed_terms(scene: Scene, unticked: Iterable[Term]) -> list[Term]:
-    """Each column in the form that it has or last had, in the table's order. What is made of columns comes after."""
+    """Each column in its current or last form, in table order, followed by the terms that combine columns."""
     table, ticked = scene.data.unedited, terms_of(scene)
     known = set(map(frozenset, ticked))
     unticked = [term for term in unticked if frozenset(term) not in known]
     forms: dict[str | None, list[Term]] = {}
     for term in ticked:
-        forms.setdefault(_shaped(term), []).append(term)
-    last = {_shaped(term): term for term in unticked}
+        forms.setdefault(_source_column(term), []).append(term)
+    last = {_source_column(term): term for term in unticked}
     listed = []
     for column in table.columns:
         is_offered = not column.is_empty and column.name not in (scene.columns.target, scene.data.split.column)
         offered = [last.get(column.name, (quoted_name(column.name),))] if is_offered else []
         listed += forms.get(column.name, offered)
-    made = [term for term in unticked if not _shaped(term) and scene.columns.target not in columns_in([term], table)]
+    made = [
+        term for term in unticked if not _source_column(term) and scene.columns.target not in columns_in([term], table)
+    ]
     places = {name: place for place, name in enumerate(table.by_name)}
 
     def order(term: Term) -> tuple[int, list[int], Term]:
@@ -63,7 +65,7 @@ def listed_terms(scene: Scene, unticked: Iterable[Term]) -> list[Term]:
 
 
 def term_entries(scene: Scene, term: Term, listed: list[Term]) -> list[Entry]:
-    table, name = scene.data.unedited, _shaped(term)
+    table, name = scene.data.unedited, _source_column(term)
     entries = list(_forms(factor_from(term[0]), name, table)) if name and table[name].kind != "text" else []
     own, ticked = set(columns_in([term], table)), terms_of(scene)
     others = [one for one in listed if len(one) == 1 and own.isdisjoint(columns_in([one], table))]
@@ -71,7 +73,7 @@ def term_entries(scene: Scene, term: Term, listed: list[Term]) -> list[Entry]:
     partners = tuple(Entry(term_title(one), partial(interact, one=term, other=one)) for one in others)
     more = [Entry("Interact with", entries=partners)] if partners else []
     if name and table[name].kind == "number":
-        divisors = [one for one in map(_shaped, others) if one and table[one].kind == "number"]
+        divisors = [one for one in map(_source_column, others) if one and table[one].kind == "number"]
         ratios = tuple(_added(one, Chain(Name(name), (("/", Name(one)),))) for one in divisors)
         more += [Entry("Add its ratio to", entries=ratios)] if ratios else []
         more.append(_added("Add its square", Chain(Name(name), (("^", Number(2)),))))
@@ -106,7 +108,7 @@ def _forms(now: Factor, name: str, table: Table) -> Iterator[Entry]:
 
 
 def target_entries(scene: Scene) -> list[Entry]:
-    """For a target that holds numbers."""
+    """The transformations offered for a numeric target."""
     name = quoted_name(str(scene.columns.target))
     values = level_counts(scene.data.unedited[str(scene.columns.target)])[0]
 

@@ -56,19 +56,19 @@ def run_window(first: Loaded | tuple[Path, Callable[[], Loaded]], *, present: bo
 
 
 def show_refusal(text: str) -> None:
-    """For a start that has no console to say it in."""
+    """Show a refusal in a message box, for when there is no console."""
     if QApplication.instance() is None:
         _application()
     QMessageBox(QMessageBox.Icon.Warning, "linviz", text, Answer.Ok, textFormat=Qt.TextFormat.PlainText).exec()
 
 
 def _application() -> DockApplication:
-    def leave_with_a_sentence(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:
+    def exit_on_fatal(kind: QtMsgType, context: QMessageLogContext, message: str) -> None:
         if kind == QtMsgType.QtFatalMsg:  # Qt would abort next
             print(NO_WINDOW, file=sys.stderr, flush=True)
             os._exit(2)
 
-    qInstallMessageHandler(leave_with_a_sentence)
+    qInstallMessageHandler(exit_on_fatal)
     application = DockApplication()
     qInstallMessageHandler(None)
     application.setStyle("Fusion")
@@ -86,5 +86,5 @@ def _log_faults() -> None:
 
 
 def _warm_up() -> None:
-    """It takes long enough to be felt if the first fit that needs it has to import it."""
+    """Import SciPy in the background, so that the first fit that needs it does not stall."""
     importlib.import_module("scipy.linalg")

@@ -1,4 +1,4 @@
-"""What a command is, and the tools. The commands themselves are in `menus`."""
+"""The `Command` type and the list of tools. The commands themselves are in `menus`."""
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
@@ -46,7 +46,7 @@ class Menu(NamedTuple):
 
 
 def key_text(command: Command) -> str:
-    """As the menus and the `?` sheet show it."""
+    """The command's keys, as the menus and the `?` sheet show them."""
     keys = [QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in command.keys]
     signs = ["Space" if sign == " " else sign for sign in command.typed if not sign.isalpha() and sign != "="]
     return " or ".join([*keys[:1], *signs])

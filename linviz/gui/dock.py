@@ -23,16 +23,16 @@ class DockApplication(QApplication):
 
     def open_drops_with(self, open_file: Callable[[Path], None]) -> None:
         self._open = open_file
-        QTimer.singleShot(0, self, self._hand_over)
+        QTimer.singleShot(0, self, self._open_waiting)
 
     def event(self, event: QEvent) -> bool:
         if not isinstance(event, QFileOpenEvent) or not event.file():
             return super().event(event)
         self._waiting = self._waiting or Path(event.file())  # the first of several, as with a drop on the window
-        QTimer.singleShot(0, self, self._hand_over)
+        QTimer.singleShot(0, self, self._open_waiting)
         return True
 
-    def _hand_over(self) -> None:
+    def _open_waiting(self) -> None:
         if self._open and self._waiting:
             path, self._waiting = self._waiting, None
             self._open(path)

@@ -1,4 +1,4 @@
-"""Draws a frame whenever something has changed, and hands the worker what the frame could not wait for."""
+"""Redraws the window after each change, and sends analyses that are too slow for a frame to the worker."""
 
 import logging
 from collections.abc import Callable, Iterable
@@ -20,9 +20,9 @@ LARGE_VIEW_SECONDS = 0.055
 SMALL_VIEW_SECONDS = 0.012
 FIRST_FRAME_SECONDS = 0.08
 DIM_AFTER_SECONDS = 0.15
-"""Whatever has waited this long for the worker fades."""
+"""A widget or plot that has waited this long for the worker is dimmed."""
 LONE_FRAME_SECONDS = 0.022
-"""Outside a drag no next frame is waiting, so a little more is done on the spot rather than in a second frame."""
+"""The budget for a frame outside a drag. It is larger, since no next frame is waiting."""
 log = logging.getLogger("linviz")
 
 
@@ -42,29 +42,28 @@ class _Export(NamedTuple):
 class Engine(QObject):
     progressed = Signal()
     exports_changed = Signal()
-    _woken = Signal()
+    _worker_finished = Signal()
 
     def __init__(self, session: Session, parts: Callable[[], Iterable[RefreshTask]]) -> None:
         super().__init__()
-        self.worker = Worker(self._woken.emit)
+        self.worker = Worker(self._worker_finished.emit)
         self._session, self._parts = session, parts
         self._scheduler = Scheduler()
         self._tasks: list[Callable[[], object]] = []
         self._exports: dict[Path | None, _Export] = {}
         self._frame = QTimer(self, singleShot=True, interval=0)
         self._frame.timeout.connect(self.draw)
-        self._rest = QTimer(self, singleShot=True, interval=round(1000 * REST_SECONDS))
-        self._rest.timeout.connect(trim_heap)
+        self._idle_timer = QTimer(self, singleShot=True, interval=round(1000 * REST_SECONDS))
+        self._idle_timer.timeout.connect(trim_heap)
         self._is_stopped = False
         self._completed: object = None
-        """The state, hover aside, for which every part has had all that it asked for."""
+        """The last state, ignoring hover, that was drawn with no analysis pending."""
         session.changed.connect(self.redraw)
         session.moved_on.connect(self._tasks.clear)  # they were meant for the scene that has gone
-        self._woken.connect(self._collect, Qt.ConnectionType.QueuedConnection)
+        self._worker_finished.connect(self._collect, Qt.ConnectionType.QueuedConnection)
 
     @property
     def is_drawn(self) -> bool:
-        """Whether all that is on screen is up to date."""
         return self._completed is not None and not (self._frame.isActive() or self._tasks)
 
     @property
@@ -80,12 +79,12 @@ class Engine(QObject):
             self._frame.start()
 
     def when_ready(self, task: Callable[[], object]) -> None:
-        """Run a task that needs analyses. It starts afresh until they are all there, so it acts only at its end."""
+        """Run a task that needs analyses. It is retried until they are ready, so it must act only at its end."""
         self._tasks.append(task)
         self.redraw()
 
     def export(self, destination: Path | None, task: Callable[[], object]) -> None:
-        """The same for a task that writes a file or, for None, the clipboard. It replaces one bound for that place.
+        """Like `when_ready`, for writing a file or (None) the clipboard. It replaces a task with that destination.
 
         It may take minutes, so commands, plots and later exports go first.
         """
@@ -101,7 +100,7 @@ class Engine(QObject):
         self.redraw()
 
     def draw_first(self) -> None:
-        """Before the window shows. Starting the worker can wait until it has been painted."""
+        """Draw the first frame without starting the worker."""
         self._draw(FIRST_FRAME_SECONDS)
         self._frame.stop()
 
@@ -111,7 +110,7 @@ class Engine(QObject):
         self._try_exports()
         for_exports = [job for export in reversed(self._exports.values()) for job in export.awaited]
         self.worker.want(list(dict.fromkeys(needed + for_exports + wanted)))
-        self._rest.start()
+        self._idle_timer.start()
 
     def stop(self) -> None:
         self._is_stopped = True
@@ -142,7 +141,7 @@ class Engine(QObject):
                     awaited[:] = self._scheduler.wanted
 
     def _attempt(self, task: Callable[[], object], seconds: float) -> bool:
-        """Whether it is over, for better or worse. One part's failure must not keep the others from drawing."""
+        """False if the task still waits for the worker. Errors are caught, so that the other tasks still run."""
         try:
             with self._scheduler.allowing(seconds):
                 task()

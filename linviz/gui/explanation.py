@@ -1,4 +1,4 @@
-"""A paragraph from the manual, on a view or a word, where the user asked for it."""
+"""A popup with the manual's paragraph on a view or a word."""
 
 from collections.abc import Callable
 

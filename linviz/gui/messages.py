@@ -1,4 +1,4 @@
-"""Ways to tell the user something, or to ask."""
+"""Toasts, banners and question boxes."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
@@ -24,7 +24,7 @@ def question(window: QWidget, text: str, answers: Answer) -> Iterator[QMessageBo
 
 
 class Toast(Label):
-    """A sentence at the foot of the window or the slide, clear of the plots, for as long as it takes to read."""
+    """A brief message at the bottom of the window. Longer text stays longer."""
 
     def __init__(self, over: QWidget) -> None:
         super().__init__(over, wraps=True)
@@ -48,7 +48,7 @@ class Toast(Label):
 
 
 class Banner(QFrame):
-    """Stays until it is answered or closed."""
+    """A message that stays until it is answered or closed."""
 
     def __init__(self, topic: str, text: str, offers: Sequence[Offer], on_close: Callable[[], object] | None) -> None:
         super().__init__()
@@ -83,7 +83,7 @@ class Banners(QWidget):
     def post(
         self, topic: str, text: str, offers: Sequence[Offer] = (), on_close: Callable[[], object] | None = None
     ) -> Banner:
-        """It replaces an earlier one on the same topic."""
+        """Show a banner, replacing any earlier one on the same topic."""
         self.withdraw(topic)
         for old in self.shown[: -MOST_BANNERS + 1]:
             old.dismiss()

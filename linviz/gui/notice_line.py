@@ -18,7 +18,7 @@ Offer = tuple[str, Callable[[], object]]
 class Message(NamedTuple):
     text: str
     offer: Offer | None = None
-    """The one click that deals with it."""
+    """The title and callback of a button that resolves it."""
 
 
 class NoticeList(Popup):
@@ -42,7 +42,7 @@ class NoticeList(Popup):
 
 
 class NoticeLine(QFrame):
-    """It takes the place of the hints, which are as high, so the plots neither move nor lie under it."""
+    """It replaces the hint line, which has the same height, so that the plots do not move."""
 
     def __init__(self, session: Session, hints: QWidget) -> None:
         super().__init__()
@@ -67,7 +67,7 @@ class NoticeLine(QFrame):
         return [message for messages in self._by_topic.values() for message in messages]
 
     def post(self, topic: str, messages: Sequence[Message]) -> None:
-        """They replace the earlier ones on the same topic."""
+        """Show messages, replacing the earlier ones on the same topic."""
         self._follow_data()
         self._by_topic[topic] = messages
         self._show()
@@ -77,7 +77,7 @@ class NoticeLine(QFrame):
         self._show()
 
     def _follow_data(self) -> None:
-        """What was said of other data goes with it."""
+        """Clear the notices when other data is opened."""
         if self._data_title != (title := self._session.scene.data.title):
             self._data_title = title
             self.clear()

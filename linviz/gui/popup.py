@@ -18,7 +18,7 @@ class Popup(QFrame):
         self.setLayout(box)
 
     def open_at(self, corner: QPoint) -> None:
-        """Shifted as far as it must be to stay on the screen."""
+        """Open at this corner, shifted if necessary to stay on the screen."""
         self.adjustSize()
         room = (self.parentWidget() or self).screen().availableGeometry()
         left, top = min(corner.x(), room.right() - self.width()), min(corner.y(), room.bottom() - self.height())

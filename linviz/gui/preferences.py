@@ -11,7 +11,7 @@ MOST_RECENT = 10
 
 
 def data_folder() -> Path:
-    """For autosaved work and the log."""
+    """The folder for autosaved work and the log."""
     return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)) / "linviz"
 
 

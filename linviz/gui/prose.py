@@ -21,7 +21,7 @@ Pieces = tuple[str | bytes, ...]
 
 
 def pieces_of(text: str, *, waits: bool = True) -> Pieces:
-    """A formula that cannot be typeset stays as it was typed. One on its way is dots, unless this `waits`."""
+    """Split text and typeset its formulas. An invalid one stays as typed; a pending one is "…" unless `waits`."""
     pieces: list[str | bytes] = []
     for piece, is_formula in split_formulas(without_control_characters(text)):
         try:
@@ -42,7 +42,7 @@ def _renderer(svg: bytes, color: str = "black") -> QSvgRenderer:
 
 
 def formula_box(svg: bytes, scale: float = 1.0) -> QRectF:
-    """From the start of its baseline."""
+    """The formula's bounding box, relative to the start of its baseline."""
     box = _renderer(svg).viewBoxF()
     return QRectF(0, scale * box.top(), scale * box.width(), scale * box.height())
 

@@ -29,7 +29,7 @@ Edit: TypeAlias = Callable[[Scene], Scene]
 
 @dataclass(frozen=True)
 class Focus:
-    """How the user is working on the scene just now."""
+    """The interaction state, which is neither saved nor undone."""
 
     tool: Tool = "add"
     class_slot: int = 0
@@ -42,13 +42,13 @@ class Focus:
     clicked_on: Scene | None = None
     """The scene as it was at the click that plays a lesson's step, or None before that."""
     played_to: Scene | None = None
-    """What the step's action has made of it so far."""
+    """The scene that the step's action has produced so far."""
     is_editing: bool = False
     """Whether the lesson editor is open."""
     jumped_from: Scene | None = None
     """The scene before a jump, for as long as its ghost shows."""
     gliding: Scene | None = None
-    """What is drawn in place of the scene, on the way from there."""
+    """The intermediate scene that is drawn while a jump is animated."""
 
 
 class Session(QObject):
@@ -56,11 +56,11 @@ class Session(QObject):
     said = Signal(str)
     """A sentence for the user, such as why an edit was refused."""
     moved_on = Signal()
-    """Another step or file is on show, so the plots should find their ranges afresh."""
+    """Another step or file is shown, so the plots should reset their ranges."""
     rearranged = Signal()
-    """Controls have come or gone."""
+    """Controls were added or removed."""
     jumped = Signal(object)
-    """A click has changed the scene in one leap, from this one."""
+    """A click has changed a setting abruptly. The argument is the scene before."""
     visited = Signal(object, object)
     """The user has switched tasks: `as_saved` before and after."""
 
@@ -106,13 +106,13 @@ class Session(QObject):
         return Slide(self.work.step, self.context)
 
     def unplayed(self, scene: Scene) -> Scene:
-        """With the step's action still to come."""
+        """The scene with the step's action undone."""
         start, end = self.focus.clicked_on, self.focus.played_to
         return before_action(scene, start, end) if start and end else scene
 
     @property
     def as_saved(self) -> Lesson:
-        """Playing a step's action changes nothing in it."""
+        """The lesson as it would be saved, which excludes the effect of playing a step's action."""
         return replace(self.work, scene=self.unplayed(self.scene)).as_saved
 
     def visit(self, task: Task) -> None:
@@ -128,7 +128,7 @@ class Session(QObject):
             self.touch()  # the control that asked for it must show the scene again
 
     def jump(self, edit: Edit) -> None:
-        """An edit that the window glides to, so that the eye sees what changed."""
+        """Apply an edit, and animate the transition to its result."""
         before = self.scene
         self.edit(edit)
         if self.scene is not before:
@@ -156,7 +156,7 @@ class Session(QObject):
         self.moved_on.emit()
 
     def begin_gesture(self, *, moves_points: bool = False) -> None:
-        """Until it ends, all edits make one step of undo. While points move, a knob set by the data holds still."""
+        """Group all edits into one undo step until `end_gesture`. Moving points freezes an automatic setting."""
         self.end_gesture()
         self._gesture_from, self.is_moving_points, request = self.work, moves_points, self.context.request
         knob, known = request.model.knob, CACHE.get(Job(fit, (request,)))
@@ -179,7 +179,7 @@ class Session(QObject):
         self._show(self.history.redo(self.work))
 
     def touch(self) -> None:
-        """Have the panels show the scene again, though it has not changed."""
+        """Request a refresh although the scene has not changed."""
         self.touches += 1
         self.changed.emit()
 
@@ -219,5 +219,5 @@ class Session(QObject):
 
 
 def _first_tool(scene: Scene) -> Tool:
-    """In an opened table a stray click must invent no observation."""
+    """An opened table starts with Select, so that a stray click cannot add a row."""
     return "add" if scene.data.recipe else "select"

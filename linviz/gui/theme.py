@@ -6,9 +6,9 @@ from string import Template
 
 from PySide6.QtGui import QColor, QPalette
 
-from linviz.base.notices import Refusal
 from linviz.files.library import asset
 from linviz.gui.fonts import font_family
+from linviz.options.themes import THEME_NAMES
 from linviz.views.marks import Color
 
 
@@ -18,15 +18,15 @@ class Theme:
     title: str
     colors: dict[str, str]
     classes: tuple[str, ...]
-    """Okabe and Ito's colors first."""
+    """The class colors, starting with the Okabe–Ito palette."""
     terms: tuple[str, ...]
-    """None is gray, or the orange of the fit."""
+    """The term colors, which avoid gray and the fit's orange."""
     tint: float
     """How opaque a region is where its class is certain."""
 
     @lru_cache(maxsize=1024)  # noqa: B019 (the themes live for good)
     def color(self, meaning: Color, alpha: float = 1.0) -> QColor:
-        """Shared between callers, so not to be changed."""
+        """The result is cached, so callers must not modify it."""
         if isinstance(meaning, str) and meaning.startswith("series"):
             # The sixth class color is that of the fit, whose line crosses the series.
             series = (*self.classes[:5], *self.classes[6:], self.colors["accent"])
@@ -41,7 +41,7 @@ class Theme:
 
     @lru_cache(maxsize=256)  # noqa: B019
     def text_color(self, meaning: Color, alpha: float = 1.0) -> QColor:
-        """A color that suits a marker can be too pale for letters."""
+        """The color, darkened if it is too pale for text."""
         color = self.color(meaning, alpha)
         is_pale = color.lightnessF() > 0.4 and 0.3 * color.redF() + 0.6 * color.greenF() + 0.1 * color.blueF() > 0.55
         return color.darker(135) if is_pale and meaning != "paper" and not self.is_dark else color
@@ -120,6 +120,7 @@ _TERMS = (
     "#0050a0 #b87400 #007050 #b0508a #2f8fd0 #5a22a8 #6b3428 #7d7400 #b0007a #007a80 "
     "#101860 #b00020 #3a8f10 #003d2e #8466cc #600a30 #d0554f #2040f0 #8f6c38 #404d00",
 )
+_TITLES, _TINTS = ("Light", "Dark", "High contrast"), (0.34, 0.36, 0.3)
 THEMES = {
     name: Theme(
         name,
@@ -129,13 +130,5 @@ THEMES = {
         tuple(_TERMS[at].split()),
         tint,
     )
-    for at, (name, title, tint) in enumerate(
-        (("light", "Light", 0.34), ("dark", "Dark", 0.36), ("contrast", "High contrast", 0.3))
-    )
+    for at, (name, title, tint) in enumerate(zip(THEME_NAMES, _TITLES, _TINTS, strict=True))
 }
-
-
-def theme_named(name: str) -> Theme:
-    if name not in THEMES:
-        raise Refusal(f"There is no theme called {name}. The themes are {', '.join(THEMES)}.")
-    return THEMES[name]

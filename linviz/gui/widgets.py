@@ -28,21 +28,20 @@ from linviz.base.text import displayed, without_control_characters
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Index = QModelIndex | QPersistentModelIndex
-"""What Qt hands to the model of a list or a table."""
 
 
 def tip(text: str) -> str:
-    """Tooltips are HTML, which also makes them wrap."""
+    """Escape text for a tooltip. Marking it as HTML also makes Qt wrap it."""
     return f"<p>{html.escape(displayed(text))}</p>" if text else ""
 
 
 def caption(text: str) -> str:
-    """For a button or a menu, where an ampersand would mark a shortcut."""
+    """Escape text for a button or a menu, where an ampersand would mark a shortcut."""
     return displayed(text).replace("&", "&&")
 
 
 class Label(QLabel):
-    """A label of users' own prose, which `is_prose` marks, runs in the direction of its language."""
+    """A plain-text label. With `is_prose` it follows the writing direction of its text."""
 
     def __init__(self, parent: QWidget | None = None, *, wraps: bool = False, is_prose: bool = False) -> None:
         super().__init__(parent, wordWrap=wraps, textFormat=Qt.TextFormat.PlainText)
@@ -142,7 +141,7 @@ class Choice(QComboBox):
         self.activated.connect(lambda index: self.picked.emit(self._choices[index][0]))
 
     def offer(self, choices: Sequence[tuple[Any, str]], current: object) -> None:
-        """Pairs of value and title. An empty title makes a separator."""
+        """Set the choices, as pairs of value and title. An empty title makes a separator."""
         if choices != self._choices:
             self._choices = choices
             self.clear()
@@ -164,7 +163,7 @@ class Slider(QSlider):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        """The handle comes to the pointer, wherever the press is."""
+        """Jump to the clicked position."""
         self.setSliderDown(True)
         self.mouseMoveEvent(event)
 
@@ -181,7 +180,7 @@ class Slider(QSlider):
         event.ignore()
 
     def show_position(self, low: int, high: int, position: int) -> None:
-        """Without reporting it as the user's doing."""
+        """Set the range and position without emitting signals."""
         if not self.isSliderDown():
             self.blockSignals(True)
             self.setRange(low, high)
@@ -207,7 +206,7 @@ class NumberField(QLineEdit):
             self.selectAll()
 
     def event(self, event: QEvent) -> bool:
-        """Unless something is half typed, undo, redo and Home are the window's."""
+        """Pass Undo, Redo and Home to the window unless the text is being edited."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and not self.isModified():
             keys = QKeySequence.StandardKey
             if event.matches(keys.Undo) or event.matches(keys.Redo) or event.key() == Qt.Key.Key_Home:
@@ -227,7 +226,7 @@ class NumberField(QLineEdit):
 
 
 def chain_tab_order(root: QWidget | None) -> None:
-    """Follow the layouts. Qt's own order is that of creation, which controls that come and go would scramble."""
+    """Set the tab order from the layouts. Qt's default, the order of creation, breaks as controls are added."""
 
     def walk(item: QWidget | QLayout | None) -> Iterator[QWidget]:
         if isinstance(item, QScrollArea):

@@ -16,11 +16,11 @@ from linviz.gui.written import PaintsText, Written, character_at
 from linviz.scene.scene import Scene
 
 MOST_LEVELS = 100
-"""No legend names more of a column's levels."""
+"""The most levels of a column that a legend can name."""
 
 
 class WordHelp(QWidget):
-    """It watches the pointer before any widget does, so none needs code for it. It is itself the underline."""
+    """The underline widget. It filters the window's mouse events, so other widgets need no code for it."""
 
     def __init__(self, window: QWidget, session: Session, open_manual: Callable[[str], None]) -> None:
         super().__init__(window)
@@ -48,7 +48,7 @@ class WordHelp(QWidget):
         return False
 
     def _follow(self, event: QMouseEvent) -> bool:
-        """True for the events of a click on a word, which the widget under it does not get."""
+        """Returns True to consume the events of a click on a word."""
         at, kind = event.position(), event.type()
         if kind == QEvent.Type.MouseMove and not event.buttons():
             self._underline_word_at(at)
@@ -94,7 +94,7 @@ class WordHelp(QWidget):
 
 
 def _texts_at(widget: QWidget, at: QPointF) -> Iterator[tuple[Written, QTransform]]:
-    """Each with the way from its coordinates to the widget's. Where a click has another use, there are none."""
+    """The texts at a point, each with its transform to widget coordinates. None where a click has another use."""
     parent = widget.parentWidget()
     if isinstance(widget, QLabel) and not isinstance(parent, QAbstractButton):
         yield Written.of_label(widget), QTransform()

@@ -217,7 +217,7 @@ class Workspace(QMainWindow):
         self.banners.post("fault", text, [("Copy details", lambda: QGuiApplication.clipboard().setText(details))])
 
     def _repeat_on_slide(self, text: str) -> None:
-        """A slide shows no banners."""
+        """Show a banner's text as a toast while presenting, since slides have no banners."""
         if text and self.session.focus.is_presenting:
             self.toast.say(text)
 

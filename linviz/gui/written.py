@@ -52,7 +52,7 @@ class Character(NamedTuple):
     text: str
     index_in_text: int
     underline: Callable[[int, int], QLineF]
-    """From a span of the text to the line under it, as far as it shares the character's line."""
+    """Maps a span of the text to its underline, clipped to this character's line."""
 
 
 def character_at(written: Written, to_widget: QTransform, at: QPointF) -> Character | None:

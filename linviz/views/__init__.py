@@ -1,1 +1,1 @@
-"""Pictures without Qt, by subject. `registry` finds them."""
+"""The views, grouped by subject and free of Qt. `registry` finds them."""

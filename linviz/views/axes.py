@@ -1,4 +1,4 @@
-"""What a view says of an axis: its label, its range and its scale."""
+"""An axis as a view declares it: its label, range and scale."""
 
 import math
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from linviz.core.arrays import Array
 from linviz.scene.tables.table import date_text
 
 SLACK = 1e-9
-"""Keeps a round number that rounding has moved a little from being taken for the next step or decade."""
+"""The tolerance that keeps rounding error from pushing a round number into the next step or decade."""
 
 Tick: TypeAlias = tuple[float, str]
 CALENDAR = (-700_000, 2_900_000)
@@ -30,11 +30,10 @@ class Axis:
     threshold: float = 1.0
     """A symlog axis is linear below about this size and logarithmic above it."""
     ticks: tuple[Tick, ...] | None = None
-    """In place of the automatic ones. With none at all and no label, the axis is not drawn."""
+    """Explicit ticks, or None for automatic ones. An axis with no ticks and no label is not drawn."""
     quantity: str = ""
-    """What it measures, where the label says less or more than that. Panels share the range of a quantity."""
+    """What the axis measures, if the label does not identify it. Panels share the range of a quantity."""
     color: str = "muted"
-    """Of the label and the numbers."""
 
     @staticmethod
     def around(label: str, values: ArrayLike, margin: float = 0.06) -> "Axis":
@@ -58,7 +57,7 @@ class Axis:
         return self.scale == "date" and CALENDAR[0] < self.low < self.high < CALENDAR[1]
 
     def named_like(self, other: "Axis") -> "Axis":
-        """A label may name its scale, so it does not pass to an axis of another."""
+        """Copy the other axis's label, ticks and color, unless its scale differs: a label may name the scale."""
         return (
             replace(self, label=other.label, ticks=other.ticks, color=other.color)
             if self.scale == other.scale
@@ -71,7 +70,7 @@ class Axis:
         return replace(self, low=step * math.floor(self.low / step), high=step * math.ceil(self.high / step))
 
     def sound(self) -> "Axis":
-        """Degenerate data may give a range that cannot be divided into pixels."""
+        """The axis itself, or a widened one if its range is too narrow or too large to draw."""
         low, high = self.ends
         if 1e-14 * abs(high) + 1e-200 < abs(high - low) < 1e200:
             return self
@@ -79,7 +78,7 @@ class Axis:
         return self.spanning(middle - max(abs(middle) / 10, 1), middle + max(abs(middle) / 10, 1))
 
     def straighten(self, values: ArrayLike) -> Array:
-        """To the coordinates in which the axis is linear. Zero lies far off the low end of a log axis."""
+        """Transform values to coordinates in which the axis is linear. On a log axis, 0 maps far below the range."""
         numbers = np.asarray(values, dtype=float)
         if self.scale == "log":
             return np.asarray(np.log10(np.maximum(numbers, 1e-300)))
@@ -96,7 +95,7 @@ class Axis:
         return float(low), float(high)
 
     def share(self, values: ArrayLike) -> Array:
-        """0 at the low end and 1 at the high end."""
+        """Each value's position as a fraction of the axis: 0 at the low end and 1 at the high end."""
         low, high = self.ends
         return np.asarray((self.straighten(values) - low) / (high - low))
 
@@ -105,7 +104,7 @@ class Axis:
         return float(self.value_of(low + share * (high - low)))
 
     def spanning(self, low: float, high: float) -> "Axis":
-        """From straightened coordinates."""
+        """A copy with this range, given in linearized coordinates."""
         return replace(self, low=self.value_of(low), high=self.value_of(high))
 
     def signed_decades(self, low: float, high: float, most: float) -> list[float]:
@@ -137,7 +136,7 @@ def round_levels(low: float, high: float, most: int) -> tuple[Tick, ...]:
 
 
 def tick_texts(values: Sequence[float], step: float) -> list[str]:
-    """Timestamps differ only in their last digits, so a label takes as many as it needs."""
+    """Tick labels with as many digits as it takes to tell them apart, even for timestamps."""
     decade = math.floor(math.log10(step) + SLACK)
     digits = 1 + int(math.log10(max([step, *map(abs, values)])) - decade)
     values = [round(value / step) * step + 0.0 for value in values]

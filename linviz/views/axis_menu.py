@@ -16,7 +16,7 @@ class Choice(NamedTuple):
 
 
 AxisMenu: TypeAlias = Callable[[], Sequence[Sequence[Choice]]]
-"""Gives groups of choices, which lines separate. It is called only when the menu opens."""
+"""Returns groups of choices, shown between separators. It is called only when the menu opens."""
 
 
 def option_menu(parameter: Parameter[Value], current: Value) -> AxisMenu:

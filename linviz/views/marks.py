@@ -1,4 +1,4 @@
-"""What a view is made of. Positions are in the axes' units; sizes are in pixels at normal scale."""
+"""The graphical primitives that views yield. Positions are in axis units, and sizes in pixels."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
@@ -29,7 +29,7 @@ class Grip(NamedTuple):
 
 
 Drag: TypeAlias = Callable[[Scene, Grip], Scene]
-"""Gets the scene as it was at the press."""
+"""Returns the edited scene. It is passed the scene from the start of the drag."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Mark:
 
 @dataclass(frozen=True, eq=False)
 class Line(Mark):
-    """NaN breaks it."""
+    """A polyline, with a gap at each NaN."""
 
     x: Numbers
     y: Numbers
@@ -77,7 +77,7 @@ class Points(Mark):
     fill: Literal["solid", "paper", "dotted", "none"] = "solid"
     """Hollow ("paper") means held out, and "dotted" a test row. A circle of "none" rings a mistake."""
     ids: Vector | None = None
-    """The rows that they stand for. These can be hovered, selected and erased, and get an arrow when out of sight."""
+    """The points' row ids. Such points can be hovered, selected and erased, and get an arrow when off the plot."""
 
     def among(self, chosen: Mask) -> "Points":
         if chosen.all():
@@ -102,9 +102,9 @@ class Facets(Mark):
     x: Matrix
     y: Matrix
     light: Vector
-    """From 0, which is black, to 1."""
+    """Each quad's brightness, from 0 to 1."""
     levels: Vector | None = None
-    """From 0 to 1 along a scale of colors, in place of the one color."""
+    """Each quad's position from 0 to 1 on a color scale, which overrides `color`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +125,6 @@ class Boxes(Mark):
 
     @property
     def sides(self) -> Matrix:
-        """A row for each box."""
         return np.column_stack(np.broadcast_arrays(self.left, self.right, self.low, self.high))
 
 
@@ -164,13 +163,13 @@ class Text(Mark):
     anchor: tuple[float, float] = (0.5, 0.5)
     """The point of the text's box, from its left and its top, that sits at the position."""
     offset: tuple[float, float] = (0.0, 0.0)
-    """Right and down."""
+    """In pixels, to the right and down."""
     bold: bool = False
     size: float = 1.0
     in_frame: tuple[bool, bool] = (False, False)
-    """Whether x, and whether y, is a share of the plot rather than a value."""
+    """For x and for y, whether it is a fraction of the plot rather than a value."""
     tidy: bool = True
-    """Whether it has a halo, stays inside the plot, and gives way to earlier text."""
+    """Whether the text has a halo, is kept inside the plot, and is moved or dropped to avoid earlier text."""
     boxed: bool = False
 
 
@@ -200,7 +199,7 @@ class Arrow(Mark):
 
 @dataclass(frozen=True, eq=False)
 class Rule(Mark):
-    """A line right across the plot. One that can be dragged stays at the edge when its value is beyond it."""
+    """A vertical or horizontal line across the plot. A draggable one is clamped to the plot's edge."""
 
     x: float | None = None
     y: float | None = None
@@ -226,7 +225,7 @@ class Backdrop(Mark):
 
     drag: Drag
     hint: str
-    """What it does, for the line under the plots."""
+    """The text for the hint line under the plots."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -258,11 +257,11 @@ class Block(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Sheet(Mark):
-    """Blocks that fill the plot like words on a page, in the largest type that fits."""
+    """Tables that flow across the plot and wrap, in the largest font that fits."""
 
     blocks: Sequence[Block]
     scrolls: bool = False
-    """Whether it keeps its type legible and scrolls instead, under the first block's names."""
+    """Whether it scrolls, with a fixed header, rather than shrink below a legible size."""
 
 
 def look_alike(one: Mark, other: Mark) -> bool:

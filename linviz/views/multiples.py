@@ -30,7 +30,7 @@ class Panel(NamedTuple):
 
 @lru_cache(maxsize=2)
 def panels_of(scene: Scene) -> list[Panel]:
-    """Empty if the large view is not repeated. A setting that the model lacks waits for a model that has it."""
+    """The large view's panels. Empty if it is not repeated, or is repeated over a setting that the model lacks."""
     if (repeat := scene.display.repeat) is None:
         return []
     alone = set_display(scene, repeat=None, pins=())
@@ -56,7 +56,7 @@ def panels_of(scene: Scene) -> list[Panel]:
 
 
 def _groups(scene: Scene, name: str) -> Iterator[Panel]:
-    """Each is fitted to its own rows. They keep their ids, so a drag or the key X reaches the whole table."""
+    """One panel per group, fitted to its rows. The rows keep their ids, so edits reach the whole table."""
     data, column = scene.data, scene.data.table[name]
     for code, label in enumerate(column.levels):
         if (rows := column.values == code).any():
@@ -78,8 +78,8 @@ def panel_context(context: Context, index: int) -> Context:
 
 
 def panel_frame(context: Context, view: View, index: int) -> Frame:
-    """With the ranges of all the panels, and a title that says what sets this one apart."""
-    own, frames = _own_frames(context, view.name)[index], _sound_frames(context, view)
+    """A panel's frame, widened to the ranges of all panels and titled with what distinguishes it."""
+    own, frames = _own_frames(context, view.name)[index], _valid_frames(context, view)
     if isinstance(own, Refusal):
         raise own.with_traceback(None)
     name, keys = panels_of(context.scene)[index].name, [frame.key for frame in frames]
@@ -96,7 +96,7 @@ def panel_frame(context: Context, view: View, index: int) -> Frame:
 
 
 def shared_title(context: Context, view: View) -> str:
-    titles = {frame.title for frame in _sound_frames(context, view)}
+    titles = {frame.title for frame in _valid_frames(context, view)}
     return titles.pop() if len(titles) == 1 else view.title
 
 
@@ -106,7 +106,7 @@ def are_alike(one: Axis, other: Axis) -> bool:
     return one.is_drawn and first == second
 
 
-def _sound_frames(context: Context, view: View) -> list[Frame]:
+def _valid_frames(context: Context, view: View) -> list[Frame]:
     return [frame for frame in _own_frames(context, view.name) if isinstance(frame, Frame)]
 
 

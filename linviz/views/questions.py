@@ -13,7 +13,7 @@ QUESTIONS = {
     "statistics": "Is it good?",
     "mechanics": "Inside the solver",
 }
-"""By subject. A module whose views answer another subject's question names that subject in `LISTED_WITH`."""
+"""The menu heading for each subpackage. A module can choose another subpackage's with `LISTED_WITH`."""
 
 
 @cache
@@ -26,7 +26,7 @@ def _question_by_view() -> dict[str, str]:
 
 
 def by_question(views: Iterable[View]) -> dict[str, list[View]]:
-    """Without the questions that none of them answers."""
+    """Group views under the menu headings, omitting empty groups."""
     groups: dict[str, list[View]] = {question: [] for question in QUESTIONS.values()}
     for view in views:
         groups[_question_by_view()[view.name]].append(view)

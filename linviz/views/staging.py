@@ -1,4 +1,4 @@
-"""What a lesson does to any view: it keeps an answer back, leaves a ghost of the start, zooms and annotates."""
+"""A lesson's effects on any view: hidden answers, a faint copy of the initial fit, zooms and annotations."""
 
 import re
 import textwrap
@@ -21,7 +21,7 @@ from linviz.views.view import Context, Frame, Layer, View, Viewport, subject_of
 KEPT_BACK = "This comes with the answer."
 MASK = "?"
 NUMBER = r"(?<![\w.^])[−+-]?\d[\d,]*(?:\.\d+)?(?:e[−+-]?\d+)?(?:\s?×\s?10)?[⁻⁰¹²³⁴-⁹]*(?!\d*-[a-z])"
-"""One that stands alone, unlike those of x1 and 10-fold."""
+"""Matches a standalone number, but not those in “x1” or “10-fold”."""
 BOLD_LINE = 2.0
 """Thinner lines, such as residuals and contours, leave no ghost."""
 NOTE_LETTERS = 26
@@ -35,7 +35,7 @@ def staged_layers(view: View, panel: int | None = None) -> list[Layer]:
 
 
 def check_not_kept_back(view: View, context: Context) -> None:
-    """Only the picture of the data has anything to show without the fit, unless the fit places its rows."""
+    """Refuse a view that would reveal a hidden fit. Only a data plot whose positions do not use the fit passes."""
     if "fit" in context.hidden:
         picture = picture_of(context.scene)
         is_placed_by_fit = picture == "agreement" or (picture == "components" and context.scene.task == "projection")
@@ -55,7 +55,7 @@ def staged_frame(view: View, context: Context, frame: Frame) -> Frame:
 
 
 def is_meant_for(part: Zoom | Annotation, view_name: str, viewport: Viewport) -> bool:
-    """Its numbers mean nothing on other axes, so it waits until its own come back."""
+    """Whether a zoom or annotation was made for this view with these axes."""
     return part.view == view_name and part.axes in (None, viewport.labels)
 
 
@@ -106,7 +106,7 @@ def _without_numbers(context: Context, mark: Mark) -> Mark:
 
 
 def _masked(context: Context, text: str) -> str:
-    """A setting, such as λ = 0.1, belongs to the question and stays."""
+    """Replace the numbers in a text with `MASK`, except settings such as λ = 0.1."""
     settings = context.request.settings
     kept = "|".join(re.escape(setting_text(one, settings[one])) for one in context.model.parameters) or "(?!)"
     return re.sub(rf"({kept})(?![\d.])|{NUMBER}", lambda found: found[1] or MASK, text)
@@ -144,7 +144,7 @@ def _ghosts_of(marks: Iterable[Mark], label: str) -> Iterator[Mark]:
 
 
 def annotations_in(context: Context, view_name: str, panel: int | None) -> Iterator[Annotation]:
-    """Those that are on show."""
+    """The annotations visible in this view and panel."""
     for one in context.scene.display.annotations:
         is_due = one.when in ("always", "after" if context.is_played else "before")
         if is_due and one.panel == 1 + (panel or 0) and is_meant_for(one, view_name, context.viewport):

@@ -65,16 +65,16 @@ class Context(NamedTuple):
     hover: Hover | None = None
     selection: frozenset[int] = frozenset()
     step: int | None = None
-    """Where the solver's player stands; None shows the finished fit."""
+    """The solver step being shown, or None for the finished fit."""
     viewport: Viewport = Viewport()
     rough: bool = False
-    """Asks a view that has a rough form for that. Only a plot on screen does, while it waits for the exact one."""
+    """Asks for the view's fast approximation. A plot on screen sets it while the exact result is pending."""
     hidden: frozenset[Secret] = frozenset()
-    """What a lesson's question keeps back just now."""
+    """What the lesson's question currently hides."""
     is_played: bool = False
-    """Whether the step's click has come."""
+    """Whether the lesson step has been clicked through."""
     start: "Context | None" = None
-    """What the step's action began with, if that leaves a ghost."""
+    """The context from before the step's action, if a faint copy of it is drawn."""
     in_gesture: bool = False
     """Whether something is being dragged, so that an estimate at hand is better than an exact number later."""
     whole: "Context | None" = None
@@ -82,7 +82,7 @@ class Context(NamedTuple):
     before_gesture: FitRequest | None = None
     """The fit that a gesture under way began with."""
     first_fit: FitRequest | None = None
-    """The first with this data and this model. A classifier's picture keeps the plane that was chosen for it."""
+    """The first fit to this data with this model. A classifier's plot keeps the plane chosen for that fit."""
 
     @staticmethod
     def of(scene: Scene) -> "Context":
@@ -94,7 +94,7 @@ class Context(NamedTuple):
 
     @property
     def hides_numbers(self) -> bool:
-        """The numbers of a hidden fit would give it away."""
+        """True also when the fit is hidden, since its numbers would reveal it."""
         return not self.hidden.isdisjoint(("fit", "numbers"))
 
     @property
@@ -105,7 +105,7 @@ class Context(NamedTuple):
 
     @property
     def source(self) -> Job:
-        """Yields the solution on display."""
+        """The job that computes the displayed solution."""
         if self.step is not None:
             return Job(solution_at, (self.request, self.step))
         if self.shows_attempt:
@@ -114,12 +114,12 @@ class Context(NamedTuple):
 
     @property
     def shows_the_fit(self) -> bool:
-        """Rather than a step on the way to it, or a line placed by hand."""
+        """Whether the finished fit is displayed, rather than a solver step or a hand-placed line."""
         return self.source.analysis is solution_of
 
     @property
     def scores(self) -> dict[str, Score]:
-        """Of the solution on display, for the sets that may be seen."""
+        """The displayed solution's scores on each visible set."""
         if not self.request.columns.target:
             return {}
         scores = fit(self.request).scores if self.shows_the_fit else scores_of(self.source, self.request.sample)
@@ -151,7 +151,7 @@ class Frame:
     x: Axis = field(default_factory=Axis.hidden)
     y: Axis = field(default_factory=Axis.hidden)
     key: Hashable = None
-    """While it stays the same the ranges hold still. With None they follow the frame, except during a drag."""
+    """The axis ranges stay fixed while this is unchanged. If None, they follow the frame except during a drag."""
     equal: bool = False
     """Whether both axes have one scale."""
     plane: Plane | None = None
@@ -161,15 +161,15 @@ class Frame:
     y_menu: AxisMenu | None = field(default=None, compare=False)
     """What a click on the axis's label offers."""
     buttons: Sequence["Button"] = field(default=(), compare=False)
-    """Those that depend on what the axes show. They follow the view's own."""
+    """Buttons that depend on what the axes show. They come after the view's own."""
 
 
 class Layer(NamedTuple):
     draw: Callable[[Context], Iterable[Mark]]
     still: bool = False
-    """Whether it is worth keeping as a bitmap, because turning the knob or hovering leaves it alone."""
+    """Whether to cache the layer as a bitmap, because hovering and changing a setting leave it unchanged."""
     fleeting: bool = False
-    """Whether it follows the pointer, so that nothing is better than something stale."""
+    """Whether the layer follows the pointer, so that it is cleared rather than left stale while pending."""
     is_given: bool = False
     """Whether it shows the rows themselves, which a question never hides."""
 
@@ -190,7 +190,7 @@ class Button(NamedTuple):
     help: str
     edit: Callable[[Scene], Scene]
     plays_while: Callable[[Scene], bool] | None = None
-    """Makes the edit repeat, a beat apart, while this holds."""
+    """If set, the edit repeats on a timer while this is true of the scene."""
 
 
 class Variant(NamedTuple):
@@ -201,7 +201,7 @@ class Variant(NamedTuple):
     layers: Sequence[Layer]
     suits: Callable[[Scene], object] = lambda scene: True
     options: Callable[[Scene], Sequence[Parameter[Value]]] = lambda scene: ()
-    """They take the place of the view's own while it is on."""
+    """These replace the view's own options while the variant is on."""
 
     def is_on(self, scene: Scene) -> bool:
         return option(scene, self.switch) and bool(self.suits(scene))
@@ -214,7 +214,7 @@ class View:
     help: str
     """What it teaches, in a sentence."""
     suits: Callable[[Scene], object]
-    """Whether it applies to a scene: often the ability that it needs, which a model has or lacks."""
+    """Whether the view applies to a scene. Often this returns the model ability that it needs."""
     frame: Callable[[Context], Frame]
     layers: Sequence[Layer]
     """From back to front."""
@@ -226,7 +226,7 @@ class View:
     click: Callable[[Context, float, float], Scene] | None = None
     """The scene after a click at these values, where no handle or point takes it."""
     has_rough_form: bool = False
-    """Whether it heeds `Context.rough`. Its frame must then ask for the slow analysis."""
+    """Whether it supports `Context.rough`. If so, its frame must request the slow analysis."""
 
     def with_variant(self, variant: Variant) -> "View":
         def only(layer: Layer, when_on: bool) -> Layer:
@@ -260,7 +260,7 @@ class Overlay:
     behind: bool = False
     """Whether it lies just above the backmost layer, rather than in front of all."""
     reframe: Callable[[Context, Frame], Frame] | None = None
-    """What it adds to the frame."""
+    """Returns the frame with the overlay's additions."""
 
 
 def model_of(scene: Scene) -> Model:
@@ -268,7 +268,7 @@ def model_of(scene: Scene) -> Model:
 
 
 def has_threshold(scene: Scene) -> bool:
-    """Whether the model has one, and no more than two classes to put it between."""
+    """Whether the model has a decision threshold and the data has at most two classes."""
     if not model_of(scene).threshold:
         return False
     table = kept_table(scene.data)
@@ -277,7 +277,7 @@ def has_threshold(scene: Scene) -> bool:
 
 @lru_cache(maxsize=4)
 def _class_count(target: Column, sets: Column) -> int:
-    """Those that have training rows. Generated and drawn data keep spare labels for classes yet to be drawn."""
+    """The number of classes with training rows. Generated and drawn data also hold unused labels."""
     return len(np.unique(target.values[(sets.values == TRAIN) & ~np.isnan(target.values)]))
 
 
@@ -308,7 +308,7 @@ def option(scene: Scene, parameter: Parameter[T]) -> T:
 
 
 def subject_of(scene: Scene) -> Hashable:
-    """What is being looked at. It stays the same through edits and new samples."""
+    """A key for the data, columns and task. Editing points or drawing a new sample does not change it."""
     data = scene.data
     # The first column tells two pasted tables apart. The table's own digest would change with the split.
     source = data.recipe.generator if data.recipe else (data.title, data.unedited.columns[0].digest)

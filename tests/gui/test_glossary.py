@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication, QGraphicsTextItem, QLabel
 
-from linviz.controls.reaching import with_large_view
+from linviz.controls.search_edits import with_large_view
 from linviz.files.glossary import glossary, mentions
 from linviz.gui.plots.table import Table
 from linviz.scene.sources import opening_scene

@@ -1,4 +1,4 @@
-"""All that the search box can find."""
+"""The entries that the search box can find."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,7 +9,7 @@ from PySide6.QtCore import QPoint
 from linviz.base.notices import Refusal
 from linviz.catalog import all_models
 from linviz.controls.control import all_controls
-from linviz.controls.reaching import with_large_view, with_model
+from linviz.controls.search_edits import with_large_view, with_model
 from linviz.files.glossary import Definition, glossary
 from linviz.files.library import examples, lesson_files, lesson_plan
 from linviz.files.manual import page_titles
@@ -66,7 +66,7 @@ def _findables(window: Workspace, menus: dict[str, Menu]) -> Iterator[Findable]:
 
 
 def _look_up(window: Workspace, word: Definition) -> None:
-    """Shows the thing itself where this data has it, and else what the word means."""
+    """Show the view that illustrates a glossary word or, if none applies to this data, its definition."""
     with suppress(Refusal):
         if word.view and _can_show(window.session.scene, word):
             return _show_view(window.session, word.view, word.switch)
@@ -74,7 +74,7 @@ def _look_up(window: Workspace, word: Definition) -> None:
 
 
 def _can_show(scene: Scene, word: Definition) -> bool:
-    """Looking up a word does not change what the user's own table predicts."""
+    """Whether the word's view can be shown without changing the task on the user's own table."""
     return with_large_view(scene, word.view, word.switch).task == scene.task or scene.data.recipe is not None
 
 

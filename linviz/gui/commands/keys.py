@@ -24,14 +24,14 @@ NUMBER_KEYS = "0123456789.,+-eE%"
 NUMBER_STARTS = "0123456789.,-"
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 ARROWS = {Qt.Key.Key_Down: "[-", Qt.Key.Key_Up: "]+"}
-"""What each stands for in a plot, alone and with Shift."""
+"""The character that each arrow key stands for in a plot, without and with Shift."""
 COMMAND_KEYS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
 LAST_LATIN = 0x24F
 US_ROWS = {16: "qwertyuiop[]", 30: "asdfghjkl", 44: "zxcvbnm,."}
 US_KEYS = {first + at: sign for first, signs in US_ROWS.items() for at, sign in enumerate(signs)}
 """By scan code. On a layout with another alphabet, a key stands for the sign that a US keyboard has in its place."""
 MAC_KEYS = dict(enumerate("asdfhgzxcv§bqweryt123465=97-80]ou[ip\rlj'k;\\,/nm."))
-"""The same by virtual key, since macOS gives no scan codes."""
+"""`US_KEYS` by virtual key code, since macOS gives no scan codes."""
 FIRST_SCAN_CODE = 0 if sys.platform == "win32" else 8
 ALT_GR = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 
@@ -74,7 +74,7 @@ class Keys(QObject):
         return True
 
     def _enter(self, box: QWidget, event: QKeyEvent) -> None:
-        """The entry is finished, so the keys go back to the plots. The box would keep undo, export and the letters."""
+        """Pass Enter to a text box, then return the focus to the plots, so that shortcuts work again."""
         QApplication.sendEvent(box, event)
         if self._window.focusWidget() is box:
             self._focus_plots()
@@ -100,7 +100,7 @@ def _us_sign(event: QKeyEvent) -> str | None:
 
 
 def _is_text_box(widget: QWidget) -> bool:
-    """A table's cell editor is none: after Enter the user goes on in the table."""
+    """A table's cell editor does not count, since the focus should stay in the table after Enter."""
     holder = widget.parentWidget()
     return isinstance(widget, QLineEdit) and not isinstance(holder and holder.parentWidget(), QAbstractItemView)
 

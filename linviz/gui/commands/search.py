@@ -21,7 +21,7 @@ class Findable(NamedTuple):
     about: str
     run: Callable[[], object]
     name: str = ""
-    """What the command line calls it."""
+    """Its name on the command line."""
     other_names: tuple[str, ...] = ()
 
 
@@ -30,7 +30,7 @@ def _plain(text: str) -> str:
 
 
 def matches(query: str, findables: Sequence[Findable]) -> list[Findable]:
-    """Those that hold every word. A title that begins so comes first, and a hit in the description last."""
+    """The entries that contain every word, ranked from exact titles down to matches in the description."""
     wanted = _plain(query).strip()
 
     def rank(one: Findable) -> int | None:

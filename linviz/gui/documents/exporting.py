@@ -140,7 +140,7 @@ class Exporter:
         if self._session.focus.selection:
             self._copy_rows()
         else:
-            self.copy_figure(self._stage.canvases.index(self._stage.in_hand))
+            self.copy_figure(self._stage.canvases.index(self._stage.active_canvas))
 
     def _copy_rows(self) -> None:
         scene, selection = self._session.scene, self._session.focus.selection

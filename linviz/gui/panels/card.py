@@ -1,4 +1,4 @@
-"""A side panel. In a low window it first gives up what can be spared, and only then does its middle scroll."""
+"""A side panel. In a short window it first hides its optional parts, and then scrolls."""
 
 from collections.abc import Sequence
 

@@ -21,7 +21,7 @@ from linviz.worker.scheduler import Pending
 LONGEST_TEXT = 2000
 NOTCHES = 200
 ZERO_NOTCHES = 6
-"""A log slider that reaches 0 has it this far below its low end."""
+"""On a log slider that includes 0, zero lies this many notches below the low end."""
 
 
 class ControlWidget(QWidget):
@@ -126,7 +126,7 @@ class Number(ControlWidget):
         self.slider.show_position(*self._notches(value))
 
     def _notches(self, value: float) -> tuple[int, int, int]:
-        """The first, the last, and the value's."""
+        """The slider's minimum, its maximum, and the value's position."""
         (low, high), parameter = self._span, self.control.parameter
         if parameter.kind == "integer":
             return int(low), int(min(high, 1e9)), int(min(value, 1e9))

@@ -1,4 +1,4 @@
-"""Numbers that wait for the worker fade, so that they never pass for current ones."""
+"""Dims numbers that wait for the worker, so that stale values are not taken for current ones."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,7 +20,7 @@ class Fader:
 
     @contextmanager
     def refreshing(self) -> Iterator[None]:
-        """The widgets fade unless this block, or a later one, soon reaches its end."""
+        """Dim the widgets unless this block, or a later one, finishes within `DIM_AFTER_SECONDS`."""
         if not self._clock.isActive():
             self._clock.start()
         yield

@@ -1,4 +1,4 @@
-"""“More”: what a panel keeps out of sight until it is asked for."""
+"""The collapsible “More” section of a panel."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ MARK = "●"
 
 
 class Fold(QWidget):
-    """Nothing in it acts unseen: what is not at its default gives it a mark, and is named while it is shut."""
+    """While collapsed, it shows a mark and lists the settings inside that are not at their defaults."""
 
     def __init__(self, session: Session, name: str, help: str, inside: QLayout) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""The plots' markers as icons, so that a panel names a class or a set by its look."""
+"""The plots' markers as icons, for the classes and sets that panels list."""
 
 from functools import lru_cache
 

@@ -1,4 +1,4 @@
-"""Tasks, tools, undo, and the ways in and out."""
+"""The toolbar: tasks, tools, undo, search, open, export and presenting."""
 
 from collections.abc import Callable
 from functools import partial
@@ -19,7 +19,7 @@ TASKS: dict[Task, tuple[str, str]] = {
     "clustering": ("Clustering", "Find groups without labels."),
     "projection": ("Reduction", "Reduce the dimension: find the directions that matter."),
 }
-"""Each one's title and help. On screen “Projection” is a view, so the last has another name than in scenes."""
+"""Each task's title and help. The last is called “Reduction” on screen, since “Projection” is a view."""
 MARGIN, SPACING = 8, 4
 
 

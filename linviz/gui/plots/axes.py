@@ -26,11 +26,11 @@ NARROW = 0.9
 WIDEST_LABEL = 44
 
 LABEL_SIZES = (1.0, 0.92, 0.85, 0.77)
-"""An axis's label shrinks this far before it is cut short."""
+"""The sizes tried for an axis label before it is elided."""
 
 
 class NumberAxis(pg.AxisItem):
-    """Its range is in straightened values, whatever coordinates the ViewBox has."""
+    """An axis whose range is in linearized values (logarithms on a log axis), not ViewBox coordinates."""
 
     shown = Scale(Axis())
     zoom = 1.0
@@ -44,7 +44,7 @@ class NumberAxis(pg.AxisItem):
         length -= text_width(arrow, style.zoom)
         sizes = [size * style.zoom for size in LABEL_SIZES]
         size = next((size for size in sizes if text_width(label, size) <= length), sizes[-1])
-        _dress(self, style, elided(label, length, size) + arrow, size, axis.color)
+        _apply_style(self, style, elided(label, length, size) + arrow, size, axis.color)
         self.setTickDensity(1.4)
         self.setTickPen(style.pen("grid" if self.grid else "faint"))
         ticks = [(float(axis.straighten(value)), displayed(text)) for value, text in axis.ticks or ()]
@@ -106,12 +106,12 @@ class NumberAxis(pg.AxisItem):
         return [f"−{power}" if one < 0 else power for one, power in zip(numbers, powers, strict=True)]
 
     def boundingRect(self) -> QRectF:
-        """pyqtgraph drops a label that overhangs this."""
+        """Enlarged, since pyqtgraph drops tick labels that extend beyond it."""
         across, up = (14 * self.zoom, 0) if self.orientation == "bottom" else (0, 9 * self.zoom)
         return QRectF(super().boundingRect()).adjusted(-2 * across, -up, across, up)  # type: ignore[no-untyped-call]
 
     def drawPicture(self, p: QPainter, axisSpec: Any, tickSpecs: Any, textSpecs: Any) -> None:
-        """A label gives way to an earlier one that it would touch, and to the plot's edge, which would cut its sign."""
+        """Skip tick labels that would overlap an earlier one or be cut by the plot's edge."""
         left, right = -self.x(), self.parentWidget().size().width() - self.x()
         kept: list[tuple[QRectF, Any, str]] = []
         for box, flags, text in textSpecs:
@@ -140,7 +140,7 @@ class DateAxis(NumberAxis, pg.DateAxisItem):
         return [text[: 4 if days > 360 else 7 if days > 27 else 10] for text in texts]
 
 
-def _dress(item: pg.AxisItem, style: Style, label: str, size: float | None = None, color: str = "muted") -> None:
+def _apply_style(item: pg.AxisItem, style: Style, label: str, size: float | None = None, color: str = "muted") -> None:
     item.autoSIPrefix = False
     item.setStyle(tickFont=plot_font(style.zoom), tickLength=0, textFillLimits=[(0, math.inf)], tickAlpha=255)
     item.setStyle(tickTextOffset=round(5 * style.zoom), autoExpandTextSpace=False)
@@ -157,7 +157,7 @@ def show_color_bar(item: Any, bar: ColorBar, style: Style, length: float) -> Non
     item.setLevels((axis.low, axis.high))
     for side in ("left", "top", "bottom"):
         item.hideAxis(side)
-    _dress(item.axis, style, elided(displayed(axis.label), length, zoom))
+    _apply_style(item.axis, style, elided(displayed(axis.label), length, zoom))
     item.axis.setTicks([list(axis.ticks or ())[:: math.ceil(len(axis.ticks or "1") * LINE * zoom / length)]])
     widest = max((text_width(text, zoom) for _, text in axis.ticks or ()), default=0)
     item.axis.setWidth(round(widest + zoom * (7 + LINE * bool(axis.label))))

@@ -18,10 +18,10 @@ from linviz.gui.notice_line import Message, NoticeList
 from linviz.gui.plots import picking
 from linviz.gui.plots.axis_menu import fill_axis_menu
 from linviz.gui.plots.content import Content
-from linviz.gui.plots.gestures import TOOL_RADIUS, Gesture, Jump, Pull, gesture_for
+from linviz.gui.plots.gestures import TOOL_RADIUS, Gesture, HandleDrag, Jump, gesture_for
 from linviz.gui.plots.panels import Heading
 from linviz.gui.plots.plot import Plot
-from linviz.gui.plots.refitting import has_stale_scale, is_clipped, is_squeezed
+from linviz.gui.plots.refitting import has_stale_scale, is_clipped, is_too_compressed
 from linviz.gui.plots.style import Style
 from linviz.gui.session import Session
 from linviz.gui.widgets import tip
@@ -30,7 +30,7 @@ from linviz.views.marks import Rule
 from linviz.views.view import Context, Hover, View
 
 ROUGH_AFTER_SECONDS = 0.3
-"""A shorter wait is over before a rough curve could help."""
+"""After waiting this long for an analysis, a plot shows its rough approximation."""
 PROGRESS_AFTER_SECONDS = 0.5
 ZOOM_PER_NOTCH = 0.85
 PIXELS_PER_NOTCH = 52
@@ -72,7 +72,7 @@ class Canvas(PlotView):
         self._ticker = QTimer(self, interval=round(1000 * DIM_AFTER_SECONDS) + 10)
         self._ticker.timeout.connect(self._tick)
         self.plot = self._new_plot(Content(view))
-        """The one that the pointer was last in."""
+        """The plot that the pointer was last in."""
         self.plots = [self.plot]
         self._tool, self._box = self.scene().addEllipse(QRectF()), self.scene().addRect(QRectF())
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -95,7 +95,7 @@ class Canvas(PlotView):
         return [(plot.content.view, plot.content.panel) for plot in self.plots]
 
     def show_views(self, wanted: Sequence[tuple[View, int | None]], *, afresh: bool = False) -> None:
-        """A plot for each view and panel."""
+        """Show one plot for each pair of view and panel index."""
         if afresh or wanted != self.shown:
             self._end_gesture()
             contents = [Content(*one) for one in wanted]
@@ -117,7 +117,7 @@ class Canvas(PlotView):
         return plot
 
     def _local(self, at: QPointF) -> QPointF:
-        """In the plot at that place, which becomes the one in hand. A gesture stays with its own plot."""
+        """Make the plot at this point current, except during a gesture, and convert the point to its coordinates."""
         if self._gesture is None:
             self.plot = next((plot for plot in self.plots if plot.geometry().contains(at)), self.plot)
             self._tool.setPos(self.plot.pos())
@@ -154,7 +154,7 @@ class Canvas(PlotView):
         self._draw()
 
     def _needs_refit(self, scene: Scene) -> bool:
-        """Asked once for each scene, when the hand has let go. The data plot and a zoomed one stay as they are."""
+        """Checked once per scene, after a gesture ends. The data plot and zoomed plots are never refitted."""
         is_busy = self._session.is_in_gesture or not all(plot.content.is_complete for plot in self.plots)
         if is_busy or scene is self._framed:
             return False
@@ -165,7 +165,7 @@ class Canvas(PlotView):
         return any(
             is_clipped(plot.content.marks, plot.viewport, plot.content.frame)
             or has_stale_scale(plot.viewport.y, plot.content.frame.y)
-            or (has_new_rows and is_squeezed(plot.content.ranges, plot.content.frame))
+            or (has_new_rows and is_too_compressed(plot.content.ranges, plot.content.frame))
             for plot in self.plots
         )
 
@@ -228,7 +228,7 @@ class Canvas(PlotView):
         elif self._gesture is None:
             self._gesture = gesture_for(self._session, self.plot, at, event.button(), event.modifiers())
             self._session.set_hover(None)
-            self._session.begin_gesture(moves_points=not isinstance(self._gesture, Pull | Jump))
+            self._session.begin_gesture(moves_points=not isinstance(self._gesture, HandleDrag | Jump))
             self._gesture.press()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:

@@ -1,4 +1,4 @@
-"""What a plot has to show: its view's frame and marks, and where it looks."""
+"""A plot's state: its view's frame and marks, and its axis ranges."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -19,19 +19,18 @@ ROUGH = "Rough, still being refined…"
 
 @dataclass
 class Drawn:
-    """What a layer last gave."""
+    """A layer and the marks that it last produced."""
 
     layer: Layer
     marks: list[Mark] = field(default_factory=list)
     is_pending: bool = True
-    """Whether its analyses have yet to answer."""
 
 
 class Content:
     def __init__(self, view: View, panel: int | None = None) -> None:
         self.view = view
         self.panel = panel
-        """Its place among small multiples."""
+        """Its index among the small multiples."""
         self.heading = view.title
         """The title of all the panels together; for a lone plot, its own."""
         self.shared_labels: frozenset[str] = frozenset()
@@ -44,11 +43,11 @@ class Content:
         self.is_moved = False
         """Whether the user has panned or zoomed."""
         self.legend_lines = 0
-        """Under the title's. They only grow, so that the axes do not jump as an entry comes and goes."""
+        """The legend's lines under the title. The count only grows, so that the axes do not jump."""
         self.note_lines = 0
-        """Between the legend and the axes. They too only grow."""
+        """The lines of notes between the legend and the axes. This count also only grows."""
         self.is_overdue = False
-        """Whether it has waited long enough to make do with its view's rough form. A figure never has."""
+        """Whether it has waited long enough to show its view's rough approximation. Never true in a figure."""
         self.is_rough = False
         self._has_frame = False
         self._has_rough_ranges = False
@@ -92,7 +91,7 @@ class Content:
         self.frame = replace(self.frame, key=object())
 
     def copy(self) -> "Content":
-        """For a figure that looks where this plot does."""
+        """A copy with the same ranges, for an exported figure."""
         other = Content(self.view, self.panel)
         other.frame, other.ranges, other.is_moved = self.frame, self.ranges, self.is_moved
         other._has_rough_ranges = self._has_rough_ranges
@@ -128,7 +127,7 @@ class Content:
         self.frame = frame
 
     def _best_frame(self, context: Context) -> tuple[Frame, Context]:
-        """The exact frame or, while that is overdue, the rough one; and the context that it is of."""
+        """The exact frame or, while that is overdue, the rough one; and the context used for it."""
         try:
             return self._frame_of(context), context
         except Pending as pending:

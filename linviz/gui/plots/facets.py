@@ -13,7 +13,7 @@ from linviz.views.marks import Facets
 
 HEIGHTS = pg.ColorMap(None, [(72, 50, 130), (50, 105, 145), (35, 155, 140), (95, 200, 100), (205, 225, 50)])
 OVERLAP = 0.8
-"""In pixels. Antialiased edges that only touch let the background through as a seam."""
+"""Quads overlap by this many pixels, since antialiased edges that only touch leave a seam."""
 
 
 @lru_cache(maxsize=4096)
@@ -22,8 +22,6 @@ def _brush(red: int, green: int, blue: int, alpha: float) -> QBrush:
 
 
 class FacetsItem(pg.GraphicsObject):
-    """It paints in pixels."""
-
     _room = QRectF()
 
     def show_mark(self, facets: Facets, on: Projection) -> None:

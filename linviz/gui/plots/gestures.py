@@ -1,4 +1,4 @@
-"""What a press in a plot begins. Handles win over points, and points over the background."""
+"""The mouse gestures in a plot. Handles take priority over points, and points over the background."""
 
 import math
 from contextlib import suppress
@@ -60,7 +60,7 @@ class Gesture:
         return x1 - x0, y1 - y0
 
     def edit_from_start(self, edit: Edit) -> None:
-        """If a key has changed the scene meanwhile, the drag starts afresh from there, so as not to take that back."""
+        """Apply an edit to the scene from the start of the drag, or from the last change made by a key."""
         if self.session.scene is not self.shown:
             self.before, self.start = self.session.scene, self.last
         self.session.edit(lambda _: edit(self.before))
@@ -79,8 +79,8 @@ class Gesture:
 
 
 @dataclass
-class Pull(Gesture):
-    """Of a handle, a line or a backdrop."""
+class HandleDrag(Gesture):
+    """Drags a handle, a line or a backdrop."""
 
     edit: Drag
     offset: QPointF
@@ -98,7 +98,7 @@ class Pull(Gesture):
 
 @dataclass
 class Jump(Gesture):
-    """To the value that a handle marks, such as the best."""
+    """Jumps to the value that a handle marks, such as the best one."""
 
     handle: Handle
 
@@ -108,11 +108,11 @@ class Jump(Gesture):
 
 @dataclass
 class Pan(Gesture):
-    """Or, from an axis, a zoom of that axis: in, toward its high end."""
+    """Pans the plot or, if it starts on an axis, zooms that axis."""
 
     adds: bool = False
     removes: int | None = None
-    """What a mere click does: it adds a point, or removes this row."""
+    """A click without a drag adds a point if `adds`, or else removes this row."""
 
     def drag(self, at: QPointF) -> None:
         moved, (across, up) = at - self.last, picking.axes_at(self.plot, self.start)
@@ -137,7 +137,7 @@ class Move(Gesture):
     row: int
     extends: bool
     adds: bool
-    """Whether a mere click adds a point, because it is only near one, or in a crowd."""
+    """Whether a click adds a point, which it does if it is only near a point or the plot is crowded."""
 
     def drag(self, at: QPointF) -> None:
         plane, selection = self.plot.content.frame.plane, self.session.focus.selection
@@ -204,7 +204,7 @@ class Erase(Gesture):
 
 @dataclass
 class Pick(Gesture):
-    """On something that the view lets a click act on. A drag from there does what it does from the background."""
+    """A click that the view handles. If it becomes a drag, `otherwise` takes over."""
 
     picked: Scene
     otherwise: Gesture
@@ -218,7 +218,7 @@ class Pick(Gesture):
 
 
 def _after_click(session: Session, plot: Plot, at: QPointF) -> Scene:
-    """Nothing is picked in a plot that still waits for its fit, or that shows another model than the current one."""
+    """The scene after the view handles a click. Pending plots and small multiples ignore clicks."""
     content, context = plot.content, session.context._replace(viewport=plot.viewport)
     if content.view.click and content.panel is None and not (content.is_waiting or content.is_rough or content.refusal):
         with suppress(Refusal):
@@ -238,8 +238,8 @@ def gesture_for(session: Session, plot: Plot, at: QPointF, button: Qt.MouseButto
         if isinstance(handle, Handle) and handle.symbol == "star":
             return Jump(*place, handle)
         if isinstance(handle, Handle):
-            return Pull(*place, handle.drag, plot.projection.point(handle.x, handle.y) - at, acts_on_press=True)
-        return Pull(*place, handle.drag, QPointF(), acts_on_press=False)
+            return HandleDrag(*place, handle.drag, plot.projection.point(handle.x, handle.y) - at, acts_on_press=True)
+        return HandleDrag(*place, handle.drag, QPointF(), acts_on_press=False)
     if is_data and tool == "erase":
         return Erase(*place)
     if plot.content.frame.plane and tool == "brush":
@@ -250,9 +250,9 @@ def gesture_for(session: Session, plot: Plot, at: QPointF, button: Qt.MouseButto
         return Move(*place, row, extends, adds and is_missed)
     backdrop = picking.backdrop_of(plot)
     if (picked := _after_click(session, plot, at)) != session.scene:
-        return Pick(*place, picked, Pull(*place, backdrop.drag, QPointF(), False) if backdrop else Pan(*place))
+        return Pick(*place, picked, HandleDrag(*place, backdrop.drag, QPointF(), False) if backdrop else Pan(*place))
     if backdrop:
-        return Pull(*place, backdrop.drag, QPointF(), acts_on_press=True)
+        return HandleDrag(*place, backdrop.drag, QPointF(), acts_on_press=True)
     if is_data and tool == "select":
         return Box(*place, session.focus.selection if extends else frozenset())
     return Pan(*place, adds)

@@ -17,7 +17,7 @@ PALETTES = {
     "gray": pg.ColorMap(None, [(0, 0, 0), (255, 255, 255)]),
 }
 CROWD_OPACITY = (0.3, 0.9)
-"""Of a pixel with one point, and of the fullest."""
+"""The opacity of a pixel with one point, and of the densest pixel."""
 
 
 def color_map(bar: ColorBar, theme: Theme) -> pg.ColorMap:

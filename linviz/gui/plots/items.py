@@ -25,8 +25,8 @@ from linviz.views.marks import Area, Arrow, Band, Boxes, Facets, Handle, Heat, L
 CROWD = 5000
 """More points than this are drawn as an image."""
 MOST_EDGE_ARROWS = 200
-UNSEEN = 0.08
-"""Of a pixel."""
+TOLERANCE_PIXELS = 0.08
+"""A curve's point is dropped if it is within this many pixels of the chord between its neighbors."""
 JAGGED = 6
 """Qt is slow to fill the outline of a curve that is this many times as long as its plot is wide."""
 
@@ -61,7 +61,7 @@ def _line(item: pg.PlotCurveItem, line: Line, on: Projection) -> None:
     for beyond in (down < on.rect.top() - 5, down > on.rect.bottom() + 5):
         dropped = np.flatnonzero(beyond[:-2] & beyond[1:-1] & beyond[2:]) + 1
         y[dropped] = down[dropped] = np.nan
-    kept = slice(None) if on.style.is_figure or len(x) < 100 else _bends(across, down)
+    kept = slice(None) if on.style.is_figure or len(x) < 100 else _simplified(across, down)
     pen = on.style.pen(line.color, line.alpha, line.width, line.dashed)
     length = np.nansum(np.abs(np.diff(down.clip(on.rect.top(), on.rect.bottom()))))
     is_jagged = length > JAGGED * on.rect.width() and pen.widthF() > 1 and not (line.dashed or on.style.is_figure)
@@ -71,14 +71,14 @@ def _line(item: pg.PlotCurveItem, line: Line, on: Projection) -> None:
     item.setData(*(([], []) if is_blank else (x[kept], y[kept])), pen=pen, connect="finite", antialias=True)
 
 
-def _bends(x: Vector, y: Vector) -> Any:
+def _simplified(x: Vector, y: Vector) -> Any:
     """Twice, drop every other point where it lies on the chord between its neighbors. Returns those that stay."""
     kept, points = np.arange(len(x)), x + 1j * y
     for _ in range(2):
         back, ahead = points[1:-1:2] - points[:-2:2], points[2::2] - points[1:-1:2]
         turn = back.conjugate() * ahead
         stays = np.ones(len(kept), dtype=bool)
-        stays[1:-1:2] = ~((np.abs(turn.imag) < UNSEEN * np.abs(back + ahead)) & (turn.real >= 0))
+        stays[1:-1:2] = ~((np.abs(turn.imag) < TOLERANCE_PIXELS * np.abs(back + ahead)) & (turn.real >= 0))
         kept, points = kept[stays], points[stays]
     return kept
 
@@ -115,7 +115,7 @@ def _points(item: pg.ScatterPlotItem, points: Points, on: Projection) -> None:
 
 
 def _edge_arrows(points: Points, across: Vector, up: Vector, on: Projection) -> Iterator[Points]:
-    """For points that lie at these shares of the plot, out of sight. An arrow's tip is its position."""
+    """Arrows at the plot's edge for points outside it, whose positions are given as fractions of the axes."""
     stride, beside = 1 + len(across) // MOST_EDGE_ARROWS, (across < 0) | (across > 1)
     sides = {"left": across < 0, "right": across > 1, "down": ~beside & (up < 0), "up": ~beside & (up > 1)}
     for side, chosen in sides.items():

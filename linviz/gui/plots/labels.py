@@ -1,4 +1,4 @@
-"""A plot's words as text items, placed in pixels so that they keep clear of each other."""
+"""A plot's text items, placed in pixels so that they do not overlap."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -38,8 +38,6 @@ class Placed(Mark):
 
 
 class PlotLabel(pg.TextItem):
-    """Always plain text."""
-
     _shown: tuple[Any, ...] = ()
 
     def show_mark(self, mark: Placed, on: Projection) -> None:
@@ -55,11 +53,11 @@ class PlotLabel(pg.TextItem):
             self.textItem.setFont(plot_font(words.size * style.zoom, words.bold))
             self.textItem.setTextWidth(words.width + 2 * margin + 1)
             self.setText(words.text, style.theme.text_color(mark.color, mark.alpha))
-            style.keep_as_bitmap(self)
+            style.reset_bitmap_cache(self)
         self.setPos(round(mark.corner.x()) - margin, round(mark.corner.y()) - margin)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        """What lies behind the letters."""
+        """Paint the text's halo or background."""
         words, style = self._shown[:2]
         if words.backing == "halo":
             _paint_halo(painter, words, style)
@@ -117,7 +115,7 @@ def _find_room(box: QRectF, rect: QRectF, taken: list[QRectF], zoom: float) -> b
 
 
 def placed_message(texts: Sequence[str], on: Projection) -> Iterator[Placed]:
-    """In the middle of a plot that has nothing else to show."""
+    """A centered message, for a plot that has nothing else to show."""
     if not texts:
         return
     zoom, text = on.style.zoom, "\n".join(map(displayed, texts))
@@ -135,7 +133,7 @@ def note_lines(notes: Sequence[str], width: float, most: int) -> int:
 
 
 def folded_notes(notes: Sequence[str], width: float, lines: int) -> str:
-    """In full if they fit, or else their first sentences, or else as much of the first as a line holds."""
+    """The notes in full if they fit; otherwise their first sentences, or the first note elided."""
     whole = [displayed(note) for note in notes]
     for text in ("\n".join(whole), "\n".join(note.split(". ")[0].removesuffix(".") + "." for note in whole)):
         if _line_count(text, width) <= lines and (lines > 1 or text == whole[0]):

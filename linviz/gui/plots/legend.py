@@ -36,16 +36,16 @@ class Legend(pg.LegendItem):
         most: int,
         reserved: float = 0,
         top: int = 0,
-        passing: Iterable[Mark] = (),
+        transient: Iterable[Mark] = (),
     ) -> int:
         """Returns how many lines it takes under the title's, which is at most `most`.
 
         The end of the title's line may be `reserved`. A title that wraps ends on line `top`. Entries that are
-        `passing`, such as a hover's, take the place of the last ones rather than a line that would cover the plot.
+        `transient`, such as a hover's, take the place of the last ones rather than a line that would cover the plot.
         """
         own, brief = (
             {elided(displayed(one.label), min(LONGEST_ENTRY, right - 50)): one for one in some if one.label}
-            for some in (marks, passing)
+            for some in (marks, transient)
         )
         kept = list(own.items())[: int(right / SAMPLE) * (most + 1)]
         while True:
@@ -95,7 +95,7 @@ def _arranged(texts: tuple[str, ...], beside_room: float, under_room: float, *, 
 
 
 def _columns(widths: list[float], room: float) -> int:
-    """The most that fit, or 0."""
+    """The largest number of columns that fits, or 0."""
     counts = range(1, len(widths) + 1)
     return max((n for n in counts if sum(max(widths[at::n]) for at in range(n)) <= room), default=0)
 

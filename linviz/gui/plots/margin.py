@@ -21,7 +21,7 @@ LEADER = 12
 PITCH = 16.0
 SMALLEST_TYPE = 0.82
 WIDEST_SHARE = 0.3
-"""Of the whole plot."""
+"""The margin's maximum width, as a fraction of the plot's."""
 UNIT = re.compile(r" \([^()]*\)$")
 
 

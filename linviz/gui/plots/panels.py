@@ -42,8 +42,8 @@ class Heading(pg.ItemGroup):
         """The width of the controls in the upper right corner."""
         self._width = 0.0
         self._below = QRectF()
-        self._lent_width = 0.0
-        """That of the first plot's y axis, while it serves them all."""
+        self._shared_width = 0.0
+        """The width of the first plot's y axis while all the panels share it, or else 0."""
         self._title, self._legend = Pool(self, 0), Legend()
         self._legend.setParentItem(self)
 
@@ -57,17 +57,17 @@ class Heading(pg.ItemGroup):
 
     def _tile(self, plots: Sequence[Plot]) -> None:
         places = tiles(self._below, len(plots))
-        if self._lent_width:
-            first, width = places[0], (self._below.width() - self._lent_width) // len(plots)
-            lefts = (first.x() + self._lent_width + index * width for index in range(len(plots)))
+        if self._shared_width:
+            first, width = places[0], (self._below.width() - self._shared_width) // len(plots)
+            lefts = (first.x() + self._shared_width + index * width for index in range(len(plots)))
             places = [QRectF(left, first.y(), width, self._below.height()) for left in lefts]
             places[0].setLeft(first.x())
         for plot, tile in zip(plots, places, strict=True):
             plot.setGeometry(tile)
             plot.reserved = self.reserved if len(plots) == 1 else 0
-            plot.borrowed_width = 0.0 if plot is plots[0] else self._lent_width
+            plot.shared_axis_width = 0.0 if plot is plots[0] else self._shared_width
 
-    def _width_to_lend(self, plots: Sequence[Plot]) -> float:
+    def _shared_axis_width(self, plots: Sequence[Plot]) -> float:
         """Names in the margin leave a row of panels little room, so there one y axis serves all."""
         first, is_row = plots[0], tiles(self._below, len(plots))[-1].y() == self._below.y()
         if len(plots) == 1 or not is_row or first.y_side != "left":
@@ -81,8 +81,8 @@ class Heading(pg.ItemGroup):
         """All the plots leave room for the longest legend and notes, so that their axes line up."""
         for plot in plots:
             plot.refresh(context, style, hold_still=hold_still)
-        if (lent := self._width_to_lend(plots)) != self._lent_width:
-            self._lent_width = lent
+        if (lent := self._shared_axis_width(plots)) != self._shared_width:
+            self._shared_width = lent
             self._tile(plots)
             for plot in plots:
                 plot.refresh(context, style, hold_still=hold_still)
@@ -99,7 +99,7 @@ class Heading(pg.ItemGroup):
                 plot.refresh(context, style, hold_still=hold_still)
 
     def show_shared(self, plots: Sequence[Plot], style: Style) -> frozenset[str]:
-        """Returns the labels that it has taken over, which are as many as fit on its line."""
+        """Show the common title and as many common legend entries as fit. Returns those entries' labels."""
         zoom, contents = style.zoom, [plot.content for plot in plots if not plot.content.refusal] or [plots[0].content]
         title = elided(displayed(contents[0].heading), 0.6 * self._width, zoom)
         words = Words(title, text_width(title, zoom))

@@ -1,4 +1,4 @@
-"""What lies under the pointer."""
+"""Hit testing: finds the handle, axis or rows under the pointer."""
 
 from collections.abc import Callable, Iterator
 
@@ -11,7 +11,7 @@ from linviz.views.marks import Backdrop, Handle, Points, Rule
 
 POINT_REACH = 9.0
 RULE_REACH = 6.0
-"""Reaches are in pixels at normal scale."""
+"""Hit radii, in pixels at normal scale."""
 
 
 def has_rows(plot: Plot) -> bool:
@@ -65,7 +65,7 @@ def rows_in_box(plot: Plot, box: QRectF) -> frozenset[int]:
 
 
 def rows_along(plot: Plot, start: QPointF, end: QPointF, reach: float) -> frozenset[int]:
-    """A quick stroke arrives as a few long segments, and must miss nothing in between."""
+    """The rows within `reach` of a segment. A fast stroke arrives as a few long segments."""
     dx, dy, reach = end.x() - start.x(), end.y() - start.y(), reach * plot.projection.style.zoom
 
     def is_near(x: Vector, y: Vector) -> Mask:
@@ -80,7 +80,7 @@ def _ids(plot: Plot, box: QRectF, test: Callable[[Vector, Vector], Mask]) -> fro
 
 
 def _rows_in(plot: Plot, box: QRectF) -> Iterator[tuple[Vector, Vector, Vector]]:
-    """Ids with their pixels. The box is turned into values, so that only the few points in it are converted."""
+    """The ids and pixel positions of the rows in a box. Only those rows are converted to pixels."""
     corners = plot.projection.values(box.topLeft()), plot.projection.values(box.bottomRight())
     (left, right), (bottom, top) = (sorted(pair) for pair in zip(*corners, strict=True))
     for mark in plot.content.marks:

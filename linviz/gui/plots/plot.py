@@ -49,8 +49,8 @@ class Plot(pg.PlotItem):
         """The width of the controls that stand at the end of the title's line."""
         self.foot = 0
         """The height kept free under the axis, for buttons that have no room beside its label."""
-        self.borrowed_width = 0.0
-        """That of another panel's y axis, if that serves this one too."""
+        self.shared_axis_width = 0.0
+        """The width of another panel's y axis, if this plot shares it."""
         self._title_suffix = title_suffix
         self._layers: list[Pool] = []
         self._texts, self._headings = Pool(self, 1), Pool(self, 3)
@@ -73,7 +73,7 @@ class Plot(pg.PlotItem):
         return self.content.frame.x_menu, self.content.frame.y_menu
 
     def menu_at(self, at: QPointF) -> AxisMenu | None:
-        """That of the axis whose label is at this place."""
+        """The menu of the axis whose label is at this point."""
         for side, menu in zip(SIDES, self._menus, strict=True):
             label = self.getAxis(side).label
             if menu and self.mapRectFromItem(label, label.boundingRect()).contains(at):
@@ -102,7 +102,7 @@ class Plot(pg.PlotItem):
         if hold_still:
             return
         height = self.height() / style.zoom
-        legend = self._show_legend(max(1, int(height / LEGEND_LINE / 5)), with_passing=False)  # a fifth of the plot
+        legend = self._show_legend(max(1, int(height / LEGEND_LINE / 5)), with_transient=False)  # a fifth of the plot
         most = 1 if self.folds_notes else max(1, int(MOST_FOR_NOTES * height / NOTE_LINE))
         notes = note_lines(content.notes, self._note_width(style.zoom), most)
         if legend > content.legend_lines or notes > content.note_lines:
@@ -119,7 +119,7 @@ class Plot(pg.PlotItem):
                 pool.dim(dim_stale and drawn.is_pending)
         reach = QPointF(7, 7) * style.zoom
         handles = [on.point(mark.x, mark.y) for mark in marks if isinstance(mark, Handle)]
-        self._show_legend(content.legend_lines, with_passing=True)
+        self._show_legend(content.legend_lines, with_transient=True)
         taken = [
             self.mapRectFromItem(self._legend, self._legend.rect()),
             *(QRectF(at - reach, at + reach) for at in handles),
@@ -139,7 +139,7 @@ class Plot(pg.PlotItem):
         return float(self.width() / zoom - 2 * (MARGIN + 4))
 
     def _placed_notes(self, notes: list[str], zoom: float) -> list[Placed]:
-        """A note that comes during a drag waits for its end, since making room would move the axes."""
+        """Notes use only the lines already reserved, so that the axes do not move during a drag."""
         self.note_box, lines, width = QRectF(), self.content.note_lines, self._note_width(zoom)
         if not (notes and lines):
             return []
@@ -174,7 +174,7 @@ class Plot(pg.PlotItem):
             self._margin.show_marks(list(placed), on)
 
     def _place_title(self, zoom: float) -> None:
-        """Where controls leave it too little room, it goes on in a second line."""
+        """Lay out the title, wrapping it onto a second line if the controls leave too little room."""
         room, words = self.width() - (2 * MARGIN + 16) * zoom, displayed(self.content.frame.title).split(" ")
         fitting = len(words)
         while (
@@ -197,13 +197,13 @@ class Plot(pg.PlotItem):
         self._place_title(zoom)
         top = HEADER + LEGEND_LINE * (content.legend_lines + len(self.title_lines) - 1)
         top += NOTE_LINE * content.note_lines + NOTE_GAP * bool(content.note_lines)
-        extras = bool(frame.x_menu), bool(frame.y_menu), frame.color_bar, frame.margin, self.borrowed_width
+        extras = bool(frame.x_menu), bool(frame.y_menu), frame.color_bar, frame.margin, self.shared_axis_width
         state = (content.ranges, extras, frame.equal, top, self.foot, self.size(), style)
         if state == self._laid_out:
             return
         self._laid_out, (x, y) = state, map(Scale.of, content.ranges)
         self._margin_width = (
-            margin_width(frame.margin, self.width() + self.borrowed_width, zoom) if frame.margin else 0.0
+            margin_width(frame.margin, self.width() + self.shared_axis_width, zoom) if frame.margin else 0.0
         )
         left, right, names = MARGIN - 3.0, MARGIN + 3.0, self._margin_width / zoom + 6
         if frame.margin:
@@ -223,7 +223,7 @@ class Plot(pg.PlotItem):
     def _look_at(self, x: Scale, y: Scale, style: Style, equal: bool) -> None:
         sides, lengths = (
             ("bottom", self.y_side),
-            (self.width() + self.borrowed_width - 70 - self._margin_width / 2, self.height() - 60),
+            (self.width() + self.shared_axis_width - 70 - self._margin_width / 2, self.height() - 60),
         )
         self.hideAxis("left" if self.y_side == "right" else "right")
         for side, scale, length, menu in zip(sides, (x, y), lengths, self._menus, strict=True):
@@ -231,8 +231,8 @@ class Plot(pg.PlotItem):
             if type(self.getAxis(side)) is not kind:
                 self.setAxisItems({side: kind(side)})
             self.getAxis(side).show_scale(scale, style, length, has_menu=bool(menu))
-        self.getAxis(self.y_side).setStyle(showValues=not self.borrowed_width)
-        if self.borrowed_width:
+        self.getAxis(self.y_side).setStyle(showValues=not self.shared_axis_width)
+        if self.shared_axis_width:
             self.getAxis(self.y_side).showLabel(False)
         self.vb.setAspectLocked(equal, abs(x.unit / y.unit))
         self.vb.setRange(xRange=x.range, yRange=y.range, padding=0)
@@ -246,7 +246,7 @@ class Plot(pg.PlotItem):
         self.layout.activate()
         # In coarse steps, so that the plot does not twitch as the labels change.
         labels = 12 * max(math.ceil(upright.widest_label(self.vb.height()) / zoom / 12), 2) + 6 if y.ticks != () else 0
-        needed = 1 if self.borrowed_width else zoom * (labels + (LINE + 2) * bool(y.label))
+        needed = 1 if self.shared_axis_width else zoom * (labels + (LINE + 2) * bool(y.label))
         upright.setWidth(round(min(needed, 0.45 * self.width())))
         self.layout.activate()
 
@@ -260,8 +260,8 @@ class Plot(pg.PlotItem):
             self.layout.addItem(self._color_bar, 2, 3)
             show_color_bar(self._color_bar, bar, style, max(self.height() - 80 * style.zoom, 20))
 
-    def _show_legend(self, most: int, *, with_passing: bool) -> int:
-        """On at most so many lines under the title's. Returns how many it takes."""
+    def _show_legend(self, most: int, *, with_transient: bool) -> int:
+        """Show the legend on at most `most` lines under the title. Returns the number of lines used."""
         content, style, top = self.content, self.projection.style, len(self.title_lines) - 1
 
         def entries(fleeting: bool) -> list[Mark]:
@@ -269,5 +269,5 @@ class Plot(pg.PlotItem):
             return [mark for mark in marks if mark.label and mark.label not in content.shared_labels]
 
         right, reserved = self.width() / style.zoom - 4, 0 if top else self.reserved
-        passing = entries(fleeting=True) if with_passing else []
+        passing = entries(fleeting=True) if with_transient else []
         return self._legend.show_marks(entries(False), style, right, self._title_end, most, reserved, top, passing)

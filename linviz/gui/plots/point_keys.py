@@ -16,7 +16,7 @@ from linviz.views.view import Plane
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 DIRECTIONS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Down: (0, -1), Key.Key_Up: (0, 1)}
 STEP, LONG_STEP = 0.02, 0.1
-"""As shares of an axis."""
+"""Step lengths, as fractions of an axis."""
 
 
 def take_point_key(session: Session, plot: Plot, event: QKeyEvent) -> bool:
@@ -55,7 +55,7 @@ def _add(session: Session, plot: Plot) -> None:
 
 
 def _free_place(session: Session, plot: Plot) -> QPointF:
-    """The first that has no point, in long steps to the right of the selected point or else of the middle."""
+    """The first empty position to the right of the selected point, or of the plot's center."""
     x_axis, y_axis = plot.viewport.x, plot.viewport.y
     selected = ((x, y) for x, y, row in _drawn_rows(plot) if row in session.focus.selection)
     across, up = next(((float(x_axis.share(x)), float(y_axis.share(y))) for x, y in selected), (0.5, 0.5))

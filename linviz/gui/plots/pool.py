@@ -1,4 +1,4 @@
-"""Keeps items in step with marks. Making an item costs more than updating one, and that more than leaving it alone."""
+"""Reuses graphics items from frame to frame, and updates only those whose marks have changed."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ class Pool(pg.ItemGroup):
             if index >= len(old) or not look_alike(mark, old[index]):
                 kind.update(items[index], mark, on)
                 if self._still:
-                    on.style.keep_as_bitmap(items[index])
+                    on.style.reset_bitmap_cache(items[index])
                 items[index].show()
             if items[index].zValue() != depth:
                 items[index].setZValue(depth)

@@ -1,4 +1,4 @@
-"""The way from the axes' values to the ViewBox's coordinates, and from there to pixels."""
+"""Converts between axis values, ViewBox coordinates and pixels."""
 
 import math
 from typing import NamedTuple
@@ -43,7 +43,7 @@ class Scale(NamedTuple):
         return (float(self.axis.straighten(value)) - self.origin) / self.unit
 
     def coordinates(self, values: ArrayLike, pixels: float) -> Array:
-        """Those far off a plot of so many pixels are drawn in."""
+        """Convert values, clamping those that lie far outside a plot that is `pixels` long."""
         low, high = self.range
         reach = (high - low) * FAR / max(pixels, 1)
         exact = (self.axis.straighten(values) - self.origin) / self.unit
@@ -86,7 +86,7 @@ class Projection(NamedTuple):
         return self.x.axis.value_of(self.x.straight(at.x())), self.y.axis.value_of(self.y.straight(at.y()))
 
     def rule_point(self, rule: Rule) -> QPointF:
-        """A point on it. One that can be dragged stays in reach."""
+        """A point on the rule, in pixels. A draggable rule is clamped to the plot."""
         x, y = map(float, self.pixels(rule.x or 0.0, rule.y or 0.0))
         edge = self.rect.adjusted(1, 1, -1, -1) if rule.drag else QRectF(-FAR, -FAR, 2 * FAR, 2 * FAR)
         return QPointF(min(max(x, edge.left()), edge.right()), min(max(y, edge.top()), edge.bottom()))

@@ -1,4 +1,4 @@
-"""Whether a plot's axes, which hold still while the user works, have to be fitted to its marks again."""
+"""Decides when a plot's axes, which normally stay fixed, must be rescaled to its marks."""
 
 from collections.abc import Iterable, Iterator
 
@@ -24,7 +24,7 @@ def is_clipped(marks: Iterable[Mark], shown: Viewport, frame: Frame) -> bool:
         )
 
 
-def is_squeezed(ranges: tuple[Axis, Axis], frame: Frame) -> bool:
+def is_too_compressed(ranges: tuple[Axis, Axis], frame: Frame) -> bool:
     """Whether the view's own frame is a sliver of the ranges. Axes with one scale can only shrink together."""
     pairs = zip(ranges, (frame.x, frame.y), strict=True)
     slivers = [np.ptp(held.share((wanted.low, wanted.high))) < SLIVER for held, wanted in pairs]
@@ -32,7 +32,7 @@ def is_squeezed(ranges: tuple[Axis, Axis], frame: Frame) -> bool:
 
 
 def has_stale_scale(shown: Axis, wanted: Axis) -> bool:
-    """Whether the view now wants another scale, or far fewer decades, as when a wild fit has been tamed."""
+    """Whether the view now asks for another scale, or for far fewer decades."""
     if shown.scale != wanted.scale:
         return True
     return shown.scale == "log" and bool(np.ptp(shown.share((wanted.low, wanted.high))) < FEWER_DECADES)

@@ -15,11 +15,11 @@ from linviz.views.marks import Color
 LINE = 17.0
 """The room for a line of text, in pixels at normal scale."""
 GROWTH = {"s": 0.9, "t": 1.1, "t1": 1.1, "t2": 1.1, "t3": 1.1, "d": 1.3, "p": 1.12, "h": 1.08, "star": 1.3, "+": 1.2}
-"""So that all shapes look equally large."""
+"""Size factors that make all symbols look equally large."""
 
 
 class Marker(NamedTuple):
-    """By the names of a scatter item's arguments. The symbol is one unit wide."""
+    """The fields are named after a scatter item's arguments. The symbol is one unit wide."""
 
     symbol: QPainterPath
     size: float
@@ -37,12 +37,12 @@ class Style:
 
     theme: Theme
     zoom: float = 1.0
-    """Of text, lines and markers."""
+    """The scale factor for text, lines and markers."""
     is_figure: bool = False
     """A figure is drawn exactly, without the bitmaps that save time on screen."""
 
-    def keep_as_bitmap(self, item: QGraphicsItem) -> None:
-        """A new one: when an item that reaches beyond the window changes, Qt scrolls its old bitmap instead."""
+    def reset_bitmap_cache(self, item: QGraphicsItem) -> None:
+        """Reset the item's bitmap cache. Qt would scroll the stale bitmap of an item that exceeds the window."""
         for part in () if self.is_figure else (item, *item.childItems()):
             part.setCacheMode(QGraphicsItem.CacheMode.NoCache)
             part.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)

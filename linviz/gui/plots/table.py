@@ -30,7 +30,7 @@ MEASURED = 40
 
 
 class Table(pg.GraphicsObject):
-    """It works in pixels at normal scale. `_room` is what is on show, and `_whole` what there is."""
+    """Lengths are in pixels at normal scale. `_room` is the visible area, and `_whole` the content's size."""
 
     def __init__(self) -> None:
         super().__init__()  # type: ignore[no-untyped-call]
@@ -62,7 +62,7 @@ class Table(pg.GraphicsObject):
         self.scroll_text(QPointF())
 
     def scroll_text(self, shift: QPointF, held_at: QPointF | None = None) -> None:
-        """The text follows a shift in the plot's pixels, unless it is a scroll bar that is held."""
+        """Scroll by a shift in the plot's pixels. If `held_at` is on a scroll bar, that bar is being dragged."""
         shift, hidden = shift / self._to_pixels.m11(), self._whole - self._room.size()
         if held_at is not None:
             at = self._to_pixels.inverted()[0].map(held_at)

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer
 
 from linviz.base.notices import Refusal
-from linviz.controls.actions import RESAMPLES, acted, from_the_hand
+from linviz.controls.actions import RESAMPLES, acted, with_hand_placed_start
 from linviz.controls.slides import has_click, opening
 from linviz.gui.engine import Engine
 from linviz.gui.presenting.changed_scene import resolve_changed_scene
@@ -114,7 +114,7 @@ class LessonNavigator(QObject):
         self._session.touch()
 
     def _prepare_solver(self, action: Action) -> None:
-        ready = from_the_hand(acted(self._session.scene, action))
+        ready = with_hand_placed_start(acted(self._session.scene, action))
         self._session.edit(lambda _: ready)
         self._session.set_focus(played_to=ready)
 

@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow
 
 from linviz.gui.presenting.navigator import LessonNavigator
 from linviz.gui.presenting.screen_overlay import ScreenOverlay
-from linviz.gui.presenting.screens import other_screen
-from linviz.gui.presenting.speaker_view import SpeakerView
+from linviz.gui.presenting.speaker_view import SpeakerView, other_screen
 from linviz.gui.printing.slide_layout import SMALLEST_ZOOM, slide_zoom
 from linviz.gui.session import Session
 from linviz.scene.lessons import has_notes

@@ -3,18 +3,23 @@
 from time import monotonic
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QScreen
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from linviz.controls.actions import ACTION_TITLES
 from linviz.controls.slides import has_click
 from linviz.gui.presenting.caption import Caption
-from linviz.gui.presenting.screens import other_screen
 from linviz.gui.session import Session
 from linviz.gui.widgets import column, holder, label, row
 from linviz.scene.lessons import has_notes
 
 TEXT_ZOOM = 1.8
+
+
+def other_screen(screen: QScreen) -> QScreen | None:
+    """The primary one if possible. Screens that overlap are mirrors, which show the same."""
+    screens = (QGuiApplication.primaryScreen(), *QGuiApplication.screens())
+    return next((other for other in screens if not other.geometry().intersects(screen.geometry())), None)
 
 
 class SpeakerView(QWidget):

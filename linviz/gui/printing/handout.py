@@ -13,7 +13,7 @@ from linviz.gui.fonts import TEXT_PIXELS, elided, plot_font
 from linviz.gui.printing.figures import pdf_writer
 from linviz.gui.printing.page import Figure, Page
 from linviz.gui.printing.page_painter import PagePainter
-from linviz.gui.theme import theme_named
+from linviz.gui.theme import THEMES
 
 PER_PAGE = 2
 PAPER = (210, 297)
@@ -23,7 +23,7 @@ LINES = 2
 
 
 def save_handout(pages: Sequence[Page], title: str, path: Path) -> None:
-    mm, theme, buffer = QPicture().logicalDpiX() / 25.4, theme_named("light"), QBuffer()
+    mm, theme, buffer = QPicture().logicalDpiX() / 25.4, THEMES["light"], QBuffer()
     paper, width = Figure(round(PAPER[0] * mm), round(PAPER[1] * mm)), (PAPER[0] - 2 * MARGIN) * mm
     boxes = [QRectF(MARGIN * mm, (TOP + PITCH * at) * mm, width, SLIDE_HEIGHT * mm) for at in range(PER_PAGE)]
     head, size = QRectF(MARGIN * mm, 0, width, (TOP - 4) * mm), LETTERS * mm / TEXT_PIXELS

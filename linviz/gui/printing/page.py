@@ -13,7 +13,7 @@ from linviz.controls.errors import VERDICT_COLORS
 from linviz.controls.slides import Slide, printed
 from linviz.gui.plots.content import Content
 from linviz.gui.prose import Pieces, pieces_of
-from linviz.gui.theme import theme_named
+from linviz.options.themes import check_theme
 from linviz.scene.scene import LessonStep
 from linviz.scene.tables.table import SET_NAMES
 from linviz.views.multiples import panel_views
@@ -36,7 +36,7 @@ class Figure(NamedTuple):
     """Overrides the page's own title."""
 
     def check(self) -> None:
-        theme_named(self.theme)
+        check_theme(self.theme)
         sides = self.width, self.height
         if min(sides) < SMALLEST_SIDE:
             raise Refusal(f"A figure must be at least {SMALLEST_SIDE} pixels on each side.")

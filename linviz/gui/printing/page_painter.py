@@ -17,7 +17,7 @@ from linviz.gui.plots.style import Style
 from linviz.gui.printing.page import Figure, Foot, Page
 from linviz.gui.printing.slide_layout import LARGE_SHARE, slide_zoom, square_width
 from linviz.gui.prose import Prose, formula_box, paint_formula, pieces_of
-from linviz.gui.theme import theme_named
+from linviz.gui.theme import THEMES
 from linviz.worker.scheduler import Pending
 
 NATURAL_SIZE = (1000, 680)
@@ -52,7 +52,7 @@ class PagePainter(PlotView):
         """Place the plots and compute their marks, which are kept in the page's contents."""
         room = QRectF(box or self.rect())
         zoom = self._zoom(page, room)
-        style = Style(theme_named(self._figure.theme), zoom, is_figure=True)
+        style = Style(THEMES[self._figure.theme], zoom, is_figure=True)
         words = max(
             sum(
                 one.height + 3 * zoom

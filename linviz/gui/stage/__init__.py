@@ -1,1 +1,1 @@
-"""The plots' places in the window, with their headers, menus and buttons."""
+"""The central area of the window: the plots with their headers, menus and buttons."""

@@ -1,4 +1,4 @@
-"""Shows a jump, such as that of ★ Best, as a short glide that leaves a ghost of where it began.
+"""Animates an abrupt change, such as that of ★ Best, and leaves a faint copy of the earlier fit.
 
 The scene takes its new value at once, as one step of undo. Only the picture lags, so any input can cut that short.
 """

@@ -15,7 +15,7 @@ from linviz.gui.plots.axis_menu import fill_axis_menu
 from linviz.gui.plots.canvas import Canvas
 from linviz.gui.popup import Popup
 from linviz.gui.session import Session
-from linviz.gui.widgets import button, caption, column, row, set_shown, tip
+from linviz.gui.widgets import button, caption, column, icon_button, row, set_shown, tip
 from linviz.scene.pins import pin_fit
 from linviz.scene.sources import is_supervised
 from linviz.views.axis_menu import option_menu
@@ -58,8 +58,7 @@ class PlotHeader(QWidget):
         self.pin = button("Pin fit", partial(session.edit, pin_fit), "Keep this model, to compare. Key: P", "header")
         self.opener = button("", self._open_options, "What this plot shows, and how.", "header")
         self.opener.setAccessibleName("Options of the plot")
-        self.explain = button("?", self.explanation_wanted.emit, WHAT_IS_THIS, "header")
-        self.explain.setAccessibleName(WHAT_IS_THIS)
+        self.explain = icon_button("?", WHAT_IS_THIS, self.explanation_wanted.emit, role="header")
         self.options = Options(self, session)
         self.setLayout(row(self.color_by, self.pin, self.opener, self.explain, spacing=2))
         self.setCursor(Qt.CursorShape.PointingHandCursor)

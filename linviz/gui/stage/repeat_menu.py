@@ -21,11 +21,11 @@ from linviz.worker.scheduler import Pending, Scheduler
 
 MOST_OFFERED = 16
 RANGE_SECONDS = 0.2
-"""What a menu may take to find a setting's range on these rows."""
+"""The time that the menu may spend computing a setting's range."""
 
 
 def add_repeat_menu(parent: QMenu, session: Session, enlarge: Edit) -> None:
-    """`enlarge` gives the menu's view the large place, which alone has room for panels."""
+    """`enlarge` makes the menu's view the large one, since only that has room for panels."""
 
     def repeat(over: str, values: Sequence[Value]) -> None:
         session.edit(lambda scene: set_repeat(enlarge(scene), over, values))

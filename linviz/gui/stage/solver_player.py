@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from linviz.analysis.fitting.playback import step_caption, step_count
 from linviz.base.notices import Refusal
-from linviz.controls.actions import from_the_hand, with_steps
+from linviz.controls.actions import with_hand_placed_start, with_steps
 from linviz.gui.engine import Engine
 from linviz.gui.panels.data.targets import is_gallery_open
 from linviz.gui.session import Session
@@ -16,7 +16,7 @@ from linviz.views.registry import shown_views
 from linviz.views.view import Context
 
 RUN_MS = 7000
-"""A run takes about this long, within the bounds on one step."""
+"""Playback lasts about this long, with each step's duration kept within `STEP_MS`."""
 STEP_MS = (20, 700)
 
 
@@ -47,7 +47,7 @@ class SolverPlayer(QFrame):
             self._move(lambda step, _: step or 0, play=True)
 
     def step(self, by: int) -> None:
-        """From the finished fit, on leads to the start."""
+        """Move by `by` steps. Stepping forward from the finished fit wraps to the start."""
         self._move(lambda step, count: (0 if by > 0 else count - 2) if step is None else step + by, play=False)
 
     def refresh(self, context: Context) -> None:
@@ -80,7 +80,7 @@ class SolverPlayer(QFrame):
             if steppable is not self._session.scene:
                 self._session.edit(lambda _: steppable)
                 self._session.said.emit("The exact solver takes one step, so the solver is now gradient descent.")
-            self._session.edit(from_the_hand)
+            self._session.edit(with_hand_placed_start)
             count = step_count(self._session.context.request)
             self._go_to(to(self._session.focus.step, count), count, play=play)
 
@@ -92,6 +92,6 @@ class SolverPlayer(QFrame):
             self._go_to((focus.step or 0) + 1, step_count(self._session.context.request), play=True)
 
     def _go_to(self, step: int, count: int, *, play: bool) -> None:
-        """The last step is the fit."""
+        """Show a step. Reaching the last one ends playback."""
         is_over = step >= count - 1
         self._session.set_focus(step=None if is_over else max(step, 0), is_playing=play and not is_over)

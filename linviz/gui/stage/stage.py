@@ -37,7 +37,7 @@ LOWEST_SMALL = 170
 class Stage(QWidget):
     table_copy_wanted = Signal(object, object)
     table_file_wanted = Signal(object, object)
-    """Each gives the view and the format."""
+    """Both signals carry the view and the table format."""
     manual_wanted = Signal(str)
 
     def __init__(self, session: Session, engine: Engine) -> None:
@@ -62,13 +62,13 @@ class Stage(QWidget):
         return self._all[: self._arranged[0]]
 
     @property
-    def in_hand(self) -> Canvas:
+    def active_canvas(self) -> Canvas:
         """The plot under the pointer, or else that with the focus, or else the large one."""
         under = (canvas for canvas in self.canvases if canvas.underMouse())
         return next(under, next((canvas for canvas in self.canvases if canvas.hasFocus()), self._all[0]))
 
     def parts_around(self, panels: list[RefreshTask]) -> list[RefreshTask]:
-        """In order of urgency: the fit's numbers must not wait in the worker behind a small view's long curve."""
+        """All refresh tasks by priority, so that the panels' numbers do not wait behind a small view."""
         times = (LARGE_VIEW_SECONDS, SMALL_VIEW_SECONDS, SMALL_VIEW_SECONDS)
         plots = [
             RefreshTask(partial(self._refresh, place), times[place], follows_pointer=True) for place in range(PLACES)
@@ -76,7 +76,7 @@ class Stage(QWidget):
         return [RefreshTask(self._arrange), plots[0], *panels, RefreshTask(self.player.refresh), *plots[1:]]
 
     def scene_as_shown(self) -> Scene:
-        """With each plot's pan and zoom, which join a scene only when it is stored."""
+        """The scene with each plot's pan and zoom, which are added to a scene only when it is stored."""
         scene = self._session.scene
         for plot in (canvas.plot for canvas in self.canvases if canvas.content.is_moved):
             zoom = Zoom(plot.content.view.name, plot.viewport.limits, plot.viewport.labels)
@@ -97,14 +97,13 @@ class Stage(QWidget):
         self._engine.redraw()
 
     def pick_view(self) -> None:
-        """For the plot in hand."""
-        self._pop_up(self._all.index(self.in_hand))
+        self._pop_up(self._all.index(self.active_canvas))
 
     def explain_view(self) -> None:
-        self._explain(self._all.index(self.in_hand))
+        self._explain(self._all.index(self.active_canvas))
 
     def fill_menu(self, menu: QMenu, place: int) -> None:
-        """What the plot's title offers, for the menu bar."""
+        """Fill a menu of the menu bar with the choices that the plot's title offers."""
         scene = self._session.scene
         menu.clear()
         for submenu in menu.findChildren(QMenu):
@@ -141,7 +140,7 @@ class Stage(QWidget):
             add("Add another view", len(names), spare)
 
     def _offer_axes(self, menu: QMenu, frame: Frame) -> None:
-        """What the axes' labels offer, within reach of the keys."""
+        """Add the axis labels' menus, so that the keyboard can reach them."""
         for title, choices in (("Horizontal axis", frame.x_menu), ("Vertical axis", frame.y_menu)):
             if choices:
                 menu.addMenu(submenu := QMenu(title, menu))
@@ -165,7 +164,7 @@ class Stage(QWidget):
         picker.open_at(canvas.mapToGlobal(QPoint(0, HEADER)))
 
     def _explain(self, place: int) -> None:
-        """Beside the plot if there is room, so as not to cover what it explains."""
+        """Open the view's explanation, beside the plot if there is room."""
         view, canvas = shown_views(self._session.scene)[place], self._all[place]
         paragraph = paragraph_on(view.name) or view.help
         popup = Explanation(self.window(), view.title, paragraph, partial(self.manual_wanted.emit, "views.md"))
@@ -204,7 +203,7 @@ class Stage(QWidget):
         self._lay_out(len(views))
 
     def _share_above(self) -> int:
-        """In percent. The large plot keeps half of the window's height, as long as the small ones stay legible."""
+        """The large plot's height in percent: half the window's, as long as the small plots stay legible."""
         room = self.height() - GAP - (0 if self.player.isHidden() else self.player.height() + GAP)
         wanted = min(self.window().height() / 2, room - LOWEST_SMALL)
         return math.ceil(100 * max(wanted / max(room, 1), LARGE_HEIGHT))

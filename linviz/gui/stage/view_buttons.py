@@ -16,10 +16,10 @@ from linviz.gui.widgets import button, set_shown, tip
 from linviz.views.view import Button
 
 SIDES = (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
-BEAT_MS = 1100
+REPEAT_MS = 1100
 INSET, OWN_LINE, ARROW = 8, 15, 8
 LEFT_AXIS = 45
-"""Its usual width. The true one follows the plot's height, and so could move the buttons back and forth."""
+"""The left axis's typical width. The actual one varies, and would make the buttons move back and forth."""
 
 
 class ViewButtons:
@@ -28,11 +28,11 @@ class ViewButtons:
         self._offered: Sequence[Button] = ()
         self._playing: Button | None = None
         self._is_refused = False
-        """Whether the plot has only a sentence to show, and so nothing to act on."""
-        self._left = session.scene
-        """What the last beat made. Any other scene means that the user has taken over."""
-        self._clock = QTimer(plot, singleShot=True, interval=BEAT_MS)
-        self._clock.timeout.connect(lambda: engine.when_ready(self._beat))
+        """Whether the plot shows only a refusal, in which case the buttons are hidden."""
+        self._last_scene = session.scene
+        """The scene after the last automatic press. Any other scene means that the user has edited it."""
+        self._clock = QTimer(plot, singleShot=True, interval=REPEAT_MS)
+        self._clock.timeout.connect(lambda: engine.when_ready(self._repeat))
         self._widgets = [button("", partial(self._press, index), role="link") for index in range(len(SIDES))]
         corners = QGridLayout(plot)
         corners.setContentsMargins(INSET, 0, INSET, 2)
@@ -47,7 +47,7 @@ class ViewButtons:
             self._show()
 
     def make_room(self) -> None:
-        """They get a line of their own unless there is room beside the axis's label. An empty plot has none."""
+        """Give the buttons their own line if they would overlap the axis label."""
         plots = self._canvas.plots
         plot = plots[0]
         if self._is_refused != bool(plot.content.refusal):
@@ -87,11 +87,11 @@ class ViewButtons:
             self._session.revise(replace(self._session.work, scene=pressed.edit(self._session.scene)), topic=pressed)
         else:
             self._session.jump(pressed.edit)
-        self._left = self._session.scene
-        self._play(pressed if pressed.plays_while and pressed.plays_while(self._left) else None)
+        self._last_scene = self._session.scene
+        self._play(pressed if pressed.plays_while and pressed.plays_while(self._last_scene) else None)
 
-    def _beat(self) -> None:
-        if self._playing and self._session.scene is self._left:
+    def _repeat(self) -> None:
+        if self._playing and self._session.scene is self._last_scene:
             self._apply(self._playing)
         else:
             self._play(None)

@@ -45,20 +45,20 @@ class ViewPicker(Popup):
         self.fill(column(row(*columns, None, spacing=4), self._foot, spacing=8))
 
     def offer(self, commands: QMenu) -> None:
-        """Each of its entries becomes a link at the foot."""
+        """Add each of the menu's entries as a link in the footer."""
         for action in commands.actions():
             link = button("", role="link")
             link.setText(action.text())
             link.setAutoDefault(True)  # so that Enter presses it
             if isinstance(submenu := action.menu(), QMenu):
                 link.setText(f"{action.text()} ▾")
-                link.clicked.connect(partial(self._give_way_to, submenu, link))
+                link.clicked.connect(partial(self._open_submenu, submenu, link))
             else:
                 link.clicked.connect(partial(self._run, action))
             self._foot.insertWidget(self._foot.count() - 1, link)
 
-    def _give_way_to(self, menu: QMenu, link: QWidget, _: bool = False) -> None:
-        """The thumbnails would cover the panels that follow the menu's ticks."""
+    def _open_submenu(self, menu: QMenu, link: QWidget, _: bool = False) -> None:
+        """Hide the picker and open a submenu, so that the panels that it changes are visible."""
         self.hide()
         menu.popup(link.mapToGlobal(link.rect().bottomLeft()))
 

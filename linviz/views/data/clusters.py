@@ -27,7 +27,7 @@ PLACED_HEIGHT = 0.6
 
 
 def _assigning(context: Context) -> Context:
-    """A step that moves the centers leaves the points with the clusters of the step before."""
+    """The context for the cluster assignments. After an update step, they are those of the step before."""
     solution: Solution = context.source.result()
     return context._replace(step=context.step - 1) if context.step and solution.step.label == "move" else context
 
@@ -42,7 +42,7 @@ def _color_order(context: Context) -> Indices:
 
 
 def _cells(context: Context) -> Iterator[Mark]:
-    """Only where every feature is in the picture: otherwise a point need not lie in the cell that it seems to."""
+    """The Voronoi cells. They are drawn only if every feature is on an axis, or else they would mislead."""
     slots, count = _color_order(context).argsort(), len(context.scene.columns.features)
     match picture_of(context.scene), count:
         case "regions", 2:

@@ -85,7 +85,7 @@ def _projections(context: Context) -> Iterator[Mark]:
 
 
 def _arrows(context: Context) -> Iterator[Mark]:
-    """From the mean, one SD long."""
+    """An arrow from the mean along each component, one SD long."""
     if picture_of(context.scene) == "components":
         return
     axes, embedding, kept = axes_of(context), embedding_of(context), len(context.source.result().weights)

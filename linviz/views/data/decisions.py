@@ -1,4 +1,4 @@
-"""What a classifier's answer hangs on: a margin, a threshold, or the very points that it has seen."""
+"""Draws what a classifier's decision depends on: its margin, its threshold or its memorized points."""
 
 from collections.abc import Iterator
 
@@ -55,12 +55,12 @@ def decision_options(scene: Scene) -> list[Parameter[Value]]:
 
 
 def decision_marks(context: Context, placed: RowPositions) -> Iterator[Mark]:
-    """Halos, to lie behind the points."""
+    """Halos behind the support vectors, or behind the rows that a memorizing model recognizes."""
     size = 2.1 * point_size(context, len(placed.x))
     if margin_of(context) and option(context.scene, MARGINS) and len(placed.x) <= FEW:
-        paying = np.flatnonzero(placed.sets == TRAIN)[row_weights(context.source, context.request) > 0]
-        label = count_of(len(paying), "support vector")
-        yield Points(placed.x[paying], placed.y[paying], size=size, color="muted", alpha=0.35, label=label)
+        support = np.flatnonzero(placed.sets == TRAIN)[row_weights(context.source, context.request) > 0]
+        label = count_of(len(support), "support vector")
+        yield Points(placed.x[support], placed.y[support], size=size, color="muted", alpha=0.35, label=label)
     if context.model.abstention:
         answers = predictions(context.source, context.request.sample)
         for index, slot in enumerate(slots_of(context).values() if len(placed.x) <= FEW else ()):
@@ -70,8 +70,8 @@ def decision_marks(context: Context, placed: RowPositions) -> Iterator[Mark]:
             yield Note(context.model.abstention)
 
 
-def _spot_on(context: Context, line: Matrix, across: float, up: float) -> tuple[float, float] | None:
-    """The point of a line that is nearest to these shares of the plot."""
+def _nearest_point(context: Context, line: Matrix, across: float, up: float) -> tuple[float, float] | None:
+    """The point of a line nearest to a position given as fractions of the plot."""
     apart = np.hypot(context.viewport.x.share(line[:, 0]) - across, context.viewport.y.share(line[:, 1]) - up)
     if np.isnan(apart).all():
         return None
@@ -85,7 +85,7 @@ def _margins(context: Context) -> Iterator[Mark]:
         lines = margin_lines(context.source, plane, viewport.limits, viewport.aspect, margin)
         for index, line in lines.items():
             yield Line(line[:, 0], line[:, 1], 1.5, True, color=slots[index])
-        if lines and (at := _spot_on(context, np.concatenate(list(lines.values())), 0.8, 0.1)):
+        if lines and (at := _nearest_point(context, np.concatenate(list(lines.values())), 0.8, 0.1)):
             yield Text(*at, "margin", (0, 0.5), (6, 0), color="muted")
 
 
@@ -108,7 +108,7 @@ def _threshold_handle(context: Context) -> Iterator[Mark]:
         return set_threshold(scene, solution.model.threshold.measure(solution.positive_last(outputs))[0])
 
     # The points crowd the middle, so the handle keeps to one side.
-    if spot := _spot_on(context, boundary(context.source, at, viewport.limits, viewport.aspect), 0.4, 0.75):
+    if spot := _nearest_point(context, boundary(context.source, at, viewport.limits, viewport.aspect), 0.4, 0.75):
         yield Handle(*spot, drag)
         yield Text(*spot, f"t = {number(threshold)}", (0, 0.5), (12, 0), True)
 

@@ -55,7 +55,7 @@ def joined_lines(context: Context, source: Job, name: str, group: str) -> tuple[
 
 
 def _joined(lines: list[Vector]) -> Vector:
-    """There are none where no group has a training row."""
+    """Join lines with NaN gaps. The list is empty if no group has a training row."""
     return np.concatenate([np.empty(0), *(np.append(line, np.nan) for line in lines)])
 
 

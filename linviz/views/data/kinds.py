@@ -1,4 +1,4 @@
-"""With no numeric feature to plot along: the model's answer for each kind of row."""
+"""The data view without a numeric feature: the prediction for each combination of levels."""
 
 from collections.abc import Iterator
 

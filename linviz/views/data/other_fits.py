@@ -64,7 +64,7 @@ def other_fit_options(scene: Scene) -> list[Parameter[Value]]:
 
 
 def pinned(context: Context, inputs: tuple[str, ...] = ()) -> Iterator[OtherFit]:
-    """Those with just these inputs, by default the current fit's. A text feature has one for each level."""
+    """The pinned fits with exactly these inputs, by default the current fit's. Each dummy is an input."""
     scene = context.scene
     for pin, name in zip(scene.display.pins if option(scene, PINS) else (), pin_names(scene), strict=False):
         request = FitRequest.of(scene, pin)
@@ -78,7 +78,7 @@ def of_fold(context: Context) -> Iterator[OtherFit]:
 
 
 def passing(context: Context) -> Iterator[OtherFit]:
-    """The fit under the pointer on the error curve, and that without the hovered point."""
+    """The fit at the value hovered on the error curve, and the fit without the hovered point."""
     request, hover, table = context.request, context.hover, context.request.table
     if preview := previewed(context):
         yield OtherFit(Job(solution_of, (preview,)), "accent", describe(preview.settings, request.settings), True)

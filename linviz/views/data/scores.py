@@ -32,7 +32,7 @@ MOST_NAMED_LANES = 12
 
 
 class Lanes(NamedTuple):
-    """They depend on the model and the classes but not on the fit, so that they hold still."""
+    """The layout of one lane per class. It does not depend on the fit, so the lanes do not move."""
 
     axis: Axis
     heights: tuple[float, ...]

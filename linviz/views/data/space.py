@@ -40,7 +40,7 @@ MOST_STICKS = 500
 BEHIND = 0.55
 """The opacity of a point that is seen through the surface."""
 ROOM_FOR_PLANE, ROOM_FOR_CURVES = 4.0, 0.6
-"""Above and below the points, in multiples of their range."""
+"""The space allowed above and below the points, in multiples of their range."""
 PLACES = (("x", "Across"), ("y", "Deep"), ("z", "Up"))
 
 
@@ -58,7 +58,7 @@ def _axis_options(scene: Scene) -> list[Parameter[str]]:
 
 
 def _features(scene: Scene) -> list[str]:
-    """A feature that is chosen twice gives way to one that is not chosen."""
+    """The features on the axes. One that is chosen twice is replaced by an unused one."""
     names, count = numeric_features(scene), _feature_count(scene)
     return list(dict.fromkeys([*(option(scene, one) for one in _axis_options(scene)), *names[:count]]))[:count]
 
@@ -105,7 +105,7 @@ def _walls_and_excluded(context: Context, box: Box) -> Iterator[Mark]:
     yield from excluded_points(context, _excluded(context)._replace(x=x, y=y))
 
 
-def _emphasis(context: Context, box: Box, shown: Cloud) -> Iterator[Mark]:
+def _highlights(context: Context, box: Box, shown: Cloud) -> Iterator[Mark]:
     if context.selection:
         chosen = np.array([int(row) in context.selection for row in shown.ids], dtype=bool)
         yield Points(*box.project(shown.points[chosen]), size=20, color="accent", alpha=0.45)
@@ -153,7 +153,7 @@ def _regression(context: Context) -> Iterator[Mark]:
     yield Line(*box.polylines(lines), 1.0, color="fit", alpha=0.4)
     yield Line(*box.polylines(np.array([mesh[0], mesh[-1], mesh[:, 0], mesh[:, -1]])), 2.0, color="fit")
     yield from rows(near=True)
-    yield from _emphasis(context, box, shown)
+    yield from _highlights(context, box, shown)
 
 
 def _classification(context: Context) -> Iterator[Mark]:
@@ -176,7 +176,7 @@ def _classification(context: Context) -> Iterator[Mark]:
         yield from (Area(*Line.through(outline), color="muted", alpha=alpha) for outline in outlines)
         yield Line(*Line.through(joined(outlines)), 1.5)
     yield from _points(context, box, shown, in_front, in_front=True)
-    yield from _emphasis(context, box, shown)
+    yield from _highlights(context, box, shown)
 
 
 def _picture(context: Context) -> Iterator[Mark]:

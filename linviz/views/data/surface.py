@@ -29,7 +29,7 @@ from linviz.views.view import Context, Frame, Layer, View
 MOST_BANDS = 14
 DEEPEST = 0.9
 MOST_POINTS = 1500
-"""More would hide the map that they are to be compared with."""
+"""The most points drawn, since more would hide the color map."""
 
 
 def _placer(context: Context) -> Job:

@@ -1,4 +1,4 @@
-"""What the pictures of clusters and of components share: their frame, and where and how the rows are drawn."""
+"""The frame and row positions that the plots of clusters and of principal components share."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -1,1 +1,1 @@
-"""Pictures of how good a fit is, and of which setting is best."""
+"""Views of how good a fit is, and of which setting is best."""

@@ -31,7 +31,7 @@ def _beside(context: Context, x: float, y: float, text: str, *, above: bool) -> 
 
 
 def _elbow(context: Context) -> tuple[Vector, Vector]:
-    """From the model's own starts, so that centers placed by hand can be compared with it."""
+    """The objective for each k from automatic starts, so that hand-placed centers can be compared with it."""
     counts = tuple(map(int, sweep_values(context.scene, _knob(context))))
     return np.array(counts, dtype=float), elbow(replace(context.request.across(_knob(context)), start=()), counts)
 

@@ -1,4 +1,4 @@
-"""Which classes a classifier takes for which."""
+"""The confusion matrix."""
 
 from collections.abc import Iterator
 
@@ -62,7 +62,7 @@ def _cells(context: Context) -> Iterator[Mark]:
 
 
 def _rates(context: Context) -> Iterator[Mark]:
-    """Of two classes, under the counts that they come from."""
+    """For two classes: the specificity, sensitivity and precision, each under its count."""
     if len(_counts(context)) != 2:
         return
     counted = outcomes(context.source, context.request.sample, SET_NAMES.index(counted_set(context.scene)))

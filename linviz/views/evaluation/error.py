@@ -36,12 +36,12 @@ from linviz.views.staging import is_meant_for
 from linviz.views.view import Context, Frame, Layer, View, Viewport, model_of, subject_of
 
 FRAMED_STANDARD_ERRORS = 4
-"""A model that is this far above the best is out of the running, and may leave the frame."""
-WIDELY = 10
+"""The y axis includes errors up to this many standard errors above the best."""
+LOG_AXIS_RATIO = 10
 """Errors that differ by this factor are drawn on a log axis."""
 ROUNDING = 1e-9
 LOWEST, HIGHEST = 0.04, 0.8
-"""The shares of the axis at which errors beyond its ends are marked. The names of the two sides stand above that."""
+"""Where errors beyond the y axis are marked, as fractions of it. The side labels go above that."""
 
 
 def _curve(context: Context) -> ErrorCurve:
@@ -63,18 +63,18 @@ def previewed(context: Context) -> FitRequest | None:
 
 
 def plotted(scene: Scene, errors: Array | float) -> Array:
-    """RMSE is in the target's units; a rate is shown in percent."""
+    """Convert errors for plotting: a mean squared error to RMSE, and an error rate to percent."""
     return np.sqrt(np.maximum(errors, 0)) if scene.task == "regression" else 100 * np.asarray(errors)
 
 
 def _heights(context: Context, errors: Array | float) -> Array:
-    """On the error curve. An infinite log loss leaves a gap."""
+    """Convert errors to heights on the error curve. An infinite log loss becomes a gap."""
     heights = np.asarray(errors) if _curve(context).scoring == "log-loss" else plotted(context.scene, errors)
     return np.where(np.isfinite(heights), heights, np.nan)
 
 
 def _test_height(context: Context) -> list[float]:
-    """Nothing until the test rows are revealed."""
+    """The test error's height, or an empty list while the test rows are hidden."""
     error = set_error(context.request, TEST, _curve(context).scoring) if context.scene.display.test_revealed else None
     return [] if error is None or not np.isfinite(error) else [float(_heights(context, error))]
 
@@ -96,20 +96,24 @@ def _wide_axis(context: Context, curve: ErrorCurve) -> Axis | None:
     (train, held_out), best = _current_errors(context, is_exact=False), held_outs[curve.best]
     peak, rounding = np.nanmax([held_out, *held_outs]), ROUNDING * np.nanmax(trains)
     is_rate = context.scene.task == "classification" and curve.scoring == "error"
-    if is_rate or not rounding or not (peak > WIDELY * best or held_out > max(WIDELY * train, rounding)):
+    if (
+        is_rate
+        or not rounding
+        or not (peak > LOG_AXIS_RATIO * best or held_out > max(LOG_AXIS_RATIO * train, rounding))
+    ):
         return None
-    high = np.nanmax([held_out, *trains, min(peak, WIDELY * best)])
+    high = np.nanmax([held_out, *trains, min(peak, LOG_AXIS_RATIO * best)])
     # The error of an exact fit is 0, or rounding. It is marked at the lower edge.
-    floor = (best if best > rounding else high / WIDELY) / WIDELY**2
+    floor = (best if best > rounding else high / LOG_AXIS_RATIO) / LOG_AXIS_RATIO**2
     low = min((one for one in (train, trains[curve.best], best) if one > floor), default=floor)
     low = low if train > floor else low / 3
-    span = max(high / low, WIDELY)
+    span = max(high / low, LOG_AXIS_RATIO)
     name = error_name(context.scene.task, curve.scoring)
     return Axis(f"{name}, log scale", float(low / span**0.2), float(high * span**0.5), "log")
 
 
 def _valley_axis(context: Context, curve: ErrorCurve) -> Axis:
-    """Frames what decides the choice: the valley with its band, the training error under it, and the current fit."""
+    """A y axis around the held-out minimum and its band, the training error there, and the current fit."""
     scene, spread = context.scene, np.nan_to_num(curve.standard_error[curve.best])
     train, held_out = _heights(context, curve.train), _heights(context, curve.validation)
     if scene.task == "classification" and curve.scoring == "error":  # folds that all guess one class hardly differ
@@ -122,7 +126,7 @@ def _valley_axis(context: Context, curve: ErrorCurve) -> Axis:
     levels += [min(np.nanmax(held_out), best + reach)]
     # A valley may be narrow. Half the training curve stays in sight: unlike the held-out one, it is never wild.
     levels += [max(best, np.nanmedian(train))]
-    levels += [mark.y for mark in _floor(context) if isinstance(mark, Rule) and mark.y]
+    levels += [mark.y for mark in _noise_line(context) if isinstance(mark, Rule) and mark.y]
     levels += [*(current := _current_errors(context, is_exact=False))]
     levels += [height for height in _test_height(context) if height < best + 3 * reach]
     low, high = max(float(np.nanmin(levels)), 0.0), float(np.nanmax(levels))
@@ -134,7 +138,7 @@ def _valley_axis(context: Context, curve: ErrorCurve) -> Axis:
 
 
 def error_axis(scene: Scene, train: Array, held_out: Array, logarithmic: bool = False) -> Axis:
-    """Tall enough for the training error and the valley; a wild end leaves the frame."""
+    """A y axis that holds the training error and the held-out minimum, but not extreme held-out errors."""
     train, held_out = (plotted(scene, errors[np.isfinite(errors)]) for errors in (train, held_out))
     valley, peak = float(held_out.min(initial=1e100)), float(held_out.max(initial=0))
     if scene.task == "classification":
@@ -154,7 +158,7 @@ def noise_floor(scene: Scene) -> Iterator[Mark]:
         yield Text(1, level, name, (1, 0), (-3, 0), in_frame=(True, False), color="truth")
 
 
-def _floor(context: Context) -> Iterator[Mark]:
+def _noise_line(context: Context) -> Iterator[Mark]:
     if _curve(context).scoring == "error":
         yield from noise_floor(context.scene)
 
@@ -173,15 +177,15 @@ def _interpolation(context: Context, curve: ErrorCurve) -> int | None:
     return degree if degree is not None and degree <= curve.values[-1] else None
 
 
-def _may_descend(context: Context, curve: ErrorCurve) -> bool:
-    """A second time, past interpolation. Plain powers seldom do."""
+def _may_show_double_descent(context: Context, curve: ErrorCurve) -> bool:
+    """Whether double descent is likely past the interpolation threshold. With plain powers it seldom occurs."""
     return _interpolation(context, curve) is not None and context.scene.settings[BASIS] != "polynomial"
 
 
 def _frame(context: Context) -> Frame:
     scene, parameter, curve = context.scene, swept(context.scene), _curve(context)
     x = knob_axis(parameter, curve.values[0], curve.values[-1])
-    if _may_descend(context, curve):
+    if _may_show_double_descent(context, curve):
         y = error_axis(scene, curve.train, curve.validation, True)
     else:
         y = _valley_axis(context, curve)
@@ -210,7 +214,7 @@ def _curves(context: Context) -> Iterator[Mark]:
 
 
 def _current_places(context: Context) -> Iterator[tuple[float, float, float, str]]:
-    """For each of the two errors: where it is marked, which is always within the plot; its value; and its color."""
+    """For the training and the held-out error: the marker's x and y within the plot, the error, and its color."""
     x, y = context.viewport.x, context.viewport.y
     at = x.at_share(float(np.clip(x.share(knob_value(context, swept(context.scene))), 0, 1)))
     errors = _current_errors(context, is_exact=not context.in_gesture)
@@ -257,10 +261,10 @@ def _labels(context: Context) -> Iterator[Mark]:
         up = 1 if color == "validation" else -1  # away from the other curve
         places = [((left, 0.5 + up / 2), (7 - 14 * left, -up * rise)) for rise in (5, 14) for left in (0, 1)]
         yield _clearest(context, [replace(text, anchor=anchor, offset=offset) for anchor, offset in places])
-    for side in list(side_names(parameter))[: 1 if _may_descend(context, curve) else 2]:
+    for side in list(side_names(parameter))[: 1 if _may_show_double_descent(context, curve) else 2]:
         yield _clearest(context, [replace(side, y=height) for height in (1, 0, 0.3)])
     if (degree := _interpolation(context, curve)) is not None:
-        height = 1 if _may_descend(context, curve) else 0.5
+        height = 1 if _may_show_double_descent(context, curve) else 0.5
         yield Text(degree, height, "terms = points", (0, 0), (4, 1), in_frame=(False, True), color="muted")
 
 
@@ -302,7 +306,7 @@ VIEWS = (
         _frame,
         (
             Layer(_curves, still=True),
-            Layer(_floor),
+            Layer(_noise_line),
             Layer(lambda context: knob_line(context, swept(context.scene))),
             Layer(_current_dots),
             Layer(_choices),

@@ -22,7 +22,7 @@ from linviz.views.parts.tuning import FOLD, FOLDS_ONLY, RESHUFFLE, crossed_folds
 from linviz.views.view import Button, Context, Frame, Layer, View, option
 
 MOST_LINES = 10
-"""Leave-one-out has too many rounds to draw, so these follow the one on show."""
+"""The most rounds drawn. With more, as in leave-one-out, those around the current round are shown."""
 
 
 def _count(scene: Scene) -> int:
@@ -35,8 +35,6 @@ def _sizes(context: Context) -> Vector:
 
 
 class Layout:
-    """Where the parts of the diagram lie."""
-
     def __init__(self, context: Context) -> None:
         self.page, self.sizes = Page(context.viewport), _sizes(context)
         count, box = len(self.sizes), self.page.box

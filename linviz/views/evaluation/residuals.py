@@ -15,8 +15,8 @@ from linviz.views.parts.diagnostics import judged_rows, stepped_axis
 from linviz.views.parts.rows import excluded_in_sight, in_sight
 from linviz.views.view import Context, Frame, Layer, View, subject_of
 
-WILD = 10.0
-"""A held-out row that is missed by so many times the targets' range gets an arrow, rather than flatten the rest."""
+EXTREME = 10.0
+"""A held-out residual beyond this multiple of the target's range is marked at the edge."""
 
 
 def _placer(context: Context) -> Job:
@@ -29,7 +29,7 @@ def _frame(context: Context) -> Frame:
     placed = RowPositions(*map(np.append, kept, excluded_in_sight(context, placer)))
     seen = in_sight(scene, placed.sets)
     span = float(np.ptp(placed.target[seen]) if seen.any() else 0) or 1.0
-    held = np.abs(placed.y) < WILD * span
+    held = np.abs(placed.y) < EXTREME * span
     held[: len(kept.y)] |= kept.sets == TRAIN
     x = stepped_axis("fitted value ŷ", placed.x[seen & held])
     # An exact fit leaves only rounding, which must not be blown up to fill the plot.
@@ -37,8 +37,8 @@ def _frame(context: Context) -> Frame:
     return Frame("Residuals against fitted values", x, y, (subject_of(scene), x, y))
 
 
-def _misses(context: Context, placed: RowPositions) -> Vector:
-    """None is worst where the plot shows them all at 0."""
+def _absolute_residuals(context: Context, placed: RowPositions) -> Vector:
+    """The absolute residuals, with those too small to see set to 0 so that they are not labeled."""
     sizes = np.abs(placed.y)
     return np.where(sizes > (context.viewport.y.high - context.viewport.y.low) / 1000, sizes, 0.0)
 
@@ -60,6 +60,6 @@ VIEWS = (
         "A good fit leaves an even, shapeless band around 0; a bend means a missing term, and a funnel uneven noise.",
         lambda scene: scene.task == "regression",
         _frame,
-        (Layer(_zero), *judged_rows(_placer, _misses), Layer(_trend)),
+        (Layer(_zero), *judged_rows(_placer, _absolute_residuals), Layer(_trend)),
     ),
 )

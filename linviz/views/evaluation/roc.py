@@ -1,4 +1,4 @@
-"""What every threshold would give: the ROC curve, or precision against recall."""
+"""The ROC curve and the precision–recall curve."""
 
 from collections.abc import Iterator
 

@@ -13,7 +13,7 @@ from linviz.views.parts.rows import class_symbol
 HEADING = 20.0
 ROW = 30.0
 SMALLEST, LARGEST = 0.85, 1.7
-"""The range of text sizes."""
+"""The bounds on the text size."""
 
 
 class Entry(NamedTuple):
@@ -25,7 +25,7 @@ class Entry(NamedTuple):
 
 class Panel(NamedTuple):
     titles: tuple[str, ...]
-    """From the fullest wording to the shortest."""
+    """Alternative titles, from the longest to the shortest."""
     values: Vector
     texts: Sequence[str]
     low: float

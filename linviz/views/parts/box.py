@@ -1,4 +1,4 @@
-"""Three axes as a box that can be turned: its far walls, its ticks, and where things inside it are drawn."""
+"""A rotatable 3D box of axes: its far walls, its ticks, and the projection of points inside it."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal
@@ -21,7 +21,7 @@ PIXELS_PER_TICK = 42
 SMALL_PLOT = 300
 """Below so many pixels high, the type is smaller."""
 NARROW_PLOT = 380
-"""Below so many pixels wide, the upright's name goes above it, for want of room beside it."""
+"""In a narrower plot, the vertical axis's name goes above it rather than beside it."""
 EDGE_ON = 0.12
 """An axis that is foreshortened below this share has no room for ticks."""
 

@@ -1,4 +1,4 @@
-"""Three dimensions on flat marks: a parallel projection whose angles are options, and a drag that turns it."""
+"""An orthographic projection whose angles are view options, and the drag that rotates it."""
 
 from typing import NamedTuple
 
@@ -41,7 +41,7 @@ class Angles(NamedTuple):
 
 
 class Camera:
-    """Looks at one point from afar, so that there is no perspective."""
+    """An orthographic camera aimed at `middle`."""
 
     def __init__(self, scene: Scene, angles: Angles, middle: ArrayLike = 0.0) -> None:
         turn, tilt = np.radians([option(scene, angles.turn), option(scene, angles.tilt)])

@@ -29,7 +29,7 @@ def _kind(context: Context) -> str:
 
 
 def region_plane(context: Context) -> Slice | ScorePlane | None:
-    """What the regions are drawn over. None where no plane would do them justice."""
+    """The plane on which the regions are drawn, or None if no plane agrees well enough with the model."""
     kind = _kind(context)
     return slice_of(context) if kind == "columns" else score_plane(*_of_scores(context)) if kind == "scores" else None
 

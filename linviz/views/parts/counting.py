@@ -1,4 +1,4 @@
-"""What the views that count a classifier's answers share: which rows they count, and where the threshold stands."""
+"""Shared by the views that count a classifier's predictions: the counted rows and the threshold."""
 
 from dataclasses import replace
 
@@ -23,7 +23,7 @@ ROWS: Parameter[str] = Parameter(
 
 
 def _rows_option(scene: Scene) -> Parameter[str]:
-    """The most telling set in sight is the default."""
+    """The option for which set to count. It defaults to the last visible of train, validation and test."""
     held_out = (VALIDATION, TEST) if scene.display.test_revealed else (VALIDATION,)
     names = [
         SET_NAMES[one] for one in (TRAIN, *held_out) if one == TRAIN or (scene.data.table.sets.values == one).any()
@@ -40,7 +40,7 @@ def counted_set(scene: Scene) -> str:
 
 
 def scoring_source(context: Context) -> Job:
-    """Yields the scores on display, and stays the same job while the threshold is dragged."""
+    """The job for the displayed scores. It ignores the threshold, so dragging that refits nothing."""
     if context.shows_attempt:  # a boundary placed by hand stays put, so its scores follow the threshold
         return context.source
     return context._replace(request=context.request.at_any_threshold).source
@@ -79,7 +79,7 @@ def with_threshold(scene: Scene, value: float) -> Scene:
 
 
 def outcomes_now(context: Context) -> Outcomes:
-    """Read off the ranking, which is instant. Only the model knows what it does with a tied vote, though."""
+    """The counts at the current threshold, read from the ranking. Tied neighbor votes need the model itself."""
     found, threshold = ranked(context), threshold_value(context)
     if context.model.neighbors and np.isclose(found.values, threshold).any():
         return outcomes(context.source, *scored_rows(context)[1:])

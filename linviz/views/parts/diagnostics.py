@@ -1,4 +1,4 @@
-"""What the plots that judge a regression share: axes that hold every point, and the names of the worst rows."""
+"""Shared by the regression diagnostics: axes that hold every point, and labels for the worst rows."""
 
 from collections.abc import Callable, Iterator
 
@@ -17,9 +17,9 @@ from linviz.views.view import Context, Layer
 NAMED = 3
 ALL_NAMED = 10
 """Up to this many rows that have names of their own all show them."""
-USUAL = 2.5
+TYPICAL_RESIDUAL = 2.5
 """Most studentized residuals are smaller, and an axis always reaches this far."""
-FAR_OUT = 50.0
+EXTREME_RESIDUAL = 50.0
 """Beyond a studentized residual of this size, a linear axis would flatten all the others."""
 
 
@@ -28,12 +28,12 @@ def stepped_axis(label: str, values: Vector) -> Axis:
 
 
 def score_axis(label: str, scores: Vector) -> Axis:
-    """For residuals in units of their SD."""
-    low, high = float(scores.min(initial=-USUAL)), float(scores.max(initial=USUAL))
-    if max(-low, high) <= FAR_OUT:
+    """An axis for standardized residuals, which becomes symlog if there are extreme ones."""
+    low, high = float(scores.min(initial=-TYPICAL_RESIDUAL)), float(scores.max(initial=TYPICAL_RESIDUAL))
+    if max(-low, high) <= EXTREME_RESIDUAL:
         return stepped_axis(label, np.array([low, high]))
-    low, high = (round_step(1.5 * max(end, 4 * USUAL)) for end in (-low, high))
-    return Axis(label, -low, high, "symlog", threshold=USUAL)
+    low, high = (round_step(1.5 * max(end, 4 * TYPICAL_RESIDUAL)) for end in (-low, high))
+    return Axis(label, -low, high, "symlog", threshold=TYPICAL_RESIDUAL)
 
 
 def _worst_names(context: Context, placed: RowPositions, badness: Vector) -> Iterator[Mark]:
@@ -52,7 +52,7 @@ def _worst_names(context: Context, placed: RowPositions, badness: Vector) -> Ite
 def judged_rows(
     placer: Placer, badness: Callable[[Context, RowPositions], Vector], excluded_placer: Placer | None = None
 ) -> list[Layer]:
-    """The rows, lit like those of every other plot, with the worst of them named."""
+    """The layers for the rows, with labels on those of highest `badness`."""
 
     def names(context: Context) -> Iterator[Mark]:
         placed: RowPositions = placer(context).result()

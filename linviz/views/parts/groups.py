@@ -10,7 +10,7 @@ from linviz.scene.tables.table import Table
 from linviz.views.view import option
 
 MOST_GROUPS = 12
-"""As many as a theme has colors for."""
+"""The number of class colors in a theme."""
 
 
 @lru_cache(maxsize=4)

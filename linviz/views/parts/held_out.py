@@ -36,17 +36,17 @@ from linviz.views.parts.tuning import asked_scoring, curve_for, folds_of, scorin
 from linviz.views.view import Context
 
 LIGHT_PENALTY = 1 / 3
-"""The share of the way along λ's slider."""
+"""A light penalty's position, as a fraction of λ's slider."""
 NEXT_DEGREES = 3
 
 
-class Reading(NamedTuple):
+class HeldOutEstimate(NamedTuple):
     """A held-out error."""
 
     error: float
     standard_error: float
     is_exact: bool = True
-    """Otherwise it is interpolated between two points of the error curve."""
+    """False if it is interpolated between two points of the error curve."""
 
 
 def on_curve(curve: ErrorCurve, errors: Vector, parameter: Parameter[Value], value: float) -> float:
@@ -54,11 +54,11 @@ def on_curve(curve: ErrorCurve, errors: Vector, parameter: Parameter[Value], val
     return float(np.interp(scale(max(value, curve.values[0])), scale(curve.values), errors))
 
 
-def held_out_now(context: Context) -> Reading:
-    """During a drag it is read off the error curve, which spares each frame a fit for every fold."""
+def held_out_now(context: Context) -> HeldOutEstimate:
+    """The current held-out error. During a drag it is interpolated from the error curve, to avoid refitting."""
     scene, request, folds = context.scene, context.request, folds_of(context.scene)
     is_crossed = guessing(request.sample, folds).method != "validation"
-    if context.in_gesture and is_crossed and any(one == swept(scene) for one in _own_knobs(context)):
+    if context.in_gesture and is_crossed and any(one == swept(scene) for one in _active_settings(context)):
         with suppress(Refusal):
             parameter, value = swept(scene), knob_value(context, swept(scene))
             values = sweep_values(scene, parameter)
@@ -67,13 +67,13 @@ def held_out_now(context: Context) -> Reading:
                 error, spread = (
                     on_curve(curve, one, parameter, value) for one in (curve.validation, curve.standard_error)
                 )
-                return Reading(error, spread, value in values)
+                return HeldOutEstimate(error, spread, value in values)
     found = held_out_error(request, folds, scoring_of(scene, request))
-    return Reading(found.error, found.standard_error)
+    return HeldOutEstimate(found.error, found.standard_error)
 
 
-def _own_knobs(context: Context) -> list[Parameter[Value]]:
-    """Those that act on this fit, the error curve's first. Of two that do one job, only the one in use acts."""
+def _active_settings(context: Context) -> list[Parameter[Value]]:
+    """The tunable settings that affect this fit, with the error curve's first."""
     model = context.model
     acting = model.knob_in(context.request.settings)
     idle = {model.knob.name, model.knob.yields_to} - {acting.name} if model.knob and acting else set()
@@ -82,7 +82,7 @@ def _own_knobs(context: Context) -> list[Parameter[Value]]:
 
 
 def verdict_on(context: Context, *, with_other_knobs: bool = True) -> Verdict:
-    """Without the other knobs, whose curves change with each turn of the first, it speaks of the first alone."""
+    """Whether the fit overfits or underfits. Without `with_other_knobs`, only the first setting is judged."""
     scene, request = context.scene, context.request
     if not context.shows_the_fit:
         return Verdict("No verdict yet", "it is given on the finished fit")
@@ -94,7 +94,7 @@ def verdict_on(context: Context, *, with_other_knobs: bool = True) -> Verdict:
     now, train = held_out_now(context), set_error(request, TRAIN, scoring) or 0.0
     errors = Errors(train, now.error, now.standard_error, guess.errors[scoring])
     # A robust fit's δ does not run from overfitting to underfitting.
-    parameters = [one for one in _own_knobs(context) if one.sides == Parameter.sides]
+    parameters = [one for one in _active_settings(context) if one.sides == Parameter.sides]
     knobs = list(_knobs(context, parameters[:1]))
     if not knobs:
         verdict = verdict_against_guessing(errors)
@@ -117,7 +117,7 @@ def verdict_on(context: Context, *, with_other_knobs: bool = True) -> Verdict:
 
 
 def _highest_degree(context: Context) -> float:
-    """On its curve. With many features that is 1, and the only other degree is guessing."""
+    """The highest degree on the error curve, which is 1 if there are many features."""
     with suppress(Refusal):
         return sweep_values(context.scene, DEGREE)[-1]
     return 0
@@ -125,7 +125,7 @@ def _highest_degree(context: Context) -> float:
 
 def _untried_degree(context: Context) -> int | None:
     """The next degree, if its slider offers it but the curve stops short of it, as it does for a large table."""
-    if all(one.name != DEGREE.name for one in _own_knobs(context)):
+    if all(one.name != DEGREE.name for one in _active_settings(context)):
         return None
     degree = context.request.settings[DEGREE]
     return degree + 1 if _highest_degree(context) <= degree < knob_range(context.scene, DEGREE)[1] else None
@@ -137,7 +137,7 @@ def _is_too_slow(context: Context, parameter: Parameter[Value]) -> bool:
 
 
 def _knobs(context: Context, parameters: Sequence[Parameter[Value]]) -> Iterator[Knob]:
-    """Those that have a curve, each with the best on it."""
+    """Each setting that has an error curve, with its current and its best value."""
     scene, request = context.scene, context.request
     for parameter in parameters:
         with suppress(Refusal):
@@ -149,7 +149,7 @@ def _knobs(context: Context, parameters: Sequence[Parameter[Value]]) -> Iterator
 
 
 def _degree_at_light_penalty(context: Context) -> Iterator[Knob]:
-    """At too low a degree the best λ can be so large that it would cancel the terms of any higher one too."""
+    """Try higher degrees at a small λ, since the best λ for a low degree may shrink their terms to zero."""
     penalty = lambda_of(context)
     low, high = knob_range(context.scene, penalty)
     light = 10.0 ** round(math.log10(low) + LIGHT_PENALTY * math.log10(high / low))

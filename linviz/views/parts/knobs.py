@@ -15,7 +15,7 @@ from linviz.views.view import Context
 
 
 def lambda_of(context: Context) -> Parameter[Value]:
-    """As the model declares it, with its own range and default."""
+    """The model's own λ parameter, with its range and default."""
     return parameter_of(context.model, LAMBDA.name) or LAMBDA
 
 
@@ -28,7 +28,7 @@ def knob_axis(parameter: Parameter[Value], low: float, high: float) -> Axis:
 
 
 def knob_value(context: Context, parameter: Parameter[Value]) -> float:
-    """As set or, if it is left to the data, as the fit worked it out."""
+    """The setting's value. For an automatic setting, this is the value that the fit chose."""
     value = context.request.settings[parameter]
     if value is None:
         result = fit(context.request)
@@ -55,7 +55,7 @@ def knob_line(
     place_of: Callable[[float], float] = float,
     value_at: Callable[[float], float] = float,
 ) -> Iterator[Mark]:
-    """On an axis of something else than the setting itself, the two functions lead there and back."""
+    """The setting's draggable line. `place_of` and `value_at` convert if the axis shows another quantity."""
     low, high = knob_range(context.scene, parameter)
 
     def drag(scene: Scene, grip: Grip) -> Scene:

@@ -12,7 +12,7 @@ from linviz.views.parts.captions import shortened
 from linviz.views.view import Viewport
 
 CHARACTER = 7.3
-"""The width of an average one, at size 1."""
+"""The width of an average character at size 1, in pixels."""
 
 
 class Box(NamedTuple):
@@ -51,7 +51,7 @@ class Page(NamedTuple):
         return Box(0, 0, self.viewport.width, self.viewport.height).inset(4, 4, 4, 4)
 
     def at(self, x: ArrayLike, y: ArrayLike) -> tuple[Vector, Vector]:
-        """In the axes' units."""
+        """Convert pixels to axis units."""
         left, right, bottom, top = self.viewport.limits
         across, down = np.asarray(x) / self.viewport.width, np.asarray(y) / self.viewport.height
         return left + (right - left) * across, top - (top - bottom) * down

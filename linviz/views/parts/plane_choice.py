@@ -19,7 +19,7 @@ class PlaneChoice(NamedTuple):
     pair: tuple[str, ...]
     """The columns on the axes or, in another plane, the best ones to put there."""
     guide: FitRequest
-    """The fit that it was chosen for."""
+    """The fit for which the plane was chosen."""
 
 
 def fit_source(request: FitRequest) -> Job:

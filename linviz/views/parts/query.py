@@ -1,4 +1,4 @@
-"""Which input the pointer asks about, for every view that answers."""
+"""The input under the pointer, for the views that explain one prediction."""
 
 from collections.abc import Iterator
 
@@ -17,7 +17,7 @@ MOST_VALUES = 5
 
 
 def query_of(context: Context) -> Query:
-    """The pointer's position or row. Without either, a resting place, so that a still figure has something to show."""
+    """The hovered row or position. Without one it is a default input, so that a figure has something to show."""
     hover, sample = context.hover, context.request.sample
     at = slice_of(context) if is_on_columns(context) else None
     if hover and hover.row is not None and sample.table.rows_with([hover.row]).any():

@@ -28,13 +28,13 @@ from linviz.views.parts.tuning import shown_fold
 from linviz.views.view import Context, Layer, model_of, option
 
 Placer: TypeAlias = Callable[[Context], Job]
-"""Names the analysis that says where each row goes."""
+"""Returns the job that computes each row's position in the plot."""
 FEW = 3000
 """Up to this many rows, each can have marks of its own, such as a ring or a size."""
 MOST_NAMES = 80
 EXCLUDED_ALPHA = 0.45
 UNCROWDED, USUAL_AREA = 80, 240_000
-"""So many points have room in a plot of so many pixels."""
+"""This many points fit without crowding in a plot of this many pixels."""
 SET_SYMBOLS = ("o", "t1", "d")
 SET_FILLS: tuple[Literal["solid", "paper", "dotted"], ...] = ("solid", "paper", "dotted")
 LEVERAGE: Parameter[bool] = Parameter(
@@ -73,7 +73,7 @@ def class_symbol(slot: int) -> str:
 
 
 def _crowding(context: Context, count: int) -> float:
-    """How many powers of ten too many the points are for a plot of this size."""
+    """The log10 of the points' density relative to an uncrowded plot, and at least 0."""
     density = count / UNCROWDED * max(USUAL_AREA / (context.viewport.width * context.viewport.height), 1)
     return float(np.log10(max(density, 1)))
 
@@ -83,7 +83,7 @@ def point_size(context: Context, count: int) -> float:
 
 
 def point_alpha(context: Context, count: int) -> float:
-    """A crowd is translucent, so that the fit and its band show through, and so does where the crowd is thickest."""
+    """Opacity falls with crowding, so that the fit and the points' density show through."""
     return round(min(max(1.2 - 0.7 * _crowding(context, count), 0.3), 1), 2)
 
 
@@ -101,7 +101,7 @@ def styled(context: Context, group: Group, count: int) -> Points:
 
 
 def _colored(context: Context, placer: Job, name: str) -> Iterator[Points]:
-    """By the levels of a text column, with the fill of their set. A row without a level stays plain."""
+    """Color the rows by the levels of a text column. A row without a level keeps the default look."""
     scene, table = context.scene, context.scene.data.table
     levels = table[name].levels
     for group in groups_in_sight(scene, Job(by_column, (placer, table, name)), by_label=True):
@@ -145,7 +145,7 @@ def excluded_points(context: Context, placed: RowPositions) -> Iterator[Mark]:
 
 
 def _resized(context: Context, points: Points) -> Points:
-    """Training rows, by leverage if asked for, or by the weight that a robust fit gives each."""
+    """Size the training rows by leverage, if that is on, or by their weights in a robust fit."""
     rows = usable_rows(context.request.sample)
     if points.ids is None or points.fill != SET_FILLS[TRAIN] or len(train := rows.of_set(TRAIN)) > FEW:
         return points
@@ -163,7 +163,7 @@ def _resized(context: Context, points: Points) -> Points:
 
 
 def mistake_marks(context: Context, placed: RowPositions, most: int | None = None) -> Iterator[Mark]:
-    """All of those among few rows; or, among any number of rows, a seeded sample of `most`."""
+    """Rings around misclassified rows: all of them in a small table, or a seeded sample of `most`."""
     if context.scene.task == "classification" and option(context.scene, MISTAKES) and (most or len(placed.x) <= FEW):
         wrong = predictions(context.source, context.request.sample) != placed.target
         wrong &= in_sight(context.scene, placed.sets)
@@ -188,11 +188,11 @@ def _names(context: Context, placed: RowPositions) -> Iterator[Mark]:
 
 @lru_cache(maxsize=1)
 def _as_array(selection: frozenset[int]) -> Indices:
-    """Whole numbers, which numpy looks up without sorting them."""
+    """The selection as integers, which `np.isin` looks up without sorting."""
     return np.fromiter(selection, dtype=int)
 
 
-def _emphasis(context: Context, placed: RowPositions) -> Iterator[Mark]:
+def _highlights(context: Context, placed: RowPositions) -> Iterator[Mark]:
     """Halos for the selection, the fold or minibatch on show, and the point under the pointer in any view."""
     if context.selection:
         chosen = np.isin(placed.ids.astype(int), _as_array(context.selection)) & in_sight(context.scene, placed.sets)
@@ -248,7 +248,7 @@ def row_layers(
         yield from points(context, placer)
 
     return RowLayers(
-        Layer(lambda context: _emphasis(context, with_excluded(context)), fleeting=True, is_given=True),
+        Layer(lambda context: _highlights(context, with_excluded(context)), fleeting=True, is_given=True),
         Layer(all_points, still=not depend_on_fit, is_given=True),
         Layer(lambda context: mistake_marks(context, placer(context).result())),
         Layer(lambda context: _names(context, with_excluded(context)), is_given=True),

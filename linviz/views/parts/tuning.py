@@ -1,4 +1,4 @@
-"""Which setting is tuned, which rows judge it, and the value that they choose."""
+"""Hyperparameter tuning: which setting is swept, how it is validated, and its best value."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -80,7 +80,7 @@ def folds_of(scene: Scene) -> Folds:
 
 
 def crossed_folds(scene: Scene) -> Folds:
-    """The folds, even where the validation rows would judge."""
+    """The cross-validation folds, even if the validation rows are used instead."""
     folds = folds_of(scene)
     return Folds(DEFAULT_FOLDS, folds.seed) if folds.count is None else folds
 

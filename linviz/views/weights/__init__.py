@@ -1,1 +1,1 @@
-"""Pictures of the coefficients: bars, paths, planes and images."""
+"""Views of the coefficients: bars, paths, planes and images."""

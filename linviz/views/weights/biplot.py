@@ -22,9 +22,9 @@ from linviz.views.view import Context, Frame, Layer, View, subject_of
 
 MOST_ARROWS = 15
 LONGEST = 3.0
-"""In the root of the two components' mean variance."""
+"""The longest arrow's length, in units of the root mean variance of the two components."""
 DOMINANT = 0.95
-"""A loading on PC1 above which one column all but is that component."""
+"""Above this loading, PC1 is essentially a single column."""
 
 
 def _placer(context: Context) -> Job:

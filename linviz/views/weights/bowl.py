@@ -26,7 +26,7 @@ def _frame(context: Context) -> Frame:
 
 
 def _track(context: Context, box: Box, steps: Matrix) -> Iterator[Mark]:
-    """It is drawn through the near wall, which would hide most of it. A diverging one leaves the box."""
+    """The solver's path, drawn on top of the surface, which would otherwise hide most of it."""
     steps = steps if context.step is None else steps[: context.step + 1]
     span = box.high - box.low
     is_near = ((steps > box.low - span) & (steps < box.high + span)).all(axis=1, keepdims=True)

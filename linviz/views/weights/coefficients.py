@@ -1,4 +1,4 @@
-"""The coefficients as bars: named rows for a few, a skyline with its peaks named for many."""
+"""The coefficients as bars: horizontal and all named for a few, vertical with the largest named for many."""
 
 import math
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ from linviz.views.parts.page import CHARACTER
 from linviz.views.parts.rows import slots_of
 from linviz.views.view import Context, Frame, Layer, View, model_of, option
 from linviz.views.weights.equal_fits import SLIDE, has_slide, slid_source
-from linviz.views.weights.ticking import CLICK_REACH, without_term_of
+from linviz.views.weights.term_removal import CLICK_REACH, without_term_of
 
 MOST_ROWS = 12
 MOST_DOTTED = 60
@@ -51,7 +51,7 @@ class Bars(NamedTuple):
     """Empty unless there are several weight vectors."""
 
     @property
-    def lie_flat(self) -> bool:
+    def is_horizontal(self) -> bool:
         return len(self.values) <= MOST_ROWS
 
     def term(self, index: int) -> str:
@@ -74,8 +74,8 @@ def _bars(context: Context) -> Bars:
     return Bars(weights.ravel(), places.ravel(), terms, colors, result.vector_names if len(weights) > 1 else ())
 
 
-class Scatter(NamedTuple):
-    """How each bar varies over bootstraps."""
+class BootstrapSpread(NamedTuple):
+    """Each coefficient's bootstrap distribution."""
 
     samples: Matrix
     standard_error: Vector
@@ -83,7 +83,7 @@ class Scatter(NamedTuple):
     high: Vector
 
 
-def _scatter(context: Context, bars: Bars) -> Scatter | None:
+def _bootstrap_spread(context: Context, bars: Bars) -> BootstrapSpread | None:
     if not option(context.scene, OTHER_SAMPLES) or not context.shows_the_fit:
         return None
 
@@ -94,14 +94,14 @@ def _scatter(context: Context, bars: Bars) -> Scatter | None:
         found = bootstrap(context.request.at_any_threshold)
     except Refusal:
         return None  # the bars stand, and a note says why they stand alone
-    return Scatter(np.array([by_bar(one) for one in found.weights[:MOST_DOTS]]), *map(by_bar, found.of_weights))
+    return BootstrapSpread(np.array([by_bar(one) for one in found.weights[:MOST_DOTS]]), *map(by_bar, found.of_weights))
 
 
 def _frame(context: Context) -> Frame:
     bars, result = _bars(context), fit(context.request)
     vectors = shown_vectors(result.vector_names, result.classes)
-    scatter = _scatter(context, bars)
-    extremes = np.concatenate([bars.values, scatter.low, scatter.high]) if scatter else bars.values
+    spread = _bootstrap_spread(context, bars)
+    extremes = np.concatenate([bars.values, spread.low, spread.high]) if spread else bars.values
     # Coarse steps keep the axis still through small changes, and never cut a bar off.
     reach = 1.6 ** math.ceil(math.log(np.abs(extremes).max() or 1, 1.6))
     units = "standardized" if context.request.settings[STANDARDIZE] else "not standardized"
@@ -110,15 +110,15 @@ def _frame(context: Context) -> Frame:
         title = "An equally good solution"
     if zeros := np.count_nonzero(bars.values == 0):
         title += f": {zeros:,} of {len(bars.values):,} at zero"
-    elif scatter and bars.lie_flat:
+    elif spread and bars.is_horizontal:
         title += " ± SE"
     end = bars.places[-1]
-    if bars.lie_flat:
+    if bars.is_horizontal:
         spare = max(4 - end, 0) / 2  # one or two bars would be slabs
         x = Axis(STANDARDIZED if units == "standardized" else units, -1.4 * reach, 1.4 * reach)
         # The whiskers cross 0, where the names otherwise stand.
         names = tuple((-place, shortened(bars.term(index), 18)) for index, place in enumerate(bars.places.tolist()))
-        return Frame(title, x, Axis("term", -end - 0.6 - spare, spare - 0.4, ticks=names if scatter else ()))
+        return Frame(title, x, Axis("term", -end - 0.6 - spare, spare - 0.4, ticks=names if spread else ()))
     room = 0.5 + 0.02 * end
     x = Axis("term", 1 - room, end + room, "integer")
     if bars.classes:
@@ -142,7 +142,7 @@ def _groups(context: Context, bars: Bars) -> Iterator[tuple[Indices, Color, str]
 
 
 def _peaks(context: Context, bars: Bars) -> Indices:
-    """The bars of a skyline that are named."""
+    """The indices of the vertical bars that get a name."""
     count = len(bars.values) if len(bars.values) <= MOST_NAMED else min(int(context.viewport.width / 70), 12)
     peaks = np.argsort(-np.abs(bars.values))[:count]
     return np.asarray(peaks[bars.values[peaks] != 0])
@@ -154,12 +154,12 @@ def _text_size(context: Context) -> float:
     return float(np.clip(viewport.height / (viewport.y.high - viewport.y.low) / 14, 0.7, 1))
 
 
-def _breadth(text: str) -> float:
-    """In average letters."""
+def _text_width(text: str) -> float:
+    """The text's width, in average letters."""
     return sum(WIDE_LETTER if letter.isupper() or letter in "mw=…" else 1 for letter in text)
 
 
-def _rows(context: Context, bars: Bars) -> Iterator[Mark]:
+def _horizontal_bars(context: Context, bars: Bars) -> Iterator[Mark]:
     viewport = context.viewport
     for own, color, name in _groups(context, bars):
         y = -bars.places[own]
@@ -170,33 +170,33 @@ def _rows(context: Context, bars: Bars) -> Iterator[Mark]:
     for index, (value, place) in enumerate(zip(bars.values, bars.places, strict=True)):
         side, color = -1 if value < 0 else 1, "ink" if value else "muted"
         cuts = (shortened(bars.term(index), most) for most in range(int(letters), 1, -1))
-        name = next((cut for cut in cuts if _breadth(cut) <= letters), "…")
+        name = next((cut for cut in cuts if _text_width(cut) <= letters), "…")
         text, anchor = number(value), (0.5 - side / 2, 0.5)
         spare = (0.5 - abs(float(viewport.x.share(value)) - 0.5)) * viewport.width
         is_tight = spare < (len(text) + 1) * CHARACTER * size  # it must not lose its sign or its last digit
-        if is_tight and _breadth(joined := f"{name}: {text}") <= letters:  # rather than lie on its bar
+        if is_tight and _text_width(joined := f"{name}: {text}") <= letters:  # rather than lie on its bar
             name = joined
         else:
             yield Text(value, -place, text, anchor, (4 * side, 0), size=size, tidy=is_tight, color="muted")
         yield Text(0, -place, name, (0.5 + side / 2, 0.5), (-NAME_GAP * side, 0), size=size, tidy=False, color=color)
 
 
-def _scattered_rows(context: Context, bars: Bars, scatter: Scatter) -> Iterator[Mark]:
+def _bootstrap_bars(context: Context, bars: Bars, spread: BootstrapSpread) -> Iterator[Mark]:
     y = -bars.places
     for own, color, name in _groups(context, bars):
         yield Boxes(0, bars.values[own], y[own] - 0.36, y[own] + 0.36, color=color, alpha=0.35, label=name)
     yield Rule(x=0, color="muted")
-    heights = y + np.linspace(-0.3, 0.3, len(scatter.samples))[:, None]
-    yield Points(scatter.samples.ravel(), heights.ravel(), size=3, color="muted", alpha=0.6, label="bootstraps")
-    yield Line(*Line.between(scatter.low, y, scatter.high, y), 2.0, label="middle 95%")
+    heights = y + np.linspace(-0.3, 0.3, len(spread.samples))[:, None]
+    yield Points(spread.samples.ravel(), heights.ravel(), size=3, color="muted", alpha=0.6, label="bootstraps")
+    yield Line(*Line.between(spread.low, y, spread.high, y), 2.0, label="middle 95%")
     size = _text_size(context)
-    for value, error, dots, height in zip(bars.values, scatter.standard_error, scatter.samples.T, y, strict=True):
+    for value, error, dots, height in zip(bars.values, spread.standard_error, spread.samples.T, y, strict=True):
         text, side = f"{number(value)} ± {number(error, 2)}", 1 if dots.mean() < 0 else -1  # on the roomier side
         x = side * max(np.max(side * dots), side * value, 0)
         yield Text(x, height, text, (0.5 - side / 2, 0.5), (6 * side, 0), size=size, tidy=False)
 
 
-def _skyline(context: Context, bars: Bars) -> Iterator[Mark]:
+def _vertical_bars(context: Context, bars: Bars) -> Iterator[Mark]:
     yield Rule(y=0, color="muted")
     stride = math.ceil(len(bars.values) / context.viewport.width)
     for own, color, _ in _groups(context, bars):
@@ -218,7 +218,7 @@ def _skyline(context: Context, bars: Bars) -> Iterator[Mark]:
         side = 1 if bars.values[index] > 0 else -1
         name, color = shortened(bars.term(index), 18), "ink" if bars.classes else bars.colors[index]
         taller = across[side * bars.values > side * bars.values[index]] - across[index]
-        width = CHARACTER * _breadth(name)
+        width = CHARACTER * _text_width(name)
         # Centered, or else to the side where no taller bar stands. The pointer names those that find no room.
         for anchor in (0.5, 0.15, 0.85, 0.0, 1.0):
             left = np.clip(across[index] - anchor * width, 0, max(context.viewport.width - width, 0)) - across[index]
@@ -230,28 +230,28 @@ def _skyline(context: Context, bars: Bars) -> Iterator[Mark]:
 
 def _marks(context: Context) -> Iterator[Mark]:
     bars = _bars(context)
-    scatter = _scatter(context, bars)
-    if bars.lie_flat:
-        yield from _scattered_rows(context, bars, scatter) if scatter else _rows(context, bars)
+    spread = _bootstrap_spread(context, bars)
+    if bars.is_horizontal:
+        yield from _bootstrap_bars(context, bars, spread) if spread else _horizontal_bars(context, bars)
     else:
-        yield from _skyline(context, bars)
-        if scatter:
-            whiskers = Line.between(bars.places, scatter.low, bars.places, scatter.high)
+        yield from _vertical_bars(context, bars)
+        if spread:
+            whiskers = Line.between(bars.places, spread.low, bars.places, spread.high)
             yield Line(*whiskers, 1.0, label="middle 95% of bootstraps")
     if option(context.scene, OTHER_SAMPLES) and context.shows_the_fit:
         found = bootstrap(context.request.at_any_threshold)  # its refusal becomes the note
         yield from [Note(f"From {found.description}.")] if len(found.weights) < BOOTSTRAPS else []
 
 
-def _length(context: Context) -> Iterator[Mark]:
-    """Among equally good solutions, this is what tells them apart."""
+def _norm(context: Context) -> Iterator[Mark]:
+    """The norm of β, which distinguishes equally good solutions."""
     if has_slide(context.scene):
         text = f"‖β‖ = {number(float(np.linalg.norm(_bars(context).values)))}"
         yield Readout(color="paper", label=text)
 
 
 def _hovered(context: Context) -> Iterator[Mark]:
-    if not (hover := context.hover_in("coefficients")) or (bars := _bars(context)).lie_flat:
+    if not (hover := context.hover_in("coefficients")) or (bars := _bars(context)).is_horizontal:
         return
     viewport = context.viewport
     across = (viewport.x.share(bars.places) - viewport.x.share(hover.x)) * viewport.width
@@ -260,17 +260,17 @@ def _hovered(context: Context) -> Iterator[Mark]:
     place, value = bars.places[index], bars.values[index]
     owner = f" ({bars.classes[index // len(bars.terms)]})" if bars.classes else ""
     yield Points([place], [value], size=9, color="accent")
-    error = f" ± {number(scatter.standard_error[index], 2)}" if (scatter := _scatter(context, bars)) else ""
+    error = f" ± {number(spread.standard_error[index], 2)}" if (spread := _bootstrap_spread(context, bars)) else ""
     yield Text(place, value, f"{bars.term(index)}{owner}: {number(value)}{error}", (0.5, 1), (0, -10), boxed=True)
 
 
 def _clicked(context: Context, x: float, y: float) -> Scene:
-    """On a bar; or, where the bars lie flat, anywhere in its row."""
+    """Remove the term whose bar is clicked. For horizontal bars, the whole row counts."""
     bars, viewport = _bars(context), context.viewport
-    distances = np.abs(bars.places - (-y if bars.lie_flat else x))
+    distances = np.abs(bars.places - (-y if bars.is_horizontal else x))
     index = int(distances.argmin())
     slack = CLICK_REACH * (viewport.y.high - viewport.y.low) / viewport.height
-    is_on_bar = bars.lie_flat or min(bars.values[index], 0) - slack <= y <= max(bars.values[index], 0) + slack
+    is_on_bar = bars.is_horizontal or min(bars.values[index], 0) - slack <= y <= max(bars.values[index], 0) + slack
     if distances[index] > 0.5 or not is_on_bar:
         return context.scene
     first = int(fit(context.request).solution.features.expansion.intercept == "free")
@@ -284,7 +284,7 @@ VIEWS = (
         "Each bar is the weight of one term. Standardized, the bars can be compared: each is the effect of one SD.",
         lambda scene: is_supervised(scene.task) and model_of(scene).linear,
         _frame,
-        (Layer(_marks), Layer(_length), Layer(_hovered, fleeting=True)),
+        (Layer(_marks), Layer(_norm), Layer(_hovered, fleeting=True)),
         lambda scene: [OTHER_SAMPLES, SLIDE] if has_slide(scene) else [OTHER_SAMPLES],
         click=_clicked,
         listing=lambda context: coefficient_table(

@@ -37,7 +37,7 @@ LABEL, COLOR = "equally good", "series2"
 
 
 def solution_line(context: Context) -> Iterator[Mark]:
-    """For the plane of two weights."""
+    """The line of equally good solutions in the plane of two weights, with its handle."""
     request, pair = context.request.exact, chosen_pair(context)
     if (move := null_direction(request, pair)) is None:
         return
@@ -57,7 +57,7 @@ def solution_line(context: Context) -> Iterator[Mark]:
 
 
 def slid_source(context: Context) -> Job | None:
-    """Yields the other solution, if the user has slid to one."""
+    """The job for the alternative solution, if the user has moved to one."""
     if not is_slid(context.scene):
         return None
     try:
@@ -98,7 +98,7 @@ def _moved_predictions(context: Context, source: Job) -> Iterator[Mark]:
 
 
 def has_slide(scene: Scene) -> bool:
-    """Once it has been moved, so that its slider can pass through 0."""
+    """Whether to show the slider. It stays once it has been moved, even back to 0."""
     is_set = SLIDE.name in dict(scene.display.options.pairs)
     return is_set and scene.task == "regression" and bool(model_of(scene).linear)
 

@@ -1,4 +1,4 @@
-"""How a row of pixel columns folds into an image."""
+"""Reshapes a row of pixel columns into an image."""
 
 import math
 from typing import NamedTuple
@@ -36,7 +36,7 @@ class Shape(NamedTuple):
     channels: str
 
     def fold(self, pixels: Vector) -> Array:
-        """With the bottom row first."""
+        """Reshape the pixels into an image, bottom row first."""
         count = self.height * self.width
         if self.channels == "gray":
             return pixels[:count].reshape(self.height, self.width)[::-1]

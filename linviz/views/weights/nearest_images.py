@@ -24,7 +24,7 @@ FIRST: Parameter[int] = Parameter(
     "first-image", "From image", "integer", 1, "Leafs through the images that are looked up.", 1, slider=(1, 100)
 )
 LINE_HEIGHT = 62.0
-"""About what an image and its caption need."""
+"""The approximate height of an image with its caption."""
 MOST_LINES = 4
 SMALLEST_PITCH = 34.0
 

@@ -27,8 +27,8 @@ from linviz.views.parts.knobs import knob_line, lambda_of
 from linviz.views.parts.rows import slots_of
 from linviz.views.registry import shown_views, with_view
 from linviz.views.view import Button, Context, Frame, Layer, View, model_of, option, penalty_power, subject_of
-from linviz.views.weights.path_axis import Trace, axis_option, horizontal_axis, is_wild, trace_of
-from linviz.views.weights.ticking import CLICK_REACH, without_term_of
+from linviz.views.weights.path_axis import Trace, axis_option, has_extreme_weights, horizontal_axis, trace_of
+from linviz.views.weights.term_removal import CLICK_REACH, without_term_of
 
 LEADING = 12
 """Of more terms than there are colors, this many are colored and named."""
@@ -41,7 +41,7 @@ WIDE_RANGE = 12
 
 
 def _named(curves: Curves) -> list[int]:
-    """Those that are in use at the free end of the path come first, as that is where the names stand."""
+    """The curves to name. Those that are nonzero at the smallest λ come first, since the names are there."""
     ranked = np.argsort(curves.values[0] == 0, kind="stable")
     return list(ranked[: TERM_COLORS if curves.total <= TERM_COLORS else LEADING].tolist())
 
@@ -53,7 +53,7 @@ def _own_color(context: Context, curves: Curves, index: int) -> Color:
 
 
 def _name(curves: Curves, index: int) -> str:
-    """Without its class, which the color tells."""
+    """The term's name without its class, which the color shows."""
     name = curves.names[index]
     if len(curves.vector_names) > 1:
         name = name.removesuffix(f" ({curves.vector_names[curves.vectors[index]]})")
@@ -67,7 +67,7 @@ def _vertical_axis(context: Context, curves: Curves) -> Axis:
     sizes = np.abs(curves.values).max(axis=1, initial=0)
     nonzero = np.sort(sizes[sizes > 0])
     typical = nonzero[int(0.3 * len(nonzero))] if len(nonzero) else 1.0
-    if not (is_wild(context, curves) if is_standardized else sizes.max() > WIDE_RANGE * typical):
+    if not (has_extreme_weights(context, curves) if is_standardized else sizes.max() > WIDE_RANGE * typical):
         return axis
     threshold = 10.0 ** round(math.log10(min(typical, curves.usual_size) if is_standardized else typical))
     low, high = min(curves.values.min(), -threshold), max(curves.values.max(), threshold)
@@ -122,8 +122,8 @@ def _is_off_the_path(context: Context) -> bool:
     return context.model.knob_in(context.request.settings) != context.model.knob
 
 
-def _leading(context: Context) -> Context:
-    """Whose λ places the line. One λ is not the same to two penalties, so their lines stand level with the model's."""
+def _main_context(context: Context) -> Context:
+    """The context whose λ sets the line. Penalties scale λ differently, so panels follow the main model."""
     repeat = context.whole and context.whole.scene.display.repeat
     if not (context.whole and repeat and repeat.over in ("model", PENALTY.name) and context.whole.model.path):
         return context
@@ -134,15 +134,14 @@ def _leading(context: Context) -> Context:
 
 
 def _marked_request(context: Context, trace: Trace) -> FitRequest:
-    """The fit that the line marks."""
-    if (leading := _leading(context)).request == context.request:
+    if (leading := _main_context(context)).request == context.request:
         return context.request
     place = float(trace_of(leading).place_of(leading.request.settings[LAMBDA]))
     return context.request.setting(LAMBDA, float(max(trace.lambda_at(place), trace.curves.lambdas[0])))
 
 
 def _lambda_line(context: Context) -> Iterator[Mark]:
-    trace = trace_of(context := _leading(context))
+    trace = trace_of(context := _main_context(context))
     marks = knob_line(context, lambda_of(context), lambda lam: float(trace.place_of(lam)), trace.lambda_at)
     if _is_off_the_path(context):
         yield from (mark for mark in marks if not isinstance(mark, Rule))
@@ -158,7 +157,7 @@ def _current(context: Context) -> Iterator[Mark]:
     curves, named, lam = trace.curves, _named(trace.curves), request.settings[LAMBDA]
     weights = shown_weights(result.solution.weights, result.classes)
     weights = weights.reshape(len(weights), -1)
-    values, ends = weights[curves.columns, curves.vectors], trace.values_at(_free_end(trace, axis))
+    values, ends = weights[curves.columns, curves.vectors], trace.values_at(_unpenalized_end(trace, axis))
     for index in named:
         color, in_use = _own_color(context, curves, index), bool(values[index])
         yield MarginLabel(ends[index], _name(curves, index), in_use, color=color, alpha=1.0 if in_use else 0.8)
@@ -179,7 +178,7 @@ def _current(context: Context) -> Iterator[Mark]:
         yield Text(right, top, "\n".join(facts), (right, 1 - top), offset, in_frame=(True, True), color="muted")
 
 
-def _free_end(trace: Trace, axis: Axis) -> float:
+def _unpenalized_end(trace: Trace, axis: Axis) -> float:
     return axis.low if trace.kind == "lambda" else axis.high
 
 

@@ -1,4 +1,4 @@
-"""What the coefficient path is drawn against, and the way between that and λ."""
+"""The coefficient path's x axis, and the conversion between it and λ."""
 
 import math
 from dataclasses import replace
@@ -31,10 +31,10 @@ PATH_AXIS: Parameter[str] = Parameter(
     ),
     on_axis=True,
 )
-WILD = 5
-"""Standardized weights of this many times their usual size cancel each other, and would flatten all the rest."""
+EXTREME = 5
+"""Standardized weights beyond this multiple of their usual size call for a logarithmic axis."""
 ROOM = 0.015
-"""Of the range, at each end."""
+"""The margin at each end, as a fraction of the range."""
 
 
 class Trace(NamedTuple):
@@ -50,7 +50,7 @@ class Trace(NamedTuple):
         return np.asarray(np.interp(np.asarray(lambdas), self.curves.lambdas, self.places))
 
     def lambda_at(self, place: float) -> float:
-        """The smallest that reaches it. Beyond the free end of the path lies 0."""
+        """The smallest λ that reaches this x. Beyond the least penalized end of the path it is 0."""
         if self.kind == "lambda":
             return place
         places, rows = np.unique(np.minimum.accumulate(self.places), return_index=True)
@@ -63,7 +63,7 @@ class Trace(NamedTuple):
 
 
 def axis_option(scene: Scene) -> Parameter[str]:
-    """With the choices that this model has."""
+    """The option for the x axis, with only the choices that this model supports."""
     path = model_of(scene).path
     return PATH_AXIS if path and path.freedom else replace(PATH_AXIS, choices=PATH_AXIS.choices[:-1])
 
@@ -79,8 +79,8 @@ def trace_of(context: Context) -> Trace:
     return Trace(curves, "lambda", curves.lambdas)
 
 
-def is_wild(context: Context, curves: Curves) -> bool:
-    return context.request.settings[STANDARDIZE] and np.abs(curves.values).max() > WILD * curves.usual_size > 0
+def has_extreme_weights(context: Context, curves: Curves) -> bool:
+    return context.request.settings[STANDARDIZE] and np.abs(curves.values).max() > EXTREME * curves.usual_size > 0
 
 
 def horizontal_axis(context: Context, trace: Trace) -> Axis:
@@ -92,7 +92,7 @@ def horizontal_axis(context: Context, trace: Trace) -> Axis:
     if trace.kind == "freedom":
         return Axis.around("degrees of freedom", places, ROOM)
     axis = Axis("relative size of the weights", -ROOM, 1 + ROOM, quantity="size")
-    if not is_wild(context, curves):
+    if not has_extreme_weights(context, curves):
         return axis
     threshold = 10.0 ** math.floor(math.log10(curves.usual_size / curves.sizes.max()))
     return replace(axis, label=f"{axis.label}, log", low=-threshold / 8, high=1.1, scale="symlog", threshold=threshold)

@@ -19,7 +19,7 @@ from linviz.views.marks import Grip, Handle, Line, Mark, Note, Points, Rule, Tex
 from linviz.views.view import Context, Frame, Layer, View, model_of, option, penalty_power, subject_of
 
 RULES = {2.0: ("ridge", "series0"), 1.0: ("soft", "series2"), 0.0: ("hard", "series3")}
-"""By the power of the penalty that leads to each."""
+"""The name and color of each thresholding rule, by its penalty's exponent."""
 MOST_NAMES = 12
 OTHER_RULES: Parameter[bool] = Parameter(
     "other-rules", "Other penalties", "switch", True, "The curves of ridge, lasso and best subset, all at this λ."
@@ -68,7 +68,7 @@ def _curves(context: Context) -> Iterator[Mark]:
 
 
 def _handle(context: Context) -> Iterator[Mark]:
-    """At the threshold of the model's own curve or, where it has none, near its end."""
+    """The handle for λ: at the curve's threshold or, for ridge, near its end."""
     length, settings, reach = _unshrunk(context).squared_length, context.request.settings, context.viewport.x.high
     power, lam, far = penalty_power(context.scene), settings[LAMBDA] / length, 0.95 * reach
 

@@ -24,9 +24,8 @@ from linviz.views.view import Context, Frame, Layer, View, model_of
 
 LARGEST_SIZE = 30
 NAMES_ROOM = 0.42
-"""Left of size 0, as a share of the sizes' width."""
+"""The space for names left of size 0, as a fraction of the sizes' width."""
 LINE, LETTER = 15.0, 8.0
-"""In pixels."""
 SMALLEST_TYPE = 0.72
 SCORES = 3
 
@@ -38,7 +37,7 @@ class Band(NamedTuple):
     values: Vector
     color: Color
     chooses: bool = True
-    """RSS falls with every term, so its minimum means nothing."""
+    """Whether its minimum is starred. RSS falls with every term, so its minimum means nothing."""
 
 
 def _request(context: Context) -> FitRequest:
@@ -63,13 +62,13 @@ def _frame(context: Context) -> Frame:
 
 
 def _band_height(context: Context) -> float:
-    """As a share of the plot. A small plot leaves the scores a line of text each."""
+    """Each score's height as a fraction of the plot. In a small plot it is one line of text."""
     height = context.viewport.height
     return 0.16 if height > 18 * LINE else min(LINE / height, 0.16)
 
 
 def _shown_size(context: Context) -> int:
-    """That under the pointer, or else the fit's."""
+    """The subset size under the pointer, or else the fit's."""
     hover = context.hover_in("subsets")
     size = hover.x if hover and hover.x > -0.5 else knob_value(context, KEEP)
     return min(round(size), len(_table(context).rss) - 1)
@@ -117,7 +116,7 @@ def _members(context: Context) -> Iterator[Mark]:
 
 
 def _band(context: Context, place: int, band: Band) -> Iterator[Mark]:
-    """Scaled to its own range. Its name carries the value at the size on show."""
+    """Draw one score, scaled to its own range and labeled with its value at the shown size."""
     height, values = _band_height(context), band.values
     floor, is_roomy = 1 - (place + 1) * height, height * context.viewport.height > 2 * LINE
     yield Line((-0.5, len(values) - 0.5), (floor, floor), 1.0, color="muted", alpha=0.3)
@@ -146,7 +145,7 @@ def _training_scores(context: Context) -> Iterator[Mark]:
 
 
 def _held_out_score(context: Context) -> Iterator[Mark]:
-    """Each fold searches for itself. With the subsets above, the held-out rows would have helped to choose."""
+    """The held-out RMSE. Each fold repeats the search, so that held-out rows do not help to choose subsets."""
     sizes = tuple(range(len(_table(context).rss)))
     curve = error_curve(_request(context), KEEP.name, sizes, folds_of(context.scene), "error")
     name = "val. RMSE" if curve.method == "validation" else "CV RMSE"

@@ -32,8 +32,8 @@ from linviz.views.view import (
     penalty_power,
     subject_of,
 )
-from linviz.views.weights.ball_row import ROW_OF_BALLS
 from linviz.views.weights.equal_fits import SLIDE, is_slid, solution_line
+from linviz.views.weights.unit_balls import ROW_OF_BALLS
 from linviz.views.weights.weight_choice import chosen_pair, pair_options
 
 POWER: Parameter[float] = Parameter(
@@ -50,7 +50,7 @@ ZOOM = 3.0
 MOST_DOTS = 60
 DOT = 5
 FARTHEST = 2.0
-"""Times the plot's reach. A plot pulls far points in, which would bend the strokes of a run that diverges."""
+"""Solver steps beyond this multiple of the plot's range are skipped, as clamping them would bend the line."""
 
 
 def _is_penalized(context: Context) -> bool:
@@ -58,7 +58,7 @@ def _is_penalized(context: Context) -> bool:
 
 
 def _center(context: Context) -> Vector:
-    """The minimum, even while a descent falls short of it."""
+    """The exact minimum, even if the chosen solver stops short of it."""
     return chosen_pair(context).of(fit(context.request.exact).solution.weights)
 
 
@@ -128,7 +128,7 @@ def _loss(context: Context) -> Iterator[Mark]:
 
 
 def _outline(context: Context, through: Vector, power: float | None) -> Matrix:
-    """A free intercept costs nothing, which stretches any ball into a band."""
+    """The penalty's level set through a point. With an unpenalized intercept it is a band."""
     limits, pair = context.viewport.limits, chosen_pair(context)
     far = 4 * float(np.abs(limits).max())
     square = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1), (1, 1)])
@@ -145,10 +145,10 @@ def _ball(context: Context) -> Iterator[Mark]:
     if not _is_penalized(context):
         return
     center, power = _center(context), penalty_power(context.scene)
-    paying = center[list(chosen_pair(context).penalized)]
-    if not paying.any():
+    penalized = center[list(chosen_pair(context).penalized)]
+    if not penalized.any():
         yield Note("At this λ the penalty holds these coefficients at 0: the ball has shrunk to nothing.")
-    elif power == 0 and paying.all():
+    elif power == 0 and penalized.all():
         yield Note("These coefficients are in use, and counting them costs the same at any size: there is no ball.")
     else:
         outline = _outline(context, center, power)
@@ -185,8 +185,8 @@ def _path(context: Context) -> Iterator[Mark]:
         yield Text(x, y, f"λ = {number(lambdas[0], 2)}", (0, 1), (6, -4), color="fit")
 
 
-def _set_apart(points: Matrix, viewport: Viewport) -> Matrix:
-    """Those that a long enough step leads to. The pale rims of crowded dots would wipe out the line."""
+def _spaced_out(points: Matrix, viewport: Viewport) -> Matrix:
+    """The points far enough from the one before to get a dot. Crowded dots would hide the line."""
     across, up = viewport.width * viewport.x.share(points[:, 0]), viewport.height * viewport.y.share(points[:, 1])
     return points.compress(np.append(True, np.hypot(np.diff(across), np.diff(up)) >= DOT), axis=0)
 
@@ -199,7 +199,7 @@ def _track(context: Context) -> Iterator[Mark]:
         padded = np.pad(is_near, ((1, 1), (0, 0)))
         is_near |= padded[:-2] | padded[2:]  # a stroke that leaves or arrives still shows which way
         yield Line(*Line.through(np.where(is_near, points, np.nan)), 1.5, color="accent", label="solver")
-        yield Points(*Line.through(_set_apart(points[:MOST_DOTS], context.viewport)), size=DOT, color="accent")
+        yield Points(*Line.through(_spaced_out(points[:MOST_DOTS], context.viewport)), size=DOT, color="accent")
         if context.step is not None:
             yield Points(*Line.through(points[-1:]), size=13, color="accent")
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, QUrl
 from PySide6.QtWidgets import QApplication
 
 from linviz.catalog import all_models
-from linviz.controls.reaching import with_large_view
+from linviz.controls.search_edits import with_large_view
 from linviz.files.library import examples, lesson_files
 from linviz.files.manual import anchor_of, manual_folder, page_text, page_titles, paragraph_on
 from linviz.gui.commands.search import matches

@@ -105,7 +105,7 @@ def test_notes_find_a_second_screen_but_not_a_mirror(tmp_path, left, expected):
     screens = [{"name": name, "x": x, "y": 0, "width": 800, "height": 600} for name, x in places.items()]
     (tmp_path / "screens.json").write_text(json.dumps({"screens": screens}))
     program = (
-        "from PySide6.QtGui import QGuiApplication as A; from linviz.gui.presenting.screens import screen_beside;"
+        "from PySide6.QtGui import QGuiApplication as A; from linviz.gui.presenting.speaker_view import screen_beside;"
         "a = A([]); s = screen_beside(a.primaryScreen()); print(s and s.name())"
     )
     settings = os.environ | {"QT_QPA_PLATFORM": "offscreen:configfile=screens.json"}

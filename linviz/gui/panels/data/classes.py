@@ -19,7 +19,7 @@ NAME_PIXELS = 56
 
 
 def choose_class(session: Session, slot: int) -> None:
-    """It is also given to the selected points. A slot beyond the last class stands for one new class."""
+    """Choose the class to draw, and relabel the selected points. A slot past the last class adds a class."""
     if session.scene.task == "classification":
         slot, selection = min(slot, len(class_labels(session.scene))), session.focus.selection
         session.set_focus(class_slot=slot)
@@ -30,7 +30,7 @@ def choose_class(session: Session, slot: int) -> None:
 
 
 def _classes_in_use(scene: Scene) -> int:
-    """Drawn points have names ready for many more."""
+    """The number of classes that have points. Drawn data also holds labels that are not yet used."""
     if not scene.data.recipe:
         return len(class_labels(scene, MAX_DRAWN_CLASSES))
     return int(np.nanmax(target_column(scene.columns, scene.data.table).values, initial=0)) + 1

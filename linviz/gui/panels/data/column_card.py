@@ -23,9 +23,9 @@ KINDS: dict[Role, str] = {
     "groups": "text",
     "identifier": "ID",
 }
-"""Where the role's own name is not the user's word for it."""
+"""Display names for the roles whose internal names would confuse users."""
 LEAST_SLOTS = 4
-"""Two bars keep this much room around them, or they would fill the plot."""
+"""The histogram is at least this many bars wide, so that two bars do not fill it."""
 
 
 class Histogram(GraphicsView):

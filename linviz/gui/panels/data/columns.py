@@ -15,7 +15,7 @@ from linviz.scene.terms import terms_of
 
 TARGET_PIXELS = 118
 SEARCHED_FROM = 2 * ROWS_SHOWN
-"""A shorter list is quicker to scroll through."""
+"""A search box appears for more terms than this."""
 
 
 class ColumnSection(QWidget):
@@ -42,7 +42,6 @@ class ColumnSection(QWidget):
         target_row.setStretch(0, 1)
         self._target_row = holder(column(heading("Target"), target_row, spacing=3))
         self.names_row = holder(row(label("Names"), self.names))
-        """The panel places it and shows it."""
         terms = (row(self.count, None, every, none, spacing=3), self.search, self.list)
         self.setLayout(column(self._target_row, *terms, self.formula, self.formula.explanation))
 

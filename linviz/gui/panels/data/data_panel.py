@@ -94,7 +94,7 @@ class DataPanel(Card):
         is_generated = data.recipe and not is_own(data)
         own = [("own:", "Draw your own"), *([] if is_generated else [("open:", data.title)])]
         if scene.drawn or not data.recipe:
-            own.append(("drawn:", _way_back(scene)))
+            own.append(("drawn:", _back_title(scene)))
         generators = [(f"generator:{one.name}", one.title) for one in GENERATORS.values() if scene.task in one.tasks]
         tables = [(f"example:{one.name}", one.title) for one in examples().values()]
         current = f"generator:{data.recipe.generator}" if data.recipe and is_generated else "open:"
@@ -116,7 +116,7 @@ class DataPanel(Card):
         self._session.touch()
 
 
-def _way_back(scene: Scene) -> str:
+def _back_title(scene: Scene) -> str:
     if scene.drawn and is_own(scene.drawn):
         return "Back to my points"
     return (
@@ -133,7 +133,7 @@ def _about(data: Dataset) -> str:
 
 
 def _changes(scene: Scene, row_set: int) -> list[str]:
-    """What acts from under “More” and shows nowhere else in the panel."""
+    """The settings under “More” that are in effect and not shown elsewhere in the panel."""
     data, kept = scene.data, len(kept_table(scene.data))
     notes = {
         f"Rows: {kept:,} of {len(data.table):,}": kept < len(data.table),

@@ -46,7 +46,7 @@ class FormulaLine(QPlainTextEdit):
         self.completer.setWidget(self)
         self.completer.activated.connect(self._complete)
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
-        self._pause.timeout.connect(lambda: self._take(is_final=False))
+        self._pause.timeout.connect(lambda: self._apply(is_final=False))
         self.textChanged.connect(self._changed)
 
     def show_scene(self, scene: Scene) -> None:
@@ -75,8 +75,8 @@ class FormulaLine(QPlainTextEdit):
         super().resizeEvent(event)
         self._fit_height()
 
-    def _take(self, *, is_final: bool) -> bool:
-        """Whether the text is sound. Another target costs the pinned models, so it waits until the text is final."""
+    def _apply(self, *, is_final: bool) -> bool:
+        """Apply the formula; False if invalid. A new target clears the pins, so it waits for `is_final`."""
         self._pause.stop()
         session, text = self._session, self.toPlainText()
         if not self.document().isModified():
@@ -115,7 +115,7 @@ class FormulaLine(QPlainTextEdit):
         if self._is_completing() and event.key() in (*ENTER, Qt.Key.Key_Tab, Qt.Key.Key_Escape):
             event.ignore()  # the completer's
         elif event.key() in ENTER:
-            if self._take(is_final=True):
+            if self._apply(is_final=True):
                 self.clearFocus()
         elif event.key() == Qt.Key.Key_Escape:
             self._show_text(self._mirrored)
@@ -128,20 +128,20 @@ class FormulaLine(QPlainTextEdit):
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
         if event.reason() != Qt.FocusReason.PopupFocusReason:
-            self._take(is_final=True)
+            self._apply(is_final=True)
 
     def _is_completing(self) -> bool:
         popup = self.completer.popup()
         return popup is not None and popup.isVisible()
 
-    def _begun_word(self) -> str:
+    def _word_at_cursor(self) -> str:
         cursor = self.textCursor()
         cursor.movePosition(QTextCursor.MoveOperation.Start, QTextCursor.MoveMode.KeepAnchor)
         found = WORD.search(re.sub("`[^`]*`", " ", cursor.selectedText()))
         return found[0] if found else ""
 
     def _offer_names(self) -> None:
-        word, table, popup = self._begun_word(), self._session.scene.data.table, self.completer.popup()
+        word, table, popup = self._word_at_cursor(), self._session.scene.data.table, self.completer.popup()
         begun = word.removeprefix("`").casefold()
         names = [name for name in table.by_name if name.casefold().startswith(begun)] if word else []
         assert popup is not None
@@ -157,10 +157,10 @@ class FormulaLine(QPlainTextEdit):
 
     def _complete(self, name: str) -> None:
         cursor = self.textCursor()
-        cursor.setPosition(cursor.position() - _qt_length(self._begun_word()), QTextCursor.MoveMode.KeepAnchor)
+        cursor.setPosition(cursor.position() - _qt_length(self._word_at_cursor()), QTextCursor.MoveMode.KeepAnchor)
         cursor.insertText(name)
 
 
 def _qt_length(text: str) -> int:
-    """Qt counts in UTF-16."""
+    """The length in UTF-16 code units, which is how Qt counts."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2

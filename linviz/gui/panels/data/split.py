@@ -55,7 +55,7 @@ def _shares(scene: Scene) -> tuple[float, ...]:
 
 
 def _split_note(scene: Scene, shares: tuple[float, ...]) -> str:
-    """What the counts do not say."""
+    """The text under the counts: the rule for the test rows, or a hint."""
     if rule := scene.data.split.test_where:
         return f"Test rows: {rule}"
     return "Drag to hold out rows." if shares[TRAIN] == 1 else ""
@@ -66,7 +66,7 @@ def _icon(theme: Theme, row_set: int) -> QIcon:
 
 
 class SplitBar(QWidget):
-    """Each of its two dividers can be dragged."""
+    """A bar of the three sets' shares, with two draggable dividers."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -113,7 +113,7 @@ class SplitBar(QWidget):
 
 
 class SplitSection(QWidget):
-    """Always in sight: how the rows are dealt, the bar that changes it, and the size of each set."""
+    """The split's method, the bar that changes it, and the size of each set."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -154,7 +154,7 @@ class SplitSection(QWidget):
             self._show_counts(scene)
 
     def _show_counts(self, scene: Scene) -> None:
-        """Of the rows that the model can use, so without the skipped ones."""
+        """Show each set's number of usable rows, which excludes the skipped ones."""
         try:
             sets = usable_rows(FitRequest.of(scene).sample).sets
         except Refusal:

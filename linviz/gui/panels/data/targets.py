@@ -94,7 +94,7 @@ class TargetGallery(QFrame):
         return max(min(self._page_shown * page_size, len(names) - page_size), 0)
 
     def _arrange(self, count: int, most_across: int) -> None:
-        """In rows of equal length, which keep their height while a search leaves them empty."""
+        """Arrange the cards in rows of equal length, which keep their height when a search empties them."""
         rows = -(-count // most_across)
         across = -(-count // rows)
         if self._arranged == (count, across):

@@ -123,7 +123,7 @@ class TermList(QListView):
         self.listed: list[Term] = []
         self._ticked: tuple[Term, ...] = ()
         self._unticked: list[Term] = []
-        """They keep their rows, so that they can be ticked again."""
+        """Unchecked terms stay listed, so that they can be checked again."""
         self._reasons_for: object = None
         self.setAccessibleName("Terms")
         self.setModel(self.rows)

@@ -14,7 +14,7 @@ from linviz.views.view import Context
 
 FOLDED_LINES, FOLDED_TERMS = 2, 4
 MOST_TERMS, MOST_LINES = 30, 12
-"""When it is open. The table of coefficients and the exports have them all."""
+"""The limits for the expanded equation. The coefficient table and the exports have every term."""
 
 
 class FoldedEquation(QWidget):

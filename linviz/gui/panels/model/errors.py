@@ -13,7 +13,7 @@ from linviz.analysis.evaluation.verdict import Verdict
 from linviz.base.notices import Refusal
 from linviz.base.text import displayed
 from linviz.controls.errors import GUESSING, HELD_OUT, VERDICT_COLORS, ErrorSummary, error_summary
-from linviz.gui.engine import SMALL_VIEW_SECONDS, RefreshTask
+from linviz.gui.engine import SMALL_VIEW_SECONDS
 from linviz.gui.fonts import elided, plot_font, text_width
 from linviz.gui.panels.fading import FADED, Fader
 from linviz.gui.session import Session
@@ -27,7 +27,7 @@ from linviz.views.view import Context
 from linviz.worker.scheduler import Pending
 
 SPARE_SECONDS = 0.002
-"""Of a frame of a drag, for analyses that no plot needs. What takes longer goes to the worker."""
+"""The budget per drag frame for analyses that no plot needs. Slower ones go to the worker."""
 LINE, THICKNESS, GAP = 17, 8, 3
 PITCH = LINE + THICKNESS + GAP
 BELOW = 6
@@ -35,9 +35,9 @@ BELOW = 6
 BARS = ("train", HELD_OUT, GUESSING)
 SMALL = 0.85
 GUESSING_AT = 0.7
-"""The share of the width at which guessing lies. That scale holds still as the knobs turn."""
+"""The baseline's bar takes this fraction of the width, which fixes the scale for the other bars."""
 SENTENCE_LINES, SENTENCE_SIZE = 3, 0.95
-KEPT_FOR_ANSWER = Verdict("No verdict yet", "it comes with the answer")
+HIDDEN_VERDICT = Verdict("No verdict yet", "it comes with the answer")
 COLORS = {"train": "train", HELD_OUT: "validation", GUESSING: "muted", "test": "test"}
 BARS_HELP = (
     "The training error says how well the fit remembers; the held-out error, how well it predicts rows that it never "
@@ -50,12 +50,12 @@ VERDICT_HELP = (
 
 
 def held_out_seconds(session: Session) -> float:
-    """An error curve that is on show is computed anyway, so whoever asks first may take its time."""
+    """The budget for the held-out error. It is larger if the error curve is shown, which computes it anyway."""
     return SMALL_VIEW_SECONDS if shows_error_curve(session.scene) else SPARE_SECONDS
 
 
-def verdict_at_hand(context: Context) -> Verdict:
-    """On the first knob alone during a drag, and while the other knobs' curves are awaited."""
+def available_verdict(context: Context) -> Verdict:
+    """The verdict. It considers only the main setting during a drag, or while the other curves are pending."""
     verdict = None
     try:
         verdict = verdict_on(context, with_other_knobs=False)
@@ -80,10 +80,6 @@ class VerdictLine(QWidget):
         self._text.setPlainText("\n" * (SENTENCE_LINES - 1))
         self.setFixedHeight(math.ceil(self._text.size().height()))
 
-    @property
-    def part(self) -> RefreshTask:
-        return RefreshTask(self.refresh, held_out_seconds(self._session))
-
     def refresh(self, context: Context) -> None:
         slide = self._session.slide
         set_shown(self, is_shown := is_supervised(context.scene.task) and slide.step.verdict)
@@ -91,7 +87,7 @@ class VerdictLine(QWidget):
             return
         with self._fader.refreshing():
             try:
-                verdict = KEPT_FOR_ANSWER if slide.is_open_question else verdict_at_hand(context)
+                verdict = HIDDEN_VERDICT if slide.is_open_question else available_verdict(context)
             except Refusal as refusal:
                 verdict = Verdict("No verdict", str(refusal).rstrip("."))
         if verdict != self.verdict:
@@ -127,10 +123,6 @@ class ErrorBars(QWidget):
         self._has_test = False
         self.setToolTip(tip(BARS_HELP))
 
-    @property
-    def part(self) -> RefreshTask:
-        return RefreshTask(self.refresh, held_out_seconds(self._session))
-
     def refresh(self, context: Context) -> None:
         set_shown(self, is_supervised(context.scene.task))
         if not is_supervised(context.scene.task):
@@ -151,14 +143,13 @@ class ErrorBars(QWidget):
         return [written for written, _ in self._texts()]
 
     def _tops(self) -> dict[str, float]:
-        """Of each line, under that of the headings."""
+        """The y coordinate of each line's top."""
         return {name: LINE + index * PITCH for index, name in enumerate(BARS + ("test",) * self._has_test)}
 
     def _texts(self) -> Iterator[tuple[Written, str]]:
-        """Each with its color."""
 
         def text(end: float, top: float, words: str, size: float = 1.0, bold: bool = False) -> Written:
-            """It ends at `end`. With 0 it starts there."""
+            """Text right-aligned at `end`, or left-aligned if `end` is 0."""
             start = QPointF(end and end - text_width(words, size, bold), top + LINE - 4)
             return Written.at_baseline(words, plot_font(size, bold), start)
 

@@ -16,7 +16,7 @@ from linviz.gui.panels.controls import ControlList
 from linviz.gui.panels.fading import Fader
 from linviz.gui.panels.fold import Fold
 from linviz.gui.panels.model.equation import FoldedEquation
-from linviz.gui.panels.model.errors import ErrorBars, VerdictLine
+from linviz.gui.panels.model.errors import SPARE_SECONDS, ErrorBars, VerdictLine, held_out_seconds
 from linviz.gui.panels.model.named_models import NamedModels
 from linviz.gui.panels.model.readouts import Readouts
 from linviz.gui.session import Session
@@ -26,7 +26,7 @@ from linviz.views.parts.tuning import swept
 from linviz.views.view import Context
 
 LOW_PANEL = 500
-"""In pixels. A lower one does without its heading."""
+"""A panel shorter than this many pixels hides its heading."""
 
 
 class ModelPanel(Card):
@@ -73,7 +73,8 @@ class ModelPanel(Card):
         return [
             RefreshTask(self._refresh_controls),
             RefreshTask(self._refresh_numbers),
-            *(widget.part for widget in (self.errors, self.verdict, self.named)),
+            *(RefreshTask(one.refresh, held_out_seconds(self._session)) for one in (self.errors, self.verdict)),
+            RefreshTask(self.named.refresh, SPARE_SECONDS),
             RefreshTask(self.readouts.formula.refresh),
         ]
 

@@ -8,11 +8,10 @@ from PySide6.QtWidgets import QInputDialog, QMenu, QToolTip, QWidget
 
 from linviz.base.text import displayed
 from linviz.controls.errors import GUESSING, HELD_OUT, ModelLine, ModelList, model_list, unscored_lines
-from linviz.gui.engine import RefreshTask
 from linviz.gui.fonts import elided, plot_font, text_width
 from linviz.gui.panels.card import PADDING
 from linviz.gui.panels.fading import FADED, Fader
-from linviz.gui.panels.model.errors import COLORS, SPARE_SECONDS
+from linviz.gui.panels.model.errors import COLORS
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, icon_button, set_shown, tip
 from linviz.gui.written import Written
@@ -27,12 +26,11 @@ from linviz.worker.scheduler import Pending
 
 ROW = 17
 TOP = 4 + ROW
-"""Under the title."""
 TEXT = 0.9
 MENU_WIDTH = 14
 UNSCORED = "can't be scored"
 LINES_BESIDE_PINS = 5
-"""Two of headings, the current model, guessing and the links."""
+"""Two header lines, the current model, the baseline and the links."""
 
 
 def _with_comparison(scene: Scene) -> Scene:
@@ -57,10 +55,6 @@ class NamedModels(QWidget):
         )
         for link in (self._compare, self._reveal, self._unpin):
             link.setParent(self)
-
-    @property
-    def part(self) -> RefreshTask:
-        return RefreshTask(self.refresh, SPARE_SECONDS)
 
     @property
     def lines(self) -> tuple[ModelLine, ...]:
@@ -88,7 +82,7 @@ class NamedModels(QWidget):
         self._show(listed)
 
     def _waiting_lines(self, scene: Scene) -> tuple[ModelLine, ...]:
-        """The names are current at once, so that a click never meets a model that has gone."""
+        """Current names with the previous errors, so that a click never reaches a removed model."""
         cells = {line.pin: line.cells for line in self.lines if line.name != GUESSING}
         named = [line._replace(cells=cells.get(line.pin, {})) for line in unscored_lines(scene)]
         return (*named, *(line for line in self.lines[-1:] if line.name == GUESSING))

@@ -1,4 +1,4 @@
-"""A click on a coefficient takes its term out of the model, as its tick does."""
+"""Removes a term from the model when its coefficient is clicked."""
 
 from linviz.analysis.fitting.fit import fit
 from linviz.scene.scene import Scene
@@ -6,7 +6,6 @@ from linviz.scene.terms import terms_of, tick_terms
 from linviz.views.view import Context
 
 CLICK_REACH = 6.0
-"""In pixels."""
 
 
 def without_term_of(context: Context, column: int) -> Scene:

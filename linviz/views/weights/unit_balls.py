@@ -20,7 +20,7 @@ POWERS = {0.0: "subsets", 0.5: "", 1.0: "lasso", 2.0: "ridge", 4.0: "", math.inf
 
 
 def _unit_ball(power: float) -> Matrix:
-    """At both ends it is the limit of the others: the two axes, and a square."""
+    """The unit ball's outline. The limits q = 0 and q = ∞ give the two axes and a square."""
     if power == 0:
         return np.array([(0, 0), (1, 0), (-1, 0), (0, 0), (0, 1), (0, -1), (0, 0)], dtype=float)
     if power == math.inf:

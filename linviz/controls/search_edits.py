@@ -1,4 +1,4 @@
-"""Edits that lead from any scene to a model or a view, for the search box."""
+"""Edits that switch any scene to a given model or view, for the search box."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,7 +19,7 @@ def with_model(scene: Scene, name: str) -> Scene:
 
 
 def with_large_view(scene: Scene, name: str, switch: str = "") -> Scene:
-    """A view that does not suit the scene brings a model that it does suit or, failing that, an example.
+    """Show a view. If it does not apply to the scene, switch to a model or an example to which it does.
 
     `switch` names an option that the view must have, and turns it on.
     """
