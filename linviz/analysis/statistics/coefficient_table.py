@@ -31,7 +31,7 @@ def p_text(p: float) -> str:
 
 @analysis
 def coefficient_table(request: FitRequest, bootstrapped: bool) -> Listing:
-    """In the data's own units, by class and then by term."""
+    """The coefficients in the data's own units, ordered by class and then by term."""
     result = fit(request)
     solution, classes = result.solution, shown_vectors(result.vector_names, result.classes)
     first = int(not solution.features.expansion.has_ones)

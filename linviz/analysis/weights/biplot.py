@@ -13,7 +13,7 @@ from linviz.jobs.requests import FitRequest
 
 
 class Loadings(NamedTuple):
-    """The longest first."""
+    """The loadings, the longest first."""
 
     names: tuple[str, ...]
     arrows: Matrix

@@ -88,7 +88,7 @@ def weights_along(request: FitRequest, lambdas: tuple[float, ...]) -> Array:
 
 @analysis
 def path_curves(request: FitRequest, grid: tuple[float, ...]) -> Curves:
-    """At the ascending grid and at every knot within it; a jump gets a point on either side."""
+    """The path at the ascending grid and at every knot within it. A jump gets a point on either side."""
     path_knots, trained = knots(request), training_for(request)
     lambdas = np.array(grid)
     inside = (
@@ -148,7 +148,7 @@ def path_freedom(request: FitRequest, grid: tuple[float, ...]) -> Vector:
 
 @analysis
 def coefficients_along(request: FitRequest, lambdas: tuple[float, ...]) -> Array:
-    """In the data's own units, the intercept first, stacked by λ."""
+    """The coefficients at each λ, in the data's own units, the intercept first."""
     trained = training_for(request)
     along = np.moveaxis(trained.features.coefficients(np.moveaxis(weights_along(request, lambdas), 0, -1)), -1, 0)
     if 0 in lambdas and _path_of(request).knots is None:

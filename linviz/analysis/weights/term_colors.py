@@ -10,7 +10,7 @@ from linviz.jobs.job import analysis
 from linviz.jobs.requests import Sample
 
 TERM_COLORS = 20
-"""The number of term colors in each theme."""
+"""Each theme has this many term colors."""
 MOST_LEVELS = 12
 """A text column with more, such as one of names, is seldom a feature, and reserves no colors."""
 

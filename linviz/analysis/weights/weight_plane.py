@@ -105,7 +105,7 @@ def path_in_plane(request: FitRequest, grid: tuple[float, ...], pair: Pair) -> P
 
 @analysis
 def track(request: FitRequest, pair: Pair) -> Matrix:
-    """A point for each of the player's steps."""
+    """The solver's path in the plane: a point for each step."""
     run = recording(request)
     checkpoint(2e4 * len(run.steps))
     return np.array([pair.of(replace(run.final, step=step).weights) for step in run.steps])
