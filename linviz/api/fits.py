@@ -1,4 +1,4 @@
-"""`fit`, and all that can be asked of its result."""
+"""`fit` and its result."""
 
 import html
 import sys
@@ -56,12 +56,12 @@ def fit(table: object, formula: str | None = None, **options: object) -> "Fit":
     scene = loaded.scene
     has_labels = scene.task == "classification" and file_name(table) is None and not scene.columns.response
     made = Fit(given, loaded, values_by_label(table, str(scene.columns.target)) if has_labels else {})
-    _warn(_doubts([*made._notices, *made._result.notices]))
+    _warn(_not_routine([*made._notices, *made._result.notices]))
     return made
 
 
 class Summary(str):
-    """Text that reads as a cell's last line just as it does in print."""
+    """Text that a notebook shows without quotes or escapes."""
 
     def __repr__(self) -> str:
         return str(self)
@@ -93,7 +93,7 @@ class Fit:
         """
         reading = self._read(table)
         predicted = predict_table(self._request, reading.table)
-        _warn([*_doubts(reading.notices), *predicted.notices])
+        _warn([*_not_routine(reading.notices), *predicted.notices])
         if not predicted.labels:
             numbers = np.array(predicted.values, dtype=float)
             numbers[~predicted.answered] = np.nan
@@ -171,16 +171,16 @@ class Fit:
     def _values_of(self, labels: tuple[str, ...]) -> list[Any]:
         """The labels in the target's own type, so that they can be compared with it."""
         if all(label in self._label_values for label in labels):
-            return [_whole(self._label_values[label]) for label in labels]
+            return [_int_if_whole(self._label_values[label]) for label in labels]
         if all(label.lower() in TRUTHS for label in labels):
             return [TRUTHS[label.lower()] for label in labels]
         target = self._scene.columns.target
         if target is None or (self._scene.data.table[target].kind == "number" and not self._scene.columns.response):
-            return [_whole(float(label)) for label in labels]
+            return [_int_if_whole(float(label)) for label in labels]
         return list(labels)
 
 
-def _doubts(notices: Iterable[Notice]) -> list[Notice]:
+def _not_routine(notices: Iterable[Notice]) -> list[Notice]:
     return [notice for notice in notices if notice.code not in ROUTINE]
 
 
@@ -189,7 +189,7 @@ def _warn(notices: Iterable[Notice]) -> None:
         warnings.warn(displayed(spelled(notice.message, as_keyword)), stacklevel=3)
 
 
-def _whole(value: object) -> object:
+def _int_if_whole(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 

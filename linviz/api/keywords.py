@@ -16,8 +16,8 @@ from linviz.options.declared import Options, declarations
 from linviz.options.model import load
 from linviz.options.reading import read_options
 
-ELSEWHERE = {"alpha": "lam", "C": "lam", "λ": "lam", "random_state": "seed", "subset": "where", "y": "target"}
-ELSEWHERE |= dict.fromkeys(("n_neighbors", "n_clusters", "n_components"), "k")
+OTHER_LIBRARIES = {"alpha": "lam", "C": "lam", "λ": "lam", "random_state": "seed", "subset": "where", "y": "target"}
+OTHER_LIBRARIES |= dict.fromkeys(("n_neighbors", "n_clusters", "n_components"), "k")
 """What other libraries call an option, where the spelling gives no hint."""
 
 
@@ -68,7 +68,7 @@ def texts(values: object) -> list[str]:
 
 
 def _hint(name: str, known: list[str]) -> str:
-    close = [ELSEWHERE[name]] if name in ELSEWHERE else difflib.get_close_matches(name.lower(), known, n=1)
+    close = [OTHER_LIBRARIES[name]] if name in OTHER_LIBRARIES else difflib.get_close_matches(name.lower(), known, n=1)
     return f"Did you mean {close[0]}?" if close else f"The options are {', '.join(sorted(known))}."
 
 

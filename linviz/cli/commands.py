@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, NoReturn, get_args
+from typing import Any, NamedTuple, NoReturn, get_args
 
 from linviz.analysis.evaluation.validation import Scoring
 from linviz.analysis.reports import answers, readable
@@ -15,7 +15,7 @@ from linviz.analysis.text.model_names import model_names
 from linviz.base.notices import Notice, Refusal
 from linviz.base.text import displayed
 from linviz.catalog import tunable_names
-from linviz.cli.comparing import add_with_flag, glued, load_each
+from linviz.cli.comparing import add_with_flag, join_with_values, load_each
 from linviz.cli.flags import add_options, options_of
 from linviz.cli.pictures import add_render_flags, add_window_flags, open_window, render
 from linviz.cli.progress import progress_bar
@@ -36,6 +36,7 @@ from linviz.reading import read_table
 from linviz.scene.pins import compared_models, make_current
 
 SOURCE_HELP = "a data file, a scene (.linviz), - for standard input, or the name of a bundled lesson or example"
+FORMATS = {"csv": as_csv, "markdown": as_markdown, "latex": as_latex}
 
 
 class Parser(argparse.ArgumentParser):
@@ -123,7 +124,7 @@ def _compare(arguments: argparse.Namespace) -> None:
     notices = [notice for notice in loads[0].notices if all(notice in loaded.notices for loaded in loads)]
     answer = found.report() | {"notices": [*notices, *found.notices]}
     if arguments.format and not arguments.json:
-        print({"csv": as_csv, "markdown": as_markdown, "latex": as_latex}[arguments.format](found.listing()), end="")
+        print(FORMATS[arguments.format](found.listing()), end="")
     else:
         _print(arguments, answer, lambda plain: readable.compare_report(plain, found.listing()))
 
@@ -151,23 +152,17 @@ def _lessons(arguments: argparse.Namespace) -> None:
     _print(arguments, answer, readable.lessons_report)
 
 
-def _flag(name: str, metavar: str, help: str) -> Callable[[argparse.ArgumentParser], object]:
-    return lambda parser: parser.add_argument(name, metavar=metavar, help=help)
+def _flag(name: str, metavar: str | None, help: str, **more: Any) -> Callable[[argparse.ArgumentParser], object]:
+    return lambda parser: parser.add_argument(name, metavar=metavar, help=help, **more)
 
 
 def _switch(name: str, help: str) -> Callable[[argparse.ArgumentParser], object]:
     return lambda parser: parser.add_argument(name, action="store_true", help=help)
 
 
-def _add_score_flag(parser: argparse.ArgumentParser) -> None:
-    help = "default: log loss for softmax, logistic, lda and qda; else the mean squared error or the error rate"
-    parser.add_argument("--score", choices=get_args(Scoring), help=help)
-
-
-def _add_format_flag(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--format", choices=("csv", "markdown", "latex"), help="print the table alone, in this form")
-
-
+SCORE_HELP = "default: log loss for softmax, logistic, lda and qda; else the mean squared error or the error rate"
+_score_flag = _flag("--score", None, SCORE_HELP, choices=get_args(Scoring))
+_format_flag = _flag("--format", None, "print the table alone, in this form", choices=FORMATS)
 _folds_flag = _flag("--folds", "N|loo", "default: the validation rows if there are any, else 10 folds")
 _json = _switch("--json", "print one JSON object")
 SCENE_FLAGS = (_flag("source", "SOURCE", SOURCE_HELP), add_options)
@@ -202,7 +197,7 @@ COMMANDS = {
             _flag("--over", "|".join(tunable_names()), "default: the model's main knob"),
             _flag("--values", "A,B,…", "default: a range that suits the data"),
             _folds_flag,
-            _add_score_flag,
+            _score_flag,
             _json,
             *SCENE_FLAGS,
         ),
@@ -210,7 +205,7 @@ COMMANDS = {
     "compare": Command(
         "models side by side, on the same rows and folds",
         _compare,
-        (add_with_flag, _folds_flag, _add_score_flag, _add_format_flag, _json, *SCENE_FLAGS),
+        (add_with_flag, _folds_flag, _score_flag, _format_flag, _json, *SCENE_FLAGS),
     ),
     "table": Command(
         "how a file is read",
@@ -232,7 +227,7 @@ COMMANDS = {
 
 
 def run(words: list[str]) -> int:
-    words = glued(words)
+    words = join_with_values(words)
     if words and words[0] in COMMANDS:
         command = COMMANDS[words[0]]
         parser = Parser(prog=f"linviz {words[0]}", description=f"{command.summary}.", allow_abbrev=False)

@@ -34,14 +34,14 @@ def add_repeat_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--repeat", metavar="SETTING=A,B,…|pins", help=help)
 
 
-def glued(words: list[str]) -> list[str]:
+def join_with_values(words: list[str]) -> list[str]:
     """argparse would take the lone option in `--with --no-standardize` for one of the command's own."""
     rest = iter(words)
     return [f"--with={next(rest, '')}" if word == "--with" else word for word in rest]
 
 
 def load_each(arguments: argparse.Namespace) -> list[tuple[Pin, Loaded]]:
-    """The model of each `--with`, and all that was loaded for it. The source is read once."""
+    """The model and the scene of each `--with`. The source is read once."""
     opened = open_given(outer := options_of(arguments))
     return [_load_one(text, outer, opened) for text in arguments.models]
 

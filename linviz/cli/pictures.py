@@ -45,7 +45,7 @@ def open_window(arguments: argparse.Namespace) -> int:
     source = arguments.source or ""
     is_large = os.path.isfile(source) and os.path.getsize(source) > LARGE_BYTES and not is_scene_file(Path(source))
     loaded = None if is_large else load_to_draw(arguments)
-    gc.disable()  # until the window is up: all that the start makes is there to stay
+    gc.disable()  # until the window is up, since startup makes no garbage to collect
     with _loading_qt():
         from linviz.gui.application import run_window
     return run_window(loaded or (Path(source), lambda: load_to_draw(arguments)), present=arguments.present)

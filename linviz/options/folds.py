@@ -1,4 +1,4 @@
-"""--folds and --score, which say what is held out to judge a model, and by what measure."""
+"""--folds and --score, which choose the cross-validation and its error measure."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ def given_folds(folds: str | None, options: Options, scene: Scene) -> Folds:
 
 
 def given_scoring(score: Scoring | None, scenes: Sequence[Scene]) -> Scoring | None:
-    """Without the flag, the score that the scene holds, if any."""
+    """Without the option, the score that the scene holds, if any."""
     from linviz.views.parts.tuning import asked_scoring
 
     return score or asked_scoring(scenes[0], [model_named(scene.settings.model) for scene in scenes])

@@ -28,7 +28,7 @@ def with_given_formula(scene: Scene, text: str, options: Options, *, is_table: b
 
 
 def without_replaced_formula(scene: Scene, options: Options) -> Scene:
-    """Those four options replace a scene's formula in turn. Its left side stays, unless --target is among them."""
+    """Any option in `REPLACED` removes a scene's formula. Its left side stays, unless --target is among them."""
     columns = scene.columns
     if options.given.keys().isdisjoint(REPLACED):
         return scene

@@ -34,7 +34,7 @@ def read_options(options: Options) -> ReadOptions:
 
 
 def options_to_predict(options: Options) -> ReadOptions:
-    """The spelling of cells carries over to a file of rows to predict; its layout is its own."""
+    """A file of rows to predict shares the options for cells, but not those for layout."""
     return replace(read_options(options), header_row=None, last_row=None, sheet=None, delimiter=None)
 
 

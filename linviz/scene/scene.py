@@ -122,7 +122,7 @@ class Zoom(Frozen, frozen=True):
     view: str
     limits: Limits
     axes: tuple[str, str] | None = None
-    """The labels of the axes that it was made on, if it is meant for those alone."""
+    """The keys of the axes that it was made on, if it is meant for those alone."""
 
 
 class Annotation(Frozen, frozen=True):

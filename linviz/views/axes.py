@@ -32,8 +32,13 @@ class Axis:
     ticks: tuple[Tick, ...] | None = None
     """Explicit ticks, or None for automatic ones. An axis with no ticks and no label is not drawn."""
     quantity: str = ""
-    """What the axis measures, if the label does not identify it. Panels share the range of a quantity."""
+    """What it measures, where the label says less or more than that. To reword a label, put the old one here."""
     color: str = "muted"
+
+    @property
+    def key(self) -> str:
+        """Panels share the range of axes with one key, and saved zooms and annotations find their axes by it."""
+        return self.quantity or self.label
 
     @staticmethod
     def around(label: str, values: ArrayLike, margin: float = 0.06) -> "Axis":

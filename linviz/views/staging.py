@@ -56,7 +56,7 @@ def staged_frame(view: View, context: Context, frame: Frame) -> Frame:
 
 def is_meant_for(part: Zoom | Annotation, view_name: str, viewport: Viewport) -> bool:
     """Whether a zoom or annotation was made for this view with these axes."""
-    return part.view == view_name and part.axes in (None, viewport.labels)
+    return part.view == view_name and part.axes in (None, viewport.keys)
 
 
 def _without_secrets(layer: Layer, context: Context) -> Iterable[Mark]:

@@ -51,8 +51,8 @@ class Viewport(NamedTuple):
         return self.x.low, self.x.high, self.y.low, self.y.high
 
     @property
-    def labels(self) -> tuple[str, str]:
-        return self.x.label, self.y.label
+    def keys(self) -> tuple[str, str]:
+        return self.x.key, self.y.key
 
     @property
     def aspect(self) -> float:

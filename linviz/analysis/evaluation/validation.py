@@ -11,7 +11,7 @@ from linviz.analysis.evaluation.shortcuts import left_out_residuals, nested_lamb
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.fitting.training import OneClass, Solution, Training, winners
-from linviz.base.notices import Notice, Refusal
+from linviz.base.notices import Notice, Refusal, option
 from linviz.base.pacing import checkpoint, counted
 from linviz.catalog import model_named
 from linviz.catalog.common import DEGREE, LAMBDA
@@ -220,7 +220,13 @@ def error_curve(
     """
     parameter = tuned(request.model, over)
     if parameter not in tunable_with(request.model, request.columns):
-        raise Refusal("A formula has no degree to tune. Give --target and --features instead, or compare formulas.")
+        raise Refusal(
+            "A formula has no degree to tune. Give "
+            + option("target")
+            + " and "
+            + option("features")
+            + " instead, or compare formulas."
+        )
     rows, whole = usable_rows(request.sample), training_for(request)
     scoring, fallback = chosen_scoring([request.model], request.sample, folds, asked)
     train, places = rows.of_set(TRAIN), np.cumsum(rows.sets == TRAIN) - 1

@@ -113,7 +113,7 @@ class Annotator(QWidget):
             if note_text(one) in words or (on.point(*one.at) - at).manhattanLength() < 2 * REACH:
                 return Grab(canvas, plot, at, one, "at", is_new=False)
         x, y = map(float, on.values(at))
-        new = Annotation((x, y), view=content.view.name, panel=1 + (content.panel or 0), axes=plot.viewport.labels)
+        new = Annotation((x, y), view=content.view.name, panel=1 + (content.panel or 0), axes=plot.viewport.keys)
         return Grab(canvas, plot, at, replace(new, when="after") if context.is_played else new, "to", is_new=True)
 
     def _change(self, **changes: object) -> None:

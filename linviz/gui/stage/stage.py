@@ -79,7 +79,7 @@ class Stage(QWidget):
         """The scene with each plot's pan and zoom, which are added to a scene only when it is stored."""
         scene = self._session.scene
         for plot in (canvas.plot for canvas in self.canvases if canvas.content.is_moved):
-            zoom = Zoom(plot.content.view.name, plot.viewport.limits, plot.viewport.labels)
+            zoom = Zoom(plot.content.view.name, plot.viewport.limits, plot.viewport.keys)
             scene = set_display(scene, zooms=(*(one for one in scene.display.zooms if one.view != zoom.view), zoom))
         return scene
 
