@@ -17,7 +17,7 @@ def iris():
 
 
 def labels(app):
-    return app.canvas().plot.viewport.labels
+    return app.canvas().plot.viewport.x.label, app.canvas().plot.viewport.y.label
 
 
 def test_a_column_is_chosen_on_the_axis_and_one_click_fits_on_the_two(launch):
