@@ -120,7 +120,9 @@ def verdict_from_curve(errors: Errors, knob: Knob) -> Verdict | None:
     if knob.value == best.value:  # only a start by hand or a step size sets the two apart
         return Verdict("No verdict", "the solver has not reached the best fit")
     if knob.is_too_flexible and not best_beats_guessing:
-        return Verdict("Overfits", f"it follows the noise, and no {knob.parameter.short} clearly beats guessing", "bad")
+        return Verdict(
+            "Overfits", f"it follows the noise; even the best {knob.parameter.short} is no better than guessing", "bad"
+        )
     if knob.is_too_flexible:
         return Verdict("Overfits", f"it follows the training rows too closely; {knob.advice}", "bad")
     return Verdict("Underfits", f"it is too simple for the data; {knob.advice}", "bad") if best_beats_guessing else None
@@ -146,5 +148,5 @@ def verdict_on_curves(errors: Errors, knobs: Sequence[Knob], untried: Sequence[P
     if untried:
         return Verdict(f"Near the best {tried}", f"no other does clearly better{held}")
     if errors.has_wide_gap:
-        return Verdict("May overfit", f"{first.parameter.short} is about right, but held-out rows fare far worse")
+        return Verdict("About right", f"no other {tried} helps, yet held-out rows fare far worse than its own")
     return Verdict("About right", f"no other {tried} predicts clearly better", "good")
