@@ -31,7 +31,7 @@ def test_a_files_notices_share_a_line_and_the_large_plot_keeps_half_the_height(a
     assert in_window(app, app.window.notices).top() > stage.bottom() == in_window(app, app.window.stage).bottom()
     assert app.window.data_panel.split.bar.visibleRegion().boundingRect() == app.window.data_panel.split.bar.rect()
     app.push("Show all notices")
-    assert [text.split()[0] for text in listed()] == ["Skipped", "Missing"]
+    assert [text.split()[0] for text in listed()] == ["Skipped"]  # the data panel tells of the missing cell
     app.pick("Data", "Draw your own")
     assert not app.notices
 

@@ -241,4 +241,5 @@ def _skipped_notice(sample: Sample, count: int, missing: dict[str, Mask], outsid
     causes += [
         f"{rows.sum():,} where {name} is undefined {where(name, rows)}" for name, rows in outside.items() if rows.any()
     ]
-    return Notice("rows-skipped", f"{count:,} {'row is' if count == 1 else 'rows are'} skipped: {first_few(causes)}.")
+    why = causes[0].removeprefix(f"{count:,}") if len(causes) == 1 else f": {first_few(causes)}"
+    return Notice("rows-skipped", f"{count:,} {'row is' if count == 1 else 'rows are'} skipped{why}.")

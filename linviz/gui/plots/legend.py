@@ -17,7 +17,7 @@ from linviz.views.marks import Arrow, Handle, Line, Mark, Points, Readout, Rule
 
 LEGEND_LINE = 20
 LONGEST_ENTRY = 300
-SAMPLE = 37
+SAMPLE = 34
 """The width of a sample, with the gaps on both sides."""
 
 
@@ -82,7 +82,7 @@ class Legend(pg.LegendItem):
             self.items[-1][1].item.setFont(plot_font())
             self.items[-1][1].item.document().setDocumentMargin(2)
         for column in range(1, self.layout.columnCount(), 2):  # after each label
-            self.layout.setColumnSpacing(column, 10)
+            self.layout.setColumnSpacing(column, 7)
 
 
 @lru_cache(maxsize=256)

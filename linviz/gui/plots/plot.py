@@ -249,6 +249,7 @@ class Plot(pg.PlotItem):
         needed = 1 if self.shared_axis_width else zoom * (labels + (LINE + 2) * bool(y.label))
         upright.setWidth(round(min(needed, 0.45 * self.width())))
         self.layout.activate()
+        self.getAxis("bottom").fit_names(self.vb.width())
 
     def _show_color_bar(self, style: Style) -> None:
         bar = self.content.frame.color_bar

@@ -66,3 +66,11 @@ def test_only_the_panel_that_has_the_hovered_row_names_it(launch):
     app.hover(canvas.viewport().mapTo(app.window, (plot.pos() + plot.projection.point(10, 8.04)).toPoint()))
     tips = [[mark.text for mark in one.content.layers[-1].marks] for one in canvas.plots]
     assert tips == [["row 1\ny = 8.04\nx = 10"], [], [], []]
+
+
+def test_long_names_in_a_small_paths_margin_still_differ(launch):
+    names = [f"{part} {measure} (cm)" for part in ("petal", "sepal") for measure in ("length", "width")]
+    cells = dict(zip([*names, "y"], np.random.default_rng(0).normal(size=(5, 30)), strict=True))
+    app = launch(scene_with(cells, "ridge", features=names))
+    shown = {item.toPlainText() for item in app.items(pg.TextItem, "path")}
+    assert len({text for text in shown if text.startswith(("pet", "sep"))} - set(names)) == 4

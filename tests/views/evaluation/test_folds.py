@@ -46,3 +46,11 @@ def test_the_held_out_fold_moves_along_the_diagonal(method, fold, first):
     assert (np.diff(left) > 0).all()
     assert (np.diff(low) < 0).all()
     assert [text for text in drawn.texts if text.startswith("round")] == [f"round {first + n}" for n in range(10)]
+
+
+def test_the_rounds_pool_to_the_log_loss_of_the_error_curve():
+    scene = at_round(scene_from("blobs", "softmax"), 0)
+    curve = curve_for(scene, Context.of(scene).request, swept(scene))
+    texts = draw(scene, "folds").texts
+    assert "log loss" in texts
+    assert texts[-1].endswith(number(np.interp(1.0, curve.values, curve.validation)))
