@@ -11,7 +11,7 @@ from linviz.base.pacing import checkpoint
 from linviz.catalog.abilities.inference import Inference
 from linviz.catalog.abilities.iteration import Iteration
 from linviz.catalog.abilities.linear import IDENTITY, Linear, LinearScores, Link, Margin
-from linviz.catalog.abilities.losses import Loss, MarginLoss, ResidualLoss
+from linviz.catalog.abilities.losses import Deviance, Loss, MarginLoss, ResidualLoss
 from linviz.catalog.abilities.neighbors import Neighborhood
 from linviz.catalog.abilities.paths import Path
 from linviz.catalog.abilities.penalties import Penalty
@@ -72,8 +72,8 @@ class Model:
     margin: Margin | None = None
     threshold: Threshold | None = None
     probabilities: Probabilities | None = None
-    deviance: Callable[[Array, Vector], Array] | None = None
-    """Each row's, from predictions and targets. A regression that has it is tuned by its mean, as its log loss."""
+    deviance: Deviance | None = None
+    """A regression that has it is tuned by its mean, as its log loss."""
     row_weights: AtWeights[Vector] | None = None
     """How much each training row counts in a fit that reweights them, from 0 to 1."""
     normal_equations: Callable[[Settings], float] | None = None

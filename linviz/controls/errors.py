@@ -67,15 +67,14 @@ def median_error_texts(context: Context) -> dict[str, str]:
 def error_summary(context: Context) -> ErrorSummary:
     scene, request, task, scores = context.scene, context.request, context.scene.task, context.scores
     try:
-        guess = guessing(request.sample, folds_of(scene))
+        guess = guessing(request.sample, folds_of(scene), request.model.deviance)
         scoring, note = scoring_of(scene, request), ""
     except Refusal as refusal:
         guess, scoring, note = None, "error", str(refusal)
 
     def line(error: float, aside: str, sign: str = "") -> ErrorLine:
-        return ErrorLine(
-            sign + error_text(task, error, scoring), math.sqrt(error) if task == "regression" else error, aside
-        )
+        length = math.sqrt(error) if task == "regression" and scoring == "error" else error
+        return ErrorLine(sign + error_text(task, error, scoring), length, aside)
 
     def of_set(name: str, by: Scoring) -> float:
         is_counted = by == "error"
@@ -87,7 +86,7 @@ def error_summary(context: Context) -> ErrorSummary:
 
     other: Scoring = "error" if scoring == "log-loss" else usual_scoring([context.model])
     medians = median_error_texts(context)
-    if task == "regression":
+    if task == "regression" and scoring == "error":
         second, asides = ("median", medians) if medians else ("R²", {k: _r2_text(v.r2) for k, v in scores.items()})
     elif other != scoring:
         second, asides = (
@@ -175,7 +174,7 @@ def model_list(context: Context) -> ModelList:
         joined = {at: replace(joined[at], table=table) for at, table in zip(joined, tables, strict=True)}
         kinds, sample = [request.model for request in joined.values()], next(iter(joined.values())).sample
         scoring = chosen_scoring(kinds, sample, folds, asked_scoring(scene, kinds))[0]
-        guess = guessing(sample, folds)
+        guess = guessing(sample, folds, kinds[0].deviance)
     except Refusal as refusal:
         return ModelList("", tuple(line._replace(refusal=str(refusal)) for line in lines))
 

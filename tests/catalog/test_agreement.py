@@ -12,13 +12,17 @@ from linviz.analysis.statistics.held_out import held_out_error
 from linviz.analysis.weights.equation import equation
 from linviz.catalog import all_models
 from linviz.catalog.common import DEGREE
+from linviz.controls.errors import error_summary
 from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Split
 from linviz.scene.tables.table import TRAIN, VALIDATION
+from linviz.views.registry import suited_views
+from linviz.views.view import Context
 from tests.analysis.fitting.test_fit import by_hand
 from tests.catalog.poisson import POISSON
 from tests.files.export.test_script import assert_repeats
 from tests.scenes import noisy_cells, scene_with
+from tests.views.drawn import draw
 
 MODELS = [*all_models().values(), POISSON]
 INVERSE_LINKS = {"log ŷ": np.exp}
@@ -80,6 +84,15 @@ def test_poisson_matches_statsmodels_and_is_tuned_by_its_deviance():
         assert scoring_name(POISSON.task, curve.scoring) == "mean deviance"
         assert curve.validation[0] == pytest.approx(expected)
     assert held_out_error(request, Folds(), curve.scoring).error == pytest.approx(expected)
+
+
+def test_the_views_of_poisson_draw_and_name_its_score():
+    scene = example(POISSON, lam=0.5)[0]
+    assert not suited_views(scene).keys() & {"projection", "loss-shape"}
+    assert all(draw(scene, name).marks for name in suited_views(scene).keys() - {"learning-curve"})
+    assert draw(scene, "error").frame.y.label.startswith("mean deviance")
+    summary = error_summary(Context.of(scene))
+    assert (summary.measure, summary.second_measure) == ("mean deviance", "RMSE")
 
 
 def test_only_models_with_a_target_can_be_tuned():

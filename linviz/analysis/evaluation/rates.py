@@ -78,8 +78,10 @@ def _scores(source: Job, sample: Sample, row_set: int) -> Matrix:
 def log_loss(source: Job, sample: Sample, row_set: int) -> float:
     """The mean of −log P(correct). It is infinite if some row's own class gets probability 0."""
     solution: Solution = source.result()
-    assert solution.model.probabilities
     rows, scores = usable_rows(sample), _scores(source, sample, row_set)
+    if solution.model.deviance:
+        return float(solution.model.deviance(scores, rows.target[rows.of_set(row_set)]).mean())
+    assert solution.model.probabilities
     checkpoint(60.0 * scores.size)
     is_correct = rows.target[rows.of_set(row_set), None] == solution.label_indices
     return float(solution.model.probabilities.log_losses(scores, is_correct).mean())

@@ -11,6 +11,7 @@ from linviz.analysis.fitting.training import Solution
 from linviz.analysis.weights.equation import design_names
 from linviz.base.notices import Refusal
 from linviz.base.pacing import checkpoint
+from linviz.catalog.abilities.linear import IDENTITY
 from linviz.catalog.abilities.neighbors import Neighborhood, Voters
 from linviz.core.arrays import Array, Matrix, Vector
 from linviz.jobs.job import Job, analysis
@@ -96,7 +97,7 @@ def answer_query(source: Job, request: FitRequest, query: Query) -> QueryAnswer:
         inputs[0],
         outputs,
         int(np.argmax(solution.deciding(outputs))),
-        _products(solution, request, inputs) if request.model.linear else None,
+        _products(solution, request, inputs) if request.model.linear and request.model.link is IDENTITY else None,
         _neighbor_vote(request.model.neighbors, request, inputs) if request.model.neighbors else None,
     )
 

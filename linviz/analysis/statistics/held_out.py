@@ -12,6 +12,7 @@ from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.statistics.inference import has_likelihood, leverage
 from linviz.base.pacing import checkpoint, counted
+from linviz.catalog.abilities.losses import Deviance
 from linviz.catalog.common import BASIS
 from linviz.core.arrays import Vector
 from linviz.jobs.job import analysis
@@ -67,7 +68,7 @@ def held_out_error(request: FitRequest, folds: Folds, scoring: Scoring) -> HeldO
 
 
 @analysis
-def guessing(sample: Sample, folds: Folds) -> Guessing:
+def guessing(sample: Sample, folds: Folds, deviance: Deviance | None = None) -> Guessing:
     """The mean and the shares are those of the rows that each round fits.
 
     The commonest class is that of all training rows. With even classes, each round's own would always be wrong.
@@ -88,7 +89,10 @@ def guessing(sample: Sample, folds: Folds) -> Guessing:
     else:
         total = train.sum()
         means = [(total - one.sum()) / (len(train) - len(one)) for one in withheld]
-        errors = {"error": _mean(rows, (actual - np.repeat(means, [len(part) for part in parts])) ** 2)}
+        predicted = np.repeat(means, [len(part) for part in parts])
+        errors = {"error": _mean(rows, (actual - predicted) ** 2)}
+        if deviance:
+            errors["log-loss"] = float(deviance(predicted, actual).mean())
     variance = np.mean(actual**2) if sample.through_origin else actual.var() if np.ptp(actual) else 0.0
     return Guessing(errors, len(actual), method, float(variance))
 

@@ -10,6 +10,8 @@ from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.robust.potentials import Potential, Square
 
 Curve: TypeAlias = Callable[[Array], Array]
+Deviance: TypeAlias = Callable[[Array, Vector], Array]
+"""Each row's, from the predictions and the targets."""
 
 
 class ResidualLoss(NamedTuple):

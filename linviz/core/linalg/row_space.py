@@ -41,11 +41,6 @@ class RowSpace:
         slopes = weights[self.free :]
         return np.vstack([weights[: self.free] + self._means @ slopes, self._axes.T @ slopes])
 
-    def regress(self, targets: Matrix) -> Matrix:
-        """Least-squares weights for the rotated design, whose columns are orthogonal."""
-        weights: Matrix = self.design.T @ targets / np.vecdot(self.design.T, self.design.T)[:, None]
-        return weights
-
     def restore(self, weights: Array) -> Array:
         """Weights for the original design that give the same scores, for one matrix or a stack."""
         slopes = self._axes @ weights[..., self.free :, :]

@@ -20,6 +20,8 @@ from linviz.core.tolerances import DAMPING, ROUNDING
 MIN_NEWTON_CELLS = 1000
 """Rows times rank. Below this, IRLS on all fits in one batch is faster than Newton on each: fourfold at 40."""
 MAX_NEWTON_STEPS = 50
+NEWTON_RUNS = 3
+"""A run can stop early if outliers dominate the objective. Each further run takes at least one more step."""
 TOLERANCE = 1e-9
 """Converged is when no coordinate moves by more than this share of δ, or of the largest residual if that is smaller."""
 FLAT = 1e-9
@@ -33,15 +35,21 @@ MIN_CURVATURE = 1e-200
 
 
 class PotentialLoss(SmoothLoss):
-    """Σ ρ(yᵢ − xᵢᵀβ)/ω(0), for a convex potential."""
+    """Σ ρ(yᵢ − xᵢᵀβ)/ω(0), for a convex potential.
+
+    Residuals are updated from those at `start`, so that a large target adds no rounding noise to the line search.
+    """
 
     direct_unknowns = np.inf
 
-    def __init__(self, design: Matrix, target: Vector, potential: Potential) -> None:
-        self.design, self.target, self.potential = design, target, potential
+    def __init__(self, design: Matrix, target: Vector, potential: Potential, start: Matrix) -> None:
+        self.design, self.potential, self._start, self._at_start = design, potential, start, target - start.T @ design.T
+
+    def residuals(self, weights: Matrix) -> Matrix:
+        return self._at_start - (weights - self._start).T @ self.design.T
 
     def evaluate(self, weights: Matrix) -> Evaluation:
-        residuals = self.target - weights.T @ self.design.T
+        residuals = self.residuals(weights)
         return Evaluation(float(self.potential.value(residuals).sum()) / self.potential.peak_weight, residuals)
 
     def slopes(self, residuals: Matrix) -> Matrix:
@@ -76,17 +84,18 @@ def robust_fits(
     if shape.convex and basis.size > MIN_NEWTON_CELLS:
         # With the columns scaled by their singular values, the penalty is the same on each.
         scales = np.append(np.ones(free), spectrum.singular / spectrum.singular[:1])
-        # The unpenalized part of the start is taken off the target, where it would cost the residuals their digits.
-        offset = np.where(shrinkage.any(axis=0), 0.0, origin)
-        scaled, rest, previous = np.asfortranarray(basis * scales), target - basis @ offset, origin - offset
+        scaled, previous = np.asfortranarray(basis * scales), origin
         # From the smoothest problem on, each starts at the minimum of the one before.
         for index in np.lexsort((-strengths[:, 0], -deltas[:, 0])):
-            units, loss = deltas[index] * scales, PotentialLoss(scaled, rest / deltas[index], shape)
+            units = deltas[index] * scales
+            found = (previous / units)[:, None]
+            loss = PotentialLoss(scaled, target / deltas[index], shape, found)
             penalty = NormPenalty(shrinkage[index, free : free + 1].sum() / 2, bool(free))
-            found = last(islice(newton_steps(loss, penalty, (previous / units)[:, None]), MAX_NEWTON_STEPS)).weights
-            if _is_unique_minimum(loss, penalty, found, scales):
-                previous = found[:, 0] * units
-                solutions[index] = previous + offset
+            for _ in range(NEWTON_RUNS):
+                found = last(islice(newton_steps(loss, penalty, found), MAX_NEWTON_STEPS)).weights
+                if _is_unique_minimum(loss, penalty, found, scales):
+                    solutions[index] = previous = found[:, 0] * units
+                    break
     unsolved, size = np.flatnonzero(np.isnan(solutions[:, 0])), max(1, BATCH_ENTRIES // basis.size)
     for batch in (unsolved[first : first + size] for first in range(0, len(unsolved), size)):
         solutions[batch] = _batched_irls(basis, target, shape, deltas[batch], shrinkage[batch], origin)
@@ -94,8 +103,8 @@ def robust_fits(
 
 
 def _is_unique_minimum(loss: PotentialLoss, penalty: NormPenalty, weights: Matrix, scales: Vector) -> bool:
-    """Newton can stop early if an outlier dominates the objective. And among many minima, IRLS must choose."""
-    residuals = loss.target - weights.T @ loss.design.T
+    """Whether the gradient vanishes and the Hessian is regular. Among many minima, IRLS must choose, as in a fit."""
+    residuals = loss.residuals(weights)
     gradient = (loss.gradient(residuals) + penalty.gradient(weights))[:, 0] / scales
     rounding = ROUNDING * np.abs(weights[:, 0] * scales).max()
     if not np.abs(gradient).max() <= 100 * TOLERANCE * min(1.0, np.abs(residuals).max()) + rounding:

@@ -54,7 +54,7 @@ def curve_of(context: Context, source: Job) -> tuple[Vector, Vector]:
 def _options(scene: Scene) -> list[Parameter[Value]]:
     model = model_of(scene)
     options = [*axis_options(scene), *color_options(scene), RESIDUALS, *other_fits.other_fit_options(scene)]
-    options += [TERMS] if model.linear else []
+    options += [TERMS] if model.is_linear_regression else []
     if grouping_feature(scene):  # these would follow an average of the groups, which is none of the lines
         options = [one for one in options if one.name not in (TERMS.name, OTHER_SAMPLES.name)]
     return options + ([CONFIDENCE, PREDICTION] if model.has_inference(scene.settings) else []) + row_options(scene)
@@ -89,7 +89,7 @@ def _bands(context: Context) -> Iterator[Mark]:
 
 
 def _terms(context: Context) -> Iterator[Mark]:
-    if option(context.scene, TERMS) and context.model.linear and not grouping_feature(context.scene):
+    if option(context.scene, TERMS) and context.model.is_linear_regression and not grouping_feature(context.scene):
         x, terms = weighted_terms(context.source, slice_of(context), context.viewport.x.low, context.viewport.x.high)
         yield Line(*Line.per_column(x, terms[:, :1]), 1.0, color="muted", label="weighted terms")
         expansion = context.source.result().features.expansion

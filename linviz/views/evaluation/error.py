@@ -116,7 +116,8 @@ def _valley_axis(context: Context, curve: ErrorCurve) -> Axis:
     """A y axis around the held-out minimum and its band, the training error there, and the current fit."""
     scene, spread = context.scene, np.nan_to_num(curve.standard_error[curve.best])
     train, held_out = _heights(context, curve.train), _heights(context, curve.validation)
-    if scene.task == "classification" and curve.scoring == "error":  # folds that all guess one class hardly differ
+    is_rate = scene.task == "classification" and curve.scoring == "error"
+    if is_rate:  # folds that all guess one class hardly differ
         spread = max(spread, np.median(np.nan_to_num(curve.standard_error)))
     under, best, over, beaten = _heights(
         context, curve.validation[curve.best] + spread * np.array([-1, 0, 1, FRAMED_STANDARD_ERRORS])
@@ -131,7 +132,7 @@ def _valley_axis(context: Context, curve: ErrorCurve) -> Axis:
     levels += [height for height in _test_height(context) if height < best + 3 * reach]
     low, high = max(float(np.nanmin(levels)), 0.0), float(np.nanmax(levels))
     span = high - low or high or 1.0
-    name = "RMSE" if scene.task == "regression" else "log loss" if curve.scoring == "log-loss" else "error rate, %"
+    name = error_name(scene.task, curve.scoring) + (", %" if is_rate else "")
     # With room for the names of the two sides, and under them for the label of the current held-out error.
     top = np.nanmax([high + 0.25 * span, current[1] + 0.5 * span])
     return Axis(name, low - 0.12 * span, float(top))

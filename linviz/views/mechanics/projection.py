@@ -103,7 +103,7 @@ def _fit(camera: Camera, y: Vector, foot: Vector, fitted: Vector, length: float)
 
 def _suits(scene: Scene) -> bool:
     """Once on show it stays while the degree is turned, and says why it cannot draw."""
-    if scene.task != "regression" or not model_of(scene).linear or len(scene.columns.features) > 2:
+    if not model_of(scene).is_linear_regression or len(scene.columns.features) > 2:
         return False
     return "projection" in scene.display.views or _may_span_a_plane(scene)
 

@@ -154,7 +154,7 @@ VIEWS = (
         "working",
         "Show the working",
         "The fit is matrix arithmetic that you can check by hand: move a point, and see which numbers follow.",
-        lambda scene: scene.task == "regression" and model_of(scene).linear,
+        lambda scene: model_of(scene).is_linear_regression,
         _regression_frame,
         (Layer(_regression),),
         lambda scene: [RANK_ONLY] if model_of(scene).normal_equations else [],

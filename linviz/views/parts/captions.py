@@ -2,7 +2,7 @@
 
 import math
 
-from linviz.analysis.evaluation.validation import Scoring
+from linviz.analysis.evaluation.validation import Scoring, scoring_name
 from linviz.analysis.text.model_names import in_a_sentence, model_names, setting_text
 from linviz.base.numbers import number, percent
 from linviz.catalog import model_named, resolve
@@ -54,7 +54,7 @@ def pin_names(scene: Scene) -> list[str]:
 
 
 def error_name(task: Task, scoring: Scoring = "error") -> str:
-    return "log loss" if scoring == "log-loss" else "error rate" if task == "classification" else "RMSE"
+    return "RMSE" if task != "classification" and scoring == "error" else scoring_name(task, scoring)
 
 
 def error_text(task: Task, error: float, scoring: Scoring = "error") -> str:

@@ -57,7 +57,7 @@ def on_curve(curve: ErrorCurve, errors: Vector, parameter: Parameter[Value], val
 def held_out_now(context: Context) -> HeldOutEstimate:
     """The current held-out error. During a drag it is interpolated from the error curve, to avoid refitting."""
     scene, request, folds = context.scene, context.request, folds_of(context.scene)
-    is_crossed = guessing(request.sample, folds).method != "validation"
+    is_crossed = guessing(request.sample, folds, request.model.deviance).method != "validation"
     if context.in_gesture and is_crossed and any(one == swept(scene) for one in _active_settings(context)):
         with suppress(Refusal):
             parameter, value = swept(scene), knob_value(context, swept(scene))
@@ -88,7 +88,7 @@ def verdict_on(context: Context, *, with_other_knobs: bool = True) -> Verdict:
         return Verdict("No verdict yet", "it is given on the finished fit")
     if fit(request).solution.step.status == "diverged":
         return Verdict("No verdict", "the solver has diverged")
-    scoring, guess = scoring_of(scene, request), guessing(request.sample, folds_of(scene))
+    scoring, guess = scoring_of(scene, request), guessing(request.sample, folds_of(scene), request.model.deviance)
     if lack := without_evidence(guess.rows, guess.errors[scoring]):
         return lack
     now, train = held_out_now(context), set_error(request, TRAIN, scoring) or 0.0
