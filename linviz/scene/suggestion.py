@@ -84,14 +84,14 @@ def suggested_target(data: Dataset, task: Task | None = None, taken: Collection[
         return task is None or column.kind != "text"
 
     def with_role(*roles: Role) -> list[Column]:
-        return [column for column in _columns_with_role(data, *roles) if column.name not in taken and suits(column)]
+        return [column for column in _with_role(data, *roles) if column.name not in taken and suits(column)]
 
     def named_among(*roles: Role) -> list[Column]:
         return [column for column in with_role(*roles) if words_of(column.name) in TARGET_NAMES]
 
     varying: tuple[Role, ...] = ("number", "category", "groups", "counter")
     named = named_among(*varying)
-    if not named and len(_columns_with_role(data, *varying)) < 2:  # or x would be predicted from a constant y
+    if not named and len(_with_role(data, *varying)) < 2:  # or x would be predicted from a constant y
         named = named_among("constant")
     # Beside an x and a label, y is a coordinate.
     if len(named) > 1:
@@ -111,7 +111,7 @@ def suggested_features(data: Dataset, target: str | None) -> tuple[str, ...]:
         return _numeric_features(data)
 
     def with_role(*roles: Role) -> list[Column]:
-        return [column for column in _columns_with_role(data, *roles) if column.name != target]
+        return [column for column in _with_role(data, *roles) if column.name != target]
 
     if pixels := _pixels(data, target):
         return pixels
@@ -132,27 +132,23 @@ def reasons_not_suggested(data: Dataset, target: str | None) -> dict[str, str]:
 
 def _numeric_features(data: Dataset) -> tuple[str, ...]:
     """The suggested features for a task without a target."""
-    numbers = _columns_with_role(data, "number")
+    numbers = _with_role(data, "number")
     every_row = np.ones(len(sample_of(data.unedited.ids)), dtype=bool)
-    chosen = _complete_enough(numbers, every_row) or numbers or _columns_with_role(data, "date", "category")
+    chosen = _complete_enough(numbers, every_row) or numbers or _with_role(data, "date", "category")
     return _in_order(data, chosen or _constant_numbers(data, None))
 
 
 def _constant_numbers(data: Dataset, target: str | None) -> list[Column]:
     """The constant numeric columns. As a last resort, they let the fit explain that no feature varies."""
-    return [
-        column for column in _columns_with_role(data, "constant") if column.kind == "number" and column.name != target
-    ]
+    return [column for column in _with_role(data, "constant") if column.kind == "number" and column.name != target]
 
 
 def suggested_label(data: Dataset) -> str | None:
-    texts = (
-        column for role in ("names", "identifier") for column in _columns_with_role(data, role) if column.kind == "text"
-    )
+    texts = (column for role in ("names", "identifier") for column in _with_role(data, role) if column.kind == "text")
     return next((column.name for column in texts if profile_of(column).filled >= ENOUGH_ROWS), None)
 
 
-def _columns_with_role(data: Dataset, *roles: str) -> list[Column]:
+def _with_role(data: Dataset, *roles: str) -> list[Column]:
     return [one for one in data.unedited.columns if one.name != data.split.column and role_of(one) in roles]
 
 
@@ -174,9 +170,7 @@ def _complete_enough(columns: Sequence[Column], rows: Mask) -> list[Column]:
 
 def _pixels(data: Dataset, target: str) -> tuple[str, ...]:
     """The columns of a square picture, if they look like one. Its blank corners stay, or it would lose its shape."""
-    cells = [
-        one for one in _columns_with_role(data, "number", "constant") if one.kind == "number" and one.name != target
-    ]
+    cells = [one for one in _with_role(data, "number", "constant") if one.kind == "number" and one.name != target]
     is_square = len(cells) >= SMALLEST_IMAGE and math.isqrt(len(cells)) ** 2 == len(cells)
     return _in_order(data, cells) if is_square and all(profile_of(one).filled == 1 for one in cells) else ()
 

@@ -63,12 +63,12 @@ def in_space(source: Job, sample: Sample, inputs: tuple[int, ...], test_revealed
     """The points of the cloud, with the height as their target."""
     space = Space(sample, inputs, test_revealed)
     shown = cloud(space)
-    x, y, z = (residual_segments(source, space)[:, 1] if len(inputs) == 2 else shown.points).T
+    x, y, z = (residuals_3d(source, space)[:, 1] if len(inputs) == 2 else shown.points).T
     return RowPositions(x, y, z, shown.ids, shown.sets)
 
 
 @analysis
-def residual_segments(source: Job, space: Space) -> Array:
+def residuals_3d(source: Job, space: Space) -> Array:
     """For each row of the cloud, its foot on the surface and its point, which are its residual apart.
 
     With further inputs, the point is thus moved to where it would be if they were at their means.

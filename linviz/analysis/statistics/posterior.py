@@ -46,7 +46,7 @@ class Gaussian(NamedTuple):
         return np.asarray(self.mean + (shape * np.minimum(radius * self.deviations, cutoff)) @ self.directions)
 
 
-class Distributions(NamedTuple):
+class Marginals(NamedTuple):
     prior: Gaussian
     likelihood: Gaussian
     """The likelihood with the other weights integrated over their prior, so that prior × likelihood = posterior."""
@@ -96,7 +96,7 @@ def _gaussian(rows: Matrix, sigma: float) -> Gaussian:
 
 
 @analysis
-def prior_and_posterior(request: FitRequest, pair: Pair, sigma: float) -> Distributions:
+def marginals(request: FitRequest, pair: Pair, sigma: float) -> Marginals:
     """The marginal prior, likelihood and posterior of two weights, from the last rows of a QR's R."""
     sigma, (data, prior) = noise_level(request, sigma), _augmented_rows(request)
     others = [column for column in range(len(prior)) if column not in pair.columns]
@@ -104,7 +104,7 @@ def prior_and_posterior(request: FitRequest, pair: Pair, sigma: float) -> Distri
     stacked = np.vstack([data, prior[others], np.zeros((2, len(prior) + 1))])
     likelihood = np.asarray(np.linalg.qr(stacked[:, others + last], mode="r"))[len(others) :, len(others) :]
     own = prior[np.ix_(pair.columns, last)]
-    return Distributions(*(_gaussian(rows, sigma) for rows in (own, likelihood, np.vstack([own, likelihood]))))
+    return Marginals(*(_gaussian(rows, sigma) for rows in (own, likelihood, np.vstack([own, likelihood]))))
 
 
 @analysis

@@ -13,7 +13,7 @@ from linviz.analysis.data.space import (
     cloud,
     fitted_mesh,
     in_space,
-    residual_segments,
+    residuals_3d,
     separation,
 )
 from linviz.analysis.fitting.rows import plotted_name
@@ -123,7 +123,7 @@ def _is_plane(mesh: Matrix) -> bool:
 
 def _regression(context: Context) -> Iterator[Mark]:
     scene, space = context.scene, _space(context)
-    ends = residual_segments(context.source, space)
+    ends = residuals_3d(context.source, space)
     shown = cloud(space)._replace(points=ends[:, 1])
     held = _all_points(context, shown)
     floor = [_axis(scene, name, held[:, at]) for at, name in enumerate(_features(scene))]

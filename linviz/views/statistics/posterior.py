@@ -5,14 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linviz.analysis.statistics.posterior import (
-    DRAWS,
-    Distributions,
-    drawn_curves,
-    drawn_weights,
-    noise_level,
-    prior_and_posterior,
-)
+from linviz.analysis.statistics.posterior import DRAWS, Marginals, drawn_curves, drawn_weights, marginals, noise_level
 from linviz.base.numbers import number
 from linviz.catalog.common import LAMBDA, STANDARDIZE
 from linviz.catalog.parameters import Parameter, Value
@@ -63,8 +56,8 @@ def _sigma_option(scene: Scene) -> Parameter[float]:
     return replace(SIGMA, slider=(0.0, round_step(float(known.std() if len(known) else 0) or 1.0)))
 
 
-def _beliefs(context: Context) -> Distributions:
-    return prior_and_posterior(context.request.exact, chosen_pair(context), option(context.scene, SIGMA))
+def _beliefs(context: Context) -> Marginals:
+    return marginals(context.request.exact, chosen_pair(context), option(context.scene, SIGMA))
 
 
 def _frame(context: Context) -> Frame:
@@ -88,7 +81,7 @@ def _ellipses(context: Context) -> Iterator[Mark]:
     found, far = _beliefs(context), 10 * float(np.abs(context.viewport.limits).max())
     yield Rule(x=0, color="faint")
     yield Rule(y=0, color="faint")
-    for name, gaussian, color in zip(Distributions._fields, found, COLORS, strict=True):
+    for name, gaussian, color in zip(Marginals._fields, found, COLORS, strict=True):
         if np.isinf(gaussian.deviations).all():
             yield Line([], [], 2.0, color=color, label=f"{name}: flat")
             continue
