@@ -9,7 +9,7 @@ LAMBDA: Parameter[float] = Parameter(
     "Penalty λ",
     "log",
     1.0,
-    "How much large coefficients cost. More λ gives a simpler fit that follows the training points less.",
+    "The strength of the penalty. More λ gives a simpler fit that follows the training points less.",
     high=1e100,
     symbol="λ",
     tunable=True,

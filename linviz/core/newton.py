@@ -1,6 +1,6 @@
 """Newton's method for any smooth convex loss, with a squared penalty, an l1 penalty or none."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -21,7 +21,6 @@ ROOT_DAMPING = 1e-22
 TOLERANCE = 1e-11
 """The run ends when the predicted decrease is below this share of the objective."""
 MAX_DIRECT_UNKNOWNS = 2500
-PRECONDITIONED_COLUMNS = 300
 LOSS_ROUNDING = 1e-15
 """What rounding adds to the loss, for each row and each unit of its value."""
 MOST_ROUNDING = 1e-7
@@ -36,8 +35,6 @@ FAR_BELOW = 1e-2
 """A gain below this share of the tolerance cannot change when the run stops."""
 MAX_CONJUGATE_STEPS = 500
 """A move that is cut short still descends, and the next Newton step goes on from it."""
-PRECONDITIONER_DAMPING = 1e-8
-"""Keeps the correlations of duplicate columns invertible. A preconditioner need not be exact."""
 
 
 def newton_steps(loss: SmoothLoss, penalty: NormPenalty, start: Matrix) -> Iterator[Step]:
@@ -120,9 +117,11 @@ def _conjugate_gradients(loss: SmoothLoss, ridge: Matrix, fitted: Matrix, gradie
 
     This is truncated Newton, by preconditioned conjugate gradients (Nocedal and Wright, Numerical Optimization, §7.1).
     """
-    precondition = _preconditioner(loss.design, loss.mean_curvatures(fitted), ridge)
+    # Jacobi's preconditioner is enough, since callers rotate the design to orthogonal columns.
+    diagonal = np.einsum("n,nj,nj->j", loss.mean_curvatures(fitted), loss.design, loss.design)[:, None] + ridge
+    diagonal += NEVER_ZERO
     move, residual = np.zeros_like(gradient), -gradient
-    direction = precondition(residual)
+    direction = residual / diagonal
     size = np.vdot(residual, direction)
     forcing = np.clip(np.sqrt(size / max(value, NEVER_ZERO)), *FORCING_RANGE)
     tolerance = size * forcing
@@ -139,22 +138,10 @@ def _conjugate_gradients(loss: SmoothLoss, ridge: Matrix, fitted: Matrix, gradie
             break
         move += size / curvature * direction
         residual -= size / curvature * product
-        scaled = precondition(residual)
+        scaled = residual / diagonal
         size, previous = np.vdot(residual, scaled), size
         direction = scaled + size / previous * direction
     return move
-
-
-def _preconditioner(design: Matrix, curvatures: Vector, ridge: Matrix) -> Callable[[Matrix], Matrix]:
-    """Approximates H⁻¹ with one curvature a row. With many columns it uses only the diagonal (Jacobi)."""
-    scales = (np.einsum("n,nj,nj->j", curvatures, design, design)[:, None] + ridge + NEVER_ZERO) ** -0.5
-    if len(scales) > PRECONDITIONED_COLUMNS:
-        return lambda residual: scales**2 * residual
-    weighted = design * np.sqrt(curvatures)[:, None]
-    correlations = weighted.T @ weighted * scales * scales.T
-    np.fill_diagonal(correlations, 1 + PRECONDITIONER_DAMPING)
-    inverse = np.linalg.inv(correlations) * scales * scales.T
-    return lambda residual: inverse @ residual
 
 
 def _sparse_move(

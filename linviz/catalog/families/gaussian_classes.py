@@ -5,7 +5,7 @@ import numpy as np
 from linviz.base.notices import Notice
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Check, Problem
-from linviz.core.likelihood.discriminant import FLAT, STAND_IN, Discriminant, discriminant
+from linviz.core.likelihood.discriminant import FALLBACK_SD, FLAT, Discriminant, discriminant
 from linviz.core.steps import Step
 
 SCRIPT = f'''\
@@ -24,10 +24,10 @@ def whitening(deviations, divisor):
     """W, with W @ W.T the inverse covariance. A direction without any spread gets a small one."""
     padded = np.vstack([deviations / np.sqrt(max(divisor, 1)), np.zeros((Z.shape[1], Z.shape[1]))])
     _, spreads, axes = np.linalg.svd(padded, full_matrices=False)
-    return axes.T / np.where(spreads > {FLAT}, spreads, {STAND_IN})
+    return axes.T / np.where(spreads > {FLAT}, spreads, {FALLBACK_SD})
 
 \n'''
-REMEDY = f"Where it has no spread, {STAND_IN:.0%} of the overall SD stands in."
+REMEDY = f"Where it has no spread, {FALLBACK_SD:.0%} of the overall SD is used."
 
 
 def gaussians(problem: Problem, *, pooled: bool) -> Discriminant:

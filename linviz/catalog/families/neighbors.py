@@ -19,7 +19,7 @@ NEIGHBORS: Parameter[int] = Parameter(
     "Neighbors k",
     "integer",
     5,
-    "How many of the nearest training points have a say. More gives a smoother answer.",
+    "How many of the nearest training points are used. More gives a smoother answer.",
     low=1,
     slider=(1, MAX_ON_SLIDER),
     symbol="k",

@@ -28,14 +28,14 @@ KEEP: Parameter[int | None] = Parameter(
     "Terms kept N",
     "integer",
     None,
-    "The exact number of terms beside the intercept, in place of a price λ for each. Setting λ gives the choice back.",
+    "The exact number of terms beside the intercept, in place of a penalty λ for each. Setting λ clears it.",
     symbol="N",
     tunable=True,
     loosens=True,
 )
 SCRIPT = '''\
 from scipy.linalg import lstsq
-{setting}, free = {value!r}, {free}  # a free column is always kept, at no cost
+{setting}, free = {value!r}, {free}  # a free column is always kept, without a penalty
 candidates = list(range(len(free), X.shape[1]))
 lengths = np.maximum(np.linalg.norm(X, axis=0), 1e-300)
 
@@ -111,7 +111,7 @@ def is_exact(problem: Problem, settings: Settings) -> bool:
 
 
 def size(problem: Problem, settings: Settings) -> int:
-    """The number of terms in the fit: those asked for, as far as there are any, or those that are worth λ."""
+    """The number of terms in the fit: those asked for, as far as there are any, or those that λ selects."""
     if (keep := settings[KEEP]) is not None:
         return min(keep, len(by_size(problem, settings).losses) - 1)
     weights = subsets(problem).path(np.array([settings[LAMBDA]]))[0]
@@ -174,7 +174,7 @@ MODEL: Model = linear_regression(
     name="best-subset",
     title="Best subset",
     order=5,
-    summary="Least squares that pays a fixed price for each term it uses, and does not shrink the ones it keeps.",
+    summary="Least squares with a fixed penalty for each term it uses. It does not shrink the terms it keeps.",
     parameters=(LAMBDA, KEEP, *FEATURES),
     knob=LAMBDA,
     latex=formula,

@@ -47,7 +47,7 @@ AGAINST_REFERENCE = ON_PROBABILITY._replace(positive=positive_index)
 
 
 def reference_index(problem: Problem, settings: Settings) -> int:
-    """A fold or an edit can lose the chosen class, and then the usual one stands in."""
+    """A fold or an edit can lose the chosen class, and then the default is used."""
     chosen = chosen_index(settings, problem.classes)
     return usual_reference(len(problem.classes)) if chosen is None else chosen
 

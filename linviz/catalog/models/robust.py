@@ -15,7 +15,7 @@ from linviz.catalog.families.scripting import block, listed, ridge_estimator
 from linviz.catalog.parameters import Parameter, Settings
 from linviz.catalog.problem import Problem
 from linviz.core.arrays import Array, Matrix, Vector
-from linviz.core.robust.irls import MOST_STEPS, irls
+from linviz.core.robust.irls import MAX_STEPS, irls
 from linviz.core.robust.potentials import POTENTIALS, Potential
 from linviz.core.robust.sweep import robust_fits
 from linviz.core.robust.trimmed_squares import least_trimmed_squares, residual_scale
@@ -26,7 +26,7 @@ POTENTIAL: Parameter[str] = Parameter(
     "Potential ρ",
     "choice",
     "huber",
-    "What a residual costs. The first four are convex; the others can ignore a wild point, but have local minima.",
+    "The loss of a residual. The first four are convex; the others can ignore an outlier, but have local minima.",
     choices=tuple((name, kind.title) for name, kind in POTENTIALS.items()),
     symbol="ρ",
 )
@@ -48,7 +48,7 @@ KAPPA: Parameter[float] = Parameter(
     "Power κ",
     "linear",
     1.0,
-    "How fast the cost of a large residual grows: like its size at 1, like its square at 2.",
+    "How fast the loss of a large residual grows: like its size at 1, like its square at 2.",
     low=1.0,
     high=2.0,
     symbol="κ",
@@ -159,7 +159,7 @@ def script(problem: Problem, settings: Settings) -> str:
         else f"delta = {potential.delta!r}",
         start,
         "# Iteratively reweighted least squares: each row counts with ω(r) = ρ′(r)/r.",
-        f"for _ in range({MOST_STEPS}):",
+        f"for _ in range({MAX_STEPS}):",
         "    fitted = X @ weights",
         "    u = np.maximum(np.abs(y - fitted) / delta, 1e-100)",
         f"    omega = {SCRIPTED_WEIGHTS[potential.name]}",

@@ -36,7 +36,7 @@ MARGIN: Parameter[float] = Parameter(
     "Margin m",
     "log",
     1.0,
-    "By how much the true class's score must beat each other score before a point costs nothing.",
+    "By how much the true class's score must beat each other score for a point's loss to be 0.",
     low=1e-6,
     high=1e6,
     slider=(0.1, 10.0),
@@ -118,7 +118,7 @@ MODEL = Model(
     title="SVM",
     task="classification",
     order=13,
-    summary="Asks the true class's score to beat every other by a margin, and pays for each shortfall.",
+    summary="Asks the true class's score to beat every other by a margin, and minimizes the hinge loss.",
     parameters=(POSITIVE_LAMBDA, MARGIN, LEAD, CLASS_WEIGHTS, solvers("gd", "sgd"), *DESCENT, *FEATURES),
     knob=POSITIVE_LAMBDA,
     latex=lambda settings, classes: (

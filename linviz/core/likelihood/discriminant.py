@@ -13,7 +13,7 @@ from linviz.core.linalg.row_space import column_means
 
 FLAT = 1e-9
 """Along a direction with less than this share of the overall SD, a spread is rounding and a covariance singular."""
-STAND_IN = 0.01
+FALLBACK_SD = 0.01
 """The SD that such a direction gets instead, as a share of the overall one, so that the density stays finite."""
 
 
@@ -86,7 +86,7 @@ def discriminant(points: Matrix, labels: Indices, *, pooled: bool) -> Discrimina
             lacking = max(len(mean) - len(deviations), 0)
             spreads, axes = _principal_spreads(np.pad(deviations, ((0, lacking), (0, 0))))
             is_flat = spreads <= FLAT
-            spreads[is_flat] = STAND_IN
+            spreads[is_flat] = FALLBACK_SD
             whitening = axes / spreads
         log_peak = float(np.log(count / len(points)) - np.log(spreads).sum())
         classes.append(Gaussian(mean, whitening, log_peak, bool(is_flat.any())))

@@ -13,7 +13,7 @@ from linviz.core.robust.trimmed_squares import least_trimmed_squares, residual_s
 from linviz.core.steps import Status, Step, last
 from linviz.core.tolerances import ROUNDING
 
-MOST_STEPS = 1000
+MAX_STEPS = 1000
 TOLERANCE = 1e-10
 """Converged is when no residual moves by more than this share of δ, or of the largest residual if that is smaller."""
 
@@ -62,7 +62,7 @@ def irls(
     weights, residuals = start, target - design @ start
     objective = objective_at(weights, residuals)
     status: Status = "not-converged"
-    for _ in range(MOST_STEPS):
+    for _ in range(MAX_STEPS):
         yield Step(weights, objective)
         proposal = _minimize_majorant(design, target, lam, potential, weights, residuals, free_intercept)
         previous, residuals = residuals, target - design @ proposal

@@ -11,7 +11,7 @@ from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.class_scores import NormPenalty
 from linviz.core.newton import newton_steps
 from linviz.core.regression.ridge import Spectrum
-from linviz.core.robust.irls import MOST_STEPS
+from linviz.core.robust.irls import MAX_STEPS
 from linviz.core.robust.potentials import Potential
 from linviz.core.smooth_loss import Evaluation, SmoothLoss
 from linviz.core.steps import last
@@ -122,7 +122,7 @@ def _batched_irls(
     solutions = np.tile(origin, (len(deltas), 1))
     running = np.arange(len(deltas))
     diagonal = np.arange(basis.shape[1])
-    for _ in range(MOST_STEPS):
+    for _ in range(MAX_STEPS):
         checkpoint(len(running) * basis.size * (len(diagonal) + 10))
         current = solutions[running]
         residuals = target - current @ basis.T

@@ -70,7 +70,7 @@ def test_huber_matches_statsmodels():
 
 
 def test_running_out_of_steps_is_reported(monkeypatch):
-    monkeypatch.setattr("linviz.core.robust.irls.MOST_STEPS", 2)
+    monkeypatch.setattr("linviz.core.robust.irls.MAX_STEPS", 2)
     design, target = line_with_leverage_points()
     assert last(irls(design, target, 0, POTENTIALS["fair"](), np.zeros(2))).status == "not-converged"
     with pytest.raises(Refusal, match="did not converge"):
