@@ -65,13 +65,13 @@ def sweepable(scene: Scene) -> list[tuple[str, str]]:
 def scenes_between(before: Scene, after: Scene, count: int) -> list[Scene]:
     """The frames of a sweep from `before` up to `after`. Empty unless they differ in exactly one number."""
     old, new = ({one.parameter.name: one.value for one in model_controls(scene)} for scene in (before, after))
-    turned = [name for name, _ in sweepable(before) if old.get(name) != new.get(name)]
-    if len(turned) != 1 or replace(before, settings=after.settings, start=after.start) != after:
+    stepped = [name for name, _ in sweepable(before) if old.get(name) != new.get(name)]
+    if len(stepped) != 1 or replace(before, settings=after.settings, start=after.start) != after:
         return []
-    end = new.get(turned[0])
+    end = new.get(stepped[0])
     if not isinstance(end, int | float):
         return []
-    return [acted(before, Action("sweep", turned[0], end), frame / count) for frame in range(count)]
+    return [acted(before, Action("sweep", stepped[0], end), frame / count) for frame in range(count)]
 
 
 def acted(scene: Scene, action: Action, share: float = 1.0) -> Scene:

@@ -51,7 +51,7 @@ class Control(NamedTuple):
         return low, max(high, self.value) if isinstance(self.value, int | float) else high
 
     def number(self, context: Context) -> float:
-        """As set or, for a model's setting that is left to the data, as the fit worked it out."""
+        """The value as a number. For an automatic setting, this is the value that the fit chose."""
         return knob_value(context, self.parameter) if self.value is None else float(self.value)
 
 
@@ -76,7 +76,7 @@ def recipe_controls(scene: Scene) -> list[Control]:
 
 
 def all_controls(scene: Scene) -> dict[str, Control]:
-    """By name. A lesson's step names its knobs from these."""
+    """Every control of the scene, by the name that a lesson's step uses for it."""
     found: dict[str, Control] = {}
     for control in _each_control(scene):
         found.setdefault(control.parameter.name, control)
@@ -91,7 +91,7 @@ def _each_control(scene: Scene) -> Iterator[Control]:
 
 
 def main_knob(scene: Scene) -> str:
-    """A model without a knob of its own is made simpler or freer by its degree."""
+    """The name of the model's main hyperparameter, or of the degree if it has none."""
     return (model_of(scene).knob_in(scene.settings) or DEGREE).name
 
 
@@ -104,8 +104,8 @@ def control_named(scene: Scene, name: str) -> Control:
     raise Refusal(f"{model_of(scene).title} has no {name} to set.")
 
 
-def turned(scene: Scene, name: str, direction: int) -> Scene:
-    """One notch up or down: along 1, 2, 5, 10 on a log scale."""
+def stepped(scene: Scene, name: str, direction: int) -> Scene:
+    """Move a setting one notch up or down. On a log scale the notches are 1, 2, 5, 10 and so on."""
     control = control_named(scene, name)
     parameter, (low, high), value = control.parameter, control.span(scene), control.number(Context.of(scene))
     if parameter.kind == "log":
@@ -131,7 +131,7 @@ def _with_classes(scene: Scene, parameter: Parameter[Value]) -> Parameter[Value]
 
 
 def drawn_label(scene: Scene, slot: int) -> str | None:
-    """The class that has this color, or else a new one."""
+    """The label of the class in this color slot, or a new label if the slot is unused."""
     if scene.task != "classification":
         return None
     labels = class_labels(scene)

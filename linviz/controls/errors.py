@@ -137,7 +137,6 @@ class ModelLine(NamedTuple):
     pin: Pin | None = None
     is_current: bool = False
     refusal: str = ""
-    """Why the model could not be scored."""
 
 
 class ModelList(NamedTuple):

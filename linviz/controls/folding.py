@@ -30,7 +30,6 @@ def changes(controls: Iterable[Control]) -> list[str]:
 
 
 def reveal_controls(scene: Scene) -> list[Control]:
-    """The switch that reveals the test rows, if there are any."""
     if not scene.columns.target or not (scene.data.table.sets.values == TEST).any():
         return []
     return [Control(TEST_ROWS, scene.display.test_revealed, lambda scene, _, on: set_display(scene, test_revealed=on))]

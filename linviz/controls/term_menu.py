@@ -32,7 +32,7 @@ class Entry(NamedTuple):
     entries: tuple["Entry", ...] = ()
 
 
-def _source_column(term: Term) -> str | None:
+def _column_of(term: Term) -> str | None:
     """The column that the term transforms, as a logarithm or a spline does. None if it uses several."""
     factor = factor_from(term[0])
     read = as_transformed(factor.arguments[0]) if len(term) == len(factor.arguments) == 1 else None
@@ -46,16 +46,14 @@ def listed_terms(scene: Scene, unticked: Iterable[Term]) -> list[Term]:
     unticked = [term for term in unticked if frozenset(term) not in known]
     forms: dict[str | None, list[Term]] = {}
     for term in ticked:
-        forms.setdefault(_source_column(term), []).append(term)
-    last = {_source_column(term): term for term in unticked}
+        forms.setdefault(_column_of(term), []).append(term)
+    last = {_column_of(term): term for term in unticked}
     listed = []
     for column in table.columns:
         is_offered = not column.is_empty and column.name not in (scene.columns.target, scene.data.split.column)
         offered = [last.get(column.name, (quoted_name(column.name),))] if is_offered else []
         listed += forms.get(column.name, offered)
-    made = [
-        term for term in unticked if not _source_column(term) and scene.columns.target not in columns_in([term], table)
-    ]
+    made = [term for term in unticked if not _column_of(term) and scene.columns.target not in columns_in([term], table)]
     places = {name: place for place, name in enumerate(table.by_name)}
 
     def order(term: Term) -> tuple[int, list[int], Term]:
@@ -65,7 +63,7 @@ def listed_terms(scene: Scene, unticked: Iterable[Term]) -> list[Term]:
 
 
 def term_entries(scene: Scene, term: Term, listed: list[Term]) -> list[Entry]:
-    table, name = scene.data.unedited, _source_column(term)
+    table, name = scene.data.unedited, _column_of(term)
     entries = list(_forms(factor_from(term[0]), name, table)) if name and table[name].kind != "text" else []
     own, ticked = set(columns_in([term], table)), terms_of(scene)
     others = [one for one in listed if len(one) == 1 and own.isdisjoint(columns_in([one], table))]
@@ -73,7 +71,7 @@ def term_entries(scene: Scene, term: Term, listed: list[Term]) -> list[Entry]:
     partners = tuple(Entry(term_title(one), partial(interact, one=term, other=one)) for one in others)
     more = [Entry("Interact with", entries=partners)] if partners else []
     if name and table[name].kind == "number":
-        divisors = [one for one in map(_source_column, others) if one and table[one].kind == "number"]
+        divisors = [one for one in map(_column_of, others) if one and table[one].kind == "number"]
         ratios = tuple(_added(one, Chain(Name(name), (("/", Name(one)),))) for one in divisors)
         more += [Entry("Add its ratio to", entries=ratios)] if ratios else []
         more.append(_added("Add its square", Chain(Name(name), (("^", Number(2)),))))
@@ -108,7 +106,6 @@ def _forms(now: Factor, name: str, table: Table) -> Iterator[Entry]:
 
 
 def target_entries(scene: Scene) -> list[Entry]:
-    """The transformations offered for a numeric target."""
     name = quoted_name(str(scene.columns.target))
     values = level_counts(scene.data.unedited[str(scene.columns.target)])[0]
 

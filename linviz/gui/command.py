@@ -46,7 +46,6 @@ class Menu(NamedTuple):
 
 
 def key_text(command: Command) -> str:
-    """The command's keys, as the menus and the `?` sheet show them."""
     keys = [QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in command.keys]
     signs = ["Space" if sign == " " else sign for sign in command.typed if not sign.isalpha() and sign != "="]
     return " or ".join([*keys[:1], *signs])

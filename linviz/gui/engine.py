@@ -20,7 +20,6 @@ LARGE_VIEW_SECONDS = 0.055
 SMALL_VIEW_SECONDS = 0.012
 FIRST_FRAME_SECONDS = 0.08
 DIM_AFTER_SECONDS = 0.15
-"""A widget or plot that has waited this long for the worker is dimmed."""
 LONE_FRAME_SECONDS = 0.022
 """The budget for a frame outside a drag. It is larger, since no next frame is waiting."""
 log = logging.getLogger("linviz")
@@ -40,7 +39,6 @@ class _Export(NamedTuple):
 
 
 class Engine(QObject):
-    progressed = Signal()
     exports_changed = Signal()
     _worker_finished = Signal()
 
@@ -59,7 +57,7 @@ class Engine(QObject):
         self._completed: object = None
         """The last state, ignoring hover, that was drawn with no analysis pending."""
         session.changed.connect(self.redraw)
-        session.moved_on.connect(self._tasks.clear)  # they were meant for the scene that has gone
+        session.navigated.connect(self._tasks.clear)  # they were meant for the scene that has gone
         self._worker_finished.connect(self._collect, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -162,4 +160,3 @@ class Engine(QObject):
             if finished.failure:
                 log.error("An analysis failed\n%s", finished.failure)
             self.redraw()
-        self.progressed.emit()

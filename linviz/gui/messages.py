@@ -48,8 +48,6 @@ class Toast(Label):
 
 
 class Banner(QFrame):
-    """A message that stays until it is answered or closed."""
-
     def __init__(self, topic: str, text: str, offers: Sequence[Offer], on_close: Callable[[], object] | None) -> None:
         super().__init__()
         self.setObjectName("banner")

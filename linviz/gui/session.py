@@ -55,7 +55,7 @@ class Session(QObject):
     changed = Signal()
     said = Signal(str)
     """A sentence for the user, such as why an edit was refused."""
-    moved_on = Signal()
+    navigated = Signal()
     """Another step or file is shown, so the plots should reset their ranges."""
     rearranged = Signal()
     """Controls were added or removed."""
@@ -153,7 +153,7 @@ class Session(QObject):
         self.focus = Focus(_first_tool(work.scene), is_presenting=self.focus.is_presenting)
         self._show(work)
         self._first_fit = FitRequest.of(work.scene)
-        self.moved_on.emit()
+        self.navigated.emit()
 
     def begin_gesture(self, *, moves_points: bool = False) -> None:
         """Group all edits into one undo step until `end_gesture`. Moving points freezes an automatic setting."""

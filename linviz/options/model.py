@@ -32,7 +32,7 @@ def open_given(options: Options) -> Opened:
     else:
         opened = open_source(options.source, read_options(options))
     if not opened.reading and (opened.path or options.source == "-"):
-        from linviz.views.checks import check_views  # the views take too long to import for every command
+        from linviz.views.registry import check_views  # the views take too long to import for every command
 
         check_views(opened.lesson, opened.path.name if opened.path else "Standard input")
     return opened

@@ -74,7 +74,7 @@ class Axis:
         step = round_step((self.high - self.low) / steps)
         return replace(self, low=step * math.floor(self.low / step), high=step * math.ceil(self.high / step))
 
-    def sound(self) -> "Axis":
+    def drawable(self) -> "Axis":
         """The axis itself, or a widened one if its range is too narrow or too large to draw."""
         low, high = self.ends
         if 1e-14 * abs(high) + 1e-200 < abs(high - low) < 1e200:
@@ -82,7 +82,7 @@ class Axis:
         middle = low if abs(low) < 1e199 else 0.0
         return self.spanning(middle - max(abs(middle) / 10, 1), middle + max(abs(middle) / 10, 1))
 
-    def straighten(self, values: ArrayLike) -> Array:
+    def linearize(self, values: ArrayLike) -> Array:
         """Transform values to coordinates in which the axis is linear. On a log axis, 0 maps far below the range."""
         numbers = np.asarray(values, dtype=float)
         if self.scale == "log":
@@ -96,13 +96,13 @@ class Axis:
 
     @cached_property
     def ends(self) -> tuple[float, float]:
-        low, high = self.straighten((self.low, self.high))
+        low, high = self.linearize((self.low, self.high))
         return float(low), float(high)
 
     def share(self, values: ArrayLike) -> Array:
         """Each value's position as a fraction of the axis: 0 at the low end and 1 at the high end."""
         low, high = self.ends
-        return np.asarray((self.straighten(values) - low) / (high - low))
+        return np.asarray((self.linearize(values) - low) / (high - low))
 
     def at_share(self, share: float) -> float:
         low, high = self.ends
@@ -115,7 +115,7 @@ class Axis:
     def signed_decades(self, low: float, high: float, most: float) -> list[float]:
         """The ticks of a symlog axis between two values: 0, and powers of ten on both sides."""
         first, last = round(math.log10(self.threshold)), math.ceil(math.log10(max(-low, high)))
-        per_tick = float(np.ptp(self.straighten((low, high)))) / max(most, 2)
+        per_tick = float(np.ptp(self.linearize((low, high)))) / max(most, 2)
         stride = math.ceil(per_tick / math.log(10))
         crowds_zero = per_tick > 1.75
         sizes = [10.0**power for power in range(first + stride if crowds_zero else first, last + 1, stride)]

@@ -52,7 +52,6 @@ class Line(Mark):
 
     @staticmethod
     def through(points: Matrix) -> tuple[Vector, Vector]:
-        """The x and y of rows of points."""
         return points[:, 0], points[:, 1]
 
     @staticmethod
@@ -225,7 +224,6 @@ class Backdrop(Mark):
 
     drag: Drag
     hint: str
-    """The text for the hint line under the plots."""
 
 
 @dataclass(frozen=True, eq=False)

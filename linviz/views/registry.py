@@ -10,7 +10,7 @@ from linviz import views
 from linviz.base.notices import Refusal
 from linviz.catalog.parameters import Parameter, Value
 from linviz.scene.edits import set_display
-from linviz.scene.scene import Scene
+from linviz.scene.scene import Lesson, Scene
 from linviz.views.view import Context, Frame, Layer, Overlay, View
 
 FIRST = ("data", "path", "error", "coefficients", "confusion", "elbow", "variance", "residuals", "solver")
@@ -86,3 +86,12 @@ def with_view(scene: Scene, place: int, name: str | None) -> Scene:
             names[names.index(name)] = names[place]
         names[place] = name
     return set_display(scene, views=tuple(names))
+
+
+def check_views(lesson: Lesson, file_name: str) -> Lesson:
+    """Refuse unknown view names. A known view that does not apply to its scene is allowed."""
+    known = {view.name for view in all_views()}
+    scenes = (scene for step in lesson.steps for scene in (step.scene, *step.scene.parked))
+    for name in (name for scene in scenes for name in scene.display.views if name not in known):
+        raise Refusal(f"{file_name} asks for an unknown view, “{name}”. The views are {', '.join(sorted(known))}.")
+    return lesson

@@ -123,7 +123,7 @@ def _ghost(view: View, context: Context) -> Iterator[Mark]:
         frame = view.frame(before) if view.suits(before.scene) else Frame("")
         if not (are_alike(frame.x, viewport.x) and are_alike(frame.y, viewport.y)):
             return
-        for layer in (layer for layer in view.layers if not (layer.still or layer.fleeting or layer.is_given)):
+        for layer in (layer for layer in view.layers if not (layer.cached or layer.transient or layer.is_given)):
             if earlier := list(_ghosts_of(layer.draw(before), label)):
                 now = list(_ghosts_of(layer.draw(context._replace(hover=None)), label))
                 yield from (mark for mark in earlier if not any(look_alike(mark, other) for other in now))
@@ -144,7 +144,6 @@ def _ghosts_of(marks: Iterable[Mark], label: str) -> Iterator[Mark]:
 
 
 def annotations_in(context: Context, view_name: str, panel: int | None) -> Iterator[Annotation]:
-    """The annotations visible in this view and panel."""
     for one in context.scene.display.annotations:
         is_due = one.when in ("always", "after" if context.is_played else "before")
         if is_due and one.panel == 1 + (panel or 0) and is_meant_for(one, view_name, context.viewport):

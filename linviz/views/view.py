@@ -70,7 +70,6 @@ class Context(NamedTuple):
     rough: bool = False
     """Asks for the view's fast approximation. A plot on screen sets it while the exact result is pending."""
     hidden: frozenset[Secret] = frozenset()
-    """What the lesson's question currently hides."""
     is_played: bool = False
     """Whether the lesson step has been clicked through."""
     start: "Context | None" = None
@@ -105,7 +104,7 @@ class Context(NamedTuple):
 
     @property
     def source(self) -> Job:
-        """The job that computes the displayed solution."""
+        """The job that computes the solution being displayed."""
         if self.step is not None:
             return Job(solution_at, (self.request, self.step))
         if self.shows_attempt:
@@ -166,9 +165,9 @@ class Frame:
 
 class Layer(NamedTuple):
     draw: Callable[[Context], Iterable[Mark]]
-    still: bool = False
+    cached: bool = False
     """Whether to cache the layer as a bitmap, because hovering and changing a setting leave it unchanged."""
-    fleeting: bool = False
+    transient: bool = False
     """Whether the layer follows the pointer, so that it is cleared rather than left stale while pending."""
     is_given: bool = False
     """Whether it shows the rows themselves, which a question never hides."""
@@ -179,7 +178,7 @@ class Layer(NamedTuple):
             with np.errstate(all="ignore"):
                 marks.extend(self.draw(context))
         except Refusal as refusal:
-            marks += [] if self.fleeting else [Note(str(refusal))]
+            marks += [] if self.transient else [Note(str(refusal))]
         return marks
 
 
@@ -260,7 +259,6 @@ class Overlay:
     behind: bool = False
     """Whether it lies just above the backmost layer, rather than in front of all."""
     reframe: Callable[[Context, Frame], Frame] | None = None
-    """Returns the frame with the overlay's additions."""
 
 
 def model_of(scene: Scene) -> Model:

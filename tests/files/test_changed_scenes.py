@@ -15,8 +15,7 @@ from linviz.controls.actions import acted
 from linviz.controls.control import all_controls
 from linviz.files.scenes import decode, encode
 from linviz.scene.tables.table import Table
-from linviz.views.checks import check_views
-from linviz.views.registry import shown_views
+from linviz.views.registry import check_views, shown_views
 from tests.releases import samples
 from tests.scenes import lesson_of
 from tests.views.drawn import draw

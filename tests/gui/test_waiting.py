@@ -21,7 +21,7 @@ def pending(*_):
 
 
 def test_a_figure_waits_for_the_layers_that_the_screen_does_without(qapp):
-    view = View("slow", "Slow", "", lambda _: True, lambda _: Frame("Slow"), [Layer(pending, fleeting=True)])
+    view = View("slow", "Slow", "", lambda _: True, lambda _: Frame("Slow"), [Layer(pending, transient=True)])
     with pytest.raises(Pending):
         figure_image(Page(Context.of(opening_scene()), [Content(view)]), Figure())
 

@@ -15,7 +15,7 @@ from linviz.views.evaluation import residuals
 from linviz.views.view import Layer, Overlay
 
 VIEWS = (replace(residuals.VIEWS[0], name="newcomer"),)
-OVERLAYS = (Overlay({order}, lambda scene: True, Layer(lambda context: (), still=True, fleeting=True)),)
+OVERLAYS = (Overlay({order}, lambda scene: True, Layer(lambda context: (), cached=True, transient=True)),)
 """
 
 
@@ -31,6 +31,6 @@ def test_a_new_module_is_found_and_its_overlay_lies_where_it_says(tmp_path, monk
     found = {view.name: view for view in all_views.__wrapped__()}
     del sys.modules[f"{statistics.__name__}.{file}"]
     assert "newcomer" in found
-    is_new = [layer.still and layer.fleeting for layer in found["data"].layers]
+    is_new = [layer.cached and layer.transient for layer in found["data"].layers]
     assert sum(is_new) == 1
     assert is_new[-1] == is_on_top

@@ -5,7 +5,7 @@ from functools import partial
 
 from linviz.catalog.common import DEGREE
 from linviz.controls.actions import take_best
-from linviz.controls.control import main_knob, turned
+from linviz.controls.control import main_knob, stepped
 from linviz.gui.command import TOOLS, Command, Entry, Menu, Role, Standard, Submenu
 from linviz.gui.commands.findables import show_search
 from linviz.gui.commands.key_sheet import KeySheet
@@ -101,10 +101,10 @@ def _model(window: Workspace) -> list[Entry]:
     return [
         *tasks,
         None,
-        Command("Main knob (λ, k or δ) up", edit_with(lambda scene: turned(scene, main_knob(scene), 1)), typed="]"),
-        Command("Main knob down", edit_with(lambda scene: turned(scene, main_knob(scene), -1)), typed="["),
-        Command("Degree up", edit_with(lambda scene: turned(scene, DEGREE.name, 1)), typed="+="),
-        Command("Degree down", edit_with(lambda scene: turned(scene, DEGREE.name, -1)), typed="-"),
+        Command("Main knob (λ, k or δ) up", edit_with(lambda scene: stepped(scene, main_knob(scene), 1)), typed="]"),
+        Command("Main knob down", edit_with(lambda scene: stepped(scene, main_knob(scene), -1)), typed="["),
+        Command("Degree up", edit_with(lambda scene: stepped(scene, DEGREE.name, 1)), typed="+="),
+        Command("Degree down", edit_with(lambda scene: stepped(scene, DEGREE.name, -1)), typed="-"),
         Command("Take the &best value", lambda: window.engine.when_ready(jump_to_best), typed="*"),
         None,
         Command("&Pin the fit", lambda: session.edit(pin_fit), ("P",), "p"),

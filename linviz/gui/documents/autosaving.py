@@ -29,7 +29,6 @@ class Autosaver(QObject):
         self.autosave = Autosave(data_folder() / "autosave")
         self._writer, self._banners, self._unsaved = writer, banners, unsaved
         self._latest: Unsaved | None = None
-        """The state most recently passed to the writer."""
         self._is_warning_closed = False
         self._clock = QTimer(self, singleShot=True, interval=AUTOSAVE_AFTER_MS)
         self._retry = QTimer(self, singleShot=True, interval=RETRY_AFTER_MS)

@@ -24,14 +24,14 @@ from linviz.gui.documents.writing import Done, Refused, Writer
 from linviz.gui.messages import Answer, Banners, question
 from linviz.gui.notice_line import Offer
 from linviz.gui.preferences import Preferences, data_folder
-from linviz.gui.presenting.changed_scene import resolve_changed_scene
+from linviz.gui.presenting.changed_scene import ask_about_changes
 from linviz.gui.session import Session
 from linviz.scene.changes import SavedState
 from linviz.scene.history import Work, tables_of
 from linviz.scene.lessons import add_step
 from linviz.scene.scene import Lesson, Scene
 from linviz.scene.sources import draw_your_own, open_example, open_table, opening_scene
-from linviz.views.checks import check_views
+from linviz.views.registry import check_views
 
 QUICK_CELLS = 200_000
 """A scene with at most this many cells is saved in a few milliseconds, so the window waits for it."""
@@ -121,7 +121,6 @@ class Documents(QObject):
         self.loader.load(path.name, lambda: check_views(load_lesson(path), path.name), take, self.show_error)
 
     def set_source_file(self, path: Path) -> None:
-        """Record the file from which the window's initial work was read."""
         self.path, self._stamp = path, stamp_of(path)
 
     def _show(
@@ -251,7 +250,7 @@ class Documents(QObject):
     def _save_to(self, path: Path) -> bool:
         self._replaceable.add(stamp_of(path))
         scene = self._session.unplayed(self._as_shown())
-        if (work := resolve_changed_scene(self._window, self._session.work, scene, "What should be saved?")) is None:
+        if (work := ask_about_changes(self._window, self._session.work, scene, "What should be saved?")) is None:
             return False
         lesson = work.as_saved
         written: list[Stamp | None] = []

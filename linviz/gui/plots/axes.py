@@ -26,7 +26,6 @@ NARROW = 0.9
 WIDEST_LABEL = 44
 
 LABEL_SIZES = (1.0, 0.92, 0.85, 0.77)
-"""The sizes tried for an axis label before it is elided."""
 
 
 class NumberAxis(pg.AxisItem):
@@ -47,7 +46,7 @@ class NumberAxis(pg.AxisItem):
         _apply_style(self, style, elided(label, length, size) + arrow, size, axis.color)
         self.setTickDensity(1.4)
         self.setTickPen(style.pen("grid" if self.grid else "faint"))
-        ticks = [(float(axis.straighten(value)), displayed(text)) for value, text in axis.ticks or ()]
+        ticks = [(float(axis.linearize(value)), displayed(text)) for value, text in axis.ticks or ()]
         self.setTicks(None if axis.ticks is None else [ticks])
         self.setRange(*scale.range)
         self.setVisible(axis.is_drawn)
@@ -81,7 +80,7 @@ class NumberAxis(pg.AxisItem):
         axis, size, (low, high) = self.shown.axis, size / self.zoom, sorted((minVal, maxVal))
         values = axis.value_of(low), axis.value_of(high)
         if axis.scale == "symlog" and max(map(abs, values)) > 10**NARROW * axis.threshold:
-            return [(None, axis.straighten(axis.signed_decades(*values, size / 30)).tolist())]
+            return [(None, axis.linearize(axis.signed_decades(*values, size / 30)).tolist())]
         if self.logMode and high - low > NARROW:
             decades, (_, between) = super().tickValues(low, high, size)
             is_roomy = high - low < min(3.5, size / (105 if self.orientation == "bottom" else 50))
@@ -91,7 +90,7 @@ class NumberAxis(pg.AxisItem):
         if self.orientation == "bottom" and even and text_width(tick_texts(even, step)[-1]) > WIDEST_LABEL:
             step, even = super().tickValues(*values, size / 4)[0]
         self.logMode = axis.scale == "log"
-        return [(step, axis.straighten(even).tolist())]
+        return [(step, axis.linearize(even).tolist())]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float | None) -> list[str]:
         axis, (low, high) = self.shown.axis, sorted(self.range)

@@ -95,7 +95,6 @@ class Canvas(PlotView):
         return [(plot.content.view, plot.content.panel) for plot in self.plots]
 
     def show_views(self, wanted: Sequence[tuple[View, int | None]], *, afresh: bool = False) -> None:
-        """Show one plot for each pair of view and panel index."""
         if afresh or wanted != self.shown:
             self._end_gesture()
             contents = [Content(*one) for one in wanted]

@@ -19,8 +19,6 @@ ROUGH = "Rough, still being refined…"
 
 @dataclass
 class Drawn:
-    """A layer and the marks that it last produced."""
-
     layer: Layer
     marks: list[Mark] = field(default_factory=list)
     is_pending: bool = True
@@ -37,7 +35,7 @@ class Content:
         """The entries of its legend that stand above all the panels instead."""
         self.frame = Frame(view.title, key=object())
         self.ranges = self.frame.x, self.frame.y
-        tip = Layer(lambda context: () if context.hides_numbers else row_tip(view.name, context), fleeting=True)
+        tip = Layer(lambda context: () if context.hides_numbers else row_tip(view.name, context), transient=True)
         self.layers = [Drawn(layer) for layer in (*staged_layers(view, panel), tip)]
         self.refusal = ""
         self.is_moved = False
@@ -66,8 +64,8 @@ class Content:
 
     @property
     def is_waiting(self) -> bool:
-        """Whether it shows stale marks. A fleeting layer shows none instead."""
-        return any(drawn.is_pending and not drawn.layer.fleeting for drawn in self.layers)
+        """Whether it shows stale marks. A transient layer shows none instead."""
+        return any(drawn.is_pending and not drawn.layer.transient for drawn in self.layers)
 
     @property
     def is_complete(self) -> bool:
@@ -78,7 +76,7 @@ class Content:
         return self.frame.x.is_drawn or self.frame.y.is_drawn
 
     def look_at(self, x: Axis, y: Axis) -> None:
-        if (x, y) == (x.sound(), y.sound()):
+        if (x, y) == (x.drawable(), y.drawable()):
             self.ranges, self.is_moved = (x, y), True
 
     def follow(self, leader: "Content") -> None:
@@ -121,7 +119,7 @@ class Content:
             # The key that the ranges belong to stays, so that they catch up once the drag ends.
             frame = replace(frame, key=self.frame.key)
         else:
-            self.ranges, self.is_moved = (frame.x.sound(), frame.y.sound()), False
+            self.ranges, self.is_moved = (frame.x.drawable(), frame.y.drawable()), False
             self.legend_lines = self.note_lines = 0
             self._has_rough_ranges = self.is_rough
         self.frame = frame
@@ -155,4 +153,4 @@ class Content:
                     raise Pending
                 drawn.marks, drawn.is_pending = ([] if self.refusal else drawn.layer.marks(context)), False
             except Pending:
-                drawn.marks, drawn.is_pending = ([] if drawn.layer.fleeting else drawn.marks), True
+                drawn.marks, drawn.is_pending = ([] if drawn.layer.transient else drawn.marks), True

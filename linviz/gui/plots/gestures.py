@@ -34,7 +34,6 @@ class Gesture:
     start: QPointF
     is_drag: bool = field(default=False, init=False)
     box: QRectF | None = field(default=None, init=False)
-    """A selection box to draw."""
 
     def __post_init__(self) -> None:
         self.before = self.shown = self.session.scene
@@ -80,8 +79,6 @@ class Gesture:
 
 @dataclass
 class HandleDrag(Gesture):
-    """Drags a handle, a line or a backdrop."""
-
     edit: Drag
     offset: QPointF
     acts_on_press: bool
@@ -147,12 +144,8 @@ class Move(Gesture):
                 self.edit_from_start(lambda scene: backdrop.drag(scene, Grip(*place, *self.shift_to(at))))
             return
 
-        def moved(scene: Scene) -> Scene:
-            across, up = self.shift_to(at)
-            shifts = plane.cells(across, up)
-            return move_points(scene, selection if self.row in selection else [self.row], shifts)
-
-        self.edit_from_start(moved)
+        rows = selection if self.row in selection else [self.row]
+        self.edit_from_start(lambda scene: move_points(scene, rows, plane.cells(*self.shift_to(at))))
 
     def click(self) -> None:
         focus = self.session.focus

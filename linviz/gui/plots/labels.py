@@ -115,7 +115,6 @@ def _find_room(box: QRectF, rect: QRectF, taken: list[QRectF], zoom: float) -> b
 
 
 def placed_message(texts: Sequence[str], on: Projection) -> Iterator[Placed]:
-    """A centered message, for a plot that has nothing else to show."""
     if not texts:
         return
     zoom, text = on.style.zoom, "\n".join(map(displayed, texts))

@@ -105,7 +105,7 @@ class Heading(pg.ItemGroup):
         words = Words(title, text_width(title, zoom))
         self._title.show_marks([Placed(QPointF(MARGIN, 6) * zoom, words)], plots[0].projection)
         first, *others = (
-            {mark.label: mark for drawn in content.layers if not drawn.layer.fleeting for mark in drawn.marks}
+            {mark.label: mark for drawn in content.layers if not drawn.layer.transient for mark in drawn.marks}
             for content in contents
         )
         common = [mark for label, mark in first.items() if label and all(label in other for other in others)]

@@ -1,6 +1,6 @@
 """Hit testing: finds the handle, axis or rows under the pointer."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
@@ -61,7 +61,7 @@ def row_at(plot: Plot, at: QPointF) -> int | None:
 
 
 def rows_in_box(plot: Plot, box: QRectF) -> frozenset[int]:
-    return _ids(plot, box, lambda x, y: np.ones(len(x), dtype=bool))
+    return frozenset(row for ids, _, _ in _rows_in(plot, box) for row in ids.astype(int).tolist())
 
 
 def rows_along(plot: Plot, start: QPointF, end: QPointF, reach: float) -> frozenset[int]:
@@ -72,11 +72,8 @@ def rows_along(plot: Plot, start: QPointF, end: QPointF, reach: float) -> frozen
         along = np.clip(((x - start.x()) * dx + (y - start.y()) * dy) / (dx * dx + dy * dy or 1), 0, 1)
         return np.asarray(np.hypot(x - start.x() - along * dx, y - start.y() - along * dy) <= reach)
 
-    return _ids(plot, _square(start, reach).united(_square(end, reach)), is_near)
-
-
-def _ids(plot: Plot, box: QRectF, test: Callable[[Vector, Vector], Mask]) -> frozenset[int]:
-    return frozenset(row for ids, x, y in _rows_in(plot, box) for row in ids[test(x, y)].astype(int).tolist())
+    rows = _rows_in(plot, _square(start, reach).united(_square(end, reach)))
+    return frozenset(row for ids, x, y in rows for row in ids[is_near(x, y)].astype(int).tolist())
 
 
 def _rows_in(plot: Plot, box: QRectF) -> Iterator[tuple[Vector, Vector, Vector]]:

@@ -73,7 +73,6 @@ class Plot(pg.PlotItem):
         return self.content.frame.x_menu, self.content.frame.y_menu
 
     def menu_at(self, at: QPointF) -> AxisMenu | None:
-        """The menu of the axis whose label is at this point."""
         for side, menu in zip(SIDES, self._menus, strict=True):
             label = self.getAxis(side).label
             if menu and self.mapRectFromItem(label, label.boundingRect()).contains(at):
@@ -89,7 +88,7 @@ class Plot(pg.PlotItem):
         for pool in self._layers:
             self.scene().removeItem(pool)
         layers = enumerate(content.layers)
-        self._layers = [Pool(self.vb.childGroup, depth, still=drawn.layer.still) for depth, drawn in layers]
+        self._layers = [Pool(self.vb.childGroup, depth, cached=drawn.layer.cached) for depth, drawn in layers]
         self.content = content
         self.draw(style)
 
@@ -265,10 +264,10 @@ class Plot(pg.PlotItem):
         """Show the legend on at most `most` lines under the title. Returns the number of lines used."""
         content, style, top = self.content, self.projection.style, len(self.title_lines) - 1
 
-        def entries(fleeting: bool) -> list[Mark]:
-            marks = (mark for drawn in content.layers if drawn.layer.fleeting == fleeting for mark in drawn.marks)
+        def entries(transient: bool) -> list[Mark]:
+            marks = (mark for drawn in content.layers if drawn.layer.transient == transient for mark in drawn.marks)
             return [mark for mark in marks if mark.label and mark.label not in content.shared_labels]
 
         right, reserved = self.width() / style.zoom - 4, 0 if top else self.reserved
-        passing = entries(fleeting=True) if with_transient else []
+        passing = entries(transient=True) if with_transient else []
         return self._legend.show_marks(entries(False), style, right, self._title_end, most, reserved, top, passing)

@@ -17,10 +17,10 @@ SPARE = 8
 
 
 class Pool(pg.ItemGroup):
-    def __init__(self, parent: QGraphicsItem, depth: float, *, still: bool = False) -> None:
+    def __init__(self, parent: QGraphicsItem, depth: float, *, cached: bool = False) -> None:
         super().__init__(parent)  # type: ignore[no-untyped-call]
         self.setZValue(depth)
-        self._still = still
+        self._is_cached = cached
         self._items: dict[Kind, list[Any]] = defaultdict(list)
         self._shown: dict[Kind, list[Mark]] = {}
         self._marks: Sequence[Mark] = ()
@@ -38,7 +38,7 @@ class Pool(pg.ItemGroup):
                 items.append(self._new(kind))
             if index >= len(old) or not look_alike(mark, old[index]):
                 kind.update(items[index], mark, on)
-                if self._still:
+                if self._is_cached:
                     on.style.reset_bitmap_cache(items[index])
                 items[index].show()
             if items[index].zValue() != depth:

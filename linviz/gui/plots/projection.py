@@ -20,7 +20,7 @@ ORDINARY = 1e6
 
 
 class Scale(NamedTuple):
-    """pyqtgraph's log mode leaves most items alone, so they get straightened values: logarithms on a log axis."""
+    """pyqtgraph's log mode leaves most items alone, so they get linearized values: logarithms on a log axis."""
 
     axis: Axis
     origin: float = 0.0
@@ -40,13 +40,13 @@ class Scale(NamedTuple):
         return (low - self.origin) / self.unit, (high - self.origin) / self.unit
 
     def coordinate(self, value: float) -> float:
-        return (float(self.axis.straighten(value)) - self.origin) / self.unit
+        return (float(self.axis.linearize(value)) - self.origin) / self.unit
 
     def coordinates(self, values: ArrayLike, pixels: float) -> Array:
         """Convert values, clamping those that lie far outside a plot that is `pixels` long."""
         low, high = self.range
         reach = (high - low) * FAR / max(pixels, 1)
-        exact = (self.axis.straighten(values) - self.origin) / self.unit
+        exact = (self.axis.linearize(values) - self.origin) / self.unit
         return np.minimum(np.maximum(exact, high - reach), low + reach)
 
     def straight(self, coordinate: float) -> float:

@@ -39,7 +39,7 @@ def has_stale_scale(shown: Axis, wanted: Axis) -> bool:
 
 
 def _holds(axis: Axis, values: Array) -> Mask:
-    return np.asarray(np.abs(axis.sound().share(values) - 0.5) <= 0.5 + ROUNDING)
+    return np.asarray(np.abs(axis.drawable().share(values) - 0.5) <= 0.5 + ROUNDING)
 
 
 def _positions(marks: Iterable[Mark]) -> Iterator[tuple[Array, Array]]:

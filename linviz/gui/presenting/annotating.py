@@ -53,7 +53,7 @@ class Annotator(QWidget):
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.hide()
         stage.installEventFilter(self)
-        session.moved_on.connect(self.hide)
+        session.navigated.connect(self.hide)
 
     def toggle(self) -> None:
         self.setVisible(self.isHidden())
@@ -103,7 +103,6 @@ class Annotator(QWidget):
             self.form.ask(self._current, event.globalPosition().toPoint(), self._session.work.lesson is not None)
 
     def _grab_at(self, canvas: Canvas, plot: Plot, at: QPointF) -> Grab:
-        """Grab the annotation at this position, or start a new one."""
         content, on = plot.content, plot.projection
         context = self._session.context._replace(viewport=plot.viewport)
         words = [one.toPlainText() for one in canvas.scene().items(at + plot.pos()) if isinstance(one, PlotLabel)]

@@ -8,7 +8,7 @@ from linviz.scene.lessons import add_step, edit_step, go_to
 from linviz.scene.scene import Scene
 
 
-def resolve_changed_scene(window: QWidget, work: Work, scene: Scene, asking: str) -> Work | None:
+def ask_about_changes(window: QWidget, work: Work, scene: Scene, asking: str) -> Work | None:
     """The work after the user has added, stored or discarded the changed scene. None if they cancel."""
     if work.lesson is None:
         return Work(scene)

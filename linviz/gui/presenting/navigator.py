@@ -8,7 +8,7 @@ from linviz.base.notices import Refusal
 from linviz.controls.actions import RESAMPLES, acted, with_hand_placed_start
 from linviz.controls.slides import has_click, opening
 from linviz.gui.engine import Engine
-from linviz.gui.presenting.changed_scene import resolve_changed_scene
+from linviz.gui.presenting.changed_scene import ask_about_changes
 from linviz.gui.session import Session
 from linviz.gui.stage.stage import Stage
 from linviz.scene.lessons import add_step, go_to
@@ -26,7 +26,7 @@ class LessonNavigator(QObject):
         self._frame, self._shown = 0, session.scene
         self._clock = QTimer(self, singleShot=True)
         self._clock.timeout.connect(lambda: engine.when_ready(self._advance))
-        session.moved_on.connect(self._reset)
+        session.navigated.connect(self._reset)
         self._reset()
 
     @property
@@ -81,9 +81,7 @@ class LessonNavigator(QObject):
         if not (self._session.focus.is_editing and work.lesson) or self._session.focus.is_presenting:
             return True
         self._stop()
-        if (
-            kept := resolve_changed_scene(self._stage, work, self.scene_to_store(), "What should be kept?")
-        ) is not None:
+        if (kept := ask_about_changes(self._stage, work, self.scene_to_store(), "What should be kept?")) is not None:
             self._session.revise(kept)
             self.restore()
         self._session.touch()
@@ -99,7 +97,7 @@ class LessonNavigator(QObject):
         self._reset()
         self._session.revise(go_to(self._session.work, index))
         self._session.set_focus(step=None, is_playing=False, selection=frozenset())
-        self._session.moved_on.emit()
+        self._session.navigated.emit()
         self._session.touch()
 
     def _play(self, action: Action) -> None:

@@ -19,7 +19,7 @@ class ScreenOverlay(QWidget):
         self._strokes: list[list[QPointF]] = []
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.hide()
-        session.moved_on.connect(self.wipe)
+        session.navigated.connect(self.wipe)
 
     def toggle_blank(self) -> None:
         self.is_blank = not self.is_blank

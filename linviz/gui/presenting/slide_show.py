@@ -23,7 +23,6 @@ class SlideShow(QObject):
         super().__init__(window)
         self.overlay, self.speaker = ScreenOverlay(window, session), SpeakerView(window, session)
         self.normal_geometry = QByteArray()
-        """The window's geometry before presenting began."""
         self._window, self._session, self._navigator, self._size = window, session, navigator, 0
 
     @property

@@ -54,11 +54,7 @@ class PagePainter(PlotView):
         zoom = self._zoom(page, room)
         style = Style(THEMES[self._figure.theme], zoom, is_figure=True)
         words = max(
-            sum(
-                one.height + 3 * zoom
-                for one in self._title_and_caption(page._replace(caption=caption), room, zoom)
-                if one.height
-            )
+            sum(one.height + 3 * zoom for one in self._texts(page._replace(caption=caption), room, zoom) if one.height)
             for caption in (page.caption, *page.alternative_captions)
         )
         room.adjust(0, min(words + 4 * zoom, MAX_TEXT_SHARE * room.height()), 0, -FOOT * zoom if page.foot else 0)
@@ -95,7 +91,7 @@ class PagePainter(PlotView):
         painter.fillRect(whole, style.theme.color("paper"))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         corner = whole.topLeft() + QPointF(MARGIN, 5) * style.zoom
-        for words in self._title_and_caption(page, whole, style.zoom):
+        for words in self._texts(page, whole, style.zoom):
             words.paint(painter, corner, style.theme.color("ink"))
             corner += QPointF(0, words.height + 2 * style.zoom)
         if page.foot:
@@ -119,7 +115,7 @@ class PagePainter(PlotView):
         shrink = 0.8 if len(page.contents) == 1 or page.title else 1.0
         return self._scale * max(1.0, min(figure.width / NATURAL_SIZE[0], figure.height / NATURAL_SIZE[1]) / shrink)
 
-    def _title_and_caption(self, page: Page, room: QRectF, zoom: float) -> tuple[Prose, Prose]:
+    def _texts(self, page: Page, room: QRectF, zoom: float) -> tuple[Prose, Prose]:
         title, width = pieces_of(self._figure.title) or page.title, room.width() - 2 * MARGIN * zoom
         return (
             Prose(title, plot_font(TITLE_SIZE * zoom, bold=True), width),

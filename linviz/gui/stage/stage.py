@@ -54,7 +54,7 @@ class Stage(QWidget):
         for place, canvas in enumerate(self._all):
             canvas.menu_wanted.connect(partial(self._pop_up, place))
             self.headers[place].explanation_wanted.connect(partial(self._explain, place))
-        session.moved_on.connect(self._forget)
+        session.navigated.connect(self._forget)
         self._arrange(session.context)
 
     @property

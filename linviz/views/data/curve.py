@@ -43,7 +43,7 @@ PREDICTION: Parameter[bool] = Parameter(
 )
 MOST_RESIDUALS = 500
 MOST_COLORED_RESIDUALS = 100
-"""More lines than this would drown the colors of the groups."""
+"""The lower limit on residual lines for colored groups, whose colors the lines would hide."""
 MOST_WEIGHTED_TERMS = 200
 
 
@@ -124,7 +124,7 @@ def _lines(context: Context, others: Iterable[OtherFit]) -> Iterator[Mark]:
 
 
 def _pins(context: Context) -> Iterator[Mark]:
-    """Also those that read x alone, such as the one line for all groups."""
+    """The pinned fits, including those that use only the x feature, such as one line for all groups."""
     yield from _lines(context, other_fits.pinned(context))
     if context.scene.display.pins and len(names := input_names(context.request.sample)) > 1:
         at, axis = slice_of(context), context.viewport.x
@@ -165,14 +165,14 @@ VIEWS = (
             Layer(_bands),
             Layer(_terms),
             Layer(_other_samples),
-            Layer(_truth, still=True),
+            Layer(_truth, cached=True),
             Layer(_pins),
             ROWS.highlights,
             ROWS.points,
             Layer(_fit),
             ROWS.names,
             Layer(lambda context: _lines(context, other_fits.of_fold(context))),
-            Layer(lambda context: _lines(context, other_fits.passing(context)), fleeting=True),
+            Layer(lambda context: _lines(context, other_fits.transient(context)), transient=True),
             Layer(fit_notes),
         ),
         _options,

@@ -77,7 +77,7 @@ def of_fold(context: Context) -> Iterator[OtherFit]:
         yield OtherFit(Job(fit_without, (context.request, fold)), "validation", "this fold's fit")
 
 
-def passing(context: Context) -> Iterator[OtherFit]:
+def transient(context: Context) -> Iterator[OtherFit]:
     """The fit at the value hovered on the error curve, and the fit without the hovered point."""
     request, hover, table = context.request, context.hover, context.request.table
     if preview := previewed(context):

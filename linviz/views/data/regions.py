@@ -17,7 +17,7 @@ from linviz.views.parts.captions import describe_model
 from linviz.views.parts.class_plane import agreement_notes, many_mistakes, plane_frame, plane_placer, region_plane
 from linviz.views.parts.framing import axis_options, has_regions, is_on_columns, slice_of
 from linviz.views.parts.rows import fit_notes, row_layers, row_options, slots_of
-from linviz.views.view import Context, Frame, Layer, View, option
+from linviz.views.view import Context, Layer, View, option
 
 
 def boundary_of(context: Context, source: Job) -> Matrix:
@@ -33,11 +33,6 @@ def region_marks(context: Context, slots: Indices) -> Iterator[Mark]:
     strength = found.lead if context.model.linear else 0.3 + 0.7 * found.lead
     yield Shade(np.append(slots, -1)[found.winner], strength, context.viewport.limits)
     yield Line(*found.boundaries.T, color="ink")
-
-
-def _frame(context: Context) -> Frame:
-    title = f"{target_name(context.scene.columns)}: {describe_model(context.scene)}"
-    return plane_frame(context, title)
 
 
 def _other_samples(context: Context) -> Iterator[Mark]:
@@ -72,14 +67,14 @@ VIEWS = (
         "Data and fit",
         "Each spot is tinted by the class that the model predicts there, more strongly where it is surer.",
         has_regions,
-        _frame,
+        lambda context: plane_frame(context, f"{target_name(context.scene.columns)}: {describe_model(context.scene)}"),
         (
             Layer(lambda context: region_marks(context, np.array(list(slots_of(context).values()), dtype=np.intp))),
             Layer(_other_samples),
-            Layer(_truth, still=True),
+            Layer(_truth, cached=True),
             Layer(lambda context: _lines(context, other_fits.pinned(context))),
             Layer(lambda context: _lines(context, other_fits.of_fold(context))),
-            Layer(lambda context: _lines(context, other_fits.passing(context)), fleeting=True),
+            Layer(lambda context: _lines(context, other_fits.transient(context)), transient=True),
             *row_layers(plane_placer),
             Layer(many_mistakes),
             Layer(agreement_notes),

@@ -91,7 +91,7 @@ VIEWS = (
         "More clusters always fit better. A good k lies at the elbow, where one more stops gaining much.",
         lambda scene: scene.task == "clustering",
         _elbow_frame,
-        (Layer(_elbow_curve, still=True), _KNOB_LINE, Layer(_current_objective)),
+        (Layer(_elbow_curve, cached=True), _KNOB_LINE, Layer(_current_objective)),
     ),
     View(
         "variance",

@@ -95,7 +95,7 @@ VIEWS = (
         "Rows are the true classes and columns the predicted ones; everything off the diagonal is a mistake.",
         lambda scene: scene.task == "classification",
         _frame,
-        (Layer(_cells), Layer(_rates), Layer(_hovered, fleeting=True)),
+        (Layer(_cells), Layer(_rates), Layer(_hovered, transient=True)),
         counted_options,
     ),
 )

@@ -37,8 +37,8 @@ from linviz.views.view import Context, Frame, Layer, View, Viewport, model_of, s
 
 FRAMED_STANDARD_ERRORS = 4
 """The y axis includes errors up to this many standard errors above the best."""
-LOG_AXIS_RATIO = 10
-"""Errors that differ by this factor are drawn on a log axis."""
+LOG_RATIO = 10
+"""Errors that differ by this factor get a log axis."""
 ROUNDING = 1e-9
 LOWEST, HIGHEST = 0.04, 0.8
 """Where errors beyond the y axis are marked, as fractions of it. The side labels go above that."""
@@ -96,18 +96,14 @@ def _wide_axis(context: Context, curve: ErrorCurve) -> Axis | None:
     (train, held_out), best = _current_errors(context, is_exact=False), held_outs[curve.best]
     peak, rounding = np.nanmax([held_out, *held_outs]), ROUNDING * np.nanmax(trains)
     is_rate = context.scene.task == "classification" and curve.scoring == "error"
-    if (
-        is_rate
-        or not rounding
-        or not (peak > LOG_AXIS_RATIO * best or held_out > max(LOG_AXIS_RATIO * train, rounding))
-    ):
+    if is_rate or not rounding or not (peak > LOG_RATIO * best or held_out > max(LOG_RATIO * train, rounding)):
         return None
-    high = np.nanmax([held_out, *trains, min(peak, LOG_AXIS_RATIO * best)])
+    high = np.nanmax([held_out, *trains, min(peak, LOG_RATIO * best)])
     # The error of an exact fit is 0, or rounding. It is marked at the lower edge.
-    floor = (best if best > rounding else high / LOG_AXIS_RATIO) / LOG_AXIS_RATIO**2
+    floor = (best if best > rounding else high / LOG_RATIO) / LOG_RATIO**2
     low = min((one for one in (train, trains[curve.best], best) if one > floor), default=floor)
     low = low if train > floor else low / 3
-    span = max(high / low, LOG_AXIS_RATIO)
+    span = max(high / low, LOG_RATIO)
     name = error_name(context.scene.task, curve.scoring)
     return Axis(f"{name}, log scale", float(low / span**0.2), float(high * span**0.5), "log")
 
@@ -306,13 +302,13 @@ VIEWS = (
         lambda scene: bool(tunable_with(model_of(scene), scene.columns)),
         _frame,
         (
-            Layer(_curves, still=True),
+            Layer(_curves, cached=True),
             Layer(_noise_line),
             Layer(lambda context: knob_line(context, swept(context.scene))),
             Layer(_current_dots),
             Layer(_choices),
             Layer(_labels),
-            Layer(_hovered, fleeting=True),
+            Layer(_hovered, transient=True),
         ),
         tuning_options,
         tuning_buttons,

@@ -8,7 +8,6 @@ import numpy as np
 from linviz.analysis.evaluation.folds import fold_sizes
 from linviz.analysis.statistics.held_out import held_out_error
 from linviz.base.notices import Refusal
-from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
 from linviz.scene.edits import set_option
 from linviz.scene.exclusion import kept_table
@@ -135,10 +134,6 @@ def _next_round(scene: Scene) -> Scene:
 PLAY = Button("▶ Play the folds", "Hold out each fold in turn.", _next_round, _has_rounds_left)
 
 
-def _options(scene: Scene) -> list[Parameter[Value]]:
-    return [FOLDS_ONLY, replace(FOLD, slider=(0, _count(scene)))]
-
-
 VIEWS = (
     View(
         "folds",
@@ -147,7 +142,7 @@ VIEWS = (
         lambda scene: is_supervised(scene.task),
         _frame,
         (Layer(_diagram), Layer(_key), Layer(_errors)),
-        _options,
+        lambda scene: [FOLDS_ONLY, replace(FOLD, slider=(0, _count(scene)))],
         lambda scene: [PLAY, RESHUFFLE] if crossed_folds(scene).count else [PLAY],
         click=_choose,
     ),

@@ -26,7 +26,6 @@ ROWS_FOR_FINE_BINS = 1000
 TALLEST_LINEAR = 100
 """Beside a bar of more rows than this a lone row would vanish, so heights go by square roots."""
 ROOM_FOR_NAMES = 330
-"""A plot narrower than this omits the class names."""
 REACH = 1.45
 """The y range as a multiple of the tallest bar. The counts are written in the extra space."""
 

@@ -85,7 +85,7 @@ VIEWS = (
         "With many dimensions the nearest neighbor is almost as far away as the farthest, so flat pictures mislead.",
         lambda scene: _has_many_features(scene) or not model_of(scene).linear,
         _frame,
-        (Layer(_cube_band, still=True), Layer(_table_band, still=True), Layer(_readout, fleeting=True)),
+        (Layer(_cube_band, cached=True), Layer(_table_band, cached=True), Layer(_readout, transient=True)),
         lambda scene: [POINT_SEED],
     ),
 )

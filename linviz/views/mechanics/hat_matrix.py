@@ -24,7 +24,6 @@ HAT_ROW: Parameter[bool] = Parameter(
     "Hovering over a training point shows how much each target counts in its fitted value: a row of the hat matrix.",
 )
 SIGN_COLORS = ("fit", "series0")
-"""The colors of positive and of negative entries, as in the image."""
 
 
 def shows_hat_row(scene: Scene) -> bool:
@@ -127,11 +126,11 @@ VIEWS = (
         "Each fitted value is a weighted sum of all the targets: a row holds its weights, the diagonal the leverages.",
         lambda scene: model_of(scene).normal_equations,
         _frame,
-        (Layer(_image), Layer(_highlighted_row, fleeting=True)),
+        (Layer(_image), Layer(_highlighted_row, transient=True)),
     ),
 )
 OVERLAYS = (
     Overlay(
-        90, lambda scene: model_of(scene).normal_equations, Layer(_row_on_data, fleeting=True), lambda scene: [HAT_ROW]
+        90, lambda scene: model_of(scene).normal_equations, Layer(_row_on_data, transient=True), lambda scene: [HAT_ROW]
     ),
 )

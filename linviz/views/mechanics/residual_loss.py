@@ -55,7 +55,6 @@ def row_loss_marks(context: Context, shown: RowsOnLoss) -> Iterator[Mark]:
 
 
 def _loss_and_potential(context: Context) -> tuple[Curve, Potential | None]:
-    """ρ and, if the loss has a weight ω, its potential."""
     loss, settings = context.model.residual_loss, fit(context.request).solution.settings
     assert loss is not None
     return loss.curve(settings), loss.potential(settings) if loss.potential else None

@@ -11,7 +11,7 @@ from linviz.analysis.fitting.playback import recording
 from linviz.base.notices import Refusal
 from linviz.base.numbers import count_of, number
 from linviz.catalog.common import DESCENT_SOLVERS, SOLVER, STEP_SIZE
-from linviz.catalog.parameters import Parameter, Value
+from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Vector
 from linviz.core.steps import Status
 from linviz.jobs.requests import FitRequest, parameter_of
@@ -79,14 +79,12 @@ def _runs(context: Context) -> list[Run]:
         if not request.model.is_iterative(request.settings):
             continue
         run = Run(name, request, color, result.trace, result.solution.step.status)
-        duplicate = next(
-            (index for index, other in enumerate(runs) if np.array_equal(other.heights, run.heights)), None
-        )
-        if duplicate is None:
+        same = next((index for index, other in enumerate(runs) if np.array_equal(other.heights, run.heights)), None)
+        if same is None:
             runs.append(run)
-        elif runs[duplicate].request.settings[SOLVER] == SOLVER.default:
+        elif runs[same].request.settings[SOLVER] == SOLVER.default:
             # Auto stands for one of the named solvers.
-            runs[duplicate] = runs[duplicate]._replace(name=name)
+            runs[same] = runs[same]._replace(name=name)
     if option(scene, EXCESS) and runs:
         least = min(_minimum(context), *(run.heights.min() for run in runs))
         floor = SMALLEST_EXCESS * (least or runs[0].heights[0] or 1.0)
@@ -179,10 +177,6 @@ def _player(context: Context) -> Iterator[Mark]:
     yield Text(step, height, text, (0.5 - side / 2, 1), (8 * side, -6), True, color="accent")
 
 
-def _options(scene: Scene) -> list[Parameter[Value]]:
-    return [COMPARE, EXCESS] if _has_several_solvers(scene) else [EXCESS]
-
-
 VIEWS = (
     View(
         "solver",
@@ -190,7 +184,7 @@ VIEWS = (
         "A solver lowers the objective step by step: Newton needs a few costly steps, descent many cheap ones.",
         lambda scene: bool(_solvers(scene)) or model_of(scene).is_iterative(scene.settings),
         _frame,
-        (Layer(_curves, still=True), Layer(_status_notes), Layer(_player, fleeting=True)),
-        _options,
+        (Layer(_curves, cached=True), Layer(_status_notes), Layer(_player, transient=True)),
+        lambda scene: [COMPARE, EXCESS] if _has_several_solvers(scene) else [EXCESS],
     ),
 )

@@ -26,11 +26,11 @@ RANK_ONLY: Parameter[bool] = Parameter(
 DIGITS = 4
 ROUNDING = 1e-13
 """Entries below this fraction of the largest are rounding error, and are shown as 0."""
-ShownIndices = Sequence[int | None]
+Shown = Sequence[int | None]
 """The indices to show, where None stands for an ellipsis."""
 
 
-def _shown_indices(count: int, most: int, keep: int | None = None) -> ShownIndices:
+def _shown_indices(count: int, most: int, keep: int | None = None) -> Shown:
     """At most `most` indices: the first few, an ellipsis, and then `keep` or the last."""
     if count <= most:
         return range(count)
@@ -40,9 +40,7 @@ def _shown_indices(count: int, most: int, keep: int | None = None) -> ShownIndic
     return [*first[:-1], None, keep, None]
 
 
-def _cells(
-    values: Array, rows: ShownIndices, columns: ShownIndices = (0,), floor: Array | float = 0.0
-) -> list[list[str]]:
+def _cells(values: Array, rows: Shown, columns: Shown = (0,), floor: Array | float = 0.0) -> list[list[str]]:
     """Entries no larger than their `floor` are shown as 0."""
     matrix = values.reshape(len(values), -1)
     floors = np.broadcast_to(floor, matrix.shape)
@@ -61,7 +59,7 @@ def _capacity(context: Context) -> tuple[int, int]:
     return int(np.clip(side / 55, 5, 14)), int(np.clip(min(side / 70, context.viewport.width / 65), 3, 8))
 
 
-def _normal_blocks(context: Context, terms: ShownIndices, beta: Block) -> Iterator[Block]:
+def _normal_blocks(context: Context, terms: Shown, beta: Block) -> Iterator[Block]:
     found, target = normal_equations(context.request), training_for(context.request).problem.target
     lengths, is_penalized = np.sqrt(found.matrix.diagonal()), found.penalties.any()
     is_whole = not option(context.scene, RANK_ONLY)
@@ -128,7 +126,7 @@ def _classifier(context: Context) -> Iterator[Mark]:
     best = result.vector_names.index(winner) if winner in result.vector_names else None
     most_rows, most_terms = _capacity(context)
     products, vectors = (weights * x[:, None]).T, _shown_indices(len(scores), most_rows, best)
-    terms: ShownIndices = range(len(x))
+    terms: Shown = range(len(x))
     if len(x) > most_terms:
         terms = [*sorted(np.argsort(-np.abs(products[best or 0]), kind="stable")[: most_terms - 1].tolist()), None]
     heading = ["⋯" if term is None else shortened(names[term], 12).replace("intercept", "bias") for term in terms]

@@ -31,9 +31,7 @@ SQUARES: Parameter[bool] = Parameter(
     "Least squares makes the total area of these as small as it can.",
 )
 RELATIVE_TOLERANCE = 1e-3
-"""The relative tolerance for comparing objectives."""
 ABSOLUTE_TOLERANCE = 1e-9
-"""The absolute tolerance, for objectives near 0."""
 
 
 def _is_on(scene: Scene) -> bool:

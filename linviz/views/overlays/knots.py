@@ -35,7 +35,6 @@ def _moving(spline: str, knots: list[float], index: int) -> Drag:
 
 
 def knot_marks(context: Context, column: str) -> Iterator[Mark]:
-    """The knots' lines and handles, for any plot with `column` on its x axis."""
     factors, viewport = factors_in(context.request.columns.terms), context.viewport
     if not any(factor.is_spline and factor.column == column for factor in factors.values()):
         return

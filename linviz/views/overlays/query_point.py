@@ -98,7 +98,7 @@ OVERLAYS = (
     Overlay(
         40,
         lambda scene: is_supervised(scene.task) and picture_of(scene) not in ("agreement", "none"),
-        Layer(_cursor, fleeting=True),
+        Layer(_cursor, transient=True),
         lambda scene: [ANSWER_AT_POINTER] if _follows_pointer(scene) else [],
     ),
 )

@@ -13,7 +13,6 @@ from linviz.views.parts.rows import class_symbol
 HEADING = 20.0
 ROW = 30.0
 SMALLEST, LARGEST = 0.85, 1.7
-"""The bounds on the text size."""
 
 
 class Entry(NamedTuple):

@@ -41,8 +41,6 @@ class Angles(NamedTuple):
 
 
 class Camera:
-    """An orthographic camera aimed at `middle`."""
-
     def __init__(self, scene: Scene, angles: Angles, middle: ArrayLike = 0.0) -> None:
         turn, tilt = np.radians([option(scene, angles.turn), option(scene, angles.tilt)])
         right, away = np.array([np.cos(turn), -np.sin(turn), 0]), np.array([np.sin(turn), np.cos(turn), 0])

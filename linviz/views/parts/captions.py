@@ -45,7 +45,7 @@ def model_color(scene: Scene, model: Pin) -> str:
 
 
 def pin_names(scene: Scene) -> list[str]:
-    """For the fits as they were pinned, which may have been to other points than today's."""
+    """The pinned fits' names, marked if the fit was made on earlier points."""
     names, now = model_names(compared_models(scene)), FitRequest.of(scene).table
     return [
         name if pin.name or pin.table.columns == now.columns else f"{name}, earlier points"
@@ -58,7 +58,7 @@ def error_name(task: Task, scoring: Scoring = "error") -> str:
 
 
 def error_text(task: Task, error: float, scoring: Scoring = "error") -> str:
-    """From a mean squared error, an error rate or a log loss."""
+    """Format a mean squared error as RMSE, or an error rate as a percentage."""
     if scoring == "log-loss":
         return number(error)
     return percent(error) if task == "classification" else number(math.sqrt(error))
@@ -69,7 +69,7 @@ def two_decimals(value: float) -> str:
 
 
 def shortened(name: str, letters: int) -> str:
-    """The columns of one term differ by their level, so that is what stays."""
+    """Shorten a name. For a dummy column such as `color=red`, the level is kept and the rest is cut."""
     head, sign, level = name.rpartition("=")
     if sign and len(name) > letters > 2 * SHORTEST_HEAD and not level.startswith(" "):
         head = shortened(head, max(letters - len(level) - 1, SHORTEST_HEAD))

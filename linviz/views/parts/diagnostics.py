@@ -63,7 +63,6 @@ def judged_rows(
 
 
 def undefined_notes(context: Context, placed: RowPositions) -> Iterator[Mark]:
-    """Says why a training row has no studentized residual."""
     studentized = influence(context.request.exact).studentized
     for rows, why in (
         (np.isnan(studentized), "Leverage 1 at {}: the fit goes there whatever the target. It is drawn at 0."),

@@ -1,4 +1,4 @@
-"""Which picture of the data suits a scene, which columns lie on its axes, and where it looks."""
+"""Chooses the data plot's form for a scene, the columns on its axes, and its ranges."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -78,7 +78,7 @@ def numeric_features(scene: Scene) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4)
 def _axis_options(table: Table, columns: Columns) -> tuple[Parameter[str], Parameter[str]]:
-    """They start on the first two features; but an image's first pixels are blank, and then on the two most varied."""
+    """The x and y options. They default to the first two features, or the most varied if those are constant."""
     names = first = _numeric(table, columns)
     if len(names) > 2 and not all(np.ptp(table[name].values[:PROBED_ROWS]) for name in names[:2] if len(table)):
         spreads = np.array([table[name].values[:PROBED_ROWS] for name in names]).std(axis=1)
@@ -207,7 +207,7 @@ def column_axis(scene: Scene, name: str, values: Vector, usual: tuple[float, ...
 
 
 def data_frame(context: Context, placed: RowPositions, title: str, also_y: Vector | None = None) -> Frame:
-    """Around the rows in sight and, for generated data, the generator's usual range."""
+    """A frame around the visible rows and, for generated data, the generator's usual range."""
     scene, (across, up) = context.scene, shown_columns(context)
     vertical = up or scene.columns.target or across
     recipe = scene.data.recipe

@@ -41,8 +41,6 @@ NEXT_DEGREES = 3
 
 
 class HeldOutEstimate(NamedTuple):
-    """A held-out error."""
-
     error: float
     standard_error: float
     is_exact: bool = True

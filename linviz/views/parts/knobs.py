@@ -15,7 +15,6 @@ from linviz.views.view import Context
 
 
 def lambda_of(context: Context) -> Parameter[Value]:
-    """The model's own λ parameter, with its range and default."""
     return parameter_of(context.model, LAMBDA.name) or LAMBDA
 
 

@@ -88,7 +88,6 @@ def point_alpha(context: Context, count: int) -> float:
 
 
 def styled(context: Context, group: Group, count: int) -> Points:
-    """A group of rows as they look in every view."""
     size, alpha, fill = point_size(context, count), point_alpha(context, count), SET_FILLS[group.row_set]
     if context.scene.task != "classification":
         name = SET_NAMES[group.row_set]
@@ -127,7 +126,6 @@ def row_points(context: Context, placer: Placer) -> Iterator[Mark]:
 
 
 def excluded_in_sight(context: Context, placer: Job) -> RowPositions:
-    """Where the excluded rows lie among those that `placer` places."""
     whole = context.scene.data.table
     if len(context.request.table) < len(whole):
         with suppress(Refusal):  # what made the user exclude them may also leave them without a place
@@ -248,8 +246,8 @@ def row_layers(
         yield from points(context, placer)
 
     return RowLayers(
-        Layer(lambda context: _highlights(context, with_excluded(context)), fleeting=True, is_given=True),
-        Layer(all_points, still=not depend_on_fit, is_given=True),
+        Layer(lambda context: _highlights(context, with_excluded(context)), transient=True, is_given=True),
+        Layer(all_points, cached=not depend_on_fit, is_given=True),
         Layer(lambda context: mistake_marks(context, placer(context).result())),
         Layer(lambda context: _names(context, with_excluded(context)), is_given=True),
     )

@@ -28,7 +28,6 @@ ROW = 20.0
 FOOT = 18.0
 """The height reserved for the buttons."""
 SMALLEST, LARGEST = 0.8, 1.25
-"""The bounds on the text size."""
 NARROWEST_DOTS = 100.0
 COLUMN_PRIORITY = ("held out", "test", "terms", "AIC", "p", "BIC", "adj. R²", "F", "train", "SE")
 """The table's columns by priority. A narrow plot drops the last ones."""
@@ -170,11 +169,11 @@ def _dots(page: Page, box: Box, entries: Sequence[Entry], found: Comparison, siz
         yield page.text(x, head, f"{text}%" if is_rate else text, 0.5, 0.9 * size, "muted")
     yield Points(*page.at(across(train), middles), size=8 * size, color="train", label="train")
     yield Points([], [], "t1", fill="paper", color="validation", label="held out")
-    for entry, y, middle, half, is_in_range in zip(entries, middles, error, spread, in_range, strict=True):
-        if is_in_range:
+    for entry, y, middle, half, is_inside in zip(entries, middles, error, spread, in_range, strict=True):
+        if is_inside:
             yield Line(*page.at(across([middle - half, middle + half]), [y, y]), 2.0, color=entry.color)
         yield Points(
-            *page.at(across([middle]), [y]), "t1" if is_in_range else "t2", 12 * size, "paper", color=entry.color
+            *page.at(across([middle]), [y]), "t1" if is_inside else "t2", 12 * size, "paper", color=entry.color
         )
 
 

@@ -8,7 +8,7 @@ from linviz.analysis.data.effects import JITTER, levels_of, partial_residuals, t
 from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.fitting.rows import plotted_name
 from linviz.analysis.statistics.inference import band_half_widths
-from linviz.catalog.parameters import Parameter, Value
+from linviz.catalog.parameters import Parameter
 from linviz.jobs.job import Job
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
@@ -24,7 +24,6 @@ from linviz.views.view import Context, Frame, Layer, View, option, subject_of
 
 MOST_NAMED_LEVELS = 12
 HALF_WIDTH = JITTER + 0.1
-"""The half-width of the bar that marks the fit for one level."""
 
 
 def _feature_option(scene: Scene) -> Parameter[str]:
@@ -91,10 +90,6 @@ def _fit(context: Context) -> Iterator[Mark]:
     yield Line(*Line.between(x - HALF_WIDTH, y, x + HALF_WIDTH, y), 3.0, color="fit")
 
 
-def _options(scene: Scene) -> list[Parameter[Value]]:
-    return [_feature_option(scene), *color_options(scene)]
-
-
 ROWS = row_layers(_placer, depend_on_fit=True)
 LISTED_WITH = "data"
 VIEWS = (
@@ -113,7 +108,7 @@ VIEWS = (
             ROWS.names,
             Layer(lambda context: knot_marks(context, _feature(context.scene))),
         ),
-        _options,
+        lambda scene: [_feature_option(scene), *color_options(scene)],
         lambda scene: line_buttons(scene, _feature(scene)) if _is_number(scene) else (),
     ),
 )

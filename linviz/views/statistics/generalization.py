@@ -96,7 +96,7 @@ VIEWS = (
             and bool(tunable_with(model_of(scene), scene.columns))
         ),
         _decomposition_frame,
-        (Layer(_decomposition_curves, still=True), Layer(lambda context: knob_line(context, swept(context.scene)))),
+        (Layer(_decomposition_curves, cached=True), Layer(lambda context: knob_line(context, swept(context.scene)))),
         lambda scene: [*over_options(scene), FRESH_X],
     ),
     View(

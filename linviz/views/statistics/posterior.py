@@ -37,7 +37,6 @@ LINES: Parameter[bool] = Parameter(
     "Each is a fit that the prior and the points leave plausible. Add points, and they close in.",
 )
 COVERAGES = (0.95, 0.5)
-"""The probability inside the outer and the inner ellipse."""
 COLORS = ("series0", "ink", "fit")
 FARTHEST = 8.0
 """The axes include the prior and the likelihood only up to this multiple of the posterior's extent."""

@@ -49,7 +49,7 @@ VIEWS = (
         lambda scene: scene.task == "regression",
         _frame,
         (
-            Layer(_normal, still=True),
+            Layer(_normal, cached=True),
             *judged_rows(
                 lambda context: Job(qq_positions, (context.request,)),
                 lambda _, placed: np.abs(placed.y),

@@ -179,7 +179,7 @@ VIEWS = (
         "Other noise would have given other estimates: β̂ scatters normally by its standard error, and σ̂² like a χ².",
         lambda scene: scene.task == "regression" and model_of(scene).has_inference(scene.settings),
         _frame,
-        (Layer(_plots, still=True),),
+        (Layer(_plots, cached=True),),
         _options,
-    ).with_variant(Variant(TOGETHER, _joint_frame, (Layer(_joint, still=True),), options=_options)),
+    ).with_variant(Variant(TOGETHER, _joint_frame, (Layer(_joint, cached=True),), options=_options)),
 )

@@ -75,8 +75,6 @@ def _bars(context: Context) -> Bars:
 
 
 class BootstrapSpread(NamedTuple):
-    """Each coefficient's bootstrap distribution."""
-
     samples: Matrix
     standard_error: Vector
     low: Vector
@@ -284,7 +282,7 @@ VIEWS = (
         "Each bar is the weight of one term. Standardized, the bars can be compared: each is the effect of one SD.",
         lambda scene: is_supervised(scene.task) and model_of(scene).linear,
         _frame,
-        (Layer(_marks), Layer(_norm), Layer(_hovered, fleeting=True)),
+        (Layer(_marks), Layer(_norm), Layer(_hovered, transient=True)),
         lambda scene: [OTHER_SAMPLES, SLIDE] if has_slide(scene) else [OTHER_SAMPLES],
         click=_clicked,
         listing=lambda context: coefficient_table(

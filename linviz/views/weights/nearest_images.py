@@ -6,8 +6,7 @@ import numpy as np
 
 from linviz.analysis.data.slices import input_names
 from linviz.analysis.weights.images import MOST_NEIGHBORS, images_to_look_up, nearest_images
-from linviz.catalog.parameters import Parameter, Value
-from linviz.scene.scene import Scene
+from linviz.catalog.parameters import Parameter
 from linviz.views.marks import Heat, Line, Mark
 from linviz.views.parts.page import Box, Page, fitting
 from linviz.views.view import Context, Frame, Layer, Variant, model_of, option
@@ -24,7 +23,6 @@ FIRST: Parameter[int] = Parameter(
     "first-image", "From image", "integer", 1, "Leafs through the images that are looked up.", 1, slider=(1, 100)
 )
 LINE_HEIGHT = 62.0
-"""The approximate height of an image with its caption."""
 MOST_LINES = 4
 SMALLEST_PITCH = 34.0
 
@@ -72,14 +70,10 @@ def _images(context: Context) -> Iterator[Mark]:
             yield from _tile(page, tile, image, gallery.captions[place], agrees[place], size, place == 0)
 
 
-def _options(scene: Scene) -> list[Parameter[Value]]:
-    return [FIRST, WIDTH, CHANNELS]
-
-
 NEAREST_IMAGES = Variant(
     NEAREST,
     _frame,
     (Layer(_images),),
     lambda scene: scene.task == "classification" and model_of(scene).neighbors,
-    _options,
+    lambda scene: [FIRST, WIDTH, CHANNELS],
 )

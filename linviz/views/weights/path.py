@@ -157,7 +157,8 @@ def _current(context: Context) -> Iterator[Mark]:
     curves, named, lam = trace.curves, _named(trace.curves), request.settings[LAMBDA]
     weights = shown_weights(result.solution.weights, result.classes)
     weights = weights.reshape(len(weights), -1)
-    values, ends = weights[curves.columns, curves.vectors], trace.values_at(_unpenalized_end(trace, axis))
+    values = weights[curves.columns, curves.vectors]
+    ends = trace.values_at(axis.low if trace.kind == "lambda" else axis.high)
     for index in named:
         color, in_use = _own_color(context, curves, index), bool(values[index])
         yield MarginLabel(ends[index], _name(curves, index), in_use, color=color, alpha=1.0 if in_use else 0.8)
@@ -176,10 +177,6 @@ def _current(context: Context) -> Iterator[Mark]:
         right, top = int(trace.kind == "lambda"), int(context.viewport.y.share(0) <= 0.6)
         offset = (6 - 12 * right, 6 * top - 3)
         yield Text(right, top, "\n".join(facts), (right, 1 - top), offset, in_frame=(True, True), color="muted")
-
-
-def _unpenalized_end(trace: Trace, axis: Axis) -> float:
-    return axis.low if trace.kind == "lambda" else axis.high
 
 
 def _nearest(context: Context, trace: Trace, x: float, y: float) -> tuple[int, float, float]:
@@ -244,10 +241,10 @@ VIEWS = (
         lambda scene: model_of(scene).path,
         _frame,
         (
-            Layer(_paths, still=True),
+            Layer(_paths, cached=True),
             Layer(_lambda_line),
             Layer(_current),
-            Layer(_hovered, fleeting=True),
+            Layer(_hovered, transient=True),
         ),
         lambda scene: [axis_option(scene)],
         buttons=_buttons,

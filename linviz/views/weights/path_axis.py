@@ -63,7 +63,6 @@ class Trace(NamedTuple):
 
 
 def axis_option(scene: Scene) -> Parameter[str]:
-    """The option for the x axis, with only the choices that this model supports."""
     path = model_of(scene).path
     return PATH_AXIS if path and path.freedom else replace(PATH_AXIS, choices=PATH_AXIS.choices[:-1])
 

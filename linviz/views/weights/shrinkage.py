@@ -116,7 +116,7 @@ VIEWS = (
         "Ridge scales each coefficient down, the lasso moves each toward zero by λ, and best subset keeps or drops it.",
         lambda scene: model_of(scene).loss is SQUARED and model_of(scene).penalty,
         _frame,
-        (Layer(_curves), Layer(_handle, fleeting=True), Layer(_coefficients), Layer(_caveat)),
+        (Layer(_curves), Layer(_handle, transient=True), Layer(_coefficients), Layer(_caveat)),
         lambda scene: [OTHER_RULES],
     ),
 )

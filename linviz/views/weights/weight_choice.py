@@ -37,7 +37,7 @@ def _term_options(sample: Sample, expansion: Expansion) -> tuple[Parameter[str],
 
 
 def _term_options_of(scene: Scene) -> tuple[Parameter[str], Parameter[str]]:
-    """From the unedited table, so that dragging a point does not rebuild them."""
+    """The options come from the unedited table, so that dragging a point does not rebuild them."""
     request = FitRequest.of(scene)
     table = scene.data.unedited if len(scene.data.unedited) else scene.data.table
     sample = Sample(table, request.columns, scene.task, request.through_origin)

@@ -13,7 +13,7 @@ VISIBLE = 30
 
 def test_a_curve_that_reaches_beyond_the_window_is_repainted_whole(app):
     canvas, x = app.canvas(), np.linspace(-3, 4, 50)
-    pool = Pool(app.items(Pool)[0].parentItem(), 100, still=True)
+    pool = Pool(app.items(Pool)[0].parentItem(), 100, cached=True)
     for height in (0.5, 1.2):  # its bounds grow
         pool.show_marks([Line(x, height * np.sin(9 * x))], canvas.plot.projection)
         shown = pixels(canvas.grab().toImage())

@@ -26,7 +26,7 @@ def pin_degrees(app, *degrees):
 
 
 def names(app):
-    return [line.name for line in app.window.model_panel.named.lines[:-1]]
+    return [line.name for line in app.window.model_panel.named.listed.lines[:-1]]
 
 
 def click_line(app, index, across):

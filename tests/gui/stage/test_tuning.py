@@ -136,7 +136,7 @@ def test_a_pin_keeps_its_curve_and_errors_across_models(app):
     app.pick("Model", "Lasso")
     app.enter("Penalty λ", "1")
     assert app.drawn().one(Line, color="pin0").y == pytest.approx(fit.y)
-    pinned, current, _ = app.window.model_panel.named.lines
+    pinned, current, _ = app.window.model_panel.named.listed.lines
     assert pinned.cells == scores != current.cells
     app.push("Remove the pins")
     assert not app.drawn().all(Line, color="pin0")

@@ -55,7 +55,6 @@ def _shares(scene: Scene) -> tuple[float, ...]:
 
 
 def _split_note(scene: Scene, shares: tuple[float, ...]) -> str:
-    """The text under the counts: the rule for the test rows, or a hint."""
     if rule := scene.data.split.test_where:
         return f"Test rows: {rule}"
     return "Drag to hold out rows." if shares[TRAIN] == 1 else ""
@@ -66,8 +65,6 @@ def _icon(theme: Theme, row_set: int) -> QIcon:
 
 
 class SplitBar(QWidget):
-    """A bar of the three sets' shares, with two draggable dividers."""
-
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setToolTip(tip("Drag the dividers to hold out rows for validation and testing."))
@@ -113,8 +110,6 @@ class SplitBar(QWidget):
 
 
 class SplitSection(QWidget):
-    """The split's method, the bar that changes it, and the size of each set."""
-
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session

@@ -143,7 +143,6 @@ class ErrorBars(QWidget):
         return [written for written, _ in self._texts()]
 
     def _tops(self) -> dict[str, float]:
-        """The y coordinate of each line's top."""
         return {name: LINE + index * PITCH for index, name in enumerate(BARS + ("test",) * self._has_test)}
 
     def _texts(self) -> Iterator[tuple[Written, str]]:

@@ -56,10 +56,6 @@ class NamedModels(QWidget):
         for link in (self._compare, self._reveal, self._unpin):
             link.setParent(self)
 
-    @property
-    def lines(self) -> tuple[ModelLine, ...]:
-        return self.listed.lines
-
     def refresh(self, context: Context) -> None:
         """The current model has room for a line even while it is among the pinned, so turning a knob moves nothing."""
         scene = context.scene
@@ -83,21 +79,21 @@ class NamedModels(QWidget):
 
     def _waiting_lines(self, scene: Scene) -> tuple[ModelLine, ...]:
         """Current names with the previous errors, so that a click never reaches a removed model."""
-        cells = {line.pin: line.cells for line in self.lines if line.name != GUESSING}
+        cells = {line.pin: line.cells for line in self.listed.lines if line.name != GUESSING}
         named = [line._replace(cells=cells.get(line.pin, {})) for line in unscored_lines(scene)]
-        return (*named, *(line for line in self.lines[-1:] if line.name == GUESSING))
+        return (*named, *(line for line in self.listed.lines[-1:] if line.name == GUESSING))
 
     def _show(self, listed: ModelList) -> None:
         if listed != self.listed:
             self.listed = listed
             self.setAccessibleDescription(
-                "; ".join(f"{one.name}: {', '.join(one.cells.values())}" for one in self.lines)
+                "; ".join(f"{one.name}: {', '.join(one.cells.values())}" for one in self.listed.lines)
             )
             self.update()
 
     def _line_at(self, y: float) -> ModelLine | None:
         index = int((y - TOP) // ROW) - 1
-        return self.lines[index] if 0 <= index < len(self.lines) else None
+        return self.listed.lines[index] if 0 <= index < len(self.listed.lines) else None
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (line := self._line_at(event.y())):
@@ -145,7 +141,7 @@ class NamedModels(QWidget):
             painter.fillRect(0, 0, self.width(), 1, theme.color("border"))
             painter.setOpacity(1.0 if self.isEnabled() else FADED)
             painter.setFont(plot_font(TEXT))
-            for row, line in enumerate(self.lines, 1):
+            for row, line in enumerate(self.listed.lines, 1):
                 if line.is_current:
                     painter.fillRect(QRectF(0, TOP + ROW * row, self.width(), ROW), theme.color("fit", 0.1))
                 if line.pin or line.is_current:
@@ -153,15 +149,19 @@ class NamedModels(QWidget):
                 write(right, right + MENU_WIDTH, row, "⋮" if line.pin else "", "muted")
             write(PADDING, self.width(), -1, self.listed.title, "muted", is_name=True)
             end = right
-            for name in (name for name in ("test", HELD_OUT, "train") if any(name in one.cells for one in self.lines)):
-                texts = [name, *(line.cells.get(name, "") for line in self.lines)]
+            for name in (
+                name for name in ("test", HELD_OUT, "train") if any(name in one.cells for one in self.listed.lines)
+            ):
+                texts = [name, *(line.cells.get(name, "") for line in self.listed.lines)]
                 left = right - max(text_width(text, TEXT) for text in texts) - 7
                 for row, text in enumerate(texts):
                     write(left, right, row, text, COLORS[name])
                 right = left
             right = (
-                min(right, end - text_width(UNSCORED, TEXT) - 7) if any(one.refusal for one in self.lines) else right
+                min(right, end - text_width(UNSCORED, TEXT) - 7)
+                if any(one.refusal for one in self.listed.lines)
+                else right
             )
-            for row, line in enumerate(self.lines, 1):
+            for row, line in enumerate(self.listed.lines, 1):
                 write(PADDING, right, row, line.name, line.color, is_name=True)
                 write(right, end, row, UNSCORED if line.refusal else "", "muted")
