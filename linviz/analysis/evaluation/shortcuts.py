@@ -85,7 +85,7 @@ def ridge_fold_errors(
 
     The R of a fold's QR has the same sums of squares as its rows, so it stands in for them in fitting and in scoring.
     `folds` share out the training rows. The rounds lie along a first axis, after the fit to all the rows.
-    With four rows a column it is 3 to 5 times as fast as a fit for each fold, and 20 times at 50,000 rows.
+    Where it applies it is 3 to 5 times as fast as a fit for each fold, from 30 rows, and 20 times at 50,000.
     """
     features, problem, sizes = trained.features, trained.problem, np.array([len(fold) for fold in folds])
     rows, width = problem.design.shape
@@ -93,7 +93,7 @@ def ridge_fold_errors(
     variables = features.basis.variables
     is_polynomial = len(variables) == 1 and variables[0].read is np.asarray and features.expansion.basis == "polynomial"
     is_usual = features.expansion.standardize and problem.free_intercept and is_polynomial
-    is_tall = 1 < width < min(rows / 4, rows - sizes.max()) and (len(folds) * width) ** 2 <= MOST_STACKED_CELLS
+    is_tall = 1 < width < rows - sizes.max() and (len(folds) * width) ** 2 <= MOST_STACKED_CELLS
     if not (is_ridge and is_usual and is_tall):
         return None
     checkpoint((rows + len(folds) ** 2 * min(width, sizes.max())) * width * (20.0 + width))
