@@ -10,12 +10,13 @@ SWITCHES: dict[str, Any] = {"on": "store_true", "on-off": argparse.BooleanOption
 
 
 def add_options(parser: argparse.ArgumentParser, groups: tuple[str, ...] = ("data", "model", "reading")) -> None:
-    sections = {group: parser.add_argument_group(*HEADINGS.get(group, (group, None))) for group in groups}
-    for name, (group, placeholder, help, form) in declarations().items():
-        how = {"action": "append" if form in ("repeated", "pairs") else "store", "metavar": placeholder}
-        more: dict[str, Any] = {"action": SWITCHES[form]} if form in SWITCHES else how
-        if group in sections:
-            sections[group].add_argument(f"--{name}", dest=name, default=None, help=help.replace("%", "%%"), **more)
+    for title in groups:
+        section = parser.add_argument_group(*HEADINGS.get(title, (title, None)))
+        for name, (group, placeholder, help, form) in declarations().items():
+            how = {"action": "append" if form in ("repeated", "pairs") else "store", "metavar": placeholder}
+            more: dict[str, Any] = {"action": SWITCHES[form]} if form in SWITCHES else how
+            if group == title:
+                section.add_argument(f"--{name}", dest=name, default=None, help=help.replace("%", "%%"), **more)
 
 
 def options_of(arguments: argparse.Namespace) -> Options:
