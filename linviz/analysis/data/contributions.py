@@ -25,5 +25,5 @@ def weighted_terms(source: Job, at: Slice, left: float, right: float) -> tuple[V
     """The intercept and each term times its coefficient, along x. The columns add up to the curve."""
     solution: Solution = source.result()
     x = curve_x(at, left, right)
-    terms = np.column_stack([np.ones(len(x)), solution.features.terms(inputs_on(at, x))])
+    terms = np.column_stack([np.ones(len(x)), solution.features.terms.expand(inputs_on(at, x))])
     return x, terms * solution.features.term_coefficients(solution.weights)

@@ -58,7 +58,7 @@ def principal_axes(sample: Sample, expansion: Expansion) -> PrincipalAxes:
     directions, leading = np.pad(directions[:2], ((0, lacking), (0, 0))), np.pad(variances[:2], (0, lacking))
     scale = trained.features.term_scaling.scale
     backward = directions * np.where(np.isinf(scale), 0, scale)
-    embedding = Embedding(trained.features.terms(trained.inputs).mean(axis=0), (directions / scale).T, backward)
+    embedding = Embedding(trained.features.terms.expand(trained.inputs).mean(axis=0), (directions / scale).T, backward)
     return PrincipalAxes(embedding, np.sqrt(leading), leading / (variances.sum() or 1))
 
 
@@ -66,7 +66,7 @@ def principal_axes(sample: Sample, expansion: Expansion) -> PrincipalAxes:
 def on_components(sample: Sample, expansion: Expansion) -> RowPositions:
     rows, embedding = usable_rows(sample), principal_axes(sample, expansion).embedding
     checkpoint(6.0 * rows.inputs.size)
-    x, y = embedding.show(training(sample, expansion).features.terms(rows.inputs)).T
+    x, y = embedding.show(training(sample, expansion).features.terms.expand(rows.inputs)).T
     return RowPositions(x, y, rows.target, rows.ids, rows.sets)
 
 

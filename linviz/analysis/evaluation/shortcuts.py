@@ -90,7 +90,7 @@ def ridge_fold_errors(
     features, problem, sizes = trained.features, trained.problem, np.array([len(fold) for fold in folds])
     rows, width = problem.design.shape
     is_ridge = min(lambdas) > 0 and nested_lambda(settings.set(LAMBDA, lambdas[0])) == lambdas[0]
-    variables = features.basis.variables
+    variables = features.terms.variables
     is_polynomial = len(variables) == 1 and variables[0].read is np.asarray and features.expansion.basis == "polynomial"
     is_usual = features.expansion.standardize and problem.free_intercept and is_polynomial
     is_tall = 1 < width < rows - sizes.max() and (len(folds) * width) ** 2 <= MOST_STACKED_CELLS
@@ -134,7 +134,7 @@ def _restandardizing(features: Features, seen: Array) -> tuple[Array, float]:
 
     identity = np.eye(seen.shape[1])
     change = sizes = np.broadcast_to(identity, seen.shape)
-    if powers := features.basis.powers.get(0):
+    if powers := features.terms.powers.get(0):
         basis = powers.monomials
         # Back to plain powers of z, whose first are the inputs, and on to the powers of these rows' own z.
         to_powers = identity.copy()

@@ -198,7 +198,7 @@ def _score(rows: Rows, predicted: Vector, actual: Vector, is_centered: bool) -> 
 
 
 def _lost_knots(features: Features) -> Iterator[Notice]:
-    for spline in features.basis.variables:
+    for spline in features.terms.variables:
         if isinstance(spline, Splines) and spline.inner_count < (asked := replace(spline, knots=None).inner_count):
             kept = f"The spline in {spline.labels[0]} keeps {spline.inner_count} of {count_of(asked, 'inner knot')}"
             yield Notice("knots-dropped", f"{kept}: the others are tied, or outside the training rows.")
@@ -206,7 +206,7 @@ def _lost_knots(features: Features) -> Iterator[Notice]:
 
 def _empty_terms(request: FitRequest, features: Features) -> Iterator[Notice]:
     """Most often a level is misspelled, as in I(color == "rde")."""
-    terms = zip(request.columns.terms or (), features.basis.widths, strict=False)
+    terms = zip(request.columns.terms or (), features.terms.widths, strict=False)
     if empty := [term_title(term) for term, width in terms if not width]:
         yield Notice(
             "empty-term", f"No column comes of {first_few(empty)}: the training rows all fall in one category."

@@ -48,10 +48,10 @@ class Encoding:
 
     def term_of(self, features: Features, column: int) -> int | None:
         """The place, in the scene's list, of the term that one of the columns comes from. None if several share it."""
-        widths, parts = features.basis.widths, [column]
+        widths, parts = features.terms.widths, [column]
         if not self.terms:
             widths = [len(self.coded_levels.get(name, [name])) for name in self.columns.features]
-            parts = list(features.basis.variables[0].sources(column))
+            parts = list(features.terms.variables[0].sources(column))
         owners = set(np.searchsorted(np.cumsum(widths), parts, side="right").tolist())
         return owners.pop() if len(owners) == 1 else None
 

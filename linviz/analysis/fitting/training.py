@@ -26,7 +26,7 @@ from linviz.scene.tables.table import TRAIN
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """A fitted model that takes plain inputs."""
+    """A fitted model, which predicts from inputs."""
 
     settings: Settings
     """With the defaults that depend on the data filled in."""
@@ -92,6 +92,8 @@ def winners(scores: Array, label_indices: Indices) -> Vector:
 
 @dataclass(frozen=True, eq=False)
 class Training:
+    """Some rows, with the features that are learned from them and the problem that a solver gets."""
+
     inputs: Matrix
     features: Features
     problem: Problem
@@ -168,7 +170,6 @@ def training(sample: Sample, expansion: Expansion) -> Training:
         raise Refusal(f"There are no rows to train on. {why}")
     if not rows.encoding.names and sample.columns.target is None:
         raise Refusal("There are no numeric features. Choose at least one.")
-    expansion.check(len(chosen), rows.encoding.is_plain)
     checkpoint(5.0 * rows.inputs.size)
     inputs = rows.inputs if len(chosen) == len(rows.ids) else rows.inputs[chosen]
     return Training.on(rows, inputs, rows.target[chosen], expansion)

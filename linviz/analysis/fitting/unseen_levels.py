@@ -40,7 +40,7 @@ def unseen_levels(request: FitRequest, table: Table, inputs: Matrix) -> Iterator
             if (level := column.text(column.values[rows[0]])) not in known:
                 yield Reason(CODE, f"no training row has “{level}” in “{name}”", rows)
     if result.encoding.terms:
-        yield from _unseen_in_formula(request, result.solution.features.basis, inputs)
+        yield from _unseen_in_formula(request, result.solution.features.terms, inputs)
     elif len(result.encoding.levels) > 1 and result.solution.features.expansion.degree and _is_unpenalized(request):
         yield from _not_estimable([[one] for one in _text_features(request, inputs)])
 

@@ -89,7 +89,7 @@ def answer_query(source: Job, request: FitRequest, query: Query) -> QueryAnswer:
     elif not len(inputs := rows.inputs[rows.ids == query.row]):
         raise Refusal("This row is skipped, so the model has no answer for it.")
     outputs = solution.outputs(inputs)[0]
-    if np.isnan(solution.features.terms(inputs)).any():
+    if np.isnan(solution.features.terms.expand(inputs)).any():
         raise Refusal("A term is undefined here, so the model has no answer.")
     if request.model.linear and not np.isfinite(outputs).all():
         raise Refusal("The fit is too large to compute with here.")
@@ -106,7 +106,7 @@ def _products(solution: Solution, request: FitRequest, inputs: Matrix) -> Produc
     features = solution.features
     first = int(not features.expansion.has_ones)
     coefficients = features.term_coefficients(solution.weights)
-    terms = np.append(1.0, features.terms(inputs))
+    terms = np.append(1.0, features.terms.expand(inputs))
     names = design_names(request.sample, features.expansion)
     return Products(names, terms[first:], coefficients.reshape(len(terms), -1)[first:])
 

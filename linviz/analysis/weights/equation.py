@@ -88,13 +88,13 @@ def equation_in(request: FitRequest, spell: Callable[[str], str], source: Job | 
             _sides(result, spell), tuple(in_z.names()), coefficients, digits, definitions, np.ptp(columns, axis=0)
         )
 
-    if not solution.features.basis.has_z_scores:
-        raw = written(solution.features.basis, solution.coefficients)
-        if raw.digits <= MOST_RAW_DIGITS or not solved.basis.has_z_scores:
+    if not solution.features.terms.has_z_scores:
+        raw = written(solution.features.terms, solution.coefficients)
+        if raw.digits <= MOST_RAW_DIGITS or not solved.terms.has_z_scores:
             if raw.digits <= SURE_DIGITS or source:
                 return raw
             return raw._replace(coefficients=_by_side(result, exact_coefficients(request)))
-    return written(solved.basis.in_monomials(standardized=True), solved.term_coefficients(solution.step.weights))
+    return written(solved.terms.in_monomials(standardized=True), solved.term_coefficients(solution.step.weights))
 
 
 def _sides(result: Fit, spell: Callable[[str], str]) -> tuple[str, ...]:

@@ -78,7 +78,7 @@ class Features:
     """Everything that is learned from the training rows before a model sees them."""
 
     expansion: Expansion
-    basis: Terms
+    terms: Terms
     term_scaling: Scaling
 
     @staticmethod
@@ -110,38 +110,34 @@ class Features:
 
         None where the design is rank-deficient, too wide, or well conditioned as it is.
         """
-        terms, size = self.basis, len(self.term_scaling.scale) + self.expansion.has_ones
+        terms, size = self.terms, len(self.term_scaling.scale) + self.expansion.has_ones
         is_scaled = self.expansion.standardize or not any(variable.has_units for variable in terms.variables)
         if (is_scaled and not terms.powers) or not 0 < size <= min(len(inputs), MAX_ORTHOGONAL_COLUMNS):
             return None
         if not (orthogonal := (terms if terms.has_z_scores else terms.standardized(inputs)).orthogonalized(inputs)):
             return None
-        if len(terms.variables) == len(terms.powers) == 1:  # one polynomial is orthonormal already
-            features = Features(self.expansion, orthogonal, Scaling.none(len(self.term_scaling.scale)))
-            return features, features.design(inputs)
+        if len(terms.variables) == len(terms.powers) == 1:
+            orthonormal = _Orthonormal(self.expansion, orthogonal, Scaling.none(len(self.term_scaling.scale)))
+            return orthonormal, orthonormal.design(inputs)
         checkpoint(4.0 * len(inputs) * size**2)
         features, design = Features._scaled(inputs, orthogonal, replace(self.expansion, standardize=True))
         singular = np.linalg.svd(design, compute_uv=False)
         return (features, design) if singular[-1] > DEPENDENT * singular[0] else None
 
-    def terms(self, inputs: Matrix) -> Matrix:
-        """The terms' columns before their own scaling: for a standardized polynomial, plain powers of z."""
-        return self.basis.expand(inputs)
-
     @property
     def raw(self) -> Terms:
         """The terms that `coefficients` multiply."""
-        return self.basis.in_monomials(standardized=False)
+        return self.terms.in_monomials(standardized=False)
 
     def names(self) -> list[str]:
         """Of the columns that `coefficients` multiply."""
-        return self.basis.names()
+        return self.terms.names()
 
     def design_names(self) -> list[str]:
-        return ["intercept"] * self.expansion.has_ones + self.basis.labeled_in_z().names()
+        return ["intercept"] * self.expansion.has_ones + self.terms.labeled_in_z().names()
 
     def design(self, inputs: Matrix) -> Matrix:
-        return self.design_of_terms(self.terms(inputs))
+        return self.design_of_terms(self.terms.expand(inputs))
 
     def design_of_terms(self, terms: Matrix) -> Matrix:
         ones = int(self.expansion.has_ones)
@@ -156,11 +152,13 @@ class Features:
         ones = int(self.expansion.has_ones)
         slopes = (weights[ones:].T / self.term_scaling.scale).T
         intercept = weights[:ones].sum(axis=0) - np.tensordot(self.term_scaling.shift, slopes, axes=1)
-        return self.basis.rewritten(np.concatenate([intercept[None], slopes]), Powers.to_monomials) + 0.0
+        coefficients = np.concatenate([intercept[None], slopes]) + 0.0
+        is_orthogonal = any(powers.orthogonal for powers in self.terms.powers.values())
+        return self.terms.rewrite(coefficients, Powers.to_monomials) + 0.0 if is_orthogonal else coefficients
 
     def weights_like(self, other: "Features", other_weights: Array) -> Array:
         """The weights that give the same fit as `other_weights` do on another design of the same span."""
-        convert = other.term_coefficients if self.basis.has_z_scores else other.coefficients
+        convert = other.term_coefficients if self.terms.has_z_scores else other.coefficients
         term_coefficients = convert(other_weights)
         slopes = term_coefficients[1:]
         scale = np.where(np.isinf(self.term_scaling.scale), 0, self.term_scaling.scale)
@@ -170,4 +168,13 @@ class Features:
 
     def coefficients(self, weights: Array) -> Array:
         """The intercept, then the coefficients in the data's own units."""
-        return self.basis.rewritten(self.term_coefficients(weights), Powers.unscale) + 0.0
+        return self.terms.rewrite(self.term_coefficients(weights), Powers.unscale) + 0.0
+
+
+class _Orthonormal(Features):
+    """One variable's orthogonal polynomials are a design as they stand, which saves each frame a copy of them."""
+
+    def design(self, inputs: Matrix) -> Matrix:
+        powers = self.terms.powers[0]
+        assert powers.orthogonal
+        return powers.orthogonal.design(powers.z(inputs))[:, int(not self.expansion.has_ones) :]

@@ -55,15 +55,15 @@ class OrthogonalPolynomials:
             in_monomials[:, index] = polynomial / recurrence[index, index]
         return OrthogonalPolynomials(monomials, means, has_ones, recurrence, in_monomials)
 
-    def expand(self, z: Matrix) -> Matrix:
-        """Without the constant."""
+    def design(self, z: Matrix) -> Matrix:
+        """The first column is that of ones, or of zeros where there is no intercept."""
         columns = np.zeros((len(self.recurrence), len(z)))
         columns[0] = self.has_ones
         for index, parent, variable, earlier in _building_order(self.monomials):
             column = columns[parent] * (z[:, variable] - self.means[variable]) if parent else z[:, variable]
             projected = self.recurrence[index, earlier] @ columns[earlier]
             columns[index] = (column - projected) / self.recurrence[index, index]
-        return columns[1:].T
+        return columns.T
 
 
 def _building_order(monomials: Monomials) -> Iterator[tuple[int, int, int, slice]]:

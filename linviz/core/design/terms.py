@@ -7,7 +7,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
@@ -41,39 +41,47 @@ class Terms:
 
         R's polynomials have mean 0. That changes the span only where a margin is missing, as in poly(a, 2):b alone.
         """
-        terms = replace(self, variables=tuple(variable.learned(inputs) for variable in self.variables))
-        variables = list(terms.variables)
-        for index, powers in terms.powers.items():
-            if self.has_constant and not powers.is_raw and (powers.is_centered or not terms.has_margins(index)):
-                variables[index] = replace(powers, centered_on=powers.read(inputs))
-        return replace(terms, variables=tuple(variables))
+        variables = tuple(variable.learned(inputs) for variable in self.variables)
+        terms = self if variables == self.variables else replace(self, variables=variables)
+        return terms._with(
+            {
+                index: replace(powers, centered_on=powers.read(inputs))
+                for index, powers in terms.powers.items()
+                if self.has_constant and not powers.is_raw and (powers.is_centered or not terms.can_center(index))
+            }
+        )
 
     def standardized(self, inputs: Matrix) -> "Terms":
-        """With powers of z-scores. These are centered only where the shift leaves the span of the columns alone."""
-        variables = list(self.variables)
-        for index, powers in self.powers.items():
-            centered = self.has_constant and self.has_margins(index)
-            scaling = Scaling.of(powers.read(inputs), standardize=True, centered=centered, drop_constant=False)
-            variables[index] = replace(powers, scaling=scaling)
-        return replace(self, variables=tuple(variables))
+        """With powers of z-scores."""
+        scaled = partial(Scaling.of, standardize=True, drop_constant=False)
+        return self._with(
+            {
+                index: replace(powers, scaling=scaled(powers.read(inputs), centered=self.can_center(index)))
+                for index, powers in self.powers.items()
+            }
+        )
 
     def orthogonalized(self, inputs: Matrix) -> "Terms | None":
         """Standardized terms, with orthogonal polynomials for the powers. None if powers are linearly dependent."""
-        variables = list(self.variables)
+        changed = {}
         for index, powers in self.powers.items():
-            assert powers.scaling
-            z, has_ones = powers.scaling(powers.read(inputs)), self.has_constant and self.has_margins(index)
-            if not (polynomials := OrthogonalPolynomials.of(powers.monomials, z, has_ones)):
+            if not (found := OrthogonalPolynomials.of(powers.monomials, powers.z(inputs), self.can_center(index))):
                 return None
-            variables[index] = replace(powers, orthogonal=polynomials)
-        return replace(self, variables=tuple(variables))
+            changed[index] = replace(powers, orthogonal=found)
+        return self._with(changed)
 
     def in_monomials(self, *, standardized: bool) -> "Terms":
         """With plain powers of the z-scores, or else of the raw values."""
-        variables = list(self.variables)
-        for index, powers in self.powers.items():
-            variables[index] = replace(powers, orthogonal=None, scaling=powers.scaling if standardized else None)
-        return replace(self, variables=tuple(variables))
+        return self._with(
+            {
+                index: replace(powers, orthogonal=None, scaling=powers.scaling if standardized else None)
+                for index, powers in self.powers.items()
+            }
+        )
+
+    def _with(self, changed: dict[int, Powers]) -> "Terms":
+        variables = (changed.get(index, variable) for index, variable in enumerate(self.variables))
+        return replace(self, variables=tuple(variables)) if changed else self
 
     @property
     def has_z_scores(self) -> bool:
@@ -103,7 +111,7 @@ class Terms:
             others.append(own)
         return coding
 
-    @property
+    @cached_property
     def widths(self) -> list[int]:
         """How many columns each term makes."""
         return [math.prod(map(len, taken)) for taken in self.coding]
@@ -152,8 +160,9 @@ class Terms:
             for z, x, mean, sd in zip(in_z.labels, one.labels, one.scaling.shift, one.scaling.scale, strict=True)
         ]
 
-    def has_margins(self, variable: int) -> bool:
-        return all(group.margin is not None for group in self.power_groups(variable))
+    def can_center(self, variable: int) -> bool:
+        """Whether shifting a variable before its powers are taken leaves the span of the columns alone."""
+        return self.has_constant and all(group.margin is not None for group in self.power_groups(variable))
 
     def power_groups(self, variable: int) -> list[PowerGroup]:
         if len(self.variables) == 1:  # the usual case, without a loop over the columns in each frame
@@ -186,9 +195,8 @@ class Terms:
                 total[place] += -weight if level else weight
         return total
 
-    def rewritten(self, coefficients: Array, change: Callable[[Powers, Array], Array]) -> Array:
-        """The same fit after a change of basis among each variable's powers. The constant's coefficient comes first."""
-        coefficients = coefficients.copy()
+    def rewrite(self, coefficients: Array, change: Callable[[Powers, Array], Array]) -> Array:
+        """Changes the basis of each variable's powers, in place. The constant's coefficient comes first."""
         for variable, powers in self.powers.items():
             for places, margin in self.power_groups(variable):
                 changed = change(powers, np.concatenate([np.zeros_like(coefficients[:1]), coefficients[places]]))

@@ -94,13 +94,14 @@ class Powers(Variable):
         return self.monomials.size
 
     def columns(self, inputs: Matrix) -> Matrix:
-        if self.scaling and self.orthogonal:
-            return self.orthogonal.expand(self.scaling(self.read(inputs)))
-        powers = self._of(self.read(inputs))
+        if self.orthogonal:
+            return self.orthogonal.design(self.z(inputs))[:, 1:]
+        powers = self.monomials.expand(self.z(inputs))
         return powers - self.means if self.is_centered else powers
 
-    def _of(self, values: Matrix) -> Matrix:
-        return self.monomials.expand(self.scaling(values) if self.scaling else values)
+    def z(self, inputs: Matrix) -> Matrix:
+        """The values that are raised to powers."""
+        return self.scaling(self.read(inputs)) if self.scaling else self.read(inputs)
 
     @property
     def is_centered(self) -> bool:
@@ -109,7 +110,8 @@ class Powers(Variable):
     @cached_property
     def means(self) -> Vector:
         assert self.centered_on is not None
-        return np.asarray(self._of(self.centered_on).mean(axis=0))
+        values = self.scaling(self.centered_on) if self.scaling else self.centered_on
+        return np.asarray(self.monomials.expand(values).mean(axis=0))
 
     def names(self) -> list[str]:
         return [f"({name} − mean)" if self.is_centered else name for name in self.monomials.names(self.labels)]

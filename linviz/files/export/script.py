@@ -222,7 +222,7 @@ def _target(request: FitRequest, result: Fit) -> str:
 
 
 def _report(request: FitRequest, result: Fit, trained: Training) -> str:
-    model, terms = request.model, tuple(trained.features.basis.names())
+    model, terms = request.model, tuple(trained.features.terms.names())
     lines = [f"terms = {names}" if (names := _all_columns(request, terms)) else listed(terms, "terms = ")]
     if model.linear:
         lines += map(_comment, trained.features.raw.definitions(10)[:SPELLED_FEATURES])

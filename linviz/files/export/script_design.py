@@ -83,7 +83,7 @@ fitted = np.array([intercept, *coefficients])'''
 
 def design_code(features: Features, inputs: Matrix, reads: Sequence[str]) -> str:
     """`inputs` are those of the training rows, and `reads` is the code for what each variable reads."""
-    terms, expansion, scaling = features.basis, features.expansion, features.term_scaling
+    terms, expansion, scaling = features.terms, features.expansion, features.term_scaling
     lines = ["".join(f"\n\n{function}\n\n\n" for function in dict.fromkeys(_functions(terms)))]
     for index, variable in enumerate(terms.variables):
         lines += _variable_code(index, variable, reads[index], inputs)
@@ -111,9 +111,9 @@ def coefficients_code(features: Features) -> str:
         listed(
             group.places, "multiply_out(", f", {dict(group.margin or {})}, mean{index}, sd{index}, monomials{index})"
         )
-        for index, powers in features.basis.powers.items()
+        for index, powers in features.terms.powers.items()
         if powers.scaling
-        for group in features.basis.power_groups(index)
+        for group in features.terms.power_groups(index)
     ]
     return block(*lines, *([MULTIPLY_OUT, *calls, "intercept, coefficients = fitted[0], fitted[1:]"] if calls else []))
 

@@ -38,7 +38,7 @@ def knot_marks(context: Context, column: str) -> Iterator[Mark]:
     factors, viewport = factors_in(context.request.columns.terms), context.viewport
     if not any(factor.is_spline and factor.column == column for factor in factors.values()):
         return
-    terms = training_for(context.request).features.basis
+    terms = training_for(context.request).features.terms
     y = viewport.y.at_share(HANDLE_HEIGHT / viewport.height)
     for (text, factor), variable in zip(factors.items(), terms.variables, strict=True):
         if isinstance(variable, Splines) and variable.knots is not None and factor.column == column:

@@ -187,7 +187,7 @@ def test_a_feature_called_t_is_not_defined_by_itself():
 def test_each_input_of_a_spline_has_knots_that_reproduce_its_terms():
     cells = {"u": np.append(-1e5, np.arange(19.0)), "v": np.arange(20.0) ** 2 % 23, "y": np.sin(np.arange(20))}
     request = FitRequest.of(scene_with(cells, basis="spline", degree=6))
-    terms = fit(request).solution.features.terms(np.column_stack([cells["u"], cells["v"]]))
+    terms = fit(request).solution.features.terms.expand(np.column_stack([cells["u"], cells["v"]]))
     for index, (name, line) in enumerate(zip("uv", equation(request).definitions[2:], strict=True)):
         knots = np.array(line.partition(f"in t[{name}] with knots ")[2].split(", "), dtype=float)
         t = (cells[name] - cells[name].min()) / np.ptp(cells[name])

@@ -127,7 +127,7 @@ def test_knots_and_levels_come_from_the_rows_that_a_fit_sees():
     is_blue = CELLS["color"] == "blue"
     fold = fit_without(request, tuple(request.table.ids.values[is_blue]))
     for solution, rows, levels in ((fit(request).solution, is_seen, 3), (fold, is_seen & ~is_blue, 2)):
-        spline, color = solution.features.basis.variables
+        spline, color = solution.features.terms.variables
         np.testing.assert_allclose(spline.knots, np.quantile(CELLS["u"][rows], np.linspace(0, 1, 4)))
         assert color.size == levels
 

@@ -74,7 +74,7 @@ def test_monomials_are_named_in_order_and_plain_inputs_appear_once():
 def test_the_terms_are_counted_before_they_are_made(basis, degree, rows):
     expansion, is_plain = Expansion(basis, degree), (False, True)
     features, design = Features.learn(INPUTS[:rows], expansion.terms(("a", "t"), is_plain), expansion)
-    assert design.shape[1] - 1 == expansion.term_count(is_plain) == len(features.basis.names())
+    assert design.shape[1] - 1 == expansion.term_count(is_plain) == len(features.terms.names())
     assert np.isfinite(design).all()
 
 
