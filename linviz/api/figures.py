@@ -9,8 +9,8 @@ from linviz.api.frames import label_of
 from linviz.api.keywords import file_name
 from linviz.api.processes import run_to_end
 from linviz.base.notices import Refusal
+from linviz.base.themes import check_theme
 from linviz.files.scenes import encode
-from linviz.options.themes import check_theme
 from linviz.scene.scene import Lesson, LessonStep, Scene
 
 NOTEBOOK_SCALE = 2

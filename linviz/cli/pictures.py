@@ -11,13 +11,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from linviz.base.notices import Refusal
+from linviz.base.themes import THEME_NAMES
 from linviz.catalog.parameters import Parameter
 from linviz.cli.comparing import add_repeat_flags, load_to_draw
 from linviz.controls.actions import sweep_across, sweepable
 from linviz.controls.control import main_knob
 from linviz.controls.slides import after, before
 from linviz.files.opening import is_scene_file
-from linviz.options.themes import THEME_NAMES
 from linviz.reading import parse_typed_number
 from linviz.scene.scene import Action, LessonStep
 

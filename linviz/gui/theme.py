@@ -6,9 +6,9 @@ from string import Template
 
 from PySide6.QtGui import QColor, QPalette
 
+from linviz.base.themes import THEME_NAMES
 from linviz.files.library import asset
 from linviz.gui.fonts import font_family
-from linviz.options.themes import THEME_NAMES
 from linviz.views.marks import Color
 
 

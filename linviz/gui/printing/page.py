@@ -9,11 +9,11 @@ import numpy as np
 
 from linviz.analysis.text.typeset import typeset
 from linviz.base.notices import Refusal
+from linviz.base.themes import check_theme
 from linviz.controls.errors import VERDICT_COLORS
 from linviz.controls.slides import Slide, printed
 from linviz.gui.plots.content import Content
 from linviz.gui.prose import Pieces, pieces_of
-from linviz.options.themes import check_theme
 from linviz.scene.scene import LessonStep
 from linviz.scene.tables.table import SET_NAMES
 from linviz.views.multiples import panel_views
