@@ -83,6 +83,10 @@ def is_first_degree(scene: Scene) -> bool:
     return _expansion(scene) == ("polynomial", 1) and listed_terms(scene.columns) == feature_terms(scene.columns)
 
 
+def has_splines(scene: Scene) -> bool:
+    return any(factor.is_spline for factor in factors_in(scene.columns.terms).values())
+
+
 def has_plain_inputs(scene: Scene) -> bool:
     """Whether the design, at degree 1, has exactly the input columns. A formula's inputs hold every level."""
     return scene.columns.terms is None or scene.columns.terms == tuple((text,) for text in _numeric_texts(scene))

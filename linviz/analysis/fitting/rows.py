@@ -107,6 +107,11 @@ class Rows:
     def of_set(self, row_set: int) -> Indices:
         return np.flatnonzero(self.sets == row_set)
 
+    def design_names(self, expansion: Expansion) -> list[str]:
+        """Only a formula's names depend on the training rows, so any other design is learned from one row."""
+        inputs = self.inputs[self.of_set(TRAIN)] if self.encoding.terms else self.inputs[:1]
+        return self.encoding.features(inputs, expansion)[0].design_names() if len(inputs) else []
+
 
 def plotted_name(columns: Columns, name: str) -> str:
     if name == columns.target:

@@ -116,6 +116,6 @@ def _neighbor_vote(neighbors: Neighborhood, request: FitRequest, inputs: Matrix)
     voters = neighbors.voters(trained.problem, fit(request).solution.settings, trained.features.design(inputs)[0])
     chosen = rows.of_set(TRAIN)[voters.rows]
     reach = voters.radius * trained.features.term_scaling.scale
-    if rows.encoding.terms and tuple(rows.encoding.terms.names()) != rows.encoding.names:
-        reach = np.full(inputs.shape[1], np.nan)  # a ball among a formula's columns is none among the inputs
+    if tuple(trained.features.names()) != rows.encoding.names:
+        reach = np.full(inputs.shape[1], np.nan)  # a ball among other columns is no ball among the inputs
     return NeighborVote(voters, rows.inputs[chosen], rows.target[chosen], rows.ids[chosen], reach)

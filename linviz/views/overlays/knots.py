@@ -8,7 +8,7 @@ from linviz.base.numbers import number
 from linviz.core.design.variables import Splines
 from linviz.scene.formulas.columns import factors_in
 from linviz.scene.scene import Scene
-from linviz.scene.terms import set_knots
+from linviz.scene.terms import has_splines, set_knots
 from linviz.views.marks import Drag, Grip, Handle, Mark, Rule, Text
 from linviz.views.parts.framing import is_on_columns, picture_of, shown_columns
 from linviz.views.view import Context, Layer, Overlay
@@ -54,7 +54,7 @@ def knot_marks(context: Context, column: str) -> Iterator[Mark]:
 OVERLAYS = (
     Overlay(
         25,
-        lambda scene: scene.columns.terms and picture_of(scene) in ("curve", "scores", "regions"),
+        lambda scene: has_splines(scene) and picture_of(scene) in ("curve", "scores", "regions"),
         Layer(lambda context: knot_marks(context, shown_columns(context)[0]) if is_on_columns(context) else ()),
     ),
 )

@@ -10,23 +10,16 @@ from linviz.core.design.features import Expansion
 from linviz.jobs.requests import FitRequest, Sample, expansion_of
 from linviz.scene.points import class_labels
 from linviz.scene.scene import Scene
-from linviz.scene.tables.table import TRAIN
 from linviz.views.view import Context, option
 
 AUTO = "auto"
 MOST_CHOICES = 300
-NAMING_ROWS = 50
-"""Without a formula, terms are named alike whichever rows their features are learned from, so a few will do."""
 
 
 @lru_cache(maxsize=4)
 def _term_options(sample: Sample, expansion: Expansion) -> tuple[Parameter[str], Parameter[str]]:
     try:
-        rows = usable_rows(sample)
-        encoding = rows.encoding
-        inputs = rows.inputs[rows.of_set(TRAIN)] if encoding.terms else rows.inputs[:NAMING_ROWS]
-        features = encoding.features(inputs, expansion)[0] if len(inputs) else None
-        names = features.design_names() if features else []
+        names = usable_rows(sample).design_names(expansion)
     except Refusal:
         names = []
     choices = ((AUTO, "Auto"), *((str(index), name) for index, name in enumerate(names[:MOST_CHOICES])))

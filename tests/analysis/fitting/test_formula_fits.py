@@ -135,7 +135,7 @@ def test_knots_and_levels_come_from_the_rows_that_a_fit_sees():
 def test_rows_outside_a_functions_domain_are_skipped_and_get_no_prediction():
     request = request_for("I(y / v) ~ log(n) + u")
     assert fit(request).counts["skipped"] == 15
-    assert "15 where log(n) is undefined" in fit(request).notices[0].message
+    assert "15 rows are skipped where log(n) is undefined" in fit(request).notices[0].message
     kept = CELLS["n"] > 0
     columns = np.column_stack([np.ones(45), np.log(CELLS["n"][kept]), CELLS["u"][kept]])
     assert predict_table(request, request.table).answered.tolist() == kept.tolist()
