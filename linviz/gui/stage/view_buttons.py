@@ -61,7 +61,7 @@ class ViewButtons:
             is_right = frame.margin.side == "right"
             middle = (LEFT_AXIS + rect.right() if is_right else rect.left() + plot.width() - 2 * LEFT_AXIS) / 2
         rooms = middle - half, plot.width() - middle - half
-        widths = [widget.sizeHint().width() + INSET for widget in self._widgets[: len(self._offered)]]
+        widths = [widget.sizeHint().width() + 1.5 * INSET for widget in self._widgets[: len(self._offered)]]
         collides = any(map(operator.gt, widths, rooms)) if half else bool(widths)
         foot = OWN_LINE if collides else 0
         for plot in (plot for plot in plots if plot.foot != foot):

@@ -255,8 +255,8 @@ def _labels(context: Context) -> Iterator[Mark]:
     for x, y, error, color in _current_places(context):
         value = "" if context.rough or context.in_gesture else percent(error / 100) if is_rate else number(error)
         text = Text(x, y, f"{names[color]} {value}".strip(), bold=True, color=color)
-        up = 1 if color == "validation" else -1  # away from the other curve
-        places = [((left, 0.5 + up / 2), (7 - 14 * left, -up * rise)) for rise in (5, 14) for left in (0, 1)]
+        rises = (5, 14) if color == "validation" else (-5, -14, 5)  # by choice, away from the other curve
+        places = [((left, int(rise > 0)), (7 - 14 * left, -rise)) for rise in rises for left in (0, 1)]
         yield _clearest(context, [replace(text, anchor=anchor, offset=offset) for anchor, offset in places])
     for side in list(side_names(parameter))[: 1 if _may_show_double_descent(context, curve) else 2]:
         yield _clearest(context, [replace(side, y=height) for height in (1, 0, 0.3)])
