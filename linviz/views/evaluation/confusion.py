@@ -52,7 +52,7 @@ def _cells(context: Context) -> Iterator[Mark]:
     x, y = np.arange(columns + 1.0), np.arange(rows + 1.0)
     yield Line(*Line.between(x, 0 * x, x, 0 * x + rows), 1.0, color="faint")
     yield Line(*Line.between(0 * y, y, 0 * y + columns, y), 1.0, color="faint")
-    height = viewport.height / (5 if rows == 2 else rows)  # of two classes, a count stands in the upper half of its cell
+    height = viewport.height / (5 if rows == 2 else rows)  # with room for the rates of two classes
     size = min(height / 15, viewport.width / columns / (8.5 * len(f"{counts.max():,}") + 2), 1.8)
     anchor = (0.5, 1.0) if rows == 2 else (0.5, 0.5)  # two classes have their rates below
     if size >= 0.65:

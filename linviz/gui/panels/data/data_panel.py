@@ -85,7 +85,9 @@ class DataPanel(Card):
         self.about.setText(_about(data))
         self.more.show_changes(_changes(scene, focus.row_set))
         skipped = _skipped_rows(context)
-        self.skipped.setText(skipped if len(skipped) < LONGEST_NOTE else f"{skipped.partition(':')[0]}: hover for why.")
+        self.skipped.setText(
+            skipped if len(skipped) < LONGEST_NOTE else skipped[:LONGEST_NOTE].partition(" (")[0] + "…"
+        )
         self.skipped.setToolTip(tip(skipped))
         set_shown(self.skipped, self.skipped.text())
 
