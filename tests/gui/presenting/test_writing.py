@@ -105,8 +105,8 @@ def test_notes_find_a_second_screen_but_not_a_mirror(tmp_path, left, expected):
     screens = [{"name": name, "x": x, "y": 0, "width": 800, "height": 600} for name, x in places.items()]
     (tmp_path / "screens.json").write_text(json.dumps({"screens": screens}))
     program = (
-        "from PySide6.QtGui import QGuiApplication as A; from linviz.gui.presenting.speaker_view import screen_beside;"
-        "a = A([]); s = screen_beside(a.primaryScreen()); print(s and s.name())"
+        "from PySide6.QtGui import QGuiApplication as A; from linviz.gui.presenting.speaker_view import other_screen;"
+        "a = A([]); s = other_screen(a.primaryScreen()); print(s and s.name())"
     )
     settings = os.environ | {"QT_QPA_PLATFORM": "offscreen:configfile=screens.json"}
     ran = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=settings, capture_output=True, text=True)

@@ -16,7 +16,7 @@ def folds_scene():
 
 
 def test_the_rounds_play_to_the_end_as_one_step_of_undo(launch, monkeypatch):
-    monkeypatch.setattr(view_buttons, "BEAT_MS", 1)
+    monkeypatch.setattr(view_buttons, "REPEAT_MS", 1)
     app, seen = launch(folds_scene()), []
     app.session.changed.connect(lambda: seen.append(app.scene.display.options[FOLD]))
     app.push("▶ Play the folds")
@@ -27,7 +27,7 @@ def test_the_rounds_play_to_the_end_as_one_step_of_undo(launch, monkeypatch):
 
 
 def test_the_rounds_pause_and_a_click_chooses_one(launch, monkeypatch):
-    monkeypatch.setattr(view_buttons, "BEAT_MS", 60_000)
+    monkeypatch.setattr(view_buttons, "REPEAT_MS", 60_000)
     app = launch(folds_scene())
     app.push("▶ Play the folds")
     app.push("❚❚ Pause")
