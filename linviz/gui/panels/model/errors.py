@@ -28,10 +28,10 @@ from linviz.worker.scheduler import Pending
 
 SPARE_SECONDS = 0.002
 """The budget per drag frame for analyses that no plot needs. Slower ones go to the worker."""
-LINE, THICKNESS, GAP = 17, 8, 3
+LINE, THICKNESS, GAP = 17, 7, 3
 PITCH = LINE + THICKNESS + GAP
-BELOW = 6
-"""The room above and under the rule that sets the bars apart from the controls."""
+BELOW, LOW_WINDOW = 7, 600
+"""The room above the rule that sets the bars apart from the controls. A low window cannot spare it."""
 BARS = ("train", HELD_OUT, GUESSING)
 SMALL = 0.85
 GUESSING_AT = 0.7
@@ -128,7 +128,8 @@ class ErrorBars(QWidget):
         if not is_supervised(context.scene.task):
             return
         self._has_test = bool((context.scene.data.table.sets.values == TEST).any())
-        self.setFixedHeight((1 + self._has_test) * LINE + len(BARS) * PITCH + 2 * BELOW - GAP)
+        below = BELOW if self.window().height() > LOW_WINDOW else 0
+        self.setFixedHeight((1 + self._has_test) * LINE + len(BARS) * PITCH + below)
         summary = ErrorSummary()
         with self._fader.refreshing(), suppress(Refusal):  # the verdict's line says why
             summary = error_summary(context)
@@ -180,7 +181,7 @@ class ErrorBars(QWidget):
             tops = self._tops()
             for name in BARS:
                 self._paint_bar(painter, QRectF(0, tops[name] + LINE, self.width(), THICKNESS), name)
-            painter.fillRect(0, self.height() - BELOW // 2, self.width(), 1, self._session.theme.color("faint"))
+            painter.fillRect(0, self.height() - 1, self.width(), 1, self._session.theme.color("faint"))
 
     def _paint_bar(self, painter: QPainter, track: QRectF, name: str) -> None:
         """No track is drawn, or it would look like a slider. One that outruns the panel ends in an arrowhead."""
