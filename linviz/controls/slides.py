@@ -96,7 +96,7 @@ class Slide(NamedTuple):
 def _error_texts(context: Context) -> tuple[str, dict[str, str]]:
     task, scores = context.scene.task, context.scores
     if medians := median_error_texts(context):
-        return "median absolute error", medians
+        return "MedAE", medians
     texts = {name: error_text(task, score.error) for name, score in scores.items()}
     return error_name(task).removesuffix(" rate"), texts
 

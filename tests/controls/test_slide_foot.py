@@ -23,7 +23,7 @@ def test_a_robust_fit_is_judged_by_its_median_absolute_error():
     for slide in (before(step), after(step)):
         misses = rows[:, 1] - fit(slide.context.request).solution.predict(rows[:, :1])
         title, text = slide.errors["train"]
-        assert (title, float(text)) == ("train median absolute error", pytest.approx(np.median(abs(misses)), rel=0.005))
+        assert (title, float(text)) == ("train MedAE", pytest.approx(np.median(abs(misses)), rel=0.005))
         assert error_summary(slide.context).lines["train"].aside == text
         shown.append(float(text))
     assert shown[1] < shown[0]

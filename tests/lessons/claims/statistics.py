@@ -284,7 +284,7 @@ def huber(before, after):
         f"Beyond δ, a residual pulls no harder as it grows. At δ = {before.settings['delta']:g} this is still "
         "almost least squares. Now lower δ.",
         "The strays lose their weight, and the line returns to the bulk of the points. "
-        "The median absolute error falls from "
+        "The median absolute error (MedAE) falls from "
         f"{first:.2f} to {last:.2f}.",
     )
 
