@@ -62,6 +62,7 @@ def _from_version_2(lesson: Json, tables: Sequence[Table]) -> None:
         _keep_marks_on_their_axes(scene)
         _keep_marks_in_weight_space(scene, tables)
         _keep_thresholds_in_place(scene, tables)
+        _key_axes_by_quantity(scene)
 
 
 def _keep_scoring_by_error_rate(scene: Json) -> None:
@@ -110,6 +111,43 @@ def _keep_marks_in_weight_space(scene: Json, tables: Sequence[Table]) -> None:
             if len(classes) == 2:
                 mark.update({key: [2 * one for one in mark[key]] for key in ("at", "to", "limits") if mark.get(key)})
                 mark["axes"] = [one.removesuffix(f" ({classes[1]})") for one in mark.get("axes") or ()] or None
+
+
+def _key_axes_by_quantity(scene: Json) -> None:
+    """A zoom or an annotation named its axes by their labels."""
+    display = scene.get("display", {})
+    for mark in (*display.get("zooms", ()), *display.get("annotations", ())):
+        if mark.get("axes"):
+            mark["axes"] = _quantities(mark.get("view", "data"), *mark["axes"])
+
+
+def _quantities(view: str, across: str, up: str) -> tuple[str, str]:
+    knob = {"λ": "lambda", "δ": "delta", "N": "keep"}.get(across, across)
+    error = {"RMSE (log)": "log error", "log loss": "log-loss"}.get(up, "error")
+    units = {"coefficient × its term's SD": "standardize", "standardized": "standardize", "not standardized": "raw"}
+    variants = {"P(correct)": "by-probability", "residual ÷ δ": "all-potentials"}
+    match view:
+        case "data" if across.startswith("PC1, "):
+            return "", ""
+        case "data":
+            return ("", up.removeprefix("actual ")) if across.startswith("predicted ") else (across, up)
+        case "error" | "learning-curve":
+            return knob if view == "error" else "", error
+        case "bias-variance":
+            return knob, ""
+        case "effects":
+            return across, ""
+        case "weight-space" | "posterior":
+            return across.removeprefix("β of ").removesuffix(" (standardized)"), up.removeprefix("β of ")
+        case "coefficients":
+            return units.get(across, ""), units.get(up, "")
+        case "scores":
+            return "probability" if across.startswith("probability") else "score", ""
+        case "roc" | "loss-shape":
+            return across if across in ("recall", "margin") else variants.get(across, ""), ""
+        case "solver":
+            return "", "excess" if up == "above the minimum" else ""
+    return ("joint" if up == "estimated σ" else ""), ""
 
 
 def _keep_distances_unscaled(scene: Json) -> None:

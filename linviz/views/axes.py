@@ -32,22 +32,20 @@ class Axis:
     ticks: tuple[Tick, ...] | None = None
     """Explicit ticks, or None for automatic ones. An axis with no ticks and no label is not drawn."""
     quantity: str = ""
-    """What it measures, where the label says less or more than that. To reword a label, put the old one here."""
+    """A key for what it measures, if its view can measure something else there, such as another column.
+
+    Panels share the range of axes with one quantity, and saved zooms and annotations find their axes by it.
+    """
     color: str = "muted"
 
-    @property
-    def key(self) -> str:
-        """Panels share the range of axes with one key, and saved zooms and annotations find their axes by it."""
-        return self.quantity or self.label
-
     @staticmethod
-    def around(label: str, values: ArrayLike, margin: float = 0.06) -> "Axis":
+    def around(label: str, values: ArrayLike, margin: float = 0.06, quantity: str = "") -> "Axis":
         """A linear axis that holds the finite values."""
         numbers = np.asarray(values, dtype=float)
         numbers = numbers[np.abs(numbers) < 1e150]
         low, high = (float(numbers.min()), float(numbers.max())) if numbers.size else (0.0, 1.0)
         room = margin * (high - low) if high - low > 1e-13 * abs(high) + 1e-150 else abs(high) / 10 or 1.0
-        return Axis(label, low - room, high + room)
+        return Axis(label, low - room, high + room, quantity=quantity)
 
     @staticmethod
     def hidden(low: float = 0.0, high: float = 1.0) -> "Axis":

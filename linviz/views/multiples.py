@@ -102,7 +102,7 @@ def shared_title(context: Context, view: View) -> str:
 
 def are_alike(one: Axis, other: Axis) -> bool:
     """Whether two axes measure the same thing, and so can have one range."""
-    first, second = ((axis.key, axis.ticks, axis.scale == "log") for axis in (one, other))
+    first, second = ((axis.quantity, axis.ticks, axis.scale == "log") for axis in (one, other))
     return one.is_drawn and first == second
 
 

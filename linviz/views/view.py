@@ -52,7 +52,7 @@ class Viewport(NamedTuple):
 
     @property
     def keys(self) -> tuple[str, str]:
-        return self.x.key, self.y.key
+        return self.x.quantity, self.y.quantity
 
     @property
     def aspect(self) -> float:
@@ -237,6 +237,7 @@ class View:
         def frame(context: Context) -> Frame:
             is_on = variant.is_on(context.scene)
             found = variant.frame(context) if is_on else self.frame(context)
+            found = replace(found, x=replace(found.x, quantity=variant.switch.name)) if is_on else found
             return found if found.key is None else replace(found, key=(found.key, is_on))
 
         def options(scene: Scene) -> list[Parameter[Value]]:

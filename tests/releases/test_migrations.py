@@ -64,7 +64,7 @@ def test_annotations_of_version_2_stay_on_the_axes_that_they_were_made_on():
         return display
 
     assert migrated(["a", "log(b)"])["options"]["pairs"] == [("x", "a"), ("y", "b")]
-    assert migrated(["actual y", "predicted"])["annotations"] == [{"at": [2, 1], "axes": ["predicted y", "actual y"]}]
+    assert migrated(["actual y", "predicted"])["annotations"] == [{"at": [2, 1], "axes": ("", "y")}]
 
 
 @pytest.mark.parametrize(("labels", "at", "axis"), [("aab", [2, 4], "β of x"), ("abc", [1, 2], "β of x (b)")])
@@ -73,4 +73,4 @@ def test_an_annotation_in_the_weight_space_of_two_classes_follows_the_weights(la
     scene = {"settings": {"model": "svm"}, "data": {"table": 0}, "columns": {"target": "y", "features": ["x"]}}
     scene["display"] = {"annotations": [note]}
     migrate({"steps": [{"scene": scene}]}, 2, [table_of({"x": [1.0, 2, 3], "y": list(labels)})])
-    assert (note["at"], note["axes"]) == (at, [axis] * 2)
+    assert (note["at"], note["axes"]) == (at, (axis.removeprefix("β of "),) * 2)

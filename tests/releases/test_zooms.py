@@ -14,4 +14,4 @@ def test_every_saved_zoom_finds_its_axes():
     for scene in scenes:
         for zoom in scene.display.zooms:
             frame = view_named(scene, zoom.view).frame(Context(scene, FitRequest.of(scene)))
-            assert is_meant_for(zoom, zoom.view, Viewport(frame.x, frame.y)), "keep the old label as `Axis.quantity`"
+            assert is_meant_for(zoom, zoom.view, Viewport(frame.x, frame.y)), zoom

@@ -30,7 +30,7 @@ def _frame(context: Context) -> Frame:
     scene, rows = context.scene, usable_rows(context.request.sample)
     target = str(scene.columns.target)
     name, actual = plotted_name(scene.columns, target), rows.target[in_sight(scene, rows.sets)]
-    x, y = Axis.around(f"predicted {name}", actual, 0.12), Axis.around(f"actual {name}", actual)
+    x, y = Axis.around(f"predicted {name}", actual, 0.12), Axis.around(f"actual {name}", actual, quantity=name)
     if len(scene.columns.features) >= len(rows.of_set(TRAIN)):  # room for the note that many solutions fit
         y = replace(y, low=y.low - 0.2 * (y.high - y.low))
     key = subject_of(scene), "agreement", scene.display.test_revealed

@@ -58,12 +58,12 @@ def _lanes(context: Context) -> Lanes:
         positive = model.positive(context.request.settings, list(slots_of(context)))
         if (ends := [names[1 - positive], names[positive]]) != ["0", "1"]:
             ticks = [(0, f"{ends[0]}: 0"), ticks[1], (1, f"{ends[1]}: 1")]
-        axis = Axis(label, -max(room, 0.25), 1 + max(room, 0.25), ticks=tuple(ticks))
+        axis = Axis(label, -max(room, 0.25), 1 + max(room, 0.25), ticks=tuple(ticks), quantity=label)
         return Lanes(axis, (1.0 - positive, float(positive)), 0.0, -np.inf)
     floor, pitch = marked[0] - room, (span + 2 * room) * min(0.14, 1 / max(len(names), 1))
     lanes = tuple(floor - pitch * (index + 0.6) for index in range(len(names)))
     ticks += list(zip(lanes, names, strict=True))[:: len(names) // MOST_NAMED_LANES + 1]
-    axis = Axis(label, floor - pitch * (len(names) + 0.3), marked[-1] + room, ticks=tuple(ticks))
+    axis = Axis(label, floor - pitch * (len(names) + 0.3), marked[-1] + room, ticks=tuple(ticks), quantity=label)
     return Lanes(axis, lanes, 0.2 * pitch, floor)
 
 

@@ -105,7 +105,9 @@ def _wide_axis(context: Context, curve: ErrorCurve) -> Axis | None:
     low = low if train > floor else low / 3
     span = max(high / low, LOG_RATIO)
     name = error_name(context.scene.task, curve.scoring)
-    return Axis(f"{name}, log scale", float(low / span**0.2), float(high * span**0.5), "log")
+    return Axis(
+        f"{name}, log scale", float(low / span**0.2), float(high * span**0.5), "log", quantity=f"log {curve.scoring}"
+    )
 
 
 def _valley_axis(context: Context, curve: ErrorCurve) -> Axis:
@@ -131,7 +133,7 @@ def _valley_axis(context: Context, curve: ErrorCurve) -> Axis:
     name = error_name(scene.task, curve.scoring) + (", %" if is_rate else "")
     # With room for the names of the two sides, and under them for the label of the current held-out error.
     top = np.nanmax([high + 0.25 * span, current[1] + 0.5 * span])
-    return Axis(name, low - 0.12 * span, float(top))
+    return Axis(name, low - 0.12 * span, float(top), quantity=curve.scoring)
 
 
 def error_axis(scene: Scene, train: Array, held_out: Array, logarithmic: bool = False) -> Axis:
@@ -140,11 +142,13 @@ def error_axis(scene: Scene, train: Array, held_out: Array, logarithmic: bool = 
     valley, peak = float(held_out.min(initial=1e100)), float(held_out.max(initial=0))
     if scene.task == "classification":
         top = min(1.25 * max(peak, train.max(initial=0), 8), 118)
-        return Axis("error rate, %", -0.06 * top, top)  # room for a marker at 0
+        return Axis("error rate, %", -0.06 * top, top, quantity="error")  # room for a marker at 0
     top = max(float(train.max(initial=0)), min(peak, 4 * valley)) or 1.0
     if logarithmic and peak > 0:
-        return Axis("RMSE (log)", max(valley, top * 1e-4) / 8, 4 * min(max(peak, top), top * 1e6), "log")
-    return Axis(error_name(scene.task), 0, 1.3 * top)
+        return Axis(
+            "RMSE (log)", max(valley, top * 1e-4) / 8, 4 * min(max(peak, top), top * 1e6), "log", quantity="log error"
+        )
+    return Axis(error_name(scene.task), 0, 1.3 * top, quantity="error")
 
 
 def noise_floor(scene: Scene) -> Iterator[Mark]:

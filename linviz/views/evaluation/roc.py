@@ -45,7 +45,9 @@ def _frame(context: Context) -> Frame:
     if not found.positives or not found.negatives:
         raise Refusal(f"The curve needs both classes, and no {rows} row is “{no if found.positives else yes}”.")
     if option(context.scene, PRECISION_RECALL):
-        return Frame(f"Precision and recall of {yes}, {rows}", Axis("recall", *ENDS), Axis("precision", *ENDS))
+        return Frame(
+            f"Precision and recall of {yes}, {rows}", Axis("recall", *ENDS, quantity="recall"), Axis("precision", *ENDS)
+        )
     title = f"ROC for {yes}, {rows}: AUC {found.auc:.3f}"
     return Frame(title, Axis("1 − specificity", *ENDS), Axis("sensitivity", *ENDS))
 

@@ -61,7 +61,7 @@ def _frame(context: Context) -> Frame:
     quantity = model.threshold.quantity
     label = f"score: {yes} − {no}" if model.margin else f"{quantity} of {yes}"
     title = f"Scores by class, {counted_set(context.scene)}"
-    return Frame(title, Axis.around(label, found.edges, 0.03), _row_axis(found))
+    return Frame(title, Axis.around(label, found.edges, 0.03, quantity), _row_axis(found))
 
 
 def _bars(context: Context) -> Iterator[Mark]:

@@ -65,7 +65,7 @@ def _frame(context: Context) -> Frame:
     top = max(4 * unit, 1.1 * float(curve(margins.clip(low, high)).max()))
     y = Axis("loss" if loss.factor == 1 else f"loss × {full_number(1 / loss.factor)}", -0.15 * top, top)
     key = subject_of(scene), scene.data.recipe, context.model.name, unit
-    return Frame("Loss against the margin", Axis("margin", low, high), y, key)
+    return Frame("Loss against the margin", Axis("margin", low, high, quantity="margin"), y, key)
 
 
 def _curves(context: Context) -> Iterator[Mark]:

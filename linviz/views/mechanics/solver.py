@@ -113,10 +113,11 @@ def _frame(context: Context) -> Frame:
         # One run that diverges must not flatten the others.
         high = min(high, 100 * max(run.heights[0] for run in runs))
     label = "above the minimum" if is_excess else "objective"
+    quantity = EXCESS.name if is_excess else ""
     if low > 0 and (is_excess or high > 50 * low):
         room = max((high / low) ** 0.08, 1.5)
-        return Frame(title, x, Axis(label, low / room, high * room, "log"))
-    return Frame(title, x, Axis.around(label, [low, high], 0.1))
+        return Frame(title, x, Axis(label, low / room, high * room, "log", quantity=quantity))
+    return Frame(title, x, Axis.around(label, [low, high], 0.1, quantity))
 
 
 def _curves(context: Context) -> Iterator[Mark]:

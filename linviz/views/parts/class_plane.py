@@ -59,7 +59,8 @@ def plane_frame(context: Context, title: str) -> Frame:
     else:
         across, up = "direction that parts the classes best", "widest remaining direction"
     seen = in_sight(scene, placed.sets)
-    x, y = Axis.around(across, placed.x[seen]), Axis.around(up, placed.y[seen])
+    plane = "log-odds" if kind == "scores" and context.model.probabilities else kind
+    x, y = Axis.around(across, placed.x[seen], quantity=plane), Axis.around(up, placed.y[seen], quantity=plane)
     # The scores move with the fit, so their ranges catch up when a gesture ends.
     key = None if kind == "scores" else (subject_of(scene), kind, scene.display.test_revealed)
     count = len(scene.columns.features)

@@ -199,7 +199,8 @@ def slice_placer(context: Context) -> Job:
 
 def column_axis(scene: Scene, name: str, values: Vector, usual: tuple[float, ...] = ()) -> Axis:
     """Holds the values with a margin, and the usual range with a slight one."""
-    axis = Axis.around(plotted_name(scene.columns, name), values if len(values) else usual, 0.04 if usual else 0.08)
+    label = plotted_name(scene.columns, name)
+    axis = Axis.around(label, values if len(values) else usual, 0.04 if usual else 0.08, quantity=label)
     if usual:
         slight = 0.02 * (usual[1] - usual[0])
         axis = replace(axis, low=min(axis.low, usual[0] - slight), high=max(axis.high, usual[1] + slight))

@@ -1,6 +1,7 @@
 """A hyperparameter as an axis with a line to drag: the same value as its slider."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.ranges import knob_range
@@ -21,9 +22,10 @@ def lambda_of(context: Context) -> Parameter[Value]:
 def knob_axis(parameter: Parameter[Value], low: float, high: float) -> Axis:
     if parameter.kind == "log":
         beyond = (high / low) ** 0.02  # a marker at either end stays whole
-        return Axis(parameter.short, low / beyond, high * beyond, "log")
+        return Axis(parameter.short, low / beyond, high * beyond, "log", quantity=parameter.name)
     room = 0.02 * (high - low) or 0.5
-    return Axis(parameter.short, low - room, high + room, "integer" if parameter.kind == "integer" else "linear")
+    axis = Axis(parameter.short, low - room, high + room, quantity=parameter.name)
+    return replace(axis, scale="integer") if parameter.kind == "integer" else axis
 
 
 def knob_value(context: Context, parameter: Parameter[Value]) -> float:

@@ -58,7 +58,9 @@ def _frame(context: Context) -> Frame:
         x = column_axis(scene, name, np.append(placed.x[seen], excluded.x))
     else:
         ticks = tuple((float(place), shortened(level, 14)) for place, level in enumerate(levels))
-        x = Axis(name, -0.6, len(levels) - 0.4, ticks=ticks[:: (len(ticks) - 1) // MOST_NAMED_LEVELS + 1 or 1])
+        x = Axis(
+            name, -0.6, len(levels) - 0.4, ticks=ticks[:: (len(ticks) - 1) // MOST_NAMED_LEVELS + 1 or 1], quantity=name
+        )
     target = plotted_name(scene.columns, str(scene.columns.target))
     others = len(scene.columns.features) > 1 + bool(_group(scene))
     y = Axis.around(f"adjusted {target}" if others else target, np.append(placed.y[seen], excluded.y)).rounded(16)

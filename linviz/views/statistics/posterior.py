@@ -71,7 +71,10 @@ def _frame(context: Context) -> Frame:
         outline = other.outline(COVERAGES[0], 1e3 * float(reach.max()))
         fits = (np.abs(outline - center) < FARTHEST * reach).all(axis=0)
         seen = np.vstack([seen, np.where(fits, outline, center)])
-    x, y = (stepped_axis(f"β of {name}", values) for name, values in zip(pair.names, seen.T, strict=True))
+    x, y = (
+        replace(stepped_axis(f"β of {name}", values), quantity=name)
+        for name, values in zip(pair.names, seen.T, strict=True)
+    )
     x = replace(x, label=f"{x.label} (standardized)") if request.settings[STANDARDIZE] else x
     return Frame(f"Posterior at σ = {number(sigma)}", x, y, (subject_of(context.scene), x, y))
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -102,7 +103,9 @@ def _frame(context: Context) -> Frame:
     extremes = np.concatenate([bars.values, spread.low, spread.high]) if spread else bars.values
     # Coarse steps keep the axis still through small changes, and never cut a bar off.
     reach = 1.6 ** math.ceil(math.log(np.abs(extremes).max() or 1, 1.6))
-    units = "standardized" if context.request.settings[STANDARDIZE] else "not standardized"
+    is_standardized = context.request.settings[STANDARDIZE]
+    units = "standardized" if is_standardized else "not standardized"
+    weights = Axis(units, -1.2 * reach, 1.2 * reach, quantity=STANDARDIZE.name if is_standardized else "raw")
     title = f"Coefficients for {vectors[0]}" if len(vectors) == 1 else "Coefficients"
     if slid_source(context):
         title = "An equally good solution"
@@ -113,7 +116,7 @@ def _frame(context: Context) -> Frame:
     end = bars.places[-1]
     if bars.is_horizontal:
         spare = max(4 - end, 0) / 2  # one or two bars would be slabs
-        x = Axis(STANDARDIZED if units == "standardized" else units, -1.4 * reach, 1.4 * reach)
+        x = replace(weights, label=STANDARDIZED if is_standardized else units, low=-1.4 * reach, high=1.4 * reach)
         # The whiskers cross 0, where the names otherwise stand.
         names = tuple((-place, shortened(bars.term(index), 18)) for index, place in enumerate(bars.places.tolist()))
         return Frame(title, x, Axis("term", -end - 0.6 - spare, spare - 0.4, ticks=names if spread else ()))
@@ -123,7 +126,7 @@ def _frame(context: Context) -> Frame:
         middles = bars.places.reshape(len(bars.classes), -1).mean(axis=1)
         ticks = tuple(zip(middles.tolist(), (shortened(name, 12) for name in bars.classes), strict=True))
         x = Axis("terms, by class", x.low, x.high, ticks=ticks[:: math.ceil(len(ticks) / 12)])
-    return Frame(title, x, Axis(units, -1.2 * reach, 1.2 * reach))
+    return Frame(title, x, weights)
 
 
 def _groups(context: Context, bars: Bars) -> Iterator[tuple[Indices, Color, str]]:

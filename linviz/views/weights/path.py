@@ -63,7 +63,7 @@ def _name(curves: Curves, index: int) -> str:
 def _vertical_axis(context: Context, curves: Curves) -> Axis:
     is_standardized = context.request.settings[STANDARDIZE]
     label = "standardized β" if is_standardized else "coefficient"
-    axis = replace(Axis.around(label, np.append(curves.values, 0)), quantity=label)
+    axis = Axis.around(label, np.append(curves.values, 0), quantity=STANDARDIZE.name if is_standardized else "")
     sizes = np.abs(curves.values).max(axis=1, initial=0)
     nonzero = np.sort(sizes[sizes > 0])
     typical = nonzero[int(0.3 * len(nonzero))] if len(nonzero) else 1.0

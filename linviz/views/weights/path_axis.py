@@ -87,9 +87,9 @@ def horizontal_axis(context: Context, trace: Trace) -> Axis:
     if trace.kind == "lambda":
         # Each penalty has its own unit of λ. One range for two would leave much of both plots empty.
         unit = context.model.formula(context.request.settings, 0)
-        return replace(knob_axis(LAMBDA, places[0], places[-1]), quantity=f"λ in {unit}")
+        return replace(knob_axis(LAMBDA, places[0], places[-1]), quantity=unit)
     if trace.kind == "freedom":
-        return Axis.around("degrees of freedom", places, ROOM)
+        return Axis.around("degrees of freedom", places, ROOM, trace.kind)
     axis = Axis("relative size of the weights", -ROOM, 1 + ROOM, quantity="size")
     if not has_extreme_weights(context, curves):
         return axis

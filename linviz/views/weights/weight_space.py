@@ -94,7 +94,7 @@ def _frame(context: Context) -> Frame:
     low, high = np.min(seen, axis=0), np.max(seen, axis=0)
     room = 0.17 * float((high - low).max()) or 1.0
     x, y = (
-        Axis(f"β of {name}", low[at] - room, high[at] + room, color=pair.colors[at])
+        Axis(f"β of {name}", low[at] - room, high[at] + room, quantity=name, color=pair.colors[at])
         for at, name in enumerate(pair.names)
     )
     title = "Standardized weights" if request.settings[STANDARDIZE] else "Weights"
