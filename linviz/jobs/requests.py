@@ -12,7 +12,7 @@ from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.core.design.features import Expansion
 from linviz.scene.exclusion import kept_table
 from linviz.scene.formulas.columns import with_categories
-from linviz.scene.scene import Columns, Frozen, Pin, Placed, Scene
+from linviz.scene.scene import Columns, Dealing, Frozen, Pin, Placed, Scene
 from linviz.scene.standardizing import settings_in_force
 from linviz.scene.tables.table import Table
 
@@ -25,6 +25,7 @@ class Sample(Frozen, frozen=True):
     task: Task
     through_origin: bool = False
     """Whether the model has no intercept to stand for the first level of a text feature."""
+    dealing: Dealing = Dealing()
 
 
 class FitRequest(Frozen, frozen=True):
@@ -32,6 +33,7 @@ class FitRequest(Frozen, frozen=True):
     columns: Columns
     settings: Settings
     start: Placed = ()
+    dealing: Dealing = Dealing()
 
     @staticmethod
     def of(scene: Scene, pin: Pin | None = None) -> "FitRequest":
@@ -42,7 +44,7 @@ class FitRequest(Frozen, frozen=True):
         # Moving a start that the solver ignores must recompute nothing.
         iteration = model_named(settings.model).iteration
         start = pin.start if iteration and iteration.takes_start(settings) else ()
-        return FitRequest(with_categories(columns, table), columns, settings, start)
+        return FitRequest(with_categories(columns, table), columns, settings, start, scene.data.dealing)
 
     @property
     def model(self) -> Model:
@@ -54,7 +56,7 @@ class FitRequest(Frozen, frozen=True):
 
     @property
     def sample(self) -> Sample:
-        return Sample(self.table, self.columns, self.model.task, self.through_origin)
+        return Sample(self.table, self.columns, self.model.task, self.through_origin, self.dealing)
 
     @property
     def exact(self) -> "FitRequest":

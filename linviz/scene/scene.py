@@ -53,13 +53,22 @@ class Recipe(Frozen, frozen=True):
 
 
 class Split(Frozen, frozen=True):
-    """How the rows are split into sets: by a column and a rule, and the rest at random by shares."""
+    """How the rows are split into sets: by a column and a rule, and the rest by shares."""
 
     validation: float = 0.0
     test: float = 0.0
     seed: int = 0
     column: str | None = None
     test_where: str = ""
+
+
+class Dealing(Frozen, frozen=True):
+    """How rows are dealt into sets and folds: by the groups of a column, in the order of one, or else at random."""
+
+    groups: str | None = None
+    order: str | None = None
+    copies: bool = False
+    """Whether exact copies of a row stay together. Not in generated data, nor in scenes saved before format 3."""
 
 
 class Dataset(Frozen, frozen=True):
@@ -77,6 +86,7 @@ class Dataset(Frozen, frozen=True):
     """A rule such as `age > 30`; rows that fail it are excluded."""
     left_out: tuple[int, ...] = ()
     """The ids of the rows that were left out by hand."""
+    dealing: Dealing = Dealing()
 
     @property
     def unedited(self) -> Table:

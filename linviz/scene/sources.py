@@ -15,7 +15,7 @@ from linviz.scene.exclusion import excluded_rows, kept_table
 from linviz.scene.formulas.columns import retargeted, without_column, without_formula
 from linviz.scene.formulas.expressions import rows_where
 from linviz.scene.own_points import is_own, own_points, with_own_points
-from linviz.scene.scene import Columns, Dataset, Display, Recipe, Scene, Split
+from linviz.scene.scene import Columns, Dataset, Dealing, Display, Recipe, Scene, Split
 from linviz.scene.splits import assign_sets
 from linviz.scene.suggestion import (
     last_column,
@@ -26,6 +26,7 @@ from linviz.scene.suggestion import (
     task_for,
 )
 from linviz.scene.tables.generators import EMPTY_PLANE, generator_named
+from linviz.scene.tables.roles import level_counts
 
 OPENING_SPLIT: dict[Task, Split] = {
     "regression": Split(validation=0.32, test=0.32),  # so few rows train that the opening curve overfits
@@ -53,7 +54,7 @@ def generated(recipe: Recipe, split: Split) -> Dataset:
     generator = generator_named(recipe.generator)
     recipe = replace(recipe, size=min(recipe.size, generator.max_size))
     table = generator.table(recipe.size, recipe.noise, recipe.seed)
-    return Dataset(generator.title, assign_sets(table, split, generated=True), recipe=recipe, split=split)
+    return Dataset(generator.title, assign_sets(table, split, Dealing(), generated=True), recipe=recipe, split=split)
 
 
 def first_recipe(name: str) -> Recipe:
@@ -210,7 +211,7 @@ def new_sample(scene: Scene) -> Scene:
 
 
 def with_split(data: Dataset, split: Split) -> Dataset:
-    deal = partial(assign_sets, split=split, generated=data.recipe is not None, where=data.where)
+    deal = partial(assign_sets, split=split, dealing=data.dealing, generated=data.recipe is not None, where=data.where)
     original = None if data.original is None else deal(data.original)
     return replace(data, table=deal(data.table), original=original, split=split)
 
@@ -220,6 +221,23 @@ def set_split(scene: Scene, split: Split) -> Scene:
         raise Refusal(f"“{split.column}” is the target, so it cannot also be the split column.")
     columns = without_column(scene.columns, split.column, scene.data.table)
     return replace(scene, data=with_split(scene.data, split), columns=columns)
+
+
+def with_dealing(data: Dataset, dealing: Dealing) -> Dataset:
+    if dealing == data.dealing:
+        return data
+    data = replace(data, dealing=dealing)
+    return with_split(data, data.split) if data.split.validation or data.split.test else data
+
+
+def set_dealing(scene: Scene, groups: str | None = None, order: str | None = None) -> Scene:
+    """Deal by the groups of a column, in the order of a column, or with neither at random."""
+    data = scene.data
+    if order and data.table[order].kind == "text" and not data.table[order].is_ordered:
+        raise Refusal(f"“{order}” holds text, which has no order. Choose a column of dates or numbers.")
+    if (name := groups or order) and len(level_counts(data.table[name])[0]) < 2:
+        raise Refusal(f"“{name}” has fewer than two values, so no rows could be held out by it.")
+    return replace(scene, data=with_dealing(data, replace(data.dealing, groups=groups, order=order)))
 
 
 def set_where(scene: Scene, rule: str) -> Scene:
