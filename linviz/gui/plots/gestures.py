@@ -184,7 +184,6 @@ class Brush(Gesture):
         )
 
 
-@dataclass
 class Erase(Gesture):
     def press(self) -> None:
         self.move(self.start)

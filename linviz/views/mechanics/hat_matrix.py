@@ -92,11 +92,11 @@ def _highlighted_row(context: Context) -> Iterator[Mark]:
         yield Text(cell[1] + 0.5, count - cell[0], text, (0.5, 1), (0, -6), boxed=True)
 
 
-def _row_on_data(context: Context) -> Iterator[Mark]:
+def _on_data(context: Context) -> Iterator[Mark]:
     scene = context.scene
     if not shows_hat_row(scene) or (row := _chosen_row(context, found := hat(context.request))) is None:
         return
-    picture, hat_row = picture_of(scene), found.matrix[row]
+    picture, entries = picture_of(scene), found.matrix[row]
     placed = (
         against_actual(context.source, context.request.sample)
         if picture == "agreement"
@@ -104,18 +104,16 @@ def _row_on_data(context: Context) -> Iterator[Mark]:
     )
     at = np.searchsorted(placed.ids, found.ids)
     x, y = placed.x[at], placed.y[at]
-    sizes = (44 if len(x) <= 100 else 26) * np.sqrt(np.abs(hat_row) / (np.abs(hat_row).max() or 1))
+    sizes = (44 if len(x) <= 100 else 26) * np.sqrt(np.abs(entries) / (np.abs(entries).max() or 1))
     for sign, color, label in zip((1, -1), SIGN_COLORS, ("positive weight", "negative weight"), strict=True):
-        if (chosen := (sign * hat_row > 0) & (sizes > 1)).any():
+        if (chosen := (sign * entries > 0) & (sizes > 1)).any():
             yield Points(x[chosen], y[chosen], size=sizes[chosen], color=color, alpha=0.3, label=label)
     height = found.fitted[row] if picture == "curve" else y[row]
     yield Points([x[row]], [height], "s", 11, color="fit")
     yield Text(x[row], height, f"ŷ = {number(found.fitted[row])}", (0.5, 1), (0, -24), boxed=True)
-    for index in np.argsort(-np.abs(hat_row))[: 8 if len(x) <= 8 else 3]:
-        text, color = (
-            f"× {number(round(hat_row[index], 2 if len(x) <= 8 else 3), 2)}",
-            SIGN_COLORS[int(hat_row[index] < 0)],
-        )
+    for index in np.argsort(-np.abs(entries))[: 8 if len(x) <= 8 else 3]:
+        text = f"× {number(round(entries[index], 2 if len(x) <= 8 else 3), 2)}"
+        color = SIGN_COLORS[int(entries[index] < 0)]
         yield Text(x[index], y[index], text, (0.5, 0), (0, 7), color=color)
 
 
@@ -131,6 +129,6 @@ VIEWS = (
 )
 OVERLAYS = (
     Overlay(
-        90, lambda scene: model_of(scene).normal_equations, Layer(_row_on_data, transient=True), lambda scene: [HAT_ROW]
+        90, lambda scene: model_of(scene).normal_equations, Layer(_on_data, transient=True), lambda scene: [HAT_ROW]
     ),
 )

@@ -33,7 +33,7 @@ def _class_panels(context: Context, found: QueryAnswer) -> list[Panel]:
     if not model.linear:
         shares = model.probabilities(scores[None])[0] if model.probabilities else 1.0 * (scores == scores.max())
         if found.vote is None and model.probabilities:
-            return [Panel(("probability", "prob."), shares, [two_decimals(share) for share in shares], 0, 1)]
+            return [_probabilities(shares)]
         if found.vote is None:
             return [Panel(("answer",), shares, ["yes" if share else "no" for share in shares], 0, 1)]
         k = round(found.vote.voters.votes.sum())
@@ -45,17 +45,12 @@ def _class_panels(context: Context, found: QueryAnswer) -> list[Panel]:
     is_shifted = abs(scores.max()) > LARGEST_EXPONENT
     powers, shares = np.exp(scores - is_shifted * scores.max()), model.probabilities(scores[None])[0]
     titles = ("exp(s − max s)", "exp(s−max)") if is_shifted else (f"exp(s), sum {two_decimals(powers.sum())}", "exp(s)")
-    return [
-        panel,
-        Panel(
-            titles,
-            powers,
-            [two_decimals(power) for power in powers],
-            0,
-            powers.sum() if is_shifted else max(powers.max(), 5),
-        ),
-        Panel(("probability", "prob."), shares, [two_decimals(share) for share in shares], 0, 1),
-    ]
+    top = powers.sum() if is_shifted else max(powers.max(), 5)
+    return [panel, Panel(titles, powers, [two_decimals(power) for power in powers], 0, top), _probabilities(shares)]
+
+
+def _probabilities(shares: Vector) -> Panel:
+    return Panel(("probability", "prob."), shares, [two_decimals(share) for share in shares], 0, 1)
 
 
 def _classes(context: Context, page: Page, box: Box, found: QueryAnswer) -> Iterator[Mark]:

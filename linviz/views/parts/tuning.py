@@ -121,12 +121,10 @@ def _take_simplest(scene: Scene) -> Scene:
     return set_value(scene, swept(scene), float(curve.values[curve.one_standard_error]))
 
 
-def _reshuffle(scene: Scene) -> Scene:
-    return set_option(scene, SHUFFLE, option(scene, SHUFFLE) + 1)
-
-
 RESHUFFLE = Button(
-    "Reshuffle folds", "Split the training rows into new random folds, to see how stable the choice is.", _reshuffle
+    "Reshuffle folds",
+    "Split the training rows into new random folds, to see how stable the choice is.",
+    lambda scene: set_option(scene, SHUFFLE, option(scene, SHUFFLE) + 1),
 )
 
 
