@@ -20,7 +20,7 @@ QUESTIONS = {
 def _question_by_view() -> dict[str, str]:
     found = {}
     for module in view_modules():
-        for view in vars(module).get("VIEWS", ()):
+        for view in (one for one in vars(module).values() if isinstance(one, View)):
             found[view.name] = QUESTIONS[vars(module).get("LISTED_WITH", module.__name__.split(".")[2])]
     return found
 

@@ -1,4 +1,4 @@
-"""Finds the views. Any module under `views` that defines `VIEWS` or `OVERLAYS` counts; there is no list to extend."""
+"""Finds the views. Any `View` or `Overlay` that a module under `views` defines counts; there is no list to extend."""
 
 import importlib
 import pkgutil
@@ -11,7 +11,7 @@ from linviz.base.notices import Refusal
 from linviz.catalog.parameters import Parameter, Value
 from linviz.scene.edits import set_display
 from linviz.scene.scene import Lesson, Scene
-from linviz.views.view import Context, Frame, Layer, Overlay, View
+from linviz.views.view import Context, Frame, Overlay, View
 
 FIRST = ("data", "path", "error", "coefficients", "confusion", "elbow", "variance", "residuals", "solver")
 """These lead the menus, and stand in for a chosen view that does not suit the model."""
@@ -24,18 +24,14 @@ def view_modules() -> list[ModuleType]:
 @cache
 def all_views() -> tuple[View, ...]:
     """Views may share a name if no scene suits more than one of them."""
-    modules = view_modules()
-    found: list[View] = [view for module in modules for view in vars(module).get("VIEWS", ())]
-    overlays: list[Overlay] = [overlay for module in modules for overlay in vars(module).get("OVERLAYS", ())]
-    overlays.sort(key=lambda overlay: overlay.order)
+    defined = [one for module in view_modules() for one in vars(module).values()]
+    found = [one for one in defined if isinstance(one, View)]
+    overlays = sorted((one for one in defined if isinstance(one, Overlay)), key=lambda overlay: overlay.order)
     found = [_with_overlays(view, overlays) if view.name == "data" else view for view in found]
     return tuple(sorted(found, key=lambda view: (FIRST.index(view.name) if view.name in FIRST else 99, view.title)))
 
 
 def _with_overlays(view: View, overlays: list[Overlay]) -> View:
-    def layer(overlay: Overlay) -> Layer:
-        return overlay.layer._replace(draw=lambda at: overlay.layer.draw(at) if overlay.suits(at.scene) else ())
-
     def options(scene: Scene) -> list[Parameter[Value]]:
         more = [one for overlay in overlays if overlay.suits(scene) for one in overlay.options(scene)]
         return list(dict.fromkeys([*view.options(scene), *more]))
@@ -46,7 +42,8 @@ def _with_overlays(view: View, overlays: list[Overlay]) -> View:
             found = overlay.reframe(context, found) if overlay.reframe and overlay.suits(context.scene) else found
         return found
 
-    behind, in_front = ([layer(overlay) for overlay in overlays if overlay.behind is side] for side in (True, False))
+    behind = [overlay.layer.only_if(overlay.suits) for overlay in overlays if overlay.behind]
+    in_front = [overlay.layer.only_if(overlay.suits) for overlay in overlays if not overlay.behind]
     layers = (*view.layers[:1], *behind, *view.layers[1:], *in_front)
     return replace(view, frame=frame, layers=layers, options=options)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
@@ -172,6 +172,9 @@ class Layer(NamedTuple):
     is_given: bool = False
     """Whether it shows the rows themselves, which a question never hides."""
 
+    def only_if(self, suits: Callable[[Scene], object]) -> "Layer":
+        return self._replace(draw=lambda context: self.draw(context) if suits(context.scene) else ())
+
     def marks(self, context: Context) -> list[Mark]:
         marks: list[Mark] = []
         try:
@@ -228,12 +231,6 @@ class View:
     """Whether it supports `Context.rough`. If so, its frame must request the slow analysis."""
 
     def with_variant(self, variant: Variant) -> "View":
-        def only(layer: Layer, when_on: bool) -> Layer:
-            def draw(context: Context) -> Iterable[Mark]:
-                return layer.draw(context) if variant.is_on(context.scene) == when_on else ()
-
-            return layer._replace(draw=draw)
-
         def frame(context: Context) -> Frame:
             is_on = variant.is_on(context.scene)
             found = variant.frame(context) if is_on else self.frame(context)
@@ -244,8 +241,13 @@ class View:
             switch = [variant.switch] if variant.suits(scene) else []
             return [*switch, *(variant.options(scene) if variant.is_on(scene) else self.options(scene))]
 
-        layers = (*(only(layer, False) for layer in self.layers), *(only(layer, True) for layer in variant.layers))
-        return replace(self, frame=frame, layers=layers, options=options)
+        layers = [layer.only_if(lambda scene: not variant.is_on(scene)) for layer in self.layers]
+        layers += [layer.only_if(variant.is_on) for layer in variant.layers]
+        return replace(self, frame=frame, layers=tuple(layers), options=options)
+
+
+data_view = partial(View, "data", "Data and fit")
+"""The picture of the data has a form for each kind of scene, all under one name."""
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from dataclasses import replace
 from linviz.views.evaluation import residuals
 from linviz.views.view import Layer, Overlay
 
-VIEWS = (replace(residuals.VIEWS[0], name="newcomer"),)
-OVERLAYS = (Overlay({order}, lambda scene: True, Layer(lambda context: (), cached=True, transient=True)),)
+VIEW = replace(residuals.VIEW, name="newcomer")
+OVERLAY = Overlay({order}, lambda scene: True, Layer(lambda context: (), cached=True, transient=True))
 """
 
 

@@ -19,7 +19,7 @@ from linviz.views.parts.captions import describe_model
 from linviz.views.parts.framing import axis_options, picture_of
 from linviz.views.parts.groups import color_options
 from linviz.views.parts.rows import fit_notes, in_sight, row_layers, row_options
-from linviz.views.view import Context, Frame, Layer, Plane, View, option, subject_of
+from linviz.views.view import Context, Frame, Layer, Plane, data_view, option, subject_of
 
 
 def _placer(context: Context) -> Job:
@@ -57,26 +57,22 @@ def _residuals(context: Context) -> Iterator[Mark]:
         yield Line(*Line.between(x, y, x, x), 1.0, color="fit", alpha=float(np.clip(40 / max(len(x), 1), 0.2, 0.6)))
 
 
-VIEWS = (
-    View(
-        "data",
-        "Data and fit",
-        "Each row's prediction against its target: the better the fit, the closer the points lie to the diagonal.",
-        lambda scene: picture_of(scene) == "agreement",
-        _frame,
-        (
-            Layer(_residuals),
-            Layer(_pins),
-            *row_layers(_placer, depend_on_fit=True),
-            Layer(_diagonal),
-            Layer(fit_notes),
-        ),
-        lambda scene: [
-            *axis_options(scene),
-            *color_options(scene),
-            RESIDUALS,
-            *([PINS] if scene.display.pins else []),
-            *row_options(scene),
-        ],
+VIEW = data_view(
+    "Each row's prediction against its target: the better the fit, the closer the points lie to the diagonal.",
+    lambda scene: picture_of(scene) == "agreement",
+    _frame,
+    (
+        Layer(_residuals),
+        Layer(_pins),
+        *row_layers(_placer, depend_on_fit=True),
+        Layer(_diagonal),
+        Layer(fit_notes),
     ),
+    lambda scene: [
+        *axis_options(scene),
+        *color_options(scene),
+        RESIDUALS,
+        *([PINS] if scene.display.pins else []),
+        *row_options(scene),
+    ],
 )

@@ -19,7 +19,7 @@ from linviz.views.marks import Drag, Grip, Handle, Line, Mark, Points
 from linviz.views.parts.captions import describe_model
 from linviz.views.parts.framing import axis_options, picture_of
 from linviz.views.parts.rows import Placer, class_symbol, fit_notes, row_layers
-from linviz.views.view import Context, Layer, View
+from linviz.views.view import Context, Layer, data_view
 
 MOST_HANDLES = 30
 PLACED_HEIGHT = 0.6
@@ -97,19 +97,15 @@ def _centers(context: Context) -> Iterator[Mark]:
         )
 
 
-VIEWS = (
-    View(
-        "data",
-        "Data and fit",
-        "Each point belongs to its nearest center, and each center is the mean of its points. Drag one to start anew.",
-        lambda scene: scene.task == "clustering" and picture_of(scene) != "none",
-        lambda context: unlabeled_frame(context, describe_model(context.scene)),
-        (
-            Layer(_cells),
-            *row_layers(unlabeled_placer, _points, depend_on_fit=True),
-            Layer(_centers),
-            Layer(fit_notes),
-        ),
-        axis_options,
+VIEW = data_view(
+    "Each point belongs to its nearest center, and each center is the mean of its points. Drag one to start anew.",
+    lambda scene: scene.task == "clustering" and picture_of(scene) != "none",
+    lambda context: unlabeled_frame(context, describe_model(context.scene)),
+    (
+        Layer(_cells),
+        *row_layers(unlabeled_placer, _points, depend_on_fit=True),
+        Layer(_centers),
+        Layer(fit_notes),
     ),
+    axis_options,
 )

@@ -19,7 +19,7 @@ from linviz.views.marks import Arrow, Line, Mark, Points, Text
 from linviz.views.parts.framing import axis_options, picture_of, slice_of
 from linviz.views.parts.groups import MOST_GROUPS
 from linviz.views.parts.rows import Placer, fit_notes, in_sight, row_layers
-from linviz.views.view import Context, Layer, View, option
+from linviz.views.view import Context, Layer, data_view, option
 
 NO_VARIANCE = 1e-12
 """A component with a smaller share of the variance is rounding, and its direction means nothing."""
@@ -105,19 +105,15 @@ def _options(scene: Scene) -> list[Parameter[Value]]:
     return [*axis_options(scene), *color_options(scene), *([PROJECTIONS] if picture_of(scene) == "regions" else [])]
 
 
-VIEWS = (
-    View(
-        "data",
-        "Data and fit",
-        "The first component runs the way the points spread most; the second, the most that is left at right angles.",
-        lambda scene: scene.task == "projection" and picture_of(scene) != "none",
-        lambda context: unlabeled_frame(context, context.model.title),
-        (
-            Layer(_projections),
-            *row_layers(unlabeled_placer, colored_points),
-            Layer(_arrows),
-            Layer(fit_notes),
-        ),
-        _options,
+VIEW = data_view(
+    "The first component runs the way the points spread most; the second, the most that is left at right angles.",
+    lambda scene: scene.task == "projection" and picture_of(scene) != "none",
+    lambda context: unlabeled_frame(context, context.model.title),
+    (
+        Layer(_projections),
+        *row_layers(unlabeled_placer, colored_points),
+        Layer(_arrows),
+        Layer(fit_notes),
     ),
+    _options,
 )

@@ -27,7 +27,7 @@ from linviz.views.parts.captions import describe
 from linviz.views.parts.framing import axis_columns, axis_options, data_frame, picture_of, slice_of, slice_placer
 from linviz.views.parts.groups import color_options, coloring_column, grouping_feature
 from linviz.views.parts.rows import FEW, fit_notes, in_sight, row_layers, row_options
-from linviz.views.view import Context, Frame, Layer, View, model_of, option
+from linviz.views.view import Context, Frame, Layer, data_view, model_of, option
 
 RESIDUALS: Parameter[bool] = Parameter(
     "residuals", "Residuals", "switch", True, "Each training point's vertical distance from the fit."
@@ -154,28 +154,24 @@ def _fit(context: Context) -> Iterator[Mark]:
 
 
 ROWS = row_layers(slice_placer)
-VIEWS = (
-    View(
-        "data",
-        "Data and fit",
-        "The curve is the model's prediction at every x; the loss adds up how far the training points lie from it.",
-        lambda scene: picture_of(scene) == "curve",
-        _frame,
-        (
-            Layer(_bands),
-            Layer(_terms),
-            Layer(_other_samples),
-            Layer(_truth, cached=True),
-            Layer(_pins),
-            ROWS.highlights,
-            ROWS.points,
-            Layer(_fit),
-            ROWS.names,
-            Layer(lambda context: _lines(context, other_fits.of_fold(context))),
-            Layer(lambda context: _lines(context, other_fits.transient(context)), transient=True),
-            Layer(fit_notes),
-        ),
-        _options,
-        lambda scene: line_buttons(scene, axis_columns(scene)[0]),
+VIEW = data_view(
+    "The curve is the model's prediction at every x; the loss adds up how far the training points lie from it.",
+    lambda scene: picture_of(scene) == "curve",
+    _frame,
+    (
+        Layer(_bands),
+        Layer(_terms),
+        Layer(_other_samples),
+        Layer(_truth, cached=True),
+        Layer(_pins),
+        ROWS.highlights,
+        ROWS.points,
+        Layer(_fit),
+        ROWS.names,
+        Layer(lambda context: _lines(context, other_fits.of_fold(context))),
+        Layer(lambda context: _lines(context, other_fits.transient(context)), transient=True),
+        Layer(fit_notes),
     ),
+    _options,
+    lambda scene: line_buttons(scene, axis_columns(scene)[0]),
 )

@@ -113,10 +113,8 @@ def _threshold_handle(context: Context) -> Iterator[Mark]:
         yield Text(*spot, f"t = {number(threshold)}", (0, 0.5), (12, 0), True)
 
 
-OVERLAYS = (
-    Overlay(50, has_regions, Layer(_margins), decision_options, behind=True),
-    Overlay(
-        60, has_regions, Layer(lambda context: decision_marks(context, plane_placer(context).result())), behind=True
-    ),
-    Overlay(70, has_regions, Layer(_threshold_handle), _threshold_options),
+MARGIN_OVERLAY = Overlay(50, has_regions, Layer(_margins), decision_options, behind=True)
+HALO_OVERLAY = Overlay(
+    60, has_regions, Layer(lambda context: decision_marks(context, plane_placer(context).result())), behind=True
 )
+THRESHOLD_OVERLAY = Overlay(70, has_regions, Layer(_threshold_handle), _threshold_options)

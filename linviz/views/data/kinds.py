@@ -9,7 +9,7 @@ from linviz.views.marks import Block, Mark, Sheet
 from linviz.views.parts.captions import describe_model
 from linviz.views.parts.framing import axis_options, picture_of
 from linviz.views.parts.rows import fit_notes, slots_of
-from linviz.views.view import Context, Frame, Layer, View
+from linviz.views.view import Context, Frame, Layer, data_view
 
 MOST_COLUMNS = 4
 LINE_HEIGHT = 18
@@ -48,14 +48,10 @@ def _sheet(context: Context) -> Iterator[Mark]:
     yield Sheet([Block(title, [(heading, "training rows", *answers), *rows], has_names=True)])
 
 
-VIEWS = (
-    View(
-        "data",
-        "Data and fit",
-        "With no numeric feature there is nothing to plot along, so this lists the answer for each kind of row.",
-        lambda scene: picture_of(scene) == "none",
-        lambda context: Frame(f"No numeric feature: {describe_model(context.scene)}"),
-        (Layer(_sheet), Layer(fit_notes)),
-        axis_options,
-    ),
+VIEW = data_view(
+    "With no numeric feature there is nothing to plot along, so this lists the answer for each kind of row.",
+    lambda scene: picture_of(scene) == "none",
+    lambda context: Frame(f"No numeric feature: {describe_model(context.scene)}"),
+    (Layer(_sheet), Layer(fit_notes)),
+    axis_options,
 )

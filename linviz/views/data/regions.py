@@ -17,7 +17,7 @@ from linviz.views.parts.captions import describe_model
 from linviz.views.parts.class_plane import agreement_notes, many_mistakes, plane_frame, plane_placer, region_plane
 from linviz.views.parts.framing import axis_options, has_regions, is_on_columns, slice_of
 from linviz.views.parts.rows import fit_notes, row_layers, row_options, slots_of
-from linviz.views.view import Context, Layer, View, option
+from linviz.views.view import Context, Layer, data_view, option
 
 
 def boundary_of(context: Context, source: Job) -> Matrix:
@@ -61,26 +61,22 @@ def _other_fits_note(context: Context) -> Iterator[Mark]:
         yield Note("Other fits are drawn only with features on the axes. Click an axis's label to choose one.")
 
 
-VIEWS = (
-    View(
-        "data",
-        "Data and fit",
-        "Each spot is tinted by the class that the model predicts there, more strongly where it is surer.",
-        has_regions,
-        lambda context: plane_frame(context, f"{target_name(context.scene.columns)}: {describe_model(context.scene)}"),
-        (
-            Layer(lambda context: region_marks(context, np.array(list(slots_of(context).values()), dtype=np.intp))),
-            Layer(_other_samples),
-            Layer(_truth, cached=True),
-            Layer(lambda context: _lines(context, other_fits.pinned(context))),
-            Layer(lambda context: _lines(context, other_fits.of_fold(context))),
-            Layer(lambda context: _lines(context, other_fits.transient(context)), transient=True),
-            *row_layers(plane_placer),
-            Layer(many_mistakes),
-            Layer(agreement_notes),
-            Layer(fit_notes),
-            Layer(_other_fits_note),
-        ),
-        lambda scene: [*axis_options(scene), *other_fits.other_fit_options(scene), *row_options(scene)],
+VIEW = data_view(
+    "Each spot is tinted by the class that the model predicts there, more strongly where it is surer.",
+    has_regions,
+    lambda context: plane_frame(context, f"{target_name(context.scene.columns)}: {describe_model(context.scene)}"),
+    (
+        Layer(lambda context: region_marks(context, np.array(list(slots_of(context).values()), dtype=np.intp))),
+        Layer(_other_samples),
+        Layer(_truth, cached=True),
+        Layer(lambda context: _lines(context, other_fits.pinned(context))),
+        Layer(lambda context: _lines(context, other_fits.of_fold(context))),
+        Layer(lambda context: _lines(context, other_fits.transient(context)), transient=True),
+        *row_layers(plane_placer),
+        Layer(many_mistakes),
+        Layer(agreement_notes),
+        Layer(fit_notes),
+        Layer(_other_fits_note),
     ),
+    lambda scene: [*axis_options(scene), *other_fits.other_fit_options(scene), *row_options(scene)],
 )

@@ -25,7 +25,7 @@ from linviz.views.parts.captions import describe_model, shortened
 from linviz.views.parts.class_plane import agreement_notes
 from linviz.views.parts.framing import axis_options, data_frame, picture_of, slice_of
 from linviz.views.parts.rows import Placer, fit_notes, row_layers, row_options, row_points, slots_of
-from linviz.views.view import Context, Frame, Layer, View
+from linviz.views.view import Context, Frame, Layer, data_view
 
 MOST_NAMED_CURVES = 4
 MOST_NAMED_LANES = 12
@@ -141,23 +141,19 @@ def _options(scene: Scene) -> list[Parameter[Value]]:
     ]
 
 
-VIEWS = (
-    View(
-        "data",
-        "Data and fit",
-        "Each curve is a class's score along the feature; the background takes the color of the class that wins.",
-        lambda scene: scene.task == "classification" and picture_of(scene) == "scores",
-        _frame,
-        (
-            Layer(lambda context: span_marks(context, list(slots_of(context).values()))),
-            Layer(_pins),
-            Layer(lambda context: decision_marks(context, _placer(context).result())),
-            Layer(_curves),
-            *row_layers(_placer, _points),
-            Layer(_threshold),
-            Layer(agreement_notes),
-            Layer(fit_notes),
-        ),
-        _options,
+VIEW = data_view(
+    "Each curve is a class's score along the feature; the background takes the color of the class that wins.",
+    lambda scene: scene.task == "classification" and picture_of(scene) == "scores",
+    _frame,
+    (
+        Layer(lambda context: span_marks(context, list(slots_of(context).values()))),
+        Layer(_pins),
+        Layer(lambda context: decision_marks(context, _placer(context).result())),
+        Layer(_curves),
+        *row_layers(_placer, _points),
+        Layer(_threshold),
+        Layer(agreement_notes),
+        Layer(fit_notes),
     ),
+    _options,
 )

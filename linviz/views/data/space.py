@@ -188,14 +188,12 @@ def _options(scene: Scene) -> list[Parameter[Value]]:
     return [*axes, *([STICKS] if scene.task == "regression" else []), *ANGLES]
 
 
-VIEWS = (
-    View(
-        "surface",
-        "Surface in 3D",
-        "With two features a linear fit is a plane, and with three so is a linear boundary. Drag to turn it.",
-        lambda scene: is_supervised(scene.task) and len(numeric_features(scene)) >= _feature_count(scene),
-        _frame,
-        (Layer(_picture),),
-        _options,
-    ),
+VIEW = View(
+    "surface",
+    "Surface in 3D",
+    "With two features a linear fit is a plane, and with three so is a linear boundary. Drag to turn it.",
+    lambda scene: is_supervised(scene.task) and len(numeric_features(scene)) >= _feature_count(scene),
+    _frame,
+    (Layer(_picture),),
+    _options,
 )

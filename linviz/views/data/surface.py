@@ -24,7 +24,7 @@ from linviz.views.parts.rows import (
     row_layers,
     styled,
 )
-from linviz.views.view import Context, Frame, Layer, View
+from linviz.views.view import Context, Frame, Layer, data_view
 
 MOST_BANDS = 14
 DEEPEST = 0.9
@@ -99,14 +99,10 @@ def _points(context: Context, placer: Placer) -> Iterator[Mark]:
         yield Note(f"A sample of the {total:,} rows is drawn.")
 
 
-VIEWS = (
-    View(
-        "data",
-        "Data and fit",
-        "The background is colored by the prediction and each point by its target: a contrast is a large residual.",
-        lambda scene: picture_of(scene) == "surface",
-        _frame,
-        (Layer(_map), *row_layers(_placer, _points), Layer(fit_notes)),
-        axis_options,
-    ),
+VIEW = data_view(
+    "The background is colored by the prediction and each point by its target: a contrast is a large residual.",
+    lambda scene: picture_of(scene) == "surface",
+    _frame,
+    (Layer(_map), *row_layers(_placer, _points), Layer(fit_notes)),
+    axis_options,
 )

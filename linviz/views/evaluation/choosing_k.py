@@ -84,21 +84,19 @@ def _variance_bars(context: Context) -> Iterator[Mark]:
 
 
 _KNOB_LINE = Layer(lambda context: knob_line(context, _knob(context)))
-VIEWS = (
-    View(
-        "elbow",
-        "Elbow curve",
-        "More clusters always fit better. A good k lies at the elbow, where one more stops gaining much.",
-        lambda scene: scene.task == "clustering",
-        _elbow_frame,
-        (Layer(_elbow_curve, cached=True), _KNOB_LINE, Layer(_current_objective)),
-    ),
-    View(
-        "variance",
-        "Variance explained",
-        "Each bar is the share of the variance along one component; the curve adds them up.",
-        lambda scene: scene.task == "projection",
-        _variance_frame,
-        (_KNOB_LINE, Layer(_variance_bars)),
-    ),
+ELBOW_VIEW = View(
+    "elbow",
+    "Elbow curve",
+    "More clusters always fit better. A good k lies at the elbow, where one more stops gaining much.",
+    lambda scene: scene.task == "clustering",
+    _elbow_frame,
+    (Layer(_elbow_curve, cached=True), _KNOB_LINE, Layer(_current_objective)),
+)
+VARIANCE_VIEW = View(
+    "variance",
+    "Variance explained",
+    "Each bar is the share of the variance along one component; the curve adds them up.",
+    lambda scene: scene.task == "projection",
+    _variance_frame,
+    (_KNOB_LINE, Layer(_variance_bars)),
 )

@@ -89,14 +89,12 @@ def _hovered(context: Context) -> Iterator[Mark]:
         yield Text(hover.x, hover.y, text, (0.5, 1), (0, -10), boxed=True)
 
 
-VIEWS = (
-    View(
-        "confusion",
-        "Confusion matrix",
-        "Rows are the true classes and columns the predicted ones; everything off the diagonal is a mistake.",
-        lambda scene: scene.task == "classification",
-        _frame,
-        (Layer(_cells), Layer(_rates), Layer(_hovered, transient=True)),
-        counted_options,
-    ),
+VIEW = View(
+    "confusion",
+    "Confusion matrix",
+    "Rows are the true classes and columns the predicted ones; everything off the diagonal is a mistake.",
+    lambda scene: scene.task == "classification",
+    _frame,
+    (Layer(_cells), Layer(_rates), Layer(_hovered, transient=True)),
+    counted_options,
 )

@@ -298,24 +298,22 @@ def _hovered(context: Context) -> Iterator[Mark]:
     yield Text(value, 1, text, (0.5, 0), (0, 18), in_frame=(False, True), boxed=True)
 
 
-VIEWS = (
-    View(
-        "error",
-        "Error curve",
-        "Training error keeps falling as the model gets more freedom; held-out error turns up once it fits noise.",
-        lambda scene: bool(tunable_with(model_of(scene), scene.columns)),
-        _frame,
-        (
-            Layer(_curves, cached=True),
-            Layer(_noise_line),
-            Layer(lambda context: knob_line(context, swept(context.scene))),
-            Layer(_current_dots),
-            Layer(_choices),
-            Layer(_labels),
-            Layer(_hovered, transient=True),
-        ),
-        tuning_options,
-        tuning_buttons,
-        has_rough_form=True,
+VIEW = View(
+    "error",
+    "Error curve",
+    "Training error keeps falling as the model gets more freedom; held-out error turns up once it fits noise.",
+    lambda scene: bool(tunable_with(model_of(scene), scene.columns)),
+    _frame,
+    (
+        Layer(_curves, cached=True),
+        Layer(_noise_line),
+        Layer(lambda context: knob_line(context, swept(context.scene))),
+        Layer(_current_dots),
+        Layer(_choices),
+        Layer(_labels),
+        Layer(_hovered, transient=True),
     ),
+    tuning_options,
+    tuning_buttons,
+    has_rough_form=True,
 )

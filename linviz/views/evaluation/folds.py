@@ -134,16 +134,14 @@ def _next_round(scene: Scene) -> Scene:
 PLAY = Button("▶ Play the folds", "Hold out each fold in turn.", _next_round, _has_rounds_left)
 
 
-VIEWS = (
-    View(
-        "folds",
-        "Cross-validation folds",
-        "Each fold is held out once and scored by a fit to the others, so no fit is judged on rows that it saw.",
-        lambda scene: is_supervised(scene.task),
-        _frame,
-        (Layer(_diagram), Layer(_key), Layer(_errors)),
-        lambda scene: [FOLDS_ONLY, replace(FOLD, slider=(0, _count(scene)))],
-        lambda scene: [PLAY, RESHUFFLE] if crossed_folds(scene).count else [PLAY],
-        click=_choose,
-    ),
+VIEW = View(
+    "folds",
+    "Cross-validation folds",
+    "Each fold is held out once and scored by a fit to the others, so no fit is judged on rows that it saw.",
+    lambda scene: is_supervised(scene.task),
+    _frame,
+    (Layer(_diagram), Layer(_key), Layer(_errors)),
+    lambda scene: [FOLDS_ONLY, replace(FOLD, slider=(0, _count(scene)))],
+    lambda scene: [PLAY, RESHUFFLE] if crossed_folds(scene).count else [PLAY],
+    click=_choose,
 )

@@ -53,13 +53,11 @@ def _trend(context: Context) -> Iterator[Mark]:
         yield Line(x, y, 2.5, color="series7", label="trend")
 
 
-VIEWS = (
-    View(
-        "residuals",
-        "Residuals",
-        "A good fit leaves an even, shapeless band around 0; a bend means a missing term, and a funnel uneven noise.",
-        lambda scene: scene.task == "regression",
-        _frame,
-        (Layer(_zero), *judged_rows(_placer, _absolute_residuals), Layer(_trend)),
-    ),
+VIEW = View(
+    "residuals",
+    "Residuals",
+    "A good fit leaves an even, shapeless band around 0; a bend means a missing term, and a funnel uneven noise.",
+    lambda scene: scene.task == "regression",
+    _frame,
+    (Layer(_zero), *judged_rows(_placer, _absolute_residuals), Layer(_trend)),
 )

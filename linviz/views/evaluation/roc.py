@@ -95,15 +95,13 @@ def _chance_label(context: Context) -> Iterator[Mark]:
         yield Text(0.45, 0.45, "guessing", (0, 0), (2, 0), color="muted")
 
 
-VIEWS = (
-    View(
-        "roc",
-        "ROC curve",
-        "Each point is one threshold: drag along the curve to choose it. "
-        "The area under it (AUC) is the chance that a positive row scores above a negative one.",
-        has_threshold,
-        _frame,
-        (Layer(_curve), Layer(_operating_point), Layer(_chance_label)),
-        lambda scene: [PRECISION_RECALL, *counted_options(scene)],
-    ),
+VIEW = View(
+    "roc",
+    "ROC curve",
+    "Each point is one threshold: drag along the curve to choose it. "
+    "The area under it (AUC) is the chance that a positive row scores above a negative one.",
+    has_threshold,
+    _frame,
+    (Layer(_curve), Layer(_operating_point), Layer(_chance_label)),
+    lambda scene: [PRECISION_RECALL, *counted_options(scene)],
 )

@@ -106,15 +106,13 @@ def _counts(context: Context) -> Iterator[Mark]:
         yield Text(x, y, text, (x, 1 - y), (6 - 12 * x, 4 * y - 2), bold=True, in_frame=(True, True), color=slot)
 
 
-VIEWS = (
-    View(
-        "scores",
-        "Scores and threshold",
-        "Rows to the right of the threshold are called positive. Drag it to trade misses for false alarms. "
-        "Each class has its own scale, so that a rare one shows.",
-        has_threshold,
-        _frame,
-        (Layer(_bars), Layer(_threshold), Layer(_counts)),
-        counted_options,
-    ),
+VIEW = View(
+    "scores",
+    "Scores and threshold",
+    "Rows to the right of the threshold are called positive. Drag it to trade misses for false alarms. "
+    "Each class has its own scale, so that a rare one shows.",
+    has_threshold,
+    _frame,
+    (Layer(_bars), Layer(_threshold), Layer(_counts)),
+    counted_options,
 )

@@ -78,14 +78,12 @@ def _readout(context: Context) -> Iterator[Mark]:
         yield Text(x, found.nearest[at], text, (0.5, 0), (0, 8), boxed=True)
 
 
-VIEWS = (
-    View(
-        "distances",
-        "Distances in high dimensions",
-        "With many dimensions the nearest neighbor is almost as far away as the farthest, so flat pictures mislead.",
-        lambda scene: _has_many_features(scene) or not model_of(scene).linear,
-        _frame,
-        (Layer(_cube_band, cached=True), Layer(_table_band, cached=True), Layer(_readout, transient=True)),
-        lambda scene: [POINT_SEED],
-    ),
+VIEW = View(
+    "distances",
+    "Distances in high dimensions",
+    "With many dimensions the nearest neighbor is almost as far away as the farthest, so flat pictures mislead.",
+    lambda scene: _has_many_features(scene) or not model_of(scene).linear,
+    _frame,
+    (Layer(_cube_band, cached=True), Layer(_table_band, cached=True), Layer(_readout, transient=True)),
+    lambda scene: [POINT_SEED],
 )

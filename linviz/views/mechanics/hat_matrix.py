@@ -117,18 +117,14 @@ def _on_data(context: Context) -> Iterator[Mark]:
         yield Text(x[index], y[index], text, (0.5, 0), (0, 7), color=color)
 
 
-VIEWS = (
-    View(
-        "hat-matrix",
-        "Hat matrix",
-        "Each fitted value is a weighted sum of all the targets: a row holds its weights, the diagonal the leverages.",
-        lambda scene: model_of(scene).normal_equations,
-        _frame,
-        (Layer(_image), Layer(_highlighted_row, transient=True)),
-    ),
+VIEW = View(
+    "hat-matrix",
+    "Hat matrix",
+    "Each fitted value is a weighted sum of all the targets: a row holds its weights, the diagonal the leverages.",
+    lambda scene: model_of(scene).normal_equations,
+    _frame,
+    (Layer(_image), Layer(_highlighted_row, transient=True)),
 )
-OVERLAYS = (
-    Overlay(
-        90, lambda scene: model_of(scene).normal_equations, Layer(_on_data, transient=True), lambda scene: [HAT_ROW]
-    ),
+OVERLAY = Overlay(
+    90, lambda scene: model_of(scene).normal_equations, Layer(_on_data, transient=True), lambda scene: [HAT_ROW]
 )

@@ -105,14 +105,12 @@ def _bound(context: Context) -> Iterator[Mark]:
         yield Handle(touch, float(bound(np.array(touch), touch)), _move_bound, color="accent")
 
 
-VIEWS = (
-    View(
-        "loss-shape",
-        "Loss shape",
-        "Each loss is a convex stand-in for counting mistakes; only the square also punishes being right by a lot.",
-        lambda scene: model_of(scene).margin_loss,
-        _frame,
-        (Layer(_curves), Layer(_margins), Layer(_bound)),
-        _options,
-    ).with_variant(LOG_LOSS),
-)
+VIEW = View(
+    "loss-shape",
+    "Loss shape",
+    "Each loss is a convex stand-in for counting mistakes; only the square also punishes being right by a lot.",
+    lambda scene: model_of(scene).margin_loss,
+    _frame,
+    (Layer(_curves), Layer(_margins), Layer(_bound)),
+    _options,
+).with_variant(LOG_LOSS)

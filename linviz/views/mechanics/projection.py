@@ -119,15 +119,13 @@ def _may_span_a_plane(scene: Scene) -> bool:
     return count + expansion.has_ones <= 2
 
 
-VIEWS = (
-    View(
-        "projection",
-        "Projection",
-        "Every Xβ lies in the plane of the columns; least squares takes the one nearest y, so the residual is "
-        "perpendicular.",
-        _suits,
-        _frame,
-        (Layer(_picture),),
-        lambda scene: [*ANGLES, ROW_AXES],
-    ),
+VIEW = View(
+    "projection",
+    "Projection",
+    "Every Xβ lies in the plane of the columns; least squares takes the one nearest y, so the residual is "
+    "perpendicular.",
+    _suits,
+    _frame,
+    (Layer(_picture),),
+    lambda scene: [*ANGLES, ROW_AXES],
 )

@@ -113,13 +113,11 @@ def _answer(context: Context) -> Iterator[Mark]:
     yield page.text(box.left, box.top + 9 * size, fitting(box.width, 1.25 * size, *wordings), 0, 1.1 * size, bold=True)
 
 
-VIEWS = (
-    View(
-        "cursor",
-        "At the cursor",
-        "Point anywhere in the data to see how the model gets its answer there: from scores, votes or a sum of terms.",
-        lambda scene: is_supervised(scene.task),
-        lambda context: Frame(f"At {query_name(context)}"),
-        (Layer(_answer),),
-    ),
+VIEW = View(
+    "cursor",
+    "At the cursor",
+    "Point anywhere in the data to see how the model gets its answer there: from scores, votes or a sum of terms.",
+    lambda scene: is_supervised(scene.task),
+    lambda context: Frame(f"At {query_name(context)}"),
+    (Layer(_answer),),
 )

@@ -137,14 +137,12 @@ def _options(scene: Scene) -> list[Parameter[Value]]:
     return [MAJORANT, TOUCH] if option(scene, MAJORANT) else [MAJORANT]
 
 
-VIEWS = (
-    View(
-        "loss-shape",
-        "Loss shape",
-        "ρ is what a residual costs and ω its row's weight: where ρ grows slower than a square, outliers lose weight.",
-        lambda scene: model_of(scene).residual_loss,
-        _frame,
-        (Layer(_curves), Layer(_residuals), Layer(_majorant)),
-        _options,
-    ).with_variant(POTENTIALS_TOGETHER),
-)
+VIEW = View(
+    "loss-shape",
+    "Loss shape",
+    "ρ is what a residual costs and ω its row's weight: where ρ grows slower than a square, outliers lose weight.",
+    lambda scene: model_of(scene).residual_loss,
+    _frame,
+    (Layer(_curves), Layer(_residuals), Layer(_majorant)),
+    _options,
+).with_variant(POTENTIALS_TOGETHER)

@@ -178,14 +178,12 @@ def _player(context: Context) -> Iterator[Mark]:
     yield Text(step, height, text, (0.5 - side / 2, 1), (8 * side, -6), True, color="accent")
 
 
-VIEWS = (
-    View(
-        "solver",
-        "Solver steps",
-        "A solver lowers the objective step by step: Newton needs a few costly steps, descent many cheap ones.",
-        lambda scene: bool(_solvers(scene)) or model_of(scene).is_iterative(scene.settings),
-        _frame,
-        (Layer(_curves, cached=True), Layer(_status_notes), Layer(_player, transient=True)),
-        lambda scene: [COMPARE, EXCESS] if _has_several_solvers(scene) else [EXCESS],
-    ),
+VIEW = View(
+    "solver",
+    "Solver steps",
+    "A solver lowers the objective step by step: Newton needs a few costly steps, descent many cheap ones.",
+    lambda scene: bool(_solvers(scene)) or model_of(scene).is_iterative(scene.settings),
+    _frame,
+    (Layer(_curves, cached=True), Layer(_status_notes), Layer(_player, transient=True)),
+    lambda scene: [COMPARE, EXCESS] if _has_several_solvers(scene) else [EXCESS],
 )

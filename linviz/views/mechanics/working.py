@@ -147,22 +147,20 @@ def _classifier(context: Context) -> Iterator[Mark]:
     )
 
 
-VIEWS = (
-    View(
-        "working",
-        "Show the working",
-        "The fit is matrix arithmetic that you can check by hand: move a point, and see which numbers follow.",
-        lambda scene: model_of(scene).is_linear_regression,
-        _regression_frame,
-        (Layer(_regression),),
-        lambda scene: [RANK_ONLY] if model_of(scene).normal_equations else [],
-    ),
-    View(
-        "working",
-        "Show the working",
-        "Each class's score is its row of W times x, term by term and added up; the highest score wins.",
-        lambda scene: scene.task == "classification" and model_of(scene).linear,
-        lambda context: Frame(f"Wx at {query_name(context)}"),
-        (Layer(_classifier),),
-    ).with_variant(OWN_NUMBERS),
+REGRESSION_VIEW = View(
+    "working",
+    "Show the working",
+    "The fit is matrix arithmetic that you can check by hand: move a point, and see which numbers follow.",
+    lambda scene: model_of(scene).is_linear_regression,
+    _regression_frame,
+    (Layer(_regression),),
+    lambda scene: [RANK_ONLY] if model_of(scene).normal_equations else [],
 )
+CLASSIFIER_VIEW = View(
+    "working",
+    "Show the working",
+    "Each class's score is its row of W times x, term by term and added up; the highest score wins.",
+    lambda scene: scene.task == "classification" and model_of(scene).linear,
+    lambda context: Frame(f"Wx at {query_name(context)}"),
+    (Layer(_classifier),),
+).with_variant(OWN_NUMBERS)

@@ -152,8 +152,6 @@ def _squares(context: Context) -> Iterator[Mark]:
     yield Line(outline[0].ravel(), outline[1].ravel(), 1.0, color=color, alpha=0.55)
 
 
-OVERLAYS = (
-    Overlay(10, can_be_placed, Layer(_handles), _options),
-    Overlay(20, can_be_placed, Layer(_score)),
-    Overlay(30, _has_squares, Layer(_squares), lambda scene: [SQUARES], behind=True),
-)
+HANDLE_OVERLAY = Overlay(10, can_be_placed, Layer(_handles), _options)
+SCORE_OVERLAY = Overlay(20, can_be_placed, Layer(_score))
+SQUARE_OVERLAY = Overlay(30, _has_squares, Layer(_squares), lambda scene: [SQUARES], behind=True)

@@ -137,4 +137,4 @@ def _fit_on(pair: tuple[str, str], scene: Scene) -> Scene:
     return _with_options(set_terms(scene, terms), dict(zip(AXES, pair, strict=True)))
 
 
-OVERLAYS = (Overlay(0, _has_choices, Layer(lambda context: ()), reframe=_with_menus),)
+OVERLAY = Overlay(0, _has_choices, Layer(lambda context: ()), reframe=_with_menus)

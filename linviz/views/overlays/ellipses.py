@@ -34,4 +34,4 @@ def _ellipses(context: Context) -> Iterator[Mark]:
         yield Points(mean[:1], mean[1:], "+", 17, color=color)
 
 
-OVERLAYS = (Overlay(50, _suits, Layer(_ellipses), lambda scene: [ELLIPSES]),)
+OVERLAY = Overlay(50, _suits, Layer(_ellipses), lambda scene: [ELLIPSES])

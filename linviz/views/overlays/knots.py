@@ -51,10 +51,8 @@ def knot_marks(context: Context, column: str) -> Iterator[Mark]:
                     yield Text(knot, y, number(knot, 4), (0, 0.5), (10, 0), color="muted")
 
 
-OVERLAYS = (
-    Overlay(
-        25,
-        lambda scene: has_splines(scene) and picture_of(scene) in ("curve", "scores", "regions"),
-        Layer(lambda context: knot_marks(context, shown_columns(context)[0]) if is_on_columns(context) else ()),
-    ),
+OVERLAY = Overlay(
+    25,
+    lambda scene: has_splines(scene) and picture_of(scene) in ("curve", "scores", "regions"),
+    Layer(lambda context: knot_marks(context, shown_columns(context)[0]) if is_on_columns(context) else ()),
 )

@@ -94,11 +94,9 @@ def _cursor(context: Context) -> Iterator[Mark]:
         yield Text(x, y, f"ŷ = {number(float(found.outputs), 4)}", (0, 1), (10, -8), boxed=True)
 
 
-OVERLAYS = (
-    Overlay(
-        40,
-        lambda scene: is_supervised(scene.task) and picture_of(scene) not in ("agreement", "none"),
-        Layer(_cursor, transient=True),
-        lambda scene: [ANSWER_AT_POINTER] if _follows_pointer(scene) else [],
-    ),
+OVERLAY = Overlay(
+    40,
+    lambda scene: is_supervised(scene.task) and picture_of(scene) not in ("agreement", "none"),
+    Layer(_cursor, transient=True),
+    lambda scene: [ANSWER_AT_POINTER] if _follows_pointer(scene) else [],
 )

@@ -78,8 +78,6 @@ def _arrows(context: Context) -> Iterator[Mark]:
             yield Text(end[0], end[1], f"w({names[index]})", anchor, (4 * right, -4 * up), True, color=color)
 
 
-OVERLAYS = (
-    Overlay(
-        100, can_show_arrows, Layer(_arrows), lambda scene: [ARROWS, ZERO_LINES] if option(scene, ARROWS) else [ARROWS]
-    ),
+OVERLAY = Overlay(
+    100, can_show_arrows, Layer(_arrows), lambda scene: [ARROWS, ZERO_LINES] if option(scene, ARROWS) else [ARROWS]
 )

@@ -200,17 +200,15 @@ def _buttons(scene: Scene) -> list[Button]:
     return [Button("+ Pin the current model", "Keep it here, then change it to compare the two. Key: P", pin_fit)]
 
 
-VIEWS = (
-    View(
-        "comparison",
-        "Comparison of models",
-        "The pinned models and the current one, refitted on the same rows and folds. Dots are training errors; "
-        "hollow triangles are held-out errors, ± one standard error. Click a model to make it current.",
-        lambda scene: is_supervised(scene.task),
-        _frame,
-        (Layer(_marks),),
-        lambda scene: [method_option(scene), *score_options(_models(scene))],
-        _buttons,
-        _listing,
-    ),
+VIEW = View(
+    "comparison",
+    "Comparison of models",
+    "The pinned models and the current one, refitted on the same rows and folds. Dots are training errors; "
+    "hollow triangles are held-out errors, ± one standard error. Click a model to make it current.",
+    lambda scene: is_supervised(scene.task),
+    _frame,
+    (Layer(_marks),),
+    lambda scene: [method_option(scene), *score_options(_models(scene))],
+    _buttons,
+    _listing,
 )

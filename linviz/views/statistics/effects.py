@@ -94,23 +94,21 @@ def _fit(context: Context) -> Iterator[Mark]:
 
 ROWS = row_layers(_placer, depend_on_fit=True)
 LISTED_WITH = "data"
-VIEWS = (
-    View(
-        "effects",
-        "Effect of one feature",
-        "The fit along one feature, with the others at their means. Each point is the line plus that row's residual, "
-        "so a bend that the line misses calls for another term.",
-        lambda scene: scene.task == "regression" and len(scene.columns.features) > min(len(numeric_features(scene)), 1),
-        _frame,
-        (
-            ROWS.highlights,
-            ROWS.points,
-            Layer(_band),
-            Layer(_fit),
-            ROWS.names,
-            Layer(lambda context: knot_marks(context, _feature(context.scene))),
-        ),
-        lambda scene: [_feature_option(scene), *color_options(scene)],
-        lambda scene: line_buttons(scene, _feature(scene)) if _is_number(scene) else (),
+VIEW = View(
+    "effects",
+    "Effect of one feature",
+    "The fit along one feature, with the others at their means. Each point is the line plus that row's residual, "
+    "so a bend that the line misses calls for another term.",
+    lambda scene: scene.task == "regression" and len(scene.columns.features) > min(len(numeric_features(scene)), 1),
+    _frame,
+    (
+        ROWS.highlights,
+        ROWS.points,
+        Layer(_band),
+        Layer(_fit),
+        ROWS.names,
+        Layer(lambda context: knot_marks(context, _feature(context.scene))),
     ),
+    lambda scene: [_feature_option(scene), *color_options(scene)],
+    lambda scene: line_buttons(scene, _feature(scene)) if _is_number(scene) else (),
 )

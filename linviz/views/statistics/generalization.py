@@ -85,26 +85,22 @@ def _learning_curves(context: Context) -> Iterator[Mark]:
         yield Text(1, bound, "2 × Bayes error", (1, 1), (-3, 0), in_frame=(True, False), color="truth")
 
 
-VIEWS = (
-    View(
-        "bias-variance",
-        "Bias and variance",
-        "Error on new data is bias² + variance + noise: a freer model trades the first for the second.",
-        lambda scene: (
-            scene.task == "regression"
-            and bool(known_truth(scene))
-            and bool(tunable_with(model_of(scene), scene.columns))
-        ),
-        _decomposition_frame,
-        (Layer(_decomposition_curves, cached=True), Layer(lambda context: knob_line(context, swept(context.scene)))),
-        lambda scene: [*over_options(scene), FRESH_X],
+BIAS_VARIANCE_VIEW = View(
+    "bias-variance",
+    "Bias and variance",
+    "Error on new data is bias² + variance + noise: a freer model trades the first for the second.",
+    lambda scene: (
+        scene.task == "regression" and bool(known_truth(scene)) and bool(tunable_with(model_of(scene), scene.columns))
     ),
-    View(
-        "learning-curve",
-        "Learning curve",
-        "More training rows close the gap between training and held-out error, but cannot cure too simple a model.",
-        lambda scene: is_supervised(scene.task),
-        _learning_frame,
-        (Layer(_learning_curves), Layer(lambda context: noise_floor(context.scene))),
-    ),
+    _decomposition_frame,
+    (Layer(_decomposition_curves, cached=True), Layer(lambda context: knob_line(context, swept(context.scene)))),
+    lambda scene: [*over_options(scene), FRESH_X],
+)
+LEARNING_CURVE_VIEW = View(
+    "learning-curve",
+    "Learning curve",
+    "More training rows close the gap between training and held-out error, but cannot cure too simple a model.",
+    lambda scene: is_supervised(scene.task),
+    _learning_frame,
+    (Layer(_learning_curves), Layer(lambda context: noise_floor(context.scene))),
 )

@@ -52,16 +52,14 @@ def _sheet(context: Context) -> Iterator[Mark]:
 
 
 LISTED_WITH = "weights"
-VIEWS = (
-    View(
-        "inference",
-        "Coefficient table",
-        "A standard error says how much an estimate would vary between samples; p, how easily 0 could have given it. "
-        "A VIF above 5 or 10 marks a term that the others nearly repeat.",
-        _suits,
-        _frame,
-        (Layer(_sheet),),
-        lambda scene: [OTHER_SAMPLES],
-        listing=_listing,
-    ),
+VIEW = View(
+    "inference",
+    "Coefficient table",
+    "A standard error says how much an estimate would vary between samples; p, how easily 0 could have given it. "
+    "A VIF above 5 or 10 marks a term that the others nearly repeat.",
+    _suits,
+    _frame,
+    (Layer(_sheet),),
+    lambda scene: [OTHER_SAMPLES],
+    listing=_listing,
 )

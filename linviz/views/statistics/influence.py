@@ -56,17 +56,15 @@ def _contours(context: Context) -> Iterator[Mark]:
             yield Text(x[at], height[at], name, (0, 1), (3, -1), size=0.9, color=color)
 
 
-VIEWS = (
-    View(
-        "influence",
-        "Influence",
-        "A row moves the fit most where it is both badly missed and unusual in x. Point at one and press X to see.",
-        lambda scene: scene.task == "regression" and model_of(scene).has_inference(scene.settings),
-        _frame,
-        (
-            *judged_rows(lambda context: Job(against_leverage, (context.request.exact,)), _distances, _excluded_placer),
-            Layer(_contours),
-            Layer(lambda context: undefined_notes(context, _placed(context))),
-        ),
+VIEW = View(
+    "influence",
+    "Influence",
+    "A row moves the fit most where it is both badly missed and unusual in x. Point at one and press X to see.",
+    lambda scene: scene.task == "regression" and model_of(scene).has_inference(scene.settings),
+    _frame,
+    (
+        *judged_rows(lambda context: Job(against_leverage, (context.request.exact,)), _distances, _excluded_placer),
+        Layer(_contours),
+        Layer(lambda context: undefined_notes(context, _placed(context))),
     ),
 )

@@ -118,20 +118,16 @@ def _lines(context: Context) -> Iterator[Mark]:
 
 
 LISTED_WITH = "weights"
-VIEWS = (
-    View(
-        "posterior",
-        "Posterior",
-        "Ridge's penalty is a normal prior on the weights. Times the likelihood it gives the posterior, whose peak is "
-        "the fit. The ellipses hold 50% and 95%.",
-        _is_gaussian,
-        _frame,
-        (Layer(_ellipses), Layer(_draws)),
-        lambda scene: [_sigma_option(scene), *pair_options(scene)],
-    ),
+VIEW = View(
+    "posterior",
+    "Posterior",
+    "Ridge's penalty is a normal prior on the weights. Times the likelihood it gives the posterior, whose peak is "
+    "the fit. The ellipses hold 50% and 95%.",
+    _is_gaussian,
+    _frame,
+    (Layer(_ellipses), Layer(_draws)),
+    lambda scene: [_sigma_option(scene), *pair_options(scene)],
 )
-OVERLAYS = (
-    Overlay(
-        110, lambda scene: _is_gaussian(scene) and picture_of(scene) == "curve", Layer(_lines), _line_options, True
-    ),
+OVERLAY = Overlay(
+    110, lambda scene: _is_gaussian(scene) and picture_of(scene) == "curve", Layer(_lines), _line_options, True
 )

@@ -41,21 +41,19 @@ def _notes(context: Context) -> Iterator[Mark]:
         yield from undefined_notes(context, qq_positions(context.request))
 
 
-VIEWS = (
-    View(
-        "qq",
-        "Normal Q–Q",
-        "Normal noise puts the sorted residuals on the line; a bow means skew, and ends that leave it heavy tails.",
-        lambda scene: scene.task == "regression",
-        _frame,
-        (
-            Layer(_normal, cached=True),
-            *judged_rows(
-                lambda context: Job(qq_positions, (context.request,)),
-                lambda _, placed: np.abs(placed.y),
-                _excluded_placer,
-            ),
-            Layer(_notes),
+VIEW = View(
+    "qq",
+    "Normal Q–Q",
+    "Normal noise puts the sorted residuals on the line; a bow means skew, and ends that leave it heavy tails.",
+    lambda scene: scene.task == "regression",
+    _frame,
+    (
+        Layer(_normal, cached=True),
+        *judged_rows(
+            lambda context: Job(qq_positions, (context.request,)),
+            lambda _, placed: np.abs(placed.y),
+            _excluded_placer,
         ),
+        Layer(_notes),
     ),
 )

@@ -172,14 +172,12 @@ def _joint(context: Context) -> Iterator[Mark]:
     yield Text(1, sigma, "σ", (1, 1), (-4, -1), in_frame=(True, False), color="truth")
 
 
-VIEWS = (
-    View(
-        "sampling",
-        "Sampling distribution",
-        "Other noise would have given other estimates: β̂ scatters normally by its standard error, and σ̂² like a χ².",
-        lambda scene: scene.task == "regression" and model_of(scene).has_inference(scene.settings),
-        _frame,
-        (Layer(_plots, cached=True),),
-        _options,
-    ).with_variant(Variant(TOGETHER, _joint_frame, (Layer(_joint, cached=True),), options=_options)),
-)
+VIEW = View(
+    "sampling",
+    "Sampling distribution",
+    "Other noise would have given other estimates: β̂ scatters normally by its standard error, and σ̂² like a χ².",
+    lambda scene: scene.task == "regression" and model_of(scene).has_inference(scene.settings),
+    _frame,
+    (Layer(_plots, cached=True),),
+    _options,
+).with_variant(Variant(TOGETHER, _joint_frame, (Layer(_joint, cached=True),), options=_options))

@@ -69,14 +69,12 @@ def _arrows(context: Context) -> Iterator[Mark]:
 
 
 ROWS = row_layers(_placer, colored_points)
-VIEWS = (
-    View(
-        "biplot",
-        "Biplot",
-        "Each arrow is a feature's share in the two components. Rows that lie far along it have much of that feature.",
-        lambda scene: scene.task == "projection" and (len(scene.columns.features) > 1 or picture_of(scene) != "scores"),
-        _frame,
-        (Layer(_origin), ROWS.highlights, ROWS.points, Layer(_arrows), ROWS.names),  # arrows' labels take priority
-        color_options,
-    ),
+VIEW = View(
+    "biplot",
+    "Biplot",
+    "Each arrow is a feature's share in the two components. Rows that lie far along it have much of that feature.",
+    lambda scene: scene.task == "projection" and (len(scene.columns.features) > 1 or picture_of(scene) != "scores"),
+    _frame,
+    (Layer(_origin), ROWS.highlights, ROWS.points, Layer(_arrows), ROWS.names),  # arrows' labels take priority
+    color_options,
 )

@@ -57,14 +57,12 @@ def _picture(context: Context) -> Iterator[Mark]:
         yield Note(f"The bowl is estimated from {rows_sampled:,} of the rows.")
 
 
-VIEWS = (
-    View(
-        "bowl",
-        "Bowl in 3D",
-        "Fitting is finding the bottom of this bowl; a narrow one makes gradient descent zigzag. Drag to turn it.",
-        has_drawn_loss,
-        _frame,
-        (Layer(_picture),),
-        lambda scene: [*pair_options(scene), *ANGLES],
-    ),
+VIEW = View(
+    "bowl",
+    "Bowl in 3D",
+    "Fitting is finding the bottom of this bowl; a narrow one makes gradient descent zigzag. Drag to turn it.",
+    has_drawn_loss,
+    _frame,
+    (Layer(_picture),),
+    lambda scene: [*pair_options(scene), *ANGLES],
 )

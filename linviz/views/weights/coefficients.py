@@ -278,18 +278,14 @@ def _clicked(context: Context, x: float, y: float) -> Scene:
     return without_term_of(context, first + index % len(bars.terms))
 
 
-VIEWS = (
-    View(
-        "coefficients",
-        "Coefficients",
-        "Each bar is the weight of one term. Standardized, the bars can be compared: each is the effect of one SD.",
-        lambda scene: is_supervised(scene.task) and model_of(scene).linear,
-        _frame,
-        (Layer(_marks), Layer(_norm), Layer(_hovered, transient=True)),
-        lambda scene: [OTHER_SAMPLES, SLIDE] if has_slide(scene) else [OTHER_SAMPLES],
-        click=_clicked,
-        listing=lambda context: coefficient_table(
-            context.request.at_any_threshold, option(context.scene, OTHER_SAMPLES)
-        ),
-    ),
+VIEW = View(
+    "coefficients",
+    "Coefficients",
+    "Each bar is the weight of one term. Standardized, the bars can be compared: each is the effect of one SD.",
+    lambda scene: is_supervised(scene.task) and model_of(scene).linear,
+    _frame,
+    (Layer(_marks), Layer(_norm), Layer(_hovered, transient=True)),
+    lambda scene: [OTHER_SAMPLES, SLIDE] if has_slide(scene) else [OTHER_SAMPLES],
+    click=_clicked,
+    listing=lambda context: coefficient_table(context.request.at_any_threshold, option(context.scene, OTHER_SAMPLES)),
 )

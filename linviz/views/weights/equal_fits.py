@@ -107,4 +107,4 @@ def is_slid(scene: Scene) -> bool:
     return has_slide(scene) and option(scene, SLIDE) != 0
 
 
-OVERLAYS = (Overlay(80, is_slid, Layer(_slid)),)
+OVERLAY = Overlay(80, is_slid, Layer(_slid))

@@ -233,22 +233,20 @@ def _buttons(scene: Scene) -> Sequence[Button]:
     return (_comparison("lasso", "model", (model.name, "lasso")),)
 
 
-VIEWS = (
-    View(
-        "path",
-        "Coefficient path",
-        "As λ grows, a squared penalty shrinks every coefficient smoothly; the lasso sets them to zero one by one.",
-        lambda scene: model_of(scene).path,
-        _frame,
-        (
-            Layer(_paths, cached=True),
-            Layer(_lambda_line),
-            Layer(_current),
-            Layer(_hovered, transient=True),
-        ),
-        lambda scene: [axis_option(scene)],
-        buttons=_buttons,
-        click=_clicked,
-        has_rough_form=True,
+VIEW = View(
+    "path",
+    "Coefficient path",
+    "As λ grows, a squared penalty shrinks every coefficient smoothly; the lasso sets them to zero one by one.",
+    lambda scene: model_of(scene).path,
+    _frame,
+    (
+        Layer(_paths, cached=True),
+        Layer(_lambda_line),
+        Layer(_current),
+        Layer(_hovered, transient=True),
     ),
+    lambda scene: [axis_option(scene)],
+    buttons=_buttons,
+    click=_clicked,
+    has_rough_form=True,
 )

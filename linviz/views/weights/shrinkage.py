@@ -109,14 +109,12 @@ def _caveat(context: Context) -> Iterator[Mark]:
         yield Text(0, 1, f"curves at {scaled}", (0, 0), (6, 4), in_frame=(True, True), color="muted")
 
 
-VIEWS = (
-    View(
-        "shrinkage",
-        "Shrinkage",
-        "Ridge scales each coefficient down, the lasso moves each toward zero by λ, and best subset keeps or drops it.",
-        lambda scene: model_of(scene).loss is SQUARED and model_of(scene).penalty,
-        _frame,
-        (Layer(_curves), Layer(_handle, transient=True), Layer(_coefficients), Layer(_caveat)),
-        lambda scene: [OTHER_RULES],
-    ),
+VIEW = View(
+    "shrinkage",
+    "Shrinkage",
+    "Ridge scales each coefficient down, the lasso moves each toward zero by λ, and best subset keeps or drops it.",
+    lambda scene: model_of(scene).loss is SQUARED and model_of(scene).penalty,
+    _frame,
+    (Layer(_curves), Layer(_handle, transient=True), Layer(_coefficients), Layer(_caveat)),
+    lambda scene: [OTHER_RULES],
 )

@@ -152,15 +152,13 @@ def _held_out_score(context: Context) -> Iterator[Mark]:
     yield from _band(context, 2, Band(name, np.sqrt(curve.validation), "validation"))
 
 
-VIEWS = (
-    View(
-        "subsets",
-        "Subsets",
-        "RSS falls with every term, so BIC or cross-validation must choose the size; a star marks each one's choice. "
-        "Click a size to take it.",
-        lambda scene: KEEP in model_of(scene).parameters,
-        _frame,
-        tuple(map(Layer, (_choice, _members, _training_scores, _held_out_score))),
-        lambda scene: [method_option(scene)],
-    ),
+VIEW = View(
+    "subsets",
+    "Subsets",
+    "RSS falls with every term, so BIC or cross-validation must choose the size; a star marks each one's choice. "
+    "Click a size to take it.",
+    lambda scene: KEEP in model_of(scene).parameters,
+    _frame,
+    tuple(map(Layer, (_choice, _members, _training_scores, _held_out_score))),
+    lambda scene: [method_option(scene)],
 )

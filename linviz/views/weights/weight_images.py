@@ -121,14 +121,12 @@ def _has_pixels(scene: Scene) -> bool:
     return scene.task != "regression" and len(scene.columns.features) >= FEWEST_PIXELS and has_plain_inputs(scene)
 
 
-VIEWS = (
-    View(
-        "weight-images",
-        "Weights as pictures",
-        "With one weight per pixel, a weight vector is a picture too: a template that each image is matched against.",
-        _has_pixels,
-        _frame,
-        (Layer(_images),),
-        _options,
-    ).with_variant(NEAREST_IMAGES),
-)
+VIEW = View(
+    "weight-images",
+    "Weights as pictures",
+    "With one weight per pixel, a weight vector is a picture too: a template that each image is matched against.",
+    _has_pixels,
+    _frame,
+    (Layer(_images),),
+    _options,
+).with_variant(NEAREST_IMAGES)

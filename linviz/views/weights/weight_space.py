@@ -215,14 +215,12 @@ def _options(scene: Scene) -> list[Parameter[Value]]:
     return [*pair_options(scene), *([power] if model_of(scene).penalty else []), *([SLIDE] if is_slid(scene) else [])]
 
 
-VIEWS = (
-    View(
-        "weight-space",
-        "Weight space",
-        "The fit lies where a contour of the loss just touches the penalty's ball; a touch at a corner is a zero.",
-        has_drawn_loss,
-        _frame,
-        tuple(map(Layer, (_ball, _loss, _other_ball, _path, _track, solution_line, _solution))),
-        _options,
-    ).with_variant(ROW_OF_BALLS),
-)
+VIEW = View(
+    "weight-space",
+    "Weight space",
+    "The fit lies where a contour of the loss just touches the penalty's ball; a touch at a corner is a zero.",
+    has_drawn_loss,
+    _frame,
+    tuple(map(Layer, (_ball, _loss, _other_ball, _path, _track, solution_line, _solution))),
+    _options,
+).with_variant(ROW_OF_BALLS)
