@@ -6,7 +6,7 @@ raises a ValueError, and a solver that finds no optimum warns.
 
 import math
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,14 +15,17 @@ from linviz.base.notices import Refusal
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.class_scores import NormPenalty
 from linviz.core.likelihood.logistic import reference_coding, usual_reference
-from linviz.core.likelihood.softmax import coded_steps, softmax_steps
+from linviz.core.likelihood.softmax import coded_steps
+from linviz.core.linalg.doubled import Doubled
 from linviz.core.linalg.row_space import RowSpace
-from linviz.core.regression.best_subset import best_subset
-from linviz.core.regression.elastic_net import elastic_net
-from linviz.core.regression.lasso import lasso
-from linviz.core.regression.refinement import exact_least_squares
-from linviz.core.regression.ridge import ridge
-from linviz.core.robust.irls import robust
+from linviz.core.regression.best_subset import Subsets
+from linviz.core.regression.elastic_net import ActiveSet
+from linviz.core.regression.lasso import Homotopy
+from linviz.core.regression.refinement import refined
+from linviz.core.regression.ridge import Spectrum
+from linviz.core.robust.irls import irls
+from linviz.core.robust.potentials import POTENTIALS
+from linviz.core.robust.trimmed_squares import least_trimmed_squares, residual_scale
 from linviz.core.steps import Step, last
 from linviz.core.svm.hinge import svm_steps
 from linviz.core.unsupervised.kmeans import best_start, lloyd_steps
@@ -38,19 +41,25 @@ def fit_least_squares(x: ArrayLike, y: ArrayLike, *, intercept: bool = True) -> 
 
     With `intercept`, the first weight is an intercept, which does not count in that norm.
     """
-    return exact_least_squares(*_with_target(x, y, intercept), free_intercept=intercept)
+    design, target = _with_target(x, y, intercept)
+    spectrum = Spectrum(design, target, intercept)
+    weights = spectrum.weights(0.0)
+    if spectrum.rank < len(weights):
+        return weights
+    root = spectrum.covariance_root()
+    return refined(Doubled.of(design), target, weights, design @ root, root)
 
 
 def fit_ridge(x: ArrayLike, y: ArrayLike, lam: float, *, intercept: bool = True) -> Vector:
     """Minimize ½‖y − Xβ‖² + (λ/2)‖β‖². With `intercept`, the first weight is an unpenalized intercept."""
     if _within("lam", lam) == 0:
         return fit_least_squares(x, y, intercept=intercept)
-    return ridge(*_with_target(x, y, intercept), float(lam), free_intercept=intercept)
+    return Spectrum(*_with_target(x, y, intercept), intercept).weights(float(lam))
 
 
 def fit_lasso(x: ArrayLike, y: ArrayLike, lam: float, *, intercept: bool = True) -> Vector:
     """Minimize ½‖y − Xβ‖² + λ‖β‖₁, exactly. With `intercept`, the first weight is an unpenalized intercept."""
-    return lasso(*_with_target(x, y, intercept), _within("lam", lam), free_intercept=intercept)
+    return _at(lam, Homotopy(*_with_target(x, y, intercept), intercept).path)
 
 
 def fit_elastic_net(x: ArrayLike, y: ArrayLike, lam: float, l1_ratio: float, *, intercept: bool = True) -> Vector:
@@ -59,7 +68,11 @@ def fit_elastic_net(x: ArrayLike, y: ArrayLike, lam: float, l1_ratio: float, *, 
     With `intercept`, the first weight is an unpenalized intercept.
     """
     lam, l1_ratio = _within("lam", lam), _within("l1_ratio", l1_ratio, high=1)
-    return elastic_net(*_with_target(x, y, intercept), lam, l1_ratio, free_intercept=intercept)
+    design, target = _with_target(x, y, intercept)
+    if l1_ratio in (0, 1):
+        solver = Homotopy if l1_ratio == 1 else Spectrum
+        return _at(lam, solver(design, target, intercept).path)
+    return _at(lam, lambda lambdas: ActiveSet(design, target, intercept).path(lambdas, l1_ratio))
 
 
 def fit_best_subset(x: ArrayLike, y: ArrayLike, lam: float, *, intercept: bool = True) -> Vector:
@@ -67,7 +80,7 @@ def fit_best_subset(x: ArrayLike, y: ArrayLike, lam: float, *, intercept: bool =
 
     With `intercept`, the first weight is an unpenalized intercept.
     """
-    return best_subset(*_with_target(x, y, intercept), _within("lam", lam), free_intercept=intercept)
+    return _at(lam, Subsets(*_with_target(x, y, intercept), intercept).path)
 
 
 def fit_robust(
@@ -75,10 +88,20 @@ def fit_robust(
 ) -> Vector:
     """Minimize Σ ρ(yᵢ − xᵢᵀβ) by IRLS, where ρ is the named potential with scale δ.
 
-    δ defaults to the residual scale of a least-trimmed-squares fit. With `intercept`, the first weight is an intercept.
+    δ defaults to the residual scale of a least-trimmed-squares fit. A potential that is not convex starts from that
+    fit and ends in a local minimum. With `intercept`, the first weight is an intercept.
     """
     delta = None if delta is None else _within("delta", delta, low=1 / LARGEST)
-    return robust(*_with_target(x, y, intercept), potential=potential, delta=delta, free_intercept=intercept)
+    design, target = _with_target(x, y, intercept)
+    if potential not in POTENTIALS:
+        raise Refusal(f"There is no potential called {potential!r}. The potentials are {', '.join(POTENTIALS)}.")
+    trimmed = least_trimmed_squares(design, target, free_intercept=intercept)
+    rho = POTENTIALS[potential](delta or residual_scale(target, target - design @ trimmed))
+    start = Spectrum(design, target, intercept).weights(0.0) if rho.convex else trimmed
+    final = last(irls(design, target, 0.0, rho, start, free_intercept=intercept))
+    if final.status != "converged":
+        raise Refusal("IRLS did not converge. A larger δ converges sooner.")
+    return final.weights
 
 
 def fit_logistic(x: ArrayLike, y: ArrayLike, lam: float = 0.0, *, l1: bool = False, intercept: bool = True) -> Matrix:
@@ -98,8 +121,8 @@ def fit_softmax(x: ArrayLike, y: ArrayLike, lam: float, *, l1: bool = False, int
     With `intercept`, the first row holds unpenalized intercepts.
     """
     design, labels, classes = _with_labels(x, y, intercept)
-    start = np.zeros((design.shape[1], classes))
-    return _solved(softmax_steps(design, labels, NormPenalty(_within("lam", lam), intercept, l1), start))
+    coding, start = np.eye(classes), np.zeros((design.shape[1], classes))
+    return _solved(coded_steps(design, labels, coding, NormPenalty(_within("lam", lam), intercept, l1), start))
 
 
 def fit_svm(x: ArrayLike, y: ArrayLike, lam: float, *, margin: float = 1.0, intercept: bool = True) -> Matrix:
@@ -127,6 +150,10 @@ def fit_kmeans(x: ArrayLike, k: int, *, seed: int = 0) -> Matrix:
 def fit_pca(x: ArrayLike) -> tuple[Matrix, Vector]:
     """The principal components, a row each with its largest entry positive, and the variance (÷ n) along each."""
     return principal_components(_points(x))
+
+
+def _at(lam: float, path: Callable[[Vector], Matrix]) -> Vector:
+    return np.asarray(path(np.array([_within("lam", lam)]))[0])
 
 
 def _within(name: str, value: float, low: float = 0.0, high: float = LARGEST) -> float:

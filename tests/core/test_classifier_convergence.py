@@ -9,7 +9,7 @@ from linviz.core.class_scores import NormPenalty
 from linviz.core.design.features import Expansion, Features
 from linviz.core.likelihood.cross_entropy import softmax
 from linviz.core.likelihood.logistic import reference_coding
-from linviz.core.likelihood.softmax import coded_steps, softmax_steps, squared_penalty_path
+from linviz.core.likelihood.softmax import coded_steps, squared_penalty_path
 from linviz.core.linalg.row_space import RowSpace
 from linviz.core.steps import last
 from linviz.core.svm.groups import suits_grouping
@@ -106,7 +106,7 @@ def test_the_softmax_path_holds_the_single_fits(seed):
     space, lambdas = RowSpace(design, free), lam * np.array([1, 100, 3, 10, 1e6])
     start = np.zeros((design.shape[1], classes))
     for one, weights in zip(lambdas, squared_penalty_path(space, labels, np.eye(classes), lambdas), strict=True):
-        single = last(softmax_steps(design, labels, NormPenalty(one, free), start, space))
+        single = last(coded_steps(design, labels, np.eye(classes), NormPenalty(one, free), start, space))
         assert_allclose(softmax(design @ weights), softmax(design @ single.weights), atol=1e-6)
 
 

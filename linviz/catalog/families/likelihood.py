@@ -8,24 +8,26 @@ import numpy as np
 
 from linviz.base.notices import Notice
 from linviz.catalog.abilities.class_weights import class_weight_argument, is_balanced, loss_weights, summed_script
-from linviz.catalog.abilities.iteration import ITERATIVE
+from linviz.catalog.abilities.iteration import ITERATIVE, descends
 from linviz.catalog.abilities.losses import Loss, MarginLoss
 from linviz.catalog.abilities.paths import Path, cached_path, warm_started
 from linviz.catalog.abilities.penalties import SQUARED_OR_L1
 from linviz.catalog.abilities.probabilities import SOFTMAX
 from linviz.catalog.abilities.thresholds import ON_PROBABILITY
 from linviz.catalog.common import LAMBDA, PENALTY, SOLVER
-from linviz.catalog.families.linear_classifier import descent, row_space, squared_penalty_range, start_of
+from linviz.catalog.families.linear_classifier import descent, norm_penalty, row_space, squared_penalty_range, start_of
 from linviz.catalog.families.regression import least_norm_unless_descended, rank_check, spectrum
 from linviz.catalog.families.scripting import NOT_UNIQUE, block, effective_lambda, estimator, minimized, penalized
 from linviz.catalog.families.separation import separation_notice
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Settings
-from linviz.catalog.problem import AtWeights, Check, OfProblem, Problem
+from linviz.catalog.problem import Check, OfProblem, Problem
 from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.likelihood.cross_entropy import CrossEntropy
-from linviz.core.likelihood.softmax import squared_penalty_path
+from linviz.core.likelihood.logistic import bound_steps
+from linviz.core.likelihood.softmax import Solver, coded_steps, squared_penalty_path
 from linviz.core.margin_losses import log_odds, logistic_bound, logistic_loss
+from linviz.core.newton import newton_steps
 from linviz.core.steps import Step, last
 
 
@@ -35,9 +37,6 @@ class Likelihood:
 
     coding: OfProblem[Matrix]
     """What each weight vector (row) adds to each class's score (column)."""
-    newton: AtWeights[Iterator[Step]]
-    irls: AtWeights[Iterator[Step]] | None = None
-    """Each of the two solvers sets out from the weights given."""
 
     @property
     def classifier(self) -> partial[Model]:
@@ -63,9 +62,10 @@ class Likelihood:
 
     def steps(self, problem: Problem, settings: Settings) -> Iterator[Step]:
         """Only Newton from zeros can tell whether the classes are separable, so it also follows other solvers."""
-        solver = {"gd": self._descent, "sgd": self._descent, "irls": self.irls}.get(settings[SOLVER]) or self.newton
         detects_separation = settings[SOLVER] in ("auto", "newton") and problem.start is None
-        for step in solver(problem, settings, start_of(problem, len(self.coding(problem, settings)))):
+        solver = bound_steps if settings[SOLVER] == "irls" else newton_steps
+        steps = self._descent(problem, settings) if descends(settings) else self._exact_steps(problem, settings, solver)
+        for step in steps:
             is_unchecked = (
                 settings[LAMBDA] == 0 and not detects_separation and step.status in ("converged", "not-converged")
             )
@@ -82,12 +82,15 @@ class Likelihood:
     def _log_odds(self, problem: Problem, settings: Settings, weights: Matrix) -> Matrix:
         return log_odds(problem.design @ weights @ self.coding(problem, settings), problem.labels)
 
-    def _newton_steps(self, problem: Problem, settings: Settings) -> Iterator[Step]:
-        return self.newton(problem, settings, start_of(problem, len(self.coding(problem, settings))))
+    def _exact_steps(self, problem: Problem, settings: Settings, solver: Solver = newton_steps) -> Iterator[Step]:
+        coding, penalty = self.coding(problem, settings), norm_penalty(problem, settings)
+        space = None if penalty.l1 and penalty.lam > 0 else row_space(problem)  # l1 has no use for it
+        start, row_weights = start_of(problem, len(coding)), loss_weights(problem, settings)
+        return coded_steps(problem.design, problem.labels, coding, penalty, start, space, solver, row_weights)
 
     def _path(self, problem: Problem, settings: Settings, lambdas: Vector) -> Array:
         if settings[PENALTY] == "l1" or not lambdas.any():
-            return warm_started(self._newton_steps, problem, settings, lambdas)
+            return warm_started(self._exact_steps, problem, settings, lambdas)
         coding, row_weights = self.coding(problem, settings), loss_weights(problem, settings)
         fits = np.empty((len(lambdas), problem.design.shape[1], len(coding)))
         penalized = lambdas > 0
@@ -99,12 +102,13 @@ class Likelihood:
         return fits
 
     def _unpenalized(self, problem: Problem, settings: Settings) -> Step:
-        steps = partial(self._newton_steps, replace(problem, start=None), settings.set(LAMBDA, 0.0))
+        steps = partial(self._exact_steps, replace(problem, start=None), settings.set(LAMBDA, 0.0))
         key = "unpenalized", self.coding(problem, settings).tobytes(), is_balanced(settings)
         return problem.remember(key, lambda: last(steps()))
 
-    def _descent(self, problem: Problem, settings: Settings, start: Matrix) -> Iterator[Step]:
+    def _descent(self, problem: Problem, settings: Settings) -> Iterator[Step]:
         loss = self._cross_entropy(problem, settings)
+        start = start_of(problem, len(loss.coding))
         descend = partial(descent, row_curvature=0.25 if len(loss.coding) == 1 else 0.5, smooth=True)
         return descend(problem, settings, start, lambda weights: loss.evaluate(weights).loss, loss.batch_gradient)
 

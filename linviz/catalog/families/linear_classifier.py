@@ -25,11 +25,6 @@ def row_space(problem: Problem) -> RowSpace:
     return problem.remember("row space", lambda: RowSpace(problem.design, problem.free_intercept))
 
 
-def shared_space(problem: Problem, penalty: class_scores.NormPenalty) -> RowSpace | None:
-    """The row space, unless the penalty has no use for it."""
-    return None if penalty.l1 and penalty.lam > 0 else row_space(problem)
-
-
 def squared_penalty_range(problem: Problem, settings: Settings) -> tuple[float, float]:
     """A squared penalty's λ is measured against the largest sum of squares among the penalized columns."""
     columns = problem.design[:, int(problem.free_intercept) :]

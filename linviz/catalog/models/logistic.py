@@ -1,6 +1,6 @@
 """Logistic regression against a reference class."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from linviz.base.notices import Notice, Refusal
 from linviz.catalog.abilities.class_weights import CLASS_WEIGHTS, is_balanced, loss_weights, weighted_sum
@@ -9,15 +9,13 @@ from linviz.catalog.abilities.linear import Linear, LinearScores
 from linviz.catalog.abilities.thresholds import ON_PROBABILITY, THRESHOLD
 from linviz.catalog.common import DESCENT, FEATURES, OPTIONAL_LAMBDA, PENALTY, solvers
 from linviz.catalog.families.likelihood import Likelihood, scikit_learn_call, scores_script
-from linviz.catalog.families.linear_classifier import norm_penalty, row_space, shared_space
+from linviz.catalog.families.linear_classifier import row_space
 from linviz.catalog.families.regression import spectrum
 from linviz.catalog.families.scripting import block
 from linviz.catalog.parameters import Parameter, Settings
 from linviz.catalog.problem import Problem
 from linviz.core.arrays import Array, Matrix
-from linviz.core.likelihood.logistic import bound_steps, covariance_root, reference_coding, usual_reference
-from linviz.core.likelihood.softmax import Solver, coded_steps
-from linviz.core.newton import newton_steps
+from linviz.core.likelihood.logistic import covariance_root, reference_coding, usual_reference
 from linviz.core.steps import Step
 
 REFERENCE: Parameter[str | None] = Parameter(
@@ -67,18 +65,6 @@ def vector_names(problem: Problem, settings: Settings) -> tuple[str, ...]:
     return problem.classes[:reference] + problem.classes[reference + 1 :]
 
 
-def solver_steps(problem: Problem, settings: Settings, start: Matrix, solver: Solver = newton_steps) -> Iterator[Step]:
-    penalty, codes = norm_penalty(problem, settings), coding(problem, settings)
-    space, row_weights = shared_space(problem, penalty), loss_weights(problem, settings)
-    return coded_steps(problem.design, problem.labels, codes, penalty, start, space, solver, row_weights)
-
-
-def bound_irls(problem: Problem, settings: Settings, start: Matrix) -> Iterator[Step]:
-    if len(problem.classes) > 2:
-        raise Refusal(f"IRLS needs two classes, and there are {len(problem.classes)}. Choose Newton instead.")
-    return solver_steps(problem, settings, start, bound_steps)
-
-
 def reference_check(problem: Problem, settings: Settings, final: Step) -> list[Notice]:
     chosen, used = settings[REFERENCE], problem.classes[reference_index(problem, settings)]
     message = f"No training row has the class “{chosen}”, so “{used}” is the reference."
@@ -109,7 +95,7 @@ def script(problem: Problem, settings: Settings) -> str:
     )
 
 
-LIKELIHOOD = Likelihood(coding, solver_steps, bound_irls)
+LIKELIHOOD = Likelihood(coding)
 MODEL = LIKELIHOOD.classifier(
     name="logistic",
     title="Logistic regression",

@@ -1,21 +1,15 @@
 """Softmax regression."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from linviz.catalog.abilities.class_weights import CLASS_WEIGHTS, loss_weights, weighted_sum
+from linviz.catalog.abilities.class_weights import CLASS_WEIGHTS, weighted_sum
 from linviz.catalog.abilities.linear import LINEAR
 from linviz.catalog.abilities.thresholds import ON_PROBABILITY, THRESHOLD
 from linviz.catalog.common import DESCENT, FEATURES, LAMBDA, PENALTY, solvers
 from linviz.catalog.families.likelihood import Likelihood, scikit_learn_call, scores_script
-from linviz.catalog.families.linear_classifier import norm_penalty, shared_space
 from linviz.catalog.families.scripting import block, penalized
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Problem
-from linviz.core.arrays import Matrix
-from linviz.core.likelihood.softmax import softmax_steps
-from linviz.core.steps import Step
 
 
 def _squared_factor(problem: Problem) -> float:
@@ -26,13 +20,6 @@ def _squared_factor(problem: Problem) -> float:
 def formula(settings: Settings, classes: int) -> str:
     norm = r"\|W\|_1" if settings[PENALTY] == "l1" else r"\|W\|^2"
     return weighted_sum(settings) + r"(-\log P(y_i \mid x_i)) + \lambda " + norm
-
-
-def newton(problem: Problem, settings: Settings, start: Matrix) -> Iterator[Step]:
-    penalty = norm_penalty(problem, settings)
-    return softmax_steps(
-        problem.design, problem.labels, penalty, start, shared_space(problem, penalty), loss_weights(problem, settings)
-    )
 
 
 def script(problem: Problem, settings: Settings) -> str:
@@ -51,7 +38,7 @@ def script(problem: Problem, settings: Settings) -> str:
     )
 
 
-LIKELIHOOD = Likelihood(lambda problem, _: np.eye(len(problem.classes)), newton)
+LIKELIHOOD = Likelihood(lambda problem, _: np.eye(len(problem.classes)))
 MODEL = LIKELIHOOD.classifier(
     name="softmax",
     title="Softmax",

@@ -10,6 +10,7 @@ import numpy as np
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Indices, Matrix, Vector
 from linviz.core.linalg.row_space import column_means
+from linviz.core.unsupervised.pca import principal_spreads
 
 FLAT = 1e-9
 """Along a direction with less than this share of the overall SD, a spread is rounding and a covariance singular."""
@@ -76,7 +77,7 @@ def discriminant(points: Matrix, labels: Indices, *, pooled: bool) -> Discrimina
     overall = (points - center) / np.sqrt(len(points))
     scales = np.linalg.norm(overall, axis=0)
     scales[scales == 0] = np.inf
-    spreads, axes = _principal_spreads(overall / scales)
+    spreads, axes = principal_spreads(overall / scales)
     sphering = axes[:, spreads > FLAT] / spreads[spreads > FLAT] / scales[:, None]
     moments = class_moments((points - center) @ sphering, labels, pooled)
     classes: list[Gaussian] = []
@@ -84,19 +85,10 @@ def discriminant(points: Matrix, labels: Indices, *, pooled: bool) -> Discrimina
         if not (pooled and classes):
             # Rows of zeros make the SVD list the directions that a small class lacks.
             lacking = max(len(mean) - len(deviations), 0)
-            spreads, axes = _principal_spreads(np.pad(deviations, ((0, lacking), (0, 0))))
+            spreads, axes = principal_spreads(np.pad(deviations, ((0, lacking), (0, 0))))
             is_flat = spreads <= FLAT
             spreads[is_flat] = FALLBACK_SD
             whitening = axes / spreads
         log_peak = float(np.log(count / len(points)) - np.log(spreads).sum())
         classes.append(Gaussian(mean, whitening, log_peak, bool(is_flat.any())))
     return Discriminant(center, sphering, classes)
-
-
-def _principal_spreads(deviations: Matrix) -> tuple[Vector, Matrix]:
-    """The SD along each principal axis of DᵀD, and the axes as columns."""
-    checkpoint(6.0 * deviations.size * min(deviations.shape))
-    if len(deviations) > deviations.shape[1]:
-        deviations = np.asarray(np.linalg.qr(deviations, mode="r"))
-    _, spreads, axes = np.linalg.svd(deviations, full_matrices=False)
-    return spreads, axes.T

@@ -47,6 +47,8 @@ def bound_steps(loss: CrossEntropy, penalty: NormPenalty, start: Matrix) -> Iter
     Each step moves to the minimum of the sum of each row's parabola, so the objective never rises. The bound is from
     Jaakkola and Jordan (2000), "Bayesian Parameter Estimation via Variational Methods".
     """
+    if len(loss.truth) > 2:
+        raise Refusal(f"IRLS needs two classes, and there are {len(loss.truth)}. Choose Newton instead.")
     if len(start) > MAX_DIRECT_UNKNOWNS:
         raise Refusal(f"IRLS is limited to {MAX_DIRECT_UNKNOWNS:,} weights. Choose Newton, or fewer terms.")
     design, strengths = loss.design, penalty.strengths(len(start))[:, 0]

@@ -1,4 +1,4 @@
-"""Softmax regression: one weight vector a class."""
+"""Softmax regression, with a weight vector for each class or, as in logistic regression, for all but one."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -22,33 +22,6 @@ MAX_CURVATURES = 100_000_000
 Solver: TypeAlias = Callable[[CrossEntropy, NormPenalty, Matrix], Iterator[Step]]
 
 
-def softmax_steps(
-    design: Matrix,
-    labels: Indices,
-    penalty: NormPenalty,
-    start: Matrix,
-    space: RowSpace | None = None,
-    row_weights: Vector | None = None,
-) -> Iterator[Step]:
-    """Minimize Σ −log softmax(xᵢᵀW)[yᵢ] + penalty, by `newton_steps` from `start`.
-
-    Pass the design's `space` to share it between fits.
-    """
-    classes = start.shape[1]
-    if penalty.l1 and penalty.lam > 0:
-        for step in coded_steps(design, labels, np.eye(classes), penalty, start, row_weights=row_weights):
-            yield step if step.status == "running" else replace(step, weights=_balanced(step.weights, penalty))
-        return
-    coding = contrasts(classes)
-    steps = coded_steps(design, labels, coding, penalty, start @ coding.T, space, row_weights=row_weights)
-    if start.sum(axis=1).any():
-        yield Step(
-            start, CrossEntropy(design, labels, np.eye(classes), row_weights).evaluate(start).loss + penalty(start)
-        )
-    for step in steps:
-        yield Step(step.weights @ coding, step.objective, step.status, label=step.label)
-
-
 def coded_steps(
     design: Matrix,
     labels: Indices,
@@ -59,15 +32,24 @@ def coded_steps(
     solver: Solver = newton_steps,
     row_weights: Vector | None = None,
 ) -> Iterator[Step]:
-    """A solver's steps for the scores X @ W @ coding, taken in whichever coordinates the penalty allows."""
+    """Minimize Σ −log softmax(xᵢᵀW @ coding)[yᵢ] + penalty from `start`, in whichever coordinates the penalty allows.
+
+    Pass the design's `space` to share it between fits.
+    """
     check_class_count(len(design), coding.shape[1])
+    is_softmax = len(coding) == coding.shape[1]
     if penalty.l1 and penalty.lam > 0:
-        yield from _sparse_steps(CrossEntropy(design, labels, coding, row_weights), penalty, start, solver)
+        for step in _sparse_steps(CrossEntropy(design, labels, coding, row_weights), penalty, start, solver):
+            is_final = step.status != "running"
+            yield replace(step, weights=_balanced(step.weights, penalty)) if is_softmax and is_final else step
         return
+    if is_softmax and start.sum(axis=1).any():
+        yield Step(start, CrossEntropy(design, labels, coding, row_weights).evaluate(start).loss + penalty(start))
     space = space or RowSpace(design, penalty.free_intercept)
-    loss = CrossEntropy(space.design, labels, coding, row_weights)
-    for step in solver(loss, NormPenalty(penalty.lam, penalty.free_intercept), space.reduce(start)):
-        yield Step(space.restore(step.weights), step.objective, step.status, label=step.label)
+    reduction = contrasts(len(coding)) if is_softmax else np.eye(len(coding))
+    loss = CrossEntropy(space.design, labels, reduction @ coding, row_weights)
+    for step in solver(loss, NormPenalty(penalty.lam, penalty.free_intercept), space.reduce(start @ reduction.T)):
+        yield replace(step, weights=space.restore(step.weights) @ reduction)
 
 
 def squared_penalty_path(

@@ -16,19 +16,8 @@ ZERO_LOSS = 1e-27
 """A loss below this share of the empty model's is zero: it is the square of a rounding error."""
 
 
-def best_subset(design: Matrix, target: Vector, lam: float, *, free_intercept: bool = False) -> Vector:
-    """Minimize ½‖y − Xβ‖² + λ‖β‖₀, where ‖β‖₀ counts the weights that are not zero.
-
-    Exact for up to 22 terms; beyond, the best of the subsets that forward selection meets. The search is branch
-    and bound, in the manner of Furnival and Wilson (1974), "Regressions by Leaps and Bounds".
-    With `free_intercept`, the first column holds ones and is not counted.
-    """
-    weights: Vector = Subsets(design, target, free_intercept).path(np.array([lam]))[0]
-    return weights
-
-
 class Subsets:
-    """Every subset that is the best at some λ. They lie on the lower convex hull of loss against size."""
+    """Every subset that minimizes ½‖y − Xβ‖² + λ‖β‖₀ at some λ: the lower convex hull of loss against size."""
 
     def __init__(self, design: Matrix, target: Vector, free_intercept: bool = False) -> None:
         weights, members, losses, self.is_exact = subsets_by_size(design, target, free_intercept)
@@ -109,6 +98,7 @@ def _forward_selection(columns: Matrix, target: Vector) -> tuple[Vector, Mask]:
 def _search(columns: Matrix, target: Vector, losses: Vector, members: Mask) -> None:
     """Improve `losses` and `members` in place, until each size has the best of all its subsets.
 
+    This is branch and bound, in the manner of Furnival and Wilson (1974), "Regressions by Leaps and Bounds".
     Columns are decided one at a time, for all open branches together. A branch is the triangular factor of what its
     chosen columns leave of the undecided ones and the target. Only rotations touch it, so conditioning is not squared.
     """

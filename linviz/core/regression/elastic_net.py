@@ -6,27 +6,10 @@ from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Matrix, Vector
 from linviz.core.linalg.factoring import RANK_TOLERANCE, column_norms, singular_directions
 from linviz.core.linalg.reduction import Reduction
-from linviz.core.regression.lasso import lasso
-from linviz.core.regression.ridge import ridge
 from linviz.core.tolerances import ROUNDING
 
 LOOKAHEAD = 16
 """How many further λ are tried at once with the signs that were right for the last: 3 times as fast at 10 terms."""
-
-
-def elastic_net(design: Matrix, target: Vector, lam: float, l1_ratio: float, *, free_intercept: bool = False) -> Vector:
-    """Minimize ½‖y − Xβ‖² + λ(α‖β‖₁ + (1 − α)/2 ‖β‖²), exactly, where α is `l1_ratio`.
-
-    The penalty is that of Zou and Hastie (2005). The active-set method is a form of feature-sign search: Lee, Battle,
-    Raina and Ng (2007), "Efficient Sparse Coding Algorithms".
-
-    With `free_intercept`, the first column holds ones and is not penalized.
-    """
-    if l1_ratio in (0, 1):
-        solver = lasso if l1_ratio == 1 else ridge
-        return solver(design, target, lam, free_intercept=free_intercept)
-    weights: Vector = ActiveSet(design, target, free_intercept).path(np.array([lam]), l1_ratio)[0]
-    return weights
 
 
 class Face:
@@ -53,7 +36,10 @@ class Face:
 
 
 class ActiveSet:
-    """The elastic net for 0 < α < 1. It starts from its last solution, which is safe as the optimum is unique."""
+    """The elastic net (Zou and Hastie, 2005) for 0 < α < 1. As the optimum is unique, it can start from its last one.
+
+    The method is a form of feature-sign search: Lee, Battle, Raina and Ng (2007), "Efficient Sparse Coding Algorithms".
+    """
 
     def __init__(self, design: Matrix, target: Vector, free_intercept: bool = False) -> None:
         self._reduced = reduced = Reduction(design, target, free_intercept)

@@ -16,15 +16,6 @@ LEAST_SLACK = 1e-300
 """Replaces a slack of zero in a division."""
 
 
-def lasso(design: Matrix, target: Vector, lam: float, *, free_intercept: bool = False) -> Vector:
-    """Minimize ½‖y − Xβ‖² + λ‖β‖₁, exactly, by the homotopy method (LARS with the lasso modification).
-
-    With `free_intercept`, the first column holds ones and is not penalized.
-    """
-    weights: Vector = Homotopy(design, target, free_intercept).path(np.array([lam]))[0]
-    return weights
-
-
 class Knot(NamedTuple):
     """The solution at one λ. On the `active` columns, the weights are `sizes` times `signed_penalties`."""
 
@@ -35,7 +26,7 @@ class Knot(NamedTuple):
 
 
 class Homotopy:
-    """The lasso path, computed down to the smallest λ asked for, and cached.
+    """The minimum of ½‖y − Xβ‖² + λ‖β‖₁, computed down to the smallest λ asked for, and cached.
 
     From each knot the weights move linearly toward the least-squares fit on the active columns, reached at λ = 0. The
     next knot is where a weight reaches zero, or another column's correlation with the residual reaches λ. Each such fit

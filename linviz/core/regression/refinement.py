@@ -13,7 +13,6 @@ from linviz.core.design.features import Features
 from linviz.core.design.terms import Terms
 from linviz.core.linalg.doubled import Doubled
 from linviz.core.linalg.factoring import column_norms
-from linviz.core.regression.ridge import Spectrum
 
 EPSILON = float(np.finfo(float).eps)
 WORST_CONDITION = 0.01 / EPSILON
@@ -22,16 +21,6 @@ MOST_ROUNDS = 12
 BLOCK_CELLS = 20_000
 """Doubled arithmetic makes many passes, so it works on blocks that stay in the processor's cache."""
 WORK_PER_CELL = 60
-
-
-def exact_least_squares(design: Matrix, target: Vector, *, free_intercept: bool = False) -> Vector:
-    """Minimize ½‖y − Xβ‖². A unique solution is refined; of several, the one of least norm is returned."""
-    spectrum = Spectrum(design, target, free_intercept)
-    weights = spectrum.weights(0.0)
-    if spectrum.rank < len(weights):
-        return weights
-    root = spectrum.covariance_root()
-    return refined(Doubled.of(design), target, weights, design @ root, root)
 
 
 def raw_columns(features: Features, inputs: Matrix) -> Doubled:

@@ -16,27 +16,12 @@ SINGULAR_LIMITS = (1e-45, 1e45)
 """A range of λ goes by the squares of singular values, and these keep it between 1e-100 and 1e100."""
 
 
-def least_squares(design: Matrix, target: Vector, *, free_intercept: bool = False) -> Vector:
-    """Minimize ½‖y − Xβ‖². Of several solutions, return the one of least norm.
-
-    With `free_intercept`, the first column holds ones and its weight does not count in that norm.
-    """
-    return ridge(design, target, 0.0, free_intercept=free_intercept)
-
-
-def ridge(design: Matrix, target: Vector, lam: float, *, free_intercept: bool = False) -> Vector:
-    """Minimize ½‖y − Xβ‖² + (λ/2)‖β‖², through the SVD of X.
-
-    See Hastie, Tibshirani and Friedman, The Elements of Statistical Learning, §3.4.1.
-    With `free_intercept`, the first column holds ones and is not penalized.
-    """
-    return Spectrum(design, target, free_intercept).weights(lam)
-
-
 class Spectrum:
     """One SVD, from which the ridge fit at any λ follows: λ only shrinks each singular direction.
 
-    A target with several columns gives weights with as many.
+    The fit minimizes ½‖y − Xβ‖² + (λ/2)‖β‖², and at λ = 0 is the least-squares solution of least norm. A target with
+    several columns gives weights with as many.
+    See Hastie, Tibshirani and Friedman, The Elements of Statistical Learning, §3.4.1.
     """
 
     def __init__(

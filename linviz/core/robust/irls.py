@@ -4,45 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from linviz.base.notices import Refusal
 from linviz.core.arrays import Matrix, Vector
 from linviz.core.linalg.factoring import column_norms
-from linviz.core.regression.ridge import Spectrum, least_squares
-from linviz.core.robust.potentials import POTENTIALS, Potential
-from linviz.core.robust.trimmed_squares import least_trimmed_squares, residual_scale
-from linviz.core.steps import Status, Step, last
+from linviz.core.regression.ridge import Spectrum
+from linviz.core.robust.potentials import Potential
+from linviz.core.steps import Status, Step
 from linviz.core.tolerances import ROUNDING
 
 MAX_STEPS = 1000
 TOLERANCE = 1e-10
 """Converged is when no residual moves by more than this share of δ, or of the largest residual if that is smaller."""
-
-
-def robust(
-    design: Matrix,
-    target: Vector,
-    *,
-    potential: str = "huber",
-    delta: float | None = None,
-    free_intercept: bool = False,
-) -> Vector:
-    """Minimize Σ ρ(yᵢ − xᵢᵀβ), where ρ is the named potential with scale δ.
-
-    δ defaults to the residual scale of a least-trimmed-squares fit. A potential that is not convex starts from that
-    fit and ends in a local minimum. With `free_intercept`, the first column holds ones.
-    """
-    if potential not in POTENTIALS:
-        raise Refusal(f"There is no potential called {potential!r}. The potentials are {', '.join(POTENTIALS)}.")
-    kind = POTENTIALS[potential]
-    trimmed = least_trimmed_squares(design, target, free_intercept=free_intercept)
-    if delta is None:
-        delta = residual_scale(target, target - design @ trimmed)
-    rho = kind(delta)
-    start = least_squares(design, target, free_intercept=free_intercept) if kind.convex else trimmed
-    final = last(irls(design, target, 0.0, rho, start, free_intercept=free_intercept))
-    if final.status != "converged":
-        raise Refusal("IRLS did not converge. A larger δ converges sooner.")
-    return final.weights
 
 
 def irls(

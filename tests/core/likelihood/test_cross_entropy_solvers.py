@@ -12,7 +12,7 @@ from linviz.core import fit_logistic, fit_softmax
 from linviz.core.class_scores import NormPenalty
 from linviz.core.likelihood.cross_entropy import CrossEntropy, softmax
 from linviz.core.likelihood.logistic import bound_curvature, bound_steps, covariance_root, reference_coding
-from linviz.core.likelihood.softmax import check_class_count, coded_steps, softmax_steps
+from linviz.core.likelihood.softmax import check_class_count, coded_steps
 from linviz.core.linalg.row_space import RowSpace
 from linviz.core.steps import last
 
@@ -84,13 +84,16 @@ def test_weights_and_covariance_match_statsmodels(classes):
 )
 def test_separation_is_told_from_overlap(x, labels, status):
     start = np.zeros((2, max(labels) + 1))
-    assert last(softmax_steps(with_ones(x), np.array(labels), NormPenalty(0, True), start)).status == status
+    assert (
+        last(coded_steps(with_ones(x), np.array(labels), np.eye(start.shape[1]), NormPenalty(0, True), start)).status
+        == status
+    )
 
 
 def test_newton_comes_back_from_a_far_start():
     x, labels = sample()
     start = 1e4 * np.random.default_rng(1).normal(size=(4, 3))
-    steps = list(softmax_steps(with_ones(x), labels, NormPenalty(0.01, True), start))
+    steps = list(coded_steps(with_ones(x), labels, np.eye(start.shape[1]), NormPenalty(0.01, True), start))
     assert_allclose(steps[0].weights, start)
     assert_allclose(steps[-1].weights, fit_softmax(x, labels, 0.01), atol=1e-7)
 

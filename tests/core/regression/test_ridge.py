@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.linear_model import Ridge
 
-from linviz.core.regression.ridge import NULL_SPACE_LIMIT, Spectrum, least_squares, ridge
+from linviz.core.regression.ridge import NULL_SPACE_LIMIT, Spectrum
 
 
 def sample(rows, terms):
@@ -29,33 +29,35 @@ def ridge_in_fractions(design, target, lam):
 def test_ridge_matches_scikit_learn(shape):
     design, target = sample(*shape)
     peer = Ridge(alpha=2.5).fit(design[:, 1:], target)
-    assert_allclose(ridge(design, target, 2.5, free_intercept=True), [peer.intercept_, *peer.coef_], rtol=1e-8)
-    assert_allclose(ridge(design, target, 2.5), Ridge(2.5, fit_intercept=False).fit(design, target).coef_, rtol=1e-8)
+    assert_allclose(Spectrum(design, target, True).weights(2.5), [peer.intercept_, *peer.coef_], rtol=1e-8)
+    assert_allclose(
+        Spectrum(design, target).weights(2.5), Ridge(2.5, fit_intercept=False).fit(design, target).coef_, rtol=1e-8
+    )
 
 
 def test_wide_least_squares_has_the_least_norm():
     design, target = sample(5, 9)
-    assert_allclose(least_squares(design, target), np.linalg.pinv(design) @ target)
+    assert_allclose(Spectrum(design, target).weights(0), np.linalg.pinv(design) @ target)
 
 
 @pytest.mark.parametrize("lam", [1e-30, 1e-18, 1.0, 1e20])
 def test_small_columns_keep_their_digits_beside_huge_duplicates(lam):
     design, target = sample(12, 3)
     design = design[:, [0, 1, 2, 2, 3]] * [1, 1e-9, 1e12, 1e12, 1e4]
-    assert_allclose(ridge(design, target, lam), ridge_in_fractions(design, target, lam), rtol=1e-9)
+    assert_allclose(Spectrum(design, target).weights(lam), ridge_in_fractions(design, target, lam), rtol=1e-9)
 
 
 def test_constant_columns_and_targets_give_exact_zeros():
     design, target = sample(7, 3)
     design[:, 2] = 0.1
-    assert least_squares(design, target, free_intercept=True)[2] == 0
-    assert least_squares(design, np.full(7, 7.2), free_intercept=True).tolist() == [7.2, 0, 0, 0]
+    assert Spectrum(design, target, True).weights(0)[2] == 0
+    assert Spectrum(design, np.full(7, 7.2), True).weights(0).tolist() == [7.2, 0, 0, 0]
 
 
 def test_several_targets_are_fitted_one_by_one():
     design, target = sample(20, 3)
     together = Spectrum(design, np.column_stack([target, target**2]), True).weights(0.5)
-    assert_allclose(together[:, 1], ridge(design, target**2, 0.5, free_intercept=True))
+    assert_allclose(together[:, 1], Spectrum(design, target**2, True).weights(0.5))
 
 
 def test_degrees_of_freedom_are_the_trace_of_the_hat_matrix():

@@ -9,9 +9,10 @@ from sklearn.datasets import load_diabetes
 from sklearn.linear_model import lars_path
 
 from linviz.base.pacing import paced
-from linviz.core.regression.best_subset import EXACT_LIMIT, Subsets, best_subset
-from linviz.core.regression.elastic_net import ActiveSet, elastic_net
-from linviz.core.regression.lasso import Homotopy, lasso
+from linviz.core import fit_best_subset, fit_elastic_net, fit_lasso
+from linviz.core.regression.best_subset import EXACT_LIMIT, Subsets
+from linviz.core.regression.elastic_net import ActiveSet
+from linviz.core.regression.lasso import Homotopy
 
 KINDS = ["tall", "wide", "duplicates", "ties", "monomials"]
 
@@ -81,9 +82,9 @@ def test_an_interrupted_path_can_be_resumed():
 
 def test_orthonormal_columns_are_thresholded():
     design, fit = np.linalg.qr(sample("tall", 0, 3)[0])[0], np.array([3, -1.5, 0.5, 0])
-    assert_allclose(lasso(design, design @ fit, 1), [2, -0.5, 0, 0])
-    assert_allclose(elastic_net(design, design @ fit, 2, 0.5), [1, -0.25, 0, 0])
-    assert_allclose(best_subset(design, design @ fit, 1.5**2 / 2), [3, -1.5, 0, 0])
+    assert_allclose(fit_lasso(design, design @ fit, 1, intercept=False), [2, -0.5, 0, 0])
+    assert_allclose(fit_elastic_net(design, design @ fit, 2, 0.5, intercept=False), [1, -0.25, 0, 0])
+    assert_allclose(fit_best_subset(design, design @ fit, 1.5**2 / 2, intercept=False), [3, -1.5, 0, 0])
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -101,9 +102,7 @@ def test_the_elastic_net_is_optimal_in_any_order_of_lambda(kind, l1_ratio):
 @pytest.mark.parametrize("l1_ratio", [0, 1])
 def test_the_ends_of_the_elastic_net_are_optimal(l1_ratio):
     design, target = sample("wide", 0)
-    assert (
-        violation(design, target, elastic_net(design, target, 0.3, l1_ratio, free_intercept=True), 0.3, l1_ratio) < 1e-9
-    )
+    assert violation(design, target, fit_elastic_net(design[:, 1:], target, 0.3, l1_ratio), 0.3, l1_ratio) < 1e-9
 
 
 def loss_on(design, target, columns):

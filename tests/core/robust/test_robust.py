@@ -6,7 +6,8 @@ import statsmodels.api as sm
 from numpy.testing import assert_allclose
 
 from linviz.base.notices import Refusal
-from linviz.core.robust.irls import irls, robust
+from linviz.core import fit_robust
+from linviz.core.robust.irls import irls
 from linviz.core.robust.potentials import POTENTIALS
 from linviz.core.robust.trimmed_squares import least_trimmed_squares, residual_scale
 from linviz.core.steps import last
@@ -66,7 +67,7 @@ def test_huber_matches_statsmodels():
     data = sm.datasets.stackloss.load()
     design, target = np.asarray(sm.add_constant(data.exog)), np.asarray(data.endog)
     peer = sm.RLM(target, design, M=sm.robust.norms.HuberT(1.345)).fit(conv="coefs", tol=1e-12)
-    assert_allclose(robust(design, target, delta=1.345 * peer.scale, free_intercept=True), peer.params, rtol=1e-6)
+    assert_allclose(fit_robust(design[:, 1:], target, delta=1.345 * peer.scale), peer.params, rtol=1e-6)
 
 
 def test_running_out_of_steps_is_reported(monkeypatch):
@@ -74,7 +75,7 @@ def test_running_out_of_steps_is_reported(monkeypatch):
     design, target = line_with_leverage_points()
     assert last(irls(design, target, 0, POTENTIALS["fair"](), np.zeros(2))).status == "not-converged"
     with pytest.raises(Refusal, match="did not converge"):
-        robust(design, target)
+        fit_robust(design, target, intercept=False)
 
 
 def test_a_line_that_no_row_pulls_stays_where_it_is():
@@ -85,7 +86,8 @@ def test_a_line_that_no_row_pulls_stays_where_it_is():
 
 @pytest.mark.parametrize("rows", [40, 5000])
 def test_leverage_points_do_not_capture_a_redescending_fit(rows):
-    weights = robust(*line_with_leverage_points(rows), potential="tukey", free_intercept=True)
+    design, target = line_with_leverage_points(rows)
+    weights = fit_robust(design[:, 1:], target, potential="tukey")
     assert_allclose(weights, [1, 2], atol=0.25)
 
 
