@@ -29,7 +29,7 @@ class Command(NamedTuple):
 class Submenu(NamedTuple):
     title: str
     fill: Callable[[QMenu], None]
-    """Called each time that it opens."""
+    """Called with the emptied menu each time that it opens."""
 
 
 Entry: TypeAlias = Command | Submenu | None

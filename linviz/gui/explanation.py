@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
 from linviz.gui.popup import Popup
-from linviz.gui.widgets import button, column, label, row
+from linviz.gui.widgets import Label, button, column, row
 
 WIDTH = 300
 
@@ -16,7 +16,7 @@ class Explanation(Popup):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._open_manual = open_manual
-        self.title, self.paragraph = label(title, "strong"), QLabel(markdown, wordWrap=True)
+        self.title, self.paragraph = Label(title, "strong"), QLabel(markdown, wordWrap=True)
         self.paragraph.setTextFormat(Qt.TextFormat.MarkdownText)
         more = button("Open the manual", self._read_on, role="link")
         self.fill(column(self.title, self.paragraph, row(more, None), spacing=8))

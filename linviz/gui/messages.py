@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QMessageBox, QWidget
 
 from linviz.base.text import displayed
 from linviz.gui.notice_line import Offer
-from linviz.gui.widgets import Label, button, column, icon_button, label, row
+from linviz.gui.widgets import Label, button, column, icon_button, row
 
 MOST_BANNERS = 3
 Answer = QMessageBox.StandardButton
@@ -27,11 +27,11 @@ class Toast(Label):
     """A brief message at the bottom of the window. Longer text stays longer."""
 
     def __init__(self, over: QWidget) -> None:
-        super().__init__(over, wraps=True)
+        super().__init__(role="toast", wraps=True)
+        self.setParent(over)
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._clock = QTimer(self, singleShot=True)
         self._clock.timeout.connect(self.hide)
-        self.setProperty("role", "toast")
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.hide()
 
@@ -51,13 +51,12 @@ class Banner(QFrame):
     def __init__(self, topic: str, text: str, offers: Sequence[Offer], on_close: Callable[[], object] | None) -> None:
         super().__init__()
         self.setObjectName("banner")
-        self.topic, self.text = topic, label(text, wraps=True)
+        self.topic, self.text = topic, Label(text, wraps=True)
         self.buttons = {name: button(name, run) for name, run in offers}
         close = icon_button("✕", "Close", on_close)
         for one in (*self.buttons.values(), close):
             one.clicked.connect(self.dismiss)
-        box = row(self.text, *self.buttons.values(), close)
-        box.setContentsMargins(12, 5, 6, 11)
+        box = row(self.text, *self.buttons.values(), close, margins=(12, 5, 6, 11))
         box.setStretch(0, 1)
         self.setLayout(box)
 
@@ -106,18 +105,13 @@ class Faults(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self._handler = _Forwarder(self.happened.emit)
+        self._handler = logging.StreamHandler(self)
+        self._handler.setLevel(logging.ERROR)
         logging.getLogger("linviz").addHandler(self._handler)
+
+    def write(self, details: str) -> None:
+        """The handler calls this once for each record."""
+        self.happened.emit(details.strip().splitlines()[-1][:200], details.removesuffix("\n"))
 
     def stop(self) -> None:
         logging.getLogger("linviz").removeHandler(self._handler)
-
-
-class _Forwarder(logging.Handler):
-    def __init__(self, report: Callable[[str, str], object]) -> None:
-        super().__init__(logging.ERROR)
-        self._report = report
-
-    def emit(self, record: logging.LogRecord) -> None:
-        details = self.format(record)
-        self._report(details.strip().splitlines()[-1][:200], details)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
 from linviz.gui.popup import Popup
 from linviz.gui.session import Session
-from linviz.gui.widgets import button, column, icon_button, label, row, set_shown, tip
+from linviz.gui.widgets import Label, button, column, icon_button, row, set_shown, tip
 
 LIST_WIDTH = 520
 Offer = tuple[str, Callable[[], object]]
@@ -25,7 +25,7 @@ class NoticeList(Popup):
     def __init__(self, parent: QWidget, messages: Sequence[Message]) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.texts = [label(message.text, wraps=True) for message in messages]
+        self.texts = [Label(message.text, wraps=True) for message in messages]
         lines = [row(text, *self._buttons(one), spacing=12) for text, one in zip(self.texts, messages, strict=True)]
         self.fill(column(*lines, spacing=9))
         for text in self.texts:
@@ -51,13 +51,12 @@ class NoticeLine(QFrame):
         self._by_topic: dict[str, Sequence[Message]] = {}
         self._data_title = session.scene.data.title
         session.changed.connect(self._follow_data)
-        self.text = label()
+        self.text = Label()
         self.text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.offer, self.more = button("", self._take_offer, role="link"), button("", self._open, role="link")
-        self.more.setAccessibleName("Show all notices")
+        self.offer = button("", self._take_offer, role="link")
+        self.more = button("", self._open, role="link", name="Show all notices")
         close = icon_button("✕", "Close the notices", self.clear, "Close", "link")
-        box = row(self.text, self.more, self.offer, close, spacing=14)
-        box.setContentsMargins(8, 0, 8, 0)
+        box = row(self.text, self.more, self.offer, close, spacing=14, margins=(8, 0, 8, 0))
         box.setStretch(0, 1)
         self.setLayout(box)
         self.hide()

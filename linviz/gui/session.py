@@ -127,6 +127,9 @@ class Session(QObject):
             self.said.emit(str(refusal))
             self.touch()  # the control that asked for it must show the scene again
 
+    def edit_selection(self, edit: Callable[[Scene, frozenset[int]], Scene]) -> None:
+        self.edit(lambda scene: edit(scene, self.focus.selection))
+
     def jump(self, edit: Edit) -> None:
         """Apply an edit, and animate the transition to its result."""
         before = self.scene
@@ -197,9 +200,9 @@ class Session(QObject):
     def _show(self, work: Work) -> None:
         if self.focus.jumped_from:
             self.focus = replace(self.focus, jumped_from=None, gliding=None)
-        if work.index != self.work.index:
-            self.focus = replace(self.focus, clicked_on=None, played_to=None)
         is_same_step = work.index == self.work.index
+        if not is_same_step:
+            self.focus = replace(self.focus, clicked_on=None, played_to=None)
         before, scene, self.work, self._topic = self.scene, work.scene, work, None
         if not is_same_step or (subject_of(scene), scene.settings.model) != (subject_of(before), before.settings.model):
             self._first_fit = FitRequest.of(scene)

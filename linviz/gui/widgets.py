@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, Qt, Signa
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QHBoxLayout,
     QLabel,
@@ -28,6 +29,8 @@ from linviz.base.text import displayed, without_control_characters
 
 Box = TypeVar("Box", bound=QBoxLayout)
 Index = QModelIndex | QPersistentModelIndex
+Margins = tuple[int, int, int, int]
+"""Left, top, right and bottom."""
 
 
 def tip(text: str) -> str:
@@ -41,32 +44,42 @@ def caption(text: str) -> str:
 
 
 class Label(QLabel):
-    """A plain-text label. With `is_prose` it follows the writing direction of its text."""
+    """Plain text, whose look the style sheet gives by role. With `is_prose` it follows its own writing direction."""
 
-    def __init__(self, parent: QWidget | None = None, *, wraps: bool = False, is_prose: bool = False) -> None:
-        super().__init__(parent, wordWrap=wraps, textFormat=Qt.TextFormat.PlainText)
+    def __init__(self, text: str = "", role: str = "", *, wraps: bool = False, is_prose: bool = False) -> None:
+        super().__init__(wordWrap=wraps, textFormat=Qt.TextFormat.PlainText)
         self._prepare = without_control_characters if is_prose else displayed
+        self.setText(text)
+        self.setProperty("role", role)
+        if wraps:  # one long word must not widen the panel
+            self.setMinimumWidth(1)
 
     def setText(self, text: str) -> None:
         super().setText(self._prepare(text))
 
 
-def label(text: str = "", role: str = "", *, wraps: bool = False, is_prose: bool = False) -> QLabel:
-    """The style sheet gives each role its look."""
-    made = Label(wraps=wraps, is_prose=is_prose)
-    made.setText(text)
-    made.setProperty("role", role)
-    if wraps:  # one long word must not widen the panel
-        made.setMinimumWidth(1)
-    return made
+class Remark(Label):
+    """A wrapping label that takes no room while it is empty."""
+
+    def __init__(self, role: str) -> None:
+        super().__init__(role=role, wraps=True)
+        self.hide()
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        set_shown(self, text)
 
 
 def heading(text: str) -> QLabel:
-    return label(text.upper(), "heading")
+    return Label(text.upper(), "heading")
 
 
-def button(text: str, run: Callable[[], object] | None = None, help: str = "", role: str = "") -> QPushButton:
+def button(
+    text: str, run: Callable[[], object] | None = None, help: str = "", role: str = "", *, name: str = ""
+) -> QPushButton:
+    """`name` is what screen readers say in place of the text."""
     made = QPushButton(caption(text), autoDefault=False)
+    made.setAccessibleName(name)
     made.setToolTip(tip(help))
     made.setProperty("role", role)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so that after a click, Space still plays the solver
@@ -79,13 +92,24 @@ def icon_button(
     sign: str, name: str, run: Callable[[], object] | None, help: str = "", role: str = "flat"
 ) -> QPushButton:
     """A button that shows only a sign. Screen readers get its `name`, which is also the default tooltip."""
-    made = button(sign, run, help or name, role)
+    return button(sign, run, help or name, role, name=name)
+
+
+def check_box(text: str, run: Callable[[bool], object], help: str = "") -> QCheckBox:
+    made = QCheckBox(caption(text))
+    made.setToolTip(tip(help))
+    made.clicked.connect(lambda: run(made.isChecked()))
+    return made
+
+
+def text_field(name: str, placeholder: str = "", text: str = "") -> QLineEdit:
+    made = QLineEdit(text, placeholderText=placeholder)
     made.setAccessibleName(name)
     return made
 
 
-def _filled(box: Box, items: Sequence[QWidget | QLayout | None], spacing: int) -> Box:
-    box.setContentsMargins(0, 0, 0, 0)
+def _filled(box: Box, items: Sequence[QWidget | QLayout | None], spacing: int, margins: Margins) -> Box:
+    box.setContentsMargins(*margins)
     box.setSpacing(spacing)
     for item in items:
         if item is None:
@@ -97,13 +121,13 @@ def _filled(box: Box, items: Sequence[QWidget | QLayout | None], spacing: int) -
     return box
 
 
-def row(*items: QWidget | QLayout | None, spacing: int = 6) -> QHBoxLayout:
+def row(*items: QWidget | QLayout | None, spacing: int = 6, margins: Margins = (0, 0, 0, 0)) -> QHBoxLayout:
     """None stands for a gap that stretches."""
-    return _filled(QHBoxLayout(), items, spacing)
+    return _filled(QHBoxLayout(), items, spacing, margins)
 
 
-def column(*items: QWidget | QLayout | None, spacing: int = 6) -> QVBoxLayout:
-    return _filled(QVBoxLayout(), items, spacing)
+def column(*items: QWidget | QLayout | None, spacing: int = 6, margins: Margins = (0, 0, 0, 0)) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, spacing, margins)
 
 
 def holder(layout: QLayout) -> QWidget:

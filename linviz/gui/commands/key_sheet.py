@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
 from linviz.gui.command import Menu, key_text
-from linviz.gui.widgets import button, column, heading, label, row
+from linviz.gui.widgets import Label, button, column, heading, row
 
 GESTURES = (
     ("Click", "Add a point"),
@@ -36,9 +36,7 @@ class KeySheet(QDialog):
             pairs = [(key_text(one), one.text.replace("&", "").rstrip("…")) for one in commands]
             groups[key] = (menu.title.replace("&", ""), pairs)
         columns = row(*(column(self._grid([groups[key] for key in keys]), None) for keys in COLUMNS), spacing=20)
-        box = column(columns, row(None, button("Close", self.accept)))
-        box.setContentsMargins(16, 6, 16, 16)
-        self.setLayout(box)
+        self.setLayout(column(columns, row(None, button("Close", self.accept)), margins=(16, 6, 16, 16)))
 
     def _grid(self, groups: list[tuple[str, list[tuple[str, str]]]]) -> QGridLayout:
         grid = QGridLayout()
@@ -47,7 +45,7 @@ class KeySheet(QDialog):
         for title, pairs in groups:
             grid.addWidget(heading(title), grid.rowCount(), 0, 1, 2)
             for keys, text in pairs:
-                grid.addWidget(label(keys, "strong"), line := grid.rowCount(), 0, Qt.AlignmentFlag.AlignTop)
-                grid.addWidget(label(text, wraps=True), line, 1)
+                grid.addWidget(Label(keys, "strong"), line := grid.rowCount(), 0, Qt.AlignmentFlag.AlignTop)
+                grid.addWidget(Label(text, wraps=True), line, 1)
         grid.setColumnMinimumWidth(1, 190)
         return grid

@@ -21,6 +21,7 @@ def build_menus(window: Workspace, menus: dict[str, Menu]) -> dict[str, QMenu]:
                 menu.addSeparator()
             elif isinstance(entry, Submenu):
                 menu.addMenu(submenu := QMenu(entry.title, menu))
+                submenu.aboutToShow.connect(submenu.clear)
                 submenu.aboutToShow.connect(partial(entry.fill, submenu))
             else:
                 menu.addAction(_action(window, entry))
@@ -37,7 +38,6 @@ def _action(window: Workspace, command: Command) -> QAction:
 
 
 def fill_recent(window: Workspace, menu: QMenu) -> None:
-    menu.clear()
     for path in window.preferences.recent_files:
         menu.addAction(caption(f"{path.name}  ({path.parent})"), partial(window.importer.open, path))
     if menu.isEmpty():
@@ -45,13 +45,11 @@ def fill_recent(window: Workspace, menu: QMenu) -> None:
 
 
 def fill_themes(window: Workspace, menu: QMenu) -> None:
-    menu.clear()
     for theme in THEMES.values():
         add_checkable(menu, theme.title, partial(window.set_theme, theme), theme is window.session.theme)
 
 
 def fill_screens(window: Workspace, menu: QMenu) -> None:
-    menu.clear()
     for number, screen in enumerate(QGuiApplication.screens(), 1):
         text = f"Display {number}: {screen.name()}, {screen.size().width()} × {screen.size().height()}"
         menu.addAction(caption(text), partial(window.slide_show.start, screen))

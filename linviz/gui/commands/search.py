@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QDialog, QHeaderView, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from linviz.base.text import displayed
-from linviz.gui.widgets import button, column, label, row
+from linviz.gui.widgets import Label, button, column, row, text_field
 
 SIZE, ROW = QSize(600, 450), QSize(0, 26)
 LIST_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
@@ -57,8 +57,7 @@ class Search(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._findables = findables
         self.found: list[Findable] = []
-        self.box = QLineEdit(placeholderText="Find a word, view, model, example, lesson or command")
-        self.box.setAccessibleName("Search for")
+        self.box = text_field("Search for", "Find a word, view, model, example, lesson or command")
         self.box.textChanged.connect(self._list)
         self.box.returnPressed.connect(self._run)
         self.box.installEventFilter(self)
@@ -70,14 +69,12 @@ class Search(QDialog):
         self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.list.itemClicked.connect(self._run)
         self.list.currentItemChanged.connect(self._describe)
-        self.about = label(role="muted", wraps=True)
+        self.about = Label(role="muted", wraps=True)
         self.about.setMinimumHeight(76)
         self.about.setAlignment(Qt.AlignmentFlag.AlignTop)
         foot = row(self.about, button("Close", self.reject))
         foot.setStretch(0, 1)
-        box = column(self.box, self.list, foot, spacing=8)
-        box.setContentsMargins(10, 10, 10, 6)
-        self.setLayout(box)
+        self.setLayout(column(self.box, self.list, foot, spacing=8, margins=(10, 10, 10, 6)))
         self.resize(SIZE)
         self._list("")
 

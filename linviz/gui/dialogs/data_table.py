@@ -1,6 +1,7 @@
 """The rows as an editable table, whose selection is the plot's."""
 
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import (
@@ -17,7 +18,7 @@ from linviz.base.notices import Refusal
 from linviz.base.numbers import count_of
 from linviz.gui.dialogs.table_rows import Rows
 from linviz.gui.session import Session
-from linviz.gui.widgets import button, column, holder, label, row, tip
+from linviz.gui.widgets import Label, button, column, holder, row, tip
 from linviz.scene.exclusion import toggle_rows
 from linviz.scene.points import edit_table, remove_points
 from linviz.scene.tables.table import Column
@@ -77,11 +78,11 @@ class DataTable(QDockWidget):
         self.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.view.verticalHeader().setDefaultSectionSize(22)
         self.view.selectionModel().selectionChanged.connect(self._select)
-        self.count = label(role="muted")
-        self.add, self.remove = button("Add a row", self._add), button("Delete the selected rows", self._remove)
-        self.exclude = button("Leave out or take back", self._exclude, "The selected rows stay in the table.")
-        box = column(self.view, row(self.add, self.remove, self.exclude, None, self.count))
-        box.setContentsMargins(8, 0, 8, 6)
+        self.count = Label(role="muted")
+        remove, exclude = (partial(session.edit_selection, edit) for edit in (remove_points, toggle_rows))
+        self.add, self.remove = button("Add a row", self._add), button("Delete the selected rows", remove)
+        self.exclude = button("Leave out or take back", exclude, "The selected rows stay in the table.")
+        box = column(self.view, row(self.add, self.remove, self.exclude, None, self.count), margins=(8, 0, 8, 6))
         self.setWidget(holder(box))
         self.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
 
@@ -147,9 +148,3 @@ class DataTable(QDockWidget):
         table = data.table.with_rows(empty, self._session.focus.row_set, first_id=len(data.unedited))
         self._session.edit(lambda scene: edit_table(scene, table))
         self._session.set_focus(selection=frozenset([int(table.ids.values[-1])]))
-
-    def _exclude(self) -> None:
-        self._session.edit(lambda scene: toggle_rows(scene, self._session.focus.selection))
-
-    def _remove(self) -> None:
-        self._session.edit(lambda scene: remove_points(scene, self._session.focus.selection))

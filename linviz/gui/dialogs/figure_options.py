@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QDoubleSpinBox, QFormLayout, Q
 from linviz.gui.presenting.action_field import ActionField
 from linviz.gui.printing.page import LARGEST_SIDE, SMALLEST_SIDE, Figure
 from linviz.gui.theme import THEMES
-from linviz.gui.widgets import button, label, row
+from linviz.gui.widgets import Label, button, row
 from linviz.scene.scene import Action, Scene
 
 FORMATS = {"PNG picture": ".png", "PDF, vector": ".pdf", "SVG, vector": ".svg"}
@@ -44,7 +44,7 @@ class FigureOptions(QDialog):
         form.addRow("&Views", self.views)
         form.addRow("&Format", self.format)
         form.addRow("&Theme", self.theme)
-        form.addRow("Size", row(self.across, label("×"), self.down, None))
+        form.addRow("Size", row(self.across, Label("×"), self.down, None))
         form.addRow("PNG &scale", self.scale)
         for unused in (self.format, self.scale) if played else (self.action,):
             form.setRowVisible(unused, False)

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
     QGridLayout,
-    QLineEdit,
     QPlainTextEdit,
     QTableWidget,
     QTableWidgetItem,
@@ -19,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from linviz.base.notices import Advised, Refusal, spelled
-from linviz.gui.widgets import Choice, button, column, heading, label, row, set_shown
+from linviz.gui.widgets import Choice, Label, button, column, heading, row, set_shown, text_field
 from linviz.reading import DELIMITERS, NO_HEADER, Reading, ReadOptions
 
 ROWS_SHOWN, COLUMNS_SHOWN = 40, 60
@@ -66,16 +65,14 @@ class ImportPreview(QDialog):
         self.options, self._read = options, read
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.choices = {key: Choice(title) for key, (title, _) in CHOICES.items()}
-        self.missing = QLineEdit(" ".join(options.missing), placeholderText="such as -200")
-        self.missing.setAccessibleName("Missing")
-        self.last_row = QLineEdit(str(options.last_row or ""), placeholderText="detect")
-        self.last_row.setAccessibleName("Last line")
+        self.missing = text_field("Missing", "such as -200", " ".join(options.missing))
+        self.last_row = text_field("Last line", "detect", str(options.last_row or ""))
         fields = [(CHOICES[key][0], choice) for key, choice in self.choices.items()]
         grid = QGridLayout()
         for at, (title, field) in enumerate(
             [*fields, (TITLES["missing"], self.missing), (TITLES["last_row"], self.last_row)]
         ):
-            grid.addLayout(column(label(title), field, spacing=2), *divmod(at, 4))
+            grid.addLayout(column(Label(title), field, spacing=2), *divmod(at, 4))
             grid.setColumnStretch(at % 4, 1)
         self.keep_codes = QCheckBox(TITLES["keep_codes"])
         self.keep_codes.setChecked(options.keep_codes)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QTextBlock, QTextCursor, QTextDocument, QTextTable
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from linviz.files.manual import anchor_of, manual_folder, page_text, page_titles
-from linviz.gui.widgets import column, row
+from linviz.gui.widgets import column, row, text_field
 
 SIZE = (940, 700)
 CONTENTS_WIDTH, PICTURE_WIDTH = 215, 620
@@ -68,14 +68,11 @@ class Manual(QDialog):
         self.contents.addItems(list(page_titles().values()))
         self.contents.currentRowChanged.connect(lambda row: self.page.show_markdown(page_text(self._names[row])))
         self.page.anchorClicked.connect(self._follow)
-        self.finder = QLineEdit(placeholderText="Find in this page")
-        self.finder.setAccessibleName("Find in this page")
+        self.finder = text_field("Find in this page", "Find in this page")
         self.finder.returnPressed.connect(self._find_next)
         for part in (self.contents, self.finder):
             part.setFixedWidth(CONTENTS_WIDTH)
-        box = row(column(self.contents, self.finder), self.page, spacing=8)
-        box.setContentsMargins(8, 8, 8, 8)
-        self.setLayout(box)
+        self.setLayout(row(column(self.contents, self.finder), self.page, spacing=8, margins=(8, 8, 8, 8)))
         room = self.screen().availableGeometry()
         self.resize(min(SIZE[0], room.width()), min(SIZE[1], room.height() - 40))
 

@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QBoxLayout, QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QBoxLayout, QLineEdit, QWidget
 
 from linviz.base.notices import Refusal
 from linviz.base.numbers import full_number, number
 from linviz.catalog.parameters import Kind, Parameter, Value
 from linviz.controls.control import Control
 from linviz.gui.session import Session
-from linviz.gui.widgets import Choice, NumberField, Slider, caption, column, label, row, tip
+from linviz.gui.widgets import Choice, Label, NumberField, Slider, check_box, column, row, tip
 from linviz.reading import parse_typed_number
 from linviz.views.parts.knobs import reaches_zero, snapped
 from linviz.views.view import Context
@@ -42,9 +41,8 @@ class ControlWidget(QWidget):
 class Switch(ControlWidget):
     def __init__(self, session: Session, control: Control) -> None:
         super().__init__(session, control)
-        self.box = QCheckBox(caption(control.parameter.label))
+        self.box = check_box(control.parameter.label, self.set)
         self.box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.box.clicked.connect(self.set)
         self.setLayout(row(self.box))
 
     def refresh(self, context: Context) -> None:
@@ -59,7 +57,7 @@ def _is_long(parameter: Parameter[Value]) -> bool:
 class Picker(ControlWidget):
     def __init__(self, session: Session, control: Control, is_narrow: bool, in_a_row: bool) -> None:
         super().__init__(session, control)
-        self.choice, name = Choice(control.parameter.label), label(control.parameter.label)
+        self.choice, name = Choice(control.parameter.label), Label(control.parameter.label)
         self.choice.picked.connect(self.set)
         self.setLayout(
             column(name, self.choice, spacing=3)
@@ -81,7 +79,7 @@ class Typed(ControlWidget):
         self.field = QLineEdit(maxLength=LONGEST_TEXT)
         self.field.setAccessibleName(control.parameter.label)
         self.field.textEdited.connect(self._type)
-        self.setLayout(column(label(control.parameter.label), self.field, spacing=3))
+        self.setLayout(column(Label(control.parameter.label), self.field, spacing=3))
 
     def refresh(self, context: Context) -> None:
         text = str(self.control.value)
@@ -90,8 +88,7 @@ class Typed(ControlWidget):
             self.field.setCursorPosition(0)
 
     def _type(self, text: str) -> None:
-        work = self.session.work
-        self.session.revise(replace(work, scene=self.control.apply(work.scene, text)), topic=self)
+        self.session.edit(lambda scene: self.control.apply(scene, text), topic=self)
 
 
 class Number(ControlWidget):
@@ -108,7 +105,7 @@ class Number(ControlWidget):
         self.slider.setEnabled(False)
         self.field.entered.connect(self._type)
         self.field.setMinimumWidth(56)
-        self.setLayout(column(row(label(name), self.field), self.slider, spacing=0))
+        self.setLayout(column(row(Label(name), self.field), self.slider, spacing=0))
 
     def refresh(self, context: Context) -> None:
         control, is_automatic = self.control, self.control.value is None

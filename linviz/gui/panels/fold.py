@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QLayout, QWidget
 
 from linviz.gui.session import Session
-from linviz.gui.widgets import button, column, holder, label, set_shown
+from linviz.gui.widgets import Label, button, column, holder, set_shown
 
 MARK = "●"
 
@@ -15,11 +15,10 @@ class Fold(QWidget):
 
     def __init__(self, session: Session, name: str, help: str, inside: QLayout) -> None:
         super().__init__()
-        self.button = button("", self._show, help, "fold")
-        self.button.setAccessibleName(name)
+        self.button = button("", self._show, help, "fold", name=name)
         self.button.setCheckable(True)
         self.button.clicked.connect(session.touch)
-        self.body, self.changes = holder(inside), label(role="muted", wraps=True)
+        self.body, self.changes = holder(inside), Label(role="muted", wraps=True)
         self.setLayout(column(self.button, self.changes, self.body, spacing=3))
         self._show()
 

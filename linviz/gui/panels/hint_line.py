@@ -29,8 +29,7 @@ class HintLine(Label):
     """In a narrow window it leaves out whole hints, rather than cut one short."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self.setProperty("role", "muted")
+        super().__init__(role="muted")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._hints = [KEYS]
 

@@ -53,14 +53,15 @@ class TopBar(QFrame):
         self.lessons = button("Lessons", gallery, "The gallery of lessons and examples.")
         self.present = button("▶ Present", present, "Full screen, for a projector. Key: F5")
         self.search = button(
-            "Search…", help="Find any view, model, example, lesson or command. Key: Ctrl+K", role="search"
+            "Search…",
+            help="Find any view, model, example, lesson or command. Key: Ctrl+K",
+            role="search",
+            name="Search",
         )
-        self.search.setAccessibleName("Search")
         tools = *self.tools.values(), self.clear, self.undo, self.redo
         ways = self.search, self.open, self.export, self.lessons, self.present
         self._buttons = *self.tasks.values(), *tools, *ways
-        box = row(*self.tasks.values(), None, *tools, None, *ways, spacing=SPACING)
-        box.setContentsMargins(MARGIN, 4, MARGIN, 8)
+        box = row(*self.tasks.values(), None, *tools, None, *ways, spacing=SPACING, margins=(MARGIN, 4, MARGIN, 8))
         self.setLayout(box)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 

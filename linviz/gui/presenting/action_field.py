@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from linviz.base.notices import Refusal
 from linviz.base.numbers import full_number
 from linviz.controls.actions import ACTION_TITLES, sweep_across, sweepable
 from linviz.controls.control import control_named, main_knob
-from linviz.gui.widgets import Choice, column, holder, label, row, set_shown
+from linviz.gui.widgets import Choice, Label, Remark, column, holder, row, set_shown, text_field
 from linviz.reading import parse_typed_number
 from linviz.scene.scene import Action, Scene
 
@@ -23,19 +23,17 @@ class ActionField(QWidget):
         super().__init__()
         self.chosen: Action | None = None
         self._kinds = [(kind, ACTION_TITLES[kind] if kind else "Nothing") for kind in kinds]
-        self.kind, self.knob, self.to = Choice("Action"), Choice("Knob to sweep"), QLineEdit()
-        self.to.setAccessibleName("Sweep to")
+        self.kind, self.knob, self.to = Choice("Action"), Choice("Knob to sweep"), text_field("Sweep to")
         self.to.setMaximumWidth(76)
         self.kind.picked.connect(self._choose_kind)
         self.knob.picked.connect(lambda name: self._choose(sweep_across(self._scene, name)))
         self.to.editingFinished.connect(self._type_end)
-        self._sweep, self.mistake = holder(row(self.knob, label("to"), self.to)), label(role="mistake", wraps=True)
-        self.mistake.hide()
+        self._sweep, self.mistake = holder(row(self.knob, Label("to"), self.to)), Remark("mistake")
         self.setLayout(column(self.kind, self._sweep, self.mistake, spacing=4))
 
     def show_action(self, scene: Scene, action: Action | None) -> None:
         if action != self.chosen:
-            self.mistake.hide()
+            self.mistake.setText("")
             self.to.setText(full_number(action.to) if action else "")
         self._scene, self.chosen = scene, action
         self.kind.offer(self._kinds, action and action.kind)
@@ -54,7 +52,7 @@ class ActionField(QWidget):
             self._choose(sweep_across(self._scene, usual if usual in knobs else next(iter(knobs))))
         else:
             self._choose(self.chosen)
-            self._show_error("This model has no knob to sweep.")
+            self.mistake.setText("This model has no knob to sweep.")
 
     def _type_end(self) -> None:
         if self.chosen and self.to.isModified():
@@ -62,8 +60,4 @@ class ActionField(QWidget):
                 end = control_named(self._scene, self.chosen.knob).parameter.check(parse_typed_number(self.to.text()))
                 self._choose(Action("sweep", self.chosen.knob, float(str(end))))
             except Refusal as refusal:
-                self._show_error(str(refusal))
-
-    def _show_error(self, text: str) -> None:
-        self.mistake.setText(text)
-        self.mistake.show()
+                self.mistake.setText(str(refusal))

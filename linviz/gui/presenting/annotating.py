@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QHideEvent, QMouseEvent
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from linviz.gui.plots.canvas import Canvas
 from linviz.gui.plots.gestures import SLIP
@@ -15,7 +15,7 @@ from linviz.gui.plots.plot import Plot
 from linviz.gui.popup import Popup
 from linviz.gui.session import Session
 from linviz.gui.stage.stage import Stage
-from linviz.gui.widgets import Choice, button, column, row, set_shown
+from linviz.gui.widgets import Choice, button, column, row, set_shown, text_field
 from linviz.scene.lessons import put_annotation
 from linviz.scene.scene import Annotation
 from linviz.views.staging import annotations_in, note_text
@@ -134,9 +134,8 @@ class NoteForm(Popup):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setCursor(Qt.CursorShape.ArrowCursor)
-        self.text, self.when, self.delete = QLineEdit(maxLength=200), Choice("When it shows"), button("Delete")
-        self.text.setAccessibleName("Note")
-        self.text.setPlaceholderText("A few words")
+        self.text, self.when, self.delete = text_field("Note", "A few words"), Choice("When it shows"), button("Delete")
+        self.text.setMaxLength(200)
         self.text.returnPressed.connect(self.close)
         box = column(self.text, row(self.when, self.delete, button("Done", self.close, role="main")))
         box.setContentsMargins(8, 8, 8, 8)

@@ -11,8 +11,7 @@ from linviz.gui.widgets import Label
 
 class Caption(Label):
     def __init__(self, role: str) -> None:
-        super().__init__(wraps=True, is_prose=True)
-        self.setProperty("role", role)
+        super().__init__(role=role, wraps=True, is_prose=True)
         self.pieces: Pieces = ()
         self._alternatives: list[Pieces] = []
 

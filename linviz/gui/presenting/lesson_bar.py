@@ -10,7 +10,7 @@ from linviz.gui.presenting.caption import Caption
 from linviz.gui.presenting.navigator import LessonNavigator
 from linviz.gui.prose import pieces_of
 from linviz.gui.session import Session
-from linviz.gui.widgets import button, column, holder, icon_button, label, row, set_shown
+from linviz.gui.widgets import Label, button, column, holder, icon_button, row, set_shown
 from linviz.views.view import Context
 
 
@@ -18,7 +18,7 @@ class LessonBar(QFrame):
     def __init__(self, session: Session, navigator: LessonNavigator, edit: Callable[[], object]) -> None:
         super().__init__()
         self._session, self._navigator = session, navigator
-        self.title, self.caption, self.count = Caption("title"), Caption("caption"), label()
+        self.title, self.caption, self.count = Caption("title"), Caption("caption"), Label()
         self.back = icon_button("‹", "Previous step", navigator.back, "The step before. Key: Page Up", role="")
         self.forward = button("", navigator.forward, "Key: Page Down", "main")
         self.restore = button("Restore", navigator.restore, "Undo all scribbling on this step. Key: Home", "link")

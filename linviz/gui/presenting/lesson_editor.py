@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDockWidget, QFrame, QLineEdit, QListWidget, QWidget
+from PySide6.QtWidgets import QDockWidget, QFrame, QListWidget, QWidget
 
 from linviz.base.text import displayed
 from linviz.controls.slides import has_click
@@ -14,7 +14,7 @@ from linviz.gui.presenting.navigator import LessonNavigator
 from linviz.gui.presenting.preview import Preview
 from linviz.gui.presenting.step_form import StepForm
 from linviz.gui.session import Session
-from linviz.gui.widgets import button, column, holder, icon_button, row, set_shown
+from linviz.gui.widgets import button, column, holder, icon_button, row, set_shown, text_field
 from linviz.scene.history import Work
 from linviz.scene.lessons import delete_step, edit_step, move_step, name_lesson
 from linviz.views.view import Context
@@ -41,8 +41,7 @@ class LessonEditor(QDockWidget):
         self.setWidget(card)
 
     def _step_list(self) -> QWidget:
-        self.name = QLineEdit(placeholderText="The lesson's title")
-        self.name.setAccessibleName("Lesson title")
+        self.name = text_field("Lesson title", "The lesson's title")
         self.name.textEdited.connect(lambda text: self._revise(lambda work: name_lesson(work, text), "name"))
         self.steps = QListWidget()
         self.steps.setAccessibleName("Steps")

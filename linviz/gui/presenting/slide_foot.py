@@ -10,7 +10,7 @@ from linviz.gui.panels.fading import Fader
 from linviz.gui.panels.model.errors import held_out_seconds
 from linviz.gui.panels.model.formula import Formula
 from linviz.gui.session import Session
-from linviz.gui.widgets import label, row, set_shown
+from linviz.gui.widgets import Label, row, set_shown
 from linviz.scene.tables.table import SET_NAMES
 from linviz.views.view import Context
 
@@ -23,12 +23,12 @@ class SlideFoot(QWidget):
         super().__init__()
         self._session = session
         self.knobs, self.formula, errors = ControlList(session, in_a_row=True), Formula(session), QGridLayout()
-        self.errors = {name: (label(), label(role="strong")) for name in SET_NAMES}
+        self.errors = {name: (Label(), Label(role="strong")) for name in SET_NAMES}
         for at, pair in enumerate(self.errors.values()):
             for line, one in enumerate(pair):
                 errors.addWidget(one, line, at, Qt.AlignmentFlag.AlignCenter)
         errors.setVerticalSpacing(0)
-        self.verdict = label(role="strong", wraps=True)
+        self.verdict = Label(role="strong", wraps=True)
         errors.addWidget(self.verdict, 0, len(self.errors), 2, 1)
         self._fader = Fader(self, *(value for _, value in self.errors.values()))
         self._verdict_fader = Fader(self, self.verdict)

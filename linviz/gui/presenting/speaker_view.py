@@ -10,7 +10,7 @@ from linviz.controls.actions import ACTION_TITLES
 from linviz.controls.slides import has_click
 from linviz.gui.presenting.caption import Caption
 from linviz.gui.session import Session
-from linviz.gui.widgets import column, holder, label, row
+from linviz.gui.widgets import Label, column, holder, row
 from linviz.scene.lessons import has_notes
 
 TEXT_ZOOM = 1.8
@@ -33,7 +33,7 @@ class SpeakerView(QWidget):
             self.setAttribute(attribute)
         self._slides, self._session, self._start_time = window, session, 0.0
         self.title, self.notes, self.ahead = Caption("title"), Caption("caption"), Caption("muted")
-        self.clock = label(role="muted")
+        self.clock = Label(role="muted")
         self._ticker = QTimer(self, interval=1000)
         self._ticker.timeout.connect(session.touch)
         page = holder(column(self.notes, None))
@@ -42,9 +42,7 @@ class SpeakerView(QWidget):
         scroller.setWidget(page)
         top = row(self.title, self.clock)
         top.setStretch(0, 1)
-        box = column(top, scroller, self.ahead, spacing=20)
-        box.setContentsMargins(32, 24, 32, 24)
-        self.setLayout(box)
+        self.setLayout(column(top, scroller, self.ahead, spacing=20, margins=(32, 24, 32, 24)))
         # When a screen goes, the system moves its windows to another one, which may be the audience's.
         application = QGuiApplication.instance()
         assert isinstance(application, QGuiApplication)

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QPlainTextEdit
+from PySide6.QtWidgets import QMenu, QPlainTextEdit
 
 from linviz.controls.actions import ACTION_TITLES
 from linviz.controls.control import all_controls
 from linviz.gui.presenting.action_field import ActionField
 from linviz.gui.session import Session
-from linviz.gui.widgets import add_checkable, button, column, heading, holder, row, tip
+from linviz.gui.widgets import add_checkable, button, check_box, column, heading, holder, row, text_field, tip
 from linviz.scene.scene import Secret
 
 TEXTS = {
@@ -39,18 +39,18 @@ class StepForm:
 
     def __init__(self, session: Session, change: Callable[..., None]) -> None:
         self._session, self._change = session, change
-        self.title = QLineEdit(placeholderText="The step's title")
-        self.title.setAccessibleName("Step title")
+        self.title = text_field("Step title", "The step's title")
         self.title.textEdited.connect(lambda text: change(title=text))
         self.texts = {field: self._text_box(field, *words) for field, words in TEXTS.items()}
-        self.secrets = {secret: _check_box(*words, self._update_hidden) for secret, words in HIDEABLE.items()}
-        self.switches = {field: _check_box(*words, partial(self._switch, field)) for field, words in SWITCHES.items()}
+        self.secrets = {secret: check_box(text, self._update_hidden, help) for secret, (text, help) in HIDEABLE.items()}
+        self.switches = {
+            field: check_box(text, partial(self._switch, field), help) for field, (text, help) in SWITCHES.items()
+        }
         self.action = ActionField((None, *ACTION_TITLES))
         self.action.changed.connect(lambda action: change(action=action))
-        self.knobs, menu = button("Knobs ▾", help="Those that stay on the slide."), QMenu()
-        self.knobs.setMenu(menu)
-        self._menu = menu
-        menu.aboutToShow.connect(self._list_knobs)
+        self.knobs, self._menu = button("Knobs ▾", help="Those that stay on the slide."), QMenu()
+        self.knobs.setMenu(self._menu)
+        self._menu.aboutToShow.connect(self._list_knobs)
         self.words = holder(column(self.title, *self.texts.values(), spacing=4))
         hidden = heading("Hidden until the click"), row(*self.secrets.values(), None)
         played = heading("The click plays"), self.action, self.switches["ghost"]
@@ -84,11 +84,11 @@ class StepForm:
         box.textChanged.connect(lambda: self._change(**{field: box.toPlainText()}))
         return box
 
-    def _update_hidden(self) -> None:
+    def _update_hidden(self, _: bool) -> None:
         self._change(hide=tuple(secret for secret, tick in self.secrets.items() if tick.isChecked()))
 
-    def _switch(self, field: str) -> None:
-        self._change(**{field: self.switches[field].isChecked()})
+    def _switch(self, field: str, is_on: bool) -> None:
+        self._change(**{field: is_on})
 
     def _list_knobs(self) -> None:
         slide = self._session.slide
@@ -97,10 +97,3 @@ class StepForm:
         for name, control in controls.items():
             knobs = tuple(one for one in controls if one in shown ^ {name})
             add_checkable(self._menu, control.parameter.label, partial(self._change, knobs=knobs), name in shown)
-
-
-def _check_box(text: str, help: str, run: Callable[[], None]) -> QCheckBox:
-    box = QCheckBox(text)
-    box.setToolTip(tip(help))
-    box.clicked.connect(lambda: run())
-    return box

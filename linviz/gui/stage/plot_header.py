@@ -53,8 +53,7 @@ class PlotHeader(QWidget):
         super().__init__(canvas)
         self._canvas, self._session, self._is_large = canvas, session, is_large
         self._controls: list[Control] = []
-        self.color_by = button("", self._offer_colors, role="header")
-        self.color_by.setAccessibleName("Color by")
+        self.color_by = button("", self._offer_colors, role="header", name="Color by")
         self.pin = button("Pin fit", partial(session.edit, pin_fit), "Keep this model, to compare. Key: P", "header")
         self.opener = button("", self._open_options, "What this plot shows, and how.", "header")
         self.opener.setAccessibleName("Options of the plot")

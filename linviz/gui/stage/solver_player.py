@@ -11,7 +11,7 @@ from linviz.controls.actions import with_hand_placed_start, with_steps
 from linviz.gui.engine import Engine
 from linviz.gui.panels.data.targets import is_gallery_open
 from linviz.gui.session import Session
-from linviz.gui.widgets import Slider, icon_button, label, row, set_shown
+from linviz.gui.widgets import Label, Slider, icon_button, row, set_shown
 from linviz.views.registry import shown_views
 from linviz.views.view import Context
 
@@ -30,11 +30,11 @@ class SolverPlayer(QFrame):
         self.play = icon_button("▶", "Play or pause", self.toggle, "Play or pause the solver. Key: Space")
         self.back = icon_button("◁", "Step back", lambda: self.step(-1), "One step back. Key: Shift+N")
         self.on = icon_button("▷", "Step on", lambda: self.step(1), "One step on. Key: N")
-        self.slider, self.caption = Slider("Solver step"), label(wraps=True)
+        self.slider, self.caption = Slider("Solver step"), Label(wraps=True)
         self.slider.valueChanged.connect(lambda step: self._go_to(step, self.slider.maximum() + 1, play=False))
         self.slider.sliderReleased.connect(session.touch)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        box = row(label("Solver", "strong"), self.play, self.back, self.on, self.slider, self.caption, spacing=6)
+        box = row(Label("Solver", "strong"), self.play, self.back, self.on, self.slider, self.caption, spacing=6)
         box.setContentsMargins(11, 3, 11, 3)
         box.setStretchFactor(self.slider, 1)
         box.setStretchFactor(self.caption, 3)

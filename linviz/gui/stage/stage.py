@@ -105,7 +105,6 @@ class Stage(QWidget):
     def fill_menu(self, menu: QMenu, place: int) -> None:
         """Fill a menu of the menu bar with the choices that the plot's title offers."""
         scene = self._session.scene
-        menu.clear()
         for submenu in menu.findChildren(QMenu):
             submenu.deleteLater()
         for question, views in by_question(suited_views(scene).values()).items():
@@ -181,7 +180,7 @@ class Stage(QWidget):
             canvas.refresh(context)
             frame, is_alone = canvas.content.frame, len(canvas.plots) == 1
             buttons = (*canvas.content.view.buttons(context.scene), *(frame.buttons if is_alone else ()))
-            self._buttons[place].offer(() if self._is_slide else buttons)
+            self._buttons[place].offer(() if self._is_slide or canvas.plots[0].content.refusal else buttons)
             if place == 0 and not canvas.content.is_waiting:
                 # A classifier's plane may change when a gesture ends, and the plots must not jump then.
                 is_plane = canvas.content.view.name == "data" and has_regions(context.scene)

@@ -27,8 +27,6 @@ class ViewButtons:
         self._canvas, self._session, self._engine = plot, session, engine
         self._offered: Sequence[Button] = ()
         self._playing: Button | None = None
-        self._is_refused = False
-        """Whether the plot shows only a refusal, in which case the buttons are hidden."""
         self._last_scene = session.scene
         """The scene after the last automatic press. Any other scene means that the user has edited it."""
         self._clock = QTimer(plot, singleShot=True, interval=REPEAT_MS)
@@ -50,9 +48,6 @@ class ViewButtons:
         """Give the buttons their own line if they would overlap the axis label."""
         plots = self._canvas.plots
         plot = plots[0]
-        if self._is_refused != bool(plot.content.refusal):
-            self._is_refused = not self._is_refused
-            self._show()
         frame = plot.content.frame
         half = text_width(frame.x.label) / 2 + (ARROW if frame.x_menu else 0)
         middle = (plot.width() + LEFT_AXIS) / 2
@@ -73,7 +68,7 @@ class ViewButtons:
             widget.setText("❚❚ Pause" if offered is self._playing else offered.title)
             widget.setToolTip(tip(offered.help))
         for index, widget in enumerate(self._widgets):
-            set_shown(widget, index < len(self._offered) and not self._is_refused)
+            set_shown(widget, index < len(self._offered))
 
     def _press(self, index: int) -> None:
         pressed, view = self._offered[index], self._canvas.content.view

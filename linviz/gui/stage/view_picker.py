@@ -67,9 +67,8 @@ class ViewPicker(Popup):
         action.trigger()
 
     def _tile(self, view: View, size: QSize, is_current: bool) -> QPushButton:
-        tile = button("", partial(self._pick, view.name), view.help, "tile")
+        tile = button("", partial(self._pick, view.name), view.help, "tile", name=view.title)
         tile.setText("\n".join(f" {line}" for line in textwrap.wrap(view.title, LONGEST_LINE)))
-        tile.setAccessibleName(view.title)
         tile.setIcon(view_icon(view.name))
         tile.setIconSize(size)
         tile.setAutoDefault(True)

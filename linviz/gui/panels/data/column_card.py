@@ -10,7 +10,7 @@ from linviz.analysis.data.column_summary import ColumnSummary, column_summary
 from linviz.base.numbers import count_of
 from linviz.core.arrays import Mask
 from linviz.gui.theme import Theme
-from linviz.gui.widgets import column, label, row, tip
+from linviz.gui.widgets import Label, column, row, tip
 from linviz.scene.scene import Scene
 from linviz.scene.suggestion import can_be_target, task_for
 from linviz.scene.tables.roles import Role, role_of
@@ -61,14 +61,12 @@ class ColumnCard(QPushButton):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.name = ""
         self._shown: object = None
-        self.title, self.facts, self.histogram = label(role="column-name"), label(role="column-facts"), Histogram()
+        self.title, self.facts, self.histogram = Label(role="column-name"), Label(role="column-facts"), Histogram()
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.facts.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom)
         below = row(self.histogram, self.facts, spacing=3)
         below.setStretch(0, 1)
-        box = column(self.title, below, spacing=0)
-        box.setContentsMargins(MARGIN, 3, MARGIN, 4)
-        self.setLayout(box)
+        self.setLayout(column(self.title, below, spacing=0, margins=(MARGIN, 3, MARGIN, 4)))
 
     def show_column(self, scene: Scene, name: str, in_sight: Mask, theme: Theme) -> None:
         cells, as_opened, is_target = scene.data.table[name], scene.data.unedited[name], name == scene.columns.target

@@ -9,7 +9,7 @@ from linviz.gui.fonts import elided
 from linviz.gui.panels.data.formula_line import FormulaLine
 from linviz.gui.panels.data.term_list import ROWS_SHOWN, TermList, show_menu
 from linviz.gui.session import Session
-from linviz.gui.widgets import Choice, button, caption, column, heading, holder, label, row, set_shown
+from linviz.gui.widgets import Choice, Label, button, caption, column, heading, holder, row, set_shown
 from linviz.scene.scene import Scene
 from linviz.scene.terms import terms_of
 
@@ -33,7 +33,7 @@ class ColumnSection(QWidget):
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the terms")
         self.search.textChanged.connect(lambda: self.show_scene(session.scene))
-        self.count, rows = label(), self.list.rows
+        self.count, rows = Label(), self.list.rows
         every = button("all", lambda: rows.tick(rows.terms, True), "Use all those listed.", "link")
         none = button("none", lambda: rows.tick(rows.terms, False), "Use none of them.", "link")
         self.names = Choice("Point names", "A text column that names the points; where they are many, on hover.")
@@ -41,7 +41,7 @@ class ColumnSection(QWidget):
         target_row = row(self.target, self.form, spacing=4)
         target_row.setStretch(0, 1)
         self._target_row = holder(column(heading("Target"), target_row, spacing=3))
-        self.names_row = holder(row(label("Names"), self.names))
+        self.names_row = holder(row(Label("Names"), self.names))
         terms = (row(self.count, None, every, none, spacing=3), self.search, self.list)
         self.setLayout(column(self._target_row, *terms, self.formula, self.formula.explanation))
 

@@ -16,7 +16,7 @@ from linviz.gui.panels.data.split import SetChooser, SplitSection
 from linviz.gui.panels.data.term_list import ROWS_SHOWN
 from linviz.gui.panels.fold import Fold
 from linviz.gui.session import Session
-from linviz.gui.widgets import Choice, button, column, heading, holder, label, row, set_shown, tip
+from linviz.gui.widgets import Choice, Label, Remark, button, column, heading, holder, row, set_shown, tip
 from linviz.scene.exclusion import kept_table
 from linviz.scene.own_points import is_own
 from linviz.scene.points import revert
@@ -41,11 +41,11 @@ class DataPanel(Card):
         self.new_sample = button("New sample", lambda: session.edit(new_sample), "Draw other points. Key: R")
         self.table = button("Show table", show_table, "See and edit the rows. The file itself is never changed.")
         self.revert = button("Revert", lambda: session.edit(revert), "Back to the data as it was.", "link")
-        self.edited = holder(row(label("Edited", "strong"), None, self.revert))
+        self.edited = holder(row(Label("Edited", "strong"), None, self.revert))
         self.columns, self.classes, self.split = ColumnSection(session), ClassSection(session), SplitSection(session)
         self.rows = RowsButton(session)
-        self.skipped = label(role="muted", wraps=True)
-        self.about, self.sets = label(role="muted", wraps=True), SetChooser(session)
+        self.skipped = Remark("muted")
+        self.about, self.sets = Label(role="muted", wraps=True), SetChooser(session)
         folded = column(self.recipe, self.columns.names_row, self.sets, self.rows, spacing=7)
         self.more = Fold(
             session, "More about the data", "The sample, the set to draw into, and which rows count.", folded
@@ -89,7 +89,6 @@ class DataPanel(Card):
             skipped if len(skipped) < LONGEST_NOTE else skipped[:LONGEST_NOTE].partition(" (")[0] + "…"
         )
         self.skipped.setToolTip(tip(skipped))
-        set_shown(self.skipped, self.skipped.text())
 
     def _offer_sources(self, context: Context) -> None:
         scene, data = context.scene, context.scene.data

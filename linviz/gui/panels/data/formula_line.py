@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCompleter, QPlainTextEdit, QTextEdit
 
 from linviz.base.notices import Refusal
 from linviz.gui.session import Session
-from linviz.gui.widgets import label, set_shown, tip
+from linviz.gui.widgets import Remark, tip
 from linviz.scene.formulas.columns import target_text
 from linviz.scene.formulas.syntax import Mistake, Span, quoted_name
 from linviz.scene.scene import Scene
@@ -32,14 +32,13 @@ class FormulaLine(QPlainTextEdit):
 
     def __init__(self, session: Session) -> None:
         super().__init__(tabChangesFocus=True)
-        self._session, self.explanation = session, label(role="mistake", wraps=True)
+        self._session, self.explanation = session, Remark("mistake")
         self._mirrored = ""
         """The scene's formula when the text last agreed with it. The text may spell it otherwise, as a*b."""
         self.setAccessibleName("Formula")
         self.setToolTip(tip(HELP))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().setDocumentMargin(MARGIN)
-        self.explanation.hide()
         self._names = QStringListModel(self)
         self.completer = QCompleter(self._names, self)
         self.completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
@@ -97,7 +96,6 @@ class FormulaLine(QPlainTextEdit):
 
     def _explain(self, message: str, span: Span | None = None) -> None:
         self.explanation.setText(message)
-        set_shown(self.explanation, message)
         if span is None:
             self.setExtraSelections([])
             return

@@ -11,7 +11,7 @@ from linviz.base.numbers import count_of
 from linviz.controls.rules import clause, comparisons_for, joined, values_for
 from linviz.gui.popup import Popup
 from linviz.gui.session import Session
-from linviz.gui.widgets import Choice, button, column, heading, label, row, set_shown, tip
+from linviz.gui.widgets import Choice, Label, Remark, button, column, heading, row, set_shown, tip
 from linviz.scene.exclusion import keep_only, kept_table, toggle_rows
 from linviz.scene.formulas.syntax import Mistake
 from linviz.scene.scene import Scene
@@ -42,8 +42,7 @@ class RuleEditor(QWidget):
         self.line = QLineEdit(placeholderText=f"or type a rule, as in {example}")
         self.line.setAccessibleName(title)
         self.line.editingFinished.connect(self._finish_typing)
-        self.mistake = label(role="strong", wraps=True)
-        self.mistake.hide()
+        self.mistake = Remark("strong")
         self._links = [
             button("and…", partial(self._extend, "&"), "Add a condition that must hold too.", "link"),
             button("or…", partial(self._extend, "|"), "Add a condition that may hold instead.", "link"),
@@ -58,7 +57,7 @@ class RuleEditor(QWidget):
             self._rule, self._name = rule, ""
             self._start_condition(rule, "&")
             self.line.setText(rule)
-            self.mistake.hide()
+            self.mistake.setText("")
         self.columns.offer([(one.name, one.name) for one in table.columns if not one.is_empty], self._name)
         cells = table.by_name.get(self._name) if self._name else None
         self.comparisons.offer(comparisons_for(cells), self._comparison)
@@ -101,12 +100,11 @@ class RuleEditor(QWidget):
             scene = self._edit(self._session.scene, rule)
         except Refusal as refusal:
             self.mistake.setText(f"{refusal} Nothing has changed.")
-            self.mistake.show()
             if isinstance(refusal, Mistake):
                 self.line.setSelection(refusal.span[0], refusal.span[1] - refusal.span[0])
             return False
         self._rule = rule
-        self.mistake.hide()
+        self.mistake.setText("")
         self._session.edit(lambda _: scene)
         return True
 
@@ -117,11 +115,9 @@ class RowsPopup(Popup):
         self._session = session
         self.where = RuleEditor(session, "Keep rows where", 'age < 60 & sex == "F"', set_where)
         self.test_where = RuleEditor(session, "Test rows where", "year == 2005", set_test_where)
-        self.keep = button("Keep only these", lambda: session.edit(partial(keep_only, ids=session.focus.selection)))
-        self.toggle = button(
-            "Leave out or take back", lambda: session.edit(partial(toggle_rows, ids=session.focus.selection)), "Key: X"
-        )
-        self.selected, self.outcome = heading(""), label(role="muted")
+        self.keep = button("Keep only these", lambda: session.edit_selection(keep_only))
+        self.toggle = button("Leave out or take back", lambda: session.edit_selection(toggle_rows), "Key: X")
+        self.selected, self.outcome = heading(""), Label(role="muted")
         self.take_back = button("Take all back", partial(session.edit, take_all_back), role="link")
         by_hand = column(self.selected, row(self.keep, self.toggle), spacing=4)
         box = column(self.where, by_hand, self.test_where, row(self.outcome, None, self.take_back), spacing=14)

@@ -17,7 +17,7 @@ from linviz.gui.panels.card import PADDING
 from linviz.gui.panels.icons import SIDE, marker_icon
 from linviz.gui.session import Session
 from linviz.gui.theme import Theme
-from linviz.gui.widgets import Choice, NumberField, button, column, heading, holder, label, row, set_shown, tip
+from linviz.gui.widgets import Choice, Label, NumberField, Remark, button, column, heading, holder, row, set_shown, tip
 from linviz.jobs.requests import FitRequest
 from linviz.reading import parse_typed_number
 from linviz.scene.exclusion import kept_table
@@ -114,12 +114,12 @@ class SplitSection(QWidget):
         super().__init__()
         self._session = session
         self._table_seen: object = None
-        self.bar, self.how = SplitBar(session), label(role="muted", wraps=True)
+        self.bar, self.how = SplitBar(session), Remark("muted")
         self.by_column = Choice("Split column", "A column that says train, validation or test; or TRUE and FALSE.")
         self.by_column.picked.connect(lambda name: session.edit(lambda scene: set_split(scene, Split(column=name))))
-        self._icons, self.counts = [label() for _ in SET_NAMES], [label() for _ in SET_NAMES]
+        self._icons, self.counts = [Label() for _ in SET_NAMES], [Label() for _ in SET_NAMES]
         self._lines = [
-            holder(row(icon, label(name), None, count))
+            holder(row(icon, Label(name), None, count))
             for icon, name, count in zip(self._icons, SET_NAMES, self.counts, strict=True)
         ]
         for line, help in zip(self._lines, SET_HELP, strict=True):
@@ -144,7 +144,6 @@ class SplitSection(QWidget):
         self.by_column.offer(self._column_choices, data.split.column)
         set_shown(self.by_column, len(self._column_choices) > 1)
         self.how.setText(_split_note(scene, shares))
-        set_shown(self.how, self.how.text())
         with suppress(Pending):  # the rest of the panel need not wait
             self._show_counts(scene)
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QSizePolicy
 
 from linviz.gui.panels.data.column_card import NARROWEST, WIDEST, ColumnCard
 from linviz.gui.session import Session
-from linviz.gui.widgets import column, icon_button, label, row, set_shown
+from linviz.gui.widgets import Label, column, icon_button, row, set_shown
 from linviz.scene.sources import choose_target
 from linviz.views.parts.rows import in_sight
 from linviz.views.view import Context
@@ -43,12 +43,12 @@ class TargetGallery(QFrame):
         self.search.setProperty("role", "slim")
         self.search.setFixedWidth(160)
         self.search.textEdited.connect(lambda: self._turn_to(None))
-        self.place = label(role="muted")
+        self.place = Label(role="muted")
         self.earlier = icon_button("‹", "Earlier columns", lambda: self._turn_to(self._page_shown - 1))
         self.later = icon_button("›", "Later columns", lambda: self._turn_to(self._page_shown + 1))
         help = "Close. The Target button brings the columns back."
         close = icon_button("✕", "Close columns", partial(session.set_focus, is_choosing_target=False), help)
-        question = label("What do you want to predict?", "strong")
+        question = Label("What do you want to predict?", "strong")
         self._grid = QGridLayout()
         self._grid.setSpacing(GAP)
         box = column(

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from linviz.analysis.weights.equation import Equation, equation
 from linviz.base.notices import Refusal
 from linviz.gui.session import Session
-from linviz.gui.widgets import column, heading, label, row, set_shown, tip
+from linviz.gui.widgets import Label, column, heading, row, set_shown, tip
 from linviz.scene.sources import is_supervised
 from linviz.views.staging import KEPT_BACK
 from linviz.views.view import Context
@@ -22,7 +22,7 @@ class FoldedEquation(QWidget):
         super().__init__(accessibleName="Equation")
         self.is_open = False
         self._session, self._can_open, self._width = session, False, 0
-        self.title, self.hint, self.text = heading("Fit"), label(role="muted"), label(wraps=True)
+        self.title, self.hint, self.text = heading("Fit"), Label(role="muted"), Label(wraps=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignBottom)
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setLayout(column(row(self.title, None, self.hint), self.text, spacing=3))

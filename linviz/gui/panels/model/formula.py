@@ -1,12 +1,12 @@
 """The typeset objective."""
 
-from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPixmap
-from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from linviz.analysis.text.typeset import typeset
 from linviz.controls.slides import objective_of
+from linviz.gui.prose import formula_box, paint_formula
 from linviz.gui.session import Session
 from linviz.views.view import Context
 
@@ -19,7 +19,6 @@ class Formula(QWidget):
         super().__init__(accessibleName="Objective")
         self.latex, self.svg = "", b""
         self._session = session
-        self._drawn: tuple[object, QPixmap] | None = None
         self.set_line_height(height)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
@@ -29,7 +28,7 @@ class Formula(QWidget):
     def set_line_height(self, height: int) -> None:
         """A formula of several lines gets up to twice that."""
         self._line_height = height
-        lines = QSvgRenderer(self.svg).viewBoxF().height() / LINE_UNITS if self.svg else 1
+        lines = formula_box(self.svg).height() / LINE_UNITS if self.svg else 1
         self.setFixedHeight(round(height * (min(lines, 2) if lines > 1.3 else 1)))
 
     def refresh(self, context: Context) -> None:
@@ -42,25 +41,12 @@ class Formula(QWidget):
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        key = self.svg, self.size(), self._session.theme, self.devicePixelRatioF()
         if self.svg:
-            if self._drawn is None or self._drawn[0] != key:
-                self._drawn = key, self._pixmap()
+            natural = formula_box(self.svg)
+            scale = min(
+                self._line_height / LINE_UNITS, self.width() / natural.width(), self.height() / natural.height()
+            )
+            box = formula_box(self.svg, scale)
+            box.moveCenter(QRectF(self.rect()).center())
             with QPainter(self) as painter:
-                painter.drawPixmap(0, 0, self._drawn[1])
-
-    def _pixmap(self) -> QPixmap:
-        renderer, ratio = QSvgRenderer(self.svg), self.devicePixelRatioF()
-        size = renderer.viewBoxF().size()
-        size *= min(self._line_height / LINE_UNITS, self.width() / size.width(), self.height() / size.height())
-        box = QRectF(
-            (self.width() - size.width()) / 2, (self.height() - size.height()) / 2, size.width(), size.height()
-        )
-        pixmap = QPixmap(self.size() * ratio)
-        pixmap.fill(Qt.GlobalColor.transparent)
-        pixmap.setDevicePixelRatio(ratio)
-        with QPainter(pixmap) as painter:
-            renderer.render(painter, box)
-            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
-            painter.fillRect(self.rect(), self._session.theme.color("ink"))
-        return pixmap
+                paint_formula(painter, self.svg, box, self._session.theme.color("ink"))

@@ -2,7 +2,6 @@
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox
 
 from linviz.analysis.evaluation.validation import tunable_with
 from linviz.catalog import all_models
@@ -20,7 +19,7 @@ from linviz.gui.panels.model.errors import SPARE_SECONDS, ErrorBars, VerdictLine
 from linviz.gui.panels.model.named_models import NamedModels
 from linviz.gui.panels.model.readouts import Readouts
 from linviz.gui.session import Session
-from linviz.gui.widgets import Choice, button, column, heading, holder, label, set_shown, tip
+from linviz.gui.widgets import Choice, Label, button, check_box, column, heading, holder, set_shown, tip
 from linviz.scene.edits import choose_model, is_textbook, set_textbook
 from linviz.views.parts.tuning import swept
 from linviz.views.view import Context
@@ -32,7 +31,7 @@ LOW_PANEL = 500
 class ModelPanel(Card):
     def __init__(self, session: Session, engine: Engine) -> None:
         super().__init__(session)
-        self.model, self.summary = Choice("Model"), label(role="muted", wraps=True)
+        self.model, self.summary = Choice("Model"), Label(role="muted", wraps=True)
         self.model.picked.connect(lambda name: session.edit(lambda scene: choose_model(scene, name)))
         self.knob, self.in_sight, self.settings = (ControlList(session) for _ in range(3))
         self.best = button("", lambda: engine.when_ready(lambda: session.jump(take_best)))
@@ -43,10 +42,9 @@ class ModelPanel(Card):
             "Forget where you have placed the line or the centers.",
             "link",
         )
-        self.textbook = QCheckBox("Textbook form")
-        self.textbook.setToolTip(tip("Raw columns and a penalized intercept, as in lectures."))
+        help = "Raw columns and a penalized intercept, as in lectures."
+        self.textbook = check_box("Textbook form", lambda on: session.edit(lambda scene: set_textbook(scene, on)), help)
         self.textbook.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.textbook.clicked.connect(lambda on: session.edit(lambda scene: set_textbook(scene, on)))
         self.verdict, self.errors, self.named = VerdictLine(session), ErrorBars(session), NamedModels(session)
         self.readouts, self.equation = Readouts(session), FoldedEquation(session)
         texts = self.readouts
@@ -56,8 +54,7 @@ class ModelPanel(Card):
             session, "More about the model", "Further settings, and a prediction for typed inputs.", folded
         )
         self._title = heading("Model")
-        head = column(self._title, self.model, self.verdict, self.errors, spacing=5)
-        head.setContentsMargins(PADDING, 4, PADDING, 0)
+        head = column(self._title, self.model, self.verdict, self.errors, spacing=5, margins=(PADDING, 4, PADDING, 0))
         # Whatever changes its size with the fit comes after the controls, so that it never moves them.
         controls = self.knob, self.best, self.in_sight, self.unplace, self.more
         self.fill(

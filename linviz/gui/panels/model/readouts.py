@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QLineEdit
+from PySide6.QtWidgets import QFrame
 
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.prediction import predict_table
@@ -16,7 +16,7 @@ from linviz.base.text import displayed
 from linviz.catalog.common import STANDARDIZE
 from linviz.gui.panels.model.formula import Formula
 from linviz.gui.session import Session
-from linviz.gui.widgets import column, heading, holder, label, row, set_shown, tip
+from linviz.gui.widgets import Label, Remark, column, heading, holder, row, set_shown, text_field, tip
 from linviz.reading import parse_cell
 from linviz.scene.formulas.columns import target_name
 from linviz.scene.tables.table import Table
@@ -31,20 +31,18 @@ class Readouts:
     """The panel places `minimized`, `predictor`, `scaling` and `facts`."""
 
     def __init__(self, session: Session) -> None:
-        self.formula, self.objective = Formula(session), label(role="muted", wraps=True)
+        self.formula, self.objective = Formula(session), Remark("muted")
         self.objective.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        inset, inside = QFrame(), column(self.formula, self.objective, spacing=0)
+        inset = QFrame()
         inset.setObjectName("inset")
-        inside.setContentsMargins(6, 4, 6, 6)
-        inset.setLayout(inside)
-        self.facts = label(role="muted", wraps=True)
+        inset.setLayout(column(self.formula, self.objective, spacing=0, margins=(6, 4, 6, 6)))
+        self.facts = Remark("muted")
         self.facts.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.facts.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.inputs, self.prediction = QLineEdit(), label(role="strong", wraps=True)
-        self.inputs.setAccessibleName("Inputs to predict for")
+        self.inputs, self.prediction = text_field("Inputs to predict for"), Remark("strong")
         self.inputs.textChanged.connect(session.touch)
-        self.predictor = holder(column(row(label("Predict"), self.inputs, spacing=10), self.prediction))
-        self.scaling = label("Bars and paths differ: they show each coefficient × its term's SD.", "muted", wraps=True)
+        self.predictor = holder(column(row(Label("Predict"), self.inputs, spacing=10), self.prediction))
+        self.scaling = Label("Bars and paths differ: they show each coefficient × its term's SD.", "muted", wraps=True)
         self.minimized = holder(column(heading("Objective"), inset, spacing=4))
 
     def refresh(self, context: Context) -> None:
@@ -60,7 +58,6 @@ class Readouts:
             texts = "", "", ""
         for widget, text in zip((self.objective, self.facts, self.prediction), texts, strict=True):
             widget.setText(text)
-            set_shown(widget, text)
         shows_weights = any(view.name in ("coefficients", "path") for view in shown_views(context.scene))
         set_shown(self.scaling, shows_weights and context.request.settings[STANDARDIZE] and self.objective.text())
 
