@@ -29,13 +29,6 @@ class Trace(NamedTuple):
     inputs: Matrix
 
 
-def _input_slice(encoding: Encoding, name: str) -> slice:
-    features = encoding.columns.features
-    widths = [len(encoding.coded_levels[one]) if one in encoding.levels else 1 for one in features]
-    index = features.index(name)
-    return slice(sum(widths[:index]), sum(widths[: index + 1]))
-
-
 def _indicators(encoding: Encoding, name: str, level: str) -> Vector:
     return np.array([level == coded for coded in encoding.coded_levels[name]], dtype=float)
 
@@ -60,7 +53,7 @@ def feature_positions(sample: Sample, name: str) -> Vector:
     rows = usable_rows(sample)
     if name in rows.encoding.levels:
         return _level_indices(sample, name) + JITTER * jitter(rows.ids)
-    return rows.inputs[:, _input_slice(rows.encoding, name).start]
+    return rows.inputs[:, rows.encoding.inputs_of(name).start]
 
 
 @analysis
@@ -71,7 +64,7 @@ def partial_residuals(source: Job, sample: Sample, name: str, group: str | None)
     checkpoint(4.0 * rows.inputs.size)
     inputs = np.empty_like(rows.inputs)
     inputs[:] = input_means(sample)
-    for own in (_input_slice(rows.encoding, one) for one in (name, group) if one):
+    for own in (rows.encoding.inputs_of(one) for one in (name, group) if one):
         inputs[:, own] = rows.inputs[:, own]
     y = solution.outputs(inputs) + rows.target - predictions(source, sample)
     return RowPositions(feature_positions(sample, name), y, rows.target, rows.ids, rows.sets)
@@ -100,9 +93,9 @@ def traces(sample: Sample, name: str, group: str | None) -> list[Trace]:
         checkpoint(2.0 * len(x) * len(encoding.names))
         inputs = np.tile(input_means(sample), (len(x), 1))
         along = x[:, None] if levels is None else [_indicators(encoding, name, one) for one in levels]
-        inputs[:, _input_slice(encoding, name)] = along
+        inputs[:, encoding.inputs_of(name)] = along
         if group and level is not None:
-            inputs[:, _input_slice(encoding, group)] = _indicators(encoding, group, level)
+            inputs[:, encoding.inputs_of(group)] = _indicators(encoding, group, level)
         found.append(Trace(level, x, inputs))
     return found
 

@@ -1,4 +1,4 @@
-"""Decision regions, and the boundaries between them."""
+"""Decision regions, the boundaries between them, and the margins beside those."""
 
 from collections.abc import Callable
 from itertools import combinations
@@ -9,6 +9,7 @@ import numpy as np
 from linviz.analysis.data.planes import ScorePlane
 from linviz.analysis.data.slices import GRID_POINTS, Slice, contour_lines, grid_over, inputs_on, joined
 from linviz.analysis.fitting.training import Solution, winners
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Indices, Matrix, Vector
 from linviz.jobs.job import Job, analysis
 from linviz.scene.scene import Recipe
@@ -131,3 +132,19 @@ def _bisected_boundaries(scores_at: Scores, x: Matrix, y: Matrix, winner: Indice
         inside, outside = np.where(wins, middle, inside), np.where(wins, outside, middle)
     line[drawn] = origin + cell * (inside + outside) / 2
     return line
+
+
+@analysis
+def margin_lines(
+    source: Job, at: Slice | ScorePlane, limits: Limits, aspect: float, margin: float
+) -> dict[int, Matrix]:
+    """Polylines by label index. A training row beyond its class's line has zero hinge loss."""
+    solution: Solution = source.result()
+    x, y = grid_over(limits, aspect)
+    scores = np.asfortranarray(outputs_on(solution, at, x.ravel(), y.ravel()))
+    lines = {}
+    for index in np.unique(scores.argmax(axis=1)):
+        checkpoint(4.0 * scores.size)
+        lead = scores[:, index] - np.delete(scores, index, axis=1).max(axis=1)
+        lines[int(solution.label_indices[index])] = contour_lines(x, y, lead.reshape(x.shape), margin)
+    return lines

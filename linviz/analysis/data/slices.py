@@ -130,9 +130,9 @@ def joined(lines: list[Matrix]) -> Matrix:
     return np.concatenate([part for line in lines for part in (line, gap)] or [gap])
 
 
-def contour_lines(x: Matrix, y: Matrix, values: Matrix, level: float) -> Matrix:
-    lines = contourpy.contour_generator(x, y, values, line_type="Separate").lines(level)
-    return joined([np.asarray(line, dtype=float) for line in lines])
+def contour_lines(x: Array, y: Array, values: Matrix, *levels: float) -> Matrix:
+    generator = contourpy.contour_generator(x, y, values, line_type="Separate")
+    return joined([np.asarray(line, dtype=float) for level in levels for line in generator.lines(level)])
 
 
 @analysis

@@ -1,4 +1,4 @@
-"""Clusters and components, in the data's own units."""
+"""Clusters and components in the data's own units, and the columns' loadings on the components."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.training import Solution
+from linviz.base.notices import Refusal
 from linviz.base.pacing import counted
 from linviz.catalog.models.pca import decomposition
 from linviz.core.arrays import Matrix, Vector
@@ -39,3 +40,22 @@ def elbow(request: FitRequest, counts: tuple[int, ...]) -> Vector:
 @analysis
 def components(request: FitRequest) -> Components:
     return Components(fit(request).solution.weights, decomposition(training_for(request).problem)[1])
+
+
+class Loadings(NamedTuple):
+    """The loadings, the longest first."""
+
+    names: tuple[str, ...]
+    arrows: Matrix
+    """A row for each column: its entries in the two components."""
+
+
+@analysis
+def loadings(request: FitRequest) -> Loadings:
+    trained = training_for(request)
+    components, variances = decomposition(trained.problem)
+    if len(variances) < 2 or not variances[0]:
+        raise Refusal("A biplot needs two components, and so at least two features and two different rows.")
+    arrows, names = components[:2].T, trained.features.design_names()
+    order = np.argsort(-np.linalg.norm(arrows, axis=1), kind="stable")
+    return Loadings(tuple(names[at] for at in order), arrows[order])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linviz.analysis.evaluation.counts import confusion
+from linviz.analysis.evaluation.validation import log_losses
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution
 from linviz.base.notices import Refusal
@@ -61,8 +62,7 @@ def baseline(sample: Sample) -> Baseline:
     if not len(training := rows.of_set(TRAIN)):
         raise Refusal("There are no rows to train on.")
     commonest = int(np.bincount(rows.target[training].astype(np.intp)).argmax())
-    sets = {name: rows.target[rows.of_set(index)] for index, name in enumerate(SET_NAMES)}
-    errors = {name: float(np.mean(actual != commonest)) for name, actual in sets.items() if len(actual)}
+    errors = {name: float(np.mean(rows.target[at] != commonest)) for name, at in rows.by_set().items()}
     return Baseline(rows.labels[commonest], errors)
 
 
@@ -79,12 +79,8 @@ def log_loss(source: Job, sample: Sample, row_set: int) -> float:
     """The mean of −log P(correct). It is infinite if some row's own class gets probability 0."""
     solution: Solution = source.result()
     rows, scores = usable_rows(sample), _scores(source, sample, row_set)
-    if solution.model.deviance:
-        return float(solution.model.deviance(scores, rows.target[rows.of_set(row_set)]).mean())
-    assert solution.model.probabilities
     checkpoint(60.0 * scores.size)
-    is_correct = rows.target[rows.of_set(row_set), None] == solution.label_indices
-    return float(solution.model.probabilities.log_losses(scores, is_correct).mean())
+    return float(log_losses(solution.model, scores, solution.label_indices, rows.target[rows.of_set(row_set)]).mean())
 
 
 def two_labels(source: Job) -> tuple[int, int]:

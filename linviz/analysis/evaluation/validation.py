@@ -172,12 +172,6 @@ class Swept(NamedTuple):
         model, classes = model_named(self.settings.model), [self.labels[index] for index in self.label_indices]
         return winners(model.deciding(self.settings, self.outputs, classes), self.label_indices)
 
-    def log_losses(self, model: Model, actual: Vector) -> Matrix:
-        if model.deviance:
-            return model.deviance(self.outputs, actual)
-        assert model.probabilities is not None
-        return model.probabilities.log_losses(self.outputs, actual[:, None] == self.label_indices)
-
 
 def outputs_along(
     rows: Rows,
@@ -203,6 +197,13 @@ def outputs_along(
         return Swept(np.ones((len(values), len(inputs), 1)), seen[1][:1].astype(np.intp), settings, rows.labels)
     checkpoint(len(values) * len(inputs) * (trained.problem.design.shape[1] + 3.0))
     return Swept(trained.sweep(settings, parameter, values, inputs), trained.label_indices, settings, rows.labels)
+
+
+def log_losses(model: Model, outputs: Array, label_indices: Indices, actual: Vector) -> Array:
+    if model.deviance:
+        return model.deviance(outputs, actual)
+    assert model.probabilities is not None
+    return model.probabilities.log_losses(outputs, actual[:, None] == label_indices)
 
 
 def row_losses(rows: Rows, predicted: Array, actual: Vector) -> Array:
@@ -244,7 +245,7 @@ def error_curve(
             some = values[first : first + at_once]
             swept = outputs_along(rows, data, request.settings, parameter, some, inputs, trained)
             if scoring == "log-loss":
-                losses = swept.log_losses(request.model, actual)
+                losses = log_losses(request.model, swept.outputs, swept.label_indices, actual)
             else:
                 losses = row_losses(rows, swept.predictions, actual)
             parts = np.split(losses, ends, axis=1)

@@ -19,7 +19,7 @@ from linviz.core.steps import Status, Step
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import FitRequest, Sample, expansion_of
 from linviz.scene.formulas.columns import term_title
-from linviz.scene.tables.table import SET_NAMES, TRAIN
+from linviz.scene.tables.table import SET_NAMES
 
 EXACT_FIT = 1e-26
 """Of the total sum of squares. Residuals of 1e-13 of the target's spread are what rounding leaves of an exact fit."""
@@ -150,7 +150,9 @@ def predictions(source: Job, sample: Sample) -> Vector:
 @analysis
 def scores_of(source: Job, sample: Sample) -> dict[str, Score]:
     """Of any solution, such as that at one step of the solver."""
-    return _scores_by_set(usable_rows(sample), predictions(source, sample), _is_centered(source.result(), sample))
+    rows, predicted = usable_rows(sample), predictions(source, sample)
+    is_centered = _is_centered(source.result(), sample)
+    return {name: _score(rows, predicted[at], rows.target[at], is_centered) for name, at in rows.by_set().items()}
 
 
 @analysis
@@ -159,26 +161,15 @@ def median_misses(source: Job, sample: Sample) -> dict[str, float]:
     rows = usable_rows(sample)
     checkpoint(30.0 * len(rows.ids))
     misses = np.abs(rows.target - predictions(source, sample))
-    sets = {name: rows.of_set(index) for index, name in enumerate(SET_NAMES)}
-    return {name: float(np.median(misses[at])) for name, at in sets.items() if len(at)}
-
-
-def _scores_by_set(rows: Rows, predicted: Vector, is_centered: bool) -> dict[str, Score]:
-    sets = {name: rows.of_set(index) for index, name in enumerate(SET_NAMES)}
-    return {name: _score(rows, predicted[at], rows.target[at], is_centered) for name, at in sets.items() if len(at)}
+    return {name: float(np.median(misses[at])) for name, at in rows.by_set().items()}
 
 
 def _scores(solution: Solution, rows: Rows, problem: Problem, is_centered: bool) -> dict[str, Score]:
-    outputs = solution.predictor(problem.design)  # the training design is at hand
-    if rows.labels:
-        predicted = solution.answers(outputs)
-        actual = solution.label_indices[problem.labels].astype(np.float64)
-    else:
-        predicted, actual = outputs, problem.target
-    scores = {SET_NAMES[TRAIN]: _score(rows, predicted, actual, is_centered)}
-    for index, name in list(enumerate(SET_NAMES))[1:]:
-        if len(chosen := rows.of_set(index)):
-            scores[name] = _score(rows, solution.predict(rows.inputs[chosen]), rows.target[chosen], is_centered)
+    scores = {}
+    for name, at in rows.by_set().items():
+        # The training design is at hand.
+        outputs = solution.predictor(problem.design) if name == "train" else solution.outputs(rows.inputs[at])
+        scores[name] = _score(rows, solution.answers(outputs), rows.target[at], is_centered)
     return scores
 
 

@@ -20,7 +20,7 @@ from linviz.scene.formulas.syntax import written
 from linviz.scene.points import transformed
 from linviz.scene.scene import Columns, Term
 from linviz.scene.tables.roles import MAX_CLASSES
-from linviz.scene.tables.table import TRAIN, Column, Table, in_label_order
+from linviz.scene.tables.table import SET_NAMES, TRAIN, Column, Table, in_label_order
 
 LARGEST_VALUE = 1e100
 """Sums of squares of such numbers are still far from overflow, at about 1e308."""
@@ -46,12 +46,20 @@ class Encoding:
         expansion.check(len(inputs), self.is_plain)
         return Features.learn(inputs, self.terms or expansion.terms(self.names, self.is_plain), expansion)
 
+    @property
+    def widths(self) -> list[int]:
+        """How many inputs each feature becomes."""
+        return [len(self.coded_levels.get(name, [name])) for name in self.columns.features]
+
+    def inputs_of(self, name: str) -> slice:
+        widths, index = self.widths, self.columns.features.index(name)
+        return slice(sum(widths[:index]), sum(widths[: index + 1]))
+
     def term_of(self, features: Features, column: int) -> int | None:
         """The place, in the scene's list, of the term that one of the columns comes from. None if several share it."""
         widths, parts = features.terms.widths, [column]
         if not self.terms:
-            widths = [len(self.coded_levels.get(name, [name])) for name in self.columns.features]
-            parts = list(features.terms.variables[0].sources(column))
+            widths, parts = self.widths, list(features.terms.variables[0].sources(column))
         owners = set(np.searchsorted(np.cumsum(widths), parts, side="right").tolist())
         return owners.pop() if len(owners) == 1 else None
 
@@ -106,6 +114,10 @@ class Rows:
 
     def of_set(self, row_set: int) -> Indices:
         return np.flatnonzero(self.sets == row_set)
+
+    def by_set(self) -> dict[str, Indices]:
+        """The rows of each set that has any, by the set's name."""
+        return {name: at for index, name in enumerate(SET_NAMES) if len(at := self.of_set(index))}
 
     def design_names(self, expansion: Expansion) -> list[str]:
         """Only a formula's names depend on the training rows, so any other design is learned from one row."""

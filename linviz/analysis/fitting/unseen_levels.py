@@ -65,16 +65,12 @@ def _unseen_in_formula(request: FitRequest, terms: Terms, inputs: Matrix) -> Ite
 
 
 def _text_features(request: FitRequest, inputs: Matrix) -> Iterator[Category]:
-    encoding, trained, first = fit(request).encoding, training_for(request).inputs, 0
-    for name in request.columns.features:
-        coded = encoding.coded_levels.get(name)
-        width = 1 if coded is None else len(coded)
-        if coded:
-            levels = encoding.levels[name]
-            places = np.arange(len(levels) - width, len(levels))  # a dropped first level is all zeros
-            indices = ((rows[:, first : first + width] @ places).astype(np.intp) for rows in (trained, inputs))
+    encoding, trained = fit(request).encoding, training_for(request).inputs
+    for name, levels in encoding.levels.items():
+        if coded := encoding.coded_levels[name]:
+            places = np.arange(len(levels) - len(coded), len(levels))  # a dropped first level is all zeros
+            indices = ((rows[:, encoding.inputs_of(name)] @ places).astype(np.intp) for rows in (trained, inputs))
             yield Category([f"{name}={level}" for level in levels], *indices)
-        first += width
 
 
 def _is_unpenalized(request: FitRequest) -> bool:

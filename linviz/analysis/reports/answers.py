@@ -14,11 +14,9 @@ from linviz.analysis.fitting.fit import Score, fit, solution_of, training_for
 from linviz.analysis.fitting.prediction import predict_table
 from linviz.analysis.fitting.ranges import sweep_values
 from linviz.analysis.fitting.rows import usable_rows
-from linviz.analysis.statistics.deviance import SANDWICH, deviances
-from linviz.analysis.statistics.inference import inference
+from linviz.analysis.statistics.inference import inference, intervals_for
 from linviz.analysis.statistics.influence import influence
-from linviz.analysis.statistics.intervals import intervals_for
-from linviz.analysis.statistics.whole_fit import variance_inflation, whole_fit
+from linviz.analysis.statistics.whole_fit import SANDWICH, deviances, variance_inflation, whole_fit
 from linviz.analysis.weights.path import coefficients_along, knots, lambda_of, path_lambdas, path_request
 from linviz.base.notices import Notice, Refusal
 from linviz.catalog.abilities.class_weights import is_balanced

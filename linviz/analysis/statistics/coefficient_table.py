@@ -8,9 +8,8 @@ import numpy as np
 from linviz.analysis.fitting.coefficients import exact_coefficients
 from linviz.analysis.fitting.fit import fit, spans_constant
 from linviz.analysis.statistics.bootstrap import bootstrap
-from linviz.analysis.statistics.deviance import SANDWICH, deviances
 from linviz.analysis.statistics.inference import inference, uncertainty
-from linviz.analysis.statistics.whole_fit import variance_inflation, whole_fit
+from linviz.analysis.statistics.whole_fit import SANDWICH, deviances, variance_inflation, whole_fit
 from linviz.analysis.text.listing import Cell, Listing
 from linviz.analysis.weights.two_classes import shown_vectors, shown_weights
 from linviz.base.notices import Refusal

@@ -17,10 +17,9 @@ from linviz.analysis.evaluation.validation import (
 )
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
-from linviz.analysis.statistics.deviance import deviances
 from linviz.analysis.statistics.held_out import held_out_error, set_error
 from linviz.analysis.statistics.inference import has_likelihood, uncertainty
-from linviz.analysis.statistics.whole_fit import whole_fit
+from linviz.analysis.statistics.whole_fit import deviances, whole_fit
 from linviz.analysis.text.listing import Listing
 from linviz.base.notices import Notice, Refusal
 from linviz.base.numbers import count_of

@@ -1,27 +1,29 @@
-"""A model's held-out error, and that of a baseline which ignores the features."""
+"""A model's held-out error, fold by fold, and that of a baseline which ignores the features."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from linviz.analysis.evaluation.folds import Losses, fold_losses, losses_at
 from linviz.analysis.evaluation.shortcuts import LEAST_SLACK
-from linviz.analysis.evaluation.validation import EXACT_ERROR, Folds, Scoring, held_out_sets
+from linviz.analysis.evaluation.validation import EXACT_ERROR, Folds, Scoring, held_out_sets, log_losses, row_losses
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.rows import Rows, usable_rows
+from linviz.analysis.fitting.training import OneClass, Solution, Training
 from linviz.analysis.statistics.inference import has_likelihood, leverage
 from linviz.base.pacing import checkpoint, counted
 from linviz.catalog.abilities.losses import Deviance
 from linviz.catalog.common import BASIS
-from linviz.core.arrays import Vector
+from linviz.core.arrays import Indices, Vector
 from linviz.jobs.job import analysis
-from linviz.jobs.requests import FitRequest, Sample
+from linviz.jobs.requests import FitRequest, Sample, expansion_of
 from linviz.scene.formulas.factors import factor_from
 from linviz.scene.tables.table import TRAIN
 
 TARGET_ROUNDING = 1e-15
 """The relative rounding of a target that lies far from 0."""
+Losses: TypeAlias = dict[Scoring, Vector]
+"""Each row's loss, for each kind of score that the model has."""
 
 
 class HeldOut(NamedTuple):
@@ -137,3 +139,31 @@ def _left_out_losses(request: FitRequest, rows: Rows) -> Vector:
     for index in np.flatnonzero(one_minus_h < LEAST_SLACK):
         losses[index] = fold_losses(request, rows, train[[index]])["error"][0]
     return losses
+
+
+def losses_at(solution: Solution, rows: Rows, scored: Indices) -> Losses:
+    outputs, actual = solution.outputs(rows.inputs[scored]), rows.target[scored]
+    losses: Losses = {"error": row_losses(rows, solution.answers(outputs), actual)}
+    if solution.model.probabilities or solution.model.deviance:
+        losses["log-loss"] = log_losses(solution.model, outputs, solution.label_indices, actual)
+    return losses
+
+
+def fold_losses(request: FitRequest, rows: Rows, held_out: Indices) -> Losses:
+    """The losses of the held-out rows under the fit to the other training rows."""
+    checkpoint(20.0 * rows.inputs.size + 100_000)
+    seen = np.setdiff1d(rows.of_set(TRAIN), held_out)
+    try:
+        trained = Training.on(rows, rows.inputs[seen], rows.target[seen], expansion_of(request.settings))
+        return losses_at(trained.solve(request.settings, request.start), rows, held_out)
+    except OneClass:
+        is_wrong = rows.target[held_out] != rows.target[seen[0]]
+        losses: Losses = {"error": is_wrong.astype(float)}
+        if request.model.probabilities:
+            losses["log-loss"] = np.where(is_wrong, np.inf, 0.0)
+        return losses
+
+
+@analysis
+def fold_sizes(sample: Sample, folds: Folds) -> Vector:
+    return np.array([float(len(part)) for part in held_out_sets(usable_rows(sample), folds)[0]])

@@ -8,6 +8,7 @@ import numpy as np
 
 from linviz.analysis.fitting.coefficients import exact_coefficients
 from linviz.analysis.fitting.fit import fit, training_for
+from linviz.analysis.fitting.prediction import predict_table
 from linviz.analysis.fitting.training import Solution
 from linviz.base.notices import Refusal
 from linviz.base.pacing import checkpoint, require_worker
@@ -15,6 +16,7 @@ from linviz.catalog.abilities.inference import Uncertainty
 from linviz.core.arrays import Mask, Matrix, Vector
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
+from linviz.scene.tables.table import Table
 
 LEVEL = 0.95
 ALIASING_TOLERANCE = 1e-8
@@ -137,3 +139,27 @@ def has_likelihood(request: FitRequest) -> bool:
     with suppress(Refusal):
         return request.model.has_inference(request.settings) and bool(uncertainty(request))
     return False
+
+
+class Intervals(NamedTuple):
+    """A low and a high end for each row. NaN where it has no prediction, and everywhere if there is a `reason`."""
+
+    confidence: Matrix
+    prediction: Matrix
+    reason: str = ""
+
+
+@analysis
+def intervals_for(request: FitRequest, table: Table) -> Intervals | None:
+    """The confidence and prediction intervals at a table's rows, or None for a model that has none."""
+    if request.model.task != "regression" or not request.model.has_inference(request.settings):
+        return None
+    predicted = predict_table(request, table)
+    try:
+        half_widths = band_half_widths(request, predicted.inputs)
+    except Refusal as refusal:
+        undefined = np.full((len(table), 2), np.nan)
+        return Intervals(undefined, undefined, str(refusal))
+    middle = np.where(predicted.answered, predicted.values, np.nan)
+    confidence, prediction = (np.column_stack([middle - half, middle + half]) for half in half_widths)
+    return Intervals(confidence, prediction)

@@ -1,4 +1,4 @@
-"""Statistics of a whole least-squares fit: adjusted R², the F test, AIC, BIC and variance inflation."""
+"""Statistics of a whole unpenalized fit: adjusted R², the F test, deviances, AIC, BIC and variance inflation."""
 
 import math
 from typing import NamedTuple
@@ -8,9 +8,12 @@ import numpy as np
 from linviz.analysis.fitting.fit import fit, spans_constant, training_for
 from linviz.analysis.statistics.inference import uncertainty, unit_errors
 from linviz.base.pacing import checkpoint, require_worker
+from linviz.catalog.abilities.class_weights import loss_weights
 from linviz.core.arrays import Vector
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
+
+SANDWICH = "With class weights, the standard errors are sandwich estimates and the deviances are weighted."
 
 
 class WholeFit(NamedTuple):
@@ -64,3 +67,21 @@ def variance_inflation(request: FitRequest) -> Vector:
             columns = columns - columns.mean(axis=0)
         inflation = (np.linalg.norm(columns, axis=0) * unit_errors(request)[1:, 0]) ** 2
     return np.where(np.isfinite(inflation), inflation, np.nan)
+
+
+class Deviances(NamedTuple):
+    deviance: float
+    null_deviance: float
+    """The deviance with only an intercept or, without one, with equal probabilities."""
+    aic: float
+
+
+@analysis
+def deviances(request: FitRequest) -> Deviances:
+    rank, loss = uncertainty(request).root.shape[-1], fit(request).loss
+    assert loss is not None
+    problem = training_for(request).problem
+    checkpoint(20.0 * len(problem.target))
+    totals = np.bincount(problem.labels, loss_weights(problem, request.settings))
+    shares = np.full(len(totals), 1 / len(totals)) if request.through_origin else totals / totals.sum()
+    return Deviances(2 * loss, float(-2 * totals @ np.log(shares)), 2 * loss + 2 * rank)

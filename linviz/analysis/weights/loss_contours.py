@@ -4,10 +4,9 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
-import contourpy
 import numpy as np
 
-from linviz.analysis.data.slices import joined
+from linviz.analysis.data.slices import contour_lines
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.training import Solution
 from linviz.analysis.weights.weight_plane import Pair
@@ -46,14 +45,9 @@ def loss_contours(request: FitRequest, pair: Pair, limits: Limits) -> Contours:
     parts = np.array_split(moves, math.ceil(len(moves) * used * vectors / CELLS_AT_ONCE))
     values = np.concatenate([losses(part) for part in parts]).reshape(len(y), len(x))
     level, lowest = float(values[y == center[1], x == center[0]][0]), float(values.min())
-    generator = contourpy.contour_generator(x, y, values, line_type="Separate")
-
-    def lines_at(*levels: float) -> Matrix:
-        return joined([np.asarray(line, dtype=float) for one in levels for line in generator.lines(one)])
-
     # Levels that grow like squares make a bowl's contours evenly spaced.
     rises = (np.quantile(values, 0.9) - lowest) * (np.arange(0.5, LEVELS) / LEVELS) ** 2
-    return Contours(lines_at(*(lowest + rises)), lines_at(level), rows_sampled)
+    return Contours(contour_lines(x, y, values, *(lowest + rises)), contour_lines(x, y, values, level), rows_sampled)
 
 
 def _scores_used(request: FitRequest) -> tuple[int, int]:

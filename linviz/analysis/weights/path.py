@@ -56,13 +56,13 @@ def _path_of(request: FitRequest) -> Path:
 
 def lambda_of(request: FitRequest) -> Parameter[Value]:
     """The model's own λ, whose range and default may differ from the common one's."""
-    _path_of(request)  # refuses a model without one
     return parameter_of(request.model, LAMBDA.name) or LAMBDA
 
 
 def path_request(scene: Scene) -> FitRequest:
     """The request for a path, which holds the optimum at each λ whichever solver is chosen."""
     request = FitRequest.of(scene).exact.at_any_threshold
+    _path_of(request)  # refuses a model without one
     return request.across(lambda_of(request))
 
 

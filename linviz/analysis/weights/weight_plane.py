@@ -23,14 +23,6 @@ NEGLIGIBLE = 1e-6
 """An entry of a unit vector below this counts as 0."""
 
 
-class PairChoice(NamedTuple):
-    """The design columns and the class that the user chose; None leaves the choice open."""
-
-    across: int | None = None
-    up: int | None = None
-    label: str | None = None
-
-
 class Pair(NamedTuple):
     columns: tuple[int, int]
     vector: int
@@ -68,8 +60,8 @@ def null_basis(request: FitRequest) -> Matrix:
 
 
 @analysis
-def weight_pair(request: FitRequest, pair_choice: PairChoice) -> Pair:
-    """The chosen pair. By default, the first two penalized weights, or two aliased ones in a rank-deficient design."""
+def weight_pair(request: FitRequest, chosen: tuple[int | None, int | None], label: str) -> Pair:
+    """Of the chosen columns and class. None gives the first penalized weights, or aliased ones if there are any."""
     trained, null = training_for(request), null_basis(request)
     width, first = trained.problem.design.shape[1], int(trained.problem.free_intercept)
     if width < 2:
@@ -80,12 +72,12 @@ def weight_pair(request: FitRequest, pair_choice: PairChoice) -> Pair:
         ties = np.abs(null @ null[loose]).round(9)
         ties[loose] = -1
         usual = sorted((loose, int(ties.argmax())))
-    wanted = [None if column is None or column >= width else column for column in (pair_choice.across, pair_choice.up)]
+    wanted = [None if column is None or column >= width else column for column in chosen]
     across = next(column for column in (wanted[0], *usual) if column is not None and column != wanted[1])
     up = next(column for column in (wanted[1], *usual[::-1]) if column is not None and column != across)
     vectors = request.model.vector_names(trained.problem, request.settings)
     classes = shown_vectors(vectors, trained.problem.classes)
-    vector = classes.index(pair_choice.label) if pair_choice.label in classes else max(len(classes) - 1, 0)
+    vector = classes.index(label) if label in classes else max(len(classes) - 1, 0)
     terms = trained.features.design_names()
     whose = f" ({classes[vector]})" if len(classes) > 1 else ""
     names, others = (terms[across] + whose, terms[up] + whose), width * max(len(classes), 1) - 2

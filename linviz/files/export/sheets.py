@@ -12,7 +12,7 @@ from linviz.analysis.fitting.coefficients import exact_coefficients
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.prediction import Predictions, predict_own_rows, predict_table
 from linviz.analysis.statistics.coefficient_table import coefficient_table
-from linviz.analysis.statistics.intervals import intervals_for
+from linviz.analysis.statistics.inference import intervals_for
 from linviz.analysis.text.listing import Listing
 from linviz.analysis.weights.path import coefficients_along, path_lambdas, path_request
 from linviz.analysis.weights.two_classes import shows_difference

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from linviz.analysis.data.contributions import row_weights
-from linviz.analysis.data.margins import margin_lines
-from linviz.analysis.data.regions import boundary, outputs_on
+from linviz.analysis.data.regions import boundary, margin_lines, outputs_on
 from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.fitting.fit import predictions
 from linviz.analysis.fitting.training import Solution

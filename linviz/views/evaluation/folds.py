@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linviz.analysis.evaluation.folds import fold_sizes
-from linviz.analysis.statistics.held_out import held_out_error
+from linviz.analysis.statistics.held_out import fold_sizes, held_out_error
 from linviz.base.notices import Refusal
 from linviz.core.arrays import Vector
 from linviz.scene.edits import set_option

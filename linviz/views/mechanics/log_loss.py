@@ -8,9 +8,8 @@ from linviz.analysis.mechanics.row_losses import rows_on_log_loss
 from linviz.base.numbers import full_number, number
 from linviz.catalog.parameters import Parameter
 from linviz.views.axes import Axis
-from linviz.views.marks import Line, Mark, Points, Rule, Text
-from linviz.views.mechanics.residual_loss import row_loss_marks
-from linviz.views.parts.rows import class_symbol, slots_of
+from linviz.views.marks import Line, Mark, Rule, Text
+from linviz.views.mechanics.residual_loss import class_loss_marks
 from linviz.views.view import Context, Frame, Layer, Variant, model_of
 
 BY_PROBABILITY: Parameter[bool] = Parameter(
@@ -38,11 +37,7 @@ def _curve(context: Context) -> Iterator[Mark]:
 
 def _rows(context: Context) -> Iterator[Mark]:
     shown, losses = rows_on_log_loss(context.source, context.request)
-    size = 9 if len(losses) <= 200 else 6
-    for label, slot in enumerate(slots_of(context).values()):
-        at = shown.labels == label
-        yield Points(shown.values[at], losses[at], class_symbol(slot), size, ids=shown.ids[at], color=slot)
-    yield from row_loss_marks(context, shown)
+    return class_loss_marks(context, shown, losses, 9 if len(losses) <= 200 else 6)
 
 
 def _landmarks(context: Context) -> Iterator[Mark]:

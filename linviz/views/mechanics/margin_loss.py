@@ -12,10 +12,9 @@ from linviz.core.margin_losses import hinge_loss, logistic_loss, squared_loss
 from linviz.scene.edits import set_option
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
-from linviz.views.marks import Grip, Handle, Line, Mark, Points, Text
+from linviz.views.marks import Grip, Handle, Line, Mark, Text
 from linviz.views.mechanics.log_loss import LOG_LOSS
-from linviz.views.mechanics.residual_loss import converged_rows_on_loss, row_loss_marks
-from linviz.views.parts.rows import class_symbol, slots_of
+from linviz.views.mechanics.residual_loss import class_loss_marks, converged_rows_on_loss
 from linviz.views.view import Context, Frame, Layer, View, model_of, option, subject_of
 
 BOUND: Parameter[bool] = Parameter(
@@ -85,11 +84,7 @@ def _curves(context: Context) -> Iterator[Mark]:
 def _margins(context: Context) -> Iterator[Mark]:
     shown = rows_on_loss(context.source, context.request)
     costs = _loss_of(context.scene).curve(context.request.settings)(shown.values)
-    size = 8 if len(costs) <= 200 else 5
-    for label, slot in enumerate(slots_of(context).values()):
-        at = shown.labels == label
-        yield Points(shown.values[at], costs[at], class_symbol(slot), size, ids=shown.ids[at], color=slot)
-    yield from row_loss_marks(context, shown)
+    return class_loss_marks(context, shown, costs, 8 if len(costs) <= 200 else 5)
 
 
 def _move_bound(scene: Scene, grip: Grip) -> Scene:

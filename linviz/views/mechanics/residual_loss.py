@@ -17,6 +17,7 @@ from linviz.scene.scene import Scene
 from linviz.views.axes import Axis, round_levels
 from linviz.views.marks import Band, Grip, Handle, Line, Mark, Points, Rule, Text
 from linviz.views.mechanics.potentials import POTENTIALS_TOGETHER
+from linviz.views.parts.rows import class_symbol, slots_of
 from linviz.views.view import Context, Frame, Layer, View, model_of, option, subject_of
 
 MAJORANT: Parameter[bool] = Parameter(
@@ -52,6 +53,13 @@ def row_loss_marks(context: Context, shown: RowsOnLoss) -> Iterator[Mark]:
     if len(shown.values) < shown.total:
         text = f"{len(shown.values):,} of {shown.total:,} shown"
         yield Text(0.5, 1, text, (0.5, 0), (0, 4), in_frame=(True, True), color="muted")
+
+
+def class_loss_marks(context: Context, shown: RowsOnLoss, losses: Vector, size: float) -> Iterator[Mark]:
+    for label, slot in enumerate(slots_of(context).values()):
+        at = shown.labels == label
+        yield Points(shown.values[at], losses[at], class_symbol(slot), size, ids=shown.ids[at], color=slot)
+    yield from row_loss_marks(context, shown)
 
 
 def _loss_and_potential(context: Context) -> tuple[Curve, Potential | None]:

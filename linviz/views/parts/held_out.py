@@ -24,6 +24,7 @@ from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.ranges import knob_range, sweep_values
 from linviz.analysis.statistics.held_out import guessing, held_out_error, set_error
 from linviz.analysis.text.model_names import setting_text
+from linviz.analysis.weights.path import lambda_of
 from linviz.base.notices import Refusal
 from linviz.catalog.common import DEGREE, LAMBDA
 from linviz.catalog.parameters import Parameter, Value
@@ -31,7 +32,7 @@ from linviz.core.arrays import Vector
 from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Scene
 from linviz.scene.tables.table import TRAIN
-from linviz.views.parts.knobs import knob_value, lambda_of
+from linviz.views.parts.knobs import knob_value
 from linviz.views.parts.tuning import asked_scoring, curve_for, folds_of, scoring_of, swept
 from linviz.views.view import Context
 
@@ -148,7 +149,7 @@ def _knobs(context: Context, parameters: Sequence[Parameter[Value]]) -> Iterator
 
 def _degree_at_light_penalty(context: Context) -> Iterator[Knob]:
     """Try higher degrees at a small λ, since the best λ for a low degree may shrink their terms to zero."""
-    penalty = lambda_of(context)
+    penalty = lambda_of(context.request)
     low, high = knob_range(context.scene, penalty)
     light = 10.0 ** round(math.log10(low) + LIGHT_PENALTY * math.log10(high / low))
     degree = knob_value(context, DEGREE)

@@ -5,18 +5,12 @@ from dataclasses import replace
 
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.ranges import knob_range
-from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Parameter, Value
-from linviz.jobs.requests import parameter_of
 from linviz.scene.edits import set_value
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
 from linviz.views.marks import Backdrop, Grip, Mark, Rule
 from linviz.views.view import Context
-
-
-def lambda_of(context: Context) -> Parameter[Value]:
-    return parameter_of(context.model, LAMBDA.name) or LAMBDA
 
 
 def knob_axis(parameter: Parameter[Value], low: float, high: float) -> Axis:

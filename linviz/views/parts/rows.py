@@ -9,8 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from linviz.analysis.data.contributions import row_weights
-from linviz.analysis.data.excluded import excluded_positions
-from linviz.analysis.data.positions import by_column
+from linviz.analysis.data.positions import by_column, excluded_positions
 from linviz.analysis.data.slices import Group, RowPositions, groups, label_slots
 from linviz.analysis.fitting.fit import fit, predictions
 from linviz.analysis.fitting.playback import batch_ids

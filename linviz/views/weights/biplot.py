@@ -6,7 +6,7 @@ import numpy as np
 
 from linviz.analysis.data.embedding import on_components
 from linviz.analysis.data.slices import RowPositions
-from linviz.analysis.weights.biplot import loadings
+from linviz.analysis.data.unlabeled import loadings
 from linviz.base.numbers import number, percent
 from linviz.catalog.common import OPTIONAL_STANDARDIZE
 from linviz.jobs.job import Job

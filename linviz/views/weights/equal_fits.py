@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from linviz.analysis.data.positions import against_actual
-from linviz.analysis.data.slices import contour_lines, joined, surface
+from linviz.analysis.data.slices import contour_lines, surface
 from linviz.analysis.fitting.fit import fit, predictions, solution_of
 from linviz.analysis.weights.weight_plane import null_direction, slid_solution
 from linviz.base.notices import Refusal
@@ -77,9 +77,7 @@ def _slid(context: Context) -> Iterator[Mark]:
         yield Line(*curve_of(context, source), 2.5, color=COLOR, label=LABEL)
     elif picture == "surface":
         x, y, values = surface(source, slice_of(context), context.viewport.limits, context.viewport.aspect)
-        lines = joined(
-            [contour_lines(x, y, values, level) for level in np.linspace(values.min(), values.max(), 9)[1:-1]]
-        )
+        lines = contour_lines(x, y, values, *np.linspace(values.min(), values.max(), 9)[1:-1])
         yield Line(*lines.T, color=COLOR, label=LABEL)
     else:
         yield from _moved_predictions(context, source)

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from linviz.analysis.fitting.fit import fit
-from linviz.analysis.weights.path import Curves
+from linviz.analysis.weights.path import Curves, lambda_of
 from linviz.analysis.weights.term_colors import TERM_COLORS
 from linviz.analysis.weights.two_classes import shown_weights
 from linviz.base.notices import Refusal
@@ -23,7 +23,7 @@ from linviz.views.axes import Axis
 from linviz.views.axis_menu import option_menu
 from linviz.views.marks import Color, Line, Margin, MarginLabel, Mark, Note, Points, Rule, Text
 from linviz.views.parts.captions import NO_TERMS, shortened
-from linviz.views.parts.knobs import knob_line, lambda_of
+from linviz.views.parts.knobs import knob_line
 from linviz.views.parts.rows import slots_of
 from linviz.views.registry import shown_views, with_view
 from linviz.views.view import Button, Context, Frame, Layer, View, model_of, option, penalty_power, subject_of
@@ -142,7 +142,7 @@ def _marked_request(context: Context, trace: Trace) -> FitRequest:
 
 def _lambda_line(context: Context) -> Iterator[Mark]:
     trace = trace_of(context := _main_context(context))
-    marks = knob_line(context, lambda_of(context), lambda lam: float(trace.place_of(lam)), trace.lambda_at)
+    marks = knob_line(context, lambda_of(context.request), lambda lam: float(trace.place_of(lam)), trace.lambda_at)
     if _is_off_the_path(context):
         yield from (mark for mark in marks if not isinstance(mark, Rule))
         yield Note("λ does not choose this fit. Drag to let it.")

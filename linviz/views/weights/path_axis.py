@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from linviz.analysis.fitting.ranges import sweep_values, thinned
-from linviz.analysis.weights.path import Curves, path_curves, path_freedom
+from linviz.analysis.weights.path import Curves, lambda_of, path_curves, path_freedom
 from linviz.catalog.common import LAMBDA, STANDARDIZE
 from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Array, Vector
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
-from linviz.views.parts.knobs import knob_axis, lambda_of
+from linviz.views.parts.knobs import knob_axis
 from linviz.views.view import Context, model_of, option
 
 PATH_AXIS: Parameter[str] = Parameter(
@@ -68,7 +68,7 @@ def axis_option(scene: Scene) -> Parameter[str]:
 
 
 def trace_of(context: Context) -> Trace:
-    grid = sweep_values(context.scene, lambda_of(context))
+    grid = sweep_values(context.scene, lambda_of(context.request))
     asked = context.request.at_any_threshold.across(LAMBDA), thinned(grid) if context.rough else grid
     curves, kind = path_curves(*asked), option(context.scene, axis_option(context.scene))
     if kind == "freedom":

@@ -1,7 +1,6 @@
 """Which terms the best subset of each size holds, under the scores that choose a size."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -28,16 +27,6 @@ NAMES_ROOM = 0.42
 LINE, LETTER = 15.0, 8.0
 SMALLEST_TYPE = 0.72
 SCORES = 3
-
-
-class Band(NamedTuple):
-    """One score against the size."""
-
-    name: str
-    values: Vector
-    color: Color
-    chooses: bool = True
-    """Whether its minimum is starred. RSS falls with every term, so its minimum means nothing."""
 
 
 def _request(context: Context) -> FitRequest:
@@ -115,33 +104,33 @@ def _members(context: Context) -> Iterator[Mark]:
         yield Text(-0.5, pitch / 2, f"{left_out:,} more", (1, 0.5), (-4, 0), size=type_size, tidy=False, color="muted")
 
 
-def _band(context: Context, place: int, band: Band) -> Iterator[Mark]:
+def _band(context: Context, place: int, name: str, values: Vector, color: Color, stars: bool = True) -> Iterator[Mark]:
     """Draw one score, scaled to its own range and labeled with its value at the shown size."""
-    height, values = _band_height(context), band.values
+    height = _band_height(context)
     floor, is_roomy = 1 - (place + 1) * height, height * context.viewport.height > 2 * LINE
     yield Line((-0.5, len(values) - 0.5), (floor, floor), 1.0, color="muted", alpha=0.3)
     if np.isfinite(values).any():
         shares = (values - np.nanmin(values)) / (np.nanmax(values) - np.nanmin(values) or 1)
         sizes, heights = np.arange(len(values), dtype=float), floor + height * (0.18 + 0.68 * shares)
-        yield Line(sizes, heights, 2.0 if is_roomy else 1.4, color=band.color)
+        yield Line(sizes, heights, 2.0 if is_roomy else 1.4, color=color)
         if is_roomy:
-            yield Points(sizes, heights, size=6, color=band.color)
-        if band.chooses:
+            yield Points(sizes, heights, size=6, color=color)
+        if stars:
             best = int(np.nanargmin(values))
-            yield Points([best], [heights[best]], "star", 17 if is_roomy else 11, color=band.color)
+            yield Points([best], [heights[best]], "star", 17 if is_roomy else 11, color=color)
     value = values[_shown_size(context)]
     text, middle = number(value, 4) if np.isfinite(value) else "undefined", floor + height / 2
     if is_roomy:
-        yield Text(-0.5, middle, band.name, (1, 1), (-4, 0), True, tidy=False, color=band.color)
-        yield Text(-0.5, middle, text, (1, 0), (-4, 0), tidy=False, color=band.color)
+        yield Text(-0.5, middle, name, (1, 1), (-4, 0), True, tidy=False, color=color)
+        yield Text(-0.5, middle, text, (1, 0), (-4, 0), tidy=False, color=color)
     else:
-        yield Text(-0.5, middle, band.name, (1, 0.5), (-4, 0), size=0.8, tidy=False, color=band.color)
+        yield Text(-0.5, middle, name, (1, 0.5), (-4, 0), size=0.8, tidy=False, color=color)
 
 
 def _training_scores(context: Context) -> Iterator[Mark]:
     table = _table(context)
-    yield from _band(context, 0, Band("RSS", table.rss, "train", chooses=False))
-    yield from _band(context, 1, Band("BIC", table.bic, "series2"))
+    yield from _band(context, 0, "RSS", table.rss, "train", stars=False)  # it falls with every term
+    yield from _band(context, 1, "BIC", table.bic, "series2")
 
 
 def _held_out_score(context: Context) -> Iterator[Mark]:
@@ -149,7 +138,7 @@ def _held_out_score(context: Context) -> Iterator[Mark]:
     sizes = tuple(range(len(_table(context).rss)))
     curve = error_curve(_request(context), KEEP.name, sizes, folds_of(context.scene), "error")
     name = "val. RMSE" if curve.method == "validation" else "CV RMSE"
-    yield from _band(context, 2, Band(name, np.sqrt(curve.validation), "validation"))
+    yield from _band(context, 2, name, np.sqrt(curve.validation), "validation")
 
 
 VIEW = View(

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from linviz.analysis.fitting.rows import usable_rows
-from linviz.analysis.weights.weight_plane import Pair, PairChoice, weight_pair
+from linviz.analysis.weights.weight_plane import Pair, weight_pair
 from linviz.base.notices import Refusal
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.design.features import Expansion
@@ -51,4 +51,4 @@ def pair_options(scene: Scene) -> list[Parameter[Value]]:
 def chosen_pair(context: Context) -> Pair:
     scene = context.scene
     across, up = (None if (value := option(scene, one)) == AUTO else int(value) for one in _term_options_of(scene))
-    return weight_pair(context.request.exact, PairChoice(across, up, option(scene, _class_option([]))))
+    return weight_pair(context.request.exact, (across, up), option(scene, _class_option([])))

@@ -9,6 +9,7 @@ import numpy as np
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.ranges import sweep_values
 from linviz.analysis.weights.loss_contours import Contours, loss_contours
+from linviz.analysis.weights.path import lambda_of
 from linviz.analysis.weights.shrinkage import penalty_prices
 from linviz.analysis.weights.weight_plane import PathInPlane, null_direction, path_in_plane, track
 from linviz.base.numbers import full_number, number
@@ -19,7 +20,6 @@ from linviz.core.regression.balls import SMALLEST_POWER, cheapest, mixed_ball, p
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis, round_step
 from linviz.views.marks import Area, Line, Mark, Note, Points, Rule, Text
-from linviz.views.parts.knobs import lambda_of
 from linviz.views.view import (
     Context,
     Frame,
@@ -63,7 +63,7 @@ def _center(context: Context) -> Vector:
 
 
 def _trail(context: Context) -> PathInPlane:
-    grid = sweep_values(context.scene, lambda_of(context))
+    grid = sweep_values(context.scene, lambda_of(context.request))
     return path_in_plane(context.request.exact.across(LAMBDA), grid, chosen_pair(context))
 
 

@@ -6,7 +6,7 @@ import io
 import numpy as np
 import statsmodels.api as sm
 
-from linviz.analysis.statistics.intervals import intervals_for
+from linviz.analysis.statistics.inference import intervals_for
 from linviz.files.export.sheets import predictions_csv
 from linviz.jobs.requests import FitRequest
 from tests.scenes import noisy_cells, scene_with, table_of

@@ -8,7 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from linviz.analysis.reports.answers import fit_answer, strict
 from linviz.analysis.statistics.coefficient_table import coefficient_table
-from linviz.analysis.statistics.deviance import deviances
+from linviz.analysis.statistics.whole_fit import deviances
 from linviz.base.notices import Refusal
 from linviz.catalog.abilities.thresholds import THRESHOLD
 from linviz.jobs.requests import FitRequest

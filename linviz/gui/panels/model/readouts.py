@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.prediction import predict_table
 from linviz.analysis.fitting.rows import plotted_name
-from linviz.analysis.statistics.intervals import Intervals, intervals_for
+from linviz.analysis.statistics.inference import Intervals, intervals_for
 from linviz.base.notices import Refusal
 from linviz.base.numbers import interval, number
 from linviz.base.text import displayed
