@@ -10,7 +10,7 @@ from linviz.reading.cells.labels import unify_case
 from linviz.reading.cells.missing_codes import without_missing_codes
 from linviz.reading.findings import Findings
 from linviz.reading.layout.totals import ends_in_sums
-from linviz.scene.tables.table import Column, Table
+from linviz.scene.tables.table import Column, Table, level_codes
 
 
 def with_file_rules(reading: Reading, options: ReadOptions) -> Reading:
@@ -64,6 +64,5 @@ def _relabeled(column: Column, labels: list[str]) -> Column:
     """`labels` has, for each level, the level that it becomes, or nothing."""
     kept = set(labels)
     levels = tuple(level for level in column.levels if level in kept)
-    codes = {level: float(code) for code, level in enumerate(levels)}
-    new_codes = np.array([*(codes.get(label, np.nan) for label in labels), np.nan])
+    new_codes = np.append(level_codes(labels, levels), np.nan)
     return replace(column, values=new_codes[np.nan_to_num(column.values, nan=-1).astype(np.intp)], levels=levels)

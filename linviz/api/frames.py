@@ -29,7 +29,7 @@ from linviz.reading.limits import check_shape
 from linviz.reading.options import DETECT
 from linviz.reading.training_format import frame_column_like, matching_columns
 from linviz.scene.tables.own_cells import LARGEST_EXACT
-from linviz.scene.tables.table import EPOCH, Column, Table, in_label_order
+from linviz.scene.tables.table import EPOCH, Column, Table, in_label_order, level_codes
 
 SAMPLED_LABELS = 100
 FLOAT32_DIGITS = (6, 7, 8, 9)
@@ -259,8 +259,7 @@ def _text_column(name: str, values: NDArray[Any], order: Sequence[str] = ()) -> 
     spellings = [cell if type(cell) is str else "" if _is_missing(cell) else label_of(cell) for cell in values]
     labels = {spelling: clean_label(spelling) for spelling in set(spellings)}
     levels = list(dict.fromkeys(filter(None, order))) or in_label_order(set(labels.values()) - {""})
-    codes = {level: float(code) for code, level in enumerate(levels)} | {"": np.nan}
-    cells = np.array([codes[labels[spelling]] for spelling in spellings])
+    cells = level_codes((labels[spelling] for spelling in spellings), levels)
     return Column(name, cells, "text", tuple(levels), is_ordered=bool(order))
 
 

@@ -22,7 +22,7 @@ from linviz.reading.findings import Findings, quoted
 from linviz.reading.layout.profile import is_word
 from linviz.reading.options import DETECT
 from linviz.scene.tables.spelling import DateOrder, DecimalMark, Spelling, TimeFormat
-from linviz.scene.tables.table import Column, in_label_order
+from linviz.scene.tables.table import Column
 
 SWAPPED: dict[DateOrder, DateOrder] = {"day-first": "month-first", "month-first": "day-first"}
 
@@ -82,9 +82,7 @@ def _labels(fitted: Column, name: str, cells: Cells, texts: list[str]) -> Column
         label if label in own else by_case.get(label.lower(), "" if MISSING_LABEL.fullmatch(label) else label)
         for label in map(clean_label, texts)
     ]
-    levels = in_label_order(set(labels) - {""})
-    codes = {level: float(code) for code, level in enumerate(levels)}
-    return Column(name, cells.values([codes.get(label, math.nan) for label in labels]), "text", tuple(levels))
+    return cells.labeled(name, labels)
 
 
 def _numbers(

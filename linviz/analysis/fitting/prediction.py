@@ -18,7 +18,7 @@ from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 from linviz.scene.tables.own_cells import LARGEST_EXACT, as_labels, unread_rows
 from linviz.scene.tables.spelling import Spelling
-from linviz.scene.tables.table import Column, Table
+from linviz.scene.tables.table import Column, Table, level_codes
 
 TRUTH_SPELLINGS = {"false": "false", "0": "false", "0.0": "false", "true": "true", "1": "true", "1.0": "true"}
 
@@ -126,5 +126,4 @@ def _relabeled(column: Column, new_label: Callable[[str], str]) -> Column:
     values, inverse = np.unique(column.values, return_inverse=True)
     labels = [new_label(column.text(value)) for value in values]
     levels = tuple(sorted(set(labels) - {""}))
-    codes = {level: float(code) for code, level in enumerate(levels)} | {"": np.nan}
-    return Column(column.name, np.array([codes[label] for label in labels])[inverse], "text", levels)
+    return Column(column.name, level_codes(labels, levels)[inverse], "text", levels)

@@ -1,6 +1,5 @@
 """Parse a column of labels, merging those that differ only in letter case."""
 
-import math
 import re
 import unicodedata
 from collections import Counter
@@ -10,7 +9,7 @@ from linviz.base.notices import option
 from linviz.base.numbers import count_of
 from linviz.reading.cells.spellings import Cells
 from linviz.reading.findings import Findings, quoted
-from linviz.scene.tables.table import Column, in_label_order
+from linviz.scene.tables.table import Column
 
 # Fewer than among numbers: "None", "unknown" and "-" are as often real answers.
 MISSING_LABEL = re.compile(r"NA|NaN|nan|NULL|null|<NA>|[nN]/[aA]|#N/A|\?|\\N")
@@ -30,11 +29,10 @@ def text_column(name: str, cells: Cells, missing: tuple[str, ...], is_declared: 
     if not is_declared:
         labels = _without_missing(name, cells, labels, findings)
         labels = unify_case(name, labels, cells.counts.tolist(), findings)
-    levels = in_label_order(set(labels) - {""})
-    if len(levels) <= MOST_LABELS_COMPARED:
+    column = cells.labeled(name, labels)
+    if len(column.levels) <= MOST_LABELS_COMPARED:
         _report_lookalikes(name, cells, labels, findings)
-    codes = {level: float(code) for code, level in enumerate(levels)}
-    return Column(name, cells.values([codes.get(label, math.nan) for label in labels]), "text", tuple(levels))
+    return column
 
 
 def is_case_significant(labels: Iterable[str]) -> bool:

@@ -1,45 +1,16 @@
 """A column before parsing: its plain numbers, and each other distinct text (a "spelling") stored once."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress, count
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
 from linviz.core.arrays import Indices, Mask, Vector
 from linviz.reading.findings import first_of
-from linviz.scene.tables.table import Column
-
-MAX_INTERNED = 50_000
-"""If that many of a column's spellings have hardly repeated, the rest will not either: they are timestamps or names."""
-
-
-class Spellings:
-    """Numbers the spellings of a column as they come, so that one that repeats is judged only once."""
-
-    def __init__(self) -> None:
-        self._codes = defaultdict[str, int](count().__next__)
-        self._cells_seen = 0
-        self._unchecked: list[str] = []
-
-    def code(self, cell: str) -> int:
-        """The code of one cell. Do not mix this with `codes` in one column."""
-        return self._codes[cell]
-
-    def codes(self, cells: list[str]) -> Indices:
-        known = len(self._codes)
-        if known > MAX_INTERNED and 2 * known > self._cells_seen:
-            first = known + len(self._unchecked)
-            self._unchecked += cells
-            return np.arange(first, first + len(cells))
-        self._cells_seen += len(cells)
-        return np.fromiter(map(self._codes.__getitem__, cells), np.intp, len(cells))
-
-    def stripped(self) -> list[str]:
-        return list(map(str.strip, [*self._codes, *self._unchecked]))
+from linviz.scene.tables.table import Column, in_label_order, level_codes
 
 
 @dataclass(frozen=True)
@@ -53,7 +24,7 @@ class Cells:
     codes: NDArray[np.int32]
     """For each of `rows`, its index into `spellings`."""
     spellings: list[str]
-    """The distinct texts, in order of first appearance. In a long column one may be listed again."""
+    """The distinct texts, in order of first appearance. Those that differed only in padding are listed again."""
     spelled: "Cells | None" = None
     """The same column with the text of its plain numbers too, if that was kept."""
 
@@ -93,6 +64,11 @@ class Cells:
         values = np.full(len(self.lines), np.nan) if self.plain is None else self.plain
         values[self.rows] = np.asarray(by_spelling)[self.codes]
         return values
+
+    def labeled(self, name: str, labels: list[str]) -> Column:
+        """The column of text, given the label of each spelling. An empty label is a missing cell."""
+        levels = tuple(in_label_order(set(labels) - {""}))
+        return Column(name, self.values(level_codes(labels, levels)), "text", levels)
 
     def take(self, kept: Mask) -> "Cells":
         """Select rows, undoing what `values` wrote into the plain numbers."""

@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +14,7 @@ from linviz.base.notices import Refusal, option
 from linviz.base.numbers import count_of
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Indices, Matrix
-from linviz.reading.cells.spellings import Cells, Spellings
+from linviz.reading.cells.spellings import Cells
 from linviz.reading.findings import Findings, first_of
 from linviz.reading.layout.header import HeaderLayout
 from linviz.reading.layout.sampling import Plan
@@ -28,10 +29,7 @@ IRREGULAR_ROWS = {
     "comments-skipped": ("Skipped {rows} starting with # {where}.", False),
     "header-repeated": ("Skipped {rows} repeating the header {where}.", False),
     "short-rows": ("Found {rows} with too few cells {where}; the last cells count as missing.", True),
-    "ragged-rows-skipped": (
-        "Skipped {rows} whose cells do not line up with the columns {where}.",
-        True,
-    ),
+    "ragged-rows-skipped": ("Skipped {rows} whose cells do not line up with the columns {where}.", True),
     "rows-joined": ("Found {rows} where a quoted cell takes in the lines below {where}. Is a quote astray?", True),
 }
 
@@ -63,7 +61,8 @@ class Body:
         self._lines = np.empty(capacity, np.intp)
         self._plain = np.empty((len(self._plain_columns), capacity))
         self._codes = np.empty((len(self._other_columns), capacity), np.int32)
-        self._spellings = [Spellings() for _ in range(self._width)]
+        self._spellings = [defaultdict[str, int](count().__next__) for _ in range(self._width)]
+        """For each column, its spellings numbered as they come, so that one that repeats is judged only once."""
         self._exceptions: dict[int, list[tuple[int, int]]] = defaultdict(list)
         """For each plain column, the row and code of each cell that is not plain after all."""
         self._irregular: dict[str, Occurrences] = {}
@@ -78,14 +77,12 @@ class Body:
         checkpoint(done=1.0)
         lines, every_row = self._lines[: self._count], np.arange(self._count)
 
-        columns = {}
+        columns, spellings = {}, [list(map(str.strip, codes)) for codes in self._spellings]
         for column, plain in zip(self._plain_columns, self._plain, strict=True):
             rows, odd = np.array(self._exceptions[column], np.intp).reshape(-1, 2).T
-            columns[column] = Cells(
-                lines, plain[: self._count], rows, odd.astype(np.int32), self._spellings[column].stripped()
-            )
+            columns[column] = Cells(lines, plain[: self._count], rows, odd.astype(np.int32), spellings[column])
         for column, codes in zip(self._other_columns, self._codes, strict=True):
-            columns[column] = Cells(lines, None, every_row, codes[: self._count], self._spellings[column].stripped())
+            columns[column] = Cells(lines, None, every_row, codes[: self._count], spellings[column])
         for column in self._spelled_columns:
             columns[column] = self._as_plain(columns[column])
         return [columns[column] for column in range(self._width)]
@@ -156,7 +153,8 @@ class Body:
 
     def _code(self, other_columns: Iterable[list[str]]) -> None:
         for column, codes, cells in zip(self._other_columns, self._codes, other_columns, strict=True):
-            codes[self._count : self._count + len(cells)] = self._spellings[column].codes(cells)
+            numbered = map(self._spellings[column].__getitem__, cells)
+            codes[self._count : self._count + len(cells)] = np.fromiter(numbered, np.intp, len(cells))
 
     def _take_rows(self, stop: int) -> None:
         lines, grid = self._split(stop)
@@ -167,7 +165,7 @@ class Body:
             numbers[row, place] = math.nan
             if cell := cells[row, place]:
                 column = self._plain_columns[place]
-                self._exceptions[column].append((self._count + row, self._spellings[column].code(cell)))
+                self._exceptions[column].append((self._count + row, self._spellings[column][cell]))
         self._append(lines, numbers)
 
     def _append(self, lines: Indices, numbers: Matrix) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from linviz.core.arrays import Indices, Mask
 from linviz.scene.tables.spelling import FileCells, PackedCells
-from linviz.scene.tables.table import Column, in_label_order
+from linviz.scene.tables.table import Column, in_label_order, level_codes
 
 LARGEST_EXACT = 2**53
 """From here on, a double cannot hold every whole number."""
@@ -76,9 +76,7 @@ def as_labels(column: Column, ids: Column) -> Column:
     codes[is_plain] = len(labels) + inverse
     labels += [shortest.get(number) or column.text(number) for number in numbers.tolist()]
     levels = in_label_order({labels[code] for code in np.unique(codes)} - {""})
-    places = {level: float(place) for place, level in enumerate(levels)}
-    values = np.array([places.get(label, np.nan) for label in labels])[codes]
-    return Column(column.name, values, "text", tuple(levels))
+    return Column(column.name, level_codes(labels, levels)[codes], "text", tuple(levels))
 
 
 def as_categories(column: Column, ids: Column) -> Column:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -29,6 +29,12 @@ def in_label_order(labels: Iterable[str]) -> list[str]:
         return sorted(ordered, key=float)
     except ValueError:
         return ordered
+
+
+def level_codes(labels: Iterable[str], levels: Sequence[str]) -> Vector:
+    """Each label's index into `levels`, or NaN if it is not among them."""
+    codes = {level: code for code, level in enumerate(levels)}
+    return np.array([codes.get(label, np.nan) for label in labels], dtype=float)
 
 
 def words_of(name: str) -> str:

@@ -18,7 +18,6 @@ from hypothesis import strategies as st
 from linviz.base.notices import Refusal
 from linviz.base.pacing import paced
 from linviz.reading import ReadOptions, preview_table, read_table, read_text, reader
-from linviz.reading.cells import spellings as cells
 from linviz.reading.layout import body, sampling
 from linviz.reading.limits import MAX_BYTES, MAX_COLUMNS, MAX_LINE_CHARACTERS
 from tests.scenes import contents
@@ -201,13 +200,12 @@ def test_chunks_join_up_exactly_and_report_progress(monkeypatch, delimiter, mark
     assert shares == sorted(shares)
 
 
-def test_a_long_column_whose_spellings_stop_being_looked_up(monkeypatch):
+def test_spellings_keep_their_codes_from_chunk_to_chunk(monkeypatch):
     text = "name,at,y\n" + "".join(
         f'"n, {row % 300}",2020-01-01 {row // 60}:{row % 60:02},{row}\r\n' for row in range(900)
     )
     whole = read_text(text).table
     monkeypatch.setattr(body, "CHUNK_CHARACTERS", 500)
-    monkeypatch.setattr(cells, "MAX_INTERNED", 50)
     assert read_text(text).table == whole
     assert len(whole["name"].levels) == 300
 
