@@ -111,8 +111,7 @@ class BlockGrams:
     @cached_property
     def _products(self) -> Matrix:
         first, second = _pairs(self._design.shape[1])
-        products: Matrix = self._design.T[first] * self._design.T[second]
-        return products
+        return self._design.T[first] * self._design.T[second]
 
 
 @lru_cache(maxsize=8)

@@ -73,8 +73,7 @@ class CrossEntropy(SmoothLoss):
         """A row's Hessian is the covariance of its class's code."""
         # Deviations first: E[cc] − E[c]E[c] would lose every digit on a row whose class is nearly certain.
         deviations = self.coding[:, :, None] - (self.coding @ probabilities)[:, None]
-        roots: Array = deviations * np.sqrt(probabilities * self.row_weights)
-        return roots
+        return deviations * np.sqrt(probabilities * self.row_weights)
 
     def mean_curvatures(self, probabilities: Matrix) -> Vector:
         return np.asarray((probabilities * (1 - probabilities)).sum(axis=0) / len(self.coding))

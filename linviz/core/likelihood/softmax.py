@@ -100,5 +100,4 @@ def _balanced(weights: Matrix, penalty: NormPenalty) -> Matrix:
     shifts = np.median(weights, axis=1, keepdims=True)
     if penalty.free_intercept:
         shifts[0] = weights[0].mean()
-    balanced: Matrix = weights - shifts
-    return balanced
+    return weights - shifts

@@ -53,5 +53,4 @@ def minimize_sparse_quadratic(
         if kkt_violation[entering] <= 0:
             break
         signs[entering] = -np.sign(slopes[entering])
-    solution: Vector = point * scales
-    return solution
+    return point * scales

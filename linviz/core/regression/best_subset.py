@@ -84,8 +84,7 @@ def _forward_selection(columns: Matrix, target: Vector) -> tuple[Vector, Mask]:
 
     def gains(remaining: Matrix, lengths: Vector, residual: Array) -> Vector:
         # Of columns that are equally good, such as duplicates, rounding must not pick the later one.
-        gain: Vector = np.abs(residual @ remaining) / lengths * np.linspace(1, 1 - SAME_KNOT, len(lengths))
-        return gain
+        return np.abs(residual @ remaining) / lengths * np.linspace(1, 1 - SAME_KNOT, len(lengths))
 
     pivots = eliminate(columns, target, gains).pivots
     triangle = _square_triangle(columns[:, pivots], target)

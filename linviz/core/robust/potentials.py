@@ -126,8 +126,7 @@ class Huber(Potential):
 
     def _value(self, u: Array) -> Array:
         inside = np.minimum(u, 1.0)
-        value: Array = (self.delta * inside) * (self.delta * (2 * u - inside))
-        return value
+        return (self.delta * inside) * (self.delta * (2 * u - inside))
 
     def _relative_weight(self, u: Array) -> Array:
         return 1 / np.maximum(u, 1.0)
