@@ -13,7 +13,6 @@ from sklearn.svm import LinearSVC
 from benchmarks.tables import blobs
 from benchmarks.timing import Row, best_ms, once_ms, races
 from linviz.analysis.evaluation.validation import Folds, held_out_sets
-from linviz.analysis.fitting.rows import usable_rows
 from linviz.catalog import model_named, resolve
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Settings
@@ -157,7 +156,7 @@ def _curve_rows(inputs: Matrix, labels: Indices) -> Iterator[Row]:
 
     CACHE.clear()
     whole_ms = once_ms(lambda: curve_for(scene, request, LAMBDA))
-    curve, held_out = curve_for(scene, request, LAMBDA), held_out_sets(usable_rows(request.sample), Folds())[0]
+    curve, held_out = curve_for(scene, request, LAMBDA), held_out_sets(request.sample, Folds())[0]
     folds = [(np.setdiff1d(np.arange(len(labels)), part), part) for part in held_out]
     peers = {
         solver: LogisticRegressionCV(

@@ -10,7 +10,6 @@ from sklearn.linear_model import LassoCV, LassoLarsCV
 from benchmarks.timing import Row, best_ms, races
 from linviz.analysis.evaluation.validation import Folds, error_curve, held_out_sets
 from linviz.analysis.fitting.fit import training_for
-from linviz.analysis.fitting.rows import usable_rows
 from linviz.catalog import model_named, resolve
 from linviz.catalog.common import DEGREE, LAMBDA
 from linviz.catalog.model import Model
@@ -140,7 +139,7 @@ def _ridge_rows(name: str, inputs: Matrix, target: Vector, degree: int = 1) -> I
     scene = scene_of(Dataset(name, Table.of([*columns, Column("y", target)])), model="ridge")
     request = FitRequest.of(set_value(scene, DEGREE, degree)).across(LAMBDA)
     lambdas = _grid("ridge", training_for(request).problem.design[:, 1:], target)[::-1]
-    folds = held_out_sets(usable_rows(request.sample), Folds(FOLDS))[0]
+    folds = held_out_sets(request.sample, Folds(FOLDS))[0]
 
     def ours() -> Vector:
         CACHE.clear()

@@ -4,9 +4,10 @@ from dataclasses import asdict
 
 import numpy as np
 
+from linviz.analysis.text.dealing import dealing_answer, dealing_sentence
 from linviz.base.numbers import count_of
+from linviz.files.opening import named_dataset
 from linviz.reading import DELIMITERS, Reading
-from linviz.scene.scene import Dataset
 from linviz.scene.suggestion import suggest
 from linviz.scene.tables.table import Column
 
@@ -51,17 +52,19 @@ def table_text(reading: Reading) -> str:
     ]
     if unlisted := len(table.columns) - len(listed):
         lines.append(f"  and {count_of(unlisted, 'more column')}")
-    task, columns = suggest(Dataset("", table))
+    task, columns = suggest(data := named_dataset(table, ""))
     if task:
         lines += ["", f"Suggested: {task} of “{columns.target}” on {count_of(len(columns.features), 'feature')}."]
+    lines.append(dealing_sentence(dealing_answer(table, data.dealing)))
     if reading.notices:
         lines += ["", *(f"Note: {notice.message}" for notice in reading.notices)]
     return "\n".join(lines)
 
 
 def _suggested(reading: Reading) -> dict[str, object]:
-    task, columns = suggest(Dataset("", reading.table))
-    return {"task": task, "target": columns.target, "features": list(columns.features), "label": columns.label}
+    task, columns = suggest(data := named_dataset(reading.table, ""))
+    found = {"task": task, "target": columns.target, "features": list(columns.features), "label": columns.label}
+    return found | {"groups": data.dealing.groups, "order": data.dealing.order}
 
 
 def _missing_count(column: Column) -> int:

@@ -11,6 +11,7 @@ from linviz.files.scenes import SUFFIX, decode, load_lesson
 from linviz.reading import Reading, ReadOptions, read_table
 from linviz.reading.options import DETECT
 from linviz.reading.source.decoding import STANDARD_INPUT, file_bytes
+from linviz.scene.dependence import default_dealing
 from linviz.scene.scene import Dataset, Lesson, LessonStep, Scene
 from linviz.scene.sources import scene_of
 from linviz.scene.tables.table import Table
@@ -46,7 +47,7 @@ def is_scene_file(path: Path) -> bool:
 
 def named_dataset(table: Table, file_name: str) -> Dataset:
     """A dataset named after its file, with any bytes that are not valid text replaced."""
-    return Dataset(file_name.encode(errors="replace").decode(), table)
+    return Dataset(file_name.encode(errors="replace").decode(), table, dealing=default_dealing(table))
 
 
 def opened_table(reading: Reading, title: str, path: Path | None = None) -> Opened:

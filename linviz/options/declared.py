@@ -44,6 +44,9 @@ class Options:
     test_where: str | None = _option("data", "RULE", "make these rows the test rows")
     validation: str | None = _option("data", "SHARE", VALIDATION_SHARE.help)
     test: str | None = _option("data", "SHARE", TEST_SHARE.help)
+    groups: str | None = _option("data", "COLUMN", "hold out whole groups; the default for repeated subjects")
+    order: str | None = _option("data", "COLUMN", "hold out the last rows, and stretches; the default for a series")
+    shuffle: bool | None = _option("data", "", "hold out rows at random, even of subjects or a series", "on")
     step: str | None = _option("data", "N", "the step of a lesson, from 1")
     model: str | None = _option("model", "NAME", ", ".join(all_models()))
 

@@ -17,6 +17,7 @@ from linviz.options.declared import Options
 from linviz.options.formulas import with_given_formula, without_replaced_formula
 from linviz.options.reading import read_options
 from linviz.scene import edits, sources
+from linviz.scene.dependence import default_dealing
 from linviz.scene.scene import TEST_SHARE, VALIDATION_SHARE, Lesson, LessonStep, Scene, Split
 from linviz.scene.suggestion import reasons_not_suggested, task_for
 from linviz.scene.tables.table import Table
@@ -57,7 +58,7 @@ def _overridden(scene: Scene, options: Options, is_table: bool) -> Scene:
     split = _split(scene, options)
     target = None if options.target is None else table.spelled(options.target)
     model = None if options.model is None else model_named(options.model.lower())
-    scene = without_replaced_formula(scene, options)
+    scene = _with_dealing(without_replaced_formula(scene, options), options, is_table)
     if options.formula is not None:
         dealt = replace(scene, data=sources.with_split(scene.data, split)) if split != scene.data.split else scene
         scene = with_given_formula(dealt, options.formula, options, is_table=is_table)
@@ -74,8 +75,29 @@ def _overridden(scene: Scene, options: Options, is_table: bool) -> Scene:
         scene = edits.set_features(scene, tuple(name for name in scene.columns.features if name != target))
     if split != scene.data.split or (split.column and split.column == scene.columns.target):
         scene = sources.set_split(scene, split)
+    if options.groups is not None and scene.data.dealing.groups == scene.columns.target:
+        raise Refusal(f"“{scene.columns.target}” is the target, so it cannot also group the rows.")
     scene = _with_row_rules(scene, options)
     return _with_settings(_with_columns(scene, options), options)
+
+
+def _with_dealing(scene: Scene, options: Options, is_table: bool) -> Scene:
+    table = scene.data.table
+    groups, order = (None if name is None else table.spelled(name) for name in (options.groups, options.order))
+    given = [name for name in ("groups", "order", "shuffle") if options.given.get(name)]
+    if len(given) > 1:
+        raise Refusal(option(given[0]) + " and " + option(given[1]) + " both say how to deal the rows. Give one.")
+    if given:
+        return sources.set_dealing(scene, groups, order)
+    if not (is_table and scene.data.dealing.groups):
+        return scene
+    named = {*_column_names(table, options.features or ()), options.target and table.spelled(options.target)}
+    if options.formula is not None:
+        columns = with_given_formula(scene, options.formula, options, is_table=True).columns
+        named = {columns.target, *columns.features}
+    if scene.data.dealing.groups not in named:
+        return scene
+    return replace(scene, data=sources.with_dealing(scene.data, default_dealing(table, named)))
 
 
 def _split(scene: Scene, options: Options) -> Split:

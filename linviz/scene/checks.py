@@ -101,6 +101,8 @@ def _check_scene(scene: Scene) -> None:
         TEST_SHARE.check(data.split.test)
         _require(data.split.seed >= 0 and min(data.image or (1,)) > 0, "a seed or a picture size is negative")
         _require(all(0 <= row < LARGEST_WHOLE for row in data.left_out), "it leaves out a row that cannot exist")
+        dealt_by = [name for name in (data.dealing.groups, data.dealing.order) if name is not None]
+        _require(len(dealt_by) < 2 and {*dealt_by} <= data.table.by_name.keys(), "it deals rows by no single column")
         for rule in filter(None, (data.where, data.split.test_where)):
             rows_where(rule, data.table)
         if data.recipe:

@@ -13,6 +13,7 @@ from linviz.scene.formulas.columns import check_target_is_stored, target_column
 from linviz.scene.formulas.expressions import rows_where
 from linviz.scene.own_points import is_own
 from linviz.scene.scene import Columns, Scene
+from linviz.scene.splits import with_units_whole
 from linviz.scene.tables.generators import EMPTY_PLANE
 from linviz.scene.tables.table import Column, Table
 
@@ -40,8 +41,10 @@ def untransformed(columns: Columns, name: str, values: Vector) -> Vector:
     return values
 
 
-def edit_table(scene: Scene, table: Table) -> Scene:
+def edit_table(scene: Scene, table: Table, *, is_drag: bool = False) -> Scene:
+    """A drag is too frequent to search the table for copies, and makes none."""
     data, unedited = scene.data, scene.data.unedited
+    table = with_units_whole(data, table, replace(data.dealing, copies=False) if is_drag else data.dealing)
     if data.left_out and table.ids is not data.table.ids:  # or a new row could inherit a deleted one's exclusion
         data = replace(data, left_out=tuple(table.ids.values[table.rows_with(data.left_out)].astype(int).tolist()))
     if data.where:
@@ -50,7 +53,8 @@ def edit_table(scene: Scene, table: Table) -> Scene:
 
 
 def revert(scene: Scene) -> Scene:
-    return edit_table(scene, scene.data.unedited)
+    left_out = tuple(np.intersect1d(scene.data.left_out, scene.data.unedited.ids.values).astype(int).tolist())
+    return replace(scene, data=replace(scene.data, table=scene.data.unedited, original=None, left_out=left_out))
 
 
 def class_slots(unedited: Column, column: Column) -> list[str]:
@@ -81,7 +85,7 @@ def move_points(scene: Scene, ids: Iterable[int], shifts: Mapping[str, float]) -
         name: untransformed(columns, name, transformed(columns, name, table[name].values[rows]) + shift)
         for name, shift in shifts.items()
     }
-    return edit_table(scene, table.with_cells(rows, cells))
+    return edit_table(scene, table.with_cells(rows, cells), is_drag=True)
 
 
 def remove_points(scene: Scene, ids: Iterable[int]) -> Scene:

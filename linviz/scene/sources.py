@@ -11,6 +11,7 @@ from linviz.catalog.common import DEGREE, LAMBDA, STANDARDIZE
 from linviz.catalog.model import Task
 from linviz.catalog.models.pca import COMPONENTS
 from linviz.catalog.parameters import Settings
+from linviz.scene.dependence import default_dealing
 from linviz.scene.exclusion import excluded_rows, kept_table
 from linviz.scene.formulas.columns import retargeted, without_column, without_formula
 from linviz.scene.formulas.expressions import rows_where
@@ -143,6 +144,8 @@ def choose_target(scene: Scene, target: str) -> Scene:
     """Change the target, and switch to the task that suits it."""
     if target == scene.columns.target and not scene.columns.response:
         return scene
+    if target == scene.data.dealing.groups:
+        scene = replace(scene, data=with_dealing(scene.data, default_dealing(scene.data.table, [target])))
     task = task_for(scene.data.unedited[target])
     columns, moved = _columns_for_target(scene, target, task), switch_task(scene, task)
     return moved if columns == moved.columns else _with_data(moved, moved.data, columns)
@@ -237,7 +240,10 @@ def set_dealing(scene: Scene, groups: str | None = None, order: str | None = Non
         raise Refusal(f"“{order}” holds text, which has no order. Choose a column of dates or numbers.")
     if (name := groups or order) and len(level_counts(data.table[name])[0]) < 2:
         raise Refusal(f"“{name}” has fewer than two values, so no rows could be held out by it.")
-    return replace(scene, data=with_dealing(data, replace(data.dealing, groups=groups, order=order)))
+    columns = scene.columns
+    if columns.features == suggested_features(data, columns.target) and len(columns.features) > 1:
+        columns = without_column(columns, groups, data.table)
+    return replace(scene, data=with_dealing(data, replace(data.dealing, groups=groups, order=order)), columns=columns)
 
 
 def set_where(scene: Scene, rule: str) -> Scene:

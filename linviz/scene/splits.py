@@ -1,4 +1,6 @@
-"""Deals rows into training, validation and test sets, and into folds."""
+"""Deals rows into sets, folds and bootstrap samples. A unit is rows that stay together: a group, a time, or copies."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -7,7 +9,7 @@ from linviz.core.arrays import Indices, Vector
 from linviz.scene.dependence import unit_keys
 from linviz.scene.exclusion import rows_meeting_rule
 from linviz.scene.formulas.expressions import rows_where
-from linviz.scene.scene import TEST_SHARE, VALIDATION_SHARE, Dealing, Split
+from linviz.scene.scene import TEST_SHARE, VALIDATION_SHARE, Dataset, Dealing, Split
 from linviz.scene.tables.split_column import read_sets
 from linviz.scene.tables.table import TEST, TRAIN, VALIDATION, Table
 
@@ -31,24 +33,70 @@ def assign_sets(table: Table, split: Split, dealing: Dealing, *, generated: bool
         keys = table.ids.values * GOLDEN % 1
         if not generated:
             keys[kept] = np.random.default_rng(split.seed).random(np.count_nonzero(kept))
-        if (units := unit_keys(table, dealing)) is not None:
-            keys[rows] = -units[rows] if dealing.order else keys[rows][_first_alike(units[rows])]
-        rows = rows[np.argsort(keys[rows])]
-        cuts = np.flatnonzero(keys[rows][1:] != keys[rows][:-1]) + 1  # none is at the end, so some rows always train
-        tested = _nearest(cuts, round(split.test * len(rows)))
-        validated = round((split.test + split.validation) * len(rows)) - round(split.test * len(rows))
-        sets[rows[: tested + _nearest(cuts[cuts > tested] - tested, validated)]] = VALIDATION
-        sets[rows[:tested]] = TEST
+        units = unit_keys(table.take(kept) if where else table, dealing)
+        units = None if units is None else units[sets[kept] == TRAIN]
+        tests, both = round(split.test * len(rows)), round((split.test + split.validation) * len(rows))
+        tested, validated, _ = held_out_parts(keys[rows], units, dealing, (tests, both - tests))
+        sets[rows[tested]], sets[rows[validated]] = TEST, VALIDATION
     return table.with_sets(sets)
 
 
-def _first_alike(units: Vector) -> Indices:
-    _, first, unit = np.unique(units, return_index=True, return_inverse=True)
-    return first[unit]
+def held_out_parts(keys: Vector, units: Vector | None, dealing: Dealing, sizes: Sequence[int]) -> list[Indices]:
+    """Parts of about these sizes, then the rest, of which there is always some.
+
+    They are whole units, taken in the order of the random `keys` or from the end of a series.
+    """
+    if units is not None and dealing.order:
+        keys = -units
+    elif units is not None:
+        _, first, unit = np.unique(units, return_index=True, return_inverse=True)
+        keys = keys[first][unit]
+    rows, cuts = _sorted_with_cuts(keys)
+    ends = [0]
+    for size in sizes:
+        later = cuts[cuts > ends[-1]]
+        ends.append(later[np.abs(later - ends[-1] - size).argmin()] if size and len(later) else ends[-1])
+    return np.split(rows, ends[1:])
 
 
-def _nearest(cuts: Indices, wanted: int) -> int:
-    return int(cuts[np.abs(cuts - wanted).argmin()]) if wanted and len(cuts) else 0
+def _sorted_with_cuts(keys: Vector) -> tuple[Indices, Indices]:
+    """The order of the keys, and the places in it where the key changes."""
+    rows = np.argsort(keys)
+    return rows, np.flatnonzero(keys[rows[1:]] != keys[rows[:-1]]) + 1
+
+
+def with_units_whole(data: Dataset, edited: Table, dealing: Dealing) -> Table:
+    """A row whose group or time was edited, or a new training row, joins the set of the rows that it now belongs to."""
+    before, split, column = data.table, data.split, dealing.groups or dealing.order
+    is_by_shares = (split.validation or split.test) and not (split.column or split.test_where)
+    names = [column] if column else list(edited.by_name) if dealing.copies else []
+    names = [name for name in names if edited[name] is not before[name]]
+    if not (is_by_shares and (names or data.where) and len(before)):
+        return edited
+    was_at = before.ids.values.searchsorted(edited.ids.values).clip(max=len(before) - 1)
+    is_old = before.ids.values[was_at] == edited.ids.values
+    stays = is_old & rows_meeting_rule(before, data.where)[was_at]
+    for name in names:
+        stays &= np.isclose(edited[name].values, before[name].values[was_at], 0, 0, equal_nan=True)
+    stays |= ~is_old & (edited.sets.values != TRAIN)
+    kept = rows_meeting_rule(edited, data.where)
+    if stays[kept].all() or (units := unit_keys(edited.take(kept), dealing)) is None:
+        return edited
+    sets, stays = edited.sets.values.copy(), stays[kept]
+    leaders = np.lexsort((~stays, units))  # within a unit, those that stay come first
+    leaders = leaders[stays[leaders]] if dealing.order and stays.any() else leaders
+    followed = leaders[units[leaders].searchsorted(units).clip(max=len(leaders) - 1)]
+    sets[kept] = np.where(stays, sets[kept], sets[kept][followed])
+    return edited.with_sets(sets)
+
+
+def bootstrap_rows(count: int, units: Vector | None, seed: int) -> Indices:
+    """Draw rows, or whole units of them, with replacement."""
+    if units is None:
+        return np.random.default_rng(seed).choice(count, count)
+    distinct, unit = np.unique(units, return_inverse=True)
+    draws = np.bincount(bootstrap_rows(len(distinct), None, seed), minlength=len(distinct))
+    return np.repeat(np.arange(count), draws[unit])
 
 
 def shuffled_folds(ids: Vector, units: Vector | None, classes: Vector | None, count: int, seed: int) -> list[Indices]:
@@ -69,8 +117,7 @@ def shuffled_folds(ids: Vector, units: Vector | None, classes: Vector | None, co
 
 def ordered_folds(times: Vector, count: int) -> list[Indices]:
     """Stretches of time, the first n mod K one row longer. A cut among equal times moves to their nearer end."""
-    rows = np.argsort(times, kind="stable")
-    cuts = np.flatnonzero(times[rows][1:] != times[rows][:-1]) + 1
+    rows, cuts = _sorted_with_cuts(times)
     if len(cuts) >= count:
         ends = np.cumsum([len(part) for part in np.array_split(rows, count)])[:-1]
         cuts = np.unique(cuts[np.searchsorted((cuts[1:] + cuts[:-1]) / 2, ends)])

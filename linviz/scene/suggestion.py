@@ -127,7 +127,11 @@ def reasons_not_suggested(data: Dataset, target: str | None) -> dict[str, str]:
     """The columns that are no suggested features, each with the reason."""
     taken = {target, data.split.column, *suggested_features(data, target)}
     reasons = REASONS if target else REASONS | {"category": "text"}
-    return {one.name: reasons[role_of(one)] for one in data.unedited.columns if one.name not in taken}
+    return {
+        one.name: "groups the rows" if one.name == data.dealing.groups else reasons[role_of(one)]
+        for one in data.unedited.columns
+        if one.name not in taken
+    }
 
 
 def _numeric_features(data: Dataset) -> tuple[str, ...]:
@@ -149,7 +153,8 @@ def suggested_label(data: Dataset) -> str | None:
 
 
 def _with_role(data: Dataset, *roles: str) -> list[Column]:
-    return [one for one in data.unedited.columns if one.name != data.split.column and role_of(one) in roles]
+    dealt_by = data.split.column, data.dealing.groups
+    return [one for one in data.unedited.columns if one.name not in dealt_by and role_of(one) in roles]
 
 
 def _in_order(data: Dataset, columns: Sequence[Column]) -> tuple[str, ...]:

@@ -38,7 +38,7 @@ def suitable_columns(data: Dataset) -> list[str]:
     return [
         column.name
         for column in data.unedited.columns
-        if column.name != data.split.column
+        if column.name not in (data.split.column, data.dealing.groups)
         and not column.is_index
         and (role_of(column) in ("number", "date", "category", "groups", "constant") or may_be_a_quantity(column))
     ]

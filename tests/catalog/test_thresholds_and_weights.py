@@ -10,7 +10,6 @@ from sklearn.utils.class_weight import compute_sample_weight
 from linviz.analysis.evaluation.validation import Folds, error_curve, held_out_sets
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.prediction import predict_table
-from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.statistics.inference import inference
 from linviz.analysis.weights.path import coefficients_along, path_request
 from linviz.catalog.abilities.thresholds import THRESHOLD
@@ -88,7 +87,7 @@ def test_the_path_and_each_fold_balance_their_own_rows():
     scene = rare("logistic", class_weights="balanced", threshold=0.7)
     assert_allclose(coefficients_along(path_request(scene), (3.0,))[0, 1:, 0], balanced_peer(3).fit(X, Y).coef_[0])
     request, losses, wrong = FitRequest.of(scene), [], []
-    for held in held_out_sets(usable_rows(request.sample), Folds(7))[0]:
+    for held in held_out_sets(request.sample, Folds(7))[0]:
         chances = balanced_peer(3).fit(np.delete(X, held, axis=0), np.delete(Y, held)).predict_proba(X[held])
         losses += list(-np.log(chances[np.arange(len(held)), Y[held]]))
         wrong += list((chances[:, 1] > 0.7) != Y[held])

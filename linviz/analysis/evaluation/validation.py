@@ -11,6 +11,7 @@ from linviz.analysis.evaluation.shortcuts import left_out_residuals, nested_lamb
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.fitting.training import OneClass, Solution, Training, winners
+from linviz.analysis.fitting.units import training_units
 from linviz.base.notices import Notice, Refusal, option
 from linviz.base.pacing import checkpoint, counted
 from linviz.catalog import model_named
@@ -22,6 +23,7 @@ from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample, expansion_of
 from linviz.scene.formulas.columns import unused_settings
 from linviz.scene.scene import Columns, Frozen
+from linviz.scene.splits import ordered_folds, shuffled_folds
 from linviz.scene.tables.table import TRAIN, VALIDATION
 
 MAX_LEAVE_ONE_OUT = 2000
@@ -87,32 +89,30 @@ def simplicity(parameter: Parameter[Value]) -> int:
     return -1 if parameter.loosens else 1
 
 
-def _shuffling_keys(ids: Vector, seed: int) -> Vector:
-    """A number in [0, 1) that looks random but depends on the id and the seed alone, so a dragged point keeps its fold.
-
-    It is the sine hash of shader programs, with its customary constants: the fractional part of a greatly magnified
-    sine (Gonzalez Vivo and Lowe, The Book of Shaders, "Random"). Other constants would deal saved scenes other folds.
-    """
-    return np.sin((ids + 1) * 12.9898 + seed * 78.233) * 43758.5453 % 1
-
-
-def held_out_sets(rows: Rows, folds: Folds) -> tuple[list[Indices], str]:
-    """The rows that each round holds out, and the method's name."""
+def held_out_sets(sample: Sample, folds: Folds) -> tuple[list[Indices], str]:
+    """The usable rows that each round holds out, and the method's name. Leave-one-out leaves out a whole unit."""
+    rows = usable_rows(sample)
     if folds.count is None and len(rows.of_set(VALIDATION)):
         return [rows.of_set(VALIDATION)], "validation"
-    train = rows.of_set(TRAIN)
-    if len(train) < 2:
-        raise Refusal("Cross-validation needs at least two training rows.")
-    if folds.count == 0 and len(train) > MAX_LEAVE_ONE_OUT:
-        raise Refusal(f"Leave-one-out refits once per row, so it is limited to {MAX_LEAVE_ONE_OUT:,} rows. Use folds.")
-    count = min(DEFAULT_FOLDS if folds.count is None else folds.count or len(train), len(train), MAX_LEAVE_ONE_OUT)
+    train, units = rows.of_set(TRAIN), training_units(sample)
     checkpoint(100.0 * len(train))
-    keys = _shuffling_keys(rows.ids[train], folds.seed)
-    # Dealing class by class stratifies the folds.
-    shuffled = train[np.lexsort((keys, rows.target[train])) if rows.labels else np.argsort(keys)]
+    most = len(train) if units is None else len(np.unique(units))
+    what = "group" if sample.dealing.groups else "time" if sample.dealing.order else "row"
+    if most < 2:
+        raise Refusal(f"Cross-validation needs at least two training {what if len(train) > 1 else 'row'}s.")
+    if folds.count == 0 and most > MAX_LEAVE_ONE_OUT:
+        raise Refusal(
+            f"Leave-one-out refits once per {what}, so it is limited to {MAX_LEAVE_ONE_OUT:,} {what}s. Use folds."
+        )
+    wanted = ROUGH_FOLDS if folds.rough else DEFAULT_FOLDS if folds.count is None else folds.count or most
+    count = min(wanted, most, MAX_LEAVE_ONE_OUT)
+    if sample.dealing.order and units is not None:
+        parts = ordered_folds(units, count)
+    else:
+        parts = shuffled_folds(rows.ids[train], units, rows.target[train] if rows.labels else None, count, folds.seed)
     if folds.rough:
-        return [shuffled[::ROUGH_FOLDS]], "held out"
-    return [shuffled[fold::count] for fold in range(count)], "leave-one-out" if count == len(train) else f"{count}-fold"
+        return [train[parts[0]]], "held out"
+    return [train[part] for part in parts], "leave-one-out" if count == most else f"{len(parts)}-fold"
 
 
 @analysis
@@ -123,7 +123,7 @@ def holds_out_whole_class(sample: Sample, folds: Folds) -> bool:
         return False
     classes, size = rows.target.astype(np.intp), len(rows.labels)
     in_training = np.bincount(classes[rows.of_set(TRAIN)], minlength=size)
-    for part in held_out_sets(rows, folds)[0]:
+    for part in held_out_sets(sample, folds)[0]:
         seen = in_training - np.bincount(classes[part[rows.sets[part] == TRAIN]], minlength=size)
         if not seen[classes[part]].all():
             return True
@@ -231,7 +231,7 @@ def error_curve(
     rows, whole = usable_rows(request.sample), training_for(request)
     scoring, fallback = chosen_scoring([request.model], request.sample, folds, asked)
     train, places = rows.of_set(TRAIN), np.cumsum(rows.sets == TRAIN) - 1
-    held_out, method = held_out_sets(rows, folds)
+    held_out, method = held_out_sets(request.sample, folds)
 
     def moments(seen: Indices, scored: list[Indices], trained: Training | None = None) -> list[Matrix]:
         """For each set of scored rows: the mean loss and the mean squared loss at each value."""
@@ -259,7 +259,7 @@ def error_curve(
         ):
             return quick
         train_error = moments(train, [train], whole)[0][0]
-        if method == "leave-one-out" and parameter.name == DEGREE.name and nested_lambda(request.settings) == 0:
+        if len(held_out) == len(train) and parameter.name == DEGREE.name and nested_lambda(request.settings) == 0:
             data = rows.inputs[train], rows.target[train]
             return train_error, left_out_residuals(rows, data, request.settings, list(map(int, values))).T ** 2
         by_fold = [moments(train[~np.isin(train, part)], [part])[0][0] for part in counted(held_out)]
@@ -308,5 +308,5 @@ def fit_without(request: FitRequest, ids: tuple[float, ...]) -> Solution:
 @analysis
 def fold_ids(sample: Sample, folds: Folds, index: int) -> tuple[float, ...]:
     rows = usable_rows(sample)
-    held_out = held_out_sets(rows, folds)[0]
+    held_out = held_out_sets(sample, folds)[0]
     return tuple(rows.ids[held_out[index]].tolist()) if index < len(held_out) else ()

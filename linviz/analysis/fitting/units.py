@@ -6,6 +6,7 @@ from linviz.core.arrays import Vector
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import Sample
 from linviz.scene.dependence import unit_keys
+from linviz.scene.tables.table import TRAIN
 
 
 @analysis
@@ -15,3 +16,8 @@ def row_units(sample: Sample) -> Vector | None:
     checkpoint(sample.dealing.copies * len(table) * (20.0 + 4 * len(table.columns)))
     keys = unit_keys(table, sample.dealing)
     return keys if keys is None or len(ids) == len(table) else keys[table.ids.values.searchsorted(ids)]
+
+
+def training_units(sample: Sample) -> Vector | None:
+    units = row_units(sample)
+    return None if units is None else units[usable_rows(sample).of_set(TRAIN)]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linviz.analysis.fitting.fit import fit, training_for
+from linviz.analysis.fitting.units import training_units
 from linviz.analysis.statistics.inference import LEVEL, is_undetermined
 from linviz.analysis.weights.two_classes import shown_weights
 from linviz.base.notices import Refusal
@@ -15,6 +16,7 @@ from linviz.core.arrays import Array
 from linviz.core.steps import last
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
+from linviz.scene.splits import bootstrap_rows
 
 BOOTSTRAPS = 200
 """Enough for a standard error to within about 5%."""
@@ -58,9 +60,9 @@ def bootstrap(request: FitRequest) -> Bootstrap:
     noticed = {notice.code for notice in result.notices}
     disqualifying = UNIDENTIFIED_CODES - noticed
     checkpoint(BOOTSTRAPS * 2e5)  # even the smallest fit takes a fifth of a millisecond
-    solutions = []
+    solutions, units = [], training_units(request.sample)
     for seed in counted(range(BOOTSTRAPS)):
-        drawn = np.random.default_rng(seed).choice(len(whole.target), len(whole.target))
+        drawn = bootstrap_rows(len(whole.target), units, seed)
         drawn.sort()  # rows are read much faster in order
         problem = replace(whole, design=whole.design[drawn], target=whole.target[drawn], memo={})
         if whole.classes and len(np.unique(problem.target)) < len(whole.classes):

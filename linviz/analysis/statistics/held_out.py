@@ -61,7 +61,7 @@ def set_error(request: FitRequest, row_set: int, scoring: Scoring) -> float | No
 def held_out_error(request: FitRequest, folds: Folds, scoring: Scoring) -> HeldOut:
     """Pooled over rows, with the standard error that an error curve has: over the validation rows, or the folds."""
     rows = usable_rows(request.sample)
-    losses, (parts, method) = _held_out_losses(request, folds)[scoring], held_out_sets(rows, folds)
+    losses, (parts, method) = _held_out_losses(request, folds)[scoring], held_out_sets(request.sample, folds)
     sizes = np.array([len(part) for part in parts]) if len(parts) > 1 else np.ones(len(losses), dtype=int)
     means = np.add.reduceat(losses, sizes.cumsum() - sizes) / sizes
     variance = np.average((means - losses.mean()) ** 2, weights=sizes) / max(len(means) - 1, 1)
@@ -76,7 +76,7 @@ def guessing(sample: Sample, folds: Folds, deviance: Deviance | None = None) -> 
     The commonest class is that of all training rows. With even classes, each round's own would always be wrong.
     """
     rows = usable_rows(sample)
-    parts, method = held_out_sets(rows, folds)
+    parts, method = held_out_sets(sample, folds)
     checkpoint(30.0 * len(rows.ids))
     train, actual = rows.target[rows.of_set(TRAIN)], rows.target[np.concatenate(parts)]
     withheld = [rows.target[part[rows.sets[part] == TRAIN]] for part in parts]
@@ -109,11 +109,11 @@ def _mean(rows: Rows, losses: Vector) -> float:
 def _held_out_losses(request: FitRequest, folds: Folds) -> Losses:
     """Each held-out row's loss under the fit that did not see it, in the order of the folds."""
     rows, solution = usable_rows(request.sample), fit(request).solution
-    parts, method = held_out_sets(rows, folds)
+    parts, method = held_out_sets(request.sample, folds)
     if method == "validation":
         return losses_at(solution, rows, parts[0])
-    if method == "leave-one-out" and _press_applies(request):
-        return {"error": _left_out_losses(request, rows)}
+    if len(parts) == len(train := rows.of_set(TRAIN)) and _press_applies(request):
+        return {"error": _left_out_losses(request, rows)[train.searchsorted(np.concatenate(parts))]}
     rounds = [fold_losses(request, rows, part) for part in counted(parts)]
     return {scoring: np.concatenate([one[scoring] for one in rounds]) for scoring in rounds[0]}
 
@@ -166,4 +166,4 @@ def fold_losses(request: FitRequest, rows: Rows, held_out: Indices) -> Losses:
 
 @analysis
 def fold_sizes(sample: Sample, folds: Folds) -> Vector:
-    return np.array([float(len(part)) for part in held_out_sets(usable_rows(sample), folds)[0]])
+    return np.array([float(len(part)) for part in held_out_sets(sample, folds)[0]])

@@ -13,6 +13,7 @@ from linviz.analysis.evaluation.validation import outputs_along, row_losses
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.fitting.training import OneClass, Solution, Training
+from linviz.analysis.fitting.units import training_units
 from linviz.base.notices import Refusal
 from linviz.base.pacing import checkpoint, counted
 from linviz.core.arrays import Matrix, Vector
@@ -22,6 +23,7 @@ from linviz.jobs.requests import FitRequest, Sample, expansion_of, parameter_of
 from linviz.scene.formulas.columns import categorized
 from linviz.scene.scene import Recipe, Scene
 from linviz.scene.sources import default_columns
+from linviz.scene.splits import bootstrap_rows, held_out_parts
 from linviz.scene.tables.generators import Curve, Limits, Mixture, generator_named
 from linviz.scene.tables.table import TRAIN, VALIDATION
 
@@ -83,13 +85,14 @@ def _new_sample(rows: Rows, recipe: Recipe, size: int, index: int) -> tuple[Matr
     return inputs[target >= 0], target[target >= 0]
 
 
-def other_samples(rows: Rows, recipe: Recipe | None, fresh_x: bool, count: int) -> Iterator[tuple[Matrix, Vector]]:
+def other_samples(sample: Sample, recipe: Recipe | None, fresh_x: bool, count: int) -> Iterator[tuple[Matrix, Vector]]:
     """Simulated samples, or bootstraps without a recipe. At fixed x the noise is antithetic, with mean 0."""
+    rows, units = usable_rows(sample), training_units(sample)
     train = rows.of_set(TRAIN)
     generator = generator_named(recipe.generator) if recipe else None
     for index in range(count):
         if recipe is None:
-            drawn = np.random.default_rng(index).choice(train, len(train))
+            drawn = train[bootstrap_rows(len(train), units, index)]
             yield rows.inputs[drawn], rows.target[drawn]
         elif isinstance(generator, Curve) and not fresh_x:
             noise = recipe.noise * (-1) ** index
@@ -110,7 +113,7 @@ def _check_refit_size(request: FitRequest) -> None:
 
 def _trainings(sample: Sample, expansion: Expansion, recipe: Recipe | None, fresh_x: bool) -> Iterator[Training]:
     rows = usable_rows(sample)
-    for inputs, target in other_samples(rows, recipe, fresh_x, OTHER_SAMPLES):
+    for inputs, target in other_samples(sample, recipe, fresh_x, OTHER_SAMPLES):
         if len(target):
             with suppress(OneClass):
                 yield Training.on(rows, inputs, target, expansion)
@@ -148,7 +151,7 @@ def bias_variance(
     inputs = generator.draw(300, recipe.noise, FRESH_SEEDS - 1)[0]
     mean, noise = generator.moments(inputs, recipe.noise)
     mean_deviation, mean_square, simulated = np.zeros((3, len(values), len(inputs)))
-    for index, seen in enumerate(other_samples(rows, recipe, fresh_x, SIMULATIONS)):
+    for index, seen in enumerate(other_samples(request.sample, recipe, fresh_x, SIMULATIONS)):
         checkpoint(done=index / SIMULATIONS)
         deviations = outputs_along(rows, seen, request.settings, parameter, values, inputs).predictions - mean
         mean_deviation += deviations / SIMULATIONS
@@ -168,18 +171,22 @@ def learning_curve(request: FitRequest, recipe: Recipe | None) -> LearningCurve:
     train, validation = rows.of_set(TRAIN), rows.of_set(VALIDATION)
     spare = 0 if len(validation) else max(1, len(train) // 5)
     most = max(200, 2 * len(train)) if recipe else len(train) - spare
+    draws = 15 if most * rows.inputs.shape[1] < 10_000 else 5
+    units, parts = training_units(request.sample), []
+    for draw in range(0 if recipe or most < 1 else draws):
+        places = np.roll(np.random.default_rng(draw).permutation(len(train)), spare).argsort().astype(float)
+        parts.append([train[part] for part in held_out_parts(places, units, request.dealing, [spare])])
+        most = min(most, len(parts[-1][1]) if len(parts[-1][0]) or not spare else 0)  # whole groups differ in size
     fewest = max(2, len(rows.labels))
     if most <= fewest:
         raise Refusal("A learning curve needs more training rows.")
     sizes = np.unique(np.geomspace(fewest, most, 16).round().astype(int))
-    draws = 15 if most * rows.inputs.shape[1] < 10_000 else 5
     errors = np.empty((draws, len(sizes), 2))
     for draw in counted(range(draws)):
         if recipe:
             pool, scored = _new_sample(rows, recipe, 4 * most, draw), _new_sample(rows, recipe, 500, -1)
         else:
-            order = np.random.default_rng(draw).permutation(train)
-            at = order[most:] if spare else validation
+            at, order = parts[draw][0] if spare else validation, parts[draw][1]
             pool, scored = (rows.inputs[order], rows.target[order]), (rows.inputs[at], rows.target[at])
         if len(pool[1]) < most:
             raise Refusal("The generator draws none of the classes that are left.")

@@ -81,7 +81,7 @@ def test_ridge_on_all_folds_at_once(count, degree, has_lone_level):
         outputs = [trained.solve(settings.set(LAMBDA, lam)).outputs(rows.inputs[scored]) for lam in lambdas]
         return np.mean((np.array(outputs) - rows.target[scored]) ** 2, axis=1)
 
-    held_out = held_out_sets(rows, folds)[0]
+    held_out = held_out_sets(request.sample, folds)[0]
     by_fold = [errors(np.setdiff1d(train, part), part) for part in held_out]
     curve = error_curve(request, LAMBDA.name, lambdas, folds)
     assert_allclose(curve.train, errors(train, train), rtol=1e-9)

@@ -13,7 +13,6 @@ from sklearn.preprocessing import StandardScaler
 
 from linviz.analysis.evaluation.validation import Folds, error_curve, held_out_sets
 from linviz.analysis.fitting.fit import fit
-from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.weights.subsets import subset_table
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.models.best_subset import KEEP
@@ -70,7 +69,7 @@ def test_keep_overrules_lambda_until_lambda_is_set():
 def test_each_fold_selects_for_itself():
     x, y = correlated(1, columns=4)
     request, squares = FitRequest.of(scene_of(x, y, "best-subset")), np.zeros(3)
-    for held in held_out_sets(usable_rows(request.sample), Folds(5))[0]:
+    for held in held_out_sets(request.sample, Folds(5))[0]:
         seen = np.setdiff1d(np.arange(len(y)), held)
         for size in range(3):
             columns = design(x, brute_force(x[seen], y[seen], size)[1])

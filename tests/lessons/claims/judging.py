@@ -14,7 +14,7 @@ from tests.lessons.slides import claim, close, least_squares, slides, turns, wit
 def cross_validated(slide):
     """The pooled RMSE by numpy's own polynomial fit, which the diagram must show."""
     x, y, misses = slide.rows.inputs[:, 0], slide.rows.target, []
-    parts = held_out_sets(slide.rows, folds_of(slide.scene))[0]
+    parts = held_out_sets(slide.request.sample, folds_of(slide.scene))[0]
     for part in parts:
         seen = np.setdiff1d(np.concatenate(parts), part)
         misses += [*y[part] - np.polynomial.Polynomial.fit(x[seen], y[seen], slide.settings["degree"])(x[part])]
