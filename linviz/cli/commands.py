@@ -122,7 +122,8 @@ def _compare(arguments: argparse.Namespace) -> None:
     found = compare(model_names(models), [FitRequest.of(scene) for scene in scenes], folds, scoring)
     # An option outside --with is of use if any of the models uses it.
     notices = [notice for notice in loads[0].notices if all(notice in loaded.notices for loaded in loads)]
-    answer = found.report() | {"notices": [*notices, *found.notices]}
+    notices += [notice for loaded in loads for notice in loaded.notices if notice.code == "target-leak"]
+    answer = found.report() | {"notices": [*dict.fromkeys(notices), *found.notices]}
     if arguments.format and not arguments.json:
         print(FORMATS[arguments.format](found.listing()), end="")
     else:

@@ -13,6 +13,7 @@ from linviz.gui.documents.exporting import Exporter
 from linviz.gui.documents.importing import Importer
 from linviz.gui.documents.unfinished_exports import UnfinishedExports
 from linviz.gui.engine import Engine, RefreshTask
+from linviz.gui.leak_warning import LeakWarning
 from linviz.gui.messages import Banners, Faults, Toast
 from linviz.gui.notice_line import NoticeLine
 from linviz.gui.panels.data.data_panel import DataPanel
@@ -54,7 +55,7 @@ class Workspace(QMainWindow):
         self._glider = Glider(session, self)
         self.banners, self.faults, self.stage = Banners(), Faults(), Stage(session, engine)
         self.documents = Documents(self, session, self.banners, self.preferences, self.stage.scene_as_shown)
-        self.hint = HintLine()
+        self.hint, self._leak_warning = HintLine(), LeakWarning(session, self.banners)
         self.notices = NoticeLine(session, self.hint)
         self.importer = Importer(self, self.documents, self.banners, self.notices, self.preferences)
         self.navigator, self.annotator = LessonNavigator(session, engine, self.stage), Annotator(session, self.stage)
@@ -110,6 +111,7 @@ class Workspace(QMainWindow):
             panels = self.slide_foot.parts
         else:
             panels = [RefreshTask(self.top_bar.refresh), *self.model_panel.parts, RefreshTask(self.data_panel.refresh)]
+            panels.append(RefreshTask(self._leak_warning.refresh))
         if self.table and self.table.isVisible():
             panels.append(RefreshTask(self.table.refresh))
         if self.lesson_editor and self.lesson_editor.isVisible():  # a plot's zoom is an edit to it

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from linviz.analysis.evaluation.leaks import leaks_in
 from linviz.base.notices import Notice, Refusal, option
 from linviz.base.numbers import first_few
 from linviz.catalog import all_models, model_named, resolve
@@ -50,6 +51,7 @@ def load(options: Options, *, opened: Opened | None = None) -> Loaded:
     is_guessed = is_table and options.target is None and options.formula is None
     if is_table and options.features is None and options.formula is None:
         notices += _passed_over(steps[index].scene)
+    notices += tuple(leak.notice for leak in leaks_in(steps[index].scene))
     return Loaded(opened._replace(lesson=replace(opened.lesson, steps=steps)), index, notices, is_guessed)
 
 

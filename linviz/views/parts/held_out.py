@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linviz.analysis.evaluation.leaks import Leak, leaks_in
 from linviz.analysis.evaluation.validation import ErrorCurve, tunable_with
 from linviz.analysis.evaluation.verdict import (
     Best,
@@ -30,7 +31,7 @@ from linviz.catalog.common import DEGREE, LAMBDA
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
 from linviz.jobs.requests import FitRequest
-from linviz.scene.scene import Scene
+from linviz.scene.scene import Columns, Scene
 from linviz.scene.tables.table import TRAIN
 from linviz.views.parts.knobs import knob_value
 from linviz.views.parts.tuning import asked_scoring, curve_for, folds_of, scoring_of, swept
@@ -39,6 +40,7 @@ from linviz.views.view import Context
 LIGHT_PENALTY = 1 / 3
 """A light penalty's position, as a fraction of λ's slider."""
 NEXT_DEGREES = 3
+_last_leaks: dict[tuple[str, Columns], tuple[Leak, ...]] = {}
 
 
 class HeldOutEstimate(NamedTuple):
@@ -80,6 +82,16 @@ def _active_settings(context: Context) -> list[Parameter[Value]]:
     return sorted(knobs, key=lambda one: one != swept(context.scene))
 
 
+def leak_of(context: Context) -> Leak | None:
+    """The first feature that alone gives the answer. A drag keeps what was found before it, and looks for none."""
+    key = context.scene.data.title, context.scene.columns
+    if not context.in_gesture:
+        found = leaks_in(context.scene)
+        _last_leaks.clear()
+        _last_leaks[key] = found
+    return next(iter(_last_leaks.get(key, ())), None)
+
+
 def verdict_on(context: Context, *, with_other_knobs: bool = True) -> Verdict:
     """Whether the fit overfits or underfits. Without `with_other_knobs`, only the first setting is judged."""
     scene, request = context.scene, context.request
@@ -87,6 +99,8 @@ def verdict_on(context: Context, *, with_other_knobs: bool = True) -> Verdict:
         return Verdict("No verdict yet", "it is given on the finished fit")
     if fit(request).solution.step.status == "diverged":
         return Verdict("No verdict", "the solver has diverged")
+    if leak := leak_of(context):
+        return Verdict("Suspiciously easy", f"“{leak.feature}” alone gives the answer", "bad")
     scoring, guess = scoring_of(scene, request), guessing(request.sample, folds_of(scene), request.model.deviance)
     if lack := without_evidence(guess.rows, guess.errors[scoring]):
         return lack
