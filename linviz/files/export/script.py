@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from linviz.analysis.fitting.fit import Fit, fit, training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.fitting.training import Training, training
+from linviz.analysis.text.dealing import dealing_answer, dealing_sentence
 from linviz.base.notices import Refusal
 from linviz.base.numbers import first_few
 from linviz.catalog.common import DESCENT_SOLVERS, SOLVER
@@ -106,6 +107,8 @@ def _heading(request: FitRequest, result: Fit, body: str, row_notes: list[str]) 
 
 def _row_notes(data: Dataset) -> list[str]:
     notes = [f"The data below holds only the rows where {data.where}."] if data.where else []
+    if data.split.validation or data.split.test:
+        notes.append(dealing_sentence(dealing_answer(data.table, data.dealing)))
     if data.left_out:
         notes.append(f"Left out by hand: row {first_few([f'{row + 1}' for row in data.left_out])}.")
     return notes + ([f"The test rows were chosen by {data.split.test_where}."] if data.split.test_where else [])
