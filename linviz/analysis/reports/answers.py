@@ -14,6 +14,7 @@ from linviz.analysis.fitting.fit import Score, fit, solution_of, training_for
 from linviz.analysis.fitting.prediction import predict_table
 from linviz.analysis.fitting.ranges import sweep_values
 from linviz.analysis.fitting.rows import usable_rows
+from linviz.analysis.statistics.clustered import clustered
 from linviz.analysis.statistics.inference import inference, intervals_for
 from linviz.analysis.statistics.influence import influence
 from linviz.analysis.statistics.whole_fit import SANDWICH, deviances, variance_inflation, whole_fit
@@ -108,6 +109,9 @@ def _add_inference(answer: Answer, request: FitRequest) -> None:
     }
     answer["inference"] = {key: table[:, 0] if is_regression else table.T for key, table in tables.items()}
     answer["inference"] |= {"terms": found.terms, "undefined": found.reason or None}
+    if by_group := clustered(request):
+        errors, p = (table[:, 0] if is_regression else table.T for table in (by_group.standard_errors, by_group.p))
+        answer["inference"]["clustered"] = by_group._asdict() | {"standard_errors": errors, "p": p}
     if is_regression:
         answer["inference"] |= {"sigma": found.sigma, "sigma_interval": found.sigma_interval}
         answer["inference"] |= {"degrees_of_freedom": found.freedom} | _diagnostics(request)

@@ -127,11 +127,15 @@ def _coefficients(answer: Answer) -> Iterator[str]:
     for index, name in enumerate(vectors or ["coefficient"]):
         columns = [found[key][index] if vectors else found[key] for key in keys]
         header = ["term", name, "std. error", keys[1], "p", "95% from", "to", *titles]
+        if by_group := found.get("clustered"):
+            header[5:5] = "clustered error", "clustered p"
+            columns[3:3] = (by_group[key][index] if vectors else by_group[key] for key in ("standard_errors", "p"))
         if "vif" in found:
             header.append("VIF")
             columns.append([""] * (len(found["terms"]) - len(found["vif"])) + found["vif"])
         rows = list(zip(found["terms"], estimates[index][-len(found["terms"]) :], *columns, strict=False))
         yield from _table(header, rows)
+    yield from [found["clustered"]["note"]] if "clustered" in found else []
     yield from [found["undefined"]] if found["undefined"] else []
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from linviz.analysis.fitting.coefficients import exact_coefficients
 from linviz.analysis.fitting.fit import fit, spans_constant
 from linviz.analysis.statistics.bootstrap import bootstrap
+from linviz.analysis.statistics.clustered import clustered
 from linviz.analysis.statistics.inference import inference, uncertainty
 from linviz.analysis.statistics.whole_fit import SANDWICH, deviances, variance_inflation, whole_fit
 from linviz.analysis.text.listing import Cell, Listing
@@ -70,7 +71,7 @@ def readable_rows(request: FitRequest, bootstrapped: bool, with_intervals: bool)
     for name, values in columns.items():
         if name.endswith(FROM) and with_intervals:
             shown.append([name.replace("from", "interval"), *map(interval, values, columns[name.replace(FROM, TO)])])
-        elif name == "p":
+        elif name in ("p", "clustered p"):
             shown.append([name, *map(p_text, values)])
         elif not name.endswith((FROM, TO)):
             shown.append([name, *(_cell(value, 4 if name in ("estimate", "odds ratio") else 3) for value in values)])
@@ -82,11 +83,12 @@ def _cell(value: float, digits: int) -> str:
 
 
 def _tests(request: FitRequest) -> dict[str, Array]:
-    found = inference(request)
+    found, by_group = inference(request), clustered(request)
     columns = {
         "SE": found.standard_errors,
         "z" if found.freedom is None else "t": found.statistics,
         "p": found.p_values,
+        **({"clustered SE": by_group.standard_errors, "clustered p": by_group.p} if by_group else {}),
         FROM: found.estimates - found.half_widths,
         TO: found.estimates + found.half_widths,
     }
@@ -122,6 +124,8 @@ def _overall(request: FitRequest) -> dict[str, Cell]:
 
 def _summary(request: FitRequest) -> Iterator[str]:
     found = inference(request)
+    if by_group := clustered(request):
+        yield by_group.note
     if request.model.task == "regression":
         yield from _whole_fit(request)
     else:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from linviz.catalog.parameters import Settings
-from linviz.catalog.problem import AtWeights
-from linviz.core.arrays import Array, Matrix
+from linviz.catalog.problem import AtWeights, Problem
+from linviz.core.arrays import Array, Indices, Matrix
 
 
 class Uncertainty(NamedTuple):
@@ -24,4 +24,6 @@ class Uncertainty(NamedTuple):
 class Inference(NamedTuple):
     uncertainty: AtWeights[Uncertainty]
     """It may refuse, with the reason."""
+    clustered: Callable[[Problem, Settings, Array, Indices], Array]
+    """Given each row's group, the root of a covariance that takes only the groups to be independent."""
     holds: Callable[[Settings], bool]

@@ -9,7 +9,8 @@ from linviz.catalog.families.regression import quadratic_regression, rank_facts,
 from linviz.catalog.families.scripting import ridge_estimator
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Problem
-from linviz.core.arrays import Array
+from linviz.core.arrays import Array, Indices
+from linviz.core.linalg.sandwich import clustered_root
 
 ROUNDING = 4e-15
 """Residuals below this share of the target's length are those of an exact fit."""
@@ -25,6 +26,11 @@ def uncertainty(problem: Problem, settings: Settings, weights: Array) -> Uncerta
     return Uncertainty(factored.covariance_root()[:, None, :], sigma, freedom, factored.null_space())
 
 
+def clustered(problem: Problem, settings: Settings, weights: Array, groups: Indices) -> Array:
+    residuals = problem.target - problem.design @ weights
+    return clustered_root(spectrum(problem).covariance_root(), problem.design, residuals[None], groups)[:, None, :]
+
+
 MODEL = quadratic_regression(
     name="least-squares",
     title="Least squares",
@@ -33,7 +39,7 @@ MODEL = quadratic_regression(
     parameters=(solvers("newton", "gd", "sgd"), *DESCENT, *FEATURES),
     knob=DEGREE,
     loss=SQUARED,
-    inference=Inference(uncertainty, holds=lambda _: True),
+    inference=Inference(uncertainty, clustered, holds=lambda _: True),
     facts=rank_facts,
     equivalent=lambda problem, _: f"LinearRegression({'' if problem.free_intercept else 'fit_intercept=False'})",
     script=lambda problem, _: ridge_estimator(problem, 0.0),

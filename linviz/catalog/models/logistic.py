@@ -14,7 +14,7 @@ from linviz.catalog.families.regression import spectrum
 from linviz.catalog.families.scripting import block
 from linviz.catalog.parameters import Parameter, Settings
 from linviz.catalog.problem import Problem
-from linviz.core.arrays import Array, Matrix
+from linviz.core.arrays import Array, Indices, Matrix
 from linviz.core.likelihood.logistic import covariance_root, reference_coding, usual_reference
 from linviz.core.steps import Step
 
@@ -72,12 +72,15 @@ def reference_check(problem: Problem, settings: Settings, final: Step) -> list[N
     return [Notice("reference-missing", message)] if is_missing else []
 
 
+def _root(problem: Problem, settings: Settings, weights: Array, groups: Indices | None = None) -> Array:
+    row_weights = loss_weights(problem, settings) if is_balanced(settings) else None
+    return covariance_root(row_space(problem), problem.labels, coding(problem, settings), weights, row_weights, groups)
+
+
 def uncertainty(problem: Problem, settings: Settings, weights: Array) -> Uncertainty:
     if LIKELIHOOD.is_separable(problem, settings):
         raise Refusal("No standard errors: some classes are separable, so the weights have no finite estimate.")
-    row_weights = loss_weights(problem, settings) if is_balanced(settings) else None
-    root = covariance_root(row_space(problem), problem.labels, coding(problem, settings), weights, row_weights)
-    return Uncertainty(root, 1.0, None, spectrum(problem).null_space())
+    return Uncertainty(_root(problem, settings, weights), 1.0, None, spectrum(problem).null_space())
 
 
 def equivalent(problem: Problem, settings: Settings) -> str:
@@ -116,7 +119,7 @@ MODEL = LIKELIHOOD.classifier(
     threshold=AGAINST_REFERENCE,
     linear=Linear(vector_names, fixed_score="ref."),
     predict=lambda problem, settings, weights: LinearScores(weights @ coding(problem, settings)),
-    inference=Inference(uncertainty, holds=lambda settings: settings[OPTIONAL_LAMBDA] == 0),
+    inference=Inference(uncertainty, _root, holds=lambda settings: settings[OPTIONAL_LAMBDA] == 0),
     data_defaults={REFERENCE.name: lambda problem: problem.classes[usual_reference(len(problem.classes))]},
     checks=(*LIKELIHOOD.checks, reference_check),
     equivalent=equivalent,

@@ -10,6 +10,7 @@ from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.class_scores import NormPenalty, block_gram
 from linviz.core.likelihood.cross_entropy import CrossEntropy
 from linviz.core.linalg.row_space import RowSpace
+from linviz.core.linalg.sandwich import clustered_root
 from linviz.core.linalg.scaled_system import solve_scaled
 from linviz.core.linalg.sparse_quadratic import minimize_sparse_quadratic
 from linviz.core.newton import MAX_DIRECT_UNKNOWNS
@@ -72,12 +73,17 @@ def bound_steps(loss: CrossEntropy, penalty: NormPenalty, start: Matrix) -> Iter
 
 
 def covariance_root(
-    space: RowSpace, labels: Indices, coding: Matrix, weights: Matrix, row_weights: Vector | None = None
+    space: RowSpace,
+    labels: Indices,
+    coding: Matrix,
+    weights: Matrix,
+    row_weights: Vector | None = None,
+    groups: Indices | None = None,
 ) -> Array:
     """L, shaped (columns, vectors, rank), such that LLᵀ is the inverse of the loss's Hessian H at these weights.
 
     Weighting a row does not make it many rows. So with `row_weights`, LLᵀ is the sandwich H⁻¹(Σ gᵢgᵢᵀ)H⁻¹ of the rows'
-    gradients: White (1982), "Maximum Likelihood Estimation of Misspecified Models".
+    gradients: White (1982), "Maximum Likelihood Estimation of Misspecified Models". `groups` sum theirs first.
     """
     loss = CrossEntropy(space.design, labels, coding, row_weights)
     columns, vectors = loss.shape
@@ -92,8 +98,10 @@ def covariance_root(
     if curvatures.min(initial=1.0) <= FLAT:
         raise Refusal("No standard errors: at these weights the likelihood is flat in some direction.")
     root = scales[:, None] * axes / np.sqrt(curvatures)
-    if row_weights is not None:
+    if groups is not None:
+        root = clustered_root(root, space.design, coding @ loss.slopes(probabilities), groups)
+    elif row_weights is not None:
         slopes = coding @ loss.slopes(probabilities)
         spreads, turn = np.linalg.eigh(root.T @ block_gram(space.design, slopes[:, None] * slopes) @ root)
         root = root @ turn * np.sqrt(np.maximum(spreads, 0))
-    return np.stack([space.restore(part) for part in root.reshape(vectors, columns, unknowns)], axis=1)
+    return np.stack([space.restore(part) for part in root.reshape(vectors, columns, -1)], axis=1)
