@@ -15,7 +15,8 @@ from linviz.options.formulas import REPLACED
 from linviz.options.model import load, open_given
 from linviz.scene.formulas.columns import target_text
 from linviz.scene.pins import current_model, set_pins, set_repeat
-from linviz.scene.scene import Pin
+from linviz.scene.scene import Pin, Scene
+from linviz.scene.sources import with_dealing
 
 
 class _OptionsParser(argparse.ArgumentParser):
@@ -43,7 +44,21 @@ def join_with_values(words: list[str]) -> list[str]:
 def load_each(arguments: argparse.Namespace) -> list[tuple[Pin, Loaded]]:
     """The model and the scene of each `--with`. The source is read once."""
     opened = open_given(outer := options_of(arguments))
-    return [_load_one(text, outer, opened) for text in arguments.models]
+    each = [_load_one(text, outer, opened) for text in arguments.models]
+    # Where one model takes the column of groups as a term, it groups the rows for none, so that all share their folds.
+    usual = opened.lesson.steps[0].scene.data.dealing
+    for dealing in [one.scene.data.dealing for pin, one in each if usual.groups in pin.columns.features][:1]:
+        for index, (pin, one) in enumerate(each):
+            if one.scene.data.dealing == usual:
+                scene = replace(one.scene, data=with_dealing(one.scene.data, dealing))
+                each[index] = pin, _showing(one, scene)
+    return each
+
+
+def _showing(loaded: Loaded, scene: Scene) -> Loaded:
+    lesson, steps = loaded.opened.lesson, list(loaded.opened.lesson.steps)
+    steps[loaded.index] = replace(steps[loaded.index], scene=scene)
+    return dataclasses.replace(loaded, opened=loaded.opened._replace(lesson=replace(lesson, steps=tuple(steps))))
 
 
 def _load_one(text: str, outer: Options, opened: Opened) -> tuple[Pin, Loaded]:
@@ -80,6 +95,4 @@ def load_to_draw(arguments: argparse.Namespace) -> Loaded:
         if over != "pins" and not values:
             raise Refusal(f"--repeat takes pins or SETTING=A,B,…, such as degree=0,1,3,9, not “{arguments.repeat}”.")
         scene = set_repeat(scene, over, [{"on": True, "off": False}.get(text, text) for text in values.split(",")])
-    lesson, steps = loaded.opened.lesson, list(loaded.opened.lesson.steps)
-    steps[loaded.index] = replace(steps[loaded.index], scene=scene)
-    return dataclasses.replace(loaded, opened=loaded.opened._replace(lesson=replace(lesson, steps=tuple(steps))))
+    return _showing(loaded, scene)

@@ -16,9 +16,13 @@ FEWEST_TIMES = 20
 FEWEST_DISTINCT_ROWS = 10
 SUBJECTS = (
     "subject|subj|patient|participant|respondent|person|individual|student|pupil|customer|client|employee|user"
-    "|animal|mouse|rat|chick"
+    "|volunteer|speaker|donor|animal|mouse|rat|chick"
 )
-SUBJECT_NAME = re.compile(rf"^id\b|\b(id|uuid|guid|identifier)$|^({SUBJECTS}) ?(id|no|nr|num|number|code|name|#)?$")
+SUBJECT_NAME = re.compile(
+    rf"^id\b|\b(id|uuid|guid|identifier)$|^({SUBJECTS}) ?(id|no|nr|num|number|code|name|#)?$"
+    r"|^(pat|child|case|emp|family|household|hh|school|dist|town|site|firm|store|item|order|product)id$"
+)
+"""Not every word that ends in id (acid, paid), nor a zip or other code, whose values come again in future rows."""
 TIME_NAME = re.compile(r"\b(time|date|minute|hour|day|week|month|quarter|year|yr|visit|wave|period|occasion)s?\b")
 CALENDAR_NAME = re.compile(r"\b(time|year|yr)s?\b")
 
@@ -34,7 +38,7 @@ def default_dealing(table: Table, named: Collection[str | None] = ()) -> Dealing
 
 def _holds_groups(column: Column, times: list[Column]) -> bool:
     values, is_named_so = column.values, SUBJECT_NAME.search(words_of(column.name))
-    if not (is_named_so or times) or (not is_named_so and np.any(sample_of(column) % 1)):
+    if not (is_named_so or times) or np.any(sample_of(column) % 1 > 0):
         return False
     if is_named_so:
         filled = values[~np.isnan(values)]
@@ -47,9 +51,9 @@ def _holds_groups(column: Column, times: list[Column]) -> bool:
 
 
 def _tells_rows_apart(times: Vector, groups: Vector) -> bool:
-    """Whether the times repeat, but never within a group."""
-    distinct, codes = np.unique(times, return_inverse=True)
-    return len(distinct) < len(times) and bool(np.diff(np.sort(groups * len(distinct) + codes)).all())
+    """Whether most times repeat, but never within a group. A few ties among survival times make no panel."""
+    _, codes, counts = np.unique(times, return_inverse=True, return_counts=True)
+    return bool(2 * np.sum(counts == 1) <= len(times) and np.diff(np.sort(groups * len(counts) + codes)).all())
 
 
 def _orders_rows(column: Column) -> bool:

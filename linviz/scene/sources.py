@@ -210,6 +210,8 @@ def new_sample(scene: Scene) -> Scene:
     split = scene.data.split
     if not (split.validation or split.test):
         raise Refusal("A table has no other sample. Hold out some rows to split them again.")
+    if scene.data.dealing.order:
+        raise Refusal("A series has no other split: its last rows are held out.")
     return set_split(hidden, replace(split, seed=split.seed + 1))
 
 

@@ -120,5 +120,6 @@ def ordered_folds(times: Vector, count: int) -> list[Indices]:
     rows, cuts = _sorted_with_cuts(times)
     if len(cuts) >= count:
         ends = np.cumsum([len(part) for part in np.array_split(rows, count)])[:-1]
-        cuts = np.unique(cuts[np.searchsorted((cuts[1:] + cuts[:-1]) / 2, ends)])
+        nearest, before = np.searchsorted((cuts[1:] + cuts[:-1]) / 2, ends), np.arange(count - 1)
+        cuts = cuts[np.maximum.accumulate(nearest - before).clip(max=len(cuts) - count + 1) + before]  # none twice
     return np.split(rows, cuts)

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from linviz.analysis.evaluation.validation import Folds, error_curve
 from linviz.analysis.fitting.fit import fit
 from linviz.files.scenes import decode, load_lesson
 from linviz.jobs.requests import FitRequest
@@ -38,3 +39,9 @@ def test_a_sweep_of_that_threshold_ends_where_it_did():
     saved = json.loads(REFERENCE.read_bytes())
     saved["lesson"]["steps"][0]["action"] = {"kind": "sweep", "knob": "threshold", "to": 0.7}
     assert decode(json.dumps(saved).encode(), "lesson").steps[0].action.to == pytest.approx(0.3)
+
+
+def test_repeated_subjects_and_copies_keep_their_shuffled_sets_and_folds():
+    request = FitRequest.of(load_lesson(HERE / "shuffled-subjects-of-version-2.linviz").steps[0].scene)
+    assert fit(request).scores["test"].error == pytest.approx(0.7633149984)
+    assert error_curve(request, "degree", (1, 2), Folds(seed=3)).validation == pytest.approx([0.38003080, 0.53944421])

@@ -112,7 +112,7 @@ def held_out_sets(sample: Sample, folds: Folds) -> tuple[list[Indices], str]:
         parts = shuffled_folds(rows.ids[train], units, rows.target[train] if rows.labels else None, count, folds.seed)
     if folds.rough:
         return [train[parts[0]]], "held out"
-    return [train[part] for part in parts], "leave-one-out" if count == most else f"{len(parts)}-fold"
+    return [train[part] for part in parts], "leave-one-out" if count == most else f"{count}-fold"
 
 
 @analysis

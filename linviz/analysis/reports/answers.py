@@ -18,6 +18,7 @@ from linviz.analysis.statistics.clustered import clustered
 from linviz.analysis.statistics.inference import inference, intervals_for
 from linviz.analysis.statistics.influence import influence
 from linviz.analysis.statistics.whole_fit import SANDWICH, deviances, variance_inflation, whole_fit
+from linviz.analysis.text.dealing import dealing_answer
 from linviz.analysis.weights.path import coefficients_along, knots, lambda_of, path_lambdas, path_request
 from linviz.base.notices import Notice, Refusal
 from linviz.catalog.abilities.class_weights import is_balanced
@@ -54,6 +55,7 @@ def fit_answer(scene: Scene, to_predict: Table | None) -> Answer:
         "settings": dict(solution.settings.pairs),
         "target": scene.columns.response or scene.columns.target,
         "rows": result.counts,
+        "dealing": dealing_answer(request.table, request.dealing),
         "terms": solution.features.names(),
         "objective": None if result.loss is None else result.loss + result.penalty,
         "metrics": {name: _metrics(score, scene) for name, score in result.scores.items()},
@@ -191,6 +193,7 @@ def tune_answer(
         "model": request.model.name,
         "over": parameter.name,
         "method": curve.method,
+        "dealing": dealing_answer(request.table, request.dealing),
         "error": scoring_name(scene.task, curve.scoring),
         "values": values,
         "train_error": curve.train,

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from linviz.analysis.reports.answers import Answer
+from linviz.analysis.text.dealing import dealing_sentence
 from linviz.analysis.text.listing import Listing
 from linviz.analysis.weights.equation import equation
 from linviz.analysis.weights.two_classes import shown_vectors, shown_weights
@@ -58,6 +59,7 @@ def fit_report(answer: Answer, scene: Scene) -> Iterator[str]:
     yield ", ".join(f"{name} {_cell(value)}" for name, value in settings if value is not None)
     counts = answer["rows"] | {"excluded": len(scene.data.table) - len(request.table)}
     yield "Rows: " + ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
+    yield from [dealing_sentence(answer["dealing"])] if answer["metrics"].keys() - {"train"} else []
     if request.model.linear:
         shown = equation(request)
         yield from ["", *(line.replace("\xa0", " ") for line in shown.lines(20)), *shown.definitions[:20]]
@@ -179,6 +181,7 @@ def path_report(answer: Answer) -> Iterator[str]:
 
 def tune_report(answer: Answer) -> Iterator[str]:
     yield f"The {answer['error']} of {answer['model']} against {answer['over']}"
+    yield dealing_sentence(answer["dealing"])
     marks = {answer["one_standard_error"]: "simplest within one standard error", answer["best"]: "best"}
     keys = ("values", "train_error", "validation_error", "standard_error")
     rows = [(*row, marks.get(row[0], "")) for row in zip(*(answer[key] for key in keys), strict=True)]

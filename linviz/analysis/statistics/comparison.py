@@ -20,6 +20,7 @@ from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.statistics.held_out import held_out_error, set_error
 from linviz.analysis.statistics.inference import has_likelihood, uncertainty
 from linviz.analysis.statistics.whole_fit import deviances, whole_fit
+from linviz.analysis.text.dealing import dealing_answer, dealing_sentence
 from linviz.analysis.text.listing import Listing
 from linviz.base.notices import Notice, Refusal
 from linviz.base.numbers import count_of
@@ -60,6 +61,7 @@ class Comparison(NamedTuple):
     best: int
     rows: dict[str, int]
     method: str
+    dealing: dict[str, object]
     error: str
     notices: tuple[Notice, ...]
 
@@ -80,6 +82,7 @@ class Comparison(NamedTuple):
     def listing(self, *, with_test: bool = True) -> Listing:
         kept = self.columns(with_test=with_test)
         notes = [f"The score is the {self.error}, held out by {self.judged_by}; SE is its standard error."]
+        notes += [dealing_sentence(self.dealing)]
         notes += ["F tests a model against the one before it, where either contains the other."] if "f" in kept else []
         notes += [notice.message for notice in self.notices]
         return Listing([TITLES[key] for key in kept], list(zip(*kept.values(), strict=True)), notes)
@@ -113,7 +116,8 @@ def compare(
     notices = _row_notices(max(len(request.table) for request in requests) - len(kept_by_all), skipped)
     notices += _own_notices(names, refitted) + fallback
     method = held_out_error(refitted[0], folds, scoring).method
-    return Comparison(models, best, counts, method, scoring_name(requests[0].model.task, scoring), notices)
+    dealing = dealing_answer(tables[0], requests[0].dealing)
+    return Comparison(models, best, counts, method, dealing, scoring_name(requests[0].model.task, scoring), notices)
 
 
 def _row_notices(ruled_out: int, skipped: int) -> tuple[Notice, ...]:
@@ -146,7 +150,8 @@ def shared_rows(samples: tuple[Sample, ...]) -> list[Table]:
     for sample, rows in zip(samples[1:], each[1:], strict=True):
         if sample.task != samples[0].task or not np.array_equal(_targets(rows, ids), _targets(each[0], ids)):
             raise Refusal("These models have different targets, so their errors cannot be compared.")
-        if not np.array_equal(rows.sets[np.isin(rows.ids, ids)], each[0].sets[np.isin(each[0].ids, ids)]):
+        has_same_sets = np.array_equal(rows.sets[np.isin(rows.ids, ids)], each[0].sets[np.isin(each[0].ids, ids)])
+        if not has_same_sets or sample.dealing != samples[0].dealing:
             raise Refusal("These models hold out different rows. Compared models share one split.")
     lost = max(len(sample.table) for sample in samples) - len(ids)
     return [sample.table.take(np.isin(sample.table.ids.values, ids)) if lost else sample.table for sample in samples]

@@ -9,23 +9,16 @@ from linviz.analysis.statistics.held_out import fold_sizes, held_out_error
 from linviz.base.notices import Refusal
 from linviz.core.arrays import Vector
 from linviz.scene.edits import set_option
-from linviz.scene.exclusion import kept_table
 from linviz.scene.scene import Scene
 from linviz.scene.sources import is_supervised
-from linviz.scene.tables.table import TRAIN
 from linviz.views.marks import Boxes, Mark
 from linviz.views.parts.captions import error_name, error_text
 from linviz.views.parts.page import CHARACTER, Box, Page, fitting
-from linviz.views.parts.tuning import FOLD, FOLDS_ONLY, RESHUFFLE, crossed_folds, scoring_of
+from linviz.views.parts.tuning import FOLD, FOLDS_ONLY, crossed_folds, fold_count, reshuffle_buttons, scoring_of
 from linviz.views.view import Button, Context, Frame, Layer, View, option
 
 MOST_LINES = 10
 """The most rounds drawn. With more, as in leave-one-out, those around the current round are shown."""
-
-
-def _count(scene: Scene) -> int:
-    rows = int((kept_table(scene.data).sets.values == TRAIN).sum())
-    return min(crossed_folds(scene).count or rows, rows, int(FOLD.high))
 
 
 def _sizes(context: Context) -> Vector:
@@ -58,7 +51,9 @@ class Layout:
 def _frame(context: Context) -> Frame:
     sizes = _sizes(context)
     method = "Leave one out" if sizes.max() == 1 else f"{len(sizes)} folds"
-    return Frame(f"{method} of {int(sizes.sum()):,} training rows")
+    dealing = context.scene.data.dealing
+    how = f", by {dealing.groups}" if dealing.groups else f", in order of {dealing.order}" if dealing.order else ""
+    return Frame(f"{method} of {int(sizes.sum()):,} training rows{how}")
 
 
 def _diagram(context: Context) -> Iterator[Mark]:
@@ -123,7 +118,7 @@ def _choose(context: Context, x: float, y: float) -> Scene:
 
 
 def _has_rounds_left(scene: Scene) -> bool:
-    return option(scene, FOLD) < _count(scene)
+    return option(scene, FOLD) < fold_count(scene)
 
 
 def _next_round(scene: Scene) -> Scene:
@@ -140,7 +135,7 @@ VIEW = View(
     lambda scene: is_supervised(scene.task),
     _frame,
     (Layer(_diagram), Layer(_key), Layer(_errors)),
-    lambda scene: [FOLDS_ONLY, replace(FOLD, slider=(0, _count(scene)))],
-    lambda scene: [PLAY, RESHUFFLE] if crossed_folds(scene).count else [PLAY],
+    lambda scene: [FOLDS_ONLY, replace(FOLD, slider=(0, fold_count(scene)))],
+    lambda scene: [PLAY, *reshuffle_buttons(scene)],
     click=_choose,
 )

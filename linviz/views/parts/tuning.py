@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+import numpy as np
+
 from linviz.analysis.evaluation.validation import (
     DEFAULT_FOLDS,
     ErrorCurve,
@@ -19,10 +21,11 @@ from linviz.analysis.fitting.ranges import sweep_values, thinned
 from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Value
 from linviz.jobs.requests import FitRequest
+from linviz.scene.dependence import unit_keys
 from linviz.scene.edits import set_option, set_value
 from linviz.scene.exclusion import kept_table
 from linviz.scene.scene import Scene
-from linviz.scene.tables.table import VALIDATION
+from linviz.scene.tables.table import TRAIN, VALIDATION
 from linviz.views.registry import shown_views
 from linviz.views.view import Button, Context, model_of, option
 
@@ -85,6 +88,14 @@ def crossed_folds(scene: Scene) -> Folds:
     return Folds(DEFAULT_FOLDS, folds.seed) if folds.count is None else folds
 
 
+def fold_count(scene: Scene) -> int:
+    """There are no more folds than training rows, or than groups of them."""
+    table = kept_table(scene.data)
+    train, units = table.sets.values == TRAIN, unit_keys(table, scene.data.dealing)
+    most = int(train.sum()) if units is None else len(np.unique(units[train]))
+    return min(crossed_folds(scene).count or most, most, int(FOLD.high))
+
+
 def asked_scoring(scene: Scene, models: Sequence[Model]) -> Scoring | None:
     """The score that the user chose, if all of these models have it."""
     return option(scene, SCORE) if all(model.probabilities for model in models) else None
@@ -128,12 +139,13 @@ RESHUFFLE = Button(
 )
 
 
+def reshuffle_buttons(scene: Scene) -> list[Button]:
+    return [RESHUFFLE] if crossed_folds(scene).count and not scene.data.dealing.order else []
+
+
 def tuning_buttons(scene: Scene) -> list[Button]:
     why = "Take the simplest model whose held-out error is within one standard error of the best."
-    buttons = [Button("☆ Take 1 SE", why, _take_simplest)]
-    if _cross_validates(scene) and folds_of(scene).count != 0:
-        buttons.append(RESHUFFLE)
-    return buttons
+    return [Button("☆ Take 1 SE", why, _take_simplest), *(reshuffle_buttons(scene) if _cross_validates(scene) else [])]
 
 
 def shows_error_curve(scene: Scene) -> bool:
@@ -161,7 +173,6 @@ def method_option(scene: Scene) -> Parameter[str]:
 
 
 def tuning_options(scene: Scene) -> list[Parameter[Value]]:
-    count = folds_of(scene).count
-    fold = replace(FOLD, slider=(0, min(len(kept_table(scene.data)), FOLD.high) if count == 0 else count or 10))
+    fold = replace(FOLD, slider=(0, crossed_folds(scene).count or fold_count(scene)))
     score = score_options([model_of(scene)])
     return [*over_options(scene), method_option(scene), *score, *([fold] if _cross_validates(scene) else [])]
