@@ -102,7 +102,7 @@ class DataTable(QDockWidget):
             self._is_syncing = False
 
     def _place_results(self) -> None:
-        """Move the fit's result columns to the front, and reset the sorting if the columns have changed."""
+        """Put the fit's results first, make room for each heading, and reset the sorting if the columns changed."""
         rows, header = self.rows, self._header
         headings = [rows.headerData(section, Qt.Orientation.Horizontal) for section in range(rows.columnCount())]
         if headings == self._headings and header.visualIndex(rows.first_result) == 1:
@@ -113,7 +113,6 @@ class DataTable(QDockWidget):
         results = range(rows.first_result, rows.columnCount())
         for place, section in enumerate([0, *results, *range(1, rows.first_result)]):
             header.moveSection(header.visualIndex(section), place)
-        for section in results:
             header.resizeSection(section, max(header.sectionSizeHint(section), header.defaultSectionSize()))
 
     def _show_selection(self, context: Context, *, is_stale: bool) -> None:
