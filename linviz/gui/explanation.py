@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
 from linviz.gui.popup import Popup
-from linviz.gui.widgets import Label, button, column, row
+from linviz.gui.widgets import Label, column, row
 
 WIDTH = 300
 
@@ -15,14 +15,9 @@ class Explanation(Popup):
     def __init__(self, parent: QWidget, title: str, markdown: str, open_manual: Callable[[], None]) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._open_manual = open_manual
         self.title, self.paragraph = Label(title, "strong"), QLabel(markdown, wordWrap=True)
         self.paragraph.setTextFormat(Qt.TextFormat.MarkdownText)
-        more = button("Open the manual", self._read_on, role="link")
+        more = self.link("Open the manual", open_manual)
         self.fill(column(self.title, self.paragraph, row(more, None), spacing=8))
         self.paragraph.ensurePolished()
         self.paragraph.setFixedSize(WIDTH, self.paragraph.heightForWidth(WIDTH))
-
-    def _read_on(self) -> None:
-        self.close()
-        self._open_manual()

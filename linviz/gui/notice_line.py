@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from linviz.gui.popup import Popup
 from linviz.gui.session import Session
@@ -26,19 +26,12 @@ class NoticeList(Popup):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.texts = [Label(message.text, wraps=True) for message in messages]
-        lines = [row(text, *self._buttons(one), spacing=12) for text, one in zip(self.texts, messages, strict=True)]
+        links = ([self.link(*message.offer)] if message.offer else [] for message in messages)
+        lines = [row(text, None, *link, spacing=12) for text, link in zip(self.texts, links, strict=True)]
         self.fill(column(*lines, spacing=9))
         for text in self.texts:
             text.ensurePolished()
             text.setFixedSize(LIST_WIDTH, text.heightForWidth(LIST_WIDTH))
-
-    def _buttons(self, message: Message) -> list[QPushButton | None]:
-        if message.offer is None:
-            return [None]
-        name, run = message.offer
-        made = button(name, self.close, role="link")
-        made.clicked.connect(lambda: run())
-        return [None, made]
 
 
 class NoticeLine(QFrame):

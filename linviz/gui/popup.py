@@ -1,9 +1,11 @@
 """A small panel that opens at a button, and closes with Esc or a click elsewhere."""
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QFrame, QLayout, QWidget
+from collections.abc import Callable
 
-from linviz.gui.widgets import chain_tab_order
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QFrame, QLayout, QPushButton, QWidget
+
+from linviz.gui.widgets import button, chain_tab_order
 
 
 class Popup(QFrame):
@@ -16,6 +18,12 @@ class Popup(QFrame):
         box.setContentsMargins(12, 10, 12, 10)
         box.setSizeConstraint(box.SizeConstraint.SetFixedSize)  # it grows and shrinks with what it holds
         self.setLayout(box)
+
+    def link(self, text: str, run: Callable[[], object]) -> QPushButton:
+        """A link that closes the popup before it runs."""
+        made = button(text, self.close, role="link")
+        made.clicked.connect(lambda: run())
+        return made
 
     def open_at(self, corner: QPoint) -> None:
         """Open at this corner, shifted if necessary to stay on the screen."""

@@ -1,5 +1,6 @@
 """A paragraph with formulas between dollar signs, laid out once for the window and for paper."""
 
+import math
 from functools import lru_cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -41,9 +42,10 @@ def _renderer(svg: bytes, color: str = "black") -> QSvgRenderer:
     return QSvgRenderer(svg.replace(b'fill="black"', f'fill="{color}" stroke="{color}" stroke-width="0.01"'.encode()))
 
 
-def formula_box(svg: bytes, scale: float = 1.0) -> QRectF:
-    """The formula's bounding box, relative to the start of its baseline."""
+def formula_box(svg: bytes, scale: float = 1.0, width: float = math.inf, height: float = math.inf) -> QRectF:
+    """The formula's bounding box, relative to the start of its baseline. It shrinks to fit `width` and `height`."""
     box = _renderer(svg).viewBoxF()
+    scale = min(scale, width / max(box.width(), 1), height / max(box.height(), 1))
     return QRectF(0, scale * box.top(), scale * box.width(), scale * box.height())
 
 
@@ -56,8 +58,8 @@ class Prose:
         text, formulas = "", dict[int, tuple[bytes, QRectF]]()
         for piece in pieces:
             if isinstance(piece, bytes):
-                scale = min(FORMULA_GROWTH * font.pixelSize() / FONT_PIXELS, width / max(formula_box(piece).width(), 1))
-                formulas[len(text.encode("utf-16-le")) // 2] = piece, formula_box(piece, scale)  # as Qt counts
+                box = formula_box(piece, FORMULA_GROWTH * font.pixelSize() / FONT_PIXELS, width)
+                formulas[len(text.encode("utf-16-le")) // 2] = piece, box  # as Qt counts
             text += STAND_IN if isinstance(piece, bytes) else piece.replace("\n", LINE_BREAK)
         self._layout = layout = QTextLayout(text, font)
         option = QTextOption()

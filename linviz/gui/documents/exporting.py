@@ -137,13 +137,9 @@ class Exporter:
 
     def copy(self) -> None:
         """Copy the selected rows or, if there are none, the active plot."""
-        if self._session.focus.selection:
-            self._copy_rows()
-        else:
-            self.copy_figure(self._stage.canvases.index(self._stage.active_canvas))
-
-    def _copy_rows(self) -> None:
         scene, selection = self._session.scene, self._session.focus.selection
+        if not selection:
+            return self.copy_figure(self._stage.canvases.index(self._stage.active_canvas))
         table = scene.data.table
         rows = selection.difference(table.ids.values[~in_sight(scene, table.sets.values)].astype(int).tolist())
         is_large = len(rows) * len(table.columns) > MOST_CELLS_AT_ONCE

@@ -30,8 +30,8 @@ class ControlWidget(QWidget):
         self.setObjectName(control.parameter.name)
         self.session, self.control = session, control
 
-    def set(self, value: Value) -> None:
-        self.session.edit(lambda scene: self.control.apply(scene, value))
+    def set(self, value: Value, topic: object = None) -> None:
+        self.session.edit(lambda scene: self.control.apply(scene, value), topic)
         self.session.touch()  # a refused value must give way to the real one
 
     def refresh(self, context: Context) -> None:
@@ -78,7 +78,7 @@ class Typed(ControlWidget):
         super().__init__(session, control)
         self.field = QLineEdit(maxLength=LONGEST_TEXT)
         self.field.setAccessibleName(control.parameter.label)
-        self.field.textEdited.connect(self._type)
+        self.field.textEdited.connect(lambda text: self.set(text, topic=self))
         self.setLayout(column(Label(control.parameter.label), self.field, spacing=3))
 
     def refresh(self, context: Context) -> None:
@@ -86,9 +86,6 @@ class Typed(ControlWidget):
         if text != self.field.text():
             self.field.setText(text)
             self.field.setCursorPosition(0)
-
-    def _type(self, text: str) -> None:
-        self.session.edit(lambda scene: self.control.apply(scene, text), topic=self)
 
 
 class Number(ControlWidget):

@@ -35,7 +35,8 @@ class Pool(pg.ItemGroup):
             index, items, old = len(self._shown[kind]), self._items[kind], before.get(kind, [])
             self._shown[kind].append(mark)
             if index == len(items):
-                items.append(self._new(kind))
+                items.append(kind.make())
+                items[-1].setParentItem(self)
             if index >= len(old) or not look_alike(mark, old[index]):
                 kind.update(items[index], mark, on)
                 if self._is_cached:
@@ -53,8 +54,3 @@ class Pool(pg.ItemGroup):
     def dim(self, is_dimmed: bool) -> None:
         if is_dimmed != (self.opacity() < 1):
             self.setOpacity(DIMMED if is_dimmed else 1.0)
-
-    def _new(self, kind: Kind) -> Any:
-        item = kind.make()
-        item.setParentItem(self)
-        return item

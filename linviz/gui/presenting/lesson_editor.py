@@ -15,7 +15,6 @@ from linviz.gui.presenting.preview import Preview
 from linviz.gui.presenting.step_form import StepForm
 from linviz.gui.session import Session
 from linviz.gui.widgets import button, column, holder, icon_button, row, set_shown, text_field
-from linviz.scene.history import Work
 from linviz.scene.lessons import delete_step, edit_step, move_step, name_lesson
 from linviz.views.view import Context
 
@@ -42,7 +41,7 @@ class LessonEditor(QDockWidget):
 
     def _step_list(self) -> QWidget:
         self.name = text_field("Lesson title", "The lesson's title")
-        self.name.textEdited.connect(lambda text: self._revise(lambda work: name_lesson(work, text), "name"))
+        self.name.textEdited.connect(lambda text: self._session.revise(name_lesson(self._session.work, text), "name"))
         self.steps = QListWidget()
         self.steps.setAccessibleName("Steps")
         self.steps.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -97,14 +96,11 @@ class LessonEditor(QDockWidget):
         step = replace(work.step, scene=scene, notes="")
         self.preview.show_step(step, context.is_played, must_wait=not self._navigator.is_drawn)
 
-    def _revise(self, change: Callable[[Work], Work], topic: object = None) -> None:
-        self._session.revise(change(self._session.work), topic)
-
     def _set(self, **changes: object) -> None:
         if changes.keys() & {"action", "hide"}:
             self._navigator.rewind()
         typing = (self._session.work.index, *changes) if changes.keys() & TYPED else None
-        self._revise(lambda work: edit_step(work, **changes), typing)
+        self._session.revise(edit_step(self._session.work, **changes), typing)
 
     def _choose(self, index: int) -> None:
         if index not in (-1, self._session.work.index):
@@ -116,10 +112,10 @@ class LessonEditor(QDockWidget):
 
     def _move(self, by: int) -> None:
         self._navigator.rewind()
-        self._revise(lambda work: move_step(work, by))
+        self._session.revise(move_step(self._session.work, by))
 
     def _delete(self) -> None:
-        self._revise(delete_step)
+        self._session.revise(delete_step(self._session.work))
         self._navigator.restore()
 
     def _toggle_click(self) -> None:

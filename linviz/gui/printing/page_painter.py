@@ -149,9 +149,7 @@ def _paint_foot(painter: QPainter, foot: Foot, whole: QRectF, style: Style) -> N
             painter.drawText(QPointF(left, top + (19 + 18 * line) * zoom), text)
         left += width * size
     if foot.objective:
-        natural = formula_box(foot.objective)
-        scale = min(0.85 * zoom, (right - left) / natural.width(), (FOOT - 6) * zoom / natural.height())
-        box = formula_box(foot.objective, scale)
+        box = formula_box(foot.objective, 0.85 * zoom, right - left, (FOOT - 6) * zoom)
         box.moveCenter(QPointF(right - box.width() / 2, top + (FOOT / 2 - 2) * zoom))
         paint_formula(painter, foot.objective, box, style.theme.color("ink"))
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
-from PySide6.QtGui import QAction, QIcon, QKeyEvent
+from PySide6.QtGui import QIcon, QKeyEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from linviz.files.library import asset
@@ -47,24 +47,18 @@ class ViewPicker(Popup):
     def offer(self, commands: QMenu) -> None:
         """Add each of the menu's entries as a link in the footer."""
         for action in commands.actions():
-            link = button("", role="link")
-            link.setText(action.text())
-            link.setAutoDefault(True)  # so that Enter presses it
             if isinstance(submenu := action.menu(), QMenu):
-                link.setText(f"{action.text()} ▾")
+                link = button(f"{action.text()} ▾", role="link")
                 link.clicked.connect(partial(self._open_submenu, submenu, link))
             else:
-                link.clicked.connect(partial(self._run, action))
+                link = self.link(action.text(), action.trigger)
+            link.setAutoDefault(True)  # so that Enter presses it
             self._foot.insertWidget(self._foot.count() - 1, link)
 
     def _open_submenu(self, menu: QMenu, link: QWidget, _: bool = False) -> None:
         """Hide the picker and open a submenu, so that the panels that it changes are visible."""
         self.hide()
         menu.popup(link.mapToGlobal(link.rect().bottomLeft()))
-
-    def _run(self, action: QAction, _: bool = False) -> None:
-        self.close()
-        action.trigger()
 
     def _tile(self, view: View, size: QSize, is_current: bool) -> QPushButton:
         tile = button("", partial(self._pick, view.name), view.help, "tile", name=view.title)

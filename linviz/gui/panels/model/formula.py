@@ -15,11 +15,11 @@ LINE_UNITS = 48
 
 
 class Formula(QWidget):
-    def __init__(self, session: Session, height: int = 46) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(accessibleName="Objective")
         self.latex, self.svg = "", b""
         self._session = session
-        self.set_line_height(height)
+        self.set_line_height(46)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
     def sizeHint(self) -> QSize:
@@ -42,11 +42,7 @@ class Formula(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.svg:
-            natural = formula_box(self.svg)
-            scale = min(
-                self._line_height / LINE_UNITS, self.width() / natural.width(), self.height() / natural.height()
-            )
-            box = formula_box(self.svg, scale)
+            box = formula_box(self.svg, self._line_height / LINE_UNITS, self.width(), self.height())
             box.moveCenter(QRectF(self.rect()).center())
             with QPainter(self) as painter:
                 paint_formula(painter, self.svg, box, self._session.theme.color("ink"))
