@@ -19,7 +19,7 @@ from linviz.core.steps import Status, Step
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import FitRequest, Sample, expansion_of
 from linviz.scene.formulas.columns import term_title
-from linviz.scene.tables.table import SET_NAMES
+from linviz.scene.tables.table import SET_NAMES, TRAIN
 
 EXACT_FIT = 1e-26
 """Of the total sum of squares. Residuals of 1e-13 of the target's spread are what rounding leaves of an exact fit."""
@@ -165,11 +165,12 @@ def median_misses(source: Job, sample: Sample) -> dict[str, float]:
 
 
 def _scores(solution: Solution, rows: Rows, problem: Problem, is_centered: bool) -> dict[str, Score]:
-    scores = {}
-    for name, at in rows.by_set().items():
-        # The training design is at hand.
-        outputs = solution.predictor(problem.design) if name == "train" else solution.outputs(rows.inputs[at])
-        scores[name] = _score(rows, solution.answers(outputs), rows.target[at], is_centered)
+    predicted = solution.answers(solution.predictor(problem.design))  # the training design is at hand
+    actual = solution.label_indices[problem.labels].astype(np.float64) if rows.labels else problem.target
+    scores = {SET_NAMES[TRAIN]: _score(rows, predicted, actual, is_centered)}
+    for index, name in list(enumerate(SET_NAMES))[1:]:
+        if len(chosen := rows.of_set(index)):
+            scores[name] = _score(rows, solution.predict(rows.inputs[chosen]), rows.target[chosen], is_centered)
     return scores
 
 

@@ -39,8 +39,6 @@ class BiasVariance(NamedTuple):
     bias_squared: Vector
     variance: Vector
     noise: float
-    simulated: Vector
-    """The mean squared error on fresh noisy targets, which the three parts should add up to."""
 
 
 class LearningCurve(NamedTuple):
@@ -150,17 +148,15 @@ def bias_variance(
     assert parameter is not None
     inputs = generator.draw(300, recipe.noise, FRESH_SEEDS - 1)[0]
     mean, noise = generator.moments(inputs, recipe.noise)
-    mean_deviation, mean_square, simulated = np.zeros((3, len(values), len(inputs)))
+    mean_deviation, mean_square = np.zeros((2, len(values), len(inputs)))
     for index, seen in enumerate(other_samples(request.sample, recipe, fresh_x, SIMULATIONS)):
         checkpoint(done=index / SIMULATIONS)
         deviations = outputs_along(rows, seen, request.settings, parameter, values, inputs).predictions - mean
         mean_deviation += deviations / SIMULATIONS
         mean_square += deviations**2 / SIMULATIONS
-        simulated += (deviations + mean - generator.targets_at(inputs, recipe.noise, 2 * FRESH_SEEDS + index)) ** 2
     bias_squared = (mean_deviation**2).mean(axis=1)
     variance = np.maximum(mean_square.mean(axis=1) - bias_squared, 0)
-    total = simulated.mean(axis=1) / SIMULATIONS
-    return BiasVariance(np.array(values), bias_squared, variance, float(noise.mean()), total)
+    return BiasVariance(np.array(values), bias_squared, variance, float(noise.mean()))
 
 
 @analysis

@@ -28,7 +28,7 @@ def _suits(scene: Scene) -> bool:
     return bool(model.has_inference(scene.settings) or is_bootstrapped)
 
 
-def _listing(context: Context) -> Listing:
+def coefficient_listing(context: Context) -> Listing:
     return coefficient_table(context.request.at_any_threshold, option(context.scene, OTHER_SAMPLES))
 
 
@@ -41,7 +41,7 @@ def _frame(context: Context) -> Frame:
 
 
 def _sheet(context: Context) -> Iterator[Mark]:
-    listing, width = _listing(context), context.viewport.width
+    listing, width = coefficient_listing(context), context.viewport.width
     with_intervals = width >= ROOM_FOR_INTERVALS * (len(listing.header) - 1)
     rows = readable_rows(context.request.at_any_threshold, option(context.scene, OTHER_SAMPLES), with_intervals)
     if any(len(row[0]) > LONGEST_NAME for row in rows):
@@ -61,5 +61,5 @@ VIEW = View(
     _frame,
     (Layer(_sheet),),
     lambda scene: [OTHER_SAMPLES],
-    listing=_listing,
+    listing=coefficient_listing,
 )

@@ -10,7 +10,6 @@ import numpy as np
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.training import Solution
 from linviz.analysis.statistics.bootstrap import BOOTSTRAPS, bootstrap
-from linviz.analysis.statistics.coefficient_table import coefficient_table
 from linviz.analysis.weights.equation import design_names
 from linviz.analysis.weights.term_colors import TERM_COLORS, term_colors
 from linviz.analysis.weights.two_classes import shown_vectors, shown_weights
@@ -26,6 +25,7 @@ from linviz.views.marks import Boxes, Color, Line, Mark, Note, Points, Readout, 
 from linviz.views.parts.captions import NO_TERMS, shortened
 from linviz.views.parts.page import CHARACTER
 from linviz.views.parts.rows import slots_of
+from linviz.views.statistics.inference import coefficient_listing
 from linviz.views.view import Context, Frame, Layer, View, model_of, option
 from linviz.views.weights.equal_fits import SLIDE, has_slide, slid_source
 from linviz.views.weights.term_removal import CLICK_REACH, without_term_of
@@ -287,5 +287,5 @@ VIEW = View(
     (Layer(_marks), Layer(_norm), Layer(_hovered, transient=True)),
     lambda scene: [OTHER_SAMPLES, SLIDE] if has_slide(scene) else [OTHER_SAMPLES],
     click=_clicked,
-    listing=lambda context: coefficient_table(context.request.at_any_threshold, option(context.scene, OTHER_SAMPLES)),
+    listing=coefficient_listing,
 )

@@ -2,19 +2,26 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from linviz.analysis.evaluation.validation import outputs_along
+from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.statistics.resampling import (
+    FRESH_SEEDS,
+    SIMULATIONS,
     bias_variance,
     irreducible_error,
     known_truth,
     learning_curve,
     other_fits,
+    other_samples,
 )
 from linviz.base.notices import Refusal
+from linviz.catalog.common import LAMBDA
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import choose_model, set_transform
 from linviz.scene.points import clear_points
 from linviz.scene.scene import Recipe
 from linviz.scene.sources import choose_generator, opening_scene
+from linviz.scene.tables.generators import generator_named
 from linviz.scene.tables.table import TRAIN
 from tests.scenes import configured, noisy_cells, scene_with
 
@@ -25,8 +32,14 @@ LINE = configured(choose_model(choose_generator(opening_scene(), "line"), "least
 @pytest.mark.parametrize("fresh_x", [False, True])
 def test_bias_variance_and_noise_add_up_to_the_simulated_error(generator, fresh_x):
     scene = configured(choose_generator(opening_scene(), generator), degree=4)
-    parts = bias_variance(FitRequest.of(scene), "lambda", (0.01, 1.0, 100.0), scene.data.recipe, fresh_x)
-    np.testing.assert_allclose(parts.bias_squared + parts.variance + parts.noise, parts.simulated, rtol=0.04)
+    request, recipe, lambdas = FitRequest.of(scene), scene.data.recipe, (0.01, 1.0, 100.0)
+    parts = bias_variance(request, "lambda", lambdas, recipe, fresh_x)
+    rows, truth, errors = usable_rows(request.sample), generator_named(generator), []
+    inputs = truth.draw(300, recipe.noise, FRESH_SEEDS - 1)[0]
+    for index, seen in enumerate(other_samples(request.sample, recipe, fresh_x, SIMULATIONS)):
+        predicted = outputs_along(rows, seen, request.settings, LAMBDA, lambdas, inputs).predictions
+        errors.append((predicted - truth.targets_at(inputs, recipe.noise, 2 * FRESH_SEEDS + index)) ** 2)
+    np.testing.assert_allclose(parts.bias_squared + parts.variance + parts.noise, np.mean(errors, (0, 2)), rtol=0.04)
     assert parts.variance[-1] < parts.variance[0]
     assert parts.bias_squared[-1] > parts.bias_squared[0]
 
