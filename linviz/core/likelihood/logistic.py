@@ -104,4 +104,4 @@ def covariance_root(
         slopes = coding @ loss.slopes(probabilities)
         spreads, turn = np.linalg.eigh(root.T @ block_gram(space.design, slopes[:, None] * slopes) @ root)
         root = root @ turn * np.sqrt(np.maximum(spreads, 0))
-    return np.stack([space.restore(part) for part in root.reshape(vectors, columns, -1)], axis=1)
+    return np.stack([space.restore(part) for part in root.reshape(vectors, columns, root.shape[1])], axis=1)
