@@ -65,11 +65,12 @@ def test_no_edit_parts_rows_that_belong_together(kind, seed):
             parts = held_out_sets(sample, Folds(count, seed))[0]
             assert sorted(np.concatenate(parts)) == list(train)
             assert sum(len(set(keys[part])) for part in parts) == len(set(keys[train]))
-            assert len(parts) == (count or len(set(keys[train])))
+            assert len(parts) == min(count or len(train), len(set(keys[train])))
 
 
 def test_stretches_are_in_order_and_the_first_are_longer():
     assert [sorted(part) for part in ordered_folds(-np.arange(8.0), 3)] == [[5, 6, 7], [2, 3, 4], [0, 1]]
+    assert [len(part) for part in ordered_folds(np.array([0.0] * 20 + [1, 2, 3]), 3)] == [20, 1, 2]
 
 
 def test_the_bootstrap_and_the_learning_curve_take_whole_groups():
