@@ -1,15 +1,15 @@
-"""The trend that is left in the residuals."""
+"""The residuals along a column, and the trend that is left in them."""
 
 import numpy as np
 
-from linviz.analysis.fitting.fit import predictions
-from linviz.analysis.fitting.rows import usable_rows
+from linviz.analysis.data.positions import against_fitted
+from linviz.analysis.data.slices import RowPositions
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Vector
 from linviz.core.regression.lowess import lowess
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import Sample
-from linviz.scene.tables.table import TRAIN
+from linviz.scene.tables.table import TRAIN, Column
 
 FEWEST_ROWS = 8
 """With fewer rows, a smoother merely joins the points."""
@@ -19,15 +19,27 @@ CONSTANT_TOLERANCE = 1e-9
 
 
 @analysis
-def residual_trend(source: Job, sample: Sample) -> tuple[Vector, Vector]:
-    """The LOWESS curve of the training residuals against the fitted values. Empty if the fit is flat or tiny."""
-    rows = usable_rows(sample)
-    train = rows.of_set(TRAIN)
-    fitted, target = predictions(source, sample)[train], rows.target[train]
-    if len(train) < FEWEST_ROWS or not CONSTANT_TOLERANCE * np.ptp(target) < np.ptp(fitted) < 1e100:
+def against_column(source: Job, sample: Sample, column: Column, ids: Column, levels: tuple[float, ...]) -> RowPositions:
+    """A column's cell on x, or its place among `levels`, and the residual on y. Rows without the cell are left out."""
+    placed = against_fitted(source, sample)
+    checkpoint(100.0 * len(placed.x))
+    cells = column.values[ids.values.searchsorted(placed.ids)]
+    placed = placed._replace(x=np.searchsorted(levels, cells).astype(float) if levels else cells)
+    return RowPositions(*(values[~np.isnan(cells)] for values in placed))
+
+
+@analysis
+def residual_trend(placer: Job, by_level: bool) -> tuple[Vector, Vector]:
+    """The training residuals' mean at each level, or their LOWESS curve. Empty if x is constant or the rows are few."""
+    placed: RowPositions = placer.result()
+    x, y, target = (values[placed.sets == TRAIN] for values in (placed.x, placed.y, placed.target))
+    if len(x) < FEWEST_ROWS or not CONSTANT_TOLERANCE * np.ptp(target) < np.ptp(x) < 1e100:
         return np.empty(0), np.empty(0)
-    checkpoint(100.0 * len(train))
-    ordered = np.sort(fitted)
+    checkpoint(100.0 * len(x))
+    if by_level:
+        at, level = np.unique(x, return_inverse=True)
+        return at, np.bincount(level, y) / np.bincount(level)
+    ordered = np.sort(x)
     # Only where there are rows, since a local line that is carried across a gap can go anywhere.
     at = np.unique(ordered[np.searchsorted(ordered, np.linspace(ordered[0], ordered[-1], MAX_TREND_POINTS))])
-    return at, lowess(fitted, target - fitted, at)
+    return at, lowess(x, y, at)

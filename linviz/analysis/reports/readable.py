@@ -130,8 +130,8 @@ def _coefficients(answer: Answer) -> Iterator[str]:
         columns = [found[key][index] if vectors else found[key] for key in keys]
         header = ["term", name, "std. error", keys[1], "p", "95% from", "to", *titles]
         if by_group := found.get("clustered"):
-            header[5:5] = "clustered error", "clustered p"
-            columns[3:3] = (by_group[key][index] if vectors else by_group[key] for key in ("standard_errors", "p"))
+            header += "clustered error", "clustered p"
+            columns += (by_group[key][index] if vectors else by_group[key] for key in ("standard_errors", "p"))
         if "vif" in found:
             header.append("VIF")
             columns.append([""] * (len(found["terms"]) - len(found["vif"])) + found["vif"])

@@ -88,10 +88,11 @@ def _tests(request: FitRequest) -> dict[str, Array]:
         "SE": found.standard_errors,
         "z" if found.freedom is None else "t": found.statistics,
         "p": found.p_values,
-        **({"clustered SE": by_group.standard_errors, "clustered p": by_group.p} if by_group else {}),
         FROM: found.estimates - found.half_widths,
         TO: found.estimates + found.half_widths,
     }
+    if by_group:
+        columns |= {"clustered SE": by_group.standard_errors, "clustered p": by_group.p}
     if request.model.task == "regression":
         columns["VIF"] = np.append([] if request.through_origin else [np.nan], variance_inflation(request))
     else:

@@ -11,4 +11,4 @@ def clustered_root(root: Matrix, design: Matrix, slopes: Matrix, groups: Indices
     `slopes` has a row per weight vector: the derivative of each row's loss by that vector's score.
     """
     gradients = np.array([np.bincount(groups, column * slope) for slope in slopes for column in design.T])
-    return np.asarray(root @ np.linalg.qr(gradients.T @ root, mode="r").T)
+    return np.asarray(root @ np.transpose(np.linalg.qr(gradients.T @ root, mode="r")))

@@ -1,14 +1,17 @@
 """Training and held-out error against a hyperparameter."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
+from linviz.analysis.evaluation.shuffled import shuffled
 from linviz.analysis.evaluation.validation import ErrorCurve, simplicity, tunable_with
 from linviz.analysis.fitting.ranges import interpolating_degree
 from linviz.analysis.statistics.held_out import set_error
 from linviz.analysis.statistics.resampling import irreducible_error, known_truth
+from linviz.base.notices import Refusal
 from linviz.base.numbers import number, percent
 from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.parameters import Parameter, Value
@@ -33,7 +36,7 @@ from linviz.views.parts.tuning import (
     tuning_options,
 )
 from linviz.views.staging import is_meant_for
-from linviz.views.view import Context, Frame, Layer, View, Viewport, model_of, subject_of
+from linviz.views.view import Context, Frame, Layer, View, Viewport, model_of, option, subject_of
 
 FRAMED_STANDARD_ERRORS = 4
 """The y axis includes errors up to this many standard errors above the best."""
@@ -42,6 +45,13 @@ LOG_RATIO = 10
 ROUNDING = 1e-9
 LOWEST, HIGHEST = 0.04, 0.8
 """Where errors beyond the y axis are marked, as fractions of it. The side labels go above that."""
+SHUFFLED: Parameter[bool] = Parameter(
+    "shuffled",
+    "Shuffled rows",
+    "switch",
+    True,
+    "The held-out error if rows were dealt at random. It flatters: each has its own group or time in training.",
+)
 
 
 def _curve(context: Context) -> ErrorCurve:
@@ -214,6 +224,20 @@ def _curves(context: Context) -> Iterator[Mark]:
         yield Note(parameter.caveat)
 
 
+def _shuffling_options(scene: Scene) -> list[Parameter[Value]]:
+    return [SHUFFLED] if scene.data.dealing.groups or scene.data.dealing.order else []
+
+
+def _shuffled_curve(context: Context) -> Iterator[Mark]:
+    scene = context.scene
+    if _shuffling_options(scene) and option(scene, SHUFFLED) and not context.rough:
+        with suppress(Refusal):  # as for too many rows to leave out one by one
+            curve = curve_for(scene, shuffled(context.request), swept(scene))
+            if curve.scoring == _curve(context).scoring:
+                heights = _heights(context, curve.validation)
+                yield Line(curve.values, heights, dashed=True, color="validation", alpha=0.55, label="if shuffled")
+
+
 def _current_places(context: Context) -> Iterator[tuple[float, float, float, str]]:
     """For the training and the held-out error: the marker's x and y within the plot, the error, and its color."""
     x, y = context.viewport.x, context.viewport.y
@@ -306,6 +330,7 @@ VIEW = View(
     _frame,
     (
         Layer(_curves, cached=True),
+        Layer(_shuffled_curve, cached=True),
         Layer(_noise_line),
         Layer(lambda context: knob_line(context, swept(context.scene))),
         Layer(_current_dots),
@@ -313,7 +338,7 @@ VIEW = View(
         Layer(_labels),
         Layer(_hovered, transient=True),
     ),
-    tuning_options,
+    lambda scene: tuning_options(scene) + _shuffling_options(scene),
     tuning_buttons,
     has_rough_form=True,
 )

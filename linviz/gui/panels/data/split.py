@@ -10,6 +10,7 @@ from PySide6.QtGui import QIcon, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from linviz.analysis.fitting.rows import usable_rows
+from linviz.analysis.text.held_out_rows import held_out_words
 from linviz.base.notices import Refusal
 from linviz.base.numbers import percent
 from linviz.core.arrays import Vector
@@ -20,17 +21,22 @@ from linviz.gui.theme import Theme
 from linviz.gui.widgets import Choice, Label, NumberField, Remark, button, column, heading, holder, row, set_shown, tip
 from linviz.jobs.requests import FitRequest
 from linviz.reading import parse_typed_number
+from linviz.scene.dependence import TIME_NAME
 from linviz.scene.exclusion import kept_table
 from linviz.scene.points import move_to_set
-from linviz.scene.scene import Scene, Split
-from linviz.scene.sources import set_split
+from linviz.scene.scene import Dataset, Scene, Split
+from linviz.scene.sources import set_dealing, set_split
+from linviz.scene.tables.roles import level_counts, role_of, sample_of
 from linviz.scene.tables.split_column import names_sets
-from linviz.scene.tables.table import SET_NAMES, TEST, TRAIN, VALIDATION
+from linviz.scene.tables.table import SET_NAMES, TEST, TRAIN, VALIDATION, Column, words_of
 from linviz.views.parts.rows import SET_FILLS, SET_SYMBOLS
 from linviz.worker.scheduler import Pending
 
 MOST_HELD_OUT = 0.95
 GRIP = 7
+MOST_COLUMNS = 200
+Way = tuple[str | None, str | None]
+"""The column of groups, and the column of the order."""
 SET_HELP = (
     "The model is fitted to these rows alone.",
     "These rows choose λ, the degree or k.",
@@ -39,9 +45,35 @@ SET_HELP = (
 
 
 def with_shares(scene: Scene, **shares: float) -> Scene:
-    """A test share takes the place of a rule for the test rows."""
-    split = replace(scene.data.split, **shares)
-    return set_split(scene, replace(split, test_where="") if split.test else split)
+    if shares.get("test") and (rule := scene.data.split.test_where):
+        raise Refusal(f"The test rows are those where {rule}. Clear that rule under “Rows” to hold out a share.")
+    return set_split(scene, replace(scene.data.split, **shares))
+
+
+def _dealings(data: Dataset) -> list[tuple[Way, str]]:
+    """The columns with repeated labels can be groups, and those that are dates or sorted can be an order."""
+    columns = [one for one in data.unedited.columns[:MOST_COLUMNS] if role_of(one) not in ("constant", "empty")]
+    groups = [one.name for one in columns if one.name == data.dealing.groups or _repeats(one)]
+    orders = [one.name for one in columns if one.name == data.dealing.order or _may_order(one)]
+    return [
+        ((None, None), "At random"),
+        *(((name, None), f"By groups of “{name}”") for name in groups),
+        *(((None, name), f"In order of “{name}”") for name in orders),
+    ]
+
+
+def _repeats(cells: Column) -> bool:
+    values, counts = level_counts(cells)
+    is_label = cells.kind != "number" or not (values % 1).any()
+    return is_label and bool(counts.max(initial=0) > 1)
+
+
+def _may_order(cells: Column) -> bool:
+    steps = np.diff(sample_of(cells))
+    is_sorted = not ((steps < 0).any() and (steps > 0).any())
+    return cells.kind == "date" or (
+        cells.kind == "number" and (is_sorted or bool(TIME_NAME.search(words_of(cells.name))))
+    )
 
 
 def _counts(sets: Vector) -> list[int]:
@@ -55,9 +87,9 @@ def _shares(scene: Scene) -> tuple[float, ...]:
 
 
 def _split_note(scene: Scene, shares: tuple[float, ...]) -> str:
-    if rule := scene.data.split.test_where:
-        return f"Test rows: {rule}"
-    return "Drag to hold out rows." if shares[TRAIN] == 1 else ""
+    rule, words = scene.data.split.test_where, held_out_words(kept_table(scene.data), scene.data.dealing)
+    first = f"Test rows: {rule}" if rule else "Drag to hold out rows." if shares[TRAIN] == 1 else ""
+    return "\n".join(filter(None, (words, first)))
 
 
 def _icon(theme: Theme, row_set: int) -> QIcon:
@@ -87,7 +119,8 @@ class SplitBar(QWidget):
                 left += share * self.width()
             painter.setPen(QPen(self._session.theme.color("muted"), 1.5))
             painter.setBrush(self._session.theme.color("paper"))
-            for edge in (self.shares[TRAIN], 1 - self.shares[TEST]):
+            edges = self.shares[TRAIN], 1 - self.shares[TEST]
+            for edge in edges[: 1 if self._session.scene.data.split.test_where else 2]:
                 at = min(max(edge * self.width() - GRIP / 2 - 1, 1), self.width() - GRIP - 1)
                 painter.drawRoundedRect(QRectF(at, 1, GRIP, self.height() - 2), 2, 2)
 
@@ -100,6 +133,10 @@ class SplitBar(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         split = self._session.scene.data.split
         beyond = min(max(1 - event.position().x() / self.width(), 0), MOST_HELD_OUT)
+        if split.test_where:  # the rule keeps its test rows, and the share is one of the others
+            share = round(max(beyond - self.shares[TEST], 0) / (1 - self.shares[TEST] or 1), 2)
+            self._session.edit(lambda scene: with_shares(scene, validation=share))
+            return
         test = min(split.test, beyond) if self._moves_first else beyond
         held_out = beyond if self._moves_first else max(beyond, split.validation + split.test)
         validation = round(held_out - round(test, 2), 2) + 0.0
@@ -117,6 +154,9 @@ class SplitSection(QWidget):
         self.bar, self.how = SplitBar(session), Remark("muted")
         self.by_column = Choice("Split column", "A column that says train, validation or test; or TRUE and FALSE.")
         self.by_column.picked.connect(lambda name: session.edit(lambda scene: set_split(scene, Split(column=name))))
+        help = "How rows go into sets and folds. Keep a subject's rows together, and test a series on its end."
+        self.dealing = Choice("Hold out rows", help)
+        self.dealing.picked.connect(lambda way: session.edit(lambda scene: set_dealing(scene, *way)))
         self._icons, self.counts = [Label() for _ in SET_NAMES], [Label() for _ in SET_NAMES]
         self._lines = [
             holder(row(icon, Label(name), None, count))
@@ -124,7 +164,7 @@ class SplitSection(QWidget):
         ]
         for line, help in zip(self._lines, SET_HELP, strict=True):
             line.setToolTip(tip(help))
-        self.details = holder(column(*self._lines, self.how, spacing=2))
+        self.details = holder(column(self.dealing, *self._lines, self.how, spacing=2))
         # The bar comes last, so that at the panel's foot it stays under the pointer as lines come and go.
         box = column(heading("Split"), self.by_column, self.details, self.bar, spacing=2)
         box.setContentsMargins(PADDING, 0, PADDING, 8)
@@ -135,17 +175,22 @@ class SplitSection(QWidget):
         if (shares := _shares(scene)) != self.bar.shares:
             self.bar.shares = shares
             self.bar.update()
-        if self._table_seen != (data.unedited, theme):
-            self._table_seen = data.unedited, theme
+        if self._table_seen != (data.unedited.columns, data.dealing, theme):
+            self._table_seen = data.unedited.columns, data.dealing, theme
             for row_set, icon in enumerate(self._icons):
                 icon.setPixmap(_icon(theme, row_set).pixmap(SIDE))
-            columns = [] if data.recipe else [one.name for one in data.unedited.columns[-200:] if names_sets(one)]
+            columns = (
+                [] if data.recipe else [one.name for one in data.unedited.columns[-MOST_COLUMNS:] if names_sets(one)]
+            )
             self._column_choices = [(None, "By shares"), *((name, f"By “{name}”") for name in columns)]
+            self._dealings = [] if data.recipe else _dealings(data)
+        self.dealing.offer(self._dealings, (data.dealing.groups, data.dealing.order))
+        set_shown(self.dealing, len(self._dealings) > 1)
         self.by_column.offer(self._column_choices, data.split.column)
         set_shown(self.by_column, len(self._column_choices) > 1)
-        self.how.setText(_split_note(scene, shares))
         with suppress(Pending):  # the rest of the panel need not wait
             self._show_counts(scene)
+            self.how.setText(_split_note(scene, shares))
 
     def _show_counts(self, scene: Scene) -> None:
         """Show each set's number of usable rows, which excludes the skipped ones."""
