@@ -33,6 +33,7 @@ TRUTHS = {"false": False, "true": True}
 ROUTINE = {
     "columns-passed-over",
     "rows-skipped",
+    "rows-filled",
     "missing-cells",
     "title-skipped",
     "units-skipped",

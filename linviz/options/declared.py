@@ -42,6 +42,7 @@ class Options:
     split_column: str | None = _option("data", "COLUMN", "says train, validation or test; or TRUE or FALSE")
     where: str | None = _option("data", "RULE", "keep only these rows, as in 'origin == \"US\" & year > 75'")
     test_where: str | None = _option("data", "RULE", "make these rows the test rows")
+    fill: bool | None = _option("data", "", "keep rows with missing features, filled from the training rows", "on-off")
     validation: str | None = _option("data", "SHARE", VALIDATION_SHARE.help)
     test: str | None = _option("data", "SHARE", TEST_SHARE.help)
     groups: str | None = _option("data", "COLUMN", "hold out whole groups; the default for repeated subjects")

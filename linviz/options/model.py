@@ -125,6 +125,8 @@ def _with_columns(scene: Scene, options: Options) -> Scene:
     table = scene.data.table
     if options.features is not None:
         scene = edits.set_features(scene, _column_names(table, options.features))
+    if options.fill is not None:
+        scene = edits.set_fill(scene, options.fill)
     if options.label is not None:
         scene = replace(scene, columns=replace(scene.columns, label=table.spelled(options.label)))
     for text in options.transform or ():

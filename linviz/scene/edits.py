@@ -64,6 +64,10 @@ def set_textbook(scene: Scene, textbook: bool) -> Scene:
     return replace(scene, settings=scene.settings.without(INTERCEPT.name, STANDARDIZE.name))
 
 
+def set_fill(scene: Scene, fill: bool) -> Scene:
+    return replace(scene, columns=replace(scene.columns, fill=fill))
+
+
 def set_columns(scene: Scene, columns: Columns) -> Scene:
     """Change the columns, dropping zooms and start points in the old units, and pins of another target."""
     if columns == scene.columns:

@@ -103,6 +103,8 @@ class Columns(Frozen, frozen=True):
     """A formula's terms, which replace the basis and the degree. `features` then lists the columns that they read."""
     response: str | None = None
     """A computed target, such as I(wage > 250). `target` is then a column that it reads."""
+    fill: bool = False
+    """Whether rows with missing features are filled in rather than skipped."""
 
 
 class Pin(Frozen, frozen=True):

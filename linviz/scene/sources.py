@@ -315,4 +315,4 @@ def _columns_for_target(scene: Scene, target: str, task: Task) -> Columns:
     were_picked = old.target is not None and old.features != suggested_features(data, old.target)
     kept = tuple(name for name in old.features if name != target) if were_picked else ()
     transforms = tuple(pair for pair in old.transforms if pair[0] != target or task == "regression")
-    return Columns(target, kept or suggested_features(data, target), transforms, old.label)
+    return Columns(target, kept or suggested_features(data, target), transforms, old.label, fill=old.fill)

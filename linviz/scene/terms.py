@@ -125,7 +125,7 @@ def formula_text(scene: Scene) -> str:
 
 def columns_for(formula: Formula, scene: Scene) -> Columns:
     table = scene.data.table
-    columns = with_terms(Columns(None, (), label=scene.columns.label), formula.terms, table)
+    columns = with_terms(Columns(None, (), label=scene.columns.label, fill=scene.columns.fill), formula.terms, table)
     return with_target(columns, formula.target, table)
 
 

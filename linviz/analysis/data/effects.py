@@ -7,6 +7,7 @@ import numpy as np
 from linviz.analysis.data.positions import jitter
 from linviz.analysis.data.slices import CURVE_POINTS, RowPositions, input_means
 from linviz.analysis.fitting.fit import predictions
+from linviz.analysis.fitting.formula_terms import MISSING
 from linviz.analysis.fitting.rows import Encoding, usable_rows
 from linviz.analysis.fitting.training import Solution
 from linviz.base.pacing import checkpoint
@@ -45,7 +46,7 @@ def _level_indices(sample: Sample, name: str) -> Vector:
     checkpoint(60.0 * len(rows.ids))
     values, inverse = np.unique(column.values[np.searchsorted(sample.table.ids.values, rows.ids)], return_inverse=True)
     places = {level: place for place, level in enumerate(rows.encoding.levels[name])}
-    return np.array([places.get(column.text(value), np.nan) for value in values], dtype=float)[inverse]
+    return np.array([places.get(column.text(value) or MISSING, np.nan) for value in values], dtype=float)[inverse]
 
 
 @analysis

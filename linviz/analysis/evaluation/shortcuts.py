@@ -40,6 +40,8 @@ def nested_outputs(
     """The predictions at `inputs` for each degree, from one factorization: 2.5 to 13 times as fast, from 30 rows."""
     lam, is_plain = nested_lambda(settings), rows.encoding.is_plain
     assert lam is not None
+    filling = rows.encoding.filling(seen[0])
+    seen, inputs = (filling(seen[0]), seen[1]), filling(inputs)
     highest = expansion_of(settings.set(DEGREE, max(degrees)))
     highest.check(len(seen[1]), is_plain)
     outputs: dict[int, Vector] = {}

@@ -235,12 +235,12 @@ def error_curve(
 
     def moments(seen: Indices, scored: list[Indices], trained: Training | None = None) -> list[Matrix]:
         """For each set of scored rows: the mean loss and the mean squared loss at each value."""
-        at, data = np.concatenate(scored), (rows.inputs[seen], rows.target[seen])
+        at, data = np.concatenate(scored), (rows.unfilled[seen], rows.target[seen])
         ends, at_once = np.cumsum([len(part) for part in scored])[:-1], max(4, SWEPT_CELLS // len(at))
         if trained is None and parameter.name != DEGREE.name:
             with suppress(OneClass):  # once for all the blocks of values
                 trained = Training.on(rows, *data, expansion_of(request.settings))
-        inputs, actual, blocks = rows.inputs[at], rows.target[at], []
+        inputs, actual, blocks = rows.unfilled[at], rows.target[at], []
         for first in range(0, len(values), at_once):
             some = values[first : first + at_once]
             swept = outputs_along(rows, data, request.settings, parameter, some, inputs, trained)
@@ -254,12 +254,20 @@ def error_curve(
 
     def fold_errors() -> tuple[Vector, Matrix]:
         """The training error at each value, and each fold's."""
-        if parameter.name == LAMBDA.name and (
-            quick := ridge_fold_errors(whole, request.settings, values, [places[part] for part in held_out])
+        is_fixed = not rows.encoding.filled  # the shortcuts take every fold to see the same inputs
+        if (
+            is_fixed
+            and parameter.name == LAMBDA.name
+            and (quick := ridge_fold_errors(whole, request.settings, values, [places[part] for part in held_out]))
         ):
             return quick
         train_error = moments(train, [train], whole)[0][0]
-        if len(held_out) == len(train) and parameter.name == DEGREE.name and nested_lambda(request.settings) == 0:
+        if (
+            is_fixed
+            and len(held_out) == len(train)
+            and parameter.name == DEGREE.name
+            and nested_lambda(request.settings) == 0
+        ):
             data = rows.inputs[train], rows.target[train]
             return train_error, left_out_residuals(rows, data, request.settings, list(map(int, values))).T ** 2
         by_fold = [moments(train[~np.isin(train, part)], [part])[0][0] for part in counted(held_out)]
@@ -301,7 +309,7 @@ def fit_without(request: FitRequest, ids: tuple[float, ...]) -> Solution:
     if not seen.any():
         raise Refusal("No training row is left.")
     checkpoint(5.0 * rows.inputs.size)
-    trained = Training.on(rows, rows.inputs[seen], rows.target[seen], expansion_of(request.settings))
+    trained = Training.on(rows, rows.unfilled[seen], rows.target[seen], expansion_of(request.settings))
     return trained.solve(request.settings, request.start)
 
 

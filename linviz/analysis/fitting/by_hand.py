@@ -36,7 +36,9 @@ def placed_solution(request: FitRequest, placed: Placed) -> Solution | None:
     settings = model.complete(problem, request.settings)
     step = Step(weights, model.objective(problem, settings, weights))
     predictor = model.predictor(problem, settings, weights)
-    return Solution(settings, trained.features, basis, step, predictor, trained.label_indices, trained.problem.classes)
+    return Solution(
+        settings, trained.features, basis, step, predictor, trained.label_indices, problem.classes, trained.filling
+    )
 
 
 def attempt_of(request: FitRequest, placed: Placed) -> Solution:

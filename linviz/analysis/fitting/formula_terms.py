@@ -11,7 +11,7 @@ from linviz.core.arrays import Matrix, Vector
 from linviz.core.design.monomials import Monomials
 from linviz.core.design.terms import Terms
 from linviz.core.design.variables import Levels, Powers, Splines, Variable
-from linviz.scene.formulas.columns import factors_in, without_shield
+from linviz.scene.formulas.columns import factors_in, missing_term, without_shield
 from linviz.scene.formulas.expressions import evaluated, levels_of, numbers
 from linviz.scene.formulas.factors import Factor
 from linviz.scene.formulas.formula import is_categorical
@@ -20,6 +20,8 @@ from linviz.scene.scene import Term
 from linviz.scene.tables.table import Column, Table
 
 MAX_LEVELS = 1000
+MISSING = "(missing)"
+"""The level that empty cells get when incomplete rows are kept."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +41,9 @@ class Source:
         if self.levels is None:
             return self.column.holding(self(inputs)[:, 0])
         shares = np.column_stack([self(inputs), 1 - self(inputs).sum(axis=1)])  # the last is any level unseen
-        labels = (*(self.column.levels if self.column.is_ordered else self.levels), "")
-        codes = np.array([labels.index(level) for level in (*self.levels, "")], dtype=float)
+        levels = ["" if level == MISSING else level for level in self.levels]
+        labels = (*(self.column.levels if self.column.is_ordered else levels), "")
+        codes = np.array([labels.index(level) for level in (*levels, "")], dtype=float)
         return Column(self.column.name, codes[shares.argmax(axis=1)], "text", labels, is_ordered=self.column.is_ordered)
 
 
@@ -71,7 +74,8 @@ def bound_terms(terms: tuple[Term, ...], sources: Mapping[str, Source], training
 
 
 def _variable(factor: Factor, sources: Mapping[str, Source], training: Table) -> Variable:
-    used = tuple(sources[name] for name in dict.fromkeys(factor.names) if name in sources)
+    names = dict.fromkeys([*factor.names, *map(missing_term, factor.names)])
+    used = tuple(sources[name] for name in names if name in sources)
     read, labels = Calculation(factor.arguments, used), tuple(map(label_of, factor.arguments))
     if factor.kind == "poly":
         return Powers(read, labels, Monomials((False,) * len(labels), factor.degree), factor.is_raw)
@@ -83,8 +87,8 @@ def _variable(factor: Factor, sources: Mapping[str, Source], training: Table) ->
         return Levels(used[0], tuple(f"{factor.column}={level}" for level in used[0].levels))
     levels = levels_of(evaluated(factor.arguments[0], training))
     check_levels(factor.text, len(levels))
-    names = tuple(labels[0] if level == "TRUE" else f"{labels[0]}={level}" for level in levels)
-    return Levels(replace(read, values=np.array(list(levels.values()))), names)
+    titles = tuple(labels[0] if level == "TRUE" else f"{labels[0]}={level}" for level in levels)
+    return Levels(replace(read, values=np.array(list(levels.values()))), titles)
 
 
 def label_of(tree: Node) -> str:

@@ -34,7 +34,7 @@ class Predictions(NamedTuple):
     probabilities: Matrix | None
     notices: tuple[Notice, ...]
     inputs: Matrix
-    """As the model saw them, with 0 for what is missing."""
+    """As the model saw them, with 0 for what is missing and not filled."""
 
 
 @analysis
@@ -49,9 +49,10 @@ def predict_table(request: FitRequest, table: Table) -> Predictions:
     table = Table(tuple(_respelled(column, request.table[column.name]) for column in features), table.ids, table.sets)
     inputs = result.encoding.inputs(table)
     reasons = list(_lacking_inputs(request, table))
-    inputs = np.nan_to_num(inputs)
+    takes_shares = np.asarray(np.isnan(inputs[:, np.array(result.encoding.is_plain, dtype=bool)]).any(axis=1))
+    inputs = np.nan_to_num(result.solution.filling(inputs))
     check_magnitude(inputs)
-    reasons += unseen_levels(request, table, inputs)
+    reasons += (one._replace(rows=one.rows[~takes_shares[one.rows]]) for one in unseen_levels(request, table, inputs))
     values = outputs = result.solution.outputs(inputs)
     labels: tuple[str, ...] = ()
     if model.task not in ("regression", "projection"):
@@ -76,10 +77,12 @@ def predict_own_rows(request: FitRequest, table: Table) -> Predictions:
 
 
 def _lacking_inputs(request: FitRequest, table: Table) -> Iterator[Reason]:
+    filled = fit(request).encoding.filled
     for column in table.columns:
         if len(unread := np.flatnonzero(unread_rows(column, table.ids))):
             yield Reason("unreadable-cell", f"“{column.name}” cannot be read as {_expected(column)}", unread)
-        yield Reason("rows-skipped", f"“{column.name}” is missing", np.flatnonzero(np.isnan(column.values)))
+        if column.name not in filled:
+            yield Reason("rows-skipped", f"“{column.name}” is missing", np.flatnonzero(np.isnan(column.values)))
     for name, rows in undefined_rows(request.columns, table).items():
         yield Reason("rows-skipped", f"“{name}” is undefined", np.flatnonzero(rows))
 

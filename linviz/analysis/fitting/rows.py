@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linviz.analysis.fitting.formula_terms import Source, bound_terms, check_levels
+from linviz.analysis.fitting.filling import Filling
+from linviz.analysis.fitting.formula_terms import MISSING, Source, bound_terms, check_levels
 from linviz.base.notices import Notice, Refusal
 from linviz.base.numbers import count_of, first_few, full_number
 from linviz.base.pacing import checkpoint
@@ -14,7 +15,16 @@ from linviz.core.design.features import Expansion, Features, check_terms
 from linviz.core.design.terms import Terms
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import Sample
-from linviz.scene.formulas.columns import categorized, factors_in, read_by_target, target_column, target_name
+from linviz.scene.formulas.columns import (
+    categorized,
+    factors_in,
+    filled_features,
+    missing_term,
+    read_by_target,
+    target_column,
+    target_name,
+    tested_for_missing,
+)
 from linviz.scene.formulas.expressions import numbers
 from linviz.scene.formulas.syntax import written
 from linviz.scene.points import transformed
@@ -38,12 +48,25 @@ class Encoding:
     names: tuple[str, ...]
     is_plain: tuple[bool, ...]
     """Which inputs are 0/1 columns of a text feature."""
+    firsts: Mapping[str, int]
+    """Where each feature's inputs start. After them all comes one for each is.na()."""
+    filled: frozenset[str]
+    """The features that a row may lack."""
     terms: Terms | None = None
     """What a formula makes of the inputs."""
 
+    def filling(self, inputs: Matrix) -> Filling:
+        """Learned from these training rows."""
+        if not self.filled:
+            return Filling()
+        checkpoint(6.0 * inputs.size)
+        texts = [slice(self.firsts[name], self.firsts[name] + len(coded)) for name, coded in self.coded_levels.items()]
+        transforms = {self.firsts[name]: one for name, one in self.columns.transforms if name in self.filled}
+        return Filling.learn(inputs, texts, transforms)
+
     def features(self, inputs: Matrix, expansion: Expansion) -> tuple[Features, Matrix]:
         """The features of these training rows, and their design."""
-        expansion.check(len(inputs), self.is_plain)
+        expansion.check(len(inputs), self.is_plain, self.levels)
         return Features.learn(inputs, self.terms or expansion.terms(self.names, self.is_plain), expansion)
 
     @property
@@ -64,13 +87,15 @@ class Encoding:
         return owners.pop() if len(owners) == 1 else None
 
     def inputs(self, table: Table) -> Matrix:
-        """One row per row of the table; NaN where a cell is missing or outside the domain of a function."""
+        """One row per row of the table; NaN where a cell is missing, to be filled, or outside a function's domain."""
         encoded = np.empty((len(table), len(self.names)), order="F")
         index = 0
         for name in self.columns.features:
             for values in self._encode(table[name]):
                 encoded[:, index] = values
                 index += 1
+        for place, name in enumerate(tested_for_missing(self.columns), start=index):
+            encoded[:, place] = np.isnan(table[name].values)
         for undefined in _undefined(self.columns.terms, table).values():
             encoded[undefined] = np.nan
         return encoded
@@ -81,8 +106,12 @@ class Encoding:
                 raise Refusal(f"“{column.name}” must hold numbers, as it does in the data that was fitted.")
             return [transformed(self.columns, column.name, column.values)]
         codes = {column.text(value): value for value in np.unique(column.values)}
-        missing = 0 * column.values  # NaN where the cell is, else 0
-        return [missing + (column.values == codes.get(level, np.inf)) for level in self.coded_levels[column.name]]
+        values, missing = column.values, 0 * column.values  # NaN where the cell is, else 0
+        if column.name in self.filled:
+            values, codes[MISSING] = np.nan_to_num(values, nan=-np.inf), -np.inf
+            known = [codes.get(level, np.inf) for level in self.levels[column.name]]
+            missing = np.where(np.isin(values, known), 0, np.nan)
+        return [missing + (values == codes.get(level, np.inf)) for level in self.coded_levels[column.name]]
 
     def unseen_levels(self, table: Table) -> list[Notice]:
         """Of held-out rows, which are scored all the same."""
@@ -93,6 +122,7 @@ class Encoding:
             if unseen := in_label_order(rows.keys() - {"", *levels}):
                 so = "adds nothing" if self.coded_levels[name] == levels else "is treated like the first level"
                 so = "gets no term of its own" if self.terms else so
+                so = "counts as the training shares of the levels" if name in self.filled else so
                 others = f", with {count_of(len(unseen) - 1, 'more such level')}," if unseen[1:] else ""
                 count = count_of(sum(rows[level] for level in unseen), "row")
                 message = f"No training row has “{unseen[0]}” in “{name}”, so it {so}. That{others} affects {count}."
@@ -104,6 +134,11 @@ class Encoding:
 class Rows:
     encoding: Encoding
     inputs: Matrix
+    """Filled from the whole training set."""
+    unfilled: Matrix
+    """With NaN for what is to be filled. A fold or a resample starts from these, to learn its own filling."""
+    filled_ids: Vector
+    """Of the rows that lack a feature."""
     target: Vector
     """For classification, an index into `labels`."""
     ids: Vector
@@ -137,23 +172,31 @@ def usable_rows(sample: Sample) -> Rows:
     table, columns = sample.table, sample.columns
     checkpoint(len(columns.features) * (4.0 * len(table) + 8000))
     _check_columns(sample)
-    missing = {name: np.isnan(table[name].values) for name in (*columns.features, *read_by_target(columns, table))}
+    gaps = {name: np.isnan(table[name].values) for name in filled_features(columns)}
+    needed = (*(name for name in columns.features if name not in gaps), *read_by_target(columns, table))
+    missing = {name: np.isnan(table[name].values) for name in needed}
     outside = undefined_rows(columns, table, with_target=True)
     usable = np.ones(len(table), dtype=bool)
     for faulty in (*missing.values(), *outside.values()):
         usable &= ~faulty
     kept: slice | Mask = slice(None) if usable.all() else usable
     encoding = _encoding(sample, usable & (table.sets.values == TRAIN))
-    Expansion().check(len(table), encoding.is_plain)
+    Expansion().check(len(table), encoding.is_plain, encoding.levels)
     if encoding.terms:
-        check_terms(encoding.terms, len(table))
-    inputs = encoding.inputs(table)[kept]
+        check_terms(encoding.terms, len(table), encoding.levels)
+    ids, sets = table.ids.values[kept], table.sets.values[kept]
+    inputs = unfilled = encoding.inputs(table)[kept]
+    if encoding.filled:
+        inputs = encoding.filling(unfilled[sets == TRAIN])(unfilled)
+    gaps = {name: rows[kept] for name, rows in gaps.items() if columns.fill and rows[kept].any()}
+    filled_ids = ids[np.any(list(gaps.values()), axis=0)] if gaps else ids[:0]
     target, labels = _target(sample, kept) if columns.target else (np.zeros(len(inputs)), ())
     check_magnitude(inputs, target)
     skipped = len(table) - len(inputs)
     notices = [_skipped_notice(sample, skipped, missing, outside)] if skipped else []
+    notices += [_filled_notice(len(filled_ids), gaps)] if gaps else []
     notices += encoding.unseen_levels(table)
-    return Rows(encoding, inputs, target, table.ids.values[kept], table.sets.values[kept], labels, skipped, (*notices,))
+    return Rows(encoding, inputs, unfilled, filled_ids, target, ids, sets, labels, skipped, (*notices,))
 
 
 def check_magnitude(*arrays: Array) -> None:
@@ -208,7 +251,7 @@ def _encoding(sample: Sample, training: Mask) -> Encoding:
     levels: dict[str, tuple[str, ...]] = {}
     coded: dict[str, tuple[str, ...]] = {}
     inputs: list[tuple[str, bool]] = []
-    firsts = {}
+    firsts, filled = {}, frozenset(filled_features(columns))
     for name in columns.features:
         column, firsts[name] = table[name], len(inputs)
         if column.kind != "text" and name not in categorized(columns):
@@ -216,14 +259,19 @@ def _encoding(sample: Sample, training: Mask) -> Encoding:
             continue
         present = np.unique(column.values[training])
         check_levels(name, len(present))
-        levels[name] = tuple(column.in_order(map(column.text, present)))
+        levels[name] = tuple(column.in_order(map(column.text, present[~np.isnan(present)])))
+        levels[name] += (MISSING,) if np.isnan(present).any() else ()
         replaces_intercept = sample.through_origin and not coded
         coded[name] = levels[name] if replaces_intercept or columns.terms else levels[name][1:]
         inputs += [(f"{name}={level}", True) for level in coded[name]]
-    encoding = Encoding(columns, levels, coded, tuple(name for name, _ in inputs), tuple(plain for _, plain in inputs))
+    tests = {missing_term(name): at for at, name in enumerate(tested_for_missing(columns), start=len(inputs))}
+    inputs += [(term, True) for term in tests]
+    names, is_plain = tuple(name for name, _ in inputs), tuple(plain for _, plain in inputs)
+    encoding = Encoding(columns, levels, coded, names, is_plain, firsts, filled)
     if not columns.terms:
         return encoding
     sources = {name: Source(table[name].holding(np.empty(0)), at, levels.get(name)) for name, at in firsts.items()}
+    sources |= {term: Source(Column(term, np.empty(0)), at) for term, at in tests.items()}
     seen = table if training.all() else Table.of(table[name] for name in columns.features).take(training)
     return replace(encoding, terms=bound_terms(columns.terms, sources, seen, not sample.through_origin))
 
@@ -242,6 +290,11 @@ def _target(sample: Sample, kept: slice | Mask) -> tuple[Vector, tuple[str, ...]
     texts = [column.text(value) for value in values]
     labels = column.in_order(texts)
     return np.array([labels.index(text) for text in texts], dtype=float)[inverse], tuple(labels)
+
+
+def _filled_notice(count: int, gaps: dict[str, Mask]) -> Notice:
+    causes = [f"{rows.sum():,} with no “{name}”" for name, rows in gaps.items()]
+    return Notice("rows-filled", f"{count:,} {'row is' if count == 1 else 'rows are'} filled: {first_few(causes)}.")
 
 
 def _skipped_notice(sample: Sample, count: int, missing: dict[str, Mask], outside: dict[str, Mask]) -> Notice:

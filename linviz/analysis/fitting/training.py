@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from linviz.analysis.fitting.filling import Filling
 from linviz.analysis.fitting.line_weights import line_weights
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.base.notices import Refusal
@@ -38,6 +39,7 @@ class Solution:
     label_indices: Indices
     """Where each of the model's classes stands among the labels of all rows."""
     classes: tuple[str, ...]
+    filling: Filling
 
     @property
     def model(self) -> Model:
@@ -56,7 +58,7 @@ class Solution:
 
     def outputs(self, inputs: Matrix) -> Array:
         checkpoint(6.0 * len(inputs) * (len(self.features.term_scaling.scale) + 1))
-        design = self.basis.design(inputs)
+        design = self.basis.design(self.filling(inputs))
         if np.isfinite(design).all():
             return self.predictor(design)
         # A plot reaches beyond where a term such as log(x) is defined. There is no answer there.
@@ -98,19 +100,21 @@ class Training:
     features: Features
     problem: Problem
     label_indices: Indices
+    filling: Filling
 
     @staticmethod
     def on(rows: Rows, inputs: Matrix, target: Vector, expansion: Expansion) -> "Training":
-        """From any inputs and targets that are encoded like `rows`."""
+        """From any inputs and targets that are encoded like `rows`, and not yet filled."""
         label_indices = np.unique(target).astype(np.intp) if rows.labels else np.arange(0)
         classes = tuple(rows.labels[index] for index in label_indices)
         if len(classes) == 1:
             raise OneClass(f"The training rows hold only one class, “{classes[0]}”. Add points of a second class.")
+        filling = rows.encoding.filling(inputs)
+        inputs = filling(inputs)
         features, design = rows.encoding.features(inputs, expansion)
         target = np.searchsorted(label_indices, target).astype(float) if classes else target
-        return Training(
-            inputs, features, Problem(design, target, expansion.intercept == "free", classes), label_indices
-        )
+        problem = Problem(design, target, expansion.intercept == "free", classes)
+        return Training(inputs, features, problem, label_indices, filling)
 
     @cached_property
     def _conditioned(self) -> tuple[Features, Problem] | None:
@@ -142,13 +146,15 @@ class Training:
         settings = model.complete(problem, settings)
         step = watch(model.steps(problem, settings))
         predictor = model.predictor(problem, settings, step.weights)
-        return Solution(settings, self.features, basis, step, predictor, self.label_indices, problem.classes)
+        return Solution(
+            settings, self.features, basis, step, predictor, self.label_indices, problem.classes, self.filling
+        )
 
     def sweep(self, settings: Settings, parameter: Parameter[Value], values: Sequence[float], inputs: Matrix) -> Array:
         """The outputs at `inputs` for each value of a setting that leaves the design alone."""
         model = model_named(settings.model)
         completed = model.complete(self.problem, settings.set(parameter, values[0]))
-        outputs = model.sweep(self.problem, completed, parameter, values, self.features.design(inputs))
+        outputs = model.sweep(self.problem, completed, parameter, values, self.features.design(self.filling(inputs)))
         if parameter.name == LAMBDA.name and 0 in values:
             # Like the other values, it gets the optimum rather than the end of a descent.
             outputs[np.array(values) == 0] = self.solve(settings.set(LAMBDA, 0.0).without(SOLVER.name)).outputs(inputs)
@@ -171,5 +177,5 @@ def training(sample: Sample, expansion: Expansion) -> Training:
     if not rows.encoding.names and sample.columns.target is None:
         raise Refusal("There are no numeric features. Choose at least one.")
     checkpoint(5.0 * rows.inputs.size)
-    inputs = rows.inputs if len(chosen) == len(rows.ids) else rows.inputs[chosen]
+    inputs = rows.unfilled if len(chosen) == len(rows.ids) else rows.unfilled[chosen]
     return Training.on(rows, inputs, rows.target[chosen], expansion)

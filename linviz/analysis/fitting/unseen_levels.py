@@ -35,6 +35,8 @@ def unseen_levels(request: FitRequest, table: Table, inputs: Matrix) -> Iterator
     """`inputs` are those of `table`, with 0 for what is missing. A row may get several reasons, the plainest first."""
     result = fit(request)
     for name, levels in result.encoding.levels.items():
+        if name in result.encoding.filled:
+            continue
         column, known = table[name], {"", *levels}
         for rows in _alike(column.values, np.flatnonzero(~np.isnan(column.values))):
             if (level := column.text(column.values[rows[0]])) not in known:

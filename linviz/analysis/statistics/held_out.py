@@ -112,7 +112,7 @@ def _held_out_losses(request: FitRequest, folds: Folds) -> Losses:
     parts, method = held_out_sets(request.sample, folds)
     if method == "validation":
         return losses_at(solution, rows, parts[0])
-    if len(parts) == len(train := rows.of_set(TRAIN)) and _press_applies(request):
+    if len(parts) == len(train := rows.of_set(TRAIN)) and not rows.encoding.filled and _press_applies(request):
         return {"error": _left_out_losses(request, rows)[train.searchsorted(np.concatenate(parts))]}
     rounds = [fold_losses(request, rows, part) for part in counted(parts)]
     return {scoring: np.concatenate([one[scoring] for one in rounds]) for scoring in rounds[0]}
@@ -142,7 +142,7 @@ def _left_out_losses(request: FitRequest, rows: Rows) -> Vector:
 
 
 def losses_at(solution: Solution, rows: Rows, scored: Indices) -> Losses:
-    outputs, actual = solution.outputs(rows.inputs[scored]), rows.target[scored]
+    outputs, actual = solution.outputs(rows.unfilled[scored]), rows.target[scored]
     losses: Losses = {"error": row_losses(rows, solution.answers(outputs), actual)}
     if solution.model.probabilities or solution.model.deviance:
         losses["log-loss"] = log_losses(solution.model, outputs, solution.label_indices, actual)
@@ -154,7 +154,7 @@ def fold_losses(request: FitRequest, rows: Rows, held_out: Indices) -> Losses:
     checkpoint(20.0 * rows.inputs.size + 100_000)
     seen = np.setdiff1d(rows.of_set(TRAIN), held_out)
     try:
-        trained = Training.on(rows, rows.inputs[seen], rows.target[seen], expansion_of(request.settings))
+        trained = Training.on(rows, rows.unfilled[seen], rows.target[seen], expansion_of(request.settings))
         return losses_at(trained.solve(request.settings, request.start), rows, held_out)
     except OneClass:
         is_wrong = rows.target[held_out] != rows.target[seen[0]]

@@ -91,7 +91,7 @@ def other_samples(sample: Sample, recipe: Recipe | None, fresh_x: bool, count: i
     for index in range(count):
         if recipe is None:
             drawn = train[bootstrap_rows(len(train), units, index)]
-            yield rows.inputs[drawn], rows.target[drawn]
+            yield rows.unfilled[drawn], rows.target[drawn]
         elif isinstance(generator, Curve) and not fresh_x:
             noise = recipe.noise * (-1) ** index
             yield rows.inputs[train], generator.targets_at(rows.inputs[train], noise, FRESH_SEEDS + index // 2)
@@ -183,7 +183,7 @@ def learning_curve(request: FitRequest, recipe: Recipe | None) -> LearningCurve:
             pool, scored = _new_sample(rows, recipe, 4 * most, draw), _new_sample(rows, recipe, 500, -1)
         else:
             at, order = parts[draw][0] if spare else validation, parts[draw][1]
-            pool, scored = (rows.inputs[order], rows.target[order]), (rows.inputs[at], rows.target[at])
+            pool, scored = (rows.unfilled[order], rows.target[order]), (rows.unfilled[at], rows.target[at])
         if len(pool[1]) < most:
             raise Refusal("The generator draws none of the classes that are left.")
         for column, size in enumerate(sizes):

@@ -8,6 +8,7 @@ import numpy as np
 
 from linviz.analysis.fitting.coefficients import exact_coefficients
 from linviz.analysis.fitting.fit import Fit, fit, training_for
+from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution, training
 from linviz.analysis.weights.two_classes import score_names, shown_weights
 from linviz.base.numbers import count_of, number
@@ -79,11 +80,14 @@ def equation_in(request: FitRequest, spell: Callable[[str], str], source: Job | 
     solution: Solution = source.result() if source else result.solution
     inputs, solved = inputs[:: math.ceil(len(inputs) / PROBED_ROWS)], solution.basis
 
+    fills = _fills(request.sample, solution)
+
     def written(terms: Terms, coefficients: Array) -> Equation:
         coefficients, columns = _by_side(result, coefficients), terms.expand(inputs)
         digits, terms = _digits_needed(columns, coefficients), terms.relabeled(lambda variable, label: spell(label))
         in_z = terms.labeled_in_z()
         definitions = (*terms.z_definitions(digits + 1), *in_z.definitions(digits + 2))
+        definitions += tuple(f"{spell(x)} = {number(mean, digits + 2)} in rows without {spell(x)}" for x, mean in fills)
         return Equation(
             _sides(result, spell), tuple(in_z.names()), coefficients, digits, definitions, np.ptp(columns, axis=0)
         )
@@ -95,6 +99,15 @@ def equation_in(request: FitRequest, spell: Callable[[str], str], source: Job | 
                 return raw
             return raw._replace(coefficients=_by_side(result, exact_coefficients(request)))
     return written(solved.terms.in_monomials(standardized=True), solved.term_coefficients(solution.step.weights))
+
+
+def _fills(sample: Sample, solution: Solution) -> list[tuple[str, float]]:
+    """The numeric inputs that have gaps, each with what stands in."""
+    rows, means = usable_rows(sample), solution.filling.means
+    if means is None or not len(rows.filled_ids):
+        return []
+    numbers = (item for item in rows.encoding.firsts.items() if item[0] not in rows.encoding.levels)
+    return [(rows.encoding.names[at], means[at]) for name, at in numbers if sample.table[name].has_gaps]
 
 
 def _sides(result: Fit, spell: Callable[[str], str]) -> tuple[str, ...]:

@@ -1,10 +1,12 @@
 """From input columns to a design matrix, and from its weights back to coefficients in the data's own units."""
 
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from linviz.base.notices import Refusal
+from linviz.base.numbers import first_few
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Matrix
 from linviz.core.design.bases import FAMILIES
@@ -52,25 +54,44 @@ class Expansion:
             variable = Powers(np.asarray, labels, Monomials(is_plain, self.degree), is_raw=True)
         return Terms((variable,), ((0,),), has_constant)
 
-    def check(self, rows: int, is_plain: tuple[bool, ...]) -> None:
+    def check(self, rows: int, is_plain: tuple[bool, ...], levels: Mapping[str, Sized] | None = None) -> None:
         """Refuse a design that is too large, before anything is allocated."""
         if self.basis == "polynomial" and self.degree > MAX_POLYNOMIAL_DEGREE:
             raise Refusal(DEGREE_TOO_HIGH)
         terms = self.term_count(is_plain)
-        what = f"Degree {self.degree} on {len(is_plain):,} features makes {terms:,} terms"
-        if terms > MAX_TERMS:
-            raise Refusal(f"{what}; the limit is {MAX_TERMS:,}. Lower the degree or choose fewer features.")
-        if terms * rows > MAX_DESIGN_CELLS:
-            raise Refusal(f"{what} for {rows:,} rows; the limit is {MAX_DESIGN_CELLS:,} cells. Lower the degree.")
+        if excess := _excess(terms, rows):
+            advice = "Lower the degree or choose fewer features." if self.degree > 1 else "Choose fewer features."
+            what = f"Degree {self.degree} on {len(is_plain):,} features"
+            raise Refusal(_blaming(levels or {}, terms, excess) or f"{what} makes {excess}. {advice}")
 
 
-def check_terms(terms: Terms, rows: int) -> None:
+def check_terms(terms: Terms, rows: int, levels: Mapping[str, Sized]) -> None:
     """Refuse a formula that is too large, before any of its columns is built."""
-    count = sum(terms.widths)
-    if count > MAX_TERMS:
-        raise Refusal(f"This formula makes {count:,} terms; the limit is {MAX_TERMS:,}.")
-    if count * rows > MAX_DESIGN_CELLS:
-        raise Refusal(f"This formula makes {count:,} terms for {rows:,} rows; the limit is {MAX_DESIGN_CELLS:,} cells.")
+    if excess := _excess(sum(terms.widths), rows):
+        widest = terms.terms[int(np.argmax(terms.widths))]
+        names = first_few([f"“{name}”" for name in levels if any(_reads(terms.variables[at], name) for at in widest)])
+        raise Refusal(
+            f"This formula makes {excess}." + (f" Its widest term has the levels of {names}." if names else "")
+        )
+
+
+def _reads(variable: Variable, column: str) -> bool:
+    return any(label.startswith(f"{column}=") for label in variable.labels[:1])
+
+
+def _excess(terms: int, rows: int) -> str:
+    if terms > MAX_TERMS:
+        return f"{terms:,} terms; the limit is {MAX_TERMS:,}"
+    is_large = terms * rows > MAX_DESIGN_CELLS
+    return f"{terms:,} terms for {rows:,} rows; the limit is {MAX_DESIGN_CELLS:,} cells" if is_large else ""
+
+
+def _blaming(levels: Mapping[str, Sized], terms: int, excess: str) -> str:
+    """Names the widest text feature, if text makes most of the terms."""
+    if 2 * sum(map(len, levels.values())) <= terms:
+        return ""
+    name = max(levels, key=lambda name: len(levels[name]))
+    return f"“{name}” has {len(levels[name]):,} levels, which brings the model to {excess}. Leave it out."
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from linviz.analysis.fitting.fit import Fit, fit, training_for
-from linviz.analysis.fitting.rows import Rows, usable_rows
+from linviz.analysis.fitting.formula_terms import MISSING
+from linviz.analysis.fitting.rows import Encoding, Rows, usable_rows
 from linviz.analysis.fitting.training import Training, training
 from linviz.analysis.text.dealing import dealing_answer, dealing_sentence
 from linviz.base.notices import Refusal
@@ -21,7 +22,7 @@ from linviz.catalog.families.scripting import WIDTH, block, listed
 from linviz.files.export.script_design import coefficients_code, design_code
 from linviz.files.export.script_expressions import expression_code
 from linviz.jobs.requests import FitRequest
-from linviz.scene.formulas.columns import factors_in, read_by_target, target_column
+from linviz.scene.formulas.columns import factors_in, read_by_target, target_column, tested_for_missing
 from linviz.scene.formulas.expressions import evaluated, levels_of
 from linviz.scene.formulas.factors import Factor, factor_from
 from linviz.scene.formulas.formula import is_categorical
@@ -48,6 +49,22 @@ def say(*cells):
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 '''
+GAPS = f"missing = {{name: x == {MISSING!r} if x.dtype.kind == 'U' else np.isnan(x) for name, x in data.items()}}"
+FILLING = '''\
+# A missing number gets the mean of the training rows.
+for name, gaps in missing.items():
+    if data[name].dtype.kind == "f":
+        known = data[name][train & ~gaps]
+        data[name] = np.where(gaps, known.mean() if len(known) else 0, data[name])
+
+
+def indicators(cells, levels):
+    """A 0/1 column for each level. A level that no training row has counts as the training shares."""
+    columns = 1.0 * (cells[:, None] == np.array(levels, dtype=str))
+    columns[~np.isin(cells, cells[train])] = columns[train].mean(axis=0)
+    return columns
+
+'''
 PRINTED_COEFFICIENTS = """\
 for term, row in zip(["intercept", *terms], [intercept, *coefficients]):
     say(f"{term:24}", *(f"{value:17.10g}" for value in np.atleast_1d(row)))"""
@@ -63,7 +80,7 @@ def script_for(scene: Scene) -> str:
     if not trained.problem.design.shape[1]:
         raise Refusal("This fit has no terms and no intercept, so a script would have nothing to repeat.")
     seen = request.table.take(request.table.rows_with(rows.ids[rows.of_set(TRAIN)]))
-    reads = [_factor_code(factor, seen) for factor in factors_in(request.columns.terms).values()]
+    reads = [_factor_code(factor, seen, rows.encoding) for factor in factors_in(request.columns.terms).values()]
     design = design_code(trained.features, trained.inputs, reads or [_inputs(request, rows)])
     sections = {
         "The data": _data(request, rows),
@@ -126,9 +143,10 @@ def _data(request: FitRequest, rows: Rows) -> str:
     data: dict[str, NDArray[np.generic]] = {}
     for name in (*request.columns.features, *read_by_target(request.columns, table)):
         column, values = table[name], table[name].values[usable]
-        if column.kind == "text" or (name == target and rows.labels and not _is_calculated(request.columns)):
+        is_text = column.kind == "text" or (name in rows.encoding.filled and name in rows.encoding.levels)
+        if is_text or (name == target and rows.labels and not _is_calculated(request.columns)):
             distinct, inverse = np.unique(values, return_inverse=True)
-            data[name] = np.array([column.text(value) for value in distinct])[inverse]
+            data[name] = np.array([column.text(value) or MISSING for value in distinct])[inverse]
         else:
             data[name] = values
     sets = np.array(SET_NAMES)[rows.sets.astype(int)]
@@ -138,12 +156,13 @@ def _data(request: FitRequest, rows: Rows) -> str:
         lines.append(_packed(data, sets))
     else:
         columns = (listed(values.tolist(), f"    {name!r}: np.array(", "),") for name, values in data.items())
-        lines += ["data = {", *columns, "}"]
+        lines += ["from numpy import nan" if rows.encoding.filled else "", "data = {", *columns, "}"]
         all_train = (rows.sets == TRAIN).all()
         lines.append(
             f'sets = np.full({len(sets)}, "train")' if all_train else listed(sets.tolist(), "sets = np.array(", ")")
         )
-    return block(*lines, 'train = sets == "train"')
+    filling = [GAPS, FILLING] if rows.encoding.filled else [GAPS] if tested_for_missing(request.columns) else []
+    return block(*lines, 'train = sets == "train"', *filling)
 
 
 def _packed(data: dict[str, NDArray[np.generic]], sets: NDArray[np.generic]) -> str:
@@ -164,11 +183,13 @@ def _column(request: FitRequest, name: str) -> str:
     return f"np.{transform}(data[{name!r}])" if transform else f"data[{name!r}]"
 
 
-def _factor_code(factor: Factor, training: Table) -> str:
+def _factor_code(factor: Factor, training: Table, encoding: Encoding) -> str:
     """What the factor reads: for categories, a 0/1 column for each level."""
     arguments = [expression_code(argument, training) for argument in factor.arguments]
     if not is_categorical(factor, training):
         return f"np.column_stack([{', '.join(arguments)}])" if factor.kind == "poly" else arguments[0]
+    if factor.column in encoding.filled and factor.column in encoding.levels:
+        return listed(encoding.levels[factor.column], f"indicators({arguments[0]}, ", ")")
     levels = levels_of(evaluated(factor.arguments[0], training))
     is_text = factor.column is not None and training[factor.column].kind == "text"
     return listed(list(levels if is_text else levels.values()), f"1.0 * ({arguments[0]}[:, None] == np.array(", "))")
@@ -180,7 +201,9 @@ def _inputs(request: FitRequest, rows: Rows) -> str:
         return f"np.column_stack([data[name] for name in {names}])"
     lines, levels = [], rows.encoding.coded_levels
     for name in request.columns.features:
-        if name in levels:
+        if name in levels and name in rows.encoding.filled:
+            lines.append(listed(levels[name], f"    indicators(data[{name!r}], ", "),"))
+        elif name in levels:
             lines += [f"    1.0 * (data[{name!r}] == {level!r})," for level in levels[name]]
         else:
             lines.append(f"    {_column(request, name)},")

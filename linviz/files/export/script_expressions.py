@@ -1,5 +1,6 @@
 """A formula's expressions as Python. They are written from the tree, never from the user's text."""
 
+from linviz.analysis.fitting.formula_terms import MISSING
 from linviz.scene.formulas.expressions import CONSTANTS, names_in, ranking_of, read_like
 from linviz.scene.formulas.syntax import COMPARISONS, Call, Chain, Name, Node, Number, Prefix, Text
 from linviz.scene.tables.table import Table
@@ -17,6 +18,8 @@ def expression_code(tree: Node, table: Table) -> str:
             case Name(name):
                 is_truth = table[name].kind == "text"
                 return f'(1.0 * (np.char.upper(data[{name!r}]) == "TRUE"))' if is_truth else f"data[{name!r}]"
+            case Call("is.na", (Name(name),)):
+                return f"(1.0 * missing[{name!r}])"
             case Call(function, (argument,)):
                 return code(argument) if function == "I" else f"np.{function}({code(argument)})"
             case Prefix(operator, operand):
@@ -24,7 +27,7 @@ def expression_code(tree: Node, table: Table) -> str:
             case Chain(first, ((operator, second),)) if operator in COMPARISONS:
                 sides = [compared(first, second), compared(second, first)]
                 if order := ranking_of(operator, (table[name] for name in names_in(tree) if name in table.by_name)):
-                    sides = [f"np.vectorize({list(order)!r}.index)({side})" for side in sides]
+                    sides = [f"np.vectorize({[MISSING, *order]!r}.index)({side})" for side in sides]
                 return f"(1.0 * ({sides[0]} {operator} {sides[1]}))"
             case Chain(first, rest) if rest[0][0] in ("&", "|"):
                 parts = f" {rest[0][0]} ".join(f"({code(part)} == 1)" for part in (first, *(p for _, p in rest)))

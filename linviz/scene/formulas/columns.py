@@ -49,6 +49,28 @@ def categorized(columns: Columns) -> frozenset[str]:
     return frozenset(one.column for one in factors if one.kind == "factor" and one.column) - otherwise
 
 
+def missing_term(name: str) -> str:
+    return f"is.na({quoted_name(name)})"
+
+
+def tested_for_missing(columns: Columns) -> tuple[str, ...]:
+    """The columns that stand in an is.na()."""
+    texts = " ".join(factors_in(columns.terms))
+    return tuple(name for name in columns.features if missing_term(name) in texts) if "is.na(" in texts else ()
+
+
+def filled_features(columns: Columns) -> tuple[str, ...]:
+    """The features that a row may lack: all of them with `fill`, and otherwise those that only is.na() reads."""
+    if columns.fill:
+        return columns.features
+    factors = factors_in(columns.terms).items()
+    return tuple(
+        name
+        for name in tested_for_missing(columns)
+        if all(text.count(missing_term(name)) == factor.names.count(name) for text, factor in factors)
+    )
+
+
 def with_categories(columns: Columns, table: Table) -> Table:
     """The table as the formula reads it: a column in factor() is text if numbers would merge or drop categories."""
     names = categorized(columns)

@@ -35,6 +35,7 @@ FUNCTIONS: dict[str, Callable[[Vector], Vector]] = {
     "log2": np.log2,
     "log10": np.log10,
     "I": np.positive,
+    "is.na": lambda values: 1.0 * np.isnan(values),
 }
 OPERATORS: dict[str, np.ufunc] = {
     "+": np.add,
@@ -100,10 +101,14 @@ def resolved(tree: Node, table: Table) -> Node:
             return tree if name in CONSTANTS and name not in table.by_name else column_named(tree, table)
         case Call(function, arguments, keywords):
             if function not in FUNCTIONS:
-                known = "log, sqrt, exp, abs, sin and cos"
+                known = "log, sqrt, exp, abs, sin, cos and is.na"
                 raise Mistake(f"“{function}” is not a function that can stand here. There are {known}.", tree.span)
             if len(arguments) != 1 or keywords:
                 raise Mistake(f"{function}() takes one value, as in {function}(x).", tree.span)
+            if function == "is.na":
+                if not isinstance(arguments[0], Name):
+                    raise Mistake("is.na() takes a column, as in is.na(x).", tree.span)
+                return replace(tree, arguments=(column_named(arguments[0], table),))
             return replace(tree, arguments=(resolved(arguments[0], table),))
         case Prefix(operator, operand) if operator != "~":
             return replace(tree, operand=resolved(operand, table))
@@ -177,6 +182,9 @@ def numbers(tree: Node, table: Table) -> Vector:
                 return np.full(len(table), value)
             case Name(name):
                 return _cells(tree, table[name]) if name in table.by_name else np.full(len(table), CONSTANTS[name])
+            case Call("is.na", (Name(name),)):  # a table that has been filled brings the answer as a column
+                recorded = table.by_name.get(written(tree))
+                return recorded.values if recorded else FUNCTIONS["is.na"](table[name].values)
             case Call(function, (argument,)):
                 return _finite(FUNCTIONS[function](numbers(argument, table)))
             case Prefix("!", operand):

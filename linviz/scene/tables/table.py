@@ -84,6 +84,10 @@ class Column:
     def is_empty(self) -> bool:
         return len(self.values) > 0 and bool(np.isnan(self.values).all())
 
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self.values).any())
+
     def text(self, value: float) -> str:
         """One of this column's values as the user would write it."""
         if np.isnan(value):

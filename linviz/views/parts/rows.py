@@ -141,6 +141,14 @@ def excluded_points(context: Context, placed: RowPositions) -> Iterator[Mark]:
         yield Points(placed.x, placed.y, "x", size, ids=placed.ids, color="muted", alpha=alpha, label="excluded")
 
 
+def _filled_points(context: Context, placed: RowPositions) -> Iterator[Mark]:
+    """A dash through each row that was filled."""
+    if len(ids := usable_rows(context.request.sample).filled_ids):
+        at, count = np.isin(placed.ids, ids) & in_sight(context.scene, placed.sets), len(placed.x)
+        size, alpha = 2 * point_size(context, count), point_alpha(context, count) ** 0.5
+        yield Points(placed.x[at], placed.y[at], "_", size, "none", alpha=alpha, label="filled")
+
+
 def _resized(context: Context, points: Points) -> Points:
     """Size the training rows by leverage, if that is on, or by their weights in a robust fit."""
     rows = usable_rows(context.request.sample)
@@ -212,7 +220,9 @@ def fit_notes(context: Context) -> Iterator[Mark]:
         if context.scene.task == "regression" and len(context.scene.data.table) == 1:
             notices = tuple(one for one in notices if one.code == "constant-target")  # it says all that the rest do
         if option(context.scene, NOTICES):
-            yield from (Note(notice.message) for notice in notices if notice.code != "rows-skipped")
+            yield from (
+                Note(notice.message) for notice in notices if notice.code not in ("rows-skipped", "rows-filled")
+            )
     except Refusal as refusal:
         yield Note(str(refusal), central=not len(context.scene.data.table))
 
@@ -243,6 +253,8 @@ def row_layers(
     def all_points(context: Context) -> Iterator[Mark]:
         yield from excluded_points(context, excluded_in_sight(context, beside(context)))
         yield from points(context, placer)
+        if context.scene.columns.fill:
+            yield from _filled_points(context, placer(context).result())
 
     return RowLayers(
         Layer(lambda context: _highlights(context, with_excluded(context)), transient=True, is_given=True),

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from PySide6.QtWidgets import QCheckBox
+
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.base.notices import Refusal
 from linviz.base.numbers import count_of, number
@@ -17,6 +19,7 @@ from linviz.gui.panels.data.term_list import ROWS_SHOWN
 from linviz.gui.panels.fold import Fold
 from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, Label, Remark, button, column, heading, holder, row, set_shown, tip
+from linviz.scene.edits import set_fill
 from linviz.scene.exclusion import kept_table
 from linviz.scene.own_points import is_own
 from linviz.scene.points import revert
@@ -44,7 +47,9 @@ class DataPanel(Card):
         self.edited = holder(row(Label("Edited", "strong"), None, self.revert))
         self.columns, self.classes, self.split = ColumnSection(session), ClassSection(session), SplitSection(session)
         self.rows = RowsButton(session)
-        self.skipped = Remark("muted")
+        self.skipped, self.keep = Remark("muted"), QCheckBox("Keep incomplete rows")
+        self.keep.setToolTip(tip("A missing number gets the training mean, and missing text a level of its own."))
+        self.keep.clicked.connect(lambda fill: session.edit(lambda scene: set_fill(scene, fill)))
         self.about, self.sets = Label(role="muted", wraps=True), SetChooser(session)
         folded = column(self.recipe, self.columns.names_row, self.sets, self.rows, spacing=7)
         self.more = Fold(
@@ -52,7 +57,7 @@ class DataPanel(Card):
         )
         top = heading("Data"), self.source, self.about, row(self.new_sample, self.table), self.edited
         # The note comes and goes with a tick, so it stands below the ticks, which would otherwise move.
-        sections = self.columns, self.skipped, self.classes
+        sections = self.columns, self.skipped, self.keep, self.classes
         self.fill(
             column(*top, *sections, self.more, spacing=6), folded=self.more.body, spare=(self.about,), foot=self.split
         )
@@ -89,6 +94,9 @@ class DataPanel(Card):
             skipped if len(skipped) < LONGEST_NOTE else skipped[:LONGEST_NOTE].partition(" (")[0] + "…"
         )
         self.skipped.setToolTip(tip(skipped))
+        self.keep.setChecked(scene.columns.fill)
+        features = (context.request.table[name] for name in scene.columns.features)
+        set_shown(self.keep, scene.columns.fill or (skipped and any(one.has_gaps for one in features)))
 
     def _offer_sources(self, context: Context) -> None:
         scene, data = context.scene, context.scene.data
@@ -148,4 +156,4 @@ def _skipped_rows(context: Context) -> str:
         notices = usable_rows(context.request.sample).notices
     except Refusal:
         return ""  # the plot says why
-    return "".join(notice.message for notice in notices if notice.code == "rows-skipped")
+    return " ".join(notice.message for notice in reversed(notices) if notice.code in ("rows-skipped", "rows-filled"))
