@@ -113,11 +113,11 @@ class Encoding:
             missing = np.where(np.isin(values, known), 0, np.nan)
         return [missing + (values == codes.get(level, np.inf)) for level in self.coded_levels[column.name]]
 
-    def unseen_levels(self, table: Table) -> list[Notice]:
+    def unseen_levels(self, table: Table, kept: slice | Mask) -> list[Notice]:
         """Of held-out rows, which are scored all the same."""
         notices = []
         for name, levels in self.levels.items():
-            values, counts = np.unique(table[name].values, return_counts=True)
+            values, counts = np.unique(table[name].values[kept], return_counts=True)
             rows = dict(zip(map(table[name].text, values), counts, strict=True))
             if unseen := in_label_order(rows.keys() - {"", *levels}):
                 so = "adds nothing" if self.coded_levels[name] == levels else "is treated like the first level"
@@ -195,7 +195,7 @@ def usable_rows(sample: Sample) -> Rows:
     skipped = len(table) - len(inputs)
     notices = [_skipped_notice(sample, skipped, missing, outside)] if skipped else []
     notices += [_filled_notice(len(filled_ids), gaps)] if gaps else []
-    notices += encoding.unseen_levels(table)
+    notices += encoding.unseen_levels(table, kept)
     return Rows(encoding, inputs, unfilled, filled_ids, target, ids, sets, labels, skipped, (*notices,))
 
 
