@@ -128,7 +128,7 @@ def reasons_not_suggested(data: Dataset, target: str | None) -> dict[str, str]:
     taken = {target, data.split.column, *suggested_features(data, target)}
     reasons = REASONS if target else REASONS | {"category": "text"}
     return {
-        one.name: "groups the rows" if one.name == data.dealing.groups else reasons[role_of(one)]
+        one.name: "the groups" if one.name == data.dealing.groups else reasons[role_of(one)]
         for one in data.unedited.columns
         if one.name not in taken
     }
