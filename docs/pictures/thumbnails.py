@@ -28,6 +28,7 @@ TELLING_STEP = {
     "interactions": 1,
     "diagnostics": 2,
     "thresholds": 2,
+    "scores-that-lie": 5,
 }
 """The first step, for the lessons not listed."""
 

@@ -16,7 +16,7 @@ from linviz.catalog.parameters import Settings
 from linviz.reading import read_text
 from linviz.scene import points, sources
 from linviz.scene.checks import check_lesson
-from linviz.scene.scene import Columns, Dataset, Display, Lesson, LessonStep, Scene, Split
+from linviz.scene.scene import Columns, Dataset, Dealing, Display, Lesson, LessonStep, Scene, Split
 from linviz.scene.tables.generators import generator_named
 from linviz.scene.tables.table import TEST, Table
 
@@ -94,6 +94,8 @@ def _step(keys: Keys, starts: dict[str, Scene]) -> LessonStep:
     if keys.get("data") not in starts:
         raise Refusal(f"data must be one of {', '.join(starts)}.")
     start = starts[keys.pop("data")]
+    if "dealing" in keys:
+        start = replace(start, data=sources.with_dealing(start.data, msgspec.convert(keys.pop("dealing"), Dealing)))
     settings = _take_settings(keys)
     columns = msgspec.structs.asdict(start.columns) | _take(keys, Columns)
     if not sources.is_supervised(model_named(settings["model"]).task):

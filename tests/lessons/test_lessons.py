@@ -6,6 +6,7 @@ import pytest
 import tests.lessons.claims.classification
 import tests.lessons.claims.interactions
 import tests.lessons.claims.judging
+import tests.lessons.claims.leaks
 import tests.lessons.claims.many_features
 import tests.lessons.claims.regression
 import tests.lessons.claims.solvers
@@ -69,14 +70,14 @@ def test_every_check_has_its_step():
     assert set(CLAIMS) <= set(STEPS)
 
 
-def test_there_are_twenty_two_lessons_of_three_to_seven_steps():
-    assert list(NUMBERS.values()) == list(range(1, 23))
+def test_there_are_twenty_three_lessons_of_three_to_seven_steps():
+    assert list(NUMBERS.values()) == list(range(1, 24))
     assert all(lesson(name).title and 3 <= len(lesson(name).steps) <= 7 for name in NUMBERS)
 
 
 def test_the_two_courses():
     assert {course: [NUMBERS[name] for name in names] for course, names in courses().items()} == {
-        "Introduction": [1, 2, 3, 4, 5, 19, 17, 10, 11, 12, 13, 22, 14, 16],
+        "Introduction": [1, 2, 3, 4, 5, 19, 17, 10, 11, 12, 13, 22, 23, 14, 16],
         "Statistical view": [8, 20, 21, 7, 6, 9, 18, 13, 15],
     }
 

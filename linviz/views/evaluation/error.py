@@ -205,7 +205,8 @@ def _frame(context: Context) -> Frame:
             y = _wide_axis(context, curve) or y
     settings = context.request.settings.without(parameter.name)
     key = subject_of(scene), scene.data.recipe, scene.data.split, settings, x, curve.scoring, folds_of(scene)
-    return Frame(f"Error against {parameter.short}", x, y, (key, scene.data.left_out, scene.display.test_revealed))
+    rows = scene.data.dealing, scene.data.left_out, scene.display.test_revealed
+    return Frame(f"Error against {parameter.short}", x, y, (key, rows))
 
 
 def _curves(context: Context) -> Iterator[Mark]:
