@@ -20,7 +20,7 @@ from linviz.catalog.abilities.thresholds import Threshold
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.catalog.problem import AtWeights, Check, OfProblem, Predictor, Problem, Solver, Sweep
-from linviz.core.arrays import Array, Matrix, Vector
+from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.steps import Step, last
 
 Task: TypeAlias = Literal["regression", "classification", "clustering", "projection"]
@@ -69,6 +69,8 @@ class Model:
     iteration: Iteration | None = None
     inference: Inference | None = None
     neighbors: Neighborhood | None = None
+    landmarks: Callable[[Problem], Indices] | None = None
+    """The training rows that carry a kernel model's bumps. Its predictor is `Bumps`."""
     margin: Margin | None = None
     threshold: Threshold | None = None
     probabilities: Probabilities | None = None

@@ -10,7 +10,7 @@ from linviz.scene.scene import Scene
 from linviz.scene.tables.table import TEST
 from linviz.views.view import model_of
 
-IN_SIGHT = ("potential", "l1-ratio", "keep", "degree", "standardize")
+IN_SIGHT = ("potential", "l1-ratio", "keep", "degree", "gamma", "standardize")
 """These settings and the main hyperparameter are always visible. All others go under “More”."""
 TEST_ROWS = Parameter("test-rows", "Test rows", "switch", False, "Reveal the test rows and their error. Key: T")
 

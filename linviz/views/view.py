@@ -289,7 +289,9 @@ def penalty_power(scene: Scene) -> float | None:
 
 
 def has_drawn_loss(scene: Scene) -> bool:
-    return bool(model_of(scene).residual_loss or model_of(scene).margin_loss)
+    """Whether the loss can be drawn as a function of coefficients."""
+    model = model_of(scene)
+    return bool(model.linear and (model.residual_loss or model.margin_loss))
 
 
 def can_be_placed(scene: Scene) -> bool:

@@ -38,7 +38,8 @@ def test_the_drawn_loss_adds_up_to_the_loss_that_the_solver_minimized(settings, 
 
 @pytest.mark.parametrize("model", all_models().values(), ids=all_models())
 def test_abilities_come_with_the_settings_that_they_read(model):
-    assert bool(model.penalty) == bool(model.path) == bool(parameter_of(model, "lambda"))
+    assert bool(model.penalty) == bool(parameter_of(model, "lambda"))
+    assert bool(model.penalty and model.linear) == bool(model.path)
     named = [
         model.knob,
         model.threshold and model.threshold.parameter,

@@ -173,7 +173,7 @@ def test_degenerate_data_gives_a_finite_answer_or_a_named_refusal(name, kind):
         {},
         {"standardize": False, "lambda": 1.0, "intercept": "penalized"},
         {"standardize": False, "lambda": 0.1, "intercept": "none", "penalty": "l1", "potential": "tukey"},
-        {"standardize": False, "lambda": 1e-6 if name == "svm" else 0.0},
+        {"standardize": False, "lambda": 1e-6 if name in ("svm", "kernel-ridge", "kernel-svm") else 0.0},
     ]
     for request in {request_for(Settings(model=name).updated(setup), *data) for setup in setups}:
         if kind == "one row" and model.task == "classification":

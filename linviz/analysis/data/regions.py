@@ -41,7 +41,7 @@ def scores_over(solution: Solution, at: Slice | ScorePlane) -> Scores:
 def regions(source: Job, at: Slice | ScorePlane, limits: Limits, aspect: float) -> Regions:
     solution: Solution = source.result()
     model = solution.model
-    is_smooth = bool(model.linear or model.covariance) or model.task == "clustering"
+    is_smooth = bool(model.linear or model.covariance or model.landmarks) or model.task == "clustering"
     x, y = grid_over(limits, aspect, GRID_POINTS if is_smooth else 2 * GRID_POINTS)
     scores = np.asfortranarray(scores_over(solution, at)(x.ravel(), y.ravel()))
     if model.probabilities:

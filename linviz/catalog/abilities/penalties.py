@@ -8,7 +8,7 @@ import numpy as np
 
 from linviz.catalog.common import LAMBDA, PENALTY
 from linviz.catalog.parameters import Settings
-from linviz.catalog.problem import Problem
+from linviz.catalog.problem import AtWeights, Problem
 from linviz.core.arrays import Array
 
 
@@ -25,9 +25,13 @@ class Penalty(NamedTuple):
 
     factors: Callable[[Settings], Factors]
     latex: str = ""
+    squared_norm: AtWeights[float] | None = None
+    """What stands for Σβ² where the weights are not coefficients, as αᵀKα does for a kernel."""
 
     def value(self, problem: Problem, settings: Settings, weights: Array) -> float:
         nonzero, absolute, squared = (settings[LAMBDA] * factor for factor in self.factors(settings))
+        if self.squared_norm:
+            return squared * self.squared_norm(problem, settings, weights)
         penalized = weights[int(problem.free_intercept) :]
         scaled = math.sqrt(squared) * penalized  # before squaring, so that a tiny λ can offset huge weights
         return float(

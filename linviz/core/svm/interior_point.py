@@ -115,6 +115,11 @@ class InteriorPoint:
         self._shortfalls, self._stationarity = self._shortfalls[chosen], self._stationarity[chosen]
         self.progress = Progress(*(part[chosen] for part in self.progress))
 
+    @property
+    def row_shares(self) -> Array:
+        """Shaped (λ, vectors, rows). At the optimum, 2λ times a weight vector is the sum of the rows times these."""
+        return np.asarray(np.einsum("ljn,ajn->lan", self._duals[:, 0], self._margins.differences))
+
     def _measure(self) -> None:
         self._shortfalls = 1 - self._margins(self.weights)
         self._stationarity = self._margins.transposed(self._duals[:, 0]) - self._ridge * self.weights

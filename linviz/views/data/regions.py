@@ -30,7 +30,7 @@ def region_marks(context: Context, slots: Indices) -> Iterator[Mark]:
         return
     found = regions(context.source, plane, context.viewport.limits, context.viewport.aspect)
     # A vote has no gradient to fade along, so even a narrow win gets some color.
-    strength = found.lead if context.model.linear else 0.3 + 0.7 * found.lead
+    strength = found.lead if context.model.linear or context.model.margin else 0.3 + 0.7 * found.lead
     yield Shade(np.append(slots, -1)[found.winner], strength, context.viewport.limits)
     yield Line(*found.boundaries.T, color="ink")
 

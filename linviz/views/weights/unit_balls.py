@@ -65,5 +65,5 @@ ROW_OF_BALLS = Variant(
     BALL_ROW,
     lambda context: Frame("The unit ball of each penalty"),
     (Layer(_row),),
-    lambda scene: model_of(scene).penalty,
+    lambda scene: model_of(scene).linear and model_of(scene).penalty,
 )

@@ -1,0 +1,90 @@
+"""The support vector machine with a Gaussian kernel."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from linviz.catalog.abilities.class_weights import CLASS_WEIGHTS, class_weight_argument, loss_weights, weighted_sum
+from linviz.catalog.abilities.linear import Margin
+from linviz.catalog.abilities.losses import Loss, MarginLoss
+from linviz.catalog.abilities.penalties import Factors, Penalty
+from linviz.catalog.common import LAMBDA, STANDARDIZE
+from linviz.catalog.families.kernels import (
+    GAMMA,
+    KERNEL_LAMBDA,
+    bumps,
+    gamma_of,
+    is_exact,
+    kernel_features,
+    kernel_model,
+    on_features,
+    squared_norm,
+)
+from linviz.catalog.families.scripting import block
+from linviz.catalog.models import svm
+from linviz.catalog.models.svm import LEAD, MARGIN, ON_LEAD
+from linviz.catalog.parameters import Settings
+from linviz.catalog.problem import Problem
+from linviz.core.arrays import Matrix
+from linviz.core.margin_losses import hinge_loss, leads
+from linviz.core.steps import Step
+from linviz.core.svm.hinge import ON_MARGIN
+
+
+def margins(problem: Problem, settings: Settings, weights: Matrix) -> Matrix:
+    return leads(bumps(problem, settings, weights)(problem.design), problem.labels)
+
+
+def loss(problem: Problem, settings: Settings, weights: Matrix) -> float:
+    losses = hinge_loss(margins(problem, settings, weights), settings[MARGIN])
+    return float(losses.sum(axis=1) @ loss_weights(problem, settings))
+
+
+def steps(problem: Problem, settings: Settings) -> Iterator[Step]:
+    weights, has_converged = kernel_features(problem, settings).svm(
+        problem.labels, len(problem.classes), settings[LAMBDA], settings[MARGIN], loss_weights(problem, settings)
+    )
+    yield Step(weights, MODEL.objective(problem, settings, weights), "converged" if has_converged else "not-converged")
+
+
+def equivalent(problem: Problem, settings: Settings, digits: int = 6) -> str:
+    cost, gamma = 1 / (settings[LAMBDA] * settings[MARGIN]), gamma_of(settings)
+    call = f"SVC(C={cost:.{digits}g}, gamma={gamma:.{digits}g}{class_weight_argument(settings)})"
+    return call if len(problem.classes) == 2 and is_exact(problem) else ""
+
+
+def script(problem: Problem, settings: Settings) -> str:
+    if not (call := equivalent(problem, settings, 15)):
+        return on_features(problem, settings, svm.script)
+    return block(
+        "from sklearn.svm import SVC",
+        f"model = {call}.set_params(tol=1e-6).fit(X, y)",
+        "# SVC fits the difference of the two classes' scores, for a margin of 1.",
+        f"predicted = 1 * (model.decision_function(design) * {settings[MARGIN]!r} > {settings[LEAD]!r})",
+    )
+
+
+MODEL = kernel_model(
+    name="kernel-svm",
+    title="Kernel SVM",
+    task="classification",
+    order=14,
+    summary="An SVM whose scores add up a Gaussian bump on each support vector, so that its boundary can bend.",
+    parameters=(KERNEL_LAMBDA, GAMMA, MARGIN, LEAD, CLASS_WEIGHTS, STANDARDIZE),
+    latex=lambda settings, classes: (
+        weighted_sum(settings) + r"\sum_{j \neq y_i} \max(0, s_j - s_{y_i} + m) + \lambda \sum_j \alpha_j^T K \alpha_j"
+    ),
+    loss=Loss(loss, margin=MarginLoss("hinge", lambda settings: partial(hinge_loss, wanted=settings[MARGIN]), margins)),
+    penalty=Penalty(lambda _: Factors(squared=1), squared_norm=squared_norm),
+    margin=Margin(
+        MARGIN,
+        lambda problem, settings, weights: np.asarray(
+            margins(problem, settings, weights).min(axis=1) <= (1 + ON_MARGIN) * settings[MARGIN]
+        ),
+    ),
+    threshold=ON_LEAD,
+    solver=steps,
+    equivalent=equivalent,
+    script=script,
+)
