@@ -136,7 +136,7 @@ def switch_task(scene: Scene, task: Task, columns_for: Callable[[Scene, Task], C
         return _use_own_points(other, scene.data) if follows else other
     if other.data.title == scene.data.title and other.data.unedited.columns == scene.data.unedited.columns:
         return replace(other, data=scene.data)
-    moved = _with_data(_set_aside(other), scene.data, columns_for(scene, task))
+    moved = _with_data(_set_aside(other), scene.data, replace(columns_for(scene, task), fill=scene.columns.fill))
     return replace(moved, settings=Settings(model=FIRST_MODEL[task]))
 
 

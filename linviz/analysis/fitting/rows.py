@@ -293,8 +293,8 @@ def _target(sample: Sample, kept: slice | Mask) -> tuple[Vector, tuple[str, ...]
 
 
 def _filled_notice(count: int, gaps: dict[str, Mask]) -> Notice:
-    causes = [f"{rows.sum():,} with no “{name}”" for name, rows in gaps.items()]
-    return Notice("rows-filled", f"{count:,} {'row is' if count == 1 else 'rows are'} filled: {first_few(causes)}.")
+    lacking = first_few([f"“{name}”" + (f" in {rows.sum():,}" if len(gaps) > 1 else "") for name, rows in gaps.items()])
+    return Notice("rows-filled", f"{count:,} {'row is' if count == 1 else 'rows are'} filled in: {lacking}.")
 
 
 def _skipped_notice(sample: Sample, count: int, missing: dict[str, Mask], outside: dict[str, Mask]) -> Notice:

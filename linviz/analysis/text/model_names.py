@@ -41,6 +41,7 @@ def model_names(models: tuple[Pin, ...]) -> list[str]:
         title = in_a_sentence(model_named(one.settings.model).title)
         omit_title = kinds[one.settings.model] > max(len(models) / 2, 1) or len(kinds) == 1
         parts = ["" if omit_title else title, its_terms, *_settings_texts(one, models)]
+        parts += ["filled"] if one.columns.fill and not all(other.columns.fill for other in models) else []
         name = one.name or ", ".join(filter(None, parts)) or title
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")

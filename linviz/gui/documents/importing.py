@@ -107,8 +107,8 @@ class Importer:
     def _report(self, intake: TableImport | None, options: ReadOptions, notices: Sequence[Notice]) -> None:
         """Show the reader's notices of what it skipped or guessed, until the user closes them."""
         review = ("Review…", partial(self._preview, intake, options)) if intake else None
-        # The data panel tells of these, as far as they bear on the fit.
-        shown = (notice for notice in notices if notice.code not in ("columns-passed-over", "missing-cells"))
+        # The data panel and a banner tell of these, as long as they bear on the fit.
+        shown = (one for one in notices if one.code not in ("columns-passed-over", "missing-cells", "target-leak"))
         self._notices.post("file", [Message(spelled(notice.message, as_control), review) for notice in shown])
 
     def _read(self, intake: TableImport, options: ReadOptions, seen: Sequence[str] | None = None) -> None:

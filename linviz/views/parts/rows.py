@@ -145,8 +145,8 @@ def _filled_points(context: Context, placed: RowPositions) -> Iterator[Mark]:
     """A dash through each row that was filled."""
     if len(ids := usable_rows(context.request.sample).filled_ids):
         at, count = np.isin(placed.ids, ids) & in_sight(context.scene, placed.sets), len(placed.x)
-        size, alpha = 2 * point_size(context, count), point_alpha(context, count) ** 0.5
-        yield Points(placed.x[at], placed.y[at], "_", size, "none", alpha=alpha, label="filled")
+        size, alpha = 10 + 1.2 * point_size(context, count), point_alpha(context, count) ** 0.5
+        yield Points(placed.x[at], placed.y[at], "_", size, alpha=alpha, label="filled")
 
 
 def _resized(context: Context, points: Points) -> Points:

@@ -15,7 +15,7 @@ def test_one_click_keeps_incomplete_rows_and_another_skips_them_again(launch):
         return sum(len(mark.x) for mark in app.drawn().marks if isinstance(mark, Points) and mark.label == "filled")
 
     app.push(panel.keep)
-    assert (panel.skipped.text(), marked()) == ("4 rows are filled: 4 with no “x”.", 4)
+    assert (panel.skipped.text(), marked()) == ("4 rows are filled in: “x”.", 4)
     app.push(panel.keep)
     assert panel.skipped.text().startswith("4 rows are skipped")
     assert not marked()

@@ -1,10 +1,11 @@
 """The terms, each with a tick and a menu."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QPoint, QSize, Qt
-from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QContextMenuEvent, QFont, QFontMetrics, QMouseEvent, QPainter
 from PySide6.QtWidgets import QListView, QMenu, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from linviz.base.text import displayed
@@ -97,21 +98,19 @@ class _WithArrow(QStyledItemDelegate):
     """Marks each row as having a menu, and says why a column was left out."""
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        rest = QStyleOptionViewItem(option)
-        rest.rect = option.rect.adjusted(0, 0, -ARROW_PIXELS, 0)
+        reason = re.sub("^(too|an?) ", "", index.data(Qt.ItemDataRole.AccessibleDescriptionRole))
+        rest, small = QStyleOptionViewItem(option), QFont(option.font)
+        small.setPixelSize(REASON_PIXELS)
+        room = option.rect.adjusted(0, 0, -ARROW_PIXELS, 0)
+        rest.rect = room.adjusted(0, 0, -QFontMetrics(small).horizontalAdvance(reason), 0)  # a long name gives way
         super().paint(painter, rest, index)
         painter.save()
         painter.setPen(option.palette.text().color())
         painter.setOpacity(0.45)
-        painter.drawText(option.rect.adjusted(rest.rect.width(), 0, 0, 0), Qt.AlignmentFlag.AlignCenter, "▾")
-        if reason := index.data(Qt.ItemDataRole.AccessibleDescriptionRole):
-            name_width = TICK_PIXELS + option.fontMetrics.horizontalAdvance(f"{index.data()}   ")
-            room, font = rest.rect.adjusted(name_width, 0, 0, 0), painter.font()
-            font.setPixelSize(REASON_PIXELS)
-            painter.setFont(font)
-            painter.setOpacity(0.65)
-            text = painter.fontMetrics().elidedText(reason, Qt.TextElideMode.ElideRight, room.width())
-            painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, text)
+        painter.drawText(option.rect.adjusted(room.width(), 0, 0, 0), Qt.AlignmentFlag.AlignCenter, "▾")
+        painter.setFont(small)
+        painter.setOpacity(0.65)
+        painter.drawText(room, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, reason)
         painter.restore()
 
 
