@@ -11,7 +11,7 @@ from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Matrix, Vector
 from linviz.jobs.job import Job, analysis
 from linviz.jobs.requests import Sample
-from linviz.scene.formulas.columns import target_column
+from linviz.scene.formulas.columns import target_column, tested_for_missing
 from linviz.scene.points import class_slots
 from linviz.scene.tables.generators import Limits
 from linviz.scene.tables.table import SET_NAMES, TRAIN, Table
@@ -52,7 +52,9 @@ def input_means(sample: Sample) -> Vector:
     rows = usable_rows(sample)
     checkpoint(3.0 * rows.inputs.size)
     training = rows.inputs[rows.sets == TRAIN]
-    return np.asarray(training.mean(axis=0)) if len(training) else np.zeros(rows.inputs.shape[1])
+    means = np.asarray(training.mean(axis=0)) if len(training) else np.zeros(rows.inputs.shape[1])
+    means[len(means) - len(tested_for_missing(sample.columns)) :] = 0  # a value along a curve is not missing
+    return means
 
 
 @analysis
