@@ -6,7 +6,16 @@ import os
 
 from linviz.cli import THREAD_VARIABLES
 
-TABLES = ("window", "regression_solvers", "classification_solvers", "neighbors", "tuning", "scaling", "reading")
+TABLES = (
+    "window",
+    "drags",
+    "regression_solvers",
+    "classification_solvers",
+    "neighbors",
+    "tuning",
+    "scaling",
+    "reading",
+)
 
 if __name__ == "__main__":
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"))  # for the peers too

@@ -3,9 +3,8 @@
 import numpy as np
 import pyqtgraph
 from PySide6.QtCore import QSize
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
-
-from benchmarks.stopwatch import WINDOW_SIZE
 
 X = np.linspace(0, 1, 400)
 
@@ -40,6 +39,11 @@ class BareWindow(pyqtgraph.GraphicsLayoutWidget):
     def keyPressEvent(self, event: object) -> None:
         self.move_fit()
 
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons():
+            self.points.setData(self.points.getData()[0], self.random.normal(size=len(self.points.data)))
+            self.move_curves()
+
     def mouseReleaseEvent(self, event: object) -> None:
         self.points.addPoints(self.random.random(1), self.random.normal(size=1))
         self.move_curves()
@@ -49,6 +53,6 @@ def main() -> None:
     pyqtgraph.setConfigOptions(antialias=True, background="w", foreground="k")
     application = QApplication([])
     window = BareWindow()
-    window.resize(window.screen().availableSize().boundedTo(QSize(*WINDOW_SIZE)))  # as linviz opens
+    window.resize(window.screen().availableSize().boundedTo(QSize(1440, 900)))  # as linviz opens
     window.show()
     application.exec()

@@ -12,8 +12,8 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-WINDOW_SIZE = (1440, 900)
-"""Of both windows, whatever the screen."""
+from benchmarks.hand import drag
+
 QUIET_SECONDS = 0.25
 IDLE_SECONDS = 2.0
 GESTURES = 14
@@ -88,17 +88,23 @@ def _costs_at_rest() -> dict[str, float]:
     return {"megabytes": memory / 1e6, "idle": busy / IDLE_SECONDS}
 
 
-def _measure(launched: float, extent: str) -> int:
+def _measure(launched: float, screen: str, extent: str) -> int:
+    width, height, _, is_presenting = json.loads(screen)
     watch = Stopwatch()
     while not watch.painted:
         QApplication.processEvents()
     figures = {"start": 1000 * (time.time() - launched)}
     if extent != "start":
+        if is_presenting and not watch.is_bare:
+            watch.window.slide_show.start()
         watch.window.showNormal()
-        watch.window.resize(*WINDOW_SIZE)
+        watch.window.resize(width, height)
         watch.time(partial(_rest, 1.5))
         watch.longest_frame = 0.0
-        figures |= {"save": _saving, "curve": _curve, "all": _answers}[extent](watch) | _costs_at_rest()
+        if timed := {"save": _saving, "curve": _curve, "all": _answers}.get(extent):
+            figures |= timed(watch) | _costs_at_rest()
+        else:
+            figures |= drag(watch.window, extent, partial(watch.time, QApplication.processEvents))
     print(json.dumps(figures))
     if not watch.is_bare:
         watch.window.shut_down()
@@ -145,7 +151,7 @@ def _curve(watch: Stopwatch) -> dict[str, float]:
 
 
 def run(main: Callable[[], object]) -> None:
-    """The process's last two arguments are `start`, `all`, `save` or `curve`, and the time of its launch."""
-    launched, extent = float(sys.argv.pop()), sys.argv.pop()
-    QApplication.exec = lambda *_: _measure(launched, extent)
+    """The last arguments are `start`, `all`, `save`, `curve` or what to drag; the screen; and the time of launch."""
+    launched, screen, extent = float(sys.argv.pop()), sys.argv.pop(), sys.argv.pop()
+    QApplication.exec = lambda *_: _measure(launched, screen, extent)
     main()

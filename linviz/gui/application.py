@@ -13,6 +13,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from PySide6.QtCore import QMessageLogContext, Qt, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtGui import QPixmapCache
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from linviz.files.opening import Loaded
@@ -24,6 +25,8 @@ from linviz.scene.history import Work
 from linviz.scene.sources import opening_scene
 
 WARM_AFTER_MS = 400
+BITMAP_KILOBYTES = 128 * 1024
+"""For the plots' cached layers. On a dense screen they overflow Qt's 10 MB, and are then painted anew in each frame."""
 NO_WINDOW = (
     "linviz: cannot open a window: there is no display, or one of Qt's system libraries is missing "
     "(docs/installing.md lists them). `linviz fit` and `linviz render` need no display."
@@ -72,6 +75,7 @@ def _application() -> DockApplication:
     application = DockApplication()
     qInstallMessageHandler(None)
     application.setStyle("Fusion")
+    QPixmapCache.setCacheLimit(BITMAP_KILOBYTES)
     return application
 
 

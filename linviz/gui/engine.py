@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,10 @@ FIRST_FRAME_SECONDS = 0.08
 DIM_AFTER_SECONDS = 0.15
 LONE_FRAME_SECONDS = 0.022
 """The budget for a frame outside a drag. It is larger, since no next frame is waiting."""
+TURNS = 3
+TURN_SECONDS = 0.004
+"""The most that the analyses of a part may take in its turn."""
+HAND_RESTS_MS = 35
 log = logging.getLogger("linviz")
 
 
@@ -31,6 +36,8 @@ class RefreshTask(NamedTuple):
     refresh: Callable[[Context], None]
     seconds: float = SMALL_VIEW_SECONDS
     follows_pointer: bool = False
+    turn: int | None = None
+    """While the hand moves, it is redrawn only in this one of every `TURNS` frames. None is every frame."""
 
 
 class _Export(NamedTuple):
@@ -53,6 +60,9 @@ class Engine(QObject):
         self._frame.timeout.connect(self.draw)
         self._idle_timer = QTimer(self, singleShot=True, interval=round(1000 * REST_SECONDS))
         self._idle_timer.timeout.connect(trim_heap)
+        self._hand_timer = QTimer(self, singleShot=True, interval=HAND_RESTS_MS)
+        self._hand_timer.timeout.connect(self._catch_up)
+        self._turns = cycle(range(TURNS))
         self._is_stopped = False
         self._completed: object = None
         """The last state, ignoring hover, that was drawn with no analysis pending."""
@@ -103,7 +113,19 @@ class Engine(QObject):
         self._frame.stop()
 
     def draw(self) -> None:
-        self._draw(0.0 if self._session.is_in_gesture else LONE_FRAME_SECONDS)
+        """In a gesture, frames that follow each other closely draw only some parts, until the hand rests."""
+        is_in_gesture = self._session.is_in_gesture
+        turn = next(self._turns) if is_in_gesture and self._hand_timer.isActive() else None
+        self._draw(0.0 if is_in_gesture else LONE_FRAME_SECONDS, turn)
+        self._ask_worker()
+        self._hand_timer.start() if is_in_gesture else self._hand_timer.stop()
+
+    def _catch_up(self) -> None:
+        if self._completed is None and not self._frame.isActive():
+            self._draw(0.0)
+            self._ask_worker()
+
+    def _ask_worker(self) -> None:
         needed, wanted = self._scheduler.needed, self._scheduler.wanted
         self._try_exports()
         for_exports = [job for export in reversed(self._exports.values()) for job in export.awaited]
@@ -113,19 +135,22 @@ class Engine(QObject):
     def stop(self) -> None:
         self._is_stopped = True
         self._frame.stop()
+        self._hand_timer.stop()
         self.worker.stop()
 
-    def _draw(self, least_seconds: float) -> None:
-        self._scheduler.start_frame()
+    def _draw(self, least_seconds: float, turn: int | None = None) -> None:
+        skipped = set() if turn is None else set(range(TURNS)) - {turn}
+        self._scheduler.start_frame(skipped)
         while self._tasks and self._attempt(self._tasks[0], LARGE_VIEW_SECONDS):
             del self._tasks[0]
         self._frame.stop()  # this frame shows what the tasks have changed
         session = self._session
         context, state = session.context, (session.work, session.focus, session.touches)
         for part in self._parts():
-            if part.follows_pointer or state != self._completed:
-                self._attempt(partial(part.refresh, context), max(part.seconds, least_seconds))
-        self._completed = None if self._scheduler.wanted else state
+            if part.turn not in skipped and (part.follows_pointer or state != self._completed):
+                seconds = min(part.seconds, TURN_SECONDS) if skipped and part.turn == turn else part.seconds
+                self._attempt(partial(part.refresh, context), max(seconds, least_seconds), part.turn)
+        self._completed = None if skipped or self._scheduler.wanted else state
 
     def _try_exports(self) -> None:
         for destination, (task, awaited) in list(self._exports.items()):
@@ -138,10 +163,10 @@ class Engine(QObject):
                 else:
                     awaited[:] = self._scheduler.wanted
 
-    def _attempt(self, task: Callable[[], object], seconds: float) -> bool:
+    def _attempt(self, task: Callable[[], object], seconds: float, turn: int | None = None) -> bool:
         """False if the task still waits for the worker. Errors are caught, so that the other tasks still run."""
         try:
-            with self._scheduler.allowing(seconds):
+            with self._scheduler.allowing(seconds, turn):
                 task()
         except Pending:
             return False
@@ -159,4 +184,5 @@ class Engine(QObject):
             self._scheduler.took(job, finished.seconds)
             if finished.failure:
                 log.error("An analysis failed\n%s", finished.failure)
-            self.redraw()
+            if not self._hand_timer.isActive() or self._exports:  # else the next move or the rest will draw it
+                self.redraw()

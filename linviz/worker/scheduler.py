@@ -1,6 +1,6 @@
 """Decides, as the window draws, which analyses run on the spot and which wait for the worker."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from time import perf_counter
 
@@ -27,7 +27,8 @@ class Scheduler:
     """An analysis gets a few milliseconds. One that needs more, or did last time, goes to the worker."""
 
     def __init__(self) -> None:
-        self._deferred: list[tuple[Job, Pending]] = []
+        self._deferred: list[tuple[Job, Pending, int | None]] = []
+        self._turn: int | None = None
         self._durations: dict[Callable[..., object], float] = {}
         self._budget = 0.0
         self._deadline = 0.0
@@ -36,21 +37,22 @@ class Scheduler:
     @property
     def wanted(self) -> list[Job]:
         """The jobs for the worker, the most urgent first."""
-        return list(dict.fromkeys(job for job, _ in sorted(self._deferred, key=lambda asked: asked[1].can_wait)))
+        return list(dict.fromkeys(job for job, *_ in sorted(self._deferred, key=lambda asked: asked[1].can_wait)))
 
     @property
     def needed(self) -> list[Job]:
         """Those of them that are not optional."""
-        needed = {job for job, pending in self._deferred if not pending.is_optional}
+        needed = {job for job, pending, _ in self._deferred if not pending.is_optional}
         return [job for job in self.wanted if job in needed]
 
-    def start_frame(self) -> None:
-        self._deferred = []
+    def start_frame(self, skipped: Container[int | None] = ()) -> None:
+        """What was asked for in the turns that this frame skips is still wanted."""
+        self._deferred = [asked for asked in self._deferred if asked[2] in skipped]
 
     @contextmanager
-    def allowing(self, seconds: float) -> Iterator[None]:
+    def allowing(self, seconds: float, turn: int | None = None) -> Iterator[None]:
         """Within this, analyses share that much time, and raise `Pending` rather than take more."""
-        self._budget, self._deadline = seconds, perf_counter() + seconds
+        self._budget, self._deadline, self._turn = seconds, perf_counter() + seconds, turn
         with scheduled_by(self._run), paced(None):
             yield
 
@@ -72,7 +74,7 @@ class Scheduler:
                     self.took(job, 1.0)
             finally:
                 self._is_running = False
-        self._deferred.append((job, Pending()))
+        self._deferred.append((job, Pending(), self._turn))
         raise self._deferred[-1][1]
 
     def _was_slow(self, job: Job) -> bool:

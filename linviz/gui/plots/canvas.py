@@ -87,6 +87,10 @@ class Canvas(PlotView):
         return self.plot.content
 
     @property
+    def is_in_hand(self) -> bool:
+        return self._gesture is not None
+
+    @property
     def _style(self) -> Style:
         return Style(self._session.theme, self.zoom)
 
@@ -134,7 +138,7 @@ class Canvas(PlotView):
             plot.content.legend_lines = plot.content.note_lines = 0
         if self.backgroundBrush().color() != (paper := self._session.theme.color("paper")):
             self.setBackground(paper)
-        holds = self._gesture is not None or self._session.is_moving_points
+        holds = self.is_in_hand or self._session.is_moving_points
         holds = holds or (self._session.is_in_gesture and self.content.frame.key is None)
         for plot in self.plots:
             plot.folds_notes = not self._session.focus.is_presenting

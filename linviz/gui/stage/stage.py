@@ -68,11 +68,14 @@ class Stage(QWidget):
         return next(under, next((canvas for canvas in self.canvases if canvas.hasFocus()), self._all[0]))
 
     def parts_around(self, panels: list[RefreshTask]) -> list[RefreshTask]:
-        """All refresh tasks by priority, so that the panels' numbers do not wait behind a small view."""
+        """All refresh tasks by priority, so that the panels' numbers do not wait behind a small view.
+
+        The panels and the small plots take turns while the hand moves, except for the one that it is in.
+        """
         times = (LARGE_VIEW_SECONDS, SMALL_VIEW_SECONDS, SMALL_VIEW_SECONDS)
-        plots = [
-            RefreshTask(partial(self._refresh, place), times[place], follows_pointer=True) for place in range(PLACES)
-        ]
+        turns = [None if place == 0 or canvas.is_in_hand else place for place, canvas in enumerate(self._all)]
+        plots = [RefreshTask(partial(self._refresh, at), times[at], True, turns[at]) for at in range(PLACES)]
+        panels = [one if one.follows_pointer else one._replace(turn=0) for one in panels]
         return [RefreshTask(self._arrange), plots[0], *panels, RefreshTask(self.player.refresh), *plots[1:]]
 
     def scene_as_shown(self) -> Scene:
