@@ -8,7 +8,7 @@ import numpy as np
 
 from linviz.base.notices import Notice
 from linviz.base.pacing import checkpoint
-from linviz.catalog.abilities.inference import Inference
+from linviz.catalog.abilities.inference import GeneralizedLinear, Inference
 from linviz.catalog.abilities.iteration import Iteration
 from linviz.catalog.abilities.linear import IDENTITY, Linear, LinearScores, Link, Margin
 from linviz.catalog.abilities.losses import Deviance, Loss, MarginLoss, ResidualLoss
@@ -134,6 +134,20 @@ class Model:
 
     def is_iterative(self, settings: Settings) -> bool:
         return self.iteration is not None and self.iteration.has_steps(settings)
+
+    @property
+    def glm(self) -> GeneralizedLinear | None:
+        return self.inference.glm if self.inference else None
+
+    @property
+    def is_least_squares(self) -> bool:
+        """Whether it has the classical theory: σ̂, t and F tests, leverage and studentized residuals."""
+        return self.inference is not None and self.glm is None
+
+    def residuals(self, target: Vector, predicted: Vector) -> Vector:
+        """y − ŷ or, where the spread grows with ŷ, the deviance residuals."""
+        errors = target - predicted
+        return np.sign(errors) * np.sqrt(self.deviance(predicted, target)) if self.deviance else errors
 
     def has_inference(self, settings: Settings) -> bool:
         return self.inference is not None and self.inference.holds(settings)

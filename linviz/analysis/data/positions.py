@@ -27,7 +27,7 @@ def against_actual(source: Job, sample: Sample) -> RowPositions:
 def against_fitted(source: Job, sample: Sample) -> RowPositions:
     """The prediction on x and the residual on y."""
     rows, fitted = usable_rows(sample), predictions(source, sample)
-    return RowPositions(fitted, rows.target - fitted, rows.target, rows.ids, rows.sets)
+    return RowPositions(fitted, source.result().model.residuals(rows.target, fitted), rows.target, rows.ids, rows.sets)
 
 
 @analysis

@@ -21,7 +21,7 @@ def line_weights(model: Model, problem: Problem, settings: Settings, inputs: Mat
     if placed.shape != (2, 2):
         return None
     run, rise = placed[1] - placed[0]
-    if model.task == "regression" and inputs.shape[1] == 1 and run:
+    if model.is_linear_regression and inputs.shape[1] == 1 and run:
         at_mean = placed[0, 1] + rise / run * (inputs.mean() - placed[0, 0])
         return np.asarray(_imitations(problem, inputs) @ (at_mean, rise / run))
     if len(problem.classes) == 2 and inputs.shape[1] == 2 and (run or rise):

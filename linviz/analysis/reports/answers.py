@@ -104,7 +104,7 @@ def _add_inference(answer: Answer, request: FitRequest) -> None:
     is_regression = request.model.task == "regression"
     tables = {
         "standard_errors": found.standard_errors,
-        "t" if is_regression else "z": found.statistics,
+        "z" if found.freedom is None else "t": found.statistics,
         "p": found.p_values,
         "lower": found.estimates - found.half_widths,
         "upper": found.estimates + found.half_widths,
@@ -114,12 +114,13 @@ def _add_inference(answer: Answer, request: FitRequest) -> None:
     if by_group := clustered(request):
         errors, p = (table[:, 0] if is_regression else table.T for table in (by_group.standard_errors, by_group.p))
         answer["inference"]["clustered"] = by_group._asdict() | {"standard_errors": errors, "p": p}
-    if is_regression:
+    if not (glm := request.model.glm):
         answer["inference"] |= {"sigma": found.sigma, "sigma_interval": found.sigma_interval}
         answer["inference"] |= {"degrees_of_freedom": found.freedom} | _diagnostics(request)
     else:
         with np.errstate(over="ignore"):
-            answer["inference"] |= {"odds_ratios": np.exp(found.estimates).T, **deviances(request)._asdict()}
+            ratios = np.exp(found.estimates[:, 0] if is_regression else found.estimates.T)
+        answer["inference"] |= {f"{glm.ratio_of}_ratios": ratios, **deviances(request)._asdict()}
         answer["notices"] += [Notice("weighted-inference", SANDWICH)] if is_balanced(request.settings) else []
 
 

@@ -124,8 +124,9 @@ def _coefficients(answer: Answer) -> Iterator[str]:
         rows = list(zip(["intercept", *answer["terms"]], *estimates, strict=True))
         yield from _table(["term", *(vectors or ["coefficient"])], rows)
         return
-    keys = ["standard_errors", "z" if vectors else "t", "p", "lower", "upper"]
-    keys, titles = ([*keys, "odds_ratios"], ["odds ratio"]) if vectors else (keys, [])
+    ratios = [key for key in found if key.endswith("_ratios")]
+    keys = ["standard_errors", "z" if "z" in found else "t", "p", "lower", "upper", *ratios]
+    titles = [key.replace("_ratios", " ratio") for key in ratios]
     for index, name in enumerate(vectors or ["coefficient"]):
         columns = [found[key][index] if vectors else found[key] for key in keys]
         header = ["term", name, "std. error", keys[1], "p", "95% from", "to", *titles]

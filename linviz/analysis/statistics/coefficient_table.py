@@ -74,7 +74,7 @@ def readable_rows(request: FitRequest, bootstrapped: bool, with_intervals: bool)
         elif name in ("p", "clustered p"):
             shown.append([name, *map(p_text, values)])
         elif not name.endswith((FROM, TO)):
-            shown.append([name, *(_cell(value, 4 if name in ("estimate", "odds ratio") else 3) for value in values)])
+            shown.append([name, *(_cell(value, 4 if name.endswith(("estimate", "ratio")) else 3) for value in values)])
     return list(zip(*shown, strict=True))
 
 
@@ -93,18 +93,18 @@ def _tests(request: FitRequest) -> dict[str, Array]:
     }
     if by_group:
         columns |= {"clustered SE": by_group.standard_errors, "clustered p": by_group.p}
-    if request.model.task == "regression":
-        columns["VIF"] = np.append([] if request.through_origin else [np.nan], variance_inflation(request))
+    if glm := request.model.glm:
+        columns[f"{glm.ratio_of} ratio"] = np.exp(found.estimates)
     else:
-        columns["odds ratio"] = np.exp(found.estimates)
+        columns["VIF"] = np.append([] if request.through_origin else [np.nan], variance_inflation(request))
     return columns
 
 
 def _overall(request: FitRequest) -> dict[str, Cell]:
     """The statistics of the whole fit. Their names are ASCII, so that a CSV needs no byte-order mark."""
-    if request.model.task != "regression":
+    if request.model.glm:
         weighted = "weighted " if is_balanced(request.settings) else ""
-        names = (weighted + name for name in ("deviance", "null deviance", "AIC"))
+        names = (weighted + name for name in ("deviance", "null deviance", "AIC", "BIC"))
         return dict(zip(names, deviances(request), strict=True))
     whole, found = whole_fit(request), inference(request)
     low, high = found.sigma_interval or (None, None)
@@ -127,7 +127,7 @@ def _summary(request: FitRequest) -> Iterator[str]:
     found = inference(request)
     if by_group := clustered(request):
         yield by_group.note
-    if request.model.task == "regression":
+    if request.model.is_least_squares:
         yield from _whole_fit(request)
     else:
         yield "deviance {}, null deviance {}, AIC {}".format(*(number(one, 5) for one in deviances(request)))

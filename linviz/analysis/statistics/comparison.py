@@ -180,11 +180,10 @@ def _criteria(request: FitRequest) -> list[float | None]:
     """Adjusted R², AIC and BIC. A class-weighted loss is no likelihood of the rows, so it has none to compare."""
     if not has_likelihood(request) or is_balanced(request.settings):
         return [None, None, None]
-    if request.model.task == "regression":
+    if request.model.is_least_squares:
         whole = whole_fit(request)
         return [None if math.isnan(value) else value for value in (whole.adjusted_r2, whole.aic, whole.bic)]
-    found, estimated = deviances(request), uncertainty(request).root.shape[-1]
-    return [None, found.aic, found.deviance + math.log(fit(request).counts["train"]) * estimated]
+    return [None, deviances(request).aic, deviances(request).bic]
 
 
 @analysis

@@ -128,7 +128,7 @@ def _press_applies(request: FitRequest) -> bool:
     has_fixed_span = all(
         kind in ("value", "factor") or (kind == "poly" and not in_product) for kind, in_product in kinds
     )
-    is_least_squares = request.model.task == "regression" and request == request.exact and has_likelihood(request)
+    is_least_squares = request.model.is_least_squares and request == request.exact and has_likelihood(request)
     return is_least_squares and has_fixed_span and settings[BASIS] == "polynomial" and not request.through_origin
 
 

@@ -75,15 +75,30 @@ def critical_value(freedom: int | None) -> float:
     return float(special.ndtri(tail) if freedom is None else special.stdtrit(freedom, tail))
 
 
-def band_half_widths(request: FitRequest, inputs: Matrix) -> tuple[Vector, Vector]:
-    """The half-widths of the confidence band for the mean and of the prediction band for a new observation."""
+class Intervals(NamedTuple):
+    """A low and a high end for each row. NaN where it has no prediction, and everywhere if there is a `reason`."""
+
+    confidence: Matrix
+    """For the mean."""
+    prediction: Matrix
+    """For a new observation."""
+    reason: str = ""
+
+
+def intervals_around(request: FitRequest, inputs: Matrix, predicted: Vector) -> Intervals:
+    """The confidence interval is symmetric on the scale of the model's link."""
     covariance = uncertainty(request)
     if covariance.sigma is None:
         raise Refusal(f"No intervals. {NO_FREEDOM}")
     if covariance.null_space.size:
         raise Refusal("No intervals. The fit is rank-deficient, so the data does not pin down every prediction.")
-    unit, leverages = critical_value(covariance.freedom) * covariance.sigma, leverage_at(request, inputs)
-    return unit * np.sqrt(leverages), unit * np.sqrt(1 + leverages)
+    model, errors = request.model, np.sqrt(leverage_at(request, inputs))
+    reach = critical_value(covariance.freedom) * covariance.sigma * np.array([-1, 1])
+    confidence = model.link.inverse(model.link.function(predicted)[:, None] + reach * errors[:, None])
+    if model.glm and model.glm.quantile:
+        ends = [model.glm.quantile(share, predicted, errors) for share in ((1 - LEVEL) / 2, (1 + LEVEL) / 2)]
+        return Intervals(confidence, np.column_stack(ends))
+    return Intervals(confidence, predicted[:, None] + reach * np.hypot(1, errors)[:, None])
 
 
 @analysis
@@ -141,14 +156,6 @@ def has_likelihood(request: FitRequest) -> bool:
     return False
 
 
-class Intervals(NamedTuple):
-    """A low and a high end for each row. NaN where it has no prediction, and everywhere if there is a `reason`."""
-
-    confidence: Matrix
-    prediction: Matrix
-    reason: str = ""
-
-
 @analysis
 def intervals_for(request: FitRequest, table: Table) -> Intervals | None:
     """The confidence and prediction intervals at a table's rows, or None for a model that has none."""
@@ -156,10 +163,7 @@ def intervals_for(request: FitRequest, table: Table) -> Intervals | None:
         return None
     predicted = predict_table(request, table)
     try:
-        half_widths = band_half_widths(request, predicted.inputs)
+        return intervals_around(request, predicted.inputs, np.where(predicted.answered, predicted.values, np.nan))
     except Refusal as refusal:
         undefined = np.full((len(table), 2), np.nan)
         return Intervals(undefined, undefined, str(refusal))
-    middle = np.where(predicted.answered, predicted.values, np.nan)
-    confidence, prediction = (np.column_stack([middle - half, middle + half]) for half in half_widths)
-    return Intervals(confidence, prediction)

@@ -28,12 +28,12 @@ def normal_quantiles(count: int) -> Vector:
 
 def _residuals(request: FitRequest) -> Vector:
     trained = training_for(request)
-    return np.asarray(trained.problem.target - fit(request).solution.outputs(trained.inputs))
+    return request.model.residuals(trained.problem.target, fit(request).solution.outputs(trained.inputs))
 
 
 def _scaled_residuals(request: FitRequest) -> Vector:
     """Studentized residuals for least squares, and z-scores for models without leverage."""
-    if request.model.has_inference(request.settings):
+    if request.model.is_least_squares:
         return drawable_studentized(request.exact)
     residuals = _residuals(request)
     if not fit(request).scores["train"].error or not 0 < residuals.std() < np.inf:
@@ -54,11 +54,12 @@ def qq_positions(request: FitRequest) -> RowPositions:
 def qq_positions_if_added(request: FitRequest, sample: Sample) -> RowPositions:
     """Where each row's residual would rank among those of the training rows."""
     rows, own = usable_rows(sample), np.sort(qq_positions(request).y)
-    if request.model.has_inference(request.settings):
+    if request.model.is_least_squares:
         scaled = influence_if_added(request.exact, sample).y
     else:
         residuals = _residuals(request)
-        scaled = (rows.target - fit(request).solution.outputs(rows.inputs) - residuals.mean()) / residuals.std(ddof=1)
+        added = request.model.residuals(rows.target, fit(request).solution.outputs(rows.inputs))
+        scaled = (added - residuals.mean()) / residuals.std(ddof=1)
     checkpoint(150.0 * len(scaled))
     quantiles = normal_quantiles(len(own) + 1)[np.searchsorted(own, scaled)]
     return RowPositions(quantiles, scaled, rows.target, rows.ids, rows.sets)

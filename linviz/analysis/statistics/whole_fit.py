@@ -8,7 +8,6 @@ import numpy as np
 from linviz.analysis.fitting.fit import fit, spans_constant, training_for
 from linviz.analysis.statistics.inference import uncertainty, unit_errors
 from linviz.base.pacing import checkpoint, require_worker
-from linviz.catalog.abilities.class_weights import loss_weights
 from linviz.core.arrays import Vector
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
@@ -69,19 +68,19 @@ def variance_inflation(request: FitRequest) -> Vector:
     return np.where(np.isfinite(inflation), inflation, np.nan)
 
 
-class Deviances(NamedTuple):
+class GlmFit(NamedTuple):
     deviance: float
     null_deviance: float
-    """The deviance with only an intercept or, without one, with equal probabilities."""
     aic: float
+    bic: float
 
 
 @analysis
-def deviances(request: FitRequest) -> Deviances:
-    rank, loss = uncertainty(request).root.shape[-1], fit(request).loss
-    assert loss is not None
-    problem = training_for(request).problem
-    checkpoint(20.0 * len(problem.target))
-    totals = np.bincount(problem.labels, loss_weights(problem, request.settings))
-    shares = np.full(len(totals), 1 / len(totals)) if request.through_origin else totals / totals.sum()
-    return Deviances(2 * loss, float(-2 * totals @ np.log(shares)), 2 * loss + 2 * rank)
+def deviances(request: FitRequest) -> GlmFit:
+    """The statistics of a generalized linear model's whole fit."""
+    rank, solution = uncertainty(request).root.shape[-1], fit(request).solution
+    problem = training_for(request).posed(request.settings, request.start)[1]
+    checkpoint(100.0 * len(problem.target) + problem.design.size)
+    assert request.model.glm is not None
+    deviance, null, likelihood = request.model.glm.deviances(problem, solution.settings, solution.step.weights)
+    return GlmFit(deviance, null, 2 * rank - 2 * likelihood, math.log(len(problem.target)) * rank - 2 * likelihood)

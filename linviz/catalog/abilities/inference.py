@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import AtWeights, Problem
-from linviz.core.arrays import Array, Indices, Matrix
+from linviz.core.arrays import Array, Indices, Matrix, Vector
 
 
 class Uncertainty(NamedTuple):
@@ -21,9 +21,27 @@ class Uncertainty(NamedTuple):
     """Columns along which the weights can move without changing the training fit."""
 
 
+class Deviances(NamedTuple):
+    deviance: float
+    null_deviance: float
+    """The deviance with only an intercept or, without one, at weights of 0."""
+    log_likelihood: float
+
+
+class GeneralizedLinear(NamedTuple):
+    """What a likelihood with no σ reports in place of the statistics of least squares."""
+
+    ratio_of: str
+    """The exponential of a coefficient is a ratio of these, as in "odds"."""
+    deviances: AtWeights[Deviances]
+    quantile: Callable[[float, Vector, Vector], Vector] | None = None
+    """Of a new target, given a share, the predictions and their standard errors on the link's scale."""
+
+
 class Inference(NamedTuple):
     uncertainty: AtWeights[Uncertainty]
     """It may refuse, with the reason."""
     clustered: Callable[[Problem, Settings, Array, Indices], Array]
     """Given each row's group, the root of a covariance that takes only the groups to be independent."""
     holds: Callable[[Settings], bool]
+    glm: GeneralizedLinear | None = None

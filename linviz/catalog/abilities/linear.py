@@ -14,6 +14,7 @@ from linviz.core.arrays import Array, Mask, Matrix
 class Link(NamedTuple):
     """The function g of a regression in which g(ŷ) = Xβ."""
 
+    function: Callable[[Array], Array]
     inverse: Callable[[Array], Array]
     side: str
     """g(ŷ), as the left side of the equation."""
@@ -21,7 +22,7 @@ class Link(NamedTuple):
     """The inverse as Python, with {} for its argument."""
 
 
-IDENTITY = Link(np.asarray, "ŷ", "{}")
+IDENTITY = Link(np.asarray, np.asarray, "ŷ", "{}")
 
 
 @dataclass(frozen=True, eq=False)

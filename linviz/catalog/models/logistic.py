@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from linviz.base.notices import Notice, Refusal
 from linviz.catalog.abilities.class_weights import CLASS_WEIGHTS, is_balanced, loss_weights, weighted_sum
-from linviz.catalog.abilities.inference import Inference, Uncertainty
+from linviz.catalog.abilities.inference import Deviances, GeneralizedLinear, Inference, Uncertainty
 from linviz.catalog.abilities.linear import Linear, LinearScores
 from linviz.catalog.abilities.thresholds import ON_PROBABILITY, THRESHOLD
 from linviz.catalog.common import DESCENT, FEATURES, OPTIONAL_LAMBDA, PENALTY, solvers
 from linviz.catalog.families.likelihood import Likelihood, scikit_learn_call, scores_script
 from linviz.catalog.families.linear_classifier import row_space
-from linviz.catalog.families.regression import spectrum
+from linviz.catalog.families.regression import has_ones, spectrum
 from linviz.catalog.families.scripting import block
+from linviz.catalog.model import Model
 from linviz.catalog.parameters import Parameter, Settings
 from linviz.catalog.problem import Problem
 from linviz.core.arrays import Array, Indices, Matrix
@@ -83,6 +86,15 @@ def uncertainty(problem: Problem, settings: Settings, weights: Array) -> Uncerta
     return Uncertainty(_root(problem, settings, weights), 1.0, None, spectrum(problem).null_space())
 
 
+def deviances(problem: Problem, settings: Settings, weights: Array) -> Deviances:
+    loss, totals = (
+        MODEL.objective(problem, settings, weights),
+        np.bincount(problem.labels, loss_weights(problem, settings)),
+    )
+    shares = totals / totals.sum() if has_ones(problem, settings) else np.full(len(totals), 1 / len(totals))
+    return Deviances(2 * loss, float(-2 * totals @ np.log(shares)), -loss)
+
+
 def equivalent(problem: Problem, settings: Settings) -> str:
     # With more classes scikit-learn penalizes K vectors, which is softmax and another problem.
     has_one = len(problem.classes) == 2 or settings[OPTIONAL_LAMBDA] == 0
@@ -99,7 +111,7 @@ def script(problem: Problem, settings: Settings) -> str:
 
 
 LIKELIHOOD = Likelihood(coding)
-MODEL = LIKELIHOOD.classifier(
+MODEL: Model = LIKELIHOOD.classifier(
     name="logistic",
     title="Logistic regression",
     order=12,
@@ -119,7 +131,12 @@ MODEL = LIKELIHOOD.classifier(
     threshold=AGAINST_REFERENCE,
     linear=Linear(vector_names, fixed_score="ref."),
     predict=lambda problem, settings, weights: LinearScores(weights @ coding(problem, settings)),
-    inference=Inference(uncertainty, _root, holds=lambda settings: settings[OPTIONAL_LAMBDA] == 0),
+    inference=Inference(
+        uncertainty,
+        _root,
+        holds=lambda settings: settings[OPTIONAL_LAMBDA] == 0,
+        glm=GeneralizedLinear("odds", deviances),
+    ),
     data_defaults={REFERENCE.name: lambda problem: problem.classes[usual_reference(len(problem.classes))]},
     checks=(*LIKELIHOOD.checks, reference_check),
     equivalent=equivalent,

@@ -80,6 +80,20 @@ class Curve(Generator):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Counts(Curve):
+    """y is Poisson around the true function. Noise scatters each row's rate, which overdisperses the counts."""
+
+    def targets_at(self, inputs: Matrix, noise: float, seed: int) -> Vector:
+        errors = np.random.default_rng([seed, 1]).standard_normal(len(inputs))
+        rates = self.truth(inputs) * np.exp(noise * errors - noise**2 / 2)  # log-normal, with the same mean
+        return np.random.default_rng([seed, 2]).poisson(rates).astype(float)
+
+    def moments(self, inputs: Matrix, noise: float) -> tuple[Vector, Vector]:
+        means = self.truth(inputs)
+        return means, means + means**2 * np.expm1(min(noise**2, 100))
+
+
+@dataclass(frozen=True, kw_only=True)
 class Mixture(Generator):
     """A Gaussian mixture for each class, so the Bayes rule is known exactly. Rows cycle through the classes."""
 
@@ -153,6 +167,16 @@ _ALL = (
         noise=0.25,
         limits=(0, 1, -1.7, 1.7),
         truth=lambda x: np.sin(2 * np.pi * x[:, 0]),
+    ),
+    Counts(
+        name="counts",
+        seed=3,
+        title="Counts",
+        size=90,
+        noise=0.0,
+        target="count",
+        limits=(0, 1, -4, 26),
+        truth=lambda x: np.exp(4.5 * x[:, 0] - 1.5),
     ),
     Curve(
         name="line",

@@ -8,7 +8,7 @@ from linviz.analysis.data.contributions import weighted_terms
 from linviz.analysis.data.slices import RowPositions, curve, curve_x, input_names, inputs_on, row_positions
 from linviz.analysis.fitting.fit import fit, predictions
 from linviz.analysis.fitting.rows import plotted_name
-from linviz.analysis.statistics.inference import band_half_widths
+from linviz.analysis.statistics.inference import intervals_around
 from linviz.analysis.statistics.resampling import known_truth, other_curves
 from linviz.analysis.weights.term_colors import term_colors
 from linviz.base.numbers import count_of
@@ -80,12 +80,11 @@ def _bands(context: Context) -> Iterator[Mark]:
             yield from group_bands(context, axis_columns(context.scene)[0], group, for_new_rows=bool(band))
     else:
         x, y = curve_of(context, context.source)
-        widths = band_half_widths(context.request, inputs_on(slice_of(context), x))
-        for is_wanted, width, alpha, name in zip(
-            wanted, widths, (0.22, 0.1), ("confidence", "prediction"), strict=True
-        ):
+        intervals = intervals_around(context.request, inputs_on(slice_of(context), x), y)
+        bands = ("confidence", intervals.confidence, 0.22), ("prediction", intervals.prediction, 0.1)
+        for is_wanted, (name, ends, alpha) in zip(wanted, bands, strict=True):
             if is_wanted:
-                yield Band(x, y - width, y + width, color="fit", alpha=alpha, label=f"95% {name}")
+                yield Band(x, ends[:, 0], ends[:, 1], color="fit", alpha=alpha, label=f"95% {name}")
 
 
 def _terms(context: Context) -> Iterator[Mark]:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from linviz.analysis.data.effects import traced_fit, traces
-from linviz.analysis.statistics.inference import band_half_widths
+from linviz.analysis.statistics.inference import intervals_around
 from linviz.base.numbers import number
 from linviz.core.arrays import Vector
 from linviz.jobs.job import Job
@@ -63,12 +63,10 @@ def group_bands(context: Context, name: str, group: str | None, *, for_new_rows:
     sample = context.request.sample
     label, alpha = ("95% prediction", 0.1) if for_new_rows else ("95% confidence", 0.25)
     for trace, y in zip(traces(sample, name, group), traced_fit(context.source, sample, name, group), strict=True):
-        width, color = (
-            band_half_widths(context.request, trace.inputs)[for_new_rows],
-            _color(context.scene, group, trace.group),
-        )
-        defined = np.isfinite(y + width)  # a logarithm may end before the line does
-        low, high = (y - width)[defined], (y + width)[defined]
+        intervals = intervals_around(context.request, trace.inputs, y)
+        ends = intervals.prediction if for_new_rows else intervals.confidence
+        defined = np.isfinite(ends).all(axis=1)  # a logarithm may end before the line does
+        (low, high), color = ends[defined].T, _color(context.scene, group, trace.group)
         yield Band(trace.x[defined], low, high, color=color, alpha=alpha, label="" if group else label)
     if group:
         yield Band(*np.empty((3, 0)), color="muted", alpha=alpha, label=label)

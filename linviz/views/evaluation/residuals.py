@@ -72,7 +72,8 @@ def _frame(context: Context) -> Frame:
     name = option(scene, _across(scene))
     x = _x_axis(scene, name, placed.x[seen & held])
     # An exact fit leaves only rounding, which must not be blown up to fill the plot.
-    y = stepped_axis("residual y − ŷ", np.append(placed.y[seen & held], [-span / 1000, span / 1000]))
+    label = "deviance residual" if context.model.deviance else "residual y − ŷ"
+    y = stepped_axis(label, np.append(placed.y[seen & held], [-span / 1000, span / 1000]))
     title = f"Residuals {'by' if x.ticks else 'against'} {name or 'fitted values'}"
     menu = None if scene.data.recipe else option_menu(_across(scene), name)
     return Frame(title, x, y, (subject_of(scene), x, y), x_menu=menu)

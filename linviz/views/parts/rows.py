@@ -50,7 +50,7 @@ MISTAKES: Parameter[bool] = Parameter(
 def row_options(scene: Scene) -> list[Parameter[Value]]:
     if scene.task == "classification":
         return [MISTAKES, NOTICES]
-    has_leverage = scene.task == "regression" and model_of(scene).has_inference(scene.settings)
+    has_leverage = model_of(scene).is_least_squares
     return [LEVERAGE, NOTICES] if has_leverage else [NOTICES]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from linviz.analysis.data.effects import JITTER, levels_of, partial_residuals, traced_fit, traces
 from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.fitting.rows import plotted_name
-from linviz.analysis.statistics.inference import band_half_widths
+from linviz.analysis.statistics.inference import intervals_around
 from linviz.catalog.parameters import Parameter
 from linviz.jobs.job import Job
 from linviz.scene.scene import Scene
@@ -77,9 +77,9 @@ def _band(context: Context) -> Iterator[Mark]:
         yield from group_bands(context, _feature(scene), _group(scene), for_new_rows=False)
         return
     (trace,), (y,) = traces(sample, _feature(scene), None), traced_fit(context.source, sample, _feature(scene), None)
-    width = band_half_widths(context.request, trace.inputs)[0]
+    low, high = intervals_around(context.request, trace.inputs, y).confidence.T
     left, right = trace.x - HALF_WIDTH, trace.x + HALF_WIDTH
-    yield Boxes(left, right, y - width, y + width, color="fit", alpha=0.25, label="95% confidence")
+    yield Boxes(left, right, low, high, color="fit", alpha=0.25, label="95% confidence")
 
 
 def _fit(context: Context) -> Iterator[Mark]:

@@ -60,7 +60,7 @@ VIEW = View(
     "influence",
     "Influence",
     "A row moves the fit most where it is both badly missed and unusual in x. Point at one and press X to see.",
-    lambda scene: scene.task == "regression" and model_of(scene).has_inference(scene.settings),
+    lambda scene: model_of(scene).is_least_squares,
     _frame,
     (
         *judged_rows(lambda context: Job(against_leverage, (context.request.exact,)), _distances, _excluded_placer),

@@ -14,7 +14,7 @@ from linviz.views.view import Context, Frame, Layer, View, subject_of
 
 
 def _is_studentized(context: Context) -> bool:
-    return context.model.has_inference(context.request.settings)
+    return context.model.is_least_squares
 
 
 def _excluded_placer(context: Context) -> Job:

@@ -176,7 +176,7 @@ VIEW = View(
     "sampling",
     "Sampling distribution",
     "Other noise would have given other estimates: β̂ scatters normally by its standard error, and σ̂² like a χ².",
-    lambda scene: scene.task == "regression" and model_of(scene).has_inference(scene.settings),
+    lambda scene: model_of(scene).is_least_squares,
     _frame,
     (Layer(_plots, cached=True),),
     _options,

@@ -5,7 +5,7 @@ from statsmodels.discrete.discrete_model import MNLogit
 from statsmodels.regression.linear_model import OLS
 
 from linviz.analysis.fitting.fit import fit
-from linviz.analysis.statistics.inference import band_half_widths, inference, leverage
+from linviz.analysis.statistics.inference import inference, intervals_around, leverage
 from linviz.base.notices import Refusal
 from linviz.jobs.requests import FitRequest
 from tests.scenes import noisy_cells, scene_with
@@ -44,8 +44,10 @@ def test_least_squares_agrees_with_statsmodels(intercept, standardize, degree):
     assert fit(request).scores["train"].r2 == pytest.approx(wanted.rsquared)
     np.testing.assert_allclose(leverage(request), wanted.get_influence().hat_matrix_diag)
     at = np.array([[0.0, 1.0], [2.5, 2.0], [9.0, -3.0]])
-    for ours, of_new in zip(band_half_widths(request, at), (False, True), strict=True):
-        np.testing.assert_allclose(ours, np.ptp(wanted.get_prediction(design(*at.T)).conf_int(obs=of_new), axis=1) / 2)
+    for ours, of_new in zip(
+        intervals_around(request, at, fit(request).solution.outputs(at))[:2], (False, True), strict=True
+    ):
+        np.testing.assert_allclose(ours, wanted.get_prediction(design(*at.T)).conf_int(obs=of_new))
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -61,7 +63,7 @@ def test_without_a_spare_row_sigma_is_undefined_with_the_reason():
     assert inference(request).sigma is None
     assert "no residual is left" in inference(request).reason
     with pytest.raises(Refusal, match="No intervals"):
-        band_half_widths(request, np.ones((1, 1)))
+        intervals_around(request, np.ones((1, 1)), np.ones(1))
 
 
 def test_only_the_terms_that_can_stand_in_for_each_other_lose_their_errors():
