@@ -10,6 +10,7 @@ from linviz.base.notices import Refusal
 from linviz.catalog import all_models
 from linviz.catalog.common import INTERCEPT
 from linviz.catalog.parameters import Settings
+from linviz.scene.edits import set_fill
 from linviz.scene.pins import pin_fit
 from linviz.scene.points import clear_points, move_to_set
 from linviz.scene.scene import Columns, Dataset, Scene
@@ -72,6 +73,18 @@ def test_every_view_takes_a_formula(model, formula):
 )
 def test_every_view_takes_a_model_without_any_weight(model):
     _draw_every_view(configured(scene_called("generated", model), degree=0, intercept="none"), model, "no weights")
+
+
+@pytest.mark.parametrize(
+    ("model", "formula"),
+    [("ridge", "y ~ u + color"), ("least-squares", "y ~ u*v + is.na(u)"), ("knn", "color ~ u + v"), ("pca", "~ u + v")],
+)
+def test_every_view_takes_filled_rows(model, formula):
+    cells = noisy_cells(rows=40)
+    cells["u"][:5], cells["color"] = np.nan, [*cells["color"][:-3], "", "", ""]
+    scene = with_formula(set_fill(scene_with(cells, model), True), formula, all_models()[model].task)
+    _draw_every_view(scene, all_models()[model], formula)
+    assert set(range(5)) <= set(draw(scene).rows)
 
 
 def _draw_every_view(scene, model, name):

@@ -26,7 +26,10 @@ OFFERS: dict[Lines, tuple[str, str]] = {
 
 
 def _color(scene: Scene, group: str | None, level: str | None) -> Color:
-    return scene.data.table[group].levels.index(level) if group and level is not None else "fit"
+    if not group or level is None:
+        return "fit"
+    levels = scene.data.table[group].levels
+    return levels.index(level) if level in levels else "train"  # as the points that have no level
 
 
 def group_lines(context: Context, name: str, group: str | None) -> Iterator[Mark]:
