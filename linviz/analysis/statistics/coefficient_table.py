@@ -91,8 +91,8 @@ def _tests(request: FitRequest) -> dict[str, Array]:
         FROM: found.estimates - found.half_widths,
         TO: found.estimates + found.half_widths,
     }
-    if by_group:
-        columns |= {"clustered SE": by_group.standard_errors, "clustered p": by_group.p}
+    if by_group:  # first, so that a narrow plot does not show the flattering p alone
+        columns = {"clustered SE": by_group.standard_errors, "clustered p": by_group.p} | columns
     if glm := request.model.glm:
         columns[f"{glm.ratio_of} ratio"] = np.exp(found.estimates)
     else:
