@@ -1,5 +1,7 @@
 """Applies a lesson's action to its scene."""
 
+from functools import partial, reduce
+
 from msgspec.structs import replace
 
 from linviz.analysis.evaluation.validation import tunable_with
@@ -7,7 +9,7 @@ from linviz.analysis.fitting.by_hand import first_placement
 from linviz.base.notices import Refusal
 from linviz.catalog.common import SOLVER
 from linviz.controls.control import all_controls, control_named, model_controls
-from linviz.scene.edits import set_display, set_value
+from linviz.scene.edits import set_display, set_option, set_value
 from linviz.scene.scene import BY_HAND, Action, Scene
 from linviz.scene.sources import new_sample
 from linviz.views.parts.tuning import best_value, swept
@@ -63,7 +65,14 @@ def sweepable(scene: Scene) -> list[tuple[str, str]]:
 
 
 def scenes_between(before: Scene, after: Scene, count: int) -> list[Scene]:
-    """The frames of a sweep from `before` up to `after`. Empty unless they differ in exactly one number."""
+    """The frames of a sweep from `before` up to `after`. Empty unless one setting moved, or views' sliders."""
+    slides = [
+        Action("sweep", name, float(option(after, one.parameter) or 0))
+        for name, one in all_controls(before).items()
+        if one.edit is set_option and one.parameter.kind == "linear" and one.value != option(after, one.parameter)
+    ]
+    if slides and set_display(before, options=after.display.options) == after:
+        return [reduce(partial(acted, share=frame / count), slides, before) for frame in range(count)]
     old, new = ({one.parameter.name: one.value for one in model_controls(scene)} for scene in (before, after))
     stepped = [name for name, _ in sweepable(before) if old.get(name) != new.get(name)]
     if len(stepped) != 1 or replace(before, settings=after.settings, start=after.start) != after:

@@ -126,7 +126,7 @@ def separation(source: Job, space: Space, ranges: Ranges) -> Separation | None:
         bounds = [(sign * side, 1.0) for side in np.eye(3) for sign in (1, -1)]
         bounds += [(slopes[:, first] - slopes[:, other], scores[first] - scores[other]) for other in rivals]
         for normal, offset in bounds:
-            polygon = _clipped(polygon, polygon @ normal + offset)
+            polygon = clipped(polygon, polygon @ normal + offset)
         if len(polygon) > 2:
             polygons.append(middle + half * polygon)
     return Separation(middle, scores, slopes / half[:, None], polygons)
@@ -140,7 +140,7 @@ def _large_square(normal: Vector, offset: float) -> Matrix:
     return np.asarray(2 * np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) @ within - offset * normal / (normal @ normal))
 
 
-def _clipped(polygon: Matrix, leads: Vector) -> Matrix:
+def clipped(polygon: Matrix, leads: Vector) -> Matrix:
     """The part of a convex polygon where an affine function, given at its corners, is not negative.
 
     It is one pass of Sutherland and Hodgman (1974), "Reentrant Polygon Clipping".

@@ -76,12 +76,12 @@ def _frame(context: Context) -> Frame:
     return box_frame(f"{target_name(scene.columns)}: {describe_model(scene)}{held if others > 0 else ''}")
 
 
-def _axis(scene: Scene, name: str, values: Matrix) -> Axis:
+def box_axis(scene: Scene, name: str, values: Matrix) -> Axis:
     axis = Axis.around(plotted_name(scene.columns, name), values, 0.02).rounded(20)
     return replace(axis, scale="date") if scene.data.table[name].kind == "date" else axis
 
 
-def _points(context: Context, box: Box, shown: Cloud, chosen: Mask, *, in_front: bool) -> Iterator[Mark]:
+def cloud_points(context: Context, box: Box, shown: Cloud, chosen: Mask, *, in_front: bool) -> Iterator[Mark]:
     x, y = box.project(shown.points)
     labels = shown.target if context.scene.task == "classification" else np.zeros(len(x))
     for label in np.unique(labels):
@@ -105,7 +105,7 @@ def _walls_and_excluded(context: Context, box: Box) -> Iterator[Mark]:
     yield from excluded_points(context, _excluded(context)._replace(x=x, y=y))
 
 
-def _highlights(context: Context, box: Box, shown: Cloud) -> Iterator[Mark]:
+def cloud_highlights(context: Context, box: Box, shown: Cloud) -> Iterator[Mark]:
     if context.selection:
         chosen = np.array([int(row) in context.selection for row in shown.ids], dtype=bool)
         yield Points(*box.project(shown.points[chosen]), size=20, color="accent", alpha=0.45)
@@ -126,12 +126,12 @@ def _regression(context: Context) -> Iterator[Mark]:
     ends = residuals_3d(context.source, space)
     shown = cloud(space)._replace(points=ends[:, 1])
     held = _all_points(context, shown)
-    floor = [_axis(scene, name, held[:, at]) for at, name in enumerate(_features(scene))]
+    floor = [box_axis(scene, name, held[:, at]) for at, name in enumerate(_features(scene))]
     mesh = fitted_mesh(context.source, space, tuple((axis.low, axis.high) for axis in floor))
     # The box makes room for the surface, but a wild one leaves it.
     data = Axis.around("", shown.points[:, 2], ROOM_FOR_PLANE if _is_plane(mesh) else ROOM_FOR_CURVES)
     heights = np.append(held[:, 2], mesh[..., 2].clip(data.low, data.high))
-    box = Box(context, ANGLES, [*floor, _axis(scene, str(scene.columns.target), heights)])
+    box = Box(context, ANGLES, [*floor, box_axis(scene, str(scene.columns.target), heights)])
     ends = np.clip(ends, box.low, box.high)
     # A point is in front if it is on the viewer's side of the surface, which is taken to be flat near it.
     slopes = [np.nan_to_num(np.gradient(mesh[..., 2], axis=at) / np.gradient(mesh[..., at], axis=at)) for at in (0, 1)]
@@ -144,7 +144,7 @@ def _regression(context: Context) -> Iterator[Mark]:
         chosen = in_front == near
         if option(scene, STICKS) and len(ends) <= MOST_STICKS:
             yield Line(*box.polylines(ends[chosen]), 1.0, color="muted", alpha=0.7)
-        yield from _points(context, box, shown, chosen, in_front=near)
+        yield from cloud_points(context, box, shown, chosen, in_front=near)
 
     yield from _walls_and_excluded(context, box)
     yield from rows(near=False)
@@ -153,13 +153,13 @@ def _regression(context: Context) -> Iterator[Mark]:
     yield Line(*box.polylines(lines), 1.0, color="fit", alpha=0.4)
     yield Line(*box.polylines(np.array([mesh[0], mesh[-1], mesh[:, 0], mesh[:, -1]])), 2.0, color="fit")
     yield from rows(near=True)
-    yield from _highlights(context, box, shown)
+    yield from cloud_highlights(context, box, shown)
 
 
 def _classification(context: Context) -> Iterator[Mark]:
     scene, space = context.scene, _space(context)
     shown = cloud(space)
-    axes = [_axis(scene, name, _all_points(context, shown)[:, at]) for at, name in enumerate(_features(scene))]
+    axes = [box_axis(scene, name, _all_points(context, shown)[:, at]) for at, name in enumerate(_features(scene))]
     box, found = Box(context, ANGLES, axes), separation(context.source, space, tuple((a.low, a.high) for a in axes))
     in_front = np.ones(len(shown.ids), dtype=bool)
     yield from _walls_and_excluded(context, box)
@@ -170,13 +170,13 @@ def _classification(context: Context) -> Iterator[Mark]:
     else:
         # Regions are convex, so a line of sight that ends in the region where it began has crossed no plane.
         in_front = found.winners(shown.points) == found.winners(box.exits(shown.points))
-        yield from _points(context, box, shown, ~in_front, in_front=False)
+        yield from cloud_points(context, box, shown, ~in_front, in_front=False)
         outlines = [np.column_stack(box.project(np.vstack([polygon, polygon[0]]))) for polygon in found.polygons]
         alpha = 0.3 if len(outlines) <= 3 else 0.1
         yield from (Area(*Line.through(outline), color="muted", alpha=alpha) for outline in outlines)
         yield Line(*Line.through(joined(outlines)), 1.5)
-    yield from _points(context, box, shown, in_front, in_front=True)
-    yield from _highlights(context, box, shown)
+    yield from cloud_points(context, box, shown, in_front, in_front=True)
+    yield from cloud_highlights(context, box, shown)
 
 
 def _picture(context: Context) -> Iterator[Mark]:

@@ -20,8 +20,8 @@ TOP = 0.6
 PIXELS_PER_TICK = 42
 SMALL_PLOT = 300
 """Below so many pixels high, the type is smaller."""
-NARROW_PLOT = 380
-"""In a narrower plot, the vertical axis's name goes above it rather than beside it."""
+NARROW_PLOT, LONG_NAME = 380, 10
+"""In a narrower plot, or with more letters, the vertical axis's name goes above it rather than beside it."""
 EDGE_ON = 0.12
 """An axis that is foreshortened below this share has no room for ticks."""
 
@@ -31,9 +31,15 @@ def box_frame(title: str) -> Frame:
 
 
 class Box:
-    """Points are in the axes' units, with their three coordinates along the last axis of an array."""
+    """Points are in the axes' units, with their three coordinates along the last axis of an array.
 
-    def __init__(self, context: Context, angles: Angles, axes: Sequence[Axis]) -> None:
+    `extent` is the share of its length that each axis has. Near 0, the box is pressed flat against that axis's low end.
+    """
+
+    def __init__(
+        self, context: Context, angles: Angles, axes: Sequence[Axis], extent: Sequence[float] = (1, 1, 1)
+    ) -> None:
+        self._extent = np.maximum(extent, 1e-9)
         self._angles, self._axes, self._viewport = angles, axes, context.viewport
         self.low, self.high = np.array([(axis.low, axis.high) for axis in axes]).T
         self._camera = Camera(context.scene, angles)
@@ -42,7 +48,7 @@ class Box:
         self._sides = SIDES * min(2 * TOP / (upright * SIDES[2] + np.sqrt(2 * max(1 - upright**2, 0))), 1.0)
 
     def _scaled(self, points: Array) -> Array:
-        return np.asarray(((points - self.low) / (self.high - self.low) - 0.5) * self._sides)
+        return np.asarray(((points - self.low) / (self.high - self.low) * self._extent - 0.5) * self._sides)
 
     def project(self, points: Array) -> tuple[Array, Array]:
         return self._camera.project(self._scaled(points))
@@ -50,7 +56,7 @@ class Box:
     @property
     def toward(self) -> Vector:
         """The direction to the viewer, in the axes' units."""
-        return np.asarray(self._camera.toward / SIDES * (self.high - self.low))
+        return np.asarray(self._camera.toward / SIDES / self._extent * (self.high - self.low))
 
     def exits(self, points: Matrix) -> Matrix:
         """Where the line of sight from each point leaves the box."""
@@ -114,7 +120,7 @@ class Box:
 
     def _ticks(self, along: int) -> tuple[Tick, ...]:
         axis, viewport = self._axes[along], self._viewport
-        seen = float(np.linalg.norm(self._camera.screen[:, along]))
+        seen = float(np.linalg.norm(self._camera.screen[:, along]) * self._extent[along])
         if seen < EDGE_ON:
             return ()
         pixels = seen * self._sides[along] * viewport.height / (viewport.y.high - viewport.y.low)
@@ -135,7 +141,7 @@ class Box:
         widest = max(len(text) for _, text in ticks)
         room = size * (12 + abs(right) * 7 * widest + abs(up) * 14)
         name = shortened(self._axes[along].label, 22)
-        if along == 2 and self._viewport.width < NARROW_PLOT:
+        if along == 2 and (self._viewport.width < NARROW_PLOT or len(name) > LONG_NAME):
             top_x, top_y = self.project(np.append(edge[:2], self.high[2]))
             yield Text(float(top_x), float(top_y), name, (0.8, 1), (0, -7), True, size)
         else:
