@@ -76,6 +76,8 @@ class Context(NamedTuple):
     """The context from before the step's action, if a faint copy of it is drawn."""
     in_gesture: bool = False
     """Whether something is being dragged, so that an estimate at hand is better than an exact number later."""
+    is_moving: bool = False
+    """Whether the hand is in motion, so that a coarser grid will do. A frame without it follows once the hand rests."""
     whole: "Context | None" = None
     """For one of several panels, the context that they all derive from."""
     before_gesture: FitRequest | None = None

@@ -39,10 +39,19 @@ def scores_over(solution: Solution, at: Slice | ScorePlane) -> Scores:
 
 @analysis
 def regions(source: Job, at: Slice | ScorePlane, limits: Limits, aspect: float) -> Regions:
-    solution: Solution = source.result()
+    return _regions(source.result(), at, limits, aspect, 2 * GRID_POINTS)
+
+
+@analysis
+def coarse_regions(source: Job, at: Slice | ScorePlane, limits: Limits, aspect: float) -> Regions:
+    """For a hand in motion. It is an analysis of its own, so that it stays in the frame when `regions` is too slow."""
+    return _regions(source.result(), at, limits, aspect, GRID_POINTS // 2)
+
+
+def _regions(solution: Solution, at: Slice | ScorePlane, limits: Limits, aspect: float, points: int) -> Regions:
     model = solution.model
     is_smooth = bool(model.linear or model.covariance or model.landmarks) or model.task == "clustering"
-    x, y = grid_over(limits, aspect, GRID_POINTS if is_smooth else 2 * GRID_POINTS)
+    x, y = grid_over(limits, aspect, min(points, GRID_POINTS) if is_smooth else points)
     scores = np.asfortranarray(scores_over(solution, at)(x.ravel(), y.ravel()))
     if model.probabilities:
         lead = np.nan_to_num(_top_two_gap(np.asfortranarray(model.probabilities(scores))))

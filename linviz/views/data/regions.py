@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from linviz.analysis.data.regions import bayes_boundary, boundary, regions
+from linviz.analysis.data.regions import bayes_boundary, boundary, coarse_regions, regions
 from linviz.analysis.statistics.resampling import known_truth, other_boundaries
 from linviz.base.numbers import count_of
 from linviz.core.arrays import Indices, Matrix
@@ -28,7 +28,8 @@ def region_marks(context: Context, slots: Indices) -> Iterator[Mark]:
     """`slots` gives each label or cluster its color."""
     if (plane := region_plane(context)) is None:
         return
-    found = regions(context.source, plane, context.viewport.limits, context.viewport.aspect)
+    on_grid = coarse_regions if context.is_moving else regions
+    found = on_grid(context.source, plane, context.viewport.limits, context.viewport.aspect)
     # A vote has no gradient to fade along, so even a narrow win gets some color.
     strength = found.lead if context.model.linear or context.model.margin else 0.3 + 0.7 * found.lead
     yield Shade(np.append(slots, -1)[found.winner], strength, context.viewport.limits)
