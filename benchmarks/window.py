@@ -93,7 +93,9 @@ def launch(module: str, *arguments: str, screen: Screen = USUAL) -> dict[str, fl
         }
         environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program does not compile itself at each start
         if sys.platform == "linux" and not (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")):
-            environment["QT_QPA_PLATFORM"] = "offscreen"
+            screens = Path(home) / "screens.json"  # Qt's own is smaller than the window
+            screens.write_text(json.dumps({"screens": [{"width": 3840, "height": 2160}]}))
+            environment["QT_QPA_PLATFORM"] = f"offscreen:configfile={screens}"
         command = [sys.executable, "-c", LAUNCH.format(module=module), *arguments, json.dumps(screen), str(time.time())]
         return json.loads(subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE).stdout)
 

@@ -145,7 +145,10 @@ class Engine(QObject):
             del self._tasks[0]
         self._frame.stop()  # this frame shows what the tasks have changed
         session = self._session
-        context, state = session.context._replace(is_moving=bool(skipped)), (session.work, session.focus, session.touches)
+        context, state = (
+            session.context._replace(is_moving=bool(skipped)),
+            (session.work, session.focus, session.touches),
+        )
         for part in self._parts():
             if part.turn not in skipped and (part.follows_pointer or state != self._completed):
                 seconds = min(part.seconds, TURN_SECONDS) if skipped and part.turn == turn else part.seconds

@@ -110,7 +110,8 @@ class Workspace(QMainWindow):
         if self.session.focus.is_presenting:
             panels = self.slide_foot.parts
         else:
-            panels = [RefreshTask(self.top_bar.refresh), *self.model_panel.parts, RefreshTask(self.data_panel.refresh)]
+            data = RefreshTask(self.data_panel.refresh, follows_pointer=self.data_panel.underMouse())
+            panels = [RefreshTask(self.top_bar.refresh), *self.model_panel.parts, data]
             panels.append(RefreshTask(self._leak_warning.refresh))
         if self.table and self.table.isVisible():
             panels.append(RefreshTask(self.table.refresh))

@@ -70,7 +70,7 @@ class Scheduler:
                 with paced(self._checkpoint):
                     return job.compute()
             except _TooSlow:
-                if perf_counter() - began > self._budget / 2:
+                if perf_counter() - began > self._budget / 4:
                     self.took(job, 1.0)
             finally:
                 self._is_running = False
