@@ -182,9 +182,9 @@ def choose_generator(scene: Scene, name: str) -> Scene:
         split = opening_scene(scene.task).data.split
     data = generated(first_recipe(name), Split() if is_designed else split)
     columns = default_columns(data, scene.task)
-    # A degree that suits one feature is far too high for many.
-    more_features = len(columns.features) > len(scene.columns.features)
-    settings = scene.settings.without(DEGREE.name) if more_features else scene.settings
+    # A degree that suits one feature is far too high for many, and may be for another kind of target.
+    is_unlike = len(columns.features) > len(scene.columns.features) or columns.target != scene.columns.target
+    settings = scene.settings.without(DEGREE.name) if is_unlike else scene.settings
     if columns != scene.columns:
         settings = settings.without(LAMBDA.name)  # it was set for other data, on another scale
     if is_designed or was_designed:

@@ -46,6 +46,7 @@ def sample(seed):
 
 def request_for(settings, inputs, values, labels, names="abc"):
     columns = [Column(f"x{index}", column) for index, column in enumerate(inputs.T)]
+    values = np.abs(values) if model_named(settings.model).deviance else values  # counts are not negative
     targets = {"regression": Column("y", values), "classification": text_column("y", [names[i] for i in labels])}
     target = targets.get(model_named(settings.model).task)
     table = Table.of([*columns, target] if target else columns)

@@ -36,7 +36,7 @@ TABLES = {
 
 def scene_called(name, model):
     if name not in TABLES:
-        scene = regenerate(scene_from(FIRST_GENERATOR[model.task], model.name), size=15)
+        scene = regenerate(scene_from("counts" if model.deviance else FIRST_GENERATOR[model.task], model.name), size=15)
         return clear_points(scene) if name == "no points" else scene
     features, target = TABLES[name]
     columns = Columns("y" if is_supervised(model.task) else None, tuple(features))

@@ -16,9 +16,11 @@ from linviz.scene.scene import Columns, Pin, Term
 LONGEST_SUM = 26
 """If a sum of terms has more characters, the terms that all models share are left out of their names."""
 
+PROPER_NAMES = ("Poisson",)
+
 
 def in_a_sentence(title: str) -> str:
-    return title if title.isupper() else title[0].lower() + title[1:]
+    return title if title.isupper() or title.startswith(PROPER_NAMES) else title[0].lower() + title[1:]
 
 
 def setting_text(parameter: Parameter[Value], value: Value) -> str:

@@ -14,7 +14,7 @@ from linviz.files.export.sheets import coefficients_csv, path_csv, predictions_c
 from linviz.reading import read_table, read_text
 from linviz.scene.edits import choose_model, set_transform
 from linviz.scene.points import move_to_set
-from linviz.scene.sources import opening_scene
+from linviz.scene.sources import choose_generator, opening_scene
 from linviz.scene.tables.table import TEST, Column, Table
 from linviz.scene.terms import with_formula
 from tests.scenes import configured, noisy_cells, scene_with, table_of
@@ -73,7 +73,8 @@ def test_a_row_without_an_answer_has_an_empty_cell():
 
 @pytest.mark.parametrize("model", all_models().values(), ids=all_models())
 def test_each_model_gives_a_full_sheet_or_a_sentence(model):
-    scene = configured(choose_model(opening_scene(model.task), model.name), degree=2)
+    scene = choose_model(opening_scene(model.task), model.name)
+    scene = configured(choose_generator(scene, "counts") if model.deviance else scene, degree=2)
     sheets = [(predictions_csv, True), (coefficients_csv, model.linear)]
     for sheet, exists in [*sheets, (lambda scene: path_csv(scene, (2.0, 1.0)), model.path)]:
         if exists:
