@@ -146,7 +146,7 @@ def _curve(watch: Stopwatch) -> dict[str, float]:
     while not (rough and window.engine.is_settled):
         _rest(0.005)
         curve = window.stage.canvases[1].content
-        rough = rough or ((curve.is_rough or curve.is_complete) and not curve.is_waiting and time.perf_counter())
+        rough = rough or ((curve.rough or curve.is_complete) and not curve.is_waiting and time.perf_counter())
     return {"rough": 1000 * (rough - began), "all": 1000 * (time.perf_counter() - began)}
 
 

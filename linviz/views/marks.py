@@ -15,6 +15,7 @@ from linviz.views.axes import Axis
 Color: TypeAlias = str | int
 """A meaning that the theme has a color for, such as "fit", "series3" or "term0"; or a class's slot."""
 Numbers: TypeAlias = Vector | Sequence[float]
+Palette: TypeAlias = Literal["diverging", "sequential", "gray"]
 CLASS_SYMBOLS = ("s", "t1", "d", "t", "+", "star", "t3", "t2", "p", "h")
 """No circle, which held out would be a ring, the mark of a mistake; and no cross, that of an excluded row."""
 
@@ -144,14 +145,14 @@ class Heat(Mark):
     limits: Limits
     low: float
     high: float
-    palette: Literal["diverging", "gray"]
+    palette: Palette
 
 
 class ColorBar(NamedTuple):
     """The key beside a map: a `Heat`'s palette, or equal steps that each have a color and an opacity."""
 
     axis: Axis
-    palette: Literal["diverging", "gray"] | tuple[tuple[Color, float], ...]
+    palette: Palette | tuple[tuple[Color, float], ...]
 
 
 @dataclass(frozen=True, eq=False)

@@ -67,8 +67,8 @@ class Context(NamedTuple):
     step: int | None = None
     """The solver step being shown, or None for the finished fit."""
     viewport: Viewport = Viewport()
-    rough: bool = False
-    """Asks for the view's fast approximation. A plot on screen sets it while the exact result is pending."""
+    rough: int = 0
+    """Asks for a fast approximation, the higher the coarser. A plot on screen sets it until it has the exact result."""
     hidden: frozenset[Secret] = frozenset()
     is_played: bool = False
     """Whether the lesson step has been clicked through."""
@@ -229,8 +229,8 @@ class View:
     """The whole table behind the picture, which the plot's menu copies and exports."""
     click: Callable[[Context, float, float], Scene] | None = None
     """The scene after a click at these values, where no handle or point takes it."""
-    has_rough_form: bool = False
-    """Whether it supports `Context.rough`. If so, its frame must request the slow analysis."""
+    rough_forms: int = 0
+    """The highest `Context.rough` that it supports. With any, its frame must request the slow analysis."""
 
     def with_variant(self, variant: Variant) -> "View":
         def frame(context: Context) -> Frame:

@@ -13,8 +13,8 @@ SECONDS_PER_OPERATION = 1e-9
 class Pending(Exception):
     """The result is not there yet; the worker has been asked for it."""
 
-    can_wait = False
-    """Set by a caller that makes do with a rough result meanwhile, so that the worker computes that first."""
+    delay = 0
+    """Raised by a caller that makes do with a rougher result meanwhile. The worker takes the least delay first."""
     is_optional = False
     """Set by a caller whose result is true without it, so that even exports go first."""
 
@@ -37,7 +37,7 @@ class Scheduler:
     @property
     def wanted(self) -> list[Job]:
         """The jobs for the worker, the most urgent first."""
-        return list(dict.fromkeys(job for job, *_ in sorted(self._deferred, key=lambda asked: asked[1].can_wait)))
+        return list(dict.fromkeys(job for job, *_ in sorted(self._deferred, key=lambda asked: asked[1].delay)))
 
     @property
     def needed(self) -> list[Job]:

@@ -148,7 +148,7 @@ class Canvas(PlotView):
             for plot in self.plots:
                 plot.content.refit()
             self.heading.refresh(self.plots, context, self._style)
-        if not any(plot.content.is_waiting or plot.content.is_rough for plot in self.plots):
+        if not any(plot.content.is_waiting or plot.content.rough for plot in self.plots):
             self._waiting_since = None
             self._ticker.stop()
         elif self._waiting_since is None:
@@ -186,7 +186,7 @@ class Canvas(PlotView):
         return 0.0 if self._waiting_since is None else perf_counter() - self._waiting_since
 
     def _tick(self) -> None:
-        if self._waited > ROUGH_AFTER_SECONDS and self.content.view.has_rough_form and not self.content.is_overdue:
+        if self._waited > ROUGH_AFTER_SECONDS and self.content.view.rough_forms and not self.content.is_overdue:
             self._engine.redraw()
         self._draw()
 

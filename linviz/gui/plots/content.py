@@ -46,7 +46,8 @@ class Content:
         """The lines of notes between the legend and the axes. This count also only grows."""
         self.is_overdue = False
         """Whether it has waited long enough to show its view's rough approximation. Never true in a figure."""
-        self.is_rough = False
+        self.rough = 0
+        """The `Context.rough` of what it shows."""
         self._has_frame = False
         self._has_rough_ranges = False
 
@@ -60,7 +61,7 @@ class Content:
         if self.refusal:
             return []
         texts = [mark.text for mark in self.marks if isinstance(mark, Note) and not mark.central]
-        return list(dict.fromkeys([ROUGH] * self.is_rough + texts))
+        return list(dict.fromkeys([ROUGH] * bool(self.rough) + texts))
 
     @property
     def is_waiting(self) -> bool:
@@ -69,7 +70,7 @@ class Content:
 
     @property
     def is_complete(self) -> bool:
-        return not (self.is_rough or any(drawn.is_pending for drawn in self.layers))
+        return not (self.rough or any(drawn.is_pending for drawn in self.layers))
 
     @property
     def can_move(self) -> bool:
@@ -103,14 +104,14 @@ class Content:
             frame, context = self._best_frame(context)
             frame = staged_frame(self.view, context, frame)
             self.heading = frame.title if panel is None else shared_title(context, self.view)
-            self.refusal, self.is_rough = "", context.rough
+            self.refusal, self.rough = "", context.rough
         except Refusal as refusal:
             title = self.view.title if panel is None else panels_of(context.scene)[panel].name
-            frame, self.refusal, self.is_rough = Frame(title, key=refusal), str(refusal), False
+            frame, self.refusal, self.rough = Frame(title, key=refusal), str(refusal), 0
         except Pending:
             self._has_frame = False
             return
-        if self._has_rough_ranges and not (self.is_rough or self.is_moved):
+        if self._has_rough_ranges and not (self.rough or self.is_moved):
             self.refit()
         keeps_ranges = frame.key == self.frame.key and (frame.key is not None or self.is_moved)
         if keeps_ranges or (hold_still and had_axes and not self.refusal):
@@ -121,22 +122,23 @@ class Content:
         else:
             self.ranges, self.is_moved = (frame.x.drawable(), frame.y.drawable()), False
             self.legend_lines = self.note_lines = 0
-            self._has_rough_ranges = self.is_rough
+            self._has_rough_ranges = bool(self.rough)
         self.frame = frame
 
     def _best_frame(self, context: Context) -> tuple[Frame, Context]:
-        """The exact frame or, while that is overdue, the rough one; and the context used for it."""
-        try:
-            return self._frame_of(context), context
-        except Pending as pending:
-            if not (self.is_overdue and self.view.has_rough_form):
-                raise
-            pending.can_wait = True
-        rough = context._replace(rough=True)
-        try:
-            return self._frame_of(rough), rough
-        except Refusal:
-            raise Pending from None  # only the exact form may refuse
+        """The exact frame or, while that is overdue, the finest rough one at hand; and the context used for it."""
+        finer: list[Pending] = []
+        for rough in range(1 + self.is_overdue * self.view.rough_forms):
+            for waiting in finer:
+                waiting.delay += 1
+            try:
+                return self._frame_of(asked := context._replace(rough=rough)), asked
+            except Pending as pending:
+                finer.append(pending)
+            except Refusal:
+                if not rough:  # only the exact form may refuse
+                    raise
+        raise Pending
 
     def _frame_of(self, context: Context) -> Frame:
         with np.errstate(all="ignore"):
@@ -144,7 +146,7 @@ class Content:
 
     def refresh_layers(self, context: Context) -> None:
         """A layer whose analysis is pending keeps its marks."""
-        context = context._replace(rough=self.is_rough)
+        context = context._replace(rough=self.rough)
         if self.panel is not None:
             context = panel_context(context, self.panel)
         for drawn in self.layers:

@@ -212,7 +212,7 @@ class Pick(Gesture):
 def _after_click(session: Session, plot: Plot, at: QPointF) -> Scene:
     """The scene after the view handles a click. Pending plots and small multiples ignore clicks."""
     content, context = plot.content, session.context._replace(viewport=plot.viewport)
-    if content.view.click and content.panel is None and not (content.is_waiting or content.is_rough or content.refusal):
+    if content.view.click and content.panel is None and not (content.is_waiting or content.rough or content.refusal):
         with suppress(Refusal):
             return content.view.click(context, *plot.projection.values(at))
     return session.scene

@@ -14,6 +14,7 @@ from linviz.views.marks import ColorBar, Heat, Shade
 Bytes: TypeAlias = NDArray[np.uint8]
 PALETTES = {
     "diverging": pg.ColorMap(None, [(5, 70, 130), (110, 175, 220), (248, 248, 248), (240, 160, 100), (160, 55, 0)]),
+    "sequential": pg.ColorMap(None, [(252, 250, 215), (170, 220, 190), (75, 165, 195), (40, 90, 160), (25, 35, 85)]),
     "gray": pg.ColorMap(None, [(0, 0, 0), (255, 255, 255)]),
 }
 CROWD_OPACITY = (0.3, 0.9)

@@ -55,7 +55,7 @@ SHUFFLED: Parameter[bool] = Parameter(
 
 
 def _curve(context: Context) -> ErrorCurve:
-    return curve_for(context.scene, context.request, swept(context.scene), rough=context.rough)
+    return curve_for(context.scene, context.request, swept(context.scene), rough=bool(context.rough))
 
 
 def _hovered_index(context: Context, curve: ErrorCurve) -> int | None:
@@ -216,8 +216,8 @@ def _curves(context: Context) -> Iterator[Mark]:
     band = (_heights(context, curve.validation + sign * curve.standard_error)[known] for sign in (-1, 1))
     if not context.rough:
         yield Band(x[known], *band, color="validation", alpha=0.14)
-    yield Line(x, train, dashed=context.rough, color="train")
-    yield Line(x, held_out, dashed=context.rough, color="validation")
+    yield Line(x, train, dashed=bool(context.rough), color="train")
+    yield Line(x, held_out, dashed=bool(context.rough), color="validation")
     if (degree := _interpolation(context, curve)) is not None:
         yield Rule(x=degree, dashed=True, color="muted")
     yield from (Note(notice.message) for notice in curve.notices if notice.code in ("k-capped", "infinite-log-loss"))
@@ -341,5 +341,5 @@ VIEW = View(
     ),
     lambda scene: tuning_options(scene) + _shuffling_options(scene),
     tuning_buttons,
-    has_rough_form=True,
+    rough_forms=1,
 )

@@ -248,5 +248,5 @@ VIEW = View(
     lambda scene: [axis_option(scene)],
     buttons=_buttons,
     click=_clicked,
-    has_rough_form=True,
+    rough_forms=1,
 )
