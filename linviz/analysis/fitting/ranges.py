@@ -80,18 +80,16 @@ def sweep_values(scene: Scene, parameter: Parameter[Value]) -> tuple[float, ...]
         expansion_of(request.settings).check(len(rows.of_set(TRAIN)), rows.encoding.is_plain)
         high = max(_curve_degree(request.across(parameter)), scene.settings[DEGREE])
     is_cheap = scene.task == "regression" and not request.model.is_iterative(request.settings)
-    return _grid(parameter.kind, low, high, 81 if is_cheap else 33)
+    return sweep_grid(parameter.kind, low, high, 81 if is_cheap else 33)
 
 
-def thinned(values: tuple[float, ...]) -> tuple[float, ...]:
+def thinned(values: tuple[float, ...], most: int = ROUGH_VALUES) -> tuple[float, ...]:
     """Where a rough curve is computed: at both ends, and at a few values between."""
-    return tuple(
-        values[index] for index in np.unique(np.linspace(0, len(values) - 1, ROUGH_VALUES).round().astype(int))
-    )
+    return tuple(values[index] for index in np.unique(np.linspace(0, len(values) - 1, most).round().astype(int)))
 
 
 @lru_cache(maxsize=32)
-def _grid(kind: str, low: float, high: float, count: int) -> tuple[float, ...]:
+def sweep_grid(kind: str, low: float, high: float, count: int) -> tuple[float, ...]:
     if kind == "integer":
         dense = np.arange(low, min(high, 30) + 1)
         return tuple(np.union1d(dense, np.geomspace(min(high, 30), high, 16).round()).astype(int).tolist())

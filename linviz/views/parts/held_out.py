@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linviz.analysis.evaluation.leaks import Leak, leaks_in
-from linviz.analysis.evaluation.validation import ErrorCurve, tunable_with
+from linviz.analysis.evaluation.validation import ErrorCurve
 from linviz.analysis.evaluation.verdict import (
     Best,
     Errors,
@@ -34,7 +34,7 @@ from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Columns, Scene
 from linviz.scene.tables.table import TRAIN
 from linviz.views.parts.knobs import knob_value
-from linviz.views.parts.tuning import asked_scoring, curve_for, folds_of, scoring_of, swept
+from linviz.views.parts.tuning import active_settings, asked_scoring, curve_for, folds_of, scoring_of, swept
 from linviz.views.view import Context
 
 LIGHT_PENALTY = 1 / 3
@@ -75,11 +75,7 @@ def held_out_now(context: Context) -> HeldOutEstimate:
 
 def _active_settings(context: Context) -> list[Parameter[Value]]:
     """The tunable settings that affect this fit, with the error curve's first."""
-    model = context.model
-    acting = model.knob_in(context.request.settings)
-    idle = {model.knob.name, model.knob.yields_to} - {acting.name} if model.knob and acting else set()
-    knobs = [one for one in tunable_with(model, context.scene.columns) if one.name not in idle]
-    return sorted(knobs, key=lambda one: one != swept(context.scene))
+    return sorted(active_settings(context.scene), key=lambda one: one != swept(context.scene))
 
 
 def leak_of(context: Context) -> Leak | None:

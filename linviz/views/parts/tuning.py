@@ -73,6 +73,14 @@ def swept(scene: Scene) -> Parameter[Value]:
     return next(one for one in tunable_with(model_of(scene), scene.columns) if one.name == option(scene, _over(scene)))
 
 
+def active_settings(scene: Scene) -> list[Parameter[Value]]:
+    """The tunable settings that affect the fit. Of two that replace each other, only one does."""
+    model = model_of(scene)
+    acting = model.knob_in(scene.settings)
+    idle = {model.knob.name, model.knob.yields_to} - {acting.name} if model.knob and acting else set()
+    return [one for one in tunable_with(model, scene.columns) if one.name not in idle]
+
+
 def _has_validation(scene: Scene) -> bool:
     return bool((kept_table(scene.data).sets.values == VALIDATION).any())
 
