@@ -38,7 +38,7 @@ class Figure:
         if not (name := file_name(path)):
             raise Refusal(f"A figure is saved under a file's name, such as fit.png, not {path!r}.")
         flags = {
-            "out": name,
+            "out": Path(name).absolute(),
             "size": "x".join(map(str, self._size)),
             "scale": scale,
             "view": self._view,

@@ -3,11 +3,15 @@
 A process has one Qt application, on one platform plugin. So drawing here would clash with a notebook's own Qt.
 """
 
+import atexit
 import os
+import pickle
 import subprocess
 import sys
 import threading
+from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from tempfile import TemporaryFile
 from typing import NoReturn
 
@@ -20,12 +24,67 @@ NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 """Or Windows would open one for the process, where ours has none."""
 
 
+class _Server:
+    """A process that stays, to run one command after another. It ends with this one, when its input closes."""
+
+    def __init__(self) -> None:
+        self._errors = TemporaryFile()  # noqa: SIM115
+        self.process = subprocess.Popen(
+            _command("linviz.cli.serving"),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._errors,
+            env=_environment(),
+            start_new_session=True,
+            creationflags=NO_CONSOLE,
+        )
+
+    def run(self, words: Sequence[str], piped: bytes) -> tuple[int, bytes]:
+        assert self.process.stdin
+        assert self.process.stdout
+        try:
+            pickle.dump((words, piped), self.process.stdin)
+            self.process.stdin.flush()
+            answer: tuple[int, bytes] = pickle.load(self.process.stdout)
+        except (EOFError, OSError):
+            status = self.process.wait()
+            self._errors.seek(0)
+            _fail(status, self._errors.read())
+        return answer
+
+    def stop(self) -> None:
+        with suppress(OSError), self._errors, self.process:
+            self.process.kill()
+
+
+_idle: defaultdict[int, list[_Server]] = defaultdict(list)
+"""By process id, since a forked child must not share its parent's. A thread takes one out while it uses it."""
+
+
 def run_to_end(words: Sequence[str], piped: bytes) -> None:
-    done = subprocess.run(
-        _command(words), input=piped, capture_output=True, env=_environment(), creationflags=NO_CONSOLE
-    )
-    if done.returncode:
-        _fail(done.returncode, done.stderr)
+    idle = _idle[os.getpid()]
+    try:
+        server = idle.pop()
+    except IndexError:
+        server = _Server()
+    else:
+        if server.process.poll() is not None:
+            server.stop()
+            return run_to_end(words, piped)
+    try:
+        status, errors = server.run(words, piped)
+    except BaseException:  # after an interrupt, its answer would be taken for the next one's
+        server.stop()
+        raise
+    idle.append(server)
+    if status:
+        _fail(status, errors)
+
+
+@atexit.register
+def _stop_servers() -> None:
+    for server in _idle.pop(os.getpid(), ()):
+        server.stop()
 
 
 def start_window(words: Sequence[str], piped: bytes) -> None:
@@ -35,7 +94,7 @@ def start_window(words: Sequence[str], piped: bytes) -> None:
         source.write(piped)
         source.seek(0)
         process = subprocess.Popen(
-            _command(words),
+            _command("linviz", *words),
             stdin=source,
             stdout=subprocess.PIPE,
             stderr=errors,
@@ -53,9 +112,9 @@ def start_window(words: Sequence[str], piped: bytes) -> None:
     threading.Thread(target=process.wait, daemon=True).start()  # or a closed window would linger as a zombie
 
 
-def _command(words: Sequence[str]) -> list[str]:
+def _command(module: str, *words: str) -> list[str]:
     # -P keeps the user's own random.py or linviz.py in the working folder from being imported.
-    return [sys.executable, "-P", "-m", "linviz", *words]
+    return [sys.executable, "-P", "-m", module, *words]
 
 
 def _environment() -> dict[str, str]:

@@ -46,7 +46,7 @@ class SmoothLoss(ABC):
         """For each row an S, shaped (vectors, scores, rows), such that SSᵀ is its Hessian."""
 
     def gradient(self, fitted: Matrix) -> Matrix:
-        return (self.coding @ (self.slopes(fitted) @ self.design)).T
+        return (self.coding @ self.slopes(fitted) @ self.design).T
 
     def curvatures(self, fitted: Matrix) -> Array:
         """Each row's Hessian, shaped (vectors, vectors, rows)."""

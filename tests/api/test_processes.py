@@ -13,6 +13,7 @@ import pytest
 from nbclient import NotebookClient
 
 import linviz
+from linviz.api import processes
 from linviz.gui.theme import THEMES
 
 NOTEBOOK = Path(__file__).parents[2] / "docs" / "notebook.ipynb"
@@ -63,12 +64,22 @@ def test_a_missing_display_is_reported(monkeypatch):
         linviz.show("iris")
 
 
-def test_drawing_opens_no_console_on_windows(monkeypatch):
-    run = Mock(return_value=Mock(returncode=0))
-    monkeypatch.setattr(subprocess, "run", run)
-    monkeypatch.setattr("linviz.api.processes.NO_CONSOLE", 8)
-    linviz.fit("stackloss").figure().save("figure.png")
-    assert run.call_args.kwargs["creationflags"] == 8
+def test_figures_share_a_process_which_is_replaced_when_it_dies(monkeypatch, tmp_path):
+    processes._stop_servers()
+    monkeypatch.setattr(subprocess, "Popen", start := Mock(wraps=subprocess.Popen))
+    figures = [linviz.fit("stackloss").figure("data"), linviz.fit("iris").figure("data")]
+    figures[0].save(tmp_path / "first.png")
+    monkeypatch.chdir(tmp_path)
+    figures[1].save("other.png")
+    figures[0].save("again.png")
+    assert start.call_count == 1
+    assert start.call_args.kwargs["creationflags"] == processes.NO_CONSOLE
+    [server] = processes._idle[os.getpid()]
+    server.process.kill()
+    server.process.wait()
+    figures[1].save("anew.png")
+    first, other, again, anew = (Path(f"{name}.png").read_bytes() for name in ("first", "other", "again", "anew"))
+    assert first == again != other == anew
 
 
 @pytest.mark.parametrize(

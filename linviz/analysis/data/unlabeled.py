@@ -1,5 +1,6 @@
 """Clusters and components in the data's own units, and the columns' loadings on the components."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,11 @@ from linviz.base.notices import Refusal
 from linviz.base.pacing import counted
 from linviz.catalog.models.pca import decomposition
 from linviz.core.arrays import Matrix, Vector
+from linviz.core.unsupervised.kmeans import assign
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
+
+ROUGH_ROWS = 600
 
 
 class Components(NamedTuple):
@@ -30,11 +34,16 @@ def centers(solution: Solution) -> Matrix:
 
 
 @analysis
-def elbow(request: FitRequest, counts: tuple[int, ...]) -> Vector:
-    """The objective for each number of clusters."""
+def elbow(request: FitRequest, counts: tuple[int, ...], rough: bool = False) -> Vector:
+    """The objective for each number of clusters. If `rough`, the centers are fitted to a few of the rows."""
     trained, knob = training_for(request), request.model.knob
     assert knob is not None
-    return np.array([trained.solve(request.settings.set(knob, count)).step.objective for count in counted(counts)])
+    design = trained.problem.design
+    if rough:
+        some = np.random.default_rng(0).permutation(len(design))[:ROUGH_ROWS]
+        trained = replace(trained, problem=replace(trained.problem, design=design[some], memo={}))
+    steps = (trained.solve(request.settings.set(knob, count)).step for count in counted(counts))
+    return np.array([assign(design, step.weights)[1] if rough else step.objective for step in steps])
 
 
 @analysis

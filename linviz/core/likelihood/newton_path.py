@@ -15,17 +15,37 @@ from linviz.core.steps import last
 FEW_CELLS = 3000
 """Scores and entries of the Hessian. Up to this many, solving all λ in one batch is two to ten times faster."""
 MAX_BATCHED_STEPS = 30
+MOST_EXTRAPOLATED = 8
 
 
 def newton_path(loss: CrossEntropy, lambdas: Vector, free_intercept: bool) -> Array:
-    """For descending `lambdas`, stacked along a new first axis. Each fit is warm-started from the one before."""
+    """For descending `lambdas`, stacked along a new first axis. Each fit starts where those before it point."""
     is_small = loss.truth.size + math.prod(loss.shape) ** 2 <= FEW_CELLS
     found = _batched_newton(loss, lambdas, free_intercept) if is_small else {}
     for index, lam in enumerate(lambdas):
         if index not in found:
-            start = found[index - 1] if index else np.zeros(loss.shape)
+            start = _extrapolated(found, lambdas[: index + 1]) if index else np.zeros(loss.shape)
             found[index] = last(newton_steps(loss, NormPenalty(lam, free_intercept), start)).weights
     return np.array([found[index] for index in range(len(lambdas))])
+
+
+def _extrapolated(found: dict[int, Matrix], lambdas: Vector) -> Matrix:
+    """A guess at the weights for the last λ, by the polynomial in log λ through the latest fits.
+
+    This is the predictor of predictor–corrector continuation. Newton's form of the polynomial adds one term for each
+    earlier fit, and is cut off where the terms stop shrinking.
+    """
+    earlier = np.arange(len(lambdas) - 1)[::-1][:MOST_EXTRAPOLATED]
+    offsets = np.log(lambdas[-1] / lambdas[earlier])
+    differences = np.array([found[index] for index in earlier])
+    guess = term = differences[0]
+    for order in range(1, len(earlier)):
+        differences = np.diff(differences, axis=0) / (offsets[:-order] - offsets[order:])[:, None, None]
+        previous, term = term, differences[0] * offsets[:order].prod()
+        if not np.vdot(term, term) < np.vdot(previous, previous):
+            break
+        guess = guess + term
+    return np.asarray(guess)
 
 
 def _batched_newton(loss: CrossEntropy, lambdas: Vector, free_intercept: bool) -> dict[int, Matrix]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Indices, Mask, Matrix, Vector
-from linviz.core.neighbors.search import TIE, candidate_blocks, distances
+from linviz.core.neighbors.search import TIE, candidate_blocks, distances, nearest_first
 
 TIE_BREAK = 1e-12
 """What the winner of a tied vote gets on top of its share: more than rounding, and far less than one vote."""
@@ -46,16 +46,18 @@ class Neighbors:
         queries = np.ascontiguousarray(queries)  # or each `take` would copy them all
         means = np.empty((len(ks), len(self._totals) - 1, len(queries)))
         for batch, candidates in candidate_blocks(self.points, queries, max(ks), metric):
-            totals, counts = self._totals[:, candidates], self._counts[candidates]
-            apart = distances(self.points[candidates], queries.take(batch, axis=0), metric)
-            ranked = (apart if counts.max() == 1 else np.repeat(apart, np.minimum(counts, max(ks)), axis=0)).T.copy()
-            ranked.sort()
-            radii = ranked[:, np.array(ks) - 1]
             if len(ks) > 1:
-                means[:, :, batch] = _means_along(apart, totals, radii, ks, self.votes)
+                nearest, ordered = nearest_first(self.points, queries[batch], candidates, max(ks), metric)
+                totals = self._totals.take(nearest, axis=1) * (nearest >= 0)
+                means[:, :, batch] = _means_along(ordered, totals, ks, self.votes)
                 continue
             # One k needs no running totals, which is two to three times as fast on a grid of queries.
-            block = _means_within(apart, totals, radii[:, 0], ks[0])
+            shared = candidates if candidates.ndim == 1 else np.unique(candidates[candidates >= 0])
+            totals, counts = self._totals[:, shared], self._counts[shared]
+            apart = distances(self.points[shared], queries.take(batch, axis=0), metric)
+            ranked = (apart if counts.max() == 1 else np.repeat(apart, np.minimum(counts, ks[0]), axis=0)).T.copy()
+            ranked.sort()
+            block = _means_within(apart, totals, ranked[:, ks[0] - 1].copy(), ks[0])
             if self.votes:
                 _break_ties(block, apart, totals[1:])
             means[0][:, batch] = block
@@ -96,19 +98,16 @@ def _means_within(apart: Matrix, totals: Matrix, radii: Vector, k: int) -> Matri
     return means
 
 
-def _means_along(apart: Matrix, totals: Matrix, radii: Matrix, ks: Sequence[int], votes: bool) -> Array:
-    """The same for several k, each with a column of radii, from running totals over each query's nearest points."""
-    count = int((apart <= radii.max(axis=1) * (1 + TIE)).sum(axis=0).max())
-    nearest = np.argpartition(apart.T, count - 1)[:, :count]
-    queries = np.arange(len(nearest))[:, None]
-    nearest = nearest[queries, apart[nearest, queries].argsort()]
-    ordered = apart[nearest, queries]
-    running = np.zeros((len(totals), len(nearest), count + 1))
-    np.cumsum(totals[:, nearest], axis=2, out=running[:, :, 1:])
+def _means_along(ordered: Matrix, totals: Array, ks: Sequence[int], votes: bool) -> Array:
+    """The same for several k, from running totals. Each query has a row of ascending distances, and of each total."""
+    queries, count = np.arange(len(ordered))[:, None], ordered.shape[1]
+    running = np.zeros((len(totals), len(ordered), count + 1))
+    np.cumsum(totals, axis=2, out=running[:, :, 1:])
     reached = running[:, :, np.minimum(ks, count)]
     has_ties = (ordered[:, :-1] >= ordered[:, 1:] * (1 - 2 * TIE)).any(axis=1) | (running[0, :, -1] > count)
     if len(tied := np.flatnonzero(has_ties)):
-        away, radius = ordered[tied, None], radii[tied, :, None]
+        kth = (running[0, tied, None, 1:] < np.array(ks)[:, None]).sum(axis=2)
+        away, radius = ordered[tied, None], ordered[tied[:, None], kth][:, :, None]
         inside = running[:, tied[:, None], (away < radius * (1 - TIE)).sum(axis=2)]
         on_edge = running[:, tied[:, None], (away <= radius * (1 + TIE)).sum(axis=2)] - inside
         reached[:, tied] = inside + on_edge * (ks - inside[0]) / on_edge[0]

@@ -39,7 +39,10 @@ def distances(points: Matrix, queries: Matrix, metric: str) -> Matrix:
 
 
 def candidate_blocks(points: Matrix, queries: Matrix, k: int, metric: str) -> Iterator[tuple[Indices, Indices]]:
-    """Pairs of some queries and some points, among which are all that those queries' k-th distances reach."""
+    """Pairs of some queries and some points, among which are all that those queries' k-th distances reach.
+
+    The points are one list for all those queries, or else a row for each, padded with −1.
+    """
     k, dimensions = min(k, len(points)), points.shape[1]
     is_large = len(points) > max(2000, POINTS_PER_ORTHANT[metric] << dimensions)
     suits_tree = is_large and points.size * len(queries) > WORTH_SCIPY
@@ -53,9 +56,26 @@ def candidate_blocks(points: Matrix, queries: Matrix, k: int, metric: str) -> It
     else:
         groups = iter([(np.arange(len(queries)), np.arange(len(points)))])
     for batch, candidates in groups:
-        size = max(1, BLOCK_PAIRS // len(candidates))
+        size = len(batch) if candidates.ndim > 1 else max(1, BLOCK_PAIRS // len(candidates))
         for first in range(0, len(batch), size):
             yield batch[first : first + size], candidates
+
+
+def nearest_first(
+    points: Matrix, queries: Matrix, candidates: Indices, k: int, metric: str
+) -> tuple[Indices, Matrix]:
+    """For each query a row of candidates, as far as its k-th distance reaches or further, and their distances."""
+    if candidates.ndim == 1:
+        apart = distances(points[candidates], queries, metric).T.copy()
+    else:
+        offsets = points.take(candidates, axis=0)
+        offsets -= queries[:, None]
+        apart = np.where(candidates < 0, np.inf, np.sqrt(np.einsum("qcj,qcj->qc", offsets, offsets)))
+    place, rows = min(k, apart.shape[1]) - 1, np.arange(len(queries))[:, None]
+    count = int((apart <= np.partition(apart, place)[:, [place]] * (1 + TIE)).sum(axis=1).max())
+    nearest = np.argpartition(apart, count - 1)[:, :count]
+    nearest = nearest[rows, apart[rows, nearest].argsort()]
+    return np.broadcast_to(candidates, apart.shape)[rows, nearest], apart[rows, nearest]
 
 
 def _lengths(offsets: Array, metric: str) -> Array:
@@ -143,7 +163,10 @@ def _screened_groups(points: Matrix, queries: Matrix, k: int) -> Iterator[tuple[
         bound = (reach - (1 - slack) * squares[batch]).astype(np.float32)[:, None]
         # Only a subset whose minimum is within the bound needs a second look. What has overflowed rules out nothing.
         query, subset = np.nonzero(~(minima > bound))
-        layer, hit = np.nonzero(~(scores[:, query, subset] > bound[query, 0]))
-        is_found = np.zeros((len(layers), subsets), dtype=bool)
-        is_found[layer, subset[hit]] = True
-        yield batch, np.flatnonzero(is_found.ravel()[: len(points)])
+        hit, layer = np.nonzero(~(scores[:, query, subset] > bound[query, 0]).T)
+        found = layer * subsets + subset[hit]
+        query, found = query[hit][found < len(points)], found[found < len(points)]
+        places = np.arange(len(query)) - np.searchsorted(query, np.arange(len(batch)))[query]
+        candidates = np.full((len(batch), places.max() + 1), -1)
+        candidates[query, places] = found
+        yield batch, candidates

@@ -1,11 +1,12 @@
 """k-means by Lloyd's steps, from seeded k-means++ starts or from given centers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Indices, Matrix, Vector
+from linviz.core.class_scores import indicators
 from linviz.core.steps import Step, last
 from linviz.core.tolerances import SAME_LOSS
 
@@ -33,15 +34,22 @@ def lloyd_steps(points: Matrix, centers: Matrix) -> Iterator[Step]:
     Assign each point to its nearest center, move each center to its points' mean, and repeat until none changes.
     A `move` step still has the clusters of the step before it. A center without points stays where it is.
     """
-    points = np.asfortranarray(points, dtype=float)  # sums over a few columns are far quicker this way round
-    clusters, objective = assign(points, centers)
+    points, nearest = np.ascontiguousarray(points, dtype=float), _nearest_center(points)
+    clusters = nearest(centers)
+    offsets = points - centers.take(clusters, axis=0)
+    objective = float(np.vdot(offsets, offsets))
     for _ in range(MAX_ROUNDS):
         yield Step(centers, objective, label="assign")
-        centers = _means(points, clusters, centers)
-        yield Step(centers, float(_squared_lengths(points - centers[clusters]).sum()), label="move")
-        previous = clusters
-        clusters, objective = assign(points, centers)
-        if (clusters == previous).all():
+        # Means of offsets from the old centers, so that a cluster of equal points keeps its center exactly.
+        sizes = np.maximum(np.bincount(clusters, minlength=len(centers)), 1)
+        centers = centers + indicators(clusters, len(centers)) @ offsets / sizes[:, None]
+        np.subtract(points, centers.take(clusters, axis=0, out=offsets, mode="clip"), out=offsets)
+        yield Step(centers, float(np.vdot(offsets, offsets)), label="move")
+        previous, clusters = clusters, nearest(centers)
+        changed = np.flatnonzero(clusters != previous)
+        offsets[changed] = points[changed] - centers[clusters[changed]]
+        objective = float(np.vdot(offsets, offsets))
+        if not len(changed):
             yield Step(centers, objective, "converged", label="assign")
             return
     yield Step(centers, objective, "not-converged", label="assign")
@@ -74,12 +82,27 @@ def _spread_centers(points: Matrix, k: int, random: np.random.Generator) -> Matr
     return points[chosen]
 
 
-def _means(points: Matrix, clusters: Indices, centers: Matrix) -> Matrix:
-    """Taken as offsets from the old centers, so that a cluster of equal points keeps its center exactly."""
-    offsets = points.T - centers.T[:, clusters]
-    sums = np.array([np.bincount(clusters, column, len(centers)) for column in offsets])
-    means: Matrix = centers + (sums / np.maximum(np.bincount(clusters, minlength=len(centers)), 1)).T
-    return means
+def _nearest_center(points: Matrix) -> Callable[[Matrix], Indices]:
+    """The clusters of `assign` for any centers, from ‖c‖² − 2c·x as one matrix product.
+
+    Only a point that its rounding leaves in doubt has its distances computed in full.
+    """
+    origin = points.mean(axis=0)
+    columns = np.vstack([(points - origin).T, np.ones(len(points))]).copy()
+    slack = 4 * (len(columns) + 8) * np.finfo(float).eps
+    rounding = slack * _squared_lengths(columns[:-1].T)
+
+    def nearest(centers: Matrix) -> Indices:
+        checkpoint(points.size * (3 + len(centers)))
+        squares = _squared_lengths(centers - origin)
+        scores = np.column_stack([2 * (origin - centers), squares]) @ columns
+        np.less_equal(scores, scores.min(axis=0) + (rounding + slack * squares.max()), out=scores)
+        counts, clusters = np.array([np.ones(len(centers)), np.arange(len(centers))]) @ scores
+        if len(doubtful := np.flatnonzero(counts != 1)):
+            clusters[doubtful] = assign(points[doubtful], centers)[0]
+        return np.asarray(clusters, dtype=np.intp)
+
+    return nearest
 
 
 def _squared_lengths(rows: Matrix) -> Vector:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSize, QSizeF
+from PySide6.QtCore import QBuffer, QEvent, QMarginsF, QRect, QSize, QSizeF
 from PySide6.QtGui import (
     QImage,
     QImageWriter,
@@ -29,6 +29,8 @@ def start_without_window() -> None:
     if QApplication.instance() is None:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         QApplication([])
+    # No event loop runs here to delete what earlier figures have discarded.
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
 def save_figure(pages: Sequence[Page], figure: Figure, path: Path) -> None:

@@ -35,6 +35,7 @@ class PagePainter(PlotView):
     def __init__(self, figure: Figure, scale: float = 1.0) -> None:
         super().__init__()
         self._figure, self._scale, self._plots = figure, scale, list[Plot]()
+        self._used = set[Plot]()
         self.resize(round(figure.width * scale), round(figure.height * scale))
         self.setRange(QRectF(self.rect()), padding=0, disableAutoPixel=False)
 
@@ -65,13 +66,17 @@ class PagePainter(PlotView):
         square = square_width(room.width(), room.height(), zoom) if first.frame.equal and panels == 1 else None
         large, *small = _boxes(room, 1 + len(page.contents) - panels, square, is_slide=page.foot is not None)
         self._plots += [self.add_plot() for _ in page.contents[len(self._plots) :]]
-        for plot in self._plots:
+        for plot in self._plots[len(page.contents) :]:
             plot.hide()
         plots, is_complete = self._plots[: len(page.contents)], page.is_complete
         for plot, content, tile in zip(plots, page.contents, [large] * panels + small, strict=True):
             plot.show()
             plot.setGeometry(tile.toRect())
-            plot.set_content(content, style)
+            if plot in self._used and plot.content.view is content.view:
+                plot.content = content  # its items serve again, as from frame to frame in the window
+            else:
+                plot.set_content(content, style)
+                self._used.add(plot)
         self.heading.place(plots[:panels], QRectF(large.toRect()), zoom)
         if not is_complete:
             self.heading.refresh(plots[:panels], page.context, style)

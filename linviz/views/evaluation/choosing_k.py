@@ -33,7 +33,8 @@ def _beside(context: Context, x: float, y: float, text: str, *, above: bool) -> 
 def _elbow(context: Context) -> tuple[Vector, Vector]:
     """The objective for each k from automatic starts, so that hand-placed centers can be compared with it."""
     counts = tuple(map(int, sweep_values(context.scene, _knob(context))))
-    return np.array(counts, dtype=float), elbow(replace(context.request.across(_knob(context)), start=()), counts)
+    request = replace(context.request.across(_knob(context)), start=())
+    return np.array(counts, dtype=float), elbow(request, counts, context.rough)
 
 
 def _elbow_frame(context: Context) -> Frame:
@@ -45,7 +46,7 @@ def _elbow_frame(context: Context) -> Frame:
 
 def _elbow_curve(context: Context) -> Iterator[Mark]:
     counts, objectives = _elbow(context)
-    yield Line(counts, objectives, color="train")
+    yield Line(counts, objectives, dashed=context.rough, color="train")
     yield Points(counts, objectives, size=7, color="train")
 
 
@@ -91,6 +92,7 @@ ELBOW_VIEW = View(
     lambda scene: scene.task == "clustering",
     _elbow_frame,
     (Layer(_elbow_curve, cached=True), _KNOB_LINE, Layer(_current_objective)),
+    has_rough_form=True,
 )
 VARIANCE_VIEW = View(
     "variance",
