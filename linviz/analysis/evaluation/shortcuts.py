@@ -1,4 +1,4 @@
-"""Held-out errors of least squares and ridge, computed without a separate fit for each degree, row or fold."""
+"""Held-out errors of least squares, with a penalty or none, computed without a separate fit for each degree, row or fold."""
 
 from collections.abc import Sequence
 
@@ -11,6 +11,7 @@ from linviz.catalog import model_named
 from linviz.catalog.common import BASIS, DEGREE, LAMBDA
 from linviz.catalog.families.regression import closed_form_lambda, spectrum
 from linviz.catalog.parameters import Settings
+from linviz.catalog.problem import Problem
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.design.features import Features
 from linviz.core.design.monomials import Monomials
@@ -80,7 +81,7 @@ def left_out_residuals(rows: Rows, seen: tuple[Matrix, Vector], settings: Settin
     return residuals
 
 
-def ridge_fold_errors(
+def penalized_fold_errors(
     trained: Training, settings: Settings, lambdas: Sequence[float], folds: Sequence[Indices]
 ) -> tuple[Vector, Matrix] | None:
     """The training error at each λ, and each fold's, in one pass over the rows. None where that does not apply.
@@ -91,12 +92,14 @@ def ridge_fold_errors(
     """
     features, problem, sizes = trained.features, trained.problem, np.array([len(fold) for fold in folds])
     rows, width = problem.design.shape
-    is_ridge = min(lambdas) > 0 and nested_lambda(settings.set(LAMBDA, lambdas[0])) == lambdas[0]
+    model = model_named(settings.model)
+    is_ridge = nested_lambda(settings.set(LAMBDA, lambdas[0])) == lambdas[0]
+    sparse_path = model.path if model.name in ("lasso", "elastic-net") else None
     variables = features.terms.variables
     is_polynomial = len(variables) == 1 and variables[0].read is np.asarray and features.expansion.basis == "polynomial"
     is_usual = features.expansion.standardize and problem.free_intercept and is_polynomial
     is_tall = 1 < width < rows - sizes.max() and (len(folds) * width) ** 2 <= MOST_STACKED_CELLS
-    if not (is_ridge and is_usual and is_tall):
+    if not (min(lambdas) > 0 and (is_ridge or sparse_path) and is_usual and is_tall):
         return None
     checkpoint((rows + len(folds) ** 2 * min(width, sizes.max())) * width * (20.0 + width))
     columns = np.vstack([problem.design.T, problem.target - problem.target.mean()])
@@ -109,12 +112,17 @@ def ridge_fold_errors(
         change, magnified = _restandardizing(features, seen[:, :width, :width])
     if not magnified < MOST_MAGNIFIED:
         return None
-    left, singular, right = np.linalg.svd(seen[:, 1:width, :width] @ change)
-    if not (singular[:, -1] ** 2 + min(lambdas) > (CLEAR_RANK * singular[:, 0]) ** 2).all():
+    designs, targets = seen[:, 1:width, :width] @ change, seen[:, 1:width, width]
+    left, singular, right = np.linalg.svd(designs)
+    if not (singular[:, -1] ** 2 + is_ridge * min(lambdas) > (CLEAR_RANK * singular[:, 0]) ** 2).all():
         return None
-    singular[singular <= RANK_TOLERANCE * singular[:, :1]] = 0  # as in a single fit
-    gains = singular[:, None] / (singular[:, None] ** 2 + np.array(lambdas)[:, None])
-    weights = (gains * (seen[:, None, 1:width, width] @ left)) @ (right @ change.mT)
+    if sparse_path:
+        rounds = (Problem(designs[index], targets[index], False, ()) for index in counted(range(len(seen))))
+        weights = np.array([sparse_path.weights(one, settings, np.array(lambdas)) for one in rounds]) @ change.mT
+    else:
+        singular[singular <= RANK_TOLERANCE * singular[:, :1]] = 0  # as in a single fit
+        gains = singular[:, None] / (singular[:, None] ** 2 + np.array(lambdas)[:, None])
+        weights = (gains * (targets[:, None] @ left)) @ (right @ change.mT)
     weights[:, :, 0] += seen[:, :1, width] / seen[:, :1, 0]
 
     def squares(fits: Array, scored: Array) -> Array:

@@ -7,7 +7,12 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from linviz.analysis.evaluation.shortcuts import left_out_residuals, nested_lambda, nested_outputs, ridge_fold_errors
+from linviz.analysis.evaluation.shortcuts import (
+    left_out_residuals,
+    nested_lambda,
+    nested_outputs,
+    penalized_fold_errors,
+)
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.fitting.training import OneClass, Solution, Training, winners
@@ -34,6 +39,7 @@ TIED_ERRORS = 1e-10
 """Errors that differ by less than this share differ by rounding, and the simpler model wins."""
 EXACT_ERROR = 1e-24
 """Errors below this share of the mean squared target come from exact fits, and count as tied."""
+ROUGH_ROWS = 4000  # scored for a rough curve
 SWEPT_CELLS = 1_000_000  # predictions held at once
 Scoring: TypeAlias = Literal["error", "log-loss"]
 """The error is the mean squared error, or the error rate. A regression's log loss is its mean deviance."""
@@ -258,7 +264,7 @@ def error_curve(
         if (
             is_fixed
             and parameter.name == LAMBDA.name
-            and (quick := ridge_fold_errors(whole, request.settings, values, [places[part] for part in held_out]))
+            and (quick := penalized_fold_errors(whole, request.settings, values, [places[part] for part in held_out]))
         ):
             return quick
         train_error = moments(train, [train], whole)[0][0]
@@ -276,8 +282,9 @@ def error_curve(
     sizes = np.array([len(part) for part in held_out])
     if len(held_out) == 1:
         seen = train[~np.isin(train, held_out[0])]
-        (train_error, _), (error, squares) = moments(seen, [seen, *held_out], None if folds.rough else whole)
-        spread = np.sqrt(np.maximum(squares - error**2, 0) / max(sizes[0] - 1, 1))
+        scored = [part[:: len(part) // ROUGH_ROWS + 1] if folds.rough else part for part in (seen, *held_out)]
+        (train_error, _), (error, squares) = moments(seen, scored, None if folds.rough else whole)
+        spread = np.sqrt(np.maximum(squares - error**2, 0) / max(len(scored[1]) - 1, 1))
     else:
         train_error, by_fold = fold_errors()
         error = sizes @ by_fold / sizes.sum()

@@ -116,8 +116,8 @@ class Features:
     def _scaled(inputs: Matrix, terms: Terms, expansion: Expansion) -> tuple["Features", Matrix]:
         centered = expansion.intercept != "none"
         with np.errstate(over="ignore", invalid="ignore"):
-            columns = terms.expand(inputs)
-        if not np.abs(columns).max(initial=0) < LARGEST_CELL:
+            columns = np.asfortranarray(terms.expand(inputs))  # each column is summed and scaled by itself
+        if not np.maximum(columns.max(initial=0), -columns.min(initial=0)) < LARGEST_CELL:
             if terms.powers and not expansion.standardize:
                 raise Refusal("These powers of the raw columns are too large to compute with. Turn on Standardize.")
             raise Refusal("Some of these terms are undefined, or too large to compute with.")

@@ -61,9 +61,7 @@ def candidate_blocks(points: Matrix, queries: Matrix, k: int, metric: str) -> It
             yield batch[first : first + size], candidates
 
 
-def nearest_first(
-    points: Matrix, queries: Matrix, candidates: Indices, k: int, metric: str
-) -> tuple[Indices, Matrix]:
+def nearest_first(points: Matrix, queries: Matrix, candidates: Indices, k: int, metric: str) -> tuple[Indices, Matrix]:
     """For each query a row of candidates, as far as its k-th distance reaches or further, and their distances."""
     if candidates.ndim == 1:
         apart = distances(points[candidates], queries, metric).T.copy()

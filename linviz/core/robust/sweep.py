@@ -8,7 +8,7 @@ import numpy as np
 
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Matrix, Vector
-from linviz.core.class_scores import NormPenalty
+from linviz.core.class_scores import NormPenalty, RunningGram
 from linviz.core.newton import newton_steps
 from linviz.core.regression.ridge import Spectrum
 from linviz.core.robust.irls import MAX_STEPS
@@ -55,8 +55,11 @@ class PotentialLoss(SmoothLoss):
     def slopes(self, residuals: Matrix) -> Matrix:
         return -residuals * self.potential.relative_weight(residuals)
 
+    def curvatures(self, residuals: Matrix) -> Array:
+        return (self.potential.relative_curvature(residuals) + FLAT)[None]
+
     def curvature_roots(self, residuals: Matrix) -> Array:
-        return np.sqrt(self.potential.relative_curvature(residuals) + FLAT)[None]
+        return np.sqrt(self.curvatures(residuals))
 
 
 def robust_fits(
@@ -84,7 +87,7 @@ def robust_fits(
     if shape.convex and basis.size > MIN_NEWTON_CELLS:
         # With the columns scaled by their singular values, the penalty is the same on each.
         scales = np.append(np.ones(free), spectrum.singular / spectrum.singular[:1])
-        scaled, previous = np.asfortranarray(basis * scales), origin
+        scaled, previous, gram = np.asfortranarray(basis * scales), origin, RunningGram()
         # From the smoothest problem on, each starts at the minimum of the one before.
         for index in np.lexsort((-strengths[:, 0], -deltas[:, 0])):
             units = deltas[index] * scales
@@ -92,7 +95,7 @@ def robust_fits(
             loss = PotentialLoss(scaled, target / deltas[index], shape, found)
             penalty = NormPenalty(shrinkage[index, free : free + 1].sum() / 2, bool(free))
             for _ in range(NEWTON_RUNS):
-                found = last(islice(newton_steps(loss, penalty, found), MAX_NEWTON_STEPS)).weights
+                found = last(islice(newton_steps(loss, penalty, found, gram), MAX_NEWTON_STEPS)).weights
                 if _is_unique_minimum(loss, penalty, found, scales):
                     solutions[index] = previous = found[:, 0] * units
                     break

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from linviz.analysis.evaluation.shortcuts import left_out_residuals, nested_outputs, ridge_fold_errors
+from linviz.analysis.evaluation.shortcuts import left_out_residuals, nested_outputs, penalized_fold_errors
 from linviz.analysis.evaluation.validation import Folds, error_curve, held_out_sets
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.rows import usable_rows
@@ -61,13 +61,14 @@ def test_leaving_one_out(table):
     ("count", "degree", "has_lone_level"),
     [(30_000, 1, False), (12_000, 3, False), (12_000, 2, True), (23, 1, False), (61, 2, False)],
 )
-def test_ridge_on_all_folds_at_once(count, degree, has_lone_level):
+@pytest.mark.parametrize("model", ["ridge", "lasso", "elastic-net"])
+def test_penalized_on_all_folds_at_once(model, count, degree, has_lone_level):
     chance, lambdas = np.random.default_rng(0), (1e-4, 30.0, 1e5)
     u, v, levels = 1e6 + chance.lognormal(size=count), chance.normal(size=count), chance.choice(["a", "b"], count)
     cells = {"u": u, "g": levels.tolist(), "v": v, "y": 1e3 + np.sin(u) + v**2 + chance.normal(size=count)}
 
     def request_for(cells):
-        scene = scene_with(cells, features=["u", "g", "v"], model="ridge", degree=degree)
+        scene = scene_with(cells, features=["u", "g", "v"], model=model, degree=degree)
         return FitRequest.of(set_split(scene, Split(test=0.2)))
 
     train = usable_rows(request_for(cells).sample).of_set(TRAIN)
@@ -87,4 +88,4 @@ def test_ridge_on_all_folds_at_once(count, degree, has_lone_level):
     assert_allclose(curve.train, errors(train, train), rtol=1e-9)
     assert_allclose(curve.validation, np.average(by_fold, axis=0, weights=list(map(len, held_out))), rtol=1e-9)
     places = [np.searchsorted(train, part) for part in held_out]
-    assert (ridge_fold_errors(training_for(request), settings, lambdas, places) is None) == has_lone_level
+    assert (penalized_fold_errors(training_for(request), settings, lambdas, places) is None) == has_lone_level
