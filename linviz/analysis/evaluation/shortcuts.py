@@ -1,4 +1,4 @@
-"""Held-out errors of least squares, with a penalty or none, computed without a separate fit for each degree, row or fold."""
+"""Held-out errors of squared-loss models, computed without a separate fit for each degree, row or fold."""
 
 from collections.abc import Sequence
 
