@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import cycle
 from pathlib import Path
+from time import perf_counter
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -23,9 +24,11 @@ FIRST_FRAME_SECONDS = 0.08
 DIM_AFTER_SECONDS = 0.15
 LONE_FRAME_SECONDS = 0.022
 """The budget for a frame outside a drag. It is larger, since no next frame is waiting."""
+MOVING_FRAME_SECONDS = 0.011
+"""While the hand moves, a part in its turn has what is left of this, so that painting still fits into 1/60 s."""
+SPARE_SECONDS = 0.002
+"""The least budget, which is also that of analyses that no plot needs. Slower ones go to the worker."""
 TURNS = 3
-TURN_SECONDS = 0.004
-"""The most that the analyses of a part may take in its turn."""
 HAND_RESTS_MS = 35
 log = logging.getLogger("linviz")
 
@@ -145,14 +148,14 @@ class Engine(QObject):
             del self._tasks[0]
         self._frame.stop()  # this frame shows what the tasks have changed
         session = self._session
-        context, state = (
-            session.context._replace(is_moving=bool(skipped)),
-            (session.work, session.focus, session.touches),
-        )
+        context, deadline = session.context._replace(is_moving=bool(skipped)), perf_counter() + MOVING_FRAME_SECONDS
+        state = session.work, session.focus, session.touches
         for part in self._parts():
             if part.turn not in skipped and (part.follows_pointer or state != self._completed):
-                seconds = min(part.seconds, TURN_SECONDS) if skipped and part.turn == turn else part.seconds
-                self._attempt(partial(part.refresh, context), max(seconds, least_seconds), part.turn)
+                seconds = max(part.seconds, least_seconds)
+                if skipped and part.turn == turn:
+                    seconds = min(seconds, max(deadline - perf_counter(), SPARE_SECONDS))
+                self._attempt(partial(part.refresh, context), seconds, part.turn)
         self._completed = None if skipped or self._scheduler.wanted else state
 
     def _try_exports(self) -> None:

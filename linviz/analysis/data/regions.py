@@ -45,7 +45,7 @@ def regions(source: Job, at: Slice | ScorePlane, limits: Limits, aspect: float) 
 @analysis
 def coarse_regions(source: Job, at: Slice | ScorePlane, limits: Limits, aspect: float) -> Regions:
     """For a hand in motion. It is an analysis of its own, so that it stays in the frame when `regions` is too slow."""
-    return _regions(source.result(), at, limits, aspect, GRID_POINTS // 2)
+    return _regions(source.result(), at, limits, aspect, GRID_POINTS // 3)
 
 
 def _regions(solution: Solution, at: Slice | ScorePlane, limits: Limits, aspect: float, points: int) -> Regions:

@@ -13,7 +13,7 @@ from linviz.analysis.evaluation.verdict import Verdict
 from linviz.base.notices import Refusal
 from linviz.base.text import displayed
 from linviz.controls.errors import GUESSING, HELD_OUT, VERDICT_COLORS, ErrorSummary, error_summary
-from linviz.gui.engine import SMALL_VIEW_SECONDS
+from linviz.gui.engine import SMALL_VIEW_SECONDS, SPARE_SECONDS
 from linviz.gui.fonts import elided, plot_font, text_width
 from linviz.gui.panels.fading import FADED, Fader
 from linviz.gui.session import Session
@@ -26,8 +26,6 @@ from linviz.views.parts.tuning import shows_error_curve
 from linviz.views.view import Context
 from linviz.worker.scheduler import Pending
 
-SPARE_SECONDS = 0.002
-"""The budget per drag frame for analyses that no plot needs. Slower ones go to the worker."""
 LINE, THICKNESS, GAP = 17, 7, 3
 PITCH = LINE + THICKNESS + GAP
 BELOW, LOW_WINDOW = 7, 600

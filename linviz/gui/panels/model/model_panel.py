@@ -9,13 +9,13 @@ from linviz.catalog.common import INTERCEPT
 from linviz.controls.actions import take_best
 from linviz.controls.control import model_controls
 from linviz.controls.folding import changes, is_in_sight
-from linviz.gui.engine import Engine, RefreshTask
+from linviz.gui.engine import SPARE_SECONDS, Engine, RefreshTask
 from linviz.gui.panels.card import PADDING, Card
 from linviz.gui.panels.controls import ControlList
 from linviz.gui.panels.fading import Fader
 from linviz.gui.panels.fold import Fold
 from linviz.gui.panels.model.equation import FoldedEquation
-from linviz.gui.panels.model.errors import SPARE_SECONDS, ErrorBars, VerdictLine, held_out_seconds
+from linviz.gui.panels.model.errors import ErrorBars, VerdictLine, held_out_seconds
 from linviz.gui.panels.model.named_models import NamedModels
 from linviz.gui.panels.model.readouts import Readouts
 from linviz.gui.session import Session
