@@ -92,7 +92,7 @@ ELBOW_VIEW = View(
     lambda scene: scene.task == "clustering",
     _elbow_frame,
     (Layer(_elbow_curve, cached=True), _KNOB_LINE, Layer(_current_objective)),
-    has_rough_form=True,
+    rough_forms=1,
 )
 VARIANCE_VIEW = View(
     "variance",
