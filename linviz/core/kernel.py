@@ -12,14 +12,19 @@ import numpy as np
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.class_scores import contrasts
-from linviz.core.svm.hinge import ACCEPTABLE, margins_and_costs
-from linviz.core.svm.interior_point import InteriorPoint, optima
+from linviz.core.margin_losses import leads
+from linviz.core.svm.hinge import ACCEPTABLE, MAX_UNKNOWNS, ON_MARGIN
+from linviz.core.svm.interior_point import InteriorPoint, Margins, optima
 
 EXACT_ROWS = 1000
 MOST_LANDMARKS = 500
 MOST_CELLS = 20_000_000
 """Rows times landmarks. A longer table gets fewer landmarks, down to `FEWEST_LANDMARKS`."""
 FEWEST_LANDMARKS = 50
+MOST_WEIGHTS = 2000
+"""Landmarks times weight vectors."""
+NEAR_MARGIN, NEAR_FACTOR = 120, 1.5
+"""From a guess, so many rows are solved for one by one, and so many more for each that was on the margin."""
 ROUNDING = 1e-13
 """The factorization of K stops once no entry is off by more."""
 BLOCK_CELLS = 50_000
@@ -42,14 +47,14 @@ def gaussian(rows: Matrix, centers: Matrix, gamma: float) -> Matrix:
     return np.asarray(np.exp(exponents.clip(LEAST_EXPONENT, 0, out=exponents), out=exponents))
 
 
-def landmarks(design: Matrix) -> Indices:
+def landmarks(design: Matrix, vectors: int) -> Indices:
     """The rows that carry a bump: all of them, or a seeded sample that does not depend on their order."""
-    if len(design) <= EXACT_ROWS:
+    if len(design) <= min(EXACT_ROWS, MAX_UNKNOWNS // vectors):
         return np.arange(len(design))
     checkpoint(design.size + 100.0 * len(design))
     random, count = np.random.default_rng(0), np.clip(MOST_CELLS // len(design), FEWEST_LANDMARKS, MOST_LANDMARKS)
     order = np.argsort(design @ random.normal(size=design.shape[1]))
-    return np.sort(random.choice(order, count, replace=False))
+    return np.sort(random.choice(order, min(count, MOST_WEIGHTS // vectors), replace=False))
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,55 +103,124 @@ class Bumps:
 
 
 class KernelFeatures:
-    """A design of ones and Φ, where ΦΦᵀ = K. A pivoted Cholesky factor needs few columns while the bumps are wide.
+    """A design of ones and Φ, where ΦΦᵀ = K, and the fits on it.
 
     With fewer landmarks than rows it is Nyström's approximation: Williams and Seeger (2001), "Using the Nyström Method
     to Speed Up Kernel Machines".
     """
 
     def __init__(self, rows: Matrix, centers: Matrix, gamma: float) -> None:
-        checkpoint(len(rows) * len(centers) * (10 + len(centers) / 50))
-        from scipy.linalg import lapack, solve_triangular
+        self._rows, self._centers, self._gamma = rows, centers, gamma
+        self._kernel, self._is_exact = gaussian(centers, centers, gamma), len(centers) == len(rows)
 
-        self._count, self._is_exact = len(centers), len(centers) == len(rows)
-        factor, order, rank, _ = lapack.dpstrf(gaussian(centers, centers, gamma).T, ROUNDING, True, True)
-        factor, self._pivots = np.tril(factor[:, :rank]), order[:rank] - 1
-        self._triangle = factor[:rank]
-        self.design: Matrix = np.ones((len(rows), 1 + rank), order="F")
+    @cached_property
+    def _factored(self) -> tuple[Matrix, Indices]:
+        return _low_rank(self._kernel)
+
+    @cached_property
+    def design(self) -> Matrix:
+        factor, pivots = self._factored
         if self._is_exact:
-            self.design[order - 1, 1:] = factor
-            return
-        for first in range(0, len(rows), EXACT_ROWS):
+            return factor
+        from scipy.linalg import solve_triangular
+
+        checkpoint(len(self._rows) * len(pivots) * (10 + len(pivots) / 30))
+        design, triangle = np.ones((len(self._rows), factor.shape[1]), order="F"), factor[pivots, 1:]
+        for first in range(0, len(design), EXACT_ROWS):
             block = slice(first, first + EXACT_ROWS)
-            near = gaussian(rows[block], centers[self._pivots], gamma)
-            self.design[block, 1:] = solve_triangular(self._triangle, near.T, lower=True, check_finite=False).T
+            near = gaussian(self._rows[block], self._centers[pivots], self._gamma)
+            design[block, 1:] = solve_triangular(triangle, near.T, lower=True, check_finite=False).T
+        return design
 
     def ridge(self, target: Vector, lambdas: Vector) -> Matrix:
         """The weights that minimize ½‖y − f‖² + (λ/2)αᵀKα, with a row for each λ."""
-        features = self.design[:, 1:]
-        checkpoint(features.size * features.shape[1] / (10 if len(lambdas) == 1 else 2))
-        means, level = features.mean(axis=0), target.mean()
-        centered, deviations = features - means, target - level
-        gram, moments = centered.T @ centered, deviations @ centered
-        if len(lambdas) == 1:
-            slopes = np.linalg.solve(gram + lambdas[0] * np.eye(len(gram)), moments)[:, None]
-        else:
-            values, vectors = np.linalg.eigh(gram)
-            slopes = vectors @ ((moments @ vectors)[:, None] / (values[:, None] + lambdas))
-        duals = (deviations[:, None] - centered @ slopes) / lambdas
-        # They sum to 0, but for a rounding error that 1/λ has magnified.
-        return self._weights(np.vstack([level - means @ slopes, slopes]), duals - duals.mean(axis=0)).T
+        level = target.mean()
+        if self._is_exact and len(lambdas) == 1:  # (K + λI)α = y − b, with the b at which the α sum to 0
+            checkpoint(len(target) ** 3 / 100)
+            from scipy.linalg.lapack import dposv
 
-    def svm(self, labels: Indices, classes: int, lam: float, margin: float, costs: Vector) -> tuple[Matrix, bool]:
-        """The weights at the optimum of `svm_steps`, and whether it was reached."""
-        point = InteriorPoint(*margins_and_costs(self.design, labels, classes, costs), np.array([lam * margin]), 1)
-        weights = self._weights(optima(point)[0].T, point.row_shares[0].T / (2 * lam * margin))
-        has_converged = point.progress.gap[0] <= ACCEPTABLE * point.progress.objective[0]
-        return margin * weights @ contrasts(classes), bool(has_converged)
-
-    def _weights(self, primal: Matrix, duals: Matrix) -> Matrix:
-        """From the weights on `design`, and the α of every row. Those α serve only where every row is a landmark."""
+            system, sides = self._kernel.copy(), np.column_stack([target - level, np.ones(len(target))])
+            system.flat[:: len(target) + 1] += lambdas[0]
+            duals, per_shift = dposv(system.T, sides, overwrite_a=True)[1].T
+            shift = duals.sum() / per_shift.sum()
+            return np.append(level + shift, duals - shift * per_shift)[None]
+        features, (means, values, vectors) = self.design[:, 1:], self._spectrum
+        checkpoint(features.size * len(lambdas))
+        slopes = vectors @ (((target - level) @ features @ vectors)[:, None] / (values[:, None] + lambdas))
+        weights = np.vstack([level - means @ slopes, slopes])
         if not self._is_exact:
-            duals = np.zeros((self._count, primal.shape[1]))
-            duals[self._pivots] = np.linalg.solve(self._triangle.T, primal[1:])
-        return np.vstack([primal[0], duals])
+            return self._on_landmarks(weights).T
+        # The α are the residuals over λ. They sum to 0, but for a rounding error that 1/λ has magnified.
+        duals = (target[:, None] - self.design @ weights) / lambdas
+        return np.vstack([weights[0], duals - duals.mean(axis=0)]).T
+
+    @cached_property
+    def _spectrum(self) -> tuple[Vector, Vector, Matrix]:
+        """Φ's means, and the eigenvalues and eigenvectors of its centered Gram matrix."""
+        features = self.design[:, 1:]
+        checkpoint(features.size * features.shape[1] / 5)
+        centered = features - (means := features.mean(axis=0))
+        return means, *np.linalg.eigh(centered.T @ centered)
+
+    def svm(
+        self, labels: Indices, classes: int, lam: float, costs: Vector, guess: Matrix | None
+    ) -> tuple[Matrix, bool]:
+        """The weights at the optimum of `svm_steps` for a margin of 1, and whether it was reached.
+
+        A guess at the training rows' scores affects only the time.
+        """
+        if self._is_exact:
+            weights, point = _grouped_svm(self._kernel, labels, classes, lam, costs, guess)
+        else:
+            point = InteriorPoint(Margins(self.design, labels, classes), costs, np.array([lam]), 1)
+            weights = self._on_landmarks(optima(point)[0].T @ contrasts(classes))
+        return weights, bool(point.progress.gap[0] <= ACCEPTABLE * point.progress.objective[0])
+
+    def _on_landmarks(self, weights: Matrix) -> Matrix:
+        """b and the α that give the same scores as these weights on `design`."""
+        (factor, pivots), heights = self._factored, np.zeros((len(self._centers), weights.shape[1]))
+        heights[pivots] = np.linalg.solve(factor[pivots, 1:].T, weights[1:])
+        return np.vstack([weights[0], heights])
+
+
+def _low_rank(kernel: Matrix) -> tuple[Matrix, Indices]:
+    """Ones and a pivoted Cholesky factor, which has few columns while the bumps are wide; and its pivot rows."""
+    checkpoint(len(kernel) ** 3 / 60)
+    from scipy.linalg.lapack import dpstrf
+
+    factor, order, rank, _ = dpstrf(kernel.T, ROUNDING, lower=True)
+    design = np.ones((len(kernel), 1 + rank), order="F")
+    design[order - 1, 1:] = np.tril(factor[:, :rank])
+    return design, order[:rank] - 1
+
+
+def _grouped_svm(
+    kernel: Matrix, labels: Indices, classes: int, lam: float, costs: Vector, guess: Matrix | None
+) -> tuple[Matrix, InteriorPoint]:
+    """Rows far from the margin are merged as in `svm/groups.py`, before the factorization, so that it is small too."""
+    is_single, violated = np.ones(len(labels), dtype=bool), np.zeros((len(labels), 1), dtype=bool)
+    if guess is not None:
+        shortfalls = 1 - leads(guess, labels)
+        distances, violated = np.abs(shortfalls).min(axis=1), shortfalls > 0
+        is_single[np.argsort(distances)[NEAR_MARGIN + int(NEAR_FACTOR * np.sum(distances < ON_MARGIN)) :]] = False
+    kinds = np.unique(np.column_stack([labels, violated]), axis=0, return_inverse=True)[1]
+    while True:
+        is_single |= is_single.mean() > 0.8  # then a second round would cost more than grouping saves
+        singles, shared = np.flatnonzero(is_single), np.flatnonzero(~is_single)
+        used, firsts = np.unique(kinds[shared], return_index=True)
+        members = (kinds == used[:, None]) * ~is_single * costs
+        totals = members.sum(axis=1)
+        means = members / totals[:, None]
+        rows = np.vstack([kernel[singles], means @ kernel])
+        design = _low_rank(np.hstack([rows[:, singles], rows @ means.T]))[0]
+        margins = Margins(design, labels[np.append(singles, shared[firsts])], classes)
+        point = InteriorPoint(margins, np.append(costs[singles], totals), np.array([lam]), 1)
+        intercepts = optima(point)[0, :, 0] @ contrasts(classes)
+        duals = point.row_shares[0].T @ contrasts(classes) / (2 * lam)
+        shortfalls = 1 - leads(rows.T @ duals + intercepts, labels)
+        misplaced = np.where(violated, shortfalls < 0, shortfalls > 0).any(axis=1) & ~is_single
+        if not misplaced.any():
+            heights = means.T @ duals[len(singles) :]
+            heights[singles] = duals[: len(singles)]
+            return np.vstack([intercepts, heights]), point
+        is_single |= misplaced | (misplaced.sum() > NEAR_MARGIN / 2)  # a poor guess is given up

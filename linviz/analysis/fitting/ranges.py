@@ -79,7 +79,8 @@ def sweep_values(scene: Scene, parameter: Parameter[Value]) -> tuple[float, ...]
         # So that a refusal names the chosen degree, not the first on the way there that is too large.
         expansion_of(request.settings).check(len(rows.of_set(TRAIN)), rows.encoding.is_plain)
         high = max(_curve_degree(request.across(parameter)), scene.settings[DEGREE])
-    is_cheap = scene.task == "regression" and not request.model.is_iterative(request.settings)
+    # A setting that loosens the fit, such as γ, changes the design, so each of its values is a fit of its own.
+    is_cheap = scene.task == "regression" and not (request.model.is_iterative(request.settings) or parameter.loosens)
     return sweep_grid(parameter.kind, low, high, 81 if is_cheap else 33)
 
 

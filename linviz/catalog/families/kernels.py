@@ -44,7 +44,7 @@ def gamma_of(settings: Settings) -> float:
 
 
 def landmark_rows(problem: Problem) -> Indices:
-    return problem.remember(landmarks, lambda: landmarks(problem.design))
+    return problem.remember(landmarks, lambda: landmarks(problem.design, max(len(problem.classes) - 1, 1)))
 
 
 def is_exact(problem: Problem) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import cast
 
 import numpy as np
 
@@ -42,9 +43,13 @@ def loss(problem: Problem, settings: Settings, weights: Matrix) -> float:
 
 
 def steps(problem: Problem, settings: Settings) -> Iterator[Step]:
+    # Scaling the weights by m leaves the same problem with a margin of 1.
+    margin, guess = settings[MARGIN], cast(Matrix | None, problem.memo.get("last scores"))
     weights, has_converged = kernel_features(problem, settings).svm(
-        problem.labels, len(problem.classes), settings[LAMBDA], settings[MARGIN], loss_weights(problem, settings)
+        problem.labels, len(problem.classes), settings[LAMBDA] * margin, loss_weights(problem, settings), guess
     )
+    weights *= margin
+    problem.memo["last scores"] = bumps(problem, settings, weights)(problem.design) / margin
     yield Step(weights, MODEL.objective(problem, settings, weights), "converged" if has_converged else "not-converged")
 
 

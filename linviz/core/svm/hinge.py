@@ -66,7 +66,7 @@ def svm_steps(
     The loss is from Weston and Watkins (1999), "Support Vector Machines for Multi-Class Pattern Recognition". The steps
     near the optimum from inside, so the objective may rise on the way.
     """
-    margins, costs = margins_and_costs(space.design, labels, classes, row_weights)
+    margins, costs = _margins_and_costs(space.design, labels, classes, row_weights)
     # Scaling the weights by m leaves the same problem with a margin of 1.
     point = InteriorPoint(margins, costs, np.array([lam * margin]), space.free)
     for count in range(MAX_STEPS + 1):
@@ -86,7 +86,7 @@ def svm_path(
     space: RowSpace, labels: Indices, classes: int, lambdas: Vector, margin: float, row_weights: Vector | None = None
 ) -> Array:
     """Where `svm_steps` ends for each λ, stacked along a new first axis."""
-    margins, costs = margins_and_costs(space.design, labels, classes, row_weights)
+    margins, costs = _margins_and_costs(space.design, labels, classes, row_weights)
     descending, places = np.unique(-lambdas * margin, return_inverse=True)
     along = _warm_started if suits_grouping(margins) else _batched
     found = along(margins, costs, -descending, space.free)
@@ -109,7 +109,7 @@ def _warm_started(margins: Margins, costs: Vector, lambdas: Vector, free: int) -
     return np.array(found[1:])
 
 
-def margins_and_costs(
+def _margins_and_costs(
     design: Matrix, labels: Indices, classes: int, row_weights: Vector | None
 ) -> tuple[Margins, Vector]:
     check_class_count(len(labels), classes)

@@ -21,7 +21,7 @@ SYMBOLS = str.maketrans(
 SYMBOLS_IN_TEXT = str.maketrans(
     {"−": "$-$", "×": r"$\times$", "·": r"$\cdot$", "±": r"$\pm$", "≈": r"$\approx$", "∞": r"$\infty$", "–": "--"}
     | {"σ": r"$\sigma$", "λ": r"$\lambda$", "χ": r"$\chi$", "δ": r"$\delta$", "π": r"$\pi$", "ŷ": r"$\hat{y}$"}
-    | {"β": r"$\beta$", "κ": r"$\kappa$", "≤": r"$\le$", "≥": r"$\ge$", "√": r"$\surd$"}
+    | {"β": r"$\beta$", "γ": r"$\gamma$", "κ": r"$\kappa$", "≤": r"$\le$", "≥": r"$\ge$", "√": r"$\surd$"}
     | {"α": r"$\alpha$", "ρ": r"$\rho$", "…": r"\ldots{}", "“": "``", "”": "''"}
 )
 SCRIPTS = (("^", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻"), ("_", "₀₁₂₃₄₅₆₇₈₉ₖ"))

@@ -30,7 +30,7 @@ def _signed(titles: tuple[str, ...], values: Vector, texts: list[str], least: fl
 
 def _class_panels(context: Context, found: QueryAnswer) -> list[Panel]:
     scores, model = found.outputs, context.model
-    if not model.linear:
+    if not (model.linear or model.margin):
         shares = model.probabilities(scores[None])[0] if model.probabilities else 1.0 * (scores == scores.max())
         if found.vote is None and model.probabilities:
             return [_probabilities(shares)]
