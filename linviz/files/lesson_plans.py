@@ -4,19 +4,20 @@ docs/writing-lessons.md describes the keys. Most are the fields of a scene's par
 """
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from linviz.analysis.text.markdown import Picture, parse_page
 from linviz.base.notices import Refusal
 from linviz.catalog import model_named
 from linviz.catalog.parameters import Settings
 from linviz.reading import read_text
 from linviz.scene import points, sources
 from linviz.scene.checks import check_lesson
-from linviz.scene.scene import Columns, Dataset, Dealing, Display, Lesson, LessonStep, Scene, Split
+from linviz.scene.scene import Columns, Dataset, Dealing, Display, Image, Lesson, LessonStep, Scene, Split
 from linviz.scene.tables.generators import generator_named
 from linviz.scene.tables.table import TEST, Table
 
@@ -45,23 +46,54 @@ class DataPlan(msgspec.Struct, forbid_unknown_fields=True, rename="kebab"):
 
 class Plan(msgspec.Struct, forbid_unknown_fields=True, rename="kebab"):
     title: str
-    data: dict[str, DataPlan]
     step: list[Keys]
+    data: dict[str, DataPlan] = {}
     every_step: Keys = {}
 
 
-def lesson_from(plan: Plan, example_scene: Callable[[str], Scene]) -> Lesson:
-    starts = {name: _starting_scene(data, example_scene) for name, data in plan.data.items()}
-    steps = []
+class Inclusion(msgspec.Struct, forbid_unknown_fields=True):
+    """Steps of another lesson, counted from 1, or all of them."""
+
+    lesson: str
+    steps: tuple[int, ...] = ()
+
+
+class Library(NamedTuple):
+    """Looks up what a plan names."""
+
+    example: Callable[[str], Scene]
+    lesson: Callable[[str], Lesson]
+    image: Callable[[str], Image]
+
+
+def lesson_from(plan: Plan, library: Library) -> Lesson:
+    starts = {name: _starting_scene(data, library.example) for name, data in plan.data.items()}
+    steps: list[LessonStep] = []
     for number, own in enumerate(plan.step, 1):
         keys = plan.every_step | own | {key: plan.every_step.get(key, {}) | own.get(key, {}) for key in MERGED_KEYS}
         try:
-            steps.append(_step(keys, starts))
+            if "lesson" in own:
+                steps += _included(msgspec.convert(own, Inclusion), library)
+                continue
+            step = _step(keys, starts) if keys.get("plots", True) else _step_without_plots(own)
+            pictures = (one for one in parse_page(step.page) if isinstance(one, Picture)) if step.page else ()
+            steps.append(replace(step, images=tuple(library.image(one.name) for one in pictures)))
         except (Refusal, msgspec.ValidationError) as fault:
             raise Refusal(f"Step {number} of “{plan.title}”: {fault}") from None
     lesson = Lesson(tuple(steps), plan.title)
     check_lesson(lesson)
     return lesson
+
+
+def _included(inclusion: Inclusion, library: Library) -> list[LessonStep]:
+    steps = dict(enumerate(library.lesson(inclusion.lesson).steps, 1))
+    for number in set(inclusion.steps) - steps.keys():
+        raise Refusal(f"{inclusion.lesson} has no step {number}.")
+    return [steps[number] for number in inclusion.steps or steps]
+
+
+def _step_without_plots(keys: Keys) -> LessonStep:
+    return msgspec.convert({"knobs": ()} | keys | {"plots": False, "scene": sources.opening_scene()}, LessonStep)
 
 
 def _starting_scene(plan: DataPlan, example_scene: Callable[[str], Scene]) -> Scene:

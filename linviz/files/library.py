@@ -9,10 +9,11 @@ from importlib.resources.abc import Traversable
 import msgspec
 from msgspec.structs import replace
 
+from linviz.base.notices import Refusal
 from linviz.catalog.model import Task
-from linviz.files.lesson_plans import Plan, lesson_from
+from linviz.files.lesson_plans import Library, Plan, lesson_from
 from linviz.reading import read_text
-from linviz.scene.scene import Dataset, Display, Lesson, Repeat, Scene, Split
+from linviz.scene.scene import Dataset, Display, Image, Lesson, Repeat, Scene, Split
 from linviz.scene.sources import FIRST_MODEL, scene_of, with_split
 
 
@@ -55,9 +56,9 @@ def example_scene(name: str) -> Scene:
 
 @cache
 def lesson_files() -> dict[str, Traversable]:
-    """The lesson files by name, in order. The file of "overfitting" is `04-overfitting.toml`."""
+    """The lesson files by name, in order, such as `04-overfitting.toml`. A course has no number."""
     files = sorted(asset("lessons").iterdir(), key=lambda file: file.name)
-    return {named[1]: file for file in files if (named := re.fullmatch(r"\d+-(.+)\.toml", file.name))}
+    return {named[1]: file for file in files if (named := re.fullmatch(r"(?:\d+-|(?=course-))(.+)\.toml", file.name))}
 
 
 def lesson_plan(name: str) -> Plan:
@@ -66,7 +67,18 @@ def lesson_plan(name: str) -> Plan:
 
 
 def bundled_lesson(name: str) -> Lesson:
-    return lesson_from(lesson_plan(name), example_scene)
+    if name not in lesson_files():
+        raise Refusal(f"There is no lesson called {name}.")
+    return lesson_from(lesson_plan(name), LIBRARY)
+
+
+def _bundled_image(name: str) -> Image:
+    if not (file := asset("lessons", name)).is_file():
+        raise Refusal(f"There is no image called {name}.")
+    return Image(name, file.read_bytes())
+
+
+LIBRARY = Library(example_scene, bundled_lesson, _bundled_image)
 
 
 def courses() -> dict[str, list[str]]:

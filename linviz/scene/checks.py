@@ -11,6 +11,8 @@ from linviz.scene.formulas.factors import factor_from
 from linviz.scene.formulas.formula import checked_factor
 from linviz.scene.formulas.syntax import parse
 from linviz.scene.history import tables_of
+from linviz.scene.images import opened_image
+from linviz.scene.lessons import LONGEST_PAGE
 from linviz.scene.own_points import is_own
 from linviz.scene.pins import LONGEST_NAME, MAX_PINS
 from linviz.scene.scene import NOISE, SIZE, TEST_SHARE, VALIDATION_SHARE, Columns, Lesson, Scene
@@ -26,6 +28,10 @@ def check_lesson(lesson: Lesson) -> None:
     for step in lesson.steps:
         for scene in (step.scene, *step.scene.parked):
             _check_scene(scene)
+        _require(len(step.page) <= LONGEST_PAGE, f"a page has more than {LONGEST_PAGE:,} characters")
+        _require(all(abs(at) < 100 for line in step.ink for place in line for at in place), "its ink is off the slide")
+        for image in step.images:
+            opened_image(image.content)
 
 
 def _require(holds: bool | np.bool_, fault: str) -> None:

@@ -9,6 +9,7 @@ from linviz.scene.edits import set_display
 from linviz.scene.history import Work
 from linviz.scene.scene import Annotation, Lesson, LessonStep, Scene
 
+LONGEST_PAGE = 10_000
 SomeValues = TypeVar("SomeValues", bound=Values)
 
 

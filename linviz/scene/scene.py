@@ -15,6 +15,8 @@ Term: TypeAlias = tuple[str, ...]
 """A product of factors, each written as in a formula."""
 Placed: TypeAlias = tuple[tuple[float, ...], ...]
 Place: TypeAlias = tuple[float, float]
+Stroke: TypeAlias = tuple[Place, ...]
+"""A line of ink, in fractions of the width and height of the slide's body, which is between caption and foot."""
 Secret: TypeAlias = Literal["fit", "best", "numbers"]
 """What a lesson's question can hide until its answer."""
 TASKS: tuple[Task, ...] = ("regression", "classification", "clustering", "projection")
@@ -191,6 +193,13 @@ class Action(Frozen, frozen=True):
     to: float = 0.0
 
 
+class Image(Frozen, frozen=True):
+    """An image file, which a page shows as `![description](name)`."""
+
+    name: str
+    content: bytes
+
+
 class LessonStep(Frozen, frozen=True):
     scene: Scene
     title: str = ""
@@ -212,6 +221,16 @@ class LessonStep(Frozen, frozen=True):
     """Whether the verdict shows, and on the slide the cross-validated error that it rests on."""
     notes: str = ""
     """The speaker's notes, which the audience does not see."""
+    page: str = ""
+    """Markdown, shown beside the plots. Its clicks come before the step's own."""
+    plots: bool = True
+    """Without plots the page is alone and the scene is unused. With no page either, the step is a blank board."""
+    images: tuple[Image, ...] = ()
+    ink: tuple[Stroke, ...] = ()
+
+    @property
+    def is_board(self) -> bool:
+        return not (self.plots or self.page)
 
 
 class Lesson(Frozen, frozen=True):

@@ -8,7 +8,7 @@ import pytest
 
 from linviz.base.notices import Refusal
 from linviz.files.lesson_plans import Plan, lesson_from
-from linviz.files.library import example_scene, lesson_files
+from linviz.files.library import LIBRARY, lesson_files
 from linviz.files.scenes import decode, encode
 from linviz.views.registry import suited_views
 from tests.lessons.slides import lesson
@@ -18,7 +18,7 @@ EXAMPLE, *_ = re.findall(r"```toml\n(.*?)```", GUIDE.read_text("utf-8"), re.DOTA
 
 
 def built(text):
-    return lesson_from(msgspec.toml.decode(text, type=Plan), example_scene)
+    return lesson_from(msgspec.toml.decode(text, type=Plan), LIBRARY)
 
 
 def test_a_step_adds_to_what_all_share_and_takes_nothing_from_the_one_before():
