@@ -5,6 +5,7 @@ import numpy as np
 from linviz.base.notices import Refusal
 from linviz.catalog import all_models, model_named, resolve
 from linviz.catalog.parameters import LARGEST_WHOLE, Settings
+from linviz.scene.exercises import check_exercise
 from linviz.scene.formulas.columns import factors_in, read_by_target, with_terms
 from linviz.scene.formulas.expressions import rows_where
 from linviz.scene.formulas.factors import factor_from
@@ -28,6 +29,8 @@ def check_lesson(lesson: Lesson) -> None:
     for step in lesson.steps:
         for scene in (step.scene, *step.scene.parked):
             _check_scene(scene)
+        if step.exercise:
+            check_exercise(step.exercise)
         _require(len(step.page) <= LONGEST_PAGE, f"a page has more than {LONGEST_PAGE:,} characters")
         _require(all(abs(at) < 100 for line in step.ink for place in line for at in place), "its ink is off the slide")
         for image in step.images:

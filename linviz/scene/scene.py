@@ -19,6 +19,10 @@ Stroke: TypeAlias = tuple[Place, ...]
 """A line of ink, in fractions of the width and height of the slide's body, which is between caption and foot."""
 Secret: TypeAlias = Literal["fit", "best", "numbers"]
 """What a lesson's question can hide until its answer."""
+Measure: TypeAlias = Literal[
+    "train-error", "held-out-error", "excess-loss", "terms", "steps", "misses", "false-alarms", "changed-rows"
+]
+"""What an exercise's goal can bound."""
 TASKS: tuple[Task, ...] = ("regression", "classification", "clustering", "projection")
 
 SIZE: Parameter[int] = Parameter("points", "Points", "integer", 30, "How many points the generator draws.", 1, 200_000)
@@ -200,6 +204,38 @@ class Image(Frozen, frozen=True):
     content: bytes
 
 
+class Choice(Frozen, frozen=True):
+    text: str
+    correct: bool = False
+    hint: str = ""
+    """Replaces the exercise's hint when this choice is checked and is wrong."""
+
+
+class Goal(Frozen, frozen=True):
+    """Inclusive bounds on a number of the live scene."""
+
+    measure: Measure
+    min: float | None = None
+    max: float | None = None
+
+
+class Exercise(Frozen, frozen=True):
+    """What *Check* judges. The step's caption is the question, and its `answer` the explanation.
+
+    In a copy without answers, no choice is correct and `value` is None.
+    """
+
+    kind: Literal["choice", "number", "goal"]
+    choices: tuple[Choice, ...] = ()
+    value: float | None = None
+    tolerance: float = 0.0
+    """The largest absolute difference from `value` that is still correct."""
+    goals: tuple[Goal, ...] = ()
+    locked: bool = False
+    """Whether the goals must be met with the step's knobs alone."""
+    hint: str = ""
+
+
 class LessonStep(Frozen, frozen=True):
     scene: Scene
     title: str = ""
@@ -221,6 +257,7 @@ class LessonStep(Frozen, frozen=True):
     """Whether the verdict shows, and on the slide the cross-validated error that it rests on."""
     notes: str = ""
     """The speaker's notes, which the audience does not see."""
+    exercise: Exercise | None = None
     page: str = ""
     """Markdown, shown beside the plots. Its clicks come before the step's own."""
     plots: bool = True
