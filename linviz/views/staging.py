@@ -15,6 +15,7 @@ from linviz.scene.pins import current_model, is_same_model
 from linviz.scene.scene import Annotation, Zoom
 from linviz.views.marks import Arrow, Handle, Line, Mark, Note, Points, Readout, Rule, Sheet, Text, look_alike
 from linviz.views.multiples import are_alike
+from linviz.views.parts.box import BOX
 from linviz.views.parts.framing import picture_of
 from linviz.views.view import Context, Frame, Layer, View, Viewport, subject_of
 
@@ -121,7 +122,7 @@ def _ghost(view: View, context: Context) -> Iterator[Mark]:
     label = "at the start" if context.is_played else ""  # a jump's ghost is too brief for the legend
     with suppress(Refusal):  # then there was nothing to see at the start
         frame = view.frame(before) if view.suits(before.scene) else Frame("")
-        if not (are_alike(frame.x, viewport.x) and are_alike(frame.y, viewport.y)):
+        if frame.key == BOX or not (are_alike(frame.x, viewport.x) and are_alike(frame.y, viewport.y)):
             return
         for layer in (layer for layer in view.layers if not (layer.cached or layer.transient or layer.is_given)):
             if earlier := list(_ghosts_of(layer.draw(before), label)):

@@ -4,13 +4,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from linviz.analysis.data.contributions import weighted_terms
 from linviz.analysis.data.slices import RowPositions, curve, curve_x, input_names, inputs_on, row_positions
 from linviz.analysis.fitting.fit import fit, predictions
 from linviz.analysis.fitting.rows import plotted_name
 from linviz.analysis.statistics.inference import intervals_around
 from linviz.analysis.statistics.resampling import known_truth, other_curves
-from linviz.analysis.weights.term_colors import term_colors
 from linviz.base.numbers import count_of
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
@@ -32,9 +30,6 @@ from linviz.views.view import Context, Frame, Layer, data_view, model_of, option
 RESIDUALS: Parameter[bool] = Parameter(
     "residuals", "Residuals", "switch", True, "Each training point's vertical distance from the fit."
 )
-TERMS: Parameter[bool] = Parameter(
-    "terms", "Basis functions", "switch", False, "Each term times its coefficient. Together they add up to the curve."
-)
 CONFIDENCE: Parameter[bool] = Parameter(
     "confidence", "Confidence band", "switch", False, "Where the true mean lies, with 95% confidence at each x."
 )
@@ -44,7 +39,6 @@ PREDICTION: Parameter[bool] = Parameter(
 MOST_RESIDUALS = 500
 MOST_COLORED_RESIDUALS = 100
 """The lower limit on residual lines for colored groups, whose colors the lines would hide."""
-MOST_WEIGHTED_TERMS = 200
 
 
 def curve_of(context: Context, source: Job) -> tuple[Vector, Vector]:
@@ -54,9 +48,8 @@ def curve_of(context: Context, source: Job) -> tuple[Vector, Vector]:
 def _options(scene: Scene) -> list[Parameter[Value]]:
     model = model_of(scene)
     options = [*axis_options(scene), *color_options(scene), RESIDUALS, *other_fits.other_fit_options(scene)]
-    options += [TERMS] if model.is_linear_regression else []
-    if grouping_feature(scene):  # these would follow an average of the groups, which is none of the lines
-        options = [one for one in options if one.name not in (TERMS.name, OTHER_SAMPLES.name)]
+    if grouping_feature(scene):  # they would follow an average of the groups, which is none of the lines
+        options = [one for one in options if one.name != OTHER_SAMPLES.name]
     return options + ([CONFIDENCE, PREDICTION] if model.has_inference(scene.settings) else []) + row_options(scene)
 
 
@@ -85,16 +78,6 @@ def _bands(context: Context) -> Iterator[Mark]:
         for is_wanted, (name, ends, alpha) in zip(wanted, bands, strict=True):
             if is_wanted:
                 yield Band(x, ends[:, 0], ends[:, 1], color="fit", alpha=alpha, label=f"95% {name}")
-
-
-def _terms(context: Context) -> Iterator[Mark]:
-    if option(context.scene, TERMS) and context.model.is_linear_regression and not grouping_feature(context.scene):
-        x, terms = weighted_terms(context.source, slice_of(context), context.viewport.x.low, context.viewport.x.high)
-        yield Line(*Line.per_column(x, terms[:, :1]), 1.0, color="muted", label="weighted terms")
-        expansion = context.source.result().features.expansion
-        colors = np.array(term_colors(context.request.sample, expansion)[expansion.has_ones :][:MOST_WEIGHTED_TERMS])
-        for color in dict.fromkeys(colors.tolist()):
-            yield Line(*Line.per_column(x[::2], terms[::2, 1 + np.flatnonzero(colors == color)]), 1.0, color=color)
 
 
 def _other_samples(context: Context) -> Iterator[Mark]:
@@ -159,7 +142,6 @@ VIEW = data_view(
     _frame,
     (
         Layer(_bands),
-        Layer(_terms),
         Layer(_other_samples),
         Layer(_truth, cached=True),
         Layer(_pins),

@@ -112,7 +112,7 @@ def _classification(context: Context, lifting: Lifting, found: Lift, share: floa
     scene, points = context.scene, found.rows.points
     x, y = (box_axis(scene, name, points[:, at]) for at, name in enumerate(_features(scene)))
     mesh, cut = lifted_boundary(lifting, (x.low, x.high, y.low, y.high))
-    up = _height_axis(context, lifting, np.append(points[:, 2], -found.flat_part(points[:, :2])))
+    up = _height_axis(context, lifting, np.append(points[:, 2], -found.flat[0]))
     angles, risen = (space.ANGLES, 1.0) if share is None else (ANGLES, share)
     tilt = option(scene, angles.tilt)  # a flat picture is better seen from higher up
     raised = context._replace(scene=set_option(scene, angles.tilt, tilt + (1 - risen) * (90 - tilt) / 2))

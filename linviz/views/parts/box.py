@@ -12,6 +12,8 @@ from linviz.views.parts.camera import Angles, Camera
 from linviz.views.parts.captions import shortened
 from linviz.views.view import Context, Frame
 
+BOX = "box"
+"""The key of a frame whose coordinates are those of a projection, and mean nothing from one scene to the next."""
 SIDES = np.array([1.0, 1.0, 0.72])
 LIGHT = np.array([-0.45, 0.55, 0.7])
 """From the viewer's upper left: across, up, and out of the screen."""
@@ -27,7 +29,7 @@ EDGE_ON = 0.12
 
 
 def box_frame(title: str) -> Frame:
-    return Frame(title, Axis.hidden(-0.92, 0.92), Axis.hidden(-0.74, TOP + 0.02), key="box", equal=True)
+    return Frame(title, Axis.hidden(-0.92, 0.92), Axis.hidden(-0.74, TOP + 0.02), key=BOX, equal=True)
 
 
 class Box:

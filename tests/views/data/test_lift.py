@@ -1,4 +1,4 @@
-"""The lift, against scikit-learn and numpy."""
+"""The lift and the basis functions, against scikit-learn and numpy."""
 
 import numpy as np
 import pytest
@@ -9,9 +9,10 @@ from sklearn.preprocessing import PolynomialFeatures, scale
 from linviz.analysis.data.lift import Lifting, lift
 from linviz.analysis.data.space import Space
 from linviz.analysis.fitting.rows import usable_rows
+from linviz.base.numbers import number
 from linviz.controls.actions import scenes_between
 from linviz.scene.terms import with_formula
-from linviz.views.marks import Area, Facets, Line, Note
+from linviz.views.marks import Area, Facets, Line, Note, Rule
 from linviz.views.registry import view_named, with_view
 from linviz.views.view import Context
 from tests.scenes import noisy_cells, scene_with
@@ -79,3 +80,17 @@ def test_a_straight_fit_says_what_to_do_and_still_has_a_surface():
     drawn = draw(with_options(scene, {"lift-above": "eel"}), "surface")
     assert drawn.all(Facets)
     assert {color for _, _, color in drawn.rows.values()} == {0, 2}
+
+
+@pytest.mark.parametrize(
+    ("model", "formula"), [("least-squares", "y ~ poly(u, 5)"), ("ridge", "y ~ bs(u, df=6)"), ("kernel-ridge", "y ~ u")]
+)
+def test_the_basis_functions_add_up_to_the_curve(model, formula):
+    scene = with_formula(scene_with(noisy_cells(rows=15), model), formula, "regression")
+    drawn = draw(with_options(scene, {"terms": True}))
+    lines = [vertices(line) for line in drawn.all(Line) if str(line.color).startswith("term")]
+    x, total = lines[0][:, 0], sum(line[:, 1] - drawn.one(Rule, x=None).y for line in lines)
+    rest = Context.of(scene).source.result().predict(x[:, None]) - total
+    assert len(lines) == {"least-squares": 5, "ridge": 6, "kernel-ridge": 15}[model]
+    assert_allclose(rest, rest[0])
+    assert f"intercept {number(rest[0])}," in drawn.texts[0]
