@@ -1,0 +1,192 @@
+"""Held-out error over two settings at once, as a color map with a marker that sets both."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+from msgspec import structs
+
+from linviz.analysis.data.slices import contour_lines
+from linviz.analysis.evaluation.error_map import ErrorMap, error_map
+from linviz.analysis.evaluation.validation import Folds, scoring_name
+from linviz.analysis.fitting.ranges import knob_range, sweep_grid, sweep_values, thinned
+from linviz.analysis.statistics.held_out import guessing
+from linviz.analysis.text.listing import Listing
+from linviz.base.numbers import number
+from linviz.catalog.common import LAMBDA
+from linviz.catalog.parameters import Parameter, Value
+from linviz.core.arrays import Indices, Vector
+from linviz.scene.edits import set_value
+from linviz.scene.scene import Scene
+from linviz.views.axes import Axis
+from linviz.views.marks import Backdrop, ColorBar, Grip, Handle, Heat, Line, Mark, Note, Text
+from linviz.views.parts.captions import error_name, error_text
+from linviz.views.parts.knobs import knob_value, snapped
+from linviz.views.parts.tuning import (
+    active_settings,
+    asked_scoring,
+    folds_of,
+    method_option,
+    score_options,
+    scoring_of,
+)
+from linviz.views.view import Context, Frame, Layer, View, model_of
+
+COLUMNS, MOST_ROWS = 33, 21
+PIXELS_PER_CELL = 6
+COLORED_STANDARD_ERRORS = 4
+"""The colors reach at least this far above the best, even where guessing does as well."""
+ARROWS = {(0.0, 1.0): "↖", (0.5, 1): "↑", (1, 1): "↗", (0, 0): "↙", (0.5, 0): "↓", (1, 0): "↘"}
+
+
+def _settings(scene: Scene) -> list[Parameter[Value]]:
+    """The setting across and the one up. λ runs along the rows, since a path gives all its values at once."""
+    return sorted(active_settings(scene), key=lambda one: one.name != LAMBDA.name)[:2]
+
+
+@lru_cache(maxsize=2)
+def _grid(scene: Scene, across: Parameter[Value], up: Parameter[Value]) -> tuple[tuple[float, ...], tuple[float, ...]]:
+    """The values of the two settings. Those across cover what suits the lowest row and the highest."""
+    y = thinned(sweep_values(scene, up), MOST_ROWS if up.kind == "integer" else COLUMNS // 2 + 1)
+    ends = [knob_range(set_value(scene, up, value), across) for value in (y[0] or y[-1], y[-1])]
+    return sweep_grid(across.kind, min(ends)[0], max(high for _, high in ends), COLUMNS), y
+
+
+def _map(context: Context) -> ErrorMap:
+    """Nothing here depends on the two settings' own values, so moving the marker recomputes nothing."""
+    scene, request, folds = context.scene, context.request, folds_of(context.scene)
+    across, up = _settings(scene)
+    x, y = _grid(structs.replace(scene, settings=scene.settings.without(across.name, up.name)), across, up)
+    if context.rough:
+        y = (*y[:-1:2], y[-1])
+    if context.rough > 1:
+        x, folds = thinned(x), Folds(folds.count, folds.seed, rough=True)
+    if scoring_of(scene, request) == "log-loss":
+        request = request.at_any_threshold
+    asked = asked_scoring(scene, [request.model])
+    return error_map(request.across(across).across(up), (across.name, up.name), x, y, folds, asked)
+
+
+def _axis(parameter: Parameter[Value], values: Vector) -> Axis:
+    """Half a cell beyond the first value and the last."""
+    axis = Axis(parameter.short, scale="log" if parameter.kind == "log" else "linear", quantity=parameter.name)
+    if parameter.kind == "integer":
+        return replace(axis, low=values[0] - 0.5, high=values[-1] + 0.5, scale="integer")
+    low, high = axis.linearize(values[[0, -1]])
+    half = (high - low) / (2 * COLUMNS - 2)
+    return axis.spanning(low - half, high + half)
+
+
+def _nearest(axis: Axis, values: Vector, shares: Vector) -> Indices:
+    return np.asarray(np.abs(axis.share(values) - shares[:, None]).argmin(axis=1))
+
+
+def _color_range(context: Context, found: ErrorMap) -> tuple[float, float]:
+    """From the best error to that of guessing, so that a wild corner cannot wash out the rest."""
+    best, spread = float(found.errors[found.best]), np.nan_to_num(found.standard_errors[found.best])
+    guess = guessing(context.request.sample, folds_of(context.scene), context.model.deviance).errors[found.scoring]
+    high = min(np.nanmax(found.errors), np.nanmax([guess, best + COLORED_STANDARD_ERRORS * spread]))
+    return best, float(high) if best < high < np.inf else 2 * best or 1.0
+
+
+def _frame(context: Context) -> Frame:
+    scene, found, (across, up) = context.scene, _map(context), _settings(context.scene)
+    low, high = _color_range(context, found)
+    ticks = [(one, error_text(scene.task, low + one**2 * (high - low), found.scoring)) for one in (0, 0.5, 0.75, 1)]
+    ticks[-1] = 1, "≥" * bool((found.errors > high).any()) + ticks[-1][1]
+    scale = Axis(f"held-out {error_name(scene.task, found.scoring)}", ticks=tuple(ticks))
+    x, y = _axis(across, found.x), _axis(up, found.y)
+    return Frame(f"Error over {across.short} and {up.short}", x, y, (x, y), color_bar=ColorBar(scale, "sequential"))
+
+
+@lru_cache(maxsize=4)
+def _colors(found: ErrorMap, x: Axis, y: Axis, low: float, high: float) -> tuple[Heat, Line]:
+    """The map and the outline of its valley. The values may be unevenly spaced, so each pixel takes the nearest."""
+    counts = (min(round(axis.high - axis.low), 100) if axis.scale == "integer" else COLUMNS for axis in (x, y))
+    across, up = ((np.arange(PIXELS_PER_CELL * count) + 0.5) / (PIXELS_PER_CELL * count) for count in counts)
+    errors = found.errors[np.ix_(_nearest(y, found.y, up), _nearest(x, found.x, across))]
+    # The square root spends more of the colors on the valley.
+    shares = np.sqrt(np.clip((errors - low) / (high - low), 0, 1))
+    # A border of pixels beyond the map closes the outline along its edges.
+    is_close = np.pad(errors <= low + np.nan_to_num(found.standard_errors[found.best]), 1).astype(float)
+    at_x, at_y = (
+        np.array([axis.at_share(share) for share in (-own[0], *own, 1 + own[0])])
+        for axis, own in ((x, across), (y, up))
+    )
+    outline = Line.through(contour_lines(at_x, at_y, is_close, 0.5))
+    heat = Heat(shares, (x.low, x.high, y.low, y.high), 0, 1, "sequential")
+    return heat, Line(*outline, 1.5, color="validation", label="within 1 SE")
+
+
+def _image(context: Context) -> Iterator[Mark]:
+    found, (across, up) = _map(context), _settings(context.scene)
+    marks = _colors(found, _axis(across, found.x), _axis(up, found.y), *_color_range(context, found))
+    yield from marks[: 1 if context.rough else 2]
+    if np.isnan(found.errors).any():
+        yield Note("The model cannot be fitted where the map is blank.")
+    yield from (Note(one.caveat) for one in (across, up) if one.caveat)
+
+
+def _sides(context: Context) -> Iterator[Mark]:
+    """The freest corner and the simplest. A setting such as δ, which has other sides, points to neither."""
+    across, up = _settings(context.scene)
+    free = float(across.loosens) if across.sides == up.sides else 0.5, float(up.loosens)
+    for (x, y), name in zip((free, (1 - free[0], 1 - free[1])), up.sides, strict=True):
+        text = f"{name} {ARROWS[x, y]}" if x else f"{ARROWS[x, y]} {name}"
+        yield Text(x, y, text, (x, 1 - y), (8 - 16 * x, 16 * y - 8), in_frame=(True, True), boxed=True)
+
+
+def _markers(context: Context) -> Iterator[Mark]:
+    found, (across, up) = _map(context), _settings(context.scene)
+
+    def moved(scene: Scene, x: float, y: float) -> Scene:
+        scene = set_value(scene, up, snapped(up, max(y, found.y[0]), found.y[0], found.y[-1]))
+        return set_value(scene, across, snapped(across, max(x, found.x[0]), found.x[0], found.x[-1]))
+
+    def drag(scene: Scene, grip: Grip) -> Scene:
+        return moved(scene, grip.x, grip.y)
+
+    yield Backdrop(drag, "Drag the orange marker.")
+    now = knob_value(context, across), knob_value(context, up)
+    x, y = (float(np.clip(value, *values[[0, -1]])) for value, values in zip(now, (found.x, found.y), strict=True))
+    if not context.rough:
+        best = float(found.x[found.best[1]]), float(found.y[found.best[0]])
+        yield Handle(*best, lambda scene, _: moved(scene, *best), "star", 20, "solid", color="validation", label="best")
+    is_on_map = (x, y) == now
+    label = "this fit" if is_on_map else "this fit, beyond the edge"
+    yield Handle(x, y, drag, fill="grip" if is_on_map else "paper", color="fit", label=label)
+
+
+def _hovered(context: Context) -> Iterator[Mark]:
+    if (hover := context.hover_in("error-map")) and not (context.rough or context.in_gesture):
+        found, (across, up), view = _map(context), _settings(context.scene), context.viewport
+        column, row = (
+            _nearest(view.x, found.x, view.x.share([hover.x])),
+            _nearest(view.y, found.y, view.y.share([hover.y])),
+        )
+        x, y, error = (float(one[0]) for one in (found.x[column], found.y[row], found.errors[row, column]))
+        if np.isfinite(error):
+            score = error_text(context.scene.task, error, found.scoring)
+            text = f"{across.short} = {number(x)}, {up.short} = {number(y)}: {score}"
+            yield Text(x, y, text, (0.5, 1), (0, -14), boxed=True)
+
+
+def _listing(context: Context) -> Listing:
+    found, (across, up) = _map(context), _settings(context.scene)
+    columns = (*np.meshgrid(found.x, found.y), found.errors, found.standard_errors)
+    header = across.name, up.name, f"held-out {scoring_name(context.scene.task, found.scoring)}", "standard error"
+    return Listing(header, np.column_stack([one.ravel() for one in columns]).tolist(), [f"Method: {found.method}."])
+
+
+VIEW = View(
+    "error-map",
+    "Error map",
+    "Held-out error over two settings at once: the best value of one depends on the other.",
+    lambda scene: len(_settings(scene)) == 2,
+    _frame,
+    (Layer(_image, cached=True), Layer(_sides), Layer(_markers), Layer(_hovered, transient=True)),
+    lambda scene: [method_option(scene), *score_options([model_of(scene)])],
+    listing=_listing,
+    rough_forms=2,
+)
