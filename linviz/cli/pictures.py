@@ -1,4 +1,4 @@
-"""The two commands that draw. They import Qt only once they run."""
+"""The two commands that draw. They import Qt and the views only once they run."""
 
 import argparse
 import gc
@@ -14,16 +14,12 @@ from linviz.base.notices import Refusal
 from linviz.base.themes import THEME_NAMES
 from linviz.catalog.parameters import Parameter
 from linviz.cli.comparing import add_repeat_flags, load_to_draw
-from linviz.controls.actions import sweep_across, sweepable
-from linviz.controls.control import main_knob
-from linviz.controls.slides import after, before
 from linviz.files.opening import is_scene_file
 from linviz.reading import parse_typed_number
 from linviz.scene.scene import Action, LessonStep
 
 LARGE_BYTES = 10_000_000
 """A larger table is read with the window already open, where it has progress and Cancel."""
-MOMENTS = {"before": before, "after": after}
 PLAYS = {"solver": Action("solve"), "samples": Action("resample")}
 SCALE: Parameter[float] = Parameter("scale", "Scale", "linear", 1.0, "Pixels per unit of --size in a PNG.", 0.1, 16)
 
@@ -76,6 +72,7 @@ def render(arguments: argparse.Namespace) -> None:
     if arguments.handout and suffix != ".pdf":
         raise Refusal("A handout's name must end in .pdf.")
     with _loading_qt():
+        from linviz.controls.slides import after, before
         from linviz.gui.printing.animation import Animation
         from linviz.gui.printing.figures import save_figure, start_without_window
         from linviz.gui.printing.handout import save_handout
@@ -90,7 +87,8 @@ def render(arguments: argparse.Namespace) -> None:
         return animation.save(path)
     steps = lesson.steps if suffix == ".pdf" and arguments.step is None else (step,)
     if arguments.moment:
-        pages = [Page.showing(MOMENTS[arguments.moment](one), view, has_foot=not view) for one in steps]
+        moment = before if arguments.moment == "before" else after
+        pages = [Page.showing(moment(one), view, has_foot=not view) for one in steps]
     else:
         pages = lesson_pages(steps, view)() if suffix == ".pdf" else [Page.of(step, view)]
     if arguments.handout:
@@ -100,6 +98,9 @@ def render(arguments: argparse.Namespace) -> None:
 
 def _played(step: LessonStep, play: str | None) -> Action:
     """Without `--play`, the step's own action, or else a sweep of the main knob."""
+    from linviz.controls.actions import sweep_across, sweepable
+    from linviz.controls.control import main_knob
+
     if play is None and step.action:
         return step.action
     if play in PLAYS:

@@ -46,7 +46,7 @@ class CrossEntropy(SmoothLoss):
 
     def scores(self, weights: Matrix) -> Matrix:
         """One row per class."""
-        return np.dot(self.coding.T, weights.T @ self.design.T)
+        return np.asarray(np.dot(self.coding.T, weights.T @ self.design.T))
 
     def evaluate(self, weights: Matrix) -> Evaluation:
         scores = self.scores(weights)

@@ -126,16 +126,18 @@ class Body:
         return True
 
     def _take_mixed(self, stop: int) -> bool:
-        """Like `_take_numbers`, with text columns too. No cell may be quoted, and numbers must use a decimal point."""
+        """Like `_take_numbers`, with text columns too. Numbers must use a decimal point."""
         cursor = self._cursor
         chunk = cursor.text[cursor.position : stop].replace("\r", "").removesuffix("\n")
-        if not self._plain_columns or '"' in chunk or self._mark != "." or self._delimiter in (SPACES, WIDE_SPACES):
+        if not self._plain_columns or self._mark != "." or self._delimiter in (SPACES, WIDE_SPACES):
+            return False
+        if '"' in chunk and not self._has_simple_quotes(chunk):
             return False
         lines = chunk.split("\n")
-        if self._has_odd_start([line.partition(self._delimiter)[0] for line in lines]):
+        if self._has_odd_start([line.partition(self._delimiter)[0].strip('"') for line in lines]):
             return False
         try:
-            records = np.loadtxt(lines, self._record, delimiter=self._delimiter, comments=None, ndmin=1)
+            records = np.loadtxt(lines, self._record, delimiter=self._delimiter, comments=None, quotechar='"', ndmin=1)
         except ValueError:
             return False
         numbers = np.array([records[str(column)] for column in self._plain_columns]).T
@@ -145,6 +147,15 @@ class Body:
         self._append(np.arange(cursor.line, cursor.line + len(lines)), numbers)
         cursor.position, cursor.line = stop, cursor.line + len(lines)
         return True
+
+    def _has_simple_quotes(self, chunk: str) -> bool:
+        """Whether quotes only enclose whole cells, each on one line, and can hide no repeated header's first cell."""
+        mark, pieces = self._delimiter, chunk.split('"')
+        outside = "\n" + '"'.join(pieces[::2]) + "\n"  # one quote stands for each quoted cell
+        opened = outside.count(mark + '"') + outside.count('\n"')
+        closed = outside.count('"' + mark) + outside.count('"\n')
+        is_whole = 2 * opened == 2 * closed == len(pieces) - 1 and outside.count("\n") == chunk.count("\n") + 2
+        return is_whole and not any(mark in start for start in self._suspect_starts)
 
     def _has_odd_start(self, first_cells: list[str]) -> bool:
         """Whether one of these rows may be a comment, an empty row or a repeated header."""
