@@ -16,6 +16,12 @@ def font_family() -> str:
     return QFontDatabase.applicationFontFamilies(loaded[0])[0]
 
 
+@cache
+def code_family() -> str:
+    loaded = QFontDatabase.addApplicationFont(str(asset("fonts", "DejaVuSansMono.ttf")))
+    return QFontDatabase.applicationFontFamilies(loaded)[0]
+
+
 @lru_cache(maxsize=64)
 def plot_font(size: float = 1.0, bold: bool = False) -> QFont:
     """Unhinted, so that text keeps its proportions at any scale."""

@@ -1,6 +1,7 @@
 """A paragraph with formulas between dollar signs, laid out once for the window and for paper."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -54,26 +55,30 @@ def paint_formula(painter: QPainter, svg: bytes, box: QRectF, color: QColor) -> 
 
 
 class Prose:
-    def __init__(self, pieces: Pieces, font: QFont, width: float) -> None:
-        text, formulas = "", dict[int, tuple[bytes, QRectF]]()
+    def __init__(self, pieces: Pieces, font: QFont, width: float, looks: Sequence[QTextCharFormat] = ()) -> None:
+        """`looks` has a format for each piece, such as bold, or is empty."""
+        text, formulas, starts = "", dict[int, tuple[bytes, QRectF]](), [0]
         for piece in pieces:
             if isinstance(piece, bytes):
                 box = formula_box(piece, FORMULA_GROWTH * font.pixelSize() / FONT_PIXELS, width)
-                formulas[len(text.encode("utf-16-le")) // 2] = piece, box  # as Qt counts
+                formulas[starts[-1]] = piece, box
             text += STAND_IN if isinstance(piece, bytes) else piece.replace("\n", LINE_BREAK)
+            starts.append(len(text.encode("utf-16-le")) // 2)  # as Qt counts
         self._layout = layout = QTextLayout(text, font)
         option = QTextOption()
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         layout.setTextOption(option)
-        layout.setFormats([_gap(place, box.width(), font) for place, (_, box) in formulas.items()])
+        styled = [one for one in map(_range, starts, starts[1:], looks) if one.start not in formulas]
+        layout.setFormats(styled + [_gap(place, box.width(), font) for place, (_, box) in formulas.items()])
         self._formulas: list[tuple[bytes, QRectF]] = []
-        self.height = 0.0
+        self.width = self.height = self.first_baseline = 0.0
         layout.beginLayout()
         while text and (line := layout.createLine()).isValid():
             line.setLineWidth(width)
             own = {at: one for at, one in formulas.items() if 0 <= at - line.textStart() < line.textLength()}
             baseline = self.height + max([line.ascent(), *(-box.top() for _, box in own.values())])
             line.setPosition(QPointF(0, baseline - line.ascent()))
+            self.width, self.first_baseline = max(self.width, line.naturalTextWidth()), self.first_baseline or baseline
             for at, (svg, box) in own.items():
                 left = min(line.cursorToX(edge)[0] for edge in (at, at + 1))  # type: ignore[index]
                 self._formulas.append((svg, box.translated(left, baseline)))
@@ -88,9 +93,14 @@ class Prose:
 
 
 def _gap(place: int, width: float, font: QFont) -> QTextLayout.FormatRange:
-    look, gap = QTextCharFormat(), QTextLayout.FormatRange()
+    look = QTextCharFormat()
     look.setForeground(Qt.GlobalColor.transparent)
     look.setFontLetterSpacingType(QFont.SpacingType.AbsoluteSpacing)
     look.setFontLetterSpacing(width - QFontMetricsF(font).horizontalAdvance(STAND_IN))
-    gap.start, gap.length, gap.format = place, 1, look
-    return gap
+    return _range(place, place + 1, look)
+
+
+def _range(start: int, end: int, look: QTextCharFormat) -> QTextLayout.FormatRange:
+    made = QTextLayout.FormatRange()
+    made.start, made.length, made.format = start, end - start, look
+    return made

@@ -8,6 +8,7 @@ from msgspec.structs import replace as replace_part
 from PySide6.QtCore import QObject, Signal
 
 from linviz.analysis.fitting.fit import fit
+from linviz.analysis.text.markdown import click_count
 from linviz.base.notices import Refusal
 from linviz.catalog import resolve
 from linviz.catalog.model import Task
@@ -41,6 +42,8 @@ class Focus:
     is_choosing_target: bool = False
     clicked_on: Scene | None = None
     """The scene as it was at the click that plays a lesson's step, or None before that."""
+    page_clicks: int = 0
+    """How many clicks of the step's page have been made."""
     played_to: Scene | None = None
     """The scene that the step's action has produced so far."""
     is_editing: bool = False
@@ -105,6 +108,11 @@ class Session(QObject):
     def slide(self) -> Slide:
         return Slide(self.work.step, self.context)
 
+    @property
+    def has_lines_ahead(self) -> bool:
+        """Whether a part of the step's page still waits for a click."""
+        return self.focus.page_clicks < click_count(self.work.step.page)
+
     def unplayed(self, scene: Scene) -> Scene:
         """The scene with the step's action undone."""
         start, end = self.focus.clicked_on, self.focus.played_to
@@ -121,6 +129,8 @@ class Session(QObject):
         self.visited.emit(before, self.as_saved)
 
     def edit(self, edit: Edit, topic: object = None) -> None:
+        if not self.work.step.plots:  # a key must not change a scene that is out of sight
+            return
         try:
             self.revise(replace(self.work, scene=edit(self.scene)), topic)
         except Refusal as refusal:
@@ -202,7 +212,7 @@ class Session(QObject):
             self.focus = replace(self.focus, jumped_from=None, gliding=None)
         is_same_step = work.index == self.work.index
         if not is_same_step:
-            self.focus = replace(self.focus, clicked_on=None, played_to=None)
+            self.focus = replace(self.focus, clicked_on=None, played_to=None, page_clicks=0)
         before, scene, self.work, self._topic = self.scene, work.scene, work, None
         if not is_same_step or (subject_of(scene), scene.settings.model) != (subject_of(before), before.settings.model):
             self._first_fit = FitRequest.of(scene)

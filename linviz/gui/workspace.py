@@ -16,6 +16,8 @@ from linviz.gui.engine import Engine, RefreshTask
 from linviz.gui.leak_warning import LeakWarning
 from linviz.gui.messages import Banners, Faults, Toast
 from linviz.gui.notice_line import NoticeLine
+from linviz.gui.pages.layout import PAGE_SHARE
+from linviz.gui.pages.page_view import PageView
 from linviz.gui.panels.data.data_panel import DataPanel
 from linviz.gui.panels.data.targets import TargetGallery
 from linviz.gui.panels.hint_line import HintLine
@@ -61,7 +63,12 @@ class Workspace(QMainWindow):
         self.navigator, self.annotator = LessonNavigator(session, engine, self.stage), Annotator(session, self.stage)
         self.exporter = Exporter(self, session, engine, self.stage, self.documents, self.preferences, self.navigator)
         self._unfinished = UnfinishedExports(self, engine, self.banners)
-        self.slide_show = SlideShow(self, session, self.navigator)
+        self.page = PageView(session)
+        beside = row(self.page, self.stage, spacing=0)
+        for place, share in enumerate((PAGE_SHARE, 1 - PAGE_SHARE)):
+            beside.setStretch(place, round(100 * share))
+        self.slide_body = holder(beside)
+        self.slide_show = SlideShow(self, self.slide_body, session, self.navigator)
         self.top_bar = TopBar(session, self.importer.ask, self.show_gallery, self.slide_show.start)
         self.data_panel = DataPanel(session, self.documents.open_example, self.toggle_table)
         self.model_panel, self.slide_foot = ModelPanel(session, engine), SlideFoot(session)
@@ -96,9 +103,10 @@ class Workspace(QMainWindow):
         QTimer.singleShot(50, self, self.session.touch)
 
     def _lay_out(self) -> None:
-        self.slide = holder(column(self.banners, self.lesson_bar, self.stage, self.slide_foot, spacing=0))
+        self.slide = holder(column(self.banners, self.lesson_bar, self.slide_body, self.slide_foot, spacing=0))
         self.slide.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        self.stage.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
+        for part in (self.stage, self.slide_body):
+            part.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
         middle = row(self.data_panel, self.slide, self.model_panel, spacing=8)
         self._foot = holder(row(self.hint, self.notices))
         self._foot.setFixedHeight(FOOT)
@@ -126,7 +134,13 @@ class Workspace(QMainWindow):
     def _refresh(self, context: Context) -> None:
         focus, zoom = self.session.focus, self.slide_show.zoom
         self.documents.refresh()
-        self.slide_show.speaker.refresh()
+        for shown in (self.slide_show.speaker, self.slide_show.overlay, self.page):
+            shown.refresh()
+        has_plots = self.session.work.step.plots
+        set_shown(self.stage, has_plots)
+        set_shown(self.slide_foot, has_plots and focus.is_presenting)
+        for panel in (self.data_panel, self.model_panel):
+            panel.setEnabled(has_plots)
         if self.lesson_editor:
             set_shown(self.lesson_editor, focus.is_editing and not focus.is_presenting)
         if self._look == (focus.is_presenting, zoom, self.session.theme):
@@ -137,7 +151,6 @@ class Workspace(QMainWindow):
         if self.table and is_slide:
             self.table.hide()
         self.toast.setParent(self.slide if is_slide else self.centralWidget())
-        set_shown(self.slide_foot, is_slide)
         set_shown(self.banners, not is_slide)
         self._body.setContentsMargins(*((0, 0, 0, 0) if is_slide else (8, 8, 8, 3)))
         self.slide.setObjectName("presenting" if is_slide else "")
@@ -155,7 +168,7 @@ class Workspace(QMainWindow):
         self.setStyleSheet(self.session.theme.style_sheet())
 
     def escape(self) -> None:
-        if self.slide_show.overlay.isVisible():
+        if self.slide_show.overlay.is_in_use:
             self.slide_show.overlay.lift()
         elif self.annotator.isVisible():
             self.annotator.toggle()

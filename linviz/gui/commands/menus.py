@@ -134,6 +134,7 @@ def _view(window: Workspace) -> list[Entry]:
         Command("Larger text on the slide", lambda: slide_show.resize_text(1), ("Ctrl++", "Ctrl+=")),
         Command("Smaller text on the slide", lambda: slide_show.resize_text(-1), ("Ctrl+-",)),
         Command("Pen", slide_show.overlay.toggle_pen, ("I",), "i"),
+        Command("Keep the ink with this step", slide_show.overlay.keep_ink, ("K",), "k"),
         Command("Spotlight", slide_show.overlay.toggle_spot, ("L",), "l"),
         Command("Blank the slide", slide_show.toggle_blank, ("B",), "b."),
     ]

@@ -191,6 +191,8 @@ class Exporter:
         self._export_text("repeat_fit.py", script_for)
 
     def _page(self, place: int | None) -> Page:
+        if not self._session.work.step.plots:
+            return Page.showing(self._session.slide)
         canvases = self._stage.canvases if place is None else [self._stage.canvases[place]]
         contents = [plot.content.copy() for canvas in canvases for plot in canvas.plots]
         return Page(self._session.context._replace(hover=None), contents)

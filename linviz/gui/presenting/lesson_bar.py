@@ -49,13 +49,14 @@ class LessonBar(QFrame):
                 for text in (following.title, following.caption):
                     pieces_of(text, waits=False)
             click = ACTION_TITLES[step.action.kind] if step.action else "Show the answer"
+            click = "Next line" if self._session.has_lines_ahead else click
             self.count.setText(
                 ("▶  " if has_click and is_slide else "") + f"{work.index + 1} / {len(work.lesson.steps)}"
             )
             self.count.setMinimumHeight(self.title.fontMetrics().height())
             self.forward.setText(f"▶ {click}" if has_click else "Next ›")
             self.forward.setEnabled(has_click or work.index + 1 < len(work.lesson.steps))
-            self.back.setEnabled(work.index > 0)
+            self.back.setEnabled(work.index > 0 or self._session.focus.page_clicks > 0)
             set_shown(self.restore, context.is_played or work.scene != work.lesson.steps[work.index].scene)
             set_shown(self.caption, step.caption or step.answer)
             set_shown(self._edit, not self._session.focus.is_editing)

@@ -31,7 +31,8 @@ class LessonNavigator(QObject):
 
     @property
     def has_click_ahead(self) -> bool:
-        return self._session.focus.clicked_on is None and has_click(self._session.work.step)
+        session = self._session
+        return session.has_lines_ahead or (session.focus.clicked_on is None and has_click(session.work.step))
 
     @property
     def is_drawn(self) -> bool:
@@ -46,6 +47,8 @@ class LessonNavigator(QObject):
             self._engine.when_ready(self._advance)
         elif session.focus.is_playing:
             session.set_focus(is_playing=False, step=None)
+        elif session.has_lines_ahead:
+            session.set_focus(page_clicks=session.focus.page_clicks + 1)
         elif self.has_click_ahead:
             session.set_focus(clicked_on=work.scene)
             if work.step.action:
@@ -56,7 +59,12 @@ class LessonNavigator(QObject):
             session.said.emit("This is the last step." if work.lesson else "This scene is not part of a lesson.")
 
     def back(self) -> None:
-        self.turn_to(self._session.work.index - 1)
+        """In the middle of a page, this takes back a line."""
+        focus = self._session.focus
+        if focus.page_clicks and focus.clicked_on is None:
+            self._session.set_focus(page_clicks=focus.page_clicks - 1)
+        else:
+            self.turn_to(self._session.work.index - 1)
 
     def restore(self) -> None:
         self.go_to(self._session.work.index)
@@ -141,5 +149,5 @@ class LessonNavigator(QObject):
         self._stop()
         work = self._session.work
         self._session.set_focus(
-            clicked_on=None, played_to=None, is_playing=False, step=opening(work.step, work.scene).step
+            clicked_on=None, page_clicks=0, played_to=None, is_playing=False, step=opening(work.step, work.scene).step
         )

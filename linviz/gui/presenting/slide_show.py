@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, Qt
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QScreen
-from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow
+from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow, QWidget
 
 from linviz.gui.presenting.navigator import LessonNavigator
 from linviz.gui.presenting.screen_overlay import ScreenOverlay
@@ -19,9 +19,9 @@ FORWARD_KEYS = (Qt.Key.Key_Right, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 class SlideShow(QObject):
-    def __init__(self, window: QMainWindow, session: Session, navigator: LessonNavigator) -> None:
+    def __init__(self, window: QMainWindow, body: QWidget, session: Session, navigator: LessonNavigator) -> None:
         super().__init__(window)
-        self.overlay, self.speaker = ScreenOverlay(window, session), SpeakerView(window, session)
+        self.overlay, self.speaker = ScreenOverlay(window, body, session), SpeakerView(window, session)
         self.normal_geometry = QByteArray()
         self._window, self._session, self._navigator, self._size = window, session, navigator, 0
 

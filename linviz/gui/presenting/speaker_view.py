@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from linviz.controls.actions import ACTION_TITLES
 from linviz.controls.slides import has_click
+from linviz.gui.pages.page_view import PageView
 from linviz.gui.presenting.caption import Caption
 from linviz.gui.session import Session
 from linviz.gui.widgets import Label, column, holder, row
@@ -33,7 +34,7 @@ class SpeakerView(QWidget):
             self.setAttribute(attribute)
         self._slides, self._session, self._start_time = window, session, 0.0
         self.title, self.notes, self.ahead = Caption("title"), Caption("caption"), Caption("muted")
-        self.clock = Label(role="muted")
+        self.clock, self.page = Label(role="muted"), PageView(session, is_for_speaker=True)
         self._ticker = QTimer(self, interval=1000)
         self._ticker.timeout.connect(session.touch)
         page = holder(column(self.notes, None))
@@ -42,7 +43,10 @@ class SpeakerView(QWidget):
         scroller.setWidget(page)
         top = row(self.title, self.clock)
         top.setStretch(0, 1)
-        self.setLayout(column(top, scroller, self.ahead, spacing=20, margins=(32, 24, 32, 24)))
+        middle = row(self.page, scroller, spacing=20)
+        middle.setStretch(0, 3)
+        middle.setStretch(1, 2)
+        self.setLayout(column(top, middle, self.ahead, spacing=20, margins=(32, 24, 32, 24)))
         # When a screen goes, the system moves its windows to another one, which may be the audience's.
         application = QGuiApplication.instance()
         assert isinstance(application, QGuiApplication)
@@ -68,10 +72,13 @@ class SpeakerView(QWidget):
         self.clock.setText(f"{work.index + 1} / {len(work.lesson.steps)}  ·  {minutes}:{seconds:02}")
         self.title.show_text(work.step.title)
         self.notes.show_text(work.step.notes)
+        self.page.refresh()
         self.ahead.show_text(self._next_text())
 
     def _next_text(self) -> str:
         work = self._session.work
+        if self._session.has_lines_ahead:
+            return "Next click: the next line."
         if self._session.focus.clicked_on is None and has_click(step := work.step):
             does = ACTION_TITLES[step.action.kind] if step.action else "Show the answer"
             return f"Next click: {does}. {step.answer}"

@@ -12,9 +12,10 @@ from linviz.base.notices import Refusal
 from linviz.base.themes import check_theme
 from linviz.controls.errors import VERDICT_COLORS
 from linviz.controls.slides import Slide, printed
+from linviz.gui.pages.typeset_page import TypesetPage
 from linviz.gui.plots.content import Content
 from linviz.gui.prose import Pieces, pieces_of
-from linviz.scene.scene import LessonStep
+from linviz.scene.scene import LessonStep, Stroke
 from linviz.scene.tables.table import SET_NAMES
 from linviz.views.multiples import panel_views
 from linviz.views.registry import shown_views, view_named
@@ -59,6 +60,8 @@ class Page(NamedTuple):
     """A page with a footer is a slide, and is laid out as when presenting."""
     alternative_captions: Sequence[Pieces] = ()
     """The question and its answer. Room is reserved for the taller, so that the plots do not move."""
+    markdown: TypesetPage | None = None
+    ink: Sequence[Stroke] = ()
 
     @property
     def is_complete(self) -> bool:
@@ -72,16 +75,22 @@ class Page(NamedTuple):
     @staticmethod
     def showing(slide: Slide, view: str | None = None, *, has_foot: bool = True) -> "Page":
         """The page for a slide. With `view` it shows only that view, without title or caption."""
-        scene = slide.context.scene
+        scene, step = slide.context.scene, slide.step
+        markdown = TypesetPage.of(step) if (step.page or step.is_board) and not view else None
         large, *small = [view_named(scene, view)] if view else shown_views(scene)
         contents = [*(Content(*panel) for panel in panel_views(scene, large)), *map(Content, small)]
+        if markdown and markdown.is_alone:
+            contents = []
         if start := slide.context.start:
             for content in (content for content in contents if content.panel is None):
                 _use_start_ranges(start, content)
         words = ("", "") if view else (slide.step.title, slide.caption)
         title, caption = map(pieces_of, words)
         in_turn = [pieces_of(text) for text in (slide.step.caption, slide.step.answer) if has_foot and not view]
-        return Page(slide.context, contents, title, caption, _foot(slide) if has_foot else None, in_turn)
+        foot = _foot(slide) if has_foot and contents else None
+        return Page(
+            slide.context, contents, title, caption, foot, in_turn, markdown, step.ink if has_foot or markdown else ()
+        )
 
 
 def _use_start_ranges(start: Context, content: Content) -> None:

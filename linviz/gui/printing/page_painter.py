@@ -1,6 +1,6 @@
 """Lays out a page, and paints it on any paint device."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
     QImage,
     QPainter,
@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QGraphicsItem, QStyleOptionGraphicsItem
 
 from linviz.base.text import displayed
 from linviz.gui.fonts import plot_font, text_width
+from linviz.gui.pages.ink import paint_ink
+from linviz.gui.pages.layout import PAGE_SHARE, PageLayout
 from linviz.gui.plots.canvas import PlotView
 from linviz.gui.plots.plot import Plot
 from linviz.gui.plots.style import Style
@@ -59,12 +61,20 @@ class PagePainter(PlotView):
             for caption in (page.caption, *page.alternative_captions)
         )
         room.adjust(0, min(words + 4 * zoom, MAX_TEXT_SHARE * room.height()), 0, -FOOT * zoom if page.foot else 0)
+        self._body = QRectF(room)
+        if not page.contents:
+            return style
+        if page.markdown:
+            room.setLeft(room.left() + PAGE_SHARE * room.width())
         panels = sum(content.panel is not None for content in page.contents) or 1
         first = page.contents[0]
         if not first.is_complete:
             first.refresh_frame(page.context, hold_still=False)
         square = square_width(room.width(), room.height(), zoom) if first.frame.equal and panels == 1 else None
-        large, *small = _boxes(room, 1 + len(page.contents) - panels, square, is_slide=page.foot is not None)
+        count = 1 + len(page.contents) - panels
+        large, *small = (
+            _stacked(room, count) if page.markdown else _boxes(room, count, square, is_slide=page.foot is not None)
+        )
         self._plots += [self.add_plot() for _ in page.contents[len(self._plots) :]]
         for plot in self._plots[len(page.contents) :]:
             plot.hide()
@@ -101,11 +111,14 @@ class PagePainter(PlotView):
             corner += QPointF(0, words.height + 2 * style.zoom)
         if page.foot:
             _paint_foot(painter, page.foot, whole, style)
+        if page.markdown:
+            size = QSizeF(self._body.width() * (PAGE_SHARE if page.contents else 1), self._body.height())
+            PageLayout(page.markdown, size, style.theme).paint(painter, self._body.topLeft())
         self.sceneObj.prepareForPaint()
-        for item in self.scene().items(
-            whole, Qt.ItemSelectionMode.IntersectsItemBoundingRect, Qt.SortOrder.AscendingOrder
-        ):
+        touching = Qt.ItemSelectionMode.IntersectsItemBoundingRect
+        for item in self.scene().items(whole, touching, Qt.SortOrder.AscendingOrder) if page.contents else ():
             self._paint_item(painter, item)
+        paint_ink(painter, page.ink, self._body, style.theme)
 
     def image(self, page: Page) -> QImage:
         image = QImage(self.size(), QImage.Format.Format_RGB32)
@@ -114,7 +127,7 @@ class PagePainter(PlotView):
         return image
 
     def _zoom(self, page: Page, room: QRectF) -> float:
-        if page.foot:
+        if page.foot or page.markdown:
             return slide_zoom(room.width(), room.height())
         figure = self._figure
         shrink = 0.8 if len(page.contents) == 1 or page.title else 1.0
@@ -168,6 +181,11 @@ def _boxes(room: QRectF, count: int, square: int | None, *, is_slide: bool) -> l
         large = round(LARGE_SHARE * width if is_slide else square or 0.62 * width)
         beside = (QRectF(x + large, y + at * height / small, width - large, height / small) for at in range(small))
         return [QRectF(x, y, large, height), *beside]
-    large = round(0.58 * height)
+    return _stacked(room, count)
+
+
+def _stacked(room: QRectF, count: int) -> list[QRectF]:
+    x, y, width, height, small = room.x(), room.y(), room.width(), room.height(), count - 1
+    large = round(0.58 * height) if small else height
     under = (QRectF(x + at * width / small, y + large, width / small, height - large) for at in range(small))
     return [QRectF(x, y, width, large), *under]

@@ -215,6 +215,7 @@ class Stage(QWidget):
         is_slide, width = self._is_slide, self.width()
         square = square_width(width, self.height()) if self._is_square else None
         share = round(100 * LARGE_SHARE) if is_slide else square and round(100 * square / width)
+        share = None if self._session.work.step.page else share  # beside a page there is no width to spare
         above = self._share_above()
         if self._arranged == (count, is_slide, share, above):
             return

@@ -1,0 +1,1 @@
+"""Draws what a step has besides plots: its page of Markdown and its ink, alike on screen and on paper."""
