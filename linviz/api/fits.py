@@ -149,7 +149,7 @@ class Fit:
         return f"<pre>{html.escape(self._text())}</pre>"
 
     def _text(self) -> str:
-        answer = answers.fit_answer(self._scene, None)
+        answer = answers.fit_answer(self._scene, None, answers.READABLE_DIGITS)
         notices = [Notice(code, spelled(text, as_keyword)) for code, text in (*self._notices, *answer["notices"])]
         report = answers.strict(answer | {"notices": notices})
         return displayed("\n".join(readable.fit_report(report, self._scene)))

@@ -74,7 +74,8 @@ def _fit(arguments: argparse.Namespace) -> None:
     rows = None
     if arguments.predict:
         rows = read_rows_to_predict(Path(arguments.predict), loaded.scene, options_to_predict(options_of(arguments)))
-    answer = answers.fit_answer(loaded.scene, rows.table if rows else None)
+    digits = None if arguments.json else answers.READABLE_DIGITS
+    answer = answers.fit_answer(loaded.scene, rows.table if rows else None, digits)
     answer["notices"] = [*loaded.notices, *answer["notices"], *(rows.notices if rows else ())]
     if arguments.latex:
         answer["latex"] = equation_latex(loaded.scene)

@@ -29,6 +29,8 @@ from linviz.scene.scene import Scene
 from linviz.scene.tables.table import Table
 
 Answer: TypeAlias = dict[str, Any]
+READABLE_DIGITS = 9
+"""A readable report prints six, and these few more settle how those round."""
 
 
 def strict(value: Any) -> Any:
@@ -46,7 +48,8 @@ def strict(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def fit_answer(scene: Scene, to_predict: Table | None) -> Answer:
+def fit_answer(scene: Scene, to_predict: Table | None, digits: int | None = None) -> Answer:
+    """With `digits`, the coefficients need be no more exact than that."""
     request = FitRequest.of(scene)
     result, model = fit(request), request.model
     solution = result.solution
@@ -68,7 +71,7 @@ def fit_answer(scene: Scene, to_predict: Table | None) -> Answer:
         for name, metrics in answer["metrics"].items():
             metrics |= class_metrics(Job(solution_of, (request,)), request.sample, name)
     if model.linear:
-        coefficients = exact_coefficients(request)
+        coefficients = exact_coefficients(request, digits)
         answer |= {"intercept": coefficients[0], "coefficients": coefficients[1:].T}
         answer |= {"vectors": result.vector_names} if result.classes else {}
         answer |= {"loss": result.loss, "penalty": result.penalty, "scikit_learn": result.equivalent or None}
@@ -76,7 +79,7 @@ def fit_answer(scene: Scene, to_predict: Table | None) -> Answer:
     if model.is_iterative(solution.settings):
         answer["trace"] = result.trace
     if model.has_inference(solution.settings):
-        _add_inference(answer, request)
+        _add_inference(answer, request, digits)
     if scene.task == "clustering":
         placed = sorted((center, str(number)) for number, center in enumerate(centers(solution).tolist(), 1))
         answer["centers"], answer["clusters"] = zip(*placed, strict=True)
@@ -94,9 +97,9 @@ def _metrics(score: Score, scene: Scene) -> Answer:
     return {"mse": score.error, "rmse": math.sqrt(score.error), "r2": score.r2}
 
 
-def _add_inference(answer: Answer, request: FitRequest) -> None:
+def _add_inference(answer: Answer, request: FitRequest, digits: int | None) -> None:
     try:
-        found = inference(request)
+        found = inference(request, digits)
     except Refusal as refusal:
         answer["inference"] = None
         answer["notices"].append(Notice("no-inference", str(refusal)))

@@ -102,7 +102,7 @@ def intervals_around(request: FitRequest, inputs: Matrix, predicted: Vector) -> 
 
 
 @analysis
-def inference(request: FitRequest) -> Inference:
+def inference(request: FitRequest, digits: int | None = None) -> Inference:
     require_worker()  # importing SciPy would stall the window
     from scipy import special
 
@@ -110,7 +110,7 @@ def inference(request: FitRequest) -> Inference:
     solution, freedom = result.solution, covariance.freedom
     first = int(not solution.features.expansion.has_ones)
     terms = ("intercept", *solution.features.names())[first:]
-    estimates = exact_coefficients(request).reshape(-1, covariance.root.shape[1])[first:]
+    estimates = exact_coefficients(request, digits).reshape(-1, covariance.root.shape[1])[first:]
     sigma = math.nan if covariance.sigma is None else covariance.sigma
     errors = sigma * unit_errors(request)[first:]
     reason = NO_FREEDOM if covariance.sigma is None else ""

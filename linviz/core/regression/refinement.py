@@ -49,6 +49,13 @@ def _factors(basis: Terms, inputs: Matrix) -> Iterator[list[Vector]]:
     return ([factor for one, index in product for factor in blocks[one][index]] for product in basis.products)
 
 
+def error_bounds(terms: Matrix, target: Vector, to_coefficients: Matrix) -> Vector:
+    """For each coefficient before refinement, the intercept first: rounding, magnified by the condition squared."""
+    lengths = np.sqrt(np.append(len(terms), np.einsum("ij,ij->j", terms, terms)))
+    condition = (lengths @ np.abs(to_coefficients)).max(initial=1)
+    return np.asarray(EPSILON * condition**2 * np.linalg.norm(target) * np.linalg.norm(to_coefficients, axis=1))
+
+
 def refined(columns: Doubled, target: Vector, start: Vector, orthonormal: Matrix, to_coefficients: Matrix) -> Vector:
     """Improve the least-squares coefficients of independent columns X, given X @ `to_coefficients` = `orthonormal`.
 

@@ -34,7 +34,7 @@ def _elbow(context: Context) -> tuple[Vector, Vector]:
     """The objective for each k from automatic starts, so that hand-placed centers can be compared with it."""
     counts = tuple(map(int, sweep_values(context.scene, _knob(context))))
     request = replace(context.request.across(_knob(context)), start=())
-    return np.array(counts, dtype=float), elbow(request, counts, context.rough)
+    return np.array(counts, dtype=float), elbow(request, counts, bool(context.rough))
 
 
 def _elbow_frame(context: Context) -> Frame:
@@ -46,7 +46,7 @@ def _elbow_frame(context: Context) -> Frame:
 
 def _elbow_curve(context: Context) -> Iterator[Mark]:
     counts, objectives = _elbow(context)
-    yield Line(counts, objectives, dashed=context.rough, color="train")
+    yield Line(counts, objectives, dashed=bool(context.rough), color="train")
     yield Points(counts, objectives, size=7, color="train")
 
 
