@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from time import perf_counter
 
 from linviz.base.pacing import paced
-from linviz.jobs.job import Job, Outcome, scheduled_by
+from linviz.jobs.job import CACHE, Job, Outcome, scheduled_by
 
 SECONDS_PER_OPERATION = 1e-9
 
@@ -46,8 +46,8 @@ class Scheduler:
         return [job for job in self.wanted if job in needed]
 
     def start_frame(self, skipped: Container[int | None] = ()) -> None:
-        """What was asked for in the turns that this frame skips is still wanted."""
-        self._deferred = [asked for asked in self._deferred if asked[2] in skipped]
+        """What was asked for in the turns that this frame skips is still wanted, until it has come."""
+        self._deferred = [asked for asked in self._deferred if asked[2] in skipped and not CACHE.get(asked[0])]
 
     @contextmanager
     def allowing(self, seconds: float, turn: int | None = None) -> Iterator[None]:
