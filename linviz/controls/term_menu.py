@@ -8,11 +8,13 @@ import numpy as np
 
 from linviz.analysis.fitting.formula_terms import MAX_LEVELS
 from linviz.scene.formulas.columns import as_transformed, columns_in, target_text, term_title
+from linviz.scene.formulas.expressions import levels_of
 from linviz.scene.formulas.factors import CUBIC, Factor, factor_from
+from linviz.scene.formulas.formula import is_categorical
 from linviz.scene.formulas.syntax import Call, Chain, Name, Node, Number, number_text, quoted_name
 from linviz.scene.scene import Scene, Term
 from linviz.scene.tables.roles import level_counts
-from linviz.scene.tables.table import Table
+from linviz.scene.tables.table import Column, Table
 from linviz.scene.terms import interact, reshape, set_left_side, terms_of, tick_terms
 from linviz.views.axes import round_step
 
@@ -65,6 +67,8 @@ def listed_terms(scene: Scene, unticked: Iterable[Term]) -> list[Term]:
 def term_entries(scene: Scene, term: Term, listed: list[Term]) -> list[Entry]:
     table, name = scene.data.unedited, _column_of(term)
     entries = list(_forms(factor_from(term[0]), name, table)) if name and table[name].kind != "text" else []
+    if name and is_categorical(factor_from(term[0]), table):
+        entries.append(_references(factor_from(term[0]), table[name]))
     own, ticked = set(columns_in([term], table)), terms_of(scene)
     others = [one for one in listed if len(one) == 1 and own.isdisjoint(columns_in([one], table))]
     others = sorted(others, key=lambda one: one not in ticked)[:MOST_OFFERED]
@@ -76,6 +80,17 @@ def term_entries(scene: Scene, term: Term, listed: list[Term]) -> list[Entry]:
         more += [Entry("Add its ratio to", entries=ratios)] if ratios else []
         more.append(_added("Add its square", Chain(Name(name), (("^", Number(2)),))))
     return [*entries, Entry(), *more] if entries else more
+
+
+def _references(now: Factor, column: Column) -> Entry:
+    first, *others = list(levels_of(column))[:MOST_OFFERED] or [""]
+    usual = Factor("value" if column.kind == "text" else "factor", now.arguments)
+    factors = {first: usual} | {level: Factor("factor", now.arguments, reference=level) for level in others}
+    entries = (
+        Entry(level, partial(reshape, old=now.text, new=factor), level == (now.reference or first))
+        for level, factor in factors.items()
+    )
+    return Entry("Reference level", entries=tuple(entries))
 
 
 def _added(title: str, calculation: Node) -> Entry:

@@ -178,7 +178,9 @@ def simplified(scene: Scene) -> Scene:
     if columns.terms is None or any(len(term) > 1 for term in columns.terms):
         return scene
     factors = [factor_from(term[0]) for term in columns.terms]
-    numeric = [one for one in factors if not (one.column and table[one.column].kind == "text")]
+    numeric = [
+        one for one in factors if one.reference is not None or not (one.column and table[one.column].kind == "text")
+    ]
     is_polynomial = len(numeric) == 1 and numeric[0].kind == "poly" and _has_setting(scene, DEGREE.name)
     read = [as_transformed(argument) for one in factors for argument in one.arguments]
     transforms = dict(filter(None, read))

@@ -1,6 +1,6 @@
 """Ties a formula's factors to the inputs, so that its terms can be built for any rows: a fold's, or a plot's grid."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -84,11 +84,21 @@ def _variable(factor: Factor, sources: Mapping[str, Source], training: Table) ->
     if not is_categorical(factor, training):
         return Variable(used[0] if factor.column else read, labels)
     if factor.column and used[0].levels is not None:
-        return Levels(used[0], tuple(f"{factor.column}={level}" for level in used[0].levels))
+        return Levels(
+            used[0], tuple(f"{factor.column}={level}" for level in used[0].levels), _reference(factor, used[0].levels)
+        )
     levels = levels_of(evaluated(factor.arguments[0], training))
     check_levels(factor.text, len(levels))
     titles = tuple(labels[0] if level == "TRUE" else f"{labels[0]}={level}" for level in levels)
-    return Levels(replace(read, values=np.array(list(levels.values()))), titles)
+    return Levels(replace(read, values=np.array(list(levels.values()))), titles, _reference(factor, list(levels)))
+
+
+def _reference(factor: Factor, levels: Sequence[str]) -> int:
+    if factor.reference is None:
+        return 0
+    if factor.reference not in levels:
+        raise Refusal(f"No training row has the reference level of {factor.text}. Choose another.")
+    return levels.index(factor.reference)
 
 
 def label_of(tree: Node) -> str:

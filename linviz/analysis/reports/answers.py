@@ -17,6 +17,7 @@ from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.statistics.clustered import clustered
 from linviz.analysis.statistics.inference import inference, intervals_for
 from linviz.analysis.statistics.influence import influence
+from linviz.analysis.statistics.term_tests import TOO_MANY_REFITS, term_tests
 from linviz.analysis.statistics.whole_fit import SANDWICH, deviances, variance_inflation, whole_fit
 from linviz.analysis.text.dealing import dealing_answer
 from linviz.analysis.weights.path import coefficients_along, knots, lambda_of, path_lambdas, path_request
@@ -114,6 +115,9 @@ def _add_inference(answer: Answer, request: FitRequest, digits: int | None) -> N
     }
     answer["inference"] = {key: table[:, 0] if is_regression else table.T for key, table in tables.items()}
     answer["inference"] |= {"terms": found.terms, "undefined": found.reason or None}
+    tests = term_tests(request)
+    answer["inference"]["term_tests"] = [{"term": name, **test._asdict()} for name, test in (tests or {}).items()]
+    answer["notices"] += [Notice("no-term-tests", TOO_MANY_REFITS)] if tests is None else []
     if by_group := clustered(request):
         errors, p = (table[:, 0] if is_regression else table.T for table in (by_group.standard_errors, by_group.p))
         answer["inference"]["clustered"] = by_group._asdict() | {"standard_errors": errors, "p": p}

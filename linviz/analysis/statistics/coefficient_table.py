@@ -10,6 +10,7 @@ from linviz.analysis.fitting.fit import fit, spans_constant
 from linviz.analysis.statistics.bootstrap import bootstrap
 from linviz.analysis.statistics.clustered import clustered
 from linviz.analysis.statistics.inference import inference, uncertainty
+from linviz.analysis.statistics.term_tests import TOO_MANY_REFITS, NestedTest, term_tests
 from linviz.analysis.statistics.whole_fit import SANDWICH, deviances, variance_inflation, whole_fit
 from linviz.analysis.text.listing import Cell, Listing
 from linviz.analysis.weights.two_classes import shown_vectors, shown_weights
@@ -44,6 +45,8 @@ def coefficient_table(request: FitRequest, bootstrapped: bool) -> Listing:
             columns |= _tests(request)
             notes += _summary(request)
             overall = _overall(request)
+            for name, test in _wide_terms(request).items():
+                overall |= {f"{'LR' if request.model.glm else 'F'} of {name}": test.statistic, f"p of {name}": test.p}
         except Refusal as refusal:
             notes.append(str(refusal))
     if bootstrapped:
@@ -132,6 +135,7 @@ def _summary(request: FitRequest) -> Iterator[str]:
     else:
         yield "deviance {}, null deviance {}, AIC {}".format(*(number(one, 5) for one in deviances(request)))
         yield from [SANDWICH] if is_balanced(request.settings) else []
+    yield from _whole_terms(request)
     if found.sigma_interval:
         low, high = map(number, found.sigma_interval)
         yield f"σ ≈ {number(found.sigma)}, 95% χ² interval {low} to {high}"
@@ -139,6 +143,23 @@ def _summary(request: FitRequest) -> Iterator[str]:
     yield rank if found.freedom is None else f"{rank}, residual degrees of freedom {found.freedom:,}"
     if found.reason:
         yield found.reason
+
+
+def _wide_terms(request: FitRequest) -> dict[str, NestedTest]:
+    """The tests of terms with several weights. That of a single weight is in its row already."""
+    return {name: test for name, test in (term_tests(request) or {}).items() if test.degrees_of_freedom > 1}
+
+
+def _whole_terms(request: FitRequest) -> Iterator[str]:
+    yield from [TOO_MANY_REFITS] if term_tests(request) is None else []
+    for name, (statistic, p, tested) in _wide_terms(request).items():
+        test = f"LR χ²({tested:,})" if request.model.glm else f"F({tested:,}, {uncertainty(request).freedom:,})"
+        if not math.isnan(p):
+            yield f"{name} as a whole: {test} = {number(statistic, 4)}, {_p_phrase(p)}"
+
+
+def _p_phrase(p: float) -> str:
+    return f"p {'' if p < SMALLEST_P else '= '}{p_text(p)}"
 
 
 def _whole_fit(request: FitRequest) -> Iterator[str]:
@@ -149,5 +170,4 @@ def _whole_fit(request: FitRequest) -> Iterator[str]:
     elif math.isnan(whole.f):
         yield "No F test: no residual is left."
     else:
-        equals = "" if whole.f_p < SMALLEST_P else "= "
-        yield f"F({whole.tested:,}, {whole.freedom:,}) = {number(whole.f, 4)}, p {equals}{p_text(whole.f_p)}"
+        yield f"F({whole.tested:,}, {whole.freedom:,}) = {number(whole.f, 4)}, {_p_phrase(whole.f_p)}"

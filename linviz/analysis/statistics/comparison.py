@@ -15,24 +15,22 @@ from linviz.analysis.evaluation.validation import (
     chosen_scoring,
     scoring_name,
 )
-from linviz.analysis.fitting.fit import fit, training_for
+from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.statistics.held_out import held_out_error, set_error
-from linviz.analysis.statistics.inference import has_likelihood, uncertainty
+from linviz.analysis.statistics.inference import has_likelihood
+from linviz.analysis.statistics.term_tests import nested_test
 from linviz.analysis.statistics.whole_fit import deviances, whole_fit
 from linviz.analysis.text.dealing import dealing_answer, dealing_sentence
 from linviz.analysis.text.listing import Listing
 from linviz.base.notices import Notice, Refusal
 from linviz.base.numbers import count_of
-from linviz.base.pacing import checkpoint, require_worker
+from linviz.base.pacing import checkpoint
 from linviz.catalog.abilities.class_weights import is_balanced
 from linviz.core.arrays import Vector
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample
 from linviz.scene.tables.table import TEST, TRAIN, Table
-
-OUTSIDE_SPAN = 1e-7
-"""A column lies in another design's span if less than this share of its length is left over, which is rounding."""
 
 
 class Compared(NamedTuple):
@@ -47,12 +45,15 @@ class Compared(NamedTuple):
     adjusted_r2: float | None
     aic: float | None
     bic: float | None
-    f: float | None
+    f: float | None = None
     """The F statistic of the nested test against the previous model; `f_p` is its p-value."""
-    f_p: float | None
+    f_p: float | None = None
+    lr: float | None = None
+    """The likelihood-ratio statistic, which takes F's place for logistic and Poisson regression."""
+    lr_p: float | None = None
 
 
-_TITLES = ("model", "terms", "train", "held out", "SE", "test", "adj. R²", "AIC", "BIC", "F", "p")
+_TITLES = ("model", "terms", "train", "held out", "SE", "test", "adj. R²", "AIC", "BIC", "F", "p", "LR χ²", "p of LR")
 TITLES = dict(zip(Compared._fields, _TITLES, strict=True))
 
 
@@ -83,7 +84,8 @@ class Comparison(NamedTuple):
         kept = self.columns(with_test=with_test)
         notes = [f"The score is the {self.error}, held out by {self.judged_by}; SE is its standard error."]
         notes += [dealing_sentence(self.dealing)]
-        notes += ["F tests a model against the one before it, where either contains the other."] if "f" in kept else []
+        against = "tests a model against the one before it, where either contains the other."
+        notes += [f"{name} {against}" for key, name in (("f", "F"), ("lr", "The likelihood ratio")) if key in kept]
         notes += [notice.message for notice in self.notices]
         return Listing([TITLES[key] for key in kept], list(zip(*kept.values(), strict=True)), notes)
 
@@ -172,8 +174,12 @@ def _summary(name: str, request: FitRequest, before: FitRequest | None, folds: F
         terms = int(np.count_nonzero(slopes.any(axis=1) if slopes.ndim > 1 else slopes))
     errors = train, held_out.error, held_out.standard_error, test
     adjusted_r2, aic, bic = _criteria(request)
-    f, f_p = (nested_f(before, request) if before else None) or (None, None)
-    return Compared(name, terms, *errors, adjusted_r2, aic, bic, f, f_p)
+    compared = Compared(name, terms, *errors, adjusted_r2, aic, bic)
+    if before is None or (nested := nested_test(before, request)) is None:
+        return compared
+    if request.model.glm:
+        return compared._replace(lr=nested.statistic, lr_p=nested.p)
+    return compared._replace(f=nested.statistic, f_p=nested.p)
 
 
 def _criteria(request: FitRequest) -> list[float | None]:
@@ -184,24 +190,3 @@ def _criteria(request: FitRequest) -> list[float | None]:
         whole = whole_fit(request)
         return [None if math.isnan(value) else value for value in (whole.adjusted_r2, whole.aic, whole.bic)]
     return [None, deviances(request).aic, deviances(request).bic]
-
-
-@analysis
-def nested_f(first: FitRequest, second: FitRequest) -> tuple[float, float] | None:
-    """F and its p-value, if both are least-squares fits and the columns of either span those of the other."""
-    more, fewer = (uncertainty(one).freedom if has_likelihood(one) else None for one in (first, second))
-    if not more or not fewer or more == fewer:
-        return None
-    smaller, larger = (first, second) if more > fewer else (second, first)
-    more, fewer = max(more, fewer), min(more, fewer)
-    require_worker()  # importing SciPy would stall the window
-    from scipy import special
-
-    inner, outer = (training_for(one).posed(one.settings)[1].design for one in (smaller, larger))
-    outer = outer / np.where(lengths := np.linalg.norm(outer, axis=0), lengths, 1)
-    residual_norms = np.linalg.norm(inner - outer @ np.linalg.lstsq(outer, inner)[0], axis=0)
-    before, after = (fit(one).scores["train"].error for one in (smaller, larger))
-    if (residual_norms > OUTSIDE_SPAN * np.linalg.norm(inner, axis=0)).any() or not after:
-        return None
-    statistic = max(before - after, 0) / (more - fewer) / (after / fewer)
-    return statistic, float(special.fdtrc(more - fewer, fewer, statistic))

@@ -54,11 +54,14 @@ class Variable:
 class Levels(Variable):
     """It reads a 0/1 column for each level, and keeps those that the training rows have."""
 
+    reference: int = 0
+    """The level that goes first, and so is the one that treatment coding drops."""
     present: Indices | None = None
     has_units = False
 
     def learned(self, inputs: Matrix) -> "Levels":
-        return replace(self, present=np.flatnonzero(self.read(inputs).any(axis=0)))
+        present = np.flatnonzero(self.read(inputs).any(axis=0))
+        return replace(self, present=present[np.argsort(present != self.reference, kind="stable")])
 
     @property
     def kept(self) -> Indices:

@@ -189,10 +189,11 @@ def _factor_code(factor: Factor, training: Table, encoding: Encoding) -> str:
     if not is_categorical(factor, training):
         return f"np.column_stack([{', '.join(arguments)}])" if factor.kind == "poly" else arguments[0]
     if factor.column in encoding.filled and factor.column in encoding.levels:
-        return listed(encoding.levels[factor.column], f"indicators({arguments[0]}, ", ")")
+        return listed(factor.in_coding_order(encoding.levels[factor.column]), f"indicators({arguments[0]}, ", ")")
     levels = levels_of(evaluated(factor.arguments[0], training))
     is_text = factor.column is not None and training[factor.column].kind == "text"
-    return listed(list(levels if is_text else levels.values()), f"1.0 * ({arguments[0]}[:, None] == np.array(", "))")
+    values = [label if is_text else levels[label] for label in factor.in_coding_order(levels)]
+    return listed(values, f"1.0 * ({arguments[0]}[:, None] == np.array(", "))")
 
 
 def _inputs(request: FitRequest, rows: Rows) -> str:

@@ -1,12 +1,13 @@
 """What a term multiplies: a column, something worked out from columns, or powers, splines or categories of one."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from linviz.core.design.bases import FAMILIES
 from linviz.core.design.features import MAX_POLYNOMIAL_DEGREE
 from linviz.scene.formulas.expressions import FUNCTIONS, names_in
-from linviz.scene.formulas.syntax import Call, Mistake, Name, Node, Number, Prefix, number_text, parse, written
+from linviz.scene.formulas.syntax import Call, Mistake, Name, Node, Number, Prefix, Text, number_text, parse, written
 
 MAX_SPLINES = 200
 CUBIC = 3
@@ -15,6 +16,7 @@ USAGE = {
     "bs": "bs(x, df=6) or bs(x, knots=c(25, 40, 60))",
     "ns": "ns(x, df=4) or ns(x, knots=c(25, 40, 60))",
     "factor": "factor(x)",
+    "relevel": 'relevel(g, ref="b")',
 }
 SYNONYMS = {"C": "factor", "as.factor": "factor", "polym": "poly"}
 
@@ -27,6 +29,8 @@ class Factor(NamedTuple):
     knots: int | tuple[float, ...] = 0
     """A spline's inner knots, or how many to place at equal quantiles."""
     is_raw: bool = False
+    reference: str | None = None
+    """The level of a category that the others are measured against, if not the first."""
 
     @property
     def text(self) -> str:
@@ -34,6 +38,8 @@ class Factor(NamedTuple):
         parts = [written(argument) for argument in self.arguments]
         if self.kind == "value":
             return parts[0]
+        if self.reference is not None:
+            return f"relevel({parts[0]}, ref={written(Text(self.reference))})"
         if self.kind == "poly":
             parts.append(f"degree={self.degree}" if len(parts) > 1 else str(self.degree))
             parts += ["raw=TRUE"] if self.is_raw else []
@@ -44,6 +50,10 @@ class Factor(NamedTuple):
         if self.kind == "bs" and self.degree != CUBIC:
             parts.append(f"degree={self.degree}")
         return f"{self.kind}({', '.join(parts)})"
+
+    def in_coding_order(self, levels: Iterable[str]) -> list[str]:
+        """The levels with the reference first."""
+        return sorted(levels, key=lambda level: level != self.reference)
 
     @property
     def is_spline(self) -> bool:
@@ -77,9 +87,11 @@ def factor_of(tree: Node) -> Factor:
     if function in FAMILIES:
         raise Mistake(f"{function}() stands for the Basis setting. A formula has poly, bs and ns instead.", tree.span)
     if function not in USAGE:
-        known = "I, log, sqrt, poly, bs, ns and factor"
+        known = "I, log, sqrt, poly, bs, ns, factor and relevel"
         raise Mistake(f"There is no function called “{tree.function}”. A formula has {known}.", tree.span)
     call = Call(function, tree.arguments, tree.keywords, span=tree.span)
+    if function == "relevel":
+        return _releveled(call)
     if function == "factor":
         _options(call, 1, ())
         return Factor("factor", call.arguments)
@@ -100,6 +112,13 @@ def _whole(tree: Node, what: str, low: int, high: int) -> int:
     if not (isinstance(tree, Number) and tree.value % 1 == 0 and low <= tree.value <= high):
         raise Mistake(f"{what} must be a whole number from {low} to {high}, not {written(tree)}.", tree.span)
     return int(tree.value)
+
+
+def _releveled(call: Call) -> Factor:
+    reference, inner = _options(call, 1, ("ref",)).get("ref"), factor_of(call.arguments[0])
+    if not isinstance(reference, Text) or inner.kind not in ("value", "factor"):
+        raise Mistake(f"Write {USAGE['relevel']}, with the level in quotes.", call.span)
+    return Factor("factor", inner.arguments, reference=reference.value)
 
 
 def _powers(call: Call) -> Factor:

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linviz.base.numbers import first_few
 from linviz.core.design.features import MAX_TERMS
 from linviz.core.design.monomials import monomial_count
-from linviz.scene.formulas.expressions import evaluated, is_condition, numbers, resolved
+from linviz.scene.formulas.expressions import evaluated, is_condition, levels_of, numbers, resolved
 from linviz.scene.formulas.factors import Factor, factor_of
 from linviz.scene.formulas.syntax import Chain, Dot, Mistake, Name, Node, Number, Prefix, Span, parse, written
 from linviz.scene.scene import Term
+from linviz.scene.tables.own_cells import as_categories
 from linviz.scene.tables.table import Table
 
 MAX_PRODUCTS = 40 * MAX_TERMS
@@ -57,6 +59,11 @@ def checked_factor(tree: Node, table: Table) -> Factor:
         few = Table.of(used).take(np.arange(min(len(table), TRIED_ROWS)))
         for argument in factor.arguments:
             numbers(argument, few)  # for its refusals, such as that of the logarithm of text
+    if factor.reference is not None:
+        levels = levels_of(as_categories(evaluated(factor.arguments[0], table), table.ids))
+        if factor.reference not in levels:
+            known = first_few([f"“{level}”" for level in levels], 10)
+            raise Mistake(f"There is no level “{factor.reference}”. The levels are {known}.", tree.span)
     return factor
 
 
@@ -87,6 +94,8 @@ class _Reader:
         target = checked_factor(tree, self.table)
         if target.kind not in ("value", "factor"):
             raise Mistake(f"{target.kind}() makes several columns, so it cannot be the target.", tree.span)
+        if target.reference is not None:
+            raise Mistake("A target's reference class is a setting of logistic regression.", tree.span)
         self.taken = target.names
         return target
 

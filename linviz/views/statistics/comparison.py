@@ -32,7 +32,7 @@ NARROWEST_DOTS = 100.0
 COLUMN_PRIORITY = ("held out", "test", "terms", "AIC", "p", "BIC", "adj. R²", "F", "train", "SE")
 """The table's columns by priority. A narrow plot drops the last ones."""
 ERRORS = ("train_error", "validation_error", "standard_error", "test_error")
-DECIMALS = {"terms_used": 0, "adjusted_r2": 3, "aic": 1, "bic": 1, "f": 2, "f_p": 3}
+DECIMALS = {"terms_used": 0, "adjusted_r2": 3, "aic": 1, "bic": 1, "f": 2, "f_p": 3, "lr": 2, "lr_p": 3}
 MOST_DECIMALS = 6
 
 
@@ -68,7 +68,7 @@ def _texts(key: str, cells: Sequence[Cell], error_decimals: int | None) -> list[
     def text(cell: float) -> str:
         if key in ERRORS and error_decimals is None:
             return f"{100 * cell:.1f}%"
-        if key == "f_p" and cell < 0.001:
+        if key in ("f_p", "lr_p") and cell < 0.001:
             return "<0.001"
         decimals = error_decimals if key in ERRORS else DECIMALS.get(key)
         is_plain = decimals is not None and decimals <= MOST_DECIMALS and abs(cell) < 1e7

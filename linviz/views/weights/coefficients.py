@@ -25,8 +25,8 @@ from linviz.views.marks import Boxes, Color, Line, Mark, Note, Points, Readout, 
 from linviz.views.parts.captions import NO_TERMS, shortened
 from linviz.views.parts.page import CHARACTER
 from linviz.views.parts.rows import slots_of
-from linviz.views.statistics.inference import coefficient_listing
 from linviz.views.view import Context, Frame, Layer, View, model_of, option
+from linviz.views.weights.coefficient_table import coefficient_listing
 from linviz.views.weights.equal_fits import SLIDE, has_slide, slid_source
 from linviz.views.weights.term_removal import CLICK_REACH, without_term_of
 

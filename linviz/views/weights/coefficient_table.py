@@ -51,7 +51,6 @@ def _sheet(context: Context) -> Iterator[Mark]:
     yield Sheet([Block("", rows, has_names=True), Block("", notes, color="muted")], scrolls=True)
 
 
-LISTED_WITH = "weights"
 VIEW = View(
     "inference",
     "Coefficient table",
