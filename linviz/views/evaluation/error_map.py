@@ -10,7 +10,7 @@ from msgspec import structs
 from linviz.analysis.data.slices import contour_lines
 from linviz.analysis.evaluation.error_map import ErrorMap, error_map
 from linviz.analysis.evaluation.validation import Folds, scoring_name
-from linviz.analysis.fitting.ranges import knob_range, sweep_grid, sweep_values, thinned
+from linviz.analysis.fitting.ranges import sweep_grid, sweep_values, thinned
 from linviz.analysis.statistics.held_out import guessing
 from linviz.analysis.text.listing import Listing
 from linviz.base.numbers import number
@@ -22,7 +22,7 @@ from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
 from linviz.views.marks import Backdrop, ColorBar, Grip, Handle, Heat, Line, Mark, Note, Text
 from linviz.views.parts.captions import error_name, error_text
-from linviz.views.parts.knobs import knob_value, snapped
+from linviz.views.parts.knobs import knob_axis, knob_value, snapped
 from linviz.views.parts.tuning import (
     active_settings,
     asked_scoring,
@@ -33,8 +33,8 @@ from linviz.views.parts.tuning import (
 )
 from linviz.views.view import Context, Frame, Layer, View, model_of
 
-COLUMNS, MOST_ROWS = 33, 21
-PIXELS_PER_CELL = 6
+LOG_ROWS, MOST_WHOLE_ROWS = 13, 21
+PIXELS = 300
 COLORED_STANDARD_ERRORS = 4
 """The colors reach at least this far above the best, even where guessing does as well."""
 ARROWS = {(0.0, 1.0): "↖", (0.5, 1): "↑", (1, 1): "↗", (0, 0): "↙", (0.5, 0): "↓", (1, 0): "↘"}
@@ -47,10 +47,11 @@ def _settings(scene: Scene) -> list[Parameter[Value]]:
 
 @lru_cache(maxsize=2)
 def _grid(scene: Scene, across: Parameter[Value], up: Parameter[Value]) -> tuple[tuple[float, ...], tuple[float, ...]]:
-    """The values of the two settings. Those across cover what suits the lowest row and the highest."""
-    y = thinned(sweep_values(scene, up), MOST_ROWS if up.kind == "integer" else COLUMNS // 2 + 1)
-    ends = [knob_range(set_value(scene, up, value), across) for value in (y[0] or y[-1], y[-1])]
-    return sweep_grid(across.kind, min(ends)[0], max(high for _, high in ends), COLUMNS), y
+    """The values of the two settings. Those across are half as many as a curve's, over the range of any row."""
+    y = sweep_values(scene, up)
+    y = thinned(y, MOST_WHOLE_ROWS) if up.kind == "integer" else sweep_grid(up.kind, y[0], y[-1], LOG_ROWS)
+    low, high = (sweep_values(set_value(scene, up, value), across) for value in (y[0] or y[1], y[-1]))
+    return sweep_grid(across.kind, min(low[0], high[0]), max(low[-1], high[-1]), len(high) // 2 + 1), y
 
 
 def _map(context: Context) -> ErrorMap:
@@ -69,13 +70,8 @@ def _map(context: Context) -> ErrorMap:
 
 
 def _axis(parameter: Parameter[Value], values: Vector) -> Axis:
-    """Half a cell beyond the first value and the last."""
-    axis = Axis(parameter.short, scale="log" if parameter.kind == "log" else "linear", quantity=parameter.name)
-    if parameter.kind == "integer":
-        return replace(axis, low=values[0] - 0.5, high=values[-1] + 0.5, scale="integer")
-    low, high = axis.linearize(values[[0, -1]])
-    half = (high - low) / (2 * COLUMNS - 2)
-    return axis.spanning(low - half, high + half)
+    axis = knob_axis(parameter, values[0], values[-1])
+    return replace(axis, low=values[0] - 0.5, high=values[-1] + 0.5) if parameter.kind == "integer" else axis
 
 
 def _nearest(axis: Axis, values: Vector, shares: Vector) -> Indices:
@@ -103,19 +99,15 @@ def _frame(context: Context) -> Frame:
 @lru_cache(maxsize=4)
 def _colors(found: ErrorMap, x: Axis, y: Axis, low: float, high: float) -> tuple[Heat, Line]:
     """The map and the outline of its valley. The values may be unevenly spaced, so each pixel takes the nearest."""
-    counts = (min(round(axis.high - axis.low), 100) if axis.scale == "integer" else COLUMNS for axis in (x, y))
-    across, up = ((np.arange(PIXELS_PER_CELL * count) + 0.5) / (PIXELS_PER_CELL * count) for count in counts)
-    errors = found.errors[np.ix_(_nearest(y, found.y, up), _nearest(x, found.x, across))]
+    shares = (np.arange(-1, PIXELS + 1) + 0.5) / PIXELS  # with a border, which closes the outline at the map's edges
+    errors = found.errors[np.ix_(_nearest(y, found.y, shares[1:-1]), _nearest(x, found.x, shares[1:-1]))]
     # The square root spends more of the colors on the valley.
-    shares = np.sqrt(np.clip((errors - low) / (high - low), 0, 1))
-    # A border of pixels beyond the map closes the outline along its edges.
-    is_close = np.pad(errors <= low + np.nan_to_num(found.standard_errors[found.best]), 1).astype(float)
-    at_x, at_y = (
-        np.array([axis.at_share(share) for share in (-own[0], *own, 1 + own[0])])
-        for axis, own in ((x, across), (y, up))
+    heat = Heat(
+        np.sqrt(np.clip((errors - low) / (high - low), 0, 1)), (x.low, x.high, y.low, y.high), 0, 1, "sequential"
     )
+    is_close = np.pad(errors <= low + np.nan_to_num(found.standard_errors[found.best]), 1).astype(float)
+    at_x, at_y = (np.array([axis.at_share(share) for share in shares]) for axis in (x, y))
     outline = Line.through(contour_lines(at_x, at_y, is_close, 0.5))
-    heat = Heat(shares, (x.low, x.high, y.low, y.high), 0, 1, "sequential")
     return heat, Line(*outline, 1.5, color="validation", label="within 1 SE")
 
 
