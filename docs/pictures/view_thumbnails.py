@@ -20,7 +20,7 @@ FOLDER = Path(__file__).parents[2] / "assets" / "thumbnails"
 PLOT_SIZE, SIZE = (340, 250), (216, 135)
 TELLING_EXAMPLE = {
     **dict.fromkeys(("coefficients", "subsets", "effects", "residuals", "qq", "influence", "inference"), "diabetes"),
-    **dict.fromkeys(("biplot", "variance", "confusion"), "iris"),
+    **dict.fromkeys(("biplot", "variance", "confusion", "pairs"), "iris"),
     "surface": "diabetes",
     "weight-images": "digits",
 }

@@ -30,7 +30,9 @@ FIT_ON_TWO = "Fit on just these two"
 
 
 def _has_choices(scene: Scene) -> bool:
-    return picture_of(scene) != "none" and bool(axis_options(scene) or _spare(scene.data.unedited, scene.columns))
+    return picture_of(scene) != "none" and bool(
+        axis_options(scene) or spare_columns(scene.data.unedited, scene.columns)
+    )
 
 
 def _with_menus(context: Context, frame: Frame) -> Frame:
@@ -39,7 +41,7 @@ def _with_menus(context: Context, frame: Frame) -> Frame:
     partners = shown_columns(context) if count else ()
     x_menu, y_menu = (partial(_choices, scene, (across, up), partners, axis) for axis in (0, 1))
     if scene.task == "regression":
-        has_y_menu = count > 1 or bool(_spare(scene.data.unedited, scene.columns))
+        has_y_menu = count > 1 or bool(spare_columns(scene.data.unedited, scene.columns))
     else:
         has_y_menu = picture_of(scene) != "scores"
     buttons = (_fit_button(across, up),) if across and up and len(scene.columns.features) > 2 else ()
@@ -47,7 +49,7 @@ def _with_menus(context: Context, frame: Frame) -> Frame:
 
 
 @lru_cache(maxsize=4)
-def _spare(table: Table, columns: Columns) -> tuple[str, ...]:
+def spare_columns(table: Table, columns: Columns) -> tuple[str, ...]:
     """The numeric columns that the fit does not read, if they can simply take another's place."""
     if columns.terms is not None or columns.response:
         return ()
@@ -59,7 +61,7 @@ def _choices(
     scene: Scene, shown: tuple[str | None, str | None], partners: tuple[str | None, ...], axis: int
 ) -> list[list[Choice]]:
     """Other pictures, then the features, then the columns that would change the fit."""
-    names, spare = numeric_features(scene), _spare(scene.data.unedited, scene.columns)
+    names, spare = numeric_features(scene), spare_columns(scene.data.unedited, scene.columns)
     is_target = scene.task == "regression" and axis == 1 and not shown[1]
     if is_target:
         names = tuple(name for name in names if name != partners[0]) if len(names) > 1 else ()
@@ -101,14 +103,22 @@ def _on_axis(
 ) -> "partial[Scene]":
     """The other axis keeps its column. If that is the chosen one, the two change places."""
     other = next((one for one in (partners[1 - axis], partners[axis]) if one and one != name), None)
-    changes = {AXES[axis]: name, AXES[1 - axis]: other}
+    across, up = (other, name) if axis else (name, other)
+    if scene.task == "regression" and not (axis or shown[1]):
+        return partial(_with_options, changes={"x": across, "y": up, PICTURE.name: "curve"})
+    return partial(with_axes, across=across, up=up)
+
+
+def with_axes(scene: Scene, across: str | None, up: str | None) -> Scene:
+    """Put these features on the axes of the picture of the data. Without `up`, a regression has its target there."""
+    changes = {"x": across, "y": up}
     if scene.task == "regression":
-        changes[PICTURE.name] = "surface" if axis or shown[1] else "curve"
+        changes[PICTURE.name] = "surface" if up else "curve"
     elif is_supervised(scene.task):
         changes[PLANE.name] = None
     else:
         changes[WIDE_PICTURE.name] = "features"
-    return partial(_with_options, changes=changes)
+    return _with_options(scene, changes)
 
 
 def _with_options(scene: Scene, changes: dict[str, str | None]) -> Scene:
