@@ -14,6 +14,7 @@ from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.class_scores import contrasts
 from linviz.core.margin_losses import leads
 from linviz.core.svm.hinge import ACCEPTABLE, MAX_UNKNOWNS, ON_MARGIN
+from linviz.core.svm.intercepts import centered
 from linviz.core.svm.interior_point import InteriorPoint, Margins, optima
 
 EXACT_ROWS = 1000
@@ -159,8 +160,8 @@ class KernelFeatures:
         """Φ's means, and the eigenvalues and eigenvectors of its centered Gram matrix."""
         features = self.design[:, 1:]
         checkpoint(features.size * features.shape[1] / 5)
-        centered = features - (means := features.mean(axis=0))
-        return means, *np.linalg.eigh(centered.T @ centered)
+        deviations = features - (means := features.mean(axis=0))
+        return means, *np.linalg.eigh(deviations.T @ deviations)
 
     def svm(
         self, labels: Indices, classes: int, lam: float, costs: Vector, guess: Matrix | None
@@ -217,10 +218,24 @@ def _grouped_svm(
         point = InteriorPoint(margins, np.append(costs[singles], totals), np.array([lam]), 1)
         intercepts = optima(point)[0, :, 0] @ contrasts(classes)
         duals = point.row_shares[0].T @ contrasts(classes) / (2 * lam)
-        shortfalls = 1 - leads(rows.T @ duals + intercepts, labels)
+        scores = rows.T @ duals + intercepts
+        shortfalls = 1 - leads(scores, labels)
         misplaced = np.where(violated, shortfalls < 0, shortfalls > 0).any(axis=1) & ~is_single
         if not misplaced.any():
             heights = means.T @ duals[len(singles) :]
             heights[singles] = duals[: len(singles)]
-            return np.vstack([intercepts, heights]), point
+            return np.vstack([intercepts + _centering(scores, labels, costs), heights]), point
         is_single |= misplaced | (misplaced.sum() > NEAR_MARGIN / 2)  # a poor guess is given up
+
+
+def _centering(scores: Matrix, labels: Indices, costs: Vector) -> Vector:
+    """Where a range of intercepts is optimal, the shift to its center, so that the guess leaves no trace."""
+    coding = contrasts(classes := scores.shape[1])
+    if classes > 2:
+        margins = Margins(np.column_stack([np.ones(len(scores)), scores @ coding.T]), labels, classes)
+        return np.asarray(centered(margins, costs, np.eye(classes - 1, classes, 1))[:, 0] @ coding)
+    # As in libsvm: midway between the shifts at which a row meets the margin.
+    signs = 2 * labels - 1
+    kinks = signs - scores @ [-1, 1]
+    is_flat = abs((costs * signs) @ (signs * kinks > 0)) < ROUNDING * costs.sum() and kinks.min() < 0 < kinks.max()
+    return np.array([-0.25, 0.25]) * (kinks[kinks > 0].min() + kinks[kinks <= 0].max() if is_flat else 0)

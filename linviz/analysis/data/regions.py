@@ -51,7 +51,9 @@ def coarse_regions(source: Job, at: Slice | ScorePlane, limits: Limits, aspect: 
 def _regions(solution: Solution, at: Slice | ScorePlane, limits: Limits, aspect: float, points: int) -> Regions:
     model = solution.model
     is_smooth = bool(model.linear or model.covariance or model.landmarks) or model.task == "clustering"
-    x, y = grid_over(limits, aspect, min(points, GRID_POINTS) if is_smooth else points)
+    if is_smooth:  # a kernel's islands can be tiny, and its grid costs little
+        points = 3 * points if model.landmarks else min(points, GRID_POINTS)
+    x, y = grid_over(limits, aspect, points)
     scores = np.asfortranarray(scores_over(solution, at)(x.ravel(), y.ravel()))
     if model.probabilities:
         lead = np.nan_to_num(_top_two_gap(np.asfortranarray(model.probabilities(scores))))

@@ -85,7 +85,7 @@ def on_features(problem: Problem, settings: Settings, linear_script: Callable[[P
 def _gamma_range(problem: Problem, settings: Settings) -> tuple[float, float]:
     """From bumps far wider than the rows' spread to ones as narrow as their spacing, which grows with the columns."""
     spread = float(problem.design.var(axis=0).sum()) or 1.0
-    return 0.03 / spread, (1000 if problem.design.shape[1] <= 1 else 200) / spread
+    return 0.03 / spread, (800 if problem.design.shape[1] <= 2 else 200) / spread
 
 
 def _landmark_check(problem: Problem, settings: Settings, final: Step) -> list[Notice]:

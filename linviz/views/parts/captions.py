@@ -21,7 +21,7 @@ NO_TERMS = "The model has no terms besides its intercept. Choose a feature, or r
 def describe(settings: Settings, beside: Settings | None = None, *, unused: tuple[str, ...] = ()) -> str:
     """The model and its knob, and whatever else sets it apart from the fit `beside` it or, alone, from a line."""
     model, settings = model_named(settings.model), resolve(settings)
-    straight = settings.updated({BASIS.name: BASIS.default, DEGREE.name: DEGREE.default})
+    straight = settings.updated({one.name: one.default for one in model.parameters if one.loosens or one == BASIS})
     held, other, knob = dict(settings.pairs), resolve(beside) if beside else straight, model.knob_in(settings)
     parts = [] if beside and beside.model == model.name else [in_a_sentence(model.title)]
     for parameter in model.parameters:

@@ -58,6 +58,17 @@ def test_the_svm_is_svc_from_any_earlier_fit(weights):
         assert not result.notices
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+def test_an_intercept_that_is_not_unique_does_not_depend_on_the_fit_before(classes):
+    x, labels = np.random.default_rng(0).normal(size=(300, 2)), np.arange(300) % classes
+    cells = {"u": x[:, 0], "v": x[:, 1], "y": ["abc"[one] for one in labels]}
+    request = FitRequest.of(scene_with(cells, "kernel-svm", lam=200.0, standardize=False))
+    first, second = (training_for(request).solve(request.settings).outputs(x) for _ in range(2))
+    assert_allclose(first, second, atol=1e-6)
+    if classes == 2:
+        assert_allclose(first @ [-1, 1], SVC(C=1 / 200, gamma=0.5).fit(x, labels).decision_function(x), atol=1e-6)
+
+
 @pytest.mark.parametrize("model", ["kernel-ridge", "kernel-svm"])
 def test_a_long_table_gets_landmarks_and_says_so(model):
     scene, x, y = moons(1100, model, gamma=0.1)
