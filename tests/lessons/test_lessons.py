@@ -53,10 +53,11 @@ def check_views(slide):
 @pytest.mark.parametrize(("name", "number"), STEPS)
 def test_the_step_can_be_shown_and_its_caption_is_true(name, number):
     """In one test, so that one process computes the step's fits, once."""
-    assert (name, number) in CLAIMS, "Add a check for this step to tests/lessons/claims."
     step, (before, after) = lesson(name).steps[number - 1], slides(name, number)
     caption, answer = (text.replace("\N{NO-BREAK SPACE}", " ") for text in (step.caption, step.answer))
-    assert CLAIMS[name, number](before, after) == ((caption, answer) if answer else caption)
+    if not step.exercise:  # those are solved in test_exercises
+        assert (name, number) in CLAIMS, "Add a check for this step to tests/lessons/claims."
+        assert CLAIMS[name, number](before, after) == ((caption, answer) if answer else caption)
     assert step.title
     assert max(len(caption), len(answer)) <= TWO_LINES
     if step.action and step.action.kind == "sweep":
@@ -70,9 +71,9 @@ def test_every_check_has_its_step():
     assert set(CLAIMS) <= set(STEPS)
 
 
-def test_there_are_twenty_three_lessons_of_three_to_seven_steps():
+def test_there_are_twenty_three_lessons_of_four_to_eight_steps():
     assert list(NUMBERS.values()) == list(range(1, 24))
-    assert all(lesson(name).title and 3 <= len(lesson(name).steps) <= 7 for name in NUMBERS)
+    assert all(lesson(name).title and 4 <= len(lesson(name).steps) <= 8 for name in NUMBERS)
 
 
 def test_the_two_courses():
@@ -88,6 +89,6 @@ def test_ridge_is_taught_in_its_textbook_form(name):
 
 
 def test_the_four_kinds_of_learning_share_one_table():
-    scenes = [step.scene for step in lesson("four-kinds").steps]
+    scenes = [step.scene for step in lesson("four-kinds").steps if not step.exercise]
     assert [scene.task for scene in scenes] == ["regression", "classification", "clustering", "projection"]
     assert len({scene.data.table for scene in scenes}) == 1
