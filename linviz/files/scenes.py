@@ -14,6 +14,7 @@ from linviz.base.notices import Refusal
 from linviz.files.atomic import write_atomically
 from linviz.files.migrations import VERSION, migrate
 from linviz.scene.checks import check_lesson
+from linviz.scene.lessons import without_unused_images
 from linviz.scene.scene import Lesson
 from linviz.scene.tables.spelling import Spelling
 from linviz.scene.tables.table import Column, ColumnKind, Table
@@ -89,7 +90,9 @@ def encode(lesson: Lesson, keep_elsewhere: Callable[[Column], None] | None = Non
 
 def _pieces(lesson: Lesson, keep_elsewhere: Callable[[Column], None] | None = None) -> list[bytes]:
     tables: dict[Table, int] = {}
-    body = msgspec.json.encode(lesson, enc_hook=lambda table: tables.setdefault(table, len(tables)))
+    body = msgspec.json.encode(
+        without_unused_images(lesson), enc_hook=lambda table: tables.setdefault(table, len(tables))
+    )
     columns = {column.digest: column for table in tables for column in (*table.columns, table.ids, table.sets)}
     if keep_elsewhere:
         while columns:

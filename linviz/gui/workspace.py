@@ -1,6 +1,6 @@
 """The main window's panels and plots: it only puts the parts together. `Window` adds the menus and the keys."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QMimeData, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QSizePolicy
 
@@ -12,7 +12,9 @@ from linviz.gui.documents.documents import Documents
 from linviz.gui.documents.exporting import Exporter
 from linviz.gui.documents.importing import Importer
 from linviz.gui.documents.unfinished_exports import UnfinishedExports
-from linviz.gui.engine import Engine, RefreshTask
+from linviz.gui.editing.lesson_editor import HEIGHT, LessonEditor
+from linviz.gui.editing.overview import Overview
+from linviz.gui.engine import LARGE_VIEW_SECONDS, Engine, RefreshTask
 from linviz.gui.leak_warning import LeakWarning
 from linviz.gui.messages import Banners, Faults, Toast
 from linviz.gui.notice_line import NoticeLine
@@ -26,7 +28,6 @@ from linviz.gui.panels.top_bar import TopBar
 from linviz.gui.preferences import Preferences
 from linviz.gui.presenting.annotating import Annotator
 from linviz.gui.presenting.lesson_bar import LessonBar
-from linviz.gui.presenting.lesson_editor import HEIGHT, LessonEditor
 from linviz.gui.presenting.navigator import LessonNavigator
 from linviz.gui.presenting.slide_foot import SlideFoot
 from linviz.gui.presenting.slide_show import SlideShow
@@ -78,6 +79,7 @@ class Workspace(QMainWindow):
         self.word_help = WordHelp(self, session, self.show_manual)
         self.table: DataTable | None = None
         self.lesson_editor: LessonEditor | None = None
+        self.overview: Overview | None = None
         self.manual: Manual | None = None
         self._look: object = None
         self._lay_out()
@@ -125,6 +127,8 @@ class Workspace(QMainWindow):
             panels.append(RefreshTask(self.table.refresh))
         if self.lesson_editor and self.lesson_editor.isVisible():  # a plot's zoom is an edit to it
             panels.append(RefreshTask(self.lesson_editor.refresh, follows_pointer=True))
+        if self.overview and self.overview.isVisible():
+            panels.append(RefreshTask(self.overview.refresh, LARGE_VIEW_SECONDS))
         frame = [RefreshTask(self._refresh), RefreshTask(self.targets.refresh), RefreshTask(self.lesson_bar.refresh)]
         return [*frame, *self.stage.parts_around(panels), RefreshTask(self._refresh_hint)]
 
@@ -185,6 +189,10 @@ class Workspace(QMainWindow):
 
     def paste(self) -> None:
         if content := QGuiApplication.clipboard().mimeData():
+            self._take(content)
+
+    def _take(self, content: QMimeData) -> None:
+        if not (self.lesson_editor and self.lesson_editor.isVisible() and self.lesson_editor.take_image(content)):
             self.importer.take(content)
 
     def toggle_table(self) -> None:
@@ -209,12 +217,19 @@ class Workspace(QMainWindow):
 
     def show_lesson_editor(self) -> LessonEditor:
         if self.lesson_editor is None:
-            self.lesson_editor = LessonEditor(self.session, self.navigator, self.annotator, self.documents.save)
+            self.lesson_editor = LessonEditor(
+                self.session, self.navigator, self.annotator, self.preferences, self.documents.save, self.show_overview
+            )
             self.addDockWidget(Qt.DockWidgetArea.BottomDockWidgetArea, self.lesson_editor)
             self.resizeDocks([self.lesson_editor], [max(HEIGHT, 3 * self.height() // 10)], Qt.Orientation.Vertical)
         set_shown(self.lesson_editor, not self.session.focus.is_presenting)
         self.session.set_focus(is_editing=True, is_choosing_target=False)
         return self.lesson_editor
+
+    def show_overview(self) -> None:
+        if self.overview is None:
+            self.overview = Overview(self, self.session, self.navigator, self.documents.loader, self.preferences)
+        self.overview.present()
 
     def show_gallery(self) -> None:
         Gallery(self, self.documents.open_lesson, self.documents.open_example).open()
@@ -245,11 +260,11 @@ class Workspace(QMainWindow):
         self.session.touch()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if event.mimeData().hasUrls() or event.mimeData().hasText():
+        if event.mimeData().hasUrls() or event.mimeData().hasText() or event.mimeData().hasImage():
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.importer.take(event.mimeData())
+        self._take(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.accept() if self._unfinished.may_close() and self.documents.may_close() else event.ignore()

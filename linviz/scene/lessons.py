@@ -1,13 +1,15 @@
 """Moving through a lesson, and writing one."""
 
+from collections.abc import Collection, Sequence
 from typing import Any, TypeVar, cast
 
 from msgspec.structs import replace
 
+from linviz.base.notices import Refusal
 from linviz.catalog.parameters import Values
 from linviz.scene.edits import set_display
 from linviz.scene.history import Work
-from linviz.scene.scene import Annotation, Lesson, LessonStep, Scene
+from linviz.scene.scene import Annotation, Image, Lesson, LessonStep, Scene
 
 LONGEST_PAGE = 10_000
 SomeValues = TypeVar("SomeValues", bound=Values)
@@ -29,6 +31,27 @@ def add_step(work: Work, scene: Scene) -> Work:
         scene = set_display(scene, annotations=tuple(one for one in scene.display.annotations if one not in earlier))
     step = LessonStep(scene, f"Step {len(lesson.steps) + 1}", knobs=work.step.knobs)
     return Work(scene, replace(lesson, steps=(*lesson.steps[:at], step, *lesson.steps[at:])), at)
+
+
+def insert_steps(work: Work, new: Sequence[LessonStep], after: int) -> Work:
+    """Insert steps, and go to the first of them. A plain scene becomes the lesson's first step."""
+    lesson = work.lesson or work.as_saved
+    steps = (*lesson.steps[: after + 1], *new, *lesson.steps[after + 1 :])
+    return go_to(Work(work.scene, replace(lesson, steps=steps)), after + 1)
+
+
+def write_page(work: Work, page: str, *new: Image) -> Work:
+    """Set the step's page. It takes the images that it names from other steps too, so their lines can be moved."""
+    if len(page) > LONGEST_PAGE:
+        raise Refusal(f"A page has at most {LONGEST_PAGE:,} characters.")
+    named = (image for step in work.as_saved.steps for image in step.images if image.name in page)
+    return edit_step(work, page=page, images=tuple(dict.fromkeys((*work.step.images, *named, *new))))
+
+
+def without_unused_images(lesson: Lesson) -> Lesson:
+    """An image outlives its line while the page is edited, but not in a file."""
+    steps = (replace(step, images=tuple(one for one in step.images if one.name in step.page)) for step in lesson.steps)
+    return replace(lesson, steps=tuple(steps))
 
 
 def edit_step(work: Work, **changes: object) -> Work:
@@ -88,9 +111,9 @@ def move_step(work: Work, by: int) -> Work:
     return Work(work.scene, replace(work.lesson, steps=tuple(steps)), work.index + by)
 
 
-def delete_step(work: Work) -> Work:
-    """Delete the current step. Deleting the only one leaves a plain scene."""
-    if work.lesson is None or len(work.lesson.steps) == 1:
+def delete_steps(work: Work, indices: Collection[int]) -> Work:
+    """Deleting them all leaves a plain scene."""
+    steps = tuple(step for index, step in enumerate((work.lesson or work.as_saved).steps) if index not in indices)
+    if work.lesson is None or not steps:
         return Work(work.scene)
-    steps = work.lesson.steps[: work.index] + work.lesson.steps[work.index + 1 :]
-    return go_to(Work(work.scene, replace(work.lesson, steps=steps)), work.index)
+    return go_to(Work(work.scene, replace(work.lesson, steps=steps)), min(indices, default=work.index))

@@ -171,9 +171,12 @@ def _lessons(window: Workspace) -> list[Entry]:
             "&Next step, or this one's answer and action", partial(turn_page, window.navigator.forward), ("PgDown",)
         ),
         Command("&Previous step", partial(turn_page, window.navigator.back), ("PgUp",)),
+        Command("O&verview of the steps…", window.show_overview, ("O",), "o"),
         Command("&Restore this step", window.navigator.restore, ("Home",)),
         None,
         Command("&Add this scene as a step", window.add_step),
+        Command("Add a page of te&xt", lambda: window.show_lesson_editor().add_page()),
+        Command("Add a blank &board", lambda: window.show_lesson_editor().add_page(is_board=True)),
         Command("&Edit the lesson…", window.show_lesson_editor),
         Command("Add arrows and n&otes", window.annotator.toggle, ("M",), "m"),
     ]
