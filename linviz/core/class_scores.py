@@ -11,7 +11,7 @@ from linviz.core.arrays import Array, Indices, Matrix, Vector
 QR_CELLS = 2_000_000  # factored at once
 FEW_CELLS = 20_000
 """Of a design. Above this, it pays to look for a cheaper way to its Gram matrix."""
-SAME_CURVATURE = 1e-4
+SAME_CURVATURE = 1e-3
 """A Hessian that is off by this share changes Newton's move by as much, and the minimum not at all."""
 FEW_PRODUCTS = 200_000
 """Up to this many products of two cells of a row, all rows together, stay in the processor's cache.

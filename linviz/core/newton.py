@@ -31,7 +31,7 @@ MAX_HALVINGS = 60
 """By then a move is shorter than the last digit of a weight of its own size."""
 FORCING_RANGE = (1e-4, 0.05)
 """The share of the squared residual that conjugate gradients may leave: near the minimum, and far from it."""
-FAR_BELOW = 1e-2
+FAR_BELOW = 1e-3
 """A gain below this share of the tolerance cannot change when the run stops."""
 MAX_CONJUGATE_STEPS = 500
 """A move that is cut short still descends, and the next Newton step goes on from it."""
@@ -122,11 +122,9 @@ def _conjugate_gradients(loss: SmoothLoss, ridge: Matrix, fitted: Matrix, gradie
 
     This is truncated Newton, by preconditioned conjugate gradients (Nocedal and Wright, Numerical Optimization, §7.1).
     """
-    # Jacobi's preconditioner is enough, since callers rotate the design to orthogonal columns.
-    diagonal = np.einsum("n,nj,nj->j", loss.mean_curvatures(fitted), loss.design, loss.design)[:, None] + ridge
-    diagonal += NEVER_ZERO
+    precondition = loss.preconditioner(fitted, ridge)
     move, residual = np.zeros_like(gradient), -gradient
-    direction = residual / diagonal
+    direction = precondition(residual)
     size = np.vdot(residual, direction)
     forcing = np.clip(np.sqrt(size / max(value, NEVER_ZERO)), *FORCING_RANGE)
     tolerance = size * forcing
@@ -143,7 +141,7 @@ def _conjugate_gradients(loss: SmoothLoss, ridge: Matrix, fitted: Matrix, gradie
             break
         move += size / curvature * direction
         residual -= size / curvature * product
-        scaled = residual / diagonal
+        scaled = precondition(residual)
         size, previous = np.vdot(residual, scaled), size
         direction = scaled + size / previous * direction
     return move

@@ -2,12 +2,14 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from linviz.core.arrays import Array, Matrix, Vector
 from linviz.core.steps import Status
+from linviz.core.tolerances import NEVER_ZERO
 
 
 class Evaluation(NamedTuple):
@@ -56,6 +58,11 @@ class SmoothLoss(ABC):
     def mean_curvatures(self, fitted: Matrix) -> Vector:
         """One number a row that approximates its Hessian, for preconditioning."""
         return np.asarray(self.curvatures(fitted)[0, 0])
+
+    def preconditioner(self, fitted: Matrix, ridge: Matrix) -> Callable[[Matrix], Matrix]:
+        """Multiplies by a rough inverse of the Hessian. Jacobi's serves, since callers make the columns orthogonal."""
+        diagonal = np.einsum("n,nj,nj->j", self.mean_curvatures(fitted), self.design, self.design)[:, None] + ridge
+        return lambda residual: residual / (diagonal + NEVER_ZERO)
 
     def hessian_times(self, fitted: Matrix, direction: Matrix) -> Matrix:
         return np.asarray(self.design.T @ (self.curvatures(fitted)[0].T * (self.design @ direction)))

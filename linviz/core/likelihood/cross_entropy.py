@@ -1,12 +1,19 @@
 """The loss of softmax and logistic regression, Σ −log P(yᵢ | xᵢ), with its derivatives."""
 
+from collections.abc import Callable
+
 import numpy as np
 
+from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Indices, Matrix, Vector
-from linviz.core.class_scores import indicators
+from linviz.core.class_scores import block_gram, indicators
 from linviz.core.smooth_loss import Evaluation, SmoothLoss
 from linviz.core.steps import Status
+from linviz.core.tolerances import NEVER_ZERO
 
+MAX_BLOCK = 500
+"""The most columns for which a matrix is inverted and held for each class."""
+BLOCK_DAMPING = 1e-8
 VANISHED_MOVE = 1e-2
 """A last move that changes no margin by this much is at a minimum. Under separation it changes some by about 1."""
 NO_NARROWING = 1e-7
@@ -34,6 +41,8 @@ class CrossEntropy(SmoothLoss):
 
     separated_below = 1e-3
     """Below log 2, every row is on its own side. Going on to this loss lets the boundary settle between the classes."""
+    _inverses: Array | None = None
+    _products = 0
 
     def __init__(self, design: Matrix, labels: Indices, coding: Matrix, row_weights: Vector | None = None) -> None:
         self.design, self.labels, self.coding = design, labels, coding
@@ -78,7 +87,26 @@ class CrossEntropy(SmoothLoss):
     def mean_curvatures(self, probabilities: Matrix) -> Vector:
         return np.asarray((probabilities * (1 - probabilities)).sum(axis=0) / len(self.coding))
 
+    def preconditioner(self, probabilities: Matrix, ridge: Matrix) -> Callable[[Matrix], Matrix]:
+        """Block Jacobi, with a block for each class: a fifth of the products on the digits.
+
+        The blocks are inverted anew whenever the products since the last time have cost as much as that does.
+        """
+        rows, columns = self.design.shape
+        if ridge.any() and columns <= MAX_BLOCK and self._products > columns / 4 + 4 * columns**2 / rows:
+            checkpoint(len(probabilities) * columns**2 * (rows + 4 * columns))
+            curvatures = probabilities * (1 - probabilities) * self.row_weights
+            blocks = np.array([block_gram(self.design, one[None, None]) + np.diag(ridge[:, 0]) for one in curvatures])
+            scales = (np.einsum("kii->ki", blocks) + NEVER_ZERO) ** -0.5
+            across, down = scales[:, None], scales[:, :, None]
+            inverses = np.linalg.inv(blocks * across * down + BLOCK_DAMPING * np.eye(columns))
+            self._inverses, self._products = inverses * across * down, 0
+        if (known := self._inverses) is None:
+            return super().preconditioner(probabilities, ridge)
+        return lambda residual: (self.coding @ (known @ (residual @ self.coding).T[:, :, None])[:, :, 0]).T
+
     def hessian_times(self, probabilities: Matrix, direction: Matrix) -> Matrix:
+        self._products += 1
         changes = self.scores(direction)
         changes -= np.einsum("kn,kn->n", probabilities, changes)
         changes *= probabilities * self.row_weights
