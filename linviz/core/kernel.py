@@ -238,4 +238,4 @@ def _centering(scores: Matrix, labels: Indices, costs: Vector) -> Vector:
     signs = 2 * labels - 1
     kinks = signs - scores @ [-1, 1]
     is_flat = abs((costs * signs) @ (signs * kinks > 0)) < ROUNDING * costs.sum() and kinks.min() < 0 < kinks.max()
-    return np.array([-0.25, 0.25]) * (kinks[kinks > 0].min() + kinks[kinks <= 0].max() if is_flat else 0)
+    return np.array([-0.25, 0.25]) * float(kinks[kinks > 0].min() + kinks[kinks <= 0].max() if is_flat else 0)
