@@ -40,16 +40,17 @@ def _terms(context: Context) -> Iterator[Mark]:
     found = weighted_terms(context.source, context.request, slice_of(context), across.low, across.high)
     x, features = found.x, context.source.result().features
     if context.model.landmarks:
-        colors, names = np.array([f"term{index % TERM_COLORS}" for index in found.indices]), []
+        colors = np.array([f"term{index % TERM_COLORS}" for index in found.indices])
     else:
         colors = np.array(term_colors(context.request.sample, features.expansion))
         colors = colors[features.expansion.has_ones + found.indices]
-        names = features.design_names()[features.expansion.has_ones :] if len(colors) <= MOST_NAMED else []
+    is_few = len(colors) <= MOST_NAMED
+    names = features.design_names()[features.expansion.has_ones :] if is_few and not context.model.landmarks else []
     zero = 0.0 if up.low < 0 < up.high else up.at_share(0.5)  # else most terms would be out of sight
     curves = zero + found.curves
     yield Rule(y=zero, color="muted", dashed=True, label="0 of the terms" if zero else "")
     for color in dict.fromkeys(colors.tolist()):
-        yield Line(*Line.per_column(x, curves[:, colors == color]), 1.0 + 0.5 * bool(names), color=color)
+        yield Line(*Line.per_column(x, curves[:, colors == color]), 1.5 if is_few else 1.0, color=color)
     in_sight = (np.abs(up.share(curves) - 0.5) < 0.5 - EDGE) & (np.abs(across.share(x) - 0.5) < 0.5 - EDGE)[:, None]
     peaks = np.where(in_sight, np.abs(found.curves), -1).argmax(axis=0)
     for column, (index, at) in enumerate(zip(found.indices, peaks, strict=True)):
