@@ -82,7 +82,7 @@ class PagePainter(PlotView):
         for plot, content, tile in zip(plots, page.contents, [large] * panels + small, strict=True):
             plot.show()
             plot.setGeometry(tile.toRect())
-            if plot in self._used and plot.content.view is content.view:
+            if plot in self._used and plot.content.view is content.view and plot.content.panel == content.panel:
                 plot.content = content  # its items serve again, as from frame to frame in the window
             else:
                 plot.set_content(content, style)
