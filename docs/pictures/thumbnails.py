@@ -29,6 +29,7 @@ TELLING_STEP = {
     "diagnostics": 2,
     "thresholds": 2,
     "scores-that-lie": 5,
+    "bending": 1,
 }
 """The first step, for the lessons not listed."""
 

@@ -6,6 +6,7 @@ from PIL import Image, ImageQt
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
+from linviz.controls.actions import acted
 from linviz.controls.search_edits import with_large_view
 from linviz.files.library import bundled_lesson, example_scene, lesson_files
 from linviz.gui.plots.canvas import PlotView
@@ -32,7 +33,8 @@ def scenes_for(name):
         yield example_scene(TELLING_EXAMPLE[name])
     if name not in opening_scene().display.views:
         steps = (step for lesson in lesson_files() for step in bundled_lesson(lesson).steps)
-        yield from (step.scene for step in steps if name in step.scene.display.views)
+        for step in (step for step in steps if name in step.scene.display.views):
+            yield acted(step.scene, step.action) if step.action and step.action.knob == name else step.scene
     yield opening_scene()
     yield choose_generator(opening_scene("classification"), "two-blobs")
 

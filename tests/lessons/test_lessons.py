@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import tests.lessons.claims.bending
 import tests.lessons.claims.classification
 import tests.lessons.claims.interactions
 import tests.lessons.claims.judging
@@ -71,14 +72,14 @@ def test_every_check_has_its_step():
     assert set(CLAIMS) <= set(STEPS)
 
 
-def test_there_are_twenty_three_lessons_of_four_to_eight_steps():
-    assert list(NUMBERS.values()) == list(range(1, 24))
+def test_there_are_twenty_four_lessons_of_four_to_eight_steps():
+    assert list(NUMBERS.values()) == list(range(1, 25))
     assert all(lesson(name).title and 4 <= len(lesson(name).steps) <= 8 for name in NUMBERS)
 
 
 def test_the_two_courses():
     assert {course: [NUMBERS[name] for name in names] for course, names in courses().items()} == {
-        "Introduction": [1, 2, 3, 4, 5, 19, 17, 10, 11, 12, 13, 22, 23, 14, 16],
+        "Introduction": [1, 2, 3, 4, 5, 19, 17, 10, 11, 12, 13, 22, 23, 24, 14, 16],
         "Statistical view": [8, 20, 21, 7, 6, 9, 18, 13, 15],
     }
 
