@@ -133,24 +133,20 @@ class Workspace(QMainWindow):
         return [*frame, *self.stage.parts_around(panels), RefreshTask(self._refresh_hint)]
 
     def _refresh_hint(self, context: Context) -> None:
-        self.hint.show_hints(self.session.focus.tool, self.stage.canvases[0].plot)
+        self.hint.show_hints(self.session.focus.tool, self.stage.canvases[0].plot, self.session.work.step)
 
     def _refresh(self, context: Context) -> None:
         focus, zoom = self.session.focus, self.slide_show.zoom
         self.documents.refresh()
         for shown in (self.slide_show.speaker, self.slide_show.overlay, self.page):
             shown.refresh()
-        has_plots = self.session.work.step.plots
-        set_shown(self.stage, has_plots)
-        set_shown(self.slide_foot, has_plots and focus.is_presenting)
-        for panel in (self.data_panel, self.model_panel):
-            panel.setEnabled(has_plots)
+        self._show_plots(self.session.work.step.plots, focus.is_presenting)
         if self.lesson_editor:
             set_shown(self.lesson_editor, focus.is_editing and not focus.is_presenting)
         if self._look == (focus.is_presenting, zoom, self.session.theme):
             return
         self._look, is_slide = (focus.is_presenting, zoom, self.session.theme), focus.is_presenting
-        for widget in (self.menuBar(), self.top_bar, self.data_panel, self.model_panel, self._foot):
+        for widget in (self.menuBar(), self.top_bar, self._foot):
             set_shown(widget, not is_slide)
         if self.table and is_slide:
             self.table.hide()
@@ -161,6 +157,17 @@ class Workspace(QMainWindow):
         self.slide.setStyleSheet(self.session.theme.style_sheet(zoom) if is_slide else "")
         for part in (self.lesson_bar, self.stage, self.slide_foot):
             part.set_zoom(zoom)
+
+    def _show_plots(self, has_plots: bool, is_slide: bool) -> None:
+        """A page that is alone takes the panels' room, but Next stays under the pointer."""
+        if self.stage.isHidden() == has_plots:
+            self.stage.setVisible(has_plots)
+            if not self.session.focus.is_editing:
+                (self.stage.canvases[0] if has_plots else self.page).setFocus()
+        set_shown(self.slide_foot, has_plots and is_slide)
+        for panel in (self.data_panel, self.model_panel):
+            set_shown(panel, has_plots and not is_slide)
+        self.lesson_bar.setContentsMargins(0, 0, 0 if has_plots or is_slide else self.model_panel.width() + 8, 0)
 
     def set_theme(self, theme: Theme) -> None:
         self.session.theme = self.preferences.theme = theme

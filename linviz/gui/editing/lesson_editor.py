@@ -137,8 +137,8 @@ class LessonEditor(QDockWidget):
         self.page.refresh()
         for widget in (self.name, self.tabs, self.up, self.down, self.delete):
             widget.setEnabled(bool(steps))
-        for widget in (self.form.staging, self.arrows):
-            widget.setEnabled(work.step.plots)
+        for part in (self.form.staging, self.arrows):
+            part.setEnabled(work.step.plots)
         set_shown(self.update_step, steps and scene != steps[work.index].scene)
         self.played.setEnabled(has_click(work.step) or context.is_played or click_count(work.step.page) > 0)
         self.played.setChecked(context.is_played)

@@ -37,7 +37,7 @@ class Overview(QDialog):
         """While another lesson's steps are on show, the step that the chosen ones will follow."""
         self.grid, self.hint = Thumbnails(session), Label(role="muted", wraps=True)
         self.grid.itemActivated.connect(self._activate)
-        self.grid.itemClicked.connect(lambda: session.focus.is_presenting and self._activate())
+        self.grid.itemClicked.connect(lambda: self._activate() if session.focus.is_presenting else None)
         self.grid.dragged.connect(lambda row: self._move(row - self.grid.currentRow()))
         self.sources, menu = button("Insert from ▾", help="Steps of another lesson, after this one."), QMenu(self)
         self.sources.setMenu(menu)
@@ -142,6 +142,6 @@ class Overview(QDialog):
 
 
 def _keyed(made: QPushButton, key: str) -> QPushButton:
-    made.setShortcut(QKeySequence(key))
+    QShortcut(QKeySequence(key), made, made.click)  # a button's own shortcut waits for an animation
     made.setToolTip(f"{made.accessibleName() or made.text()}. Key: {key}")
     return made

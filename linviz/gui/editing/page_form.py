@@ -70,7 +70,7 @@ class PageForm(QWidget):
         self.text.textChanged.connect(self._write)
         self.plots = check_box(
             "Plots beside it",
-            lambda is_on: session.revise(edit_step(session.work, plots=is_on)),
+            self._show_plots,
             "Without plots the page is alone. With neither, the step is a blank board for the pen.",
         )
         image = button(
@@ -94,6 +94,9 @@ class PageForm(QWidget):
             return self._session.said.emit(str(refusal))
         line_end = "" if self.text.textCursor().atBlockStart() else "\n"
         self.text.insertPlainText(f"{line_end}![]({image.name})\n")
+
+    def _show_plots(self, is_on: bool) -> None:
+        self._session.revise(edit_step(self._session.work, plots=is_on, action=None, hide=()))
 
     def _ask_for_image(self) -> None:
         kinds = f"Images ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"

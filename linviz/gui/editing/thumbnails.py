@@ -29,7 +29,10 @@ class Thumbnails(QListWidget):
     """The current step was dragged to this place."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__(viewMode=QListWidget.ViewMode.IconMode, iconSize=THUMBNAIL, gridSize=CELL)
+        super().__init__()
+        self.setViewMode(QListWidget.ViewMode.IconMode)
+        self.setIconSize(THUMBNAIL)
+        self.setGridSize(CELL)
         self.setAccessibleName("Thumbnails")
         self.setMovement(QListWidget.Movement.Static)
         self.setResizeMode(QListWidget.ResizeMode.Adjust)

@@ -37,7 +37,9 @@ class PageLayout:
         full = max(min(room.width() / (EMS_ALONE if page.is_alone else EMS_BESIDE), room.height() / EMS_HIGH), 1)
         self._margin = full * (1.7 if page.is_alone else 0.8)
         self._width, height = max(room.width() - 2 * self._margin, 1), room.height() - 1.2 * full
-        pictures = sum(isinstance(block, Picture) and not self._image(block).isNull() for block in page.blocks)
+        names = [block.name for block in page.blocks if isinstance(block, Picture)]
+        self._images = {one.name: image for one in page.images if one.name in names and (image := decoded(one)).width()}
+        pictures = sum(name in self._images for name in names)
         for_text = height * (1 - PICTURES_SHARE * bool(pictures))
         self.em, self._air = full, 1.0
         while (used := self._flow(0)) > for_text and self.em > SMALLEST_SCALE * full:
@@ -148,7 +150,7 @@ class PageLayout:
         return [Prose((one,), self._font(size * (0.8 if at > 1 else 1)), UNBOUNDED) for at, one in enumerate(pieces)]
 
     def _picture(self, block: Picture, top: float, height: float) -> float:
-        if (image := self._image(block)).isNull():
+        if (image := self._images.get(block.name)) is None:
             absent = self._prose((Span(f"[Missing image: {block.description or block.name}]"),), self._width)
             self._write(absent, 0, top, "muted")
             return absent.height
@@ -156,9 +158,6 @@ class PageLayout:
         box = QRectF(QPointF((self._width - size.width()) / 2, top), size)
         self._parts.append(Part(self._click, partial(_paint_image, image, box)))
         return size.height()
-
-    def _image(self, block: Picture) -> QImage:
-        return next((decoded(one) for one in self._page.images if one.name == block.name), QImage())
 
     def _font(self, size: float, bold: bool = False) -> QFont:
         return plot_font(max(round(size * self.em), 1) / TEXT_PIXELS, bold)

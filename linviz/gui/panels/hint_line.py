@@ -7,10 +7,13 @@ from linviz.gui.command import TOOLS
 from linviz.gui.plots import picking
 from linviz.gui.plots.plot import Plot
 from linviz.gui.widgets import Label
+from linviz.scene.scene import LessonStep
 
 MOVING = "Drag a point to move it, right-click to remove it."
 LEAVING_OUT = "X leaves the selected points out of the fit."
 KEYS = "? lists the keys."
+BOARD = "Drag to draw. A right click wipes the board, and Undo takes back a stroke."
+PAGE = "Page Down goes on, and O shows all the steps."
 WORDS = "Click a word to see what it means."
 
 
@@ -33,8 +36,9 @@ class HintLine(Label):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._hints = [KEYS]
 
-    def show_hints(self, tool: str, plot: Plot) -> None:
-        if (hints := [*_hints(tool, plot), WORDS]) != self._hints:
+    def show_hints(self, tool: str, plot: Plot, step: LessonStep) -> None:
+        hints = [*_hints(tool, plot), WORDS] if step.plots else [BOARD if step.is_board else PAGE, KEYS]
+        if hints != self._hints:
             self._hints = hints
             self._fill()
 
