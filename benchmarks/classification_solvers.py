@@ -7,27 +7,18 @@ import clarabel
 import numpy as np
 from scipy import sparse
 from sklearn.datasets import load_digits
-from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
+from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from benchmarks.tables import blobs
-from benchmarks.timing import Row, best_ms, once_ms, races
-from linviz.analysis.evaluation.validation import Folds, held_out_sets
+from benchmarks.timing import Row, best_ms, races
 from linviz.catalog import model_named, resolve
-from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Problem
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.class_scores import contrasts
 from linviz.core.design.features import Expansion, Features
 from linviz.core.steps import last
-from linviz.jobs.job import CACHE
-from linviz.jobs.requests import FitRequest
-from linviz.scene.edits import set_option
-from linviz.scene.scene import Dataset
-from linviz.scene.sources import scene_of
-from linviz.scene.tables.table import Column, Table
-from linviz.views.parts.tuning import SCORE, curve_for
 
 LAM = 1.0
 ACCURACY = 1e-8
@@ -47,7 +38,6 @@ def rows() -> Iterator[Row]:
     points, labels = blobs(30_000)
     for lambdas in np.array([LAM]), np.geomspace(LAM, 1e6, 25):
         yield _many_rows_row(_design(points, 3), labels, lambdas)
-    yield from _curve_rows(digits, digit_labels)
 
 
 def _design(inputs: Matrix, degree: int) -> Matrix:
@@ -144,34 +134,3 @@ def _many_rows_row(design: Matrix, labels: Indices, lambdas: Vector) -> Row:
     which = f"λ = {LAM:g}" if len(lambdas) == 1 else f"{len(lambdas)} λ from {lambdas[0]:g} to {lambdas[-1]:,.0f}"
     work = f"Multiclass hinge: {len(labels):,} points, degree 3, {which}"
     return Row(work, "LinearSVC, Crammer–Singer", *times, 0.5, f"{alike:.1%} of answers agree")
-
-
-def _curve_rows(inputs: Matrix, labels: Indices) -> Iterator[Row]:
-    """The peer gets the same λ and folds, columns scaled beforehand, and its own, looser tolerance."""
-    columns = [Column(f"x{index}", values.copy()) for index, values in enumerate(inputs.T)]
-    target = Column("y", labels.astype(float), "text", tuple(map(str, range(labels.max() + 1))))
-    scene = scene_of(Dataset("digits", Table.of([*columns, target])), model="softmax")
-    scene = set_option(scene, SCORE, "error")  # as the peer is scored
-    request, features = FitRequest.of(scene), np.ascontiguousarray(_design(inputs, 1)[:, 1:])
-
-    CACHE.clear()
-    whole_ms = once_ms(lambda: curve_for(scene, request, LAMBDA))
-    curve, held_out = curve_for(scene, request, LAMBDA), held_out_sets(request.sample, Folds())[0]
-    folds = [(np.setdiff1d(np.arange(len(labels)), part), part) for part in held_out]
-    peers = {
-        solver: LogisticRegressionCV(
-            Cs=1 / (2 * curve.values[::-1]),
-            cv=folds,
-            solver=solver,
-            l1_ratios=(0,),
-            scoring="accuracy",
-            use_legacy_attributes=False,
-        )
-        for solver in ("lbfgs", "newton-cg")
-    }
-    times = {solver: once_ms(partial(peer.fit, features, labels)) for solver, peer in peers.items()}
-    best = min(times, key=times.__getitem__)
-    errors = 1 - np.average(peers[best].scores_[:, 0, ::-1], axis=0, weights=[len(part) for part in held_out])
-    peer, apart = f"LogisticRegressionCV, {best}", np.abs(errors - curve.validation).max()
-    work = f"Softmax error curve: digits, {len(curve.values)} λ with 10 folds"
-    yield Row(work, peer, whole_ms, times[best], 1.0, f"error rates differ by up to {apart:.1%}")

@@ -9,6 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from datetime import datetime, timedelta
 from multiprocessing import get_context
 from pathlib import Path
+from uuid import NAMESPACE_OID, uuid5
 
 import numpy as np
 
@@ -21,6 +22,8 @@ VARIANTS: dict[str, Callable[[int, str], str]] = {
     "a missing cell in every 1,000th row": lambda row, line: line if row % 1000 else line[line.index(",") :],
     "a text column": lambda row, line: ("cat", "dog")[row % 2] + line[line.index(",") :],
     "a column of timestamps": lambda row, line: f"{START + timedelta(seconds=61 * row)}{line[line.index(',') :]}",
+    "quoted text": lambda row, line: ('"cat, tabby"', '"dog"')[row % 2] + line[line.index(",") :],
+    "a column of UUIDs": lambda row, line: f"{uuid5(NAMESPACE_OID, str(row))}{line[line.index(',') :]}",
     "semicolons and decimal commas": lambda row, line: line.replace(",", ";").replace(".", ","),
 }
 

@@ -163,6 +163,8 @@ def _checked_column(name: str, cells: Any) -> Any:
 
 
 def _cells(name: str, given: Any) -> FrameCells:
+    if is_pandas_like_series(given) and given.dtype is np.dtype(float):  # a wide frame has thousands
+        return FrameCells(given.to_numpy())
     series = nw.from_native(given, series_only=True, pass_through=True)
     if isinstance(series, nw.Series):
         if series.dtype.is_numeric():

@@ -36,6 +36,8 @@ READABLE_DIGITS = 9
 
 def strict(value: Any) -> Any:
     """Plain Python values, with None for whatever is not a finite number."""
+    if type(value) is float:  # by far the commonest
+        return value if math.isfinite(value) else None
     if isinstance(value, np.ndarray) and value.dtype == float and np.isfinite(value).all():
         return value.tolist()
     if isinstance(value, np.ndarray | np.generic):
