@@ -50,4 +50,5 @@ def table() -> Iterator[tuple[str, ...]]:
         with saved(case.scene) as path:
             ours = launch("linviz.cli", path, case.what, screen=case.screen)
         ratio = f"{ours['between'] / bare[case.screen]['between']:.2f}× (≤ {case.target:g})"
-        yield case.name, f"{ours['between']:.1f} ms", ratio, f"{ours['busy']:.1f} ms", f"{ours['slowest']:.0f} a second"
+        slowest = f"{ours['slowest']:.0f} a second" if ours["slowest"] >= 1 else "dimmed"
+        yield case.name, f"{ours['between']:.1f} ms", ratio, f"{ours['busy']:.1f} ms", slowest

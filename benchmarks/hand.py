@@ -2,14 +2,14 @@
 
 import math
 import time
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QPoint, QPointF, Qt, QTimer
 from PySide6.QtTest import QTest
 
-MOVES, RATE = 240, 60
+MOVES, RATE = 150, 60
 REACH = 60
 """The radius of the hand's circle, in pixels."""
 
@@ -20,14 +20,15 @@ class FrameCounter(QObject):
     def __init__(self, plots: list[Any]) -> None:
         super().__init__()
         self.move = 0
-        self.shown: set[tuple[QObject, int]] = set()
+        self.shown: dict[QObject, set[int]] = defaultdict(set)
         for plot in plots:
             plot.viewport().installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        plot = watched.parent()
-        if event.type() == QEvent.Type.Paint and not (hasattr(plot, "content") and plot.content.is_waiting):
-            self.shown.add((plot, self.move))
+        if event.type() == QEvent.Type.Paint:
+            plot = watched.parent()
+            is_stale = hasattr(plot, "content") and plot.content.is_waiting
+            self.shown[plot] |= set() if is_stale or not self.move else {self.move}
         return False
 
 
@@ -61,7 +62,7 @@ def _grip(window: Any, what: str) -> QPoint:
 
 
 def drag(window: Any, what: str, wait: Callable[[], object]) -> dict[str, float]:
-    """Milliseconds between the large plot's frames and of processor time a move; the slowest plot's frames a second."""
+    """Milliseconds between the large plot's frames and of processor time a move; the slowest plot's rate."""
     plots = [window] if what == "bare" else window.stage.canvases
     start, handle, loop = _grip(window, what), window.windowHandle(), QEventLoop()
     QTest.mousePress(handle, Qt.MouseButton.LeftButton, pos=start)
@@ -85,7 +86,7 @@ def drag(window: Any, what: str, wait: Callable[[], object]) -> dict[str, float]
     loop.exec()
     clock.stop()
     busy, seconds = time.thread_time() - busy, MOVES / RATE
-    frames = Counter(plot for plot, move in counter.shown if move)
+    large, slowest = len(counter.shown[plots[0]]), min(map(len, counter.shown.values()))
     QTest.mouseRelease(handle, Qt.MouseButton.LeftButton, pos=start)
-    between = 1000 * seconds / frames[plots[0]] if frames[plots[0]] else math.inf
-    return {"between": between, "busy": 1000 * busy / MOVES, "slowest": min(frames[plot] for plot in plots) / seconds}
+    between = 1000 * seconds / large if large else math.inf
+    return {"between": between, "busy": 1000 * busy / MOVES, "slowest": slowest / seconds}

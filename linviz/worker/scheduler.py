@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
-from time import perf_counter
+from time import perf_counter, thread_time
 
 from linviz.base.pacing import paced
 from linviz.jobs.job import CACHE, Job, Outcome, scheduled_by
@@ -65,13 +65,14 @@ class Scheduler:
                 raise _TooSlow
             return job.compute()
         if job not in self.wanted and not self._was_slow(job):
-            began, self._is_running = perf_counter(), True
+            began, self._is_running = thread_time(), True
             try:
                 with paced(self._checkpoint):
                     return job.compute()
             except _TooSlow:
-                if perf_counter() - began > self._budget / 4:
-                    self.took(job, 1.0)
+                # By processor time: one stall of a busy machine must not send the rest of a drag to the worker.
+                if thread_time() - began > self._budget / 2:
+                    self.took(job, 3 * self._budget)  # a guess, which lets a part with far more time try
             finally:
                 self._is_running = False
         self._deferred.append((job, Pending(), self._turn))

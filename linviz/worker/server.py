@@ -7,7 +7,7 @@ import threading
 import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from time import perf_counter
+from time import perf_counter, thread_time
 from typing import cast
 
 from linviz.base.pacing import paced
@@ -51,7 +51,7 @@ class Server:
 
     def _run(self, ticket: int) -> None:
         job, failure = self._wanted[ticket], ""
-        began, nested_before = perf_counter(), self._nested_seconds
+        began, nested_before = thread_time(), self._nested_seconds
         self._running.append(ticket)
         try:
             with paced(self._checkpoint):
@@ -64,7 +64,7 @@ class Server:
             outcome, failure = Outcome(refusal="This could not be computed."), traceback.format_exc()
         finally:
             self._running.pop()
-            seconds = perf_counter() - began - (self._nested_seconds - nested_before)
+            seconds = thread_time() - began - (self._nested_seconds - nested_before)
             self._nested_seconds += seconds
         self._wanted.pop(ticket, None)
         self._finished.add(ticket)
