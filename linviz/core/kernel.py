@@ -13,6 +13,7 @@ from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.core.class_scores import contrasts
 from linviz.core.margin_losses import leads
+from linviz.core.svm.groups import optimum_near, suits_grouping
 from linviz.core.svm.hinge import ACCEPTABLE, MAX_UNKNOWNS, ON_MARGIN
 from linviz.core.svm.intercepts import centered
 from linviz.core.svm.interior_point import InteriorPoint, Margins, optima
@@ -172,8 +173,11 @@ class KernelFeatures:
         """
         if self._is_exact:
             weights, point = _grouped_svm(self._kernel, labels, classes, lam, costs, guess)
+        elif suits_grouping(margins := Margins(self.design, labels, classes), saving=3):
+            found = optimum_near(margins, costs, lam, 1, np.zeros((classes - 1, self.design.shape[1])))
+            return self._on_landmarks(found.T @ contrasts(classes)), True
         else:
-            point = InteriorPoint(Margins(self.design, labels, classes), costs, np.array([lam]), 1)
+            point = InteriorPoint(margins, costs, np.array([lam]), 1)
             weights = self._on_landmarks(optima(point)[0].T @ contrasts(classes))
         return weights, bool(point.progress.gap[0] <= ACCEPTABLE * point.progress.objective[0])
 
@@ -238,4 +242,5 @@ def _centering(scores: Matrix, labels: Indices, costs: Vector) -> Vector:
     signs = 2 * labels - 1
     kinks = signs - scores @ [-1, 1]
     is_flat = abs((costs * signs) @ (signs * kinks > 0)) < ROUNDING * costs.sum() and kinks.min() < 0 < kinks.max()
-    return np.array([-0.25, 0.25]) * float(kinks[kinks > 0].min() + kinks[kinks <= 0].max() if is_flat else 0)
+    shift = (kinks[kinks > 0].min() + kinks[kinks <= 0].max()) / 2 if is_flat else 0.0
+    return np.array([-shift / 2, shift / 2])

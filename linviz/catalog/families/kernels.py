@@ -28,7 +28,7 @@ GAMMA: Parameter[float | None] = Parameter(
     tunable=True,
     loosens=True,
 )
-KERNEL_LAMBDA = replace(LAMBDA, low=1e-8, slider=(1e-4, 100.0))
+KERNEL_LAMBDA = replace(LAMBDA, low=1e-8)
 """The heights grow like 1/λ and cancel, so a smaller λ would leave few digits."""
 FEATURES_SCRIPT = f"""\
 from sklearn.metrics.pairwise import rbf_kernel
@@ -100,6 +100,6 @@ kernel_model = partial(
     predict=bumps,
     landmarks=landmark_rows,
     data_defaults={GAMMA.name: lambda problem: 1 / max(problem.design.shape[1], 1)},
-    ranges={GAMMA.name: _gamma_range},
+    ranges={LAMBDA.name: lambda problem, _: (1e-4, max(100, len(problem.design) / 2)), GAMMA.name: _gamma_range},
     checks=(_landmark_check,),
 )

@@ -30,13 +30,16 @@ def _bump(context: Context) -> Iterator[Mark]:
         yield Readout(color="muted", label=f"no bump: {bump}")
         return
     slots, label = list(slots_of(context).values()), f"its bump, α = {number(bump.height)}"
-    color: Color = slots[bump.label] if slots else "series3"
+    color: Color = slots[bump.label] if slots else "series2"
     if not is_on_columns(context):
         yield Readout(color=color, label=label)
     elif (at := slice_of(context)).y is None:
         x = curve_x(at, viewport.x.low, viewport.x.high)
-        y = bump.intercept + bump.height * bump.shape(at, x)
-        yield Band(x, np.full(len(x), bump.intercept), y, color=color, alpha=0.2)
+        base, height, (low, high) = bump.intercept, bump.height, viewport.limits[2:]
+        if not (low <= base <= high and low <= base + height <= high):  # at a small λ, huge bumps cancel
+            base, height, label = (low + high) / 2, np.sign(height) * 0.4 * (high - low), f"{label}, not to scale"
+        y = base + height * bump.shape(at, x)
+        yield Band(x, np.full(len(x), base), y, color=color, alpha=0.2)
         yield Line(x, y, color=color, label=label)
     else:
         x, y = grid_over(viewport.limits, viewport.aspect, 4 * GRID_POINTS)

@@ -71,7 +71,7 @@ def test_an_intercept_that_is_not_unique_does_not_depend_on_the_fit_before(class
 
 @pytest.mark.parametrize("model", ["kernel-ridge", "kernel-svm"])
 def test_a_long_table_gets_landmarks_and_says_so(model):
-    scene, x, y = moons(1100, model, gamma=0.1)
+    scene, x, y = moons(1100 if model == "kernel-ridge" else 3000, model, gamma=0.1)
     result = fit(FitRequest.of(scene))
     assert [notice.code for notice in result.notices] == ["landmarks"]
     assert len(result.solution.weights) == 1 + 500
@@ -85,7 +85,7 @@ def test_a_long_table_gets_landmarks_and_says_so(model):
 
 
 def test_the_hovered_points_bumps_add_up_to_the_curve():
-    scene = scene_with({"x": [0.0, 1, 3], "y": [2.0, 5, 4]}, "kernel-ridge", lam=0.1)
+    scene = scene_with({"x": [0.0, 1, 3], "y": [2.0, 5, 4]}, "kernel-ridge", lam=1.0)
     solution, bumps = fit(FitRequest.of(scene)).solution, []
     for row in range(3):
         marks = draw(scene, hover=Hover("data", 0, 0, row)).marks
