@@ -250,6 +250,7 @@ class Block(NamedTuple):
     """Whether the first row and the first column name the others."""
     color: Color = "ink"
     lit_row: int | None = None
+    lit_diagonal: bool = False
     is_given: bool = False
     """Whether its numbers belong to a question, and so stay when the others are hidden."""
 

@@ -56,7 +56,9 @@ def test_the_worked_example():
 def test_typed_numbers_take_the_margin_of_the_svm_and_do_not_overflow():
     drawn = typed("svm", {"margin": 2.0}, w="[1, 0]; [0, −1];", x="900 -1", **{"class": "class 2"})
     assert drawn.one(Sheet).blocks[-1].title == "losses, at margin 2"
-    assert drawn.one(Sheet).blocks[-1].rows == [["hinge", "901.00"], ["−log P(class 2)", "899.00"]]
+    assert drawn.one(Sheet).blocks[-1].rows == [["hinge", "901.00"]]
+    drawn = typed(w="[1, 0]; [0, −1];", x="900 -1", **{"class": "class 2"})
+    assert drawn.one(Sheet).blocks[-1].rows[1] == ["−log P(class 2)", "899.00"]
     assert not re.search("nan|inf|∞|undefined", " ".join(words_of(drawn)))
 
 

@@ -83,7 +83,7 @@ def step_caption(request: FitRequest, step: int) -> str:
 
 @analysis
 def batch_ids(request: FitRequest, step: int) -> Vector:
-    """The rows whose gradient led to one of the player's steps; none unless the solver takes minibatches."""
+    """The rows whose gradient led to one of the player's steps, or away from the start; none without minibatches."""
     run, rows = recording(request), usable_rows(request.sample)
-    batch = run.steps[run.clamped(step)].batch
+    batch = run.steps[run.clamped(max(step, 1))].batch
     return np.zeros(0) if batch is None else rows.ids[rows.of_set(TRAIN)[batch]]

@@ -75,12 +75,23 @@ def center_images(source: Job, sample: Sample) -> Gallery:
 
 
 @analysis
-def misclassified(source: Job, sample: Sample, test_revealed: bool) -> tuple[Gallery, int]:
-    """The misclassified images, held-out ones first, and the number of rows examined."""
+def class_means(sample: Sample) -> Gallery:
+    """The mean training image of each class."""
+    rows = usable_rows(sample)
+    checkpoint(4.0 * rows.inputs.size)
+    inputs, target = rows.inputs[rows.sets == TRAIN], rows.target[rows.sets == TRAIN]
+    labels = np.unique(target)
+    means = np.array([inputs[target == label].mean(axis=0) for label in labels[:MOST_IMAGES]])
+    return Gallery(means, tuple(rows.labels[int(label)] for label in labels), *_pixel_range(sample), len(labels))
+
+
+@analysis
+def misclassified(source: Job, sample: Sample, row_set: int) -> tuple[Gallery, int]:
+    """The misclassified images of one set, and the number of its rows."""
     rows, predicted = usable_rows(sample), predictions(source, sample)
-    seen = (rows.sets != TEST) | test_revealed
+    seen = rows.sets == row_set
     wrong = np.flatnonzero(seen & (predicted != rows.target))
-    kept = wrong[np.argsort(-rows.sets[wrong], kind="stable")][:MOST_IMAGES]
+    kept = wrong[:MOST_IMAGES]
     labels = (*rows.labels, "?")
     captions = tuple(f"{labels[int(rows.target[row])]}→{labels[int(predicted[row])]}" for row in kept)
     return Gallery(rows.inputs[kept], captions, *_pixel_range(sample), len(wrong)), int(seen.sum())

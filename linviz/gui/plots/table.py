@@ -145,6 +145,9 @@ def _paint_block(
     if block.lit_row is not None:
         lit = QRectF(body.left(), body.top() + ROW * block.lit_row, body.width(), ROW)
         painter.fillRect(lit, theme.color("accent", 0.16))
+    for at in range(block.has_names, len(widths)) if block.lit_diagonal else ():
+        lit = QRectF(body.left() + sum(widths[:at]), body.top() + ROW * at, widths[at], ROW)
+        painter.fillRect(lit, theme.color("accent", 0.16))
 
     def write_row(cells: Sequence[str], top: float, color: Color) -> None:
         x = body.left()

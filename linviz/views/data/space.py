@@ -24,11 +24,12 @@ from linviz.scene.formulas.columns import target_name
 from linviz.scene.scene import Scene
 from linviz.scene.sources import is_supervised
 from linviz.views.axes import Axis
-from linviz.views.marks import Area, Line, Mark, Note, Points
+from linviz.views.marks import Area, Line, Mark, Note, Points, Text
 from linviz.views.parts.box import Box, box_frame
 from linviz.views.parts.camera import Angles
 from linviz.views.parts.captions import describe_model
 from linviz.views.parts.framing import numeric_features
+from linviz.views.parts.query import row_name
 from linviz.views.parts.rows import excluded_in_sight, excluded_points, styled
 from linviz.views.view import Context, Frame, Layer, View, option
 
@@ -39,8 +40,10 @@ STICKS: Parameter[bool] = Parameter(
 MOST_STICKS = 500
 BEHIND = 0.55
 """The opacity of a point that is seen through the surface."""
-ROOM_FOR_PLANE, ROOM_FOR_CURVES = 4.0, 0.6
-"""The space allowed above and below the points, in multiples of their range."""
+ROOM_FOR_PLANE, ROOM = 4.0, 0.15
+"""The space above and below the points, in multiples of their range: the most for a plane, and the usual."""
+FEW = 12
+"""So few rows get bold sticks, and their names if they have any."""
 PLACES = (("x", "Across"), ("y", "Deep"), ("z", "Up"))
 
 
@@ -128,9 +131,10 @@ def _regression(context: Context) -> Iterator[Mark]:
     held = _all_points(context, shown)
     floor = [box_axis(scene, name, held[:, at]) for at, name in enumerate(_features(scene))]
     mesh = fitted_mesh(context.source, space, tuple((axis.low, axis.high) for axis in floor))
-    # The box makes room for the surface, but a wild one leaves it.
-    data = Axis.around("", shown.points[:, 2], ROOM_FOR_PLANE if _is_plane(mesh) else ROOM_FOR_CURVES)
-    heights = np.append(held[:, 2], mesh[..., 2].clip(data.low, data.high))
+    # The box makes room for a plane. A curved surface leaves it, so that the axis stays put as the degree changes.
+    usual, most = (Axis.around("", shown.points[:, 2], room) for room in (ROOM, ROOM_FOR_PLANE))
+    plane = mesh[..., 2].clip(most.low, most.high).ravel() if _is_plane(mesh) else np.empty(0)
+    heights = np.concatenate([held[:, 2], [usual.low, usual.high], plane])
     box = Box(context, ANGLES, [*floor, box_axis(scene, str(scene.columns.target), heights)])
     ends = np.clip(ends, box.low, box.high)
     # A point is in front if it is on the viewer's side of the surface, which is taken to be flat near it.
@@ -143,7 +147,7 @@ def _regression(context: Context) -> Iterator[Mark]:
     def rows(*, near: bool) -> Iterator[Mark]:
         chosen = in_front == near
         if option(scene, STICKS) and len(ends) <= MOST_STICKS:
-            yield Line(*box.polylines(ends[chosen]), 1.0, color="muted", alpha=0.7)
+            yield Line(*box.polylines(ends[chosen]), 3.0 if len(ends) <= FEW else 1.0, alpha=0.7)
         yield from cloud_points(context, box, shown, chosen, in_front=near)
 
     yield from _walls_and_excluded(context, box)
@@ -153,6 +157,9 @@ def _regression(context: Context) -> Iterator[Mark]:
     yield Line(*box.polylines(lines), 1.0, color="fit", alpha=0.4)
     yield Line(*box.polylines(np.array([mesh[0], mesh[-1], mesh[:, 0], mesh[:, -1]])), 2.0, color="fit")
     yield from rows(near=True)
+    if scene.columns.label and len(ends) <= FEW:
+        for x, y, row in zip(*box.project(shown.points), shown.ids, strict=True):
+            yield Text(x, y, row_name(scene, row), (0, 1), (6, -3))
     yield from cloud_highlights(context, box, shown)
 
 

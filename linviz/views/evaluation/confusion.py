@@ -7,6 +7,7 @@ import numpy as np
 from linviz.analysis.evaluation.counts import confusion
 from linviz.analysis.evaluation.rates import outcomes, two_labels
 from linviz.base.numbers import percent
+from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Indices
 from linviz.scene.tables.table import SET_NAMES
 from linviz.views.axes import Axis
@@ -14,9 +15,10 @@ from linviz.views.marks import Boxes, Line, Mark, Text
 from linviz.views.parts.captions import shortened
 from linviz.views.parts.counting import counted_options, counted_set, rate_text
 from linviz.views.parts.rows import slots_of
-from linviz.views.view import Context, Frame, Layer, View
+from linviz.views.view import Context, Frame, Layer, View, has_threshold, option
 
 TINTS = 6
+RATES: Parameter[bool] = Parameter("rates", "Rates", "switch", True, "Sensitivity, specificity and precision.")
 
 
 def _counts(context: Context) -> Indices:
@@ -64,7 +66,7 @@ def _cells(context: Context) -> Iterator[Mark]:
 
 def _rates(context: Context) -> Iterator[Mark]:
     """For two classes: the specificity, sensitivity and precision, each under its count."""
-    if len(_counts(context)) != 2:
+    if len(_counts(context)) != 2 or not option(context.scene, RATES):
         return
     counted = outcomes(context.source, context.request.sample, SET_NAMES.index(counted_set(context.scene)))
     negative, positive = ((label + 0.5, 1.5 - label) for label in two_labels(context.source))
@@ -96,5 +98,5 @@ VIEW = View(
     lambda scene: scene.task == "classification",
     _frame,
     (Layer(_cells), Layer(_rates), Layer(_hovered, transient=True)),
-    counted_options,
+    lambda scene: [*counted_options(scene), *([RATES] if has_threshold(scene) else [])],
 )

@@ -45,6 +45,7 @@ LOG_RATIO = 10
 ROUNDING = 1e-9
 LOWEST, HIGHEST = 0.04, 0.8
 """Where errors beyond the y axis are marked, as fractions of it. The side labels go above that."""
+FLOOR: Parameter[bool] = Parameter("floor", "Least possible error", "switch", True, "The noise, or the Bayes error.")
 SHUFFLED: Parameter[bool] = Parameter(
     "shuffled",
     "Shuffled rows",
@@ -170,7 +171,7 @@ def noise_floor(scene: Scene) -> Iterator[Mark]:
 
 
 def _noise_line(context: Context) -> Iterator[Mark]:
-    if _curve(context).scoring == "error":
+    if _curve(context).scoring == "error" and option(context.scene, FLOOR):
         yield from noise_floor(context.scene)
 
 
@@ -339,7 +340,7 @@ VIEW = View(
         Layer(_labels),
         Layer(_hovered, transient=True),
     ),
-    lambda scene: tuning_options(scene) + _shuffling_options(scene),
+    lambda scene: [*tuning_options(scene), *_shuffling_options(scene), *([FLOOR] if known_truth(scene) else [])],
     tuning_buttons,
     rough_forms=1,
 )

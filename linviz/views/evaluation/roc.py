@@ -10,7 +10,7 @@ from linviz.base.numbers import number
 from linviz.catalog.parameters import Parameter
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
-from linviz.views.marks import Backdrop, Grip, Handle, Line, Mark, Text
+from linviz.views.marks import Area, Backdrop, Grip, Handle, Line, Mark, Text
 from linviz.views.parts.counting import (
     counted_options,
     counted_set,
@@ -49,13 +49,15 @@ def _frame(context: Context) -> Frame:
             f"Precision and recall of {yes}, {rows}", Axis("recall", *ENDS, quantity="recall"), Axis("precision", *ENDS)
         )
     title = f"ROC for {yes}, {rows}: AUC {found.auc:.3f}"
-    return Frame(title, Axis("1 − specificity", *ENDS), Axis("sensitivity", *ENDS))
+    return Frame(title, Axis("1 − specificity (false alarms)", *ENDS), Axis("sensitivity (found)", *ENDS))
 
 
 def _curve(context: Context) -> Iterator[Mark]:
     found = ranked(context)
     share = found.positives / (found.positives + found.negatives)
     by_chance = [share, share] if option(context.scene, PRECISION_RECALL) else [0.0, 1.0]
+    if not option(context.scene, PRECISION_RECALL):
+        yield Area(*np.vstack([_trade_off(context).outline, (1, 0)]).T, color="fit", alpha=0.14, label="area: AUC")
     yield Line([0, 1], by_chance, 1.0, True, color="muted")
     yield Line(*Line.through(_trade_off(context).outline), 2.5, color="fit")
 

@@ -4,9 +4,11 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from linviz.analysis.evaluation.separation import Histograms, histograms
 from linviz.base.numbers import count_of, number
+from linviz.core.arrays import Vector
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis, round_step
 from linviz.views.marks import Backdrop, Boxes, Grip, Mark, Rule, Text
@@ -26,8 +28,8 @@ ROWS_FOR_FINE_BINS = 1000
 TALLEST_LINEAR = 100
 """Beside a bar of more rows than this a lone row would vanish, so heights go by square roots."""
 ROOM_FOR_NAMES = 330
-REACH = 1.45
-"""The y range as a multiple of the tallest bar. The counts are written in the extra space."""
+ROOM_FOR_COUNTS = 0.22
+"""Above and below the bars, as a share of the tallest."""
 
 
 def _histograms(context: Context) -> Histograms:
@@ -43,16 +45,22 @@ def _histograms(context: Context) -> Histograms:
     return histograms(*scored_rows(context), first * width, last * width, last - first)
 
 
-def _power(found: Histograms) -> float:
-    return 0.5 if max(found.negatives.max(), found.positives.max()) > TALLEST_LINEAR else 1.0
+def _tallest(found: Histograms) -> int:
+    return int(max(found.negatives.max(), found.positives.max(), 1))
+
+
+def _heights(found: Histograms, counts: ArrayLike) -> Vector:
+    """One scale for both classes, so that misses and false alarms can be compared."""
+    return np.asarray((np.asarray(counts) / _tallest(found)) ** (0.5 if _tallest(found) > TALLEST_LINEAR else 1))
 
 
 def _row_axis(found: Histograms) -> Axis:
-    power, ticks = _power(found), [(0.0, "0")]
-    for sign, tallest in ((-1, found.negatives.max()), (1, found.positives.max())):
-        counts = {tallest, tallest // 4} if power < 1 else {tallest}
-        ticks += [(sign * (count / tallest) ** power, f"{count:,}") for count in counts if count]
-    return Axis("rows" if power == 1 else "rows (√ scale)", -REACH, REACH, ticks=tuple(sorted(ticks)))
+    below, above, tallest = found.negatives.max(), found.positives.max(), _tallest(found)
+    is_root = tallest > TALLEST_LINEAR
+    counts = {tallest, tallest // 4, tallest // 16} if is_root else {tallest, tallest // 2}
+    ticks = {(side * float(_heights(found, count)), f"{count:,}") for side in (-1, 1) for count in (0, *counts)}
+    low, high = (_heights(found, [below, above]) + ROOM_FOR_COUNTS) * (-1, 1)
+    return Axis("rows (√ scale)" if is_root else "rows", low, high, ticks=tuple(sorted(ticks)))
 
 
 def _frame(context: Context) -> Frame:
@@ -71,7 +79,7 @@ def _bars(context: Context) -> Iterator[Mark]:
     left, right = found.edges[:-1] + gap, found.edges[1:] - gap
     cut = np.clip(threshold, left, right)
     for (_, slot), counts, sign in zip(two_classes(context), (found.negatives, found.positives), (-1, 1), strict=True):
-        heights = sign * (counts / max(counts.max(), 1)) ** _power(found)
+        heights = sign * _heights(found, counts)
         for start, end, side in ((left, cut, -1), (cut, right, 1)):
             shown = (counts > 0) & (start < end)
             low, high = np.minimum(heights[shown], 0), np.maximum(heights[shown], 0)
@@ -89,7 +97,7 @@ def _threshold(context: Context) -> Iterator[Mark]:
     yield Rule(x=threshold, width=2.5, dashed=True, drag=drag)
     side = 1 if axis.share(threshold) < 0.75 else -1
     at = float(np.clip(threshold, axis.low, axis.high))
-    yield Text(at, -0.55, f"t = {number(threshold)}", ((1 - side) / 2, 0.5), (7 * side, 0), bold=True)
+    yield Text(at, 0.2, f"t = {number(threshold)}", ((1 - side) / 2, 0.5), (7 * side, 0), True, in_frame=(False, True))
 
 
 def _counts(context: Context) -> Iterator[Mark]:
@@ -109,8 +117,7 @@ def _counts(context: Context) -> Iterator[Mark]:
 VIEW = View(
     "scores",
     "Scores and threshold",
-    "Rows to the right of the threshold are called positive. Drag it to trade misses for false alarms. "
-    "Each class has its own scale, so that a rare one shows.",
+    "Rows to the right of the threshold are called positive. Drag it to trade misses for false alarms.",
     has_threshold,
     _frame,
     (Layer(_bars), Layer(_threshold), Layer(_counts)),

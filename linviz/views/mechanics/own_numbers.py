@@ -15,7 +15,7 @@ from linviz.views.parts.captions import shortened, two_decimals
 from linviz.views.view import Context, Frame, Layer, Variant, option
 
 OWN: Parameter[bool] = Parameter(
-    "own-numbers", "My own W and x", "switch", False, "Type a W and an x, and see the scores and both losses."
+    "own-numbers", "My own W and x", "switch", False, "Type a W and an x, and see the scores and the losses."
 )
 WEIGHTS: Parameter[str] = Parameter(
     "own-w",
@@ -54,13 +54,15 @@ def _blocks(context: Context) -> list[Block]:
         "exp(s)": [two_decimals(power) for power in powers],
         "P": [two_decimals(share) for share in found.probabilities],
     }
-    if not np.isfinite(powers).all():
+    if model.margin or not np.isfinite(powers).all():
         del columns["exp(s)"]
     names = [shortened(name, 10) for name in classes]
     losses = [
         ["hinge", two_decimals(found.hinges.sum())],
         [f"−log P({names[true]})", two_decimals(found.log_loss)],
     ]
+    if model.margin:  # an SVM has no probabilities
+        del columns["P"], losses[1]
     return [
         Block("W", [[number(weight, 4) for weight in row] for row in weights], True, lit_row=true, is_given=True),
         Block("x", [[number(value, 4)] for value in x], True, is_given=True),

@@ -33,6 +33,9 @@ TOUCH: Parameter[float] = Parameter(
     high=1e6,
     slider=(-8, 8),
 )
+ROW_MAJORANTS: Parameter[bool] = Parameter(
+    "row-majorants", "Rows' majorants", "switch", False, "The parabolas of five rows, which touch ρ at their residuals."
+)
 NO_RESIDUAL = 1e-100
 """The losses of smaller residuals would underflow, and leave the axis no height."""
 REACH = (4.0, 25.0)
@@ -129,6 +132,16 @@ def _majorant(context: Context) -> Iterator[Mark]:
     yield Handle(touch, float(potential.value(at)[0]), drag, color="accent")
 
 
+def _row_majorants(context: Context) -> Iterator[Mark]:
+    potential = _loss_and_potential(context)[1]
+    if potential and context.model.row_weights and option(context.scene, ROW_MAJORANTS):
+        residuals, x = rows_on_loss(context.source, context.request).values, _grid(context, potential.delta)
+        at = np.quantile(residuals, (0, 0.15, 0.5, 0.85, 1), method="nearest")
+        parabolas = Line.per_column(x, potential.majorant(x[:, None], at))
+        yield Line(*parabolas, 1.5, True, color="accent", label="five rows' majorants")
+        yield Points(at, potential.value(at), size=11, color="accent")
+
+
 def _residuals(context: Context) -> Iterator[Mark]:
     (rho, potential), shown = _loss_and_potential(context), rows_on_loss(context.source, context.request)
     size = 7 if len(shown.values) <= 200 else 4
@@ -142,7 +155,7 @@ def _residuals(context: Context) -> Iterator[Mark]:
 def _options(scene: Scene) -> list[Parameter[Value]]:
     if not model_of(scene).row_weights:
         return []
-    return [MAJORANT, TOUCH] if option(scene, MAJORANT) else [MAJORANT]
+    return [MAJORANT, *([TOUCH] if option(scene, MAJORANT) else []), ROW_MAJORANTS]
 
 
 VIEW = View(
@@ -151,6 +164,6 @@ VIEW = View(
     "ρ is what a residual costs and ω its row's weight: where ρ grows slower than a square, outliers lose weight.",
     lambda scene: model_of(scene).residual_loss,
     _frame,
-    (Layer(_curves), Layer(_residuals), Layer(_majorant)),
+    (Layer(_curves), Layer(_residuals), Layer(_row_majorants), Layer(_majorant)),
     _options,
 ).with_variant(POTENTIALS_TOGETHER)

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.playback import recording
+from linviz.analysis.mechanics.majorants import ALONG, along_steps
 from linviz.base.notices import Refusal
 from linviz.base.numbers import count_of, number
 from linviz.catalog.common import DESCENT_SOLVERS, SOLVER, STEP_SIZE
@@ -18,7 +19,7 @@ from linviz.jobs.requests import FitRequest, parameter_of
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
 from linviz.views.marks import Line, Mark, Note, Points, Rule, Text
-from linviz.views.view import Context, Frame, Layer, View, model_of, option
+from linviz.views.view import Context, Frame, Layer, Variant, View, model_of, option
 
 COMPARE: Parameter[bool] = Parameter(
     "compare-solvers", "Compare solvers", "switch", False, "Every solver of this model, from the same start."
@@ -29,6 +30,9 @@ EXCESS: Parameter[bool] = Parameter(
     "switch",
     False,
     "The objective less its minimum, on a log scale: a straight line gains digits steadily, and Newton doubles them.",
+)
+MAJORANTS: Parameter[bool] = Parameter(
+    "step-majorants", "Majorants", "switch", False, "The first steps of IRLS, each to the bottom of its own parabola."
 )
 COLORS = {"auto": "series0", "newton": "series0", "irls": "series1", "gd": "series2", "sgd": "series3"}
 SHORT_NAMES = {"gd": "Descent", "sgd": "SGD"}
@@ -178,6 +182,31 @@ def _player(context: Context) -> Iterator[Mark]:
     yield Text(step, height, text, (0.5 - side / 2, 1), (8 * side, -6), True, color="accent")
 
 
+def _majorants_frame(context: Context) -> Frame:
+    objective, _ = along_steps(context.request)
+    if not objective.size:
+        raise Refusal("IRLS starts at the minimum here, so it takes no step.")
+    x = Axis("step", -0.1, objective.shape[1] + 0.6, "integer")
+    return Frame("Objective along the first steps", x, Axis.around("objective", objective[ALONG <= 1], 0.1))
+
+
+def _majorants(context: Context) -> Iterator[Mark]:
+    objective, majorants = along_steps(context.request)
+    steps, is_taken = np.arange(objective.shape[1], dtype=float), ALONG <= 1
+    x = ALONG[:, None] + steps
+    yield Line(x[is_taken].T.ravel(), objective[is_taken].T.ravel(), 3.0, color="fit", label="objective")
+    for step in range(len(steps) if context.step is None else min(context.step + 1, len(steps))):
+        bottom, reached = majorants[is_taken, step][-1], objective[is_taken, step][-1]
+        yield Line(x[:, step], majorants[:, step], 2.0, True, color="accent", label="" if step else "sum of majorants")
+        yield Line([step + 1, step + 1], [bottom, reached], 1.5, color="muted")
+        yield Points([step + 1], [bottom], size=9, color="accent")
+        yield Points([step, step + 1], [objective[0, step], reached], size=10, color="fit")
+
+
+def _is_reweighted(scene: Scene) -> bool:
+    return bool(model_of(scene).residual_loss and model_of(scene).row_weights)
+
+
 VIEW = View(
     "solver",
     "Solver steps",
@@ -186,4 +215,4 @@ VIEW = View(
     _frame,
     (Layer(_curves, cached=True), Layer(_status_notes), Layer(_player, transient=True)),
     lambda scene: [COMPARE, EXCESS] if _has_several_solvers(scene) else [EXCESS],
-)
+).with_variant(Variant(MAJORANTS, _majorants_frame, (Layer(_majorants),), _is_reweighted))

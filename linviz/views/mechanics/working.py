@@ -17,13 +17,15 @@ from linviz.scene.tables.table import TRAIN
 from linviz.views.marks import Block, Mark, Sheet
 from linviz.views.mechanics.own_numbers import OWN_NUMBERS
 from linviz.views.parts.captions import shortened
-from linviz.views.parts.query import answer_at_pointer, query_name
+from linviz.views.parts.query import answer_at_pointer, query_name, row_name
 from linviz.views.view import Context, Frame, Layer, View, model_of, option
 
 RANK_ONLY: Parameter[bool] = Parameter(
-    "rank-only", "Only the rank", "switch", False, "Just X, XᵀX + λI, its eigenvalues and its rank, in larger type."
+    "rank-only", "Only the rank", "switch", False, "X or, with a penalty, XᵀX + λI; the eigenvalues; the rank."
 )
 DIGITS = 4
+FEW_TERMS = 3
+"""With no more terms than this, a score needs no table of its parts."""
 ROUNDING = 1e-13
 """Entries below this fraction of the largest are rounding error, and are shown as 0."""
 Shown = Sequence[int | None]
@@ -59,18 +61,22 @@ def _capacity(context: Context) -> tuple[int, int]:
     return int(np.clip(side / 55, 5, 14)), int(np.clip(min(side / 70, context.viewport.width / 65), 3, 8))
 
 
+def _named(block: Block, columns: Sequence[str], rows: Sequence[str]) -> Block:
+    table = [["", *columns], *([name, *row] for name, row in zip(rows, block.rows, strict=True))]
+    lit = None if block.lit_row is None else block.lit_row + 1
+    return block._replace(rows=table, brackets=False, has_names=True, lit_row=lit)
+
+
 def _normal_blocks(context: Context, terms: Shown, beta: Block) -> Iterator[Block]:
     found, target = normal_equations(context.request), training_for(context.request).problem.target
-    lengths, is_penalized = np.sqrt(found.matrix.diagonal()), found.penalties.any()
-    is_whole = not option(context.scene, RANK_ONLY)
-    if is_whole and is_penalized and len(found.penalties) <= _capacity(context)[1]:
+    lengths, is_penalized = np.sqrt(found.matrix.diagonal()), bool(found.penalties.any())
+    if is_penalized and len(found.penalties) <= _capacity(context)[1]:
         yield Block("λI", _cells(np.diag(found.penalties), terms, terms), True)
     matrix = _cells(found.matrix, terms, terms, ROUNDING * np.outer(lengths, lengths))
-    yield Block("XᵀX + λI" if is_penalized else "XᵀX", matrix, True)
-    if is_whole:
-        floor = ROUNDING * np.linalg.norm(target) * lengths[:, None]
-        yield Block("Xᵀy", _cells(found.right_side, terms, floor=floor), True)
-        yield beta
+    yield Block("XᵀX + λI" if is_penalized else "XᵀX", matrix, True, lit_diagonal=bool(context.model.penalty))
+    floor = ROUNDING * np.linalg.norm(target) * lengths[:, None]
+    yield Block("Xᵀy", _cells(found.right_side, terms, floor=floor), True)
+    yield beta
     color = "ink" if found.rank == len(lengths) else "accent"
     yield Block("eigenvalues", _cells(found.eigenvalues, terms), color=color)
     yield Block("rank", [[f"{found.rank} of {len(lengths)}"]], color=color)
@@ -98,13 +104,19 @@ def _regression(context: Context) -> Iterator[Mark]:
     # A weight is rounding if its whole column moves the fit by no more than that.
     floor = ROUNDING * np.abs(fitted).max() / np.abs(problem.design[:1000]).max(axis=0)[:, None]
     beta = Block("β", _cells(weights, terms, floor=np.nan_to_num(floor, posinf=0)), True, color="fit")
+    names = design_names(request.sample, solution.features.expansion)
+    labels = ["" if term is None else shortened(names[term], 16) for term in terms]
     if not context.model.normal_equations or context.viewport.width > 650:
-        names = design_names(request.sample, solution.features.expansion)
-        labels = ["" if term is None else shortened(names[term], 16) for term in terms]
         beta = beta._replace(rows=[[label, *row] for label, row in zip(labels, beta.rows, strict=True)], brackets=False)
+    blocks += _normal_blocks(context, terms, beta) if context.model.normal_equations else [beta]
     if context.model.normal_equations and option(context.scene, RANK_ONLY):
-        del blocks[1:]
-    yield Sheet([*blocks, *(_normal_blocks(context, terms, beta) if context.model.normal_equations else [beta])])
+        design, *_, matrix, _, _, eigenvalues, rank = blocks
+        ids = rows.ids[train]
+        row_names = ["" if row is None else shortened(row_name(context.scene, ids[row]), 14) for row in shown]
+        table = _named(matrix, labels, labels) if context.model.penalty else _named(design, labels, row_names)
+        in_a_row = [[value for (value,) in eigenvalues.rows]]
+        blocks = [table, eigenvalues._replace(title=f"eigenvalues of {matrix.title}", rows=in_a_row), rank]
+    yield Sheet(blocks)
 
 
 def _regression_frame(context: Context) -> Frame:
@@ -132,19 +144,17 @@ def _classifier(context: Context) -> Iterator[Mark]:
     heading = ["⋯" if term is None else shortened(names[term], 12).replace("intercept", "bias") for term in terms]
     labels = ["⋮" if vector is None else shortened(result.vector_names[vector], 10) for vector in vectors]
 
-    def named(title: str, cells: list[list[str]], top: list[str], color: str = "ink") -> Block:
-        table = [["", *top], *([label, *row] for label, row in zip(labels, cells, strict=True))]
-        lit = None if best is None else vectors.index(best) + 1
-        return Block(title, table, has_names=True, color=color, lit_row=lit)
-
-    yield Sheet(
-        [
-            named("W", _cells(weights.T, vectors, terms), heading),
-            Block("x", _cells(x, terms), True),
-            named("each weight times its x", _cells(products, vectors, terms), heading),
-            named(f"Wx → {shortened(winner, 14)}", _cells(scores, vectors), ["sum"], "fit"),
-        ]
-    )
+    lit = None if best is None else vectors.index(best)
+    sums = Block(f"Wx → {shortened(winner, 14)}", _cells(scores, vectors), color="fit", lit_row=lit)
+    blocks = [
+        _named(Block("W", _cells(weights.T, vectors, terms), lit_row=lit), heading, labels),
+        Block("x", _cells(x, terms), True),
+        _named(Block("each weight times its x", _cells(products, vectors, terms), lit_row=lit), heading, labels),
+        _named(sums, ["score"], labels),
+    ]
+    if len(x) <= FEW_TERMS:
+        del blocks[2]
+    yield Sheet(blocks)
 
 
 REGRESSION_VIEW = View(

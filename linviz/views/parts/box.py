@@ -22,7 +22,7 @@ TOP = 0.6
 PIXELS_PER_TICK = 42
 SMALL_PLOT = 300
 """Below so many pixels high, the type is smaller."""
-NARROW_PLOT, LONG_NAME = 380, 10
+NARROW_PLOT, LONG_NAME = 380, 6
 """In a narrower plot, or with more letters, the vertical axis's name goes above it rather than beside it."""
 EDGE_ON = 0.12
 """An axis that is foreshortened below this share has no room for ticks."""

@@ -207,7 +207,7 @@ def _highlights(context: Context, placed: RowPositions) -> Iterator[Mark]:
         yield Points(placed.x[held], placed.y[held], "s", 19, "none", color="validation", label="held out")
     if context.step is not None and len(batch := batch_ids(context.request, context.step)):
         lit = np.isin(placed.ids, batch)
-        yield Points(placed.x[lit], placed.y[lit], size=22, color="fit", alpha=0.4, label="batch")
+        yield Points(placed.x[lit], placed.y[lit], size=17, color="accent", label="batch")
     if context.hover and context.hover.row is not None:
         at = placed.ids == context.hover.row
         yield Points(placed.x[at], placed.y[at], size=20, color="accent", alpha=0.3)

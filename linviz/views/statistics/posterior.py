@@ -100,6 +100,15 @@ def _draws(context: Context) -> Iterator[Mark]:
     yield Points(x, y, size=4, color="fit", alpha=0.7)
 
 
+def _peaks(context: Context) -> Iterator[Mark]:
+    found = _beliefs(context)
+    for gaussian, name, color in ((found.posterior, "ridge", "fit"), (found.likelihood, "least squares", "ink")):
+        if np.isfinite(gaussian.deviations).all():
+            x, y = gaussian.mean
+            yield Points([x], [y], "star", 20, color=color)
+            yield Text(x, y, f"peak: {name}", (0, 1), (12, -10), True, color=color, boxed=True)
+
+
 def _lines_option(scene: Scene) -> Parameter[bool]:
     """The option for posterior draws, which is on by default while the posterior view is shown."""
     return replace(LINES, default="posterior" in scene.display.views)
@@ -125,7 +134,7 @@ VIEW = View(
     "the fit. The ellipses hold 50% and 95%.",
     _is_gaussian,
     _frame,
-    (Layer(_ellipses), Layer(_draws)),
+    (Layer(_ellipses), Layer(_draws), Layer(_peaks)),
     lambda scene: [_sigma_option(scene), *pair_options(scene)],
 )
 OVERLAY = Overlay(

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from linviz.analysis.statistics.inference import critical_value
 from linviz.analysis.statistics.resampling import known_truth
 from linviz.analysis.statistics.sampling import Sampling, normal_density, sampling, variance_density
 from linviz.base.numbers import count_of, number
 from linviz.catalog import resolve
 from linviz.catalog.parameters import Parameter
-from linviz.core.arrays import Vector
+from linviz.core.arrays import Mask, Vector
 from linviz.jobs.requests import expansion_of
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis, round_levels
@@ -29,6 +30,10 @@ DRAWS: Parameter[int] = Parameter(
 TOGETHER: Parameter[bool] = Parameter(
     "joint", "β̂ against σ̂", "switch", False, "A dot for each sample. Under normal noise the two are independent."
 )
+INTERVALS: Parameter[bool] = Parameter(
+    "coverage", "Confidence intervals", "switch", False, "Each sample's 95% interval, and how many of them are right."
+)
+MOST_INTERVALS = 100
 
 
 class Histogram(NamedTuple):
@@ -172,6 +177,30 @@ def _joint(context: Context) -> Iterator[Mark]:
     yield Text(1, sigma, "σ", (1, 1), (-4, -1), in_frame=(True, False), color="truth")
 
 
+def _intervals(context: Context) -> tuple[Vector, Vector, Mask]:
+    """Each sample's estimate, the half-width of its interval, and whether that holds the expected value."""
+    found, term = _sampling(context), _term(context)
+    reach = critical_value(found.freedom) * found.deviations[term] * np.sqrt(found.variances / found.noise_variance)
+    return found.estimates[term], reach, np.abs(found.estimates[term] - found.means[term]) <= reach
+
+
+def _intervals_frame(context: Context) -> Frame:
+    found, term, (*_, holds) = _sampling(context), _term(context), _intervals(context)
+    x = Axis.around("sample", [0, min(len(holds), MOST_INTERVALS) + 1], 0.01)
+    y = Axis.around(f"β of {found.terms[term]}", found.means[term] + found.deviations[term] * np.array([-5.5, 5.5]), 0)
+    return Frame(f"{holds.sum():,} of {len(holds):,} intervals hold the dashed value", replace(x, scale="integer"), y)
+
+
+def _interval_marks(context: Context) -> Iterator[Mark]:
+    estimates, reach, holds = _intervals(context)
+    for is_right, color, label in ((True, "muted", "holds it"), (False, "accent", "misses")):
+        chosen = np.flatnonzero(holds[:MOST_INTERVALS] == is_right)
+        x, y = chosen.astype(float) + 1, estimates[chosen]
+        yield Line(*Line.between(x, y - reach[chosen], x, y + reach[chosen]), 1.8, color=color, label=label)
+        yield Points(x, y, size=5, color=color)
+    yield Rule(y=_sampling(context).means[_term(context)], width=2, dashed=True)
+
+
 VIEW = View(
     "sampling",
     "Sampling distribution",
@@ -181,3 +210,4 @@ VIEW = View(
     (Layer(_plots, cached=True),),
     _options,
 ).with_variant(Variant(TOGETHER, _joint_frame, (Layer(_joint, cached=True),), options=_options))
+VIEW = VIEW.with_variant(Variant(INTERVALS, _intervals_frame, (Layer(_interval_marks),), options=_options))

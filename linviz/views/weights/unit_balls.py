@@ -58,7 +58,7 @@ def _row(context: Context) -> Iterator[Mark]:
         yield from _ball(page, cell, power, power == penalty_power(context.scene), size)
     lasso, y = cells[list(POWERS).index(1)], top + side + 28 * size
     yield from _bracket(page, cells[0], lasso, y, size, "corners on the axes: exact zeros", "exact zeros")
-    yield from _bracket(page, lasso, cells[-1], y + 29 * size, size, "convex: no local minima", "convex")
+    yield from _bracket(page, lasso, cells[-1], y + 29 * size, size, "convex: every minimum is global", "convex")
 
 
 ROW_OF_BALLS = Variant(

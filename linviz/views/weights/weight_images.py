@@ -6,12 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from linviz.analysis.data.slices import input_names
-from linviz.analysis.weights.images import Gallery, center_images, component_images, misclassified, templates
+from linviz.analysis.weights.images import (
+    Gallery,
+    center_images,
+    class_means,
+    component_images,
+    misclassified,
+    templates,
+)
 from linviz.base.numbers import number
 from linviz.catalog.parameters import Parameter, Value
 from linviz.scene.scene import Scene
+from linviz.scene.tables.table import SET_NAMES
 from linviz.scene.terms import has_plain_inputs
 from linviz.views.marks import Heat, Line, Mark
+from linviz.views.parts.counting import counted_options, counted_set
 from linviz.views.parts.page import CHARACTER, Box, Page, fitting
 from linviz.views.view import Context, Frame, Layer, View, model_of, option
 from linviz.views.weights.image_shape import CHANNELS, WIDTH, Shape, image_shape
@@ -22,8 +31,8 @@ SHOW: Parameter[str] = Parameter(
     "Show",
     "choice",
     "both",
-    "The weights of each class, the images that are classified wrongly, or both.",
-    choices=(("both", "Both"), ("templates", "Templates"), ("mistakes", "Mistakes")),
+    "The weights of each class, the images that are classified wrongly, both, or the weights under each class's mean.",
+    choices=(("both", "Both"), ("templates", "Templates"), ("mistakes", "Mistakes"), ("means", "Class means")),
 )
 FEWEST_PIXELS = 9
 SMALLEST_TILE = 40.0
@@ -43,17 +52,17 @@ def _sections(context: Context) -> Iterator[Section]:
         yield Section(("Cluster centers",), center_images(context.source, request.sample), False)
     else:
         show = option(scene, SHOW) if context.model.linear else "mistakes"
+        if show == "means":
+            yield Section(("The mean training image of each class", "Means"), class_means(request.sample), False)
         if show != "mistakes":
             weights = templates(context.source, request)
             reach = f"±{number(weights.high, 2)}"
             titles = f"Orange raises a class's score, blue lowers it; within {reach}", f"Weights, {reach}"
             yield Section(titles, weights, True)
-        if show != "templates":
-            wrong, seen = misclassified(context.source, request.sample, scene.display.test_revealed)
-            share = f"{wrong.total:,} of {seen:,} wrong"
-            titles = (
-                (f"{share}: true → predicted", share) if wrong.total else (f"All {seen:,} in sight are right", share)
-            )
+        if show in ("both", "mistakes"):
+            wrong, seen = misclassified(context.source, request.sample, SET_NAMES.index(counted_set(scene)))
+            share = f"{wrong.total:,} of {seen:,} {counted_set(scene)} images wrong"
+            titles = f"{share}: true → predicted" if wrong.total else share, f"{wrong.total:,} of {seen:,} wrong"
             yield Section(titles, wrong, False)
 
 
@@ -99,6 +108,8 @@ def _images(context: Context) -> Iterator[Mark]:
     boxes = [box]
     if len(sections) == 2 and box.height < 200:
         sections = sections[:1]  # too low for both to be read
+    elif len(sections) == 2 and option(context.scene, SHOW) == "means":
+        boxes = box.rows(2, 0)
     elif len(sections) == 2:
         # The templates keep their place and size as mistakes come and go.
         boxes = [box.inset(bottom=0.37 * box.height), box.inset(top=0.64 * box.height)]
@@ -113,8 +124,9 @@ def _frame(context: Context) -> Frame:
 
 
 def _options(scene: Scene) -> list[Parameter[Value]]:
-    has_both = scene.task == "classification" and model_of(scene).linear
-    return [SHOW, WIDTH, CHANNELS] if has_both else [WIDTH, CHANNELS]
+    if scene.task != "classification":
+        return [WIDTH, CHANNELS]
+    return [*([SHOW] if model_of(scene).linear else []), *counted_options(scene), WIDTH, CHANNELS]
 
 
 def _has_pixels(scene: Scene) -> bool:

@@ -39,6 +39,7 @@ def votes(slide, power):
     found = answer_at_pointer(slide.context)
     nearest = np.linalg.norm(slide.x - found.inputs, power, axis=1).argsort()[: slide.settings["k"]]
     assert found.vote.voters.power == power
+    assert np.diff(np.sort(np.linalg.norm(slide.x - found.inputs, power, axis=1)))[len(nearest) - 1] > 0.2
     assert set(found.vote.voters.rows) == set(nearest)
     counts = np.bincount(slide.y[nearest].astype(int))
     assert f"predicts {slide.fit.classes[counts.argmax()]}" in slide.draw("cursor").texts
@@ -137,8 +138,8 @@ def one_neighbor(slide, _):
 
 @claim("neighbors", 3)
 def k_neighbors(slide, _):
-    one, _, several, most = slide.panels
-    assert border_length(most) < border_length(several) < 0.7 * border_length(one)
+    several, most = slide.panels
+    assert border_length(most) < border_length(several) < 0.7 * border_length(slide.at(k=1))
     return (
         f"A vote among {several.settings['k']} smooths the patches away. Among {most.settings['k']} of the "
         f"{len(slide.y)} points, even far ones have a say, and the boundary loses its bends."
@@ -151,6 +152,7 @@ def choose_k(before, after):
     assert has_valley(before.curve.validation, 1.25)
     assert before.curve.validation.min() > irreducible_error(before.scene.data.recipe)  # as the last step says
     first, last = (f"{slide.error('validation'):.0%} at k = {slide.settings['k']}" for slide in (before, after))
+    assert "Bayes error" not in before.draw("error").texts
     return (
         "The training error is 0 at k = 1, since each point is its own nearest neighbor. Which k would the "
         "validation points choose?",
@@ -171,9 +173,9 @@ def euclidean(slide, _):
 def manhattan(slide, _):
     assert close(answer_at_pointer(slide.context).inputs, answer_at_pointer(slides("neighbors", 5)[0].context).inputs)
     return (
-        "By Manhattan distance they fill a diamond, "
-        f"and the same spot goes to {slide.fit.classes[votes(slide, 1).argmax()]}. "
-        "What shape does Chebyshev distance give?"
+        "By Manhattan distance they fill a diamond, and the same spot goes to "
+        f"{slide.fit.classes[votes(slide, 1).argmax()]}. What shape does Chebyshev distance, the larger of the two "
+        "gaps, give?"
     )
 
 
@@ -220,8 +222,8 @@ def hinge(slide, _):
     assert close(slide.fit.loss, np.maximum(wanted - leads, 0).sum())
     assert ((leads > 0) & (leads < 0.9 * wanted)).any()
     return (
-        f"A point costs nothing once its own score leads by {wanted:g}. "
-        "Short of that, the cost grows in a straight line, even if the point is classed correctly."
+        "A point costs nothing once its own score leads by 1, the margin. Short of that it is a support vector "
+        "(shaded), and its cost grows in a straight line."
     )
 
 
@@ -231,8 +233,10 @@ def by_hand(slide, _):
     cat, dog, bird = np.char.replace(weights.rows, "−", "-").astype(float) @ np.ravel(x.rows).astype(float)
     assert (table.title, losses.rows[0][1]) == ("the true class is dog", f"{bird - dog + 1:.2f}")
     assert dog - cat > 1
+    assert list(table.rows[0]) == ["", "s = Wx", "hinge"]
     return (
-        "x is a dog. Multiply out Wx. Which classes come within 1 of the dog's score, and what is the hinge loss?",
+        "x is a dog. Multiply out Wx. Each rival class costs its score, minus the dog's, plus 1, if that is above "
+        "0. What is the hinge loss, their sum?",
         f"The scores are −{-cat:.1f}, {dog:.1f} and {bird:.1f}. The cat trails by more than 1 and costs nothing; "
         f"the bird costs {bird - dog + 1:.1f}. Type a W that does better.",
     )
@@ -305,9 +309,10 @@ def separable(before, after):
     assert after.at(lam=0.0).fit.solution.step.status == "separable"
     assert probabilities(before, before.x).max() < 0.9 < 0.98 < probabilities(after, after.x).max(axis=1).min()
     return (
-        "A line splits these classes, and the pale band is where the model is in doubt. Why do the weights never "
-        "level off as λ falls?",
-        "Larger weights always fit better, so they grow without end, and all doubt disappears.",
+        "A line splits these classes, and the pale band is where the model is in doubt. Read the path of the "
+        "weights leftward: what happens as λ falls?",
+        "Larger weights always fit better, so each tenfold cut in λ raises them again. They grow without end, and "
+        "all doubt disappears.",
     )
 
 

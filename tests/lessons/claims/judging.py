@@ -6,7 +6,7 @@ from sklearn.metrics import confusion_matrix, roc_auc_score
 
 from linviz.analysis.evaluation.validation import held_out_sets
 from linviz.base.numbers import number
-from linviz.views.marks import Band, Handle
+from linviz.views.marks import Area, Band, Handle
 from linviz.views.parts.tuning import folds_of
 from tests.lessons.slides import claim, close, least_squares, slides, turns, with_ones
 
@@ -99,11 +99,10 @@ def bend(before, after):
 def tails(before, after):
     drawn = before.draw("qq")
     band, (x, y, _) = drawn.one(Band), zip(*drawn.rows.values(), strict=True)
-    is_below = np.array(y) < np.interp(x, band.x, band.low)
-    assert is_below[np.array(x) < -0.9].sum() >= 4
+    assert (np.array(y) < np.interp(x, band.x, band.low) - 0.2).sum() >= 10
     return (
-        "Sorted residuals of normal noise would follow the line. "
-        "These break away at the low end, so intervals that assume normal noise are in doubt."
+        "Sort the residuals, each divided by its standard error (studentized). Normal noise would keep them in the "
+        "band. These leave it, so intervals are in doubt."
     )
 
 
@@ -177,9 +176,13 @@ def roc(before, after):
         (right, alarms, missed, found), point = counts(slide), slide.draw("roc").one(Handle)
         assert close((point.x, point.y), (alarms / (alarms + right), found / (found + missed)))
     assert (counts(after)[[1, 3]] > counts(before)[[1, 3]]).all()
+    points = [slide.draw("roc").one(Handle) for slide in (before, after)]
+    alarms, found = [point.x for point in points], [point.y for point in points]
     return (
-        "Each threshold is a point on the ROC curve: the share of TRUE found, against the share of FALSE alarmed. "
-        "A lower threshold raises both."
+        "Sensitivity is the share of TRUE found, and specificity the share of FALSE cleared. The ROC curve has a "
+        "point for each threshold. What if we lower it?",
+        f"The point climbs the curve. Sensitivity rises from {found[0]:.0%} to {found[1]:.0%}, and false alarms "
+        f"from {alarms[0]:.1%} to {alarms[1]:.0%} of the FALSE.",
     )
 
 
@@ -188,9 +191,11 @@ def area(before, after):
     scores, is_true = before.outputs(before.x) @ (-1, 1), before.y == 1
     wins = np.mean((1 + np.sign(scores[is_true, None] - scores[~is_true])) / 2)
     by_age = roc_auc_score(before.y, before.scene.data.table["age"].values)
+    shaded = before.draw("roc").one(Area)
+    assert close(np.trapezoid(shaded.y, shaded.x), wins)
     return (
-        "AUC is how often a TRUE patient outscores a FALSE one. "
-        f"Age alone gets {by_age:.2f}, little above a coin's 0.5. Body mass and blood pressure get {wins:.2f}."
+        "The shaded area (AUC) is how often a TRUE patient outscores a FALSE one. A coin gets 0.5, age alone "
+        f"{by_age:.2f}, and body mass with blood pressure {wins:.2f}."
     )
 
 
@@ -198,8 +203,8 @@ def area(before, after):
 def precision(before, after):
     _, alarms, missed, found = counts(after)
     return (
-        f"Only {before.y.mean():.0%} of patients are TRUE. Precision is the share of our alarms that are right. "
-        f"Read off the curve: what is it when we find {found / (found + missed):.0%} of the TRUE?",
-        f"Just {found} of {found + alarms} alarms are right: {found / (found + alarms):.0%}. "
-        "The ROC curve does not show this, because it ignores how rare a class is.",
+        f"Only {before.y.mean():.0%} of patients are TRUE. Precision is the share of our alarms that are right; "
+        f"recall is sensitivity. What is the precision at a recall of {found / (found + missed):.0%}?",
+        f"Just {found} of {found + alarms} alarms are right: {found / (found + alarms):.0%}. The ROC curve does not "
+        "show this, because it ignores how rare a class is.",
     )

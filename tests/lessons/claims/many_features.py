@@ -23,10 +23,13 @@ def templates(slide, _):
     assert (zero[3:5, 3:5] < 0).all()
     ink = slide.x.reshape(-1, 8, 8)[:, 3:5, 3:5].mean(axis=(1, 2))
     assert ink[slide.y == 0].mean() < 1 < 5 < np.median(ink[slide.y != 0])
+    means = [tile.values[::-1].ravel() for tile in slide.draw("weight-images").all(Heat, palette="gray")]
+    assert close(means, [slide.x[slide.y == digit].mean(axis=0) for digit in range(10)])
     return (
-        f"Each digit has {zero.size} weights, one for each pixel. Ink on orange raises its score, and ink on blue "
-        "lowers it. Why is the middle of the 0 blue?",
-        "Because a 0 has a hole there. Ink in the middle speaks against it, while most other digits have some.",
+        f"Each digit has {zero.size} weights, one for each pixel: its template. Ink on orange raises its score, and "
+        "ink on blue lowers it. Why is the middle of the 0 blue?",
+        "Because a 0 has a hole there, as its mean image shows. Ink in the middle speaks against it, while most "
+        "other digits have some.",
     )
 
 
@@ -36,7 +39,7 @@ def less_penalty(before, after):
     assert likeness_to_averages(after).max() < 0.9 < 0.98 < likeness_to_averages(before).min()
     assert after.error() == 0
     return (
-        "With a large λ, each picture is close to its digit's average minus the average of all. What will a small "
+        "With a large λ, each template is close to its digit's mean image minus the mean of all. What will a small "
         "λ make of them?",
         "They hunt for telltale pixels and look less like digits. Yet they read better: the validation error falls "
         f"from {before.error('validation'):.0%} to {after.error('validation'):.0%}.",
@@ -58,8 +61,10 @@ def mistakes(slide, _):
     wrong = np.count_nonzero(slide.predict(slide.rows.inputs) != slide.rows.target)
     assert len(slide.draw("weight-images").all(Heat)) == wrong
     assert slide.wrong == 0  # so these are the mistakes of the confusion matrix
+    unseen = slide.fit.counts["validation"]
+    assert slide.draw("weight-images").texts[0].startswith(f"{wrong} of {unseen} validation")
     return (
-        f"The templates misread these {wrong} digits. What do you read?",
+        f"Of the {unseen} unseen digits, the templates misread these {wrong}. What do you read?",
         "Under each is the true digit, then the model's answer. One template for each digit cannot cover every "
         "handwriting.",
     )

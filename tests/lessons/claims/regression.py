@@ -44,10 +44,11 @@ def two_cities(before, after):
     assert len(before.y) == len(before.weights) == len(before.draw().rows) == 2
     assert after.error("test") > 5
     assert after.fit.counts["test"] == 3
+    misses = np.sort(abs(after.rows.target - after.predict(after.rows.inputs)))[2:]
     return (
-        f"Two points settle two weights, so the training error is {before.error():g}. Does that make the line right "
-        "for other cities?",
-        f"No. It misses three cities that it has not seen, by {after.error('test'):.2f} °F in root mean square (RMSE).",
+        "Two points settle two weights, so the training error, the root mean square (RMSE) of their residuals, is "
+        f"{before.error():g}. Is the line right for other cities?",
+        f"No. Tested on three cities that it has not seen, it is off by {misses.min():.0f} to {misses.max():.0f} °F.",
     )
 
 
@@ -93,9 +94,11 @@ def plane(slide, _):
     assert slide.scene.columns.features == ("latitude", "elevation")
     assert close(slide.weights, least_squares(with_ones(slide.x), slide.y))
     assert slide.error() > 1
+    assert slide.column("city")[abs(slide.residuals).argmax()] == "Austin"
+    assert "Austin" in slide.draw("surface").texts
     return (
-        "Add elevation, and the line becomes a plane: one weight for each direction. Each stick is a residual. Drag to "
-        "turn it."
+        "Add elevation, and the line becomes a plane, with a slope for each feature. The sticks are residuals: "
+        f"Austin is {slide.residuals[2]:.0f} °F above the plane. Drag to turn it."
     )
 
 
@@ -115,9 +118,11 @@ def seven_parameters(slide, _):
 def rank_five(slide, _):
     (rows, terms), rank = slide.design.shape, np.linalg.matrix_rank(slide.design)
     assert working(slide)["rank"] == [[f"{rank} of {terms}"]]
+    zeros = working(slide)["eigenvalues of XᵀX"][0].count("0")
+    assert working(slide)["X"][0][2:] == list(slide.scene.columns.features)
     return (
-        f"XᵀX is {terms} by {terms}, but {rows} rows can only give it rank {rank}. "
-        f"With {working(slide)['eigenvalues'].count(['0'])} eigenvalues at 0 it has no inverse."
+        f"X has {terms} columns, but with {rows} rows only {rank} can be independent: that is its rank. XᵀX "
+        f"flattens the other {zeros} directions (eigenvalue 0), so it has no inverse."
     )
 
 
@@ -137,14 +142,16 @@ def equal_fits(before, after):
 
 @claim("too-many-features", 4)
 def full_rank(before, after):
-    lam, (first, last) = after.settings["lambda"], (np.ravel(working(one)["eigenvalues"]) for one in (before, after))
+    lam = after.settings["lambda"]
+    first, last = (np.ravel(one.draw("working").one(Sheet).blocks[1].rows) for one in (before, after))
     (smallest,) = set(last[-2:])
     assert list(first[-2:]) == ["0", "0"]
     assert close(last[1:].astype(float) - first[1:].astype(float), lam)
     assert close(after.weights, ridge(after.design, after.y, lam))
+    assert after.draw("working").one(Sheet).blocks[0].lit_diagonal
     return (
-        f"At λ = {before.settings['lambda']:g} this is XᵀX again, with two eigenvalues at 0. What happens to them "
-        f"if we add {lam:g} along the diagonal?",
+        f"At λ = {before.settings['lambda']:g} this is XᵀX, with two eigenvalues at 0. What happens to them if we "
+        f"add {lam:g} along the shaded diagonal?",
         f"Every eigenvalue grows by λ. The two zeros become {smallest}, so XᵀX + λI has rank "
         f"{working(after)['rank'][0][0].split()[0]}, and there is exactly one solution.",
     )
@@ -232,15 +239,14 @@ def held_out_to_the_end(before, after):
 
 @claim("overfitting", 6)
 def more_data(before, after):
-    noise = after.scene.data.recipe.noise
     assert after.off_truth < 0.1 < 1 < before.off_truth
-    for row_set in ("train", "validation"):
-        assert abs(after.error(row_set) - noise) < 0.05 < abs(before.error(row_set) - noise)
+    assert all(len(one.y) == one.scene.data.recipe.size for one in (before, after))  # as the knob says
+    assert close(after.error(), after.scene.data.recipe.noise, 0.01)
     return (
-        f"Degree {before.settings['degree']} was wild on {len(before.y)} training points. Is the model to blame? "
-        "Keep it, and add points.",
-        f"With {len(after.y)} training points the same model settles on the truth, and both errors come near the "
-        f"noise, {noise}.",
+        f"Degree {before.settings['degree']} is wild on {len(before.y)} points. Is the model to blame? Keep it, and "
+        "add points.",
+        f"With {len(after.y)} points the same model settles on the truth. It can no longer meet them all: its "
+        f"error, {after.error():.2f}, is just the noise.",
     )
 
 
@@ -315,7 +321,9 @@ def prior_belief(slide, _):
     likelihood = np.exp(-((slide.y - grid @ slide.design.T) ** 2).sum(axis=1) / 2)
     assert close(grid[np.argmax(prior * likelihood)], slide.weights, 0.02)
     assert {"prior", "likelihood", "posterior"} <= set(" ".join(words_of(slide.draw("posterior"))).split())
+    peaks = [(one.x[0], one.y[0]) for one in slide.draw("posterior").all(Points, symbol="star")]
+    assert close(peaks, [slide.weights, least_squares(slide.design, slide.y)])
     return (
-        "Believe beforehand that weights are small: that is the prior. The data give the likelihood. Ridge is the "
-        "peak of their product, the posterior."
+        "Believe beforehand that weights are small: the prior. The data alone give the likelihood. Ridge is the "
+        "peak of their product, the posterior, between the two."
     )

@@ -3,8 +3,9 @@
 import numpy as np
 
 from linviz.core.robust.potentials import POTENTIALS
-from linviz.views.marks import Handle, Line
-from tests.lessons.slides import claim, close, least_squares, never_rises, slides, turns
+from linviz.views.marks import Handle, Line, Points
+from tests.lessons.slides import claim, close, falls, least_squares, never_rises, slides, turns
+from tests.views.drawn import draw
 
 
 def track(slide):
@@ -27,9 +28,11 @@ def downhill(before, after):
     start, first = track(after)[:2]
     assert close(first, start - after.settings["step-size"] * after.design.T @ (after.design @ start - after.y))
     assert close(after.weights, least_squares(after.design, after.y), 1e-5)
+    assert falls(np.linalg.norm(np.diff(track(after)[:20], axis=0), axis=1))
     return (
-        "Each line is a place in the bowl, and its loss is the height. "
-        r"Step against the slope, again and again: $\beta \leftarrow \beta - \eta \nabla L$."
+        "Each line is a place in the bowl, and the height there is its loss, the objective. Find the steepest way "
+        "down, take a small step, and repeat.",
+        "The steps shorten as the bowl flattens. At the bottom lies the least-squares line.",
     )
 
 
@@ -69,9 +72,12 @@ def round_bowl(before, after):
 def minibatches(before, after):
     assert not never_rises(after.fit.trace)
     assert close(after.weights, least_squares(after.design, after.y), 0.01)
+    assert len(draw(before.scene, step=0).one(Points, label="batch").x) == 3
     return (
-        f"Stochastic descent takes each slope from just {len(after.steps[1].batch)} of the {len(after.y)} rows. "
-        "Such steps are cheap but jitter, so they must shrink for the fit to settle."
+        f"Stochastic gradient descent (SGD) takes each step from a batch of just {len(after.steps[1].batch)} of the "
+        f"{len(after.y)} rows. The first batch is ringed. Will such steps find the bottom?",
+        "They do. Each is cheap but a little off, so the path jitters, and the steps must shrink for the fit to "
+        "settle.",
     )
 
 
@@ -117,10 +123,11 @@ def reweighting(before, after):
     assert close(first, least_squares(roots[:, None] * after.design, roots * after.y))
     strays = abs(after.y - after.truth(after.x)) > 1
     assert after.off_truth < 0.1
+    assert after.draw("loss-shape").one(Line, label="five rows' majorants")
     return (
-        "Give each row its own parabola. Minimizing their sum is weighted least squares; then weigh again. "
-        "What will become of the low points?",
-        f"The line leaves them, which lowers their weights further. All {strays.sum()} end below "
+        "Give each row its own parabola; five are drawn. Minimizing their sum is weighted least squares. Then "
+        "weigh again. What will become of the low points?",
+        f"The line leaves them, so their parabolas go flat. All {strays.sum()} end below "
         f"{np.ceil(100 * cauchy(after).relative_weight(after.residuals[strays]).max()):.0f}% of the full weight.",
     )
 
@@ -128,9 +135,20 @@ def reweighting(before, after):
 @claim("irls", 4)
 def descent(before, after):
     assert never_rises(after.fit.trace)
+    drawn = after.draw("solver")
+    objective = drawn.one(Line, label="objective")
+    for step, parabola in enumerate(drawn.all(Line, dashed=True)):
+        gap = (parabola.y - np.interp(parabola.x, objective.x, objective.y))[parabola.x <= step + 1]
+        assert close(parabola.y[0], after.fit.trace[step])
+        assert close(np.diff(parabola.y, 3), 0)
+        assert gap.min() > -1e-9
+        assert parabola.x[parabola.y.argmin()] == step + 1
+    assert step == 4
     return (
-        "The parabolas equal the loss at the current fit and lie above it elsewhere. "
-        "So what lowers them lowers the loss too, with no step size to choose."
+        "The rows' parabolas add up to one, which touches the objective and lies above it. Step to its bottom: can "
+        "the objective be any higher there?",
+        "No: it is lower still. Each new parabola starts from there, so IRLS only goes down, with no step size to "
+        "choose.",
     )
 
 

@@ -7,7 +7,7 @@ from scipy import stats
 from linviz.analysis.mechanics.normal_equations import hat
 from linviz.analysis.statistics.resampling import other_fits
 from linviz.analysis.statistics.sampling import sampling
-from linviz.views.marks import Band, Line, Points, Rule
+from linviz.views.marks import Line, Points, Rule
 from tests.lessons.slides import (
     GRID,
     Slide,
@@ -20,7 +20,7 @@ from tests.lessons.slides import (
     slides,
     with_ones,
 )
-from tests.views.drawn import vertices, words_of
+from tests.views.drawn import vertices, with_options, words_of
 
 
 def other_curves(slide):
@@ -57,8 +57,8 @@ def round_ball(before, after):
         assert close(downhill / slide.settings["lambda"], slide.weights[1:])
     assert ((after.weights[1:] > 0) & (after.weights[1:] < before.weights[1:])).all()
     return (
-        "The fit lies where a contour of the loss touches the penalty's ball. "
-        "A round ball shrinks both weights, but neither reaches 0."
+        r"Ridge penalizes the sum of $|\beta|^q$ with $q = 2$. The fit lies where its ball touches a contour of the "
+        "loss. Both weights shrink, but neither reaches 0."
     )
 
 
@@ -83,8 +83,8 @@ def row_of_balls(slide, _):
     ball = vertices(own) - (vertices(own).max(axis=0) + vertices(own).min(axis=0)) / 2
     assert close(abs(ball / ball.max(axis=0)).sum(axis=1), 1)  # the bold one is the diamond
     return (
-        "Up to q = 1 the ball has corners on the axes, which give zeros. From q = 1 on it is convex, which makes "
-        "fitting easy. Only the lasso has both."
+        r"Penalize the sum of $|\beta|^q$. Up to $q = 1$ the ball has corners on the axes, which give zeros. From "
+        "$q = 1$ on it is convex: no dents. The lasso has both."
     )
 
 
@@ -223,18 +223,22 @@ def leverage(slide, _):
     )
 
 
+def drawn_intervals(slide):
+    return np.concatenate([vertices(line)[:, 1] for line in slide.draw("sampling").all(Line)]).reshape(-1, 2)
+
+
 @claim("projection", 4)
 def confidence_band(before, after):
-    assert abs(before.coefficients[1] - after.coefficients[1]) > 0.3
-    for slide in (before, after):
-        band = slide.draw().one(Band, label="95% confidence")
-        assert close(band.x[np.argmin(band.high - band.low)], slide.x.mean(), 0.01)
-        assert (abs(slide.truth(band.x[:, None]) - (band.low + band.high) / 2) < (band.high - band.low) / 2).all()
+    low, high = drawn_intervals(after).T
+    holds = (low <= 2) & (high >= 2)
+    assert after.draw("sampling").frame.title.startswith(f"{holds.sum()} of 100 ")
+    many = Slide(with_options(after.scene, {"draws": 5000})).draw("sampling").frame.title
+    assert abs(int(many.split()[0].replace(",", "")) / 5000 - 0.95) < 0.01
     return (
-        "The line depends on the noise, so it is random too. The band says how far off it may be. Will it hold the "
-        "dashed truth in other samples?",
-        "The line moves with each sample, and at any x the band holds the truth 95 times in 100. It is narrowest "
-        "at the mean of x.",
+        "Each new sample gives another slope (a dot), and a 95% confidence interval around it. Here are "
+        f"{len(drawn_intervals(before))}. Of 100, how many will hold the true slope, 2?",
+        f"Here {holds.sum()} do, and in the long run 95 in 100. That describes the method: any one interval either "
+        "holds the truth or misses it.",
     )
 
 
@@ -300,7 +304,8 @@ def irls(slide, _):
     assert never_rises(slide.fit.trace)
     assert slide.off_truth < 0.1
     return (
-        "Start from least squares. Give points with large residuals small weights, and fit again.",
+        "Iteratively reweighted least squares: start from the plain fit, give points with large residuals small "
+        "weights, and fit again.",
         "Round by round the line leaves its faint start and finds the bulk of the points. The objective never rises.",
     )
 
@@ -313,9 +318,10 @@ def potentials(slide, _):
     assert close(np.diff(huber.value(far)), 2)
     assert close(np.diff(tukey.value(far)), 0)
     assert all(name in " ".join(words_of(slide.draw("loss-shape"))) for name in ("Huber", "Tukey"))
+    assert close(slide.draw("loss-shape").one(Line, color="fit").y[-20:], 1)  # the bold one
     return (
-        "All these potentials agree near 0. Far out, Huber's keeps rising in a straight line, while Tukey's goes "
-        "flat: one more step away costs nothing."
+        "A potential ρ is the cost of a residual. All agree near 0. Far out, Huber's keeps rising in a straight "
+        "line, while Tukey's goes flat: farther costs no more."
     )
 
 

@@ -87,8 +87,8 @@ def stuck(slide, _):
     return (
         "Three groups and three centers, but two of the centers start beside the same group. Will k-means sort "
         "that out?",
-        "No. Two centers share one group while the third serves two, and no step can mend that. Drag a center to "
-        "set it free.",
+        "It gets stuck. Two centers share one group while the third serves two, and no step can mend that. Drag a "
+        "center to set it free.",
     )
 
 

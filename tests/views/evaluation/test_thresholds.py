@@ -84,7 +84,7 @@ def test_the_histograms_and_their_threshold():
         counts = np.histogram(chances()[label == Y], np.linspace(0, 1, 21))[0]
         bars = np.concatenate([mark.sides for mark in drawn.all(Boxes, color=label)])
         assert_allclose(bars[:, 0] // 0.05, np.flatnonzero(counts))
-        heights = counts[counts > 0] / counts.max()
+        heights = counts[counts > 0] / np.histogram(chances()[Y == 0], np.linspace(0, 1, 21))[0].max()
         assert_allclose(
             bars[:, 2] + bars[:, 3], (2 * label - 1) * heights ** (0.5 if "√" in drawn.frame.y.label else 1)
         )

@@ -65,14 +65,16 @@ def test_wx_is_multiplied_out_at_the_cursor():
     inputs, labels = cells(scene, *scene.columns.features), cells(scene, "species")
     weights = np.linalg.lstsq(np.column_stack([np.ones(150), inputs]), 1.0 * (labels == np.arange(3)))[0].T
     blocks, x = blocks_of(scene, hover=Hover("data", 5.5, 2.0)), np.array([1, 5.5, 2])
-    for title, values in {"W": weights, "x": x, "each weight times its x": weights * x}.items():
+    for title, values in {"W": weights, "x": x}.items():
         np.testing.assert_allclose(numbers(blocks[title]), values, rtol=6e-4)
     np.testing.assert_allclose(numbers(blocks["Wx → virginica"]), weights @ x, rtol=6e-4)
+    wide = blocks_of(scene_from("iris", "ls-classifier", ["sepal length", "sepal width", "petal length"]))
+    np.testing.assert_allclose(numbers(wide["each weight times its x"]), numbers(wide["W"]) * numbers(wide["x"]), 2e-3)
 
 
 def test_the_working_can_keep_to_the_rank():
     scene = with_options(scene_with({"x": X, "y": Y}, "ridge"), {"rank-only": True})
-    assert list(blocks_of(scene)) == ["X (scaled)", "XᵀX + λI", "eigenvalues", "rank"]
+    assert list(blocks_of(scene)) == ["XᵀX + λI", "eigenvalues of XᵀX + λI", "rank"]
 
 
 def test_working_without_columns_says_so():

@@ -61,7 +61,10 @@ def test_mistakes_carry_their_true_and_predicted_labels():
     wrong = np.flatnonzero(predicted != LABELS)
     np.testing.assert_array_equal(images(scene, "gray"), PIXELS[wrong, :16].reshape(-1, 4, 4))
     captions = [f"{'abc'[LABELS[row]]}→{'abc'[predicted[row]]}" for row in wrong]
-    assert draw(scene, "weight-images", LARGE).texts == [f"{len(wrong)} of 40 wrong: true → predicted", *captions]
+    assert draw(scene, "weight-images", LARGE).texts == [
+        f"{len(wrong)} of 40 train images wrong: true → predicted",
+        *captions,
+    ]
 
 
 def test_test_images_stay_hidden_until_revealed():
