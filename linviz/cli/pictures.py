@@ -15,7 +15,9 @@ from linviz.base.themes import THEME_NAMES
 from linviz.catalog.parameters import Parameter
 from linviz.cli.comparing import add_repeat_flags, load_to_draw
 from linviz.files.opening import is_scene_file
+from linviz.files.scenes import SUFFIX, save_lesson
 from linviz.reading import parse_typed_number
+from linviz.scene.exercises import for_students
 from linviz.scene.scene import Action, LessonStep
 
 LARGE_BYTES = 10_000_000
@@ -48,7 +50,12 @@ def open_window(arguments: argparse.Namespace) -> int:
 
 
 def add_render_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--out", metavar="FILE", required=True, help="a .png, .svg, .pdf or animated .gif file")
+    parser.add_argument(
+        "--out",
+        metavar="FILE",
+        required=True,
+        help="a .png, .svg, .pdf or animated .gif file, or .linviz for a lesson without its notes",
+    )
     parser.add_argument("--size", metavar="WxH", default="1200x800", help="in pixels (default 1200x800)")
     parser.add_argument("--scale", metavar="X", default=SCALE.default, help=SCALE.help)
     parser.add_argument("--view", metavar="NAME", help="one view alone, such as data, path or error")
@@ -56,6 +63,7 @@ def add_render_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--title", metavar="TEXT", default="", help="above the figure; $…$ is a formula")
     parser.add_argument("--moment", choices=("before", "after"), help="a lesson's slide before or after its click")
     parser.add_argument("--handout", action="store_true", help="a lesson as a PDF to print, two slides to a page")
+    parser.add_argument("--no-answers", action="store_true", help="leave a lesson's answers out")
     parser.add_argument("--play", metavar="WHAT", help="for a GIF: solver, samples, KNOB or KNOB=END")
     add_repeat_flags(parser)
 
@@ -71,6 +79,8 @@ def render(arguments: argparse.Namespace) -> None:
         raise Refusal("--play makes an animation, whose name must end in .gif.")
     if arguments.handout and suffix != ".pdf":
         raise Refusal("A handout's name must end in .pdf.")
+    if suffix == SUFFIX:
+        return save_lesson(for_students(lesson, notes=False, answers=not arguments.no_answers), path)
     with _loading_qt():
         from linviz.controls.slides import after, before
         from linviz.gui.printing.animation import Animation
@@ -90,7 +100,9 @@ def render(arguments: argparse.Namespace) -> None:
         moment = before if arguments.moment == "before" else after
         pages = [Page.showing(moment(one), view, has_foot=not view) for one in steps]
     else:
-        pages = lesson_pages(steps, view)() if suffix == ".pdf" else [Page.of(step, view)]
+        pages = (
+            lesson_pages(steps, view, answers=not arguments.no_answers)() if suffix == ".pdf" else [Page.of(step, view)]
+        )
     if arguments.handout:
         return save_handout(pages, arguments.title or lesson.title, path)
     save_figure(pages, figure, path)

@@ -133,7 +133,7 @@ def judged(step: LessonStep, scene: Scene, reply: str) -> Feedback:
 
 
 def _feedback(is_correct: bool, hint: str, facts: str = "") -> Feedback:
-    sentences = ("Correct.", facts) if is_correct else ("Not yet.", facts, hint)
+    sentences = ("✓ Correct.", facts) if is_correct else ("✗ Not yet.", facts, hint)
     return Feedback(" ".join(filter(None, sentences)), is_correct)
 
 
@@ -172,10 +172,42 @@ def _judge_goals(exercise: Exercise, attempt: Attempt, knobs: tuple[str, ...]) -
 
 
 def _judge_goal(goal: Goal, attempt: Attempt) -> tuple[bool, str]:
-    (title, measure), unit = MEASURES[goal.measure], unit_of(goal.measure, attempt.scene)
-    value = measure(attempt)
-    for bound, sign, words in ((goal.max, 1, "at most"), (goal.min, -1, "at least")):
-        if bound is not None and not sign * (value - bound) <= ROUNDING * abs(bound):
-            digits = next(count for count in range(3, 17) if number(value, count) != number(bound, count))
-            return False, f"{title}: {number(value, digits)}{unit}, but {words} {full_number(bound)}{unit} is the goal."
-    return True, f"{title}: {number(value)}{unit}."
+    value = MEASURES[goal.measure][1](attempt)
+    bounds = ((bound, sign) for bound, sign in ((goal.max, 1), (goal.min, -1)) if bound is not None)
+    missed = [bound for bound, sign in bounds if not sign * (value - bound) <= ROUNDING * abs(bound)]
+    # A near miss must not read like its bound.
+    digits = next(count for count in range(3, 17) if all(number(value, count) != number(one, count) for one in missed))
+    return not missed, _report(goal, attempt.scene, number(value, digits))
+
+
+def _report(goal: Goal, scene: Scene, value: str) -> str:
+    return f"{MEASURES[goal.measure][0]} {value}{unit_of(goal.measure, scene)} (goal {_bounds(goal, scene)})."
+
+
+def _bounds(goal: Goal, scene: Scene) -> str:
+    signs = (("≥", goal.min), ("≤", goal.max))
+    unit = unit_of(goal.measure, scene)
+    return " and ".join(f"{sign}\u00a0{full_number(bound)}{unit}" for sign, bound in signs if bound is not None)
+
+
+def prompt(exercise: Exercise, scene: Scene) -> str:
+    """What to do, before the first check."""
+    if exercise.kind != "goal":
+        return "Pick a number, then press C." if exercise.kind == "choice" else "Type a number, then press Enter."
+    goals = (f"{MEASURES[goal.measure][0].lower()} {_bounds(goal, scene)}" for goal in exercise.goals)
+    return f"Goal: {', '.join(goals)}. Press C to check."
+
+
+def solution_text(exercise: Exercise) -> str:
+    """Empty for a goal, and in a copy without answers."""
+    if exercise.kind == "number" and exercise.value is not None:
+        return f"Answer: {full_number(exercise.value)}"
+    correct = [one.text for one in exercise.choices if one.correct and exercise.kind == "choice"]
+    return f"Answer: {' or '.join(correct)}" if correct else ""
+
+
+def longest_feedback(exercise: Exercise, scene: Scene) -> str:
+    """A text to keep room for, so that a check does not move the plots."""
+    hint = max([exercise.hint, *(one.hint for one in exercise.choices)], key=len)
+    goals = exercise.goals if exercise.kind == "goal" else ()
+    return _feedback(False, hint, " ".join(_report(goal, scene, "0.0000") for goal in goals)).text

@@ -13,6 +13,7 @@ from linviz.base.numbers import number
 from linviz.controls.actions import RESAMPLES, acted, with_hand_placed_start
 from linviz.controls.control import Control, all_controls, main_knob
 from linviz.controls.errors import HELD_OUT, error_summary, median_error_texts
+from linviz.controls.exercises import solution_text
 from linviz.scene.points import class_labels
 from linviz.scene.scene import LessonStep, Scene
 from linviz.scene.sources import is_supervised
@@ -32,6 +33,15 @@ class Slide(NamedTuple):
     @property
     def caption(self) -> str:
         return (self.context.is_played and self.step.answer) or self.step.caption
+
+    @property
+    def printed_caption(self) -> str:
+        """On paper, an exercise's choices or its solution follow the caption."""
+        if not (exercise := self.step.exercise):
+            return self.caption
+        choices = exercise.choices if exercise.kind == "choice" else ()
+        listed = "      ".join(f"({number})\u00a0{one.text}" for number, one in enumerate(choices, 1))
+        return "\n".join(filter(None, (self.caption, solution_text(exercise) if self.context.is_played else listed)))
 
     @property
     def is_open_question(self) -> bool:
@@ -72,7 +82,8 @@ class Slide(NamedTuple):
             summary, measure = error_summary(self.context), _error_texts(self.context)[0]
             if line := summary.lines.get(HELD_OUT):
                 text = line.aside if summary.second_measure in ("median", "error rate") else line.text
-                return {"validation": (f"held-out {measure}", MASK if self.is_open_question else text)}
+                is_secret = self.is_open_question and not (self.step.exercise and self.step.exercise.kind == "goal")
+                return {"validation": (f"held-out {measure}", MASK if is_secret else text)}
         return {}
 
     @property
@@ -107,7 +118,7 @@ def objective_of(context: Context) -> str:
 
 
 def is_question(step: LessonStep) -> bool:
-    return bool(step.hide or step.answer)
+    return bool(step.hide or step.answer or (step.exercise and solution_text(step.exercise)))
 
 
 def has_click(step: LessonStep) -> bool:
@@ -146,11 +157,13 @@ def after(step: LessonStep, share: float = 1.0) -> Slide:
     return Slide(step, staged(step, Context.of(scene), step.scene))
 
 
-def printed(step: LessonStep) -> Iterator[Slide]:
+def printed(step: LessonStep, *, answers: bool = True) -> Iterator[Slide]:
     """The slides to print: the final one, preceded by the initial one if that has a question or its own notes."""
-    if is_question(step) or any(one.when == "before" for one in step.scene.display.annotations):
+    is_asked = is_question(step) or step.exercise
+    if is_asked or any(one.when == "before" for one in step.scene.display.annotations):
         yield before(step)
-    yield after(step)
+    if answers or not is_asked:
+        yield after(step)
 
 
 def frames(step: LessonStep) -> list[Slide]:

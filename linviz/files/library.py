@@ -5,6 +5,7 @@ import tomllib
 from functools import cache
 from importlib import resources
 from importlib.resources.abc import Traversable
+from itertools import pairwise
 
 import msgspec
 from msgspec.structs import replace
@@ -84,3 +85,9 @@ LIBRARY = Library(example_scene, bundled_lesson, _bundled_image)
 def courses() -> dict[str, list[str]]:
     """Each course's lessons, in the order of teaching."""
     return msgspec.convert(tomllib.loads(asset("lessons", "courses.toml").read_text("utf-8")), dict[str, list[str]])
+
+
+def lesson_after(title: str) -> str | None:
+    """The name of the lesson that follows the bundled one of this title, in the first course that goes on."""
+    pairs = (pair for names in courses().values() for pair in pairwise(names))
+    return next((following for name, following in pairs if lesson_plan(name).title == title), None)

@@ -46,6 +46,8 @@ class Focus:
     """How many clicks of the step's page have been made."""
     played_to: Scene | None = None
     """The scene that the step's action has produced so far."""
+    has_ended: bool = False
+    """Whether the card after a lesson's last step shows."""
     is_editing: bool = False
     """Whether the lesson editor is open."""
     jumped_from: Scene | None = None
@@ -208,8 +210,8 @@ class Session(QObject):
             self.changed.emit()
 
     def _show(self, work: Work) -> None:
-        if self.focus.jumped_from:
-            self.focus = replace(self.focus, jumped_from=None, gliding=None)
+        if self.focus.jumped_from or self.focus.has_ended:
+            self.focus = replace(self.focus, jumped_from=None, gliding=None, has_ended=False)
         is_same_step = work.index == self.work.index
         if not is_same_step:
             self.focus = replace(self.focus, clicked_on=None, played_to=None, page_clicks=0)

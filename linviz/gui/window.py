@@ -23,7 +23,12 @@ class Window(Workspace):
         super().start(present=present)
         typed = {sign: one.run for menu in self._menus.values() for one in menu.commands for sign in one.typed}
         keys = Keys(
-            self, typed, self.slide_show.overlay, lambda: self.stage.canvases[0].setFocus(), self._take_point_key
+            self,
+            typed,
+            self.slide_show.overlay,
+            lambda: self.stage.canvases[0].setFocus(),
+            self._take_point_key,
+            self.lesson_bar.exercise.take_key,
         )
         self.windowHandle().installEventFilter(keys)
 

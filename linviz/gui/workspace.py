@@ -28,6 +28,7 @@ from linviz.gui.panels.top_bar import TopBar
 from linviz.gui.preferences import Preferences
 from linviz.gui.presenting.annotating import Annotator
 from linviz.gui.presenting.lesson_bar import LessonBar
+from linviz.gui.presenting.lesson_end import LessonEnd
 from linviz.gui.presenting.navigator import LessonNavigator
 from linviz.gui.presenting.slide_foot import SlideFoot
 from linviz.gui.presenting.slide_show import SlideShow
@@ -83,6 +84,7 @@ class Workspace(QMainWindow):
         self.manual: Manual | None = None
         self._look: object = None
         self._lay_out()
+        self.ending = LessonEnd(self.slide, session, self.navigator, self.documents, self.slide_show, self.show_gallery)
         session.said.connect(self.toast.say)
         session.rearranged.connect(lambda: QTimer.singleShot(0, self, lambda: chain_tab_order(self.centralWidget())))
         self.stage.manual_wanted.connect(self.show_manual)
@@ -138,7 +140,7 @@ class Workspace(QMainWindow):
     def _refresh(self, context: Context) -> None:
         focus, zoom = self.session.focus, self.slide_show.zoom
         self.documents.refresh()
-        for shown in (self.slide_show.speaker, self.slide_show.overlay, self.page):
+        for shown in (self.slide_show.speaker, self.slide_show.overlay, self.page, self.ending):
             shown.refresh()
         self._show_plots(self.session.work.step.plots, focus.is_presenting)
         if self.lesson_editor:
@@ -183,6 +185,8 @@ class Workspace(QMainWindow):
             self.slide_show.overlay.lift()
         elif self.annotator.isVisible():
             self.annotator.toggle()
+        elif self.session.focus.has_ended and not self.session.focus.is_presenting:
+            self.navigator.back()
         elif self.session.focus.is_presenting:
             self.slide_show.stop()
         else:

@@ -117,12 +117,12 @@ def test_a_goal_is_not_met_by_changing_the_question():
     assert judged(replace(step, exercise=replace(step.exercise, locked=False)), cubic, "").is_correct is False
     step = last("diagnostics")
     nearly_all = remove_points(step.scene, step.scene.data.table.ids.values[2:].astype(int).tolist())
-    assert "Rows changed: 9, but at most 1 is the goal." in judged(step, nearly_all, "").text
+    assert "Rows changed 9 (goal ≤\u00a01)." in judged(step, nearly_all, "").text
 
 
 def test_a_near_miss_shows_the_digits_that_differ():
     step = replace(last("lasso"), exercise=Exercise("goal", goals=(Goal("train-error", min=53.5),)))
-    assert judged(step, step.scene, "").text == "Not yet. Training error: 53.48, but at least 53.5 is the goal."
+    assert judged(step, step.scene, "").text == "✗ Not yet. Training error 53.48 (goal ≥\u00a053.5)."
 
 
 @pytest.mark.parametrize("name", ["four-kinds", "projection", "lasso"])

@@ -46,10 +46,11 @@ class Keys(QObject):
         overlay: ScreenOverlay,
         focus_plots: Callable[[], object],
         take_point_key: Callable[[QKeyEvent], bool],
+        take_reply_key: Callable[[str], bool],
     ) -> None:
         super().__init__(window)
         self._window, self._typed, self._overlay, self._focus_plots = window, typed, overlay, focus_plots
-        self._take_point_key = take_point_key
+        self._take_point_key, self._take_reply_key = take_point_key, take_reply_key
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QMouseEvent):
@@ -62,6 +63,9 @@ class Keys(QObject):
             return True
         is_in_plot = isinstance(focus, Canvas) and not QApplication.activePopupWidget()
         if event.type() == QEvent.Type.KeyPress and is_in_plot and self._take_point_key(event):
+            return True
+        is_free = text and not (QApplication.activePopupWidget() or _takes(focus, text))
+        if event.type() == QEvent.Type.KeyPress and is_free and self._take_reply_key(text):
             return True
         if not text or QApplication.activePopupWidget() or (text not in self._typed and not _takes(focus, text)):
             return False

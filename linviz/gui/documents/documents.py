@@ -27,6 +27,7 @@ from linviz.gui.preferences import Preferences, data_folder
 from linviz.gui.presenting.changed_scene import ask_about_changes
 from linviz.gui.session import Session
 from linviz.scene.changes import SavedState
+from linviz.scene.edits import set_display
 from linviz.scene.history import Work, tables_of
 from linviz.scene.lessons import add_step
 from linviz.scene.scene import Lesson, Scene
@@ -96,8 +97,13 @@ class Documents(QObject):
         self._banners.post("file", text)
 
     def new(self) -> None:
-        if self._may_replace_undoably():
-            self._show(Work(draw_your_own(opening_scene(self._session.scene.task))).as_saved, can_be_undone=True)
+        self.start_from(draw_your_own(opening_scene(self._session.scene.task)))
+
+    def start_from(self, scene: Scene) -> bool:
+        """Show a scene that belongs to no lesson or file. False if the user would rather keep what is open."""
+        if may_replace := self._may_replace_undoably():
+            self._show(Work(scene).as_saved, can_be_undone=True)
+        return may_replace
 
     def open_lesson(self, name: str) -> None:
         if self._may_replace_undoably():
@@ -139,6 +145,8 @@ class Documents(QObject):
 
     def _show_data(self, scene: Scene) -> bool:
         """Open other data as an undoable edit. It is not the scene file's data, so Save asks for a new name."""
+        if self._session.work.lesson and not self._session.focus.is_editing:  # in the editor, it is for a new step
+            return self.start_from(set_display(scene, annotations=()))
         data = self._session.scene.data
         has_edited_cells = not data.recipe and data.original is not None  # undo keeps only so many bytes
         if not (self.may_close() if has_edited_cells else self._finish_saving()):

@@ -23,6 +23,7 @@ from linviz.files.export.sheets import (
     rows_as_text,
     save_sheet,
 )
+from linviz.files.scenes import SUFFIX, save_lesson
 from linviz.gui.dialogs.figure_options import FigureOptions
 from linviz.gui.documents.documents import Documents
 from linviz.gui.engine import Engine
@@ -34,6 +35,7 @@ from linviz.gui.printing.handout import save_handout
 from linviz.gui.printing.page import Figure, Page, lesson_pages
 from linviz.gui.session import Session
 from linviz.gui.stage.stage import Stage
+from linviz.scene.exercises import for_students
 from linviz.scene.scene import Action, LessonStep
 from linviz.scene.tables.table import Table
 from linviz.views.parts.rows import in_sight
@@ -94,10 +96,16 @@ class Exporter:
             pages = lesson_pages(self._steps())
             self._write(path, lambda: save_figure(pages(), SLIDE, path))
 
-    def handout(self) -> None:
+    def handout(self, *, answers: bool = True) -> None:
         if self._navigator.may_leave() and (path := self._ask(f"{self._lesson_name}-handout.pdf")):
-            pages, title = lesson_pages(self._steps()), self._session.work.as_saved.title
+            pages, title = lesson_pages(self._steps(), answers=answers), self._session.work.as_saved.title
             self._write(path, lambda: save_handout(pages(), title, path))
+
+    def students_copy(self, *, answers: bool = True) -> None:
+        """The steps as they are stored, since the scene on screen may hold an exercise's solution."""
+        if self._navigator.may_leave() and (path := self._ask(f"{self._lesson_name}-students{SUFFIX}")):
+            lesson = for_students(self._session.work.lesson or self._session.as_saved, notes=False, answers=answers)
+            self._write(path, lambda: save_lesson(lesson, path))
 
     def animation(self) -> None:
         step, canvases = self._steps()[self._session.work.index], self._stage.canvases

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame
 
 from linviz.controls.actions import ACTION_TITLES
 from linviz.gui.presenting.caption import Caption
+from linviz.gui.presenting.exercise_bar import ExerciseBar
 from linviz.gui.presenting.navigator import LessonNavigator
 from linviz.gui.prose import pieces_of
 from linviz.gui.session import Session
@@ -28,7 +29,8 @@ class LessonBar(QFrame):
         top.setStretch(0, 1)
         for widget in (self.count, self._buttons):
             top.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
-        self._box = column(top, self.caption, spacing=2)
+        self.exercise = ExerciseBar(session)
+        self._box = column(top, self.caption, self.exercise, spacing=2)
         self.setLayout(self._box)
 
     def set_zoom(self, zoom: float) -> None:
@@ -48,16 +50,18 @@ class LessonBar(QFrame):
             for following in work.lesson.steps[work.index + 1 : work.index + 2]:  # so that its formulas are ready
                 for text in (following.title, following.caption):
                     pieces_of(text, waits=False)
-            click = ACTION_TITLES[step.action.kind] if step.action else "Show the answer"
+            click = ACTION_TITLES[step.action.kind] if step.action and not step.exercise else "Show the answer"
             click = "Next line" if self._session.has_lines_ahead else click
             self.count.setText(
                 ("▶  " if has_click and is_slide else "") + f"{work.index + 1} / {len(work.lesson.steps)}"
             )
             self.count.setMinimumHeight(self.title.fontMetrics().height())
-            self.forward.setText(f"▶ {click}" if has_click else "Next ›")
-            self.forward.setEnabled(has_click or work.index + 1 < len(work.lesson.steps))
+            onward = "Next ›" if work.index + 1 < len(work.lesson.steps) else "Finish"
+            self.forward.setText(f"▶ {click}" if has_click else onward)
+            self.forward.setEnabled(not self._session.focus.has_ended)
             self.back.setEnabled(work.index > 0 or self._session.focus.page_clicks > 0)
             set_shown(self.restore, context.is_played or work.scene != work.lesson.steps[work.index].scene)
             set_shown(self.caption, step.caption or step.answer)
             set_shown(self._edit, not self._session.focus.is_editing)
             set_shown(self._buttons, not is_slide)
+            self.exercise.refresh()  # last, since it may wait for a fit

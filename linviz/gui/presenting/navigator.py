@@ -55,13 +55,17 @@ class LessonNavigator(QObject):
                 self._play(work.step.action)
         elif work.lesson and work.index + 1 < len(work.lesson.steps):
             self.turn_to(work.index + 1)
+        elif work.lesson:
+            session.set_focus(has_ended=True)
         else:
-            session.said.emit("This is the last step." if work.lesson else "This scene is not part of a lesson.")
+            session.said.emit("This scene is not part of a lesson.")
 
     def back(self) -> None:
         """In the middle of a page, this takes back a line."""
         focus = self._session.focus
-        if focus.page_clicks and focus.clicked_on is None:
+        if focus.has_ended:
+            self._session.set_focus(has_ended=False)
+        elif focus.page_clicks and focus.clicked_on is None:
             self._session.set_focus(page_clicks=focus.page_clicks - 1)
         else:
             self.turn_to(self._session.work.index - 1)
@@ -148,6 +152,7 @@ class LessonNavigator(QObject):
     def _reset(self) -> None:
         self._stop()
         work = self._session.work
+        self._session.set_focus(has_ended=False)
         self._session.set_focus(
             clicked_on=None, page_clicks=0, played_to=None, is_playing=False, step=opening(work.step, work.scene).step
         )

@@ -64,6 +64,7 @@ class SlideShow(QObject):
             return False
         focus, held = self._window.focusWidget(), event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
         is_busy = held or QApplication.activePopupWidget() or (isinstance(focus, QLineEdit) and focus.isModified())
+        is_busy = is_busy or self._session.focus.has_ended  # these keys then work the card's buttons
         if is_busy or not self._session.focus.is_presenting or event.key() not in (*FORWARD_KEYS, Qt.Key.Key_Left):
             return False
         self.turn_page(self._navigator.forward if event.key() in FORWARD_KEYS else self._navigator.back)

@@ -84,9 +84,10 @@ class Page(NamedTuple):
         if start := slide.context.start:
             for content in (content for content in contents if content.panel is None):
                 _use_start_ranges(start, content)
-        words = ("", "") if view else (slide.step.title, slide.caption)
+        words = ("", "") if view else (slide.step.title, slide.printed_caption)
         title, caption = map(pieces_of, words)
-        in_turn = [pieces_of(text) for text in (slide.step.caption, slide.step.answer) if has_foot and not view]
+        moments = (slide._replace(context=slide.context._replace(is_played=is_played)) for is_played in (False, True))
+        in_turn = [pieces_of(one.printed_caption) for one in moments if has_foot and not view]
         foot = _foot(slide) if has_foot and contents else None
         return Page(
             slide.context, contents, title, caption, foot, in_turn, markdown, step.ink if has_foot or markdown else ()
@@ -110,14 +111,17 @@ def _foot(slide: Slide) -> Foot:
     return Foot(numbers, typeset(slide.objective) if slide.objective else b"")
 
 
-def lesson_pages(steps: Sequence[LessonStep], view: str | None = None) -> Callable[[], list[Page]]:
+def lesson_pages(
+    steps: Sequence[LessonStep], view: str | None = None, *, answers: bool = True
+) -> Callable[[], list[Page]]:
     """A function that builds the pages. It caches them, since it is retried while analyses are pending."""
     is_lesson = any(step != LessonStep(step.scene) for step in steps) or len(steps) > 1
 
     @cache
     def pages_at(index: int) -> list[Page]:
         try:
-            return [Page.showing(one, view, has_foot=is_lesson and not view) for one in printed(steps[index])]
+            slides = printed(steps[index], answers=answers)
+            return [Page.showing(one, view, has_foot=is_lesson and not view) for one in slides]
         except Refusal as refusal:
             raise Refusal(f"Step {index + 1}: {refusal}" if is_lesson else str(refusal)) from None
 

@@ -71,7 +71,8 @@ def test_page_down_plays_each_action_and_then_moves_on(slide, monkeypatch):
     app.press("PgDown", "PgDown")
     assert app.window.stage.player.caption.text().startswith("0 of")
     app.press("PgDown", "PgDown")
-    assert (title(app), app.toast) == ("Reweighting", "This is the last step.")
+    assert (title(app), app.window.ending.isVisible()) == ("Reweighting", True)
+    app.press("PgUp")
     app.press("PgUp")
     assert (title(app), app.number("Degree")) == ("Freedom", "1")
 
