@@ -247,6 +247,7 @@ class Canvas(PlotView):
             self._box.setPen(self._style.pen("accent"))
             self._box.setBrush(self._session.theme.color("accent", 0.08))
             self._box.setRect(self._gesture.box or QRectF())
+            self._engine.redraw()  # also if the scene is the same: the plot may have moved, and others await their turn
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._gesture and not event.buttons():

@@ -120,7 +120,6 @@ class Pan(Gesture):
             self.plot.navigate(QPointF(), factor if across else 1, factor if up else 1, self.start)
         else:
             self.plot.scroll_table(moved, self.start)
-        self.session.changed.emit()
 
     def click(self) -> None:
         if self.adds:
