@@ -13,6 +13,7 @@ TABLES = (
     "classification_solvers",
     "neighbors",
     "tuning",
+    "library",
     "scaling",
     "reading",
 )

@@ -29,6 +29,8 @@ MOST_FRAMES = 36
 class Slide(NamedTuple):
     step: LessonStep
     context: Context
+    is_passing: bool = False
+    """Whether it is within an animation. Its verdict then tries no other knobs, as during a gesture."""
 
     @property
     def caption(self) -> str:
@@ -90,7 +92,7 @@ class Slide(NamedTuple):
     def verdict(self) -> Verdict | None:
         if self.is_judged and not self.is_open_question:
             with suppress(Refusal):
-                return verdict_on(self.context, with_other_knobs=not self.context.in_gesture)
+                return verdict_on(self.context, with_other_knobs=not (self.is_passing or self.context.in_gesture))
         return None
 
     @property

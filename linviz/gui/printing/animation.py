@@ -47,7 +47,8 @@ class Animation:
         self._slides = self._slides or frames(self._step)
         if (done := len(self._images)) < len(self._slides):
             if self._page is None or self._page_index < done:
-                self._page, self._page_index = self._next_page(self._slides[-1 - done]), done
+                slide = self._slides[-1 - done]._replace(is_passing=0 < done < len(self._slides) - 1)
+                self._page, self._page_index = self._next_page(slide), done
             if self._painter is None:
                 self._painter = PagePainter(self._figure, self._figure.scale)
                 finalize(self, self._painter.discard).atexit = False  # also for an animation that is cancelled
