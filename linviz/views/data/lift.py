@@ -9,11 +9,13 @@ import numpy as np
 from linviz.analysis.data.lift import Lift, Lifting, lift, lifted_boundary, lifted_curve
 from linviz.analysis.data.space import Space, clipped
 from linviz.catalog.abilities.linear import IDENTITY
+from linviz.catalog.common import DEGREE
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
-from linviz.scene.edits import set_option
+from linviz.scene.edits import set_option, set_value
 from linviz.scene.points import class_labels
 from linviz.scene.scene import Scene
+from linviz.scene.terms import is_first_degree
 from linviz.views.axes import Axis
 from linviz.views.data import space
 from linviz.views.data.space import box_axis, cloud_highlights, cloud_points
@@ -161,6 +163,7 @@ def _turned(scene: Scene, angles: tuple[float, float]) -> Scene:
     return set_option(set_option(scene, ANGLES.turn, angles[0]), ANGLES.tilt, angles[1])
 
 
+BEND = Button("Raise the degree to 2", "Add the squares and products.", lambda scene: set_value(scene, DEGREE, 2))
 FLATTEN = Button(
     "▶ Flatten", "Lower the points to where the data plot has them.", lambda scene: set_option(scene, LIFT, 0.0)
 )
@@ -176,6 +179,8 @@ LOOKS = {
 
 
 def _buttons(scene: Scene) -> list[Button]:
+    if model_of(scene).linear and is_first_degree(scene):
+        return [] if scene.columns.terms else [BEND]
     is_head_on = tuple(option(scene, angle) for angle in ANGLES) == HEAD_ON[scene.task][1]
     return [FLATTEN if option(scene, LIFT) == 1 else RAISE, TURN_BACK if is_head_on else LOOKS[scene.task]]
 

@@ -77,6 +77,7 @@ def test_from_the_side_the_plane_shows_the_curve():
 def test_a_straight_fit_says_what_to_do_and_still_has_a_surface():
     scene = scene_with(noisy_cells(classes=3), "softmax", features="uv")
     assert "Raise the degree" in draw(scene, "lift").one(Note).text
+    assert draw(view_named(scene, "lift").buttons(scene)[0].edit(scene), "lift").rows
     drawn = draw(with_options(scene, {"lift-above": "eel"}), "surface")
     assert drawn.all(Facets)
     assert {color for _, _, color in drawn.rows.values()} == {0, 2}
