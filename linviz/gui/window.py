@@ -26,7 +26,7 @@ class Window(Workspace):
             self,
             typed,
             self.slide_show.overlay,
-            lambda: self.stage.canvases[0].setFocus(),
+            self.focus_slide,
             self._take_point_key,
             self.lesson_bar.exercise.take_key,
         )

@@ -102,7 +102,7 @@ class Workspace(QMainWindow):
         self.engine.draw_first()
         self.slide_show.start() if present else self.show()
         self.engine.draw_first()
-        self.stage.canvases[0].setFocus()
+        self.focus_slide()
         self.documents.offer_recovery()
         QTimer.singleShot(50, self, self.session.touch)
 
@@ -140,8 +140,9 @@ class Workspace(QMainWindow):
     def _refresh(self, context: Context) -> None:
         focus, zoom = self.session.focus, self.slide_show.zoom
         self.documents.refresh()
-        for shown in (self.slide_show.speaker, self.slide_show.overlay, self.page, self.ending):
+        for shown in (self.slide_show.speaker, self.slide_show.overlay, self.ending):
             shown.refresh()
+        self.page.refresh(self.slide_show.text_scale)
         self._show_plots(self.session.work.step.plots, focus.is_presenting)
         if self.lesson_editor:
             set_shown(self.lesson_editor, focus.is_editing and not focus.is_presenting)
@@ -165,11 +166,14 @@ class Workspace(QMainWindow):
         if self.stage.isHidden() == has_plots:
             self.stage.setVisible(has_plots)
             if not self.session.focus.is_editing:
-                (self.stage.canvases[0] if has_plots else self.page).setFocus()
+                self.focus_slide()
         set_shown(self.slide_foot, has_plots and is_slide)
         for panel in (self.data_panel, self.model_panel):
             set_shown(panel, has_plots and not is_slide)
         self.lesson_bar.setContentsMargins(0, 0, 0 if has_plots or is_slide else self.model_panel.width() + 8, 0)
+
+    def focus_slide(self) -> None:
+        (self.page if self.stage.isHidden() else self.stage.canvases[0]).setFocus()
 
     def set_theme(self, theme: Theme) -> None:
         self.session.theme = self.preferences.theme = theme
@@ -191,7 +195,7 @@ class Workspace(QMainWindow):
             self.slide_show.stop()
         else:
             self.session.set_focus(selection=frozenset(), step=None, is_playing=False)
-        self.stage.canvases[0].setFocus()
+        self.focus_slide()
 
     def select_all(self) -> None:
         table = self.session.scene.data.table
@@ -221,7 +225,7 @@ class Workspace(QMainWindow):
 
     def _table_toggled(self, is_visible: bool) -> None:
         if not is_visible:
-            self.stage.canvases[0].setFocus()  # or it would fall to a button, which Space would then press
+            self.focus_slide()  # or it would fall to a button, which Space would then press
 
     def add_step(self) -> None:
         self.show_lesson_editor().add_step()

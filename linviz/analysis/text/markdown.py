@@ -14,7 +14,7 @@ from linviz.base.text import without_control_characters
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-CODE_OR_DISPLAY = re.compile(r"((`+).*?\2)|(?<!\\)\$\$(.+?)\$\$", re.DOTALL)
+CODE_OR_DISPLAY = re.compile(r"((`{1,3}).*?\2)|(?<!\\)\$\$(.+?)\$\$", re.DOTALL)
 MARK = "\ue000"
 MARKED = re.compile(f"{MARK}([0-9]+){MARK}")
 """A formula's number stands in for it during parsing, since Markdown would read its *, _, | and backslashes."""

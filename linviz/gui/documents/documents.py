@@ -155,6 +155,8 @@ class Documents(QObject):
         self._banners.withdraw("file")
         self._session.revise(replace(work, scene=scene))
         self._session.set_focus(tool="select")
+        if not work.step.plots:
+            self._session.said.emit("This step shows no plots. “Add this scene” makes a step of the data.")
         if work.lesson is None:
             self.path, self._saved = None, self._saved if was_modified else SavedState(self._session.as_saved)
         return True

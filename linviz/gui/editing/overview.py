@@ -21,6 +21,8 @@ from linviz.scene.scene import Lesson
 from linviz.views.registry import check_views
 from linviz.views.view import Context
 
+FIVE_COLUMNS = 1280
+"""In a wider window the thumbnails grow."""
 PRESENTING = "Arrows and Enter, or a click, go to a step. Esc goes back."
 EDITING = "Enter or a double click goes to a step. Drag one to move it."
 
@@ -65,6 +67,9 @@ class Overview(QDialog):
         is_presenting, room = self._session.focus.is_presenting, self._window.geometry()
         self.setWindowFlag(Qt.WindowType.FramelessWindowHint, is_presenting)
         self.setGeometry(room if is_presenting else room.adjusted(8, 30, -8, -8))
+        zoom = max(room.width() / FIVE_COLUMNS, 1.0)
+        self.grid.set_zoom(zoom)
+        self.setStyleSheet(self._session.theme.style_sheet(zoom) if is_presenting else "")
         self.open()
         self.activateWindow()
         self._show_own()

@@ -19,7 +19,7 @@ from linviz.scene.scene import LessonStep
 from linviz.worker.scheduler import Pending
 
 THUMBNAIL = QSize(220, 165)
-CELL = THUMBNAIL + QSize(20, 40)
+GAPS = QSize(20, 40)
 TRIES = 3
 """How many steps may wait for the worker at once, so that a slow one does not hold up the rest."""
 
@@ -31,8 +31,6 @@ class Thumbnails(QListWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setViewMode(QListWidget.ViewMode.IconMode)
-        self.setIconSize(THUMBNAIL)
-        self.setGridSize(CELL)
         self.setAccessibleName("Thumbnails")
         self.setMovement(QListWidget.Movement.Static)
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
@@ -41,6 +39,12 @@ class Thumbnails(QListWidget):
         self._session, self._theme, self._icons = session, session.theme, dict[LessonStep, QIcon]()
         self._is_held = False
         self.verticalScrollBar().valueChanged.connect(lambda _: session.touch())
+
+    def set_zoom(self, zoom: float) -> None:
+        if self.iconSize() != THUMBNAIL * zoom:
+            self._icons.clear()
+        self.setIconSize(THUMBNAIL * zoom)
+        self.setGridSize((THUMBNAIL + GAPS) * zoom)
 
     @property
     def chosen(self) -> list[int]:
@@ -57,7 +61,7 @@ class Thumbnails(QListWidget):
             item = self.item(index) or QListWidgetItem(self)
             item.setText(displayed(f"{index + 1}. {step.title}"))
             item.setToolTip(tip(step.title))
-            item.setSizeHint(CELL - QSize(6, 8))
+            item.setSizeHint(self.gridSize() - QSize(6, 8))
             item.setIcon(self._icons.get(step, blank))
         self.clearSelection()
         self.setCurrentRow(current, self.selectionModel().SelectionFlag.ClearAndSelect)
@@ -74,7 +78,7 @@ class Thumbnails(QListWidget):
 
     def _icon(self, step: LessonStep | None) -> QIcon:
         """The slide before its click, so that the audience sees no answer."""
-        picture = QPixmap(THUMBNAIL * self.devicePixelRatioF())
+        picture = QPixmap(self.iconSize() * self.devicePixelRatioF())
         picture.fill(self._theme.color("paper"))
         with suppress(Refusal):
             if step:

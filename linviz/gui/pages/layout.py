@@ -32,7 +32,8 @@ class Part(NamedTuple):
 
 
 class PageLayout:
-    def __init__(self, page: TypesetPage, room: QSizeF, theme: Theme) -> None:
+    def __init__(self, page: TypesetPage, room: QSizeF, theme: Theme, scale: float = 1.0) -> None:
+        """`scale` enlarges the text, as far as it still fits."""
         self._page, self._room, self._theme = page, room, theme
         full = max(min(room.width() / (EMS_ALONE if page.is_alone else EMS_BESIDE), room.height() / EMS_HIGH), 1)
         self._margin = full * (1.7 if page.is_alone else 0.8)
@@ -41,7 +42,7 @@ class PageLayout:
         self._images = {one.name: image for one in page.images if one.name in names and (image := decoded(one)).width()}
         pictures = sum(name in self._images for name in names)
         for_text = height * (1 - PICTURES_SHARE * bool(pictures))
-        self.em, self._air = full, 1.0
+        self.em, self._air = scale * full, 1.0
         while (used := self._flow(0)) > for_text and self.em > SMALLEST_SCALE * full:
             self.em *= min(0.96, math.sqrt(for_text / used)) if for_text > 0 else SMALLEST_SCALE
         if pictures:

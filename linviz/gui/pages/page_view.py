@@ -10,6 +10,8 @@ from linviz.gui.session import Session
 from linviz.gui.widgets import set_shown
 
 FAINT = 0.4
+LARGEST_IN_WINDOW = QSizeF(1200, 620)
+"""In the window the title does not grow, and the text should not outgrow it."""
 
 
 class PageView(QWidget):
@@ -21,18 +23,19 @@ class PageView(QWidget):
         self._session, self._is_for_speaker = session, is_for_speaker
         self._page, self._ahead, self._picture = TypesetPage((), {}, (), True), 0.0, QPixmap()
         self._shown: object = None
+        self._text_scale = 1.0
         self.hide()
 
-    def refresh(self) -> None:
+    def refresh(self, text_scale: float = 1.0) -> None:
         work, focus = self._session.work, self._session.focus
         set_shown(self, work.step.page or not (work.step.plots or self._is_for_speaker))
         if self._session.is_in_gesture:
             return
-        self._page = TypesetPage.of(work.step, waits=False)
+        self._page, self._text_scale = TypesetPage.of(work.step, waits=False), text_scale
         self._ahead = FAINT if self._is_for_speaker or (focus.is_editing and not focus.is_presenting) else 0.0
         for following in work.lesson.steps[work.index + 1 : work.index + 2] if work.lesson else ():
             TypesetPage.of(following, waits=False)  # so that its formulas are ready
-        if self._shown != (shown := (self._page, self._ahead, focus.page_clicks, self._session.theme)):
+        if self._shown != (shown := (self._page, self._ahead, text_scale, focus.page_clicks, self._session.theme)):
             self._shown, self._picture = shown, QPixmap()
             self.setAccessibleDescription(work.step.page)
             self.update()
@@ -45,8 +48,10 @@ class PageView(QWidget):
             self._picture = QPixmap(self.size() * self.devicePixelRatioF())
             self._picture.setDevicePixelRatio(self.devicePixelRatioF())
             self._picture.fill(self._session.theme.color("paper"))
+            focus, room = self._session.focus, QSizeF(self.size())
+            room = room if focus.is_presenting else room.boundedTo(LARGEST_IN_WINDOW)
+            layout = PageLayout(self._page, room, self._session.theme, self._text_scale)
             with QPainter(self._picture) as painter:
-                layout = PageLayout(self._page, QSizeF(self.size()), self._session.theme)
-                layout.paint(painter, QPointF(), self._session.focus.page_clicks, self._ahead)
+                layout.paint(painter, QPointF((self.width() - room.width()) / 2, 0), focus.page_clicks, self._ahead)
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._picture)

@@ -30,7 +30,11 @@ class SlideShow(QObject):
         if not self._session.focus.is_presenting:
             return 1.0
         fitting = max(SMALLEST_ZOOM, slide_zoom(self._window.width(), self._window.height()))
-        return round(fitting * SIZE_STEP**self._size, 2)
+        return round(fitting * self.text_scale, 2)
+
+    @property
+    def text_scale(self) -> float:
+        return SIZE_STEP**self._size if self._session.focus.is_presenting else 1.0
 
     def start(self, screen: QScreen | None = None) -> None:
         window, screen = self._window, screen or self._usual_screen()
