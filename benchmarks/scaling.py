@@ -34,6 +34,8 @@ FACTORING = Cost("np²", 10, 100)
 COSTS = {
     "knn": Cost("n²p", 100, 10),
     "knn-regression": Cost("n²p", 100, 10),
+    "kernel-ridge": Cost("nm(m + p), m landmarks", 10, 10),
+    "kernel-svm": Cost("nm(m + p), m landmarks", 10, 10),
     "memorize": Cost("np log n", 13, 10),
     "kmeans": Cost("np a step", 10, 10),
 }

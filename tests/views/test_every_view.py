@@ -91,11 +91,8 @@ def _draw_every_view(scene, model, name):
     assert sum(view.name == "data" and view.suits(scene) for view in all_views()) == 1
     for view in suited_views(scene).values():
         assert all(parameter.help for parameter in view.options(scene))
-        if (
-            view.name in ("bias-variance", "learning-curve")
-            and name != "no points"
-            and model.is_iterative(scene.settings)
-        ):
+        is_slow = model.margin or model.is_iterative(scene.settings)
+        if view.name in ("bias-variance", "learning-curve", "error-map") and name != "no points" and is_slow:
             continue  # hundreds of fits; the closed forms go through the same drawing
         try:
             drawn = draw(scene, view.name, (300, 200), hover=Hover(view.name, 0.5, 0.5))

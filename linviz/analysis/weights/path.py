@@ -50,7 +50,7 @@ class Curves(NamedTuple):
 
 def _path_of(request: FitRequest) -> Path:
     if request.model.path is None:
-        raise Refusal(f"{request.model.title} has no penalty λ, so it has no path. Choose ridge or the lasso.")
+        raise Refusal(f"{request.model.title} has no penalized coefficients, so no path. Choose ridge or the lasso.")
     return request.model.path
 
 
