@@ -134,7 +134,7 @@ def _step(keys: Keys, starts: dict[str, Scene]) -> LessonStep:
         columns["target"] = None
     columns["features"] = [name for name in columns["features"] if name != columns["target"]]
     keys["options"] = {"pairs": sorted(keys["options"].items())}
-    keys["pins"] = [_pin(dict(pin), at, start.data.table, columns) for at, pin in enumerate(keys.get("pins", ()))]
+    keys["pins"] = [_pin(dict(pin), at, start.data.unedited, columns) for at, pin in enumerate(keys.get("pins", ()))]
     scene = {"data": start.data, "columns": columns, "settings": settings, "display": _take(keys, Display)}
     scene |= _take(keys, Scene)
     return msgspec.convert(keys | {"scene": scene}, LessonStep)  # which refuses any key that is left over

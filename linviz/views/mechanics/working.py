@@ -24,6 +24,8 @@ RANK_ONLY: Parameter[bool] = Parameter(
     "rank-only", "Only the rank", "switch", False, "X or, with a penalty, XᵀX + λI; the eigenvalues; the rank."
 )
 DIGITS = 4
+NARROW = 450
+"""A narrower plot gives the eigenvalues and the rank only if the rank falls short."""
 FEW_TERMS = 3
 """With no more terms than this, a score needs no table of its parts."""
 ROUNDING = 1e-13
@@ -77,6 +79,8 @@ def _normal_blocks(context: Context, terms: Shown, beta: Block) -> Iterator[Bloc
     floor = ROUNDING * np.linalg.norm(target) * lengths[:, None]
     yield Block("Xᵀy", _cells(found.right_side, terms, floor=floor), True)
     yield beta
+    if found.rank == len(lengths) and context.viewport.width < NARROW and not option(context.scene, RANK_ONLY):
+        return
     color = "ink" if found.rank == len(lengths) else "accent"
     yield Block("eigenvalues", _cells(found.eigenvalues, terms), color=color)
     yield Block("rank", [[f"{found.rank} of {len(lengths)}"]], color=color)

@@ -1,7 +1,9 @@
 """The coefficients as bars: horizontal and all named for a few, vertical with the largest named for many."""
 
 import math
+import textwrap
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,11 +18,12 @@ from linviz.analysis.weights.two_classes import shown_vectors, shown_weights
 from linviz.base.notices import Refusal
 from linviz.base.numbers import number
 from linviz.catalog.common import STANDARDIZE
+from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Array, Indices, Matrix, Vector
 from linviz.scene.scene import Scene
 from linviz.scene.sources import is_supervised
 from linviz.views.axes import Axis
-from linviz.views.data.other_fits import OTHER_SAMPLES
+from linviz.views.data.other_fits import OTHER_SAMPLES, pinned
 from linviz.views.marks import Boxes, Color, Line, Mark, Note, Points, Readout, Rule, Text
 from linviz.views.parts.captions import NO_TERMS, shortened
 from linviz.views.parts.page import CHARACTER
@@ -36,9 +39,14 @@ MOST_NAMED = 24
 MOST_BARS = 300
 MOST_DOTS = 60
 NAME_GAP = 6
+TWO_LINES = 36
+"""The height of a bar's row, in pixels, from which its name may wrap."""
 WIDE_LETTER = 1.6
 """The width of a capital, an m, a w or a sign, in average letters."""
 STANDARDIZED = "coefficient × its term's SD"
+LARGEST: Parameter[bool] = Parameter(
+    "largest", "Only the largest", "switch", False, f"The {MOST_ROWS} largest weights in order, each with its name."
+)
 
 
 class Bars(NamedTuple):
@@ -50,6 +58,10 @@ class Bars(NamedTuple):
     colors: tuple[str, ...]
     classes: tuple[str, ...]
     """Empty unless there are several weight vectors."""
+    columns: Indices
+    """Each term's column of the design."""
+    all_values: Vector
+    """With those that get no bar."""
 
     @property
     def is_horizontal(self) -> bool:
@@ -69,10 +81,25 @@ def _bars(context: Context) -> Bars:
     weights = shown_weights(solution.weights[first:], result.classes).reshape(len(terms), -1).T
     if not np.abs(weights).max() < 1e150:
         raise Refusal("The coefficients have grown beyond what can be drawn. Lower the step size.")
-    gap = max(0.5, 0.06 * len(terms))
-    places = np.arange(1.0, len(terms) + 1) + (len(terms) + gap) * np.arange(len(weights))[:, None]
+    kept = np.arange(len(terms))
+    if option(context.scene, LARGEST):
+        kept = np.argsort(-np.abs(weights).max(axis=0), kind="stable")[:MOST_ROWS]
+    gap = max(0.5, 0.06 * len(kept))
+    places = np.arange(1.0, len(kept) + 1) + (len(kept) + gap) * np.arange(len(weights))[:, None]
     colors = term_colors(context.request.sample, solution.features.expansion)[first:]
-    return Bars(weights.ravel(), places.ravel(), terms, colors, result.vector_names if len(weights) > 1 else ())
+    terms, colors = (tuple(each[at] for at in kept.tolist()) for each in (terms, colors))
+    classes = result.vector_names if len(weights) > 1 else ()
+    return Bars(weights[:, kept].ravel(), places.ravel(), terms, colors, classes, first + kept, weights.ravel())
+
+
+def _pinned_weights(context: Context, bars: Bars) -> Iterator[tuple[Vector, str, str]]:
+    """The weights, color and name of each pinned regression that has the same terms on the same scale."""
+    if context.scene.task == "regression" and bars.is_horizontal:
+        for other in pinned(context):
+            with suppress(Refusal):  # the data plot says why
+                solution: Solution = other.source.result()
+                if solution.model.linear and solution.features.expansion == context.source.result().features.expansion:
+                    yield solution.weights[bars.columns], other.color, other.label
 
 
 class BootstrapSpread(NamedTuple):
@@ -87,7 +114,7 @@ def _bootstrap_spread(context: Context, bars: Bars) -> BootstrapSpread | None:
         return None
 
     def by_bar(weights: Array) -> Vector:
-        return np.asarray(weights[-len(bars.terms) :].T.ravel())
+        return np.asarray(weights[bars.columns].T.ravel())
 
     try:
         found = bootstrap(context.request.at_any_threshold)
@@ -101,6 +128,7 @@ def _frame(context: Context) -> Frame:
     vectors = shown_vectors(result.vector_names, result.classes)
     spread = _bootstrap_spread(context, bars)
     extremes = np.concatenate([bars.values, spread.low, spread.high]) if spread else bars.values
+    extremes = np.concatenate([extremes, *(values for values, _, _ in _pinned_weights(context, bars))])
     # Coarse steps keep the axis still through small changes, and never cut a bar off.
     reach = 1.6 ** math.ceil(math.log(np.abs(extremes).max() or 1, 1.6))
     is_standardized = context.request.settings[STANDARDIZE]
@@ -109,17 +137,18 @@ def _frame(context: Context) -> Frame:
     title = f"Coefficients for {vectors[0]}" if len(vectors) == 1 else "Coefficients"
     if slid_source(context):
         title = "An equally good solution"
-    if zeros := np.count_nonzero(bars.values == 0):
-        title += f": {zeros:,} of {len(bars.values):,} at zero"
+    if zeros := np.count_nonzero(bars.all_values == 0):
+        title += f": {zeros:,} of {len(bars.all_values):,} at zero"
     elif spread and bars.is_horizontal:
         title += " ± SE"
     end = bars.places[-1]
     if bars.is_horizontal:
         spare = max(4 - end, 0) / 2  # one or two bars would be slabs
         x = replace(weights, label=STANDARDIZED if is_standardized else units, low=-1.4 * reach, high=1.4 * reach)
+        label = "term" if len(bars.values) == len(bars.all_values) else f"the {len(bars.terms)} largest terms"
         # The whiskers cross 0, where the names otherwise stand.
         names = tuple((-place, shortened(bars.term(index), 18)) for index, place in enumerate(bars.places.tolist()))
-        return Frame(title, x, Axis("term", -end - 0.6 - spare, spare - 0.4, ticks=names if spread else ()))
+        return Frame(title, x, Axis(label, -end - 0.6 - spare, spare - 0.4, ticks=names if spread else ()))
     room = 0.5 + 0.02 * end
     x = Axis("term", 1 - room, end + room, "integer")
     if bars.classes:
@@ -160,18 +189,28 @@ def _text_width(text: str) -> float:
     return sum(WIDE_LETTER if letter.isupper() or letter in "mw=…" else 1 for letter in text)
 
 
+def _cut(name: str, most: int, lines: int) -> str:
+    """At most so many letters a line. A second line takes all that the first leaves."""
+    first, *rest = textwrap.wrap(name, most, drop_whitespace=False) or [""]
+    return f"{first}\n{shortened(''.join(rest).strip(), most)}" if rest and lines > 1 else shortened(name, most)
+
+
 def _horizontal_bars(context: Context, bars: Bars) -> Iterator[Mark]:
     viewport = context.viewport
     for own, color, name in _groups(context, bars):
         y = -bars.places[own]
         yield Boxes(0, bars.values[own], y - 0.36, y + 0.36, color=color, label=name)
+    for order, (values, color, name) in enumerate(_pinned_weights(context, bars)):
+        top = -bars.places - 0.39 - 0.08 * order
+        yield Boxes(0, values, top - 0.08, top, color=color, label=name)
     yield Rule(x=0, color="muted")
     size = _text_size(context)
+    lines = 2 if viewport.height / (viewport.y.high - viewport.y.low) > TWO_LINES else 1
     letters = (viewport.width / 2 - NAME_GAP) / CHARACTER / size
     for index, (value, place) in enumerate(zip(bars.values, bars.places, strict=True)):
         side, color = -1 if value < 0 else 1, "ink" if value else "muted"
-        cuts = (shortened(bars.term(index), most) for most in range(int(letters), 1, -1))
-        name = next((cut for cut in cuts if _text_width(cut) <= letters), "…")
+        cuts = (_cut(bars.term(index), most, lines) for most in range(int(letters), 1, -1))
+        name = next((cut for cut in cuts if max(map(_text_width, cut.split("\n"))) <= letters), "…")
         text, anchor = number(value), (0.5 - side / 2, 0.5)
         spare = (0.5 - abs(float(viewport.x.share(value)) - 0.5)) * viewport.width
         is_tight = spare < (len(text) + 1) * CHARACTER * size  # it must not lose its sign or its last digit
@@ -247,7 +286,7 @@ def _marks(context: Context) -> Iterator[Mark]:
 def _norm(context: Context) -> Iterator[Mark]:
     """The norm of β, which distinguishes equally good solutions."""
     if has_slide(context.scene):
-        text = f"‖β‖ = {number(float(np.linalg.norm(_bars(context).values)))}"
+        text = f"‖β‖ = {number(float(np.linalg.norm(_bars(context).all_values)))}"
         yield Readout(color="paper", label=text)
 
 
@@ -274,8 +313,12 @@ def _clicked(context: Context, x: float, y: float) -> Scene:
     is_on_bar = bars.is_horizontal or min(bars.values[index], 0) - slack <= y <= max(bars.values[index], 0) + slack
     if distances[index] > 0.5 or not is_on_bar:
         return context.scene
-    first = int(fit(context.request).solution.features.expansion.intercept == "free")
-    return without_term_of(context, first + index % len(bars.terms))
+    return without_term_of(context, int(bars.columns[index % len(bars.terms)]))
+
+
+def _options(scene: Scene) -> list[Parameter[Value]]:
+    is_long = len(scene.columns.features) > MOST_ROWS or option(scene, LARGEST)
+    return [OTHER_SAMPLES, *([SLIDE] if has_slide(scene) else []), *([LARGEST] if is_long else [])]
 
 
 VIEW = View(
@@ -285,7 +328,7 @@ VIEW = View(
     lambda scene: is_supervised(scene.task) and model_of(scene).linear,
     _frame,
     (Layer(_marks), Layer(_norm), Layer(_hovered, transient=True)),
-    lambda scene: [OTHER_SAMPLES, SLIDE] if has_slide(scene) else [OTHER_SAMPLES],
+    _options,
     click=_clicked,
     listing=coefficient_listing,
 )

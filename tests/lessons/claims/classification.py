@@ -189,8 +189,8 @@ def twice_bayes(slide, _):
     assert slide.settings["k"] == 1
     assert bayes < errors.min() <= errors.max() < 2 * bayes
     return (
-        f"No rule can beat the Bayes error, here {bayes:.0%}. "
-        "With plenty of data, one neighbor stays above it, but below twice as much."
+        f"Where classes overlap, even the best rule errs: that is the Bayes error, here {bayes:.0%}. With plenty of "
+        "data, one neighbor stays above it, but below twice as much."
     )
 
 

@@ -6,7 +6,7 @@ from sklearn.metrics import confusion_matrix, roc_auc_score
 
 from linviz.analysis.evaluation.validation import held_out_sets
 from linviz.base.numbers import number
-from linviz.views.marks import Area, Band, Handle
+from linviz.views.marks import Area, Band, Boxes, Handle
 from linviz.views.parts.tuning import folds_of
 from tests.lessons.slides import claim, close, least_squares, slides, turns, with_ones
 
@@ -39,9 +39,9 @@ def overfit(before, after):
     assert after.error() < simple.error()
     return (
         f"Degree {after.settings['degree']} has a lower training error than degree {simple.settings['degree']}: "
-        f"{after.error():.3f} against {simple.error():.3f}. Now watch its held-out errors.",
-        f"Take a few rows away and the curve swings. Pooled, its error is {cross_validated(after):.2f}, "
-        f"against {cross_validated(simple):.3f} at degree {simple.settings['degree']}.",
+        f"{after.error():.3f} against {simple.error():.3f}. Now watch the blue curve, fitted without the boxed rows.",
+        f"Take a few rows away and it swings. Pooled, its held-out error is {cross_validated(after):.2f}, against "
+        f"{cross_validated(simple):.3f} at degree {simple.settings['degree']}.",
     )
 
 
@@ -136,8 +136,9 @@ def left_out(before, after):
     row, water = influential_row(whole), 1 + whole.scene.columns.features.index("water temperature")
     without = least_squares(np.delete(with_ones(whole.x), row, axis=0), np.delete(whole.y, row))
     assert close(after.coefficients, without)
+    assert close(after.draw("coefficients").one(Boxes, label="with row 21").right, whole.coefficients[1:])
     return (
-        f"Water temperature's weight falls from {whole.coefficients[water]:.2f} to {without[water]:.2f}. "
+        f"Water temperature's weight falls from {whole.coefficients[water]:.2f} (thin bar) to {without[water]:.2f}. "
         "That is a reason to look into the row, not to delete it: report both fits."
     )
 

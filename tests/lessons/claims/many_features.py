@@ -97,11 +97,14 @@ def sparse_fit(before, slide):
     sizes, true, curve = abs(slide.weights[1:]), true_genes(slide), slide.curve
     assert (curve.method, curve.values[curve.best]) == ("10-fold", slide.settings["lambda"])
     assert sizes[true].min() > 5 * np.delete(sizes, true).max()
+    names = [text for text in slide.draw("coefficients").texts if text.startswith("x")]
+    assert names == [f"x{gene + 1}" for gene in np.argsort(-sizes)[:12]]
+    assert sorted(names[:4]) == ["x1", "x2", "x3", "x4"]
     return (
-        f"At this λ the lasso keeps {np.count_nonzero(before.weights[1:])} of the {len(sizes)} simulated genes. "
-        "Cross-validation says that is too few. Where would you put λ?",
-        f"At the best λ it keeps {np.count_nonzero(sizes)}. The {len(true)} that matter stand out; the rest got in "
-        "by luck, with tiny weights.",
+        f"At this λ the lasso keeps {np.count_nonzero(before.weights[1:])} of the {len(sizes)} simulated genes. The "
+        "blue curve, the error on held-out patients, says that is too few. Where would you put λ?",
+        f"At the best λ it keeps {np.count_nonzero(sizes)}. The {len(true)} that matter, x1 to x4, stand out; the "
+        "rest got in by luck, with tiny weights.",
     )
 
 

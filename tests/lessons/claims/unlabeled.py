@@ -23,8 +23,8 @@ def regression(slide, _):
     assert (slide.scene.columns.features, slide.scene.columns.target) == (("petal length",), "petal width")
     return (
         f"{len(slide.y)} iris flowers. Given the length of a petal, how wide is it? Where would you draw a line?",
-        f"This line adds {slide.coefficients[1]:.2f} cm of width for each centimeter of length. Each thin stroke is "
-        "a residual.",
+        f"This line adds {slide.coefficients[1]:.2f} cm of width for each centimeter of length. Each thin stroke "
+        "shows how far it misses a flower: a residual.",
     )
 
 
@@ -57,8 +57,8 @@ def clustering(slide, _):
 def reduction(slide, _):
     assert (slide.x.shape[1], slide.outputs(slide.x).shape[1]) == (2, 1)
     return (
-        "No labels again. One number for each flower, its place along the arrow, "
-        f"keeps {variance_kept(slide):.0%} of the variance of both measurements."
+        "No labels again. One number for each flower, its place along the long arrow, keeps "
+        f"{variance_kept(slide):.0%} of the spread (variance) of both measurements."
     )
 
 
@@ -112,8 +112,8 @@ def first_component(slide, _):
     assert close((slide.x - feet) @ (feet[1] - feet[0]), 0)
     assert close(slide.outputs(slide.x).var(ddof=1), np.linalg.eigvalsh(np.cov(slide.x.T)).max())
     return (
-        f"The first component keeps {variance_kept(slide):.0%} of the variance. "
-        "Points drop onto it at right angles, where a regression would measure vertically."
+        "Principal component analysis finds the axis that keeps the most variance, here "
+        f"{variance_kept(slide):.0%}. Points drop onto it at right angles, not vertically as in a regression."
     )
 
 
