@@ -14,6 +14,7 @@ from linviz.base.notices import Refusal
 from linviz.base.themes import THEME_NAMES
 from linviz.catalog.parameters import Parameter
 from linviz.cli.comparing import add_repeat_flags, load_to_draw
+from linviz.files.atomic import check_not_a_source
 from linviz.files.opening import is_scene_file
 from linviz.files.scenes import SUFFIX, save_lesson
 from linviz.reading import parse_typed_number
@@ -80,6 +81,7 @@ def render(arguments: argparse.Namespace) -> None:
     if arguments.handout and suffix != ".pdf":
         raise Refusal("A handout's name must end in .pdf.")
     if suffix == SUFFIX:
+        check_not_a_source(path, [arguments.source])
         return save_lesson(for_students(lesson, notes=False, answers=not arguments.no_answers), path)
     with _loading_qt():
         from linviz.controls.slides import after, before

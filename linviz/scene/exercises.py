@@ -8,12 +8,12 @@ from linviz.base.notices import Refusal
 from linviz.scene.edits import set_display
 from linviz.scene.scene import Exercise, Lesson, LessonStep
 
-MOST_CHOICES = 6
+MOST_CHOICES, MOST_GOALS = 6, 4
 
 
 def check_exercise(exercise: Exercise) -> None:
-    if len(exercise.choices) > MOST_CHOICES:
-        raise Refusal(f"an exercise has more than {MOST_CHOICES} choices")
+    if len(exercise.choices) > MOST_CHOICES or len(exercise.goals) > MOST_GOALS:
+        raise Refusal(f"an exercise has more than {MOST_CHOICES} choices or {MOST_GOALS} goals")
     bounds = (bound for goal in exercise.goals for bound in (goal.min, goal.max))
     if exercise.tolerance < 0 or not all(math.isfinite(one or 0) for one in (exercise.value, *bounds)):
         raise Refusal("an exercise has a negative tolerance, or a number that is not finite")

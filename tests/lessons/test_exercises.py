@@ -53,7 +53,7 @@ def versicolor_slope(slide):
 
 
 SOLUTIONS = {
-    "four-kinds": lambda slide: "2",
+    "four-kinds": lambda slide: "1",
     "weather-line": line_through,
     "too-many-features": lambda slide: str(7 - np.linalg.matrix_rank(slide.design)),
     "projection": middle_leverage,
@@ -64,6 +64,7 @@ SOLUTIONS = {
     "irls": lambda slide: str(slide.settings["delta"] / 2),
     "interactions": versicolor_slope,
     "diagnostics": lambda slide: remove_points(slide.scene, [int(slide.rows.ids[slide.residuals.argmax()])]),
+    "bending": lambda slide: configured(slide.scene, gamma=3.0, **{"lambda": 0.1}),
     "scores-that-lie": lambda slide: "2",
 }
 """A reply or a scene. The other exercises are solved by their step's action."""

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDockWidget, QFrame, QListWidget, QMenu, QTabWidge
 from linviz.analysis.text.markdown import click_count
 from linviz.base.text import displayed
 from linviz.controls.slides import has_click
+from linviz.gui.editing.exercise_form import ExerciseForm
 from linviz.gui.editing.page_form import PageForm, image_in
 from linviz.gui.editing.preview import Preview
 from linviz.gui.editing.step_form import StepForm
@@ -23,7 +24,7 @@ from linviz.scene.scene import LessonStep
 from linviz.views.view import Context
 
 HEIGHT = 236
-TYPED = {"title", "caption", "answer", "notes"}
+TYPED = {"title", "caption", "answer", "notes", "exercise"}
 
 
 class LessonEditor(QDockWidget):
@@ -45,6 +46,8 @@ class LessonEditor(QDockWidget):
         words.setStretch(0, 1)
         self.tabs.addTab(holder(words), "Caption and click")
         self.tabs.addTab(self.page, "Page")
+        self.exercise = ExerciseForm(session, self._set)
+        self.tabs.addTab(self.exercise, "Exercise")
         box = row(self._step_list(show_overview), self.tabs, self._slide_column(save), spacing=12)
         for place, stretch in enumerate((2, 7, 3)):
             box.setStretch(place, stretch)
@@ -134,6 +137,7 @@ class LessonEditor(QDockWidget):
             self.name.setText(work.as_saved.title)
             self.name.setCursorPosition(0)
         self.form.refresh()
+        self.exercise.refresh()
         self.page.refresh()
         for widget in (self.name, self.tabs, self.up, self.down, self.delete):
             widget.setEnabled(bool(steps))
