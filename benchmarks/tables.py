@@ -10,7 +10,7 @@ from linviz.scene.tables.table import Column, Table
 
 
 def scene_for(model: str, rows: int, columns: int) -> Scene:
-    """Normal features that all matter, and heavy-tailed noise. Classes are the thirds of that target."""
+    """A target of normal features and heavy-tailed noise. Classes are the thirds of it; counts grow with it."""
     random = np.random.default_rng(0)
     features = random.normal(size=(columns, rows))
     target = 2 * random.normal(size=columns) @ features / np.sqrt(columns) + random.standard_t(3, size=rows)
@@ -18,6 +18,8 @@ def scene_for(model: str, rows: int, columns: int) -> Scene:
     task = model_named(model).task
     if task == "classification":
         cells.append(Column("y", (3 * target.argsort().argsort() // rows).astype(float), "text", ("a", "b", "c")))
+    elif model == "poisson":
+        cells.append(Column("y", random.poisson(np.exp(target.clip(-5, 5) / 2)).astype(float)))
     elif is_supervised(task):
         cells.append(Column("y", target))
     return scene_of(Dataset("generated", Table.of(cells)), model=model)
