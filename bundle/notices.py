@@ -1,5 +1,6 @@
 """Gathers the licence of everything in the folder."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -23,8 +24,9 @@ def write(folder: Path, sources: list[Path]) -> None:
     by_name = {one.name: one for one in (*packages, distribution("pyinstaller")) if one.name != "linviz"}
     for package in by_name.values():
         _copy_package_licences(package, folder / package.name)
+    # conda's Python calls it LICENSE_PYTHON.txt.
     homes = (Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix))
-    shutil.copy(next(file for home in homes for file in home.glob("LICENSE.txt")), folder / "Python.txt")
+    shutil.copy(next(file for home in homes for file in home.glob("LICENSE*.txt")), folder / "Python.txt")
     shutil.copy(str(asset("fonts", "LICENSE.txt")), folder / "DejaVu.txt")
     if shutil.which("dpkg-query"):
         _copy_debian_licences(sources, folder / "system")
@@ -41,6 +43,17 @@ def _copy_package_licences(package: Distribution, folder: Path) -> None:
             copy = folder.joinpath(*file.parts[1:])
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(file.locate(), copy)
+        elif file.name.endswith(".cyclonedx.json"):
+            folder.mkdir(exist_ok=True)
+            with open(folder / "COMPONENTS.txt", "a", encoding="utf-8") as listing:
+                listing.writelines(map(_component_notice, json.loads(file.read_text("utf-8")).get("components", ())))
+
+
+def _component_notice(component: dict) -> str:
+    """One entry of a wheel's bill of materials, such as a Rust crate that is compiled into it."""
+    licences = (one.get("expression") or one["license"].get("id") for one in component.get("licenses", ()))
+    lines = [component.get("author"), *licences, *(one["url"] for one in component.get("externalReferences", ()))]
+    return "\n  ".join([f"{component['name']} {component.get('version', '')}", *filter(None, lines)]) + "\n"
 
 
 def _copy_debian_licences(sources: list[Path], folder: Path) -> None:

@@ -1,5 +1,6 @@
 """Tests the folder that build.py has just made, against the same linviz run by Python."""
 
+import os
 import subprocess
 import sys
 import sysconfig
@@ -19,20 +20,25 @@ PATIENCE = 120
 
 
 @pytest.fixture(autouse=True)
-def away_from_python(tmp_path, monkeypatch):
+def in_a_folder_apart(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PATH", "")
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.setenv("LINVIZ_DATA", str(tmp_path))
     monkeypatch.setenv("QT_QPA_PLATFORM", "offscreen")
 
 
-def said(program, words):
-    ended = subprocess.run([*program, *words.split()], capture_output=True, encoding="utf-8", timeout=PATIENCE)
+def without_python():
+    """Windows needs its own folder on the PATH."""
+    return os.environ | {"PATH": os.path.join(os.environ["SYSTEMROOT"], "System32") if sys.platform == "win32" else ""}
+
+
+def said(program, words, environment=None):
+    command = [*program, *words.split()]
+    ended = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=PATIENCE, env=environment)
     return ended.returncode, ended.stdout, ended.stderr
 
 
 def by_folder(words):
-    return said([PROGRAMS / "linviz"], words)
+    return said([PROGRAMS / "linviz"], words, without_python())
 
 
 def by_python(words):
@@ -49,6 +55,8 @@ def test_it_carries_the_licences():
     assert "Qt for Python (PySide6 and Shiboken6) 6." in (licences / "README.txt").read_text("utf-8")
     for package in ("chardet", "numpy", "pyqtgraph", "scipy", "ziamath"):
         assert list((licences / package).rglob("LICENSE*")), package
+    assert "latex2mathml: MIT" in (licences / "README.txt").read_text("utf-8")
+    assert "quick-xml" in (licences / "python-calamine" / "COMPONENTS.txt").read_text("utf-8")
 
 
 def test_it_has_every_asset():
@@ -104,7 +112,7 @@ def wait_until(condition):
 
 def test_the_window_opens_and_its_worker_computes():
     with open("faults", "wb") as faults:
-        window = psutil.Popen([WINDOW, "digits"], stderr=faults)
+        window = psutil.Popen([WINDOW, "digits"], stderr=faults, env=without_python())
     try:
         (worker,) = wait_until(lambda: workers(window))
         # One that crashed would be replaced, and a job that failed would be reported.

@@ -2,9 +2,17 @@
 
 import os
 
+import pytest
+
 from linviz.cli import THREAD_VARIABLES
 
 os.environ.update(dict.fromkeys(THREAD_VARIABLES, "1"), QT_QPA_PLATFORM="offscreen")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def own_data_folder(tmp_path_factory):
+    """No test may touch the developer's preferences or autosaved work, on any system."""
+    os.environ["LINVIZ_DATA"] = str(tmp_path_factory.mktemp("data"))
 
 
 def pytest_addoption(parser):

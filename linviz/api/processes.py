@@ -8,12 +8,11 @@ import os
 import pickle
 import subprocess
 import sys
-import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from tempfile import TemporaryFile
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from linviz.base.notices import Refusal
 
@@ -29,15 +28,7 @@ class _Server:
 
     def __init__(self) -> None:
         self._errors = TemporaryFile()  # noqa: SIM115
-        self.process = subprocess.Popen(
-            _command("linviz.cli.serving"),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._errors,
-            env=_environment(),
-            start_new_session=True,
-            creationflags=NO_CONSOLE,
-        )
+        self.process = _start("linviz.cli.serving", stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._errors)
 
     def run(self, words: Sequence[str], piped: bytes) -> tuple[int, bytes]:
         assert self.process.stdin
@@ -89,36 +80,24 @@ def _stop_servers() -> None:
 
 def start_window(words: Sequence[str], piped: bytes) -> None:
     """Returns once the window is open. It outlives this process, and an interrupt here does not reach it."""
-    # These files have no name, and go when the last process closes them. Unlike a pipe, they need nobody at our end.
+    # These files go when the last process closes them. Unlike a pipe, they need nobody at our end.
     with TemporaryFile() as source, TemporaryFile() as errors:
         source.write(piped)
         source.seek(0)
-        process = subprocess.Popen(
-            _command("linviz", *words),
-            stdin=source,
-            stdout=subprocess.PIPE,
-            stderr=errors,
-            env=_environment() | {"LINVIZ_ANNOUNCE": "1"},
-            start_new_session=True,
-            creationflags=NO_CONSOLE,
-        )
-        assert process.stdout
-        with process.stdout:
-            is_open = any(line.strip() == b"open" for line in process.stdout)
-        if not is_open:
-            status = process.wait()
+        if status := _start("linviz.cli.detaching", *words, stdin=source, stdout=errors, stderr=errors).wait():
             errors.seek(0)
             _fail(status, errors.read())
-    threading.Thread(target=process.wait, daemon=True).start()  # or a closed window would linger as a zombie
 
 
-def _command(module: str, *words: str) -> list[str]:
-    # -P keeps the user's own random.py or linviz.py in the working folder from being imported.
-    return [sys.executable, "-P", "-m", module, *words]
-
-
-def _environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in OTHER_QT}
+def _start(module: str, *words: str, **streams: Any) -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        # -P keeps the user's own random.py or linviz.py in the working folder from being imported.
+        [sys.executable, "-P", "-m", module, *words],
+        env={name: value for name, value in os.environ.items() if name not in OTHER_QT},
+        start_new_session=True,
+        creationflags=NO_CONSOLE,
+        **streams,
+    )
 
 
 def _fail(status: int, errors: bytes) -> NoReturn:

@@ -1,5 +1,6 @@
 """What the app remembers between runs, and the file dialogs that use it."""
 
+import os
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QStandardPaths
@@ -11,8 +12,9 @@ MOST_RECENT = 10
 
 
 def data_folder() -> Path:
-    """The folder for autosaved work and the log."""
-    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)) / "linviz"
+    """The folder for preferences, autosaved work and the log."""
+    usual = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.GenericDataLocation)) / "linviz"
+    return Path(os.environ.get("LINVIZ_DATA") or usual)
 
 
 class Preferences:

@@ -176,6 +176,15 @@ class Choice(QComboBox):
             self.view().setMinimumWidth(min(self.fontMetrics().horizontalAdvance(widest) + 40, 500))
         self.setCurrentIndex(next((at for at, (value, title) in enumerate(choices) if value == current and title), -1))
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Polish and self.parentWidget():
+            # On Linux and macOS a screen reader takes a combo box's name from its buddy, which must be a sibling.
+            name = QLabel(self.accessibleName(), self.parentWidget(), textFormat=Qt.TextFormat.PlainText)
+            name.hide()
+            name.setBuddy(self)
+            self.destroyed.connect(name.deleteLater)
+        return super().event(event)
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # the wheel scrolls the panel
 

@@ -36,11 +36,11 @@ class Options:
     features: str | Sequence[str] | None = _option(
         "data", "A,B,…", "default: numbers, and text with few levels", "names"
     )
-    formula: str | None = _option("data", "TEXT", "as in R: 'y ~ a*b + log(c) + poly(d, 3)'; in place of those two")
+    formula: str | None = _option("data", "TEXT", 'as in R: "y ~ a*b + log(c) + poly(d, 3)"; in place of those two')
     transform: Sequence[str] | None = _option("data", "COLUMN=log|sqrt", "repeatable; none undoes one", "pairs")
     label: str | None = _option("data", "COLUMN", "a column that names the points")
     split_column: str | None = _option("data", "COLUMN", "says train, validation or test; or TRUE or FALSE")
-    where: str | None = _option("data", "RULE", "keep only these rows, as in 'origin == \"US\" & year > 75'")
+    where: str | None = _option("data", "RULE", "keep only these rows, as in \"origin == 'US' & year > 75\"")
     test_where: str | None = _option("data", "RULE", "make these rows the test rows")
     fill: bool | None = _option("data", "", "keep rows with missing features, filled from the training rows", "on-off")
     validation: str | None = _option("data", "SHARE", VALIDATION_SHARE.help)

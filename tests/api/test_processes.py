@@ -21,7 +21,7 @@ UNGUARDED = """\
 import os, sys, linviz, psutil
 assert "numpy" not in sys.modules
 linviz.show(linviz.fit({"x": [1, 2, 4], "y": [1, 3, 2]}))
-print(psutil.Process().children()[0].pid, "PySide6" in sys.modules)
+print(len(psutil.Process().children(recursive=True)), "PySide6" in sys.modules)
 """
 
 
@@ -41,18 +41,19 @@ def test_a_figure_is_refused_with_the_commands_sentence(tmp_path):
         fit.figure("data").save(tmp_path / "figure.doc")
 
 
-def test_the_window_outlives_a_script_without_a_guard_and_leaves_no_file(tmp_path):
+def test_the_window_is_no_descendant_of_the_script_outlives_it_and_leaves_no_file(tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     (tmp_path / "script.py").write_text(UNGUARDED)
-    homes = {"TMPDIR": str(scratch), "XDG_DATA_HOME": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path)}
-    pid, has_qt = subprocess.check_output([sys.executable, tmp_path / "script.py"], env=os.environ | homes).split()
-    window = psutil.Process(int(pid))
-    try:
-        assert window.status() != psutil.STATUS_ZOMBIE
-        assert (has_qt, list(scratch.iterdir())) == (b"False", [])
-    finally:
-        for process in [*window.children(recursive=True), window]:
-            process.kill()
+    homes = {"TMPDIR": str(scratch), "LINVIZ_DATA": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path)}
+    printed = subprocess.check_output([sys.executable, tmp_path / "script.py"], env=os.environ | homes)
+    left = [
+        one for one in psutil.process_iter(["environ"]) if (one.info["environ"] or {}).get("TMPDIR") == str(scratch)
+    ]
+    for process in left:
+        process.kill()
+    psutil.wait_procs(left, timeout=2)  # on Windows a temporary file keeps its name until then
+    assert left
+    assert (printed.split(), list(scratch.iterdir())) == ([b"0", b"False"], [])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a display")

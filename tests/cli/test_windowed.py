@@ -5,14 +5,15 @@ import sys
 
 START = """
 import os, sys
+import os
 from pathlib import Path
-from PySide6.QtCore import QStandardPaths, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QMessageBox
 from linviz.cli.windowed import main
 from linviz.gui import application
 
-QStandardPaths.writableLocation = lambda _: "."
+os.environ["LINVIZ_DATA"] = "linviz"
 make = application._application
 
 def made():

@@ -2,7 +2,7 @@ import logging
 import multiprocessing
 
 import pytest
-from PySide6.QtCore import QEvent, QStandardPaths
+from PySide6.QtCore import QEvent
 
 from linviz.gui import engine
 from linviz.gui.stage import gliding
@@ -43,7 +43,7 @@ def worker():
 @pytest.fixture
 def launch(qapp, worker, tmp_path, monkeypatch, caplog):
     """Opens a window on a scene or some work, in place of the last. A logged error fails the test."""
-    monkeypatch.setattr(QStandardPaths, "writableLocation", lambda _: str(tmp_path / "data"))
+    monkeypatch.setenv("LINVIZ_DATA", str(tmp_path / "data" / "linviz"))
     monkeypatch.setattr(engine, "Worker", worker.lent)
     monkeypatch.setattr(gliding, "GLIDE_MS", 0)
     monkeypatch.setattr(gliding, "GHOST_MS", 0)

@@ -106,7 +106,7 @@ def test_a_theme_recolors_everything_and_is_remembered(app, launch):
 def test_no_display_gives_a_sentence(tmp_path):
     unset = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_SESSION_TYPE")
     environment = {name: value for name, value in os.environ.items() if name not in unset}
-    environment |= {"QT_QPA_PLATFORM": "xcb", "XDG_DATA_HOME": str(tmp_path)}
+    environment |= {"QT_QPA_PLATFORM": "xcb", "LINVIZ_DATA": str(tmp_path)}
     ended = subprocess.run([sys.executable, "-m", "linviz"], env=environment, capture_output=True, encoding="utf-8")
     assert ended.returncode == 2
     (line,) = ended.stderr.splitlines()

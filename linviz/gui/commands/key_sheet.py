@@ -2,8 +2,8 @@
 
 import sys
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QDialog, QGridLayout, QScrollArea, QWidget
 
 from linviz.gui.command import Menu, key_text
 from linviz.gui.widgets import Label, button, column, heading, row
@@ -22,6 +22,8 @@ PLOT_KEYS = (
     ("Left, Right", "Select the next point"),
     (f"{'⌘' if sys.platform == 'darwin' else 'Ctrl+'}arrow", "Move it; with Shift, farther"),
 )
+FRAME = QSize(56, 76)
+"""The margins, a scroll bar and the Close button."""
 COLUMNS = (("pointer", "file", "export", "help"), ("edit", "plot", "lessons"), ("model", "view"))
 
 
@@ -36,7 +38,12 @@ class KeySheet(QDialog):
             pairs = [(key_text(one), one.text.replace("&", "").rstrip("…")) for one in commands]
             groups[key] = (menu.title.replace("&", ""), pairs)
         columns = row(*(column(self._grid([groups[key] for key in keys]), None) for keys in COLUMNS), spacing=20)
-        self.setLayout(column(columns, row(None, button("Close", self.accept)), margins=(16, 6, 16, 16)))
+        sheet, scrolled = QWidget(), QScrollArea(widgetResizable=True)
+        scrolled.setFrameShape(QScrollArea.Shape.NoFrame)
+        sheet.setLayout(columns)
+        scrolled.setWidget(sheet)
+        self.setLayout(column(scrolled, row(None, button("Close", self.accept)), margins=(16, 6, 16, 16)))
+        self.resize((sheet.sizeHint() + FRAME).boundedTo(parent.screen().availableSize() * 0.92))
 
     def _grid(self, groups: list[tuple[str, list[tuple[str, str]]]]) -> QGridLayout:
         grid = QGridLayout()

@@ -43,9 +43,11 @@ class SlideShow(QObject):
         if not self._session.focus.is_presenting:
             self.normal_geometry = window.saveGeometry()
         self._session.set_focus(is_presenting=True)
-        window.setWindowState(Qt.WindowState.WindowNoState)
         window.setScreen(screen)
-        window.setGeometry(screen.geometry())
+        # Wayland places the window by its screen alone, and ends a program that resizes a maximized window.
+        if not QGuiApplication.platformName().startswith("wayland"):
+            window.setWindowState(Qt.WindowState.WindowNoState)
+            window.setGeometry(screen.geometry())
         window.showFullScreen()
         window.windowHandle().installEventFilter(self)
 

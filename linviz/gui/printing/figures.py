@@ -1,6 +1,7 @@
 """The plots as a PNG, SVG or PDF."""
 
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -23,11 +24,15 @@ from linviz.gui.printing.page_painter import PagePainter
 
 FORMATS = (".png", ".svg", ".pdf")
 POINTS_PER_INCH = 72
+SVG_FALLBACKS = {"DejaVu Sans": "Verdana, sans-serif", "DejaVu Sans Mono": "Menlo, Consolas, monospace"}
+"""For a reader without the bundled fonts. Verdana's letters are about as wide."""
 
 
 def start_without_window() -> None:
     if QApplication.instance() is None:
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        if sys.platform == "win32":  # offscreen, Qt knows no system font for the letters that the bundled one lacks
+            os.environ.setdefault("QT_QPA_FONTDIR", os.path.join(os.environ["SYSTEMROOT"], "Fonts"))
         QApplication([])
     # No event loop runs here to delete what earlier figures have discarded.
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -66,6 +71,8 @@ def _write_svg(page: Page, figure: Figure, buffer: QBuffer) -> None:
         page_painter.paint_page(painter, page)
     # pyqtgraph's pens keep their width at any zoom; the lines of a drawing should grow with it.
     buffer.buffer().replace(b'vector-effect="non-scaling-stroke"', b'vector-effect="none"')
+    for family, fallbacks in SVG_FALLBACKS.items():
+        buffer.buffer().replace(f'font-family="{family}"'.encode(), f'font-family="{family}, {fallbacks}"'.encode())
 
 
 def _write_pdf(pages: Sequence[Page], figure: Figure, buffer: QBuffer) -> None:
