@@ -91,7 +91,8 @@ def test_a_plot_explains_itself_and_leads_on_to_the_manual(app):
 
 def test_the_manuals_links_stay_inside_it():
     for page in page_titles():
-        for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page_text(page)):
+        without_examples = re.sub(r"`!\[[^`]*`", "", page_text(page))
+        for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", without_examples):
             assert (manual_folder() / (file or page)).resolve().is_relative_to(manual_folder().resolve())
             assert (manual_folder() / (file or page)).is_file(), (page, file)
             headings = re.findall(r"^#+ (.+)", page_text(file or page), re.MULTILINE) if anchor else [""]
