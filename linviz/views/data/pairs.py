@@ -14,7 +14,7 @@ from linviz.scene.formulas.columns import target_name
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
 from linviz.views.marks import Boxes, Line, Mark, Note, Points, Text
-from linviz.views.overlays.column_menus import spare_columns, with_axes
+from linviz.views.parts.axis_columns import spare_columns, with_axes
 from linviz.views.parts.captions import shortened, two_decimals
 from linviz.views.parts.framing import column_axis, numeric_features
 from linviz.views.parts.page import CHARACTER

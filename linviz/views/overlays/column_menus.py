@@ -3,14 +3,12 @@
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from linviz.scene.edits import set_display, set_features, set_target, unzoomed
+from linviz.scene.edits import set_features, set_target
 from linviz.scene.formulas.columns import columns_in
-from linviz.scene.scene import Columns, Scene
-from linviz.scene.sources import is_supervised
-from linviz.scene.tables.roles import role_of
-from linviz.scene.tables.table import Table
+from linviz.scene.scene import Scene
 from linviz.scene.terms import set_terms
 from linviz.views.axis_menu import Choice
+from linviz.views.parts.axis_columns import spare_columns, with_axes, with_options
 from linviz.views.parts.framing import (
     PICTURE,
     PLANE,
@@ -48,15 +46,6 @@ def _with_menus(context: Context, frame: Frame) -> Frame:
     return replace(frame, x_menu=x_menu, y_menu=y_menu if has_y_menu else None, buttons=buttons)
 
 
-@lru_cache(maxsize=4)
-def spare_columns(table: Table, columns: Columns) -> tuple[str, ...]:
-    """The numeric columns that the fit does not read, if they can simply take another's place."""
-    if columns.terms is not None or columns.response:
-        return ()
-    used = {columns.target, *columns.features}
-    return tuple(one.name for one in table.columns if one.name not in used and role_of(one) == "number")
-
-
 def _choices(
     scene: Scene, shown: tuple[str | None, str | None], partners: tuple[str | None, ...], axis: int
 ) -> list[list[Choice]]:
@@ -78,22 +67,20 @@ def _choices(
 def _pictures(scene: Scene, shown: tuple[str | None, str | None], axis: int) -> list[Choice]:
     offered, picture = axis_options(scene), picture_of(scene)
     if scene.task == "regression" and axis == 1:
-        along = partial(_with_options, changes={PICTURE.name: "curve", "x": shown[0]} if shown[1] else {})
+        along = partial(with_options, changes={PICTURE.name: "curve", "x": shown[0]} if shown[1] else {})
         return [Choice(str(scene.columns.target), along, not shown[1])]
     if PICTURE in offered:
         return [
-            Choice(
-                "The prediction", partial(_with_options, changes={PICTURE.name: "agreement"}), picture == "agreement"
-            )
+            Choice("The prediction", partial(with_options, changes={PICTURE.name: "agreement"}), picture == "agreement")
         ]
     if WIDE_PICTURE in offered:
-        components = partial(_with_options, changes={WIDE_PICTURE.name: "components"})
+        components = partial(with_options, changes={WIDE_PICTURE.name: "components"})
         return [Choice("First two principal components", components, picture == "components")]
     if PLANE not in offered:
         return []
     is_scores = wants_scores(scene)
-    best = partial(_with_options, changes={PLANE.name: None, "x": None, "y": None})
-    scores = [Choice("The plane of the scores", partial(_with_options, changes={PLANE.name: "scores"}), is_scores)]
+    best = partial(with_options, changes={PLANE.name: None, "x": None, "y": None})
+    scores = [Choice("The plane of the scores", partial(with_options, changes={PLANE.name: "scores"}), is_scores)]
     automatic = Choice("The best plane for this fit", best, not (is_scores or is_plane_chosen(scene)))
     return [automatic, *(scores if model_of(scene).linear else [])]
 
@@ -105,31 +92,13 @@ def _on_axis(
     other = next((one for one in (partners[1 - axis], partners[axis]) if one and one != name), None)
     across, up = (other, name) if axis else (name, other)
     if scene.task == "regression" and not (axis or shown[1]):
-        return partial(_with_options, changes={"x": across, "y": up, PICTURE.name: "curve"})
+        return partial(with_options, changes={"x": across, "y": up, PICTURE.name: "curve"})
     return partial(with_axes, across=across, up=up)
-
-
-def with_axes(scene: Scene, across: str | None, up: str | None) -> Scene:
-    """Put these features on the axes of the picture of the data. Without `up`, a regression has its target there."""
-    changes = {"x": across, "y": up}
-    if scene.task == "regression":
-        changes[PICTURE.name] = "surface" if up else "curve"
-    elif is_supervised(scene.task):
-        changes[PLANE.name] = None
-    else:
-        changes[WIDE_PICTURE.name] = "features"
-    return _with_options(scene, changes)
-
-
-def _with_options(scene: Scene, changes: dict[str, str | None]) -> Scene:
-    """None unsets an option. A zoom is in the old axes' units, so it goes."""
-    options = scene.display.options.without(*changes).updated({key: one for key, one in changes.items() if one})
-    return scene if options == scene.display.options else set_display(unzoomed(scene), options=options)
 
 
 def _swap(shown: tuple[str | None, str | None], axis: int, name: str, scene: Scene) -> Scene:
     features = tuple(name if place == axis else one for place, one in enumerate(shown) if one)
-    return _with_options(set_features(scene, features), dict.fromkeys(AXES))
+    return with_options(set_features(scene, features), dict.fromkeys(AXES))
 
 
 @lru_cache(maxsize=4)
@@ -143,8 +112,8 @@ def _fit_on(pair: tuple[str, str], scene: Scene) -> Scene:
     table = scene.data.table
     terms = [term for term in scene.columns.terms or () if set(columns_in([term], table)) <= set(pair)]
     if set(columns_in(terms, table)) != set(pair):
-        return _with_options(set_features(scene, pair), dict.fromkeys(AXES))
-    return _with_options(set_terms(scene, terms), dict(zip(AXES, pair, strict=True)))
+        return with_options(set_features(scene, pair), dict.fromkeys(AXES))
+    return with_options(set_terms(scene, terms), dict(zip(AXES, pair, strict=True)))
 
 
 OVERLAY = Overlay(0, _has_choices, Layer(lambda context: ()), reframe=_with_menus)
