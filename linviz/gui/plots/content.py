@@ -134,6 +134,7 @@ class Content:
             try:
                 return self._frame_of(asked := context._replace(rough=rough)), asked
             except Pending as pending:
+                pending.delay += bool(self.view.rough_forms)  # even the coarsest comes after the fit
                 finer.append(pending)
             except Refusal:
                 if not rough:  # only the exact form may refuse

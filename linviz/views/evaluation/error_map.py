@@ -14,7 +14,7 @@ from linviz.analysis.fitting.ranges import sweep_grid, sweep_values, thinned
 from linviz.analysis.statistics.held_out import guessing
 from linviz.analysis.text.listing import Listing
 from linviz.base.numbers import number
-from linviz.catalog.common import LAMBDA
+from linviz.catalog.common import DEGREE, LAMBDA
 from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Indices, Vector
 from linviz.scene.edits import set_value
@@ -35,6 +35,7 @@ from linviz.views.view import Context, Frame, Layer, View, model_of
 
 LOG_ROWS, MOST_WHOLE_ROWS = 13, 21
 PIXELS = 300
+FEW_DEGREES = 3
 COLORED_STANDARD_ERRORS = 4
 """The colors reach at least this far above the best, even where guessing does as well."""
 ARROWS = {(0.0, 1.0): "↖", (0.5, 1): "↑", (1, 1): "↗", (0, 0): "↙", (0.5, 0): "↓", (1, 0): "↘"}
@@ -117,6 +118,8 @@ def _image(context: Context) -> Iterator[Mark]:
     yield from marks[: 1 if context.rough else 2]
     if np.isnan(found.errors).any():
         yield Note("The model cannot be fitted where the map is blank.")
+    if up.name == DEGREE.name and found.y[-1] < FEW_DEGREES:
+        yield Note(f"Past degree {found.y[-1]} there are too many terms to map.")
     yield from (Note(one.caveat) for one in (across, up) if one.caveat)
 
 
@@ -124,9 +127,10 @@ def _sides(context: Context) -> Iterator[Mark]:
     """The freest corner and the simplest. A setting such as δ, which has other sides, points to neither."""
     across, up = _settings(context.scene)
     free = float(across.loosens) if across.sides == up.sides else 0.5, float(up.loosens)
+    has_room = context.viewport.width > 300  # a box does not give way to the markers
     for (x, y), name in zip((free, (1 - free[0], 1 - free[1])), up.sides, strict=True):
         text = f"{name} {ARROWS[x, y]}" if x else f"{ARROWS[x, y]} {name}"
-        yield Text(x, y, text, (x, 1 - y), (8 - 16 * x, 16 * y - 8), in_frame=(True, True), boxed=True)
+        yield Text(x, y, text, (x, 1 - y), (8 - 16 * x, 12 * y - 6), in_frame=(True, True), boxed=has_room)
 
 
 def _markers(context: Context) -> Iterator[Mark]:

@@ -59,7 +59,7 @@ def available_verdict(context: Context) -> Verdict:
         verdict = verdict_on(context, with_other_knobs=False)
         return verdict if context.in_gesture else verdict_on(context)
     except Pending as pending:
-        pending.delay = 1  # the plots come first
+        pending.delay = 2  # after the fit and the plots' first pictures
         if verdict is None:
             raise
         pending.is_optional = True
