@@ -23,7 +23,7 @@ from linviz.views.marks import Area, Line, Mark, Note
 from linviz.views.parts.box import Box, box_frame
 from linviz.views.parts.camera import Angles
 from linviz.views.parts.captions import describe_model
-from linviz.views.parts.framing import axis_columns, numeric_features
+from linviz.views.parts.framing import numeric_features
 from linviz.views.parts.plane_choice import input_places
 from linviz.views.view import Button, Context, Frame, Layer, View, model_of, option
 
@@ -40,16 +40,13 @@ CLEARANCE = 0.55
 """The space between the lowest point and the floor, as a share of the heights' range, so that the shadow shows."""
 DROP_LINES = 16
 NOTHING_CURVED = (
-    "Nothing is curved yet, so there is nothing to lift. Raise the degree to 2, give a term a power or a spline, "
-    "or choose a kernel model."
+    "The fit is straight along {}, so there is nothing to lift. Raise the degree to 2, give a term a power or a "
+    "spline, or choose a kernel model."
 )
 
 
 def _features(scene: Scene) -> tuple[str, ...]:
-    across, up = axis_columns(scene)
-    if scene.task == "regression":
-        return (across,)
-    return across, up or next(name for name in numeric_features(scene) if name != across)
+    return tuple(space.box_features(scene)[: 1 if scene.task == "regression" else 2])
 
 
 def _class_options(scene: Scene) -> list[Parameter[str]]:
@@ -138,7 +135,7 @@ def _lifted(context: Context) -> Iterator[Mark]:
     lifting = _lifting(context, by_score=False)
     found, picture = lift(lifting), _classification if lifting.pair else _regression
     if not found.is_curved:
-        yield Note(NOTHING_CURVED, central=True)
+        yield Note(NOTHING_CURVED.format(" and ".join(_features(context.scene))), central=True)
     else:
         yield from picture(context, lifting, found, option(context.scene, LIFT))
 
@@ -156,7 +153,9 @@ def _suits(scene: Scene) -> bool:
 
 
 def _options(scene: Scene) -> list[Parameter[Value]]:
-    return [LIFT, *_class_options(scene), *ANGLES]
+    count = len(_features(scene))
+    axes = space.box_axis_options(scene)[:count] if len(numeric_features(scene)) > count else []
+    return [LIFT, *axes, *_class_options(scene), *ANGLES]
 
 
 def _turned(scene: Scene, angles: tuple[float, float]) -> Scene:

@@ -51,7 +51,7 @@ def _feature_count(scene: Scene) -> int:
     return 2 if scene.task == "regression" else 3
 
 
-def _axis_options(scene: Scene) -> list[Parameter[str]]:
+def box_axis_options(scene: Scene) -> list[Parameter[str]]:
     names = numeric_features(scene)
     choices = tuple((name, name) for name in names)
     return [
@@ -60,15 +60,15 @@ def _axis_options(scene: Scene) -> list[Parameter[str]]:
     ]
 
 
-def _features(scene: Scene) -> list[str]:
+def box_features(scene: Scene) -> list[str]:
     """The features on the axes. One that is chosen twice is replaced by an unused one."""
     names, count = numeric_features(scene), _feature_count(scene)
-    return list(dict.fromkeys([*(option(scene, one) for one in _axis_options(scene)), *names[:count]]))[:count]
+    return list(dict.fromkeys([*(option(scene, one) for one in box_axis_options(scene)), *names[:count]]))[:count]
 
 
 def _space(context: Context) -> Space:
     scene, sample = context.scene, context.request.sample
-    inputs = tuple(input_names(sample).index(plotted_name(scene.columns, name)) for name in _features(scene))
+    inputs = tuple(input_names(sample).index(plotted_name(scene.columns, name)) for name in box_features(scene))
     return Space(sample, inputs, scene.display.test_revealed)
 
 
@@ -129,7 +129,7 @@ def _regression(context: Context) -> Iterator[Mark]:
     ends = residuals_3d(context.source, space)
     shown = cloud(space)._replace(points=ends[:, 1])
     held = _all_points(context, shown)
-    floor = [box_axis(scene, name, held[:, at]) for at, name in enumerate(_features(scene))]
+    floor = [box_axis(scene, name, held[:, at]) for at, name in enumerate(box_features(scene))]
     mesh = fitted_mesh(context.source, space, tuple((axis.low, axis.high) for axis in floor))
     # The box makes room for a plane. A curved surface leaves it, so that the axis stays put as the degree changes.
     usual, most = (Axis.around("", shown.points[:, 2], room) for room in (ROOM, ROOM_FOR_PLANE))
@@ -166,7 +166,7 @@ def _regression(context: Context) -> Iterator[Mark]:
 def _classification(context: Context) -> Iterator[Mark]:
     scene, space = context.scene, _space(context)
     shown = cloud(space)
-    axes = [box_axis(scene, name, _all_points(context, shown)[:, at]) for at, name in enumerate(_features(scene))]
+    axes = [box_axis(scene, name, _all_points(context, shown)[:, at]) for at, name in enumerate(box_features(scene))]
     box, found = Box(context, ANGLES, axes), separation(context.source, space, tuple((a.low, a.high) for a in axes))
     in_front = np.ones(len(shown.ids), dtype=bool)
     yield from _walls_and_excluded(context, box)
@@ -191,7 +191,7 @@ def _picture(context: Context) -> Iterator[Mark]:
 
 
 def _options(scene: Scene) -> list[Parameter[Value]]:
-    axes = _axis_options(scene) if len(numeric_features(scene)) > _feature_count(scene) else []
+    axes = box_axis_options(scene) if len(numeric_features(scene)) > _feature_count(scene) else []
     return [*axes, *([STICKS] if scene.task == "regression" else []), *ANGLES]
 
 
