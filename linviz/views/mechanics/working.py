@@ -118,7 +118,7 @@ def _regression(context: Context) -> Iterator[Mark]:
         ids = rows.ids[train]
         row_names = ["" if row is None else shortened(row_name(context.scene, ids[row]), 14) for row in shown]
         table = _named(matrix, labels, labels) if context.model.penalty else _named(design, labels, row_names)
-        in_a_row = [[value for (value,) in eigenvalues.rows]]
+        in_a_row = [[value.replace("⋮", "⋯") for (value,) in eigenvalues.rows]]
         blocks = [table, eigenvalues._replace(title=f"eigenvalues of {matrix.title}", rows=in_a_row), rank]
     yield Sheet(blocks)
 

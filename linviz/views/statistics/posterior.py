@@ -102,11 +102,12 @@ def _draws(context: Context) -> Iterator[Mark]:
 
 def _peaks(context: Context) -> Iterator[Mark]:
     found = _beliefs(context)
-    for gaussian, name, color in ((found.posterior, "ridge", "fit"), (found.likelihood, "least squares", "ink")):
+    peaks = (found.likelihood, "least squares", "ink", 1), (found.posterior, "ridge", "fit", 0)
+    for gaussian, name, color, up in peaks:
         if np.isfinite(gaussian.deviations).all():
             x, y = gaussian.mean
-            yield Points([x], [y], "star", 20, color=color)
-            yield Text(x, y, f"peak: {name}", (0, 1), (12, -10), True, color=color, boxed=True)
+            yield Points([x], [y], "star", 16, color=color)
+            yield Text(x, y, f"peak: {name}", (0, up), (12, 6 - 12 * up), True, color=color, boxed=True)
 
 
 def _lines_option(scene: Scene) -> Parameter[bool]:

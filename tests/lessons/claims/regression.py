@@ -322,7 +322,7 @@ def prior_belief(slide, _):
     assert close(grid[np.argmax(prior * likelihood)], slide.weights, 0.02)
     assert {"prior", "likelihood", "posterior"} <= set(" ".join(words_of(slide.draw("posterior"))).split())
     peaks = [(one.x[0], one.y[0]) for one in slide.draw("posterior").all(Points, symbol="star")]
-    assert close(peaks, [slide.weights, least_squares(slide.design, slide.y)])
+    assert close(peaks, [least_squares(slide.design, slide.y), slide.weights])
     return (
         "Believe beforehand that weights are small: the prior. The data alone give the likelihood. Ridge is the "
         "peak of their product, the posterior, between the two."
