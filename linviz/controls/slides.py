@@ -8,15 +8,18 @@ from msgspec.structs import replace
 
 from linviz.analysis.evaluation.verdict import Verdict
 from linviz.analysis.fitting.playback import step_caption, step_count
+from linviz.analysis.text.model_names import setting_text
 from linviz.base.notices import Refusal
 from linviz.base.numbers import number
 from linviz.controls.actions import RESAMPLES, acted, with_hand_placed_start
 from linviz.controls.control import Control, all_controls, main_knob
 from linviz.controls.errors import HELD_OUT, error_summary, median_error_texts
 from linviz.controls.exercises import solution_text
+from linviz.jobs.requests import FitRequest, parameter_of
 from linviz.scene.points import class_labels
 from linviz.scene.scene import LessonStep, Scene
 from linviz.scene.sources import is_supervised
+from linviz.views.multiples import panels_of
 from linviz.views.parts.captions import error_name, error_text
 from linviz.views.parts.held_out import verdict_on
 from linviz.views.staging import MASK
@@ -74,6 +77,17 @@ class Slide(NamedTuple):
                 is_secret = self.context.hides_numbers
                 return {name: (f"{name} {measure}", MASK if is_secret else text) for name, text in texts.items()}
         return {}
+
+    @property
+    def whose_errors(self) -> str:
+        """Among small multiples, the name of the one model that the errors belong to."""
+        scene, request = self.context.scene, self.context.request
+        if not (self.step.errors and scene.columns.target and scene.display.repeat and (panels := panels_of(scene))):
+            return ""
+        if parameter := parameter_of(request.model, scene.display.repeat.over):
+            return setting_text(parameter, request.settings[parameter])
+        other = "all groups" if scene.display.repeat.over == "groups" else request.model.title
+        return next((one.name for one in panels if FitRequest.of(one.scene) == request), other)
 
     @property
     def cross_validated(self) -> dict[str, tuple[str, str]]:
@@ -139,7 +153,8 @@ def opening(step: LessonStep, scene: Scene) -> Context:
 def staged(step: LessonStep, context: Context, clicked_on: Scene | None) -> Context:
     """`clicked_on` is the scene as it was at the step's click, or None while that is still to come."""
     if clicked_on is None:
-        return context._replace(hidden=frozenset(step.hide))
+        after_click = (lambda: after(step).context) if step.action or step.hide else None
+        return context._replace(hidden=frozenset(step.hide), after_click=after_click)
     if not (step.ghost and step.action) or "fit" in step.hide:
         return context._replace(is_played=True)
     # The click may have put a solver with steps in place of a closed form, and the start is that solver's.

@@ -36,6 +36,8 @@ class Focus:
     class_slot: int = 0
     row_set: int = TRAIN
     selection: frozenset[int] = frozenset()
+    handle: int | None = None
+    """The index of the data plot's handle that the keys move."""
     step: int | None = None
     is_playing: bool = False
     is_presenting: bool = False

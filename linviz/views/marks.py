@@ -171,6 +171,8 @@ class Text(Mark):
     tidy: bool = True
     """Whether the text has a halo, is kept inside the plot, and is moved or dropped to avoid earlier text."""
     boxed: bool = False
+    has_formulas: bool = False
+    """Whether `$…$` in it is typeset. Such a text wraps by itself."""
 
 
 class Margin(NamedTuple):

@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 
 from linviz.analysis.text.model_names import setting_text
+from linviz.analysis.text.typeset import split_formulas, typeset
 from linviz.base.notices import Refusal
 from linviz.scene.pins import current_model, is_same_model
 from linviz.scene.scene import Annotation, Zoom
@@ -152,7 +153,7 @@ def annotations_in(context: Context, view_name: str, panel: int | None) -> Itera
 
 
 def note_text(annotation: Annotation) -> str:
-    return textwrap.fill(annotation.text, NOTE_LETTERS)
+    return annotation.text if "$" in annotation.text else textwrap.fill(annotation.text, NOTE_LETTERS)
 
 
 def _annotations(view_name: str, panel: int | None, context: Context) -> Iterator[Mark]:
@@ -165,5 +166,8 @@ def _annotations(view_name: str, panel: int | None, context: Context) -> Iterato
             up = viewport.height * float(np.diff(viewport.y.share((one.at[1], one.to[1])))[0])
             # The words lie behind the arrow's tail.
             anchor = (float(across > 0), 0.5) if abs(across) > 1.5 * abs(up) else (0.5, float(up < 0))
-        if one.text:
-            yield Text(*one.at, note_text(one), anchor, bold=True, boxed=True, color="accent")
+        for formula in (piece for piece, is_formula in split_formulas(one.text) if is_formula):
+            with suppress(Refusal):
+                typeset(formula, True)  # so that the plot is not complete without it
+        if text := note_text(one):
+            yield Text(*one.at, text, anchor, bold=True, boxed=True, has_formulas="$" in text, color="accent")

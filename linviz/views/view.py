@@ -74,6 +74,8 @@ class Context(NamedTuple):
     """Whether the lesson step has been clicked through."""
     start: "Context | None" = None
     """The context from before the step's action, if a faint copy of it is drawn."""
+    after_click: "Callable[[], Context] | None" = None
+    """Gives the context that the step's click will lead to, so that a plot can keep room for its legend and notes."""
     in_gesture: bool = False
     """Whether something is being dragged, so that an estimate at hand is better than an exact number later."""
     is_moving: bool = False
@@ -172,7 +174,7 @@ class Layer(NamedTuple):
     transient: bool = False
     """Whether the layer follows the pointer, so that it is cleared rather than left stale while pending."""
     is_given: bool = False
-    """Whether it shows the rows themselves, which a question never hides."""
+    """Whether it shows the rows themselves or a line placed by hand, which a question never hides."""
 
     def only_if(self, suits: Callable[[Scene], object]) -> "Layer":
         return self._replace(draw=lambda context: self.draw(context) if suits(context.scene) else ())

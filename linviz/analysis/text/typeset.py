@@ -11,10 +11,12 @@ FONT_PIXELS = 20
 LONGEST_FORMULA = 1000
 FORMULA = re.compile(r"(?<!\\)\$(?=\S)((?:\\.|[^$\\])+?)(?<=\S)\$(?!\d)")
 """No space just inside the dollar signs and no digit after them, so that prices such as $5 and $10 stay text."""
+DOUBLE_DOLLARS = re.compile(r"(?<!\\)\$\$\s*([^$]*[^$\s])\s*\$\$(?!\d)")
 
 
 def split_formulas(text: str) -> Iterator[tuple[str, bool]]:
     """Each piece, and whether it is a formula. `\\$` is always a dollar sign."""
+    text = DOUBLE_DOLLARS.sub(lambda found: f"${' '.join(found[1].split())}$", text)
     for index, piece in enumerate(FORMULA.split(text)):
         if piece:
             yield (piece, True) if index % 2 else (piece.replace("\\$", "$"), False)

@@ -20,7 +20,7 @@ PLOT_KEYS = (
     ("Up, Down", "Knob; with Shift, degree"),
     ("Enter", "Add a point"),
     ("Left, Right", "Select the next point"),
-    (f"{'⌘' if sys.platform == 'darwin' else 'Ctrl+'}arrow", "Move it; with Shift, farther"),
+    (f"{'⌘' if sys.platform == 'darwin' else 'Ctrl+'}arrow", "Move it or a handle; with Shift, farther"),
 )
 FRAME = QSize(56, 76)
 """The margins, a scroll bar and the Close button."""

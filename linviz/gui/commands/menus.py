@@ -12,6 +12,7 @@ from linviz.gui.commands.key_sheet import KeySheet
 from linviz.gui.commands.menu_bar import fill_recent, fill_screens, fill_themes
 from linviz.gui.panels.data.classes import choose_class
 from linviz.gui.panels.top_bar import TASKS
+from linviz.gui.plots.point_keys import take_next_handle
 from linviz.gui.session import Edit, Session
 from linviz.gui.workspace import Workspace
 from linviz.scene.edits import set_display, toggle_test
@@ -65,6 +66,12 @@ def _edit(window: Workspace) -> list[Entry]:
         Command("&Copy the selected rows, or the plot", window.exporter.copy, (Standard.Copy,)),
         Command("&Paste a table", window.paste, (Standard.Paste,)),
         Command("Select &all points", window.select_all, (Standard.SelectAll,)),
+        Command(
+            "Take the next &handle",
+            lambda: take_next_handle(session, (one.plot for one in window.stage.canvases)),
+            ("H",),
+            "h",
+        ),
         Command("&Delete the selected points", lambda: session.edit_selection(remove_points), ("Del", "Backspace")),
         Command("Leave the selected rows &out, or take them back", partial(_toggle_rows, session), ("X",), "x"),
         Command("&Keep only the selected rows", lambda: session.edit_selection(keep_only)),

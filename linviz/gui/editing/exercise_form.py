@@ -82,7 +82,7 @@ class ExerciseForm(QScrollArea):
             texts |= {text: choice.text, hint: choice.hint}
         for (measure, least, most), goal in zip_longest(self._goals, exercise.goals):
             measure.offer([(None, "Choose a measure…"), *measures], goal and goal.measure)
-            texts |= {least: _text(goal and goal.min), most: _text(goal and goal.max)}
+            texts |= {least: _text(goal.min), most: _text(goal.max)} if goal else {least: "", most: ""}
         for field, words in texts.items():
             field.setText(words)
             field.setCursorPosition(0)

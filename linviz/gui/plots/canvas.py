@@ -135,7 +135,7 @@ class Canvas(PlotView):
         size = self.plot.size()
         self.heading.place(self.plots, QRectF(self.viewport().rect()), self.zoom)
         for plot in self.plots if self.plot.size() != size else ():
-            plot.content.legend_lines = plot.content.note_lines = 0
+            plot.content.release_lines()
         if self.backgroundBrush().color() != (paper := self._session.theme.color("paper")):
             self.setBackground(paper)
         holds = self.is_in_hand or self._session.is_moving_points

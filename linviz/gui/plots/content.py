@@ -44,6 +44,8 @@ class Content:
         """The legend's lines under the title. The count only grows, so that the axes do not jump."""
         self.note_lines = 0
         """The lines of notes between the legend and the axes. This count also only grows."""
+        self.has_room_for_click = False
+        """Whether those two counts allow for what a lesson's click will add."""
         self.is_overdue = False
         """Whether it has waited long enough to show its view's rough approximation. Never true in a figure."""
         self.rough = 0
@@ -86,6 +88,9 @@ class Content:
         if leader.is_moved:
             self.look_at(*(theirs if are_alike(own, theirs) else own for own, theirs in pairs))
 
+    def release_lines(self) -> None:
+        self.legend_lines, self.note_lines, self.has_room_for_click = 0, 0, False
+
     def refit(self) -> None:
         self.frame = replace(self.frame, key=object())
 
@@ -121,7 +126,8 @@ class Content:
             frame = replace(frame, key=self.frame.key)
         else:
             self.ranges, self.is_moved = (frame.x.drawable(), frame.y.drawable()), False
-            self.legend_lines = self.note_lines = 0
+            if not context.is_played:  # a lesson's click must not move the axes
+                self.release_lines()
             self._has_rough_ranges = bool(self.rough)
         self.frame = frame
 

@@ -13,12 +13,13 @@ from linviz.base.text import displayed
 from linviz.gui.fonts import elided, plot_font, text_width
 from linviz.gui.plots.projection import Projection
 from linviz.gui.plots.style import Style
+from linviz.gui.prose import Pieces, Prose, pieces_of
 from linviz.views.marks import Mark, Text
 
 ALIGNMENTS = (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight)
 LINE_HEIGHT = 15.5
 PADDING = 4
-WIDEST_NOTE = 560
+WIDEST_NOTE, WIDEST_FORMULAS = 560, 220
 NOTE_SIZE = 0.92
 HALO_SHIFTS = [QLineF.fromPolar(1.5, angle).p2() for angle in range(0, 360, 30)]
 
@@ -30,6 +31,8 @@ class Words(NamedTuple):
     bold: bool = False
     align: float = 0.0
     backing: Literal["", "halo", "plate", "box", "notice"] = ""
+    pieces: Pieces = ()
+    """The text with its formulas typeset, if it has any."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,18 @@ class Placed(Mark):
 
 class PlotLabel(pg.TextItem):
     _shown: tuple[Any, ...] = ()
+    _prose: Prose | None = None
+
+    @property
+    def words(self) -> Words:
+        words: Words = self._shown[0]
+        return words
+
+    def boundingRect(self) -> QRectF:
+        if self._prose is None:
+            return QRectF(super().boundingRect())
+        margins = 2 * round(PADDING * self._shown[1].zoom)
+        return QRectF(0, 0, self._prose.width + margins, self._prose.height + margins)
 
     def show_mark(self, mark: Placed, on: Projection) -> None:
         words, style, document = mark.words, on.style, self.textItem.document()
@@ -53,7 +68,8 @@ class PlotLabel(pg.TextItem):
             document.setDocumentMargin(margin)
             self.textItem.setFont(plot_font(words.size * style.zoom, words.bold))
             self.textItem.setTextWidth(words.width + 2 * margin + 1)
-            self.setText(words.text, style.theme.text_color(mark.color, mark.alpha))
+            self._prose = _prose(words.pieces, words.size * style.zoom, words.bold) if words.pieces else None
+            self.setText("" if words.pieces else words.text, style.theme.text_color(mark.color, mark.alpha))
             style.reset_bitmap_cache(self)
         self.setPos(round(mark.corner.x()) - margin, round(mark.corner.y()) - margin)
 
@@ -66,6 +82,14 @@ class PlotLabel(pg.TextItem):
             painter.setPen(style.pen("faint", float(words.backing == "box")))
             painter.setBrush(style.theme.color("notice" if words.backing == "notice" else "paper", 0.92))
             painter.drawRoundedRect(self.boundingRect().adjusted(0.5, 1.5, -0.5, -1.5), PADDING, PADDING)
+        if self._prose:
+            margin = round(PADDING * style.zoom)
+            self._prose.paint(painter, QPointF(margin, margin), style.theme.text_color(*self._shown[2:]))
+
+
+@lru_cache(maxsize=32)
+def _prose(pieces: Pieces, size: float, bold: bool) -> Prose:
+    return Prose(pieces, plot_font(size, bold), WIDEST_FORMULAS * size)
 
 
 def _paint_halo(painter: QPainter, words: Words, style: Style) -> None:
@@ -100,6 +124,9 @@ def placed_texts(texts: Sequence[Text], on: Projection, taken: list[QRectF]) -> 
             continue
         lines = [elided(displayed(line), rect.width() - 12, size, text.bold) for line in text.text.split("\n")]
         width, height = max(text_width(line, size, text.bold) for line in lines), LINE_HEIGHT * size * len(lines)
+        if pieces := pieces_of(text.text, waits=False) if text.has_formulas else ():
+            prose = _prose(pieces, size, text.bold)
+            lines, width, height = [text.text], prose.width, prose.height
         at += QPointF(*text.offset) * zoom - QPointF(text.anchor[0] * width, text.anchor[1] * height)
         box = QRectF(at.x(), at.y(), width, height)
         if text.tidy:
@@ -109,7 +136,7 @@ def placed_texts(texts: Sequence[Text], on: Projection, taken: list[QRectF]) -> 
         if text.boxed or not text.tidy or _find_room(box, rect, taken, zoom):
             backing: Any = "box" if text.boxed else "halo" if text.tidy else ""
             words = Words("\n".join(lines), width, text.size, text.bold, 0 if text.boxed else text.anchor[0], backing)
-            yield Placed(box.topLeft(), words, color=text.color, alpha=text.alpha)
+            yield Placed(box.topLeft(), words._replace(pieces=pieces), color=text.color, alpha=text.alpha)
 
 
 def _find_room(box: QRectF, rect: QRectF, taken: list[QRectF], zoom: float) -> bool:

@@ -1,12 +1,14 @@
 """A PlotItem that shows a view, alike in the window and in a figure."""
 
 import math
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 
+from linviz.base.notices import Refusal
 from linviz.base.text import displayed
 from linviz.gui.fonts import elided, text_width
 from linviz.gui.plots.axes import DateAxis, NumberAxis, show_color_bar
@@ -21,6 +23,7 @@ from linviz.gui.plots.table import Table
 from linviz.views.axis_menu import AxisMenu
 from linviz.views.marks import Handle, MarginLabel, Mark, Note, Text, look_alike
 from linviz.views.view import Context, Viewport
+from linviz.worker.scheduler import Pending
 
 HEADER = 29
 MARGIN = 10
@@ -100,14 +103,25 @@ class Plot(pg.PlotItem):
         content.refresh_layers(context._replace(viewport=self.viewport))
         if hold_still:
             return
-        height = self.height() / style.zoom
-        legend = self._show_legend(max(1, int(height / LEGEND_LINE / 5)), with_transient=False)  # a fifth of the plot
-        most = 1 if self.folds_notes else max(1, int(MOST_FOR_NOTES * height / NOTE_LINE))
-        notes = note_lines(content.notes, self._note_width(style.zoom), most)
+        legend, notes = self._lines_for(content)
+        if context.after_click and content.panel is None and not (content.has_room_for_click or context.in_gesture):
+            with suppress(Pending, Refusal):
+                later, coming = context.after_click(), Content(content.view)
+                coming.refresh_frame(later, hold_still=False)
+                coming.refresh_layers(later._replace(viewport=self.viewport))
+                legend, notes = map(max, (legend, notes), self._lines_for(coming))
+                content.has_room_for_click = coming.is_complete
         if legend > content.legend_lines or notes > content.note_lines:
             content.legend_lines, content.note_lines = max(legend, content.legend_lines), max(notes, content.note_lines)
             self._lay_out(style)
             content.refresh_layers(context._replace(viewport=self.viewport))
+
+    def _lines_for(self, content: Content) -> tuple[int, int]:
+        """The lines that its legend and its notes take. The legend has at most a fifth of the plot."""
+        zoom = self.projection.style.zoom
+        legend = self._show_legend(content, max(1, int(self.height() / zoom / LEGEND_LINE / 5)), with_transient=False)
+        most = 1 if self.folds_notes else max(1, int(MOST_FOR_NOTES * self.height() / zoom / NOTE_LINE))
+        return legend, note_lines(content.notes, self._note_width(zoom), most)
 
     def draw(self, style: Style, *, dim_stale: bool = False, progress: str = "") -> None:
         self._lay_out(style)
@@ -118,7 +132,7 @@ class Plot(pg.PlotItem):
                 pool.dim(dim_stale and drawn.is_pending)
         reach = QPointF(7, 7) * style.zoom
         handles = [on.point(mark.x, mark.y) for mark in marks if isinstance(mark, Handle)]
-        self._show_legend(content.legend_lines, with_transient=True)
+        self._show_legend(content, content.legend_lines, with_transient=True)
         taken = [
             self.mapRectFromItem(self._legend, self._legend.rect()),
             *(QRectF(at - reach, at + reach) for at in handles),
@@ -260,9 +274,9 @@ class Plot(pg.PlotItem):
             self.layout.addItem(self._color_bar, 2, 3)
             show_color_bar(self._color_bar, bar, style, max(self.height() - 80 * style.zoom, 20))
 
-    def _show_legend(self, most: int, *, with_transient: bool) -> int:
+    def _show_legend(self, content: Content, most: int, *, with_transient: bool) -> int:
         """Show the legend on at most `most` lines under the title. Returns the number of lines used."""
-        content, style, top = self.content, self.projection.style, len(self.title_lines) - 1
+        style, top = self.projection.style, len(self.title_lines) - 1
 
         def entries(transient: bool) -> list[Mark]:
             marks = (mark for drawn in content.layers if drawn.layer.transient == transient for mark in drawn.marks)

@@ -1,5 +1,6 @@
-"""Adds, selects and moves points by keys alone, in the plot whose points can be dragged."""
+"""Adds, selects and moves points, and moves handles, by keys alone."""
 
+from collections.abc import Iterable
 from itertools import product
 
 from PySide6.QtCore import QPointF, Qt
@@ -10,7 +11,7 @@ from linviz.gui.plots.gestures import Gesture
 from linviz.gui.plots.plot import Plot
 from linviz.gui.session import Session
 from linviz.scene.points import move_points
-from linviz.views.marks import Points
+from linviz.views.marks import Grip, Handle, Points
 from linviz.views.view import Plane
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
@@ -20,12 +21,18 @@ STEP, LONG_STEP = 0.02, 0.1
 
 
 def take_point_key(session: Session, plot: Plot, event: QKeyEvent) -> bool:
-    """Whether the key was one of these. On a slide, Enter, Left and Right turn the page instead."""
+    """Whether the key was one of these. On a slide, Enter, Left and Right turn the page, so Shift selects there."""
     plane, key, held = plot.content.frame.plane, event.key(), event.modifiers() & ~Modifier.KeypadModifier
-    if plane is None:
+    is_move = key in DIRECTIONS and held & ~Modifier.ShiftModifier == Modifier.ControlModifier
+    step = LONG_STEP if held & Modifier.ShiftModifier else STEP
+    if is_move and session.focus.handle is not None and not session.focus.selection and _handles(plot):
+        _move_handle(session, plot, session.focus.handle, DIRECTIONS[Key(key)], step)
+    elif plane is None:
         return False
-    if key in DIRECTIONS and held & ~Modifier.ShiftModifier == Modifier.ControlModifier:
-        _move(session, plot, plane, DIRECTIONS[Key(key)], LONG_STEP if held & Modifier.ShiftModifier else STEP)
+    elif is_move:
+        _move(session, plot, plane, DIRECTIONS[Key(key)], step)
+    elif held == Modifier.ShiftModifier and key in (Key.Key_Left, Key.Key_Right):
+        _select_next(session, plot, DIRECTIONS[Key(key)][0])
     elif held or session.focus.is_presenting:
         return False
     elif key in (Key.Key_Return, Key.Key_Enter):
@@ -81,3 +88,25 @@ def _move(session: Session, plot: Plot, plane: Plane, direction: tuple[int, int]
     axes = zip((plane.x, plane.y), (plot.viewport.x, plot.viewport.y), direction, strict=True)
     shifts = {name: sign * step * (axis.high - axis.low) for name, axis, sign in axes if name and sign}
     session.edit(lambda scene: move_points(scene, selection, shifts), topic=selection)
+
+
+def _handles(plot: Plot) -> list[Handle]:
+    marks = plot.content.marks if plot.content.view.name == "data" else ()
+    return [mark for mark in marks if isinstance(mark, Handle)]
+
+
+def take_next_handle(session: Session, plots: Iterable[Plot]) -> None:
+    count, last = max(len(_handles(plot)) for plot in plots), session.focus.handle
+    handle = (0 if last is None else (last + 1) % count) if count else None
+    session.set_focus(handle=handle, selection=frozenset())
+    said = (
+        "The data plot has no handles." if handle is None else f"Ctrl and an arrow move handle {handle + 1} of {count}."
+    )
+    session.said.emit(said)
+
+
+def _move_handle(session: Session, plot: Plot, index: int, direction: tuple[int, int], step: float) -> None:
+    handles, axes = _handles(plot), (plot.viewport.x, plot.viewport.y)
+    handle = handles[index % len(handles)]
+    dx, dy = (sign * step * (axis.high - axis.low) for axis, sign in zip(axes, direction, strict=True))
+    session.edit(lambda scene: handle.drag(scene, Grip(handle.x + dx, handle.y + dy, dx, dy)), topic=("handle", index))

@@ -105,7 +105,7 @@ class Annotator(QWidget):
     def _grab_at(self, canvas: Canvas, plot: Plot, at: QPointF) -> Grab:
         content, on = plot.content, plot.projection
         context = self._session.context._replace(viewport=plot.viewport)
-        words = [one.toPlainText() for one in canvas.scene().items(at + plot.pos()) if isinstance(one, PlotLabel)]
+        words = [one.words.text for one in canvas.scene().items(at + plot.pos()) if isinstance(one, PlotLabel)]
         for one in annotations_in(context, content.view.name, content.panel):
             if one.to and (on.point(*one.to) - at).manhattanLength() < 2 * REACH:
                 return Grab(canvas, plot, at, one, "to", is_new=False)

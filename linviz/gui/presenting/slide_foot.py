@@ -14,6 +14,8 @@ from linviz.gui.widgets import Label, row, set_shown
 from linviz.scene.tables.table import SET_NAMES
 from linviz.views.view import Context
 
+WHOSE = "ink"
+"""Like the sets, the column that says whose the errors are is known by its color."""
 VERDICT_WIDTH = 112
 """Fixed, so that the sliders beside the verdict keep their length."""
 
@@ -23,7 +25,7 @@ class SlideFoot(QWidget):
         super().__init__()
         self._session = session
         self.knobs, self.formula, errors = ControlList(session, in_a_row=True), Formula(session), QGridLayout()
-        self.errors = {name: (Label(), Label(role="strong")) for name in SET_NAMES}
+        self.errors = {name: (Label(), Label(role="strong")) for name in (WHOSE, *SET_NAMES)}
         for at, pair in enumerate(self.errors.values()):
             for line, one in enumerate(pair):
                 errors.addWidget(one, line, at, Qt.AlignmentFlag.AlignCenter)
@@ -67,6 +69,8 @@ class SlideFoot(QWidget):
     def _refresh_errors(self, context: Context) -> None:
         with self._fader.refreshing():
             errors = self._session.slide.errors | self._session.slide.cross_validated
+        if whose := self._session.slide.whose_errors:
+            errors[WHOSE] = "errors of", whose
         for name, pair in self.errors.items():
             for one, text in zip(pair, errors.get(name, ("", "")), strict=True):
                 one.setText(text)

@@ -105,6 +105,8 @@ def _use_start_ranges(start: Context, content: Content) -> None:
 def _foot(slide: Slide) -> Foot:
     known = slide.errors | slide.cross_validated
     errors = [(*known[name], name) for name in SET_NAMES if name in known]
+    if slide.whose_errors:
+        errors.insert(0, ("errors of", slide.whose_errors, "ink"))
     if verdict := slide.verdict:
         errors.append(("verdict", verdict.headline, VERDICT_COLORS[verdict.tone]))
     numbers = [*((title, value, "ink") for title, value in slide.settings), *errors]

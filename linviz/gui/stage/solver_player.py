@@ -54,7 +54,9 @@ class SolverPlayer(QFrame):
         focus, is_iterative = self._session.focus, context.model.is_iterative(context.request.settings)
         is_watched = self.slider.isSliderDown() or any(view.name == "solver" for view in shown_views(context.scene))
         has_room = not (focus.is_presenting or is_gallery_open(self._session))
-        set_shown(self, is_watched or (is_iterative and has_room) or focus.step is not None)
+        action = self._session.work.step.action
+        is_played = action and action.kind == "solve"  # it stays for the whole step, or the plots would move
+        set_shown(self, is_watched or is_played or (is_iterative and has_room) or focus.step is not None)
         self.play.setText("❚❚" if focus.is_playing else "▶")
         if focus.step is None and not is_watched:
             # Recording every run, though nobody watches it, would double the cost of each fit.

@@ -78,7 +78,9 @@ def _handles(context: Context) -> Iterator[Mark]:
     order = -1 if slice_of(context).x else 1
     (x0, y0), (x1, y1) = (point[::order] for point in placed)
     yield Line([x0, x1], [y0, y1], 1.0, True, color="accent")
-    if not context.shows_attempt:
+    name = "objective" if context.request.settings[OPTIONAL_LAMBDA] else "loss"
+    yield Readout(color="accent", label=f"your {name} {number(solution.step.objective, 4)}")
+    if not context.shows_attempt or "fit" in context.hidden:  # otherwise it is drawn in place of the fit
         yield Line(*_drawn(context, _attempt(context)), 2.5, color="accent")
     for index, (x, y) in enumerate(((x0, y0), (x1, y1))):
         yield Handle(x, y, _handle_drag(placed, index, order), color="accent")
@@ -102,14 +104,12 @@ def _score(context: Context) -> Iterator[Mark]:
         return
     if solution is None:
         return
-    own, least = solution.step.objective, optimum.step.infimum
-    name = "objective" if request.settings[OPTIONAL_LAMBDA] else "loss"
+    least = optimum.step.infimum
     goal = (
         f"no optimum: {number(least, 4)} is the limit"
         if optimum.step.status == "separable"
         else f"optimum {number(least, 4)}"
     )
-    yield Readout(color="accent", label=f"your {name} {number(own, 4)}")
     yield Readout(color="fit", label=goal)
     if not is_flat(scene) and context.step is None:
         yield Note("Your line is straight, and the optimum need not be. To match it, use a polynomial of degree 1.")
@@ -130,9 +130,9 @@ def _has_squares(scene: Scene) -> bool:
 
 def _squares(context: Context) -> Iterator[Mark]:
     scene, viewport = context.scene, context.viewport
-    if not option(scene, SQUARES):
-        return
     is_own = _is_on(scene) and context.step is None
+    if not option(scene, SQUARES) or ("fit" in context.hidden and not is_own):
+        return
     try:
         placed = row_positions(slice_of(context))
         predicted = predictions(_attempt(context) if is_own else context.source, context.request.sample)
@@ -152,6 +152,6 @@ def _squares(context: Context) -> Iterator[Mark]:
     yield Line(outline[0].ravel(), outline[1].ravel(), 1.0, color=color, alpha=0.55)
 
 
-HANDLE_OVERLAY = Overlay(10, can_be_placed, Layer(_handles), _options)
+HANDLE_OVERLAY = Overlay(10, can_be_placed, Layer(_handles, is_given=True), _options)
 SCORE_OVERLAY = Overlay(20, can_be_placed, Layer(_score))
-SQUARE_OVERLAY = Overlay(30, _has_squares, Layer(_squares), lambda scene: [SQUARES], behind=True)
+SQUARE_OVERLAY = Overlay(30, _has_squares, Layer(_squares, is_given=True), lambda scene: [SQUARES], behind=True)
