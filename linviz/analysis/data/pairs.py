@@ -41,7 +41,7 @@ def _columns(sample: Sample, inputs: tuple[int, ...], with_test: bool) -> tuple[
     seen = (rows.sets != TEST) | with_test
     if seen.sum() < 2:
         raise Refusal("A scatter matrix needs at least two rows.")
-    values = rows.inputs[:, inputs]
+    values = rows.unfilled[:, inputs]  # filled cells would weaken the correlations
     values = np.column_stack([values, rows.target]) if sample.task == "regression" else values
     return values[seen], rows.target[seen].astype(np.intp) if rows.labels else np.zeros(seen.sum(), np.intp)
 
@@ -96,7 +96,7 @@ def pairs(sample: Sample, inputs: tuple[int, ...], most: int, with_test: bool) -
     chosen = inputs if len(inputs) <= most else tuple(sorted(_ranked(sample, inputs, with_test)[:most]))
     values, classes = _columns(sample, chosen, with_test)
     lows, highs = np.fmin.reduce(values), np.fmax.reduce(values)
-    shares = np.where(highs > lows, (values - lows) / (highs - lows), 0.5)
+    shares = np.where(highs > lows, (values - lows) / (highs - lows), values - lows + 0.5)
     cells = BINS * classes[:, None] + np.minimum(np.floor(BINS * shares), BINS - 1)
     size = BINS * (classes.max() + 1)
     counts = [np.bincount(one[~np.isnan(one)].astype(np.intp), minlength=size).reshape(-1, BINS) for one in cells.T]

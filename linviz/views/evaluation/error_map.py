@@ -38,12 +38,12 @@ PIXELS = 300
 FEW_DEGREES = 3
 COLORED_STANDARD_ERRORS = 4
 """The colors reach at least this far above the best, even where guessing does as well."""
-ARROWS = {(0.0, 1.0): "↖", (0.5, 1): "↑", (1, 1): "↗", (0, 0): "↙", (0.5, 0): "↓", (1, 0): "↘"}
+ARROWS = ("↙↓↘", "← →", "↖↑↗")
 
 
 def _settings(scene: Scene) -> list[Parameter[Value]]:
     """The setting across and the one up. λ runs along the rows, since a path gives all its values at once."""
-    return sorted(active_settings(scene), key=lambda one: one.name != LAMBDA.name)[:2]
+    return sorted(active_settings(scene), key=lambda one: (one.name != LAMBDA.name, one.sides != LAMBDA.sides))[:2]
 
 
 @lru_cache(maxsize=2)
@@ -109,7 +109,7 @@ def _colors(found: ErrorMap, x: Axis, y: Axis, low: float, high: float) -> tuple
     is_close = np.pad(errors <= low + np.nan_to_num(found.standard_errors[found.best]), 1).astype(float)
     at_x, at_y = (np.array([axis.at_share(share) for share in shares]) for axis in (x, y))
     outline = Line.through(contour_lines(at_x, at_y, is_close, 0.5))
-    return heat, Line(*outline, 1.5, color="validation", label="within 1 SE")
+    return heat, Line(*outline, 1.5, color="accent", label="within 1 SE")
 
 
 def _image(context: Context) -> Iterator[Mark]:
@@ -124,13 +124,16 @@ def _image(context: Context) -> Iterator[Mark]:
 
 
 def _sides(context: Context) -> Iterator[Mark]:
-    """The freest corner and the simplest. A setting such as δ, which has other sides, points to neither."""
+    """The freest corner and the simplest; or, where a setting such as δ has other sides, the ends of each axis."""
     across, up = _settings(context.scene)
-    free = float(across.loosens) if across.sides == up.sides else 0.5, float(up.loosens)
+    right, top = float(across.loosens), float(up.loosens)
+    ends = [(right, top, up.sides)] if across.sides == up.sides else [(right, 0.5, across.sides), (0.5, top, up.sides)]
     has_room = context.viewport.width > 300  # a box does not give way to the markers
-    for (x, y), name in zip((free, (1 - free[0], 1 - free[1])), up.sides, strict=True):
-        text = f"{name} {ARROWS[x, y]}" if x else f"{ARROWS[x, y]} {name}"
-        yield Text(x, y, text, (x, 1 - y), (8 - 16 * x, 12 * y - 6), in_frame=(True, True), boxed=has_room)
+    for free_x, free_y, (free, simple) in ends:
+        for x, y, name in ((free_x, free_y, free), (1 - free_x, 1 - free_y, simple)):
+            arrow = ARROWS[int(2 * y)][int(2 * x)]
+            text = f"{name} {arrow}" if x else f"{arrow} {name}"
+            yield Text(x, y, text, (x, 1 - y), (8 - 16 * x, 12 * y - 6), in_frame=(True, True), boxed=has_room)
 
 
 def _markers(context: Context) -> Iterator[Mark]:

@@ -3,14 +3,15 @@
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec.structs import replace
 
-from linviz.analysis.data.pairs import _pearson
 from linviz.scene.edits import toggle_test
 from linviz.scene.points import move_to_set
 from linviz.scene.tables.table import TEST
 from linviz.views.data.pairs import VIEW
 from linviz.views.marks import Note, Points
 from linviz.views.view import Context, Viewport
+from tests.scenes import scene_with
 from tests.views.drawn import cells, draw, scene_from
 
 IRIS = ["sepal length", "sepal width", "petal length", "petal width"]
@@ -19,8 +20,10 @@ IRIS = ["sepal length", "sepal width", "petal length", "petal width"]
 def test_correlations_agree_with_pandas_despite_gaps_offsets_and_constants():
     values = np.random.default_rng(0).normal(size=(50, 4)).cumsum(axis=1) * [1, 1e-9, 1, 0] + [0, 0, 1e6, 0.1]
     values[:9, 0] = values[5:20, 1] = np.nan
-    with np.errstate(all="ignore"):
-        assert _pearson(values) == pytest.approx(pd.DataFrame(values).corr().to_numpy(), nan_ok=True)
+    frame = pd.DataFrame(values[:, [0, 1, 3, 2]], columns=[*"uvwy"])
+    scene = scene_with({name: frame[name].to_numpy() for name in frame}, "ridge", features=[*"uvw"])
+    listing = VIEW.listing(Context.of(replace(scene, columns=replace(scene.columns, fill=True))))
+    assert np.array([row[1:] for row in listing.rows]) == pytest.approx(frame.corr().to_numpy(), nan_ok=True)
 
 
 def test_test_rows_are_neither_drawn_nor_counted_until_revealed():
