@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import psutil
 from matplotlib.animation import FuncAnimation
 from matplotlib.figure import Figure
 from sklearn.cluster import KMeans
@@ -60,14 +61,17 @@ def _fit(model: str, inputs: Matrix, target: Array | None = None) -> linviz.Fit:
     return linviz.fit(columns | {"y": target}, target="y", model=model)
 
 
-def _wall_ms(draw: Callable[[int], object]) -> float:
-    """The median of nine by the clock, since another process draws."""
-    times = []
-    for index in range(9):
-        began = time.perf_counter()
+def _drawing_ms(draw: Callable[[int], object], count: int = 20) -> float:
+    """The mean processor time after the first figure, with that of the process that draws."""
+
+    def seconds() -> float:
+        return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children())
+
+    draw(count)
+    began = seconds()
+    for index in range(count):
         draw(index)
-        times.append(1000 * (time.perf_counter() - began))
-    return float(np.median(times))
+    return 1000 * (seconds() - began) / count
 
 
 def _plotted(inputs: Matrix, target: Vector, size: tuple[float, float], panels: int = 1) -> Figure:
@@ -83,10 +87,10 @@ def _plotted(inputs: Matrix, target: Vector, size: tuple[float, float], panels: 
 def _picture_rows(folder: Path) -> Iterator[Row]:
     for count in 100, 100_000:
         inputs, target = _generated(count, 1)
-        ours = _wall_ms(
+        ours = _drawing_ms(
             lambda index, x=inputs, y=target: _fit("ridge", x, y + index).figure("data").save(folder / "a.png")
         )
-        peer = _wall_ms(lambda index, x=inputs, y=target: _plotted(x, y + index, (8, 5.2)).savefig(folder / "b.png"))
+        peer = _drawing_ms(lambda index, x=inputs, y=target: _plotted(x, y + index, (8, 5.2)).savefig(folder / "b.png"))
         yield Row(f"A fit and its figure, after the first: {count:,} points", "matplotlib", ours, peer, 0.67, "")
     inputs, target = _generated(30, 1)
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Mask, Vector
-from linviz.reading.cells.numbers import KEY
+from linviz.reading.cells.numbers import HASH
 
 ZEROED = str.maketrans("123456789", "0" * 9)
 LONGEST = 60
@@ -34,7 +34,7 @@ class Grammar:
     """The values of parts that are not digits, in lower case. Any other such part counts as 1."""
 
     def match(self, cell: str) -> re.Match[str] | None:
-        if len(cell) > LONGEST or KEY.match(cell):
+        if len(cell) > LONGEST or HASH.match(cell):
             return None
         return next(filter(None, (pattern.fullmatch(cell) for pattern in self.patterns)), None)
 

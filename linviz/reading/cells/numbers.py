@@ -37,7 +37,7 @@ BRACKETED_NEGATIVE = re.compile(r"([^\d()]*)\((.*\d.*)\)([^\d()]*)")
 """Accountants put a negative number in brackets, with its unit inside or outside them."""
 ACCOUNTING_ZERO = re.compile(rf"({CURRENCY.pattern}) *[-–—]|[-–—] *({CURRENCY.pattern})")
 """A spreadsheet's accounting format shows 0 as a dash beside the currency."""
-KEY = re.compile(r"(?!CAD)(?=.*[a-dfA-DF])[\da-fA-F-]{16,}$")
+HASH = re.compile(r"(?!CAD)(?=.*[a-dfA-DF])[\da-fA-F-]{16,}$")
 """A hash or a UUID. Each is different, so a column of them is spared the patterns of numbers, dates and times."""
 LONGEST = 100
 """No number is spelled with more characters, and the patterns need not search a paragraph."""
@@ -65,7 +65,7 @@ def parse_number(cell: str) -> Number | None:
         return None
     if "," not in cell and PLAIN["."].fullmatch(cell) and not AMBIGUOUS.fullmatch(cell):
         return Number(float(cell), "." if "." in cell else None)
-    if KEY.match(cell):
+    if HASH.match(cell):
         return None
     if INFINITE.fullmatch(cell):
         return Number(float("inf"), None)

@@ -217,8 +217,9 @@ def test_numbers_beside_text_read_in_bulk_as_they_do_row_by_row(monkeypatch, del
     random = np.random.default_rng(0)
     rows = [["name", "a", "b"]] + [[f"n{row % 7}", str(row), repr(random.normal())] for row in range(600)]
     odd = ["", " ", "NA", "nan", "inf", "1e999", "1_0", " 2 ", "٣", "0x1", "# note", '"n1"', " n2", "é", delimiter]
+    odd += [f'"n{delimiter}1"', '"n""1"', ' "n1"', 'n"1', '"n\n1"', '"2"', '"# note"', '"name"']
     for index, cell in enumerate(3 * odd):
-        rows[10 + 12 * index][index // len(odd)] = cell
+        rows[10 + 8 * index][index // len(odd)] = cell
     rows[580], rows[590] = rows[0], ["", "", ""]
     text = "\r\n".join(delimiter.join(row[column] for column in order) for row in rows)
     in_bulk = read_text(text)
