@@ -193,7 +193,7 @@ def _bounds(goal: Goal, scene: Scene) -> str:
 def prompt(exercise: Exercise, scene: Scene) -> str:
     """What to do, before the first check."""
     if exercise.kind != "goal":
-        return "Pick a number, then press C." if exercise.kind == "choice" else "Type a number, then press Enter."
+        return "Pick one by its key, then press C." if exercise.kind == "choice" else "Type a number, then press Enter."
     goals = (f"{MEASURES[goal.measure][0].lower()} {_bounds(goal, scene)}" for goal in exercise.goals)
     return f"Goal: {', '.join(goals)}. Press C to check."
 

@@ -14,6 +14,7 @@ from linviz.scene.exercises import for_students
 from linviz.scene.points import remove_points
 from linviz.scene.scene import Exercise, Goal
 from linviz.scene.sources import new_sample
+from linviz.views.marks import Line
 from tests.lessons.slides import Slide, least_squares, lesson, with_ones
 from tests.scenes import configured
 
@@ -52,6 +53,13 @@ def versicolor_slope(slide):
     return f"{own:.2f}"
 
 
+def huber_weight(slide):
+    """From the slope of the potential that is drawn."""
+    potential = slide.draw("loss-shape").one(Line, label="loss ρ")
+    low, high = np.interp([2.4, 2.6], potential.x, potential.y)
+    return f"{(high - low) / 0.2 / 2.5:.2f}"
+
+
 SOLUTIONS = {
     "four-kinds": lambda slide: "1",
     "weather-line": line_through,
@@ -61,7 +69,7 @@ SOLUTIONS = {
     "hinge": rounded_boundary,
     "clusters": lambda slide: replace(slide.scene, start=((-1.5, -1.0), (1.5, -1.0), (0.0, 1.5))),
     "gradient-descent": lambda slide: configured(slide.scene, standardize=True, **{"step-size": 0.02}),
-    "irls": lambda slide: str(slide.settings["delta"] / 2),
+    "irls": huber_weight,
     "interactions": versicolor_slope,
     "diagnostics": lambda slide: remove_points(slide.scene, [int(slide.rows.ids[slide.residuals.argmax()])]),
     "bending": lambda slide: configured(slide.scene, gamma=3.0, **{"lambda": 0.1}),

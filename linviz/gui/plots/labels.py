@@ -52,7 +52,7 @@ class PlotLabel(pg.TextItem):
 
     def boundingRect(self) -> QRectF:
         if self._prose is None:
-            return QRectF(super().boundingRect())
+            return QRectF(self.textItem.mapRectToParent(self.textItem.boundingRect()))
         margins = 2 * round(PADDING * self._shown[1].zoom)
         return QRectF(0, 0, self._prose.width + margins, self._prose.height + margins)
 
