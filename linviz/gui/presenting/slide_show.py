@@ -18,6 +18,11 @@ SIZES = (-3, 5)
 FORWARD_KEYS = (Qt.Key.Key_Right, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
+def _may_place_windows() -> bool:
+    """On Wayland the compositor does that, and it ends a program that resizes a maximized window."""
+    return not QGuiApplication.platformName().startswith("wayland")
+
+
 class SlideShow(QObject):
     def __init__(self, window: QMainWindow, body: QWidget, session: Session, navigator: LessonNavigator) -> None:
         super().__init__(window)
@@ -44,19 +49,22 @@ class SlideShow(QObject):
             self.normal_geometry = window.saveGeometry()
         self._session.set_focus(is_presenting=True)
         window.setScreen(screen)
-        # Wayland places the window by its screen alone, and ends a program that resizes a maximized window.
-        if not QGuiApplication.platformName().startswith("wayland"):
+        if _may_place_windows():
             window.setWindowState(Qt.WindowState.WindowNoState)
             window.setGeometry(screen.geometry())
-        window.showFullScreen()
+        window.setWindowState(window.windowState() | Qt.WindowState.WindowFullScreen)
+        window.show()
         window.windowHandle().installEventFilter(self)
 
     def stop(self) -> None:
         self.overlay.lift()
         self.speaker.hide()
         self._session.set_focus(is_presenting=False)
-        self._window.showNormal()
-        self._window.restoreGeometry(self.normal_geometry)
+        if _may_place_windows():
+            self._window.showNormal()
+            self._window.restoreGeometry(self.normal_geometry)
+        else:
+            self._window.setWindowState(self._window.windowState() & ~Qt.WindowState.WindowFullScreen)
 
     def _usual_screen(self) -> QScreen:
         """With speaker notes the slides go to the second screen, since the notes need the primary one."""
