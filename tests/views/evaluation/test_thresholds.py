@@ -127,6 +127,6 @@ def test_the_reported_rates():
 
 def test_deviance_and_odds_ratios():
     request, peer = FitRequest.of(rare()), sm.GLM(Y, sm.add_constant(X), sm.families.Binomial()).fit()
-    assert_allclose(deviances(request), (peer.deviance, peer.null_deviance, peer.aic))
+    assert_allclose(deviances(request), (peer.deviance, peer.null_deviance, peer.aic, peer.bic_llf))
     table = coefficient_table(request, False)
     assert_allclose([row[table.header.index("odds ratio")] for row in table.rows], np.exp(peer.params))
