@@ -16,6 +16,7 @@ from linviz.gui.editing.lesson_editor import HEIGHT, LessonEditor
 from linviz.gui.editing.overview import Overview
 from linviz.gui.engine import LARGE_VIEW_SECONDS, Engine, RefreshTask
 from linviz.gui.leak_warning import LeakWarning
+from linviz.gui.lesson_end import LessonEnd
 from linviz.gui.messages import Banners, Faults, Toast
 from linviz.gui.notice_line import NoticeLine
 from linviz.gui.pages.layout import PAGE_SHARE
@@ -28,7 +29,6 @@ from linviz.gui.panels.top_bar import TopBar
 from linviz.gui.preferences import Preferences
 from linviz.gui.presenting.annotating import Annotator
 from linviz.gui.presenting.lesson_bar import LessonBar
-from linviz.gui.presenting.lesson_end import LessonEnd
 from linviz.gui.presenting.navigator import LessonNavigator
 from linviz.gui.presenting.slide_foot import SlideFoot
 from linviz.gui.presenting.slide_show import SlideShow

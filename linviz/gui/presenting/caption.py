@@ -10,8 +10,9 @@ from linviz.gui.widgets import Label
 
 
 class Caption(Label):
-    def __init__(self, role: str) -> None:
+    def __init__(self, role: str, *, is_centered: bool = False) -> None:
         super().__init__(role=role, wraps=True, is_prose=True)
+        self._is_centered = is_centered
         self.pieces: Pieces = ()
         self._alternatives: list[Pieces] = []
 
@@ -34,5 +35,7 @@ class Caption(Label):
         return QSize(1, self.fontMetrics().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        prose = Prose(self.pieces, self.font(), self.width())
+        top = (self.height() - prose.height) / 2 if self._is_centered else 0
         with QPainter(self) as painter:
-            Prose(self.pieces, self.font(), self.width()).paint(painter, QPointF(), self.palette().windowText().color())
+            prose.paint(painter, QPointF(0, top), self.palette().windowText().color())

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
@@ -19,7 +18,7 @@ FEEDBACK_COLORS = {True: "test", False: "fit", None: "ink"}
 
 class ChoiceText(Caption):
     def __init__(self, number: QPushButton) -> None:
-        super().__init__("caption")
+        super().__init__("caption", is_centered=True)
         self.number = number
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -38,17 +37,16 @@ class ExerciseBar(QWidget):
             number.setCheckable(True)
             self.choices.append(text := ChoiceText(number))
             grid.addWidget(number, index // 2, 2 * (index % 2))
-            grid.addWidget(text, index // 2, 2 * (index % 2) + 1, Qt.AlignmentFlag.AlignVCenter)
+            grid.addWidget(text, index // 2, 2 * (index % 2) + 1)
             grid.setColumnStretch(2 * (index % 2) + 1, 1)
         grid.setSpacing(6)
-        self.field, self.feedback = NumberField("Your answer"), Caption("")
+        self.field, self.feedback = NumberField("Your answer"), Caption("", is_centered=True)
         self.field.setProperty("role", "")
         self.field.setPlaceholderText("Your answer")
         self.field.textEdited.connect(lambda _: session.touch())
         self.field.returnPressed.connect(self.check)
         last = row(self.field, button("Check", self.check, "Key: C", "main"), self.feedback, spacing=10)
         last.setStretch(2, 1)
-        last.setAlignment(self.feedback, Qt.AlignmentFlag.AlignVCenter)
         self.setLayout(column(grid, last, margins=(0, 4, 0, 2)))
         session.navigated.connect(self._clear)
 

@@ -15,13 +15,14 @@ from linviz.catalog import all_models
 from linviz.cli import main
 from linviz.controls.actions import take_best
 from linviz.files.export.script import script_for
-from linviz.files.scenes import save_lesson
+from linviz.files.scenes import load_lesson, save_lesson
 from linviz.gui import engine
 from linviz.gui.documents import exporting
 from linviz.gui.printing.figures import save_figure
 from linviz.gui.theme import THEMES
 from linviz.jobs import cache
 from linviz.scene.history import Work
+from linviz.scene.scene import Lesson, LessonStep
 from linviz.scene.sources import FIRST_GENERATOR, opening_scene
 from linviz.views.parts import held_out
 from linviz.views.registry import all_views, suited_views
@@ -281,3 +282,17 @@ def test_an_export_does_not_wait_for_the_verdicts_other_curves(app, tmp_path, mo
     assert not (tmp_path / "ended").exists()
     (tmp_path / "go").touch()
     app.settle()
+
+
+def test_students_get_a_handout_and_a_copy_without_answers(launch, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    asked = LessonStep(LESSON.steps[0].scene, "Why?", answer="Because.", notes="Secret")
+    save_lesson(lesson := Lesson((asked, asked)), tmp_path / "own.linviz")
+    assert page_count(export(launch(Work.of(lesson)), "Lesson as a handout without", "handout.pdf")) == 1
+    for flags, pages, answer in (([], 2, "Because."), (["--no-answers"], 1, "")):
+        assert main(["render", "own.linviz", "--out", "rendered.pdf", "--handout", *flags]) == 0
+        assert main(["render", "own.linviz", "--out", "copy.linviz", *flags]) == 0
+        step = load_lesson(tmp_path / "copy.linviz").steps[0]
+        assert (page_count("rendered.pdf"), step.answer, step.notes) == (pages, answer, "")
+    assert main(["render", "own.linviz", "--out", "own.linviz"]) == 2
+    assert load_lesson(tmp_path / "own.linviz") == lesson
