@@ -42,7 +42,7 @@ class ExerciseForm(QScrollArea):
         self._value, self._tolerance = self._field("Correct number", "The number"), self._field("Tolerance", "0")
         self._locked = check_box("With the step's knobs alone", self._store, "Other settings and the terms must stay.")
         self._choice_rows = [holder(row(*one)) for one in self._choices]
-        self._goal_rows = [holder(row(*one)) for one in self._goals]
+        self._goal_rows = [holder(row(one, Label("≥"), least, Label("≤"), most)) for one, least, most in self._goals]
         for line in self._goal_rows:
             for field in line.findChildren(QLineEdit):
                 field.setMaximumWidth(90)
