@@ -228,7 +228,9 @@ class View:
     buttons: Callable[[Scene], Sequence[Button]] = lambda scene: ()
     """At most two: one for each lower corner."""
     listing: Callable[[Context], Listing] | None = None
-    """The whole table behind the picture, which the plot's menu copies and exports."""
+    """The whole table behind the picture, which the menus copy and export."""
+    listing_title: str = ""
+    """The table's name in the Export menu, if not the view's title."""
     click: Callable[[Context, float, float], Scene] | None = None
     """The scene after a click at these values, where no handle or point takes it."""
     rough_forms: int = 0

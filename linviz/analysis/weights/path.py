@@ -6,6 +6,7 @@ import numpy as np
 
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.ranges import sweep_values
+from linviz.analysis.text.listing import Listing
 from linviz.analysis.weights.term_colors import term_colors
 from linviz.analysis.weights.two_classes import shown_vectors, shown_weights
 from linviz.base.notices import Refusal
@@ -154,3 +155,18 @@ def coefficients_along(request: FitRequest, lambdas: tuple[float, ...]) -> Array
     if 0 in lambdas and _path_of(request).knots is None:
         along[np.array(lambdas) == 0] = trained.solve(request.settings.set(LAMBDA, 0.0)).coefficients
     return along
+
+
+def path_listing(scene: Scene, lambdas: tuple[float, ...] | None = None) -> Listing:
+    """A row per λ, in the data's own units. A classifier has a row per λ and weight vector."""
+    request, lambdas = path_request(scene), lambdas or path_lambdas(scene)
+    trained = training_for(request)
+    terms = ("intercept", *trained.features.names())
+    along = coefficients_along(request, lambdas).reshape(len(lambdas), len(terms), -1)
+    vectors = request.model.vector_names(trained.problem, request.settings)
+    return Listing.of(
+        ("lambda", np.repeat(lambdas, along.shape[2])),
+        *([("class", vectors * len(lambdas))] if vectors else []),
+        *zip(terms, along.swapaxes(0, 1).reshape(len(terms), -1), strict=True),
+        notes=["The coefficients are in the data's own units."],
+    )

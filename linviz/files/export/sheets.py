@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from linviz.analysis.fitting.coefficients import exact_coefficients
-from linviz.analysis.fitting.fit import fit, training_for
+from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.prediction import Predictions, predict_own_rows, predict_table
 from linviz.analysis.statistics.coefficient_table import coefficient_table
 from linviz.analysis.statistics.inference import intervals_for
 from linviz.analysis.text.listing import Listing
-from linviz.analysis.weights.path import coefficients_along, path_lambdas, path_request
+from linviz.analysis.weights.path import path_listing
 from linviz.analysis.weights.two_classes import shows_difference
 from linviz.base.notices import Refusal
 from linviz.base.numbers import count_of
@@ -73,16 +73,7 @@ def coefficients_csv(scene: Scene) -> str:
 
 
 def path_csv(scene: Scene, lambdas: tuple[float, ...] | None = None) -> str:
-    """A row per λ, in the data's own units. A classifier has a row per λ and weight vector."""
-    request, lambdas = path_request(scene), lambdas or path_lambdas(scene)
-    trained = training_for(request)
-    terms = ("intercept", *trained.features.names())
-    along = coefficients_along(request, lambdas).reshape(len(lambdas), len(terms), -1)
-    columns = [Column("lambda", np.repeat(lambdas, along.shape[2]))]
-    if vectors := request.model.vector_names(trained.problem, request.settings):
-        columns.append(_labels("class", vectors, np.tile(np.arange(len(vectors)), len(lambdas))))
-    columns += map(Column, terms, along.swapaxes(0, 1).reshape(len(terms), -1))
-    return _sheet([column.name for column in columns], columns)
+    return as_csv(path_listing(scene, lambdas))
 
 
 def rows_as_text(table: Table, ids: Iterable[int]) -> str:

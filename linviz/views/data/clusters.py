@@ -7,7 +7,9 @@ from msgspec.structs import replace
 
 from linviz.analysis.data.positions import by_answer
 from linviz.analysis.data.unlabeled import centers
+from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.training import Solution
+from linviz.analysis.text.listing import Listing
 from linviz.base.notices import Refusal
 from linviz.core.arrays import Indices, Matrix
 from linviz.jobs.job import Job
@@ -97,6 +99,17 @@ def _centers(context: Context) -> Iterator[Mark]:
         )
 
 
+def _listing(context: Context) -> Listing:
+    """The clusters are numbered as in the exported predictions. The centers are in the data's own units."""
+    solution, rows = fit(context.request).solution, training_for(context.request).inputs
+    count = len(solution.weights)
+    return Listing.of(
+        ("cluster", np.arange(count) + 1),
+        ("training rows", np.bincount(solution.predict(rows).astype(int), minlength=count)),
+        *zip(solution.features.design_names(), centers(solution).T, strict=True),
+    )
+
+
 VIEW = data_view(
     "Each point belongs to its nearest center, and each center is the mean of its points. Drag one to start anew.",
     lambda scene: scene.task == "clustering" and picture_of(scene) != "none",
@@ -108,4 +121,6 @@ VIEW = data_view(
         Layer(fit_notes),
     ),
     axis_options,
+    listing=_listing,
+    listing_title="Cluster centers and sizes",
 )

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from linviz.analysis.data.unlabeled import components, elbow
 from linviz.analysis.fitting.ranges import knob_range, sweep_values
 from linviz.analysis.fitting.training import Solution
+from linviz.analysis.text.listing import Listing
 from linviz.base.notices import Refusal
 from linviz.base.numbers import number, percent
 from linviz.catalog.parameters import Parameter, Value
@@ -84,6 +85,21 @@ def _variance_bars(context: Context) -> Iterator[Mark]:
     yield _beside(context, kept, total[kept - 1], f"{percent(total[kept - 1] / 100)} kept", above=False)
 
 
+def _elbow_listing(context: Context) -> Listing:
+    counts, objectives = _elbow(context)
+    return Listing.of(("k", counts.astype(int)), ("sum of squared distances", objectives))
+
+
+def _variance_listing(context: Context) -> Listing:
+    shares = _ratios(context)
+    return Listing.of(
+        ("component", np.arange(len(shares)) + 1),
+        ("variance", components(context.request).variances),
+        ("share", shares),
+        ("cumulative share", shares.cumsum()),
+    )
+
+
 _KNOB_LINE = Layer(lambda context: knob_line(context, _knob(context)))
 ELBOW_VIEW = View(
     "elbow",
@@ -93,6 +109,7 @@ ELBOW_VIEW = View(
     _elbow_frame,
     (Layer(_elbow_curve, cached=True), _KNOB_LINE, Layer(_current_objective)),
     rough_forms=1,
+    listing=_elbow_listing,
 )
 VARIANCE_VIEW = View(
     "variance",
@@ -101,4 +118,5 @@ VARIANCE_VIEW = View(
     lambda scene: scene.task == "projection",
     _variance_frame,
     (_KNOB_LINE, Layer(_variance_bars)),
+    listing=_variance_listing,
 )

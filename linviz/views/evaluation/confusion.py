@@ -6,6 +6,7 @@ import numpy as np
 
 from linviz.analysis.evaluation.counts import confusion
 from linviz.analysis.evaluation.rates import outcomes, two_labels
+from linviz.analysis.text.listing import Listing
 from linviz.base.numbers import percent
 from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Indices
@@ -91,6 +92,12 @@ def _hovered(context: Context) -> Iterator[Mark]:
         yield Text(hover.x, hover.y, text, (0.5, 1), (0, -10), boxed=True)
 
 
+def _listing(context: Context) -> Listing:
+    counts, names = _counts(context), _names(context)
+    predicted = ((f"predicted {name}", column) for name, column in zip(names, counts.T, strict=False))
+    return Listing.of(("actual", names[: len(counts)]), *predicted, notes=[f"{_frame(context).title}."])
+
+
 VIEW = View(
     "confusion",
     "Confusion matrix",
@@ -99,4 +106,5 @@ VIEW = View(
     _frame,
     (Layer(_cells), Layer(_rates), Layer(_hovered, transient=True)),
     lambda scene: [*counted_options(scene), *([RATES] if has_threshold(scene) else [])],
+    listing=_listing,
 )

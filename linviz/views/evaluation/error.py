@@ -11,6 +11,7 @@ from linviz.analysis.evaluation.validation import ErrorCurve, simplicity, tunabl
 from linviz.analysis.fitting.ranges import interpolating_degree
 from linviz.analysis.statistics.held_out import set_error
 from linviz.analysis.statistics.resampling import irreducible_error, known_truth
+from linviz.analysis.text.listing import Listing
 from linviz.base.notices import Refusal
 from linviz.base.numbers import number, percent
 from linviz.catalog.common import BASIS, DEGREE
@@ -324,6 +325,20 @@ def _hovered(context: Context) -> Iterator[Mark]:
     yield Text(value, 1, text, (0.5, 0), (0, 18), in_frame=(False, True), boxed=True)
 
 
+def _listing(context: Context) -> Listing:
+    """Squared errors are listed as such, since the standard error is theirs and not their root's."""
+    parameter, curve = swept(context.scene), _curve(context)
+    name = "MSE" if context.scene.task == "regression" else error_name(context.scene.task, curve.scoring)
+    best, simplest = (number(curve.values[index]) for index in (curve.best, curve.one_standard_error))
+    return Listing.of(
+        (parameter.name, curve.values.astype(float if parameter.kind != "integer" else int)),
+        (f"train {name}", curve.train),
+        (f"held-out {name}", curve.validation),
+        ("SE", curve.standard_error),
+        notes=[f"Method: {curve.method}. Best {parameter.short}: {best}; the simplest within 1 SE: {simplest}."],
+    )
+
+
 VIEW = View(
     "error",
     "Error curve",
@@ -343,4 +358,5 @@ VIEW = View(
     lambda scene: [*tuning_options(scene), *_shuffling_options(scene), *([FLOOR] if known_truth(scene) else [])],
     tuning_buttons,
     rough_forms=1,
+    listing=_listing,
 )

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from linviz.analysis.statistics.held_out import fold_sizes, held_out_error
+from linviz.analysis.text.listing import Listing
 from linviz.base.notices import Refusal
 from linviz.core.arrays import Vector
 from linviz.scene.edits import set_option
@@ -128,6 +129,18 @@ def _next_round(scene: Scene) -> Scene:
 PLAY = Button("▶ Play the folds", "Hold out each fold in turn.", _next_round, _has_rounds_left)
 
 
+def _listing(context: Context) -> Listing:
+    task, scoring, sizes = context.scene.task, scoring_of(context.scene, context.request), _sizes(context)
+    found = held_out_error(context.request, crossed_folds(context.scene), scoring)
+    errors = np.sqrt(found.by_fold) if task == "regression" else found.by_fold
+    return Listing.of(
+        ("fold", np.arange(len(sizes)) + 1),
+        ("rows", sizes.astype(int)),
+        (error_name(task, scoring), errors),
+        notes=[f"{_frame(context).title}. Pooled: {error_text(task, found.error, scoring)}."],
+    )
+
+
 VIEW = View(
     "folds",
     "Cross-validation folds",
@@ -138,4 +151,5 @@ VIEW = View(
     lambda scene: [FOLDS_ONLY, replace(FOLD, slider=(0, fold_count(scene)))],
     lambda scene: [PLAY, *reshuffle_buttons(scene)],
     click=_choose,
+    listing=_listing,
 )

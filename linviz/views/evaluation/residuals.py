@@ -8,9 +8,11 @@ import numpy as np
 from linviz.analysis.data.positions import against_fitted, column_labels
 from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.evaluation.residuals import against_column, residual_trend
+from linviz.analysis.text.listing import Listing
 from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Vector
 from linviz.jobs.job import Job
+from linviz.scene.formulas.columns import target_name
 from linviz.scene.scene import Scene
 from linviz.scene.tables.table import TRAIN
 from linviz.views.axes import Axis
@@ -18,6 +20,7 @@ from linviz.views.axis_menu import option_menu
 from linviz.views.marks import Line, Mark, Rule
 from linviz.views.parts.captions import shortened
 from linviz.views.parts.diagnostics import judged_rows, stepped_axis
+from linviz.views.parts.row_listing import row_listing
 from linviz.views.parts.rows import excluded_in_sight, in_sight
 from linviz.views.view import Context, Frame, Layer, View, option, subject_of
 
@@ -98,6 +101,13 @@ def _trend(context: Context) -> Iterator[Mark]:
         yield Line(x, y, 2.5, color="series7", label="trend")
 
 
+def _listing(context: Context) -> Listing:
+    scene, placed = context.scene, against_fitted(context.source, context.request.sample)
+    residual = "deviance residual" if context.model.deviance else "residual"
+    columns = (target_name(scene.columns), placed.target), ("fitted", placed.x), (residual, placed.y)
+    return row_listing(scene, placed, *columns, beside=option(scene, _across(scene)))
+
+
 VIEW = View(
     "residuals",
     "Residuals",
@@ -106,4 +116,5 @@ VIEW = View(
     _frame,
     (Layer(_zero), *judged_rows(_placer, _absolute_residuals), Layer(_trend)),
     lambda scene: [_across(scene)],
+    listing=_listing,
 )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from linviz.analysis.evaluation.separation import TradeOff, trade_off
+from linviz.analysis.text.listing import Listing
 from linviz.base.notices import Refusal
 from linviz.base.numbers import number
 from linviz.catalog.parameters import Parameter
@@ -97,6 +98,20 @@ def _chance_label(context: Context) -> Iterator[Mark]:
         yield Text(0.45, 0.45, "guessing", (0, 0), (2, 0), color="muted")
 
 
+def _listing(context: Context) -> Listing:
+    title, found = _frame(context).title, ranked(context)
+    hits, alarms = found.true_positives, found.false_positives
+    return Listing.of(
+        ("threshold", np.append(found.values, -np.inf)),
+        ("true positives", hits),
+        ("false positives", alarms),
+        ("sensitivity", hits / found.positives),
+        ("specificity", 1 - alarms / found.negatives),
+        ("precision", hits / np.where(hits + alarms, hits + alarms, np.nan)),
+        notes=[f"{title}. A row is called positive above the threshold."],
+    )
+
+
 VIEW = View(
     "roc",
     "ROC curve",
@@ -106,4 +121,5 @@ VIEW = View(
     _frame,
     (Layer(_curve), Layer(_operating_point), Layer(_chance_label)),
     lambda scene: [PRECISION_RECALL, *counted_options(scene)],
+    listing=_listing,
 )

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from linviz.analysis.evaluation.separation import Histograms, histograms
+from linviz.analysis.text.listing import Listing
 from linviz.base.numbers import count_of, number
 from linviz.core.arrays import Vector
 from linviz.scene.scene import Scene
@@ -114,6 +115,12 @@ def _counts(context: Context) -> Iterator[Mark]:
         yield Text(x, y, text, (x, 1 - y), (6 - 12 * x, 4 * y - 2), bold=True, in_frame=(True, True), color=slot)
 
 
+def _listing(context: Context) -> Listing:
+    found, ((no, _), (yes, _)), frame = _histograms(context), two_classes(context), _frame(context)
+    bins = ("above", found.edges[:-1]), ("up to", found.edges[1:])
+    return Listing.of(*bins, (no, found.negatives), (yes, found.positives), notes=[f"{frame.title}: {frame.x.label}."])
+
+
 VIEW = View(
     "scores",
     "Scores and threshold",
@@ -122,4 +129,5 @@ VIEW = View(
     _frame,
     (Layer(_bars), Layer(_threshold), Layer(_counts)),
     counted_options,
+    listing=_listing,
 )

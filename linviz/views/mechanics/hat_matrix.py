@@ -7,6 +7,7 @@ import numpy as np
 from linviz.analysis.data.positions import against_actual
 from linviz.analysis.data.slices import input_names, row_positions
 from linviz.analysis.mechanics.normal_equations import Hat, hat
+from linviz.analysis.text.listing import Listing
 from linviz.base.numbers import number
 from linviz.catalog.parameters import Parameter
 from linviz.scene.scene import Scene
@@ -117,6 +118,12 @@ def _on_data(context: Context) -> Iterator[Mark]:
         yield Text(x[index], y[index], text, (0.5, 0), (0, 7), color=color)
 
 
+def _listing(context: Context) -> Listing:
+    found = hat(context.request)
+    names = [f"row {row + 1:.0f}" for row in found.ids]
+    return Listing.of(("fitted value", names), *zip(names, found.matrix.T, strict=True))
+
+
 VIEW = View(
     "hat-matrix",
     "Hat matrix",
@@ -124,6 +131,7 @@ VIEW = View(
     lambda scene: model_of(scene).normal_equations,
     _frame,
     (Layer(_image), Layer(_highlighted_row, transient=True)),
+    listing=_listing,
 )
 OVERLAY = Overlay(
     90, lambda scene: model_of(scene).normal_equations, Layer(_on_data, transient=True), lambda scene: [HAT_ROW]

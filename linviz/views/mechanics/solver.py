@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.playback import recording
 from linviz.analysis.mechanics.majorants import ALONG, along_steps
+from linviz.analysis.text.listing import Listing
 from linviz.base.notices import Refusal
 from linviz.base.numbers import count_of, number
 from linviz.catalog.common import DESCENT_SOLVERS, SOLVER, STEP_SIZE
@@ -207,6 +208,14 @@ def _is_reweighted(scene: Scene) -> bool:
     return bool(model_of(scene).residual_loss and model_of(scene).row_weights)
 
 
+def _listing(context: Context) -> Listing:
+    if not (runs := _runs(context)):
+        raise Refusal("This fit has a closed form, so there are no steps to list.")
+    name = "objective less its minimum" if option(context.scene, EXCESS) else "objective"
+    rows = [(run.name or context.model.title, *step) for run in runs for step in enumerate(run.heights.tolist())]
+    return Listing(("solver", "step", name), rows)
+
+
 VIEW = View(
     "solver",
     "Solver steps",
@@ -215,4 +224,5 @@ VIEW = View(
     _frame,
     (Layer(_curves, cached=True), Layer(_status_notes), Layer(_player, transient=True)),
     lambda scene: [COMPARE, EXCESS] if _has_several_solvers(scene) else [EXCESS],
+    listing=_listing,
 ).with_variant(Variant(MAJORANTS, _majorants_frame, (Layer(_majorants),), _is_reweighted))

@@ -8,6 +8,7 @@ from linviz.analysis.data.effects import JITTER, levels_of, partial_residuals, t
 from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.fitting.rows import plotted_name
 from linviz.analysis.statistics.inference import intervals_around
+from linviz.analysis.text.listing import Listing
 from linviz.catalog.parameters import Parameter
 from linviz.jobs.job import Job
 from linviz.scene.scene import Scene
@@ -19,6 +20,7 @@ from linviz.views.overlays.knots import knot_marks
 from linviz.views.parts.captions import shortened
 from linviz.views.parts.framing import column_axis, numeric_features
 from linviz.views.parts.groups import color_options, grouping_feature
+from linviz.views.parts.row_listing import row_listing
 from linviz.views.parts.rows import excluded_in_sight, in_sight, row_layers
 from linviz.views.view import Context, Frame, Layer, View, option, subject_of
 
@@ -92,6 +94,11 @@ def _fit(context: Context) -> Iterator[Mark]:
     yield Line(*Line.between(x - HALF_WIDTH, y, x + HALF_WIDTH, y), 3.0, color="fit")
 
 
+def _listing(context: Context) -> Listing:
+    placed, label = _placer(context).result(), _frame(context).y.label
+    return row_listing(context.scene, placed, (label, placed.y), beside=_feature(context.scene))
+
+
 ROWS = row_layers(_placer, depend_on_fit=True)
 LISTED_WITH = "data"
 VIEW = View(
@@ -111,4 +118,5 @@ VIEW = View(
     ),
     lambda scene: [_feature_option(scene), *color_options(scene)],
     lambda scene: line_buttons(scene, _feature(scene)) if _is_number(scene) else (),
+    listing=_listing,
 )

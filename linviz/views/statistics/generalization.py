@@ -14,6 +14,7 @@ from linviz.analysis.statistics.resampling import (
     known_truth,
     learning_curve,
 )
+from linviz.analysis.text.listing import Listing
 from linviz.scene.sources import is_supervised
 from linviz.views.axes import Axis
 from linviz.views.data.other_fits import FRESH_X
@@ -85,6 +86,24 @@ def _learning_curves(context: Context) -> Iterator[Mark]:
         yield Text(1, bound, "2 × Bayes error", (1, 1), (-3, 0), in_frame=(True, False), color="truth")
 
 
+def _decomposition_listing(context: Context) -> Listing:
+    parts = _decomposition(context)
+    return Listing.of(
+        (swept(context.scene).name, parts.values),
+        ("squared bias", parts.bias_squared),
+        ("variance", parts.variance),
+        ("noise", np.full(len(parts.values), parts.noise)),
+        ("sum", parts.bias_squared + parts.variance + parts.noise),
+    )
+
+
+def _learning_listing(context: Context) -> Listing:
+    curve = learning_curve(context.request, known_truth(context.scene))
+    name, power = ("RMSE", 0.5) if context.scene.task == "regression" else ("error rate", 1)
+    errors = (f"median train {name}", curve.train**power), (f"median held-out {name}", curve.held_out**power)
+    return Listing.of(("training rows", curve.sizes.astype(int)), *errors)
+
+
 BIAS_VARIANCE_VIEW = View(
     "bias-variance",
     "Bias and variance",
@@ -95,6 +114,7 @@ BIAS_VARIANCE_VIEW = View(
     _decomposition_frame,
     (Layer(_decomposition_curves, cached=True), Layer(lambda context: knob_line(context, swept(context.scene)))),
     lambda scene: [*over_options(scene), FRESH_X],
+    listing=_decomposition_listing,
 )
 LEARNING_CURVE_VIEW = View(
     "learning-curve",
@@ -103,4 +123,5 @@ LEARNING_CURVE_VIEW = View(
     lambda scene: is_supervised(scene.task),
     _learning_frame,
     (Layer(_learning_curves), Layer(lambda context: noise_floor(context.scene))),
+    listing=_learning_listing,
 )

@@ -7,12 +7,14 @@ import numpy as np
 
 from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.statistics.influence import against_leverage, cooks_contour, influence, influence_if_added
+from linviz.analysis.text.listing import Listing
 from linviz.base.numbers import number
 from linviz.core.arrays import Vector
 from linviz.jobs.job import Job
 from linviz.views.axes import round_step
 from linviz.views.marks import Line, Mark, Rule, Text
 from linviz.views.parts.diagnostics import judged_rows, score_axis, stepped_axis, undefined_notes
+from linviz.views.parts.row_listing import row_listing
 from linviz.views.parts.rows import excluded_in_sight
 from linviz.views.view import Context, Frame, Layer, View, model_of, subject_of
 
@@ -56,6 +58,12 @@ def _contours(context: Context) -> Iterator[Mark]:
             yield Text(x[at], height[at], name, (0, 1), (3, -1), size=0.9, color=color)
 
 
+def _listing(context: Context) -> Listing:
+    placed, found = _placed(context), influence(context.request.exact)
+    scores = ("studentized residual", found.studentized), ("Cook's distance", found.cooks_distance)
+    return row_listing(context.scene, placed, ("leverage", found.leverage), *scores)
+
+
 VIEW = View(
     "influence",
     "Influence",
@@ -67,4 +75,5 @@ VIEW = View(
         Layer(_contours),
         Layer(lambda context: undefined_notes(context, _placed(context))),
     ),
+    listing=_listing,
 )

@@ -5,10 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from linviz.analysis.data.slices import RowPositions
+from linviz.analysis.statistics.influence import influence
 from linviz.analysis.statistics.qq import normal_band, qq_positions, qq_positions_if_added
+from linviz.analysis.text.listing import Listing
 from linviz.jobs.job import Job
 from linviz.views.marks import Band, Line, Mark
 from linviz.views.parts.diagnostics import judged_rows, score_axis, stepped_axis, undefined_notes
+from linviz.views.parts.row_listing import row_listing
 from linviz.views.parts.rows import excluded_in_sight
 from linviz.views.view import Context, Frame, Layer, View, subject_of
 
@@ -41,6 +44,13 @@ def _notes(context: Context) -> Iterator[Mark]:
         yield from undefined_notes(context, qq_positions(context.request))
 
 
+def _listing(context: Context) -> Listing:
+    placed, frame = qq_positions(context.request), _frame(context)
+    # The plot gives undefined and infinite residuals a finite place.
+    heights = influence(context.request.exact).studentized if _is_studentized(context) else placed.y
+    return row_listing(context.scene, placed, (frame.x.label, placed.x), (frame.y.label, heights))
+
+
 VIEW = View(
     "qq",
     "Normal Q–Q",
@@ -56,4 +66,5 @@ VIEW = View(
         ),
         Layer(_notes),
     ),
+    listing=_listing,
 )

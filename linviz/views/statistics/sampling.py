@@ -9,6 +9,7 @@ import numpy as np
 from linviz.analysis.statistics.inference import critical_value
 from linviz.analysis.statistics.resampling import known_truth
 from linviz.analysis.statistics.sampling import Sampling, normal_density, sampling, variance_density
+from linviz.analysis.text.listing import Listing
 from linviz.base.numbers import count_of, number
 from linviz.catalog import resolve
 from linviz.catalog.parameters import Parameter
@@ -201,6 +202,11 @@ def _interval_marks(context: Context) -> Iterator[Mark]:
     yield Rule(y=_sampling(context).means[_term(context)], width=2, dashed=True)
 
 
+def _listing(context: Context) -> Listing:
+    found, notes = _sampling(context), [f"{_frame(context).title}."]
+    return Listing.of(*zip(found.terms, found.estimates, strict=True), ("sigma", np.sqrt(found.variances)), notes=notes)
+
+
 VIEW = View(
     "sampling",
     "Sampling distribution",
@@ -209,5 +215,6 @@ VIEW = View(
     _frame,
     (Layer(_plots, cached=True),),
     _options,
+    listing=_listing,
 ).with_variant(Variant(TOGETHER, _joint_frame, (Layer(_joint, cached=True),), options=_options))
 VIEW = VIEW.with_variant(Variant(INTERVALS, _intervals_frame, (Layer(_interval_marks),), options=_options))

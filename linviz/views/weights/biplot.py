@@ -7,8 +7,11 @@ import numpy as np
 from linviz.analysis.data.embedding import on_components
 from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.data.unlabeled import loadings
+from linviz.analysis.fitting.fit import fit, training_for
+from linviz.analysis.text.listing import Listing
 from linviz.base.numbers import number, percent
 from linviz.catalog.common import OPTIONAL_STANDARDIZE
+from linviz.catalog.models.pca import decomposition
 from linviz.jobs.job import Job
 from linviz.jobs.requests import expansion_of
 from linviz.views.axes import Axis
@@ -68,6 +71,14 @@ def _arrows(context: Context) -> Iterator[Mark]:
         yield Note(f"PC1 is little more than “{widest}”, which varies most. If units differ, turn on Standardize.")
 
 
+def _listing(context: Context) -> Listing:
+    """The loadings on the components that are kept, and on the two that are drawn."""
+    loadings(context.request)  # it refuses where there are none
+    trained, count = training_for(context.request), max(len(fit(context.request).solution.weights), 2)
+    directions = ((f"PC{index}", one) for index, one in enumerate(decomposition(trained.problem)[0][:count], 1))
+    return Listing.of(("feature", trained.features.design_names()), *directions)
+
+
 ROWS = row_layers(_placer, colored_points)
 VIEW = View(
     "biplot",
@@ -77,4 +88,6 @@ VIEW = View(
     _frame,
     (Layer(_origin), ROWS.highlights, ROWS.points, Layer(_arrows), ROWS.names),  # arrows' labels take priority
     color_options,
+    listing=_listing,
+    listing_title="Loadings",
 )

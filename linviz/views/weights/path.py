@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from linviz.analysis.fitting.fit import fit
-from linviz.analysis.weights.path import Curves, lambda_of
+from linviz.analysis.weights.path import Curves, lambda_of, path_listing
 from linviz.analysis.weights.term_colors import TERM_COLORS
 from linviz.analysis.weights.two_classes import shown_weights
 from linviz.base.notices import Refusal
@@ -249,4 +249,5 @@ VIEW = View(
     buttons=_buttons,
     click=_clicked,
     rough_forms=1,
+    listing=lambda context: path_listing(context.scene),
 )

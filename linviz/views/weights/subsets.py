@@ -1,10 +1,12 @@
 """Which terms the best subset of each size holds, under the scores that choose a size."""
 
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 
 from linviz.analysis.evaluation.validation import error_curve
+from linviz.analysis.text.listing import Listing
 from linviz.analysis.weights.subsets import SubsetTable, subset_table
 from linviz.base.notices import Refusal
 from linviz.base.numbers import number
@@ -133,12 +135,27 @@ def _training_scores(context: Context) -> Iterator[Mark]:
     yield from _band(context, 1, "BIC", table.bic, "series2")
 
 
-def _held_out_score(context: Context) -> Iterator[Mark]:
+def _held_out(context: Context) -> tuple[str, Vector]:
     """The held-out RMSE. Each fold repeats the search, so that held-out rows do not help to choose subsets."""
     sizes = tuple(range(len(_table(context).rss)))
     curve = error_curve(_request(context), KEEP.name, sizes, folds_of(context.scene), "error")
-    name = "val. RMSE" if curve.method == "validation" else "CV RMSE"
-    yield from _band(context, 2, name, np.sqrt(curve.validation), "validation")
+    return "val. RMSE" if curve.method == "validation" else "CV RMSE", np.sqrt(curve.validation)
+
+
+def _held_out_score(context: Context) -> Iterator[Mark]:
+    yield from _band(context, 2, *_held_out(context), "validation")
+
+
+def _listing(context: Context) -> Listing:
+    table = _table(context)
+    return Listing.of(
+        ("size", np.arange(len(table.rss))),
+        ("RSS", table.rss),
+        ("BIC", table.bic),
+        _held_out(context),
+        ("terms", [", ".join(compress(table.terms, members)) for members in table.members]),
+        notes=[f"{_frame(context).title}."],
+    )
 
 
 VIEW = View(
@@ -150,4 +167,5 @@ VIEW = View(
     _frame,
     tuple(map(Layer, (_choice, _members, _training_scores, _held_out_score))),
     lambda scene: [method_option(scene)],
+    listing=_listing,
 )
