@@ -4,6 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
+from lesson_images import make_lesson_images
 from msgspec.structs import replace
 from PIL import Image, ImageDraw, ImageQt
 from PySide6.QtCore import QPoint, QStandardPaths, Qt
@@ -179,6 +180,7 @@ if __name__ == "__main__":
     QStandardPaths.setTestModeEnabled(True)  # leaves the user's own settings and autosaves alone
     application = QApplication([])
     application.setStyle("Fusion")
+    make_lesson_images()
     make_thumbnails()
     make_view_thumbnails()
     overfitting()

@@ -5,7 +5,7 @@ from pathlib import Path
 from PIL import Image, ImageQt
 
 from linviz.controls.actions import acted
-from linviz.files.library import bundled_lesson, example_scene, examples, lesson_files
+from linviz.files.library import bundled_lesson, courses, example_scene, examples, lesson_files
 from linviz.gui.printing.figures import figure_image
 from linviz.gui.printing.page import Figure, Page
 from linviz.scene.scene import LessonStep
@@ -32,15 +32,27 @@ TELLING_STEP = {
     "bending": 1,
 }
 """The first step, for the lessons not listed."""
+TELLING_PAGE = {"course-introduction": "The parts of an objective", "course-statistical": "The IRLS update"}
 
 
 def save(scene, view, name):
-    image = ImageQt.fromqimage(figure_image(Page.of(LessonStep(scene), view), Figure(*SIZE))).convert("RGB")
+    save_page(Page.of(LessonStep(scene), view), name)
+
+
+def save_page(page, name):
+    image = ImageQt.fromqimage(figure_image(page, Figure(*SIZE))).convert("RGB")
     image.quantize(96, Image.Quantize.FASTOCTREE).save(FOLDER / f"{name}.png", optimize=True)
 
 
+def make_course_thumbnails():
+    for name in courses():
+        step = next(step for step in bundled_lesson(name).steps if step.title == TELLING_PAGE[name])
+        save_page(Page.of(step), f"lesson-{name}")
+
+
 def make_thumbnails():
-    for name in lesson_files():
+    make_course_thumbnails()
+    for name in lesson_files().keys() - courses().keys():
         step = bundled_lesson(name).steps[TELLING_STEP.get(name, 0)]
         scene = acted(step.scene, step.action) if step.action else step.scene
         save(scene, shown_views(scene)[0].name, f"lesson-{name}")

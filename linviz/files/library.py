@@ -82,9 +82,14 @@ def _bundled_image(name: str) -> Image:
 LIBRARY = Library(example_scene, bundled_lesson, _bundled_image)
 
 
+@cache
 def courses() -> dict[str, list[str]]:
-    """Each course's lessons, in the order of teaching."""
-    return msgspec.convert(tomllib.loads(asset("lessons", "courses.toml").read_text("utf-8")), dict[str, list[str]])
+    """By each course's name, the lessons that it joins, in the order of teaching."""
+    plans = {name: lesson_plan(name) for name in lesson_files() if name.startswith("course-")}
+    return {
+        name: list(dict.fromkeys(step["lesson"] for step in plan.step if "lesson" in step))
+        for name, plan in plans.items()
+    }
 
 
 def lesson_after(title: str) -> str | None:

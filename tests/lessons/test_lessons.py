@@ -22,7 +22,7 @@ from linviz.views.view import Viewport
 from tests.lessons.slides import CLAIMS, PLOT_SIZE, lesson, slides
 from tests.views.drawn import Drawn
 
-NUMBERS = {name: int(file.name[:2]) for name, file in lesson_files().items()}
+NUMBERS = {name: int(file.name[:2]) for name, file in lesson_files().items() if name not in courses()}
 STEPS = [(name, number) for name in NUMBERS for number in range(1, len(lesson(name).steps) + 1)]
 TWO_LINES = 160
 """The characters of a caption that fit at 1024 by 768."""
@@ -79,8 +79,8 @@ def test_there_are_twenty_four_lessons_of_four_to_eight_steps():
 
 def test_the_two_courses():
     assert {course: [NUMBERS[name] for name in names] for course, names in courses().items()} == {
-        "Introduction": [1, 2, 3, 4, 5, 19, 17, 10, 11, 12, 13, 22, 23, 24, 14, 16],
-        "Statistical view": [8, 20, 21, 7, 6, 9, 18, 13, 15],
+        "course-introduction": [1, 2, 3, 4, 5, 19, 17, 10, 11, 12, 13, 22, 23, 24, 14, 16],
+        "course-statistical": [8, 20, 21, 7, 6, 9, 18, 13, 15],
     }
 
 

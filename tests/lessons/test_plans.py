@@ -8,7 +8,7 @@ import pytest
 
 from linviz.base.notices import Refusal
 from linviz.files.lesson_plans import Plan, lesson_from
-from linviz.files.library import LIBRARY, lesson_files
+from linviz.files.library import LIBRARY, courses, lesson_files
 from linviz.files.scenes import decode, encode
 from linviz.views.registry import suited_views
 from tests.lessons.slides import lesson
@@ -48,7 +48,7 @@ def test_a_saved_lesson_holds_its_own_data():
     assert decode(encode(lesson("lasso")), "mine.linviz") == lesson("lasso")
 
 
-@pytest.mark.parametrize("name", lesson_files())
+@pytest.mark.parametrize("name", [name for name in lesson_files() if name not in courses()])
 def test_every_option_belongs_to_a_view(name):
     for step in lesson(name).steps:
         offered = {one.name for view in suited_views(step.scene).values() for one in view.options(step.scene)}

@@ -46,7 +46,7 @@ def _findables(window: Workspace, menus: dict[str, Menu]) -> Iterator[Findable]:
         yield Findable("Example", generator.title, "Generated points, whose truth is known.", draw, name)
     for name in lesson_files():
         plan = lesson_plan(name)
-        steps = " · ".join(step.get("title", "") for step in plan.step)
+        steps = " · ".join(step["title"] for step in plan.step if "title" in step)
         yield Findable("Lesson", plan.title, steps, partial(documents.open_lesson, name), name)
     for menu in menus.values():
         title = menu.title.replace("&", "")

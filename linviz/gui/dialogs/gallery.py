@@ -22,12 +22,13 @@ class Gallery(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.tabs = QTabWidget()
         lessons = {name: lesson_plan(name) for name in lesson_files()}
-        for title, names in courses().items():
-            entries = [
+        for course, names in courses().items():
+            entries = [(course, "The whole course", "All these lessons, joined by slides and boards.")]
+            entries += [
                 (name, f"{number}. {lessons[name].title}", lessons[name].step[0]["caption"])
                 for number, name in enumerate(names, 1)
             ]
-            self._add(title, "lesson", entries, open_lesson)
+            self._add(lessons[course].title, "lesson", entries, open_lesson)
         entries = [(one.name, one.title, f"{one.about} {one.credit}") for one in examples().values()]
         self._add("Example data", "example", entries, open_example)
         box = column(self.tabs, row(None, button("Close", self.reject)))  # on macOS it has no title bar

@@ -103,6 +103,8 @@ def test_each_course_is_numbered_without_gaps(app):
     app.press("Ctrl+L")
     gallery = QApplication.activeModalWidget()
     for shelf in map(gallery.tabs.widget, range(gallery.tabs.count() - 1)):
-        numbers = [int(shelf.item(row).text().partition(".")[0]) for row in range(shelf.count())]
-        assert numbers == list(range(1, shelf.count() + 1))
+        assert shelf.item(0).text() == "The whole course"
+        assert not shelf.item(0).icon().isNull()
+        numbers = [int(shelf.item(row).text().partition(".")[0]) for row in range(1, shelf.count())]
+        assert numbers == list(range(1, shelf.count()))
     gallery.reject()
