@@ -39,6 +39,8 @@ COSTS = {
     "memorize": Cost("np log n", 13, 10),
     "kmeans": Cost("np a step", 10, 10),
 }
+FIT_ONLY = {"kernel-svm"}
+"""Its curves would take longer than the rest of the table together."""
 
 
 def _scene(model: str, rows: int, columns: int) -> Scene:
@@ -50,7 +52,7 @@ def _seconds(scene: Scene) -> list[float]:
     """For the fit, and then for the error curve if there is one."""
     request = FitRequest.of(scene)
     jobs = [Job(fit, (request,))]
-    for knob in tunable(request.model)[:1]:
+    for knob in tunable(request.model)[: request.model.name not in FIT_ONLY]:
         # The range of degrees shrinks as a table grows, which would hide the growth.
         values = (0, 1) if knob.name == DEGREE.name else sweep_values(scene, knob)
         jobs.append(Job(error_curve, (request.across(knob), knob.name, values, Folds())))
