@@ -1,6 +1,7 @@
 """`fit` and its result."""
 
 import html
+import os
 import sys
 import warnings
 from collections.abc import Iterable, Mapping
@@ -19,15 +20,18 @@ from linviz.analysis.reports.answers import Answer
 from linviz.api.figures import Figure
 from linviz.api.frames import label_of, read_frame, values_by_label
 from linviz.api.keywords import as_keyword, file_name, load_given, refusing_in_keywords, texts
+from linviz.api.processes import run_to_end
 from linviz.base.notices import Notice, Refusal, spelled
 from linviz.base.text import displayed
 from linviz.core.arrays import Array
 from linviz.files.opening import Loaded, read_rows_to_predict
+from linviz.files.scenes import encode
 from linviz.jobs.requests import FitRequest
 from linviz.options.declared import Options
 from linviz.options.folds import given_folds, given_scoring
-from linviz.options.reading import options_to_predict
+from linviz.options.reading import given_to_read, options_to_predict, read_options
 from linviz.reading import Reading
+from linviz.scene.scene import Lesson, LessonStep
 
 TRUTHS = {"false": False, "true": True}
 ROUTINE = {
@@ -75,6 +79,7 @@ class Fit:
         self._options, self._scene, self._notices = options, loaded.scene, loaded.notices
         self._request, self._label_values = FitRequest.of(self._scene), label_values
         self._result = fitted(self._request)
+        self._source = loaded.opened.path.absolute() if loaded.opened.path else options.source or "-"
 
     @property
     def intercept(self) -> float | Array:
@@ -140,6 +145,14 @@ class Fit:
     def figure(self, view: str | None = None, *, size: tuple[int, int] = (800, 520), theme: str = "light") -> Figure:
         """One view, such as "data", "path" or "error"; by default, those that the window would show."""
         return Figure(self._scene, view, size, theme)
+
+    def report_page(self, path: str | os.PathLike[str], *, reveal: bool = False) -> None:
+        """Write the analysis up as one .html or .pdf file. The test rows stay out unless you `reveal` them."""
+        if not (name := file_name(path)):
+            raise Refusal(f"A report is saved under a file's name, such as fit.html, not {path!r}.")
+        reading = Options.of(None, given_to_read(read_options(self._options))).as_flags()
+        words = [f"--out={Path(name).absolute()}", f"--origin={self._source}", *reading, *["--reveal"] * reveal]
+        run_to_end(["report", "-", *words], encode(Lesson((LessonStep(self._scene),))))
 
     def __repr__(self) -> str:
         target = self._scene.columns.response or self._scene.columns.target

@@ -1,4 +1,4 @@
-"""The commands and their arguments. Only the window and `render` import Qt."""
+"""The commands and their arguments. Only the window, `render` and `report` import Qt."""
 
 import argparse
 import json
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, NoReturn, get_args
 from linviz.analysis.evaluation.validation import Scoring
 from linviz.analysis.reports import answers, readable
 from linviz.analysis.reports.answers import Answer
+from linviz.analysis.reports.provenance import with_provenance
 from linviz.analysis.statistics.comparison import compare
 from linviz.analysis.text.model_names import model_names
 from linviz.base.notices import Notice, Refusal
@@ -17,7 +18,7 @@ from linviz.base.text import displayed
 from linviz.catalog import tunable_names
 from linviz.cli.comparing import add_with_flag, join_with_values, load_each
 from linviz.cli.flags import add_options, options_of
-from linviz.cli.pictures import add_render_flags, add_window_flags, open_window, render
+from linviz.cli.pictures import add_render_flags, add_report_flags, add_window_flags, open_window, render, report
 from linviz.cli.progress import progress_bar
 from linviz.cli.table_report import table_json, table_text
 from linviz.files.atomic import check_not_a_source, write_atomically
@@ -50,9 +51,9 @@ class Command(NamedTuple):
     flags: tuple[Callable[[argparse.ArgumentParser], object], ...]
 
 
-def _print(arguments: argparse.Namespace, answer: Answer, report: Callable[[Answer], Iterable[str]]) -> None:
+def _print(arguments: argparse.Namespace, answer: Answer, as_lines: Callable[[Answer], Iterable[str]]) -> None:
     answer = answers.strict(answer)
-    print(json.dumps(answer, allow_nan=False) if arguments.json else displayed("\n".join(report(answer))))
+    print(json.dumps(answer, allow_nan=False) if arguments.json else displayed("\n".join(as_lines(answer))))
 
 
 def _listed(text: str | None) -> list[str] | None:
@@ -126,7 +127,7 @@ def _compare(arguments: argparse.Namespace) -> None:
     notices += [notice for loaded in loads for notice in loaded.notices if notice.code == "target-leak"]
     answer = found.report() | {"notices": [*dict.fromkeys(notices), *found.notices]}
     if arguments.format and not arguments.json:
-        print(FORMATS[arguments.format](found.listing()), end="")
+        print(FORMATS[arguments.format](with_provenance(found.listing(), scenes)), end="")
     else:
         _print(arguments, answer, lambda plain: readable.compare_report(plain, found.listing()))
 
@@ -219,6 +220,7 @@ COMMANDS = {
         ),
     ),
     "render": Command("the plots as a figure", render, (add_render_flags, *SCENE_FLAGS)),
+    "report": Command("the analysis, written up as a web page or a PDF", report, (add_report_flags, *SCENE_FLAGS)),
     "code": Command(
         "a standalone Python script that repeats the fit",
         _code,

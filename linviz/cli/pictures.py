@@ -1,4 +1,4 @@
-"""The two commands that draw. They import Qt and the views only once they run."""
+"""The commands that draw. They import Qt and the views only once they run."""
 
 import argparse
 import gc
@@ -14,12 +14,15 @@ from linviz.base.notices import Refusal
 from linviz.base.themes import THEME_NAMES
 from linviz.catalog.parameters import Parameter
 from linviz.cli.comparing import add_repeat_flags, load_to_draw
+from linviz.cli.flags import options_of
 from linviz.files.atomic import check_not_a_source
-from linviz.files.opening import is_scene_file
+from linviz.files.opening import Origin, is_scene_file
 from linviz.files.scenes import SUFFIX, save_lesson
+from linviz.options.reading import read_options
 from linviz.reading import parse_typed_number
+from linviz.scene.edits import set_display
 from linviz.scene.exercises import for_students
-from linviz.scene.scene import Action, LessonStep
+from linviz.scene.scene import Action, Lesson, LessonStep
 
 LARGE_BYTES = 10_000_000
 """A larger table is read with the window already open, where it has progress and Cancel."""
@@ -55,7 +58,7 @@ def add_render_flags(parser: argparse.ArgumentParser) -> None:
         "--out",
         metavar="FILE",
         required=True,
-        help="a .png, .svg, .pdf or animated .gif file, or .linviz for a lesson without its notes",
+        help="a .png, .svg, .pdf or animated .gif file; or, for a lesson without its notes, .html or .linviz",
     )
     parser.add_argument("--size", metavar="WxH", default="1200x800", help="in pixels (default 1200x800)")
     parser.add_argument("--scale", metavar="X", default=SCALE.default, help=SCALE.help)
@@ -80,18 +83,25 @@ def render(arguments: argparse.Namespace) -> None:
         raise Refusal("--play makes an animation, whose name must end in .gif.")
     if arguments.handout and suffix != ".pdf":
         raise Refusal("A handout's name must end in .pdf.")
+    check_not_a_source(path, [arguments.source])
+    for_them = for_students(lesson, notes=False, answers=not arguments.no_answers)
     if suffix == SUFFIX:
-        check_not_a_source(path, [arguments.source])
-        return save_lesson(for_students(lesson, notes=False, answers=not arguments.no_answers), path)
+        return save_lesson(for_them, path)
     with _loading_qt():
         from linviz.controls.slides import after, before
         from linviz.gui.printing.animation import Animation
         from linviz.gui.printing.figures import save_figure, start_without_window
         from linviz.gui.printing.handout import save_handout
         from linviz.gui.printing.page import Figure, Page, lesson_pages
+        from linviz.gui.printing.web_page import save_web_page
+        from linviz.gui.printing.work import finish
     start_without_window()
     scale = float(str(SCALE.check(arguments.scale)))
     figure = Figure(int(size[1]), int(size[2]), scale, view, arguments.theme, arguments.title)
+    if suffix == ".html":
+        figure.check()
+        steps = for_them.steps if arguments.step is None else (for_them.steps[loaded.index],)
+        return finish(save_web_page(Lesson(steps, arguments.title or lesson.title), path, arguments.theme))
     if suffix == ".gif":
         animation = Animation(replace(step, action=_played(step, arguments.play)), figure)
         while not animation.add_frame():
@@ -108,6 +118,29 @@ def render(arguments: argparse.Namespace) -> None:
     if arguments.handout:
         return save_handout(pages, arguments.title or lesson.title, path)
     save_figure(pages, figure, path)
+
+
+def add_report_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--out", metavar="FILE", required=True, help="an .html or .pdf file")
+    parser.add_argument("--reveal", action="store_true", help="reveal the test rows, and report their error")
+    parser.add_argument("--origin", help=argparse.SUPPRESS)  # the library's: where the scene that it pipes came from
+    add_repeat_flags(parser)
+
+
+def report(arguments: argparse.Namespace) -> None:
+    loaded, path, source = load_to_draw(arguments), Path(arguments.out), arguments.origin or arguments.source
+    check_not_a_source(path, [source])
+    scene = set_display(loaded.scene, test_revealed=True) if arguments.reveal else loaded.scene
+    if not loaded.opened.lesson.steps[loaded.index].plots:
+        raise Refusal("This step has no fit to report on. Choose another with --step.")
+    with _loading_qt():
+        from linviz.gui.printing.figures import start_without_window
+        from linviz.gui.printing.page import Page
+        from linviz.gui.printing.report import save_report
+        from linviz.gui.printing.work import finish
+    start_without_window()
+    origin = Origin(source, read_options(options_of(arguments)), loaded.index + 1)
+    finish(save_report(Page.of(LessonStep(scene)), origin, path))
 
 
 def _played(step: LessonStep, play: str | None) -> Action:

@@ -25,6 +25,18 @@ class Opened(NamedTuple):
     """Where it came from, unless it is bundled or piped."""
     reading: Reading | None = None
     """How it was read, if it is a data file."""
+    options: ReadOptions = DETECT
+    """Those that it was asked to be read with."""
+
+
+class Origin(NamedTuple):
+    """Where a scene came from, as far as that is known, for the command that repeats it."""
+
+    source: str | None = None
+    reading: ReadOptions = DETECT
+    step: int = 1
+    lesson: str = ""
+    """The title of a lesson without a file, which may be a bundled one."""
 
 
 @dataclass(frozen=True)
@@ -81,4 +93,4 @@ def open_source(source: str, options: ReadOptions = DETECT) -> Opened:
         raise Refusal(f"There is no file called {source}.{hint}")
     if is_scene_file(path):
         return Opened(load_lesson(path), path)
-    return opened_table(read_table(path, options), path.name, path)
+    return opened_table(read_table(path, options), path.name, path)._replace(options=options)

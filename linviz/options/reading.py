@@ -33,6 +33,24 @@ def read_options(options: Options) -> ReadOptions:
     )
 
 
+def given_to_read(options: ReadOptions) -> dict[str, object]:
+    """The inverse of `read_options`."""
+    names = {mark: name for name, mark in DELIMITERS.items()}
+    given = {
+        "delimiter": names.get(options.delimiter or "", options.delimiter),
+        "decimal": options.decimal and ("point" if options.decimal == "." else "comma"),
+        "header-row": "none" if options.header_row == NO_HEADER else options.header_row,
+        "last-row": options.last_row and str(options.last_row),
+        "encoding": options.encoding,
+        "sheet": options.sheet,
+        "date-order": options.date_order,
+        "missing": list(options.missing),
+        "kind": [f"{name}={kind}" for name, kind in options.kinds],
+        "keep-codes": options.keep_codes,
+    }
+    return {name: value for name, value in given.items() if value}
+
+
 def options_to_predict(options: Options) -> ReadOptions:
     """A file of rows to predict shares the options for cells, but not those for layout."""
     return replace(read_options(options), header_row=None, last_row=None, sheet=None, delimiter=None)

@@ -38,7 +38,7 @@ def as_csv(listing: Listing) -> str:
 
 def as_markdown(listing: Listing) -> str:
     def escaped(cell: Cell) -> str:
-        return MARKDOWN_SIGNS.sub(r"\\\g<0>", _readable(cell))
+        return MARKDOWN_SIGNS.sub(r"\\\g<0>", cell_text(cell))
 
     rule = [":--" if is_text else "--:" for is_text in _text_columns(listing)]
     rows = [map(escaped, listing.header), rule, *(map(escaped, row) for row in listing.rows)]
@@ -50,17 +50,17 @@ def as_latex(listing: Listing) -> str:
     """A LaTeX tabular that needs no package."""
 
     def line(row: Sequence[Cell]) -> str:
-        cells = " & ".join(text_latex(_readable(cell)) for cell in row)
+        cells = " & ".join(text_latex(cell_text(cell)) for cell in row)
         # After \\, LaTeX would take a bracket or a star for an option.
         return re.sub(r"^(?=[\[*])", "{}", cells) + r" \\"
 
     sides = "".join("l" if is_text else "r" for is_text in _text_columns(listing))
     lines = [rf"\begin{{tabular}}{{{sides}}}", r"\hline", line(listing.header), r"\hline", *map(line, listing.rows)]
     table = "\n".join([*lines, r"\hline", r"\end{tabular}"])
-    return "\n\n".join([table, *(text_latex(_readable(note)) for note in listing.notes)]) + "\n"
+    return "\n\n".join([table, *(text_latex(cell_text(note)) for note in listing.notes)]) + "\n"
 
 
-def _readable(cell: Cell) -> str:
+def cell_text(cell: Cell) -> str:
     if isinstance(cell, str):
         return without_control_characters(" ".join(cell.split()))
     if cell is None or math.isnan(cell):

@@ -152,6 +152,10 @@ def _export(window: Workspace) -> list[Entry]:
     return [
         Command("&Figure as PNG, PDF or SVG…", exporter.figure, ("Ctrl+E",)),
         Command("Copy &all views as a picture", exporter.copy_figure, ("Ctrl+Shift+C",)),
+        Command("&Report as a web page…", partial(exporter.report, ".html")),
+        Command("Report as PDF…", partial(exporter.report, ".pdf")),
+        None,
+        Command("&Web page of the lesson…", exporter.web_page),
         Command("Lesson as PDF &slides…", exporter.slides),
         Command("Lesson as a &handout…", exporter.handout),
         Command("Lesson as a handout without answers…", partial(exporter.handout, answers=False)),

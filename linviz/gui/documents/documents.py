@@ -26,6 +26,7 @@ from linviz.gui.notice_line import Offer
 from linviz.gui.preferences import Preferences, data_folder
 from linviz.gui.presenting.changed_scene import ask_about_changes
 from linviz.gui.session import Session
+from linviz.reading import ReadOptions
 from linviz.scene.changes import SavedState
 from linviz.scene.edits import set_display
 from linviz.scene.history import Work, tables_of
@@ -50,8 +51,8 @@ class Documents(QObject):
     ) -> None:
         super().__init__()
         self.path: Path | None = None
-        self.data_files: set[Path] = set()
-        """The tables that were opened, which nothing may replace. Undo can bring back any of them."""
+        self.data_files: dict[Path, ReadOptions] = {}
+        """The tables that were opened, and how, the latest last. Nothing may replace them: Undo can bring any back."""
         self.loader = Loader(banners)
         self._window, self._session, self._banners, self._preferences = window, session, banners, preferences
         self._as_shown = as_shown

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from linviz.analysis.reports.provenance import with_provenance
 from linviz.base.notices import Refusal
 from linviz.controls.actions import sweep_across, sweepable
 from linviz.controls.control import main_knob
@@ -23,6 +24,7 @@ from linviz.files.export.sheets import (
     rows_as_text,
     save_sheet,
 )
+from linviz.files.opening import Origin
 from linviz.files.scenes import SUFFIX, save_lesson
 from linviz.gui.dialogs.figure_options import FigureOptions
 from linviz.gui.documents.documents import Documents
@@ -33,9 +35,13 @@ from linviz.gui.printing.animation import Animation
 from linviz.gui.printing.figures import figure_image, save_figure
 from linviz.gui.printing.handout import save_handout
 from linviz.gui.printing.page import Figure, Page, lesson_pages
+from linviz.gui.printing.report import save_report
+from linviz.gui.printing.web_page import save_web_page
+from linviz.gui.printing.work import Work
 from linviz.gui.session import Session
 from linviz.gui.stage.stage import Stage
 from linviz.scene.exercises import for_students
+from linviz.scene.pins import compared_models, make_current
 from linviz.scene.scene import Action, LessonStep
 from linviz.scene.tables.table import Table
 from linviz.views.parts.rows import in_sight
@@ -100,6 +106,22 @@ class Exporter:
         if self._navigator.may_leave() and (path := self._ask(f"{self._lesson_name}-handout.pdf")):
             pages, title = lesson_pages(self._steps(), answers=answers), self._session.work.as_saved.title
             self._write(path, lambda: save_handout(pages(), title, path))
+
+    def web_page(self) -> None:
+        if self._navigator.may_leave() and (path := self._ask(f"{self._lesson_name}.html")):
+            self._write_gradually(path, save_web_page(self._session.work.lesson or self._session.as_saved, path))
+
+    def report(self, suffix: str) -> None:
+        work, documents = self._session.work, self._documents
+        if not work.step.plots:
+            return self._session.said.emit("This step has no fit to report on.")
+        tables = [(str(path), how) for path, how in documents.data_files.items() if path.name == work.scene.data.title]
+        scene_file = str(documents.path) if documents.path else None
+        origin = Origin(scene_file, step=work.index + 1, lesson=work.as_saved.title)
+        if path := self._ask(f"report{suffix}"):
+            page = self._page(None)
+            page = page._replace(context=page.context._replace(step=None, hidden=frozenset(), start=None))
+            self._write_gradually(path, save_report(page, Origin(*tables[-1]) if tables else origin, path))
 
     def students_copy(self, *, answers: bool = True) -> None:
         """The steps as they are stored, since the scene on screen may hold an exercise's solution."""
@@ -178,7 +200,9 @@ class Exporter:
     def _table_text(self, view: View, kind: TableFormat) -> Callable[[], str]:
         context, listing = self._session.context, view.listing
         assert listing is not None
-        return lambda: kind.write(listing(context))
+        models = compared_models(context.scene) if view.name == "comparison" else ()
+        scenes = [make_current(context.scene, one) for one in models] or [context.scene]
+        return lambda: kind.write(with_provenance(listing(context), scenes))
 
     def predictions(self) -> None:
         self._export_text("predictions.csv", predictions_csv, remark=blanks_text)
@@ -234,6 +258,15 @@ class Exporter:
                 lambda: text_from(remark, scene, *more) if remark else "",
             )
         return path is not None
+
+    def _write_gradually(self, path: Path, work: Work[None]) -> None:
+        def write() -> None:
+            for can_go_on in work:
+                if can_go_on:
+                    self._engine.redraw()
+                raise Pending
+
+        self._write(path, write)
 
     def _write(self, path: Path, write: Callable[[], None], remark: Callable[[], str] = str) -> None:
         def task() -> None:

@@ -87,21 +87,21 @@ class Importer:
 
     def acknowledge(self, loaded: Loaded) -> None:
         if path := loaded.opened.path:
-            self._remember(path) if loaded.opened.reading else self._preferences.remember_file(path)
+            self._remember(path, loaded.opened.options) if loaded.opened.reading else self._preferences.remember_file(
+                path
+            )
         self._report(self._as_data(path) if path and loaded.opened.reading else None, ReadOptions(), loaded.notices)
 
     def _as_data(self, source: Path | str) -> TableImport:
         def use(table: Table) -> bool:
-            is_shown = self._documents.show_table(scene_of(named_dataset(table, _name(source))))
-            if is_shown and isinstance(source, Path):
-                self._remember(source)
-            return is_shown
+            return self._documents.show_table(scene_of(named_dataset(table, _name(source))))
 
         read = partial(read_table, source) if isinstance(source, Path) else partial(read_text, source)
         return TableImport(source, read, use)
 
-    def _remember(self, path: Path) -> None:
-        self._documents.data_files.add(path.absolute())
+    def _remember(self, path: Path, options: ReadOptions) -> None:
+        self._documents.data_files.pop(path.absolute(), None)
+        self._documents.data_files[path.absolute()] = options
         self._preferences.remember_file(path)
 
     def _report(self, intake: TableImport | None, options: ReadOptions, notices: Sequence[Notice]) -> None:
@@ -119,6 +119,8 @@ class Importer:
             if _must_be_reviewed(reading) and seen is None:
                 return self._preview(intake, options)
             if intake.use(reading.table):
+                if isinstance(source, Path) and not intake.fitted:
+                    self._remember(source, options)
                 self._report(intake, options, [one for one in reading.notices if one.message not in (seen or ())])
 
         def refused(text: str) -> None:

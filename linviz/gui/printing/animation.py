@@ -63,12 +63,8 @@ class Animation:
         write_atomically(path, content.getvalue())
 
     def _next_page(self, slide: Slide) -> Page:
-        """The next frame's page. It inherits the axis ranges of the one before, so that they do not move."""
         page = Page.showing(slide, self._figure.view)
-        for content, earlier in zip(page.contents, self._page.contents if self._page else (), strict=False):
-            if (content.view, content.panel) == (earlier.view, earlier.panel):
-                content.frame, content.ranges = earlier.frame, earlier.ranges
-                content.legend_lines, content.note_lines = earlier.legend_lines, earlier.note_lines
+        page.keep_ranges_of(self._page or page)
         return page
 
 

@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPicture
 
-from linviz.base.text import without_control_characters
+from linviz.analysis.reports.provenance import provenance_line
+from linviz.base.notices import Refusal
+from linviz.base.text import displayed, without_control_characters
 from linviz.files.atomic import write_atomically
 from linviz.gui.fonts import TEXT_PIXELS, elided, plot_font
 from linviz.gui.printing.figures import pdf_writer
@@ -27,6 +30,7 @@ def save_handout(pages: Sequence[Page], title: str, path: Path) -> None:
     paper, width = Figure(round(PAPER[0] * mm), round(PAPER[1] * mm)), (PAPER[0] - 2 * MARGIN) * mm
     boxes = [QRectF(MARGIN * mm, (TOP + PITCH * at) * mm, width, SLIDE_HEIGHT * mm) for at in range(PER_PAGE)]
     head, size = QRectF(MARGIN * mm, 0, width, (TOP - 4) * mm), LETTERS * mm / TEXT_PIXELS
+    sources = [_source_line(page) for page in pages]
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = pdf_writer(buffer, paper)
     with PagePainter(paper) as page_painter, QPainter(writer) as painter:
@@ -46,8 +50,17 @@ def save_handout(pages: Sequence[Page], title: str, path: Path) -> None:
                 )
                 painter.drawText(head, Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignRight, count)
             page_painter.paint_page(painter, page, box := boxes[place])
+            painter.setPen(theme.color("muted"))
+            painter.setFont(plot_font(0.75 * size))
+            painter.drawText(box.bottomLeft() + QPointF(0, 4 * mm), elided(sources[index], width, 0.75 * size))
             painter.setPen(theme.color("faint"))
             painter.drawRect(box)
-            for down in (QPointF(0, LINE * mm * (line + 1)) for line in range(LINES)):
+            for down in (QPointF(0, (3 + LINE * (line + 1)) * mm) for line in range(LINES)):
                 painter.drawLine(QLineF(box.bottomLeft() + down, box.bottomRight() + down))
     write_atomically(path, bytes(buffer.data().data()))
+
+
+def _source_line(page: Page) -> str:
+    with suppress(Refusal):  # the plot says why there are no rows
+        return displayed(provenance_line(page.context.scene)) if page.contents else ""
+    return ""

@@ -67,6 +67,18 @@ class Page(NamedTuple):
     def is_complete(self) -> bool:
         return all(content.is_complete for content in self.contents)
 
+    def by_view(self) -> list["Page"]:
+        """A bare page for each view. Small multiples stay together."""
+        panels = sum(content.panel is not None for content in self.contents) or 1
+        return [Page(self.context, one) for one in (self.contents[:panels], *zip(self.contents[panels:]))]
+
+    def keep_ranges_of(self, other: "Page") -> None:
+        """Take the axis ranges of another frame of the same slide, so that they do not move."""
+        for content, earlier in zip(self.contents, other.contents, strict=False):
+            if (content.view, content.panel) == (earlier.view, earlier.panel):
+                content.frame, content.ranges = earlier.frame, earlier.ranges
+                content.legend_lines, content.note_lines = earlier.legend_lines, earlier.note_lines
+
     @staticmethod
     def of(step: LessonStep, view: str | None = None) -> "Page":
         """The scene as it is stored, with nothing hidden and nothing played."""
@@ -88,7 +100,7 @@ class Page(NamedTuple):
         title, caption = map(pieces_of, words)
         moments = (slide._replace(context=slide.context._replace(is_played=is_played)) for is_played in (False, True))
         in_turn = [pieces_of(one.printed_caption) for one in moments if has_foot and not view]
-        foot = _foot(slide) if has_foot and contents else None
+        foot = foot_of(slide) if has_foot and contents else None
         return Page(
             slide.context, contents, title, caption, foot, in_turn, markdown, step.ink if has_foot or markdown else ()
         )
@@ -102,7 +114,7 @@ def _use_start_ranges(start: Context, content: Content) -> None:
             content.refresh_frame(start, hold_still=False)
 
 
-def _foot(slide: Slide) -> Foot:
+def foot_of(slide: Slide) -> Foot:
     known = slide.errors | slide.cross_validated
     errors = [(*known[name], name) for name in SET_NAMES if name in known]
     if slide.whose_errors:

@@ -1,0 +1,65 @@
+"""The positions of a step's slider on a web page, where each must be drawn beforehand."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from linviz.analysis.fitting.playback import step_count
+from linviz.base.notices import Refusal
+from linviz.base.numbers import number
+from linviz.controls.actions import acted, sweepable
+from linviz.controls.control import control_named
+from linviz.controls.slides import Slide, after, before
+from linviz.scene.edits import set_display
+from linviz.scene.scene import Action, LessonStep
+from linviz.views.view import Context
+
+SHARES = (0, 1, 1 / 2, 1 / 4, 3 / 4, 1 / 8, 3 / 8, 5 / 8, 7 / 8)
+"""Of the slider's length, coarse before fine, so that a page short of room can stop anywhere."""
+
+
+class Notch(NamedTuple):
+    value: float
+    text: str
+    slide: Slide
+
+
+class Slider(NamedTuple):
+    label: str = ""
+    notches: tuple[Notch, ...] = ()
+    start: float = 0.0
+    end: float = 0.0
+    """`start` and `end` are its values before and after the step's click."""
+    is_early: bool = False
+    """Whether it can be moved before the click, since its pictures give nothing away."""
+
+
+def slider_of(step: LessonStep) -> Slider:
+    """For the knob that the step sweeps, or else its first that is a number, or else its solver's steps."""
+    first, last, action = before(step), after(step), step.action or Action("sweep")
+    scene, numeric = last.context.scene, dict(sweepable(last.context.scene))
+    # What is said before or after the click is true of that one picture.
+    scene = set_display(scene, annotations=tuple(one for one in scene.display.annotations if one.when == "always"))
+    name = next((one for one in (action.knob, *(knob.parameter.name for knob in last.knobs)) if one in numeric), "")
+    if not name and action.kind == "solve":
+        count = step_count(last.context.request)
+        numbers = (round(count**share) - 1 for share in SHARES)  # a solver moves most in its first steps
+        notches = (Notch(at, str(at), Slide(step, last.context._replace(scene=scene, step=at))) for at in numbers)
+        return Slider("Solver step", tuple({one.value: one for one in notches}.values()), 0, count - 1, not step.hide)
+    if not name:
+        return Slider()
+    control = control_named(scene, name)
+    end = control.number(last.context)
+    start = control_named(step.scene, name).number(first.context) if action.kind in ("sweep", "best") else end
+    low, high = sorted((start, end)) if name == action.knob else control.span(scene)
+    lowest, values = acted(scene, Action("sweep", name, low)), [start, end]
+    for share in SHARES:
+        between = acted(lowest, Action("sweep", name, high), share)
+        values.append(control_named(between, name).number(Context.of(between)))
+    found: dict[str, Notch] = {}
+    for value in values:
+        with suppress(Refusal):
+            turned = Context.of(acted(scene, Action("sweep", name, value)))._replace(is_played=True)
+            slide = Slide(step, turned._replace(start=last.context.start))
+            found.setdefault(number(value), Notch(value, number(value), slide))
+    is_early = not step.hide and action.kind in ("sweep", "best")
+    return Slider(numeric[name], tuple(found.values()), start, end, is_early)
