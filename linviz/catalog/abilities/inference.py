@@ -44,4 +44,6 @@ class Inference(NamedTuple):
     clustered: Callable[[Problem, Settings, Array, Indices], Array]
     """Given each row's group, the root of a covariance that takes only the groups to be independent."""
     holds: Callable[[Settings], bool]
+    script: Callable[[Settings], str]
+    """Code for each training row's `slopes` and `curvatures`: the derivatives of its loss by its scores."""
     glm: GeneralizedLinear | None = None

@@ -14,6 +14,7 @@ from linviz.core.linalg.sandwich import clustered_root
 
 ROUNDING = 4e-15
 """Residuals below this share of the target's length are those of an exact fit."""
+DERIVATIVES = "slopes, curvatures = (X @ weights - y)[:, None], np.ones((len(y), 1, 1))"
 
 
 def uncertainty(problem: Problem, settings: Settings, weights: Array) -> Uncertainty:
@@ -39,7 +40,7 @@ MODEL = quadratic_regression(
     parameters=(solvers("newton", "gd", "sgd"), *DESCENT, *FEATURES),
     knob=DEGREE,
     loss=SQUARED,
-    inference=Inference(uncertainty, clustered, holds=lambda _: True),
+    inference=Inference(uncertainty, clustered, holds=lambda _: True, script=lambda _: DERIVATIVES),
     facts=rank_facts,
     equivalent=lambda problem, _: f"LinearRegression({'' if problem.free_intercept else 'fit_intercept=False'})",
     script=lambda problem, _: ridge_estimator(problem, 0.0),

@@ -5,7 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from linviz.base.notices import Notice, Refusal
-from linviz.catalog.abilities.class_weights import CLASS_WEIGHTS, is_balanced, loss_weights, weighted_sum
+from linviz.catalog.abilities.class_weights import (
+    BALANCED_SCRIPT,
+    CLASS_WEIGHTS,
+    is_balanced,
+    loss_weights,
+    weighted_sum,
+)
 from linviz.catalog.abilities.inference import Deviances, GeneralizedLinear, Inference, Uncertainty
 from linviz.catalog.abilities.linear import Linear, LinearScores
 from linviz.catalog.abilities.thresholds import ON_PROBABILITY, THRESHOLD
@@ -110,6 +116,17 @@ def script(problem: Problem, settings: Settings) -> str:
     )
 
 
+def derivatives_script(settings: Settings) -> str:
+    weighting = "slopes, curvatures = row_weights[:, None] * slopes, row_weights[:, None, None] * curvatures"
+    return block(
+        "from scipy.special import softmax",
+        "chances = softmax(np.column_stack([np.zeros(len(y)), X @ weights]), axis=1)[:, 1:]",
+        "slopes = chances - (y[:, None] == np.delete(np.arange(len(classes)), reference))",
+        "curvatures = chances[:, :, None] * (np.eye(chances.shape[1]) - chances[:, None, :])",
+        *([BALANCED_SCRIPT, weighting] if is_balanced(settings) else []),
+    )
+
+
 LIKELIHOOD = Likelihood(coding)
 MODEL: Model = LIKELIHOOD.classifier(
     name="logistic",
@@ -135,6 +152,7 @@ MODEL: Model = LIKELIHOOD.classifier(
         uncertainty,
         _root,
         holds=lambda settings: settings[OPTIONAL_LAMBDA] == 0,
+        script=derivatives_script,
         glm=GeneralizedLinear("odds", deviances),
     ),
     data_defaults={REFERENCE.name: lambda problem: problem.classes[usual_reference(len(problem.classes))]},

@@ -38,6 +38,7 @@ from linviz.core.steps import Step, last
 
 MAX_DISPERSION = 2.0
 NO_OPTIMUM = "Some terms apply only to rows whose counts are all 0, so their weights have no finite estimate."
+DERIVATIVES = "slopes, curvatures = (np.exp(X @ weights) - y)[:, None], np.exp(X @ weights)[:, None, None]"
 
 
 def means(problem: Problem, weights: Vector) -> Vector:
@@ -131,6 +132,7 @@ MODEL = Model(
         uncertainty,
         _root,
         holds=lambda settings: settings[OPTIONAL_LAMBDA] == 0,
+        script=lambda _: DERIVATIVES,
         glm=GeneralizedLinear("rate", deviances, poisson.predictive_quantile),
     ),
     facts=rank_facts,

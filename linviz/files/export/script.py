@@ -20,6 +20,7 @@ from linviz.base.numbers import first_few
 from linviz.catalog.common import DESCENT_SOLVERS, SOLVER
 from linviz.catalog.families.scripting import WIDTH, block, listed
 from linviz.files.export.script_design import coefficients_code, design_code
+from linviz.files.export.script_errors import standard_errors_code
 from linviz.files.export.script_expressions import expression_code
 from linviz.jobs.requests import FitRequest
 from linviz.scene.formulas.columns import factors_in, read_by_target, target_column, tested_for_missing
@@ -87,8 +88,11 @@ def script_for(scene: Scene) -> str:
         "The design matrix": block(design, _target(request, result)),
         "The fit": request.model.script(trained.problem, result.solution.settings),
         "The result": block(SAY, _report(request, result, trained)),
+        "The standard errors": standard_errors_code(request),
     }
-    body = "import numpy as np\n" + "".join(f"\n# --- {title} ---\n{code}\n" for title, code in sections.items())
+    body = "import numpy as np\n" + "".join(
+        f"\n# --- {title} ---\n{code}\n" for title, code in sections.items() if code
+    )
     return _heading(request, result, body, _row_notes(scene.data)) + re.sub(r"\n{4,}", "\n\n\n", IMPORT.sub("", body))
 
 

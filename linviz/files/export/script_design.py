@@ -61,7 +61,7 @@ MULTIPLY_OUT = '''\
 from collections import defaultdict
 
 
-def multiply_out(places, margin, mean, sd, each):
+def multiply_out(fitted, places, margin, mean, sd, each):
     """From powers of z = (x - mean) / sd to powers of x. What is left without an x goes to the margin's columns."""
     in_x = defaultdict(float)
     for factors, place in zip(each, places):
@@ -75,10 +75,7 @@ def multiply_out(places, margin, mean, sd, each):
             in_x[term] += value
     fitted[places] = [in_x[factors] for factors in each]
     for place, share in margin.items():
-        fitted[place] += share * in_x[()]
-
-
-fitted = np.array([intercept, *coefficients])'''
+        fitted[place] += share * in_x[()]'''
 
 
 def design_code(features: Features, inputs: Matrix, reads: Sequence[str]) -> str:
@@ -101,7 +98,7 @@ def design_code(features: Features, inputs: Matrix, reads: Sequence[str]) -> str
 
 
 def coefficients_code(features: Features) -> str:
-    """From `weights` to `intercept` and `coefficients`."""
+    """From `weights` to `intercept` and `coefficients`, by a function that standard errors use too."""
     expansion = features.expansion
     parts = "weights[0], weights[1:]" if expansion.has_ones else "np.zeros(weights.shape[1:]), weights"
     lines = [f"intercept, coefficients = {parts}"]
@@ -109,13 +106,23 @@ def coefficients_code(features: Features) -> str:
         lines += ["coefficients = (coefficients.T / sd).T", "intercept = intercept - mean @ coefficients"]
     calls = [
         listed(
-            group.places, "multiply_out(", f", {dict(group.margin or {})}, mean{index}, sd{index}, monomials{index})"
+            group.places,
+            "multiply_out(fitted, ",
+            f", {dict(group.margin or {})}, mean{index}, sd{index}, monomials{index})",
         )
         for index, powers in features.terms.powers.items()
         if powers.scaling
         for group in features.terms.power_groups(index)
     ]
-    return block(*lines, *([MULTIPLY_OUT, *calls, "intercept, coefficients = fitted[0], fitted[1:]"] if calls else []))
+    body = textwrap.indent(
+        block(*lines, "fitted = np.array([intercept, *coefficients])", *calls, "return fitted"), "    "
+    )
+    return block(
+        MULTIPLY_OUT if calls else "",
+        f"\n\ndef in_data_units(weights):\n{body}\n\n",
+        "estimates = in_data_units(weights)",
+        "intercept, coefficients = estimates[0], estimates[1:]",
+    )
 
 
 def _functions(terms: Terms) -> Iterator[str]:

@@ -4,8 +4,10 @@ import pytest
 from linviz.catalog import all_models
 from linviz.files.export.latex import equation_latex
 from linviz.files.scenes import load_lesson, save_lesson
+from linviz.scene.edits import set_fill
 from linviz.scene.formulas.syntax import quoted_name
 from linviz.scene.scene import Split
+from linviz.scene.sources import set_dealing
 from linviz.scene.terms import with_formula
 from tests.files.export.test_script import assert_repeats
 from tests.scenes import AWKWARD_NAMES, lesson_of, noisy_cells, scene_with
@@ -35,6 +37,27 @@ def test_every_model_takes_terms_and_its_script_repeats_them(model):
 )
 def test_the_script_builds_every_kind_of_term(formula, standardize):
     assert_repeats(scene_for(formula, standardize=standardize))
+
+
+@pytest.mark.parametrize(
+    ("model", "classes", "settings"),
+    [
+        ("least-squares", 0, {"degree": 3}),
+        ("least-squares", 0, {"degree": 2, "intercept": "none", "standardize": False}),
+        ("poisson", 0, {"degree": 2}),
+        ("poisson", 0, {"intercept": "none"}),
+        ("logistic", 2, {"class_weights": "balanced"}),
+        ("logistic", 3, {"reference": "dog"}),
+    ],
+    ids=str,
+)
+def test_standard_errors_with_groups_gaps_and_aliased_terms(model, classes, settings):
+    cells = {"site": np.arange(150) % 25} | noisy_cells(classes, rows=150)
+    cells["u"][::9] = np.nan
+    plain = scene_with(cells, model, features=("u", "color", "v"), split=Split(0.2), lam=0, **settings)
+    for scene in (plain, with_formula(plain, "y ~ poly(u, 2)*color + v + I(2 * v)", plain.task)):
+        found = assert_repeats(set_dealing(set_fill(scene, True), groups="site"), 1e-4)
+        assert np.isfinite(found["standard_errors"] + found["clustered_errors"]).sum() >= 4
 
 
 def test_names_and_levels_stay_text_in_a_script():

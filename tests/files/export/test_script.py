@@ -15,6 +15,8 @@ import pytest
 from linviz.analysis.data.unlabeled import centers, components
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.rows import usable_rows
+from linviz.analysis.statistics.clustered import clustered
+from linviz.analysis.statistics.inference import has_likelihood, inference
 from linviz.base.notices import Refusal
 from linviz.catalog import all_models
 from linviz.core.robust.potentials import POTENTIALS
@@ -45,6 +47,12 @@ def assert_repeats(scene, tolerance=1e-5):
         wanted = result.solution.coefficients
         got = np.reshape([found["intercept"], *found["coefficients"]], wanted.shape)
         np.testing.assert_allclose(got, wanted, atol=tolerance * np.abs(wanted).max())
+    if has_likelihood(request) and np.isfinite(inference(request).standard_errors).any():
+        for name, wanted in (("standard_errors", inference(request)), ("clustered_errors", clustered(request))):
+            if wanted:
+                np.testing.assert_allclose(found[name][-len(wanted.standard_errors) :], wanted.standard_errors, 1e-4)
+    else:
+        assert "standard_errors" not in found
     if scene.task == "projection":
         np.testing.assert_allclose(found["weights"], result.solution.weights, atol=tolerance)
         np.testing.assert_allclose(found["variance_ratio"], components(request).ratios[: len(found["weights"])])
@@ -190,7 +198,7 @@ def test_it_survives_a_closed_pipe_as_windows_reports_it(fault, status):
 def test_large_data_is_packed():
     cells = {f"x{index}": column for index, column in enumerate(np.random.default_rng(0).random((20, 500)))}
     scene = scene_with(cells | {"y": noisy_cells(3, rows=500)["y"]})
-    assert len(script_for(scene).splitlines()) < 70
+    assert len(script_for(scene).splitlines()) < 80
     assert assert_repeats(scene)["terms"] == list(cells)
 
 
