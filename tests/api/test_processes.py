@@ -4,6 +4,7 @@ import io
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -15,6 +16,7 @@ from nbclient import NotebookClient
 import linviz
 from linviz.api import processes
 from linviz.gui.theme import THEMES
+from tests.waiting import wait_until
 
 NOTEBOOK = Path(__file__).parents[2] / "docs" / "notebook.ipynb"
 UNGUARDED = """\
@@ -50,10 +52,11 @@ def test_the_window_is_no_descendant_of_the_script_outlives_it_and_leaves_no_fil
         one for one in psutil.process_iter(["environ"]) if (one.info["environ"] or {}).get("TMPDIR") == str(scratch)
     ]
     for process in left:
-        process.kill()
-    psutil.wait_procs(left, timeout=2)  # on Windows a temporary file keeps its name until then
+        with suppress(psutil.NoSuchProcess):  # the worker ends with its window
+            process.kill()
     assert left
-    assert (printed.split(), list(scratch.iterdir())) == ([b"0", b"False"], [])
+    assert printed.split() == [b"0", b"False"]
+    wait_until(lambda: not list(scratch.iterdir()))  # on Windows a temporary file has a name for as long as it is open
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a display")
