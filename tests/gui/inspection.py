@@ -7,10 +7,8 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, Qt
-from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel
+from PySide6.QtCore import QEvent, QPointF, QRect
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLabel, QWidget
 
 from linviz.controls.slides import staged
 from linviz.gui.panels.data.data_panel import DataPanel
@@ -28,8 +26,6 @@ from tests.gui.driver import name_of, pixels, shown_in
 from tests.views.drawn import Drawn, words_of
 
 TOLERANCE = 1e-6
-STRAY_PIXELS = 50
-"""Fewer than one marker has. Lines come out slightly differently where only a part was repainted."""
 NOT_A_NUMBER = re.compile(r"(?<!np\.)\b(nan|inf)\b", re.IGNORECASE)
 """scikit-learn's `C=np.inf` is meant."""
 
@@ -103,20 +99,8 @@ def _check_pixels(canvas, plot, fresh):
     canvas.viewport().repaint()
     repainted = window.screen().grabWindow(window.winId(), *box.getRect())
     plot.set_content(shown, style)
-    for picture in (on_screen, repainted):
-        _cover_dashes(picture, plot, canvas.viewport().mapTo(window, QPoint()) - box.topLeft())
     differs = np.abs(pixels(on_screen.toImage()) - pixels(repainted.toImage())).max(axis=2) > 40
-    assert differs.sum() < STRAY_PIXELS, f"{fresh.view.name}: see {_kept(on_screen=on_screen, repainted=repainted)}"
-
-
-def _cover_dashes(picture, plot, origin):
-    """Where only a part of a dashed curve is repainted, Qt starts its dashes afresh."""
-    with QPainter(picture) as painter:
-        painter.translate(origin)
-        for item in plot.scene().items():
-            pen = item.opts["pen"] if isinstance(item, pg.PlotCurveItem) and item.isVisible() else None
-            if pen and pen.style() not in (Qt.PenStyle.SolidLine, Qt.PenStyle.NoPen):
-                painter.strokePath(item.mapToScene(item.getPath()), pg.mkPen("k", width=pen.widthF() + 2))
+    assert not differs.any(), f"{fresh.view.name}: see {_kept(on_screen=on_screen, repainted=repainted)}"
 
 
 def _kept(**pictures):
@@ -130,8 +114,11 @@ def _check_panels(window, context):
     session = window.session
     if window.table and window.table.isVisible():
         assert window.table.rows.scene.data.table == session.scene.data.table
+    stand_in = QWidget(size=window.size(), styleSheet=window.styleSheet())
+    stand_in.deleteLater()
     if session.focus.is_presenting:
         pairs = [(window.slide_foot, SlideFoot(session))]
+        pairs[0][1].setParent(stand_in)
     else:
         model, data = ModelPanel(session, window.engine), DataPanel(session, print, print)
         model.readouts.inputs.blockSignals(True)
@@ -140,17 +127,16 @@ def _check_panels(window, context):
         window.data_panel.columns.formula.explanation.hide()  # it is about what was typed, and not about the scene
         model.equation.is_open = window.model_panel.equation.is_open
         for shown, fresh in pairs:
-            _arrange_alike(shown, fresh)
+            _arrange_alike(shown, fresh, stand_in)
     for shown, fresh in pairs:
-        fresh.deleteLater()
         for part in [fresh] if isinstance(fresh, DataPanel) else fresh.parts:
             part.refresh(context)
         assert set(_readings(shown)) == set(_readings(fresh))
 
 
-def _arrange_alike(shown, fresh):
-    """What a panel shows also depends on its room, its font, and whether “More” is open."""
-    fresh.setStyleSheet(shown.window().styleSheet())
+def _arrange_alike(shown, fresh, stand_in):
+    """What a panel shows also depends on its room, its window's size and font, and whether “More” is open."""
+    fresh.setParent(stand_in)
     fresh.ensurePolished()
     fresh.resize(shown.size())
     fresh.more.button.setChecked(shown.more.is_open)

@@ -12,12 +12,14 @@ from time import monotonic
 
 import pytest
 from PySide6.QtCore import QEventLoop, QTimer, qInstallMessageHandler
+from PySide6.QtGui import QPixmapCache
 
 from linviz.catalog import all_models
 from linviz.catalog.parameters import Values
 from linviz.files.library import bundled_lesson, lesson_files
 from linviz.files.scenes import save_lesson
 from linviz.gui import engine
+from linviz.gui.application import BITMAP_KILOBYTES
 from linviz.gui.command import TOOLS
 from linviz.views.registry import all_views
 from linviz.worker.client import Worker
@@ -42,6 +44,13 @@ ALLOWED_GROWTH = {
     "threads": 2,
 }
 """In 10,000 actions. The worker is younger, and imports parts of SciPy as it needs them."""
+STATES = {
+    "grouped rows": lambda session: session.scene.data.dealing.groups,
+    "filled gaps": lambda session: session.scene.columns.fill,
+    "an exercise": lambda session: session.work.step.exercise,
+    "a page of text": lambda session: session.work.step.page,
+    "presenting": lambda session: session.focus.is_presenting,
+}
 log = logging.getLogger("linviz")
 
 
@@ -70,12 +79,13 @@ def everything(window):
     entries = (entry.text() for menu in window.menus.values() for entry in menu.actions())
     lessons = (bundled_lesson(name).title for name in lesson_files())
     names = (one.name for one in (*all_models().values(), *all_views(), *settings))
-    return {*names, *entries, *lessons, *(tool for tool, *_ in TOOLS)} - {"", "&Quit"}
+    return {*STATES, *names, *entries, *lessons, *(tool for tool, *_ in TOOLS)} - {"", "&Quit"}
 
 
 def in_use(app):
     settings, lesson = app.scene.settings, app.session.work.lesson
-    return {settings.model, *dict(settings.pairs), *app.views, app.session.focus.tool, lesson and lesson.title}
+    states = (name for name, holds in STATES.items() if holds(app.session))
+    return {*states, settings.model, *dict(settings.pairs), *app.views, app.session.focus.tool, lesson and lesson.title}
 
 
 def log_qt_message(kind, context, message):
@@ -88,6 +98,7 @@ def log_qt_message(kind, context, message):
 def walker(launch, request, tmp_path, monkeypatch):
     monkeypatch.setattr(engine, "Worker", Worker)  # its own, to kill
     monkeypatch.setattr(sys, "excepthook", lambda *error: log.error("Uncaught", exc_info=error))
+    QPixmapCache.setCacheLimit(BITMAP_KILOBYTES)  # as in the app
     walker = Walker(launch(), request.config.getoption("--walk-seed"), tmp_path / "files")
     handler = qInstallMessageHandler(log_qt_message)
     yield walker

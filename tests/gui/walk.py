@@ -23,6 +23,7 @@ from shiboken6 import isValid
 from linviz.gui.command import Command
 from linviz.gui.commands.menus import menus
 from linviz.gui.commands.search import Search
+from linviz.gui.engine import TURNS
 from linviz.gui.panels.data.row_rules import RowsPopup
 from linviz.gui.panels.data.split import SplitBar
 from linviz.gui.stage.view_picker import ViewPicker
@@ -36,7 +37,8 @@ DECK = {
     **{"use_a_control": 13, "use_a_menu": 6, "press_a_key": 7, "drag": 7, "click": 5, "hover": 3, "zoom": 1},
     **{"choose_a_view": 4, "choose_a_model": 3, "undo": 2, "turn_the_page": 2, "bring_data": 1, "resize": 1},
     **{"change_a_setting": 3, "change_an_option": 3, "search": 1, "open_the_gallery": 1, "kill_the_worker": 1},
-    **{"write_a_formula": 2, "change_a_term": 2, "choose_rows": 1, "compare": 1},
+    **{"write_a_formula": 2, "change_a_term": 2, "choose_rows": 1, "compare": 1, "answer_an_exercise": 1},
+    **{"change_the_split": 1},
 }
 """How often each kind of action comes up before the deck is shuffled again."""
 CONTROLS = (QAbstractButton, QComboBox, Slider, SplitBar, QLineEdit, QPlainTextEdit, QAbstractItemView, QTabBar)
@@ -205,6 +207,21 @@ class Walker:
             self._fill_in(editor.line, self._about_columns("rule", RULES))
             self.use_a_control(popup)
 
+    def change_the_split(self):
+        """Also how rows are grouped, and whether gaps are filled."""
+        self.leave_the_slide()
+        panel = self.window.data_panel
+        self.app.push(panel.keep) if panel.keep.isVisible() and self.maybe(0.5) else self.use_a_control(panel.split)
+
+    def answer_an_exercise(self):
+        lesson, bar = self.app.session.work.lesson, self.window.lesson_bar.exercise
+        if places := lesson and [at for at, step in enumerate(lesson.steps) if step.exercise]:
+            self.window.navigator.go_to(self.random.choice(places))
+            run_events()
+        if bar.isVisible():
+            self.use_a_control(bar)
+            bar.check()
+
     def compare(self):
         self.leave_the_slide()
         self.app.type("p")
@@ -297,7 +314,8 @@ class Walker:
 
     def drag(self):
         start, reach = self._place(), self.random.choice((20, 80, 400))
-        stops = [start + QPoint(*(self.random.randint(-reach, reach) for _ in "xy")) for _ in range(2)]
+        moves = self.random.choice((2, 2, 2, 1 + TURNS))  # the longer gives each part of the window its turn
+        stops = [start + QPoint(*(self.random.randint(-reach, reach) for _ in "xy")) for _ in range(moves)]
         self._drag(start, stops, self.random.choice(PRESSES))
 
     def _drag(self, start, stops, press, top=None):

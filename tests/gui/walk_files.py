@@ -9,6 +9,8 @@ TABLES = {
     "classes.csv": "u,v,kind\n" + "".join(f"{at % 7},{at * at % 11},{'abc'[at % 3]}\n" for at in range(24)),
     "holes.csv": "x;color;y\n1;red;1,5\n2;;2,5\n;blue;3\n4;blue;\n5;red;-4,5\n6;green;7\n7;red;1\n",
     "dates.csv": "day,sales,set\n" + "".join(f"2024-03-{d:02},{d * d % 13},{d % 4 > 0}\n" for d in range(1, 20)),
+    "counts.csv": "patient,dose,age,visits\n"
+    + "".join(f"p{at // 4},{at % 4},{20 + at * 7 % 31 if at % 9 else ''},{at * at % 7}\n" for at in range(40)),
     "wide.csv": "\n".join(",".join(str((row + 2) ** at % 17) for at in range(1, 13)) for row in range(6)),
     "constant.csv": "x,z,y\n2,0,5\n2,0,5\n2,0,5\n",
     "scales.csv": "tiny,huge,y\n" + "".join(f"{at}e-12,{at * at % 5}e15,{1e9 + at % 3}\n" for at in range(9)),
