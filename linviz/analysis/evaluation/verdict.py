@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from linviz.analysis.evaluation.validation import TIED_ERRORS, ErrorCurve, Folds, Scoring, error_curve, simplicity
 from linviz.analysis.text.model_names import setting_text
+from linviz.catalog.common import LAMBDA
 from linviz.catalog.parameters import Parameter, Value
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
@@ -44,6 +45,10 @@ class Errors(NamedTuple):
     @property
     def fits_only_own_rows(self) -> bool:
         return not self.beats_guessing and 2 * self.train < min(self.guessing, self.held_out)
+
+    @property
+    def fits_own_rows(self) -> bool:
+        return 2 * self.train < self.guessing
 
     @property
     def has_wide_gap(self) -> bool:
@@ -125,15 +130,17 @@ def verdict_from_curve(errors: Errors, knob: Knob) -> Verdict | None:
         )
     if knob.is_too_flexible:
         return Verdict("Overfits", f"it follows the training rows too closely; {knob.advice}", "bad")
-    return Verdict("Underfits", f"it is too simple for the data; {knob.advice}", "bad") if best_beats_guessing else None
+    cause = "the penalty is too strong" if knob.parameter.name == LAMBDA.name else "it is too simple for the data"
+    return Verdict("Underfits", f"{cause}; {knob.advice}", "bad") if best_beats_guessing else None
 
 
 def verdict_on_curves(errors: Errors, knobs: Sequence[Knob], untried: Sequence[Parameter[Value]] = ()) -> Verdict:
-    """The first knob's curve decides, but a setting is about right only if it is so on every knob's curve."""
+    """The first knob's curve decides, unless another does clearly better. About right means so on every curve."""
     first, *others = knobs
-    if fault := verdict_from_curve(errors, first):
-        return fault
     useful = [knob for knob in knobs if _beats(knob.best.error, knob.best.standard_error, errors.guessing)]
+    if (fault := verdict_from_curve(errors, first)) and (first in useful or not untried):
+        better = [one for one in useful if _beats(one.best.error, one.best.standard_error, first.best.error)]
+        return (verdict_from_curve(errors, better[0]) if better else None) or fault
     for knob in (knob for knob in others if knob in useful):
         if fault := verdict_from_curve(errors, knob):
             if first in useful and fault.tone == "bad" and not knob.along_with:

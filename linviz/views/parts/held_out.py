@@ -107,14 +107,14 @@ def verdict_on(context: Context, *, with_other_knobs: bool = True) -> Verdict:
     knobs = list(_knobs(context, parameters[:1]))
     if not knobs:
         verdict = verdict_against_guessing(errors)
-    elif fault := verdict_from_curve(errors, knobs[0]):
-        verdict = fault
+    elif (fault := verdict_from_curve(errors, knobs[0])) and (errors.fits_own_rows or not knobs[0].is_too_flexible):
+        verdict = fault  # a fit that fails on its own rows too may rather lack a degree, as a line does on rings
     else:
         others = [one for one in parameters[1:] if one.name != DEGREE.name or _highest_degree(context) > 1]
         tried = [one for one in others if with_other_knobs and not _is_too_slow(context, one)]
         knobs += _knobs(context, tried)
         has_both = {one.parameter.name for one in knobs} >= {LAMBDA.name, DEGREE.name}
-        if has_both and not any(verdict_from_curve(errors, knob) for knob in knobs):
+        if has_both and not any(verdict_from_curve(errors, knob) for knob in knobs[1:]):
             knobs += _degree_at_light_penalty(context)
         verdict = verdict_on_curves(errors, knobs, [one for one in others if one not in tried])
         if verdict.headline in ("About right", "No better than guessing") and (degree := _untried_degree(context)):

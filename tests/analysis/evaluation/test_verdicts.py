@@ -129,3 +129,14 @@ def test_a_slide_keeps_its_verdict_for_the_answer_or_leaves_it_out():
     assert after(step).verdict.headline == "Overfits"
     without = after(replace(step, verdict=False))
     assert (without.verdict, without.cross_validated) == (None, {})
+
+
+@pytest.mark.parametrize("model", ["softmax", "svm"])
+def test_a_line_through_rings_underfits_whatever_a_larger_penalty_gains(model):
+    context = Context.of(scene_from("circles", model, degree=1))
+    assert verdict_on(context).sentence.startswith("Underfits: it is too simple for the data; degree")
+    assert verdict_on(context, with_other_knobs=False).headline != "Overfits"
+
+
+def test_underfitting_by_a_penalty_blames_the_penalty():
+    assert verdict(ARCH, "ridge", degree=2, lam=100).reason.startswith("the penalty is too strong; λ")
