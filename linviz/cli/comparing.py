@@ -50,8 +50,7 @@ def load_each(arguments: argparse.Namespace) -> list[tuple[Pin, Loaded]]:
     for dealing in [one.scene.data.dealing for pin, one in each if usual.groups in pin.columns.features][:1]:
         for index, (pin, one) in enumerate(each):
             if one.scene.data.dealing == usual:
-                scene = replace(one.scene, data=with_dealing(one.scene.data, dealing))
-                each[index] = pin, _showing(one, scene)
+                each[index] = pin, _showing(one, with_dealing(one.scene, dealing))
     return each
 
 

@@ -127,7 +127,7 @@ def _step(keys: Keys, starts: dict[str, Scene]) -> LessonStep:
         raise Refusal(f"data must be one of {', '.join(starts)}.")
     start = starts[keys.pop("data")]
     if "dealing" in keys:
-        start = replace(start, data=sources.with_dealing(start.data, msgspec.convert(keys.pop("dealing"), Dealing)))
+        start = sources.with_dealing(start, msgspec.convert(keys.pop("dealing"), Dealing))
     settings = _take_settings(keys)
     columns = msgspec.structs.asdict(start.columns) | _take(keys, Columns)
     if not sources.is_supervised(model_named(settings["model"]).task):

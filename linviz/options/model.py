@@ -56,7 +56,7 @@ def load(options: Options, *, opened: Opened | None = None) -> Loaded:
 
 
 def _overridden(scene: Scene, options: Options, is_table: bool) -> Scene:
-    table = scene.data.table
+    table, before = scene.data.table, (scene.data.split, scene.data.dealing)
     split = _split(scene, options)
     target = None if options.target is None else table.spelled(options.target)
     model = None if options.model is None else model_named(options.model.lower())
@@ -79,6 +79,8 @@ def _overridden(scene: Scene, options: Options, is_table: bool) -> Scene:
         scene = sources.set_split(scene, split)
     if options.groups is not None and scene.data.dealing.groups == scene.columns.target:
         raise Refusal(f"“{scene.columns.target}” is the target, so it cannot also group the rows.")
+    if scene.task == "classification" and (split, scene.data.dealing) != before:
+        scene = sources.dealt_again(scene)  # only now are the classes known
     scene = _with_row_rules(scene, options)
     return _with_settings(_with_columns(scene, options), options)
 
@@ -99,7 +101,7 @@ def _with_dealing(scene: Scene, options: Options, is_table: bool) -> Scene:
         named = {columns.target, *columns.features}
     if scene.data.dealing.groups not in named:
         return scene
-    return replace(scene, data=sources.with_dealing(scene.data, default_dealing(table, named)))
+    return sources.with_dealing(scene, default_dealing(table, named))
 
 
 def _split(scene: Scene, options: Options) -> Split:

@@ -8,7 +8,7 @@ import numpy as np
 
 from linviz.core.arrays import Vector
 from linviz.scene.scene import Dealing
-from linviz.scene.tables.roles import YEARS, sample_of
+from linviz.scene.tables.roles import YEARS, role_of, sample_of
 from linviz.scene.tables.table import Column, Table, words_of
 
 FEWEST_GROUPS, ROWS_PER_GROUP = 10, 3
@@ -16,13 +16,17 @@ FEWEST_TIMES = 20
 FEWEST_DISTINCT_ROWS = 10
 SUBJECTS = (
     "subject|subj|patient|participant|respondent|person|individual|student|pupil|customer|client|employee|user"
-    "|volunteer|speaker|donor|animal|mouse|rat|chick"
+    "|volunteer|speaker|donor|player|athlete|worker|driver|rater|household"
+    "|animal|mouse|rat|chick|dog|cow|pig|rabbit|monkey"
 )
 SUBJECT_NAME = re.compile(
-    rf"^id\b|\b(id|uuid|guid|identifier)$|^({SUBJECTS}) ?(id|no|nr|num|number|code|name|#)?$"
-    r"|^(pat|child|case|emp|family|household|hh|school|dist|town|site|firm|store|item|order|product)id$"
+    rf"^id\b|\b(id|uuid|guid|identifier)$|^({SUBJECTS}) ?(id|no|nr|num|number|code|key|name|#)?$"
+    r"|^(pat|child|case|emp|family|household|hh|school|dist|town|site|firm|store|item|order|product|study)id$"
+    r"|^(p|pt|s|u|usubj)id$|^id(num|no|code)$|^mrn$"
 )
 """Not every word that ends in id (acid, paid), nor a zip or other code, whose values come again in future rows."""
+ROW_NAMES = re.compile(r"row ?(names?|num|number|no)?|index|x|\W*1")
+"""The headings that R and pandas give to row names that they have read back."""
 TIME_NAME = re.compile(r"\b(time|date|minute|hour|day|week|month|quarter|year|yr|visit|wave|period|occasion)s?\b")
 CALENDAR_NAME = re.compile(r"\b(time|year|yr)s?\b")
 
@@ -79,9 +83,14 @@ def unit_keys(table: Table, dealing: Dealing) -> Vector | None:
     return np.where(np.isnan(groups), alone, np.unique(groups, return_inverse=True)[1])
 
 
+def _names_rows(column: Column) -> bool:
+    is_named_so = ROW_NAMES.fullmatch(words_of(column.name))
+    return column.is_index or bool(is_named_so and role_of(column) in ("counter", "identifier", "names"))
+
+
 def _copy_keys(table: Table) -> Vector | None:
     """The id of each row's first exact copy. None if there are no copies, or if chance can explain them."""
-    columns = [one.values for one in table.columns if not one.is_index]
+    columns = [one.values for one in table.columns if not _names_rows(one)]
     hashes = np.zeros(len(table), dtype=np.uint64)
     for values in columns:  # a multiply-xorshift hash of the bits, with one spelling for zero and one for NaN
         hashes ^= np.where(np.isnan(values), np.inf, values + 0.0).view(np.uint64)

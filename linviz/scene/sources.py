@@ -1,7 +1,6 @@
 """Edits that change where the data comes from, or the task that it serves."""
 
 from collections.abc import Callable
-from functools import partial
 
 from msgspec.structs import replace
 
@@ -28,6 +27,7 @@ from linviz.scene.suggestion import (
 )
 from linviz.scene.tables.generators import EMPTY_PLANE, generator_named
 from linviz.scene.tables.roles import level_counts
+from linviz.scene.tables.table import Table
 
 OPENING_SPLIT: dict[Task, Split] = {
     "regression": Split(validation=0.32, test=0.32),  # so few rows train that the opening curve overfits
@@ -145,7 +145,7 @@ def choose_target(scene: Scene, target: str) -> Scene:
     if target == scene.columns.target and not scene.columns.response:
         return scene
     if target == scene.data.dealing.groups:
-        scene = replace(scene, data=with_dealing(scene.data, default_dealing(scene.data.table, [target])))
+        scene = with_dealing(scene, default_dealing(scene.data.table, [target]))
     task = task_for(scene.data.unedited[target])
     columns, moved = _columns_for_target(scene, target, task), switch_task(scene, task)
     return moved if columns == moved.columns else _with_data(moved, moved.data, columns)
@@ -197,7 +197,7 @@ def regenerate(scene: Scene, **changes: object) -> Scene:
     if scene.data.recipe is None or is_own(scene.data):
         return scene
     data = generated(replace(scene.data.recipe, **changes), scene.data.split)
-    return replace(scene, data=_with_where(data, scene.data.where))
+    return _with_where(replace(scene, data=data), scene.data.where)
 
 
 def new_sample(scene: Scene) -> Scene:
@@ -215,24 +215,39 @@ def new_sample(scene: Scene) -> Scene:
     return set_split(hidden, replace(split, seed=split.seed + 1))
 
 
-def with_split(data: Dataset, split: Split) -> Dataset:
-    deal = partial(assign_sets, split=split, dealing=data.dealing, generated=data.recipe is not None, where=data.where)
+def with_split(data: Dataset, split: Split, strata: Columns | None = None) -> Dataset:
+    def deal(table: Table) -> Table:
+        return assign_sets(table, split, data.dealing, generated=bool(data.recipe), where=data.where, strata=strata)
+
     original = None if data.original is None else deal(data.original)
     return replace(data, table=deal(data.table), original=original, split=split)
+
+
+def _strata(scene: Scene) -> Columns | None:
+    return scene.columns if scene.task == "classification" else None
+
+
+def dealt_again(scene: Scene) -> Scene:
+    """Deal the held-out shares anew, if there are any."""
+    split = scene.data.split
+    return (
+        replace(scene, data=with_split(scene.data, split, _strata(scene))) if split.validation or split.test else scene
+    )
 
 
 def set_split(scene: Scene, split: Split) -> Scene:
     if split.column is not None and split.column == scene.columns.target:
         raise Refusal(f"“{split.column}” is the target, so it cannot also be the split column.")
     columns = without_column(scene.columns, split.column, scene.data.table)
-    return replace(scene, data=with_split(scene.data, split), columns=columns)
+    return replace(scene, data=with_split(scene.data, split, _strata(scene)), columns=columns)
 
 
-def with_dealing(data: Dataset, dealing: Dealing) -> Dataset:
-    if dealing == data.dealing:
-        return data
-    data = replace(data, dealing=dealing)
-    return with_split(data, data.split) if data.split.validation or data.split.test else data
+def with_dealing(scene: Scene, dealing: Dealing) -> Scene:
+    return (
+        scene
+        if dealing == scene.data.dealing
+        else dealt_again(replace(scene, data=replace(scene.data, dealing=dealing)))
+    )
 
 
 def set_dealing(scene: Scene, groups: str | None = None, order: str | None = None) -> Scene:
@@ -245,26 +260,24 @@ def set_dealing(scene: Scene, groups: str | None = None, order: str | None = Non
     columns = scene.columns
     if columns.features == suggested_features(data, columns.target) and len(columns.features) > 1:
         columns = without_column(columns, groups, data.table)
-    return replace(scene, data=with_dealing(data, replace(data.dealing, groups=groups, order=order)), columns=columns)
+    return with_dealing(replace(scene, columns=columns), replace(data.dealing, groups=groups, order=order))
 
 
 def set_where(scene: Scene, rule: str) -> Scene:
     """Keep the rows for which a rule holds; with no rule, all."""
-    data = _with_where(scene.data, rule.strip())
+    scene = _with_where(scene, rule.strip())
+    data = scene.data
     if data.where and excluded_rows(data).all():
         raise Refusal(f"The rule {data.where} keeps none of the {len(data.table):,} rows.")
-    return replace(scene, data=data)
+    return scene
 
 
 def take_all_back(scene: Scene) -> Scene:
-    return replace(scene, data=_with_where(replace(scene.data, left_out=()), ""))
+    return _with_where(replace(scene, data=replace(scene.data, left_out=())), "")
 
 
-def _with_where(data: Dataset, rule: str) -> Dataset:
-    if rule == data.where:
-        return data
-    data = replace(data, where=rule)
-    return with_split(data, data.split) if data.split.validation or data.split.test else data
+def _with_where(scene: Scene, rule: str) -> Scene:
+    return scene if rule == scene.data.where else dealt_again(replace(scene, data=replace(scene.data, where=rule)))
 
 
 def set_test_where(scene: Scene, rule: str) -> Scene:

@@ -8,8 +8,9 @@ from linviz.base.notices import Refusal
 from linviz.core.arrays import Indices, Vector
 from linviz.scene.dependence import unit_keys
 from linviz.scene.exclusion import rows_meeting_rule
+from linviz.scene.formulas.columns import target_column
 from linviz.scene.formulas.expressions import rows_where
-from linviz.scene.scene import TEST_SHARE, VALIDATION_SHARE, Dataset, Dealing, Split
+from linviz.scene.scene import TEST_SHARE, VALIDATION_SHARE, Columns, Dataset, Dealing, Split
 from linviz.scene.tables.split_column import read_sets
 from linviz.scene.tables.table import TEST, TRAIN, VALIDATION, Table
 
@@ -17,8 +18,13 @@ GOLDEN = (np.sqrt(5) - 1) / 2
 """The fractional parts of its multiples spread evenly however many are taken (Knuth's Fibonacci hashing)."""
 
 
-def assign_sets(table: Table, split: Split, dealing: Dealing, *, generated: bool, where: str = "") -> Table:
-    """Assign each row to a set. The shares apply to the rows that `where` keeps, as if there were no others."""
+def assign_sets(
+    table: Table, split: Split, dealing: Dealing, *, generated: bool, where: str = "", strata: Columns | None = None
+) -> Table:
+    """Assign each row to a set. The shares apply to the rows that `where` keeps, as if there were no others.
+
+    With `strata`, they apply to each class of its target.
+    """
     VALIDATION_SHARE.check(split.validation)
     TEST_SHARE.check(split.test)
     if split.validation + split.test >= 1:
@@ -36,12 +42,15 @@ def assign_sets(table: Table, split: Split, dealing: Dealing, *, generated: bool
         units = unit_keys(table.take(kept) if where else table, dealing)
         units = None if units is None else units[sets[kept] == TRAIN]
         tests, both = round(split.test * len(rows)), round((split.test + split.validation) * len(rows))
-        tested, validated, _ = held_out_parts(keys[rows], units, dealing, (tests, both - tests))
+        classes = None if strata is None or generated else target_column(strata, table).values[rows]
+        tested, validated, _ = held_out_parts(keys[rows], units, dealing, (tests, both - tests), classes)
         sets[rows[tested]], sets[rows[validated]] = TEST, VALIDATION
     return table.with_sets(sets)
 
 
-def held_out_parts(keys: Vector, units: Vector | None, dealing: Dealing, sizes: Sequence[int]) -> list[Indices]:
+def held_out_parts(
+    keys: Vector, units: Vector | None, dealing: Dealing, sizes: Sequence[int], classes: Vector | None = None
+) -> list[Indices]:
     """Parts of about these sizes, then the rest, of which there is always some.
 
     They are whole units, taken in the order of the random `keys` or from the end of a series.
@@ -50,13 +59,23 @@ def held_out_parts(keys: Vector, units: Vector | None, dealing: Dealing, sizes: 
         keys = -units
     elif units is not None:
         _, first, unit = np.unique(units, return_index=True, return_inverse=True)
-        keys = keys[first][unit]
+        keys = (keys[first] if classes is None else _stratified(keys[first], classes[first]))[unit]
+    elif classes is not None:
+        keys = _stratified(keys, classes)
     rows, cuts = _sorted_with_cuts(keys)
     ends = [0]
     for size in sizes:
         later = cuts[cuts > ends[-1]]
         ends.append(later[np.abs(later - ends[-1] - size).argmin()] if size and len(later) else ends[-1])
     return np.split(rows, ends[1:])
+
+
+def _stratified(keys: Vector, classes: Vector) -> Vector:
+    """Spread each class's keys evenly from 0 to 1, so that any stretch holds its share (Sainte-Laguë's method)."""
+    _, label, counts = np.unique(classes, return_inverse=True, return_counts=True)
+    ranks = np.empty(len(keys))
+    ranks[np.argsort(label + keys)] = np.arange(len(keys)) - np.repeat(np.cumsum(counts) - counts, counts)
+    return np.asarray((ranks + 0.5 + keys / 1000) / counts[label])  # the keys break ties between classes
 
 
 def _sorted_with_cuts(keys: Vector) -> tuple[Indices, Indices]:

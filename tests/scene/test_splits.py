@@ -19,7 +19,7 @@ from linviz.scene.exclusion import kept_table
 from linviz.scene.scene import Dealing, Split
 from linviz.scene.splits import ordered_folds
 from linviz.scene.tables.table import TEST, TRAIN
-from tests.scenes import lesson_of, table_of
+from tests.scenes import lesson_of, scene_with, table_of
 
 
 def random_scene(kind, chance, model=None):
@@ -134,3 +134,33 @@ def test_a_saved_scene_keeps_its_dealing():
     opened = decode(encode(lesson_of(scene)), "scene").steps[0].scene
     assert opened.data.dealing.order == "year"
     assert opened.data.table["year"].values[opened.data.table.sets.values == TEST].min() > 1970
+
+
+@pytest.mark.parametrize("choice", [["--target", "kind"], ["--formula", "I(size > 89) ~ x"]])
+@pytest.mark.parametrize("seed", range(4))
+def test_each_set_has_its_share_of_a_rare_class(choice, seed, tmp_path, capsys):
+    rows = [f"{'rare' if size > 89 else 'usual'},{size},{np.sin(size)}" for size in range(100)]
+    (path := tmp_path / "rare.csv").write_text("\n".join(["kind,size,x", *rows]))
+    main(["fit", str(path), *choice, "--test", "0.2", "--validation", "0.3", "--seed", str(seed), "--json"])
+    metrics = json.loads(capsys.readouterr().out)["metrics"]
+    counts = {name: sorted(np.sum(one["confusion"], axis=1)) for name, one in metrics.items()}
+    assert counts == {"train": [5, 45], "validation": [3, 27], "test": [2, 18]}
+
+
+def test_the_sets_stay_stratified_when_a_rule_deals_them_again():
+    scene = scene_with({"x": np.arange(100.0), "kind": ["rare", *["usual"] * 9] * 10})
+    for seed in range(5):
+        table = sources.set_where(sources.set_split(scene, Split(test=0.2, seed=seed)), "x < 50").data.table
+        assert sorted(np.bincount(table["kind"].values[table.sets.values == TEST].astype(int))) == [1, 9]
+
+
+@pytest.mark.parametrize(("heading", "units"), [("rownames", 20), ("index", 20), ("X", 20), ("id", 0)])
+def test_row_names_that_were_read_back_do_not_tell_copies_apart(heading, units):
+    a, b = np.tile(np.random.default_rng(0).normal(size=(2, 20)), 2)
+    keys = unit_keys(table_of({heading: np.arange(40.0), "a": a, "b": b}), Dealing(copies=True))
+    assert (0 if keys is None else len(set(keys))) == units
+
+
+@pytest.mark.parametrize("heading", ["USUBJID", "pid", "Cow", "player", "CustomerKey", "idcode"])
+def test_other_headings_of_subjects(heading):
+    assert default_dealing(table_of({heading: np.arange(48.0) % 12, "y": np.arange(48) / 7})).groups == heading
