@@ -75,7 +75,7 @@ class Workspace(QMainWindow):
         self.data_panel = DataPanel(session, self.documents.open_example, self.toggle_table)
         self.model_panel, self.slide_foot = ModelPanel(session, engine), SlideFoot(session)
         self.targets = TargetGallery(session)
-        self.lesson_bar = LessonBar(session, self.navigator, self.show_lesson_editor)
+        self.lesson_bar = LessonBar(session, engine, self.navigator, self.show_lesson_editor)
         self.toast = Toast(self)
         self.word_help = WordHelp(self, session, self.show_manual)
         self.table: DataTable | None = None

@@ -6,6 +6,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
 from linviz.controls.exercises import Feedback, judged, longest_feedback, prompt, solution_text
+from linviz.gui.engine import Engine
 from linviz.gui.presenting.caption import Caption
 from linviz.gui.session import Session
 from linviz.gui.widgets import NumberField, button, column, row, set_shown
@@ -26,9 +27,9 @@ class ChoiceText(Caption):
 
 
 class ExerciseBar(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, engine: Engine) -> None:
         super().__init__()
-        self._session, self._chosen = session, ""
+        self._session, self._engine, self._chosen = session, engine, ""
         self._checked: tuple[Work, str] | None = None
         self._step: object = None
         self.choices, grid = list[ChoiceText](), QGridLayout()
@@ -55,6 +56,9 @@ class ExerciseBar(QWidget):
         return self._chosen or self.field.text()
 
     def check(self) -> None:
+        self._engine.when_ready(self._submit)  # after the edits of keys that are still waiting
+
+    def _submit(self) -> None:
         """The feedback is computed as a part of each frame, so it waits for the fit and goes with the next change."""
         if self._session.work.step.exercise:
             self._checked = self._session.work, self._reply

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
 from linviz.controls.actions import ACTION_TITLES
+from linviz.gui.engine import Engine
 from linviz.gui.presenting.caption import Caption
 from linviz.gui.presenting.exercise_bar import ExerciseBar
 from linviz.gui.presenting.navigator import LessonNavigator
@@ -16,7 +17,9 @@ from linviz.views.view import Context
 
 
 class LessonBar(QFrame):
-    def __init__(self, session: Session, navigator: LessonNavigator, edit: Callable[[], object]) -> None:
+    def __init__(
+        self, session: Session, engine: Engine, navigator: LessonNavigator, edit: Callable[[], object]
+    ) -> None:
         super().__init__()
         self._session, self._navigator = session, navigator
         self.title, self.caption, self.count = Caption("title"), Caption("caption"), Label()
@@ -29,7 +32,7 @@ class LessonBar(QFrame):
         top.setStretch(0, 1)
         for widget in (self.count, self._buttons):
             top.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
-        self.exercise = ExerciseBar(session)
+        self.exercise = ExerciseBar(session, engine)
         self._box = column(top, self.caption, self.exercise, spacing=2)
         self.setLayout(self._box)
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
 from linviz.files.library import bundled_lesson
@@ -14,6 +15,7 @@ from linviz.scene.history import Work
 from linviz.scene.scene import Annotation, Choice, Exercise, Goal, Lesson, LessonStep, Repeat
 from linviz.scene.sources import opening_scene
 from linviz.views.marks import Handle, Line
+from tests.gui.driver import PLAIN
 from tests.scenes import configured
 
 
@@ -146,3 +148,11 @@ def test_a_slide_says_whose_errors_it_shows_and_typesets_an_arrow(launch):
     assert [type(piece) for piece in app.window.lesson_bar.caption.pieces] == [str, bytes]
     assert not any("$" in one.toPlainText() for one in app.items(PlotLabel))
     assert any(one.boundingRect().width() > 50 for one in app.items(PlotLabel) if not one.toPlainText())
+
+
+def test_a_check_waits_for_the_keys_before_it_and_for_their_fit(launch):
+    app = launch(at_end("digit-weights"))
+    for sign in "[[[[[[c":  # with no frame in between
+        QTest.sendKeyEvent(QTest.KeyAction.Click, app.window.windowHandle(), Qt.Key(ord(sign.upper())), sign, PLAIN)
+    app.settle()
+    assert feedback(app).startswith("✓ Correct. Held-out error 2.41%")
