@@ -76,4 +76,6 @@ class Card(QFrame):
         for part, height in heights.items():
             set_shown(part, fits := needed + height <= free)
             needed += height if fits else 0
-        self.scroller.setMaximumHeight(needed)
+        # Beside a scroll bar the text wraps onto more lines, which would keep a passing bar there for good.
+        beside_bar = room.width() - self.scroller.verticalScrollBar().sizeHint().width()
+        self.scroller.setMaximumHeight(max(needed, _height_of(self._inside, beside_bar)))
