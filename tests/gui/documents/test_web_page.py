@@ -41,7 +41,8 @@ PICTURE = "document.querySelector('section:not([hidden]) canvas').toDataURL()"
 
 def written(tmp_path, lesson, *flags):
     save_lesson(lesson, tmp_path / "lesson.linviz")
-    assert main(["render", str(tmp_path / "lesson.linviz"), "--out", str(path := tmp_path / "page.html"), *flags]) == 0
+    path = tmp_path / "page.html"
+    assert main(["render", str(tmp_path / "lesson.linviz"), "--out", str(path), *flags]) == 0
     return path
 
 
