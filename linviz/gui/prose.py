@@ -55,8 +55,10 @@ def paint_formula(painter: QPainter, svg: bytes, box: QRectF, color: QColor) -> 
 
 
 class Prose:
-    def __init__(self, pieces: Pieces, font: QFont, width: float, looks: Sequence[QTextCharFormat] = ()) -> None:
-        """`looks` has a format for each piece, such as bold, or is empty."""
+    def __init__(
+        self, pieces: Pieces, font: QFont, width: float, looks: Sequence[QTextCharFormat] = (), leading: float = 0.0
+    ) -> None:
+        """`looks` has a format for each piece, such as bold, or is empty. `leading` is the space between lines."""
         text, formulas, starts = "", dict[int, tuple[bytes, QRectF]](), [0]
         for piece in pieces:
             if isinstance(piece, bytes):
@@ -76,7 +78,8 @@ class Prose:
         while text and (line := layout.createLine()).isValid():
             line.setLineWidth(width)
             own = {at: one for at, one in formulas.items() if 0 <= at - line.textStart() < line.textLength()}
-            baseline = self.height + max([line.ascent(), *(-box.top() for _, box in own.values())])
+            ascent = line.ascent() + (leading if line.lineNumber() else 0)
+            baseline = self.height + max([ascent, *(-box.top() for _, box in own.values())])
             line.setPosition(QPointF(0, baseline - line.ascent()))
             self.width, self.first_baseline = max(self.width, line.naturalTextWidth()), self.first_baseline or baseline
             for at, (svg, box) in own.items():

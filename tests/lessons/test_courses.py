@@ -42,7 +42,7 @@ def probabilities():
     shares = special.softmax(scores)
     lines = ((scores, ".1f"), (np.exp(scores), ".2f"), (shares, ".2f"))
     return [
-        *(r", \; ".join(format(value, style) for value in values) for values, style in lines),
+        *(", ".join(format(value, style) for value in values).replace("-0.9", "{-0.9}") for values, style in lines),
         f"/ {np.exp(scores).sum():.2f}",
         f"&= {-np.log(shares[1]):.2f}",
         f"{-np.log(0.05):.1f} where the true class gets only 0.05",
@@ -67,7 +67,7 @@ def coefficient_table():
     for name, weight, error in zip(("intercept", *slide.scene.columns.features), weights, errors, strict=True):
         t, (low, high) = weight / error, stats.t.interval(0.95, freedom, weight, error)
         p = 2 * stats.t.sf(abs(t), freedom)
-        rows.append(f"{name} | {weight:.2f} | {error:.2f} | {t:.2f} | {p:.4f} | {low:.2f} to {high:.2f}")
+        rows.append(f"{name} | {weight:#.3g} | {error:#.3g} | {t:.2f} | {p:.4f} | {low:.1f} to {high:.1f}")
     return [row.replace("-", "−") for row in rows]
 
 
@@ -104,7 +104,7 @@ def test_the_table_of_potentials_is_what_linviz_fits():
     x, delta = np.linspace(0, 4, 41), 0.7
     bell, v = np.exp(-(x**2) / (2 * delta**2)), np.maximum(1 - x**2 / (6 * delta**2), 0)
     rows = {
-        r"Huber | $x^2$ up to $|x| = \delta$, then $2\delta|x| - \delta^2$ | $2 \min(1, \; \delta / |x|)$": (
+        r"Huber | $x^2$ up to $|x| = \delta$, then $2\delta|x| - \delta^2$ | $2 \min(1, \delta / |x|)$": (
             np.where(x < delta, x**2, 2 * delta * x - delta**2),
             2 * delta / np.maximum(x, delta),
         ),
@@ -116,7 +116,7 @@ def test_the_table_of_potentials_is_what_linviz_fits():
             np.log(1 + x**2 / delta**2),
             2 / (delta**2 + x**2),
         ),
-        r"Welsch | $1 - \exp(-x^2 / 2\delta^2)$ | $\exp(-x^2 / 2\delta^2) / \delta^2$": (1 - bell, bell / delta**2),
+        r"Welsch | $1 - \exp({-x^2} / 2\delta^2)$ | $\exp({-x^2} / 2\delta^2) / \delta^2$": (1 - bell, bell / delta**2),
         r"Tukey | $1 - v^3$ | $v^2 / \delta^2$": (1 - v**3, v**2 / delta**2),
     }
     table = page("course-statistical", "Potentials and their weights")

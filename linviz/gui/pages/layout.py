@@ -22,7 +22,7 @@ EMS_ALONE, EMS_BESIDE, EMS_HIGH = 42, 21, 29
 PICTURES_SHARE = 0.4
 """Text shrinks to leave at least this fraction of the height to the images."""
 SMALLEST_SCALE, UNBOUNDED = 0.3, 1e6
-DISPLAY_GROWTH, CODE_SIZE = 1.12, 0.9
+DISPLAY_GROWTH, CODE_SIZE, LEADING = 1.2, 0.9, 0.25
 FLUSH = {"left": 0.0, "center": 0.5, "right": 1.0}
 
 
@@ -45,12 +45,13 @@ class PageLayout:
         self.em, self._air = scale * full, 1.0
         while (used := self._flow(0)) > for_text and self.em > SMALLEST_SCALE * full:
             self.em *= min(0.96, math.sqrt(for_text / used)) if for_text > 0 else SMALLEST_SCALE
+        picture_height = max(height - used, 0) / max(pictures, 1)
         if pictures:
-            used = self._flow(max(height - used, 0) / pictures)
-        elif used < height:  # a sparse page spreads out
+            used = self._flow(picture_height)
+        if used < height:  # a sparse page spreads out
             self._air = min(height / max(used, 1), 1.7)
-            used = self._flow(0)
-        self._top = 0.5 * full + min(max(height - used, 0) / 4, 1.5 * full)
+            used = self._flow(picture_height)
+        self._top = 0.5 * full + min(max(height - used, 0) / 3, 2.5 * full)
 
     def paint(self, painter: QPainter, corner: QPointF, clicks: float = math.inf, ahead: float = 0.0) -> None:
         """What comes after this many `clicks` has the opacity `ahead`."""
@@ -172,7 +173,7 @@ class PageLayout:
             if span.kind == "code":
                 font.setFamily(code_family())
             look.setFont(font)
-        return Prose(pieces, self._font(size, bold), max(width, 1), looks)
+        return Prose(pieces, self._font(size, bold), max(width, 1), looks, LEADING * size * self.em)
 
     def _write(self, prose: Prose, left: float, top: float, color: str = "ink") -> None:
         corner, ink = QPointF(left, top), self._theme.color(color)
