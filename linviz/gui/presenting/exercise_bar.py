@@ -43,7 +43,7 @@ class ExerciseBar(QWidget):
         grid.setSpacing(6)
         self.field, self.feedback = NumberField("Your answer"), Caption("", is_centered=True)
         self.field.setProperty("role", "")
-        self.field.setPlaceholderText("Your answer")
+        self.field.setPlaceholderText("Number")
         self.field.textEdited.connect(lambda _: session.touch())
         self.field.returnPressed.connect(self.check)
         last = row(self.field, button("Check", self.check, "Key: C", "main"), self.feedback, spacing=10)
