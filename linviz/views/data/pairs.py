@@ -5,11 +5,15 @@ from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
+from msgspec.structs import replace
 
 from linviz.analysis.data.pairs import BINS, Pairs, correlations, pairs
 from linviz.analysis.fitting.rows import plotted_name
 from linviz.analysis.text.listing import Listing
 from linviz.base.numbers import count_of
+from linviz.catalog.parameters import Parameter
+from linviz.jobs.requests import FitRequest
+from linviz.scene.edits import set_features
 from linviz.scene.formulas.columns import target_name
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
@@ -21,7 +25,7 @@ from linviz.views.parts.page import CHARACTER
 from linviz.views.parts.plane_choice import input_places
 from linviz.views.parts.rows import class_symbol, slots_of
 from linviz.views.registry import with_view
-from linviz.views.view import Context, Frame, Layer, View, subject_of
+from linviz.views.view import Context, Frame, Layer, View, option, subject_of
 
 FEWEST, MOST = 3, 6
 """The columns on show: as many as have a cell this wide and this high, in pixels."""
@@ -31,9 +35,30 @@ HISTOGRAM_HEIGHT = 0.5
 """Both are shares of a cell."""
 
 
+def _spare(scene: Scene) -> tuple[str, ...]:
+    return tuple(one for one in spare_columns(scene.data.unedited, scene.columns) if one != scene.data.dealing.groups)
+
+
+def _other_columns(scene: Scene) -> Parameter[bool]:
+    """On at first only if they would crowd out no feature."""
+    has_room = len(numeric_features(scene)) + len(_spare(scene)) + (scene.task == "regression") <= MOST
+    about = "Also show the numeric columns that the model does not use."
+    return Parameter("other-columns", "Other columns", "switch", has_room, about)
+
+
+def _widened(scene: Scene) -> Scene:
+    """With the other columns as features too. Filling keeps the rows that have gaps in them."""
+    if not ((spare := _spare(scene)) and option(scene, _other_columns(scene))):
+        return scene
+    wanted = {*scene.columns.features, *spare}
+    features = tuple(name for name in scene.data.table.by_name if name in wanted)
+    return replace(scene, columns=replace(scene.columns, features=features, fill=True))
+
+
 def _shown(context: Context) -> tuple[Pairs, list[str | None]]:
     """The numbers, and the feature that each column is. None stands for the target."""
-    scene, view, sample = context.scene, context.viewport, context.request.sample
+    scene, view = _widened(context.scene), context.viewport
+    sample = FitRequest.of(scene).sample
     target = [None] * (scene.task == "regression")
     most = int(np.clip(min(view.width / CELL_WIDTH, view.height / CELL_HEIGHT), FEWEST, MOST)) - len(target)
     features = dict(zip(input_places(sample, numeric_features(scene)), numeric_features(scene), strict=True))
@@ -90,7 +115,7 @@ def _picture(context: Context) -> list[Mark]:
 
 
 def _words(context: Context) -> Iterator[Mark]:
-    scene, view, (found, features) = context.scene, context.viewport, _shown(context)
+    scene, view, (found, features) = _widened(context.scene), context.viewport, _shown(context)
     count = len(features)
     letters = int(view.width / (view.x.high - view.x.low) / count / CHARACTER)
     for row, feature in enumerate(features):
@@ -108,9 +133,11 @@ def _words(context: Context) -> Iterator[Mark]:
     if len(found.inputs) < (total := len(numeric_features(scene))):
         ranks = {"regression": "most correlated with the target", "classification": "that part the classes best"}
         yield Note(
-            f"The {len(found.inputs)} of {total:,} features {ranks.get(scene.task, 'most correlated with the rest')}."
+            f"The {len(found.inputs)} of {total:,} columns {ranks.get(scene.task, 'most correlated with the rest')}."
         )
-    if others := len(scene.columns.features) - total + len(spare_columns(scene.data.unedited, scene.columns)):
+    if spare := _spare(scene):
+        yield Note(f"“Other columns”, among the options, adds {count_of(len(spare), 'numeric column')}.")
+    if others := len(scene.columns.features) - total:
         yield Note(f"Only numeric features are shown, which leaves out {count_of(others, 'column')}.")
     if len(found.shares) < found.row_count:
         yield Note(f"{len(found.shares):,} of {found.row_count:,} rows are drawn; r counts them all.")
@@ -128,7 +155,9 @@ def _enlarged(context: Context, x: float, y: float) -> Scene:
         return context.scene
     features, *places = cell
     across, up = (features[place] for place in sorted(places))
-    return with_view(with_axes(context.scene, across, up), 0, "data")
+    scene, pair = context.scene, tuple(filter(None, (across, up)))
+    scene = scene if set(pair) <= set(scene.columns.features) else set_features(scene, pair)
+    return with_view(with_axes(scene, across, up), 0, "data")
 
 
 def _hovered(context: Context) -> Iterator[Mark]:
@@ -138,11 +167,14 @@ def _hovered(context: Context) -> Iterator[Mark]:
         for place in ((column, count - 1 - row), (row, count - 1 - column)):
             yield Line(*Line.through((corners + place) / count), color="accent")
         across, up = (_name(context.scene, features[place]) for place in sorted((row, column)))
-        yield Text((column + 0.5) / count, 1 - row / count, f"{up} against {across}", (0.5, 1), (0, -2), boxed=True)
+        is_fitted = {features[row], features[column]} <= {None, *context.scene.columns.features}
+        text = f"{up} against {across}" + ("" if is_fitted else ": click to fit on this pair")
+        yield Text((column + 0.5) / count, 1 - row / count, text, (0.5, 1), (0, -2), boxed=True)
 
 
 def _listing(context: Context) -> Listing:
-    scene, sample, features = context.scene, context.request.sample, numeric_features(context.scene)
+    scene = _widened(context.scene)
+    sample, features = FitRequest.of(scene).sample, numeric_features(scene)
     matrix = correlations(sample, input_places(sample, features), scene.display.test_revealed)
     names = [_name(scene, one) for one in (*features, None)[: len(matrix)]]
     rows = [[name, *row] for name, row in zip(names, matrix.tolist(), strict=True)]
@@ -153,9 +185,10 @@ VIEW = View(
     "pairs",
     "Scatter matrix",
     "Each pair of numeric columns, with its correlation. Click a pair to make it the large plot.",
-    lambda scene: len(numeric_features(scene)) + (scene.task == "regression") > 1,
+    lambda scene: len(numeric_features(_widened(scene))) + (scene.task == "regression") > 1,
     _frame,
     (Layer(_picture, cached=True, is_given=True), Layer(_words, is_given=True), Layer(_hovered, transient=True)),
+    options=lambda scene: [_other_columns(scene)] if _spare(scene) else [],
     listing=_listing,
     click=_enlarged,
 )

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from msgspec.structs import replace
 
-from linviz.scene.edits import toggle_test
+from linviz.scene.edits import set_option, toggle_test
 from linviz.scene.points import move_to_set
 from linviz.scene.tables.table import TEST
 from linviz.views.data.pairs import VIEW
@@ -40,7 +40,7 @@ def test_of_many_features_it_shows_those_closest_to_the_target_and_lists_all():
     scene = scene_from("diabetes", "ridge")
     drawn, listing = draw(scene, "pairs", (300, 200)), VIEW.listing(Context.of(scene))
     assert [text for text in drawn.texts if text in listing.header] == ["bmi", "ltg", "progression"]
-    assert drawn.one(Note).text.startswith("The 2 of 10 features")
+    assert drawn.one(Note).text.startswith("The 2 of 10 columns")
     assert len(listing.rows) == 11
 
 
@@ -59,3 +59,10 @@ def test_a_click_puts_that_pair_on_the_axes_of_the_large_plot(source, model, fea
     frame = draw(clicked).frame
     assert (clicked.display.views[0], frame.x.label, frame.y.label) == ("data", *axes)
     assert (clicked.columns, clicked.settings) == (scene.columns, scene.settings)
+
+
+def test_the_tables_other_columns_are_shown_and_a_click_fits_on_them():
+    scene = scene_from("iris", "lda", IRIS[2:])
+    assert [text for text in draw(scene, "pairs").texts if text in IRIS] == IRIS
+    assert VIEW.click(Context.of(scene)._replace(viewport=Viewport()), 0.1, 0.6).columns.features == (*IRIS[:2],)
+    assert VIEW.listing(Context.of(set_option(scene, *VIEW.options(scene), False))).header[1:] == IRIS[2:]
