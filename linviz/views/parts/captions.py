@@ -1,15 +1,18 @@
 """Short names for fits and errors, the same in every view and panel."""
 
 import math
+from contextlib import suppress
 
 from linviz.analysis.evaluation.validation import Scoring, scoring_name
+from linviz.analysis.fitting.training import training
 from linviz.analysis.text.model_names import in_a_sentence, model_names, setting_text
+from linviz.base.notices import Refusal
 from linviz.base.numbers import number, percent
 from linviz.catalog import model_named, resolve
 from linviz.catalog.common import BASIS, DEGREE
 from linviz.catalog.model import Task
 from linviz.catalog.parameters import Settings
-from linviz.jobs.requests import FitRequest
+from linviz.jobs.requests import FitRequest, expansion_of
 from linviz.scene.formulas.columns import unused_settings
 from linviz.scene.pins import compared_models
 from linviz.scene.scene import Pin, Scene
@@ -37,7 +40,15 @@ def describe(settings: Settings, beside: Settings | None = None, *, unused: tupl
 
 
 def describe_model(scene: Scene) -> str:
-    return describe(scene.settings, unused=unused_settings(scene.columns))
+    """An automatic setting that shapes the fit, such as γ, is given as the number that it comes to."""
+    settings, model = scene.settings, model_named(scene.settings.model)
+    if any(one.loosens and one.name in model.data_defaults and settings[one] is None for one in model.parameters):
+        with suppress(Refusal):
+            request = FitRequest.of(scene)
+            settings = model.complete(
+                training(request.sample, expansion_of(request.settings)).problem, request.settings
+            )
+    return describe(settings, unused=unused_settings(scene.columns))
 
 
 def model_color(scene: Scene, model: Pin) -> str:

@@ -95,3 +95,8 @@ def test_the_basis_functions_add_up_to_the_curve(model, formula):
     assert len(lines) == {"least-squares": 5, "ridge": 6, "kernel-ridge": 15}[model]
     assert_allclose(rest, rest[0])
     assert f"intercept {number(rest[0])}," in drawn.texts[0]
+
+
+def test_a_kernel_models_titles_give_its_automatic_gamma():
+    scene = scene_from("circles", "kernel-svm")
+    assert all("γ = 0.5" in draw(scene, view).frame.title for view in ("data", "lift"))
