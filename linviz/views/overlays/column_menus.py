@@ -14,10 +14,12 @@ from linviz.views.parts.framing import (
     PLANE,
     WIDE_PICTURE,
     axis_options,
+    has_regions,
     is_on_columns,
     is_plane_chosen,
     numeric_features,
     picture_of,
+    plane_of,
     shown_columns,
     wants_scores,
 )
@@ -25,6 +27,7 @@ from linviz.views.view import Button, Context, Frame, Layer, Overlay, model_of
 
 AXES = ("x", "y")
 FIT_ON_TWO = "Fit on just these two"
+FIT_ON_BEST_TWO = "Fit on just two features"
 
 
 def _has_choices(scene: Scene) -> bool:
@@ -42,7 +45,10 @@ def _with_menus(context: Context, frame: Frame) -> Frame:
         has_y_menu = count > 1 or bool(spare_columns(scene.data.unedited, scene.columns))
     else:
         has_y_menu = picture_of(scene) != "scores"
-    buttons = (_fit_button(across, up),) if across and up and len(scene.columns.features) > 2 else ()
+    has_no_regions = has_regions(scene) and plane_of(context).kind == "discriminant"
+    first, second = partners if has_no_regions and count > 1 else (across, up)
+    label = FIT_ON_BEST_TWO if has_no_regions else FIT_ON_TWO
+    buttons = (_fit_button(label, first, second),) if first and second and len(scene.columns.features) > 2 else ()
     return replace(frame, x_menu=x_menu, y_menu=y_menu if has_y_menu else None, buttons=buttons)
 
 
@@ -102,9 +108,9 @@ def _swap(shown: tuple[str | None, str | None], axis: int, name: str, scene: Sce
 
 
 @lru_cache(maxsize=4)
-def _fit_button(across: str, up: str) -> Button:
+def _fit_button(label: str, across: str, up: str) -> Button:
     about = f"Drop the other features. The picture then shows all of the model: {across} and {up}."
-    return Button(FIT_ON_TWO, about, partial(_fit_on, (across, up)))
+    return Button(label, about, partial(_fit_on, (across, up)))
 
 
 def _fit_on(pair: tuple[str, str], scene: Scene) -> Scene:

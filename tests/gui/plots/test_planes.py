@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 from linviz.scene.edits import set_features
 from linviz.scene.scene import Split
 from linviz.scene.sources import set_split
+from tests.scenes import noisy_cells, scene_with
 from tests.views.drawn import scene_from
 
 
@@ -54,3 +55,11 @@ def test_axes_with_one_scale_get_a_place_that_is_near_square(launch):
         large, *small = app.window.stage.canvases
         assert 0.7 < large.width() / large.height() < 1.45
         assert all(min(one.width(), one.height()) > 200 for one in small)
+
+
+def test_a_picture_without_regions_offers_a_fit_that_has_them(launch):
+    app = launch(scene_with(noisy_cells(3), "knn", k=1))
+    assert "No regions" in app.notes()
+    app.push("Fit on just two features")
+    assert set(app.scene.columns.features) == set(labels(app)) == {"u", "v"}
+    assert "No regions" not in app.notes()
