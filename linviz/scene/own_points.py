@@ -10,6 +10,11 @@ def is_own(data: Dataset) -> bool:
     return data.recipe is not None and data.recipe.generator == EMPTY_PLANE.name
 
 
+def is_from_generator(data: Dataset) -> bool:
+    """Once every generated point is gone, what is drawn has nothing to do with the generator."""
+    return bool(data.recipe and len(data.table) and data.table.ids.values[0] < len(data.unedited)) and not is_own(data)
+
+
 def own_points(scene: Scene) -> Dataset | None:
     """The user's drawn points, whether shown or set aside."""
     return next((data for data in (scene.data, scene.drawn) if data and is_own(data)), None)

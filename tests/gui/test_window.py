@@ -38,6 +38,8 @@ def test_a_degenerate_state_says_why(launch, cells, settings, cause):
 
 def test_an_empty_plot_says_what_to_do_and_shows_no_stale_fit(app):
     app.push("Clear")
+    assert app.window.data_panel.source.currentText() == "My points"
+    assert "noise" not in app.window.data_panel.about.text()
     assert "click" in app.notes().lower()
     assert all(app.notes(view) for view in app.views)
     assert not app.drawn().all(Line, color="fit")

@@ -21,6 +21,7 @@ from linviz.core.design.features import Expansion
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample, expansion_of, parameter_of
 from linviz.scene.formulas.columns import categorized
+from linviz.scene.own_points import is_from_generator
 from linviz.scene.scene import Recipe, Scene
 from linviz.scene.sources import default_columns
 from linviz.scene.splits import bootstrap_rows, held_out_parts
@@ -55,9 +56,7 @@ def known_truth(scene: Scene) -> Recipe | None:
     columns = scene.columns if categorized(scene.columns) else replace(scene.columns, terms=None)
     if recipe is None or columns != default_columns(scene.data, scene.task) or not columns.target:
         return None
-    # Once every generated point is gone, what is drawn has nothing to do with the generator.
-    survives = len(scene.data.table) and scene.data.table.ids.values[0] < len(scene.data.unedited)
-    return recipe if survives else None
+    return recipe if is_from_generator(scene.data) else None
 
 
 @analysis

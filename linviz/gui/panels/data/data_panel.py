@@ -21,11 +21,11 @@ from linviz.gui.session import Session
 from linviz.gui.widgets import Choice, Label, Remark, button, column, heading, holder, row, set_shown, tip
 from linviz.scene.edits import set_fill
 from linviz.scene.exclusion import kept_table
-from linviz.scene.own_points import is_own
+from linviz.scene.own_points import is_from_generator, is_own
 from linviz.scene.points import revert
 from linviz.scene.scene import Dataset, Scene
 from linviz.scene.sources import back_to_drawn, choose_generator, draw_your_own, is_supervised, new_sample
-from linviz.scene.tables.generators import GENERATORS
+from linviz.scene.tables.generators import EMPTY_PLANE, GENERATORS
 from linviz.scene.tables.table import SET_NAMES, TRAIN
 from linviz.views.view import Context
 
@@ -66,7 +66,7 @@ class DataPanel(Card):
         scene, data, focus = context.scene, context.scene.data, self._session.focus
         self._offer_sources(context)
         self.recipe.show_controls(recipe_controls(scene), context)
-        is_generated = data.recipe and not is_own(data)
+        is_generated = is_from_generator(data)
         for widget in (self.recipe, self.new_sample):
             set_shown(widget, is_generated)
         set_shown(self.table, not is_generated)
@@ -100,8 +100,11 @@ class DataPanel(Card):
 
     def _offer_sources(self, context: Context) -> None:
         scene, data = context.scene, context.scene.data
-        is_generated = data.recipe and not is_own(data)
-        own = [("own:", "Draw your own"), *([] if is_generated else [("open:", data.title)])]
+        is_generated = is_from_generator(data)
+        own = [
+            ("own:", "Draw your own"),
+            *([] if is_generated else [("open:", EMPTY_PLANE.title if data.recipe else data.title)]),
+        ]
         if scene.drawn or not data.recipe:
             own.append(("drawn:", _back_title(scene)))
         generators = [(f"generator:{one.name}", one.title) for one in GENERATORS.values() if scene.task in one.tasks]
@@ -134,7 +137,7 @@ def _back_title(scene: Scene) -> str:
 
 
 def _about(data: Dataset) -> str:
-    if is_own(data):
+    if data.recipe and not is_from_generator(data):
         return count_of(len(data.table), "point") if len(data.table) else "Click the plot to add points."
     if data.recipe:
         return f"{count_of(len(data.table), 'point')}, noise {number(data.recipe.noise)}"
