@@ -166,14 +166,21 @@ def _export(window: Workspace) -> list[Entry]:
         Command("&Data with predictions (CSV)…", exporter.predictions),
         Command(
             "Predictions for an&other file (CSV)…",
-            lambda: window.importer.ask_for_rows_to_predict(window.session.scene, exporter.predictions_for),
+            partial(_predict_for_file, window),
         ),
         Command("&Coefficients (CSV)…", exporter.coefficients),
         Command("Coefficient &path (CSV)…", exporter.path),
+        Submenu("Export a ta&ble", partial(exporter.offer_tables, exporter.table)),
+        Submenu("Copy a tabl&e", partial(exporter.offer_tables, exporter.copy_table)),
         None,
         Command("P&ython script that repeats the fit…", exporter.script),
         Command("Copy the equation as &LaTeX", exporter.copy_latex),
     ]
+
+
+def _predict_for_file(window: Workspace) -> None:
+    if window.exporter.has_fit():
+        window.importer.ask_for_rows_to_predict(window.session.scene, window.exporter.predictions_for)
 
 
 def _lessons(window: Workspace) -> list[Entry]:

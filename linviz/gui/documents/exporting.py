@@ -1,20 +1,22 @@
 """Exports figures, tables, scripts and the equation."""
 
 from collections.abc import Callable, Hashable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from msgspec.structs import replace
+from PySide6.QtCore import QEventLoop
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
+from linviz.analysis.fitting.fit import fit
 from linviz.analysis.reports.provenance import with_provenance
 from linviz.base.notices import Refusal
 from linviz.controls.actions import sweep_across, sweepable
 from linviz.controls.control import main_knob
 from linviz.files.atomic import check_not_a_source, write_atomically
 from linviz.files.export.latex import equation_latex
-from linviz.files.export.listings import TableFormat
+from linviz.files.export.listings import TABLE_FORMATS, TableFormat
 from linviz.files.export.script import script_for
 from linviz.files.export.sheets import (
     blanks_text,
@@ -45,6 +47,7 @@ from linviz.scene.pins import compared_models, make_current
 from linviz.scene.scene import Action, LessonStep
 from linviz.scene.tables.table import Table
 from linviz.views.parts.rows import in_sight
+from linviz.views.registry import shown_views, suited_views
 from linviz.views.view import View
 from linviz.worker.scheduler import Pending
 from linviz.worker.text_job import text_from
@@ -87,7 +90,7 @@ class Exporter:
 
     def figure(self) -> None:
         dialog = FigureOptions(self._window, [canvas.content.heading for canvas in self._stage.canvases], self._figure)
-        if dialog.exec() and (path := self._ask(f"figure{dialog.suffix}")):
+        if dialog.exec() and (path := self._ask(f"figure{dialog.suffix}", dialog.figure.check)):
             figure, page = dialog.figure, self._page(dialog.place)
             self._figure = figure
             self._write(path, lambda: save_figure([page], figure, path))
@@ -98,17 +101,23 @@ class Exporter:
         return self._documents.path.stem if self._documents.path else "lesson"
 
     def slides(self) -> None:
-        if self._navigator.may_leave() and (path := self._ask(f"{self._lesson_name}.pdf")):
-            pages = lesson_pages(self._steps())
+        if not self._navigator.may_leave():
+            return
+        pages = lesson_pages(self._steps())
+        if path := self._ask(f"{self._lesson_name}.pdf", pages):
             self._write(path, lambda: save_figure(pages(), SLIDE, path))
 
     def handout(self, *, answers: bool = True) -> None:
-        if self._navigator.may_leave() and (path := self._ask(f"{self._lesson_name}-handout.pdf")):
-            pages, title = lesson_pages(self._steps(), answers=answers), self._session.work.as_saved.title
+        if not self._navigator.may_leave():
+            return
+        pages, title = lesson_pages(self._steps(), answers=answers), self._session.work.as_saved.title
+        if path := self._ask(f"{self._lesson_name}-handout.pdf", pages):
             self._write(path, lambda: save_handout(pages(), title, path))
 
     def web_page(self) -> None:
-        if self._navigator.may_leave() and (path := self._ask(f"{self._lesson_name}.html")):
+        if self._navigator.may_leave() and (
+            path := self._ask(f"{self._lesson_name}.html", lesson_pages(self._steps()))
+        ):
             self._write_gradually(path, save_web_page(self._session.work.lesson or self._session.as_saved, path))
 
     def report(self, suffix: str) -> None:
@@ -118,7 +127,7 @@ class Exporter:
         tables = [(str(path), how) for path, how in documents.data_files.items() if path.name == work.scene.data.title]
         scene_file = str(documents.path) if documents.path else None
         origin = Origin(scene_file, step=work.index + 1, lesson=work.as_saved.title)
-        if path := self._ask(f"report{suffix}"):
+        if path := self._ask(f"report{suffix}", partial(fit, self._session.context.request)):
             page = self._page(None)
             page = page._replace(context=page.context._replace(step=None, hidden=frozenset(), start=None))
             self._write_gradually(path, save_report(page, Origin(*tables[-1]) if tables else origin, path))
@@ -133,19 +142,20 @@ class Exporter:
         step, canvases = self._steps()[self._session.work.index], self._stage.canvases
         titles, played = [canvas.content.heading for canvas in canvases], (step.scene, _default_action(step))
         dialog = FigureOptions(self._window, titles, self._animation, played)
-        if dialog.exec() and (path := self._ask("animation.gif")):
+        if dialog.exec():
             self._animation = dialog.figure
             view = None if dialog.place is None else canvases[dialog.place].content.view.name
             step = LessonStep(step.scene, action=dialog.action.chosen, ghost=step.ghost)
             animation = Animation(step, dialog.figure._replace(view=view))
 
-            def write() -> None:
+            def write(path: Path) -> None:
                 if not animation.add_frame():
                     self._engine.redraw()  # a frame at a time, so that the window stays alive
                     raise Pending
                 animation.save(path)
 
-            self._write(path, write)
+            if path := self._ask("animation.gif", animation.add_frame):
+                self._write(path, partial(write, path))
         dialog.deleteLater()
 
     def _steps(self) -> list[LessonStep]:
@@ -182,6 +192,15 @@ class Exporter:
     def copy_latex(self) -> None:
         self._copy_text(partial(equation_latex, self._session.scene), "The equation is on the clipboard, as LaTeX.")
 
+    def offer_tables(self, use: Callable[[View, TableFormat], None], menu: QMenu) -> None:
+        """Fill a menu with the table of every view that applies, those on show first."""
+        scene = self._session.scene
+        views = {view.listing: view for view in (*shown_views(scene), *suited_views(scene).values()) if view.listing}
+        for view in views.values():
+            menu.addMenu(formats := QMenu(view.listing_title or view.title, menu))
+            for kind in TABLE_FORMATS:
+                formats.addAction(kind.name, partial(use, view, kind))
+
     def copy_table(self, view: View, kind: TableFormat) -> None:
         self._copy_text(self._table_text(view, kind), f"The table is on the clipboard, as {kind.name}.")
 
@@ -193,8 +212,8 @@ class Exporter:
         self._engine.export(None, copy)
 
     def table(self, view: View, kind: TableFormat) -> None:
-        text = self._table_text(view, kind)
-        if path := self._ask(f"{view.name}{kind.suffix}"):
+        text = cache(self._table_text(view, kind))
+        if path := self._ask(f"{view.name}{kind.suffix}", text):
             self._write(path, lambda: _save_text(text(), path, kind.suffix))
 
     def _table_text(self, view: View, kind: TableFormat) -> Callable[[], str]:
@@ -214,10 +233,7 @@ class Exporter:
         self._export_text("coefficients.csv", coefficients_csv)
 
     def path(self) -> None:
-        if self._session.context.model.path:
-            self._export_text("path.csv", path_csv)
-        else:
-            self._session.said.emit("Only a model with a penalty λ has a path.")
+        self._export_text("path.csv", path_csv)
 
     def script(self) -> None:
         self._export_text("repeat_fit.py", script_for)
@@ -229,8 +245,29 @@ class Exporter:
         contents = [plot.content.copy() for canvas in canvases for plot in canvas.plots]
         return Page(self._session.context._replace(hover=None), contents)
 
-    def _ask(self, name: str, source: Path | None = None) -> Path | None:
-        """Ask where to export. Neither the data's files nor `source` may be overwritten."""
+    def has_fit(self) -> bool:
+        return self._is_possible("predictions.csv", partial(fit, self._session.context.request))
+
+    def _is_possible(self, name: str, check: Callable[[], object]) -> bool:
+        """Wait for `check`, which may refuse with the reason. The window stays alive, and a banner offers Cancel."""
+        passed, loop = [], QEventLoop()
+
+        def attempt() -> None:
+            try:
+                passed.append(check())
+            except Refusal as refusal:
+                self._documents.show_error(str(refusal))
+
+        self._engine.export(Path(name), attempt)
+        self._engine.exports_changed.connect(loop.quit)
+        while Path(name) in self._engine.export_destinations and loop.exec() == 0:
+            pass
+        return bool(passed)
+
+    def _ask(self, name: str, check: Callable[[], object] | None = None, source: Path | None = None) -> Path | None:
+        """Ask where to export, if `check` passes. Neither the data's files nor `source` may be overwritten."""
+        if check and not self._is_possible(name, check):
+            return None
         suffix = Path(name).suffix
         kinds = f"{suffix[1:].upper()} files (*{suffix})"
         try:
@@ -250,13 +287,11 @@ class Exporter:
         remark: Callable[..., str] | None = None,
     ) -> bool:
         """Export text. `remark` takes the same arguments as `make`, and returns a message about the file."""
-        scene = self._session.scene
-        if path := self._ask(name, source):
-            self._write(
-                path,
-                lambda: _save_text(text_from(make, scene, *more), path, Path(name).suffix),
-                lambda: text_from(remark, scene, *more) if remark else "",
-            )
+        text = cache(partial(text_from, make, self._session.scene, *more))
+        said = partial(text_from, remark, self._session.scene, *more) if remark else None
+        # A remark refuses whenever the text would, and is far quicker for a large table.
+        if path := self._ask(name, said or text, source):
+            self._write(path, lambda: _save_text(text(), path, Path(name).suffix), said or str)
         return path is not None
 
     def _write_gradually(self, path: Path, work: Work[None]) -> None:

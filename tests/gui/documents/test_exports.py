@@ -18,10 +18,13 @@ from linviz.files.export.script import script_for
 from linviz.files.scenes import load_lesson, save_lesson
 from linviz.gui import engine
 from linviz.gui.documents import exporting
+from linviz.gui.preferences import Preferences
 from linviz.gui.printing.figures import save_figure
 from linviz.gui.theme import THEMES
 from linviz.jobs import cache
+from linviz.scene.edits import set_display
 from linviz.scene.history import Work
+from linviz.scene.points import clear_points
 from linviz.scene.scene import Lesson, LessonStep
 from linviz.scene.sources import FIRST_GENERATOR, opening_scene
 from linviz.views.parts import held_out
@@ -150,13 +153,36 @@ def test_a_second_table_that_is_in_doubt_gets_the_preview(app):
     assert app.rows == rows
 
 
-def test_an_export_that_does_not_apply_says_why_and_writes_nothing(launch):
-    app = launch(scene_from("sine", "knn-regression"))
-    app.will_answer(Path("beta.csv").absolute())
-    app.choose("Export", "Coefficients")
-    assert "no coefficients" in app.banners["file"].text.text()
-    assert not Path("beta.csv").exists()
-    assert app.toast == "beta.csv was not written."
+def test_the_export_menu_has_the_tables_of_views_that_are_not_on_show(app):
+    app.choose("Export", "Copy a table", "Normal Q–Q", "Markdown")
+    assert "normal quantile" in QApplication.clipboard().text()
+    app.will_answer(Path("error.csv").absolute())
+    app.choose("Export", "Export a table", "Error curve", "CSV")
+    assert rows_of(Path("error.csv"))[0] == ["lambda", "train MSE", "held-out MSE", "SE"]
+
+
+def test_no_export_asks_for_a_name_and_then_refuses(app, monkeypatch):
+    """Each model's texts, and every command where there are no points to fit."""
+    texts = ["Data with", "Coefficients", "Coefficient path", "Python script"]
+    cases = [(scene_from(FIRST_GENERATOR[model.task], name), texts) for name, model in all_models().items()]
+    cases += [(clear_points(opening_scene()), [text for text in app.entries("Export") if text.endswith("…")])]
+    outcomes, asked = set(), []
+
+    def name_it(self, window, title, name, kinds):
+        asked.append(Path(f"{len(asked)}-{name}").absolute())
+        return asked[-1]
+
+    monkeypatch.setattr(Preferences, "ask_where_to_save", name_it)
+    app.attendant.improvise = figure_options()
+    for scene, commands in cases:
+        app.window.session.edit(lambda _, scene=scene: set_display(scene, views=("data",)))
+        for command in commands:
+            before = len(asked)
+            app.window.banners.withdraw("file")
+            app.choose("Export", command)
+            outcomes.add(has_asked := len(asked) > before)
+            assert asked[-1].exists() if has_asked else "file" in app.banners, (scene.settings.model, command)
+    assert outcomes == {True, False}
 
 
 @pytest.mark.parametrize("view", sorted({view.name for view in all_views()}))
