@@ -1,8 +1,10 @@
 """The gallery's thumbnails: each lesson's most telling picture, and each example's data."""
 
+import re
 from pathlib import Path
 
-from PIL import Image, ImageQt
+from msgspec.structs import replace
+from PIL import Image, ImageOps, ImageQt
 
 from linviz.controls.actions import acted
 from linviz.files.library import bundled_lesson, courses, example_scene, examples, lesson_files
@@ -32,22 +34,32 @@ TELLING_STEP = {
     "bending": 1,
 }
 """The first step, for the lessons not listed."""
-TELLING_PAGE = {"course-introduction": "The parts of an objective", "course-statistical": "The IRLS update"}
+TELLING_PAGE = {
+    "course-introduction": "The parts of an objective",
+    "course-statistical": "From ∇F = 0 to the normal equations",
+}
 
 
-def save(scene, view, name):
-    save_page(Page.of(LessonStep(scene), view), name)
+def drawn(page, size):
+    return ImageQt.fromqimage(figure_image(page, Figure(*size))).convert("RGB")
 
 
-def save_page(page, name):
-    image = ImageQt.fromqimage(figure_image(page, Figure(*SIZE))).convert("RGB")
+def save_image(image, name):
     image.quantize(96, Image.Quantize.FASTOCTREE).save(FOLDER / f"{name}.png", optimize=True)
 
 
+def save(scene, view, name):
+    save_image(drawn(Page.of(LessonStep(scene), view), SIZE), name)
+
+
 def make_course_thumbnails():
+    """A page's formulas alone, since its text would be too small to read."""
     for name in courses():
         step = next(step for step in bundled_lesson(name).steps if step.title == TELLING_PAGE[name])
-        save_page(Page.of(step), f"lesson-{name}")
+        formulas = re.sub(r"& \\text.*", "", step.page.split("$$")[1])
+        image = drawn(Page.of(replace(step, title="", page=f"$${formulas}$$")), (1600, 1000))
+        image = ImageOps.expand(image.crop(ImageOps.invert(image).getbbox()), 40, "white")
+        save_image(ImageOps.pad(image, SIZE, Image.Resampling.LANCZOS, "white"), f"lesson-{name}")
 
 
 def make_thumbnails():
