@@ -1,7 +1,7 @@
 """The main window's panels and plots: it only puts the parts together. `Window` adds the menus and the keys."""
 
 from PySide6.QtCore import QMimeData, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QResizeEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon, QPixmapCache, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QSizePolicy
 
 from linviz.files.library import asset
@@ -86,6 +86,8 @@ class Workspace(QMainWindow):
         self._lay_out()
         self.ending = LessonEnd(self.slide, session, self.navigator, self.documents, self.slide_show, self.show_gallery)
         session.said.connect(self.toast.say)
+        # The plots' bitmaps are outdated by then, and the cache has room for every thumbnail that was ever painted.
+        session.navigated.connect(QPixmapCache.clear)
         session.rearranged.connect(lambda: QTimer.singleShot(0, self, lambda: chain_tab_order(self.centralWidget())))
         self.stage.manual_wanted.connect(self.show_manual)
         self.faults.happened.connect(self._report_fault)

@@ -43,6 +43,7 @@ def check_against_fresh_analysis(window):
     session = window.session
     context = Context.of(session.scene)
     context = context._replace(hover=session.hover, selection=session.focus.selection, step=session.focus.step)
+    context = context._replace(first_fit=session.context.first_fit)  # a plane holds still while the settings change
     context = staged(session.work.step, context, session.focus.clicked_on)
     with patch.dict(vars(CACHE), vars(Cache())):
         for canvas, view in zip(window.stage.canvases, shown_views(session.scene), strict=True):
@@ -114,7 +115,7 @@ def _check_panels(window, context):
     session = window.session
     if window.table and window.table.isVisible():
         assert window.table.rows.scene.data.table == session.scene.data.table
-    stand_in = QWidget(size=window.size(), styleSheet=window.styleSheet())
+    stand_in = QWidget(size=window.size())
     stand_in.deleteLater()
     if session.focus.is_presenting:
         pairs = [(window.slide_foot, SlideFoot(session))]
@@ -126,6 +127,9 @@ def _check_panels(window, context):
         pairs = [(window.model_panel, model), (window.data_panel, data)]
         window.data_panel.columns.formula.explanation.hide()  # it is about what was typed, and not about the scene
         model.equation.is_open = window.model_panel.equation.is_open
+        # Only these are measured. Under a style sheet, Qt would leak 2 KB for each combo box that is deleted.
+        for part in (model.equation, model.scroller.verticalScrollBar()):
+            part.setStyleSheet(window.styleSheet())
         for shown, fresh in pairs:
             _arrange_alike(shown, fresh, stand_in)
     for shown, fresh in pairs:
@@ -135,7 +139,7 @@ def _check_panels(window, context):
 
 
 def _arrange_alike(shown, fresh, stand_in):
-    """What a panel shows also depends on its room, its window's size and font, and whether “More” is open."""
+    """What a panel shows also depends on its room, its window's size, and whether “More” is open."""
     fresh.setParent(stand_in)
     fresh.ensurePolished()
     fresh.resize(shown.size())

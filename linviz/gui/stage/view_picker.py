@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cache, partial
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QIcon, QKeyEvent
@@ -21,8 +21,12 @@ LONGEST_LINE = 16
 SIDEWAYS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 
 
+@cache
 def view_icon(name: str) -> QIcon:
-    """The program's own icon stands in until `./run pictures` has drawn a new view."""
+    """Cached, since Qt keeps a scaled copy of every new icon that it paints.
+
+    The program's own icon stands in until `./run pictures` has drawn a new view.
+    """
     picture = asset("thumbnails", f"view-{name}.png")
     return QIcon(str(picture if picture.is_file() else asset("icon.svg")))
 
