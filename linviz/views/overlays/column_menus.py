@@ -46,7 +46,7 @@ def _with_menus(context: Context, frame: Frame) -> Frame:
     else:
         has_y_menu = picture_of(scene) != "scores"
     has_no_regions = has_regions(scene) and plane_of(context).kind == "discriminant"
-    first, second = partners if has_no_regions and count > 1 else (across, up)
+    first, second = shown_columns(context) if has_no_regions and count > 1 else (across, up)
     label = FIT_ON_BEST_TWO if has_no_regions else FIT_ON_TWO
     buttons = (_fit_button(label, first, second),) if first and second and len(scene.columns.features) > 2 else ()
     return replace(frame, x_menu=x_menu, y_menu=y_menu if has_y_menu else None, buttons=buttons)
