@@ -10,7 +10,7 @@ from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.units import row_units
 from linviz.analysis.statistics.inference import inference, uncertainty
 from linviz.base.pacing import checkpoint, require_worker
-from linviz.core.arrays import Matrix
+from linviz.core.arrays import Array, Matrix
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
 from linviz.scene.tables.table import TRAIN
@@ -23,6 +23,8 @@ FEW_GROUPS = 30
 class Clustered(NamedTuple):
     standard_errors: Matrix
     p: Matrix
+    root: Array
+    """Of the weights' covariance, shaped like the classical one."""
     groups: int
     note: str
 
@@ -49,4 +51,4 @@ def clustered(request: FitRequest) -> Clustered | None:
     tails = special.ndtr(-sizes) if classical.freedom is None else special.stdtr(count - 1, -sizes)
     note = f"Rows of one “{request.dealing.groups}” are not independent, so go by the clustered columns"
     caveat = " With so few, even these errors can be too small." if count < FEW_GROUPS else ""
-    return Clustered(errors, 2 * tails, count, f"{note} (groups: {count:,}).{caveat}")
+    return Clustered(errors, 2 * tails, math.sqrt(factor) * root, count, f"{note} (groups: {count:,}).{caveat}")

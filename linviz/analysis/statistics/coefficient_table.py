@@ -1,7 +1,7 @@
 """The coefficient table, with standard errors, tests and intervals, for the window and for export."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -10,12 +10,12 @@ from linviz.analysis.fitting.fit import fit, spans_constant
 from linviz.analysis.statistics.bootstrap import bootstrap
 from linviz.analysis.statistics.clustered import clustered
 from linviz.analysis.statistics.inference import inference, uncertainty
-from linviz.analysis.statistics.term_tests import TOO_MANY_REFITS, NestedTest, term_tests
+from linviz.analysis.statistics.term_tests import TOO_MANY_REFITS, NestedTest, clustered_term_tests, term_tests
 from linviz.analysis.statistics.whole_fit import SANDWICH, deviances, variance_inflation, whole_fit
 from linviz.analysis.text.listing import Cell, Listing
 from linviz.analysis.weights.two_classes import shown_vectors, shown_weights
 from linviz.base.notices import Refusal
-from linviz.base.numbers import interval, number
+from linviz.base.numbers import first_few, interval, number
 from linviz.base.pacing import checkpoint
 from linviz.catalog.abilities.class_weights import is_balanced
 from linviz.core.arrays import Array
@@ -46,7 +46,8 @@ def coefficient_table(request: FitRequest, bootstrapped: bool) -> Listing:
             notes += _summary(request)
             overall = _overall(request)
             for name, test in _wide_terms(request).items():
-                overall |= {f"{'LR' if request.model.glm else 'F'} of {name}": test.statistic, f"p of {name}": test.p}
+                kind = "clustered F" if clustered(request) else "LR" if request.model.glm else "F"
+                overall |= {f"{kind} of {name}": test.statistic, f"p of {name}": test.p}
         except Refusal as refusal:
             notes.append(str(refusal))
     if bootstrapped:
@@ -57,6 +58,7 @@ def coefficient_table(request: FitRequest, bootstrapped: bool) -> Listing:
             notes.append(f"From {found.description} of the training rows.")
         except Refusal as refusal:
             notes.append(str(refusal))
+    notes += _reference_levels(result.encoding.levels, terms)
     checkpoint(5000.0 * solution.coefficients.size)
     labels = [f"{name}: {term}" for name in classes for term in terms] if len(classes) > 1 else terms
     rows = list(zip(labels, *(values.T.ravel().tolist() for values in columns.values()), strict=True))
@@ -79,6 +81,16 @@ def readable_rows(request: FitRequest, bootstrapped: bool, with_intervals: bool)
         elif not name.endswith((FROM, TO)):
             shown.append([name, *(_cell(value, 4 if name.endswith(("estimate", "ratio")) else 3) for value in values)])
     return list(zip(*shown, strict=True))
+
+
+def _reference_levels(levels: Mapping[str, Sequence[str]], terms: Sequence[str]) -> list[str]:
+    """A note that names each category's one level without a row, which the others are measured against."""
+    listed = set(terms)
+    absent = (
+        [one for level in own if (one := f"{name}={level}") not in listed] for name, own in levels.items() if own[1:]
+    )
+    references = [own[0] for own in absent if len(own) == 1]
+    return [f"Measured against {first_few(references)}"] if references else []
 
 
 def _cell(value: float, digits: int) -> str:
@@ -147,13 +159,18 @@ def _summary(request: FitRequest) -> Iterator[str]:
 
 def _wide_terms(request: FitRequest) -> dict[str, NestedTest]:
     """The tests of terms with several weights. That of a single weight is in its row already."""
-    return {name: test for name, test in (term_tests(request) or {}).items() if test.degrees_of_freedom > 1}
+    tests = clustered_term_tests(request) if clustered(request) else term_tests(request) or {}
+    return {name: test for name, test in tests.items() if test.degrees_of_freedom > 1}
 
 
 def _whole_terms(request: FitRequest) -> Iterator[str]:
-    yield from [TOO_MANY_REFITS] if term_tests(request) is None else []
+    by_group = clustered(request)
+    yield from [TOO_MANY_REFITS] if not by_group and term_tests(request) is None else []
     for name, (statistic, p, tested) in _wide_terms(request).items():
-        test = f"LR χ²({tested:,})" if request.model.glm else f"F({tested:,}, {uncertainty(request).freedom:,})"
+        if by_group:
+            test = f"clustered F({tested:,}, {by_group.groups - 1:,})"
+        else:
+            test = f"LR χ²({tested:,})" if request.model.glm else f"F({tested:,}, {uncertainty(request).freedom:,})"
         if not math.isnan(p):
             yield f"{name} as a whole: {test} = {number(statistic, 4)}, {_p_phrase(p)}"
 

@@ -8,11 +8,12 @@ import numpy as np
 
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.analysis.fitting.rows import plotted_name
+from linviz.analysis.statistics.clustered import ROUNDING, clustered
 from linviz.analysis.statistics.inference import has_likelihood, uncertainty
 from linviz.analysis.statistics.whole_fit import deviances
 from linviz.base.pacing import checkpoint, counted, require_worker
 from linviz.catalog.abilities.class_weights import is_balanced
-from linviz.core.arrays import Matrix
+from linviz.core.arrays import Array, Matrix
 from linviz.core.steps import last
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
@@ -83,10 +84,7 @@ def term_tests(request: FitRequest) -> dict[str, NestedTest] | None:
     if request.model.glm and len(training_for(request).inputs) * solution.weights.size**2 * len(terms) > MAX_REFIT_WORK:
         return None
     covariance = uncertainty(request)
-    root, null_space = (
-        one if solution.basis is solution.features else solution.features.weights_like(solution.basis, one)
-        for one in (covariance.root[:, 0], covariance.null_space)
-    )
+    root, null_space = (_on_features(request, one) for one in (covariance.root[:, 0], covariance.null_space))
     weights, tests = solution.weights, {}
     for name, columns in counted(list(terms.items())):
         contrasts = _estimable(null_space[columns])
@@ -97,6 +95,41 @@ def term_tests(request: FitRequest) -> dict[str, NestedTest] | None:
             rise = float(whitened @ whitened)
         tests[name] = _tested(request, rise, len(contrasts) * covariance.root.shape[1])
     return tests
+
+
+@analysis
+def clustered_term_tests(request: FitRequest) -> dict[str, NestedTest]:
+    """Wald's F on the clustered covariance, with groups − 1 degrees of freedom. A term with too few groups has none."""
+    require_worker()  # importing SciPy would stall the window
+    from scipy import special
+
+    by_group, covariance, tests = clustered(request), uncertainty(request), {}
+    if by_group is None or np.isnan(by_group.standard_errors).all():
+        return {}
+    root, classical, null_space = (
+        _on_features(request, one) for one in (by_group.root, covariance.root, covariance.null_space)
+    )
+    for name, columns in counted(list(_droppable_terms(request).items())):
+        contrasts = _estimable(null_space[columns])
+        if not 0 < (count := len(contrasts) * root.shape[1]) < by_group.groups:
+            continue
+        spread, usual, estimates = (
+            np.tensordot(contrasts, one[columns], 1).reshape(count, -1)
+            for one in (root, classical * (covariance.sigma or 1), fit(request).solution.weights)
+        )
+        # In units of the classical errors, where a direction in which the groups do not vary stands out.
+        whitening = np.linalg.inv(np.linalg.qr(usual.T, mode="r").T)
+        axes, sizes, _ = np.linalg.svd(whitening @ spread, full_matrices=False)
+        if sizes.min() > ROUNDING:
+            f = float(np.mean((axes.T @ whitening @ estimates[:, 0] / sizes) ** 2))
+            tests[name] = NestedTest(f, float(special.fdtrc(count, by_group.groups - 1, f)), count)
+    return tests
+
+
+def _on_features(request: FitRequest, weights: Array) -> Array:
+    """From the basis that the solver worked in to the design whose columns belong to terms."""
+    solution = fit(request).solution
+    return weights if solution.basis is solution.features else solution.features.weights_like(solution.basis, weights)
 
 
 def _estimable(null_space: Matrix) -> Matrix:

@@ -1,5 +1,6 @@
 """The coefficient table: standard errors, tests and intervals."""
 
+import re
 import textwrap
 from collections.abc import Iterator
 
@@ -47,7 +48,8 @@ def _sheet(context: Context) -> Iterator[Mark]:
     if any(len(row[0]) > LONGEST_NAME for row in rows):
         rows = [(shortened(row[0], LONGEST_NAME), *row[1:]) for row in rows]
     letters = int(np.clip(width / 6.5, 45, 60))
-    notes = [(line,) for note in listing.notes for line in textwrap.wrap(note, letters)]
+    unbroken = (re.sub(" ([=<]) ", "\0\\1\0", note) for note in listing.notes)  # a statistic stays with its value
+    notes = [(line.replace("\0", " "),) for note in unbroken for line in textwrap.wrap(note, letters)]
     yield Sheet([Block("", rows, has_names=True), Block("", notes, color="muted")], scrolls=True)
 
 

@@ -12,6 +12,7 @@ import linviz
 from linviz.analysis.evaluation.validation import Folds
 from linviz.analysis.statistics.coefficient_table import coefficient_table
 from linviz.analysis.statistics.comparison import compare
+from linviz.analysis.statistics.term_tests import clustered_term_tests
 from linviz.controls.term_menu import term_entries
 from linviz.jobs.requests import FitRequest
 from linviz.scene.terms import formula_text, terms_of
@@ -102,3 +103,18 @@ def test_the_menu_of_a_term_chooses_its_reference_level_and_takes_it_back():
     scene = linviz.fit(FRAME, target="y", features=["u", "color"])._scene
     assert formula_text(choose(scene, "red")) == 'y ~ u + relevel(color, ref="red")'
     assert choose(choose(scene, "red"), "blue") == scene
+
+
+@pytest.mark.filterwarnings("ignore:The counts vary")
+@pytest.mark.parametrize("model", ["least-squares", *FAMILIES])
+def test_with_groups_a_term_is_tested_on_the_clustered_covariance(model):
+    frame, (target, family) = FRAME.assign(site=FRAME.index % 12), FAMILIES.get(model, ("y", None))
+    theirs = smf.glm(f"{target} ~ u + color", frame, family=family).fit(
+        cov_type="cluster", cov_kwds={"groups": frame.site}
+    )
+    wanted = theirs.wald_test_terms(scalar=True).table.statistic["color"] / 2
+    request = FitRequest.of(linviz.fit(frame, f"{target} ~ u + color", model=model, groups="site")._scene)
+    assert clustered_term_tests(request)["color"].statistic == pytest.approx(wanted, rel=1e-5)
+    notes = coefficient_table(request, False).notes
+    assert any(note.startswith("color as a whole: clustered F(2, 11) = ") for note in notes)
+    assert notes[-1] == "Measured against color=blue"
