@@ -157,7 +157,9 @@ def _readings(panel):
             yield name_of(one), str(one.isChecked())
         elif isinstance(one, QComboBox):
             yield name_of(one), one.currentText()
-        elif isinstance(one, ErrorBars | VerdictLine):
-            yield name_of(one), str(one.summary if isinstance(one, ErrorBars) else one.verdict)
+        elif isinstance(one, ErrorBars):
+            yield name_of(one), str(one.summary).replace("size=inf", "size=∞")  # a bar's length, which is not written
+        elif isinstance(one, VerdictLine):
+            yield name_of(one), str(one.verdict)
         elif isinstance(one, Formula):
             yield name_of(one), one.latex
