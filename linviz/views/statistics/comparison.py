@@ -29,7 +29,7 @@ FOOT = 18.0
 """The height reserved for the buttons."""
 SMALLEST, LARGEST = 0.8, 1.25
 NARROWEST_DOTS = 100.0
-COLUMN_PRIORITY = ("held out", "test", "terms", "AIC", "p", "BIC", "adj. R²", "F", "train", "SE")
+COLUMN_PRIORITY = ("held out", "test", "terms", "AIC", "p", "p of LR", "BIC", "adj. R²", "F", "LR χ²", "train", "SE")
 """The table's columns by priority. A narrow plot drops the last ones."""
 ERRORS = ("train_error", "validation_error", "standard_error", "test_error")
 DECIMALS = {"terms_used": 0, "adjusted_r2": 3, "aic": 1, "bic": 1, "f": 2, "f_p": 3, "lr": 2, "lr_p": 3}
@@ -86,7 +86,7 @@ def _columns(context: Context, room: float) -> dict[str, list[str]]:
         key: [TITLES[key], *_texts(key, cells, None if found.error == "error rate" else decimals)]
         for key, cells in found.columns(with_test=context.scene.display.test_revealed).items()
     }
-    ranked = [key for key in COLUMN_PRIORITY if key in columns]
+    ranked = sorted(columns.keys() - {"name"}, key=lambda key: COLUMN_PRIORITY.index(TITLES[key]))
     kept = ranked[: max(1, int((np.cumsum([_width(columns[key]) for key in ranked]) <= room).sum()))]
     return {key: cells for key, cells in columns.items() if key in kept}
 

@@ -6,6 +6,8 @@ import statsmodels.api as sm
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from linviz.base.notices import Refusal
+from linviz.scene.edits import set_features
+from linviz.scene.pins import pin_fit
 from linviz.scene.points import move_points, move_to_set
 from linviz.scene.tables.table import VALIDATION
 from linviz.views.marks import Line, Note, Points, Sheet
@@ -147,3 +149,9 @@ def test_a_new_threshold_reruns_no_bootstrap(monkeypatch, view):
 def test_a_comparison_shows_the_models_notices_in_either_layout(size):
     drawn = draw(scene_with(noisy_cells(), features="uv", intercept="none"), "comparison", size)
     assert any("R² is uncentered" in text for text in drawn.texts)
+
+
+@pytest.mark.parametrize(("model", "classes", "test"), [("least-squares", 0, "F"), ("logistic", 2, "LR χ²")])
+def test_the_comparison_has_its_table(model, classes, test):
+    scene = set_features(pin_fit(scene_with(noisy_cells(classes), model, features="u")), ("u", "v"))
+    assert {"held out", "train", "AIC", test} <= set(draw(scene, "comparison", (900, 500)).texts)
