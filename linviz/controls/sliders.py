@@ -6,11 +6,12 @@ from typing import NamedTuple
 from linviz.analysis.fitting.playback import step_count
 from linviz.base.notices import Refusal
 from linviz.base.numbers import number
+from linviz.catalog.parameters import Value
 from linviz.controls.actions import acted, sweepable
 from linviz.controls.control import control_named
 from linviz.controls.slides import Slide, after, before
 from linviz.scene.edits import set_display
-from linviz.scene.scene import Action, LessonStep
+from linviz.scene.scene import Action, LessonStep, Scene
 from linviz.views.view import Context
 
 SHARES = (0, 1, 1 / 2, 1 / 4, 3 / 4, 1 / 8, 3 / 8, 5 / 8, 7 / 8)
@@ -34,7 +35,7 @@ class Slider(NamedTuple):
 
 
 def slider_of(step: LessonStep) -> Slider:
-    """For the knob that the step sweeps, or else its first that is a number, or else its solver's steps."""
+    """For the knob that the step sweeps, or else its first that is a number, or its solver's steps, or any knob."""
     first, last, action = before(step), after(step), step.action or Action("sweep")
     scene, numeric = last.context.scene, dict(sweepable(last.context.scene))
     # What is said before or after the click is true of that one picture.
@@ -45,8 +46,9 @@ def slider_of(step: LessonStep) -> Slider:
         numbers = (round(count**share) - 1 for share in SHARES)  # a solver moves most in its first steps
         notches = (Notch(at, str(at), Slide(step, last.context._replace(scene=scene, step=at))) for at in numbers)
         return Slider("Solver step", tuple({one.value: one for one in notches}.values()), 0, count - 1, not step.hide)
+    is_early = not step.hide and action.kind in ("sweep", "best")
     if not name:
-        return Slider()
+        return _among_choices(last, scene, is_early) if last.knobs else Slider()
     control = control_named(scene, name)
     end = control.number(last.context)
     start = control_named(step.scene, name).number(first.context) if action.kind in ("sweep", "best") else end
@@ -58,8 +60,23 @@ def slider_of(step: LessonStep) -> Slider:
     found: dict[str, Notch] = {}
     for value in values:
         with suppress(Refusal):
-            turned = Context.of(acted(scene, Action("sweep", name, value)))._replace(is_played=True)
-            slide = Slide(step, turned._replace(start=last.context.start))
+            slide = _turned(last, acted(scene, Action("sweep", name, value)))
             found.setdefault(number(value), Notch(value, number(value), slide))
-    is_early = not step.hide and action.kind in ("sweep", "best")
     return Slider(numeric[name], tuple(found.values()), start, end, is_early)
+
+
+def _among_choices(last: Slide, scene: Scene, is_early: bool) -> Slider:
+    """For a knob that is a switch or a list. A notch's value is its place in that."""
+    control = last.knobs[0]
+    values: list[Value] = [name for name, _ in control.parameter.choices[: len(SHARES)]] or [False, True]
+    values = values if control.value in values else [control.value, *values]
+    notches = [
+        Notch(at, control._replace(value=value).value_text(number), _turned(last, control.apply(scene, value)))
+        for at, value in enumerate(values)
+    ]
+    now = values.index(control.value)
+    return Slider(control.parameter.label, tuple(sorted(notches, key=lambda one: one.value != now)), now, now, is_early)
+
+
+def _turned(last: Slide, scene: Scene) -> Slide:
+    return Slide(last.step, Context.of(scene)._replace(is_played=True, start=last.context.start))

@@ -32,6 +32,8 @@ from linviz.views.registry import view_named
 from linviz.views.view import Context, option
 
 MOST_ROWS, MOST_COLUMNS = 200, 10
+LARGEST_BOOTSTRAPPED = 50_000
+"""Rows times coefficients. A larger fit is bootstrapped only if the user has asked for that."""
 
 
 class Repetition(NamedTuple):
@@ -127,11 +129,13 @@ def _model(context: Context) -> Iterator[Block]:
 def _weights(context: Context) -> Iterator[Block]:
     request, task, solution = context.request, context.scene.task, fit(context.request).solution
     if context.model.linear:
-        asked = request.at_any_threshold, option(context.scene, OTHER_SAMPLES)
+        has_inference = context.model.has_inference(request.settings)
+        is_small = len(request.table) * solution.coefficients.size <= LARGEST_BOOTSTRAPPED
+        asked = request.at_any_threshold, option(context.scene, OTHER_SAMPLES) or (is_small and not has_inference)
         header, *rows = readable_rows(*asked, True)
         yield from _table(("term", *header[1:]), rows)
         yield from map(_text, coefficient_table(*asked).notes)
-        if not (asked[1] or context.model.has_inference(request.settings)):
+        if not (asked[1] or has_inference):
             yield _text(f"No formula gives this fit's intervals. With “{OTHER_SAMPLES.label}” on, the bootstrap does.")
     elif task in ("clustering", "projection"):
         found = components(request) if task == "projection" else None

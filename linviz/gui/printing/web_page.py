@@ -25,11 +25,11 @@ from linviz.gui.printing.work import Work, when_ready
 from linviz.gui.theme import THEMES
 from linviz.scene.scene import Exercise, Lesson, LessonStep
 
-PICTURE_BYTES = 7_500_000
+PICTURE_BYTES = 8_500_000
 """Sliders get fewer positions rather than go past this, which leaves a course's words room under 10 MB."""
 FEWEST_NOTCHES = 4
-SCALE, COLORS, LARGEST_IMAGE = 1.6, 96, (1400, 1400)
-FOR_THE_APP = "This goal is met in the live scene: open the lesson in linviz to try it. Next shows the answer."
+SCALE, COLORS, LARGEST_IMAGE = 1.6, 128, (1400, 1400)
+FOR_THE_APP = "This goal is met in the live scene: open the lesson in linviz to try it."
 
 
 def save_web_page(lesson: Lesson, path: Path, theme: str = "light") -> Work[None]:
@@ -158,9 +158,10 @@ class _Pictures:
         first = self._firsts.get((place, figure))
         changed, paper = np.where(pixels == first[0], 0, pixels) if first else pixels, pixels[0, 0]
         # The paper is kept out of the palette, where it would be averaged with pale tints.
-        marks = Image.fromarray(np.where(changed == paper, 0, changed).view(np.uint8))
+        is_exact = (changed == paper) | (changed == 0)
+        marks = Image.fromarray(np.where(is_exact, 0, changed).view(np.uint8)).convert("RGB")
         few = np.asarray(marks.quantize(COLORS, Image.Quantize.FASTOCTREE).convert("RGBA")).view(np.uint32)
-        layer = Image.fromarray(np.where(changed == paper, paper, few).view(np.uint8))
+        layer = Image.fromarray(np.where(is_exact, changed, few).view(np.uint8))
         url = data_url(layer, "webp", lossless=True, method=1, quality=50)
         self.size += len(url) * (url not in self.urls)
         number = self.urls.setdefault(url, len(self.urls))

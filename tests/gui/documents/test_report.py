@@ -86,11 +86,12 @@ def test_it_has_the_tests_and_the_pins_but_the_test_error_only_once_revealed(cap
 def test_every_model_is_written_up(name):
     model = all_models()[name]
     x, y = np.arange(40.0) % 7, np.arange(40.0) % 5
-    scene = scene_with({"x": x, "y": y}, name) if name == "poisson" else choose_model(opening_scene(model.task), name)
+    needs_its_own = name in ("poisson", "logistic")  # counts, and classes that overlap
+    scene = scene_with({"x": x, "y": y}, name) if needs_its_own else choose_model(opening_scene(model.task), name)
     blocks = write_up(scene, Repetition("linviz fit x"), [])
     text = text_of(Markup(THEMES["light"]).blocks(blocks, {}))
     assert {"clustering": "Centers", "projection": "share of variance"}.get(model.task, "Verdict") in text
-    assert ("estimate" in text) == bool(model.linear)
+    assert ("95% interval" in text) == bool(model.linear)
 
 
 def test_it_says_why_no_command_can_repeat_a_fit():

@@ -114,3 +114,9 @@ def test_the_window_writes_the_page_that_the_command_does(launch, tmp_path):
     app.will_answer(path := tmp_path / "window.html")
     app.choose("Export", "Web page")
     assert path.read_bytes() == written(tmp_path, lesson).read_bytes()
+
+
+def test_a_switch_is_a_slider_that_waits_for_the_click_if_the_fit_is_hidden():
+    slider = slider_of(LessonStep(SCENE, knobs=("standardize",), hide=("fit",)))
+    shown = {one.text: dict(one.slide.context.request.settings.pairs)["standardize"] for one in slider.notches}
+    assert (shown, slider.is_early) == ({"off": False, "on": True}, False)
