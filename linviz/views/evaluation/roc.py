@@ -33,6 +33,7 @@ PRECISION_RECALL: Parameter[bool] = Parameter(
     "How many of the rows called positive really are, against how many positives are found. "
     "It says more than the ROC curve when positives are rare.",
 )
+AREA: Parameter[bool] = Parameter("area", "Area (AUC)", "switch", True, "Shade and measure the area under the curve.")
 ENDS = (-0.04, 1.04)
 LINE_HEIGHT = 17
 
@@ -49,7 +50,7 @@ def _frame(context: Context) -> Frame:
         return Frame(
             f"Precision and recall of {yes}, {rows}", Axis("recall", *ENDS, quantity="recall"), Axis("precision", *ENDS)
         )
-    title = f"ROC for {yes}, {rows}: AUC {found.auc:.3f}"
+    title = f"ROC for {yes}, {rows}" + (f": AUC {found.auc:.3f}" if option(context.scene, AREA) else "")
     return Frame(title, Axis("1 − specificity (false alarms)", *ENDS), Axis("sensitivity (found)", *ENDS))
 
 
@@ -57,7 +58,7 @@ def _curve(context: Context) -> Iterator[Mark]:
     found = ranked(context)
     share = found.positives / (found.positives + found.negatives)
     by_chance = [share, share] if option(context.scene, PRECISION_RECALL) else [0.0, 1.0]
-    if not option(context.scene, PRECISION_RECALL):
+    if option(context.scene, AREA) and not option(context.scene, PRECISION_RECALL):
         yield Area(*np.vstack([_trade_off(context).outline, (1, 0)]).T, color="fit", alpha=0.14, label="area: AUC")
     yield Line([0, 1], by_chance, 1.0, True, color="muted")
     yield Line(*Line.through(_trade_off(context).outline), 2.5, color="fit")
@@ -79,8 +80,7 @@ def _operating_point(context: Context) -> Iterator[Mark]:
     lines = [
         f"t = {number(threshold_value(context))}",
         rate_text("recall" if as_precision else "sensitivity", counted.sensitivity),
-        rate_text("specificity", counted.specificity),
-        rate_text("precision", counted.precision),
+        rate_text("precision", counted.precision) if as_precision else rate_text("specificity", counted.specificity),
     ]
     # The corner that a fair curve leaves empty: below an ROC curve, and above the end of a poor precision.
     is_above = as_precision and points[np.searchsorted(points[:, 0], 0.65), 1] < 0.6
@@ -120,6 +120,6 @@ VIEW = View(
     has_threshold,
     _frame,
     (Layer(_curve), Layer(_operating_point), Layer(_chance_label)),
-    lambda scene: [PRECISION_RECALL, *counted_options(scene)],
+    lambda scene: [PRECISION_RECALL, *([] if option(scene, PRECISION_RECALL) else [AREA]), *counted_options(scene)],
     listing=_listing,
 )

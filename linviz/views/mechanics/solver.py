@@ -15,6 +15,7 @@ from linviz.base.numbers import count_of, number
 from linviz.catalog.common import DESCENT_SOLVERS, SOLVER, STEP_SIZE
 from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Vector
+from linviz.core.descent import MAX_STEPS
 from linviz.core.steps import Status
 from linviz.jobs.requests import FitRequest, parameter_of
 from linviz.scene.scene import Scene
@@ -161,7 +162,10 @@ def _status_notes(context: Context) -> Iterator[Mark]:
     except Refusal:
         return  # the curves' layer says why
     if len(runs) == 1 and runs[0].status != "diverged":
-        text = f"{ENDINGS[runs[0].status]} {count_of(len(runs[0].heights) - 1, 'step')}"
+        steps, status = len(runs[0].heights) - 1, runs[0].status
+        # SGD never comes to rest: it stops when its steps are used up.
+        is_used_up = status == "converged" and runs[0].request.settings[SOLVER] == "sgd" and steps == MAX_STEPS
+        text = f"{'near the minimum after' if is_used_up else ENDINGS[status]} {count_of(steps, 'step')}"
         yield Text(1, 1, text, (1, 0), (-6, 4), in_frame=(True, True), color="muted")
     for run in runs:
         if run.status == "diverged" and run.request.settings[SOLVER] in DESCENT_SOLVERS:

@@ -79,8 +79,11 @@ def _handles(context: Context) -> Iterator[Mark]:
     (x0, y0), (x1, y1) = (point[::order] for point in placed)
     yield Line([x0, x1], [y0, y1], 1.0, True, color="accent")
     name = "objective" if context.request.settings[OPTIONAL_LAMBDA] else "loss"
-    yield Readout(color="accent", label=f"your {name} {number(solution.step.objective, 4)}")
-    if not context.shows_attempt or "fit" in context.hidden:  # otherwise it is drawn in place of the fit
+    has_own_line = not context.shows_attempt or "fit" in context.hidden  # otherwise it is drawn in place of the fit
+    yield Readout(
+        color="accent" if has_own_line else "paper", label=f"your {name} {number(solution.step.objective, 4)}"
+    )
+    if has_own_line:
         yield Line(*_drawn(context, _attempt(context)), 2.5, color="accent")
     for index, (x, y) in enumerate(((x0, y0), (x1, y1))):
         yield Handle(x, y, _handle_drag(placed, index, order), color="accent")
@@ -110,7 +113,6 @@ def _score(context: Context) -> Iterator[Mark]:
         if optimum.step.status == "separable"
         else f"optimum {number(least, 4)}"
     )
-    yield Readout(color="fit", label=goal)
     if not is_flat(scene) and context.step is None:
         yield Note("Your line is straight, and the optimum need not be. To match it, use a polynomial of degree 1.")
     if request.start and not context.shows_attempt and context.step != 0:  # at the start, this would give the end away
@@ -120,8 +122,10 @@ def _score(context: Context) -> Iterator[Mark]:
             and request == request.exact
             and ended.objective > least * (1 + RELATIVE_TOLERANCE) + ABSOLUTE_TOLERANCE
         ):
-            yield Line(*_drawn(context, Job(solution_of, (best,))), 2.0, True, color="fit", label="optimum")
+            yield Line(*_drawn(context, Job(solution_of, (best,))), 2.0, True, color="fit", label=goal)
             yield Note(f"From your line the solver ends in a local minimum, at {number(ended.objective, 4)}.")
+            return
+    yield Readout(color="paper", label=goal)  # without a sample, since the line in the fit's color may not be the best
 
 
 def _has_squares(scene: Scene) -> bool:
