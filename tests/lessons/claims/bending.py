@@ -102,6 +102,6 @@ def valley(before, after):
     return (
         "The map tries each γ with each λ, a penalty on large weights. Lighter means fewer held-out mistakes. "
         "The islands are at the top. Where to?",
-        "Down into the light valley, where no held-out point is wrong. "
+        "Down into the light valley, where no held-out point is wrong: a tie with the ★. "
         "Its lower edge slants: wider bumps need a smaller penalty.",
     )

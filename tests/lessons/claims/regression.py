@@ -61,7 +61,7 @@ def by_hand(slide, _):
     assert 0 < slide.fit.loss < misses @ misses / 2
     return (
         "Draw a square on each residual. The loss is half their total area. "
-        "Drag the two handles: how close to the optimum can you get?"
+        "Drag the two handles: how close can you get to the optimum, the least possible?"
     )
 
 
@@ -292,8 +292,9 @@ def choose_lambda(before, after):
     assert close(after.error("validation") ** 2, curve.validation.min())
     return (
         "The training error always prefers a smaller λ. The validation error has a valley. Where would you put λ?",
-        "At the bottom of the valley, between overfitting and underfitting. The validation error falls from "
-        f"{before.error('validation'):.2f} to {after.error('validation'):.2f}.",
+        "At the bottom: the validation error falls from "
+        f"{before.error('validation'):.2f} to {after.error('validation'):.2f}. "
+        "The band is its uncertainty, one standard error (SE). ☆ is the simplest fit within 1 SE of ★.",
     )
 
 

@@ -126,7 +126,7 @@ def reweighting(before, after):
     assert after.draw("loss-shape").one(Line, label="five rows' majorants")
     return (
         "Give each row its own parabola; five are drawn. Minimizing their sum is weighted least squares. Then "
-        "weigh again. What will become of the low points?",
+        "weigh again. What will become of the outliers?",
         f"The line leaves them, so their parabolas go flat. All {strays.sum()} end below "
         f"{np.ceil(100 * cauchy(after).relative_weight(after.residuals[strays]).max()):.0f}% of the full weight.",
     )
@@ -166,8 +166,9 @@ def logistic_bound(before, after):
 def race(before, after):
     newton, irls, descent = (step_count(before.at(solver=name)) for name in ("newton", "irls", "gd"))
     assert newton < irls < descent
+    assert not never_rises(before.at(solver="sgd").fit.trace[-100:])
     assert never_rises(before.fit.trace)
     return (
-        f"IRLS never goes up, and settles in {irls} steps where gradient descent needs {descent}. "
-        f"Newton's parabolas fit closer but are no bound: it needs {newton}."
+        f"IRLS settles in {irls} steps, and gradient descent in {descent}. "
+        f"Newton's parabolas fit closer but are no bound: {newton}. Stochastic descent (SGD) keeps jittering."
     )

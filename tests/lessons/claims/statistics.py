@@ -163,7 +163,8 @@ def just_enough_terms(before, after):
         f"Now with Fourier terms, of which {before.settings['degree']} fit these {len(before.y)} points well. Add "
         "more, until there are just enough to meet every point.",
         f"{len(after.weights) - 1} terms and the intercept can meet all {len(after.y)} in only one way, however "
-        f"wild. The validation error peaks at {after.error('validation'):.2f}. What would still more terms do?",
+        f"wild: interpolation. The validation error peaks at {after.error('validation'):.2f}. "
+        "What would more terms do?",
     )
 
 
@@ -287,7 +288,7 @@ def huber(before, after):
     return (
         f"Beyond δ, a residual pulls no harder as it grows. At δ = {before.settings['delta']:g} this is still "
         "almost least squares. Now lower δ.",
-        "The strays lose their weight, and the line returns to the bulk of the points. "
+        "Each dot's size is its weight in the fit. The strays lose theirs, and the line returns to the bulk. "
         "The median absolute error (MedAE) falls from "
         f"{first:.2f} to {last:.2f}.",
     )

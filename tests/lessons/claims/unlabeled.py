@@ -135,6 +135,7 @@ def loadings(slide, _):
     assert len(slide.draw("biplot").all(Arrow)) == len(names)
     assert min(first[petals] @ first[petals], second[~petals] @ second[~petals]) > 0.85
     return (
-        f"Each arrow is a measurement. {names[first.argmax()].capitalize()} lies along the first component, so that "
+        "Each arrow shows a measurement's weights, or loadings. "
+        f"{names[first.argmax()].capitalize()} lies along the first component, so that "
         "is mostly petal size. The sepals make the second."
     )
