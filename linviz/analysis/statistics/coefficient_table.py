@@ -142,6 +142,8 @@ def _summary(request: FitRequest) -> Iterator[str]:
     found = inference(request)
     if by_group := clustered(request):
         yield by_group.note
+    else:
+        yield from (notice.message for notice in fit(request).notices if notice.code == "overdispersed")
     if request.model.is_least_squares:
         yield from _whole_fit(request)
     else:

@@ -70,6 +70,14 @@ class Comparison(NamedTuple):
     def judged_by(self) -> str:
         return "validation rows" if self.method == "validation" else f"{self.method} cross-validation"
 
+    @property
+    def test_notes(self) -> list[str]:
+        kept, against = self.columns(with_test=False), "tests a model against the one before it, if they are nested."
+        notes = [f"{name} {against}" for key, name in (("f", "F"), ("lr", "The likelihood ratio")) if key in kept]
+        if notes and self.dealing.get("groups"):
+            return ["These tests ignore the groups, so p may be too small. Go by the held-out error.", *notes]
+        return notes
+
     def report(self) -> dict[str, Any]:
         """What `linviz compare --json` prints."""
         return self._asdict() | {"models": [one._asdict() for one in self.models]}
@@ -84,8 +92,7 @@ class Comparison(NamedTuple):
         kept = self.columns(with_test=with_test)
         notes = [f"The score is the {self.error}, held out by {self.judged_by}; SE is its standard error."]
         notes += [dealing_sentence(self.dealing)]
-        against = "tests a model against the one before it, where either contains the other."
-        notes += [f"{name} {against}" for key, name in (("f", "F"), ("lr", "The likelihood ratio")) if key in kept]
+        notes += self.test_notes
         notes += [notice.message for notice in self.notices]
         return Listing([TITLES[key] for key in kept], list(zip(*kept.values(), strict=True)), notes)
 

@@ -118,7 +118,7 @@ def clustered_term_tests(request: FitRequest) -> dict[str, NestedTest]:
             for one in (root, classical * (covariance.sigma or 1), fit(request).solution.weights)
         )
         # In units of the classical errors, where a direction in which the groups do not vary stands out.
-        whitening = np.linalg.inv(np.linalg.qr(usual.T, mode="r").T)
+        whitening = np.linalg.inv(np.transpose(np.linalg.qr(usual.T, mode="r")))
         axes, sizes, _ = np.linalg.svd(whitening @ spread, full_matrices=False)
         if sizes.min() > ROUNDING:
             f = float(np.mean((axes.T @ whitening @ estimates[:, 0] / sizes) ** 2))

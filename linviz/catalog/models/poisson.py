@@ -93,7 +93,7 @@ def fit_check(problem: Problem, settings: Settings, final: Step) -> list[Notice]
     notices = [Notice("separable", f"{NO_OPTIMUM} Raise λ above 0.")] if final.status == "separable" else []
     if freedom and (dispersion := float(np.sum((problem.target - fitted) ** 2 / fitted)) / freedom) > MAX_DISPERSION:
         message = f"The counts vary {number(dispersion, 2)} times as much as a Poisson's would"
-        notices.append(Notice("overdispersed", f"{message}, so standard errors and bands are too narrow."))
+        notices.append(Notice("overdispersed", f"{message}, so standard errors, p and bands are too small."))
     return notices
 
 

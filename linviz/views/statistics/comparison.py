@@ -102,7 +102,7 @@ def _middles(box: Box, count: int) -> list[float]:
 
 def _notes(found: Comparison, height: float) -> list[str]:
     """As many notices as a quarter of the height holds. The exported table has them all."""
-    notes, most = [one.message for one in found.notices], max(int(height / (4 * ROW)), 2)
+    notes, most = [*(one.message for one in found.notices), *found.test_notes], max(int(height / (4 * ROW)), 2)
     return notes if len(notes) <= most else [*notes[: most - 1], f"… and {len(notes) - most + 1} more notes."]
 
 

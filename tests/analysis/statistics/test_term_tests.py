@@ -15,9 +15,11 @@ from linviz.analysis.statistics.comparison import compare
 from linviz.analysis.statistics.term_tests import clustered_term_tests
 from linviz.controls.term_menu import term_entries
 from linviz.jobs.requests import FitRequest
-from linviz.scene.terms import formula_text, terms_of
+from linviz.scene.pins import pin_fit
+from linviz.scene.terms import formula_text, terms_of, with_formula
 from tests.files.export.test_script import assert_repeats
 from tests.scenes import noisy_cells
+from tests.views.drawn import draw
 
 FRAME = pd.DataFrame(noisy_cells(rows=120)).assign(
     high=lambda frame: (frame.y > frame.y.median()).astype(int),
@@ -74,6 +76,8 @@ def test_a_likelihood_is_tested_by_its_ratio(model):
     for order in (requests, requests[::-1]):
         second = compare("ab", order, Folds()).models[1]
         assert ((second.lr, second.lr_p), second.f) == (wanted, None)
+    scene = with_formula(pin_fit(linviz.fit(FRAME, formulas[1], model=model)._scene), formulas[0])
+    assert {"held out", "AIC", "p of LR", f"{reduced - full:.2f}"} <= set(draw(scene, "comparison", (800, 400)).texts)
     assert any(note.startswith("color as a whole: LR χ²(2) = ") for note in coefficient_table(requests[0], False).notes)
 
 
