@@ -65,6 +65,13 @@ def test_influence_subsets_and_folds_agree_with_statsmodels():
     assert curve.loc[1, "held-out MSE"] == pytest.approx(np.average(folds.RMSE**2, weights=folds.rows))
 
 
+def test_a_deviance_is_listed_as_one():
+    scene = scene_with(CELLS, "poisson", lam=1)
+    folds, curve = table(scene, "folds"), table(scene, "error")
+    wanted = np.interp(0, np.log(curve["lambda"]), curve["held-out mean deviance"])
+    assert np.average(folds["mean deviance"], weights=folds.rows) == pytest.approx(wanted, rel=0.01)
+
+
 def test_bias_and_variance_add_up():
     found = table(scene_from("sine", "least-squares"), "bias-variance")
     np.testing.assert_allclose(found[["squared bias", "variance", "noise"]].sum(axis=1), found["sum"])

@@ -328,7 +328,7 @@ def _hovered(context: Context) -> Iterator[Mark]:
 def _listing(context: Context) -> Listing:
     """Squared errors are listed as such, since the standard error is theirs and not their root's."""
     parameter, curve = swept(context.scene), _curve(context)
-    name = "MSE" if context.scene.task == "regression" else error_name(context.scene.task, curve.scoring)
+    name = error_name(context.scene.task, curve.scoring).replace("RMSE", "MSE")
     best, simplest = (number(curve.values[index]) for index in (curve.best, curve.one_standard_error))
     return Listing.of(
         (parameter.name, curve.values.astype(float if parameter.kind != "integer" else int)),

@@ -132,7 +132,7 @@ PLAY = Button("▶ Play the folds", "Hold out each fold in turn.", _next_round, 
 def _listing(context: Context) -> Listing:
     task, scoring, sizes = context.scene.task, scoring_of(context.scene, context.request), _sizes(context)
     found = held_out_error(context.request, crossed_folds(context.scene), scoring)
-    errors = np.sqrt(found.by_fold) if task == "regression" else found.by_fold
+    errors = np.sqrt(found.by_fold) if (task, scoring) == ("regression", "error") else found.by_fold
     return Listing.of(
         ("fold", np.arange(len(sizes)) + 1),
         ("rows", sizes.astype(int)),
