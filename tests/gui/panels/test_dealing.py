@@ -77,3 +77,11 @@ def test_the_axis_menu_draws_residuals_by_group_and_against_time():
     assert in_time.frame.x.scale == "date"
     drawn = np.array([in_time.rows[row][:2] for row in range(60)])
     assert drawn == pytest.approx(np.column_stack([scene.data.table["date"].values, residuals]))
+
+
+def test_the_target_is_not_offered_as_the_groups(launch):
+    scene = set_dealing(chicks())
+    menu = launch(replace(scene, columns=Columns("chick", ("x",)))).window.data_panel.split.dealing
+    titles = [menu.itemText(index) for index in range(menu.count())]
+    assert "In order of “date”" in titles
+    assert "By groups of “chick”" not in titles

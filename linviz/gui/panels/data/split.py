@@ -184,8 +184,9 @@ class SplitSection(QWidget):
             )
             self._column_choices = [(None, "By shares"), *((name, f"By “{name}”") for name in columns)]
             self._dealings = [] if data.recipe else _dealings(data)
-        self.dealing.offer(self._dealings, (data.dealing.groups, data.dealing.order))
-        set_shown(self.dealing, len(self._dealings) > 1)
+        ways = [(way, title) for way, title in self._dealings if not way[0] or way[0] != scene.columns.target]
+        self.dealing.offer(ways, (data.dealing.groups, data.dealing.order))
+        set_shown(self.dealing, len(ways) > 1)
         self.by_column.offer(self._column_choices, data.split.column)
         set_shown(self.by_column, len(self._column_choices) > 1)
         with suppress(Pending):  # the rest of the panel need not wait
