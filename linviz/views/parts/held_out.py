@@ -32,7 +32,7 @@ from linviz.catalog.parameters import Parameter, Value
 from linviz.core.arrays import Vector
 from linviz.jobs.requests import FitRequest
 from linviz.scene.scene import Columns, Scene
-from linviz.scene.tables.table import TRAIN
+from linviz.scene.tables.table import TEST, TRAIN
 from linviz.views.parts.knobs import knob_value
 from linviz.views.parts.tuning import active_settings, asked_scoring, curve_for, folds_of, scoring_of, swept
 from linviz.views.view import Context
@@ -120,6 +120,9 @@ def verdict_on(context: Context, *, with_other_knobs: bool = True) -> Verdict:
         if verdict.headline in ("About right", "No better than guessing") and (degree := _untried_degree(context)):
             tone: Tone = "neutral" if verdict.tone == "good" else verdict.tone
             verdict = Verdict(verdict.headline, f"{verdict.reason}; degree {degree} was not tried", tone)
+    test = set_error(request, TEST, scoring) if scene.display.test_revealed and verdict.tone != "bad" else None
+    if test and test > max(errors.guessing, 2 * (now.error + now.standard_error)):
+        return Verdict("Fails the test", "the test rows fare far worse than the held-out rows did", "bad")
     if context.model.row_weights and verdict.headline == "No better than guessing":
         return Verdict(verdict.headline, "by RMSE, which outliers inflate; see the median too")
     return verdict

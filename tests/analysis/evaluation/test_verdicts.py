@@ -14,9 +14,11 @@ from linviz.controls.actions import take_best
 from linviz.controls.errors import error_summary, model_list
 from linviz.controls.slides import after, before
 from linviz.jobs.requests import FitRequest
-from linviz.scene.edits import set_columns
+from linviz.scene.edits import set_columns, toggle_test
 from linviz.scene.pins import pin_fit
+from linviz.scene.points import move_to_set
 from linviz.scene.scene import LessonStep
+from linviz.scene.tables.table import TEST
 from linviz.views.marks import Points
 from linviz.views.parts.held_out import verdict_on
 from linviz.views.view import Context
@@ -140,3 +142,10 @@ def test_a_line_through_rings_underfits_whatever_a_larger_penalty_gains(model):
 
 def test_underfitting_by_a_penalty_blames_the_penalty():
     assert verdict(ARCH, "ridge", degree=2, lam=100).reason.startswith("the penalty is too strong; λ")
+
+
+def test_revealed_test_rows_that_fail_take_back_a_good_verdict():
+    x = NOISE["x"]
+    scene = move_to_set(scene_with({"x": x, "y": np.where(x < 0.8, x, -x) + 0.02 * NOISE["y"]}), range(32, 40), TEST)
+    headlines = [verdict_on(Context.of(one)).headline for one in (scene, toggle_test(scene))]
+    assert headlines == ["About right", "Fails the test"]
