@@ -91,7 +91,8 @@ def test_saving_and_the_exports_follow(capsys):
     sets = [row["set"] for row in csv.DictReader(io.StringIO(predictions_csv(scene)))]
     assert [one == "excluded" for one in sets] == (~KEPT | (np.arange(60) < 3)).tolist()
     exec(script_for(scene), {})
-    assert float(capsys.readouterr().out.split()[-1]) == pytest.approx(fit_of(scene).scores["test"].error)
+    printed = capsys.readouterr().out.partition("test mean squared error:")[2].split()[0]
+    assert float(printed) == pytest.approx(fit_of(scene).scores["test"].error)
     with pytest.raises(Refusal, match="damaged"):
         decode(encode(lesson_of(replace(scene, data=replace(scene.data, where="w > 1")))), "saved")
 
