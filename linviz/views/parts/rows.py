@@ -197,14 +197,19 @@ def _as_array(selection: frozenset[int]) -> Indices:
     return np.fromiter(selection, dtype=int)
 
 
+def _fold_boxes(context: Context, placer: Placer) -> Iterator[Mark]:
+    """They are no highlight, since a transient entry would push the fold's fit out of the legend."""
+    if fold := shown_fold(context):
+        placed: RowPositions = placer(context).result()
+        held = np.isin(placed.ids, fold)
+        yield Points(placed.x[held], placed.y[held], "s", 19, "none", color="validation", label="held out")
+
+
 def _highlights(context: Context, placed: RowPositions) -> Iterator[Mark]:
-    """Halos for the selection, the fold or minibatch on show, and the point under the pointer in any view."""
+    """Halos for the selection, the minibatch on show, and the point under the pointer in any view."""
     if context.selection:
         chosen = np.isin(placed.ids.astype(int), _as_array(context.selection)) & in_sight(context.scene, placed.sets)
         yield Points(placed.x[chosen], placed.y[chosen], size=20, color="accent", alpha=0.45)
-    if fold := shown_fold(context):
-        held = np.isin(placed.ids, fold)
-        yield Points(placed.x[held], placed.y[held], "s", 19, "none", color="validation", label="held out")
     if context.step is not None and len(batch := batch_ids(context.request, context.step)):
         lit = np.isin(placed.ids, batch)
         yield Points(placed.x[lit], placed.y[lit], size=17, color="accent", label="batch")
@@ -252,6 +257,7 @@ def row_layers(
 
     def all_points(context: Context) -> Iterator[Mark]:
         yield from excluded_points(context, excluded_in_sight(context, beside(context)))
+        yield from _fold_boxes(context, placer)
         yield from points(context, placer)
         if context.scene.columns.fill:
             yield from _filled_points(context, placer(context).result())

@@ -13,7 +13,7 @@ from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import set_option
 from linviz.scene.scene import BY_HAND
 from linviz.scene.tables.table import TRAIN
-from linviz.views.marks import Boxes, Grip, Handle, Line, Note, Points, Rule
+from linviz.views.marks import Boxes, Grip, Handle, Line, Note, Points, Readout, Rule
 from tests.views.drawn import cells, draw, scene_from, vertices, with_options
 
 
@@ -78,6 +78,7 @@ def test_a_dragged_line_is_scored_by_its_own_residuals(settings):
     assert line.y == pytest.approx(2 * line.x - 1, abs=1e-8)
     assert f"your loss {number(np.sum((y - 2 * x + 1) ** 2) / 2, 4)}" in drawn.texts
     assert f"optimum {number(fit(FitRequest.of(scene)).loss, 4)}" in drawn.texts
+    assert not drawn.all(Readout, color="fit")  # a sample in that color would call any fit the optimum
     assert drawn.all(Handle)[0].drag(scene, Grip(0.9, 0.0)) == scene  # a vertical line is no function
 
 
