@@ -25,7 +25,7 @@ from linviz.scene.own_points import is_from_generator, is_own
 from linviz.scene.points import revert
 from linviz.scene.scene import Dataset, Scene
 from linviz.scene.sources import back_to_drawn, choose_generator, draw_your_own, is_supervised, new_sample
-from linviz.scene.tables.generators import EMPTY_PLANE, GENERATORS
+from linviz.scene.tables.generators import EMPTY_PLANE, GENERATORS, Counts
 from linviz.scene.tables.table import SET_NAMES, TRAIN
 from linviz.views.view import Context
 
@@ -140,7 +140,8 @@ def _about(data: Dataset) -> str:
     if data.recipe and not is_from_generator(data):
         return count_of(len(data.table), "point") if len(data.table) else "Click the plot to add points."
     if data.recipe:
-        return f"{count_of(len(data.table), 'point')}, noise {number(data.recipe.noise)}"
+        noise = "extra noise" if isinstance(GENERATORS[data.recipe.generator], Counts) else "noise"  # beyond Poisson's
+        return f"{count_of(len(data.table), 'point')}, {noise} {number(data.recipe.noise)}"
     return f"{count_of(len(data.table), 'row')}, {count_of(len(data.table.columns), 'column')}"
 
 
