@@ -65,6 +65,8 @@ class Card(QFrame):
 
     def _fit(self) -> None:
         if self._session.is_in_gesture:  # a slider must not move from under the pointer
+            # A new line, such as "Edited", takes free room at once, or a scroll bar would come and go.
+            self.scroller.setMaximumHeight(max(self.scroller.maximumHeight(), self._height_beside_bar))
             return self._refit.start(200)
         self._refit.setInterval(0)
         room = self.contentsRect()
@@ -76,6 +78,10 @@ class Card(QFrame):
         for part, height in heights.items():
             set_shown(part, fits := needed + height <= free)
             needed += height if fits else 0
-        # Beside a scroll bar the text wraps onto more lines, which would keep a passing bar there for good.
-        beside_bar = room.width() - self.scroller.verticalScrollBar().sizeHint().width()
-        self.scroller.setMaximumHeight(max(needed, _height_of(self._inside, beside_bar)))
+        self.scroller.setMaximumHeight(max(needed, self._height_beside_bar))
+
+    @property
+    def _height_beside_bar(self) -> int:
+        """Beside a scroll bar the text wraps onto more lines, which would keep a passing bar there for good."""
+        bar = self.scroller.verticalScrollBar().sizeHint().width()
+        return _height_of(self._inside, self.contentsRect().width() - bar)
