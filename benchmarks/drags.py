@@ -39,6 +39,13 @@ def cases() -> list[Case]:
         Case("The brush: softmax", softmax, "brush"),
         Case("A threshold", set_display(two_classes, views=("data", "scores", "roc")), "line"),
         Case("Turning a 3-D view", set_display(space, views=("surface", "path", "error")), "backdrop"),
+        *(
+            Case(f"A point: {title}, {size:,} points", generated(model, size), target=1.25)
+            for model, title in (("kernel-ridge", "kernel ridge"), ("kernel-svm", "kernel SVM"))
+            for size in (200, 1000)
+        ),
+        Case("… with narrow bumps, γ = 30", generated("kernel-svm", 1000, gamma=30.0), target=1.25),
+        Case("The slider: kernel SVM, 200 points", generated("kernel-svm", 200), "slider", 1.25),
     ]
 
 
