@@ -1,6 +1,7 @@
 """Held-out errors of squared-loss models, computed without a separate fit for each degree, row or fold."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from linviz.analysis.fitting.rows import Rows
 from linviz.analysis.fitting.training import Training
 from linviz.base.pacing import checkpoint, counted
 from linviz.catalog import model_named
+from linviz.catalog.abilities.paths import Path
 from linviz.catalog.common import BASIS, DEGREE, LAMBDA
 from linviz.catalog.families.regression import closed_form_lambda, spectrum
 from linviz.catalog.parameters import Settings
@@ -81,25 +83,66 @@ def left_out_residuals(rows: Rows, seen: tuple[Matrix, Vector], settings: Settin
     return residuals
 
 
-def penalized_fold_errors(
-    trained: Training, settings: Settings, lambdas: Sequence[float], folds: Sequence[Indices]
-) -> tuple[Vector, Matrix] | None:
-    """The training error at each λ, and each fold's, in one pass over the rows. None where that does not apply.
+class ReducedFolds(NamedTuple):
+    """Cross-validation's rows, reduced to triangles, from which any λ is fitted and scored without them.
 
     The R of a fold's QR has the same sums of squares as its rows, so it stands in for them in fitting and in scoring.
-    `folds` share out the training rows. The rounds lie along a first axis, after the fit to all the rows.
-    Where it applies it is 3 to 5 times as fast as a fit for each fold, from 30 rows, and 20 times at 50,000.
+    The rounds lie along a first axis, after the fit to all the rows.
     """
+
+    sizes: Vector
+    held: Array
+    seen: Array
+    change: Array
+    """From the design of all the rows to that which each round would standardize alone."""
+
+    def errors(self, settings: Settings, lambdas: Sequence[float]) -> tuple[Vector, Matrix] | None:
+        """The training error at each λ, and each fold's. None if the rank is in doubt.
+
+        With the reduction, it is 3 to 5 times as fast as a fit for each fold, from 30 rows, and 20 times at 50,000.
+        """
+        sizes, held, seen, change = self
+        width, sparse_path = change.shape[1], _sparse_path(settings)
+        checkpoint(len(seen) * width**2 * (20.0 * width + 4 * len(lambdas)))
+        designs, targets = seen[:, 1:width, :width] @ change, seen[:, 1:width, width]
+        left, singular, right = np.linalg.svd(designs)
+        if not (singular[:, -1] ** 2 + (0 if sparse_path else min(lambdas)) > (CLEAR_RANK * singular[:, 0]) ** 2).all():
+            return None
+        if sparse_path:
+            rounds = (Problem(designs[index], targets[index], False, ()) for index in counted(range(len(seen))))
+            weights = np.array([sparse_path.weights(one, settings, np.array(lambdas)) for one in rounds]) @ change.mT
+        else:
+            singular[singular <= RANK_TOLERANCE * singular[:, :1]] = 0  # as in a single fit
+            gains = singular[:, None] / (singular[:, None] ** 2 + np.array(lambdas)[:, None])
+            weights = (gains * (targets[:, None] @ left)) @ (right @ change.mT)
+        weights[:, :, 0] += seen[:, :1, width] / seen[:, :1, 0]
+
+        def squares(fits: Array, scored: Array) -> Array:
+            misses = fits @ scored[..., :width].mT - scored[..., None, :, width]
+            return np.asarray(np.vecdot(misses, misses))
+
+        return squares(weights[0], seen[0]) / sizes.sum(), squares(weights[1:], held) / sizes[:, None]
+
+
+def _sparse_path(settings: Settings) -> Path | None:
+    return model_named(settings.model).path if settings.model in ("lasso", "elastic-net") else None
+
+
+def fits_reduced_folds(settings: Settings, lambdas: Sequence[float]) -> bool:
+    """Whether it is ridge, the lasso or the elastic net, with a penalty at each of these λ."""
+    is_ridge = nested_lambda(settings.set(LAMBDA, lambdas[0])) == lambdas[0]
+    return min(lambdas) > 0 and (is_ridge or _sparse_path(settings) is not None)
+
+
+def reduce_folds(trained: Training, folds: Sequence[Indices]) -> ReducedFolds | None:
+    """One pass over the training rows, which `folds` share out. None where that does not apply."""
     features, problem, sizes = trained.features, trained.problem, np.array([len(fold) for fold in folds])
     rows, width = problem.design.shape
-    model = model_named(settings.model)
-    is_ridge = nested_lambda(settings.set(LAMBDA, lambdas[0])) == lambdas[0]
-    sparse_path = model.path if model.name in ("lasso", "elastic-net") else None
     variables = features.terms.variables
     is_polynomial = len(variables) == 1 and variables[0].read is np.asarray and features.expansion.basis == "polynomial"
     is_usual = features.expansion.standardize and problem.free_intercept and is_polynomial
     is_tall = 1 < width < rows - sizes.max() and (len(folds) * width) ** 2 <= MOST_STACKED_CELLS
-    if not (min(lambdas) > 0 and (is_ridge or sparse_path) and is_usual and is_tall):
+    if not (is_usual and is_tall):
         return None
     checkpoint((rows + len(folds) ** 2 * min(width, sizes.max())) * width * (20.0 + width))
     columns = np.vstack([problem.design.T, problem.target - problem.target.mean()])
@@ -110,26 +153,7 @@ def penalized_fold_errors(
     seen = triangle((is_seen[:, :, None, None] * held).reshape(len(is_seen), -1, width + 1))
     with np.errstate(all="ignore"):  # a term may be constant in a fold
         change, magnified = _restandardizing(features, seen[:, :width, :width])
-    if not magnified < MOST_MAGNIFIED:
-        return None
-    designs, targets = seen[:, 1:width, :width] @ change, seen[:, 1:width, width]
-    left, singular, right = np.linalg.svd(designs)
-    if not (singular[:, -1] ** 2 + is_ridge * min(lambdas) > (CLEAR_RANK * singular[:, 0]) ** 2).all():
-        return None
-    if sparse_path:
-        rounds = (Problem(designs[index], targets[index], False, ()) for index in counted(range(len(seen))))
-        weights = np.array([sparse_path.weights(one, settings, np.array(lambdas)) for one in rounds]) @ change.mT
-    else:
-        singular[singular <= RANK_TOLERANCE * singular[:, :1]] = 0  # as in a single fit
-        gains = singular[:, None] / (singular[:, None] ** 2 + np.array(lambdas)[:, None])
-        weights = (gains * (targets[:, None] @ left)) @ (right @ change.mT)
-    weights[:, :, 0] += seen[:, :1, width] / seen[:, :1, 0]
-
-    def squares(fits: Array, scored: Array) -> Array:
-        misses = fits @ scored[..., :width].mT - scored[..., None, :, width]
-        return np.asarray(np.vecdot(misses, misses))
-
-    return squares(weights[0], seen[0]) / rows, squares(weights[1:], held) / sizes[:, None]
+    return ReducedFolds(sizes, held, seen, change) if magnified < MOST_MAGNIFIED else None
 
 
 def _restandardizing(features: Features, seen: Array) -> tuple[Array, float]:

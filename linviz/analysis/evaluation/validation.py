@@ -8,14 +8,16 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from linviz.analysis.evaluation.shortcuts import (
+    ReducedFolds,
+    fits_reduced_folds,
     left_out_residuals,
     nested_lambda,
     nested_outputs,
-    penalized_fold_errors,
+    reduce_folds,
 )
 from linviz.analysis.fitting.fit import training_for
 from linviz.analysis.fitting.rows import Rows, usable_rows
-from linviz.analysis.fitting.training import OneClass, Solution, Training, winners
+from linviz.analysis.fitting.training import OneClass, Solution, Training, training, winners
 from linviz.analysis.fitting.units import training_units
 from linviz.base.notices import Notice, Refusal, option
 from linviz.base.pacing import checkpoint, counted
@@ -24,6 +26,7 @@ from linviz.catalog.common import DEGREE, LAMBDA
 from linviz.catalog.model import Model, Task
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.core.arrays import Array, Indices, Matrix, Vector
+from linviz.core.design.features import Expansion
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample, expansion_of
 from linviz.scene.formulas.columns import unused_settings
@@ -216,6 +219,27 @@ def row_losses(rows: Rows, predicted: Array, actual: Vector) -> Array:
     return (predicted != actual).astype(float) if rows.labels else (predicted - actual) ** 2
 
 
+def pooled(sizes: Vector, by_fold: Matrix) -> tuple[Vector, Vector]:
+    """The mean of the folds' errors, each weighted by its size, and its standard error."""
+    error = sizes @ by_fold / sizes.sum()
+    return error, np.sqrt(sizes @ (by_fold - error) ** 2 / sizes.sum() / (len(sizes) - 1))
+
+
+def reduced_folds(request: FitRequest, folds: Folds, lambdas: Sequence[float]) -> ReducedFolds | None:
+    """The folds as triangles, if these λ can be cross-validated on them. Turning λ does not recompute them."""
+    applies = fits_reduced_folds(request.settings, lambdas)
+    return _reduced_folds(request.sample, expansion_of(request.settings), folds) if applies else None
+
+
+@analysis
+def _reduced_folds(sample: Sample, expansion: Expansion, folds: Folds) -> ReducedFolds | None:
+    rows = usable_rows(sample)
+    if rows.encoding.filled:  # each fold would see other inputs
+        return None
+    held_out, places = held_out_sets(sample, folds)[0], np.cumsum(rows.sets == TRAIN) - 1
+    return reduce_folds(training(sample, expansion), [places[part] for part in held_out]) if held_out[1:] else None
+
+
 @analysis
 def error_curve(
     request: FitRequest, over: str, values: tuple[float, ...], folds: Folds, asked: Scoring | None = None
@@ -236,7 +260,7 @@ def error_curve(
         )
     rows, whole = usable_rows(request.sample), training_for(request)
     scoring, fallback = chosen_scoring([request.model], request.sample, folds, asked)
-    train, places = rows.of_set(TRAIN), np.cumsum(rows.sets == TRAIN) - 1
+    train = rows.of_set(TRAIN)
     held_out, method = held_out_sets(request.sample, folds)
 
     def moments(seen: Indices, scored: list[Indices], trained: Training | None = None) -> list[Matrix]:
@@ -260,16 +284,12 @@ def error_curve(
 
     def fold_errors() -> tuple[Vector, Matrix]:
         """The training error at each value, and each fold's."""
-        is_fixed = not rows.encoding.filled  # the shortcuts take every fold to see the same inputs
-        if (
-            is_fixed
-            and parameter.name == LAMBDA.name
-            and (quick := penalized_fold_errors(whole, request.settings, values, [places[part] for part in held_out]))
-        ):
+        reduced = reduced_folds(request, folds, values) if parameter.name == LAMBDA.name else None
+        if reduced and (quick := reduced.errors(request.settings, values)):
             return quick
         train_error = moments(train, [train], whole)[0][0]
         if (
-            is_fixed
+            not rows.encoding.filled  # or each fold would see other inputs
             and len(held_out) == len(train)
             and parameter.name == DEGREE.name
             and nested_lambda(request.settings) == 0
@@ -287,8 +307,7 @@ def error_curve(
         spread = np.sqrt(np.maximum(squares - error**2, 0) / max(len(scored[1]) - 1, 1))
     else:
         train_error, by_fold = fold_errors()
-        error = sizes @ by_fold / sizes.sum()
-        spread = np.sqrt(sizes @ (by_fold - error) ** 2 / sizes.sum() / (len(sizes) - 1))
+        error, spread = pooled(sizes, by_fold)
 
     def simplest_within(bound: float) -> int:
         good = np.flatnonzero(error <= bound * (1 + TIED_ERRORS) + EXACT_ERROR * np.mean(rows.target[train] ** 2))

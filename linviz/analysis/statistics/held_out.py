@@ -6,14 +6,23 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from linviz.analysis.evaluation.shortcuts import LEAST_SLACK
-from linviz.analysis.evaluation.validation import EXACT_ERROR, Folds, Scoring, held_out_sets, log_losses, row_losses
+from linviz.analysis.evaluation.validation import (
+    EXACT_ERROR,
+    Folds,
+    Scoring,
+    held_out_sets,
+    log_losses,
+    pooled,
+    reduced_folds,
+    row_losses,
+)
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.fitting.training import OneClass, Solution, Training
 from linviz.analysis.statistics.inference import has_likelihood, leverage
 from linviz.base.pacing import checkpoint, counted
 from linviz.catalog.abilities.losses import Deviance
-from linviz.catalog.common import BASIS
+from linviz.catalog.common import BASIS, LAMBDA
 from linviz.core.arrays import Indices, Vector
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample, expansion_of
@@ -67,6 +76,27 @@ def held_out_error(request: FitRequest, folds: Folds, scoring: Scoring) -> HeldO
     variance = np.average((means - losses.mean()) ** 2, weights=sizes) / max(len(means) - 1, 1)
     by_fold = means if len(parts) > 1 else means[:0]
     return HeldOut(_mean(rows, losses), math.sqrt(variance), float(np.median(losses)), method, by_fold)
+
+
+def error_and_spread(request: FitRequest, folds: Folds, scoring: Scoring) -> tuple[float, float]:
+    """The held-out error and its standard error alone, which a penalized regression gets without refitting the rows.
+
+    It is no analysis, so that the window keeps the reduced folds, and a new λ need not wait for the worker.
+    """
+    lam = request.settings[LAMBDA] if request.model.penalty and request == request.exact else None
+    if lam and reduced_folds(request, folds, [lam]) and (quick := _error_on_reduced_folds(request, folds)):
+        return quick
+    return held_out_error(request, folds, scoring)[:2]
+
+
+@analysis
+def _error_on_reduced_folds(request: FitRequest, folds: Folds) -> tuple[float, float] | None:
+    lambdas = [request.settings[LAMBDA]]
+    reduced = reduced_folds(request, folds, lambdas)
+    if not (reduced and (errors := reduced.errors(request.settings, lambdas))):
+        return None
+    error, spread = pooled(reduced.sizes, errors[1])
+    return _mean(usable_rows(request.sample), error), float(spread[0])
 
 
 @analysis

@@ -23,7 +23,7 @@ from linviz.analysis.evaluation.verdict import (
 )
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.ranges import knob_range, sweep_values
-from linviz.analysis.statistics.held_out import guessing, held_out_error, set_error
+from linviz.analysis.statistics.held_out import error_and_spread, guessing, set_error
 from linviz.analysis.text.model_names import setting_text
 from linviz.analysis.weights.path import lambda_of
 from linviz.base.notices import Refusal
@@ -59,7 +59,8 @@ def held_out_now(context: Context) -> HeldOutEstimate:
     """The current held-out error. During a drag it is interpolated from the error curve, to avoid refitting."""
     scene, request, folds = context.scene, context.request, folds_of(context.scene)
     is_crossed = guessing(request.sample, folds, request.model.deviance).method != "validation"
-    if context.in_gesture and is_crossed and any(one == swept(scene) for one in _active_settings(context)):
+    is_changing = context.in_gesture and request != context.before_gesture  # not if a plot is only turned or panned
+    if is_changing and is_crossed and any(one == swept(scene) for one in _active_settings(context)):
         with suppress(Refusal):
             parameter, value = swept(scene), knob_value(context, swept(scene))
             values = sweep_values(scene, parameter)
@@ -69,8 +70,7 @@ def held_out_now(context: Context) -> HeldOutEstimate:
                     on_curve(curve, one, parameter, value) for one in (curve.validation, curve.standard_error)
                 )
                 return HeldOutEstimate(error, spread, value in values)
-    found = held_out_error(request, folds, scoring_of(scene, request))
-    return HeldOutEstimate(found.error, found.standard_error)
+    return HeldOutEstimate(*error_and_spread(request, folds, scoring_of(scene, request)))
 
 
 def _active_settings(context: Context) -> list[Parameter[Value]]:

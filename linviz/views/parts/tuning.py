@@ -85,6 +85,7 @@ def _has_validation(scene: Scene) -> bool:
     return bool((kept_table(scene.data).sets.values == VALIDATION).any())
 
 
+@lru_cache(maxsize=2)
 def folds_of(scene: Scene) -> Folds:
     count = {"auto": None, "5": 5, "10": 10, "loo": 0}[option(scene, METHOD)]
     return Folds(count, scene.data.split.seed + option(scene, SHUFFLE))
@@ -109,6 +110,7 @@ def asked_scoring(scene: Scene, models: Sequence[Model]) -> Scoring | None:
     return option(scene, SCORE) if all(model.probabilities for model in models) else None
 
 
+@lru_cache(maxsize=2)
 def scoring_of(scene: Scene, request: FitRequest) -> Scoring:
     return chosen_scoring([request.model], request.sample, folds_of(scene), asked_scoring(scene, [request.model]))[0]
 

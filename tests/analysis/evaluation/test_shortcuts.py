@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from linviz.analysis.evaluation.shortcuts import left_out_residuals, nested_outputs, penalized_fold_errors
-from linviz.analysis.evaluation.validation import Folds, error_curve, held_out_sets
-from linviz.analysis.fitting.fit import training_for
+from linviz.analysis.evaluation.shortcuts import left_out_residuals, nested_outputs
+from linviz.analysis.evaluation.validation import Folds, error_curve, held_out_sets, reduced_folds
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Training
+from linviz.analysis.statistics.held_out import error_and_spread, held_out_error
 from linviz.catalog.common import DEGREE, LAMBDA
 from linviz.jobs.requests import FitRequest, expansion_of
 from linviz.scene.scene import Split
@@ -87,5 +87,6 @@ def test_penalized_on_all_folds_at_once(model, count, degree, has_lone_level):
     curve = error_curve(request, LAMBDA.name, lambdas, folds)
     assert_allclose(curve.train, errors(train, train), rtol=1e-9)
     assert_allclose(curve.validation, np.average(by_fold, axis=0, weights=list(map(len, held_out))), rtol=1e-9)
-    places = [np.searchsorted(train, part) for part in held_out]
-    assert (penalized_fold_errors(training_for(request), settings, lambdas, places) is None) == has_lone_level
+    reduced = reduced_folds(request, folds, lambdas)
+    assert bool(reduced and reduced.errors(settings, lambdas)) != has_lone_level
+    assert_allclose(error_and_spread(request, folds, "error"), held_out_error(request, folds, "error")[:2], rtol=1e-9)
