@@ -91,6 +91,9 @@ def best_of_many(before, after):
     assert after.scene.data.recipe.noise >= 100  # against centers that are a few units apart
     assert not before.draw("error").all(Points, label="test")
     assert close(after.draw("error").all(Points, label="test")[0].y, 100 * after.error("test"))
+    chosen, tested = (one.text for one in after.scene.display.annotations)
+    assert chosen == f"{np.sum(after.rows.sets == VALIDATION)} held-out rows: {after.error('validation'):.0%}"
+    assert tested == f"{np.sum(after.rows.sets == TEST)} test rows: {after.error('test'):.1%}"
     return (
         "The classes are coin flips, so guessing gets half wrong. "
         f"Try many numbers k of neighbors "
