@@ -40,10 +40,10 @@ def shown_in(widget):
             yield from shown_in(child)
 
 
-def pixels(image):
+def pixels(image, dtype=int):
     """Rows, columns, and red, green and blue."""
     image = image.convertToFormat(QImage.Format.Format_RGBX8888)
-    return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[:, :, :3].astype(int)
+    return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[:, :, :3].astype(dtype)
 
 
 def svg_texts(path):

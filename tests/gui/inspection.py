@@ -100,7 +100,8 @@ def _check_pixels(canvas, plot, fresh):
     canvas.viewport().repaint()
     repainted = window.screen().grabWindow(window.winId(), *box.getRect())
     plot.set_content(shown, style)
-    differs = np.abs(pixels(on_screen.toImage()) - pixels(repainted.toImage())).max(axis=2) > 40
+    # Wider integers would take 50 MB, which the heap keeps and the walk then counts as the window's.
+    differs = np.abs(pixels(on_screen.toImage(), np.int16) - pixels(repainted.toImage(), np.int16)) > 40
     assert not differs.any(), f"{fresh.view.name}: see {_kept(on_screen=on_screen, repainted=repainted)}"
 
 

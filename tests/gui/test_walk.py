@@ -31,7 +31,10 @@ from tests.gui.walk import Walker
 
 SETTLE_EVERY = 15
 PATIENCE_SECONDS = 2
-"""Some analyses take minutes. The walk moves on from those, as a user would."""
+"""Some analyses take minutes. The walk moves on, as a user would, and compares as soon as the window has settled."""
+GLANCE_SECONDS = 0.1
+MOST_OWED = 5
+"""Comparisons that may be outstanding at the end, because the last scenes were slow."""
 LONG = 20_000
 """Actions enough to come by every model and view, and to go on for 10,000 after the caches have filled."""
 SAMPLE_EVERY = 250
@@ -132,27 +135,28 @@ def in_an_event_loop(run):
 
 def walk(walker, count, caplog):
     app, others = walker.app, multiprocessing.active_children()
-    began, compared, samples, seen, was_idle = monotonic(), [], [], set(), True
+    began, compared, samples, seen, was_idle = monotonic(), 0, [], set(), True
     others = [process for process in others if process is not app.window.engine.worker.process]
     for done in range(1, count + 1):
         # Only a worker that lives long can be seen to grow, and a job that is cut short thrice is given up.
         walker.may_kill = done <= LONG / 4 and was_idle
         walker.act()
-        if done % SETTLE_EVERY == 0:
-            compared.append(compare_once_settled(walker, PATIENCE_SECONDS))
+        if compared < done // SETTLE_EVERY:
+            compared += compare_once_settled(walker, GLANCE_SECONDS if done % SETTLE_EVERY else PATIENCE_SECONDS)
             was_idle = app.window.engine.is_settled
         check_words(app.window)
         assert not [record for record in caplog.records if record.levelno >= logging.ERROR], f"at action {done}"
         seen |= in_use(app)
         if done % SAMPLE_EVERY == 0:
             samples.append(usage(app.window))
-            tally = f"{walker.kills} kills, {sum(compared)} of {len(compared)} compared"
+            tally = f"{walker.kills} kills, {compared} of {done // SETTLE_EVERY} compared"
             print(f"{done} actions, {monotonic() - began:.0f} s, {tally}, {samples[-1]}", flush=True)
 
     walker.leave_the_slide()
     app.attendant.improvise = Answer.Discard
     app.choose("File", "New")
     assert compare_once_settled(walker, 120)
+    assert compared >= count // SETTLE_EVERY - MOST_OWED
     app.choose("File", "Quit")
     run_events()
     assert not app.window.isVisible()
