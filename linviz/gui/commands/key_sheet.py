@@ -1,19 +1,21 @@
 """The `?` sheet."""
 
 import sys
+from html import escape
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QDialog, QGridLayout, QScrollArea, QWidget
+from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from linviz.gui.command import Menu, key_text
-from linviz.gui.widgets import Label, button, column, heading, row
+from linviz.gui.widgets import button, column, row
 
 GESTURES = (
     ("Click", "Add a point"),
     ("Drag", "Move a point, line or handle"),
     ("Right-click", "Remove a point"),
-    ("Right-drag, wheel or pinch", "Pan, zoom"),
-    ("Drag or wheel on an axis", "Zoom that axis"),
+    ("Right-drag", "Pan"),
+    ("Wheel, pinch", "Zoom"),
+    ("On an axis", "Drag or wheel to zoom it"),
     ("1 … 9", "The class to draw"),
 )
 PLOT_KEYS = (
@@ -22,9 +24,8 @@ PLOT_KEYS = (
     ("Left, Right", "Select the next point"),
     (f"{'⌘' if sys.platform == 'darwin' else 'Ctrl+'}arrow", "Move it or a handle; with Shift, farther"),
 )
-FRAME = QSize(56, 76)
-"""The margins, a scroll bar and the Close button."""
-COLUMNS = (("pointer", "file", "export", "help"), ("edit", "plot", "lessons"), ("model", "view"))
+SIZE = QSize(980, 800)
+COLUMNS = (("pointer", "plot", "file", "export", "help"), ("edit", "lessons"), ("model", "view"))
 
 
 class KeySheet(QDialog):
@@ -37,22 +38,19 @@ class KeySheet(QDialog):
             commands = [one for one in menu.commands if key_text(one) and not one.typed.isdigit()]
             pairs = [(key_text(one), one.text.replace("&", "").rstrip("…")) for one in commands]
             groups[key] = (menu.title.replace("&", ""), pairs)
-        columns = row(*(column(self._grid([groups[key] for key in keys]), None) for keys in COLUMNS), spacing=20)
-        sheet, scrolled = QWidget(), QScrollArea(widgetResizable=True)
-        scrolled.setFrameShape(QScrollArea.Shape.NoFrame)
-        sheet.setLayout(columns)
-        scrolled.setWidget(sheet)
-        self.setLayout(column(scrolled, row(None, button("Close", self.accept)), margins=(16, 6, 16, 16)))
-        self.resize((sheet.sizeHint() + FRAME).boundedTo(parent.screen().availableSize() * 0.92))
+        cells = "".join(f"<td>{_table([groups[key] for key in keys])}</td>" for keys in COLUMNS)
+        sheet = QTextBrowser()
+        sheet.setAccessibleName(self.windowTitle())
+        sheet.setHtml(f'<table width="100%" cellspacing="8"><tr>{cells}</tr></table>')
+        self.setLayout(column(sheet, row(None, button("Close", self.accept)), margins=(12, 12, 12, 12)))
+        self.resize(SIZE.boundedTo(parent.screen().availableSize() * 0.92))
 
-    def _grid(self, groups: list[tuple[str, list[tuple[str, str]]]]) -> QGridLayout:
-        grid = QGridLayout()
-        grid.setVerticalSpacing(4)
-        grid.setHorizontalSpacing(10)
-        for title, pairs in groups:
-            grid.addWidget(heading(title), grid.rowCount(), 0, 1, 2)
-            for keys, text in pairs:
-                grid.addWidget(Label(keys, "strong"), line := grid.rowCount(), 0, Qt.AlignmentFlag.AlignTop)
-                grid.addWidget(Label(text, wraps=True), line, 1)
-        grid.setColumnMinimumWidth(1, 190)
-        return grid
+
+def _table(groups: list[tuple[str, list[tuple[str, str]]]]) -> str:
+    rows = []
+    for title, pairs in groups:
+        rows.append(
+            f'<tr><td colspan="2" style="padding-top: 8px"><small><b>{escape(title.upper())}</b></small></td></tr>'
+        )
+        rows += (f"<tr><td><nobr><b>{escape(keys)}</b></nobr></td><td>{escape(text)}</td></tr>" for keys, text in pairs)
+    return f'<table cellspacing="0" cellpadding="3">{"".join(rows)}</table>'

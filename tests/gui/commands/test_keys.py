@@ -10,11 +10,11 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
     QComboBox,
-    QLabel,
     QLineEdit,
     QMenuBar,
     QPlainTextEdit,
     QSlider,
+    QTextBrowser,
     QWidget,
 )
 
@@ -106,7 +106,7 @@ def test_free_text_takes_every_key(app):
 
 def test_the_question_mark_lists_the_keys(app):
     app.type("?")
-    texts = {label.text() for label in app.window.findChild(KeySheet).findChildren(QLabel)}
+    texts = set(app.window.findChild(KeySheet).findChild(QTextBrowser).toPlainText().splitlines())
     assert {"]", "Space", "F5", "Pin the fit"} <= texts
 
 

@@ -38,7 +38,7 @@ def test_a_long_name_beside_its_bar_stays_inside_the_plot(qapp):
     cells = {"ShelveLoc": ["Bad", "Good", "Medium"] * 2, "y": np.arange(6.0)}
     for width in range(200, 320, 10):
         texts = draw(scene_with(cells, features=["ShelveLoc"]), "coefficients", size=(width, 200)).texts
-        assert max(map(text_width, texts)) <= width / 2
+        assert max(text_width(line) for text in texts for line in text.splitlines()) <= width / 2
 
 
 def test_no_tick_label_is_cut_by_the_edge_of_its_plot(app, monkeypatch):

@@ -185,8 +185,8 @@ def test_points_shrink_and_fade_as_they_crowd_and_then_become_an_image(launch):
     assert launch(regenerate(opening_scene(), size=20_000)).items(pg.ImageItem)
 
 
-def test_an_svg_names_the_bundled_font_and_its_lines_scale(qapp, tmp_path):
+def test_an_svg_names_the_bundled_font_with_fallbacks_and_its_lines_scale(qapp, tmp_path):
     save_figure([Page.of(LessonStep(opening_scene()))], Figure(), path := tmp_path / "figure.svg")
     families = {one.get("font-family") for one in ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")}
-    assert families == {"DejaVu Sans"}
+    assert families == {"DejaVu Sans, Verdana, sans-serif"}
     assert "non-scaling-stroke" not in path.read_text("utf-8")
