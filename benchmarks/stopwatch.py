@@ -1,6 +1,7 @@
 """Runs inside a window's process, in place of its event loop, and times the answers to keys and clicks."""
 
 import json
+import math
 import random
 import statistics
 import sys
@@ -17,6 +18,8 @@ from benchmarks.hand import drag
 QUIET_SECONDS = 0.25
 IDLE_SECONDS = 2.0
 GESTURES = 14
+PATIENCE_SECONDS = 4.0
+"""A drag starts after this long even if an error curve is still being computed, which may take minutes."""
 
 
 class Stopwatch(QObject):
@@ -32,15 +35,19 @@ class Stopwatch(QObject):
         for plot in self.plots:
             plot.installEventFilter(self)
 
+    @property
+    def _is_settled(self) -> bool:
+        return self.is_bare or self.window.engine.is_settled
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Paint:
             self.painted.add(watched)
         return False
 
-    def time(self, act: Callable[[], object]) -> tuple[float, float]:
+    def time(self, act: Callable[[], object], patience: float = math.inf) -> tuple[float, float]:
         """Seconds until the large plot has answered, and until all have."""
         began = large = last = now = time.perf_counter()
-        while now < last + QUIET_SECONDS or not (self.is_bare or self.window.engine.is_settled):
+        while now < began + patience and (now < last + QUIET_SECONDS or not self._is_settled):
             self.painted.clear()
             before = time.perf_counter()
             act()
@@ -99,12 +106,13 @@ def _measure(launched: float, screen: str, extent: str) -> int:
             watch.window.slide_show.start()
         watch.window.showNormal()
         watch.window.resize(width, height)
-        watch.time(partial(_rest, 1.5))
+        timed = {"save": _saving, "curve": _curve, "all": _answers}.get(extent)
+        watch.time(partial(_rest, 1.5), math.inf if timed else PATIENCE_SECONDS)
         watch.longest_frame = 0.0
-        if timed := {"save": _saving, "curve": _curve, "all": _answers}.get(extent):
+        if timed:
             figures |= timed(watch) | _costs_at_rest()
         else:
-            figures |= drag(watch.window, extent, partial(watch.time, QApplication.processEvents))
+            figures |= drag(watch.window, extent, partial(watch.time, QApplication.processEvents, PATIENCE_SECONDS))
     print(json.dumps(figures))
     if not watch.is_bare:
         watch.window.shut_down()
