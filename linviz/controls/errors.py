@@ -124,7 +124,7 @@ def _cross_validated_aside(context: Context, second: str, other: Scoring, error:
     """The cross-validated second measure. One that needs more fits is deferred until a drag ends."""
     if second == "R²":
         return _r2_text(1 - error / variance if variance else None)
-    if not second or context.in_gesture:
+    if not second or context.is_fit_changing:
         return "…" if second else ""
     found = held_out_error(context.request, folds_of(context.scene), other)
     return number(math.sqrt(found.median)) if second == "median" else error_text(context.scene.task, found.error, other)

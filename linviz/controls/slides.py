@@ -106,7 +106,7 @@ class Slide(NamedTuple):
     def verdict(self) -> Verdict | None:
         if self.is_judged and not self.is_open_question:
             with suppress(Refusal):
-                return verdict_on(self.context, with_other_knobs=not (self.is_passing or self.context.in_gesture))
+                return verdict_on(self.context, with_other_knobs=not (self.is_passing or self.context.is_fit_changing))
         return None
 
     @property

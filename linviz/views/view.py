@@ -116,6 +116,11 @@ class Context(NamedTuple):
         return Job(solution_of, (self.request,))
 
     @property
+    def is_fit_changing(self) -> bool:
+        """Whether a gesture has changed the fit, as one that only turns or pans a plot has not."""
+        return self.in_gesture and self.request != self.before_gesture
+
+    @property
     def shows_the_fit(self) -> bool:
         """Whether the finished fit is displayed, rather than a solver step or a hand-placed line."""
         return self.source.analysis is solution_of

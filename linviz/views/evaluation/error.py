@@ -245,7 +245,7 @@ def _current_places(context: Context) -> Iterator[tuple[float, float, float, str
     """For the training and the held-out error: the marker's x and y within the plot, the error, and its color."""
     x, y = context.viewport.x, context.viewport.y
     at = x.at_share(float(np.clip(x.share(knob_value(context, swept(context.scene))), 0, 1)))
-    errors = _current_errors(context, is_exact=not context.in_gesture)
+    errors = _current_errors(context, is_exact=not context.is_fit_changing)
     for error, color in zip(np.nan_to_num(errors, nan=np.inf).tolist(), ("train", "validation"), strict=True):
         share = float(y.share(error))
         yield at, error if 0 <= share <= 1 else y.at_share(LOWEST if share < 0 else HIGHEST), error, color
@@ -284,7 +284,7 @@ def _labels(context: Context) -> Iterator[Mark]:
     is_rate = context.scene.task == "classification" and curve.scoring == "error"
     names = {"train": "train", "validation": "held out" if curve.method == "leave-one-out" else curve.method}
     for x, y, error, color in _current_places(context):
-        value = "" if context.rough or context.in_gesture else percent(error / 100) if is_rate else number(error)
+        value = "" if context.rough or context.is_fit_changing else percent(error / 100) if is_rate else number(error)
         text = Text(x, y, f"{names[color]} {value}".strip(), bold=True, color=color)
         rises = (5, 14) if color == "validation" else (-5, -14, 5)  # by choice, away from the other curve
         places = [((left, int(rise > 0)), (7 - 14 * left, -rise)) for rise in rises for left in (0, 1)]

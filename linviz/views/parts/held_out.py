@@ -59,8 +59,7 @@ def held_out_now(context: Context) -> HeldOutEstimate:
     """The current held-out error. During a drag it is interpolated from the error curve, to avoid refitting."""
     scene, request, folds = context.scene, context.request, folds_of(context.scene)
     is_crossed = guessing(request.sample, folds, request.model.deviance).method != "validation"
-    is_changing = context.in_gesture and request != context.before_gesture  # not if a plot is only turned or panned
-    if is_changing and is_crossed and any(one == swept(scene) for one in _active_settings(context)):
+    if context.is_fit_changing and is_crossed and any(one == swept(scene) for one in _active_settings(context)):
         with suppress(Refusal):
             parameter, value = swept(scene), knob_value(context, swept(scene))
             values = sweep_values(scene, parameter)

@@ -99,6 +99,8 @@ def test_guessing_between_even_classes_is_wrong_half_of_the_time():
 def test_a_drag_reads_the_error_off_the_curve_and_says_so():
     context = Context.of(scene_with(ARCH, "ridge", degree=5, lam=0.0123))
     exact, read = (error_summary(one).lines["held out"] for one in (context, context._replace(in_gesture=True)))
+    panning = context._replace(in_gesture=True, before_gesture=context.request)
+    assert error_summary(panning).lines["held out"] == exact != read
     assert (exact.text[0], read.text[0]) == ("0", "≈")
     assert read.size == pytest.approx(exact.size, rel=0.02)
 

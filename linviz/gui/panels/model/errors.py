@@ -57,7 +57,7 @@ def available_verdict(context: Context) -> Verdict:
     verdict = None
     try:
         verdict = verdict_on(context, with_other_knobs=False)
-        return verdict if context.in_gesture else verdict_on(context)
+        return verdict if context.is_fit_changing else verdict_on(context)
     except Pending as pending:
         pending.delay = 2  # after the fit and the plots' first pictures
         if verdict is None:
