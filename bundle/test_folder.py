@@ -98,6 +98,12 @@ def test_it_renders_vectors(name, sign):
     assert sign in Path(name).read_bytes()
 
 
+@pytest.mark.parametrize("words", ["render overfitting --step 2", "render course-introduction --step 1", "report iris"])
+def test_it_writes_web_pages(words):
+    assert by_folder(f"{words} --out folder.html")[0] == by_python(f"{words} --out python.html")[0] == 0
+    assert Path("folder.html").read_bytes() == Path("python.html").read_bytes()
+
+
 def workers(window):
     return [child for child in window.children() if "--multiprocessing-fork" in child.cmdline()]
 

@@ -14,7 +14,7 @@ UNUSED_MODULES = [
     *("curses", "readline", "sqlite3", "ssl", "tkinter"),
     *("_hashlib", "linviz.api", "narwhals"),  # hashlib has code of its own, without OpenSSL
     *(f"scipy.{part}" for part in ("integrate", "interpolate", "io", "ndimage", "optimize", "signal", "stats")),
-    *(f"PIL.{part}" for part in ("_avif", "_imagingcms", "_imagingft", "_imagingtk", "_webp")),
+    *(f"PIL.{part}" for part in ("_avif", "_imagingcms", "_imagingft", "_imagingtk")),
     *(f"PySide6.{part}" for part in ("QtDBus", "QtNetwork", "QtTest")),
     *("pyqtgraph.examples", "pyqtgraph.opengl"),
 ]
