@@ -77,7 +77,7 @@ class Manual(QDialog):
         self.resize(min(SIZE[0], room.width()), min(SIZE[1], room.height() - 40))
 
     def turn_to(self, link: str) -> None:
-        """Open a link such as `views.md#thresholds`. An empty link keeps the current page."""
+        """Open a link such as `views.md#the-path`. An empty link keeps the current page."""
         name, _, anchor = link.partition("#")
         self.contents.setCurrentRow(self._names.index(name) if name else max(self.contents.currentRow(), 0))
         self.show()
