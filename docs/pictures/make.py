@@ -4,6 +4,7 @@ import os
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from lesson_images import make_lesson_images
 from msgspec.structs import replace
 from PIL import Image, ImageDraw, ImageQt
@@ -14,14 +15,18 @@ from thumbnails import make_thumbnails
 from view_thumbnails import make_view_thumbnails
 
 from linviz.files.library import bundled_lesson, example_scene
+from linviz.gui.stage.gliding import GHOST_MS, GLIDE_MS
+from linviz.gui.widgets import Slider
 from linviz.gui.window import Window
-from linviz.scene.edits import choose_model, set_display, toggle_test
+from linviz.scene.edits import choose_model, set_display
 from linviz.scene.history import Work
 from linviz.scene.sources import choose_generator, opening_scene
-from linviz.views.marks import Handle, Rule
 
 HERE = Path(__file__).parent
 POINTER = [(0, 0), (0, 22), (5, 17), (9, 26), (13, 24), (9, 16), (16, 16)]
+CLICK_COLOR = "#d55e00"
+ARCH = (0.2, 0.47, 0.53, 0.74, 0.68, 0.77, 0.63, 0.62, 0.38, 0.26)
+"""The heights of the clicked points, as shares of the plot."""
 LEFT = Qt.MouseButton.LeftButton
 EUROPEAN_FILE = """Greenhouse trial
 day;water (l);variety;height (cm)
@@ -64,63 +69,89 @@ class Animation:
     """Works the window with the mouse, and keeps a frame, with the pointer drawn in, after each move."""
 
     def __init__(self, window):
-        self.window, self.at, self.frames, self.durations = window, QPoint(640, 300), [], []
+        self.window, self.at, self.frames, self.durations = window, QPoint(300, 200), [], []
 
-    def keep(self, milliseconds):
+    def keep(self, milliseconds, *, pressed=False):
         frame = picture_of(settled(self.window))
-        ImageDraw.Draw(frame).polygon([(self.at.x() + x, self.at.y() + y) for x, y in POINTER], "black", "white")
+        if menu := QApplication.activePopupWidget():
+            frame.paste(picture_of(menu), self.window.mapFromGlobal(menu.pos()).toTuple())
+        pen = ImageDraw.Draw(frame)
+        if pressed:
+            pen.circle(self.at.toTuple(), 14, outline=CLICK_COLOR, width=3)
+        pen.polygon([(self.at.x() + x, self.at.y() + y) for x, y in POINTER], "black", "white")
         self.frames.append(frame)
         self.durations.append(milliseconds)
 
-    def glide(self, to, frames=5, *, dragging=False):
+    def glide(self, to, frames):
+        """Only the drawn pointer moves, so that no tooltip or hover mark flickers on the way."""
         start = self.at
         for frame in range(1, frames + 1):
             self.at = start + (to - start) * (frame / frames)
-            if dragging or frame == frames:
-                QTest.mouseMove(self.window.windowHandle(), self.at)
-            self.keep(80)
+            self.keep(50)
 
-    def click(self, to, pause):
-        self.glide(to)
+    def click(self, to, pause, frames=6):
+        self.glide(to, frames)
         QTest.mouseClick(self.window.windowHandle(), LEFT, pos=to)
-        self.keep(pause)
+        self.keep(pause, pressed=True)
 
-    def drag(self, start, end):
-        self.glide(start)
-        QTest.mousePress(self.window.windowHandle(), LEFT, pos=start)
-        self.glide(end, 24, dragging=True)
-        QTest.mouseRelease(self.window.windowHandle(), LEFT, pos=end)
-        self.keep(900)
+    def choose(self, menu, text):
+        bar = self.window.menuBar()
+        title = bar.actionGeometry(menu.menuAction())
+        self.glide(bar.mapTo(self.window, title.center()), 6)
+        menu.popup(bar.mapToGlobal(title.bottomLeft()))
+        action = next(action for action in menu.actions() if action.text().startswith(text))
+        menu.setActiveAction(action)
+        self.glide(self.window.mapFromGlobal(menu.mapToGlobal(menu.actionGeometry(action).center())), 3)
+        self.keep(700, pressed=True)
+        menu.close()
+        action.trigger()
+        self.keep(500)
+
+    def slide(self, slider, is_far_enough):
+        """Drags the handle to the right, with a frame for each value."""
+        handle = self.window.windowHandle()
+        self.glide(slider.mapTo(self.window, QPoint(slider.width() // 20 + 6, slider.height() // 2)), 8)
+        QTest.mousePress(handle, LEFT, pos=self.at)
+        while not is_far_enough():
+            value = slider.value()
+            self.at += QPoint(2, 0)
+            QTest.mouseMove(handle, self.at)
+            if slider.value() != value:
+                self.keep(350, pressed=True)
+        QTest.mouseRelease(handle, LEFT, pos=self.at)
 
     def save(self, name):
         # One palette for all frames, so that each stores only what has changed.
-        sample = Image.new("RGB", (self.frames[0].width, 2 * self.frames[0].height))
-        sample.paste(self.frames[0])
-        sample.paste(self.frames[-1], (0, self.frames[0].height))
-        palette = sample.quantize(96, Image.Quantize.FASTOCTREE)
+        samples = self.frames[:: len(self.frames) // 8]
+        sheet = Image.fromarray(np.vstack(samples))
+        palette = sheet.quantize(128, Image.Quantize.FASTOCTREE)
         first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in self.frames)
         first.save(HERE / name, save_all=True, append_images=rest, duration=self.durations, loop=0, optimize=True)
 
 
 def overfitting():
-    """From the opening scene: pin the fit, drag λ, take the best value, reveal the test rows."""
-    window = opened(Work(opening_scene()), (1180, 780))
-    animation, error = Animation(window), window.stage.canvases[2]
+    """File › New, ten clicks, a degree that overfits them, and ★ Best."""
+    window = opened(Work(opening_scene()), (1180, 740))
+    animation, panel = Animation(window), window.model_panel
+    animation.choose(window.menus["file"], "&New")
 
-    def middle(widget):
-        return widget.mapTo(window, widget.rect().center())
+    canvas = window.stage.canvases[0]
+    for across, up in zip(np.linspace(0.08, 0.92, len(ARCH)), ARCH, strict=True):
+        x, y = canvas.plot.viewport.x.at_share(across), canvas.plot.viewport.y.at_share(up)
+        animation.click(canvas.viewport().mapTo(window, canvas.plot.projection.point(x, y).toPoint()), 200, 3)
+    animation.keep(1200)
 
-    def on_error_plot(x, y):
-        return error.viewport().mapTo(window, error.plot.projection.point(x, y).toPoint())
+    degree = next(one for one in panel.findChildren(Slider) if one.isVisible() and one.accessibleName() == "Degree")
+    animation.slide(degree, lambda: dict(window.session.scene.settings.pairs).get("degree") == len(ARCH) - 1)
+    animation.keep(2500)
+    assert panel.verdict.verdict.headline == "Overfits"
 
-    animation.keep(1500)
-    animation.click(middle(window.stage.headers[0].pin), 700)
-    line = next(mark for mark in error.content.marks if isinstance(mark, Rule) and mark.drag)
-    animation.drag(on_error_plot(line.x, 0.06), on_error_plot(1000, 0.06))
-    star = next(mark for mark in error.content.marks if isinstance(mark, Handle) and mark.label == "best")
-    animation.click(on_error_plot(star.x, star.y), 1300)
-    window.session.edit(toggle_test)
-    animation.keep(3000)
+    animation.click(panel.best.mapTo(window, panel.best.rect().center()), 150)
+    QTest.qWait(GLIDE_MS)
+    animation.keep(1200)
+    QTest.qWait(GHOST_MS)
+    animation.keep(2500)
+    assert panel.verdict.verdict.headline == "About right"
     animation.save("overfitting.gif")
     close(window)
 
