@@ -6,9 +6,10 @@ from typing import NamedTuple
 from linviz.analysis.fitting.playback import step_count
 from linviz.base.notices import Refusal
 from linviz.base.numbers import number
+from linviz.catalog.common import DEGREE
 from linviz.catalog.parameters import Value
 from linviz.controls.actions import acted, sweepable
-from linviz.controls.control import control_named
+from linviz.controls.control import control_named, main_knob
 from linviz.controls.slides import Slide, after, before
 from linviz.scene.edits import set_display
 from linviz.scene.scene import Action, LessonStep, Scene
@@ -35,7 +36,7 @@ class Slider(NamedTuple):
 
 
 def slider_of(step: LessonStep) -> Slider:
-    """For the knob that the step sweeps, or else its first that is a number, or its solver's steps, or any knob."""
+    """For the knob that the step sweeps, or else its first that is a number, or its solver's steps, or any other."""
     first, last, action = before(step), after(step), step.action or Action("sweep")
     scene, numeric = last.context.scene, dict(sweepable(last.context.scene))
     # What is said before or after the click is true of that one picture.
@@ -47,8 +48,10 @@ def slider_of(step: LessonStep) -> Slider:
         notches = (Notch(at, str(at), Slide(step, last.context._replace(scene=scene, step=at))) for at in numbers)
         return Slider("Solver step", tuple({one.value: one for one in notches}.values()), 0, count - 1, not step.hide)
     is_early = not step.hide and action.kind in ("sweep", "best")
-    if not name:
-        return _among_choices(last, scene, is_early) if last.knobs else Slider()
+    if not name and last.knobs:
+        return _among_choices(last, scene, is_early)
+    if (name := name or _unshown_knob(step, scene)) not in numeric:
+        return Slider()
     control = control_named(scene, name)
     end = control.number(last.context)
     start = control_named(step.scene, name).number(first.context) if action.kind in ("sweep", "best") else end
@@ -63,6 +66,14 @@ def slider_of(step: LessonStep) -> Slider:
             slide = _turned(last, acted(scene, Action("sweep", name, value)))
             found.setdefault(number(value), Notch(value, number(value), slide))
     return Slider(numeric[name], tuple(found.values()), start, end, is_early)
+
+
+def _unshown_knob(step: LessonStep, scene: Scene) -> str:
+    """The model's main knob, unless turning it would change an exercise, tune on test rows or spoil a comparison."""
+    if step.exercise or scene.display.test_revealed or scene.display.repeat:
+        return ""
+    name = main_knob(scene)
+    return "" if name == DEGREE.name and len(scene.columns.features) > 1 else name  # a degree is for bending a curve
 
 
 def _among_choices(last: Slide, scene: Scene, is_early: bool) -> Slider:

@@ -5,8 +5,8 @@ from functools import cache, partial
 from pathlib import Path
 
 from msgspec.structs import replace
-from PySide6.QtCore import QEventLoop
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QEvent, QEventLoop, QObject
+from PySide6.QtGui import QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from linviz.analysis.fitting.fit import fit
@@ -71,6 +71,16 @@ def _default_action(step: LessonStep) -> Action:
     return sweep_across(step.scene, knob) if knob in dict(sweepable(step.scene)) else Action("solve")
 
 
+class _LoopWithoutKeys(QEventLoop):
+    """Keys pressed while it runs were meant for the dialog that follows, so they are dropped."""
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or event.type() == QEvent.Type.KeyRelease:
+            return False
+        event.accept()  # which keeps a shortcut from firing
+        return True
+
+
 class Exporter:
     def __init__(
         self,
@@ -115,10 +125,11 @@ class Exporter:
             self._write(path, lambda: save_handout(pages(), title, path))
 
     def web_page(self) -> None:
-        if self._navigator.may_leave() and (
-            path := self._ask(f"{self._lesson_name}.html", lesson_pages(self._steps()))
-        ):
-            self._write_gradually(path, save_web_page(self._session.work.lesson or self._session.as_saved, path))
+        if not self._navigator.may_leave():
+            return
+        lesson = self._session.work.lesson or self._session.as_saved
+        if path := self._ask(f"{self._lesson_name}.html", lesson_pages(lesson.steps, every_start=True)):
+            self._write_gradually(path, save_web_page(lesson, path))
 
     def report(self, suffix: str) -> None:
         work, documents = self._session.work, self._documents
@@ -250,7 +261,7 @@ class Exporter:
 
     def _is_possible(self, name: str, check: Callable[[], object]) -> bool:
         """Wait for `check`, which may refuse with the reason. The window stays alive, and a banner offers Cancel."""
-        passed, loop = [], QEventLoop()
+        passed, loop = [], _LoopWithoutKeys()
 
         def attempt() -> None:
             try:
@@ -260,8 +271,10 @@ class Exporter:
 
         self._engine.export(Path(name), attempt)
         self._engine.exports_changed.connect(loop.quit)
+        self._window.windowHandle().installEventFilter(loop)
         while Path(name) in self._engine.export_destinations and loop.exec() == 0:
             pass
+        self._window.windowHandle().removeEventFilter(loop)
         return bool(passed)
 
     def _ask(self, name: str, check: Callable[[], object] | None = None, source: Path | None = None) -> Path | None:

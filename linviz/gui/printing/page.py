@@ -11,7 +11,7 @@ from linviz.analysis.text.typeset import typeset
 from linviz.base.notices import Refusal
 from linviz.base.themes import check_theme
 from linviz.controls.errors import VERDICT_COLORS
-from linviz.controls.slides import Slide, printed
+from linviz.controls.slides import Slide, after, before, printed
 from linviz.gui.pages.typeset_page import TypesetPage
 from linviz.gui.plots.content import Content
 from linviz.gui.prose import Pieces, pieces_of
@@ -126,7 +126,7 @@ def foot_of(slide: Slide) -> Foot:
 
 
 def lesson_pages(
-    steps: Sequence[LessonStep], view: str | None = None, *, answers: bool = True
+    steps: Sequence[LessonStep], view: str | None = None, *, answers: bool = True, every_start: bool = False
 ) -> Callable[[], list[Page]]:
     """A function that builds the pages. It caches them, since it is retried while analyses are pending."""
     is_lesson = any(step != LessonStep(step.scene) for step in steps) or len(steps) > 1
@@ -134,7 +134,8 @@ def lesson_pages(
     @cache
     def pages_at(index: int) -> list[Page]:
         try:
-            slides = printed(steps[index], answers=answers)
+            step = steps[index]
+            slides = (before(step), after(step)) if every_start else printed(step, answers=answers)
             return [Page.showing(one, view, has_foot=is_lesson and not view) for one in slides]
         except Refusal as refusal:
             raise Refusal(f"Step {index + 1}: {refusal}" if is_lesson else str(refusal)) from None

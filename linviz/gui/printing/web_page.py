@@ -131,7 +131,10 @@ class _Pictures:
         notches: list[dict[str, Any]] = []
         for value, text, slide in slider.notches:
             if len(notches) < FEWEST_NOTCHES or self.size < limit:
-                notches.append((yield from self._frame(slide, final))[1] | {"value": value, "text": text})
+                with suppress(Refusal):  # the slider does without that position
+                    notches.append((yield from self._frame(slide, final))[1] | {"value": value, "text": text})
+        if all(one["views"] == notches[0]["views"] for one in notches):
+            notches = []  # the knob changes nothing in these views
         return found | {"notches": sorted(notches, key=lambda one: one["value"]), "label": slider.label}
 
     def _frame(self, slide: Slide, final: Page | None = None) -> Work[tuple[Page, dict[str, Any]]]:

@@ -7,6 +7,8 @@ from io import BytesIO
 
 import numpy as np
 from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from linviz.cli import main
 from linviz.controls.sliders import slider_of
@@ -18,6 +20,7 @@ from linviz.scene.edits import set_display
 from linviz.scene.history import Work
 from linviz.scene.scene import Action, Choice, Exercise, Goal, Lesson, LessonStep
 from linviz.scene.sources import opening_scene
+from linviz.worker.scheduler import Pending
 from tests.gui.browser import chromium
 from tests.gui.driver import pixels
 from tests.scenes import configured
@@ -120,3 +123,38 @@ def test_a_switch_is_a_slider_that_waits_for_the_click_if_the_fit_is_hidden():
     slider = slider_of(LessonStep(SCENE, knobs=("standardize",), hide=("fit",)))
     shown = {one.text: dict(one.slide.context.request.settings.pairs)["standardize"] for one in slider.notches}
     assert (shown, slider.is_early) == ({"off": False, "on": True}, False)
+
+
+def test_a_step_without_knobs_gets_the_main_one_unless_that_would_mislead():
+    def label(scene=SCENE, **fields):
+        return slider_of(LessonStep(scene, knobs=(), **fields)).label
+
+    assert label() == "Penalty λ"
+    assert label(action=Action("reveal")) == label(exercise=CHOICE) == ""
+
+
+def test_sliders_share_what_room_there_is(qapp, tmp_path, monkeypatch):
+    lesson = Lesson(tuple(LessonStep(configured(SCENE, degree=one), knobs=(), verdict=False) for one in (3, 5)))
+    monkeypatch.setattr(web_page, "PICTURE_BYTES", budget := 130_000)
+    data = json.loads(re.search(r'json">(.*?)</script>', written(tmp_path, lesson).read_text("utf-8"))[1])
+    sizes = [len(one) for one in data["pictures"]]
+    assert abs(sum(sizes) - budget) < max(sizes)
+    assert all(web_page.FEWEST_NOTCHES < len(one["notches"]) < 9 for one in data["steps"])
+
+
+def test_keys_pressed_while_an_export_is_checked_are_dropped(app):
+    scene, turns = app.scene, iter(range(3))
+
+    def check():
+        if (turn := next(turns, None)) == 1:
+            for key in (Qt.Key.Key_Return, Qt.Key.Key_T):
+                QTest.keyClick(app.window.windowHandle(), key)
+        if turn is not None:
+            app.window.engine.redraw()
+            raise Pending
+
+    app.click(app.at_row(next(iter(app.rows))))
+    assert app.window.exporter._is_possible("page.html", check)
+    assert app.scene == scene
+    app.press("Return")
+    assert len(app.scene.data.table) == len(scene.data.table) + 1
