@@ -80,8 +80,8 @@ def panel_context(context: Context, index: int) -> Context:
 def panel_frame(context: Context, view: View, index: int) -> Frame:
     """A panel's frame, widened to the ranges of all panels and titled with what distinguishes it."""
     own, frames = _own_frames(context, view.name)[index], _valid_frames(context, view)
-    if isinstance(own, Refusal):
-        raise own.with_traceback(None)
+    if isinstance(own, str):
+        raise Refusal(own)
     name, keys = panels_of(context.scene)[index].name, [frame.key for frame in frames]
     if own.plane and len(panels_of(context.scene)[index].scene.data.table) < len(context.scene.data.table):
         own = replace(own, plane=own.plane._replace(can_add=False))  # a new point would be in no group
@@ -111,14 +111,15 @@ def _valid_frames(context: Context, view: View) -> list[Frame]:
 
 
 @lru_cache(maxsize=2)
-def _own_frames(context: Context, view_name: str) -> list[Frame | Refusal]:
-    frames: list[Frame | Refusal] = []
+def _own_frames(context: Context, view_name: str) -> list[Frame | str]:
+    """Each panel's frame, or why it has none. A cached exception would keep all its callers' variables alive."""
+    frames: list[Frame | str] = []
     for index, panel in enumerate(panels_of(context.scene)):
         view = suited_views(panel.scene).get(view_name)
         try:
-            frames.append(view.frame(panel_context(context, index)) if view else Refusal(DOES_NOT_APPLY))
+            frames.append(view.frame(panel_context(context, index)) if view else DOES_NOT_APPLY)
         except Refusal as refusal:
-            frames.append(refusal)
+            frames.append(str(refusal))
     return frames
 
 

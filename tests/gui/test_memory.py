@@ -1,10 +1,19 @@
 """What a long lecture must not pile up. The long walk measures the whole."""
 
+import gc
+import weakref
+
 from PySide6.QtGui import QPixmap, QPixmapCache
 from PySide6.QtWidgets import QApplication, QPushButton
 
+from linviz.controls.actions import sweep_across
 from linviz.files.library import bundled_lesson
+from linviz.gui.printing.animation import Animation
+from linviz.gui.printing.page import Figure
 from linviz.scene.history import Work
+from linviz.scene.points import clear_points
+from linviz.scene.scene import LessonStep
+from linviz.scene.sources import opening_scene
 
 
 def test_the_view_picker_paints_the_same_icons_each_time(app):
@@ -26,3 +35,13 @@ def test_another_step_lets_go_of_the_cached_bitmaps(launch):
     assert QPixmapCache.find("a thumbnail")
     app.window.navigator.go_to(1)
     assert not QPixmapCache.find("a thumbnail")
+
+
+def test_an_animation_is_freed_although_a_plot_had_nothing_to_show(qapp):
+    step = LessonStep(clear_points(opening_scene()), action=sweep_across(opening_scene(), "degree"))
+    animation = Animation(step, Figure(400, 300))
+    animation.add_frame()
+    still_there = weakref.ref(animation)
+    del animation
+    gc.collect()
+    assert still_there() is None

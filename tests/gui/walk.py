@@ -211,7 +211,10 @@ class Walker:
         """Also how rows are grouped, and whether gaps are filled."""
         self.leave_the_slide()
         panel = self.window.data_panel
-        self.app.push(panel.keep) if panel.keep.isVisible() and self.maybe(0.5) else self.use_a_control(panel.split)
+        if panel.keep.isVisible() and self.maybe(0.5):
+            self.app.push(panel.keep)
+        elif panel.split.isVisible():
+            self.use_a_control(panel.split)
 
     def answer_an_exercise(self):
         lesson, bar = self.app.session.work.lesson, self.window.lesson_bar.exercise
@@ -254,13 +257,14 @@ class Walker:
         self.leave_the_slide()
         if self.maybe(0.3):
             self.app.push(self.choose("task", self.window.top_bar.tasks))
-        self._use(self.window.model_panel.model)
+        if self.window.model_panel.isVisible():  # a page of text takes its place
+            self._use(self.window.model_panel.model)
 
     def change_a_setting(self):
         panel = self.window.model_panel
         self.leave_the_slide()
         self.app.unfold(panel.more)
-        for _ in range(2):  # the first may bring out others
+        for _ in range(2 * panel.isVisible()):  # the first may bring out others
             self.use_a_control(panel.settings if panel.settings.widgets else panel)
 
     def open_the_gallery(self):

@@ -112,7 +112,7 @@ class Content:
             self.refusal, self.rough = "", context.rough
         except Refusal as refusal:
             title = self.view.title if panel is None else panels_of(context.scene)[panel].name
-            frame, self.refusal, self.rough = Frame(title, key=refusal), str(refusal), 0
+            frame, self.refusal, self.rough = Frame(title, key=object()), str(refusal), 0
         except Pending:
             self._has_frame = False
             return
