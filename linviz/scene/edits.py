@@ -10,6 +10,7 @@ from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.core.design.features import DEGREE_TOO_HIGH, MAX_POLYNOMIAL_DEGREE
 from linviz.scene.formulas.columns import target_text, whatever_the_knots, without_formula
 from linviz.scene.scene import BY_HAND, Columns, Scene, Transform
+from linviz.scene.sources import restratified
 from linviz.scene.suggestion import suggested_features
 
 
@@ -75,7 +76,7 @@ def set_columns(scene: Scene, columns: Columns) -> Scene:
     pins = tuple(pin for pin in scene.display.pins if target_text(pin.columns) == target_text(columns))
     if whatever_the_knots(columns) != whatever_the_knots(scene.columns):
         scene = unzoomed(scene)
-    return replace(set_display(scene, pins=pins), columns=columns, start=())
+    return restratified(replace(set_display(scene, pins=pins), columns=columns, start=()), scene)
 
 
 def unzoomed(scene: Scene) -> Scene:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 from msgspec.structs import replace
 
 from linviz.base.notices import Refusal
@@ -12,7 +13,7 @@ from linviz.catalog.models.pca import COMPONENTS
 from linviz.catalog.parameters import Settings
 from linviz.scene.dependence import default_dealing
 from linviz.scene.exclusion import excluded_rows, kept_table
-from linviz.scene.formulas.columns import retargeted, without_column, without_formula
+from linviz.scene.formulas.columns import retargeted, target_text, without_column, without_formula
 from linviz.scene.formulas.expressions import rows_where
 from linviz.scene.own_points import is_own, own_points, with_own_points
 from linviz.scene.scene import Columns, Dataset, Dealing, Display, Recipe, Scene, Split
@@ -135,9 +136,9 @@ def switch_task(scene: Scene, task: Task, columns_for: Callable[[Scene, Task], C
         follows = is_own(scene.data) and not is_own(other.data)
         return _use_own_points(other, scene.data) if follows else other
     if other.data.title == scene.data.title and other.data.unedited.columns == scene.data.unedited.columns:
-        return replace(other, data=scene.data)
+        return restratified(replace(other, data=scene.data), scene)
     moved = _with_data(_set_aside(other), scene.data, replace(columns_for(scene, task), fill=scene.columns.fill))
-    return replace(moved, settings=Settings(model=FIRST_MODEL[task]))
+    return restratified(replace(moved, settings=Settings(model=FIRST_MODEL[task])), scene)
 
 
 def choose_target(scene: Scene, target: str) -> Scene:
@@ -148,7 +149,7 @@ def choose_target(scene: Scene, target: str) -> Scene:
         scene = with_dealing(scene, default_dealing(scene.data.table, [target]))
     task = task_for(scene.data.unedited[target])
     columns, moved = _columns_for_target(scene, target, task), switch_task(scene, task)
-    return moved if columns == moved.columns else _with_data(moved, moved.data, columns)
+    return moved if columns == moved.columns else restratified(_with_data(moved, moved.data, columns), moved)
 
 
 def back_to_drawn(scene: Scene) -> Scene:
@@ -235,6 +236,15 @@ def dealt_again(scene: Scene) -> Scene:
     )
 
 
+def restratified(scene: Scene, before: Scene) -> Scene:
+    """Deal the sets as if the new target had been chosen before the split. Sets that were changed by hand stay."""
+    old, new = (strata and target_text(strata) for strata in (_strata(before), _strata(scene)))
+    if old == new or scene.data.recipe:
+        return scene
+    is_as_dealt = np.array_equal(dealt_again(before).data.table.sets.values, before.data.table.sets.values)
+    return dealt_again(scene) if is_as_dealt else scene
+
+
 def set_split(scene: Scene, split: Split) -> Scene:
     if split.column is not None and split.column == scene.columns.target:
         raise Refusal(f"“{split.column}” is the target, so it cannot also be the split column.")
@@ -243,11 +253,8 @@ def set_split(scene: Scene, split: Split) -> Scene:
 
 
 def with_dealing(scene: Scene, dealing: Dealing) -> Scene:
-    return (
-        scene
-        if dealing == scene.data.dealing
-        else dealt_again(replace(scene, data=replace(scene.data, dealing=dealing)))
-    )
+    data = replace(scene.data, dealing=dealing)
+    return scene if dealing == scene.data.dealing else dealt_again(replace(scene, data=data))
 
 
 def set_dealing(scene: Scene, groups: str | None = None, order: str | None = None) -> Scene:

@@ -1,6 +1,7 @@
 """Rows that belong together are never on both sides of a split or a fold."""
 
 import json
+from functools import partial
 
 import numpy as np
 import pytest
@@ -19,6 +20,7 @@ from linviz.scene.exclusion import kept_table
 from linviz.scene.scene import Dealing, Split
 from linviz.scene.splits import ordered_folds
 from linviz.scene.tables.table import TEST, TRAIN
+from linviz.scene.terms import with_formula
 from tests.scenes import lesson_of, scene_with, table_of
 
 
@@ -152,6 +154,17 @@ def test_the_sets_stay_stratified_when_a_rule_deals_them_again():
     for seed in range(5):
         table = sources.set_where(sources.set_split(scene, Split(test=0.2, seed=seed)), "x < 50").data.table
         assert sorted(np.bincount(table["kind"].values[table.sets.values == TEST].astype(int))) == [1, 9]
+
+
+@pytest.mark.parametrize("first", ["x", "side"])
+def test_the_sets_are_the_same_whether_the_target_is_chosen_before_or_after_the_split(first):
+    cells = {"x": np.sin(np.arange(100.0)), "side": ["l", "r"] * 50, "kind": ["rare"] * 10 + ["usual"] * 90}
+    scene, split = sources.choose_target(scene_with(cells), first), Split(test=0.3, seed=1)
+    dealt = sources.set_split(scene, split)
+    for choose in (partial(sources.choose_target, target="kind"), partial(with_formula, text="kind ~ x")):
+        assert choose(dealt).data.table == sources.set_split(choose(scene), split).data.table != dealt.data.table
+        by_hand = points.move_to_set(dealt, range(10), TEST)
+        assert choose(by_hand).data.table == by_hand.data.table
 
 
 @pytest.mark.parametrize(("heading", "units"), [("rownames", 20), ("index", 20), ("X", 20), ("id", 0)])

@@ -1,4 +1,4 @@
-"""Which of the usable rows belong together."""
+"""Which of the training rows belong together."""
 
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.base.pacing import checkpoint
@@ -10,14 +10,9 @@ from linviz.scene.tables.table import TRAIN
 
 
 @analysis
-def row_units(sample: Sample) -> Vector | None:
-    """For each usable row, a number for its group or its exact copies, or its time. None if all rows stand alone."""
-    table, ids = sample.table, usable_rows(sample).ids
+def training_units(sample: Sample) -> Vector | None:
+    """For each training row, a number for its group or its exact copies, or its time. None if all rows stand alone."""
+    table, rows = sample.table, usable_rows(sample)
     checkpoint(sample.dealing.copies * len(table) * (20.0 + 4 * len(table.columns)))
     keys = unit_keys(table, sample.dealing)
-    return keys if keys is None or len(ids) == len(table) else keys[table.ids.values.searchsorted(ids)]
-
-
-def training_units(sample: Sample) -> Vector | None:
-    units = row_units(sample)
-    return None if units is None else units[usable_rows(sample).of_set(TRAIN)]
+    return None if keys is None else keys[table.ids.values.searchsorted(rows.ids[rows.of_set(TRAIN)])]

@@ -17,7 +17,7 @@ from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.statistics.clustered import clustered
 from linviz.analysis.statistics.inference import inference, intervals_for
 from linviz.analysis.statistics.influence import influence
-from linviz.analysis.statistics.term_tests import TOO_MANY_REFITS, term_tests
+from linviz.analysis.statistics.term_tests import TOO_MANY_REFITS, NestedTest, clustered_term_tests, term_tests
 from linviz.analysis.statistics.whole_fit import SANDWICH, deviances, variance_inflation, whole_fit
 from linviz.analysis.text.dealing import dealing_answer
 from linviz.analysis.weights.path import coefficients_along, knots, lambda_of, path_lambdas, path_request
@@ -118,11 +118,17 @@ def _add_inference(answer: Answer, request: FitRequest, digits: int | None) -> N
     answer["inference"] = {key: table[:, 0] if is_regression else table.T for key, table in tables.items()}
     answer["inference"] |= {"terms": found.terms, "undefined": found.reason or None}
     tests = term_tests(request)
-    answer["inference"]["term_tests"] = [{"term": name, **test._asdict()} for name, test in (tests or {}).items()]
+    answer["inference"]["term_tests"] = _by_term(tests or {})
     answer["notices"] += [Notice("no-term-tests", TOO_MANY_REFITS)] if tests is None else []
     if by_group := clustered(request):
         errors, p = (table[:, 0] if is_regression else table.T for table in (by_group.standard_errors, by_group.p))
-        answer["inference"]["clustered"] = by_group._asdict() | {"standard_errors": errors, "p": p}
+        answer["inference"]["clustered"] = {
+            "standard_errors": errors,
+            "p": p,
+            "term_tests": _by_term(clustered_term_tests(request)),
+            "groups": by_group.groups,
+            "note": by_group.note,
+        }
     if not (glm := request.model.glm):
         answer["inference"] |= {"sigma": found.sigma, "sigma_interval": found.sigma_interval}
         answer["inference"] |= {"degrees_of_freedom": found.freedom} | _diagnostics(request)
@@ -131,6 +137,10 @@ def _add_inference(answer: Answer, request: FitRequest, digits: int | None) -> N
             ratios = np.exp(found.estimates[:, 0] if is_regression else found.estimates.T)
         answer["inference"] |= {f"{glm.ratio_of}_ratios": ratios, **deviances(request)._asdict()}
         answer["notices"] += [Notice("weighted-inference", SANDWICH)] if is_balanced(request.settings) else []
+
+
+def _by_term(tests: dict[str, NestedTest]) -> list[Answer]:
+    return [{"term": name, **test._asdict()} for name, test in tests.items()]
 
 
 def _diagnostics(request: FitRequest) -> Answer:

@@ -139,11 +139,11 @@ def _coefficients(answer: Answer) -> Iterator[str]:
         rows = list(zip(found["terms"], estimates[index][-len(found["terms"]) :], *columns, strict=False))
         yield from _table(header, rows)
     yield from [found["clustered"]["note"]] if "clustered" in found else []
-    if any(test["degrees_of_freedom"] > 1 for test in found["term_tests"]):
-        rows = [
-            (test["term"], test["degrees_of_freedom"], test["statistic"], test["p"]) for test in found["term_tests"]
-        ]
-        yield from ("", *_table(["whole term", "df", "F" if "t" in found else "LR χ²", "p"], rows))
+    tests = found.get("clustered", found)["term_tests"]
+    if any(test["degrees_of_freedom"] > 1 for test in tests):
+        statistic = "clustered F" if "clustered" in found else "F" if "t" in found else "LR χ²"
+        rows = [(test["term"], test["degrees_of_freedom"], test["statistic"], test["p"]) for test in tests]
+        yield from ("", *_table(["whole term", "df", statistic, "p"], rows))
     yield from [found["undefined"]] if found["undefined"] else []
 
 

@@ -6,14 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from linviz.analysis.fitting.fit import fit, training_for
-from linviz.analysis.fitting.rows import usable_rows
-from linviz.analysis.fitting.units import row_units
+from linviz.analysis.fitting.units import training_units
 from linviz.analysis.statistics.inference import inference, uncertainty
 from linviz.base.pacing import checkpoint, require_worker
 from linviz.core.arrays import Array, Matrix
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest
-from linviz.scene.tables.table import TRAIN
 
 ROUNDING = 1e-8
 """Below this share of the classical error, a clustered one is 0: its term only tells the groups apart."""
@@ -32,13 +30,13 @@ class Clustered(NamedTuple):
 @analysis
 def clustered(request: FitRequest) -> Clustered | None:
     """Cluster-robust errors with Stata's small-sample factor, as in statsmodels. None without groups."""
-    if not request.dealing.groups or (units := row_units(request.sample)) is None:
+    if not request.dealing.groups or (units := training_units(request.sample)) is None:
         return None
     require_worker()  # importing SciPy would stall the window
     from scipy import special
 
     classical, solution = inference(request), fit(request).solution
-    groups = np.unique(units[usable_rows(request.sample).of_set(TRAIN)], return_inverse=True)[1]
+    groups = np.unique(units, return_inverse=True)[1]
     count, rows, rank = int(groups.max()) + 1, len(groups), uncertainty(request).root.shape[-1]
     problem = training_for(request).posed(request.settings, request.start)[1]
     checkpoint(10.0 * rows * rank)

@@ -28,7 +28,7 @@ TOO_MANY_REFITS = "Whole terms are not tested, since that would take too many re
 
 class NestedTest(NamedTuple):
     statistic: float
-    """F for least squares; otherwise the likelihood-ratio statistic, which is the rise in deviance."""
+    """F for least squares or with groups; otherwise the likelihood-ratio statistic, which is the rise in deviance."""
     p: float
     degrees_of_freedom: int
 

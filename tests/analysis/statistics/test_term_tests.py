@@ -12,7 +12,6 @@ import linviz
 from linviz.analysis.evaluation.validation import Folds
 from linviz.analysis.statistics.coefficient_table import coefficient_table
 from linviz.analysis.statistics.comparison import compare
-from linviz.analysis.statistics.term_tests import clustered_term_tests
 from linviz.controls.term_menu import term_entries
 from linviz.jobs.requests import FitRequest
 from linviz.scene.pins import pin_fit
@@ -117,8 +116,11 @@ def test_with_groups_a_term_is_tested_on_the_clustered_covariance(model):
         cov_type="cluster", cov_kwds={"groups": frame.site}
     )
     wanted = theirs.wald_test_terms(scalar=True).table.statistic["color"] / 2
-    request = FitRequest.of(linviz.fit(frame, f"{target} ~ u + color", model=model, groups="site")._scene)
-    assert clustered_term_tests(request)["color"].statistic == pytest.approx(wanted, rel=1e-5)
-    notes = coefficient_table(request, False).notes
+    fitted = linviz.fit(frame, f"{target} ~ u + color", model=model, groups="site")
+    found = fitted.report()["inference"]["clustered"]
+    assert found.keys() == {"standard_errors", "p", "term_tests", "groups", "note"}
+    assert found["term_tests"][1]["statistic"] == pytest.approx(wanted, rel=1e-5)
+    assert "clustered F" in fitted.summary()
+    notes = coefficient_table(FitRequest.of(fitted._scene), False).notes
     assert any(note.startswith("color as a whole: clustered F(2, 11) = ") for note in notes)
     assert notes[-1] == "Measured against color=blue"
