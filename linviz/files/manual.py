@@ -13,6 +13,7 @@ READING_ORDER = (
     "views",
     "models",
     "tables",
+    "rows",
     "formulas",
     "comparing",
     "files",
