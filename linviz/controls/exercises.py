@@ -195,7 +195,7 @@ def prompt(exercise: Exercise, scene: Scene) -> str:
     if exercise.kind != "goal":
         return "Pick one by its key, then press C." if exercise.kind == "choice" else "Type a number, then press Enter."
     goals = (f"{MEASURES[goal.measure][0].lower()} {_bounds(goal, scene)}" for goal in exercise.goals)
-    return f"Goal: {', '.join(goals)}. Press C to check."
+    return f"Goal: {', '.join(goals)}. Press C to check." if exercise.goals else "This goal has no bounds yet."
 
 
 def solution_text(exercise: Exercise) -> str:

@@ -29,7 +29,7 @@ def add_step(work: Work, scene: Scene) -> Work:
     if work.lesson:
         earlier = work.lesson.steps[work.index].scene.display.annotations  # they spoke of the step before
         scene = set_display(scene, annotations=tuple(one for one in scene.display.annotations if one not in earlier))
-    step = LessonStep(scene, f"Step {len(lesson.steps) + 1}", knobs=work.step.knobs)
+    step = LessonStep(scene, f"Step {at + 1}", knobs=work.step.knobs)
     return Work(scene, replace(lesson, steps=(*lesson.steps[:at], step, *lesson.steps[at:])), at)
 
 

@@ -1,9 +1,11 @@
 """What a question hides, and the ghost of an action's start."""
 
+import re
+
 import numpy as np
 import pytest
 
-from linviz.analysis.text.typeset import split_formulas
+from linviz.analysis.text.typeset import split_formulas, typeset
 from linviz.controls.slides import after, before
 from linviz.scene.scene import Action, LessonStep
 from linviz.scene.sources import opening_scene
@@ -66,3 +68,12 @@ def test_the_ghost_lies_where_the_fit_began():
 )
 def test_prices_are_not_formulas(text, formulas):
     assert [piece for piece, is_formula in split_formulas(text) if is_formula] == formulas
+
+
+def test_a_sign_is_set_closer_than_a_subtraction_and_a_relation_wider_than_an_accent():
+    def width(latex):
+        return float(re.search(rb'width="([\d.]+)"', typeset(latex))[1])
+
+    assert width("x = -1") < width("x = 1") + width("1 - 1") - width("11") - 5
+    assert width(r"a \sim b") == pytest.approx(width("a = b"), abs=3)
+    assert width(r"\text{(-1)}") == pytest.approx(width(r"\text{(1-)}"), abs=1)

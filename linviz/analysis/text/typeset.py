@@ -12,6 +12,8 @@ LONGEST_FORMULA = 1000
 FORMULA = re.compile(r"(?<!\\)\$(?=\S)((?:\\.|[^$\\])+?)(?<=\S)\$(?!\d)")
 """No space just inside the dollar signs and no digit after them, so that prices such as $5 and $10 stay text."""
 DOUBLE_DOLLARS = re.compile(r"(?<!\\)\$\$\s*([^$]*[^$\s])\s*\$\$(?!\d)")
+SIGN = re.compile(r"\\text\w*\{[^{}]*\}|((?:[=<>(\[,]|\\(?:[lg]eq?|neq?|approx|cdot|times|to))\s*)(-|\+|\\pm\b)")
+"""A sign that no term precedes. Text is matched only to be passed over."""
 
 
 def split_formulas(text: str) -> Iterator[tuple[str, bool]]:
@@ -31,7 +33,10 @@ def typeset(latex: str, inline: bool = False) -> bytes:
     import ziamath
 
     ziamath.config.svg2 = False  # Qt cannot draw SVG 2 symbols
+    # ziamath would space every sign like a subtraction, and draw \sim as an accent.
+    spaced = SIGN.sub(lambda found: f"{found[1]}{{{found[2]}}}" if found[1] else found[0], latex)
+    spaced = re.sub(r"\\sim(?![a-zA-Z])", "\N{TILDE OPERATOR}", spaced)
     try:
-        return str(ziamath.Latex(latex, size=FONT_PIXELS, inline=inline).svg()).encode()
+        return str(ziamath.Latex(spaced, size=FONT_PIXELS, inline=inline).svg()).encode()
     except Exception:  # the parser's errors have no narrower class in common
         raise Refusal(f"${latex}$ is not a formula that can be typeset.") from None
