@@ -83,18 +83,20 @@ def render(arguments: argparse.Namespace) -> None:
         raise Refusal("--play makes an animation, whose name must end in .gif.")
     if arguments.handout and suffix != ".pdf":
         raise Refusal("A handout's name must end in .pdf.")
+    if arguments.no_answers and (arguments.moment == "after" or suffix not in (".pdf", ".html", SUFFIX)):
+        raise Refusal(f"--no-answers is for a .pdf, .html or {SUFFIX} file, without --moment after.")
     check_not_a_source(path, [arguments.source])
     for_them = for_students(lesson, notes=False, answers=not arguments.no_answers)
     if suffix == SUFFIX:
         return save_lesson(for_them, path)
     with _loading_qt():
         from linviz.controls.slides import after, before
-        from linviz.gui.printing.animation import Animation
+        from linviz.gui.printing.animation import save_animation
         from linviz.gui.printing.figures import save_figure, start_without_window
+        from linviz.gui.printing.gradual import finish
         from linviz.gui.printing.handout import save_handout
         from linviz.gui.printing.page import Figure, Page, lesson_pages
         from linviz.gui.printing.web_page import save_web_page
-        from linviz.gui.printing.work import finish
     start_without_window()
     scale = float(str(SCALE.check(arguments.scale)))
     figure = Figure(int(size[1]), int(size[2]), scale, view, arguments.theme, arguments.title)
@@ -103,10 +105,7 @@ def render(arguments: argparse.Namespace) -> None:
         steps = for_them.steps if arguments.step is None else (for_them.steps[loaded.index],)
         return finish(save_web_page(Lesson(steps, arguments.title or lesson.title), path, arguments.theme))
     if suffix == ".gif":
-        animation = Animation(replace(step, action=_played(step, arguments.play)), figure)
-        while not animation.add_frame():
-            pass
-        return animation.save(path)
+        return finish(save_animation(replace(step, action=_played(step, arguments.play)), figure, path))
     steps = lesson.steps if suffix == ".pdf" and arguments.step is None else (step,)
     if arguments.moment:
         moment = before if arguments.moment == "before" else after
@@ -135,9 +134,9 @@ def report(arguments: argparse.Namespace) -> None:
         raise Refusal("This step has no fit to report on. Choose another with --step.")
     with _loading_qt():
         from linviz.gui.printing.figures import start_without_window
+        from linviz.gui.printing.gradual import finish
         from linviz.gui.printing.page import Page
         from linviz.gui.printing.report import save_report
-        from linviz.gui.printing.work import finish
     start_without_window()
     origin = Origin(source, read_options(options_of(arguments)), loaded.index + 1)
     finish(save_report(Page.of(LessonStep(scene)), origin, path))

@@ -33,18 +33,18 @@ from linviz.gui.documents.documents import Documents
 from linviz.gui.engine import Engine
 from linviz.gui.preferences import Preferences
 from linviz.gui.presenting.navigator import LessonNavigator
-from linviz.gui.printing.animation import Animation
+from linviz.gui.printing.animation import animation_frames, save_animation
 from linviz.gui.printing.figures import figure_image, save_figure
+from linviz.gui.printing.gradual import Gradual
 from linviz.gui.printing.handout import save_handout
 from linviz.gui.printing.page import Figure, Page, lesson_pages
 from linviz.gui.printing.report import save_report
 from linviz.gui.printing.web_page import save_web_page
-from linviz.gui.printing.work import Work
 from linviz.gui.session import Session
 from linviz.gui.stage.stage import Stage
 from linviz.scene.exercises import for_students
 from linviz.scene.pins import compared_models, make_current
-from linviz.scene.scene import Action, LessonStep
+from linviz.scene.scene import Action, Lesson, LessonStep
 from linviz.scene.tables.table import Table
 from linviz.views.parts.rows import in_sight
 from linviz.views.registry import shown_views, suited_views
@@ -110,6 +110,11 @@ class Exporter:
     def _lesson_name(self) -> str:
         return self._documents.path.stem if self._documents.path else "lesson"
 
+    @property
+    def _stored(self) -> Lesson:
+        """The steps as they are stored, since the scene on screen may hold an exercise's solution."""
+        return self._session.work.lesson or self._session.as_saved
+
     def slides(self) -> None:
         if not self._navigator.may_leave():
             return
@@ -120,16 +125,16 @@ class Exporter:
     def handout(self, *, answers: bool = True) -> None:
         if not self._navigator.may_leave():
             return
-        pages, title = lesson_pages(self._steps(), answers=answers), self._session.work.as_saved.title
+        pages = lesson_pages(self._steps() if answers else self._stored.steps, answers=answers)
+        title = self._stored.title
         if path := self._ask(f"{self._lesson_name}-handout.pdf", pages):
             self._write(path, lambda: save_handout(pages(), title, path))
 
     def web_page(self) -> None:
         if not self._navigator.may_leave():
             return
-        lesson = self._session.work.lesson or self._session.as_saved
-        if path := self._ask(f"{self._lesson_name}.html", lesson_pages(lesson.steps, every_start=True)):
-            self._write_gradually(path, save_web_page(lesson, path))
+        if path := self._ask(f"{self._lesson_name}.html", lesson_pages(self._stored.steps, every_start=True)):
+            self._write_gradually(path, save_web_page(self._stored, path))
 
     def report(self, suffix: str) -> None:
         work, documents = self._session.work, self._documents
@@ -144,9 +149,8 @@ class Exporter:
             self._write_gradually(path, save_report(page, Origin(*tables[-1]) if tables else origin, path))
 
     def students_copy(self, *, answers: bool = True) -> None:
-        """The steps as they are stored, since the scene on screen may hold an exercise's solution."""
         if self._navigator.may_leave() and (path := self._ask(f"{self._lesson_name}-students{SUFFIX}")):
-            lesson = for_students(self._session.work.lesson or self._session.as_saved, notes=False, answers=answers)
+            lesson = for_students(self._stored, notes=False, answers=answers)
             self._write(path, lambda: save_lesson(lesson, path))
 
     def animation(self) -> None:
@@ -157,16 +161,9 @@ class Exporter:
             self._animation = dialog.figure
             view = None if dialog.place is None else canvases[dialog.place].content.view.name
             step = LessonStep(step.scene, action=dialog.action.chosen, ghost=step.ghost)
-            animation = Animation(step, dialog.figure._replace(view=view))
-
-            def write(path: Path) -> None:
-                if not animation.add_frame():
-                    self._engine.redraw()  # a frame at a time, so that the window stays alive
-                    raise Pending
-                animation.save(path)
-
-            if path := self._ask("animation.gif", animation.add_frame):
-                self._write(path, partial(write, path))
+            figure = dialog.figure._replace(view=view)
+            if path := self._ask("animation.gif", lambda: Page.showing(animation_frames(step, figure)[-1], view)):
+                self._write_gradually(path, save_animation(step, figure, path))
         dialog.deleteLater()
 
     def _steps(self) -> list[LessonStep]:
@@ -307,7 +304,7 @@ class Exporter:
             self._write(path, lambda: _save_text(text(), path, Path(name).suffix), said or str)
         return path is not None
 
-    def _write_gradually(self, path: Path, work: Work[None]) -> None:
+    def _write_gradually(self, path: Path, work: Gradual[None]) -> None:
         def write() -> None:
             for can_go_on in work:
                 if can_go_on:

@@ -58,8 +58,10 @@ def decoded(image: Image) -> QImage:
     try:
         opened = opened_image(image.content)
         opened.draft(None, LARGEST_DRAWN)
-        pixels = ImageOps.exif_transpose(opened).convert("RGBA")
-    except (OSError, ValueError, SyntaxError):  # Pillow's errors for damaged files
+        upright = ImageOps.exif_transpose(opened)
+        is_deep = upright.mode.startswith("I")  # 16 bits of gray, which Pillow would clip to white
+        pixels = (upright.point(lambda gray: gray / 257) if is_deep else upright).convert("RGBA")
+    except Exception:  # Pillow's errors for damaged files have no narrower class in common
         return QImage()
     pixels.thumbnail(LARGEST_DRAWN)
     return QImage(pixels.tobytes(), pixels.width, pixels.height, QImage.Format.Format_RGBA8888).copy()

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from io import BytesIO
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QImage, QPainter
 
 from linviz.analysis.text.markdown import Block, Code, Formulas, Grid, Paragraph, Picture, Span
@@ -22,7 +22,7 @@ from linviz.gui.theme import Theme
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-FORMULA_SCALE = 2.5
+FORMULA_SCALE, LONGEST_SIDE = 2.5, 4000
 """Formulas are bitmaps, which take a fifth of the room of their outlines and need no font."""
 
 
@@ -72,7 +72,7 @@ class Markup:
         except Refusal:
             return escaped(f"${latex}$")
         box = formula_box(svg)
-        size = (box.size() * FORMULA_SCALE).expandedTo(QRectF(0, 0, 1, 1).size())
+        size = formula_box(svg, FORMULA_SCALE, LONGEST_SIDE, LONGEST_SIDE).size().expandedTo(QSizeF(1, 1))
         image = QImage(math.ceil(size.width()), math.ceil(size.height()), QImage.Format.Format_ARGB32)
         image.fill(0)
         with QPainter(image) as painter:

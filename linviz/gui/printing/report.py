@@ -14,9 +14,9 @@ from linviz.files.atomic import write_atomically
 from linviz.files.opening import Origin
 from linviz.gui.fonts import code_family, plot_font
 from linviz.gui.printing.figures import figure_image
+from linviz.gui.printing.gradual import Gradual, when_ready
 from linviz.gui.printing.markup import Markup, data_url, escaped, pixels_of
 from linviz.gui.printing.page import Figure, Page
-from linviz.gui.printing.work import Work, when_ready
 from linviz.gui.theme import THEMES
 from linviz.options.command import repetition
 
@@ -31,7 +31,7 @@ PRINT_STYLE = """
 """Qt knows too little of CSS for the web page's style sheet."""
 
 
-def save_report(page: Page, origin: Origin, path: Path) -> Work[None]:
+def save_report(page: Page, origin: Origin, path: Path) -> Gradual[None]:
     if path.suffix.lower() not in (".html", ".pdf"):
         raise Refusal(f"A report's name must end in .html or .pdf, not “{path.name}”.")
     scene, markup, urls, plots = page.context.scene, Markup(THEMES["light"]), dict[str, str](), []

@@ -18,10 +18,10 @@ from linviz.controls.slides import Slide, after, before, has_click
 from linviz.files.atomic import write_atomically
 from linviz.files.library import asset
 from linviz.gui.pages.typeset_page import decoded
+from linviz.gui.printing.gradual import Gradual, when_ready
 from linviz.gui.printing.markup import Markup, data_url, escaped, pixels_of
 from linviz.gui.printing.page import Figure, Page, foot_of
 from linviz.gui.printing.page_painter import PagePainter
-from linviz.gui.printing.work import Work, when_ready
 from linviz.gui.theme import THEMES
 from linviz.scene.scene import Exercise, Lesson, LessonStep
 
@@ -32,7 +32,7 @@ SCALE, COLORS, LARGEST_IMAGE = 1.6, 128, (1400, 1400)
 FOR_THE_APP = "This goal is met in the live scene: open the lesson in linviz to try it."
 
 
-def save_web_page(lesson: Lesson, path: Path, theme: str = "light") -> Work[None]:
+def save_web_page(lesson: Lesson, path: Path, theme: str = "light") -> Gradual[None]:
     markup, sections, steps = Markup(THEMES[theme]), [], []
     with ExitStack() as painters:
         pictures = _Pictures(theme, painters)
@@ -119,7 +119,7 @@ class _Pictures:
         self.urls: dict[str, int] = {}
         self.size = 0
 
-    def frames(self, step: LessonStep, slider: Slider, limit: float) -> Work[dict[str, Any]]:
+    def frames(self, step: LessonStep, slider: Slider, limit: float) -> Gradual[dict[str, Any]]:
         """The step before and after its click, and as many of the slider's positions as `limit` allows."""
         if not (step.plots or step.ink):
             return {"before": {"views": []}, "notches": []}
@@ -137,7 +137,7 @@ class _Pictures:
             notches = []  # the knob changes nothing in these views
         return found | {"notches": sorted(notches, key=lambda one: one["value"]), "label": slider.label}
 
-    def _frame(self, slide: Slide, final: Page | None = None) -> Work[tuple[Page, dict[str, Any]]]:
+    def _frame(self, slide: Slide, final: Page | None = None) -> Gradual[tuple[Page, dict[str, Any]]]:
         page = yield from when_ready(Page.showing, slide)
         if final and (slide.context.is_played or not slide.step.hide):
             page.keep_ranges_of(final)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
@@ -22,10 +23,11 @@ from linviz.gui.preferences import Preferences
 from linviz.gui.printing.figures import save_figure
 from linviz.gui.theme import THEMES
 from linviz.jobs import cache
+from linviz.jobs.job import CACHE
 from linviz.scene.edits import set_display
 from linviz.scene.history import Work
 from linviz.scene.points import clear_points
-from linviz.scene.scene import Lesson, LessonStep
+from linviz.scene.scene import Action, Lesson, LessonStep
 from linviz.scene.sources import FIRST_GENERATOR, opening_scene
 from linviz.views.parts import held_out
 from linviz.views.registry import all_views, suited_views
@@ -208,6 +210,8 @@ def test_render_draws_every_view(view):
         ("--out figure.png --size 19000x19000", "limited"),
         ("--out figure.png --scale 0", "scale must be"),
         ("--out figure.png --theme pink", "no theme called pink"),
+        ("--out figure.png --no-answers", "--no-answers is for"),
+        ("--out figure.pdf --no-answers --moment after", "--no-answers is for"),
         ("--out absent/figure.png", "Cannot write"),
     ],
 )
@@ -288,10 +292,14 @@ def test_keys_and_plots_do_not_wait_for_a_slow_export(busy_app, tmp_path):
 
 
 def test_slides_are_finished_though_the_cache_cannot_hold_them_all(launch, monkeypatch):
-    app = launch(Work.of(lesson_of(*(configured(opening_scene(), degree=degree) for degree in range(1, 21)))))
-    monkeypatch.setattr(cache, "MAX_ENTRIES", 80)
+    app = launch(Work.of(lesson_of(*(configured(opening_scene(), degree=degree) for degree in range(1, 8)))))
+    held, put = set(), CACHE.put
+    monkeypatch.setattr(cache, "MAX_ENTRIES", 40)
     monkeypatch.setattr(engine, "LARGE_VIEW_SECONDS", 0.001)
-    assert page_count(export(app, "Lesson as PDF", "slides.pdf")) == 20
+    monkeypatch.setattr(CACHE, "put", lambda key, value: (held.add(key), put(key, value)))
+    CACHE.clear()
+    assert page_count(export(app, "Lesson as PDF", "slides.pdf")) == 7
+    assert len(held) > 2 * cache.MAX_ENTRIES
 
 
 def test_an_export_does_not_wait_for_the_verdicts_other_curves(app, tmp_path, monkeypatch):
@@ -322,3 +330,27 @@ def test_students_get_a_handout_and_a_copy_without_answers(launch, tmp_path, mon
         assert (page_count("rendered.pdf"), step.answer, step.notes) == (pages, answer, "")
     assert main(["render", "own.linviz", "--out", "own.linviz"]) == 2
     assert load_lesson(tmp_path / "own.linviz") == lesson
+
+
+def test_a_handout_without_answers_does_not_show_the_scene_as_it_was_solved(launch, monkeypatch):
+    app, printed = launch(Work.of(LESSON)), []
+    monkeypatch.setattr(exporting, "save_handout", lambda pages, *_: printed.extend(pages))
+    app.type("+")
+    assert app.scene != LESSON.steps[0].scene
+    export(app, "Lesson as a handout without", "handout.pdf")
+    assert [page.context.scene for page in printed] == [step.scene for step in LESSON.steps]
+
+
+def test_the_window_writes_an_animation(launch):
+    scene = set_display(LESSON.steps[0].scene, views=("data",))
+    app = launch(Work.of(Lesson((LessonStep(scene, action=Action("sweep", "degree", 3)),))))
+    with Image.open(export(app, "Animation", "sweep.gif", figure_options())) as animation:
+        assert (animation.n_frames, animation.size) == (3, (450, 300))
+        assert animation.convert("RGB").getpixel((0, 0)) == THEMES["light"].color("paper").getRgb()[:3]
+
+
+def test_a_huge_formula_becomes_a_picture_of_a_bounded_size():
+    step = LessonStep(opening_scene(), page=r"$$\rule{9999em}{9999em}$$", plots=False)
+    save_lesson(Lesson((step,)), Path("huge.linviz"))
+    assert main(["render", "huge.linviz", "--out", "huge.html"]) == 0
+    assert 'class="formula"' in Path("huge.html").read_text("utf-8")

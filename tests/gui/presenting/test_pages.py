@@ -1,5 +1,7 @@
 """Pages of Markdown, their images, boards, kept ink and the overview."""
 
+from io import BytesIO
+
 import numpy as np
 import PIL.Image
 import pytest
@@ -8,9 +10,11 @@ from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QApplication
 
 from linviz.files.scenes import decode, encode, save_lesson
+from linviz.gui.pages.typeset_page import decoded
 from linviz.gui.printing.figures import figure_image
 from linviz.gui.printing.page import Figure, lesson_pages
 from linviz.scene.history import Work
+from linviz.scene.images import new_image
 from linviz.scene.scene import Lesson, LessonStep
 from linviz.scene.sources import opening_scene
 from tests.gui.driver import pixels
@@ -127,3 +131,8 @@ def test_the_overview_rearranges_inserts_and_jumps(launch, tmp_path, monkeypatch
     app.press("Del", "PgDown", "PgDown", "Return")
     assert (app.window.lesson_bar.title.text(), len(titles(app))) == ("Proof", 5)
     assert app.session.focus.is_presenting
+
+
+def test_sixteen_bits_of_gray_stay_gray():
+    PIL.Image.new("I;16", (4, 4), 100 * 257).save(content := BytesIO(), "png")
+    assert decoded(new_image(content.getvalue())).pixelColor(0, 0).getRgb() == (100, 100, 100, 255)

@@ -6,11 +6,11 @@ from typing import TypeAlias, TypeVar
 from linviz.worker.scheduler import Pending
 
 T = TypeVar("T")
-Work: TypeAlias = Generator[bool, None, T]
+Gradual: TypeAlias = Generator[bool, None, T]
 """Yields True when it can go on at once, and False when it waits for the worker."""
 
 
-def when_ready(make: Callable[..., T], *arguments: object) -> Work[T]:
+def when_ready(make: Callable[..., T], *arguments: object) -> Gradual[T]:
     while True:
         try:
             made = make(*arguments)
@@ -21,7 +21,7 @@ def when_ready(make: Callable[..., T], *arguments: object) -> Work[T]:
             return made
 
 
-def finish(work: Work[None]) -> None:
+def finish(work: Gradual[None]) -> None:
     """For a command, which computes whatever it needs itself."""
     for _ in work:
         pass
