@@ -11,8 +11,6 @@ from linviz.core.arrays import Array, Indices, Matrix, Vector
 QR_CELLS = 2_000_000  # factored at once
 FEW_CELLS = 20_000
 """Of a design. Above this, it pays to look for a cheaper way to its Gram matrix."""
-SAME_CURVATURE = 1e-3
-"""A Hessian that is off by this share changes Newton's move by as much, and the minimum not at all."""
 FEW_PRODUCTS = 200_000
 """Up to this many products of two cells of a row, all rows together, stay in the processor's cache.
 
@@ -80,25 +78,6 @@ def block_gram(design: Matrix, curvatures: Matrix) -> Matrix:
             else:
                 blocks[a, :, b] = blocks[b, :, a] = (design.T * curvatures[a, b]) @ design
     return blocks.reshape(vectors * columns, vectors * columns)
-
-
-class RunningGram:
-    """`block_gram` along a path of fits, where it is updated for the few rows whose curvature has changed."""
-
-    def __init__(self) -> None:
-        self._last: tuple[Array, Matrix] | None = None
-
-    def __call__(self, design: Matrix, curvatures: Array) -> Matrix:
-        if self._last and design.size > FEW_CELLS:
-            known, gram = self._last
-            changes = curvatures - known
-            rows = np.flatnonzero((np.abs(changes) > SAME_CURVATURE * np.abs(curvatures)).any(axis=(0, 1)))
-            if len(rows) < len(design) / 4:
-                gram += block_gram(design[rows], changes[:, :, rows])
-                known[:, :, rows] = curvatures[:, :, rows]
-                return gram.copy()
-        self._last = curvatures, block_gram(design, curvatures)
-        return self._last[1].copy()
 
 
 def block_root(design: Matrix, roots: Array, ridge: Vector) -> Matrix:

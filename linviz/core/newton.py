@@ -1,12 +1,13 @@
 """Newton's method for any smooth convex loss, with a squared penalty, an l1 penalty or none."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 import numpy as np
 
 from linviz.base.pacing import checkpoint
-from linviz.core.arrays import Matrix, Vector
-from linviz.core.class_scores import NormPenalty, RunningGram, block_gram, block_root
+from linviz.core.arrays import Array, Matrix, Vector
+from linviz.core.class_scores import NormPenalty, block_gram, block_root
 from linviz.core.linalg.scaled_system import solve_scaled
 from linviz.core.linalg.sparse_quadratic import minimize_sparse_quadratic
 from linviz.core.smooth_loss import SmoothLoss
@@ -35,17 +36,16 @@ FAR_BELOW = 1e-3
 """A gain below this share of the tolerance cannot change when the run stops."""
 MAX_CONJUGATE_STEPS = 500
 """A move that is cut short still descends, and the next Newton step goes on from it."""
+Gram: TypeAlias = Callable[[Matrix, Array], Matrix]
 
 
-def newton_steps(
-    loss: SmoothLoss, penalty: NormPenalty, start: Matrix, gram: RunningGram | None = None
-) -> Iterator[Step]:
+def newton_steps(loss: SmoothLoss, penalty: NormPenalty, start: Matrix, gram: Gram = block_gram) -> Iterator[Step]:
     """Minimize loss + penalty by Newton's method with a backtracking line search.
 
     Each step heads for the minimum of the loss's quadratic model, and is halved until it meets Armijo's condition
     (Nocedal and Wright, Numerical Optimization, §3.1).
     Without a penalty the design must have full rank, and the run ends as `separable` if there is no finite minimum.
-    The fits of a path share a `gram`.
+    The fits of a path may share a `gram` that reuses its last result.
     """
     weights, label = start, ""
     value, fitted = loss.evaluate(weights)
@@ -67,7 +67,7 @@ def newton_steps(
             predicted_decrease = penalty(weights) - penalty(weights + move) - float(np.vdot(gradient, move))
         else:
             gradient += penalty.gradient(weights)
-            move = _smooth_move(loss, penalty, fitted, gradient, value, None if is_slow else gram)
+            move = _smooth_move(loss, penalty, fitted, gradient, value, block_gram if is_slow else gram)
             predicted_decrease = -float(np.vdot(gradient, move))
         # With a smooth penalty, this decrease is the squared Newton decrement.
         rounding = float(loss_rounding(loss, value))
@@ -103,14 +103,14 @@ def _score_rounding(loss: SmoothLoss, weights: Matrix, fitted: Matrix) -> float:
 
 
 def _smooth_move(
-    loss: SmoothLoss, penalty: NormPenalty, fitted: Matrix, gradient: Matrix, value: float, gram: RunningGram | None
+    loss: SmoothLoss, penalty: NormPenalty, fitted: Matrix, gradient: Matrix, value: float, gram: Gram
 ) -> Matrix:
     ridge = 2 * penalty.strengths(len(gradient))
     # Without a penalty the Hessian can be nearly singular, and telling separation takes an exact move.
     if gradient.size > (loss.direct_unknowns if penalty.lam > 0 else MAX_DIRECT_UNKNOWNS):
         return _conjugate_gradients(loss, ridge, fitted, gradient, value)
     checkpoint(gradient.size**2 * (len(loss.design) + gradient.size))
-    hessian = (gram or block_gram)(loss.design, loss.curvatures(fitted))
+    hessian = gram(loss.design, loss.curvatures(fitted))
     # A view of the diagonal, so that the penalty's curvature is added in place.
     diagonal = hessian.reshape(-1)[:: len(hessian) + 1].reshape(gradient.T.shape)
     diagonal += ridge.T

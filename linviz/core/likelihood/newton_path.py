@@ -6,7 +6,7 @@ import numpy as np
 
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Matrix, Vector
-from linviz.core.class_scores import BlockGrams, NormPenalty, RunningGram
+from linviz.core.class_scores import BlockGrams, NormPenalty
 from linviz.core.likelihood.cross_entropy import CrossEntropy
 from linviz.core.linalg.scaled_system import solve_scaled
 from linviz.core.newton import SUFFICIENT_DECREASE, TOLERANCE, loss_rounding, newton_steps
@@ -22,11 +22,10 @@ def newton_path(loss: CrossEntropy, lambdas: Vector, free_intercept: bool) -> Ar
     """For descending `lambdas`, stacked along a new first axis. Each fit starts where those before it point."""
     is_small = loss.truth.size + math.prod(loss.shape) ** 2 <= FEW_CELLS
     found = _batched_newton(loss, lambdas, free_intercept) if is_small else {}
-    gram = RunningGram()
     for index, lam in enumerate(lambdas):
         if index not in found:
             start = _extrapolated(found, lambdas[: index + 1]) if index else np.zeros(loss.shape)
-            found[index] = last(newton_steps(loss, NormPenalty(lam, free_intercept), start, gram)).weights
+            found[index] = last(newton_steps(loss, NormPenalty(lam, free_intercept), start)).weights
     return np.array([found[index] for index in range(len(lambdas))])
 
 

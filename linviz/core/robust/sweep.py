@@ -8,7 +8,7 @@ import numpy as np
 
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Matrix, Vector
-from linviz.core.class_scores import NormPenalty, RunningGram
+from linviz.core.class_scores import FEW_CELLS, NormPenalty, block_gram
 from linviz.core.newton import newton_steps
 from linviz.core.regression.ridge import Spectrum
 from linviz.core.robust.irls import MAX_STEPS
@@ -32,6 +32,22 @@ MAX_PENALTY_RATIO = 1e100
 """A penalty this many times a singular value already zeroes its direction, and its square is still finite."""
 MIN_CURVATURE = 1e-200
 """Keeps a step defined when no row has any weight, so that damping in proportion adds nothing."""
+
+
+class RunningGram:
+    """`block_gram` along a path, updated for the rows whose curvature changed. It halves the time of Huber's."""
+
+    def __init__(self) -> None:
+        self._last: tuple[Array, Matrix] | None = None
+
+    def __call__(self, design: Matrix, curvatures: Array) -> Matrix:
+        if self._last and design.size > FEW_CELLS:
+            known, gram = self._last
+            if len(rows := np.flatnonzero(curvatures != known)) < len(design) / 4:
+                self._last = curvatures, gram + block_gram(design[rows], (curvatures - known)[:, :, rows])
+                return self._last[1].copy()
+        self._last = curvatures, block_gram(design, curvatures)
+        return self._last[1].copy()
 
 
 class PotentialLoss(SmoothLoss):

@@ -111,6 +111,7 @@ def test_a_robust_sweep_matches_the_separate_fits(potential, parameter, values):
 @pytest.mark.parametrize(("parameter", "values"), [(LAMBDA, [30.0, 0.1, 2.0]), (DELTA, [0.2, 20.0, 1.0])])
 def test_a_large_convex_sweep_needs_no_irls_to_reach_its_minima(potential, parameter, values, monkeypatch):
     monkeypatch.setattr(robust_sweep, "MIN_NEWTON_CELLS", 0)
+    monkeypatch.setattr(robust_sweep, "FEW_CELLS", 0)
     monkeypatch.delattr(robust_sweep, "_batched_irls")
     test_a_robust_sweep_matches_the_separate_fits(potential, parameter, values)
 
