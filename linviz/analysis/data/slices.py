@@ -5,6 +5,7 @@ from typing import NamedTuple
 import contourpy
 import numpy as np
 
+from linviz.analysis.fitting.formula_terms import compared_texts
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.fitting.training import Solution
 from linviz.base.pacing import checkpoint
@@ -54,6 +55,8 @@ def input_means(sample: Sample) -> Vector:
     training = rows.inputs[rows.sets == TRAIN]
     means = np.asarray(training.mean(axis=0)) if len(training) else np.zeros(rows.inputs.shape[1])
     means[len(means) - len(tested_for_missing(sample.columns)) :] = 0  # a value along a curve is not missing
+    for levels in compared_texts(rows.encoding.terms):  # shares cannot be compared, so the commonest level stands in
+        means[levels] = np.arange(len(means[levels])) == means[levels].argmax()
     return means
 
 

@@ -37,14 +37,16 @@ class Source:
         return inputs[:, self.first : self.first + (1 if self.levels is None else len(self.levels))]
 
     def restored(self, inputs: Matrix) -> Column:
-        """Where the 0/1 columns hold shares, as in a plot, the commonest level stands in."""
+        """An unseen level, whose 0/1 columns hold zeros or the filled-in shares, equals no other level."""
         if self.levels is None:
             return self.column.holding(self(inputs)[:, 0])
-        shares = np.column_stack([self(inputs), 1 - self(inputs).sum(axis=1)])  # the last is any level unseen
+        matches = np.column_stack([self(inputs) == 1, np.ones(len(inputs), dtype=bool)])  # the last is for unseen ones
         levels = ["" if level == MISSING else level for level in self.levels]
         labels = (*(self.column.levels if self.column.is_ordered else levels), "")
         codes = np.array([labels.index(level) for level in (*levels, "")], dtype=float)
-        return Column(self.column.name, codes[shares.argmax(axis=1)], "text", labels, is_ordered=self.column.is_ordered)
+        return Column(
+            self.column.name, codes[matches.argmax(axis=1)], "text", labels, is_ordered=self.column.is_ordered
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +61,12 @@ class Calculation:
         table = Table.of(source.restored(inputs) for source in self.sources)
         columns = np.column_stack([numbers(expression, table) for expression in self.expressions])
         return columns if self.values is None else (columns == self.values) + 0 * columns
+
+
+def compared_texts(terms: Terms | None) -> list[slice]:
+    """The 0/1 columns of each text feature that an expression reads."""
+    reads = [one.read for one in terms.variables if isinstance(one.read, Calculation)] if terms else []
+    return [slice(one.first, one.first + len(one.levels)) for read in reads for one in read.sources if one.levels]
 
 
 def check_levels(name: str, count: int) -> None:

@@ -8,7 +8,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import linviz
+from linviz.analysis.data.slices import input_means
 from linviz.analysis.evaluation.validation import Folds, error_curve, held_out_sets
+from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.statistics.held_out import held_out_error
 from linviz.analysis.weights.equation import equation
@@ -57,6 +59,13 @@ def test_an_unseen_level_counts_as_the_training_shares_in_a_fold_too(rare):
     assert linviz.fit({"g": g, "y": y}, "y ~ g", fill=True).predict({"g": [rare, None]}) == pytest.approx([2, 2])
     request = FitRequest.of(filled({"g": [*g, rare], "y": [*y, 12.0]}))
     assert error_curve(request, "degree", (1.0,), Folds(10)).validation[0] == pytest.approx((12 - 2) ** 2 / 10)
+
+
+def test_an_unseen_level_equals_no_other_but_a_plot_holds_the_commonest():
+    made = linviz.fit({"g": ["p"] * 3 + ["q"] * 6, "y": [0.0] * 3 + [3.0] * 6}, 'y ~ I(g == "q")', fill=True)
+    assert made.predict({"g": ["new", "q"]}) == pytest.approx([0, 3])
+    request = FitRequest.of(made._scene)
+    assert fit(request).solution.outputs(input_means(request.sample)[None]) == pytest.approx([3])
 
 
 def test_held_out_rows_teach_nothing_and_a_missing_target_is_skipped():
