@@ -60,30 +60,24 @@ class Encoding:
         if not self.filled:
             return Filling()
         checkpoint(6.0 * inputs.size)
-        texts = [slice(self.firsts[name], self.firsts[name] + len(coded)) for name, coded in self.coded_levels.items()]
         transforms = {self.firsts[name]: one for name, one in self.columns.transforms if name in self.filled}
-        return Filling.learn(inputs, texts, transforms)
+        return Filling.learn(inputs, [*map(self.inputs_of, self.levels)], transforms)
 
     def features(self, inputs: Matrix, expansion: Expansion) -> tuple[Features, Matrix]:
         """The features of these training rows, and their design."""
         expansion.check(len(inputs), self.is_plain, self.levels)
         return Features.learn(inputs, self.terms or expansion.terms(self.names, self.is_plain), expansion)
 
-    @property
-    def widths(self) -> list[int]:
-        """How many inputs each feature becomes."""
-        return [len(self.coded_levels.get(name, [name])) for name in self.columns.features]
-
     def inputs_of(self, name: str) -> slice:
-        widths, index = self.widths, self.columns.features.index(name)
-        return slice(sum(widths[:index]), sum(widths[: index + 1]))
+        return slice(self.firsts[name], self.firsts[name] + len(self.coded_levels.get(name, [name])))
 
     def term_of(self, features: Features, column: int) -> int | None:
         """The place, in the scene's list, of the term that one of the columns comes from. None if several share it."""
-        widths, parts = features.terms.widths, [column]
+        ends, parts = np.cumsum(features.terms.widths), [column]
         if not self.terms:
-            widths, parts = self.widths, list(features.terms.variables[0].sources(column))
-        owners = set(np.searchsorted(np.cumsum(widths), parts, side="right").tolist())
+            ends = np.array([self.inputs_of(name).stop for name in self.columns.features])
+            parts = list(features.terms.variables[0].sources(column))
+        owners = set(np.searchsorted(ends, parts, side="right").tolist())
         return owners.pop() if len(owners) == 1 else None
 
     def inputs(self, table: Table) -> Matrix:

@@ -22,11 +22,11 @@ from linviz.analysis.fitting.training import OneClass, Solution, Training
 from linviz.analysis.statistics.inference import has_likelihood, leverage
 from linviz.base.pacing import checkpoint, counted
 from linviz.catalog.abilities.losses import Deviance
-from linviz.catalog.common import BASIS, LAMBDA
+from linviz.catalog.common import LAMBDA
 from linviz.core.arrays import Indices, Vector
+from linviz.core.design.variables import BasisFunctions, Powers, Splines
 from linviz.jobs.job import analysis
 from linviz.jobs.requests import FitRequest, Sample, expansion_of
-from linviz.scene.formulas.factors import factor_from
 from linviz.scene.tables.table import TRAIN
 
 TARGET_ROUNDING = 1e-15
@@ -151,15 +151,13 @@ def _held_out_losses(request: FitRequest, folds: Folds) -> Losses:
 def _press_applies(request: FitRequest) -> bool:
     """Whether it is least squares on columns whose span stays the same whichever row is left out.
 
-    Knots are placed by the rows. Powers are taken about the rows' mean, which only an intercept makes up for.
+    Knots are placed by the rows, and so is the mean of powers that are centered.
     """
-    terms, settings = request.columns.terms or (), request.settings
-    kinds = {(factor_from(text).kind, len(term) > 1) for term in terms for text in term}
-    has_fixed_span = all(
-        kind in ("value", "factor") or (kind == "poly" and not in_product) for kind, in_product in kinds
+    has_fixed_span = not any(
+        isinstance(one, Splines | BasisFunctions) or (isinstance(one, Powers) and one.is_centered)
+        for one in fit(request).solution.features.terms.variables
     )
-    is_least_squares = request.model.is_least_squares and request == request.exact and has_likelihood(request)
-    return is_least_squares and has_fixed_span and settings[BASIS] == "polynomial" and not request.through_origin
+    return has_fixed_span and request.model.is_least_squares and request == request.exact and has_likelihood(request)
 
 
 def _left_out_losses(request: FitRequest, rows: Rows) -> Vector:
