@@ -3,6 +3,7 @@
 import gc
 import weakref
 
+import pytest
 from PySide6.QtGui import QPixmap, QPixmapCache
 from PySide6.QtWidgets import QApplication, QPushButton
 
@@ -14,6 +15,8 @@ from linviz.scene.history import Work
 from linviz.scene.points import clear_points
 from linviz.scene.scene import LessonStep
 from linviz.scene.sources import opening_scene
+from tests.gui.driver import run_events
+from tests.gui.memory import family_size
 
 
 def test_the_view_picker_paints_the_same_icons_each_time(app):
@@ -45,3 +48,13 @@ def test_an_animation_is_freed_although_a_plot_had_nothing_to_show(qapp):
     del animation
     gc.collect()
     assert still_there() is None
+
+
+@pytest.mark.parametrize("path", [("Export", "Copy a table"), ("View", "Large view")])
+def test_a_menu_that_is_filled_anew_keeps_nothing_old(app, path):
+    sizes = set()
+    for _ in range(2):
+        assert any(entry.menu() for entry in app.entries(*path).values())
+        run_events()
+        sizes.add(family_size(app.window.menus[path[0].lower()]))
+    assert len(sizes) == 1

@@ -21,11 +21,17 @@ def build_menus(window: Workspace, menus: dict[str, Menu]) -> dict[str, QMenu]:
                 menu.addSeparator()
             elif isinstance(entry, Submenu):
                 menu.addMenu(submenu := QMenu(entry.title, menu))
-                submenu.aboutToShow.connect(submenu.clear)
+                submenu.aboutToShow.connect(partial(_empty, submenu))
                 submenu.aboutToShow.connect(partial(entry.fill, submenu))
             else:
                 menu.addAction(_action(window, entry))
     return built
+
+
+def _empty(menu: QMenu) -> None:
+    menu.clear()  # which deletes its actions, but not its submenus
+    for submenu in menu.findChildren(QMenu):
+        submenu.deleteLater()
 
 
 def _action(window: Workspace, command: Command) -> QAction:

@@ -108,8 +108,6 @@ class Stage(QWidget):
     def fill_menu(self, menu: QMenu, place: int) -> None:
         """Fill a menu of the menu bar with the choices that the plot's title offers."""
         scene = self._session.scene
-        for submenu in menu.findChildren(QMenu):
-            submenu.deleteLater()
         for question, views in by_question(suited_views(scene).values()).items():
             menu.addMenu(group := QMenu(question, menu))
             group.setToolTipsVisible(True)
