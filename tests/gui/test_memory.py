@@ -7,14 +7,13 @@ import pytest
 from PySide6.QtGui import QPixmap, QPixmapCache
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from linviz.controls.actions import sweep_across
 from linviz.files.library import bundled_lesson
-from linviz.gui.printing.animation import Animation
-from linviz.gui.printing.page import Figure
+from linviz.gui.plots.content import Content
 from linviz.scene.history import Work
 from linviz.scene.points import clear_points
-from linviz.scene.scene import LessonStep
 from linviz.scene.sources import opening_scene
+from linviz.views.registry import all_views
+from linviz.views.view import Context
 from tests.gui.driver import run_events
 from tests.gui.memory import family_size
 
@@ -40,13 +39,17 @@ def test_another_step_lets_go_of_the_cached_bitmaps(launch):
     assert not QPixmapCache.find("a thumbnail")
 
 
-def test_an_animation_is_freed_although_a_plot_had_nothing_to_show(qapp):
-    step = LessonStep(clear_points(opening_scene()), action=sweep_across(opening_scene(), "degree"))
-    animation = Animation(step, Figure(400, 300))
-    animation.add_frame()
-    still_there = weakref.ref(animation)
-    del animation
+def test_a_plot_with_nothing_to_show_keeps_nothing_of_its_caller(qapp):
+    """Such as the frames of a GIF, through the traceback of a refusal."""
+    content = Content(next(view for view in all_views() if view.name == "path"))
+
+    def draw(frames):
+        content.refresh_frame(Context.of(clear_points(opening_scene())), hold_still=False)
+        return weakref.ref(frames)
+
+    still_there = draw(set())
     gc.collect()
+    assert content.refusal
     assert still_there() is None
 
 
