@@ -21,6 +21,7 @@ FEW_GROUPS = 30
 class Clustered(NamedTuple):
     standard_errors: Matrix
     p: Matrix
+    half_widths: Matrix
     root: Array
     """Of the weights' covariance, shaped like the classical one."""
     groups: int
@@ -47,6 +48,7 @@ def clustered(request: FitRequest) -> Clustered | None:
     errors[~(errors > ROUNDING * classical.standard_errors) | np.isnan(classical.p_values)] = math.nan
     sizes = abs(classical.estimates / errors)
     tails = special.ndtr(-sizes) if classical.freedom is None else special.stdtr(count - 1, -sizes)
+    widths = errors * (special.ndtri(0.975) if classical.freedom is None else special.stdtrit(count - 1, 0.975))
     note = f"Rows of one “{request.dealing.groups}” are not independent, so go by the clustered columns"
     caveat = " With so few, even these errors can be too small." if count < FEW_GROUPS else ""
-    return Clustered(errors, 2 * tails, math.sqrt(factor) * root, count, f"{note} (groups: {count:,}).{caveat}")
+    return Clustered(errors, 2 * tails, widths, math.sqrt(factor) * root, count, f"{note} (groups: {count:,}).{caveat}")

@@ -74,6 +74,8 @@ def readable_rows(request: FitRequest, bootstrapped: bool, with_intervals: bool)
     columns = dict(zip(listing.header[1:], numbers.tolist(), strict=True))
     shown = [["", *(str(row[0]) for row in listing.rows)]]
     for name, values in columns.items():
+        if name == FROM and f"clustered {FROM}" in columns:
+            continue  # the classical interval does not hold, and there is no room for both
         if name.endswith(FROM) and with_intervals:
             shown.append([name.replace("from", "interval"), *map(interval, values, columns[name.replace(FROM, TO)])])
         elif name in ("p", "clustered p"):
@@ -107,7 +109,12 @@ def _tests(request: FitRequest) -> dict[str, Array]:
         TO: found.estimates + found.half_widths,
     }
     if by_group:  # first, so that a narrow plot does not show the flattering p alone
-        columns = {"clustered SE": by_group.standard_errors, "clustered p": by_group.p} | columns
+        columns = {
+            "clustered SE": by_group.standard_errors,
+            "clustered p": by_group.p,
+            f"clustered {FROM}": found.estimates - by_group.half_widths,
+            f"clustered {TO}": found.estimates + by_group.half_widths,
+        } | columns
     if glm := request.model.glm:
         columns[f"{glm.ratio_of} ratio"] = np.exp(found.estimates)
     else:

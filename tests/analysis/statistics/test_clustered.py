@@ -40,6 +40,7 @@ def test_the_table_agrees_with_statsmodels(kind):
     columns = dict(zip(table.header, zip(*table.rows, strict=True), strict=True))
     assert columns["clustered SE"] == pytest.approx(expected.bse, rel=1e-6)
     assert columns["clustered p"] == pytest.approx(expected.pvalues, rel=1e-5)
+    assert np.c_[columns["clustered 95% from"], columns["clustered 95% to"]] == pytest.approx(expected.conf_int(), 1e-5)
 
 
 def test_one_group_and_terms_that_only_tell_the_groups_apart_get_no_p():
