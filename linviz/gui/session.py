@@ -103,6 +103,7 @@ class Session(QObject):
         context = Context(scene, request, self.hover, focus.selection, focus.step, in_gesture=self.is_in_gesture)
         began = self._gesture_from.scene if self._gesture_from else focus.gliding and focus.jumped_from
         context = context._replace(before_gesture=FitRequest.of(began) if began else None, first_fit=self._first_fit)
+        context = context._replace(handle=None if focus.selection else focus.handle)
         context = staged(self.work.step, context, focus.clicked_on)
         if focus.jumped_from and context.start is None and not context.hidden:
             return context._replace(start=Context.of(focus.jumped_from))

@@ -196,7 +196,7 @@ class Workspace(QMainWindow):
         elif self.session.focus.is_presenting:
             self.slide_show.stop()
         else:
-            self.session.set_focus(selection=frozenset(), step=None, is_playing=False)
+            self.session.set_focus(selection=frozenset(), handle=None, step=None, is_playing=False)
         self.focus_slide()
 
     def select_all(self) -> None:

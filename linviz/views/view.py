@@ -86,6 +86,8 @@ class Context(NamedTuple):
     """The fit that a gesture under way began with."""
     first_fit: FitRequest | None = None
     """The first fit to this data with this model. A classifier's plot keeps the plane chosen for that fit."""
+    handle: int | None = None
+    """The index of the data plot's handle that the keys move."""
 
     @staticmethod
     def of(scene: Scene) -> "Context":

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, QRect
 from PySide6.QtWidgets import QApplication
 
 from linviz.gui.plots.legend import Legend
+from linviz.scene.edits import set_display
 from linviz.scene.sources import opening_scene
 from linviz.views.marks import Points
 from tests.scenes import scene_with
@@ -59,3 +60,17 @@ def test_a_passing_message_and_a_hovers_legend_stay_outside_the_axes(app):
 def test_only_a_mistake_is_a_ring():
     rings = [one for one in draw(opening_scene("classification")).all(Points, symbol="o") if one.fill != "solid"]
     assert [one.label for one in rings] == ["wrong"]
+
+
+def test_a_small_plot_names_every_class(app):
+    names = ["Adelie", "Chinstrap", "Gentoo", "Emperor"]
+    scene = scene_with(
+        {"a": range(20), "b": [3, 1, 4, 1, 5] * 4, "y": sorted(names * 5)}, "softmax", features=("a", "b")
+    )
+    app.window.resize(1024, 768)
+    app.session.edit(lambda _: set_display(scene, views=("confusion", "data", "error")))
+    app.settle()
+    (legend,) = (one for one in app.items(Legend) if one.items)
+    texts = " ".join(label.text for _, label in legend.items)
+    assert all(name in texts for name in names), texts
+    assert legend.sceneBoundingRect().bottom() <= app.canvas().plot.projection.rect.top()

@@ -42,7 +42,7 @@ def probabilities():
     shares = special.softmax(scores)
     lines = ((scores, ".1f"), (np.exp(scores), ".2f"), (shares, ".2f"))
     return [
-        *(", ".join(format(value, style) for value in values).replace("-0.9", "{-0.9}") for values, style in lines),
+        *(", ".join(format(value, style) for value in values) for values, style in lines),
         f"/ {np.exp(scores).sum():.2f}",
         f"&= {-np.log(shares[1]):.2f}",
         f"{-np.log(0.05):.1f} where the true class gets only 0.05",
@@ -116,7 +116,7 @@ def test_the_table_of_potentials_is_what_linviz_fits():
             np.log(1 + x**2 / delta**2),
             2 / (delta**2 + x**2),
         ),
-        r"Welsch | $1 - \exp({-x^2} / 2\delta^2)$ | $\exp({-x^2} / 2\delta^2) / \delta^2$": (1 - bell, bell / delta**2),
+        r"Welsch | $1 - \exp(-x^2 / 2\delta^2)$ | $\exp(-x^2 / 2\delta^2) / \delta^2$": (1 - bell, bell / delta**2),
         r"Tukey | $1 - v^3$ | $v^2 / \delta^2$": (1 - v**3, v**2 / delta**2),
     }
     table = page("course-statistical", "Potentials and their weights")

@@ -251,7 +251,7 @@ class Exporter:
             return Page.showing(self._session.slide)
         canvases = self._stage.canvases if place is None else [self._stage.canvases[place]]
         contents = [plot.content.copy() for canvas in canvases for plot in canvas.plots]
-        return Page(self._session.context._replace(hover=None), contents)
+        return Page(self._session.context._replace(hover=None, handle=None), contents)
 
     def has_fit(self) -> bool:
         return self._is_possible("predictions.csv", partial(fit, self._session.context.request))

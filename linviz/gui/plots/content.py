@@ -7,7 +7,7 @@ import numpy as np
 
 from linviz.base.notices import Refusal
 from linviz.views.axes import Axis
-from linviz.views.marks import Mark, Note
+from linviz.views.marks import Handle, Mark, Note, Points
 from linviz.views.multiples import are_alike, panel_context, panel_frame, panels_of, shared_title
 from linviz.views.parts.query import row_tip
 from linviz.views.staging import check_not_kept_back, staged_frame, staged_layers
@@ -35,7 +35,7 @@ class Content:
         """The entries of its legend that stand above all the panels instead."""
         self.frame = Frame(view.title, key=object())
         self.ranges = self.frame.x, self.frame.y
-        tip = Layer(lambda context: () if context.hides_numbers else row_tip(view.name, context), transient=True)
+        tip = Layer(self._pointed_at, transient=True)
         self.layers = [Drawn(layer) for layer in (*staged_layers(view, panel), tip)]
         self.refusal = ""
         self.is_moved = False
@@ -56,6 +56,18 @@ class Content:
     @property
     def marks(self) -> Iterator[Mark]:
         return (mark for drawn in self.layers for mark in drawn.marks)
+
+    @property
+    def handles(self) -> list[Handle]:
+        """Those that keys can move."""
+        return [mark for mark in self.marks if isinstance(mark, Handle)] if self.view.name == "data" else []
+
+    def _pointed_at(self, context: Context) -> Iterator[Mark]:
+        if context.handle is not None and (handles := self.handles):
+            chosen = handles[context.handle % len(handles)]
+            yield Points([chosen.x], [chosen.y], size=chosen.size + 16, color="accent", alpha=0.3)
+        if not context.hides_numbers:
+            yield from row_tip(self.view.name, context)
 
     @property
     def notes(self) -> list[str]:

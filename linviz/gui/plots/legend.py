@@ -37,23 +37,31 @@ class Legend(pg.LegendItem):
         reserved: float = 0,
         top: int = 0,
         transient: Iterable[Mark] = (),
+        most_for_classes: int = 0,
     ) -> int:
         """Returns how many lines it takes under the title's, which is at most `most`.
 
         The end of the title's line may be `reserved`. A title that wraps ends on line `top`. Entries that are
         `transient`, such as a hover's, take the place of the last ones rather than a line that would cover the plot.
+        Classes are the last to go, and may take `most_for_classes` lines instead.
         """
         own, brief = (
             {elided(displayed(one.label), min(LONGEST_ENTRY, right - 50)): one for one in some if one.label}
             for some in (marks, transient)
         )
-        kept = list(own.items())[: int(right / SAMPLE) * (most + 1)]
+        kept = list(own.items())[: int(right / SAMPLE) * (max(most, most_for_classes) + 1)]
         while True:
             entries = dict(kept) | brief
             first, columns = _arranged(tuple(entries), right - reserved - title_end, right, may_drop=most > 0)
             if (columns and first + math.ceil(len(entries) / columns) - 1 <= most) or not entries:
                 break
-            kept.pop() if kept else brief.popitem()
+            others = [one for one in kept if not isinstance(one[1].color, int)]
+            if most < most_for_classes and len(others) < len(kept):
+                most += 1
+            elif kept:
+                kept.remove((others or kept)[-1])
+            else:
+                brief.popitem()
         columns = columns or 1
         looks = [_look(mark) for mark in entries.values()]
         if (looks, columns, style) != self._looks:

@@ -117,9 +117,10 @@ class Plot(pg.PlotItem):
             content.refresh_layers(context._replace(viewport=self.viewport))
 
     def _lines_for(self, content: Content) -> tuple[int, int]:
-        """The lines that its legend and its notes take. The legend has at most a fifth of the plot."""
+        """The lines that its legend and its notes take. The legend has a fifth of the plot, or a third for classes."""
         zoom = self.projection.style.zoom
-        legend = self._show_legend(content, max(1, int(self.height() / zoom / LEGEND_LINE / 5)), with_transient=False)
+        lines = int(self.height() / zoom / LEGEND_LINE)
+        legend = self._show_legend(content, max(1, lines // 5), lines // 3, with_transient=False)
         most = 1 if self.folds_notes else max(1, int(MOST_FOR_NOTES * self.height() / zoom / NOTE_LINE))
         return legend, note_lines(content.notes, self._note_width(zoom), most)
 
@@ -274,7 +275,7 @@ class Plot(pg.PlotItem):
             self.layout.addItem(self._color_bar, 2, 3)
             show_color_bar(self._color_bar, bar, style, max(self.height() - 80 * style.zoom, 20))
 
-    def _show_legend(self, content: Content, most: int, *, with_transient: bool) -> int:
+    def _show_legend(self, content: Content, most: int, for_classes: int = 0, *, with_transient: bool) -> int:
         """Show the legend on at most `most` lines under the title. Returns the number of lines used."""
         style, top = self.projection.style, len(self.title_lines) - 1
 
@@ -284,4 +285,6 @@ class Plot(pg.PlotItem):
 
         right, reserved = self.width() / style.zoom - 4, 0 if top else self.reserved
         passing = entries(transient=True) if with_transient else []
-        return self._legend.show_marks(entries(False), style, right, self._title_end, most, reserved, top, passing)
+        return self._legend.show_marks(
+            entries(False), style, right, self._title_end, most, reserved, top, passing, for_classes
+        )

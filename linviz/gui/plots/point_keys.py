@@ -11,7 +11,7 @@ from linviz.gui.plots.gestures import Gesture
 from linviz.gui.plots.plot import Plot
 from linviz.gui.session import Session
 from linviz.scene.points import move_points
-from linviz.views.marks import Grip, Handle, Points
+from linviz.views.marks import Grip, Points
 from linviz.views.view import Plane
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
@@ -25,7 +25,7 @@ def take_point_key(session: Session, plot: Plot, event: QKeyEvent) -> bool:
     plane, key, held = plot.content.frame.plane, event.key(), event.modifiers() & ~Modifier.KeypadModifier
     is_move = key in DIRECTIONS and held & ~Modifier.ShiftModifier == Modifier.ControlModifier
     step = LONG_STEP if held & Modifier.ShiftModifier else STEP
-    if is_move and session.focus.handle is not None and not session.focus.selection and _handles(plot):
+    if is_move and session.focus.handle is not None and not session.focus.selection and plot.content.handles:
         _move_handle(session, plot, session.focus.handle, DIRECTIONS[Key(key)], step)
     elif plane is None:
         return False
@@ -90,13 +90,8 @@ def _move(session: Session, plot: Plot, plane: Plane, direction: tuple[int, int]
     session.edit(lambda scene: move_points(scene, selection, shifts), topic=selection)
 
 
-def _handles(plot: Plot) -> list[Handle]:
-    marks = plot.content.marks if plot.content.view.name == "data" else ()
-    return [mark for mark in marks if isinstance(mark, Handle)]
-
-
 def take_next_handle(session: Session, plots: Iterable[Plot]) -> None:
-    count, last = max(len(_handles(plot)) for plot in plots), session.focus.handle
+    count, last = max(len(plot.content.handles) for plot in plots), session.focus.handle
     handle = (0 if last is None else (last + 1) % count) if count else None
     session.set_focus(handle=handle, selection=frozenset())
     said = (
@@ -106,7 +101,7 @@ def take_next_handle(session: Session, plots: Iterable[Plot]) -> None:
 
 
 def _move_handle(session: Session, plot: Plot, index: int, direction: tuple[int, int], step: float) -> None:
-    handles, axes = _handles(plot), (plot.viewport.x, plot.viewport.y)
+    handles, axes = plot.content.handles, (plot.viewport.x, plot.viewport.y)
     handle = handles[index % len(handles)]
     dx, dy = (sign * step * (axis.high - axis.low) for axis, sign in zip(axes, direction, strict=True))
     session.edit(lambda scene: handle.drag(scene, Grip(handle.x + dx, handle.y + dy, dx, dy)), topic=("handle", index))

@@ -108,7 +108,7 @@ class LessonNavigator(QObject):
     def go_to(self, index: int) -> None:
         self._reset()
         self._session.revise(go_to(self._session.work, index))
-        self._session.set_focus(step=None, is_playing=False, selection=frozenset())
+        self._session.set_focus(step=None, is_playing=False, selection=frozenset(), handle=None)
         self._session.navigated.emit()
         self._session.touch()
 

@@ -14,7 +14,7 @@ from linviz.scene.edits import set_display
 from linviz.scene.history import Work
 from linviz.scene.scene import Annotation, Choice, Exercise, Goal, Lesson, LessonStep, Repeat
 from linviz.scene.sources import opening_scene
-from linviz.views.marks import Handle, Line
+from linviz.views.marks import Handle, Line, Points
 from tests.gui.driver import PLAIN
 from tests.scenes import configured
 
@@ -89,6 +89,8 @@ def test_the_own_line_shows_while_the_fit_is_hidden_and_keys_move_it(launch):
         app.type("h")
         while abs(gap := best - app.drawn().all(Handle)[index].y) > 0.05:
             app.press(f"Ctrl+{'Shift+' if abs(gap) > 0.4 else ''}{'Up' if gap > 0 else 'Down'}")
+        handle, (halo,) = app.drawn().all(Handle)[index], app.drawn().all(Points, color="accent")
+        assert (*halo.x, *halo.y) == (handle.x, handle.y)
     app.type("c")
     assert feedback(app).startswith("✓")
     assert app.drawn().all(Line, color="fit")
