@@ -111,8 +111,8 @@ class Engine(QObject):
         self.redraw()
 
     def draw_first(self) -> None:
-        """Draw the first frame without starting the worker."""
-        self._draw(FIRST_FRAME_SECONDS)
+        """Draw the first frame without starting the worker. What was too slow once is not tried at length again."""
+        self._draw(LONE_FRAME_SECONDS if self._scheduler.wanted else FIRST_FRAME_SECONDS)
         self._frame.stop()
 
     def draw(self) -> None:
