@@ -11,7 +11,7 @@ from linviz.catalog.model import Model, Task
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.core.design.features import Expansion
 from linviz.scene.exclusion import kept_table
-from linviz.scene.formulas.columns import with_categories
+from linviz.scene.formulas.columns import unused_settings, with_categories
 from linviz.scene.scene import Columns, Dealing, Frozen, Pin, Placed, Scene
 from linviz.scene.standardizing import settings_in_force
 from linviz.scene.tables.table import Table
@@ -40,7 +40,7 @@ class FitRequest(Frozen, frozen=True):
         table = _with_current_split(scene.data.table, pin.table) if pin else kept_table(scene.data)
         pin = pin or Pin(table, scene.columns, scene.settings, scene.start)
         columns = replace(pin.columns, label=None) if pin.columns.label else pin.columns
-        settings = resolve(settings_in_force(pin.settings, scene.data, pin.columns))
+        settings = resolve(settings_in_force(pin.settings, scene.data, pin.columns).without(*unused_settings(columns)))
         # Moving a start that the solver ignores must recompute nothing.
         iteration = model_named(settings.model).iteration
         start = pin.start if iteration and iteration.takes_start(settings) else ()

@@ -10,6 +10,7 @@ from linviz.base.numbers import number
 from linviz.catalog.parameters import Parameter
 from linviz.core.arrays import Vector
 from linviz.jobs.requests import FitRequest, expansion_of
+from linviz.scene.formulas.columns import listed_terms, term_title
 from linviz.scene.scene import Scene
 from linviz.views.axes import Axis
 from linviz.views.marks import Area, Arrow, Color, Line, Mark, Text
@@ -111,8 +112,8 @@ def _suits(scene: Scene) -> bool:
 def _may_span_a_plane(scene: Scene) -> bool:
     """Judged from the first rows, as the design is not at hand. Two features may be one in two units."""
     columns = [scene.data.table[name] for name in scene.columns.features]
-    expansion, terms = expansion_of(FitRequest.of(scene).settings), scene.columns.terms
-    count = expansion.term_count(tuple(one.kind == "text" for one in columns)) if terms is None else len(terms)
+    expansion, texts = expansion_of(FitRequest.of(scene).settings), {one.name for one in columns if one.kind == "text"}
+    count = expansion.term_count(tuple(term_title(term) in texts for term in listed_terms(scene.columns)))
     if count == len(columns) == 2 and expansion.has_ones:
         first_rows = np.nan_to_num([one.values[:PROBED_ROWS] for one in columns])
         return bool(np.linalg.matrix_rank(np.diff(first_rows)) < 2) if first_rows.shape[1] > 1 else True
