@@ -34,7 +34,7 @@ from linviz.reading import Reading
 from linviz.scene.scene import Lesson, LessonStep
 
 TRUTHS = {"false": False, "true": True}
-ROUTINE = {
+HARMLESS_NOTICES = {
     "columns-passed-over",
     "rows-skipped",
     "rows-filled",
@@ -195,7 +195,7 @@ class Fit:
 
 
 def _not_routine(notices: Iterable[Notice]) -> list[Notice]:
-    return [notice for notice in notices if notice.code not in ROUTINE]
+    return [notice for notice in notices if notice.code not in HARMLESS_NOTICES]
 
 
 def _warn(notices: Iterable[Notice]) -> None:

@@ -14,7 +14,7 @@ from linviz.scene.tables.table import Column, Table, level_codes
 
 
 def with_file_rules(reading: Reading, options: ReadOptions) -> Reading:
-    """Without a last row of sums, with labels in one letter case and with codes missing, unless the options object."""
+    """Drop a last row of totals, merge letter cases and blank missing-value codes, unless the options say not to."""
     columns, findings = list(reading.table.columns), Findings()
     as_text = tuple((column.name, column.kind) for column in columns if column.kind == "text")
     overrides = tuple(kind for kind in options.kinds if kind in as_text)
@@ -38,7 +38,7 @@ def with_file_rules(reading: Reading, options: ReadOptions) -> Reading:
 
 
 def _first_rows(column: Column, rows: int) -> Column:
-    """A label that only the later rows had, such as “Total”, goes with them."""
+    """Shorten a column, and drop the levels that only the later rows had, such as “Total”."""
     shorter = column.holding(column.values[:rows])
     if column.kind != "text":
         return shorter
@@ -61,7 +61,7 @@ def _in_one_case(column: Column, findings: Findings) -> Column:
 
 
 def _relabeled(column: Column, labels: list[str]) -> Column:
-    """`labels` has, for each level, the level that it becomes, or nothing."""
+    """Map each level to its entry in `labels`. An empty entry makes its cells missing."""
     kept = set(labels)
     levels = tuple(level for level in column.levels if level in kept)
     new_codes = np.append(level_codes(labels, levels), np.nan)

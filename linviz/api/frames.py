@@ -51,7 +51,7 @@ def label_of(value: object) -> str:
 
 
 def read_frame(frame: object, features: Iterable[Column] = ()) -> Reading:
-    """Rows to predict follow the fitted `features`: a label stays one if it is a number, and text is read as theirs."""
+    """Read a frame. For rows to predict, each column is read like the fitted one of its name in `features`."""
     findings, (index, own) = Findings(), _named_series(frame)
     if not own:
         raise Refusal("The table has no columns.")
@@ -85,7 +85,7 @@ def read_frame(frame: object, features: Iterable[Column] = ()) -> Reading:
 
 
 def values_by_label(frame: object, name: str) -> dict[str, object]:
-    """What each label of a column was before it became text."""
+    """The original value behind each of a column's labels."""
     found = [series for own, series in _named_series(frame)[1] if clean_label(label_of(own)) == name]
     values = _cells(name, found[0]).values.tolist() if found else []
     return {clean_label(label_of(value)): value for value in values if value is not None}
@@ -145,7 +145,7 @@ def _check_aligned(columns: Mapping[object, Any]) -> None:
 
 
 def _checked_column(name: str, cells: Any) -> Any:
-    """A dict can hold anything, and much that is no column could be read as one."""
+    """Refuse a dict's entry that is iterable but is no column, such as a set."""
     if isinstance(cells, np.ndarray) and not cells.ndim:
         return cells[()]
     if isinstance(cells, Mapping):
@@ -185,7 +185,7 @@ def _cells(name: str, given: Any) -> FrameCells:
 
 
 def _is_missing(cell: Any) -> bool:
-    """NaN and NaT differ from themselves. pandas' NA and NumPy's masked cell give no answer to that."""
+    """NaN and NaT differ from themselves. Comparing pandas' NA or a masked cell gives no Boolean at all."""
     is_same = cell == cell
     return cell is None or not isinstance(is_same, bool | np.bool_) or not is_same
 
@@ -238,7 +238,7 @@ def _as_doubles(values: NDArray[Any]) -> Vector:
 
 
 def _in_hours(name: str, durations: Any) -> Any:
-    """As from a file. Of one duration or time of day, or of an array in one unit: NumPy garbles a mixture of units."""
+    """Hours, from one duration or time of day, or from an array in one unit. NumPy garbles a mixture of units."""
     if isinstance(durations, time):
         durations = datetime.combine(EPOCH, durations, tzinfo=None) - EPOCH
     if isinstance(durations, timedelta):
@@ -249,7 +249,7 @@ def _in_hours(name: str, durations: Any) -> Any:
 
 
 def _days(moment: Any) -> float:
-    """Since 1970. A moment with a time zone counts in UTC, and a period by its start."""
+    """Days since 1970. A moment with a time zone counts in UTC, and a period by its start."""
     if hasattr(moment, "to_timestamp"):
         moment = moment.to_timestamp()
     if isinstance(moment, datetime) and moment.tzinfo:

@@ -62,7 +62,7 @@ def load_given(table: object, keywords: Mapping[str, object]) -> tuple[Options, 
 
 
 def texts(values: object) -> list[str]:
-    """Of one value or several, as they would be typed."""
+    """One value or several, as they would be typed on the command line."""
     is_several = isinstance(values, Iterable) and not isinstance(values, str)
     return [label_of(value) for value in (cast(Iterable[object], values) if is_several else [values])]
 

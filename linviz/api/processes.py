@@ -20,7 +20,7 @@ OTHER_QT = ("QT_PLUGIN_PATH", "QT_QPA_PLATFORM_PLUGIN_PATH", "PYQTGRAPH_QT_LIB")
 """Packages that bring their own Qt, such as OpenCV, set these for it."""
 REFUSED = 2
 NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-"""Or Windows would open one for the process, where ours has none."""
+"""Keeps Windows from opening a console for the new process."""
 
 
 class _Server:
@@ -49,7 +49,7 @@ class _Server:
 
 
 _idle: defaultdict[int, list[_Server]] = defaultdict(list)
-"""By process id, since a forked child must not share its parent's. A thread takes one out while it uses it."""
+"""Idle servers by process id, since a forked child must not share its parent's. A thread removes the one it uses."""
 
 
 def run_to_end(words: Sequence[str], piped: bytes) -> None:

@@ -45,7 +45,7 @@ def load_each(arguments: argparse.Namespace) -> list[tuple[Pin, Loaded]]:
     """The model and the scene of each `--with`. The source is read once."""
     opened = open_given(outer := options_of(arguments))
     each = [_load_one(text, outer, opened) for text in arguments.models]
-    # Where one model takes the column of groups as a term, it groups the rows for none, so that all share their folds.
+    # If any model uses the groups' column as a term, no model deals by it, so that all share their folds.
     usual = opened.lesson.steps[0].scene.data.dealing
     for dealing in [one.scene.data.dealing for pin, one in each if usual.groups in pin.columns.features][:1]:
         for index, (pin, one) in enumerate(each):

@@ -143,7 +143,7 @@ def report(arguments: argparse.Namespace) -> None:
 
 
 def _played(step: LessonStep, play: str | None) -> Action:
-    """Without `--play`, the step's own action, or else a sweep of the main knob."""
+    """The action that `--play` names. By default it is the step's own, or else a sweep of the main knob."""
     from linviz.controls.actions import sweep_across, sweepable
     from linviz.controls.control import main_knob
 

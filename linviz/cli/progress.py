@@ -31,7 +31,7 @@ class _Bar:
         self.show(f"{self._label}{bar} {now - self._began:.0f} s")
 
     def show(self, line: str) -> None:
-        """In place of the line before."""
+        """Overwrite the previous line."""
         if line != self._shown:
             print(line.ljust(len(self._shown)), end="\r", file=sys.stderr, flush=True)
             self._shown = line
@@ -39,7 +39,7 @@ class _Bar:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[None]:
-    """What is printed within this waits until the bar is gone."""
+    """Show a bar. Output that is printed meanwhile is held back until the bar is gone."""
     if not (sys.stderr and sys.stderr.isatty()):
         yield
         return

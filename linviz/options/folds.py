@@ -20,7 +20,7 @@ def given_folds(folds: str | None, options: Options, scene: Scene) -> Folds:
 
 
 def given_scoring(score: Scoring | None, scenes: Sequence[Scene]) -> Scoring | None:
-    """Without the option, the score that the scene holds, if any."""
+    """The score that --score names, or else the scene's own, if any."""
     from linviz.views.parts.tuning import asked_scoring
 
     return score or asked_scoring(scenes[0], [model_named(scene.settings.model) for scene in scenes])

@@ -115,7 +115,7 @@ def _split(scene: Scene, options: Options) -> Split:
 
 
 def _with_row_rules(scene: Scene, options: Options) -> Scene:
-    """An empty rule takes away the one that a scene holds."""
+    """Apply --where and --test-where. An empty rule removes the scene's own."""
     if options.test_where and options.test is not None and scene.data.split.test:
         raise Refusal(option("test-where") + " and " + option("test") + " both choose the test rows. Give one of them.")
     if options.where is not None:
@@ -141,7 +141,7 @@ def _with_columns(scene: Scene, options: Options) -> Scene:
 
 
 def _column_names(table: Table, names: str | Sequence[str]) -> tuple[str, ...]:
-    """In one text, names that hold commas are quoted as in a CSV."""
+    """Column names from a list, or from one text in which they are separated and quoted as in a CSV."""
     if isinstance(names, str):
         line = names.replace("\n", " ")
         names = [names] if names in table.by_name else next(csv.reader([line], skipinitialspace=True))

@@ -8,7 +8,7 @@ from linviz.catalog.abilities.thresholds import THRESHOLD
 from linviz.catalog.common import BASIS, DEGREE, INTERCEPT, STANDARDIZE
 from linviz.catalog.parameters import Parameter, Settings, Value
 from linviz.core.design.features import DEGREE_TOO_HIGH, MAX_POLYNOMIAL_DEGREE
-from linviz.scene.formulas.columns import target_text, whatever_the_knots, without_formula
+from linviz.scene.formulas.columns import ignoring_knots, target_text, without_formula
 from linviz.scene.scene import BY_HAND, Columns, Scene, Transform
 from linviz.scene.sources import restratified
 from linviz.scene.suggestion import suggested_features
@@ -74,7 +74,7 @@ def set_columns(scene: Scene, columns: Columns) -> Scene:
     if columns == scene.columns:
         return scene
     pins = tuple(pin for pin in scene.display.pins if target_text(pin.columns) == target_text(columns))
-    if whatever_the_knots(columns) != whatever_the_knots(scene.columns):
+    if ignoring_knots(columns) != ignoring_knots(scene.columns):
         scene = unzoomed(scene)
     return restratified(replace(set_display(scene, pins=pins), columns=columns, start=()), scene)
 

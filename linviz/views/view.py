@@ -18,7 +18,7 @@ from linviz.catalog.parameters import Parameter, Value
 from linviz.jobs.job import Job
 from linviz.jobs.requests import FitRequest
 from linviz.scene.exclusion import kept_table
-from linviz.scene.formulas.columns import categorized, target_column, whatever_the_knots
+from linviz.scene.formulas.columns import categorized, ignoring_knots, target_column
 from linviz.scene.scene import BY_HAND, HIDE_OPTIMUM, Scene, Secret
 from linviz.scene.tables.generators import Limits
 from linviz.scene.tables.table import TRAIN, Column
@@ -328,4 +328,4 @@ def subject_of(scene: Scene) -> Hashable:
     data = scene.data
     # The first column tells two pasted tables apart. The table's own digest would change with the split.
     source = data.recipe.generator if data.recipe else (data.title, data.unedited.columns[0].digest)
-    return source, data.where, whatever_the_knots(scene.columns), scene.task
+    return source, data.where, ignoring_knots(scene.columns), scene.task

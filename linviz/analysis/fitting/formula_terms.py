@@ -11,7 +11,7 @@ from linviz.core.arrays import Matrix, Vector
 from linviz.core.design.monomials import Monomials
 from linviz.core.design.terms import Terms
 from linviz.core.design.variables import Levels, Powers, Splines, Variable
-from linviz.scene.formulas.columns import factors_in, missing_term, without_shield
+from linviz.scene.formulas.columns import factors_in, missing_term, unwrapped
 from linviz.scene.formulas.expressions import evaluated, levels_of, numbers
 from linviz.scene.formulas.factors import Factor
 from linviz.scene.formulas.formula import is_categorical
@@ -111,7 +111,7 @@ def _reference(factor: Factor, levels: Sequence[str]) -> int:
 
 def label_of(tree: Node) -> str:
     """As it stands in an equation, where it may be multiplied."""
-    match tree := without_shield(tree):
+    match tree := unwrapped(tree):
         case Name(name):
             return name
         case Chain(Name(name), (("^", Number(power)),)) if power.is_integer():

@@ -62,7 +62,7 @@ class Expansion:
         if excess := _excess(terms, rows):
             advice = "Lower the degree or choose fewer features." if self.degree > 1 else "Choose fewer features."
             what = f"Degree {self.degree} on {len(is_plain):,} features"
-            raise Refusal(_blaming(levels or {}, terms, excess) or f"{what} makes {excess}. {advice}")
+            raise Refusal(_too_many_levels(levels or {}, terms, excess) or f"{what} makes {excess}. {advice}")
 
 
 def check_terms(terms: Terms, rows: int, levels: Mapping[str, Sized]) -> None:
@@ -86,8 +86,8 @@ def _excess(terms: int, rows: int) -> str:
     return f"{terms:,} terms for {rows:,} rows; the limit is {MAX_DESIGN_CELLS:,} cells" if is_large else ""
 
 
-def _blaming(levels: Mapping[str, Sized], terms: int, excess: str) -> str:
-    """Names the widest text feature, if text makes most of the terms."""
+def _too_many_levels(levels: Mapping[str, Sized], terms: int, excess: str) -> str:
+    """A message that names the widest text feature, if text makes most of the terms."""
     if 2 * sum(map(len, levels.values())) <= terms:
         return ""
     name = max(levels, key=lambda name: len(levels[name]))

@@ -17,22 +17,22 @@ from linviz.scene.tables.table import Column, Table
 
 @lru_cache(maxsize=8)
 def feature_terms(columns: Columns) -> tuple[Term, ...]:
-    """One for each feature, with its transform."""
+    """A term for each feature, with its transform."""
     return tuple((transformed_text(columns, name),) for name in columns.features)
 
 
 def listed_terms(columns: Columns) -> tuple[Term, ...]:
-    """Before the basis and the degree expand them."""
+    """The scene's terms, before the basis and the degree expand them."""
     return feature_terms(columns) if columns.terms is None else columns.terms
 
 
 def unused_settings(columns: Columns) -> tuple[str, ...]:
-    """A formula takes the place of the basis and the degree."""
+    """The settings that a formula replaces: the basis and the degree."""
     return () if columns.terms is None else (BASIS.name, DEGREE.name)
 
 
 def factors_in(terms: Iterable[Term] | None) -> dict[str, Factor]:
-    """By their text, in order of appearance."""
+    """The terms' factors by their text, in order of appearance."""
     return {text: factor_from(text) for term in terms or () for text in term}
 
 
@@ -83,8 +83,8 @@ def with_categories(columns: Columns, table: Table) -> Table:
 
 
 @lru_cache(maxsize=8)
-def whatever_the_knots(columns: Columns) -> Columns:
-    """The same throughout a knot's drag."""
+def ignoring_knots(columns: Columns) -> Columns:
+    """The columns with each spline's knots reduced to their count, so that dragging a knot leaves them equal."""
     if not columns.terms:
         return columns
     texts = {text: one._replace(knots=one.knot_count).text for text, one in factors_in(columns.terms).items()}
@@ -104,7 +104,7 @@ def as_transformed(tree: Node) -> tuple[str, Transform | None] | None:
 
 
 def term_title(term: Term) -> str:
-    """As in the formula, but a column that stands alone needs no backticks."""
+    """A term as the formula spells it, but without backticks around a lone column."""
     factor = factor_from(term[0])
     return factor.column if len(term) == 1 and factor.kind == "value" and factor.column else ":".join(term)
 
@@ -120,14 +120,15 @@ def target_text(columns: Columns) -> str:
 
 
 def target_name(columns: Columns) -> str:
-    """For axes and headings."""
+    """The target's name for axes and headings."""
     if columns.response:
-        return written(without_shield(factor_from(columns.response).arguments[0]))
+        return written(unwrapped(factor_from(columns.response).arguments[0]))
     transform = dict(columns.transforms).get(columns.target or "")
     return f"{transform}({columns.target})" if transform else str(columns.target)
 
 
-def without_shield(tree: Node) -> Node:
+def unwrapped(tree: Node) -> Node:
+    """The expression inside I(), if there is one."""
     return tree.arguments[0] if isinstance(tree, Call) and tree.function == "I" else tree
 
 
@@ -139,7 +140,7 @@ def _derived(response: str, table: Table) -> Column:
 
 
 def target_column(columns: Columns, table: Table) -> Column:
-    """Before any transform."""
+    """The target's values, before any transform."""
     return _derived(columns.response, table) if columns.response else table[str(columns.target)]
 
 
@@ -180,13 +181,13 @@ def without_column(columns: Columns, name: str | None, table: Table) -> Columns:
 
 
 def without_formula(columns: Columns) -> Columns:
-    """The columns that it read stay, as plain features and target."""
+    """Drop the formula, and keep the columns that it read as plain features and target."""
     features = tuple(name for name in columns.features if name != columns.target)
     return replace(columns, features=features, terms=None, response=None)
 
 
 def retargeted(columns: Columns, target: str, table: Table) -> Columns:
-    """The terms stay, but for those that read the new target."""
+    """Change the target, and drop the terms that read it."""
     return replace(without_column(columns, target, table), target=target, response=None, transforms=())
 
 

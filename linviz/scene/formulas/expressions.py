@@ -51,7 +51,7 @@ OPERATORS: dict[str, np.ufunc] = {
     ">=": np.greater_equal,
 }
 CONSTANTS = {"TRUE": 1.0, "True": 1.0, "FALSE": 0.0, "False": 0.0, "pi": np.pi, "np.pi": np.pi}
-"""A column of the same name comes first."""
+"""A column of the same name takes precedence."""
 TRUTH = ("FALSE", "TRUE")
 MOST_LEVELS_NAMED = 20
 
@@ -93,7 +93,7 @@ def _check_cell(cell: Text | Number, column: Column) -> None:
 
 
 def resolved(tree: Node, table: Table) -> Node:
-    """The expression with its names spelled as the table spells them. Refuses what is no expression."""
+    """The expression with its names spelled as the table spells them. Anything else is refused."""
     match tree:
         case Number() | Text():
             return tree
@@ -133,7 +133,7 @@ def column_named(name: Name, table: Table) -> Name:
 
 
 def names_in(tree: Node) -> list[str]:
-    """In order of appearance, with repeats, and with constants such as pi."""
+    """The names in an expression, in order, with repeats and with constants such as pi."""
     match tree:
         case Name(name):
             return [name]
@@ -169,20 +169,20 @@ def evaluated(tree: Node, table: Table) -> Column:
 
 
 def levels_of(column: Column) -> dict[str, float]:
-    """The labels that occur in it, in order, with the values that stand for them."""
+    """The labels that occur in a column, in order, each with its code."""
     values = {column.text(value): float(value) for value in np.unique(column.values[~np.isnan(column.values)])}
     return {label: values[label] for label in column.in_order(values)}
 
 
 def numbers(tree: Node, table: Table) -> Vector:
-    """FALSE and TRUE count as 0 and 1."""
+    """Evaluate an expression for each row. FALSE and TRUE count as 0 and 1."""
     with np.errstate(all="ignore"):
         match tree:
             case Number(value):
                 return np.full(len(table), value)
             case Name(name):
                 return _cells(tree, table[name]) if name in table.by_name else np.full(len(table), CONSTANTS[name])
-            case Call("is.na", (Name(name),)):  # a table that has been filled brings the answer as a column
+            case Call("is.na", (Name(name),)):  # a filled table records its gaps in a column of this name
                 recorded = table.by_name.get(written(tree))
                 return recorded.values if recorded else FUNCTIONS["is.na"](table[name].values)
             case Call(function, (argument,)):
@@ -195,7 +195,7 @@ def numbers(tree: Node, table: Table) -> Vector:
                 return _compared(first, operator, second, table)
             case Chain(first, rest) if rest[0][0] in ("&", "|"):
                 parts = np.array([_truth(part, table) for part in (first, *(part for _, part in rest))])
-                decisive = float(rest[0][0] == "|")  # one such part settles it, even beside a missing one
+                decisive = float(rest[0][0] == "|")  # TRUE decides an or, and FALSE an and, even beside NA
                 return np.where((parts == decisive).any(axis=0), decisive, 1 - decisive + 0 * parts.sum(axis=0))
             case Chain(first, rest):
                 values = numbers(first, table)

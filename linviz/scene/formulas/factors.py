@@ -34,7 +34,7 @@ class Factor(NamedTuple):
 
     @property
     def text(self) -> str:
-        """One spelling for all that mean the same."""
+        """The canonical spelling, which equivalent factors share."""
         parts = [written(argument) for argument in self.arguments]
         if self.kind == "value":
             return parts[0]
@@ -69,7 +69,7 @@ class Factor(NamedTuple):
 
     @property
     def column(self) -> str | None:
-        """The column that it takes as it is, if it takes just that."""
+        """The column's name, if the only argument is a bare column."""
         return self.arguments[0].name if len(self.arguments) == 1 and isinstance(self.arguments[0], Name) else None
 
 
@@ -99,7 +99,7 @@ def factor_of(tree: Node) -> Factor:
 
 
 def _options(call: Call, values: int, positional: tuple[str, ...], *by_name: str) -> dict[str, Node]:
-    """Whatever follows the first `values` arguments, by name."""
+    """A call's options by name. They follow its first `values` arguments."""
     given = [*zip(positional, call.arguments[values:], strict=False), *call.keywords]
     if unknown := [name for name, _ in given if name not in (*positional, *by_name)]:
         raise Mistake(f"{call.function}() has no option “{unknown[0]}”. Write {USAGE[call.function]}.", call.span)

@@ -50,7 +50,7 @@ def read_formula(text: str, table: Table, suitable: Sequence[str]) -> Formula:
 
 
 def checked_factor(tree: Node, table: Table) -> Factor:
-    """With its names spelled as the table spells them."""
+    """A factor, checked against the table and with the table's spelling of its names."""
     factor = factor_of(tree)
     factor = factor._replace(arguments=tuple(resolved(argument, table) for argument in factor.arguments))
     if not (used := [table[name] for name in dict.fromkeys(factor.names) if name in table.by_name]):
@@ -146,7 +146,7 @@ class _Reader:
         return [self.term(tree)] if isinstance(tree, Number) else self.terms(tree)
 
     def joined(self, left: list[int], sign: str, right: list[int], span: Span) -> list[int]:
-        if sign == "/":  # the right side within all of the left
+        if sign == "/":  # nesting: a/b is a + a:b
             within = sum(1 << index for index in {index for term in left for index in _set_bits(term)})
             return self.limited([*left, *self.crossed([within], right, span)], span)
         if left == right and len(left) == 1 and left[0].bit_count() == 1:
@@ -185,7 +185,7 @@ class _Reader:
 
 
 def _bare_power(texts: list[str], term: int, exponent: str, span: Span) -> Mistake:
-    """R crosses the term with itself, and so fits a line where a curve was meant."""
+    """The refusal of x^2, which R reads as x and so fits a line where a curve was meant."""
     factors = [texts[index] for index in _set_bits(term)]
     base = factors[0] if len(factors) == 1 else f"({' * '.join(factors)})"
     return Mistake(

@@ -64,7 +64,7 @@ class Prefix(Node):
 
 @dataclass(frozen=True)
 class Chain(Node):
-    """Operations of one rank, from left to right. It is flat, so that a long sum is not a deep tree."""
+    """Operations of equal precedence, from left to right. It is flat, so that a long sum is not a deep tree."""
 
     first: Node
     rest: tuple[tuple[str, Node], ...]
