@@ -86,10 +86,10 @@ class Importer:
         self._documents.loader.load(path.name, read, take, self._documents.show_error)
 
     def acknowledge(self, loaded: Loaded) -> None:
-        if path := loaded.opened.path:
-            self._remember(path, loaded.opened.options) if loaded.opened.reading else self._preferences.remember_file(
-                path
-            )
+        if (path := loaded.opened.path) and loaded.opened.reading:
+            self._remember(path, loaded.opened.options)
+        elif path:
+            self._preferences.remember_file(path)
         self._report(self._as_data(path) if path and loaded.opened.reading else None, ReadOptions(), loaded.notices)
 
     def _as_data(self, source: Path | str) -> TableImport:

@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
 
+from linviz.analysis.evaluation.verdict import Best
 from linviz.base.notices import Notice
 from linviz.base.pacing import checkpoint
 from linviz.files.library import example_scene, examples
 from linviz.files.opening import Loaded, open_source
 from linviz.gui.dialogs.import_preview import ImportPreview
 from linviz.gui.documents import importing
+from linviz.views.parts import held_out
 from tests.gui.attendant import Answer
 from tests.waiting import wait_until
 
@@ -75,7 +77,8 @@ def test_a_second_paste_of_the_same_shape_is_brought_into_view(app):
     assert 90 < app.limits()[0] < 101
 
 
-def test_target_and_features_are_chosen(app):
+def test_target_and_features_are_chosen(app, monkeypatch):
+    monkeypatch.setattr(held_out, "best_on_curve", lambda *_: Best(1, 9e9, 0))  # slow, and only for the verdict
     app.pick("Data", examples()["penguins"].title)
     app.push("Target")
     app.push("Predict island")
