@@ -73,7 +73,7 @@ def _unshown_knob(step: LessonStep, scene: Scene) -> str:
     if step.exercise or scene.display.test_revealed or scene.display.repeat:
         return ""
     name = main_knob(scene)
-    return "" if name == DEGREE.name and len(scene.columns.features) > 1 else name  # a degree is for bending a curve
+    return "" if name == DEGREE.name and scene.settings[DEGREE] == 1 else name  # that step is about a straight line
 
 
 def _among_choices(last: Slide, scene: Scene, is_early: bool) -> Slider:

@@ -79,8 +79,8 @@ def _section(step: LessonStep, slider: Slider, markup: Markup) -> str:
     return (
         f'<section hidden><h1>{markup.prose(step.title)}</h1><div class="caption">'
         f'<p class="{"before" * bool(answer)}">{markup.prose(step.caption)}</p>{answer}</div>'
-        f'<div class="body">{page}<div class="plots"></div></div>'
         f"{_exercise(step.exercise, markup) if step.exercise else ''}"
+        f'<div class="body">{page}<div class="plots"></div></div>'
         f'<footer>{knob}<span class="numbers"></span>{objective}</footer></section>'
     )
 

@@ -16,7 +16,7 @@ from linviz.files.scenes import save_lesson
 from linviz.gui.printing import web_page
 from linviz.gui.printing.figures import figure_image
 from linviz.gui.printing.page import Figure, Page
-from linviz.scene.edits import set_display
+from linviz.scene.edits import choose_model, set_display
 from linviz.scene.history import Work
 from linviz.scene.scene import Action, Choice, Exercise, Goal, Lesson, LessonStep
 from linviz.scene.sources import opening_scene
@@ -74,6 +74,7 @@ def test_a_student_goes_through_the_page_by_keys_at_a_phones_width(qapp, tmp_pat
         browser.press("Enter", "Enter", "1", "c")
         assert "✗ Not yet. Look again" in browser.text
         assert "Because." not in browser.text
+        assert browser.text.index("Down") < browser.text.index("\nA")  # the choices are not below the fold
         browser.press("2", "c")
         assert all(text in browser.text for text in ("✓ Correct.", "Because.", MARKUP))
 
@@ -131,6 +132,8 @@ def test_a_step_without_knobs_gets_the_main_one_unless_that_would_mislead():
 
     assert label() == "Penalty λ"
     assert label(action=Action("reveal")) == label(exercise=CHOICE) == ""
+    line = choose_model(SCENE, "least-squares")
+    assert (label(configured(line, degree=1)), label(configured(line, degree=3))) == ("", "Degree")
 
 
 def test_sliders_share_what_room_there_is(qapp, tmp_path, monkeypatch):
