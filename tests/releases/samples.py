@@ -1,23 +1,28 @@
 """Writes the samples of the current format version: `python -m tests.releases.samples`.
 
-Run it when a release is made. A released version's folder is never written again.
+Run it when the format grows and when a release is made. A released version's folder is never written again.
 """
 
+import hashlib
+import io
 import json
 import shlex
 import shutil
 import tempfile
 from pathlib import Path
 
+import msgspec
 import numpy as np
+import PIL.Image
 from msgspec.structs import replace
 
 from linviz.files.autosave import Autosave
 from linviz.files.opening import open_source
 from linviz.files.scenes import READABLE_ROWS, VERSION, load_lesson, save_lesson
 from linviz.scene import edits, points, sources
+from linviz.scene.images import new_image
 from linviz.scene.pins import pin_fit
-from linviz.scene.scene import Action, Lesson, LessonStep, Split
+from linviz.scene.scene import Action, Choice, Dealing, Exercise, Goal, Lesson, LessonStep, Split
 from linviz.scene.tables.table import TRAIN
 from tests.releases.interface import HERE, answer, describe
 from tests.scenes import configured, lesson_of, scene_with
@@ -69,7 +74,31 @@ def lesson():
         LessonStep(small("regression"), "Again", "Another sample.", None, Action("resample")),
         LessonStep(replace(clusters, start=((0.0, 0.0), (1.0, 1.0), (-1.0, 1.0))), "Lloyd", action=Action("solve")),
     )
-    return Lesson(steps, "Trees")
+    return Lesson((*steps, *pages_and_exercises(ridge)), "Trees")
+
+
+def pages_and_exercises(scene):
+    PIL.Image.new("RGB", (4, 3), "teal").save(content := io.BytesIO(), "png")
+    image = new_image(content.getvalue())
+    page = f"# Girth\n\n![A tree]({image.name})\n\n$$\ny &= a + b x \\\\\n&= 2\n$$"
+    choice = Exercise("choice", (Choice("Up", hint="Look at the penalty."), Choice("Down", correct=True)))
+    number = Exercise("number", value=1.5, tolerance=0.1, hint="Read the slope.")
+    goal = Exercise("goal", goals=(Goal("held-out-error", max=3.0), Goal("terms", 1.0, 2.0)), locked=True)
+    return (
+        LessonStep(scene, "Page", page=page, plots=False, images=(image,), notes="Slowly."),
+        LessonStep(scene, "Board", plots=False, ink=(((0.1, 0.2), (0.5, 0.75)), ((0.9, 0.9),))),
+        LessonStep(scene, "Choice", "Which way?", answer="They shrink.", page="- Beside the plots", exercise=choice),
+        LessonStep(scene, "Number", "How steep?", exercise=number),
+        LessonStep(scene, "Goal", knobs=("lambda",), exercise=goal),
+    )
+
+
+def with_gaps(model, **dealing):
+    """Counts on subjects that are each seen thrice, with missing cells that are filled in."""
+    day = np.arange(24.0)
+    cells = {"dose": np.where(day % 5 == 4, np.nan, day % 7), "subject": day // 3, "day": day, "y": day % 7 + day % 2}
+    scene = edits.set_features(scene_with(cells, model, split=Split(0.25)), ("dose",))
+    return edits.set_fill(sources.with_dealing(scene, Dealing(**dealing)), True)
 
 
 def long_table():
@@ -82,6 +111,18 @@ def results(path, step):
     found = answer(f"fit {shlex.quote(str(path))} --step {step}")
     scores = {f"{name} {key}": one[key] for name, one in found["metrics"].items() for key in SCORES if key in one}
     return {key: found[key] for key in RESULTS if key in found} | scores
+
+
+def since_version_3(step):
+    """Only what a step has, since earlier versions' records lack these keys."""
+    parts = {
+        "page": step.page,
+        "images": {one.name: hashlib.sha256(one.content).hexdigest() for one in step.images},
+        "ink": step.ink,
+        "exercise": step.exercise and [msgspec.to_builtins(step.exercise), step.answer],
+        "page notes": step.page and step.notes,
+    }
+    return {key: value for key, value in parts.items() if value}
 
 
 def contents(path):
@@ -100,8 +141,9 @@ def contents(path):
             "unedited rows": len(step.scene.data.unedited),
             "drawn rows": step.scene.drawn and len(step.scene.drawn.table),
             "parked": [[other.task, len(other.data.table)] for other in step.scene.parked],
-            "fit": results(path, number),
+            "fit": results(path, number) if step.plots else None,
         }
+        | since_version_3(step)
         for number, step in enumerate(lesson.steps, 1)
     ]
 
@@ -113,6 +155,8 @@ def write(folder):
         "ls-classifier-threshold": lesson_of(trees("species", "ls-classifier", threshold=0.9)),
         "logistic-threshold": lesson_of(threshold_left_behind()),
         "long-table": lesson_of(long_table()),
+        "poisson-in-groups": lesson_of(with_gaps("poisson", groups="subject")),
+        "kernel-in-order": lesson_of(with_gaps("kernel-ridge", order="day")),
         "lesson": lesson(),
     }
     shutil.rmtree(folder, ignore_errors=True)
