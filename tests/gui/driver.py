@@ -251,7 +251,7 @@ class Driver:
         field = self.find(name, NumberField)
         self.push(field)
         field.selectAll()
-        self.type(text)
+        self.type(text) if text.isascii() else self.paste(text)  # PySide6 6.9's test keys garble other letters
         self.press("Return")
         self.close_options()
 
@@ -308,7 +308,11 @@ class Driver:
         content = QMimeData()
         content.setUrls([QUrl.fromLocalFile(path)])
         for kind in (QDragEnterEvent, QDropEvent):
-            event = kind(QPointF(400, 300), Qt.DropAction.CopyAction, content, Button.LeftButton, PLAIN)
+            details = Qt.DropAction.CopyAction, content, Button.LeftButton, PLAIN
+            try:
+                event = kind(QPointF(400, 300), *details)
+            except TypeError:  # PySide6 6.9 takes only whole pixels, which later versions deprecate
+                event = kind(QPoint(400, 300), *details)
             QApplication.sendEvent(self.window.windowHandle(), event)
         self._acted()
 
