@@ -26,7 +26,9 @@ FEWEST_LANDMARKS = 50
 MOST_WEIGHTS = 2000
 """Landmarks times weight vectors."""
 NEAR_MARGIN, NEAR_FACTOR = 120, 1.5
-"""From a guess, so many rows are solved for one by one, and so many more for each that was on the margin."""
+"""From a guess, up to so many rows are solved for one by one, and more for each on the margin."""
+NEAR_LAMBDA, WARM_PRODUCT = 3, 0.05
+"""Within this factor of the last λ, the SVM starts from the last optimum, with this product of slacks and duals."""
 ROUNDING = 1e-13
 """The factorization of K stops once no entry is off by more."""
 BLOCK_CELLS = 50_000
@@ -114,6 +116,7 @@ class KernelFeatures:
     def __init__(self, rows: Matrix, centers: Matrix, gamma: float) -> None:
         self._rows, self._centers, self._gamma = rows, centers, gamma
         self._kernel, self._is_exact = gaussian(centers, centers, gamma), len(centers) == len(rows)
+        self._last_svm: tuple[float, Matrix] = math.inf, np.empty((0, 0))
 
     @cached_property
     def _factored(self) -> tuple[Matrix, Indices]:
@@ -173,19 +176,31 @@ class KernelFeatures:
         """
         if self._is_exact:
             weights, point = _grouped_svm(self._kernel, labels, classes, lam, costs, guess)
-        elif suits_grouping(margins := Margins(self.design, labels, classes), saving=3):
-            found = optimum_near(margins, costs, lam, 1, np.zeros((classes - 1, self.design.shape[1])))
-            return self._on_landmarks(found.T @ contrasts(classes)), True
-        else:
-            point = InteriorPoint(margins, costs, np.array([lam]), 1)
-            weights = self._on_landmarks(optima(point)[0].T @ contrasts(classes))
-        return weights, bool(point.progress.gap[0] <= ACCEPTABLE * point.progress.objective[0])
+            return weights, _has_converged(point)
+        margins, (last_lam, last) = Margins(self.design, labels, classes), self._last_svm
+        point, is_near = (
+            InteriorPoint(margins, costs, np.array([lam]), 1),
+            1 / NEAR_LAMBDA < lam / last_lam < NEAR_LAMBDA,
+        )
+        if is_near:
+            point.move_to(last, WARM_PRODUCT)
+        is_grouped = suits_grouping(margins, saving=3)
+        found = optimum_near(margins, costs, lam, 1, point.weights[0]) if is_grouped else optima(point)[0]
+        self._last_svm, weights = (lam, found), found.T @ contrasts(classes)
+        weights[0] += _centering(self.design @ weights, labels, costs)
+        return self._on_landmarks(weights), is_grouped or _has_converged(point)
 
     def _on_landmarks(self, weights: Matrix) -> Matrix:
         """b and the α that give the same scores as these weights on `design`."""
+        from scipy.linalg import solve_triangular
+
         (factor, pivots), heights = self._factored, np.zeros((len(self._centers), weights.shape[1]))
-        heights[pivots] = np.linalg.solve(factor[pivots, 1:].T, weights[1:])
+        heights[pivots] = solve_triangular(factor[pivots, 1:].T, weights[1:], check_finite=False)
         return np.vstack([weights[0], heights])
+
+
+def _has_converged(point: InteriorPoint) -> bool:
+    return bool(point.progress.gap[0] <= ACCEPTABLE * point.progress.objective[0])
 
 
 def _low_rank(kernel: Matrix) -> tuple[Matrix, Indices]:
@@ -207,7 +222,8 @@ def _grouped_svm(
     if guess is not None:
         shortfalls = 1 - leads(guess, labels)
         distances, violated = np.abs(shortfalls).min(axis=1), shortfalls > 0
-        is_single[np.argsort(distances)[NEAR_MARGIN + int(NEAR_FACTOR * np.sum(distances < ON_MARGIN)) :]] = False
+        near = min(NEAR_MARGIN, 20 + len(labels) // 5) + int(NEAR_FACTOR * np.sum(distances < ON_MARGIN))
+        is_single[np.argsort(distances)[near:]] = False
     kinds = np.unique(np.column_stack([labels, violated]), axis=0, return_inverse=True)[1]
     while True:
         is_single |= is_single.mean() > 0.8  # then a second round would cost more than grouping saves

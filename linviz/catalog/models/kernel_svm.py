@@ -1,6 +1,6 @@
 """The support vector machine with a Gaussian kernel."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import cast
 
@@ -27,9 +27,9 @@ from linviz.catalog.models import svm
 from linviz.catalog.models.svm import LEAD, MARGIN, ON_LEAD
 from linviz.catalog.parameters import Settings
 from linviz.catalog.problem import Problem
-from linviz.core.arrays import Matrix
+from linviz.core.arrays import Array, Matrix
 from linviz.core.margin_losses import hinge_loss, leads
-from linviz.core.steps import Step
+from linviz.core.steps import Step, last
 from linviz.core.svm.hinge import ON_MARGIN
 
 
@@ -51,6 +51,18 @@ def steps(problem: Problem, settings: Settings) -> Iterator[Step]:
     weights *= margin
     problem.memo["last scores"] = bumps(problem, settings, weights)(problem.design) / margin
     yield Step(weights, MODEL.objective(problem, settings, weights), "converged" if has_converged else "not-converged")
+
+
+def sweep(problem: Problem, settings: Settings, lambdas: Sequence[float], design: Matrix) -> Array:
+    """From the largest λ down. An optimum without loss has a hard margin, and is that of every smaller λ too."""
+    fits, is_hard = {}, False
+    for lam in sorted(lambdas, reverse=True):
+        if not is_hard:
+            step = last(steps(problem, settings.set(LAMBDA, lam)))
+            is_hard = step.status == "converged" and loss(problem, settings, step.weights) == 0
+        fits[lam] = step.weights
+    scores = bumps(problem, settings, np.hstack([fits[lam] for lam in lambdas]))(design)
+    return np.array(np.hsplit(scores, len(lambdas)))
 
 
 def equivalent(problem: Problem, settings: Settings, digits: int = 6) -> str:
@@ -90,6 +102,7 @@ MODEL = kernel_model(
     ),
     threshold=ON_LEAD,
     solver=steps,
+    sweeps={LAMBDA.name: sweep},
     equivalent=equivalent,
     script=script,
 )

@@ -4,7 +4,7 @@ On a few hundred rows numpy spends longer being called than computing, so each a
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from linviz.base.pacing import checkpoint
 from linviz.core.arrays import Array, Indices, Mask, Matrix, Vector
 from linviz.core.class_scores import BlockGrams, block_root, contrasts
-from linviz.core.linalg.scaled_system import solve_scaled
+from linviz.core.linalg.scaled_system import scaled_solver
 from linviz.core.tolerances import DAMPING
 
 MAX_STEPS = 200
@@ -28,6 +28,8 @@ TO_BOUNDARY = 0.99
 """The share of the way to the nearest bound that a step may go, so that every slack and dual stays positive."""
 MOST_DAMPED = 1e-4
 """Where damping takes more than this share of a move's work, the Hessian has lost too many digits to go by."""
+MANY_COLUMNS = 30
+"""For each class. Above this, it pays to form the Hessian by pairs of classes."""
 SIGNS = np.array([1.0, -1.0])[:, None, None]
 """What α gains, c − α loses."""
 
@@ -55,11 +57,31 @@ class Margins:
 
     def hessians(self, curvature: Array, ridge: Array) -> Array:
         """Of ½ Σ curvature × lead² + ½ Σ ridge × weight², for each entry of the first axis."""
+        if self.classes > 2 and self.design.shape[1] > MANY_COLUMNS * self.classes:
+            return np.array([self._hessian_by_pairs(*each) for each in zip(curvature, ridge, strict=True)])
         curvatures = [
             np.einsum("ljn,bjn->lbn", curvature * own, self.differences[: vector + 1])
             for vector, own in enumerate(self.differences)
         ]
         return self._grams(np.concatenate(curvatures, axis=1), ridge)
+
+    def _hessian_by_pairs(self, curvature: Matrix, ridge: Matrix) -> Matrix:
+        """A margin involves only two classes, so a row enters K − 1 Gram matrices rather than (K − 1)²."""
+        (lower, higher), coding = np.triu_indices(self.classes, 1), contrasts(self.classes)
+        pairs = np.minimum(self.rivals, self.labels) * self.classes + np.maximum(self.rivals, self.labels)
+        grams, apart = [], coding[:, lower] - coding[:, higher]
+        for pair in lower * self.classes + higher:
+            rivals, rows = np.nonzero(pairs == pair)
+            root = self._by_rows[rows]
+            root *= np.sqrt(curvature[rivals, rows])[:, None]
+            grams.append(root.T @ root)
+        hessian: Array = (apart[:, None, None] * apart) @ np.stack(grams, axis=1)
+        np.einsum("aiai->ai", hessian)[:] += ridge
+        return hessian.reshape(len(coding) * len(grams[0]), -1)
+
+    @cached_property
+    def _by_rows(self) -> Matrix:
+        return np.ascontiguousarray(self.design)
 
 
 class Progress(NamedTuple):
@@ -185,7 +207,7 @@ class InteriorPoint:
     def _solver(self, curvature: Array) -> Callable[[Matrix], Matrix]:
         """A function from right-hand sides to moves of the weights, with a row for each λ."""
         hessians = self._margins.hessians(curvature, self._ridge)
-        diagonals = np.einsum("lii->li", hessians)
+        diagonals, solve_damped = np.einsum("lii->li", hessians), scaled_solver(hessians)
 
         @cache
         def inverse_root(index: int) -> Matrix:
@@ -194,7 +216,7 @@ class InteriorPoint:
             return np.asarray(np.linalg.inv(block_root(self._margins.design, roots, ridge.ravel())))
 
         def solve(right_sides: Matrix) -> Matrix:
-            moves = solve_scaled(hessians, right_sides)
+            moves = solve_damped(right_sides)
             for index in np.flatnonzero(
                 DAMPING * _dots(diagonals * moves, moves) > MOST_DAMPED * _dots(moves, right_sides)
             ):

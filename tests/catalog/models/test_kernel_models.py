@@ -69,6 +69,20 @@ def test_an_intercept_that_is_not_unique_does_not_depend_on_the_fit_before(class
         assert_allclose(first @ [-1, 1], SVC(C=1 / 200, gamma=0.5).fit(x, labels).decision_function(x), atol=1e-6)
 
 
+@pytest.mark.parametrize("exact_rows", [1000, 100])
+def test_the_svms_sweep_is_its_fits_from_scratch_down_to_a_hard_margin(exact_rows, monkeypatch):
+    monkeypatch.setattr("linviz.core.kernel.EXACT_ROWS", exact_rows)
+    monkeypatch.setattr("linviz.core.kernel.MOST_LANDMARKS", 100)
+    x, labels = np.random.default_rng(0).normal(size=(120, 5)), np.arange(120) % 3
+    cells = dict(zip("pqrst", x.T, strict=True)) | {"y": ["abc"[one] for one in labels]}
+    request, lambdas = FitRequest.of(scene_with(cells, "kernel-svm")), (1e-6, 1e-4, 0.1, 0.2, 0.4, 100, 200)
+    trained = training_for(request)
+    trained.problem.memo.clear()  # the other case has left its landmarks
+    for lam, scores in zip(lambdas, trained.sweep(request.settings, LAMBDA, lambdas, x / 2), strict=True):
+        trained.problem.memo.clear()
+        assert_allclose(scores, trained.solve(request.settings.set(LAMBDA, lam)).outputs(x / 2), atol=1e-3)
+
+
 @pytest.mark.parametrize("model", ["kernel-ridge", "kernel-svm"])
 def test_a_long_table_gets_landmarks_and_says_so(model):
     scene, x, y = moons(1100 if model == "kernel-ridge" else 3000, model, gamma=0.1)
