@@ -20,6 +20,7 @@ from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.rows import Rows, usable_rows
 from linviz.analysis.fitting.training import OneClass, Solution, Training
 from linviz.analysis.statistics.inference import has_likelihood, leverage
+from linviz.base.notices import Refusal
 from linviz.base.pacing import checkpoint, counted
 from linviz.catalog.abilities.losses import Deviance
 from linviz.catalog.common import LAMBDA
@@ -109,6 +110,8 @@ def guessing(sample: Sample, folds: Folds, deviance: Deviance | None = None) -> 
     parts, method = held_out_sets(sample, folds)
     checkpoint(30.0 * len(rows.ids))
     train, actual = rows.target[rows.of_set(TRAIN)], rows.target[np.concatenate(parts)]
+    if not len(train):
+        raise Refusal("There are no rows to train on.")
     withheld = [rows.target[part[rows.sets[part] == TRAIN]] for part in parts]
     errors: dict[Scoring, float]
     if rows.labels:

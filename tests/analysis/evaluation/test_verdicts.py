@@ -10,6 +10,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from linviz.analysis.evaluation.validation import Folds
 from linviz.analysis.statistics.held_out import guessing
+from linviz.base.notices import Refusal
 from linviz.controls.actions import take_best
 from linviz.controls.errors import error_summary, model_list
 from linviz.controls.slides import after, before
@@ -18,7 +19,7 @@ from linviz.scene.edits import set_columns, toggle_test
 from linviz.scene.pins import pin_fit
 from linviz.scene.points import move_to_set
 from linviz.scene.scene import LessonStep
-from linviz.scene.tables.table import TEST
+from linviz.scene.tables.table import TEST, VALIDATION
 from linviz.views.marks import Points
 from linviz.views.parts.held_out import verdict_on
 from linviz.views.view import Context
@@ -151,3 +152,10 @@ def test_revealed_test_rows_that_fail_take_back_a_good_verdict():
     scene = move_to_set(scene_with({"x": x, "y": np.where(x < 0.8, x, -x) + 0.02 * NOISE["y"]}), range(32, 40), TEST)
     headlines = [verdict_on(Context.of(one)).headline for one in (scene, toggle_test(scene))]
     assert headlines == ["About right", "Fails the test"]
+
+
+def test_there_is_no_guess_without_training_rows():
+    scene = scene_with({"x": X, "y": X}, "ridge")
+    scene = move_to_set(scene, frozenset(scene.data.table.ids.values.astype(int).tolist()), VALIDATION)
+    with pytest.raises(Refusal, match="no rows to train on"):
+        guessing(FitRequest.of(scene).sample, Folds(None))
