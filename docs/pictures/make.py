@@ -8,14 +8,15 @@ import numpy as np
 from lesson_images import make_lesson_images
 from msgspec.structs import replace
 from PIL import Image, ImageDraw, ImageQt
-from PySide6.QtCore import QPoint, QStandardPaths, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 from thumbnails import make_thumbnails
 from view_thumbnails import make_view_thumbnails
 
+from linviz.controls.actions import scenes_between
 from linviz.files.library import bundled_lesson, example_scene
-from linviz.gui.stage.gliding import GHOST_MS, GLIDE_MS
+from linviz.gui.stage.gliding import GHOST_MS
 from linviz.gui.widgets import Slider
 from linviz.gui.window import Window
 from linviz.scene.edits import choose_model, set_display
@@ -24,6 +25,7 @@ from linviz.scene.sources import choose_generator, opening_scene
 
 HERE = Path(__file__).parent
 POINTER = [(0, 0), (0, 22), (5, 17), (9, 26), (13, 24), (9, 16), (16, 16)]
+HANDLE_RADIUS = 8
 CLICK_COLOR = "#d55e00"
 ARCH = (0.2, 0.47, 0.53, 0.74, 0.68, 0.77, 0.63, 0.62, 0.38, 0.26)
 """The heights of the clicked points, as shares of the plot."""
@@ -39,7 +41,7 @@ day;water (l);variety;height (cm)
 
 def settled(window):
     QTest.qWait(80)
-    while not window.engine.is_settled or window.documents.loader.is_busy:
+    while not window.engine.is_drawn or window.documents.loader.is_busy:
         QTest.qWait(20)
     return window
 
@@ -107,31 +109,36 @@ class Animation:
         action.trigger()
         self.keep(500)
 
-    def slide(self, slider, is_far_enough):
-        """Drags the handle to the right, with a frame for each value."""
-        handle = self.window.windowHandle()
-        self.glide(slider.mapTo(self.window, QPoint(slider.width() // 20 + 6, slider.height() // 2)), 8)
-        QTest.mousePress(handle, LEFT, pos=self.at)
-        while not is_far_enough():
-            value = slider.value()
-            self.at += QPoint(2, 0)
-            QTest.mouseMove(handle, self.at)
-            if slider.value() != value:
-                self.keep(350, pressed=True)
-        QTest.mouseRelease(handle, LEFT, pos=self.at)
+    def set_slider(self, slider, value):
+        across = HANDLE_RADIUS + (slider.width() - 2 * HANDLE_RADIUS) * value // slider.maximum()
+        self.click(slider.mapTo(self.window, QPoint(across, slider.height() // 2)), 700, 3)
+
+    def jump(self, button):
+        """The window's glide goes by the clock, which is too fast to photograph, so its frames are shown again."""
+        session, before = self.window.session, self.window.session.scene
+        self.glide(button.mapTo(self.window, button.rect().center()), 6)
+        self.keep(300, pressed=True)
+        QTest.mouseClick(self.window.windowHandle(), LEFT, pos=self.at)
+        while not settled(self.window).engine.is_settled:
+            pass
+        for scene in (*scenes_between(before, session.scene, 7), None):
+            session.set_focus(jumped_from=before, gliding=scene)
+            self.keep(100 if scene else GHOST_MS)
+        session.set_focus(jumped_from=None)
 
     def save(self, name):
         # One palette for all frames, so that each stores only what has changed.
         samples = self.frames[:: len(self.frames) // 8]
         sheet = Image.fromarray(np.vstack(samples))
         palette = sheet.quantize(128, Image.Quantize.FASTOCTREE)
+        palette.putpalette([255 if level > 251 else level for level in palette.getpalette()])  # keeps the paper white
         first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in self.frames)
         first.save(HERE / name, save_all=True, append_images=rest, duration=self.durations, loop=0, optimize=True)
 
 
 def overfitting():
     """File › New, ten clicks, a degree that overfits them, and ★ Best."""
-    window = opened(Work(opening_scene()), (1180, 740))
+    window = opened(Work(opening_scene()), (1280, 780))
     animation, panel = Animation(window), window.model_panel
     animation.choose(window.menus["file"], "&New")
 
@@ -142,15 +149,13 @@ def overfitting():
     animation.keep(1200)
 
     degree = next(one for one in panel.findChildren(Slider) if one.isVisible() and one.accessibleName() == "Degree")
-    animation.slide(degree, lambda: dict(window.session.scene.settings.pairs).get("degree") == len(ARCH) - 1)
+    for value in (5, 7, 9):
+        animation.set_slider(degree, value)
     animation.keep(2500)
     assert panel.verdict.verdict.headline == "Overfits"
 
-    animation.click(panel.best.mapTo(window, panel.best.rect().center()), 150)
-    QTest.qWait(GLIDE_MS)
-    animation.keep(1200)
-    QTest.qWait(GHOST_MS)
-    animation.keep(2500)
+    animation.jump(panel.best)
+    animation.keep(3000)
     assert panel.verdict.verdict.headline == "About right"
     animation.save("overfitting.gif")
     close(window)
@@ -158,17 +163,18 @@ def overfitting():
 
 def windows():
     moons = choose_generator(opening_scene("classification"), "moons")
-    robust = choose_model(choose_generator(opening_scene(), "outliers"), "robust")
+    circles = choose_generator(opening_scene("classification"), "circles")
     lasso = choose_model(example_scene("diabetes"), "lasso")
     scenes = {
         "window": with_settings(set_display(lasso, views=("path", "data", "error")), **{"lambda": 1000.0}),
         "classification": with_settings(
             set_display(moons, views=("data", "cursor", "error")), degree=3, **{"lambda": 0.05}
         ),
-        "inside": with_settings(set_display(robust, views=("data", "loss-shape", "solver")), degree=1),
+        "inside": with_settings(set_display(circles, views=("lift", "data", "solver")), degree=2, **{"lambda": 0.01}),
     }
     for name, scene in scenes.items():
-        save(window := opened(Work(scene)), name)
+        options = scene.display.options.updated({"threshold-handle": False})
+        save(window := opened(Work(set_display(scene, options=options))), name)
         close(window)
 
 
@@ -177,7 +183,7 @@ def with_settings(scene, **values):
 
 
 def lecturing():
-    window = opened(Work.of(bundled_lesson("hinge")))
+    window = opened(Work.of(bundled_lesson("neighbors"), 1))
     window.show_lesson_editor()
     while window.lesson_editor.preview.slide is None:
         settled(window)
@@ -208,14 +214,14 @@ def front_dialog(window):
 
 if __name__ == "__main__":
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    QStandardPaths.setTestModeEnabled(True)  # leaves the user's own settings and autosaves alone
-    application = QApplication([])
-    application.setStyle("Fusion")
-    make_lesson_images()
-    make_thumbnails()
-    make_view_thumbnails()
-    overfitting()
-    windows()
-    lecturing()
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        os.environ["LINVIZ_DATA"] = scratch  # leaves the user's own settings and autosaves alone
+        application = QApplication([])
+        application.setStyle("Fusion")
+        make_lesson_images()
+        make_thumbnails()
+        make_view_thumbnails()
+        overfitting()
+        windows()
+        lecturing()
         importing(Path(scratch))

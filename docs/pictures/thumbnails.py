@@ -17,6 +17,8 @@ FOLDER = Path(__file__).parents[2] / "assets" / "thumbnails"
 SIZE = (416, 260)
 TELLING_STEP = {
     "four-kinds": 1,
+    "weather-line": 4,
+    "ridge": 1,
     "too-many-features": 2,
     "overfitting": 1,
     "bias-variance": 1,
@@ -28,7 +30,7 @@ TELLING_STEP = {
     "high-dimensions": 3,
     "irls": 1,
     "interactions": 1,
-    "diagnostics": 2,
+    "diagnostics": 4,
     "thresholds": 2,
     "scores-that-lie": 5,
     "bending": 1,

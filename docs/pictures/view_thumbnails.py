@@ -13,6 +13,8 @@ from linviz.gui.plots.canvas import PlotView
 from linviz.gui.plots.content import Content
 from linviz.gui.plots.style import Style
 from linviz.gui.theme import THEMES
+from linviz.scene.edits import choose_model
+from linviz.scene.pins import pin_fit
 from linviz.scene.sources import choose_generator, opening_scene
 from linviz.views.registry import all_views, view_named
 from linviz.views.view import Context
@@ -20,9 +22,10 @@ from linviz.views.view import Context
 FOLDER = Path(__file__).parents[2] / "assets" / "thumbnails"
 PLOT_SIZE, SIZE = (340, 250), (216, 135)
 TELLING_EXAMPLE = {
-    **dict.fromkeys(("coefficients", "subsets", "effects", "residuals", "qq", "influence", "inference"), "diabetes"),
+    **dict.fromkeys(("coefficients", "subsets", "residuals", "qq", "influence", "inference"), "diabetes"),
     **dict.fromkeys(("biplot", "variance", "confusion", "pairs"), "iris"),
-    "surface": "diabetes",
+    **dict.fromkeys(("surface", "effects", "sampling"), "stackloss"),
+    "learning-curve": "diabetes",
     "weight-images": "digits",
 }
 
@@ -31,6 +34,9 @@ def scenes_for(name):
     """The most telling first. A lesson that has the view was made to show it well."""
     if name in TELLING_EXAMPLE:
         yield example_scene(TELLING_EXAMPLE[name])
+    if name == "comparison":
+        ridge = choose_model(pin_fit(example_scene("diabetes")), "ridge")
+        yield choose_model(pin_fit(ridge), "knn-regression")
     if name not in opening_scene().display.views:
         steps = (step for lesson in lesson_files() for step in bundled_lesson(lesson).steps)
         for step in (step for step in steps if name in step.scene.display.views):
