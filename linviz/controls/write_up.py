@@ -99,7 +99,8 @@ def _data(context: Context) -> Iterator[Block]:
         "set aside: a cell is missing or unusable": counts["skipped"],
         f"set aside {' or '.join(map(str, rules))}": len(data.table) - len(request.table),
     }
-    yield from _table(("rows", "count"), [(name, f"{count:,}") for name, count in rows.items() if count])
+    if len(kinds := [(name, f"{count:,}") for name, count in rows.items() if count]) > 1:  # or n has said it all
+        yield from _table(("rows", "count"), kinds)
     if data.original is not None:
         yield _text(f"The data was edited by hand. As it was opened, it had {count_of(len(data.original), 'row')}.")
     if scene.columns.target:

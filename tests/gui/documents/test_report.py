@@ -92,6 +92,7 @@ def test_every_model_is_written_up(name):
     text = text_of(Markup(THEMES["light"]).blocks(blocks, {}))
     assert {"clustering": "Centers", "projection": "share of variance"}.get(model.task, "Verdict") in text
     assert ("95% interval" in text) == bool(model.linear)
+    assert not (needs_its_own and "rows count" in text)
 
 
 def test_it_says_why_no_command_can_repeat_a_fit():
