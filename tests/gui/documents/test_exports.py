@@ -175,6 +175,7 @@ def test_no_export_asks_for_a_name_and_then_refuses(app, monkeypatch):
         return asked[-1]
 
     monkeypatch.setattr(Preferences, "ask_where_to_save", name_it)
+    monkeypatch.setattr(held_out, "best_on_curve", lambda *_: Best(1, 9e9, 0))  # slow, and only for the verdict
     app.attendant.improvise = figure_options()
     for scene, commands in cases:
         app.window.session.edit(lambda _, scene=scene: set_display(scene, views=("data",)))
