@@ -63,9 +63,9 @@ def test_only_a_mistake_is_a_ring():
 
 
 def test_a_small_plot_names_every_class(app):
-    names = ["Adelie", "Chinstrap", "Gentoo", "Emperor"]
+    names = ["Adelie", "Chinstrap", "Gentoo", "Emperor", "Macaroni"]
     scene = scene_with(
-        {"a": range(20), "b": [3, 1, 4, 1, 5] * 4, "y": sorted(names * 5)}, "softmax", features=("a", "b")
+        {"a": range(20), "b": [3, 1, 4, 1, 5] * 4, "y": sorted(names * 4)}, "softmax", features=("a", "b")
     )
     app.window.resize(1024, 768)
     app.session.edit(lambda _: set_display(scene, views=("confusion", "data", "error")))
