@@ -107,9 +107,15 @@ def _threshold_handle(context: Context) -> Iterator[Mark]:
         return set_threshold(scene, solution.model.threshold.measure(solution.positive_last(outputs))[0])
 
     # The points crowd the middle, so the handle keeps to one side.
-    if spot := _nearest_point(context, boundary(context.source, at, viewport.limits, viewport.aspect), 0.4, 0.75):
+    line = boundary(context.source, at, viewport.limits, viewport.aspect)
+    if spot := _nearest_point(context, line, 0.4, 0.75):
         yield Handle(*spot, drag)
-        yield Text(*spot, f"t = {number(threshold)}", (0, 0.5), (12, 0), True)
+        # The label takes the corner on the right that the boundary does not run through.
+        away = line - spot
+        distances = np.hypot(*away.T)
+        run, rise = away[np.where(distances > 0, distances, np.inf).argmin()]
+        down = 1 if run * rise > 0 else -1
+        yield Text(*spot, f"t = {number(threshold)}", (0, (1 - down) / 2), (8, 4 * down), True)
 
 
 MARGIN_OVERLAY = Overlay(50, has_regions, Layer(_margins), decision_options, behind=True)

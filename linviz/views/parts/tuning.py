@@ -150,7 +150,9 @@ RESHUFFLE = Button(
 
 
 def reshuffle_buttons(scene: Scene) -> list[Button]:
-    return [RESHUFFLE] if crossed_folds(scene).count and not scene.data.dealing.order else []
+    """Not where the folds cannot change: in a series, or with a fold for each row."""
+    has_choice = 0 < (crossed_folds(scene).count or 0) < len(scene.data.table) and not scene.data.dealing.order
+    return [RESHUFFLE] if has_choice else []
 
 
 def tuning_buttons(scene: Scene) -> list[Button]:
