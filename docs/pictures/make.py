@@ -33,9 +33,9 @@ LEFT = Qt.MouseButton.LeftButton
 EUROPEAN_FILE = """Greenhouse trial
 day;water (l);variety;height (cm)
 03/04/2026;1,2;early;4,5
-10/04/2026;1,4;early;7,25
+12/04/2026;1,4;early;7,25
 01/05/2026;n/a;late;11,8
-08/05/2026;1,9;late;15,1
+11/05/2026;1,9;late;15,1
 """
 
 
@@ -64,7 +64,7 @@ def picture_of(widget):
 
 
 def save(widget, name):
-    picture_of(widget).quantize(256, dither=Image.Dither.NONE).save(HERE / f"{name}.png", optimize=True)
+    picture_of(widget).save(HERE / f"{name}.png", optimize=True)
 
 
 class Animation:
