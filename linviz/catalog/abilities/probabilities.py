@@ -24,7 +24,9 @@ class Probabilities:
 
     def log_losses(self, scores: Array, is_correct: Mask) -> Array:
         """−log P(correct). It is infinite for a row whose class the fit never saw."""
-        return np.asarray(0.0 - np.where(is_correct, self.logarithms(scores), -np.inf).max(axis=-1))
+        # Stored class by class, since numpy is slow to reduce along a short last axis.
+        scores = np.moveaxis(np.moveaxis(scores, -1, 0).copy(), 0, -1)
+        return np.asarray(0.0 - self.logarithms(scores).max(axis=-1, where=np.asfortranarray(is_correct), initial=-np.inf))
 
 
 SOFTMAX = Probabilities(softmax, log_softmax, from_likelihood=True)
