@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QPainterPath, QTextOption
+from PySide6.QtGui import QFontMetricsF, QImage, QPainter, QPainterPath, QTextOption
 
 from linviz.base.text import displayed
 from linviz.gui.fonts import elided, plot_font, text_width
@@ -93,7 +93,7 @@ def _prose(pieces: Pieces, size: float, bold: bool) -> Prose:
 
 
 def _paint_halo(painter: QPainter, words: Words, style: Style) -> None:
-    """On screen it is copies of the text around a circle, which take a twentieth of the time of an outline."""
+    """Among pixels it is copies of the text around a circle, which take a twentieth of the time of an outline."""
     size, margin, outline = words.size * style.zoom, round(PADDING * style.zoom), QPainterPath()
     metrics = QFontMetricsF(font := plot_font(size, words.bold))
     painter.setFont(font)
@@ -101,7 +101,7 @@ def _paint_halo(painter: QPainter, words: Words, style: Style) -> None:
     for index, line in enumerate(words.text.split("\n")):
         left = margin + words.align * (words.width + 1 - text_width(line, size, words.bold))
         start = QPointF(left, margin + metrics.ascent() + index * metrics.height())
-        if style.is_figure:
+        if style.is_figure and (style.zoom > 2 or not isinstance(painter.device(), QImage)):
             outline.addText(start, font, line)
         else:
             for shift in HALO_SHIFTS:

@@ -7,7 +7,7 @@ import sys
 
 import msgspec
 import pytest
-from PIL import Image
+from PIL import Image, ImageChops, ImageSequence
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
@@ -17,6 +17,7 @@ from linviz.files.autosave import Abandoned, Record
 from linviz.gui.documents import autosaving
 from linviz.gui.plots.plot import Plot
 from linviz.gui.preferences import data_folder
+from linviz.gui.printing.markup import pixels_of
 from linviz.gui.printing.page import Figure, lesson_pages
 from linviz.gui.printing.page_painter import PagePainter
 from linviz.scene.edits import set_display
@@ -88,7 +89,9 @@ def test_the_plots_hold_still_on_paper_when_the_answer_is_longer_than_its_questi
     assert tops[0] == tops[1]
 
 
-def test_a_sweep_is_a_frame_for_each_value(qapp, tmp_path):
+def test_a_sweep_is_a_frame_for_each_value(qapp, tmp_path, monkeypatch):
+    painted, paint = [], PagePainter.image
+    monkeypatch.setattr(PagePainter, "image", lambda *arguments: painted.append(paint(*arguments)) or painted[-1])
     options = f"--degree 1 --play degree=3 --view data --size 300x200 --out {tmp_path / 'sweep.gif'}"
     assert main(["render", "anscombe", *options.split()]) == 0
     with Image.open(tmp_path / "sweep.gif") as animation:
@@ -97,6 +100,9 @@ def test_a_sweep_is_a_frame_for_each_value(qapp, tmp_path):
             (300, 200),
             (255, 255, 255),
         )
+        for frame, picture in zip(ImageSequence.Iterator(animation), reversed(painted), strict=True):
+            apart = ImageChops.difference(frame.convert("RGB"), pixels_of(picture).convert("RGB"))
+            assert max(high for _, high in apart.getextrema()) < 16  # no trail of an earlier frame
 
 
 @pytest.mark.parametrize(("left", "expected"), [(800, "projector"), (0, "None")])
