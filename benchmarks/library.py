@@ -11,15 +11,17 @@ import psutil
 from matplotlib.animation import FuncAnimation
 from matplotlib.figure import Figure
 from sklearn.cluster import KMeans
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_digits, load_iris
 from sklearn.linear_model import ElasticNetCV, LassoCV, LogisticRegressionCV
 from sklearn.model_selection import KFold, StratifiedKFold
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import scale
+from sklearn.svm import SVC
 
 import linviz
 from benchmarks.timing import Row, best_ms, once_ms, races
 from linviz.analysis.data.unlabeled import elbow
+from linviz.analysis.evaluation.validation import Folds, held_out_sets
 from linviz.catalog.families.neighbors import NEIGHBORS
 from linviz.cli import main
 from linviz.core.arrays import Array, Matrix, Vector
@@ -42,6 +44,7 @@ def rows() -> Iterator[Row]:
     yield _sparse_row("elastic-net", ElasticNetCV, inputs, target)
     yield _likelihood_row("logistic", "100,000 × 30", inputs, target > 0)
     yield _likelihood_row("softmax", "the digits", *load_digits(return_X_y=True))
+    yield _kernel_svm_row("iris", *load_iris(return_X_y=True))
     inputs, target = _generated(20_000, 15)
     yield from _elbow_rows(inputs)
     yield from _neighbors_rows(inputs, target > 0)
@@ -144,6 +147,20 @@ def _likelihood_row(model: str, name: str, inputs: Matrix, labels: Array) -> Row
     return Row(
         f"`tune()`, {model}: {name}", "LogisticRegressionCV", ours, peer_ms, 1, f"least errors agree to {apart:.0e}"
     )
+
+
+def _kernel_svm_row(name: str, inputs: Matrix, labels: Array) -> Row:
+    """With three classes the peer solves a small problem for each pair of them, and linviz one for all."""
+    fit, every, inputs = _fit("kernel-svm", inputs, labels), np.arange(len(labels)), scale(inputs)
+    ours, costs = once_ms(fit.tune), 1 / np.array(fit.tune()["values"])
+    parts = held_out_sets(fit._request.sample, Folds())[0]
+
+    def peer() -> None:
+        for seen, scored in [(every, every), *((np.delete(every, part), part) for part in parts)]:
+            for cost in costs:
+                SVC(C=cost, gamma="auto").fit(inputs[seen], labels[seen]).predict(inputs[scored])
+
+    return Row(f"`tune()`, kernel SVM: {name}", "SVC", ours, once_ms(peer), 1, "")
 
 
 def _elbow_rows(inputs: Matrix) -> Iterator[Row]:

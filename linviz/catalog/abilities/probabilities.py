@@ -26,7 +26,8 @@ class Probabilities:
         """−log P(correct). It is infinite for a row whose class the fit never saw."""
         # Stored class by class, since numpy is slow to reduce along a short last axis.
         scores = np.moveaxis(np.moveaxis(scores, -1, 0).copy(), 0, -1)
-        return np.asarray(0.0 - self.logarithms(scores).max(axis=-1, where=np.asfortranarray(is_correct), initial=-np.inf))
+        is_correct = np.asfortranarray(is_correct)
+        return np.asarray(0.0 - self.logarithms(scores).max(axis=-1, where=is_correct, initial=-np.inf))
 
 
 SOFTMAX = Probabilities(softmax, log_softmax, from_likelihood=True)

@@ -31,6 +31,7 @@ from linviz.core.arrays import Array, Matrix
 from linviz.core.margin_losses import hinge_loss, leads
 from linviz.core.steps import Step, last
 from linviz.core.svm.hinge import ON_MARGIN
+from linviz.core.svm.interior_point import TOLERANCE
 
 
 def margins(problem: Problem, settings: Settings, weights: Matrix) -> Matrix:
@@ -59,7 +60,8 @@ def sweep(problem: Problem, settings: Settings, lambdas: Sequence[float], design
     for lam in sorted(lambdas, reverse=True):
         if not is_hard:
             step = last(steps(problem, settings.set(LAMBDA, lam)))
-            is_hard = step.status == "converged" and loss(problem, settings, step.weights) == 0
+            narrowest = margins(problem, settings, step.weights).min() / settings[MARGIN]
+            is_hard = step.status == "converged" and narrowest > 1 - TOLERANCE
         fits[lam] = step.weights
     scores = bumps(problem, settings, np.hstack([fits[lam] for lam in lambdas]))(design)
     return np.array(np.hsplit(scores, len(lambdas)))
