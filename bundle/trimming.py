@@ -26,6 +26,8 @@ UNUSED_FILES = re.compile(
     r"PySide6/(Qt/)?translations/|opengl32sw\.dll|pyqtgraph/icons/peegee/"
     # Every Linux desktop has these, in the versions that its graphics drivers and font settings expect.
     r"|^lib(X11|dbus-1|fontconfig|freetype|gcc_s|glib-2\.0|gthread-2\.0|stdc\+\+)\.so"
+    # Only the desktop's own D-Bus and GLib link to these.
+    r"|^lib(cap|gcrypt|gpg-error|lz4|pcre2-8|systemd)\.so"
 )
 
 
@@ -37,6 +39,12 @@ def trimmed(binaries: list[Entry], datas: list[Entry]) -> tuple[list[Entry], lis
     theirs = _linked(dropped, libraries)
     others = {name: source for name, source in libraries.items() if name not in dropped}
     needless = theirs - _linked(others.keys() - theirs, others)
+
+    # SciPy's wheel for Linux repeats some of NumPy's libraries, which are loaded first.
+    places = {place for place, _, _ in binaries}
+    unused += [
+        one for one in binaries if ".so" in one[0] and one[0].replace("scipy.libs", "numpy.libs") in places - {one[0]}
+    ]
 
     def kept(entries: list[Entry]) -> list[Entry]:
         return [entry for entry in entries if entry not in unused and Path(entry[0]).name not in needless]
