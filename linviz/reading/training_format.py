@@ -25,6 +25,7 @@ from linviz.scene.tables.spelling import DateOrder, DecimalMark, Spelling, TimeF
 from linviz.scene.tables.table import Column
 
 SWAPPED: dict[DateOrder, DateOrder] = {"day-first": "month-first", "month-first": "day-first"}
+LEAP_YEAR_DAYS = 366
 
 
 def matching_columns(names: Iterable[str], fitted: Iterable[Column]) -> dict[str, Column]:
@@ -115,7 +116,7 @@ def _days(fitted: Column, name: str, cells: Cells, texts: list[str], parser: Col
     spelling, dates = fitted.spelling or Spelling(), Dates(texts)
     if spelling.date_format in ("month-year", "month-day"):
         dates.lone_is_year = spelling.date_format == "month-year"
-    order, is_ambiguous = _order(fitted.spelling, name, cells, dates, parser)
+    order, is_ambiguous = _order(fitted, name, cells, dates, parser)
     days = np.where(is_ambiguous, np.nan, dates.days(order))
     if (is_short := has(dates.short_years_in(order))).any():
         days[is_short] = _nearest(fitted, [_years_later(days[is_short], years) for years in (0, -100, 100)])
@@ -127,29 +128,41 @@ def _days(fitted: Column, name: str, cells: Cells, texts: list[str], parser: Col
     return days
 
 
-def _order(
-    spelling: Spelling | None, name: str, cells: Cells, dates: Dates, parser: ColumnParser
-) -> tuple[DateOrder, Mask]:
+def _order(fitted: Column, name: str, cells: Cells, dates: Dates, parser: ColumnParser) -> tuple[DateOrder, Mask]:
     """The order of day and month, and the spellings that get no value because it is in doubt."""
+    spelling, year_may_lead = fitted.spelling, False
     order, doubts = parser.options.date_order or (spelling.date_order if spelling else None), Findings()
     if order is None:
         order = date_order(name, cells, dates, None, parser.is_european, doubts) or "day-first"
+        year_may_lead = _year_may_lead(fitted, dates, order)
     own, swapped = dates.days(order), dates.days(SWAPPED.get(order, "day-first"))
     votes_against, votes_for = int(np.sum(has(swapped) & ~has(own))), int(np.sum(has(own) & ~has(swapped)))
     # Of a frame or an older scene no spelling is known, and a series among the new rows is too little to go by.
     is_proven = order != "year-first" and (
         votes_for > votes_against or (order == "day-first" and dates.is_dotted.any())
     )
-    if doubts.needs_review or not (spelling or parser.options.date_order or is_proven):
-        cause = "the training table does not show the order of day and month. Use " + option("date-order")
+    if doubts.needs_review or year_may_lead or not (spelling or parser.options.date_order or is_proven):
+        cause = "the training table does not show the order of day, month and year. Use " + option("date-order")
     elif order in SWAPPED and not parser.options.date_order and votes_against > max(votes_for, 1):  # one may be a typo
         cause = f"other dates are not {order}, as those of the training table are. Use " + option("date-order")
     else:
         return order, np.zeros(len(own), bool)
     rivals = [swapped, dates.days("month-first")] if order == "year-first" else [swapped]
+    rivals += [dates.days("year-first")] if year_may_lead else []
     is_ambiguous = has(own) & np.any([has(days) & (days != own) for days in rivals], axis=0)
     _report_ambiguous("ambiguous-date", name, cells, is_ambiguous, cause, parser.findings)
     return order, is_ambiguous
+
+
+def _year_may_lead(fitted: Column, dates: Dates, order: DateOrder) -> bool:
+    """Whether 24/03/01 read year first lies about as near to the fitted dates as it does in `order`, or nearer."""
+    chosen = dates.may_start_with_year & ~dates.is_month_fixed & has(dates.days(order))
+    if order == "year-first" or not chosen.any():
+        return False
+    readings = np.array([dates.days("year-first")[chosen], dates.days(order)[chosen]])
+    inside = readings.clip(np.fmin.reduce(fitted.values), np.fmax.reduce(fitted.values))
+    year_first, own = np.abs(readings - inside).max(axis=1)
+    return bool(year_first <= own + LEAP_YEAR_DAYS)
 
 
 def _report_ambiguous(code: str, name: str, cells: Cells, is_ambiguous: Mask, cause: str, findings: Findings) -> None:

@@ -271,3 +271,19 @@ def test_a_scene_without_spellings_takes_no_order_of_dates_from_a_series(saved, 
     reading = read_rows_to_predict(saved("x\n" + new.replace("|", "\n")), scene)
     assert "|".join(map(reading.table["x"].text, reading.table["x"].values)) == wanted
     assert any(notice.code == "ambiguous-date" for notice in reading.notices) == wanted.startswith("|")
+
+
+@pytest.mark.parametrize(
+    ("new", "wanted"), [("24/03/01", ""), ("24.03.01", ""), ("13/03/24", "2024-03-13"), ("24/03/2001", "2001-03-24")]
+)
+def test_after_iso_dates_a_year_that_may_lead_is_not_taken_for_a_day(saved, new, wanted):
+    scene = scene_from(table_text("2024-01-13|2024-01-20|2024-02-03"))
+    reading = read_rows_to_predict(saved(f"x\n{new}\n"), scene)
+    assert reading.table["x"].text(reading.table["x"].values[0]) == wanted
+    assert any(notice.code == "ambiguous-date" for notice in reading.notices) == (not wanted)
+
+
+def test_short_dotted_dates_are_told_from_versions():
+    column = read_text(table_text("13.1.24|5.2.24|20.11.24")).table["x"]
+    assert list(map(column.text, column.values)) == ["2024-01-13", "2024-02-05", "2024-11-20"]
+    assert read_text(table_text("13.1.24|13.0.11|14.2.10")).table["x"].kind == "text"

@@ -43,8 +43,8 @@ DATES = Grammar(
             rf"{FIRST}(?P<mark>[-/]) ?(?P<middle>\d\d?)(?P=mark) ?{YEAR}{TIME}",
             rf"(?P<leading_year>\d\d)/(?P<middle>\d\d?)/(?P<last_day>\d){TIME}",
             rf"(?P<first>\d\d?)(?P<dot>\.) ?(?P<middle>\d\d?)\. ?{FULL_YEAR}{TIME}",
-            # Two digits each, since 1.2.10 is the number of a version.
             rf"(?P<leading_year>(?P<first>\d\d))(?P<dot>\.)(?P<middle>\d\d)\.(?P<short_year>\d\d){TIME}",
+            rf"(?P<first>\d\d?)(?P<dot>(?P<like_a_version>\.))(?P<middle>\d\d?)\.(?P<short_year>\d\d){TIME}",
             rf"{FULL_YEAR}年(?P<month>\d\d?)月(?:(?P<day>\d\d?)日)?{TIME}",
             rf"(?P<leading_year>(?P<day>\d\d))[-/]{MONTH}[-/](?P<short_year>\d\d){TIME}",
             rf"{WEEKDAY}{DAY_OF_MONTH}[- /]?{MONTH},?[- /]?{YEAR}{TIME}",
@@ -179,6 +179,10 @@ class Dates:
         are_seasons = is_weak.sum() > 1 and np.all(month[is_weak] == (year[is_weak] + 1) % 100)
         if is_wrong.any() or are_seasons:
             days[is_weak] = np.nan
+        # 1.2.10 is the number of a version, unless all such cells are dates and one beside them has a day above 12.
+        like_a_version = has(parts["like_a_version"])
+        if np.isnan(days[like_a_version]).any() or not np.any(parts["first"][self.is_dotted] > 12):
+            days[like_a_version] = np.nan
         return days
 
 
