@@ -152,9 +152,17 @@ def _quantities(view: str, across: str, up: str) -> tuple[str, str]:
 
 def _keep_distances_unscaled(scene: Json) -> None:
     """Models that measure distances standardized only when asked to."""
+    models = ("knn", "knn-regression", "kmeans", "pca")
     for settings in (scene["settings"], scene.get("drawn_settings"), *(pin["settings"] for pin in _pins(scene))):
-        if settings and settings["model"] in ("knn", "knn-regression", "kmeans", "pca"):
+        if settings and settings["model"] in models:
             settings["pairs"] = sorted(({"standardize": False} | dict(settings.get("pairs", ()))).items())
+    settings, repeat = scene["settings"], scene.get("display", {}).get("repeat") or {}
+    if repeat.get("over") == "model" and settings["model"] not in models:
+        held = dict(settings.get("pairs", ()))
+        # Only a model without the setting passed it on to these panels.
+        standardize = settings["model"] == "memorize" and held.get("standardize", False)
+        waiting = {f"standardize:{name}": standardize for name in repeat.get("values", ()) if name in models}
+        settings["pairs"] = sorted((held | waiting).items())
 
 
 def _keep_thresholds_in_place(scene: Json, tables: Sequence[Table]) -> None:

@@ -26,6 +26,8 @@ def choose_model(scene: Scene, name: str) -> Scene:
             settings = settings.without(parameter.name)
         if before.get(parameter.name, parameter).default != parameter.default:
             settings = settings.without(parameter.name)
+    if (waiting := f"{STANDARDIZE.name}:{name}") in (held := dict(settings.pairs)):  # from an older scene's panels
+        settings = settings.without(waiting).set(STANDARDIZE, held[waiting])
     # Only the picture of the data keeps its scale from one model to the next.
     zooms = tuple(zoom for zoom in scene.display.zooms if zoom.view == "data" or name == scene.settings.model)
     return replace(set_display(scene, zooms=zooms), settings=settings, start=())

@@ -6,9 +6,10 @@ import pytest
 
 from linviz.analysis.evaluation.validation import Folds, error_curve
 from linviz.analysis.fitting.fit import fit
-from linviz.files.scenes import decode, load_lesson
+from linviz.files.scenes import decode, encode, load_lesson
 from linviz.jobs.requests import FitRequest
 from linviz.scene.edits import choose_model
+from linviz.views.multiples import panels_of
 from tests.releases.interface import HERE
 
 DISTANCES = HERE / "version-2" / "unscaled-distances.linviz"
@@ -45,3 +46,12 @@ def test_repeated_subjects_and_copies_keep_their_shuffled_sets_and_folds():
     request = FitRequest.of(load_lesson(HERE / "shuffled-subjects-of-version-2.linviz").steps[0].scene)
     assert fit(request).scores["test"].error == pytest.approx(0.7633149984)
     assert error_curve(request, "degree", (1, 2), Folds(seed=3)).validation == pytest.approx([0.38003080, 0.53944421])
+
+
+def test_panels_over_models_measure_distances_as_they_did():
+    saved = json.loads(DISTANCES.read_bytes())
+    scene = saved["lesson"]["steps"][0]["scene"]
+    scene["settings"] = {"model": "logistic"}
+    scene["display"]["repeat"] = {"over": "model", "values": ["logistic", "knn"]}
+    panels = panels_of(decode(encode(decode(json.dumps(saved).encode(), "lesson")), "again").steps[0].scene)
+    assert [fit(FitRequest.of(one.scene)).solution.features.expansion.standardize for one in panels] == [True, False]
