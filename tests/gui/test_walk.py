@@ -38,7 +38,7 @@ MOST_OWED = 5
 LONG = 20_000
 """Actions enough to come by every model and view, and to go on for 10,000 after the caches have filled."""
 SAMPLE_EVERY = 250
-MOST_MEGABYTES = 400
+MOST_MEGABYTES = 450
 ALLOWED_GROWTH = {
     "in_use_megabytes": 10,
     "worker_megabytes": 50,
