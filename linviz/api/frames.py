@@ -29,6 +29,7 @@ from linviz.reading.limits import check_shape
 from linviz.reading.options import DETECT
 from linviz.reading.training_format import frame_column_like, matching_columns
 from linviz.scene.tables.own_cells import LARGEST_EXACT
+from linviz.scene.tables.spelling import Spelling
 from linviz.scene.tables.table import EPOCH, Column, Table, in_label_order, level_codes
 
 SAMPLED_LABELS = 100
@@ -97,11 +98,17 @@ def _own_order(series: Any) -> list[str]:
     is_ordered = getattr(dtype, "ordered", False) or type(dtype).__name__ == "Enum"
     if not is_ordered and str(dtype) != "category":
         return []
-    labels = [clean_label(label_of(category)) for category in dtype.categories]
+    labels = [clean_label(label_of(category)) for category in _as_stored(series, dtype.categories)]
     if is_ordered:
         return labels
-    present = {clean_label(label_of(category)) for category in series.unique()}
+    present = {clean_label(label_of(category)) for category in _as_stored(series, series.unique())}
     return [] if labels == sorted(labels) else [label for label in labels if label in present]
+
+
+def _as_stored(series: Any, cells: Iterable[Any]) -> Iterable[Any]:
+    """pandas widens a categorical's float32 as it hands it out, and 0.2 would print as 0.20000000298."""
+    categories = getattr(getattr(series, "dtype", None), "categories", None)
+    return map(np.float32, cells) if str(getattr(categories, "dtype", "")) == "float32" else cells
 
 
 def _is_series(cells: object) -> bool:
@@ -173,7 +180,7 @@ def _cells(name: str, given: Any) -> FrameCells:
                 return FrameCells(numbers.astype(np.float32) if series.dtype == nw.Float32 else numbers)
         if series.dtype in (nw.Date, nw.Datetime):
             return FrameCells(series.dt.timestamp("us").cast(nw.Float64).to_numpy().astype("datetime64[us]"))
-        objects = np.fromiter(series.to_list(), object)
+        objects = np.fromiter(_as_stored(given, series.to_list()), object)
         objects[series.is_null().to_numpy()] = None
         return FrameCells(objects, series.dtype in (nw.Categorical, nw.Enum))
     if getattr(given, "ndim", 1) != 1:
@@ -191,10 +198,12 @@ def _is_missing(cell: Any) -> bool:
 
 
 def _column(name: str, values: NDArray[Any], findings: Findings) -> Column:
+    is_duration = values.dtype.kind == "m"
     if values.dtype == object:
         types = set(map(type, values)) - {type(None)}
         if types and all(issubclass(one, time | timedelta | np.timedelta64) for one in types):
             values = np.array([np.nan if cell is None else _in_hours(name, cell) for cell in values])
+            is_duration = True
         elif types == {np.float32}:
             values = values.astype(np.float32)
         elif bool not in types and all(issubclass(one, Real | Decimal) for one in types):
@@ -208,7 +217,11 @@ def _column(name: str, values: NDArray[Any], findings: Findings) -> Column:
     numbers = _in_hours(name, values) if values.dtype.kind == "m" else _as_doubles(values)
     if infinite := int(np.isinf(numbers).sum()):
         findings.add("infinite-cells", f"In {quoted(name)}, took {count_of(infinite, 'infinite cell')} for missing.")
-    return Column(name, np.where(np.isinf(numbers), np.nan, numbers))
+    return Column(
+        name,
+        np.where(np.isinf(numbers), np.nan, numbers),
+        spelling=Spelling(time_format="h:mm:ss") if is_duration else None,
+    )
 
 
 def _has_long_keys(column: Column, values: NDArray[Any]) -> bool:
