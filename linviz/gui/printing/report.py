@@ -3,8 +3,8 @@
 from base64 import b64decode
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QSizeF, QUrl
-from PySide6.QtGui import QImage, QPageLayout, QPageSize, QPdfWriter, QTextDocument
+from PySide6.QtCore import QBuffer, QMarginsF, QSizeF, Qt, QUrl
+from PySide6.QtGui import QImage, QPageLayout, QPageSize, QPdfWriter, QTextCursor, QTextDocument, QTextFormat
 
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.text.markdown import Picture
@@ -65,5 +65,18 @@ def _pdf(title: str, body: str) -> bytes:
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     writer.setPageMargins(QMarginsF(18, 18, 18, 18), QPageLayout.Unit.Millimeter)
     document.setPageSize(QSizeF(writer.pageLayout().paintRectPixels(96).size()))
+    _keep_code_whole(document)
     document.print_(writer)
     return bytes(buffer.data().data())
+
+
+def _keep_code_whole(document: QTextDocument) -> None:
+    """Start a page at code that would run over one's end, so that it can be copied. Qt has no page-break-inside."""
+    block, height = document.begin(), document.pageSize().height()
+    while block.isValid():
+        style, box = block.blockFormat(), document.documentLayout().blockBoundingRect(block)
+        is_code = style.background().style() != Qt.BrushStyle.NoBrush
+        if is_code and box.top() // height != box.bottom() // height:
+            style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+            QTextCursor(block).setBlockFormat(style)
+        block = block.next()

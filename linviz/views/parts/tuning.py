@@ -24,6 +24,7 @@ from linviz.jobs.requests import FitRequest
 from linviz.scene.dependence import unit_keys
 from linviz.scene.edits import set_option, set_value
 from linviz.scene.exclusion import kept_table
+from linviz.scene.formulas.columns import filled_features
 from linviz.scene.scene import Scene
 from linviz.scene.tables.table import TRAIN, VALIDATION
 from linviz.views.registry import shown_views
@@ -97,10 +98,15 @@ def crossed_folds(scene: Scene) -> Folds:
     return Folds(DEFAULT_FOLDS, folds.seed) if folds.count is None else folds
 
 
+@lru_cache(maxsize=2)
 def fold_count(scene: Scene) -> int:
-    """There are no more folds than training rows, or than groups of them."""
+    """There are no more folds than training rows that have their cells, or than groups of them."""
     table = kept_table(scene.data)
     train, units = table.sets.values == TRAIN, unit_keys(table, scene.data.dealing)
+    if len(table) <= FOLD.high:  # a larger table has rows to spare
+        needed = {*scene.columns.features, scene.columns.target} - set(filled_features(scene.columns))
+        for column in (one for one in table.columns if one.name in needed):
+            train &= ~np.isnan(column.values)
     most = int(train.sum()) if units is None else len(np.unique(units[train]))
     return min(crossed_folds(scene).count or most, most, int(FOLD.high))
 
@@ -185,6 +191,6 @@ def method_option(scene: Scene) -> Parameter[str]:
 
 
 def tuning_options(scene: Scene) -> list[Parameter[Value]]:
-    fold = replace(FOLD, slider=(0, crossed_folds(scene).count or fold_count(scene)))
+    fold = replace(FOLD, slider=(0, fold_count(scene)))
     score = score_options([model_of(scene)])
     return [*over_options(scene), method_option(scene), *score, *([fold] if _cross_validates(scene) else [])]

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PySide6.QtCore import QSizeF
+from PySide6.QtGui import QTextDocument
 
 import linviz
 from linviz.analysis.reports.answers import fit_answer, strict
@@ -17,6 +19,7 @@ from linviz.cli import main
 from linviz.controls.write_up import Repetition, write_up
 from linviz.files.opening import Origin, open_source
 from linviz.gui.printing.markup import Markup
+from linviz.gui.printing.report import _keep_code_whole
 from linviz.gui.theme import THEMES
 from linviz.options.command import repetition
 from linviz.scene.edits import choose_model
@@ -124,3 +127,16 @@ def test_an_exported_table_names_its_data(capsys):
     models = ["--with", "--formula 'y ~ 1'", "--with", "--formula 'y ~ x'"]
     assert main(["compare", "my cars.csv", *models, "--format", "markdown"]) == 0
     assert r"Data: my cars.csv. Target: y. Formula: y \~ 1; y \~ x. n: 60 training rows." in capsys.readouterr().out
+
+
+def test_a_command_stays_on_one_page_of_a_pdf():
+    for lines in range(1, 9):
+        document = QTextDocument()
+        code = f'<pre style="white-space: pre-wrap; background-color: gray">{"--flag value " * 20}</pre>'
+        document.setHtml("<p>text</p>" * lines + code)
+        document.setPageSize(QSizeF(400, 250))
+        _keep_code_whole(document)
+        box = document.documentLayout().blockBoundingRect(document.lastBlock())
+        layout = document.lastBlock().layout()
+        assert layout.lineCount() > 1
+        assert len({(box.top() + layout.lineAt(at).y() + 1) // 250 for at in range(layout.lineCount())}) == 1

@@ -8,7 +8,7 @@ from linviz.base.numbers import number, percent
 from linviz.scene.edits import set_display
 from linviz.scene.tables.table import TRAIN
 from linviz.views.marks import Boxes, Points
-from linviz.views.parts.tuning import curve_for, swept
+from linviz.views.parts.tuning import curve_for, fold_count, swept
 from linviz.views.view import Context
 from tests.scenes import noisy_cells, scene_with
 from tests.views.drawn import cells, draw, scene_from, with_options
@@ -54,3 +54,8 @@ def test_the_rounds_pool_to_the_log_loss_of_the_error_curve():
     texts = draw(scene, "folds").texts
     assert "log loss" in texts
     assert texts[-1].endswith(number(np.interp(1.0, curve.values, curve.validation)))
+
+
+def test_skipped_rows_make_no_folds():
+    scene = scene_with({"x": [1, 2, np.nan, 4, 5, 6], "y": [1, 3, 2, np.nan, 4, 7]})
+    assert fold_count(at_round(scene, 0)) == 4
