@@ -111,7 +111,7 @@ def verdict_against_guessing(errors: Errors) -> Verdict:
     if errors.beats_guessing and errors.has_wide_gap:
         return Verdict("May overfit", "it beats guessing, but does far worse on held-out rows than on its own")
     if errors.beats_guessing:
-        return Verdict("Beats guessing", "pin it to see whether another model does better")
+        return Verdict("Beats guessing", "another model may still do better")
     if errors.fits_only_own_rows:
         return Verdict("Overfits", "it fits its own rows, but is no better than guessing on others", "bad")
     return Verdict("No better than guessing", "held-out rows show no clear gain", "bad")

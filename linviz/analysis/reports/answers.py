@@ -15,7 +15,7 @@ from linviz.analysis.fitting.prediction import predict_table
 from linviz.analysis.fitting.ranges import sweep_values
 from linviz.analysis.fitting.rows import usable_rows
 from linviz.analysis.statistics.clustered import clustered
-from linviz.analysis.statistics.inference import inference, intervals_for
+from linviz.analysis.statistics.inference import groups_caveat, inference, intervals_for
 from linviz.analysis.statistics.influence import influence
 from linviz.analysis.statistics.term_tests import TOO_MANY_REFITS, NestedTest, clustered_term_tests, term_tests
 from linviz.analysis.statistics.whole_fit import SANDWICH, deviances, variance_inflation, whole_fit
@@ -174,6 +174,8 @@ def _add_predictions(answer: Answer, request: FitRequest, table: Table) -> None:
         for key, ends in (("confidence", intervals.confidence), ("prediction", intervals.prediction)):
             answer[f"{key}_intervals"] = [None] * len(ends) if intervals.reason else where_answered(ends.tolist())
         answer["notices"] += [Notice("no-intervals", intervals.reason)] if intervals.reason else []
+        if not intervals.reason and (caveat := groups_caveat(request)):
+            answer["notices"].append(Notice("intervals-ignore-groups", caveat))
 
 
 def path_answer(scene: Scene, given: list[str] | None) -> Answer:

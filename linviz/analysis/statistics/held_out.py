@@ -132,6 +132,14 @@ def guessing(sample: Sample, folds: Folds, deviance: Deviance | None = None) -> 
     return Guessing(errors, len(actual), method, float(variance))
 
 
+@analysis
+def median_of_guessing(sample: Sample, folds: Folds) -> float:
+    """The median squared error, on the held-out rows, of the training rows' median, which outliers do not move."""
+    rows = usable_rows(sample)
+    actual = rows.target[np.concatenate(held_out_sets(sample, folds)[0])]
+    return float(np.median((actual - np.median(rows.target[rows.of_set(TRAIN)])) ** 2))
+
+
 def _mean(rows: Rows, losses: Vector) -> float:
     """The mean loss, or 0 if it is only rounding error."""
     mean, target = float(losses.mean()), rows.target[rows.of_set(TRAIN)]

@@ -85,6 +85,15 @@ class Intervals(NamedTuple):
     reason: str = ""
 
 
+def interval_label(request: FitRequest, kind: str) -> str:
+    return f"95% {kind}" + (", ignoring groups" if request.dealing.groups else "")
+
+
+def groups_caveat(request: FitRequest) -> str:
+    groups = request.dealing.groups
+    return f"The intervals take rows of one “{groups}” as independent, so they may be too narrow." if groups else ""
+
+
 def intervals_around(request: FitRequest, inputs: Matrix, predicted: Vector) -> Intervals:
     """The confidence interval is symmetric on the scale of the model's link."""
     covariance = uncertainty(request)

@@ -7,7 +7,7 @@ import numpy as np
 from linviz.analysis.data.slices import RowPositions, curve, curve_x, input_names, inputs_on, row_positions
 from linviz.analysis.fitting.fit import fit, predictions
 from linviz.analysis.fitting.rows import plotted_name
-from linviz.analysis.statistics.inference import intervals_around
+from linviz.analysis.statistics.inference import interval_label, intervals_around
 from linviz.analysis.statistics.resampling import known_truth, other_curves
 from linviz.base.numbers import count_of
 from linviz.catalog.parameters import Parameter, Value
@@ -77,7 +77,9 @@ def _bands(context: Context) -> Iterator[Mark]:
         bands = ("confidence", intervals.confidence, 0.22), ("prediction", intervals.prediction, 0.1)
         for is_wanted, (name, ends, alpha) in zip(wanted, bands, strict=True):
             if is_wanted:
-                yield Band(x, ends[:, 0], ends[:, 1], color="fit", alpha=alpha, label=f"95% {name}")
+                yield Band(
+                    x, ends[:, 0], ends[:, 1], color="fit", alpha=alpha, label=interval_label(context.request, name)
+                )
 
 
 def _other_samples(context: Context) -> Iterator[Mark]:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from linviz.analysis.data.effects import traced_fit, traces
-from linviz.analysis.statistics.inference import intervals_around
+from linviz.analysis.statistics.inference import interval_label, intervals_around
 from linviz.base.numbers import number
 from linviz.core.arrays import Vector
 from linviz.jobs.job import Job
@@ -64,7 +64,8 @@ def _joined(lines: list[Vector]) -> Vector:
 
 def group_bands(context: Context, name: str, group: str | None, *, for_new_rows: bool) -> Iterator[Mark]:
     sample = context.request.sample
-    label, alpha = ("95% prediction", 0.1) if for_new_rows else ("95% confidence", 0.25)
+    kind, alpha = ("prediction", 0.1) if for_new_rows else ("confidence", 0.25)
+    label = interval_label(context.request, kind)
     for trace, y in zip(traces(sample, name, group), traced_fit(context.source, sample, name, group), strict=True):
         intervals = intervals_around(context.request, trace.inputs, y)
         ends = intervals.prediction if for_new_rows else intervals.confidence

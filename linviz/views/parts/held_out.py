@@ -23,7 +23,13 @@ from linviz.analysis.evaluation.verdict import (
 )
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.ranges import knob_range, sweep_values
-from linviz.analysis.statistics.held_out import error_and_spread, guessing, set_error
+from linviz.analysis.statistics.held_out import (
+    error_and_spread,
+    guessing,
+    held_out_error,
+    median_of_guessing,
+    set_error,
+)
 from linviz.analysis.text.model_names import setting_text
 from linviz.analysis.weights.path import lambda_of
 from linviz.base.notices import Refusal
@@ -123,8 +129,19 @@ def verdict_on(context: Context, *, with_other_knobs: bool = True) -> Verdict:
     if test and test > max(errors.guessing, 2 * (now.error + now.standard_error)):
         return Verdict("Fails the test", "the test rows fare far worse than the held-out rows did", "bad")
     if context.model.row_weights and verdict.headline == "No better than guessing":
-        return Verdict(verdict.headline, "by RMSE, which outliers inflate; see the median too")
+        return _verdict_by_median(context)
     return verdict
+
+
+def _verdict_by_median(context: Context) -> Verdict:
+    """For a robust fit that gains nothing by RMSE, as it cannot where outliers dominate that."""
+    if context.is_fit_changing:  # the held-out median would take a refit of each fold
+        return Verdict("No gain by RMSE", "outliers may inflate it; see the median too")
+    request, folds = context.request, folds_of(context.scene)
+    own, guessed = held_out_error(request, folds, "error").median, median_of_guessing(request.sample, folds)
+    if 2 * math.sqrt(own) < math.sqrt(guessed):
+        return Verdict("Fits most rows", "its median error is under half of guessing's; outliers inflate the RMSE")
+    return Verdict("No better than guessing", "neither the RMSE nor the median error shows a clear gain")
 
 
 def _highest_degree(context: Context) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 from linviz.analysis.data.effects import JITTER, levels_of, partial_residuals, traced_fit, traces
 from linviz.analysis.data.slices import RowPositions
 from linviz.analysis.fitting.rows import plotted_name
-from linviz.analysis.statistics.inference import intervals_around
+from linviz.analysis.statistics.inference import interval_label, intervals_around
 from linviz.analysis.text.listing import Listing
 from linviz.catalog.parameters import Parameter
 from linviz.jobs.job import Job
@@ -81,7 +81,7 @@ def _band(context: Context) -> Iterator[Mark]:
     (trace,), (y,) = traces(sample, _feature(scene), None), traced_fit(context.source, sample, _feature(scene), None)
     low, high = intervals_around(context.request, trace.inputs, y).confidence.T
     left, right = trace.x - HALF_WIDTH, trace.x + HALF_WIDTH
-    yield Boxes(left, right, low, high, color="fit", alpha=0.25, label="95% confidence")
+    yield Boxes(left, right, low, high, color="fit", alpha=0.25, label=interval_label(context.request, "confidence"))
 
 
 def _fit(context: Context) -> Iterator[Mark]:

@@ -159,3 +159,9 @@ def test_there_is_no_guess_without_training_rows():
     scene = move_to_set(scene, frozenset(scene.data.table.ids.values.astype(int).tolist()), VALIDATION)
     with pytest.raises(Refusal, match="no rows to train on"):
         guessing(FitRequest.of(scene).sample, Folds(None))
+
+
+def test_a_robust_fit_that_finds_the_line_among_outliers_is_not_called_guessing():
+    assert verdict_on(Context.of(scene_from("outliers", "robust"))).headline == "Fits most rows"
+    wild = NOISE | {"y": NOISE["y"] + 100 * (np.arange(40) % 8 == 0)}
+    assert verdict(wild, "robust").headline == "No better than guessing"

@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
+from linviz.analysis.reports.answers import fit_answer
 from linviz.analysis.statistics.clustered import clustered
 from linviz.analysis.statistics.coefficient_table import coefficient_table
 from linviz.catalog.parameters import Settings
 from linviz.jobs.requests import FitRequest
 from linviz.reading import read_text
 from linviz.scene.scene import Columns, Dataset, Dealing, Scene
+from linviz.views.marks import Band
+from tests.views.drawn import draw, with_options
 
 RANDOM = np.random.default_rng(0)
 GROUPS = RANDOM.integers(12, size=150)
@@ -46,3 +49,14 @@ def test_the_table_agrees_with_statsmodels(kind):
 def test_one_group_and_terms_that_only_tell_the_groups_apart_get_no_p():
     assert np.isnan(clustered(request_for("least-squares", Y, groups=0 * GROUPS)).p).all()
     assert np.isnan(clustered(request_for("least-squares", Y, feature="g")).p).all()
+
+
+@pytest.mark.parametrize("groups", ["g", None])
+def test_bands_and_intervals_say_that_they_ignore_groups(groups):
+    table = request_for("least-squares", Y).table
+    scene = Scene(
+        Dataset("", table, dealing=Dealing(groups=groups)), Columns("y", ("x",)), Settings(model="least-squares")
+    )
+    (band,) = draw(with_options(scene, {"confidence": True})).all(Band)
+    assert band.label == ("95% confidence, ignoring groups" if groups else "95% confidence")
+    assert any(one.code == "intervals-ignore-groups" for one in fit_answer(scene, table)["notices"]) == bool(groups)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame
 from linviz.analysis.fitting.fit import fit
 from linviz.analysis.fitting.prediction import predict_table
 from linviz.analysis.fitting.rows import plotted_name
-from linviz.analysis.statistics.inference import Intervals, intervals_for
+from linviz.analysis.statistics.inference import Intervals, groups_caveat, intervals_for
 from linviz.base.notices import Refusal
 from linviz.base.numbers import interval, number
 from linviz.base.text import displayed
@@ -101,11 +101,12 @@ class Readouts:
             return f"{target_name(scene.columns) if scene.columns.target else 'cluster'} = {label}{chance}"
         name = plotted_name(scene.columns, scene.columns.target) if scene.columns.target else "coordinates"
         lines = [f"{name} = " + ", ".join(number(float(value), 4) for value in np.ravel(answer.values[0]))]
-        return "\n".join([*lines, *(_interval_lines(intervals) if intervals else [])])
+        return "\n".join([*lines, *(_interval_lines(intervals, groups_caveat(context.request)) if intervals else [])])
 
 
-def _interval_lines(intervals: Intervals) -> list[str]:
+def _interval_lines(intervals: Intervals, caveat: str) -> list[str]:
     if intervals.reason:
         return [intervals.reason]
     kinds = ("confidence", intervals.confidence[0]), ("prediction", intervals.prediction[0])
-    return [f"95% {kind}: " + interval(*ends).replace(" ", "\xa0") for kind, ends in kinds]
+    lines = [f"95% {kind}: " + interval(*ends).replace(" ", "\xa0") for kind, ends in kinds]
+    return [*lines, caveat] if caveat else lines
