@@ -27,10 +27,16 @@ MOST_WEIGHTS = 2000
 """Landmarks times weight vectors."""
 NEAR_MARGIN, NEAR_FACTOR = 120, 1.5
 """From a guess, up to so many rows are solved for one by one, and more for each on the margin."""
+CLOSE_MARGIN, CLOSE_PRODUCT, CLOSE_RIDGE = 30, 0.02, 1e-4
+"""A close guess needs only this many. The solver starts at a ridge fit to it, with this product of slacks and duals."""
 NEAR_LAMBDA, WARM_PRODUCT = 3, 0.05
 """Within this factor of the last λ, the SVM starts from the last optimum, with this product of slacks and duals."""
 ROUNDING = 1e-13
 """The factorization of K stops once no entry is off by more."""
+ROUGH_ERROR, ROUGH_RANK, ROUGH_ROWS = 0.02, 100, 400
+"""On this many rows, an SVM without a guess gets one from a factor of K with this error, if its rank is this low."""
+PROBED_ROWS, LOW_RANK, LOW_RANK_LAMBDA = 100, 50, 1e-4
+"""Ridge is solved on Φ if K has a low rank on a sample of the rows, unless 1/λ would magnify Φ's error too much."""
 BLOCK_CELLS = 50_000
 """Of a kernel matrix, so that they stay in the processor's cache."""
 LEAST_EXPONENT = -60.0
@@ -84,6 +90,10 @@ class Bumps:
     def _at_centers(self) -> Array:
         return self._summed(self.centers)
 
+    def reuse(self, kernel: Matrix) -> None:
+        """Get the scores at the centers from their kernel matrix, which spares its exponentials."""
+        vars(self)["_at_centers"] = (self.weights[1:].T @ kernel).T + self.weights[0]
+
     def _summed(self, rows: Matrix) -> Array:
         checkpoint(4.0 * len(rows) * len(self.centers))
         blocks = np.array_split(rows, 1 + len(rows) * len(self.centers) // BLOCK_CELLS)
@@ -92,18 +102,20 @@ class Bumps:
 
     def _on_grid(self, rows: Matrix) -> Array | None:
         """A bump is a product over the columns, so a plot's grid needs exponentials only along its two edges."""
-        varies = (rows != rows[:1]).any(axis=0)
+        varies = np.array([(column != column[:1]).any() for column in rows.T], dtype=bool)
         if varies.sum() != 2:
             return None
-        (x, across), (y, up) = (np.unique(column, return_inverse=True) for column in rows.T[varies])
-        if len(x) * len(y) > len(rows):
+        across, up = sorted(np.flatnonzero(varies), key=lambda column: rows[0, column] == rows[1, column])
+        width = np.argmax(rows[:, up] != rows[0, up])
+        x, y = rows[:width, across], rows[::width, up]
+        if not (np.array_equal(rows[:, across], np.tile(x, len(y))) and np.array_equal(rows[:, up], y.repeat(width))):
             return None
         wide, tall = (
-            gaussian(edge[:, None], column[:, None], self.gamma)
-            for edge, column in zip((x, y), self.centers.T[varies], strict=True)
+            gaussian(edge[:, None], self.centers[:, [column]], self.gamma) for edge, column in ((x, across), (y, up))
         )
         heights = self.weights[1:].T * gaussian(rows[:1, ~varies], self.centers[:, ~varies], self.gamma)[0]
-        return np.asarray(((wide * heights[..., None, :]) @ tall.T)[..., across, up].T + self.weights[0])
+        sums = (tall * heights[..., None, :]) @ wide.T
+        return np.asarray(sums.reshape(*heights.shape[:-1], -1).T + self.weights[0])
 
 
 class KernelFeatures:
@@ -115,12 +127,17 @@ class KernelFeatures:
 
     def __init__(self, rows: Matrix, centers: Matrix, gamma: float) -> None:
         self._rows, self._centers, self._gamma = rows, centers, gamma
-        self._kernel, self._is_exact = gaussian(centers, centers, gamma), len(centers) == len(rows)
+        self.kernel, self._is_exact = gaussian(centers, centers, gamma), len(centers) == len(rows)
         self._last_svm: tuple[float, Matrix] = math.inf, np.empty((0, 0))
 
     @cached_property
     def _factored(self) -> tuple[Matrix, Indices]:
-        return _low_rank(self._kernel)
+        return _low_rank(self.kernel)
+
+    @cached_property
+    def _has_low_rank(self) -> bool:
+        every = len(self.kernel) // PROBED_ROWS
+        return every > 3 and len(_low_rank(self.kernel[::every, ::every])[1]) < LOW_RANK
 
     @cached_property
     def design(self) -> Matrix:
@@ -140,11 +157,12 @@ class KernelFeatures:
     def ridge(self, target: Vector, lambdas: Vector) -> Matrix:
         """The weights that minimize ½‖y − f‖² + (λ/2)αᵀKα, with a row for each λ."""
         level = target.mean()
-        if self._is_exact and len(lambdas) == 1:  # (K + λI)α = y − b, with the b at which the α sum to 0
+        if self._is_exact and len(lambdas) == 1 and (lambdas[0] < LOW_RANK_LAMBDA or not self._has_low_rank):
+            # (K + λI)α = y − b, with the b at which the α sum to 0
             checkpoint(len(target) ** 3 / 100)
             from scipy.linalg.lapack import dposv
 
-            system, sides = self._kernel.copy(), np.column_stack([target - level, np.ones(len(target))])
+            system, sides = self.kernel.copy(), np.column_stack([target - level, np.ones(len(target))])
             system.flat[:: len(target) + 1] += lambdas[0]
             duals, per_shift = dposv(system.T, sides, overwrite_a=True)[1].T
             shift = duals.sum() / per_shift.sum()
@@ -168,14 +186,16 @@ class KernelFeatures:
         return means, *np.linalg.eigh(deviations.T @ deviations)
 
     def svm(
-        self, labels: Indices, classes: int, lam: float, costs: Vector, guess: Matrix | None
+        self, labels: Indices, classes: int, lam: float, costs: Vector, guess: Matrix | None, is_close: bool
     ) -> tuple[Matrix, bool]:
         """The weights at the optimum of `svm_steps` for a margin of 1, and whether it was reached.
 
-        A guess at the training rows' scores affects only the time.
+        A guess at the training rows' scores affects only the time. It is close if only the rows have moved since.
         """
         if self._is_exact:
-            weights, point = _grouped_svm(self._kernel, labels, classes, lam, costs, guess)
+            if guess is None and len(labels) >= ROUGH_ROWS:
+                guess = _rough_scores(self.kernel, labels, classes, lam, costs)
+            weights, point = _grouped_svm(self.kernel, labels, classes, lam, costs, guess, is_close)
             return weights, _has_converged(point)
         margins, (last_lam, last) = Margins(self.design, labels, classes), self._last_svm
         point, is_near = (
@@ -203,26 +223,35 @@ def _has_converged(point: InteriorPoint) -> bool:
     return bool(point.progress.gap[0] <= ACCEPTABLE * point.progress.objective[0])
 
 
-def _low_rank(kernel: Matrix) -> tuple[Matrix, Indices]:
+def _low_rank(kernel: Matrix, error: float = ROUNDING) -> tuple[Matrix, Indices]:
     """Ones and a pivoted Cholesky factor, which has few columns while the bumps are wide; and its pivot rows."""
     checkpoint(len(kernel) ** 3 / 60)
     from scipy.linalg.lapack import dpstrf
 
-    factor, order, rank, _ = dpstrf(kernel.T, ROUNDING, lower=True)
+    factor, order, rank, _ = dpstrf(kernel.T, error, lower=True)
     design = np.ones((len(kernel), 1 + rank), order="F")
     design[order - 1, 1:] = np.tril(factor[:, :rank])
     return design, order[:rank] - 1
 
 
+def _rough_scores(kernel: Matrix, labels: Indices, classes: int, lam: float, costs: Vector) -> Matrix | None:
+    design = _low_rank(kernel, ROUGH_ERROR)[0]
+    if design.shape[1] > ROUGH_RANK:
+        return None
+    weights = optima(InteriorPoint(Margins(design, labels, classes), costs, np.array([lam]), 1))[0]
+    return np.asarray(design @ weights.T @ contrasts(classes))
+
+
 def _grouped_svm(
-    kernel: Matrix, labels: Indices, classes: int, lam: float, costs: Vector, guess: Matrix | None
+    kernel: Matrix, labels: Indices, classes: int, lam: float, costs: Vector, guess: Matrix | None, is_close: bool
 ) -> tuple[Matrix, InteriorPoint]:
     """Rows far from the margin are merged as in `svm/groups.py`, before the factorization, so that it is small too."""
     is_single, violated = np.ones(len(labels), dtype=bool), np.zeros((len(labels), 1), dtype=bool)
     if guess is not None:
         shortfalls = 1 - leads(guess, labels)
         distances, violated = np.abs(shortfalls).min(axis=1), shortfalls > 0
-        near = min(NEAR_MARGIN, 20 + len(labels) // 5) + int(NEAR_FACTOR * np.sum(distances < ON_MARGIN))
+        near = min(CLOSE_MARGIN if is_close else NEAR_MARGIN, 20 + len(labels) // 5)
+        near += int(NEAR_FACTOR * np.sum(distances < ON_MARGIN))
         is_single[np.argsort(distances)[near:]] = False
     kinds = np.unique(np.column_stack([labels, violated]), axis=0, return_inverse=True)[1]
     while True:
@@ -236,6 +265,10 @@ def _grouped_svm(
         design = _low_rank(np.hstack([rows[:, singles], rows @ means.T]))[0]
         margins = Margins(design, labels[np.append(singles, shared[firsts])], classes)
         point = InteriorPoint(margins, np.append(costs[singles], totals), np.array([lam]), 1)
+        if guess is not None and is_close:
+            wanted = np.vstack([guess[singles], means @ guess]) @ contrasts(classes).T
+            gram = design.T @ design + CLOSE_RIDGE * np.eye(design.shape[1])
+            point.move_to(np.asarray(np.linalg.solve(gram, design.T @ wanted), dtype=float).T, CLOSE_PRODUCT)
         intercepts = optima(point)[0, :, 0] @ contrasts(classes)
         duals = point.row_shares[0].T @ contrasts(classes) / (2 * lam)
         scores = rows.T @ duals + intercepts

@@ -71,6 +71,13 @@ def bumps(problem: Problem, settings: Settings, weights: Array) -> Bumps:
     return _latest(problem, "bumps", (fitted.gamma, weights.tobytes()), lambda: fitted)
 
 
+def fitted_bumps(problem: Problem, settings: Settings, weights: Array) -> Bumps:
+    """`bumps` for a solver, which has the kernel matrix at hand."""
+    fitted = bumps(problem, settings, weights)
+    fitted.reuse(kernel_features(problem, settings).kernel)
+    return fitted
+
+
 def squared_norm(problem: Problem, settings: Settings, weights: Array) -> float:
     return bumps(problem, settings, weights).squared_norm
 

@@ -11,6 +11,7 @@ from linviz.catalog.families.kernels import (
     GAMMA,
     KERNEL_LAMBDA,
     bumps,
+    fitted_bumps,
     kernel_features,
     kernel_model,
     on_features,
@@ -29,6 +30,7 @@ def loss(problem: Problem, settings: Settings, weights: Vector) -> float:
 
 def steps(problem: Problem, settings: Settings) -> Iterator[Step]:
     weights = kernel_features(problem, settings).ridge(problem.target, np.array([settings[LAMBDA]]))[0]
+    fitted_bumps(problem, settings, weights)
     yield Step(weights, MODEL.objective(problem, settings, weights), "converged")
 
 

@@ -1,7 +1,7 @@
 """The support vector machine with a Gaussian kernel."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import cast
 
 import numpy as np
@@ -15,6 +15,7 @@ from linviz.catalog.families.kernels import (
     GAMMA,
     KERNEL_LAMBDA,
     bumps,
+    fitted_bumps,
     gamma_of,
     is_exact,
     kernel_features,
@@ -33,6 +34,9 @@ from linviz.core.steps import Step, last
 from linviz.core.svm.hinge import ON_MARGIN
 from linviz.core.svm.interior_point import TOLERANCE
 
+SMALL_MOVE = 0.05
+"""Of the rows' spread, on average. Rows that differ by more are another sample, whose fit would be a poor guess."""
+
 
 def margins(problem: Problem, settings: Settings, weights: Matrix) -> Matrix:
     return leads(bumps(problem, settings, weights)(problem.design), problem.labels)
@@ -43,14 +47,26 @@ def loss(problem: Problem, settings: Settings, weights: Matrix) -> float:
     return float(losses.sum(axis=1) @ loss_weights(problem, settings))
 
 
+@lru_cache(maxsize=32)
+def shared_memo(labels: bytes, classes: int, settings: Settings) -> dict[str, Array]:
+    """Each frame of a drag poses a new problem with the same labels and settings. This links it to the one before."""
+    return {}
+
+
 def steps(problem: Problem, settings: Settings) -> Iterator[Step]:
+    shared = shared_memo(problem.labels.tobytes(), len(problem.classes), settings) if is_exact(problem) else {}
+    sums = problem.design.sum(axis=1)
+    is_moved = 0 < np.abs(sums - shared.get("row sums", sums)).mean() < SMALL_MOVE * sums.std()
+    is_moved = bool(is_moved) and "last scores" not in problem.memo
+    guess = shared["scores"] if is_moved else cast(Matrix | None, problem.memo.get("last scores"))
     # Scaling the weights by m leaves the same problem with a margin of 1.
-    margin, guess = settings[MARGIN], cast(Matrix | None, problem.memo.get("last scores"))
+    margin, costs = settings[MARGIN], loss_weights(problem, settings)
     weights, has_converged = kernel_features(problem, settings).svm(
-        problem.labels, len(problem.classes), settings[LAMBDA] * margin, loss_weights(problem, settings), guess
+        problem.labels, len(problem.classes), settings[LAMBDA] * margin, costs, guess, is_moved
     )
     weights *= margin
-    problem.memo["last scores"] = bumps(problem, settings, weights)(problem.design) / margin
+    problem.memo["last scores"] = shared["scores"] = fitted_bumps(problem, settings, weights)(problem.design) / margin
+    shared["row sums"] = sums
     yield Step(weights, MODEL.objective(problem, settings, weights), "converged" if has_converged else "not-converged")
 
 

@@ -10,6 +10,8 @@ from sklearn.svm import SVC
 from linviz.analysis.fitting.fit import fit, training_for
 from linviz.catalog.common import LAMBDA
 from linviz.catalog.families.kernels import GAMMA
+from linviz.catalog.models.kernel_svm import shared_memo
+from linviz.catalog.problem import Problem
 from linviz.jobs.requests import FitRequest
 from linviz.views.marks import Line
 from linviz.views.registry import suited_views
@@ -48,6 +50,37 @@ def test_ridge_solves_the_system_with_a_free_intercept(lam, gamma):
     assert fit(request).penalty == pytest.approx(lam / 2 * alpha @ kernel @ alpha)
 
 
+@pytest.mark.parametrize("lam", [1e-4, 1.0])
+def test_ridge_on_a_kernel_of_low_rank_solves_the_same_system(lam):
+    scene, x, y = moons(400, "kernel-ridge", lam=lam, gamma=0.01)
+    request, (_, intercept, alpha) = FitRequest.of(scene), ridge_system(x, y, lam, 0.01)
+    for rows in GRID, GRID[:, ::-1], GRID[:-1], x:
+        expected = rbf_kernel(rows, x, gamma=0.01) @ alpha + intercept
+        assert_allclose(fit(request).solution.outputs(rows), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize(("classes", "lam"), [(2, 0.01), (3, 1.0), (3, 200.0)])
+def test_a_fit_after_points_have_moved_is_the_fit_from_scratch(classes, lam, monkeypatch):
+    request, random = FitRequest.of(moons(30, "kernel-svm", lam=lam, gamma=0.3)[0]), np.random.default_rng(0)
+    labels = np.arange(420) % classes
+    x = random.normal(size=(420, 2)) + labels[:, None]
+
+    def scores(rows):
+        problem = Problem(rows, labels.astype(float), classes=tuple("abc"[:classes]))
+        settings = request.model.complete(problem, request.settings)
+        (step,) = request.model.steps(problem, settings)
+        assert step.status == "converged"
+        return request.model.predictor(problem, settings, step.weights)(GRID)
+
+    shared_memo.cache_clear()
+    frames = [x, np.vstack([x[0] + 0.1, x[1:]]), np.vstack([x[0] + 3, x[1:]]), np.vstack([-x[:5], x[5:]])]
+    warm = [scores(rows) for rows in frames]
+    monkeypatch.setattr("linviz.core.kernel.ROUGH_ROWS", 1000)
+    for rows, found in zip(frames, warm, strict=True):
+        shared_memo.cache_clear()
+        assert 0 < np.abs(found - scores(rows)).max() < 1e-3  # by another way, to the same fit
+
+
 @pytest.mark.parametrize("weights", ["none", "balanced"])
 def test_the_svm_is_svc_from_any_earlier_fit(weights):
     scene, x, y = moons(400, "kernel-svm", lam=0.25, margin=2.0, class_weights=weights)
@@ -80,6 +113,7 @@ def test_the_svms_sweep_is_its_fits_from_scratch_down_to_a_hard_margin(exact_row
     trained.problem.memo.clear()  # the other case has left its landmarks
     for lam, scores in zip(lambdas, trained.sweep(request.settings, LAMBDA, lambdas, x / 2), strict=True):
         trained.problem.memo.clear()
+        shared_memo.cache_clear()
         assert_allclose(scores, trained.solve(request.settings.set(LAMBDA, lam)).outputs(x / 2), atol=1e-3)
 
 
