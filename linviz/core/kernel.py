@@ -37,6 +37,8 @@ ROUGH_ERROR, ROUGH_RANK, ROUGH_ROWS = 0.02, 100, 400
 """On this many rows, an SVM without a guess gets one from a factor of K with this error, if its rank is this low."""
 PROBED_ROWS, LOW_RANK, LOW_RANK_LAMBDA = 100, 50, 1e-4
 """Ridge is solved on Φ if K has a low rank on a sample of the rows, unless 1/λ would magnify Φ's error too much."""
+NO_HEIGHT = 1e-9
+"""What the SVM's solver leaves of a height of 0, beside a margin of 1 or, if that is less, the greatest height."""
 BLOCK_CELLS = 50_000
 """Of a kernel matrix, so that they stay in the processor's cache."""
 LEAST_EXPONENT = -60.0
@@ -78,8 +80,8 @@ class Bumps:
     def __call__(self, rows: Matrix) -> Array:
         if np.array_equal(rows, self.centers):
             return self._at_centers.copy()
-        on_grid = self._on_grid(rows)
-        return self._summed(rows) if on_grid is None else on_grid
+        on_grid = self._support._on_grid(rows)
+        return self._support._summed(rows) if on_grid is None else on_grid
 
     @property
     def squared_norm(self) -> float:
@@ -89,6 +91,13 @@ class Bumps:
     @cached_property
     def _at_centers(self) -> Array:
         return self._summed(self.centers)
+
+    @cached_property
+    def _support(self) -> "Bumps":
+        """Without the bumps of no height, which are most of an SVM's."""
+        sizes = np.abs(self.weights[1:]).reshape(len(self.centers), -1)
+        kept = ~(sizes < NO_HEIGHT * sizes.max(axis=0).clip(max=1)).all(axis=1)
+        return Bumps(self.centers[kept], self.gamma, self.weights[np.append(True, kept)])
 
     def reuse(self, kernel: Matrix) -> None:
         """Get the scores at the centers from their kernel matrix, which spares its exponentials."""
