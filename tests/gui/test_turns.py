@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QSignalBlocker
 
 from linviz.gui import engine
 from linviz.jobs.job import CACHE, Outcome
@@ -48,19 +48,23 @@ def test_the_large_plot_follows_each_move_and_the_rest_take_turns(moving):
     app = moving(opening_scene())
     start, bars, redrawn = app.at_row(3), app.window.model_panel.errors, []
     with app.holding(start) as move_to:
-        for step in range(1, 7):
-            before, summary = shown(app), bars.summary
-            move_to(start + QPoint(0, 8 * step))
-            run_events()
-            changed = {view for view, marks in shown(app).items() if not alike(marks, before[view])}
-            redrawn.append(changed | ({"bars"} if bars.summary != summary else set()))
+        # Any timer may ask for a further frame, which would take the next turn. Here each move gets exactly one.
+        with QSignalBlocker(app.window.engine._frame):
+            app.window.engine.draw()
+            for step in range(1, 7):
+                before, summary = shown(app), bars.summary
+                move_to(start + QPoint(0, 8 * step))
+                run_events()
+                app.window.engine.draw()
+                changed = {view for view, marks in shown(app).items() if not alike(marks, before[view])}
+                redrawn.append(changed | ({"bars"} if bars.summary != summary else set()))
         rest(app)
         rested, summary = shown(app), bars.summary
         app.session.touch()
         app.window.engine.draw_first()
         assert all(alike(marks, rested[view]) for view, marks in shown(app).items())
         assert bars.summary == summary
-    assert all("data" in parts and len(parts) == 2 for parts in redrawn)
+    assert all("data" in parts and len(parts) == 2 for parts in redrawn), redrawn
     assert set.union(*redrawn[:3]) == set.union(*redrawn[3:]) == {"data", "path", "error", "bars"}
 
 
